@@ -1,0 +1,65 @@
+package dev.cistern.api.admin;
+
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * Manages stores and reads their logs. Every failure is a {@link dev.cistern.api.CisternException}, and a refused
+ * change leaves the store as it was. Callers check who may do what.
+ */
+@ProviderType
+public interface Administration {
+    /** The readers that are installed or could be. */
+    List<ReaderStatus> readers();
+
+    List<StoreStatus> stores();
+
+    StoreStatus status(String store);
+
+    /** Makes a store and starts it; refuses if one has this name. */
+    void create(String store, Map<String, String> settings);
+
+    /**
+     * Makes a store, or replaces all of its settings. An omitted password is kept.
+     *
+     * @return true if the store is new
+     */
+    boolean put(String store, Map<String, String> settings);
+
+    /** Changes some settings. An empty value returns a key to its default. */
+    void update(String store, Map<String, String> changes);
+
+    /** Starts a stopped store, or lets a failed one try again. */
+    void start(String store);
+
+    /** Stops capture, also across restarts. The log stays readable. */
+    void stop(String store);
+
+    /**
+     * Ends capture for good.
+     *
+     * @param purge also delete the log
+     * @return what is left to do by hand in the source
+     */
+    List<String> delete(String store, boolean purge);
+
+    RecordStream read(String store, ReadRequest request);
+
+    /** The next offset that each known consumer wants. */
+    SortedMap<String, Long> consumers(String store);
+
+    /** The next offset that one known consumer wants. */
+    long consumerOffset(String store, String consumer);
+
+    /**
+     * Stores a consumer's offset durably.
+     *
+     * @param logId the log that the offset belongs to; null to skip that check
+     */
+    void putConsumer(String store, String consumer, long offset, @Nullable String logId);
+
+    void deleteConsumer(String store, String consumer);
+}

@@ -1,0 +1,161 @@
+package dev.cistern.api.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import java.util.Arrays;
+import java.util.Objects;
+
+/** A growing byte buffer. Not thread-safe. */
+public final class ByteWriter {
+    private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+    private static final int MAX_KEPT_CAPACITY = 1 << 20;
+
+    private byte[] data;
+    private int size;
+
+    public ByteWriter() {
+        this(256);
+    }
+
+    public ByteWriter(int capacity) {
+        data = new byte[capacity];
+    }
+
+    /** The backing array, valid until the next write. */
+    public byte[] array() {
+        return data;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Empties the buffer, and gives back the memory that one huge value made it take. */
+    public ByteWriter clear() {
+        size = 0;
+        if (data.length > MAX_KEPT_CAPACITY) {
+            data = new byte[MAX_KEPT_CAPACITY / 4];
+        }
+        return this;
+    }
+
+    /** Drops what was written after the buffer had this size. */
+    public void truncate(int formerSize) {
+        size = Objects.checkIndex(formerSize, size + 1);
+    }
+
+    public ByteWriter put(int octet) {
+        ensure(1);
+        data[size++] = (byte) octet;
+        return this;
+    }
+
+    public ByteWriter put(byte[] source) {
+        return put(source, 0, source.length);
+    }
+
+    public ByteWriter put(byte[] source, int offset, int length) {
+        ensure(length);
+        System.arraycopy(source, offset, data, size, length);
+        size += length;
+        return this;
+    }
+
+    public ByteWriter put(ByteWriter source) {
+        return put(source.data, 0, source.size);
+    }
+
+    public ByteWriter putUtf8(String text) {
+        return put(text.getBytes(UTF_8));
+    }
+
+    /** Writes the low {@code count} bytes of a number, least significant first. */
+    public ByteWriter putLittleEndian(long value, int count) {
+        ensure(count);
+        for (int i = 0; i < count; i++) {
+            data[size++] = (byte) (value >>> (8 * i));
+        }
+        return this;
+    }
+
+    /** Writes an unsigned number in groups of seven bits, least significant first. */
+    public ByteWriter putVarLong(long value) {
+        ensure(10);
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            data[size++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        data[size++] = (byte) rest;
+        return this;
+    }
+
+    /** Writes a number of either sign, in few bytes if it is near zero. */
+    public ByteWriter putSignedVarLong(long value) {
+        return putVarLong((value << 1) ^ (value >> 63));
+    }
+
+    /** Writes bytes after their length. */
+    public ByteWriter putSized(byte[] source, int offset, int length) {
+        return putVarLong(length).put(source, offset, length);
+    }
+
+    public ByteWriter putSized(byte[] source) {
+        return putSized(source, 0, source.length);
+    }
+
+    /** Writes text as UTF-8 after its length. */
+    public ByteWriter putString(String text) {
+        return putSized(text.getBytes(UTF_8));
+    }
+
+    /** Writes a number as decimal digits. */
+    public ByteWriter putDecimal(long value) {
+        if (value == Long.MIN_VALUE) {
+            return putUtf8(Long.toString(value));
+        }
+        return value < 0 ? put('-').putDigits(-value, 1) : putDigits(value, 1);
+    }
+
+    /** Writes a number that is not negative as decimal digits, padded with zeros to at least {@code width}. */
+    public ByteWriter putDigits(long value, int width) {
+        int digits = 1;
+        for (long bound = 10; digits < 19 && value >= bound; bound *= 10) {
+            digits++;
+        }
+        int count = Math.max(digits, width);
+        ensure(count);
+        long rest = value;
+        for (int i = size + count - 1; i >= size; i--) {
+            long higher = rest / 10;
+            data[i] = (byte) ('0' + (rest - higher * 10));
+            rest = higher;
+        }
+        size += count;
+        return this;
+    }
+
+    public byte[] toByteArray() {
+        return Arrays.copyOf(data, size);
+    }
+
+    /** The contents, read as UTF-8. */
+    @Override
+    public String toString() {
+        return new String(data, 0, size, UTF_8);
+    }
+
+    private void ensure(int more) {
+        if (more > data.length - size) {
+            grow((long) size + more);
+        }
+    }
+
+    private void grow(long needed) {
+        if (needed > MAX_SIZE) {
+            throw CisternException.fatal("A record exceeds 2 GB", "Leave its largest column out with exclude.columns");
+        }
+        data = Arrays.copyOf(data, (int) Math.min(MAX_SIZE, Math.max(needed + 64, data.length * 2L)));
+    }
+}

@@ -1,0 +1,9 @@
+/** Turns records into what consumers read. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.api.format;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,81 @@
+package dev.cistern.api.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.bytes.ByteWriter;
+
+/** Appends cells to a row or an array, one call per column in the schema's order. {@link LogicalType} says which call. */
+public final class CellWriter {
+    private final ByteWriter out;
+    private final ByteWriter scratch = new ByteWriter(32);
+    private int lastHeader;
+
+    public CellWriter(ByteWriter out) {
+        this.out = out;
+    }
+
+    /** The source did not send this column. In an update's after image that means it is unchanged. */
+    public CellWriter absent() {
+        next().put(Cell.ABSENT);
+        return this;
+    }
+
+    public CellWriter sqlNull() {
+        next().put(Cell.NULL);
+        return this;
+    }
+
+    public CellWriter integer(long value) {
+        Cell.putInteger(next(), value);
+        return this;
+    }
+
+    public CellWriter float32(float value) {
+        Cell.putFixed(next(), Float.floatToIntBits(value), Float.BYTES);
+        return this;
+    }
+
+    public CellWriter float64(double value) {
+        Cell.putFixed(next(), Double.doubleToLongBits(value), Double.BYTES);
+        return this;
+    }
+
+    public CellWriter bytes(byte[] value, int offset, int length) {
+        Cell.putValue(next(), value, offset, length);
+        return this;
+    }
+
+    public CellWriter bytes(ByteWriter value) {
+        return bytes(value.array(), 0, value.size());
+    }
+
+    public CellWriter text(String value) {
+        byte[] utf8 = value.getBytes(UTF_8);
+        return bytes(utf8, 0, utf8.length);
+    }
+
+    public CellWriter temporal(Temporal value) {
+        value.encode(scratch.clear());
+        return bytes(scratch);
+    }
+
+    /** Marks the cell just written as one that the source did not vouch for. */
+    public CellWriter untrusted() {
+        return mark(Cell.UNTRUSTED);
+    }
+
+    /** Marks the cell just written as looked up in the database, and so maybe newer than the change. */
+    public CellWriter fetched() {
+        return mark(Cell.FETCHED);
+    }
+
+    private CellWriter mark(int flag) {
+        out.array()[lastHeader] |= (byte) flag;
+        return this;
+    }
+
+    private ByteWriter next() {
+        lastHeader = out.size();
+        return out;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.cistern.api.model;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as it was declared.
+ *
+ * @param elementType the type of an {@link LogicalType#ARRAY}'s elements; null for other types
+ * @param declaredType the source's own spelling, such as {@code int unsigned}
+ * @param length the greatest length or the precision; -1 if there is none or it is not known
+ * @param scale digits after the point, also of seconds; -1 if there are none or it is not known
+ * @param defaultValue the default in the source's text; null if there is none or it is not known
+ * @param labels the members of an enumeration or a set, in declared order
+ */
+public record Column(
+        String name,
+        LogicalType type,
+        @Nullable LogicalType elementType,
+        String declaredType,
+        long length,
+        int scale,
+        boolean nullable,
+        @Nullable String defaultValue,
+        List<String> labels) {
+    public Column {
+        labels = List.copyOf(labels);
+        if ((type == LogicalType.ARRAY) != (elementType != null)) {
+            throw new IllegalArgumentException("Arrays, and only arrays, have an element type: " + name);
+        }
+    }
+
+    /** A nullable column of which only the name and the type are known. */
+    public static Column of(String name, LogicalType type) {
+        return new Column(name, type, null, type.name().toLowerCase(Locale.ROOT), -1, -1, true, null, List.of());
+    }
+}

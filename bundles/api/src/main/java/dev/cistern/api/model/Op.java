@@ -1,0 +1,56 @@
+package dev.cistern.api.model;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The kinds of record. */
+public enum Op {
+    BEGIN(1),
+    COMMIT(2),
+    INSERT(3),
+    UPDATE(4),
+    DELETE(5),
+    TRUNCATE(6),
+    DDL(7),
+    /** A change that the source logged as SQL text. */
+    STATEMENT(8),
+    SNAPSHOT_BEGIN(9),
+    /** An existing row, copied by a snapshot. */
+    READ(10),
+    SNAPSHOT_END(11),
+    /** Changes may be missing here. */
+    GAP(12);
+
+    private static final List<Op> BY_CODE =
+            Stream.of(values()).sorted(Comparator.comparingInt(Op::code)).toList();
+
+    private final int code;
+
+    Op(int code) {
+        this.code = code;
+    }
+
+    public static Op of(int code) {
+        return BY_CODE.get(code - 1);
+    }
+
+    /** The first byte of an encoded record. */
+    public int code() {
+        return code;
+    }
+
+    /** The name that consumers see, such as {@code snapshot-begin}. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public boolean hasBefore() {
+        return this == UPDATE || this == DELETE;
+    }
+
+    public boolean hasAfter() {
+        return this == INSERT || this == UPDATE || this == READ;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.cistern.api.model;
+
+import dev.cistern.api.bytes.ByteReader;
+import java.util.Arrays;
+
+/** A view of the cells of one row image or array. It copies nothing, and is valid as long as its record. */
+public final class Row {
+    private final ByteReader value = new ByteReader();
+    private byte[] data = new byte[0];
+    private int[] headers = new int[16];
+    private int[] offsets = new int[16];
+    private int[] lengths = new int[16];
+    private int size;
+
+    /** Views the next {@code count} cells of {@code in}, or all that remain if they are fewer. */
+    public Row read(ByteReader in, int count) {
+        data = in.array();
+        for (size = 0; size < count && in.hasRemaining(); size++) {
+            if (size == headers.length) {
+                headers = Arrays.copyOf(headers, size * 2);
+                offsets = Arrays.copyOf(offsets, size * 2);
+                lengths = Arrays.copyOf(lengths, size * 2);
+            }
+            headers[size] = in.u8();
+            lengths[size] = Cell.length(headers[size], in);
+            offsets[size] = in.skip(lengths[size]);
+        }
+        return this;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Whether any cell is absent, untrusted or fetched. */
+    public boolean isQualified() {
+        for (int column = 0; column < size; column++) {
+            if (headers[column] == Cell.ABSENT || headers[column] > Cell.SIZE_MASK) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean isAbsent(int column) {
+        return (headers[column] & Cell.SIZE_MASK) == Cell.ABSENT;
+    }
+
+    public boolean isNull(int column) {
+        return (headers[column] & Cell.SIZE_MASK) == Cell.NULL;
+    }
+
+    public boolean isUntrusted(int column) {
+        return (headers[column] & Cell.UNTRUSTED) != 0;
+    }
+
+    public boolean isFetched(int column) {
+        return (headers[column] & Cell.FETCHED) != 0;
+    }
+
+    /** The array that holds every value's bytes. Do not change it. */
+    public byte[] array() {
+        return data;
+    }
+
+    public int offset(int column) {
+        return offsets[column];
+    }
+
+    public int length(int column) {
+        return lengths[column];
+    }
+
+    public long integer(int column) {
+        return value(column).signedLittleEndian(lengths[column]);
+    }
+
+    public float float32(int column) {
+        return Float.intBitsToFloat((int) integer(column));
+    }
+
+    public double float64(int column) {
+        return Double.longBitsToDouble(integer(column));
+    }
+
+    public String text(int column) {
+        return value(column).utf8(lengths[column]);
+    }
+
+    /** Fills {@code into} and returns it. */
+    public Temporal temporal(int column, Temporal into) {
+        return into.decode(value(column));
+    }
+
+    /** Whether both rows hold the same value, or both null, in a column. */
+    public boolean sameValue(int column, Row other) {
+        int from = offsets[column];
+        int otherFrom = other.offsets[column];
+        return (headers[column] & Cell.SIZE_MASK) == (other.headers[column] & Cell.SIZE_MASK)
+                && Arrays.equals(
+                        data, from, from + lengths[column], other.data, otherFrom, otherFrom + other.lengths[column]);
+    }
+
+    /** Shows the cell of the record's other image in place of this one's. */
+    void borrow(int column, Row other, int flags) {
+        headers[column] = (other.headers[column] & Cell.SIZE_MASK) | flags;
+        offsets[column] = other.offsets[column];
+        lengths[column] = other.lengths[column];
+    }
+
+    void showUntrustedNull(int column) {
+        headers[column] = Cell.NULL | Cell.UNTRUSTED;
+    }
+
+    private ByteReader value(int column) {
+        return value.reset(data, offsets[column], lengths[column]);
+    }
+}

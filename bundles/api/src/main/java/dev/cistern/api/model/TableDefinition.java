@@ -1,0 +1,103 @@
+package dev.cistern.api.model;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's shape at one time.
+ *
+ * @param key the indexes in {@code columns} of the primary key, in the key's order; empty if there is none
+ */
+public record TableDefinition(TableId id, List<Column> columns, List<Integer> key) {
+    private static final int FORMAT_VERSION = 1;
+
+    public TableDefinition {
+        columns = List.copyOf(columns);
+        key = List.copyOf(key);
+        for (int index : key) {
+            Objects.checkIndex(index, columns.size());
+        }
+    }
+
+    /** For records that name a table but hold no row. */
+    public static TableDefinition nameOnly(TableId id) {
+        return new TableDefinition(id, List.of(), List.of());
+    }
+
+    /** The stored form. */
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putString(id.database());
+        putOptional(out, id.schema());
+        out.putString(id.table()).putVarLong(columns.size());
+        for (Column column : columns) {
+            LogicalType element = column.elementType();
+            out.putString(column.name()).putString(column.type().name());
+            putOptional(out, element == null ? null : element.name());
+            out.putString(column.declaredType())
+                    .putSignedVarLong(column.length())
+                    .putSignedVarLong(column.scale());
+            out.put(column.nullable() ? 1 : 0);
+            putOptional(out, column.defaultValue());
+            out.putVarLong(column.labels().size());
+            column.labels().forEach(out::putString);
+        }
+        out.putVarLong(key.size());
+        key.forEach(out::putVarLong);
+        return out.toByteArray();
+    }
+
+    /** Reads what {@link #encode()} wrote. */
+    public static TableDefinition decode(byte[] encoded) {
+        ByteReader in = new ByteReader(encoded);
+        int version = in.u8();
+        if (version != FORMAT_VERSION) {
+            throw CisternException.fatal(
+                    "A table definition has format version " + version, "Use the release of Cistern that wrote it");
+        }
+        TableId id = new TableId(in.string(), optional(in), in.string());
+        List<Column> columns = list(in, TableDefinition::decodeColumn);
+        return new TableDefinition(id, columns, list(in, ByteReader::varInt));
+    }
+
+    private static Column decodeColumn(ByteReader in) {
+        String name = in.string();
+        LogicalType type = LogicalType.valueOf(in.string());
+        String element = optional(in);
+        return new Column(
+                name,
+                type,
+                element == null ? null : LogicalType.valueOf(element),
+                in.string(),
+                in.signedVarLong(),
+                (int) in.signedVarLong(),
+                in.u8() != 0,
+                optional(in),
+                list(in, ByteReader::string));
+    }
+
+    private static <T> List<T> list(ByteReader in, Function<ByteReader, T> element) {
+        List<T> elements = new ArrayList<>();
+        for (int left = in.varInt(); left > 0; left--) {
+            elements.add(element.apply(in));
+        }
+        return elements;
+    }
+
+    private static void putOptional(ByteWriter out, @Nullable String text) {
+        if (text == null) {
+            out.put(0);
+        } else {
+            out.put(1).putString(text);
+        }
+    }
+
+    private static @Nullable String optional(ByteReader in) {
+        return in.u8() == 0 ? null : in.string();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.cistern.api.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's name.
+ *
+ * @param schema null where the source has no schemas inside a database, as in MySQL
+ */
+public record TableId(String database, @Nullable String schema, String table) {
+    public static TableId of(String database, String table) {
+        return new TableId(database, null, table);
+    }
+
+    /** The part that filters match before the dot: the schema if there is one, else the database. */
+    public String namespace() {
+        return schema == null ? database : schema;
+    }
+
+    @Override
+    public String toString() {
+        return namespace() + "." + table;
+    }
+}

@@ -1,0 +1,10 @@
+/** The change model. A record is encoded once, by {@link dev.cistern.api.model.RecordWriter}, and the same bytes are buffered,
+ * spilled, stored and rendered. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.api.model;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

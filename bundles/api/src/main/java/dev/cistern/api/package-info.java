@@ -1,0 +1,9 @@
+/** The one exception that crosses bundles. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.api;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

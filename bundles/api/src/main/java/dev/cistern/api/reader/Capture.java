@@ -1,0 +1,51 @@
+package dev.cistern.api.reader;
+
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.transaction.TransactionManager;
+import java.util.Optional;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** The core, as one connection attempt sees it. Only the thread that runs the reader may use it. */
+@ProviderType
+public interface Capture {
+    /** Unique to this store's log, also among installations: a source for the names of slots and the like. */
+    String logId();
+
+    /** Where to resume; empty for a new store. The reader drops what it reads again from before this. */
+    Optional<Position> storedPosition();
+
+    ReaderState state();
+
+    /** Ask before decoding anything of a table. */
+    boolean includes(TableId table);
+
+    /** The schema to write a table's records under. It lacks the excluded columns, whose values must be skipped. */
+    TableSchema schemaOf(TableDefinition table);
+
+    /** Empty at the start of every attempt. */
+    TransactionManager transactions();
+
+    /** Reports that the source has accepted this position. Waits until it is durable; the store is then running. */
+    void started(Position position);
+
+    /**
+     * Appends a transaction. It, the changed state and the position become durable together. Blocks while storage is
+     * behind. A transaction with no changes only moves the position.
+     *
+     * @param resume where to go on after it, which is no later than {@link TransactionManager#oldestStart()}
+     */
+    void commit(Commit commit, Position resume);
+
+    /** Moves the position past log that holds nothing to store. It becomes durable within ten seconds. */
+    void advance(Position resume);
+
+    /** Reports that the source has nothing more to send for now. */
+    void caughtUp();
+
+    /** Shows a warning in the store's status until the next attempt. It replaces an earlier one on the same topic. */
+    void warn(String topic, String text);
+}

@@ -1,0 +1,38 @@
+package dev.cistern.api.reader;
+
+import dev.cistern.api.settings.Setting;
+import java.util.List;
+import java.util.Set;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The whiteboard service of a reader bundle. */
+@ConsumerType
+public interface ReaderProvider {
+    /** A short name, such as {@code mysql}. */
+    String name();
+
+    String description();
+
+    /** The URL schemes that pick this reader, in lower case. */
+    Set<String> schemes();
+
+    /** The keys that this reader adds to a store's settings. */
+    List<Setting<?>> settings();
+
+    /**
+     * Checks what can be checked without a connection, such as the URL's options and {@code start}.
+     *
+     * @throws CisternException of kind {@code INVALID}
+     */
+    void validate(Source source);
+
+    /** A reader for one connection attempt. It must not connect before it is run. */
+    SourceReader create(Source source, Capture capture);
+
+    /**
+     * Drops what a store that is being deleted made in its source.
+     *
+     * @throws CisternException that says how to do it by hand
+     */
+    default void release(Source source, String logId) {}
+}

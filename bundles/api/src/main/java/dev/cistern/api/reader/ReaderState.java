@@ -1,0 +1,20 @@
+package dev.cistern.api.reader;
+
+import java.util.Optional;
+import java.util.Set;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * What a reader keeps beside its position, such as schema history. Changed keys are written with the next position, so
+ * the stored state always belongs to the stored position.
+ */
+@ProviderType
+public interface ReaderState {
+    Set<String> keys();
+
+    Optional<byte[]> get(String key);
+
+    void put(String key, byte[] value);
+
+    void remove(String key);
+}

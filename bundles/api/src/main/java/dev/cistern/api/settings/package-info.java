@@ -1,0 +1,9 @@
+/** Settings that describe and check themselves. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.api.settings;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,46 @@
+package dev.cistern.api.storage;
+
+import java.time.Instant;
+import java.util.SortedMap;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** An open log. It shows only whole transactions that are synced to disk, at offsets that have no holes. */
+@ProviderType
+public interface ChangeLog extends AutoCloseable {
+    /** Never the same for two logs. */
+    String id();
+
+    LogStatus status();
+
+    void configure(LogOptions options);
+
+    /** Opens the one writer. */
+    LogWriter openWriter(LogWriter.Listener listener);
+
+    /**
+     * A cursor at an offset.
+     *
+     * @throws OffsetOutOfRangeException if the offset is removed or past the end
+     */
+    LogCursor read(long offset);
+
+    /** The offset of the first retained transaction that committed at or after a time, or the end if none did. */
+    long offsetAt(Instant time);
+
+    /** The next offset that each known consumer wants. */
+    SortedMap<String, Long> consumers();
+
+    /**
+     * Stores a consumer's offset durably.
+     *
+     * @throws OffsetOutOfRangeException if the offset is removed or past the end
+     */
+    void putConsumer(String id, long offset);
+
+    /** Forgets a consumer; false if it was not known. */
+    boolean removeConsumer(String id);
+
+    /** Closes the writer and the files. Cursors then fail. */
+    @Override
+    void close();
+}

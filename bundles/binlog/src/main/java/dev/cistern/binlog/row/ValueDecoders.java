@@ -1,0 +1,132 @@
+package dev.cistern.binlog.row;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.binlog.table.WireColumn;
+import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.binlog.text.Transcoder;
+
+/** Compiles the decoders of one table's columns, which share their scratch space. */
+final class ValueDecoders {
+    private final RowDecoder.Labels labels;
+    private final ByteWriter scratch = new ByteWriter(64);
+    private final Temporal temporal = new Temporal();
+
+    ValueDecoders(RowDecoder.Labels labels) {
+        this.labels = labels;
+    }
+
+    /** Steps over a value and writes nothing. */
+    static ValueDecoder skipper(WireColumn wire) {
+        int prefix = prefixBytes(wire);
+        int fixed = prefix == 0 ? fixedBytes(wire) : 0;
+        return (in, out) -> in.skip(fixed + (int) in.littleEndian(prefix));
+    }
+
+    ValueDecoder decoder(WireColumn wire, Column column, MySqlCharset charset) {
+        int prefix = prefixBytes(wire);
+        int width = prefix == 0 ? fixedBytes(wire) : 0;
+        int scale = wire.scale();
+        return switch (wire.type()) {
+            case TINY, SHORT, INT24, LONG, LONGLONG ->
+                column.type() == LogicalType.UNSIGNED
+                        ? (in, out) -> out.integer(in.littleEndian(width))
+                        : (in, out) -> out.integer(in.signedLittleEndian(width));
+            case FLOAT -> (in, out) -> out.float32(Float.intBitsToFloat((int) in.littleEndian(4)));
+            case DOUBLE -> (in, out) -> out.float64(Double.longBitsToDouble(in.littleEndian(8)));
+            case DECIMAL -> (in, out) -> out.bytes(Decimals.format(in, wire.size(), scale, scratch.clear()));
+            case BIT -> (in, out) -> out.integer(in.bigEndian(width));
+            case YEAR ->
+                (in, out) -> {
+                    int year = in.u8();
+                    out.integer(year == 0 ? 0 : 1900 + year);
+                };
+            case DATE -> (in, out) -> out.temporal(Temporals.date(in, temporal));
+            case TIME -> (in, out) -> out.temporal(Temporals.time(in, scale, temporal));
+            case DATETIME -> (in, out) -> out.temporal(Temporals.dateTime(in, scale, temporal));
+            case TIMESTAMP -> (in, out) -> out.temporal(Temporals.timestamp(in.bigEndian(4), in, scale, temporal));
+            case OLD_TIME -> (in, out) -> out.temporal(Temporals.oldTime(in, temporal));
+            case OLD_DATETIME -> (in, out) -> out.temporal(Temporals.oldDateTime(in, temporal));
+            case OLD_TIMESTAMP -> (in, out) -> out.temporal(Temporals.timestamp(in.littleEndian(4), in, 0, temporal));
+            case CHAR -> charset == MySqlCharset.BINARY ? padded(prefix, wire.size()) : text(prefix, charset);
+            case VARCHAR, BLOB -> text(prefix, charset);
+            case VECTOR, GEOMETRY -> text(prefix, MySqlCharset.BINARY);
+            case JSON ->
+                (in, out) -> out.bytes(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), scratch.clear()));
+            case ENUM -> enumeration(width, new Members(column, labels));
+            case SET -> set(width, new Members(column, labels));
+        };
+    }
+
+    private ValueDecoder text(int prefix, MySqlCharset charset) {
+        if (charset.needsNoTranscoding()) {
+            return (in, out) -> {
+                int length = (int) in.littleEndian(prefix);
+                out.bytes(in.array(), in.skip(length), length);
+            };
+        }
+        Transcoder transcoder = charset.transcoder();
+        return (in, out) -> {
+            int length = (int) in.littleEndian(prefix);
+            transcoder.transcode(in.array(), in.skip(length), length, scratch.clear());
+            out.bytes(scratch);
+        };
+    }
+
+    /** The log drops the trailing zero bytes of a BINARY(n). */
+    private ValueDecoder padded(int prefix, int size) {
+        byte[] zeros = new byte[size];
+        return (in, out) -> {
+            int length = (int) in.littleEndian(prefix);
+            out.bytes(scratch.clear().put(in.array(), in.skip(length), length).put(zeros, 0, size - length));
+        };
+    }
+
+    private ValueDecoder enumeration(int width, Members members) {
+        return (in, out) -> {
+            int position = (int) in.littleEndian(width);
+            // 0 is the empty string that a lenient server stores for a value that is no member.
+            out.bytes(position == 0 ? scratch.clear() : scratch.clear().put(members.label(position - 1)));
+        };
+    }
+
+    private ValueDecoder set(int width, Members members) {
+        return (in, out) -> {
+            scratch.clear();
+            for (long mask = in.littleEndian(width); mask != 0; mask &= mask - 1) {
+                if (scratch.size() > 0) {
+                    scratch.put(',');
+                }
+                scratch.put(members.label(Long.numberOfTrailingZeros(mask)));
+            }
+            out.bytes(scratch);
+        };
+    }
+
+    /** The size of the length before a value; 0 if the value's size is fixed. */
+    private static int prefixBytes(WireColumn wire) {
+        return switch (wire.type()) {
+            case CHAR, VARCHAR -> wire.size() > 255 ? 2 : 1;
+            case BLOB, VECTOR, JSON, GEOMETRY -> wire.size();
+            default -> 0;
+        };
+    }
+
+    private static int fixedBytes(WireColumn wire) {
+        return switch (wire.type()) {
+            case TINY, YEAR -> 1;
+            case SHORT -> 2;
+            case INT24, DATE, OLD_TIME -> 3;
+            case LONG, FLOAT, OLD_TIMESTAMP -> 4;
+            case LONGLONG, DOUBLE, OLD_DATETIME -> 8;
+            case DECIMAL -> Decimals.sizeBytes(wire.size(), wire.scale());
+            case BIT -> (wire.size() + 7) / 8;
+            case TIME -> 3 + Temporals.fractionBytes(wire.scale());
+            case TIMESTAMP -> 4 + Temporals.fractionBytes(wire.scale());
+            case DATETIME -> 5 + Temporals.fractionBytes(wire.scale());
+            default -> wire.size();
+        };
+    }
+}

@@ -1,0 +1,18 @@
+package dev.cistern.filter;
+
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.filter.TableFilter;
+import org.osgi.service.component.annotations.Component;
+
+/** Compiles rules written as globs. */
+@Component
+public final class GlobFilterEngine implements FilterEngine {
+    @Override
+    public TableFilter compile(FilterRules rules) {
+        return new GlobFilter(
+                PatternParser.parse("include", rules.include(), 2),
+                PatternParser.parse("exclude", rules.exclude(), 2),
+                PatternParser.parse("exclude.columns", rules.excludeColumns(), 3));
+    }
+}

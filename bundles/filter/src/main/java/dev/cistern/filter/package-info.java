@@ -1,0 +1,5 @@
+/** Allowlist and blocklist of tables and columns. */
+@NullMarked
+package dev.cistern.filter;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,94 @@
+package dev.cistern.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.admin.Administration;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import javax.servlet.Servlet;
+import javax.servlet.http.HttpServlet;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a request's route, checks who is calling, and turns failures into problem documents. */
+@Component(
+        service = Servlet.class,
+        property = {"osgi.http.whiteboard.servlet.pattern=/api/*", "osgi.http.whiteboard.servlet.pattern=/health"})
+public final class ApiServlet extends HttpServlet {
+    private static final Logger LOG = LoggerFactory.getLogger(ApiServlet.class);
+
+    private final RecordRoute records;
+    private final List<Route> routes;
+
+    @Activate
+    public ApiServlet(@Reference Administration administration) {
+        records = new RecordRoute(administration);
+        routes = Routes.all(administration, records);
+    }
+
+    @Deactivate
+    void deactivate() {
+        records.close();
+    }
+
+    @Override
+    protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.setHeader("Cache-Control", "no-store");
+        response.setHeader("X-Content-Type-Options", "nosniff");
+        try {
+            dispatch(request, response);
+        } catch (RuntimeException e) {
+            HttpProblem problem = HttpProblem.of(e);
+            if (problem.status() == HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
+                LOG.warn("A request failed", e);
+            }
+            if (!response.isCommitted()) {
+                problem.send(response);
+            }
+        }
+    }
+
+    private void dispatch(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        String path = request.getServletPath() + requireNonNullElse(request.getPathInfo(), "");
+        List<Route> onPath =
+                routes.stream().filter(route -> route.match(path).isPresent()).toList();
+        Optional<Route> found = onPath.stream()
+                .filter(route -> route.method().equals(request.getMethod()))
+                .findAny();
+        boolean open = found.isPresent() && found.get().access() == Access.ANYONE;
+        Set<String> roles = open ? Set.of() : Login.rolesOf(request);
+        if (onPath.isEmpty()) {
+            throw new HttpProblem(404, "There is nothing at " + path + ". Stores are under /api/v1/stores.");
+        }
+        if (found.isEmpty()) {
+            String allowed = onPath.stream().map(Route::method).collect(Collectors.joining(", "));
+            response.setHeader("Allow", allowed);
+            throw new HttpProblem(405, "This path does not take " + request.getMethod() + ". Use " + allowed + ".");
+        }
+        Route route = found.get();
+        Exchange exchange = new Exchange(request, response, route.match(path).orElseThrow());
+        route.access().check(roles, exchange.store());
+        if (!route.method().equals("GET")) {
+            refuseOtherSites(request);
+        }
+        exchange.checkParameters(route.parameters());
+        route.handler().handle(exchange);
+    }
+
+    /** A browser adds remembered credentials to a request that another site's page makes. */
+    private static void refuseOtherSites(HttpServletRequest request) {
+        String origin = request.getHeader("Origin");
+        if (origin != null && !origin.endsWith("://" + request.getHeader("Host"))) {
+            throw new HttpProblem(403, "A page of another site may not change anything. Call the API directly.");
+        }
+    }
+}

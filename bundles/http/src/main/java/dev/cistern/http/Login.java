@@ -1,0 +1,67 @@
+package dev.cistern.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Base64;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import javax.security.auth.Subject;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.NameCallback;
+import javax.security.auth.callback.PasswordCallback;
+import javax.security.auth.callback.UnsupportedCallbackException;
+import javax.security.auth.login.LoginContext;
+import javax.security.auth.login.LoginException;
+import javax.servlet.http.HttpServletRequest;
+import org.apache.karaf.jaas.boot.principal.RolePrincipal;
+
+/** Basic authentication against Karaf's realm. */
+final class Login {
+    private static final String REALM = "karaf";
+    private static final Pattern BASIC = Pattern.compile("Basic +(\\S+)", Pattern.CASE_INSENSITIVE);
+
+    private Login() {}
+
+    /** The caller's roles; fails with 401 if the caller is not known. */
+    static Set<String> rolesOf(HttpServletRequest request) {
+        Matcher header = BASIC.matcher(requireNonNullElse(request.getHeader("Authorization"), ""));
+        if (!header.matches()) {
+            throw new HttpProblem(
+                    401,
+                    "No credentials were sent. Use basic authentication; admin's password is in etc/admin.password.");
+        }
+        try {
+            String[] credentials = new String(Base64.getDecoder().decode(header.group(1)), UTF_8).split(":", 2);
+            // Karaf lets a user in with no password if theirs comes from an unset variable.
+            if (credentials.length < 2 || credentials[1].isEmpty()) {
+                throw refused();
+            }
+            Subject subject = new Subject();
+            new LoginContext(REALM, subject, callbacks -> answer(callbacks, credentials[0], credentials[1])).login();
+            return subject.getPrincipals(RolePrincipal.class).stream()
+                    .map(RolePrincipal::getName)
+                    .collect(Collectors.toSet());
+        } catch (LoginException | IllegalArgumentException e) {
+            throw refused();
+        }
+    }
+
+    private static HttpProblem refused() {
+        return new HttpProblem(401, "The user or the password is wrong. Users are listed in etc/users.properties.");
+    }
+
+    private static void answer(Callback[] callbacks, String user, String password) throws UnsupportedCallbackException {
+        for (Callback callback : callbacks) {
+            if (callback instanceof NameCallback name) {
+                name.setName(user);
+            } else if (callback instanceof PasswordCallback secret) {
+                secret.setPassword(password.toCharArray());
+            } else {
+                throw new UnsupportedCallbackException(callback);
+            }
+        }
+    }
+}

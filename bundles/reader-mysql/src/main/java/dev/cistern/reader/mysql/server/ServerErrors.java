@@ -1,0 +1,82 @@
+package dev.cistern.reader.mysql.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+
+/** Gives what the server or the network reports a cause and a remedy. */
+final class ServerErrors {
+    private static final int DATABASE_DENIED = 1044;
+    private static final int ACCESS_DENIED = 1045;
+    private static final int HOST_DENIED = 1130;
+    private static final int TABLE_DENIED = 1142;
+    private static final int PRIVILEGE_MISSING = 1227;
+    private static final int BINLOG_UNREADABLE = 1236;
+    private static final int PASSWORD_EXPIRED = 1862;
+    private static final int PASSWORD_MUST_CHANGE = 1820;
+    private static final int ACCOUNT_LOCKED = 3118;
+    private static final int TLS_REQUIRED = 3159;
+
+    private ServerErrors() {}
+
+    static CisternException of(Endpoint endpoint, SQLException failure) {
+        String text = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+        return failure.getErrorCode() > 0
+                ? of(endpoint, failure.getErrorCode(), text).because(failure)
+                : unreachable(endpoint, failure);
+    }
+
+    static CisternException of(Endpoint endpoint, int code, String text) {
+        String said = "MySQL at " + endpoint + " says: " + text;
+        return switch (code) {
+            case ACCESS_DENIED ->
+                CisternException.fatal(
+                        "MySQL at " + endpoint + " refused the login: " + text,
+                        "Correct the store's user and password, and check that the account may connect from this host without TLS");
+            case HOST_DENIED, PASSWORD_EXPIRED, PASSWORD_MUST_CHANGE, ACCOUNT_LOCKED ->
+                CisternException.fatal(
+                        said, "Repair the account " + endpoint.user() + " on the server, then start the store");
+            case DATABASE_DENIED, TABLE_DENIED, PRIVILEGE_MISSING ->
+                CisternException.fatal(
+                        said,
+                        "Run GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO the account "
+                                + endpoint.user() + ", then start the store");
+            case TLS_REQUIRED ->
+                CisternException.fatal(
+                        said, "The MySQL reader connects without TLS: turn require_secure_transport off");
+            case BINLOG_UNREADABLE -> binlogUnreadable(said);
+            default -> CisternException.retry(said + " (error " + code + ")", "Check the server; Cistern keeps trying");
+        };
+    }
+
+    static CisternException unreachable(Endpoint endpoint, Exception failure) {
+        Throwable root = failure;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            root = cause;
+        }
+        String how = root instanceof UnknownHostException
+                ? "the host name is unknown"
+                : requireNonNullElse(root.getMessage(), "the connection was closed");
+        return CisternException.retry(
+                        "Cannot reach MySQL at " + endpoint + ": " + how,
+                        "Check the host and port in url, that the server is running, and the network; Cistern keeps trying")
+                .because(failure);
+    }
+
+    /** One code covers a purged log, a clash of ids and a bad offset; only the text tells them apart. */
+    private static CisternException binlogUnreadable(String said) {
+        if (said.contains("same server_uuid/server_id")) {
+            return CisternException.fatal(said, "Give the store a server.id that no other replica has");
+        }
+        if (said.contains("purged") || said.contains("Could not find first log file")) {
+            return CisternException.fatal(
+                    "The server no longer has the binlog that the store needs, so changes are lost. " + said,
+                    "Raise binlog_expire_logs_seconds; then purge the store, create it again and refill its consumers");
+        }
+        return CisternException.fatal(
+                said,
+                "Check that start lies between two transactions and that the server's binlog was not reset or damaged");
+    }
+}

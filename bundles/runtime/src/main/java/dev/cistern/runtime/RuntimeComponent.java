@@ -1,0 +1,142 @@
+package dev.cistern.runtime;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.Administration;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.threads.Threads;
+import dev.cistern.api.transaction.TransactionEngine;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.store.ReaderCatalogue;
+import dev.cistern.runtime.store.Stores;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.karaf.features.FeaturesService;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Connects the stores to the container. Every reference is optional and dynamic, so a bundle that comes or goes
+ * touches only the stores that use it.
+ */
+@Component(immediate = true)
+public final class RuntimeComponent {
+    private static final Logger LOG = LoggerFactory.getLogger(RuntimeComponent.class);
+    private static final Duration WATCH_PAUSE = Duration.ofMillis(500);
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable FeaturesService features;
+
+    private final BundleContext context;
+    private final ReaderCatalogue catalogue = new FeatureCatalogue(() -> features);
+    private final Stores stores;
+    private Threads.@Nullable Periodic watcher;
+    private @Nullable ServiceRegistration<Administration> registration;
+
+    @Activate
+    public RuntimeComponent(BundleContext context) {
+        this.context = context;
+        Path etc = Path.of(context.getProperty("karaf.etc"));
+        String configured = requireNonNullElse(System.getenv("CISTERN_DATA"), "");
+        Path data = Path.of(context.getProperty("karaf.base"))
+                .resolve(configured.isEmpty() ? "stores" : configured)
+                .normalize();
+        if (data.startsWith(Path.of(context.getProperty("karaf.data")).normalize())) {
+            throw CisternException.fatal(
+                    "CISTERN_DATA lies inside Karaf's data folder, which 'karaf clean' wipes", "Choose another folder");
+        }
+        stores = new Stores(etc, data, new Placeholders(System::getenv, etc.resolve("secrets")), catalogue);
+    }
+
+    @Activate
+    void activate() {
+        stores.load();
+        watcher = Threads.every(WATCH_PAUSE, "cistern-settings", this::watch);
+        registration = context.registerService(Administration.class, new Administrator(stores, catalogue), null);
+    }
+
+    @Deactivate
+    void deactivate() {
+        if (registration != null) {
+            registration.unregister();
+        }
+        if (watcher != null) {
+            watcher.close();
+        }
+        stores.close();
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.MULTIPLE,
+            policy = ReferencePolicy.DYNAMIC,
+            unbind = "remove",
+            service = ReaderProvider.class)
+    void addReader(Object reader) {
+        add(reader);
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.MULTIPLE,
+            policy = ReferencePolicy.DYNAMIC,
+            unbind = "remove",
+            service = FilterEngine.class)
+    void addFilter(Object filter) {
+        add(filter);
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.MULTIPLE,
+            policy = ReferencePolicy.DYNAMIC,
+            unbind = "remove",
+            service = TransactionEngine.class)
+    void addTransactions(Object transactions) {
+        add(transactions);
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.MULTIPLE,
+            policy = ReferencePolicy.DYNAMIC,
+            unbind = "remove",
+            service = LogStorage.class)
+    void addStorage(Object storage) {
+        add(storage);
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.MULTIPLE,
+            policy = ReferencePolicy.DYNAMIC,
+            unbind = "remove",
+            service = RecordFormat.class)
+    void addFormat(Object format) {
+        add(format);
+    }
+
+    void remove(Object service) {
+        stores.rewire(present -> present.without(service));
+    }
+
+    private void add(Object service) {
+        stores.rewire(present -> present.with(service));
+    }
+
+    private void watch() {
+        try {
+            stores.watch();
+        } catch (RuntimeException e) {
+            LOG.warn("The settings files could not be checked for changes", e);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.cistern.runtime.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The text of a {@code .cfg} file: {@code key = value} lines and {@code #} comments. Nothing is escaped, so a password
+ * or a name is written as it is. Karaf's own reader drops backslashes, takes UTF-8 for Latin-1 and loses the key after
+ * a byte order mark, which is why Cistern reads these files itself.
+ */
+public final class ConfigText {
+    static final int MAX_BYTES = 256 << 10;
+
+    private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
+    private static final Pattern ENTRY = Pattern.compile("([\\w.-]+)\\h*[=:](.*)", Pattern.DOTALL);
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\t]]");
+
+    private ConfigText() {}
+
+    /** UTF-8, or UTF-16 after its byte order mark, as Windows saves text. */
+    static String decode(byte[] bytes) {
+        if (bytes.length > MAX_BYTES) {
+            throw CisternException.invalid("The file is larger than " + (MAX_BYTES >> 10) + " KB", "Shorten it");
+        }
+        int mark = bytes.length < 2 ? 0 : (int) new ByteReader(bytes).bigEndian(2);
+        Charset charset = mark == 0xFFFE || mark == 0xFEFF ? UTF_16 : UTF_8;
+        try {
+            String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        } catch (CharacterCodingException e) {
+            throw CisternException.invalid("The file is not in UTF-8", "Save it as UTF-8")
+                    .because(e);
+        }
+    }
+
+    static Map<String, String> parse(String text) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        List<String> lines = lines(text);
+        for (int i = 0; i < lines.size(); i++) {
+            String line = trim(lines.get(i));
+            if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
+                continue;
+            }
+            Matcher entry = ENTRY.matcher(line);
+            // The line itself is not shown: it may hold a password.
+            if (!entry.matches() || CONTROL.matcher(line).find()) {
+                throw CisternException.invalid(
+                        "Line " + (i + 1) + " is not a setting", "Write each as key = value on one line, in UTF-8");
+            }
+            if (settings.put(entry.group(1), trim(entry.group(2))) != null) {
+                throw CisternException.invalid(
+                        "Line " + (i + 1) + " sets " + entry.group(1) + " a second time", "Keep one of the two");
+            }
+        }
+        return settings;
+    }
+
+    /** The text with exactly these settings. Its comments and its order stay. */
+    static String edit(String text, Map<String, String> settings) {
+        Map<String, String> unwritten = new LinkedHashMap<>(settings);
+        StringBuilder edited = new StringBuilder();
+        for (String line : lines(text)) {
+            String trimmed = trim(line);
+            Matcher entry = ENTRY.matcher(trimmed);
+            if (trimmed.isEmpty() || trimmed.startsWith("#")) {
+                edited.append(line).append('\n');
+            } else if (entry.matches() && unwritten.containsKey(entry.group(1))) {
+                edited.append(entry.group(1))
+                        .append(" = ")
+                        .append(unwritten.remove(entry.group(1)))
+                        .append('\n');
+            }
+        }
+        unwritten.forEach(
+                (key, value) -> edited.append(key).append(" = ").append(value).append('\n'));
+        return edited.toString();
+    }
+
+    /** Settings without stray spaces; refuses what would not read back from a file as it was given. */
+    public static Map<String, String> tidy(Map<String, String> settings) {
+        Map<String, String> tidy = new LinkedHashMap<>();
+        settings.forEach((givenKey, value) -> {
+            String key = trim(givenKey);
+            if (!key.matches("[\\w.-]{1,100}")) {
+                throw CisternException.invalid(
+                        "A setting's key is empty, too long or holds special characters",
+                        "Use keys such as retention.time");
+            }
+            boolean paddedSecret =
+                    key.equals(StoreKeys.PASSWORD.key()) && !trim(value).equals(value);
+            if (paddedSecret || CONTROL.matcher(trim(value)).find()) {
+                throw CisternException.invalid(
+                        "The setting " + key
+                                + " holds a line break or a control character, or is a password with a space at an end",
+                        "Remove it, or keep the value in a file and give $[secret:file]");
+            }
+            tidy.put(key, trim(value));
+        });
+        return tidy;
+    }
+
+    private static String trim(String text) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && isSpace(text.charAt(start))) {
+            start++;
+        }
+        while (start < end && isSpace(text.charAt(end - 1))) {
+            end--;
+        }
+        return text.substring(start, end);
+    }
+
+    private static boolean isSpace(char character) {
+        return Character.isWhitespace(character) || Character.isSpaceChar(character);
+    }
+
+    private static List<String> lines(String text) {
+        return text.isEmpty() ? List.of() : LINE_BREAK.splitAsStream(text).toList();
+    }
+}

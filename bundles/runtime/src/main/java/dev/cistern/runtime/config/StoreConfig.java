@@ -1,0 +1,89 @@
+package dev.cistern.runtime.config;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.settings.Settings;
+import dev.cistern.api.storage.LogOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A store's settings, understood. Two that differ only in how the log is kept have equal sources and rules. */
+public record StoreConfig(Source source, FilterRules rules, LogOptions logOptions) {
+    /** For a log whose settings are missing or wrong: a default must not remove what they would have kept. */
+    public static final LogOptions KEEP_EVERYTHING =
+            new LogOptions(Duration.ofDays(365_000), Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE);
+
+    private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(10);
+
+    /** Checks all that can be checked with the services at hand. */
+    public static StoreConfig of(
+            Map<String, String> written,
+            Placeholders placeholders,
+            Function<String, Optional<ReaderProvider>> readers,
+            Optional<FilterEngine> filter) {
+        Settings settings = placeholders.resolve(written);
+        if (settings.find(StoreKeys.URL).isEmpty()) {
+            StoreKeys.checkKnown(settings.keys(), List.of());
+        }
+        SourceUrl url = SourceUrl.parse(settings.get(StoreKeys.URL));
+        Source source = new Source(
+                url.scheme(),
+                url.host(),
+                url.port(),
+                url.path(),
+                url.options(),
+                orElse(settings.get(StoreKeys.USER), url.user()),
+                orElse(settings.get(StoreKeys.PASSWORD), url.password()),
+                settings.get(StoreKeys.START),
+                settings.without(
+                        StoreKeys.RETENTION_TIME,
+                        StoreKeys.RETENTION_SIZE,
+                        StoreKeys.COMMIT_INTERVAL,
+                        StoreKeys.SEGMENT_SIZE));
+        FilterRules rules = new FilterRules(
+                settings.get(StoreKeys.INCLUDE),
+                settings.get(StoreKeys.EXCLUDE),
+                settings.get(StoreKeys.EXCLUDE_COLUMNS));
+        StoreConfig config = new StoreConfig(source, rules, logOptions(settings));
+        config.check(readers, filter);
+        return config;
+    }
+
+    /** Checks the parts that only a reader or the filter can, if those are present. */
+    public void check(Function<String, Optional<ReaderProvider>> readers, Optional<FilterEngine> filter) {
+        readers.apply(source.scheme()).ifPresent(reader -> {
+            StoreKeys.checkKnown(source.settings().keys(), reader.settings());
+            reader.settings().forEach(source.settings()::find);
+            reader.validate(source);
+        });
+        filter.ifPresent(engine -> engine.compile(rules));
+    }
+
+    private static LogOptions logOptions(Settings settings) {
+        Duration retention = settings.get(StoreKeys.RETENTION_TIME);
+        if (retention.toSeconds() < 1) {
+            throw CisternException.invalid(
+                    "The setting retention.time would remove records at once",
+                    "Give at least 1s; for no limit, a time such as 36500d");
+        }
+        Duration interval = settings.get(StoreKeys.COMMIT_INTERVAL);
+        if (interval.compareTo(MAX_COMMIT_INTERVAL) > 0) {
+            throw CisternException.invalid("The setting commit.interval is too long", "Give at most 10s");
+        }
+        return new LogOptions(
+                retention,
+                settings.find(StoreKeys.RETENTION_SIZE).orElse(Long.MAX_VALUE),
+                interval,
+                settings.get(StoreKeys.SEGMENT_SIZE));
+    }
+
+    private static String orElse(String value, String fallback) {
+        return value.isEmpty() ? fallback : value;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.cistern.runtime.read;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogCursor;
+import dev.cistern.runtime.store.Missing;
+import dev.cistern.runtime.store.Services;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a request asks for. */
+public final class Reads {
+    private static final String NATIVE_FORMAT = "json";
+
+    private Reads() {}
+
+    public static RecordStream open(ChangeLog log, ReadRequest request, Services services) {
+        checkLogId(log, request.logId());
+        RecordRenderer renderer = format(requireNonNullElse(request.format(), NATIVE_FORMAT), services)
+                .newRenderer();
+        TableFilter filter = request.tables().admitsEverything()
+                ? null
+                : services.first(FilterEngine.class)
+                        .orElseThrow(Missing::filter)
+                        .compile(request.tables());
+        LogCursor cursor = log.read(startOffset(log, request));
+        long endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
+        return new RenderedStream(log.id(), cursor, filter, renderer, request.limit(), endOffset);
+    }
+
+    public static void checkLogId(ChangeLog log, @Nullable String expected) {
+        if (expected != null && !expected.equals(log.id())) {
+            throw CisternException.conflict(
+                    "The store's log is " + log.id() + ", not " + expected
+                            + ": it was made anew, and old offsets mean nothing in it",
+                    "Refill the consumer, and read from earliest with the new log's id");
+        }
+    }
+
+    public static CisternException unknownConsumer(String id) {
+        return CisternException.notFound(
+                "The consumer " + id + " has no offset", "Store one, or say with from where to start");
+    }
+
+    private static long startOffset(ChangeLog log, ReadRequest request) {
+        String from = request.from();
+        String since = request.since();
+        String consumer = request.consumer();
+        if (from != null && since != null) {
+            throw CisternException.invalid("from and since both say where to start", "Give one of them");
+        }
+        Long stored = consumer == null ? null : log.consumers().get(consumer);
+        if (stored != null) {
+            return stored;
+        }
+        if (since != null) {
+            return log.offsetAt(parseTime(since));
+        }
+        if (from == null && consumer != null) {
+            throw unknownConsumer(consumer);
+        }
+        if (from == null || from.equals("earliest")) {
+            return log.status().firstOffset();
+        }
+        if (from.equals("latest")) {
+            return log.status().nextOffset();
+        }
+        if (!from.matches("\\d{1,18}")) {
+            throw CisternException.invalid("from cannot be '" + from + "'", "Give an offset, earliest or latest");
+        }
+        return Long.parseLong(from);
+    }
+
+    private static Instant parseTime(String text) {
+        try {
+            // An unescaped plus arrives from a URL as a space.
+            return OffsetDateTime.parse(text.strip()
+                            .replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")
+                            .replace(' ', 'T'))
+                    .toInstant();
+        } catch (DateTimeParseException e) {
+            throw CisternException.invalid(
+                            "since cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z")
+                    .because(e);
+        }
+    }
+
+    private static RecordFormat format(String name, Services services) {
+        List<RecordFormat> formats = services.all(RecordFormat.class).toList();
+        return formats.stream()
+                .filter(format -> format.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> formats.isEmpty() || name.equals(NATIVE_FORMAT)
+                        ? Missing.formats()
+                        : CisternException.invalid(
+                                "There is no format " + name,
+                                "Use "
+                                        + formats.stream()
+                                                .map(RecordFormat::name)
+                                                .collect(Collectors.joining(" or "))));
+    }
+}

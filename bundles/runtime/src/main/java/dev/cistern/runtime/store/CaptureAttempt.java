@@ -1,0 +1,71 @@
+package dev.cistern.runtime.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.storage.LogWriter;
+import dev.cistern.api.transaction.TransactionManager;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a new reader, an empty transaction manager and a new writer for one connection to the source. */
+final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
+    private final Wiring wiring;
+    private final CaptureHealth health;
+    private volatile @Nullable SourceReader reader;
+    private volatile boolean aborted;
+    private volatile @Nullable CisternException storageFailure;
+
+    CaptureAttempt(Wiring wiring, CaptureHealth health) {
+        this.wiring = wiring;
+        this.health = health;
+    }
+
+    @Override
+    public void run(Runnable running) {
+        health.reset();
+        try (LogWriter writer = wiring.log().openWriter(this);
+                TransactionManager transactions = wiring.transactions().open(wiring.spillFile())) {
+            TableFilter filter = wiring.filter().compile(wiring.rules());
+            Capture capture = new LogCapture(wiring.log().id(), writer, filter, transactions, health, running);
+            SourceReader created = wiring.reader().create(wiring.source(), capture);
+            reader = created;
+            if (!aborted) {
+                created.run();
+            }
+        } catch (CisternException e) {
+            // A reader that was aborted because of the disk sees only its closed socket.
+            throw requireNonNullElse(storageFailure, e);
+        }
+        CisternException failure = storageFailure;
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    @Override
+    public void abort() {
+        aborted = true;
+        SourceReader current = reader;
+        if (current != null) {
+            current.abort();
+        }
+    }
+
+    @Override
+    public void durable(Position position) {
+        SourceReader current = reader;
+        if (current != null) {
+            current.durable(position);
+        }
+    }
+
+    @Override
+    public void failed(CisternException failure) {
+        storageFailure = failure;
+        abort();
+    }
+}

@@ -1,0 +1,134 @@
+package dev.cistern.runtime.store;
+
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.api.storage.LogWriter;
+import dev.cistern.api.transaction.TransactionManager;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a reader is given: the filter, the manager and the way into the log. */
+final class LogCapture implements Capture, ReaderState {
+    /** Sets the reader's keys apart from those that the runtime keeps in the same commits. */
+    private static final String STATE_PREFIX = "reader:";
+
+    private final String logId;
+    private final LogWriter writer;
+    private final TableFilter filter;
+    private final TransactionManager transactions;
+    private final CaptureHealth health;
+    private final Runnable running;
+    private final Map<String, byte[]> state = new HashMap<>();
+
+    LogCapture(
+            String logId,
+            LogWriter writer,
+            TableFilter filter,
+            TransactionManager transactions,
+            CaptureHealth health,
+            Runnable running) {
+        this.logId = logId;
+        this.writer = writer;
+        this.filter = filter;
+        this.transactions = transactions;
+        this.health = health;
+        this.running = running;
+        writer.state().forEach((key, value) -> {
+            if (key.startsWith(STATE_PREFIX)) {
+                state.put(key.substring(STATE_PREFIX.length()), value);
+            }
+        });
+    }
+
+    @Override
+    public String logId() {
+        return logId;
+    }
+
+    @Override
+    public Optional<Position> storedPosition() {
+        return writer.position();
+    }
+
+    @Override
+    public ReaderState state() {
+        return this;
+    }
+
+    @Override
+    public boolean includes(TableId table) {
+        return filter.includes(table);
+    }
+
+    @Override
+    public TableSchema schemaOf(TableDefinition table) {
+        return writer.define(filter.project(table));
+    }
+
+    @Override
+    public TransactionManager transactions() {
+        return transactions;
+    }
+
+    @Override
+    public void started(Position position) {
+        writer.advance(position);
+        writer.sync();
+        running.run();
+    }
+
+    @Override
+    public void commit(Commit commit, Position resume) {
+        writer.append(commit, resume);
+        health.read(commit.transaction().timeMicros() / 1000);
+    }
+
+    @Override
+    public void advance(Position resume) {
+        writer.advance(resume);
+    }
+
+    @Override
+    public void caughtUp() {
+        health.read(System.currentTimeMillis());
+    }
+
+    @Override
+    public void warn(String topic, String text) {
+        health.warn(topic, text);
+    }
+
+    @Override
+    public Set<String> keys() {
+        return Collections.unmodifiableSet(state.keySet());
+    }
+
+    @Override
+    public Optional<byte[]> get(String key) {
+        return Optional.ofNullable(state.get(key));
+    }
+
+    @Override
+    public void put(String key, byte[] value) {
+        if (!Arrays.equals(state.put(key, value), value)) {
+            writer.putState(STATE_PREFIX + key, value);
+        }
+    }
+
+    @Override
+    public void remove(String key) {
+        if (state.remove(key) != null) {
+            writer.putState(STATE_PREFIX + key, null);
+        }
+    }
+}

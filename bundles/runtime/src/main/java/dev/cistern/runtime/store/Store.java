@@ -1,0 +1,272 @@
+package dev.cistern.runtime.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogStatus;
+import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.transaction.TransactionEngine;
+import dev.cistern.runtime.config.ConfigFile;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.config.StoreConfig;
+import dev.cistern.runtime.config.StoreFiles;
+import dev.cistern.runtime.config.StoreFiles.Memo;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One source and its log. Whatever changes, be it a file, an order or a service, {@link #reconcile} works out what
+ * should be open and running and makes it so. {@link Stores} calls it under its lock; looking takes no lock.
+ */
+public final class Store {
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+    private record Running(Wiring wiring, Supervisor supervisor, CaptureHealth health) {}
+
+    private final StoreFiles files;
+    private final Placeholders placeholders;
+    private final ReaderCatalogue catalogue;
+    private final StoreLog log;
+
+    /** The last settings that were good. */
+    private @Nullable StoreConfig config;
+
+    private volatile ConfigFile file = ConfigFile.ABSENT;
+    private volatile Map<String, String> shownSettings = Map.of();
+    private volatile @Nullable Running capture;
+    /** Why there is no capture. Finding a reader's feature must wait until no bundle is changing, so it is lazy. */
+    private volatile Supplier<Condition> idle = () -> Condition.STARTING;
+
+    private volatile @Nullable String warning;
+    private volatile @Nullable CisternException logFault;
+
+    Store(StoreFiles files, Placeholders placeholders, ReaderCatalogue catalogue) {
+        this.files = files;
+        this.placeholders = placeholders;
+        this.catalogue = catalogue;
+        log = new StoreLog(files);
+    }
+
+    /** The open log; fails with the reason if there is none. */
+    public ChangeLog log() {
+        ChangeLog open = log.current();
+        if (open == null) {
+            String why = requireNonNullElse(
+                    logFault == null ? idle.get().error() : logFault.getMessage(), "It has none yet");
+            throw CisternException.retry(
+                    "The log of the store " + files.name() + " is not open. " + why, "Try again after that");
+        }
+        return open;
+    }
+
+    public StoreStatus status() {
+        Running running = capture;
+        Condition condition = running == null ? idle.get() : running.supervisor.condition();
+        ChangeLog open = log.current();
+        LogStatus extent = open == null ? null : open.status();
+        List<String> warnings = Stream.of(
+                        Stream.ofNullable(warning),
+                        running == null ? Stream.<String>empty() : running.health.warnings().stream(),
+                        Stream.ofNullable(extent == null ? null : extent.warning()))
+                .flatMap(Function.identity())
+                .toList();
+        return new StoreStatus(
+                files.name(),
+                open == null ? null : open.id(),
+                condition.state(),
+                condition.error(),
+                warnings,
+                extent == null ? null : extent.firstOffset(),
+                extent == null ? null : extent.nextOffset(),
+                extent == null ? null : extent.position(),
+                running != null && condition.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
+                extent == null ? null : extent.bytes(),
+                shownSettings);
+    }
+
+    StoreFiles files() {
+        return files;
+    }
+
+    ConfigFile file() {
+        return file;
+    }
+
+    Optional<StoreConfig> config() {
+        return Optional.ofNullable(config);
+    }
+
+    boolean shouldRetryLog() {
+        CisternException fault = logFault;
+        return fault != null && fault.kind() == CisternException.Kind.TRANSIENT;
+    }
+
+    /** Lets a capture that has failed, ended or is backing off begin again at the next reconciliation. */
+    void forgetFault() {
+        Running running = capture;
+        if (running != null
+                && !EnumSet.of(StoreState.RUNNING, StoreState.STARTING)
+                        .contains(running.supervisor.condition().state())) {
+            stopCapture(() -> Condition.STARTING);
+        }
+    }
+
+    void reconcile(ConfigFile latest, Services services) {
+        file = latest;
+        try {
+            String settingsFault = readSettings(services);
+            Memo memo = files.readMemo();
+            Optional<LogStorage> storage = services.first(LogStorage.class);
+            if (!log.isOpenIn(storage)) {
+                close(() -> storage.isEmpty() ? Condition.waiting(Missing.storage()) : Condition.STARTING);
+                storage.ifPresent(this::openLog);
+            }
+            Optional.ofNullable(log.current()).ifPresent(open -> open.configure(logOptions()));
+            warning = warningFor(memo, settingsFault);
+            wire(memo, settingsFault, services);
+        } catch (RuntimeException e) {
+            LOG.warn("Store {} cannot run", files.name(), e);
+            Condition failed =
+                    new Condition(StoreState.FAILED, CisternException.of(e).getMessage());
+            stopCapture(() -> failed);
+        }
+    }
+
+    void close() {
+        close(() -> Condition.STOPPED);
+    }
+
+    /** Takes the file's settings if they are good, and else returns why not. */
+    private @Nullable String readSettings(Services services) {
+        String fault = file.fault();
+        if (!file.exists()) {
+            config = null;
+        } else if (fault == null) {
+            try {
+                config = StoreConfig.of(
+                        file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
+            } catch (CisternException e) {
+                fault = e.at(files.configFile().toString()).getMessage();
+            }
+        }
+        // The settings that are kept may have been taken unchecked, while their reader was away.
+        if (fault != null && !keptSettingsPass(services)) {
+            config = null;
+        }
+        shownSettings = Secrets.masked(
+                file.settings(),
+                services.all(ReaderProvider.class)
+                        .flatMap(reader -> reader.settings().stream())
+                        .toList());
+        return fault;
+    }
+
+    private boolean keptSettingsPass(Services services) {
+        try {
+            config().ifPresent(kept -> kept.check(services::reader, services.first(FilterEngine.class)));
+            return true;
+        } catch (CisternException e) {
+            return false;
+        }
+    }
+
+    private void openLog(LogStorage storage) {
+        try {
+            if (config != null || files.hasLog()) {
+                log.open(storage, logOptions());
+            }
+        } catch (CisternException e) {
+            logFault = e;
+        }
+    }
+
+    private LogOptions logOptions() {
+        return config == null ? StoreConfig.KEEP_EVERYTHING : config.logOptions();
+    }
+
+    private @Nullable String warningFor(Memo memo, @Nullable String settingsFault) {
+        if (memo.deleted()) {
+            return "The store is deleted. Its log stays readable until it is purged.";
+        }
+        if (!file.exists()) {
+            return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
+        }
+        if (settingsFault != null && config != null) {
+            return "The store keeps its former settings. " + settingsFault;
+        }
+        return memo.stopped() ? settingsFault : null;
+    }
+
+    private void wire(Memo memo, @Nullable String settingsFault, Services services) {
+        StoreConfig settings = config;
+        CisternException fault = logFault;
+        ChangeLog open = log.current();
+        Optional<FilterEngine> filter = services.first(FilterEngine.class);
+        Optional<TransactionEngine> transactions = services.first(TransactionEngine.class);
+        if (fault != null) {
+            stopCapture(() -> Condition.of(fault));
+        } else if (memo.stopped() || memo.deleted() || !file.exists()) {
+            stopCapture(() -> Condition.STOPPED);
+        } else if (settings == null) {
+            stopCapture(() -> new Condition(StoreState.FAILED, settingsFault));
+        } else if (open == null) {
+            stopCapture(() -> Condition.waiting(Missing.storage()));
+        } else if (filter.isEmpty() || transactions.isEmpty()) {
+            Condition waiting = Condition.waiting(filter.isEmpty() ? Missing.filter() : Missing.transactions());
+            stopCapture(() -> waiting);
+        } else {
+            String scheme = settings.source().scheme();
+            services.reader(scheme)
+                    .ifPresentOrElse(
+                            reader -> run(new Wiring(
+                                    settings.source(),
+                                    settings.rules(),
+                                    reader,
+                                    filter.get(),
+                                    transactions.get(),
+                                    open,
+                                    files.logFolder().resolve("spill"))),
+                            () -> stopCapture(() -> Condition.waiting(Missing.reader(scheme, catalogue))));
+        }
+    }
+
+    private void run(Wiring wiring) {
+        Running running = capture;
+        if (running == null || !running.wiring.equals(wiring)) {
+            stopCapture(() -> Condition.STARTING);
+            CaptureHealth health = new CaptureHealth();
+            capture =
+                    new Running(wiring, new Supervisor(files.name(), () -> new CaptureAttempt(wiring, health)), health);
+        }
+    }
+
+    private void stopCapture(Supplier<Condition> reason) {
+        Running running = capture;
+        if (running != null) {
+            running.supervisor.close();
+        }
+        idle = reason;
+        capture = null;
+    }
+
+    private void close(Supplier<Condition> reason) {
+        stopCapture(reason);
+        log.close();
+        logFault = null;
+    }
+}

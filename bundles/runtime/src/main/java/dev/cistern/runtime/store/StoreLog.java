@@ -1,0 +1,66 @@
+package dev.cistern.runtime.store;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogStorage;
+import dev.cistern.runtime.config.StoreFiles;
+import dev.cistern.runtime.config.StoreFiles.Memo;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A store's log while storage comes and goes, and the memo that ties the store to that one log. */
+final class StoreLog {
+    private final StoreFiles files;
+    private @Nullable LogStorage openedBy;
+    private volatile @Nullable ChangeLog log;
+
+    StoreLog(StoreFiles files) {
+        this.files = files;
+    }
+
+    /** Null while it is not open. */
+    @Nullable
+    ChangeLog current() {
+        return log;
+    }
+
+    boolean isOpenIn(Optional<LogStorage> storage) {
+        return log != null && storage.equals(Optional.ofNullable(openedBy));
+    }
+
+    /** Opens the log, or makes it if the store never had one. */
+    void open(LogStorage storage, LogOptions options) {
+        Memo memo = files.readMemo();
+        if (!memo.logId().isEmpty() && !files.hasLog()) {
+            throw CisternException.fatal(
+                    "The store's log has vanished from " + files.logFolder(),
+                    "Mount or restore it, or correct CISTERN_DATA, and start the store; to begin anew, purge the store");
+        }
+        ChangeLog opened = storage.open(files.logFolder(), options);
+        try {
+            if (memo.logId().isEmpty()) {
+                files.writeMemo(new Memo(opened.id(), memo.stopped(), memo.deleted()));
+            } else if (!memo.logId().equals(opened.id())) {
+                throw CisternException.fatal(
+                        files.logFolder() + " holds another log than the store's own, " + memo.logId(),
+                        "Restore the right one; to adopt this one, delete " + files.memoFile()
+                                + " and start the store");
+            }
+        } catch (RuntimeException e) {
+            opened.close();
+            throw e;
+        }
+        openedBy = storage;
+        log = opened;
+    }
+
+    void close() {
+        ChangeLog open = log;
+        log = null;
+        openedBy = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

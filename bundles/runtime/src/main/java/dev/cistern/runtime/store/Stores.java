@@ -1,0 +1,236 @@
+package dev.cistern.runtime.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.storage.LogStorage;
+import dev.cistern.runtime.config.ConfigFile;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.config.StoreConfig;
+import dev.cistern.runtime.config.StoreFiles;
+import dev.cistern.runtime.config.StoreFiles.Memo;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.UnaryOperator;
+
+/** All stores of an installation. Changes happen one at a time under this monitor; looking takes no lock. */
+public final class Stores implements AutoCloseable {
+    private final Path etc;
+    private final Path data;
+    private final Placeholders placeholders;
+    private final ReaderCatalogue catalogue;
+    private final NavigableMap<String, Store> byName = new ConcurrentSkipListMap<>();
+    /** Edits that were seen once. One counts when it is seen again, since an editor may be halfway through saving. */
+    private final Map<String, ConfigFile> unsettled = new HashMap<>();
+
+    private volatile Services services = Services.NONE;
+    private boolean closed;
+
+    public Stores(Path etc, Path data, Placeholders placeholders, ReaderCatalogue catalogue) {
+        this.etc = etc;
+        this.data = data;
+        this.placeholders = placeholders;
+        this.catalogue = catalogue;
+    }
+
+    public Services services() {
+        return services;
+    }
+
+    public Collection<Store> all() {
+        return byName.values();
+    }
+
+    public Store get(String name) {
+        Store store = byName.get(name);
+        if (store == null) {
+            throw CisternException.notFound("There is no store named " + name, "List the stores, or create it");
+        }
+        return store;
+    }
+
+    /** Adds or removes a service. When this returns, nothing uses a service that has left. */
+    public synchronized void rewire(UnaryOperator<Services> change) {
+        services = change.apply(services);
+        all().forEach(store -> store.reconcile(store.file(), services));
+    }
+
+    /** Takes every store's files as they are. */
+    public synchronized void load() {
+        StoreFiles.namesIn(etc, data).forEach(this::reload);
+    }
+
+    /** Follows what people have done to the files. Call it at intervals. */
+    public synchronized void watch() {
+        if (closed) {
+            return;
+        }
+        Set<String> present = StoreFiles.namesIn(etc, data);
+        Set<String> names = new TreeSet<>(present);
+        names.addAll(byName.keySet());
+        unsettled.keySet().retainAll(names);
+        for (String name : names) {
+            Store store = byName.get(name);
+            ConfigFile file = filesOf(name).readConfig();
+            boolean edited = store == null || !file.equals(store.file());
+            if (edited && file.equals(unsettled.put(name, file))) {
+                reconcile(name, file);
+            } else if (store != null && !edited) {
+                unsettled.remove(name);
+                if (!present.contains(name)) {
+                    forget(name);
+                } else if (store.shouldRetryLog()) {
+                    reconcile(name, file);
+                }
+            }
+        }
+    }
+
+    /**
+     * Checks and writes settings, and applies them.
+     *
+     * @param replace whether keys that are not given go back to their defaults
+     * @return whether the store is new
+     */
+    public synchronized boolean configure(String name, Map<String, String> given, boolean replace) {
+        StoreFiles.checkName(name);
+        StoreFiles files = filesOf(name);
+        ConfigFile old = files.readConfig();
+        boolean isNew = !old.exists() && !files.hasLog();
+        if (!isNew) {
+            refuseIfDeleted(files);
+        }
+        if (!replace && old.fault() != null) {
+            throw CisternException.conflict(old.fault(), "Or replace all of the store's settings");
+        }
+        Map<String, String> settings = Secrets.changed(old.settings(), given, replace);
+        String scheme = StoreConfig.of(settings, placeholders, services::reader, services.first(FilterEngine.class))
+                .source()
+                .scheme();
+        if (services.reader(scheme).isEmpty() && catalogue.featureFor(scheme).isEmpty()) {
+            throw CisternException.invalid(
+                    "No reader for " + scheme + ":// is known", "Correct url; cdc:readers lists the schemes");
+        }
+        if (isNew) {
+            files.delete(files.memoFile());
+        }
+        files.writeConfig(settings);
+        reload(name);
+        return isNew;
+    }
+
+    public synchronized void create(String name, Map<String, String> settings) {
+        StoreFiles.checkName(name);
+        StoreFiles files = filesOf(name);
+        if (files.readConfig().exists() || files.hasLog()) {
+            refuseIfDeleted(files);
+            throw CisternException.conflict(
+                    "There is already a store named " + name, "Change its settings, or choose another name");
+        }
+        configure(name, settings, true);
+    }
+
+    public synchronized void setStopped(String name, boolean stopped) {
+        Store store = get(name);
+        StoreFiles files = store.files();
+        if (!stopped) {
+            refuseIfDeleted(files);
+            store.forgetFault();
+        }
+        Memo memo = files.readMemo();
+        if (memo.stopped() != stopped) {
+            files.writeMemo(new Memo(memo.logId(), stopped, memo.deleted()));
+        }
+        reload(name);
+    }
+
+    /** Returns what is left to do by hand in the source. */
+    public synchronized List<String> delete(String name, boolean purge) {
+        Store store = get(name);
+        StoreFiles files = store.files();
+        Optional<LogStorage> storage = services.first(LogStorage.class);
+        if (purge && storage.isEmpty()) {
+            throw Missing.storage();
+        }
+        Memo memo = files.readMemo();
+        Optional<StoreConfig> config = store.config();
+        files.writeMemo(new Memo(memo.logId(), true, true));
+        files.delete(files.configFile());
+        reload(name);
+        List<String> leftToDo =
+                config.map(last -> release(last.source(), memo.logId())).orElse(List.of());
+        if (purge || !files.hasLog()) {
+            store.close();
+            try {
+                storage.filter(present -> files.hasLog()).ifPresent(present -> present.delete(files.logFolder()));
+            } catch (CisternException e) {
+                reload(name);
+                throw e;
+            }
+            files.delete(files.memoFile());
+            forget(name);
+        }
+        return leftToDo;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        List.copyOf(byName.keySet()).forEach(this::forget);
+    }
+
+    private List<String> release(Source source, String logId) {
+        try {
+            services.reader(source.scheme())
+                    .orElseThrow(() -> CisternException.fatal(
+                            "The reader for " + source.scheme()
+                                    + ":// is not running, so nothing was dropped in the source",
+                            "Drop by hand what its manual says that a store makes there"))
+                    .release(source, logId);
+            return List.of();
+        } catch (CisternException e) {
+            return List.of(requireNonNull(e.getMessage()));
+        }
+    }
+
+    private void reload(String name) {
+        reconcile(name, filesOf(name).readConfig());
+    }
+
+    private void reconcile(String name, ConfigFile file) {
+        if (closed) {
+            throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
+        }
+        unsettled.remove(name);
+        byName.computeIfAbsent(name, unused -> new Store(filesOf(name), placeholders, catalogue))
+                .reconcile(file, services);
+    }
+
+    private void forget(String name) {
+        get(name).close();
+        byName.remove(name);
+    }
+
+    private StoreFiles filesOf(String name) {
+        return new StoreFiles(etc, data, name);
+    }
+
+    private static void refuseIfDeleted(StoreFiles files) {
+        if (files.readMemo().deleted()) {
+            throw CisternException.conflict(
+                    "The store " + files.name() + " is deleted, and only its log is left",
+                    "Purge it before using its name again");
+        }
+    }
+}

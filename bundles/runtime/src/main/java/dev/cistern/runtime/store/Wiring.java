@@ -1,0 +1,19 @@
+package dev.cistern.runtime.store;
+
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.transaction.TransactionEngine;
+import java.nio.file.Path;
+
+/** All that a capture is made of. When any of it changes, the capture is made anew. */
+record Wiring(
+        Source source,
+        FilterRules rules,
+        ReaderProvider reader,
+        FilterEngine filter,
+        TransactionEngine transactions,
+        ChangeLog log,
+        Path spillFile) {}

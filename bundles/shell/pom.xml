@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.cistern</groupId>
+    <artifactId>cistern-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cistern-shell</artifactId>
+  <description>The cdc:* shell commands</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.karaf.shell</groupId>
+      <artifactId>org.apache.karaf.shell.core</artifactId>
+      <version>${karaf.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

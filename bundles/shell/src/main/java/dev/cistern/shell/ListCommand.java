@@ -1,0 +1,35 @@
+package dev.cistern.shell;
+
+import dev.cistern.api.admin.StoreStatus;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Lists stores. */
+@Service
+@Command(scope = "cdc", name = "list", description = "Lists the stores")
+public final class ListCommand extends CdcCommand {
+    @Override
+    protected void run() {
+        List<StoreStatus> stores = admin.stores();
+        if (json) {
+            Terminal.printJson(stores);
+            return;
+        }
+        Terminal.printTable(
+                List.of("Store", "State", "Next offset", "Lag", "Size", "Source"),
+                stores.stream()
+                        .map(store -> List.of(
+                                store.name(),
+                                store.state().name(),
+                                Terminal.text(store.nextOffset()),
+                                Terminal.lag(store.lagMillis()),
+                                Terminal.size(store.bytes()),
+                                Terminal.text(store.settings().get("url")))));
+        for (StoreStatus store : stores) {
+            Stream.concat(Stream.ofNullable(store.error()), store.warnings().stream())
+                    .forEach(text -> Terminal.print(store.name() + ": " + text));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.cistern.shell;
+
+import java.util.List;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Changes settings. */
+@Service
+@Command(scope = "cdc", name = "set", description = "Changes some of a store's settings")
+public final class SetCommand extends StoreCommand {
+    @Argument(
+            index = 1,
+            name = "settings",
+            description = "key=value; an empty value restores the default",
+            multiValued = true,
+            required = true)
+    private List<String> settings = List.of();
+
+    @Override
+    protected void run() throws InterruptedException {
+        admin.update(name, parseSettings(settings));
+        printOutcome();
+    }
+}

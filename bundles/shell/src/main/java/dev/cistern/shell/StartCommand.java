@@ -1,0 +1,15 @@
+package dev.cistern.shell;
+
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Starts capture. */
+@Service
+@Command(scope = "cdc", name = "start", description = "Starts a stopped store, or lets a failed one try again")
+public final class StartCommand extends StoreCommand {
+    @Override
+    protected void run() throws InterruptedException {
+        admin.start(name);
+        printOutcome();
+    }
+}

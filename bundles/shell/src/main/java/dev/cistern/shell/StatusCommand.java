@@ -1,0 +1,37 @@
+package dev.cistern.shell;
+
+import dev.cistern.api.admin.StoreStatus;
+import java.util.Locale;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.jspecify.annotations.Nullable;
+
+/** Shows one store. */
+@Service
+@Command(scope = "cdc", name = "status", description = "Shows a store's state, position and settings")
+public final class StatusCommand extends StoreCommand {
+    @Override
+    protected void run() {
+        StoreStatus store = admin.status(name);
+        if (json) {
+            Terminal.printJson(store);
+            return;
+        }
+        line("State", store.state());
+        if (store.error() != null) {
+            line("Error", store.error());
+        }
+        store.warnings().forEach(warning -> line("Warning", warning));
+        line("Position", store.position());
+        line("Lag", Terminal.lag(store.lagMillis()));
+        line("First offset", store.firstOffset());
+        line("Next offset", store.nextOffset());
+        line("Size", Terminal.size(store.bytes()));
+        line("Log id", store.logId());
+        store.settings().forEach((key, value) -> line("Setting", key + " = " + value));
+    }
+
+    private static void line(String label, @Nullable Object value) {
+        Terminal.print(String.format(Locale.ROOT, "%-13s %s", label, Terminal.text(value)));
+    }
+}

@@ -1,0 +1,15 @@
+package dev.cistern.shell;
+
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Stops capture. */
+@Service
+@Command(scope = "cdc", name = "stop", description = "Stops capture, also across restarts; the log stays readable")
+public final class StopCommand extends StoreCommand {
+    @Override
+    protected void run() throws InterruptedException {
+        admin.stop(name);
+        printOutcome();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.cistern.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.filter.FilterRules;
+import java.time.Duration;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.jspecify.annotations.Nullable;
+
+/** Prints records. */
+@Service
+@Command(scope = "cdc", name = "tail", description = "Prints a store's last ten records, or others, as JSON lines")
+public final class TailCommand extends StoreCommand {
+    private static final long LAST_RECORDS = 10;
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    @Option(name = "-f", aliases = "--follow", description = "Go on printing new records until Ctrl-C")
+    private boolean follow;
+
+    @Option(name = "--from", description = "Start at an offset, earliest or latest")
+    private @Nullable String from;
+
+    @Option(name = "--since", description = "Start at a commit time, such as 2026-03-01T10:00:00Z")
+    private @Nullable String since;
+
+    @Option(
+            name = "-n",
+            aliases = "--limit",
+            description = "Print at most this many; with no start, the last this many")
+    private @Nullable Long limit;
+
+    @Option(name = "--include", description = "Only these tables, such as shop.orders")
+    private String include = "";
+
+    @Option(name = "--exclude", description = "Not these tables")
+    private String exclude = "";
+
+    @Option(name = "--format", description = "The output format")
+    private @Nullable String format;
+
+    @Override
+    protected void run() throws InterruptedException {
+        if (limit != null && limit < 0) {
+            throw CisternException.invalid("The limit cannot be negative", "Give a number from 0 up");
+        }
+        boolean fromEnd = from == null && since == null;
+        ReadRequest request = new ReadRequest(
+                fromEnd ? nearEnd() : from,
+                since,
+                null,
+                fromEnd || limit == null ? Long.MAX_VALUE : limit,
+                new FilterRules(include, exclude, ""),
+                format,
+                follow,
+                null);
+        RecordStream stream = admin.read(name, request);
+        ByteWriter lines = new ByteWriter();
+        boolean more = true;
+        // checkError flushes, and tells when the session has gone.
+        while (more && !System.out.checkError() && !Thread.interrupted()) {
+            try {
+                more = stream.read(lines.clear(), PATIENCE);
+            } finally {
+                System.out.print(Terminal.harmless(lines.toString()));
+            }
+        }
+    }
+
+    private String nearEnd() {
+        StoreStatus status = admin.status(name);
+        long first = requireNonNullElse(status.firstOffset(), 0L);
+        long next = requireNonNullElse(status.nextOffset(), 0L);
+        return Long.toString(Math.max(first, next - requireNonNullElse(limit, LAST_RECORDS)));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.cistern.shell;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.UncheckedIOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.karaf.shell.support.table.ShellTable;
+import org.jspecify.annotations.Nullable;
+
+/** Prints to the shell's session. Names and values come from databases, so none may drive the terminal. */
+final class Terminal {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\n]]");
+
+    private Terminal() {}
+
+    /** Shows control characters as escapes, which inside JSON strings mean the same. */
+    static String harmless(String text) {
+        return CONTROL.matcher(text)
+                .replaceAll(found ->
+                        "\\\\u" + HexFormat.of().toHexDigits(found.group().charAt(0)));
+    }
+
+    static void print(String text) {
+        System.out.println(harmless(text));
+    }
+
+    static void printJson(Object value) {
+        try {
+            print(JSON.writeValueAsString(value));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static void printTable(List<String> headers, Stream<List<String>> rows) {
+        ShellTable table = new ShellTable().emptyTableText("None");
+        headers.forEach(table::column);
+        rows.forEach(row ->
+                table.addRow().addContent(row.stream().map(Terminal::harmless).toArray()));
+        table.print(System.out);
+    }
+
+    static String text(@Nullable Object value) {
+        return value == null ? "-" : value.toString();
+    }
+
+    static String size(@Nullable Long bytes) {
+        if (bytes == null) {
+            return "-";
+        }
+        int power = Math.max(1, Math.min(4, (63 - Long.numberOfLeadingZeros(bytes)) / 10));
+        return String.format(Locale.ROOT, "%.1f %cB", (double) bytes / (1L << (10 * power)), " KMGT".charAt(power));
+    }
+
+    static String lag(@Nullable Long millis) {
+        return millis == null ? "-" : millis < 10_000 ? millis + " ms" : millis / 1000 + " s";
+    }
+}

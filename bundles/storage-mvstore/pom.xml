@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.cistern</groupId>
+    <artifactId>cistern-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cistern-storage-mvstore</artifactId>
+  <description>The durable log on H2 MVStore</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2-mvstore</artifactId>
+      <version>2.5.252</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,81 @@
+package dev.cistern.storage.mvstore;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.storage.LogCursor;
+import dev.cistern.storage.mvstore.disk.Block;
+import dev.cistern.storage.mvstore.write.Tail;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the records of one block after another. */
+final class BlockCursor implements LogCursor {
+    private final Tail tail;
+    private final LongFunction<Block> blocks;
+    private final LogRecord record = new LogRecord();
+    private final IntFunction<TableSchema> schemas = this::schema;
+
+    private Map<Integer, TableSchema> blockSchemas = Map.of();
+    private ByteReader records = new ByteReader();
+    private long nextOffset;
+
+    BlockCursor(Tail tail, LongFunction<Block> blocks, long offset) {
+        this.tail = tail;
+        this.blocks = blocks;
+        nextOffset = offset;
+    }
+
+    @Override
+    public @Nullable LogRecord next() {
+        if (!records.hasRemaining()) {
+            if (nextOffset >= tail.nextOffset()) {
+                return null;
+            }
+            enter(blocks.apply(nextOffset));
+        }
+        return view(nextOffset++);
+    }
+
+    @Override
+    public long nextOffset() {
+        return nextOffset;
+    }
+
+    @Override
+    public boolean await(Duration timeout) throws InterruptedException {
+        return tail.await(nextOffset, timeout);
+    }
+
+    private void enter(Block block) {
+        blockSchemas = block.schemas();
+        records = block.records();
+        // Viewing the earlier records tells the view which transaction the wanted one is in.
+        ByteReader context = block.context();
+        if (context.hasRemaining()) {
+            record.wrap(-1, context.array(), context.position(), context.remaining(), schemas);
+        }
+        for (long offset = block.firstOffset(); offset < nextOffset; offset++) {
+            view(offset);
+        }
+    }
+
+    private LogRecord view(long offset) {
+        int length = records.varInt();
+        return record.wrap(offset, records.array(), records.skip(length), length, schemas);
+    }
+
+    private TableSchema schema(int id) {
+        TableSchema schema = blockSchemas.get(id);
+        if (schema == null) {
+            throw CisternException.fatal(
+                    "The log is damaged: schema " + id + " is missing near offset " + nextOffset,
+                    "Restore the store's folder from a backup");
+        }
+        return schema;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.cistern.storage.mvstore.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** Ends stored values with a CRC32C of their key and contents, since MVStore checks neither. */
+final class Checksums {
+    private static final int LENGTH = Integer.BYTES;
+
+    private Checksums() {}
+
+    static byte[] seal(Object key, ByteWriter... parts) {
+        int size = 0;
+        for (ByteWriter part : parts) {
+            size = Math.addExact(size, part.size());
+        }
+        ByteBuffer stored = ByteBuffer.allocate(size + LENGTH);
+        for (ByteWriter part : parts) {
+            stored.put(part.array(), 0, part.size());
+        }
+        return stored.putInt(checksum(key, stored.array(), size)).array();
+    }
+
+    static byte[] seal(Object key, byte[] contents) {
+        return seal(key, new ByteWriter(contents.length).put(contents));
+    }
+
+    /** The contents of a sealed value. */
+    static ByteReader open(Object key, byte[] stored) {
+        int size = stored.length - LENGTH;
+        if (size < 0 || ByteBuffer.wrap(stored).getInt(size) != checksum(key, stored, size)) {
+            throw new IllegalStateException("wrong checksum for '" + key + "'");
+        }
+        return contents(stored);
+    }
+
+    static ByteReader contents(byte[] stored) {
+        return new ByteReader(stored, 0, stored.length - LENGTH);
+    }
+
+    private static int checksum(Object key, byte[] contents, int size) {
+        CRC32C crc = new CRC32C();
+        crc.update(key.toString().getBytes(UTF_8));
+        crc.update(contents, 0, size);
+        return (int) crc.getValue();
+    }
+}

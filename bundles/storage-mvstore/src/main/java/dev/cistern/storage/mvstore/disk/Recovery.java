@@ -1,0 +1,84 @@
+package dev.cistern.storage.mvstore.disk;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Brings a log's folder in line with its manifest after any crash, or refuses if records are missing. */
+final class Recovery {
+    private Recovery() {}
+
+    /** The folder's manifest, which is a new one if the folder holds no log. */
+    static Manifest recover(Path folder) {
+        SmallFile manifestFile = Manifest.fileIn(folder);
+        Optional<Manifest> stored = manifestFile.read(Manifest::decode);
+        List<SegmentInfo> listed = stored.map(Manifest::segments).orElse(List.of());
+        for (SegmentInfo segment : listed) {
+            checkPresent(folder.resolve(segment.fileName()), segment);
+        }
+        try {
+            for (Path leftover : leftovers(folder, listed)) {
+                Files.delete(leftover);
+            }
+        } catch (IOException e) {
+            throw Faults.unwritable(folder, e);
+        }
+        return stored.orElseGet(() -> {
+            Manifest fresh = new Manifest(UUID.randomUUID().toString(), List.of(SegmentInfo.empty(1, 0)));
+            Segment.create(folder.resolve(fresh.active().fileName()), file -> file.commit(Checkpoint.NEW_LOG));
+            manifestFile.write(fresh.encode());
+            return fresh;
+        });
+    }
+
+    private static void checkPresent(Path file, SegmentInfo segment) {
+        if (!Files.exists(file)) {
+            throw Faults.damaged(file, "it is missing, with the records from offset " + segment.firstOffset());
+        }
+        if (file.toFile().length() < segment.bytes()) {
+            throw Faults.damaged(file, "it is shorter than the " + segment.bytes() + " bytes that were written");
+        }
+    }
+
+    /** Files that a roll, a rewrite or retention did not finish with. None holds the only copy of a record. */
+    private static List<Path> leftovers(Path folder, List<SegmentInfo> listed) throws IOException {
+        Set<String> names = listed.stream().map(SegmentInfo::fileName).collect(Collectors.toSet());
+        String active = listed.isEmpty() ? "" : listed.get(listed.size() - 1).fileName();
+        List<Path> leftovers = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+            for (Path file : files) {
+                String name = file.getFileName().toString();
+                if (Segment.isDraft(file)) {
+                    leftovers.add(file);
+                } else if (name.endsWith(SegmentInfo.SUFFIX) && !names.contains(name)) {
+                    if (offsetPart(name).compareTo(offsetPart(active)) >= 0 && isInUse(file, listed.isEmpty())) {
+                        throw Faults.damaged(Manifest.fileIn(folder).path(), "it is missing or older than " + name);
+                    }
+                    leftovers.add(file);
+                }
+            }
+        }
+        return leftovers;
+    }
+
+    private static String offsetPart(String fileName) {
+        return fileName.substring(0, fileName.indexOf('-') + 1);
+    }
+
+    private static boolean isInUse(Path file, boolean noManifest) {
+        Segment segment = new Segment(file, false);
+        try {
+            return segment.read(SegmentFile::hasBlocks)
+                    || (noManifest && segment.checkpoint().position() != null);
+        } finally {
+            segment.retire();
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package dev.cistern.storage.mvstore.disk;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableSchema;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.h2.mvstore.MVMap;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.type.ByteArrayDataType;
+import org.h2.mvstore.type.DataType;
+import org.h2.mvstore.type.LongDataType;
+import org.h2.mvstore.type.StringDataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One open MVStore file: blocks, the schemas that they use, the reader's state and a checkpoint. Every value is
+ * checksummed. One thread writes while any number read. Failures are MVStore's own; {@link Segment} names them.
+ */
+public final class SegmentFile {
+    private static final String CHECKPOINT = "checkpoint";
+    private static final int CACHE_MEGABYTES = 1;
+
+    private final MVStore store;
+    private final MVMap<Long, byte[]> blocks;
+    private final MVMap<Long, byte[]> storedSchemas;
+    private final MVMap<String, byte[]> state;
+    private final MVMap<String, byte[]> header;
+    private final Map<Integer, TableSchema> schemas = new ConcurrentHashMap<>();
+
+    private SegmentFile(MVStore store) {
+        this.store = store;
+        blocks = map("blocks", LongDataType.INSTANCE);
+        storedSchemas = map("schemas", LongDataType.INSTANCE);
+        state = map("state", StringDataType.INSTANCE);
+        header = map("header", StringDataType.INSTANCE);
+        storedSchemas.forEach((id, stored) ->
+                schemas.put(id.intValue(), new TableSchema(id.intValue(), TableDefinition.decode(unseal(id, stored)))));
+    }
+
+    /** Opens a file, or makes it if it is absent and {@code writable}. */
+    static SegmentFile open(Path path, boolean writable) {
+        MVStore.Builder builder = new MVStore.Builder()
+                .fileName(SteadyFilePath.nameOf(path))
+                .cacheSize(CACHE_MEGABYTES)
+                .cacheConcurrency(1)
+                .keysPerPage(16)
+                // Both are needed, or MVStore commits by itself in the middle of a batch.
+                .autoCommitDisabled()
+                .autoCommitBufferSize(0);
+        MVStore store = (writable ? builder : builder.readOnly()).open();
+        try {
+            // With reuse, a crash between a chunk and the file header loses commits that were synced.
+            store.setReuseSpace(false);
+            return new SegmentFile(store);
+        } catch (RuntimeException e) {
+            store.closeImmediately();
+            throw e;
+        }
+    }
+
+    /** The block that holds an offset. */
+    Block blockAt(long offset) {
+        Long key = blocks.floorKey(offset);
+        if (key != null) {
+            byte[] stored = requireNonNull(blocks.get(key));
+            Checksums.open(key, stored);
+            Block block = new Block(key, stored, schemas);
+            if (offset < block.nextOffset()) {
+                return block;
+            }
+        }
+        throw new IllegalStateException("offset " + offset + " is missing");
+    }
+
+    boolean hasBlocks() {
+        return !blocks.isEmpty();
+    }
+
+    public Collection<TableSchema> schemas() {
+        return List.copyOf(schemas.values());
+    }
+
+    public Map<String, byte[]> state() {
+        Map<String, byte[]> values = new HashMap<>();
+        state.forEach((key, stored) -> values.put(key, unseal(key, stored)));
+        return values;
+    }
+
+    Checkpoint checkpoint(Path path) {
+        ByteReader in = Checksums.open(CHECKPOINT, requireNonNull(header.get(CHECKPOINT), "it has no checkpoint"));
+        Faults.checkVersion(path, in.u8());
+        return Checkpoint.decode(in);
+    }
+
+    public void put(Block block) {
+        block.schemas().values().forEach(this::put);
+        blocks.put(block.firstOffset(), block.stored());
+    }
+
+    void put(TableSchema schema) {
+        if (schemas.putIfAbsent(schema.id(), schema) == null) {
+            storedSchemas.put(
+                    (long) schema.id(),
+                    Checksums.seal(schema.id(), schema.definition().encode()));
+        }
+    }
+
+    public void putState(String key, byte @Nullable [] value) {
+        if (value == null) {
+            state.remove(key);
+        } else {
+            state.put(key, Checksums.seal(key, value));
+        }
+    }
+
+    /** Drops the part of a transaction that was never published. */
+    public void dropBeyond(Checkpoint end) {
+        for (Long key = blocks.lastKey(); key != null && key >= end.nextOffset(); key = blocks.lastKey()) {
+            blocks.remove(key);
+            if (store.getUnsavedMemory() > 1 << 20) {
+                flush();
+            }
+        }
+        for (Long id = storedSchemas.lastKey(); id != null && id >= end.nextSchemaId(); id = storedSchemas.lastKey()) {
+            storedSchemas.remove(id);
+            schemas.remove(id.intValue());
+        }
+    }
+
+    /**
+     * Writes out what was put, without moving the visible end. It syncs too: a power cut may otherwise keep a later
+     * write and lose an earlier one that the later refers to.
+     */
+    public void flush() {
+        store.commit();
+        store.sync();
+    }
+
+    /** Makes what was put durable, together with the new visible end. */
+    public void commit(Checkpoint checkpoint) {
+        header.put(
+                CHECKPOINT,
+                Checksums.seal(CHECKPOINT, new ByteWriter(1).put(Faults.FORMAT_VERSION), checkpoint.encode()));
+        flush();
+    }
+
+    boolean isClosed() {
+        return store.isClosed();
+    }
+
+    /** Closes without writing: all that counts is synced already, and MVStore's orderly close would commit the rest. */
+    void close() {
+        store.closeImmediately();
+    }
+
+    private <K> MVMap<K, byte[]> map(String name, DataType<K> keyType) {
+        return store.openMap(
+                name, new MVMap.Builder<K, byte[]>().keyType(keyType).valueType(ByteArrayDataType.INSTANCE));
+    }
+
+    private static byte[] unseal(Object key, byte[] stored) {
+        ByteReader contents = Checksums.open(key, stored);
+        return contents.bytes(contents.remaining());
+    }
+}

@@ -1,0 +1,28 @@
+package dev.cistern.storage.mvstore.disk;
+
+import java.util.Locale;
+
+/**
+ * What the manifest knows of a segment.
+ *
+ * @param number rises with every file made, so that no name is used twice
+ * @param nextOffset where a sealed segment ends; the active one is known to reach at least this far
+ * @param bytes a sealed segment's file size
+ * @param dense whether a sealed segment would gain little from being rewritten
+ */
+public record SegmentInfo(
+        long number, long firstOffset, long nextOffset, long lastStoredMillis, long bytes, boolean dense) {
+    static final String SUFFIX = ".mv";
+
+    static SegmentInfo empty(long number, long firstOffset) {
+        return new SegmentInfo(number, firstOffset, firstOffset, 0, 0, false);
+    }
+
+    SegmentInfo reaching(long offset) {
+        return new SegmentInfo(number, firstOffset, offset, lastStoredMillis, bytes, dense);
+    }
+
+    String fileName() {
+        return String.format(Locale.ROOT, "%020d-%d%s", firstOffset, number, SUFFIX);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.cistern.storage.mvstore.disk;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileLock;
+import org.h2.store.fs.FileBaseDefault;
+
+/** The channel of {@link SteadyFilePath}. MVStore passes it only heap buffers. */
+class SteadyChannel extends FileBaseDefault {
+    /** The JDK copies through native memory of the call's size, and readers wait for a write. */
+    private static final int MAX_TRANSFER = 1 << 20;
+
+    private final RandomAccessFile file;
+
+    SteadyChannel(RandomAccessFile file) {
+        this.file = file;
+    }
+
+    @Override
+    public synchronized int read(ByteBuffer into, long position) throws IOException {
+        file.seek(position);
+        int count =
+                file.read(into.array(), into.arrayOffset() + into.position(), Math.min(into.remaining(), MAX_TRANSFER));
+        into.position(into.position() + Math.max(count, 0));
+        return count;
+    }
+
+    @Override
+    public synchronized int write(ByteBuffer from, long position) throws IOException {
+        int count = Math.min(from.remaining(), MAX_TRANSFER);
+        file.seek(position);
+        file.write(from.array(), from.arrayOffset() + from.position(), count);
+        from.position(from.position() + count);
+        return count;
+    }
+
+    @Override
+    public synchronized long size() throws IOException {
+        return file.length();
+    }
+
+    @Override
+    public void force(boolean metadata) throws IOException {
+        file.getFD().sync();
+    }
+
+    @Override
+    public FileLock tryLock(long position, long size, boolean shared) throws IOException {
+        return file.getChannel().tryLock(position, size, shared);
+    }
+
+    @Override
+    protected void implTruncate(long size) throws IOException {
+        if (size < file.length()) {
+            file.setLength(size);
+        }
+    }
+
+    @Override
+    protected void implCloseChannel() throws IOException {
+        file.close();
+    }
+}

@@ -1,0 +1,173 @@
+package dev.cistern.storage.mvstore.write;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
+import dev.cistern.storage.mvstore.disk.Block;
+import dev.cistern.storage.mvstore.disk.BlockBuilder;
+import dev.cistern.storage.mvstore.disk.Faults;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between the thread that appends and the thread that commits, and decides when a commit is due: at once after
+ * a quiet spell, and under load once per interval or per half a queue. A full queue holds the appender back.
+ */
+final class CommitQueue {
+    private static final long MAX_BYTES = 8 << 20;
+    private static final long POSITION_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final Supplier<Duration> interval;
+    private final List<Block> blocks = new ArrayList<>();
+    /** Whole transactions that follow all of {@code blocks}. */
+    private final BlockBuilder open = new BlockBuilder();
+
+    private final Map<String, Optional<byte[]>> state = new HashMap<>();
+    private @Nullable Position position;
+    /** How many of the first blocks belong to whole transactions. */
+    private int wholeBlocks;
+
+    private long queuedBytes;
+    private long ticket;
+    private long durableTicket;
+    private long lastCommitNanos = System.nanoTime() - POSITION_ONLY_NANOS;
+    private boolean urgent;
+    private boolean closing;
+    private @Nullable CisternException failure;
+
+    CommitQueue(Supplier<Duration> interval) {
+        this.interval = interval;
+    }
+
+    /** Adds a full block of a transaction that has not ended. */
+    synchronized void addPart(Block part) {
+        awaitUntil(() -> queuedBytes < MAX_BYTES);
+        sealOpen();
+        enqueue(part);
+    }
+
+    /** Adds the end of a transaction, or with an empty builder only a position. */
+    synchronized void addEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) {
+        awaitUntil(() -> queuedBytes < MAX_BYTES);
+        // A wake-up is a system call, so make one only if the commit becomes due sooner.
+        if (position == null || (!hasRecords() && !rest.isEmpty())) {
+            notifyAll();
+        }
+        if (!rest.isEmpty()) {
+            wholeBlocks = blocks.size();
+            open.addAll(rest);
+            if (open.isFull()) {
+                sealOpen();
+            }
+        }
+        position = end;
+        state.putAll(changedState);
+        ticket++;
+    }
+
+    synchronized void awaitDurable() {
+        long wanted = ticket;
+        urgent = position != null;
+        notifyAll();
+        awaitUntil(() -> durableTicket >= wanted);
+    }
+
+    /** Waits for the next batch that is due; null once the queue is closed and all whole transactions are taken. */
+    synchronized @Nullable Batch take() throws InterruptedException {
+        while (true) {
+            boolean pressed = queuedBytes >= MAX_BYTES / 2;
+            if (position != null) {
+                long pause = hasRecords() ? interval.get().toNanos() : POSITION_ONLY_NANOS;
+                long left = lastCommitNanos + pause - System.nanoTime();
+                if (left <= 0 || pressed || urgent || closing) {
+                    return takeWhole(position);
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } else if (closing) {
+                return null;
+            } else if (pressed) {
+                return new Batch(dequeue(blocks.size()), null);
+            } else {
+                wait();
+            }
+        }
+    }
+
+    synchronized void committed(Batch.Progress progress) {
+        durableTicket = progress.ticket();
+        notifyAll();
+    }
+
+    synchronized void fail(CisternException cause) {
+        failure = cause;
+        notifyAll();
+    }
+
+    synchronized void close() {
+        closing = true;
+        notifyAll();
+    }
+
+    private Batch takeWhole(Position end) {
+        sealOpen();
+        Batch batch = new Batch(dequeue(wholeBlocks), new Batch.Progress(end, Map.copyOf(state), ticket));
+        wholeBlocks = 0;
+        position = null;
+        state.clear();
+        urgent = false;
+        lastCommitNanos = System.nanoTime();
+        return batch;
+    }
+
+    private boolean hasRecords() {
+        return wholeBlocks > 0 || !open.isEmpty();
+    }
+
+    private void sealOpen() {
+        if (!open.isEmpty()) {
+            enqueue(open.build());
+            wholeBlocks++;
+        }
+    }
+
+    private void enqueue(Block block) {
+        blocks.add(block);
+        queuedBytes += block.sizeBytes();
+        if (queuedBytes >= MAX_BYTES / 2) {
+            notifyAll();
+        }
+    }
+
+    private List<Block> dequeue(int count) {
+        List<Block> taken = List.copyOf(blocks.subList(0, count));
+        blocks.subList(0, count).clear();
+        taken.forEach(block -> queuedBytes -= block.sizeBytes());
+        notifyAll();
+        return taken;
+    }
+
+    private void awaitUntil(BooleanSupplier condition) {
+        try {
+            while (failure == null && !closing && !condition.getAsBoolean()) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw CisternException.retry("The wait for the disk was interrupted", "Try again")
+                    .because(e);
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        if (closing) {
+            throw Faults.closed();
+        }
+    }
+}

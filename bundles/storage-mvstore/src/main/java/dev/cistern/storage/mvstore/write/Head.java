@@ -1,0 +1,156 @@
+package dev.cistern.storage.mvstore.write;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.storage.LogOptions;
+import dev.cistern.storage.mvstore.disk.Block;
+import dev.cistern.storage.mvstore.disk.Checkpoint;
+import dev.cistern.storage.mvstore.disk.Faults;
+import dev.cistern.storage.mvstore.disk.Segment;
+import dev.cistern.storage.mvstore.disk.SegmentFile;
+import dev.cistern.storage.mvstore.disk.Segments;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Writes to the active segment and rolls it. It alone moves the visible end, and only after a sync. Thread-safe. */
+public final class Head {
+    /** What a writer starts from. */
+    record Start(Checkpoint checkpoint, Map<String, byte[]> state, Collection<TableSchema> schemas) {}
+
+    private static final long MIN_SEGMENT_BYTES = 64 << 10;
+    /** Retention removes whole segments, so one holds at most this share of what is kept. */
+    private static final int SEGMENTS_PER_RETENTION = 8;
+
+    private final Segments segments;
+    private final Tail tail;
+    private final InstantSource clock;
+    private final Supplier<LogOptions> options;
+
+    private volatile Checkpoint checkpoint;
+    private long emptyBytes;
+    private long unpublishedBytes;
+    private int nextSchemaId;
+    /** Whether the last write failed, so that the files may be ahead of what is known here. */
+    private boolean inDoubt;
+
+    public Head(Segments segments, Tail tail, InstantSource clock, Supplier<LogOptions> options) {
+        this.segments = segments;
+        this.tail = tail;
+        this.clock = clock;
+        this.options = options;
+        checkpoint = recover();
+    }
+
+    public Checkpoint checkpoint() {
+        return checkpoint;
+    }
+
+    /** Starts a new segment if the active one is large or old enough, and no transaction is partly written. */
+    public synchronized void rollIfDue() {
+        if (inDoubt || unpublishedBytes > 0) {
+            return;
+        }
+        LogOptions limits = options.get();
+        long maxBytes = Math.min(limits.segmentBytes(), limits.retentionBytes() / SEGMENTS_PER_RETENTION);
+        long maxAgeMillis = limits.retentionTime().toMillis() / SEGMENTS_PER_RETENTION;
+        boolean large = segments.active().sizeBytes() - emptyBytes >= Math.max(maxBytes, MIN_SEGMENT_BYTES);
+        boolean old = checkpoint.payloadBytes() > 0 && clock.millis() - checkpoint.firstStoredMillis() > maxAgeMillis;
+        if (large || old) {
+            inDoubt = true;
+            checkpoint = segments.roll(checkpoint);
+            emptyBytes = segments.active().sizeBytes();
+            inDoubt = false;
+        }
+    }
+
+    /** Forgets what an earlier writer left unfinished. */
+    synchronized Start reset() {
+        if (inDoubt) {
+            segments.restoreManifest();
+        }
+        if (inDoubt || unpublishedBytes > 0) {
+            checkpoint = recover();
+        }
+        Segment active = segments.active();
+        return new Start(checkpoint, active.read(SegmentFile::state), active.read(SegmentFile::schemas));
+    }
+
+    Duration commitInterval() {
+        return options.get().commitInterval();
+    }
+
+    synchronized void write(Batch batch) {
+        if (inDoubt) {
+            throw CisternException.retry("A new segment could not be started", "Check that disk's free space");
+        }
+        inDoubt = true;
+        for (Block block : batch.blocks()) {
+            unpublishedBytes += block.sizeBytes();
+            block.schemas().keySet().forEach(id -> nextSchemaId = Math.max(nextSchemaId, id + 1));
+        }
+        Batch.Progress progress = batch.progress();
+        if (progress == null) {
+            segments.active().write(file -> {
+                batch.blocks().forEach(file::put);
+                file.flush();
+            });
+        } else {
+            publish(batch.blocks(), progress);
+        }
+        inDoubt = false;
+    }
+
+    private void publish(List<Block> blocks, Batch.Progress progress) {
+        Position position =
+                Position.of(progress.position().encode(), progress.position().text());
+        Checkpoint next = blocks.isEmpty() ? checkpoint.at(position) : after(blocks.get(blocks.size() - 1), position);
+        segments.active().write(file -> {
+            blocks.forEach(file::put);
+            progress.state().forEach((key, value) -> file.putState(key, value.orElse(null)));
+            file.commit(next);
+        });
+        checkpoint = next;
+        if (!blocks.isEmpty()) {
+            unpublishedBytes = 0;
+            tail.publish(blocks, next.nextOffset());
+        }
+    }
+
+    private Checkpoint after(Block last, Position position) {
+        long now = clock.millis();
+        return new Checkpoint(
+                last.nextOffset(),
+                last.latestTimeMicros(),
+                nextSchemaId,
+                checkpoint.payloadBytes() == 0 ? now : checkpoint.firstStoredMillis(),
+                now,
+                checkpoint.payloadBytes() + unpublishedBytes,
+                position);
+    }
+
+    private Checkpoint recover() {
+        inDoubt = true;
+        Segment active = segments.active();
+        Checkpoint stored = active.checkpoint();
+        long known = Math.max(segments.knownEnd(), tail.nextOffset());
+        if (stored.nextOffset() < known) {
+            throw Faults.damaged(
+                    active.path(), "it ends at offset " + stored.nextOffset() + ", but had reached " + known);
+        }
+        // The sync matters even with nothing to drop: a killed process may have written this commit and not synced it.
+        active.write(file -> {
+            file.dropBeyond(stored);
+            file.flush();
+        });
+        unpublishedBytes = 0;
+        nextSchemaId = stored.nextSchemaId();
+        inDoubt = false;
+        tail.publish(List.of(), stored.nextOffset());
+        return stored;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.cistern.transactions;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Keeps one manager's chunks within the memory budget, by spilling those that came into memory first. */
+final class ChunkPool implements AutoCloseable {
+    private static final int FIRST_CAPACITY = 1024;
+
+    private final MemoryBudget budget;
+    private final SpillFile file;
+    private final Set<Chunk> resident = new LinkedHashSet<>();
+    private long residentBytes;
+
+    ChunkPool(MemoryBudget budget, SpillFile file) {
+        this.budget = budget;
+        this.file = file;
+    }
+
+    int chunkBytes() {
+        return budget.chunkBytes();
+    }
+
+    /** The chunk's bytes, to read. A spilled chunk stays spilled. */
+    byte[] peek(Chunk chunk) {
+        return chunk.data != null ? chunk.data : file.read(requireNonNull(chunk.slot));
+    }
+
+    /** The chunk's bytes, to change, with room for more at the end. Valid until the next call for another chunk. */
+    byte[] edit(Chunk chunk, int room) {
+        byte[] data = chunk.data;
+        int needed = Math.addExact(chunk.size, room);
+        if (data != null && needed <= data.length) {
+            return data;
+        }
+        int roomy = Math.min(chunkBytes(), Math.max(FIRST_CAPACITY, chunk.size * 4));
+        byte[] grown = Arrays.copyOf(chunk.size == 0 ? new byte[0] : peek(chunk), Math.max(needed, roomy));
+        release(chunk);
+        account(grown.length);
+        spillWhileOverBudget();
+        chunk.data = grown;
+        resident.add(chunk);
+        return grown;
+    }
+
+    /** Frees the chunk's memory and its place on disk. */
+    void release(Chunk chunk) {
+        if (chunk.data != null) {
+            account(-chunk.data.length);
+            resident.remove(chunk);
+            chunk.data = null;
+        }
+        if (chunk.slot != null) {
+            file.free(chunk.slot);
+            chunk.slot = null;
+        }
+    }
+
+    private void spillWhileOverBudget() {
+        while (budget.mustSpill(residentBytes) && !resident.isEmpty()) {
+            Chunk oldest = resident.iterator().next();
+            SpillFile.Slot slot = file.write(peek(oldest), oldest.size);
+            release(oldest);
+            oldest.slot = slot;
+        }
+    }
+
+    private void account(long bytes) {
+        residentBytes += bytes;
+        budget.add(bytes);
+    }
+
+    @Override
+    public void close() {
+        account(-residentBytes);
+        resident.clear();
+        file.close();
+    }
+}
