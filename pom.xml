@@ -17,6 +17,8 @@
 
   <modules>
     <module>bundles</module>
+    <module>features</module>
+    <module>karaf-distribution</module>
   </modules>
 
   <properties>

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.karaf.features.FeaturesService;
 import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
@@ -33,6 +34,7 @@ import org.slf4j.LoggerFactory;
  * touches only the stores that use it.
  */
 @Component(immediate = true)
+@Capability(namespace = "osgi.service", attribute = "objectClass:List<String>=dev.cistern.api.admin.Administration")
 public final class RuntimeComponent {
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeComponent.class);
     private static final Duration WATCH_PAUSE = Duration.ofMillis(500);

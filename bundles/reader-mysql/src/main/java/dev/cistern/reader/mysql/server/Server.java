@@ -6,6 +6,7 @@ import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
@@ -33,17 +34,8 @@ public final class Server {
 
     /** Asks on a connection of its own: questions are rare, and an idle connection would time out. */
     public <T> T ask(Question<T> question) {
-        Configuration configuration = new Configuration.Builder()
-                .addHost(endpoint.host(), endpoint.port())
-                .user(endpoint.user())
-                .password(endpoint.password())
-                // Needed for caching_sha2_password after every restart of the server.
-                .allowPublicKeyRetrieval(true)
-                .allowLocalInfile(false)
-                .connectTimeout(CONNECT_TIMEOUT_MILLIS)
-                .socketTimeout(QUESTION_TIMEOUT_MILLIS)
-                .build();
-        try (Connection connection = Driver.connect(configuration)) {
+
+        try (Connection connection = Driver.connect(configuration())) {
             track(() -> connection.abort(Runnable::run), connection);
             try {
                 return question.ask(connection);
@@ -73,6 +65,19 @@ public final class Server {
     public void close() {
         closed = true;
         open.values().forEach(ReplicaConnection::closeQuietly);
+    }
+
+    private Configuration configuration() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "user", endpoint.user(),
+                "password", endpoint.password(),
+                // Needed for caching_sha2_password after every restart of the server.
+                "allowPublicKeyRetrieval", "true",
+                "allowLocalInfile", "false",
+                "connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS),
+                "socketTimeout", String.valueOf(QUESTION_TIMEOUT_MILLIS)));
+        return Configuration.parse("jdbc:mariadb://" + endpoint + "/", properties);
     }
 
     private ReplicaConnection connect() {

@@ -1,0 +1,74 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<features name="cistern" xmlns="http://karaf.apache.org/xmlns/features/v1.6.0">
+  <feature name="cistern" version="${project.version}" description="Cistern without any reader">
+    <feature>cistern-filter</feature>
+    <feature>cistern-transactions</feature>
+    <feature>cistern-storage-mvstore</feature>
+    <feature>cistern-formats</feature>
+    <feature>cistern-runtime</feature>
+    <feature>cistern-http</feature>
+    <feature>cistern-shell</feature>
+  </feature>
+
+  <feature name="cistern-api" version="${project.version}" description="The change model and the service interfaces">
+    <feature>scr</feature>
+    <bundle>mvn:dev.cistern/cistern-api/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-jackson" version="${project.version}" description="The JSON library" hidden="true">
+    <bundle>mvn:com.fasterxml.jackson.core/jackson-annotations/${jackson.annotations.version}</bundle>
+    <bundle>mvn:com.fasterxml.jackson.core/jackson-core/${jackson.version}</bundle>
+    <bundle>mvn:com.fasterxml.jackson.core/jackson-databind/${jackson.version}</bundle>
+  </feature>
+
+  <feature name="cistern-filter" version="${project.version}" description="Allowlist and blocklist">
+    <feature>cistern-api</feature>
+    <bundle>mvn:dev.cistern/cistern-filter/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-transactions" version="${project.version}" description="The transaction manager">
+    <feature>cistern-api</feature>
+    <bundle>mvn:dev.cistern/cistern-transactions/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-storage-mvstore" version="${project.version}" description="The durable log">
+    <feature>cistern-api</feature>
+    <bundle>mvn:dev.cistern/cistern-storage-mvstore/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-formats" version="${project.version}" description="Renders records as JSON">
+    <feature>cistern-api</feature>
+    <feature>cistern-jackson</feature>
+    <bundle>mvn:dev.cistern/cistern-formats/${project.version}</bundle>
+  </feature>
+
+  <!-- It starts after the services that it uses, so that no store waits at boot and /health means what it says. -->
+  <feature name="cistern-runtime" version="${project.version}" description="Makes stores and supervises them">
+    <feature>cistern-api</feature>
+    <feature>feature</feature>
+    <bundle start-level="85">mvn:dev.cistern/cistern-runtime/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-http" version="${project.version}" description="The HTTP API">
+    <feature>cistern-runtime</feature>
+    <feature>cistern-jackson</feature>
+    <feature>jaas</feature>
+    <feature>pax-web-http-jetty</feature>
+    <feature>pax-web-whiteboard</feature>
+    <bundle start-level="87">mvn:dev.cistern/cistern-http/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-shell" version="${project.version}" description="The cdc:* commands">
+    <!-- Without this, any user of the shell could run every command. -->
+    <config name="org.apache.karaf.command.acl.cdc">
+      list = viewer
+      readers = viewer
+      status = viewer
+      * = admin
+    </config>
+    <feature>cistern-runtime</feature>
+    <feature>cistern-jackson</feature>
+    <feature>shell</feature>
+    <bundle start-level="86">mvn:dev.cistern/cistern-shell/${project.version}</bundle>
+  </feature>
+</features>
