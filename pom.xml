@@ -19,6 +19,7 @@
     <module>bundles</module>
     <module>features</module>
     <module>karaf-distribution</module>
+    <module>itests</module>
   </modules>
 
   <properties>

@@ -10,6 +10,11 @@
   <artifactId>cistern-storage-mvstore</artifactId>
   <description>The durable log on H2 MVStore</description>
 
+  <properties>
+    <!-- As in the container, so that damaged files meet Cistern's checks and not MVStore's assertions. -->
+    <argLine>-da:org.h2...</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>

@@ -121,9 +121,7 @@ final class BinaryJson {
                 out.put('"');
             }
             default ->
-                out.putUtf8("\"base64:type" + sqlType + ":")
-                        .put(BASE64.encode(in.bytes(in.remaining())))
-                        .put('"');
+                JsonStrings.put(out, "base64:type" + sqlType + ":" + BASE64.encodeToString(in.bytes(in.remaining())));
         }
     }
 

@@ -63,8 +63,8 @@ public final class Statements {
         tokens.skipAny("IF", "NOT", "EXISTS");
         TableId table = table();
         // In row format the server logs a CREATE ... SELECT without its query.
-        for (; !tokens.atEnd(); tokens.next()) {
-            if (tokens.is("SELECT", "TABLE", "ROW")) {
+        while (!tokens.atEnd()) {
+            if (tokens.is("SELECT", "TABLE") || (tokens.next().equalsIgnoreCase("VALUES") && tokens.is("ROW"))) {
                 return new Effect.Dml(List.of(table));
             }
         }

@@ -43,9 +43,14 @@ public enum MySqlCharset {
     KOI8U("KOI8-U", 1, "22 75", "95=2022"),
     MACCE("x-MacCentralEurope", 1, "38 43"),
     MACROMAN("x-MacRoman", 1, "39 53"),
-    TIS620("TIS-620", 1, "18 89"),
+    TIS620("TIS-620", 1, "18 89", "a0=fffd db=fffd dc=fffd dd=fffd de=fffd fc=fffd fd=fffd fe=fffd ff=fffd"),
 
-    BIG5("Big5", 2, "1 84", "f9d6=7881 f9d7=92b9 f9d8=88cf f9d9=58bb f9da=6052 f9db=7ca7 f9dc=5afa"),
+    BIG5(
+            "Big5",
+            2,
+            "1 84",
+            "f9d6=7881 f9d7=92b9 f9d8=88cf f9d9=58bb f9da=6052 f9db=7ca7 f9dc=5afa"
+                    + " a15a=fffd a1c3=fffd a1c5=fffd a1fe=fffd a240=fffd a2cc=fffd a2ce=fffd"),
     CP932("windows-31j", 2, "95 96"),
     EUCKR("x-windows-949", 2, "19 85"),
     GB2312("GB2312", 2, "24 86"),

@@ -135,7 +135,7 @@ public final class Catalogue {
         WireType wire = WireType.ofSqlType(row.getString("DATA_TYPE")).orElse(WireType.BLOB);
         Column column = new Column(
                 row.getString("COLUMN_NAME"),
-                wire.logicalType(declaredType.contains(" unsigned"), charset),
+                wire.logicalType(declaredType.matches("[^']* unsigned.*"), charset),
                 null,
                 declaredType,
                 row.getLong("length"),

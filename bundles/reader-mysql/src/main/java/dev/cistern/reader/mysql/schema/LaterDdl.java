@@ -1,5 +1,6 @@
 package dev.cistern.reader.mysql.schema;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventType;
@@ -43,6 +44,8 @@ final class LaterDdl {
                 }
             }
             scannedTo = stream.point();
+        } catch (CisternException e) {
+            throw e.at("Reading ahead for DDL");
         }
     }
 

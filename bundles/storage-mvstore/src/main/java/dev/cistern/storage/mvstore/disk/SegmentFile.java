@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SegmentFile {
     private static final String CHECKPOINT = "checkpoint";
+    private static final String STATE_KEYS = "stateKeys";
     private static final int CACHE_MEGABYTES = 1;
 
     private final MVStore store;
@@ -91,11 +92,15 @@ public final class SegmentFile {
     public Map<String, byte[]> state() {
         Map<String, byte[]> values = new HashMap<>();
         state.forEach((key, stored) -> values.put(key, unseal(key, stored)));
+        // A damaged name makes MVStore open an empty map, which no value's checksum would show.
+        if (values.size() != headerValue(STATE_KEYS).varInt()) {
+            throw new IllegalStateException("part of the reader's state is missing");
+        }
         return values;
     }
 
     Checkpoint checkpoint(Path path) {
-        ByteReader in = Checksums.open(CHECKPOINT, requireNonNull(header.get(CHECKPOINT), "it has no checkpoint"));
+        ByteReader in = headerValue(CHECKPOINT);
         Faults.checkVersion(path, in.u8());
         return Checkpoint.decode(in);
     }
@@ -146,6 +151,7 @@ public final class SegmentFile {
 
     /** Makes what was put durable, together with the new visible end. */
     public void commit(Checkpoint checkpoint) {
+        header.put(STATE_KEYS, Checksums.seal(STATE_KEYS, new ByteWriter(10).putVarLong(state.size())));
         header.put(
                 CHECKPOINT,
                 Checksums.seal(CHECKPOINT, new ByteWriter(1).put(Faults.FORMAT_VERSION), checkpoint.encode()));
@@ -159,6 +165,10 @@ public final class SegmentFile {
     /** Closes without writing: all that counts is synced already, and MVStore's orderly close would commit the rest. */
     void close() {
         store.closeImmediately();
+    }
+
+    private ByteReader headerValue(String key) {
+        return Checksums.open(key, requireNonNull(header.get(key), "it has no " + key));
     }
 
     private <K> MVMap<K, byte[]> map(String name, DataType<K> keyType) {

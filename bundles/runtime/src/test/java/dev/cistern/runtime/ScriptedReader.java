@@ -1,0 +1,125 @@
+package dev.cistern.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.settings.Setting;
+import dev.cistern.api.transaction.Transaction;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+
+/** A reader of {@code test://} whose log is a counter: it commits one transaction for each number up to the source's end. */
+final class ScriptedReader implements ReaderProvider {
+    final AtomicInteger sourceEnd = new AtomicInteger();
+    final Queue<RuntimeException> faults = new LinkedBlockingQueue<>();
+    final List<Source> connections = new CopyOnWriteArrayList<>();
+    final List<String> released = new CopyOnWriteArrayList<>();
+    final AtomicReference<String> acknowledged = new AtomicReference<>();
+
+    @Override
+    public String name() {
+        return "test";
+    }
+
+    @Override
+    public String description() {
+        return "Counts";
+    }
+
+    @Override
+    public Set<String> schemes() {
+        return Set.of("test");
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(Setting.number("speed", 1, 9, "How fast"));
+    }
+
+    @Override
+    public void validate(Source source) {}
+
+    @Override
+    public void release(Source source, String logId) {
+        released.add(logId);
+    }
+
+    @Override
+    public SourceReader create(Source source, Capture capture) {
+        return new SourceReader() {
+            private volatile boolean aborted;
+
+            @Override
+            public void run() {
+                connections.add(source);
+                int at = capture.storedPosition()
+                        .map(stored -> Integer.parseInt(stored.text()))
+                        .orElse(0);
+                assertThat(capture.state()
+                                .get("at")
+                                .map(stored -> (int) stored[0])
+                                .orElse(0))
+                        .isEqualTo(at);
+                throwFault();
+                capture.started(position(at));
+                while (!aborted) {
+                    throwFault();
+                    if (at < sourceEnd.get()) {
+                        commit(capture, ++at);
+                    } else {
+                        LockSupport.parkNanos(1_000_000);
+                    }
+                }
+            }
+
+            @Override
+            public void abort() {
+                aborted = true;
+            }
+
+            @Override
+            public void durable(Position position) {
+                acknowledged.set(position.text());
+            }
+        };
+    }
+
+    private void throwFault() {
+        RuntimeException fault = faults.poll();
+        if (fault != null) {
+            throw fault;
+        }
+    }
+
+    private static void commit(Capture capture, int number) {
+        TableSchema schema = capture.schemaOf(TableDefinition.nameOnly(TableId.of("db", "t")));
+        Transaction transaction = capture.transactions().begin("t" + number, position(number - 1));
+        transaction.add(new RecordWriter().start(Op.TRUNCATE, schema).encoded());
+        capture.state().put("at", new byte[] {(byte) number});
+        capture.commit(
+                new Commit(new TransactionInfo(transaction.id(), 0, Fields.NONE), "", transaction.commit()),
+                position(number));
+    }
+
+    private static Position position(int number) {
+        return Position.of(new byte[0], String.valueOf(number));
+    }
+}

@@ -1,0 +1,259 @@
+package dev.cistern.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.ReaderStatus;
+import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.filter.GlobFilterEngine;
+import dev.cistern.formats.NativeJsonFormat;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.store.ReaderCatalogue;
+import dev.cistern.runtime.store.Services;
+import dev.cistern.runtime.store.Stores;
+import dev.cistern.storage.mvstore.MvStoreStorage;
+import dev.cistern.transactions.SpillingTransactionEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Stores on the real filter, manager and storage, without OSGi. */
+class StoreLifeTest {
+    private static final Map<String, String> SETTINGS = Map.of("url", "test://host");
+    private static final ReaderCatalogue CATALOGUE =
+            () -> List.of(new ReaderStatus("test", List.of("test"), false, "cistern-reader-test", ""));
+
+    @TempDir
+    Path etc;
+
+    @TempDir
+    Path data;
+
+    private final ScriptedReader reader = new ScriptedReader();
+    private final MvStoreStorage storage = new MvStoreStorage();
+    private final FilterEngine filter = new GlobFilterEngine();
+    private Stores stores;
+    private Administration admin;
+
+    @BeforeEach
+    void boot() {
+        stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
+        stores.rewire(none -> new Services(
+                List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
+        stores.load();
+        admin = new Administrator(stores, CATALOGUE);
+    }
+
+    @AfterEach
+    void shutDown() {
+        stores.close();
+        storage.close();
+    }
+
+    @Test
+    void aPassingFaultIsRetriedAndResumesAtTheDurablePosition() {
+        createWithTransactions(2);
+        reader.faults.addAll(Collections.nCopies(3, CisternException.retry("Link down", "Wait")));
+        assertThat(awaitState(StoreState.RETRYING).error()).isEqualTo("Link down. Wait.");
+        awaitTransactions(3);
+        assertThat(awaitState(StoreState.RUNNING).error()).isNull();
+        assertThat(reader.connections).hasSize(4);
+        await().until(() -> reader.acknowledged.get().equals("3"));
+    }
+
+    @Test
+    void aFatalFaultOrABugWaitsForAPerson() {
+        reader.faults.addAll(List.of(CisternException.fatal("Purged", "Act"), new IllegalStateException("oops")));
+        admin.create("s", SETTINGS);
+        assertThat(awaitState(StoreState.FAILED).error()).isEqualTo("Purged. Act.");
+        stores.rewire(present -> present.with(new Object()));
+        assertThat(reader.connections).hasSize(1);
+        admin.start("s");
+        assertThat(awaitState(StoreState.FAILED).error()).contains("oops", "bug");
+        admin.start("s");
+        awaitState(StoreState.RUNNING);
+    }
+
+    @Test
+    void aStoppedStoreStaysStoppedAndReadableAfterARestart() throws InterruptedException {
+        createWithTransactions(1);
+        admin.stop("s");
+        restart();
+        assertThat(admin.status("s").state()).isEqualTo(StoreState.STOPPED);
+        assertThat(read("")).hasSize(3);
+        admin.start("s");
+        awaitTransactions(2);
+    }
+
+    @Test
+    void whileTheFilterIsAwayOnlyFilteredReadsFail() throws InterruptedException {
+        createWithTransactions(1);
+        stores.rewire(present -> present.without(filter));
+        assertThat(admin.status("s").state()).isEqualTo(StoreState.WAITING);
+        assertThat(read("")).hasSize(3);
+        assertThatThrownBy(() -> read("db.t")).hasMessageContaining("feature:install cistern-filter");
+    }
+
+    @Test
+    void aStoreCanBeMadeBeforeItsReaderWhichThenChecksItsKeys() {
+        stores.rewire(present -> present.without(reader));
+        admin.create("s", Map.of("url", "test://host", "sped", "3"));
+        assertThat(admin.status("s").error()).contains("feature:install cistern-reader-test");
+        assertThat(admin.readers()).extracting(ReaderStatus::installed).containsExactly(false);
+
+        stores.rewire(present -> present.with(reader));
+        assertThat(awaitState(StoreState.FAILED).error()).contains("Did you mean speed?");
+        admin.update("s", Map.of("sped", "", "speed", "3"));
+        awaitState(StoreState.RUNNING);
+    }
+
+    @Test
+    void editsOfTheFileApplyOnceTheySettleAndABadOneChangesNothing() throws IOException {
+        createWithTransactions(1);
+        editFile("url = test://host\nretention.time = 30d");
+        assertThat(reader.connections).as("retention needs no new connection").hasSize(1);
+
+        Files.writeString(etc.resolve("cistern.store-s.cfg"), "url = test://half");
+        stores.watch();
+        editFile("url = test://host\nincldue = a.b");
+        assertThat(admin.status("s").state()).isEqualTo(StoreState.RUNNING);
+        assertThat(admin.status("s").warnings())
+                .singleElement()
+                .asString()
+                .contains("former settings", "cistern.store-s.cfg", "Did you mean include?");
+
+        Files.writeString(etc.resolve("pw"), "hunter2\r\n");
+        editFile("url = test://$[env:HOST]\npassword = $[secret:pw]");
+        awaitState(StoreState.RUNNING);
+        assertThat(reader.connections)
+                .extracting(source -> source.host() + ":" + source.password())
+                .containsExactly("host:", "from-env:hunter2");
+        assertThat(admin.status("s").warnings()).isEmpty();
+    }
+
+    @Test
+    void aNewFileThatIsWrongFailsItsStoreAndMakesNoLog() throws IOException {
+        editFile("url = test://host\npassword = $[env:UNSET]");
+        assertThat(awaitState(StoreState.FAILED).error()).contains("variable UNSET");
+        assertThat(data).isEmptyDirectory();
+        Files.move(etc.resolve("cistern.store-s.cfg"), etc.resolve("cistern.store-My Shop.cfg"));
+        settle();
+        assertThat(admin.stores())
+                .singleElement()
+                .extracting(StoreStatus::error)
+                .asString()
+                .contains("cannot be a store's name");
+    }
+
+    @Test
+    void removingTheFileOnlyStopsTheStore() throws IOException {
+        createWithTransactions(1);
+        Files.delete(etc.resolve("cistern.store-s.cfg"));
+        settle();
+        assertThat(awaitState(StoreState.STOPPED).warnings())
+                .singleElement()
+                .asString()
+                .contains("is missing");
+        assertThat(reader.released).isEmpty();
+        editFile("url = test://host");
+        awaitTransactions(2);
+    }
+
+    @Test
+    void aVanishedLogIsNotMadeAnew() throws IOException {
+        createWithTransactions(1);
+        stores.close();
+        Files.move(data.resolve("s"), data.resolve("Elsewhere"));
+        boot();
+        assertThat(awaitState(StoreState.FAILED).error()).contains("vanished", "CISTERN_DATA");
+        assertThat(data.resolve("s")).doesNotExist();
+
+        Files.move(data.resolve("Elsewhere"), data.resolve("s"));
+        admin.start("s");
+        awaitTransactions(2);
+    }
+
+    @Test
+    void deletingReleasesTheSourceOnceAndPurgingFreesTheName() {
+        createWithTransactions(1);
+        String logId = admin.status("s").logId();
+        assertThat(admin.delete("s", false)).isEmpty();
+        restart();
+        assertThat(admin.status("s").nextOffset()).isEqualTo(3);
+        assertThatThrownBy(() -> admin.create("s", SETTINGS)).hasMessageContaining("Purge it");
+
+        admin.delete("s", true);
+        assertThat(reader.released).containsExactly(logId);
+        assertThat(etc).isEmptyDirectory();
+        assertThat(data).isEmptyDirectory();
+    }
+
+    @Test
+    void aStoreWithoutItsReaderIsDeletedWithAdvice() {
+        createWithTransactions(1);
+        stores.rewire(present -> present.without(reader));
+        assertThat(admin.delete("s", true)).singleElement().asString().contains("nothing was dropped");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"", "../up", "Upper", "a b", "a234567890123456789012345678901234567890123456789012345678901234"})
+    void aBadNameIsRefused(String name) {
+        assertThatThrownBy(() -> admin.put(name, SETTINGS)).hasMessageContaining("1 to 63");
+    }
+
+    private void restart() {
+        stores.close();
+        boot();
+    }
+
+    private void editFile(String text) throws IOException {
+        Files.writeString(etc.resolve("cistern.store-s.cfg"), text);
+        settle();
+    }
+
+    private void settle() {
+        IntStream.range(0, 3).forEach(i -> stores.watch());
+    }
+
+    private void createWithTransactions(int count) {
+        admin.create("s", SETTINGS);
+        awaitTransactions(count);
+    }
+
+    private void awaitTransactions(int count) {
+        reader.sourceEnd.set(count);
+        await().until(() -> admin.status("s"), status -> Objects.equals(status.nextOffset(), 3L * count));
+    }
+
+    private StoreStatus awaitState(StoreState state) {
+        return await().until(() -> admin.status("s"), status -> status.state() == state);
+    }
+
+    private List<String> read(String include) throws InterruptedException {
+        ByteWriter lines = new ByteWriter();
+        admin.read("s", new ReadRequest(null, null, null, 100, new FilterRules(include, "", ""), null, false, null))
+                .read(lines, Duration.ZERO);
+        return lines.toString().lines().toList();
+    }
+}

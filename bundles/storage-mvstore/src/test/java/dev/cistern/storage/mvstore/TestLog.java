@@ -1,0 +1,162 @@
+package dev.cistern.storage.mvstore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.ChangeSource;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.storage.LogCursor;
+import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A log of numbered transactions whose every record, position and state can be told from the number. */
+final class TestLog implements AutoCloseable, LogWriter.Listener {
+    static final LogOptions DEFAULTS = new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20);
+    static final LogOptions SMALL_SEGMENTS =
+            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 64 << 10);
+
+    final AtomicLong nowMillis = new AtomicLong(1_000_000);
+    final AtomicInteger lastDurable = new AtomicInteger();
+    final AtomicReference<CisternException> failure = new AtomicReference<>();
+    final SegmentedLog log;
+    LogWriter writer;
+    private int last;
+
+    TestLog(Path folder, LogOptions options) {
+        log = SegmentedLog.open(folder, options, () -> Instant.ofEpochMilli(nowMillis.get()), closed -> {});
+        try {
+            reopenWriter();
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    void reopenWriter() {
+        if (writer != null) {
+            writer.close();
+        }
+        writer = log.openWriter(this);
+        last = writer.position()
+                .map(position -> Integer.parseInt(position.text()))
+                .orElse(0);
+    }
+
+    /** The number of the last transaction. */
+    int last() {
+        return last;
+    }
+
+    /** Appends the next transaction, whose commit time in seconds is its number. */
+    void append(int rows) {
+        append(rows, last + 1, row -> {});
+    }
+
+    void append(int rows, long epochSecond, IntConsumer afterRow) {
+        int number = ++last;
+        TableSchema schema = writer.define(tableOf(number));
+        RecordWriter records = new RecordWriter();
+        writer.putState("last", String.valueOf(number).getBytes(UTF_8));
+        writer.putState("odd", number % 2 == 1 ? new byte[0] : null);
+        ChangeSource changes = sink -> IntStream.range(0, rows).forEach(row -> {
+            records.start(Op.INSERT, schema).images().text(textOf(number, row));
+            sink.accept(records.encoded());
+            afterRow.accept(row);
+        });
+        TransactionInfo info = new TransactionInfo(String.valueOf(number), epochSecond * 1_000_000, Fields.NONE);
+        writer.append(new Commit(info, String.valueOf(rows), changes), position(number));
+    }
+
+    void appendEachSynced(int transactions, int rows) {
+        for (int i = 0; i < transactions; i++) {
+            append(rows);
+            writer.sync();
+        }
+    }
+
+    /** Checks every retained record, and that the position and the state belong to the last of them. */
+    void verify() {
+        LogCursor cursor = log.read(log.status().firstOffset());
+        long offset = cursor.nextOffset();
+        int number = -1;
+        for (LogRecord record = cursor.next(); record != null; record = cursor.next()) {
+            assertThat(record.op()).isEqualTo(Op.BEGIN);
+            int next = Integer.parseInt(record.transaction().id());
+            assertThat(next).isEqualTo(offset == 0 ? 1 : number < 0 ? next : number + 1);
+            number = next;
+            int row = 0;
+            for (record = cursor.next(); record.op() == Op.INSERT; record = cursor.next()) {
+                assertThat(record.after().text(0)).isEqualTo(textOf(number, row++));
+                assertThat(record.schema().definition()).isEqualTo(tableOf(number));
+            }
+            assertThat(record.fields().text(Field.POSITION)).hasValue(String.valueOf(row));
+            offset += row + 2;
+            assertThat(record.offset()).isEqualTo(offset - 1);
+        }
+        assertThat(offset).isEqualTo(log.status().nextOffset());
+        reopenWriter();
+        assertThat(last).isEqualTo(number < 0 && offset > 0 ? last : Math.max(number, 0));
+        assertThat(writer.state().get("last"))
+                .isEqualTo(last == 0 ? null : String.valueOf(last).getBytes(UTF_8));
+        assertThat(writer.state().containsKey("odd")).isEqualTo(last % 2 == 1);
+    }
+
+    @Override
+    public void durable(Position position) {
+        lastDurable.set(Integer.parseInt(position.text()));
+    }
+
+    @Override
+    public void failed(CisternException cause) {
+        failure.set(cause);
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+
+    static Position position(int number) {
+        return Position.of(new byte[] {1}, String.valueOf(number));
+    }
+
+    static List<Path> segmentsIn(Path folder) {
+        return Stream.of(folder.toFile().list())
+                .filter(name -> name.endsWith(".mv"))
+                .sorted()
+                .map(folder::resolve)
+                .toList();
+    }
+
+    private static String textOf(int number, int row) {
+        return "row " + row + " of " + number + ".".repeat(1000);
+    }
+
+    private static TableDefinition tableOf(int number) {
+        return new TableDefinition(
+                TableId.of("db", "t" + number % 3), List.of(Column.of("c" + number / 10, LogicalType.TEXT)), List.of());
+    }
+}

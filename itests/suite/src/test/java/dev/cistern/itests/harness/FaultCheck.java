@@ -1,0 +1,75 @@
+package dev.cistern.itests.harness;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Strikes a store again and again under write load, while a consumer follows it. Afterwards replaying the log must
+ * equal SELECT, and every record that the consumer saw must still be at its offset. Any source and any fault fit.
+ */
+public final class FaultCheck {
+    private final List<String> seen = Collections.synchronizedList(new ArrayList<>());
+    private final StoreClient store;
+    private volatile boolean finished;
+
+    private FaultCheck(StoreClient store) {
+        this.store = store;
+    }
+
+    /** The store must be running, on an empty namespace. The fault must leave all able to run again. */
+    public static void run(
+            StoreClient store, Database source, String namespace, int rounds, long seed, Runnable fault) {
+        FaultCheck check = new FaultCheck(store);
+        CompletableFuture<Void> consumer = CompletableFuture.runAsync(check::follow, task -> new Thread(task).start());
+        Random random = new Random(seed);
+        try (WriteLoad load = new WriteLoad(source, namespace, seed)) {
+            for (int round = 0; round < rounds; round++) {
+                int before = check.seen.size();
+                store.awaitRunning();
+                Await.until("the consumer to get records", () -> check.seen.size() > before);
+                load.awaitCommits(random.nextInt(300));
+                fault.run();
+            }
+            load.awaitCommits(50);
+        } finally {
+            check.finished = true;
+        }
+        store.assertReplayEqualsSelect(source, namespace);
+        consumer.join();
+        check.assertNothingSeenHasChanged();
+    }
+
+    private void follow() {
+        while (!finished) {
+            try (BufferedReader lines = store.api().stream(store.path() + "/records?follow=true&from=" + seen.size())) {
+                for (String line = lines.readLine(); line != null && !finished; line = lines.readLine()) {
+                    if (Api.parse(line).has("offset")) {
+                        seen.add(line);
+                    }
+                }
+            } catch (IOException | IllegalStateException e) {
+                Await.pause(Duration.ofMillis(100));
+            }
+        }
+    }
+
+    private void assertNothingSeenHasChanged() {
+        try (BufferedReader lines = store.api().stream(store.path() + "/records")) {
+            for (String earlier : seen) {
+                String now = lines.readLine();
+                if (!earlier.equals(now)) {
+                    throw new AssertionError("A consumer saw " + earlier + " where the log now has " + now);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.cistern.itests.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The built archive, unpacked and run through its own scripts on free ports. */
+public final class Installation implements AutoCloseable {
+    private static Installation shared;
+
+    private final Path home;
+    private final int httpPort = Workspace.freePort();
+    private final Map<String, String> environment = new HashMap<>();
+    private Process process;
+
+    /** Unpacks it, and does not start it. */
+    public Installation(String name, Map<String, String> variables) {
+        home = Workspace.scratch(name);
+        Workspace.run(
+                new ProcessBuilder(
+                        "tar", "xzf", Workspace.archive().toString(), "--strip-components=1", "-C", home.toString()),
+                "");
+        environment.put("CISTERN_HTTP_PORT", String.valueOf(httpPort));
+        environment.put("CISTERN_SSH_PORT", String.valueOf(Workspace.freePort()));
+        environment.putAll(variables);
+    }
+
+    /** One that the tests share, with a small heap, and a zone and a locale that expose any reliance on them. */
+    public static synchronized Installation shared() {
+        if (shared == null) {
+            Map<String, String> variables = Map.of(
+                    "JAVA_MAX_MEM",
+                    "256M",
+                    "TZ",
+                    "Pacific/Chatham",
+                    "LC_ALL",
+                    "C",
+                    "EXTRA_JAVA_OPTS",
+                    "-Duser.language=tr");
+            shared = new Installation("cistern-shared", variables).start();
+        }
+        return shared;
+    }
+
+    public Path home() {
+        return home;
+    }
+
+    public ProcessHandle process() {
+        return process.toHandle();
+    }
+
+    public Installation start() {
+        process = Workspace.spawn(command("karaf", "daemon"), home.resolve("console.log"));
+        Api anyone = api(null, null);
+        Await.until(
+                "Cistern to start; see " + home,
+                () -> anyone.send("GET", "/health", null).status() == 200);
+        return this;
+    }
+
+    public Api api() {
+        String password = environment.get("CISTERN_ADMIN_PASSWORD");
+        return api(
+                "admin",
+                password != null ? password : read("etc/admin.password").strip());
+    }
+
+    public Api api(String user, String password) {
+        return new Api(httpPort, user, password);
+    }
+
+    /** Runs commands as a script would, and returns what they printed. */
+    public String shell(String commands, String... clientOptions) {
+        ProcessBuilder client = command("client", "-b", "-r", "20", "-d", "1");
+        client.command().addAll(List.of(clientOptions));
+        return Workspace.attempt(client, commands + "\n").output().replaceAll("\u001B\\[[0-9;?]*[a-zA-Z]|\r", "");
+    }
+
+    public ProcessBuilder command(String script, String... arguments) {
+        ProcessBuilder command =
+                new ProcessBuilder(home.resolve("bin").resolve(script).toString());
+        command.command().addAll(List.of(arguments));
+        command.environment().keySet().removeIf(name -> name.startsWith("CISTERN_"));
+        command.environment().putAll(environment);
+        return command;
+    }
+
+    public String read(String file) {
+        return Await.unchecked(() -> Files.readString(home.resolve(file)));
+    }
+
+    /** As {@code kill -9}. */
+    public void kill() {
+        Workspace.kill(process);
+    }
+
+    public void stop() {
+        Workspace.terminate(process);
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            kill();
+        }
+    }
+}

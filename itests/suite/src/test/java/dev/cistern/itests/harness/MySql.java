@@ -1,0 +1,112 @@
+package dev.cistern.itests.harness;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.mariadb.jdbc.Driver;
+
+/** A client of the MySQL server on a loopback port. */
+public record MySql(int port) implements Database {
+    public static final String USER = "cdc";
+    public static final String PASSWORD = "s3cr\\et-größe";
+
+    @Override
+    public Connection connect() throws SQLException {
+        String options =
+                "user=root&allowPublicKeyRetrieval=true&connectionTimeZone=UTC&forceConnectionTimeZoneToSession=true";
+        return new Driver().connect("jdbc:mariadb://127.0.0.1:" + port + "/?" + options, new Properties());
+    }
+
+    public String url() {
+        return "mysql://127.0.0.1:" + port;
+    }
+
+    @Override
+    public Map<String, String> storeSettings(String database) {
+        return new LinkedHashMap<>(
+                Map.of("url", url(), "user", USER, "password", PASSWORD, "include", database + ".*"));
+    }
+
+    @Override
+    public void recreate(String database) {
+        execute("DROP DATABASE IF EXISTS " + quote(database), "CREATE DATABASE " + quote(database));
+    }
+
+    @Override
+    public List<String> tables(String database) {
+        return query("SHOW TABLES FROM " + quote(database)).stream()
+                .map(row -> row.get(0))
+                .toList();
+    }
+
+    /** The end of the binlog, as {@code file:offset}. */
+    public String logEnd() {
+        List<String> status = query("SHOW BINARY LOG STATUS").get(0);
+        return status.get(0) + ":" + status.get(1);
+    }
+
+    @Override
+    public List<Map<String, Object>> select(String database, String table) {
+        String name = quote(database) + "." + quote(table);
+        List<List<String>> columns = query("SHOW COLUMNS FROM " + name);
+        List<Shown> shown = columns.stream()
+                .map(column -> shown(column.get(1).split("[ (]")[0]))
+                .toList();
+        String expressions = IntStream.range(0, columns.size())
+                .mapToObj(i -> shown.get(i)
+                        .expression
+                        .replace("?", quote(columns.get(i).get(0))))
+                .collect(Collectors.joining(", "));
+        List<Map<String, Object>> rows = new ArrayList<>();
+        for (List<String> texts : query("SELECT " + expressions + " FROM " + name)) {
+            Map<String, Object> row = new HashMap<>();
+            for (int i = 0; i < columns.size(); i++) {
+                row.put(
+                        columns.get(i).get(0),
+                        texts.get(i) == null ? null : shown.get(i).value.apply(texts.get(i)));
+            }
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    /** How to make the server print a type, and what that text must equal in a record. */
+    private record Shown(String expression, Function<String, Object> value) {}
+
+    private static Shown shown(String type) {
+        return switch (type) {
+            case "tinyint", "smallint", "mediumint", "int", "bigint", "bit", "year" ->
+                new Shown("? + 0", BigInteger::new);
+            case "float" ->
+                new Shown(
+                        "CAST(? AS DOUBLE)",
+                        text -> Double.valueOf(NumberOutput.toString((float) Double.parseDouble(text), true)));
+            case "double" -> new Shown("CAST(? AS DOUBLE)", Double::valueOf);
+            case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
+            case "timestamp" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");
+            default ->
+                type.matches(".*(binary|blob|geom.*|point|linestring|polygon)")
+                        ? new Shown(
+                                "HEX(?)",
+                                hex -> Base64.getEncoder()
+                                        .encodeToString(HexFormat.of().parseHex(hex)))
+                        : new Shown("CONVERT(? USING utf8mb4)", text -> text);
+        };
+    }
+
+    private static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+}

@@ -1,0 +1,117 @@
+package dev.cistern.itests.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** One store, over HTTP. Closing it purges the store. */
+public record StoreClient(Api api, String path) implements AutoCloseable {
+    /** Makes the store and waits until it runs. */
+    public StoreClient create(Map<String, String> settings) {
+        put(settings);
+        awaitRunning();
+        return this;
+    }
+
+    public StoreClient put(Map<String, String> settings) {
+        send("PUT", "", settings).ok();
+        return this;
+    }
+
+    public Api.Answer send(String method, String suffix, Object body) {
+        return api.send(method, path + suffix, body);
+    }
+
+    public Api.Answer get(String suffix) {
+        return send("GET", suffix, null);
+    }
+
+    public JsonNode status() {
+        return get("").ok().json();
+    }
+
+    public long nextOffset() {
+        return status().path("nextOffset").asLong();
+    }
+
+    public void stop() {
+        send("POST", "/stop", null).ok();
+    }
+
+    public void start() {
+        send("POST", "/start", null).ok();
+    }
+
+    public void awaitRunning() {
+        awaitState("RUNNING");
+    }
+
+    /** Waits for a state, and returns the error that goes with it. */
+    public String awaitState(String state) {
+        return awaitStatus(state, status -> status.path("state").asText().equals(state))
+                .path("error")
+                .asText();
+    }
+
+    /** Gives up at once if the store fails instead. */
+    public JsonNode awaitStatus(String what, Predicate<JsonNode> wanted) {
+        JsonNode status = Await.value(
+                what,
+                this::status,
+                seen -> wanted.test(seen) || seen.path("state").asText().equals("FAILED"));
+        if (!wanted.test(status)) {
+            throw new AssertionError("Waited for " + what + ", but the store failed: " + status);
+        }
+        return status;
+    }
+
+    /** The stored records of these ops, or of all. */
+    public List<JsonNode> records(String... ops) {
+        return get("/records").ok().lines().stream()
+                .filter(line -> line.has("offset")
+                        && (ops.length == 0
+                                || List.of(ops).contains(line.path("op").asText())))
+                .toList();
+    }
+
+    /** Brings a replica up to the end of the log. */
+    public Replica replayInto(Replica replica) {
+        try (BufferedReader lines = api.stream(path + "/records?from=" + replica.nextOffset())) {
+            JsonNode line = Api.parse(lines.readLine());
+            for (; line.has("offset"); line = Api.parse(lines.readLine())) {
+                replica.apply(line);
+            }
+            if (!line.path("op").asText().equals("end")) {
+                throw new AssertionError("The answer broke off: " + line);
+            }
+            return replica;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits until all that is committed now is in the log, and checks that replaying it equals SELECT. */
+    public Replica assertReplayEqualsSelect(Database source, String namespace) {
+        Replica replica = catchUp(source, namespace, new Replica());
+        replica.assertEquals(source, namespace);
+        return replica;
+    }
+
+    /** Commits a marker row, and replays the log until the marker has come. */
+    public Replica catchUp(Database source, String namespace, Replica replica) {
+        String marker = Replica.mark(source, namespace);
+        while (!replayInto(replica).hasSeen(marker)) {
+            awaitStatus("the marker row", status -> status.path("nextOffset").asLong() > replica.nextOffset());
+        }
+        return replica;
+    }
+
+    @Override
+    public void close() {
+        send("DELETE", "?purge=true", null);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.cistern.itests.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** The project's folders, scratch folders, ports and child processes. */
+public final class Workspace {
+    private Workspace() {}
+
+    public static Path root() {
+        return Path.of(System.getProperty("cistern.root"));
+    }
+
+    public static Path archive() {
+        return built("karaf-distribution", ".tar.gz");
+    }
+
+    /** The newest file of a kind that a module has built. */
+    public static Path built(String module, String suffix) {
+        File[] files =
+                root().resolve(module).resolve("target").toFile().listFiles((folder, name) -> name.endsWith(suffix));
+        return Stream.of(files)
+                .max(Comparator.comparingLong(File::lastModified))
+                .orElseThrow()
+                .toPath();
+    }
+
+    public static Path resource(String name) {
+        return root().resolve("itests/suite/src/test/resources").resolve(name);
+    }
+
+    /** An empty folder that stays after the run, with the logs in it. */
+    public static Path scratch(String name) {
+        Path folder = root().resolve("itests/suite/target/scratch").resolve(name);
+        delete(folder);
+        return Await.unchecked(() -> Files.createDirectories(folder));
+    }
+
+    public static void delete(Path folder) {
+        run(new ProcessBuilder("rm", "-rf", folder.toString()), "");
+    }
+
+    public static int freePort() {
+        return Await.unchecked(() -> {
+            try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            }
+        });
+    }
+
+    /** Runs a command to its end and returns what it printed; fails if it does. */
+    public static String run(ProcessBuilder command, String input) {
+        Outcome outcome = attempt(command, input);
+        if (outcome.exitCode() != 0) {
+            throw new IllegalStateException(command.command() + " failed: " + outcome.output());
+        }
+        return outcome.output();
+    }
+
+    /** How a command ended. */
+    public record Outcome(int exitCode, String output) {}
+
+    public static Outcome attempt(ProcessBuilder command, String input) {
+        return Await.unchecked(() -> {
+            Process process = command.redirectErrorStream(true).start();
+            try (OutputStream stdin = process.getOutputStream()) {
+                stdin.write(input.getBytes(UTF_8));
+            }
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            return new Outcome(process.waitFor(), output);
+        });
+    }
+
+    /** Starts a process that ends with this one at the latest. */
+    public static Process spawn(ProcessBuilder command, Path log) {
+        return spawn(command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())));
+    }
+
+    public static Process spawn(ProcessBuilder command) {
+        Process process = Await.unchecked(command::start);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> kill(process)));
+        return process;
+    }
+
+    /** As {@code kill -9}. */
+    public static void kill(Process process) {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        Await.unchecked(process.destroyForcibly()::waitFor);
+    }
+
+    /** As {@code kill}. */
+    public static void terminate(Process process) {
+        process.destroy();
+        Await.until("a process to end", () -> !process.isAlive());
+    }
+}

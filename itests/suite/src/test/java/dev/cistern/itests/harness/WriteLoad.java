@@ -1,0 +1,102 @@
+package dev.cistern.itests.harness;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Seeded writers that insert, update, move and delete rows, with rollbacks and savepoints, until they are closed. */
+public final class WriteLoad implements AutoCloseable {
+    private static final int WRITERS = 2;
+    private static final int KEYS_PER_WRITER = 100_000_000;
+
+    private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
+    private final List<Future<?>> writers = new ArrayList<>();
+    private final AtomicLong commits = new AtomicLong();
+    private final String table;
+    private volatile boolean closed;
+
+    public WriteLoad(Database source, String namespace, long seed) {
+        table = namespace + ".ledger";
+        source.execute("CREATE TABLE " + table
+                + " (id INT PRIMARY KEY, version INT, amount DECIMAL(12,2), note VARCHAR(2000))");
+        for (int i = 0; i < WRITERS; i++) {
+            int writer = i;
+            writers.add(threads.submit(() -> write(source, writer * KEYS_PER_WRITER, new Random(seed + writer))));
+        }
+    }
+
+    /** Waits until the writers have made this many further commits. */
+    public void awaitCommits(int count) {
+        long wanted = commits.get() + count;
+        Await.until(
+                "the load to go on",
+                () -> commits.get() >= wanted || writers.stream().anyMatch(Future::isDone));
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        threads.shutdown();
+        writers.forEach(writer -> Await.unchecked(writer::get));
+    }
+
+    private Void write(Database source, int firstKey, Random random) throws SQLException {
+        try (Connection connection = source.connect();
+                Statement statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            AtomicInteger nextKey = new AtomicInteger(firstKey);
+            while (!closed) {
+                for (int left = 1 + random.nextInt(4); left > 0; left--) {
+                    boolean undone = random.nextInt(10) == 0;
+                    if (undone) {
+                        statement.execute("SAVEPOINT step");
+                    }
+                    statement.execute(change(random, firstKey, nextKey));
+                    if (undone) {
+                        statement.execute("ROLLBACK TO SAVEPOINT step");
+                    }
+                }
+                if (random.nextInt(10) == 0) {
+                    connection.rollback();
+                } else {
+                    connection.commit();
+                    commits.incrementAndGet();
+                }
+                // Leaves the container a share of the processors.
+                Await.pause(Duration.ofMillis(2));
+            }
+        }
+        return null;
+    }
+
+    private String change(Random random, int firstKey, AtomicInteger nextKey) {
+        int old = firstKey + random.nextInt(nextKey.get() - firstKey + 1);
+        return switch (random.nextInt(6)) {
+            case 0 -> "DELETE FROM " + table + " WHERE id = " + old;
+            case 1 -> "UPDATE " + table + " SET id = " + nextKey.incrementAndGet() + " WHERE id = " + old;
+            case 2, 3 ->
+                "UPDATE " + table + " SET version = version + 1, amount = amount - 0.01 WHERE id BETWEEN " + old
+                        + " AND " + (old + 3);
+            default -> {
+                // Now and then a transaction that spans several blocks.
+                int rows = random.nextInt(60) == 0 ? 300 : 1;
+                yield Stream.generate(() -> "(" + nextKey.incrementAndGet() + ", 0, " + random.nextInt(9999)
+                                + ".25, REPEAT('é', " + random.nextInt(600) + "))")
+                        .limit(rows)
+                        .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
+            }
+        };
+    }
+}

@@ -1,0 +1,186 @@
+package dev.cistern.itests.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.harness.MySql;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.Replica;
+import dev.cistern.itests.harness.Workspace;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.zip.CRC32;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What cannot be captured stops the store with the cause and the remedy, and nothing after it is stored. */
+class RefusalsIT extends MySqlFixture {
+    @Test
+    void aWrongPasswordFailsUntilItIsCorrected() {
+        settings.put("password", "not-the-one");
+        assertThat(store.put(settings).awaitState("FAILED"))
+                .contains("refused the login", "user and password")
+                .doesNotContain("not-the-one");
+        store.send("PATCH", "", Map.of("password", MySql.PASSWORD)).ok();
+        store.awaitRunning();
+    }
+
+    @Test
+    void anUnreachableServerIsTriedAgain() {
+        String address = "127.0.0.1:" + Workspace.freePort();
+        settings.put("url", "mysql://" + address);
+        assertThat(store.put(settings).awaitState("RETRYING"))
+                .contains("Cannot reach MySQL at " + address, "Check the host and port");
+    }
+
+    @Test
+    void aServerThatLogsStatementsIsRefused() {
+        mysql.execute("SET GLOBAL binlog_format = MIXED");
+        assertThat(store.put(settings).awaitState("FAILED"))
+                .contains("binlog_format is MIXED", "SET PERSIST binlog_format = 'ROW'");
+        mysql.execute("SET GLOBAL binlog_format = ROW");
+        store.start();
+        store.awaitRunning();
+    }
+
+    @Test
+    void aServerWithoutABinlogIsRefused() {
+        try (MySqlServer unlogged = new MySqlServer("mysql-unlogged", List.of("--skip-log-bin"))) {
+            assertThat(store.put(unlogged.client().storeSettings(SHOP)).awaitState("FAILED"))
+                    .contains("writes no binlog", "log_bin");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT, REPLICATION SLAVE",
+                "SELECT, REPLICATION CLIENT",
+                "REPLICATION SLAVE, REPLICATION CLIENT"
+            })
+    void aMissingPrivilegeIsNamed(String granted) {
+        sql(
+                "DROP USER IF EXISTS weak",
+                "CREATE USER weak IDENTIFIED BY 'weak'",
+                "GRANT " + granted + " ON *.* TO weak",
+                "CREATE TABLE t (id INT)");
+        settings.putAll(Map.of("user", "weak", "password", "weak"));
+        store.put(settings)
+                .awaitStatus(
+                        "an outcome", status -> !status.get("state").asText().equals("STARTING"));
+        sql("INSERT INTO t VALUES (1)");
+        assertThat(store.awaitState("FAILED")).contains("GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "compressed-transaction, compressed transaction",
+        "json-partial, partial JSON",
+        "xa-rollback, XA transaction"
+    })
+    void anUnreadableEventStopsTheStore(String script, String cause) {
+        store.create(settings);
+        server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql"));
+        Replica.mark(mysql, SHOP);
+        assertThat(store.awaitState("FAILED")).contains("At binlog.", cause, "cannot be read");
+        assertThat(store.records("begin", "insert"))
+                .extracting(record -> record.get("op").asText())
+                .endsWith("insert");
+        assertThat(store.records("update", "delete")).isEmpty();
+        assertThat(store.get("/records").body()).doesNotContain(Replica.MARKER_TABLE);
+    }
+
+    @Test
+    void statementFormatStopsTheStoreOnlyForACapturedTable() {
+        settings.put("exclude", "shop.other");
+        sql("CREATE TABLE t (id INT)", "CREATE TABLE other (id INT)");
+        store.create(settings);
+        sql("SET binlog_format = STATEMENT", "INSERT INTO other VALUES (1)", "UPDATE other SET id = 2");
+        assertThat(caughtUp("insert")).isEmpty();
+        sql("SET binlog_format = STATEMENT", "INSERT INTO t VALUES (1)");
+        assertThat(store.awaitState("FAILED")).contains("shop.t was logged as a statement", "binlog_format=ROW");
+
+        store.send("PATCH", "", Map.of("exclude", "shop.other, shop.t")).ok();
+        assertThat(caughtUp("insert")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "id INT PRIMARY KEY, a CHAR(3) CHARSET hp8 | none.none.none | character set hp8 cannot be read",
+                "id INT PRIMARY KEY, a CHAR(3)             | shop.t.id      | part of the table's key",
+                "id INT PRIMARY KEY, a MEDIUMTEXT, b LONGTEXT AS (REPEAT('x', 30000000)) STORED | none.none.none | Raise JAVA_MAX_MEM"
+            },
+            quoteCharacter = '"')
+    void aRowThatCannotBeStoredStopsTheStore(String columns, String excluded, String cause) {
+        settings.put("exclude.columns", excluded);
+        store.create(settings);
+        sql("CREATE TABLE t (" + columns + ")", "INSERT INTO t (id, a) VALUES (1, 'a')");
+        assertThat(store.awaitState("FAILED")).contains(cause);
+        assertThat(store.records("insert")).isEmpty();
+    }
+
+    @Test
+    void aFlippedBitIsNeverSkippedOrServed() throws IOException {
+        assertThat(failureWith(event -> event[event.length - 8] ^= 1)).contains("checksum is wrong");
+    }
+
+    @Test
+    void anEventOfAnUnknownTypeIsNeverSkipped() throws IOException {
+        assertThat(failureWith(event -> reseal(event, 4, 99))).contains("unknown type 99");
+    }
+
+    @Test
+    void anEventThatDoesNotParseIsNeverSkipped() throws IOException {
+        int lengthOfText = 19 + 10 + 2 + 1 + 4;
+        assertThat(failureWith(event -> reseal(event, lengthOfText, 200))).contains("do not add up");
+    }
+
+    /** Damages a row event in the server's own file, lets the store fail on it, repairs it, and lets the store go on. */
+    private String failureWith(Consumer<byte[]> damage) throws IOException {
+        sql("CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(20))");
+        store.create(settings).stop();
+        String[] start = mysql.logEnd().split(":");
+        sql("INSERT INTO t VALUES (1, 'the damaged row')", "INSERT INTO t VALUES (2, 'the row after')");
+        List<String> rows = mysql.query("SHOW BINLOG EVENTS IN '" + start[0] + "' FROM " + start[1]).stream()
+                .filter(event -> event.get(2).equals("Write_rows"))
+                .findFirst()
+                .orElseThrow();
+        long position = Long.parseLong(rows.get(1));
+        byte[] sound = new byte[(int) (Long.parseLong(rows.get(4)) - position)];
+        String error;
+        try (FileChannel file =
+                FileChannel.open(server.binlog(start[0]), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            file.read(ByteBuffer.wrap(sound), position);
+            byte[] damaged = sound.clone();
+            damage.accept(damaged);
+            file.write(ByteBuffer.wrap(damaged), position);
+            try {
+                store.start();
+                error = store.awaitState("FAILED");
+            } finally {
+                file.write(ByteBuffer.wrap(sound), position);
+            }
+        }
+        assertThat(error).startsWith("At " + start[0] + ":" + position + ":");
+        assertThat(store.records()).isEmpty();
+        store.start();
+        assertReplayEqualsSelect();
+        return error;
+    }
+
+    private static void reseal(byte[] event, int index, int value) {
+        event[index] = (byte) value;
+        CRC32 crc = new CRC32();
+        crc.update(event, 0, event.length - 4);
+        ByteBuffer.wrap(event).order(ByteOrder.LITTLE_ENDIAN).putInt(event.length - 4, (int) crc.getValue());
+    }
+}

@@ -1,0 +1,232 @@
+package dev.cistern.itests.mysql;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Every type arrives as SELECT shows it. */
+class ValuesIT extends MySqlFixture {
+    private static final List<String> CHARSETS = List.of(
+            "ascii",
+            "latin1",
+            "latin2",
+            "latin5",
+            "latin7",
+            "greek",
+            "hebrew",
+            "cp1250",
+            "cp1251",
+            "cp1256",
+            "cp1257",
+            "cp850",
+            "cp852",
+            "cp866",
+            "koi8r",
+            "koi8u",
+            "macce",
+            "macroman",
+            "tis620",
+            "big5",
+            "cp932",
+            "euckr",
+            "gb2312",
+            "gbk",
+            "sjis",
+            "ucs2",
+            "utf16",
+            "utf16le",
+            "utf32",
+            "utf8mb3",
+            "utf8mb4");
+
+    static Stream<Arguments> scripts() {
+        return Stream.of(
+                        "binary-padding",
+                        "bit-widths",
+                        "charsets",
+                        "create-select",
+                        "early-dates",
+                        "enum-set",
+                        "json-opaque",
+                        "negative-time",
+                        "savepoint-rollback",
+                        "zero-dates",
+                        "awkward-columns")
+                .flatMap(script -> Stream.of(
+                        Arguments.of(script, "MINIMAL", false),
+                        Arguments.of(script, "MINIMAL", true),
+                        Arguments.of(script, "FULL", true)));
+    }
+
+    @ParameterizedTest(name = "{0}, {1} metadata, stopped: {2}")
+    @MethodSource("scripts")
+    void scriptReplaysToSelect(String script, String metadata, boolean stopped) {
+        mysql.execute("SET GLOBAL binlog_row_metadata = " + metadata);
+        store.create(settings);
+        if (stopped) {
+            store.stop();
+        }
+        server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql"));
+        store.start();
+        assertReplayEqualsSelect();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, MINIMAL", "2, FULL"})
+    void randomTablesReplayToSelect(long seed, String metadata) {
+        mysql.execute("SET GLOBAL binlog_row_metadata = " + metadata);
+        store.create(settings);
+        RandomTables tables = new RandomTables(seed);
+        for (int i = 0; i < 25; i++) {
+            sql(tables.script("t" + i));
+        }
+        assertReplayEqualsSelect();
+    }
+
+    @Test
+    @Tag("slow")
+    void manyMoreRandomTablesReplayToSelect() {
+        for (long seed = 100; seed < 120; seed++) {
+            randomTablesReplayToSelect(seed, seed % 2 == 0 ? "MINIMAL" : "FULL");
+            restore();
+            emptyDatabase();
+        }
+    }
+
+    @Test
+    void everyCharacterOfEveryReadableSetArrives() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE octets AS WITH RECURSIVE o(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM o WHERE n < 255) SELECT n FROM o");
+        for (String charset : CHARSETS) {
+            // Every character up to U+FFFF that the set has, and a few beyond, 256 to a row.
+            sql(
+                    "CREATE TABLE in_%1$s (page INT PRIMARY KEY, text TEXT CHARACTER SET %1$s)".formatted(charset),
+                    "SET sql_mode = '', group_concat_max_len = 100000",
+                    """
+                    INSERT INTO in_%1$s SELECT page.n, GROUP_CONCAT(
+                        CONVERT(CHAR(IF(page.n BETWEEN 216 AND 223, 0x11B00, 0) + page.n * 256 + low.n USING utf32) USING %1$s)
+                        ORDER BY low.n DESC SEPARATOR '')
+                    FROM octets page, octets low GROUP BY page.n""".formatted(charset));
+        }
+        assertReplayEqualsSelect();
+    }
+
+    @Test
+    void everyCollationIsKnownByItsCharacterSet() {
+        mysql.execute("SET GLOBAL binlog_row_metadata = FULL");
+        store.create(settings);
+        List<String> collations = mysql.query("SHOW COLLATION").stream()
+                .filter(row -> CHARSETS.contains(row.get(1)))
+                .map(row -> row.get(0))
+                .toList();
+        sql(
+                collations.stream()
+                        .map(name -> name + " VARCHAR(4) COLLATE " + name)
+                        .collect(Collectors.joining(", ", "CREATE TABLE t (", ")")),
+                "SET sql_mode = ''",
+                collations.stream()
+                        .map(name -> "'aéя水'")
+                        .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ")")));
+        assertReplayEqualsSelect();
+    }
+
+    @Test
+    void valuesHaveTheDocumentedJson() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (b INT, a BIGINT UNSIGNED, f FLOAT, d DECIMAL(5,2), span TIME(1), at TIMESTAMP(3), raw BLOB, PRIMARY KEY (a, b))",
+                "SET time_zone = '+02:00'",
+                "INSERT INTO t VALUES (-1, 18446744073709551615, 0.1, 9.9, '-838:59:58.5', '2026-03-01 12:00:00.12', X'00FF')");
+        JsonNode insert = caughtUp("insert").get(0);
+        assertThat(insert.get("key")).hasToString("{\"a\":18446744073709551615,\"b\":-1}");
+        assertThat(insert.get("after"))
+                .isEqualTo(
+                        json(
+                                "{'b':-1,'a':18446744073709551615,'f':0.1,'d':'9.90','span':'-838:59:58.5','at':'2026-03-01T10:00:00.120Z','raw':'AP8='}"));
+    }
+
+    @Test
+    void minimalImagesSayWhatTheyLack() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)",
+                "INSERT INTO t VALUES (1, 2, 3)",
+                "SET binlog_row_image = MINIMAL",
+                "UPDATE t SET a = 5",
+                "DELETE FROM t");
+        List<JsonNode> records = caughtUp("update", "delete");
+        assertThat(records.get(0).toString())
+                .endsWith(
+                        "'key':{'id':1},'before':{'id':1,'a':5},'after':{'id':1,'a':5},'untrusted':['a','b'],'unchanged':['b']}"
+                                .replace('\'', '"'));
+        assertThat(records.get(1).toString())
+                .endsWith(
+                        "'key':{'id':1},'before':{'id':1,'a':null,'b':null},'untrusted':['a','b']}".replace('\'', '"'));
+    }
+
+    @Test
+    void anEventOfMoreThanOnePacketArrivesWhole() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, body LONGTEXT)",
+                "INSERT INTO t VALUES (1, REPEAT('0123456789', 1700000))");
+        assertReplayEqualsSelect();
+    }
+
+    @Test
+    void aTransactionLargerThanTheHeapArrivesWhole() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, body TEXT) ENGINE = BLACKHOLE",
+                "SET cte_max_recursion_depth = 40000",
+                "INSERT INTO t WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 32000) SELECT i, REPEAT('x', 10000) FROM s");
+        JsonNode status = store.awaitStatus(
+                "the transaction", seen -> seen.get("nextOffset").asLong() > 3);
+        assertThat(status.get("nextOffset").asLong()).isEqualTo(3 + 32_002);
+        assertThat(status.get("bytes").asLong()).isGreaterThan(256 << 20);
+        assertThat(store.get("/records?from=32003")
+                        .lines()
+                        .get(0)
+                        .at("/after/id")
+                        .asInt())
+                .isEqualTo(32_000);
+        assertThat(Installation.shared().home().resolve("stores/shop/spill")).doesNotExist();
+    }
+
+    @Test
+    void excludedColumnsNeverReachTheDisk() throws IOException {
+        settings.put("exclude.columns", "shop.*.secret_*");
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (secret_a JSON, id INT PRIMARY KEY, secret_b VARCHAR(300) CHARSET hp8, kept TEXT, secret_c DECIMAL(20,5))",
+                "INSERT INTO t VALUES ('[\"hush-hush\"]', 1, 'hush-hush', 'in-the-open', 1.5)",
+                "UPDATE t SET secret_b = NULL");
+        assertThat(caughtUp("insert", "update"))
+                .extracting(record -> record.get("after"))
+                .containsExactly(json("{'id':1,'kept':'in-the-open'}"), json("{'id':1,'kept':'in-the-open'}"));
+        try (Stream<Path> files = Files.list(Installation.shared().home().resolve("stores/shop"))) {
+            String stored = files.filter(file -> file.toString().endsWith(".mv"))
+                    .map(file -> Await.unchecked(() -> Files.readString(file, ISO_8859_1)))
+                    .collect(Collectors.joining());
+            assertThat(stored.contains("in-the-open")).isTrue();
+            assertThat(stored.contains("hush-hush")).isFalse();
+        }
+    }
+}
