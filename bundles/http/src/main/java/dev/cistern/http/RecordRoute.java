@@ -1,7 +1,5 @@
 package dev.cistern.http;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ReadRequest;
 import dev.cistern.api.admin.RecordStream;
@@ -98,10 +96,7 @@ final class RecordRoute implements Route.Handler {
                 call.parameter("since"),
                 call.parameter("consumer"),
                 limit == null ? Long.MAX_VALUE : Exchange.wholeNumber("limit", limit),
-                new FilterRules(
-                        requireNonNullElse(call.parameter("include"), ""),
-                        requireNonNullElse(call.parameter("exclude"), ""),
-                        ""),
+                FilterRules.ofTables(call.parameter("include"), call.parameter("exclude")),
                 call.parameter("format"),
                 call.flag("follow"),
                 call.logId());

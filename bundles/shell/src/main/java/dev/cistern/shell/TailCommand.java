@@ -37,10 +37,10 @@ public final class TailCommand extends StoreCommand {
     private @Nullable Long limit;
 
     @Option(name = "--include", description = "Only these tables, such as shop.orders")
-    private String include = "";
+    private @Nullable String include;
 
     @Option(name = "--exclude", description = "Not these tables")
-    private String exclude = "";
+    private @Nullable String exclude;
 
     @Option(name = "--format", description = "The output format")
     private @Nullable String format;
@@ -56,7 +56,7 @@ public final class TailCommand extends StoreCommand {
                 since,
                 null,
                 fromEnd || limit == null ? Long.MAX_VALUE : limit,
-                new FilterRules(include, exclude, ""),
+                FilterRules.ofTables(include, exclude),
                 format,
                 follow,
                 null);

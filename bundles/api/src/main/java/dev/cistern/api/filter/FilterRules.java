@@ -1,5 +1,9 @@
 package dev.cistern.api.filter;
 
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+
 /**
  * Comma-separated globs, as users write them. A blank one is not set.
  *
@@ -9,6 +13,11 @@ package dev.cistern.api.filter;
  */
 public record FilterRules(String include, String exclude, String excludeColumns) {
     public static final FilterRules EVERYTHING = new FilterRules("", "", "");
+
+    /** Rules on tables alone; null is not set. */
+    public static FilterRules ofTables(@Nullable String include, @Nullable String exclude) {
+        return new FilterRules(requireNonNullElse(include, ""), requireNonNullElse(exclude, ""), "");
+    }
 
     public boolean admitsEverything() {
         return include.isBlank() && exclude.isBlank() && excludeColumns.isBlank();

@@ -36,9 +36,10 @@ final class DebeziumRunner {
         // With nothing to capture, only a heartbeat makes it store an offset.
         settings.put("heartbeat.interval.ms", "200");
         Process process = launch(prepared, 0);
-        Await.until(
-                "Debezium to store its offset; see " + prepared,
-                () -> Files.readString(prepared.resolve("offsets"), ISO_8859_1).contains("\"pos\""));
+        Await.value(
+                "Debezium to store an offset past its schema snapshot; see " + prepared,
+                () -> Files.readString(prepared.resolve("offsets"), ISO_8859_1),
+                stored -> stored.contains("\"pos\"") && !stored.contains("snapshot"));
         Workspace.terminate(process);
         settings.remove("heartbeat.interval.ms");
     }

@@ -53,6 +53,27 @@ class ArchiveIT {
     }
 
     @Test
+    void aLogOfFormatVersionOneOpensWhole() throws IOException {
+        Installation cistern = Installation.shared();
+        Path copy = Workspace.scratch("format-1");
+        Workspace.run(new ProcessBuilder("cp", "-R", Workspace.resource("formats/1/log") + "/.", copy.toString()), "");
+        Files.move(
+                copy, Files.createDirectories(cistern.home().resolve("stores")).resolve("old"));
+        try (StoreClient store = cistern.api().store("old")) {
+            store.awaitState("STOPPED");
+            assertThat(store.get("/records").body())
+                    .isEqualTo(Files.readString(Workspace.resource("formats/1/records.jsonl")));
+            assertThat(store.get("/consumers/billing").json().get("offset").asLong())
+                    .isEqualTo(7);
+
+            store.put(mysql.storeSettings("shop"));
+            assertThat(store.awaitState("FAILED"))
+                    .as("its position is understood")
+                    .contains("position binlog.000001:274506661 belongs to");
+        }
+    }
+
+    @Test
     void theReaderReturnsFromItsKarWithoutANetwork() throws IOException {
         Installation cistern = Installation.shared();
         mysql.recreate("redeployed");

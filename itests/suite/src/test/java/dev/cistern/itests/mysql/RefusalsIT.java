@@ -33,6 +33,14 @@ class RefusalsIT extends MySqlFixture {
     }
 
     @Test
+    void aUserThatDoesNotExistFailsHoweverTheServerSaysSo() {
+        for (int i = 0; i < 20; i++) {
+            settings.put("user", "nobody" + i);
+            assertThat(store.put(settings).awaitState("FAILED")).contains("refused the login of nobody" + i);
+        }
+    }
+
+    @Test
     void anUnreachableServerIsTriedAgain() {
         String address = "127.0.0.1:" + Workspace.freePort();
         settings.put("url", "mysql://" + address);

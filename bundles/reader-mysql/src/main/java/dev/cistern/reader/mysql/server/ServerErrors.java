@@ -14,6 +14,9 @@ final class ServerErrors {
     private static final int TABLE_DENIED = 1142;
     private static final int PRIVILEGE_MISSING = 1227;
     private static final int BINLOG_UNREADABLE = 1236;
+    private static final int LOGIN_METHOD_UNSUPPORTED = 1251;
+    private static final int LOGIN_METHOD_NOT_LOADED = 1524;
+    private static final int NO_PASSWORD_DENIED = 1698;
     private static final int PASSWORD_EXPIRED = 1862;
     private static final int PASSWORD_MUST_CHANGE = 1820;
     private static final int ACCOUNT_LOCKED = 3118;
@@ -31,9 +34,10 @@ final class ServerErrors {
     static CisternException of(Endpoint endpoint, int code, String text) {
         String said = "MySQL at " + endpoint + " says: " + text;
         return switch (code) {
-            case ACCESS_DENIED ->
+            // For a user that does not exist the server picks a login method at random, which may fail in these ways.
+            case ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
                 CisternException.fatal(
-                        "MySQL at " + endpoint + " refused the login: " + text,
+                        "MySQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                         "Correct the store's user and password, and check that the account may connect from this host without TLS");
             case HOST_DENIED, PASSWORD_EXPIRED, PASSWORD_MUST_CHANGE, ACCOUNT_LOCKED ->
                 CisternException.fatal(
