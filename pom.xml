@@ -30,6 +30,7 @@
     <jackson.version>2.23.0</jackson.version>
     <jackson.annotations.version>2.23</jackson.annotations.version>
     <mariadb.version>3.5.11</mariadb.version>
+    <postgresql.version>42.7.15</postgresql.version>
     <junit.version>5.14.1</junit.version>
 
     <!-- Tests tagged "slow" run under `./run test` with the full flag. -->
@@ -59,6 +60,11 @@
         <groupId>org.mariadb.jdbc</groupId>
         <artifactId>mariadb-java-client</artifactId>
         <version>${mariadb.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>${postgresql.version}</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>

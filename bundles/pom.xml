@@ -20,6 +20,7 @@
     <module>runtime</module>
     <module>binlog</module>
     <module>reader-mysql</module>
+    <module>reader-postgres</module>
     <module>http</module>
     <module>shell</module>
   </modules>

@@ -14,6 +14,7 @@
   <modules>
     <module>core</module>
     <module>reader-mysql</module>
+    <module>reader-postgres</module>
   </modules>
 
   <dependencies>

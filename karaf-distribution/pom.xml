@@ -50,6 +50,14 @@
       <type>xml</type>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-feature-reader-postgres</artifactId>
+      <version>${project.version}</version>
+      <classifier>features</classifier>
+      <type>xml</type>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -97,6 +105,7 @@
             <feature>system</feature>
             <feature>cistern</feature>
             <feature>cistern-reader-mysql</feature>
+            <feature>cistern-reader-postgres</feature>
           </bootFeatures>
         </configuration>
       </plugin>

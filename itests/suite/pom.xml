@@ -45,6 +45,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-reader-postgres</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -162,7 +173,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <runOrder>alphabetical</runOrder>
+          <!-- Pax Exam takes over standard input, which by default carries Maven's orders to the tests. -->
+          <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
           <systemPropertyVariables>
             <cistern.root>${maven.multiModuleProjectDirectory}</cistern.root>
             <cistern.repository>${settings.localRepository}</cistern.repository>

@@ -215,6 +215,15 @@ class StoreLifeTest {
         assertThat(admin.delete("s", true)).singleElement().asString().contains("nothing was dropped");
     }
 
+    @Test
+    void aStoreWithoutItsFileIsDeletedWithAdvice() throws IOException {
+        createWithTransactions(1);
+        String logId = admin.status("s").logId();
+        Files.delete(etc.resolve("cistern.store-s.cfg"));
+        settle();
+        assertThat(admin.delete("s", true)).singleElement().asString().contains("nothing was dropped", logId);
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {"", "../up", "Upper", "a b", "a234567890123456789012345678901234567890123456789012345678901234"})

@@ -28,6 +28,7 @@ public final class StatusCommand extends StoreCommand {
         line("Next offset", store.nextOffset());
         line("Size", Terminal.size(store.bytes()));
         line("Log id", store.logId());
+        store.source().forEach((key, value) -> line("Source", key + " = " + value));
         store.settings().forEach((key, value) -> line("Setting", key + " = " + value));
     }
 

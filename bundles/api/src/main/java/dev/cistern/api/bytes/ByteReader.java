@@ -68,6 +68,26 @@ public final class ByteReader {
         return new ByteReader(data, skip(count), count);
     }
 
+    /** Whether the next byte is this ASCII character. */
+    public boolean isAt(char expected) {
+        return position < limit && data[position] == expected;
+    }
+
+    /** Steps over the next byte if it is this ASCII character. */
+    public boolean take(char expected) {
+        boolean found = isAt(expected);
+        position += found ? 1 : 0;
+        return found;
+    }
+
+    /** Steps over the next bytes if they are these. */
+    public boolean take(byte[] expected) {
+        boolean found = expected.length <= remaining()
+                && Arrays.equals(data, position, position + expected.length, expected, 0, expected.length);
+        position += found ? expected.length : 0;
+        return found;
+    }
+
     public int u8() {
         return data[skip(1)] & 0xFF;
     }

@@ -7,6 +7,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.transaction.TransactionManager;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The core, as one connection attempt sees it. Only the thread that runs the reader may use it. */
@@ -46,6 +47,9 @@ public interface Capture {
     /** Reports that the source has nothing more to send for now. */
     void caughtUp();
 
-    /** Shows a warning in the store's status until the next attempt. It replaces an earlier one on the same topic. */
-    void warn(String topic, String text);
+    /** Shows a warning in the store's status until the next attempt. It replaces one on the same topic; null ends it. */
+    void warn(String topic, @Nullable String text);
+
+    /** Shows a figure about the source in the store's status, under a name such as {@code retainedWalBytes}. */
+    void report(String name, long value);
 }

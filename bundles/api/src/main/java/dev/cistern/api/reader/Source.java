@@ -28,6 +28,11 @@ public record Source(
         options = Map.copyOf(options);
     }
 
+    /** Host and port as a URL spells them. */
+    public String address(int defaultPort) {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + (port < 0 ? defaultPort : port);
+    }
+
     /** Shows no secret. */
     @Override
     public String toString() {

@@ -8,7 +8,6 @@ import dev.cistern.binlog.event.Gtid;
 import dev.cistern.binlog.event.GtidSet;
 import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.reader.mysql.server.ServerFacts;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +31,12 @@ record MySqlPosition(
     }
 
     static MySqlPosition decode(Position stored) {
-        byte[] encoded = stored.encode();
-        byte[] header = header().toByteArray();
-        if (!Arrays.equals(encoded, 0, Math.min(header.length, encoded.length), header, 0, header.length)) {
+        ByteReader in = new ByteReader(stored.encode());
+        if (!in.take(header().toByteArray())) {
             throw CisternException.fatal(
                     "The store's position was not written by this release's MySQL reader", START_ANEW);
         }
-        ByteReader in = new ByteReader(encoded, header.length, encoded.length - header.length);
+
         return new MySqlPosition(
                 in.string(),
                 new LogPoint(in.string(), in.varLong()),

@@ -2,6 +2,8 @@ package dev.cistern.runtime.store;
 
 import java.util.Collection;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
@@ -13,15 +15,30 @@ final class CaptureHealth {
     private record Sample(long committedMillis, long seenMillis) {}
 
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
+    private final Map<String, Long> figures = new ConcurrentHashMap<>();
+    /** Null while the source has nothing to send. */
     private volatile @Nullable Sample latest;
 
     void reset() {
         warnings.clear();
+        figures.clear();
         latest = null;
     }
 
-    void warn(String topic, String text) {
-        warnings.put(topic, text);
+    void warn(String topic, @Nullable String text) {
+        warnings.compute(topic, (same, former) -> text);
+    }
+
+    void report(String name, long value) {
+        figures.put(name, value);
+    }
+
+    Map<String, Long> figures() {
+        return new TreeMap<>(figures);
+    }
+
+    void caughtUp() {
+        latest = null;
     }
 
     Collection<String> warnings() {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a reader is given: the filter, the manager and the way into the log. */
 final class LogCapture implements Capture, ReaderState {
@@ -89,8 +90,8 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public void commit(Commit commit, Position resume) {
-        writer.append(commit, resume);
         health.read(commit.transaction().timeMicros() / 1000);
+        writer.append(commit, resume);
     }
 
     @Override
@@ -100,12 +101,17 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public void caughtUp() {
-        health.read(System.currentTimeMillis());
+        health.caughtUp();
     }
 
     @Override
-    public void warn(String topic, String text) {
+    public void warn(String topic, @Nullable String text) {
         health.warn(topic, text);
+    }
+
+    @Override
+    public void report(String name, long value) {
+        health.report(name, value);
     }
 
     @Override

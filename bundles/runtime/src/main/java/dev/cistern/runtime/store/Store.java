@@ -96,6 +96,7 @@ public final class Store {
                 extent == null ? null : extent.position(),
                 running != null && condition.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
                 extent == null ? null : extent.bytes(),
+                running == null ? Map.of() : running.health.figures(),
                 shownSettings);
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
-import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
@@ -168,8 +168,7 @@ public final class Stores implements AutoCloseable {
         files.writeMemo(new Memo(memo.logId(), true, true));
         files.delete(files.configFile());
         reload(name);
-        List<String> leftToDo =
-                config.map(last -> release(last.source(), memo.logId())).orElse(List.of());
+        List<String> leftToDo = memo.deleted() || memo.logId().isEmpty() ? List.of() : release(config, memo.logId());
         if (purge || !files.hasLog()) {
             store.close();
             try {
@@ -190,14 +189,15 @@ public final class Stores implements AutoCloseable {
         List.copyOf(byName.keySet()).forEach(this::forget);
     }
 
-    private List<String> release(Source source, String logId) {
+    private List<String> release(Optional<StoreConfig> config, String logId) {
+        Optional<ReaderProvider> reader =
+                config.flatMap(last -> services.reader(last.source().scheme()));
+        if (reader.isEmpty()) {
+            return List.of("The store's settings or its reader are missing, so nothing was dropped in the source."
+                    + " Drop by hand what the reader's manual says that the log " + logId + " has made there.");
+        }
         try {
-            services.reader(source.scheme())
-                    .orElseThrow(() -> CisternException.fatal(
-                            "The reader for " + source.scheme()
-                                    + ":// is not running, so nothing was dropped in the source",
-                            "Drop by hand what its manual says that a store makes there"))
-                    .release(source, logId);
+            reader.get().release(config.orElseThrow().source(), logId);
             return List.of();
         } catch (CisternException e) {
             return List.of(requireNonNull(e.getMessage()));

@@ -3,7 +3,6 @@ package dev.cistern.itests.bench;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cistern.itests.harness.Await;
-import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.Workspace;
 import java.io.BufferedReader;
 import java.io.File;
@@ -13,6 +12,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -22,34 +22,28 @@ import java.util.concurrent.TimeUnit;
 /** Debezium's embedded engine, tuned for throughput. A row counts once it is rendered as JSON; nothing is stored. */
 final class DebeziumRunner {
     private final Path prepared = Workspace.scratch("bench-debezium-prepared");
-    private final Properties settings = new Properties();
 
-    /** Leaves an offset and a schema history at the present end of the source's log. */
-    DebeziumRunner(MySql source) {
-        Await.unchecked(() -> {
-            try (InputStream tuned = Files.newInputStream(Workspace.resource("bench/debezium-mysql.properties"))) {
-                settings.load(tuned);
-                return settings;
-            }
-        });
-        settings.putAll(Map.of("database.port", String.valueOf(source.port()), "database.user", "root"));
+    /** Leaves an offset and a schema history at the present end of the source's log, for every run to start from. */
+    void storeOffset(Map<String, String> source) {
+        Map<String, String> settings = new HashMap<>(source);
         // With nothing to capture, only a heartbeat makes it store an offset.
         settings.put("heartbeat.interval.ms", "200");
-        Process process = launch(prepared, 0);
+        Process process = launch(prepared, settings, 0);
         Await.value(
                 "Debezium to store an offset past its schema snapshot; see " + prepared,
                 () -> Files.readString(prepared.resolve("offsets"), ISO_8859_1),
                 stored -> stored.contains("\"pos\"") && !stored.contains("snapshot"));
         Workspace.terminate(process);
-        settings.remove("heartbeat.interval.ms");
     }
 
-    Measurement drain(Benchmark.Workload workload) {
+    Measurement drain(Map<String, String> source, Benchmark.Workload workload) {
         Path folder = Workspace.scratch("bench-debezium");
         for (String file : List.of("offsets", "history")) {
-            Await.unchecked(() -> Files.copy(prepared.resolve(file), folder.resolve(file)));
+            if (Files.exists(prepared.resolve(file))) {
+                Await.unchecked(() -> Files.copy(prepared.resolve(file), folder.resolve(file)));
+            }
         }
-        Process process = launch(folder, workload.rows());
+        Process process = launch(folder, source, workload.rows());
         CompletableFuture.delayedExecutor(3, TimeUnit.MINUTES).execute(process::destroyForcibly);
         try (BufferedReader progress = process.inputReader()) {
             Measurement.Sample first = sample(process, progress, folder);
@@ -73,10 +67,14 @@ final class DebeziumRunner {
         return Measurement.Sample.of(process.toHandle(), Long.parseLong(rows));
     }
 
-    private Process launch(Path folder, long rows) {
+    private static Process launch(Path folder, Map<String, String> source, long rows) {
         Path peer = Workspace.root().resolve("itests/debezium-peer/target");
         return Await.unchecked(() -> {
-            try (OutputStream out = Files.newOutputStream(folder.resolve("engine.properties"))) {
+            Properties settings = new Properties();
+            try (InputStream tuned = Files.newInputStream(Workspace.resource("bench/debezium.properties"));
+                    OutputStream out = Files.newOutputStream(folder.resolve("engine.properties"))) {
+                settings.load(tuned);
+                settings.putAll(source);
                 settings.store(out, null);
             }
             String classpath =

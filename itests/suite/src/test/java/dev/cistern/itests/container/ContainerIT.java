@@ -223,13 +223,6 @@ public class ContainerIT {
     }
 
     private static List<String> summaries(List<JsonNode> records) {
-        return records.stream()
-                .map(record -> String.join(
-                                " ",
-                                record.get("op").asText(),
-                                record.at("/key/id").asText(),
-                                record.at("/after/total").asText())
-                        .strip())
-                .toList();
+        return records.stream().map(Api::summary).toList();
     }
 }

@@ -50,6 +50,16 @@ public record Api(int port, String user, String password) {
         return Await.unchecked(() -> JSON.readTree(json));
     }
 
+    /** A record's op, and its row's id and total if it has them. */
+    public static String summary(JsonNode record) {
+        return String.join(
+                        " ",
+                        record.get("op").asText(),
+                        record.at("/key/id").asText(),
+                        record.at("/after/total").asText())
+                .strip();
+    }
+
     /** The body is text as it is, or anything else as JSON. */
     public Answer send(String method, String path, Object body, String... headers) {
         return Await.unchecked(() -> {

@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 
 /** Waits on conditions. The harness uses no assertion library, so that it also runs inside the container. */
 public final class Await {
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private Await() {}
 

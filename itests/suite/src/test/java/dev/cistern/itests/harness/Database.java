@@ -10,6 +10,8 @@ import java.util.Map;
 
 /** A source, as the checks that every reader must pass see it. */
 public interface Database {
+    int port();
+
     Connection connect() throws SQLException;
 
     /** The settings of a store that captures one namespace with the least privileges. */

@@ -55,9 +55,8 @@ public final class Installation implements AutoCloseable {
     public Installation start() {
         process = Workspace.spawn(command("karaf", "daemon"), home.resolve("console.log"));
         Api anyone = api(null, null);
-        Await.until(
-                "Cistern to start; see " + home,
-                () -> anyone.send("GET", "/health", null).status() == 200);
+        Workspace.awaitStart(
+                process, home, () -> anyone.send("GET", "/health", null).status() == 200);
         return this;
     }
 

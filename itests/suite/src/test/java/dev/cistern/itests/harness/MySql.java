@@ -1,6 +1,5 @@
 package dev.cistern.itests.harness;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -89,10 +88,7 @@ public record MySql(int port) implements Database {
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "bit", "year" ->
                 new Shown("? + 0", BigInteger::new);
-            case "float" ->
-                new Shown(
-                        "CAST(? AS DOUBLE)",
-                        text -> Double.valueOf(NumberOutput.toString((float) Double.parseDouble(text), true)));
+            case "float" -> new Shown("CAST(? AS DOUBLE)", text -> Replica.float32((float) Double.parseDouble(text)));
             case "double" -> new Shown("CAST(? AS DOUBLE)", Double::valueOf);
             case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
             case "timestamp" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");

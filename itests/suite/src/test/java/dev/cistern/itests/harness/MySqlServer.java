@@ -2,7 +2,6 @@ package dev.cistern.itests.harness;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,18 +11,16 @@ import java.util.stream.Stream;
 public final class MySqlServer implements AutoCloseable {
     public static final List<String> GTIDS = List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON");
 
-    private static final String VERSION = "mysql-8.4";
     private static final Map<String, MySqlServer> SHARED = new HashMap<>();
 
-    private final Path folder;
-    private final MySql client = new MySql(Workspace.freePort());
-    private final List<String> options;
-    private final Path programs = programs();
-    private Process process;
+    private final ServerProcess process;
+    private final MySql client;
 
     public MySqlServer(String name, List<String> options) {
-        this.folder = Workspace.scratch(name);
-        this.options = options;
+        Stream<String> quickCommits = Stream.of("--sync-binlog=0", "--innodb-flush-log-at-trx-commit=2");
+        process = new ServerProcess(
+                "mysql-8.4", name, Stream.concat(quickCommits, options.stream()).toList());
+        client = new MySql(process.port());
         start();
         client.execute(
                 "CREATE USER " + MySql.USER + " IDENTIFIED BY '" + MySql.PASSWORD.replace("\\", "\\\\") + "'",
@@ -47,28 +44,17 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     public Path binlog(String file) {
-        return folder.resolve("data").resolve(file);
+        return process.data().resolve(file);
     }
 
     public void start() {
-        List<String> command = new ArrayList<>(List.of(
-                script(),
-                "run",
-                VERSION,
-                folder.toString(),
-                String.valueOf(client.port()),
-                "--sync-binlog=0",
-                "--innodb-flush-log-at-trx-commit=2"));
-        command.addAll(options);
-        process = Workspace.spawn(new ProcessBuilder(command), folder.resolve("server.log"));
-        Await.until(
-                "MySQL to start; see " + folder, () -> !client.query("SELECT 1").isEmpty());
+        process.start(() -> client.query("SELECT 1"));
     }
 
     /** Runs a script with MySQL's own client. */
     public void runScript(String database, Path script) {
         ProcessBuilder mysql = new ProcessBuilder(
-                programs.resolve("mysql").toString(),
+                process.program("mysql"),
                 "--no-defaults",
                 "--user=root",
                 "--host=127.0.0.1",
@@ -80,23 +66,11 @@ public final class MySqlServer implements AutoCloseable {
 
     /** Shuts the server down in good order. */
     public void stop() {
-        Workspace.terminate(process);
+        process.signal("TERM");
     }
 
     @Override
     public void close() {
-        Workspace.kill(process);
-        Workspace.delete(folder.resolve("data"));
-    }
-
-    private static Path programs() {
-        List<String> printed = Workspace.run(new ProcessBuilder(script(), "find", VERSION), "")
-                .lines()
-                .toList();
-        return Path.of(printed.get(printed.size() - 1));
-    }
-
-    private static String script() {
-        return Workspace.root().resolve("itests/database").toString();
+        process.close();
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.itests.harness;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,15 +25,25 @@ public final class Replica {
     private long nextOffset;
     private String transaction;
 
+    static void createMarkerTable(Database source, String namespace) {
+        source.execute(
+                "CREATE TABLE IF NOT EXISTS " + namespace + "." + MARKER_TABLE + " (id VARCHAR(36) PRIMARY KEY)");
+    }
+
     /** Commits a row that is known to come after all that was committed before, and returns its id. */
     public static String mark(Database source, String namespace) {
         String id = UUID.randomUUID().toString();
         String table = namespace + "." + MARKER_TABLE;
         if (!source.tables(namespace).contains(MARKER_TABLE)) {
-            source.execute("CREATE TABLE " + table + " (id VARCHAR(36) PRIMARY KEY)");
+            createMarkerTable(source, namespace);
         }
         source.execute("INSERT INTO " + table + " VALUES ('" + id + "')");
         return id;
+    }
+
+    /** How a four-byte float is held: as its shortest digits read. */
+    public static Double float32(float value) {
+        return Double.valueOf(NumberOutput.toString(value, true));
     }
 
     public boolean hasSeen(String marker) {
@@ -137,7 +148,10 @@ public final class Replica {
         if (node.isNumber()) {
             return node.isIntegralNumber() ? node.bigIntegerValue() : (Object) node.doubleValue();
         }
-        return node.isNull() || node.isTextual() ? node.textValue() : node;
+        if (node.isArray()) {
+            return node.valueStream().map(Replica::value).toList();
+        }
+        return node.isBoolean() ? (Object) node.booleanValue() : node.textValue();
     }
 
     private static void require(boolean holds, String otherwise, Object subject) {

@@ -101,6 +101,18 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         return replica;
     }
 
+    /** The records of these ops once all that is committed now has arrived, without those of the marker table. */
+    public List<JsonNode> caughtUp(Database source, String namespace, String... ops) {
+        String marker = Replica.mark(source, namespace);
+        awaitStatus(
+                "the marker row",
+                status ->
+                        get("/records?include=*." + Replica.MARKER_TABLE).body().contains(marker));
+        return records(ops).stream()
+                .filter(record -> !record.path("table").asText().equals(Replica.MARKER_TABLE))
+                .toList();
+    }
+
     /** Commits a marker row, and replays the log until the marker has come. */
     public Replica catchUp(Database source, String namespace, Replica replica) {
         String marker = Replica.mark(source, namespace);

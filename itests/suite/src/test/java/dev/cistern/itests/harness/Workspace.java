@@ -9,6 +9,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /** The project's folders, scratch folders, ports and child processes. */
@@ -88,6 +89,16 @@ public final class Workspace {
         Process process = Await.unchecked(command::start);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> kill(process)));
         return process;
+    }
+
+    /** Waits until a process is ready, and gives up at once if it ends instead. */
+    public static void awaitStart(Process process, Path logs, Callable<Boolean> ready) {
+        Await.until("a start; see " + logs, () -> {
+            if (!process.isAlive()) {
+                throw new AssertionError("A process ended as it started; see " + logs);
+            }
+            return ready.call();
+        });
     }
 
     /** As {@code kill -9}. */

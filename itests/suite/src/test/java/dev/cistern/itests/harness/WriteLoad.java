@@ -28,12 +28,19 @@ public final class WriteLoad implements AutoCloseable {
 
     public WriteLoad(Database source, String namespace, long seed) {
         table = namespace + ".ledger";
-        source.execute("CREATE TABLE " + table
-                + " (id INT PRIMARY KEY, version INT, amount DECIMAL(12,2), note VARCHAR(2000))");
+        createTables(source, namespace);
         for (int i = 0; i < WRITERS; i++) {
             int writer = i;
-            writers.add(threads.submit(() -> write(source, writer * KEYS_PER_WRITER, new Random(seed + writer))));
+            writers.add(
+                    threads.submit(() -> outlastRestarts(source, writer * KEYS_PER_WRITER, new Random(seed + writer))));
         }
+    }
+
+    /** Makes the load's table and the marker's, for a source on which they must be older than the store. */
+    public static void createTables(Database source, String namespace) {
+        source.execute("CREATE TABLE IF NOT EXISTS " + namespace
+                + ".ledger (id INT PRIMARY KEY, version INT, amount DECIMAL(12,2), note VARCHAR(2000))");
+        Replica.createMarkerTable(source, namespace);
     }
 
     /** Waits until the writers have made this many further commits. */
@@ -51,12 +58,26 @@ public final class WriteLoad implements AutoCloseable {
         writers.forEach(writer -> Await.unchecked(writer::get));
     }
 
-    private Void write(Database source, int firstKey, Random random) throws SQLException {
+    private Void outlastRestarts(Database source, int firstKey, Random random) throws SQLException {
+        AtomicInteger nextKey = new AtomicInteger(firstKey);
+        while (!closed) {
+            try {
+                write(source, firstKey, nextKey, random);
+            } catch (SQLException e) {
+                if (!String.valueOf(e.getSQLState()).matches("(08|57).*")) {
+                    throw e;
+                }
+                Await.pause(Duration.ofMillis(100));
+            }
+        }
+        return null;
+    }
+
+    private void write(Database source, int firstKey, AtomicInteger nextKey, Random random) throws SQLException {
         try (Connection connection = source.connect();
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            AtomicInteger nextKey = new AtomicInteger(firstKey);
             while (!closed) {
                 for (int left = 1 + random.nextInt(4); left > 0; left--) {
                     boolean undone = random.nextInt(10) == 0;
@@ -78,7 +99,6 @@ public final class WriteLoad implements AutoCloseable {
                 Await.pause(Duration.ofMillis(2));
             }
         }
-        return null;
     }
 
     private String change(Random random, int firstKey, AtomicInteger nextKey) {

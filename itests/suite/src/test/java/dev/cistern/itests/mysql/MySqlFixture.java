@@ -5,7 +5,6 @@ import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
-import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.StoreClient;
 import java.util.List;
 import java.util.Map;
@@ -42,15 +41,8 @@ abstract class MySqlFixture {
         store.assertReplayEqualsSelect(mysql, SHOP);
     }
 
-    /** The records of these ops once all that is committed has arrived, without those of the marker table. */
     List<JsonNode> caughtUp(String... ops) {
-        String marker = Replica.mark(mysql, SHOP);
-        store.awaitStatus(
-                "the marker row",
-                status -> store.get("/records?include=shop.marker").body().contains(marker));
-        return store.records(ops).stream()
-                .filter(record -> !record.path("table").asText().equals(Replica.MARKER_TABLE))
-                .toList();
+        return store.caughtUp(mysql, SHOP, ops);
     }
 
     static JsonNode json(String withSingleQuotes) {

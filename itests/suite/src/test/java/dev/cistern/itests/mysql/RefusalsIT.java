@@ -2,7 +2,6 @@ package dev.cistern.itests.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.Workspace;
@@ -23,29 +22,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What cannot be captured stops the store with the cause and the remedy, and nothing after it is stored. */
 class RefusalsIT extends MySqlFixture {
     @Test
-    void aWrongPasswordFailsUntilItIsCorrected() {
-        settings.put("password", "not-the-one");
-        assertThat(store.put(settings).awaitState("FAILED"))
-                .contains("refused the login", "user and password")
-                .doesNotContain("not-the-one");
-        store.send("PATCH", "", Map.of("password", MySql.PASSWORD)).ok();
-        store.awaitRunning();
-    }
-
-    @Test
     void aUserThatDoesNotExistFailsHoweverTheServerSaysSo() {
         for (int i = 0; i < 20; i++) {
             settings.put("user", "nobody" + i);
             assertThat(store.put(settings).awaitState("FAILED")).contains("refused the login of nobody" + i);
         }
-    }
-
-    @Test
-    void anUnreachableServerIsTriedAgain() {
-        String address = "127.0.0.1:" + Workspace.freePort();
-        settings.put("url", "mysql://" + address);
-        assertThat(store.put(settings).awaitState("RETRYING"))
-                .contains("Cannot reach MySQL at " + address, "Check the host and port");
     }
 
     @Test

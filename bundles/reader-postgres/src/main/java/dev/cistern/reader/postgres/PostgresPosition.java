@@ -1,0 +1,56 @@
+package dev.cistern.reader.postgres;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Position;
+import dev.cistern.reader.postgres.server.Lsn;
+
+/**
+ * Every transaction that ends at or before an LSN has been read. The server sends any other again from its start, so
+ * open transactions do not hold this back.
+ *
+ * @param cluster the system identifier
+ */
+record PostgresPosition(String cluster, String database, long lsn) implements Position {
+    private static final int FORMAT_VERSION = 1;
+    private static final String SOURCE_KIND = "postgres";
+    private static final String START_ANEW =
+            "Point url at the store's own database, or purge the store and create it again";
+
+    static PostgresPosition decode(Position stored) {
+        ByteReader in = new ByteReader(stored.encode());
+        if (!in.take(header().toByteArray())) {
+            throw CisternException.fatal(
+                    "The store's position was not written by this release's PostgreSQL reader", START_ANEW);
+        }
+        return new PostgresPosition(in.string(), in.string(), in.varLong());
+    }
+
+    @Override
+    public byte[] encode() {
+        return header().putString(cluster).putString(database).putVarLong(lsn).toByteArray();
+    }
+
+    @Override
+    public String text() {
+        return Lsn.text(lsn);
+    }
+
+    PostgresPosition at(long later) {
+        return new PostgresPosition(cluster, database, later);
+    }
+
+    void requireSource(String answeringCluster, String answeringDatabase) {
+        if (!cluster.equals(answeringCluster) || !database.equals(answeringDatabase)) {
+            throw CisternException.fatal(
+                    "The url leads to the database " + answeringDatabase + " of cluster " + answeringCluster
+                            + ", but the store's position belongs to " + database + " of cluster " + cluster,
+                    START_ANEW);
+        }
+    }
+
+    private static ByteWriter header() {
+        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.cistern.reader.postgres;
+
+import dev.cistern.api.model.Position;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.SourceReader;
+import dev.cistern.reader.postgres.decode.Relations;
+import dev.cistern.reader.postgres.publication.PublicationChoice;
+import dev.cistern.reader.postgres.publication.Publications;
+import dev.cistern.reader.postgres.publication.TableWatch;
+import dev.cistern.reader.postgres.server.Endpoint;
+import dev.cistern.reader.postgres.server.Names;
+import dev.cistern.reader.postgres.server.ReplicationStream;
+import dev.cistern.reader.postgres.server.Server;
+import dev.cistern.reader.postgres.server.Slot;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One attempt: checks the server, its publications and the slot, and reads messages until something fails. */
+final class PostgresReader implements SourceReader {
+    private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private final Source source;
+    private final Capture capture;
+    private final Server server;
+    private final AtomicLong durableLsn = new AtomicLong();
+
+    PostgresReader(Source source, Capture capture) {
+        this.source = source;
+        this.capture = capture;
+        server = new Server(Endpoint.of(source));
+    }
+
+    @Override
+    public void run() {
+        try {
+            Sql sql = server.connect();
+            int version = sql.requireLogicalDecoding();
+            Sql replication = server.connectForReplication();
+            String cluster = replication
+                    .rows("IDENTIFY_SYSTEM", row -> row.getString("systemid"))
+                    .get(0);
+            Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
+            stored.ifPresent(position -> position.requireSource(cluster, source.path()));
+
+            Names names = Names.of(capture.logId());
+            Slot slot = new Slot(sql, names.slot());
+            Publications publications =
+                    source.settings().get(PublicationChoice.SETTING).on(sql, names, version);
+            TableWatch tables = new TableWatch(sql, capture, publications, source.path(), version);
+            PostgresPosition from;
+            if (stored.isPresent()) {
+                from = stored.get();
+                slot.requireIntactAt(from.lsn());
+                tables.resume();
+            } else {
+                // Decoding sees the catalogue as it was at each change, so the publications must be older than the
+                // slot.
+                tables.begin();
+                capture.warn(
+                        "slot", "The slot is being made, which waits for the transactions that are writing to end.");
+                from = new PostgresPosition(cluster, source.path(), slot.create());
+                capture.warn("slot", null);
+            }
+            try (ReplicationStream stream = new ReplicationStream(replication, durableLsn::get)) {
+                stream.start(names.slot(), from.lsn(), publications.names(), version);
+                MessageInterpreter interpreter =
+                        new MessageInterpreter(capture, new Relations(sql, capture, source.path()), from);
+                lookAround(tables, slot, interpreter);
+                capture.started(from);
+                follow(stream, interpreter, () -> lookAround(tables, slot, interpreter));
+            }
+        } finally {
+            server.close();
+        }
+    }
+
+    @Override
+    public void abort() {
+        server.close();
+    }
+
+    @Override
+    public void durable(Position position) {
+        durableLsn.set(PostgresPosition.decode(position).lsn());
+    }
+
+    private static void follow(ReplicationStream stream, MessageInterpreter interpreter, Runnable lookAround) {
+        long lastLookNanos = System.nanoTime();
+        while (true) {
+            stream.next(interpreter);
+            if (interpreter.isBetweenTransactions() && System.nanoTime() - lastLookNanos > LOOK_AROUND_NANOS) {
+                lookAround.run();
+                lastLookNanos = System.nanoTime();
+            }
+        }
+    }
+
+    private void lookAround(TableWatch tables, Slot slot, MessageInterpreter interpreter) {
+        interpreter.storeGaps(tables.reconcile());
+        capture.report("retainedWalBytes", slot.retainedBytes());
+    }
+}

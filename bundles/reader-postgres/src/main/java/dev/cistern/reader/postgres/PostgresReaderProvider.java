@@ -1,0 +1,77 @@
+package dev.cistern.reader.postgres;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.settings.Setting;
+import dev.cistern.reader.postgres.publication.PublicationChoice;
+import dev.cistern.reader.postgres.server.Endpoint;
+import dev.cistern.reader.postgres.server.Names;
+import dev.cistern.reader.postgres.server.Server;
+import dev.cistern.reader.postgres.server.Slot;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.List;
+import java.util.Set;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers the PostgreSQL reader to the runtime. */
+@Component
+public final class PostgresReaderProvider implements ReaderProvider {
+    @Override
+    public String name() {
+        return "postgres";
+    }
+
+    @Override
+    public String description() {
+        return "PostgreSQL, by logical replication";
+    }
+
+    @Override
+    public Set<String> schemes() {
+        return Set.of("postgresql", "postgres");
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(PublicationChoice.SETTING);
+    }
+
+    @Override
+    public void validate(Source source) {
+        Endpoint.of(source);
+        if (!source.start().isEmpty() && !source.start().equalsIgnoreCase("now")) {
+            throw CisternException.invalid(
+                    "The PostgreSQL reader cannot start at '" + source.start()
+                            + "': a new slot sees only what follows it",
+                    "Set start to now");
+        }
+    }
+
+    @Override
+    public SourceReader create(Source source, Capture capture) {
+        return new PostgresReader(source, capture);
+    }
+
+    @Override
+    public void release(Source source, String logId) {
+        Names names = Names.of(logId);
+        Server server = new Server(Endpoint.of(source));
+        try {
+            Sql sql = server.connect();
+            new Slot(sql, names.slot()).drop();
+            sql.execute(names.dropPublications());
+        } catch (CisternException e) {
+            throw CisternException.fatal(
+                            "The store's slot may be left in the source, where it holds WAL without limit ("
+                                    + e.getMessage() + ")",
+                            "Run in that database: SELECT pg_drop_replication_slot('" + names.slot() + "'); "
+                                    + names.dropPublications())
+                    .because(e);
+        } finally {
+            server.close();
+        }
+    }
+}

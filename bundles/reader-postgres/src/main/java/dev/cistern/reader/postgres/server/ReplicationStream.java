@@ -1,0 +1,138 @@
+package dev.cistern.reader.postgres.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.threads.Threads;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The stream of one slot, on the driver's copy channel. The driver's own stream class hides keepalives, answers only
+ * while it is being read, and by default acknowledges by itself. Here nothing but the durable LSN is ever reported,
+ * and a thread keeps reporting it while the reader waits for the disk.
+ */
+public final class ReplicationStream implements AutoCloseable {
+    /** Takes what the server sends. */
+    public interface Listener {
+        /** One pgoutput message, valid during the call. */
+        void message(long lsn, ByteReader body);
+
+        /** Every transaction that commits before this LSN has been sent. */
+        void keepalive(long sentLsn);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
+    private static final Duration REPORT_PAUSE = Duration.ofSeconds(1);
+    private static final int FIRST_STREAMING_VERSION = 14;
+
+    private final Sql connection;
+    private final LongSupplier durableLsn;
+    private final ReentrantLock channelLock = new ReentrantLock();
+    private final ByteReader frame = new ByteReader();
+    private final Threads.Periodic reporter = Threads.every(REPORT_PAUSE, "cistern-keepalive", this::reportFromAside);
+    private volatile @Nullable CopyDual channel;
+    private volatile boolean reportDue;
+
+    public ReplicationStream(Sql connection, LongSupplier durableLsn) {
+        this.connection = connection;
+        this.durableLsn = durableLsn;
+    }
+
+    public void start(String slot, long lsn, List<String> publications, int version) {
+        String names = publications.stream()
+                .map(Sql::quoteName)
+                .collect(Collectors.joining(","))
+                .replace("'", "''");
+        String protocol =
+                version >= FIRST_STREAMING_VERSION ? "proto_version '2', streaming 'on'" : "proto_version '1'";
+        String command = "START_REPLICATION SLOT " + slot + " LOGICAL " + Lsn.text(lsn) + " (" + protocol
+                + ", publication_names '" + names + "')";
+        channel = connection.call(
+                open -> open.unwrap(PGConnection.class).getCopyAPI().copyDual(command));
+    }
+
+    /** Waits for the next frame and passes it on. */
+    public void next(Listener listener) {
+        byte[] data;
+        channelLock.lock();
+        try {
+            if (reportDue) {
+                report();
+            }
+            data = connection.call(open -> {
+                byte[] read = requireNonNull(channel).readFromCopy();
+                if (read == null) {
+                    throw new SQLException("the server ended the stream", "08000");
+                }
+                return read;
+            });
+        } finally {
+            channelLock.unlock();
+        }
+        int kind = frame.reset(data, 0, data.length).u8();
+        long lsn = frame.bigEndian(8);
+        if (kind == 'w') {
+            frame.skip(16);
+            listener.message(lsn, frame);
+        } else if (kind == 'k') {
+            frame.skip(8);
+            if (frame.u8() != 0) {
+                reportDue = true;
+            }
+            listener.keepalive(lsn);
+        } else {
+            throw CisternException.fatal(
+                    "The server sent a frame of the unknown kind " + kind, "Report it with the server's version");
+        }
+    }
+
+    @Override
+    public void close() {
+        connection.abort();
+        reporter.close();
+    }
+
+    /** Reports now if the reader is away from the channel, and else leaves it to the reader's next turn. */
+    private void reportFromAside() {
+        reportDue = true;
+        if (channel != null && channelLock.tryLock()) {
+            try {
+                report();
+            } catch (CisternException e) {
+                LOG.debug("A status report failed; the reader will meet the same fault", e);
+            } finally {
+                channelLock.unlock();
+            }
+        }
+    }
+
+    private void report() {
+        reportDue = false;
+        long lsn = durableLsn.getAsLong();
+        // Written, flushed and applied; then a clock that the server only displays, and no wish for a reply.
+        byte[] status = ByteBuffer.allocate(34)
+                .put((byte) 'r')
+                .putLong(lsn)
+                .putLong(lsn)
+                .putLong(lsn)
+                .array();
+        connection.call(open -> {
+            CopyDual copy = requireNonNull(channel);
+            copy.writeToCopy(status, 0, status.length);
+            copy.flushCopy();
+            return status;
+        });
+    }
+}

@@ -1,0 +1,77 @@
+package dev.cistern.reader.postgres.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.net.URLEncoder;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.postgresql.Driver;
+
+/** Opens connections to one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
+public final class Server {
+    /** No statement of Cistern's waits long for a lock, so none queues up in front of the application's. */
+    private static final String ORDINARY_SESSION =
+            "SET search_path = pg_catalog; SET lock_timeout = '500ms'; SET statement_timeout = 0; SET jit = off";
+    /**
+     * The server prints values under these settings, which a role or a database may have changed. It asks for a sign
+     * of life at half of wal_sender_timeout, and that is the reader's clock while nothing happens.
+     */
+    private static final String REPLICATION_SESSION = """
+            SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET bytea_output = 'hex';
+            SET extra_float_digits = 3; SET lc_monetary = 'C'; SET search_path = pg_catalog; SET statement_timeout = 0;
+            SET wal_sender_timeout = '10s'""";
+
+    private final Endpoint endpoint;
+    private final List<Sql> open = new CopyOnWriteArrayList<>();
+    private volatile boolean closed;
+
+    public Server(Endpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    public Sql connect() {
+        return connect(Map.of(), ORDINARY_SESSION);
+    }
+
+    public Sql connectForReplication() {
+        return connect(Map.of("replication", "database", "preferQueryMode", "simple"), REPLICATION_SESSION);
+    }
+
+    public void close() {
+        closed = true;
+        open.forEach(Sql::abort);
+    }
+
+    private Sql connect(Map<String, String> options, String session) {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "user", endpoint.user(),
+                "password", endpoint.password(),
+                "ApplicationName", "cistern",
+                "assumeMinServerVersion", "10",
+                "connectTimeout", "5",
+                "socketTimeout", "5",
+                "tcpKeepAlive", "true"));
+        properties.putAll(endpoint.tls());
+        properties.putAll(options);
+        String url = "jdbc:postgresql://" + endpoint.address() + "/" + URLEncoder.encode(endpoint.database(), UTF_8);
+        Sql sql;
+        try {
+            sql = new Sql(endpoint, requireNonNull(new Driver().connect(url, properties)));
+        } catch (SQLException e) {
+            throw ServerErrors.of(endpoint, e);
+        }
+        open.add(sql);
+        if (closed) {
+            close();
+        }
+        // The short timeout was for the login, which nothing else can break off.
+        sql.setPatience(Sql.PATIENCE);
+        sql.execute(session);
+        return sql;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.cistern.reader.postgres.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+
+/** Gives what the server or the network reports a cause and a remedy. */
+public final class ServerErrors {
+    public static final String NO_PRIVILEGE = "42501";
+
+    static final String START_ANEW = "purge the store, create it again and refill its consumers";
+
+    private ServerErrors() {}
+
+    /** The SQLSTATE behind a failure; empty if it has none. */
+    public static String stateOf(CisternException failure) {
+        return failure.getCause() instanceof SQLException sql ? requireNonNullElse(sql.getSQLState(), "") : "";
+    }
+
+    static CisternException of(Endpoint endpoint, SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "08000");
+        String text = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
+        String said = "PostgreSQL at " + endpoint + " says: " + text;
+        CisternException named = switch (state) {
+            case "28P01", "28000", "08004" ->
+                CisternException.fatal(
+                        "PostgreSQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
+                        "Correct the store's user, password and sslmode, and check pg_hba.conf");
+            case "3D000" -> CisternException.fatal(said, "Correct the database in url");
+            case NO_PRIVILEGE ->
+                CisternException.fatal(
+                        said,
+                        "The role " + endpoint.user()
+                                + " needs REPLICATION. To make its own publication it also needs CREATE on the database and"
+                                + " to own the tables, or for publication=all to be a superuser; otherwise exclude the table, or set publication to an administrator's");
+            case "53400" ->
+                CisternException.fatal(
+                        said, "Raise max_replication_slots or drop an unused slot; then start the store");
+            case "55000", "42704", "58P01" ->
+                CisternException.fatal(
+                        "The store's slot or publication cannot be used, so changes are lost. " + said,
+                        "Then " + START_ANEW);
+            default -> state.startsWith("08") ? unreachable(endpoint, failure, text) : other(state, said);
+        };
+        return named.because(failure);
+    }
+
+    /** Faults of data, syntax and limits come again at the same place; the others may pass. */
+    private static CisternException other(String state, String said) {
+        return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
+                ? CisternException.fatal(
+                        said + " (" + state + ")", "See the server's log, mend the cause, and start the store")
+                : CisternException.retry(said + " (" + state + ")", "Check the server; Cistern keeps trying");
+    }
+
+    private static CisternException unreachable(Endpoint endpoint, SQLException failure, String text) {
+        Throwable root = failure;
+        boolean untrusted = text.contains("could not be verified") || text.contains("certificate");
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            untrusted |= cause instanceof CertificateException;
+            root = cause;
+        }
+        if (untrusted) {
+            return CisternException.fatal(
+                    "The certificate of PostgreSQL at " + endpoint + " is not trusted: " + text,
+                    "Point sslrootcert at the certificate of its authority, and use a host name that its certificate holds");
+        }
+        String how = root instanceof UnknownHostException
+                ? "the host name is unknown"
+                : requireNonNullElse(root.getMessage(), "the connection was closed");
+        return CisternException.retry(
+                "Cannot reach PostgreSQL at " + endpoint + ": " + how,
+                "Check the host and port in url, that the server is running, and the network; Cistern keeps trying");
+    }
+}

@@ -1,0 +1,89 @@
+package dev.cistern.reader.postgres.server;
+
+import dev.cistern.api.CisternException;
+import java.util.Optional;
+
+/** The store's replication slot. It is made once, for a new store: making another would hide what the first had held. */
+public final class Slot {
+    private static final String STATE = """
+            SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
+                   pg_current_wal_lsn() - '0/0', active_pid
+            FROM pg_replication_slots WHERE slot_name = ?""";
+
+    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
+
+    private final Sql sql;
+    private final String name;
+
+    public Slot(Sql sql, String name) {
+        this.sql = sql;
+        this.name = name;
+    }
+
+    /** Makes the slot, and returns the LSN that it starts at. */
+    public long create() {
+        // An attempt that stored nothing may have left one that is older than the publications.
+        drop();
+        // It waits for the transactions that are writing, and holds up none.
+        sql.execute("SET lock_timeout = '100s'");
+        sql.rows("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", row -> true, name);
+        sql.execute("SET lock_timeout = '500ms'");
+        return state().map(State::confirmedLsn).orElseThrow();
+    }
+
+    /** Refuses a slot that can no longer give all that follows an LSN. */
+    public void requireIntactAt(long lsn) {
+        State state =
+                state().orElseThrow(() -> lost("is gone", "Keep others from dropping it; a failover loses it too"));
+        if (state.lost) {
+            throw lost("was invalidated", "Raise max_slot_wal_keep_size or idle_replication_slot_timeout");
+        }
+        if (state.confirmedLsn > lsn) {
+            throw lost(
+                    "was advanced to " + Lsn.text(state.confirmedLsn) + ", past the store's position " + Lsn.text(lsn),
+                    "Let nothing else use it, and restore no older copy of the store");
+        }
+        if (state.endOfWal < lsn) {
+            throw lost(
+                    "is on a server whose WAL ends before the store's position " + Lsn.text(lsn),
+                    "The server was restored to an earlier time");
+        }
+    }
+
+    public long retainedBytes() {
+        return state().map(State::retainedBytes).orElse(0L);
+    }
+
+    public void drop() {
+        // The server may not have noticed yet that the store's own connection has gone.
+        for (int tries = 0;
+                tries < 50 && state().filter(state -> state.holder != 0).isPresent();
+                tries++) {
+            sql.rows(
+                    "SELECT pg_terminate_backend(active_pid), pg_sleep(0.1) FROM pg_replication_slots WHERE slot_name = ?",
+                    row -> true,
+                    name);
+        }
+        sql.rows(
+                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
+                row -> true,
+                name);
+    }
+
+    private Optional<State> state() {
+        return sql
+                .rows(
+                        STATE,
+                        row -> new State(
+                                row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
+                        name)
+                .stream()
+                .findFirst();
+    }
+
+    private CisternException lost(String how, String prevention) {
+        return CisternException.fatal(
+                "The slot " + name + " " + how + ", so changes are lost",
+                prevention + "; then " + ServerErrors.START_ANEW);
+    }
+}

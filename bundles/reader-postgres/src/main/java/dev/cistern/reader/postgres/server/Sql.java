@@ -1,0 +1,116 @@
+package dev.cistern.reader.postgres.server;
+
+import dev.cistern.api.CisternException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection, whose failures have a cause and a remedy. */
+public final class Sql {
+    /** Reads one row of a result. */
+    @FunctionalInterface
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    interface Call<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    /** A server that is silent for this long is taken for gone. */
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
+    private static final int OLDEST_VERSION = 13;
+
+    private final Endpoint endpoint;
+    private final Connection connection;
+
+    Sql(Endpoint endpoint, Connection connection) {
+        this.endpoint = endpoint;
+        this.connection = connection;
+    }
+
+    public static String quoteName(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** Refuses a server that cannot be captured, and returns its major version. */
+    public int requireLogicalDecoding() {
+        int version = Integer.parseInt(setting("server_version_num")) / 10_000;
+        if (version < OLDEST_VERSION) {
+            throw CisternException.fatal(
+                    "The server is PostgreSQL " + version, "Use release " + OLDEST_VERSION + " or later");
+        }
+        if (rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1)).get(0)) {
+            throw CisternException.retry("The server is a standby", "Point url at the primary");
+        }
+        String level = setting("wal_level");
+        if (!level.equals("logical")) {
+            throw CisternException.fatal(
+                    "The server's wal_level is " + level + ", so its log does not hold the changed rows",
+                    "Run ALTER SYSTEM SET wal_level = logical and restart it; then start the store");
+        }
+        return version;
+    }
+
+    public void execute(String sql) {
+        call(open -> {
+            try (Statement statement = open.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    public <T> List<T> rows(String sql, RowReader<T> reader, Object... parameters) {
+        return call(open -> {
+            try (PreparedStatement statement = open.prepareStatement(sql)) {
+                for (int i = 0; i < parameters.length; i++) {
+                    statement.setObject(i + 1, parameters[i]);
+                }
+                List<T> rows = new ArrayList<>();
+                try (ResultSet result = statement.executeQuery()) {
+                    while (result.next()) {
+                        rows.add(reader.read(result));
+                    }
+                }
+                return rows;
+            }
+        });
+    }
+
+    void setPatience(Duration patience) {
+        call(open -> {
+            open.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
+            return patience;
+        });
+    }
+
+    <T> T call(Call<T> call) {
+        try {
+            return call.on(connection);
+        } catch (SQLException e) {
+            throw ServerErrors.of(endpoint, e);
+        }
+    }
+
+    void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("A connection did not close cleanly", e);
+        }
+    }
+
+    private String setting(String name) {
+        return rows("SELECT current_setting(?)", row -> row.getString(1), name).get(0);
+    }
+}

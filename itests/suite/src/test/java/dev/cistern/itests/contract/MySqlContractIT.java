@@ -1,0 +1,11 @@
+package dev.cistern.itests.contract;
+
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.MySqlServer;
+
+class MySqlContractIT extends ReaderContract {
+    @Override
+    Database source() {
+        return MySqlServer.withGtids().client();
+    }
+}

@@ -1,0 +1,11 @@
+package dev.cistern.itests.contract;
+
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.PostgresServer;
+
+class PostgresContractIT extends ReaderContract {
+    @Override
+    Database source() {
+        return PostgresServer.shared(18).client();
+    }
+}

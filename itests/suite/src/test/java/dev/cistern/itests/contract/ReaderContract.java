@@ -1,0 +1,181 @@
+package dev.cistern.itests.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.harness.Api;
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.FaultCheck;
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.Proxy;
+import dev.cistern.itests.harness.Replica;
+import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.Workspace;
+import dev.cistern.itests.harness.WriteLoad;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What every reader must do, on a real server and in the real archive. A reader joins by naming its source. */
+abstract class ReaderContract {
+    private static final String SHOP = "shop";
+
+    private final StoreClient store = Installation.shared().api().store(SHOP);
+    private Database source;
+    private Map<String, String> settings;
+
+    abstract Database source();
+
+    @BeforeEach
+    void emptyTables() {
+        source = source();
+        source.recreate(SHOP);
+        source.execute(
+                "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2), card VARCHAR(20))",
+                "CREATE TABLE shop.audit (id INT PRIMARY KEY)");
+        WriteLoad.createTables(source, SHOP);
+        settings = source.storeSettings(SHOP);
+    }
+
+    @AfterEach
+    void purge() {
+        store.close();
+    }
+
+    @Test
+    void transactionsArriveWholeInCommitOrderFromTheStartOn() throws SQLException {
+        source.execute("INSERT INTO shop.audit VALUES (1)");
+        store.create(settings);
+        Instant before = Instant.now().minusSeconds(1);
+        try (Connection early = source.connect();
+                Statement statement = early.createStatement()) {
+            early.setAutoCommit(false);
+            statement.execute("INSERT INTO shop.orders VALUES (1, 9.9, NULL)");
+            source.execute("INSERT INTO shop.orders VALUES (2, 5, NULL)");
+            statement.execute("UPDATE shop.orders SET total = 12 WHERE id = 1");
+            early.commit();
+        }
+        assertThat(summaries(7))
+                .containsExactly(
+                        "begin", "insert 2 5.00", "commit", "begin", "insert 1 9.90", "update 1 12.00", "commit");
+        assertThat(store.records())
+                .allSatisfy(record ->
+                        assertThat(Instant.parse(record.get("time").asText())).isBetween(before, Instant.now()));
+        assertThat(store.records("commit"))
+                .extracting(record -> record.get("position").asText())
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void rolledBackAndFilteredWorkNeverArrives() {
+        settings.putAll(Map.of("exclude", "shop.audit", "exclude.columns", "shop.orders.card"));
+        store.create(settings);
+        source.execute(
+                "BEGIN",
+                "INSERT INTO shop.orders VALUES (1, 1, NULL)",
+                "ROLLBACK",
+                "INSERT INTO shop.audit VALUES (1)");
+        source.execute(
+                "BEGIN",
+                "INSERT INTO shop.orders VALUES (2, 2, '4111')",
+                "SAVEPOINT s",
+                "DELETE FROM shop.orders",
+                "ROLLBACK TO SAVEPOINT s",
+                "COMMIT");
+        assertThat(summaries(3)).containsExactly("begin", "insert 2 2.00", "commit");
+        assertThat(store.get("/records").body()).doesNotContain("card", "4111");
+    }
+
+    @Test
+    void keyChangesDeletesAndTruncatesMadeWhileStoppedArrive() {
+        store.create(settings).stop();
+        source.execute(
+                "INSERT INTO shop.orders VALUES (1, 1, NULL)",
+                "UPDATE shop.orders SET id = 2",
+                "DELETE FROM shop.orders",
+                "TRUNCATE TABLE shop.orders");
+        store.start();
+        assertThat(summaries(12))
+                .filteredOn(summary -> !summary.matches("begin|commit"))
+                .containsExactly("insert 1 1.00", "update 2 1.00", "delete 2", "truncate");
+        assertThat(store.records("update").get(0).get("oldKey")).hasToString("{\"id\":1}");
+    }
+
+    @Test
+    void eachRowHasTheColumnsOfItsTime() {
+        store.create(settings).stop();
+        source.execute(
+                "INSERT INTO shop.audit VALUES (1)",
+                "ALTER TABLE shop.audit ADD note VARCHAR(9)",
+                "INSERT INTO shop.audit VALUES (2, 'new')");
+        store.start();
+        store.catchUp(source, SHOP, new Replica());
+        assertThat(store.records("insert"))
+                .extracting(record -> record.get("after").toString())
+                .startsWith("{\"id\":1}", "{\"id\":2,\"note\":\"new\"}");
+    }
+
+    @Test
+    void connectionsCutAtAnyByteLoseAndRepeatNothing() throws IOException {
+        Random random = new Random(3);
+        try (Proxy proxy = new Proxy(source.port())) {
+            settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + proxy.port()));
+            FaultCheck.run(store.create(settings), source, SHOP, 3, 3, () -> proxy.cutAfter(random.nextInt(50_000)));
+            store.close();
+        }
+    }
+
+    @Test
+    void killsUnderLoadLoseAndRepeatNothing() {
+        kill(3, 1);
+    }
+
+    @Test
+    @Tag("slow")
+    void manyKillsUnderLoadLoseAndRepeatNothing() {
+        kill(8, 2);
+    }
+
+    @Test
+    void aWrongPasswordFailsUntilItIsCorrected() {
+        String password = settings.put("password", "not-the-one");
+        assertThat(store.put(settings).awaitState("FAILED"))
+                .contains("refused the login", "password")
+                .doesNotContain("not-the-one");
+        store.send("PATCH", "", Map.of("password", password)).ok();
+        store.awaitRunning();
+    }
+
+    @Test
+    void anUnreachableServerIsTriedAgain() {
+        int unused = Workspace.freePort();
+        settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + unused));
+        assertThat(store.put(settings).awaitState("RETRYING"))
+                .contains("Cannot reach", "127.0.0.1:" + unused, "Check the host and port");
+    }
+
+    private void kill(int rounds, long seed) {
+        // Small segments put rolls and rewrites in the line of fire.
+        settings.put("segment.size", "1MB");
+        try (Installation cistern = new Installation("cistern-killed", Map.of("JAVA_MAX_MEM", "256M")).start();
+                StoreClient killed = cistern.api().store("killed").create(settings)) {
+            FaultCheck.run(killed, source, SHOP, rounds, seed, () -> {
+                cistern.kill();
+                cistern.start();
+            });
+        }
+    }
+
+    private List<String> summaries(int count) {
+        store.awaitStatus(count + " records", status -> status.get("nextOffset").asLong() >= count);
+        return store.records().stream().map(Api::summary).toList();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.cistern.itests.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A real PostgreSQL on a free loopback port, whose role for capture has every setting that changes how values print. */
+public final class PostgresServer implements AutoCloseable {
+    /** Streams even modest transactions, and allows two-phase commits. */
+    private static final List<String> TEST_OPTIONS =
+            List.of("--logical_decoding_work_mem=64kB", "--max_prepared_transactions=5", "--fsync=off");
+
+    private static final Map<Integer, PostgresServer> SHARED = new HashMap<>();
+
+    private final ServerProcess process;
+    private final Postgres client;
+
+    public PostgresServer(String name, int version, List<String> options) {
+        process = new ServerProcess("postgres-" + version, name, options);
+        client = new Postgres(process.port(), Postgres.USER);
+        start();
+        psql("postgres", "", """
+                CREATE ROLE cdc LOGIN REPLICATION PASSWORD '%s';
+                CREATE DATABASE app OWNER cdc;
+                ALTER DATABASE app SET TimeZone = 'Asia/Kathmandu';
+                ALTER DATABASE app SET DateStyle = 'German';
+                ALTER DATABASE app SET IntervalStyle = 'iso_8601';
+                ALTER DATABASE app SET bytea_output = 'escape';
+                ALTER DATABASE app SET extra_float_digits = 0;
+                """.formatted(Postgres.PASSWORD));
+    }
+
+    /** One that the tests share. */
+    public static synchronized PostgresServer shared(int version) {
+        return SHARED.computeIfAbsent(
+                version, unused -> new PostgresServer("postgres-" + version, version, TEST_OPTIONS));
+    }
+
+    public Postgres client() {
+        return client;
+    }
+
+    public void start() {
+        process.start(() -> psql("postgres", "", "SELECT 1"));
+    }
+
+    /** Runs a script with PostgreSQL's own client. */
+    public void runScript(String schema, Path script) {
+        psql("app", "-c search_path=" + schema + " -c role=cdc", Await.unchecked(() -> Files.readString(script)));
+    }
+
+    /** Stops the server at once, as a crash would. */
+    public void stopImmediately() {
+        process.signal("QUIT");
+    }
+
+    @Override
+    public void close() {
+        stopImmediately();
+        process.close();
+    }
+
+    private String psql(String database, String options, String script) {
+        ProcessBuilder psql = new ProcessBuilder(
+                process.program("psql"),
+                "-Xq",
+                "-v",
+                "ON_ERROR_STOP=1",
+                "-h",
+                "127.0.0.1",
+                "-p",
+                String.valueOf(client.port()),
+                "-U",
+                "postgres",
+                database);
+        psql.environment().putAll(Map.of("PGOPTIONS", options, "PGCLIENTENCODING", "UTF8"));
+        return Workspace.run(psql, script);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.cistern.itests.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
+/** A database server that {@code itests/database} provides, in a scratch folder and on a free port. */
+final class ServerProcess implements AutoCloseable {
+    private static final String SCRIPT =
+            Workspace.root().resolve("itests/database").toString();
+
+    private final int port = Workspace.freePort();
+    private final Path folder;
+    private final Path programs;
+    private final List<String> command;
+    private Process process;
+
+    ServerProcess(String server, String name, List<String> options) {
+        folder = Workspace.scratch(name);
+        List<String> printed = Workspace.run(new ProcessBuilder(SCRIPT, "find", server), "")
+                .lines()
+                .toList();
+        programs = Path.of(printed.get(printed.size() - 1));
+        command = Stream.concat(
+                        Stream.of(SCRIPT, "run", server, folder.toString(), String.valueOf(port)), options.stream())
+                .toList();
+    }
+
+    int port() {
+        return port;
+    }
+
+    Path data() {
+        return folder.resolve("data");
+    }
+
+    /** A client that comes with the server, which a distribution may have put on the PATH instead. */
+    String program(String name) {
+        return Files.exists(programs.resolve(name)) ? programs.resolve(name).toString() : name;
+    }
+
+    /** Returns once the probe no longer throws. */
+    void start(Callable<?> probe) {
+        process = Workspace.spawn(new ProcessBuilder(command), folder.resolve("server.log"));
+        Workspace.awaitStart(process, folder, () -> probe.call() != null);
+    }
+
+    /** Sends a signal that ends the server, and waits for that. */
+    void signal(String name) {
+        if (process.isAlive()) {
+            Workspace.run(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()), "");
+            Await.until("the server to end", () -> !process.isAlive());
+        }
+    }
+
+    @Override
+    public void close() {
+        Workspace.kill(process);
+        Workspace.delete(data());
+    }
+}

@@ -1,0 +1,32 @@
+package dev.cistern.itests.postgres;
+
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+
+/** Release 15 cannot send generated columns, and 13 does not stream. */
+@Tag("slow")
+class OlderVersionsIT {
+    @Nested
+    class ChangesOn15 extends ChangesIT {
+        @Override
+        int version() {
+            return 15;
+        }
+    }
+
+    @Nested
+    class PublicationsOn15 extends PublicationsIT {
+        @Override
+        int version() {
+            return 15;
+        }
+    }
+
+    @Nested
+    class ChangesOn13 extends ChangesIT {
+        @Override
+        int version() {
+            return 13;
+        }
+    }
+}

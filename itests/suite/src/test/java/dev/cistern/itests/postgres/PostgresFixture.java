@@ -1,0 +1,65 @@
+package dev.cistern.itests.postgres;
+
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.WriteLoad;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** Gives each test an empty schema {@code shop} and a store on it, on a shared server and installation. */
+abstract class PostgresFixture {
+    static final String SHOP = "shop";
+
+    final PostgresServer server = PostgresServer.shared(version());
+    final Postgres postgres = server.client();
+    final Postgres superuser = postgres.asSuperuser();
+    final StoreClient store = Installation.shared().api().store(SHOP);
+    final Map<String, String> settings = postgres.storeSettings(SHOP);
+
+    int version() {
+        return 18;
+    }
+
+    @BeforeEach
+    void emptySchema() {
+        postgres.recreate(SHOP);
+        WriteLoad.createTables(postgres, SHOP);
+    }
+
+    @AfterEach
+    void purge() {
+        store.close();
+    }
+
+    void publishAll() {
+        settings.putAll(Map.of("user", "postgres", "publication", "all"));
+    }
+
+    void sql(String... statements) {
+        postgres.execute(Stream.concat(Stream.of("SET search_path = " + SHOP), Stream.of(statements))
+                .toArray(String[]::new));
+    }
+
+    String slot() {
+        return "cistern_" + store.status().get("logId").asText().replace("-", "");
+    }
+
+    void awaitWarning(String text) {
+        store.awaitStatus(
+                "a warning of " + text,
+                status -> status.get("warnings").toString().contains(text));
+    }
+
+    /** The records of these ops once all that is committed has arrived, each as its op, table and what follows. */
+    List<String> caughtUp(String... ops) {
+        return store.caughtUp(postgres, SHOP, ops).stream()
+                .map(record -> record.get("op").asText() + " "
+                        + record.toString().replaceFirst(".*\"table\":", "").replaceAll("\"|}$", ""))
+                .toList();
+    }
+}

@@ -1,0 +1,133 @@
+package dev.cistern.itests.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The application is never broken, and what was missed is never passed over. */
+class PublicationsIT extends PostgresFixture {
+    private static final String PUBLISHED =
+            "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_publication_tables";
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE t (id int)",
+                "CREATE TABLE t (id int PRIMARY KEY DEFERRABLE)",
+                "CREATE TABLE t (id int PRIMARY KEY); ALTER TABLE t REPLICA IDENTITY NOTHING",
+                "CREATE TABLE t (id int) PARTITION BY HASH (id); ALTER TABLE t REPLICA IDENTITY FULL; CREATE TABLE part PARTITION OF t FOR VALUES WITH (MODULUS 1, REMAINDER 0)"
+            })
+    void aTableWithoutAnIdentityStaysWritableAndItsRemedyWorks(String definition) {
+        sql(definition);
+        store.create(settings);
+        sql("INSERT INTO t VALUES (1), (2)", "UPDATE t SET id = 3 WHERE id = 1", "DELETE FROM t WHERE id = 2");
+        assertThat(caughtUp("insert", "update", "delete"))
+                .hasSize(2)
+                .allMatch(record -> record.startsWith("insert t,"));
+        String warning = store.status().get("warnings").get(0).asText();
+        assertThat(warning).startsWith("Only inserts into shop.t");
+
+        sql(warning.substring(warning.indexOf("ALTER TABLE"), warning.length() - 1));
+        store.stop();
+        store.start();
+        store.awaitRunning();
+        sql("DELETE FROM t");
+        assertThat(caughtUp("gap", "delete"))
+                .satisfiesExactly(
+                        gap -> assertThat(gap).startsWith("gap t,reason:Updates and deletes were not published"),
+                        delete -> assertThat(delete).contains("before:{id:3}"));
+        assertThat(store.status().get("warnings")).isEmpty();
+    }
+
+    @Test
+    void aTableMadeWhileStoppedGetsOneGapIfItHasRows() {
+        store.create(settings).stop();
+        sql(
+                "CREATE TABLE filled (id int PRIMARY KEY)",
+                "INSERT INTO filled VALUES (1)",
+                "CREATE TABLE empty (id int PRIMARY KEY)");
+        for (int id = 2; id <= 3; id++) {
+            store.start();
+            store.awaitRunning();
+            sql("INSERT INTO empty VALUES (" + id + ")");
+            store.stop();
+        }
+        store.start();
+        assertThat(caughtUp("gap", "insert"))
+                .containsExactly(
+                        "gap filled,reason:The table was written to before it was captured",
+                        "insert empty,key:{id:2},after:{id:2}",
+                        "insert empty,key:{id:3},after:{id:3}");
+        assertThat(store.get("/records?include=shop.empty").body()).doesNotContain("\"op\":\"gap\"");
+    }
+
+    @Test
+    void aNewTableIsPickedUpWhileRunningAndOthersAreNamed() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1); CREATE UNLOGGED TABLE volatile (id int PRIMARY KEY)");
+        superuser.execute("CREATE TABLE shop.theirs (id int PRIMARY KEY)");
+        awaitWarning("shop.theirs is not fully published");
+        awaitWarning("shop.volatile is unlogged");
+        sql("INSERT INTO t VALUES (2)");
+        assertThat(caughtUp("gap", "insert"))
+                .extracting(record -> record.split(":")[0])
+                .containsExactly("gap t,reason", "insert t,key");
+    }
+
+    @Test
+    void thePublicationFollowsTheFilterAndGoesWithTheStore() {
+        sql("CREATE TABLE t (id int PRIMARY KEY)");
+        store.create(settings);
+        assertThat(postgres.value(PUBLISHED)).isEqualTo("ledger marker t");
+        store.send("PATCH", "", Map.of("exclude", "shop.t, shop.ledger")).ok();
+        store.awaitRunning();
+        assertThat(postgres.value(PUBLISHED)).isEqualTo("marker");
+        sql("INSERT INTO t VALUES (1)");
+        store.send("PATCH", "", Map.of("exclude", "")).ok();
+        assertThat(caughtUp("gap", "insert")).singleElement().asString().startsWith("gap t,");
+
+        assertThat(store.send("DELETE", "", null).json().get("warnings")).isEmpty();
+        assertThat(postgres.value(
+                        "SELECT (SELECT count(*) FROM pg_publication) + (SELECT count(*) FROM pg_replication_slots)"))
+                .isEqualTo("0");
+    }
+
+    @Test
+    void allTablesAreRefusedWhileOneHasNoKey() {
+        sql("CREATE TABLE keyless (id int)");
+        publishAll();
+        assertThat(store.put(settings).awaitState("FAILED")).contains("shop.keyless", "REPLICA IDENTITY FULL");
+        sql("UPDATE keyless SET id = 1", "DROP TABLE keyless");
+        store.start();
+        store.awaitRunning();
+        store.send("PATCH", "", Map.of("publication", "tables")).ok();
+        assertThat(store.awaitState("FAILED")).contains("publication cannot change");
+    }
+
+    @Test
+    void anAdministratorsPublicationNeedsOnlyReplicationAndIsLeftAlone() {
+        superuser.execute(
+                "DROP ROLE IF EXISTS guest",
+                "CREATE ROLE guest LOGIN REPLICATION PASSWORD 'guest'",
+                "CREATE PUBLICATION \"Their's\" FOR TABLE shop.marker");
+        try {
+            settings.putAll(Map.of("user", "guest", "password", "guest"));
+            assertThat(store.put(settings).awaitState("FAILED")).contains("permission denied", "an administrator's");
+            settings.put("publication", "Their's");
+            assertThat(store.put(settings).awaitState("FAILED")).contains("shop.ledger", "ADD TABLE");
+            superuser.execute("ALTER PUBLICATION \"Their's\" ADD TABLE shop.ledger");
+            store.start();
+            store.awaitRunning();
+            sql("INSERT INTO ledger VALUES (1, 1, 1, 'x')");
+            store.assertReplayEqualsSelect(postgres, SHOP);
+            assertThat(store.send("DELETE", "", null).json().get("warnings")).isEmpty();
+            assertThat(postgres.value(PUBLISHED)).isEqualTo("ledger marker");
+        } finally {
+            superuser.execute("DROP PUBLICATION \"Their's\"");
+        }
+    }
+}
