@@ -1,5 +1,9 @@
 package dev.cistern.api;
 
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
 /** A failure that tells a person what went wrong and what to do about it. Its text never holds a secret. */
 public class CisternException extends RuntimeException {
     /** What a caller can do next. */
@@ -56,6 +60,17 @@ public class CisternException extends RuntimeException {
                 ? "Raise JAVA_MAX_MEM and restart Cistern"
                 : "Report it as a bug, with the stack trace from data/log/karaf.log";
         return fatal("Unexpected " + failure, remedy).because(failure);
+    }
+
+    /** A failure and its causes, outermost first. */
+    public static List<Throwable> chainOf(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
+    }
+
+    /** The innermost cause of a failure, which is the one that says what happened. */
+    public static Throwable rootOf(Throwable failure) {
+        List<Throwable> chain = chainOf(failure);
+        return chain.get(chain.size() - 1);
     }
 
     /** Attaches the underlying failure, for the container's log. */

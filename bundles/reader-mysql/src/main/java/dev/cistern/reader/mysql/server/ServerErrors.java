@@ -56,10 +56,7 @@ final class ServerErrors {
     }
 
     static CisternException unreachable(Endpoint endpoint, Exception failure) {
-        Throwable root = failure;
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            root = cause;
-        }
+        Throwable root = CisternException.rootOf(failure);
         String how = root instanceof UnknownHostException
                 ? "the host name is unknown"
                 : requireNonNullElse(root.getMessage(), "the connection was closed");

@@ -7,10 +7,12 @@ import java.util.List;
 
 /** The store's own publication of every table, which misses no row of a new one. */
 final class AllTablesPublication extends Publications {
+    private final Names names;
     private final int version;
 
     AllTablesPublication(Sql sql, Names names, int version) {
         super(sql, List.of(names.publication()));
+        this.names = names;
         this.version = version;
     }
 
@@ -26,8 +28,8 @@ final class AllTablesPublication extends Publications {
         }
         // An earlier attempt under publication=tables may have left one of this name.
         if (!coversNewTables()) {
-            sql.execute(new Names(names().get(0)).dropPublications());
+            sql.execute(names.dropPublications());
         }
-        createIfMissing(names().get(0), "FOR ALL TABLES", "insert, update, delete, truncate", version);
+        createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate", version);
     }
 }

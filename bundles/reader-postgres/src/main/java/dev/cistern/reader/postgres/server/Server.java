@@ -14,8 +14,10 @@ import org.postgresql.Driver;
 /** Opens connections to one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
 public final class Server {
     /** No statement of Cistern's waits long for a lock, so none queues up in front of the application's. */
+    static final String SHORT_LOCK_WAITS = "SET lock_timeout = '500ms'";
+
     private static final String ORDINARY_SESSION =
-            "SET search_path = pg_catalog; SET lock_timeout = '500ms'; SET statement_timeout = 0; SET jit = off";
+            SHORT_LOCK_WAITS + "; SET search_path = pg_catalog; SET statement_timeout = 0; SET jit = off";
     /**
      * The server prints values under these settings, which a role or a database may have changed. It asks for a sign
      * of life at half of wal_sender_timeout, and that is the reader's clock while nothing happens.

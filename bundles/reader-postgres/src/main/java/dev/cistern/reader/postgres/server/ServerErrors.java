@@ -58,12 +58,10 @@ public final class ServerErrors {
     }
 
     private static CisternException unreachable(Endpoint endpoint, SQLException failure, String text) {
-        Throwable root = failure;
-        boolean untrusted = text.contains("could not be verified") || text.contains("certificate");
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            untrusted |= cause instanceof CertificateException;
-            root = cause;
-        }
+        Throwable root = CisternException.rootOf(failure);
+        boolean untrusted = text.contains("could not be verified")
+                || text.contains("certificate")
+                || CisternException.chainOf(failure).stream().anyMatch(CertificateException.class::isInstance);
         if (untrusted) {
             return CisternException.fatal(
                     "The certificate of PostgreSQL at " + endpoint + " is not trusted: " + text,

@@ -27,7 +27,7 @@ public final class Slot {
         // It waits for the transactions that are writing, and holds up none.
         sql.execute("SET lock_timeout = '100s'");
         sql.rows("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", row -> true, name);
-        sql.execute("SET lock_timeout = '500ms'");
+        sql.execute(Server.SHORT_LOCK_WAITS);
         return state().map(State::confirmedLsn).orElseThrow();
     }
 

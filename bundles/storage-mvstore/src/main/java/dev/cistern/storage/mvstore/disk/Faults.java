@@ -18,7 +18,7 @@ public final class Faults {
 
     public static CisternException unwritable(Path path, Throwable failure) {
         return CisternException.retry(
-                        "Cannot write to " + path + ": " + rootMessage(failure),
+                        "Cannot write to " + path + ": " + CisternException.rootOf(failure),
                         "Check that disk's free space and the folder's permissions")
                 .because(failure);
     }
@@ -30,7 +30,7 @@ public final class Faults {
     static CisternException unreadable(Path file, Throwable failure) {
         return failure instanceof CisternException known
                 ? known
-                : damaged(file, rootMessage(failure)).because(failure);
+                : damaged(file, CisternException.rootOf(failure).toString()).because(failure);
     }
 
     static void checkVersion(Path file, int version) {
@@ -39,10 +39,5 @@ public final class Faults {
                     file + " has format version " + version + ", and this release reads version " + FORMAT_VERSION,
                     "Use the release of Cistern that wrote it, or a later one");
         }
-    }
-
-    private static String rootMessage(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return cause == null ? failure.toString() : rootMessage(cause);
     }
 }
