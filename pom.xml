@@ -31,6 +31,7 @@
     <jackson.annotations.version>2.23</jackson.annotations.version>
     <mariadb.version>3.5.11</mariadb.version>
     <postgresql.version>42.7.15</postgresql.version>
+    <zstd.version>1.5.7-28</zstd.version>
     <junit.version>5.14.1</junit.version>
 
     <!-- Tests tagged "slow" run under `./run test` with the full flag. -->

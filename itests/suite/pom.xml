@@ -177,6 +177,7 @@
           <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
           <systemPropertyVariables>
             <cistern.root>${maven.multiModuleProjectDirectory}</cistern.root>
+            <cistern.excluded>${excludedGroups}</cistern.excluded>
             <cistern.repository>${settings.localRepository}</cistern.repository>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>

@@ -84,6 +84,11 @@ public class CisternException extends RuntimeException {
         return new CisternException(kind, place + ": " + reason, remedy).because(this);
     }
 
+    /** The same failure, for a caller to whom it means something else. */
+    public CisternException as(Kind other) {
+        return new CisternException(other, reason, remedy).because(this);
+    }
+
     public Kind kind() {
         return kind;
     }

@@ -1,5 +1,7 @@
 package dev.cistern.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cistern.api.admin.Administration;
 import java.io.IOException;
 import java.util.List;
@@ -28,6 +30,7 @@ final class Routes {
                 new Route("DELETE", STORE, Access.ADMIN, on::deleteStore, "purge"),
                 new Route("POST", STORE + "/start", Access.ADMIN, on::start),
                 new Route("POST", STORE + "/stop", Access.ADMIN, on::stop),
+                new Route("POST", STORE + "/reposition", Access.ADMIN, on::reposition, "to"),
                 new Route("GET", STORE + "/records", Access.CONSUMER, RecordRoute.PARAMETERS, records),
                 new Route("GET", STORE + "/consumers", Access.VIEWER_OR_CONSUMER, on::listConsumers),
                 new Route("GET", CONSUMER, Access.VIEWER_OR_CONSUMER, on::getConsumer),
@@ -55,6 +58,11 @@ final class Routes {
 
     private void stop(Exchange call) throws IOException {
         admin.stop(call.store());
+        sendStatus(call, 200);
+    }
+
+    private void reposition(Exchange call) throws IOException {
+        admin.reposition(call.store(), requireNonNullElse(call.parameter("to"), ""));
         sendStatus(call, 200);
     }
 

@@ -87,6 +87,11 @@ final class Administrator implements Administration {
     }
 
     @Override
+    public void reposition(String store, String target) {
+        stores.reposition(store, target.strip());
+    }
+
+    @Override
     public List<String> delete(String store, boolean purge) {
         return stores.delete(store, purge);
     }

@@ -39,6 +39,14 @@ public interface Administration {
     void stop(String store);
 
     /**
+     * Moves capture past what it cannot read, stores a gap, and starts the store. It waits a minute for the source to
+     * accept the place; a longer search goes on while the store shows as starting.
+     *
+     * @param target a value for {@code start}, or empty for the source's oldest log
+     */
+    void reposition(String store, String target);
+
+    /**
      * Ends capture for good.
      *
      * @param purge also delete the log

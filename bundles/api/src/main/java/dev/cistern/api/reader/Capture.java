@@ -19,6 +19,13 @@ public interface Capture {
     /** Where to resume; empty for a new store. The reader drops what it reads again from before this. */
     Optional<Position> storedPosition();
 
+    /**
+     * Where an administrator has ordered this attempt to go on in place of the stored position: a value for {@code
+     * start}, or empty text for the oldest log. The core stores the gap when the reader has started. Failing before that
+     * refuses the order, and changes nothing.
+     */
+    Optional<String> repositionTarget();
+
     ReaderState state();
 
     /** Ask before decoding anything of a table. */

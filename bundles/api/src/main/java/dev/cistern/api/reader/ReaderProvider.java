@@ -1,5 +1,6 @@
 package dev.cistern.api.reader;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.settings.Setting;
 import java.util.List;
 import java.util.Set;
@@ -25,6 +26,15 @@ public interface ReaderProvider {
      * @throws CisternException of kind {@code INVALID}
      */
     void validate(Source source);
+
+    /**
+     * Checks a {@link Capture#repositionTarget()} as far as that needs no connection.
+     *
+     * @throws CisternException of kind {@code INVALID}
+     */
+    default void validateReposition(String target) {
+        throw CisternException.invalid("The " + name() + " reader cannot be repositioned", "Create a new store");
+    }
 
     /** A reader for one connection attempt. It must not connect before it is run. */
     SourceReader create(Source source, Capture capture);

@@ -1,5 +1,6 @@
 package dev.cistern.api.reader;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
@@ -17,4 +18,8 @@ public interface ReaderState {
     void put(String key, byte[] value);
 
     void remove(String key);
+
+    default void clear() {
+        List.copyOf(keys()).forEach(this::remove);
+    }
 }

@@ -1,102 +1,99 @@
 package dev.cistern.binlog.event;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import java.util.regex.Pattern;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Arrays;
 import java.util.zip.CRC32;
 
-/**
- * Checks and opens the events of one stream, in order. Each file's format description says whether its events end in
- * a CRC32.
- *
- * <pre>
- * time:4  type:1  serverId:4  size:4  nextPosition:4  flags:2  body  [crc32:4]
- * </pre>
- */
+/** Checks and opens the events of one stream, in order. Each file's format description says how. */
 public final class EventParser {
-    public static final int HEADER_BYTES = 19;
+    /** An event of up to this size should be given whole. */
+    public static final int BUFFER_BYTES = 256 << 10;
 
-    private static final int SIZE_OFFSET = 9;
-    private static final int FLAGS_OFFSET = 17;
-    private static final int CHECKSUM_BYTES = 4;
-    private static final int FILE_IN_USE = 1;
-    private static final Pattern BEFORE_CHECKSUMS = Pattern.compile("5\\.([0-5]\\.|6\\.0\\D)");
+    static final int CHECKSUM_BYTES = 4;
+
+    private static final int LARGE_START_BYTES = 64;
 
     private final CRC32 crc = new CRC32();
-    private boolean checksummed;
+    private final boolean fromFile;
+    private Format format;
 
-    /** The argument says whether events before the first format description have checksums. */
-    public EventParser(boolean checksummed) {
-        this.checksummed = checksummed;
+    private EventParser(Format format, boolean fromFile) {
+        this.format = format;
+        this.fromFile = fromFile;
     }
 
-    /** The size that the header at an offset claims for its event. */
-    public static long sizeAt(byte[] data, int offset) {
-        return new ByteReader(data, offset + SIZE_OFFSET, 4).littleEndian(4);
+    public static EventParser forFile() {
+        return new EventParser(Format.unknown(false), true);
+    }
+
+    /** For a connection that has announced CRC32, which the server's opening event then has. */
+    public static EventParser forDump() {
+        return new EventParser(Format.unknown(true), false);
+    }
+
+    /** For the events inside a compressed transaction. */
+    static EventParser forPayload(Format outer) {
+        return new EventParser(outer.withoutChecksums(), true);
     }
 
     /** Opens the event that fills a range exactly. */
     public Event parse(byte[] data, int offset, int length) {
-        if (length < HEADER_BYTES || sizeAt(data, offset) != length) {
-            throw damaged("its header does not agree with its length of " + length + " bytes");
+        if (length < Event.HEADER_BYTES || Event.sizeAt(data, offset) != length) {
+            throw Damage.of("its header does not agree with its length of " + length + " bytes");
         }
-        ByteReader in = new ByteReader(data, offset, length);
-        long epochSecond = in.littleEndian(4);
-        int code = in.u8();
-        long serverId = in.littleEndian(4);
-        in.skip(4);
-        long nextPosition = in.littleEndian(4);
-        int flags = (int) in.littleEndian(2);
-        EventType type = EventType.of(code);
-        boolean describesFormat = type == EventType.FORMAT_DESCRIPTION;
+        boolean describesFormat = EventType.of(data[offset + Event.TYPE_OFFSET] & 0xFF) == EventType.FORMAT_DESCRIPTION;
+        boolean checked = format.checksummed();
         if (describesFormat) {
-            checksummed = announcesChecksums(new ByteReader(data, in.position(), in.remaining()));
+            ByteReader body = new ByteReader(data, offset + Event.HEADER_BYTES, length - Event.HEADER_BYTES);
+            format = Format.read(body);
+            // A dump edits this event, and renews its checksum only if the others have one.
+            checked = format.checksummed() || (fromFile && body.hasRemaining());
         }
-        if (checksummed) {
-            verify(data, offset, length, describesFormat);
+        if (checked) {
+            verify(data, offset, length - CHECKSUM_BYTES, describesFormat);
         }
-        ByteReader body = in.slice(in.remaining() - (checksummed ? CHECKSUM_BYTES : 0));
-        return new Event(type, code, epochSecond, serverId, length, nextPosition, flags, body);
+        return new Event(format, data, offset, length - Event.HEADER_BYTES - (checked ? CHECKSUM_BYTES : 0), null);
     }
 
-    /** The failure for an event that cannot be what it claims to be. */
-    public static CisternException damaged(String how) {
-        return CisternException.fatal(
-                "A binlog event is damaged: " + how,
-                "Check the file with mysqlbinlog --verify-binlog-checksum; if it is sound there, start the store again");
+    /** Opens an event of which a range holds only the start. The range must stay as it is while the event is in use. */
+    public Event parseStart(byte[] data, int offset, int length, InputStream rest) {
+        long size = Event.sizeAt(data, offset);
+        if (size <= length) {
+            return parse(data, offset, length + 1);
+        }
+        CRC32 running = new CRC32();
+        running.update(data, offset, Event.HEADER_BYTES);
+        InputStream body = new SequenceInputStream(
+                new ByteArrayInputStream(data, offset + Event.HEADER_BYTES, length - Event.HEADER_BYTES), rest);
+        LargeBody large = format.checksummed()
+                ? new LargeBody(body, size - Event.HEADER_BYTES - CHECKSUM_BYTES, running)
+                : new LargeBody(body, size - Event.HEADER_BYTES, null);
+        byte[] start = Arrays.copyOfRange(data, offset, offset + Event.HEADER_BYTES + LARGE_START_BYTES);
+        return new Event(format, start, 0, LARGE_START_BYTES, large);
     }
 
-    private static boolean announcesChecksums(ByteReader body) {
-        if (body.remaining() < 62 || body.littleEndian(2) != 4) {
-            throw damaged("it does not describe a binlog of version 4");
+    static void requireChecksum(CRC32 computed, byte[] data, int offset) {
+        if (computed.getValue() != new ByteReader(data, offset, CHECKSUM_BYTES).littleEndian(CHECKSUM_BYTES)) {
+            throw Damage.of("its checksum is wrong");
         }
-        if (BEFORE_CHECKSUMS.matcher(body.utf8(50)).lookingAt()) {
-            return false;
-        }
-        body.skip(body.remaining() - CHECKSUM_BYTES - 1);
-        int algorithm = body.u8();
-        if (algorithm > 1) {
-            throw damaged("it names the unknown checksum algorithm " + algorithm);
-        }
-        return algorithm == 1;
     }
 
-    private void verify(byte[] data, int offset, int length, boolean describesFormat) {
-        int covered = length - CHECKSUM_BYTES;
-        if (covered < HEADER_BYTES) {
-            throw damaged("it is too short to hold its checksum");
+    private void verify(byte[] data, int offset, int covered, boolean describesFormat) {
+        if (covered < Event.HEADER_BYTES) {
+            throw Damage.of("it is too short to hold its checksum");
         }
         crc.reset();
         if (describesFormat) {
             // The server clears this flag in place when it closes the file, so the checksum leaves it out.
-            crc.update(data, offset, FLAGS_OFFSET);
-            crc.update(data[offset + FLAGS_OFFSET] & ~FILE_IN_USE);
-            crc.update(data, offset + FLAGS_OFFSET + 1, covered - FLAGS_OFFSET - 1);
+            crc.update(data, offset, Event.FLAGS_OFFSET);
+            crc.update(data[offset + Event.FLAGS_OFFSET] & ~Event.FILE_IN_USE);
+            crc.update(data, offset + Event.FLAGS_OFFSET + 1, covered - Event.FLAGS_OFFSET - 1);
         } else {
             crc.update(data, offset, covered);
         }
-        if (crc.getValue() != new ByteReader(data, offset + covered, CHECKSUM_BYTES).littleEndian(CHECKSUM_BYTES)) {
-            throw damaged("its checksum is wrong");
-        }
+        requireChecksum(crc, data, offset + covered);
     }
 }

@@ -1,13 +1,17 @@
 package dev.cistern.binlog.event;
 
+import dev.cistern.api.model.Op;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** The kinds of event, by the code in their header. */
+/** The kinds of event, by the code in their header. Those from 160 up are MariaDB's. */
 public enum EventType {
     QUERY(2),
     STOP(3),
     ROTATE(4),
     INTVAR(5),
+    APPEND_BLOCK(9),
+    DELETE_FILE(11),
     RAND(13),
     USER_VAR(14),
     FORMAT_DESCRIPTION(15),
@@ -15,25 +19,34 @@ public enum EventType {
     BEGIN_LOAD_QUERY(17),
     EXECUTE_LOAD_QUERY(18),
     TABLE_MAP(19),
-    WRITE_ROWS_V1(23),
-    UPDATE_ROWS_V1(24),
-    DELETE_ROWS_V1(25),
+    WRITE_ROWS_V1(23, Op.INSERT),
+    UPDATE_ROWS_V1(24, Op.UPDATE),
+    DELETE_ROWS_V1(25, Op.DELETE),
     INCIDENT(26),
     HEARTBEAT(27),
     ROWS_QUERY(29),
-    WRITE_ROWS(30),
-    UPDATE_ROWS(31),
-    DELETE_ROWS(32),
+    WRITE_ROWS(30, Op.INSERT),
+    UPDATE_ROWS(31, Op.UPDATE),
+    DELETE_ROWS(32, Op.DELETE),
     GTID(33),
     ANONYMOUS_GTID(34),
     PREVIOUS_GTIDS(35),
     TRANSACTION_CONTEXT(36),
     VIEW_CHANGE(37),
     XA_PREPARE(38),
-    PARTIAL_UPDATE_ROWS(39),
+    PARTIAL_UPDATE_ROWS(39, Op.UPDATE),
     TRANSACTION_PAYLOAD(40),
     HEARTBEAT_V2(41),
     TAGGED_GTID(42),
+    ANNOTATE_ROWS(160),
+    BINLOG_CHECKPOINT(161),
+    MARIADB_GTID(162),
+    GTID_LIST(163),
+    START_ENCRYPTION(164),
+    COMPRESSED_QUERY(165),
+    COMPRESSED_WRITE_ROWS(166, Op.INSERT),
+    COMPRESSED_UPDATE_ROWS(167, Op.UPDATE),
+    COMPRESSED_DELETE_ROWS(168, Op.DELETE),
     /** Any other code. */
     UNKNOWN(0);
 
@@ -47,12 +60,37 @@ public enum EventType {
     }
 
     private final int code;
+    private final @Nullable Op rowOp;
 
     EventType(int code) {
+        this(code, null);
+    }
+
+    EventType(int code, @Nullable Op rowOp) {
         this.code = code;
+        this.rowOp = rowOp;
     }
 
     static EventType of(int code) {
         return BY_CODE[code];
+    }
+
+    /** What its rows do; null if it holds none. */
+    public @Nullable Op rowOp() {
+        return rowOp;
+    }
+
+    public boolean holdsStatement() {
+        return this == QUERY || this == COMPRESSED_QUERY || this == EXECUTE_LOAD_QUERY;
+    }
+
+    /** Whether it ends in a part that {@link Zlib} opens. */
+    public boolean isCompressed() {
+        return code >= COMPRESSED_QUERY.code;
+    }
+
+    /** Whether its rows are in the form of MySQL 5.6 and later, which has a part of free length before the columns. */
+    public boolean hasExtraRowData() {
+        return rowOp != null && code >= WRITE_ROWS.code && !isCompressed();
     }
 }

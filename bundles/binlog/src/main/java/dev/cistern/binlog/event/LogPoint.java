@@ -7,6 +7,10 @@ public record LogPoint(String file, long offset) implements Comparable<LogPoint>
     /** Where a file's first event starts. */
     public static final long FILE_START = 4;
 
+    public static LogPoint startOf(String file) {
+        return new LogPoint(file, FILE_START);
+    }
+
     /** Where a rotate event says the log goes on. */
     public static LogPoint ofRotate(Event rotate) {
         ByteReader body = rotate.body();

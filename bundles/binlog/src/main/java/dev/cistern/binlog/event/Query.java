@@ -6,51 +6,48 @@ import dev.cistern.binlog.text.MySqlCharset;
 /**
  * An event that holds a statement as text.
  *
+ * @param seconds how long it ran
  * @param database the connection's default; may be empty
+ * @param serverCharset what a new database gets if it names none
+ * @param changedDictionary whether the server vouches that this DDL did something; MySQL 5.7 never does
+ * @param threadSpecific whether it may concern a temporary table
  */
-public record Query(long threadId, String database, long sqlMode, String sql) {
-    private static final long ANSI_QUOTES = 1L << 2;
-    private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
-
-    private static final int FLAGS = 0;
-    private static final int SQL_MODE = 1;
-    private static final int AUTO_INCREMENT = 3;
-    private static final int CHARSETS = 4;
-    private static final int CATALOG = 6;
+public record Query(
+        long threadId,
+        long seconds,
+        String database,
+        Dialect dialect,
+        MySqlCharset serverCharset,
+        boolean changedDictionary,
+        boolean threadSpecific,
+        String sql) {
+    private static final int LOAD_FIELDS_BYTES = 13;
 
     public static Query of(Event event) {
         ByteReader body = event.body();
         long threadId = body.littleEndian(4);
-        body.skip(4);
+        long seconds = body.signedLittleEndian(4);
         int databaseLength = body.u8();
         body.skip(2);
-        ByteReader variables = body.slice((int) body.littleEndian(2));
+        int variablesLength = (int) body.littleEndian(2);
+        body.skip(event.type() == EventType.EXECUTE_LOAD_QUERY ? LOAD_FIELDS_BYTES : 0);
+        QueryVariables variables = new QueryVariables(body.slice(variablesLength));
         String database = body.utf8(databaseLength);
         body.skip(1);
-
-        long sqlMode = 0;
-        MySqlCharset charset = MySqlCharset.UTF8MB4;
-        // The server writes these first. The variables have no lengths, so the first other one ends the search.
-        while (variables.hasRemaining()) {
-            switch (variables.u8()) {
-                case FLAGS, AUTO_INCREMENT -> variables.skip(4);
-                case SQL_MODE -> sqlMode = variables.littleEndian(8);
-                case CATALOG -> variables.skip(variables.u8());
-                case CHARSETS -> {
-                    charset = MySqlCharset.ofCollation((int) variables.littleEndian(2));
-                    variables.skip(4);
-                }
-                default -> variables.skip(variables.remaining());
-            }
-        }
-        return new Query(threadId, database, sqlMode, charset.decode(body.bytes(body.remaining())));
+        ByteReader text = event.type().isCompressed() ? Zlib.inflate(body) : body;
+        return new Query(
+                threadId,
+                seconds,
+                database,
+                new Dialect(variables.sqlMode, event.format().mariaDb()),
+                MySqlCharset.ofCollation(variables.serverCollation),
+                variables.hasDdlXid,
+                event.isThreadSpecific(),
+                MySqlCharset.ofCollation(variables.clientCollation).decode(text.bytes(text.remaining())));
     }
 
-    public boolean doubleQuotesNames() {
-        return (sqlMode & ANSI_QUOTES) != 0;
-    }
-
-    public boolean backslashEscapes() {
-        return (sqlMode & NO_BACKSLASH_ESCAPES) == 0;
+    /** A statement that comes from no log. */
+    public static Query of(String database, Dialect dialect, String sql) {
+        return new Query(0, 0, database, dialect, MySqlCharset.UNKNOWN, false, false, sql);
     }
 }

@@ -6,7 +6,7 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
-import dev.cistern.binlog.event.EventParser;
+import dev.cistern.binlog.event.Damage;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Base64;
@@ -45,12 +45,43 @@ final class BinaryJson {
     private static final int OPAQUE_VAR_STRING = 253;
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
+    /** Takes a member of an object, or with an empty key an element of an array. */
+    @FunctionalInterface
+    interface Visitor {
+        void visit(ByteReader key, int type, ByteReader value);
+    }
+
     private final ByteWriter out;
     private final long maxSize;
 
-    private BinaryJson(ByteWriter out, long maxSize) {
+    /** Prints values that take this many bytes in all. */
+    BinaryJson(ByteWriter out, long binaryBytes) {
         this.out = out;
-        this.maxSize = maxSize;
+        maxSize = out.size() + MAX_GROWTH * binaryBytes + 64;
+    }
+
+    static boolean isObject(int type) {
+        return type == SMALL_OBJECT || type == LARGE_OBJECT;
+    }
+
+    static boolean isArray(int type) {
+        return type == SMALL_ARRAY || type == LARGE_ARRAY;
+    }
+
+    /** Goes through a container. */
+    static void forEach(int containerType, ByteReader in, Visitor visitor) {
+        boolean isObject = isObject(containerType);
+        int width = containerType == LARGE_OBJECT || containerType == LARGE_ARRAY ? 4 : 2;
+        ByteReader whole = new ByteReader(in.array(), in.position(), in.remaining());
+        int count = Math.toIntExact(in.littleEndian(width));
+        in.skip(width);
+        ByteReader keys = in.slice(isObject ? Math.multiplyExact(count, width + 2) : 0);
+        for (int i = 0; i < count; i++) {
+            ByteReader key = isObject ? from(whole, keys.littleEndian(width)).slice((int) keys.littleEndian(2)) : keys;
+            int type = in.u8();
+            boolean inline = type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
+            visitor.visit(key, type, inline ? in.slice(width) : from(whole, in.littleEndian(width)));
+        }
     }
 
     static ByteWriter format(ByteReader document, ByteWriter out) {
@@ -58,18 +89,16 @@ final class BinaryJson {
         if (!document.hasRemaining()) {
             return out.putUtf8("null");
         }
-        new BinaryJson(out, out.size() + (long) MAX_GROWTH * document.remaining() + 64)
-                .value(document.u8(), document, 0);
+        new BinaryJson(out, document.remaining()).value(document.u8(), document, 0);
         return out;
     }
 
-    private void value(int type, ByteReader in, int depth) {
+    void value(int type, ByteReader in, int depth) {
         if (depth > MAX_DEPTH || out.size() > maxSize) {
-            throw EventParser.damaged("a JSON value refers to itself");
+            throw Damage.of("a JSON value refers to itself");
         }
         switch (type) {
-            case SMALL_OBJECT, LARGE_OBJECT -> container(in, true, type == LARGE_OBJECT ? 4 : 2, depth);
-            case SMALL_ARRAY, LARGE_ARRAY -> container(in, false, type == LARGE_ARRAY ? 4 : 2, depth);
+            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> container(type, in, depth);
             case LITERAL -> out.putUtf8(LITERALS.get(in.u8()));
             case INT16 -> out.putDecimal(in.signedLittleEndian(2));
             case UINT16 -> out.putDecimal(in.littleEndian(2));
@@ -80,28 +109,23 @@ final class BinaryJson {
             case DOUBLE -> out.putUtf8(doubleText(Double.longBitsToDouble(in.littleEndian(8))));
             case STRING -> string(in.slice(in.varInt()));
             case OPAQUE -> opaque(in.u8(), in.slice(in.varInt()));
-            default -> throw EventParser.damaged("a JSON value has the unknown type " + type);
+            default -> throw Damage.of("a JSON value has the unknown type " + type);
         }
     }
 
-    private void container(ByteReader in, boolean isObject, int width, int depth) {
-        ByteReader whole = new ByteReader(in.array(), in.position(), in.remaining());
-        int count = Math.toIntExact(in.littleEndian(width));
-        in.skip(width);
-        ByteReader keys = in.slice(isObject ? Math.multiplyExact(count, width + 2) : 0);
-        out.put(isObject ? '{' : '[');
-        for (int i = 0; i < count; i++) {
-            if (i > 0) {
+    private void container(int containerType, ByteReader in, int depth) {
+        boolean isObject = isObject(containerType);
+        int opened = out.put(isObject ? '{' : '[').size();
+        forEach(containerType, in, (key, type, value) -> {
+            if (out.size() > opened) {
                 out.put(',').put(' ');
             }
             if (isObject) {
-                string(from(whole, keys.littleEndian(width)).slice((int) keys.littleEndian(2)));
+                string(key);
                 out.put(':').put(' ');
             }
-            int type = in.u8();
-            boolean inline = type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
-            value(type, inline ? in.slice(width) : from(whole, in.littleEndian(width)), depth + 1);
-        }
+            value(type, value, depth + 1);
+        });
         out.put(isObject ? '}' : ']');
     }
 

@@ -22,7 +22,7 @@ final class Members {
             throw CisternException.fatal(
                     "A row uses member " + (member + 1) + " of " + column.name() + ", which is known to have "
                             + utf8.length,
-                    "The table was changed outside the binlog; leave the column out with exclude.columns, or create the store again");
+                    "The table was changed outside the binlog; give its definition in a schema file, or exclude the column");
         }
         byte[] label = utf8[member];
         if (label == null) {

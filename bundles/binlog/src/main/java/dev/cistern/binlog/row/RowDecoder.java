@@ -1,6 +1,5 @@
 package dev.cistern.binlog.row;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.CellWriter;
@@ -10,9 +9,6 @@ import dev.cistern.api.model.Op;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.binlog.event.Event;
-import dev.cistern.binlog.event.EventParser;
-import dev.cistern.binlog.event.EventType;
-import dev.cistern.binlog.table.PackedInteger;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.binlog.table.TableMap;
 import dev.cistern.binlog.table.WireColumn;
@@ -35,108 +31,98 @@ public final class RowDecoder {
     private final TableSchema schema;
     private final ValueDecoder[] decoders;
     private final boolean[] kept;
+    private final PartialJson partialJson;
 
     /** The schema holds the layout's columns, or some of them; the others are skipped without being decoded. */
     public RowDecoder(TableMap map, TableLayout layout, TableSchema schema, Labels labels) {
         this.schema = schema;
         List<Column> columns = layout.definition().columns();
-        decoders = new ValueDecoder[columns.size()];
-        kept = new boolean[columns.size()];
+        decoders = new ValueDecoder[map.columns().size()];
+        kept = new boolean[decoders.length];
+        partialJson = new PartialJson(map.columns(), layout);
         Set<Column> wanted = Set.copyOf(schema.columns());
-        ValueDecoders compiler = new ValueDecoders(labels);
+        ValueDecoders compiler = new ValueDecoders(map.table(), labels);
         for (int i = 0; i < decoders.length; i++) {
             WireColumn wire = map.columns().get(i);
-            kept[i] = wanted.contains(columns.get(i));
-            try {
-                decoders[i] = kept[i]
-                        ? compiler.decoder(
-                                wire, columns.get(i), layout.charsets().get(i))
-                        : ValueDecoders.skipper(wire);
-            } catch (CisternException e) {
-                throw e.at("Column " + map.table() + "." + columns.get(i).name());
-            }
+            kept[i] = i < columns.size() && wanted.contains(columns.get(i));
+            decoders[i] = kept[i]
+                    ? compiler.decoder(wire, columns.get(i), layout.charsets().get(i))
+                    : ValueDecoders.skipper(wire);
         }
     }
 
     /**
      * Encodes a record for each row of an event.
      *
-     * @param event with its body read up to the end of the table number
      * @param offset where the event starts in its file
      * @param records given the writer's buffer after each record
      */
     public void decode(Event event, long offset, RecordWriter writer, Consumer<ByteWriter> records) {
-        Op op = opOf(event.type());
-        ByteReader in = event.body();
-        in.skip(2);
-        if (event.type().compareTo(EventType.WRITE_ROWS) >= 0) {
-            in.skip((int) in.littleEndian(2) - 2);
-        }
-        if (PackedInteger.read(in) != decoders.length) {
-            throw EventParser.damaged("it does not have as many columns as its table map");
-        }
-        Image first = new Image(in);
-        Image second = op == Op.UPDATE ? new Image(in) : null;
-        // An insert of only defaults under a minimal row image is a row of no bytes.
+        RowImages images = new RowImages(event, decoders.length);
+        PartialJson partial = images.isPartial() ? partialJson : null;
+        ByteReader in = images.rows();
         int row = 0;
         do {
             int start = in.position();
-            writer.start(op, schema).field(Field.LOG_OFFSET, offset);
+            writer.start(images.op(), schema).field(Field.LOG_OFFSET, offset);
             if (row++ > 0) {
                 writer.field(Field.ROW_INDEX, row - 1);
             }
             CellWriter cells = writer.images();
-            first.decode(in, cells);
-            if (second != null) {
-                second.decode(in, cells);
+            if (partial != null) {
+                decodePartial(images, partial, cells);
+            } else {
+                decode(images.first(), in, cells);
+                if (images.op() == Op.UPDATE) {
+                    decode(images.second(), in, cells);
+                }
             }
-            if (in.position() == start && in.hasRemaining()) {
-                throw EventParser.damaged("its rows have no columns");
-            }
+            images.requireProgressFrom(start);
             records.accept(writer.encoded());
         } while (in.hasRemaining());
     }
 
-    private static Op opOf(EventType type) {
-        return switch (type) {
-            case WRITE_ROWS, WRITE_ROWS_V1 -> Op.INSERT;
-            case UPDATE_ROWS, UPDATE_ROWS_V1 -> Op.UPDATE;
-            case DELETE_ROWS, DELETE_ROWS_V1 -> Op.DELETE;
-            default -> throw new IllegalArgumentException(type + " holds no plain rows");
-        };
-    }
-
-    private static boolean isSet(byte[] data, int bitmap, int bit) {
-        return (data[bitmap + (bit >> 3)] & (1 << (bit & 7))) != 0;
-    }
-
-    /** Which columns one side of an event's rows holds. Its null bitmap counts only those. */
-    private final class Image {
-        private final int presence;
-        private final int nullBytes;
-
-        Image(ByteReader in) {
-            presence = in.skip((decoders.length + 7) / 8);
-            int present = 0;
-            for (int i = 0; i < decoders.length; i++) {
-                present += isSet(in.array(), presence, i) ? 1 : 0;
+    private void decode(RowImages.Image image, ByteReader in, CellWriter cells) {
+        byte[] data = in.array();
+        int nulls = in.skip(image.nullBytes());
+        int present = 0;
+        for (int i = 0; i < decoders.length; i++) {
+            if (!image.holds(i)) {
+                if (kept[i]) {
+                    cells.absent();
+                }
+            } else if (!RowImages.isSet(data, nulls, present++)) {
+                decoders[i].decode(in, cells);
+            } else if (kept[i]) {
+                cells.sqlNull();
             }
-            nullBytes = (present + 7) / 8;
         }
+    }
 
-        void decode(ByteReader in, CellWriter cells) {
-            byte[] data = in.array();
-            int nulls = in.skip(nullBytes);
+    private void decodePartial(RowImages images, PartialJson partial, CellWriter cells) {
+        ByteReader in = images.rows();
+        partial.startRow();
+        for (boolean after : new boolean[] {false, true}) {
+            RowImages.Image image = after ? images.second() : images.first();
+            if (after) {
+                partial.readOptions(in);
+            }
+            int nulls = in.skip(image.nullBytes());
             int present = 0;
             for (int i = 0; i < decoders.length; i++) {
-                if (!isSet(data, presence, i)) {
-                    if (kept[i]) {
+                if (!image.holds(i) || RowImages.isSet(in.array(), nulls, present++)) {
+                    if (kept[i] && image.holds(i)) {
+                        cells.sqlNull();
+                    } else if (kept[i]) {
                         cells.absent();
                     }
-                } else if (!isSet(data, nulls, present++)) {
+                } else if (after && kept[i] && partial.isEdited(i)) {
+                    partial.decode(i, in, cells);
+                } else {
+                    if (!after) {
+                        partial.remember(i, in);
+                    }
                     decoders[i].decode(in, cells);
-                } else if (kept[i]) {
-                    cells.sqlNull();
                 }
             }
         }

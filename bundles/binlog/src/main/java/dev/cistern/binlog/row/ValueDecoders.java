@@ -1,20 +1,27 @@
 package dev.cistern.binlog.row;
 
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.Temporal;
+import dev.cistern.binlog.event.Zlib;
+import dev.cistern.binlog.table.MariaDbType;
 import dev.cistern.binlog.table.WireColumn;
 import dev.cistern.binlog.text.MySqlCharset;
 import dev.cistern.binlog.text.Transcoder;
 
 /** Compiles the decoders of one table's columns, which share their scratch space. */
 final class ValueDecoders {
+    private final TableId table;
     private final RowDecoder.Labels labels;
     private final ByteWriter scratch = new ByteWriter(64);
     private final Temporal temporal = new Temporal();
 
-    ValueDecoders(RowDecoder.Labels labels) {
+    ValueDecoders(TableId table, RowDecoder.Labels labels) {
+        this.table = table;
         this.labels = labels;
     }
 
@@ -50,9 +57,10 @@ final class ValueDecoders {
             case OLD_TIME -> (in, out) -> out.temporal(Temporals.oldTime(in, temporal));
             case OLD_DATETIME -> (in, out) -> out.temporal(Temporals.oldDateTime(in, temporal));
             case OLD_TIMESTAMP -> (in, out) -> out.temporal(Temporals.timestamp(in.littleEndian(4), in, 0, temporal));
-            case CHAR -> charset == MySqlCharset.BINARY ? padded(prefix, wire.size()) : text(prefix, charset);
-            case VARCHAR, BLOB -> text(prefix, charset);
-            case VECTOR, GEOMETRY -> text(prefix, MySqlCharset.BINARY);
+            case CHAR ->
+                charset == MySqlCharset.BINARY ? padded(prefix, wire.size(), column) : text(prefix, column, charset);
+            case VARCHAR, BLOB -> wire.compressed() ? inflated(prefix, charset) : text(prefix, column, charset);
+            case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY);
             case JSON ->
                 (in, out) -> out.bytes(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), scratch.clear()));
             case ENUM -> enumeration(width, new Members(column, labels));
@@ -60,7 +68,7 @@ final class ValueDecoders {
         };
     }
 
-    private ValueDecoder text(int prefix, MySqlCharset charset) {
+    private ValueDecoder text(int prefix, Column column, MySqlCharset charset) {
         if (charset.needsNoTranscoding()) {
             return (in, out) -> {
                 int length = (int) in.littleEndian(prefix);
@@ -70,17 +78,40 @@ final class ValueDecoders {
         Transcoder transcoder = charset.transcoder();
         return (in, out) -> {
             int length = (int) in.littleEndian(prefix);
-            transcoder.transcode(in.array(), in.skip(length), length, scratch.clear());
+            try {
+                transcoder.transcode(in.array(), in.skip(length), length, scratch.clear());
+            } catch (CisternException e) {
+                throw e.at("Column " + table + "." + column.name());
+            }
+            out.bytes(scratch);
+        };
+    }
+
+    /** A value that would not shrink follows a zero byte. */
+    private ValueDecoder inflated(int prefix, MySqlCharset charset) {
+        Transcoder transcoder = charset.needsNoTranscoding()
+                ? (text, offset, length, utf8) -> utf8.put(text, offset, length)
+                : charset.transcoder();
+        return (in, out) -> {
+            ByteReader packed = in.slice((int) in.littleEndian(prefix));
+            ByteReader plain = !packed.hasRemaining() || packed.take('\0') ? packed : Zlib.inflate(packed);
+            transcoder.transcode(plain.array(), plain.position(), plain.remaining(), scratch.clear());
             out.bytes(scratch);
         };
     }
 
     /** The log drops the trailing zero bytes of a BINARY(n). */
-    private ValueDecoder padded(int prefix, int size) {
+    private ValueDecoder padded(int prefix, int size, Column column) {
         byte[] zeros = new byte[size];
+        MariaDbType shown = MariaDbType.named(column.declaredType()).orElse(null);
         return (in, out) -> {
             int length = (int) in.littleEndian(prefix);
-            out.bytes(scratch.clear().put(in.array(), in.skip(length), length).put(zeros, 0, size - length));
+            scratch.clear().put(in.array(), in.skip(length), length).put(zeros, 0, size - length);
+            if (shown == null) {
+                out.bytes(scratch);
+            } else {
+                out.text(shown.format(new ByteReader(scratch.array(), 0, size)));
+            }
         };
     }
 

@@ -2,6 +2,7 @@ package dev.cistern.binlog.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cistern.binlog.event.Dialect;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -11,7 +12,7 @@ public final class DeclaredLabels {
     private DeclaredLabels() {}
 
     public static List<String> of(String declaredType) {
-        Tokens tokens = new Tokens(declaredType, false, true);
+        Tokens tokens = new Tokens(declaredType, Dialect.PLAIN, "");
         List<String> labels = new ArrayList<>();
         tokens.next();
         while (tokens.take("(", ",")) {

@@ -2,193 +2,128 @@ package dev.cistern.binlog.sql;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.Query;
-import dev.cistern.binlog.sql.TableChange.Kind;
+import dev.cistern.binlog.event.Xid;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Classifies a statement that the server has run, and so is known to be valid. */
+/** Reads a statement that the server has run, and so is known to be valid. */
 public final class Statements {
-    private static final Effect NO_TABLE = new Effect.Ddl(List.of());
-    private static final Effect UNKNOWN_TABLES = new Effect.Dml(List.of());
+    private static final Effect UNKNOWN_TABLES = new Effect.Dml(List.of(), List.of());
 
+    private final Query query;
     private final Tokens tokens;
-    private final String database;
 
     private Statements(Query query) {
-        tokens = new Tokens(query.sql(), query.doubleQuotesNames(), query.backslashEscapes());
-        database = query.database();
+        this.query = query;
+        tokens = new Tokens(query.sql(), query.dialect(), query.database());
     }
 
     public static Effect effectOf(Query query) {
-        return query.sql().equals("BEGIN") ? Effect.Boundary.BEGIN : new Statements(query).statement();
+        return query.sql().equals("BEGIN") ? Effect.Marker.BEGIN : new Statements(query).statement();
     }
 
     private Effect statement() {
-        return switch (tokens.next().toUpperCase(Locale.ROOT)) {
-            case "BEGIN" -> Effect.Boundary.BEGIN;
-            case "COMMIT" -> Effect.Boundary.COMMIT;
-            case "XA" -> Effect.Boundary.XA;
+        while (tokens.takePhrase("SET", "STATEMENT")) {
+            tokens.skipTo("FOR");
+            tokens.next();
+        }
+        if (tokens.take("WITH")) {
+            tokens.skipTo("UPDATE", "DELETE");
+        }
+        if (tokens.atEnd()) {
+            return Effect.Marker.NOTHING;
+        }
+        DdlGrammar ddl = new DdlGrammar(tokens, query);
+        return switch (tokens.keyword()) {
+            case "BEGIN" -> Effect.Marker.BEGIN;
+            case "COMMIT" -> Effect.Marker.COMMIT;
+            case "XA" -> xa();
             case "SAVEPOINT" -> new Effect.Savepoint(savepointName());
-            case "ROLLBACK" -> tokens.take("TO") ? new Effect.RollbackTo(savepointName()) : Effect.Boundary.ROLLBACK;
-            case "CREATE" -> create();
-            case "ALTER" -> alter();
-            case "DROP" -> drop();
-            case "RENAME" -> tokens.take("TABLE", "TABLES") ? rename() : NO_TABLE;
-            case "TRUNCATE" -> {
-                tokens.take("TABLE");
-                yield ddl(Kind.TRUNCATED, table());
-            }
+            case "ROLLBACK" -> tokens.take("TO") ? new Effect.RollbackTo(savepointName()) : Effect.Marker.ROLLBACK;
+            case "CREATE" -> ddl.create();
+            case "ALTER" -> ddl.alter();
+            case "DROP" -> ddl.drop();
+            case "RENAME" -> ddl.rename();
+            case "TRUNCATE" -> ddl.truncate();
             case "INSERT", "REPLACE" -> {
                 tokens.skipAny("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO");
-                yield new Effect.Dml(List.of(table()));
+                yield dml(List.of(tokens.table()));
             }
-            case "UPDATE" -> namesBefore("SET");
-            case "DELETE" -> namesBefore("WHERE", "ORDER", "LIMIT");
-            case "", "GRANT", "REVOKE", "SET", "FLUSH", "ANALYZE", "OPTIMIZE", "REPAIR", "INSTALL", "UNINSTALL" ->
-                NO_TABLE;
+            case "LOAD" -> {
+                tokens.skipTo("INTO");
+                tokens.skipAny("INTO", "TABLE");
+                yield dml(List.of(tokens.table()));
+            }
+            case "UPDATE" -> {
+                tokens.skipAny("LOW_PRIORITY", "IGNORE");
+                yield dml(tablesBefore("SET"));
+            }
+            case "DELETE" -> delete();
+            case "GRANT",
+                    "REVOKE",
+                    "SET",
+                    "FLUSH",
+                    "ANALYZE",
+                    "OPTIMIZE",
+                    "REPAIR",
+                    "INSTALL",
+                    "UNINSTALL",
+                    "RELEASE" -> Effect.Marker.NOTHING;
             default -> UNKNOWN_TABLES;
         };
     }
 
-    private Effect create() {
-        tokens.skipAny("UNIQUE", "FULLTEXT", "SPATIAL");
-        if (tokens.take("INDEX")) {
-            return ddl(Kind.SAME_SHAPE, tableAfterOn());
+    /** The server writes these itself, with the id in hex. */
+    private Effect xa() {
+        String verb = tokens.keyword();
+        if (!verb.equals("COMMIT") && !verb.equals("ROLLBACK")) {
+            return verb.equals("START") ? Effect.Marker.BEGIN : Effect.Marker.NOTHING;
         }
-        if (!tokens.take("TABLE")) {
-            return NO_TABLE;
-        }
-        boolean mayExist = tokens.is("IF");
-        tokens.skipAny("IF", "NOT", "EXISTS");
-        TableId table = table();
-        // In row format the server logs a CREATE ... SELECT without its query.
-        while (!tokens.atEnd()) {
-            if (tokens.is("SELECT", "TABLE") || (tokens.next().equalsIgnoreCase("VALUES") && tokens.is("ROW"))) {
-                return new Effect.Dml(List.of(table));
-            }
-        }
-        // It is logged even if it did nothing. If it did make the table, no earlier definition is remembered.
-        return ddl(mayExist ? Kind.SAME_SHAPE : Kind.RESHAPED, table);
+        Xid xid = new Xid(xidPart(), xidPart(), Long.parseLong(tokens.next()));
+        return tokens.is("ONE") ? Effect.Marker.COMMIT : new Effect.XaOutcome(xid, verb.equals("COMMIT"));
     }
 
-    private Effect drop() {
-        if (tokens.take("INDEX")) {
-            return ddl(tokens.next().equalsIgnoreCase("PRIMARY") ? Kind.RESHAPED : Kind.SAME_SHAPE, tableAfterOn());
-        }
-        if (tokens.take("DATABASE", "SCHEMA")) {
-            tokens.skipAny("IF", "EXISTS");
-            return new Effect.DropDatabase(tokens.next());
-        }
-        if (!tokens.take("TABLE", "TABLES")) {
-            return NO_TABLE;
-        }
-        tokens.skipAny("IF", "EXISTS");
-        List<TableChange> changes = new ArrayList<>();
-        do {
-            changes.add(TableChange.of(Kind.DROPPED, table()));
-        } while (tokens.take(","));
-        return new Effect.Ddl(changes);
+    private String xidPart() {
+        tokens.take("X");
+        String hex = tokens.next().toLowerCase(Locale.ROOT);
+        tokens.take(",");
+        return hex;
     }
 
-    private Effect rename() {
-        List<TableChange> changes = new ArrayList<>();
-        do {
-            TableId former = table();
-            tokens.take("TO");
-            changes.add(new TableChange(Kind.SAME_SHAPE, table(), former));
-        } while (tokens.take(","));
-        return new Effect.Ddl(changes);
-    }
-
-    private Effect alter() {
-        tokens.skipAny("ONLINE", "IGNORE");
-        if (!tokens.take("TABLE")) {
-            return NO_TABLE;
-        }
-        TableId former = table();
-        TableId table = former;
-        Kind kind = Kind.SAME_SHAPE;
-        List<TableChange> others = new ArrayList<>();
-        while (!tokens.atEnd()) {
-            if (tokens.take("RENAME")) {
-                if (tokens.is("COLUMN")) {
-                    kind = Kind.RESHAPED;
-                } else if (!tokens.is("INDEX", "KEY")) {
-                    tokens.take("TO", "AS", "=");
-                    table = table();
-                }
-            } else if (!keepsShape()) {
-                kind = Kind.RESHAPED;
-            }
-            while (!tokens.atEnd() && !(tokens.depth() == 0 && tokens.take(","))) {
-                // EXCHANGE PARTITION ... WITH TABLE swaps rows with a second table.
-                if (tokens.take("TABLE")) {
-                    others.add(TableChange.of(Kind.SAME_SHAPE, table()));
-                } else {
-                    tokens.next();
-                }
-            }
-        }
-        others.add(0, new TableChange(kind, table, table.equals(former) ? null : former));
-        return new Effect.Ddl(others);
-    }
-
-    /** Whether the ALTER clause that starts here certainly leaves the columns and the primary key alone. */
-    private boolean keepsShape() {
-        if (tokens.take("ADD")) {
-            if (tokens.take("CONSTRAINT") && !tokens.is("PRIMARY", "UNIQUE", "FOREIGN", "CHECK")) {
-                tokens.next();
-            }
-            return tokens.is("INDEX", "KEY", "UNIQUE", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK", "PARTITION");
-        }
-        if (tokens.take("DROP")) {
-            return tokens.take("INDEX", "KEY")
-                    ? !tokens.next().equalsIgnoreCase("PRIMARY")
-                    : tokens.is("FOREIGN", "CHECK", "PARTITION");
-        }
-        return tokens.is(
-                "ALGORITHM",
-                "LOCK",
-                "ENABLE",
-                "DISABLE",
-                "AUTO_INCREMENT",
-                "COMMENT",
-                "ENGINE",
-                "FORCE",
-                "ROW_FORMAT",
-                "TRUNCATE",
-                "EXCHANGE",
-                "REORGANIZE",
-                "ANALYZE",
-                "OPTIMIZE",
-                "PARTITION");
-    }
-
-    /** Takes every name for a table, aliases too: too many only errs on the side of stopping. */
-    private Effect namesBefore(String... ends) {
-        List<TableId> tables = new ArrayList<>();
-        while (!tokens.atEnd() && !(tokens.depth() == 0 && tokens.is(ends))) {
-            if (tokens.isName() && !tokens.is("FROM", "LOW_PRIORITY", "IGNORE", "USING", "AS", "JOIN", "ON")) {
-                tables.add(table());
-            } else {
-                tokens.next();
-            }
-        }
-        return new Effect.Dml(tables);
-    }
-
-    private TableId tableAfterOn() {
-        while (!tokens.atEnd() && !tokens.take("ON")) {
+    /** Its targets may be aliases, so all the tables that it joins count. */
+    private Effect delete() {
+        tokens.skipTo("FROM");
+        tokens.next();
+        Tokens ahead = tokens.ahead();
+        ahead.skipTo("USING", "JOIN", "WHERE");
+        if (ahead.is("USING")) {
+            tokens.skipTo("USING");
             tokens.next();
         }
-        return table();
+        return dml(tablesBefore("WHERE", "LIMIT", "RETURNING"));
     }
 
-    private TableId table() {
-        tokens.take(".");
-        String first = tokens.next();
-        return tokens.take(".") ? TableId.of(first, tokens.next()) : TableId.of(database, first);
+    /** The tables of a join. Too many only errs on the side of stopping. */
+    private List<TableId> tablesBefore(String... ends) {
+        List<TableId> tables = new ArrayList<>();
+        boolean tableIsDue = true;
+        while (!tokens.atEnd() && !tokens.is(ends) && !tokens.isPhrase("ORDER", "BY")) {
+            if (tokens.take(",", "JOIN", "STRAIGHT_JOIN")) {
+                tableIsDue = true;
+            } else if (tokens.is("(")) {
+                boolean nestedJoin = tableIsDue && !tokens.isPhrase("(", "SELECT") && !tokens.isPhrase("(", "WITH");
+                tableIsDue = nestedJoin ? tokens.take("(") : !tokens.skipGroup();
+            } else if (tableIsDue && (tokens.isName() || tokens.is("."))) {
+                tables.add(tokens.table());
+                tableIsDue = false;
+            } else if (!tokens.takePhrase("{", "OJ") && !tokens.takePhrase("FOR", "ORDER")) {
+                // After a dot, any keyword is a name.
+                tokens.take(".");
+                tokens.next();
+            }
+        }
+        return tables;
     }
 
     private String savepointName() {
@@ -196,7 +131,7 @@ public final class Statements {
         return (tokens.atEnd() ? name : tokens.next()).toLowerCase(Locale.ROOT);
     }
 
-    private static Effect ddl(Kind kind, TableId table) {
-        return new Effect.Ddl(List.of(TableChange.of(kind, table)));
+    private static Effect dml(List<TableId> tables) {
+        return new Effect.Dml(tables, List.of());
     }
 }

@@ -1,4 +1,4 @@
-/** Finds out what a logged statement does and to which tables. It reads the heads of statements, not column definitions. */
+/** The grammar of logged statements: what each does, to which tables, and to their columns. */
 @Export
 @Version("1.0.0")
 @NullMarked

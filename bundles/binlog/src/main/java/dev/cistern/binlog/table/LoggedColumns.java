@@ -4,7 +4,6 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.binlog.text.MySqlCharset;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Declares a column from a table map with full metadata, as the catalogue would. */
 final class LoggedColumns {
@@ -16,22 +15,13 @@ final class LoggedColumns {
         boolean unsigned = wire.type() != WireType.YEAR && metadata.unsigned.getOrDefault(index, false);
         List<String> labels = labels(map, index, charset);
         int length = switch (wire.type()) {
-            case CHAR, VARCHAR -> wire.size() / charset.maxBytes();
+            case CHAR, VARCHAR -> (wire.size() - (wire.compressed() ? 1 : 0)) / charset.maxBytes();
             case DECIMAL, BIT -> wire.size();
             default -> -1;
         };
         int scale = switch (wire.type()) {
             case DECIMAL, TIME, DATETIME, TIMESTAMP -> wire.scale();
             default -> -1;
-        };
-        String arguments = switch (wire.type()) {
-            case CHAR, VARCHAR, BIT -> "(" + length + ")";
-            case DECIMAL -> "(" + length + "," + scale + ")";
-            case ENUM, SET ->
-                labels.stream()
-                        .map(label -> "'" + label.replace("\\", "\\\\").replace("'", "''") + "'")
-                        .collect(Collectors.joining(",", "(", ")"));
-            default -> scale > 0 ? "(" + scale + ")" : "";
         };
         int binary = charset == MySqlCharset.BINARY ? 1 : 0;
         int spelling = switch (wire.type()) {
@@ -40,8 +30,8 @@ final class LoggedColumns {
             case GEOMETRY -> metadata.geometryKinds.getOrDefault(index, 0);
             default -> 0;
         };
-        String declared = wire.type().sqlTypes().get(spelling) + arguments + (unsigned ? " unsigned" : "");
-        LogicalType type = wire.type().logicalType(unsigned, charset);
+        String declared = Columns.declaredType(wire.type().sqlTypes().get(spelling), length, scale, labels, unsigned);
+        LogicalType type = wire.type().logicalType(unsigned, charset, declared);
         return new Column(
                 metadata.names.get(index), type, null, declared, length, scale, wire.nullable(), null, labels);
     }

@@ -1,6 +1,7 @@
 package dev.cistern.binlog.table;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.binlog.event.PackedInteger;
 import dev.cistern.binlog.text.MySqlCharset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,25 +35,27 @@ public final class OptionalMetadata {
     final List<Integer> key = new ArrayList<>();
 
     private final List<WireColumn> columns;
+    private final boolean mariaDb;
 
-    OptionalMetadata(List<WireColumn> columns, ByteReader in) {
+    OptionalMetadata(List<WireColumn> columns, ByteReader in, boolean mariaDb) {
         this.columns = columns;
+        this.mariaDb = mariaDb;
         while (in.hasRemaining()) {
             read(in.u8(), in.slice(PackedInteger.read(in)));
         }
     }
 
-    /** Whether the map describes its table without help. */
-    public boolean isFull() {
+    boolean isFull() {
         return names.size() == columns.size();
     }
 
     private void read(int field, ByteReader in) {
         switch (field) {
             case SIGNEDNESS -> readSignedness(in);
-            case DEFAULT_CHARSET -> readDefaultCharset(indexesOf(WireType::hasCharset), in);
+            case DEFAULT_CHARSET -> readDefaultCharset(indexesOf(type -> type.hasCharset(mariaDb)), in);
             case LABEL_DEFAULT_CHARSET -> readDefaultCharset(indexesOf(WireType::hasLabels), in);
-            case COLUMN_CHARSETS -> indexesOf(WireType::hasCharset).forEach(i -> charsets.put(i, charset(in)));
+            case COLUMN_CHARSETS ->
+                indexesOf(type -> type.hasCharset(mariaDb)).forEach(i -> charsets.put(i, charset(in)));
             case LABEL_CHARSETS -> indexesOf(WireType::hasLabels).forEach(i -> charsets.put(i, charset(in)));
             case NAMES -> columns.forEach(column -> names.add(in.utf8(PackedInteger.read(in))));
             case SET_LABELS -> indexesOf(WireType.SET::equals).forEach(i -> labels.put(i, labelList(in)));

@@ -10,51 +10,98 @@ import dev.cistern.binlog.text.MySqlCharset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /**
- * All that is needed to give a table's logged values their meaning.
+ * All that is needed to give a table's logged values their meaning, and to follow DDL on it.
  *
  * @param charsets for each column; binary for those that hold no text
+ * @param defaultCharset what a new column gets
+ * @param hasUniqueKey whether it may have one beside the primary key, for which MariaDB may log a hidden column
  */
-public record TableLayout(TableDefinition definition, List<MySqlCharset> charsets) {
-    private static final Pattern SQL_TYPE = Pattern.compile("[ (].*", Pattern.DOTALL);
+public record TableLayout(
+        TableDefinition definition, List<MySqlCharset> charsets, MySqlCharset defaultCharset, boolean hasUniqueKey) {
+    /** A table before its CREATE has given it columns. */
+    public static TableLayout empty(TableId table, MySqlCharset defaultCharset) {
+        return new TableLayout(TableDefinition.nameOnly(table), List.of(), defaultCharset, false);
+    }
 
     /** The layout that a map with full metadata gives. It knows no defaults and no display widths. */
     public static TableLayout describedBy(TableMap map) {
-        List<Column> columns = new ArrayList<>();
-        List<MySqlCharset> charsets = new ArrayList<>();
-        for (int i = 0; i < map.columns().size(); i++) {
-            charsets.add(map.metadata().charsets.getOrDefault(i, MySqlCharset.BINARY));
-            columns.add(LoggedColumns.describe(map, i, charsets.get(i)));
+        int count = map.columns().size() - map.hashColumns();
+        List<MySqlCharset> charsets = IntStream.range(0, count)
+                .mapToObj(i -> map.metadata().charsets.getOrDefault(i, MySqlCharset.BINARY))
+                .toList();
+        List<Column> columns = IntStream.range(0, count)
+                .mapToObj(i -> LoggedColumns.describe(map, i, charsets.get(i)))
+                .toList();
+        // The server names a unique key if there is no primary one.
+        List<Integer> key =
+                map.metadata().key.stream().allMatch(index -> index < count) ? map.metadata().key : List.of();
+        return new TableLayout(
+                new TableDefinition(map.table(), columns, key), charsets, MySqlCharset.UNKNOWN, map.hashColumns() > 0);
+    }
+
+    /** With what only a map is sure of: the name's spelling, which columns can be null, and sets that were not known. */
+    public TableLayout completedBy(TableMap map) {
+        if (map.columns().size() < charsets.size()) {
+            return this;
         }
-        return new TableLayout(new TableDefinition(map.table(), columns, map.metadata().key), List.copyOf(charsets));
+        List<Column> columns = new ArrayList<>();
+        List<MySqlCharset> sets = new ArrayList<>();
+        for (int i = 0; i < charsets.size(); i++) {
+            columns.add(Columns.withNullable(
+                    definition.columns().get(i), map.columns().get(i).nullable()));
+            MySqlCharset known = charsets.get(i);
+            sets.add(known.isKnown() ? known : map.metadata().charsets.getOrDefault(i, known));
+        }
+        return new TableLayout(
+                new TableDefinition(map.table(), columns, definition.key()), sets, defaultCharset, hasUniqueKey);
+    }
+
+    /** Whether the set of every column whose values are text is known. */
+    public boolean knowsCharsets() {
+        return IntStream.range(0, charsets.size())
+                .allMatch(i -> charsets.get(i).isKnown()
+                        || !definition.columns().get(i).labels().isEmpty());
     }
 
     /** Why rows under a map cannot have been written with this layout; empty if nothing speaks against it. */
     public Optional<String> misfit(TableMap map) {
         List<Column> columns = definition.columns();
-        if (columns.size() != map.columns().size()) {
+        int extra = map.columns().size() - columns.size();
+        if (map.isFull() ? extra != map.hashColumns() : extra != 0 && !(hasUniqueKey && map.mayEndInHashes(extra))) {
             return Optional.of(
                     "its rows have " + map.columns().size() + " columns and its definition has " + columns.size());
         }
+        if (map.isFull() && !definition.key().isEmpty() && !definition.key().equals(map.metadata().key)) {
+            return Optional.of("its rows have another key");
+        }
         return IntStream.range(0, columns.size())
                 .filter(i -> !fits(map, i))
-                .mapToObj(i -> "its rows do not fit the column "
-                        + columns.get(i).name() + " " + columns.get(i).declaredType())
+                .mapToObj(
+                        i -> "its rows do not fit the column " + columns.get(i).name() + " "
+                                + Columns.typeName(columns.get(i).declaredType()))
                 .findFirst();
     }
 
     public TableLayout renamedTo(TableId table) {
-        return new TableLayout(new TableDefinition(table, definition.columns(), definition.key()), charsets);
+        return with(new TableDefinition(table, definition.columns(), definition.key()));
+    }
+
+    public TableLayout withColumns(BiFunction<Column, MySqlCharset, Column> change) {
+        List<Column> columns = IntStream.range(0, charsets.size())
+                .mapToObj(i -> change.apply(definition.columns().get(i), charsets.get(i)))
+                .toList();
+        return with(new TableDefinition(definition.id(), columns, definition.key()));
     }
 
     /** The stored form. */
     public byte[] encode() {
         ByteWriter out = new ByteWriter().putSized(definition.encode());
         charsets.forEach(charset -> out.putString(charset.name()));
-        return out.toByteArray();
+        return out.putString(defaultCharset.name()).put(hasUniqueKey ? 1 : 0).toByteArray();
     }
 
     /** Reads what {@link #encode()} wrote. */
@@ -65,7 +112,13 @@ public record TableLayout(TableDefinition definition, List<MySqlCharset> charset
                 definition,
                 definition.columns().stream()
                         .map(column -> MySqlCharset.named(in.string()))
-                        .toList());
+                        .toList(),
+                MySqlCharset.named(in.string()),
+                in.u8() != 0);
+    }
+
+    private TableLayout with(TableDefinition other) {
+        return new TableLayout(other, charsets, defaultCharset, hasUniqueKey);
     }
 
     private boolean fits(TableMap map, int index) {
@@ -74,21 +127,28 @@ public record TableLayout(TableDefinition definition, List<MySqlCharset> charset
         OptionalMetadata metadata = map.metadata();
         MySqlCharset charset = charsets.get(index);
         boolean unsigned = metadata.unsigned.getOrDefault(index, column.type() == LogicalType.UNSIGNED);
-        boolean sizeFits = switch (wire.type()) {
-            case CHAR, VARCHAR -> wire.size() == column.length() * charset.maxBytes() || !charset.isReadable();
-            case DECIMAL -> wire.size() == column.length() && wire.scale() == column.scale();
-            case BIT -> wire.size() == column.length();
-            case TIME, DATETIME, TIMESTAMP -> wire.scale() == column.scale();
-            default -> true;
-        };
-        return sizeFits
-                && wire.type()
-                        .sqlTypes()
-                        .contains(SQL_TYPE.matcher(column.declaredType()).replaceFirst(""))
-                && wire.type().logicalType(unsigned, charset) == column.type()
+        String type = Columns.typeName(column.declaredType());
+        return wire.type().sqlTypes().contains(type)
+                && sizeFits(wire, column, charset)
+                && wire.type().logicalType(unsigned, charset, type) == column.type()
                 && metadata.charsets.getOrDefault(index, charset) == charset
                 && (!metadata.isFull()
                         || (metadata.names.get(index).equals(column.name())
                                 && LoggedColumns.labels(map, index, charset).equals(column.labels())));
+    }
+
+    private static boolean sizeFits(WireColumn wire, Column column, MySqlCharset charset) {
+        long bytes = MariaDbType.named(column.declaredType())
+                .map(type -> (long) type.bytes())
+                .orElse(column.length() * charset.maxBytes());
+        return switch (wire.type()) {
+            case CHAR, VARCHAR -> wire.size() == bytes + (wire.compressed() ? 1 : 0) || !charset.isKnown();
+            case DECIMAL -> wire.size() == column.length() && wire.scale() == column.scale();
+            case BIT -> wire.size() == column.length();
+            case TIME, DATETIME, TIMESTAMP -> wire.scale() == column.scale();
+            // MariaDB's own old form of a time with a fraction has the same code and another length.
+            case OLD_TIME, OLD_DATETIME, OLD_TIMESTAMP -> column.scale() <= 0;
+            default -> true;
+        };
     }
 }

@@ -2,35 +2,71 @@ package dev.cistern.binlog.table;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.event.PackedInteger;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
 /** The event that tells the row events after it which table they change and how its columns are laid out. */
-public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata) {
+public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, boolean mariaDb) {
+    /** A map and its row events start with the table's number and two bytes of flags. */
+    public static final int HEAD_BYTES = 8;
+
     private static final int NUMBER_BYTES = 6;
 
     /** The number by which row events refer to a map; it reads the same from both. It holds for one statement. */
-    public static long tableNumber(ByteReader body) {
-        return body.littleEndian(NUMBER_BYTES);
+    public static long tableNumber(Event event) {
+        return event.bodyStart().littleEndian(NUMBER_BYTES);
     }
 
-    /** Reads what follows the number, as far as is needed to filter. */
-    public static TableId tableName(ByteReader body) {
-        body.skip(2);
-        return TableId.of(name(body), name(body));
+    /** Reads as far as is needed to filter. */
+    public static TableId tableName(Event event) {
+        return tableName(event.body());
     }
 
-    /** Reads what follows the name. */
-    public static TableMap read(TableId table, ByteReader body) {
+    public static TableMap of(Event event) {
+        ByteReader body = event.body();
+        TableId table = tableName(body);
         byte[] codes = body.bytes(PackedInteger.read(body));
         ByteReader metadata = body.slice(PackedInteger.read(body));
         BitSet nullable = BitSet.valueOf(body.bytes((codes.length + 7) / 8));
         List<WireColumn> columns = new ArrayList<>();
         for (int i = 0; i < codes.length; i++) {
-            columns.add(WireColumn.read(WireType.of(codes[i] & 0xFF), metadata, nullable.get(i)));
+            columns.add(WireColumn.read(codes[i] & 0xFF, metadata, nullable.get(i)));
         }
-        return new TableMap(table, List.copyOf(columns), new OptionalMetadata(columns, body));
+        boolean mariaDb = event.format().mariaDb();
+        return new TableMap(table, List.copyOf(columns), new OptionalMetadata(columns, body, mariaDb), mariaDb);
+    }
+
+    /** Whether it describes its table without help. MariaDB's old times do not say if they have a fraction. */
+    public boolean isFull() {
+        return metadata.isFull()
+                && !(mariaDb
+                        && columns.stream().anyMatch(column -> column.type().isOldTime()));
+    }
+
+    /** How many of its last columns are named as MariaDB's hidden hashes for long unique keys. */
+    int hashColumns() {
+        int count = 0;
+        while (mayEndInHashes(count + 1)
+                && metadata.isFull()
+                && metadata.names.get(columns.size() - count - 1).startsWith("DB_ROW_HASH_")) {
+            count++;
+        }
+        return count;
+    }
+
+    boolean mayEndInHashes(int count) {
+        return mariaDb
+                && count > 0
+                && count < columns.size()
+                && columns.stream().skip(columns.size() - count).allMatch(column -> column.type() == WireType.LONGLONG);
+    }
+
+    private static TableId tableName(ByteReader body) {
+        body.skip(HEAD_BYTES);
+        return TableId.of(name(body), name(body));
     }
 
     private static String name(ByteReader body) {

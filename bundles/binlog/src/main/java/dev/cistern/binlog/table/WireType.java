@@ -28,7 +28,7 @@ public enum WireType {
     OLD_TIME(11, 0, "time"),
     OLD_DATETIME(12, 0, "datetime"),
     OLD_TIMESTAMP(7, 0, "timestamp"),
-    CHAR(254, 2, "char binary"),
+    CHAR(254, 2, "char binary uuid inet4 inet6"),
     VARCHAR(15, 2, "varchar varbinary"),
     BLOB(252, 1, "tinytext text mediumtext longtext tinyblob blob mediumblob longblob"),
     VECTOR(242, 1, "vector"),
@@ -66,7 +66,7 @@ public enum WireType {
     }
 
     /** What values of this layout mean. */
-    public LogicalType logicalType(boolean unsigned, MySqlCharset charset) {
+    public LogicalType logicalType(boolean unsigned, MySqlCharset charset, String declaredType) {
         return switch (this) {
             case TINY, SHORT, INT24, LONG, LONGLONG -> unsigned ? LogicalType.UNSIGNED : LogicalType.INTEGER;
             case YEAR -> LogicalType.INTEGER;
@@ -78,7 +78,11 @@ public enum WireType {
             case TIME, OLD_TIME -> LogicalType.TIME;
             case DATETIME, OLD_DATETIME -> LogicalType.DATETIME;
             case TIMESTAMP, OLD_TIMESTAMP -> LogicalType.INSTANT;
-            case CHAR, VARCHAR, BLOB -> charset == MySqlCharset.BINARY ? LogicalType.BINARY : LogicalType.TEXT;
+            case CHAR, VARCHAR, BLOB ->
+                charset == MySqlCharset.BINARY
+                                && MariaDbType.named(declaredType).isEmpty()
+                        ? LogicalType.BINARY
+                        : LogicalType.TEXT;
             case VECTOR -> LogicalType.BINARY;
             case ENUM -> LogicalType.ENUM;
             case SET -> LogicalType.SET;
@@ -89,6 +93,10 @@ public enum WireType {
 
     public boolean hasLabels() {
         return this == ENUM || this == SET;
+    }
+
+    boolean isOldTime() {
+        return this == OLD_TIME || this == OLD_DATETIME || this == OLD_TIMESTAMP;
     }
 
     int metadataBytes() {
@@ -103,7 +111,7 @@ public enum WireType {
         return EnumSet.range(TINY, YEAR).contains(this);
     }
 
-    boolean hasCharset() {
-        return EnumSet.range(CHAR, VECTOR).contains(this);
+    boolean hasCharset(boolean mariaDb) {
+        return EnumSet.range(CHAR, VECTOR).contains(this) || (mariaDb && this == GEOMETRY);
     }
 }

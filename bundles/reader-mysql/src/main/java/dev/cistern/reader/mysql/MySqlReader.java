@@ -3,73 +3,49 @@ package dev.cistern.reader.mysql;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
-import dev.cistern.binlog.event.GtidSet;
-import dev.cistern.reader.mysql.schema.TableLayouts;
-import dev.cistern.reader.mysql.server.BinlogStream;
-import dev.cistern.reader.mysql.server.Endpoint;
-import dev.cistern.reader.mysql.server.Server;
-import dev.cistern.reader.mysql.server.ServerFacts;
-import java.util.Optional;
+import dev.cistern.binlog.schema.SchemaHistory;
+import dev.cistern.reader.mysql.changes.EventInterpreter;
+import dev.cistern.reader.mysql.origin.Origin;
+import dev.cistern.reader.mysql.position.MySqlPosition;
 
-/** One attempt: checks the server, finds where to go on, and reads events until something fails. */
+/** One attempt: checks the source, finds where to go on, and reads events until something fails. */
 final class MySqlReader implements SourceReader {
     private final Source source;
     private final Capture capture;
-    private final Server server;
+    private final Origin origin;
 
-    MySqlReader(Source source, Capture capture) {
+    MySqlReader(Source source, Capture capture, Origin origin) {
         this.source = source;
         this.capture = capture;
-        server = new Server(Endpoint.of(source));
+        this.origin = origin;
     }
 
     @Override
     public void run() {
-        try {
-            ServerFacts facts = server.ask(ServerFacts::read);
-
-            warnOfSurprises(facts);
-            Optional<MySqlPosition> stored = capture.storedPosition().map(MySqlPosition::decode);
-            MySqlPosition from = stored.map(position -> position.resumedOn(facts))
-                    .orElseGet(() -> Start.parse(source.start()).resolve(facts));
-            TableLayouts layouts = new TableLayouts(server, capture.state(), facts.ignoresNameCase());
-            if (stored.isEmpty()) {
-                layouts.takeBaseline(from.point().equals(facts.end()) ? facts.end() : null);
-            }
-            try (BinlogStream stream = open(from)) {
-                new EventInterpreter(capture, layouts, from).follow(stream);
-            }
-        } finally {
-            server.close();
+        try (origin) {
+            origin.open();
+            SchemaHistory history = new SchemaHistory(capture.state(), origin.ignoresNameCase());
+            MySqlPosition from = begin(new Beginning(origin, capture.state(), history));
+            source.settings()
+                    .find(MySqlReaderProvider.SCHEMA_FILE)
+                    .ifPresent(
+                            file -> GivenDefinitions.apply(file, origin.ignoresNameCase(), history, capture.state()));
+            boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
+            origin.follow(from, new EventInterpreter(capture, origin, history, from, recordsStatements)::drain);
         }
     }
 
     @Override
     public void abort() {
-        server.close();
+        origin.close();
     }
 
-    private BinlogStream open(MySqlPosition from) {
-        // Two replicas with one id evict each other for ever. People number theirs from 1, so stay far above.
-        long serverId = source.settings()
-                .find(MySqlReaderProvider.SERVER_ID)
-                .orElse((1L << 30) | (capture.logId().hashCode() & ((1 << 30) - 1)));
-        GtidSet gtids = from.gtids();
-        return gtids == null ? server.follow(serverId, from.point()) : server.follow(serverId, gtids);
-    }
-
-    private void warnOfSurprises(ServerFacts facts) {
-        if (!facts.logFilters().isEmpty()) {
-            capture.warn(
-                    "log filters",
-                    "The server logs only some databases (" + facts.logFilters()
-                            + "); changes to the others cannot be captured.");
-        }
-        if (!source.path().isEmpty() && source.settings().keys().stream().noneMatch("include"::equals)) {
-            capture.warn(
-                    "url",
-                    "The database in the URL selects nothing, so all are captured. For that one alone, set include="
-                            + source.path() + ".*");
-        }
+    private MySqlPosition begin(Beginning beginning) {
+        return capture.storedPosition()
+                .map(MySqlPosition::decode)
+                .map(stored -> capture.repositionTarget()
+                        .map(target -> beginning.repositioned(stored, target))
+                        .orElseGet(() -> origin.resume(stored)))
+                .orElseGet(() -> beginning.ofNewStore(source.start()));
     }
 }

@@ -1,11 +1,16 @@
 package dev.cistern.reader.mysql;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.reader.mysql.origin.FolderOrigin;
+import dev.cistern.reader.mysql.origin.Origin;
+import dev.cistern.reader.mysql.origin.ServerOrigin;
 import dev.cistern.reader.mysql.server.Endpoint;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
@@ -13,11 +18,28 @@ import org.osgi.service.component.annotations.Component;
 /** Offers the MySQL reader to the runtime. */
 @Component
 public final class MySqlReaderProvider implements ReaderProvider {
-    static final Setting<Long> SERVER_ID = Setting.number(
+    static final Setting<Boolean> RECORDS_STATEMENTS = new Setting<>(
+            "statements",
+            "fail",
+            "What a change that was logged as a statement does: fail the store, or record its SQL",
+            text -> {
+                if (!text.matches("(?i)fail|record")) {
+                    throw new IllegalArgumentException("fail or record");
+                }
+                return text.equalsIgnoreCase("record");
+            });
+    static final Setting<Path> SCHEMA_FILE = new Setting<>(
+            "schema.file",
+            null,
+            "CREATE TABLE statements for the tables whose columns the log does not name",
+            Path::of);
+    private static final Setting<Long> SERVER_ID = Setting.number(
             "server.id",
             1,
             0xFFFF_FFFFL,
             "The id with which the store joins as a replica; by default made from the log's id");
+    private static final Setting<String> EXCLUDE_COLUMNS = Setting.text("exclude.columns", "", "");
+    private static final String FILES = "binlog";
 
     @Override
     public String name() {
@@ -26,27 +48,51 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public String description() {
-        return "MySQL, from its row-format binlog";
+        return "MySQL and MariaDB, from the binlog or its files";
     }
 
     @Override
     public Set<String> schemes() {
-        return Set.of("mysql");
+        return Set.of("mysql", "mariadb", FILES);
     }
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SERVER_ID);
+        return List.of(SERVER_ID, RECORDS_STATEMENTS, SCHEMA_FILE);
     }
 
     @Override
     public void validate(Source source) {
-        Endpoint.of(source);
+        if (source.scheme().equals(FILES)) {
+            FolderOrigin.folderOf(source);
+        } else {
+            Endpoint.of(source);
+        }
         Start.parse(source.start());
+        if (source.settings().get(RECORDS_STATEMENTS)
+                && !source.settings().get(EXCLUDE_COLUMNS).isEmpty()) {
+            throw CisternException.invalid(
+                    "statements=record would store the values of excluded columns inside SQL",
+                    "Drop one of the two settings");
+        }
+    }
+
+    @Override
+    public void validateReposition(String target) {
+        if (!target.equalsIgnoreCase(Beginning.NEXT)) {
+            Start.parse(target);
+        }
     }
 
     @Override
     public SourceReader create(Source source, Capture capture) {
-        return new MySqlReader(source, capture);
+        Origin origin = source.scheme().equals(FILES)
+                ? new FolderOrigin(source, capture)
+                : new ServerOrigin(
+                        source,
+                        capture,
+                        source.settings().find(SERVER_ID),
+                        !source.settings().get(RECORDS_STATEMENTS));
+        return new MySqlReader(source, capture, origin);
     }
 }

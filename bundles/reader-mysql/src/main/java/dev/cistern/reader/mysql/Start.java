@@ -1,50 +1,52 @@
 package dev.cistern.reader.mysql;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.binlog.event.GtidSet;
 import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.reader.mysql.server.ServerFacts;
+import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.reader.mysql.origin.Origin;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The {@code start} setting: where a new store begins. */
+/** A place as people give it, in the {@code start} setting or when they reposition a store. */
 @FunctionalInterface
 interface Start {
-    Pattern FILE_AND_OFFSET = Pattern.compile("([^:]+\\.\\d{6,}):(\\d{1,18})");
+    Pattern FILE_AND_OFFSET = Pattern.compile("([^:]*\\.[^:]*):(\\d{1,18})");
+    Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ].*)?", Pattern.CASE_INSENSITIVE);
 
-    MySqlPosition resolve(ServerFacts server);
+    MySqlPosition in(Origin origin);
 
     static Start parse(String text) {
-        if (text.isEmpty() || text.equalsIgnoreCase("now")) {
-            return server -> MySqlPosition.on(server, server.end(), server.executed());
+        if (text.isEmpty()) {
+            return Origin::defaultStart;
+        }
+        if (text.equalsIgnoreCase("now")) {
+            return Origin::now;
         }
         if (text.equalsIgnoreCase("earliest")) {
-            return server -> MySqlPosition.on(server, server.earliest(), server.purged());
+            return origin -> origin.locator().earliest();
         }
         Matcher point = FILE_AND_OFFSET.matcher(text);
         if (point.matches()) {
             long offset = Math.max(LogPoint.FILE_START, Long.parseLong(point.group(2)));
-            return server -> MySqlPosition.on(server, new LogPoint(point.group(1), offset), null);
+            return origin -> origin.locator().at(new LogPoint(point.group(1), offset));
         }
         try {
-            GtidSet processed = GtidSet.parse(text);
-            return server -> after(processed, server);
-        } catch (IllegalArgumentException e) {
+            if (DATE.matcher(text).matches()) {
+                Instant time = OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+                return origin -> origin.at(time);
+            }
+            Gtids processed = Gtids.parse(text);
+            return origin -> origin.after(processed);
+        } catch (IllegalArgumentException | DateTimeException e) {
             throw CisternException.invalid(
-                    "The MySQL reader cannot start at '" + text + "'",
-                    "Set start to now, earliest, a place such as binlog.000003:764, or the GTID set already processed");
+                            "The MySQL reader cannot start at '" + text + "'",
+                            "Give now, earliest, a time with its zone such as 2026-03-01T10:00:00Z, a place such as binlog.000003:764,"
+                                    + " or the GTID set already processed")
+                    .because(e);
         }
-    }
-
-    private static MySqlPosition after(GtidSet processed, ServerFacts server) {
-        GtidSet executed = server.executed();
-        if (executed == null || !executed.containsAll(processed)) {
-            throw CisternException.fatal(
-                    executed == null
-                            ? "start is a GTID set, but the server's gtid_mode is not ON"
-                            : "start names GTIDs that the server has not executed",
-                    "Correct start or url");
-        }
-        return MySqlPosition.on(server, server.earliest(), processed);
     }
 }

@@ -41,12 +41,16 @@ record PostgresPosition(String cluster, String database, long lsn) implements Po
         return new PostgresPosition(cluster, database, later);
     }
 
+    boolean isIn(String answeringCluster, String answeringDatabase) {
+        return cluster.equals(answeringCluster) && database.equals(answeringDatabase);
+    }
+
     void requireSource(String answeringCluster, String answeringDatabase) {
-        if (!cluster.equals(answeringCluster) || !database.equals(answeringDatabase)) {
+        if (!isIn(answeringCluster, answeringDatabase)) {
             throw CisternException.fatal(
                     "The url leads to the database " + answeringDatabase + " of cluster " + answeringCluster
                             + ", but the store's position belongs to " + database + " of cluster " + cluster,
-                    START_ANEW);
+                    "Point url at the store's own database, or go on here after a gap with cdc:reposition");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern.reader.postgres;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
@@ -43,7 +44,6 @@ final class PostgresReader implements SourceReader {
                     .rows("IDENTIFY_SYSTEM", row -> row.getString("systemid"))
                     .get(0);
             Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
-            stored.ifPresent(position -> position.requireSource(cluster, source.path()));
 
             Names names = Names.of(capture.logId());
             Slot slot = new Slot(sql, names.slot());
@@ -51,11 +51,20 @@ final class PostgresReader implements SourceReader {
                     source.settings().get(PublicationChoice.SETTING).on(sql, names, version);
             TableWatch tables = new TableWatch(sql, capture, publications, source.path(), version);
             PostgresPosition from;
-            if (stored.isPresent()) {
+            if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
+                from.requireSource(cluster, source.path());
                 slot.requireIntactAt(from.lsn());
                 tables.resume();
             } else {
+                if (stored.filter(position -> position.isIn(cluster, source.path()) && slot.isIntactAt(position.lsn()))
+                                .isPresent()
+                        && capture.repositionTarget().orElseThrow().isEmpty()) {
+                    throw CisternException.conflict(
+                            "The slot still holds all that follows the store's position",
+                            "To give that up, reposition to now");
+                }
+                capture.state().clear();
                 // Decoding sees the catalogue as it was at each change, so the publications must be older than the
                 // slot.
                 tables.begin();

@@ -51,6 +51,13 @@ public final class PostgresReaderProvider implements ReaderProvider {
     }
 
     @Override
+    public void validateReposition(String target) {
+        if (!target.isEmpty() && !target.equalsIgnoreCase("now")) {
+            throw CisternException.invalid("A new slot sees only what follows it", "Reposition to now");
+        }
+    }
+
+    @Override
     public SourceReader create(Source source, Capture capture) {
         return new PostgresReader(source, capture);
     }

@@ -15,22 +15,40 @@ import org.jspecify.annotations.Nullable;
 final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
     private final Wiring wiring;
     private final CaptureHealth health;
+    private final @Nullable Reposition order;
     private volatile @Nullable SourceReader reader;
     private volatile boolean aborted;
     private volatile @Nullable CisternException storageFailure;
 
-    CaptureAttempt(Wiring wiring, CaptureHealth health) {
+    CaptureAttempt(Wiring wiring, CaptureHealth health, @Nullable Reposition order) {
+        this.order = order;
         this.wiring = wiring;
         this.health = health;
     }
 
     @Override
     public void run(Runnable running) {
+        if (order != null && order.isPending()) {
+            try {
+                capture(running, order);
+                order.refuse(CisternException.retry("The store was stopped before it had moved", "Try again"));
+                return;
+            } catch (RuntimeException | Error e) {
+                // A refused order leaves the store to go on as it was.
+                if (!order.refuse(CisternException.of(e)) || aborted) {
+                    throw e;
+                }
+            }
+        }
+        capture(running, null);
+    }
+
+    private void capture(Runnable running, @Nullable Reposition move) {
         health.reset();
         try (LogWriter writer = wiring.log().openWriter(this);
                 TransactionManager transactions = wiring.transactions().open(wiring.spillFile())) {
             TableFilter filter = wiring.filter().compile(wiring.rules());
-            Capture capture = new LogCapture(wiring.log().id(), writer, filter, transactions, health, running);
+            Capture capture = new LogCapture(wiring.log().id(), writer, filter, transactions, health, running, move);
             SourceReader created = wiring.reader().create(wiring.source(), capture);
             reader = created;
             if (!aborted) {

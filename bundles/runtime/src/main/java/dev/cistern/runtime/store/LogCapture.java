@@ -29,6 +29,7 @@ final class LogCapture implements Capture, ReaderState {
     private final TransactionManager transactions;
     private final CaptureHealth health;
     private final Runnable running;
+    private final @Nullable Reposition order;
     private final Map<String, byte[]> state = new HashMap<>();
 
     LogCapture(
@@ -37,7 +38,9 @@ final class LogCapture implements Capture, ReaderState {
             TableFilter filter,
             TransactionManager transactions,
             CaptureHealth health,
-            Runnable running) {
+            Runnable running,
+            @Nullable Reposition order) {
+        this.order = order;
         this.logId = logId;
         this.writer = writer;
         this.filter = filter;
@@ -62,6 +65,11 @@ final class LogCapture implements Capture, ReaderState {
     }
 
     @Override
+    public Optional<String> repositionTarget() {
+        return Optional.ofNullable(order).map(Reposition::target);
+    }
+
+    @Override
     public ReaderState state() {
         return this;
     }
@@ -83,9 +91,16 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public void started(Position position) {
-        writer.advance(position);
+        if (order == null) {
+            writer.advance(position);
+        } else {
+            writer.append(Reposition.gap(writer.position().orElseThrow(), position), position);
+        }
         writer.sync();
         running.run();
+        if (order != null) {
+            order.succeed();
+        }
     }
 
     @Override

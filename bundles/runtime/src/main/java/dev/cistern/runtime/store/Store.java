@@ -46,6 +46,9 @@ public final class Store {
     /** The last settings that were good. */
     private @Nullable StoreConfig config;
 
+    /** An order for the next capture. */
+    private @Nullable Reposition order;
+
     private volatile ConfigFile file = ConfigFile.ABSENT;
     private volatile Map<String, String> shownSettings = Map.of();
     private volatile @Nullable Running capture;
@@ -124,6 +127,28 @@ public final class Store {
                 && !EnumSet.of(StoreState.RUNNING, StoreState.STARTING)
                         .contains(running.supervisor.condition().state())) {
             stopCapture(() -> Condition.STARTING);
+        }
+    }
+
+    /** Stops capture, so that the next reconciliation begins it with an order. */
+    void reposition(Reposition next, Services services) {
+        if (log().status().position() == null) {
+            throw CisternException.conflict(
+                    "The store " + files.name() + " has no position yet", "Change its setting start");
+        }
+        config().flatMap(settings -> services.reader(settings.source().scheme()))
+                .ifPresent(reader -> reader.validateReposition(next.target()));
+        stopCapture(() -> Condition.STARTING);
+        order = next;
+    }
+
+    /** An order must not lie in wait for a capture that could not begin. */
+    void refuseWaitingOrder() {
+        if (order != null) {
+            order.refuse(CisternException.conflict(
+                    "The store cannot run. " + requireNonNullElse(idle.get().error(), "It has no settings"),
+                    "Try again after that"));
+            order = null;
         }
     }
 
@@ -251,8 +276,10 @@ public final class Store {
         if (running == null || !running.wiring.equals(wiring)) {
             stopCapture(() -> Condition.STARTING);
             CaptureHealth health = new CaptureHealth();
-            capture =
-                    new Running(wiring, new Supervisor(files.name(), () -> new CaptureAttempt(wiring, health)), health);
+            Reposition first = order;
+            order = null;
+            capture = new Running(
+                    wiring, new Supervisor(files.name(), () -> new CaptureAttempt(wiring, health, first)), health);
         }
     }
 

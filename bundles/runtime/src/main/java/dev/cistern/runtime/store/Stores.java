@@ -155,6 +155,28 @@ public final class Stores implements AutoCloseable {
         reload(name);
     }
 
+    /** Waits for the source without holding the monitor. */
+    public void reposition(String name, String target) {
+        Reposition order = new Reposition(target);
+        boolean wasStopped;
+        synchronized (this) {
+            Store store = get(name);
+            refuseIfDeleted(store.files());
+            wasStopped = store.files().readMemo().stopped();
+            store.reposition(order, services);
+            setStopped(name, false);
+            store.refuseWaitingOrder();
+        }
+        try {
+            order.await();
+        } catch (CisternException e) {
+            if (wasStopped) {
+                setStopped(name, true);
+            }
+            throw e;
+        }
+    }
+
     /** Returns what is left to do by hand in the source. */
     public synchronized List<String> delete(String name, boolean purge) {
         Store store = get(name);

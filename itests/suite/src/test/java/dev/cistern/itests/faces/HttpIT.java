@@ -168,7 +168,7 @@ class HttpIT {
                 "{'username':'x'}             | 400 | Did you mean user?",
                 "{'retention.size':'lots'}    | 400 | such as 50GB",
                 "{'url':'msql://h'}           | 400 | No reader for msql://",
-                "{'url':'mysql://h?ssl=true'} | 400 | without TLS",
+                "{'url':'mysql://h?ssl=true'} | 400 | no URL option ssl",
                 "{'start':'yesterday'}        | 400 | cannot start at",
                 "{'server.id':0}              | 400 | from 1 to",
                 "{'include':['web.a']}        | 400 | flat JSON object",

@@ -50,9 +50,19 @@ public record MySql(int port) implements Database {
                 .toList();
     }
 
+    /** Whether it says SOURCE and REPLICA where older servers say MASTER and SLAVE. */
+    public boolean hasNewCommands() {
+        return value("SELECT @@version").matches("(8\\.4|9)\\..*");
+    }
+
+    public String value(String sql) {
+        return query(sql).get(0).get(0);
+    }
+
     /** The end of the binlog, as {@code file:offset}. */
     public String logEnd() {
-        List<String> status = query("SHOW BINARY LOG STATUS").get(0);
+        List<String> status = query(hasNewCommands() ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
+                .get(0);
         return status.get(0) + ":" + status.get(1);
     }
 
@@ -88,12 +98,12 @@ public record MySql(int port) implements Database {
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "bit", "year" ->
                 new Shown("? + 0", BigInteger::new);
-            case "float" -> new Shown("CAST(? AS DOUBLE)", text -> Replica.float32((float) Double.parseDouble(text)));
-            case "double" -> new Shown("CAST(? AS DOUBLE)", Double::valueOf);
+            case "float" -> new Shown("? * 1e0", text -> Replica.float32((float) Double.parseDouble(text)));
+            case "double" -> new Shown("? * 1e0", Double::valueOf);
             case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
             case "timestamp" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");
             default ->
-                type.matches(".*(binary|blob|geom.*|point|linestring|polygon)")
+                type.matches(".*(binary|blob|geom.*|point|linestring|polygon|vector)")
                         ? new Shown(
                                 "HEX(?)",
                                 hex -> Base64.getEncoder()

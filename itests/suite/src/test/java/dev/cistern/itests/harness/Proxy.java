@@ -1,6 +1,7 @@
 package dev.cistern.itests.harness;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -13,20 +14,35 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A loopback proxy in front of a test's own server, which can cut its connections in the middle of anything. */
 public final class Proxy implements AutoCloseable {
+    /** As a target, it makes the proxy close every new connection. */
+    public static final int NOWHERE = 0;
+
     private final ServerSocket listener;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> stalled = ConcurrentHashMap.newKeySet();
+    private volatile int serverPort;
     private final AtomicLong bytesUntilCut = new AtomicLong(Long.MAX_VALUE);
 
-    public Proxy(int serverPort) throws IOException {
+    public Proxy(int firstPort) throws IOException {
+        serverPort = firstPort;
         listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         threads.submit(() -> {
             while (true) {
                 Socket client = listener.accept();
-                Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
-                sockets.addAll(List.of(client, server));
-                threads.submit(() -> copy(client, server, false));
-                threads.submit(() -> copy(server, client, true));
+                int port = serverPort;
+                if (port == NOWHERE) {
+                    client.close();
+                    continue;
+                }
+                try {
+                    Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
+                    sockets.addAll(List.of(client, server));
+                    threads.submit(() -> copy(client, server, false));
+                    threads.submit(() -> copy(server, client, true));
+                } catch (ConnectException serverIsDown) {
+                    client.close();
+                }
             }
         });
     }
@@ -35,18 +51,32 @@ public final class Proxy implements AutoCloseable {
         return listener.getLocalPort();
     }
 
+    /** Sends new connections to another server. */
+    public void retarget(int port) {
+        serverPort = port;
+    }
+
+    /** Lets the open connections fall silent without closing them. */
+    public void stall() {
+        stalled.addAll(sockets);
+    }
+
     /** Lets this many more bytes from the server through, and returns once it has cut the connection there. */
     public void cutAfter(long bytes) {
         bytesUntilCut.set(bytes);
         Await.until("the cut", () -> bytesUntilCut.get() > bytes);
     }
 
-    @Override
-    public void close() throws IOException {
-        listener.close();
+    public void cutAll() throws IOException {
         for (Socket socket : sockets) {
             socket.close();
         }
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        cutAll();
         threads.shutdownNow();
     }
 
@@ -57,6 +87,9 @@ public final class Proxy implements AutoCloseable {
             for (int count = from.getInputStream().read(buffer);
                     count >= 0;
                     count = from.getInputStream().read(buffer)) {
+                if (stalled.contains(from)) {
+                    continue;
+                }
                 long allowed = counted ? bytesUntilCut.getAndAdd(-count) : Long.MAX_VALUE;
                 to.getOutputStream().write(buffer, 0, (int) Math.max(0, Math.min(count, allowed)));
                 if (allowed <= count) {

@@ -138,7 +138,8 @@ public final class Replica {
         return tables.computeIfAbsent(table, unused -> new HashMap<>());
     }
 
-    private static Map<String, Object> values(JsonNode image) {
+    /** An image's values, as {@link Database#select} gives them. */
+    public static Map<String, Object> values(JsonNode image) {
         Map<String, Object> values = new HashMap<>();
         image.properties().forEach(member -> values.put(member.getKey(), value(member.getValue())));
         return values;

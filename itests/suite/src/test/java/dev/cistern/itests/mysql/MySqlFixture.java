@@ -1,11 +1,15 @@
 package dev.cistern.itests.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,10 +20,22 @@ import org.junit.jupiter.api.BeforeEach;
 abstract class MySqlFixture {
     static final String SHOP = "shop";
 
-    final MySqlServer server = MySqlServer.plain();
-    final MySql mysql = server.client();
+    static final String EVERY_VERSION = "dev.cistern.itests.harness.MySqlServer#versions";
+
+    final MySqlServer server;
+    final MySql mysql;
     final StoreClient store = Installation.shared().api().store(SHOP);
-    final Map<String, String> settings = mysql.storeSettings(SHOP);
+    final Map<String, String> settings;
+
+    MySqlFixture() {
+        this(MySqlServer.USUAL);
+    }
+
+    MySqlFixture(String version) {
+        server = MySqlServer.plain(version);
+        mysql = server.client();
+        settings = mysql.storeSettings(SHOP);
+    }
 
     @BeforeEach
     void emptyDatabase() {
@@ -29,7 +45,37 @@ abstract class MySqlFixture {
     @AfterEach
     void restore() {
         store.close();
-        mysql.execute("SET GLOBAL binlog_row_metadata = DEFAULT, binlog_format = DEFAULT, binlog_checksum = DEFAULT");
+        mysql.execute("SET GLOBAL binlog_format = ROW, GLOBAL binlog_checksum = CRC32");
+        useMetadata("DEFAULT");
+    }
+
+    /** MySQL 5.7 has only its default, which is none. */
+    void useMetadata(String level) {
+        if (server.is("5.7")) {
+            assumeTrue(!level.equals("FULL"));
+        } else {
+            mysql.execute("SET GLOBAL binlog_row_metadata = " + level);
+        }
+    }
+
+    void assumeMySql8() {
+        assumeTrue(!server.is("5.7") && !server.is("mariadb"));
+    }
+
+    Api.Answer reposition(String target) {
+        return store.send("POST", "/reposition?to=" + URLEncoder.encode(target, UTF_8), null);
+    }
+
+    /** The ids that were inserted, once all has arrived. */
+    List<Integer> insertedIds() {
+        return caughtUp("insert").stream()
+                .map(record -> record.at("/after/id").asInt())
+                .toList();
+    }
+
+    void awaitWarning(String part) {
+        store.awaitStatus(
+                "a warning", status -> status.get("warnings").toString().contains(part));
     }
 
     void sql(String... statements) {

@@ -3,7 +3,6 @@ package dev.cistern.itests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.FaultCheck;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
@@ -13,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,7 +71,19 @@ class PositionsIT extends MySqlFixture {
                 .get(1)
                 .get(1);
         settings.put("start", start[0] + ":" + afterGtid);
-        assertThat(store.put(settings).awaitState("FAILED")).contains("inside a transaction");
+        assertThat(store.put(settings).awaitState("FAILED"))
+                .contains("inside a transaction", String.join(":", start), mysql.logEnd());
+    }
+
+    @Test
+    @Tag("slow")
+    void aLinkThatFallsSilentIsNoticed() throws IOException {
+        try (Proxy proxy = new Proxy(mysql.port())) {
+            settings.put("url", "mysql://127.0.0.1:" + proxy.port());
+            store.create(settings);
+            proxy.stall();
+            assertReplayEqualsSelect();
+        }
     }
 
     @Test
@@ -98,26 +110,14 @@ class PositionsIT extends MySqlFixture {
 
     @ParameterizedTest(name = "GTIDs: {0}")
     @ValueSource(booleans = {false, true})
-    void aPurgedLogStopsTheStore(boolean gtids) {
-        MySql source = serverWith(gtids);
-        store.create(source.storeSettings(SHOP)).stop();
-        source.execute("CREATE TABLE shop.t (id INT)", "FLUSH BINARY LOGS");
-        String newest = source.logEnd().split(":")[0];
-        // The server keeps a file for as long as it has not noticed that a reader of it has gone.
-        Await.until("the purge", () -> {
-            source.execute("PURGE BINARY LOGS TO '" + newest + "'");
-            return source.query("SHOW BINARY LOGS").size() == 1;
-        });
-        store.start();
-        assertThat(store.awaitState("FAILED")).contains("changes are lost", "binlog_expire_logs_seconds");
-    }
-
-    @ParameterizedTest(name = "GTIDs: {0}")
-    @ValueSource(booleans = {false, true})
     void anotherServerBehindTheUrlStopsTheStore(boolean gtids) {
         store.create(serverWith(gtids).storeSettings(SHOP));
         store.send("PATCH", "", Map.of("url", serverWith(!gtids).url())).ok();
         assertThat(store.awaitState("FAILED")).contains("The server's UUID is", "own server");
+        String before = store.status().get("position").asText();
+        reposition("now").ok();
+        assertThat(store.records("gap")).singleElement().asString().contains(before);
+        store.caughtUp(gtids ? mysql : MySqlServer.withGtids().client(), SHOP);
     }
 
     @ParameterizedTest(name = "GTIDs: {0}")

@@ -35,6 +35,43 @@ final class RandomTables {
         return script.toArray(String[]::new);
     }
 
+    /** Updates of JSON documents that the server logs as edits. */
+    String[] partialUpdates(String table) {
+        List<String> script = new ArrayList<>(
+                List.of(
+                        "CREATE TABLE " + table + " (id INT PRIMARY KEY, a JSON, n INT, b JSON)",
+                        "SET binlog_row_value_options = PARTIAL_JSON",
+                        "SET @doc = JSON_OBJECT('pad', REPEAT('x', 900), 'a', REPEAT('y', 300), 'b \"c', JSON_ARRAY(REPEAT('z', 99), 2, JSON_OBJECT('a', 'é')))"));
+        for (int id = 0; id < 100; id++) {
+            script.add("INSERT INTO " + table + " VALUES (" + id + ", @doc, 0, " + pick("@doc", "NULL") + ")");
+            for (int step = 0; step < 3; step++) {
+                String column = pick("a", "b");
+                script.add("UPDATE " + table + " SET n = n + 1, " + column + " = "
+                        + edit(random.nextBoolean() ? column : edit(column)) + " WHERE id = " + id);
+            }
+        }
+        return script.toArray(String[]::new);
+    }
+
+    /** The SQL of a column's type. */
+    String columnType() {
+        return type().sql;
+    }
+
+    private String edit(String document) {
+        String path = "'$"
+                + pick(
+                        ".a",
+                        ".new",
+                        ".a[0]",
+                        ".\"b \\\\\"c\"" + pick("", "[0]", "[1]", "[7]", "[last]", "[last-1]", "[2].a", "[2].b"))
+                + "'";
+        return random.nextInt(3) == 0
+                ? "JSON_REMOVE(" + document + ", " + path + ")"
+                : pick("JSON_SET(", "JSON_REPLACE(") + document + ", " + path + ", "
+                        + pick(integer(), "'é'", "NULL", "JSON_ARRAY(1)") + ")";
+    }
+
     private Type type() {
         int fraction = random.nextInt(7);
         int precision = 1 + random.nextInt(65);

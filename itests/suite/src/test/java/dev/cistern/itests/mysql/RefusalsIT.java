@@ -3,8 +3,6 @@ package dev.cistern.itests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.itests.harness.MySqlServer;
-import dev.cistern.itests.harness.Replica;
-import dev.cistern.itests.harness.Workspace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -68,22 +66,22 @@ class RefusalsIT extends MySqlFixture {
         assertThat(store.awaitState("FAILED")).contains("GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT");
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "compressed-transaction, compressed transaction",
-        "json-partial, partial JSON",
-        "xa-rollback, XA transaction"
-    })
-    void anUnreadableEventStopsTheStore(String script, String cause) {
+    @Test
+    void anIdThatTheServerHasIsRefused() {
+        settings.put("server.id", "1");
+        assertThat(store.put(settings).awaitState("FAILED")).contains("server_id 1", "server.id");
+    }
+
+    @Test
+    void editsToADocumentThatIsNotLoggedStopTheStore() {
         store.create(settings);
-        server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql"));
-        Replica.mark(mysql, SHOP);
-        assertThat(store.awaitState("FAILED")).contains("At binlog.", cause, "cannot be read");
-        assertThat(store.records("begin", "insert"))
-                .extracting(record -> record.get("op").asText())
-                .endsWith("insert");
-        assertThat(store.records("update", "delete")).isEmpty();
-        assertThat(store.get("/records").body()).doesNotContain(Replica.MARKER_TABLE);
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, doc JSON)",
+                "INSERT INTO t VALUES (1, JSON_ARRAY(REPEAT('x', 200), 1))",
+                "SET binlog_row_value_options = PARTIAL_JSON, binlog_row_image = MINIMAL",
+                "UPDATE t SET doc = JSON_SET(doc, '$[1]', 2)");
+        assertThat(store.awaitState("FAILED")).contains("At binlog.", "shop.t.doc", "binlog_row_image=FULL");
+        assertThat(store.records("update")).isEmpty();
     }
 
     @Test
@@ -104,7 +102,6 @@ class RefusalsIT extends MySqlFixture {
     @CsvSource(
             delimiter = '|',
             value = {
-                "id INT PRIMARY KEY, a CHAR(3) CHARSET hp8 | none.none.none | character set hp8 cannot be read",
                 "id INT PRIMARY KEY, a CHAR(3)             | shop.t.id      | part of the table's key",
                 "id INT PRIMARY KEY, a MEDIUMTEXT, b LONGTEXT AS (REPEAT('x', 30000000)) STORED | none.none.none | Raise JAVA_MAX_MEM"
             },

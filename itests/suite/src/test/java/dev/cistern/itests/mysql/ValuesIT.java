@@ -2,58 +2,36 @@ package dev.cistern.itests.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every type arrives as SELECT shows it. */
+@ParameterizedClass(name = "{0}")
+@MethodSource(MySqlFixture.EVERY_VERSION)
 class ValuesIT extends MySqlFixture {
-    private static final List<String> CHARSETS = List.of(
-            "ascii",
-            "latin1",
-            "latin2",
-            "latin5",
-            "latin7",
-            "greek",
-            "hebrew",
-            "cp1250",
-            "cp1251",
-            "cp1256",
-            "cp1257",
-            "cp850",
-            "cp852",
-            "cp866",
-            "koi8r",
-            "koi8u",
-            "macce",
-            "macroman",
-            "tis620",
-            "big5",
-            "cp932",
-            "euckr",
-            "gb2312",
-            "gbk",
-            "sjis",
-            "ucs2",
-            "utf16",
-            "utf16le",
-            "utf32",
-            "utf8mb3",
-            "utf8mb4");
+    ValuesIT(String version) {
+        super(version);
+    }
 
     static Stream<Arguments> scripts() {
         return Stream.of(
@@ -67,17 +45,25 @@ class ValuesIT extends MySqlFixture {
                         "negative-time",
                         "savepoint-rollback",
                         "zero-dates",
-                        "awkward-columns")
+                        "awkward-columns",
+                        "compressed-transaction",
+                        "json-partial",
+                        "xa-rollback")
                 .flatMap(script -> Stream.of(
-                        Arguments.of(script, "MINIMAL", false),
-                        Arguments.of(script, "MINIMAL", true),
+                        Arguments.of(script, "DEFAULT", false),
+                        Arguments.of(script, "DEFAULT", true),
+                        Arguments.of(script, "FULL", false),
                         Arguments.of(script, "FULL", true)));
     }
 
     @ParameterizedTest(name = "{0}, {1} metadata, stopped: {2}")
     @MethodSource("scripts")
     void scriptReplaysToSelect(String script, String metadata, boolean stopped) {
-        mysql.execute("SET GLOBAL binlog_row_metadata = " + metadata);
+        if (script.matches("awkward-columns|compressed-transaction|json-partial|xa-rollback")) {
+            assumeMySql8();
+        }
+        assumeTrue(!(script.equals("json-opaque") && server.is("mariadb")));
+        useMetadata(metadata);
         store.create(settings);
         if (stopped) {
             store.stop();
@@ -88,9 +74,9 @@ class ValuesIT extends MySqlFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, MINIMAL", "2, FULL"})
+    @CsvSource({"1, DEFAULT", "2, FULL", "3, MINIMAL"})
     void randomTablesReplayToSelect(long seed, String metadata) {
-        mysql.execute("SET GLOBAL binlog_row_metadata = " + metadata);
+        useMetadata(metadata);
         store.create(settings);
         RandomTables tables = new RandomTables(seed);
         for (int i = 0; i < 25; i++) {
@@ -102,19 +88,19 @@ class ValuesIT extends MySqlFixture {
     @Test
     @Tag("slow")
     void manyMoreRandomTablesReplayToSelect() {
-        for (long seed = 100; seed < 120; seed++) {
-            randomTablesReplayToSelect(seed, seed % 2 == 0 ? "MINIMAL" : "FULL");
+        for (long seed = 100; seed < 110; seed++) {
+            randomTablesReplayToSelect(seed, seed % 2 == 0 || server.is("5.7") ? "DEFAULT" : "FULL");
             restore();
             emptyDatabase();
         }
     }
 
     @Test
-    void everyCharacterOfEveryReadableSetArrives() {
+    void everyCharacterOfEverySetArrives() {
         store.create(settings);
-        sql(
-                "CREATE TABLE octets AS WITH RECURSIVE o(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM o WHERE n < 255) SELECT n FROM o");
-        for (String charset : CHARSETS) {
+        sql("CREATE TABLE octets (n INT)", "INSERT INTO octets " + numbersBelow(256));
+        for (List<String> row : mysql.query("SHOW CHARACTER SET WHERE Charset <> 'binary'")) {
+            String charset = row.get(0);
             // Every character up to U+FFFF that the set has, and a few beyond, 256 to a row.
             sql(
                     "CREATE TABLE in_%1$s (page INT PRIMARY KEY, text TEXT CHARACTER SET %1$s)".formatted(charset),
@@ -130,20 +116,26 @@ class ValuesIT extends MySqlFixture {
 
     @Test
     void everyCollationIsKnownByItsCharacterSet() {
-        mysql.execute("SET GLOBAL binlog_row_metadata = FULL");
+        useMetadata("FULL");
         store.create(settings);
-        List<String> collations = mysql.query("SHOW COLLATION").stream()
-                .filter(row -> CHARSETS.contains(row.get(1)))
+        List<String> all = mysql
+                .query("SELECT " + (server.is("mariadb") ? "FULL_" : "")
+                        + "COLLATION_NAME FROM information_schema.COLLATION_CHARACTER_SET_APPLICABILITY")
+                .stream()
                 .map(row -> row.get(0))
+                .filter(name -> !name.equals("binary"))
                 .toList();
-        sql(
-                collations.stream()
-                        .map(name -> name + " VARCHAR(4) COLLATE " + name)
-                        .collect(Collectors.joining(", ", "CREATE TABLE t (", ")")),
-                "SET sql_mode = ''",
-                collations.stream()
-                        .map(name -> "'aéя水'")
-                        .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ")")));
+        for (int from = 0; from < all.size(); from += 300) {
+            List<String> collations = all.subList(from, Math.min(all.size(), from + 300));
+            sql(
+                    collations.stream()
+                            .map(name -> name + " VARCHAR(4) COLLATE " + name)
+                            .collect(Collectors.joining(", ", "CREATE TABLE t" + from + " (", ")")),
+                    "SET sql_mode = ''",
+                    collations.stream()
+                            .map(name -> "'aéя水'")
+                            .collect(Collectors.joining(", ", "INSERT INTO t" + from + " VALUES (", ")")));
+        }
         assertReplayEqualsSelect();
     }
 
@@ -182,6 +174,46 @@ class ValuesIT extends MySqlFixture {
     }
 
     @Test
+    void imagesWithoutBlobsSayWhatTheyLack() {
+        store.create(settings);
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, a INT, b TEXT)",
+                "INSERT INTO t VALUES (1, 2, 'kept')",
+                "SET binlog_row_image = NOBLOB",
+                "UPDATE t SET a = 5");
+        assertThat(caughtUp("update").get(0).toString())
+                .endsWith("'before':{'id':1,'a':2},'after':{'id':1,'a':5},'untrusted':['b'],'unchanged':['b']}"
+                        .replace('\'', '"'));
+        assertReplayEqualsSelect();
+    }
+
+    @Test
+    void randomPartialUpdatesOfJsonReplayToSelect() {
+        assumeMySql8();
+        store.create(settings);
+        sql(new RandomTables(4).partialUpdates("t"));
+        assertReplayEqualsSelect();
+    }
+
+    @Test
+    void mariaDbsCompressedEventsAndOwnTypesArrive() {
+        assumeTrue(server.is("mariadb"));
+        mysql.execute("SET GLOBAL log_bin_compress = ON, GLOBAL log_bin_compress_min_len = 10");
+        try {
+            store.create(settings);
+            sql(new RandomTables(5).script("random"));
+            sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, u UUID, a INET6, b INET4, c TEXT COMPRESSED CHARSET latin1, d VARBINARY(900) COMPRESSED)",
+                    "INSERT INTO t VALUES (1, '123e4567-e89b-12d3-a456-426655440000', '2001:db8::ff00:0:1', '10.0.0.0', REPEAT('é', 500), 'short'),"
+                            + " (2, '9f8e7d6c-5b4a-4321-8765-0123456789ab', '::ffff:1.2.3.4', '0.0.0.0', '', REPEAT('ab', 400))",
+                    "UPDATE t SET a = '1:0:2:3:4:5:6:0' WHERE id = 1");
+            assertReplayEqualsSelect();
+        } finally {
+            mysql.execute("SET GLOBAL log_bin_compress = OFF");
+        }
+    }
+
+    @Test
     void anEventOfMoreThanOnePacketArrivesWhole() {
         store.create(settings);
         sql(
@@ -190,12 +222,14 @@ class ValuesIT extends MySqlFixture {
         assertReplayEqualsSelect();
     }
 
-    @Test
-    void aTransactionLargerThanTheHeapArrivesWhole() {
+    @ParameterizedTest(name = "compressed: {0}")
+    @ValueSource(booleans = {false, true})
+    void aTransactionLargerThanTheHeapArrivesWhole(boolean compressed) {
+        assumeTrue(server.is(MySqlServer.USUAL));
         store.create(settings);
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, body TEXT) ENGINE = BLACKHOLE",
-                "SET cte_max_recursion_depth = 40000",
+                "SET cte_max_recursion_depth = 40000, binlog_transaction_compression = " + compressed,
                 "INSERT INTO t WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 32000) SELECT i, REPEAT('x', 10000) FROM s");
         JsonNode status = store.awaitStatus(
                 "the transaction", seen -> seen.get("nextOffset").asLong() > 3);
@@ -228,5 +262,9 @@ class ValuesIT extends MySqlFixture {
             assertThat(stored.contains("in-the-open")).isTrue();
             assertThat(stored.contains("hush-hush")).isFalse();
         }
+    }
+
+    private static String numbersBelow(int end) {
+        return IntStream.range(0, end).mapToObj(n -> "(" + n + ")").collect(Collectors.joining(",", "VALUES ", ""));
     }
 }

@@ -4,26 +4,28 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import dev.cistern.api.CisternException;
-import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
 import dev.cistern.binlog.event.EventType;
-import dev.cistern.binlog.event.GtidSet;
 import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.log.EventSource;
+import java.io.EOFException;
 import org.jspecify.annotations.Nullable;
 
 /** The checked events of one dump, and where each lies in the server's files. */
-public final class BinlogStream implements AutoCloseable {
+public final class BinlogStream implements EventSource {
     private static final long MAX_DUMP_OFFSET = 0xFFFF_FFFFL;
 
     private final ReplicaConnection connection;
-    /** The server gives its opening event a checksum because the connection announced CRC32. */
-    private final EventParser parser = new EventParser(true);
+    private final EventParser parser = EventParser.forDump();
+
     /** Events before this are left out. */
     private final LogPoint wanted;
 
     private LogPoint eventStart;
     private LogPoint point;
+    private @Nullable Event last;
 
     private BinlogStream(ReplicaConnection connection, Command dump, LogPoint wanted) {
         this.connection = connection;
@@ -39,49 +41,42 @@ public final class BinlogStream implements AutoCloseable {
         return new BinlogStream(connection, new DumpBinaryLogCommand(serverId, from.file(), offset), from);
     }
 
-    static BinlogStream after(ReplicaConnection connection, long serverId, GtidSet processed) {
+    static BinlogStream after(ReplicaConnection connection, long serverId, Gtids processed, boolean mariaDb) {
+        LogPoint unknown = new LogPoint("", 0);
+        if (mariaDb) {
+            connection.execute("SET @slave_connect_state = '" + processed + "'");
+            return new BinlogStream(connection, new DumpBinaryLogCommand(serverId, "", LogPoint.FILE_START), unknown);
+        }
         Command dump = new DumpBinaryLogGtidCommand(
                 serverId, "", LogPoint.FILE_START, new com.github.shyiko.mysql.binlog.GtidSet(processed.toString()));
-        return new BinlogStream(connection, dump, new LogPoint("", 0));
+        return new BinlogStream(connection, dump, unknown);
     }
 
-    /** The next event, valid until the next call. The end of the stream is a failure. */
-    public Event next() {
-        Event event = poll();
-        if (event == null) {
-            throw connection.ended();
-        }
-        return event;
-    }
-
-    /** The next event, valid until the next call; null at the end of the stream. */
+    @Override
     public @Nullable Event poll() {
-        while (true) {
-            ByteReader bytes;
-            Event event;
-            try {
-                bytes = connection.nextEvent();
-                if (bytes == null) {
-                    return null;
-                }
-                event = parser.parse(bytes.array(), bytes.position(), bytes.remaining());
-            } catch (CisternException e) {
-                throw point.file().isEmpty() || e.kind() == CisternException.Kind.TRANSIENT ? e : e.at("At " + point);
+        do {
+            if (last != null) {
+                last.finish();
             }
-            if (track(event)) {
-                return event;
-            }
-        }
+            eventStart = point;
+            last = connection.nextEvent(parser);
+        } while (last != null && !track(last));
+        return last;
     }
 
-    /** Where the last event starts. */
+    @Override
     public LogPoint eventStart() {
         return eventStart;
     }
 
-    /** Where the last event ends. */
+    @Override
     public LogPoint point() {
-        return isBeforeWanted() ? wanted : point;
+        return isBeforeWanted(point) ? wanted : point;
+    }
+
+    /** The failure for a dump that should have waited at the log's end. */
+    public CisternException ended() {
+        return connection.failure(new EOFException("the server ended the binlog stream"));
     }
 
     @Override
@@ -99,15 +94,13 @@ public final class BinlogStream implements AutoCloseable {
                 point = point.after(event);
                 eventStart =
                         event.nextPosition() == 0 ? point : new LogPoint(point.file(), point.offset() - event.size());
-                return event.type() == EventType.FORMAT_DESCRIPTION
-                        || !(eventStart.offset() < wanted.offset()
-                                && point.file().equals(wanted.file()));
+                return event.type() == EventType.FORMAT_DESCRIPTION || !isBeforeWanted(eventStart);
             }
         }
         return true;
     }
 
-    private boolean isBeforeWanted() {
-        return point.offset() < wanted.offset() && point.file().equals(wanted.file());
+    private boolean isBeforeWanted(LogPoint place) {
+        return place.offset() < wanted.offset() && place.file().equals(wanted.file());
     }
 }

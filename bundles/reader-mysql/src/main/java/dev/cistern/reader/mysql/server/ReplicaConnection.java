@@ -1,18 +1,23 @@
 package dev.cistern.reader.mysql.server;
 
 import com.github.shyiko.mysql.binlog.network.Authenticator;
+import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import java.io.EOFException;
+import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.event.EventParser;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,18 +32,18 @@ final class ReplicaConnection implements AutoCloseable {
 
     private static final int ERROR = 0xFF;
     private static final int END = 0xFE;
-    private static final int READ_TIMEOUT_MILLIS = 30_000;
+    private static final int READ_TIMEOUT_MILLIS = 20_000;
     /** The heartbeat is in nanoseconds. The write timeout lets slow storage hold the server up without being cut off. */
     private static final String SESSION = "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32',"
             + " @master_heartbeat_period = 1000000000, @source_heartbeat_period = 1000000000,"
-            + " SESSION net_write_timeout = 3600";
+            + " @mariadb_slave_capability = 4, SESSION net_write_timeout = 3600";
 
     private final Endpoint endpoint;
     private final Socket socket;
     private final PacketChannel channel;
     private final PacketReader packets;
 
-    ReplicaConnection(Endpoint endpoint, Socket socket, int timeoutMillis) {
+    ReplicaConnection(Endpoint endpoint, Socket socket, boolean secure, int timeoutMillis) {
         this.endpoint = endpoint;
         this.socket = socket;
         try {
@@ -47,14 +52,22 @@ final class ReplicaConnection implements AutoCloseable {
             channel = new PacketChannel(socket);
             byte[] greeting = channel.read();
             throwIfError(new ByteReader(greeting));
-            new Authenticator(new GreetingPacket(greeting), channel, null, endpoint.user(), endpoint.password())
-                    .authenticate();
+            GreetingPacket hello = new GreetingPacket(greeting);
+            Socket link = secure ? upgrade(hello) : socket;
+            new Authenticator(hello, channel, null, endpoint.user(), endpoint.password()).authenticate();
             channel.authenticationComplete();
-            channel.write(new QueryCommand(SESSION));
-            throwIfError(new ByteReader(channel.read()));
+            execute(SESSION);
             // The server is silent until the next command, so the library's buffer is empty and can be bypassed.
-            packets = new PacketReader(
-                    socket.getInputStream(), Runtime.getRuntime().maxMemory());
+            packets = new PacketReader(link.getInputStream(), this::failure);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    void execute(String sql) {
+        try {
+            channel.write(new QueryCommand(sql));
+            throwIfError(new ByteReader(channel.read()));
         } catch (IOException e) {
             throw failure(e);
         }
@@ -68,9 +81,9 @@ final class ReplicaConnection implements AutoCloseable {
         }
     }
 
-    /** The next event's bytes, valid until the next call; null if the server has ended the dump. */
+    /** The next event, valid until the next call; null if the server has ended the dump. */
     @Nullable
-    ByteReader nextEvent() {
+    Event nextEvent(EventParser parser) {
         try {
             ByteReader packet = packets.next();
             throwIfError(packet);
@@ -78,14 +91,15 @@ final class ReplicaConnection implements AutoCloseable {
             if (marker != 0 && marker != END) {
                 throw new IOException("a packet starts with the unknown byte " + marker);
             }
-            return marker == END ? null : packet;
+            if (marker == END) {
+                return null;
+            }
+            return packets.hasRest()
+                    ? parser.parseStart(packet.array(), packet.position(), packet.remaining(), packets)
+                    : parser.parse(packet.array(), packet.position(), packet.remaining());
         } catch (IOException e) {
             throw failure(e);
         }
-    }
-
-    CisternException ended() {
-        return failure(new EOFException("the server ended the binlog stream"));
     }
 
     @Override
@@ -101,6 +115,18 @@ final class ReplicaConnection implements AutoCloseable {
         }
     }
 
+    private Socket upgrade(GreetingPacket hello) throws IOException {
+        if ((hello.getServerCapabilities() & ClientCapabilities.SSL) == 0) {
+            throw new SSLException(ServerErrors.NO_TLS);
+        }
+        SSLRequestCommand request = new SSLRequestCommand();
+        request.setCollation(hello.getServerCollation());
+        channel.write(request);
+        SSLSocket secured = endpoint.tls().wrap(socket, endpoint.host());
+        channel.upgradeToSSL(plain -> secured, null);
+        return secured;
+    }
+
     private static void throwIfError(ByteReader packet) throws IOException {
         if (!packet.hasRemaining()) {
             throw new IOException("a packet is empty");
@@ -112,7 +138,7 @@ final class ReplicaConnection implements AutoCloseable {
         }
     }
 
-    private CisternException failure(IOException cause) {
+    CisternException failure(IOException cause) {
         close();
         return cause instanceof ServerException refusal
                 ? ServerErrors.of(endpoint, refusal.getErrorCode(), String.valueOf(refusal.getMessage()))

@@ -1,7 +1,8 @@
 package dev.cistern.reader.mysql.server;
 
-import dev.cistern.binlog.event.GtidSet;
+import dev.cistern.api.CisternException;
 import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.Gtids;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,6 +20,9 @@ public final class Server {
         T ask(Connection connection) throws SQLException;
     }
 
+    /** The id under which a dump ends at the log's present end, where any other waits. */
+    public static final long TO_THE_END = 0;
+
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
     private static final int QUESTION_TIMEOUT_MILLIS = 120_000;
 
@@ -27,9 +31,35 @@ public final class Server {
     private final Map<Object, AutoCloseable> open = new ConcurrentHashMap<>();
 
     private volatile boolean closed;
+    private boolean secure;
 
     public Server(Endpoint endpoint) {
         this.endpoint = endpoint;
+        Tls.Mode mode = endpoint.tls().mode();
+        // Encrypting loopback costs time and protects nothing, so that waits until the server insists.
+        secure = mode == Tls.Mode.PREFERRED ? !endpoint.isLoopback() : mode != Tls.Mode.DISABLED;
+    }
+
+    /** Asks the first question, which settles whether TLS is used where it is only preferred. */
+    public <T> T greet(Question<T> question) {
+        if (secure) {
+            // The driver would pass over a file that it cannot read.
+            endpoint.tls().context();
+        }
+        try {
+            return ask(question);
+        } catch (CisternException first) {
+            if (endpoint.tls().mode() != Tls.Mode.PREFERRED
+                    || !(secure ? ServerErrors.concernsTls(first) : ServerErrors.mayWantTls(first))) {
+                throw first;
+            }
+            secure = !secure;
+            try {
+                return ask(question);
+            } catch (CisternException second) {
+                throw secure && ServerErrors.concernsTls(second) ? first : second;
+            }
+        }
     }
 
     /** Asks on a connection of its own: questions are rare, and an idle connection would time out. */
@@ -47,19 +77,14 @@ public final class Server {
         }
     }
 
-    /** The log from a point on, waiting at its end. */
-    public BinlogStream follow(long serverId, LogPoint from) {
+    /** The log from a point on. */
+    public BinlogStream dump(long serverId, LogPoint from) {
         return BinlogStream.from(connect(), serverId, from);
     }
 
-    /** The transactions that are not in a set, waiting at the log's end. */
-    public BinlogStream follow(long serverId, GtidSet processed) {
-        return BinlogStream.after(connect(), serverId, processed);
-    }
-
-    /** The log from a point to its present end. */
-    public BinlogStream scan(LogPoint from) {
-        return follow(0, from);
+    /** The transactions that are not in a set. */
+    public BinlogStream dump(long serverId, Gtids processed, boolean mariaDb) {
+        return BinlogStream.after(connect(), serverId, processed, mariaDb);
     }
 
     public void close() {
@@ -77,6 +102,9 @@ public final class Server {
                 "allowLocalInfile", "false",
                 "connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS),
                 "socketTimeout", String.valueOf(QUESTION_TIMEOUT_MILLIS)));
+        if (secure) {
+            properties.putAll(endpoint.tls().driverOptions());
+        }
         return Configuration.parse("jdbc:mariadb://" + endpoint + "/", properties);
     }
 
@@ -84,7 +112,7 @@ public final class Server {
         open.keySet().removeIf(connection -> connection instanceof Socket socket && socket.isClosed());
         Socket socket = new Socket();
         track(socket, socket);
-        return new ReplicaConnection(endpoint, socket, CONNECT_TIMEOUT_MILLIS);
+        return new ReplicaConnection(endpoint, socket, secure, CONNECT_TIMEOUT_MILLIS);
     }
 
     private void track(AutoCloseable breaker, Object connection) {

@@ -9,6 +9,7 @@ import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -23,19 +24,23 @@ class PacketReaderTest {
     void aPayloadOfAnySizeIsJoinedAndTheNextFollows(int size) throws IOException {
         byte[] payload = new byte[size];
         new Random(size).nextBytes(payload);
-        PacketReader reader = new PacketReader(trickle(frame(payload).put(frame(new byte[] {42}))), Long.MAX_VALUE);
-
+        PacketReader reader =
+                new PacketReader(trickle(frame(payload).put(frame(new byte[] {42}))), UncheckedIOException::new);
         ByteReader first = reader.next();
-        assertThat(Arrays.equals(first.bytes(first.remaining()), payload)).isTrue();
+        ByteWriter joined = new ByteWriter()
+                .put(first.bytes(first.remaining()))
+                .put(reader.readNBytes(size - Math.min(size, 262_144)));
+        assertThat(Arrays.equals(joined.toByteArray(), payload)).isTrue();
         assertThat(reader.next().u8()).isEqualTo(42);
-        assertThatThrownBy(reader::next).isInstanceOf(EOFException.class);
+        assertThatThrownBy(reader::next).hasCauseInstanceOf(EOFException.class);
     }
 
     @Test
     void aPayloadThatBreaksOffIsAnError() {
         ByteWriter cut = frame(new byte[100]);
         cut.truncate(50);
-        assertThatThrownBy(new PacketReader(trickle(cut), Long.MAX_VALUE)::next).isInstanceOf(EOFException.class);
+        assertThatThrownBy(new PacketReader(trickle(cut), UncheckedIOException::new)::next)
+                .hasCauseInstanceOf(EOFException.class);
     }
 
     private static ByteWriter frame(byte[] payload) {

@@ -3,7 +3,7 @@ package dev.cistern.reader.postgres.server;
 import dev.cistern.api.CisternException;
 import java.util.Optional;
 
-/** The store's replication slot. It is made once, for a new store: making another would hide what the first had held. */
+/** The store's replication slot. Making another hides what the first held, so that takes an order and a gap. */
 public final class Slot {
     private static final String STATE = """
             SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
@@ -31,23 +31,35 @@ public final class Slot {
         return state().map(State::confirmedLsn).orElseThrow();
     }
 
+    public boolean isIntactAt(long lsn) {
+        return faultAt(lsn).isEmpty();
+    }
+
     /** Refuses a slot that can no longer give all that follows an LSN. */
     public void requireIntactAt(long lsn) {
-        State state =
-                state().orElseThrow(() -> lost("is gone", "Keep others from dropping it; a failover loses it too"));
+        faultAt(lsn).ifPresent(fault -> {
+            throw fault;
+        });
+    }
+
+    private Optional<CisternException> faultAt(long lsn) {
+        State state = state().orElse(null);
+        if (state == null) {
+            return lost("is gone", "Keep others from dropping it; a failover loses it too");
+        }
         if (state.lost) {
-            throw lost("was invalidated", "Raise max_slot_wal_keep_size or idle_replication_slot_timeout");
+            return lost("was invalidated", "Raise max_slot_wal_keep_size or idle_replication_slot_timeout");
         }
         if (state.confirmedLsn > lsn) {
-            throw lost(
+            return lost(
                     "was advanced to " + Lsn.text(state.confirmedLsn) + ", past the store's position " + Lsn.text(lsn),
                     "Let nothing else use it, and restore no older copy of the store");
         }
-        if (state.endOfWal < lsn) {
-            throw lost(
-                    "is on a server whose WAL ends before the store's position " + Lsn.text(lsn),
-                    "The server was restored to an earlier time");
-        }
+        return state.endOfWal < lsn
+                ? lost(
+                        "is on a server whose WAL ends before the store's position " + Lsn.text(lsn),
+                        "The server was restored to an earlier time")
+                : Optional.empty();
     }
 
     public long retainedBytes() {
@@ -81,9 +93,9 @@ public final class Slot {
                 .findFirst();
     }
 
-    private CisternException lost(String how, String prevention) {
-        return CisternException.fatal(
+    private Optional<CisternException> lost(String how, String prevention) {
+        return Optional.of(CisternException.fatal(
                 "The slot " + name + " " + how + ", so changes are lost",
-                prevention + "; then " + ServerErrors.START_ANEW);
+                prevention + "; then go on after a gap with cdc:reposition"));
     }
 }

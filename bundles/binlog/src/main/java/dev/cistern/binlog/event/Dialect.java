@@ -1,0 +1,23 @@
+package dev.cistern.binlog.event;
+
+/** What decides how a statement's text is read. */
+public record Dialect(long sqlMode, boolean mariaDb) {
+    /** How the catalogue and dumps write. */
+    public static final Dialect PLAIN = new Dialect(0, false);
+
+    private static final long REAL_AS_FLOAT = 1;
+    private static final long ANSI_QUOTES = 1L << 2;
+    private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
+
+    public boolean realIsFloat() {
+        return (sqlMode & REAL_AS_FLOAT) != 0;
+    }
+
+    public boolean doubleQuotesNames() {
+        return (sqlMode & ANSI_QUOTES) != 0;
+    }
+
+    public boolean backslashEscapes() {
+        return (sqlMode & NO_BACKSLASH_ESCAPES) == 0;
+    }
+}

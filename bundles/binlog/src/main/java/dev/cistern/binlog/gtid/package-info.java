@@ -1,0 +1,9 @@
+/** The ids of transactions, and sets of them, as MySQL and MariaDB write them. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.binlog.gtid;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

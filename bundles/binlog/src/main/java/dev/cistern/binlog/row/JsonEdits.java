@@ -1,0 +1,198 @@
+package dev.cistern.binlog.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.bytes.JsonStrings;
+import dev.cistern.binlog.event.Damage;
+import dev.cistern.binlog.event.PackedInteger;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the edits of a partial JSON update to the document before it. Only the containers on their paths are opened.
+ *
+ * <pre>
+ * edit = operation:1  path:sized  [binaryJson:sized]
+ * </pre>
+ */
+final class JsonEdits {
+    private static final int REPLACE = 0;
+    private static final int INSERT = 1;
+    private static final int REMOVE = 2;
+    private static final int MAX_DEPTH = 100;
+    private static final JsonFactory JSON = new JsonFactory();
+    private static final Pattern INDEX = Pattern.compile("\\[(?:(\\d{1,10})|last(?:-(\\d{1,10}))?)]");
+    /** MySQL keeps an object's members in this order. */
+    private static final Comparator<byte[]> KEY_ORDER =
+            Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
+
+    /** A value in binary form, or once it is opened its members or elements. */
+    private static final class Node {
+        final int type;
+        final ByteReader binary;
+
+        @Nullable
+        SortedMap<byte[], Node> members;
+
+        @Nullable
+        List<Node> elements;
+
+        Node(int type, ByteReader binary) {
+            this.type = type;
+            this.binary = binary;
+        }
+
+        SortedMap<byte[], Node> members() {
+            if (members == null) {
+                require(BinaryJson.isObject(type));
+                SortedMap<byte[], Node> opened = new TreeMap<>(KEY_ORDER);
+                BinaryJson.forEach(
+                        type,
+                        binary,
+                        (key, kind, value) -> opened.put(key.bytes(key.remaining()), new Node(kind, value)));
+                members = opened;
+            }
+            return members;
+        }
+
+        List<Node> elements() {
+            if (elements == null) {
+                List<Node> opened = new ArrayList<>();
+                BinaryJson.forEach(type, binary, (key, kind, value) -> opened.add(new Node(kind, value)));
+                elements = opened;
+            }
+            return elements;
+        }
+    }
+
+    private JsonEdits() {}
+
+    /** Prints the document after the edits. */
+    static ByteWriter format(ByteReader before, ByteReader edits, ByteWriter out) {
+        BinaryJson printer = new BinaryJson(out, (long) before.remaining() + edits.remaining());
+        Node root = new Node(before.u8(), before);
+        while (edits.hasRemaining()) {
+            int operation = edits.u8();
+            require(operation <= REMOVE);
+            String path = edits.utf8(PackedInteger.read(edits));
+            ByteReader value = operation == REMOVE ? null : edits.slice(PackedInteger.read(edits));
+            require(path.startsWith("$"));
+            root = requireNonNullElse(
+                    apply(root, path.substring(1), operation, value == null ? null : new Node(value.u8(), value), 0),
+                    root);
+        }
+        print(root, printer, out);
+        return out;
+    }
+
+    /** Returns what takes the node's place: itself, the value, or null if it is removed. */
+    private static @Nullable Node apply(
+            @Nullable Node node, String path, int operation, @Nullable Node value, int depth) {
+        if (path.isEmpty()) {
+            require(node != null || operation != REPLACE);
+            return value;
+        }
+        if (node == null || depth > MAX_DEPTH) {
+            throw misfit();
+        }
+        if (path.startsWith(".")) {
+            int end = endOfKey(path);
+            String rest = path.substring(end);
+            node.members()
+                    .compute(
+                            key(path.substring(1, end)),
+                            (key, member) -> apply(member, rest, operation, value, depth + 1));
+            return node;
+        }
+        Matcher leg = INDEX.matcher(path);
+        require(leg.lookingAt());
+        String rest = path.substring(leg.end());
+        // A path takes any other value for an array that holds just it.
+        if (!BinaryJson.isArray(node.type)) {
+            return apply(node, rest, operation, value, depth + 1);
+        }
+        List<Node> elements = node.elements();
+        long index = leg.group(1) != null
+                ? Long.parseLong(leg.group(1))
+                : elements.size() - 1 - Long.parseLong(requireNonNullElse(leg.group(2), "0"));
+        if (rest.isEmpty() && operation == INSERT) {
+            elements.add((int) Math.max(0, Math.min(index, elements.size())), requireNonNull(value));
+            return node;
+        }
+        Node element = apply(elements.get(Math.toIntExact(index)), rest, operation, value, depth + 1);
+        if (element == null) {
+            elements.remove((int) index);
+        } else {
+            elements.set((int) index, element);
+        }
+        return node;
+    }
+
+    private static int endOfKey(String path) {
+        boolean quoted = path.startsWith(".\"");
+        int end = 2;
+        while (end < path.length() && (quoted ? "\"" : ".[").indexOf(path.charAt(end)) < 0) {
+            end += quoted && path.charAt(end) == '\\' ? 2 : 1;
+        }
+        return quoted ? end + 1 : end;
+    }
+
+    private static byte[] key(String written) {
+        if (!written.startsWith("\"")) {
+            return written.getBytes(UTF_8);
+        }
+        try (JsonParser parser = JSON.createParser(written)) {
+            return parser.nextTextValue().getBytes(UTF_8);
+        } catch (IOException e) {
+            throw misfit().because(e);
+        }
+    }
+
+    private static void print(Node node, BinaryJson printer, ByteWriter out) {
+        String separator = "";
+        if (node.members != null) {
+            out.put('{');
+            for (Map.Entry<byte[], Node> member : node.members.entrySet()) {
+                JsonStrings.put(out.putUtf8(separator), member.getKey(), 0, member.getKey().length);
+                print(member.getValue(), printer, out.putUtf8(": "));
+                separator = ", ";
+            }
+            out.put('}');
+        } else if (node.elements != null) {
+            out.put('[');
+            for (Node element : node.elements) {
+                print(element, printer, out.putUtf8(separator));
+                separator = ", ";
+            }
+            out.put(']');
+        } else {
+            printer.value(node.type, node.binary, 0);
+        }
+    }
+
+    private static void require(boolean holds) {
+        if (!holds) {
+            throw misfit();
+        }
+    }
+
+    private static CisternException misfit() {
+        return Damage.of("a partial JSON update does not fit its document");
+    }
+}

@@ -1,0 +1,110 @@
+package dev.cistern.binlog.schema;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.binlog.sql.ColumnSpec;
+import dev.cistern.binlog.table.Columns;
+import dev.cistern.binlog.table.MariaDbType;
+import dev.cistern.binlog.table.WireType;
+import dev.cistern.binlog.text.MySqlCharset;
+import java.util.HexFormat;
+import java.util.List;
+
+/** A column as the server makes it from its declaration, with the set of its text; binary if it holds none. */
+record DeclaredColumn(Column column, MySqlCharset charset) {
+    private static final int MAX_VARCHAR_BYTES = 65_535;
+    private static final int DEFAULT_DECIMAL_DIGITS = 10;
+    private static final List<String> LARGE_SIZES = List.of("tiny", "", "medium", "long");
+
+    /** The set is the one that it gets if it holds text. */
+    static DeclaredColumn of(ColumnSpec spec, MySqlCharset textCharset) {
+        WireType wire = WireType.ofSqlType(spec.type()).orElseThrow();
+        boolean holdsText =
+                wire.hasLabels() || spec.type().endsWith("char") || spec.type().endsWith("text");
+        MySqlCharset charset = holdsText ? textCharset : MySqlCharset.BINARY;
+        boolean binary = charset == MySqlCharset.BINARY;
+        if (wire == WireType.VARCHAR && spec.length() * charset.maxBytes() > MAX_VARCHAR_BYTES) {
+            wire = WireType.BLOB;
+        }
+        boolean ownType = MariaDbType.named(spec.type()).isPresent();
+        long length = switch (wire) {
+            case CHAR -> spec.length() < 0 && !ownType ? 1 : spec.length();
+            case BIT -> Math.max(spec.length(), 1);
+            case DECIMAL -> spec.length() > 0 ? spec.length() : DEFAULT_DECIMAL_DIGITS;
+            case BLOB, YEAR, TIME, DATETIME, TIMESTAMP -> -1;
+            default -> spec.length();
+        };
+        int scale = switch (wire) {
+            case DECIMAL -> Math.max(spec.scale(), 0);
+            case TIME, DATETIME, TIMESTAMP -> (int) Math.max(spec.length(), 0);
+            default -> spec.scale();
+        };
+        String name = switch (wire) {
+            case CHAR -> ownType ? spec.type() : binary ? "binary" : "char";
+            case VARCHAR -> binary ? "varbinary" : "varchar";
+            case BLOB -> largeSize(spec, charset) + (binary ? "blob" : "text");
+            default -> spec.type();
+        };
+        List<String> labels =
+                spec.labels().stream().map(label -> stored(label, charset)).toList();
+        boolean unsigned = spec.unsigned() && wire != WireType.YEAR;
+        String declared = Columns.declaredType(name, length, scale, labels, unsigned);
+        LogicalType type = wire.logicalType(unsigned, charset, declared);
+        return new DeclaredColumn(
+                new Column(
+                        spec.name(), type, null, declared, length, scale, spec.nullable(), spec.defaultValue(), labels),
+                charset);
+    }
+
+    /** After CONVERT TO CHARACTER SET, which makes a TEXT larger if it needs that to hold as many characters. */
+    DeclaredColumn convertedTo(MySqlCharset target) {
+        if (charset == MySqlCharset.BINARY) {
+            return this;
+        }
+        String type = Columns.typeName(column.declaredType());
+        boolean large = type.endsWith("text");
+        long length =
+                large ? maxBytes(LARGE_SIZES.indexOf(type.replace("text", ""))) / charset.maxBytes() : column.length();
+        List<ColumnSpec.Label> labels = column.labels().stream()
+                .map(label -> new ColumnSpec.Label(label, false))
+                .toList();
+        return of(
+                new ColumnSpec(
+                        column.name(),
+                        large ? "text" : type,
+                        labels.isEmpty() ? length : -1,
+                        -1,
+                        false,
+                        labels,
+                        null,
+                        column.nullable(),
+                        column.defaultValue()),
+                target);
+    }
+
+    /** With a length, it is the smallest that holds it. */
+    private static String largeSize(ColumnSpec spec, MySqlCharset charset) {
+        if (spec.length() <= 0) {
+            return spec.type().substring(0, spec.type().length() - "text".length());
+        }
+        int size = 0;
+        while (size < LARGE_SIZES.size() - 1 && maxBytes(size) < spec.length() * charset.maxBytes()) {
+            size++;
+        }
+        return LARGE_SIZES.get(size);
+    }
+
+    private static long maxBytes(int size) {
+        return (1L << (8 * (size + 1))) - 1;
+    }
+
+    private static String stored(ColumnSpec.Label label, MySqlCharset charset) {
+        String text =
+                label.hex() ? charset.decode(HexFormat.of().parseHex(label.text())) : charset.asStored(label.text());
+        int end = text.length();
+        while (charset != MySqlCharset.BINARY && end > 0 && text.charAt(end - 1) == ' ') {
+            end--;
+        }
+        return text.substring(0, end);
+    }
+}

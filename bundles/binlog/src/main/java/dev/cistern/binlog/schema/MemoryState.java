@@ -1,0 +1,32 @@
+package dev.cistern.binlog.schema;
+
+import dev.cistern.api.reader.ReaderState;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A state that is stored nowhere. */
+public final class MemoryState implements ReaderState {
+    private final Map<String, byte[]> values = new HashMap<>();
+
+    @Override
+    public Set<String> keys() {
+        return values.keySet();
+    }
+
+    @Override
+    public Optional<byte[]> get(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    @Override
+    public void put(String key, byte[] value) {
+        values.put(key, value);
+    }
+
+    @Override
+    public void remove(String key) {
+        values.remove(key);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cistern.binlog.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.sql.Script;
+import dev.cistern.binlog.sql.Statements;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Reads definitions from a file of CREATE TABLE statements, such as {@code mysqldump --no-data} writes. */
+public final class SchemaFile {
+    private static final int MAX_BYTES = 16 << 20;
+
+    private SchemaFile() {}
+
+    /** The tables and views that it leaves. The server's {@code lower_case_table_names} decides how they are spelt. */
+    public static Map<TableId, Knowledge> read(Path file, boolean ignoresCase) {
+        SchemaHistory history = new SchemaHistory(new MemoryState(), ignoresCase);
+        // The script runs on an empty server, so IF NOT EXISTS holds.
+        history.takeBaseline(new Definitions(Map.of(), Map.of()), new Redefinitions(history::canonical));
+        Script.forEach(text(file), query -> history.follow(query, Statements.effectOf(query), false));
+        Map<TableId, Knowledge> tables = history.all();
+        if (tables.values().stream().allMatch(Knowledge.NoTable.class::isInstance)) {
+            throw CisternException.fatal(
+                    file + " defines no table", "Make it with mysqldump --no-data --databases NAME");
+        }
+        tables.keySet().stream()
+                .filter(table -> table.database().isEmpty())
+                .findAny()
+                .ifPresent(table -> {
+                    throw CisternException.fatal(
+                            file + " does not say which database " + table.table() + " is in",
+                            "Put USE and the database's name before it");
+                });
+        tables.replaceAll((table, knowledge) -> knowledge instanceof Knowledge.Unknown unknown
+                ? new Knowledge.Unknown("in " + file + ", " + unknown.reason())
+                : knowledge);
+        return tables;
+    }
+
+    private static String text(Path file) {
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw CisternException.fatal(
+                        file + " is larger than " + (MAX_BYTES >> 20) + " MB",
+                        "Dump only the definitions, with --no-data");
+            }
+            // PowerShell's redirection writes UTF-16.
+            boolean wide = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
+            String text = (wide ? StandardCharsets.UTF_16 : UTF_8)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        } catch (CharacterCodingException e) {
+            throw CisternException.fatal(
+                            file + " is not text in UTF-8", "Save it as UTF-8, without rows and not compressed")
+                    .because(e);
+        } catch (IOException e) {
+            throw CisternException.fatal(
+                            "Cannot read the definitions in " + e.getMessage(), "Check the path and its permissions")
+                    .because(e);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+/** Follows DDL to know the definition that a table had when a row was written, or refuses. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.binlog.schema;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,73 @@
+package dev.cistern.reader.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.binlog.schema.Knowledge;
+import dev.cistern.binlog.schema.PrintedLabels;
+import dev.cistern.binlog.schema.SchemaFile;
+import dev.cistern.binlog.schema.SchemaHistory;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * Applies {@code schema.file} at the store's position. A file counts once, when it is new or has been edited, since the
+ * log's DDL soon outdates it. It then fills in the tables that are not fully known, and overrides those that were edited.
+ */
+final class GivenDefinitions {
+    private static final String KEY = "given\0";
+
+    private GivenDefinitions() {}
+
+    static void apply(Path file, boolean ignoresCase, SchemaHistory history, ReaderState state) {
+        Map<TableId, Knowledge> given = SchemaFile.read(file, ignoresCase);
+        Map<TableId, byte[]> digests = new TreeMap<>(Comparator.comparing(GivenDefinitions::key));
+        given.forEach((table, knowledge) -> digests.put(table, digest(knowledge)));
+        ByteWriter all = new ByteWriter();
+        digests.forEach((table, digest) -> all.putString(key(table)).put(digest));
+        if (!replace(state, KEY, digest(all.toByteArray())).orElse(true)) {
+            return;
+        }
+        given.forEach((table, knowledge) -> {
+            boolean edited = replace(state, key(table), requireNonNull(digests.get(table)))
+                    .orElse(false);
+            if (edited || isIncomplete(history.of(table))) {
+                history.learn(table, knowledge);
+            }
+        });
+    }
+
+    private static boolean isIncomplete(Knowledge knowledge) {
+        return knowledge instanceof Knowledge.Known known
+                ? !known.layout().knowsCharsets() || PrintedLabels.anyIn(known.layout())
+                : knowledge instanceof Knowledge.Unknown || knowledge == Knowledge.NoTable.UNSURE;
+    }
+
+    /** Returns whether the value differs from the one before, if there was one. */
+    private static Optional<Boolean> replace(ReaderState state, String key, byte[] value) {
+        Optional<Boolean> differs = state.get(key).map(former -> !Arrays.equals(former, value));
+        state.put(key, value);
+        return differs;
+    }
+
+    private static String key(TableId table) {
+        return KEY + table.database() + "\0" + table.table();
+    }
+
+    private static byte[] digest(Knowledge knowledge) {
+        return digest(
+                knowledge instanceof Knowledge.Known known ? known.layout().encode() : new byte[0]);
+    }
+
+    private static byte[] digest(byte[] content) {
+        return UUID.nameUUIDFromBytes(content).toString().getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,159 @@
+package dev.cistern.reader.mysql.changes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.transaction.Transaction;
+import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.event.EventType;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.event.Xid;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.log.Group;
+import dev.cistern.binlog.log.Prepares;
+import dev.cistern.binlog.schema.SchemaHistory;
+import dev.cistern.binlog.schema.TableLayouts;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.binlog.table.TableMap;
+import dev.cistern.reader.mysql.origin.Origin;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import dev.cistern.reader.mysql.position.Progress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a log from one transaction to the next, and decides what becomes of each. */
+public final class EventInterpreter {
+    private static final String UNKNOWN_COLUMNS =
+            "Give its CREATE TABLE as of this place in schema.file, or exclude the table, or " + Origin.REPOSITION
+                    + "; binlog_row_metadata=FULL prevents this";
+
+    private final Capture capture;
+    private final Origin origin;
+    private final Progress progress;
+    private final TableLayouts layouts;
+    private final StatementChanges statements;
+    private final GroupChanges changes;
+    private final Prepares prepares;
+
+    /** XA transactions between their two phases. They do not hold the position back: {@link #prepares} finds them again. */
+    private final Map<Xid, Transaction> prepared = new HashMap<>();
+
+    private @Nullable Transaction open;
+    private boolean started;
+
+    public EventInterpreter(
+            Capture capture, Origin origin, SchemaHistory history, MySqlPosition from, boolean recordsStatements) {
+        this.capture = capture;
+        this.origin = origin;
+        progress = new Progress(from, origin.purged());
+        layouts = new TableLayouts(history, origin, origin, UNKNOWN_COLUMNS);
+        statements = new StatementChanges(capture, history, recordsStatements);
+        changes = new GroupChanges(capture, layouts, layouts::at, statements);
+        prepares = new Prepares(origin);
+    }
+
+    /** Reads until the cursor runs dry. */
+    public void drain(Cursor cursor) {
+        cursor.walk(() -> {
+            Group group = cursor.group();
+            if (group == null) {
+                passLogEvent(cursor);
+            } else {
+                passGroupEvent(cursor, group);
+            }
+            return true;
+        });
+    }
+
+    private void passLogEvent(Cursor cursor) {
+        Event event = cursor.event();
+        GroupChanges.requireHarmless(event);
+        if (event.type() == EventType.HEARTBEAT || event.type() == EventType.HEARTBEAT_V2) {
+            capture.caughtUp();
+            origin.review(false);
+        } else if (progress.follow(cursor) && started) {
+            capture.advance(progress.position());
+        } else if (event.type() == EventType.FORMAT_DESCRIPTION && !started) {
+            // Every dump opens with this event, which shows that the server has accepted the position.
+            capture.started(progress.position());
+            started = true;
+        }
+    }
+
+    private void passGroupEvent(Cursor cursor, Group group) {
+        if (cursor.opensGroup()) {
+            GroupChanges.requireWhole(cursor, group);
+            open = capture.transactions().begin(group.id(), progress.position());
+        }
+        Transaction transaction = requireNonNull(open);
+        changes.add(cursor, transaction);
+        Group.Ending ending = group.ending();
+        if (ending == null) {
+            return;
+        }
+        open = null;
+        Xid xid = group.xid();
+        if (xid != null && ending == Group.Ending.PREPARE) {
+            transaction.prepare();
+            Optional.ofNullable(prepared.put(xid, transaction)).ifPresent(Transaction::rollback);
+        } else if (xid != null) {
+            transaction.rollback();
+            transaction = prepared.remove(xid);
+            transaction = transaction == null && ending == Group.Ending.COMMIT ? readAgain(xid, group) : transaction;
+        }
+        progress.follow(cursor);
+        if (transaction != null && ending == Group.Ending.COMMIT) {
+            commit(cursor, group, transaction);
+        } else {
+            if (transaction != null && ending == Group.Ending.ROLLBACK) {
+                transaction.rollback();
+            }
+            capture.advance(progress.position());
+        }
+        origin.review(statements.takeDdlSeen());
+    }
+
+    private void commit(Cursor cursor, Group group, Transaction transaction) {
+        LogPoint end = cursor.end();
+        Fields fields = Fields.NONE
+                .with(Field.SERVER_ID, cursor.event().serverId())
+                .with(Field.LOG_FILE, end.file())
+                .with(Field.THREAD, group.threadId());
+        TransactionInfo info = new TransactionInfo(
+                group.id(), group.timeMicros(), group.gtid() == null ? fields : fields.with(Field.HAS_GTID, 1));
+        capture.commit(new Commit(info, end.toString(), transaction.commit()), progress.position());
+    }
+
+    /** The rows of an XA transaction that was prepared before this attempt's start. */
+    private Transaction readAgain(Xid xid, Group outcome) {
+        LogPoint start = prepares.find(xid, outcome.start())
+                .orElseThrow(() -> CisternException.fatal(
+                        "The XA transaction " + xid + " commits here, and the binlog that holds its rows is gone",
+                        Refusals.SKIP_IT));
+        Function<TableMap, TableLayout> asThen = layouts.between(start, outcome.start());
+        GroupChanges earlier = new GroupChanges(capture, layouts, (map, point) -> asThen.apply(map), statements);
+        Transaction transaction = capture.transactions().begin(outcome.id(), progress.position());
+        try (Cursor cursor = new Cursor(origin.read(start))) {
+            boolean whole = cursor.walk(() -> {
+                if (cursor.group() != null) {
+                    earlier.add(cursor, transaction);
+                }
+                return cursor.group() == null || cursor.openGroup() != null;
+            });
+            if (!whole) {
+                throw CisternException.retry(
+                        "The binlog ended inside the XA transaction at " + start,
+                        "Check the source; Cistern keeps trying");
+            }
+        }
+        return transaction;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.cistern.reader.mysql.changes;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.transaction.Transaction;
+import dev.cistern.binlog.event.Query;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.schema.Knowledge;
+import dev.cistern.binlog.schema.SchemaHistory;
+import dev.cistern.binlog.schema.TableChange;
+import dev.cistern.binlog.sql.Effect;
+import java.util.List;
+
+/** Turns statements that the log holds as text into records, and keeps the schema history in step with them. */
+final class StatementChanges {
+    private final Capture capture;
+    private final SchemaHistory history;
+    private final boolean recordsDml;
+    private final RecordWriter writer = new RecordWriter();
+    private boolean ddlSeen;
+
+    StatementChanges(Capture capture, SchemaHistory history, boolean recordsDml) {
+        this.capture = capture;
+        this.history = history;
+        this.recordsDml = recordsDml;
+    }
+
+    /**
+     * Returns whether it stored a change of rows as SQL.
+     *
+     * @param inTransaction DDL there is the server's own text for a CREATE with a query
+     */
+    boolean apply(Cursor.Statement statement, boolean inTransaction, Transaction into) {
+        Query query = statement.query();
+        boolean stored = statement.effect() instanceof Effect.Dml dml && addDml(query, dml, into);
+        for (TableChange change : history.follow(query, statement.effect(), inTransaction)) {
+            TableId former = change.formerName();
+            if (captures(change.table()) || (former != null && captures(former))) {
+                into.add(encode(change, query.sql()));
+                warnOfUnloggedRows(change);
+                ddlSeen = true;
+            }
+        }
+        return stored;
+    }
+
+    /** Whether DDL has concerned a captured table since the last call. */
+    boolean takeDdlSeen() {
+        boolean seen = ddlSeen;
+        ddlSeen = false;
+        return seen;
+    }
+
+    private boolean addDml(Query query, Effect.Dml dml, Transaction into) {
+        List<TableId> tables = dml.tables().stream()
+                .filter(table -> !history.isTemporary(query, table))
+                .map(history::canonical)
+                .distinct()
+                .toList();
+        boolean untold = dml.tables().isEmpty()
+                || tables.stream().anyMatch(table -> history.of(table) == Knowledge.NoTable.VIEW_OR_SEQUENCE);
+        List<TableId> captured = tables.stream().filter(this::captures).toList();
+        if (!untold && captured.isEmpty()) {
+            return false;
+        }
+        if (!recordsDml) {
+            throw Refusals.statementFormat(
+                    untold ? "tables that cannot be told" : captured.get(0).toString());
+        }
+        // A record without a table passes every consumer's filter.
+        RecordWriter record = untold || captured.size() > 1
+                ? writer.start(Op.STATEMENT)
+                : writer.start(Op.STATEMENT, schemaOf(captured.get(0)));
+        into.add(record.field(Field.SQL, query.sql()).encoded());
+        return true;
+    }
+
+    private void warnOfUnloggedRows(TableChange change) {
+        TableId former = change.formerName();
+        if (change.kind() == TableChange.Kind.ROWS_MOVED) {
+            capture.warn(
+                    "moved rows",
+                    "DDL added or removed rows of " + change.table()
+                            + " that the binlog does not hold. It is stored only as a ddl record.");
+        } else if (former != null && !captures(former)) {
+            capture.warn(
+                    "renamed in",
+                    former + " was renamed to " + change.table() + ". The rows that it had by then were not captured.");
+        }
+    }
+
+    private ByteWriter encode(TableChange change, String sql) {
+        TableSchema schema = schemaOf(change.table());
+        if (change.kind() == TableChange.Kind.TRUNCATED) {
+            return writer.start(Op.TRUNCATE, schema).encoded();
+        }
+        writer.start(Op.DDL, schema).field(Field.SQL, sql);
+        TableId former = change.formerName();
+        if (former != null) {
+            writer.field(Field.RENAMED_FROM, former.table());
+            if (!former.database().equals(change.table().database())) {
+                writer.field(Field.MOVED_FROM, former.database());
+            }
+        }
+        if (change.kind() == TableChange.Kind.DROPPED) {
+            writer.field(Field.DROPPED, 1);
+        }
+        return writer.encoded();
+    }
+
+    private TableSchema schemaOf(TableId table) {
+        return capture.schemaOf(TableDefinition.nameOnly(table));
+    }
+
+    private boolean captures(TableId table) {
+        return GroupChanges.captures(capture, table);
+    }
+}

@@ -1,0 +1,206 @@
+package dev.cistern.reader.mysql.origin;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Source;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.file.BinlogFiles;
+import dev.cistern.binlog.file.FileEvents;
+import dev.cistern.binlog.gtid.GtidSet;
+import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.log.EventSource;
+import dev.cistern.binlog.log.Group;
+import dev.cistern.binlog.schema.Definitions;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.reader.mysql.position.Locator;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A folder of binlog files, which may grow. */
+public final class FolderOrigin implements Origin {
+    static final String IDENTITY = "files";
+
+    private static final String IGNORES_CASE = "lowerCaseTableNames";
+    private static final long POLL_MILLIS = 200;
+
+    /** How long a file that its server has closed may end inside an event, as one does while it is being copied. */
+    private static final long COPY_PATIENCE_MILLIS = 5000;
+
+    private final Path folder;
+    private final boolean ignoresNameCase;
+    private final BinlogFiles files;
+    private final Capture capture;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    public FolderOrigin(Source source, Capture capture) {
+        this.capture = capture;
+        folder = folderOf(source);
+        ignoresNameCase = !source.options().getOrDefault(IGNORES_CASE, "0").equals("0");
+        files = new BinlogFiles(() -> BinlogFiles.in(folder), missing -> {
+            throw missing;
+        });
+    }
+
+    /** Checks the URL. */
+    public static Path folderOf(Source source) {
+        if (!source.host().isEmpty() || source.path().isEmpty()) {
+            throw CisternException.invalid(
+                    "The url names no absolute path", "Write it with three slashes, as binlog:///var/lib/mysql");
+        }
+        source.options().forEach((key, value) -> {
+            if (!key.equals(IGNORES_CASE) || !value.matches("[012]")) {
+                throw CisternException.invalid(
+                        "A folder's url cannot have " + key + "=" + value, "Its only option is " + IGNORES_CASE + "=1");
+            }
+        });
+        try {
+            return Path.of("/" + source.path());
+        } catch (InvalidPathException e) {
+            throw CisternException.invalid(
+                            "The url's path is not valid here: " + e.getReason(),
+                            "Correct it, or run Cistern in a UTF-8 locale")
+                    .because(e);
+        }
+    }
+
+    @Override
+    public void open() {
+        if (files.files().isEmpty()) {
+            throw CisternException.fatal(
+                    folder + " holds no binlog files", "Put them there, or correct url; then start the store");
+        }
+    }
+
+    @Override
+    public boolean ignoresNameCase() {
+        return ignoresNameCase;
+    }
+
+    @Override
+    public Gtids purged() {
+        return GtidSet.EMPTY;
+    }
+
+    @Override
+    public Locator locator() {
+        return new Locator(this, IDENTITY, purged(), false);
+    }
+
+    @Override
+    public MySqlPosition defaultStart() {
+        return new MySqlPosition(IDENTITY, LogPoint.startOf(files().get(0)), 0, null);
+    }
+
+    @Override
+    public MySqlPosition now() {
+        return locator().end();
+    }
+
+    @Override
+    public MySqlPosition at(Instant time) {
+        return locator().at(time);
+    }
+
+    @Override
+    public MySqlPosition after(Gtids processed) {
+        MySqlPosition found = locator().after(processed);
+        Gtids reached = found.gtids();
+        if (reached == null || !reached.containsAll(processed) || !processed.containsAll(reached)) {
+            throw CisternException.fatal(
+                    "No place in " + folder + " follows just " + processed + "; the nearest is " + found.text(),
+                    "Add the missing files, or choose another place");
+        }
+        return found;
+    }
+
+    @Override
+    public MySqlPosition resume(MySqlPosition stored) {
+        String file = stored.point().file();
+        if (files().contains(file) && locator().created(file) == stored.fileCreated()) {
+            return new MySqlPosition(IDENTITY, stored.point(), stored.fileCreated(), stored.gtids());
+        }
+        Gtids gtids = stored.gtids();
+        if (gtids == null || gtids.isEmpty()) {
+            throw CisternException.fatal(
+                    folder + " lacks the " + file + " that the store was reading", "Put it back, or " + REPOSITION);
+        }
+        return after(gtids);
+    }
+
+    @Override
+    public EventSource ahead(MySqlPosition from) {
+        return read(from.point());
+    }
+
+    @Override
+    public Optional<Definitions> catalogue() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void follow(MySqlPosition from, Consumer<Cursor> reader) {
+        FileEvents events = files.read(from.point());
+        try (Cursor cursor = new Cursor(events)) {
+            LogPoint reached = null;
+            long idleMillis = 0;
+            do {
+                reader.accept(cursor);
+                idleMillis = cursor.end().equals(reached) ? idleMillis + POLL_MILLIS : 0;
+                reached = cursor.end();
+                if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= COPY_PATIENCE_MILLIS) {
+                    throw events.cutOff();
+                }
+                warnIfUnfinished(cursor.openGroup(), events);
+                capture.caughtUp();
+            } while (!closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw CisternException.retry("Reading was stopped", "Start the store");
+    }
+
+    @Override
+    public List<String> files() {
+        return files.files();
+    }
+
+    @Override
+    public EventSource read(LogPoint from) {
+        return files.read(from);
+    }
+
+    @Override
+    public Optional<TableLayout> table(TableId table) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> label(TableId table, Column column, int member) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+    }
+
+    private void warnIfUnfinished(@Nullable Group open, FileEvents events) {
+        String inside = open != null ? "the transaction at " + open.start() : "the event at " + events.point();
+        capture.warn(
+                "unfinished",
+                open == null && !events.endsInsideEvent()
+                        ? null
+                        : "The files end inside " + inside + ", which is stored only if its rest arrives.");
+    }
+}

@@ -1,0 +1,58 @@
+package dev.cistern.reader.mysql.origin;
+
+import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.log.Binlog;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.log.EventSource;
+import dev.cistern.binlog.schema.Definitions;
+import dev.cistern.binlog.schema.Today;
+import dev.cistern.reader.mysql.position.Locator;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A binlog that a store follows. One thread uses it; any may close it. */
+public interface Origin extends Binlog, Today, AutoCloseable {
+    /** How a store gets past what it cannot read. */
+    String REPOSITION = "go on after a gap with cdc:reposition";
+
+    /** Connects, and refuses a source that cannot be captured. It comes before all else. */
+    void open();
+
+    /** The server's {@code lower_case_table_names}. */
+    boolean ignoresNameCase();
+
+    /** The GTIDs that are in none of its files. */
+    Gtids purged();
+
+    Locator locator();
+
+    /** Where a store begins that does not say. */
+    MySqlPosition defaultStart();
+
+    MySqlPosition now();
+
+    MySqlPosition at(Instant time);
+
+    /** Refuses a set unless all that follows it is here. */
+    MySqlPosition after(Gtids processed);
+
+    /** A stored position as it applies here. Refuses it unless this log has the same history, and all that follows. */
+    MySqlPosition resume(MySqlPosition stored);
+
+    /** The events from a position to the present end. */
+    EventSource ahead(MySqlPosition from);
+
+    /** Today's definitions of all tables, if there is a server to ask. */
+    Optional<Definitions> catalogue();
+
+    /** Lets a reader drain a cursor, again whenever it has more. It ends only by failing. */
+    void follow(MySqlPosition from, Consumer<Cursor> reader);
+
+    /** Brings the warnings about the source up to date, if that is due. Called between transactions. */
+    default void review(boolean afterDdl) {}
+
+    @Override
+    void close();
+}

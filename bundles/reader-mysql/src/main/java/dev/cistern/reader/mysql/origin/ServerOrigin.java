@@ -1,0 +1,235 @@
+package dev.cistern.reader.mysql.origin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Source;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.log.EventSource;
+import dev.cistern.binlog.schema.Catalogue;
+import dev.cistern.binlog.schema.Definitions;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.reader.mysql.position.Locator;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import dev.cistern.reader.mysql.server.BinlogStream;
+import dev.cistern.reader.mysql.server.Endpoint;
+import dev.cistern.reader.mysql.server.Server;
+import dev.cistern.reader.mysql.server.ServerErrors;
+import dev.cistern.reader.mysql.server.ServerFacts;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A server, which the store joins as a replica. */
+public final class ServerOrigin implements Origin {
+    private static final String OWN_SERVER = "Point url at the store's own server or a replica of it, or " + REPOSITION;
+
+    private final Server server;
+    private final ServerWarnings warnings;
+    private final boolean needsRows;
+    private final long serverId;
+    private @Nullable ServerFacts facts;
+
+    /** The flag refuses a server that logs statements by default. */
+    public ServerOrigin(Source source, Capture capture, Optional<Long> chosenId, boolean needsRows) {
+        this.needsRows = needsRows;
+        server = new Server(Endpoint.of(source));
+        warnings = new ServerWarnings(server, source, capture);
+        // Two replicas with one id evict each other for ever. People number theirs from 1, so stay far above.
+        serverId = chosenId.orElse((1L << 30) | (capture.logId().hashCode() & ((1 << 30) - 1)));
+    }
+
+    @Override
+    public void open() {
+        facts = server.greet(ServerFacts::read);
+        if (needsRows && !facts.format().equals("ROW")) {
+            throw CisternException.fatal(
+                    "The server's binlog_format is " + facts.format() + ", so its log does not hold the changed rows",
+                    "Run SET " + (facts.version().isAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
+                            + " binlog_format = 'ROW' and let applications reconnect; then start the store");
+        }
+        if (facts.serverIds().contains(serverId)) {
+            throw CisternException.fatal(
+                    "The server or one of its replicas has the server_id " + serverId,
+                    "Give the store a server.id that no other has");
+        }
+        warnings.begin(facts);
+    }
+
+    @Override
+    public boolean ignoresNameCase() {
+        return facts().ignoresNameCase();
+    }
+
+    @Override
+    public Gtids purged() {
+        return facts().purged();
+    }
+
+    @Override
+    public Locator locator() {
+        return new Locator(this, facts().identity(), purged(), facts().executed() != null);
+    }
+
+    @Override
+    public MySqlPosition defaultStart() {
+        return now();
+    }
+
+    @Override
+    public MySqlPosition now() {
+        return new MySqlPosition(facts().identity(), facts().end(), 0, facts().executed());
+    }
+
+    @Override
+    public MySqlPosition at(Instant time) {
+        String oldest = facts().files().get(0);
+        Instant begun = Instant.ofEpochSecond(locator().created(oldest));
+        if (time.isBefore(begun) && !oldest.endsWith(".000001")) {
+            throw CisternException.fatal(
+                    "The server's oldest binlog begins at " + begun + ", after " + time,
+                    "Choose a later time, or earliest");
+        }
+        if (time.isAfter(facts().clock())) {
+            throw CisternException.fatal(
+                    time + " is still to come on the server's clock", "Check the time's zone, or choose now");
+        }
+        return locator().at(time);
+    }
+
+    @Override
+    public MySqlPosition after(Gtids processed) {
+        if (!facts().hasExecuted(processed)) {
+            throw CisternException.fatal(
+                    facts().executed() == null
+                            ? "A GTID set was given, but the server's gtid_mode is not ON"
+                            : "The server has not executed all of " + processed,
+                    "Correct the set, or url");
+        }
+        if (!keepsAllAfter(processed)) {
+            throw CisternException.fatal(
+                    "The server has purged transactions that follow " + processed, "Choose a later place, or earliest");
+        }
+        return locator().after(processed).with(processed);
+    }
+
+    @Override
+    public MySqlPosition resume(MySqlPosition stored) {
+        Gtids gtids = facts().executed() == null ? null : stored.gtids();
+        LogPoint point = stored.point();
+        boolean sameServer = stored.origin().equals(facts().identity());
+        boolean hasFile = facts().files().contains(point.file());
+        boolean sameFile = hasFile && locator().created(point.file()) == stored.fileCreated();
+        if (sameServer && !sameFile && (hasFile || point.compareTo(facts().end()) > 0)) {
+            throw CisternException.fatal(
+                    "The server's " + point.file()
+                            + " is not the file that the store was reading: its binlog was reset or restored",
+                    OWN_SERVER);
+        }
+        if (gtids == null || (gtids.isEmpty() && !sameServer)) {
+            if (sameServer && !hasFile) {
+                throw ServerErrors.purged("It has no " + point.file());
+            }
+            if (!sameServer && !(sameFile && stored.origin().equals(FolderOrigin.IDENTITY))) {
+                throw CisternException.fatal(
+                        "The server's UUID is " + facts().identity() + ", but the store's position " + point
+                                + " belongs to " + stored.origin(),
+                        "Without GTIDs it means nothing here. Point url at the store's own server, or " + REPOSITION);
+            }
+            return new MySqlPosition(facts().identity(), point, stored.fileCreated(), null);
+        }
+        requireAllAround(gtids);
+        return sameServer
+                ? stored
+                : new MySqlPosition(
+                        facts().identity(), LogPoint.startOf(facts().files().get(0)), 0, gtids);
+    }
+
+    @Override
+    public EventSource ahead(MySqlPosition from) {
+        return dump(Server.TO_THE_END, from);
+    }
+
+    @Override
+    public Optional<Definitions> catalogue() {
+        return Optional.of(server.ask(Catalogue::all));
+    }
+
+    @Override
+    public void follow(MySqlPosition from, Consumer<Cursor> reader) {
+        BinlogStream stream = dump(serverId, from);
+        try (Cursor cursor = new Cursor(stream)) {
+            reader.accept(cursor);
+            throw stream.ended();
+        }
+    }
+
+    @Override
+    public void review(boolean afterDdl) {
+        warnings.review(afterDdl);
+    }
+
+    @Override
+    public List<String> files() {
+        return server.ask(ServerFacts::files);
+    }
+
+    @Override
+    public EventSource read(LogPoint from) {
+        return server.dump(Server.TO_THE_END, from);
+    }
+
+    @Override
+    public Optional<TableLayout> table(TableId table) {
+        return server.ask(connection -> Catalogue.table(connection, table));
+    }
+
+    @Override
+    public Optional<String> label(TableId table, Column column, int member) {
+        return server.ask(connection -> Catalogue.label(connection, table, column, member));
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    private void requireAllAround(Gtids read) {
+        if (!facts().hasExecuted(read)) {
+            String lack = "The server lacks transactions that the store has read (" + read + ")";
+            throw facts().replicating()
+                    ? CisternException.retry(lack + ", and is a replica", "Let it catch up; Cistern keeps trying")
+                    : CisternException.fatal(
+                            lack + ": it is another server, was reset or restored, or was promoted before it had them",
+                            OWN_SERVER);
+        }
+        if (!keepsAllAfter(read)) {
+            throw ServerErrors.purged("It has purged transactions that follow " + read);
+        }
+    }
+
+    private boolean keepsAllAfter(Gtids read) {
+        return read.containsAll(
+                facts().version().mariaDb()
+                        ? locator().gtidsBefore(facts().files().get(0))
+                        : purged());
+    }
+
+    private BinlogStream dump(long id, MySqlPosition from) {
+        Gtids gtids = from.gtids();
+        return gtids == null || facts().executed() == null
+                ? server.dump(id, from.point())
+                : server.dump(id, gtids, facts().version().mariaDb());
+    }
+
+    private ServerFacts facts() {
+        return requireNonNull(facts);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.cistern.reader.mysql.position;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Position;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.Gtids;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place between two transactions.
+ *
+ * @param origin the identity of the server whose files {@code point} refers to
+ * @param fileCreated the time in that file's first event, which exposes a new file of the same name; 0 if not known
+ * @param gtids all that was executed up to here; null where transactions have none
+ */
+public record MySqlPosition(
+        String origin,
+        LogPoint point,
+        long fileCreated,
+        @Nullable Gtids gtids) implements Position {
+    private static final String SOURCE_KIND = "mysql";
+    private static final int FORMAT_VERSION = 1;
+
+    public static MySqlPosition decode(Position stored) {
+        ByteReader in = new ByteReader(stored.encode());
+        if (!in.take(header().toByteArray())) {
+            throw CisternException.fatal(
+                    "The store's position was not written by this release's MySQL reader",
+                    "Point url at the store's own server, or purge the store and create it again");
+        }
+        return new MySqlPosition(
+                in.string(),
+                new LogPoint(in.string(), in.varLong()),
+                in.varLong(),
+                in.hasRemaining() ? Gtids.parse(in.string()) : null);
+    }
+
+    @Override
+    public byte[] encode() {
+        ByteWriter out = header().putString(origin)
+                .putString(point.file())
+                .putVarLong(point.offset())
+                .putVarLong(fileCreated);
+        return (gtids == null ? out : out.putString(gtids.toString())).toByteArray();
+    }
+
+    @Override
+    public String text() {
+        return gtids == null || gtids.isEmpty() ? point.toString() : gtids.toString();
+    }
+
+    public MySqlPosition with(@Nullable Gtids executed) {
+        return new MySqlPosition(origin, point, fileCreated, executed);
+    }
+
+    /** Whether going on from here would read again what came before another place in the same log. */
+    public boolean precedes(MySqlPosition other) {
+        if (gtids == null || other.gtids == null) {
+            return point.compareTo(other.point) < 0;
+        }
+        return !gtids.containsAll(other.gtids);
+    }
+
+    private static ByteWriter header() {
+        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
+    }
+}

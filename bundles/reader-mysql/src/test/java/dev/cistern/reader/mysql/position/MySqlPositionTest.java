@@ -1,0 +1,37 @@
+package dev.cistern.reader.mysql.position;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Position;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.GtidSet;
+import org.junit.jupiter.api.Test;
+
+class MySqlPositionTest {
+    private static final String SOURCE = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+    private static final MySqlPosition STORED =
+            new MySqlPosition(SOURCE, new LogPoint("binlog.000003", 764), 99, GtidSet.parse(SOURCE + ":1-5"));
+
+    @Test
+    void formatVersionOneStaysReadable() {
+        ByteWriter versionOne = new ByteWriter()
+                .put(1)
+                .putString("mysql")
+                .putString(SOURCE)
+                .putString("binlog.000003")
+                .putVarLong(764)
+                .put(99)
+                .putString(SOURCE + ":1-5");
+        assertThat(MySqlPosition.decode(Position.of(versionOne.toByteArray(), "")))
+                .isEqualTo(STORED);
+        assertThat(MySqlPosition.decode(STORED)).isEqualTo(STORED);
+    }
+
+    @Test
+    void anotherReadersPositionIsRefused() {
+        assertThatThrownBy(() -> MySqlPosition.decode(Position.of(new byte[] {1, 2}, "")))
+                .hasMessageContaining("not written by");
+    }
+}

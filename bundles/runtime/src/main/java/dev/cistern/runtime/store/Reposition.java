@@ -1,0 +1,65 @@
+package dev.cistern.runtime.store;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TransactionInfo;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** An administrator's order to move capture. One attempt carries it out or refuses it; it outlives neither. */
+final class Reposition {
+    private static final long PATIENCE_SECONDS = 60;
+
+    private final String target;
+    private final CompletableFuture<Optional<CisternException>> refusal = new CompletableFuture<>();
+
+    Reposition(String target) {
+        this.target = target;
+    }
+
+    static Commit gap(Position from, Position to) {
+        ByteWriter record = new RecordWriter()
+                .start(Op.GAP)
+                .field(Field.REASON, "Capture was moved from " + from.text() + " to " + to.text())
+                .encoded();
+        return new Commit(
+                new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE),
+                to.text(),
+                sink -> sink.accept(record));
+    }
+
+    String target() {
+        return target;
+    }
+
+    boolean isPending() {
+        return !refusal.isDone();
+    }
+
+    void succeed() {
+        refusal.complete(Optional.empty());
+    }
+
+    /** Returns false if it is too late for that. */
+    boolean refuse(CisternException why) {
+        return refusal.complete(Optional.of(why));
+    }
+
+    /** Throws the refusal, if there is one in time. */
+    void await() {
+        refusal.copy()
+                .completeOnTimeout(Optional.empty(), PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .join()
+                .ifPresent(why -> {
+                    throw why.kind() == CisternException.Kind.FATAL ? why.as(CisternException.Kind.CONFLICT) : why;
+                });
+    }
+}

@@ -1,0 +1,134 @@
+package dev.cistern.itests.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.harness.MySql;
+import dev.cistern.itests.harness.Replica;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Runs DDL, and after each statement passes a row through every table that it changed, noting what SELECT showed. */
+final class ProbedDdl implements AutoCloseable {
+    private record Probe(String ddl, String table, Map<String, Object> row, Set<String> key) {}
+
+    private final MySql mysql;
+    private final String database;
+    private final Connection connection;
+    private final List<Probe> probes = new ArrayList<>();
+
+    /** By table, each column's name, type, key, kind, set and place. */
+    private Map<String, List<List<String>>> tables = Map.of();
+
+    ProbedDdl(MySql mysql, String database) throws SQLException {
+        this.mysql = mysql;
+        this.database = database;
+        connection = mysql.connect();
+        connection.setCatalog(database);
+    }
+
+    void run(String ddl) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(ddl);
+        } catch (SQLException e) {
+            throw new SQLException(ddl, e);
+        }
+        Map<String, List<List<String>>> before = tables;
+        tables = mysql.query("""
+                SELECT COLUMN_NAME, COLUMN_TYPE, EXTRA, CHARACTER_SET_NAME, ORDINAL_POSITION, COLUMN_KEY, TABLE_NAME
+                FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%1$s' AND TABLE_NAME IN
+                  (SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = '%1$s' AND TABLE_TYPE = 'BASE TABLE')
+                ORDER BY ORDINAL_POSITION""".formatted(database)).stream()
+                .collect(Collectors.groupingBy(column -> column.get(6), TreeMap::new, Collectors.toList()));
+        tables.forEach((table, columns) -> {
+            if (!columns.equals(before.get(table)) || ddl.contains(table)) {
+                probe(ddl, table, columns);
+            }
+        });
+    }
+
+    /** Returns false if the server refuses the statement. */
+    boolean tryToRun(String ddl) {
+        try {
+            run(ddl);
+            return true;
+        } catch (SQLException refused) {
+            return false;
+        }
+    }
+
+    /** The names of each table's columns. */
+    Map<String, List<String>> columns() {
+        Map<String, List<String>> names = new TreeMap<>();
+        tables.forEach((table, columns) ->
+                names.put(table, columns.stream().map(column -> column.get(0)).toList()));
+        return names;
+    }
+
+    void assertArrived(List<JsonNode> inserts) {
+        assertThat(inserts).hasSameSizeAs(probes);
+        for (int i = 0; i < probes.size(); i++) {
+            Probe probe = probes.get(i);
+            JsonNode insert = inserts.get(i);
+            assertThat(insert.get("table").asText()).as(probe.ddl).isEqualTo(probe.table);
+            assertThat(Replica.values(insert.get("after"))).as(probe.ddl).isEqualTo(probe.row);
+            assertThat(Replica.values(insert.path("key")).keySet())
+                    .as("the key after " + probe.ddl)
+                    .isEqualTo(probe.key);
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+
+    private void probe(String ddl, String table, List<List<String>> columns) {
+        String name = quote(database) + "." + quote(table);
+        List<List<String>> given = columns.stream()
+                .filter(column -> !column.get(2).matches(".*(VIRTUAL|STORED).*"))
+                .toList();
+        mysql.execute(
+                "SET sql_mode = '', foreign_key_checks = 0",
+                "INSERT INTO " + name
+                        + given.stream()
+                                .map(column -> quote(column.get(0)))
+                                .collect(Collectors.joining(", ", " (", ")"))
+                        + given.stream().map(ProbedDdl::value).collect(Collectors.joining(", ", " VALUES (", ")")));
+        Set<String> key = mysql.query("SHOW INDEX FROM " + name + " WHERE Key_name = 'PRIMARY'").stream()
+                .map(part -> part.get(4))
+                .collect(Collectors.toSet());
+        probes.add(new Probe(ddl, table, mysql.select(database, table).get(0), key));
+        mysql.execute("DELETE FROM " + name);
+    }
+
+    /** One that reads differently under another place, sign, label or character set. */
+    private static String value(List<String> column) {
+        String type = column.get(1).split("[ (]")[0];
+        String place = column.get(4);
+        return switch (type) {
+            case "tinyint", "smallint", "mediumint", "bigint" ->
+                column.get(1).contains("unsigned") ? "18446744073709551615" : "-" + place;
+            case "int" -> column.get(1).contains("unsigned") ? "4000000000 + " + place : place;
+            case "enum", "set", "bit" -> "1";
+            case "date", "datetime", "timestamp" -> "'2020-01-01 10:00:00.123456' + INTERVAL " + place + " DAY";
+            case "decimal", "float", "double", "year", "time" -> place + ".25";
+            case "json" -> "'{\"x\": [" + place + "]}'";
+            case "longtext" -> "'\"é" + place + "\"'";
+            case "geometry", "point" -> "POINT(1, 2)";
+            default -> type.matches(".*(char|text|binary|blob)") ? "'éяλ" + place + "'" : "NULL";
+        };
+    }
+
+    private static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+}
