@@ -104,6 +104,7 @@
             <feature>ssh</feature>
             <feature>system</feature>
             <feature>cistern</feature>
+            <feature>cistern-inspector</feature>
             <feature>cistern-reader-mysql</feature>
             <feature>cistern-reader-postgres</feature>
           </bootFeatures>

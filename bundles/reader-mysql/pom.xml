@@ -21,14 +21,5 @@
       <artifactId>cistern-binlog</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>mysql-binlog-connector-java</artifactId>
-      <version>0.41.5</version>
-    </dependency>
-    <dependency>
-      <groupId>org.mariadb.jdbc</groupId>
-      <artifactId>mariadb-java-client</artifactId>
-    </dependency>
   </dependencies>
 </project>

@@ -71,4 +71,19 @@
     <feature>shell</feature>
     <bundle start-level="86">mvn:dev.cistern/cistern-shell/${project.version}</bundle>
   </feature>
+
+  <feature name="cistern-inspector" version="${project.version}" description="The binlog:* commands">
+    <!-- They read any file that Cistern can. -->
+    <config name="org.apache.karaf.command.acl.binlog">
+      * = admin
+    </config>
+    <feature>cistern-filter</feature>
+    <feature>cistern-jackson</feature>
+    <feature>shell</feature>
+    <bundle>mvn:info.picocli/picocli/${picocli.version}</bundle>
+    <bundle>mvn:org.mariadb.jdbc/mariadb-java-client/${mariadb.version}</bundle>
+    <bundle>mvn:com.github.luben/zstd-jni/${zstd.version}</bundle>
+    <bundle>mvn:dev.cistern/cistern-binlog/${project.version}</bundle>
+    <bundle>mvn:dev.cistern/cistern-inspector/${project.version}</bundle>
+  </feature>
 </features>

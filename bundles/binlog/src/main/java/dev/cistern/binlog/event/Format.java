@@ -38,6 +38,11 @@ public record Format(String serverVersion, boolean mariaDb, boolean checksummed,
         return new Format(version, version.contains("MariaDB"), algorithm == 1, afterStartup);
     }
 
+    /** Whether MySQL 5 wrote it, which prints some JSON values in its own way. */
+    public boolean isMySql5() {
+        return !mariaDb && serverVersion.startsWith("5.");
+    }
+
     Format withoutChecksums() {
         return new Format(serverVersion, mariaDb, false, afterStartup);
     }

@@ -55,6 +55,11 @@ public final class BinlogFiles implements Binlog {
         }
     }
 
+    /** The name that a file's server knows it by. */
+    public static String nameOf(Path path) {
+        return BinlogFile.nameOf(path);
+    }
+
     /** The names that lie between two files of one numbered series; empty if they are of none. */
     public static Optional<Long> countBetween(String earlier, String later) {
         Matcher first = NUMBERED.matcher(earlier);

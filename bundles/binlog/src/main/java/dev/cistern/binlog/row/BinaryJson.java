@@ -25,24 +25,24 @@ final class BinaryJson {
     private static final int LARGE_OBJECT = 1;
     private static final int SMALL_ARRAY = 2;
     private static final int LARGE_ARRAY = 3;
-    private static final int LITERAL = 4;
+    static final int LITERAL = 4;
     private static final int INT16 = 5;
     private static final int UINT16 = 6;
     private static final int INT32 = 7;
     private static final int UINT32 = 8;
     private static final int INT64 = 9;
     private static final int UINT64 = 10;
-    private static final int DOUBLE = 11;
-    private static final int STRING = 12;
-    private static final int OPAQUE = 15;
+    static final int DOUBLE = 11;
+    static final int STRING = 12;
+    static final int OPAQUE = 15;
     private static final List<String> LITERALS = List.of("null", "true", "false");
 
-    private static final int OPAQUE_TIMESTAMP = 7;
-    private static final int OPAQUE_DATE = 10;
-    private static final int OPAQUE_TIME = 11;
-    private static final int OPAQUE_DATETIME = 12;
-    private static final int OPAQUE_DECIMAL = 246;
-    private static final int OPAQUE_VAR_STRING = 253;
+    static final int OPAQUE_TIMESTAMP = 7;
+    static final int OPAQUE_DATE = 10;
+    static final int OPAQUE_TIME = 11;
+    static final int OPAQUE_DATETIME = 12;
+    static final int OPAQUE_DECIMAL = 246;
+    static final int OPAQUE_VAR_STRING = 253;
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
     /** Takes a member of an object, or with an empty key an element of an array. */
@@ -53,6 +53,10 @@ final class BinaryJson {
 
     private final ByteWriter out;
     private final long maxSize;
+    private boolean exact = true;
+
+    /** That version prints a whole double without its point, and one more kind of bytes in base64. */
+    private boolean mySql5;
 
     /** Prints values that take this many bytes in all. */
     BinaryJson(ByteWriter out, long binaryBytes) {
@@ -84,19 +88,22 @@ final class BinaryJson {
         }
     }
 
-    static ByteWriter format(ByteReader document, ByteWriter out) {
-        // A lenient server stores no bytes for a NOT NULL column that was given no value.
-        if (!document.hasRemaining()) {
-            return out.putUtf8("null");
-        }
-        new BinaryJson(out, document.remaining()).value(document.u8(), document, 0);
-        return out;
+    static ByteWriter format(ByteReader document, boolean mySql5, ByteWriter out) {
+        BinaryJson printer = new BinaryJson(out, document.remaining());
+        printer.mySql5 = mySql5;
+        return JsonValue.ofDocument(document).print(printer, out);
+    }
+
+    /** Whether the server would make the same values of the text so far. Its parser does not round doubles exactly. */
+    boolean isExact() {
+        return exact;
     }
 
     void value(int type, ByteReader in, int depth) {
         if (depth > MAX_DEPTH || out.size() > maxSize) {
             throw Damage.of("a JSON value refers to itself");
         }
+        exact &= type != DOUBLE && type != OPAQUE;
         switch (type) {
             case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> container(type, in, depth);
             case LITERAL -> out.putUtf8(LITERALS.get(in.u8()));
@@ -106,7 +113,10 @@ final class BinaryJson {
             case UINT32 -> out.putDecimal(in.littleEndian(4));
             case INT64 -> out.putDecimal(in.littleEndian(8));
             case UINT64 -> out.putUtf8(Long.toUnsignedString(in.littleEndian(8)));
-            case DOUBLE -> out.putUtf8(doubleText(Double.longBitsToDouble(in.littleEndian(8))));
+            case DOUBLE -> {
+                String text = doubleText(Double.longBitsToDouble(in.littleEndian(8)));
+                out.putUtf8(mySql5 && text.endsWith(".0") ? text.substring(0, text.length() - 2) : text);
+            }
             case STRING -> string(in.slice(in.varInt()));
             case OPAQUE -> opaque(in.u8(), in.slice(in.varInt()));
             default -> throw Damage.of("a JSON value has the unknown type " + type);
@@ -130,9 +140,13 @@ final class BinaryJson {
     }
 
     private void opaque(int sqlType, ByteReader in) {
+        if (sqlType == OPAQUE_VAR_STRING && !mySql5) {
+            string(in);
+            return;
+        }
         switch (sqlType) {
             case OPAQUE_DECIMAL -> Decimals.format(in, in.u8(), in.u8(), out);
-            case OPAQUE_VAR_STRING -> string(in);
+
             case OPAQUE_DATE, OPAQUE_TIME, OPAQUE_DATETIME, OPAQUE_TIMESTAMP -> {
                 Temporal value = Temporals.inJson(in.littleEndian(8), sqlType == OPAQUE_TIME, new Temporal());
                 out.put('"');

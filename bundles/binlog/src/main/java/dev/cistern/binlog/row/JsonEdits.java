@@ -9,17 +9,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.binlog.event.Damage;
 import dev.cistern.binlog.event.PackedInteger;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -38,55 +31,17 @@ final class JsonEdits {
     private static final int MAX_DEPTH = 100;
     private static final JsonFactory JSON = new JsonFactory();
     private static final Pattern INDEX = Pattern.compile("\\[(?:(\\d{1,10})|last(?:-(\\d{1,10}))?)]");
-    /** MySQL keeps an object's members in this order. */
-    private static final Comparator<byte[]> KEY_ORDER =
-            Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
-
-    /** A value in binary form, or once it is opened its members or elements. */
-    private static final class Node {
-        final int type;
-        final ByteReader binary;
-
-        @Nullable
-        SortedMap<byte[], Node> members;
-
-        @Nullable
-        List<Node> elements;
-
-        Node(int type, ByteReader binary) {
-            this.type = type;
-            this.binary = binary;
-        }
-
-        SortedMap<byte[], Node> members() {
-            if (members == null) {
-                require(BinaryJson.isObject(type));
-                SortedMap<byte[], Node> opened = new TreeMap<>(KEY_ORDER);
-                BinaryJson.forEach(
-                        type,
-                        binary,
-                        (key, kind, value) -> opened.put(key.bytes(key.remaining()), new Node(kind, value)));
-                members = opened;
-            }
-            return members;
-        }
-
-        List<Node> elements() {
-            if (elements == null) {
-                List<Node> opened = new ArrayList<>();
-                BinaryJson.forEach(type, binary, (key, kind, value) -> opened.add(new Node(kind, value)));
-                elements = opened;
-            }
-            return elements;
-        }
-    }
 
     private JsonEdits() {}
 
     /** Prints the document after the edits. */
     static ByteWriter format(ByteReader before, ByteReader edits, ByteWriter out) {
         BinaryJson printer = new BinaryJson(out, (long) before.remaining() + edits.remaining());
-        Node root = new Node(before.u8(), before);
+        return apply(before, edits).print(printer, out);
+    }
+
+    static JsonValue apply(ByteReader before, ByteReader edits) {
+        JsonValue root = JsonValue.ofDocument(before);
         while (edits.hasRemaining()) {
             int operation = edits.u8();
             require(operation <= REMOVE);
@@ -94,16 +49,20 @@ final class JsonEdits {
             ByteReader value = operation == REMOVE ? null : edits.slice(PackedInteger.read(edits));
             require(path.startsWith("$"));
             root = requireNonNullElse(
-                    apply(root, path.substring(1), operation, value == null ? null : new Node(value.u8(), value), 0),
+                    apply(
+                            root,
+                            path.substring(1),
+                            operation,
+                            value == null ? null : new JsonValue(value.u8(), value),
+                            0),
                     root);
         }
-        print(root, printer, out);
-        return out;
+        return root;
     }
 
     /** Returns what takes the node's place: itself, the value, or null if it is removed. */
-    private static @Nullable Node apply(
-            @Nullable Node node, String path, int operation, @Nullable Node value, int depth) {
+    private static @Nullable JsonValue apply(
+            @Nullable JsonValue node, String path, int operation, @Nullable JsonValue value, int depth) {
         if (path.isEmpty()) {
             require(node != null || operation != REPLACE);
             return value;
@@ -112,6 +71,7 @@ final class JsonEdits {
             throw misfit();
         }
         if (path.startsWith(".")) {
+            require(BinaryJson.isObject(node.type()));
             int end = endOfKey(path);
             String rest = path.substring(end);
             node.members()
@@ -124,10 +84,10 @@ final class JsonEdits {
         require(leg.lookingAt());
         String rest = path.substring(leg.end());
         // A path takes any other value for an array that holds just it.
-        if (!BinaryJson.isArray(node.type)) {
+        if (!BinaryJson.isArray(node.type())) {
             return apply(node, rest, operation, value, depth + 1);
         }
-        List<Node> elements = node.elements();
+        List<JsonValue> elements = node.elements();
         long index = leg.group(1) != null
                 ? Long.parseLong(leg.group(1))
                 : elements.size() - 1 - Long.parseLong(requireNonNullElse(leg.group(2), "0"));
@@ -135,7 +95,7 @@ final class JsonEdits {
             elements.add((int) Math.max(0, Math.min(index, elements.size())), requireNonNull(value));
             return node;
         }
-        Node element = apply(elements.get(Math.toIntExact(index)), rest, operation, value, depth + 1);
+        JsonValue element = apply(elements.get(Math.toIntExact(index)), rest, operation, value, depth + 1);
         if (element == null) {
             elements.remove((int) index);
         } else {
@@ -161,28 +121,6 @@ final class JsonEdits {
             return parser.nextTextValue().getBytes(UTF_8);
         } catch (IOException e) {
             throw misfit().because(e);
-        }
-    }
-
-    private static void print(Node node, BinaryJson printer, ByteWriter out) {
-        String separator = "";
-        if (node.members != null) {
-            out.put('{');
-            for (Map.Entry<byte[], Node> member : node.members.entrySet()) {
-                JsonStrings.put(out.putUtf8(separator), member.getKey(), 0, member.getKey().length);
-                print(member.getValue(), printer, out.putUtf8(": "));
-                separator = ", ";
-            }
-            out.put('}');
-        } else if (node.elements != null) {
-            out.put('[');
-            for (Node element : node.elements) {
-                print(element, printer, out.putUtf8(separator));
-                separator = ", ";
-            }
-            out.put(']');
-        } else {
-            printer.value(node.type, node.binary, 0);
         }
     }
 

@@ -53,7 +53,12 @@ final class PartialJson {
 
     /** Reads what stands between the two images. */
     void readOptions(ByteReader in) {
-        edited = BitSet.valueOf(in.bytes((PackedInteger.read(in) & HAS_EDITS) == 0 ? 0 : (count + 7) / 8));
+        edited = readEdited(in, count);
+    }
+
+    /** Which of a table's JSON columns hold edits, by their place among those. */
+    static BitSet readEdited(ByteReader in, int jsonColumns) {
+        return BitSet.valueOf(in.bytes((PackedInteger.read(in) & HAS_EDITS) == 0 ? 0 : (jsonColumns + 7) / 8));
     }
 
     boolean isEdited(int column) {
@@ -67,7 +72,7 @@ final class PartialJson {
             cells.bytes(
                     edits.hasRemaining()
                             ? JsonEdits.format(document, edits, scratch.clear())
-                            : BinaryJson.format(document, scratch.clear()));
+                            : BinaryJson.format(document, false, scratch.clear()));
         } else if (edits.hasRemaining()) {
             TableDefinition table = layout.definition();
             throw CisternException.fatal(

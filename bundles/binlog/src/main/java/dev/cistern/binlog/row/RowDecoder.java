@@ -41,7 +41,7 @@ public final class RowDecoder {
         kept = new boolean[decoders.length];
         partialJson = new PartialJson(map.columns(), layout);
         Set<Column> wanted = Set.copyOf(schema.columns());
-        ValueDecoders compiler = new ValueDecoders(map.table(), labels);
+        ValueDecoders compiler = new ValueDecoders(map, labels);
         for (int i = 0; i < decoders.length; i++) {
             WireColumn wire = map.columns().get(i);
             kept[i] = i < columns.size() && wanted.contains(columns.get(i));

@@ -9,6 +9,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.Temporal;
 import dev.cistern.binlog.event.Zlib;
 import dev.cistern.binlog.table.MariaDbType;
+import dev.cistern.binlog.table.TableMap;
 import dev.cistern.binlog.table.WireColumn;
 import dev.cistern.binlog.text.MySqlCharset;
 import dev.cistern.binlog.text.Transcoder;
@@ -16,12 +17,14 @@ import dev.cistern.binlog.text.Transcoder;
 /** Compiles the decoders of one table's columns, which share their scratch space. */
 final class ValueDecoders {
     private final TableId table;
+    private final boolean mySql5;
     private final RowDecoder.Labels labels;
     private final ByteWriter scratch = new ByteWriter(64);
     private final Temporal temporal = new Temporal();
 
-    ValueDecoders(TableId table, RowDecoder.Labels labels) {
-        this.table = table;
+    ValueDecoders(TableMap map, RowDecoder.Labels labels) {
+        table = map.table();
+        mySql5 = map.format().isMySql5();
         this.labels = labels;
     }
 
@@ -62,7 +65,8 @@ final class ValueDecoders {
             case VARCHAR, BLOB -> wire.compressed() ? inflated(prefix, charset) : text(prefix, column, charset);
             case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY);
             case JSON ->
-                (in, out) -> out.bytes(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), scratch.clear()));
+                (in, out) ->
+                        out.bytes(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()));
             case ENUM -> enumeration(width, new Members(column, labels));
             case SET -> set(width, new Members(column, labels));
         };
@@ -137,7 +141,7 @@ final class ValueDecoders {
     }
 
     /** The size of the length before a value; 0 if the value's size is fixed. */
-    private static int prefixBytes(WireColumn wire) {
+    static int prefixBytes(WireColumn wire) {
         return switch (wire.type()) {
             case CHAR, VARCHAR -> wire.size() > 255 ? 2 : 1;
             case BLOB, VECTOR, JSON, GEOMETRY -> wire.size();
@@ -145,7 +149,7 @@ final class ValueDecoders {
         };
     }
 
-    private static int fixedBytes(WireColumn wire) {
+    static int fixedBytes(WireColumn wire) {
         return switch (wire.type()) {
             case TINY, YEAR -> 1;
             case SHORT -> 2;

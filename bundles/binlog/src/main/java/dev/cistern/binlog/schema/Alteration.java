@@ -88,7 +88,9 @@ final class Alteration {
         all(Edit.Rename.class).filter(rename -> !rename.optional()).forEach(rename -> requireOld(rename.column()));
         for (int i = 0; i < old.charsets().size(); i++) {
             carryOver(new DeclaredColumn(
-                    old.definition().columns().get(i), old.charsets().get(i)));
+                    old.definition().columns().get(i),
+                    old.charsets().get(i),
+                    old.generated().contains(i)));
         }
         all(Edit.Define.class).forEach(this::place);
         if (slots.stream()
@@ -107,6 +109,7 @@ final class Alteration {
         return new TableLayout(
                 new TableDefinition(old.definition().id(), columns, key),
                 slots.stream().map(slot -> slot.declared.charset()).toList(),
+                DeclaredColumn.generatedAmong(slots.stream().map(Slot::declared).toList()),
                 tableCharset,
                 old.hasUniqueKey() || edits.contains(Edit.Plain.ADD_UNIQUE_KEY));
     }
@@ -134,7 +137,7 @@ final class Alteration {
                 column = Columns.withDefault(column, change.value());
             }
         }
-        slots.add(new Slot(new DeclaredColumn(column, kept.charset()), name));
+        slots.add(new Slot(new DeclaredColumn(column, kept.charset(), kept.generated()), name));
     }
 
     private void place(Edit.Define edit) {

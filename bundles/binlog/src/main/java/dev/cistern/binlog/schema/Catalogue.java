@@ -37,7 +37,8 @@ public final class Catalogue {
 
     private static final String COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE,
-                   COLUMN_DEFAULT, COALESCE(CHARACTER_MAXIMUM_LENGTH, NUMERIC_PRECISION, -1) AS length,
+                   COLUMN_DEFAULT, EXTRA,
+              COALESCE(CHARACTER_MAXIMUM_LENGTH, NUMERIC_PRECISION, -1) AS length,
                    COALESCE(NUMERIC_SCALE, DATETIME_PRECISION, -1) AS scale, @@version LIKE '%MariaDB%' AS maria
             FROM information_schema.COLUMNS WHERE %s ORDER BY ORDINAL_POSITION""";
     private static final String KEYS = """
@@ -171,6 +172,7 @@ public final class Catalogue {
         return new Knowledge.Known(PrintedLabels.doubt(new TableLayout(
                 new TableDefinition(table, columns, key),
                 declared.stream().map(DeclaredColumn::charset).toList(),
+                DeclaredColumn.generatedAmong(declared),
                 MySqlCharset.ofCollation(collation),
                 uniqueParts.contains(""))));
     }
@@ -209,7 +211,10 @@ public final class Catalogue {
                 row.getString("IS_NULLABLE").equals("YES"),
                 defaultValue != null && row.getBoolean("maria") ? unquoted(defaultValue) : defaultValue,
                 wire.hasLabels() ? DeclaredLabels.of(declaredType) : List.of());
-        return new DeclaredColumn(column, charset);
+        return new DeclaredColumn(
+                column,
+                charset,
+                requireNonNullElse(row.getString("EXTRA"), "").matches(".*(VIRTUAL|STORED|PERSISTENT).*"));
     }
 
     /** MariaDB shows a default as SQL. */

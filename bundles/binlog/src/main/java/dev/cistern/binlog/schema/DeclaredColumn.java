@@ -9,9 +9,12 @@ import dev.cistern.binlog.table.WireType;
 import dev.cistern.binlog.text.MySqlCharset;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A column as the server makes it from its declaration, with the set of its text; binary if it holds none. */
-record DeclaredColumn(Column column, MySqlCharset charset) {
+record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
     private static final int MAX_VARCHAR_BYTES = 65_535;
     private static final int DEFAULT_DECIMAL_DIGITS = 10;
     private static final List<String> LARGE_SIZES = List.of("tiny", "", "medium", "long");
@@ -53,7 +56,8 @@ record DeclaredColumn(Column column, MySqlCharset charset) {
         return new DeclaredColumn(
                 new Column(
                         spec.name(), type, null, declared, length, scale, spec.nullable(), spec.defaultValue(), labels),
-                charset);
+                charset,
+                spec.generated());
     }
 
     /** After CONVERT TO CHARACTER SET, which makes a TEXT larger if it needs that to hold as many characters. */
@@ -78,7 +82,8 @@ record DeclaredColumn(Column column, MySqlCharset charset) {
                         labels,
                         null,
                         column.nullable(),
-                        column.defaultValue()),
+                        column.defaultValue(),
+                        generated),
                 target);
     }
 
@@ -106,5 +111,13 @@ record DeclaredColumn(Column column, MySqlCharset charset) {
             end--;
         }
         return text.substring(0, end);
+    }
+
+    /** The indexes of the generated ones. */
+    static Set<Integer> generatedAmong(List<DeclaredColumn> columns) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).generated)
+                .boxed()
+                .collect(Collectors.toSet());
     }
 }

@@ -37,7 +37,7 @@ public final class TableLayouts {
 
     /** MariaDB logs the state of a sequence as rows of a table. */
     public boolean isSequence(TableMap map) {
-        return map.mariaDb()
+        return map.format().mariaDb()
                 && map.columns().size() == SEQUENCE_COLUMNS
                 && history.of(map.table()) == Knowledge.NoTable.VIEW_OR_SEQUENCE;
     }

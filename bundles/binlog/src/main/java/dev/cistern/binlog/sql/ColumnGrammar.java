@@ -37,6 +37,7 @@ final class ColumnGrammar {
     private @Nullable MySqlCharset charset;
     private boolean nullable = true;
     private @Nullable String defaultValue;
+    private boolean generated;
     private boolean primaryKey;
     private boolean unique;
 
@@ -60,7 +61,7 @@ final class ColumnGrammar {
         while (!tokens.atEnd() && !tokens.is(",", ")", ";", "FIRST", "AFTER", "PARTITION", "REMOVE")) {
             attribute();
         }
-        return new ColumnSpec(name, type, length, scale, unsigned, labels, charset, nullable, defaultValue);
+        return new ColumnSpec(name, type, length, scale, unsigned, labels, charset, nullable, defaultValue, generated);
     }
 
     boolean isPrimaryKey() {
@@ -152,6 +153,7 @@ final class ColumnGrammar {
             }
             case "SERIAL" -> nullable &= !tokens.takePhrase("DEFAULT", "VALUE");
             case "AS", "CHECK" -> {
+                generated |= before.is("AS");
                 if (!tokens.skipGroup()) {
                     throw before.notUnderstood();
                 }

@@ -20,7 +20,8 @@ public record ColumnSpec(
         List<Label> labels,
         @Nullable MySqlCharset charset,
         boolean nullable,
-        @Nullable String defaultValue) {
+        @Nullable String defaultValue,
+        boolean generated) {
     /** A member of an ENUM or SET: text, or in hex the bytes of the column's character set. */
     public record Label(String text, boolean hex) {}
 }

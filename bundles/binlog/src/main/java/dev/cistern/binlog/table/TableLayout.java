@@ -8,23 +8,31 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.text.MySqlCharset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * All that is needed to give a table's logged values their meaning, and to follow DDL on it.
  *
  * @param charsets for each column; binary for those that hold no text
+ * @param generated the indexes of the columns that are known to be computed; a table map does not say
  * @param defaultCharset what a new column gets
  * @param hasUniqueKey whether it may have one beside the primary key, for which MariaDB may log a hidden column
  */
 public record TableLayout(
-        TableDefinition definition, List<MySqlCharset> charsets, MySqlCharset defaultCharset, boolean hasUniqueKey) {
+        TableDefinition definition,
+        List<MySqlCharset> charsets,
+        Set<Integer> generated,
+        MySqlCharset defaultCharset,
+        boolean hasUniqueKey) {
     /** A table before its CREATE has given it columns. */
     public static TableLayout empty(TableId table, MySqlCharset defaultCharset) {
-        return new TableLayout(TableDefinition.nameOnly(table), List.of(), defaultCharset, false);
+        return new TableLayout(TableDefinition.nameOnly(table), List.of(), Set.of(), defaultCharset, false);
     }
 
     /** The layout that a map with full metadata gives. It knows no defaults and no display widths. */
@@ -40,7 +48,11 @@ public record TableLayout(
         List<Integer> key =
                 map.metadata().key.stream().allMatch(index -> index < count) ? map.metadata().key : List.of();
         return new TableLayout(
-                new TableDefinition(map.table(), columns, key), charsets, MySqlCharset.UNKNOWN, map.hashColumns() > 0);
+                new TableDefinition(map.table(), columns, key),
+                charsets,
+                Set.of(),
+                MySqlCharset.UNKNOWN,
+                map.hashColumns() > 0);
     }
 
     /** With what only a map is sure of: the name's spelling, which columns can be null, and sets that were not known. */
@@ -57,7 +69,11 @@ public record TableLayout(
             sets.add(known.isKnown() ? known : map.metadata().charsets.getOrDefault(i, known));
         }
         return new TableLayout(
-                new TableDefinition(map.table(), columns, definition.key()), sets, defaultCharset, hasUniqueKey);
+                new TableDefinition(map.table(), columns, definition.key()),
+                sets,
+                generated,
+                defaultCharset,
+                hasUniqueKey);
     }
 
     /** Whether the set of every column whose values are text is known. */
@@ -101,7 +117,12 @@ public record TableLayout(
     public byte[] encode() {
         ByteWriter out = new ByteWriter().putSized(definition.encode());
         charsets.forEach(charset -> out.putString(charset.name()));
-        return out.putString(defaultCharset.name()).put(hasUniqueKey ? 1 : 0).toByteArray();
+        BitSet computed = new BitSet();
+        generated.forEach(computed::set);
+        return out.putSized(computed.toByteArray())
+                .putString(defaultCharset.name())
+                .put(hasUniqueKey ? 1 : 0)
+                .toByteArray();
     }
 
     /** Reads what {@link #encode()} wrote. */
@@ -113,12 +134,13 @@ public record TableLayout(
                 definition.columns().stream()
                         .map(column -> MySqlCharset.named(in.string()))
                         .toList(),
+                BitSet.valueOf(in.sized()).stream().boxed().collect(Collectors.toSet()),
                 MySqlCharset.named(in.string()),
                 in.u8() != 0);
     }
 
     private TableLayout with(TableDefinition other) {
-        return new TableLayout(other, charsets, defaultCharset, hasUniqueKey);
+        return new TableLayout(other, charsets, generated, defaultCharset, hasUniqueKey);
     }
 
     private boolean fits(TableMap map, int index) {

@@ -3,13 +3,15 @@ package dev.cistern.binlog.table;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.event.Format;
 import dev.cistern.binlog.event.PackedInteger;
+import dev.cistern.binlog.text.MySqlCharset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
 /** The event that tells the row events after it which table they change and how its columns are laid out. */
-public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, boolean mariaDb) {
+public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, Format format) {
     /** A map and its row events start with the table's number and two bytes of flags. */
     public static final int HEAD_BYTES = 8;
 
@@ -35,15 +37,27 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         for (int i = 0; i < codes.length; i++) {
             columns.add(WireColumn.read(codes[i] & 0xFF, metadata, nullable.get(i)));
         }
-        boolean mariaDb = event.format().mariaDb();
-        return new TableMap(table, List.copyOf(columns), new OptionalMetadata(columns, body, mariaDb), mariaDb);
+        return new TableMap(
+                table,
+                List.copyOf(columns),
+                new OptionalMetadata(columns, body, event.format().mariaDb()),
+                event.format());
     }
 
     /** Whether it describes its table without help. MariaDB's old times do not say if they have a fraction. */
     public boolean isFull() {
         return metadata.isFull()
-                && !(mariaDb
+                && !(format.mariaDb()
                         && columns.stream().anyMatch(column -> column.type().isOldTime()));
+    }
+
+    /** False also where the map does not say. */
+    public boolean isUnsigned(int column) {
+        return metadata.unsigned.getOrDefault(column, false);
+    }
+
+    public MySqlCharset charsetOf(int column) {
+        return metadata.charsets.getOrDefault(column, MySqlCharset.UNKNOWN);
     }
 
     /** How many of its last columns are named as MariaDB's hidden hashes for long unique keys. */
@@ -58,7 +72,7 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
     }
 
     boolean mayEndInHashes(int count) {
-        return mariaDb
+        return format.mariaDb()
                 && count > 0
                 && count < columns.size()
                 && columns.stream().skip(columns.size() - count).allMatch(column -> column.type() == WireType.LONGLONG);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.HashMap;
 import java.util.Map;
@@ -211,9 +212,22 @@ public enum MySqlCharset {
         utf8.put(text, offset, length);
     }
 
+    /** A column can hold surrogates, which are no characters here. A decoder of UTF-16 would swallow what follows one. */
+    private static void transcodeUcs2(byte[] text, int offset, int length, ByteWriter utf8) {
+        char[] characters = new char[length / 2];
+        ByteBuffer.wrap(text, offset, length).asCharBuffer().get(characters);
+        for (int i = 0; i < characters.length; i++) {
+            characters[i] = Character.isSurrogate(characters[i]) ? '\uFFFD' : characters[i];
+        }
+        utf8.putUtf8(new String(characters));
+    }
+
     private Transcoder newTranscoder() {
         if (!isKnown()) {
             return MySqlCharset::copyAscii;
+        }
+        if (this == UCS2) {
+            return MySqlCharset::transcodeUcs2;
         }
         Charset charset = Charset.forName(jdkName);
         if (jdkName.startsWith("UTF")) {

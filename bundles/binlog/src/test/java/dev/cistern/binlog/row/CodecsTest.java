@@ -41,7 +41,7 @@ class CodecsTest {
     @Test
     void aJsonDocumentThatHoldsItselfIsRefused() {
         byte[] arrayWhoseElementIsItself = HexFormat.of().parseHex("02" + "0100" + "0700" + "020000");
-        assertThatThrownBy(() -> BinaryJson.format(new ByteReader(arrayWhoseElementIsItself), new ByteWriter()))
+        assertThatThrownBy(() -> BinaryJson.format(new ByteReader(arrayWhoseElementIsItself), false, new ByteWriter()))
                 .hasMessageContaining("damaged");
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern.runtime.config;
 
+import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.settings.Setting;
 import java.util.LinkedHashMap;
 import java.util.List;

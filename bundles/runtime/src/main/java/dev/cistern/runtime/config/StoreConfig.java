@@ -5,6 +5,7 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.storage.LogOptions;
 import java.time.Duration;

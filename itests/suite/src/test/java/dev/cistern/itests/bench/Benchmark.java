@@ -31,15 +31,24 @@ public final class Benchmark {
                 }
             }
         });
+        if (!table.isEmpty()) {
+            table.addAll(
+                    0,
+                    List.of(
+                            "| Backlog       | Engine   |    Rows/s | CPU s per million rows | Peak memory, MB |",
+                            "|---------------|----------|----------:|-----------------------:|----------------:|"));
+        }
+        if (names.length == 0 || List.of(names).contains(InspectorBenchmark.NAME)) {
+            table.addAll(InspectorBenchmark.run(RUNS));
+        }
         if (table.isEmpty()) {
-            System.err.println("There is no such backlog. Use mysql-bulk, mysql-oltp, postgres-bulk or postgres-oltp.");
+            System.err.println(
+                    "There is no such backlog. Use mysql-bulk, mysql-oltp, postgres-bulk, postgres-oltp or inspector.");
             System.exit(2);
         }
         System.out.printf(
                 "%nMedians of %d runs on %d processors; every run's output was checked.%n%n",
                 RUNS, Runtime.getRuntime().availableProcessors());
-        System.out.println("| Backlog       | Engine   |    Rows/s | CPU s per million rows | Peak memory, MB |");
-        System.out.println("|---------------|----------|----------:|-----------------------:|----------------:|");
         table.forEach(System.out::println);
     }
 

@@ -89,7 +89,7 @@ class ShellIT {
                 () -> CISTERN.api("onlooker", "pw").store("typed").get("").status() == 200);
 
         assertThat(CISTERN.shell("cdc:list", "-u", "onlooker", "-p", "pw")).contains("RUNNING");
-        for (String command : List.of("cdc:tail typed", "cdc:stop typed")) {
+        for (String command : List.of("cdc:tail typed", "cdc:stop typed", "binlog:events etc/users.properties")) {
             assertThat(CISTERN.shell(command, "-u", "onlooker", "-p", "pw"))
                     .contains("not found")
                     .doesNotContain("confidential", "STOPPED");

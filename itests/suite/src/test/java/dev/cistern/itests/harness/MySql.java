@@ -99,7 +99,7 @@ public record MySql(int port) implements Database {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "bit", "year" ->
                 new Shown("? + 0", BigInteger::new);
             case "float" -> new Shown("? * 1e0", text -> Replica.float32((float) Double.parseDouble(text)));
-            case "double" -> new Shown("? * 1e0", Double::valueOf);
+            case "double" -> new Shown("? * 1e0", text -> Double.parseDouble(text) + 0.0);
             case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
             case "timestamp" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");
             default ->

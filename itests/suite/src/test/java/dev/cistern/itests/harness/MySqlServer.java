@@ -86,6 +86,10 @@ public final class MySqlServer implements AutoCloseable {
         process.start(() -> client.query("SELECT 1"));
     }
 
+    public String program(String name) {
+        return process.program(name);
+    }
+
     /** One of the server's own client programs, logged in. */
     public ProcessBuilder clientCommand(String program, String... arguments) {
         ProcessBuilder command = new ProcessBuilder(

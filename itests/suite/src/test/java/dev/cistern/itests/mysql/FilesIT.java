@@ -104,13 +104,8 @@ class FilesIT extends MySqlFixture {
         assertThat(store.records("gap")).hasSize(1);
     }
 
-    /** Runs statements in a file of their own. */
     private Path logged(String... statements) {
-        sql("FLUSH BINARY LOGS");
-        Path file = server.binlog(mysql.logEnd().split(":")[0]);
-        sql(statements);
-        sql("FLUSH BINARY LOGS");
-        return file;
+        return logged(() -> sql(statements));
     }
 
     private void copy(Path file) throws IOException {

@@ -10,6 +10,7 @@ import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -60,6 +61,23 @@ abstract class MySqlFixture {
 
     void assumeMySql8() {
         assumeTrue(!server.is("5.7") && !server.is("mariadb"));
+    }
+
+    /** Skips a script of {@code cases/mysql} that this version cannot run. */
+    void assumeItRuns(String script) {
+        if (script.matches("awkward-columns|compressed-transaction|json-partial|xa-rollback")) {
+            assumeMySql8();
+        }
+        assumeTrue(!(script.equals("json-opaque") && server.is("mariadb")));
+    }
+
+    /** Does some work in a binlog file of its own. */
+    Path logged(Runnable work) {
+        mysql.execute("FLUSH BINARY LOGS");
+        Path file = server.binlog(mysql.logEnd().split(":")[0]);
+        work.run();
+        mysql.execute("FLUSH BINARY LOGS");
+        return file;
     }
 
     Api.Answer reposition(String target) {

@@ -42,11 +42,14 @@ final class ProbedDdl implements AutoCloseable {
             throw new SQLException(ddl, e);
         }
         Map<String, List<List<String>>> before = tables;
+        List<String> real =
+                mysql.query("SHOW FULL TABLES FROM " + database + " WHERE Table_type = 'BASE TABLE'").stream()
+                        .map(row -> row.get(0))
+                        .toList();
         tables = mysql.query("""
                 SELECT COLUMN_NAME, COLUMN_TYPE, EXTRA, CHARACTER_SET_NAME, ORDINAL_POSITION, COLUMN_KEY, TABLE_NAME
-                FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%1$s' AND TABLE_NAME IN
-                  (SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = '%1$s' AND TABLE_TYPE = 'BASE TABLE')
-                ORDER BY ORDINAL_POSITION""".formatted(database)).stream()
+                FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' ORDER BY ORDINAL_POSITION""".formatted(database)).stream()
+                .filter(column -> real.contains(column.get(6)))
                 .collect(Collectors.groupingBy(column -> column.get(6), TreeMap::new, Collectors.toList()));
         tables.forEach((table, columns) -> {
             if (!columns.equals(before.get(table)) || ddl.contains(table)) {
@@ -55,13 +58,14 @@ final class ProbedDdl implements AutoCloseable {
         });
     }
 
-    /** Returns false if the server refuses the statement. */
-    boolean tryToRun(String ddl) {
+    /** Passes over a statement that the server refuses. */
+    void tryToRun(String ddl) throws SQLException {
         try {
             run(ddl);
-            return true;
         } catch (SQLException refused) {
-            return false;
+            if (!connection.isValid(1)) {
+                throw refused;
+            }
         }
     }
 
@@ -74,7 +78,7 @@ final class ProbedDdl implements AutoCloseable {
     }
 
     void assertArrived(List<JsonNode> inserts) {
-        assertThat(inserts).hasSameSizeAs(probes);
+        assertThat(inserts).hasSizeGreaterThan(30).hasSameSizeAs(probes);
         for (int i = 0; i < probes.size(); i++) {
             Probe probe = probes.get(i);
             JsonNode insert = inserts.get(i);

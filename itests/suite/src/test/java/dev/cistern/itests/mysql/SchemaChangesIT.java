@@ -70,8 +70,8 @@ class SchemaChangesIT extends MySqlFixture {
         store.create(settings).stop();
         try (ProbedDdl ddl = new ProbedDdl(mysql, SHOP)) {
             RandomDdl random = new RandomDdl(seed);
-            for (int accepted = 0; accepted < 80; ) {
-                accepted += ddl.tryToRun(random.next(ddl.columns())) ? 1 : 0;
+            for (int tries = 0; tries < 150; tries++) {
+                ddl.tryToRun(random.next(ddl.columns()));
             }
             assertArrivedAsSelected(ddl);
         }

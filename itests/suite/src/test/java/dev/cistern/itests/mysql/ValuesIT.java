@@ -59,10 +59,7 @@ class ValuesIT extends MySqlFixture {
     @ParameterizedTest(name = "{0}, {1} metadata, stopped: {2}")
     @MethodSource("scripts")
     void scriptReplaysToSelect(String script, String metadata, boolean stopped) {
-        if (script.matches("awkward-columns|compressed-transaction|json-partial|xa-rollback")) {
-            assumeMySql8();
-        }
-        assumeTrue(!(script.equals("json-opaque") && server.is("mariadb")));
+        assumeItRuns(script);
         useMetadata(metadata);
         store.create(settings);
         if (stopped) {

@@ -58,8 +58,15 @@ class SlotIT extends PostgresFixture {
         sql(statement.formatted(slot()));
         String slots = postgres.value("SELECT count(*) FROM pg_replication_slots");
         store.start();
-        assertThat(store.awaitState("FAILED")).contains(slot(), cause, "changes are lost", "create it again");
+        assertThat(store.awaitState("FAILED")).contains(slot(), cause, "changes are lost", "cdc:reposition");
         assertThat(postgres.value("SELECT count(*) FROM pg_replication_slots")).isEqualTo(slots);
+        store.send("POST", statement.contains("slot") ? "/reposition" : "/reposition?to=now", null)
+                .ok();
+        sql("INSERT INTO ledger (id) VALUES (2)");
+        assertThat(store.caughtUp(postgres, SHOP, "gap", "insert"))
+                .extracting(record -> record.get("op").asText() + record.path("key"))
+                .containsExactly("gap", "insert{\"id\":2}");
+        assertThat(store.send("POST", "/reposition", null).body()).contains("still holds");
     }
 
     @Test

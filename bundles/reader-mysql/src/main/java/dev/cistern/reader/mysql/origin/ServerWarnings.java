@@ -4,8 +4,8 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.binlog.schema.Catalogue;
-import dev.cistern.reader.mysql.server.Server;
-import dev.cistern.reader.mysql.server.ServerFacts;
+import dev.cistern.binlog.server.Server;
+import dev.cistern.binlog.server.ServerFacts;
 import java.util.List;
 import java.util.stream.Collectors;
 

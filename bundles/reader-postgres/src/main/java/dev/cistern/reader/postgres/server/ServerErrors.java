@@ -12,8 +12,6 @@ import java.util.stream.Stream;
 public final class ServerErrors {
     public static final String NO_PRIVILEGE = "42501";
 
-    static final String START_ANEW = "purge the store, create it again and refill its consumers";
-
     private ServerErrors() {}
 
     /** The SQLSTATE behind a failure; empty if it has none. */
@@ -43,7 +41,7 @@ public final class ServerErrors {
             case "55000", "42704", "58P01" ->
                 CisternException.fatal(
                         "The store's slot or publication cannot be used, so changes are lost. " + said,
-                        "Then " + START_ANEW);
+                        "To go on after a gap, run cdc:reposition with the store's name and now");
             default -> state.startsWith("08") ? unreachable(endpoint, failure, text) : other(state, said);
         };
         return named.because(failure);

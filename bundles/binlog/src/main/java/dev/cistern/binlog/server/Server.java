@@ -1,0 +1,124 @@
+package dev.cistern.binlog.server;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.Gtids;
+import java.net.Socket;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+
+/** Opens connections to one server. Closing it, from any thread, breaks all that are open and refuses new ones. */
+public final class Server {
+    /** What is asked over an ordinary connection. */
+    @FunctionalInterface
+    public interface Question<T> {
+        T ask(Connection connection) throws SQLException;
+    }
+
+    /** The id under which a dump ends at the log's present end, where any other waits. */
+    public static final long TO_THE_END = 0;
+
+    private static final int CONNECT_TIMEOUT_MILLIS = 5000;
+    private static final int QUESTION_TIMEOUT_MILLIS = 120_000;
+
+    private final Endpoint endpoint;
+    /** Each open connection, with the way to break it. */
+    private final Map<Object, AutoCloseable> open = new ConcurrentHashMap<>();
+
+    private volatile boolean closed;
+    private boolean secure;
+
+    public Server(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        Tls.Mode mode = endpoint.tls().mode();
+        // Encrypting loopback costs time and protects nothing, so that waits until the server insists.
+        secure = mode == Tls.Mode.PREFERRED ? !endpoint.isLoopback() : mode != Tls.Mode.DISABLED;
+    }
+
+    /** Asks the first question, which settles whether TLS is used where it is only preferred. */
+    public <T> T greet(Question<T> question) {
+        if (secure) {
+            // The driver would pass over a file that it cannot read.
+            endpoint.tls().context();
+        }
+        try {
+            return ask(question);
+        } catch (CisternException first) {
+            if (endpoint.tls().mode() != Tls.Mode.PREFERRED
+                    || !(secure ? ServerErrors.concernsTls(first) : ServerErrors.mayWantTls(first))) {
+                throw first;
+            }
+            secure = !secure;
+            try {
+                return ask(question);
+            } catch (CisternException second) {
+                throw secure && ServerErrors.concernsTls(second) ? first : second;
+            }
+        }
+    }
+
+    /** Asks on a connection of its own: questions are rare, and an idle connection would time out. */
+    public <T> T ask(Question<T> question) {
+
+        try (Connection connection = Driver.connect(configuration())) {
+            track(() -> connection.abort(Runnable::run), connection);
+            try {
+                return question.ask(connection);
+            } finally {
+                open.remove(connection);
+            }
+        } catch (SQLException e) {
+            throw ServerErrors.of(endpoint, e);
+        }
+    }
+
+    /** The log from a point on. */
+    public BinlogStream dump(long serverId, LogPoint from) {
+        return BinlogStream.from(connect(), serverId, from);
+    }
+
+    /** The transactions that are not in a set. */
+    public BinlogStream dump(long serverId, Gtids processed, boolean mariaDb) {
+        return BinlogStream.after(connect(), serverId, processed, mariaDb);
+    }
+
+    public void close() {
+        closed = true;
+        open.values().forEach(ReplicaConnection::closeQuietly);
+    }
+
+    private Configuration configuration() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "user", endpoint.user(),
+                "password", endpoint.password(),
+                // Needed for caching_sha2_password after every restart of the server.
+                "allowPublicKeyRetrieval", "true",
+                "allowLocalInfile", "false",
+                "connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS),
+                "socketTimeout", String.valueOf(QUESTION_TIMEOUT_MILLIS)));
+        if (secure) {
+            properties.putAll(endpoint.tls().driverOptions());
+        }
+        return Configuration.parse("jdbc:mariadb://" + endpoint + "/", properties);
+    }
+
+    private ReplicaConnection connect() {
+        open.keySet().removeIf(connection -> connection instanceof Socket socket && socket.isClosed());
+        Socket socket = new Socket();
+        track(socket, socket);
+        return new ReplicaConnection(endpoint, socket, secure, CONNECT_TIMEOUT_MILLIS);
+    }
+
+    private void track(AutoCloseable breaker, Object connection) {
+        open.put(connection, breaker);
+        if (closed) {
+            close();
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.cistern.inspector.output;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cistern.api.bytes.ByteWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Results go to one stream, and notes and progress to another. */
+public final class Output {
+    /** Results can no longer be written. */
+    public static final class Closed extends UncheckedIOException {
+        Closed(IOException cause) {
+            super(cause);
+        }
+    }
+
+    /** Loaded only if it is used, since that takes longer than most runs. */
+    private static final class Json {
+        static final ObjectMapper MAPPER = new ObjectMapper();
+    }
+
+    private static final int BUFFER_BYTES = 64 << 10;
+    private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final String CLEAR_LINE = "\r\u001B[K";
+
+    private final OutputStream results;
+    private final PrintStream notes;
+    private final boolean resultsOnTerminal;
+    private final boolean notesOnTerminal;
+    private final ByteWriter buffer = new ByteWriter(2 * BUFFER_BYTES);
+    private long quietSinceNanos = System.nanoTime();
+    private boolean showsProgress;
+
+    public Output(OutputStream results, PrintStream notes, boolean resultsOnTerminal, boolean notesOnTerminal) {
+        this.results = results;
+        this.notes = notes;
+        this.resultsOnTerminal = resultsOnTerminal;
+        this.notesOnTerminal = notesOnTerminal;
+    }
+
+    /** A record, list or map as JSON. */
+    public static String json(Object value) {
+        try {
+            return Json.MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Names and values come from the files, so none may break the line or drive the terminal. */
+    public void line(String text) {
+        text(Text.oneLine(text).stripTrailing() + "\n");
+    }
+
+    public void text(String text) {
+        if (buffer.putUtf8(text).size() >= BUFFER_BYTES) {
+            flush();
+        }
+    }
+
+    public void bytes(byte[] bytes, int offset, int length) {
+        if (buffer.put(bytes, offset, length).size() >= BUFFER_BYTES) {
+            flush();
+        }
+    }
+
+    /** Keeps its place among the results where both go to one terminal. */
+    public void note(String text) {
+        flush();
+        clearProgress();
+        notes.println("binlog: " + Text.oneLine(text));
+    }
+
+    /** Shows on a terminal where a run is that has been silent for a while. */
+    public void progress(Supplier<String> text) {
+        if (notesOnTerminal && System.nanoTime() - quietSinceNanos > PROGRESS_NANOS) {
+            if (resultsOnTerminal) {
+                flush();
+            }
+            notes.print(CLEAR_LINE + Text.oneLine(text.get()));
+            notes.flush();
+            showsProgress = true;
+            quietSinceNanos = System.nanoTime();
+        }
+    }
+
+    public void clearProgress() {
+        if (showsProgress) {
+            notes.print(CLEAR_LINE);
+            notes.flush();
+            showsProgress = false;
+        }
+    }
+
+    public void flush() {
+        if (buffer.size() == 0) {
+            return;
+        }
+        if (resultsOnTerminal) {
+            clearProgress();
+            quietSinceNanos = System.nanoTime();
+        }
+        try {
+            results.write(buffer.array(), 0, buffer.size());
+        } catch (IOException e) {
+            throw new Closed(e);
+        } finally {
+            buffer.clear();
+        }
+    }
+}

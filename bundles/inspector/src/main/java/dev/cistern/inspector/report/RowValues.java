@@ -1,0 +1,68 @@
+package dev.cistern.inspector.report;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Op;
+import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.row.RawRows;
+import dev.cistern.binlog.row.SqlLiterals;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.inspector.walk.Table;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Shows rows as SQL literals, under their columns' names where those are known and else under their numbers. */
+final class RowValues {
+    private final Table table;
+    private final SqlLiterals literals;
+    private final List<String> names;
+    private final ByteWriter scratch = new ByteWriter();
+
+    RowValues(Table table, Consumer<CisternException> unnamed) {
+        this.table = table;
+        TableLayout layout = null;
+        try {
+            layout = table.layout();
+        } catch (CisternException e) {
+            unnamed.accept(e);
+        }
+        literals = new SqlLiterals(table.map(), table.rows(), layout);
+        names = layout == null
+                ? IntStream.rangeClosed(1, literals.columns())
+                        .mapToObj(number -> "@" + number)
+                        .toList()
+                : layout.definition().columns().stream().map(Column::name).toList();
+    }
+
+    /** Gives each row of an event as its images, {@code before} and {@code after}, with their columns. */
+    void forEach(Event event, Consumer<Map<String, Map<String, String>>> action) {
+        Op op = requireNonNull(event.type().rowOp());
+        table.rows().forEach(event, () -> {
+            Map<String, Map<String, String>> images = new LinkedHashMap<>();
+            if (op.hasBefore()) {
+                images.put("before", values(table.rows().before()));
+            }
+            if (op.hasAfter()) {
+                images.put("after", values(table.rows().after()));
+            }
+            action.accept(images);
+        });
+    }
+
+    private Map<String, String> values(RawRows.Side side) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            if (side.holds(i)) {
+                literals.write(i, side, scratch.clear());
+                values.put(names.get(i), scratch.toString());
+            }
+        }
+        return values;
+    }
+}

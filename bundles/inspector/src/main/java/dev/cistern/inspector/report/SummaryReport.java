@@ -1,0 +1,215 @@
+package dev.cistern.inspector.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.sql.Effect;
+import dev.cistern.inspector.output.Output;
+import dev.cistern.inspector.output.Text;
+import dev.cistern.inspector.walk.Report;
+import dev.cistern.inspector.walk.Step;
+import dev.cistern.inspector.walk.Table;
+import dev.cistern.inspector.walk.Tally;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Totals, and what filled the files. Events and bytes count the whole range; all else only the wanted tables. */
+public final class SummaryReport implements Report {
+    public static final int MAX_TOP = 1000;
+
+    /** What one table, or all, had. Bytes are those of maps and rows, before a transaction's compression. */
+    private static final class Changes {
+        long inserts;
+        long updates;
+        long deletes;
+        long bytes;
+
+        void add(Step step) {
+            Op op = step.event().type().rowOp();
+            inserts += op == Op.INSERT ? step.rows() : 0;
+            updates += op == Op.UPDATE ? step.rows() : 0;
+            deletes += op == Op.DELETE ? step.rows() : 0;
+            bytes += step.event().size();
+        }
+    }
+
+    /** A table in JSON. */
+    record TableLine(String db, String table, long inserts, long updates, long deletes, long bytes) {}
+
+    /** The whole in JSON. */
+    record Summary(
+            String serverVersion,
+            long events,
+            long endOffset,
+            long inserts,
+            long updates,
+            long deletes,
+            int files,
+            long bytes,
+            long transactions,
+            long statements,
+            List<TableLine> tables,
+            List<Volume.Bucket> volume,
+            List<TransactionsReport.Line> largest,
+            List<TransactionsReport.Line> longest) {}
+
+    private final Output output;
+    private final boolean json;
+    private final int top;
+    private final Changes all = new Changes();
+    private final Map<TableId, Changes> byTable = new HashMap<>();
+    private final Volume volume = new Volume();
+    private final Leaders largest;
+    private final Leaders longest;
+    private String serverVersion = "";
+    private LogPoint end = new LogPoint("", 0);
+    private int files;
+    private long events;
+    private long bytes;
+    private long transactions;
+    private long statements;
+    private long firstSecond = Long.MAX_VALUE;
+    private long lastSecond;
+
+    public SummaryReport(Output output, boolean json, int top) {
+        this.output = output;
+        this.json = json;
+        this.top = top;
+        largest = new Leaders(top, Tally::bytes);
+        longest = new Leaders(top, Tally::seconds);
+    }
+
+    @Override
+    public void event(Step step) {
+        Cursor cursor = step.cursor();
+        Table table = step.table();
+        if (!cursor.isPacked()) {
+            files += cursor.end().file().equals(end.file()) ? 0 : 1;
+            end = cursor.end();
+            serverVersion = step.event().format().serverVersion();
+            events++;
+            bytes += step.event().size();
+        }
+        if (table != null && step.wanted()) {
+            all.add(step);
+            table.attached(Changes.class, () -> byTable.computeIfAbsent(table.id(), unused -> new Changes()))
+                    .add(step);
+        } else if (step.wanted()
+                && cursor.statement() != null
+                && cursor.statement().effect() instanceof Effect.Dml) {
+            statements++;
+        }
+    }
+
+    @Override
+    public void transaction(Tally transaction) {
+        if (transaction.isWanted()) {
+            long second = transaction.timeMicros() / 1_000_000;
+            transactions++;
+            firstSecond = Math.min(firstSecond, second);
+            lastSecond = Math.max(lastSecond, second);
+            volume.add(second, transaction.bytes());
+            largest.offer(transaction);
+            longest.offer(transaction);
+        }
+    }
+
+    @Override
+    public void finish() {
+        List<TableLine> tables = byTable.entrySet().stream()
+                .map(entry -> line(entry.getKey(), entry.getValue()))
+                .sorted(Comparator.comparingLong(TableLine::bytes)
+                        .reversed()
+                        .thenComparing(TableLine::db)
+                        .thenComparing(TableLine::table))
+                .toList();
+        if (json) {
+            output.line(Output.json(new Summary(
+                    serverVersion,
+                    events,
+                    end.offset(),
+                    all.inserts,
+                    all.updates,
+                    all.deletes,
+                    files,
+                    bytes,
+                    transactions,
+                    statements,
+                    tables,
+                    volume.buckets(),
+                    largest.lines(),
+                    longest.lines())));
+            return;
+        }
+        printTotals();
+        section(
+                tables.size() > top ? "Busiest " + top + " of " + tables.size() + " tables" : "Tables",
+                "     BYTES       INSERTS       UPDATES       DELETES  TABLE",
+                tables.stream()
+                        .limit(top)
+                        .map(table -> Text.right(Text.size(table.bytes), 10) + figure(table.inserts)
+                                + figure(table.updates) + figure(table.deletes) + "  " + table.db + "." + table.table));
+        section(volume.title(), "", volume.chart().stream());
+        String header = "     BYTES          ROWS  SECONDS  START, END, GTID, SUBJECT";
+        section("Largest transactions", header, largest.lines().stream().map(SummaryReport::describe));
+        if (longest.lines().stream().anyMatch(line -> line.seconds() > 0)) {
+            section(
+                    "Longest transactions",
+                    header,
+                    longest.lines().stream().filter(line -> line.seconds() > 0).map(SummaryReport::describe));
+        } else {
+            section(
+                    "Longest transactions",
+                    "",
+                    Stream.of("All took less than a second.").limit(transactions));
+        }
+    }
+
+    private void printTotals() {
+        if (events == 0) {
+            output.line("The range holds no event.");
+            return;
+        }
+        output.line("Server        " + serverVersion);
+        output.line("Read          " + Text.count(events, "event") + ", " + Text.size(bytes) + " in "
+                + Text.count(files, "file") + ", up to " + end);
+        output.line("Transactions  " + Text.grouped(transactions)
+                + (transactions == 0 ? "" : ", from " + Text.time(firstSecond) + " to " + Text.time(lastSecond)));
+        output.line("Rows          " + Text.count(all.inserts, "insert") + ", " + Text.count(all.updates, "update")
+                + ", " + Text.count(all.deletes, "delete"));
+        if (statements > 0) {
+            output.line("Without rows  " + Text.count(statements, "change") + " logged as SQL");
+        }
+    }
+
+    private void section(String title, String header, Stream<String> content) {
+        List<String> lines = content.toList();
+        if (!lines.isEmpty()) {
+            output.line("");
+            output.line(title);
+            Stream.concat(Stream.of(header).filter(text -> !text.isEmpty()), lines.stream())
+                    .forEach(line -> output.line("  " + line));
+        }
+    }
+
+    private static TableLine line(TableId table, Changes changes) {
+        return new TableLine(
+                table.database(), table.table(), changes.inserts, changes.updates, changes.deletes, changes.bytes);
+    }
+
+    private static String describe(TransactionsReport.Line line) {
+        return Text.right(Text.size(line.bytes()), 10) + figure(line.rows()) + Text.right(line.seconds(), 9) + "  "
+                + line.file() + ":" + line.start() + "  " + line.end() + "  " + requireNonNullElse(line.gtid(), "-")
+                + "  " + line.subject() + (line.committed() ? "" : "  (" + line.outcome() + ")");
+    }
+
+    private static String figure(long number) {
+        return Text.right(Text.grouped(number), 14);
+    }
+}

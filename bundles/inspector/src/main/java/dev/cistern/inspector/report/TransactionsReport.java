@@ -1,0 +1,94 @@
+package dev.cistern.inspector.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.binlog.log.Group;
+import dev.cistern.inspector.output.Output;
+import dev.cistern.inspector.output.Text;
+import dev.cistern.inspector.walk.Report;
+import dev.cistern.inspector.walk.Tally;
+import org.jspecify.annotations.Nullable;
+
+/** A line for each transaction. */
+public final class TransactionsReport implements Report {
+    private static final String HEADER =
+            "     START         END  TIME                      BYTES      ROWS  OUTCOME        GTID, SUBJECT";
+
+    /** A transaction in JSON. */
+    record Line(
+            String file,
+            long start,
+            String endFile,
+            long end,
+            @Nullable String gtid,
+            boolean committed,
+            long rows,
+            String outcome,
+            String time,
+            long seconds,
+            long bytes,
+            String subject) {
+        static Line of(Tally transaction) {
+            Group group = transaction.group();
+            Group.Ending ending = transaction.ending();
+            String outcome = ending == null
+                    ? "not committed"
+                    : switch (ending) {
+                        case COMMIT -> "committed";
+                        case ROLLBACK -> "rolled back";
+                        case PREPARE -> "prepared";
+                    };
+            return new Line(
+                    group.start().file(),
+                    group.start().offset(),
+                    transaction.end().file(),
+                    transaction.end().offset(),
+                    group.gtid() == null ? null : group.id(),
+                    ending == Group.Ending.COMMIT,
+                    transaction.rows(),
+                    outcome,
+                    Text.instant(transaction.timeMicros()),
+                    transaction.seconds(),
+                    transaction.bytes(),
+                    transaction.subject() + (ending == Group.Ending.PREPARE ? " (XA " + group.xid() + ")" : ""));
+        }
+    }
+
+    private final Output output;
+    private final boolean json;
+    private String file = "";
+
+    public TransactionsReport(Output output, boolean json) {
+        this.output = output;
+        this.json = json;
+    }
+
+    @Override
+    public void transaction(Tally transaction) {
+        if (!transaction.isWanted()) {
+            return;
+        }
+        Line line = Line.of(transaction);
+        if (json) {
+            output.line(Output.json(line));
+            return;
+        }
+        if (!line.file.equals(file)) {
+            file = line.file;
+            output.line("# " + file);
+            output.line(HEADER);
+        }
+        output.line(Text.right(line.start, 10) + Text.right(line.end, 12) + "  "
+                + Text.time(transaction.timeMicros() / 1_000_000)
+                + Text.right(line.bytes, 12) + Text.right(line.rows, 10) + "  " + Text.left(line.outcome, 15)
+                + requireNonNullElse(line.gtid, "-") + "  " + line.subject
+                + (line.endFile.equals(file) ? "" : "  (ends in " + line.endFile + ")"));
+    }
+
+    @Override
+    public void finish() {
+        if (file.isEmpty() && !json) {
+            output.note("No transaction matches.");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package dev.cistern.inspector.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Op;
+import dev.cistern.binlog.row.RawRows;
+import dev.cistern.binlog.row.SqlLiterals;
+import dev.cistern.binlog.sql.Names;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.inspector.walk.Table;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Writes the statement that makes, or undoes, one row's change in a table. */
+final class RowStatements {
+    private final Table table;
+    private final List<Column> columns;
+    private final SqlLiterals literals;
+    private final byte[][] names;
+    private final int[] key;
+
+    /** The columns that a statement can set. */
+    private final int[] settable;
+
+    private final byte[] insert;
+    private final byte[] update;
+    private final byte[] delete;
+
+    RowStatements(Table table) {
+        this.table = table;
+        TableLayout layout = table.layout();
+        columns = layout.definition().columns();
+        literals = new SqlLiterals(table.map(), table.rows(), layout);
+        names = columns.stream()
+                .map(column -> Names.quote(column.name()).getBytes(UTF_8))
+                .toArray(byte[][]::new);
+        key = layout.definition().key().stream().mapToInt(Integer::intValue).toArray();
+        settable = IntStream.range(0, names.length)
+                .filter(i -> !layout.generated().contains(i))
+                .toArray();
+        String name = Names.quote(table.id());
+        String list = IntStream.of(settable)
+                .mapToObj(i -> Names.quote(columns.get(i).name()))
+                .collect(Collectors.joining(", "));
+        insert = ("INSERT INTO " + name + " (" + list + ") VALUES (").getBytes(UTF_8);
+        update = ("UPDATE " + name + " SET ").getBytes(UTF_8);
+        delete = ("DELETE FROM " + name).getBytes(UTF_8);
+    }
+
+    /** For the row at which the table's rows stand. */
+    ByteWriter write(Op op, boolean undo, ByteWriter out) {
+        RawRows.Side before = op.hasBefore() ? whole(table.rows().before()) : null;
+        RawRows.Side after = op.hasAfter() ? whole(table.rows().after()) : null;
+        RawRows.Side from = undo ? after : before;
+        RawRows.Side to = undo ? before : after;
+        if (from == null) {
+            return values(requireNonNull(to), out.put(insert)).put(')').put(';');
+        }
+        return where(from, to == null ? out.put(delete) : assignments(from, to, out.put(update)))
+                .put(';');
+    }
+
+    private ByteWriter values(RawRows.Side row, ByteWriter out) {
+        for (int i = 0; i < settable.length; i++) {
+            value(settable[i], row, i == 0 ? out : out.put(',').put(' '));
+        }
+        return out;
+    }
+
+    /** What has changed, and every time that ON UPDATE might otherwise set. */
+    private ByteWriter assignments(RawRows.Side from, RawRows.Side to, ByteWriter out) {
+        int start = out.size();
+        for (int column : settable) {
+            LogicalType type = columns.get(column).type();
+            boolean lastChance = column == settable[settable.length - 1] && out.size() == start;
+            if (lastChance || type == LogicalType.INSTANT || type == LogicalType.DATETIME || !from.agrees(column, to)) {
+                value(
+                        column,
+                        to,
+                        (out.size() == start ? out : out.put(',').put(' '))
+                                .put(names[column])
+                                .putUtf8(" = "));
+            }
+        }
+        return out;
+    }
+
+    /** Without a key it is any one of the rows that are the same in every byte. */
+    private ByteWriter where(RawRows.Side row, ByteWriter out) {
+        int[] sought = key.length > 0 ? key : settable;
+        for (int i = 0; i < sought.length; i++) {
+            int column = sought[i];
+            out.putUtf8(i == 0 ? " WHERE " : " AND ");
+            if (key.length > 0 && columns.get(column).type() != LogicalType.FLOAT) {
+                value(column, row, out.put(names[column]).putUtf8(" = "));
+            } else {
+                requireExact(literals.writeExactMatch(names[column], column, row, out), column);
+            }
+        }
+        return key.length > 0 ? out : out.putUtf8(" LIMIT 1");
+    }
+
+    private void value(int column, RawRows.Side row, ByteWriter out) {
+        requireExact(literals.write(column, row, out), column);
+    }
+
+    private RawRows.Side whole(RawRows.Side row) {
+        for (int[] needed : List.of(settable, key)) {
+            for (int column : needed) {
+                if (!row.holds(column)) {
+                    throw CisternException.fatal(
+                            "The row image of " + table.id() + " is incomplete: it lacks "
+                                    + columns.get(column).name() + ", since binlog_row_image was not FULL",
+                            SqlReport.NARROW);
+                }
+            }
+        }
+        return row;
+    }
+
+    private void requireExact(boolean exact, int column) {
+        if (!exact) {
+            throw CisternException.fatal(
+                    "A document in " + table.id() + "." + columns.get(column).name()
+                            + " holds a value of a column's own type, which no SQL literal makes",
+                    SqlReport.NARROW);
+        }
+    }
+}

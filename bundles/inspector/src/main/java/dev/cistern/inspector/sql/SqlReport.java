@@ -1,0 +1,240 @@
+package dev.cistern.inspector.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.bytes.JsonStrings;
+import dev.cistern.api.model.Op;
+import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.event.EventType;
+import dev.cistern.binlog.event.Xid;
+import dev.cistern.binlog.log.Cursor;
+import dev.cistern.binlog.log.Group;
+import dev.cistern.binlog.row.RawRows;
+import dev.cistern.binlog.schema.TableChange;
+import dev.cistern.binlog.sql.Change;
+import dev.cistern.binlog.sql.Effect;
+import dev.cistern.binlog.sql.Names;
+import dev.cistern.inspector.output.Output;
+import dev.cistern.inspector.output.Text;
+import dev.cistern.inspector.walk.Report;
+import dev.cistern.inspector.walk.Step;
+import dev.cistern.inspector.walk.Table;
+import dev.cistern.inspector.walk.Tally;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Holds all of the SQL back until the whole range has been read, so that a refusal leaves no half of a script. */
+public final class SqlReport implements Report, AutoCloseable {
+    static final String NARROW = "Narrow the range, or leave the table out with --exclude";
+    static final String SQL_MODE = "sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
+
+    private record Span(long from, long to) {}
+
+    private final Output output;
+    private final boolean json;
+    private final boolean undo;
+    private final Spool script = new Spool();
+    private final Spool open = new Spool();
+    private final Spool preparedRows = new Spool();
+    private final Map<Xid, Span> prepared = new HashMap<>();
+    private final Map<String, Long> savepoints = new HashMap<>();
+    private final ByteWriter text = new ByteWriter();
+    private final ByteWriter record = new ByteWriter();
+    private long transactions;
+
+    public SqlReport(Output output, boolean json, boolean undo) {
+        this.output = output;
+        this.json = json;
+        this.undo = undo;
+    }
+
+    @Override
+    public boolean needsWholeRange() {
+        return true;
+    }
+
+    @Override
+    public void event(Step step) {
+        Event event = step.event();
+        Table table = step.table();
+        Cursor.Statement statement = step.cursor().statement();
+        if (table != null && step.rows() > 0 && !table.isSequence()) {
+            addRows(table, event);
+        } else if (statement != null) {
+            addStatement(step, statement);
+        } else if (event.type() == EventType.INCIDENT || (event.type() == EventType.UNKNOWN && !event.isIgnorable())) {
+            throw CisternException.fatal(
+                    "This event is an incident or of an unknown type, so changes may be missing", "Narrow the range");
+        }
+    }
+
+    @Override
+    public void transaction(Tally transaction) {
+        Group group = transaction.group();
+        Group.Ending ending = transaction.ending();
+        Xid xid = group.xid();
+        if (group.isHeadless() && transaction.isWanted()) {
+            throw CisternException.fatal(
+                    "The files begin inside the transaction at " + group.start(), "Give the file before them too");
+        }
+        if (ending == null && open.size() > 0) {
+            output.note(
+                    "The transaction at " + group.start() + " is left out, since the range does not hold its commit.");
+        } else if (xid != null && ending == Group.Ending.PREPARE) {
+            long from = preparedRows.size();
+            open.copy(0, open.size(), preparedRows::append);
+            prepared.put(xid, new Span(from, preparedRows.size()));
+        } else if (xid != null) {
+            finishXa(transaction, prepared.remove(xid));
+        } else if (ending == Group.Ending.COMMIT) {
+            commit(transaction, open, new Span(0, open.size()));
+        }
+        open.truncate(0);
+        savepoints.clear();
+    }
+
+    @Override
+    public void finish() {
+        prepared.forEach((xid, rows) -> {
+            if (rows.to > rows.from) {
+                output.note("The XA transaction " + xid + " is left out, since the range does not hold its commit.");
+            }
+        });
+        if (script.size() == 0) {
+            output.note("No committed change matches.");
+            return;
+        }
+        for (String line : List.of(
+                "-- " + (undo ? "Undoes " : "Replays ") + Text.count(transactions, "transaction") + ".",
+                "SET NAMES utf8mb4;",
+                "SET time_zone = '+00:00', " + SQL_MODE + ";")) {
+            ByteWriter encoded = encode(text.clear().putUtf8(line));
+            output.bytes(encoded.array(), 0, encoded.size());
+        }
+        if (undo) {
+            script.copyRecordsBackwards(output::bytes);
+        } else {
+            script.copy(0, script.size(), output::bytes);
+        }
+    }
+
+    @Override
+    public void close() {
+        List.of(script, open, preparedRows).forEach(Spool::close);
+    }
+
+    private void addRows(Table table, Event event) {
+        RowStatements statements = table.attached(RowStatements.class, () -> new RowStatements(table));
+        Op op = requireNonNull(event.type().rowOp());
+        Runnable rows = () -> table.rows().forEach(event, () -> add(open, statements.write(op, undo, text.clear())));
+        if (RawRows.skipsForeignKeys(event)) {
+            enclose(open, List.of("SET foreign_key_checks = 0;"), rows, "SET foreign_key_checks = 1;");
+        } else {
+            rows.run();
+        }
+    }
+
+    private void addStatement(Step step, Cursor.Statement statement) {
+        Effect effect = statement.effect();
+        if (effect instanceof Effect.Savepoint savepoint) {
+            savepoints.put(savepoint.name(), open.size());
+        } else if (effect instanceof Effect.RollbackTo target) {
+            // The range may have begun after the savepoint, which is refused at the transaction's end.
+            open.truncate(Math.min(open.size(), savepoints.getOrDefault(target.name(), 0L)));
+        } else if (effect instanceof Effect.Dml && step.wanted()) {
+            throw CisternException.fatal(
+                    "A change was logged as a statement, so it has no row images: " + excerpt(statement), NARROW);
+        } else if (effect instanceof Effect.Ddl && step.wanted()) {
+            addDdl(step.changes(), statement);
+        }
+    }
+
+    private void addDdl(List<TableChange> changes, Cursor.Statement statement) {
+        List<String> creation = Creations.replay(statement.query());
+        boolean dropsDatabase = statement.effect().changes().stream().anyMatch(Change.DropDatabase.class::isInstance);
+        if (!creation.isEmpty()) {
+            if (!undo) {
+                creation.forEach(line -> add(script, line));
+            }
+        } else if (!undo && changes.size() == 1 && changes.get(0).kind() == TableChange.Kind.TRUNCATED) {
+            add(script, "TRUNCATE TABLE " + Names.quote(changes.get(0).table()) + ";");
+        } else if (dropsDatabase || changes.stream().anyMatch(change -> change.kind() != TableChange.Kind.TUNED)) {
+            boolean losesRows = changes.stream().anyMatch(change -> change.kind() == TableChange.Kind.TRUNCATED);
+            throw CisternException.fatal(
+                    (losesRows
+                                    ? "The log does not hold the rows that this removed: "
+                                    : "The schema changed inside the range: ")
+                            + excerpt(statement),
+                    NARROW);
+        }
+    }
+
+    private void finishXa(Tally outcome, @Nullable Span rows) {
+        if (outcome.ending() != Group.Ending.COMMIT) {
+            return;
+        }
+        if (rows == null) {
+            throw CisternException.fatal(
+                    "The XA transaction " + outcome.group().xid() + " commits here, and its rows lie before the range",
+                    "Start at its prepare, which the command transactions shows");
+        }
+        commit(outcome, preparedRows, rows);
+    }
+
+    private void commit(Tally transaction, Spool source, Span rows) {
+        if (rows.to > rows.from) {
+            Group group = transaction.group();
+            String origin = "-- " + group.start() + " to " + transaction.end().offset() + ", "
+                    + Text.instant(transaction.timeMicros()) + (group.gtid() == null ? "" : ", " + group.id());
+            enclose(
+                    script,
+                    List.of(Text.oneLine(origin), "BEGIN;"),
+                    () -> source.copy(rows.from, rows.to, script::append),
+                    "COMMIT;");
+            transactions++;
+        }
+    }
+
+    /** Adds lines so that they come out before and after some content, in whichever direction the script is read. */
+    private void enclose(Spool spool, List<String> opening, Runnable content, String closing) {
+        if (undo) {
+            add(spool, closing);
+            content.run();
+            IntStream.range(0, opening.size()).forEach(i -> add(spool, opening.get(opening.size() - 1 - i)));
+        } else {
+            opening.forEach(line -> add(spool, line));
+            content.run();
+            add(spool, closing);
+        }
+    }
+
+    private void add(Spool spool, String line) {
+        add(spool, text.clear().putUtf8(line));
+    }
+
+    private void add(Spool spool, ByteWriter line) {
+        ByteWriter encoded = encode(line);
+        if (undo) {
+            spool.appendRecord(encoded);
+        } else {
+            spool.append(encoded.array(), 0, encoded.size());
+        }
+    }
+
+    private ByteWriter encode(ByteWriter line) {
+        return (json
+                        ? JsonStrings.put(record.clear().putUtf8("{\"sql\":"), line.array(), 0, line.size())
+                                .put('}')
+                        : line)
+                .put('\n');
+    }
+
+    private static String excerpt(Cursor.Statement statement) {
+        return Text.excerpt(statement.query().sql(), 100);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.cistern.inspector.walk;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.row.RawRows;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.binlog.table.TableMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A table as one map describes it. */
+public final class Table {
+    private final TableMap map;
+    private final LogPoint mappedAt;
+    private final ColumnNames names;
+    private final RawRows rows;
+    private final boolean wanted;
+    private @Nullable Object attachment;
+
+    Table(TableMap map, LogPoint mappedAt, ColumnNames names, boolean wanted) {
+        this.map = map;
+        this.mappedAt = mappedAt;
+        this.names = names;
+        this.wanted = wanted;
+        rows = new RawRows(map);
+    }
+
+    public TableId id() {
+        return map.table();
+    }
+
+    public TableMap map() {
+        return map;
+    }
+
+    public RawRows rows() {
+        return rows;
+    }
+
+    /** Fails with the reason if the columns are not known. */
+    public TableLayout layout() {
+        return names.layoutOf(map, mappedAt);
+    }
+
+    /** What a report keeps for this table, made when it is first asked for. */
+    public <T> T attached(Class<T> type, Supplier<T> maker) {
+        if (attachment == null) {
+            attachment = maker.get();
+        }
+        return type.cast(attachment);
+    }
+
+    /** MariaDB logs the state of a sequence as rows. */
+    public boolean isSequence() {
+        return names.isSequence(map);
+    }
+
+    boolean isWanted() {
+        return wanted;
+    }
+}

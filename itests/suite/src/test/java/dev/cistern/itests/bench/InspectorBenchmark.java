@@ -1,0 +1,95 @@
+package dev.cistern.itests.bench;
+
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.Workspace;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Reads one large binlog with bin/binlog and with mysqlbinlog, each into a pipe that counts the rows. */
+final class InspectorBenchmark {
+    static final String NAME = "inspector";
+
+    private static final long ROWS = 3_400_000;
+    private static final String PEER = "mysqlbinlog -v";
+
+    /** A command, and how to tell from its output how many rows it saw. */
+    private record Contender(ProcessBuilder command, String counter) {}
+
+    private InspectorBenchmark() {}
+
+    static List<String> run(int runs) {
+        System.out.println("Writing a binlog of about 1 GB");
+        try (MySqlServer server = new MySqlServer("bench-mysql", List.of());
+                Installation cistern = new Installation("bench-inspector", Map.of())) {
+            server.runScript("mysql", Workspace.resource("bench/mysql-setup.sql"));
+            server.runScript("bench", Workspace.resource("bench/mysql-inspector.sql"));
+            List<List<String>> logs = server.client().query("SHOW BINARY LOGS");
+            Path binlog = server.binlog(logs.get(logs.size() - 2).get(0));
+            String file = binlog.toString();
+            String url = "--url=" + server.client().url().replace("//", "//root@");
+            String statements = "grep -cE '^(### )?(INSERT|UPDATE|DELETE) '";
+            Map<String, Contender> contenders = new LinkedHashMap<>();
+            contenders.put(
+                    PEER,
+                    new Contender(
+                            new ProcessBuilder(
+                                    server.program("mysqlbinlog"),
+                                    "--no-defaults",
+                                    "-v",
+                                    "--base64-output=DECODE-ROWS",
+                                    file),
+                            statements));
+            contenders.put(
+                    "binlog summary",
+                    new Contender(
+                            cistern.command("binlog", "summary", file),
+                            "tr -d , | awk '/^Rows/ { print $2 + $4 + $6 }'"));
+            contenders.put("binlog sql", new Contender(cistern.command("binlog", "sql", url, file), statements));
+            contenders.put(
+                    "binlog sql --flashback",
+                    new Contender(cistern.command("binlog", "sql", "--flashback", url, file), statements));
+            Map<String, List<Double>> seconds = new LinkedHashMap<>();
+            for (int run = 0; run < runs; run++) {
+                contenders.forEach((name, contender) -> seconds.computeIfAbsent(name, unused -> new ArrayList<>())
+                        .add(time(contender)));
+            }
+            List<String> table = new ArrayList<>(List.of(
+                    "",
+                    String.format(
+                            Locale.ROOT,
+                            "| On %,d MB%13s | Seconds | Ratio |",
+                            binlog.toFile().length() >> 20,
+                            ""),
+                    "|------------------------|--------:|------:|"));
+            seconds.forEach((name, times) -> table.add(String.format(
+                    Locale.ROOT,
+                    "| %-22s | %7.1f | %5.1f |",
+                    name,
+                    median(times),
+                    median(seconds.get(PEER)) / median(times))));
+            return table;
+        }
+    }
+
+    private static double time(Contender contender) {
+        ProcessBuilder piped = new ProcessBuilder(
+                "bash", "-o", "pipefail", "-c", "\"$@\" | { export LC_ALL=C; " + contender.counter + "; }", "bash");
+        piped.command().addAll(contender.command.command());
+        long began = System.nanoTime();
+        String counted = Workspace.run(piped, "").strip();
+        double seconds = (System.nanoTime() - began) / 1e9;
+        if (!counted.equals(String.valueOf(ROWS))) {
+            throw new IllegalStateException(contender.command.command() + " gave " + counted + " rows");
+        }
+        return seconds;
+    }
+
+    private static double median(List<Double> times) {
+        return times.stream().sorted().toList().get(times.size() / 2);
+    }
+}
