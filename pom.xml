@@ -17,6 +17,7 @@
 
   <modules>
     <module>bundles</module>
+    <module>examples/reader-lines</module>
     <module>features</module>
     <module>karaf-distribution</module>
     <module>itests</module>

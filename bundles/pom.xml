@@ -23,6 +23,7 @@
     <module>reader-postgres</module>
     <module>http</module>
     <module>shell</module>
+    <module>webconsole</module>
     <module>inspector</module>
   </modules>
 

@@ -105,6 +105,7 @@
             <feature>system</feature>
             <feature>cistern</feature>
             <feature>cistern-inspector</feature>
+            <feature>cistern-webconsole</feature>
             <feature>cistern-reader-mysql</feature>
             <feature>cistern-reader-postgres</feature>
           </bootFeatures>

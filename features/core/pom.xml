@@ -62,6 +62,12 @@
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
+      <artifactId>cistern-webconsole</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
       <artifactId>cistern-inspector</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

@@ -46,6 +46,7 @@
   <feature name="cistern-runtime" version="${project.version}" description="Makes stores and supervises them">
     <feature>cistern-api</feature>
     <feature>feature</feature>
+    <feature>kar</feature>
     <bundle start-level="85">mvn:dev.cistern/cistern-runtime/${project.version}</bundle>
   </feature>
 
@@ -61,15 +62,24 @@
   <feature name="cistern-shell" version="${project.version}" description="The cdc:* commands">
     <!-- Without this, any user of the shell could run every command. -->
     <config name="org.apache.karaf.command.acl.cdc">
-      list = viewer
-      readers = viewer
-      status = viewer
+      consumers = admin,viewer
+      list = admin,viewer
+      readers = admin,viewer
+      status = admin,viewer
+      tables = admin,viewer
+      transactions = admin,viewer
       * = admin
     </config>
     <feature>cistern-runtime</feature>
     <feature>cistern-jackson</feature>
     <feature>shell</feature>
     <bundle start-level="86">mvn:dev.cistern/cistern-shell/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-webconsole" version="${project.version}" description="Cistern's page in the web console">
+    <feature>cistern-http</feature>
+    <feature>webconsole</feature>
+    <bundle start-level="87">mvn:dev.cistern/cistern-webconsole/${project.version}</bundle>
   </feature>
 
   <feature name="cistern-inspector" version="${project.version}" description="The binlog:* commands">

@@ -3,6 +3,7 @@ package dev.cistern.http;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.Deployment;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -12,27 +13,38 @@ import javax.servlet.Servlet;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds a request's route, checks who is calling, and turns failures into problem documents. */
 @Component(
         service = Servlet.class,
-        property = {"osgi.http.whiteboard.servlet.pattern=/api/*", "osgi.http.whiteboard.servlet.pattern=/health"})
+        property = {
+            "osgi.http.whiteboard.servlet.pattern=/api/*",
+            "osgi.http.whiteboard.servlet.pattern=/health",
+            "osgi.http.whiteboard.servlet.pattern=/metrics",
+            "cistern.face=api"
+        })
 public final class ApiServlet extends HttpServlet {
     private static final Logger LOG = LoggerFactory.getLogger(ApiServlet.class);
 
     private final RecordRoute records;
     private final List<Route> routes;
 
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable Deployment deployment;
+
     @Activate
     public ApiServlet(@Reference Administration administration) {
         records = new RecordRoute(administration);
-        routes = Routes.all(administration, records);
+        routes = Routes.all(administration, this::deployment, records);
     }
 
     @Deactivate
@@ -80,14 +92,25 @@ public final class ApiServlet extends HttpServlet {
         if (!route.method().equals("GET")) {
             refuseOtherSites(request);
         }
-        exchange.checkParameters(route.parameters());
+        exchange.checkParameters(route.parameters().keySet());
         route.handler().handle(exchange);
+    }
+
+    private Deployment deployment() {
+        return Optional.ofNullable(deployment)
+                .orElseThrow(() -> new HttpProblem(
+                        503, "Karaf's services for features are not running. Try again once they are."));
     }
 
     /** A browser adds remembered credentials to a request that another site's page makes. */
     private static void refuseOtherSites(HttpServletRequest request) {
         String origin = request.getHeader("Origin");
-        if (origin != null && !origin.endsWith("://" + request.getHeader("Host"))) {
+        String site = request.getHeader("Sec-Fetch-Site");
+        // Where the browser says so itself, that also holds behind a proxy that rewrites Host.
+        boolean foreign = site != null
+                ? !site.equals("same-origin") && !site.equals("none")
+                : origin != null && !origin.endsWith("://" + request.getHeader("Host"));
+        if (foreign) {
             throw new HttpProblem(403, "A page of another site may not change anything. Call the API directly.");
         }
     }

@@ -8,6 +8,7 @@ import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
     }
 
     /** A misspelt parameter must not quietly read from somewhere else. */
-    void checkParameters(List<String> known) {
+    void checkParameters(Set<String> known) {
         for (String name : query().keySet()) {
             if (!known.contains(name)) {
                 String remedy = known.isEmpty() ? "It takes none." : "It takes " + String.join(", ", known) + ".";
@@ -67,10 +68,19 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
     }
 
     Map<String, String> flatBody() throws IOException {
+        return Json.flatObject(body());
+    }
+
+    Map<String, String> flatBodyIfAny() throws IOException {
+        byte[] body = body();
+        return body.length == 0 ? Map.of() : Json.flatObject(body);
+    }
+
+    private byte[] body() throws IOException {
         if (request.getContentLengthLong() <= MAX_BODY_BYTES) {
             byte[] body = request.getInputStream().readNBytes(MAX_BODY_BYTES + 1);
             if (body.length <= MAX_BODY_BYTES) {
-                return Json.flatObject(body);
+                return body;
             }
         }
         throw new HttpProblem(413, "The body is larger than " + (MAX_BODY_BYTES >> 10) + " KB. Send a shorter one.");

@@ -8,15 +8,13 @@ import dev.cistern.api.filter.FilterRules;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.servlet.http.HttpServletResponse;
 
 /** Streams records. Each stream has a container thread, which sleeps at the end of the log until a commit wakes it. */
 final class RecordRoute implements Route.Handler {
-    static final List<String> PARAMETERS =
-            List.of("from", "since", "consumer", "limit", "include", "exclude", "format", "follow", "logId");
+    static final String LOG_ID = "The log that the offsets belong to; another gets 409";
 
     /** Below the container's thread limit, so that other requests are still served. */
     private static final int MAX_STREAMS = 256;
@@ -30,6 +28,24 @@ final class RecordRoute implements Route.Handler {
 
     RecordRoute(Administration admin) {
         this.admin = admin;
+    }
+
+    Route route(String request) {
+        return Route.of(
+                        request,
+                        Access.CONSUMER,
+                        "Streams records, one JSON object a line",
+                        Route.Content.other("application/x-ndjson"),
+                        this)
+                .with("from", "An offset, earliest or latest")
+                .with("since", "Start at the first transaction that committed at or after this time")
+                .with("consumer", "Start at this consumer's offset")
+                .with("limit", "The most records to send")
+                .with("include", "Globs of the tables to send")
+                .with("exclude", "Globs of the tables to leave out")
+                .with("format", "json by default")
+                .with("follow", "true waits for more at the end of the log")
+                .with("logId", LOG_ID);
     }
 
     @Override

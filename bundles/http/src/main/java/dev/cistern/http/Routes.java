@@ -1,81 +1,257 @@
 package dev.cistern.http;
 
+import static dev.cistern.http.Access.ADMIN;
+import static dev.cistern.http.Access.ANYONE;
+import static dev.cistern.http.Access.CONSUMER;
+import static dev.cistern.http.Access.VIEWER;
+import static dev.cistern.http.Access.VIEWER_OR_CONSUMER;
+import static dev.cistern.http.Route.Content.many;
+import static dev.cistern.http.Route.Content.one;
+import static dev.cistern.http.Route.Content.other;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.ConsumerStatus;
+import dev.cistern.api.admin.Deployment;
+import dev.cistern.api.admin.ReaderStatus;
+import dev.cistern.api.admin.SourceCheck;
+import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.admin.TableCounts;
+import dev.cistern.api.storage.Verification;
+import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.http.Route.Content;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** The table of routes, and the handlers that are one call to the administration service. */
+/** The table of routes, and the handlers that are one call to a service. */
 final class Routes {
-    private static final String STORE = "/api/v1/stores/{name}";
-    private static final String CONSUMER = STORE + "/consumers/{id}";
+    private static final String API = "/api/v1";
+    private static final String STORE = API + "/stores/{name}";
+    private static final String OFFSET = STORE + "/consumers/{id}";
+    private static final String FEATURE = API + "/features/{id}";
+    private static final Content SETTINGS = one(Map.class);
+    private static final Content STATUS = one(StoreStatus.class);
+
+    record Health(String status) {}
+
+    record Offset(long offset) {}
+
+    record Deleted(List<String> warnings) {}
 
     private final Administration admin;
+    private final Supplier<Deployment> deployment;
 
-    private Routes(Administration admin) {
+    private Routes(Administration admin, Supplier<Deployment> deployment) {
         this.admin = admin;
+        this.deployment = deployment;
     }
 
-    static List<Route> all(Administration admin, RecordRoute records) {
-        Routes on = new Routes(admin);
+    static List<Route> all(Administration admin, Supplier<Deployment> deployment, RecordRoute records) {
+        Routes on = new Routes(admin, deployment);
+        List<Route> all = new ArrayList<>();
+        all.add(Route.of(
+                "GET /health",
+                ANYONE,
+                "Answers once the API is ready",
+                one(Health.class),
+                call -> call.send(200, new Health("UP"))));
+        all.add(Route.of("GET /metrics", VIEWER, "Prometheus metrics", other("text/plain"), new Metrics(admin)));
+        all.add(Route.of(
+                "GET " + API + "/openapi.json",
+                VIEWER_OR_CONSUMER,
+                "This description",
+                one(Object.class),
+                call -> call.send(200, OpenApi.of(all))));
+        Stream.of(
+                        on.readers(),
+                        on.stores(),
+                        on.repairs(),
+                        List.of(records.route("GET " + STORE + "/records")),
+                        on.consumers())
+                .forEach(all::addAll);
+        return all;
+    }
+
+    private List<Route> readers() {
+        Content readers = many(ReaderStatus.class);
         return List.of(
-                new Route("GET", "/health", Access.ANYONE, call -> call.send(200, Map.of("status", "UP"))),
-                new Route("GET", "/api/v1/stores", Access.VIEWER, call -> call.send(200, admin.stores())),
-                new Route("GET", STORE, Access.VIEWER, call -> on.sendStatus(call, 200)),
-                new Route("PUT", STORE, Access.ADMIN, on::putStore),
-                new Route("PATCH", STORE, Access.ADMIN, on::patchStore),
-                new Route("DELETE", STORE, Access.ADMIN, on::deleteStore, "purge"),
-                new Route("POST", STORE + "/start", Access.ADMIN, on::start),
-                new Route("POST", STORE + "/stop", Access.ADMIN, on::stop),
-                new Route("POST", STORE + "/reposition", Access.ADMIN, on::reposition, "to"),
-                new Route("GET", STORE + "/records", Access.CONSUMER, RecordRoute.PARAMETERS, records),
-                new Route("GET", STORE + "/consumers", Access.VIEWER_OR_CONSUMER, on::listConsumers),
-                new Route("GET", CONSUMER, Access.VIEWER_OR_CONSUMER, on::getConsumer),
-                new Route("PUT", CONSUMER, Access.CONSUMER, on::putConsumer, "logId"),
-                new Route("DELETE", CONSUMER, Access.CONSUMER, on::deleteConsumer));
+                Route.of(
+                        "GET " + API + "/readers",
+                        VIEWER,
+                        "The readers that are installed or could be",
+                        readers,
+                        call -> call.send(200, admin.readers())),
+                Route.of(
+                        "POST " + FEATURE + "/install",
+                        ADMIN,
+                        "Installs or starts a reader, or a part of Cistern",
+                        readers,
+                        deploying(Deployment::install)),
+                Route.of("POST " + FEATURE + "/stop", ADMIN, "Stops a reader", readers, deploying(Deployment::stop)),
+                Route.of("DELETE " + FEATURE, ADMIN, "Uninstalls a reader", readers, deploying(Deployment::remove)),
+                Route.of("PUT " + API + "/kars/{id}", ADMIN, "Installs a .kar of this name", readers, this::deployKar)
+                        .taking(other("application/octet-stream")),
+                Route.of(
+                                "POST " + API + "/check",
+                                ADMIN,
+                                "Tests whether a source is set up for some settings",
+                                one(SourceCheck.class),
+                                call -> call.send(200, admin.check(null, call.flatBody())))
+                        .taking(SETTINGS));
+    }
+
+    private List<Route> stores() {
+        return List.of(
+                Route.of(
+                        "GET " + API + "/stores",
+                        VIEWER,
+                        "All stores",
+                        many(StoreStatus.class),
+                        call -> call.send(200, admin.stores())),
+                Route.of("GET " + STORE, VIEWER, "One store", STATUS, status(call -> {})),
+                Route.of(
+                                "PUT " + STORE,
+                                ADMIN,
+                                "Creates a store (201) or replaces its settings; with If-None-Match: * it only creates",
+                                STATUS,
+                                this::putStore)
+                        .taking(SETTINGS),
+                Route.of(
+                                "PATCH " + STORE,
+                                ADMIN,
+                                "Changes some settings",
+                                STATUS,
+                                status(call -> admin.update(call.store(), call.flatBody())))
+                        .taking(SETTINGS),
+                Route.of(
+                                "DELETE " + STORE,
+                                ADMIN,
+                                "Ends capture for good",
+                                one(Deleted.class),
+                                call -> call.send(200, new Deleted(admin.delete(call.store(), call.flag("purge")))))
+                        .with("purge", "true also deletes the log"),
+                Route.of(
+                        "POST " + STORE + "/start",
+                        ADMIN,
+                        "Starts capture",
+                        STATUS,
+                        status(call -> admin.start(call.store()))),
+                Route.of(
+                        "POST " + STORE + "/stop",
+                        ADMIN,
+                        "Stops capture",
+                        STATUS,
+                        status(call -> admin.stop(call.store()))),
+                Route.of(
+                        "GET " + STORE + "/tables",
+                        VIEWER,
+                        "Counts by table",
+                        many(TableCounts.class),
+                        call -> call.send(200, admin.tables(call.store()))),
+                Route.of(
+                        "GET " + STORE + "/transactions",
+                        VIEWER,
+                        "The transactions that capture holds open",
+                        many(OpenTransaction.class),
+                        call -> call.send(200, admin.transactions(call.store()))));
+    }
+
+    private List<Route> repairs() {
+        return List.of(
+                Route.of(
+                                "POST " + STORE + "/check",
+                                ADMIN,
+                                "Tests the store's source, with some settings changed or none",
+                                one(SourceCheck.class),
+                                call -> call.send(200, admin.check(call.store(), call.flatBodyIfAny())))
+                        .taking(SETTINGS),
+                Route.of(
+                                "POST " + STORE + "/reposition",
+                                ADMIN,
+                                "Moves capture past what it cannot read, and stores a gap",
+                                STATUS,
+                                status(call ->
+                                        admin.reposition(call.store(), requireNonNullElse(call.parameter("to"), ""))))
+                        .with("to", "next, or a value for start; by default the source's oldest log"),
+                Route.of(
+                        "POST " + STORE + "/verify",
+                        ADMIN,
+                        "Checks the log's checksums",
+                        one(Verification.class),
+                        call -> call.send(200, admin.verify(call.store()))));
+    }
+
+    private List<Route> consumers() {
+        Content offset = one(Offset.class);
+        return List.of(
+                Route.of(
+                        "GET " + STORE + "/consumers",
+                        VIEWER_OR_CONSUMER,
+                        "All consumers, with their lag",
+                        many(ConsumerStatus.class),
+                        call -> call.send(200, admin.consumers(call.store()))),
+                Route.of(
+                        "GET " + OFFSET,
+                        VIEWER_OR_CONSUMER,
+                        "The next offset that a consumer wants",
+                        offset,
+                        call -> sendOffset(call, admin.consumerOffset(call.store(), call.id()))),
+                Route.of("PUT " + OFFSET, CONSUMER, "Stores that offset", offset, this::putConsumer)
+                        .taking(offset)
+                        .with("logId", RecordRoute.LOG_ID),
+                Route.of(
+                                "POST " + OFFSET + "/seek",
+                                CONSUMER,
+                                "Moves a consumer",
+                                offset,
+                                call -> sendOffset(
+                                        call,
+                                        admin.seek(
+                                                call.store(),
+                                                call.id(),
+                                                requireNonNullElse(call.parameter("to"), ""),
+                                                call.logId())))
+                        .with("to", "An offset, earliest, latest, or a time with its zone")
+                        .with("logId", RecordRoute.LOG_ID),
+                Route.of("DELETE " + OFFSET, CONSUMER, "Forgets a consumer", Content.NONE, call -> {
+                    admin.deleteConsumer(call.store(), call.id());
+                    call.response().setStatus(204);
+                }));
+    }
+
+    /** Does something to a store, and answers with how it then stands. */
+    private Route.Handler status(Route.Handler action) {
+        return call -> {
+            action.handle(call);
+            call.send(200, admin.status(call.store()));
+        };
+    }
+
+    private Route.Handler deploying(BiConsumer<Deployment, String> action) {
+        return call -> {
+            action.accept(deployment.get(), call.id());
+            call.send(200, admin.readers());
+        };
+    }
+
+    private void deployKar(Exchange call) throws IOException {
+        deployment.get().deploy(call.id(), call.request().getInputStream());
+        call.send(200, admin.readers());
     }
 
     private void putStore(Exchange call) throws IOException {
-        sendStatus(call, admin.put(call.store(), call.flatBody()) ? 201 : 200);
-    }
-
-    private void patchStore(Exchange call) throws IOException {
-        admin.update(call.store(), call.flatBody());
-        sendStatus(call, 200);
-    }
-
-    private void deleteStore(Exchange call) throws IOException {
-        call.send(200, Map.of("warnings", admin.delete(call.store(), call.flag("purge"))));
-    }
-
-    private void start(Exchange call) throws IOException {
-        admin.start(call.store());
-        sendStatus(call, 200);
-    }
-
-    private void stop(Exchange call) throws IOException {
-        admin.stop(call.store());
-        sendStatus(call, 200);
-    }
-
-    private void reposition(Exchange call) throws IOException {
-        admin.reposition(call.store(), requireNonNullElse(call.parameter("to"), ""));
-        sendStatus(call, 200);
-    }
-
-    private void listConsumers(Exchange call) throws IOException {
-        call.send(
-                200,
-                admin.consumers(call.store()).entrySet().stream()
-                        .map(consumer -> new TreeMap<>(Map.of("id", consumer.getKey(), "offset", consumer.getValue())))
-                        .toList());
-    }
-
-    private void getConsumer(Exchange call) throws IOException {
-        sendOffset(call, admin.consumerOffset(call.store(), call.id()));
+        boolean created = "*".equals(call.request().getHeader("If-None-Match"));
+        if (created) {
+            admin.create(call.store(), call.flatBody());
+        } else {
+            created = admin.put(call.store(), call.flatBody());
+        }
+        call.send(created ? 201 : 200, admin.status(call.store()));
     }
 
     private void putConsumer(Exchange call) throws IOException {
@@ -84,18 +260,9 @@ final class Routes {
         sendOffset(call, offset);
     }
 
-    private void deleteConsumer(Exchange call) {
-        admin.deleteConsumer(call.store(), call.id());
-        call.response().setStatus(204);
-    }
-
     private void sendOffset(Exchange call, long offset) throws IOException {
         call.response()
                 .setHeader(Exchange.LOG_ID_HEADER, admin.status(call.store()).logId());
-        call.send(200, Map.of("offset", offset));
-    }
-
-    private void sendStatus(Exchange call, int status) throws IOException {
-        call.send(status, admin.status(call.store()));
+        call.send(200, new Offset(offset));
     }
 }

@@ -66,7 +66,8 @@ record ShellCommand(CommandSpec spec, FilterEngine filters) implements Command {
         Terminal terminal = session.getTerminal();
         boolean interactive =
                 terminal != null && !String.valueOf(terminal.getType()).startsWith("dumb");
-        Output output = new Output(failingOnError(System.out), System.err, interactive, interactive);
+        Output output =
+                new Output(failingOnError(System.out, session.getConsole()), System.err, interactive, interactive);
         try {
             new Inspector(output, () -> filters, session.currentDir())
                     .run(Stream.concat(Stream.of(getName()), arguments.stream().map(String::valueOf))
@@ -95,12 +96,12 @@ record ShellCommand(CommandSpec spec, FilterEngine filters) implements Command {
     }
 
     /** A print stream hides that its reader has gone. */
-    private static OutputStream failingOnError(PrintStream stream) {
+    private static OutputStream failingOnError(PrintStream stream, PrintStream console) {
         return new FilterOutputStream(stream) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
                 stream.write(bytes, offset, length);
-                if (stream.checkError()) {
+                if (stream.checkError() || console.checkError()) {
                     throw new IOException("the session is closed");
                 }
             }

@@ -1,31 +1,36 @@
 package dev.cistern.runtime;
 
-import dev.cistern.api.CisternException;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.ReadRequest;
 import dev.cistern.api.admin.ReaderStatus;
 import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.SettingInfo;
+import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.Verification;
+import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.runtime.config.StoreKeys;
+import dev.cistern.runtime.read.Consumers;
 import dev.cistern.runtime.read.Reads;
 import dev.cistern.runtime.store.ReaderCatalogue;
 import dev.cistern.runtime.store.Services;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.store.TableCounter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.SortedMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The administration service, without OSGi. */
 final class Administrator implements Administration {
-    private static final Pattern CONSUMER_ID = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,128}");
-
     private final Stores stores;
     private final ReaderCatalogue catalogue;
 
@@ -37,17 +42,17 @@ final class Administrator implements Administration {
     @Override
     public List<ReaderStatus> readers() {
         Services services = stores.services();
-        Stream<ReaderStatus> installed = services.all(ReaderProvider.class).map(reader -> {
-            List<String> schemes = reader.schemes().stream().sorted().toList();
-            String feature = catalogue.featureFor(schemes.get(0)).orElse(null);
-            return new ReaderStatus(reader.name(), schemes, true, feature, reader.description());
-        });
         Stream<ReaderStatus> absent = catalogue.available().stream()
                 .filter(reader -> reader.schemes().stream()
                         .allMatch(scheme -> services.reader(scheme).isEmpty()));
-        return Stream.concat(installed, absent)
+        return Stream.concat(services.all(ReaderProvider.class).map(this::describe), absent)
                 .sorted(Comparator.comparing(ReaderStatus::name))
                 .toList();
+    }
+
+    @Override
+    public SourceCheck check(@Nullable String store, Map<String, String> settings) {
+        return stores.check(store, settings);
     }
 
     @Override
@@ -58,6 +63,16 @@ final class Administrator implements Administration {
     @Override
     public StoreStatus status(String store) {
         return stores.get(store).status();
+    }
+
+    @Override
+    public List<TableCounts> tables(String store) {
+        return TableCounter.of(log(store));
+    }
+
+    @Override
+    public List<OpenTransaction> transactions(String store) {
+        return stores.get(store).openTransactions();
     }
 
     @Override
@@ -92,44 +107,63 @@ final class Administrator implements Administration {
     }
 
     @Override
+    public Verification verify(String store) {
+        return log(store).verify();
+    }
+
+    @Override
     public List<String> delete(String store, boolean purge) {
         return stores.delete(store, purge);
     }
 
     @Override
     public RecordStream read(String store, ReadRequest request) {
-        return Reads.open(stores.get(store).log(), request, stores.services());
+        return Reads.open(log(store), request, stores.services());
     }
 
     @Override
-    public SortedMap<String, Long> consumers(String store) {
-        return stores.get(store).log().consumers();
+    public List<ConsumerStatus> consumers(String store) {
+        return new Consumers(log(store)).all();
     }
 
     @Override
     public long consumerOffset(String store, String consumer) {
-        return Optional.ofNullable(consumers(store).get(consumer)).orElseThrow(() -> Reads.unknownConsumer(consumer));
+        return new Consumers(log(store)).offsetOf(consumer);
     }
 
     @Override
     public void putConsumer(String store, String consumer, long offset, @Nullable String logId) {
-        ChangeLog log = stores.get(store).log();
-        if (!CONSUMER_ID.matcher(consumer).matches()) {
-            throw CisternException.invalid(
-                    "That cannot be a consumer's id", "Use 1 to 128 letters, digits and _ . @ -");
-        }
-        if (offset < 0) {
-            throw CisternException.invalid(
-                    "An offset cannot be negative", "Give the next offset that the consumer wants");
-        }
-        Reads.checkLogId(log, logId);
-        log.putConsumer(consumer, offset);
+        new Consumers(log(store)).move(consumer, Long.toString(offset), logId);
+    }
+
+    @Override
+    public long seek(String store, String consumer, String place, @Nullable String logId) {
+        return new Consumers(log(store)).move(consumer, place, logId);
     }
 
     @Override
     public void deleteConsumer(String store, String consumer) {
-        if (!stores.get(store).log().removeConsumer(consumer)) {
-            throw Reads.unknownConsumer(consumer);
-        }
+        new Consumers(log(store)).remove(consumer);
+    }
+
+    private ChangeLog log(String store) {
+        return stores.get(store).log();
+    }
+
+    private ReaderStatus describe(ReaderProvider reader) {
+        List<String> schemes = reader.schemes().stream().sorted().toList();
+        List<SettingInfo> settings = StoreKeys.with(reader.settings()).stream()
+                .map(setting -> new SettingInfo(
+                        setting.key(), requireNonNullElse(setting.defaultText(), ""), setting.description()))
+                .toList();
+        return new ReaderStatus(
+                reader.name(),
+                schemes,
+                true,
+                false,
+                catalogue.featureFor(schemes.get(0)).orElse(null),
+                reader.description(),
+                reader.exampleUrl(),
+                settings);
     }
 }

@@ -11,6 +11,7 @@ import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.threads.Threads;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.karaf.FeatureCatalogue;
 import dev.cistern.runtime.store.ReaderCatalogue;
 import dev.cistern.runtime.store.Stores;
 import java.nio.file.Path;

@@ -2,6 +2,8 @@ package dev.cistern.shell;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.karaf.shell.api.action.Action;
 import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Reference;
@@ -30,6 +32,27 @@ public abstract class CdcCommand implements Action {
     }
 
     protected abstract void run() throws InterruptedException;
+
+    protected void print(Object asJson, String asText) {
+        if (json) {
+            Terminal.printJson(asJson);
+        } else {
+            Terminal.print(asText);
+        }
+    }
+
+    protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {
+        if (json) {
+            Terminal.printJson(items);
+        } else {
+            Terminal.printTable(
+                    headers,
+                    items.stream()
+                            .map(item -> cells.apply(item).stream()
+                                    .map(Terminal::text)
+                                    .toList()));
+        }
+    }
 
     private static final class Refusal extends CommandException {
         Refusal(CisternException cause) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Makes a store. */
@@ -19,6 +20,7 @@ public final class CreateCommand extends StoreCommand {
             name = "settings",
             description = "Such as user=cdc password=secret include=shop.*",
             multiValued = true)
+    @Completion(SettingKeys.class)
     private List<String> settings = List.of();
 
     @Override

@@ -1,6 +1,5 @@
 package dev.cistern.shell;
 
-import dev.cistern.api.admin.ReaderStatus;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
@@ -11,19 +10,14 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 public final class ReadersCommand extends CdcCommand {
     @Override
     protected void run() {
-        List<ReaderStatus> readers = admin.readers();
-        if (json) {
-            Terminal.printJson(readers);
-            return;
-        }
-        Terminal.printTable(
+        printList(
+                admin.readers(),
                 List.of("Reader", "Schemes", "State", "Feature", "Reads"),
-                readers.stream()
-                        .map(reader -> List.of(
-                                reader.name(),
-                                String.join(", ", reader.schemes()),
-                                reader.installed() ? "installed" : "available",
-                                Terminal.text(reader.feature()),
-                                reader.description())));
+                reader -> List.of(
+                        reader.name(),
+                        String.join(", ", reader.schemes()),
+                        reader.installed() ? "installed" : reader.stopped() ? "stopped" : "available",
+                        Terminal.text(reader.feature()),
+                        reader.description()));
     }
 }

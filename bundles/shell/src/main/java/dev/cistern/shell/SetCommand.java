@@ -3,6 +3,7 @@ package dev.cistern.shell;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Changes settings. */
@@ -15,6 +16,7 @@ public final class SetCommand extends StoreCommand {
             description = "key=value; an empty value restores the default",
             multiValued = true,
             required = true)
+    @Completion(SettingKeys.class)
     private List<String> settings = List.of();
 
     @Override

@@ -11,7 +11,9 @@ import dev.cistern.api.filter.FilterRules;
 import java.time.Duration;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.lifecycle.Reference;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.apache.karaf.shell.api.console.Session;
 import org.jspecify.annotations.Nullable;
 
 /** Prints records. */
@@ -45,6 +47,9 @@ public final class TailCommand extends StoreCommand {
     @Option(name = "--format", description = "The output format")
     private @Nullable String format;
 
+    @Reference
+    private Session session;
+
     @Override
     protected void run() throws InterruptedException {
         if (limit != null && limit < 0) {
@@ -63,8 +68,8 @@ public final class TailCommand extends StoreCommand {
         RecordStream stream = admin.read(name, request);
         ByteWriter lines = new ByteWriter();
         boolean more = true;
-        // checkError flushes, and tells when the session has gone.
-        while (more && !System.out.checkError() && !Thread.interrupted()) {
+        // checkError flushes, and tells when the reader has gone. A flush of the first does not reach the second.
+        while (more && !System.out.checkError() && !session.getConsole().checkError() && !Thread.interrupted()) {
             try {
                 more = stream.read(lines.clear(), PATIENCE);
             } finally {

@@ -1,8 +1,9 @@
 package dev.cistern.api.admin;
 
+import dev.cistern.api.storage.Verification;
+import dev.cistern.api.transaction.OpenTransaction;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -15,9 +16,22 @@ public interface Administration {
     /** The readers that are installed or could be. */
     List<ReaderStatus> readers();
 
+    /**
+     * Tests a source, and changes nothing there.
+     *
+     * @param store whose settings the given ones change; null for none
+     */
+    SourceCheck check(@Nullable String store, Map<String, String> settings);
+
     List<StoreStatus> stores();
 
     StoreStatus status(String store);
+
+    /** By name. */
+    List<TableCounts> tables(String store);
+
+    /** The transactions that capture has begun to read, oldest first. */
+    List<OpenTransaction> transactions(String store);
 
     /** Makes a store and starts it; refuses if one has this name. */
     void create(String store, Map<String, String> settings);
@@ -46,6 +60,9 @@ public interface Administration {
      */
     void reposition(String store, String target);
 
+    /** Reads the log back from its files, and fails at the first damage. */
+    Verification verify(String store);
+
     /**
      * Ends capture for good.
      *
@@ -56,8 +73,8 @@ public interface Administration {
 
     RecordStream read(String store, ReadRequest request);
 
-    /** The next offset that each known consumer wants. */
-    SortedMap<String, Long> consumers(String store);
+    /** By id. */
+    List<ConsumerStatus> consumers(String store);
 
     /** The next offset that one known consumer wants. */
     long consumerOffset(String store, String consumer);
@@ -68,6 +85,9 @@ public interface Administration {
      * @param logId the log that the offset belongs to; null to skip that check
      */
     void putConsumer(String store, String consumer, long offset, @Nullable String logId);
+
+    /** As {@link #putConsumer}, for an offset, {@code earliest}, {@code latest} or an ISO 8601 time. Returns the offset. */
+    long seek(String store, String consumer, String place, @Nullable String logId);
 
     void deleteConsumer(String store, String consumer);
 }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param error the cause and the remedy, when it is retrying, waiting or failed
  * @param position the durable place in the source, valid as another store's {@code start}
  * @param lagMillis how far capture is behind the source's commits; null unless it is running
+ * @param freeBytes what is left of the log's disk
  * @param source figures that its reader reports while it is connected
  * @param settings as they were written, with secrets masked
  */
@@ -24,5 +25,6 @@ public record StoreStatus(
         @Nullable String position,
         @Nullable Long lagMillis,
         @Nullable Long bytes,
+        @Nullable Long freeBytes,
         Map<String, Long> source,
         Map<String, String> settings) {}

@@ -1,9 +1,12 @@
 package dev.cistern.api.reader;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.settings.Setting;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** The whiteboard service of a reader bundle. */
@@ -17,6 +20,11 @@ public interface ReaderProvider {
     /** The URL schemes that pick this reader, in lower case. */
     Set<String> schemes();
 
+    /** What a URL for it looks like. */
+    default String exampleUrl() {
+        return Collections.min(schemes()) + "://";
+    }
+
     /** The keys that this reader adds to a store's settings. */
     List<Setting<?>> settings();
 
@@ -26,6 +34,16 @@ public interface ReaderProvider {
      * @throws CisternException of kind {@code INVALID}
      */
     void validate(Source source);
+
+    /**
+     * Tests every prerequisite of a source, and changes nothing. One that cannot be reached is a failed prerequisite.
+     *
+     * @param logId of the store that the source is tested for; empty if there is none yet
+     */
+    default Survey survey(Source source, Predicate<TableId> included, String logId) {
+        return new Survey(
+                List.of(Prerequisite.ok("Settings", "They are valid; this reader tests nothing more")), List.of());
+    }
 
     /**
      * Checks a {@link Capture#repositionTarget()} as far as that needs no connection.

@@ -52,7 +52,7 @@ public final class Settings {
     public <T> T get(Setting<T> setting) {
         return find(setting)
                 .orElseThrow(() -> CisternException.invalid(
-                        "The setting " + setting.key() + " is missing", "Set it: " + setting.description()));
+                        "The setting " + setting.key() + " is missing", "Set it. " + setting.description()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.cistern.api.storage;
 
+import dev.cistern.api.CisternException;
 import java.time.Instant;
 import java.util.SortedMap;
 import org.osgi.annotation.versioning.ProviderType;
@@ -26,6 +27,16 @@ public interface ChangeLog extends AutoCloseable {
 
     /** The offset of the first retained transaction that committed at or after a time, or the end if none did. */
     long offsetAt(Instant time);
+
+    /** The stored keys of the writer's state that start with a prefix. They may be ahead of the visible end by one commit. */
+    SortedMap<String, byte[]> state(String prefix);
+
+    /**
+     * Reads all that is visible back from the files.
+     *
+     * @throws CisternException that names the first damaged file
+     */
+    Verification verify();
 
     /** The next offset that each known consumer wants. */
     SortedMap<String, Long> consumers();

@@ -1,5 +1,6 @@
 package dev.cistern.api.storage;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,11 +8,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position the text of the durable source position; null before the first
  * @param bytes the size on disk
- * @param warning why retention or rewriting does not work at present; null if it does
+ * @param freeBytes what is left of that disk
+ * @param warnings what a person should know of the disk, of retention and of rewriting
  */
 public record LogStatus(
         long firstOffset,
         long nextOffset,
         @Nullable String position,
         long bytes,
-        @Nullable String warning) {}
+        long freeBytes,
+        List<String> warnings) {}

@@ -36,7 +36,7 @@ public interface LogWriter extends AutoCloseable {
     /** Numbers a definition. Equal ones share an id. */
     TableSchema define(TableDefinition table);
 
-    /** Changes a key of the state, or with null removes it, as part of the next append or advance. */
+    /** Changes a key of the state, or with null removes it, as part of the append under way or else the next append or advance. */
     void putState(String key, byte @Nullable [] value);
 
     /**

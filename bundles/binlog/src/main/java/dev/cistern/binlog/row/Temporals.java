@@ -26,12 +26,13 @@ final class Temporals {
     }
 
     static Temporal timestamp(long epochSecond, ByteReader in, int scale, Temporal into) {
+        long fraction = in.bigEndian(fractionBytes(scale));
         into.clear();
-        // 0 is the zero date, not 1970.
-        if (epochSecond != 0) {
+        // 0 is the zero date, not 1970. MariaDB can store the rest of that year's first second.
+        if (epochSecond != 0 || fraction != 0) {
             into.epochSecond(epochSecond);
         }
-        return fraction(in.bigEndian(fractionBytes(scale)), scale, into);
+        return fraction(fraction, scale, into);
     }
 
     /** A negative span is complemented together with its fraction, so the offset comes off the whole. */

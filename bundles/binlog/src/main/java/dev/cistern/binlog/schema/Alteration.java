@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies one statement's edits to a table as the server does: not one after another, but all names of the old table
@@ -40,7 +41,10 @@ final class Alteration {
     private final TableLayout old;
     private final List<Edit> edits;
     private final MySqlCharset tableCharset;
-    private final boolean converts;
+
+    /** What all text is converted to. In MariaDB the same statement can name another default. */
+    private final @Nullable MySqlCharset conversion;
+
     private final List<Slot> slots = new ArrayList<>();
     /** The definitions that replaced a column of the old table. */
     private final IdentityHashMap<Edit.Define, Slot> replaced = new IdentityHashMap<>();
@@ -48,10 +52,8 @@ final class Alteration {
     private Alteration(TableLayout old, List<Edit> edits, MySqlCharset databaseCharset) {
         this.old = old;
         this.edits = edits;
-        tableCharset = all(Edit.SetCharset.class)
-                .map(edit -> requireNonNullElse(edit.charset(), databaseCharset))
-                .reduce(old.defaultCharset(), (earlier, later) -> later);
-        converts = all(Edit.SetCharset.class).anyMatch(Edit.SetCharset::converts);
+        conversion = lastCharset(true, databaseCharset).orElse(null);
+        tableCharset = lastCharset(false, databaseCharset).orElse(requireNonNullElse(conversion, old.defaultCharset()));
     }
 
     static Knowledge apply(TableLayout old, List<Edit> edits, MySqlCharset databaseCharset) {
@@ -72,9 +74,9 @@ final class Alteration {
 
     /** Servers keep the bytes of the labels when they convert a table, and what those then mean differs by version. */
     private Optional<String> unforeseeable() {
-        boolean garbles = converts
+        boolean garbles = conversion != null
                 && IntStream.range(0, old.charsets().size())
-                        .filter(i -> old.charsets().get(i) != tableCharset)
+                        .filter(i -> old.charsets().get(i) != conversion)
                         .mapToObj(i -> old.definition().columns().get(i).labels())
                         .flatMap(List::stream)
                         .anyMatch(label -> label.chars().anyMatch(character -> character >= 0x80));
@@ -128,7 +130,7 @@ final class Alteration {
             slots.add(slot);
             return;
         }
-        DeclaredColumn kept = converts ? former.convertedTo(tableCharset) : former;
+        DeclaredColumn kept = conversion == null ? former : former.convertedTo(conversion);
         Column column = kept.column();
         for (Edit edit : edits) {
             if (edit instanceof Edit.Rename rename && rename.column().equalsIgnoreCase(name)) {
@@ -185,7 +187,16 @@ final class Alteration {
 
     private DeclaredColumn declare(ColumnSpec spec) {
         MySqlCharset own = spec.charset();
-        return DeclaredColumn.of(spec, own == null || (converts && own != MySqlCharset.BINARY) ? tableCharset : own);
+        return DeclaredColumn.of(
+                spec,
+                conversion != null && own != MySqlCharset.BINARY ? conversion : requireNonNullElse(own, tableCharset));
+    }
+
+    private Optional<MySqlCharset> lastCharset(boolean converting, MySqlCharset databaseCharset) {
+        return all(Edit.SetCharset.class)
+                .filter(edit -> edit.converts() == converting)
+                .map(edit -> requireNonNullElse(edit.charset(), databaseCharset))
+                .reduce((earlier, later) -> later);
     }
 
     private boolean isOld(String name) {

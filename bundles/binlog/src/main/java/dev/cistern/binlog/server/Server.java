@@ -5,6 +5,7 @@ import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.gtid.Gtids;
 import java.net.Socket;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
@@ -25,6 +26,19 @@ public final class Server {
 
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
     private static final int QUESTION_TIMEOUT_MILLIS = 120_000;
+
+    static {
+        // The driver lists itself with the JDK, which would keep its bundle's classes after it is uninstalled.
+        try {
+            new Driver().getMajorVersion();
+            for (java.sql.Driver listed :
+                    DriverManager.drivers().filter(Driver.class::isInstance).toList()) {
+                DriverManager.deregisterDriver(listed);
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     private final Endpoint endpoint;
     /** Each open connection, with the way to break it. */

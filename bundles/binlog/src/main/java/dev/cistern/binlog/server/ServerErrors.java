@@ -78,7 +78,10 @@ public final class ServerErrors {
             // For a user that does not exist the server picks a login method at random, which may fail in these ways.
             case ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
                 CisternException.fatal(
-                        "MySQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
+                        "MySQL at " + endpoint + " refused the login of " + endpoint.user() + ": "
+                                + (code == LOGIN_METHOD_UNSUPPORTED || code == LOGIN_METHOD_NOT_LOADED
+                                        ? "there is no such user, or its login method is not supported"
+                                        : text),
                         "Correct the user and password, and check that the account may connect from this host, with the TLS that url sets");
             case HOST_DENIED, PASSWORD_EXPIRED, PASSWORD_MUST_CHANGE, ACCOUNT_LOCKED ->
                 CisternException.fatal(said, "Repair the account " + endpoint.user() + " on the server");

@@ -141,7 +141,8 @@ public record ServerFacts(
         }
     }
 
-    private static List<List<String>> rows(Connection connection, String sql) throws SQLException {
+    /** A query's rows as text, with null as the empty string. */
+    public static List<List<String>> rows(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
             List<List<String>> rows = new ArrayList<>();

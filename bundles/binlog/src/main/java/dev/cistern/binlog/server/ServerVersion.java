@@ -9,7 +9,7 @@ public record ServerVersion(boolean mariaDb, int major, int minor) {
     private static final Pattern FORM = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\.");
 
     /** Refuses a server that is too old. */
-    static ServerVersion parse(String text) {
+    public static ServerVersion parse(String text) {
         Matcher numbers = FORM.matcher(text);
         boolean mariaDb = text.contains("MariaDB");
         ServerVersion version = numbers.lookingAt()

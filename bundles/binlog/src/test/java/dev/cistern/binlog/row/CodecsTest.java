@@ -7,6 +7,7 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
+import dev.cistern.binlog.text.MySqlCharset;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
@@ -36,6 +37,18 @@ class CodecsTest {
                 .isEqualTo("-838:59:59");
         assertThat(text(Temporals.oldDateTime(littleEndian(20260301100907L, 8), new Temporal()), LogicalType.DATETIME))
                 .isEqualTo("2026-03-01T10:09:07");
+    }
+
+    @Test
+    void aFractionAloneMakesATimestampNoZeroDate() {
+        assertThat(text(Temporals.timestamp(0, littleEndian(50, 1), 1, new Temporal()), LogicalType.INSTANT))
+                .isEqualTo("1970-01-01T00:00:00.5Z");
+    }
+
+    @Test
+    void aSurrogateInUcs2SwallowsNothing() {
+        assertThat(MySqlCharset.UCS2.decode(HexFormat.of().parseHex("d8000061")))
+                .isEqualTo("\uFFFDa");
     }
 
     @Test

@@ -3,8 +3,10 @@ package dev.cistern.reader.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderState;
 import dev.cistern.binlog.schema.Knowledge;
 import dev.cistern.binlog.schema.PrintedLabels;
@@ -12,6 +14,7 @@ import dev.cistern.binlog.schema.SchemaFile;
 import dev.cistern.binlog.schema.SchemaHistory;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +46,25 @@ final class GivenDefinitions {
                 history.learn(table, knowledge);
             }
         });
+    }
+
+    static Prerequisite check(Path file) {
+        try {
+            Collection<Knowledge> tables = SchemaFile.read(file, false).values();
+            Optional<String> doubt = tables.stream()
+                    .filter(Knowledge.Unknown.class::isInstance)
+                    .map(table -> ((Knowledge.Unknown) table).reason())
+                    .findFirst();
+            return Prerequisite.ok(
+                            "Definitions",
+                            file + " gives "
+                                    + tables.stream()
+                                            .filter(Knowledge.Known.class::isInstance)
+                                            .count())
+                    .orAdvise(doubt.isEmpty(), "Another is not known: " + doubt.orElse(""));
+        } catch (CisternException e) {
+            return Prerequisite.failed("Definitions", e);
+        }
     }
 
     private static boolean isIncomplete(Knowledge knowledge) {

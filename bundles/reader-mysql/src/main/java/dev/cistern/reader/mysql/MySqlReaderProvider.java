@@ -1,18 +1,24 @@
 package dev.cistern.reader.mysql;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.binlog.server.Endpoint;
 import dev.cistern.reader.mysql.origin.FolderOrigin;
 import dev.cistern.reader.mysql.origin.Origin;
 import dev.cistern.reader.mysql.origin.ServerOrigin;
+import dev.cistern.reader.mysql.origin.ServerSurvey;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /** Offers the MySQL reader to the runtime. */
@@ -54,6 +60,22 @@ public final class MySqlReaderProvider implements ReaderProvider {
     @Override
     public Set<String> schemes() {
         return Set.of("mysql", "mariadb", FILES);
+    }
+
+    @Override
+    public String exampleUrl() {
+        return "mysql://localhost:3306";
+    }
+
+    @Override
+    public Survey survey(Source source, Predicate<TableId> included, String logId) {
+        Survey survey = source.scheme().equals(FILES)
+                ? FolderOrigin.survey(source)
+                : ServerSurvey.of(source, included, !source.settings().get(RECORDS_STATEMENTS));
+        Stream<Prerequisite> definitions =
+                source.settings().find(SCHEMA_FILE).stream().map(GivenDefinitions::check);
+        return new Survey(
+                Stream.concat(survey.prerequisites().stream(), definitions).toList(), survey.tables());
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.cistern.reader.postgres;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.reader.postgres.publication.PublicationChoice;
 import dev.cistern.reader.postgres.server.Endpoint;
@@ -14,6 +16,7 @@ import dev.cistern.reader.postgres.server.Slot;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.osgi.service.component.annotations.Component;
 
 /** Offers the PostgreSQL reader to the runtime. */
@@ -32,6 +35,16 @@ public final class PostgresReaderProvider implements ReaderProvider {
     @Override
     public Set<String> schemes() {
         return Set.of("postgresql", "postgres");
+    }
+
+    @Override
+    public String exampleUrl() {
+        return "postgresql://localhost:5432/database";
+    }
+
+    @Override
+    public Survey survey(Source source, Predicate<TableId> included, String logId) {
+        return ServerSurvey.of(source, included, logId);
     }
 
     @Override

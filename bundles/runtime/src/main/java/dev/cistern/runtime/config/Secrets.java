@@ -25,6 +25,12 @@ public final class Secrets {
         return shown;
     }
 
+    /** Whether some settings hold a secret, or the name of one. */
+    static boolean areIn(Map<String, String> written) {
+        String url = written.getOrDefault(URL, "");
+        return written.containsKey(PASSWORD) || !maskedUrl(url).equals(url);
+    }
+
     /** The settings after a change, which either replaces them all or adds to them. */
     public static Map<String, String> changed(Map<String, String> written, Map<String, String> given, boolean replace) {
         Map<String, String> old = liftCredentials(written);

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,7 +84,11 @@ public record StoreFiles(Path etc, Path data, String name) {
             return text(configFile())
                     .map(text -> {
                         checkName(name);
-                        return ConfigFile.of(ConfigText.parse(text));
+                        Map<String, String> settings = ConfigText.parse(text);
+                        if (Secrets.areIn(settings)) {
+                            keepFromOthers(configFile());
+                        }
+                        return ConfigFile.of(settings);
                     })
                     .orElse(ConfigFile.ABSENT);
         } catch (CisternException e) {
@@ -142,6 +147,18 @@ public record StoreFiles(Path etc, Path data, String name) {
             AtomicFiles.write(file, bytes);
         } catch (IOException e) {
             throw inaccessible(file, e);
+        }
+    }
+
+    /** An editor leaves a new file readable by all. */
+    private static void keepFromOthers(Path file) {
+        try {
+            Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
+            if (permissions.removeIf(permission -> !permission.name().startsWith("OWNER"))) {
+                Files.setPosixFilePermissions(file, permissions);
+            }
+        } catch (IOException | UnsupportedOperationException e) {
+            // It is on a read-only volume or another user's, whose owner decides.
         }
     }
 

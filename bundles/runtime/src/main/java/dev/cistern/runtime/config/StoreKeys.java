@@ -14,22 +14,27 @@ import java.util.stream.Stream;
 
 /** The settings that every store has. */
 public final class StoreKeys {
-    public static final Setting<String> URL = Setting.text("url", null, "the source, such as mysql://host:3306");
-    static final Setting<String> USER = Setting.text("user", "", "the account at the source");
-    static final Setting<String> PASSWORD = Setting.text("password", "", "its password");
-    static final Setting<String> INCLUDE = Setting.text("include", "", "globs of the tables to capture");
-    static final Setting<String> EXCLUDE = Setting.text("exclude", "", "globs of the tables to leave out");
-    static final Setting<String> EXCLUDE_COLUMNS =
-            Setting.text("exclude.columns", "", "globs of the columns to leave out");
-    static final Setting<String> START = Setting.text("start", "", "where a new store begins");
-    static final Setting<Duration> RETENTION_TIME =
-            Setting.duration("retention.time", "7d", "how long records are kept");
-    static final Setting<Long> RETENTION_SIZE =
-            Setting.size("retention.size", null, 1 << 20, "how large the log may grow");
+    public static final Setting<String> URL = Setting.text("url", null, "The source, such as mysql://host:3306");
+    static final Setting<String> USER = Setting.text("user", "", "The account at the source");
+    static final Setting<String> PASSWORD = Setting.text("password", "", "Its password");
+    static final Setting<String> INCLUDE =
+            Setting.text("include", "", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
+    static final Setting<String> EXCLUDE = Setting.text("exclude", "", "Globs of the tables to leave out");
+    static final Setting<String> EXCLUDE_COLUMNS = Setting.text(
+            "exclude.columns", "", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
+    static final Setting<String> START = Setting.text(
+            "start", "", "Where a new store begins: now, or if the source allows earliest, a time or a position");
+    static final Setting<Duration> RETENTION_TIME = Setting.duration(
+            "retention.time", "7d", "How long records are kept once every known consumer has read them");
+    static final Setting<Long> RETENTION_SIZE = Setting.size(
+            "retention.size",
+            null,
+            1 << 20,
+            "How large the log may grow, such as 50GB; beyond that even unread records are removed");
     static final Setting<Duration> COMMIT_INTERVAL =
-            Setting.duration("commit.interval", "10ms", "the least time between syncs under load");
+            Setting.duration("commit.interval", "10ms", "The least time between syncs under load");
     static final Setting<Long> SEGMENT_SIZE =
-            Setting.size("segment.size", "128MB", 64 << 10, "the size at which a new file is started");
+            Setting.size("segment.size", "128MB", 64 << 10, "The size at which a new file is started");
 
     private static final List<Setting<?>> ALL = List.of(
             URL,
@@ -46,9 +51,13 @@ public final class StoreKeys {
 
     private StoreKeys() {}
 
-    /** These keys, and a reader's. */
+    /** These settings, and a reader's. */
+    public static List<Setting<?>> with(List<Setting<?>> readers) {
+        return Stream.concat(ALL.stream(), readers.stream()).toList();
+    }
+
     static List<String> names(List<Setting<?>> readers) {
-        return Stream.concat(ALL.stream(), readers.stream()).map(Setting::key).toList();
+        return with(readers).stream().map(Setting::key).toList();
     }
 
     /** Refuses a key that is neither here nor the reader's, and suggests the nearest. */

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -66,24 +67,36 @@ public final class Reads {
             return stored;
         }
         if (since != null) {
-            return log.offsetAt(parseTime(since));
+            return log.offsetAt(parseTime("since", since));
         }
         if (from == null && consumer != null) {
             throw unknownConsumer(consumer);
         }
-        if (from == null || from.equals("earliest")) {
-            return log.status().firstOffset();
-        }
-        if (from.equals("latest")) {
-            return log.status().nextOffset();
-        }
-        if (!from.matches("\\d{1,18}")) {
-            throw CisternException.invalid("from cannot be '" + from + "'", "Give an offset, earliest or latest");
-        }
-        return Long.parseLong(from);
+        return named(log, requireNonNullElse(from, "earliest"))
+                .orElseThrow(() -> CisternException.invalid(
+                        "from cannot be '" + from + "'", "Give an offset, earliest or latest"));
     }
 
-    private static Instant parseTime(String text) {
+    /** For an offset, earliest, latest or a time. */
+    static long offsetOf(ChangeLog log, String place) {
+        if (place.matches("\\d{4}-.*")) {
+            return log.offsetAt(parseTime("The time", place));
+        }
+        return named(log, place)
+                .orElseThrow(() -> CisternException.invalid(
+                        "A consumer cannot be at '" + place + "'",
+                        "Give an offset from 0 up, earliest, latest, or a time such as 2026-03-01T10:00:00Z"));
+    }
+
+    private static OptionalLong named(ChangeLog log, String place) {
+        return switch (place) {
+            case "earliest" -> OptionalLong.of(log.status().firstOffset());
+            case "latest" -> OptionalLong.of(log.status().nextOffset());
+            default -> place.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(place)) : OptionalLong.empty();
+        };
+    }
+
+    private static Instant parseTime(String what, String text) {
         try {
             // An unescaped plus arrives from a URL as a space.
             return OffsetDateTime.parse(text.strip()
@@ -92,7 +105,8 @@ public final class Reads {
                     .toInstant();
         } catch (DateTimeParseException e) {
             throw CisternException.invalid(
-                            "since cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z")
+                            what + " cannot be '" + text + "'",
+                            "Give a time with its zone, such as 2026-03-01T10:00:00Z")
                     .because(e);
         }
     }

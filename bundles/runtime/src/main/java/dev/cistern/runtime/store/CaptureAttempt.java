@@ -47,6 +47,7 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
         health.reset();
         try (LogWriter writer = wiring.log().openWriter(this);
                 TransactionManager transactions = wiring.transactions().open(wiring.spillFile())) {
+            health.watch(transactions);
             TableFilter filter = wiring.filter().compile(wiring.rules());
             Capture capture = new LogCapture(wiring.log().id(), writer, filter, transactions, health, running, move);
             SourceReader created = wiring.reader().create(wiring.source(), capture);
@@ -57,6 +58,8 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
         } catch (CisternException e) {
             // A reader that was aborted because of the disk sees only its closed socket.
             throw requireNonNullElse(storageFailure, e);
+        } finally {
+            health.watch(null);
         }
         CisternException failure = storageFailure;
         if (failure != null) {

@@ -1,6 +1,9 @@
 package dev.cistern.runtime.store;
 
+import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.api.transaction.TransactionManager;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,6 +21,18 @@ final class CaptureHealth {
     private final Map<String, Long> figures = new ConcurrentHashMap<>();
     /** Null while the source has nothing to send. */
     private volatile @Nullable Sample latest;
+
+    private volatile @Nullable TransactionManager transactions;
+
+    /** Null ends it. */
+    void watch(@Nullable TransactionManager manager) {
+        transactions = manager;
+    }
+
+    List<OpenTransaction> openTransactions() {
+        TransactionManager manager = transactions;
+        return manager == null ? List.of() : manager.list();
+    }
 
     void reset() {
         warnings.clear();

@@ -29,6 +29,7 @@ final class LogCapture implements Capture, ReaderState {
     private final TransactionManager transactions;
     private final CaptureHealth health;
     private final Runnable running;
+    private final TableCounter counter;
     private final @Nullable Reposition order;
     private final Map<String, byte[]> state = new HashMap<>();
 
@@ -47,6 +48,7 @@ final class LogCapture implements Capture, ReaderState {
         this.transactions = transactions;
         this.health = health;
         this.running = running;
+        counter = new TableCounter(writer);
         writer.state().forEach((key, value) -> {
             if (key.startsWith(STATE_PREFIX)) {
                 state.put(key.substring(STATE_PREFIX.length()), value);
@@ -81,7 +83,7 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public TableSchema schemaOf(TableDefinition table) {
-        return writer.define(filter.project(table));
+        return counter.know(writer.define(filter.project(table)));
     }
 
     @Override
@@ -106,7 +108,7 @@ final class LogCapture implements Capture, ReaderState {
     @Override
     public void commit(Commit commit, Position resume) {
         health.read(commit.transaction().timeMicros() / 1000);
-        writer.append(commit, resume);
+        writer.append(counter.counting(commit), resume);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
@@ -85,7 +86,7 @@ public final class Store {
         List<String> warnings = Stream.of(
                         Stream.ofNullable(warning),
                         running == null ? Stream.<String>empty() : running.health.warnings().stream(),
-                        Stream.ofNullable(extent == null ? null : extent.warning()))
+                        extent == null ? Stream.<String>empty() : extent.warnings().stream())
                 .flatMap(Function.identity())
                 .toList();
         return new StoreStatus(
@@ -99,8 +100,14 @@ public final class Store {
                 extent == null ? null : extent.position(),
                 running != null && condition.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
                 extent == null ? null : extent.bytes(),
+                extent == null ? null : extent.freeBytes(),
                 running == null ? Map.of() : running.health.figures(),
                 shownSettings);
+    }
+
+    public List<OpenTransaction> openTransactions() {
+        Running running = capture;
+        return running == null ? List.of() : running.health.openTransactions();
     }
 
     StoreFiles files() {

@@ -3,6 +3,7 @@ package dev.cistern.runtime.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.storage.LogStorage;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** All stores of an installation. Changes happen one at a time under this monitor; looking takes no lock. */
 public final class Stores implements AutoCloseable {
@@ -128,6 +130,16 @@ public final class Stores implements AutoCloseable {
         files.writeConfig(settings);
         reload(name);
         return isNew;
+    }
+
+    /** Waits for the source without holding the monitor. */
+    public SourceCheck check(@Nullable String name, Map<String, String> given) {
+        StoreFiles files = name == null ? null : get(name).files();
+        Map<String, String> settings =
+                Secrets.changed(files == null ? Map.of() : files.readConfig().settings(), given, false);
+        Services present = services;
+        StoreConfig config = StoreConfig.of(settings, placeholders, present::reader, present.first(FilterEngine.class));
+        return SourceChecks.run(config, files == null ? "" : files.readMemo().logId(), present, catalogue);
     }
 
     public synchronized void create(String name, Map<String, String> settings) {

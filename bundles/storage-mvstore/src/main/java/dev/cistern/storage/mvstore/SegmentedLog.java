@@ -10,10 +10,12 @@ import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
+import dev.cistern.api.storage.Verification;
 import dev.cistern.storage.mvstore.disk.Block;
 import dev.cistern.storage.mvstore.disk.ConsumerFile;
 import dev.cistern.storage.mvstore.disk.FolderLock;
 import dev.cistern.storage.mvstore.disk.Segments;
+import dev.cistern.storage.mvstore.disk.Verifier;
 import dev.cistern.storage.mvstore.write.GroupCommitWriter;
 import dev.cistern.storage.mvstore.write.Head;
 import dev.cistern.storage.mvstore.write.Tail;
@@ -57,7 +59,7 @@ final class SegmentedLog implements ChangeLog {
         options = initial;
         consumers = new ConsumerFile(folder);
         head = new Head(segments, tail, clock, () -> options);
-        upkeep = new Upkeep(segments, head, consumers, clock);
+        upkeep = new Upkeep(folder, segments, head, consumers, clock);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
@@ -89,7 +91,8 @@ final class SegmentedLog implements ChangeLog {
                 tail.nextOffset(),
                 position == null ? null : position.text(),
                 segments.sizeBytes(),
-                upkeep.fault());
+                folder.toFile().getUsableSpace(),
+                upkeep.warnings());
     }
 
     @Override
@@ -133,6 +136,18 @@ final class SegmentedLog implements ChangeLog {
             }
         }
         return cursor.nextOffset();
+    }
+
+    @Override
+    public SortedMap<String, byte[]> state(String prefix) {
+        tail.checkOpen();
+        return segments.state(prefix);
+    }
+
+    @Override
+    public Verification verify() {
+        tail.checkOpen();
+        return Verifier.verify(folder, segments, tail.nextOffset());
     }
 
     @Override

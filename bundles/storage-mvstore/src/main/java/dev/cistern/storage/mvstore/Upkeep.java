@@ -6,8 +6,11 @@ import dev.cistern.storage.mvstore.disk.ConsumerFile;
 import dev.cistern.storage.mvstore.disk.SegmentInfo;
 import dev.cistern.storage.mvstore.disk.Segments;
 import dev.cistern.storage.mvstore.write.Head;
+import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,24 +19,26 @@ import org.slf4j.LoggerFactory;
 final class Upkeep {
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
+    private final Path folder;
     private final Segments segments;
     private final Head head;
     private final ConsumerFile consumers;
     private final InstantSource clock;
     private volatile boolean closed;
     private volatile @Nullable String fault;
+    private volatile List<String> outlook = List.of();
 
-    Upkeep(Segments segments, Head head, ConsumerFile consumers, InstantSource clock) {
+    Upkeep(Path folder, Segments segments, Head head, ConsumerFile consumers, InstantSource clock) {
+        this.folder = folder;
         this.segments = segments;
         this.head = head;
         this.consumers = consumers;
         this.clock = clock;
     }
 
-    /** Why the last round failed; null if it did not. */
-    @Nullable
-    String fault() {
-        return fault;
+    /** Why the last round failed, and what it saw coming. */
+    List<String> warnings() {
+        return Stream.concat(Stream.ofNullable(fault), outlook.stream()).toList();
     }
 
     synchronized void run(LogOptions options) {
@@ -44,6 +49,7 @@ final class Upkeep {
             segments.closeIdle();
             // First, since it makes the room that the rest may need.
             expire(options);
+            lookAhead(options);
             head.rollIfDue();
             segments.noteEnd(head.checkpoint().nextOffset());
             segments.sealed().stream()
@@ -66,6 +72,20 @@ final class Upkeep {
         synchronized (this) {
             fault = null;
         }
+    }
+
+    private void lookAhead(LogOptions options) {
+        List<String> seen = Stream.concat(
+                        Outlook.ofDisk(
+                                folder,
+                                folder.toFile().getUsableSpace(),
+                                folder.toFile().getTotalSpace()),
+                        Outlook.ofConsumers(segments, consumers.offsets(), options.retentionBytes()))
+                .toList();
+        seen.stream()
+                .filter(warning -> !outlook.contains(warning))
+                .forEach(warning -> LOG.warn("Store {}: {}", folder.getFileName(), warning));
+        outlook = seen;
     }
 
     private void expire(LogOptions options) {

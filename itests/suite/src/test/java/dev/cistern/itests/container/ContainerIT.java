@@ -7,22 +7,16 @@ import static org.ops4j.pax.exam.CoreOptions.systemProperty;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.api.admin.Administration;
-import dev.cistern.api.admin.ReadRequest;
-import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
-import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.filter.FilterRules;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
-import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.WriteLoad;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -193,17 +187,11 @@ public class ContainerIT {
     }
 
     private void assertReplayEqualsSelect() {
-        String marker = Replica.mark(mysql, DATABASE);
-        Replica replica = new Replica();
-        Await.until("the marker row", () -> {
-            read(String.valueOf(replica.nextOffset()), null).forEach(replica::apply);
-            return replica.hasSeen(marker);
-        });
-        replica.assertEquals(mysql, DATABASE);
+        new InsideStore(admin, STORE).assertReplayEqualsSelect(mysql, DATABASE);
     }
 
     private void awaitState(StoreState state) {
-        Await.value(state.name(), () -> admin.status(STORE), status -> status.state() == state);
+        new InsideStore(admin, STORE).awaitState(state);
     }
 
     private List<JsonNode> awaitRecords(int count) {
@@ -211,15 +199,7 @@ public class ContainerIT {
     }
 
     private List<JsonNode> read(String from, String consumer) {
-        RecordStream stream = admin.read(
-                STORE,
-                new ReadRequest(from, null, consumer, Long.MAX_VALUE, FilterRules.EVERYTHING, null, false, null));
-        ByteWriter lines = new ByteWriter();
-        boolean more = true;
-        while (more) {
-            more = Await.unchecked(() -> stream.read(lines, Duration.ZERO));
-        }
-        return lines.toString().lines().map(Api::parse).toList();
+        return new InsideStore(admin, STORE).read(from, consumer);
     }
 
     private static List<String> summaries(List<JsonNode> records) {

@@ -49,6 +49,8 @@ class ArchiveIT {
             store.awaitStatus("the row", status -> status.get("nextOffset").asLong() == 3);
             assertThat(store.records("insert").get(0).get("table").asText()).isEqualTo("maß");
             assertThat(cistern.read("etc/cistern.store-notepad.cfg")).isEqualTo(text);
+            assertThat(Files.getPosixFilePermissions(cistern.home().resolve("etc/cistern.store-notepad.cfg")))
+                    .isEqualTo(PosixFilePermissions.fromString("rw-------"));
         }
     }
 

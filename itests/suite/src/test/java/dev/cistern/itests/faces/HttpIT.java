@@ -136,7 +136,7 @@ class HttpIT {
         assertThat(resumed.headers().firstValue("Cistern-Log-Id"))
                 .hasValue(store.status().get("logId").asText());
         assertThat(store.get("/consumers/billing").body()).isEqualTo("{\"offset\":7}\n");
-        assertThat(store.get("/consumers").body()).isEqualTo("[{\"id\":\"billing\",\"offset\":7}]\n");
+        assertThat(store.get("/consumers").body()).startsWith("[{\"id\":\"billing\",\"offset\":7,\"lag\":3,");
 
         assertThat(store.send("PUT", "/consumers/billing", Map.of("offset", 11)).status())
                 .isEqualTo(416);

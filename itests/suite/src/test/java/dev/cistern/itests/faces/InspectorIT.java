@@ -22,7 +22,7 @@ class InspectorIT {
                 CISTERN.command("binlog", "events", "-v", "--include=sample.*", "--start-position=791", SAMPLE), "");
         assertThat(printed).contains("Malmö", "Transaction payload");
         assertThat(CISTERN.shell("binlog:events -v --include=sample.* --start-position=791 " + SAMPLE))
-                .contains(printed);
+                .contains(printed.strip());
         assertThat(CISTERN.shell("binlog:sql --help")).contains("--flashback");
         assertThat(CISTERN.shell("binlog:sql " + SAMPLE))
                 .contains("The schema changed")

@@ -8,10 +8,10 @@ import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
-import java.util.List;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,23 +76,14 @@ class ShellIT {
     }
 
     @Test
-    void aViewerSeesStateButNoRowsAndChangesNothing() throws IOException {
+    void aTailWhoseClientIsKilledHarmsNothing() throws IOException {
         store.create(MYSQL.storeSettings("typed"));
-        MYSQL.execute("INSERT INTO typed.t VALUES (1, 'confidential')");
-        store.awaitStatus("the row", status -> status.get("nextOffset").asLong() == 3);
-        Files.writeString(
-                CISTERN.home().resolve("etc/users.properties"),
-                "onlooker = pw,viewer,ssh\n",
-                StandardOpenOption.APPEND);
-        Await.until(
-                "the new user",
-                () -> CISTERN.api("onlooker", "pw").store("typed").get("").status() == 200);
-
-        assertThat(CISTERN.shell("cdc:list", "-u", "onlooker", "-p", "pw")).contains("RUNNING");
-        for (String command : List.of("cdc:tail typed", "cdc:stop typed", "binlog:events etc/users.properties")) {
-            assertThat(CISTERN.shell(command, "-u", "onlooker", "-p", "pw"))
-                    .contains("not found")
-                    .doesNotContain("confidential", "STOPPED");
-        }
+        Path printed = Workspace.scratch("tail").resolve("printed");
+        Process client = Workspace.spawn(CISTERN.command("client", "cdc:tail -f typed"), printed);
+        MYSQL.execute("INSERT INTO typed.t VALUES (1, 'followed')");
+        Await.until("the row", () -> Files.readString(printed).contains("followed"));
+        Workspace.kill(client);
+        store.assertReplayEqualsSelect(MYSQL, "typed");
+        Await.until("the tail to end", () -> !CISTERN.shell("threads").contains("cdc:tail"));
     }
 }

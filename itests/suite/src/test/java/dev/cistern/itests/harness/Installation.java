@@ -2,6 +2,7 @@ package dev.cistern.itests.harness;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +18,13 @@ public final class Installation implements AutoCloseable {
 
     /** Unpacks it, and does not start it. */
     public Installation(String name, Map<String, String> variables) {
+        this(Workspace.archive(), name, variables);
+    }
+
+    public Installation(Path archive, String name, Map<String, String> variables) {
         home = Workspace.scratch(name);
         Workspace.run(
-                new ProcessBuilder(
-                        "tar", "xzf", Workspace.archive().toString(), "--strip-components=1", "-C", home.toString()),
+                new ProcessBuilder("tar", "xzf", archive.toString(), "--strip-components=1", "-C", home.toString()),
                 "");
         environment.put("CISTERN_HTTP_PORT", String.valueOf(httpPort));
         environment.put("CISTERN_SSH_PORT", String.valueOf(Workspace.freePort()));
@@ -53,7 +57,15 @@ public final class Installation implements AutoCloseable {
     }
 
     public Installation start() {
+        launch();
+        return awaitHealth();
+    }
+
+    public void launch() {
         process = Workspace.spawn(command("karaf", "daemon"), home.resolve("console.log"));
+    }
+
+    public Installation awaitHealth() {
         Api anyone = api(null, null);
         Workspace.awaitStart(
                 process, home, () -> anyone.send("GET", "/health", null).status() == 200);
@@ -89,6 +101,36 @@ public final class Installation implements AutoCloseable {
 
     public String read(String file) {
         return Await.unchecked(() -> Files.readString(home.resolve(file)));
+    }
+
+    public void append(String file, String lines) {
+        Await.unchecked(() -> Files.writeString(
+                home.resolve(file), "\n" + lines + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+    }
+
+    /** Adds a user whose password is pw, and waits until Karaf has noticed. */
+    public void addUser(String name, String roles) {
+        append("etc/users.properties", name + " = pw," + roles);
+        Await.until(
+                "the user " + name,
+                () -> api(name, "pw").send("GET", Api.STORES, null).status() != 401);
+    }
+
+    /** Keeps a Karaf that knows none of Cistern's variables on loopback, on this installation's ports, and off the network. */
+    public void prepareStockKaraf(String adminPassword) {
+        environment.put("CISTERN_ADMIN_PASSWORD", adminPassword);
+        append(
+                "etc/org.apache.karaf.shell.cfg",
+                "sshHost = 127.0.0.1\nsshPort = " + environment.get("CISTERN_SSH_PORT"));
+        append(
+                "etc/org.apache.karaf.management.cfg",
+                "rmiRegistryPort = " + Workspace.freePort() + "\nrmiServerPort = " + Workspace.freePort());
+        append(
+                "etc/org.ops4j.pax.web.cfg",
+                "org.ops4j.pax.web.listening.addresses = 127.0.0.1\norg.osgi.service.http.port = " + httpPort);
+        append(
+                "etc/org.ops4j.pax.url.mvn.cfg",
+                "org.ops4j.pax.url.mvn.offline = true\norg.ops4j.pax.url.mvn.localRepository = ${karaf.data}/repository");
     }
 
     /** As {@code kill -9}. */

@@ -100,6 +100,8 @@ public record MySql(int port) implements Database {
                 new Shown("? + 0", BigInteger::new);
             case "float" -> new Shown("? * 1e0", text -> Replica.float32((float) Double.parseDouble(text)));
             case "double" -> new Shown("? * 1e0", text -> Double.parseDouble(text) + 0.0);
+            // MySQL 5.7 leaves the line breaks of base64 unescaped, which is not JSON.
+            case "json" -> new Shown("CONVERT(? USING utf8mb4)", text -> text.replace("\n", "\\n"));
             case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
             case "timestamp" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");
             default ->

@@ -56,7 +56,7 @@ class InspectorSqlIT extends MySqlFixture {
         assumeItRuns(script);
         Path file = logged(() -> server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql")));
         if (script.equals("json-opaque") && server.is("5.7")) {
-            assertThat(refusal("sql", "--flashback", file.toString())).contains("shop.facts.doc", "no SQL literal");
+            assertThat(refusal("sql", file.toString())).contains("shop.facts.doc", "no SQL literal");
         } else {
             assertRoundTrip(file);
         }

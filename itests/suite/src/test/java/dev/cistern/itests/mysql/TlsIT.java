@@ -3,15 +3,11 @@ package dev.cistern.itests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cistern.itests.harness.Certificates;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.Workspace;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -22,7 +18,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class TlsIT extends MySqlFixture {
-    private static final String STORE_PASSWORD = "changeit";
 
     private final Path folder = Workspace.scratch("certificates");
 
@@ -33,8 +28,8 @@ class TlsIT extends MySqlFixture {
     @Test
     void certificatesAreCheckedBothWays() throws Exception {
         assumeTrue(!server.is("5.7"), "The 5.7 that can be installed speaks no TLS that Java still does");
-        Path own = certificate("own");
-        Path other = certificate("other");
+        Path own = Certificates.make(folder, "own");
+        Path other = Certificates.make(folder, "other");
         List<String> options =
                 List.of("--ssl-ca=" + own + ".pem", "--ssl-cert=" + own + ".pem", "--ssl-key=" + own + ".key");
         try (MySqlServer secured = new MySqlServer(server.version(), "mysql-tls", options)) {
@@ -48,7 +43,8 @@ class TlsIT extends MySqlFixture {
             assertCaptures(source, url + "sslMode=VERIFY_IDENTITY&sslCa=" + own + ".pem");
             assertCaptures(
                     source,
-                    byName + "ssl-mode=verify-ca&trustStore=" + own + ".p12&trustStorePassword=" + STORE_PASSWORD);
+                    byName + "ssl-mode=verify-ca&trustStore=" + own + ".p12&trustStorePassword="
+                            + Certificates.PASSWORD);
             assertFails(byName + "sslMode=verify-full&serverSslCert=" + own + ".pem", "TLS with MySQL");
             assertFails(url + "sslCa=" + other + ".pem", "TLS with MySQL");
             assertFails(url + "sslMode=VERIFY_CA", "TLS with MySQL");
@@ -56,8 +52,8 @@ class TlsIT extends MySqlFixture {
             assertFails(url + "useSSL=false", "refused the login");
             source.execute("ALTER USER cdc REQUIRE X509");
             assertFails(url + "sslMode=REQUIRED", "refused the login");
-            assertCaptures(source, url + "keyStore=" + own + ".p12&keyStorePassword=" + STORE_PASSWORD);
-            assertThat(store.status().toString()).doesNotContain(STORE_PASSWORD);
+            assertCaptures(source, url + "keyStore=" + own + ".p12&keyStorePassword=" + Certificates.PASSWORD);
+            assertThat(store.status().toString()).doesNotContain(Certificates.PASSWORD);
         }
     }
 
@@ -76,43 +72,5 @@ class TlsIT extends MySqlFixture {
     private void assertFails(String url, String cause) {
         store.send("PATCH", "", Map.of("url", url)).ok();
         assertThat(store.awaitState("FAILED")).as(url).contains(cause);
-    }
-
-    /** Makes one that signs itself, for 127.0.0.1, and returns its files' path without their endings. */
-    private Path certificate(String name) throws Exception {
-        Path stem = folder.resolve(name);
-        String keytool =
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        Workspace.run(
-                new ProcessBuilder(
-                        keytool,
-                        "-genkeypair",
-                        "-keyalg",
-                        "RSA",
-                        "-alias",
-                        name,
-                        "-dname",
-                        "CN=" + name,
-                        "-ext",
-                        "san=ip:127.0.0.1",
-                        "-ext",
-                        "bc=ca:true",
-                        "-keystore",
-                        stem + ".p12",
-                        "-storepass",
-                        STORE_PASSWORD),
-                "");
-        KeyStore keys = KeyStore.getInstance(new File(stem + ".p12"), STORE_PASSWORD.toCharArray());
-        writePem(stem + ".pem", "CERTIFICATE", keys.getCertificate(name).getEncoded());
-        writePem(
-                stem + ".key",
-                "PRIVATE KEY",
-                keys.getKey(name, STORE_PASSWORD.toCharArray()).getEncoded());
-        return stem;
-    }
-
-    private static void writePem(String file, String kind, byte[] content) throws IOException {
-        String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
-        Files.writeString(Path.of(file), "-----BEGIN " + kind + "-----\n" + body + "\n-----END " + kind + "-----\n");
     }
 }

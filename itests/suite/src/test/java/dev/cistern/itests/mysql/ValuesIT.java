@@ -104,7 +104,7 @@ class ValuesIT extends MySqlFixture {
                     "SET sql_mode = '', group_concat_max_len = 100000",
                     """
                     INSERT INTO in_%1$s SELECT page.n, GROUP_CONCAT(
-                        CONVERT(CHAR(IF(page.n BETWEEN 216 AND 223, 0x11B00, 0) + page.n * 256 + low.n USING utf32) USING %1$s)
+                        CONVERT(CHAR(IF(page.n BETWEEN 216 AND 223, 72448, 0) + page.n * 256 + low.n USING utf32) USING %1$s)
                         ORDER BY low.n DESC SEPARATOR '')
                     FROM octets page, octets low GROUP BY page.n""".formatted(charset));
         }

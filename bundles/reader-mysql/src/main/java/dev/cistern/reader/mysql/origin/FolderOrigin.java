@@ -4,7 +4,9 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.Survey;
 import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.file.BinlogFiles;
 import dev.cistern.binlog.file.FileEvents;
@@ -74,12 +76,30 @@ public final class FolderOrigin implements Origin {
         }
     }
 
+    public static Survey survey(Source source) {
+        Prerequisite found;
+        try {
+            List<Path> all = filesIn(folderOf(source));
+            BinlogFiles files = new BinlogFiles(() -> all, missing -> {});
+            List<String> names = files.files();
+            // Reading a file's head shows whether it is a binlog in the clear.
+            names.forEach(new Locator(files, IDENTITY, GtidSet.EMPTY, false)::created);
+            String last = names.get(names.size() - 1);
+            found = Prerequisite.ok("Files", names.size() + ", from " + names.get(0) + " to " + last)
+                    .orAdvise(
+                            BinlogFiles.countBetween(names.get(0), last)
+                                    .map(between -> between + 2 == names.size())
+                                    .orElse(true),
+                            "Some are missing in between.");
+        } catch (CisternException e) {
+            found = Prerequisite.failed("Files", e);
+        }
+        return new Survey(List.of(found), List.of());
+    }
+
     @Override
     public void open() {
-        if (files.files().isEmpty()) {
-            throw CisternException.fatal(
-                    folder + " holds no binlog files", "Put them there, or correct url; then start the store");
-        }
+        filesIn(folder);
     }
 
     @Override
@@ -193,6 +213,15 @@ public final class FolderOrigin implements Origin {
     @Override
     public void close() {
         closed.countDown();
+    }
+
+    private static List<Path> filesIn(Path folder) {
+        List<Path> all = BinlogFiles.in(folder);
+        if (all.isEmpty()) {
+            throw CisternException.fatal(
+                    folder + " holds no binlog files", "Put them there, or correct url; then start the store");
+        }
+        return all;
     }
 
     private void warnIfUnfinished(@Nullable Group open, FileEvents events) {

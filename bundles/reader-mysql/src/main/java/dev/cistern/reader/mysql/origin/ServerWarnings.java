@@ -62,15 +62,17 @@ final class ServerWarnings {
         }
     }
 
+    static String names(List<TableId> tables) {
+        return tables.stream().map(TableId::toString).sorted().limit(MAX_NAMES).collect(Collectors.joining(", "))
+                + (tables.size() > MAX_NAMES ? " and " + (tables.size() - MAX_NAMES) + " more" : "");
+    }
+
     private void warnOfCascades(List<TableId> tables) {
-        String names =
-                tables.stream().map(TableId::toString).sorted().limit(MAX_NAMES).collect(Collectors.joining(", "))
-                        + (tables.size() > MAX_NAMES ? " and " + (tables.size() - MAX_NAMES) + " more" : "");
         capture.warn(
                 "cascades",
                 tables.isEmpty()
                         ? null
-                        : "A foreign key cascades into " + names
+                        : "A foreign key cascades into " + names(tables)
                                 + ". This server does not log the rows that a cascade changes, so they cannot be captured.");
     }
 }

@@ -1,8 +1,11 @@
 package dev.cistern.reader.postgres.publication;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.server.Names;
 import dev.cistern.reader.postgres.server.Sql;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The store's own publication of every table, which misses no row of a new one. */
@@ -14,6 +17,18 @@ final class AllTablesPublication extends Publications {
         super(sql, List.of(names.publication()));
         this.names = names;
         this.version = version;
+    }
+
+    @Override
+    Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
+        List<String> statements = new ArrayList<>(
+                TableSurvey.each(all, table -> table.safeCoverage() == Coverage.INSERTS, TableSurvey::fullIdentity));
+        if (!sql.setting("is_superuser").equals("on")) {
+            statements.add("ALTER ROLE " + Sql.quoteName(source.user()) + " SUPERUSER;");
+        }
+        return Prerequisite.ok(
+                        "Publication", "Publishing all tables takes a superuser, and a replica identity on every one")
+                .orFail(statements.isEmpty(), "Set publication=tables, or run:", statements.toArray(String[]::new));
     }
 
     @Override

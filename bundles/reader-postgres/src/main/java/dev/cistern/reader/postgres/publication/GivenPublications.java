@@ -1,7 +1,10 @@
 package dev.cistern.reader.postgres.publication;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.server.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -9,6 +12,28 @@ import java.util.Map;
 final class GivenPublications extends Publications {
     GivenPublications(Sql sql, List<String> names) {
         super(sql, names);
+    }
+
+    @Override
+    Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
+        List<String> statements = new ArrayList<>();
+        missing()
+                .forEach(name -> statements.add(
+                        "CREATE PUBLICATION " + Sql.quoteName(name) + " WITH (publish_via_partition_root = true);"));
+        Map<Long, Coverage> actual = coverage();
+        statements.addAll(TableSurvey.each(
+                wanted,
+                table -> table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Coverage.NONE)),
+                table -> "ALTER PUBLICATION " + Sql.quoteName(names().get(0)) + " ADD TABLE " + table.quotedName()
+                        + ";"));
+        return Prerequisite.ok(
+                        "Publication",
+                        String.join(", ", names()) + (statements.isEmpty() ? " covers" : " does not cover")
+                                + " the matching tables")
+                .orFail(
+                        statements.isEmpty(),
+                        "Publishing a table without a replica identity makes its updates fail; exclude such a one. Then run:",
+                        statements.toArray(String[]::new));
     }
 
     @Override

@@ -12,7 +12,7 @@ public interface PublicationChoice {
     Setting<PublicationChoice> SETTING = new Setting<>(
             "publication",
             "tables",
-            "tables, all, or the names of an administrator's publications",
+            "tables publishes the matching ones, all publishes every table; or the names of an administrator's publications",
             PublicationChoice::parse);
 
     Publications on(Sql sql, Names names, int version);

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.publication;
 
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,9 @@ public abstract class Publications {
     public List<String> names() {
         return names;
     }
+
+    /** Whether {@link #prepare} would succeed, and what to run if not. */
+    abstract Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted);
 
     /** Makes or checks what a new store needs, given all tables and those that it wants. */
     abstract void prepare(List<SourceTable> all, List<SourceTable> wanted);

@@ -1,15 +1,29 @@
 package dev.cistern.reader.postgres.publication;
 
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.server.Names;
 import dev.cistern.reader.postgres.server.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The store's own publications of the tables that it wants. Publishing the updates of a table without a replica
  * identity would make the application's updates fail, so such tables go into a second one, for inserts only.
  */
 final class TablePublications extends Publications {
+    /** For each table, the start of the statements that would let this role publish it. A superuser's role is not handed out. */
+    private static final String LACKING = """
+            SELECT c.oid, CASE WHEN r.rolsuper THEN 'ALTER TABLE ' || c.oid::regclass || ' OWNER' ELSE 'GRANT ' || quote_ident(r.rolname) END
+            FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner
+            WHERE c.relkind IN ('r', 'p') AND NOT pg_has_role(c.relowner, 'USAGE')
+            UNION ALL
+            SELECT oid, 'GRANT USAGE ON SCHEMA ' || relnamespace::regnamespace FROM pg_class
+            WHERE relkind IN ('r', 'p') AND NOT has_schema_privilege(relnamespace, 'USAGE')""";
+
     private final Names names;
     private final int version;
 
@@ -17,6 +31,28 @@ final class TablePublications extends Publications {
         super(sql, List.of(names.publication(), names.insertsPublication()));
         this.names = names;
         this.version = version;
+    }
+
+    @Override
+    Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
+        String role = Sql.quoteName(source.user());
+        Set<Long> oids = wanted.stream().map(SourceTable::oid).collect(Collectors.toSet());
+        List<String> statements = new ArrayList<>(sql.rows(
+                "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
+                row -> "GRANT CREATE ON DATABASE " + Sql.quoteName(source.path()) + " TO " + role + ";"));
+        sql.rows(LACKING, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
+                .filter(table -> oids.contains(table.getKey()))
+                .map(Map.Entry::getValue)
+                .distinct()
+                .limit(TableSurvey.MAX_STATEMENTS)
+                .forEach(statements::add);
+        return Prerequisite.ok(
+                        "Publication",
+                        source.user() + (statements.isEmpty() ? " may" : " may not") + " publish the matching tables")
+                .orFail(
+                        statements.isEmpty(),
+                        "Set publication to an administrator's, or run:",
+                        statements.toArray(String[]::new));
     }
 
     @Override

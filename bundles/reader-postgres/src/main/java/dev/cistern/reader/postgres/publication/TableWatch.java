@@ -146,7 +146,7 @@ public final class TableWatch {
         if (!missing.isEmpty()) {
             throw CisternException.fatal(
                     "The publication " + missing.get(0) + " is gone, so changes are lost",
-                    "Purge the store, create it again and refill its consumers");
+                    "To go on after a gap, run cdc:reposition with the store's name and now");
         }
     }
 

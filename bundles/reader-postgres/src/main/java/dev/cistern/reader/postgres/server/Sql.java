@@ -42,13 +42,19 @@ public final class Sql {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** Refuses a server that cannot be captured, and returns its major version. */
-    public int requireLogicalDecoding() {
+    /** Refuses a server that is too old, and returns its major version. */
+    public int requireKnownVersion() {
         int version = Integer.parseInt(setting("server_version_num")) / 10_000;
         if (version < OLDEST_VERSION) {
             throw CisternException.fatal(
                     "The server is PostgreSQL " + version, "Use release " + OLDEST_VERSION + " or later");
         }
+        return version;
+    }
+
+    /** Refuses a server that cannot be captured, and returns its major version. */
+    public int requireLogicalDecoding() {
+        int version = requireKnownVersion();
         if (rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1)).get(0)) {
             throw CisternException.retry("The server is a standby", "Point url at the primary");
         }
@@ -110,7 +116,7 @@ public final class Sql {
         }
     }
 
-    private String setting(String name) {
+    public String setting(String name) {
         return rows("SELECT current_setting(?)", row -> row.getString(1), name).get(0);
     }
 }

@@ -11,7 +11,10 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.h2.mvstore.Cursor;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.type.ByteArrayDataType;
@@ -95,6 +98,15 @@ public final class SegmentFile {
         // A damaged name makes MVStore open an empty map, which no value's checksum would show.
         if (values.size() != headerValue(STATE_KEYS).varInt()) {
             throw new IllegalStateException("part of the reader's state is missing");
+        }
+        return values;
+    }
+
+    SortedMap<String, byte[]> state(String prefix) {
+        SortedMap<String, byte[]> values = new TreeMap<>();
+        Cursor<String, byte[]> cursor = state.cursor(prefix);
+        while (cursor.hasNext() && cursor.next().startsWith(prefix)) {
+            values.put(cursor.getKey(), unseal(cursor.getKey(), cursor.getValue()));
         }
         return values;
     }

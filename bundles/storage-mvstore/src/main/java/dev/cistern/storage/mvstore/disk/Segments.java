@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -60,6 +61,11 @@ public final class Segments implements AutoCloseable {
 
     public synchronized Segment active() {
         return segment(manifest.active());
+    }
+
+    /** The monitor keeps the active segment from being replaced meanwhile. */
+    public synchronized SortedMap<String, byte[]> state(String prefix) {
+        return active().read(file -> file.state(prefix));
     }
 
     /** The block that holds an offset before the visible end; null if retention has removed it. */

@@ -1,4 +1,4 @@
-package dev.cistern.runtime;
+package dev.cistern.runtime.karaf;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds readers in Karaf's feature repositories, by the capability {@code cistern.reader;schemes="a,b"}. */
-record FeatureCatalogue(Supplier<@Nullable FeaturesService> features) implements ReaderCatalogue {
+public record FeatureCatalogue(Supplier<@Nullable FeaturesService> features) implements ReaderCatalogue {
     private static final Logger LOG = LoggerFactory.getLogger(FeatureCatalogue.class);
     private static final Pattern CAPABILITY = Pattern.compile("cistern\\.reader;\\s*schemes=\"?([^\";]+)");
 
@@ -26,7 +26,7 @@ record FeatureCatalogue(Supplier<@Nullable FeaturesService> features) implements
             return service == null
                     ? List.of()
                     : Stream.of(service.listFeatures())
-                            .flatMap(FeatureCatalogue::readersOf)
+                            .flatMap(feature -> readersOf(feature, service.isInstalled(feature)))
                             .distinct()
                             .toList();
         } catch (Exception e) {
@@ -35,14 +35,17 @@ record FeatureCatalogue(Supplier<@Nullable FeaturesService> features) implements
         }
     }
 
-    private static Stream<ReaderStatus> readersOf(Feature feature) {
+    private static Stream<ReaderStatus> readersOf(Feature feature, boolean present) {
         return feature.getCapabilities().stream()
                 .flatMap(capability -> CAPABILITY.matcher(capability.getValue()).results())
                 .map(schemes -> new ReaderStatus(
                         feature.getName().replaceFirst("^cistern-reader-", ""),
                         List.of(schemes.group(1).strip().split("\\s*,\\s*", -1)),
                         false,
+                        present,
                         feature.getName(),
-                        requireNonNullElse(feature.getDescription(), "")));
+                        requireNonNullElse(feature.getDescription(), ""),
+                        "",
+                        List.of()));
     }
 }

@@ -1,0 +1,20 @@
+package dev.cistern.api.admin;
+
+import java.io.InputStream;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Installs and removes Cistern's own features and those of readers; it touches no other. Callers check who may do what. */
+@ProviderType
+public interface Deployment {
+    /** Installs a feature, or starts its bundles if it is installed. */
+    void install(String feature);
+
+    /** Stops a reader's bundle. Its stores wait. */
+    void stop(String feature);
+
+    /** Uninstalls a reader. Its stores wait. */
+    void remove(String feature);
+
+    /** Installs the features of a {@code .kar}, which stays installed across restarts. */
+    void deploy(String fileName, InputStream kar);
+}

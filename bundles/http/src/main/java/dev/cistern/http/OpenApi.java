@@ -1,0 +1,133 @@
+package dev.cistern.http;
+
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Describes the API from its table of routes, and its JSON from the records that are sent. */
+final class OpenApi {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
+
+    record Problem(int status, String detail) {}
+
+    private final Map<String, Object> schemas = new TreeMap<>();
+
+    private OpenApi() {}
+
+    static Map<String, Object> of(List<Route> routes) {
+        OpenApi description = new OpenApi();
+        Map<String, Map<String, Object>> paths = new LinkedHashMap<>();
+        routes.forEach(route -> paths.computeIfAbsent(route.path(), unused -> new LinkedHashMap<>())
+                .put(route.method().toLowerCase(Locale.ROOT), description.operation(route)));
+        return object(
+                "openapi", "3.1.0",
+                "info", object("title", "Cistern", "version", "1"),
+                "security", List.of(Map.of("basic", List.of())),
+                "paths", paths,
+                "components",
+                        object(
+                                "securitySchemes",
+                                Map.of("basic", object("type", "http", "scheme", "basic")),
+                                "schemas",
+                                description.schemas));
+    }
+
+    private Map<String, Object> operation(Route route) {
+        List<Object> parameters = new ArrayList<>();
+        PLACEHOLDER
+                .matcher(route.path())
+                .results()
+                .forEach(name -> parameters.add(
+                        object("name", name.group(1), "in", "path", "required", true, "schema", schema(String.class))));
+        route.parameters()
+                .forEach((name, meaning) -> parameters.add(
+                        object("name", name, "in", "query", "description", meaning, "schema", schema(String.class))));
+        boolean empty = route.answer().equals(Route.Content.NONE);
+        Map<String, Object> operation = object(
+                "operationId",
+                        (route.method() + route.path().replace("/api/v1", ""))
+                                .toLowerCase(Locale.ROOT)
+                                .replaceAll("\\W+", " ")
+                                .strip()
+                                .replace(' ', '_'),
+                "summary", route.summary(),
+                "x-roles", route.access().roles("{name}"),
+                "parameters", parameters,
+                "responses",
+                        object(
+                                empty ? "204" : "2XX",
+                                empty
+                                        ? Map.of("description", "Done")
+                                        : object("description", "Done", "content", content(route.answer())),
+                                "default",
+                                object(
+                                        "description",
+                                        "The cause and the remedy",
+                                        "content",
+                                        content(new Route.Content("application/problem+json", Problem.class, false)))));
+        Route.Content body = route.body();
+        if (body != null) {
+            operation.put("requestBody", Map.of("content", content(body)));
+        }
+        if (route.access() == Access.ANYONE) {
+            operation.put("security", List.of());
+        }
+        return operation;
+    }
+
+    private Map<String, Object> content(Route.Content content) {
+        Map<String, Object> one = schema(content.type());
+        return Map.of(
+                content.mediaType(), Map.of("schema", content.list() ? object("type", "array", "items", one) : one));
+    }
+
+    private Map<String, Object> schema(Type type) {
+        if (type instanceof ParameterizedType generic) {
+            Type[] arguments = generic.getActualTypeArguments();
+            return arguments.length == 1
+                    ? object("type", "array", "items", schema(arguments[0]))
+                    : object("type", "object", "additionalProperties", schema(arguments[1]));
+        }
+        Class<?> plain = (Class<?>) type;
+        if (plain.isRecord()) {
+            Map<String, Object> properties = new LinkedHashMap<>();
+            for (RecordComponent part : plain.getRecordComponents()) {
+                properties.put(
+                        part.getName(),
+                        mayBeNull(part)
+                                ? Map.of("anyOf", List.of(schema(part.getGenericType()), Map.of("type", "null")))
+                                : schema(part.getGenericType()));
+            }
+            schemas.put(plain.getSimpleName(), object("type", "object", "properties", properties));
+            return Map.of("$ref", "#/components/schemas/" + plain.getSimpleName());
+        }
+        if (plain.isEnum()) {
+            return object("type", "string", "enum", List.of(plain.getEnumConstants()));
+        }
+        boolean whole = List.of(long.class, Long.class, int.class).contains(plain);
+        return Map.of(
+                "type",
+                whole ? "integer" : plain == boolean.class ? "boolean" : plain == String.class ? "string" : "object");
+    }
+
+    /** The annotations that say which are null are not there at run time. */
+    private static boolean mayBeNull(RecordComponent part) {
+        return part.getType() == String.class || part.getType() == Long.class;
+    }
+
+    /** Keys and values in turn, in their order. */
+    private static Map<String, Object> object(Object... members) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (int i = 0; i < members.length; i += 2) {
+            object.put((String) members[i], members[i + 1]);
+        }
+        return object;
+    }
+}

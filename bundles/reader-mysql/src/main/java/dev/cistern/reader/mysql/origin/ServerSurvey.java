@@ -1,0 +1,214 @@
+package dev.cistern.reader.mysql.origin;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.Survey;
+import dev.cistern.binlog.schema.Catalogue;
+import dev.cistern.binlog.server.BinlogStream;
+import dev.cistern.binlog.server.Endpoint;
+import dev.cistern.binlog.server.Server;
+import dev.cistern.binlog.server.ServerFacts;
+import dev.cistern.binlog.server.ServerVersion;
+import dev.cistern.binlog.sql.Names;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
+public final class ServerSurvey {
+    private static final long DAY_SECONDS = 86_400;
+
+    private final Source source;
+    private final Server server;
+    private final List<Prerequisite> found = new ArrayList<>();
+    private final Map<String, String> variables = new HashMap<>();
+    private boolean persists;
+
+    private ServerSurvey(Source source) {
+        this.source = source;
+        server = new Server(Endpoint.of(source));
+    }
+
+    /** The flag says whether a server that logs statements by default is refused. */
+    public static Survey of(Source source, Predicate<TableId> included, boolean needsRows) {
+        ServerSurvey survey = new ServerSurvey(source);
+        List<TableId> tables = List.of();
+        try {
+            tables = survey.run(included, needsRows);
+        } catch (CisternException e) {
+            boolean unknownAccount = String.valueOf(e.getMessage()).contains("refused the login");
+            String account = account(source.user(), "%");
+            survey.found.add(
+                    unknownAccount
+                            ? Prerequisite.failed(
+                                    "Connection",
+                                    e,
+                                    "CREATE USER IF NOT EXISTS " + account + " IDENTIFIED BY 'the password';",
+                                    grant(account))
+                            : Prerequisite.failed("Connection", e));
+        } finally {
+            survey.server.close();
+        }
+        return new Survey(survey.found, tables);
+    }
+
+    private List<TableId> run(Predicate<TableId> included, boolean needsRows) {
+        server.greet(connection -> ServerFacts.rows(connection, "SHOW GLOBAL VARIABLES"))
+                .forEach(row -> variables.put(row.get(0), row.get(1)));
+        ServerVersion version = ServerVersion.parse(variable("version"));
+        persists = version.isAtLeast(8, 0);
+        found.add(Prerequisite.ok("Connection", "Logged in to " + variable("version") + " as " + source.user()));
+        boolean logs = variable("log_bin").equals("ON");
+        found.add(
+                shown("Binlog", "log_bin")
+                        .orFail(
+                                logs && !variable("server_id").equals("0"),
+                                "Put log_bin and a server_id other than 0 in my.cnf, without skip-log-bin, and restart the server."));
+        String rows = set("binlog_format", "'ROW'");
+        found.add(shown("Row format", "binlog_format")
+                .orFail(
+                        is("binlog_format", "ROW") || !needsRows,
+                        "The log does not hold the changed rows. Applications must reconnect after this:",
+                        rows)
+                .orAdvise(is("binlog_format", "ROW"), "Changes will be stored as SQL, without their rows.", rows));
+        checkPrivileges(logs);
+        adviseOnSettings(version);
+        if (!is("innodb_native_foreign_keys", "OFF")) {
+            List<TableId> cascading = server.ask(connection -> Catalogue.cascadingTables(connection, included));
+            found.add(Prerequisite.ok(
+                            "Cascades",
+                            cascading.isEmpty()
+                                    ? "No foreign key cascades into a captured table"
+                                    : "Into " + ServerWarnings.names(cascading))
+                    .orAdvise(cascading.isEmpty(), "This server does not log the rows that a cascade changes."));
+        }
+        return server
+                .ask(
+                        connection -> ServerFacts.rows(
+                                connection,
+                                "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'BASE TABLE'"))
+                .stream()
+                .map(row -> TableId.of(row.get(0), row.get(1)))
+                .filter(table -> !Catalogue.isSystem(table))
+                .toList();
+    }
+
+    private void checkPrivileges(boolean logs) {
+        String user = server.ask(connection -> ServerFacts.rows(connection, "SELECT CURRENT_USER()"))
+                .get(0)
+                .get(0);
+        String account = account(user.substring(0, user.lastIndexOf('@')), user.substring(user.lastIndexOf('@') + 1));
+        List<String> grants = server.ask(connection -> ServerFacts.rows(connection, "SHOW GRANTS")).stream()
+                .map(row -> row.get(0))
+                .toList();
+        List<String> missing = new ArrayList<>();
+        Map.of(
+                        "SELECT",
+                        "SELECT",
+                        "REPLICATION SLAVE",
+                        "REPLICATION SLAVE",
+                        "REPLICATION CLIENT",
+                        "REPLICATION CLIENT|BINLOG MONITOR")
+                .forEach((name, spelt) -> {
+                    String scope = name.equals("SELECT") ? "" : "\\*\\.\\*";
+                    if (grants.stream()
+                            .noneMatch(grant -> grant.matches(
+                                    "(?s)GRANT [^`']*(" + spelt + "|ALL PRIVILEGES)[^`']* ON " + scope + ".*"))) {
+                        missing.add(name);
+                    }
+                });
+        Collections.sort(missing);
+        found.add(Prerequisite.ok(
+                        "Privileges",
+                        account
+                                + (missing.isEmpty()
+                                        ? " may read tables and the binlog"
+                                        : " lacks " + String.join(", ", missing)))
+                .orFail(missing.isEmpty(), "Grant them:", grant(account)));
+        if (logs && missing.isEmpty()) {
+            checkLog();
+        }
+    }
+
+    private void checkLog() {
+        try {
+            ServerFacts facts = server.ask(ServerFacts::read);
+            try (BinlogStream stream = server.dump(Server.TO_THE_END, facts.end())) {
+                stream.poll();
+            }
+            found.add(
+                    Prerequisite.ok("Replication", "The binlog can be read, and ends at " + facts.end())
+                            .orAdvise(
+                                    facts.logFilters().isEmpty(),
+                                    "The server logs only some databases (" + facts.logFilters() + ").")
+                            .orAdvise(
+                                    !facts.replicating() || facts.logsReplicated(),
+                                    "The server is a replica that does not log what it replicates; restart it with log_slave_updates."));
+        } catch (CisternException e) {
+            found.add(Prerequisite.failed("Replication", e));
+        }
+    }
+
+    private void adviseOnSettings(ServerVersion version) {
+        found.add(shown("Row images", "binlog_row_image")
+                .orAdvise(
+                        is("binlog_row_image", "FULL"),
+                        "Records will lack the columns that a change did not need.",
+                        set("binlog_row_image", "'FULL'")));
+        if (variables.containsKey("binlog_row_metadata")) {
+            found.add(shown("Column names", "binlog_row_metadata")
+                    .orAdvise(
+                            is("binlog_row_metadata", "FULL"),
+                            "FULL keeps rows readable after DDL that cannot be followed.",
+                            set("binlog_row_metadata", "'FULL'")));
+        }
+        if (!version.mariaDb()) {
+            found.add(shown("GTIDs", "gtid_mode")
+                    .orAdvise(
+                            is("gtid_mode", "ON"),
+                            "Without them a store cannot follow a failover. Take each step on all servers before the next:",
+                            set("enforce_gtid_consistency", "ON"),
+                            set("gtid_mode", "OFF_PERMISSIVE"),
+                            set("gtid_mode", "ON_PERMISSIVE"),
+                            set("gtid_mode", "ON")));
+        }
+        boolean inSeconds = variables.containsKey("binlog_expire_logs_seconds");
+        String expiry = inSeconds ? "binlog_expire_logs_seconds" : "expire_logs_days";
+        double seconds = Double.parseDouble(variables.getOrDefault(expiry, "0")) * (inSeconds ? 1 : DAY_SECONDS);
+        found.add(shown("Retention", expiry)
+                .orAdvise(
+                        seconds == 0 || seconds >= DAY_SECONDS,
+                        "An outage of Cistern that lasts longer loses changes.",
+                        set(expiry, inSeconds ? "604800" : "7")));
+    }
+
+    private Prerequisite shown(String name, String variable) {
+        return Prerequisite.ok(name, variable + " is " + variable(variable));
+    }
+
+    private boolean is(String variable, String value) {
+        return variable(variable).equals(value);
+    }
+
+    private String variable(String name) {
+        return variables.getOrDefault(name, "");
+    }
+
+    private String set(String variable, String value) {
+        return "SET " + (persists ? "PERSIST " : "GLOBAL ") + variable + " = " + value + ";"
+                + (persists ? "" : " -- and in my.cnf");
+    }
+
+    private static String grant(String account) {
+        return "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account + ";";
+    }
+
+    private static String account(String user, String host) {
+        return Names.quote(user) + "@" + Names.quote(host);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.cistern.reader.postgres;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.Survey;
+import dev.cistern.reader.postgres.publication.PublicationChoice;
+import dev.cistern.reader.postgres.publication.TableSurvey;
+import dev.cistern.reader.postgres.server.Endpoint;
+import dev.cistern.reader.postgres.server.Names;
+import dev.cistern.reader.postgres.server.Server;
+import dev.cistern.reader.postgres.server.ServerErrors;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
+final class ServerSurvey {
+    private final Source source;
+    private final Server server;
+    private final String role;
+    private final List<Prerequisite> found = new ArrayList<>();
+
+    private ServerSurvey(Source source) {
+        this.source = source;
+        server = new Server(Endpoint.of(source));
+        role = Sql.quoteName(source.user());
+    }
+
+    static Survey of(Source source, Predicate<TableId> included, String logId) {
+        ServerSurvey survey = new ServerSurvey(source);
+        List<TableId> tables = List.of();
+        try {
+            tables = survey.run(included, Names.of(logId));
+        } catch (CisternException e) {
+            survey.found.add(
+                    ServerErrors.stateOf(e).startsWith("28")
+                            ? Prerequisite.failed(
+                                    "Connection",
+                                    e,
+                                    "CREATE ROLE " + survey.role + " LOGIN REPLICATION PASSWORD 'the password';")
+                            : Prerequisite.failed("Connection", e));
+        } finally {
+            survey.server.close();
+        }
+        return new Survey(survey.found, tables);
+    }
+
+    private List<TableId> run(Predicate<TableId> included, Names names) {
+        Sql sql = server.connect();
+        int version = sql.requireKnownVersion();
+        boolean standby =
+                sql.rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1)).get(0);
+        found.add(Prerequisite.ok(
+                        "Connection",
+                        "Logged in to PostgreSQL " + sql.setting("server_version") + " as " + source.user())
+                .orFail(!standby, "It is a standby; point url at the primary."));
+        String level = sql.setting("wal_level");
+        found.add(Prerequisite.ok("Logical decoding", "wal_level is " + level)
+                .orFail(
+                        level.equals("logical"),
+                        "The log does not hold the changed rows. Restart the server after this:",
+                        "ALTER SYSTEM SET wal_level = logical;"));
+        try {
+            server.connectForReplication();
+            found.add(Prerequisite.ok("Replication", source.user() + " may open a replication connection"));
+        } catch (CisternException e) {
+            found.add(
+                    ServerErrors.stateOf(e).equals(ServerErrors.NO_PRIVILEGE)
+                            ? Prerequisite.ok("Replication", source.user() + " may not open a replication connection")
+                                    .orFail(false, "Allow it:", "ALTER ROLE " + role + " REPLICATION;")
+                            : Prerequisite.failed("Replication", e));
+        }
+        int slots = Integer.parseInt(sql.setting("max_replication_slots"));
+        int taken = sql.rows("SELECT FROM pg_replication_slots WHERE slot_name <> ?", row -> true, names.slot())
+                .size();
+        found.add(Prerequisite.ok("Slot", "Others use " + taken + " of " + slots)
+                .orFail(
+                        taken < slots,
+                        "Drop one that is unused, or restart the server after this:",
+                        "ALTER SYSTEM SET max_replication_slots = " + (slots + 10) + ";"));
+        String kept = sql.setting("max_slot_wal_keep_size");
+        found.add(Prerequisite.ok("Retained WAL", "max_slot_wal_keep_size is " + kept)
+                .orAdvise(
+                        !kept.equals("-1"),
+                        "A stopped store can fill the server's disk.",
+                        "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';",
+                        "SELECT pg_reload_conf();"));
+        return TableSurvey.run(
+                sql,
+                source,
+                source.settings().get(PublicationChoice.SETTING).on(sql, names, version),
+                version,
+                included,
+                found::add);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.cistern.runtime.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.admin.SourceCheck;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Survey;
+import dev.cistern.runtime.config.StoreConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Has a reader look at a source, and applies the filter to what it finds. */
+final class SourceChecks {
+    private static final int MAX_LISTED = 1000;
+
+    private SourceChecks() {}
+
+    static SourceCheck run(StoreConfig config, String logId, Services services, ReaderCatalogue catalogue) {
+        String scheme = config.source().scheme();
+        ReaderProvider reader = services.reader(scheme).orElseThrow(() -> Missing.reader(scheme, catalogue));
+        TableFilter filter =
+                services.first(FilterEngine.class).orElseThrow(Missing::filter).compile(config.rules());
+        Survey survey = reader.survey(config.source(), filter::includes, logId);
+        Map<Boolean, List<TableId>> byMatch =
+                survey.tables().stream().collect(Collectors.partitioningBy(filter::includes));
+        List<TableId> included = requireNonNull(byMatch.get(true));
+        List<TableId> excluded = requireNonNull(byMatch.get(false));
+        List<Prerequisite> prerequisites = new ArrayList<>(survey.prerequisites());
+        if (!survey.tables().isEmpty()) {
+            prerequisites.add(Prerequisite.ok(
+                            "Tables", included.size() + " of " + survey.tables().size() + " match")
+                    .orAdvise(!included.isEmpty(), "Nothing is captured until one does; check include and exclude."));
+        }
+        return new SourceCheck(
+                prerequisites.stream().noneMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED),
+                prerequisites,
+                included.size(),
+                excluded.size(),
+                Stream.concat(listed(included, true), listed(excluded, false)).toList());
+    }
+
+    private static Stream<SourceCheck.Match> listed(List<TableId> tables, boolean included) {
+        return tables.stream()
+                .map(TableId::toString)
+                .sorted()
+                .limit(MAX_LISTED)
+                .map(name -> new SourceCheck.Match(name, included));
+    }
+}

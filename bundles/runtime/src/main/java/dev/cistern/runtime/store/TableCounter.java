@@ -1,0 +1,143 @@
+package dev.cistern.runtime.store;
+
+import dev.cistern.api.admin.TableCounts;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts records by table as they enter the log. The counts are part of the log's state, so they become durable with their
+ * transaction and are exact after a crash.
+ */
+public final class TableCounter {
+    private static final String PREFIX = "count:";
+    private static final int FORMAT_VERSION = 1;
+
+    /** Tables with passing names must not let the state grow without end. */
+    private static final int MAX_TABLES = 20_000;
+
+    private static final int INSERTS = 0;
+    private static final int UPDATES = 1;
+    private static final int DELETES = 2;
+    private static final int OTHERS = 3;
+    private static final int BYTES = 4;
+    private static final int LAST_MICROS = 5;
+
+    private static final class Counts {
+        final String key;
+        final long[] figures;
+        boolean changed;
+
+        Counts(String key, long[] figures) {
+            this.key = key;
+            this.figures = figures;
+        }
+    }
+
+    private final LogWriter writer;
+    private final Map<String, Counts> byKey = new HashMap<>();
+    private final Map<Integer, Counts> bySchema = new HashMap<>();
+    private final List<Counts> changed = new ArrayList<>();
+    private final ByteReader header = new ByteReader();
+    private final ByteWriter encoded = new ByteWriter();
+    private int lastSchemaId;
+    private @Nullable Counts last;
+
+    TableCounter(LogWriter writer) {
+        this.writer = writer;
+        writer.state().forEach((key, value) -> {
+            if (key.startsWith(PREFIX)) {
+                byKey.put(key, new Counts(key, decode(value)));
+            }
+        });
+    }
+
+    /** By name. */
+    public static List<TableCounts> of(ChangeLog log) {
+        return log.state(PREFIX).entrySet().stream()
+                .map(table -> {
+                    long[] figures = decode(table.getValue());
+                    String lastTime = Instant.EPOCH
+                            .plus(figures[LAST_MICROS], ChronoUnit.MICROS)
+                            .truncatedTo(ChronoUnit.MILLIS)
+                            .toString();
+                    return new TableCounts(
+                            table.getKey().substring(PREFIX.length()),
+                            figures[INSERTS],
+                            figures[UPDATES],
+                            figures[DELETES],
+                            figures[OTHERS],
+                            figures[BYTES],
+                            lastTime);
+                })
+                .toList();
+    }
+
+    /** Must see a schema before its records. */
+    TableSchema know(TableSchema schema) {
+        String key = PREFIX + schema.table();
+        if (byKey.size() < MAX_TABLES || byKey.containsKey(key)) {
+            bySchema.put(schema.id(), byKey.computeIfAbsent(key, unused -> new Counts(key, new long[LAST_MICROS + 1])));
+        }
+        return schema;
+    }
+
+    /** The same transaction, which is counted as the writer drains it. */
+    Commit counting(Commit commit) {
+        return new Commit(commit.transaction(), commit.end(), sink -> {
+            commit.changes().drainTo((data, offset, length) -> {
+                count(data, offset, length);
+                sink.accept(data, offset, length);
+            });
+            save(commit.transaction().timeMicros());
+        });
+    }
+
+    private void count(byte[] data, int offset, int length) {
+        Op op = Op.of(header.reset(data, offset, length).u8());
+        int schemaId = header.varInt();
+        if (schemaId != lastSchemaId) {
+            lastSchemaId = schemaId;
+            last = bySchema.get(schemaId);
+        }
+        Counts counts = last;
+        if (counts != null) {
+            counts.figures[op == Op.UPDATE ? UPDATES : op == Op.DELETE ? DELETES : op.hasAfter() ? INSERTS : OTHERS]++;
+            counts.figures[BYTES] += length;
+            if (!counts.changed) {
+                counts.changed = true;
+                changed.add(counts);
+            }
+        }
+    }
+
+    private void save(long timeMicros) {
+        for (Counts counts : changed) {
+            counts.changed = false;
+            counts.figures[LAST_MICROS] = timeMicros;
+            encoded.clear().put(FORMAT_VERSION);
+            for (long figure : counts.figures) {
+                encoded.putSignedVarLong(figure);
+            }
+            writer.putState(counts.key, encoded.toByteArray());
+        }
+        changed.clear();
+    }
+
+    private static long[] decode(byte[] stored) {
+        ByteReader in = new ByteReader(stored, 1, stored.length - 1);
+        return LongStream.generate(in::signedVarLong).limit(LAST_MICROS + 1L).toArray();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.cistern.shell;
+
+import dev.cistern.api.admin.StoreStatus;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+import org.jspecify.annotations.Nullable;
+
+/** Shows who reads. */
+@Service
+@Command(
+        scope = "cdc",
+        name = "consumers",
+        description = "Shows the consumers of a store or of all, and how far behind they are")
+public final class ConsumersCommand extends CdcCommand {
+    /** A consumer, and whose it is. */
+    public record Line(
+            String store,
+            String id,
+            long offset,
+            long lag,
+            @Nullable Long lagMillis,
+            boolean overtaken) {}
+
+    @Argument(index = 0, name = "name", description = "The store; by default all")
+    @Completion(StoreNames.class)
+    private @Nullable String name;
+
+    @Override
+    protected void run() {
+        Stream<String> stores = name != null
+                ? Stream.of(name)
+                : admin.stores().stream().filter(store -> store.logId() != null).map(StoreStatus::name);
+        List<Line> lines = stores.flatMap(store -> admin.consumers(store).stream()
+                        .map(one ->
+                                new Line(store, one.id(), one.offset(), one.lag(), one.lagMillis(), one.overtaken())))
+                .toList();
+        printList(
+                lines,
+                List.of("Store", "Consumer", "Offset", "Records behind", "Time behind"),
+                line -> List.of(
+                        line.store,
+                        line.id,
+                        line.offset,
+                        line.lag,
+                        line.overtaken ? "overtaken by retention" : Terminal.lag(line.lagMillis)));
+    }
+}

@@ -1,0 +1,25 @@
+package dev.cistern.shell;
+
+import java.util.List;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Shows counts by table. */
+@Service
+@Command(scope = "cdc", name = "tables", description = "Shows how many changes a store has taken in, by table")
+public final class TablesCommand extends StoreCommand {
+    @Override
+    protected void run() {
+        printList(
+                admin.tables(name),
+                List.of("Table", "Inserts", "Updates", "Deletes", "Others", "Size", "Last change"),
+                table -> List.of(
+                        table.name(),
+                        table.inserts(),
+                        table.updates(),
+                        table.deletes(),
+                        table.others(),
+                        Terminal.size(table.bytes()),
+                        table.lastTime()));
+    }
+}

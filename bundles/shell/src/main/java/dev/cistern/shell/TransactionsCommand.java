@@ -1,0 +1,26 @@
+package dev.cistern.shell;
+
+import java.util.List;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Shows open transactions. */
+@Service
+@Command(
+        scope = "cdc",
+        name = "transactions",
+        description = "Shows the transactions that capture has begun to read, oldest first")
+public final class TransactionsCommand extends StoreCommand {
+    @Override
+    protected void run() {
+        printList(
+                admin.transactions(name),
+                List.of("Transaction", "State", "Changes", "Size", "Began at"),
+                open -> List.of(
+                        open.id(),
+                        open.prepared() ? "prepared" : "open",
+                        open.changes(),
+                        Terminal.size(open.bytes()),
+                        open.start()));
+    }
+}

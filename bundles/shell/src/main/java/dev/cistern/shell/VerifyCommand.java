@@ -1,0 +1,22 @@
+package dev.cistern.shell;
+
+import dev.cistern.api.storage.Verification;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Checks a log. */
+@Service
+@Command(
+        scope = "cdc",
+        name = "verify",
+        description = "Reads a store's log back from its files, and checks every checksum")
+public final class VerifyCommand extends StoreCommand {
+    @Override
+    protected void run() {
+        Verification sound = admin.verify(name);
+        print(
+                sound,
+                name + " is sound: " + sound.records() + " records, " + Terminal.size(sound.bytes()) + " in "
+                        + sound.files() + (sound.files() == 1 ? " file" : " files"));
+    }
+}

@@ -1,0 +1,21 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+    js.configs.recommended,
+    {
+        languageOptions: { globals: globals.browser },
+        rules: {
+            eqeqeq: "error",
+            "no-shadow": "error",
+            "prefer-const": "error",
+            "no-restricted-syntax": [
+                "error",
+                {
+                    selector: "Identifier[name=/innerHTML|outerHTML|insertAdjacentHTML/i]",
+                    message: "Users' text stays text.",
+                },
+            ],
+        },
+    },
+];

@@ -1,0 +1,40 @@
+export const NONE = "–";
+
+const UNITS = ["B", "KB", "MB", "GB", "TB"];
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+const orNone = (format) => (value) => (value === null || value === undefined ? NONE : format(value));
+
+export const count = orNone((value) => Math.round(value).toLocaleString("en"));
+
+export const compact = orNone((value) => COMPACT.format(value));
+
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+export const size = orNone((bytes) => {
+    const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+    return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${UNITS[power]}`;
+});
+
+export const duration = orNone((millis) => {
+    const [unit, length] = [
+        ["d", 86_400_000],
+        ["h", 3_600_000],
+        ["min", 60_000],
+        ["s", 1000],
+    ].find(([, unitMillis]) => millis >= unitMillis) ?? ["ms", 1];
+    return `${Number((millis / length).toFixed(millis < 10 * length && length > 1 ? 1 : 0))} ${unit}`;
+});
+
+/** In the browser's zone. Swedish is the locale that writes it as ISO 8601 does. */
+export const time = orNone((instant) => new Date(instant).toLocaleString("sv"));
+
+/** What a person typed as a place in a log: an offset, a word, or a time, which is local unless it has a zone. */
+export function place(text) {
+    const typed = text.trim();
+    const instant =
+        /^\d{4}-\d\d-\d\d/.test(typed) && new Date(typed.length === 10 ? `${typed}T00:00` : typed.replace(" ", "T"));
+    return instant && !Number.isNaN(instant.getTime())
+        ? { since: instant.toISOString() }
+        : { from: typed.replaceAll(",", "") };
+}

@@ -1,0 +1,58 @@
+import { useRoute } from "./core/hooks.js";
+import { needsAttention, useStores } from "./core/stores.js";
+import { h, render, tags, useEffect, useRef, useState } from "./core/ui.js";
+import { loaded, notice } from "./parts/basics.js";
+import { NewStore } from "./views/form.js";
+import { Overview } from "./views/overview.js";
+import { Readers } from "./views/readers.js";
+import { Store } from "./views/store.js";
+
+const { a, button, header, img, main, nav, p } = tags;
+
+const VIEWS = new Map([
+    ["readers", Readers],
+    ["new", NewStore],
+    ["stores", Store],
+]);
+
+function topBar(view) {
+    return header(
+        { class: "top-bar" },
+        a({ class: "brand", href: "#/" }, img({ src: "cistern/logo.svg", alt: "" }), "Cistern"),
+        nav(
+            { "aria-label": "Main" },
+            a({ href: "#/", "aria-current": view !== Readers && "page" }, "Stores"),
+            a({ href: "#/readers", "aria-current": view === Readers && "page" }, "Readers"),
+        ),
+        a({ class: "aside", href: "bundles" }, "Karaf console"),
+    );
+}
+
+function App() {
+    const { parts, parameters } = useRoute();
+    const stores = useStores();
+    const [announcements, announce] = useState([]);
+    const content = useRef();
+    const view = VIEWS.get(parts[0]) ?? Overview;
+    const troubled = stores.data?.filter(needsAttention).length;
+    useEffect(() => {
+        document.title = `${troubled ? `(${troubled}) ` : ""}${parts[1] ?? parts[0] ?? "stores"} · Cistern`;
+    });
+    // A keyboard goes on in the new view, and not wherever the link that led there was.
+    useEffect(() => content.current.focus({ preventScroll: true }), [view, parts[1]]);
+    return [
+        topBar(view),
+        main(
+            { ref: content, tabindex: -1, class: stores.error && "stale" },
+            announcements.length > 0 &&
+                notice(
+                    "warn",
+                    announcements.map((text) => p(text)),
+                    button({ onClick: () => announce([]) }, "Dismiss"),
+                ),
+            loaded(stores, (data) => h(view, { stores: data, parts, parameters, announce })),
+        ),
+    ];
+}
+
+render(h(App), document.getElementById("app"));

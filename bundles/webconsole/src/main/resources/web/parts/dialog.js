@@ -1,0 +1,42 @@
+import { useAction } from "../core/hooks.js";
+import { Fragment, h, tags, useEffect, useRef, useState } from "../core/ui.js";
+import { failure } from "./basics.js";
+
+const { button, dialog, footer, form, h2 } = tags;
+
+function Question({ title, confirm, danger, work, onClose, children }) {
+    const element = useRef();
+    const { busy, error, run } = useAction();
+    useEffect(() => element.current.showModal(), []);
+    const submit = async (event) => {
+        event.preventDefault();
+        const values = Object.fromEntries(new FormData(event.target));
+        if (!busy && (await run(() => work(values)))) {
+            element.current?.close();
+        }
+    };
+    return dialog(
+        { ref: element, onClose, "aria-label": title },
+        form(
+            { onSubmit: submit },
+            h2(title),
+            children,
+            failure(error),
+            footer(
+                button({ type: "button", onClick: () => element.current.close() }, "Cancel"),
+                button({ class: danger ? "danger" : "primary", "aria-busy": busy }, confirm),
+            ),
+        ),
+    );
+}
+
+/** A button that asks first. The work gets the values of the fields among the children. */
+export function Ask({ opener, ...question }) {
+    const [open, setOpen] = useState(false);
+    return h(
+        Fragment,
+        null,
+        button({ type: "button", onClick: () => setOpen(true) }, opener),
+        open && h(Question, { ...question, onClose: () => setOpen(false) }),
+    );
+}

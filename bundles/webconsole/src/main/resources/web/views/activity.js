@@ -1,0 +1,168 @@
+import { call, query, storePath } from "../core/api.js";
+import { count, duration, NONE, place, size, time } from "../core/format.js";
+import { useLoad } from "../core/hooks.js";
+import { h, tags } from "../core/ui.js";
+import { badge, card, dataTable, empty, field, loaded } from "../parts/basics.js";
+import { charts } from "../parts/chart.js";
+import { Ask } from "../parts/dialog.js";
+
+const { a, code, dd, div, dl, dt, p, span, td, tr } = tags;
+
+const POLL_MILLIS = 2000;
+const MAX_ROWS = 200;
+
+const figure = (text) => td({ class: "figure" }, text);
+
+/** A card on one of a store's lists. */
+function List({ store, part, title, headings, row, order = () => 0, none, aside }) {
+    const list = useLoad(
+        `${store.logId}/${part}`,
+        (signal) => call("GET", `${storePath(store.name)}/${part}`, { signal }),
+        POLL_MILLIS,
+    );
+    const view = (items) =>
+        items.length === 0 ? none : dataTable(headings, items.toSorted(order).slice(0, MAX_ROWS).map(row));
+    return card(
+        title,
+        loaded(list, view),
+        list.data?.length > MAX_ROWS && span({ class: "muted" }, `${MAX_ROWS} of ${count(list.data.length)}`),
+        aside,
+    );
+}
+
+function tiles(store) {
+    const tile = (name, value, kind) => div({ class: kind }, dt(name), dd(value));
+    return dl(
+        { class: "tiles" },
+        tile("Lag", duration(store.lagMillis)),
+        tile("Records per second", count(store.rate)),
+        tile("Records kept", count(store.nextOffset - store.firstOffset)),
+        tile("Size", size(store.bytes)),
+        tile("Disk free", size(store.freeBytes)),
+        tile("Position in the source", code(store.position ?? NONE), "long"),
+    );
+}
+
+function tables(store) {
+    // Quotes make a pattern match just this name.
+    const pattern = (name) =>
+        name.replace(/^([^.]*)\.(.*)$/s, (_, ...parts) =>
+            parts
+                .slice(0, 2)
+                .map((part) => (/^\w+$/.test(part) ? part : `"${part.replaceAll('"', '""')}"`))
+                .join("."),
+        );
+    return h(List, {
+        store,
+        part: "tables",
+        title: "Tables",
+        headings: ["Table", "#Inserts", "#Updates", "#Deletes", "#Size", "#Last change"],
+        order: (one, other) => other.bytes - one.bytes,
+        none: empty(
+            "No change has arrived yet",
+            "Change a row in the source, and it shows here. Rows from before the store was made are not copied.",
+        ),
+        row: (table) =>
+            tr(
+                { key: table.name },
+                td(
+                    { class: "wrap" },
+                    a({ href: `#/stores/${store.name}/records${query({ include: pattern(table.name) })}` }, table.name),
+                ),
+                [table.inserts, table.updates, table.deletes].map((number) => figure(count(number))),
+                figure(size(table.bytes)),
+                figure(time(table.lastTime)),
+            ),
+    });
+}
+
+function mover(store, consumer) {
+    const work = ({ id = consumer.id, to }) => {
+        const { from, since } = place(to);
+        return call(
+            "POST",
+            `${storePath(store.name)}/consumers/${encodeURIComponent(id.trim())}/seek${query({ to: from ?? since })}`,
+        );
+    };
+    return h(
+        Ask,
+        {
+            opener: consumer ? "Move…" : "Add…",
+            title: consumer ? `Move ${consumer.id}` : "Add a consumer",
+            confirm: consumer ? "Move" : "Add",
+            work,
+        },
+        p(
+            consumer
+                ? "Moving it back repeats records, and moving it on skips them."
+                : "Records are kept until it has read them, up to retention.size.",
+        ),
+        !consumer && field("Id", { name: "id", required: true }),
+        field(
+            "Next record",
+            { name: "to", required: true, defaultValue: consumer ? String(consumer.offset) : "earliest" },
+            `An offset from ${store.firstOffset} to ${store.nextOffset}, earliest, latest, or a time such as ${time(Date.now())}`,
+        ),
+    );
+}
+
+function forgetter(store, consumer) {
+    const work = () => call("DELETE", `${storePath(store.name)}/consumers/${encodeURIComponent(consumer.id)}`);
+    return h(
+        Ask,
+        { opener: "Forget…", title: `Forget ${consumer.id}?`, confirm: "Forget", danger: true, work },
+        p("Its offset is lost, and retention no longer waits for it."),
+    );
+}
+
+function consumers(store) {
+    const command = `curl -N -u admin '${location.origin}/api/v1${storePath(store.name)}/records?follow=true'`;
+    return h(List, {
+        store,
+        part: "consumers",
+        title: "Consumers",
+        headings: ["Consumer", "#Offset", "#Records behind", "#Time behind", "#Actions"],
+        aside: mover(store),
+        none: empty(
+            "No consumer has stored an offset",
+            "Anything that speaks HTTP can read this store:",
+            code(command),
+        ),
+        row: (consumer) =>
+            tr(
+                { key: consumer.id },
+                td({ class: "wrap" }, consumer.id),
+                figure(count(consumer.offset)),
+                figure(count(consumer.lag)),
+                figure(consumer.overtaken ? badge("bad", "Overtaken by retention") : duration(consumer.lagMillis)),
+                td(div({ class: "actions end" }, mover(store, consumer), forgetter(store, consumer))),
+            ),
+    });
+}
+
+function openTransactions(store) {
+    return h(List, {
+        store,
+        part: "transactions",
+        title: "Open transactions",
+        headings: ["Transaction", "State", "#Changes", "#Size"],
+        none: empty("None is open", "Large and prepared transactions show here until they commit."),
+        row: (open) =>
+            tr(
+                { key: open.id },
+                td({ class: "wrap" }, code(open.id)),
+                td(open.prepared ? "Prepared" : "Open"),
+                figure(count(open.changes)),
+                figure(size(open.bytes)),
+            ),
+    });
+}
+
+export function Activity({ store }) {
+    return [
+        tiles(store),
+        charts([store]),
+        tables(store),
+        div({ class: "pair top uneven" }, consumers(store), openTransactions(store)),
+    ];
+}

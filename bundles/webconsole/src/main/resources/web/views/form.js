@@ -1,0 +1,155 @@
+import { call, storePath } from "../core/api.js";
+import { useAction } from "../core/hooks.js";
+import { h, tags, useEffect, useRef, useState } from "../core/ui.js";
+import { Action, card, empty, failure, field, loaded } from "../parts/basics.js";
+import { checkResult } from "../parts/check.js";
+import { install, schemeOf, useReaders } from "./readers.js";
+
+const { a, button, details, div, form, h1, nav, span, strong, summary } = tags;
+
+const FIRST_KEYS = ["url", "user", "password", "include", "exclude"];
+const PREVIEW_PAUSE_MILLIS = 400;
+
+/** Checks the source on request. Only the latest answer counts. */
+function useCheck(store) {
+    const [check, setCheck] = useState(null);
+    const latest = useRef(0);
+    const run = async (settings) => {
+        const own = ++latest.current;
+        setCheck((former) => ({ data: former?.data, busy: true }));
+        const outcome = await call("POST", store ? `${storePath(store.name)}/check` : "/check", {
+            body: settings,
+        }).then(
+            (data) => ({ data }),
+            (cause) => ({ error: cause.message }),
+        );
+        if (own === latest.current) {
+            setCheck(outcome);
+        }
+    };
+    return [check, run];
+}
+
+function settingField({ key, defaultText, description }, reader, settings, change) {
+    const attributes = {
+        name: key,
+        value: settings[key] ?? "",
+        placeholder: key === "url" ? reader.exampleUrl : defaultText,
+        required: key === "url",
+        onInput: ({ target }) => change(key, target.value),
+        ...(key === "password" && { type: "password", autocomplete: "new-password" }),
+    };
+    return field(key, attributes, key === "url" ? `The source, such as ${reader.exampleUrl}` : description);
+}
+
+function Settings({ reader, store, checksAtOnce }) {
+    const [name, setName] = useState("");
+    const [settings, setSettings] = useState(store?.settings ?? {});
+    const [check, runCheck] = useCheck(store);
+    const saving = useAction();
+    const previews = useRef(false);
+    previews.current ||= check?.data?.tables.length > 0;
+    useEffect(() => {
+        const timer =
+            (previews.current || (checksAtOnce && check === null)) &&
+            setTimeout(() => runCheck(settings), PREVIEW_PAUSE_MILLIS);
+        return () => clearTimeout(timer);
+    }, [settings.include, settings.exclude]);
+
+    const save = async (event) => {
+        event.preventDefault();
+        const target = store?.name ?? name.trim();
+        const headers = store ? {} : { "If-None-Match": "*" };
+        if (!saving.busy && (await saving.run(() => call("PUT", storePath(target), { body: settings, headers })))) {
+            location.hash = `#/stores/${target}`;
+        }
+    };
+    const change = (key, value) => setSettings((former) => ({ ...former, [key]: value }));
+    // A key that the reader does not know must show, so that it can be cleared.
+    const strangers = Object.keys(store?.settings ?? {}).filter(
+        (key) => !reader.settings.some((known) => known.key === key),
+    );
+    const described = [
+        ...reader.settings,
+        ...strangers.map((key) => ({ key, description: "This reader has no such setting" })),
+    ];
+    const fields = (first) =>
+        described
+            .filter(({ key }) => FIRST_KEYS.includes(key) === first)
+            .map((setting) => settingField(setting, reader, settings, change));
+    const nameField = {
+        name: "name",
+        value: name,
+        required: true,
+        pattern: "\\s*[a-z0-9_\\-]{1,63}\\s*",
+        onInput: ({ target }) => setName(target.value),
+    };
+    const content = form(
+        { class: "padded", onSubmit: save },
+        div(
+            { class: "first-fields" },
+            !store && field("name", nameField, "Small letters, digits, _ and -"),
+            fields(true),
+        ),
+        details(
+            { open: Object.keys(store?.settings ?? {}).some((key) => !FIRST_KEYS.includes(key)) },
+            summary("More settings"),
+            fields(false),
+        ),
+        failure(saving.error),
+        div(
+            { class: "actions" },
+            button({ type: "button", "aria-busy": check?.busy, onClick: () => runCheck(settings) }, "Check the source"),
+            button({ class: "primary", "aria-busy": saving.busy }, store ? "Save" : "Create and start"),
+        ),
+    );
+    return div({ class: "pair top" }, card("Settings", content), div({ class: "stack" }, checkResult(check)));
+}
+
+function settingsOf(reader, attributes) {
+    if (reader.installed) {
+        return h(Settings, { reader, key: reader.name, ...attributes });
+    }
+    const action = h(Action, { primary: true, work: () => install(reader) }, `Install the ${reader.name} reader`);
+    return card(
+        "Settings",
+        empty("Its reader is not running", "Installing it takes a moment, and disturbs no other store.", action),
+    );
+}
+
+export function NewStore({ parameters }) {
+    const view = (readers) => {
+        const chosen =
+            readers.find((reader) => reader.name === parameters.reader) ??
+            readers.find((reader) => reader.installed) ??
+            readers[0];
+        const choice = (reader) =>
+            a(
+                { href: `#/new?reader=${encodeURIComponent(reader.name)}`, "aria-current": reader === chosen },
+                strong(reader.name),
+                span({ class: "muted" }, reader.description),
+            );
+        return chosen
+            ? [nav({ class: "choices", "aria-label": "Kind of source" }, readers.map(choice)), settingsOf(chosen)]
+            : card(
+                  "Source",
+                  empty(
+                      "No reader is known",
+                      "A store needs one.",
+                      a({ class: "button", href: "#/readers" }, "Add a reader"),
+                  ),
+              );
+    };
+    return [div({ class: "title" }, h1("New store")), loaded(useReaders(), view)];
+}
+
+export function EditStore({ store, parameters }) {
+    return loaded(useReaders(), (readers) => {
+        const reader =
+            readers.find(({ schemes }) => schemes.includes(schemeOf(store.settings.url))) ??
+            readers.find(({ installed }) => installed);
+        return reader
+            ? settingsOf(reader, { store, checksAtOnce: "check" in parameters })
+            : card("Settings", empty("No reader is running", "Install one first."));
+    });
+}

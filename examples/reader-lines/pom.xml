@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.cistern</groupId>
+    <artifactId>cistern-bundles</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../bundles</relativePath>
+  </parent>
+
+  <artifactId>example-reader-lines</artifactId>
+  <description>An example of a reader from outside the product; it is not in the archive</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,122 @@
+package dev.cistern.itests.harness;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+
+/** Headless Chromium on a laptop's screen. It finds things by the words that a person would see. */
+public final class Browser implements AutoCloseable {
+    private final Path folder = Workspace.scratch("browser");
+    private final ChromeDriver driver;
+
+    public Browser() {
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(program("chromium", "chromium-browser", "google-chrome"))
+                .addArguments(
+                        "--headless",
+                        "--no-sandbox",
+                        "--disable-gpu",
+                        "--disable-dev-shm-usage",
+                        "--disable-background-networking",
+                        "--no-proxy-server",
+                        "--window-size=1366,900");
+        options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "WARNING"));
+        driver = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(program("chromedriver"))
+                        .build(),
+                options);
+    }
+
+    public void open(String address) {
+        driver.get(address);
+    }
+
+    public String address() {
+        return driver.getCurrentUrl();
+    }
+
+    public void reload() {
+        driver.navigate().refresh();
+    }
+
+    /** Waits until the page shows all of these. */
+    public void awaitText(String... parts) {
+        Await.value(
+                List.of(parts).toString(),
+                () -> driver.findElement(By.tagName("body")).getText(),
+                text -> Stream.of(parts).allMatch(text::contains));
+    }
+
+    /** Presses the first button or link with this text; in the open dialog if there is one. */
+    public void press(String text) {
+        pressIn("//body", text);
+    }
+
+    public void pressIn(String xpath, String text) {
+        Await.until("the button " + text, () -> {
+            String scope = driver.findElements(By.cssSelector("dialog[open]")).isEmpty() ? xpath : "//dialog";
+            driver.findElement(By.xpath(scope + "//*[self::a or self::button][normalize-space() = \"" + text + "\"]"))
+                    .click();
+            return true;
+        });
+    }
+
+    /** Replaces what a field holds. */
+    public void type(String name, CharSequence... keys) {
+        WebElement field = find("[name='" + name + "']");
+        field.clear();
+        field.sendKeys(keys);
+    }
+
+    public WebElement find(String selector) {
+        return Await.value(selector, () -> driver.findElement(By.cssSelector(selector)), found -> true);
+    }
+
+    public List<String> texts(String selector) {
+        return driver.findElements(By.cssSelector(selector)).stream()
+                .map(WebElement::getText)
+                .toList();
+    }
+
+    public Object evaluate(String expression) {
+        return driver.executeScript("return " + expression);
+    }
+
+    /** What the browser's console has had since the last call. */
+    public List<String> complaints() {
+        return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+                .map(LogEntry::getMessage)
+                .toList();
+    }
+
+    /** Leaves it in the scratch folder. */
+    public void screenshot(String name) {
+        Await.unchecked(() -> Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES)));
+    }
+
+    @Override
+    public void close() {
+        driver.quit();
+    }
+
+    private static File program(String... names) {
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                .flatMap(place -> Stream.of(names).map(name -> new File(place, name)))
+                .filter(File::canExecute)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(
+                        names[0] + " is not on the PATH. On Debian, install chromium and chromium-driver."));
+    }
+}
