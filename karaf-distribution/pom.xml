@@ -88,6 +88,10 @@
           <javase>17</javase>
           <archiveZip>false</archiveZip>
           <installAllFeaturesByDefault>false</installAllFeaturesByDefault>
+          <!-- A second way into the shell, which the console does not need. -->
+          <blacklistedBundles>
+            <bundle>mvn:org.apache.karaf.webconsole/org.apache.karaf.webconsole.gogo</bundle>
+          </blacklistedBundles>
           <bootFeatures>
             <feature>bundle</feature>
             <feature>config</feature>

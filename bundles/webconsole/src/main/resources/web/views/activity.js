@@ -15,11 +15,10 @@ const figure = (text) => td({ class: "figure" }, text);
 
 /** A card on one of a store's lists. */
 function List({ store, part, title, headings, row, order = () => 0, none, aside }) {
-    const list = useLoad(
-        `${store.logId}/${part}`,
-        (signal) => call("GET", `${storePath(store.name)}/${part}`, { signal }),
-        POLL_MILLIS,
-    );
+    // A store that was just deleted is left a moment before this view is taken down.
+    const load = async (signal) =>
+        location.hash.startsWith("#/stores/") ? call("GET", `${storePath(store.name)}/${part}`, { signal }) : [];
+    const list = useLoad(`${store.logId}/${part}`, load, POLL_MILLIS);
     const view = (items) =>
         items.length === 0 ? none : dataTable(headings, items.toSorted(order).slice(0, MAX_ROWS).map(row));
     return card(

@@ -1,7 +1,5 @@
 package dev.cistern.inspector.walk;
 
-import java.sql.Statement;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;

@@ -22,7 +22,9 @@ import dev.cistern.storage.mvstore.write.Tail;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +44,10 @@ final class SegmentedLog implements ChangeLog {
     private final Consumer<SegmentedLog> onClose;
 
     private volatile LogOptions options;
-    private @Nullable GroupCommitWriter writer;
+
+    /** Forgotten once it is closed, since its listener would keep the classes of a reader that has left. */
+    private final AtomicReference<@Nullable GroupCommitWriter> writer = new AtomicReference<>();
+
     private boolean closed;
 
     private SegmentedLog(
@@ -103,11 +108,14 @@ final class SegmentedLog implements ChangeLog {
     @Override
     public synchronized LogWriter openWriter(LogWriter.Listener listener) {
         tail.checkOpen();
-        if (writer != null && writer.isOpen()) {
+        GroupCommitWriter former = writer.get();
+        if (former != null && former.isOpen()) {
             throw new IllegalStateException("The log already has a writer");
         }
-        writer = new GroupCommitWriter(head, listener, String.valueOf(folder.getFileName()));
-        return writer;
+        GroupCommitWriter opened = new GroupCommitWriter(
+                head, listener, String.valueOf(folder.getFileName()), ended -> writer.compareAndSet(ended, null));
+        writer.set(opened);
+        return opened;
     }
 
     @Override
@@ -179,9 +187,7 @@ final class SegmentedLog implements ChangeLog {
         }
         closed = true;
         onClose.accept(this);
-        if (writer != null) {
-            writer.close();
-        }
+        Optional.ofNullable(writer.get()).ifPresent(GroupCommitWriter::close);
         upkeep.close();
         synchronized (consumers) {
             tail.close();

@@ -2,6 +2,7 @@ package dev.cistern.itests.container;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
+import static org.ops4j.pax.exam.CoreOptions.mavenBundle;
 import static org.ops4j.pax.exam.CoreOptions.systemProperty;
 
 import dev.cistern.api.admin.Administration;
@@ -39,6 +40,7 @@ import org.osgi.framework.BundleEvent;
 import org.osgi.framework.BundleListener;
 import org.osgi.framework.wiring.BundleWiring;
 import org.osgi.framework.wiring.FrameworkWiring;
+import org.postgresql.util.DriverInfo;
 
 /** Bundles are updated, uninstalled and installed under load, inside the built archive, with a store on each database. */
 @RunWith(PaxExam.class)
@@ -63,6 +65,8 @@ public class HotDeploymentIT {
     public Option[] configuration() {
         return OptionUtils.combine(
                 ExamOptions.archive(),
+                // The load uses the driver too, so it must stay when the reader leaves.
+                mavenBundle("org.postgresql", "postgresql", DriverInfo.DRIVER_VERSION),
                 systemProperty(MYSQL_PORT)
                         .value(String.valueOf(MySqlServer.withGtids().client().port())),
                 systemProperty(POSTGRES_PORT)
@@ -139,8 +143,7 @@ public class HotDeploymentIT {
         }
         assertEquals(2, untouched.size());
         assertEquals(untouched, threadsOf(staying));
-        disturbed.removeAll(Set.of("dev.cistern.reader." + leaving, "org.postgresql.jdbc"));
-        assertEquals(Set.of(), disturbed);
+        assertEquals(Set.of("dev.cistern.reader." + leaving), disturbed);
     }
 
     /** It may throw what Karaf's services do. */

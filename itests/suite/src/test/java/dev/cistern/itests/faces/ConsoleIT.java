@@ -151,7 +151,8 @@ class ConsoleIT {
         browser.press("Stop…");
         browser.press("Stop");
         browser.awaitText("Stopped");
-        browser.press("Delete…");
+        browser.press("Settings");
+browser.press("Delete…");
         browser.awaitText("Also delete its 3 records");
         browser.find("[name=purge]").sendKeys(" ", Keys.ENTER);
         browser.awaitText("Capture your first database");
@@ -195,7 +196,7 @@ class ConsoleIT {
                         .send("GET", page + Api.STORES, null)
                         .status())
                 .isIn(401, 403);
-        for (String path : List.of(page + "/api/v1/check", "/system/console/bundles", "/system/console/gogo")) {
+        for (String path : List.of(page + "/api/v1/check", "/system/console/bundles", "/system/console/features")) {
             assertThat(cistern.api()
                             .send("POST", path, null, "Origin", "https://elsewhere.example")
                             .status())

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -76,7 +77,7 @@ public final class Browser implements AutoCloseable {
     /** Replaces what a field holds. */
     public void type(String name, CharSequence... keys) {
         WebElement field = find("[name='" + name + "']");
-        field.clear();
+        field.sendKeys(Keys.chord(Keys.CONTROL, "a"));
         field.sendKeys(keys);
     }
 

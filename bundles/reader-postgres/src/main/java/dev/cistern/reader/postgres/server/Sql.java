@@ -111,6 +111,8 @@ public final class Sql {
     void abort() {
         try {
             connection.abort(Runnable::run);
+            // Only this frees it from the driver's cleaner at once.
+            connection.close();
         } catch (SQLException e) {
             LOG.debug("A connection did not close cleanly", e);
         }

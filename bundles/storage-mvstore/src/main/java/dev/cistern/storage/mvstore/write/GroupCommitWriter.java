@@ -11,12 +11,14 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Packs transactions into blocks on the caller's thread, while a thread of its own commits and syncs them. */
 public final class GroupCommitWriter implements LogWriter {
     private final Head head;
     private final Listener listener;
+    private final Consumer<GroupCommitWriter> onClose;
     private final CommitQueue queue;
     private final Thread committer;
     private final @Nullable Position openedAt;
@@ -28,7 +30,8 @@ public final class GroupCommitWriter implements LogWriter {
     /** Set while a transaction is being appended; an exception leaves it set. */
     private boolean torn;
 
-    public GroupCommitWriter(Head head, Listener listener, String name) {
+    public GroupCommitWriter(Head head, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
+        this.onClose = onClose;
         this.head = head;
         this.listener = listener;
         Head.Start start = head.reset();
@@ -86,6 +89,7 @@ public final class GroupCommitWriter implements LogWriter {
     public void close() {
         queue.close();
         Threads.join(committer);
+        onClose.accept(this);
     }
 
     public boolean isOpen() {
