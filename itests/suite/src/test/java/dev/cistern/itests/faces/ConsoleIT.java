@@ -152,7 +152,7 @@ class ConsoleIT {
         browser.press("Stop");
         browser.awaitText("Stopped");
         browser.press("Settings");
-browser.press("Delete…");
+        browser.press("Delete…");
         browser.awaitText("Also delete its 3 records");
         browser.find("[name=purge]").sendKeys(" ", Keys.ENTER);
         browser.awaitText("Capture your first database");

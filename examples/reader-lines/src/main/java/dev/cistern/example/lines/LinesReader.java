@@ -1,4 +1,4 @@
-package com.example.lines;
+package dev.cistern.example.lines;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
