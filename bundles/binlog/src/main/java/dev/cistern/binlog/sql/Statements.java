@@ -80,7 +80,10 @@ public final class Statements {
         if (!verb.equals("COMMIT") && !verb.equals("ROLLBACK")) {
             return verb.equals("START") ? Effect.Marker.BEGIN : Effect.Marker.NOTHING;
         }
-        Xid xid = new Xid(xidPart(), xidPart(), Long.parseLong(tokens.next()));
+        String global = xidPart();
+        String branch = xidPart();
+        // A script may leave the format out.
+        Xid xid = new Xid(global, branch, tokens.atEnd() || tokens.is("ONE") ? 1 : Long.parseLong(tokens.next()));
         return tokens.is("ONE") ? Effect.Marker.COMMIT : new Effect.XaOutcome(xid, verb.equals("COMMIT"));
     }
 

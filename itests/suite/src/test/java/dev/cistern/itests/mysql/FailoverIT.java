@@ -1,11 +1,18 @@
 package dev.cistern.itests.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.Proxy;
 import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.harness.WriteLoad;
+import java.io.File;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -56,6 +63,9 @@ class FailoverIT extends MySqlFixture {
                                             .noneMatch(row ->
                                                     String.valueOf(row.get(7)).contains("COMMIT"))
                                     && replica.executed().equals(source.executed()));
+                    assertThat(rowsIn(replica, "relay"))
+                            .as("what the inspector finds in the relay logs")
+                            .isEqualTo(rowsIn(source, "binlog"));
                     source.close();
                     replica.replication("STOP");
                     writers.retarget(replica.client().port());
@@ -85,8 +95,23 @@ class FailoverIT extends MySqlFixture {
         }
     }
 
+    private static List<Long> rowsIn(MySqlServer server, String series) {
+        ProcessBuilder summary = Installation.shared().command("binlog", "summary", "--json", "--include=shop.ledger");
+        Stream.of(server.binlog("").toFile().listFiles((folder, name) -> name.startsWith(series + ".")))
+                .map(File::toString)
+                .sorted()
+                .forEach(summary.command()::add);
+        JsonNode totals = Api.parse(Workspace.run(summary, ""));
+        return Stream.of("inserts", "updates", "deletes")
+                .map(op -> totals.get(op).asLong())
+                .toList();
+    }
+
     private static List<String> options(int id) {
-        return Stream.concat(MySqlServer.GTIDS.stream(), Stream.of("--server-id=" + id, "--log-slave-updates"))
+        return Stream.concat(
+                        MySqlServer.GTIDS.stream(),
+                        Stream.of(
+                                "--server-id=" + id, "--log-slave-updates", "--relay-log=relay", "--relay-log-purge=0"))
                 .toList();
     }
 }
