@@ -40,8 +40,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Stores on the real filter, manager and storage, without OSGi. */
 class StoreLifeTest {
     private static final Map<String, String> SETTINGS = Map.of("url", "test://host");
-    private static final ReaderCatalogue CATALOGUE =
-            () -> List.of(new ReaderStatus("test", List.of("test"), false, "cistern-reader-test", ""));
+    private static final ReaderCatalogue CATALOGUE = () ->
+            List.of(new ReaderStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
 
     @TempDir
     Path etc;

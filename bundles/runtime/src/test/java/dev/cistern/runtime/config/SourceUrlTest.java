@@ -2,6 +2,7 @@ package dev.cistern.runtime.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cistern.api.reader.SourceUrl;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
