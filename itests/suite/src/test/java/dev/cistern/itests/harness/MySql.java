@@ -21,6 +21,11 @@ public record MySql(int port) implements Database {
     public static final String USER = "cdc";
     public static final String PASSWORD = "s3cr\\et-größe";
 
+    /** MariaDB prints a negative zero as 0, so the server is asked for a number that stands for it. */
+    private static final double NEGATIVE_ZERO = -1.25e308;
+
+    private static final String FLOATING = "IF(? = 0 AND ATAN2(?, -1) < 0, " + NEGATIVE_ZERO + ", ? * 1e0)";
+
     @Override
     public Connection connect() throws SQLException {
         String options =
@@ -98,8 +103,8 @@ public record MySql(int port) implements Database {
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "bit", "year" ->
                 new Shown("? + 0", BigInteger::new);
-            case "float" -> new Shown("? * 1e0", text -> Replica.float32((float) Double.parseDouble(text)));
-            case "double" -> new Shown("? * 1e0", text -> Double.parseDouble(text) + 0.0);
+            case "float" -> new Shown(FLOATING, text -> Replica.float32((float) floating(text)));
+            case "double" -> new Shown(FLOATING, MySql::floating);
             // MySQL 5.7 leaves the line breaks of base64 unescaped, which is not JSON.
             case "json" -> new Shown("CONVERT(? USING utf8mb4)", text -> text.replace("\n", "\\n"));
             case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
@@ -112,6 +117,10 @@ public record MySql(int port) implements Database {
                                         .encodeToString(HexFormat.of().parseHex(hex)))
                         : new Shown("CONVERT(? USING utf8mb4)", text -> text);
         };
+    }
+
+    private static double floating(String text) {
+        return Double.parseDouble(text) == NEGATIVE_ZERO ? -0.0 : Double.parseDouble(text);
     }
 
     private static String quote(String name) {

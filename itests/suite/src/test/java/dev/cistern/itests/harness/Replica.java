@@ -43,7 +43,7 @@ public final class Replica {
 
     /** How a four-byte float is held: as its shortest digits read. */
     public static Double float32(float value) {
-        return Double.valueOf(NumberOutput.toString(value + 0f, true));
+        return Double.valueOf(NumberOutput.toString(value, true));
     }
 
     public boolean hasSeen(String marker) {
@@ -145,10 +145,9 @@ public final class Replica {
         return values;
     }
 
-    /** MariaDB shows a negative zero as 0, so its sign is dropped. */
     private static Object value(JsonNode node) {
         if (node.isNumber()) {
-            return node.isIntegralNumber() ? node.bigIntegerValue() : (Object) (node.doubleValue() + 0.0);
+            return node.isIntegralNumber() ? node.bigIntegerValue() : (Object) node.doubleValue();
         }
         if (node.isArray()) {
             return node.valueStream().map(Replica::value).toList();
