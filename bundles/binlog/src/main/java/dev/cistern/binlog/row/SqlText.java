@@ -79,6 +79,11 @@ final class SqlText {
 
     /** The server rounds twice, first to a double. */
     static void putFloat(float value, ByteWriter out) {
+        if (Float.compare(value, -0.0f) == 0) {
+            // MariaDB drops the sign of a zero, and keeps that of a number which is too small.
+            out.putUtf8("-1E-300");
+            return;
+        }
         String shortest = NumberOutput.toString(value, true);
         double read = Double.parseDouble(shortest);
         putFloating(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableDefinition;
+import dev.cistern.binlog.event.Dialect;
 import dev.cistern.binlog.sql.ColumnSpec;
 import dev.cistern.binlog.sql.Edit;
 import dev.cistern.binlog.table.Columns;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,15 +51,22 @@ final class Alteration {
     /** The definitions that replaced a column of the old table. */
     private final IdentityHashMap<Edit.Define, Slot> replaced = new IdentityHashMap<>();
 
-    private Alteration(TableLayout old, List<Edit> edits, MySqlCharset databaseCharset) {
+    private Alteration(TableLayout old, List<Edit> edits, MySqlCharset databaseCharset, Dialect dialect) {
         this.old = old;
         this.edits = edits;
-        conversion = lastCharset(true, databaseCharset).orElse(null);
-        tableCharset = lastCharset(false, databaseCharset).orElse(requireNonNullElse(conversion, old.defaultCharset()));
+        boolean converts = all(Edit.SetCharset.class).anyMatch(Edit.SetCharset::converts);
+        // MySQL keeps one set for both purposes, the last that is named.
+        boolean apart = dialect.mariaDb();
+        conversion = converts
+                ? lastCharset(edit -> !apart || edit.converts(), databaseCharset)
+                        .orElse(null)
+                : null;
+        tableCharset = lastCharset(edit -> !apart || !edit.converts(), databaseCharset)
+                .orElse(requireNonNullElse(conversion, old.defaultCharset()));
     }
 
-    static Knowledge apply(TableLayout old, List<Edit> edits, MySqlCharset databaseCharset) {
-        Alteration alteration = new Alteration(old, edits, databaseCharset);
+    static Knowledge apply(TableLayout old, List<Edit> edits, MySqlCharset databaseCharset, Dialect dialect) {
+        Alteration alteration = new Alteration(old, edits, databaseCharset, dialect);
         Optional<String> obstacle = alteration
                 .all(Edit.Unreadable.class)
                 .map(Edit.Unreadable::reason)
@@ -77,8 +86,9 @@ final class Alteration {
         boolean garbles = conversion != null
                 && IntStream.range(0, old.charsets().size())
                         .filter(i -> old.charsets().get(i) != conversion)
-                        .mapToObj(i -> old.definition().columns().get(i).labels())
-                        .flatMap(List::stream)
+                        .mapToObj(old.definition().columns()::get)
+                        .filter(column -> !isDropped(column.name()))
+                        .flatMap(column -> column.labels().stream())
                         .anyMatch(label -> label.chars().anyMatch(character -> character >= 0x80));
         return garbles
                 ? Optional.of("CONVERT TO CHARACTER SET may have changed the labels of its ENUM or SET")
@@ -118,7 +128,7 @@ final class Alteration {
 
     private void carryOver(DeclaredColumn former) {
         String name = former.column().name();
-        if (all(Edit.Drop.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name))) {
+        if (isDropped(name)) {
             return;
         }
         Optional<Edit.Define> anew = all(Edit.Define.class)
@@ -192,11 +202,15 @@ final class Alteration {
                 conversion != null && own != MySqlCharset.BINARY ? conversion : requireNonNullElse(own, tableCharset));
     }
 
-    private Optional<MySqlCharset> lastCharset(boolean converting, MySqlCharset databaseCharset) {
+    private Optional<MySqlCharset> lastCharset(Predicate<Edit.SetCharset> counted, MySqlCharset databaseCharset) {
         return all(Edit.SetCharset.class)
-                .filter(edit -> edit.converts() == converting)
+                .filter(counted)
                 .map(edit -> requireNonNullElse(edit.charset(), databaseCharset))
                 .reduce((earlier, later) -> later);
+    }
+
+    private boolean isDropped(String name) {
+        return all(Edit.Drop.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name));
     }
 
     private boolean isOld(String name) {

@@ -2,6 +2,7 @@ package dev.cistern.binlog.schema;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderState;
+import dev.cistern.binlog.event.Dialect;
 import dev.cistern.binlog.event.Query;
 import dev.cistern.binlog.sql.Change;
 import dev.cistern.binlog.sql.Edit;
@@ -82,7 +83,12 @@ public final class SchemaHistory {
         List<TableChange> result = new ArrayList<>();
         for (Change change : effect.changes()) {
             if (change instanceof Change.CreateTable create) {
-                create(query, create.table(), create.ifAbsent(), () -> created(create, rewritten), result);
+                create(
+                        query,
+                        create.table(),
+                        create.ifAbsent(),
+                        () -> created(create, query.dialect(), rewritten),
+                        result);
             } else if (change instanceof Change.CopyTable copy) {
                 Knowledge original = isTemporary(query, copy.original()) ? OLDER : asTable(of(copy.original()));
                 create(query, copy.table(), copy.ifAbsent(), () -> original, result);
@@ -130,9 +136,9 @@ public final class SchemaHistory {
         result.add(changed(TableChange.Kind.REDEFINED, table));
     }
 
-    private Knowledge created(Change.CreateTable create, boolean rewritten) {
+    private Knowledge created(Change.CreateTable create, Dialect dialect, boolean rewritten) {
         MySqlCharset charset = stored.database(create.table().database()).charset();
-        Knowledge made = Alteration.apply(TableLayout.empty(create.table(), charset), create.edits(), charset);
+        Knowledge made = Alteration.apply(TableLayout.empty(create.table(), charset), create.edits(), charset, dialect);
         return rewritten && made instanceof Knowledge.Known known
                 ? new Knowledge.Known(PrintedLabels.doubt(known.layout()))
                 : made;
@@ -162,7 +168,7 @@ public final class SchemaHistory {
         stored.put(
                 table,
                 before instanceof Knowledge.Known known
-                        ? Alteration.apply(known.layout(), alter.edits(), charset)
+                        ? Alteration.apply(known.layout(), alter.edits(), charset, query.dialect())
                         : asTable(before));
         TableChange.Kind kind = renamed || alter.edits().stream().anyMatch(Edit::redefines)
                 ? TableChange.Kind.REDEFINED

@@ -77,7 +77,10 @@ class ValuesIT extends MySqlFixture {
         store.create(settings);
         RandomTables tables = new RandomTables(seed);
         for (int i = 0; i < 25; i++) {
-            sql(tables.script("t" + i));
+            // MySQL 5.7 mangles the labels of a column in a set of wide characters.
+            sql(Stream.of(tables.script("t" + i))
+                    .map(line -> server.is("5.7") ? line.replace("'é') CHARSET utf16", "'é')") : line)
+                    .toArray(String[]::new));
         }
         assertReplayEqualsSelect();
     }
