@@ -133,7 +133,7 @@ final class Administrator implements Administration {
 
     @Override
     public void putConsumer(String store, String consumer, long offset, @Nullable String logId) {
-        new Consumers(log(store)).move(consumer, Long.toString(offset), logId);
+        seek(store, consumer, Long.toString(offset), logId);
     }
 
     @Override

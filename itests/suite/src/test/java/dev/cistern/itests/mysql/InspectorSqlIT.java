@@ -35,23 +35,7 @@ class InspectorSqlIT extends MySqlFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "binary-padding",
-                "bit-widths",
-                "charsets",
-                "create-select",
-                "early-dates",
-                "enum-set",
-                "json-opaque",
-                "negative-time",
-                "savepoint-rollback",
-                "zero-dates",
-                "awkward-columns",
-                "compressed-transaction",
-                "json-partial",
-                "xa-rollback"
-            })
+    @MethodSource("caseScripts")
     void aScriptIsUndoneAndReplayed(String script) {
         assumeItRuns(script);
         Path file = logged(() -> server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql")));

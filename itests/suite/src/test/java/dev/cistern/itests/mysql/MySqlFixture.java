@@ -63,6 +63,25 @@ abstract class MySqlFixture {
         assumeTrue(!server.is("5.7") && !server.is("mariadb"));
     }
 
+    /** The scripts of {@code cases/mysql}. */
+    static Stream<String> caseScripts() {
+        return Stream.of(
+                "binary-padding",
+                "bit-widths",
+                "charsets",
+                "create-select",
+                "early-dates",
+                "enum-set",
+                "json-opaque",
+                "negative-time",
+                "savepoint-rollback",
+                "zero-dates",
+                "awkward-columns",
+                "compressed-transaction",
+                "json-partial",
+                "xa-rollback");
+    }
+
     /** Skips a script of {@code cases/mysql} that this version cannot run. */
     void assumeItRuns(String script) {
         if (script.matches("awkward-columns|compressed-transaction|json-partial|xa-rollback")) {

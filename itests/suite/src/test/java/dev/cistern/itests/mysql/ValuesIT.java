@@ -34,21 +34,7 @@ class ValuesIT extends MySqlFixture {
     }
 
     static Stream<Arguments> scripts() {
-        return Stream.of(
-                        "binary-padding",
-                        "bit-widths",
-                        "charsets",
-                        "create-select",
-                        "early-dates",
-                        "enum-set",
-                        "json-opaque",
-                        "negative-time",
-                        "savepoint-rollback",
-                        "zero-dates",
-                        "awkward-columns",
-                        "compressed-transaction",
-                        "json-partial",
-                        "xa-rollback")
+        return caseScripts()
                 .flatMap(script -> Stream.of(
                         Arguments.of(script, "DEFAULT", false),
                         Arguments.of(script, "DEFAULT", true),
