@@ -30,17 +30,24 @@
     <karaf.version>4.4.10</karaf.version>
     <jackson.version>2.23.0</jackson.version>
     <jackson.annotations.version>2.23</jackson.annotations.version>
+    <kafka.version>4.4.0</kafka.version>
     <lz4.version>1.14.1</lz4.version>
     <mariadb.version>3.5.11</mariadb.version>
     <postgresql.version>42.7.15</postgresql.version>
     <ojdbc.version>23.26.4.0.0</ojdbc.version>
     <picocli.version>4.7.7</picocli.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <snappy.version>1.1.10.7</snappy.version>
     <zstd.version>1.5.7-28</zstd.version>
     <junit.version>5.14.1</junit.version>
 
     <!-- Tests tagged "slow" run under `./run test` with the full flag. -->
     <excludedGroups>slow</excludedGroups>
+    <!-- The quick tests end before the optimising compiler pays off. The full flag turns it on, as in production. -->
+    <jitLevel>1</jitLevel>
+    <argLine>-XX:TieredStopAtLevel=${jitLevel}</argLine>
+    <!-- The quick suite waits for half of its time, so two JVMs share its classes. -->
+    <forks>2</forks>
   </properties>
 
   <dependencyManagement>

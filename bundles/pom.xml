@@ -25,6 +25,9 @@
     <module>reader-oracle</module>
     <module>reader-db2</module>
     <module>reader-oceanbase</module>
+    <module>sink-kafka</module>
+    <module>sink-jdbc</module>
+    <module>client</module>
     <module>http</module>
     <module>shell</module>
     <module>webconsole</module>

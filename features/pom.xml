@@ -18,6 +18,8 @@
     <module>reader-oracle</module>
     <module>reader-db2</module>
     <module>reader-oceanbase</module>
+    <module>sink-kafka</module>
+    <module>sink-jdbc</module>
   </modules>
 
   <dependencies>

@@ -82,6 +82,22 @@
       <type>xml</type>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-feature-sink-kafka</artifactId>
+      <version>${project.version}</version>
+      <classifier>features</classifier>
+      <type>xml</type>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-feature-sink-jdbc</artifactId>
+      <version>${project.version}</version>
+      <classifier>features</classifier>
+      <type>xml</type>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -120,6 +136,9 @@
             <feature>cistern-reader-oracle</feature>
             <feature>cistern-reader-db2</feature>
             <feature>cistern-reader-oceanbase</feature>
+            <feature>cistern-sink-kafka</feature>
+            <feature>cistern-sink-jdbc</feature>
+            <feature>cistern-client</feature>
           </installedFeatures>
           <bootFeatures>
             <feature>bundle</feature>

@@ -31,6 +31,13 @@
       <version>4.0.1</version>
       <scope>provided</scope>
     </dependency>
+    <!-- The release that Karaf ships. -->
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-servlet</artifactId>
+      <version>9.4.58.v20250814</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.http</artifactId>

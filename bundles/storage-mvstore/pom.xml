@@ -12,7 +12,7 @@
 
   <properties>
     <!-- As in the container, so that damaged files meet Cistern's checks and not MVStore's assertions. -->
-    <argLine>-da:org.h2...</argLine>
+    <argLine>-XX:TieredStopAtLevel=${jitLevel} -da:org.h2... -Djava.security.manager=allow</argLine>
   </properties>
 
   <dependencies>

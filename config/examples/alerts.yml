@@ -26,6 +26,11 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.store }} has a warning; cdc:status shows it"}
+      - alert: CisternSinkNotDelivering
+        expr: cistern_sink_state{state="RUNNING"} == 0 unless ignoring (state) cistern_sink_state{state="STOPPED"} == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: "The sink {{ $labels.sink }} has not run for 10 minutes; cdc:sinks gives the remedy"}
       - alert: CisternDiskFilling
         expr: predict_linear(cistern_store_disk_free_bytes[1h], 6 * 3600) < 0
         for: 15m

@@ -70,6 +70,7 @@
       consumers = admin,viewer
       list = admin,viewer
       readers = admin,viewer
+      sinks = admin,viewer
       status = admin,viewer
       tables = admin,viewer
       transactions = admin,viewer
@@ -100,5 +101,10 @@
     <bundle>mvn:com.github.luben/zstd-jni/${zstd.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-binlog/${project.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-inspector/${project.version}</bundle>
+  </feature>
+
+  <feature name="cistern-client" version="${project.version}" description="The Java client, for bundles that consume a store">
+    <feature>cistern-jackson</feature>
+    <bundle>mvn:dev.cistern/cistern-client/${project.version}</bundle>
   </feature>
 </features>

@@ -5,12 +5,14 @@ import { loaded, notice } from "./parts/basics.js";
 import { NewStore } from "./views/form.js";
 import { Overview } from "./views/overview.js";
 import { Readers } from "./views/readers.js";
+import { Sinks, useSinks } from "./views/sinks.js";
 import { Store } from "./views/store.js";
 
 const { a, button, header, img, main, nav, p } = tags;
 
 const VIEWS = new Map([
     ["readers", Readers],
+    ["sinks", Sinks],
     ["new", NewStore],
     ["stores", Store],
 ]);
@@ -21,7 +23,8 @@ function topBar(view) {
         a({ class: "brand", href: "#/" }, img({ src: "cistern/logo.svg", alt: "" }), "Cistern"),
         nav(
             { "aria-label": "Main" },
-            a({ href: "#/", "aria-current": view !== Readers && "page" }, "Stores"),
+            a({ href: "#/", "aria-current": view !== Readers && view !== Sinks && "page" }, "Stores"),
+            a({ href: "#/sinks", "aria-current": view === Sinks && "page" }, "Sinks"),
             a({ href: "#/readers", "aria-current": view === Readers && "page" }, "Readers"),
         ),
         a({ class: "aside", href: "bundles" }, "Karaf console"),
@@ -31,10 +34,11 @@ function topBar(view) {
 function App() {
     const { parts, parameters } = useRoute();
     const stores = useStores();
+    const sinks = useSinks();
     const [announcements, announce] = useState([]);
     const content = useRef();
     const view = VIEWS.get(parts[0]) ?? Overview;
-    const troubled = stores.data?.filter(needsAttention).length;
+    const troubled = [...(stores.data ?? []), ...(sinks.data ?? [])].filter(needsAttention).length;
     useEffect(() => {
         document.title = `${troubled ? `(${troubled}) ` : ""}${parts[1] ?? parts[0] ?? "stores"} · Cistern`;
     });
@@ -50,7 +54,7 @@ function App() {
                     announcements.map((text) => p(text)),
                     button({ onClick: () => announce([]) }, "Dismiss"),
                 ),
-            loaded(stores, (data) => h(view, { stores: data, parts, parameters, announce })),
+            loaded(stores, (data) => h(view, { stores: data, sinks, parts, parameters, announce })),
         ),
     ];
 }

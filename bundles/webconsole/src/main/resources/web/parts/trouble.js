@@ -28,6 +28,24 @@ function reposition(store) {
     );
 }
 
+function repair(store, message) {
+    return (
+        message.includes("cdc:repair") &&
+        h(
+            Ask,
+            {
+                opener: "Repair…",
+                title: `Repair the log of ${store.name}`,
+                confirm: "Repair and store a gap",
+                danger: true,
+                work: () => call("POST", `${storePath(store.name)}/repair`),
+            },
+            p("What is sound keeps its offsets. A gap record takes the place of the rest, and tells consumers so."),
+            p("If a backup holds the damaged file, restore that instead."),
+        )
+    );
+}
+
 function remedies(store) {
     const feature = store.error.match(/feature:install ([\w.-]+)/)?.[1];
     if (store.state === "WAITING") {
@@ -43,6 +61,7 @@ function remedies(store) {
         a({ class: "button", href: `#/stores/${store.name}/settings?check=1` }, "Check the source"),
         h(Action, { work: () => call("POST", `${storePath(store.name)}/start`) }, "Try again"),
         store.error.includes("cdc:reposition") && reposition(store),
+        repair(store, store.error),
     ];
 }
 
@@ -55,6 +74,6 @@ export function trouble(store) {
                 p(store.error),
                 div({ class: "actions" }, remedies(store)),
             ),
-        store.warnings.map((warning) => notice("warn", p(warning))),
+        store.warnings.map((warning) => notice("warn", p(warning), repair(store, warning))),
     ];
 }

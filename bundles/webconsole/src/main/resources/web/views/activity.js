@@ -134,7 +134,13 @@ function consumers(store) {
                 figure(count(consumer.offset)),
                 figure(count(consumer.lag)),
                 figure(consumer.overtaken ? badge("bad", "Overtaken by retention") : duration(consumer.lagMillis)),
-                td(div({ class: "actions end" }, mover(store, consumer), forgetter(store, consumer))),
+                td(
+                    div(
+                        { class: "actions end" },
+                        mover(store, consumer),
+                        !consumer.id.startsWith("sink:") && forgetter(store, consumer),
+                    ),
+                ),
             ),
     });
 }

@@ -28,13 +28,21 @@ function welcome() {
     );
 }
 
-function verdict(stores) {
+function alarm(troubled, noun) {
+    const tone = troubled.some(({ state }) => state === "FAILED") ? "bad" : "warn";
+    return [tone, `${plural(troubled.length, noun)} ${troubled.length === 1 ? "needs" : "need"} attention`];
+}
+
+function verdict(stores, sinks) {
     const troubled = stores.filter(needsAttention);
     const running = stores.filter((store) => store.state === "RUNNING").length;
     const warnings = stores.reduce((sum, store) => sum + store.warnings.length, 0);
     if (troubled.length > 0) {
-        const tone = troubled.some((store) => store.state === "FAILED") ? "bad" : "warn";
-        return [tone, `${plural(troubled.length, "store")} ${troubled.length === 1 ? "needs" : "need"} attention`];
+        return alarm(troubled, "store");
+    }
+    if (sinks.some(needsAttention)) {
+        const [tone, text] = alarm(sinks.filter(needsAttention), "sink");
+        return [tone, a({ href: "#/sinks" }, text)];
     }
     if (warnings > 0) {
         return ["warn", `${running} of ${stores.length} running, with ${plural(warnings, "warning")}`];
@@ -64,11 +72,11 @@ function rows(store) {
     );
 }
 
-export function Overview({ stores }) {
+export function Overview({ stores, sinks }) {
     if (stores.length === 0) {
         return welcome();
     }
-    const [tone, text] = verdict(stores);
+    const [tone, text] = verdict(stores, sinks.data ?? []);
     const urgentFirst = stores.toSorted((one, other) => needsAttention(other) - needsAttention(one));
     return [
         div({ class: "title" }, h1(span({ class: `light ${tone}` }), text), newStore("New store")),

@@ -84,9 +84,22 @@ public class CisternException extends RuntimeException {
         return new CisternException(kind, place + ": " + reason, remedy).because(this);
     }
 
+    /** The same failure, with one more way out. */
+    public CisternException orElse(String otherRemedy) {
+        return new CisternException(kind, reason, remedy + "; or " + otherRemedy).because(this);
+    }
+
     /** The same failure, for a caller to whom it means something else. */
     public CisternException as(Kind other) {
         return new CisternException(other, reason, remedy).because(this);
+    }
+
+    public String reason() {
+        return reason;
+    }
+
+    public String remedy() {
+        return remedy;
     }
 
     public Kind kind() {

@@ -9,17 +9,57 @@ import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.Temporal;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Base64;
 
-/** Renders one cell. Not thread-safe. */
-final class JsonValues {
+/** Renders one cell, as the native format does. Not thread-safe. */
+public final class JsonValues {
     private static final byte[] NULL = "null".getBytes(UTF_8);
 
     private final Temporal temporal = new Temporal();
+    private final boolean sqlTimes;
 
-    void put(Column column, Row row, int index, ByteWriter out) {
+    private JsonValues(boolean sqlTimes) {
+        this.sqlTimes = sqlTimes;
+    }
+
+    public static JsonValues iso() {
+        return new JsonValues(false);
+    }
+
+    /** With a space between date and time. */
+    public static JsonValues sql() {
+        return new JsonValues(true);
+    }
+
+    public static String quoted(String text) {
+        return JsonStrings.put(new ByteWriter(), text).toString();
+    }
+
+    public static void putNull(ByteWriter out) {
+        out.put(NULL);
+    }
+
+    public static void putBase64(byte[] bytes, int offset, int length, ByteWriter out) {
+        ByteBuffer base64 = Base64.getEncoder().encode(ByteBuffer.wrap(bytes, offset, length));
+        out.put('"')
+                .put(base64.array(), base64.arrayOffset(), base64.remaining())
+                .put('"');
+    }
+
+    public static void putDouble(double value, ByteWriter out) {
+        putFloat(NumberOutput.toString(value, true), value, out);
+    }
+
+    public JsonColumns.Values of(TableDefinition table) {
+        Column[] columns = table.columns().toArray(Column[]::new);
+        return (row, column, out) -> put(columns[column], row, column, out);
+    }
+
+    public void put(Column column, Row row, int index, ByteWriter out) {
         LogicalType elementType = column.elementType();
         if (elementType == null || row.isNull(index)) {
             putScalar(column.type(), row, index, out);
@@ -28,9 +68,20 @@ final class JsonValues {
         }
     }
 
-    private void putScalar(LogicalType type, Row row, int index, ByteWriter out) {
+    /** The same as a string: a number's digits, or an array's JSON. The cell is not null. */
+    public void putAsString(Column column, Row row, int index, ByteWriter out) {
+        int start = out.size();
+        put(column, row, index, out);
+        if (out.array()[start] != '"') {
+            byte[] json = Arrays.copyOfRange(out.array(), start, out.size());
+            out.truncate(start);
+            JsonStrings.put(out, json, 0, json.length);
+        }
+    }
+
+    public void putScalar(LogicalType type, Row row, int index, ByteWriter out) {
         if (row.isNull(index)) {
-            out.put(NULL);
+            putNull(out);
             return;
         }
         switch (type) {
@@ -39,22 +90,24 @@ final class JsonValues {
             case UNSIGNED, BITS -> putUnsigned(row.integer(index), out);
             // Before release 19 the JDK's own conversion does not always find the shortest digits.
             case FLOAT -> putFloat(NumberOutput.toString(row.float32(index), true), row.float32(index), out);
-            case DOUBLE -> putFloat(NumberOutput.toString(row.float64(index), true), row.float64(index), out);
+            case DOUBLE -> putDouble(row.float64(index), out);
             case DECIMAL, TEXT, ENUM, SET, JSON, XML ->
                 JsonStrings.put(out, row.array(), row.offset(index), row.length(index));
-            case BINARY, GEOMETRY -> {
-                ByteBuffer base64 =
-                        Base64.getEncoder().encode(ByteBuffer.wrap(row.array(), row.offset(index), row.length(index)));
-                out.put('"')
-                        .put(base64.array(), base64.arrayOffset(), base64.remaining())
-                        .put('"');
-            }
-            case DATE, TIME, DATETIME, INSTANT -> {
-                row.temporal(index, temporal).format(type, out.put('"'));
-                out.put('"');
-            }
+            case BINARY, GEOMETRY -> putBase64(row.array(), row.offset(index), row.length(index), out);
+            case DATE, TIME, DATETIME, INSTANT -> putTemporal(type, row.temporal(index, temporal), out);
             case ARRAY -> throw new IllegalArgumentException("Arrays nest by dimensions, not by element type");
         }
+    }
+
+    private void putTemporal(LogicalType type, Temporal value, ByteWriter out) {
+        int start = out.put('"').size();
+        value.format(type, out);
+        for (int at = start; sqlTimes && at < out.size(); at++) {
+            if (out.array()[at] == 'T') {
+                out.array()[at] = ' ';
+            }
+        }
+        out.put('"');
     }
 
     private void putArray(LogicalType elementType, Row row, int index, ByteWriter out) {

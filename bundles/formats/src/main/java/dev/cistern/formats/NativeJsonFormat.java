@@ -1,10 +1,16 @@
 package dev.cistern.formats;
 
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.Message;
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.Origin;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.api.model.TableSchema;
+import java.util.Map;
 import org.osgi.service.component.annotations.Component;
 
-/** Cistern's own format: one JSON object a line. */
+/** Cistern's own format: one JSON object a record. */
 @Component
 public final class NativeJsonFormat implements RecordFormat {
     @Override
@@ -13,7 +19,25 @@ public final class NativeJsonFormat implements RecordFormat {
     }
 
     @Override
-    public RecordRenderer newRenderer() {
+    public RecordRenderer newRenderer(Origin origin) {
         return new NativeJsonRenderer();
+    }
+
+    @Override
+    public MessageRenderer newMessages(Origin origin) {
+        NativeJsonRenderer lines = new NativeJsonRenderer();
+        ByteWriter keyBuffer = new ByteWriter();
+        ByteWriter value = new ByteWriter();
+        return (record, out) -> {
+            TableSchema schema = record.schema();
+            if (schema != null) {
+                TableRenderer table = lines.rendererOf(schema);
+                ByteWriter key = table.hasKey(record.op()) ? table.putKey(record, keyBuffer.clear()) : null;
+                lines.render(record, value);
+                value.truncate(value.size() - 1);
+                out.accept(new Message(key, value, key, Map.of()));
+                value.clear();
+            }
+        };
     }
 }

@@ -16,7 +16,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -36,12 +35,9 @@ final class NativeJsonRenderer implements RecordRenderer {
         }
     }
 
-    private final JsonValues values = new JsonValues();
-    private final Map<Integer, TableRenderer> tables = new HashMap<>();
+    private final BySchema<TableRenderer> tables = new BySchema<>(TableRenderer::new);
     private final ByteWriter transactionMembers = new ByteWriter();
     private @Nullable TransactionInfo transaction;
-    private @Nullable TableRenderer table;
-    private int schemaId;
     private long second = Long.MIN_VALUE;
     private String secondText = "";
 
@@ -63,12 +59,8 @@ final class NativeJsonRenderer implements RecordRenderer {
         out.put('}').put('\n');
     }
 
-    private TableRenderer rendererOf(TableSchema schema) {
-        if (table == null || schema.id() != schemaId) {
-            schemaId = schema.id();
-            table = tables.computeIfAbsent(schemaId, id -> new TableRenderer(schema.definition(), values));
-        }
-        return table;
+    TableRenderer rendererOf(TableSchema schema) {
+        return tables.get(schema);
     }
 
     @SuppressWarnings("ReferenceEquality") // A cursor gives one object per transaction.

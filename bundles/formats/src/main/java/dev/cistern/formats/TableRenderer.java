@@ -4,45 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.bytes.JsonStrings;
-import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Renders the members that depend on a record's schema. Names are escaped once, here. */
+/** Renders the members of a native record that depend on its schema. */
 final class TableRenderer {
     private static final byte[] KEY = member("key");
     private static final byte[] OLD_KEY = member("oldKey");
     private static final byte[] BEFORE = member("before");
     private static final byte[] AFTER = member("after");
-    private static final byte[] UNTRUSTED = member("untrusted");
-    private static final byte[] UNCHANGED = member("unchanged");
-    private static final byte[] FETCHED = member("fetched");
 
-    private final JsonValues values;
-    private final Column[] columns;
-    private final byte[][] names;
-    private final byte[][] columnMembers;
-    private final int[] all;
-    private final int[] key;
+    private final JsonColumns.Values values;
+    private final JsonColumns all;
+    private final JsonColumns key;
     private final byte[] tableMembers;
 
-    TableRenderer(TableDefinition table, JsonValues values) {
-        this.values = values;
-        columns = table.columns().toArray(Column[]::new);
-        names = table.columns().stream()
-                .map(column -> JsonStrings.put(new ByteWriter(), column.name()).toByteArray())
-                .toArray(byte[][]::new);
-        columnMembers = Stream.of(names)
-                .map(name -> new ByteWriter().put(',').put(name).put(':').toByteArray())
-                .toArray(byte[][]::new);
-        all = IntStream.range(0, columns.length).toArray();
-        key = table.key().stream().mapToInt(Integer::intValue).toArray();
-
+    TableRenderer(TableDefinition table) {
+        values = JsonValues.iso().of(table);
+        all = JsonColumns.all(table);
+        key = JsonColumns.key(table);
         ByteWriter out =
                 JsonStrings.put(new ByteWriter().put(member("db")), table.id().database());
         String schema = table.id().schema();
@@ -58,62 +40,30 @@ final class TableRenderer {
         Op op = record.op();
         Row before = record.before();
         Row after = record.after();
-        if (key.length > 0 && (op.hasBefore() || op.hasAfter())) {
-            putObject(KEY, op.hasAfter() ? after : before, key, out);
-            if (op == Op.UPDATE && keyChanged(before, after)) {
-                putObject(OLD_KEY, before, key, out);
+        if (hasKey(op)) {
+            putKey(record, out.put(KEY));
+            if (op == Op.UPDATE && key.changed(before, after)) {
+                key.putPresent(before, values, out.put(OLD_KEY));
             }
         }
         if (op.hasBefore()) {
-            putObject(BEFORE, before, all, out);
+            all.putPresent(before, values, out.put(BEFORE));
         }
         if (op.hasAfter()) {
-            putObject(AFTER, after, all, out);
+            all.putPresent(after, values, out.put(AFTER));
         }
-        if (before.isQualified()) {
-            putNames(UNTRUSTED, before::isUntrusted, out);
-        }
-        if (after.isQualified()) {
-            putNames(UNCHANGED, after::isAbsent, out);
-            putNames(FETCHED, after::isFetched, out);
+        if (before.isQualified() || after.isQualified()) {
+            all.qualifiers(record, "")
+                    .forEach((list, names) -> out.put(member(list)).putUtf8(names));
         }
     }
 
-    private boolean keyChanged(Row before, Row after) {
-        for (int column : key) {
-            if (!before.isUntrusted(column) && !before.sameValue(column, after)) {
-                return true;
-            }
-        }
-        return false;
+    boolean hasKey(Op op) {
+        return !key.isEmpty() && (op.hasBefore() || op.hasAfter());
     }
 
-    private void putObject(byte[] member, Row row, int[] which, ByteWriter out) {
-        int start = out.put(member).size();
-        for (int column : which) {
-            if (!row.isAbsent(column)) {
-                values.put(columns[column], row, column, out.put(columnMembers[column]));
-            }
-        }
-        // The first member's comma becomes the brace.
-        if (out.size() == start) {
-            out.put(',');
-        }
-        out.array()[start] = '{';
-        out.put('}');
-    }
-
-    private void putNames(byte[] member, IntPredicate listed, ByteWriter out) {
-        boolean any = false;
-        for (int column : all) {
-            if (listed.test(column)) {
-                (any ? out.put(',') : out.put(member).put('[')).put(names[column]);
-                any = true;
-            }
-        }
-        if (any) {
-            out.put(']');
-        }
+    ByteWriter putKey(LogRecord record, ByteWriter out) {
+        return key.putPresent(record.op().hasAfter() ? record.after() : record.before(), values, out);
     }
 
     private static byte[] member(String name) {

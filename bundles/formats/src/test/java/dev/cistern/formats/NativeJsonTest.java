@@ -193,7 +193,7 @@ class NativeJsonTest {
                 .wrap(7, begin, 0, begin.length, id -> schema)
                 .wrap(8, encoded, 0, encoded.length, id -> schema);
         ByteWriter out = new ByteWriter();
-        new NativeJsonFormat().newRenderer().render(record, out);
+        new NativeJsonRenderer().render(record, out);
         return out.toString();
     }
 }

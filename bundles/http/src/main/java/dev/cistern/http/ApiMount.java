@@ -1,6 +1,7 @@
 package dev.cistern.http;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Dictionary;
 import java.util.List;
 import java.util.Map;
@@ -26,19 +27,25 @@ public final class ApiMount {
     private static final List<String> PATHS = List.of("/api", "/metrics", "/health");
 
     private final HttpService server;
+    private final ServletRevival revival;
 
     @Activate
     public ApiMount(@Reference HttpService server, @Reference(target = "(cistern.face=api)") Servlet api)
             throws ServletException, NamespaceException {
         this.server = server;
+        List<Servlet> aliases = new ArrayList<>();
         for (String path : PATHS) {
+            Servlet alias = aliasOf(api);
             Dictionary<String, String> name = FrameworkUtil.asDictionary(Map.of("servlet-name", "cistern" + path));
-            server.registerServlet(path, aliasOf(api), name, null);
+            server.registerServlet(path, alias, name, null);
+            aliases.add(alias);
         }
+        revival = new ServletRevival(aliases.get(0));
     }
 
     @Deactivate
     void deactivate() {
+        revival.close();
         PATHS.forEach(server::unregister);
     }
 

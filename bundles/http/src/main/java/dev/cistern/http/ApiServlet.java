@@ -80,7 +80,7 @@ public final class ApiServlet extends HttpServlet {
             throw new HttpProblem(405, "This path does not take " + request.getMethod() + ". Use " + allowed + ".");
         }
         Route route = found.get();
-        Exchange exchange = new Exchange(request, response, route.match(path).orElseThrow());
+        Exchange exchange = new Exchange(request, response, route.match(path).orElseThrow(), roles);
         route.access().check(roles, exchange.store());
         if (!route.method().equals("GET")) {
             refuseOtherSites(request);

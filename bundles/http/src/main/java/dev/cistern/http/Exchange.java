@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * One request and its answer.
  *
  * @param path the values of the route's placeholders
+ * @param roles the caller's
  */
-record Exchange(HttpServletRequest request, HttpServletResponse response, Map<String, String> path) {
+record Exchange(HttpServletRequest request, HttpServletResponse response, Map<String, String> path, Set<String> roles) {
     static final String LOG_ID_HEADER = "Cistern-Log-Id";
 
     private static final int MAX_BODY_BYTES = 256 << 10;

@@ -1,8 +1,11 @@
 package dev.cistern.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
+import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
@@ -75,6 +78,7 @@ record Metrics(Administration admin) implements Route.Handler {
                 jvm.totalMemory() - jvm.freeMemory());
         samples.gauge("heap_limit_bytes", "The heap's limit", Labels.EMPTY, jvm.maxMemory());
         admin.stores().forEach(store -> addStore(store, samples));
+        admin.sinks().all().forEach(sink -> addSink(sink, samples));
         call.response().setContentType(PrometheusTextFormatWriter.CONTENT_TYPE);
         PrometheusTextFormatWriter.create().write(call.response().getOutputStream(), samples.all());
     }
@@ -114,6 +118,26 @@ record Metrics(Administration admin) implements Route.Handler {
         } catch (CisternException logIsNotOpen) {
             // The store's state says so.
         }
+    }
+
+    private static void addSink(SinkStatus sink, Samples samples) {
+        Labels labels = Labels.of("sink", sink.name(), "store", requireNonNullElse(sink.store(), ""));
+        for (StoreState state : StoreState.values()) {
+            samples.gauge(
+                    "sink_state",
+                    "1 for the state that the sink is in",
+                    labels.add("state", state.name()),
+                    state == sink.state() ? 1 : 0);
+        }
+        samples.gauge(
+                "sink_warnings",
+                "How many warnings the sink shows",
+                labels,
+                sink.warnings().size());
+        samples.gauge("sink_offset", "The first offset that is not yet in the target", labels, sink.nextOffset());
+        samples.gauge("sink_lag_records", "How many records follow that", labels, sink.lag());
+        samples.gauge(
+                "sink_lag_seconds", "How long ago the first of them committed", labels, seconds(sink.lagMillis()));
     }
 
     private void addDetails(String store, Labels labels, Samples samples) {

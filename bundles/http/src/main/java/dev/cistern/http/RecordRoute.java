@@ -43,7 +43,9 @@ final class RecordRoute implements Route.Handler {
                 .with("limit", "The most records to send")
                 .with("include", "Globs of the tables to send")
                 .with("exclude", "Globs of the tables to leave out")
-                .with("format", "json by default")
+                .with(
+                        "format",
+                        "json by default; debezium-json, debezium-json-schema, debezium-json-readable or canal-json")
                 .with("follow", "true waits for more at the end of the log")
                 .with("logId", LOG_ID);
     }
@@ -56,10 +58,11 @@ final class RecordRoute implements Route.Handler {
         }
         try {
             ReadRequest request = requestOf(call);
-            RecordStream stream = admin.read(call.store(), request);
-            call.response().setHeader(Exchange.LOG_ID_HEADER, stream.logId());
-            call.response().setContentType("application/x-ndjson");
-            send(stream, request.follow(), call.response());
+            try (RecordStream stream = admin.read(call.store(), request)) {
+                call.response().setHeader(Exchange.LOG_ID_HEADER, stream.logId());
+                call.response().setContentType("application/x-ndjson");
+                send(stream, request.follow(), call.response());
+            }
         } finally {
             streams.release();
         }
@@ -74,6 +77,7 @@ final class RecordRoute implements Route.Handler {
         OutputStream out = response.getOutputStream();
         ByteWriter lines = new ByteWriter();
         long lastSentNanos = System.nanoTime();
+        boolean sentWholeLines = true;
         try {
             // The first batch does not wait, so that a follower gets the headers at once.
             for (Duration patience = Duration.ZERO; stream.read(lines.clear(), patience); patience = PATIENCE) {
@@ -87,6 +91,7 @@ final class RecordRoute implements Route.Handler {
                     out.write(lines.array(), 0, lines.size());
                     out.flush();
                     lastSentNanos = System.nanoTime();
+                    sentWholeLines = endsLine(lines, sentWholeLines);
                 }
             }
             mark("end", stream, lines);
@@ -96,9 +101,16 @@ final class RecordRoute implements Route.Handler {
             if (!response.isCommitted() && lines.size() == 0) {
                 throw e;
             }
-            lines.put(HttpProblem.of(e).asLine());
+            // Inside a large record's line, the answer can only be cut off.
+            if (endsLine(lines, sentWholeLines)) {
+                lines.put(HttpProblem.of(e).asLine());
+            }
         }
         out.write(lines.array(), 0, lines.size());
+    }
+
+    private static boolean endsLine(ByteWriter lines, boolean ifEmpty) {
+        return lines.size() == 0 ? ifEmpty : lines.array()[lines.size() - 1] == '\n';
     }
 
     private static void mark(String op, RecordStream stream, ByteWriter lines) {

@@ -13,10 +13,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.Deployment;
-import dev.cistern.api.admin.ReaderStatus;
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.api.admin.SinkAdministration;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
+import dev.cistern.api.storage.Repair;
 import dev.cistern.api.storage.Verification;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.http.Route.Content;
@@ -30,7 +32,7 @@ import java.util.stream.Stream;
 
 /** The table of routes, and the handlers that are one call to a service. */
 final class Routes {
-    private static final String API = "/api/v1";
+    static final String API = "/api/v1";
     private static final String STORE = API + "/stores/{name}";
     private static final String OFFSET = STORE + "/consumers/{id}";
     private static final String FEATURE = API + "/features/{id}";
@@ -72,13 +74,14 @@ final class Routes {
                         on.stores(),
                         on.repairs(),
                         List.of(records.route("GET " + STORE + "/records")),
-                        on.consumers())
+                        on.consumers(),
+                        new SinkRoutes(admin.sinks()).all())
                 .forEach(all::addAll);
         return all;
     }
 
     private List<Route> readers() {
-        Content readers = many(ReaderStatus.class);
+        Content readers = many(PluginStatus.class);
         return List.of(
                 Route.of(
                         "GET " + API + "/readers",
@@ -89,11 +92,21 @@ final class Routes {
                 Route.of(
                         "POST " + FEATURE + "/install",
                         ADMIN,
-                        "Installs or starts a reader, or a part of Cistern",
+                        "Installs or starts a reader, a kind of sink, or a part of Cistern",
                         readers,
                         deploying(Deployment::install)),
-                Route.of("POST " + FEATURE + "/stop", ADMIN, "Stops a reader", readers, deploying(Deployment::stop)),
-                Route.of("DELETE " + FEATURE, ADMIN, "Uninstalls a reader", readers, deploying(Deployment::remove)),
+                Route.of(
+                        "POST " + FEATURE + "/stop",
+                        ADMIN,
+                        "Stops a reader or a kind of sink",
+                        readers,
+                        deploying(Deployment::stop)),
+                Route.of(
+                        "DELETE " + FEATURE,
+                        ADMIN,
+                        "Uninstalls a reader or a kind of sink",
+                        readers,
+                        deploying(Deployment::remove)),
                 Route.of("PUT " + API + "/kars/{id}", ADMIN, "Installs a .kar of this name", readers, this::deployKar)
                         .taking(other("application/octet-stream")),
                 Route.of(
@@ -183,7 +196,16 @@ final class Routes {
                         ADMIN,
                         "Checks the log's checksums",
                         one(Verification.class),
-                        call -> call.send(200, admin.verify(call.store()))));
+                        call -> call.send(200, admin.verify(call.store()))),
+                Route.of(
+                                "POST " + STORE + "/repair",
+                                ADMIN,
+                                "Keeps what is sound in a damaged log, and stores a gap in place of the rest",
+                                one(Repair.class),
+                                call -> call.send(200, admin.repair(call.store(), call.flag("restored"))))
+                        .with(
+                                "restored",
+                                "true if the log comes from a backup: no offset that consumers may have seen is used again"));
     }
 
     private List<Route> consumers() {
@@ -213,13 +235,13 @@ final class Routes {
                                         call,
                                         admin.seek(
                                                 call.store(),
-                                                call.id(),
+                                                movable(call),
                                                 requireNonNullElse(call.parameter("to"), ""),
                                                 call.logId())))
                         .with("to", "An offset, earliest, latest, or a time with its zone")
                         .with("logId", RecordRoute.LOG_ID),
                 Route.of("DELETE " + OFFSET, CONSUMER, "Forgets a consumer", Content.NONE, call -> {
-                    admin.deleteConsumer(call.store(), call.id());
+                    admin.deleteConsumer(call.store(), movable(call));
                     call.response().setStatus(204);
                 }));
     }
@@ -255,9 +277,18 @@ final class Routes {
     }
 
     private void putConsumer(Exchange call) throws IOException {
+        String consumer = movable(call);
         long offset = Exchange.wholeNumber("The body's offset", call.flatBody().getOrDefault("offset", ""));
-        admin.putConsumer(call.store(), call.id(), offset, call.logId());
+        admin.putConsumer(call.store(), consumer, offset, call.logId());
         sendOffset(call, offset);
+    }
+
+    /** Only an administrator moves a sink. */
+    private static String movable(Exchange call) {
+        if (call.id().startsWith(SinkAdministration.CONSUMER_PREFIX)) {
+            ADMIN.check(call.roles(), call.store());
+        }
+        return call.id();
     }
 
     private void sendOffset(Exchange call, long offset) throws IOException {

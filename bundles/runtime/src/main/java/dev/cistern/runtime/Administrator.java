@@ -1,53 +1,49 @@
 package dev.cistern.runtime;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
+import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
-import dev.cistern.api.admin.ReaderStatus;
 import dev.cistern.api.admin.RecordStream;
-import dev.cistern.api.admin.SettingInfo;
+import dev.cistern.api.admin.SinkAdministration;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.Repair;
 import dev.cistern.api.storage.Verification;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.runtime.config.StoreKeys;
 import dev.cistern.runtime.read.Consumers;
 import dev.cistern.runtime.read.Reads;
-import dev.cistern.runtime.store.ReaderCatalogue;
-import dev.cistern.runtime.store.Services;
+import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
 import dev.cistern.runtime.store.TableCounter;
-import java.util.Comparator;
+import dev.cistern.runtime.supervise.PluginCatalogue;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The administration service, without OSGi. */
 final class Administrator implements Administration {
     private final Stores stores;
-    private final ReaderCatalogue catalogue;
+    private final Sinks sinks;
+    private final PluginCatalogue catalogue;
 
-    Administrator(Stores stores, ReaderCatalogue catalogue) {
+    Administrator(Stores stores, Sinks sinks, PluginCatalogue catalogue) {
+        this.sinks = sinks;
         this.stores = stores;
         this.catalogue = catalogue;
     }
 
     @Override
-    public List<ReaderStatus> readers() {
-        Services services = stores.services();
-        Stream<ReaderStatus> absent = catalogue.available().stream()
-                .filter(reader -> reader.schemes().stream()
-                        .allMatch(scheme -> services.reader(scheme).isEmpty()));
-        return Stream.concat(services.all(ReaderProvider.class).map(this::describe), absent)
-                .sorted(Comparator.comparing(ReaderStatus::name))
-                .toList();
+    public List<PluginStatus> readers() {
+        return catalogue.with(
+                stores.services().all(ReaderProvider.class).map(this::describe).toList());
     }
 
     @Override
@@ -112,13 +108,18 @@ final class Administrator implements Administration {
     }
 
     @Override
+    public Repair repair(String store, boolean restored) {
+        return stores.repair(store, restored);
+    }
+
+    @Override
     public List<String> delete(String store, boolean purge) {
         return stores.delete(store, purge);
     }
 
     @Override
     public RecordStream read(String store, ReadRequest request) {
-        return Reads.open(log(store), request, stores.services());
+        return Reads.open(store, log(store), request, stores.services());
     }
 
     @Override
@@ -138,32 +139,37 @@ final class Administrator implements Administration {
 
     @Override
     public long seek(String store, String consumer, String place, @Nullable String logId) {
+        Optional<String> sink = sinks.behind(store, consumer);
+        if (sink.isPresent()) {
+            Reads.checkLogId(log(store), logId);
+            return sinks.seek(sink.get(), place);
+        }
         return new Consumers(log(store)).move(consumer, place, logId);
     }
 
     @Override
     public void deleteConsumer(String store, String consumer) {
+        if (sinks.behind(store, consumer).isPresent()) {
+            throw CisternException.conflict("The consumer " + consumer + " is a sink", "Delete the sink instead");
+        }
         new Consumers(log(store)).remove(consumer);
+    }
+
+    @Override
+    public SinkAdministration sinks() {
+        return sinks;
     }
 
     private ChangeLog log(String store) {
         return stores.get(store).log();
     }
 
-    private ReaderStatus describe(ReaderProvider reader) {
-        List<String> schemes = reader.schemes().stream().sorted().toList();
-        List<SettingInfo> settings = StoreKeys.with(reader.settings()).stream()
-                .map(setting -> new SettingInfo(
-                        setting.key(), requireNonNullElse(setting.defaultText(), ""), setting.description()))
-                .toList();
-        return new ReaderStatus(
+    private PluginStatus describe(ReaderProvider reader) {
+        return catalogue.running(
                 reader.name(),
-                schemes,
-                true,
-                false,
-                catalogue.featureFor(schemes.get(0)).orElse(null),
+                reader.schemes(),
                 reader.description(),
                 reader.exampleUrl(),
-                settings);
+                StoreKeys.with(reader.settings()));
     }
 }

@@ -7,13 +7,15 @@ import dev.cistern.api.admin.Administration;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.threads.Threads;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.karaf.FeatureCatalogue;
-import dev.cistern.runtime.store.ReaderCatalogue;
+import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.supervise.PluginCatalogue;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.karaf.features.FeaturesService;
@@ -31,8 +33,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Connects the stores to the container. Every reference is optional and dynamic, so a bundle that comes or goes
- * touches only the stores that use it.
+ * Connects the stores and sinks to the container. Every reference is optional and dynamic, so a bundle that comes or goes
+ * touches only those that use it.
  */
 @Component(immediate = true)
 @Capability(namespace = "osgi.service", attribute = "objectClass:List<String>=dev.cistern.api.admin.Administration")
@@ -44,8 +46,9 @@ public final class RuntimeComponent {
     private volatile @Nullable FeaturesService features;
 
     private final BundleContext context;
-    private final ReaderCatalogue catalogue = new FeatureCatalogue(() -> features);
+    private final PluginCatalogue catalogue = new FeatureCatalogue("reader", () -> features);
     private final Stores stores;
+    private final Sinks sinks;
     private Threads.@Nullable Periodic watcher;
     private @Nullable ServiceRegistration<Administration> registration;
 
@@ -61,14 +64,17 @@ public final class RuntimeComponent {
             throw CisternException.fatal(
                     "CISTERN_DATA lies inside Karaf's data folder, which 'karaf clean' wipes", "Choose another folder");
         }
-        stores = new Stores(etc, data, new Placeholders(System::getenv, etc.resolve("secrets")), catalogue);
+        Placeholders placeholders = new Placeholders(System::getenv, etc.resolve("secrets"));
+        stores = new Stores(etc, data, placeholders, catalogue);
+        sinks = Sinks.of(stores, etc, placeholders, new FeatureCatalogue("sink", () -> features));
     }
 
     @Activate
     void activate() {
         stores.load();
+        sinks.load();
         watcher = Threads.every(WATCH_PAUSE, "cistern-settings", this::watch);
-        registration = context.registerService(Administration.class, new Administrator(stores, catalogue), null);
+        registration = context.registerService(Administration.class, new Administrator(stores, sinks, catalogue), null);
     }
 
     @Deactivate
@@ -79,6 +85,7 @@ public final class RuntimeComponent {
         if (watcher != null) {
             watcher.close();
         }
+        sinks.close();
         stores.close();
     }
 
@@ -127,6 +134,15 @@ public final class RuntimeComponent {
         add(format);
     }
 
+    @Reference(
+            cardinality = ReferenceCardinality.MULTIPLE,
+            policy = ReferencePolicy.DYNAMIC,
+            unbind = "remove",
+            service = SinkProvider.class)
+    void addSink(Object sink) {
+        add(sink);
+    }
+
     void remove(Object service) {
         stores.rewire(present -> present.without(service));
     }
@@ -138,6 +154,7 @@ public final class RuntimeComponent {
     private void watch() {
         try {
             stores.watch();
+            sinks.watch();
         } catch (RuntimeException e) {
             LOG.warn("The settings files could not be checked for changes", e);
         }

@@ -58,6 +58,9 @@ final class ScriptedReader implements ReaderProvider {
     public void validate(Source source) {}
 
     @Override
+    public void validateReposition(String target) {}
+
+    @Override
     public void release(Source source, String logId) {
         released.add(logId);
     }

@@ -6,19 +6,24 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
-import dev.cistern.api.admin.ReaderStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.storage.Repair;
 import dev.cistern.filter.GlobFilterEngine;
 import dev.cistern.formats.NativeJsonFormat;
 import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.store.ReaderCatalogue;
-import dev.cistern.runtime.store.Services;
+import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.runtime.supervise.Services;
 import dev.cistern.storage.mvstore.MvStoreStorage;
 import dev.cistern.transactions.SpillingTransactionEngine;
 import java.io.IOException;
@@ -29,6 +34,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,8 +47,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Stores on the real filter, manager and storage, without OSGi. */
 class StoreLifeTest {
     private static final Map<String, String> SETTINGS = Map.of("url", "test://host");
-    private static final ReaderCatalogue CATALOGUE = () ->
-            List.of(new ReaderStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
+    private static final PluginCatalogue CATALOGUE = () ->
+            List.of(new PluginStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
 
     @TempDir
     Path etc;
@@ -61,7 +68,8 @@ class StoreLifeTest {
         stores.rewire(none -> new Services(
                 List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
         stores.load();
-        admin = new Administrator(stores, CATALOGUE);
+        admin = new Administrator(
+                stores, Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of), CATALOGUE);
     }
 
     @AfterEach
@@ -119,7 +127,7 @@ class StoreLifeTest {
         stores.rewire(present -> present.without(reader));
         admin.create("s", Map.of("url", "test://host", "sped", "3"));
         assertThat(admin.status("s").error()).contains("feature:install cistern-reader-test");
-        assertThat(admin.readers()).extracting(ReaderStatus::installed).containsExactly(false);
+        assertThat(admin.readers()).extracting(PluginStatus::installed).containsExactly(false);
 
         stores.rewire(present -> present.with(reader));
         assertThat(awaitState(StoreState.FAILED).error()).contains("Did you mean speed?");
@@ -229,6 +237,47 @@ class StoreLifeTest {
             strings = {"", "../up", "Upper", "a b", "a234567890123456789012345678901234567890123456789012345678901234"})
     void aBadNameIsRefused(String name) {
         assertThatThrownBy(() -> admin.put(name, SETTINGS)).hasMessageContaining("1 to 63");
+    }
+
+    @Test
+    void aLongRepairHoldsUpNothingAndEndsWhenStorageLeaves() {
+        createWithTransactions(1);
+        LogStorage slow = new SlowToRepair(storage);
+        stores.rewire(present -> present.without(storage).with(slow));
+        CompletableFuture<Repair> repair =
+                CompletableFuture.supplyAsync(() -> admin.repair("s", false), task -> new Thread(task).start());
+        await().until(() -> admin.status("s").error(), "Its log is being repaired."::equals);
+
+        admin.update("s", Map.of("retention.time", "1d"));
+        assertThatThrownBy(() -> read("")).hasMessageContaining("being repaired");
+        assertThatThrownBy(() -> admin.repair("s", false)).hasMessageContaining("being repaired");
+        assertThatThrownBy(() -> admin.delete("s", true)).hasMessageContaining("being repaired");
+
+        stores.rewire(present -> present.without(slow));
+        assertThatThrownBy(repair::join).hasMessageContaining("interrupted");
+        awaitState(StoreState.WAITING);
+        stores.rewire(present -> present.with(storage));
+        awaitTransactions(2);
+    }
+
+    private record SlowToRepair(LogStorage real) implements LogStorage {
+        @Override
+        public ChangeLog open(Path folder, LogOptions options) {
+            return real.open(folder, options);
+        }
+
+        @Override
+        public Repair repair(Path folder, String logId, boolean restored) {
+            while (!Thread.currentThread().isInterrupted()) {
+                LockSupport.park();
+            }
+            return real.repair(folder, logId, restored);
+        }
+
+        @Override
+        public void delete(Path folder) {
+            real.delete(folder);
+        }
     }
 
     private void restart() {

@@ -2,8 +2,14 @@ package dev.cistern.shell;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.StoreState;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.karaf.shell.api.action.Action;
 import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Reference;
@@ -12,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What all commands share: the service, {@code --json}, and failures shown as their message alone. */
 public abstract class CdcCommand implements Action {
+    private static final Duration START_PATIENCE = Duration.ofSeconds(20);
+    private static final long POLL_MILLIS = 50;
+
     @Reference
     protected Administration admin;
 
@@ -52,6 +61,41 @@ public abstract class CdcCommand implements Action {
                                     .map(Terminal::text)
                                     .toList()));
         }
+    }
+
+    /** Waits for the first connection, so that a wrong password shows at once. */
+    protected static <T> T settled(Supplier<T> status, Function<T, StoreState> state) throws InterruptedException {
+        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
+        T now = status.get();
+        while (state.apply(now) == StoreState.STARTING && System.nanoTime() < deadline) {
+            Thread.sleep(POLL_MILLIS);
+            now = status.get();
+        }
+        return now;
+    }
+
+    protected void printState(Object status, String state, @Nullable String error, List<String> warnings) {
+        print(
+                status,
+                state
+                        + (error == null ? "" : ": " + error)
+                        + warnings.stream()
+                                .map(warning -> "\nWarning: " + warning)
+                                .collect(Collectors.joining()));
+    }
+
+    protected static Map<String, String> parseSettings(List<String> pairs) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        for (String pair : pairs) {
+            String[] parts = pair.split("=", 2);
+            if (parts.length < 2) {
+                throw CisternException.invalid(
+                        "Setting " + (settings.size() + 1) + " has no equals sign",
+                        "Write key=value, in single quotes if it holds spaces");
+            }
+            settings.put(parts[0], parts[1]);
+        }
+        return settings;
     }
 
     private static final class Refusal extends CommandException {

@@ -10,9 +10,9 @@ import org.apache.karaf.shell.support.completers.StringsCompleter;
 
 /** Moves a consumer. */
 @Service
-@Command(scope = "cdc", name = "seek", description = "Moves a consumer, or makes one")
+@Command(scope = "cdc", name = "seek", description = "Moves a consumer or a sink, or makes a consumer")
 public final class SeekCommand extends StoreCommand {
-    @Argument(index = 1, name = "consumer", description = "Its id", required = true)
+    @Argument(index = 1, name = "consumer", description = "Its id; for a sink, sink:NAME", required = true)
     @Completion(ConsumerIds.class)
     private String consumer = "";
 

@@ -44,7 +44,9 @@ public final class TailCommand extends StoreCommand {
     @Option(name = "--exclude", description = "Not these tables")
     private @Nullable String exclude;
 
-    @Option(name = "--format", description = "The output format")
+    @Option(
+            name = "--format",
+            description = "json, debezium-json, debezium-json-schema, debezium-json-readable or canal-json")
     private @Nullable String format;
 
     @Reference
@@ -65,7 +67,12 @@ public final class TailCommand extends StoreCommand {
                 format,
                 follow,
                 null);
-        RecordStream stream = admin.read(name, request);
+        try (RecordStream stream = admin.read(name, request)) {
+            print(stream);
+        }
+    }
+
+    private void print(RecordStream stream) throws InterruptedException {
         ByteWriter lines = new ByteWriter();
         boolean more = true;
         // checkError flushes, and tells when the reader has gone. A flush of the first does not reach the second.

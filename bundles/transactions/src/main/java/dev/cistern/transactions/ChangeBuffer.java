@@ -15,7 +15,6 @@ import java.util.function.Predicate;
 final class ChangeBuffer {
     private final ChunkPool pool;
     private final List<Chunk> chunks = new ArrayList<>();
-    private final Entry entry = new Entry();
     // Read by other threads for display only.
     private final AtomicLong count = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
@@ -35,7 +34,8 @@ final class ChangeBuffer {
     void add(long sequence, long subtransaction, byte[] undoKey, ByteWriter change) {
         int length = Entry.lengthOf(undoKey, change);
         Chunk tail = tailWithRoom(length);
-        tail.include(entry.write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
+        // An entry that outlived the call would keep its chunk in memory after that is spilled.
+        tail.include(new Entry().write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
         account(1, length);
     }
 
@@ -62,6 +62,7 @@ final class ChangeBuffer {
     }
 
     boolean removeNewest(Predicate<ByteReader> undoKey) {
+        Entry entry = new Entry();
         for (int i = chunks.size() - 1; i >= 0; i--) {
             Chunk chunk = chunks.get(i);
             byte[] data = pool.peek(chunk);
@@ -130,6 +131,7 @@ final class ChangeBuffer {
     private void removeIf(int index, Predicate<Entry> doomed) {
         Chunk chunk = chunks.get(index);
         byte[] data = pool.edit(chunk, 0);
+        Entry entry = new Entry();
         int keptBytes = 0;
         int removed = 0;
         int at = 0;
@@ -154,7 +156,8 @@ final class ChangeBuffer {
         if (chunk.count == 0) {
             removeChunk(index);
         } else {
-            chunk.lastSequence = entry.endingAt(pool.peek(chunk), chunk.size).sequence();
+            chunk.lastSequence =
+                    new Entry().endingAt(pool.peek(chunk), chunk.size).sequence();
         }
     }
 

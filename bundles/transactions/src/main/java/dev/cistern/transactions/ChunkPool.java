@@ -29,7 +29,13 @@ final class ChunkPool implements AutoCloseable {
 
     /** The chunk's bytes, to read. A spilled chunk stays spilled. */
     byte[] peek(Chunk chunk) {
-        return chunk.data != null ? chunk.data : file.read(requireNonNull(chunk.slot));
+        if (chunk.data != null) {
+            return chunk.data;
+        }
+        if (chunk.size > chunkBytes()) {
+            makeRoomFor(chunk.size);
+        }
+        return file.read(requireNonNull(chunk.slot));
     }
 
     /** The chunk's bytes, to change, with room for more at the end. Valid until the next call for another chunk. */
@@ -69,6 +75,16 @@ final class ChunkPool implements AutoCloseable {
     void recycle(byte[] data) {
         if (data.length == chunkBytes() && spares.size() < MAX_SPARES) {
             spares.push(data);
+        }
+    }
+
+    /** A huge change is about to be copied several times, so others should not stay in memory beside it. */
+    private void makeRoomFor(int bytes) {
+        account(bytes);
+        try {
+            spillWhileOverBudget();
+        } finally {
+            account(-bytes);
         }
     }
 

@@ -25,7 +25,9 @@ final class Entry {
     private static final int KEY = 24;
     private static final int OVERHEAD = KEY + 4;
 
-    private byte[] data = new byte[0];
+    private static final byte[] NOTHING = {};
+
+    private byte[] data = NOTHING;
     private int start;
 
     static int lengthOf(byte[] undoKey, ByteWriter change) {

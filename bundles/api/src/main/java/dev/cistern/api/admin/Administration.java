@@ -1,5 +1,6 @@
 package dev.cistern.api.admin;
 
+import dev.cistern.api.storage.Repair;
 import dev.cistern.api.storage.Verification;
 import dev.cistern.api.transaction.OpenTransaction;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Administration {
     /** The readers that are installed or could be. */
-    List<ReaderStatus> readers();
+    List<PluginStatus> readers();
 
     /**
      * Tests a source, and changes nothing there.
@@ -64,6 +65,13 @@ public interface Administration {
     Verification verify(String store);
 
     /**
+     * Keeps what is sound in a damaged log, and stores a gap in place of the rest. The log is closed meanwhile.
+     *
+     * @param restored whether the log comes from a backup, and so lacks an end that consumers may have seen
+     */
+    Repair repair(String store, boolean restored);
+
+    /**
      * Ends capture for good.
      *
      * @param purge also delete the log
@@ -86,8 +94,10 @@ public interface Administration {
      */
     void putConsumer(String store, String consumer, long offset, @Nullable String logId);
 
-    /** As {@link #putConsumer}, for an offset, {@code earliest}, {@code latest} or an ISO 8601 time. Returns the offset. */
+    /** As {@link #putConsumer}, for an offset, {@code earliest}, {@code latest} or an ISO 8601 time. Returns the offset. A sink's id moves that sink. */
     long seek(String store, String consumer, String place, @Nullable String logId);
 
     void deleteConsumer(String store, String consumer);
+
+    SinkAdministration sinks();
 }

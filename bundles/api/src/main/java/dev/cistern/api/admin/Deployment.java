@@ -3,16 +3,16 @@ package dev.cistern.api.admin;
 import java.io.InputStream;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Installs and removes Cistern's own features and those of readers; it touches no other. Callers check who may do what. */
+/** Installs and removes Cistern's own features and those of readers and sinks; it touches no other. Callers check who may do what. */
 @ProviderType
 public interface Deployment {
     /** Installs a feature, or starts its bundles if it is installed. */
     void install(String feature);
 
-    /** Stops a reader's bundle. Its stores wait. */
+    /** Stops the bundle of a reader or a sink. Its users wait. */
     void stop(String feature);
 
-    /** Uninstalls a reader. Its stores wait. */
+    /** Uninstalls a reader or a kind of sink. Its users wait. */
     void remove(String feature);
 
     /** Installs the features of a {@code .kar}, which stays installed across restarts. */

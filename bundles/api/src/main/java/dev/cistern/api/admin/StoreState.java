@@ -1,6 +1,6 @@
 package dev.cistern.api.admin;
 
-/** What a store's capture is doing. Its log is readable in every state, if storage is present. */
+/** What a store's capture or a sink is doing. A store's log is readable in every state, if storage is present. */
 public enum StoreState {
     /** Connecting. */
     STARTING,

@@ -174,6 +174,8 @@ public final class ByteWriter {
         if (needed > MAX_SIZE) {
             throw CisternException.fatal("A record exceeds 2 GB", "Leave its largest column out with exclude.columns");
         }
-        data = Arrays.copyOf(data, (int) Math.min(MAX_SIZE, Math.max(needed + 64, data.length * 2L)));
+        // What follows a huge value is mostly small, and doubling for it would take three times the value at once.
+        long roomy = data.length < MAX_KEPT_CAPACITY ? data.length * 2L : data.length + data.length / 4L;
+        data = Arrays.copyOf(data, (int) Math.min(MAX_SIZE, Math.max(needed + 64 + needed / 64, roomy)));
     }
 }

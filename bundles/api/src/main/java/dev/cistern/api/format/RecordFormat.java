@@ -9,5 +9,8 @@ public interface RecordFormat {
     String name();
 
     /** A renderer for one stream of one log. */
-    RecordRenderer newRenderer();
+    RecordRenderer newRenderer(Origin origin);
+
+    /** A renderer for one sink. */
+    MessageRenderer newMessages(Origin origin);
 }

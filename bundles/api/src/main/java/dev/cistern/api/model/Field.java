@@ -25,6 +25,10 @@ public record Field(int id) {
     public static final Field REASON = new Field(8);
     /** Text, on {@code snapshot-end}. */
     public static final Field OUTCOME = new Field(9);
+    /** Text, on {@code ddl}: what it did to rows that the log does not hold, as words that follow "DDL". */
+    public static final Field UNLOGGED = new Field(10);
+    /** Text, on {@code ddl}: {@link ColumnChanges}, where the reader knows them. */
+    public static final Field COLUMN_CHANGES = new Field(11);
 
     /** Number: the id of the server on which the transaction first ran. */
     public static final Field SERVER_ID = new Field(32);
@@ -38,6 +42,8 @@ public record Field(int id) {
     public static final Field THREAD = new Field(36);
     /** The number 1 if the transaction's id is a GTID. */
     public static final Field HAS_GTID = new Field(37);
+    /** Number, on {@code begin}: an LSN at or after the end of the transaction before, and before this one's. */
+    public static final Field PREVIOUS_END = new Field(38);
 
     public Field {
         if (id <= 0) {

@@ -52,17 +52,26 @@ public final class LogRecord {
         return this;
     }
 
-    /** A view that stays valid when the cursor moves on. */
+    /** A view that stays valid when the cursor moves on, and keeps only its own bytes in memory. */
     public LogRecord copy() {
         LogRecord copy = new LogRecord();
-        copy.in.reset(in.array(), fieldsStart, end - fieldsStart);
+        copy.in.reset(Arrays.copyOfRange(in.array(), fieldsStart, end), 0, sizeBytes());
         copy.offset = offset;
         copy.op = op;
         copy.transaction = transaction;
         copy.schema = schema;
-        copy.fieldsStart = fieldsStart;
-        copy.end = end;
+        copy.end = sizeBytes();
         return copy;
+    }
+
+    /** Of its fields and images. */
+    public int sizeBytes() {
+        return end - fieldsStart;
+    }
+
+    /** The memory that this view keeps in use: its own bytes and those that were read with them. */
+    public int heldBytes() {
+        return in.array().length;
     }
 
     public long offset() {

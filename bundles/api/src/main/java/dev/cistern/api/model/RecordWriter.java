@@ -50,6 +50,11 @@ public final class RecordWriter {
         return cells;
     }
 
+    /** Drops the record, so that a huge one does not take memory while its transaction is stored. */
+    public void release() {
+        out.clear();
+    }
+
     /** The record so far, valid until the next start. */
     public ByteWriter encoded() {
         return out;

@@ -35,6 +35,16 @@ public record Setting<T>(String key, @Nullable String defaultText, String descri
         });
     }
 
+    /** One of two words. It is true for the first, which is the default. */
+    public static Setting<Boolean> choice(String key, String description, String first, String second) {
+        return new Setting<>(key, first, description, text -> {
+            if (!text.equalsIgnoreCase(first) && !text.equalsIgnoreCase(second)) {
+                throw new IllegalArgumentException(first + " or " + second);
+            }
+            return text.equalsIgnoreCase(first);
+        });
+    }
+
     /** The same key with a default. */
     public Setting<T> withDefault(String text) {
         return new Setting<>(key, text, description, parser);

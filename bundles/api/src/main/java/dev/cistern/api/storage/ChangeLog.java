@@ -5,7 +5,10 @@ import java.time.Instant;
 import java.util.SortedMap;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** An open log. It shows only whole transactions that are synced to disk, at offsets that have no holes. */
+/**
+ * An open log. It shows only whole transactions that are synced to disk. Their offsets have no holes, except before a
+ * {@code gap} that a {@linkplain LogStorage#repair repair} has stored.
+ */
 @ProviderType
 public interface ChangeLog extends AutoCloseable {
     /** Never the same for two logs. */

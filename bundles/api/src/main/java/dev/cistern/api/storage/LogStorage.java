@@ -14,6 +14,17 @@ public interface LogStorage {
     ChangeLog open(Path folder, LogOptions options);
 
     /**
+     * Makes a closed log sound again. Every whole transaction that can still be read keeps its offsets. Those of the
+     * others become a hole that ends with a {@code gap}. An interrupt ends it, and it can then be run again.
+     *
+     * @param logId the log's id, in case the folder has lost it; may be empty
+     * @param restored whether it is an older copy, so that consumers may have seen offsets beyond its end; those then
+     *     count as lost, and are not used again
+     * @throws CisternException if another process has it open, or it is of a newer format
+     */
+    Repair repair(Path folder, String logId, boolean restored);
+
+    /**
      * Deletes a folder that holds a closed log, damaged or not. A crash leaves all of it or nothing under its name.
      *
      * @throws CisternException if another process has it open

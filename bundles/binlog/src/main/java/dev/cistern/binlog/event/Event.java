@@ -1,8 +1,8 @@
 package dev.cistern.binlog.event;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.bytes.HeapLimit;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +29,6 @@ public final class Event {
     private static final int ARTIFICIAL = 0x20;
     private static final int FROM_RELAY = 0x40;
     private static final int IGNORABLE = 0x80;
-    /** A row is copied several times on its way to the disk, and must not exhaust the heap that all stores share. */
-    private static final int HEAP_PER_BYTE = 12;
-
-    private static final long MAX_BYTES = Math.min(Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE, 1100L << 20);
 
     private final Format format;
     private final EventType type;
@@ -57,10 +53,8 @@ public final class Event {
 
     /** Refuses to hold in memory an event, or what it inflates to, that is too large for the heap. */
     static int requireRoomFor(long bytes) {
-        if (bytes > MAX_BYTES) {
-            throw CisternException.fatal(
-                    "An event takes " + (bytes >> 20) + " MB, and this heap allows " + (MAX_BYTES >> 20) + " MB",
-                    "Raise JAVA_MAX_MEM to " + HEAP_PER_BYTE + " times the largest event, or exclude its table");
+        if (bytes > HeapLimit.MAX_BYTES) {
+            throw HeapLimit.refusal("An event", bytes);
         }
         return (int) bytes;
     }

@@ -3,6 +3,7 @@ package dev.cistern.binlog.row;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableId;
@@ -66,7 +67,7 @@ final class ValueDecoders {
             case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY);
             case JSON ->
                 (in, out) ->
-                        out.bytes(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()));
+                        move(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()), out);
             case ENUM -> enumeration(width, new Members(column, labels));
             case SET -> set(width, new Members(column, labels));
         };
@@ -87,8 +88,14 @@ final class ValueDecoders {
             } catch (CisternException e) {
                 throw e.at("Column " + table + "." + column.name());
             }
-            out.bytes(scratch);
+            move(scratch, out);
         };
+    }
+
+    /** Else each table would keep its last value, however large. */
+    private static void move(ByteWriter value, CellWriter out) {
+        out.bytes(value);
+        value.clear();
     }
 
     /** A value that would not shrink follows a zero byte. */
@@ -100,7 +107,7 @@ final class ValueDecoders {
             ByteReader packed = in.slice((int) in.littleEndian(prefix));
             ByteReader plain = !packed.hasRemaining() || packed.take('\0') ? packed : Zlib.inflate(packed);
             transcoder.transcode(plain.array(), plain.position(), plain.remaining(), scratch.clear());
-            out.bytes(scratch);
+            move(scratch, out);
         };
     }
 

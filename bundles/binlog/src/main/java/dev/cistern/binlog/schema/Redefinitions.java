@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -64,7 +65,8 @@ public final class Redefinitions {
     }
 
     private void note(Change change, LogPoint point) {
-        Consumer<TableId> touch = table -> latest.put(canonical.apply(table), point);
+        Consumer<TableId> touch =
+                table -> latest.merge(canonical.apply(table), point, BinaryOperator.maxBy(Comparator.naturalOrder()));
         if (change instanceof Change.CreateTable create) {
             // One that may have done nothing leaves the name as it was, or makes a table that had no rows before.
             if (!create.ifAbsent()) {

@@ -176,7 +176,8 @@ public final class SchemaHistory {
         result.add(new TableChange(
                 alter.edits().contains(Edit.Plain.MOVE_ROWS) ? TableChange.Kind.ROWS_MOVED : kind,
                 table,
-                renamed ? former : null));
+                renamed ? former : null,
+                alter.edits()));
     }
 
     /** A name of which nothing is known counts as a table only if the statement named it. */
@@ -209,7 +210,7 @@ public final class SchemaHistory {
     }
 
     private TableChange changed(TableChange.Kind kind, TableId table) {
-        return new TableChange(kind, canonical(table), null);
+        return new TableChange(kind, canonical(table), null, List.of());
     }
 
     /** What is known of a name that DDL has just shown to be a table's. */

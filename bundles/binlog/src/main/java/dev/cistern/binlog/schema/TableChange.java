@@ -1,15 +1,22 @@
 package dev.cistern.binlog.schema;
 
+import dev.cistern.api.model.ColumnChanges;
 import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.sql.Edit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What DDL did to one table.
  *
  * @param formerName set if the table got its name by this change
+ * @param edits those of an ALTER TABLE
  */
 public record TableChange(
-        Kind kind, TableId table, @Nullable TableId formerName) {
+        Kind kind, TableId table, @Nullable TableId formerName, List<Edit> edits) {
     /** What became of the table. */
     public enum Kind {
         /** It is new, or its columns, key or name may have changed. */
@@ -20,5 +27,28 @@ public record TableChange(
         ROWS_MOVED,
         TRUNCATED,
         DROPPED
+    }
+
+    public ColumnChanges columnChanges() {
+        Map<String, String> renamed = new LinkedHashMap<>();
+        List<String> dropped = new ArrayList<>();
+        for (Edit edit : edits) {
+            if (edit instanceof Edit.Drop drop) {
+                dropped.add(drop.column());
+            } else if (edit instanceof Edit.Rename rename) {
+                renamed.put(rename.column(), rename.newName());
+            } else if (edit instanceof Edit.Define define && define.replaces() != null) {
+                renamed.put(define.replaces(), define.column().name());
+            }
+        }
+        renamed.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
+        return new ColumnChanges(renamed, dropped);
+    }
+
+    /** Whether it made the server compute a column's values for the rows that were there. */
+    public boolean computesValues() {
+        return edits.stream()
+                .anyMatch(edit ->
+                        edit instanceof Edit.Define define && define.column().generated());
     }
 }

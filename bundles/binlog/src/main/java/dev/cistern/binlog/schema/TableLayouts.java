@@ -26,6 +26,12 @@ public final class TableLayouts {
     /** Each part of the log is read ahead at most once. */
     private @Nullable LogPoint scannedTo;
 
+    /** What DDL did in one stretch of the log, which grows at both ends: thousands of XA transactions may span it. */
+    private final Redefinitions behind;
+
+    private @Nullable LogPoint behindFrom;
+    private @Nullable LogPoint behindTo;
+
     /** The remedy is for a table whose columns cannot be known. */
     public TableLayouts(SchemaHistory history, Binlog binlog, Today today, String remedy) {
         this.history = history;
@@ -33,6 +39,7 @@ public final class TableLayouts {
         this.today = today;
         this.remedy = remedy;
         ahead = new Redefinitions(history::canonical);
+        behind = new Redefinitions(history::canonical);
     }
 
     /** MariaDB logs the state of a sequence as rows of a table. */
@@ -77,12 +84,20 @@ public final class TableLayouts {
         return (found.isPresent() ? found : remembered).orElseThrow().completedBy(map);
     }
 
-    /** For maps from an earlier point, such as an XA transaction's, while the history is at a later one. */
+    /** For maps from an earlier point, such as an XA transaction's, while the history is at a later one. Ask in the order of the later points. */
     public Function<TableMap, TableLayout> between(LogPoint earlier, LogPoint later) {
-        Redefinitions between = new Redefinitions(history::canonical);
-        between.scan(binlog.read(earlier), later);
+        if (behindFrom == null || behindTo == null || behindTo.compareTo(earlier) < 0) {
+            behindFrom = earlier;
+            behindTo = earlier;
+        }
+        if (earlier.compareTo(behindFrom) < 0) {
+            behind.scan(binlog.read(earlier), behindFrom);
+            behindFrom = earlier;
+        }
+        behind.scan(binlog.read(behindTo), later);
+        behindTo = later;
         return map -> {
-            Optional<LogPoint> ddl = between.of(map.table());
+            Optional<LogPoint> ddl = behind.of(map.table()).filter(point -> point.compareTo(earlier) >= 0);
             if (ddl.isPresent() && !map.isFull()) {
                 throw unknown(map.table(), "DDL at " + ddl.get() + " changed it before the transaction committed");
             }

@@ -5,15 +5,12 @@ import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.gtid.Gtids;
 import java.net.Socket;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongFunction;
-import org.mariadb.jdbc.Configuration;
-import org.mariadb.jdbc.Driver;
 
 /** Opens connections to one server. Closing it, from any thread, breaks all that are open and refuses new ones. */
 public final class Server {
@@ -28,19 +25,6 @@ public final class Server {
 
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
     private static final int QUESTION_TIMEOUT_MILLIS = 120_000;
-
-    static {
-        // The driver lists itself with the JDK, which would keep its bundle's classes after it is uninstalled.
-        try {
-            new Driver().getMajorVersion();
-            for (java.sql.Driver listed :
-                    DriverManager.drivers().filter(Driver.class::isInstance).toList()) {
-                DriverManager.deregisterDriver(listed);
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
-    }
 
     private final Endpoint endpoint;
     /** Each open connection, with the way to break it. */
@@ -80,9 +64,8 @@ public final class Server {
 
     /** Asks on a connection of its own: questions are rare, and an idle connection would time out. */
     public <T> T ask(Question<T> question) {
-
-        try (Connection connection = Driver.connect(configuration())) {
-            track(() -> connection.abort(Runnable::run), connection);
+        try (Connection connection = open()) {
+            track(() -> JdbcDriver.breakOff(connection), connection);
             try {
                 return question.ask(connection);
             } finally {
@@ -127,20 +110,11 @@ public final class Server {
                 .endingAt(end);
     }
 
-    private Configuration configuration() throws SQLException {
-        Properties properties = new Properties();
-        properties.putAll(Map.of(
-                "user", endpoint.user(),
-                "password", endpoint.password(),
-                // Needed for caching_sha2_password after every restart of the server.
-                "allowPublicKeyRetrieval", "true",
-                "allowLocalInfile", "false",
-                "connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS),
-                "socketTimeout", String.valueOf(QUESTION_TIMEOUT_MILLIS)));
-        if (secure) {
-            properties.putAll(endpoint.tls().driverOptions());
-        }
-        return Configuration.parse("jdbc:mariadb://" + endpoint + "/", properties);
+    private Connection open() throws SQLException {
+        Map<String, String> options = new HashMap<>(secure ? endpoint.tls().driverOptions() : Map.of());
+        options.put("connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS));
+        options.put("socketTimeout", String.valueOf(QUESTION_TIMEOUT_MILLIS));
+        return JdbcDriver.connect(endpoint.toString(), endpoint.user(), endpoint.password(), options);
     }
 
     private ReplicaConnection connect() {

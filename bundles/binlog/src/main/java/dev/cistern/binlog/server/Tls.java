@@ -90,7 +90,7 @@ public record Tls(
     }
 
     /** The same protection, for the JDBC driver. */
-    Map<String, String> driverOptions() {
+    public Map<String, String> driverOptions() {
         Map<String, String> options = new HashMap<>(Map.of(
                 "sslMode",
                 mode.driverName,

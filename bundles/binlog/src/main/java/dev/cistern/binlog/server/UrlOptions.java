@@ -51,8 +51,8 @@ final class UrlOptions {
                 .findFirst()
                 .ifPresent(key -> {
                     throw CisternException.invalid(
-                            "This reader has no URL option " + key,
-                            "Its options are sslMode, sslCa, trustStore, keyStore and the passwords of those two");
+                            "There is no URL option " + key,
+                            "The options are sslMode, sslCa, trustStore, keyStore and the passwords of those two");
                 });
     }
 }

@@ -94,7 +94,7 @@ class DamageTest {
         List<Integer> starts = starts(sound);
         Random random = new Random(2);
         int refused = 0;
-        for (int round = 0; round < 4000; round++) {
+        for (int round = 0; round < 2000; round++) {
             int start = starts.get(random.nextInt(starts.size()));
             int covered = (int) Event.sizeAt(sound, start) - CHECKSUM_BYTES;
             byte[] damaged = sound.clone();

@@ -2,6 +2,7 @@ package dev.cistern.reader.postgres;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.HeapLimit;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Field;
@@ -90,6 +91,20 @@ final class MessageInterpreter implements ReplicationStream.Listener {
         }
     }
 
+    @Override
+    public void oversized(long lsn, ByteReader start, int size) {
+        String what = "A message";
+        if ("IUD".indexOf(start.u8()) >= 0) {
+            start.skip(inBlock ? 4 : 0);
+            RelationDecoder table = relations.changed((int) start.bigEndian(4));
+            if (table == null) {
+                return;
+            }
+            what = "A change of " + table.table();
+        }
+        throw HeapLimit.refusal(what, size).at("At " + Lsn.text(lsn));
+    }
+
     private void interpret(char type, long lsn, ByteReader in) {
         // Inside a block, these name their subtransaction first.
         long subtransaction = inBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
@@ -99,9 +114,10 @@ final class MessageInterpreter implements ReplicationStream.Listener {
                 if (table != null) {
                     Op op = type == 'I' ? Op.INSERT : type == 'U' ? Op.UPDATE : Op.DELETE;
                     open().add(table.decode(op, lsn, in, writer), subtransaction, NO_UNDO_KEY);
+                    writer.release();
                 }
             }
-            case 'T' -> truncate(in, subtransaction);
+            case 'T' -> truncate(lsn, in, subtransaction);
             case 'B' -> {
                 in.skip(16);
                 enter(xid(in));
@@ -133,14 +149,19 @@ final class MessageInterpreter implements ReplicationStream.Listener {
         }
     }
 
-    private void truncate(ByteReader in, long subtransaction) {
+    private void truncate(long lsn, ByteReader in, long subtransaction) {
         long count = in.bigEndian(4);
         in.skip(1);
         for (long i = 0; i < count; i++) {
             Optional<TableId> table = relations.truncated((int) in.bigEndian(4));
             if (table.isPresent()) {
                 TableSchema schema = capture.schemaOf(TableDefinition.nameOnly(table.get()));
-                open().add(writer.start(Op.TRUNCATE, schema).encoded(), subtransaction, NO_UNDO_KEY);
+                open().add(
+                                writer.start(Op.TRUNCATE, schema)
+                                        .field(Field.LOG_OFFSET, lsn)
+                                        .encoded(),
+                                subtransaction,
+                                NO_UNDO_KEY);
             }
         }
     }
@@ -153,9 +174,9 @@ final class MessageInterpreter implements ReplicationStream.Listener {
             transaction.rollback();
             return;
         }
+        Fields fields = Fields.NONE.with(Field.PREVIOUS_END, position.lsn());
         position = position.at(end);
-        TransactionInfo info =
-                new TransactionInfo(transaction.id(), in.bigEndian(8) + MICROS_1970_TO_2000, Fields.NONE);
+        TransactionInfo info = new TransactionInfo(transaction.id(), in.bigEndian(8) + MICROS_1970_TO_2000, fields);
         capture.commit(new Commit(info, position.text(), transaction.commit()), position);
     }
 

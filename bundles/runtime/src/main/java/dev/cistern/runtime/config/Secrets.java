@@ -5,7 +5,7 @@ import dev.cistern.api.settings.Setting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Keeps passwords out of what is shown, and in what is stored when a caller sends back what it was shown. */
 public final class Secrets {
@@ -14,21 +14,25 @@ public final class Secrets {
     private static final String USER = StoreKeys.USER.key();
     private static final String PASSWORD = StoreKeys.PASSWORD.key();
 
+    private static final Pattern SECRET_KEY =
+            Pattern.compile("password|(.*\\.)(password|passphrase|secret|jaas\\.config|keystore\\.key)");
+
     private Secrets() {}
 
-    /** Masks the password, and the value of any unknown key: it may be a misspelt "password". */
-    public static Map<String, String> masked(Map<String, String> written, List<Setting<?>> readerSettings) {
-        List<String> known = StoreKeys.names(readerSettings);
+    /** Masks the secrets, and the value of any unknown key: it may be a misspelt "password". */
+    public static Map<String, String> masked(Map<String, String> written, List<Setting<?>> settings) {
+        List<String> known = settings.stream().map(Setting::key).toList();
         Map<String, String> shown = new LinkedHashMap<>(liftCredentials(written));
         shown.replaceAll((key, value) ->
-                key.equals(PASSWORD) || !known.contains(key) ? MASK : key.equals(URL) ? maskedUrl(value) : value);
+                isSecret(key) || !known.contains(key) ? MASK : key.equals(URL) ? maskedUrl(value) : value);
         return shown;
     }
 
     /** Whether some settings hold a secret, or the name of one. */
     static boolean areIn(Map<String, String> written) {
         String url = written.getOrDefault(URL, "");
-        return written.containsKey(PASSWORD) || !maskedUrl(url).equals(url);
+        return written.keySet().stream().anyMatch(Secrets::isSecret)
+                || !maskedUrl(url).equals(url);
     }
 
     /** The settings after a change, which either replaces them all or adds to them. */
@@ -36,7 +40,7 @@ public final class Secrets {
         Map<String, String> old = liftCredentials(written);
         Map<String, String> result = new LinkedHashMap<>(old);
         if (replace) {
-            result.keySet().retainAll(Set.of(PASSWORD));
+            result.keySet().removeIf(key -> !key.equals(PASSWORD));
         }
         liftCredentials(ConfigText.tidy(given)).forEach((key, value) -> {
             String former = old.getOrDefault(key, "");
@@ -47,8 +51,12 @@ public final class Secrets {
         return ConfigText.tidy(result);
     }
 
+    private static boolean isSecret(String key) {
+        return SECRET_KEY.matcher(key).matches();
+    }
+
     /** Moves a user and a password from the URL to their own keys, which win. */
-    private static Map<String, String> liftCredentials(Map<String, String> settings) {
+    static Map<String, String> liftCredentials(Map<String, String> settings) {
         Map<String, String> lifted = new LinkedHashMap<>(settings);
         SourceUrl.tryParse(settings.getOrDefault(URL, "")).ifPresent(url -> {
             lifted.put(URL, url.withoutCredentials());

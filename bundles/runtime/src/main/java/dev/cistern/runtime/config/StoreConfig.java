@@ -30,7 +30,7 @@ public record StoreConfig(Source source, FilterRules rules, LogOptions logOption
             Optional<FilterEngine> filter) {
         Settings settings = placeholders.resolve(written);
         if (settings.find(StoreKeys.URL).isEmpty()) {
-            StoreKeys.checkKnown(settings.keys(), List.of());
+            KnownKeys.check(settings.keys(), StoreKeys.with(List.of()));
         }
         SourceUrl url = SourceUrl.parse(settings.get(StoreKeys.URL));
         Source source = new Source(
@@ -59,7 +59,7 @@ public record StoreConfig(Source source, FilterRules rules, LogOptions logOption
     /** Checks the parts that only a reader or the filter can, if those are present. */
     public void check(Function<String, Optional<ReaderProvider>> readers, Optional<FilterEngine> filter) {
         readers.apply(source.scheme()).ifPresent(reader -> {
-            StoreKeys.checkKnown(source.settings().keys(), reader.settings());
+            KnownKeys.check(source.settings().keys(), StoreKeys.with(reader.settings()));
             reader.settings().forEach(source.settings()::find);
             reader.validate(source);
         });

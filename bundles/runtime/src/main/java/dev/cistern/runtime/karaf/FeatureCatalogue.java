@@ -2,8 +2,8 @@ package dev.cistern.runtime.karaf;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cistern.api.admin.ReaderStatus;
-import dev.cistern.runtime.store.ReaderCatalogue;
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.runtime.supervise.PluginCatalogue;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -14,32 +14,36 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds readers in Karaf's feature repositories, by the capability {@code cistern.reader;schemes="a,b"}. */
-public record FeatureCatalogue(Supplier<@Nullable FeaturesService> features) implements ReaderCatalogue {
+/**
+ * Finds plugins in Karaf's feature repositories, by a capability such as {@code cistern.reader;schemes="a,b"}.
+ *
+ * @param kind {@code reader} or {@code sink}, or a pattern for both
+ */
+public record FeatureCatalogue(String kind, Supplier<@Nullable FeaturesService> features) implements PluginCatalogue {
     private static final Logger LOG = LoggerFactory.getLogger(FeatureCatalogue.class);
-    private static final Pattern CAPABILITY = Pattern.compile("cistern\\.reader;\\s*schemes=\"?([^\";]+)");
 
     @Override
-    public List<ReaderStatus> available() {
+    public List<PluginStatus> available() {
         FeaturesService service = features.get();
         try {
             return service == null
                     ? List.of()
                     : Stream.of(service.listFeatures())
-                            .flatMap(feature -> readersOf(feature, service.isInstalled(feature)))
+                            .flatMap(feature -> pluginsOf(feature, service.isInstalled(feature)))
                             .distinct()
                             .toList();
         } catch (Exception e) {
-            LOG.warn("The feature repositories cannot be read, so no installable reader is known", e);
+            LOG.warn("The feature repositories cannot be read, so nothing installable is known", e);
             return List.of();
         }
     }
 
-    private static Stream<ReaderStatus> readersOf(Feature feature, boolean present) {
+    private Stream<PluginStatus> pluginsOf(Feature feature, boolean present) {
+        Pattern schemesOf = Pattern.compile("cistern\\." + kind + ";\\s*schemes=\"?([^\";]+)");
         return feature.getCapabilities().stream()
-                .flatMap(capability -> CAPABILITY.matcher(capability.getValue()).results())
-                .map(schemes -> new ReaderStatus(
-                        feature.getName().replaceFirst("^cistern-reader-", ""),
+                .flatMap(capability -> schemesOf.matcher(capability.getValue()).results())
+                .map(schemes -> new PluginStatus(
+                        feature.getName().replaceFirst("^cistern-" + kind + "-", ""),
                         List.of(schemes.group(1).strip().split("\\s*,\\s*", -1)),
                         false,
                         present,

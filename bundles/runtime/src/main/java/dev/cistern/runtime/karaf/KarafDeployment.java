@@ -3,11 +3,13 @@ package dev.cistern.runtime.karaf;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Deployment;
 import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.sink.SinkProvider;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
@@ -42,7 +44,7 @@ public final class KarafDeployment implements Deployment {
         this.context = context;
         this.features = features;
         this.kars = kars;
-        catalogue = new FeatureCatalogue(() -> features);
+        catalogue = new FeatureCatalogue("(?:reader|sink)", () -> features);
     }
 
     @Override
@@ -50,7 +52,7 @@ public final class KarafDeployment implements Deployment {
         attempt("install " + name, () -> {
             Feature feature = name.matches("cistern(-[\\w-]+)?") && features.getFeature(name) != null
                     ? features.getFeature(name)
-                    : reader(name);
+                    : plugin(name);
             if (!features.isInstalled(feature)) {
                 features.installFeature(feature.getName());
             }
@@ -63,9 +65,9 @@ public final class KarafDeployment implements Deployment {
     @Override
     public void stop(String name) {
         attempt("stop " + name, () -> {
-            for (Bundle bundle : bundlesOf(reader(name))) {
+            for (Bundle bundle : bundlesOf(plugin(name))) {
                 ServiceReference<?>[] services = bundle.getRegisteredServices();
-                if (services != null && Stream.of(services).anyMatch(KarafDeployment::isReader)) {
+                if (services != null && Stream.of(services).anyMatch(KarafDeployment::isPlugin)) {
                     bundle.stop();
                 }
             }
@@ -75,7 +77,7 @@ public final class KarafDeployment implements Deployment {
     @Override
     public void remove(String name) {
         attempt("remove " + name, () -> {
-            if (features.isInstalled(reader(name))) {
+            if (features.isInstalled(plugin(name))) {
                 features.uninstallFeature(name);
             }
         });
@@ -117,14 +119,15 @@ public final class KarafDeployment implements Deployment {
                 throw new ZipException("it holds no features");
             }
         } catch (ZipException e) {
-            throw CisternException.invalid("The file is not a Karaf archive", "Choose a reader's .kar")
+            throw CisternException.invalid("The file is not a Karaf archive", "Choose the .kar of a reader or a sink")
                     .because(e);
         }
     }
 
-    private Feature reader(String name) throws Exception {
-        if (catalogue.available().stream().noneMatch(reader -> name.equals(reader.feature()))) {
-            throw CisternException.notFound("No reader has the feature " + name, "List the readers");
+    private Feature plugin(String name) throws Exception {
+        if (catalogue.available().stream().noneMatch(plugin -> name.equals(plugin.feature()))) {
+            throw CisternException.notFound(
+                    "No reader or sink has the feature " + name, "List the readers and the kinds of sink");
         }
         return features.getFeature(name);
     }
@@ -136,8 +139,10 @@ public final class KarafDeployment implements Deployment {
                 .toList();
     }
 
-    private static boolean isReader(ServiceReference<?> service) {
-        return List.of((String[]) service.getProperty("objectClass")).contains(ReaderProvider.class.getName());
+    private static boolean isPlugin(ServiceReference<?> service) {
+        return !Collections.disjoint(
+                List.of((String[]) service.getProperty("objectClass")),
+                List.of(ReaderProvider.class.getName(), SinkProvider.class.getName()));
     }
 
     private static void attempt(String what, Work work) {

@@ -54,7 +54,8 @@ public record Consumers(ChangeLog log) {
         }
     }
 
-    private @Nullable Long lagMillis(long offset) {
+    /** How long ago the record at an offset committed; null if that is not known. */
+    public @Nullable Long lagMillis(long offset) {
         try {
             LogRecord next = log.read(offset).next();
             return next == null

@@ -8,29 +8,29 @@ import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.RecordFormat;
-import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
-import dev.cistern.runtime.store.Missing;
-import dev.cistern.runtime.store.Services;
+import dev.cistern.runtime.supervise.Missing;
+import dev.cistern.runtime.supervise.Services;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.List;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a request asks for. */
 public final class Reads {
     private static final String NATIVE_FORMAT = "json";
 
+    /** One for all stores, as the heap is. */
+    private static final LargeRecords LARGE = LargeRecords.forThisHeap();
+
     private Reads() {}
 
-    public static RecordStream open(ChangeLog log, ReadRequest request, Services services) {
+    public static RecordStream open(String store, ChangeLog log, ReadRequest request, Services services) {
         checkLogId(log, request.logId());
-        RecordRenderer renderer = format(requireNonNullElse(request.format(), NATIVE_FORMAT), services)
-                .newRenderer();
+        RecordFormat format = services.format(requireNonNullElse(request.format(), NATIVE_FORMAT))
+                .orElseThrow(Missing::formats);
         TableFilter filter = request.tables().admitsEverything()
                 ? null
                 : services.first(FilterEngine.class)
@@ -38,7 +38,8 @@ public final class Reads {
                         .compile(request.tables());
         LogCursor cursor = log.read(startOffset(log, request));
         long endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
-        return new RenderedStream(log.id(), cursor, filter, renderer, request.limit(), endOffset);
+        return new RenderedStream(
+                log, cursor, filter, format, Origins.of(store, log), request.limit(), endOffset, LARGE);
     }
 
     public static void checkLogId(ChangeLog log, @Nullable String expected) {
@@ -78,7 +79,7 @@ public final class Reads {
     }
 
     /** For an offset, earliest, latest or a time. */
-    static long offsetOf(ChangeLog log, String place) {
+    public static long offsetOf(ChangeLog log, String place) {
         if (place.matches("\\d{4}-.*")) {
             return log.offsetAt(parseTime("The time", place));
         }
@@ -109,20 +110,5 @@ public final class Reads {
                             "Give a time with its zone, such as 2026-03-01T10:00:00Z")
                     .because(e);
         }
-    }
-
-    private static RecordFormat format(String name, Services services) {
-        List<RecordFormat> formats = services.all(RecordFormat.class).toList();
-        return formats.stream()
-                .filter(format -> format.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> formats.isEmpty() || name.equals(NATIVE_FORMAT)
-                        ? Missing.formats()
-                        : CisternException.invalid(
-                                "There is no format " + name,
-                                "Use "
-                                        + formats.stream()
-                                                .map(RecordFormat::name)
-                                                .collect(Collectors.joining(" or "))));
     }
 }

@@ -1,15 +1,15 @@
 package dev.cistern.runtime.read;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.format.RecordRenderer;
-import dev.cistern.api.model.Field;
-import dev.cistern.api.model.Fields;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
-import dev.cistern.api.model.TableId;
-import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +20,14 @@ final class RenderedStream implements RecordStream {
     /** Lets the caller show that it is alive while a filter passes over a long stretch of the log. */
     private static final int BATCH_RECORDS = 20_000;
 
+    private final ChangeLog log;
     private final String logId;
-    private final LogCursor cursor;
     private final @Nullable TableFilter filter;
+    private final String format;
     private final RecordRenderer renderer;
     private final long endOffset;
+    private final LargeRecords large;
+    private LogCursor cursor;
     private long recordsLeft;
 
     /** A {@code begin} that is sent only once a record of its transaction passes the filter. */
@@ -32,18 +35,32 @@ final class RenderedStream implements RecordStream {
     /** A record that was read but not sent, because the limit fell on its {@code begin}. */
     private long unsentOffset = -1;
 
+    /** Whether the next record is known to lie in a large block. */
+    private boolean needsTurn;
+
+    private boolean hasTurn;
+    /** The large record that is being sent. */
+    private @Nullable Spool spool;
+
+    private int spoolSent;
+
     RenderedStream(
-            String logId,
+            ChangeLog log,
             LogCursor cursor,
             @Nullable TableFilter filter,
-            RecordRenderer renderer,
+            RecordFormat format,
+            Origin origin,
             long limit,
-            long endOffset) {
-        this.logId = logId;
+            long endOffset,
+            LargeRecords large) {
+        this.log = log;
         this.cursor = cursor;
         this.filter = filter;
-        this.renderer = renderer;
+        this.format = format.name();
         this.endOffset = endOffset;
+        this.large = large;
+        logId = log.id();
+        renderer = format.newRenderer(origin);
         recordsLeft = limit;
     }
 
@@ -59,21 +76,77 @@ final class RenderedStream implements RecordStream {
 
     @Override
     public boolean read(ByteWriter lines, Duration patience) throws InterruptedException {
-        if (hasMore() && cursor.await(patience)) {
-            int fullSize = lines.size() + BATCH_BYTES;
-            for (int i = 0; i < BATCH_RECORDS && lines.size() < fullSize && hasMore(); i++) {
-                LogRecord record = cursor.next();
-                if (record == null) {
-                    break;
-                }
-                if (filter == null) {
-                    send(record, lines);
-                } else {
-                    sendIfWanted(record, filter, lines);
-                }
+        if (spool != null) {
+            spoolSent = spool.copy(spoolSent, lines);
+            if (spoolSent == spool.size()) {
+                close();
+            }
+        } else if (hasMore() && (needsTurn ? takeTurn(patience) : cursor.await(patience))) {
+            try {
+                renderBatch(lines);
+            } finally {
+                endTurn();
             }
         }
-        return hasMore();
+        return spool != null || hasMore();
+    }
+
+    @Override
+    public void close() {
+        if (spool != null) {
+            large.release(spool);
+            spool = null;
+            spoolSent = 0;
+        }
+    }
+
+    private void renderBatch(ByteWriter lines) throws InterruptedException {
+        int fullSize = lines.size() + BATCH_BYTES;
+        for (int i = 0; i < BATCH_RECORDS && lines.size() < fullSize && spool == null && hasMore(); i++) {
+            LogRecord record = next();
+            if (record == null) {
+                break;
+            }
+            if (!hasTurn && large.isLarge(record.heldBytes()) && !takeTurn(Duration.ZERO)) {
+                needsTurn = true;
+                cursor = log.read(record.offset());
+                break;
+            }
+            if (filter == null) {
+                send(record, lines);
+            } else {
+                sendIfWanted(record, filter, lines);
+            }
+            if (hasTurn && large.isLarge(record.sizeBytes())) {
+                break;
+            }
+        }
+    }
+
+    private @Nullable LogRecord next() {
+        try {
+            return cursor.next();
+        } catch (OutOfMemoryError e) {
+            throw tooLarge(cursor.nextOffset(), e);
+        }
+    }
+
+    private boolean takeTurn(Duration patience) throws InterruptedException {
+        hasTurn = large.takeTurn(patience);
+        return hasTurn;
+    }
+
+    private void endTurn() {
+        if (hasTurn) {
+            hasTurn = false;
+            needsTurn = false;
+            try {
+                // A cursor keeps its block for as long as the consumer stalls, or the log is idle.
+                cursor = log.read(cursor.nextOffset());
+            } finally {
+                large.endTurn();
+            }
+        }
     }
 
     private boolean hasMore() {
@@ -81,12 +154,11 @@ final class RenderedStream implements RecordStream {
     }
 
     private void sendIfWanted(LogRecord record, TableFilter tables, ByteWriter lines) {
-        TableSchema schema = record.schema();
         if (record.op() == Op.BEGIN) {
             heldBegin = record.copy();
         } else if (record.op() == Op.COMMIT && heldBegin != null) {
             heldBegin = null;
-        } else if (schema == null || tables.includes(schema.table()) || wasIncluded(record, schema.table(), tables)) {
+        } else if (Selection.wants(tables, record)) {
             if (heldBegin != null) {
                 send(heldBegin, lines);
                 heldBegin = null;
@@ -99,26 +171,34 @@ final class RenderedStream implements RecordStream {
         }
     }
 
-    /** A consumer of a table must learn that it was renamed away. */
-    private static boolean wasIncluded(LogRecord record, TableId table, TableFilter tables) {
-        if (record.op() != Op.DDL) {
-            return false;
+    private void send(LogRecord record, ByteWriter lines) {
+        if (hasTurn && large.isLarge(record.sizeBytes())) {
+            LargeRecords.Key key = new LargeRecords.Key(logId, format, record.offset());
+            spool = large.acquire(key, () -> render(record, new ByteWriter()));
+        } else {
+            render(record, lines);
         }
-        Fields fields = record.fields();
-        String namespace = fields.text(Field.MOVED_FROM).orElse(table.namespace());
-        return fields.text(Field.RENAMED_FROM)
-                .filter(former -> tables.includes(TableId.of(namespace, former)))
-                .isPresent();
+        recordsLeft--;
     }
 
-    private void send(LogRecord record, ByteWriter lines) {
+    private ByteWriter render(LogRecord record, ByteWriter lines) {
         int whole = lines.size();
         try {
             renderer.render(record, lines);
+            return lines;
         } catch (RuntimeException e) {
             lines.truncate(whole);
             throw e;
+        } catch (OutOfMemoryError e) {
+            lines.truncate(whole);
+            throw tooLarge(record.offset(), e);
         }
-        recordsLeft--;
+    }
+
+    private static CisternException tooLarge(long offset, OutOfMemoryError cause) {
+        return CisternException.fatal(
+                        "The record at or just after offset " + offset + " does not fit the heap",
+                        "Raise JAVA_MAX_MEM and restart Cistern")
+                .because(cause);
     }
 }

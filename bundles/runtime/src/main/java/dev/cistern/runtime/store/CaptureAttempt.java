@@ -9,6 +9,8 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.runtime.read.Origins;
+import dev.cistern.runtime.supervise.Supervisor;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a new reader, an empty transaction manager and a new writer for one connection to the source. */
@@ -47,6 +49,7 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
         health.reset();
         try (LogWriter writer = wiring.log().openWriter(this);
                 TransactionManager transactions = wiring.transactions().open(wiring.spillFile())) {
+            Origins.note(writer, wiring.reader().name());
             health.watch(transactions);
             TableFilter filter = wiring.filter().compile(wiring.rules());
             Capture capture = new LogCapture(wiring.log().id(), writer, filter, transactions, health, running, move);

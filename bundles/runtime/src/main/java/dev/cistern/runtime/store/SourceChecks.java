@@ -10,6 +10,9 @@ import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.runtime.config.StoreConfig;
+import dev.cistern.runtime.supervise.Missing;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.runtime.supervise.Services;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +25,7 @@ final class SourceChecks {
 
     private SourceChecks() {}
 
-    static SourceCheck run(StoreConfig config, String logId, Services services, ReaderCatalogue catalogue) {
+    static SourceCheck run(StoreConfig config, String logId, Services services, PluginCatalogue catalogue) {
         String scheme = config.source().scheme();
         ReaderProvider reader = services.reader(scheme).orElseThrow(() -> Missing.reader(scheme, catalogue));
         TableFilter filter =

@@ -7,6 +7,7 @@ import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStatus;
@@ -19,7 +20,12 @@ import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreFiles.Memo;
-import java.util.EnumSet;
+import dev.cistern.runtime.config.StoreKeys;
+import dev.cistern.runtime.supervise.Condition;
+import dev.cistern.runtime.supervise.Missing;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.runtime.supervise.Services;
+import dev.cistern.runtime.supervise.Supervisor;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +47,7 @@ public final class Store {
 
     private final StoreFiles files;
     private final Placeholders placeholders;
-    private final ReaderCatalogue catalogue;
+    private final PluginCatalogue catalogue;
     private final StoreLog log;
 
     /** The last settings that were good. */
@@ -49,6 +55,8 @@ public final class Store {
 
     /** An order for the next capture. */
     private @Nullable Reposition order;
+
+    private @Nullable LogRepair repair;
 
     private volatile ConfigFile file = ConfigFile.ABSENT;
     private volatile Map<String, String> shownSettings = Map.of();
@@ -59,7 +67,7 @@ public final class Store {
     private volatile @Nullable String warning;
     private volatile @Nullable CisternException logFault;
 
-    Store(StoreFiles files, Placeholders placeholders, ReaderCatalogue catalogue) {
+    Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue) {
         this.files = files;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
@@ -76,6 +84,10 @@ public final class Store {
                     "The log of the store " + files.name() + " is not open. " + why, "Try again after that");
         }
         return open;
+    }
+
+    public Optional<ChangeLog> openLog() {
+        return Optional.ofNullable(log.current());
     }
 
     public StoreStatus status() {
@@ -105,6 +117,10 @@ public final class Store {
                 shownSettings);
     }
 
+    public Optional<Source> source() {
+        return Optional.ofNullable(config).map(StoreConfig::source);
+    }
+
     public List<OpenTransaction> openTransactions() {
         Running running = capture;
         return running == null ? List.of() : running.health.openTransactions();
@@ -130,9 +146,7 @@ public final class Store {
     /** Lets a capture that has failed, ended or is backing off begin again at the next reconciliation. */
     void forgetFault() {
         Running running = capture;
-        if (running != null
-                && !EnumSet.of(StoreState.RUNNING, StoreState.STARTING)
-                        .contains(running.supervisor.condition().state())) {
+        if (running != null && running.supervisor.isIdle()) {
             stopCapture(() -> Condition.STARTING);
         }
     }
@@ -159,28 +173,54 @@ public final class Store {
         }
     }
 
+    /** Closes the log until {@link #endRepair}. */
+    LogRepair beginRepair(LogStorage storage) {
+        refuseDuringRepair();
+        LogRepair begun = new LogRepair(storage, files);
+        close(() -> new Condition(StoreState.STARTING, "Its log is being repaired."));
+        repair = begun;
+        return begun;
+    }
+
+    void endRepair() {
+        repair = null;
+    }
+
+    void refuseDuringRepair() {
+        if (repair != null) {
+            throw CisternException.conflict(
+                    "The log of the store " + files.name() + " is being repaired", "Try again after that");
+        }
+    }
+
     void reconcile(ConfigFile latest, Services services) {
         file = latest;
+        if (repair != null) {
+            repair.cancelUnlessIn(services.first(LogStorage.class));
+            return;
+        }
         try {
             String settingsFault = readSettings(services);
             Memo memo = files.readMemo();
             Optional<LogStorage> storage = services.first(LogStorage.class);
             if (!log.isOpenIn(storage)) {
                 close(() -> storage.isEmpty() ? Condition.waiting(Missing.storage()) : Condition.STARTING);
-                storage.ifPresent(this::openLog);
+                storage.ifPresent(this::open);
             }
             Optional.ofNullable(log.current()).ifPresent(open -> open.configure(logOptions()));
             warning = warningFor(memo, settingsFault);
             wire(memo, settingsFault, services);
         } catch (RuntimeException e) {
             LOG.warn("Store {} cannot run", files.name(), e);
-            Condition failed =
-                    new Condition(StoreState.FAILED, CisternException.of(e).getMessage());
+            Condition failed = Condition.failed(CisternException.of(e).getMessage());
             stopCapture(() -> failed);
         }
     }
 
     void close() {
+        if (repair != null) {
+            repair.cancelUnlessIn(Optional.empty());
+        }
         close(() -> Condition.STOPPED);
     }
 
@@ -203,9 +243,9 @@ public final class Store {
         }
         shownSettings = Secrets.masked(
                 file.settings(),
-                services.all(ReaderProvider.class)
+                StoreKeys.with(services.all(ReaderProvider.class)
                         .flatMap(reader -> reader.settings().stream())
-                        .toList());
+                        .toList()));
         return fault;
     }
 
@@ -218,7 +258,7 @@ public final class Store {
         }
     }
 
-    private void openLog(LogStorage storage) {
+    private void open(LogStorage storage) {
         try {
             if (config != null || files.hasLog()) {
                 log.open(storage, logOptions());
@@ -256,7 +296,7 @@ public final class Store {
         } else if (memo.stopped() || memo.deleted() || !file.exists()) {
             stopCapture(() -> Condition.STOPPED);
         } else if (settings == null) {
-            stopCapture(() -> new Condition(StoreState.FAILED, settingsFault));
+            stopCapture(() -> Condition.failed(settingsFault));
         } else if (open == null) {
             stopCapture(() -> Condition.waiting(Missing.storage()));
         } else if (filter.isEmpty() || transactions.isEmpty()) {
@@ -286,7 +326,12 @@ public final class Store {
             Reposition first = order;
             order = null;
             capture = new Running(
-                    wiring, new Supervisor(files.name(), () -> new CaptureAttempt(wiring, health, first)), health);
+                    wiring,
+                    new Supervisor(
+                            "Store " + files.name(),
+                            "cistern-capture-" + files.name(),
+                            () -> new CaptureAttempt(wiring, health, first)),
+                    health);
         }
     }
 

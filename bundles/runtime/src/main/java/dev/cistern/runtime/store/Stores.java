@@ -7,15 +7,20 @@ import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.storage.Repair;
 import dev.cistern.runtime.config.ConfigFile;
+import dev.cistern.runtime.config.Edits;
+import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreFiles.Memo;
+import dev.cistern.runtime.supervise.Missing;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.runtime.supervise.Services;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -31,15 +36,15 @@ public final class Stores implements AutoCloseable {
     private final Path etc;
     private final Path data;
     private final Placeholders placeholders;
-    private final ReaderCatalogue catalogue;
+    private final PluginCatalogue catalogue;
     private final NavigableMap<String, Store> byName = new ConcurrentSkipListMap<>();
-    /** Edits that were seen once. One counts when it is seen again, since an editor may be halfway through saving. */
-    private final Map<String, ConfigFile> unsettled = new HashMap<>();
+    private final Edits edits = new Edits();
 
     private volatile Services services = Services.NONE;
+    private Runnable listener = () -> {};
     private boolean closed;
 
-    public Stores(Path etc, Path data, Placeholders placeholders, ReaderCatalogue catalogue) {
+    public Stores(Path etc, Path data, Placeholders placeholders, PluginCatalogue catalogue) {
         this.etc = etc;
         this.data = data;
         this.placeholders = placeholders;
@@ -54,6 +59,15 @@ public final class Stores implements AutoCloseable {
         return byName.values();
     }
 
+    /** Runs under this monitor whenever a service or a store's log may have changed. */
+    public synchronized void onChange(Runnable action) {
+        listener = action;
+    }
+
+    public Optional<Store> find(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
     public Store get(String name) {
         Store store = byName.get(name);
         if (store == null) {
@@ -66,6 +80,7 @@ public final class Stores implements AutoCloseable {
     public synchronized void rewire(UnaryOperator<Services> change) {
         services = change.apply(services);
         all().forEach(store -> store.reconcile(store.file(), services));
+        listener.run();
     }
 
     /** Takes every store's files as they are. */
@@ -81,15 +96,15 @@ public final class Stores implements AutoCloseable {
         Set<String> present = StoreFiles.namesIn(etc, data);
         Set<String> names = new TreeSet<>(present);
         names.addAll(byName.keySet());
-        unsettled.keySet().retainAll(names);
+        edits.keepOnly(names);
         for (String name : names) {
             Store store = byName.get(name);
             ConfigFile file = filesOf(name).readConfig();
             boolean edited = store == null || !file.equals(store.file());
-            if (edited && file.equals(unsettled.put(name, file))) {
+            if (edited && edits.hasSettled(name, file)) {
                 reconcile(name, file);
             } else if (store != null && !edited) {
-                unsettled.remove(name);
+                edits.forget(name);
                 if (!present.contains(name)) {
                     forget(name);
                 } else if (store.shouldRetryLog()) {
@@ -106,7 +121,7 @@ public final class Stores implements AutoCloseable {
      * @return whether the store is new
      */
     public synchronized boolean configure(String name, Map<String, String> given, boolean replace) {
-        StoreFiles.checkName(name);
+        EtcFiles.checkName(name, "store");
         StoreFiles files = filesOf(name);
         ConfigFile old = files.readConfig();
         boolean isNew = !old.exists() && !files.hasLog();
@@ -125,7 +140,7 @@ public final class Stores implements AutoCloseable {
                     "No reader for " + scheme + ":// is known", "Correct url; cdc:readers lists the schemes");
         }
         if (isNew) {
-            files.delete(files.memoFile());
+            EtcFiles.delete(files.memoFile());
         }
         files.writeConfig(settings);
         reload(name);
@@ -143,7 +158,7 @@ public final class Stores implements AutoCloseable {
     }
 
     public synchronized void create(String name, Map<String, String> settings) {
-        StoreFiles.checkName(name);
+        EtcFiles.checkName(name, "store");
         StoreFiles files = filesOf(name);
         if (files.readConfig().exists() || files.hasLog()) {
             refuseIfDeleted(files);
@@ -189,9 +204,28 @@ public final class Stores implements AutoCloseable {
         }
     }
 
+    /** Reads the whole log without holding the monitor. */
+    public Repair repair(String name, boolean restored) {
+        Store store;
+        LogRepair repair;
+        synchronized (this) {
+            store = get(name);
+            repair = store.beginRepair(services.first(LogStorage.class).orElseThrow(Missing::storage));
+        }
+        try {
+            return repair.run(restored);
+        } finally {
+            synchronized (this) {
+                store.endRepair();
+                reload(name);
+            }
+        }
+    }
+
     /** Returns what is left to do by hand in the source. */
     public synchronized List<String> delete(String name, boolean purge) {
         Store store = get(name);
+        store.refuseDuringRepair();
         StoreFiles files = store.files();
         Optional<LogStorage> storage = services.first(LogStorage.class);
         if (purge && storage.isEmpty()) {
@@ -200,7 +234,7 @@ public final class Stores implements AutoCloseable {
         Memo memo = files.readMemo();
         Optional<StoreConfig> config = store.config();
         files.writeMemo(new Memo(memo.logId(), true, true));
-        files.delete(files.configFile());
+        EtcFiles.delete(files.configFile());
         reload(name);
         List<String> leftToDo = memo.deleted() || memo.logId().isEmpty() ? List.of() : release(config, memo.logId());
         if (purge || !files.hasLog()) {
@@ -211,7 +245,7 @@ public final class Stores implements AutoCloseable {
                 reload(name);
                 throw e;
             }
-            files.delete(files.memoFile());
+            EtcFiles.delete(files.memoFile());
             forget(name);
         }
         return leftToDo;
@@ -246,14 +280,16 @@ public final class Stores implements AutoCloseable {
         if (closed) {
             throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
         }
-        unsettled.remove(name);
+        edits.forget(name);
         byName.computeIfAbsent(name, unused -> new Store(filesOf(name), placeholders, catalogue))
                 .reconcile(file, services);
+        listener.run();
     }
 
     private void forget(String name) {
         get(name).close();
         byName.remove(name);
+        listener.run();
     }
 
     private StoreFiles filesOf(String name) {

@@ -33,7 +33,7 @@ final class BlockCursor implements LogCursor {
 
     @Override
     public @Nullable LogRecord next() {
-        if (!records.hasRemaining()) {
+        while (!records.hasRemaining()) {
             if (nextOffset >= tail.nextOffset()) {
                 return null;
             }
@@ -53,6 +53,10 @@ final class BlockCursor implements LogCursor {
     }
 
     private void enter(Block block) {
+        if (block.isHole()) {
+            nextOffset = block.nextOffset();
+            return;
+        }
         blockSchemas = block.schemas();
         records = block.records();
         // Viewing the earlier records tells the view which transaction the wanted one is in.

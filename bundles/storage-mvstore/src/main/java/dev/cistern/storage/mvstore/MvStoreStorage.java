@@ -3,8 +3,10 @@ package dev.cistern.storage.mvstore;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.storage.Repair;
 import dev.cistern.api.threads.Threads;
 import dev.cistern.storage.mvstore.disk.FolderLock;
+import dev.cistern.storage.mvstore.disk.Repairer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -27,6 +29,13 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
         SegmentedLog log = SegmentedLog.open(folder, options, InstantSource.system(), logs::remove);
         logs.add(log);
         return log;
+    }
+
+    @Override
+    public Repair repair(Path folder, String logId, boolean restored) {
+        try (FolderLock lock = FolderLock.acquire(folder)) {
+            return Repairer.repair(lock.folder(), logId, restored, System.currentTimeMillis());
+        }
     }
 
     @Override

@@ -13,6 +13,8 @@ import dev.cistern.api.storage.OffsetOutOfRangeException;
 import dev.cistern.api.storage.Verification;
 import dev.cistern.storage.mvstore.disk.Block;
 import dev.cistern.storage.mvstore.disk.ConsumerFile;
+import dev.cistern.storage.mvstore.disk.DamageException;
+import dev.cistern.storage.mvstore.disk.DiskSpace;
 import dev.cistern.storage.mvstore.disk.FolderLock;
 import dev.cistern.storage.mvstore.disk.Segments;
 import dev.cistern.storage.mvstore.disk.Verifier;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +57,7 @@ final class SegmentedLog implements ChangeLog {
             Path folder,
             FolderLock lock,
             Segments segments,
+            DiskSpace space,
             LogOptions initial,
             InstantSource clock,
             Consumer<SegmentedLog> onClose) {
@@ -62,17 +66,19 @@ final class SegmentedLog implements ChangeLog {
         this.segments = segments;
         this.onClose = onClose;
         options = initial;
-        consumers = new ConsumerFile(folder);
-        head = new Head(segments, tail, clock, () -> options);
-        upkeep = new Upkeep(folder, segments, head, consumers, clock);
+        consumers = new ConsumerFile(folder, space);
+        head = new Head(segments, space, tail, clock, () -> options);
+        upkeep = new Upkeep(folder, segments, space, head, consumers, clock);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
         Segments segments = null;
         try {
-            segments = new Segments(folder);
-            return new SegmentedLog(folder, lock, segments, options, clock, onClose);
+            DiskSpace space = new DiskSpace(folder);
+            segments = new Segments(folder, space);
+            space.fillReserve();
+            return new SegmentedLog(folder, lock, segments, space, options, clock, onClose);
         } catch (RuntimeException e) {
             if (segments != null) {
                 segments.close();
@@ -155,7 +161,9 @@ final class SegmentedLog implements ChangeLog {
     @Override
     public Verification verify() {
         tail.checkOpen();
-        return Verifier.verify(folder, segments, tail.nextOffset());
+        Verification sound = noting(() -> Verifier.verify(folder, segments, tail.nextOffset()));
+        upkeep.forgetDamage();
+        return sound;
     }
 
     @Override
@@ -210,12 +218,22 @@ final class SegmentedLog implements ChangeLog {
         checkRange(offset);
         Block block = tail.blockAt(offset);
         if (block == null) {
-            block = segments.blockAt(offset);
+            block = noting(() -> segments.blockAt(offset));
         }
         if (block == null) {
             throw new OffsetOutOfRangeException(offset, segments.firstOffset(), tail.nextOffset());
         }
         return block;
+    }
+
+    /** An administrator must learn of damage that only a consumer has met. */
+    private <T extends @Nullable Object> T noting(Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (DamageException e) {
+            upkeep.note(e);
+            throw e;
+        }
     }
 
     private void checkRange(long offset) {

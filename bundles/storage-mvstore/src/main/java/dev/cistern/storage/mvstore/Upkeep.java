@@ -3,13 +3,17 @@ package dev.cistern.storage.mvstore;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.storage.mvstore.disk.ConsumerFile;
+import dev.cistern.storage.mvstore.disk.DamageException;
+import dev.cistern.storage.mvstore.disk.DiskSpace;
 import dev.cistern.storage.mvstore.disk.SegmentInfo;
 import dev.cistern.storage.mvstore.disk.Segments;
 import dev.cistern.storage.mvstore.write.Head;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,24 +25,42 @@ final class Upkeep {
 
     private final Path folder;
     private final Segments segments;
+    private final DiskSpace space;
     private final Head head;
     private final ConsumerFile consumers;
     private final InstantSource clock;
+    /** The numbers of the segments whose damage a rewrite has met. */
+    private final Set<Long> unfit = new HashSet<>();
+
     private volatile boolean closed;
+    private volatile @Nullable String damage;
     private volatile @Nullable String fault;
     private volatile List<String> outlook = List.of();
 
-    Upkeep(Path folder, Segments segments, Head head, ConsumerFile consumers, InstantSource clock) {
+    Upkeep(Path folder, Segments segments, DiskSpace space, Head head, ConsumerFile consumers, InstantSource clock) {
         this.folder = folder;
         this.segments = segments;
+        this.space = space;
         this.head = head;
         this.consumers = consumers;
         this.clock = clock;
     }
 
-    /** Why the last round failed, and what it saw coming. */
+    /** The damage that was met, why the last round failed, and what it saw coming. */
     List<String> warnings() {
-        return Stream.concat(Stream.ofNullable(fault), outlook.stream()).toList();
+        return Stream.concat(Stream.of(damage, fault).filter(Objects::nonNull), outlook.stream())
+                .toList();
+    }
+
+    void note(DamageException found) {
+        if (damage == null) {
+            LOG.warn("Store {}: {}", folder.getFileName(), found.getMessage(), found);
+            damage = found.getMessage();
+        }
+    }
+
+    void forgetDamage() {
+        damage = null;
     }
 
     synchronized void run(LogOptions options) {
@@ -49,13 +71,15 @@ final class Upkeep {
             segments.closeIdle();
             // First, since it makes the room that the rest may need.
             expire(options);
+            space.fillReserve();
             lookAhead(options);
+            segments.undoFailedChanges();
             head.rollIfDue();
             segments.noteEnd(head.checkpoint().nextOffset());
             segments.sealed().stream()
-                    .filter(segment -> !segment.dense())
+                    .filter(segment -> !segment.dense() && !unfit.contains(segment.number()))
                     .findFirst()
-                    .ifPresent(segment -> segments.rewrite(segment, options.compress(), () -> closed));
+                    .ifPresent(segment -> rewrite(segment, options));
             fault = null;
         } catch (RuntimeException | OutOfMemoryError e) {
             String message = CisternException.of(e).getMessage();
@@ -71,6 +95,15 @@ final class Upkeep {
         closed = true;
         synchronized (this) {
             fault = null;
+        }
+    }
+
+    private void rewrite(SegmentInfo segment, LogOptions options) {
+        try {
+            segments.rewrite(segment, options.compress(), () -> closed);
+        } catch (DamageException e) {
+            unfit.add(segment.number());
+            note(e);
         }
     }
 

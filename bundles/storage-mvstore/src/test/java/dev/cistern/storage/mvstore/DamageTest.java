@@ -111,15 +111,49 @@ class DamageTest {
         Files.write(folder.resolve(name), bytes);
         assertRefused(folder.resolve(name), "wrong checksum");
 
-        CRC32C crc = new CRC32C();
-        crc.update(name.getBytes(UTF_8));
-        crc.update(bytes, 0, bytes.length - 4);
-        Files.write(
-                folder.resolve(name),
-                ByteBuffer.wrap(bytes)
-                        .putInt(bytes.length - 4, (int) crc.getValue())
-                        .array());
+        markAsVersionTwo(folder.resolve(name));
         assertRefused(folder.resolve(name), "format version 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSegmentThatIsDeletedOrCutOffInUseTakesNoMoreCommits(boolean deleted) throws IOException {
+        try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
+            Path active = segments.get(segments.size() - 1);
+            if (deleted) {
+                Files.delete(active);
+            } else {
+                Files.write(active, new byte[1]);
+            }
+
+            assertThatThrownBy(() -> test.appendEachSynced(1, 1))
+                    .hasMessageContainingAll(active.toString(), deleted ? "vanished" : "cut off");
+            assertThat(test.lastDurable).hasValue(0);
+        }
+    }
+
+    @Test
+    void aDamagedSegmentIsAWarningAndHoldsUpNoRewrite(@TempDir Path sparse) throws IOException {
+        try (TestLog test = new TestLog(sparse, TestLog.SMALL_SEGMENTS)) {
+            test.appendEachSynced(30, 1);
+            List<Path> before = TestLog.segmentsIn(sparse);
+            Files.write(before.get(0), new byte[(int) Files.size(before.get(0))]);
+            test.log.keepUp();
+            test.log.keepUp();
+
+            assertThat(test.log.status().warnings())
+                    .anySatisfy(warning -> assertThat(warning).contains(before.get(0) + " is damaged", "cdc:repair"));
+            assertThat(before.get(1)).doesNotExist();
+        }
+    }
+
+    static void markAsVersionTwo(Path smallFile) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(smallFile)).put(0, (byte) 2);
+        CRC32C crc = new CRC32C();
+        crc.update(smallFile.getFileName().toString().getBytes(UTF_8));
+        crc.update(bytes.array(), 0, bytes.limit() - 4);
+        Files.write(
+                smallFile, bytes.putInt(bytes.limit() - 4, (int) crc.getValue()).array());
     }
 
     private void assertRefused(Path file, String cause) {

@@ -111,7 +111,7 @@ class UpkeepTest {
             }
             assertThat(link).hasSize(bytes);
             assertThat(bytes).isGreaterThan(8 << 20);
-            assertThat(folder.toFile().list()).hasSize(5).noneMatch(name -> name.endsWith(".tmp"));
+            assertThat(folder.toFile().list()).hasSize(6).noneMatch(name -> name.endsWith(".tmp"));
             test.verify();
         }
     }

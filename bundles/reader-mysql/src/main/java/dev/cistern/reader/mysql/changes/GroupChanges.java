@@ -91,6 +91,7 @@ final class GroupChanges {
                                 converted == null
                                         ? into::add
                                         : converted.guard(decoder.get().schema(), into::add));
+                writer.release();
             }
         } else if (event.type() == EventType.TABLE_MAP) {
             mapStart = cursor.start();

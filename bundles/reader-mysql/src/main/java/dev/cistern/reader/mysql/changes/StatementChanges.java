@@ -42,10 +42,11 @@ final class StatementChanges {
     boolean apply(Cursor.Statement statement, boolean inTransaction, Transaction into) {
         Query query = statement.query();
         boolean stored = !alwaysLogsRows && statement.effect() instanceof Effect.Dml dml && addDml(query, dml, into);
-        for (TableChange change : history.follow(query, statement.effect(), inTransaction)) {
+        List<TableChange> changes = history.follow(query, statement.effect(), inTransaction);
+        for (TableChange change : changes) {
             TableId former = change.formerName();
             if (captures(change.table()) || (former != null && captures(former))) {
-                into.add(encode(change, query.sql()));
+                into.add(encode(change, query.sql(), changes.size() == 1));
                 warnOfUnloggedRows(change);
                 ddlSeen = true;
             }
@@ -98,11 +99,12 @@ final class StatementChanges {
         }
     }
 
-    private ByteWriter encode(TableChange change, String sql) {
-        TableSchema schema = schemaOf(change.table());
+    /** The history knows only what a whole statement leaves, so a definition goes with a change that is alone in it. */
+    private ByteWriter encode(TableChange change, String sql, boolean alone) {
         if (change.kind() == TableChange.Kind.TRUNCATED) {
-            return writer.start(Op.TRUNCATE, schema).encoded();
+            return writer.start(Op.TRUNCATE, schemaOf(change.table())).encoded();
         }
+        TableSchema schema = alone ? definedSchemaOf(change.table()) : schemaOf(change.table());
         writer.start(Op.DDL, schema).field(Field.SQL, sql);
         TableId former = change.formerName();
         if (former != null) {
@@ -114,7 +116,25 @@ final class StatementChanges {
         if (change.kind() == TableChange.Kind.DROPPED) {
             writer.field(Field.DROPPED, 1);
         }
+        if (!change.columnChanges().isEmpty()) {
+            writer.field(Field.COLUMN_CHANGES, change.columnChanges().encode());
+        }
+        if (change.kind() == TableChange.Kind.ROWS_MOVED) {
+            writer.field(Field.UNLOGGED, "added or removed rows");
+        } else if (change.computesValues()) {
+            writer.field(Field.UNLOGGED, "computed a column's values");
+        }
         return writer.encoded();
+    }
+
+    private TableSchema definedSchemaOf(TableId table) {
+        if (captures(table)
+                && history.of(table) instanceof Knowledge.Known known
+                && known.layout().knowsCharsets()) {
+            TableDefinition definition = known.layout().definition();
+            return capture.schemaOf(new TableDefinition(table, definition.columns(), definition.key()));
+        }
+        return schemaOf(table);
     }
 
     private TableSchema schemaOf(TableId table) {

@@ -32,6 +32,8 @@ final class ArrayParser implements ValueParser {
                 dimensions == 0
                         ? new ByteWriter().put(0).put(text.array(), text.position(), text.remaining())
                         : list(text, dimensions));
+        // Gives back what a huge element took.
+        elementText.reset(element.clear().array(), 0, 0);
     }
 
     private ByteWriter list(ByteReader text, int dimensions) {

@@ -24,11 +24,13 @@ final class Definitions {
             SELECT t.oid, format_type(t.oid, ?), t.typbasetype, CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
                    t.typdelim, ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
             FROM pg_type t WHERE t.oid = ?::oid OR (t.typname = ? AND t.typnamespace = 'pg_catalog'::regnamespace)""";
+    /** A deferrable key is none: within a transaction two rows can share it. */
     private static final String COLUMNS = """
             SELECT a.attname, a.attnotnull,
                    CASE WHEN a.attgenerated = '' THEN pg_get_expr(d.adbin, 0) END,
                    (SELECT array_position((x.indkey::int2[])[0:x.indnkeyatts - 1], a.attnum) FROM pg_index x
-                    WHERE x.indrelid = a.attrelid AND (x.indisprimary OR x.indisreplident) ORDER BY x.indisreplident DESC LIMIT 1) AS place
+                    WHERE x.indrelid = a.attrelid AND (x.indisprimary OR x.indisreplident) AND x.indimmediate
+                    ORDER BY x.indisreplident DESC LIMIT 1) AS place
             FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
             WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY place""";
 

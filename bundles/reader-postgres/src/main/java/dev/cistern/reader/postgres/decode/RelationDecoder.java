@@ -7,6 +7,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import java.util.Collection;
 import java.util.List;
@@ -48,6 +49,10 @@ public final class RelationDecoder {
         fresh = new Tuple(all.size());
     }
 
+    public TableId table() {
+        return schema.table();
+    }
+
     /** Encodes the change whose message is read up to the end of the table's oid. */
     public ByteWriter decode(Op op, long lsn, ByteReader in, RecordWriter writer) {
         CellWriter cells = writer.start(op, schema).field(Field.LOG_OFFSET, lsn).images();
@@ -69,6 +74,8 @@ public final class RelationDecoder {
         for (int i = 0; op.hasAfter() && i < kept.length; i++) {
             fresh.write(kept[i], parsers[i], cells);
         }
+        old.release();
+        fresh.release();
         return writer.encoded();
     }
 }

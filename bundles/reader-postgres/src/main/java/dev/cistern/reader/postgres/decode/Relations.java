@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,11 @@ public final class Relations {
         }
     }
 
+    /** All that a decoder is made from. */
+    private record Recipe(Definitions.Described described, Set<Relation> writers) {}
+
+    private record Compiled(Recipe recipe, RelationDecoder decoder) {}
+
     private final Capture capture;
     private final String database;
     private final Definitions definitions;
@@ -40,6 +47,10 @@ public final class Relations {
     private final Map<String, Map<Integer, Known>> streamed = new HashMap<>();
     /** By root, the partitions that have sent changes. Each writes old tuples by its own identity. */
     private final Map<Integer, Map<Integer, Relation>> partitions = new HashMap<>();
+
+    // Each streamed transaction describes its tables anew. Thousands may be open, so they share what is equal.
+    private final Map<Integer, Relation> lastDescribed = new HashMap<>();
+    private final Map<Integer, Compiled> lastCompiled = new HashMap<>();
 
     private Map<Integer, Known> scope = committed;
     private @Nullable Relation justDescribed;
@@ -51,7 +62,8 @@ public final class Relations {
     }
 
     public void describe(ByteReader message) {
-        Relation relation = Relation.read(message);
+        Relation read = Relation.read(message);
+        Relation relation = lastDescribed.merge(read.oid(), read, (last, next) -> last.equals(next) ? last : next);
         TableId table = new TableId(database, relation.schema(), relation.name());
         scope.put(relation.oid(), new Known(relation, table, capture.includes(table)));
         justDescribed = relation;
@@ -74,7 +86,7 @@ public final class Relations {
             Definitions.Described described = definitions.describe(known.table, known.relation);
             Collection<Relation> writers =
                     partitions.getOrDefault(oid, Map.of(oid, known.relation)).values();
-            known.decoder = new RelationDecoder(described, capture.schemaOf(described.definition()), writers);
+            known.decoder = decoder(oid, new Recipe(described, Set.copyOf(writers)));
         }
         return known.decoder;
     }
@@ -105,6 +117,16 @@ public final class Relations {
     /** After any abort, of a subtransaction too, the server describes the transaction's tables anew. */
     public void streamAborted(String xid) {
         streamed.remove(xid);
+    }
+
+    private RelationDecoder decoder(int oid, Recipe recipe) {
+        Compiled last = lastCompiled.get(oid);
+        if (last == null || !last.recipe.equals(recipe)) {
+            TableSchema schema = capture.schemaOf(recipe.described.definition());
+            last = new Compiled(recipe, new RelationDecoder(recipe.described, schema, recipe.writers));
+            lastCompiled.put(oid, last);
+        }
+        return last.decoder;
     }
 
     private Known find(int oid) {

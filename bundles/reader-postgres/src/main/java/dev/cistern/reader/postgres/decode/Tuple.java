@@ -5,11 +5,13 @@ import dev.cistern.api.model.CellWriter;
 
 /** Where the columns of one row lie in a message. */
 final class Tuple {
+    private static final byte[] NOTHING = {};
+
     private final ByteReader value = new ByteReader();
     private final int[] kinds;
     private final int[] offsets;
     private final int[] lengths;
-    private byte[] data = new byte[0];
+    private byte[] data = NOTHING;
 
     Tuple(int columns) {
         kinds = new int[columns];
@@ -27,6 +29,12 @@ final class Tuple {
             lengths[i] = kinds[i] == 't' ? (int) in.bigEndian(4) : 0;
             offsets[i] = in.skip(lengths[i]);
         }
+    }
+
+    /** Else each table would keep its last message, however large. */
+    void release() {
+        data = NOTHING;
+        value.reset(NOTHING, 0, 0);
     }
 
     boolean isNull(int column) {

@@ -32,7 +32,10 @@ final class ValueParsers {
             case DOUBLE -> (text, out) -> out.float64(Double.parseDouble(text.utf8(text.remaining())));
             case BINARY -> {
                 ByteWriter bytes = new ByteWriter(0);
-                yield (text, out) -> out.bytes(hex(text, bytes.clear()));
+                yield (text, out) -> {
+                    out.bytes(hex(text, bytes));
+                    bytes.clear();
+                };
             }
             case DATE, TIME, DATETIME, INSTANT -> {
                 Temporal value = new Temporal();

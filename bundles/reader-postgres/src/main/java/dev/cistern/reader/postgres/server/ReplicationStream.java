@@ -6,7 +6,6 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.threads.Threads;
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,6 +28,9 @@ public final class ReplicationStream implements AutoCloseable {
         /** One pgoutput message, valid during the call. */
         void message(long lsn, ByteReader body);
 
+        /** The start of a message that is too large for the heap. Unless this throws, the rest is skipped. */
+        void oversized(long lsn, ByteReader start, int size);
+
         /** Every transaction that commits before this LSN has been sent. */
         void keepalive(long sentLsn);
     }
@@ -44,6 +46,7 @@ public final class ReplicationStream implements AutoCloseable {
     private final Threads.Periodic reporter = Threads.every(REPORT_PAUSE, "cistern-keepalive", this::reportFromAside);
     private volatile @Nullable CopyDual channel;
     private volatile boolean reportDue;
+    private @Nullable Frames frames;
 
     public ReplicationStream(Sql connection, LongSupplier durableLsn) {
         this.connection = connection;
@@ -59,33 +62,36 @@ public final class ReplicationStream implements AutoCloseable {
                 version >= FIRST_STREAMING_VERSION ? "proto_version '2', streaming 'on'" : "proto_version '1'";
         String command = "START_REPLICATION SLOT " + slot + " LOGICAL " + Lsn.text(lsn) + " (" + protocol
                 + ", publication_names '" + names + "')";
-        channel = connection.call(
+        CopyDual opened = connection.call(
                 open -> open.unwrap(PGConnection.class).getCopyAPI().copyDual(command));
+        frames = connection.call(open -> new Frames(open, opened));
+        channel = opened;
     }
 
     /** Waits for the next frame and passes it on. */
     public void next(Listener listener) {
-        byte[] data;
+        Frames source = requireNonNull(frames);
         channelLock.lock();
         try {
             if (reportDue) {
                 report();
             }
-            data = connection.call(open -> {
-                byte[] read = requireNonNull(channel).readFromCopy();
-                if (read == null) {
-                    throw new SQLException("the server ended the stream", "08000");
-                }
-                return read;
+            connection.call(open -> {
+                source.next(frame);
+                return frame;
             });
         } finally {
             channelLock.unlock();
         }
-        int kind = frame.reset(data, 0, data.length).u8();
+        int kind = frame.u8();
         long lsn = frame.bigEndian(8);
         if (kind == 'w') {
             frame.skip(16);
-            listener.message(lsn, frame);
+            if (source.isCutShort()) {
+                listener.oversized(lsn, frame, source.size());
+            } else {
+                listener.message(lsn, frame);
+            }
         } else if (kind == 'k') {
             frame.skip(8);
             if (frame.u8() != 0) {

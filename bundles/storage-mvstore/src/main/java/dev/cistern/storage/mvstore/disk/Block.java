@@ -13,7 +13,8 @@ import java.util.Map;
  *
  * The context repeats the {@code begin} record if the block starts inside a transaction. The latest time is the
  * greatest commit time in the log up to here, which never falls although commit times may. A block that holds a
- * {@code commit} ends with one, so the log's visible end is always the end of a block.
+ * {@code commit} ends with one, so the log's visible end is always the end of a block. A block with a count but no
+ * records is a hole: it stands for offsets that a repair found lost.
  */
 public final class Block {
     /** Large enough that MVStore's cost per entry does not count, small enough to read for one record. */
@@ -35,6 +36,14 @@ public final class Block {
         data = body.array();
         bodyStart = body.position();
         bodyLength = body.remaining();
+    }
+
+    static Block hole(long firstOffset, int count, long latestTimeMicros) {
+        return new Block(firstOffset, count, latestTimeMicros, new ByteReader(new byte[] {0}), Map.of());
+    }
+
+    public boolean isHole() {
+        return !records().hasRemaining();
     }
 
     public long firstOffset() {
@@ -69,6 +78,24 @@ public final class Block {
     /** At least the schemas that its records use. */
     public Map<Integer, TableSchema> schemas() {
         return schemas;
+    }
+
+    /** The records of a range, which starts with this block or with a {@code begin}. */
+    Block part(long from, long to) {
+        if (from == firstOffset && to == nextOffset()) {
+            return this;
+        }
+        BlockBuilder part = new BlockBuilder();
+        part.start(from, latestTimeMicros, from == firstOffset ? context() : new ByteReader());
+        ByteReader records = records();
+        for (long offset = firstOffset; offset < to; offset++) {
+            int length = records.varInt();
+            int start = records.skip(length);
+            if (offset >= from) {
+                part.add(data, start, length);
+            }
+        }
+        return part.build();
     }
 
     int count() {

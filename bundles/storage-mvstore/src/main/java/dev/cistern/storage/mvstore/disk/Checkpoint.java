@@ -3,6 +3,7 @@ package dev.cistern.storage.mvstore.disk;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,13 @@ public record Checkpoint(
     public Checkpoint at(Position later) {
         return new Checkpoint(
                 nextOffset, latestTimeMicros, nextSchemaId, firstStoredMillis, lastStoredMillis, payloadBytes, later);
+    }
+
+    /** MVStore opens a cut-off file silently at an older version. */
+    public void requireReaching(Path file, long known) {
+        if (nextOffset < known) {
+            throw Faults.damaged(file, "it ends at offset " + nextOffset + ", but had reached " + known);
+        }
     }
 
     /** How the segment after this one starts. */

@@ -13,11 +13,21 @@ public final class ConsumerFile {
     private static final int MAX_CONSUMERS = 10_000;
 
     private final SmallFile file;
+    private final DiskSpace space;
     private volatile SortedMap<String, Long> offsets;
 
-    public ConsumerFile(Path folder) {
-        file = new SmallFile(folder, "consumers");
-        offsets = file.read(ConsumerFile::decode).orElseGet(TreeMap::new);
+    public ConsumerFile(Path folder, DiskSpace space) {
+        this.space = space;
+        file = fileIn(folder);
+        offsets = offsetsIn(folder);
+    }
+
+    static SmallFile fileIn(Path folder) {
+        return new SmallFile(folder, "consumers");
+    }
+
+    static SortedMap<String, Long> offsetsIn(Path folder) {
+        return fileIn(folder).read(ConsumerFile::decode).orElseGet(TreeMap::new);
     }
 
     public SortedMap<String, Long> offsets() {
@@ -44,7 +54,7 @@ public final class ConsumerFile {
         if (!changed.equals(offsets)) {
             ByteWriter out = new ByteWriter();
             changed.forEach((id, offset) -> out.putString(id).putVarLong(offset));
-            file.write(out);
+            space.withReserve(() -> file.write(out));
             offsets = changed;
         }
     }

@@ -1,6 +1,9 @@
 package dev.cistern.storage.mvstore.disk;
 
 import dev.cistern.api.CisternException;
+import java.io.FileNotFoundException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import org.h2.mvstore.DataUtils;
@@ -17,9 +20,7 @@ public final class Faults {
     private Faults() {}
 
     public static CisternException damaged(Path file, String how) {
-        return CisternException.fatal(
-                "The log file " + file + " is damaged: " + how,
-                "Restore the store's folder from a backup, or purge the store and create it again");
+        return new DamageException(file, how);
     }
 
     public static CisternException unwritable(Path path, Throwable failure) {
@@ -39,9 +40,32 @@ public final class Faults {
     }
 
     static CisternException unreadable(Path file, Throwable failure) {
-        return failure instanceof CisternException known
-                ? known
-                : damaged(file, CisternException.rootOf(failure).toString()).because(failure);
+        return unreadable(file, "", failure);
+    }
+
+    /** The place comes before the cause. */
+    static CisternException unreadable(Path file, String place, Throwable failure) {
+        if (failure instanceof CisternException known) {
+            return known;
+        }
+        Throwable root = CisternException.rootOf(failure);
+        if (root instanceof OutOfMemoryError) {
+            return CisternException.of(root);
+        }
+        if ((root instanceof FileNotFoundException || root instanceof FileSystemException) && !Files.notExists(file)) {
+            return CisternException.retry(
+                            "Cannot open " + file + ": " + root, "Check its permissions and the limit on open files")
+                    .because(failure);
+        }
+        String how = root instanceof IllegalStateException ? root.getMessage() : root.toString();
+        return damaged(file, place + how).because(failure);
+    }
+
+    /** Lets a person break off a walk through a whole log. */
+    static void checkNotInterrupted() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw CisternException.retry("Reading the log was interrupted", "Run the command again");
+        }
     }
 
     static void checkVersion(Path file, int version) {

@@ -58,6 +58,10 @@ public final class FolderLock implements AutoCloseable {
         }
     }
 
+    public Path folder() {
+        return folder;
+    }
+
     /** Deletes the folder, which first loses its name, and frees the lock. */
     public void deleteFolder() {
         Path doomed = folder.resolveSibling("." + folder.getFileName() + ".deleted");

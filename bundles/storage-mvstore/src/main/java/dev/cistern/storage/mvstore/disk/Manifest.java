@@ -16,6 +16,11 @@ record Manifest(String logId, List<SegmentInfo> segments) {
         return new SmallFile(folder, "manifest");
     }
 
+    static Manifest in(Path folder) {
+        SmallFile file = fileIn(folder);
+        return file.read(Manifest::decode).orElseThrow(() -> Faults.damaged(file.path(), "it is missing"));
+    }
+
     SegmentInfo active() {
         return segments.get(segments.size() - 1);
     }

@@ -30,6 +30,7 @@ final class Recovery {
         } catch (IOException e) {
             throw Faults.unwritable(folder, e);
         }
+        stored.ifPresent(manifest -> TornWrite.dropFrom(folder, manifest.active()));
         return stored.orElseGet(() -> {
             Manifest fresh = new Manifest(UUID.randomUUID().toString(), List.of(SegmentInfo.empty(1, 0)));
             Segment.create(folder.resolve(fresh.active().fileName()), file -> file.commit(Checkpoint.NEW_LOG));
@@ -38,11 +39,12 @@ final class Recovery {
         });
     }
 
-    private static void checkPresent(Path file, SegmentInfo segment) {
-        if (!Files.exists(file)) {
+    static void checkPresent(Path file, SegmentInfo segment) {
+        long size = Segment.sizeOf(file);
+        if (size < 0) {
             throw Faults.damaged(file, "it is missing, with the records from offset " + segment.firstOffset());
         }
-        if (file.toFile().length() < segment.bytes()) {
+        if (size < segment.bytes()) {
             throw Faults.damaged(file, "it is shorter than the " + segment.bytes() + " bytes that were written");
         }
     }
@@ -50,15 +52,17 @@ final class Recovery {
     /** Files that a roll, a rewrite or retention did not finish with. None holds the only copy of a record. */
     private static List<Path> leftovers(Path folder, List<SegmentInfo> listed) throws IOException {
         Set<String> names = listed.stream().map(SegmentInfo::fileName).collect(Collectors.toSet());
-        String active = listed.isEmpty() ? "" : listed.get(listed.size() - 1).fileName();
+        long activeOffset = listed.isEmpty() ? 0 : listed.get(listed.size() - 1).firstOffset();
         List<Path> leftovers = new ArrayList<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
             for (Path file : files) {
                 String name = file.getFileName().toString();
+                Optional<SegmentInfo> segment = SegmentInfo.named(name);
                 if (Segment.isDraft(file)) {
                     leftovers.add(file);
-                } else if (name.endsWith(SegmentInfo.SUFFIX) && !names.contains(name)) {
-                    if (offsetPart(name).compareTo(offsetPart(active)) >= 0 && isInUse(file, listed.isEmpty())) {
+                } else if (segment.isPresent() && !names.contains(name)) {
+                    if (segment.get().firstOffset() >= activeOffset
+                            && isInUse(folder, segment.get(), listed.isEmpty())) {
                         throw Faults.damaged(Manifest.fileIn(folder).path(), "it is missing or older than " + name);
                     }
                     leftovers.add(file);
@@ -68,17 +72,10 @@ final class Recovery {
         return leftovers;
     }
 
-    private static String offsetPart(String fileName) {
-        return fileName.substring(0, fileName.indexOf('-') + 1);
-    }
-
-    private static boolean isInUse(Path file, boolean noManifest) {
-        Segment segment = new Segment(file, false);
-        try {
+    private static boolean isInUse(Path folder, SegmentInfo info, boolean noManifest) {
+        try (Segment segment = Segment.toRead(folder, info)) {
             return segment.read(SegmentFile::hasBlocks)
                     || (noManifest && segment.checkpoint().position() != null);
-        } finally {
-            segment.retire();
         }
     }
 }

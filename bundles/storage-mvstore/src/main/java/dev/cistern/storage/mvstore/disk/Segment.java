@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.files.AtomicFiles;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -12,18 +13,30 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A segment's file, opened when it is needed. A read holds the monitor, so the file closes after its last reader. */
-public final class Segment {
+public final class Segment implements AutoCloseable {
     private static final String DRAFT_SUFFIX = ".tmp";
 
     private final Path path;
+    private final String mvStoreName;
     private boolean writable;
     private @Nullable SegmentFile file;
     private boolean recentlyRead;
     private boolean retired;
+    private long writtenBytes;
 
     Segment(Path path, boolean writable) {
+        this(path, SteadyFilePath.nameOf(path), writable);
+    }
+
+    Segment(Path path, String mvStoreName, boolean writable) {
+        this.mvStoreName = mvStoreName;
         this.path = path;
         this.writable = writable;
+    }
+
+    /** A view of its own, past the cache of a log that is open. */
+    static Segment toRead(Path folder, SegmentInfo info) {
+        return new Segment(folder.resolve(info.fileName()), false);
     }
 
     /** Makes a file that appears under its name only once it is whole and synced. */
@@ -31,7 +44,8 @@ public final class Segment {
         Path draft = draftOf(path);
         try {
             try {
-                SegmentFile file = SegmentFile.open(draft, true);
+                Files.deleteIfExists(draft);
+                SegmentFile file = SegmentFile.open(SteadyFilePath.nameOf(draft), true);
                 try {
                     contents.accept(file);
                 } finally {
@@ -43,6 +57,17 @@ public final class Segment {
             }
         } catch (IOException | RuntimeException e) {
             throw e instanceof CisternException known ? known : Faults.unwritable(path, e);
+        }
+    }
+
+    /** Negative if the file is missing; one that cannot be looked at is not. */
+    static long sizeOf(Path file) {
+        try {
+            return Files.size(file);
+        } catch (NoSuchFileException e) {
+            return -1;
+        } catch (IOException e) {
+            throw Faults.unreadable(file, e);
         }
     }
 
@@ -70,24 +95,31 @@ public final class Segment {
             if (retired) {
                 return null;
             }
-            stored = read(open -> open.blockFrom(offset));
+            stored = read(open -> at(offset, () -> open.blockFrom(offset)));
         }
         // Outside the monitor, so that readers decompress side by side.
-        try {
+        return at(offset, () -> {
             Block block = stored.get();
             if (offset >= block.nextOffset()) {
-                throw new IllegalStateException("offset " + offset + " is missing");
+                throw new IllegalStateException("the records are missing");
             }
             return block;
-        } catch (RuntimeException e) {
-            throw Faults.unreadable(path, e);
-        }
+        });
     }
 
     public synchronized <T> T read(Function<SegmentFile, T> query) {
         recentlyRead = true;
         try {
-            return query.apply(open());
+            SegmentFile open = open();
+            try {
+                return query.apply(open);
+            } catch (RuntimeException e) {
+                // A write that fails, as on a full disk, closes the file under its readers.
+                if (!open.isClosed()) {
+                    throw e;
+                }
+                return query.apply(open());
+            }
         } catch (RuntimeException e) {
             throw Faults.unreadable(path, e);
         }
@@ -95,16 +127,23 @@ public final class Segment {
 
     /** Changes the file without holding up readers. After a failure it is reopened at its last commit. */
     public void write(Consumer<SegmentFile> change) {
+        // An open file takes writes even when it is deleted or cut off, and the source would then free the only copy.
+        long size = sizeOf(path);
+        if (size < writtenBytes) {
+            closeFile();
+            throw Faults.damaged(path, size < 0 ? "it has vanished" : "it was cut off while in use");
+        }
         SegmentFile open = read(Function.identity());
         boolean done = false;
         try {
             change.accept(open);
+            writtenBytes = open.sizeBytes();
             done = true;
         } catch (RuntimeException e) {
             throw Faults.unwritable(path, e);
         } finally {
             if (!done) {
-                close();
+                closeFile();
             }
         }
     }
@@ -112,12 +151,12 @@ public final class Segment {
     /** Closing gives back MVStore's write buffers. */
     synchronized void seal() {
         writable = false;
-        close();
+        closeFile();
     }
 
     synchronized void closeIfSealed() {
         if (!writable) {
-            close();
+            closeFile();
         }
     }
 
@@ -128,13 +167,15 @@ public final class Segment {
         recentlyRead = false;
     }
 
-    synchronized void retire() {
+    /** Closes it for good. */
+    @Override
+    public synchronized void close() {
         retired = true;
-        close();
+        closeFile();
     }
 
     void delete(BooleanSupplier hurry) {
-        retire();
+        close();
         try {
             if (Files.exists(path)) {
                 GradualDeletion.delete(Files.move(path, draftOf(path)), hurry);
@@ -144,11 +185,19 @@ public final class Segment {
         }
     }
 
+    private <T> T at(long offset, Supplier<T> query) {
+        try {
+            return query.get();
+        } catch (RuntimeException e) {
+            throw Faults.unreadable(path, "at offset " + offset + ", ", e);
+        }
+    }
+
     private static Path draftOf(Path path) {
         return path.resolveSibling(path.getFileName() + DRAFT_SUFFIX);
     }
 
-    private synchronized void close() {
+    private synchronized void closeFile() {
         if (file != null) {
             file.close();
             file = null;
@@ -161,10 +210,10 @@ public final class Segment {
         }
         if (file == null || file.isClosed()) {
             // MVStore would make a new store of a missing or empty file.
-            if (sizeBytes() == 0) {
+            if (sizeOf(path) <= 0) {
                 throw Faults.damaged(path, "it is missing or empty");
             }
-            file = SegmentFile.open(path, writable);
+            file = SegmentFile.open(mvStoreName, writable);
         }
         return file;
     }

@@ -53,9 +53,9 @@ public final class SegmentFile {
     }
 
     /** Opens a file, or makes it if it is absent and {@code writable}. */
-    static SegmentFile open(Path path, boolean writable) {
+    static SegmentFile open(String name, boolean writable) {
         MVStore.Builder builder = new MVStore.Builder()
-                .fileName(SteadyFilePath.nameOf(path))
+                .fileName(name)
                 .cacheSize(CACHE_MEGABYTES)
                 .cacheConcurrency(1)
                 .keysPerPage(16)
@@ -77,8 +77,11 @@ public final class SegmentFile {
 
     /** Reads the last block that starts at or before an offset. Checking and decoding it needs no open file. */
     Supplier<Block> blockFrom(long offset) {
-        Long key = requireNonNull(blocks.floorKey(offset), "offset " + offset + " is missing");
-        byte[] stored = requireNonNull(blocks.get(key));
+        Long key = blocks.floorKey(offset);
+        byte[] stored = key == null ? null : blocks.get(key);
+        if (key == null || stored == null || stored.length == PLACEHOLDER.length) {
+            throw new IllegalStateException("the records are missing");
+        }
         return () -> StoredBlock.decode(key, stored, schemas);
     }
 
@@ -139,6 +142,19 @@ public final class SegmentFile {
         }
     }
 
+    /** Checks the blocks of a transaction that was never published, and tells whether there are any. */
+    boolean checkBeyond(Checkpoint end) {
+        boolean any = false;
+        for (Cursor<Long, byte[]> cursor = blocks.cursor(end.nextOffset()); cursor.hasNext(); ) {
+            Long key = cursor.next();
+            if (cursor.getValue().length > PLACEHOLDER.length) {
+                Checksums.open(key, cursor.getValue());
+                any = true;
+            }
+        }
+        return any;
+    }
+
     /** Drops the part of a transaction that was never published. */
     public void dropBeyond(Checkpoint end) {
         for (Long key = blocks.lastKey(); key != null && key >= end.nextOffset(); key = blocks.lastKey()) {
@@ -159,6 +175,11 @@ public final class SegmentFile {
      */
     public void flush() {
         store.commit();
+        sync();
+    }
+
+    /** Needs no room on the disk. */
+    public void sync() {
         store.sync();
     }
 
@@ -170,6 +191,10 @@ public final class SegmentFile {
                 Checksums.seal(
                         CHECKPOINT, new ByteWriter().put(Faults.FORMAT_VERSION).put(checkpoint.encode())));
         flush();
+    }
+
+    long sizeBytes() {
+        return store.getFileStore().size();
     }
 
     boolean isClosed() {

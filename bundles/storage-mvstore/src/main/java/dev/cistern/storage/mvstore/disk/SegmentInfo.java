@@ -1,6 +1,9 @@
 package dev.cistern.storage.mvstore.disk;
 
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What the manifest knows of a segment.
@@ -12,7 +15,16 @@ import java.util.Locale;
  */
 public record SegmentInfo(
         long number, long firstOffset, long nextOffset, long lastStoredMillis, long bytes, boolean dense) {
-    static final String SUFFIX = ".mv";
+    private static final String SUFFIX = ".mv";
+    private static final Pattern FILE_NAME = Pattern.compile("00(\\d{18})-(\\d{1,18})" + Pattern.quote(SUFFIX));
+
+    /** All that a file's name says; empty if it is not a segment's. */
+    static Optional<SegmentInfo> named(String fileName) {
+        Matcher name = FILE_NAME.matcher(fileName);
+        return name.matches()
+                ? Optional.of(empty(Long.parseLong(name.group(2)), Long.parseLong(name.group(1))))
+                : Optional.empty();
+    }
 
     static SegmentInfo empty(long number, long firstOffset) {
         return new SegmentInfo(number, firstOffset, firstOffset, 0, 0, false);

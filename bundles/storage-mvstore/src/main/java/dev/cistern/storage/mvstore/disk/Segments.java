@@ -3,6 +3,7 @@ package dev.cistern.storage.mvstore.disk;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -17,15 +18,18 @@ import org.jspecify.annotations.Nullable;
  * old one is deleted after. Thread-safe, and reads take no lock here.
  */
 public final class Segments implements AutoCloseable {
-    private static final long REWRITE_FLUSH_BYTES = 4 << 20;
-
     private final Path folder;
+    private final DiskSpace space;
     private final Map<Long, Segment> byNumber = new ConcurrentHashMap<>();
     private final AtomicLong lastNumber = new AtomicLong();
+    /** New files of a change that failed. The manifest on disk may list them until it is next written. */
+    private final List<SegmentInfo> orphans = new ArrayList<>();
+
     private volatile Manifest manifest;
     private volatile boolean closed;
 
-    public Segments(Path folder) {
+    public Segments(Path folder, DiskSpace space) {
+        this.space = space;
         this.folder = folder;
         manifest = Recovery.recover(folder);
         for (SegmentInfo info : manifest.segments()) {
@@ -93,10 +97,11 @@ public final class Segments implements AutoCloseable {
         Segment oldSegment = segment(old);
         SegmentInfo next = SegmentInfo.empty(lastNumber.incrementAndGet(), end.nextOffset());
         Checkpoint start = end.forNextSegment();
-        create(next, true, file -> {
+        // Retention by time cannot free the active segment before this.
+        space.withReserve(() -> create(next, true, file -> {
             oldSegment.read(SegmentFile::state).forEach(file::putState);
             file.commit(start);
-        });
+        }));
         if (end.nextOffset() == old.firstOffset()) {
             replace(old, List.of(next));
             discardAtOnce(old);
@@ -119,14 +124,17 @@ public final class Segments implements AutoCloseable {
         }
     }
 
-    /** Copies a sealed segment into full blocks in a new file, unless it is cancelled on the way. */
+    /** Copies a sealed segment into full blocks in a new file, unless there is no room or it is cancelled. */
     public void rewrite(SegmentInfo old, boolean compress, BooleanSupplier cancelled) {
         Segment source = segment(old);
+        if (!space.hasRoomFor(source.checkpoint().payloadBytes() * 5 / 4)) {
+            return;
+        }
         SegmentInfo draft = SegmentInfo.empty(lastNumber.incrementAndGet(), old.firstOffset());
         Segment copy = create(draft, false, file -> {
             source.read(SegmentFile::schemas).forEach(file::put);
             source.read(SegmentFile::state).forEach(file::putState);
-            copyBlocks(source, old, file, compress, cancelled);
+            copyBlocks(source, old, new BlockCopier(file, compress), cancelled);
             file.commit(source.checkpoint());
         });
         replace(
@@ -147,6 +155,16 @@ public final class Segments implements AutoCloseable {
         discardAtOnce(oldest);
     }
 
+    /** Undoes a roll or a rewrite whose failure left it unknown which manifest is on disk. */
+    public synchronized void undoFailedChanges() {
+        if (!orphans.isEmpty()) {
+            write(manifest);
+        }
+        while (!orphans.isEmpty()) {
+            discardAtOnce(orphans.remove(0));
+        }
+    }
+
     /** Closes the sealed files that were not read since the last call. */
     public void closeIdle() {
         byNumber.values().forEach(Segment::closeIfIdle);
@@ -155,31 +173,19 @@ public final class Segments implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        byNumber.values().forEach(Segment::retire);
+        byNumber.values().forEach(Segment::close);
     }
 
-    private static void copyBlocks(
-            Segment source, SegmentInfo range, SegmentFile target, boolean compress, BooleanSupplier cancelled) {
-        StoredBlock.Encoder encoder = new StoredBlock.Encoder();
-        BlockBuilder merged = new BlockBuilder();
-        long unflushedBytes = 0;
-        long offset = range.firstOffset();
-        while (offset < range.nextOffset()) {
+    private static void copyBlocks(Segment source, SegmentInfo range, BlockCopier target, BooleanSupplier cancelled) {
+        for (long offset = range.firstOffset(); offset < range.nextOffset(); ) {
             Block block = cancelled.getAsBoolean() ? null : source.blockAt(offset);
             if (block == null) {
                 throw Faults.closed();
             }
-            merged.addAll(block);
+            target.add(block);
             offset = block.nextOffset();
-            unflushedBytes += block.sizeBytes();
-            if (merged.isFull() || offset == range.nextOffset()) {
-                target.put(encoder.encode(merged.build(), compress));
-            }
-            if (unflushedBytes > REWRITE_FLUSH_BYTES) {
-                target.flush();
-                unflushedBytes = 0;
-            }
         }
+        target.finish();
     }
 
     private Segment create(SegmentInfo info, boolean writable, Consumer<SegmentFile> contents) {
@@ -190,9 +196,17 @@ public final class Segments implements AutoCloseable {
     }
 
     private synchronized void replace(SegmentInfo old, List<SegmentInfo> successors) {
-        Manifest changed = manifest.replacing(old, successors);
-        Manifest.fileIn(folder).write(changed.encode());
-        manifest = changed;
+        try {
+            write(manifest.replacing(old, successors));
+        } catch (RuntimeException e) {
+            successors.stream().filter(made -> made.number() != old.number()).forEach(orphans::add);
+            throw e;
+        }
+    }
+
+    private void write(Manifest next) {
+        space.withReserve(() -> Manifest.fileIn(folder).write(next.encode()));
+        manifest = next;
     }
 
     private void discardAtOnce(SegmentInfo old) {
@@ -204,11 +218,6 @@ public final class Segments implements AutoCloseable {
         Segment retired = segment(old);
         byNumber.remove(old.number());
         retired.delete(hurry);
-    }
-
-    /** Writes the manifest again, after a failure that left it unknown which one is on disk. */
-    public synchronized void restoreManifest() {
-        Manifest.fileIn(folder).write(manifest.encode());
     }
 
     private Segment segment(SegmentInfo info) {

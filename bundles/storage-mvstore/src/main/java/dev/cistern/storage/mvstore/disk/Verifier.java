@@ -14,51 +14,46 @@ public final class Verifier {
     /** The end must have been visible before the call. */
     public static Verification verify(Path folder, Segments segments, long end) {
         // Reading it checks it.
-        new ConsumerFile(folder);
+        ConsumerFile.offsetsIn(folder);
         long first = segments.firstOffset();
         long reached = first;
         long records = 0;
         long bytes = 0;
         int files = 0;
         do {
-            Manifest manifest = manifestIn(folder);
+            Manifest manifest = Manifest.in(folder);
             SegmentInfo info = requireNonNullElse(
                     manifest.holding(reached), manifest.segments().get(0));
             long from = Math.max(reached, info.firstOffset());
             long to = Math.max(from, info.equals(manifest.active()) ? end : Math.min(end, info.nextOffset()));
-            Segment segment = new Segment(folder.resolve(info.fileName()), false);
-            try {
-                read(segment, from, to);
-                records += to - from;
+            try (Segment segment = Segment.toRead(folder, info)) {
+                records += read(segment, info, from, to);
                 bytes += segment.sizeBytes();
                 files++;
                 reached = to;
             } catch (CisternException e) {
                 // Retention or a rewrite may have taken the file away, and a roll may have ended it sooner.
-                if (manifestIn(folder).segments().stream()
+                if (Manifest.in(folder).segments().stream()
                         .anyMatch(now -> now.number() == info.number() && now.bytes() == info.bytes())) {
                     throw e;
                 }
-            } finally {
-                segment.retire();
             }
         } while (reached < end);
         return new Verification(files, bytes, first, end, records);
     }
 
-    private static void read(Segment segment, long from, long to) {
-        segment.checkpoint();
+    /** Checks a segment's size, checkpoint and state, and a range of its records, which it counts. */
+    static long read(Segment segment, SegmentInfo info, long from, long to) {
+        Recovery.checkPresent(segment.path(), info);
+        segment.checkpoint().requireReaching(segment.path(), to);
         segment.read(SegmentFile::state);
+        long records = to - from;
         for (long offset = from; offset < to; ) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw CisternException.retry("The check was interrupted", "Run it again");
-            }
-            offset = requireNonNull(segment.blockAt(offset)).nextOffset();
+            Faults.checkNotInterrupted();
+            Block block = requireNonNull(segment.blockAt(offset));
+            records -= block.isHole() ? block.count() : 0;
+            offset = block.nextOffset();
         }
-    }
-
-    private static Manifest manifestIn(Path folder) {
-        SmallFile file = Manifest.fileIn(folder);
-        return file.read(Manifest::decode).orElseThrow(() -> Faults.damaged(file.path(), "it is missing"));
+        return records;
     }
 }

@@ -37,7 +37,7 @@ public final class GroupCommitWriter implements LogWriter {
         this.onClose = onClose;
         this.head = head;
         this.listener = listener;
-        Head.Start start = head.reset();
+        Head.Start start = head.attachWriter();
         openedAt = start.checkpoint().position();
         openedState = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
@@ -125,6 +125,8 @@ public final class GroupCommitWriter implements LogWriter {
             CisternException failure = CisternException.of(e);
             queue.fail(failure);
             listener.failed(failure);
+        } finally {
+            head.detachWriter();
         }
     }
 }

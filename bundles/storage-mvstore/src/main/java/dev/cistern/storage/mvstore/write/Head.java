@@ -6,7 +6,7 @@ import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.storage.mvstore.disk.Block;
 import dev.cistern.storage.mvstore.disk.Checkpoint;
-import dev.cistern.storage.mvstore.disk.Faults;
+import dev.cistern.storage.mvstore.disk.DiskSpace;
 import dev.cistern.storage.mvstore.disk.Segment;
 import dev.cistern.storage.mvstore.disk.SegmentFile;
 import dev.cistern.storage.mvstore.disk.Segments;
@@ -29,6 +29,7 @@ public final class Head {
     private static final int SEGMENTS_PER_RETENTION = 8;
 
     private final Segments segments;
+    private final DiskSpace space;
     private final Tail tail;
     private final InstantSource clock;
     private final Supplier<LogOptions> options;
@@ -38,15 +39,18 @@ public final class Head {
     private long emptyBytes;
     private long unpublishedBytes;
     private int nextSchemaId;
-    /** Whether the last write failed, so that the files may be ahead of what is known here. */
-    private boolean inDoubt;
+    /** Whether the last write failed or was another process's, so that the files may be ahead of what is known here. */
+    private boolean inDoubt = true;
 
-    public Head(Segments segments, Tail tail, InstantSource clock, Supplier<LogOptions> options) {
+    private boolean hasWriter;
+
+    public Head(Segments segments, DiskSpace space, Tail tail, InstantSource clock, Supplier<LogOptions> options) {
         this.segments = segments;
+        this.space = space;
         this.tail = tail;
         this.clock = clock;
         this.options = options;
-        checkpoint = recover();
+        checkpoint = readBack();
     }
 
     public Checkpoint checkpoint() {
@@ -55,7 +59,9 @@ public final class Head {
 
     /** Starts a new segment if the active one is large or old enough, and no transaction is partly written. */
     public synchronized void rollIfDue() {
-        if (inDoubt || unpublishedBytes > 0) {
+        if (!hasWriter) {
+            settle();
+        } else if (inDoubt || unpublishedBytes > 0) {
             return;
         }
         LogOptions limits = options.get();
@@ -71,16 +77,18 @@ public final class Head {
         }
     }
 
-    /** Forgets what an earlier writer left unfinished. */
-    synchronized Start reset() {
-        if (inDoubt) {
-            segments.restoreManifest();
-        }
-        if (inDoubt || unpublishedBytes > 0) {
-            checkpoint = recover();
-        }
+    synchronized Start attachWriter() {
+        // Before the reader troubles the source.
+        space.requireHeadroom();
+        settle();
         Segment active = segments.active();
-        return new Start(checkpoint, active.read(SegmentFile::state), active.read(SegmentFile::schemas));
+        Start start = new Start(checkpoint, active.read(SegmentFile::state), active.read(SegmentFile::schemas));
+        hasWriter = true;
+        return start;
+    }
+
+    synchronized void detachWriter() {
+        hasWriter = false;
     }
 
     boolean compresses() {
@@ -95,6 +103,7 @@ public final class Head {
         if (inDoubt) {
             throw CisternException.retry("A new segment could not be started", "Check that disk's free space");
         }
+        space.requireHeadroom();
         inDoubt = true;
         List<StoredBlock> stored = new ArrayList<>();
         for (QueuedBlock queued : batch.blocks()) {
@@ -145,23 +154,30 @@ public final class Head {
                 position);
     }
 
-    private Checkpoint recover() {
-        inDoubt = true;
+    /** Drops what an earlier writer left unfinished. */
+    private void settle() {
+        if (inDoubt || unpublishedBytes > 0) {
+            inDoubt = true;
+            segments.undoFailedChanges();
+            Checkpoint stored = readBack();
+            checkpoint = stored;
+            segments.active().write(file -> {
+                file.dropBeyond(stored);
+                file.flush();
+            });
+            unpublishedBytes = 0;
+            nextSchemaId = stored.nextSchemaId();
+            inDoubt = false;
+        }
+    }
+
+    /** Makes the last commit visible. It writes nothing, so that a log on a full disk opens. */
+    private Checkpoint readBack() {
         Segment active = segments.active();
         Checkpoint stored = active.checkpoint();
-        long known = Math.max(segments.knownEnd(), tail.nextOffset());
-        if (stored.nextOffset() < known) {
-            throw Faults.damaged(
-                    active.path(), "it ends at offset " + stored.nextOffset() + ", but had reached " + known);
-        }
-        // The sync matters even with nothing to drop: a killed process may have written this commit and not synced it.
-        active.write(file -> {
-            file.dropBeyond(stored);
-            file.flush();
-        });
-        unpublishedBytes = 0;
-        nextSchemaId = stored.nextSchemaId();
-        inDoubt = false;
+        stored.requireReaching(active.path(), Math.max(segments.knownEnd(), tail.nextOffset()));
+        // A killed process may have written this commit and not synced it.
+        active.write(SegmentFile::sync);
         tail.publish(List.of(), stored.nextOffset());
         return stored;
     }

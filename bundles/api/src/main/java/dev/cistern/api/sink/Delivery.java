@@ -1,0 +1,22 @@
+package dev.cistern.api.sink;
+
+import dev.cistern.api.format.MessageRenderer;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** What a writer is given. */
+@ProviderType
+public interface Delivery {
+    /** The id of the log that the records come from. */
+    String logId();
+
+    /** The server that the store reads, with the given port if its URL has none. Empty if it reads none now. */
+    Optional<InetSocketAddress> sourceAddress(int defaultPort);
+
+    /** Renders in the sink's {@code format}. */
+    MessageRenderer newMessages();
+
+    /** Shows a warning in the sink's status, in place of an earlier one on this topic. */
+    void warn(String topic, String text);
+}

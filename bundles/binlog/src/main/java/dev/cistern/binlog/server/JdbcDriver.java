@@ -1,0 +1,63 @@
+package dev.cistern.binlog.server;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.net.Socket;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.Driver;
+
+/** MariaDB's JDBC driver, used so that its bundle can leave. */
+public final class JdbcDriver {
+    static {
+        // The driver lists itself with the JDK, which would keep its bundle's classes after it is uninstalled.
+        try {
+            new Driver().getMajorVersion();
+            for (java.sql.Driver listed :
+                    DriverManager.drivers().filter(Driver.class::isInstance).toList()) {
+                DriverManager.deregisterDriver(listed);
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private JdbcDriver() {}
+
+    /**
+     * Ends a connection's wait, from any thread. The driver's own abort waits for a read that is under way, so on a silent
+     * link it takes as long as the timeout. Only its private field leads to the socket.
+     */
+    public static void breakOff(Connection connection) throws SQLException {
+        Object client = connection.unwrap(org.mariadb.jdbc.Connection.class).getClient();
+        try {
+            Field socket = client.getClass().getDeclaredField("socket");
+            socket.setAccessible(true);
+            ((Socket) socket.get(client)).close();
+        } catch (ReflectiveOperationException | IOException e) {
+            connection.abort(Runnable::run);
+        }
+    }
+
+    /** The address is a host and a port, and the options are the driver's. */
+    public static Connection connect(String address, String user, String password, Map<String, String> options)
+            throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "user",
+                user,
+                "password",
+                password,
+                // Needed for caching_sha2_password after every restart of the server.
+                "allowPublicKeyRetrieval",
+                "true",
+                "allowLocalInfile",
+                "false"));
+        properties.putAll(options);
+        return Driver.connect(Configuration.parse("jdbc:mariadb://" + address + "/", properties));
+    }
+}

@@ -1,0 +1,147 @@
+package dev.cistern.client;
+
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row's values by column. A getter returns null for SQL NULL and for nothing else: it throws
+ * {@link NoSuchElementException} for a column that the source did not send, and {@link IllegalArgumentException} for a
+ * value that its type cannot hold, such as a zero date. {@link #getString} reads any value.
+ */
+public final class Row {
+    private static final Pattern SPAN = Pattern.compile("(-?)(\\d+):(\\d\\d):([\\d.]+)");
+
+    private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
+
+    /** Leaves out the untrusted columns. */
+    Row(@Nullable Object image, List<?> untrusted) {
+        if (image instanceof Map<?, ?> members) {
+            members.forEach((column, value) -> values.put(String.valueOf(column), value));
+            values.keySet().removeIf(untrusted::contains);
+        }
+    }
+
+    /** The columns that it has, in the table's order. */
+    public Set<String> columns() {
+        return asMap().keySet();
+    }
+
+    public boolean has(String column) {
+        return values.containsKey(column);
+    }
+
+    /** The values as JSON has them: String, Boolean, Long, BigInteger, Double, List or null. */
+    public Map<String, @Nullable Object> asMap() {
+        return Collections.unmodifiableMap(values);
+    }
+
+    public @Nullable String getString(String column) {
+        return read(column, "text", Function.identity());
+    }
+
+    /** Also of MySQL's 0 and 1. */
+    public @Nullable Boolean getBoolean(String column) {
+        return read(column, "a boolean", text -> switch (text) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> Long.parseLong(text) != 0;
+        });
+    }
+
+    public @Nullable Integer getInt(String column) {
+        return read(column, "an int", text -> new BigDecimal(text).intValueExact());
+    }
+
+    public @Nullable Long getLong(String column) {
+        return read(column, "a long", text -> new BigDecimal(text).longValueExact());
+    }
+
+    public @Nullable BigDecimal getDecimal(String column) {
+        return read(column, "a decimal", BigDecimal::new);
+    }
+
+    public @Nullable Double getDouble(String column) {
+        return read(column, "a double", Double::valueOf);
+    }
+
+    public byte @Nullable [] getBytes(String column) {
+        return read(column, "bytes", Base64.getDecoder()::decode);
+    }
+
+    public @Nullable LocalDate getDate(String column) {
+        return read(column, "a date", LocalDate::parse);
+    }
+
+    /** A time of day as the span since midnight, since MySQL's may be negative or last for days. */
+    public @Nullable Duration getTime(String column) {
+        return read(column, "a time", text -> Duration.parse(SPAN.matcher(text).replaceFirst("$1PT$2H$3M$4S")));
+    }
+
+    public @Nullable LocalDateTime getDateTime(String column) {
+        return read(column, "a date and time", LocalDateTime::parse);
+    }
+
+    public @Nullable Instant getInstant(String column) {
+        return read(column, "an instant", Instant::parse);
+    }
+
+    /** An array's elements, as {@link #asMap} has values. */
+    public @Nullable List<?> getList(String column) {
+        Object value = get(column);
+        if (value == null || value instanceof List) {
+            return (List<?>) value;
+        }
+        throw unfit(column, "a list", null);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Row row && values.equals(row.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return values.toString();
+    }
+
+    private @Nullable Object get(String column) {
+        if (!has(column)) {
+            throw new NoSuchElementException("The row has no value for " + column + ", only for " + columns()
+                    + ". Ask has() first: a source need not send every column.");
+        }
+        return values.get(column);
+    }
+
+    private <T> @Nullable T read(String column, String type, Function<String, T> parser) {
+        Object value = get(column);
+        try {
+            return value == null ? null : parser.apply(value.toString());
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw unfit(column, type, e);
+        }
+    }
+
+    private IllegalArgumentException unfit(String column, String type, @Nullable Exception cause) {
+        return new IllegalArgumentException(
+                "The value of " + column + " cannot be read as " + type + ". Use getString.", cause);
+    }
+}

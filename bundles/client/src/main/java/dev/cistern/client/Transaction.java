@@ -1,0 +1,38 @@
+package dev.cistern.client;
+
+import java.time.Instant;
+import java.util.List;
+
+/** A committed transaction of the source. */
+public final class Transaction {
+    private final List<ChangeRecord> changes;
+    private final ChangeRecord commit;
+
+    Transaction(List<ChangeRecord> changes, ChangeRecord commit) {
+        this.changes = List.copyOf(changes);
+        this.commit = commit;
+    }
+
+    public String id() {
+        return commit.transactionId();
+    }
+
+    public Instant time() {
+        return commit.time();
+    }
+
+    /** The records between its {@code begin} and its {@code commit}. */
+    public List<ChangeRecord> changes() {
+        return changes;
+    }
+
+    /** Where to go on after it. */
+    public long nextOffset() {
+        return commit.offset() + 1;
+    }
+
+    @Override
+    public String toString() {
+        return id() + " " + changes;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.cistern.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.Message;
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Shows each message as a line with its offset. What no message can say stays native, so that nobody misses it. */
+public final class MessageLines implements RecordRenderer {
+    /** What the names of Cistern's own headers start with. */
+    public static final String HEADER_PREFIX = "cistern.";
+
+    private static final byte[] OFFSET = "{\"offset\":".getBytes(UTF_8);
+    private static final byte[] KEY = ",\"key\":".getBytes(UTF_8);
+    private static final byte[] VALUE = ",\"value\":".getBytes(UTF_8);
+
+    private final MessageRenderer messages;
+    private final RecordRenderer nativeLines = new NativeJsonRenderer();
+
+    public MessageLines(MessageRenderer messages) {
+        this.messages = messages;
+    }
+
+    @Override
+    public void render(LogRecord record, ByteWriter out) {
+        if (record.op() == Op.GAP || record.op() == Op.STATEMENT) {
+            nativeLines.render(record, out);
+        } else {
+            messages.render(record, message -> put(record.offset(), message, out));
+        }
+    }
+
+    private static void put(long offset, Message message, ByteWriter out) {
+        putOrNull(message.key(), out.put(OFFSET).putDecimal(offset).put(KEY));
+        putOrNull(message.value(), out.put(VALUE));
+        if (!message.headers().isEmpty()) {
+            StringJoiner headers = new StringJoiner(",", ",\"headers\":{", "}");
+            message.headers().forEach((name, json) -> headers.add(JsonValues.quoted(name) + ":" + json));
+            out.putUtf8(headers.toString());
+        }
+        out.put('}').put('\n');
+    }
+
+    private static void putOrNull(@Nullable ByteWriter json, ByteWriter out) {
+        if (json == null) {
+            JsonValues.putNull(out);
+        } else {
+            out.put(json);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.cistern.formats.canal;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.formats.BySchema;
+import dev.cistern.formats.MessageLines;
+import org.osgi.service.component.annotations.Component;
+
+/** Canal's flat JSON, with one row a message. */
+@Component
+public final class CanalFormat implements RecordFormat {
+    @Override
+    public String name() {
+        return "canal-json";
+    }
+
+    @Override
+    public RecordRenderer newRenderer(Origin origin) {
+        return new MessageLines(newMessages(origin));
+    }
+
+    @Override
+    public MessageRenderer newMessages(Origin origin) {
+        BySchema<FlatMessages> tables = new BySchema<>(FlatMessages::new);
+        ByteWriter row = new ByteWriter();
+        ByteWriter value = new ByteWriter();
+        return (record, out) -> {
+            TableSchema schema = record.schema();
+            Op op = record.op();
+            if (schema != null && (op.hasBefore() || op.hasAfter())) {
+                out.accept(tables.get(schema).ofRow(record, row.clear(), value.clear()));
+            } else if (schema != null && (op == Op.DDL || op == Op.TRUNCATE)) {
+                out.accept(tables.get(schema).ofDdl(record, value.clear()));
+            }
+            value.clear();
+        };
+    }
+}

@@ -1,0 +1,147 @@
+package dev.cistern.formats.canal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.bytes.JsonStrings;
+import dev.cistern.api.format.Message;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.formats.JsonColumns;
+import dev.cistern.formats.JsonValues;
+import dev.cistern.formats.MessageLines;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Writes the messages of one table. Canal orders their members by name. */
+final class FlatMessages {
+    private static final Pattern COMMENT = Pattern.compile("(?s)/\\*(?!!).*?\\*/|(?:--\\s|#)[^\\n]*");
+
+    private final TableId id;
+    private final JsonColumns all;
+    private final JsonColumns key;
+    private final JsonColumns.Values values;
+    private final SqlTypes sqlTypes;
+    private final byte[] database;
+    private final byte[] declaredTypes;
+    private final byte[] keyNames;
+    private final byte[] table;
+
+    FlatMessages(TableDefinition definition) {
+        id = definition.id();
+        all = JsonColumns.all(definition);
+        key = JsonColumns.key(definition);
+        values = new CanalValues(definition);
+        sqlTypes = new SqlTypes(definition);
+        List<Column> columns = definition.columns();
+        database = (",\"database\":" + JsonValues.quoted(id.namespace()) + ",\"es\":").getBytes(UTF_8);
+        table = (",\"table\":" + JsonValues.quoted(id.table()) + ",\"ts\":").getBytes(UTF_8);
+        declaredTypes = columns.stream()
+                .map(column -> JsonValues.quoted(column.name()) + ":" + JsonValues.quoted(column.declaredType()))
+                .collect(Collectors.joining(",", ",\"isDdl\":false,\"mysqlType\":{", "},\"old\":"))
+                .getBytes(UTF_8);
+        String names = definition.key().stream()
+                .map(index -> JsonValues.quoted(columns.get(index).name()))
+                .collect(Collectors.joining(",", "[", "]"));
+        keyNames = (",\"pkNames\":" + (key.isEmpty() ? "null" : names) + ",\"sql\":\"\",\"sqlType\":").getBytes(UTF_8);
+    }
+
+    Message ofRow(LogRecord record, ByteWriter rowKey, ByteWriter out) {
+        Op op = record.op();
+        Row row = op.hasAfter() ? record.after() : record.before();
+        all.putWhere(
+                column -> !row.isAbsent(column) && !row.isUntrusted(column), row, values, out.putUtf8("{\"data\":["));
+        putPlace(record, out.put(']'));
+        out.put(declaredTypes);
+        if (op == Op.UPDATE) {
+            putOld(record.before(), row, out);
+        } else {
+            JsonValues.putNull(out);
+        }
+        sqlTypes.put(row, out.put(keyNames));
+        putEnd(op == Op.READ ? Op.INSERT.name() : op.name(), out);
+        return new Message(
+                null,
+                out,
+                key.isEmpty() ? null : key.putPresent(row, values, rowKey),
+                all.qualifiers(record, MessageLines.HEADER_PREFIX));
+    }
+
+    Message ofDdl(LogRecord record, ByteWriter out) {
+        Fields fields = record.fields();
+        String sql = fields.text(Field.SQL)
+                .orElseGet(() -> "TRUNCATE TABLE " + name(id.namespace()) + "." + name(id.table()));
+        putPlace(record, out.putUtf8("{\"data\":null"));
+        JsonStrings.put(out.putUtf8(",\"isDdl\":true,\"mysqlType\":null,\"old\":null,\"pkNames\":null,\"sql\":"), sql);
+        putEnd(record.op() == Op.TRUNCATE ? "TRUNCATE" : kindOf(sql, fields), out.putUtf8(",\"sqlType\":null"));
+        return new Message(null, out, null, Map.of());
+    }
+
+    /** A column that is left out reads as unchanged, so a partial image gives nothing but a key's former value. */
+    private void putOld(Row before, Row after, ByteWriter out) {
+        if (before.isQualified() && all.anyMatch(before::isUntrusted) && !key.changed(before, after)) {
+            JsonValues.putNull(out);
+        } else {
+            all.putWhere(
+                    column -> !before.isUntrusted(column) && !before.sameValue(column, after),
+                    before,
+                    values,
+                    out.put('['));
+            out.put(']');
+        }
+    }
+
+    private void putPlace(LogRecord record, ByteWriter out) {
+        TransactionInfo transaction = record.transaction();
+        out.put(database)
+                .putDecimal(Math.floorDiv(transaction.timeMicros(), 1000))
+                .putUtf8(",\"gtid\":");
+        JsonStrings.put(out, transaction.fields().number(Field.HAS_GTID).isPresent() ? transaction.id() : "");
+        out.putUtf8(",\"id\":").putDecimal(record.offset());
+    }
+
+    private void putEnd(String type, ByteWriter out) {
+        out.put(table)
+                .putDecimal(System.currentTimeMillis())
+                .putUtf8(",\"type\":\"")
+                .putUtf8(type)
+                .put('"')
+                .put('}');
+    }
+
+    private static String kindOf(String sql, Fields fields) {
+        if (fields.number(Field.DROPPED).isPresent()) {
+            return "ERASE";
+        }
+        if (fields.text(Field.RENAMED_FROM).isPresent()) {
+            return "RENAME";
+        }
+        List<String> words = List.of(COMMENT.matcher(sql)
+                .replaceAll(" ")
+                .strip()
+                .toUpperCase(Locale.ROOT)
+                .split("\\W+", 4));
+        boolean ofIndex =
+                words.stream().limit(3).takeWhile(word -> !word.equals("TABLE")).anyMatch("INDEX"::equals);
+        return switch (words.get(0)) {
+            case "CREATE" -> ofIndex ? "CINDEX" : "CREATE";
+            case "DROP" -> ofIndex ? "DINDEX" : "QUERY";
+            case "ALTER" -> "ALTER";
+            default -> "QUERY";
+        };
+    }
+
+    private static String name(String text) {
+        return "`" + text.replace("`", "``") + "`";
+    }
+}

@@ -1,0 +1,64 @@
+package dev.cistern.formats.debezium;
+
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.formats.MessageLines;
+import org.osgi.service.component.annotations.Component;
+
+/** Debezium's messages, in one of three profiles. */
+public abstract class DebeziumFormat implements RecordFormat {
+    /** As Connect's JSON converter writes them with {@code schemas.enable=false}. */
+    @Component(service = RecordFormat.class)
+    public static final class Plain extends DebeziumFormat {
+        public Plain() {
+            super("debezium-json", Profile.PLAIN);
+        }
+    }
+
+    /** As that converter writes them by default. */
+    @Component(service = RecordFormat.class)
+    public static final class WithSchema extends DebeziumFormat {
+        public WithSchema() {
+            super("debezium-json-schema", Profile.WITH_SCHEMA);
+        }
+    }
+
+    /** With values that need no schema, and only whole images: Flink ignores the one and relies on the other. */
+    @Component(service = RecordFormat.class)
+    public static final class ForFlink extends DebeziumFormat {
+        public ForFlink() {
+            super("debezium-json-readable", Profile.READABLE);
+        }
+    }
+
+    enum Profile {
+        PLAIN,
+        WITH_SCHEMA,
+        READABLE
+    }
+
+    private final String name;
+    private final Profile profile;
+
+    private DebeziumFormat(String name, Profile profile) {
+        this.name = name;
+        this.profile = profile;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public RecordRenderer newRenderer(Origin origin) {
+        return new MessageLines(newMessages(origin));
+    }
+
+    @Override
+    public MessageRenderer newMessages(Origin origin) {
+        return new DebeziumMessages(origin, profile);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.cistern.formats.debezium;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.Message;
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.Origin;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.formats.BySchema;
+import dev.cistern.formats.JsonColumns;
+import dev.cistern.formats.MessageLines;
+import dev.cistern.formats.debezium.DebeziumFormat.Profile;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which messages a record becomes. */
+final class DebeziumMessages implements MessageRenderer {
+    private final Profile profile;
+    private final BySchema<Envelope> envelopes;
+    private final ByteWriter key = new ByteWriter();
+    private final ByteWriter value = new ByteWriter();
+
+    DebeziumMessages(Origin origin, Profile profile) {
+        this.profile = profile;
+        envelopes = new BySchema<>(table -> new Envelope(table, origin, profile));
+    }
+
+    @Override
+    public void render(LogRecord record, Consumer<Message> out) {
+        TableSchema schema = record.schema();
+        if (schema == null) {
+            return;
+        }
+        Op op = record.op();
+        Envelope envelope = envelopes.get(schema);
+        Map<String, String> qualifiers = envelope.columns().qualifiers(record, MessageLines.HEADER_PREFIX);
+        if (profile == Profile.READABLE && !qualifiers.isEmpty()) {
+            requireWholeImages(record, schema, envelope.columns());
+        }
+        Row before = record.before();
+        Row after = record.after();
+        if (op == Op.INSERT || op == Op.READ) {
+            out.accept(message(envelope, record, op == Op.READ ? 'r' : 'c', null, after, qualifiers));
+        } else if (op == Op.DELETE) {
+            delete(envelope, record, qualifiers, out);
+        } else if (op == Op.UPDATE && envelope.key().changed(before, after)) {
+            delete(envelope, record, with(qualifiers, "__debezium.newkey", envelope, after), out);
+            out.accept(message(
+                    envelope, record, 'c', null, after, with(qualifiers, "__debezium.oldkey", envelope, before)));
+        } else if (op == Op.UPDATE) {
+            boolean trusted = qualifiers.isEmpty() || !envelope.columns().anyMatch(before::isUntrusted);
+            out.accept(message(envelope, record, 'u', trusted ? before : null, after, qualifiers));
+        } else if (op == Op.TRUNCATE && profile != Profile.READABLE) {
+            out.accept(message(envelope, record, 't', null, null, qualifiers));
+        } else if (op == Op.TRUNCATE) {
+            throw CisternException.conflict(
+                    "The record at offset " + record.offset() + " truncates " + schema.table()
+                            + ", which Flink cannot read",
+                    "Empty its copies, and go on after this record");
+        }
+        value.clear();
+    }
+
+    private void delete(Envelope envelope, LogRecord record, Map<String, String> headers, Consumer<Message> out) {
+        Message deletion = message(envelope, record, 'd', record.before(), null, headers);
+        out.accept(deletion);
+        out.accept(new Message(deletion.key(), null, deletion.row(), headers));
+    }
+
+    private Message message(
+            Envelope envelope,
+            LogRecord record,
+            char op,
+            @Nullable Row before,
+            @Nullable Row after,
+            Map<String, String> headers) {
+        Row keyed = after == null ? before : after;
+        ByteWriter ownKey = keyed == null || envelope.key().isEmpty() ? null : envelope.putKey(keyed, key.clear());
+        envelope.putValue(record, op, before, after, value.clear());
+        return new Message(ownKey, value, ownKey, headers);
+    }
+
+    private static Map<String, String> with(Map<String, String> headers, String name, Envelope envelope, Row keyed) {
+        Map<String, String> more = new LinkedHashMap<>(headers);
+        more.put(name, envelope.putKey(keyed, new ByteWriter()).toString());
+        return more;
+    }
+
+    private static void requireWholeImages(LogRecord record, TableSchema schema, JsonColumns columns) {
+        if ((record.op().hasBefore() && columns.anyMatch(record.before()::isUntrusted))
+                || (record.op().hasAfter() && columns.anyMatch(record.after()::isAbsent))) {
+            throw CisternException.conflict(
+                    "The change of " + schema.table() + " at offset " + record.offset()
+                            + " lacks a whole image, and Flink would take the rest for real",
+                    "Use debezium-json for it; for later changes set REPLICA IDENTITY FULL or binlog_row_image=FULL");
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.cistern.formats.debezium;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.Origin;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.formats.JsonColumns;
+import dev.cistern.formats.debezium.DebeziumFormat.Profile;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the keys and the values of one table's messages. */
+final class Envelope {
+    private static final byte[] BEFORE = "{\"before\":".getBytes(UTF_8);
+    private static final byte[] AFTER = ",\"after\":".getBytes(UTF_8);
+    private static final byte[] SOURCE = ",\"source\":".getBytes(UTF_8);
+    private static final byte[] OP = ",\"transaction\":null,\"op\":\"".getBytes(UTF_8);
+
+    private final TableDefinition table;
+    private final String topic;
+    private final JsonColumns columns;
+    private final JsonColumns key;
+    private final Images images;
+    private final SourceBlock source;
+    private final boolean wrapped;
+    private final byte[] keyHead;
+    private final byte[] valueHead;
+    private final ByteWriter times = new ByteWriter();
+    private long timesMillis;
+
+    Envelope(TableDefinition table, Origin origin, Profile profile) {
+        this.table = table;
+        topic = origin.name() + "." + table.id();
+        columns = JsonColumns.all(table);
+        key = JsonColumns.key(table);
+        images = new Images(table, profile == Profile.READABLE);
+        source = new SourceBlock(table.id(), origin);
+        wrapped = profile == Profile.WITH_SCHEMA;
+        keyHead = keyHead();
+        valueHead = valueHead();
+    }
+
+    JsonColumns columns() {
+        return columns;
+    }
+
+    JsonColumns key() {
+        return key;
+    }
+
+    /** The buffer is empty. */
+    ByteWriter putKey(Row row, ByteWriter out) {
+        images.put(key, row, out.put(keyHead));
+        return finish(keyHead, this::keyHead, out);
+    }
+
+    /** The buffer is empty. */
+    void putValue(LogRecord record, char op, @Nullable Row before, @Nullable Row after, ByteWriter out) {
+        images.put(columns, before, out.put(valueHead).put(BEFORE));
+        images.put(columns, after, out.put(AFTER));
+        source.put(record, out.put(SOURCE));
+        out.put(OP).put(op).put(processingTimes());
+        finish(valueHead, this::valueHead, out);
+    }
+
+    /** The envelope's end. Its digits cost as much as a small row's, so they are written once a millisecond. */
+    private ByteWriter processingTimes() {
+        long now = System.currentTimeMillis();
+        if (now != timesMillis) {
+            timesMillis = now;
+            times.clear()
+                    .putUtf8("\",\"ts_ms\":")
+                    .putDecimal(now)
+                    .putUtf8(",\"ts_us\":")
+                    .putDecimal(now * 1000);
+            times.putUtf8(",\"ts_ns\":").putDecimal(now * 1_000_000).put('}');
+        }
+        return times;
+    }
+
+    /** A payload that the usual schema does not describe gets one of its own. */
+    private ByteWriter finish(byte[] usualHead, Supplier<byte[]> ownHead, ByteWriter out) {
+        if (wrapped && images.departFromSchema()) {
+            byte[] payload = Arrays.copyOfRange(out.array(), usualHead.length, out.size());
+            out.clear().put(ownHead.get()).put(payload);
+        }
+        images.forgetDepartures();
+        return wrapped ? out.put('}') : out;
+    }
+
+    private byte[] keyHead() {
+        return head(() -> ConnectSchema.struct(topic + ".Key", images.fields(table.key().stream())));
+    }
+
+    private byte[] valueHead() {
+        return head(() -> {
+            ConnectSchema row = ConnectSchema.struct(
+                    topic + ".Value",
+                    images.fields(IntStream.range(0, table.columns().size()).boxed()));
+            ConnectSchema transaction = ConnectSchema.struct(
+                    "event.block",
+                    List.of(
+                            ConnectSchema.STRING.required("id"),
+                            ConnectSchema.INT64.required("total_order"),
+                            ConnectSchema.INT64.required("data_collection_order")));
+            return ConnectSchema.struct(
+                            topic + ".Envelope",
+                            List.of(
+                                    row.optional("before"),
+                                    row.optional("after"),
+                                    source.schema().required("source"),
+                                    transaction.version(1).optional("transaction"),
+                                    ConnectSchema.STRING.required("op"),
+                                    ConnectSchema.INT64.optional("ts_ms"),
+                                    ConnectSchema.INT64.optional("ts_us"),
+                                    ConnectSchema.INT64.optional("ts_ns")))
+                    .version(2);
+        });
+    }
+
+    private byte[] head(Supplier<ConnectSchema> schema) {
+        return (wrapped ? "{\"schema\":" + schema.get().json(false) + ",\"payload\":" : "").getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.cistern.formats;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** A table {@code shop.t} whose first column is its key, and its records as a format renders them. */
+final class Sample {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final RecordWriter writer = new RecordWriter();
+    private final TableSchema schema;
+
+    Sample(String reader, Column... columns) {
+        TableId id = reader.equals("mysql") ? TableId.of("shop", "t") : new TableId("app", "shop", "t");
+        schema = new TableSchema(1, new TableDefinition(id, List.of(columns), List.of(0)));
+    }
+
+    static Column required(String name, LogicalType type, String declared, long length, int scale, String... labels) {
+        return new Column(name, type, null, declared, length, scale, false, null, List.of(labels));
+    }
+
+    /** With single quotes for double ones. */
+    static JsonNode json(String text) {
+        return parse(text.replace('\'', '"'));
+    }
+
+    RecordWriter start(Op op) {
+        return writer.start(op, schema);
+    }
+
+    List<JsonNode> lines(RecordFormat format) {
+        ByteWriter begin = new TransactionInfo("g:2", 1_700_000_001_000_000L, Fields.NONE.with(Field.HAS_GTID, 1))
+                .encode(new RecordWriter());
+        LogRecord record = new LogRecord().wrap(7, begin.array(), 0, begin.size(), id -> schema);
+        record.wrap(8, writer.encoded().array(), 0, writer.encoded().size(), id -> schema);
+        ByteWriter out = new ByteWriter();
+        format.newRenderer(new Origin("p", () -> schema.table().schema() == null ? "mysql" : "postgres"))
+                .render(record, out);
+        return out.toString().lines().map(Sample::parse).toList();
+    }
+
+    JsonNode value(RecordFormat format) {
+        return lines(format).get(0).get("value");
+    }
+
+    private static JsonNode parse(String text) {
+        try {
+            return JSON.readTree(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package dev.cistern.reader.postgres.server;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.HeapLimit;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutorBase;
+
+/**
+ * Takes a copy channel's frames from the driver's stream. The driver would allocate a frame of any size, and offers no other
+ * place above TLS at which to see that size first.
+ */
+final class Frames {
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    private final PGStream stream;
+    private final CopyOut channel;
+    private final byte[] buffer = new byte[BUFFER_BYTES];
+    private int size;
+
+    Frames(Connection connection, CopyOut channel) throws SQLException {
+        this.channel = channel;
+        try {
+            Field field = QueryExecutorBase.class.getDeclaredField("pgStream");
+            field.setAccessible(true);
+            stream =
+                    (PGStream) field.get(connection.unwrap(BaseConnection.class).getQueryExecutor());
+        } catch (ReflectiveOperationException e) {
+            throw CisternException.fatal(
+                            "This release of PostgreSQL's driver does not fit the reader",
+                            "Use the one that came with Cistern")
+                    .because(e);
+        }
+    }
+
+    /** Waits for a frame, which is valid until the next call. Of one that is too large it reads only the start. */
+    void next(ByteReader into) throws SQLException {
+        try {
+            discard(isCutShort() ? size - BUFFER_BYTES : 0);
+            awaitData();
+            size = bodySize();
+            byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
+            int length = Math.min(size, data.length);
+            stream.receive(data, 0, length);
+            into.reset(data, 0, length);
+        } catch (IOException e) {
+            throw new SQLException("the stream broke off", "08006", e);
+        }
+    }
+
+    /** The last frame's full size. */
+    int size() {
+        return size;
+    }
+
+    boolean isCutShort() {
+        return size > HeapLimit.MAX_BYTES;
+    }
+
+    private void awaitData() throws IOException, SQLException {
+        for (int type = stream.peekChar(); type != 'd'; type = stream.peekChar()) {
+            // A notice or a changed setting may come at any time. All else ends the stream, and the driver says why.
+            if (type == 'N' || type == 'S') {
+                discard(bodySize());
+            } else {
+                channel.readFromCopy();
+                throw new SQLException("the server ended the stream", "08000");
+            }
+        }
+    }
+
+    private int bodySize() throws IOException {
+        stream.receiveChar();
+        int length = stream.receiveInteger4();
+        if (length < Integer.BYTES) {
+            throw new IOException("a message claims the length " + length);
+        }
+        return length - Integer.BYTES;
+    }
+
+    private void discard(int bytes) throws IOException {
+        for (int left = bytes; left > 0; left -= BUFFER_BYTES) {
+            stream.receive(buffer, 0, Math.min(left, BUFFER_BYTES));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.cistern.runtime.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.files.AtomicFiles;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The files in {@code etc/} of stores and sinks: the settings that people edit, and the memos that Cistern keeps. */
+public final class EtcFiles {
+    private EtcFiles() {}
+
+    /** The kind is {@code store} or {@code sink}. */
+    public static void checkName(String name, String kind) {
+        if (!isName(name)) {
+            throw CisternException.invalid(
+                    "'" + name + "' cannot be a " + kind + "'s name", "Use 1 to 63 of a-z, 0-9, _ and -");
+        }
+    }
+
+    static boolean isName(String text) {
+        return text.matches("[a-z0-9_-]{1,63}");
+    }
+
+    static Set<String> namesIn(Path etc, String kind, String ending) {
+        Pattern file = Pattern.compile("cistern\\." + kind + "-(.*)\\.(?:" + ending + ")");
+        return list(etc).stream()
+                .map(file::matcher)
+                .filter(Matcher::matches)
+                .map(found -> found.group(1))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    static ConfigFile readConfig(Path file, String name, String kind) {
+        try {
+            return text(file)
+                    .map(text -> {
+                        checkName(name, kind);
+                        Map<String, String> settings = ConfigText.parse(text);
+                        if (Secrets.areIn(settings)) {
+                            keepFromOthers(file);
+                        }
+                        return ConfigFile.of(settings);
+                    })
+                    .orElse(ConfigFile.ABSENT);
+        } catch (CisternException e) {
+            return ConfigFile.unreadable(requireNonNull(e.at(file.toString()).getMessage()));
+        }
+    }
+
+    /** Keeps the comments of a file that can be read. */
+    static void writeConfig(Path file, ConfigFile present, Map<String, String> settings) {
+        write(file, ConfigText.edit(present.fault() == null ? text(file).orElse("") : "", settings));
+    }
+
+    static Map<String, String> readMemo(Path file) {
+        return ConfigText.parse(text(file).orElse(""));
+    }
+
+    static void writeMemo(Path file, Map<String, Object> values) {
+        StringBuilder text = new StringBuilder("# Written by Cistern. Keep it with the .cfg file of the same name.\n");
+        new TreeMap<>(values).forEach((key, value) -> text.append(key + " = " + value + "\n"));
+        write(file, text.toString());
+    }
+
+    public static void delete(Path file) {
+        try {
+            Files.deleteIfExists(file);
+            AtomicFiles.syncFolderOf(file);
+        } catch (IOException e) {
+            throw inaccessible(file, e);
+        }
+    }
+
+    private static Optional<String> text(Path file) {
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            return Optional.of(ConfigText.decode(in.readNBytes(ConfigText.MAX_BYTES + 1)));
+        } catch (IOException e) {
+            if (Files.notExists(file)) {
+                return Optional.empty();
+            }
+            throw inaccessible(file, e);
+        }
+    }
+
+    private static void write(Path file, String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        if (bytes.length > ConfigText.MAX_BYTES) {
+            throw CisternException.invalid(
+                    "The settings exceed " + (ConfigText.MAX_BYTES >> 10) + " KB", "Shorten them");
+        }
+        try {
+            AtomicFiles.write(file, bytes);
+        } catch (IOException e) {
+            throw inaccessible(file, e);
+        }
+    }
+
+    /** An editor leaves a new file readable by all. */
+    private static void keepFromOthers(Path file) {
+        try {
+            Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
+            if (permissions.removeIf(permission -> !permission.name().startsWith("OWNER"))) {
+                Files.setPosixFilePermissions(file, permissions);
+            }
+        } catch (IOException | UnsupportedOperationException e) {
+            // It is on a read-only volume or another user's, whose owner decides.
+        }
+    }
+
+    static List<String> list(Path folder) {
+        String[] names = folder.toFile().list();
+        return names == null ? List.of() : List.of(names);
+    }
+
+    private static CisternException inaccessible(Path file, IOException cause) {
+        return CisternException.retry(
+                        "Cannot use " + file + ": " + cause, "Check its permissions and the disk's free space")
+                .because(cause);
+    }
+}

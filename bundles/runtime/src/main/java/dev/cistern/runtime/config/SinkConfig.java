@@ -1,0 +1,95 @@
+package dev.cistern.runtime.config;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.settings.Setting;
+import dev.cistern.api.settings.Settings;
+import dev.cistern.api.sink.Target;
+import dev.cistern.runtime.supervise.Services;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A sink's settings, understood.
+ *
+ * @param from where it begins, unless its target holds a position
+ */
+public record SinkConfig(String store, String scheme, Target target, FilterRules rules, String format, String from) {
+    public static final Setting<String> STORE = Setting.text("store", null, "The store whose records it delivers");
+
+    private static final Setting<String> URL =
+            Setting.text("url", null, "The target, such as kafka://host:9092 or jdbc:postgresql://host/db");
+    private static final Setting<String> USER = Setting.text("user", "", "The account at the target");
+    private static final Setting<String> INCLUDE =
+            Setting.text("include", "", "Globs of the tables to deliver; all if empty");
+    private static final Setting<String> FROM =
+            Setting.text("from", "earliest", "Where a new sink begins: earliest, latest, an offset or a time");
+    private static final Setting<String> FORMAT = Setting.text(
+            "format",
+            "debezium-json",
+            "debezium-json, debezium-json-schema, debezium-json-readable, canal-json or json");
+    private static final Setting<String> PREFIX =
+            Setting.text("topic.prefix", null, "What the names of topics start with; by default the store's name");
+    private static final Pattern SCHEME = Pattern.compile("([a-z][a-z0-9+.-]*):.+", Pattern.CASE_INSENSITIVE);
+
+    /** The settings that every sink has, and those of its kind. */
+    public static List<Setting<?>> keysWith(List<Setting<?>> own) {
+        return Stream.concat(
+                        Stream.<Setting<?>>of(
+                                STORE, URL, USER, StoreKeys.PASSWORD, INCLUDE, StoreKeys.EXCLUDE, FROM, FORMAT, PREFIX),
+                        own.stream())
+                .toList();
+    }
+
+    /** Checks all that can be checked with the services at hand. */
+    public static SinkConfig of(
+            String name, Map<String, String> written, Placeholders placeholders, Services services) {
+        Settings settings = placeholders.resolve(written);
+        Matcher url = SCHEME.matcher(settings.get(URL));
+        if (!url.matches()) {
+            throw CisternException.invalid(
+                    "The setting url is not a URL",
+                    "Write it like kafka://host:9092 or jdbc:postgresql://host:5432/database, without quotes");
+        }
+        String store = settings.get(STORE);
+        Map<String, String> login = Secrets.liftCredentials(Map.of(
+                URL.key(),
+                settings.get(URL),
+                USER.key(),
+                settings.get(USER),
+                StoreKeys.PASSWORD.key(),
+                settings.get(StoreKeys.PASSWORD)));
+        Settings lifted = new Settings(login);
+        Target target = new Target(
+                name,
+                lifted.get(URL),
+                lifted.get(USER),
+                lifted.get(StoreKeys.PASSWORD),
+                settings.find(PREFIX).orElse(store),
+                settings);
+        SinkConfig config = new SinkConfig(
+                store,
+                url.group(1).toLowerCase(Locale.ROOT),
+                target,
+                FilterRules.ofTables(settings.get(INCLUDE), settings.get(StoreKeys.EXCLUDE)),
+                settings.get(FORMAT),
+                settings.get(FROM));
+        config.check(services);
+        return config;
+    }
+
+    /** Checks the parts that only its provider or the filter can, if those are present. */
+    public void check(Services services) {
+        services.sink(scheme).ifPresent(provider -> {
+            KnownKeys.check(target.settings().keys(), keysWith(provider.settings()));
+            provider.settings().forEach(target.settings()::find);
+            provider.validate(target);
+        });
+        services.first(FilterEngine.class).ifPresent(engine -> engine.compile(rules));
+    }
+}

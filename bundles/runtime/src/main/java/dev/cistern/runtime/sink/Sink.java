@@ -1,0 +1,276 @@
+package dev.cistern.runtime.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.SinkStatus;
+import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.settings.Setting;
+import dev.cistern.api.sink.SinkProvider;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogStorage;
+import dev.cistern.runtime.config.ConfigFile;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.config.SinkConfig;
+import dev.cistern.runtime.config.SinkFiles;
+import dev.cistern.runtime.config.SinkFiles.Memo;
+import dev.cistern.runtime.read.Consumers;
+import dev.cistern.runtime.read.Reads;
+import dev.cistern.runtime.store.Store;
+import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.supervise.Condition;
+import dev.cistern.runtime.supervise.Missing;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.runtime.supervise.Services;
+import dev.cistern.runtime.supervise.Supervisor;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One sink. As with a store, {@link #reconcile} works out what should be running and makes it so. {@link Sinks} calls it
+ * under its lock; looking takes no lock.
+ */
+final class Sink {
+    private static final Logger LOG = LoggerFactory.getLogger(Sink.class);
+
+    private record Running(SinkWiring wiring, Supervisor supervisor, Progress progress) {}
+
+    private final SinkFiles files;
+    private final Stores stores;
+    private final Placeholders placeholders;
+    private final PluginCatalogue catalogue;
+
+    /** The last settings that were good. */
+    private volatile @Nullable SinkConfig config;
+
+    private volatile ConfigFile file = ConfigFile.ABSENT;
+    private volatile @Nullable Running delivery;
+    private volatile Supplier<Condition> idle = () -> Condition.STARTING;
+    private volatile @Nullable String warning;
+
+    Sink(SinkFiles files, Stores stores, Placeholders placeholders, PluginCatalogue catalogue) {
+        this.files = files;
+        this.stores = stores;
+        this.placeholders = placeholders;
+        this.catalogue = catalogue;
+    }
+
+    static String seekCommand(String store, SinkFiles files, String place) {
+        return "cdc:seek " + store + " " + files.consumerId() + " " + place;
+    }
+
+    SinkFiles files() {
+        return files;
+    }
+
+    ConfigFile file() {
+        return file;
+    }
+
+    Optional<String> store() {
+        return Optional.ofNullable(config).map(SinkConfig::store);
+    }
+
+    SinkStatus status() {
+        Running running = delivery;
+        Condition condition = running == null ? idle.get() : running.supervisor.condition();
+        Optional<ChangeLog> log = openLog();
+        Long offset = running != null
+                ? Long.valueOf(running.progress.offset())
+                : log.map(open -> open.consumers().get(files.consumerId())).orElse(null);
+        Optional<ChangeLog> measured = log.filter(open -> offset != null);
+        List<Setting<?>> known = SinkConfig.keysWith(stores.services()
+                .all(SinkProvider.class)
+                .flatMap(provider -> provider.settings().stream())
+                .toList());
+        return new SinkStatus(
+                files.name(),
+                store().orElse(null),
+                condition.state(),
+                condition.error(),
+                Stream.concat(
+                                Stream.ofNullable(warning),
+                                running == null ? Stream.empty() : running.progress.warnings().stream())
+                        .toList(),
+                offset,
+                measured.map(open -> open.status().nextOffset() - requireNonNull(offset))
+                        .orElse(null),
+                measured.map(open -> new Consumers(open).lagMillis(requireNonNull(offset)))
+                        .orElse(null),
+                Secrets.masked(file.settings(), known));
+    }
+
+    void reconcile(ConfigFile latest) {
+        file = latest;
+        try {
+            Optional<String> formerFrom = Optional.ofNullable(config).map(SinkConfig::from);
+            String fault = readSettings(stores.services());
+            Memo memo = files.readMemo();
+            warning = !file.exists()
+                    ? "The sink is stopped because " + files.configFile()
+                            + " is missing. Restore it, or delete the sink."
+                    : fault != null && config != null ? "The sink keeps its former settings. " + fault : null;
+            SinkConfig settings = config;
+            if (!file.exists()) {
+                stop(() -> Condition.STOPPED);
+            } else if (settings == null) {
+                stop(() -> Condition.failed(fault));
+            } else {
+                place(
+                        settings,
+                        memo,
+                        formerFrom
+                                .filter(former -> !former.equals(settings.from()))
+                                .isPresent());
+                wire(settings, memo, stores.services());
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("Sink {} cannot run", files.name(), e);
+            Condition failed = Condition.failed(CisternException.of(e).getMessage());
+            stop(() -> failed);
+        }
+    }
+
+    /** The next reconciliation goes on. A running sink that is not to stop is left alone. */
+    void setStopped(boolean stopped) {
+        Running running = delivery;
+        if (stopped || running == null || running.supervisor.isIdle()) {
+            close();
+            Memo memo = files.readMemo();
+            files.writeMemo(new Memo(memo.logId(), stopped, memo.movedTo()));
+        }
+    }
+
+    /** The next reconciliation goes on from there. */
+    long move(String place) {
+        ChangeLog log = stores.get(store().orElseThrow(() -> CisternException.conflict(
+                        "The sink " + files.name() + " has no settings that are good", "Correct them first")))
+                .log();
+        long offset = Reads.offsetOf(log, place.strip());
+        log.read(offset);
+        close();
+        log.putConsumer(files.consumerId(), offset);
+        files.writeMemo(new Memo(log.id(), files.readMemo().stopped(), OptionalLong.of(offset)));
+        return offset;
+    }
+
+    void close() {
+        stop(() -> Condition.STOPPED);
+    }
+
+    /** Lets retention go on in the stores that it does not read. */
+    void leaveAllBut(Optional<ChangeLog> kept) {
+        stores.all().stream()
+                .flatMap(store -> store.openLog().stream())
+                .filter(log -> !kept.equals(Optional.of(log)) && log.consumers().containsKey(files.consumerId()))
+                .forEach(log -> log.removeConsumer(files.consumerId()));
+    }
+
+    private Optional<Source> source() {
+        return store().flatMap(stores::find).flatMap(Store::source);
+    }
+
+    private Optional<ChangeLog> openLog() {
+        return store().flatMap(stores::find).flatMap(Store::openLog);
+    }
+
+    /** Takes the file's settings if they are good, and else returns why not. */
+    private @Nullable String readSettings(Services services) {
+        String fault = file.fault();
+        if (file.exists() && fault == null) {
+            try {
+                config = SinkConfig.of(files.name(), file.settings(), placeholders, services);
+            } catch (CisternException e) {
+                fault = e.at(files.configFile().toString()).getMessage();
+            }
+        }
+        try {
+            // The settings that are kept may have been taken unchecked, while their provider was away.
+            Optional.ofNullable(config).ifPresent(kept -> kept.check(services));
+        } catch (CisternException e) {
+            config = null;
+        }
+        return fault;
+    }
+
+    /** Makes it a consumer at once, so that {@code latest} means now and retention waits, however long the target is away. */
+    private void place(SinkConfig settings, Memo memo, boolean fromChanged) {
+        Optional<ChangeLog> own =
+                openLog().filter(log -> memo.logId().isEmpty() || memo.logId().equals(log.id()));
+        own.ifPresent(log -> {
+            boolean isNew = memo.logId().isEmpty();
+            if (!log.consumers().containsKey(files.consumerId()) || (isNew && fromChanged)) {
+                close();
+                log.putConsumer(files.consumerId(), Reads.offsetOf(log, isNew ? settings.from() : "earliest"));
+            }
+        });
+    }
+
+    private void wire(SinkConfig settings, Memo memo, Services services) {
+        Optional<Store> store = stores.find(settings.store());
+        Optional<ChangeLog> log = openLog();
+        Optional<SinkProvider> provider = services.sink(settings.scheme());
+        Optional<FilterEngine> filter = services.first(FilterEngine.class)
+                .filter(engine -> !settings.rules().admitsEverything());
+        if (memo.stopped()) {
+            stop(() -> Condition.STOPPED);
+        } else if (store.isEmpty()) {
+            stop(() -> Condition.failed(
+                    "There is no store named " + settings.store() + ". Create it, or correct the sink's settings."));
+        } else if (log.isEmpty()) {
+            stop(() -> services.first(LogStorage.class).isEmpty()
+                    ? Condition.waiting(Missing.storage())
+                    : new Condition(
+                            StoreState.RETRYING,
+                            "The log of the store " + settings.store() + " is not open. See that store."));
+        } else if (!memo.logId().isEmpty() && !memo.logId().equals(log.get().id())) {
+            stop(() -> Condition.failed(
+                    "The store " + settings.store() + " has another log than the one that the sink has read."
+                            + " Bring the target or its consumers up to date, then go on with "
+                            + seekCommand(settings.store(), files, "earliest") + "."));
+        } else if (provider.isEmpty()) {
+            stop(() -> Condition.waiting(Missing.sink(settings.scheme(), catalogue)));
+        } else if (filter.isEmpty() && !settings.rules().admitsEverything()) {
+            stop(() -> Condition.waiting(Missing.filter()));
+        } else {
+            services.format(settings.format())
+                    .ifPresentOrElse(
+                            format -> run(
+                                    new SinkWiring(settings, provider.get(), format, filter.orElse(null), log.get())),
+                            () -> stop(() -> Condition.waiting(Missing.formats())));
+        }
+    }
+
+    private void run(SinkWiring wiring) {
+        Running running = delivery;
+        if (running == null || !running.wiring.equals(wiring)) {
+            stop(() -> Condition.STARTING);
+            leaveAllBut(Optional.of(wiring.log()));
+            Progress progress = new Progress(wiring.log(), files.consumerId());
+            Supervisor supervisor = new Supervisor(
+                    "Sink " + files.name(),
+                    "cistern-sink-" + files.name(),
+                    () -> new DeliveryAttempt(wiring, files, progress, this::source));
+            delivery = new Running(wiring, supervisor, progress);
+        }
+    }
+
+    private void stop(Supplier<Condition> reason) {
+        Running running = delivery;
+        if (running != null) {
+            running.supervisor.close();
+            running.progress.save();
+        }
+        idle = reason;
+        delivery = null;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.cistern.runtime;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.settings.Setting;
+import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.RecordRefusedException;
+import dev.cistern.api.sink.SinkPosition;
+import dev.cistern.api.sink.SinkProvider;
+import dev.cistern.api.sink.SinkWriter;
+import dev.cistern.api.sink.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+
+/** A target for {@code memory:} that keeps the offsets of the changes, and fails as it is told to. */
+final class MemorySink implements SinkProvider {
+    final List<Long> delivered = new CopyOnWriteArrayList<>();
+    final Map<String, SinkPosition> positions = new ConcurrentHashMap<>();
+    volatile long refused = -1;
+    volatile boolean keepsTransactionsWhole;
+    /** Asked before a write, before a commit and after it. True loses the connection there. */
+    volatile Supplier<Boolean> failing = () -> false;
+
+    @Override
+    public String name() {
+        return "memory";
+    }
+
+    @Override
+    public String description() {
+        return "Remembers";
+    }
+
+    @Override
+    public String exampleUrl() {
+        return "memory:here";
+    }
+
+    @Override
+    public Set<String> schemes() {
+        return Set.of("memory");
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(Setting.text("sasl.jaas.config", null, "A secret"));
+    }
+
+    @Override
+    public void validate(Target target) {}
+
+    @Override
+    public SinkWriter create(Target target, Delivery delivery) {
+        return new SinkWriter() {
+            private final List<Long> batch = new ArrayList<>();
+
+            @Override
+            public Optional<SinkPosition> connect() {
+                return Optional.ofNullable(positions.get(delivery.logId()));
+            }
+
+            @Override
+            public void write(LogRecord record) {
+                failIfTold();
+                if (record.schema() != null) {
+                    batch.add(record.offset());
+                }
+            }
+
+            @Override
+            public boolean keepsTransactionsWhole() {
+                return keepsTransactionsWhole;
+            }
+
+            @Override
+            public boolean isEmpty() {
+                return batch.isEmpty();
+            }
+
+            @Override
+            public boolean isFull() {
+                return batch.size() >= 4;
+            }
+
+            @Override
+            public void commit(SinkPosition position) {
+                failIfTold();
+                if (batch.contains(refused)) {
+                    throw new RecordRefusedException(refused, "Too large", "Make room");
+                }
+                delivered.addAll(batch);
+                positions.put(delivery.logId(), position);
+                batch.clear();
+                failIfTold();
+            }
+
+            @Override
+            public void close() {
+                batch.clear();
+            }
+        };
+    }
+
+    private void failIfTold() {
+        if (failing.get()) {
+            throw CisternException.retry("Link down", "Wait");
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.cistern.shell;
+
+import java.util.Map;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Deletes a sink. */
+@Service
+@Command(scope = "cdc", name = "sink-delete", description = "Forgets a sink; what it has delivered stays")
+public final class SinkDeleteCommand extends SinkCommand {
+    @Override
+    protected void run() {
+        admin.sinks().delete(name);
+        print(Map.of("name", name), name + " is deleted");
+    }
+}

@@ -1,0 +1,15 @@
+package dev.cistern.shell;
+
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Starts a sink. */
+@Service
+@Command(scope = "cdc", name = "sink-start", description = "Starts a stopped sink, or lets a failed one try again")
+public final class SinkStartCommand extends SinkCommand {
+    @Override
+    protected void run() throws InterruptedException {
+        admin.sinks().start(name);
+        printOutcome();
+    }
+}

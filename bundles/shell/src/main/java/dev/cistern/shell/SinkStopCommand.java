@@ -1,0 +1,15 @@
+package dev.cistern.shell;
+
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Stops a sink. */
+@Service
+@Command(scope = "cdc", name = "sink-stop", description = "Stops a sink, also across restarts")
+public final class SinkStopCommand extends SinkCommand {
+    @Override
+    protected void run() throws InterruptedException {
+        admin.sinks().stop(name);
+        printOutcome();
+    }
+}

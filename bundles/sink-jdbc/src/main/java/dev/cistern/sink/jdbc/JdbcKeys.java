@@ -1,0 +1,15 @@
+package dev.cistern.sink.jdbc;
+
+import dev.cistern.api.settings.Setting;
+
+/** The JDBC sink's own settings. */
+final class JdbcKeys {
+    static final Setting<String> SCHEMA = Setting.text(
+            "schema",
+            null,
+            "Where the tables go, with * for the source's schema or database; by default * in PostgreSQL, and the url's database in MySQL");
+    static final Setting<Boolean> STOP_AT_ZERO_DATES = Setting.choice(
+            "zero.dates", "What becomes of a zero date that the target cannot hold: stop or null", "stop", "null");
+
+    private JdbcKeys() {}
+}

@@ -1,0 +1,58 @@
+package dev.cistern.sink.jdbc.dialect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The type that fits a source's column. A column that the sink makes holds it in its comment, which MySQL changes together
+ * with the column.
+ *
+ * @param sql as the target's catalogue spells it
+ * @param family within one, the source changes a type and leaves its values as they are, unless the scale falls
+ */
+public record ColumnType(String sql, String family, int scale) {
+    /** The most digits of a second that a target keeps. */
+    static final int MICROSECONDS = 6;
+
+    private static final int ANY_SCALE = 9999;
+    private static final Pattern MARK = Pattern.compile("Cistern made it (.+) for (\\S+)/(\\d{1,4})");
+
+    static ColumnType of(String sql, Column column) {
+        LogicalType type = requireNonNullElse(column.elementType(), column.type());
+        String family = switch (type) {
+            case INTEGER, UNSIGNED, DECIMAL -> "number";
+            case FLOAT, DOUBLE -> "float";
+            case TEXT, ENUM, SET -> "text";
+            case BITS -> "bits" + column.length();
+            default -> type.name().toLowerCase(Locale.ROOT);
+        };
+        int scale = switch (type) {
+            case DECIMAL -> SourceTypes.hasPrecision(column) ? Math.max(0, column.scale()) : ANY_SCALE;
+            case DOUBLE -> 1;
+            case TIME, DATETIME, INSTANT -> SourceTypes.digitsOfSecond(column);
+            default -> 0;
+        };
+        return new ColumnType(sql, column.elementType() == null ? family : family + "[]", scale);
+    }
+
+    static Optional<ColumnType> ofMark(String comment) {
+        Matcher mark = MARK.matcher(comment);
+        return mark.matches()
+                ? Optional.of(new ColumnType(mark.group(1), mark.group(2), Integer.parseInt(mark.group(3))))
+                : Optional.empty();
+    }
+
+    String mark() {
+        return "Cistern made it " + sql + " for " + family + "/" + scale;
+    }
+
+    public boolean keepsValuesOf(ColumnType former) {
+        return family.equals(former.family) && scale >= former.scale;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.cistern.sink.jdbc.dialect;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.reader.SourceUrl;
+import dev.cistern.api.sink.Target;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** One kind of target. */
+public interface Dialect {
+    /** Refuses a URL that cannot work, without reaching the target. */
+    static Dialect of(Target target) {
+        Optional<SourceUrl> url = SourceUrl.tryParse(target.url());
+        return switch (url.map(SourceUrl::scheme).orElse("")) {
+            case "postgresql", "postgres" -> new PostgresDialect(url.orElseThrow(), target);
+            case "mysql", "mariadb" -> new MySqlDialect(url.orElseThrow(), target);
+            default ->
+                throw CisternException.invalid(
+                        "The url does not name one server of PostgreSQL, MySQL or MariaDB",
+                        "Write it like jdbc:postgresql://host:5432/database or jdbc:mysql://host:3306/database");
+        };
+    }
+
+    String name();
+
+    Address address();
+
+    int defaultPort();
+
+    /** Whether its namespaces lie inside a database. */
+    boolean hasSchemas();
+
+    /** Where tables go unless a setting says otherwise, with a star for the source's namespace. */
+    String defaultNamespace();
+
+    /** Whether DDL ends the open transaction. */
+    boolean commitsAtDdl();
+
+    boolean holdsZeroDates();
+
+    Connection connect() throws SQLException;
+
+    /** Ends a connection at once, from any thread. */
+    void breakOff(Connection connection) throws SQLException;
+
+    /** Sets up a session so that the server refuses values instead of changing them, and reads times as UTC. */
+    void prepare(Link link) throws SQLException;
+
+    /** Ends the session that holds a lock, and takes the lock for as long as this one lasts. */
+    void takeOver(Link link, UUID lock) throws SQLException;
+
+    /** Where a table whose name is not qualified lies. */
+    String ownNamespace(Link link) throws SQLException;
+
+    Optional<TargetTable> describe(Link link, TableName table) throws SQLException;
+
+    List<ColumnType> typesOf(TableDefinition table);
+
+    /** What follows the columns in CREATE TABLE. */
+    String tableOptions();
+
+    List<String> create(TableName table, List<Alteration.Defined> columns, List<String> key, String comment);
+
+    List<String> alter(Alteration alteration);
+
+    /** The comment is the one that it has afterwards. */
+    List<String> rename(TableName former, TableName table, String comment);
+
+    /** Makes a namespace unless it exists. */
+    void ensure(Link link, String namespace) throws SQLException;
+
+    /** Makes the driver forget the statements that it has prepared, after DDL. */
+    void forgetStatements(Link link) throws SQLException;
+
+    /** An INSERT up to its rows. */
+    String insertInto(TableName table, List<String> columns);
+
+    /** What follows an INSERT's rows so that it replaces those that are there. */
+    String onConflict(List<String> key, List<String> others);
+
+    /** A condition, with one parameter, that a column holds exactly a value. */
+    String equalTo(TargetColumn column);
+
+    /** What follows WHERE so that one row at most of those that meet a condition is changed. */
+    String oneRow(TableName table, String condition);
+
+    /** Binds {@link Values}. */
+    void bind(PreparedStatement statement, List<Object> values) throws SQLException;
+
+    String quote(String name);
+
+    default String quote(TableName table) {
+        return quote(table.namespace()) + "." + quote(table.table());
+    }
+
+    default String quote(List<String> names) {
+        return names.stream().map(this::quote).collect(Collectors.joining(", ", "(", ")"));
+    }
+}

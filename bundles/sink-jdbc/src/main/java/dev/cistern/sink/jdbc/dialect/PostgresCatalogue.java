@@ -1,0 +1,51 @@
+package dev.cistern.sink.jdbc.dialect;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a table from PostgreSQL's catalogue. */
+final class PostgresCatalogue {
+    /** By a query, since the server's cache of names can lag within a transaction. */
+    private static final String OID =
+            "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?)";
+
+    private static final String TABLE = """
+            SELECT coalesce(k.conname, ''),
+                   ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY (k.conkey)),
+                   EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
+                     SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)),
+                   coalesce(obj_description(c.oid, 'pg_class'), '')
+            FROM pg_class c LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
+            WHERE c.oid = %s""".formatted(OID);
+
+    private static final String COLUMNS = """
+            SELECT attname, format_type(atttypid, atttypmod),
+                   CASE WHEN atttypid = 'numeric'::regtype AND atttypmod >= 4 THEN (atttypmod - 4) & 1023
+                        WHEN atttypid = 'date'::regtype THEN 0
+                        WHEN atttypid = 'interval'::regtype THEN 6
+                        WHEN atttypid = ANY ('{time,timestamp,timestamptz}'::regtype[]) THEN coalesce(nullif(atttypmod, -1), 6)
+                        ELSE -1 END,
+                   atthasdef OR attidentity <> '', attgenerated <> '', coalesce(col_description(attrelid, attnum), '')
+            FROM pg_attribute WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped ORDER BY attnum""".formatted(OID);
+
+    private PostgresCatalogue() {}
+
+    static Optional<TargetTable> describe(Link link, TableName name) throws SQLException {
+        List<TargetColumn> columns = link.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
+        return link
+                .query(
+                        TABLE,
+                        row -> new TargetTable(
+                                name,
+                                columns,
+                                List.of((String[]) row.getArray(2).getArray()),
+                                row.getString(1),
+                                row.getBoolean(3),
+                                row.getString(4)),
+                        name.namespace(),
+                        name.table())
+                .stream()
+                .findAny();
+    }
+}

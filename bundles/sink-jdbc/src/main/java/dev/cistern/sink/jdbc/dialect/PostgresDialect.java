@@ -1,0 +1,304 @@
+package dev.cistern.sink.jdbc.dialect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.reader.SourceUrl;
+import dev.cistern.api.sink.Target;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.postgresql.Driver;
+
+/** PostgreSQL 12 and later. */
+final class PostgresDialect implements Dialect {
+    private static final int PORT = 5432;
+    private static final int MAX_NAME_BYTES = 63;
+    private static final List<String> OPTIONS = List.of(
+            "sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword", "ssl", "channelBinding", "currentSchema");
+    private static final Set<String> IRRELEVANT_OPTIONS =
+            Set.of("ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
+
+    /** A plan that is cached while a table is small would go on scanning it. */
+    private static final String SESSION =
+            "SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET standard_conforming_strings = on;"
+                    + " SET array_nulls = on; SET extra_float_digits = 3; SET enable_seqscan = off; SET jit = off;"
+                    + " SET lock_timeout = '30s'; SET statement_timeout = 0; SET default_transaction_isolation = 'read committed'";
+
+    private static final String END_HOLDER = """
+            SELECT pg_terminate_backend(l.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+            WHERE l.locktype = 'advisory' AND l.granted AND l.classid = ? AND l.objid = ? AND l.objsubid = 2
+              AND a.usename = session_user AND a.datname = current_database()""";
+
+    /** The types whose = is exact, and which an index can serve. */
+    private static final Pattern COMPARABLE = Pattern.compile(
+            "(smallint|integer|bigint|boolean|text|bytea|uuid|date|timestamp|character varying)[^\\[]*");
+
+    private final Address address;
+
+    PostgresDialect(SourceUrl url, Target target) {
+        address = Address.of(url, PORT, target);
+        for (String option : url.options().keySet()) {
+            if (!OPTIONS.contains(option) && !IRRELEVANT_OPTIONS.contains(option)) {
+                throw CisternException.invalid("There is no URL option " + option, "Use " + String.join(", ", OPTIONS));
+            }
+        }
+    }
+
+    @Override
+    public String name() {
+        return "PostgreSQL";
+    }
+
+    @Override
+    public Address address() {
+        return address;
+    }
+
+    @Override
+    public int defaultPort() {
+        return PORT;
+    }
+
+    @Override
+    public boolean hasSchemas() {
+        return true;
+    }
+
+    @Override
+    public String defaultNamespace() {
+        return address.options()
+                .getOrDefault("currentSchema", "*")
+                .split(",", 2)[0]
+                .strip();
+    }
+
+    @Override
+    public boolean commitsAtDdl() {
+        return false;
+    }
+
+    @Override
+    public boolean holdsZeroDates() {
+        return false;
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(address.options());
+        properties.keySet().removeAll(IRRELEVANT_OPTIONS);
+        properties.putAll(Map.of(
+                "user", address.user(),
+                "password", address.password(),
+                "ApplicationName", "cistern-sink",
+                "connectTimeout", "5",
+                "socketTimeout", "5",
+                "tcpKeepAlive", "true",
+                // The server then reads each value as its column's type.
+                "stringtype", "unspecified"));
+        String url = "jdbc:postgresql://" + address.server() + "/" + URLEncoder.encode(address.database(), UTF_8);
+        return requireNonNull(new Driver().connect(url, properties));
+    }
+
+    @Override
+    public void breakOff(Connection connection) throws SQLException {
+        connection.abort(Runnable::run);
+    }
+
+    @Override
+    public void prepare(Link link) throws SQLException {
+        link.execute(SESSION);
+    }
+
+    @Override
+    public void takeOver(Link link, UUID lock) throws SQLException {
+        Object[] key = {lock.getMostSignificantBits() >>> 33, lock.getLeastSignificantBits() & Integer.MAX_VALUE};
+        link.query(END_HOLDER, row -> true, key);
+        link.query("SELECT pg_advisory_lock(?::int, ?::int)", row -> true, key);
+    }
+
+    @Override
+    public String ownNamespace(Link link) throws SQLException {
+        if (address.options().containsKey("currentSchema")) {
+            ensure(link, defaultNamespace());
+        }
+        return link.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
+                .get(0);
+    }
+
+    @Override
+    public Optional<TargetTable> describe(Link link, TableName table) throws SQLException {
+        return PostgresCatalogue.describe(link, table);
+    }
+
+    @Override
+    public List<ColumnType> typesOf(TableDefinition table) {
+        return PostgresTypes.of(table);
+    }
+
+    @Override
+    public String tableOptions() {
+        return "";
+    }
+
+    @Override
+    public List<String> create(TableName table, List<Alteration.Defined> columns, List<String> key, String comment) {
+        List<String> parts =
+                new ArrayList<>(columns.stream().map(this::definition).toList());
+        if (!key.isEmpty()) {
+            parts.add("PRIMARY KEY " + quote(key));
+        }
+        List<String> statements = new ArrayList<>(List.of(
+                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")", commentOn(table, comment)));
+        columns.forEach(column -> statements.add(mark(table, column)));
+        if (key.isEmpty()) {
+            // Under a publication of all tables, it would otherwise refuse updates.
+            statements.add("ALTER TABLE " + quote(table) + " REPLICA IDENTITY FULL");
+        }
+        return statements;
+    }
+
+    @Override
+    public List<String> alter(Alteration alteration) {
+        TargetTable table = alteration.table;
+        List<String> clauses = new ArrayList<>();
+        if (alteration.changesKey() && !table.key().isEmpty()) {
+            clauses.add("DROP CONSTRAINT " + quote(table.keyName()));
+        }
+        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        alteration.renamed.forEach(
+                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
+        for (Alteration.Defined column : alteration.redefined) {
+            String alter = "ALTER COLUMN " + quote(column.name());
+            clauses.add(
+                    alter + " DROP DEFAULT, " + alter + " TYPE " + column.type().sql()
+                            + (alteration.tableIsEmpty ? " USING NULL" : "")
+                            + (alteration.key.contains(column.name()) ? "" : ", " + alter + " DROP NOT NULL"));
+        }
+        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (alteration.changesKey() && !alteration.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        }
+        return Stream.concat(
+                        clauses.stream().map(clause -> "ALTER TABLE " + quote(table.name()) + " " + clause),
+                        Stream.concat(alteration.redefined.stream(), alteration.added.stream())
+                                .map(column -> mark(table.name(), column)))
+                .toList();
+    }
+
+    @Override
+    public List<String> rename(TableName former, TableName table, String comment) {
+        List<String> statements = new ArrayList<>();
+        TableName current = former;
+        if (!former.namespace().equals(table.namespace())) {
+            // Its former name may be taken in the new schema, and its new name in the former.
+            current = new TableName(table.namespace(), "cistern_moving");
+            statements.add("ALTER TABLE " + quote(former) + " RENAME TO cistern_moving");
+            statements.add("ALTER TABLE " + quote(former.namespace()) + ".cistern_moving SET SCHEMA "
+                    + quote(table.namespace()));
+        }
+        if (!current.equals(table)) {
+            statements.add("ALTER TABLE " + quote(current) + " RENAME TO " + quote(table.table()));
+        }
+        statements.add(commentOn(table, comment));
+        return statements;
+    }
+
+    @Override
+    public void ensure(Link link, String namespace) throws SQLException {
+        if (link.query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
+                .isEmpty()) {
+            link.execute("CREATE SCHEMA " + quote(namespace));
+        }
+    }
+
+    @Override
+    public void forgetStatements(Link link) throws SQLException {
+        link.execute("DEALLOCATE ALL");
+    }
+
+    @Override
+    public String insertInto(TableName table, List<String> columns) {
+        return "INSERT INTO " + quote(table) + " " + quote(columns) + " OVERRIDING SYSTEM VALUE VALUES ";
+    }
+
+    @Override
+    public String onConflict(List<String> key, List<String> others) {
+        return " ON CONFLICT " + quote(key)
+                + (others.isEmpty()
+                        ? " DO NOTHING"
+                        : others.stream()
+                                .map(name -> quote(name) + " = excluded." + quote(name))
+                                .collect(Collectors.joining(", ", " DO UPDATE SET ", "")));
+    }
+
+    @Override
+    public String equalTo(TargetColumn column) {
+        return COMPARABLE.matcher(column.type()).matches()
+                ? quote(column.name()) + " = ?"
+                : quote(column.name()) + "::text = CAST(? AS " + column.type() + ")::text";
+    }
+
+    @Override
+    public String oneRow(TableName table, String condition) {
+        return "(tableoid, ctid) = (SELECT tableoid, ctid FROM " + quote(table) + " WHERE " + condition + " LIMIT 1)";
+    }
+
+    @Override
+    public void bind(PreparedStatement statement, List<Object> values) throws SQLException {
+        int index = 0;
+        for (Object value : values) {
+            if (value == Values.NULL) {
+                statement.setNull(++index, Types.OTHER);
+            } else if (value instanceof Bytes bytes) {
+                statement.setBytes(++index, bytes.array);
+            } else {
+                statement.setString(++index, Values.textOf(value));
+            }
+        }
+    }
+
+    /** The server would cut a long name short without a word, and could so make two names one. */
+    @Override
+    public String quote(String name) {
+        if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+            throw new Unfit(
+                    "the name " + name + " is longer than PostgreSQL's " + MAX_NAME_BYTES + " bytes",
+                    "Shorten it in the source, or exclude the table from the sink");
+        }
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    private String definition(Alteration.Defined column) {
+        String fill = column.fill();
+        return quote(column.name()) + " " + column.type().sql() + (fill == null ? "" : " DEFAULT " + literal(fill));
+    }
+
+    private String commentOn(TableName table, String comment) {
+        return "COMMENT ON TABLE " + quote(table) + " IS " + literal(comment);
+    }
+
+    private String mark(TableName table, Alteration.Defined column) {
+        return "COMMENT ON COLUMN " + quote(table) + "." + quote(column.name()) + " IS "
+                + literal(column.type().mark());
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+}

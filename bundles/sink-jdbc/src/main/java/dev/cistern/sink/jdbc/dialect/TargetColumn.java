@@ -1,0 +1,27 @@
+package dev.cistern.sink.jdbc.dialect;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/**
+ * A column as the target's catalogue shows it.
+ *
+ * @param scale how many digits it keeps after the point; -1 if it is no exact number or time, or keeps all
+ */
+public record TargetColumn(String name, String type, int scale, boolean hasDefault, boolean generated, String comment) {
+    static TargetColumn read(ResultSet row) throws SQLException {
+        return new TargetColumn(
+                row.getString(1),
+                row.getString(2),
+                row.getInt(3),
+                row.getBoolean(4),
+                row.getBoolean(5),
+                row.getString(6));
+    }
+
+    /** The type that a sink gave it, if one made it. */
+    public Optional<ColumnType> madeAs() {
+        return ColumnType.ofMark(comment);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.cistern.sink.jdbc.rows;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.bytes.JsonStrings;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.sink.jdbc.dialect.Bytes;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.StringJoiner;
+
+/** Spells cells as both targets read them. */
+final class CellText {
+    private final Temporal temporal = new Temporal();
+    private final ByteWriter out = new ByteWriter(40);
+
+    static byte[] bytes(Row row, int index) {
+        return Arrays.copyOfRange(row.array(), row.offset(index), row.offset(index) + row.length(index));
+    }
+
+    /** The fields of the last time that was spelt. */
+    Temporal lastTemporal() {
+        return temporal;
+    }
+
+    String scalar(LogicalType type, Row row, int index) {
+        return switch (type) {
+            case BOOLEAN -> String.valueOf(row.integer(index) != 0);
+            case INTEGER -> Long.toString(row.integer(index));
+            case UNSIGNED, BITS -> Long.toUnsignedString(row.integer(index));
+            case FLOAT -> Float.toString(row.float32(index));
+            case DOUBLE -> Double.toString(row.float64(index));
+            case BINARY, GEOMETRY -> new Bytes(bytes(row, index)).toString();
+            case DATE, TIME, DATETIME, INSTANT -> {
+                // The session's zone is UTC.
+                row.temporal(index, temporal)
+                        .format(type == LogicalType.INSTANT ? LogicalType.DATETIME : type, out.clear());
+                yield out.toString().replace('T', ' ');
+            }
+            case DECIMAL, TEXT, ENUM, SET, JSON, XML, ARRAY -> row.text(index);
+        };
+    }
+
+    /** As JSON, or else as PostgreSQL writes arrays. */
+    String array(LogicalType type, Row row, int index, boolean json) {
+        ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
+        int dimensions = in.u8();
+        if (dimensions == 0) {
+            String serversText = in.utf8(in.remaining());
+            return json ? quoted(serversText, true) : serversText;
+        }
+        Row elements = new Row().read(in, Integer.MAX_VALUE);
+        StringJoiner list = new StringJoiner(",", json ? "[" : "{", json ? "]" : "}");
+        for (int i = 0; i < elements.size(); i++) {
+            list.add(
+                    elements.isNull(i)
+                            ? "null"
+                            : dimensions > 1 ? array(type, elements, i, json) : element(type, elements, i, json));
+        }
+        return list.toString();
+    }
+
+    private String element(LogicalType type, Row elements, int index, boolean json) {
+        String text = json ? asInRecords(type, elements, index) : scalar(type, elements, index);
+        boolean bare = switch (type) {
+            case BOOLEAN, INTEGER -> true;
+            case FLOAT, DOUBLE -> Character.isDigit(text.charAt(text.length() - 1));
+            default -> false;
+        };
+        return bare ? text : quoted(text, json);
+    }
+
+    private String asInRecords(LogicalType type, Row row, int index) {
+        return switch (type) {
+            case BINARY -> Base64.getEncoder().encodeToString(bytes(row, index));
+            case DATETIME, INSTANT -> {
+                row.temporal(index, temporal).format(type, out.clear());
+                yield out.toString();
+            }
+            default -> scalar(type, row, index);
+        };
+    }
+
+    private static String quoted(String text, boolean json) {
+        return json
+                ? JsonStrings.put(new ByteWriter(), text).toString()
+                : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}

@@ -1,0 +1,49 @@
+package dev.cistern.sink.jdbc.rows;
+
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import dev.cistern.sink.jdbc.dialect.Values;
+import java.util.List;
+
+/** One row's change. Its images have one of the {@link Values} per column of its copy. */
+public final class Change {
+    private static final int LONGEST_SHOWN = 60;
+
+    final Copy copy;
+    final long offset;
+    final Op op;
+    /** Roughly the bytes that it takes, in memory or in a statement. */
+    final int weight;
+    /** Empty for an insert. Of a table with a key, only the key is known. */
+    final List<Object> before;
+    /** Empty for a delete. */
+    final List<Object> after;
+
+    Change(Copy copy, LogRecord record, List<Object> before, List<Object> after) {
+        this.copy = copy;
+        this.offset = record.offset();
+        this.op = record.op();
+        this.weight = record.sizeBytes() + 32 * (before.size() + after.size());
+        this.before = before;
+        this.after = after;
+    }
+
+    /** The key that the row has afterwards, or had if it is deleted. */
+    List<Object> key() {
+        return copy.keyOf(op.hasAfter() ? after : before);
+    }
+
+    boolean changesKey() {
+        return op == Op.UPDATE && !copy.keyOf(before).equals(key());
+    }
+
+    /** For a message. */
+    String row() {
+        return copy.describe(key().stream().map(Change::shown).toList());
+    }
+
+    static String shown(Object value) {
+        String text = Values.textOf(value);
+        return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "…" : text;
+    }
+}

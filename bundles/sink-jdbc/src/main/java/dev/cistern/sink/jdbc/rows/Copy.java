@@ -1,0 +1,122 @@
+package dev.cistern.sink.jdbc.rows;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import dev.cistern.sink.jdbc.dialect.Unfit;
+import dev.cistern.sink.jdbc.dialect.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A definition of the source, bound to the table that takes its rows. */
+public final class Copy {
+    final TargetTable table;
+    /** Those that the sink writes, in the source's order. */
+    final List<TargetColumn> columns = new ArrayList<>();
+    /** The indexes of the key's columns in {@link #columns}. */
+    final List<Integer> key = new ArrayList<>();
+
+    private final TableId source;
+    private final List<Decoder> decoders = new ArrayList<>();
+    private final boolean[] identifies;
+
+    public Copy(Dialect dialect, TableDefinition definition, TargetTable table, boolean nullsZeroDates) {
+        this.table = table;
+        source = definition.id();
+        List<String> names = definition.columns().stream().map(Column::name).toList();
+        for (int i = 0; i < names.size(); i++) {
+            TargetColumn column = table.column(names.get(i), names).orElseThrow();
+            boolean inKey = definition.key().contains(i);
+            if (inKey) {
+                key.add(columns.size());
+            }
+            if (inKey || !column.generated()) {
+                columns.add(column);
+                decoders.add(new Decoder(dialect, definition.columns().get(i), i, column, nullsZeroDates && !inKey));
+            }
+        }
+        identifies = new boolean[columns.size()];
+        for (int i = 0; i < identifies.length; i++) {
+            identifies[i] = key.isEmpty() || key.contains(i);
+        }
+    }
+
+    public TableId source() {
+        return source;
+    }
+
+    public Change decode(LogRecord record) {
+        Row before = record.before();
+        Row after = record.after();
+        Object[] former = new Object[before.size() == 0 ? 0 : columns.size()];
+        Object[] values = new Object[after.size() == 0 ? 0 : columns.size()];
+        try {
+            for (int i = 0; i < former.length; i++) {
+                Decoder decoder = decoders.get(i);
+                // An update that leaves its key alone need not send it twice.
+                boolean trusted = !before.isUntrusted(decoder.index) || (record.op() == Op.UPDATE && !key.isEmpty());
+                former[i] = identifies[i] && trusted ? decoder.decode(before) : Values.UNKNOWN;
+            }
+            for (int i = 0; i < values.length; i++) {
+                values[i] = decoders.get(i).decode(after);
+            }
+            Change change = new Change(this, record, Arrays.asList(former), Arrays.asList(values));
+            requireIdentity(change);
+            return change;
+        } catch (Unfit e) {
+            Row image = record.op().hasAfter() ? after : before;
+            throw e.refusal(
+                    record.offset(),
+                    describe(key.stream().map(i -> decoders.get(i).show(image)).toList()));
+        }
+    }
+
+    /** Whether changes of different rows may be merged and reordered. */
+    boolean takesBulk() {
+        return !table.ordered() && (key.isEmpty() || Set.copyOf(table.key()).equals(Set.copyOf(keyNames())));
+    }
+
+    List<Object> keyOf(List<Object> image) {
+        if (key.size() == 1) {
+            return List.of(image.get(key.get(0)));
+        }
+        return key.stream().map(image::get).toList();
+    }
+
+    List<String> names() {
+        return columns.stream().map(TargetColumn::name).toList();
+    }
+
+    List<String> keyNames() {
+        return key.stream().map(index -> columns.get(index).name()).toList();
+    }
+
+    String describe(List<String> keyValues) {
+        return key.isEmpty()
+                ? "a row of " + source
+                : IntStream.range(0, key.size())
+                        .mapToObj(i -> keyNames().get(i) + "=" + keyValues.get(i))
+                        .collect(Collectors.joining(", ", "the row ", " of " + source));
+    }
+
+    private void requireIdentity(Change change) {
+        boolean lost = key.isEmpty()
+                ? change.op.hasBefore() && change.before.stream().allMatch(Values.UNKNOWN::equals)
+                : change.key().contains(Values.UNKNOWN);
+        if (lost) {
+            throw new Unfit(
+                    "the source did not log which row it changed",
+                    "Give the table a primary key, or have the source log whole rows; correct that row in the target");
+        }
+    }
+}

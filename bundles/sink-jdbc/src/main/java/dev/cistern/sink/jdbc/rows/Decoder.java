@@ -1,0 +1,139 @@
+package dev.cistern.sink.jdbc.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.sink.jdbc.dialect.Bytes;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.Unfit;
+import dev.cistern.sink.jdbc.dialect.Values;
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+
+/** Reads one column's cells as {@link Values} for a column of the target, and refuses what that would round. */
+final class Decoder {
+    private static final Pattern EXACT_NUMBER =
+            Pattern.compile("(numeric|decimal|(tiny|small|medium|big)?int(eger)?)\\b[^\\[]*");
+
+    final int index;
+    private final Column source;
+    private final TargetColumn target;
+    private final boolean postgres;
+    private final boolean exactNumber;
+    private final boolean refusesZeroDates;
+    private final boolean nullsZeroDates;
+    private final CellText text = new CellText();
+
+    Decoder(Dialect dialect, Column source, int index, TargetColumn target, boolean nullsZeroDates) {
+        this.index = index;
+        this.source = source;
+        this.target = target;
+        this.nullsZeroDates = nullsZeroDates;
+        postgres = dialect.hasSchemas();
+        exactNumber = EXACT_NUMBER.matcher(target.type()).matches();
+        refusesZeroDates = !dialect.holdsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
+    }
+
+    Object decode(Row row) {
+        if (row.isAbsent(index)) {
+            return Values.UNKNOWN;
+        }
+        if (row.isNull(index)) {
+            return Values.NULL;
+        }
+        return switch (source.type()) {
+            case BOOLEAN, INTEGER -> row.integer(index);
+            case UNSIGNED -> unsigned(row.integer(index));
+            case BITS ->
+                postgres && target.type().startsWith("bit") ? bits(row.integer(index)) : unsigned(row.integer(index));
+            case FLOAT -> row.float32(index);
+            case DOUBLE -> row.float64(index);
+            case DECIMAL -> decimal(row.text(index));
+            case TEXT, ENUM, SET, JSON, XML -> text(row.text(index));
+            case BINARY, GEOMETRY -> new Bytes(CellText.bytes(row, index));
+            case DATE, TIME, DATETIME, INSTANT -> temporal(row);
+            case ARRAY ->
+                text.array(
+                        requireNonNull(source.elementType()),
+                        row,
+                        index,
+                        !postgres || target.type().startsWith("json"));
+        };
+    }
+
+    /** For a message. It refuses nothing. */
+    String show(Row row) {
+        if (row.isAbsent(index) || row.isNull(index)) {
+            return "?";
+        }
+        LogicalType element = source.elementType();
+        return Change.shown(
+                element == null ? text.scalar(source.type(), row, index) : text.array(element, row, index, true));
+    }
+
+    private static Object unsigned(long value) {
+        return value >= 0 ? Long.valueOf(value) : new BigDecimal(Long.toUnsignedString(value));
+    }
+
+    private String bits(long value) {
+        String digits = Long.toBinaryString(value);
+        return "0".repeat((int) Math.max(0, (source.length() > 0 ? source.length() : Long.SIZE) - digits.length()))
+                + digits;
+    }
+
+    private Object decimal(String digits) {
+        if (!exactNumber || !Character.isDigit(digits.charAt(digits.length() - 1))) {
+            return digits;
+        }
+        BigDecimal number = new BigDecimal(digits);
+        if (target.scale() >= 0
+                && number.scale() > target.scale()
+                && number.stripTrailingZeros().scale() > target.scale()) {
+            throw rounded(digits);
+        }
+        return number;
+    }
+
+    private String text(String value) {
+        if (postgres && value.indexOf(0) >= 0) {
+            throw new Unfit(
+                    "its " + source.name() + " holds the character NUL, which PostgreSQL's text cannot",
+                    "Exclude the table from the sink");
+        }
+        if (!postgres && target.type().equals("json")) {
+            JsonNumbers.firstTooLong(value).ifPresent(number -> {
+                throw rounded(number);
+            });
+        }
+        return value;
+    }
+
+    private Object temporal(Row row) {
+        String value = text.scalar(source.type(), row, index);
+        Temporal parts = text.lastTemporal();
+        if (refusesZeroDates && !parts.isInfinite() && (parts.year() == 0 || parts.month() == 0 || parts.day() == 0)) {
+            if (nullsZeroDates) {
+                return Values.NULL;
+            }
+            throw new Unfit(
+                    "its " + source.name() + " is " + value + ", which PostgreSQL's dates cannot hold",
+                    "Set zero.dates=null on the sink, or make that column text in the target and start the sink");
+        }
+        int excess = parts.fractionDigits() - target.scale();
+        if (target.scale() >= 0 && excess > 0 && parts.fractionValue() % (long) Math.pow(10, excess) != 0) {
+            throw rounded(value);
+        }
+        return value;
+    }
+
+    private Unfit rounded(String value) {
+        return new Unfit(
+                "its " + source.name() + " holds " + Change.shown(value) + ", which the target's " + target.type()
+                        + " would round",
+                "Give that column a type that holds it, such as text, and start the sink");
+    }
+}

@@ -1,0 +1,201 @@
+package dev.cistern.sink.jdbc.tables;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.ColumnChanges;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.sink.Delivery;
+import dev.cistern.sink.jdbc.dialect.Alteration;
+import dev.cistern.sink.jdbc.dialect.ColumnType;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.Link;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import dev.cistern.sink.jdbc.dialect.Unfit;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The copy's tables. Each step looks at what the target holds first, so that it can be repeated after a crash. Only tables
+ * and columns that a sink made are ever dropped or given another type.
+ */
+public final class Tables {
+    /** What must happen before a table is altered. */
+    public interface Preparation {
+        void run() throws SQLException;
+    }
+
+    private final Link link;
+    private final Dialect dialect;
+    private final Placement placement;
+    private final Delivery delivery;
+
+    public Tables(Link link, Placement placement, Delivery delivery) {
+        this.link = link;
+        this.dialect = link.dialect();
+        this.placement = placement;
+        this.delivery = delivery;
+    }
+
+    /** Makes or alters a table so that it takes the rows of a definition. */
+    public TargetTable fit(TableDefinition definition, Preparation preparation) throws SQLException {
+        return fit(definition, preparation, false);
+    }
+
+    /** Removes every row, within the transaction. TRUNCATE would commit, or show others an empty table too early. */
+    public void empty(TableId source) throws SQLException {
+        if (find(source).isPresent()) {
+            run(link, List.of("DELETE FROM " + dialect.quote(placement.of(source))));
+        }
+    }
+
+    /** Does what a {@code ddl} record says. */
+    public void follow(LogRecord ddl, TableDefinition definition) throws SQLException {
+        TableId source = definition.id();
+        Fields fields = ddl.fields();
+        if (fields.number(Field.DROPPED).isPresent()) {
+            drop(source);
+            return;
+        }
+        Optional<String> formerName = fields.text(Field.RENAMED_FROM);
+        if (formerName.isPresent()) {
+            String namespace = fields.text(Field.MOVED_FROM).orElse(source.namespace());
+            rename(
+                    source.schema() == null
+                            ? TableId.of(namespace, formerName.get())
+                            : new TableId(source.database(), namespace, formerName.get()),
+                    source);
+        }
+        Optional<TargetTable> table = find(source);
+        if (table.isPresent()) {
+            alter(Reshaping.told(table.get(), ColumnChanges.of(fields)));
+            fields.text(Field.UNLOGGED)
+                    .ifPresent(what -> delivery.warn(
+                            "unlogged " + source,
+                            "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL " + what
+                                    + " in the source, which its log does not show."));
+        }
+        if (!definition.columns().isEmpty()) {
+            fit(definition, () -> {}, true);
+        }
+    }
+
+    private TargetTable fit(TableDefinition definition, Preparation preparation, boolean atDdl) throws SQLException {
+        Optional<TargetTable> found = find(definition.id());
+        if (found.isEmpty()) {
+            create(definition);
+            return find(definition.id()).orElseThrow();
+        }
+        Reshaping reshaping = new Reshaping(dialect, definition, found.get(), atDdl);
+        if (!reshaping.ofEmptyTable().isNeeded()) {
+            return found.get();
+        }
+        preparation.run();
+        boolean empty = link.query("SELECT 1 FROM " + dialect.quote(found.get().name()) + " LIMIT 1", row -> true)
+                .isEmpty();
+        alter(empty ? reshaping.ofEmptyTable() : reshaping.keepingRows());
+        return find(definition.id()).orElseThrow();
+    }
+
+    private Optional<TargetTable> find(TableId source) throws SQLException {
+        Optional<TargetTable> found = dialect.describe(link, placement.of(source));
+        if (found.isPresent() && found.get().isOwn() && !isCopyOf(source, found.get())) {
+            throw new Unfit(
+                    found.get().name() + " in the target is " + found.get().comment(),
+                    "Keep them apart with the sink's setting schema=*, or exclude one");
+        }
+        return found;
+    }
+
+    private static boolean isCopyOf(TableId source, TargetTable table) {
+        return table.comment().equals(TargetTable.markOf(source));
+    }
+
+    private void create(TableDefinition definition) throws SQLException {
+        TableName name = placement.of(definition.id());
+        List<ColumnType> types = dialect.typesOf(definition);
+        List<String> names = definition.columns().stream().map(Column::name).toList();
+        List<String> statements = dialect.create(
+                name,
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new Alteration.Defined(names.get(i), types.get(i), null))
+                        .toList(),
+                definition.key().stream().map(names::get).toList(),
+                TargetTable.markOf(definition.id()));
+        if (!dialect.commitsAtDdl() && link.holdsTables()) {
+            dialect.ensure(link, name.namespace());
+            run(link, statements);
+            return;
+        }
+        // On another connection, it commits no part of a source transaction, and is there to be altered if a row is
+        // refused.
+        try (Link aside = new Link(dialect)) {
+            aside.open();
+            dialect.ensure(aside, name.namespace());
+            run(aside, statements);
+            aside.commit();
+        }
+    }
+
+    private void drop(TableId source) throws SQLException {
+        Optional<TargetTable> table = dialect.describe(link, placement.of(source));
+        if (table.isPresent() && isCopyOf(source, table.get())) {
+            run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
+            dialect.forgetStatements(link);
+        } else if (table.isPresent() && !table.get().isOwn()) {
+            empty(source);
+        }
+    }
+
+    private void rename(TableId former, TableId source) throws SQLException {
+        TableName name = placement.of(source);
+        Optional<TargetTable> moving =
+                dialect.describe(link, placement.of(former)).filter(table -> !table.isOwn() || isCopyOf(former, table));
+        if (moving.isEmpty()) {
+            if (find(source).isEmpty()) {
+                delivery.warn(
+                        "renamed " + source,
+                        former + " was renamed to " + source + ". The copy has none of the rows that it had by then.");
+            }
+            return;
+        }
+        // The source has no table of that name, so the copy of one was left when it was dropped unseen.
+        if (!moving.get().name().equals(name)
+                && find(source).filter(TargetTable::isOwn).isPresent()) {
+            drop(source);
+        }
+        dialect.ensure(link, name.namespace());
+        String comment =
+                moving.get().isOwn() ? TargetTable.markOf(source) : moving.get().comment();
+        run(link, dialect.rename(moving.get().name(), name, comment));
+        dialect.forgetStatements(link);
+    }
+
+    private void alter(Alteration alteration) throws SQLException {
+        if (alteration.isNeeded()) {
+            run(link, dialect.alter(alteration));
+            dialect.forgetStatements(link);
+        }
+    }
+
+    private static void run(Link on, List<String> statements) throws SQLException {
+        for (String statement : statements) {
+            try {
+                on.executeAtLength(statement);
+            } catch (SQLException e) {
+                if (!on.failures().blamesStatement(e) || on.failures().isRace(e)) {
+                    throw e;
+                }
+                String shown = statement.replaceAll(" COMMENT '(?:[^']|'')*+'", "");
+                throw new Unfit(
+                        on.failures().said(e) + ", to " + shown,
+                        "Make the table fit in the target yourself, and start the sink");
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.cistern.sink.kafka;
+
+import dev.cistern.api.settings.Setting;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** The Kafka sink's own settings. */
+final class KafkaKeys {
+    static final String PRODUCER = "producer.";
+
+    static final Setting<Boolean> TOMBSTONES = Setting.choice(
+            "tombstones.on.delete", "Whether a delete is followed by its key with no value", "true", "false");
+    static final Setting<Boolean> SKIP_TRUNCATES = Setting.choice(
+            "truncates",
+            "What becomes of a truncation, which many consumers cannot read: skip or send",
+            "skip",
+            "send");
+    static final Setting<Boolean> SKIP_DDL =
+            Setting.choice("ddl", "What becomes of DDL, in the formats that have it: skip or send", "skip", "send");
+    static final Setting<Long> PARTITIONS = Setting.number(
+            "topic.partitions", 1, 10_000, "How many partitions a new topic gets; by default as the broker says");
+    static final Setting<String> POSITIONS = new Setting<>(
+            "positions.topic",
+            "cistern-positions",
+            "The compacted topic that holds the sink's position",
+            Topics::checked);
+
+    /** What exactly-once delivery rests on, or what other settings say. */
+    private static final Set<String> FIXED = Set.of(
+            ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
+            ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
+            ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG,
+            ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
+            ProducerConfig.ACKS_CONFIG);
+
+    static final List<Setting<?>> ALL = Stream.<Setting<?>>concat(
+                    Stream.of(TOMBSTONES, SKIP_TRUNCATES, SKIP_DDL, PARTITIONS, POSITIONS),
+                    OwnLoader.call(ProducerConfig::configDef).configKeys().values().stream()
+                            .filter(key -> !key.internalConfig)
+                            .sorted(Comparator.comparing(key -> key.name))
+                            .map(KafkaKeys::ofProducer))
+            .toList();
+
+    private KafkaKeys() {}
+
+    private static Setting<String> ofProducer(ConfigDef.ConfigKey key) {
+        return new Setting<>(PRODUCER + key.name, null, "Kafka's producer setting " + key.name, text -> {
+            boolean harmless = Map.of(
+                            ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true")
+                    .entrySet()
+                    .contains(Map.entry(key.name, text));
+            if (FIXED.contains(key.name) && !harmless) {
+                throw new IllegalArgumentException("no value for it, since the sink sets it");
+            }
+            try {
+                Object value = OwnLoader.call(() -> ConfigDef.parseType(key.name, text, key.type));
+                if (key.validator != null) {
+                    key.validator.ensureValid(key.name, value);
+                }
+                return text;
+            } catch (ConfigException e) {
+                throw new IllegalArgumentException("what Kafka takes. " + e.getMessage(), e);
+            }
+        });
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cistern.sink.kafka;
+
+import dev.cistern.api.settings.Setting;
+import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.SinkProvider;
+import dev.cistern.api.sink.SinkWriter;
+import dev.cistern.api.sink.Target;
+import java.security.Provider;
+import java.security.Security;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+
+/** Offers the Kafka sink to the runtime. */
+@Component
+public final class KafkaSinkProvider implements SinkProvider {
+    /** Kafka registers its SASL mechanisms with the JVM once per class loader, so a bundle that starts again restores them. */
+    private static final List<Provider> WITHDRAWN = new CopyOnWriteArrayList<>();
+
+    @Activate
+    void activate() {
+        WITHDRAWN.forEach(Security::addProvider);
+        WITHDRAWN.clear();
+    }
+
+    /** They would pin this bundle's classes, and take the place of its successor's. */
+    @Deactivate
+    void deactivate() {
+        for (Provider provider : Security.getProviders()) {
+            if (getClass().getClassLoader().equals(provider.getClass().getClassLoader())) {
+                Security.removeProvider(provider.getName());
+                WITHDRAWN.add(provider);
+            }
+        }
+    }
+
+    @Override
+    public String name() {
+        return "kafka";
+    }
+
+    @Override
+    public String description() {
+        return "Kafka, a topic per table, exactly once";
+    }
+
+    @Override
+    public String exampleUrl() {
+        return "kafka://host:9092";
+    }
+
+    @Override
+    public Set<String> schemes() {
+        return Set.of("kafka");
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return KafkaKeys.ALL;
+    }
+
+    @Override
+    public void validate(Target target) {
+        ClientSettings.of(target, "");
+    }
+
+    @Override
+    public SinkWriter create(Target target, Delivery delivery) {
+        return new KafkaWriter(target, delivery);
+    }
+}

@@ -1,0 +1,211 @@
+package dev.cistern.sink.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.format.Message;
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.RecordRefusedException;
+import dev.cistern.api.sink.SinkPosition;
+import dev.cistern.api.sink.SinkWriter;
+import dev.cistern.api.sink.Target;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends each batch in one Kafka transaction, whose last record is the position. Whatever fails, the next writer shuts this
+ * one out and reads how its transaction ended.
+ */
+final class KafkaWriter implements SinkWriter {
+    private static final String OFFSET_HEADER = "cistern.offset";
+    /** Consumers see nothing of a transaction before its end. */
+    private static final long BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** Time to abort an open transaction, which would otherwise hold consumers back until it expires. */
+    private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+
+    private final Target target;
+    private final Delivery delivery;
+    private final ClientSettings settings;
+    private final Positions positions;
+    private final MessageRenderer messages;
+    private final boolean tombstones;
+    private final boolean skipTruncates;
+    private final boolean skipDdl;
+    private final AtomicReference<@Nullable RecordRefusedException> refusal = new AtomicReference<>();
+
+    private @Nullable Admin admin;
+    private @Nullable Producer<byte[], byte[]> producer;
+    private @Nullable Topics topics;
+    private boolean inTransaction;
+    private long beganNanos;
+
+    KafkaWriter(Target target, Delivery delivery) {
+        this.target = target;
+        this.delivery = delivery;
+        settings = ClientSettings.of(target, delivery.logId());
+        positions = new Positions(target.settings().get(KafkaKeys.POSITIONS), settings, delivery.logId());
+        messages = delivery.newMessages();
+        tombstones = target.settings().get(KafkaKeys.TOMBSTONES);
+        skipTruncates = target.settings().get(KafkaKeys.SKIP_TRUNCATES);
+        skipDdl = target.settings().get(KafkaKeys.SKIP_DDL);
+    }
+
+    @Override
+    public Optional<SinkPosition> connect() {
+        return OwnLoader.call(() -> {
+            try {
+                admin = Admin.create(settings.admin());
+                producer =
+                        new KafkaProducer<>(settings.producer(), new ByteArraySerializer(), new ByteArraySerializer());
+            } catch (RuntimeException e) {
+                throw Failures.ofSetup(e);
+            }
+            try {
+                topics = new Topics(admin, target, delivery);
+                topics.ensure(positions.newTopic());
+                producer.initTransactions();
+                return positions.read(admin);
+            } catch (RuntimeException e) {
+                throw failure(e);
+            }
+        });
+    }
+
+    @Override
+    public void write(LogRecord record) {
+        TableSchema schema = record.schema();
+        if (schema == null || (record.op() == Op.DDL && skipDdl)) {
+            return;
+        }
+        if (record.op() == Op.TRUNCATE && skipTruncates) {
+            delivery.warn(
+                    "truncates",
+                    "The truncation of " + schema.table() + " at offset " + record.offset()
+                            + " was not sent. Empty its copies, or set truncates=send if the consumers can read one.");
+            return;
+        }
+        try {
+            messages.render(record, message -> send(record.offset(), schema.table(), message));
+        } catch (CisternException e) {
+            throw e.kind() == CisternException.Kind.CONFLICT ? RecordRefusedException.of(record.offset(), e) : e;
+        } catch (RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return !inTransaction;
+    }
+
+    @Override
+    public boolean isFull() {
+        return inTransaction && System.nanoTime() - beganNanos >= BATCH_NANOS;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
+    public void commit(SinkPosition position) {
+        try {
+            Producer<byte[], byte[]> open = transaction();
+            open.send(positions.record(position));
+            open.commitTransaction();
+            inTransaction = false;
+        } catch (RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        // The clients cannot wait for their threads while this one is interrupted.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (producer != null) {
+                producer.close(inTransaction ? CLOSE_PATIENCE : Duration.ofMillis(100));
+            }
+        } finally {
+            interrupted |= Thread.interrupted();
+            if (admin != null) {
+                admin.close(Duration.ofMillis(100));
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
+    private void send(long offset, TableId table, Message message) {
+        if (message.value() == null && !tombstones) {
+            return;
+        }
+        String topic = requireNonNull(topics).of(table);
+        byte[] key = bytesOf(message.key());
+        byte[] row = key != null ? key : bytesOf(message.row());
+        List<Header> headers = new ArrayList<>(1 + message.headers().size());
+        headers.add(new RecordHeader(OFFSET_HEADER, Long.toString(offset).getBytes(UTF_8)));
+        message.headers().forEach((name, json) -> headers.add(new RecordHeader(name, json.getBytes(UTF_8))));
+        Integer partition = key == null ? Integer.valueOf(partitionOf(topic, row)) : null;
+        transaction()
+                .send(
+                        new ProducerRecord<>(topic, partition, key, bytesOf(message.value()), headers),
+                        (stored, failure) -> {
+                            if (failure != null) {
+                                Failures.ofMessage(failure, offset, table, row)
+                                        .ifPresent(found -> refusal.compareAndSet(null, found));
+                            }
+                        });
+    }
+
+    /** Kafka would spread messages without a key over the partitions, and so lose their order. */
+    private int partitionOf(String topic, byte @Nullable [] row) {
+        return row == null
+                ? 0
+                : Utils.toPositive(Utils.murmur2(row))
+                        % requireNonNull(producer).partitionsFor(topic).size();
+    }
+
+    private Producer<byte[], byte[]> transaction() {
+        Producer<byte[], byte[]> open = requireNonNull(producer);
+        if (!inTransaction) {
+            open.beginTransaction();
+            inTransaction = true;
+            beganNanos = System.nanoTime();
+        }
+        return open;
+    }
+
+    private CisternException failure(RuntimeException cause) {
+        if (inTransaction && Failures.isOfMessage(cause)) {
+            // Kafka fails the transaction before it tells which message was at fault.
+            close();
+        }
+        RecordRefusedException refused = refusal.get();
+        return refused != null ? refused : Failures.of(cause, settings);
+    }
+
+    private static byte @Nullable [] bytesOf(@Nullable ByteWriter buffer) {
+        return buffer == null ? null : buffer.toByteArray();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.cistern.sink.kafka;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.Target;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** Names each table's topic as Debezium does, and makes those that are missing. */
+final class Topics {
+    private static final int MAX_LENGTH = 249;
+    private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9._-]");
+
+    private final Admin admin;
+    private final Target target;
+    private final Delivery delivery;
+    private final Set<String> existing;
+    private final Map<TableId, String> byTable = new HashMap<>();
+
+    Topics(Admin admin, Target target, Delivery delivery) {
+        this.admin = admin;
+        this.target = target;
+        this.delivery = delivery;
+        existing = new HashSet<>(await(admin.listTopics().names()));
+    }
+
+    static String checked(String name) {
+        if (name.length() > MAX_LENGTH || ILLEGAL.matcher(name).find()) {
+            throw new IllegalArgumentException("at most " + MAX_LENGTH + " letters from a to z, digits and . _ -");
+        }
+        return name;
+    }
+
+    static <T> T await(KafkaFuture<T> answer) {
+        try {
+            return answer.get();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException known ? known : new KafkaException(e);
+        }
+    }
+
+    String of(TableId table) {
+        String known = byTable.get(table);
+        if (known != null) {
+            return known;
+        }
+        String whole = ILLEGAL.matcher(target.prefix() + "." + table).replaceAll("_");
+        String name = whole.substring(0, Math.min(whole.length(), MAX_LENGTH));
+        if (byTable.containsValue(name)) {
+            delivery.warn(
+                    name,
+                    table + " shares the topic " + name + " with another table, so their keys may collide."
+                            + " Deliver it by a sink with another topic.prefix.");
+        }
+        ensure(new NewTopic(name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
+        byTable.put(table, name);
+        return name;
+    }
+
+    void ensure(NewTopic topic) {
+        if (!existing.contains(topic.name())) {
+            try {
+                await(admin.createTopics(List.of(topic)).all());
+            } catch (TopicExistsException | AuthorizationException madeByOthers) {
+                // If it is still missing, the first use of it says so.
+            }
+            existing.add(topic.name());
+        }
+    }
+}
