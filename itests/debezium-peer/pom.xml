@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>cistern-debezium-peer</artifactId>
-  <description>Debezium's embedded engine, which the benchmark runs beside Cistern</description>
+  <description>Debezium's embedded engine, which the tests and the benchmark run beside Cistern</description>
 
   <properties>
     <debezium.version>3.7.1.Final</debezium.version>
@@ -42,31 +42,4 @@
       <version>2.0.17</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>classpath-for-the-benchmark</id>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeTypes>jar</includeTypes>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

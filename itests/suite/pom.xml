@@ -15,6 +15,59 @@
   </properties>
 
   <dependencies>
+    <!-- The first five are run as programs. They are here so that they are built first. -->
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-debezium-peer</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-kafka-peer</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-flink-peer</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>example-reader-lines</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
       <artifactId>cistern</artifactId>
@@ -47,6 +100,18 @@
     <dependency>
       <groupId>dev.cistern</groupId>
       <artifactId>cistern-reader-postgres</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-sink-jdbc</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-client</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
@@ -101,6 +166,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
@@ -222,34 +293,20 @@
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
-          <execution>
-            <id>classpath-for-the-benchmark</id>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeTypes>jar</includeTypes>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
-            </configuration>
-          </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <forkCount>${forks}</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <!-- Pax Exam takes over standard input, which by default carries Maven's orders to the tests. -->
           <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
           <systemPropertyVariables>
             <cistern.root>${maven.multiModuleProjectDirectory}</cistern.root>
             <cistern.excluded>${excludedGroups}</cistern.excluded>
+            <cistern.fork>0${surefire.forkNumber}</cistern.fork>
+            <cistern.jit>${jitLevel}</cistern.jit>
             <cistern.version>${project.version}</cistern.version>
             <cistern.repository>${settings.localRepository}</cistern.repository>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>

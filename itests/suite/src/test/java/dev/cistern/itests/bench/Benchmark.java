@@ -24,6 +24,8 @@ public final class Benchmark {
             all.put(backlog, () -> BacklogBenchmark.run(backlog, source, workload, report, chart));
         }));
         all.put("filtered", () -> FilterBenchmark.run(report));
+        all.put("kafka", () -> SinkBenchmark.run(report));
+        all.put("copy", () -> CopyBenchmark.run(report));
         all.put("latency", () -> LatencyBenchmark.run(report));
         all.put("consumers", () -> ConsumersBenchmark.run(report));
         SOURCES.forEach((name, source) -> all.put(name + "-tables", () -> ScaleBenchmark.tables(name, source, report)));

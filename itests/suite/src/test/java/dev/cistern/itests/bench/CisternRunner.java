@@ -51,6 +51,10 @@ final class CisternRunner implements AutoCloseable {
         return Drain.of((double) rows * (last - first) / records, used);
     }
 
+    Installation installation() {
+        return cistern;
+    }
+
     StoreClient store(int run) {
         return cistern.api().store("run" + run);
     }

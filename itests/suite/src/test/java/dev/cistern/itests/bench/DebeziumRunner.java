@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Workspace;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -73,7 +72,6 @@ final class DebeziumRunner {
     }
 
     private Process launch(Path folder, Map<String, String> source, long rows) {
-        Path peer = Workspace.root().resolve("itests/debezium-peer/target");
         return Await.unchecked(() -> {
             Properties settings = new Properties();
             try (InputStream base = Files.newInputStream(Workspace.resource("bench/debezium.properties"));
@@ -86,16 +84,10 @@ final class DebeziumRunner {
                 settings.putAll(source);
                 settings.store(out, null);
             }
-            String classpath =
-                    peer.resolve("classes") + File.pathSeparator + Files.readString(peer.resolve("classpath.txt"));
-            String java =
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString();
-            return Workspace.spawn(new ProcessBuilder(
-                            java,
+            return Workspace.spawn(Workspace.peer(
+                            "debezium",
                             "-Xmx2g",
                             "-XX:+UseParallelGC",
-                            "-cp",
-                            classpath,
                             "dev.cistern.peer.DebeziumPeer",
                             "engine.properties",
                             String.valueOf(rows))

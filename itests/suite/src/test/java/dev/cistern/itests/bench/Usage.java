@@ -17,6 +17,16 @@ record Usage(double seconds, double cpuSeconds, double bytesRead, double bytesWr
                 figure(process, "status", "VmHWM") / 1024);
     }
 
+    /** With the CPU time of its living children, such as PostgreSQL's sessions. */
+    static Usage ofAll(ProcessHandle process) {
+        Usage own = of(process);
+        double children = process.descendants()
+                .flatMap(child -> child.info().totalCpuDuration().stream())
+                .mapToDouble(time -> time.toNanos() / 1e9)
+                .sum();
+        return new Usage(own.seconds, own.cpuSeconds + children, own.bytesRead, own.bytesWritten, own.peakMegabytes);
+    }
+
     Usage since(Usage start) {
         return new Usage(
                 seconds - start.seconds,

@@ -14,7 +14,10 @@ import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.WriteLoad;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
+import java.lang.runtime.ObjectMethods;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -184,9 +187,26 @@ public class HotDeploymentIT {
 
     private static void awaitCollected(String name, WeakReference<ClassLoader> loader) {
         Await.until("the class loader of " + name + " to go", () -> {
+            displaceLastLinkedRecord();
             System.gc();
             return loader.get() == null;
         });
+    }
+
+    /** A record of the test's own. */
+    private record Decoy(String text) {}
+
+    /** JDK 17 pins the last record whose equals, hashCode or toString it has linked, until it links another. */
+    private static void displaceLastLinkedRecord() {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            MethodHandle text = lookup.findGetter(Decoy.class, "text", String.class);
+            for (String method : List.of("equals", "hashCode", "toString")) {
+                ObjectMethods.bootstrap(lookup, method, MethodHandle.class, Decoy.class, "text", text);
+            }
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
     }
 
     private static Set<Thread> threadsOf(String store) {

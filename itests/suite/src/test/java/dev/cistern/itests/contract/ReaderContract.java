@@ -137,14 +137,10 @@ public abstract class ReaderContract {
         }
     }
 
-    @Test
-    protected void killsUnderLoadLoseAndRepeatNothing() {
-        kill(3, 1);
-    }
-
+    /** In a quick run, the torture kills stores on MySQL and PostgreSQL. */
     @Test
     @Tag("slow")
-    void manyKillsUnderLoadLoseAndRepeatNothing() {
+    void killsUnderLoadLoseAndRepeatNothing() {
         kill(8, 2);
     }
 

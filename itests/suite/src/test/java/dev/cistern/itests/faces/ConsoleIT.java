@@ -6,10 +6,14 @@ import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Browser;
 import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.KafkaBroker;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -130,6 +134,48 @@ class ConsoleIT {
         browser.press("Skip and store a gap");
         browser.awaitText("All is well");
         assertThat(store.records("gap")).hasSize(1);
+    }
+
+    @Test
+    void aDamagedLogIsRepairedFromItsWarning() throws IOException {
+        store.create(MYSQL.storeSettings("seen"));
+        Files.delete(cistern.home().resolve("stores/seen/manifest"));
+        assertThat(store.send("POST", "/verify", null).detail()).contains("damaged");
+        browser.press("seen");
+        browser.awaitText("manifest is damaged");
+        browser.screenshot("damage");
+        browser.press("Repair…");
+        browser.press("Repair and store a gap");
+        store.awaitStatus(
+                "the repair", status -> store.send("POST", "/verify", null).status() == 200);
+    }
+
+    @Test
+    void aSinkIsMadeInstalledMovedAndDeleted() {
+        store.create(MYSQL.storeSettings("seen"));
+        MYSQL.execute("INSERT INTO seen.other VALUES (1)");
+        KafkaBroker kafka = KafkaBroker.shared();
+        SinkClient sink = cistern.api().sink("out");
+        browser.press("Sinks");
+        browser.press("New sink");
+        browser.type("name", "out");
+        browser.type("url", kafka.url());
+        browser.type("more", "format = canal-json");
+        browser.screenshot("new-sink");
+        browser.press("Create and start");
+        browser.awaitText("Waiting", "feature:install cistern-sink-kafka");
+        browser.screenshot("sink-waiting");
+        browser.press("Install cistern-sink-kafka");
+        sink.awaitDelivery(store);
+        browser.awaitText("Running");
+        browser.screenshot("sinks");
+
+        browser.press("Move…");
+        browser.type("to", "earliest", Keys.ENTER);
+        Await.until("the row once more", () -> kafka.read("seen.seen.other").size() == 2);
+        browser.press("Delete…");
+        browser.press("Delete");
+        browser.awaitText("There is no sink yet");
     }
 
     @Test

@@ -95,7 +95,7 @@ class HttpIT {
                 "form=3             | 400 | no parameter form",
                 "from=1&from=2      | 400 | twice",
                 "include=web        | 400 | needs 2 parts",
-                "format=xml         | 400 | Use json",
+                "format=xml         | 400 | Use one of canal-json, debezium-json",
                 "consumer=nobody    | 404 | has no offset",
                 "logId=another      | 409 | made anew"
             })

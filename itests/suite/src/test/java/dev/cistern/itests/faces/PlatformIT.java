@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The set-ups that the manual describes, done as it says. */
@@ -53,6 +54,7 @@ class PlatformIT {
     }
 
     @Test
+    @Tag("slow")
     void theFeaturesInstallIntoAStockKaraf() throws IOException {
         mysql.recreate("stock");
         try (Installation karaf =
@@ -67,7 +69,7 @@ class PlatformIT {
             karaf.append("etc/users.properties", "admin = pw,admin,manager,viewer,ssh");
             karaf.append(
                     "etc/custom.properties",
-                    "felix.fileinstall.filter = (?!cistern\\\\.store-).*\\\\.(cfg|config|json)");
+                    "felix.fileinstall.filter = (?!cistern\\\\.(store|sink)-).*\\\\.(cfg|config|json)");
             karaf.prepareStockKaraf("pw");
             karaf.launch();
             String repository =
@@ -82,6 +84,7 @@ class PlatformIT {
     }
 
     @Test
+    @Tag("slow")
     void httpsAloneServesOnLoopbackAndABackupRestores() throws Exception {
         mysql.recreate("secured");
         int port = Workspace.freePort();

@@ -42,12 +42,13 @@ class RolesIT {
     private static final Map<String, String> ALLOWED = Map.of(
             "GET /health", "anonymous looker reader owner stranger nobody",
             "GET /api/v1/openapi.json", "looker reader owner stranger",
-            "GET (/metrics|/api/v1/(readers|stores|stores/guarded(/tables|/transactions)?))", "looker",
+            "GET (/metrics|/api/v1/(readers|sink-kinds|sinks(/one)?|stores|stores/guarded(/tables|/transactions)?))",
+                    "looker",
             "GET .*/consumers(/one)?", "looker reader owner",
             "GET .*/records|(PUT|DELETE|POST) .*/consumers/one(/seek)?", "reader owner");
 
     private static final Set<String> VIEWERS_COMMANDS =
-            Set.of("consumers", "list", "readers", "status", "tables", "transactions");
+            Set.of("consumers", "list", "readers", "sinks", "status", "tables", "transactions");
 
     private static StoreClient store;
 
@@ -144,6 +145,16 @@ class RolesIT {
                 .doesNotContain("confidential", "admingroup", "java.lang.String");
         assertThat(store.status().get("state").asText()).isEqualTo("RUNNING");
         assertThat(CISTERN.home().resolve("etc/written")).doesNotExist();
+    }
+
+    @Test
+    void aConsumerCannotMoveASink() {
+        StoreClient asConsumer = CISTERN.api("reader", "pw").store("guarded");
+        assertThat(Stream.of(
+                        asConsumer.send("PUT", "/consumers/sink:one", Map.of("offset", 0)),
+                        asConsumer.send("POST", "/consumers/sink:one/seek?to=latest", null),
+                        asConsumer.send("DELETE", "/consumers/sink:one", null)))
+                .allMatch(answer -> answer.status() == 403);
     }
 
     @Test

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,11 +57,9 @@ class WatchingIT {
                             "cistern_store_changes_total{op=\"insert\",store=\"watched\"} 2",
                             "cistern_store_open_transactions{store=\"watched\"} 1",
                             "cistern_consumer_lag_records{consumer=\"billing\",store=\"watched\"} 3");
-            assertThat(Pattern.compile("cistern_(?!source)\\w+")
-                            .matcher(CISTERN.read("etc/examples/alerts.yml"))
-                            .results())
+            assertThat(CISTERN.alertedMetrics("(?!source|sink)\\w+"))
                     .isNotEmpty()
-                    .allMatch(name -> metrics.contains(name.group() + "{"));
+                    .allMatch(name -> metrics.contains(name + "{"));
         } finally {
             MYSQL.execute("XA ROLLBACK 'w'");
         }

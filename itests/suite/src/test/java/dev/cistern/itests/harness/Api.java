@@ -90,6 +90,10 @@ public record Api(int port, String user, String password) {
         return new StoreClient(this, STORES + "/" + name);
     }
 
+    public SinkClient sink(String name) {
+        return new SinkClient(this, "/api/v1/sinks/" + name);
+    }
+
     private HttpRequest.Builder request(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
         return user == null

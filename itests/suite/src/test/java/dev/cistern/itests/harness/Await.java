@@ -12,7 +12,11 @@ public final class Await {
 
     /** The first value that is wanted. A probe that throws is tried again. */
     public static <T> T value(String what, Callable<T> probe, Predicate<T> wanted) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        return value(what, PATIENCE, probe, wanted);
+    }
+
+    public static <T> T value(String what, Duration patience, Callable<T> probe, Predicate<T> wanted) {
+        long deadline = System.nanoTime() + patience.toNanos();
         Object last = null;
         while (System.nanoTime() < deadline) {
             try {

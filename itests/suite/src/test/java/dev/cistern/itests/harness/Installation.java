@@ -6,7 +6,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** The built archive, unpacked and run through its own scripts on free ports. */
 public final class Installation implements AutoCloseable {
@@ -30,6 +31,10 @@ public final class Installation implements AutoCloseable {
         environment.put("CISTERN_HTTP_PORT", String.valueOf(httpPort));
         environment.put("CISTERN_SSH_PORT", String.valueOf(Workspace.freePort()));
         environment.putAll(variables);
+        environment.merge(
+                "EXTRA_JAVA_OPTS",
+                "-XX:TieredStopAtLevel=" + Integer.getInteger("cistern.jit", 4),
+                (given, jit) -> given + " " + jit);
     }
 
     /** One that the tests share, with a small heap, and a zone and a locale that expose any reliance on them. */
@@ -104,6 +109,15 @@ public final class Installation implements AutoCloseable {
         return Await.unchecked(() -> Files.readString(home.resolve(file)));
     }
 
+    /** The metrics that the example alert rules watch, whose names go on as {@code regex} after "cistern_". */
+    public List<String> alertedMetrics(String regex) {
+        return Pattern.compile("cistern_" + regex)
+                .matcher(read("etc/examples/alerts.yml"))
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+
     public void append(String file, String lines) {
         Await.unchecked(() -> Files.writeString(
                 home.resolve(file), "\n" + lines + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND));
@@ -111,15 +125,27 @@ public final class Installation implements AutoCloseable {
 
     /** Installs a reader from the archive, unless it is there already. */
     public Installation withReader(String name) {
-        Callable<Boolean> running =
-                () -> api().send("GET", "/api/v1/readers", null).ok().json().findParents("installed").stream()
-                        .anyMatch(reader -> reader.path("name").asText().equals(name)
-                                && reader.path("installed").asBoolean());
-        if (!Await.unchecked(running)) {
+        if (!has("readers", name)) {
             String said = shell("feature:install cistern-reader-" + name);
-            Await.until("the reader, after: " + said, running);
+            Await.until("the reader, after: " + said, () -> has("readers", name));
         }
         return this;
+    }
+
+    /** Installs a kind of sink from the archive, unless it is there already. */
+    public Installation withSink(String name) {
+        if (!has("sink-kinds", name)) {
+            api().send("POST", "/api/v1/features/cistern-sink-" + name + "/install", null)
+                    .ok();
+            Await.until("the sink", () -> has("sink-kinds", name));
+        }
+        return this;
+    }
+
+    private boolean has(String plugins, String name) {
+        return api().send("GET", "/api/v1/" + plugins, null).ok().json().findParents("installed").stream()
+                .anyMatch(plugin -> plugin.path("name").asText().equals(name)
+                        && plugin.path("installed").asBoolean());
     }
 
     /** Adds a user whose password is pw, and waits until Karaf has noticed. */

@@ -82,6 +82,10 @@ public final class MySqlServer implements AutoCloseable {
         return process.data().resolve(file);
     }
 
+    public ProcessHandle process() {
+        return process.handle();
+    }
+
     public void start() {
         process.start(() -> client.query("SELECT 1"));
     }
@@ -147,6 +151,10 @@ public final class MySqlServer implements AutoCloseable {
     /** Shuts the server down in good order. */
     public void stop() {
         process.signal("TERM");
+    }
+
+    public void crash() {
+        process.signal("KILL");
     }
 
     @Override

@@ -77,7 +77,7 @@ public record Postgres(int port, String user) implements Database {
     @Override
     public List<Map<String, Object>> select(String schema, String table) {
         String name = schema + ".\"" + table.replace("\"", "\"\"") + "\"";
-        List<List<String>> columns = query(COLUMNS.formatted(name));
+        List<List<String>> columns = query(COLUMNS.formatted(name.replace("'", "''")));
         // The server itself splits arrays, so that the reader's parser is not checked against its own kind.
         String expressions = columns.stream()
                 .map(column -> (column.get(3).equals("t")

@@ -9,7 +9,7 @@ import java.util.Map;
 /** A real PostgreSQL on a free loopback port, whose role for capture has every setting that changes how values print. */
 public final class PostgresServer implements AutoCloseable {
     /** Streams even modest transactions, and allows two-phase commits. */
-    private static final List<String> TEST_OPTIONS =
+    public static final List<String> TEST_OPTIONS =
             List.of("--logical_decoding_work_mem=64kB", "--max_prepared_transactions=5", "--fsync=off");
 
     private static final Map<Integer, PostgresServer> SHARED = new HashMap<>();
@@ -42,6 +42,10 @@ public final class PostgresServer implements AutoCloseable {
         return client;
     }
 
+    public ProcessHandle process() {
+        return process.handle();
+    }
+
     public void start() {
         process.start(() -> psql("postgres", "", "SELECT 1"));
     }
@@ -49,6 +53,11 @@ public final class PostgresServer implements AutoCloseable {
     /** Runs a script with PostgreSQL's own client. */
     public void runScript(String schema, Path script) {
         psql("app", "-c search_path=" + schema + " -c role=cdc", Await.unchecked(() -> Files.readString(script)));
+    }
+
+    /** Ends the sessions, and shuts the server down in good order. */
+    public void stop() {
+        process.signal("INT");
     }
 
     /** Stops the server at once, as a crash would. */

@@ -12,7 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A loopback proxy in front of a test's own server, which can cut its connections in the middle of anything. */
+/** A loopback proxy in front of a test's own server, which can cut or stall its connections in the middle of anything. */
 public final class Proxy implements AutoCloseable {
     /** As a target, it makes the proxy close every new connection. */
     public static final int NOWHERE = 0;
@@ -22,6 +22,7 @@ public final class Proxy implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Socket> stalled = ConcurrentHashMap.newKeySet();
     private volatile int serverPort;
+    private volatile boolean silently;
     private final AtomicLong bytesUntilCut = new AtomicLong(Long.MAX_VALUE);
 
     public Proxy(int firstPort) throws IOException {
@@ -63,8 +64,12 @@ public final class Proxy implements AutoCloseable {
 
     /** Lets this many more bytes from the server through, and returns once it has cut the connection there. */
     public void cutAfter(long bytes) {
-        bytesUntilCut.set(bytes);
-        Await.until("the cut", () -> bytesUntilCut.get() > bytes);
+        breakAfter(bytes, false);
+    }
+
+    /** As {@link #cutAfter}, but the connection falls silent in both directions, and neither end learns of a close. */
+    public void stallAfter(long bytes) {
+        breakAfter(bytes, true);
     }
 
     public void cutAll() throws IOException {
@@ -80,9 +85,14 @@ public final class Proxy implements AutoCloseable {
         threads.shutdownNow();
     }
 
+    private void breakAfter(long bytes, boolean silent) {
+        silently = silent;
+        bytesUntilCut.set(bytes);
+        Await.until("the cut", () -> bytesUntilCut.get() > bytes);
+    }
+
     private Void copy(Socket from, Socket to, boolean counted) throws IOException {
-        try (from;
-                to) {
+        try (from) {
             byte[] buffer = new byte[16 << 10];
             for (int count = from.getInputStream().read(buffer);
                     count >= 0;
@@ -91,11 +101,19 @@ public final class Proxy implements AutoCloseable {
                     continue;
                 }
                 long allowed = counted ? bytesUntilCut.getAndAdd(-count) : Long.MAX_VALUE;
-                to.getOutputStream().write(buffer, 0, (int) Math.max(0, Math.min(count, allowed)));
+                boolean cut = allowed <= count && !silently;
                 if (allowed <= count) {
+                    stalled.addAll(cut ? List.of() : List.of(from, to));
                     bytesUntilCut.set(Long.MAX_VALUE);
+                }
+                to.getOutputStream().write(buffer, 0, (int) Math.max(0, Math.min(count, allowed)));
+                if (cut) {
                     break;
                 }
+            }
+        } finally {
+            if (!stalled.contains(from)) {
+                to.close();
             }
         }
         return null;

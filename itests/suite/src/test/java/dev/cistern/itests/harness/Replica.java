@@ -25,7 +25,7 @@ public final class Replica {
     private long nextOffset;
     private String transaction;
 
-    static void createMarkerTable(Database source, String namespace) {
+    public static void createMarkerTable(Database source, String namespace) {
         source.execute(
                 "CREATE TABLE IF NOT EXISTS " + namespace + "." + MARKER_TABLE + " (id VARCHAR(36) PRIMARY KEY)");
     }

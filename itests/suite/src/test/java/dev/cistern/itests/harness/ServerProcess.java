@@ -1,5 +1,10 @@
 package dev.cistern.itests.harness;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,10 +24,7 @@ final class ServerProcess implements AutoCloseable {
 
     ServerProcess(String server, String name, List<String> options) {
         folder = Workspace.scratch(name);
-        List<String> printed = Workspace.run(new ProcessBuilder(SCRIPT, "find", server), "")
-                .lines()
-                .toList();
-        programs = Path.of(printed.get(printed.size() - 1));
+        programs = Await.unchecked(() -> find(server));
         command = Stream.concat(
                         Stream.of(SCRIPT, "run", server, folder.toString(), String.valueOf(port)), options.stream())
                 .toList();
@@ -30,6 +32,10 @@ final class ServerProcess implements AutoCloseable {
 
     int port() {
         return port;
+    }
+
+    ProcessHandle handle() {
+        return process.toHandle();
     }
 
     Path data() {
@@ -59,5 +65,17 @@ final class ServerProcess implements AutoCloseable {
     public void close() {
         Workspace.kill(process);
         Workspace.delete(data());
+    }
+
+    /** Finding a server may install it, which two JVMs must not do at once. */
+    private static synchronized Path find(String server) throws IOException {
+        try (FileChannel turn =
+                FileChannel.open(Workspace.root().resolve("itests/suite/target/servers.lock"), CREATE, WRITE)) {
+            turn.lock();
+            List<String> printed = Workspace.run(new ProcessBuilder(SCRIPT, "find", server), "")
+                    .lines()
+                    .toList();
+            return Path.of(printed.get(printed.size() - 1));
+        }
     }
 }

@@ -24,9 +24,19 @@ public final class WriteLoad implements AutoCloseable {
     private final List<Future<?>> writers = new ArrayList<>();
     private final AtomicLong commits = new AtomicLong();
     private final String table;
+    private final Duration pause;
+    private final int keptKeys;
     private volatile boolean closed;
 
     public WriteLoad(Database source, String namespace, long seed) {
+        // The pause leaves the container a share of the processors.
+        this(source, namespace, seed, Duration.ofMillis(2), KEYS_PER_WRITER);
+    }
+
+    /** For a long run: each writer pauses after a transaction, and deletes all but its newest keys. */
+    public WriteLoad(Database source, String namespace, long seed, Duration pause, int keptKeys) {
+        this.pause = pause;
+        this.keptKeys = keptKeys;
         table = namespace + ".ledger";
         createTables(source, namespace);
         for (int i = 0; i < WRITERS; i++) {
@@ -41,6 +51,11 @@ public final class WriteLoad implements AutoCloseable {
         source.execute("CREATE TABLE IF NOT EXISTS " + namespace
                 + ".ledger (id INT PRIMARY KEY, version INT, amount DECIMAL(12,2), note VARCHAR(2000))");
         Replica.createMarkerTable(source, namespace);
+    }
+
+    /** Whether a statement failed because its server is stopping, gone or starting. */
+    public static boolean isOutage(SQLException failure) {
+        return String.valueOf(failure.getSQLState()).matches("(08|57|70).*");
     }
 
     /** Waits until the writers have made this many further commits. */
@@ -64,7 +79,7 @@ public final class WriteLoad implements AutoCloseable {
             try {
                 write(source, firstKey, nextKey, random);
             } catch (SQLException e) {
-                if (!String.valueOf(e.getSQLState()).matches("(08|57).*")) {
+                if (!isOutage(e)) {
                     throw e;
                 }
                 Await.pause(Duration.ofMillis(100));
@@ -95,14 +110,17 @@ public final class WriteLoad implements AutoCloseable {
                     connection.commit();
                     commits.incrementAndGet();
                 }
-                // Leaves the container a share of the processors.
-                Await.pause(Duration.ofMillis(2));
+                Await.pause(pause);
             }
         }
     }
 
     private String change(Random random, int firstKey, AtomicInteger nextKey) {
-        int old = firstKey + random.nextInt(nextKey.get() - firstKey + 1);
+        int oldest = Math.max(firstKey, nextKey.get() - keptKeys);
+        if (oldest > firstKey && random.nextInt(100) == 0) {
+            return "DELETE FROM " + table + " WHERE id >= " + firstKey + " AND id < " + oldest;
+        }
+        int old = oldest + random.nextInt(nextKey.get() - oldest + 1);
         return switch (random.nextInt(6)) {
             case 0 -> "DELETE FROM " + table + " WHERE id = " + old;
             case 1 -> "UPDATE " + table + " SET id = " + nextKey.incrementAndGet() + " WHERE id = " + old;
@@ -115,7 +133,8 @@ public final class WriteLoad implements AutoCloseable {
                 yield Stream.generate(() -> "(" + nextKey.incrementAndGet() + ", 0, " + random.nextInt(9999)
                                 + ".25, REPEAT('é', " + random.nextInt(600) + "))")
                         .limit(rows)
-                        .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
+                        .collect(Collectors.joining(
+                                ", ", "INSERT INTO " + table + " (id, version, amount, note) VALUES ", ""));
             }
         };
     }

@@ -44,14 +44,6 @@ public abstract class StandInContract extends ReaderContract {
         cistern.withReader(reader());
     }
 
-    /** Each stand-in would need a container of its own; the random histories restart their stores in the quick run. */
-    @Override
-    @Test
-    @Tag("slow")
-    protected void killsUnderLoadLoseAndRepeatNothing() {
-        super.killsUnderLoadLoseAndRepeatNothing();
-    }
-
     @AfterEach
     void closeStandIns() throws IOException, SQLException {
         for (StandIn standIn : standIns) {

@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ class InspectorSqlIT extends MySqlFixture {
 
     @ParameterizedTest
     @MethodSource("caseScripts")
+    @Tag("slow")
     void aScriptIsUndoneAndReplayed(String script) {
         assumeItRuns(script);
         Path file = logged(() -> server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql")));

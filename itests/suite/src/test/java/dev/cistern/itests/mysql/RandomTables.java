@@ -11,16 +11,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Seeded tables of random column types, with values at and between the ends of each type's range. */
-final class RandomTables {
+public final class RandomTables {
     private record Type(String sql, Supplier<String> value) {}
 
     private final Random random;
 
-    RandomTables(long seed) {
+    public RandomTables(long seed) {
         random = new Random(seed);
     }
 
-    String[] script(String table) {
+    public String[] script(String table) {
         List<Type> types =
                 Stream.generate(this::type).limit(1 + random.nextInt(20)).toList();
         List<String> script = new ArrayList<>(List.of("SET sql_mode = ''"));

@@ -10,6 +10,7 @@ import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -28,6 +29,7 @@ class TransactionsIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void preparedRowsOutlastAKilledCisternAndARestartedServer() {
         try (MySqlServer own = new MySqlServer(server.version(), "mysql-xa", MySqlServer.GTIDS);
                 Installation cistern = new Installation("cistern-xa", Map.of()).start()) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -200,17 +201,21 @@ class ValuesIT extends MySqlFixture {
         }
     }
 
+    /** A packet's 16 MB are more than the shared installation's heap admits. */
     @Test
     void anEventOfMoreThanOnePacketArrivesWhole() {
-        store.create(settings);
-        sql(
-                "CREATE TABLE t (id INT PRIMARY KEY, body LONGTEXT)",
-                "INSERT INTO t VALUES (1, REPEAT('0123456789', 1700000))");
-        assertReplayEqualsSelect();
+        try (Installation roomy = new Installation("cistern-roomy", Map.of("JAVA_MAX_MEM", "320M")).start()) {
+            StoreClient large = roomy.api().store(SHOP).create(settings);
+            sql(
+                    "CREATE TABLE t (id INT PRIMARY KEY, body LONGTEXT)",
+                    "INSERT INTO t VALUES (1, REPEAT('0123456789', 1700000))");
+            large.assertReplayEqualsSelect(mysql, SHOP);
+        }
     }
 
     @ParameterizedTest(name = "compressed: {0}")
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void aTransactionLargerThanTheHeapArrivesWhole(boolean compressed) {
         assumeTrue(server.is(MySqlServer.USUAL));
         settings.put("compression", "none");

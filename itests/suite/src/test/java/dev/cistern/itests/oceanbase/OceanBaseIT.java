@@ -152,16 +152,19 @@ class OceanBaseIT {
     void aSilentStreamAndALostCommitAreReadAgain() {
         settings.put("idle.timeout", "500ms");
         store.create(settings);
-        proxy.losesCommit.set(true);
         proxy.silent = true;
         proxy.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)", "INSERT INTO shop.orders VALUES (2, 2, NULL)");
         assertThat(store.awaitState("RETRYING")).contains("fallen silent");
+        proxy.losesCommit = true;
         proxy.silent = false;
+        store.awaitStatus(
+                "the loss to be noticed",
+                status -> status.path("error").asText().contains("has left a message out"));
+        proxy.losesCommit = false;
 
         assertThat(store.caughtUp(proxy, "shop", "insert"))
                 .extracting(Api::summary)
                 .containsExactly("insert 1 1.00", "insert 2 2.00");
-        assertThat(cistern.read("data/log/karaf.log")).contains("so it has left a message out");
     }
 
     @Test

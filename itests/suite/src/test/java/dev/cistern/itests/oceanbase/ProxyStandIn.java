@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,8 +51,8 @@ final class ProxyStandIn extends StandIn {
     /** While it is set, connections stay open and get nothing. */
     volatile boolean silent;
 
-    /** Makes the next connection leave out its first COMMIT. */
-    final AtomicBoolean losesCommit = new AtomicBoolean();
+    /** While it is set, the first COMMIT of whatever is sent at once is left out. */
+    volatile boolean losesCommit;
 
     volatile SSLContext tls;
 
@@ -165,7 +164,6 @@ final class ProxyStandIn extends StandIn {
             start = asked == 0 ? floor : asked;
         }
         long checkpoint = start - 1;
-        boolean toLoseCommit = losesCommit.getAndSet(false);
         long lastHeartbeat = System.nanoTime() - HEARTBEAT_NANOS;
 
         send(out, List.of(new MessageWriter(MessageWriter.HEARTBEAT, start, start, null).toBytes()));
@@ -189,8 +187,7 @@ final class ProxyStandIn extends StandIn {
                                 : List.of());
             }
             sent += due.size();
-            if (messages.size() > 2 && toLoseCommit) {
-                toLoseCommit = false;
+            if (messages.size() > 2 && losesCommit) {
                 messages.remove(messages.stream()
                         .filter(message -> message[19] == MessageWriter.COMMIT)
                         .findFirst()

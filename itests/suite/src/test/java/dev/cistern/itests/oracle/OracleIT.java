@@ -3,10 +3,15 @@ package dev.cistern.itests.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.copies.Contents;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.CopyTarget;
 import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Replica;
+import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.history.Expectation;
@@ -72,6 +77,27 @@ class OracleIT {
             assertThat(oracle.mostMiners()).isBetween(Math.min(2, connections), connections);
         }
         assertThat(outputs.get(1)).isEqualTo(outputs.get(0));
+    }
+
+    @Test
+    void itsTablesAreCopiedToPostgreSql() {
+        Postgres target = PostgresServer.shared(18).client();
+        target.recreate("of_oracle");
+        Map<String, String> copy = CopyTarget.settings(target, "of_oracle", target.port());
+        copy.put("store", "ora");
+        store.create(settings);
+        try (SinkClient sink = cistern.withSink("jdbc").api().sink("ora")) {
+            sink.send("PUT", "", copy).ok();
+            oracle.execute(
+                    "INSERT INTO shop.orders VALUES (1, 9.9), (2, NULL)",
+                    "INSERT INTO shop.notes VALUES (1, '" + LONG_TEXT + "')",
+                    "ALTER TABLE shop.orders ADD name VARCHAR(9)",
+                    "UPDATE shop.orders SET id = 3, name = 'é' WHERE id = 1",
+                    "ALTER TABLE shop.notes RENAME TO memos");
+            store.caughtUp(oracle, "shop");
+            sink.awaitDelivery(store);
+            Contents.assertEqual(oracle, "shop", target, "of_oracle");
+        }
     }
 
     @Test

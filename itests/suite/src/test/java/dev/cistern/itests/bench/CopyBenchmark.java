@@ -1,0 +1,113 @@
+package dev.cistern.itests.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.CopyTarget;
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.itests.harness.SinkClient;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** Drains {@code bulk} from a store into a copy, beside Debezium's capture of the same backlog. */
+final class CopyBenchmark {
+    private static final String HEADER = "To a copy in | Rows/s | Debezium's capture, rows/s | Ratio"
+            + " | CPU s per million rows | The target's | Debezium's | INSERT ... SELECT in the target, rows/s";
+    private static final String SUMS = "SELECT COUNT(*), SUM(id), SUM(amount), SUM(k), SUM(LENGTH(c)) FROM ";
+
+    private record Delivery(Drain sink, Drain target, double ownRowsPerSecond) {}
+
+    private CopyBenchmark() {}
+
+    static void run(Report report) {
+        Workload workload = Workload.BULK;
+        Runs<Delivery> toPostgres = new Runs<>();
+        Runs<Delivery> toMySql = new Runs<>();
+        Runs<Drain> theirs = new Runs<>();
+        try (MySqlSource source = new MySqlSource();
+                PostgresServer postgres =
+                        new PostgresServer("bench-postgres-copy", 18, List.of("--wal_level=replica"));
+                MySqlServer mysql = new MySqlServer(
+                        "bench-mysql-copy",
+                        List.of(
+                                "--innodb-buffer-pool-size=1G",
+                                "--innodb-redo-log-capacity=1G",
+                                "--sync-binlog=1",
+                                "--innodb-flush-log-at-trx-commit=1"));
+                CisternRunner cistern =
+                        new CisternRunner().prepare(source.client().storeSettings("bench"))) {
+            DebeziumRunner debezium = new DebeziumRunner(true);
+            source.prepare(debezium);
+            source.write(workload.call());
+            cistern.drain(0, workload.rows(), workload.records());
+            long digest =
+                    Replay.check(cistern.store(0), source.client(), workload).digest();
+            List<List<String>> sums = source.client().query(SUMS + "bench.t");
+            cistern.installation().withSink("jdbc");
+            for (int run = 0; run < Benchmark.RUNS; run++) {
+                toPostgres.add(deliver(cistern, postgres.client(), postgres.process(), sums));
+                toMySql.add(deliver(cistern, mysql.client(), mysql.process(), sums));
+                theirs.add(debezium.drain(source.debeziumSettings(run), workload.rows(), digest));
+            }
+        }
+        add("PostgreSQL 18", toPostgres, theirs, report);
+        add("MySQL 8.4", toMySql, theirs, report);
+    }
+
+    private static void add(String target, Runs<Delivery> runs, Runs<Drain> theirs, Report report) {
+        double rate = runs.median(run -> run.sink.rowsPerSecond());
+        double peerRate = theirs.median(Drain::rowsPerSecond);
+        report.row(
+                HEADER,
+                "%s | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.1f | %,.0f",
+                target,
+                rate,
+                peerRate,
+                rate / peerRate,
+                runs.median(run -> run.sink.cpuSecondsPerMillion()),
+                runs.median(run -> run.target.cpuSecondsPerMillion()),
+                theirs.median(Drain::cpuSecondsPerMillion),
+                runs.median(Delivery::ownRowsPerSecond));
+    }
+
+    /** How fast one session of the target writes such rows, with no client in the way. */
+    private static double ownLimit(Database target, long rows) {
+        target.execute("CREATE TABLE copy.again "
+                + (target instanceof Postgres ? "(LIKE copy.t INCLUDING ALL)" : "LIKE copy.t"));
+        long began = System.nanoTime();
+        target.execute("INSERT INTO copy.again SELECT * FROM copy.t");
+        return rows * 1e9 / (System.nanoTime() - began);
+    }
+
+    /** In a fresh JVM, from the sink's first connection until its last commit. */
+    private static Delivery deliver(
+            CisternRunner cistern, Database target, ProcessHandle server, List<List<String>> sums) {
+        target.recreate("copy");
+        cistern.restart();
+        Map<String, String> settings = CopyTarget.settings(target, "copy", target.port());
+        settings.put("store", "run0");
+        try (SinkClient sink = cistern.installation().api().sink("copy")) {
+            sink.send("PUT", "", settings).ok();
+            sink.awaitState("RUNNING");
+            Usage start = cistern.usage();
+            Usage serverStart = Usage.ofAll(server);
+            for (JsonNode status = sink.status(); status.get("lag").asLong() > 0; status = sink.status()) {
+                Replay.require(status.get("error").isNull(), "The sink has failed", status);
+                Await.pause(Duration.ofMillis(100));
+            }
+            Drain sent = Drain.of(Workload.BULK.rows(), cistern.usage().since(start));
+            Drain taken = Drain.of(Workload.BULK.rows(), Usage.ofAll(server).since(serverStart));
+            List<List<String>> copied = target.query(SUMS + "copy.t");
+            Replay.require(copied.equals(sums), "The copy differs from the source", copied);
+            return new Delivery(
+                    sent, taken, ownLimit(target, Long.parseLong(sums.get(0).get(0))));
+        } finally {
+            cistern.close();
+            // The server would otherwise write the copy out while the next run is timed.
+            target.recreate("copy");
+        }
+    }
+}

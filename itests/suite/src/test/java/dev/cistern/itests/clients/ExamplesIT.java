@@ -1,0 +1,179 @@
+package dev.cistern.itests.clients;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.MySql;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.Proxy;
+import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.Workspace;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the consumers of the docs as they are printed there. */
+class ExamplesIT {
+    private static final String PAGE = "docs/clients.md";
+    private static final MySql MYSQL = MySqlServer.plain().client();
+
+    @TempDir
+    Path folder;
+
+    private int orders;
+
+    @Test
+    void theJavaAndPythonConsumersGoOnAfterACutAndTheirOwnRestart() throws IOException {
+        Installation cistern = Installation.shared();
+        try (StoreClient store = aShop(cistern);
+                Proxy proxy = new Proxy(cistern.api().port())) {
+            Files.writeString(
+                    folder.resolve("Billing.java"),
+                    Manual.examples(PAGE, "java", proxy.port()).get(0));
+            Files.writeString(
+                    folder.resolve("audit.py"),
+                    Manual.examples(PAGE, "python", proxy.port()).get(0));
+            String libraries =
+                    Workspace.built("bundles/client", ".jar") + File.pathSeparator + jarOf(JsonFactory.class);
+            assertThat(ToolProvider.getSystemJavaCompiler()
+                            .run(
+                                    null,
+                                    null,
+                                    null,
+                                    "-cp",
+                                    libraries,
+                                    folder.resolve("Billing.java").toString()))
+                    .isZero();
+            for (int life = 0; life < 2; life++) {
+                Process java =
+                        start(cistern, "billing", java(), "-cp", folder + File.pathSeparator + libraries, "Billing");
+                Process python = start(cistern, "audit", "python3", "-u", "audit.py");
+                order(store, "billing", "audit");
+                proxy.cutAll();
+                order(store, "billing", "audit");
+                Workspace.kill(java);
+                Workspace.kill(python);
+            }
+            assertEachOrderWasPrintedOnce("billing");
+            assertEachOrderWasPrintedOnce("audit");
+        }
+    }
+
+    @Test
+    void theCurlExamplesRead() {
+        Installation cistern = Installation.shared();
+        try (StoreClient store = aShop(cistern)) {
+            order(store);
+            String script = String.join(
+                    "", Manual.examples("docs/http.md", "sh", cistern.api().port()));
+            ProcessBuilder shell = new ProcessBuilder("bash", "-e");
+            shell.environment().put("password", cistern.api().password());
+            assertThat(Workspace.run(shell, script))
+                    .contains("\"after\":{\"id\":1,", "{\"op\":\"end\",\"nextOffset\":3}");
+            assertThat(store.get("/consumers/billing").json().get("offset").asInt())
+                    .isEqualTo(3);
+
+            String follow = Manual.examples("README.md", "sh", cistern.api().port()).stream()
+                    .flatMap(String::lines)
+                    .filter(line -> line.startsWith("curl"))
+                    .findFirst()
+                    .orElseThrow();
+            Process curl = Workspace.spawn(
+                    new ProcessBuilder("bash", "-c", follow)
+                            .directory(cistern.home().toFile()),
+                    folder.resolve("curl.log"));
+            order(store);
+            Await.value(
+                    "both orders",
+                    () -> Files.readString(folder.resolve("curl.log")),
+                    lines -> lines.contains("\"key\":{\"id\":2}"));
+            Workspace.kill(curl);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aPlainMavenProjectConsumesThroughRestartsOfCistern() throws IOException {
+        try (Installation cistern = new Installation("cistern-clients", Map.of()).start();
+                StoreClient store = aShop(cistern)) {
+            Path sources = Files.createDirectories(folder.resolve("src/main/java"));
+            Files.writeString(
+                    sources.resolve("Billing.java"),
+                    Manual.examples(PAGE, "java", cistern.api().port()).get(0));
+            Files.writeString(
+                    folder.resolve("audit.py"),
+                    Manual.examples(PAGE, "python", cistern.api().port()).get(0));
+            String libraries =
+                    MavenProject.build(folder, Manual.examples(PAGE, "xml", 0).get(0));
+            assertThat(libraries.split(File.pathSeparator)).hasSize(3);
+            Process java = start(cistern, "billing", java(), "-cp", libraries, "Billing");
+            Process python = start(cistern, "audit", "python3", "-u", "audit.py");
+            for (Runnable end : List.<Runnable>of(cistern::kill, cistern::stop, cistern::kill)) {
+                order(store, "billing", "audit");
+                end.run();
+                MYSQL.execute("INSERT INTO shop.orders VALUES (" + ++orders + ", 9.90)");
+                cistern.start();
+            }
+            order(store, "billing", "audit");
+            Workspace.kill(java);
+            Workspace.kill(python);
+            assertEachOrderWasPrintedOnce("billing");
+            assertEachOrderWasPrintedOnce("audit");
+        }
+    }
+
+    private static StoreClient aShop(Installation cistern) {
+        MYSQL.recreate("shop");
+        MYSQL.execute("CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2))");
+        return cistern.api().store("shop").create(MYSQL.storeSettings("shop"));
+    }
+
+    /** Adds an order, and waits until the consumers have stored the offset after it. */
+    private void order(StoreClient store, String... consumers) {
+        MYSQL.execute("INSERT INTO shop.orders VALUES (" + ++orders + ", 9.90)");
+        Await.until("the order", () -> store.nextOffset() == 3L * orders);
+        for (String consumer : consumers) {
+            Await.value(
+                    consumer,
+                    () -> store.get("/consumers/" + consumer).body()
+                            + Files.readString(folder.resolve(consumer + ".log")),
+                    seen -> seen.contains("\"offset\":" + 3 * orders));
+        }
+    }
+
+    private Process start(Installation cistern, String name, String... command) {
+        ProcessBuilder program = new ProcessBuilder(command).directory(folder.toFile());
+        program.environment()
+                .putAll(Map.of(
+                        "CISTERN_USER",
+                        "admin",
+                        "CISTERN_PASSWORD",
+                        cistern.api().password()));
+        return Workspace.spawn(program, folder.resolve(name + ".log"));
+    }
+
+    private void assertEachOrderWasPrintedOnce(String name) throws IOException {
+        assertThat(Files.readAllLines(folder.resolve(name + ".log")).stream().filter(line -> line.startsWith("Order")))
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, orders)
+                        .mapToObj(id -> "Order " + id + " is now 9.90")
+                        .toList());
+    }
+
+    private static String java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    }
+
+    private static String jarOf(Class<?> type) {
+        return type.getProtectionDomain().getCodeSource().getLocation().getPath();
+    }
+}

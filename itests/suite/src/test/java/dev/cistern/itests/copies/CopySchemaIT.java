@@ -1,0 +1,141 @@
+package dev.cistern.itests.copies;
+
+import static dev.cistern.itests.copies.Side.MYSQL;
+import static dev.cistern.itests.copies.Side.POSTGRES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A copy's tables follow the source's, or the sink stops where it would have to guess. */
+class CopySchemaIT {
+    @ParameterizedTest
+    @EnumSource(Side.class)
+    void mySqlsDdlIsFollowed(Side to) {
+        try (Pipe pipe = new Pipe(MYSQL, to).start()) {
+            pipe.inSource(
+                    "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(3), old INT, n SMALLINT)",
+                    "INSERT INTO t VALUES (1, 'a', 1, 1)");
+            for (int i = 0; i < 7; i++) {
+                pipe.inSource("UPDATE t SET n = n + 1");
+                pipe.awaitDelivery();
+            }
+            pipe.inSource(
+                    "ALTER TABLE t ADD a VARCHAR(9) DEFAULT 'it''s \\\\', ADD b INT NOT NULL, ADD c ENUM('x', 'y') NOT NULL, ADD d DATE FIRST",
+                    "ALTER TABLE t ALTER a SET DEFAULT 'later', ADD e DATETIME DEFAULT '2020-01-01 10:00:00', ADD f TEXT NOT NULL",
+                    "ALTER TABLE t CHANGE name title VARCHAR(2000), MODIFY n BIGINT",
+                    "UPDATE t SET n = 1e15",
+                    "ALTER TABLE t DROP old, ADD young DECIMAL(5,2) DEFAULT 1.5",
+                    "INSERT INTO t (id, title, b, c, f, n) VALUES (2, REPEAT('t', 2000), 1, 'y', '', 1e15)",
+                    "ALTER TABLE t DROP b, RENAME COLUMN n TO b",
+                    "ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (id, c)",
+                    "INSERT INTO t (id, c, f) VALUES (2, 'x', '')",
+                    "CREATE TABLE fresh (id INT PRIMARY KEY)",
+                    "INSERT INTO fresh VALUES (7)",
+                    "RENAME TABLE t TO swap, fresh TO t, swap TO fresh",
+                    "CREATE TABLE gone (id INT PRIMARY KEY, x INT)",
+                    "INSERT INTO gone VALUES (1, 1)",
+                    "TRUNCATE gone",
+                    "ALTER TABLE gone MODIFY x DATE",
+                    "INSERT INTO gone VALUES (1, '2020-01-01')",
+                    "ALTER TABLE t DROP PRIMARY KEY, MODIFY id INT NULL",
+                    "INSERT INTO t VALUES (7), (NULL)");
+            pipe.assertCopyEqualsSource();
+
+            pipe.inSource("DROP TABLE gone");
+            pipe.assertCopyEqualsSource();
+        }
+    }
+
+    @Test
+    void whatPostgreSqlsLogLeavesOpenStopsTheSinkUntilTheTargetIsMended() {
+        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+            pipe.inSource(
+                    "CREATE TABLE t (id int PRIMARY KEY, name text, code text, old int)",
+                    "INSERT INTO t VALUES (1, 'a', '007', 1), (2, 'b', '1', 2)",
+                    "ALTER TABLE t DROP old",
+                    "CREATE TABLE ledger (id int PRIMARY KEY)",
+                    "BEGIN; INSERT INTO ledger (id) VALUES (1); UPDATE t SET name = 'c' WHERE id = 2;"
+                            + " ALTER TABLE t ADD doc jsonb DEFAULT '{}', ADD flag boolean NOT NULL DEFAULT true, ADD tags text[] DEFAULT '{}',"
+                            + " ADD note varchar(9) DEFAULT 'it''s', ADD n int DEFAULT -1; INSERT INTO t (id) VALUES (3); COMMIT");
+            pipe.assertCopyEqualsSource();
+
+            mend(
+                    pipe,
+                    "ALTER TABLE t RENAME name TO title",
+                    "new column title and lacks name",
+                    "ALTER TABLE t RENAME COLUMN name TO title");
+            mend(
+                    pipe,
+                    "ALTER TABLE t ALTER code TYPE int USING code::int",
+                    "Convert that column",
+                    "ALTER TABLE t MODIFY code INT");
+            mend(
+                    pipe,
+                    "ALTER TABLE t ADD pi int DEFAULT 1 + 2",
+                    "what its new column pi holds",
+                    "ALTER TABLE t ADD pi INT DEFAULT 3");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Side.class)
+    void tablesOfTheTargetsOwnKeepTheirColumnsAndConstraints(Side to) {
+        try (Pipe pipe = new Pipe(MYSQL, to)) {
+            pipe.inSource(
+                    "CREATE TABLE parent (id INT PRIMARY KEY, \"Code\" INT UNIQUE, price DECIMAL(6,3))",
+                    "CREATE TABLE child (id INT PRIMARY KEY, parent INT)");
+            pipe.inTarget(
+                    "CREATE TABLE parent (id INT PRIMARY KEY, code INT UNIQUE, price DECIMAL(6,2), origin VARCHAR(9) DEFAULT 'copied')",
+                    "CREATE TABLE child (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id))");
+            pipe.inSource(
+                    "INSERT INTO child VALUES (1, NULL)",
+                    "INSERT INTO parent VALUES (1, 1, 1.5), (2, 2, NULL)",
+                    "UPDATE child SET parent = 2",
+                    "UPDATE parent SET \"Code\" = 3 WHERE id = 1",
+                    "UPDATE parent SET \"Code\" = 1 WHERE id = 2",
+                    "ALTER TABLE parent ADD extra INT",
+                    "UPDATE parent SET price = 1.505 WHERE id = 1");
+            assertThat(pipe.start().sink.awaitState("FAILED")).contains("id=1", "its price holds 1.505", "would round");
+            assertThat(pipe.copied("parent"))
+                    .containsExactly(
+                            "{code=1, extra=NULL, id=2, origin=copied, price=NULL}",
+                            "{code=3, extra=NULL, id=1, origin=copied, price=1.5}");
+            assertThat(pipe.copied("child")).containsExactly("{id=1, parent=2}");
+        }
+    }
+
+    @Test
+    void aSinkNeverWritesIntoItsSourceNorTwoTablesIntoOne() {
+        try (Pipe pipe = new Pipe(POSTGRES, POSTGRES)) {
+            pipe.inSource("CREATE TABLE t (n int)", "INSERT INTO t VALUES (1)");
+            assertThat(pipe.start("schema", "*").sink.awaitState("FAILED"))
+                    .contains("would be the source's table itself");
+            assertThat(POSTGRES.database().select(pipe.name, "t")).hasSize(1);
+
+            pipe.inTarget("CREATE TABLE t (n int)", "COMMENT ON TABLE t IS 'Cistern''s copy of other.t'");
+            assertThat(pipe.start("schema", "").sink.awaitState("FAILED")).contains("copy of other.t", "schema=*");
+        }
+    }
+
+    @Test
+    void whatTheTargetCannotNameOrTheLogDoesNotHoldIsSaid() {
+        try (Pipe pipe = new Pipe(MYSQL, POSTGRES).start()) {
+            pipe.inSource(
+                    "CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION a VALUES LESS THAN (5), PARTITION b VALUES LESS THAN (9))",
+                    "ALTER TABLE t DROP PARTITION a",
+                    "ALTER TABLE t ADD " + "c".repeat(64) + " INT");
+            assertThat(pipe.sink.awaitState("FAILED")).contains(pipe.name + ".t", "longer than PostgreSQL's 63 bytes");
+            assertThat(pipe.sink.status().get("warnings").toString()).contains("may differ", "added or removed rows");
+        }
+    }
+
+    private static void mend(Pipe pipe, String ddl, String cause, String remedy) {
+        pipe.inSource(ddl, "UPDATE t SET n = n + 1 WHERE id = 3");
+        assertThat(pipe.sink.awaitState("FAILED")).contains(pipe.name + ".t", cause);
+        pipe.inTarget(remedy);
+        pipe.restart();
+        pipe.assertCopyEqualsSource();
+    }
+}

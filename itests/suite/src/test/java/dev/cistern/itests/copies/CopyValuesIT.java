@@ -1,0 +1,207 @@
+package dev.cistern.itests.copies;
+
+import static dev.cistern.itests.copies.Side.MYSQL;
+import static dev.cistern.itests.copies.Side.POSTGRES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.mysql.RandomTables;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Copies between real servers hold the source's values, or say which they cannot. */
+class CopyValuesIT {
+    private static final String MYSQL_CASES =
+            "binary-padding bit-widths compressed-transaction create-select early-dates enum-set"
+                    + " json-partial negative-time savepoint-rollback xa-rollback awkward-columns";
+    private static final String POSTGRES_CASES =
+            "array-shapes key-change partition-routing streamed-subabort toast-unchanged";
+
+    @ParameterizedTest
+    @CsvSource({
+        "MYSQL, POSTGRES, json-opaque " + MYSQL_CASES,
+        "MYSQL, MYSQL, charsets zero-dates " + MYSQL_CASES,
+        "POSTGRES, MYSQL, " + POSTGRES_CASES,
+        "POSTGRES, POSTGRES, bc-infinity-dates numeric-specials many-types " + POSTGRES_CASES
+    })
+    void theCaseScriptsAreCopied(Side from, Side to, String scripts) {
+        try (Pipe pipe = new Pipe(from, to).start()) {
+            for (String script : scripts.split(" ")) {
+                from.run(pipe.name, "cases/" + from.name().toLowerCase(Locale.ROOT) + "/" + script + ".sql");
+            }
+            pipe.assertCopyEqualsSource();
+        }
+    }
+
+    @Test
+    void mySqlsCommonTypesFitPostgreSqlApartFromZeroDates() {
+        try (Pipe pipe = new Pipe(MYSQL, POSTGRES).start()) {
+            MYSQL.run(pipe.name, "formats/mysql-tables.sql");
+            MYSQL.run(pipe.name, "formats/mysql-changes.sql");
+            assertThat(pipe.sink.awaitState("FAILED"))
+                    .contains("the row id=2 of " + pipe.name + ".times", "its d is 0000-00-00", "zero.dates=null");
+            assertThat(pipe.copied("times")).isEmpty();
+
+            pipe.start("zero.dates", "null").awaitDelivery();
+            assertThat(pipe.copied("times"))
+                    .singleElement()
+                    .asString()
+                    .contains("required=NULL", "t3=-00:00:01.5", "t6=838:59:59");
+            pipe.inSource(
+                    "DELETE FROM times",
+                    "INSERT INTO times VALUES (3, 2155, '1000-01-01', '9999-12-31', '-838:59:59', '00:00:00.001', '23:59:59.999999',"
+                            + " '2024-02-29 23:59:59', '1969-12-31 23:59:59.12', '9999-12-31 23:59:59.999999', '1000-01-01', NULL, NULL, '2038-01-18 01:02:03.000004')");
+            pipe.assertCopyEqualsSource();
+            assertThat(typesOf(pipe, "numbers"))
+                    .containsSubsequence(
+                            "integer",
+                            "smallint",
+                            "integer",
+                            "bigint",
+                            "numeric",
+                            "real",
+                            "double precision",
+                            "numeric",
+                            "bit");
+            assertThat(typesOf(pipe, "texts"))
+                    .containsSubsequence("character varying", "text", "jsonb", "text", "bytea");
+        }
+    }
+
+    @Test
+    void postgreSqlsCommonTypesFitMySqlAndWhatDoesNotGoesOnAsText() {
+        // Another test runs the same script.
+        POSTGRES.database().execute("DROP EXTENSION IF EXISTS hstore CASCADE");
+        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+            POSTGRES.run(pipe.name, "formats/postgres-tables.sql");
+            POSTGRES.run(pipe.name, "formats/postgres-changes.sql");
+            assertThat(pipe.sink.awaitState("FAILED"))
+                    .contains("the row id=2 of " + pipe.name + ".numbers", "single", "making the column text");
+            assertThat(typesOf(pipe, "numbers"))
+                    .containsSubsequence("int", "smallint", "bigint", "float", "double", "decimal", "tinyint");
+
+            pipe.inTarget("ALTER TABLE numbers MODIFY single TEXT, MODIFY twice TEXT");
+            pipe.restart();
+            assertThat(pipe.sink.awaitState("FAILED")).contains("the row id=2 of " + pipe.name + ".times", "infinity");
+            pipe.inTarget(
+                    "ALTER TABLE times MODIFY d TEXT, MODIFY ts TEXT, MODIFY ts0 TEXT, MODIFY ts3 TEXT, MODIFY tz TEXT, MODIFY tz3 TEXT");
+            pipe.restart();
+            pipe.awaitDelivery();
+            assertThat(pipe.copied("times").toString())
+                    .contains("d=0044-03-15 BC", "ts=-infinity", "t=24:00:00", "span=-1 days -00:00:01.5");
+            assertThat(pipe.copied("numbers").toString())
+                    .contains("single=NaN", "twice=-Infinity", "big=9223372036854775807");
+
+            pipe.inSource(
+                    "DELETE FROM times",
+                    "UPDATE numbers SET single = 1.5, twice = 0.25",
+                    "INSERT INTO lists VALUES (3, '{{1},{NULL}}', '{9223372036854775807}', '{\"a \\\"b\"}', '{t}', '{1.50}', '{0.1,NaN}',"
+                            + " '{2024-02-29}', '{\"2024-02-29 23:59:59.5\"}', '{a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11}')",
+                    "CREATE TABLE usual (id uuid PRIMARY KEY, d date, t time, ts timestamp(3), tz timestamptz, f real, g float8)",
+                    "INSERT INTO usual VALUES (gen_random_uuid(), '0001-01-01', '23:59:59.000001', '1969-12-31 23:59:59.12',"
+                            + " '9999-12-31 23:59:59.999999+02', 3.4028235e38, 5e-324)");
+            pipe.assertCopyEqualsSource();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MYSQL    | POSTGRES | TEXT      | CONCAT('a', CHAR(0))   | its v holds the character NUL
+            MYSQL    | POSTGRES | JSON      | JSON_ARRAY(CHAR(0 USING utf8mb4)) | unsupported Unicode escape
+            POSTGRES | MYSQL    | numeric   | 1e-31                  | decimal(65,30) would round
+            POSTGRES | MYSQL    | numeric   | 'NaN'::numeric         | Incorrect decimal value
+            POSTGRES | MYSQL    | jsonb     | '["1", 1.000000000000000001]'::jsonb | holds 1.000000000000000001
+            POSTGRES | MYSQL    | date      | date '0044-03-15 BC'   | Incorrect date value
+            """)
+    void aValueThatDoesNotFitHoldsBackItsTransactionAndCanBeSkippedAlone(
+            Side from, Side to, String type, String value, String cause) {
+        try (Pipe pipe = new Pipe(from, to)) {
+            pipe.inSource(
+                    "CREATE TABLE t (id INT PRIMARY KEY, v " + type + ")",
+                    "INSERT INTO t VALUES (1, NULL)",
+                    "INSERT INTO t VALUES (2, NULL), (3, " + value + "), (4, NULL)",
+                    "INSERT INTO t VALUES (5, NULL)");
+            String error = pipe.start().sink.awaitState("FAILED");
+            assertThat(error).contains("the row id=3 of " + pipe.name + ".t", cause);
+            assertThat(pipe.copied("t")).containsExactly("{id=1, v=NULL}");
+
+            pipe.skip(error);
+            pipe.inSource("DELETE FROM t WHERE id = 3");
+            pipe.assertCopyEqualsSource();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
+    void namesStayNamesAndRowsWithoutAKeyAreCounted(Side from, Side to) {
+        String odd = "\"a\"\"; DROP TABLE `x`.'y' -- ? {fn z} \\\"";
+        try (Pipe pipe = new Pipe(from, to).start()) {
+            pipe.inSource(
+                    "CREATE TABLE " + odd + " (\"select\" VARCHAR(9), " + odd
+                            + " INT, \"Größe.$1\" TEXT, PRIMARY KEY (\"select\", " + odd + "))",
+                    "INSERT INTO " + odd + " VALUES ('a', 1, '''); --'), ('b', 2, '?'), ('c', 3, NULL)",
+                    "CREATE TABLE \"order\" (\"from\" INT, doc JSON, f FLOAT(24), amount DECIMAL(30,2), note TEXT)",
+                    from == POSTGRES ? "ALTER TABLE \"order\" REPLICA IDENTITY FULL" : "DO 0",
+                    "INSERT INTO \"order\" SELECT n, '{\"a\": 1}', 0.1, 1234567890123456789012.5 + n, NULL"
+                            + " FROM (SELECT 1 AS n UNION ALL SELECT 1 UNION ALL SELECT 1 UNION ALL SELECT 2) AS ns");
+            pipe.awaitDelivery();
+            String one = from == POSTGRES
+                    ? "ctid = (SELECT min(ctid) FROM \"order\" WHERE \"from\" = 1)"
+                    : "\"from\" = 1 LIMIT 1";
+            pipe.inSource(
+                    "UPDATE " + odd + " SET " + odd + " = 9 WHERE \"select\" = 'a'",
+                    "DELETE FROM " + odd + " WHERE \"select\" = 'b'",
+                    "DELETE FROM \"order\" WHERE " + one,
+                    "UPDATE \"order\" SET note = 'changed' WHERE " + one);
+            pipe.assertCopyEqualsSource();
+            assertThat(pipe.copied("order")).hasSize(3);
+        }
+    }
+
+    @Test
+    void keysThatOnlyMySqlWouldHoldEqualStayApartAndADeferrableKeyMayOverlap() {
+        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+            pipe.inSource(
+                    "CREATE TABLE words (id text PRIMARY KEY)",
+                    "INSERT INTO words VALUES ('a'), ('A'), ('a '), ('á')",
+                    "CREATE TABLE ranks (id int PRIMARY KEY DEFERRABLE, who text)",
+                    "ALTER TABLE ranks REPLICA IDENTITY FULL",
+                    "INSERT INTO ranks VALUES (1, 'x'), (2, 'y'), (3, 'z')",
+                    "UPDATE ranks SET id = id + 1");
+            pipe.assertCopyEqualsSource();
+        }
+    }
+
+    @ParameterizedTest(name = "keyed: {0}")
+    @ValueSource(booleans = {true, false})
+    @Tag("slow")
+    void randomTablesAreCopied(boolean keyed) {
+        RandomTables tables = new RandomTables(keyed ? 8 : 9);
+        try (Pipe pipe = new Pipe(MYSQL, MYSQL).start()) {
+            for (int i = 0; i < 60; i++) {
+                pipe.inSource(Stream.of(tables.script("t" + i))
+                        // Its random documents have numbers that MySQL's parser would round.
+                        .map(line -> line.replaceAll("(c\\d+) JSON", "$1 LONGTEXT"))
+                        .map(line -> keyed ? line : line.replace(" PRIMARY KEY", ""))
+                        .toArray(String[]::new));
+            }
+            pipe.assertCopyEqualsSource();
+        }
+    }
+
+    private static List<String> typesOf(Pipe pipe, String table) {
+        return pipe
+                .to
+                .database()
+                .query("SELECT data_type FROM information_schema.columns WHERE table_schema = '" + pipe.copyName
+                        + "' AND table_name = '" + table + "' ORDER BY ordinal_position")
+                .stream()
+                .map(row -> row.get(0))
+                .toList();
+    }
+}

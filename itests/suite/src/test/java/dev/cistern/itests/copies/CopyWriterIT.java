@@ -1,0 +1,186 @@
+package dev.cistern.itests.copies;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.settings.Settings;
+import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.SinkPosition;
+import dev.cistern.api.sink.SinkWriter;
+import dev.cistern.api.sink.Target;
+import dev.cistern.itests.harness.CopyTarget;
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.sink.jdbc.JdbcSinkProvider;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Seeded histories go straight into a writer, which is dropped at random, and the target is compared with a model. */
+class CopyWriterIT implements Delivery {
+    private static final TableSchema TABLE = new TableSchema(
+            1,
+            new TableDefinition(
+                    new TableId("far", "away", "t"),
+                    Stream.of("k1", "k2", "a", "b")
+                            .map(name -> new Column(
+                                    name, LogicalType.INTEGER, null, "bigint", -1, -1, true, null, List.of()))
+                            .toList(),
+                    List.of(0, 1)));
+    private static final TableSchema NAME_ONLY = new TableSchema(2, TableDefinition.nameOnly(TABLE.table()));
+
+    private final List<String> warnings = new ArrayList<>();
+    private final List<LogRecord> log = new ArrayList<>();
+    private final Map<List<Long>, List<Long>> model = new HashMap<>();
+
+    static Stream<String> targets() {
+        Stream<String> others = MySqlServer.versions().size() > 1 ? Stream.of("postgres-15") : Stream.empty();
+        return Stream.of(
+                        Stream.of("postgres-18"),
+                        others,
+                        MySqlServer.versions().stream().filter(version -> !version.endsWith("5.7")))
+                .flatMap(versions -> versions);
+    }
+
+    @ParameterizedTest
+    @MethodSource("targets")
+    void everyKindOfChangeComesToTheModelsRows(String server) {
+        Database target = server.startsWith("postgres")
+                ? PostgresServer.shared(Integer.parseInt(server.substring("postgres-".length())))
+                        .client()
+                : MySqlServer.plain(server).client();
+        target.recreate("written");
+        Map<String, String> settings = CopyTarget.settings(target, "written", target.port());
+        Target where = new Target(
+                "w", settings.get("url"), settings.get("user"), settings.get("password"), "", new Settings(Map.of()));
+        Random random = new Random(server.hashCode());
+        for (int round = 0; round < 12; round++) {
+            for (int transaction = 0; transaction < 40; transaction++) {
+                add(new RecordWriter()
+                        .start(Op.BEGIN)
+                        .field(Field.TRANSACTION, "t")
+                        .field(Field.TIME, 0));
+                random.ints(1 + random.nextInt(6), 0, 100).forEach(choice -> change(choice, random));
+                add(new RecordWriter().start(Op.COMMIT));
+            }
+            deliver(where, random, log.size() - random.nextInt(100));
+            deliver(where, random, Integer.MAX_VALUE);
+            assertThat(Contents.of(target, "written", "t"))
+                    .containsExactlyInAnyOrderElementsOf(model.entrySet().stream()
+                            .map(row -> "{a=%d, b=%d, k1=%d, k2=%d}"
+                                    .formatted(
+                                            row.getValue().get(0),
+                                            row.getValue().get(1),
+                                            row.getKey().get(0),
+                                            row.getKey().get(1)))
+                            .toList());
+        }
+        assertThat(warnings).singleElement().asString().contains("which the copy lacks");
+    }
+
+    /** From the target's position on, until it is dropped at an offset. */
+    private void deliver(Target where, Random random, int droppedAt) {
+        try (SinkWriter writer = new JdbcSinkProvider().create(where, this)) {
+            long start = writer.connect().map(SinkPosition::nextOffset).orElse(0L);
+            writer.commit(new SinkPosition(start, "run"));
+            for (int offset = (int) start; offset < Math.min(droppedAt, log.size()); offset++) {
+                writer.write(log.get(offset));
+                if (log.get(offset).op() == Op.COMMIT && (random.nextInt(15) == 0 || offset == log.size() - 1)) {
+                    writer.commit(new SinkPosition(offset + 1, "run"));
+                }
+            }
+        }
+    }
+
+    /** Keys are few, and so large that a double cannot tell them apart. */
+    private void change(int choice, Random random) {
+        List<Long> key = List.of(Long.MAX_VALUE - random.nextInt(5), (long) random.nextInt(4));
+        List<Long> other = List.of(Long.MAX_VALUE - random.nextInt(5), (long) random.nextInt(4));
+        List<Long> values = List.of(random.nextLong(), random.nextLong());
+        List<Long> former = model.get(key);
+        int unchanged = random.nextInt(4);
+        if (choice == 0) {
+            model.clear();
+            add(new RecordWriter().start(Op.TRUNCATE, NAME_ONLY));
+        } else if (choice < 10 || (former == null && choice < 90)) {
+            model.put(key, values);
+            addRow(choice < 10 ? Op.READ : Op.INSERT, null, key, values, -1);
+        } else if (former == null) {
+            // The row is older than the store, and only a whole image can make it.
+            addRow(Op.UPDATE, key, key, values, 0);
+        } else if (choice < 35) {
+            model.remove(key);
+            addRow(Op.DELETE, key, null, null, -1);
+        } else {
+            List<Long> next = choice < 60 && !model.containsKey(other) ? other : key;
+            model.remove(key);
+            model.put(
+                    next,
+                    List.of((unchanged == 0 ? former : values).get(0), (unchanged == 1 ? former : values).get(1)));
+            addRow(Op.UPDATE, key, next, values, unchanged);
+        }
+    }
+
+    private void addRow(Op op, List<Long> formerKey, List<Long> key, List<Long> values, int unchanged) {
+        RecordWriter record = new RecordWriter().start(op, TABLE);
+        CellWriter cells = record.images();
+        if (formerKey != null) {
+            cells.integer(formerKey.get(0)).integer(formerKey.get(1)).absent().absent();
+        }
+        if (key != null) {
+            key.forEach(cells::integer);
+            for (int i = 0; i < values.size(); i++) {
+                if (i == unchanged) {
+                    cells.absent();
+                } else {
+                    cells.integer(values.get(i));
+                }
+            }
+        }
+        add(record);
+    }
+
+    private void add(RecordWriter record) {
+        byte[] bytes = record.encoded().toByteArray();
+        log.add(new LogRecord().wrap(log.size(), bytes, 0, bytes.length, id -> id == 1 ? TABLE : NAME_ONLY));
+    }
+
+    @Override
+    public String logId() {
+        return "log";
+    }
+
+    @Override
+    public Optional<InetSocketAddress> sourceAddress(int defaultPort) {
+        return Optional.empty();
+    }
+
+    @Override
+    public MessageRenderer newMessages() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void warn(String topic, String text) {
+        warnings.clear();
+        warnings.add(text);
+    }
+}

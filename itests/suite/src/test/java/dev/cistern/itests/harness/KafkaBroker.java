@@ -1,0 +1,172 @@
+package dev.cistern.itests.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** A real Kafka broker on free loopback ports: a plain one, and one with TLS and SASL. It makes no topic by itself. */
+public final class KafkaBroker implements AutoCloseable {
+    public static final String USER = "cdc";
+    public static final String PASSWORD = "s3cret \\\" ;";
+
+    private static final String SETTINGS = """
+            process.roles=broker,controller
+            node.id=1
+            log.dirs=data
+            listeners=PLAINTEXT://127.0.0.1:%1$d,SASL_SSL://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
+            listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+            controller.listener.names=CONTROLLER
+            controller.quorum.voters=1@127.0.0.1:%3$d
+            auto.create.topics.enable=false
+            offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
+            broker.heartbeat.interval.ms=500
+            broker.session.timeout.ms=3000
+            log.cleaner.dedupe.buffer.size=4000000
+            ssl.keystore.location=broker.p12
+            ssl.keystore.type=PKCS12
+            ssl.keystore.password=%4$s
+            sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256
+            listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_cdc='%5$s';
+            listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
+            """;
+
+    private static KafkaBroker shared;
+
+    private final int port = Workspace.freePort();
+    private final int securePort = Workspace.freePort();
+    private final Path folder;
+    private final String compiler;
+    private Process process;
+
+    /** One for a benchmark compiles fully; others start sooner. */
+    public KafkaBroker(String name, boolean forSpeed) {
+        folder = Workspace.scratch(name);
+        compiler = "-XX:TieredStopAtLevel=" + (forSpeed ? 4 : 1);
+        Await.unchecked(() -> Certificates.make(folder, "broker"));
+        String settings = SETTINGS.formatted(
+                port, securePort, Workspace.freePort(), Certificates.PASSWORD, PASSWORD.replace("\\", "\\".repeat(4)));
+        Await.unchecked(() -> Files.writeString(folder.resolve("server.properties"), settings));
+        Workspace.run(
+                java(
+                        "kafka.tools.StorageTool",
+                        "format",
+                        "--cluster-id=" + Uuid.randomUuid(),
+                        "-c",
+                        "server.properties"),
+                "");
+        start();
+    }
+
+    /** One that the tests share. */
+    public static synchronized KafkaBroker shared() {
+        if (shared == null) {
+            shared = new KafkaBroker("kafka", false);
+        }
+        return shared;
+    }
+
+    public String address() {
+        return "127.0.0.1:" + port;
+    }
+
+    public String url() {
+        return "kafka://" + address();
+    }
+
+    public String secureUrl() {
+        return "kafka://127.0.0.1:" + securePort;
+    }
+
+    public Path certificate() {
+        return folder.resolve("broker.pem");
+    }
+
+    public ProcessHandle process() {
+        return process.toHandle();
+    }
+
+    public void start() {
+        Path log = folder.resolve("server.log");
+        Await.unchecked(() -> Files.writeString(log, ""));
+        process = Workspace.spawn(java("kafka.Kafka", "server.properties"), log);
+        Workspace.awaitStart(process, folder, () -> Files.readString(log).contains("Kafka Server started"));
+    }
+
+    public void stop() {
+        Workspace.terminate(process);
+    }
+
+    public void crash() {
+        Workspace.kill(process);
+    }
+
+    public Admin admin() {
+        return Admin.create(Map.of("bootstrap.servers", address()));
+    }
+
+    /** All that is committed in a topic, in order within each partition. */
+    public List<ConsumerRecord<String, String>> read(String topic) {
+        List<ConsumerRecord<String, String>> records = new ArrayList<>();
+        read(topic, records::add);
+        return records;
+    }
+
+    public void read(String topic, Consumer<ConsumerRecord<String, String>> each) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                address(),
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                50);
+        try (Admin admin = admin();
+                KafkaConsumer<String, String> consumer =
+                        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
+            consumer.partitionsFor(topic)
+                    .forEach(one -> partitions.put(new TopicPartition(topic, one.partition()), OffsetSpec.latest()));
+            Map<TopicPartition, Long> ends = new HashMap<>();
+            Await.unchecked(() -> admin.listOffsets(partitions).all().get())
+                    .forEach((one, end) -> ends.put(one, end.offset()));
+            consumer.assign(ends.keySet());
+            long deadline = System.nanoTime() + Duration.ofMinutes(2).toNanos();
+            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                if (System.nanoTime() > deadline) {
+                    throw new AssertionError("An open transaction holds back " + topic);
+                }
+                consumer.poll(Duration.ofMillis(50)).forEach(each);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        crash();
+        Workspace.delete(folder.resolve("data"));
+    }
+
+    private ProcessBuilder java(String... arguments) {
+        ProcessBuilder command = Workspace.peer("kafka", "-Xmx512m", "-XX:+UseSerialGC", compiler)
+                .directory(folder.toFile());
+        command.command().addAll(List.of(arguments));
+        return command;
+    }
+}

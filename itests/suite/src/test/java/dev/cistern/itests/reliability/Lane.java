@@ -1,0 +1,104 @@
+package dev.cistern.itests.reliability;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.Proxy;
+import dev.cistern.itests.harness.Replica;
+import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.WriteLoad;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+
+/** One database under load, the proxy in front of it, its store, and that store's consumers. */
+final class Lane implements AutoCloseable {
+    static final String NAMESPACE = "torture";
+    /** Longer than any reader takes to notice a silent link. */
+    private static final Duration PATIENCE = Duration.ofMinutes(4);
+
+    private static final int FAULTS_BEFORE_AUDIT = 3;
+
+    private final Database source;
+    private final Proxy proxy;
+    private final StoreClient store;
+    private final Witness witness;
+    private final WriteLoad load;
+    private final Deque<Long> awaitingAudit = new ArrayDeque<>();
+
+    /** The source must have the tables of {@link WriteLoad}. */
+    Lane(Database source, StoreClient store, long seed) throws IOException {
+        this.source = source;
+        this.store = store;
+        proxy = new Proxy(source.port());
+        Map<String, String> settings = source.storeSettings(NAMESPACE);
+        settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + proxy.port()));
+        // A roll, a rewrite and a deletion come about every second.
+        settings.putAll(Map.of("retention.time", "6s", "segment.size", "1MB"));
+        store.create(settings);
+        witness = new Witness(store);
+        load = new WriteLoad(source, NAMESPACE, seed, Duration.ofMillis(30), 2000);
+    }
+
+    Proxy proxy() {
+        return proxy;
+    }
+
+    StoreClient store() {
+        return store;
+    }
+
+    /** Waits until a record that is stored from now on has reached the witness, with no help from anyone. */
+    void awaitRecovery() {
+        long end = Await.value("the log", store::status, status -> failed(status) || status.hasNonNull("nextOffset"))
+                .path("nextOffset")
+                .asLong();
+        JsonNode status = Await.value(
+                "capture to go on",
+                PATIENCE,
+                store::status,
+                now -> failed(now)
+                        || (witness.nextOffset() > end
+                                && now.path("state").asText().equals("RUNNING")));
+        if (failed(status)) {
+            throw new AssertionError("The store failed: " + status.get("error").asText());
+        }
+        awaitingAudit.add(witness.nextOffset());
+        if (awaitingAudit.size() > FAULTS_BEFORE_AUDIT) {
+            witness.audit(awaitingAudit.remove());
+        }
+    }
+
+    /** Checks all that the witness has seen, which lets retention remove it. */
+    Replica auditAll() {
+        awaitingAudit.clear();
+        return witness.audit(witness.nextOffset());
+    }
+
+    /** Ends the load, checks that replay equals SELECT, and returns the number of records. */
+    long finish() {
+        load.close();
+        String marker = Replica.mark(source, NAMESPACE);
+        Replica replica = Await.value("the last row", PATIENCE, this::auditAll, all -> all.hasSeen(marker));
+        long end = store.nextOffset();
+        Await.value("its commit", this::auditAll, all -> all.nextOffset() >= end);
+        replica.assertEquals(source, NAMESPACE);
+        store.send("POST", "/verify", null).ok();
+        store.awaitStatus("retention", status -> status.get("firstOffset").asLong() > 0);
+        return end;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (proxy;
+                witness) {
+            load.close();
+        }
+    }
+
+    private static boolean failed(JsonNode status) {
+        return status.path("state").asText().equals("FAILED");
+    }
+}

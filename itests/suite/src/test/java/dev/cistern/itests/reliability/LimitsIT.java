@@ -1,0 +1,269 @@
+package dev.cistern.itests.reliability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.itests.harness.StoreClient;
+import dev.cistern.itests.harness.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Transactions and values that do not fit a heap of 256 MB. */
+class LimitsIT {
+    private static final String MYSQL = "mysql";
+    private static final String POSTGRES = "postgres";
+    private static final int MB = 1 << 20;
+
+    /** The limit is a fourteenth of what the collector lets a program use, which is 224 MB at the least. */
+    static final int LARGEST_VALUE = 16 * MB - MB / 16;
+
+    private static final int OPEN = 10_000;
+    private static final int ROWS_PER_OPEN = 40;
+
+    private final List<AutoCloseable> own = new ArrayList<>();
+
+    @AfterEach
+    void closeOwn() throws Exception {
+        Collections.reverse(own);
+        for (AutoCloseable resource : own) {
+            resource.close();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {MYSQL, POSTGRES})
+    void valuesJustBelowTheLimitArriveWholeAndDoNotPileUp(String kind) {
+        Installation cistern = Installation.shared();
+        BulkTable table = new BulkTable(sharedServer(kind), "limits").create(0);
+        StoreClient store = own(cistern.api().store("limits")).create(table.storeSettings());
+        double before = new Vitals(cistern).liveHeapMegabytes();
+
+        table.source().execute(table.insert(0, 3, LARGEST_VALUE), table.insert(3, 1, LARGEST_VALUE));
+
+        table.assertArrives(store, IntStream.range(0, 4), 2);
+        assertThat(new Vitals(cistern).liveHeapMegabytes()).isLessThan(before + 1.5 * LARGEST_VALUE / MB);
+    }
+
+    @Test
+    void aValueBeyondTheLimitStopsOnlyItsStoreUntilItsTableIsExcluded() {
+        Installation cistern = Installation.shared();
+        BulkTable table = new BulkTable(sharedServer(POSTGRES), "limits").create(0);
+        BulkTable other = new BulkTable(table.source(), "limits_other").create(0);
+        StoreClient store = own(cistern.api().store("limits")).create(table.storeSettings());
+        StoreClient neighbour = own(cistern.api().store("limits-other")).create(other.storeSettings());
+
+        table.source().execute(table.insert(0, 1, 100 * MB), other.insert(0, 5, 64));
+
+        assertThat(store.awaitState("FAILED"))
+                .contains(
+                        "limits.bulk takes over 100 MB",
+                        "this heap allows",
+                        "Raise JAVA_MAX_MEM to",
+                        "exclude its table");
+        other.assertArrives(neighbour, IntStream.range(0, 5), 1);
+
+        store.send("PATCH", "", Map.of("exclude", table.name())).ok();
+        store.start();
+        table.source().execute("INSERT INTO limits.numbers VALUES (-1)");
+        Await.until("the next row", () -> !store.records("insert").isEmpty());
+        assertThat(store.records("insert"))
+                .extracting(row -> row.get("after").toString())
+                .containsExactly("{\"n\":-1}");
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {MYSQL, POSTGRES})
+    void aValueOf100MbArrivesOnceTheHeapIsRaisedAsTheRefusalSays(String kind) throws IOException {
+        BulkTable table = new BulkTable(ownServer(kind), "limits").create(0);
+        Installation cistern = ownInstallation();
+        StoreClient store = cistern.api().store("limits").create(table.storeSettings());
+
+        table.source().execute(table.insert(0, 1, 100 * MB), table.insert(1, 1, 64));
+
+        String refusal = store.awaitState("FAILED");
+        Matcher advice = Pattern.compile("Raise JAVA_MAX_MEM to (\\d+M)").matcher(refusal);
+        assertThat(advice.find()).as(refusal).isTrue();
+        String settings = cistern.read("bin/setenv");
+        restartWith(cistern, "JAVA_MAX_MEM=" + advice.group(1) + "\n" + settings);
+        long began = System.nanoTime();
+        table.assertArrives(store, IntStream.range(0, 2), 2);
+        print(kind + ", a value of 100 MB after \"" + refusal + "\"", began, cistern);
+
+        restartWith(cistern, settings);
+        store.awaitRunning();
+        assertThat(store.get("/records").body().lines())
+                .last()
+                .asString()
+                .contains("does not fit the heap", "Raise JAVA_MAX_MEM");
+        assertThat(store.get("/records?from=3").ok().lines())
+                .extracting(line -> line.get("op").asText())
+                .containsExactly("begin", "insert", "commit", "end");
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {MYSQL, POSTGRES})
+    void aTransactionOf2GbArrivesWhole(String kind) {
+        int statements = 2100;
+        BulkTable table = new BulkTable(ownServer(kind), "limits").create(0);
+        Installation cistern = ownInstallation();
+        Map<String, String> settings = table.storeSettings();
+        // These rows would shrink to almost nothing.
+        settings.put("compression", "none");
+        StoreClient store = cistern.api().store("limits").create(settings);
+        store.stop();
+        Stream<String> inserts = IntStream.range(0, statements)
+                .mapToObj(i -> table.insert(i * BulkTable.MAX_ROWS, BulkTable.MAX_ROWS, 1024));
+        run(table, Stream.concat(Stream.concat(Stream.of("BEGIN"), inserts), Stream.of("COMMIT")));
+
+        long began = System.nanoTime();
+        store.start();
+        while (store.nextOffset() == 0) {
+            store.awaitRunning();
+            Await.pause(Duration.ofMillis(200));
+        }
+        print(kind + ", a transaction of 2 GB, stored", began, cistern);
+
+        table.assertArrives(store, IntStream.range(0, statements * BulkTable.MAX_ROWS), 1);
+        assertThat(store.status().get("bytes").asLong()).isGreaterThan(2048L * MB);
+        print(kind + ", a transaction of 2 GB, read and checked too", began, cistern);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {MYSQL, POSTGRES})
+    void tenThousandOpenTransactionsArriveInCommitOrderAcrossAKill(String kind) {
+        BulkTable table = new BulkTable(ownServer(kind), "limits").create(60);
+        Installation cistern = ownInstallation();
+        StoreClient store = cistern.api().store("limits").create(table.storeSettings());
+
+        long began = System.nanoTime();
+        run(table, IntStream.range(0, OPEN).boxed().flatMap(id -> prepare(table, id)));
+        Await.until("all to be open", () -> {
+            store.awaitRunning();
+            return store.get("/transactions").ok().json().size() == OPEN;
+        });
+        assertThat(store.get("/transactions")
+                        .json()
+                        .valueStream()
+                        .mapToLong(open -> open.get("bytes").asLong())
+                        .sum())
+                .isGreaterThan(2 * 256L * MB);
+        assertThat(store.nextOffset()).isZero();
+        double live = new Vitals(cistern).liveHeapMegabytes();
+        print("%s, 10,000 transactions open in %.0f MB of live heap".formatted(kind, live), began, cistern);
+
+        List<Integer> order = new ArrayList<>(IntStream.range(0, OPEN).boxed().toList());
+        Collections.shuffle(order, new Random(1));
+        run(table, order.subList(0, OPEN / 2).stream().map(id -> decide(table, id)));
+        store.awaitStatus("some commits", status -> status.get("nextOffset").asLong() > 0);
+        cistern.kill();
+        cistern.start();
+        began = System.nanoTime();
+        run(table, order.subList(OPEN / 2, OPEN).stream().map(id -> decide(table, id)));
+
+        List<Integer> committed = order.stream().filter(LimitsIT::commits).toList();
+        table.assertArrives(
+                store,
+                committed.stream().flatMapToInt(id -> IntStream.range(id * ROWS_PER_OPEN, (id + 1) * ROWS_PER_OPEN)),
+                committed.size());
+        Await.until(
+                "none to be open", () -> store.get("/transactions").ok().json().isEmpty());
+        print(kind + ", 10,000 transactions decided, read and checked after a kill", began, cistern);
+    }
+
+    /** The log is searched for DDL once for all of them, so each must heed only what follows its own rows. */
+    @Test
+    void xaTransactionsThatAreReadAgainMayHaveDdlBetweenThem() {
+        BulkTable table = new BulkTable(sharedServer(MYSQL), "limits").create(0);
+        run(table, Stream.of("XA START 'old'", "DELETE FROM limits.numbers", "XA END 'old'", "XA PREPARE 'old'"));
+        BulkTable other = new BulkTable(table.source(), "limits_other").create(0);
+        run(other, prepare(other, 1));
+        StoreClient store = own(Installation.shared().api().store("limits")).create(other.storeSettings());
+
+        run(table, Stream.of("XA COMMIT 'old'", decide(other, 1)));
+
+        other.assertArrives(store, IntStream.range(ROWS_PER_OPEN, 2 * ROWS_PER_OPEN), 1);
+    }
+
+    /** Each is larger than logical_decoding_work_mem, so PostgreSQL sends it before it ends. */
+    private static Stream<String> prepare(BulkTable table, int id) {
+        String insert = table.insert(id * ROWS_PER_OPEN, ROWS_PER_OPEN, 1664);
+        String name = " 'x" + id + "'";
+        return table.isMySql()
+                ? Stream.of("XA START" + name, insert, "XA END" + name, "XA PREPARE" + name)
+                : Stream.of("BEGIN", insert, "PREPARE TRANSACTION" + name);
+    }
+
+    private static boolean commits(int id) {
+        return id % 3 != 0;
+    }
+
+    private static String decide(BulkTable table, int id) {
+        return (table.isMySql() ? "XA %s 'x%d'" : "%s PREPARED 'x%d'")
+                .formatted(commits(id) ? "COMMIT" : "ROLLBACK", id);
+    }
+
+    private static void run(BulkTable table, Stream<String> statements) {
+        table.source().execute(statements.toArray(String[]::new));
+    }
+
+    private static void restartWith(Installation cistern, String settings) throws IOException {
+        cistern.stop();
+        Files.writeString(cistern.home().resolve("bin/setenv"), settings);
+        cistern.start();
+    }
+
+    private static void print(String what, long beganNanos, Installation cistern) {
+        System.out.printf(
+                "%s: %.1f s, at most %d MB resident%n",
+                what, (System.nanoTime() - beganNanos) / 1e9, new Vitals(cistern).peakResidentMegabytes());
+    }
+
+    private static Database sharedServer(String kind) {
+        return kind.equals(MYSQL)
+                ? MySqlServer.withGtids().client()
+                : PostgresServer.shared(18).client();
+    }
+
+    private Database ownServer(String kind) {
+        if (kind.equals(MYSQL)) {
+            List<String> options = List.of("--max-allowed-packet=1G", "--transaction-isolation=READ-COMMITTED");
+            return own(new MySqlServer("mysql-limits", options)).client();
+        }
+        List<String> options =
+                List.of("--logical_decoding_work_mem=64kB", "--max_prepared_transactions=" + OPEN, "--fsync=off");
+        return own(new PostgresServer("postgres-limits", 18, options)).client();
+    }
+
+    private Installation ownInstallation() {
+        Installation cistern = new Installation("cistern-limits", Map.of("JAVA_MAX_MEM", "256M"));
+        own(() -> Workspace.delete(cistern.home().resolve("stores")));
+        return own(cistern).start();
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        own.add(resource);
+        return resource;
+    }
+}

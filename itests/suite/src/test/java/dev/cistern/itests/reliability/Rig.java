@@ -1,0 +1,90 @@
+package dev.cistern.itests.reliability;
+
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.itests.harness.Workspace;
+import dev.cistern.itests.harness.WriteLoad;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** What the faults strike: an installation on a volume of its own, which captures a MySQL and a PostgreSQL under load. */
+final class Rig implements AutoCloseable {
+    final MySqlServer mysql;
+    final PostgresServer postgres;
+    /** Null where none can be mounted. */
+    final Volume volume;
+
+    final Installation cistern;
+    final List<Lane> lanes;
+    private final SchemaChurn churn;
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    /** The installation can be changed before its first start. */
+    Rig(String name, long seed, Consumer<Path> change) throws IOException {
+        mysql = own(new MySqlServer(name + "-mysql", seed % 2 == 0 ? MySqlServer.GTIDS : List.of()));
+        postgres = own(new PostgresServer(name + "-postgres", 18, PostgresServer.TEST_OPTIONS));
+        volume = Volume.isPossible() ? own(new Volume(name, 384)) : null;
+        cistern = own(new Installation(name + "/volume/cistern", Map.of("JAVA_MAX_MEM", "256M")));
+        own(() -> keepLogs(name));
+        change.accept(cistern.home());
+        syncVolume();
+        cistern.start();
+
+        mysql.client().recreate(Lane.NAMESPACE);
+        postgres.client().recreate(Lane.NAMESPACE);
+        WriteLoad.createTables(mysql.client(), Lane.NAMESPACE);
+        WriteLoad.createTables(postgres.client(), Lane.NAMESPACE);
+        // With whole before images, an update that is lost or repeated shows at the row's next change.
+        postgres.client().execute("ALTER TABLE " + Lane.NAMESPACE + ".ledger REPLICA IDENTITY FULL");
+        lanes = List.of(
+                own(new Lane(mysql.client(), cistern.api().store("mysql"), seed)),
+                own(new Lane(postgres.client(), cistern.api().store("postgres"), seed + 100)));
+        churn = own(new SchemaChurn(mysql.client()));
+    }
+
+    /** Ends the load, checks everything, and returns the number of records. */
+    long finish() {
+        churn.close();
+        return lanes.stream().mapToLong(Lane::finish).sum();
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (!parts.isEmpty()) {
+            try (AutoCloseable rest = this;
+                    AutoCloseable last = parts.pop()) {
+                // Each is closed even if another fails.
+            }
+        }
+    }
+
+    private void syncVolume() {
+        if (volume != null) {
+            volume.sync();
+        }
+    }
+
+    private <T extends AutoCloseable> T own(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    private void keepLogs(String name) {
+        Path home = cistern.home();
+        Workspace.attempt(
+                new ProcessBuilder(
+                        "cp",
+                        "-R",
+                        home.resolve("data/log").toString(),
+                        home.resolve("console.log").toString(),
+                        home.resolve("stores").toString(),
+                        Workspace.scratchPath(name).toString()),
+                "");
+    }
+}

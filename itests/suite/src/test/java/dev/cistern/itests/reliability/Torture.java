@@ -1,0 +1,103 @@
+package dev.cistern.itests.reliability;
+
+import dev.cistern.itests.harness.Await;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+
+/**
+ * {@code ./run torture}. A seed fixes the load's statements, the faults, their order and their bytes. It cannot fix
+ * what each process is doing at the moment of a fault.
+ */
+public final class Torture {
+    private static final Map<Fault, Integer> LONG_RUN = Map.ofEntries(
+            Map.entry(Fault.KILL, 80),
+            Map.entry(Fault.KILL_WHILE_STARTING, 15),
+            Map.entry(Fault.RESTART, 3),
+            Map.entry(Fault.POWER_CUT, 25),
+            Map.entry(Fault.FULL_DISK, 4),
+            Map.entry(Fault.MYSQL_RESTART, 2),
+            Map.entry(Fault.MYSQL_CRASH, 3),
+            Map.entry(Fault.POSTGRES_RESTART, 2),
+            Map.entry(Fault.POSTGRES_CRASH, 3),
+            Map.entry(Fault.CUT, 20),
+            Map.entry(Fault.STALL, 3),
+            Map.entry(Fault.BUNDLE, 30));
+    private static final String USAGE = "Usage: ./run torture [faults | soak | sabotage] [SEED]";
+
+    private Torture() {}
+
+    public static void main(String[] arguments) {
+        String kind = "faults";
+        long seed = new Random().nextInt(1_000_000);
+        for (String argument : arguments) {
+            if (argument.matches("\\d{1,18}")) {
+                seed = Long.parseLong(argument);
+            } else if (argument.matches("faults|soak|sabotage")) {
+                kind = argument;
+            } else {
+                System.err.println(USAGE);
+                System.exit(2);
+            }
+        }
+        try {
+            run(kind, seed);
+        } catch (Exception | AssertionError e) {
+            e.printStackTrace();
+            System.err.println("Failed with seed " + seed + ". The logs are in itests/suite/target/scratch.");
+            System.exit(1);
+        }
+        System.exit(0);
+    }
+
+    /** Strikes with each fault so many times, in an order that the seed fixes. */
+    static void run(Map<Fault, Integer> counts, long seed) throws Exception {
+        List<Fault> faults = new ArrayList<>();
+        new TreeMap<>(counts).forEach((fault, count) -> faults.addAll(Collections.nCopies(count, fault)));
+        if (!Volume.isPossible() && faults.removeIf(Fault::needsVolume)) {
+            System.out.println("Power cuts and full disks are left out: they need root on Linux.");
+        }
+        Collections.shuffle(faults, new Random(seed));
+        try (Rig rig = new Rig("torture", seed, home -> {})) {
+            strike(rig, faults, seed);
+        }
+    }
+
+    static void strike(Rig rig, List<Fault> faults, long seed) {
+        Random random = new Random(seed);
+        Instant start = Instant.now();
+        rig.lanes.forEach(Lane::awaitRecovery);
+        for (int i = 0; i < faults.size(); i++) {
+            Await.pause(Duration.ofMillis(random.nextInt(2000)));
+            System.out.printf("%4d s  %d of %d  %s%n", secondsSince(start), i + 1, faults.size(), faults.get(i));
+            faults.get(i).strike(rig, random);
+            rig.lanes.forEach(Lane::awaitRecovery);
+        }
+        long records = rig.finish();
+        System.out.printf(
+                "Seed %d: %,d records through %d faults in %d s. Replay equals SELECT, and nothing seen has changed.%n",
+                seed, records, faults.size(), secondsSince(start));
+    }
+
+    private static void run(String kind, long seed) throws Exception {
+        System.out.println("Seed " + seed);
+        switch (kind) {
+            case "soak" -> Soak.run(Duration.ofMinutes(20));
+            case "sabotage" -> {
+                for (Sabotage mistake : Sabotage.values()) {
+                    System.out.println(mistake + " was caught: " + mistake.expose(seed));
+                }
+            }
+            default -> run(LONG_RUN, seed);
+        }
+    }
+
+    private static long secondsSince(Instant start) {
+        return Duration.between(start, Instant.now()).toSeconds();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.cistern.itests.reliability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A short run of {@code ./run torture}, and the proof that it can fail. */
+class TortureIT {
+    @Test
+    void aShortRunLosesAndChangesNothing() throws Exception {
+        Torture.run(
+                Map.of(
+                        Fault.KILL, 1,
+                        Fault.POWER_CUT, 2,
+                        Fault.FULL_DISK, 1,
+                        Fault.MYSQL_CRASH, 1,
+                        Fault.POSTGRES_CRASH, 1,
+                        Fault.CUT, 1,
+                        Fault.BUNDLE, 1),
+                2);
+    }
+
+    @Test
+    @Tag("slow")
+    void aStorageThatDoesNotSyncIsCaught() throws Exception {
+        assumeTrue(Volume.isPossible(), "needs root on Linux");
+        assertThat(Sabotage.NO_SYNC.expose(1)).containsAnyOf("is damaged", "past the end", "A consumer saw", "slot");
+    }
+
+    @Test
+    @Tag("slow")
+    void aPositionThatIsWrittenApartFromItsRecordsIsCaught() throws Exception {
+        assertThat(Sabotage.POSITION_APART.expose(1))
+                .containsAnyOf("a row that exists", "a row that does not exist", "has a before image");
+    }
+}

@@ -1,0 +1,126 @@
+package dev.cistern.itests.sinks;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.harness.Api;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Database;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.Workspace;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Debezium's own engine, following one namespace of a source. Its topics' prefix is that namespace too. */
+final class Debezium implements AutoCloseable {
+    private final Database source;
+    private final String namespace;
+    private final Path folder;
+    private final Process process;
+
+    /** Returns once it has a place in the source's log. */
+    Debezium(Database source, String namespace) {
+        this.source = source;
+        this.namespace = namespace;
+        folder = Workspace.scratch("debezium-" + namespace);
+        Await.unchecked(() -> {
+            try (OutputStream out = Files.newOutputStream(folder.resolve("engine.properties"))) {
+                settings().store(out, null);
+                return out;
+            }
+        });
+        process = Workspace.spawn(Workspace.peer(
+                        "debezium",
+                        "-Xmx512m",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Dfile.encoding=UTF-8",
+                        "dev.cistern.peer.DebeziumEcho",
+                        "engine.properties")
+                .directory(folder.toFile())
+                .redirectOutput(folder.resolve("messages").toFile())
+                .redirectError(folder.resolve("engine.log").toFile()));
+        Workspace.awaitStart(
+                process,
+                folder,
+                () -> Files.readString(folder.resolve("engine.log"))
+                        .matches("(?s).*(Connected to binlog|Processing messages).*"));
+    }
+
+    /** The messages so far, each with its topic, key, value and headers. */
+    List<JsonNode> messages() {
+        String lines = Await.unchecked(() -> Files.readString(folder.resolve("messages")));
+        return lines.substring(0, lines.lastIndexOf('\n') + 1)
+                .lines()
+                .map(Api::parse)
+                .filter(message -> message.get("topic").asText().startsWith(namespace + "."))
+                .toList();
+    }
+
+    /** Stops it in good order, and returns a number of the offset that it has stored. */
+    long stop(String field) {
+        Workspace.terminate(process);
+        String stored = Await.unchecked(() -> Files.readString(folder.resolve("offsets"), ISO_8859_1));
+        Matcher number = Pattern.compile("\"" + field + "\":(\\d+)").matcher(stored);
+        if (!number.find()) {
+            throw new AssertionError("Debezium's offset has no " + field + ": " + stored);
+        }
+        return Long.parseLong(number.group(1));
+    }
+
+    @Override
+    public void close() {
+        Workspace.kill(process);
+        if (source instanceof Postgres postgres) {
+            Await.until("Debezium's slot to be free", () -> {
+                postgres.asSuperuser()
+                        .execute(
+                                "DROP PUBLICATION IF EXISTS " + namespace,
+                                "SELECT pg_drop_replication_slot('" + namespace + "')");
+                return true;
+            });
+        }
+    }
+
+    private Properties settings() {
+        Properties settings = new Properties();
+        settings.putAll(Map.of(
+                "name", namespace,
+                "topic.prefix", namespace,
+                "database.hostname", "127.0.0.1",
+                "database.port", String.valueOf(source.port()),
+                "table.include.list", namespace + "\\..*",
+                "snapshot.mode", "no_data",
+                "skipped.operations", "none",
+                "offset.storage", "org.apache.kafka.connect.storage.FileOffsetBackingStore",
+                "offset.storage.file.filename", "offsets",
+                "offset.flush.interval.ms", "100"));
+        settings.putAll(
+                source instanceof Postgres
+                        ? Map.of(
+                                "connector.class", "io.debezium.connector.postgresql.PostgresConnector",
+                                "database.user", "postgres",
+                                "database.dbname", "app",
+                                "plugin.name", "pgoutput",
+                                "publication.name", namespace,
+                                "publication.autocreate.mode", "filtered",
+                                "slot.name", namespace,
+                                // The test's database sets others, which Debezium cannot read.
+                                "database.options", "-c DateStyle=ISO -c IntervalStyle=postgres -c bytea_output=hex")
+                        : Map.of(
+                                "connector.class", "io.debezium.connector.mysql.MySqlConnector",
+                                "database.user", "root",
+                                "database.server.id", "4242",
+                                "database.include.list", namespace,
+                                "schema.history.internal.store.only.captured.databases.ddl", "true",
+                                "include.schema.changes", "false",
+                                "schema.history.internal", "io.debezium.storage.file.history.FileSchemaHistory",
+                                "schema.history.internal.file.filename", "history"));
+        return settings;
+    }
+}

@@ -1,0 +1,29 @@
+SET NAMES utf8mb4;
+SET sql_mode = '', time_zone = '+00:00';
+INSERT INTO numbers VALUES
+  (1, -128, 1, 255, -32768, 65535, -8388608, 16777215, -2147483648, 4294967295, -9223372036854775808, 9223372036854775807,
+   1.1, 1e100, 12.34, -128, 12345678901234567890123456789012345.123456789012345678901234567891, 1, 0xAAA, 0xFFFFFFFFFFFFFFFF),
+  (2, 127, 0, 0, 32767, 0, 8388607, 0, 2147483647, 0, 9223372036854775807, 0, -3.25e10, 0.1, -0.01, 128, 0, 0, 1, 256);
+INSERT INTO numbers (id, plain) VALUES (3, 0);
+INSERT INTO times VALUES
+  (1, 2024, '2024-02-29', '1969-12-31', '23:59:59', '-838:59:59.000', '12:00:00.000123', '2024-02-29 23:59:59',
+   '1969-12-31 23:59:59.120', '9999-12-31 23:59:59.999999', '1000-01-01 00:00:00', '2024-02-29 23:59:59', '2024-02-29 23:59:59.120',
+   '1970-01-01 00:00:01.000000'),
+  (2, 1901, '0000-00-00', '0000-00-00', '00:00:00', '-00:00:01.500', '838:59:59', '0000-00-00 00:00:00', NULL, '0000-00-00 00:00:00',
+   '0000-00-00 00:00:00', NULL, '2038-01-19 03:14:07.000', '2024-01-01 00:00:00.100000');
+INSERT INTO texts VALUES
+  ('eu', 1, 'ab', 'Größe 😀 "q" \\ \n', 'café', REPEAT('x', 300), '{"a": [1, 2.5, null], "b": "ü, \\"v\\": 1"}', 'large', 'red,blue',
+   0x01020304, 0x00FF, 0xDEADBEEF),
+  ('us', 2, '', '', '', '', '[]', 'small', '', 0x0102, '', '');
+INSERT INTO shapes VALUES (1, POINT(1, 2.5), ST_GeomFromText('POINT(3 4)', 3857), ST_GeomFromText('POLYGON((0 0,1 0,1 1,0 0))'),
+  ST_GeomFromText('LINESTRING(0 0,1 1)')), (2, NULL, NULL, NULL, NULL);
+BEGIN;
+UPDATE numbers SET price = price + 1, tiny = NULL WHERE id < 3;
+UPDATE texts SET id = 7 WHERE id = 2;
+DELETE FROM times WHERE id = 1;
+COMMIT;
+INSERT INTO `odd-name` VALUES (1, 'a');
+UPDATE `odd-name` SET `a b` = 2;
+DELETE FROM `odd-name`;
+TRUNCATE shapes;
+INSERT INTO numbers (id, plain) VALUES (999, 0);
