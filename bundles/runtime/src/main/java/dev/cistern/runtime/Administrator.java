@@ -103,6 +103,16 @@ final class Administrator implements Administration {
     }
 
     @Override
+    public void snapshot(String store, String include) {
+        stores.get(store).snapshots().order(include.strip());
+    }
+
+    @Override
+    public void cancelSnapshot(String store) {
+        stores.get(store).snapshots().cancel();
+    }
+
+    @Override
     public Verification verify(String store) {
         return log(store).verify();
     }

@@ -61,6 +61,16 @@ public interface Administration {
      */
     void reposition(String store, String target);
 
+    /**
+     * Orders a copy of a running store's existing rows, and returns once the order is durable.
+     *
+     * @param include globs among the captured tables; blank for all of them
+     */
+    void snapshot(String store, String include);
+
+    /** Ends a running store's snapshot, or dismisses its failure. What it has copied stays in the log. */
+    void cancelSnapshot(String store);
+
     /** Reads the log back from its files, and fails at the first damage. */
     Verification verify(String store);
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param lagMillis how far capture is behind the source's commits; null unless it is running
  * @param freeBytes what is left of the log's disk
  * @param source figures that its reader reports while it is connected
+ * @param snapshot null if it has had none
  * @param settings as they were written, with secrets masked
  */
 public record StoreStatus(
@@ -27,4 +28,5 @@ public record StoreStatus(
         @Nullable Long bytes,
         @Nullable Long freeBytes,
         Map<String, Long> source,
+        @Nullable SnapshotStatus snapshot,
         Map<String, String> settings) {}

@@ -21,9 +21,9 @@ public record Field(int id) {
     public static final Field MOVED_FROM = new Field(6);
     /** The number 1, on the {@code ddl} that drops a table. */
     public static final Field DROPPED = new Field(7);
-    /** Text, on {@code gap}. */
+    /** Text, on {@code gap}, and on the {@code snapshot-end} of a copy that failed. */
     public static final Field REASON = new Field(8);
-    /** Text, on {@code snapshot-end}. */
+    /** Text, on {@code snapshot-end}: an {@link Outcome}. */
     public static final Field OUTCOME = new Field(9);
     /** Text, on {@code ddl}: what it did to rows that the log does not hold, as words that follow "DDL". */
     public static final Field UNLOGGED = new Field(10);

@@ -54,6 +54,11 @@ public interface ReaderProvider {
         throw CisternException.invalid("The " + name() + " reader cannot be repositioned", "Create a new store");
     }
 
+    /** Whether its readers of this source implement {@link SourceReader#openTables()}. */
+    default boolean hasSnapshots(Source source) {
+        return false;
+    }
+
     /** A reader for one connection attempt. It must not connect before it is run. */
     SourceReader create(Source source, Capture capture);
 

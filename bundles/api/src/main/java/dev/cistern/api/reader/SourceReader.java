@@ -1,6 +1,7 @@
 package dev.cistern.api.reader;
 
 import dev.cistern.api.model.Position;
+import dev.cistern.api.snapshot.TableReader;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** One attempt to read a source's log. */
@@ -22,4 +23,9 @@ public interface SourceReader {
      * Called from another thread, and must not block.
      */
     default void durable(Position position) {}
+
+    /** For a provider that {@linkplain ReaderProvider#hasSnapshots has snapshots}. Called from other threads, once it has started. */
+    default TableReader openTables() {
+        throw new UnsupportedOperationException("This reader has no snapshots");
+    }
 }

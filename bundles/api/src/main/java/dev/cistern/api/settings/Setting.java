@@ -45,8 +45,8 @@ public record Setting<T>(String key, @Nullable String defaultText, String descri
         });
     }
 
-    /** The same key with a default. */
-    public Setting<T> withDefault(String text) {
+    /** The same key with a default, or with null none. */
+    public Setting<T> withDefault(@Nullable String text) {
         return new Setting<>(key, text, description, parser);
     }
 

@@ -3,6 +3,7 @@ package dev.cistern.api.sink;
 import dev.cistern.api.format.MessageRenderer;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** What a writer is given. */
@@ -17,6 +18,6 @@ public interface Delivery {
     /** Renders in the sink's {@code format}. */
     MessageRenderer newMessages();
 
-    /** Shows a warning in the sink's status, in place of an earlier one on this topic. */
-    void warn(String topic, String text);
+    /** Shows a warning in the sink's status, in place of an earlier one on this topic; null ends it. */
+    void warn(String topic, @Nullable String text);
 }

@@ -33,6 +33,9 @@ public interface LogWriter extends AutoCloseable {
     /** The state that belongs to {@link #position()}. */
     Map<String, byte[]> state();
 
+    /** The offset of the next record, also within an append. */
+    long nextOffset();
+
     /** Numbers a definition. Equal ones share an id. */
     TableSchema define(TableDefinition table);
 

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** A store's settings, understood. Two that differ only in how the log is kept have equal sources and rules. */
-public record StoreConfig(Source source, FilterRules rules, LogOptions logOptions) {
+public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snapshots, LogOptions logOptions) {
     /** For a log whose settings are missing or wrong: a default must not remove what they would have kept. */
     public static final LogOptions KEEP_EVERYTHING =
             new LogOptions(Duration.ofDays(365_000), Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true);
@@ -33,6 +33,7 @@ public record StoreConfig(Source source, FilterRules rules, LogOptions logOption
             KnownKeys.check(settings.keys(), StoreKeys.with(List.of()));
         }
         SourceUrl url = SourceUrl.parse(settings.get(StoreKeys.URL));
+        SnapshotPolicy snapshots = SnapshotPolicy.of(settings);
         Source source = new Source(
                 url.scheme(),
                 url.host(),
@@ -41,7 +42,7 @@ public record StoreConfig(Source source, FilterRules rules, LogOptions logOption
                 url.options(),
                 orElse(settings.get(StoreKeys.USER), url.user()),
                 orElse(settings.get(StoreKeys.PASSWORD), url.password()),
-                settings.get(StoreKeys.START),
+                snapshots.atStart() ? "now" : settings.get(StoreKeys.START),
                 settings.without(
                         StoreKeys.RETENTION_TIME,
                         StoreKeys.RETENTION_SIZE,
@@ -51,7 +52,7 @@ public record StoreConfig(Source source, FilterRules rules, LogOptions logOption
                 settings.get(StoreKeys.INCLUDE),
                 settings.get(StoreKeys.EXCLUDE),
                 settings.get(StoreKeys.EXCLUDE_COLUMNS));
-        StoreConfig config = new StoreConfig(source, rules, logOptions(settings));
+        StoreConfig config = new StoreConfig(source, rules, snapshots, logOptions(settings));
         config.check(readers, filter);
         return config;
     }
@@ -61,6 +62,7 @@ public record StoreConfig(Source source, FilterRules rules, LogOptions logOption
         readers.apply(source.scheme()).ifPresent(reader -> {
             KnownKeys.check(source.settings().keys(), StoreKeys.with(reader.settings()));
             reader.settings().forEach(source.settings()::find);
+            snapshots.check(reader, source);
             reader.validate(source);
         });
         filter.ifPresent(engine -> engine.compile(rules));

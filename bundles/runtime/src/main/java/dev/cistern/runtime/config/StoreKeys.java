@@ -17,7 +17,20 @@ public final class StoreKeys {
     static final Setting<String> EXCLUDE_COLUMNS = Setting.text(
             "exclude.columns", "", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
     static final Setting<String> START = Setting.text(
-            "start", "", "Where a new store begins: now, or if the source allows earliest, a time or a position");
+            "start",
+            "",
+            "Where a new store begins: now, or if the source allows snapshot, earliest, a time or a position");
+    static final Setting<Boolean> SNAPSHOT_AUTO = Setting.choice(
+                    "snapshot.auto",
+                    "Whether a table is copied when it is newly included or has a gap; by default if start is snapshot",
+                    "true",
+                    "false")
+            .withDefault(null);
+    static final Setting<Long> SNAPSHOT_RATE =
+            Setting.number("snapshot.rate", 1, 1_000_000_000, "The most rows that a snapshot reads in a second");
+    static final Setting<Long> SNAPSHOT_CHUNK = Setting.number(
+                    "snapshot.chunk", 1, 1_000_000, "The most rows that a snapshot reads in one query")
+            .withDefault("100000");
     static final Setting<Duration> RETENTION_TIME = Setting.duration(
             "retention.time", "7d", "How long records are kept once every known consumer has read them");
     static final Setting<Long> RETENTION_SIZE = Setting.size(
@@ -46,6 +59,9 @@ public final class StoreKeys {
             EXCLUDE,
             EXCLUDE_COLUMNS,
             START,
+            SNAPSHOT_AUTO,
+            SNAPSHOT_RATE,
+            SNAPSHOT_CHUNK,
             RETENTION_TIME,
             RETENTION_SIZE,
             COMMIT_INTERVAL,

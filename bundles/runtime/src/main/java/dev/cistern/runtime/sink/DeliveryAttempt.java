@@ -22,6 +22,7 @@ import dev.cistern.runtime.config.SinkFiles;
 import dev.cistern.runtime.config.SinkFiles.Memo;
 import dev.cistern.runtime.read.Origins;
 import dev.cistern.runtime.read.Selection;
+import dev.cistern.runtime.snapshot.Gaps;
 import dev.cistern.runtime.supervise.Supervisor;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -87,7 +88,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
         if (refusal != null) {
             String seek = seekTo(String.valueOf(refusal.offset() + 1));
             throw refusal.remedy().equals(AFTER_LOSS)
-                    ? CisternException.fatal(refusal.reason(), AFTER_LOSS + ", then go on with " + seek)
+                    ? CisternException.fatal(
+                            refusal.reason(), AFTER_LOSS + ", then go on with " + seek + repairBy(refusal))
                     : refusal.orElse("skip it with " + seek);
         }
     }
@@ -116,7 +118,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
     }
 
     @Override
-    public void warn(String topic, String text) {
+    public void warn(String topic, @Nullable String text) {
         progress.warn(topic, text);
     }
 
@@ -224,13 +226,17 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
         }
     }
 
-    private static void offer(LogRecord record, Predicate<LogRecord> wanted, SinkWriter writer) {
+    private void offer(LogRecord record, Predicate<LogRecord> wanted, SinkWriter writer) {
         if (!wanted.test(record)) {
             return;
         }
         if (record.op() == Op.GAP || record.op() == Op.STATEMENT) {
             TableSchema schema = record.schema();
             String place = (schema == null ? "" : " of " + schema.table()) + " at offset " + record.offset();
+            if (record.op() == Op.GAP && Gaps.isRepaired(log, record)) {
+                warn("gap", "The sink passed a gap" + place + ", since a snapshot was ordered after it.");
+                return;
+            }
             throw new RecordRefusedException(
                     record.offset(),
                     record.op() == Op.GAP
@@ -257,6 +263,13 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
                         "The target holds more than the log, which ends at offset " + cause.nextOffset(),
                         "If the log comes from a backup, let capture catch up or run cdc:repair --restored "
                                 + wiring.config().store() + ", then start the sink");
+    }
+
+    private String repairBy(RecordRefusedException refusal) {
+        return requireNonNull(log.read(refusal.offset()).next()).op() == Op.GAP
+                ? "; or, where the source has snapshots, run cdc:snapshot "
+                        + wiring.config().store() + " and start the sink"
+                : "";
     }
 
     private String seekTo(String place) {

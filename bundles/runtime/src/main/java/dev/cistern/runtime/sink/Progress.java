@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,8 +74,8 @@ final class Progress {
         }
     }
 
-    void warn(String topic, String text) {
-        warnings.put(topic, text);
+    void warn(String topic, @Nullable String text) {
+        warnings.compute(topic, (same, former) -> text);
     }
 
     List<String> warnings() {

@@ -1,15 +1,17 @@
 package dev.cistern.runtime.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.runtime.read.Origins;
+import dev.cistern.runtime.snapshot.Selector;
+import dev.cistern.runtime.snapshot.Snapshots;
 import dev.cistern.runtime.supervise.Supervisor;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +53,7 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
                 TransactionManager transactions = wiring.transactions().open(wiring.spillFile())) {
             Origins.note(writer, wiring.reader().name());
             health.watch(transactions);
-            TableFilter filter = wiring.filter().compile(wiring.rules());
-            Capture capture = new LogCapture(wiring.log().id(), writer, filter, transactions, health, running, move);
-            SourceReader created = wiring.reader().create(wiring.source(), capture);
-            reader = created;
-            if (!aborted) {
-                created.run();
-            }
+            read(new SharedWriter(writer), transactions, running, move);
         } catch (CisternException e) {
             // A reader that was aborted because of the disk sees only its closed socket.
             throw requireNonNullElse(storageFailure, e);
@@ -67,6 +63,33 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
         CisternException failure = storageFailure;
         if (failure != null) {
             throw failure;
+        }
+    }
+
+    private void read(
+            SharedWriter writer, TransactionManager transactions, Runnable running, @Nullable Reposition move) {
+        Selector selector = new Selector(wiring.filter(), wiring.rules());
+        try (Snapshots snapshots = new Snapshots(
+                wiring.store(),
+                writer,
+                selector,
+                wiring.snapshots(),
+                () -> requireNonNull(reader).openTables())) {
+            snapshots.prepare(
+                    writer.openedPosition().isEmpty(), wiring.log().status().firstOffset());
+            Runnable started = () -> {
+                health.offer(snapshots);
+                running.run();
+            };
+            Capture capture =
+                    new LogCapture(wiring.log().id(), writer, selector, snapshots, transactions, health, started, move);
+            SourceReader created = wiring.reader().create(wiring.source(), capture);
+            reader = created;
+            if (!aborted) {
+                created.run();
+            }
+        } finally {
+            health.offer(null);
         }
     }
 

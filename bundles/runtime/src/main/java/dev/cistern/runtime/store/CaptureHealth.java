@@ -2,9 +2,11 @@ package dev.cistern.runtime.store;
 
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.runtime.snapshot.Snapshots;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -23,6 +25,17 @@ final class CaptureHealth {
     private volatile @Nullable Sample latest;
 
     private volatile @Nullable TransactionManager transactions;
+
+    private volatile @Nullable Snapshots snapshots;
+
+    /** Null ends it. */
+    void offer(@Nullable Snapshots running) {
+        snapshots = running;
+    }
+
+    Optional<Snapshots> snapshots() {
+        return Optional.ofNullable(snapshots);
+    }
 
     /** Null ends it. */
     void watch(@Nullable TransactionManager manager) {

@@ -1,6 +1,5 @@
 package dev.cistern.runtime.store;
 
-import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
@@ -8,8 +7,9 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ReaderState;
-import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.runtime.snapshot.Selector;
+import dev.cistern.runtime.snapshot.Snapshots;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,19 +24,21 @@ final class LogCapture implements Capture, ReaderState {
     private static final String STATE_PREFIX = "reader:";
 
     private final String logId;
-    private final LogWriter writer;
-    private final TableFilter filter;
+    private final SharedWriter writer;
+    private final Selector selector;
+    private final Snapshots snapshots;
     private final TransactionManager transactions;
     private final CaptureHealth health;
     private final Runnable running;
-    private final TableCounter counter;
+
     private final @Nullable Reposition order;
     private final Map<String, byte[]> state = new HashMap<>();
 
     LogCapture(
             String logId,
-            LogWriter writer,
-            TableFilter filter,
+            SharedWriter writer,
+            Selector selector,
+            Snapshots snapshots,
             TransactionManager transactions,
             CaptureHealth health,
             Runnable running,
@@ -44,12 +46,12 @@ final class LogCapture implements Capture, ReaderState {
         this.order = order;
         this.logId = logId;
         this.writer = writer;
-        this.filter = filter;
+        this.selector = selector;
+        this.snapshots = snapshots;
         this.transactions = transactions;
         this.health = health;
         this.running = running;
-        counter = new TableCounter(writer);
-        writer.state().forEach((key, value) -> {
+        writer.openedState().forEach((key, value) -> {
             if (key.startsWith(STATE_PREFIX)) {
                 state.put(key.substring(STATE_PREFIX.length()), value);
             }
@@ -63,7 +65,7 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public Optional<Position> storedPosition() {
-        return writer.position();
+        return writer.openedPosition();
     }
 
     @Override
@@ -78,12 +80,13 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public boolean includes(TableId table) {
-        return filter.includes(table);
+        return selector.captures(table);
     }
 
     @Override
     public TableSchema schemaOf(TableDefinition table) {
-        return counter.know(writer.define(filter.project(table)));
+        TableDefinition projected = selector.project(table);
+        return writer.inTurn(() -> writer.define(projected));
     }
 
     @Override
@@ -96,9 +99,10 @@ final class LogCapture implements Capture, ReaderState {
         if (order == null) {
             writer.advance(position);
         } else {
-            writer.append(Reposition.gap(writer.position().orElseThrow(), position), position);
+            append(Reposition.gap(writer.openedPosition().orElseThrow(), position), position);
         }
-        writer.sync();
+        writer.runInTurn(writer::sync);
+        snapshots.start();
         running.run();
         if (order != null) {
             order.succeed();
@@ -108,7 +112,7 @@ final class LogCapture implements Capture, ReaderState {
     @Override
     public void commit(Commit commit, Position resume) {
         health.read(commit.transaction().timeMicros() / 1000);
-        writer.append(counter.counting(commit), resume);
+        append(commit, resume);
     }
 
     @Override
@@ -144,14 +148,18 @@ final class LogCapture implements Capture, ReaderState {
     @Override
     public void put(String key, byte[] value) {
         if (!Arrays.equals(state.put(key, value), value)) {
-            writer.putState(STATE_PREFIX + key, value);
+            writer.holdState(STATE_PREFIX + key, value);
         }
     }
 
     @Override
     public void remove(String key) {
         if (state.remove(key) != null) {
-            writer.putState(STATE_PREFIX + key, null);
+            writer.holdState(STATE_PREFIX + key, null);
         }
+    }
+
+    private void append(Commit commit, Position resume) {
+        writer.append(() -> snapshots.watching(commit, resume), resume);
     }
 }

@@ -3,6 +3,7 @@ package dev.cistern.runtime.store;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.filter.FilterEngine;
@@ -17,10 +18,12 @@ import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreFiles.Memo;
 import dev.cistern.runtime.config.StoreKeys;
+import dev.cistern.runtime.snapshot.Snapshots;
 import dev.cistern.runtime.supervise.Condition;
 import dev.cistern.runtime.supervise.Missing;
 import dev.cistern.runtime.supervise.PluginCatalogue;
@@ -95,8 +98,11 @@ public final class Store {
         Condition condition = running == null ? idle.get() : running.supervisor.condition();
         ChangeLog open = log.current();
         LogStatus extent = open == null ? null : open.status();
+        Optional<SnapshotStatus> snapshot =
+                open == null || extent == null ? Optional.empty() : snapshotOf(open, running, extent.nextOffset());
         List<String> warnings = Stream.of(
                         Stream.ofNullable(warning),
+                        snapshot.map(SnapshotStatus::error).stream(),
                         running == null ? Stream.<String>empty() : running.health.warnings().stream(),
                         extent == null ? Stream.<String>empty() : extent.warnings().stream())
                 .flatMap(Function.identity())
@@ -114,7 +120,21 @@ public final class Store {
                 extent == null ? null : extent.bytes(),
                 extent == null ? null : extent.freeBytes(),
                 running == null ? Map.of() : running.health.figures(),
+                snapshot.orElse(null),
                 shownSettings);
+    }
+
+    /** Those of its capture; fails with the reason if there are none. */
+    public Snapshots snapshots() {
+        Running running = capture;
+        if (running != null && !running.wiring.reader().hasSnapshots(running.wiring.source())) {
+            throw SnapshotPolicy.refusal(running.wiring.source(), "Load existing rows with the source's own tools");
+        }
+        return Optional.ofNullable(running)
+                .flatMap(present -> present.health.snapshots())
+                .orElseThrow(() -> CisternException.conflict(
+                        "The store " + files.name() + " is " + status().state() + ", and snapshots need it running",
+                        "Try again once it is RUNNING"));
     }
 
     public Optional<Source> source() {
@@ -224,6 +244,11 @@ public final class Store {
         close(() -> Condition.STOPPED);
     }
 
+    private static Optional<SnapshotStatus> snapshotOf(ChangeLog log, @Nullable Running running, long visibleEnd) {
+        Optional<Snapshots> live = running == null ? Optional.empty() : running.health.snapshots();
+        return live.isPresent() ? live.get().status(visibleEnd) : Snapshots.statusAtRest(log, visibleEnd);
+    }
+
     /** Takes the file's settings if they are good, and else returns why not. */
     private @Nullable String readSettings(Services services) {
         String fault = file.fault();
@@ -307,8 +332,10 @@ public final class Store {
             services.reader(scheme)
                     .ifPresentOrElse(
                             reader -> run(new Wiring(
+                                    files.name(),
                                     settings.source(),
                                     settings.rules(),
+                                    settings.snapshots(),
                                     reader,
                                     filter.get(),
                                     transactions.get(),

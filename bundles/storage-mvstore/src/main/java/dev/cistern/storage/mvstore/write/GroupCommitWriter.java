@@ -58,6 +58,11 @@ public final class GroupCommitWriter implements LogWriter {
     }
 
     @Override
+    public long nextOffset() {
+        return packer.nextOffset();
+    }
+
+    @Override
     public TableSchema define(TableDefinition table) {
         return schemas.define(table);
     }

@@ -48,6 +48,10 @@ final class TransactionPacker implements ChangeSink {
         return builder;
     }
 
+    long nextOffset() {
+        return nextOffset;
+    }
+
     BlockBuilder nothing() {
         startBlock(NO_CONTEXT);
         return builder;

@@ -1,0 +1,40 @@
+package dev.cistern.runtime.config;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.settings.Settings;
+
+/**
+ * When a store copies tables by itself, and how fast it copies.
+ *
+ * @param atStart whether a new store copies all of its tables
+ * @param auto whether a table is copied when it is newly included or has a gap
+ */
+public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, long rowsPerRead) {
+    static SnapshotPolicy of(Settings settings) {
+        boolean atStart = settings.get(StoreKeys.START).equalsIgnoreCase("snapshot");
+        return new SnapshotPolicy(
+                atStart,
+                settings.find(StoreKeys.SNAPSHOT_AUTO).orElse(atStart),
+                settings.find(StoreKeys.SNAPSHOT_RATE).orElse(Long.MAX_VALUE),
+                settings.get(StoreKeys.SNAPSHOT_CHUNK));
+    }
+
+    /** For a source whose reader has none. */
+    public static CisternException refusal(Source source, String remedy) {
+        return CisternException.invalid(
+                "The reader of " + source.scheme()
+                        + ":// has no snapshots; only those of MySQL, MariaDB and PostgreSQL servers do",
+                remedy);
+    }
+
+    void check(ReaderProvider reader, Source source) {
+        if ((atStart || auto) && !reader.hasSnapshots(source)) {
+            throw refusal(
+                    source,
+                    (atStart ? "Choose another start" : "Remove snapshot.auto")
+                            + ", and load existing rows with the source's own tools");
+        }
+    }
+}

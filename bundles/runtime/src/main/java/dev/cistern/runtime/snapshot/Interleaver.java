@@ -1,0 +1,39 @@
+package dev.cistern.runtime.snapshot;
+
+import dev.cistern.api.model.ChangeSource;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableSchema;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The way into a log between two of its reader's transactions. All but {@link #inTurn} need the turn. */
+public interface Interleaver {
+    /** Keeps the reader out of the log meanwhile. The reader has the turn while it appends. */
+    <T> T inTurn(Supplier<T> work);
+
+    default void runInTurn(Runnable work) {
+        inTurn(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** The state when the attempt began. */
+    Map<String, byte[]> openedState();
+
+    TableSchema define(TableDefinition table);
+
+    /** Of a schema that this attempt has defined. */
+    TableSchema schema(int id);
+
+    long nextOffset();
+
+    /** As part of the append under way, or else of the next. */
+    void putState(String key, byte @Nullable [] value);
+
+    /** Appends a transaction at the reader's position. */
+    void insert(ChangeSource records);
+
+    void sync();
+}

@@ -1,0 +1,83 @@
+package dev.cistern.runtime.snapshot;
+
+import dev.cistern.runtime.config.SnapshotPolicy;
+import org.jspecify.annotations.Nullable;
+
+/** Sizes reads so that each is short and small, keeps to the store's rate, and tells how the copy is getting on. */
+final class Pace {
+    /** What a read should come to. Appending it holds capture up for some milliseconds. */
+    static final long CHUNK_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
+
+    private static final int FIRST_ROWS = 1024;
+    private static final int MAX_GROWTH = 4;
+    private static final double READ_NANOS = 0.25e9;
+    private static final int READS_PER_SECOND = 5;
+
+    /** Over this long the shown rate forgets what it was. */
+    private static final double MEMORY_NANOS = 30e9;
+
+    private final long maxRowsPerSecond;
+    private final long maxRows;
+    private int rows = FIRST_ROWS;
+    private long lastNanos;
+    private long dueNanos;
+    private double recentRows;
+    private double recentNanos;
+    private volatile double rowsPerSecond;
+    private volatile @Nullable String waiting;
+
+    Pace(SnapshotPolicy policy) {
+        maxRowsPerSecond = policy.rowsPerSecond();
+        maxRows = Math.min(policy.rowsPerRead(), maxRowsPerSecond / READS_PER_SECOND);
+        resume();
+    }
+
+    /** After a time without work. */
+    void resume() {
+        lastNanos = System.nanoTime();
+        dueNanos = lastNanos;
+    }
+
+    void startSmall() {
+        rows = FIRST_ROWS;
+    }
+
+    /** How many rows to read next. */
+    int limit() {
+        return (int) Math.max(1, Math.min(rows, maxRows));
+    }
+
+    void measure(Chunk chunk, long readNanos) {
+        if (chunk.count() > 0) {
+            double room = Math.min((double) CHUNK_BYTES / chunk.sizeBytes(), READ_NANOS / readNanos);
+            // A server that sorts the table for each read is no faster for fewer rows.
+            double least = Math.min(FIRST_ROWS, (double) CHUNK_BYTES / chunk.sizeBytes() * chunk.count());
+            rows = (int) Math.max(least, chunk.count() * Math.min(MAX_GROWTH, room));
+        }
+    }
+
+    /** Counts rows that have been read, and returns how long to pause for them. */
+    long pauseNanosAfter(int count) {
+        long now = System.nanoTime();
+        dueNanos = Math.max(now, dueNanos + (long) (count * 1e9 / maxRowsPerSecond));
+        double kept = Math.exp((lastNanos - dueNanos) / MEMORY_NANOS);
+        recentRows = recentRows * kept + count;
+        recentNanos = recentNanos * kept + (dueNanos - lastNanos);
+        rowsPerSecond = recentRows * 1e9 / Math.max(1, recentNanos);
+        lastNanos = dueNanos;
+        return dueNanos - now;
+    }
+
+    double rowsPerSecond() {
+        return rowsPerSecond;
+    }
+
+    @Nullable
+    String waiting() {
+        return waiting;
+    }
+
+    void waitFor(@Nullable String what) {
+        waiting = what;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.cistern.runtime.snapshot;
+
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.snapshot.ListedTable;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Picks tables and columns by a store's filter. */
+public final class Selector {
+    private final FilterEngine engine;
+    private final FilterRules rules;
+    private final TableFilter filter;
+
+    public Selector(FilterEngine engine, FilterRules rules) {
+        this.engine = engine;
+        this.rules = rules;
+        filter = engine.compile(rules);
+    }
+
+    public boolean captures(TableId table) {
+        return filter.includes(table);
+    }
+
+    public TableDefinition project(TableDefinition table) {
+        return filter.project(table);
+    }
+
+    FilterRules tableRules() {
+        return FilterRules.ofTables(rules.include(), rules.exclude());
+    }
+
+    /** The captured tables that other rules do not include. */
+    List<ListedTable> allBut(FilterRules others, List<ListedTable> tables) {
+        return captured(tables, matcherOf(others).negate());
+    }
+
+    Predicate<TableId> matcherOf(FilterRules others) {
+        return engine.compile(others)::includes;
+    }
+
+    List<ListedTable> captured(List<ListedTable> tables, Predicate<TableId> wanted) {
+        return tables.stream()
+                .filter(table -> captures(table.id()) && wanted.test(table.id()))
+                .toList();
+    }
+}

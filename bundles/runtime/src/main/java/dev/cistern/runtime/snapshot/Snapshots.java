@@ -1,0 +1,135 @@
+package dev.cistern.runtime.snapshot;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.SnapshotStatus;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.api.snapshot.TableReader;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.runtime.config.SnapshotPolicy;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The snapshots of one connection attempt. All that they know is in the log's state, so the next attempt goes on from there. */
+public final class Snapshots implements AutoCloseable {
+    private final Interleaver log;
+    private final Selector selector;
+    private final Supplier<TableReader> readers;
+    private final SnapshotPolicy policy;
+    private final Gaps gaps;
+    private final Plan plan;
+    private final Pace pace;
+    private final Copier copier;
+    private final Lookout lookout;
+    private volatile boolean started;
+
+    public Snapshots(
+            String store, Interleaver log, Selector selector, SnapshotPolicy policy, Supplier<TableReader> readers) {
+        this.log = log;
+        this.selector = selector;
+        this.readers = readers;
+        this.policy = policy;
+        gaps = new Gaps(log);
+        plan = new Plan(log, gaps);
+        pace = new Pace(policy);
+        copier = new Copier(store, log, plan, pace, selector, readers);
+        lookout = new Lookout(log, plan, gaps, selector, policy.auto(), this::wake);
+    }
+
+    /** The latest snapshot of a log that no capture is writing. Empty too if the log cannot say, which its store shows. */
+    public static Optional<SnapshotStatus> statusAtRest(ChangeLog log, long visibleEnd) {
+        try {
+            return Forms.SUMMARY
+                    .in(log, Shelf.ONE)
+                    .map(summary -> summary.status(visibleEnd, 0, "The store is not running."));
+        } catch (CisternException e) {
+            return Optional.empty();
+        }
+    }
+
+    public Optional<SnapshotStatus> status(long visibleEnd) {
+        return plan.summary().map(summary -> summary.status(visibleEnd, pace.rowsPerSecond(), pace.waiting()));
+    }
+
+    /** Orders what the settings call for, as part of the attempt's first commit. */
+    public void prepare(boolean isNewStore, long firstOffset) {
+        gaps.forgetBefore(firstOffset);
+        Shelf<FilterRules> rules = new Shelf<>(log, Forms.RULES);
+        Optional<FilterRules> former = rules.first().filter(last -> !last.equals(selector.tableRules()));
+        rules.put(Shelf.ONE, selector.tableRules());
+        if (isNewStore ? policy.atStart() : policy.auto() && former.isPresent()) {
+            plan.orderAllBut(isNewStore ? Plan.NO_TABLES : former.orElseThrow());
+            plan.summarise();
+        }
+    }
+
+    /** The reader has a position. */
+    public void start() {
+        started = true;
+        if (log.inTurn(plan::isRunning)) {
+            wake();
+        }
+    }
+
+    /** The same transaction of the reader's, to be appended in its turn. */
+    public Commit watching(Commit commit, Position after) {
+        return lookout.watching(commit, after);
+    }
+
+    /** Orders the captured tables that some globs match. It asks the source on the caller's thread. */
+    public void order(String include) {
+        Predicate<TableId> wanted = selector.matcherOf(FilterRules.ofTables(include, null));
+        List<ListedTable> captured;
+        try (TableReader reader = readers.get()) {
+            captured = selector.captured(reader.tables(), table -> true);
+        }
+        List<ListedTable> tables = selector.captured(captured, wanted);
+        if (tables.isEmpty()) {
+            throw CisternException.invalid(
+                    include.isBlank()
+                            ? "The store captures no table"
+                            : "No table that the store captures matches " + include,
+                    "cdc:check lists its tables; to add one, change the store's include");
+        }
+        log.runInTurn(() -> {
+            plan.change(records -> {
+                if (!plan.isRunning()) {
+                    plan.forgetFailures();
+                }
+                tables.forEach(plan::queue);
+                if (tables.size() == captured.size()) {
+                    gaps.cover(null);
+                }
+            });
+            log.sync();
+        });
+        wake();
+    }
+
+    /** Also dismisses the failures of one that has ended. */
+    public void cancel() {
+        log.runInTurn(() -> {
+            if (!plan.isRunning() && !plan.hasFailures()) {
+                throw CisternException.conflict(
+                        "No snapshot is running", "The store's status shows how the last one ended");
+            }
+            plan.change(plan::cancel);
+        });
+    }
+
+    @Override
+    public void close() {
+        copier.close();
+    }
+
+    private void wake() {
+        if (started) {
+            copier.wake();
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.cistern.runtime.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.model.ChangeSource;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.storage.LogWriter;
+import dev.cistern.runtime.snapshot.Interleaver;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A log's writer, at which the reader and the snapshots take turns. It counts what it appends. */
+final class SharedWriter implements Interleaver {
+    private final LogWriter writer;
+    private final TableCounter counter;
+    private final Map<Integer, TableSchema> schemas = new HashMap<>();
+
+    /** Fair, since a reader with a backlog would never let go for long. */
+    private final ReentrantLock turn = new ReentrantLock(true);
+
+    /** The reader's, which belongs to its next position. A snapshot's commit must not take it along. */
+    private final Map<String, Optional<byte[]>> heldState = new HashMap<>();
+
+    private @Nullable Position position;
+
+    SharedWriter(LogWriter writer) {
+        this.writer = writer;
+        counter = new TableCounter(writer);
+    }
+
+    Optional<Position> openedPosition() {
+        return writer.position();
+    }
+
+    /** For the reader, in its turn or not. */
+    void holdState(String key, byte @Nullable [] value) {
+        if (turn.isHeldByCurrentThread()) {
+            writer.putState(key, value);
+        } else {
+            heldState.put(key, Optional.ofNullable(value));
+        }
+    }
+
+    /** For the reader. The transaction is made in its turn. */
+    void append(Supplier<Commit> commit, Position after) {
+        takeTurn(after);
+        try {
+            writer.append(counter.counting(commit.get()), after);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    /** For the reader. */
+    void advance(Position to) {
+        takeTurn(to);
+        try {
+            writer.advance(to);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    @Override
+    public <T> T inTurn(Supplier<T> work) {
+        turn.lock();
+        try {
+            return work.get();
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    @Override
+    public Map<String, byte[]> openedState() {
+        return writer.state();
+    }
+
+    @Override
+    public TableSchema define(TableDefinition table) {
+        TableSchema schema = counter.know(writer.define(table));
+        schemas.put(schema.id(), schema);
+        return schema;
+    }
+
+    @Override
+    public TableSchema schema(int id) {
+        return requireNonNull(schemas.get(id));
+    }
+
+    @Override
+    public long nextOffset() {
+        return writer.nextOffset();
+    }
+
+    @Override
+    public void putState(String key, byte @Nullable [] value) {
+        writer.putState(key, value);
+    }
+
+    @Override
+    public void insert(ChangeSource records) {
+        Position here = requireNonNull(position);
+        TransactionInfo info =
+                new TransactionInfo("snapshot:" + writer.nextOffset(), System.currentTimeMillis() * 1000, Fields.NONE);
+        writer.append(counter.counting(new Commit(info, here.text(), records)), here);
+    }
+
+    @Override
+    public void sync() {
+        writer.sync();
+    }
+
+    private void takeTurn(Position next) {
+        turn.lock();
+        position = next;
+        if (!heldState.isEmpty()) {
+            heldState.forEach((key, value) -> writer.putState(key, value.orElse(null)));
+            heldState.clear();
+        }
+    }
+}
