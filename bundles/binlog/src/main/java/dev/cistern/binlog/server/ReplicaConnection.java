@@ -11,6 +11,8 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.bytes.HeapLimit;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
 import java.io.IOException;
@@ -77,9 +79,43 @@ final class ReplicaConnection implements AutoCloseable {
         }
     }
 
-    void send(Command dump) {
+    void send(Command command) {
         try {
-            channel.write(dump);
+            channel.write(command);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** The next payload of a query's answer, valid until the next call. */
+    ByteReader nextPayload() {
+        try {
+            ByteReader start = packets.next();
+            throwIfError(start);
+            if (!packets.hasRest()) {
+                return start;
+            }
+            ByteWriter whole = new ByteWriter().put(start.array(), start.position(), start.remaining());
+            byte[] piece = new byte[EventParser.BUFFER_BYTES];
+            long size = whole.size();
+            for (int count = packets.read(piece); count >= 0; count = packets.read(piece)) {
+                size += count;
+                whole.put(piece, 0, size > HeapLimit.MAX_BYTES ? 0 : count);
+            }
+            if (size > HeapLimit.MAX_BYTES) {
+                throw HeapLimit.refusal("A row", size);
+            }
+            return new ByteReader(whole.array(), 0, whole.size());
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** A query has no heartbeat, and may take longer than a dump may be silent. */
+    ReplicaConnection withPatience(int millis) {
+        try {
+            socket.setSoTimeout(millis);
+            return this;
         } catch (IOException e) {
             throw failure(e);
         }

@@ -95,6 +95,18 @@ public final class Server {
         return dump(serverId, id -> BinlogStream.after(connect(), id, processed, mariaDb));
     }
 
+    /** A connection for many queries. */
+    public QueryConnection queries() {
+        return new QueryConnection(connect().withPatience(QUESTION_TIMEOUT_MILLIS));
+    }
+
+    /** The same server, reached in the same way, to be closed by itself. */
+    public Server twin() {
+        Server twin = new Server(endpoint);
+        twin.secure = secure;
+        return twin;
+    }
+
     public void close() {
         closed = true;
         open.values().forEach(ReplicaConnection::closeQuietly);

@@ -107,6 +107,11 @@ public final class MySqlReaderProvider implements ReaderProvider {
     }
 
     @Override
+    public boolean hasSnapshots(Source source) {
+        return !source.scheme().equals(FILES) && !source.scheme().equals(Endpoint.OCEANBASE);
+    }
+
+    @Override
     public SourceReader create(Source source, Capture capture) {
         Origin origin = source.scheme().equals(FILES)
                 ? new FolderOrigin(source, capture)

@@ -20,6 +20,7 @@ import dev.cistern.reader.postgres.decode.RelationDecoder;
 import dev.cistern.reader.postgres.decode.Relations;
 import dev.cistern.reader.postgres.server.Lsn;
 import dev.cistern.reader.postgres.server.ReplicationStream;
+import dev.cistern.reader.postgres.snapshot.Trail;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -35,6 +36,7 @@ final class MessageInterpreter implements ReplicationStream.Listener {
 
     private final Capture capture;
     private final Relations relations;
+    private final Trail trail;
     private final RecordWriter writer = new RecordWriter();
 
     private PostgresPosition position;
@@ -43,7 +45,9 @@ final class MessageInterpreter implements ReplicationStream.Listener {
 
     private boolean inBlock;
 
-    MessageInterpreter(Capture capture, Relations relations, PostgresPosition from) {
+    MessageInterpreter(Capture capture, Relations relations, Trail trail, PostgresPosition from) {
+        this.trail = trail;
+        trail.pass(from.lsn());
         this.capture = capture;
         this.relations = relations;
         position = from;
@@ -73,6 +77,7 @@ final class MessageInterpreter implements ReplicationStream.Listener {
             if (sentLsn > position.lsn()) {
                 position = position.at(sentLsn);
                 capture.advance(position);
+                trail.pass(sentLsn);
             }
             capture.caughtUp();
         }
@@ -177,7 +182,9 @@ final class MessageInterpreter implements ReplicationStream.Listener {
         Fields fields = Fields.NONE.with(Field.PREVIOUS_END, position.lsn());
         position = position.at(end);
         TransactionInfo info = new TransactionInfo(transaction.id(), in.bigEndian(8) + MICROS_1970_TO_2000, fields);
+        trail.commit(Long.parseLong(transaction.id()));
         capture.commit(new Commit(info, position.text(), transaction.commit()), position);
+        trail.pass(end);
     }
 
     /** The server also sends these for transactions of which it has sent nothing. */

@@ -1,10 +1,14 @@
 package dev.cistern.reader.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.reader.postgres.decode.Relations;
 import dev.cistern.reader.postgres.publication.PublicationChoice;
 import dev.cistern.reader.postgres.publication.Publications;
@@ -15,9 +19,14 @@ import dev.cistern.reader.postgres.server.ReplicationStream;
 import dev.cistern.reader.postgres.server.Server;
 import dev.cistern.reader.postgres.server.Slot;
 import dev.cistern.reader.postgres.server.Sql;
+import dev.cistern.reader.postgres.snapshot.ServerTables;
+import dev.cistern.reader.postgres.snapshot.Subscription;
+import dev.cistern.reader.postgres.snapshot.Trail;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt: checks the server, its publications and the slot, and reads messages until something fails. */
 final class PostgresReader implements SourceReader {
@@ -31,6 +40,8 @@ final class PostgresReader implements SourceReader {
     private final Capture capture;
     private final Server server;
     private final AtomicLong durableLsn = new AtomicLong();
+    private final Trail trail = new Trail();
+    private volatile @Nullable Subscription subscription;
 
     PostgresReader(Source source, Capture capture) {
         this.source = source;
@@ -80,14 +91,20 @@ final class PostgresReader implements SourceReader {
             try (ReplicationStream stream = new ReplicationStream(replication, durableLsn::get)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
                 MessageInterpreter interpreter =
-                        new MessageInterpreter(capture, new Relations(sql, capture, source.path()), from);
-                lookAround(tables, slot, interpreter);
+                        new MessageInterpreter(capture, new Relations(sql, capture, source.path()), trail, from);
+                subscription = new Subscription(source.path(), publications.names(), version);
+                lookAround(sql, tables, slot, interpreter, true);
                 capture.started(from);
-                follow(stream, interpreter, () -> lookAround(tables, slot, interpreter));
+                follow(stream, interpreter, () -> lookAround(sql, tables, slot, interpreter, false));
             }
         } finally {
             server.close();
         }
+    }
+
+    @Override
+    public TableReader openTables() {
+        return new ServerTables(new Server(Endpoint.of(source)), requireNonNull(subscription), trail);
     }
 
     @Override
@@ -114,8 +131,10 @@ final class PostgresReader implements SourceReader {
         }
     }
 
-    private void lookAround(TableWatch tables, Slot slot, MessageInterpreter interpreter) {
-        interpreter.storeGaps(tables.reconcile());
+    private void lookAround(Sql sql, TableWatch tables, Slot slot, MessageInterpreter interpreter, boolean first) {
+        Map<TableId, String> gaps = tables.reconcile();
+        trail.review(sql, first || !gaps.isEmpty(), tables.sent());
+        interpreter.storeGaps(gaps);
         capture.report("retainedWalBytes", slot.retainedBytes());
     }
 }

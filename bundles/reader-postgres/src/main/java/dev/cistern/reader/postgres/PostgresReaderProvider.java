@@ -59,7 +59,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
             throw CisternException.invalid(
                     "The PostgreSQL reader cannot start at '" + source.start()
                             + "': a new slot sees only what follows it",
-                    "Set start to now");
+                    "Set start to now or snapshot");
         }
     }
 
@@ -68,6 +68,11 @@ public final class PostgresReaderProvider implements ReaderProvider {
         if (!target.isEmpty() && !target.equalsIgnoreCase("now")) {
             throw CisternException.invalid("A new slot sees only what follows it", "Reposition to now");
         }
+    }
+
+    @Override
+    public boolean hasSnapshots(Source source) {
+        return true;
     }
 
     @Override

@@ -23,6 +23,7 @@ import dev.cistern.binlog.table.TableMap;
 import dev.cistern.reader.mysql.origin.Origin;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.Progress;
+import dev.cistern.reader.mysql.snapshot.Trail;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ public final class EventInterpreter {
     private final Capture capture;
     private final Origin origin;
     private final Progress progress;
+    private final Trail trail;
     private final TableLayouts layouts;
     private final StatementChanges statements;
     private final GroupChanges changes;
@@ -50,7 +52,13 @@ public final class EventInterpreter {
     private boolean started;
 
     public EventInterpreter(
-            Capture capture, Origin origin, SchemaHistory history, MySqlPosition from, boolean recordsStatements) {
+            Capture capture,
+            Origin origin,
+            SchemaHistory history,
+            MySqlPosition from,
+            Trail trail,
+            boolean recordsStatements) {
+        this.trail = trail;
         this.capture = capture;
         this.origin = origin;
         progress = new Progress(from, origin.purged());
@@ -69,6 +77,9 @@ public final class EventInterpreter {
             } else {
                 passGroupEvent(cursor, group);
             }
+            if (open == null) {
+                trail.pass(cursor.end());
+            }
             return true;
         });
     }
@@ -77,6 +88,10 @@ public final class EventInterpreter {
         Event event = cursor.event();
         GroupChanges.requireHarmless(event);
         if (event.type() == EventType.HEARTBEAT || event.type() == EventType.HEARTBEAT_V2) {
+            // A dump by GTID leaves transactions out, and only this says where they end.
+            if (open == null) {
+                trail.pass(new LogPoint(cursor.end().file(), event.nextPosition()));
+            }
             capture.caughtUp();
             origin.review(false);
         } else if (progress.follow(cursor) && started) {
@@ -110,6 +125,7 @@ public final class EventInterpreter {
             transaction = transaction == null && ending == Group.Ending.COMMIT ? readAgain(xid, group) : transaction;
         }
         progress.follow(cursor);
+        trail.meet(progress.position());
         if (transaction != null && ending == Group.Ending.COMMIT) {
             commit(cursor, group, transaction);
         } else {

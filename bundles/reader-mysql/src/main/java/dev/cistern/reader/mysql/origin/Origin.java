@@ -1,5 +1,6 @@
 package dev.cistern.reader.mysql.origin;
 
+import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.binlog.gtid.Gtids;
 import dev.cistern.binlog.log.Binlog;
 import dev.cistern.binlog.log.Cursor;
@@ -8,6 +9,7 @@ import dev.cistern.binlog.schema.Definitions;
 import dev.cistern.binlog.schema.Today;
 import dev.cistern.reader.mysql.position.Locator;
 import dev.cistern.reader.mysql.position.MySqlPosition;
+import dev.cistern.reader.mysql.snapshot.Trail;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -54,6 +56,11 @@ public interface Origin extends Binlog, Today, AutoCloseable {
 
     /** Lets a reader drain a cursor, again whenever it has more. It ends only by failing. */
     void follow(MySqlPosition from, Consumer<Cursor> reader);
+
+    /** A new connection to the source's tables, for a reader that leaves this trail. */
+    default TableReader tables(Trail trail) {
+        throw new UnsupportedOperationException("Only a server has tables");
+    }
 
     /** Brings the warnings about the source up to date, if that is due. Called between transactions. */
     default void review(boolean afterDdl) {}

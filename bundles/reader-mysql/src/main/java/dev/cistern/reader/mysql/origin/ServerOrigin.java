@@ -7,6 +7,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
+import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.gtid.Gtids;
 import dev.cistern.binlog.log.Cursor;
@@ -21,6 +22,8 @@ import dev.cistern.binlog.server.ServerFacts;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.reader.mysql.position.Locator;
 import dev.cistern.reader.mysql.position.MySqlPosition;
+import dev.cistern.reader.mysql.snapshot.ServerTables;
+import dev.cistern.reader.mysql.snapshot.Trail;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -174,6 +177,11 @@ public final class ServerOrigin implements Origin {
             reader.accept(cursor);
             throw stream.ended();
         }
+    }
+
+    @Override
+    public TableReader tables(Trail trail) {
+        return new ServerTables(server.twin(), facts(), trail);
     }
 
     @Override

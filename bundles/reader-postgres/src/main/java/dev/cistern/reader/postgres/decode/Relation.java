@@ -13,9 +13,10 @@ import java.util.Set;
  *
  * @param identity the columns that its old tuples hold
  */
-record Relation(
+public record Relation(
         int oid, String schema, String name, boolean fullIdentity, List<Attribute> attributes, Set<String> identity) {
-    record Attribute(String name, long typeOid, int typeModifier) {}
+    /** A column, with its type's oid and modifier. */
+    public record Attribute(String name, long typeOid, int typeModifier) {}
 
     static Relation read(ByteReader in) {
         int oid = (int) in.bigEndian(4);

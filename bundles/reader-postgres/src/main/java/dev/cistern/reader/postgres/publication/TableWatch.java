@@ -10,6 +10,7 @@ import dev.cistern.reader.postgres.server.ServerErrors;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ public final class TableWatch {
     private final String database;
     private final int version;
     private final List<String> warnings = new ArrayList<>();
+    private final Map<Long, Boolean> sent = new HashMap<>();
 
     public TableWatch(Sql sql, Capture capture, Publications publications, String database, int version) {
         this.sql = sql;
@@ -71,6 +73,7 @@ public final class TableWatch {
                 state.keys().stream().filter(key -> key.startsWith(TABLE_KEY)).collect(Collectors.toSet());
         Map<TableId, String> gaps = new LinkedHashMap<>();
         warnings.clear();
+        sent.clear();
         for (SourceTable table : tables) {
             gone.remove(TABLE_KEY + table.oid());
             Coverage actual = published.getOrDefault(table.oid(), Coverage.NONE);
@@ -87,10 +90,16 @@ public final class TableWatch {
                                 : "Updates and deletes were not published while the table had no replica identity");
             }
             remember(table, now);
+            sent.put(table.oid(), now != Coverage.NONE);
         }
         gone.forEach(state::remove);
         showWarnings();
         return gaps;
+    }
+
+    /** Whether each table's changes were captured at the last reconciliation, by its oid. */
+    public Map<Long, Boolean> sent() {
+        return Map.copyOf(sent);
     }
 
     private Coverage cover(SourceTable table, Coverage actual) {

@@ -43,14 +43,25 @@ final class Frames {
     void next(ByteReader into) throws SQLException {
         try {
             discard(isCutShort() ? size - BUFFER_BYTES : 0);
-            awaitData();
+            if (!awaitData()) {
+                throw new SQLException("the server ended the stream", "08000");
+            }
             size = bodySize();
             byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
             int length = Math.min(size, data.length);
             stream.receive(data, 0, length);
             into.reset(data, 0, length);
         } catch (IOException e) {
-            throw new SQLException("the stream broke off", "08006", e);
+            throw brokenOff(e);
+        }
+    }
+
+    /** For a channel that ends. Waits until that is known. */
+    boolean hasNext() throws SQLException {
+        try {
+            return awaitData();
+        } catch (IOException e) {
+            throw brokenOff(e);
         }
     }
 
@@ -63,16 +74,21 @@ final class Frames {
         return size > HeapLimit.MAX_BYTES;
     }
 
-    private void awaitData() throws IOException, SQLException {
+    private static SQLException brokenOff(IOException cause) {
+        return new SQLException("the stream broke off", "08006", cause);
+    }
+
+    private boolean awaitData() throws IOException, SQLException {
         for (int type = stream.peekChar(); type != 'd'; type = stream.peekChar()) {
             // A notice or a changed setting may come at any time. All else ends the stream, and the driver says why.
             if (type == 'N' || type == 'S') {
                 discard(bodySize());
             } else {
                 channel.readFromCopy();
-                throw new SQLException("the server ended the stream", "08000");
+                return false;
             }
         }
+        return true;
     }
 
     private int bodySize() throws IOException {

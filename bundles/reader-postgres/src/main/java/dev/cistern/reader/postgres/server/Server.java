@@ -18,14 +18,18 @@ public final class Server {
 
     private static final String ORDINARY_SESSION =
             SHORT_LOCK_WAITS + "; SET search_path = pg_catalog; SET statement_timeout = 0; SET jit = off";
-    /**
-     * The server prints values under these settings, which a role or a database may have changed. It asks for a sign
-     * of life at half of wal_sender_timeout, and that is the reader's clock while nothing happens.
-     */
-    private static final String REPLICATION_SESSION = """
+    /** The server prints values under these settings, which a role or a database may have changed. */
+    private static final String PRINTING = """
             SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET bytea_output = 'hex';
-            SET extra_float_digits = 3; SET lc_monetary = 'C'; SET search_path = pg_catalog; SET statement_timeout = 0;
-            SET wal_sender_timeout = '10s'""";
+            SET extra_float_digits = 3; SET lc_monetary = 'C'; SET search_path = pg_catalog; SET statement_timeout = 0""";
+
+    /** The server asks for a sign of life at half of this, and that is the reader's clock while nothing happens. */
+    private static final String REPLICATION_SESSION = PRINTING + "; SET wal_sender_timeout = '10s'";
+
+    /** Row security would hide rows that the stream does not. A sort of the rest of a table must not pass for cheap. */
+    private static final String COPYING_SESSION = PRINTING + "; " + SHORT_LOCK_WAITS
+            + "; SET row_security = off; SET enable_sort = off; SET jit = off; SET max_parallel_workers_per_gather = 0"
+            + "; SET default_transaction_isolation = 'read committed'";
 
     private final Endpoint endpoint;
     private final List<Sql> open = new CopyOnWriteArrayList<>();
@@ -37,6 +41,10 @@ public final class Server {
 
     public Sql connect() {
         return connect(Map.of(), ORDINARY_SESSION);
+    }
+
+    public Sql connectForCopying() {
+        return connect(Map.of(), COPYING_SESSION);
     }
 
     public Sql connectForReplication() {
@@ -81,6 +89,7 @@ public final class Server {
         } finally {
             thread.setContextClassLoader(former);
         }
+        open.removeIf(other -> !other.isOpen());
         open.add(sql);
         if (closed) {
             close();

@@ -1,6 +1,8 @@
 package dev.cistern.reader.postgres.server;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.HeapLimit;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -9,6 +11,8 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +36,7 @@ public final class Sql {
 
     private final Endpoint endpoint;
     private final Connection connection;
+    private volatile boolean aborted;
 
     Sql(Endpoint endpoint, Connection connection) {
         this.endpoint = endpoint;
@@ -40,6 +45,10 @@ public final class Sql {
 
     public static String quoteName(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public static String quoteText(String text) {
+        return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
     /** Refuses a server that is too old, and returns its major version. */
@@ -93,6 +102,34 @@ public final class Sql {
         });
     }
 
+    /**
+     * Passes on a query's rows as lines of COPY's text format, each valid during the call, and counts them. A reader that
+     * returns false closes the connection, which alone ends the rows early.
+     */
+    public int copy(String query, Predicate<ByteReader> lines) {
+        return call(open -> {
+            Frames frames = new Frames(
+                    open, open.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT"));
+            ByteReader line = new ByteReader();
+            int count = 0;
+            while (isOpen() && frames.hasNext()) {
+                frames.next(line);
+                if (frames.isCutShort()) {
+                    throw HeapLimit.refusal("A row", frames.size());
+                }
+                count++;
+                if (!lines.test(line)) {
+                    abort();
+                }
+            }
+            return count;
+        });
+    }
+
+    public boolean isOpen() {
+        return !aborted;
+    }
+
     void setPatience(Duration patience) {
         call(open -> {
             open.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
@@ -109,6 +146,7 @@ public final class Sql {
     }
 
     void abort() {
+        aborted = true;
         try {
             connection.abort(Runnable::run);
             // Only this frees it from the driver's cleaner at once.

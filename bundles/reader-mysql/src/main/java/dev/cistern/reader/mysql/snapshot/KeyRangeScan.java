@@ -1,0 +1,128 @@
+package dev.cistern.reader.mysql.snapshot;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.snapshot.RowSink;
+import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.binlog.server.TextRow;
+import dev.cistern.binlog.sql.Names;
+import dev.cistern.binlog.table.TableLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Reads a table along its primary key. A place is the last row's key, in the server's own bytes. */
+final class KeyRangeScan implements TableScan {
+    private final ServerTables server;
+    private final TableDefinition definition;
+    private final List<KeyPart> key;
+    private final SelectedValues.Parser[] parsers;
+    private final String select;
+
+    /** Where in a result each part of the key lies. */
+    private final int[] keyColumns;
+
+    private final ByteWriter lastKey = new ByteWriter();
+
+    KeyRangeScan(ServerTables server, TableLayout layout, TableDefinition definition, List<KeyPart> key) {
+        this.server = server;
+        this.definition = definition;
+        this.key = key;
+        List<Column> all = layout.definition().columns();
+        SelectedValues values = new SelectedValues();
+        parsers = definition.columns().stream()
+                .map(column -> values.parser(column, layout.charsets().get(all.indexOf(column))))
+                .toArray(SelectedValues.Parser[]::new);
+        List<String> selected = Stream.concat(
+                        definition.columns().stream().map(SelectedValues::selection),
+                        key.stream().map(KeyPart::selection))
+                .distinct()
+                .toList();
+        keyColumns =
+                key.stream().map(KeyPart::selection).mapToInt(selected::indexOf).toArray();
+        select = "SELECT " + (selected.isEmpty() ? "1" : String.join(", ", selected)) + " FROM "
+                + Names.quote(definition.id()) + (key.isEmpty() ? "" : " FORCE INDEX (PRIMARY)");
+    }
+
+    @Override
+    public TableDefinition definition() {
+        return definition;
+    }
+
+    @Override
+    public String ordering() {
+        return key.stream().map(part -> part.order() + " " + part.collation()).collect(Collectors.joining(", "));
+    }
+
+    @Override
+    public Supplier<Optional<String>> barrier() {
+        return server.barrier();
+    }
+
+    @Override
+    public byte[] readAfter(byte[] place, int limit, RowSink rows) {
+        lastKey.clear().put(place);
+        String order = key.stream().map(KeyPart::order).collect(Collectors.joining(", "));
+        read(
+                key.isEmpty()
+                        ? select
+                        : select + (place.length == 0 ? "" : " WHERE " + after(place)) + " ORDER BY " + order
+                                + " LIMIT " + limit,
+                rows);
+        return lastKey.toByteArray();
+    }
+
+    @Override
+    public void readByKey(List<Row> keys, RowSink rows) {
+        read(select + " WHERE " + keys.stream().map(this::equalTo).collect(Collectors.joining(" OR ")), rows);
+    }
+
+    /** Spelled out, since the server uses no index to compare rows. */
+    private String after(byte[] place) {
+        ByteReader in = new ByteReader(place);
+        List<String> alternatives = new ArrayList<>();
+        StringBuilder equal = new StringBuilder();
+        for (KeyPart part : key) {
+            byte[] value = in.sized();
+            alternatives.add(equal + part.follows(value));
+            equal.append(part.equalTo(value)).append(" AND ");
+        }
+        return String.join(" OR ", alternatives);
+    }
+
+    private String equalTo(Row values) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> key.get(i).equalTo(values, i))
+                .collect(Collectors.joining(" AND "));
+    }
+
+    private void read(String sql, RowSink rows) {
+        server.connection().query(sql, row -> {
+            write(row, rows.nextRow());
+            return !rows.isFull();
+        });
+    }
+
+    private void write(TextRow row, CellWriter cells) {
+        for (int i = 0; i < parsers.length; i++) {
+            if (row.isNull(i)) {
+                cells.sqlNull();
+            } else {
+                parsers[i].parse(row.value(i), cells);
+            }
+        }
+        lastKey.clear();
+        for (int column : keyColumns) {
+            ByteReader value = row.value(column);
+            lastKey.putSized(value.array(), value.position(), value.remaining());
+        }
+    }
+}

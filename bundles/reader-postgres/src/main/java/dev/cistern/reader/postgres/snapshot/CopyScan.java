@@ -1,0 +1,151 @@
+package dev.cistern.reader.postgres.snapshot;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.snapshot.RowSink;
+import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.reader.postgres.decode.TextRows;
+import dev.cistern.reader.postgres.server.ServerErrors;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Reads a table with {@code COPY}, which prints values as the stream does. A place is the last row's key, in that text. */
+final class CopyScan implements TableScan {
+    /** No such table or schema. */
+    private static final Set<String> GONE = Set.of("42P01", "3F000");
+
+    private final ServerTables server;
+    private final Subscription subscription;
+    private final PublishedTable table;
+    private final TextRows text;
+    private final List<PublishedTable.KeyPart> key;
+    private final String select;
+
+    CopyScan(ServerTables server, Subscription subscription, PublishedTable table, TextRows text) {
+        this.server = server;
+        this.subscription = subscription;
+        this.table = table;
+        this.text = text;
+        key = text.definition().key().isEmpty() ? List.of() : table.keyParts();
+        select = "SELECT "
+                + text.definition().columns().stream()
+                        .map(column -> Sql.quoteName(column.name()))
+                        .collect(Collectors.joining(", "))
+                + " FROM " + table.source() + " WHERE " + table.rowFilter();
+    }
+
+    @Override
+    public TableDefinition definition() {
+        return text.definition();
+    }
+
+    /** A table that was dropped and made again has another oid. */
+    @Override
+    public String ordering() {
+        return table.oid() + " " + table.rowFilter() + " "
+                + key.stream()
+                        .map(part -> part.operators() + " " + part.collation())
+                        .toList();
+    }
+
+    @Override
+    public Supplier<Optional<String>> barrier() {
+        return server.barrier(definition().id(), table.oid());
+    }
+
+    @Override
+    public byte[] readAfter(byte[] place, int limit, RowSink rows) {
+        text.startAt(place);
+        String order = key.stream().map(part -> Sql.quoteName(part.name())).collect(Collectors.joining(", "));
+        whileUnchanged(sql -> {
+            int left = limit;
+            for (String range : rangesAfter(place)) {
+                if (left > 0 && !rows.isFull()) {
+                    left -= copy(
+                            sql,
+                            key.isEmpty() ? select : select + " AND " + range + " ORDER BY " + order + " LIMIT " + left,
+                            rows);
+                }
+            }
+        });
+        return text.place();
+    }
+
+    @Override
+    public void readByKey(List<Row> keys, RowSink rows) {
+        String wanted = keys.stream()
+                .map(values -> String.join(" AND ", comparisons(text.textsOf(values), "=")))
+                .collect(Collectors.joining(" OR "));
+        whileUnchanged(sql -> copy(sql, select + " AND (" + wanted + ")", rows));
+    }
+
+    /** In the key's order, each a range of its index. A comparison of rows could not name each column's own operator. */
+    private List<String> rangesAfter(byte[] place) {
+        if (place.length == 0) {
+            return List.of("true");
+        }
+        ByteReader in = new ByteReader(place);
+        List<String> values = Stream.generate(in::string).limit(key.size()).toList();
+        List<String> equal = comparisons(values, "=");
+        List<String> greater = comparisons(values, ">");
+        List<String> ranges = new ArrayList<>();
+        for (int part = key.size() - 1; part >= 0; part--) {
+            ranges.add(Stream.concat(equal.stream().limit(part), Stream.of(greater.get(part)))
+                    .collect(Collectors.joining(" AND ")));
+        }
+        return ranges;
+    }
+
+    private List<String> comparisons(List<String> values, String operator) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> Sql.quoteName(key.get(i).name()) + " OPERATOR("
+                        + key.get(i).operators() + "." + operator + ") " + Sql.quoteText(values.get(i)) + "::"
+                        + key.get(i).type())
+                .toList();
+    }
+
+    private int copy(Sql sql, String query, RowSink rows) {
+        return sql.copy(query, line -> {
+            text.write(line, rows.nextRow());
+            return !rows.isFull();
+        });
+    }
+
+    /** A query's ordinary lock holds DDL off until the read ends. A view from before a rewrite would show an empty table. */
+    private void whileUnchanged(Consumer<Sql> read) {
+        Sql sql = server.sql();
+        try {
+            sql.execute("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; SELECT FROM " + table.source() + " LIMIT 0");
+            if (!PublishedTable.find(sql, subscription, definition().id()).equals(Optional.of(table))) {
+                throw changed();
+            }
+            read.accept(sql);
+            if (sql.isOpen()) {
+                sql.execute("COMMIT");
+            }
+        } catch (CisternException e) {
+            String state = ServerErrors.stateOf(e);
+            if (state.equals(ServerErrors.NO_PRIVILEGE)) {
+                throw CisternException.fatal(
+                                e.reason(), "Grant the store's role SELECT on it, and BYPASSRLS if it has row security")
+                        .because(e);
+            }
+            throw GONE.contains(state) ? changed().because(e) : e;
+        }
+    }
+
+    private CisternException changed() {
+        return CisternException.retry(
+                "The definition of " + definition().id() + " has changed", "Cistern reads it again");
+    }
+}

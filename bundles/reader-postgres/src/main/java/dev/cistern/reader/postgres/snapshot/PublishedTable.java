@@ -1,0 +1,113 @@
+package dev.cistern.reader.postgres.snapshot;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.reader.postgres.decode.Relation;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A table as the stream would describe it now, and what a query needs in order to give the rows that the stream gives.
+ *
+ * @param rowFilter the condition under which its publications send a row
+ * @param keyParts the columns of its replica identity's index, or else of its primary key
+ */
+record PublishedTable(Relation relation, boolean partitioned, String rowFilter, List<KeyPart> keyParts) {
+    /**
+     * A column of the key.
+     *
+     * @param operators the schema of its type's comparisons, which an extension's type has outside the search path
+     */
+    record KeyPart(String name, String type, long collation, String operators) {}
+
+    private static final int FILTERS_SINCE = 15;
+    private static final int GENERATED_COLUMNS_SINCE = 18;
+
+    private static final String TABLE = """
+            SELECT c.oid, c.relkind = 'p', c.relreplident = 'f' FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname = ? AND c.relname = ? AND c.relkind IN ('r', 'p') AND NOT c.relispartition""";
+
+    private static final String KEY = """
+            SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attcollation, o.opcnamespace::regnamespace::text
+            FROM (SELECT * FROM pg_index WHERE indrelid = ?::oid AND (indisprimary OR indisreplident) AND indimmediate
+                  ORDER BY indisreplident DESC LIMIT 1) x
+            CROSS JOIN generate_series(0, x.indnkeyatts - 1) place
+            JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = x.indkey[place]
+            JOIN pg_opclass o ON o.oid = x.indclass[place] ORDER BY place""";
+
+    /** The publications that send it, each with its entry for the table if it has one. */
+    private static final String SENDERS = """
+            pg_publication p LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
+            WHERE p.pubname = ANY (?) AND (r.oid IS NOT NULL OR p.puballtables OR EXISTS (
+              SELECT FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = c.relnamespace))""";
+
+    private static final String COLUMNS = """
+            SELECT a.attname, a.atttypid, a.atttypmod FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
+            WHERE c.oid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped AND %s ORDER BY a.attnum""";
+
+    private static final String FILTERS =
+            "SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM " + SENDERS
+                    + ") f WHERE c.oid = ?::oid ORDER BY 1";
+
+    static Optional<PublishedTable> find(Sql sql, Subscription subscription, TableId table) {
+        record Found(long oid, boolean partitioned, boolean fullIdentity) {}
+        return sql
+                .rows(
+                        TABLE,
+                        row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
+                        table.namespace(),
+                        table.table())
+                .stream()
+                .findAny()
+                .map(found -> new PublishedTable(
+                        new Relation(
+                                (int) found.oid,
+                                table.namespace(),
+                                table.table(),
+                                found.fullIdentity,
+                                attributes(sql, subscription, found.oid),
+                                Set.of()),
+                        found.partitioned,
+                        rowFilter(sql, subscription, found.oid),
+                        sql.rows(
+                                KEY,
+                                row -> new KeyPart(
+                                        row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
+                                found.oid)));
+    }
+
+    long oid() {
+        return Integer.toUnsignedLong(relation.oid());
+    }
+
+    /** A table that others inherit from is published without their rows. */
+    String source() {
+        return (partitioned ? "" : "ONLY ") + Sql.quoteName(relation.schema()) + "." + Sql.quoteName(relation.name());
+    }
+
+    private static List<Relation.Attribute> attributes(Sql sql, Subscription subscription, long oid) {
+        Sql.RowReader<Relation.Attribute> reader =
+                row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3));
+        if (subscription.version() < FILTERS_SINCE) {
+            return sql.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
+        }
+        String generated = subscription.version() < GENERATED_COLUMNS_SINCE
+                ? ""
+                : " OR (a.attgenerated = 's' AND p.pubgencols = 's')";
+        String sent = "EXISTS (SELECT FROM " + SENDERS
+                + " AND coalesce(a.attnum = ANY (r.prattrs::int2[]), a.attgenerated = ''" + generated + "))";
+        return sql.rows(COLUMNS.formatted(sent), reader, oid, namesIn(subscription));
+    }
+
+    private static String rowFilter(Sql sql, Subscription subscription, long oid) {
+        List<String> filters = subscription.version() < FILTERS_SINCE
+                ? List.of()
+                : sql.rows(FILTERS, row -> row.getString(1), namesIn(subscription), oid);
+        return filters.isEmpty() ? "true" : "(" + String.join(" OR ", filters) + ")";
+    }
+
+    private static Object namesIn(Subscription subscription) {
+        return subscription.publications().toArray(String[]::new);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.cistern.reader.postgres.snapshot;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.api.snapshot.TableReader;
+import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.api.snapshot.View;
+import dev.cistern.reader.postgres.decode.TextRows;
+import dev.cistern.reader.postgres.server.Server;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of the database that a reader follows. */
+public final class ServerTables implements TableReader {
+    /** A partitioned table stands for its partitions. One that is not logged cannot be captured. */
+    private static final String TABLES = """
+            SELECT c.oid, n.nspname, c.relname,
+              (SELECT sum(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid), 0))::bigint FROM pg_class p WHERE p.relkind = 'r' AND p.oid = ANY (
+                CASE WHEN c.relkind = 'p' THEN ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)) ELSE ARRAY[c.oid] END))
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
+            WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence = 'p' AND c.oid >= 16384""";
+
+    /** A transaction gives up its locks only after it shows. */
+    private static final String WRITERS = """
+            WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
+            SELECT own.transactionid::text::bigint FROM locks own JOIN locks held USING (virtualtransaction)
+            WHERE own.locktype = 'transactionid' AND held.locktype = 'relation' AND held.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+              AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+              AND (held.relation = ?::oid OR held.relation IN (SELECT relid FROM pg_partition_tree(?::oid)))""";
+
+    private final Server server;
+    private final Trail trail;
+    private final Subscription subscription;
+    private @Nullable Sql connection;
+
+    /** The server is this reader's to close. */
+    public ServerTables(Server server, Subscription subscription, Trail trail) {
+        this.server = server;
+        this.subscription = subscription;
+        this.trail = trail;
+    }
+
+    @Override
+    public List<ListedTable> tables() {
+        return sql().rows(
+                        TABLES,
+                        row -> new ListedTable(
+                                new TableId(subscription.database(), row.getString(2), row.getString(3)),
+                                row.getString(1),
+                                row.getLong(4)));
+    }
+
+    @Override
+    public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
+        return PublishedTable.find(sql(), subscription, table).map(found -> {
+            boolean published = trail.isPublished(found.oid())
+                    .orElseThrow(() ->
+                            CisternException.retry("Capture has yet to notice " + table, "It looks every few seconds"));
+            if (!published) {
+                throw CisternException.fatal(
+                        "Its changes are not published, so its copy would go out of date", "See the store's warnings");
+            }
+            return new CopyScan(this, subscription, found, new TextRows(sql(), table, found.relation(), projection));
+        });
+    }
+
+    @Override
+    public View view() {
+        return XidView.parse(sql().rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
+                .get(0));
+    }
+
+    /**
+     * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
+     * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
+     */
+    @Override
+    public BooleanSupplier horizon() {
+        long end = sql().rows(
+                        "SELECT pg_current_wal_insert_lsn() - '0/0',"
+                                + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id() END",
+                        row -> row.getLong(1))
+                .get(0);
+        return () -> trail.hasPassed(end);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    Supplier<Optional<String>> barrier(TableId table, long oid) {
+        Set<Long> awaited = new TreeSet<>(trail.doubtfulAmong(writersOf(oid)));
+        return () -> {
+            if (!awaited.isEmpty()) {
+                awaited.retainAll(writersOf(oid));
+            }
+            return awaited.stream()
+                    .findFirst()
+                    .map(xid ->
+                            "Transaction " + xid + " wrote to " + table + " before the copy began, and has not ended");
+        };
+    }
+
+    Sql sql() {
+        Sql open = connection;
+        if (open == null || !open.isOpen()) {
+            open = server.connectForCopying();
+            // A balancer may lead to a standby, which has the same catalogue and older rows.
+            open.requireLogicalDecoding();
+            connection = open;
+        }
+        return open;
+    }
+
+    private Set<Long> writersOf(long oid) {
+        return Set.copyOf(sql().rows(WRITERS, row -> row.getLong(1), oid, oid));
+    }
+}
