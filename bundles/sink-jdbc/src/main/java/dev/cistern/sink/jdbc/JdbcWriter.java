@@ -1,7 +1,10 @@
 package dev.cistern.sink.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Outcome;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.sink.Delivery;
@@ -13,26 +16,41 @@ import dev.cistern.sink.jdbc.dialect.Link;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.dialect.Unfit;
 import dev.cistern.sink.jdbc.rows.Batch;
+import dev.cistern.sink.jdbc.rows.Change;
 import dev.cistern.sink.jdbc.rows.Copy;
 import dev.cistern.sink.jdbc.tables.Placement;
+import dev.cistern.sink.jdbc.tables.Sweep;
 import dev.cistern.sink.jdbc.tables.Tables;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies whole source transactions in one transaction of the target, which also moves the sink's position. */
 final class JdbcWriter implements SinkWriter {
     private static final long LONGEST_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    /** The second is for the keys of a table that is being swept. */
+    private record Bound(Copy rows, @Nullable Copy keys) {}
+
+    private final String sink;
+    private final Delivery delivery;
     private final Link link;
     private final Positions positions;
     private final Tables tables;
     private final Batch batch;
     private final boolean nullsZeroDates;
     /** By the id of their schema. A table has one at most, since its shape in the target follows the latest. */
-    private final Map<Integer, Copy> copies = new HashMap<>();
+    private final Map<Integer, Bound> copies = new HashMap<>();
+
+    private @Nullable Sweep sweep;
+
+    /** Until the first commit, which is elsewhere if the sink has been moved. */
+    private OptionalLong storedOffset = OptionalLong.empty();
 
     private String run = "";
     private boolean empty = true;
@@ -41,6 +59,8 @@ final class JdbcWriter implements SinkWriter {
     private long transactionStart;
 
     JdbcWriter(Target target, Delivery delivery) {
+        this.delivery = delivery;
+        sink = target.sink();
         Dialect dialect = Dialect.of(target);
         link = new Link(dialect);
         positions = new Positions(link, target.sink(), delivery.logId());
@@ -54,7 +74,10 @@ final class JdbcWriter implements SinkWriter {
     public Optional<SinkPosition> connect() {
         try {
             link.open();
-            return positions.claim();
+            Optional<SinkPosition> stored = positions.claim();
+            sweep = new Sweep(link, sink, delivery.logId());
+            storedOffset = OptionalLong.of(stored.map(SinkPosition::nextOffset).orElse(-1L));
+            return stored;
         } catch (SQLException e) {
             throw link.failures().of(e);
         } catch (Unfit e) {
@@ -75,7 +98,9 @@ final class JdbcWriter implements SinkWriter {
             batch.beginTransaction();
         }
         // A source that is itself a copy has positions of its own.
-        if (schema == null || schema.table().table().equals(Positions.TABLE)) {
+        if (schema == null
+                || schema.table().table().equals(Positions.TABLE)
+                || schema.table().table().startsWith(Sweep.PREFIX)) {
             return;
         }
         if (empty) {
@@ -106,9 +131,16 @@ final class JdbcWriter implements SinkWriter {
         run = position.run();
         try {
             batch.flush();
+            // The rows of skipped records would pass for vanished ones.
+            if (storedOffset.orElse(position.nextOffset()) != position.nextOffset()) {
+                sweep().abandon();
+            }
+            storedOffset = OptionalLong.empty();
             commitAt(position.nextOffset());
         } catch (SQLException e) {
             throw link.failures().of(e);
+        } catch (Unfit e) {
+            throw e.failure();
         }
         empty = true;
     }
@@ -125,8 +157,16 @@ final class JdbcWriter implements SinkWriter {
 
     private void apply(LogRecord record, TableSchema schema) throws SQLException {
         switch (record.op()) {
-            case INSERT, UPDATE, DELETE, READ ->
-                batch.add(copyOf(record, schema).decode(record));
+            case INSERT, UPDATE, DELETE, READ -> {
+                Bound copy = copyOf(record, schema);
+                Change change = copy.rows.decode(record);
+                batch.add(change);
+                if (copy.keys != null && record.op().hasAfter()) {
+                    batch.add(change.keyInto(copy.keys));
+                }
+            }
+            case SNAPSHOT_BEGIN -> beginSnapshot(record, schema);
+            case SNAPSHOT_END -> endSnapshot(record, schema.table());
             case TRUNCATE -> {
                 batch.flush();
                 tables.empty(schema.table());
@@ -142,12 +182,61 @@ final class JdbcWriter implements SinkWriter {
         }
     }
 
-    private Copy copyOf(LogRecord record, TableSchema schema) throws SQLException {
-        Copy copy = copies.get(schema.id());
+    /** A table without a key is copied in one transaction, which replaces its rows. */
+    private void beginSnapshot(LogRecord record, TableSchema schema) throws SQLException {
+        if (schema.definition().key().isEmpty()) {
+            batch.flush();
+            tables.empty(schema.table());
+            copyOf(record, schema);
+            return;
+        }
+        Copy copy = copyOf(record, schema).rows;
+        settle(record.offset());
+        sweep().begin(schema.table(), copy.table(), copy.keyNames());
+        copies.remove(schema.id());
+        settle(record.offset() + 1);
+    }
+
+    private void endSnapshot(LogRecord record, TableId table) throws SQLException {
+        boolean done = Outcome.DONE.isIn(record.fields());
+        if (sweep().isUnderWay()) {
+            settle(record.offset());
+            Optional<TargetTable> swept =
+                    done && sweep().keysOf(table).isPresent() ? tables.find(table) : Optional.empty();
+            if (swept.isPresent()) {
+                sweep().finish(swept.get());
+            }
+            sweep().abandon();
+            copies.clear();
+            settle(record.offset() + 1);
+        }
+        if (done) {
+            batch.flush();
+            Stream.of("incomplete ", "unlogged ", "renamed ").forEach(topic -> delivery.warn(topic + table, null));
+        } else if (Outcome.FAILED.isIn(record.fields()) || Outcome.CANCELLED.isIn(record.fields())) {
+            delivery.warn(
+                    "incomplete " + table,
+                    "The snapshot of " + table + " ended early at offset " + record.offset()
+                            + ", so the copy may lack rows.");
+        }
+    }
+
+    private Bound copyOf(LogRecord record, TableSchema schema) throws SQLException {
+        Bound copy = copies.get(schema.id());
         if (copy == null) {
-            copies.values().removeIf(former -> former.source().equals(schema.table()));
+            copies.values().removeIf(former -> former.rows.source().equals(schema.table()));
             TargetTable table = tables.fit(schema.definition(), () -> prepareAlteration(record, schema.table()));
-            copy = new Copy(link.dialect(), schema.definition(), table, nullsZeroDates);
+            Copy rows = new Copy(link.dialect(), schema.definition(), table, nullsZeroDates);
+            // With another key, the snapshot begins again.
+            if (sweep().keysOf(schema.table()).isPresent() && !sweep().fits(table, rows.keyNames())) {
+                settle(record.offset());
+                sweep().abandon();
+            }
+            copy = new Bound(
+                    rows,
+                    sweep().keysOf(schema.table())
+                            .map(keys -> rows.keysIn(keys, link.dialect()))
+                            .orElse(null));
             copies.put(schema.id(), copy);
         }
         return copy;
@@ -168,6 +257,10 @@ final class JdbcWriter implements SinkWriter {
         if (link.dialect().commitsAtDdl()) {
             commitAt(nextOffset);
         }
+    }
+
+    private Sweep sweep() {
+        return requireNonNull(sweep);
     }
 
     private void commitAt(long nextOffset) throws SQLException {

@@ -67,6 +67,9 @@ public interface Dialect {
 
     List<String> create(TableName table, List<Alteration.Defined> columns, List<String> key, String comment);
 
+    /** Makes an empty table of some of another's columns, as its key. It compares them as the other does. */
+    List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment);
+
     List<String> alter(Alteration alteration);
 
     /** The comment is the one that it has afterwards. */

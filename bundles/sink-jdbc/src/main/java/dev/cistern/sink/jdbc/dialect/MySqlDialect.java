@@ -183,6 +183,14 @@ final class MySqlDialect implements Dialect {
                 + tableOptions() + " COMMENT " + literal(comment));
     }
 
+    @Override
+    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+        return List.of("CREATE TABLE " + quote(table) + " (PRIMARY KEY " + quote(key) + ")" + tableOptions()
+                + " COMMENT " + literal(comment) + " SELECT "
+                + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
+                + " LIMIT 0");
+    }
+
     /** One statement, so that a crash leaves all of it or nothing. */
     @Override
     public List<String> alter(Alteration alteration) {

@@ -174,6 +174,16 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+        return List.of(
+                "CREATE TABLE " + quote(table) + " AS SELECT "
+                        + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
+                        + " WITH NO DATA",
+                "ALTER TABLE " + quote(table) + " ADD PRIMARY KEY " + quote(key),
+                commentOn(table, comment));
+    }
+
+    @Override
     public List<String> alter(Alteration alteration) {
         TargetTable table = alteration.table;
         List<String> clauses = new ArrayList<>();

@@ -20,12 +20,21 @@ public final class Change {
     final List<Object> after;
 
     Change(Copy copy, LogRecord record, List<Object> before, List<Object> after) {
+        this(copy, record.offset(), record.op(), record.sizeBytes(), before, after);
+    }
+
+    private Change(Copy copy, long offset, Op op, int bytes, List<Object> before, List<Object> after) {
         this.copy = copy;
-        this.offset = record.offset();
-        this.op = record.op();
-        this.weight = record.sizeBytes() + 32 * (before.size() + after.size());
+        this.offset = offset;
+        this.op = op;
+        this.weight = bytes + 32 * (before.size() + after.size());
         this.before = before;
         this.after = after;
+    }
+
+    /** Writes only the row's key, for a copy from {@link Copy#keysIn}. */
+    public Change keyInto(Copy keys) {
+        return new Change(keys, offset, Op.READ, 32, List.of(), key());
     }
 
     /** The key that the row has afterwards, or had if it is deleted. */

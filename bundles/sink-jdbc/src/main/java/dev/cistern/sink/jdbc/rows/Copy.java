@@ -2,6 +2,7 @@ package dev.cistern.sink.jdbc.rows;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
@@ -51,6 +52,23 @@ public final class Copy {
         }
     }
 
+    /** The same key, bound to a table that has no other column. */
+    public Copy keysIn(TargetTable keys, Dialect dialect) {
+        List<Column> own = key.stream()
+                .map(i -> Column.of(columns.get(i).name(), LogicalType.TEXT))
+                .toList();
+        return new Copy(
+                dialect,
+                new TableDefinition(
+                        source, own, IntStream.range(0, own.size()).boxed().toList()),
+                keys,
+                false);
+    }
+
+    public TargetTable table() {
+        return table;
+    }
+
     public TableId source() {
         return source;
     }
@@ -97,7 +115,7 @@ public final class Copy {
         return columns.stream().map(TargetColumn::name).toList();
     }
 
-    List<String> keyNames() {
+    public List<String> keyNames() {
         return key.stream().map(index -> columns.get(index).name()).toList();
     }
 

@@ -75,10 +75,12 @@ public final class Tables {
         if (table.isPresent()) {
             alter(Reshaping.told(table.get(), ColumnChanges.of(fields)));
             fields.text(Field.UNLOGGED)
-                    .ifPresent(what -> delivery.warn(
-                            "unlogged " + source,
-                            "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL " + what
-                                    + " in the source, which its log does not show."));
+                    .ifPresent(
+                            what -> delivery.warn(
+                                    "unlogged " + source,
+                                    "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL "
+                                            + what
+                                            + " in the source, which its log does not show. cdc:snapshot copies the table again."));
         }
         if (!definition.columns().isEmpty()) {
             fit(definition, () -> {}, true);
@@ -96,13 +98,11 @@ public final class Tables {
             return found.get();
         }
         preparation.run();
-        boolean empty = link.query("SELECT 1 FROM " + dialect.quote(found.get().name()) + " LIMIT 1", row -> true)
-                .isEmpty();
-        alter(empty ? reshaping.ofEmptyTable() : reshaping.keepingRows());
+        alter(isEmpty(link, found.get()) ? reshaping.ofEmptyTable() : reshaping.keepingRows());
         return find(definition.id()).orElseThrow();
     }
 
-    private Optional<TargetTable> find(TableId source) throws SQLException {
+    public Optional<TargetTable> find(TableId source) throws SQLException {
         Optional<TargetTable> found = dialect.describe(link, placement.of(source));
         if (found.isPresent() && found.get().isOwn() && !isCopyOf(source, found.get())) {
             throw new Unfit(
@@ -160,7 +160,8 @@ public final class Tables {
             if (find(source).isEmpty()) {
                 delivery.warn(
                         "renamed " + source,
-                        former + " was renamed to " + source + ". The copy has none of the rows that it had by then.");
+                        former + " was renamed to " + source
+                                + ". The copy has none of the rows that it had by then; cdc:snapshot copies them.");
             }
             return;
         }
@@ -183,7 +184,12 @@ public final class Tables {
         }
     }
 
-    private static void run(Link on, List<String> statements) throws SQLException {
+    static boolean isEmpty(Link link, TargetTable table) throws SQLException {
+        return link.query("SELECT 1 FROM " + link.dialect().quote(table.name()) + " LIMIT 1", row -> true)
+                .isEmpty();
+    }
+
+    static void run(Link on, List<String> statements) throws SQLException {
         for (String statement : statements) {
             try {
                 on.executeAtLength(statement);
