@@ -3,6 +3,7 @@ import { needsAttention } from "../core/stores.js";
 import { Fragment, h, tags } from "../core/ui.js";
 import { card, dataTable, stateBadge } from "../parts/basics.js";
 import { charts } from "../parts/chart.js";
+import { isCopying, snapshotProgress } from "../parts/snapshot.js";
 import { trouble } from "../parts/trouble.js";
 
 const { a, div, h1, li, ol, p, section, span, strong, td, tr } = tags;
@@ -54,7 +55,7 @@ function verdict(stores, sinks) {
 
 function rows(store) {
     const figure = (text) => td({ class: "figure" }, text);
-    const troubled = store.error || store.warnings.length > 0;
+    const troubled = store.error || store.warnings.length > 0 || isCopying(store);
     return h(
         Fragment,
         { key: store.name },
@@ -68,7 +69,8 @@ function rows(store) {
             figure(count(store.nextOffset)),
             figure(size(store.bytes)),
         ),
-        troubled && tr(td({ colspan: 7, class: "trouble" }, trouble(store))),
+        troubled &&
+            tr(td({ colspan: 7, class: "trouble" }, trouble(store), isCopying(store) && snapshotProgress(store))),
     );
 }
 

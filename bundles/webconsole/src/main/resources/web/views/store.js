@@ -3,6 +3,7 @@ import { plural, size } from "../core/format.js";
 import { h, tags } from "../core/ui.js";
 import { Action, empty, stateBadge } from "../parts/basics.js";
 import { Ask } from "../parts/dialog.js";
+import { isCopying, snapshotEnding, snapshotProgress, snapshotStarter } from "../parts/snapshot.js";
 import { trouble } from "../parts/trouble.js";
 import { Activity } from "./activity.js";
 import { EditStore } from "./form.js";
@@ -68,10 +69,19 @@ export function Store({ stores, parts: [, name, tab = ""], parameters, announce 
     return [
         div(
             { class: "title" },
-            div(h1(name, stateBadge(store.state)), p({ class: "muted wrap" }, store.settings.url)),
-            div({ class: "actions" }, store.state === "STOPPED" ? starter : stopper(store), deleter(store, announce)),
+            div(
+                h1(name, stateBadge(store.state)),
+                p({ class: "muted wrap" }, store.settings.url, snapshotEnding(store)),
+            ),
+            div(
+                { class: "actions" },
+                store.state === "RUNNING" && snapshotStarter(store),
+                store.state === "STOPPED" ? starter : stopper(store),
+                deleter(store, announce),
+            ),
         ),
         trouble(store),
+        isCopying(store) && snapshotProgress(store),
         nav({ class: "tabs", "aria-label": "Store" }, links),
         store.logId === null && tab !== "settings"
             ? section({ class: "card" }, empty("Its log is not open", "This view returns with it."))

@@ -6,6 +6,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.SinkStatus;
+import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -113,11 +115,24 @@ record Metrics(Administration admin) implements Route.Handler {
                         "A figure that the reader reports",
                         labels,
                         value));
+        Optional.ofNullable(store.snapshot()).ifPresent(snapshot -> addSnapshot(snapshot, labels, samples));
         try {
             addDetails(store.name(), labels, samples);
         } catch (CisternException logIsNotOpen) {
             // The store's state says so.
         }
+    }
+
+    private static void addSnapshot(SnapshotStatus snapshot, Labels labels, Samples samples) {
+        for (SnapshotStatus.State state : SnapshotStatus.State.values()) {
+            samples.gauge(
+                    "snapshot_state",
+                    "1 for the state of the latest snapshot",
+                    labels.add("state", state.name()),
+                    state == snapshot.state() ? 1 : 0);
+        }
+        samples.gauge("snapshot_rows", "The rows that it has read", labels, snapshot.rows());
+        samples.gauge("snapshot_estimated_rows", "What that will come to", labels, snapshot.estimatedRows());
     }
 
     private static void addSink(SinkStatus sink, Samples samples) {

@@ -119,7 +119,9 @@ final class OpenApi {
 
     /** The annotations that say which are null are not there at run time. */
     private static boolean mayBeNull(RecordComponent part) {
-        return part.getType() == String.class || part.getType() == Long.class;
+        return part.getType() == String.class
+                || part.getType() == Long.class
+                || part.getType().isRecord();
     }
 
     /** Keys and values in turn, in their order. */

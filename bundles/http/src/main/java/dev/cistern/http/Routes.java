@@ -43,6 +43,8 @@ final class Routes {
 
     record Offset(long offset) {}
 
+    record Selection(String include) {}
+
     record Deleted(List<String> warnings) {}
 
     private final Administration admin;
@@ -72,6 +74,7 @@ final class Routes {
         Stream.of(
                         on.readers(),
                         on.stores(),
+                        on.snapshots(),
                         on.repairs(),
                         List.of(records.route("GET " + STORE + "/records")),
                         on.consumers(),
@@ -174,6 +177,23 @@ final class Routes {
                         call -> call.send(200, admin.transactions(call.store()))));
     }
 
+    private List<Route> snapshots() {
+        return List.of(
+                Route.of(
+                                "POST " + STORE + "/snapshots",
+                                ADMIN,
+                                "Copies the existing rows of the tables that include matches, or of all",
+                                STATUS,
+                                status(this::orderSnapshot))
+                        .taking(one(Selection.class)),
+                Route.of(
+                        "DELETE " + STORE + "/snapshots",
+                        ADMIN,
+                        "Cancels the snapshot",
+                        STATUS,
+                        status(call -> admin.cancelSnapshot(call.store()))));
+    }
+
     private List<Route> repairs() {
         return List.of(
                 Route.of(
@@ -274,6 +294,17 @@ final class Routes {
             created = admin.put(call.store(), call.flatBody());
         }
         call.send(created ? 201 : 200, admin.status(call.store()));
+    }
+
+    /** A misspelt key must not copy every table. */
+    private void orderSnapshot(Exchange call) throws IOException {
+        Map<String, String> body = call.flatBodyIfAny();
+        for (String key : body.keySet()) {
+            if (!key.equals("include")) {
+                throw new HttpProblem(400, "A snapshot has no key " + key + ". It takes include.");
+            }
+        }
+        admin.snapshot(call.store(), body.getOrDefault("include", ""));
     }
 
     private void putConsumer(Exchange call) throws IOException {

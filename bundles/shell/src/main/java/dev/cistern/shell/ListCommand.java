@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreStatus;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +31,10 @@ public final class ListCommand extends CdcCommand {
         for (StoreStatus store : stores) {
             Stream.concat(Stream.ofNullable(store.error()), store.warnings().stream())
                     .forEach(text -> Terminal.print(store.name() + ": " + text));
+            Stream.ofNullable(store.snapshot())
+                    .filter(snapshot -> snapshot.state() == SnapshotStatus.State.RUNNING)
+                    .forEach(snapshot ->
+                            Terminal.print(store.name() + ": The snapshot is " + SnapshotCommand.describe(snapshot)));
         }
     }
 }

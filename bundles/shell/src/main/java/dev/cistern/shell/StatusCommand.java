@@ -2,6 +2,7 @@ package dev.cistern.shell;
 
 import dev.cistern.api.admin.StoreStatus;
 import java.util.Locale;
+import java.util.Optional;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ public final class StatusCommand extends StoreCommand {
             line("Error", store.error());
         }
         store.warnings().forEach(warning -> line("Warning", warning));
+        Optional.ofNullable(store.snapshot())
+                .ifPresent(snapshot -> line("Snapshot", SnapshotCommand.describe(snapshot)));
         line("Position", store.position());
         line("Lag", Terminal.lag(store.lagMillis()));
         line("First offset", store.firstOffset());

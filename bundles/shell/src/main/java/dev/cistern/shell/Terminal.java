@@ -57,6 +57,13 @@ final class Terminal {
         return String.format(Locale.ROOT, "%.1f %cB", (double) bytes / (1L << (10 * power)), " KMGT".charAt(power));
     }
 
+    static String span(long seconds) {
+        long minutes = Math.round(seconds / 60.0);
+        return seconds < 100
+                ? seconds + " s"
+                : minutes < 100 ? minutes + " min" : minutes / 60 + " h " + minutes % 60 + " min";
+    }
+
     static String lag(@Nullable Long millis) {
         return millis == null ? "-" : millis < 10_000 ? millis + " ms" : millis / 1000 + " s";
     }

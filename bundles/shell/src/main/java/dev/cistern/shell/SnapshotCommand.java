@@ -1,0 +1,87 @@
+package dev.cistern.shell;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.SnapshotStatus;
+import dev.cistern.api.admin.StoreStatus;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.karaf.shell.api.action.Argument;
+import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.lifecycle.Service;
+
+/** Copies existing rows. */
+@Service
+@Command(
+        scope = "cdc",
+        name = "snapshot",
+        description = "Copies the rows that tables hold now into the log, while capture goes on")
+public final class SnapshotCommand extends StoreCommand {
+    private static final long POLL_MILLIS = 100;
+    private static final int POLLS_PER_LINE = 50;
+
+    @Argument(
+            index = 1,
+            name = "tables",
+            description = "Globs such as shop.orders; by default all captured tables",
+            multiValued = true)
+    private List<String> tables = List.of();
+
+    @Option(name = "--wait", description = "Show its progress until it ends; Ctrl-C leaves it running")
+    private boolean waits;
+
+    @Option(name = "--cancel", description = "Cancel the running snapshot, or dismiss a failed one")
+    private boolean cancels;
+
+    /** One line, such as {@code RUNNING, 1 of 4 tables, 2,000 of about 9,000 rows, at shop.orders, 2 min left}. */
+    static String describe(SnapshotStatus snapshot) {
+        boolean running = snapshot.state() == SnapshotStatus.State.RUNNING;
+        Long left = snapshot.secondsLeft();
+        return String.format(
+                        Locale.ROOT,
+                        "%s, %,d of %,d tables, %,d",
+                        snapshot.state(),
+                        snapshot.tablesDone(),
+                        snapshot.tables(),
+                        snapshot.rows())
+                + (running && snapshot.estimatedRows() > snapshot.rows()
+                        ? String.format(Locale.ROOT, " of about %,d rows", snapshot.estimatedRows())
+                        : " rows")
+                + (snapshot.table() == null ? "" : ", at " + snapshot.table())
+                + (left == null ? "" : ", " + Terminal.span(left) + " left")
+                + (snapshot.waiting() == null ? "" : ". Waiting: " + snapshot.waiting());
+    }
+
+    @Override
+    protected void run() throws InterruptedException {
+        if (cancels && !tables.isEmpty()) {
+            throw CisternException.invalid("--cancel ends the snapshot of all tables", "Name none");
+        }
+        if (cancels) {
+            admin.cancelSnapshot(name);
+        } else {
+            admin.snapshot(name, String.join(",", tables));
+        }
+        StoreStatus store = admin.status(name);
+        for (int poll = 0; waits && snapshotOf(store).state() == SnapshotStatus.State.RUNNING; poll++) {
+            if (!json && poll % POLLS_PER_LINE == 0) {
+                Terminal.print(lineFor(store));
+            }
+            Thread.sleep(POLL_MILLIS);
+            store = admin.status(name);
+        }
+        String error = snapshotOf(store).error();
+        print(store, lineFor(store) + (error == null ? "" : "\n" + error));
+    }
+
+    private static String lineFor(StoreStatus store) {
+        return "The snapshot of " + store.name() + " is " + describe(snapshotOf(store));
+    }
+
+    private static SnapshotStatus snapshotOf(StoreStatus store) {
+        return Optional.ofNullable(store.snapshot())
+                .orElseThrow(() ->
+                        CisternException.retry("The log of " + store.name() + " is not open", "cdc:status shows why"));
+    }
+}
