@@ -4,8 +4,10 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -14,7 +16,7 @@ import java.util.stream.Collectors;
 
 /**
  * Tables rebuilt from records. It is strict: a hole in the offsets, a record outside a transaction, a repeated insert
- * or a before image that was never the row fails at once.
+ * a before image that was never the row, or a snapshot that does not show the rows as they are at its place, fails at once.
  */
 public final class Replica {
     public static final String MARKER_TABLE = "marker";
@@ -22,8 +24,27 @@ public final class Replica {
     /** By table, then by key. Rows without a key are their own key, and may repeat. */
     private final Map<String, Map<Map<String, Object>, List<Map<String, Object>>>> tables = new HashMap<>();
 
+    /** Null if all tables are: those of which it knows every row. */
+    private Set<String> whole;
+
+    /** By table, while it is not whole. */
+    private final Map<String, Set<Map<String, Object>>> deletedKeys = new HashMap<>();
+
+    private int copies;
+    private String copying;
+
+    /** The rows that the table being copied had at its start, and that no record has named since. */
+    private Map<Map<String, Object>, List<Map<String, Object>>> unmet = new HashMap<>();
+
     private long nextOffset;
     private String transaction;
+
+    /** For tables that are older than the log. It expects a snapshot of each, and takes a gap for a new start. */
+    public static Replica ofOlderTables() {
+        Replica replica = new Replica();
+        replica.whole = new HashSet<>();
+        return replica;
+    }
 
     public static void createMarkerTable(Database source, String namespace) {
         source.execute(
@@ -50,6 +71,11 @@ public final class Replica {
         return rowsOf(MARKER_TABLE).containsKey(Map.of("id", marker));
     }
 
+    /** How many tables' copies have ended well. */
+    public int copies() {
+        return copies;
+    }
+
     public long nextOffset() {
         return nextOffset;
     }
@@ -67,13 +93,23 @@ public final class Replica {
             case "begin" -> require(record.has("time"), "has no time", record);
             case "commit" -> transaction = null;
             case "insert" -> add(record, values(record.get("after")));
-            case "update" -> {
-                Map<String, Object> row = remove(record);
-                row.putAll(values(record.get("after")));
-                add(record, row);
+            case "update", "delete" -> change(record);
+            case "snapshot-begin" -> {
+                require(copying == null, "begins within the copy of " + copying, record);
+                copying = table;
+                unmet = new HashMap<>();
+                rowsOf(table).forEach((key, rows) -> unmet.put(key, new ArrayList<>(rows)));
             }
-            case "delete" -> remove(record);
-            case "truncate" -> rowsOf(table).clear();
+            case "read" -> read(record);
+            case "snapshot-end" -> endCopy(record);
+            case "gap" -> {
+                require(whole != null, "cannot be replayed", record);
+                (record.has("table") ? Set.of(table) : Set.copyOf(tables.keySet())).forEach(this::forget);
+            }
+            case "truncate" -> {
+                rowsOf(table).clear();
+                unmet.keySet().removeIf(key -> table.equals(copying));
+            }
             case "ddl" -> {
                 if (record.has("renamedFrom")) {
                     tables.put(table, tables.remove(record.get("renamedFrom").asText()));
@@ -106,12 +142,85 @@ public final class Replica {
         }
     }
 
+    private void change(JsonNode record) {
+        String table = record.get("table").asText();
+        boolean update = record.has("after");
+        Map<String, Object> former =
+                record.has("key") ? values(record.get(record.has("oldKey") ? "oldKey" : "key")) : null;
+        if (former == null && !isWhole(table)) {
+            return;
+        }
+        boolean known = isWhole(table) || rowsOf(table).containsKey(former);
+        Map<String, Object> row = known ? remove(record) : new HashMap<>();
+        if (table.equals(copying) && (!update || record.has("oldKey"))) {
+            unmet.remove(former);
+        }
+        if (!isWhole(table)) {
+            deletedIn(table).add(former);
+            deletedIn(table).remove(update ? values(record.get("key")) : null);
+        }
+        if (update && (known || !record.has("unchanged"))) {
+            row.putAll(values(record.get("after")));
+            add(record, row);
+        }
+    }
+
+    private void read(JsonNode record) {
+        String table = record.get("table").asText();
+        require(table.equals(copying), "lies outside its table's copy", record);
+        require(!record.has("unchanged"), "is not a whole row", record);
+        Map<String, Object> row = values(record.get("after"));
+        Map<String, Object> key = record.has("key") ? values(record.get("key")) : row;
+        List<Map<String, Object>> known = (record.has("key") ? rowsOf(table) : unmet).get(key);
+        if (known == null) {
+            require(!isWhole(table) && !deletedIn(table).contains(key), "shows a row that does not exist", record);
+            add(record, row);
+        } else {
+            require(known.get(0).equals(row), "is not " + shortened(known.get(0)), record);
+            unmet.computeIfPresent(key, (same, rows) -> rows.size() == 1 ? null : rows.subList(1, rows.size()));
+        }
+    }
+
+    private void endCopy(JsonNode record) {
+        String table = record.get("table").asText();
+        require(table.equals(copying), "ends no copy", record);
+        copying = null;
+        if (record.get("outcome").asText().equals("done")) {
+            require(unmet.isEmpty(), "comes without a read of " + shortened(unmet.keySet()), record);
+            copies++;
+            deletedIn(table).clear();
+            Optional.ofNullable(whole).ifPresent(names -> names.add(table));
+        } else if (!isWhole(table)) {
+            forget(table);
+        }
+    }
+
+    private void forget(String table) {
+        rowsOf(table).clear();
+        deletedIn(table).clear();
+        whole.remove(table);
+    }
+
+    private boolean isWhole(String table) {
+        return whole == null || whole.contains(table);
+    }
+
+    private Set<Map<String, Object>> deletedIn(String table) {
+        return deletedKeys.computeIfAbsent(table, unused -> new HashSet<>());
+    }
+
     private void add(JsonNode record, Map<String, Object> row) {
         Map<String, Object> key = record.has("key") ? values(record.get("key")) : new HashMap<>(row);
         List<Map<String, Object>> same =
                 rowsOf(record.get("table").asText()).computeIfAbsent(key, unused -> new ArrayList<>(1));
         require(same.isEmpty() || !record.has("key"), "makes a row that exists", record);
         same.add(row);
+        if (record.has("key")) {
+            deletedIn(record.get("table").asText()).remove(key);
+            if (record.get("table").asText().equals(copying)) {
+                unmet.remove(key);
+            }
+        }
     }
 
     private Map<String, Object> remove(JsonNode record) {

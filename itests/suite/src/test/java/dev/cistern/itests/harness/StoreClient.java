@@ -101,6 +101,40 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         return replica;
     }
 
+    /** Orders a snapshot of some tables, or with empty text of all. */
+    public StoreClient snapshot(String include) {
+        send("POST", "/snapshots", Map.of("include", include)).ok();
+        return this;
+    }
+
+    /** Waits until the snapshot has ended, which it must do in this state, and returns its status. */
+    public JsonNode awaitSnapshot(String state) {
+        JsonNode snapshot = awaitStatus(
+                        "the snapshot's end",
+                        status -> status.at("/snapshot/state").asText().matches("DONE|FAILED|CANCELLED"))
+                .get("snapshot");
+        if (!snapshot.get("state").asText().equals(state)) {
+            throw new AssertionError("The snapshot is not " + state + ": " + snapshot);
+        }
+        return snapshot;
+    }
+
+    /** For tables whose rows all came through the log: checks that a snapshot of them has just the same values. */
+    public void assertSnapshotEqualsStream(Database source, String namespace) {
+        Replica replica = assertReplayEqualsSelect(source, namespace);
+        int copied = snapshot("").awaitSnapshot("DONE").get("tablesDone").asInt();
+        if (replica.copies() + copied != replayInto(replica).copies()
+                || copied != source.tables(namespace).size()) {
+            throw new AssertionError("The snapshot did not copy each of " + source.tables(namespace) + " once");
+        }
+    }
+
+    /** For tables that are older than the store: waits for the snapshot, and checks that replaying the log equals SELECT. */
+    public void assertCopiedReplayEqualsSelect(Database source, String namespace) {
+        awaitSnapshot("DONE");
+        catchUp(source, namespace, Replica.ofOlderTables()).assertEquals(source, namespace);
+    }
+
     /** The records of these ops once all that is committed now has arrived, without those of the marker table. */
     public List<JsonNode> caughtUp(Database source, String namespace, String... ops) {
         String marker = Replica.mark(source, namespace);

@@ -59,6 +59,15 @@ class ValuesIT extends MySqlFixture {
     }
 
     @ParameterizedTest
+    @MethodSource("caseScripts")
+    void aSnapshotHasTheValuesOfTheStream(String script) {
+        assumeItRuns(script);
+        store.create(settings);
+        server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql"));
+        store.assertSnapshotEqualsStream(mysql, SHOP);
+    }
+
+    @ParameterizedTest
     @CsvSource({"1, DEFAULT", "2, FULL", "3, MINIMAL"})
     void randomTablesReplayToSelect(long seed, String metadata) {
         useMetadata(metadata);
@@ -70,7 +79,7 @@ class ValuesIT extends MySqlFixture {
                     .map(line -> server.is("5.7") ? line.replace("'é') CHARSET utf16", "'é')") : line)
                     .toArray(String[]::new));
         }
-        assertReplayEqualsSelect();
+        store.assertSnapshotEqualsStream(mysql, SHOP);
     }
 
     @Test
@@ -99,7 +108,7 @@ class ValuesIT extends MySqlFixture {
                         ORDER BY low.n DESC SEPARATOR '')
                     FROM octets page, octets low GROUP BY page.n""".formatted(charset));
         }
-        assertReplayEqualsSelect();
+        store.assertSnapshotEqualsStream(mysql, SHOP);
     }
 
     @Test
@@ -195,7 +204,7 @@ class ValuesIT extends MySqlFixture {
                     "INSERT INTO t VALUES (1, '123e4567-e89b-12d3-a456-426655440000', '2001:db8::ff00:0:1', '10.0.0.0', REPEAT('é', 500), 'short'),"
                             + " (2, '9f8e7d6c-5b4a-4321-8765-0123456789ab', '::ffff:1.2.3.4', '0.0.0.0', '', REPEAT('ab', 400))",
                     "UPDATE t SET a = '1:0:2:3:4:5:6:0' WHERE id = 1");
-            assertReplayEqualsSelect();
+            store.assertSnapshotEqualsStream(mysql, SHOP);
         } finally {
             mysql.execute("SET GLOBAL log_bin_compress = OFF");
         }
@@ -209,7 +218,7 @@ class ValuesIT extends MySqlFixture {
             sql(
                     "CREATE TABLE t (id INT PRIMARY KEY, body LONGTEXT)",
                     "INSERT INTO t VALUES (1, REPEAT('0123456789', 1700000))");
-            large.assertReplayEqualsSelect(mysql, SHOP);
+            large.assertSnapshotEqualsStream(mysql, SHOP);
         }
     }
 
@@ -245,9 +254,11 @@ class ValuesIT extends MySqlFixture {
                 "CREATE TABLE t (secret_a JSON, id INT PRIMARY KEY, secret_b VARCHAR(300) CHARSET hp8, kept TEXT, secret_c DECIMAL(20,5))",
                 "INSERT INTO t VALUES ('[\"hush-hush\"]', 1, 'hush-hush', 'in-the-open', 1.5)",
                 "UPDATE t SET secret_b = NULL");
-        assertThat(caughtUp("insert", "update"))
+        store.snapshot("shop.t").awaitSnapshot("DONE");
+        assertThat(caughtUp("insert", "update", "read"))
                 .extracting(record -> record.get("after"))
-                .containsExactly(json("{'id':1,'kept':'in-the-open'}"), json("{'id':1,'kept':'in-the-open'}"));
+                .hasSize(3)
+                .containsOnly(json("{'id':1,'kept':'in-the-open'}"));
         try (Stream<Path> files = Files.list(Installation.shared().home().resolve("stores/shop"))) {
             String stored = files.filter(file -> file.toString().endsWith(".mv"))
                     .map(file -> Await.unchecked(() -> Files.readString(file, ISO_8859_1)))

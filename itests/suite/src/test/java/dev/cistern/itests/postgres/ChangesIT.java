@@ -34,7 +34,12 @@ class ChangesIT extends PostgresFixture {
         }
         server.runScript(SHOP, Workspace.resource("cases/postgres/" + script));
         store.start();
-        store.assertReplayEqualsSelect(postgres, SHOP);
+        if (stopped) {
+            store.awaitRunning();
+            store.assertSnapshotEqualsStream(postgres, SHOP);
+        } else {
+            store.assertReplayEqualsSelect(postgres, SHOP);
+        }
     }
 
     @Test
