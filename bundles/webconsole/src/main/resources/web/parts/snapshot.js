@@ -58,7 +58,7 @@ export function snapshotProgress(store) {
 
 /** How the latest snapshot ended, in a few words. */
 export function snapshotEnding({ snapshot }) {
-    const ending = ENDINGS[snapshot?.state];
+    const ending = snapshot?.tables > 0 && ENDINGS[snapshot.state];
     return (
         ending &&
         ` · Its snapshot ${ending}: ${plural(snapshot.rows, "row")} of ${plural(snapshot.tablesDone, "table")}`

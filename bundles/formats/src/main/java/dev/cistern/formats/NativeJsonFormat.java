@@ -6,6 +6,7 @@ import dev.cistern.api.format.MessageRenderer;
 import dev.cistern.api.format.Origin;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableSchema;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
@@ -30,7 +31,8 @@ public final class NativeJsonFormat implements RecordFormat {
         ByteWriter value = new ByteWriter();
         return (record, out) -> {
             TableSchema schema = record.schema();
-            if (schema != null) {
+            // A bracket means nothing once its rows are spread over partitions.
+            if (schema != null && record.op() != Op.SNAPSHOT_BEGIN && record.op() != Op.SNAPSHOT_END) {
                 TableRenderer table = lines.rendererOf(schema);
                 ByteWriter key = table.hasKey(record.op()) ? table.putKey(record, keyBuffer.clear()) : null;
                 lines.render(record, value);

@@ -12,6 +12,7 @@ import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Temporal;
+import dev.cistern.formats.canal.CanalFormat;
 import dev.cistern.formats.debezium.DebeziumFormat;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -88,6 +89,22 @@ class DebeziumTest {
         assertThat(List.of(
                         value.get("op").asText(), value.at("/source/snapshot").asText()))
                 .containsExactly("r", "incremental");
+    }
+
+    @Test
+    void aReadClaimsNoPlaceInTheLogAndItsBracketIsNoMessage() {
+        table.start(Op.READ).images().integer(1).integer(2);
+        JsonNode source = table.value(PLAIN).get("source");
+        assertThat(List.of(source.get("lsn"), source.get("sequence"), source.get("txId")))
+                .allMatch(JsonNode::isNull);
+        for (RecordFormat format : List.of(PLAIN, READABLE, new CanalFormat(), new NativeJsonFormat())) {
+            table.start(Op.READ).images().integer(1).integer(2);
+            assertThat(table.messages(format)).hasSize(1);
+            table.start(Op.SNAPSHOT_BEGIN);
+            assertThat(table.messages(format)).isEmpty();
+            table.start(Op.SNAPSHOT_END).field(Field.OUTCOME, "done");
+            assertThat(table.messages(format)).isEmpty();
+        }
     }
 
     @Test

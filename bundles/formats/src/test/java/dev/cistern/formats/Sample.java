@@ -18,6 +18,7 @@ import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A table {@code shop.t} whose first column is its key, and its records as a format renders them. */
@@ -46,18 +47,31 @@ final class Sample {
     }
 
     List<JsonNode> lines(RecordFormat format) {
-        ByteWriter begin = new TransactionInfo("g:2", 1_700_000_001_000_000L, Fields.NONE.with(Field.HAS_GTID, 1))
-                .encode(new RecordWriter());
-        LogRecord record = new LogRecord().wrap(7, begin.array(), 0, begin.size(), id -> schema);
-        record.wrap(8, writer.encoded().array(), 0, writer.encoded().size(), id -> schema);
         ByteWriter out = new ByteWriter();
-        format.newRenderer(new Origin("p", () -> schema.table().schema() == null ? "mysql" : "postgres"))
-                .render(record, out);
+        format.newRenderer(origin()).render(record(), out);
         return out.toString().lines().map(Sample::parse).toList();
+    }
+
+    /** The values that a sink would send. */
+    List<String> messages(RecordFormat format) {
+        List<String> values = new ArrayList<>();
+        format.newMessages(origin()).render(record(), message -> values.add(String.valueOf(message.value())));
+        return values;
     }
 
     JsonNode value(RecordFormat format) {
         return lines(format).get(0).get("value");
+    }
+
+    private Origin origin() {
+        return new Origin("p", () -> schema.table().schema() == null ? "mysql" : "postgres");
+    }
+
+    private LogRecord record() {
+        ByteWriter begin = new TransactionInfo("g:2", 1_700_000_001_000_000L, Fields.NONE.with(Field.HAS_GTID, 1))
+                .encode(new RecordWriter());
+        LogRecord record = new LogRecord().wrap(7, begin.array(), 0, begin.size(), id -> schema);
+        return record.wrap(8, writer.encoded().array(), 0, writer.encoded().size(), id -> schema);
     }
 
     private static JsonNode parse(String text) {

@@ -1,5 +1,7 @@
 package dev.cistern.shell;
 
+import dev.cistern.api.admin.SnapshotStatus;
+import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Completion;
@@ -12,6 +14,14 @@ public abstract class StoreCommand extends CdcCommand {
 
     protected void printOutcome() throws InterruptedException {
         StoreStatus status = settled(() -> admin.status(name), StoreStatus::state);
-        printState(status, name + " is " + status.state(), status.error(), status.warnings());
+        SnapshotStatus snapshot = status.snapshot();
+        boolean copying = status.state() == StoreState.RUNNING
+                && snapshot != null
+                && snapshot.state() == SnapshotStatus.State.RUNNING;
+        printState(
+                status,
+                name + " is " + status.state() + (copying ? ", and is copying existing rows" : ""),
+                status.error(),
+                status.warnings());
     }
 }

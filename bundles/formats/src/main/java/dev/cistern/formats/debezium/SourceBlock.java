@@ -60,10 +60,12 @@ final class SourceBlock {
         Fields fields = record.fields();
         long offset = fields.number(Field.LOG_OFFSET).orElse(0);
         out.put(head);
-        if (postgres) {
-            out.putDecimal(offset);
+        if (snapshot && !mySql) {
+            // A read has no place in the source's log.
+            JsonValues.putNull(out.put(middle));
+        } else {
+            (postgres ? out.putDecimal(offset) : out).put(middle).putDecimal(offset);
         }
-        out.put(middle).putDecimal(offset);
         if (mySql) {
             out.put(ROW).putDecimal(fields.number(Field.ROW_INDEX).orElse(0));
         }
@@ -117,7 +119,7 @@ final class SourceBlock {
         head.putUtf8(snapshot ? ",\"snapshot\":\"incremental\"" : ",\"snapshot\":\"false\"")
                 .putUtf8(database);
         middle.clear();
-        if (postgres) {
+        if (postgres && !snapshot) {
             head.putUtf8(",\"sequence\":\"[\\\"")
                     .putDecimal(fields.number(Field.PREVIOUS_END).orElse(0))
                     .putUtf8("\\\",\\\"");

@@ -145,11 +145,14 @@ final class Copier implements AutoCloseable {
 
     /** It may go on under another name, which either the listing shows or the log will. */
     private boolean endMissing(ListedTable table, Journal journal) throws InterruptedException {
-        List<ListedTable> renamed = table.identity().isEmpty()
-                ? List.of()
-                : selector.allBut(Plan.NO_TABLES, connect().tables()).stream()
-                        .filter(other -> other.identity().equals(table.identity()))
-                        .toList();
+        List<ListedTable> listed = selector.allBut(Plan.NO_TABLES, connect().tables());
+        if (listed.stream().anyMatch(other -> other.id().equals(table.id()))) {
+            throw CisternException.fatal(
+                    "The source lists it, but does not show its columns", "Grant the store's account SELECT on it");
+        }
+        List<ListedTable> renamed = listed.stream()
+                .filter(other -> !table.identity().isEmpty() && other.identity().equals(table.identity()))
+                .toList();
         BooleanSupplier horizon = connect().horizon();
         while (!horizon.getAsBoolean() && !journal.isSpoiled()) {
             Thread.sleep(FIRST_PAUSE_MILLIS);

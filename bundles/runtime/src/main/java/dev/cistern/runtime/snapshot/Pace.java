@@ -1,5 +1,6 @@
 package dev.cistern.runtime.snapshot;
 
+import dev.cistern.api.model.TableDefinition;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,13 @@ final class Pace {
 
     private static final int FIRST_ROWS = 1024;
     private static final int MAX_GROWTH = 4;
+
+    /** Short values make a chunk mostly names, and consumers gather it as one transaction of JSON. */
+    private static final long MAX_JSON_BYTES = 12 << 20;
+
+    private static final int JSON_BYTES_PER_ROW = 200;
+    private static final int JSON_BYTES_PER_CELL = 24;
+
     private static final double READ_NANOS = 0.25e9;
     private static final int READS_PER_SECOND = 5;
 
@@ -19,6 +27,7 @@ final class Pace {
     private final long maxRowsPerSecond;
     private final long maxRows;
     private int rows = FIRST_ROWS;
+    private long fittingRows = Long.MAX_VALUE;
     private long lastNanos;
     private long dueNanos;
     private double recentRows;
@@ -38,13 +47,17 @@ final class Pace {
         dueNanos = lastNanos;
     }
 
-    void startSmall() {
+    void startSmall(TableDefinition table) {
         rows = FIRST_ROWS;
+        long cells = table.columns().stream()
+                .mapToLong(column -> column.name().length() + JSON_BYTES_PER_CELL)
+                .sum();
+        fittingRows = MAX_JSON_BYTES / (JSON_BYTES_PER_ROW + cells);
     }
 
     /** How many rows to read next. */
     int limit() {
-        return (int) Math.max(1, Math.min(rows, maxRows));
+        return (int) Math.max(1, Math.min(rows, Math.min(maxRows, fittingRows)));
     }
 
     void measure(Chunk chunk, long readNanos) {

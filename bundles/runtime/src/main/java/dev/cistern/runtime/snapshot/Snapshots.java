@@ -62,6 +62,10 @@ public final class Snapshots implements AutoCloseable {
         Shelf<FilterRules> rules = new Shelf<>(log, Forms.RULES);
         Optional<FilterRules> former = rules.first().filter(last -> !last.equals(selector.tableRules()));
         rules.put(Shelf.ONE, selector.tableRules());
+        // Its changes go by from now on, so its place must not count if it is included again before its end is stored.
+        if (plan.copying().filter(open -> !selector.captures(open.table().id())).isPresent()) {
+            plan.restart();
+        }
         if (isNewStore ? policy.atStart() : policy.auto() && former.isPresent()) {
             plan.orderAllBut(isNewStore ? Plan.NO_TABLES : former.orElseThrow());
             plan.summarise();

@@ -63,7 +63,7 @@ final class TableCopy {
             append(records -> plan.begin(table, scan, records));
         }
         awaitBarrier();
-        pace.startSmall();
+        pace.startSmall(scan.definition());
         Chunk chunk = new Chunk(2 * Pace.CHUNK_BYTES);
         while (!journal.isSpoiled()) {
             if (copyChunk(chunk.clear())) {

@@ -29,9 +29,11 @@ import dev.cistern.runtime.supervise.Missing;
 import dev.cistern.runtime.supervise.PluginCatalogue;
 import dev.cistern.runtime.supervise.Services;
 import dev.cistern.runtime.supervise.Supervisor;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -45,6 +47,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class Store {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+    private static final Duration START_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration START_POLL = Duration.ofMillis(20);
 
     private record Running(Wiring wiring, Supervisor supervisor, CaptureHealth health) {}
 
@@ -126,6 +130,7 @@ public final class Store {
 
     /** Those of its capture; fails with the reason if there are none. */
     public Snapshots snapshots() {
+        awaitStart();
         Running running = capture;
         if (running != null && !running.wiring.reader().hasSnapshots(running.wiring.source())) {
             throw SnapshotPolicy.refusal(running.wiring.source(), "Load existing rows with the source's own tools");
@@ -242,6 +247,16 @@ public final class Store {
             repair.cancelUnlessIn(Optional.empty());
         }
         close(() -> Condition.STOPPED);
+    }
+
+    /** An order often follows the change of settings that it is for. */
+    private void awaitStart() {
+        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
+        while (status().state() == StoreState.STARTING
+                && System.nanoTime() < deadline
+                && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(START_POLL.toNanos());
+        }
     }
 
     private static Optional<SnapshotStatus> snapshotOf(ChangeLog log, @Nullable Running running, long visibleEnd) {
