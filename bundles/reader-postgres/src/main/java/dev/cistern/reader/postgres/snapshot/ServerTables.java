@@ -6,7 +6,6 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.snapshot.TableScan;
-import dev.cistern.api.snapshot.View;
 import dev.cistern.reader.postgres.decode.TextRows;
 import dev.cistern.reader.postgres.server.Server;
 import dev.cistern.reader.postgres.server.Sql;
@@ -37,10 +36,18 @@ public final class ServerTables implements TableReader {
               AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database())
               AND (held.relation = ?::oid OR held.relation IN (SELECT relid FROM pg_partition_tree(?::oid)))""";
 
+    /**
+     * All that a view shows ends at or before an LSN.
+     *
+     * @param ownXid of the transaction that asked, or 0
+     */
+    private record Horizon(XidView view, long lsn, int ownXid) {}
+
     private final Server server;
     private final Trail trail;
     private final Subscription subscription;
     private @Nullable Sql connection;
+    private @Nullable Horizon horizon;
 
     /** The server is this reader's to close. */
     public ServerTables(Server server, Subscription subscription, Trail trail) {
@@ -74,23 +81,19 @@ public final class ServerTables implements TableReader {
     }
 
     @Override
-    public View view() {
+    public XidView view() {
         return XidView.parse(sql().rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
                 .get(0));
     }
 
-    /**
-     * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
-     * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
-     */
+    /** Reads write WAL too, when they set hint bits. While no transaction ends, there is no need to wait for that. */
     @Override
     public BooleanSupplier horizon() {
-        long end = sql().rows(
-                        "SELECT pg_current_wal_insert_lsn() - '0/0',"
-                                + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id() END",
-                        row -> row.getLong(1))
-                .get(0);
-        return () -> trail.hasPassed(end);
+        XidView view = view();
+        Horizon known =
+                horizon == null || view.showsMoreThan(horizon.view, horizon.ownXid) ? askHorizon(view) : horizon;
+        horizon = known;
+        return () -> trail.hasPassed(known.lsn);
     }
 
     @Override
@@ -120,6 +123,18 @@ public final class ServerTables implements TableReader {
             connection = open;
         }
         return open;
+    }
+
+    /**
+     * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
+     * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
+     */
+    private Horizon askHorizon(XidView view) {
+        return sql().rows(
+                        "SELECT pg_current_wal_insert_lsn() - '0/0',"
+                                + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id()::text::bigint END",
+                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)))
+                .get(0);
     }
 
     private Set<Long> writersOf(long oid) {

@@ -5,6 +5,7 @@ import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.snapshot.View;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +20,14 @@ record XidView(int firstUnseen, Set<Integer> running) implements View {
                 .map(id -> (int) Long.parseUnsignedLong(id))
                 .toList();
         return new XidView(ids.get(1), Set.copyOf(ids.subList(2, ids.size())));
+    }
+
+    /** Whether any transaction but one has ended since an earlier view. */
+    boolean showsMoreThan(XidView earlier, int except) {
+        return IntStream.concat(
+                        earlier.running.stream().mapToInt(Integer::intValue),
+                        IntStream.range(0, firstUnseen - earlier.firstUnseen).map(i -> earlier.firstUnseen + i))
+                .anyMatch(xid -> xid != except && !running.contains(xid));
     }
 
     @Override
