@@ -16,7 +16,7 @@ import java.util.Properties;
 public final class DebeziumPeer implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
     private static final String KEY_START = "\"id\":";
     private static final String OP_START = "\"op\":\"";
-    private static final String OPS = "cud";
+    private static final String OPS = "cudr";
 
     private final long expectedRows;
     private long rows;

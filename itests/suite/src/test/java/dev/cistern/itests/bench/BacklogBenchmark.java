@@ -33,7 +33,7 @@ final class BacklogBenchmark {
                     logs.add(new Stored(
                             workload.rows() / cistern.usage().since(start).seconds(),
                             store.status().get("bytes").asDouble() / workload.rows()));
-                    expected = run == 0 ? Replay.check(store, source.client(), workload) : expected;
+                    expected = run == 0 ? Replay.check(store, source.client(), workload.rows()) : expected;
                     Replay.require(checksum == expected.checksum(), "A run differs from the one that was checked", run);
                 }
                 cistern.close();

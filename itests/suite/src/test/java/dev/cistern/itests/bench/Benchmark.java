@@ -23,6 +23,8 @@ public final class Benchmark {
             String backlog = name + "-" + workload.name();
             all.put(backlog, () -> BacklogBenchmark.run(backlog, source, workload, report, chart));
         }));
+        SOURCES.forEach(
+                (name, source) -> all.put(name + "-snapshot", () -> SnapshotBenchmark.run(name, source, report)));
         all.put("filtered", () -> FilterBenchmark.run(report));
         all.put("kafka", () -> SinkBenchmark.run(report));
         all.put("copy", () -> CopyBenchmark.run(report));

@@ -43,8 +43,8 @@ final class CopyBenchmark {
             source.prepare(debezium);
             source.write(workload.call());
             cistern.drain(0, workload.rows(), workload.records());
-            long digest =
-                    Replay.check(cistern.store(0), source.client(), workload).digest();
+            long digest = Replay.check(cistern.store(0), source.client(), workload.rows())
+                    .digest();
             List<List<String>> sums = source.client().query(SUMS + "bench.t");
             cistern.installation().withSink("jdbc");
             for (int run = 0; run < Benchmark.RUNS; run++) {

@@ -48,6 +48,22 @@ final class DebeziumRunner {
                 Await.unchecked(() -> Files.copy(prepared.resolve(file), folder.resolve(file)));
             }
         }
+        return measure(folder, source, rows, digest);
+    }
+
+    /** Its initial snapshot, which is one statement in one long transaction. */
+    Drain snapshot(Map<String, String> source, long rows, long digest) {
+        Map<String, String> settings = new HashMap<>(source);
+        settings.put("snapshot.mode", "initial");
+        return measure(Workspace.scratch("bench-debezium"), settings, rows, digest);
+    }
+
+    /** Starts it at the end of the source's log. It prints a line for each row. */
+    Process follow(Map<String, String> source) {
+        return launch(prepared, source, 0);
+    }
+
+    private Drain measure(Path folder, Map<String, String> source, long rows, long digest) {
         Process process = launch(folder, source, rows);
         CompletableFuture.delayedExecutor(10, TimeUnit.MINUTES).execute(process::destroyForcibly);
         try (BufferedReader progress = process.inputReader()) {
@@ -64,11 +80,6 @@ final class DebeziumRunner {
         } finally {
             Workspace.kill(process);
         }
-    }
-
-    /** Starts it at the end of the source's log. It prints a line for each row. */
-    Process follow(Map<String, String> source) {
-        return launch(prepared, source, 0);
     }
 
     private Process launch(Path folder, Map<String, String> source, long rows) {

@@ -20,14 +20,15 @@ import java.util.zip.CheckedInputStream;
  * @param digest of the order, ops and keys of the changes, as Debezium's run computes it
  */
 record Replay(long checksum, long digest) {
-    private static final List<String> OPS = List.of("insert", "update", "delete");
+    private static final List<String> OPS = List.of("insert", "update", "delete", "read");
     private static final int IDS_PER_QUERY = 100_000;
     private static final String ROWS_AS_JSON = """
             SELECT id, CONCAT('"id":', id, ',"k":', k, ',"c":"', c, '","pad":"', pad, '","amount":"', amount,
             '","ts":"', REPLACE(CONCAT(ts), ' ', 'T'), '"') FROM bench.t WHERE id >= %d AND id < %d""";
 
-    static Replay check(StoreClient store, Database source, Workload workload) {
-        long[] hashes = new long[Math.toIntExact(workload.rows())];
+    /** Every id is less than the bound. */
+    static Replay check(StoreClient store, Database source, long idBound) {
+        long[] hashes = new long[Math.toIntExact(idBound)];
         Replay replay = Await.unchecked(() -> read(store, hashes));
         for (int from = 0; from < hashes.length; from += IDS_PER_QUERY) {
             for (List<String> row : source.query(ROWS_AS_JSON.formatted(from, from + IDS_PER_QUERY))) {
@@ -36,7 +37,10 @@ record Replay(long checksum, long digest) {
                 hashes[id] = 0;
             }
         }
-        require(LongStream.of(hashes).allMatch(hash -> hash == 0), "The replay has more rows than SELECT", workload);
+        require(
+                LongStream.of(hashes).allMatch(hash -> hash == 0),
+                "The replay has more rows than SELECT",
+                store.path());
         return replay;
     }
 
@@ -62,7 +66,10 @@ record Replay(long checksum, long digest) {
                 int op = OPS.indexOf(between(line, "\"op\":\"", '"'));
                 if (op >= 0) {
                     int id = Integer.parseInt(between(line, "\"key\":{\"id\":", '}'));
-                    require((hashes[id] == 0) == (op == 0), "A change does not fit the rows before it", line);
+                    require(
+                            (hashes[id] == 0) == (op == 0 || op == 3),
+                            "A change does not fit the rows before it",
+                            line);
                     hashes[id] = op == 2 ? 0 : hash(between(line, "\"after\":{", '}'));
                     digest = digest * 31 + (long) id * OPS.size() + op;
                 }

@@ -52,7 +52,7 @@ final class ScaleBenchmark {
                 settings.put("segment.size", "256KB");
                 cistern.prepare(settings);
                 source.write(work.call());
-                measure(cistern, work, report, store -> Replay.check(store, source.client(), work));
+                measure(cistern, work, report, store -> Replay.check(store, source.client(), work.rows()));
             }
         }
     }

@@ -41,8 +41,8 @@ final class SinkBenchmark {
             source.prepare(debezium);
             source.write(workload.call());
             cistern.drain(0, workload.rows(), workload.records());
-            long digest =
-                    Replay.check(cistern.store(0), source.client(), workload).digest();
+            long digest = Replay.check(cistern.store(0), source.client(), workload.rows())
+                    .digest();
             cistern.installation().withSink("kafka");
             // A broker in service has long compiled its code.
             deliver("warm", "none", cistern, kafka, workload);

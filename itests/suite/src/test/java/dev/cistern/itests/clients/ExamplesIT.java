@@ -7,13 +7,20 @@ import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Proxy;
+import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -82,22 +89,47 @@ class ExamplesIT {
                     .contains("\"after\":{\"id\":1,", "{\"op\":\"end\",\"nextOffset\":3}");
             assertThat(store.get("/consumers/billing").json().get("offset").asInt())
                     .isEqualTo(3);
+        }
+    }
 
-            String follow = Manual.examples("README.md", "sh", cistern.api().port()).stream()
-                    .flatMap(String::lines)
-                    .filter(line -> line.startsWith("curl"))
-                    .findFirst()
-                    .orElseThrow();
-            Process curl = Workspace.spawn(
-                    new ProcessBuilder("bash", "-c", follow)
-                            .directory(cistern.home().toFile()),
-                    folder.resolve("curl.log"));
-            order(store);
-            Await.value(
-                    "both orders",
-                    () -> Files.readString(folder.resolve("curl.log")),
-                    lines -> lines.contains("\"key\":{\"id\":2}"));
-            Workspace.kill(curl);
+    @Test
+    void theQuickStartEndsWithALiveCopy() {
+        Installation cistern = Installation.shared();
+        Postgres postgres = PostgresServer.shared(18).client();
+        MYSQL.recreate("shop");
+        MYSQL.execute(
+                "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2))",
+                "INSERT INTO shop.orders VALUES (1, 9.90)",
+                "CREATE USER IF NOT EXISTS newcomer IDENTIFIED BY 'secret'",
+                "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO newcomer");
+        postgres.asSuperuser()
+                .execute(
+                        "CREATE DATABASE reports",
+                        "CREATE ROLE copier LOGIN PASSWORD 'secret'",
+                        "ALTER DATABASE reports OWNER TO copier");
+        String script = String.join(
+                        "", Manual.examples("README.md", "sh", cistern.api().port()))
+                .split("bin/start\n", -1)[1]
+                .replace("localhost:3306 user=cdc", "127.0.0.1:" + MYSQL.port() + " user=newcomer")
+                .replace("localhost:5432", "127.0.0.1:" + postgres.port());
+
+        try (StoreClient store = cistern.api().store("shop");
+                SinkClient sink = cistern.api().sink("copy")) {
+            assertThat(Workspace.run(
+                            cistern.command("client")
+                                    .command("bash", "-e")
+                                    .directory(cistern.home().toFile()),
+                            script))
+                    .containsSubsequence(
+                            "shop is RUNNING",
+                            "\"op\":\"read\"",
+                            "\"after\":{\"id\":1,\"total\":\"9.90\"}",
+                            "copy is RUNNING");
+            MYSQL.execute("INSERT INTO shop.orders VALUES (2, 5)");
+
+            Await.value("both orders", () -> totalOfReports(postgres), "14.90"::equals);
+        } finally {
+            postgres.asSuperuser().execute("DROP DATABASE reports WITH (FORCE)", "DROP ROLE copier");
         }
     }
 
@@ -129,6 +161,17 @@ class ExamplesIT {
             Workspace.kill(python);
             assertEachOrderWasPrintedOnce("billing");
             assertEachOrderWasPrintedOnce("audit");
+        }
+    }
+
+    private static String totalOfReports(Postgres server) {
+        try (Connection reports = DriverManager.getConnection(
+                        "jdbc:postgresql://127.0.0.1:" + server.port() + "/reports", "copier", "secret");
+                ResultSet total = reports.createStatement().executeQuery("SELECT sum(total) FROM shop.orders")) {
+            total.next();
+            return total.getString(1);
+        } catch (SQLException e) {
+            return e.getMessage();
         }
     }
 

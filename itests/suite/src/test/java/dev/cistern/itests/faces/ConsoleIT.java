@@ -137,6 +137,29 @@ class ConsoleIT {
     }
 
     @Test
+    void aSnapshotIsOrderedWatchedAndCancelled() {
+        MYSQL.execute(
+                "INSERT INTO " + TABLE + " SELECT ID, COLLATION_NAME, 1 FROM information_schema.COLLATIONS",
+                "ANALYZE TABLE " + TABLE);
+        Map<String, String> settings = MYSQL.storeSettings("seen");
+        settings.put("snapshot.rate", "5");
+        store.create(settings);
+        browser.press("seen");
+        browser.press("Snapshot…");
+        browser.screenshot("snapshot-order");
+        browser.type("include", "seen.<*", Keys.ENTER);
+        browser.awaitText("Copying seen.<script>", "0 of 1 table", "of about", "left");
+        browser.screenshot("snapshot");
+
+        browser.press("Cancel snapshot…");
+        browser.press("End it");
+        browser.awaitText("Its snapshot was cancelled");
+        browser.press("Records");
+        browser.awaitText("snapshot-end", "cancelled", "read");
+        browser.screenshot("snapshot-records");
+    }
+
+    @Test
     void aDamagedLogIsRepairedFromItsWarning() throws IOException {
         store.create(MYSQL.storeSettings("seen"));
         Files.delete(cistern.home().resolve("stores/seen/manifest"));

@@ -69,6 +69,25 @@ class ShellIT {
     }
 
     @Test
+    void aSnapshotIsWatchedCancelledAndAwaited() {
+        MYSQL.execute(
+                "INSERT INTO typed.t VALUES (1, 'a'), (2, 'b')",
+                "CREATE TABLE typed.many (PRIMARY KEY (id)) SELECT ID FROM information_schema.COLLATIONS");
+
+        assertThat(
+                        CISTERN.shell(
+                                "cdc:create typed " + MYSQL.url()
+                                        + " user=typist password=keys include=typed.* start=snapshot snapshot.rate=5\n"
+                                        + "cdc:status typed\ncdc:snapshot --cancel typed\ncdc:snapshot --wait typed typed.t\ncdc:snapshot typed typed.none"))
+                .containsSubsequence(
+                        "typed is RUNNING, and is copying existing rows",
+                        "RUNNING, 0 of ",
+                        "is CANCELLED",
+                        "is DONE, 1 of 1 tables, 2 rows",
+                        "matches typed.none");
+    }
+
+    @Test
     void aMistypedSettingIsNamed() {
         assertThat(CISTERN.shell("cdc:create typed " + MYSQL.url() + " user=typist pasword=keys"))
                 .contains("There is no setting pasword. Did you mean password?");

@@ -9,6 +9,9 @@ import dev.cistern.itests.harness.Proxy;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -136,6 +139,61 @@ class SnapshotLifeIT extends SnapshotFixture {
         store.snapshot("");
         assertReplayEqualsSelect();
         assertThat(store.status().get("warnings").toString()).doesNotContain("not copied");
+    }
+
+    @Test
+    @Tag("slow")
+    void aTableWithoutAKeyThatIsNeverQuietIsRefused() {
+        fill("t", 1000);
+        sql("CREATE TABLE busy AS SELECT a.id FROM t a, t b WHERE b.id <= 300");
+        settings.put("start", "now");
+        store.create(settings);
+        AtomicBoolean ended = new AtomicBoolean();
+        CompletableFuture<Void> load = CompletableFuture.runAsync(() -> {
+            while (!ended.get()) {
+                sql(Collections.nCopies(500, "INSERT INTO busy VALUES (0)").toArray(String[]::new));
+            }
+        });
+
+        try {
+            assertThat(store.snapshot(OLD + ".busy")
+                            .awaitSnapshot("FAILED")
+                            .get("error")
+                            .asText())
+                    .contains("no primary key", "written to during every try");
+        } finally {
+            ended.set(true);
+            load.join();
+        }
+        assertThat(store.records("snapshot-begin", "read")).isEmpty();
+    }
+
+    @Test
+    @Tag("slow")
+    void aCopyBeginsAgainWhenTooManyRowsMoveBehindIt() {
+        fill("t", 21_000);
+        sql(
+                "ALTER TABLE t ADD big TEXT",
+                flavour.isPostgres() ? "ALTER TABLE t ALTER big SET STORAGE EXTERNAL" : "DO 0",
+                "UPDATE t SET big = REPEAT('x', 2100)");
+        startSlowly();
+
+        sql(flavour.isPostgres() ? "SET jit = off" : "SET binlog_row_image = MINIMAL", "UPDATE t SET id = -id");
+        Await.until("the new start", () -> !endings().isEmpty());
+        speedUp();
+
+        assertReplayEqualsSelect();
+        assertThat(endings()).containsExactly("t restarted", "t done");
+    }
+
+    @Test
+    void anOrderMayFollowAChangeOfSettingsAtOnce() {
+        fill("t", 2);
+        settings.put("start", "now");
+
+        store.put(settings).snapshot(OLD + ".t").awaitSnapshot("DONE");
+
+        assertThat(reads()).hasSize(2);
     }
 
     @Test

@@ -1,0 +1,43 @@
+package dev.cistern.reader.mysql.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.binlog.event.LogPoint;
+import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BinlogViewTest {
+    private static final String SERVER = "89dfa8a4-0000-0000-0000-000000000001";
+
+    /** Transactions end at 200, 300, 400 and 500. */
+    @ParameterizedTest
+    @CsvSource({"400, 0, 400", "400, 1, 300", "450, 2, 200", "900, 1, 400", "400, 9, 0"})
+    void withoutGtidsItDoubtsAsManyOfTheLastAsAreCommitting(long end, long committing, long lastShown) {
+        Trail trail = new Trail(at(100, null));
+        LongStream.of(200, 300, 400, 500).forEach(offset -> trail.meet(at(offset, null)));
+        BinlogView view = new BinlogView(trail, point(end), committing, null);
+
+        LongStream.of(200, 300, 400, 500)
+                .forEach(offset -> assertThat(view.shows(at(offset, null))).isEqualTo(offset <= lastShown));
+    }
+
+    @Test
+    void withGtidsAHoleHidesAllThatFollows() {
+        BinlogView view = new BinlogView(new Trail(at(100, null)), point(900), 0, Gtids.parse(SERVER + ":1-5:7"));
+
+        assertThat(view.shows(at(200, Gtids.parse(SERVER + ":1-5")))).isTrue();
+        assertThat(view.shows(at(400, Gtids.parse(SERVER + ":1-7")))).isFalse();
+    }
+
+    private static MySqlPosition at(long offset, Gtids gtids) {
+        return new MySqlPosition(SERVER, point(offset), 0, gtids);
+    }
+
+    private static LogPoint point(long offset) {
+        return new LogPoint("binlog.000001", offset);
+    }
+}
