@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -105,6 +106,18 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
     public StoreClient snapshot(String include) {
         send("POST", "/snapshots", Map.of("include", include)).ok();
         return this;
+    }
+
+    /** For a running store with these settings. */
+    public void assertHasNoSnapshots(Map<String, String> settings) {
+        Map<String, String> copying = new HashMap<>(settings);
+        copying.put("start", "snapshot");
+        for (Api.Answer answer :
+                List.of(send("POST", "/snapshots", Map.of()), api.send("PUT", path + "-copying", copying))) {
+            if (answer.status() != 400 || !answer.detail().contains("has no snapshots")) {
+                throw new AssertionError("A snapshot was not refused: " + answer);
+            }
+        }
     }
 
     /** Waits until the snapshot has ended, which it must do in this state, and returns its status. */

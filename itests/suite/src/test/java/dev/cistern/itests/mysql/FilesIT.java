@@ -102,6 +102,7 @@ class FilesIT extends MySqlFixture {
         reposition(last.getFileName() + ":4").ok();
         awaitInserts(2);
         assertThat(store.records("gap")).hasSize(1);
+        store.assertHasNoSnapshots(fromFiles);
     }
 
     private Path logged(String... statements) {
