@@ -1,6 +1,7 @@
 package dev.cistern.itests.snapshots;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cistern.itests.harness.Postgres;
 import java.util.List;
@@ -126,6 +127,17 @@ class KeysIT extends SnapshotFixture {
         assertReplayEqualsSelect();
     }
 
+    @Test
+    void aTableWhoseKeyHoldsItsHistoryIsRefused() {
+        assumeTrue(flavour.name().startsWith("mariadb"), "Only MariaDB has such tables");
+        sql("CREATE TABLE t (id INT PRIMARY KEY) WITH SYSTEM VERSIONING", "INSERT INTO t VALUES (1)");
+        store.create(settings);
+
+        assertThat(store.awaitSnapshot("FAILED").get("error").asText())
+                .contains("older.t was not copied", "system-versioned");
+        assertThat(reads()).isEmpty();
+    }
+
     private List<String> kinds() {
         if (!(source instanceof Postgres postgres)) {
             return Stream.concat(
@@ -135,7 +147,11 @@ class KeysIT extends SnapshotFixture {
         }
         postgres.asSuperuser().execute("CREATE EXTENSION citext SCHEMA " + OLD);
         sql("CREATE TYPE mood AS ENUM ('sad', 'ok', 'happy')", "CREATE TYPE pair AS (n int, s text)");
-        return OF_POSTGRES;
+        boolean hasIcu = !source.query("SELECT 1 FROM pg_collation WHERE collname = 'cs-x-icu'")
+                .isEmpty();
+        return OF_POSTGRES.stream()
+                .filter(kind -> hasIcu || !kind.contains("-x-icu"))
+                .toList();
     }
 
     /** Returns how many rows it has: one for each value of k and each n from 1 to the last. */

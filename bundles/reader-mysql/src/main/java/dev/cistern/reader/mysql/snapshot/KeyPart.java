@@ -128,9 +128,11 @@ record KeyPart(Column column, MySqlCharset charset, String collation, boolean de
     }
 
     private String number(String text) {
-        boolean inexact = column.type() == LogicalType.FLOAT || column.type() == LogicalType.DOUBLE;
+
         BigDecimal number = new BigDecimal(text);
-        return inexact ? number.unscaledValue() + "e" + -number.scale() : number.toPlainString();
+        return SelectedValues.isInexact(column)
+                ? number.unscaledValue() + "e" + -number.scale()
+                : number.toPlainString();
     }
 
     private static String hex(MySqlCharset charset, byte[] bytes) {

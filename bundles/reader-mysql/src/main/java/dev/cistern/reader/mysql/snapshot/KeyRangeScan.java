@@ -42,7 +42,11 @@ final class KeyRangeScan implements TableScan {
                 .map(column -> values.parser(column, layout.charsets().get(all.indexOf(column))))
                 .toArray(SelectedValues.Parser[]::new);
         List<String> selected = Stream.concat(
-                        definition.columns().stream().map(SelectedValues::selection),
+                        definition.columns().stream()
+                                .map(
+                                        server.isMariaDb()
+                                                ? SelectedValues::selectionInMariaDb
+                                                : SelectedValues::selection),
                         key.stream().map(KeyPart::selection))
                 .distinct()
                 .toList();

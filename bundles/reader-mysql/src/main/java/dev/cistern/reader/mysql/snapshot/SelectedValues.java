@@ -23,8 +23,18 @@ final class SelectedValues {
 
     /** The server prints a FLOAT with six digits, and rounds to a declared scale. It prints a computed double in full. */
     static String selection(Column column) {
-        boolean inexact = column.type() == LogicalType.FLOAT || column.type() == LogicalType.DOUBLE;
-        return Names.quote(column.name()) + (inexact ? " * 1e0" : "");
+        return Names.quote(column.name()) + (isInexact(column) ? " * 1e0" : "");
+    }
+
+    /** MariaDB prints a negative zero without its sign, which only the angle of a point shows. */
+    static String selectionInMariaDb(Column column) {
+        return isInexact(column)
+                ? "IF(%1$s = 0 AND ATAN2(%1$s, -1) < 0, '-0', %1$s)".formatted(selection(column))
+                : selection(column);
+    }
+
+    static boolean isInexact(Column column) {
+        return column.type() == LogicalType.FLOAT || column.type() == LogicalType.DOUBLE;
     }
 
     Parser parser(Column column, MySqlCharset charset) {
@@ -37,6 +47,7 @@ final class SelectedValues {
             case DOUBLE -> (text, out) -> out.float64(Double.parseDouble(text.utf8(text.remaining())));
             case DECIMAL -> SelectedValues::decimal;
             case DATE, TIME, DATETIME, INSTANT -> (text, out) -> out.temporal(temporal(type, text));
+            case JSON -> this::json;
             default -> text(charset);
         };
     }
@@ -50,6 +61,21 @@ final class SelectedValues {
             transcoder.transcode(text.array(), text.position(), text.remaining(), scratch.clear());
             out.bytes(scratch);
         };
+    }
+
+    /** MySQL 5.7 leaves the line breaks of base64 unescaped, which is not JSON. */
+    private void json(ByteReader text, CellWriter out) {
+        byte[] data = text.array();
+        int start = text.position();
+        int end = start + text.remaining();
+        scratch.clear();
+        for (int at = start; at < end; at++) {
+            if (data[at] == '\n') {
+                scratch.put(data, start, at - start).put('\\').put('n');
+                start = at + 1;
+            }
+        }
+        out.bytes(scratch.put(data, start, end - start));
     }
 
     /** Without the zeros of ZEROFILL. */

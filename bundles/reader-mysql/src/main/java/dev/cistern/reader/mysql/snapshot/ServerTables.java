@@ -16,6 +16,10 @@ import dev.cistern.binlog.server.Server;
 import dev.cistern.binlog.server.ServerFacts;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.reader.mysql.position.MySqlPosition;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,6 +44,9 @@ public final class ServerTables implements TableReader {
             WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')
             AND TABLE_SCHEMA NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')""";
 
+    private static final String VERSIONED =
+            "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'SYSTEM VERSIONED'";
+
     private final Server server;
     private final ServerFacts facts;
     private final Trail trail;
@@ -63,6 +70,9 @@ public final class ServerTables implements TableReader {
     public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
         return server.ask(open -> {
             Optional<TableLayout> layout = Catalogue.table(open, table);
+            if (isMariaDb()) {
+                refuseVersioned(open, table);
+            }
             return layout.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new KeyRangeScan(
@@ -75,7 +85,7 @@ public final class ServerTables implements TableReader {
 
     @Override
     public BinlogView view() {
-        if (facts.version().mariaDb()) {
+        if (isMariaDb()) {
             List<List<String>> committed = connection().texts("SHOW STATUS LIKE 'binlog_snapshot_%'");
             Map<String, String> byName = committed.stream()
                     .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
@@ -113,6 +123,10 @@ public final class ServerTables implements TableReader {
         server.close();
     }
 
+    boolean isMariaDb() {
+        return facts.version().mariaDb();
+    }
+
     Supplier<Optional<String>> barrier() {
         MySqlPosition latest = trail.latest();
         return () -> view().shows(latest)
@@ -126,7 +140,7 @@ public final class ServerTables implements TableReader {
             open = server.queries();
             open.texts(SESSION);
             open.texts("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            String identity = facts.version().mariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
+            String identity = isMariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
             // Another server's binlog has other places.
             if (!open.texts("SELECT " + identity).get(0).get(0).equals(facts.identity())) {
                 throw CisternException.retry(
@@ -136,6 +150,21 @@ public final class ServerTables implements TableReader {
             connection = open;
         }
         return open;
+    }
+
+    /** The binlog has the history rows and hidden columns of such a table, which a read does not show. */
+    private static void refuseVersioned(Connection open, TableId table) throws SQLException {
+        try (PreparedStatement statement = open.prepareStatement(VERSIONED)) {
+            statement.setString(1, table.database());
+            statement.setString(2, table.table());
+            try (ResultSet found = statement.executeQuery()) {
+                if (found.next()) {
+                    throw CisternException.fatal(
+                            "It is system-versioned, and a copy would lack the history that its changes have",
+                            "Load it with mariadb-dump --dump-history, or exclude it");
+                }
+            }
+        }
     }
 
     private LogPoint end() {
