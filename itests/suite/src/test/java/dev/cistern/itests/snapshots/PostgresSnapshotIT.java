@@ -2,9 +2,11 @@ package dev.cistern.itests.snapshots;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A snapshot gives the rows and columns that the stream gives, and no others. */
@@ -61,6 +63,24 @@ class PostgresSnapshotIT extends SnapshotFixture {
         assertThat(store.awaitSnapshot("FAILED").get("error").asText()).contains("older.t was not copied", "BYPASSRLS");
         store.send("DELETE", "/snapshots", null).ok();
         assertThat(store.status().get("warnings")).isEmpty();
+    }
+
+    @Test
+    void aCheckGivesTheStatementsThatASnapshotNeeds() {
+        fill("t", 2);
+        sql("REVOKE SELECT ON t FROM CURRENT_USER");
+        JsonNode check =
+                store.api().send("POST", "/api/v1/check", settings).ok().json();
+        List<String> grants = check.findParents("statements").stream()
+                .filter(found -> found.get("name").asText().equals("Snapshots"))
+                .flatMap(found -> found.get("statements").valueStream())
+                .map(JsonNode::asText)
+                .toList();
+
+        assertThat(grants).singleElement().asString().startsWith("GRANT SELECT ON older.t TO ");
+        superuser.execute(grants.get(0));
+        store.create(settings);
+        assertReplayEqualsSelect();
     }
 
     @Test

@@ -13,6 +13,13 @@ import java.util.function.Predicate;
 public final class TableSurvey {
     static final int MAX_STATEMENTS = 20;
 
+    private static final String UNREADABLE = """
+            SELECT DISTINCT mending FROM pg_class c, LATERAL (VALUES
+                (has_schema_privilege(c.relnamespace, 'USAGE'), format('GRANT USAGE ON SCHEMA %s TO %I;', c.relnamespace::regnamespace, current_user)),
+                (has_table_privilege(c.oid, 'SELECT'), format('GRANT SELECT ON %s.%I TO %I;', c.relnamespace::regnamespace, c.relname, current_user)),
+                (NOT row_security_active(c.oid), format('ALTER ROLE %I BYPASSRLS;', current_user))) need (met, mending)
+            WHERE c.oid = ANY (?::oid[]) AND NOT met ORDER BY 1 LIMIT ?""";
+
     private TableSurvey() {}
 
     /** Returns all tables. */
@@ -42,7 +49,17 @@ public final class TableSurvey {
             found.accept(Prerequisite.ok("Logged tables", "Some tables are unlogged")
                     .orAdvise(false, "They cannot be captured.", unlogged.toArray(String[]::new)));
         }
+        found.accept(snapshots(sql, wanted));
         return all.stream().map(SourceTable::id).toList();
+    }
+
+    /** Capture needs no right to read a table, so this is only advice. */
+    private static Prerequisite snapshots(Sql sql, List<SourceTable> wanted) {
+        Object oids = wanted.stream().mapToLong(SourceTable::oid).toArray();
+        List<String> grants = sql.rows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
+        return Prerequisite.ok(
+                        "Snapshots", "The role may " + (grants.isEmpty() ? "" : "not ") + "read every captured table")
+                .orAdvise(grants.isEmpty(), "A snapshot of them needs:", grants.toArray(String[]::new));
     }
 
     /** A statement for each of the first tables that need one. */
