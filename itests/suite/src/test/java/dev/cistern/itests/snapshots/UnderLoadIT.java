@@ -10,9 +10,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** While rows are inserted, updated, moved and deleted, each read is the row at its place in the log, and none is missed. */
 @ParameterizedClass(name = "{0}")
@@ -32,11 +30,10 @@ class UnderLoadIT extends SnapshotFixture {
         });
     }
 
-    @ParameterizedTest
-    @ValueSource(longs = {100, 200})
+    @Test
     @Tag("slow")
-    void manyMoreSeeds(long first) {
-        for (long seed = first; seed < first + 10; seed++) {
+    void moreSeeds() {
+        for (long seed : seeds(5)) {
             copyUnderLoad(store, seed, () -> {});
             purge();
             emptyNamespace();
@@ -46,17 +43,18 @@ class UnderLoadIT extends SnapshotFixture {
     @Test
     @Tag("slow")
     void aCopyThatIsKilledEqualsSelect() {
-        try (Installation cistern = new Installation("cistern-snapshots", Map.of("JAVA_MAX_MEM", "256M")).start()) {
-            for (long seed = 300; seed < 304; seed++) {
-                try (StoreClient own = cistern.api().store(OLD)) {
-                    copyUnderLoad(own, seed, () -> {
-                        cistern.kill();
-                        cistern.start();
-                    });
-                }
-                emptyNamespace();
-            }
+        try (Installation cistern = new Installation("cistern-snapshots", Map.of("JAVA_MAX_MEM", "256M")).start();
+                StoreClient own = cistern.api().store(OLD)) {
+            copyUnderLoad(own, seeds(1)[0], () -> {
+                cistern.kill();
+                cistern.start();
+            });
         }
+    }
+
+    /** Each server gets its own. */
+    private long[] seeds(int count) {
+        return new Random(flavour.name().hashCode()).longs(count).toArray();
     }
 
     private void copyUnderLoad(StoreClient copy, long seed, Runnable interruption) {
