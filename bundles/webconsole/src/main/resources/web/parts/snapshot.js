@@ -59,8 +59,5 @@ export function snapshotProgress(store) {
 /** How the latest snapshot ended, in a few words. */
 export function snapshotEnding({ snapshot }) {
     const ending = snapshot?.tables > 0 && ENDINGS[snapshot.state];
-    return (
-        ending &&
-        ` · Its snapshot ${ending}: ${plural(snapshot.rows, "row")} of ${plural(snapshot.tablesDone, "table")}`
-    );
+    return ending && ` · Its snapshot ${ending}, after ${plural(snapshot.rows, "row")}`;
 }

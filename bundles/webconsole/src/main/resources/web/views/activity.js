@@ -59,7 +59,7 @@ function tables(store) {
         order: (one, other) => other.bytes - one.bytes,
         none: empty(
             "No change has arrived yet",
-            "Change a row in the source, and it shows here. Rows from before the store was made are not copied.",
+            "Change a row in the source, and it shows here. Older rows come only with a snapshot.",
         ),
         row: (table) =>
             tr(
