@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,6 +91,7 @@ class ArchiveIT {
     }
 
     @Test
+    @Tag("slow")
     void theReaderReturnsFromItsKarWithoutANetwork() throws IOException {
         Installation cistern = Installation.shared();
         mysql.recreate("redeployed");
@@ -108,6 +110,7 @@ class ArchiveIT {
     }
 
     @Test
+    @Tag("slow")
     void aSecondInstallationRunsBesideTheFirstButCannotOpenItsLogs() {
         Installation first = Installation.shared();
         Map<String, String> variables = Map.of(

@@ -7,6 +7,7 @@ import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.Workspace;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code bin/binlog} as a program among others, and the same commands in the shell. */
@@ -45,6 +46,7 @@ class InspectorIT {
     }
 
     @Test
+    @Tag("slow")
     void aTransactionLargerThanTheHeapIsUndoneAndAClosedPipeEndsItQuietly() {
         MySqlServer server = MySqlServer.plain();
         MySql mysql = server.client();

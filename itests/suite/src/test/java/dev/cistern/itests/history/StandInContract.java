@@ -16,8 +16,6 @@ import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The readers' contract on a stand-in, whose model also says record by record what a random history must give. */
 public abstract class StandInContract extends ReaderContract {
@@ -51,16 +49,15 @@ public abstract class StandInContract extends ReaderContract {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(longs = {1, 2})
-    void aRandomHistoryWithLostConnectionsAndRestartsGivesWhatWasCommitted(long seed) throws SQLException {
-        play(seed);
+    @Test
+    void aRandomHistoryWithLostConnectionsAndRestartsGivesWhatWasCommitted() throws SQLException {
+        play(1);
     }
 
     @Test
     @Tag("slow")
     void manyRandomHistoriesGiveWhatWasCommitted() throws SQLException {
-        for (long seed = 3; seed < 23; seed++) {
+        for (long seed = 2; seed < 23; seed++) {
             play(seed);
         }
     }

@@ -20,6 +20,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -33,6 +34,7 @@ class FailoverIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void nothingIsLostOrRepeatedBehindTheSameUrlOrAChangedOne() throws IOException, SQLException {
         try (MySqlServer source = new MySqlServer(server.version(), "mysql-source", options(1));
                 MySqlServer replica = new MySqlServer(server.version(), "mysql-replica", options(2));

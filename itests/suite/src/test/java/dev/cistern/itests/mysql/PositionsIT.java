@@ -122,6 +122,7 @@ class PositionsIT extends MySqlFixture {
 
     @ParameterizedTest(name = "GTIDs: {0}")
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void aRestartedServerIsFollowedAndAResetOneIsNot(boolean gtids) {
         try (MySqlServer own = new MySqlServer("mysql-restarted", gtids ? MySqlServer.GTIDS : List.of())) {
             MySql source = own.client();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.zip.CRC32;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,6 +39,7 @@ class RefusalsIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void aServerWithoutABinlogIsRefused() {
         try (MySqlServer unlogged = new MySqlServer("mysql-unlogged", List.of("--skip-log-bin"))) {
             assertThat(store.put(unlogged.client().storeSettings(SHOP)).awaitState("FAILED"))

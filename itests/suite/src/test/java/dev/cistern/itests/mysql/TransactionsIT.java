@@ -80,6 +80,7 @@ class TransactionsIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void taggedGtidsAreReadAndResumedFrom() {
         assumeTrue(server.is("8.4") || server.is("9"));
         MySql source = MySqlServer.withGtids(server.version()).client();

@@ -93,6 +93,7 @@ class ValuesIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void everyCharacterOfEverySetArrives() {
         store.create(settings);
         sql("CREATE TABLE octets (n INT)", "INSERT INTO octets " + numbersBelow(256));
@@ -212,6 +213,7 @@ class ValuesIT extends MySqlFixture {
 
     /** A packet's 16 MB are more than the shared installation's heap admits. */
     @Test
+    @Tag("slow")
     void anEventOfMoreThanOnePacketArrivesWhole() {
         try (Installation roomy = new Installation("cistern-roomy", Map.of("JAVA_MAX_MEM", "320M")).start()) {
             StoreClient large = roomy.api().store(SHOP).create(settings);

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -138,6 +139,7 @@ class SlotIT extends PostgresFixture {
 
     /** The disk cannot be slowed from outside, so this holds up the reader's own stream for longer than the server's timeout. */
     @Test
+    @Tag("slow")
     void theConnectionOutlastsAReaderThatWaitsForTheDisk() {
         store.create(settings).stop();
         Server direct = new Server(

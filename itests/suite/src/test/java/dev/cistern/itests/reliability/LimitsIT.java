@@ -51,6 +51,7 @@ class LimitsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {MYSQL, POSTGRES})
+    @Tag("slow")
     void valuesJustBelowTheLimitArriveWholeAndDoNotPileUp(String kind) {
         Installation cistern = Installation.shared();
         BulkTable table = new BulkTable(sharedServer(kind), "limits").create(0);

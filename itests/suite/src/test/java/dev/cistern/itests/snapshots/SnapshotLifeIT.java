@@ -197,6 +197,7 @@ class SnapshotLifeIT extends SnapshotFixture {
     }
 
     @Test
+    @Tag("slow")
     void aRowThatIsTooLargeFailsItsTableAndNotTheStore() {
         sql(
                 "CREATE TABLE big (id INT PRIMARY KEY, note " + longText() + ")",
