@@ -38,19 +38,18 @@ public final class SnapshotCommand extends StoreCommand {
     static String describe(SnapshotStatus snapshot) {
         boolean running = snapshot.state() == SnapshotStatus.State.RUNNING;
         Long left = snapshot.secondsLeft();
-        return String.format(
-                        Locale.ROOT,
-                        "%s, %,d of %,d tables, %,d",
-                        snapshot.state(),
-                        snapshot.tablesDone(),
-                        snapshot.tables(),
-                        snapshot.rows())
-                + (running && snapshot.estimatedRows() > snapshot.rows()
-                        ? String.format(Locale.ROOT, " of about %,d rows", snapshot.estimatedRows())
-                        : " rows")
+        String rows = running && snapshot.estimatedRows() > snapshot.rows()
+                ? partOf(snapshot.rows(), "about " + Terminal.count(snapshot.estimatedRows(), "row"))
+                : Terminal.count(snapshot.rows(), "row");
+        return snapshot.state() + ", " + partOf(snapshot.tablesDone(), Terminal.count(snapshot.tables(), "table"))
+                + ", " + rows
                 + (snapshot.table() == null ? "" : ", at " + snapshot.table())
                 + (left == null ? "" : ", " + Terminal.span(left) + " left")
                 + (snapshot.waiting() == null ? "" : ". Waiting: " + snapshot.waiting());
+    }
+
+    private static String partOf(long part, String whole) {
+        return String.format(Locale.ROOT, "%,d of %s", part, whole);
     }
 
     @Override

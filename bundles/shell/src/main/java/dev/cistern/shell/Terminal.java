@@ -49,6 +49,10 @@ final class Terminal {
         return value == null ? "-" : value.toString();
     }
 
+    static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
     static String size(@Nullable Long bytes) {
         if (bytes == null) {
             return "-";

@@ -16,7 +16,7 @@ public final class VerifyCommand extends StoreCommand {
         Verification sound = admin.verify(name);
         print(
                 sound,
-                name + " is sound: " + sound.records() + " records, " + Terminal.size(sound.bytes()) + " in "
-                        + sound.files() + (sound.files() == 1 ? " file" : " files"));
+                name + " is sound: " + Terminal.count(sound.records(), "record") + ", " + Terminal.size(sound.bytes())
+                        + " in " + Terminal.count(sound.files(), "file"));
     }
 }

@@ -83,7 +83,7 @@ class ShellIT {
                         "typed is RUNNING, and is copying existing rows",
                         "RUNNING, 0 of ",
                         "is CANCELLED",
-                        "is DONE, 1 of 1 tables, 2 rows",
+                        "is DONE, 1 of 1 table, 2 rows",
                         "matches typed.none");
     }
 
