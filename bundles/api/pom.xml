@@ -9,4 +9,11 @@
 
   <artifactId>cistern-api</artifactId>
   <description>The change model and the service interfaces</description>
+<dependencies>
+    <dependency>
+      <groupId>com.typesafe</groupId>
+      <artifactId>config</artifactId>
+      <version>1.4.10</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -5,7 +5,11 @@ package dev.cistern.filter;
  * ignored. Quoted, it matches only itself.
  */
 record Glob(String text, boolean quoted) {
-    boolean matches(String name) {
+    boolean hasWildcard() {
+    return !quoted && (text.contains("*") || text.contains("?"));
+}
+
+boolean matches(String name) {
         return quoted ? text.equals(name) : matches(fold(text), fold(name));
     }
 

@@ -1,5 +1,7 @@
 package dev.cistern.filter;
 
+import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.api.filter.FilterPattern;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.Column;
@@ -12,8 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Decides on tables and columns. */
 final class GlobFilter implements TableFilter {
-    /** Some applications make tables without end; their names must not fill the heap. */
-    private static final int MAX_REMEMBERED = 100_000;
+    
 
     private final List<NamePattern> include;
     private final List<NamePattern> exclude;
@@ -32,35 +33,26 @@ final class GlobFilter implements TableFilter {
         if (known != null) {
             return known;
         }
-        if (decisions.size() >= MAX_REMEMBERED) {
+        // Some applications make tables without end; their names must not fill the heap.
+if (decisions.size() >= MemoryBudget.SHARED.cachedTables()) {
             decisions.clear();
         }
-        List<String> name = List.of(table.namespace(), table.table());
-        boolean included = (include.isEmpty() || anyMatches(include, name)) && !anyMatches(exclude, name);
+        boolean included = (include.isEmpty() || anyMatches(include, table)) && !anyMatches(exclude, table);
         decisions.put(table, included);
         return included;
     }
 
     @Override
-    public TableDefinition project(TableDefinition table) {
-        TableId id = table.id();
-        List<Column> kept = table.columns().stream()
-                .filter(column -> !anyMatches(excludeColumns, List.of(id.namespace(), id.table(), column.name())))
-                .toList();
-        List<Integer> key = new ArrayList<>();
-        for (int index : table.key()) {
-            Column column = table.columns().get(index);
-            if (!kept.contains(column)) {
-                throw CisternException.invalid(
-                        "exclude.columns matches " + id + "." + column.name() + ", which is part of the table's key",
-                        "Narrow the pattern, or exclude the whole table");
-            }
-            key.add(kept.indexOf(column));
-        }
-        return new TableDefinition(id, kept, key);
-    }
+    public List<FilterPattern> includePatterns() {
+    return List.copyOf(include);
+}
 
-    private static boolean anyMatches(List<NamePattern> patterns, List<String> name) {
-        return patterns.stream().anyMatch(pattern -> pattern.matches(name));
-    }
+@Override
+public List<FilterPattern> columnPatterns() {
+    return List.copyOf(excludeColumns);
+}
+
+private static boolean anyMatches(List<NamePattern> patterns, TableId table) {
+    return patterns.stream().anyMatch(pattern -> pattern.matchesTable(table));
+}
 }

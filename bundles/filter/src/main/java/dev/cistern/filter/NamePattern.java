@@ -1,11 +1,33 @@
 package dev.cistern.filter;
 
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.filter.FilterPattern;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** A pattern for a dotted name, with a glob for each part. */
-record NamePattern(List<Glob> parts) {
-    boolean matches(List<String> name) {
-        return IntStream.range(0, parts.size()).allMatch(i -> parts.get(i).matches(name.get(i)));
-    }
+record NamePattern(String text, List<Glob> parts) implements FilterPattern {
+@Override
+public boolean matchesTable(TableId table) {
+    return parts.get(0).matches(table.namespace()) && parts.get(1).matches(table.table());
+}
+
+@Override
+public boolean namesOneTable() {
+    return !parts.get(1).hasWildcard();
+}
+
+@Override
+public boolean matchesName(String name) {
+    return last().matches(name);
+}
+
+@Override
+public String name() {
+    return last().text();
+}
+
+private Glob last() {
+    return parts.get(parts.size() - 1);
+}
 }

@@ -52,13 +52,14 @@ final class PatternParser {
         if (at < text.length() && text.charAt(at) != ',') {
             throw malformed(start, "goes on after a space or a closing quote, where a comma or a dot belongs");
         }
-        if (parts.equals(List.of(new Glob("*", false)))) {
-            return new NamePattern(Collections.nCopies(partCount, parts.get(0)));
+        String written = text.substring(start, at).strip();
+if (parts.equals(List.of(new Glob("*", false)))) {
+            return new NamePattern(written,Collections.nCopies(partCount, parts.get(0)));
         }
         if (parts.size() != partCount) {
             throw malformed(start, "needs " + partCount + " parts but has " + parts.size());
         }
-        return new NamePattern(parts);
+        return new NamePattern(written, parts);
     }
 
     private Glob part(int patternStart) {

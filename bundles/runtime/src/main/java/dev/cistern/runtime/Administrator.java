@@ -77,14 +77,14 @@ final class Administrator implements Administration {
     }
 
     @Override
-    public boolean put(String store, Map<String, String> settings) {
-        return stores.configure(store, settings, true);
-    }
+    public boolean put(String store, Map<String, String> settings, @Nullable String version) {
+    return stores.configure(store, settings, true, version);
+}
 
     @Override
-    public void update(String store, Map<String, String> changes) {
-        stores.get(store);
-        stores.configure(store, changes, false);
+    public void update(String store, Map<String, String> changes, @Nullable String version) {
+stores.get(store);
+stores.configure(store, changes, false, version);
     }
 
     @Override

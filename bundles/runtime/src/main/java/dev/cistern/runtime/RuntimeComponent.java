@@ -1,5 +1,10 @@
 package dev.cistern.runtime;
 
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -41,6 +46,7 @@ import org.slf4j.LoggerFactory;
 public final class RuntimeComponent {
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeComponent.class);
     private static final Duration WATCH_PAUSE = Duration.ofMillis(500);
+private static final long WORKER_PATIENCE_SECONDS = 30;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable FeaturesService features;
@@ -49,6 +55,12 @@ public final class RuntimeComponent {
     private final PluginCatalogue catalogue = new FeatureCatalogue("reader", () -> features);
     private final Stores stores;
     private final Sinks sinks;
+private final ExecutorService workers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
+    Thread worker = new Thread(task, "cistern-settings-worker");
+    worker.setUncaughtExceptionHandler((thread, failure) -> LOG.warn("A change of the settings files was not applied", failure));
+    return worker;
+});
+private String watchFailure = "";
     private Threads.@Nullable Periodic watcher;
     private @Nullable ServiceRegistration<Administration> registration;
 
@@ -78,7 +90,7 @@ public final class RuntimeComponent {
     }
 
     @Deactivate
-    void deactivate() {
+    void deactivate() throws InterruptedException {
         if (registration != null) {
             registration.unregister();
         }
@@ -87,6 +99,10 @@ public final class RuntimeComponent {
         }
         sinks.close();
         stores.close();
+workers.shutdownNow();
+if (!workers.awaitTermination(WORKER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+    LOG.warn("A call to a source has not ended");
+}
     }
 
     @Reference(
@@ -153,10 +169,14 @@ public final class RuntimeComponent {
 
     private void watch() {
         try {
-            stores.watch();
-            sinks.watch();
-        } catch (RuntimeException e) {
-            LOG.warn("The settings files could not be checked for changes", e);
+            stores.watch(workers);
+sinks.watch(workers);
+watchFailure = "";
+} catch (RuntimeException | OutOfMemoryError e) {
+    if (!e.toString().equals(watchFailure)) {
+        LOG.warn("The settings files could not be checked for changes", e);
+    }
+    watchFailure = e.toString();
         }
     }
 }

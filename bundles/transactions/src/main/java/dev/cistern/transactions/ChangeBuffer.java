@@ -1,5 +1,6 @@
 package dev.cistern.transactions;
 
+import dev.cistern.api.memory.LargeRows;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
@@ -37,6 +38,7 @@ final class ChangeBuffer {
         // An entry that outlived the call would keep its chunk in memory after that is spilled.
         tail.include(new Entry().write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
         account(1, length);
+pool.settle(tail);
     }
 
     /** Removes the changes from a sequence number on. */
@@ -104,9 +106,8 @@ final class ChangeBuffer {
 
     void drainTo(ChangeSink sink) {
         Drain all = detachFrom(0);
-        for (Entry next = all.next(); next != null; next = all.next()) {
-            next.passChangeTo(sink);
-        }
+        for (Entry next = all.next(); next != null; next = all.next()) { next.passChangeTo(sink); }
+LargeRows.release();
     }
 
     private void append(Entry source) {

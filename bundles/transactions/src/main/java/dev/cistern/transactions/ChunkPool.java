@@ -1,5 +1,7 @@
 package dev.cistern.transactions;
 
+import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.api.memory.LargeRows;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
@@ -10,21 +12,25 @@ import java.util.Set;
 /** Keeps one manager's chunks within the memory budget, by spilling those that came into memory first. */
 final class ChunkPool implements AutoCloseable {
     private static final int FIRST_CAPACITY = 1024;
-    private static final int MAX_SPARES = 8;
+    private static final int MAX_SPARES = 2;
+private static final int MAX_CHUNK_BYTES = 64 << 10;
 
-    private final MemoryBudget budget;
+private final MemoryBudget.Account memory;
+private final int chunkBytes;
     private final SpillFile file;
     private final Set<Chunk> resident = new LinkedHashSet<>();
     private final Deque<byte[]> spares = new ArrayDeque<>();
-    private long residentBytes;
+    
 
     ChunkPool(MemoryBudget budget, SpillFile file) {
-        this.budget = budget;
+        memory = budget.openSpillable();
+// Small enough that the chunks in use at one time are a small part of the budget.
+chunkBytes = Integer.highestOneBit((int) Math.max(64, Math.min(MAX_CHUNK_BYTES, budget.limitBytes() / 32)));
         this.file = file;
     }
 
     int chunkBytes() {
-        return budget.chunkBytes();
+        return chunkBytes;
     }
 
     /** The chunk's bytes, to read. A spilled chunk stays spilled. */
@@ -51,17 +57,24 @@ final class ChunkPool implements AutoCloseable {
             System.arraycopy(peek(chunk), 0, grown, 0, chunk.size);
         }
         release(chunk);
-        account(grown.length);
+        memory.add(grown.length);
         spillWhileOverBudget();
         chunk.data = grown;
         resident.add(chunk);
         return grown;
     }
 
-    /** Frees the chunk's memory and its place on disk. */
+    /** A chunk with a large change may stay in memory only if the budget has room for it, as its reader's reservation ends. */
+void settle(Chunk chunk) {
+    if (LargeRows.isLarge(chunk.size)) {
+        spillWhileOverBudget();
+    }
+}
+
+/** Frees the chunk's memory and its place on disk. */
     void release(Chunk chunk) {
         if (chunk.data != null) {
-            account(-chunk.data.length);
+            memory.add(-chunk.data.length);
             resident.remove(chunk);
             chunk.data = null;
         }
@@ -80,16 +93,16 @@ final class ChunkPool implements AutoCloseable {
 
     /** A huge change is about to be copied several times, so others should not stay in memory beside it. */
     private void makeRoomFor(int bytes) {
-        account(bytes);
+        memory.add(bytes);
         try {
             spillWhileOverBudget();
         } finally {
-            account(-bytes);
+            memory.add(-bytes);
         }
     }
 
     private void spillWhileOverBudget() {
-        while (budget.mustSpill(residentBytes) && !resident.isEmpty()) {
+        while (memory.isOver() && !resident.isEmpty()) {
             Chunk oldest = resident.iterator().next();
             SpillFile.Slot slot = file.write(peek(oldest), oldest.size);
             release(oldest);
@@ -97,14 +110,11 @@ final class ChunkPool implements AutoCloseable {
         }
     }
 
-    private void account(long bytes) {
-        residentBytes += bytes;
-        budget.add(bytes);
-    }
+    
 
     @Override
     public void close() {
-        account(-residentBytes);
+        memory.close();
         resident.clear();
         file.close();
     }

@@ -1,5 +1,6 @@
 package dev.cistern.transactions;
 
+import dev.cistern.api.memory.LargeRows;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,9 @@ final class Drain {
             if (chunk == null) {
                 return null;
             }
-            data = pool.peek(chunk);
+            entry.startingAt(NOTHING, 0);
+LargeRows.reserve(chunk.size);
+data = pool.peek(chunk);
             at = 0;
             end = chunk.size;
             pool.release(chunk);

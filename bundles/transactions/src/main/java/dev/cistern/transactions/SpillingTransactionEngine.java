@@ -1,17 +1,18 @@
 package dev.cistern.transactions;
 
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.api.transaction.TransactionManager;
 import java.nio.file.Path;
 import org.osgi.service.component.annotations.Component;
 
-/** Makes managers that share one memory budget: an eighth of the heap, and at most 64 MB. */
+/** Makes managers that spill to disk when half of the shared memory budget is in use. */
 @Component
 public final class SpillingTransactionEngine implements TransactionEngine {
     private final MemoryBudget budget;
 
     public SpillingTransactionEngine() {
-        this(new MemoryBudget(Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8)));
+        this(MemoryBudget.SHARED);
     }
 
     SpillingTransactionEngine(MemoryBudget budget) {

@@ -1,5 +1,6 @@
 package dev.cistern.transactions;
 
+import dev.cistern.api.memory.MemoryBudget;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -40,12 +40,14 @@ public interface Administration {
     /**
      * Makes a store, or replaces all of its settings. An omitted password is kept.
      *
+     * @param version the {@link StoreStatus#settingsVersion()} that the change is based on; null to skip that check
      * @return true if the store is new
+     * @throws StaleSettingsException if the settings have another version
      */
-    boolean put(String store, Map<String, String> settings);
+    boolean put(String store, Map<String, String> settings, @Nullable String version);
 
-    /** Changes some settings. An empty value returns a key to its default. */
-    void update(String store, Map<String, String> changes);
+    /** Changes some settings. An empty value returns a key to its default. The version is as for {@link #put}. */
+void update(String store, Map<String, String> changes, @Nullable String version);
 
     /** Starts a stopped store, or lets a failed one try again. */
     void start(String store);
@@ -82,7 +84,8 @@ public interface Administration {
     Repair repair(String store, boolean restored);
 
     /**
-     * Ends capture for good.
+     * Ends capture for good. What cannot be dropped in the source now stays listed, and Cistern keeps trying to drop it.
+     * Deleting such an entry gives that up.
      *
      * @param purge also delete the log
      * @return what is left to do by hand in the source

@@ -1,5 +1,6 @@
 package dev.cistern.api.admin;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
@@ -23,12 +24,14 @@ public interface SinkAdministration {
     /**
      * Makes a sink, or replaces all of its settings. An omitted password is kept.
      *
+     * @param version the {@link SinkStatus#settingsVersion()} that the change is based on; null to skip that check
      * @return true if the sink is new
+     * @throws StaleSettingsException if the settings have another version
      */
-    boolean put(String sink, Map<String, String> settings);
+    boolean put(String sink, Map<String, String> settings, @Nullable String version);
 
-    /** Changes some settings. An empty value returns a key to its default. */
-    void update(String sink, Map<String, String> changes);
+    /** Changes some settings. An empty value returns a key to its default. The version is as for {@link #put}. */
+void update(String sink, Map<String, String> changes, @Nullable String version);
 
     /** Starts a stopped sink, or lets a failed one try again. */
     void start(String sink);

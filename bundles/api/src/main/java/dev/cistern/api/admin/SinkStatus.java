@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param lag how many records follow that
  * @param lagMillis how long ago the first of them committed; null if that is not known
  * @param settings as they were written, with secrets masked
+ * @param settingsVersion changes whenever the settings do, and when Cistern restarts
  */
 public record SinkStatus(
         String name,
@@ -22,4 +23,4 @@ public record SinkStatus(
         @Nullable Long nextOffset,
         @Nullable Long lag,
         @Nullable Long lagMillis,
-        Map<String, String> settings) {}
+        Map<String, String> settings, String settingsVersion) {}

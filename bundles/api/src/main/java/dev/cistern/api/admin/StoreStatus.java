@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param position the durable place in the source, valid as another store's {@code start}
  * @param lagMillis how far capture is behind the source's commits; null unless it is running
  * @param freeBytes what is left of the log's disk
- * @param source figures that its reader reports while it is connected
+ * @param source figures that its reader reports, also while the store is stopped or has failed
  * @param snapshot null if it has had none
  * @param settings as they were written, with secrets masked
+ * @param settingsVersion changes whenever the settings do, and when Cistern restarts
  */
 public record StoreStatus(
         String name,
@@ -29,4 +30,4 @@ public record StoreStatus(
         @Nullable Long freeBytes,
         Map<String, Long> source,
         @Nullable SnapshotStatus snapshot,
-        Map<String, String> settings) {}
+        Map<String, String> settings, String settingsVersion) {}

@@ -10,7 +10,10 @@ import java.util.stream.LongStream;
 /** A growing byte buffer. Not thread-safe. */
 public final class ByteWriter {
     private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
-    private static final int MAX_KEPT_CAPACITY = 1 << 20;
+    /** Each store has many writers, and each table some, so what they keep between uses must be small. */
+private static final int MAX_KEPT_CAPACITY = 256 << 10;
+
+private static final int DOUBLED_BELOW = 1 << 20;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
@@ -38,7 +41,7 @@ public final class ByteWriter {
     public ByteWriter clear() {
         size = 0;
         if (data.length > MAX_KEPT_CAPACITY) {
-            data = new byte[MAX_KEPT_CAPACITY / 4];
+            data = new byte[1024];
         }
         return this;
     }
@@ -175,7 +178,7 @@ public final class ByteWriter {
             throw CisternException.fatal("A record exceeds 2 GB", "Leave its largest column out with exclude.columns");
         }
         // What follows a huge value is mostly small, and doubling for it would take three times the value at once.
-        long roomy = data.length < MAX_KEPT_CAPACITY ? data.length * 2L : data.length + data.length / 4L;
+        long roomy = data.length < DOUBLED_BELOW ? data.length * 2L : data.length + data.length / 4L;
         data = Arrays.copyOf(data, (int) Math.min(MAX_SIZE, Math.max(needed + 64 + needed / 64, roomy)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.api.filter;
 
+import java.util.List;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import org.osgi.annotation.versioning.ProviderType;
@@ -7,13 +8,12 @@ import org.osgi.annotation.versioning.ProviderType;
 /** Compiled rules. Thread-safe. */
 @ProviderType
 public interface TableFilter {
-    /** Whether the table is wanted. The patterns are matched once per table, and the answer is remembered. */
-    boolean includes(TableId table);
+    /** Whether the table is wanted. Recent answers are remembered, so asking for each change is cheap. */
+boolean includes(TableId table);
 
-    /**
-     * The table without its excluded columns.
-     *
-     * @throws CisternException if a column of the key is excluded
-     */
-    TableDefinition project(TableDefinition table);
+/** The patterns of {@code include}. */
+List<FilterPattern> includePatterns();
+
+/** The patterns of {@code exclude.columns}. */
+List<FilterPattern> columnPatterns();
 }

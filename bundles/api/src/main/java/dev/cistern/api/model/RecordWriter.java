@@ -1,5 +1,6 @@
 package dev.cistern.api.model;
 
+import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 
 /**
@@ -16,7 +17,12 @@ public final class RecordWriter {
     private final ByteWriter out = new ByteWriter(1024);
     private final CellWriter cells = new CellWriter(out);
 
-    /** Starts a record that concerns no table. */
+    /** The schema of an encoded record; 0 if it concerns no table. */
+public static int schemaIdOf(byte[] data, int offset, int length) {
+    return new ByteReader(data, offset + 1, length - 1).varInt();
+}
+
+/** Starts a record that concerns no table. */
     public RecordWriter start(Op op) {
         out.clear().put(op.code()).put(0);
         return this;

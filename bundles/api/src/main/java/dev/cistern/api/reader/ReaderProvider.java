@@ -1,5 +1,6 @@
 package dev.cistern.api.reader;
 
+import java.util.Map;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.settings.Setting;
@@ -65,7 +66,13 @@ public interface ReaderProvider {
     /**
      * Drops what a store that is being deleted made in its source.
      *
-     * @throws CisternException that says how to do it by hand
+     * @throws CisternException that says how to do it by hand; of kind {@code CONFLICT} if someone else is using it, so that
+     *     it must not be tried again
      */
     default void release(Source source, String logId) {}
+
+/** Asks the source for the figures of {@link Capture#report} that matter while no reader runs, such as the log that it retains. */
+default Map<String, Long> probe(Source source, String logId) {
+    return Map.of();
+}
 }

@@ -1,5 +1,6 @@
 package dev.cistern.api.reader;
 
+import java.util.Map;
 import dev.cistern.api.model.TableId;
 import java.util.List;
 
@@ -7,5 +8,10 @@ import java.util.List;
  * What a reader finds when it looks at a source and changes nothing.
  *
  * @param tables all that it could capture, whatever the filter says
+ * @param columns the column names of those tables, as far as the reader can list them
  */
-public record Survey(List<Prerequisite> prerequisites, List<TableId> tables) {}
+public record Survey(List<Prerequisite> prerequisites, List<TableId> tables, Map<TableId, List<String>> columns) {
+    public Survey(List<Prerequisite> prerequisites, List<TableId> tables) {
+        this(prerequisites, tables, Map.of());
+    }
+}

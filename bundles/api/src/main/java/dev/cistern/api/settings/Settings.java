@@ -1,5 +1,6 @@
 package dev.cistern.api.settings;
 
+import java.util.Locale;
 import dev.cistern.api.CisternException;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,12 +10,21 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The text of a store's settings, read through {@link Setting}s. Immutable. An empty value is not set. */
+/** The text of a store's settings, read through {@link Setting}s. Immutable. An empty value is not set, and
+ * the letter case of a key does not count.
+ */
 public final class Settings {
     private final Map<String, String> values;
 
     public Settings(Map<String, String> values) {
-        this.values = Map.copyOf(values);
+        Map<String, String> folded = new HashMap<>();
+values.forEach((key, value) -> folded.put(fold(key), value));
+this.values = Map.copyOf(folded);
+}
+
+/** The spelling of a key in which settings are compared, stored and shown. */
+public static String fold(String key) {
+return key.toLowerCase(Locale.ROOT);
     }
 
     public Set<String> keys() {
@@ -24,7 +34,7 @@ public final class Settings {
     /** These settings without some keys. */
     public Settings without(Setting<?>... left) {
         Map<String, String> rest = new HashMap<>(values);
-        Stream.of(left).map(Setting::key).forEach(rest::remove);
+        Stream.of(left).map(setting -> fold(setting.key())).forEach(rest::remove);
         return new Settings(rest);
     }
 
@@ -34,7 +44,7 @@ public final class Settings {
      * @throws CisternException of kind {@code INVALID} for a bad value
      */
     public <T> Optional<T> find(Setting<T> setting) {
-        String given = values.getOrDefault(setting.key(), "");
+        String given = values.getOrDefault(fold(setting.key()), "");
         String text = given.isEmpty() ? setting.defaultText() : given;
         try {
             return Optional.ofNullable(text).map(setting.parser());

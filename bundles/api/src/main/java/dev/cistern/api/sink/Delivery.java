@@ -1,5 +1,6 @@
 package dev.cistern.api.sink;
 
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.format.MessageRenderer;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -15,7 +16,13 @@ public interface Delivery {
     /** The server that the store reads, with the given port if its URL has none. Empty if it reads none now. */
     Optional<InetSocketAddress> sourceAddress(int defaultPort);
 
-    /** Renders in the sink's {@code format}. */
+    /** The name that the store's reader has given its server, whatever the url; empty if it has given none. */
+Optional<String> sourceIdentity();
+
+/** Whether the store's filter would capture a table. */
+boolean captures(TableId table);
+
+/** Renders in the sink's {@code format}. */
     MessageRenderer newMessages();
 
     /** Shows a warning in the sink's status, in place of an earlier one on this topic; null ends it. */

@@ -1,5 +1,7 @@
 package dev.cistern.api.storage;
 
+import java.util.SortedMap;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
@@ -30,14 +32,23 @@ public interface LogWriter extends AutoCloseable {
     /** The position that was durable when this writer was opened. */
     Optional<Position> position();
 
-    /** The state that belongs to {@link #position()}. */
-    Map<String, byte[]> state();
+    /** The keys of the state that start with a prefix, with the changes made through this writer. Any thread may ask. */
+SortedMap<String, byte[]> state(String prefix);
+
+/** One key of that state. */
+Optional<byte[]> stateOf(String key);
 
     /** The offset of the next record, also within an append. */
     long nextOffset();
 
     /** Numbers a definition. Equal ones share an id. */
     TableSchema define(TableDefinition table);
+
+/** A schema that this writer has defined and not evicted. */
+TableSchema schema(int id);
+
+/** Forgets schemas that nobody holds, if there are many. Call it only while no unappended record names one. */
+void evictSchemas();
 
     /** Changes a key of the state, or with null removes it, as part of the append under way or else the next append or advance. */
     void putState(String key, byte @Nullable [] value);

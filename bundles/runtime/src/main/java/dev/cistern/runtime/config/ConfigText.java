@@ -1,5 +1,7 @@
 package dev.cistern.runtime.config;
 
+import dev.cistern.api.settings.Settings;
+
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -58,7 +60,7 @@ public final class ConfigText {
                 throw CisternException.invalid(
                         "Line " + (i + 1) + " is not a setting", "Write each as key = value on one line, in UTF-8");
             }
-            if (settings.put(entry.group(1), trim(entry.group(2))) != null) {
+            if (settings.put(Settings.fold(entry.group(1)), trim(entry.group(2))) != null) {
                 throw CisternException.invalid(
                         "Line " + (i + 1) + " sets " + entry.group(1) + " a second time", "Keep one of the two");
             }
@@ -75,11 +77,8 @@ public final class ConfigText {
             Matcher entry = ENTRY.matcher(trimmed);
             if (trimmed.isEmpty() || trimmed.startsWith("#")) {
                 edited.append(line).append('\n');
-            } else if (entry.matches() && unwritten.containsKey(entry.group(1))) {
-                edited.append(entry.group(1))
-                        .append(" = ")
-                        .append(unwritten.remove(entry.group(1)))
-                        .append('\n');
+            } else if (entry.matches() && unwritten.containsKey(Settings.fold(entry.group(1)))) {
+    edited.append(entry.group(1)).append(" = ").append(unwritten.remove(Settings.fold(entry.group(1)))).append('\n');
             }
         }
         unwritten.forEach(
@@ -91,7 +90,7 @@ public final class ConfigText {
     public static Map<String, String> tidy(Map<String, String> settings) {
         Map<String, String> tidy = new LinkedHashMap<>();
         settings.forEach((givenKey, value) -> {
-            String key = trim(givenKey);
+            String key = Settings.fold(trim(givenKey));
             if (!key.matches("[\\w.-]{1,100}")) {
                 throw CisternException.invalid(
                         "A setting's key is empty, too long or holds special characters",
@@ -105,7 +104,9 @@ public final class ConfigText {
                                 + " holds a line break or a control character, or is a password with a space at an end",
                         "Remove it, or keep the value in a file and give $[secret:file]");
             }
-            tidy.put(key, trim(value));
+            if (tidy.put(key, trim(value)) != null) {
+    throw CisternException.invalid("The setting " + key + " is given twice", "Keep one of the two");
+}
         });
         return tidy;
     }

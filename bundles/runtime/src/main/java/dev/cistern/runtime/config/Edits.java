@@ -1,12 +1,14 @@
 package dev.cistern.runtime.config;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
 /** Edits that were seen once. One counts when it is seen again, since an editor may be halfway through saving. */
 public final class Edits {
-    private final Map<String, ConfigFile> unsettled = new HashMap<>();
+    private final Map<String, ConfigFile> unsettled = new ConcurrentHashMap<>();
 
     public boolean hasSettled(String name, ConfigFile file) {
         return file.equals(unsettled.put(name, file));

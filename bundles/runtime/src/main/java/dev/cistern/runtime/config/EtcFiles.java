@@ -1,5 +1,7 @@
 package dev.cistern.runtime.config;
 
+import dev.cistern.api.files.Folders;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -47,17 +49,12 @@ public final class EtcFiles {
     }
 
     static ConfigFile readConfig(Path file, String name, String kind) {
-        try {
-            return text(file)
-                    .map(text -> {
-                        checkName(name, kind);
-                        Map<String, String> settings = ConfigText.parse(text);
-                        if (Secrets.areIn(settings)) {
-                            keepFromOthers(file);
-                        }
-                        return ConfigFile.of(settings);
-                    })
-                    .orElse(ConfigFile.ABSENT);
+        keepFromOthers(file);
+try {
+    return text(file).map(text -> {
+        checkName(name, kind);
+        return ConfigFile.of(ConfigText.parse(text));
+    }).orElse(ConfigFile.ABSENT);
         } catch (CisternException e) {
             return ConfigFile.unreadable(requireNonNull(e.at(file.toString()).getMessage()));
         }
@@ -68,7 +65,8 @@ public final class EtcFiles {
         write(file, ConfigText.edit(present.fault() == null ? text(file).orElse("") : "", settings));
     }
 
-    static Map<String, String> readMemo(Path file) {
+    /** The keys are in lower case. */
+static Map<String, String> readMemo(Path file) {
         return ConfigText.parse(text(file).orElse(""));
     }
 
@@ -111,22 +109,25 @@ public final class EtcFiles {
         }
     }
 
-    /** An editor leaves a new file readable by all. */
-    private static void keepFromOthers(Path file) {
+    /** An editor leaves a new file readable by all, and one that does not parse may hold a password too. */
+static void keepFromOthers(Path file) {
         try {
             Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
             if (permissions.removeIf(permission -> !permission.name().startsWith("OWNER"))) {
                 Files.setPosixFilePermissions(file, permissions);
             }
         } catch (IOException | UnsupportedOperationException e) {
-            // It is on a read-only volume or another user's, whose owner decides.
+            // It is absent, on a read-only volume or another user's, whose owner decides.
         }
     }
 
     static List<String> list(Path folder) {
-        String[] names = folder.toFile().list();
-        return names == null ? List.of() : List.of(names);
+    try {
+        return Folders.names(folder);
+    } catch (IOException e) {
+        throw inaccessible(folder, e);
     }
+}
 
     private static CisternException inaccessible(Path file, IOException cause) {
         return CisternException.retry(

@@ -25,7 +25,8 @@ public record Placeholders(Function<String, @Nullable String> environment, Path 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\[(env|secret):([^\\]]*)]|\\$\\{env:([^}]*)}");
 
     Settings resolve(Map<String, String> written) {
-        Map<String, String> resolved = new HashMap<>();
+        Secrets.refuseMisplaced(written);
+Map<String, String> resolved = new HashMap<>();
         written.forEach((key, text) ->
                 resolved.put(key, PLACEHOLDER.matcher(text).replaceAll(found -> {
                     String name = requireNonNullElse(found.group(2), found.group(3));

@@ -1,5 +1,7 @@
 package dev.cistern.runtime.config;
 
+import java.net.URL;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
@@ -26,7 +28,7 @@ public record SinkConfig(String store, String scheme, Target target, FilterRules
             Setting.text("url", null, "The target, such as kafka://host:9092 or jdbc:postgresql://host/db");
     private static final Setting<String> USER = Setting.text("user", "", "The account at the target");
     private static final Setting<String> INCLUDE =
-            Setting.text("include", "", "Globs of the tables to deliver; all if empty");
+            StoreKeys.patterns("include", "all", "Globs of the tables to deliver; all if empty");
     private static final Setting<String> FROM =
             Setting.text("from", "earliest", "Where a new sink begins: earliest, latest, an offset or a time");
     private static final Setting<String> FORMAT = Setting.text(
@@ -77,7 +79,7 @@ public record SinkConfig(String store, String scheme, Target target, FilterRules
                 url.group(1).toLowerCase(Locale.ROOT),
                 target,
                 FilterRules.ofTables(settings.get(INCLUDE), settings.get(StoreKeys.EXCLUDE)),
-                settings.get(FORMAT),
+                settings.get(FORMAT).toLowerCase(Locale.ROOT),
                 settings.get(FROM));
         config.check(services);
         return config;

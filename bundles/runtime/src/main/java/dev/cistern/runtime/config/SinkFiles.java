@@ -43,9 +43,9 @@ public record SinkFiles(Path etc, String name) {
 
     public Memo readMemo() {
         Map<String, String> values = EtcFiles.readMemo(memoFile());
-        String movedTo = values.getOrDefault("movedTo", "");
+        String movedTo = values.getOrDefault("movedto", "");
         return new Memo(
-                values.getOrDefault("logId", ""),
+                values.getOrDefault("logid", ""),
                 Boolean.parseBoolean(values.get("stopped")),
                 movedTo.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(movedTo)) : OptionalLong.empty());
     }

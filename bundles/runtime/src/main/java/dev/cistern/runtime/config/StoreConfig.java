@@ -18,7 +18,7 @@ import java.util.function.Function;
 public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snapshots, LogOptions logOptions) {
     /** For a log whose settings are missing or wrong: a default must not remove what they would have kept. */
     public static final LogOptions KEEP_EVERYTHING =
-            new LogOptions(Duration.ofDays(365_000), Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true);
+            new LogOptions(StoreKeys.FOREVER, Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true);
 
     private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(10);
 
@@ -47,8 +47,8 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
                         StoreKeys.RETENTION_TIME,
                         StoreKeys.RETENTION_SIZE,
                         StoreKeys.COMMIT_INTERVAL,
-                        StoreKeys.SEGMENT_SIZE));
-        FilterRules rules = new FilterRules(
+                        StoreKeys.SEGMENT_SIZE, StoreKeys.COMPRESSION, StoreKeys.SNAPSHOT_RATE, StoreKeys.SNAPSHOT_CHUNK));
+FilterRules rules = new FilterRules(
                 settings.get(StoreKeys.INCLUDE),
                 settings.get(StoreKeys.EXCLUDE),
                 settings.get(StoreKeys.EXCLUDE_COLUMNS));
@@ -73,7 +73,7 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
         if (retention.toSeconds() < 1) {
             throw CisternException.invalid(
                     "The setting retention.time would remove records at once",
-                    "Give at least 1s; for no limit, a time such as 36500d");
+                    "Give at least 1s; for no limit, none");
         }
         Duration interval = settings.get(StoreKeys.COMMIT_INTERVAL);
         if (interval.compareTo(MAX_COMMIT_INTERVAL) > 0) {

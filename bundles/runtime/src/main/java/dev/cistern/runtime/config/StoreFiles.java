@@ -1,5 +1,7 @@
 package dev.cistern.runtime.config;
 
+import java.nio.file.Files;
+
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +26,8 @@ public record StoreFiles(Path etc, Path data, String name) {
     public static Set<String> namesIn(Path etc, Path data) {
         Set<String> names = EtcFiles.namesIn(etc, "store", "cfg");
         for (String folder : EtcFiles.list(data)) {
-            if (EtcFiles.isName(folder) && new StoreFiles(etc, data, folder).hasLog()) {
+            // A folder that cannot be listed is kept, so that its store shows why.
+if (EtcFiles.isName(folder) && (!Files.isReadable(data.resolve(folder)) || new StoreFiles(etc, data, folder).hasLog())) {
                 names.add(folder);
             }
         }
@@ -59,7 +62,7 @@ public record StoreFiles(Path etc, Path data, String name) {
     public Memo readMemo() {
         Map<String, String> values = EtcFiles.readMemo(memoFile());
         return new Memo(
-                values.getOrDefault("logId", ""),
+                values.getOrDefault("logid", ""),
                 Boolean.parseBoolean(values.get("stopped")),
                 Boolean.parseBoolean(values.get("deleted")));
     }

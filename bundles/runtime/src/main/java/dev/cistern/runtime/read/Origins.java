@@ -1,5 +1,7 @@
 package dev.cistern.runtime.read;
 
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.format.Origin;
@@ -11,19 +13,35 @@ import java.util.Arrays;
 public final class Origins {
     private static final String KEY = "origin";
 
-    private Origins() {}
+    private static final String SERVER_KEY = "server";
 
-    public static void note(LogWriter writer, String reader) {
-        byte[] name = reader.getBytes(UTF_8);
-        if (!Arrays.equals(writer.state().get(KEY), name)) {
-            writer.putState(KEY, name);
-        }
-    }
+private Origins() {}
+
+public static void note(LogWriter writer, String reader) {
+    put(writer, KEY, reader);
+}
+
+/** Notes how the reader identifies its server. */
+public static void noteServer(LogWriter writer, String server) {
+    put(writer, SERVER_KEY, server);
+}
+
+public static Optional<String> serverOf(ChangeLog log) {
+    return get(log, SERVER_KEY);
+}
 
     public static Origin of(String name, ChangeLog log) {
-        return new Origin(name, () -> {
-            byte[] reader = log.state(KEY).get(KEY);
-            return reader == null ? "unknown" : new String(reader, UTF_8);
-        });
+        return new Origin(name, () -> get(log, KEY).orElse("unknown"));
+}
+
+private static Optional<String> get(ChangeLog log, String key) {
+    return Optional.ofNullable(log.state(key).get(key)).map(value -> new String(value, UTF_8));
+}
+
+private static void put(LogWriter writer, String key, String text) {
+    byte[] value = text.getBytes(UTF_8);
+    if (!Arrays.equals(writer.stateOf(key).orElse(null), value)) {
+        writer.putState(key, value);
     }
+}
 }

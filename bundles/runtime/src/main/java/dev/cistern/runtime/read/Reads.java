@@ -1,5 +1,8 @@
 package dev.cistern.runtime.read;
 
+import dev.cistern.api.settings.Times;
+import java.util.Locale;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -90,7 +93,7 @@ public final class Reads {
     }
 
     private static OptionalLong named(ChangeLog log, String place) {
-        return switch (place) {
+        return switch (place.toLowerCase(Locale.ROOT)) {
             case "earliest" -> OptionalLong.of(log.status().firstOffset());
             case "latest" -> OptionalLong.of(log.status().nextOffset());
             default -> place.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(place)) : OptionalLong.empty();
@@ -98,17 +101,9 @@ public final class Reads {
     }
 
     private static Instant parseTime(String what, String text) {
-        try {
-            // An unescaped plus arrives from a URL as a space.
-            return OffsetDateTime.parse(text.strip()
-                            .replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")
-                            .replace(' ', 'T'))
-                    .toInstant();
-        } catch (DateTimeParseException e) {
-            throw CisternException.invalid(
-                            what + " cannot be '" + text + "'",
-                            "Give a time with its zone, such as 2026-03-01T10:00:00Z")
-                    .because(e);
-        }
+        // An unescaped plus arrives from a URL as a space.
+return Times.parse(text).or(() -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
+        .orElseThrow(() -> CisternException.invalid(
+                what + " cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
     }
 }

@@ -1,5 +1,12 @@
 package dev.cistern.runtime.sink;
 
+import dev.cistern.api.memory.LargeRows;
+import dev.cistern.api.model.TableId;
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.store.Store;
+import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.supervise.Missing;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
@@ -45,13 +52,13 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
     private final SinkFiles files;
     private final Progress progress;
     private final ChangeLog log;
-    private final Supplier<Optional<Source>> source;
+    private final Stores stores;
     private volatile boolean aborted;
     private volatile @Nullable SinkWriter current;
     private long committedAtNanos;
 
-    DeliveryAttempt(SinkWiring wiring, SinkFiles files, Progress progress, Supplier<Optional<Source>> source) {
-        this.source = source;
+    DeliveryAttempt(SinkWiring wiring, SinkFiles files, Progress progress, Stores stores) {
+this.stores = stores;
         this.wiring = wiring;
         this.files = files;
         this.progress = progress;
@@ -60,7 +67,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
 
     @Override
     public void run(Runnable running) {
-        RecordRefusedException refusal = null;
+        LargeRows.useBackgroundQuota();
+RecordRefusedException refusal = null;
         while (!aborted) {
             try (SinkWriter writer = wiring.provider().create(wiring.config().target(), this)) {
                 current = writer;
@@ -78,7 +86,9 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
                 refusal = e;
             } catch (OffsetOutOfRangeException e) {
                 throw outOfRange(e);
-            } catch (InterruptedException e) {
+            } catch (CisternException e) {
+    throw Secrets.explainLogin(e, wiring.config().target().password());
+} catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 return;
             } finally {
@@ -102,13 +112,24 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
 
     @Override
     public Optional<InetSocketAddress> sourceAddress(int defaultPort) {
-        return source.get()
+        return store().flatMap(Store::source)
                 .filter(server -> !server.host().isEmpty())
                 .map(server -> new InetSocketAddress(server.host(), server.port() < 0 ? defaultPort : server.port()));
     }
 
     @Override
-    public String logId() {
+    public Optional<String> sourceIdentity() {
+    return Origins.serverOf(log);
+}
+
+@Override
+public boolean captures(TableId table) {
+    FilterEngine engine = stores.services().first(FilterEngine.class).orElseThrow(Missing::filter);
+    return store().filter(store -> store.captures(table, engine)).isPresent();
+}
+
+@Override
+public String logId() {
         return log.id();
     }
 
@@ -122,7 +143,11 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
         progress.warn(topic, text);
     }
 
-    private LogCursor resume(SinkWriter writer) {
+    private Optional<Store> store() {
+    return stores.find(wiring.config().store());
+}
+
+private LogCursor resume(SinkWriter writer) {
         Memo memo = files.readMemo();
         Optional<SinkPosition> stored = writer.connect();
         if (stored.isEmpty() && memo.movedTo().isEmpty() && !memo.logId().isEmpty()) {
@@ -142,7 +167,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
                     "The sink went on at offset " + start
                             + ", where an earlier one of its name ended. Move it to begin elsewhere.");
         }
-        LogCursor cursor = log.read(start);
+        LogCursor cursor = new ReservingCursor(log, start);
         if (writer.keepsTransactionsWhole() && stored.isPresent()) {
             deliverHeldBack(writer, stored.get().nextOffset(), start);
         }

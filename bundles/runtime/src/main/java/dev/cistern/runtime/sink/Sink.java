@@ -1,5 +1,7 @@
 package dev.cistern.runtime.sink;
 
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
@@ -48,6 +50,7 @@ final class Sink {
     private final Stores stores;
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
+private final Supplier<Optional<String>> notice;
 
     /** The last settings that were good. */
     private volatile @Nullable SinkConfig config;
@@ -57,7 +60,13 @@ final class Sink {
     private volatile Supplier<Condition> idle = () -> Condition.STARTING;
     private volatile @Nullable String warning;
 
-    Sink(SinkFiles files, Stores stores, Placeholders placeholders, PluginCatalogue catalogue) {
+    /** Whether the last reconciliation met a fault that may pass. */
+private volatile boolean unsettled;
+
+private String loggedProblem = "";
+
+Sink(SinkFiles files, Stores stores, Placeholders placeholders, PluginCatalogue catalogue, Supplier<Optional<String>> notice) {
+this.notice = notice;
         this.files = files;
         this.stores = stores;
         this.placeholders = placeholders;
@@ -97,8 +106,7 @@ final class Sink {
                 store().orElse(null),
                 condition.state(),
                 condition.error(),
-                Stream.concat(
-                                Stream.ofNullable(warning),
+                Stream.concat(Stream.concat(Stream.ofNullable(warning), notice.get().stream()),
                                 running == null ? Stream.empty() : running.progress.warnings().stream())
                         .toList(),
                 offset,
@@ -106,11 +114,16 @@ final class Sink {
                         .orElse(null),
                 measured.map(open -> new Consumers(open).lagMillis(requireNonNull(offset)))
                         .orElse(null),
-                Secrets.masked(file.settings(), known));
-    }
+                Secrets.masked(file.settings(), known), file.version());
+}
+
+boolean shouldRetry() {
+    return unsettled;
+}
 
     void reconcile(ConfigFile latest) {
         file = latest;
+unsettled = false;
         try {
             Optional<String> formerFrom = Optional.ofNullable(config).map(SinkConfig::from);
             String fault = readSettings(stores.services());
@@ -133,12 +146,14 @@ final class Sink {
                                 .isPresent());
                 wire(settings, memo, stores.services());
             }
-        } catch (RuntimeException e) {
-            LOG.warn("Sink {} cannot run", files.name(), e);
-            Condition failed = Condition.failed(CisternException.of(e).getMessage());
-            stop(() -> failed);
-        }
-    }
+        logOnce(fault, null);
+} catch (RuntimeException e) {
+    CisternException fault = CisternException.of(e);
+    logOnce(fault.getMessage(), e);
+    unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
+    stop(() -> Condition.of(fault));
+}
+}
 
     /** The next reconciliation goes on. A running sink that is not to stop is left alone. */
     void setStopped(boolean stopped) {
@@ -175,9 +190,12 @@ final class Sink {
                 .forEach(log -> log.removeConsumer(files.consumerId()));
     }
 
-    private Optional<Source> source() {
-        return store().flatMap(stores::find).flatMap(Store::source);
+    private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
+    if (problem != null && !problem.equals(loggedProblem)) {
+        LOG.warn("Sink {}: {}", files.name(), problem, cause);
     }
+    loggedProblem = requireNonNullElse(problem, "");
+}
 
     private Optional<ChangeLog> openLog() {
         return store().flatMap(stores::find).flatMap(Store::openLog);
@@ -259,7 +277,7 @@ final class Sink {
             Supervisor supervisor = new Supervisor(
                     "Sink " + files.name(),
                     "cistern-sink-" + files.name(),
-                    () -> new DeliveryAttempt(wiring, files, progress, this::source));
+                    () -> new DeliveryAttempt(wiring, files, progress, stores));
             delivery = new Running(wiring, supervisor, progress);
         }
     }

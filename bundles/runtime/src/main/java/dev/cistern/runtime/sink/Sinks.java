@@ -1,5 +1,10 @@
 package dev.cistern.runtime.sink;
 
+import dev.cistern.runtime.config.MisnamedFiles;
+import dev.cistern.runtime.supervise.NameLocks;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.SinkAdministration;
@@ -29,8 +34,8 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
- * All sinks of an installation. Changes happen one at a time under this monitor, which may be taken while that of the stores
- * is held but never the other way round.
+ * All sinks of an installation. Changes of one sink happen one at a time under the lock of its name. That may be taken while a store's lock is
+ * held, but never the other way round.
  */
 public final class Sinks implements SinkAdministration, AutoCloseable {
     private final Stores stores;
@@ -39,13 +44,16 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
     private final PluginCatalogue catalogue;
     private final NavigableMap<String, Sink> byName = new ConcurrentSkipListMap<>();
     private final Edits edits = new Edits();
-    private boolean closed;
+    private final NameLocks locks = new NameLocks();
+private final MisnamedFiles misnamed;
+private volatile boolean closed;
 
     private Sinks(Stores stores, Path etc, Placeholders placeholders, PluginCatalogue catalogue) {
         this.stores = stores;
         this.etc = etc;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
+misnamed = new MisnamedFiles(etc, "sink");
     }
 
     /** They follow whatever happens to the stores and the services. */
@@ -56,29 +64,28 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
     }
 
     /** Takes every sink's files as they are. */
-    public synchronized void load() {
-        SinkFiles.namesIn(etc).forEach(this::reload);
-    }
+    public void load() {
+    namesOnDisk().forEach(name -> locks.run(name, () -> reload(name)));
+}
 
-    /** Follows what people have done to the files. Call it at intervals. */
-    public synchronized void watch() {
-        Set<String> present = SinkFiles.namesIn(etc);
-        Set<String> names = new TreeSet<>(present);
-        names.addAll(byName.keySet());
-        edits.keepOnly(names);
-        for (String name : closed ? Set.<String>of() : names) {
-            Sink sink = byName.get(name);
-            ConfigFile file = new SinkFiles(etc, name).readConfig();
-            if (sink != null && file.equals(sink.file())) {
-                edits.forget(name);
-                if (!present.contains(name)) {
-                    delete(name);
+/** Follows what people have done to the files, and deletes nothing. Call it at intervals. What may wait runs on the workers. */
+public void watch(Executor workers) {
+    Set<String> present = namesOnDisk();
+    Set<String> names = new TreeSet<>(present);
+    names.addAll(byName.keySet());
+    edits.keepOnly(names);
+    for (String name : names) {
+        if (!locks.isBusy(name) && needsReload(name, present.contains(name))) {
+            workers.execute(() -> locks.run(name, () -> {
+                if (closed || !namesOnDisk().contains(name)) {
+                    forget(name);
+                } else {
+                    reload(name);
                 }
-            } else if (edits.hasSettled(name, file)) {
-                reconcile(name, file);
-            }
+            }));
         }
     }
+}
 
     /** The sink that is this consumer of a store, if one is. */
     public Optional<String> behind(String store, String consumer) {
@@ -113,26 +120,31 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
     }
 
     @Override
-    public synchronized void create(String name, Map<String, String> settings) {
-        if (byName.containsKey(name)) {
-            throw CisternException.conflict(
-                    "There is already a sink named " + name, "Change its settings, or choose another name");
+    public void create(String name, Map<String, String> settings) {
+    locks.run(name, () -> {
+        if (exists(name)) {
+            throw CisternException.conflict("There is already a sink named " + name, "Change its settings, or choose another name");
         }
-        configure(name, settings, true);
-    }
+        configure(name, settings, true, null);
+    });
+}
 
-    @Override
-    public synchronized boolean put(String name, Map<String, String> settings) {
-        boolean isNew = !byName.containsKey(name);
-        configure(name, settings, true);
+@Override
+public boolean put(String name, Map<String, String> settings, @Nullable String version) {
+    return locks.call(name, () -> {
+        boolean isNew = !exists(name);
+        configure(name, settings, true, version);
         return isNew;
-    }
+    });
+}
 
-    @Override
-    public synchronized void update(String name, Map<String, String> changes) {
+@Override
+public void update(String name, Map<String, String> changes, @Nullable String version) {
+    locks.run(name, () -> {
         get(name);
-        configure(name, changes, false);
-    }
+        configure(name, changes, false, version);
+    });
+}
 
     @Override
     public void start(String name) {
@@ -145,49 +157,60 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
     }
 
     @Override
-    public synchronized long seek(String name, String place) {
+    public long seek(String name, String place) {
+    return locks.call(name, () -> {
         Sink sink = get(name);
         try {
             return sink.move(place);
         } finally {
             reload(name);
         }
-    }
+    });
+}
 
-    @Override
-    public synchronized void delete(String name) {
+@Override
+public void delete(String name) {
+    locks.run(name, () -> {
         Sink sink = get(name);
         sink.close();
         EtcFiles.delete(sink.files().configFile());
         sink.leaveAllBut(Optional.empty());
         EtcFiles.delete(sink.files().memoFile());
         byName.remove(name);
-    }
+    });
+}
 
-    @Override
-    public synchronized void close() {
-        closed = true;
-        byName.values().forEach(Sink::close);
-        byName.clear();
-    }
+@Override
+public void close() {
+    closed = true;
+    byName.keySet().forEach(name -> locks.run(name, () -> forget(name)));
+}
 
-    private synchronized void rewire() {
-        byName.values().forEach(sink -> sink.reconcile(sink.file()));
-    }
+/** Reconciles the sinks of one store, or with none all. */
+private void rewire(Optional<String> store) {
+    byName.forEach((name, sink) -> {
+        if (store.isEmpty() || store.equals(sink.store())) {
+            locks.run(name, () -> Optional.ofNullable(byName.get(name)).ifPresent(same -> same.reconcile(same.file())));
+        }
+    });
+}
 
-    private synchronized void setStopped(String name, boolean stopped) {
+private void setStopped(String name, boolean stopped) {
+    locks.run(name, () -> {
         Sink sink = get(name);
         try {
             sink.setStopped(stopped);
         } finally {
             reload(name);
         }
-    }
+    });
+}
 
-    private void configure(String name, Map<String, String> given, boolean replace) {
+private void configure(String name, Map<String, String> given, boolean replace, @Nullable String version) {
         EtcFiles.checkName(name, "sink");
         SinkFiles files = new SinkFiles(etc, name);
         ConfigFile old = files.readConfig();
+old.requireVersion(version, "the sink " + name);
         if (!replace && old.fault() != null) {
             throw CisternException.conflict(old.fault(), "Or replace all of the sink's settings");
         }
@@ -225,16 +248,40 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
         return sink;
     }
 
-    private void reload(String name) {
-        reconcile(name, new SinkFiles(etc, name).readConfig());
-    }
+    private boolean exists(String name) {
+    return SinkFiles.namesIn(etc).contains(name);
+}
 
-    private void reconcile(String name, ConfigFile file) {
-        if (closed) {
-            throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
-        }
-        edits.forget(name);
-        byName.computeIfAbsent(name, unused -> new Sink(new SinkFiles(etc, name), stores, placeholders, catalogue))
-                .reconcile(file);
+private Set<String> namesOnDisk() {
+    Set<String> names = SinkFiles.namesIn(etc);
+    names.addAll(misnamed.refresh());
+    return names;
+}
+
+private boolean needsReload(String name, boolean isOnDisk) {
+    Sink sink = byName.get(name);
+    ConfigFile file = new SinkFiles(etc, name).readConfig();
+    if (sink == null || !file.equals(sink.file())) {
+        return edits.hasSettled(name, file);
     }
+    edits.forget(name);
+    return !isOnDisk || sink.shouldRetry();
+}
+
+private void reload(String name) {
+    if (closed) {
+        throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
+    }
+    edits.forget(name);
+    SinkFiles files = new SinkFiles(etc, name);
+    byName.computeIfAbsent(name, unused -> new Sink(files, stores, placeholders, catalogue, () -> misnamed.noticeFor(name))).reconcile(files.readConfig());
+    if (closed) {
+        forget(name);
+    }
+}
+
+/** The sink stays a consumer of its store, so that its files can be put back without loss. */
+private void forget(String name) {
+    Optional.ofNullable(byName.remove(name)).ifPresent(Sink::close);
+}
 }

@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
 
 /** The rows of one read, until they are appended. */
 final class Chunk implements RowSink {
-    private final ByteWriter rows = new ByteWriter(64 << 10);
+    private final ByteWriter rows = new ByteWriter(16 << 10);
     private final CellWriter cells = new CellWriter(rows);
     private final RecordWriter writer = new RecordWriter();
-    private final long maxBytes;
+    private long maxBytes;
     private int[] starts = new int[1024];
     private int count;
 
@@ -50,8 +50,10 @@ final class Chunk implements RowSink {
         return rows.size();
     }
 
-    /** Keeps its memory, which the next read of a table will need again. */
-    Chunk clear() {
+    /** Keeps its memory for the next read of a table, unless that read may take far less. */
+Chunk clear(long nextMaxBytes) {
+maxBytes = nextMaxBytes;
+if (rows.array().length > 2 * maxBytes) { rows.clear(); }
         rows.truncate(0);
         count = 0;
         return this;

@@ -1,5 +1,7 @@
 package dev.cistern.runtime.snapshot;
 
+import dev.cistern.api.memory.LargeRows;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
@@ -79,6 +81,7 @@ final class Copier implements AutoCloseable {
     }
 
     private void run() {
+LargeRows.useBackgroundQuota();
         try {
             while (!closed) {
                 work.acquire();
@@ -101,7 +104,8 @@ final class Copier implements AutoCloseable {
     private void step() throws InterruptedException {
         Optional<FilterRules> order = log.inTurn(plan::unlistedOrder);
         Optional<ListedTable> table = order.isPresent() ? Optional.empty() : log.inTurn(plan::next);
-        try {
+        SnapshotMemory.beginCopy();
+try {
             if (order.isPresent()) {
                 List<ListedTable> tables =
                         selector.allBut(order.get(), connect().tables());
@@ -113,10 +117,16 @@ final class Copier implements AutoCloseable {
             setbacks = 0;
         } catch (RuntimeException | OutOfMemoryError e) {
             disconnect();
-            if (!closed) {
-                recover(table, CisternException.of(e));
-            }
-        }
+LargeRows.release();
+if (!closed) {
+    // This throws if the fault is the log's, which is no failure of the table.
+    log.runInTurn(log::checkWritable);
+    recover(table, CisternException.of(e));
+}
+} finally {
+    LargeRows.release();
+    SnapshotMemory.endCopy();
+}
     }
 
     /** Returns false if the table needs another run. */
@@ -140,7 +150,7 @@ final class Copier implements AutoCloseable {
             }
             return !journal.isSpoiled();
         });
-        return goesOn && new TableCopy(log, plan, pace, connect(), table, scan.get(), journal).run();
+        return goesOn && new TableCopy(log, plan, pace, selector, connect(), table, scan.get(), journal).run();
     }
 
     /** It may go on under another name, which either the listing shows or the log will. */

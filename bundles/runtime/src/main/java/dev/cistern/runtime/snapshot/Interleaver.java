@@ -19,8 +19,8 @@ public interface Interleaver {
         });
     }
 
-    /** The state when the attempt began. */
-    Map<String, byte[]> openedState();
+    /** The keys of the state that start with a prefix. */
+Map<String, byte[]> state(String prefix);
 
     TableSchema define(TableDefinition table);
 
@@ -36,4 +36,7 @@ public interface Interleaver {
     void insert(ChangeSource records);
 
     void sync();
+
+/** Throws the failure of an earlier append or commit. */
+void checkWritable();
 }

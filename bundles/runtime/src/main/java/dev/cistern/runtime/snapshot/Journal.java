@@ -18,8 +18,7 @@ final class Journal {
     /** Keeps nothing. */
     static final Journal NONE = new Journal(null);
 
-    private static final long MAX_BYTES =
-            Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 32);
+    
     private static final int OVERHEAD_BYTES = 96;
 
     private record Change(TransactionInfo transaction, Position after, TableSchema schema, ByteReader record) {}
@@ -53,7 +52,7 @@ final class Journal {
 
     void add(TransactionInfo transaction, Position after, TableSchema schema, ByteReader record) {
         bytes += record.remaining() + OVERHEAD_BYTES;
-        if (bytes > MAX_BYTES) {
+        if (bytes > SnapshotMemory.journalBytes()) {
             spoil();
         } else {
             changes.add(new Change(transaction, after, schema, new ByteReader(record.bytes(record.remaining()))));

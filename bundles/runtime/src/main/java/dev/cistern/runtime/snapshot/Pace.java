@@ -1,13 +1,14 @@
 package dev.cistern.runtime.snapshot;
 
+import java.util.function.Supplier;
+
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** Sizes reads so that each is short and small, keeps to the store's rate, and tells how the copy is getting on. */
 final class Pace {
-    /** What a read should come to. Appending it holds capture up for some milliseconds. */
-    static final long CHUNK_BYTES = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
+    
 
     private static final int FIRST_ROWS = 1024;
     private static final int MAX_GROWTH = 4;
@@ -24,8 +25,7 @@ final class Pace {
     /** Over this long the shown rate forgets what it was. */
     private static final double MEMORY_NANOS = 30e9;
 
-    private final long maxRowsPerSecond;
-    private final long maxRows;
+    private final Supplier<SnapshotPolicy> policies;
     private int rows = FIRST_ROWS;
     private long fittingRows = Long.MAX_VALUE;
     private long lastNanos;
@@ -35,10 +35,9 @@ final class Pace {
     private volatile double rowsPerSecond;
     private volatile @Nullable String waiting;
 
-    Pace(SnapshotPolicy policy) {
-        maxRowsPerSecond = policy.rowsPerSecond();
-        maxRows = Math.min(policy.rowsPerRead(), maxRowsPerSecond / READS_PER_SECOND);
-        resume();
+    Pace(Supplier<SnapshotPolicy> policies) {
+this.policies = policies;
+resume();
     }
 
     /** After a time without work. */
@@ -57,14 +56,17 @@ final class Pace {
 
     /** How many rows to read next. */
     int limit() {
+SnapshotPolicy policy = policies.get();
+long maxRows = Math.min(policy.rowsPerRead(), policy.rowsPerSecond() / READS_PER_SECOND);
         return (int) Math.max(1, Math.min(rows, Math.min(maxRows, fittingRows)));
     }
 
     void measure(Chunk chunk, long readNanos) {
         if (chunk.count() > 0) {
-            double room = Math.min((double) CHUNK_BYTES / chunk.sizeBytes(), READ_NANOS / readNanos);
+            double fill = (double) SnapshotMemory.chunkBytes() / chunk.sizeBytes();
+double room = Math.min(fill, READ_NANOS / readNanos);
             // A server that sorts the table for each read is no faster for fewer rows.
-            double least = Math.min(FIRST_ROWS, (double) CHUNK_BYTES / chunk.sizeBytes() * chunk.count());
+            double least = Math.min(FIRST_ROWS, fill * chunk.count());
             rows = (int) Math.max(least, chunk.count() * Math.min(MAX_GROWTH, room));
         }
     }
@@ -72,7 +74,7 @@ final class Pace {
     /** Counts rows that have been read, and returns how long to pause for them. */
     long pauseNanosAfter(int count) {
         long now = System.nanoTime();
-        dueNanos = Math.max(now, dueNanos + (long) (count * 1e9 / maxRowsPerSecond));
+        dueNanos = Math.max(now, dueNanos + (long) (count * 1e9 / policies.get().rowsPerSecond()));
         double kept = Math.exp((lastNanos - dueNanos) / MEMORY_NANOS);
         recentRows = recentRows * kept + count;
         recentNanos = recentNanos * kept + (dueNanos - lastNanos);

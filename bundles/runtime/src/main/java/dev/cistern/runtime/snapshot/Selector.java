@@ -1,5 +1,8 @@
 package dev.cistern.runtime.snapshot;
 
+import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.filter.HiddenColumns;
+
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
@@ -13,21 +16,26 @@ import java.util.function.Predicate;
 public final class Selector {
     private final FilterEngine engine;
     private final FilterRules rules;
-    private final TableFilter filter;
+    private final CaptureFilter filter;
 
-    public Selector(FilterEngine engine, FilterRules rules) {
-        this.engine = engine;
-        this.rules = rules;
-        filter = engine.compile(rules);
-    }
+public Selector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
+    this.engine = engine;
+    this.rules = rules;
+    this.filter = filter;
+}
 
-    public boolean captures(TableId table) {
-        return filter.includes(table);
-    }
+boolean captures(TableId table) {
+    return filter.tables().contains(table);
+}
 
-    public TableDefinition project(TableDefinition table) {
-        return filter.project(table);
-    }
+TableDefinition project(TableDefinition table) {
+    return filter.projectCurrent(table);
+}
+
+/** Whether a projected definition holds a column that has turned out to be a hidden one renamed. */
+boolean hidesAnyOf(TableDefinition table) {
+    return filter.hidden().follows(table.id()) && HiddenColumns.namesOf(table).stream().anyMatch(filter.hidden().in(table.id()));
+}
 
     FilterRules tableRules() {
         return FilterRules.ofTables(rules.include(), rules.exclude());

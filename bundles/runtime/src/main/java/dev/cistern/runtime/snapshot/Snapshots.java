@@ -29,14 +29,14 @@ public final class Snapshots implements AutoCloseable {
     private volatile boolean started;
 
     public Snapshots(
-            String store, Interleaver log, Selector selector, SnapshotPolicy policy, Supplier<TableReader> readers) {
+            String store, Interleaver log, Selector selector, Supplier<SnapshotPolicy> policies, Supplier<TableReader> readers) {
         this.log = log;
         this.selector = selector;
         this.readers = readers;
-        this.policy = policy;
+        policy = policies.get();
         gaps = new Gaps(log);
         plan = new Plan(log, gaps);
-        pace = new Pace(policy);
+        pace = new Pace(policies);
         copier = new Copier(store, log, plan, pace, selector, readers);
         lookout = new Lookout(log, plan, gaps, selector, policy.auto(), this::wake);
     }

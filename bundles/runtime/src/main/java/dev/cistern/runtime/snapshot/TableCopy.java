@@ -1,5 +1,7 @@
 package dev.cistern.runtime.snapshot;
 
+import dev.cistern.api.memory.LargeRows;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.HeapLimit;
 import dev.cistern.api.model.ChangeSink;
@@ -28,7 +30,8 @@ final class TableCopy {
     private final Interleaver log;
     private final Plan plan;
     private final Pace pace;
-    private final TableReader reader;
+    private final Selector selector;
+private final TableReader reader;
     private final ListedTable table;
     private final TableScan scan;
     private final Journal journal;
@@ -37,15 +40,15 @@ final class TableCopy {
     TableCopy(
             Interleaver log,
             Plan plan,
-            Pace pace,
-            TableReader reader,
+            Pace pace, Selector selector, TableReader reader,
             ListedTable table,
             TableScan scan,
             Journal journal) {
         this.log = log;
         this.plan = plan;
         this.pace = pace;
-        this.reader = reader;
+        this.selector = selector;
+this.reader = reader;
         this.table = table;
         this.scan = scan;
         this.journal = journal;
@@ -64,12 +67,15 @@ final class TableCopy {
         }
         awaitBarrier();
         pace.startSmall(scan.definition());
-        Chunk chunk = new Chunk(2 * Pace.CHUNK_BYTES);
+        Chunk chunk = new Chunk(0);
         while (!journal.isSpoiled()) {
-            if (copyChunk(chunk.clear())) {
-                return true;
-            }
-            TimeUnit.NANOSECONDS.sleep(pace.pauseNanosAfter(chunk.count()));
+            if (copyChunk(chunk.clear(2 * SnapshotMemory.chunkBytes()))) {
+    return true;
+}
+long pauseNanos = pace.pauseNanosAfter(chunk.count());
+chunk.clear(2 * SnapshotMemory.chunkBytes());
+LargeRows.release();
+TimeUnit.NANOSECONDS.sleep(pauseNanos);
         }
         return false;
     }
@@ -117,16 +123,35 @@ final class TableCopy {
 
     /** Without a key, changes cannot be matched with rows. So there must be none, and the copy is one transaction. */
     private boolean copyWhole() throws InterruptedException {
-        Chunk chunk = new Chunk(HeapLimit.MAX_BYTES);
-        View view = reader.view();
-        byte[] place = scan.readAfter(new byte[0], Integer.MAX_VALUE, chunk);
-        if (chunk.isFull()) {
+    Chunk chunk = new Chunk(2 * SnapshotMemory.chunkBytes());
+    if (!copyWhole(chunk)) {
+        LargeRows.release();
+        SnapshotMemory.WHOLE_TABLE.acquire();
+        try {
+            if (!copyWhole(chunk.clear(HeapLimit.MAX_BYTES))) {
             throw CisternException.fatal(
                     "It has no primary key, so it must be read at once, and it takes more than the "
                             + (HeapLimit.MAX_BYTES >> 20) + " MB that this heap allows",
                     "Give it a primary key, or raise JAVA_MAX_MEM");
+            }
+        } finally {
+            SnapshotMemory.WHOLE_TABLE.release();
         }
-        awaitCapture(view);
+    }
+    long pauseNanos = pace.pauseNanosAfter(chunk.count());
+    chunk.clear(0);
+    TimeUnit.NANOSECONDS.sleep(pauseNanos);
+    return true;
+}
+
+/** Returns false if the table does not fit the chunk. */
+private boolean copyWhole(Chunk chunk) throws InterruptedException {
+    View view = reader.view();
+    byte[] place = scan.readAfter(new byte[0], Integer.MAX_VALUE, chunk);
+    if (chunk.isFull()) {
+        return false;
+    }
+    awaitCapture(view);
         boolean quiet = log.inTurn(() -> {
             journal.forget(view);
             return journal.isEmpty()
@@ -144,15 +169,17 @@ final class TableCopy {
             throw CisternException.conflict(
                     "It has no primary key, and it was written to during every try at reading it",
                     "Give it a primary key, or copy it while nothing writes to it");
-        }
-        TimeUnit.NANOSECONDS.sleep(pace.pauseNanosAfter(chunk.count()));
+}
         return true;
     }
 
     /** Does nothing, and returns false, if the journal is spoiled. */
     private boolean append(ChangeSource change) {
         return log.inTurn(() -> {
-            boolean intact = !journal.isSpoiled();
+            if (selector.hidesAnyOf(scan.definition())) {
+    journal.spoil();
+}
+boolean intact = !journal.isSpoiled();
             if (intact) {
                 plan.change(change);
             }

@@ -1,5 +1,8 @@
 package dev.cistern.runtime.store;
 
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.filter.CaptureFilter;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -50,13 +53,13 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
     private void capture(Runnable running, @Nullable Reposition move) {
         health.reset();
         try (LogWriter writer = wiring.log().openWriter(this);
-                TransactionManager transactions = wiring.transactions().open(wiring.spillFile())) {
+                TransactionManager transactions = wiring.transactions().open(wiring.store().files().logFolder().resolve("spill"))) {
             Origins.note(writer, wiring.reader().name());
             health.watch(transactions);
             read(new SharedWriter(writer), transactions, running, move);
-        } catch (CisternException e) {
-            // A reader that was aborted because of the disk sees only its closed socket.
-            throw requireNonNullElse(storageFailure, e);
+        } catch (RuntimeException e) {
+    // A reader that was aborted because of the disk sees only what follows from that, such as its closed socket.
+    throw requireNonNullElse(storageFailure, e instanceof CisternException known ? Secrets.explainLogin(known, wiring.source().password()) : e);
         } finally {
             health.watch(null);
         }
@@ -68,13 +71,9 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
 
     private void read(
             SharedWriter writer, TransactionManager transactions, Runnable running, @Nullable Reposition move) {
-        Selector selector = new Selector(wiring.filter(), wiring.rules());
-        try (Snapshots snapshots = new Snapshots(
-                wiring.store(),
-                writer,
-                selector,
-                wiring.snapshots(),
-                () -> requireNonNull(reader).openTables())) {
+        CaptureFilter filter = CaptureFilter.open(wiring.filter(), wiring.rules(), prefix -> new HeldState(writer, prefix), health::warn);
+try (Snapshots snapshots = new Snapshots(wiring.store().files().name(), writer, new Selector(wiring.filter(), wiring.rules(), filter),
+        wiring.store()::snapshotPolicy, () -> requireNonNull(reader).openTables())) {
             snapshots.prepare(
                     writer.openedPosition().isEmpty(), wiring.log().status().firstOffset());
             Runnable started = () -> {
@@ -82,7 +81,7 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
                 running.run();
             };
             Capture capture =
-                    new LogCapture(wiring.log().id(), writer, selector, snapshots, transactions, health, started, move);
+                    new LogCapture(wiring, writer, filter, snapshots, transactions, health, started, move);
             SourceReader created = wiring.reader().create(wiring.source(), capture);
             reader = created;
             if (!aborted) {

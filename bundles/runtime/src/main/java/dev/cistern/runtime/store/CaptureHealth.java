@@ -1,5 +1,7 @@
 package dev.cistern.runtime.store;
 
+import java.time.Duration;
+
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.runtime.snapshot.Snapshots;
@@ -17,7 +19,10 @@ final class CaptureHealth {
     /** After this long with neither a commit nor word that the source is idle, capture is held up. */
     private static final long STALL_MILLIS = 2000;
 
-    private record Sample(long committedMillis, long seenMillis) {}
+    /** A reader that waits for the disk or its source reports nothing, and its figures then go out of date. */
+private static final long FRESH_NANOS = Duration.ofSeconds(20).toNanos();
+
+private record Sample(long committedMillis, long seenMillis) {}
 
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
     private final Map<String, Long> figures = new ConcurrentHashMap<>();
@@ -27,6 +32,7 @@ final class CaptureHealth {
     private volatile @Nullable TransactionManager transactions;
 
     private volatile @Nullable Snapshots snapshots;
+private volatile long reportedNanos = System.nanoTime();
 
     /** Null ends it. */
     void offer(@Nullable Snapshots running) {
@@ -59,7 +65,12 @@ final class CaptureHealth {
 
     void report(String name, long value) {
         figures.put(name, value);
-    }
+reportedNanos = System.nanoTime();
+}
+
+boolean hasFreshFigures() {
+    return System.nanoTime() - reportedNanos < FRESH_NANOS;
+}
 
     Map<String, Long> figures() {
         return new TreeMap<>(figures);

@@ -1,66 +1,57 @@
 package dev.cistern.runtime.store;
 
 import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Position;
+import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
 import dev.cistern.api.transaction.TransactionManager;
-import dev.cistern.runtime.snapshot.Selector;
+import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.snapshot.Snapshots;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a reader is given: the filter, the manager and the way into the log. */
-final class LogCapture implements Capture, ReaderState {
-    /** Sets the reader's keys apart from those that the runtime keeps in the same commits. */
-    private static final String STATE_PREFIX = "reader:";
-
-    private final String logId;
+/** What a reader is given: the filter, the transaction manager and the way into the log. The reader's thread uses it. */
+final class LogCapture implements Capture {
+    private final Wiring wiring;
     private final SharedWriter writer;
-    private final Selector selector;
+    private final CaptureFilter filter;
     private final Snapshots snapshots;
     private final TransactionManager transactions;
     private final CaptureHealth health;
     private final Runnable running;
-
     private final @Nullable Reposition order;
-    private final Map<String, byte[]> state = new HashMap<>();
+    private final ReaderState state;
 
-    LogCapture(
-            String logId,
-            SharedWriter writer,
-            Selector selector,
-            Snapshots snapshots,
-            TransactionManager transactions,
-            CaptureHealth health,
-            Runnable running,
-            @Nullable Reposition order) {
-        this.order = order;
-        this.logId = logId;
+    LogCapture(Wiring wiring, SharedWriter writer, CaptureFilter filter, Snapshots snapshots, TransactionManager transactions,
+            CaptureHealth health, Runnable running, @Nullable Reposition order) {
+        this.wiring = wiring;
         this.writer = writer;
-        this.selector = selector;
+        this.filter = filter;
         this.snapshots = snapshots;
         this.transactions = transactions;
         this.health = health;
         this.running = running;
-        writer.openedState().forEach((key, value) -> {
-            if (key.startsWith(STATE_PREFIX)) {
-                state.put(key.substring(STATE_PREFIX.length()), value);
-            }
-        });
+        this.order = order;
+        state = new HeldState(writer, "reader:");
     }
 
     @Override
     public String logId() {
-        return logId;
+        return wiring.log().id();
     }
 
     @Override
@@ -75,17 +66,46 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public ReaderState state() {
-        return this;
+        return state;
     }
 
     @Override
     public boolean includes(TableId table) {
-        return selector.captures(table);
+        boolean included = matches(table);
+        if (!included) {
+            filter.skipped().skip(table);
+        }
+        return included;
+    }
+
+    @Override
+    public boolean matches(TableId table) {
+        return filter.tables().contains(table);
+    }
+
+    @Override
+    public void checkFilter(Collection<TableId> tables, Supplier<Map<TableId, List<String>>> columns) {
+        filter.patterns().checkSource(tables, columns);
+    }
+
+    @Override
+    public ColumnLineage lineage() {
+        return filter.hidden();
+    }
+
+    @Override
+    public void identify(String server) {
+        writer.noteServer(server);
+    }
+
+    @Override
+    public void registerForRelease() {
+        wiring.store().claim(logId(), wiring.source());
     }
 
     @Override
     public TableSchema schemaOf(TableDefinition table) {
-        TableDefinition projected = selector.project(table);
+        TableDefinition projected = filter.projectLogged(table);
         return writer.inTurn(() -> writer.define(projected));
     }
 
@@ -96,11 +116,17 @@ final class LogCapture implements Capture, ReaderState {
 
     @Override
     public void started(Position position) {
-        if (order == null) {
-            writer.advance(position);
-        } else {
-            append(Reposition.gap(writer.openedPosition().orElseThrow(), position), position);
-        }
+        RecordWriter record = new RecordWriter();
+        List<TableDefinition> skipped = filter.skipped().takeIncluded(filter.tables());
+        TransactionInfo gaps = new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE);
+        append(new Commit(gaps, position.text(), records -> {
+            if (order != null) {
+                String move = "Capture was moved from " + writer.openedPosition().orElseThrow().text() + " to " + position.text();
+                records.accept(record.start(Op.GAP).field(Field.REASON, move).encoded());
+            }
+            skipped.forEach(table -> records.accept(record.start(Op.GAP, writer.define(table))
+                    .field(Field.REASON, "The table was changed while the filter left it out").encoded()));
+        }), position);
         writer.runInTurn(writer::sync);
         snapshots.start();
         running.run();
@@ -135,31 +161,7 @@ final class LogCapture implements Capture, ReaderState {
         health.report(name, value);
     }
 
-    @Override
-    public Set<String> keys() {
-        return Collections.unmodifiableSet(state.keySet());
-    }
-
-    @Override
-    public Optional<byte[]> get(String key) {
-        return Optional.ofNullable(state.get(key));
-    }
-
-    @Override
-    public void put(String key, byte[] value) {
-        if (!Arrays.equals(state.put(key, value), value)) {
-            writer.holdState(STATE_PREFIX + key, value);
-        }
-    }
-
-    @Override
-    public void remove(String key) {
-        if (state.remove(key) != null) {
-            writer.holdState(STATE_PREFIX + key, null);
-        }
-    }
-
     private void append(Commit commit, Position resume) {
-        writer.append(() -> snapshots.watching(commit, resume), resume);
+        writer.append(() -> snapshots.watching(commit, resume), resume, transactions.oldestStart().isPresent());
     }
 }

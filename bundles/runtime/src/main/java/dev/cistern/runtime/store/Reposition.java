@@ -25,16 +25,7 @@ final class Reposition {
         this.target = target;
     }
 
-    static Commit gap(Position from, Position to) {
-        ByteWriter record = new RecordWriter()
-                .start(Op.GAP)
-                .field(Field.REASON, "Capture was moved from " + from.text() + " to " + to.text())
-                .encoded();
-        return new Commit(
-                new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE),
-                to.text(),
-                sink -> sink.accept(record));
-    }
+    
 
     String target() {
         return target;

@@ -1,5 +1,10 @@
 package dev.cistern.runtime.store;
 
+import dev.cistern.runtime.read.Origins;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.ChangeSource;
@@ -22,15 +27,18 @@ import org.jspecify.annotations.Nullable;
 final class SharedWriter implements Interleaver {
     private final LogWriter writer;
     private final TableCounter counter;
-    private final Map<Integer, TableSchema> schemas = new HashMap<>();
+    
 
     /** Fair, since a reader with a backlog would never let go for long. */
     private final ReentrantLock turn = new ReentrantLock(true);
 
     /** The reader's, which belongs to its next position. A snapshot's commit must not take it along. */
-    private final Map<String, Optional<byte[]>> heldState = new HashMap<>();
+    private final Map<String, Optional<byte[]>> heldState = new ConcurrentHashMap<>();
 
     private @Nullable Position position;
+
+/** Whether the reader's own append is under way. Only its thread uses this. */
+private boolean appending;
 
     SharedWriter(LogWriter writer) {
         this.writer = writer;
@@ -43,22 +51,53 @@ final class SharedWriter implements Interleaver {
 
     /** For the reader, in its turn or not. */
     void holdState(String key, byte @Nullable [] value) {
-        if (turn.isHeldByCurrentThread()) {
-            writer.putState(key, value);
-        } else {
-            heldState.put(key, Optional.ofNullable(value));
-        }
-    }
+        if (appending) {
+    writer.putState(key, value);
+} else {
+    heldState.put(key, Optional.ofNullable(value));
+}
+}
 
-    /** For the reader. The transaction is made in its turn. */
-    void append(Supplier<Commit> commit, Position after) {
-        takeTurn(after);
-        try {
-            writer.append(counter.counting(commit.get()), after);
-        } finally {
-            turn.unlock();
+/** A key of the state, with the reader's changes that are held. */
+Optional<byte[]> stateOf(String key) {
+    Optional<byte[]> held = heldState.get(key);
+    return held != null ? held : writer.stateOf(key);
+}
+
+Set<String> keys(String prefix) {
+    Set<String> keys = new HashSet<>(writer.state(prefix).keySet());
+    heldState.forEach((key, value) -> {
+        if (value.isEmpty()) {
+            keys.remove(key);
+        } else if (key.startsWith(prefix)) {
+            keys.add(key);
         }
+    });
+    return keys;
+}
+
+void noteServer(String server) {
+    runInTurn(() -> Origins.noteServer(writer, server));
+}
+
+    /**
+ * For the reader. The transaction is made in its turn.
+ *
+ * @param othersOpen whether buffered records of other transactions may still name a schema
+ */
+void append(Supplier<Commit> commit, Position after, boolean othersOpen) {
+    takeTurn(after);
+    appending = true;
+    try {
+        writer.append(counter.counting(commit.get()), after);
+        if (!othersOpen) {
+            writer.evictSchemas();
+        }
+    } finally {
+        appending = false;
+        turn.unlock();
     }
+}
 
     /** For the reader. */
     void advance(Position to) {
@@ -81,20 +120,18 @@ final class SharedWriter implements Interleaver {
     }
 
     @Override
-    public Map<String, byte[]> openedState() {
-        return writer.state();
-    }
+    public Map<String, byte[]> state(String prefix) {
+    return writer.state(prefix);
+}
 
     @Override
     public TableSchema define(TableDefinition table) {
-        TableSchema schema = counter.know(writer.define(table));
-        schemas.put(schema.id(), schema);
-        return schema;
+        return writer.define(table);
     }
 
     @Override
     public TableSchema schema(int id) {
-        return requireNonNull(schemas.get(id));
+        return writer.schema(id);
     }
 
     @Override
@@ -120,7 +157,13 @@ final class SharedWriter implements Interleaver {
         writer.sync();
     }
 
-    private void takeTurn(Position next) {
+    @Override
+public void checkWritable() {
+    writer.advance(requireNonNull(position));
+    writer.sync();
+}
+
+private void takeTurn(Position next) {
         turn.lock();
         position = next;
         if (!heldState.isEmpty()) {

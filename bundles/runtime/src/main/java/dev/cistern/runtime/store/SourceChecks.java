@@ -1,5 +1,14 @@
 package dev.cistern.runtime.store;
 
+import dev.cistern.api.CisternException;
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.filter.MemoryState;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.admin.SourceCheck;
@@ -25,14 +34,15 @@ final class SourceChecks {
 
     private SourceChecks() {}
 
-    static SourceCheck run(StoreConfig config, String logId, Services services, PluginCatalogue catalogue) {
+    /** The function gives the state of the store's log under a prefix, which is empty for a new store. */
+static SourceCheck run(StoreConfig config, String logId, Function<String, Map<String, byte[]>> state, Services services, PluginCatalogue catalogue) {
         String scheme = config.source().scheme();
         ReaderProvider reader = services.reader(scheme).orElseThrow(() -> Missing.reader(scheme, catalogue));
-        TableFilter filter =
-                services.first(FilterEngine.class).orElseThrow(Missing::filter).compile(config.rules());
-        Survey survey = reader.survey(config.source(), filter::includes, logId);
-        Map<Boolean, List<TableId>> byMatch =
-                survey.tables().stream().collect(Collectors.partitioningBy(filter::includes));
+        Map<String, @Nullable String> warnings = new TreeMap<>();
+CaptureFilter filter = CaptureFilter.open(services.first(FilterEngine.class).orElseThrow(Missing::filter), config.rules(),
+        prefix -> new MemoryState(prefix, state.apply(prefix)), warnings::put);
+Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
+Map<Boolean, List<TableId>> byMatch = survey.tables().stream().collect(Collectors.partitioningBy(filter.tables()::contains));
         List<TableId> included = requireNonNull(byMatch.get(true));
         List<TableId> excluded = requireNonNull(byMatch.get(false));
         List<Prerequisite> prerequisites = new ArrayList<>(survey.prerequisites());
@@ -40,7 +50,17 @@ final class SourceChecks {
             prerequisites.add(Prerequisite.ok(
                             "Tables", included.size() + " of " + survey.tables().size() + " match")
                     .orAdvise(!included.isEmpty(), "Nothing is captured until one does; check include and exclude."));
-        }
+    try {
+        filter.patterns().checkSource(survey.tables(), survey::columns);
+        warnings.values().stream().filter(Objects::nonNull).forEach(text ->
+                prerequisites.add(new Prerequisite("Filter", Prerequisite.Outcome.ADVICE, text, List.of())));
+    } catch (CisternException e) {
+        prerequisites.add(Prerequisite.failed("Filter", e));
+    }
+} else if (prerequisites.stream().anyMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED)) {
+    Secrets.doubtAbout(config.source().password()).ifPresent(doubt ->
+            prerequisites.add(new Prerequisite("Password", Prerequisite.Outcome.ADVICE, doubt + ".", List.of())));
+}
         return new SourceCheck(
                 prerequisites.stream().noneMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED),
                 prerequisites,

@@ -1,5 +1,10 @@
 package dev.cistern.runtime.store;
 
+import dev.cistern.api.model.TableId;
+import dev.cistern.runtime.config.SourceClaim;
+import dev.cistern.runtime.filter.CapturedTables;
+import java.util.concurrent.Executor;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -43,7 +48,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One source and its log. Whatever changes, be it a file, an order or a service, {@link #reconcile} works out what
- * should be open and running and makes it so. {@link Stores} calls it under its lock; looking takes no lock.
+ * should be open and running and makes it so. {@link Stores} calls it under the lock of its name; looking takes no lock.
  */
 public final class Store {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
@@ -56,9 +61,18 @@ public final class Store {
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
     private final StoreLog log;
+private final SourceProbe probe = new SourceProbe();
+
+/** Warnings that come from outside the store's own files. */
+private final Supplier<List<String>> notices;
 
     /** The last settings that were good. */
-    private @Nullable StoreConfig config;
+    private volatile @Nullable StoreConfig config;
+
+/** The text of those settings. */
+private volatile Map<String, String> goodSettings = Map.of();
+
+private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false, 1, 1);
 
     /** An order for the next capture. */
     private @Nullable Reposition order;
@@ -74,7 +88,13 @@ public final class Store {
     private volatile @Nullable String warning;
     private volatile @Nullable CisternException logFault;
 
-    Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue) {
+/** Whether the last reconciliation met a fault that may pass. */
+private volatile boolean unsettled;
+
+private String loggedProblem = "";
+
+Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue, Supplier<List<String>> notices) {
+this.notices = notices;
         this.files = files;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
@@ -105,7 +125,7 @@ public final class Store {
         Optional<SnapshotStatus> snapshot =
                 open == null || extent == null ? Optional.empty() : snapshotOf(open, running, extent.nextOffset());
         List<String> warnings = Stream.of(
-                        Stream.ofNullable(warning),
+                        Stream.ofNullable(warning), notices.get().stream(),
                         snapshot.map(SnapshotStatus::error).stream(),
                         running == null ? Stream.<String>empty() : running.health.warnings().stream(),
                         extent == null ? Stream.<String>empty() : extent.warnings().stream())
@@ -123,9 +143,7 @@ public final class Store {
                 running != null && condition.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
                 extent == null ? null : extent.bytes(),
                 extent == null ? null : extent.freeBytes(),
-                running == null ? Map.of() : running.health.figures(),
-                snapshot.orElse(null),
-                shownSettings);
+                running != null && reportsFigures(running) ? running.health.figures() : probe.figures(), snapshot.orElse(null), shownSettings, file.version());
     }
 
     /** Those of its capture; fails with the reason if there are none. */
@@ -163,10 +181,44 @@ public final class Store {
         return Optional.ofNullable(config);
     }
 
-    boolean shouldRetryLog() {
-        CisternException fault = logFault;
-        return fault != null && fault.kind() == CisternException.Kind.TRANSIENT;
+    /** Whether the store's filter takes a table. */
+public boolean captures(TableId table, FilterEngine engine) {
+    return config().filter(settings -> new CapturedTables(engine.compile(settings.rules())).contains(table)).isPresent();
+}
+
+/** The latest, since a new rate or chunk size applies without a new connection. */
+SnapshotPolicy snapshotPolicy() {
+    return snapshotPolicy;
+}
+
+/** Notes durably that the log is about to make something in a source. */
+void claim(String logId, Source source) {
+    if (source().equals(Optional.of(source))) {
+        SourceClaim.of(files, logId, source, goodSettings).write();
     }
+}
+
+/** What the present settings would claim. */
+Optional<SourceClaim> presentClaim(String logId) {
+    return source().map(source -> SourceClaim.of(files, logId, source, goodSettings));
+}
+
+/** Keeps the source's figures current while the reader does not. */
+void probeSource(Executor workers, Services services) {
+    Running running = capture;
+    Optional<Source> source = source();
+    Optional<ReaderProvider> reader = source.flatMap(present -> services.reader(present.scheme()));
+    if (reader.isEmpty() || (running != null && reportsFigures(running))) {
+        probe.forget();
+    } else if (!log.id().isEmpty()) {
+        probe.refresh(workers, reader.get(), source.orElseThrow(), log.id());
+    }
+}
+
+boolean shouldRetry() {
+    CisternException fault = logFault;
+    return unsettled || (fault != null && fault.kind() == CisternException.Kind.TRANSIENT);
+}
 
     /** Lets a capture that has failed, ended or is backing off begin again at the next reconciliation. */
     void forgetFault() {
@@ -224,7 +276,8 @@ public final class Store {
             repair.cancelUnlessIn(services.first(LogStorage.class));
             return;
         }
-        try {
+        unsettled = false;
+try {
             String settingsFault = readSettings(services);
             Memo memo = files.readMemo();
             Optional<LogStorage> storage = services.first(LogStorage.class);
@@ -235,12 +288,15 @@ public final class Store {
             Optional.ofNullable(log.current()).ifPresent(open -> open.configure(logOptions()));
             warning = warningFor(memo, settingsFault);
             wire(memo, settingsFault, services);
-        } catch (RuntimeException e) {
-            LOG.warn("Store {} cannot run", files.name(), e);
-            Condition failed = Condition.failed(CisternException.of(e).getMessage());
-            stopCapture(() -> failed);
-        }
-    }
+CisternException fault = logFault;
+logOnce(fault == null ? settingsFault : "Its log cannot be opened. " + fault.getMessage(), fault);
+} catch (RuntimeException e) {
+    CisternException fault = CisternException.of(e);
+    logOnce(fault.getMessage(), e);
+    unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
+    stopCapture(() -> Condition.of(fault));
+}
+}
 
     void close() {
         if (repair != null) {
@@ -249,7 +305,18 @@ public final class Store {
         close(() -> Condition.STOPPED);
     }
 
-    /** An order often follows the change of settings that it is for. */
+    private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
+    if (problem != null && !problem.equals(loggedProblem)) {
+        LOG.warn("Store {}: {}", files.name(), problem, cause);
+    }
+    loggedProblem = requireNonNullElse(problem, "");
+}
+
+private static boolean reportsFigures(Running running) {
+    return running.supervisor.condition().state() == StoreState.RUNNING && (running.health.hasFreshFigures() || running.health.figures().isEmpty());
+}
+
+/** An order often follows the change of settings that it is for. */
     private void awaitStart() {
         long deadline = System.nanoTime() + START_PATIENCE.toNanos();
         while (status().state() == StoreState.STARTING
@@ -271,8 +338,10 @@ public final class Store {
             config = null;
         } else if (fault == null) {
             try {
-                config = StoreConfig.of(
-                        file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
+                StoreConfig good = StoreConfig.of(file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
+goodSettings = file.settings();
+snapshotPolicy = good.snapshots();
+config = good;
             } catch (CisternException e) {
                 fault = e.at(files.configFile().toString()).getMessage();
             }
@@ -309,15 +378,15 @@ public final class Store {
     }
 
     private LogOptions logOptions() {
-        return config == null ? StoreConfig.KEEP_EVERYTHING : config.logOptions();
+        return config().map(StoreConfig::logOptions).orElse(StoreConfig.KEEP_EVERYTHING);
     }
 
     private @Nullable String warningFor(Memo memo, @Nullable String settingsFault) {
         if (memo.deleted()) {
             return "The store is deleted. Its log stays readable until it is purged.";
         }
-        if (!file.exists()) {
-            return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
+        if (!file.exists() && files.hasLog()) {
+return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
         }
         if (settingsFault != null && config != null) {
             return "The store keeps its former settings. " + settingsFault;
@@ -346,16 +415,7 @@ public final class Store {
             String scheme = settings.source().scheme();
             services.reader(scheme)
                     .ifPresentOrElse(
-                            reader -> run(new Wiring(
-                                    files.name(),
-                                    settings.source(),
-                                    settings.rules(),
-                                    settings.snapshots(),
-                                    reader,
-                                    filter.get(),
-                                    transactions.get(),
-                                    open,
-                                    files.logFolder().resolve("spill"))),
+                            reader -> run(new Wiring(this, settings.source(), settings.rules(), settings.snapshots().auto(), reader, filter.get(), transactions.get(), open)),
                             () -> stopCapture(() -> Condition.waiting(Missing.reader(scheme, catalogue))));
         }
     }

@@ -1,5 +1,9 @@
 package dev.cistern.runtime.store;
 
+import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.api.model.RecordWriter;
+import java.util.Optional;
+
 import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
@@ -50,18 +54,15 @@ public final class TableCounter {
     private final Map<String, Counts> byKey = new HashMap<>();
     private final Map<Integer, Counts> bySchema = new HashMap<>();
     private final List<Counts> changed = new ArrayList<>();
-    private final ByteReader header = new ByteReader();
+    
     private final ByteWriter encoded = new ByteWriter();
-    private int lastSchemaId;
+    private int storedTables;
+private int lastSchemaId;
     private @Nullable Counts last;
 
     TableCounter(LogWriter writer) {
         this.writer = writer;
-        writer.state().forEach((key, value) -> {
-            if (key.startsWith(PREFIX)) {
-                byKey.put(key, new Counts(key, decode(value)));
-            }
-        });
+        storedTables = writer.state(PREFIX).size();
     }
 
     /** By name. */
@@ -85,14 +86,7 @@ public final class TableCounter {
                 .toList();
     }
 
-    /** Must see a schema before its records. */
-    TableSchema know(TableSchema schema) {
-        String key = PREFIX + schema.table();
-        if (byKey.size() < MAX_TABLES || byKey.containsKey(key)) {
-            bySchema.put(schema.id(), byKey.computeIfAbsent(key, unused -> new Counts(key, new long[LAST_MICROS + 1])));
-        }
-        return schema;
-    }
+    
 
     /** The same transaction, which is counted as the writer drains it. */
     Commit counting(Commit commit) {
@@ -106,12 +100,12 @@ public final class TableCounter {
     }
 
     private void count(byte[] data, int offset, int length) {
-        Op op = Op.of(header.reset(data, offset, length).u8());
-        int schemaId = header.varInt();
-        if (schemaId != lastSchemaId) {
-            lastSchemaId = schemaId;
-            last = bySchema.get(schemaId);
-        }
+        Op op = Op.of(data[offset]);
+int schemaId = RecordWriter.schemaIdOf(data, offset, length);
+if (schemaId != lastSchemaId) {
+    lastSchemaId = schemaId;
+    last = schemaId == 0 ? null : bySchema.computeIfAbsent(schemaId, id -> byKey.computeIfAbsent(PREFIX + writer.schema(id).table(), this::load));
+}
         Counts counts = last;
         if (counts != null) {
             counts.figures[op == Op.UPDATE ? UPDATES : op == Op.DELETE ? DELETES : op.hasAfter() ? INSERTS : OTHERS]++;
@@ -134,7 +128,23 @@ public final class TableCounter {
             writer.putState(counts.key, encoded.toByteArray());
         }
         changed.clear();
+if (bySchema.size() > MemoryBudget.SHARED.cachedTables()) {
+    bySchema.clear();
+    byKey.clear();
+    lastSchemaId = 0;
+    last = null;
+}
+}
+
+/** Null for a table beyond the most that are counted. */
+private @Nullable Counts load(String key) {
+    Optional<long[]> stored = writer.stateOf(key).map(TableCounter::decode);
+    if (stored.isEmpty() && storedTables >= MAX_TABLES) {
+        return null;
     }
+    storedTables += stored.isEmpty() ? 1 : 0;
+    return new Counts(key, stored.orElseGet(() -> new long[LAST_MICROS + 1]));
+}
 
     private static long[] decode(byte[] stored) {
         ByteReader in = new ByteReader(stored, 1, stored.length - 1);

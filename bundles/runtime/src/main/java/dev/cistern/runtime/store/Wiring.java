@@ -11,12 +11,8 @@ import java.nio.file.Path;
 
 /** All that a capture is made of. When any of it changes, the capture is made anew. */
 record Wiring(
-        String store,
-        Source source,
-        FilterRules rules,
-        SnapshotPolicy snapshots,
+        Store store, Source source, FilterRules rules, boolean autoSnapshots,
         ReaderProvider reader,
         FilterEngine filter,
         TransactionEngine transactions,
-        ChangeLog log,
-        Path spillFile) {}
+        ChangeLog log) {}

@@ -1,5 +1,7 @@
 package dev.cistern.runtime.supervise;
 
+import dev.cistern.api.memory.LargeRows;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.threads.Threads;
@@ -101,8 +103,9 @@ public final class Supervisor implements AutoCloseable {
             enter(Condition.of(fault), fault.kind() == CisternException.Kind.TRANSIENT ? null : e);
         } finally {
             current = null;
-        }
-    }
+LargeRows.release();
+}
+}
 
     private void enter(Condition next, @Nullable Throwable cause) {
         if (closing.getCount() == 0 || next.equals(condition)) {

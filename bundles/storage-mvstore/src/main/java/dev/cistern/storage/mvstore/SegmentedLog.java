@@ -41,7 +41,7 @@ final class SegmentedLog implements ChangeLog {
     private final FolderLock lock;
     private final Segments segments;
     private final ConsumerFile consumers;
-    private final Tail tail = new Tail();
+    private final Tail tail;
     private final Head head;
     private final Upkeep upkeep;
     private final Consumer<SegmentedLog> onClose;
@@ -57,14 +57,14 @@ final class SegmentedLog implements ChangeLog {
             Path folder,
             FolderLock lock,
             Segments segments,
-            DiskSpace space,
-            LogOptions initial,
+            DiskSpace space, Tail tail, LogOptions initial,
             InstantSource clock,
             Consumer<SegmentedLog> onClose) {
         this.folder = folder;
         this.lock = lock;
         this.segments = segments;
-        this.onClose = onClose;
+        this.tail = tail;
+this.onClose = onClose;
         options = initial;
         consumers = new ConsumerFile(folder, space);
         head = new Head(segments, space, tail, clock, () -> options);
@@ -74,12 +74,13 @@ final class SegmentedLog implements ChangeLog {
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
         Segments segments = null;
+Tail tail = new Tail();
         try {
             DiskSpace space = new DiskSpace(folder);
             segments = new Segments(folder, space);
             space.fillReserve();
-            return new SegmentedLog(folder, lock, segments, space, options, clock, onClose);
-        } catch (RuntimeException e) {
+            return new SegmentedLog(folder, lock, segments, space, tail, options, clock, onClose); } catch (RuntimeException e) {
+tail.close();
             if (segments != null) {
                 segments.close();
             }
@@ -211,7 +212,8 @@ final class SegmentedLog implements ChangeLog {
     }
 
     void keepUp() {
-        upkeep.run(options);
+        tail.trim();
+upkeep.run(options);
     }
 
     private Block blockAt(long offset) {

@@ -29,7 +29,10 @@ public final class Faults {
                 && DAMAGE_CODES.contains(root.getErrorCode())) {
             return unreadable(path, failure);
         }
-        return CisternException.retry(
+        if (CisternException.rootOf(failure) instanceof OutOfMemoryError) {
+    return CisternException.retry("The heap ran out while " + path + " was written", "Raise JAVA_MAX_MEM if this happens again").because(failure);
+}
+return CisternException.retry(
                         "Cannot write to " + path + ": " + CisternException.rootOf(failure),
                         "Check that disk's free space and the folder's permissions")
                 .because(failure);

@@ -1,5 +1,7 @@
 package dev.cistern.storage.mvstore.disk;
 
+import dev.cistern.api.files.Folders;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,10 +18,11 @@ final class Inventory {
 
     /** The segments that have a file in a folder. */
     static List<SegmentInfo> filesIn(Path folder) {
-        return Stream.ofNullable(folder.toFile().list())
-                .flatMap(Stream::of)
-                .flatMap(name -> SegmentInfo.named(name).stream())
-                .toList();
+        try {
+    return Folders.names(folder).stream().flatMap(name -> SegmentInfo.named(name).stream()).toList();
+} catch (IOException e) {
+    throw Faults.unreadable(folder, e);
+}
     }
 
     /** Oldest first. Where the manifest lists a file that exists, it is believed. */

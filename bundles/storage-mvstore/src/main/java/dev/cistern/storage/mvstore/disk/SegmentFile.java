@@ -1,5 +1,6 @@
 package dev.cistern.storage.mvstore.disk;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentFile {
     private static final String CHECKPOINT = "checkpoint";
     private static final String STATE_KEYS = "stateKeys";
-    private static final int CACHE_MEGABYTES = 1;
+    
     private static final int PAGE_BYTES = 1500;
     private static final byte[] PLACEHOLDER = {};
 
@@ -49,22 +50,21 @@ public final class SegmentFile {
         state = map("state", StringDataType.INSTANCE);
         header = map("header", StringDataType.INSTANCE);
         storedSchemas.forEach((id, stored) ->
-                schemas.put(id.intValue(), new TableSchema(id.intValue(), TableDefinition.decode(unseal(id, stored)))));
+                schemas.put(id.intValue(), new TableSchema(id.intValue(), SharedDefinitions.of(TableDefinition.decode(unseal(id, stored))))));
     }
 
     /** Opens a file, or makes it if it is absent and {@code writable}. */
     static SegmentFile open(String name, boolean writable) {
         MVStore.Builder builder = new MVStore.Builder()
                 .fileName(name)
-                .cacheSize(CACHE_MEGABYTES)
-                .cacheConcurrency(1)
+                
                 .keysPerPage(16)
                 // A commit writes each page that it touches whole, with all the earlier blocks in it.
                 .pageSplitSize(PAGE_BYTES)
                 // Both are needed, or MVStore commits by itself in the middle of a batch.
                 .autoCommitDisabled()
                 .autoCommitBufferSize(0);
-        MVStore store = (writable ? builder : builder.readOnly()).open();
+        MVStore store = MvStoreMemory.open(writable ? builder : builder.readOnly());
         try {
             // With reuse, a crash between a chunk and the file header loses commits that were synced.
             store.setReuseSpace(false);
@@ -77,6 +77,10 @@ public final class SegmentFile {
 
     /** Reads the last block that starts at or before an offset. Checking and decoding it needs no open file. */
     Supplier<Block> blockFrom(long offset) {
+    return MvStoreMemory.read(() -> loadBlockFrom(offset));
+}
+
+private Supplier<Block> loadBlockFrom(long offset) {
         Long key = blocks.floorKey(offset);
         byte[] stored = key == null ? null : blocks.get(key);
         if (key == null || stored == null || stored.length == PLACEHOLDER.length) {
@@ -93,7 +97,15 @@ public final class SegmentFile {
         return List.copyOf(schemas.values());
     }
 
-    public Map<String, byte[]> state() {
+    public int schemaCount() {
+    return schemas.size();
+}
+
+Optional<byte[]> stateOf(String key) {
+    return Optional.ofNullable(state.get(key)).map(stored -> unseal(key, stored));
+}
+
+public Map<String, byte[]> state() {
         Map<String, byte[]> values = new HashMap<>();
         state.forEach((key, stored) -> values.put(key, unseal(key, stored)));
         // A damaged name makes MVStore open an empty map, which no value's checksum would show.
@@ -127,7 +139,9 @@ public final class SegmentFile {
     }
 
     void put(TableSchema schema) {
-        if (schemas.putIfAbsent(schema.id(), schema) == null) {
+        if (!schemas.containsKey(schema.id())) {
+// A copy, since the writer evicts a schema only when nobody holds the object that it handed out.
+schemas.put(schema.id(), new TableSchema(schema.id(), schema.definition()));
             storedSchemas.put(
                     (long) schema.id(),
                     Checksums.seal(schema.id(), schema.definition().encode()));
@@ -174,7 +188,7 @@ public final class SegmentFile {
      * write and lose an earlier one that the later refers to.
      */
     public void flush() {
-        store.commit();
+        MvStoreMemory.commit(store);
         sync();
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern.storage.mvstore.disk;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -71,7 +72,11 @@ public final class Segments implements AutoCloseable {
         return active().read(file -> file.state(prefix));
     }
 
-    /** The block that holds an offset before the visible end; null if retention has removed it. */
+    public synchronized Optional<byte[]> stateOf(String key) {
+    return active().read(file -> file.stateOf(key));
+}
+
+/** The block that holds an offset before the visible end; null if retention has removed it. */
     public @Nullable Block blockAt(long offset) {
         while (!closed) {
             SegmentInfo info = manifest.holding(offset);

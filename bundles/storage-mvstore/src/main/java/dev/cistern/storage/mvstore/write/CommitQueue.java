@@ -1,5 +1,7 @@
 package dev.cistern.storage.mvstore.write;
 
+import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
 import dev.cistern.storage.mvstore.disk.BlockBuilder;
@@ -17,13 +19,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between the thread that appends and the thread that commits, and decides when a commit is due: at once after
- * a quiet spell, and under load once per interval or per half a queue. A full queue holds the appender back.
+ * a quiet spell, and under load once per interval or per half a queue. A full queue holds the appender back. It is full at 8 MB, or sooner when
+ * the shared memory budget is used up.
  */
 final class CommitQueue {
     private static final long MAX_BYTES = 8 << 20;
     private static final long POSITION_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private final Supplier<Duration> interval;
+    /** Other stores free the budget without waking this queue. */
+private static final long BUDGET_POLL_MILLIS = 20;
+
+/** A block is in memory twice while it is written: as it was built, and as it is stored. */
+private static final int COPIES = 2;
+
+private final Supplier<Duration> interval;
+private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
     private final List<QueuedBlock> blocks = new ArrayList<>();
     /** Whole transactions that follow all of {@code blocks}. */
     private final BlockBuilder open = new BlockBuilder();
@@ -34,7 +44,8 @@ final class CommitQueue {
     private int wholeBlocks;
 
     private long queuedBytes;
-    private long ticket;
+    private int unwrittenBlocks;
+private long ticket;
     private long durableTicket;
     private long lastCommitNanos = System.nanoTime() - POSITION_ONLY_NANOS;
     private boolean urgent;
@@ -47,19 +58,20 @@ final class CommitQueue {
 
     /** Whether the thread that commits is behind. */
     synchronized boolean isPressed() {
-        return queuedBytes >= MAX_BYTES / 2;
+        return queuedBytes >= MAX_BYTES / 2 || (queuedBytes > 0 && memory.isOver());
     }
 
     /** Adds a full block of a transaction that has not ended. */
     synchronized void addPart(QueuedBlock part) {
-        awaitUntil(() -> queuedBytes < MAX_BYTES);
-        sealOpen();
-        enqueue(part);
-    }
+        awaitUntil(this::hasRoom); sealOpen(); enqueue(part);
+if (LargeRows.isLarge(part.block().sizeBytes())) {
+    // The appender's reservation for a large row must last until the row has left memory, or fits the budget.
+    awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOver()));
+}
+}
 
-    /** Adds the end of a transaction, or with an empty builder only a position. */
-    synchronized void addEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) {
-        awaitUntil(() -> queuedBytes < MAX_BYTES);
+    /** Adds the end of a transaction, or with an empty builder only a position. Returns its ticket. */
+synchronized long addEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) { awaitUntil(this::hasRoom);
         // A wake-up is a system call, so make one only if the commit becomes due sooner.
         if (position == null || (!hasRecords() && !rest.isEmpty())) {
             notifyAll();
@@ -73,7 +85,7 @@ final class CommitQueue {
         }
         position = end;
         state.putAll(changedState);
-        ticket++;
+        return ++ticket;
     }
 
     synchronized void awaitDurable() {
@@ -104,7 +116,18 @@ final class CommitQueue {
         }
     }
 
-    synchronized void committed(Batch.Progress progress) {
+    synchronized void written(Batch batch) {
+    batch.blocks().forEach(queued -> memory.add(-(long) COPIES * queued.block().sizeBytes()));
+    unwrittenBlocks -= batch.blocks().size();
+    notifyAll();
+}
+
+synchronized void releaseMemory() {
+    blocks.clear();
+    memory.close();
+}
+
+synchronized void committed(Batch.Progress progress) {
         durableTicket = progress.ticket();
         notifyAll();
     }
@@ -130,7 +153,11 @@ final class CommitQueue {
         return batch;
     }
 
-    private boolean hasRecords() {
+    private boolean hasRoom() {
+    return queuedBytes < MAX_BYTES && (queuedBytes == 0 || !memory.isOver());
+}
+
+private boolean hasRecords() {
         return wholeBlocks > 0 || !open.isEmpty();
     }
 
@@ -144,6 +171,8 @@ final class CommitQueue {
     private void enqueue(QueuedBlock queued) {
         blocks.add(queued);
         queuedBytes += queued.block().sizeBytes();
+unwrittenBlocks++;
+memory.add((long) COPIES * queued.block().sizeBytes());
         if (isPressed()) {
             notifyAll();
         }
@@ -159,8 +188,7 @@ final class CommitQueue {
 
     private void awaitUntil(BooleanSupplier condition) {
         try {
-            while (failure == null && !closing && !condition.getAsBoolean()) {
-                wait();
+            while (failure == null && !closing && !condition.getAsBoolean()) { notifyAll(); wait(BUDGET_POLL_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -1,5 +1,7 @@
 package dev.cistern.storage.mvstore.write;
 
+import dev.cistern.api.memory.MemoryBudget;
+import java.util.SortedMap;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
@@ -24,14 +26,12 @@ public final class GroupCommitWriter implements LogWriter {
     private final CommitQueue queue;
     private final Thread committer;
     private final @Nullable Position openedAt;
-    private final Map<String, byte[]> openedState;
+    private final WriterState state;
     private final SchemaRegistry schemas;
     private final TransactionPacker packer;
     private final StoredBlock.Encoder encoder = new StoredBlock.Encoder();
-    private final Map<String, Optional<byte[]>> changedState = new HashMap<>();
-
-    /** Set while a transaction is being appended; an exception leaves it set. */
-    private boolean torn;
+    /** Why an append broke off. Its transaction is partly queued, so nothing may follow it. */
+private @Nullable CisternException torn;
 
     public GroupCommitWriter(Head head, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
         this.onClose = onClose;
@@ -39,7 +39,7 @@ public final class GroupCommitWriter implements LogWriter {
         this.listener = listener;
         Head.Start start = head.attachWriter();
         openedAt = start.checkpoint().position();
-        openedState = start.state();
+        state = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
         queue = new CommitQueue(head::commitInterval);
         packer = new TransactionPacker(start.checkpoint(), schemas, this::addPart);
@@ -53,9 +53,14 @@ public final class GroupCommitWriter implements LogWriter {
     }
 
     @Override
-    public Map<String, byte[]> state() {
-        return Collections.unmodifiableMap(openedState);
-    }
+    public SortedMap<String, byte[]> state(String prefix) {
+    return state.withPrefix(prefix);
+}
+
+@Override
+public Optional<byte[]> stateOf(String key) {
+    return state.get(key);
+}
 
     @Override
     public long nextOffset() {
@@ -67,25 +72,36 @@ public final class GroupCommitWriter implements LogWriter {
         return schemas.define(table);
     }
 
+@Override
+public TableSchema schema(int id) {
+    return schemas.get(id);
+}
+
+@Override
+public void evictSchemas() {
+    schemas.evict(MemoryBudget.SHARED.cachedTables());
+}
+
     @Override
     public void putState(String key, byte @Nullable [] value) {
-        changedState.put(key, Optional.ofNullable(value));
+        state.put(key, value);
     }
 
     @Override
     public void append(Commit commit, Position position) {
         checkWhole();
-        torn = true;
-        queue.addEnd(packer.pack(commit), position, changedState);
-        changedState.clear();
-        torn = false;
+        try {
+    state.enqueue(queue, packer.pack(commit), position);
+} catch (RuntimeException | Error e) {
+    torn = CisternException.of(e);
+    throw e;
+}
     }
 
     @Override
     public void advance(Position position) {
         checkWhole();
-        queue.addEnd(packer.nothing(), position, changedState);
-        changedState.clear();
+        state.enqueue(queue, packer.nothing(), position);
     }
 
     @Override
@@ -110,28 +126,38 @@ public final class GroupCommitWriter implements LogWriter {
     }
 
     private void checkWhole() {
-        if (torn) {
-            throw new IllegalStateException("An earlier append failed; open a new writer");
-        }
+        if (torn != null) { throw torn; }
     }
 
     private void commitUntilClosed() {
         try {
-            for (Batch batch = queue.take(); batch != null; batch = queue.take()) {
-                head.write(batch);
-                Batch.Progress progress = batch.progress();
-                if (progress != null) {
-                    listener.durable(progress.position());
-                    head.rollIfDue();
-                    queue.committed(progress);
-                }
-            }
+            boolean more = true;
+while (more) {
+    more = commitNext();
+}
         } catch (InterruptedException | RuntimeException | Error e) {
             CisternException failure = CisternException.of(e);
             queue.fail(failure);
             listener.failed(failure);
         } finally {
-            head.detachWriter();
-        }
+            queue.releaseMemory();
+head.detachWriter(); } }
+
+/** A method of its own, so that no variable keeps a batch in memory during the wait for the next. */
+private boolean commitNext() throws InterruptedException {
+    Batch batch = queue.take();
+    if (batch == null) {
+        return false;
     }
+    head.write(batch);
+    queue.written(batch);
+    Batch.Progress progress = batch.progress();
+    if (progress != null) {
+        state.committed(progress.ticket());
+        listener.durable(progress.position());
+        head.rollIfDue();
+        queue.committed(progress);
+    }
+    return true;
+}
 }

@@ -22,13 +22,16 @@ import java.util.function.Supplier;
 /** Writes to the active segment and rolls it. It alone moves the visible end, and only after a sync. Thread-safe. */
 public final class Head {
     /** What a writer starts from. */
-    record Start(Checkpoint checkpoint, Map<String, byte[]> state, Collection<TableSchema> schemas) {}
+    record Start(Checkpoint checkpoint, WriterState state, Collection<TableSchema> schemas) {}
 
     private static final long MIN_SEGMENT_BYTES = 64 << 10;
     /** Retention removes whole segments, so one holds at most this share of what is kept. */
     private static final int SEGMENTS_PER_RETENTION = 8;
 
-    private final Segments segments;
+    /** An open segment keeps its schemas in memory, and tables with passing names add to them without end. */
+private static final int MAX_SCHEMAS = 30_000;
+
+private final Segments segments;
     private final DiskSpace space;
     private final Tail tail;
     private final InstantSource clock;
@@ -69,7 +72,7 @@ public final class Head {
         long maxAgeMillis = limits.retentionTime().toMillis() / SEGMENTS_PER_RETENTION;
         boolean large = segments.active().sizeBytes() - emptyBytes >= Math.max(maxBytes, MIN_SEGMENT_BYTES);
         boolean old = checkpoint.payloadBytes() > 0 && clock.millis() - checkpoint.firstStoredMillis() > maxAgeMillis;
-        if (large || old) {
+        if (large || old || segments.active().read(SegmentFile::schemaCount) > MAX_SCHEMAS) {
             inDoubt = true;
             checkpoint = segments.roll(checkpoint);
             emptyBytes = segments.active().sizeBytes();
@@ -82,7 +85,9 @@ public final class Head {
         space.requireHeadroom();
         settle();
         Segment active = segments.active();
-        Start start = new Start(checkpoint, active.read(SegmentFile::state), active.read(SegmentFile::schemas));
+        // Reading all of the state checks it, so that damage shows before the reader relies on a part.
+active.read(SegmentFile::state);
+Start start = new Start(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
         hasWriter = true;
         return start;
     }

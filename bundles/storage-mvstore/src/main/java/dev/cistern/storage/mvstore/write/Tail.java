@@ -1,5 +1,6 @@
 package dev.cistern.storage.mvstore.write;
 
+import dev.cistern.api.memory.MemoryBudget;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.storage.mvstore.disk.Block;
@@ -18,7 +19,8 @@ public final class Tail {
     private static final int MAX_BLOCKS = 1024;
 
     private final NavigableMap<Long, Block> blocks = new ConcurrentSkipListMap<>();
-    private long bytes;
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.openSpillable();
+private long bytes;
     private volatile long nextOffset;
     private volatile boolean closed;
 
@@ -54,19 +56,26 @@ public final class Tail {
 
     public synchronized void close() {
         closed = true;
-        blocks.clear();
-        notifyAll();
+        blocks.clear(); memory.close(); notifyAll(); }
+
+/** Drops the oldest blocks beyond its limits, or beyond what the shared budget has room for. */
+public synchronized void trim() {
+    while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOver())) {
+        account(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
     }
+}
 
     synchronized void publish(List<Block> newest, long end) {
         for (Block block : newest) {
             blocks.put(block.firstOffset(), block);
-            bytes += block.sizeBytes();
-        }
-        while (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS) {
-            bytes -= requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes();
-        }
+            account(block.sizeBytes()); }
+trim();
         nextOffset = end;
         notifyAll();
     }
+
+private void account(long change) {
+    bytes += change;
+    memory.add(change);
+}
 }

@@ -23,7 +23,7 @@ final class TransactionPacker implements ChangeSink {
     private final BlockBuilder builder = new BlockBuilder();
     private final RecordWriter beginWriter = new RecordWriter();
     private final RecordWriter commitWriter = new RecordWriter();
-    private final ByteReader header = new ByteReader();
+    
 
     private long nextOffset;
     private long latestTimeMicros;
@@ -65,8 +65,7 @@ final class TransactionPacker implements ChangeSink {
             add(notBegun.encode(beginWriter));
             notBegun = null;
         }
-        header.reset(data, offset, length).skip(1);
-        int schemaId = header.varInt();
+        int schemaId = RecordWriter.schemaIdOf(data, offset, length);
         if (schemaId != lastSchemaId && schemaId != 0) {
             builder.use(schemas.get(schemaId));
             lastSchemaId = schemaId;

@@ -1,0 +1,49 @@
+package dev.cistern.runtime.config;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files in {@code etc/} that look like settings and are not read, as when an editor has added {@code .txt}. Thread-safe. */
+public final class MisnamedFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(MisnamedFiles.class);
+
+    private final Path etc;
+    private final String kind;
+    private final Pattern misnamed;
+    private volatile Map<String, String> notices = Map.of();
+
+    /** The kind is {@code store} or {@code sink}. */
+    public MisnamedFiles(Path etc, String kind) {
+        this.etc = etc;
+        this.kind = kind;
+        misnamed = Pattern.compile("cistern[._-]" + kind + "[._-]([a-z0-9_-]{1,63})(\\.cfg)?(\\.(txt|rtf|cfg|conf|config|ini|properties))?", Pattern.CASE_INSENSITIVE);
+    }
+
+    /** Looks at the folder again, and returns the names of the stores or sinks that such files are for. */
+    public Set<String> refresh() {
+        Map<String, String> found = new HashMap<>();
+        for (String file : EtcFiles.list(etc)) {
+            Matcher parts = misnamed.matcher(file);
+            if (parts.matches() && !file.equals("cistern." + kind + "-" + parts.group(1) + ".cfg")) {
+                String name = parts.group(1).toLowerCase(Locale.ROOT);
+                found.put(name, etc.resolve(file) + " is not read. Rename it to cistern." + kind + "-" + name + ".cfg, or remove it.");
+                EtcFiles.keepFromOthers(etc.resolve(file));
+            }
+        }
+        found.values().stream().filter(notice -> !notices.containsValue(notice)).forEach(LOG::warn);
+        notices = found;
+        return found.keySet();
+    }
+
+    public Optional<String> noticeFor(String name) {
+        return Optional.ofNullable(notices.get(name));
+    }
+}

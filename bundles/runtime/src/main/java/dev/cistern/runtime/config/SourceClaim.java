@@ -1,0 +1,58 @@
+package dev.cistern.runtime.config;
+
+import dev.cistern.api.reader.Source;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * A file that says that a log has made something in a source, such as a replication slot. It holds the settings that reach that
+ * source, so that what was made can be dropped after the store's url has changed or the store is gone.
+ *
+ * @param abandoned whether the store is deleted, so that what it made is to be dropped
+ */
+public record SourceClaim(Path file, String store, String logId, boolean abandoned, Map<String, String> settings) {
+    private static final String SETTING = "setting.";
+
+    /** A log has one claim for each server and database. */
+    public static SourceClaim of(StoreFiles files, String logId, Source source, Map<String, String> settings) {
+        UUID id = UUID.nameUUIDFromBytes((logId + " " + source).getBytes(UTF_8));
+        return new SourceClaim(files.etc().resolve("cistern.source-" + id + ".state"), files.name(), logId, false, settings);
+    }
+
+    public static List<SourceClaim> allIn(Path etc) {
+        return EtcFiles.namesIn(etc, "source", "state").stream().map(id -> read(etc.resolve("cistern.source-" + id + ".state"))).toList();
+    }
+
+    public SourceClaim abandon() {
+        return new SourceClaim(file, store, logId, true, settings);
+    }
+
+    public void write() {
+        if (!equals(read(file))) {
+            Map<String, Object> values = new HashMap<>(Map.of("store", store, "logId", logId, "abandoned", abandoned));
+            settings.forEach((key, value) -> values.put(SETTING + key, value));
+            EtcFiles.writeMemo(file, values);
+        }
+    }
+
+    /** Shows no secret. */
+    @Override
+    public String toString() {
+        return "SourceClaim[" + file + "]";
+    }
+
+    private static SourceClaim read(Path file) {
+        Map<String, String> values = EtcFiles.readMemo(file);
+        Map<String, String> settings = new HashMap<>();
+        values.forEach((key, value) -> {
+            if (key.startsWith(SETTING)) {
+                settings.put(key.substring(SETTING.length()), value);
+            }
+        });
+        return new SourceClaim(file, values.getOrDefault("store", ""), values.getOrDefault("logid", ""), Boolean.parseBoolean(values.get("abandoned")), settings);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.cistern.runtime.filter;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.FilterPattern;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.ColumnChanges;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.ColumnLineage;
+import dev.cistern.api.reader.ReaderState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which columns {@code exclude.columns} hides. A column is hidden if a pattern matches any name that it and its table
+ * have had, or that they are shadows of. The histories are in the log's state, and belong to the reader's position. The reader's
+ * thread reports; any thread may call {@link #project}.
+ */
+public final class HiddenColumns implements ColumnLineage {
+    private final List<FilterPattern> patterns;
+    private final ReaderState histories;
+    private final BiConsumer<String, @Nullable String> warnings;
+
+    public HiddenColumns(List<FilterPattern> patterns, ReaderState histories, BiConsumer<String, @Nullable String> warnings) {
+        this.patterns = patterns;
+        this.histories = histories;
+        this.warnings = warnings;
+    }
+
+    /** Forgets the names of what no pattern hides any more, which is how a user shows a column again. */
+    public void forgetUnhidden() {
+        for (String key : histories.keys()) {
+            int separator = key.indexOf('\0');
+            TableId table = TableId.of(key.substring(0, separator), key.substring(separator + 1));
+            List<FilterPattern> own = patternsOf(table);
+            TableHistory history = historyOf(table);
+            Map<String, Set<String>> names = new HashMap<>(history.formerColumns());
+            names.values().removeIf(former -> former.stream().noneMatch(name -> matches(own, name)));
+            store(table, own.isEmpty() ? TableHistory.NONE : new TableHistory(history.formerTables(), names, history.columns()));
+        }
+    }
+
+    /**
+     * A definition without its hidden columns.
+     *
+     * @throws CisternException if one of them is part of the key
+     */
+    public TableDefinition project(TableDefinition table) {
+        if (!follows(table.id())) {
+            return table;
+        }
+        Predicate<String> hidden = hiddenIn(table.id(), updated(table.id(), namesOf(table)));
+        List<Column> kept = table.columns().stream().filter(column -> !hidden.test(column.name())).toList();
+        List<Integer> key = new ArrayList<>();
+        for (int index : table.key()) {
+            Column column = table.columns().get(index);
+            if (!kept.contains(column)) {
+                throw CisternException.invalid("exclude.columns matches " + table.id() + "." + column.name() + ", which is part of the table's key", "Narrow the pattern, or exclude the whole table");
+            }
+            key.add(kept.indexOf(column));
+        }
+        return new TableDefinition(table.id(), kept, key);
+    }
+
+    /** Whether a column of a table is hidden. */
+    public Predicate<String> in(TableId table) {
+        return hiddenIn(table, historyOf(table));
+    }
+
+    /** As {@link #observed}, for columns from the catalogue, which may be ahead of the log. */
+    public void observedUnlessKnown(TableId table, List<String> columns) {
+        if (follows(table) && historyOf(table).columns().isEmpty()) {
+            observed(table, columns);
+        }
+    }
+
+    @Override
+    public boolean follows(TableId table) {
+        return !patterns.isEmpty() && !patternsOf(table).isEmpty();
+    }
+
+    @Override
+    public void inherited(TableId original, TableId table) {
+        if (follows(original)) {
+            TableHistory history = historyOf(table);
+            for (TableId name : ShadowNames.withOriginals(original)) {
+                history = history.with(name, historyOf(name));
+            }
+            store(table, history.withColumns(historyOf(original).columns()));
+        } else {
+            dropped(table);
+        }
+    }
+
+    @Override
+    public void altered(TableId table, ColumnChanges changes) {
+        if (!changes.isEmpty() && follows(table)) {
+            TableHistory history = withOriginals(table, historyOf(table));
+            Map<String, String> renames = new HashMap<>(changes.renamed());
+            renames.keySet().removeIf(hiddenIn(table, history).negate());
+            store(table, history.renamed(renames).withColumns(history.columns().stream()
+                    .filter(column -> changes.dropped().stream().noneMatch(column::equalsIgnoreCase))
+                    .map(column -> changes.renamed().getOrDefault(column, column))
+                    .toList()));
+        }
+    }
+
+    @Override
+    public void dropped(TableId table) {
+        if (follows(table)) {
+            store(table, historyOf(table).withColumns(List.of()));
+        }
+    }
+
+    @Override
+    public void observed(TableId table, List<String> columns) {
+        if (!columns.isEmpty() && follows(table)) {
+            Predicate<String> hiddenBefore = in(table);
+            TableHistory history = updated(table, columns);
+            List<String> hidden = columns.stream().filter(hiddenIn(table, history)).toList();
+            store(table, history.withColumns(hidden.isEmpty() ? List.of() : columns));
+            hidden.stream().filter(hiddenBefore.negate()).forEach(column -> warnings.accept(
+                    "hidden " + table + "." + column,
+                    table + "." + column + " is hidden, since it stands where a hidden column was and may be that one renamed."
+                            + " To show it, take that column's pattern out of exclude.columns."));
+        }
+    }
+
+    public static List<String> namesOf(TableDefinition table) {
+        return table.columns().stream().map(Column::name).toList();
+    }
+
+    /** A table's history, with the renames that these columns suggest. */
+    private TableHistory updated(TableId table, List<String> columns) {
+        TableHistory history = historyOf(table);
+        if (columns.isEmpty() || history.columns().isEmpty() || history.columns().equals(columns)) {
+            return history;
+        }
+        TableHistory updated = withOriginals(table, history);
+        for (Map.Entry<String, List<String>> rename : UnreportedRenames.between(
+                        history.columns(), columns, hiddenIn(table, history), table.schema() != null).entrySet()) {
+            for (String former : rename.getValue()) {
+                updated = updated.renamed(Map.of(former, rename.getKey()));
+            }
+        }
+        return updated;
+    }
+
+    private Predicate<String> hiddenIn(TableId table, TableHistory history) {
+        List<FilterPattern> own = patternsOf(table);
+        TableHistory whole = withOriginals(table, history);
+        return column -> ShadowNames.withOriginal(column).stream().flatMap(whole::namesOf).anyMatch(name -> matches(own, name));
+    }
+
+    /** Adds the histories of the tables that a table may be a shadow of. */
+    private TableHistory withOriginals(TableId table, TableHistory history) {
+        TableHistory whole = history;
+        for (TableId original : ShadowNames.withOriginals(table)) {
+            whole = original.equals(table) ? whole : whole.with(original, historyOf(original));
+        }
+        return whole;
+    }
+
+    private List<FilterPattern> patternsOf(TableId table) {
+        Set<TableId> formerNames = withOriginals(table, historyOf(table)).formerTables();
+        return patterns.stream()
+                .filter(pattern -> pattern.matchesTable(table) || formerNames.stream().anyMatch(pattern::matchesTable))
+                .toList();
+    }
+
+    private static boolean matches(List<FilterPattern> patterns, String column) {
+        return patterns.stream().anyMatch(pattern -> pattern.matchesName(column));
+    }
+
+    private TableHistory historyOf(TableId table) {
+        return histories.get(keyOf(table)).map(TableHistory::decode).orElse(TableHistory.NONE);
+    }
+
+    private void store(TableId table, TableHistory history) {
+        if (history.equals(TableHistory.NONE)) {
+            histories.remove(keyOf(table));
+        } else if (!history.equals(historyOf(table))) {
+            histories.put(keyOf(table), history.encode());
+        }
+    }
+
+    private static String keyOf(TableId table) {
+        return table.namespace() + '\0' + table.table();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.cistern.runtime.filter;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.TableId;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The names that a table and its columns have had. Names are only added, so a dump that is restored, or a table that is swapped
+ * in, keeps what its predecessor hid.
+ *
+ * @param formerTables each as its namespace and its name
+ * @param formerColumns by a column's present name
+ * @param columns as they were last seen, in order; empty if they are not known
+ */
+record TableHistory(Set<TableId> formerTables, Map<String, Set<String>> formerColumns, List<String> columns) {
+    static final TableHistory NONE = new TableHistory(Set.of(), Map.of(), List.of());
+
+    private static final int FORMAT_VERSION = 1;
+
+    /** A column's present name, and those that it has had. MySQL's ignore letter case. */
+    Stream<String> namesOf(String column) {
+        return Stream.concat(Stream.of(column), formerColumns.getOrDefault(fold(column), Set.of()).stream());
+    }
+
+    TableHistory with(TableId formerName, TableHistory other) {
+        Set<TableId> tables = new HashSet<>(formerTables);
+        tables.add(TableId.of(formerName.namespace(), formerName.table()));
+        tables.addAll(other.formerTables);
+        Map<String, Set<String>> names = new HashMap<>(formerColumns);
+        other.formerColumns.forEach((column, former) -> add(names, column, former.stream()));
+        return new TableHistory(tables, names, columns);
+    }
+
+    /** All renames happen at once, since one statement can swap two names. */
+    TableHistory renamed(Map<String, String> renames) {
+        Map<String, Set<String>> names = new HashMap<>(formerColumns);
+        renames.forEach((former, column) -> add(names, column, namesOf(former)));
+        return new TableHistory(formerTables, names, columns);
+    }
+
+    TableHistory withColumns(List<String> seen) {
+        return new TableHistory(formerTables, formerColumns, seen);
+    }
+
+    byte[] encode() {
+        ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putVarLong(formerTables.size());
+        formerTables.forEach(table -> out.putString(table.namespace()).putString(table.table()));
+        out.putVarLong(formerColumns.size());
+        formerColumns.forEach((column, former) -> putAll(out.putString(column), former));
+        putAll(out, columns);
+        return out.toByteArray();
+    }
+
+    static TableHistory decode(byte[] stored) {
+        ByteReader in = new ByteReader(stored, 1, stored.length - 1);
+        Set<TableId> tables = Stream.generate(() -> TableId.of(in.string(), in.string())).limit(in.varInt()).collect(Collectors.toSet());
+        Map<String, Set<String>> names = new HashMap<>();
+        for (int left = in.varInt(); left > 0; left--) {
+            names.put(in.string(), Set.copyOf(strings(in)));
+        }
+        return new TableHistory(tables, names, strings(in));
+    }
+
+    private static void add(Map<String, Set<String>> names, String column, Stream<String> former) {
+        names.put(fold(column), Stream.concat(former, names.getOrDefault(fold(column), Set.of()).stream()).collect(Collectors.toSet()));
+    }
+
+    private static String fold(String column) {
+        return column.toLowerCase(Locale.ROOT);
+    }
+
+    private static void putAll(ByteWriter out, Collection<String> texts) {
+        out.putVarLong(texts.size());
+        texts.forEach(out::putString);
+    }
+
+    private static List<String> strings(ByteReader in) {
+        return Stream.generate(in::string).limit(in.varInt()).toList();
+    }
+}

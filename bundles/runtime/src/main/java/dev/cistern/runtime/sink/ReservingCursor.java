@@ -1,0 +1,58 @@
+package dev.cistern.runtime.sink;
+
+import dev.cistern.api.memory.LargeRows;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogCursor;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A cursor that holds a block with a large record only under a reservation of {@link LargeRows}. One thread uses it. */
+final class ReservingCursor implements LogCursor {
+    private final ChangeLog log;
+    private LogCursor cursor;
+    private int reservedBytes;
+
+    ReservingCursor(ChangeLog log, long offset) {
+        this.log = log;
+        cursor = log.read(offset);
+    }
+
+    @Override
+    public @Nullable LogRecord next() {
+        LogRecord record = cursor.next();
+        int bytes = record != null && LargeRows.isLarge(record.heldBytes()) ? record.heldBytes() : 0;
+        if (record == null || bytes == 0) {
+            // At the end of the log the reservation covers the commit, and ends with the wait that follows.
+            releaseIf(record != null);
+            return record;
+        }
+        if (bytes == reservedBytes) {
+            return record;
+        }
+        // The block is dropped during the wait, or else each waiting sink would hold one.
+        cursor = log.read(record.offset());
+        record = null;
+        LargeRows.reserve(bytes);
+        reservedBytes = bytes;
+        return cursor.next();
+    }
+
+    @Override
+    public long nextOffset() {
+        return cursor.nextOffset();
+    }
+
+    @Override
+    public boolean await(Duration timeout) throws InterruptedException {
+        releaseIf(true);
+        return cursor.await(timeout);
+    }
+
+    private void releaseIf(boolean done) {
+        if (done && reservedBytes > 0) {
+            reservedBytes = 0;
+            LargeRows.release();
+        }
+    }
+}

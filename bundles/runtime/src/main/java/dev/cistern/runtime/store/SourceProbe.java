@@ -1,0 +1,44 @@
+package dev.cistern.runtime.store;
+
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.runtime.supervise.Recurring;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks a source for its figures while no reader reports them. A stopped store's slot still holds the source's log. Thread-safe. */
+final class SourceProbe {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceProbe.class);
+    private static final Duration PAUSE = Duration.ofSeconds(5);
+
+    /** The source may log or count each refused login. */
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
+
+    private final Recurring probes = new Recurring();
+    private volatile Map<String, Long> figures = Map.of();
+
+    /** Empty if they are not known. */
+    Map<String, Long> figures() {
+        return figures;
+    }
+
+    void forget() {
+        figures = Map.of();
+    }
+
+    void refresh(Executor workers, ReaderProvider reader, Source source, String logId) {
+        probes.startIfDue(workers, () -> {
+            try {
+                figures = reader.probe(source, logId);
+                return PAUSE;
+            } catch (RuntimeException e) {
+                LOG.debug("{} cannot be asked for its figures", source, e);
+                forget();
+                return PAUSE_AFTER_FAILURE;
+            }
+        });
+    }
+}
