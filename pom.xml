@@ -26,6 +26,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <failOnWarning>true</failOnWarning>
 
     <karaf.version>4.4.10</karaf.version>
     <jackson.version>2.23.0</jackson.version>
@@ -140,7 +141,7 @@
             <execution>
               <id>default-compile</id>
               <configuration>
-                <failOnWarning>true</failOnWarning>
+                <failOnWarning>${failOnWarning}</failOnWarning>
                 <compilerArgs>
                   <arg>-parameters</arg>
                   <arg>-Xlint:all,-processing,-serial,-classfile,-path</arg>

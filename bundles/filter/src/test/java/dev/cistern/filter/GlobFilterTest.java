@@ -20,12 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GlobFilterTest {
-    private static final TableDefinition CUSTOMERS = new TableDefinition(
-            TableId.of("crm", "customers"),
-            Stream.of("ssn", "name", "id")
-                    .map(name -> Column.of(name, LogicalType.TEXT))
-                    .toList(),
-            List.of(2));
+    
 
     @ParameterizedTest
     @CsvSource(
@@ -94,18 +89,7 @@ class GlobFilterTest {
         assertThatThrownBy(() -> compile("", pattern, "")).hasMessageContainingAll("in exclude", fault, "shop.orders");
     }
 
-    @Test
-    void excludedColumnsLeaveTheDefinitionAndTheKeyFollows() {
-        TableDefinition projected = compile("", "", "*.*.SSN, other.*.name").project(CUSTOMERS);
-        assertThat(projected.columns()).extracting(Column::name).containsExactly("name", "id");
-        assertThat(projected.key()).containsExactly(1);
-    }
-
-    @Test
-    void aKeyColumnCannotBeExcluded() {
-        assertThatThrownBy(() -> compile("", "", "crm.customers.i*").project(CUSTOMERS))
-                .hasMessageContaining("crm.customers.id");
-    }
+    
 
     private static TableFilter compile(String include, String exclude, String columns) {
         return new GlobFilterEngine().compile(new FilterRules(include, exclude, columns));

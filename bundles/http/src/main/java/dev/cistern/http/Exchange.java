@@ -45,7 +45,13 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         return parameter != null ? parameter : request.getHeader(LOG_ID_HEADER);
     }
 
-    @Nullable
+    /** The version of the settings that {@code If-Match} names. A proxy that compresses marks an ETag as weak. */
+@Nullable String expectedVersion() {
+String tag = request.getHeader("If-Match");
+return tag == null || tag.equals("*") ? null : tag.replaceAll("^W/|\"", "");
+}
+
+@Nullable
     String parameter(String name) {
         return query().get(name);
     }
@@ -87,7 +93,12 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         throw new HttpProblem(413, "The body is larger than " + (MAX_BODY_BYTES >> 10) + " KB. Send a shorter one.");
     }
 
-    void send(int status, Object value) throws IOException {
+    void send(int status, Object value, String settingsVersion) throws IOException {
+response.setHeader("ETag", '"' + settingsVersion + '"');
+send(status, value);
+}
+
+void send(int status, Object value) throws IOException {
         response.setStatus(status);
         response.setContentType("application/json");
         response.getOutputStream().write(Json.line(value));

@@ -1,4 +1,5 @@
 package dev.cistern.http;
+import dev.cistern.api.admin.StaleSettingsException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +37,7 @@ final class HttpProblem extends RuntimeException {
         int status = switch (known.kind()) {
             case INVALID -> 400;
             case NOT_FOUND -> 404;
-            case CONFLICT -> 409;
+            case CONFLICT -> known instanceof StaleSettingsException ? 412 : 409;
             case TRANSIENT -> 503;
             case FATAL -> 500;
         };

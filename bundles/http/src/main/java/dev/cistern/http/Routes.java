@@ -140,9 +140,9 @@ final class Routes {
                 Route.of(
                                 "PATCH " + STORE,
                                 ADMIN,
-                                "Changes some settings",
+                                "Changes some settings; with If-Match, as PUT too, only while they have that ETag",
                                 STATUS,
-                                status(call -> admin.update(call.store(), call.flatBody())))
+                                status(call -> admin.update(call.store(), call.flatBody(), call.expectedVersion())))
                         .taking(SETTINGS),
                 Route.of(
                                 "DELETE " + STORE,
@@ -270,7 +270,7 @@ final class Routes {
     private Route.Handler status(Route.Handler action) {
         return call -> {
             action.handle(call);
-            call.send(200, admin.status(call.store()));
+            sendStatus(call, 200);
         };
     }
 
@@ -291,10 +291,14 @@ final class Routes {
         if (created) {
             admin.create(call.store(), call.flatBody());
         } else {
-            created = admin.put(call.store(), call.flatBody());
+            created = admin.put(call.store(), call.flatBody(), call.expectedVersion());
         }
-        call.send(created ? 201 : 200, admin.status(call.store()));
-    }
+        sendStatus(call, created ? 201 : 200); }
+
+private void sendStatus(Exchange call, int code) throws IOException {
+StoreStatus status = admin.status(call.store());
+call.send(code, status, status.settingsVersion());
+}
 
     /** A misspelt key must not copy every table. */
     private void orderSnapshot(Exchange call) throws IOException {

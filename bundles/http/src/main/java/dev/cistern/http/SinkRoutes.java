@@ -45,9 +45,9 @@ record SinkRoutes(SinkAdministration sinks) {
                 Route.of(
                                 "PATCH " + SINK,
                                 ADMIN,
-                                "Changes some settings",
+                                "Changes some settings; with If-Match, as PUT too, only while they have that ETag",
                                 STATUS,
-                                status(call -> sinks.update(call.id(), call.flatBody())))
+                                status(call -> sinks.update(call.id(), call.flatBody(), call.expectedVersion())))
                         .taking(SETTINGS),
                 Route.of(
                         "DELETE " + SINK,
@@ -79,7 +79,7 @@ record SinkRoutes(SinkAdministration sinks) {
     private Route.Handler status(Route.Handler action) {
         return call -> {
             action.handle(call);
-            call.send(200, sinks.status(call.id()));
+            sendStatus(call, 200);
         };
     }
 
@@ -88,8 +88,12 @@ record SinkRoutes(SinkAdministration sinks) {
         if (created) {
             sinks.create(call.id(), call.flatBody());
         } else {
-            created = sinks.put(call.id(), call.flatBody());
+            created = sinks.put(call.id(), call.flatBody(), call.expectedVersion());
         }
-        call.send(created ? 201 : 200, sinks.status(call.id()));
-    }
+        sendStatus(call, created ? 201 : 200); }
+
+private void sendStatus(Exchange call, int code) throws IOException {
+SinkStatus status = sinks.status(call.id());
+call.send(code, status, status.settingsVersion());
+}
 }

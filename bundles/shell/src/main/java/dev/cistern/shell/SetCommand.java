@@ -21,7 +21,7 @@ public final class SetCommand extends StoreCommand {
 
     @Override
     protected void run() throws InterruptedException {
-        admin.update(name, parseSettings(settings));
+        admin.update(name, parseSettings(settings), null);
         printOutcome();
     }
 }

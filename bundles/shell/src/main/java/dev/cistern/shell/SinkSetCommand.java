@@ -19,7 +19,7 @@ public final class SinkSetCommand extends SinkCommand {
 
     @Override
     protected void run() throws InterruptedException {
-        admin.sinks().update(name, parseSettings(settings));
+        admin.sinks().update(name, parseSettings(settings), null);
         printOutcome();
     }
 }

@@ -1,4 +1,5 @@
 package dev.cistern.api.settings;
+import java.time.temporal.ChronoUnit;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -30,7 +31,7 @@ final class Quantities {
             while (term.find()) {
                 Config value = value(term.group(1) + term.group(2).replaceFirst("^(s)ecs?$|^(m)ins?$|^(h)rs?$", "$1$2$3"));
                 // HOCON counts in nanoseconds, and stops silently at the 292 years that those hold.
-                sum = sum.plus(term.group().matches("\\d+ ?[dw].*") ? Duration.ofDays(value.getPeriod(KEY).getDays()) : value.getDuration(KEY));
+                sum = sum.plus(term.group().matches("\\d+ ?[dw].*") ? Duration.ofDays(value.getPeriod(KEY).get(ChronoUnit.DAYS)) : value.getDuration(KEY));
                 if (term.end() == term.regionEnd()) {
                     return Optional.of(sum).filter(total -> total.compareTo(LONGEST) <= 0);
                 }

@@ -1,4 +1,5 @@
 package dev.cistern.binlog.schema;
+import java.util.stream.Collectors;
 
 import dev.cistern.api.reader.ReaderState;
 import java.util.HashMap;
@@ -11,9 +12,7 @@ public final class MemoryState implements ReaderState {
     private final Map<String, byte[]> values = new HashMap<>();
 
     @Override
-    public Set<String> keys() {
-        return values.keySet();
-    }
+    public Set<String> keys(String prefix) { return values.keySet().stream().filter(key -> key.startsWith(prefix)).collect(Collectors.toSet()); }
 
     @Override
     public Optional<byte[]> get(String key) {

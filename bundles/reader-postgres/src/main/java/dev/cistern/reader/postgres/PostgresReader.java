@@ -1,4 +1,8 @@
 package dev.cistern.reader.postgres;
+import dev.cistern.reader.postgres.server.Acknowledgements;
+import dev.cistern.reader.postgres.decode.ColumnTracker;
+import dev.cistern.reader.postgres.server.Lsn;
+import dev.cistern.reader.postgres.server.Timelines;
 
 import static java.util.Objects.requireNonNull;
 
@@ -30,16 +34,21 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt: checks the server, its publications and the slot, and reads messages until something fails. */
 final class PostgresReader implements SourceReader {
-    private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
+    static final String RETAINED_WAL = "retainedWalBytes";
+
+private static final String TIMELINES_KEY = "timelines";
+private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     /** Among thousands of tables a look takes long, and it holds capture up. */
     private static final int PAUSE_PER_LOOK = 20;
 
-    private final Source source;
+    private record Identity(String cluster, long timeline) {}
+
+private final Source source;
     private final Capture capture;
     private final Server server;
-    private final AtomicLong durableLsn = new AtomicLong();
+    private final Acknowledgements acknowledgements = new Acknowledgements();
     private final Trail trail = new Trail();
     private volatile @Nullable Subscription subscription;
 
@@ -55,43 +64,45 @@ final class PostgresReader implements SourceReader {
             Sql sql = server.connect();
             int version = sql.requireLogicalDecoding();
             Sql replication = server.connectForReplication();
-            String cluster = replication
-                    .rows("IDENTIFY_SYSTEM", row -> row.getString("systemid"))
-                    .get(0);
-            Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
-
-            Names names = Names.of(capture.logId());
+            Identity identity = replication.rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline"))).get(0);
+Timelines timelines = Timelines.of(replication, identity.timeline);
+Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
+Names names = Names.of(capture.logId());
             Slot slot = new Slot(sql, names.slot());
             Publications publications =
                     source.settings().get(PublicationChoice.SETTING).on(sql, names, version);
-            TableWatch tables = new TableWatch(sql, capture, publications, source.path(), version);
+            ColumnTracker columns = new ColumnTracker(sql, capture, source.path());
+TableWatch tables = new TableWatch(sql, capture, publications, source.path(), columns, trail::hasPassed);
             PostgresPosition from;
             if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
-                from.requireSource(cluster, source.path());
+                from.requireSource(identity.cluster, source.path());
+requireSameWal(from, timelines);
                 slot.requireIntactAt(from.lsn());
                 tables.resume();
             } else {
-                if (stored.filter(position -> position.isIn(cluster, source.path()) && slot.isIntactAt(position.lsn()))
+                if (stored.filter(position -> position.isIn(identity.cluster, source.path()) && position.lsn() <= sharedUntil(timelines) && slot.isIntactAt(position.lsn()))
                                 .isPresent()
                         && capture.repositionTarget().orElseThrow().isEmpty()) {
                     throw CisternException.conflict(
                             "The slot still holds all that follows the store's position",
                             "To give that up, reposition to now");
                 }
-                capture.state().clear();
-                // Decoding sees the catalogue as it was at each change, so the publications must be older than the
-                // slot.
-                tables.begin();
+                columns.keepOnlyOwnState(stored.filter(position -> position.isIn(identity.cluster, source.path())).isPresent());
+// Decoding sees the catalogue as it was at each change, so the publications must be older than the slot.
+tables.begin();
                 capture.warn(
                         "slot", "The slot is being made, which waits for the transactions that are writing to end.");
-                from = new PostgresPosition(cluster, source.path(), slot.create());
+                from = new PostgresPosition(identity.cluster, source.path(), slot.create());
                 capture.warn("slot", null);
             }
-            try (ReplicationStream stream = new ReplicationStream(replication, durableLsn::get)) {
+            capture.state().put(TIMELINES_KEY, timelines.encode());
+capture.identify("postgres " + identity.cluster + " " + source.path());
+acknowledgements.review(sql);
+try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
                 MessageInterpreter interpreter =
-                        new MessageInterpreter(capture, new Relations(sql, capture, source.path()), trail, from);
+                        new MessageInterpreter(capture, new Relations(sql, capture, source.path(), columns), trail, from);
                 subscription = new Subscription(source.path(), publications.names(), version);
                 lookAround(sql, tables, slot, interpreter, true);
                 capture.started(from);
@@ -114,8 +125,21 @@ final class PostgresReader implements SourceReader {
 
     @Override
     public void durable(Position position) {
-        durableLsn.set(PostgresPosition.decode(position).lsn());
-    }
+        acknowledgements.durable(PostgresPosition.decode(position).lsn()); }
+
+/** The LSN up to which this server has the WAL that the store has read. */
+private long sharedUntil(Timelines server) {
+return capture.state().get(TIMELINES_KEY).map(Timelines::decode).orElse(server).sharedUntil(server);
+}
+
+private void requireSameWal(PostgresPosition position, Timelines server) {
+long shared = sharedUntil(server);
+if (position.lsn() > shared) {
+throw CisternException.fatal("The server left the store's timeline at " + Lsn.text(shared) + ", before the store's position " + position.text()
+ + ". After such a promotion the log may hold commits that the server has lost",
+"Go on after a gap with cdc:reposition, and take a snapshot; synchronized_standby_slots prevents it");
+}
+}
 
     private static void follow(ReplicationStream stream, MessageInterpreter interpreter, Runnable lookAround) {
         long dueNanos = System.nanoTime() + LOOK_AROUND_NANOS;
@@ -135,6 +159,10 @@ final class PostgresReader implements SourceReader {
         Map<TableId, String> gaps = tables.reconcile();
         trail.review(sql, first || !gaps.isEmpty(), tables.sent());
         interpreter.storeGaps(gaps);
-        capture.report("retainedWalBytes", slot.retainedBytes());
+        if (!gaps.isEmpty()) {
+tables.reconnectIfSenderIsStale();
+}
+acknowledgements.review(sql);
+capture.report(RETAINED_WAL, slot.retainedBytes());
     }
 }

@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres;
+import java.util.Map;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
@@ -89,7 +90,10 @@ public final class PostgresReaderProvider implements ReaderProvider {
             new Slot(sql, names.slot()).drop();
             sql.execute(names.dropPublications());
         } catch (CisternException e) {
-            throw CisternException.fatal(
+if (e.kind() == CisternException.Kind.CONFLICT) {
+throw e;
+}
+throw CisternException.fatal(
                             "The store's slot may be left in the source, where it holds WAL without limit ("
                                     + e.getMessage() + ")",
                             "Run in that database: SELECT pg_drop_replication_slot('" + names.slot() + "'); "
@@ -99,4 +103,14 @@ public final class PostgresReaderProvider implements ReaderProvider {
             server.close();
         }
     }
+
+@Override
+public Map<String, Long> probe(Source source, String logId) {
+Server server = new Server(Endpoint.of(source));
+try {
+return Map.of(PostgresReader.RETAINED_WAL, new Slot(server.connect(), Names.of(logId).slot()).retainedBytes());
+} finally {
+server.close();
+}
+}
 }

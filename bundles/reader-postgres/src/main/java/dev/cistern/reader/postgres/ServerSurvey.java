@@ -1,4 +1,8 @@
 package dev.cistern.reader.postgres;
+import dev.cistern.reader.postgres.decode.ColumnTracker;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
@@ -31,7 +35,7 @@ final class ServerSurvey {
 
     static Survey of(Source source, Predicate<TableId> included, String logId) {
         ServerSurvey survey = new ServerSurvey(source);
-        List<TableId> tables = List.of();
+        Map<TableId, List<String>> tables = Map.of();
         try {
             tables = survey.run(included, Names.of(logId));
         } catch (CisternException e) {
@@ -45,10 +49,10 @@ final class ServerSurvey {
         } finally {
             survey.server.close();
         }
-        return new Survey(survey.found, tables);
+        return new Survey(survey.found, List.copyOf(tables.keySet()), tables);
     }
 
-    private List<TableId> run(Predicate<TableId> included, Names names) {
+    private Map<TableId, List<String>> run(Predicate<TableId> included, Names names) {
         Sql sql = server.connect();
         int version = sql.requireKnownVersion();
         boolean standby =
@@ -88,12 +92,10 @@ final class ServerSurvey {
                         "A stopped store can fill the server's disk.",
                         "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';",
                         "SELECT pg_reload_conf();"));
-        return TableSurvey.run(
-                sql,
-                source,
-                source.settings().get(PublicationChoice.SETTING).on(sql, names, version),
-                version,
-                included,
-                found::add);
+        List<NamedOid> tables = TableSurvey.run(sql, source, source.settings().get(PublicationChoice.SETTING).on(sql, names, version), version, included, found::add);
+Map<TableId, List<String>> columns = new LinkedHashMap<>();
+tables.forEach(table -> columns.put(table.id(), List.of()));
+columns.putAll(ColumnTracker.columnNames(sql, source.path(), tables));
+return columns;
     }
 }

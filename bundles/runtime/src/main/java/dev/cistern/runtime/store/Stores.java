@@ -11,7 +11,7 @@ import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
-import dev.cistern.runtime.config.SinkFiles.Memo;
+import dev.cistern.runtime.config.StoreFiles.Memo;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;

@@ -195,7 +195,7 @@ class RepairTest {
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
             assertThat(test.log.id()).isEqualTo(logId);
             assertThat(test.last()).isEqualTo(lastKept == 0 ? test.last() : lastKept);
-            assertThat(test.writer.state().get("last"))
+            assertThat(test.writer.state("").get("last"))
                     .isEqualTo(
                             test.last() == 0
                                     ? null

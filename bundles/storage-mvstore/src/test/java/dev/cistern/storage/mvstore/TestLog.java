@@ -122,9 +122,9 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
         assertThat(offset).isEqualTo(log.status().nextOffset());
         reopenWriter();
         assertThat(last).isEqualTo(number < 0 && offset > 0 ? last : Math.max(number, 0));
-        assertThat(writer.state().get("last"))
+        assertThat(writer.state("").get("last"))
                 .isEqualTo(last == 0 ? null : String.valueOf(last).getBytes(UTF_8));
-        assertThat(writer.state().containsKey("odd")).isEqualTo(last % 2 == 1);
+        assertThat(writer.state("").containsKey("odd")).isEqualTo(last % 2 == 1);
     }
 
     @Override

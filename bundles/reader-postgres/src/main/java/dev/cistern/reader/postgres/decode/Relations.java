@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.decode;
+import dev.cistern.api.memory.MemoryBudget;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -36,13 +37,14 @@ public final class Relations {
     }
 
     /** All that a decoder is made from. */
-    private record Recipe(Definitions.Described described, Set<Relation> writers) {}
+    private record Recipe(Definitions.Described described, TableSchema schema, Set<Relation> writers) {}
 
     private record Compiled(Recipe recipe, RelationDecoder decoder) {}
 
     private final Capture capture;
     private final String database;
     private final Definitions definitions;
+private final ColumnTracker columns;
     private final Map<Integer, Known> committed = new HashMap<>();
     private final Map<String, Map<Integer, Known>> streamed = new HashMap<>();
     /** By root, the partitions that have sent changes. Each writes old tuples by its own identity. */
@@ -55,7 +57,8 @@ public final class Relations {
     private Map<Integer, Known> scope = committed;
     private @Nullable Relation justDescribed;
 
-    public Relations(Sql sql, Capture capture, String database) {
+    public Relations(Sql sql, Capture capture, String database, ColumnTracker columns) {
+this.columns = columns;
         this.capture = capture;
         this.database = database;
         definitions = new Definitions(sql);
@@ -65,7 +68,7 @@ public final class Relations {
         Relation read = Relation.read(message);
         Relation relation = lastDescribed.merge(read.oid(), read, (last, next) -> last.equals(next) ? last : next);
         TableId table = new TableId(database, relation.schema(), relation.name());
-        scope.put(relation.oid(), new Known(relation, table, capture.includes(table)));
+        scope.put(relation.oid(), new Known(relation, table, capture.matches(table)));
         justDescribed = relation;
     }
 
@@ -83,10 +86,11 @@ public final class Relations {
         }
         justDescribed = null;
         if (known.captured && known.decoder == null) {
-            Definitions.Described described = definitions.describe(known.table, known.relation);
+            columns.described(known.table, known.relation);
+Definitions.Described described = definitions.describe(known.table, known.relation);
             Collection<Relation> writers =
                     partitions.getOrDefault(oid, Map.of(oid, known.relation)).values();
-            known.decoder = decoder(oid, new Recipe(described, Set.copyOf(writers)));
+            known.decoder = decoder(oid, new Recipe(described, capture.schemaOf(described.definition()), Set.copyOf(writers)));
         }
         return known.decoder;
     }
@@ -122,8 +126,11 @@ public final class Relations {
     private RelationDecoder decoder(int oid, Recipe recipe) {
         Compiled last = lastCompiled.get(oid);
         if (last == null || !last.recipe.equals(recipe)) {
-            TableSchema schema = capture.schemaOf(recipe.described.definition());
-            last = new Compiled(recipe, new RelationDecoder(recipe.described, schema, recipe.writers));
+            if (lastCompiled.size() >= MemoryBudget.SHARED.cachedTables()) {
+lastCompiled.clear();
+committed.values().forEach(known -> known.decoder = null);
+}
+            last = new Compiled(recipe, new RelationDecoder(recipe.described, recipe.schema, recipe.writers));
             lastCompiled.put(oid, last);
         }
         return last.decoder;

@@ -11,12 +11,12 @@ import java.util.List;
 /** The store's own publication of every table, which misses no row of a new one. */
 final class AllTablesPublication extends Publications {
     private final Names names;
-    private final int version;
+    
 
     AllTablesPublication(Sql sql, Names names, int version) {
-        super(sql, List.of(names.publication()));
+        super(sql, List.of(names.publication()), version);
         this.names = names;
-        this.version = version;
+        
     }
 
     @Override
@@ -45,6 +45,6 @@ final class AllTablesPublication extends Publications {
         if (!coversNewTables()) {
             sql.execute(names.dropPublications());
         }
-        createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate", version);
+        createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate");
     }
 }

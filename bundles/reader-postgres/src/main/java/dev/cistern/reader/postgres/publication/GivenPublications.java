@@ -10,8 +10,7 @@ import java.util.Map;
 
 /** An administrator's publications, which the store never changes. */
 final class GivenPublications extends Publications {
-    GivenPublications(Sql sql, List<String> names) {
-        super(sql, names);
+    GivenPublications(Sql sql, List<String> names, int version) { super(sql, names, version);
     }
 
     @Override
@@ -20,10 +19,10 @@ final class GivenPublications extends Publications {
         missing()
                 .forEach(name -> statements.add(
                         "CREATE PUBLICATION " + Sql.quoteName(name) + " WITH (publish_via_partition_root = true);"));
-        Map<Long, Coverage> actual = coverage();
+        Map<Long, Membership> actual = members();
         statements.addAll(TableSurvey.each(
                 wanted,
-                table -> table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Coverage.NONE)),
+                table -> table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage()),
                 table -> "ALTER PUBLICATION " + Sql.quoteName(names().get(0)) + " ADD TABLE " + table.quotedName()
                         + ";"));
         return Prerequisite.ok(
@@ -43,9 +42,9 @@ final class GivenPublications extends Publications {
             throw CisternException.fatal(
                     "There is no publication " + missing.get(0), "Create it, or correct the setting publication");
         }
-        Map<Long, Coverage> actual = coverage();
+        Map<Long, Membership> actual = members();
         for (SourceTable table : wanted) {
-            if (table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Coverage.NONE))) {
+            if (table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage())) {
                 throw CisternException.fatal(
                         "The publication does not send all changes of " + table.id(),
                         "Exclude the table, or run ALTER PUBLICATION " + Sql.quoteName(names().get(0)) + " ADD TABLE "

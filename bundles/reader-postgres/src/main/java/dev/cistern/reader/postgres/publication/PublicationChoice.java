@@ -28,6 +28,6 @@ public interface PublicationChoice {
         if (given.contains("")) {
             throw new IllegalArgumentException("tables, all, or names separated by commas");
         }
-        return (sql, names, version) -> new GivenPublications(sql, given);
+        return (sql, names, version) -> new GivenPublications(sql, given, version);
     }
 }

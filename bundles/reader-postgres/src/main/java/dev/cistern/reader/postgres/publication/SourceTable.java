@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.publication;
+import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
@@ -9,13 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as it is today. A partitioned one stands for all of its partitions.
  *
+ * @param locked whether changing its publication would have to wait
  * @param withoutIdentity it or the partition of it whose updates would fail if they were published; null if none would
  * @param unsentColumns generated columns that the server cannot send; null if there are none
  */
 record SourceTable(
         long oid,
         TableId id,
-        boolean logged,
+        boolean logged, boolean locked,
         @Nullable String withoutIdentity,
         @Nullable String unsentColumns) {
     /** From release 18 stored generated columns can be sent, and an identity must not cover one that cannot. */
@@ -40,7 +42,9 @@ record SourceTable(
                       AND CASE c.relreplident WHEN 'd' THEN x.indisprimary WHEN 'i' THEN x.indisreplident END)
                 GROUP BY 1
             )
-            SELECT c.oid, n.nspname, c.relname, c.relpersistence = 'p', lacking.name, unsent.names
+            SELECT c.oid, n.nspname, c.relname, c.relpersistence = 'p', lacking.name, unsent.names, c.oid IN (
+              SELECT relation FROM pg_locks WHERE locktype = 'relation' AND mode NOT IN ('AccessShareLock', 'RowShareLock', 'RowExclusiveLock', 'SIReadLock')
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
             FROM tree JOIN pg_class c ON c.oid = tree.oid AND tree.root = tree.oid
             JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
             LEFT JOIN lacking ON lacking.root = c.oid LEFT JOIN unsent ON unsent.attrelid = c.oid
@@ -56,14 +60,18 @@ record SourceTable(
                 row -> new SourceTable(
                         row.getLong(1),
                         new TableId(database, row.getString(2), row.getString(3)),
-                        row.getBoolean(4),
+                        row.getBoolean(4), row.getBoolean(7),
                         row.getString(5),
                         row.getString(6)),
                 modern,
                 modern);
     }
 
-    String quotedName() {
+    NamedOid named() {
+return new NamedOid(oid, id);
+}
+
+String quotedName() {
         return Sql.quoteName(id.namespace()) + "." + Sql.quoteName(id.table());
     }
 

@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.publication;
+import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
@@ -23,7 +24,7 @@ public final class TableSurvey {
     private TableSurvey() {}
 
     /** Returns all tables. */
-    public static List<TableId> run(
+    public static List<NamedOid> run(
             Sql sql,
             Source source,
             Publications publications,
@@ -50,7 +51,7 @@ public final class TableSurvey {
                     .orAdvise(false, "They cannot be captured.", unlogged.toArray(String[]::new)));
         }
         found.accept(snapshots(sql, wanted));
-        return all.stream().map(SourceTable::id).toList();
+        return all.stream().map(SourceTable::named).toList();
     }
 
     /** Capture needs no right to read a table, so this is only advice. */

@@ -1,4 +1,9 @@
 package dev.cistern.reader.postgres.publication;
+import dev.cistern.reader.postgres.decode.ColumnTracker;
+import java.util.HashSet;
+import java.util.function.LongPredicate;
+import dev.cistern.reader.postgres.server.NamedOid;
+import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +28,8 @@ import java.util.stream.Collectors;
  */
 public final class TableWatch {
     private static final String PUBLICATIONS_KEY = "publications";
-    private static final String TABLE_KEY = "coverage:";
+    private static final String REVISION_KEY = "publications.revision";
+private static final String TABLE_KEY = "coverage:";
     private static final int MAX_WARNINGS = 20;
 
     private final Sql sql;
@@ -31,79 +37,125 @@ public final class TableWatch {
     private final ReaderState state;
     private final Publications publications;
     private final String database;
-    private final int version;
-    private final List<String> warnings = new ArrayList<>();
-    private final Map<Long, Boolean> sent = new HashMap<>();
+    private final ColumnTracker columns;
+private final StaleSender sender;
+private final List<String> warnings = new ArrayList<>();
+private final Map<NamedOid, Boolean> sent = new HashMap<>();
 
-    public TableWatch(Sql sql, Capture capture, Publications publications, String database, int version) {
-        this.sql = sql;
-        this.capture = capture;
-        this.publications = publications;
-        this.database = database;
-        this.version = version;
-        state = capture.state();
-    }
+public TableWatch(Sql sql, Capture capture, Publications publications, String database, ColumnTracker columns, LongPredicate streamHasPassed) {
+this.sql = sql;
+this.capture = capture;
+this.publications = publications;
+this.database = database;
+this.columns = columns;
+state = capture.state();
+sender = new StaleSender(sql, streamHasPassed);
+}
 
-    /** For a new store, before its slot is made. */
-    public void begin() {
-        List<SourceTable> all = SourceTable.all(sql, database, version);
-        List<SourceTable> wanted =
-                all.stream().filter(table -> capture.includes(table.id())).toList();
-        publications.prepare(all, wanted);
-        state.put(PUBLICATIONS_KEY, signature());
-        all.forEach(table -> remember(table, capture.includes(table.id()) ? Coverage.FULL : Coverage.NONE));
-    }
+/** For a new store, before its slot is made. */
+public void begin() {
+List<SourceTable> all = listTables();
+List<SourceTable> wanted = all.stream().filter(table -> capture.matches(table.id())).toList();
+capture.registerForRelease();
+publications.prepare(all, wanted);
+state.put(PUBLICATIONS_KEY, signature());
+Map<Long, Membership> published = publications.members();
+Membership ofNewTables = ofNewTables();
+all.forEach(table -> remember(table, ofNewTables, capture.matches(table.id()) ? published.getOrDefault(table.oid(), Membership.NONE) : Membership.NONE));
+}
 
-    /** For a store that has run: its slot can be read only with the publications that were there all along. */
+/** For a store that has run: its slot can be read only with the publications that were there all along. */
     public void resume() {
         if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), signature())) {
             throw CisternException.fatal(
                     "The setting publication cannot change once a store has run", "Set it back, or create a new store");
         }
         requirePublications();
-    }
+capture.registerForRelease();
+}
 
-    /** Brings the publications up to date, and returns why changes of which tables may be missing. */
-    public Map<TableId, String> reconcile() {
-        requirePublications();
-        Coverage ofNewTables = publications.coversNewTables() ? Coverage.FULL : Coverage.NONE;
-        List<SourceTable> tables = SourceTable.all(sql, database, version);
-        Map<Long, Coverage> published = publications.coverage();
-        Set<String> gone =
-                state.keys().stream().filter(key -> key.startsWith(TABLE_KEY)).collect(Collectors.toSet());
-        Map<TableId, String> gaps = new LinkedHashMap<>();
-        warnings.clear();
-        sent.clear();
-        for (SourceTable table : tables) {
-            gone.remove(TABLE_KEY + table.oid());
-            Coverage actual = published.getOrDefault(table.oid(), Coverage.NONE);
-            Coverage remembered = state.get(TABLE_KEY + table.oid())
-                    .map(name -> Coverage.valueOf(new String(name, UTF_8)))
-                    .orElse(ofNewTables);
-            Coverage before = remembered.exceeds(actual) ? actual : remembered;
-            Coverage now = cover(table, actual);
-            if (now.exceeds(before) && table.mayHoldRows(sql)) {
-                gaps.put(
-                        table.id(),
-                        before == Coverage.NONE
-                                ? "The table was written to before it was captured"
-                                : "Updates and deletes were not published while the table had no replica identity");
-            }
-            remember(table, now);
-            sent.put(table.oid(), now != Coverage.NONE);
-        }
-        gone.forEach(state::remove);
-        showWarnings();
-        return gaps;
-    }
+/** Brings the publications up to date, and returns why changes of which tables may be missing. */
+public Map<TableId, String> reconcile() {
+requirePublications();
+List<SourceTable> tables = listTables();
+boolean altered = publicationsWereAltered();
+Membership ofNewTables = ofNewTables();
+Map<Long, Membership> found = publications.members();
+warnings.clear();
+sent.clear();
+Map<Long, Coverage> covered = new HashMap<>();
+tables.forEach(table -> covered.put(table.oid(), cover(table, found.getOrDefault(table.oid(), Membership.NONE).coverage())));
+Map<Long, Membership> published = publications.members();
+Set<String> gone = new HashSet<>(state.keys(TABLE_KEY));
+Map<TableId, String> gaps = new LinkedHashMap<>();
+for (SourceTable table : tables) {
+boolean known = gone.remove(TABLE_KEY + table.oid());
+Membership stored = known ? Membership.decode(state.get(TABLE_KEY + table.oid()).orElseThrow()) : ofNewTables;
+Membership actual = found.getOrDefault(table.oid(), Membership.NONE);
+Membership now = covered.get(table.oid()) == Coverage.NONE ? Membership.NONE : published.getOrDefault(table.oid(), Membership.NONE);
+boolean interrupted = stored.interrupted() || (known && stored.coverage() != Coverage.NONE
+ && (altered || now.coverage() == Coverage.NONE || !actual.entries().containsAll(stored.entries())));
+Optional<String> gap = gapOf(table, interrupted, stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage(), now.coverage());
+if (gap.isPresent() && sender.defers(table.oid())) {
+warnings.add("Capture of " + table.id() + " begins when the transactions that were writing to it have ended.");
+remember(table, stored, new Membership(Coverage.NONE, Set.of(), true));
+continue;
+}
+gap.ifPresent(reason -> gaps.put(table.id(), reason));
+remember(table, stored, now.coverage() == Coverage.NONE ? new Membership(Coverage.NONE, Set.of(), interrupted) : now);
+if (capture.matches(table.id())) {
+sent.put(table.named(), now.coverage() != Coverage.NONE);
+}
+}
+gone.forEach(state::remove);
+showWarnings();
+return gaps;
+}
 
-    /** Whether each table's changes were captured at the last reconciliation, by its oid. */
-    public Map<Long, Boolean> sent() {
-        return Map.copyOf(sent);
-    }
+/** Whether the changes of each table that the filter includes were captured at the last reconciliation. */
+public Map<NamedOid, Boolean> sent() {
+return Map.copyOf(sent);
+}
 
-    private Coverage cover(SourceTable table, Coverage actual) {
-        boolean included = capture.includes(table.id());
+/** Call it after gaps have been stored. */
+public void reconnectIfSenderIsStale() {
+sender.reconnect();
+}
+
+private List<SourceTable> listTables() {
+List<SourceTable> tables = SourceTable.all(sql, database, publications.version);
+List<NamedOid> named = tables.stream().map(SourceTable::named).toList();
+columns.poll(named);
+capture.checkFilter(tables.stream().map(SourceTable::id).toList(), () -> ColumnTracker.columnNames(sql, database, named));
+return tables;
+}
+
+private Membership ofNewTables() {
+return Membership.of(publications.coversNewTables() ? Coverage.FULL : Coverage.NONE);
+}
+
+private boolean publicationsWereAltered() {
+Publications.Revision now = publications.revision();
+Optional<Publications.Revision> stored = state.get(REVISION_KEY).map(Publications.Revision::decode);
+if (!stored.equals(Optional.of(now))) {
+state.put(REVISION_KEY, now.encode());
+}
+return stored.filter(now::mayHaveSentLessSince).isPresent();
+}
+
+private Optional<String> gapOf(SourceTable table, boolean interrupted, Coverage before, Coverage now) {
+if (interrupted && now != Coverage.NONE) {
+return Optional.of("The table was not captured for a time");
+}
+if (!now.exceeds(before) || !table.mayHoldRows(sql)) {
+return Optional.empty();
+}
+return Optional.of(before == Coverage.NONE ? "The table was written to before it was captured"
+: "Updates and deletes were not published while the table had no replica identity");
+}
+
+private Coverage cover(SourceTable table, Coverage actual) {
+        boolean included = capture.matches(table.id());
         Coverage now = actual;
         try {
             now = publications.adjust(table, actual, included ? table.safeCoverage() : Coverage.NONE);
@@ -159,9 +211,12 @@ public final class TableWatch {
         }
     }
 
-    private void remember(SourceTable table, Coverage coverage) {
-        state.put(TABLE_KEY + table.oid(), coverage.name().getBytes(UTF_8));
-    }
+    /** A table that has been outside the publications since it was made needs no key. */
+private void remember(SourceTable table, Membership stored, Membership now) {
+if (!now.equals(stored)) {
+state.put(TABLE_KEY + table.oid(), now.encode());
+}
+}
 
     private byte[] signature() {
         return String.join(",", publications.names()).getBytes(UTF_8);

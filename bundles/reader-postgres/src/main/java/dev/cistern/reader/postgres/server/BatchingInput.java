@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
  */
 final class BatchingInput extends InputStream {
 
-    private static final int BUFFER_BYTES = 256 << 10;
+    private static final int BUFFER_BYTES = 128 << 10;
 
     /** A stream of less than 4 MB a second is never held up, nor is the start of a burst. */
     private static final int CALM_NANOS_PER_BYTE = 250;

@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.server;
+import dev.cistern.api.memory.LargeRows;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
@@ -39,15 +40,28 @@ final class Frames {
         }
     }
 
-    /** Waits for a frame, which is valid until the next call. Of one that is too large it reads only the start. */
-    void next(ByteReader into) throws SQLException {
+    /** Waits until the next frame's size is known. */
+void awaitNext() throws SQLException {
         try {
             discard(isCutShort() ? size - BUFFER_BYTES : 0);
             if (!awaitData()) {
                 throw new SQLException("the server ended the stream", "08000");
             }
             size = bodySize();
-            byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
+} catch (IOException e) {
+throw brokenOff(e);
+}
+}
+
+/** Waits until the heap has room for that frame. */
+void reserve() {
+LargeRows.reserve(isCutShort() ? 0 : size);
+}
+
+/** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
+void read(ByteReader into) throws SQLException {
+try {
+byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
             int length = Math.min(size, data.length);
             stream.receive(data, 0, length);
             into.reset(data, 0, length);

@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.server;
+import dev.cistern.api.memory.LargeRows;
 
 import static java.util.Objects.requireNonNull;
 
@@ -38,19 +39,19 @@ public final class ReplicationStream implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
     private static final Duration REPORT_PAUSE = Duration.ofSeconds(1);
     private static final int FIRST_STREAMING_VERSION = 14;
+private static final byte[] NOTHING = {};
 
     private final Sql connection;
-    private final LongSupplier durableLsn;
+    private final Acknowledgements acknowledgements;
     private final ReentrantLock channelLock = new ReentrantLock();
     private final ByteReader frame = new ByteReader();
+
     private final Threads.Periodic reporter = Threads.every(REPORT_PAUSE, "cistern-keepalive", this::reportFromAside);
     private volatile @Nullable CopyDual channel;
     private volatile boolean reportDue;
     private @Nullable Frames frames;
 
-    public ReplicationStream(Sql connection, LongSupplier durableLsn) {
-        this.connection = connection;
-        this.durableLsn = durableLsn;
+    public ReplicationStream(Sql connection, Acknowledgements acknowledgements) { this.connection = connection; this.acknowledgements = acknowledgements;
     }
 
     public void start(String slot, long lsn, List<String> publications, int version) {
@@ -77,13 +78,28 @@ public final class ReplicationStream implements AutoCloseable {
                 report();
             }
             connection.call(open -> {
-                source.next(frame);
-                return frame;
-            });
-        } finally {
-            channelLock.unlock();
-        }
-        int kind = frame.u8();
+                source.awaitNext();
+return source;
+});
+} finally {
+channelLock.unlock();
+}
+// The channel is free during a wait for memory, so that the server still gets its reports.
+source.reserve();
+try {
+connection.call(open -> {
+source.read(frame);
+return frame;
+});
+dispatch(source, listener);
+} finally {
+frame.reset(NOTHING, 0, 0);
+LargeRows.release();
+}
+}
+
+private void dispatch(Frames source, Listener listener) {
+int kind = frame.u8();
         long lsn = frame.bigEndian(8);
         if (kind == 'w') {
             frame.skip(16);
@@ -126,19 +142,14 @@ public final class ReplicationStream implements AutoCloseable {
 
     private void report() {
         reportDue = false;
-        long lsn = durableLsn.getAsLong();
-        // Written, flushed and applied; then a clock that the server only displays, and no wish for a reply.
-        byte[] status = ByteBuffer.allocate(34)
-                .put((byte) 'r')
-                .putLong(lsn)
-                .putLong(lsn)
-                .putLong(lsn)
-                .array();
+        
         connection.call(open -> {
             CopyDual copy = requireNonNull(channel);
-            copy.writeToCopy(status, 0, status.length);
-            copy.flushCopy();
-            return status;
+            for (byte[] status : acknowledgements.messages()) {
+copy.writeToCopy(status, 0, status.length);
+}
+copy.flushCopy();
+return copy;
         });
     }
 }

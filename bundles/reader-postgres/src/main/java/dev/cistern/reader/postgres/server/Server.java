@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.server;
+import dev.cistern.api.CisternException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -13,23 +14,7 @@ import org.postgresql.Driver;
 
 /** Opens connections to one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
 public final class Server {
-    /** No statement of Cistern's waits long for a lock, so none queues up in front of the application's. */
-    static final String SHORT_LOCK_WAITS = "SET lock_timeout = '500ms'";
-
-    private static final String ORDINARY_SESSION =
-            SHORT_LOCK_WAITS + "; SET search_path = pg_catalog; SET statement_timeout = 0; SET jit = off";
-    /** The server prints values under these settings, which a role or a database may have changed. */
-    private static final String PRINTING = """
-            SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET bytea_output = 'hex';
-            SET extra_float_digits = 3; SET lc_monetary = 'C'; SET search_path = pg_catalog; SET statement_timeout = 0""";
-
-    /** The server asks for a sign of life at half of this, and that is the reader's clock while nothing happens. */
-    private static final String REPLICATION_SESSION = PRINTING + "; SET wal_sender_timeout = '10s'";
-
-    /** Row security would hide rows that the stream does not. A sort of the rest of a table must not pass for cheap. */
-    private static final String COPYING_SESSION = PRINTING + "; " + SHORT_LOCK_WAITS
-            + "; SET row_security = off; SET enable_sort = off; SET jit = off; SET max_parallel_workers_per_gather = 0"
-            + "; SET default_transaction_isolation = 'read committed'";
+    private static final String SYNTAX_ERROR = "42601";
 
     private final Endpoint endpoint;
     private final List<Sql> open = new CopyOnWriteArrayList<>();
@@ -40,23 +25,23 @@ public final class Server {
     }
 
     public Sql connect() {
-        return connect(Map.of(), ORDINARY_SESSION);
+        return connect(Map.of(), SessionSettings.ORDINARY.statement());
     }
 
     public Sql connectForCopying() {
-        return connect(Map.of(), COPYING_SESSION);
+        return connect(Map.of(), SessionSettings.COPYING.statement());
     }
 
     public Sql connectForReplication() {
-        return connect(
-                Map.of(
-                        "replication",
-                        "database",
-                        "preferQueryMode",
-                        "simple",
-                        "socketFactory",
-                        BatchingSockets.class.getName()),
-                REPLICATION_SESSION);
+        Sql sql = connect(Map.of("replication", "database", "preferQueryMode", "simple", "socketFactory", BatchingSockets.class.getName()), "");
+try {
+    // Only a session that is not pooled knows this command, so it comes before any setting.
+    sql.execute("IDENTIFY_SYSTEM");
+} catch (CisternException e) {
+    throw ServerErrors.stateOf(e).equals(SYNTAX_ERROR) ? ServerErrors.pooled(endpoint).because(e) : e;
+}
+sql.execute(SessionSettings.REPLICATION.statement());
+return sql;
     }
 
     public void close() {
@@ -64,7 +49,7 @@ public final class Server {
         open.forEach(Sql::abort);
     }
 
-    private Sql connect(Map<String, String> options, String session) {
+    private Sql connect(Map<String, String> options, String localSettings) {
         Properties properties = new Properties();
         properties.putAll(Map.of(
                 "user", endpoint.user(),
@@ -73,7 +58,7 @@ public final class Server {
                 "assumeMinServerVersion", "10",
                 "connectTimeout", "5",
                 "socketTimeout", "5",
-                "tcpKeepAlive", "true"));
+                "tcpKeepAlive", "true", "prepareThreshold", "0"));
         properties.putAll(endpoint.tls());
         properties.putAll(options);
         String url = "jdbc:postgresql://" + endpoint.address() + "/" + URLEncoder.encode(endpoint.database(), UTF_8);
@@ -83,7 +68,7 @@ public final class Server {
         try {
             // The driver is a bundle of its own, and sees the socket factory only this way.
             thread.setContextClassLoader(Server.class.getClassLoader());
-            sql = new Sql(endpoint, requireNonNull(new Driver().connect(url, properties)));
+            sql = new Sql(endpoint, requireNonNull(new Driver().connect(url, properties)), localSettings);
         } catch (SQLException e) {
             throw ServerErrors.of(endpoint, e);
         } finally {
@@ -96,7 +81,7 @@ public final class Server {
         }
         // The short timeout was for the login, which nothing else can break off.
         sql.setPatience(Sql.PATIENCE);
-        sql.execute(session);
+        
         return sql;
     }
 }

@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.server;
+import java.time.Duration;
 
 import dev.cistern.api.CisternException;
 import java.util.Optional;
@@ -10,7 +11,9 @@ public final class Slot {
                    pg_current_wal_lsn() - '0/0', active_pid
             FROM pg_replication_slots WHERE slot_name = ?""";
 
-    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
+    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(12);
+
+private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
 
     private final Sql sql;
     private final String name;
@@ -25,9 +28,7 @@ public final class Slot {
         // An attempt that stored nothing may have left one that is older than the publications.
         drop();
         // It waits for the transactions that are writing, and holds up none.
-        sql.execute("SET lock_timeout = '100s'");
-        sql.rows("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", row -> true, name);
-        sql.execute(Server.SHORT_LOCK_WAITS);
+        sql.rows("SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)", row -> true, name);
         return state().map(State::confirmedLsn).orElseThrow();
     }
 
@@ -66,16 +67,17 @@ public final class Slot {
         return state().map(State::retainedBytes).orElse(0L);
     }
 
-    public void drop() {
-        // The server may not have noticed yet that the store's own connection has gone.
-        for (int tries = 0;
-                tries < 50 && state().filter(state -> state.holder != 0).isPresent();
-                tries++) {
-            sql.rows(
-                    "SELECT pg_terminate_backend(active_pid), pg_sleep(0.1) FROM pg_replication_slots WHERE slot_name = ?",
-                    row -> true,
-                    name);
-        }
+    /** Drops it, unless another store is reading it. */
+public void drop() {
+// The server notices within wal_sender_timeout that the store's own connection has gone.
+long deadline = System.nanoTime() + RELEASE_PATIENCE.toNanos();
+while (state().filter(state -> state.holder != 0).isPresent()) {
+if (System.nanoTime() - deadline > 0) {
+throw CisternException.conflict("The slot " + name + " is being read by another store, and was left alone",
+"If this store is a copy of that one, purge it and create a new store");
+}
+sql.execute("SELECT pg_sleep(0.1)");
+}
         sql.rows(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
                 row -> true,

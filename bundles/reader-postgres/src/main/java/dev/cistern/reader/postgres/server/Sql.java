@@ -36,9 +36,13 @@ public final class Sql {
 
     private final Endpoint endpoint;
     private final Connection connection;
-    private volatile boolean aborted;
+    /** A query that goes before each statement, in its transaction; empty if there is none. */
+private final String localSettings;
 
-    Sql(Endpoint endpoint, Connection connection) {
+private volatile boolean aborted;
+
+Sql(Endpoint endpoint, Connection connection, String localSettings) {
+this.localSettings = localSettings;
         this.endpoint = endpoint;
         this.connection = connection;
     }
@@ -77,6 +81,15 @@ public final class Sql {
     }
 
     public void execute(String sql) {
+send(localSettings + sql);
+}
+
+/** Begins a transaction for {@link #copy}, with its first statement. */
+public void beginReadOnly(String sql) {
+send("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + localSettings + sql);
+}
+
+private void send(String sql) {
         call(open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
@@ -87,12 +100,16 @@ public final class Sql {
 
     public <T> List<T> rows(String sql, RowReader<T> reader, Object... parameters) {
         return call(open -> {
-            try (PreparedStatement statement = open.prepareStatement(sql)) {
+            try (PreparedStatement statement = open.prepareStatement(localSettings + sql)) {
                 for (int i = 0; i < parameters.length; i++) {
                     statement.setObject(i + 1, parameters[i]);
                 }
                 List<T> rows = new ArrayList<>();
-                try (ResultSet result = statement.executeQuery()) {
+                statement.execute();
+if (!localSettings.isEmpty()) {
+statement.getMoreResults();
+}
+try (ResultSet result = statement.getResultSet()) {
                     while (result.next()) {
                         rows.add(reader.read(result));
                     }
@@ -113,7 +130,9 @@ public final class Sql {
             ByteReader line = new ByteReader();
             int count = 0;
             while (isOpen() && frames.hasNext()) {
-                frames.next(line);
+                frames.awaitNext();
+frames.reserve();
+frames.read(line);
                 if (frames.isCutShort()) {
                     throw HeapLimit.refusal("A row", frames.size());
                 }

@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.snapshot;
+import org.jspecify.annotations.Nullable;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
@@ -29,7 +30,8 @@ final class CopyScan implements TableScan {
     private final PublishedTable table;
     private final TextRows text;
     private final List<PublishedTable.KeyPart> key;
-    private final String select;
+    private final @Nullable EncodedKey encoded;
+private final String select;
 
     CopyScan(ServerTables server, Subscription subscription, PublishedTable table, TextRows text) {
         this.server = server;
@@ -37,11 +39,11 @@ final class CopyScan implements TableScan {
         this.table = table;
         this.text = text;
         key = text.definition().key().isEmpty() ? List.of() : table.keyParts();
-        select = "SELECT "
-                + text.definition().columns().stream()
+        encoded = key.isEmpty() ? null : EncodedKey.ifNeeded(server.sql(), table);
+select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ") + text.definition().columns().stream()
                         .map(column -> Sql.quoteName(column.name()))
                         .collect(Collectors.joining(", "))
-                + " FROM " + table.source() + " WHERE " + table.rowFilter();
+                + " FROM " + table.source() + " t WHERE " + table.rowFilter();
     }
 
     @Override
@@ -54,8 +56,7 @@ final class CopyScan implements TableScan {
     public String ordering() {
         return table.oid() + " " + table.rowFilter() + " "
                 + key.stream()
-                        .map(part -> part.operators() + " " + part.collation())
-                        .toList();
+                        .map(part -> part.operators() + " " + part.collation()).toList() + (encoded == null ? "" : " encoded");
     }
 
     @Override
@@ -66,6 +67,9 @@ final class CopyScan implements TableScan {
     @Override
     public byte[] readAfter(byte[] place, int limit, RowSink rows) {
         text.startAt(place);
+if (encoded != null) {
+encoded.startAt(place);
+}
         String order = key.stream().map(part -> Sql.quoteName(part.name())).collect(Collectors.joining(", "));
         whileUnchanged(sql -> {
             int left = limit;
@@ -78,13 +82,13 @@ final class CopyScan implements TableScan {
                 }
             }
         });
-        return text.place();
+        return encoded == null ? text.place() : encoded.place();
     }
 
     @Override
     public void readByKey(List<Row> keys, RowSink rows) {
         String wanted = keys.stream()
-                .map(values -> String.join(" AND ", comparisons(text.textsOf(values), "=")))
+                .map(values -> String.join(" AND ", comparisons(text.textsOf(values).stream().map(Sql::quoteText).toList(), "=")))
                 .collect(Collectors.joining(" OR "));
         whileUnchanged(sql -> copy(sql, select + " AND (" + wanted + ")", rows));
     }
@@ -95,7 +99,7 @@ final class CopyScan implements TableScan {
             return List.of("true");
         }
         ByteReader in = new ByteReader(place);
-        List<String> values = Stream.generate(in::string).limit(key.size()).toList();
+        List<String> values = encoded != null ? encoded.texts() : Stream.generate(in::string).limit(key.size()).map(Sql::quoteText).toList();
         List<String> equal = comparisons(values, "=");
         List<String> greater = comparisons(values, ">");
         List<String> ranges = new ArrayList<>();
@@ -108,15 +112,16 @@ final class CopyScan implements TableScan {
 
     private List<String> comparisons(List<String> values, String operator) {
         return IntStream.range(0, key.size())
-                .mapToObj(i -> Sql.quoteName(key.get(i).name()) + " OPERATOR("
-                        + key.get(i).operators() + "." + operator + ") " + Sql.quoteText(values.get(i)) + "::"
-                        + key.get(i).type())
+                .mapToObj(i -> key.get(i).compare(Sql.quoteName(key.get(i).name()), operator, values.get(i)))
                 .toList();
     }
 
     private int copy(Sql sql, String query, RowSink rows) {
         return sql.copy(query, line -> {
-            text.write(line, rows.nextRow());
+            if (encoded != null) {
+encoded.read(line);
+}
+text.write(line, rows.nextRow());
             return !rows.isFull();
         });
     }
@@ -125,7 +130,7 @@ final class CopyScan implements TableScan {
     private void whileUnchanged(Consumer<Sql> read) {
         Sql sql = server.sql();
         try {
-            sql.execute("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; SELECT FROM " + table.source() + " LIMIT 0");
+            sql.beginReadOnly("SELECT FROM " + table.source() + " LIMIT 0");
             if (!PublishedTable.find(sql, subscription, definition().id()).equals(Optional.of(table))) {
                 throw changed();
             }

@@ -1,4 +1,6 @@
 package dev.cistern.reader.postgres.snapshot;
+import dev.cistern.reader.postgres.server.Locks;
+import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
@@ -22,19 +24,19 @@ import org.jspecify.annotations.Nullable;
 public final class ServerTables implements TableReader {
     /** A partitioned table stands for its partitions. One that is not logged cannot be captured. */
     private static final String TABLES = """
+            WITH RECURSIVE tree AS (
+              SELECT oid AS root, oid FROM pg_class
+              WHERE relkind IN ('r', 'p') AND NOT relispartition AND relpersistence = 'p' AND oid >= 16384
+              UNION ALL
+              SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+              JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
             SELECT c.oid, n.nspname, c.relname,
-              (SELECT sum(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid), 0))::bigint FROM pg_class p WHERE p.relkind = 'r' AND p.oid = ANY (
-                CASE WHEN c.relkind = 'p' THEN ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)) ELSE ARRAY[c.oid] END))
-            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
-            WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence = 'p' AND c.oid >= 16384""";
+              sum(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid), 0)) FILTER (WHERE p.relkind = 'r')::bigint
+            FROM tree JOIN pg_class c ON c.oid = tree.root JOIN pg_class p ON p.oid = tree.oid
+            JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
+            GROUP BY 1, 2, 3""";
 
-    /** A transaction gives up its locks only after it shows. */
-    private static final String WRITERS = """
-            WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
-            SELECT own.transactionid::text::bigint FROM locks own JOIN locks held USING (virtualtransaction)
-            WHERE own.locktype = 'transactionid' AND held.locktype = 'relation' AND held.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
-              AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database())
-              AND (held.relation = ?::oid OR held.relation IN (SELECT relid FROM pg_partition_tree(?::oid)))""";
+    
 
     /**
      * All that a view shows ends at or before an LSN.
@@ -69,7 +71,7 @@ public final class ServerTables implements TableReader {
     @Override
     public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
         return PublishedTable.find(sql(), subscription, table).map(found -> {
-            boolean published = trail.isPublished(found.oid())
+            boolean published = trail.isPublished(new NamedOid(found.oid(), table))
                     .orElseThrow(() ->
                             CisternException.retry("Capture has yet to notice " + table, "It looks every few seconds"));
             if (!published) {
@@ -138,6 +140,6 @@ public final class ServerTables implements TableReader {
     }
 
     private Set<Long> writersOf(long oid) {
-        return Set.copyOf(sql().rows(WRITERS, row -> row.getLong(1), oid, oid));
+        return Locks.writersOf(sql(), oid);
     }
 }

@@ -1,4 +1,6 @@
 package dev.cistern.reader.postgres.snapshot;
+import dev.cistern.reader.postgres.server.Locks;
+import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.Arrays;
@@ -11,8 +13,7 @@ import java.util.stream.Stream;
 
 /** How far a reader has come, and which running transactions it cannot vouch for. Its thread writes, and a snapshot's reads. */
 public final class Trail {
-    private static final String RUNNING =
-            "SELECT transactionid::text::bigint FROM pg_locks WHERE locktype = 'transactionid'";
+    
 
     /** They may have been stored by an earlier attempt, or have written to a table before it was published. */
     private final Set<Long> doubtful = new HashSet<>();
@@ -22,7 +23,7 @@ public final class Trail {
 
     private int count;
     private volatile long passedLsn;
-    private volatile Map<Long, Boolean> published = Map.of();
+    private volatile Map<NamedOid, Boolean> published = Map.of();
 
     /** This comes before the core gets it. */
     public synchronized void commit(long xid) {
@@ -41,10 +42,10 @@ public final class Trail {
      * Forgets the transactions that have ended.
      *
      * @param doubtAll whether the attempt is new, or a table has just been published
-     * @param tables whether each table's changes are sent, by its oid
+     * @param tables whether each captured table's changes are sent
      */
-    public void review(Sql sql, boolean doubtAll, Map<Long, Boolean> tables) {
-        Set<Long> running = new HashSet<>(sql.rows(RUNNING, row -> row.getLong(1)));
+    public void review(Sql sql, boolean doubtAll, Map<NamedOid, Boolean> tables) {
+        Set<Long> running = Locks.runningTransactions(sql);
         synchronized (this) {
             doubtful.addAll(doubtAll ? running : doubtfulAmong(running));
             doubtful.retainAll(running);
@@ -53,13 +54,13 @@ public final class Trail {
         published = tables;
     }
 
-    boolean hasPassed(long lsn) {
+    public boolean hasPassed(long lsn) {
         return passedLsn >= lsn;
     }
 
-    /** Empty if the table is newer than the last look. */
-    Optional<Boolean> isPublished(long oid) {
-        return Optional.ofNullable(published.get(oid));
+    /** Empty if the table or its name is newer than the last look. */
+Optional<Boolean> isPublished(NamedOid table) {
+return Optional.ofNullable(published.get(table));
     }
 
     /** Those of some running transactions whose changes will not arrive from now on. */

@@ -1,0 +1,81 @@
+package dev.cistern.reader.postgres.snapshot;
+import java.util.Arrays;
+import java.util.function.BiFunction;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.CisternException;
+import java.util.stream.Collectors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * A snapshot's place in the database's own bytes. Multibyte encodings such as EUC_JP have two codes for some characters, so a
+ * key that went through UTF-8 can come back as another and make the next read skip rows.
+ */
+final class EncodedKey {
+    private static final String ENCODING = "current_setting('server_encoding')";
+
+    /** Stands in place of the hexadecimal digits if two rows have one key in UTF-8. */
+    private static final byte[] TWIN = {'!'};
+
+    private final PublishedTable table;
+    private byte[] place = {};
+
+    private EncodedKey(PublishedTable table) {
+        this.table = table;
+    }
+
+    /** Null if every key survives the conversion. */
+    static @Nullable EncodedKey ifNeeded(Sql sql, PublishedTable table) {
+        String query = "SELECT pg_encoding_max_length(pg_char_to_encoding(%1$s)) > 1 AND %1$s <> 'UTF8'";
+        boolean text = table.keyParts().stream().anyMatch(part -> part.collation() != 0);
+        return text && sql.rows(query.formatted(ENCODING), row -> row.getBoolean(1)).get(0) ? new EncodedKey(table) : null;
+    }
+
+    /** The column that goes first in a query of the table under the alias {@code t}. */
+    String column() {
+        String digits = each(", ", (name, part) -> "encode(convert_to(t." + name + "::text, " + ENCODING + "), 'hex')");
+        String survives = each(" AND ", (name, part) -> part.compare("t." + name, "=", roundTrip(name)));
+        String twin = each(" AND ", (name, part) -> part.compare("twin." + name, "=", roundTrip(name)));
+        return "CASE WHEN " + survives + " OR (SELECT true FROM " + table.source() + " twin WHERE " + twin
+                + ") IS NULL THEN concat_ws(',', " + digits + ") ELSE '!' END AS \"cistern place\"";
+    }
+
+    /** Takes that column off the start of a line. */
+    void read(ByteReader line) {
+        if (line.take(TWIN)) {
+            throw CisternException.fatal("Two of its rows have keys that differ in the database's encoding and are equal in UTF-8",
+                    "Change one of the keys, or exclude the table");
+        }
+        int start = line.position();
+        while (!line.take('\t')) {
+            line.skip(1);
+        }
+        place = Arrays.copyOfRange(line.array(), start, line.position() - 1);
+    }
+
+    void startAt(byte[] start) {
+        place = start;
+    }
+
+    byte[] place() {
+        return place;
+    }
+
+    /** An expression for the text of each part of the place. */
+    List<String> texts() {
+        return Stream.of(new String(place, UTF_8).split(",", -1))
+                .map(digits -> "convert_from(decode(" + Sql.quoteText(digits) + ", 'hex'), " + ENCODING + ")")
+                .toList();
+    }
+
+    private static String roundTrip(String name) {
+        return "convert_from(convert_to(t." + name + "::text, 'UTF8'), 'UTF8')";
+    }
+
+    private String each(String separator, BiFunction<String, PublishedTable.KeyPart, String> expression) {
+        return table.keyParts().stream().map(part -> expression.apply(Sql.quoteName(part.name()), part)).collect(Collectors.joining(separator));
+    }
+}
