@@ -225,8 +225,8 @@ class SinkLifeTest {
 
     private void edit(Edit edit) throws IOException {
         edit.make();
-        sinks.watch();
-        sinks.watch();
+        sinks.watch(Runnable::run);
+        sinks.watch(Runnable::run);
     }
 
     private void boot() {

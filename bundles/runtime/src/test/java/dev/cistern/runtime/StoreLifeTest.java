@@ -131,7 +131,7 @@ class StoreLifeTest {
 
         stores.rewire(present -> present.with(reader));
         assertThat(awaitState(StoreState.FAILED).error()).contains("Did you mean speed?");
-        admin.update("s", Map.of("sped", "", "speed", "3"));
+        admin.update("s", Map.of("sped", "", "speed", "3"), null);
         awaitState(StoreState.RUNNING);
     }
 
@@ -142,7 +142,7 @@ class StoreLifeTest {
         assertThat(reader.connections).as("retention needs no new connection").hasSize(1);
 
         Files.writeString(etc.resolve("cistern.store-s.cfg"), "url = test://half");
-        stores.watch();
+        stores.watch(Runnable::run);
         editFile("url = test://host\nincldue = a.b");
         assertThat(admin.status("s").state()).isEqualTo(StoreState.RUNNING);
         assertThat(admin.status("s").warnings())
@@ -236,7 +236,7 @@ class StoreLifeTest {
     @ValueSource(
             strings = {"", "../up", "Upper", "a b", "a234567890123456789012345678901234567890123456789012345678901234"})
     void aBadNameIsRefused(String name) {
-        assertThatThrownBy(() -> admin.put(name, SETTINGS)).hasMessageContaining("1 to 63");
+        assertThatThrownBy(() -> admin.put(name, SETTINGS, null)).hasMessageContaining("1 to 63");
     }
 
     @Test
@@ -248,7 +248,7 @@ class StoreLifeTest {
                 CompletableFuture.supplyAsync(() -> admin.repair("s", false), task -> new Thread(task).start());
         await().until(() -> admin.status("s").error(), "Its log is being repaired."::equals);
 
-        admin.update("s", Map.of("retention.time", "1d"));
+        admin.update("s", Map.of("retention.time", "1d"), null);
         assertThatThrownBy(() -> read("")).hasMessageContaining("being repaired");
         assertThatThrownBy(() -> admin.repair("s", false)).hasMessageContaining("being repaired");
         assertThatThrownBy(() -> admin.delete("s", true)).hasMessageContaining("being repaired");
@@ -291,7 +291,7 @@ class StoreLifeTest {
     }
 
     private void settle() {
-        IntStream.range(0, 3).forEach(i -> stores.watch());
+        IntStream.range(0, 3).forEach(i -> stores.watch(Runnable::run));
     }
 
     private void createWithTransactions(int count) {

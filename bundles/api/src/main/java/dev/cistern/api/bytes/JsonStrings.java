@@ -22,7 +22,7 @@ public final class JsonStrings {
         return put(out, utf8, 0, utf8.length);
     }
 
-    /** Writes the text in quotes. A byte that is not valid UTF-8 becomes U+FFFD, so the output always parses. */
+    /** Writes the text in quotes. A surrogate, which MySQL can store, is escaped. Any other byte that is not valid UTF-8 becomes U+FFFD, so the output always parses. */
     public static ByteWriter put(ByteWriter out, byte[] utf8, int offset, int length) {
         return isPlain(utf8, offset, length)
                 ? out.put('"').put(utf8, offset, length).put('"')
@@ -60,8 +60,12 @@ public final class JsonStrings {
             int octet = utf8[at];
             int plainLength =
                     octet < 0 ? sequenceLength(utf8, at, end) : octet < ' ' || octet == '"' || octet == '\\' ? 0 : 1;
-            if (plainLength == 0) {
-                escape(out.put(utf8, copied, at - copied), octet);
+            if (plainLength == 0 && isSurrogate(utf8, at, end)) {
+char surrogate = (char) (0xD000 | (utf8[at + 1] & 0x3F) << 6 | (utf8[at + 2] & 0x3F));
+out.put(utf8, copied, at - copied).putUtf8("\\u").putUtf8(HexFormat.of().toHexDigits(surrogate));
+plainLength = 3;
+copied = at + plainLength;
+} else if (plainLength == 0) { escape(out.put(utf8, copied, at - copied), octet);
                 copied = at + 1;
             }
             at += Math.max(plainLength, 1);
@@ -94,7 +98,11 @@ public final class JsonStrings {
         return valid ? length : 0;
     }
 
-    private static void escape(ByteWriter out, int octet) {
+    private static boolean isSurrogate(byte[] utf8, int at, int end) {
+return end - at >= 3 && utf8[at] == (byte) 0xED && (utf8[at + 1] & 0xE0) == 0xA0 && (utf8[at + 2] & 0xC0) == 0x80;
+}
+
+private static void escape(ByteWriter out, int octet) {
         int shortForm = octet < 0 ? -1 : ESCAPED.indexOf(octet);
         if (shortForm >= 0) {
             out.put('\\').put(ESCAPE_LETTERS.charAt(shortForm));

@@ -51,7 +51,9 @@ void checkFilter(Collection<TableId> tables, Supplier<Map<TableId, List<String>>
 
 ColumnLineage lineage();
 
-/** Says which server the url has led to, in a way that does not depend on the url. A sink will not write into it. */
+/** Says which server the url has led to, in a way that does not depend on the url. A sink will not write into what the store captures there.
+ *
+ * @param server its first line outlasts a restart, and its last line names the running instance */
 void identify(String server);
 
 /** Call it before making anything in the source, so that {@link ReaderProvider#release} is called even if the url changes. */

@@ -1,4 +1,5 @@
 package dev.cistern.binlog.event;
+import dev.cistern.api.memory.LargeRows;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
@@ -51,12 +52,15 @@ public final class Event {
         return new ByteReader(data, offset + SIZE_OFFSET, 4).littleEndian(4);
     }
 
-    /** Refuses to hold in memory an event, or what it inflates to, that is too large for the heap. */
+    /** Waits until the heap has room for an event, or what it inflates to, and refuses one that is too large. */
     static int requireRoomFor(long bytes) {
         if (bytes > HeapLimit.MAX_BYTES) {
             throw HeapLimit.refusal("An event", bytes);
         }
-        return (int) bytes;
+        if (LargeRows.isLarge(bytes)) {
+LargeRows.reserve(bytes);
+}
+return (int) bytes;
     }
 
     public Format format() {

@@ -1,4 +1,5 @@
 package dev.cistern.binlog.log;
+import dev.cistern.api.memory.LargeRows;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,7 +23,7 @@ public final class Cursor implements AutoCloseable {
     public record Statement(Query query, Effect effect) {}
 
     private final EventSource source;
-    private final byte[] payloadBuffer = new byte[EventParser.BUFFER_BYTES];
+    private byte @Nullable [] payloadBuffer;
     private @Nullable Payload payload;
     private boolean packed;
 
@@ -100,11 +101,13 @@ public final class Cursor implements AutoCloseable {
 
     @Override
     public void close() {
-        closePayload();
+        LargeRows.release();
+closePayload();
         source.close();
     }
 
     private boolean next() {
+LargeRows.release();
         Event read = payload == null ? null : payload.poll();
         packed = read != null;
         if (read == null) {
@@ -185,7 +188,10 @@ public final class Cursor implements AutoCloseable {
         if (payload != null) {
             throw Damage.of("one compressed transaction holds another");
         }
-        payload = new Payload(outer, payloadBuffer);
+        if (payloadBuffer == null) {
+payloadBuffer = new byte[EventParser.BUFFER_BYTES];
+}
+payload = new Payload(outer, payloadBuffer);
         return current(false);
     }
 

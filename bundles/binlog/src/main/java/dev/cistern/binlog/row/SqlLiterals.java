@@ -84,13 +84,13 @@ public final class SqlLiterals {
             case YEAR -> out.putDecimal(in.isAt('\0') ? 0 : 1900 + in.u8());
             case DATE -> putTemporal(Temporals.date(in, temporal), true, false, out);
             case TIME -> putTemporal(Temporals.time(in, wire.scale(), temporal), false, true, out);
-            case OLD_TIME -> putTemporal(Temporals.oldTime(in, temporal), false, true, out);
+            case OLD_TIME -> putTemporal(Temporals.oldTime(in, wire.scale(), temporal), false, true, out);
             case DATETIME -> putTemporal(Temporals.dateTime(in, wire.scale(), temporal), true, true, out);
-            case OLD_DATETIME -> putTemporal(Temporals.oldDateTime(in, temporal), true, true, out);
+            case OLD_DATETIME -> putTemporal(Temporals.oldDateTime(in, wire.scale(), temporal), true, true, out);
             case TIMESTAMP ->
                 putTemporal(Temporals.timestamp(in.bigEndian(4), in, wire.scale(), temporal), true, true, out);
             case OLD_TIMESTAMP ->
-                putTemporal(Temporals.timestamp(in.littleEndian(4), in, 0, temporal), true, true, out);
+                putTemporal(Temporals.oldTimestamp(in, wire.scale(), temporal), true, true, out);
             case CHAR, VARCHAR, BLOB -> putString(stored(column, in), charsets.get(column), true, out);
             case VECTOR, GEOMETRY -> SqlText.putHex(in, out);
             case ENUM, SET -> putMembers(wire.type(), in.littleEndian(in.remaining()), labels.get(column), out);

@@ -1,4 +1,5 @@
 package dev.cistern.binlog.row;
+import dev.cistern.api.memory.MemoryBudget;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.Damage;
@@ -16,8 +17,7 @@ import java.util.function.Function;
  * @param <T> what is made of a map
  */
 public final class TableMaps<T> {
-    /** The server numbers a table anew whenever it reopens it, so old numbers pile up. */
-    private static final int MAX_MAPS = 20_000;
+    
 
     private static final class Mapped<T> {
         final byte[] map;
@@ -39,8 +39,8 @@ public final class TableMaps<T> {
 
     /** Takes a map, and returns what is made of it. */
     public T add(Event map) {
-        // A statement's maps all come before its rows, so none is in use now.
-        if (rowsSinceMap && byNumber.size() >= MAX_MAPS) {
+        // The server numbers a table anew whenever it reopens it, so old numbers pile up. A statement's maps all come before its rows, so none is in use now.
+        if (rowsSinceMap && byNumber.size() >= MemoryBudget.SHARED.cachedTables()) {
             clear();
         }
         rowsSinceMap = false;

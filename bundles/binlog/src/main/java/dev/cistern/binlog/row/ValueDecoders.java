@@ -36,7 +36,7 @@ final class ValueDecoders {
         return (in, out) -> in.skip(fixed + (int) in.littleEndian(prefix));
     }
 
-    ValueDecoder decoder(WireColumn wire, Column column, MySqlCharset charset) {
+    ValueDecoder decoder(WireColumn wire, Column column, MySqlCharset charset, boolean inKey) {
         int prefix = prefixBytes(wire);
         int width = prefix == 0 ? fixedBytes(wire) : 0;
         int scale = wire.scale();
@@ -58,13 +58,13 @@ final class ValueDecoders {
             case TIME -> (in, out) -> out.temporal(Temporals.time(in, scale, temporal));
             case DATETIME -> (in, out) -> out.temporal(Temporals.dateTime(in, scale, temporal));
             case TIMESTAMP -> (in, out) -> out.temporal(Temporals.timestamp(in.bigEndian(4), in, scale, temporal));
-            case OLD_TIME -> (in, out) -> out.temporal(Temporals.oldTime(in, temporal));
-            case OLD_DATETIME -> (in, out) -> out.temporal(Temporals.oldDateTime(in, temporal));
-            case OLD_TIMESTAMP -> (in, out) -> out.temporal(Temporals.timestamp(in.littleEndian(4), in, 0, temporal));
+            case OLD_TIME -> (in, out) -> out.temporal(Temporals.oldTime(in, scale, temporal));
+            case OLD_DATETIME -> (in, out) -> out.temporal(Temporals.oldDateTime(in, scale, temporal));
+            case OLD_TIMESTAMP -> (in, out) -> out.temporal(Temporals.oldTimestamp(in, scale, temporal));
             case CHAR ->
-                charset == MySqlCharset.BINARY ? padded(prefix, wire.size(), column) : text(prefix, column, charset);
-            case VARCHAR, BLOB -> wire.compressed() ? inflated(prefix, charset) : text(prefix, column, charset);
-            case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY);
+                charset == MySqlCharset.BINARY ? padded(prefix, wire.size(), column) : text(prefix, column, charset, inKey);
+            case VARCHAR, BLOB -> wire.compressed() ? inflated(prefix, charset) : text(prefix, column, charset, inKey);
+            case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY, inKey);
             case JSON ->
                 (in, out) ->
                         move(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()), out);
@@ -73,14 +73,14 @@ final class ValueDecoders {
         };
     }
 
-    private ValueDecoder text(int prefix, Column column, MySqlCharset charset) {
+    private ValueDecoder text(int prefix, Column column, MySqlCharset charset, boolean inKey) {
         if (charset.needsNoTranscoding()) {
             return (in, out) -> {
                 int length = (int) in.littleEndian(prefix);
                 out.bytes(in.array(), in.skip(length), length);
             };
         }
-        Transcoder transcoder = charset.transcoder();
+        Transcoder transcoder = inKey ? charset.transcoder().forKeys() : charset.transcoder();
         return (in, out) -> {
             int length = (int) in.littleEndian(prefix);
             try {
@@ -160,13 +160,13 @@ final class ValueDecoders {
         return switch (wire.type()) {
             case TINY, YEAR -> 1;
             case SHORT -> 2;
-            case INT24, DATE, OLD_TIME -> 3;
-            case LONG, FLOAT, OLD_TIMESTAMP -> 4;
-            case LONGLONG, DOUBLE, OLD_DATETIME -> 8;
+            case INT24, DATE -> 3; case LONG, FLOAT -> 4; case LONGLONG, DOUBLE -> 8;
+case OLD_TIME -> Temporals.oldTimeBytes(wire.scale());
+case OLD_DATETIME -> Temporals.oldDateTimeBytes(wire.scale());
             case DECIMAL -> Decimals.sizeBytes(wire.size(), wire.scale());
             case BIT -> (wire.size() + 7) / 8;
             case TIME -> 3 + Temporals.fractionBytes(wire.scale());
-            case TIMESTAMP -> 4 + Temporals.fractionBytes(wire.scale());
+            case TIMESTAMP, OLD_TIMESTAMP -> 4 + Temporals.fractionBytes(wire.scale());
             case DATETIME -> 5 + Temporals.fractionBytes(wire.scale());
             default -> wire.size();
         };

@@ -1,4 +1,5 @@
 package dev.cistern.binlog.schema;
+import java.util.Set;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.text.MySqlCharset;
@@ -8,5 +9,6 @@ import java.util.Map;
  * Definitions from outside the log, as of one moment.
  *
  * @param databases with the character set that a new table gets
+ * @param partial the databases of which some tables are left out
  */
-public record Definitions(Map<String, MySqlCharset> databases, Map<TableId, Knowledge> tables) {}
+public record Definitions(Map<String, MySqlCharset> databases, Set<String> partial, Map<TableId, Knowledge> tables) {}

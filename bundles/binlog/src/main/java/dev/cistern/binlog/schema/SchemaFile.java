@@ -1,4 +1,5 @@
 package dev.cistern.binlog.schema;
+import java.util.Set;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,7 +26,7 @@ public final class SchemaFile {
     public static Map<TableId, Knowledge> read(Path file, boolean ignoresCase) {
         SchemaHistory history = new SchemaHistory(new MemoryState(), ignoresCase);
         // The script runs on an empty server, so IF NOT EXISTS holds.
-        history.takeBaseline(new Definitions(Map.of(), Map.of()), new Redefinitions(history::canonical));
+        history.takeBaseline(new Definitions(Map.of(), Set.of(), Map.of()), new Redefinitions(history::canonical));
         Script.forEach(text(file), query -> history.follow(query, Statements.effectOf(query), false));
         Map<TableId, Knowledge> tables = history.all();
         if (tables.values().stream().allMatch(Knowledge.NoTable.class::isInstance)) {

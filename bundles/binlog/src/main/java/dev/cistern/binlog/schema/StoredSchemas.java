@@ -80,8 +80,7 @@ final class StoredSchemas {
     /** The names that have a key, in one database or in all, in order. */
     List<TableId> names(@Nullable String database) {
         String prefix = database == null ? TABLE : key(TableId.of(database, ""));
-        return state.keys().stream()
-                .filter(key -> key.startsWith(prefix))
+        return state.keys(prefix).stream()
                 .sorted()
                 .map(key -> key.split("\0", 3))
                 .map(parts -> TableId.of(parts[1], parts[2]))

@@ -1,4 +1,5 @@
 package dev.cistern.binlog.server;
+import java.util.OptionalInt;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.Damage;
@@ -46,7 +47,12 @@ final class PacketReader extends InputStream {
         }
     }
 
-    boolean hasRest() {
+    /** How much of the payload is still to be read, if that is known. */
+OptionalInt restBytes() {
+return pieceFollows ? OptionalInt.empty() : OptionalInt.of(leftOfPiece);
+}
+
+boolean hasRest() {
         return leftOfPiece > 0 || pieceFollows;
     }
 

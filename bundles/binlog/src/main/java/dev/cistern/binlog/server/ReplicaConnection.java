@@ -1,4 +1,5 @@
 package dev.cistern.binlog.server;
+import dev.cistern.api.memory.LargeRows;
 
 import com.github.shyiko.mysql.binlog.network.Authenticator;
 import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
@@ -95,7 +96,8 @@ final class ReplicaConnection implements AutoCloseable {
             if (!packets.hasRest()) {
                 return start;
             }
-            ByteWriter whole = new ByteWriter().put(start.array(), start.position(), start.remaining());
+            LargeRows.reserve((long) start.remaining() + packets.restBytes().orElse(HeapLimit.MAX_BYTES));
+ByteWriter whole = new ByteWriter().put(start.array(), start.position(), start.remaining());
             byte[] piece = new byte[EventParser.BUFFER_BYTES];
             long size = whole.size();
             for (int count = packets.read(piece); count >= 0; count = packets.read(piece)) {

@@ -1,4 +1,6 @@
 package dev.cistern.binlog.text;
+import java.math.BigInteger;
+import dev.cistern.api.CisternException;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,6 +34,7 @@ final class CodePage implements Transcoder {
     private final boolean[] startsPair = new boolean[256];
     private final BitSet repertoire = new BitSet();
     private final boolean extendsAscii;
+private final BitSet ambiguous;
 
     /**
      * Starts from the JDK's set.
@@ -57,6 +60,7 @@ final class CodePage implements Transcoder {
         CORRECTION.matcher(corrections).results().forEach(this::correct);
         extendsAscii = IntStream.range(0, 0x80).allMatch(code -> characters[code] == code);
         CharBuffer.wrap(characters).chars().forEach(repertoire::set);
+ambiguous = findAmbiguousCodes();
     }
 
     /** Whether the set has a code for a character. */
@@ -65,7 +69,16 @@ final class CodePage implements Transcoder {
     }
 
     @Override
-    public void transcode(byte[] text, int offset, int length, ByteWriter utf8) {
+    public Transcoder forKeys() {
+return (text, offset, length, utf8) -> transcode(text, offset, length, true, utf8);
+}
+
+@Override
+public void transcode(byte[] text, int offset, int length, ByteWriter utf8) {
+transcode(text, offset, length, false, utf8);
+}
+
+private void transcode(byte[] text, int offset, int length, boolean inKey, ByteWriter utf8) {
         int end = offset + length;
         int at = offset;
         while (at < end) {
@@ -75,32 +88,33 @@ final class CodePage implements Transcoder {
             }
             utf8.put(text, runStart, at - runStart);
             if (at < end) {
-                at += transcodeOne(text, at, end - at, utf8);
+                at += transcodeOne(text, at, end - at, inKey, utf8);
             }
         }
     }
 
     /** Returns the code's length. */
-    private int transcodeOne(byte[] text, int at, int left, ByteWriter utf8) {
+    private int transcodeOne(byte[] text, int at, int left, boolean inKey, ByteWriter utf8) {
         int first = text[at] & 0xFF;
         if (!startsPair[first] || left < 2) {
-            put(characters[first], utf8);
+            put(first, inKey, utf8);
             return 1;
         }
         int second = text[at + 1] & 0xFF;
         if (maxBytes == 3 && first == THIRD_PLANE && left >= 3) {
-            put(characters[1 << 16 | second << 8 | (text[at + 2] & 0xFF)], utf8);
+            put(1 << 16 | second << 8 | (text[at + 2] & 0xFF), inKey, utf8);
             return 3;
         }
         if (maxBytes == 4 && second <= '9' && left >= 4) {
             Character corrected = longCorrections.get(ByteBuffer.wrap(text).getInt(at));
-            utf8.putUtf8(
-                    corrected != null
-                            ? corrected.toString()
-                            : new String(text, at, 4, charset).replaceAll("\uFFFD.*", "?"));
+            String character = corrected != null ? corrected.toString() : new String(text, at, 4, charset).replaceAll("\uFFFD.*", "?");
+if (inKey && character.equals("?")) {
+throw ambiguousKey(ByteBuffer.wrap(text).getInt(at));
+}
+utf8.putUtf8(character);
             return 4;
         }
-        put(characters[first << 8 | second], utf8);
+        put(first << 8 | second, inKey, utf8);
         return 2;
     }
 
@@ -130,13 +144,31 @@ final class CodePage implements Transcoder {
         }
     }
 
-    private static void put(char character, ByteWriter utf8) {
-        if (character < 0x80) {
-            utf8.put(character);
-        } else if (character < 0x800) {
-            utf8.put(0xC0 | character >> 6).put(0x80 | (character & 0x3F));
-        } else {
-            utf8.put(0xE0 | character >> 12).put(0x80 | (character >> 6 & 0x3F)).put(0x80 | (character & 0x3F));
-        }
-    }
+    /** Of the codes that share a character, keys may use the one that Unicode converts to, or else the lowest. */
+private BitSet findAmbiguousCodes() {
+Map<Character, Integer> usual = new HashMap<>();
+BitSet found = new BitSet();
+for (int code = 0; code < characters.length; code++) {
+char character = characters[code];
+Integer other = usual.putIfAbsent(character, code);
+if (other != null) {
+boolean preferred = character != '?' && new BigInteger(1, String.valueOf(character).getBytes(charset)).intValue() == code;
+found.set(preferred ? other : code);
+usual.put(character, preferred ? code : other);
+}
+}
+return found;
+}
+
+private void put(int code, boolean inKey, ByteWriter utf8) {
+if (inKey && ambiguous.get(code)) {
+throw ambiguousKey(code);
+}
+Transcoder.put(characters[code], utf8);
+}
+
+private static CisternException ambiguousKey(int code) {
+return CisternException.fatal("A key holds the code 0x" + Integer.toHexString(code) + ", which has no Unicode character of its own, so two rows could become one",
+"Exclude the table; or convert the column to utf8mb4, go on with cdc:reposition and take a snapshot");
+}
 }

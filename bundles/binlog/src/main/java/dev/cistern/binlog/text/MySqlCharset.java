@@ -1,4 +1,5 @@
 package dev.cistern.binlog.text;
+import dev.cistern.api.bytes.ByteReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -212,33 +213,23 @@ public enum MySqlCharset {
         utf8.put(text, offset, length);
     }
 
-    /** A column can hold surrogates, which are no characters here. A decoder of UTF-16 would swallow what follows one. */
-    private static void transcodeUcs2(byte[] text, int offset, int length, ByteWriter utf8) {
-        char[] characters = new char[length / 2];
-        ByteBuffer.wrap(text, offset, length).asCharBuffer().get(characters);
-        for (int i = 0; i < characters.length; i++) {
-            characters[i] = Character.isSurrogate(characters[i]) ? '\uFFFD' : characters[i];
-        }
-        utf8.putUtf8(new String(characters));
-    }
+    /** A column can hold surrogates. They are kept, as the server's own conversion keeps them; the JDK's would not. */
+private static Transcoder ofCodePoints(int width) {
+return (text, offset, length, utf8) -> {
+for (ByteReader in = new ByteReader(text, offset, length); in.remaining() >= width; ) {
+Transcoder.put((int) in.bigEndian(width), utf8);
+}
+};
+}
 
-    private Transcoder newTranscoder() {
+private Transcoder newTranscoder() {
         if (!isKnown()) {
             return MySqlCharset::copyAscii;
         }
-        if (this == UCS2) {
-            return MySqlCharset::transcodeUcs2;
-        }
+        if (this == UCS2 || this == UTF32) { return ofCodePoints(maxBytes); }
         Charset charset = Charset.forName(jdkName);
         if (jdkName.startsWith("UTF")) {
-            // The JDK's UTF-32 decoder drops a leading U+FEFF, so give it one to drop.
-            byte[] lead = this == UTF32 ? new byte[] {0, 0, (byte) 0xFE, (byte) 0xFF} : new byte[0];
-            return (text, offset, length, out) -> out.putUtf8(new String(
-                    new ByteWriter(lead.length + length)
-                            .put(lead)
-                            .put(text, offset, length)
-                            .toByteArray(),
-                    charset));
+            return (text, offset, length, out) -> out.putUtf8(new String(text, offset, length, charset));
         }
         return new CodePage(charset, maxBytes, corrections);
     }

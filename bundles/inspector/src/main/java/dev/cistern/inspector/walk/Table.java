@@ -1,4 +1,5 @@
 package dev.cistern.inspector.walk;
+import dev.cistern.api.CisternException;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.LogPoint;
@@ -18,12 +19,20 @@ public final class Table {
     private @Nullable Object attachment;
 
     Table(TableMap map, LogPoint mappedAt, ColumnNames names, boolean wanted) {
-        this.map = map;
+        this.map = map.format().mariaDb() && map.hasOldTimes() && wanted ? withKnownScales(map, mappedAt, names) : map;
         this.mappedAt = mappedAt;
         this.names = names;
         this.wanted = wanted;
-        rows = new RawRows(map);
-    }
+        rows = new RawRows(this.map); }
+
+/** Only a table's definition tells how many bytes MariaDB's old times take. Without one they are taken for whole seconds. */
+private static TableMap withKnownScales(TableMap map, LogPoint mappedAt, ColumnNames names) {
+try {
+return map.withScalesOf(names.layoutOf(map, mappedAt));
+} catch (CisternException unknown) {
+return map;
+}
+}
 
     public TableId id() {
         return map.table();

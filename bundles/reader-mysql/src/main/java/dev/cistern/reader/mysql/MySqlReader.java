@@ -36,7 +36,8 @@ final class MySqlReader implements SourceReader {
                     .find(MySqlReaderProvider.SCHEMA_FILE)
                     .ifPresent(
                             file -> GivenDefinitions.apply(file, origin.ignoresNameCase(), history, capture.state()));
-            boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
+            origin.checkFilter();
+boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
             Trail left = new Trail(from);
             trail = left;
             origin.follow(from, new EventInterpreter(capture, origin, history, from, left, recordsStatements)::drain);

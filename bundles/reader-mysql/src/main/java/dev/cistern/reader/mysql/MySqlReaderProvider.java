@@ -75,7 +75,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
         Stream<Prerequisite> definitions =
                 source.settings().find(SCHEMA_FILE).stream().map(GivenDefinitions::check);
         return new Survey(
-                Stream.concat(survey.prerequisites().stream(), definitions).toList(), survey.tables());
+                Stream.concat(survey.prerequisites().stream(), definitions).toList(), survey.tables(), survey.columns());
     }
 
     @Override

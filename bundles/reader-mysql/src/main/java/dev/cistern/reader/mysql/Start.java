@@ -1,4 +1,5 @@
 package dev.cistern.reader.mysql;
+import dev.cistern.api.settings.Times;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.binlog.event.LogPoint;
@@ -36,12 +37,12 @@ interface Start {
         }
         try {
             if (DATE.matcher(text).matches()) {
-                Instant time = OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+                Instant time = Times.parse(text).orElseThrow(IllegalArgumentException::new);
                 return origin -> origin.at(time);
             }
             Gtids processed = Gtids.parse(text);
             return origin -> origin.after(processed);
-        } catch (IllegalArgumentException | DateTimeException e) {
+        } catch (IllegalArgumentException  e) {
             throw CisternException.invalid(
                             "The MySQL reader cannot start at '" + text + "'",
                             "Give now, earliest, a time with its zone such as 2026-03-01T10:00:00Z, a place such as binlog.000003:764,"

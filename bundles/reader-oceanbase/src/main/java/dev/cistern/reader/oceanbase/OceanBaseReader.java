@@ -1,4 +1,5 @@
 package dev.cistern.reader.oceanbase;
+import dev.cistern.api.settings.Times;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Capture;
@@ -39,11 +40,11 @@ final class OceanBaseReader implements SourceReader {
             long micros = text.matches("(?i)|now")
                     ? 0
                     : ChronoUnit.MICROS.between(
-                            Instant.EPOCH, OffsetDateTime.parse(text).toInstant());
+                            Instant.EPOCH, Times.parse(text).orElseThrow(() -> badStart(text)));
             if (micros >= 0) {
                 return micros;
             }
-        } catch (DateTimeException | ArithmeticException e) {
+        } catch ( ArithmeticException e) {
             throw badStart(text).because(e);
         }
         throw badStart(text);

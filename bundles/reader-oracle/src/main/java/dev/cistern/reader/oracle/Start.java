@@ -1,4 +1,5 @@
 package dev.cistern.reader.oracle;
+import dev.cistern.api.settings.Times;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.reader.oracle.mining.Logs;
@@ -78,11 +79,7 @@ record Start(String text) {
     }
 
     private Optional<Instant> time() {
-        try {
-            return Optional.of(OffsetDateTime.parse(text).toInstant());
-        } catch (DateTimeParseException e) {
-            return Optional.empty();
-        }
+        return Times.parse(text);
     }
 
     /** The first SCN from which no thread's redo is missing. */

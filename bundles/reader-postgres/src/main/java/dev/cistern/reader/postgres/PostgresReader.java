@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class PostgresReader implements SourceReader {
     static final String RETAINED_WAL = "retainedWalBytes";
 
+/** A restored backup has the same system identifier. */
+private static final String INSTANCE = "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
+
 private static final String TIMELINES_KEY = "timelines";
 private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(15);
@@ -97,7 +100,7 @@ tables.begin();
                 capture.warn("slot", null);
             }
             capture.state().put(TIMELINES_KEY, timelines.encode());
-capture.identify("postgres " + identity.cluster + " " + source.path());
+capture.identify("postgres " + identity.cluster + " " + source.path() + "\n" + sql.rows(INSTANCE, row -> row.getString(1)).get(0));
 acknowledgements.review(sql);
 try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);

@@ -35,7 +35,7 @@ public final class JdbcSinkProvider implements SinkProvider {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(JdbcKeys.SCHEMA, JdbcKeys.STOP_AT_ZERO_DATES);
+        return List.of(JdbcKeys.SCHEMA, JdbcKeys.STOP_AT_ZERO_DATES, JdbcKeys.EXISTING_ROWS);
     }
 
     @Override

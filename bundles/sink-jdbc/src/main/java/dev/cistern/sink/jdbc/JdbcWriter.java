@@ -1,4 +1,6 @@
 package dev.cistern.sink.jdbc;
+import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.sink.jdbc.tables.Ownership;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,7 +43,8 @@ final class JdbcWriter implements SinkWriter {
     private final Delivery delivery;
     private final Link link;
     private final Positions positions;
-    private final Tables tables;
+    private final Placement placement;
+private final Tables tables;
     private final Batch batch;
     private final boolean nullsZeroDates;
     /** By the id of their schema. A table has one at most, since its shape in the target follows the latest. */
@@ -65,7 +68,8 @@ final class JdbcWriter implements SinkWriter {
         link = new Link(dialect);
         positions = new Positions(link, target.sink(), delivery.logId());
         String namespace = target.settings().find(JdbcKeys.SCHEMA).orElse(dialect.defaultNamespace());
-        tables = new Tables(link, new Placement(dialect, namespace, delivery), delivery);
+        placement = new Placement(dialect, namespace, delivery);
+tables = new Tables(link, placement, new Ownership(link, sink, delivery, target.settings().get(JdbcKeys.EXISTING_ROWS)), delivery);
         batch = new Batch(link, delivery);
         nullsZeroDates = !target.settings().get(JdbcKeys.STOP_AT_ZERO_DATES);
     }
@@ -74,6 +78,7 @@ final class JdbcWriter implements SinkWriter {
     public Optional<SinkPosition> connect() {
         try {
             link.open();
+placement.identifyTarget(link);
             Optional<SinkPosition> stored = positions.claim();
             sweep = new Sweep(link, sink, delivery.logId());
             storedOffset = OptionalLong.of(stored.map(SinkPosition::nextOffset).orElse(-1L));
@@ -97,10 +102,8 @@ final class JdbcWriter implements SinkWriter {
             transactionStart = record.offset();
             batch.beginTransaction();
         }
-        // A source that is itself a copy has positions of its own.
-        if (schema == null
-                || schema.table().table().equals(Positions.TABLE)
-                || schema.table().table().startsWith(Sweep.PREFIX)) {
+        // The log of a source that is itself a copy may hold that copy's positions.
+if (schema == null || schema.table().table().equals(Positions.TABLE) || schema.table().table().startsWith(Sweep.PREFIX)) {
             return;
         }
         if (empty) {
@@ -152,7 +155,8 @@ final class JdbcWriter implements SinkWriter {
 
     @Override
     public void close() {
-        link.close();
+        batch.close();
+link.close();
     }
 
     private void apply(LogRecord record, TableSchema schema) throws SQLException {
@@ -160,6 +164,13 @@ final class JdbcWriter implements SinkWriter {
             case INSERT, UPDATE, DELETE, READ -> {
                 Bound copy = copyOf(record, schema);
                 Change change = copy.rows.decode(record);
+if (copy.rows.outgrowsKey(change) && tables.widenKey(copy.rows.table(), copy.rows.keyLengths(change), sweep().keysOf(schema.table()), () -> prepareAlteration(record, schema.table()))) {
+sweep().refresh();
+copies.remove(schema.id());
+copy = copyOf(record, schema);
+change = copy.rows.decode(record);
+}
+copy.rows.requireRoomFor(change);
                 batch.add(change);
                 if (copy.keys != null && record.op().hasAfter()) {
                     batch.add(change.keyInto(copy.keys));
@@ -204,7 +215,7 @@ final class JdbcWriter implements SinkWriter {
             Optional<TargetTable> swept =
                     done && sweep().keysOf(table).isPresent() ? tables.find(table) : Optional.empty();
             if (swept.isPresent()) {
-                sweep().finish(swept.get());
+                tables.delete(swept.get(), sweep().unseenIn(swept.get()));
             }
             sweep().abandon();
             copies.clear();
@@ -224,7 +235,8 @@ final class JdbcWriter implements SinkWriter {
     private Bound copyOf(LogRecord record, TableSchema schema) throws SQLException {
         Bound copy = copies.get(schema.id());
         if (copy == null) {
-            copies.values().removeIf(former -> former.rows.source().equals(schema.table()));
+            boolean tooMany = copies.size() >= MemoryBudget.SHARED.cachedTables();
+copies.values().removeIf(former -> tooMany || former.rows.source().equals(schema.table()));
             TargetTable table = tables.fit(schema.definition(), () -> prepareAlteration(record, schema.table()));
             Copy rows = new Copy(link.dialect(), schema.definition(), table, nullsZeroDates);
             // With another key, the snapshot begins again.

@@ -1,4 +1,5 @@
 package dev.cistern.sink.jdbc;
+import dev.cistern.api.CisternException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,14 +13,14 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** The sink's row in the target's table of positions. */
-final class Positions {
-    static final String TABLE = "cistern_positions";
+public final class Positions { public static final String TABLE = "cistern_positions";
 
     private static final String OWN_ROW = " WHERE sink = ? AND log_id = ?";
 
     private final Link link;
     private final String sink;
     private final String logId;
+private long storedOffset = -1;
 
     Positions(Link link, String sink, String logId) {
         this.link = link;
@@ -27,7 +28,7 @@ final class Positions {
         this.logId = logId;
     }
 
-    /** Once the earlier writers' sessions are gone, none of their commits can still arrive. */
+    /** Once the earlier writers' transactions have ended, a later commit of theirs finds the position moved. */
     Optional<SinkPosition> claim() throws SQLException {
         Dialect dialect = link.dialect();
         dialect.takeOver(
@@ -47,15 +48,20 @@ final class Positions {
                 row -> new SinkPosition(row.getLong(1), row.getString(2)),
                 sink,
                 logId);
-        link.commit();
+        storedOffset = stored.stream().mapToLong(SinkPosition::nextOffset).findAny().orElse(-1);
+link.commit();
         return stored.stream().findAny();
     }
 
     void commit(SinkPosition position) throws SQLException {
         List<Object> values = List.of(position.nextOffset(), position.run(), sink, logId);
-        if (link.update("UPDATE " + TABLE + " SET next_offset = ?, run = ?" + OWN_ROW, values) == 0) {
+        if (link.update("UPDATE " + TABLE + " SET next_offset = ?, run = ?" + OWN_ROW + " AND next_offset = " + storedOffset, values) == 0) {
+if (!link.query("SELECT 1 FROM " + TABLE + OWN_ROW, row -> true, sink, logId).isEmpty()) {
+throw CisternException.retry("Another writer has moved the sink's position in the target", "Run the sink in one place; Cistern goes on from there");
+}
             link.update("INSERT INTO " + TABLE + " (next_offset, run, sink, log_id) VALUES (?, ?, ?, ?)", values);
         }
         link.commit();
+storedOffset = position.nextOffset();
     }
 }

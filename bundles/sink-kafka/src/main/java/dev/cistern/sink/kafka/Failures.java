@@ -1,4 +1,5 @@
 package dev.cistern.sink.kafka;
+import dev.cistern.api.LoginRefusedException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -38,7 +39,7 @@ final class Failures {
                     "Check url; if the broker expects TLS, set producer.security.protocol");
         }
         if (has(failure, AuthenticationException.class)) {
-            return CisternException.fatal(said, "Correct user, password, or the producer's sasl and ssl settings");
+            return new LoginRefusedException(said, "Correct user, password, or the producer's sasl and ssl settings");
         }
         if (has(failure, AuthorizationException.class)) {
             return CisternException.fatal(said, "Grant the rights that docs/kafka.md lists, and start the sink");

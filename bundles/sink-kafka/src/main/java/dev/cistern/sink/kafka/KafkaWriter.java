@@ -1,4 +1,7 @@
 package dev.cistern.sink.kafka;
+import org.apache.kafka.common.errors.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.cistern.api.memory.MemoryBudget;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -53,7 +56,13 @@ final class KafkaWriter implements SinkWriter {
     private final boolean skipDdl;
     private final AtomicReference<@Nullable RecordRefusedException> refusal = new AtomicReference<>();
 
-    private @Nullable Admin admin;
+    private final BatchLimit limit = new BatchLimit();
+private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+
+/** What the brokers have stored since the account was last told. The producer's thread adds to it. */
+private final AtomicLong storedBytes = new AtomicLong();
+
+private @Nullable Admin admin;
     private @Nullable Producer<byte[], byte[]> producer;
     private @Nullable Topics topics;
     private boolean inTransaction;
@@ -120,7 +129,7 @@ final class KafkaWriter implements SinkWriter {
 
     @Override
     public boolean isFull() {
-        return inTransaction && System.nanoTime() - beganNanos >= BATCH_NANOS;
+        return inTransaction && (limit.isReached() || memory.isOver() || System.nanoTime() - beganNanos >= BATCH_NANOS);
     }
 
     @Override
@@ -129,7 +138,10 @@ final class KafkaWriter implements SinkWriter {
         try {
             Producer<byte[], byte[]> open = transaction();
             open.send(positions.record(position));
-            open.commitTransaction();
+            long began = System.nanoTime();
+commitWhileBrokersStore(open);
+limit.committed(Duration.ofNanos(System.nanoTime() - began));
+releaseStored();
             inTransaction = false;
         } catch (RuntimeException e) {
             throw failure(e);
@@ -138,7 +150,8 @@ final class KafkaWriter implements SinkWriter {
 
     @Override
     public void close() {
-        // The clients cannot wait for their threads while this one is interrupted.
+        memory.close();
+// The clients cannot wait for their threads while this one is interrupted.
         boolean interrupted = Thread.interrupted();
         try {
             if (producer != null) {
@@ -155,7 +168,27 @@ final class KafkaWriter implements SinkWriter {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
+    /** Brokers that throttle the sink may need longer than those that are gone are given. */
+private void commitWhileBrokersStore(Producer<byte[], byte[]> open) {
+while (true) {
+try {
+open.commitTransaction();
+return;
+} catch (TimeoutException e) {
+if (releaseStored() == 0) {
+throw e;
+}
+}
+}
+}
+
+private long releaseStored() {
+long stored = storedBytes.getAndSet(0);
+memory.add(-stored);
+return stored;
+}
+
+@SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
     private void send(long offset, TableId table, Message message) {
         if (message.value() == null && !tombstones) {
             return;
@@ -166,11 +199,15 @@ final class KafkaWriter implements SinkWriter {
         List<Header> headers = new ArrayList<>(1 + message.headers().size());
         headers.add(new RecordHeader(OFFSET_HEADER, Long.toString(offset).getBytes(UTF_8)));
         message.headers().forEach((name, json) -> headers.add(new RecordHeader(name, json.getBytes(UTF_8))));
-        Integer partition = key == null ? Integer.valueOf(partitionOf(topic, row)) : null;
+        byte[] value = bytesOf(message.value());
+int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+limit.sent(size);
+memory.add(size - storedBytes.getAndSet(0));
+Integer partition = key == null ? Integer.valueOf(partitionOf(topic, row)) : null;
         transaction()
                 .send(
-                        new ProducerRecord<>(topic, partition, key, bytesOf(message.value()), headers),
-                        (stored, failure) -> {
+                        new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
+storedBytes.addAndGet(size);
                             if (failure != null) {
                                 Failures.ofMessage(failure, offset, table, row)
                                         .ifPresent(found -> refusal.compareAndSet(null, found));

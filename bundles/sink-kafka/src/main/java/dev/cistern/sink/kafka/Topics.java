@@ -1,4 +1,6 @@
 package dev.cistern.sink.kafka;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import java.util.HexFormat;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.Delivery;
@@ -67,10 +69,30 @@ final class Topics {
                     table + " shares the topic " + name + " with another table, so their keys may collide."
                             + " Deliver it by a sink with another topic.prefix.");
         }
-        ensure(new NewTopic(name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
-        byTable.put(table, name);
-        return name;
-    }
+        // Kafka refuses a name that differs from another topic's only in . and _.
+String suffix = "-" + HexFormat.of().toHexDigits(name.hashCode());
+String apart = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
+boolean collides = !existing.contains(name) && (existing.contains(apart) || !tryToCreate(name));
+if (collides) {
+tryToCreate(apart);
+delivery.warn(name, table + " goes to the topic " + apart + ", since Kafka takes " + name + " for the name of another.");
+}
+byTable.put(table, collides ? apart : name);
+return collides ? apart : name;
+}
+
+/** False if the name collides with another. */
+private boolean tryToCreate(String name) {
+try {
+ensure(new NewTopic(name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
+return true;
+} catch (InvalidTopicException e) {
+if (String.valueOf(e.getMessage()).contains("collides")) {
+return false;
+}
+throw e;
+}
+}
 
     void ensure(NewTopic topic) {
         if (!existing.contains(topic.name())) {

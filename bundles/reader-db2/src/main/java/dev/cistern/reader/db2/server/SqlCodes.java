@@ -1,4 +1,5 @@
 package dev.cistern.reader.db2.server;
+import dev.cistern.api.LoginRefusedException;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.reader.db2.child.Child;
@@ -26,8 +27,7 @@ public final class SqlCodes {
         String text = message.replaceAll("\\s+", " ").strip();
         String said = "Db2 at " + endpoint + " gives sqlcode " + code + (text.isEmpty() ? "" : " (" + text + ")");
         String user = endpoint.source().user();
-        if (BAD_LOGIN.contains(code) || state.startsWith("28")) {
-            return CisternException.fatal(
+        if (BAD_LOGIN.contains(code) || state.startsWith("28")) { return new LoginRefusedException(
                     "Db2 at " + endpoint + " refused the login of " + user + ": " + text,
                     "Correct the user and password");
         }

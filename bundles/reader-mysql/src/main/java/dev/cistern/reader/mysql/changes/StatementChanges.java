@@ -1,4 +1,6 @@
 package dev.cistern.reader.mysql.changes;
+import dev.cistern.reader.db2.log.Change;
+import dev.cistern.api.reader.ColumnLineage;
 
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Field;
@@ -43,7 +45,13 @@ final class StatementChanges {
         Query query = statement.query();
         boolean stored = !alwaysLogsRows && statement.effect() instanceof Effect.Dml dml && addDml(query, dml, into);
         List<TableChange> changes = history.follow(query, statement.effect(), inTransaction);
-        for (TableChange change : changes) {
+        for (Change change : statement.effect().changes()) {
+if (change instanceof Change.CopyTable copy) {
+capture.lineage().inherited(history.canonical(copy.original()), history.canonical(copy.table()));
+}
+}
+for (TableChange change : changes) {
+reportLineage(change);
             TableId former = change.formerName();
             if (captures(change.table()) || (former != null && captures(former))) {
                 into.add(encode(change, query.sql(), changes.size() == 1));
@@ -61,7 +69,20 @@ final class StatementChanges {
         return seen;
     }
 
-    private boolean addDml(Query query, Effect.Dml dml, Transaction into) {
+    private void reportLineage(TableChange change) {
+ColumnLineage lineage = capture.lineage();
+TableId former = change.formerName();
+if (former != null) {
+lineage.inherited(former, change.table());
+lineage.dropped(former);
+}
+lineage.altered(change.table(), change.columnChanges());
+if (change.kind() == TableChange.Kind.DROPPED) {
+lineage.dropped(change.table());
+}
+}
+
+private boolean addDml(Query query, Effect.Dml dml, Transaction into) {
         List<TableId> tables = dml.tables().stream()
                 .filter(table -> !history.isTemporary(query, table))
                 .map(history::canonical)

@@ -22,7 +22,10 @@ public interface Origin extends Binlog, Today, AutoCloseable {
     /** Connects, and refuses a source that cannot be captured. It comes before all else. */
     void open();
 
-    /** The server's {@code lower_case_table_names}. */
+    /** Has the filter's patterns judged, if there is a server to list the tables. */
+default void checkFilter() {}
+
+/** The server's {@code lower_case_table_names}. */
     boolean ignoresNameCase();
 
     /** Whether it is OceanBase's binlog service, whose log is converted from another. */

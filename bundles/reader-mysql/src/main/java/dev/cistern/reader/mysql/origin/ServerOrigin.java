@@ -35,14 +35,16 @@ public final class ServerOrigin implements Origin {
     private static final String OWN_SERVER = "Point url at the store's own server or a replica of it, or " + REPOSITION;
 
     private final Server server;
-    private final ServerWarnings warnings;
+    private final Capture capture;
+private final ServerWarnings warnings;
     private final boolean needsRows;
     private final long serverId;
     private @Nullable ServerFacts facts;
 
     /** The flag refuses a server that logs statements by default. */
     public ServerOrigin(Source source, Capture capture, Optional<Long> chosenId, boolean needsRows) {
-        this.needsRows = needsRows;
+        this.capture = capture;
+this.needsRows = needsRows;
         server = new Server(Endpoint.of(source));
         warnings = new ServerWarnings(server, source, capture);
         // Two replicas with one id evict each other for ever. People number theirs from 1, so stay far above.
@@ -64,10 +66,20 @@ public final class ServerOrigin implements Origin {
                     "Give the store a server.id that no other has");
         }
         warnings.begin(facts);
+if (!server.isOceanBase()) {
+capture.identify(server.ask(ServerFacts::instanceName));
+}
     }
 
     @Override
-    public boolean ignoresNameCase() {
+    public void checkFilter() {
+List<TableId> tables = server.ask(Catalogue::tableNames);
+capture.checkFilter(tables, () -> server.ask(connection -> Catalogue.columnNames(connection,
+tables.stream().filter(table -> capture.matches(table) || capture.lineage().follows(table)).toList())));
+}
+
+@Override
+public boolean ignoresNameCase() {
         return facts().ignoresNameCase();
     }
 
@@ -167,7 +179,7 @@ public final class ServerOrigin implements Origin {
 
     @Override
     public Optional<Definitions> catalogue() {
-        return Optional.of(server.ask(Catalogue::all));
+        return Optional.of(server.ask(connection -> Catalogue.all(connection, capture::matches)));
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.cistern.reader.mysql.origin;
+import dev.cistern.api.LoginRefusedException;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
@@ -42,11 +43,14 @@ public final class ServerSurvey {
     public static Survey of(Source source, Predicate<TableId> included, boolean needsRows) {
         ServerSurvey survey = new ServerSurvey(source);
         List<TableId> tables = List.of();
+Map<TableId, List<String>> columns = Map.of();
         try {
             tables = survey.server.isOceanBase() ? survey.runOnOceanBase(included) : survey.run(included, needsRows);
+List<TableId> listed = tables;
+columns = survey.server.ask(connection -> Catalogue.columnNames(connection, listed));
         } catch (CisternException e) {
             boolean unknownAccount =
-                    String.valueOf(e.getMessage()).contains("refused the login") && !survey.server.isOceanBase();
+                    LoginRefusedException.isBehind(e) && !survey.server.isOceanBase();
             String account = account(source.user(), "%");
             survey.found.add(
                     unknownAccount
@@ -59,7 +63,7 @@ public final class ServerSurvey {
         } finally {
             survey.server.close();
         }
-        return new Survey(survey.found, tables);
+        return new Survey(survey.found, tables, columns);
     }
 
     private List<TableId> run(Predicate<TableId> included, boolean needsRows) {
@@ -120,15 +124,7 @@ public final class ServerSurvey {
     }
 
     private List<TableId> tables() {
-        return server
-                .ask(
-                        connection -> ServerFacts.rows(
-                                connection,
-                                "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'BASE TABLE'"))
-                .stream()
-                .map(row -> TableId.of(row.get(0), row.get(1)))
-                .filter(table -> !Catalogue.isSystem(table))
-                .toList();
+        return server.ask(Catalogue::tableNames);
     }
 
     private void checkPrivileges(boolean logs) {

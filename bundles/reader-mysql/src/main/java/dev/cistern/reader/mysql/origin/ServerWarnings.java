@@ -56,7 +56,7 @@ final class ServerWarnings {
         stale |= afterDdl && !logsCascades;
         if (stale && System.nanoTime() - dueNanos >= 0) {
             long began = System.nanoTime();
-            warnOfCascades(server.ask(connection -> Catalogue.cascadingTables(connection, capture::includes)));
+            warnOfCascades(server.ask(connection -> Catalogue.cascadingTables(connection, capture::matches)));
             stale = false;
             dueNanos = began + PAUSE_PER_QUESTION * (System.nanoTime() - began);
         }

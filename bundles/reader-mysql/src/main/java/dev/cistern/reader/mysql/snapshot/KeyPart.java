@@ -29,10 +29,11 @@ import java.util.stream.IntStream;
  * One column of a primary key, and the SQL that compares it. The server does all comparing, so any collation works.
  *
  * @param collation empty if it holds no text
+ * @param prefix how many of its characters the key has; 0 if it has all
  */
-record KeyPart(Column column, MySqlCharset charset, String collation, boolean descending) {
+record KeyPart(Column column, MySqlCharset charset, String collation, boolean descending, int prefix) {
     private static final String ORDER = """
-            SELECT COALESCE(c.COLLATION_NAME, ''), s.COLLATION <=> 'D' FROM information_schema.COLUMNS c, information_schema.STATISTICS s
+            SELECT COALESCE(c.COLLATION_NAME, ''), s.COLLATION <=> 'D', COALESCE(s.SUB_PART, 0) FROM information_schema.COLUMNS c, information_schema.STATISTICS s
             WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? AND c.COLUMN_NAME = ?
             AND s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.COLUMN_NAME = ? AND s.INDEX_NAME = 'PRIMARY'""";
 
@@ -51,7 +52,7 @@ record KeyPart(Column column, MySqlCharset charset, String collation, boolean de
                         throw CisternException.retry(
                                 "The key of " + table.id() + " has just changed", "Cistern tries again");
                     }
-                    parts.add(new KeyPart(column, layout.charsets().get(index), row.getString(1), row.getBoolean(2)));
+                    parts.add(new KeyPart(column, layout.charsets().get(index), row.getString(1), row.getBoolean(2), column.type() == LogicalType.GEOMETRY ? 0 : row.getInt(3)));
                 }
             }
         }
@@ -63,14 +64,14 @@ record KeyPart(Column column, MySqlCharset charset, String collation, boolean de
     }
 
     String order() {
-        return name() + (descending ? " DESC" : "");
+        return indexed() + (descending ? " DESC" : "");
     }
 
     /** What to select for a place. Members are ordered by their numbers, and not by their labels. */
     String selection() {
         return switch (column.type()) {
             case ENUM, SET, BITS -> "CAST(" + name() + " AS UNSIGNED)";
-            default -> SelectedValues.selection(column);
+            default -> prefix > 0 ? indexed() : SelectedValues.selection(column);
         };
     }
 
@@ -116,8 +117,12 @@ record KeyPart(Column column, MySqlCharset charset, String collation, boolean de
 
     /** A SET of 64 members is ordered as an unsigned number, and compared as a signed one. */
     private String operand() {
-        return column.type() == LogicalType.SET ? selection() : name();
-    }
+        return column.type() == LogicalType.SET ? selection() : indexed(); }
+
+/** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
+private String indexed() {
+return prefix > 0 ? "LEFT(" + name() + ", " + prefix + ")" : name();
+}
 
     private String literal(byte[] value) {
         return switch (column.type()) {

@@ -37,7 +37,7 @@ final class SelectedValues {
         return column.type() == LogicalType.FLOAT || column.type() == LogicalType.DOUBLE;
     }
 
-    Parser parser(Column column, MySqlCharset charset) {
+    Parser parser(Column column, MySqlCharset charset, boolean inKey) {
         LogicalType type = column.type();
         return switch (type) {
             // Overflow gives an unsigned number's bits, and the least bigint.
@@ -48,15 +48,15 @@ final class SelectedValues {
             case DECIMAL -> SelectedValues::decimal;
             case DATE, TIME, DATETIME, INSTANT -> (text, out) -> out.temporal(temporal(type, text));
             case JSON -> this::json;
-            default -> text(charset);
+            default -> text(charset, inKey);
         };
     }
 
-    private Parser text(MySqlCharset charset) {
+    private Parser text(MySqlCharset charset, boolean inKey) {
         if (charset.needsNoTranscoding()) {
             return (text, out) -> out.bytes(text.array(), text.position(), text.remaining());
         }
-        Transcoder transcoder = charset.transcoder();
+        Transcoder transcoder = inKey ? charset.transcoder().forKeys() : charset.transcoder();
         return (text, out) -> {
             transcoder.transcode(text.array(), text.position(), text.remaining(), scratch.clear());
             out.bytes(scratch);

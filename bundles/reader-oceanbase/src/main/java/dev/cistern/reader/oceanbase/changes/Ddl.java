@@ -1,4 +1,5 @@
 package dev.cistern.reader.oceanbase.changes;
+import dev.cistern.binlog.schema.TableChange;
 
 import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.TableDefinition;
@@ -64,7 +65,8 @@ final class Ddl {
                 named(create.table(), sql, records)
                         .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof Change.CopyTable copy) {
-                named(copy.table(), sql, records)
+                capture.lineage().inherited(copy.original(), copy.table());
+named(copy.table(), sql, records)
                         .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof Change.AlterTable alter) {
                 named(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
@@ -84,7 +86,8 @@ final class Ddl {
     private void alter(TableId former, Change.AlterTable alter, String sql, ChangeSink records) {
         TableId table = alter.newName().equals(alter.table()) ? former : alter.newName();
         notices.ddl(former, TableDefinition.nameOnly(table), sql, records);
-        if (!table.equals(former) && forget(former)) {
+        capture.lineage().altered(table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
+if (!table.equals(former) && forget(former)) {
             saw(table);
         }
         if (alter.edits().contains(Edit.Plain.MOVE_ROWS) && capture.includes(table)) {

@@ -1,4 +1,5 @@
 package dev.cistern.reader.oceanbase.proxy;
+import dev.cistern.api.LoginRefusedException;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -121,8 +122,7 @@ public final class ProxyConnection implements AutoCloseable {
                     "Go on after a gap with cdc:reposition to now, or to a later time");
         }
         if (words.contains("auth")) {
-            return CisternException.fatal(
-                    "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
+            return new LoginRefusedException( "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                     "Correct the user and password, and check the proxy's own sys account");
         }
         return code == REFUSED

@@ -65,4 +65,8 @@ public final class Decoders {
         }
         return last.decoder();
     }
+
+void clear() {
+known.clear();
+}
 }

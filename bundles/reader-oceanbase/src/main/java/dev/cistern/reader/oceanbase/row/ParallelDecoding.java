@@ -68,17 +68,19 @@ public final class ParallelDecoding implements AutoCloseable {
     public void decode(Messages messages, Consumer<Decoded> sink) {
         Deque<CompletableFuture<List<Decoded>>> pending = new ArrayDeque<>();
         for (boolean more = true; more; ) {
-            List<Decoded> slice = nextSlice(messages);
-            more = slice.size() == SLICE_MESSAGES;
-            // Handing a packet's last few rows to another thread would cost more than it saves.
-            pending.add(
-                    more
-                            ? CompletableFuture.supplyAsync(() -> decodeRows(slice), pool)
-                            : CompletableFuture.completedFuture(decodeRows(slice)));
-            while (pending.size() > (more ? 2 * threads : 0)) {
-                pending.remove().join().forEach(sink);
-            }
-        }
+List<Decoded> slice = nextSlice(messages);
+boolean endsInDdl = endsInDdl(slice);
+boolean full = slice.size() == SLICE_MESSAGES && !endsInDdl;
+// Handing a packet's last few rows to another thread would cost more than it saves.
+pending.add(full ? CompletableFuture.supplyAsync(() -> decodeRows(slice), pool) : CompletableFuture.completedFuture(decodeRows(slice)));
+while (pending.size() > (full ? 2 * threads : 0)) {
+pending.remove().join().forEach(sink);
+}
+if (endsInDdl) {
+decoders.clear();
+}
+more = full || endsInDdl;
+}
     }
 
     @Override
@@ -91,7 +93,7 @@ public final class ParallelDecoding implements AutoCloseable {
         List<Decoded> slice = new ArrayList<>();
         for (Message message = messages.poll();
                 message != null;
-                message = slice.size() < SLICE_MESSAGES ? messages.poll() : null) {
+                message = slice.size() < SLICE_MESSAGES && !endsInDdl(slice) ? messages.poll() : null) {
             Decoded decoded = new Decoded(message);
             try {
                 decoded.decoder =
@@ -104,7 +106,12 @@ public final class ParallelDecoding implements AutoCloseable {
         return slice;
     }
 
-    private static List<Decoded> decodeRows(List<Decoded> slice) {
+    /** DDL can change which columns are hidden, so no row after it is decoded before it has been handed on. */
+private static boolean endsInDdl(List<Decoded> slice) {
+return !slice.isEmpty() && slice.get(slice.size() - 1).message.type() == Message.DDL;
+}
+
+private static List<Decoded> decodeRows(List<Decoded> slice) {
         RecordWriter writer = new RecordWriter();
         Values values = new Values();
         for (Decoded decoded : slice) {

@@ -1,4 +1,5 @@
 package dev.cistern.reader.oracle.server;
+import dev.cistern.api.LoginRefusedException;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.support.jdbc.Session;
@@ -48,8 +49,7 @@ public final class OraErrors {
                 .replaceAll("\\s+", " ")
                 .strip();
         String said = "Oracle at " + endpoint + " says: " + text;
-        if (BAD_LOGIN.contains(code)) {
-            return CisternException.fatal(
+        if (BAD_LOGIN.contains(code)) { return new LoginRefusedException(
                     "Oracle at " + endpoint + " refused the login of " + user + ": " + text,
                     "Correct the user and password, or unlock the account");
         }

@@ -16,9 +16,10 @@ enum SessionSettings {
     /** The server asks for a sign of life at half of the timeout, and that is the reader's clock while nothing happens. */
     REPLICATION(Map.of("wal_sender_timeout", "10s", "lock_timeout", "0", "idle_session_timeout", "0"));
 
-    private final Map<String, String> values = new TreeMap<>();
+    private final String rows;
 
-    SessionSettings(Map<String, String> own) {
+SessionSettings(Map<String, String> own) {
+Map<String, String> values = new TreeMap<>();
         // No statement waits long for a lock or a standby, so none queues up in front of the application's.
         values.putAll(Map.of("lock_timeout", "500ms", "synchronous_commit", "local", "jit", "off"));
         values.putAll(Map.of("statement_timeout", "0", "transaction_timeout", "0", "idle_in_transaction_session_timeout", "0"));
@@ -27,13 +28,13 @@ enum SessionSettings {
                 "search_path", "pg_catalog", "TimeZone", "UTC", "DateStyle", "ISO", "IntervalStyle", "postgres",
                 "bytea_output", "hex", "extra_float_digits", "3", "lc_monetary", "C"));
         values.putAll(own);
-    }
-
-    /** A query that applies those of the settings that the server's release has. */
-    String statement() {
-        String rows = values.entrySet().stream()
+rows = values.entrySet().stream()
                 .map(setting -> "('" + setting.getKey() + "', '" + setting.getValue() + "')")
                 .collect(Collectors.joining(", "));
+}
+
+/** A query that applies those of the settings that the server's release has. */
+String statement() {
         return "SELECT pg_catalog.set_config(name, value, " + (this != REPLICATION) + ") FROM (VALUES " + rows
                 + ") setting (name, value) WHERE pg_catalog.current_setting(name, true) IS NOT NULL;";
     }

@@ -1,4 +1,5 @@
 package dev.cistern.sink.jdbc.dialect;
+import java.util.Map;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
@@ -52,7 +53,10 @@ public interface Dialect {
     /** Sets up a session so that the server refuses values instead of changing them, and reads times as UTC. */
     void prepare(Link link) throws SQLException;
 
-    /** Ends the session that holds a lock, and takes the lock for as long as this one lasts. */
+    /** Names the running server, as its reader does in {@code Capture.identify}. */
+String instanceName(Link link) throws SQLException;
+
+/** Ends the session that holds a lock, and takes the lock for all of this link's transactions. */
     void takeOver(Link link, UUID lock) throws SQLException;
 
     /** Where a table whose name is not qualified lies. */
@@ -60,7 +64,10 @@ public interface Dialect {
 
     Optional<TargetTable> describe(Link link, TableName table) throws SQLException;
 
-    List<ColumnType> typesOf(TableDefinition table);
+    /** As {@link TargetTable#ordered()}. */
+boolean isOrdered(Link link, TableName table) throws SQLException;
+
+List<ColumnType> typesOf(TableDefinition table);
 
     /** What follows the columns in CREATE TABLE. */
     String tableOptions();
@@ -75,8 +82,17 @@ public interface Dialect {
     /** The comment is the one that it has afterwards. */
     List<String> rename(TableName former, TableName table, String comment);
 
-    /** Makes a namespace unless it exists. */
-    void ensure(Link link, String namespace) throws SQLException;
+    /**
+ * The statements after which a table's key takes values of these lengths; none if it cannot.
+ *
+ * @param seenKeys a table of the same key, which changes with it
+ */
+default List<String> widenKey(Link link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys) throws SQLException {
+return List.of();
+}
+
+/** Makes a new table's namespace unless it exists, and frees the table's name if the sink has used it for something else. */
+void makeRoomFor(Link link, TableName table) throws SQLException;
 
     /** Makes the driver forget the statements that it has prepared, after DDL. */
     void forgetStatements(Link link) throws SQLException;
@@ -90,7 +106,10 @@ public interface Dialect {
     /** A condition, with one parameter, that a column holds exactly a value. */
     String equalTo(TargetColumn column);
 
-    /** What follows WHERE so that one row at most of those that meet a condition is changed. */
+    /** The same for text, whatever the column's collation. */
+String spelledAs(TargetColumn column);
+
+/** What follows WHERE so that one row at most of those that meet a condition is changed. */
     String oneRow(TableName table, String condition);
 
     /** Binds {@link Values}. */

@@ -1,4 +1,5 @@
 package dev.cistern.sink.jdbc.dialect;
+import dev.cistern.api.LoginRefusedException;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -47,7 +48,7 @@ public final class Failures {
         String state = stateOf(failure);
         CisternException named;
         if (state.startsWith("28") || (state.equals("08004") && failure.getErrorCode() == 0)) {
-            named = CisternException.fatal(said, "Correct the sink's user, password and TLS options");
+            named = new LoginRefusedException(said, "Correct the sink's user, password and TLS options");
         } else if (state.equals("3D000")) {
             named = CisternException.fatal(said, "Create that database, or correct the sink's url");
         } else if (CisternException.chainOf(failure).stream().anyMatch(CertificateException.class::isInstance)) {

@@ -27,6 +27,9 @@ public final class Link implements AutoCloseable {
     private volatile @Nullable Connection connection;
     private volatile boolean aborted;
     private boolean holdsTables;
+private String prologue = "";
+private boolean begun;
+private boolean pooled;
 
     public Link(Dialect dialect) {
         this.dialect = dialect;
@@ -51,7 +54,21 @@ public final class Link implements AutoCloseable {
         opened.setAutoCommit(false);
     }
 
-    public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
+    /** Adds statements that run at the start of each further transaction. */
+void beginEachWith(String sql) {
+prologue += sql;
+}
+
+/** Whether its transactions may run in sessions that others use too. */
+boolean isPooled() {
+return pooled;
+}
+
+void setPooled(boolean isPooled) {
+pooled = isPooled;
+}
+
+public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
         try (PreparedStatement statement = connection().prepareStatement(sql)) {
             dialect.bind(statement, List.of(values));
             try (ResultSet rows = statement.executeQuery()) {
@@ -93,8 +110,9 @@ public final class Link implements AutoCloseable {
     }
 
     public void commit() throws SQLException {
-        connection().commit();
+        requireNonNull(connection).commit();
         holdsTables = false;
+begun = false;
     }
 
     /** Breaks the connection, from any thread. */
@@ -124,7 +142,12 @@ public final class Link implements AutoCloseable {
         }
     }
 
-    private Connection connection() {
-        return requireNonNull(connection);
-    }
+    Connection connection() throws SQLException {
+Connection open = requireNonNull(connection);
+if (!begun && !prologue.isEmpty()) {
+begun = true;
+execute(prologue);
+}
+return open;
+}
 }

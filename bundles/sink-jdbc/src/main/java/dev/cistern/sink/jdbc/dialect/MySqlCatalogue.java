@@ -23,12 +23,13 @@ final class MySqlCatalogue {
                    COALESCE(GENERATION_EXPRESSION, '') <> '', COLUMN_COMMENT
             FROM information_schema.COLUMNS""" + NAMED + " ORDER BY ORDINAL_POSITION";
 
-    private static final String UNIQUE_KEYS =
-            "SELECT IF(INDEX_NAME = 'PRIMARY', COLUMN_NAME, '') FROM information_schema.STATISTICS" + NAMED
-                    + " AND NON_UNIQUE = 0";
+    private static final String KEY =
+            "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + NAMED + " AND INDEX_NAME = 'PRIMARY'";
 
     private static final String TIES = """
-            SELECT 1 FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?
+            SELECT 1 FROM information_schema.STATISTICS
+            WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND NON_UNIQUE = 0 AND INDEX_NAME <> 'PRIMARY'
+            UNION ALL SELECT 1 FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?
             UNION ALL SELECT 1 FROM information_schema.KEY_COLUMN_USAGE
             WHERE TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME IS NOT NULL AND ? IN (TABLE_NAME, REFERENCED_TABLE_NAME)""";
 
@@ -46,16 +47,18 @@ final class MySqlCatalogue {
                     name + " in the target has no transactions, so a change could arrive twice",
                     "Make it a table with ENGINE=InnoDB, and start the sink");
         }
-        List<String> uniqueParts = link.query(UNIQUE_KEYS, row -> row.getString(1), named);
-        List<String> key = uniqueParts.stream().filter(part -> !part.isEmpty()).toList();
-        boolean tied = !link.query(TIES, row -> true, named[0], named[1], named[0], named[1])
-                .isEmpty();
-        return Optional.of(new TargetTable(
+        List<String> key = link.query(KEY, row -> row.getString(1), named);
+return Optional.of(new TargetTable(
                 name,
                 link.query(COLUMNS, TargetColumn::read, named),
                 key,
                 key.isEmpty() ? "" : "PRIMARY",
-                tied || uniqueParts.contains(""),
+                isOrdered(link, name),
                 found.get(0).getKey()));
     }
+
+static boolean isOrdered(Link link, TableName name) throws SQLException {
+String database = name.namespace();
+return !link.query(TIES, row -> true, database, name.table(), database, name.table(), database, name.table()).isEmpty();
+}
 }

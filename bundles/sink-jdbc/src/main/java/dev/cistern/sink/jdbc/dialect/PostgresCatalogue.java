@@ -8,16 +8,23 @@ import java.util.Optional;
 final class PostgresCatalogue {
     /** By a query, since the server's cache of names can lag within a transaction. */
     private static final String OID =
-            "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?)";
+            "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?" + " AND t.relkind NOT IN ('i', 'I'))";
+
+private static final String ORDERED = """
+            (EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
+              SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)))""";
+
+private static final String OWN_INDEX = """
+            SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_namespace n ON n.oid = i.relnamespace
+            WHERE nspname = ? AND i.relname = ? AND indisprimary AND starts_with(obj_description(indrelid, 'pg_class'), ?)""";
 
     private static final String TABLE = """
             SELECT coalesce(k.conname, ''),
                    ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY (k.conkey)),
-                   EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
-                     SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)),
+              %s,
                    coalesce(obj_description(c.oid, 'pg_class'), '')
             FROM pg_class c LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
-            WHERE c.oid = %s""".formatted(OID);
+            WHERE c.oid = %s""".formatted(ORDERED, OID);
 
     private static final String COLUMNS = """
             SELECT attname, format_type(atttypid, atttypmod),
@@ -48,4 +55,13 @@ final class PostgresCatalogue {
                 .stream()
                 .findAny();
     }
+
+static boolean isOrdered(Link link, TableName name) throws SQLException {
+return !link.query("SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDERED, row -> true, name.namespace(), name.table()).isEmpty();
+}
+
+/** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
+static boolean isOwnIndex(Link link, TableName name) throws SQLException {
+return !link.query(OWN_INDEX, row -> true, name.namespace(), name.table(), TargetTable.MARK).isEmpty();
+}
 }

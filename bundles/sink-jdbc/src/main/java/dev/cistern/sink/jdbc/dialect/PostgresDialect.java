@@ -1,4 +1,6 @@
 package dev.cistern.sink.jdbc.dialect;
+import java.util.Locale;
+import org.postgresql.PGConnection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -33,11 +35,19 @@ final class PostgresDialect implements Dialect {
     private static final Set<String> IRRELEVANT_OPTIONS =
             Set.of("ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
 
-    /** A plan that is cached while a table is small would go on scanning it. */
-    private static final String SESSION =
-            "SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET standard_conforming_strings = on;"
-                    + " SET array_nulls = on; SET extra_float_digits = 3; SET enable_seqscan = off; SET jit = off;"
-                    + " SET lock_timeout = '30s'; SET statement_timeout = 0; SET default_transaction_isolation = 'read committed'";
+    /** No table can have a column of one of these names, so they are written in capitals. */
+private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+/**
+ * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
+ * would go on scanning it.
+ */
+private static final String SETTINGS = """
+            SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+            SELECT set_config(name, value, true) FROM (VALUES ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'),
+              ('standard_conforming_strings', 'on'), ('array_nulls', 'on'), ('extra_float_digits', '3'), ('enable_seqscan', 'off'),
+              ('jit', 'off'), ('lock_timeout', '30s'), ('statement_timeout', '0'), ('transaction_timeout', '0')) setting (name, value)
+            WHERE current_setting(name, true) IS NOT NULL;""";
 
     private static final String END_HOLDER = """
             SELECT pg_terminate_backend(l.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
@@ -122,14 +132,31 @@ final class PostgresDialect implements Dialect {
 
     @Override
     public void prepare(Link link) throws SQLException {
-        link.execute(SESSION);
-    }
+        PGConnection driver = link.connection().unwrap(PGConnection.class);
+link.setPooled(link.query("SELECT pg_backend_pid()", row -> row.getInt(1)).get(0) != driver.getBackendPID());
+if (link.isPooled()) {
+driver.setPrepareThreshold(0);
+}
+link.beginEachWith(SETTINGS);
+}
+
+@Override
+public String instanceName(Link link) throws SQLException {
+return link.query("SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())", row -> row.getString(1)).get(0);
+}
+
+@Override
+public boolean isOrdered(Link link, TableName table) throws SQLException {
+return PostgresCatalogue.isOrdered(link, table);
+}
 
     @Override
     public void takeOver(Link link, UUID lock) throws SQLException {
         Object[] key = {lock.getMostSignificantBits() >>> 33, lock.getLeastSignificantBits() & Integer.MAX_VALUE};
         link.query(END_HOLDER, row -> true, key);
-        link.query("SELECT pg_advisory_lock(?::int, ?::int)", row -> true, key);
+        String take = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
+link.execute(take);
+link.beginEachWith(take);
     }
 
     @Override
@@ -192,7 +219,7 @@ final class PostgresDialect implements Dialect {
         }
         alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
         alteration.renamed.forEach(
-                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
+                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quoteColumn(name)));
         for (Alteration.Defined column : alteration.redefined) {
             String alter = "ALTER COLUMN " + quote(column.name());
             clauses.add(
@@ -230,7 +257,14 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void ensure(Link link, String namespace) throws SQLException {
+public void makeRoomFor(Link link, TableName table) throws SQLException {
+ensure(link, table.namespace());
+if (PostgresCatalogue.isOwnIndex(link, table)) {
+link.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
+}
+}
+
+private void ensure(Link link, String namespace) throws SQLException {
         if (link.query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
                 .isEmpty()) {
             link.execute("CREATE SCHEMA " + quote(namespace));
@@ -239,7 +273,9 @@ final class PostgresDialect implements Dialect {
 
     @Override
     public void forgetStatements(Link link) throws SQLException {
-        link.execute("DEALLOCATE ALL");
+        if (!link.isPooled()) {
+link.execute("DEALLOCATE ALL");
+}
     }
 
     @Override
@@ -265,7 +301,12 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public String oneRow(TableName table, String condition) {
+    public String spelledAs(TargetColumn column) {
+return quote(column.name()) + "::text COLLATE \"C\" = ?";
+}
+
+@Override
+public String oneRow(TableName table, String condition) {
         return "(tableoid, ctid) = (SELECT tableoid, ctid FROM " + quote(table) + " WHERE " + condition + " LIMIT 1)";
     }
 
@@ -294,9 +335,18 @@ final class PostgresDialect implements Dialect {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    private String definition(Alteration.Defined column) {
+    @Override
+public String quote(List<String> columns) {
+return columns.stream().map(this::quoteColumn).collect(Collectors.joining(", ", "(", ")"));
+}
+
+private String quoteColumn(String name) {
+return quote(SYSTEM_COLUMNS.contains(name) ? name.toUpperCase(Locale.ROOT) : name);
+}
+
+private String definition(Alteration.Defined column) {
         String fill = column.fill();
-        return quote(column.name()) + " " + column.type().sql() + (fill == null ? "" : " DEFAULT " + literal(fill));
+        return quoteColumn(column.name()) + " " + column.type().sql() + (fill == null ? "" : " DEFAULT " + literal(fill));
     }
 
     private String commentOn(TableName table, String comment) {
@@ -304,7 +354,7 @@ final class PostgresDialect implements Dialect {
     }
 
     private String mark(TableName table, Alteration.Defined column) {
-        return "COMMENT ON COLUMN " + quote(table) + "." + quote(column.name()) + " IS "
+        return "COMMENT ON COLUMN " + quote(table) + "." + quoteColumn(column.name()) + " IS "
                 + literal(column.type().mark());
     }
 

@@ -1,4 +1,6 @@
 package dev.cistern.sink.jdbc.dialect;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,7 +12,9 @@ import java.util.Optional;
  * @param scale how many digits it keeps after the point; -1 if it is no exact number or time, or keeps all
  */
 public record TargetColumn(String name, String type, int scale, boolean hasDefault, boolean generated, String comment) {
-    static TargetColumn read(ResultSet row) throws SQLException {
+    private static final Pattern BOUNDED = Pattern.compile("(?:varchar|varbinary|character varying)\\((\\d+)\\)");
+
+static TargetColumn read(ResultSet row) throws SQLException {
         return new TargetColumn(
                 row.getString(1),
                 row.getString(2),
@@ -24,4 +28,10 @@ public record TargetColumn(String name, String type, int scale, boolean hasDefau
     public Optional<ColumnType> madeAs() {
         return ColumnType.ofMark(comment);
     }
+
+/** The most characters or bytes of a string of varying length; -1 for any other type. */
+public int maxLength() {
+Matcher bounded = BOUNDED.matcher(type);
+return bounded.matches() ? Integer.parseInt(bounded.group(1)) : -1;
+}
 }

@@ -13,12 +13,8 @@ import java.util.Optional;
  */
 public record TargetTable(
         TableName name, List<TargetColumn> columns, List<String> key, String keyName, boolean ordered, String comment) {
-    private static final String MARK = "Cistern's copy of ";
-
-    /** The comment by which a sink knows its own tables. */
-    public static String markOf(TableId source) {
-        return MARK + source;
-    }
+    /** How the comment of a table that a sink has made begins. */
+public static final String MARK = "Cistern's copy of ";
 
     public boolean isOwn() {
         return comment.startsWith(MARK);

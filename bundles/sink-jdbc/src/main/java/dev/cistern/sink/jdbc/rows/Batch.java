@@ -1,4 +1,6 @@
 package dev.cistern.sink.jdbc.rows;
+import dev.cistern.api.memory.LargeRows;
+import dev.cistern.api.memory.MemoryBudget;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.Delivery;
@@ -16,7 +18,11 @@ public final class Batch {
     private static final long FULL_WEIGHT =
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 24);
 
-    private final Link link;
+    /** So few changes go faster one by one than with a look at their tables' constraints. */
+private static final int FEW_CHANGES = 4;
+
+private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+private final Link link;
     private final RowByRow rowByRow;
     private final List<Change> changes = new ArrayList<>();
     private long weight;
@@ -37,8 +43,9 @@ public final class Batch {
     public void add(Change change) throws SQLException {
         changes.add(change);
         weight += change.weight;
+memory.add(change.weight);
         // A transaction starts below the full weight, so only one that is as heavy itself is given in parts.
-        if (weight >= 2 * FULL_WEIGHT) {
+        if (weight >= 2 * FULL_WEIGHT || memory.isOver() || LargeRows.isLarge(change.weight)) {
             flush();
         }
     }
@@ -47,7 +54,11 @@ public final class Batch {
         return weight >= FULL_WEIGHT;
     }
 
-    public void flush() throws SQLException {
+    public void close() {
+memory.close();
+}
+
+public void flush() throws SQLException {
         give(changes);
         transactionStart = -1;
     }
@@ -65,35 +76,57 @@ public final class Batch {
     }
 
     private void give(List<Change> some) throws SQLException {
-        if (!some.isEmpty()) {
-            link.execute("SAVEPOINT batch");
-            trustsInserts = trustsInserts && tryInBulk(some);
-            if (!trustsInserts && !tryInBulk(some)) {
-                // One at a time and in the source's order, they show which is at fault, if any still is.
-                for (Change change : some) {
-                    rowByRow.apply(change);
-                }
-            }
-            link.execute("RELEASE SAVEPOINT batch");
-        }
-        some.forEach(change -> weight -= change.weight);
-        some.clear();
-    }
+        if (some.size() <= FEW_CHANGES || !giveInBulk(some)) {
+// One at a time and in the source's order, they show which is at fault, if any still is.
+for (Change change : some) {
+rowByRow.apply(change);
+}
+}
+long given = some.stream().mapToLong(change -> change.weight).sum();
+weight -= given;
+memory.add(-given);
+some.clear();
+}
+
+private boolean giveInBulk(List<Change> some) throws SQLException {
+link.execute("SAVEPOINT batch");
+trustsInserts = trustsInserts && tryInBulk(some);
+boolean given = trustsInserts || tryInBulk(some);
+link.execute("RELEASE SAVEPOINT batch");
+return given;
+}
 
     private boolean tryInBulk(List<Change> some) throws SQLException {
         try {
-            giveInBulk(some);
-            return true;
-        } catch (SQLException e) {
+            merge(some);
+if (!noticeNewConstraints(some)) {
+return true;
+}
+} catch (SQLException e) {
             if (!link.failures().blamesStatement(e)) {
                 throw e;
             }
-            link.execute("ROLLBACK TO SAVEPOINT batch");
-            return false;
-        }
-    }
+            }
+link.execute("ROLLBACK TO SAVEPOINT batch");
+return false;
+}
 
-    private void giveInBulk(List<Change> some) throws SQLException {
+/**
+ * Returns whether a table that was written in bulk has come to depend on the order of its changes. The writes hold the tables'
+ * locks, so no constraint can be added between this look and the commit.
+ */
+private boolean noticeNewConstraints(List<Change> some) throws SQLException {
+boolean found = false;
+for (Copy copy : some.stream().map(change -> change.copy).distinct().toList()) {
+if (!copy.ordered && link.dialect().isOrdered(link, copy.table.name())) {
+copy.ordered = true;
+found = true;
+}
+}
+return found;
+}
+
+private void merge(List<Change> some) throws SQLException {
         Map<TableName, NetChanges> tables = new LinkedHashMap<>();
         NetChanges net = null;
         for (Change change : some) {
@@ -109,7 +142,13 @@ public final class Batch {
             }
             if (!net.merge(change)) {
                 net.give();
-                rowByRow.apply(change);
+// MySQL is not asked for foreign keys from other databases, so a parent there may not be known as one.
+for (NetChanges other : change.copy.ordered ? tables.values() : List.<NetChanges>of()) {
+if (!other.copy().table.name().namespace().equals(change.copy.table.name().namespace())) {
+other.give();
+}
+}
+rowByRow.apply(change);
             }
         }
         for (NetChanges rest : tables.values()) {

@@ -1,4 +1,6 @@
 package dev.cistern.sink.jdbc.rows;
+import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static java.util.Objects.requireNonNull;
 
@@ -53,7 +55,7 @@ final class Decoder {
             case FLOAT -> row.float32(index);
             case DOUBLE -> row.float64(index);
             case DECIMAL -> decimal(row.text(index));
-            case TEXT, ENUM, SET, JSON, XML -> text(row.text(index));
+            case TEXT, ENUM, SET, JSON, XML -> text(validText(row));
             case BINARY, GEOMETRY -> new Bytes(CellText.bytes(row, index));
             case DATE, TIME, DATETIME, INSTANT -> temporal(row);
             case ARRAY ->
@@ -98,7 +100,15 @@ final class Decoder {
         return number;
     }
 
-    private String text(String value) {
+    private String validText(Row row) {
+String value = row.text(index);
+if (value.indexOf('\uFFFD') >= 0 && !Arrays.equals(value.getBytes(UTF_8), CellText.bytes(row, index))) {
+throw new Unfit("its " + source.name() + " is not valid UTF-8; it may hold surrogates", "Correct the value in the source, or exclude the table from the sink");
+}
+return value;
+}
+
+private String text(String value) {
         if (postgres && value.indexOf(0) >= 0) {
             throw new Unfit(
                     "its " + source.name() + " holds the character NUL, which PostgreSQL's text cannot",

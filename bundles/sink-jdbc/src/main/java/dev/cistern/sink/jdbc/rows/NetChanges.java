@@ -46,7 +46,11 @@ final class NetChanges {
         takesBulk = copy.takesBulk();
     }
 
-    boolean isOf(Copy other) {
+    Copy copy() {
+return copy;
+}
+
+boolean isOf(Copy other) {
         return copy.equals(other);
     }
 
@@ -123,6 +127,7 @@ final class NetChanges {
         }
         if (!replacing.isEmpty()) {
             inChunks(replacing, head, each, ",", dialect.onConflict(key, others));
+KeySpelling.require(link, copy, replacing.stream().map(Pending::values).toList());
         }
     }
 

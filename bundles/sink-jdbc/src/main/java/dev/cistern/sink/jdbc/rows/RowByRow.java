@@ -62,7 +62,9 @@ final class RowByRow {
         Copy copy = change.copy;
         if (!update(copy, image, index -> !copy.key.contains(index), rowOf(copy, image))) {
             insert(change, image);
-        }
+        } else {
+KeySpelling.require(link, copy, List.of(image));
+}
     }
 
     private void applyWithoutKey(Change change) throws SQLException {

@@ -1,4 +1,5 @@
 package dev.cistern.sink.jdbc.tables;
+import java.util.Map;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.ColumnChanges;
@@ -33,9 +34,11 @@ public final class Tables {
     private final Link link;
     private final Dialect dialect;
     private final Placement placement;
-    private final Delivery delivery;
+    private final Ownership ownership;
+private final Delivery delivery;
 
-    public Tables(Link link, Placement placement, Delivery delivery) {
+public Tables(Link link, Placement placement, Ownership ownership, Delivery delivery) {
+this.ownership = ownership;
         this.link = link;
         this.dialect = link.dialect();
         this.placement = placement;
@@ -49,9 +52,17 @@ public final class Tables {
 
     /** Removes every row, within the transaction. TRUNCATE would commit, or show others an empty table too early. */
     public void empty(TableId source) throws SQLException {
-        if (find(source).isPresent()) {
-            run(link, List.of("DELETE FROM " + dialect.quote(placement.of(source))));
-        }
+        Optional<TargetTable> table = find(source);
+if (table.isPresent()) {
+delete(table.get(), "TRUE");
+}
+}
+
+/** Removes the rows that the source does not have, as far as the user has allowed it. */
+public void delete(TargetTable table, String condition) throws SQLException {
+if (ownership.mayDelete(table, condition)) {
+run(link, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
+}
     }
 
     /** Does what a {@code ddl} record says. */
@@ -104,17 +115,23 @@ public final class Tables {
 
     public Optional<TargetTable> find(TableId source) throws SQLException {
         Optional<TargetTable> found = dialect.describe(link, placement.of(source));
-        if (found.isPresent() && found.get().isOwn() && !isCopyOf(source, found.get())) {
-            throw new Unfit(
-                    found.get().name() + " in the target is " + found.get().comment(),
-                    "Keep them apart with the sink's setting schema=*, or exclude one");
-        }
-        return found;
-    }
+        if (found.isPresent()) {
+ownership.claim(found.get(), source);
+}
+return found;
+}
 
-    private static boolean isCopyOf(TableId source, TargetTable table) {
-        return table.comment().equals(TargetTable.markOf(source));
-    }
+/** Shares out the room in a key anew, so that it takes values of these lengths. Returns whether it could. */
+public boolean widenKey(TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys, Preparation preparation) throws SQLException {
+List<String> statements = dialect.widenKey(link, table, lengths, seenKeys);
+if (!statements.isEmpty()) {
+preparation.run();
+// The rows that were still buffered count too.
+statements = dialect.widenKey(link, table, lengths, seenKeys);
+run(link, statements);
+}
+return !statements.isEmpty();
+}
 
     private void create(TableDefinition definition) throws SQLException {
         TableName name = placement.of(definition.id());
@@ -126,17 +143,16 @@ public final class Tables {
                         .mapToObj(i -> new Alteration.Defined(names.get(i), types.get(i), null))
                         .toList(),
                 definition.key().stream().map(names::get).toList(),
-                TargetTable.markOf(definition.id()));
+                ownership.markOf(definition.id()));
         if (!dialect.commitsAtDdl() && link.holdsTables()) {
-            dialect.ensure(link, name.namespace());
-            run(link, statements);
+            dialect.makeRoomFor(link, name); run(link, statements);
             return;
         }
         // On another connection, it commits no part of a source transaction, and is there to be altered if a row is
         // refused.
         try (Link aside = new Link(dialect)) {
             aside.open();
-            dialect.ensure(aside, name.namespace());
+            dialect.makeRoomFor(aside, name);
             run(aside, statements);
             aside.commit();
         }
@@ -144,18 +160,21 @@ public final class Tables {
 
     private void drop(TableId source) throws SQLException {
         Optional<TargetTable> table = dialect.describe(link, placement.of(source));
-        if (table.isPresent() && isCopyOf(source, table.get())) {
-            run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
-            dialect.forgetStatements(link);
-        } else if (table.isPresent() && !table.get().isOwn()) {
-            empty(source);
-        }
+        if (table.isEmpty() || ownership.isAnothers(table.get(), source)) {
+return;
+}
+if (!table.get().isOwn()) {
+empty(source);
+} else if (ownership.mayDelete(find(source).orElseThrow(), "TRUE")) {
+run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
+dialect.forgetStatements(link);
+}
     }
 
     private void rename(TableId former, TableId source) throws SQLException {
         TableName name = placement.of(source);
         Optional<TargetTable> moving =
-                dialect.describe(link, placement.of(former)).filter(table -> !table.isOwn() || isCopyOf(former, table));
+                dialect.describe(link, placement.of(former)).filter(table -> !ownership.isAnothers(table, former));
         if (moving.isEmpty()) {
             if (find(source).isEmpty()) {
                 delivery.warn(
@@ -165,14 +184,15 @@ public final class Tables {
             }
             return;
         }
-        // The source has no table of that name, so the copy of one was left when it was dropped unseen.
+        ownership.claim(moving.get(), former);
+// The source has no table of that name, so the copy of one was left when it was dropped unseen.
         if (!moving.get().name().equals(name)
                 && find(source).filter(TargetTable::isOwn).isPresent()) {
             drop(source);
         }
-        dialect.ensure(link, name.namespace());
+        dialect.makeRoomFor(link, name);
         String comment =
-                moving.get().isOwn() ? TargetTable.markOf(source) : moving.get().comment();
+                moving.get().isOwn() ? ownership.markOf(source) : moving.get().comment();
         run(link, dialect.rename(moving.get().name(), name, comment));
         dialect.forgetStatements(link);
     }
@@ -200,7 +220,9 @@ public final class Tables {
                 String shown = statement.replaceAll(" COMMENT '(?:[^']|'')*+'", "");
                 throw new Unfit(
                         on.failures().said(e) + ", to " + shown,
-                        "Make the table fit in the target yourself, and start the sink");
+                        (String.valueOf(e.getMessage()).contains("Row size too large")
+ ? "Grant the sink's user SESSION_VARIABLES_ADMIN, with which it can make so wide a table; or make" : "Make")
+ + " the table fit in the target yourself, and start the sink");
             }
         }
     }

@@ -1,0 +1,33 @@
+package dev.cistern.sink.kafka;
+import java.time.Duration;
+
+/**
+ * The bytes that one Kafka transaction may take. Under a quota the producer accepts far more than the brokers store before the
+ * transaction expires. So the limit starts small, and follows the time that commits take.
+ */
+final class BatchLimit {
+    private static final long MIN_BYTES = 16 << 10;
+    private static final long FIRST_BYTES = 256 << 10;
+    private static final long MAX_BYTES = 1L << 30;
+    private static final Duration WANTED_COMMIT = Duration.ofSeconds(2);
+
+    private long limitBytes = FIRST_BYTES;
+    private long sentBytes;
+
+    void sent(int bytes) {
+        sentBytes += bytes;
+    }
+
+    boolean isReached() {
+        return sentBytes >= limitBytes;
+    }
+
+    void committed(Duration took) {
+        if (took.compareTo(WANTED_COMMIT) > 0) {
+            limitBytes = Math.max(MIN_BYTES, sentBytes * WANTED_COMMIT.toMillis() / took.toMillis());
+        } else if (isReached()) {
+            limitBytes = Math.min(MAX_BYTES, 2 * limitBytes);
+        }
+        sentBytes = 0;
+    }
+}

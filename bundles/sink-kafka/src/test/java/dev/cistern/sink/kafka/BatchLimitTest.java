@@ -1,0 +1,37 @@
+package dev.cistern.sink.kafka;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class BatchLimitTest {
+    private final BatchLimit limit = new BatchLimit();
+
+    @Test
+    void underAQuotaItSettlesAtWhatTheBrokersStoreInSeconds() {
+        long bytesPerSecond = 400_000;
+        for (int batch = 0; batch < 20; batch++) {
+            Duration took = Duration.ofMillis(fill() * 1000 / bytesPerSecond);
+            assertThat(took).isLessThan(Duration.ofSeconds(5));
+            limit.committed(took);
+        }
+        assertThat(fill()).isGreaterThan(bytesPerSecond);
+    }
+
+    @Test
+    void withFastBrokersItSoonLimitsNothing() {
+        for (int batch = 0; batch < 10; batch++) {
+            fill();
+            limit.committed(Duration.ofMillis(20));
+        }
+        assertThat(fill()).isGreaterThan(200_000_000);
+    }
+
+    private long fill() {
+        long bytes = 0;
+        while (!limit.isReached()) {
+            limit.sent(1000);
+            bytes += 1000;
+        }
+        return bytes;
+    }
+}
