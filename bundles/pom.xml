@@ -28,6 +28,7 @@
     <module>sink-kafka</module>
     <module>sink-jdbc</module>
     <module>client</module>
+    <module>login</module>
     <module>http</module>
     <module>shell</module>
     <module>webconsole</module>

@@ -156,6 +156,7 @@
             <feature>ssh</feature>
             <feature>system</feature>
             <feature>cistern</feature>
+            <feature>cistern-login</feature>
             <feature>cistern-inspector</feature>
             <feature>cistern-webconsole</feature>
             <feature>cistern-reader-mysql</feature>

@@ -50,6 +50,12 @@
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
+      <artifactId>cistern-login</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
       <artifactId>cistern-http</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

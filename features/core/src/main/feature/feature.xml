@@ -56,10 +56,16 @@
     <bundle start-level="85">mvn:dev.cistern/cistern-runtime/${project.version}</bundle>
   </feature>
 
+  <!-- It starts before the SSH server, so that no login meets a missing realm. -->
+  <feature name="cistern-login" version="${project.version}" description="Slows failed logins, and checks hashed passwords">
+    <feature>jaas</feature>
+    <bundle start-level="29">mvn:dev.cistern/cistern-login/${project.version}</bundle>
+  </feature>
+
   <feature name="cistern-http" version="${project.version}" description="The HTTP API">
     <feature>cistern-runtime</feature>
     <feature>cistern-jackson</feature>
-    <feature>jaas</feature>
+    <feature>cistern-login</feature>
     <feature>pax-web-http-jetty</feature>
     <bundle start-level="87">mvn:dev.cistern/cistern-http/${project.version}</bundle>
   </feature>

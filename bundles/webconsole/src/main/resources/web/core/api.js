@@ -34,3 +34,14 @@ export async function call(method, path, options) {
     const response = await request(method, path, options);
     return response.status === 204 ? null : response.json();
 }
+
+/** Creates a store or a sink, or changes only the settings that differ from those that its form was opened with. */
+export function saveSettings(path, opened, settings) {
+    if (!opened) {
+        return call("PUT", path, { body: settings, headers: { "If-None-Match": "*" } });
+    }
+    const changed = Object.keys({ ...opened, ...settings })
+        .map((key) => [key, settings[key] ?? ""])
+        .filter(([key, value]) => value !== (opened[key] ?? ""));
+    return call("PATCH", path, { body: Object.fromEntries(changed) });
+}

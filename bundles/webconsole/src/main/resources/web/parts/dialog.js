@@ -30,13 +30,16 @@ function Question({ title, confirm, danger, work, onClose, children }) {
     );
 }
 
-/** A button that asks first. The work gets the values of the fields among the children. */
+/**
+ * A button that asks first. The work gets the values of the fields among the children. The question stays as it was when it was
+ * opened, so that its work compares the answer with what the person saw.
+ */
 export function Ask({ opener, ...question }) {
-    const [open, setOpen] = useState(false);
+    const [asked, setAsked] = useState(null);
     return h(
         Fragment,
         null,
-        button({ type: "button", onClick: () => setOpen(true) }, opener),
-        open && h(Question, { ...question, onClose: () => setOpen(false) }),
+        button({ type: "button", onClick: () => setAsked(question) }, opener),
+        asked && h(Question, { ...asked, onClose: () => setAsked(null) }),
     );
 }

@@ -1,4 +1,4 @@
-import { call, storePath } from "../core/api.js";
+import { call, saveSettings, storePath } from "../core/api.js";
 import { useAction } from "../core/hooks.js";
 import { h, tags, useEffect, useRef, useState } from "../core/ui.js";
 import { Action, card, empty, failure, field, loaded } from "../parts/basics.js";
@@ -45,6 +45,7 @@ function settingField({ key, defaultText, description }, reader, settings, chang
 function Settings({ reader, store, checksAtOnce }) {
     const [name, setName] = useState("");
     const [settings, setSettings] = useState(store?.settings ?? {});
+    const opened = useRef(store?.settings);
     const [check, runCheck] = useCheck(store);
     const saving = useAction();
     const previews = useRef(false);
@@ -59,8 +60,7 @@ function Settings({ reader, store, checksAtOnce }) {
     const save = async (event) => {
         event.preventDefault();
         const target = store?.name ?? name.trim();
-        const headers = store ? {} : { "If-None-Match": "*" };
-        if (!saving.busy && (await saving.run(() => call("PUT", storePath(target), { body: settings, headers })))) {
+        if (!saving.busy && (await saving.run(() => saveSettings(storePath(target), opened.current, settings)))) {
             location.hash = `#/stores/${target}`;
         }
     };

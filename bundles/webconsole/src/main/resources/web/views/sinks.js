@@ -1,4 +1,4 @@
-import { call, query } from "../core/api.js";
+import { call, query, saveSettings } from "../core/api.js";
 import { count, duration } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
 import { Fragment, h, tags } from "../core/ui.js";
@@ -20,10 +20,7 @@ function parseLines(text) {
 function editor(stores, sink) {
     const { store, url, user, password, ...rest } = sink?.settings ?? {};
     const work = async ({ name = sink.name, more, ...first }) =>
-        call("PUT", sinkPath(name.trim()), {
-            body: { ...first, ...parseLines(more) },
-            headers: sink ? {} : { "If-None-Match": "*" },
-        });
+        saveSettings(sinkPath(name.trim()), sink?.settings, { ...first, ...parseLines(more) });
     const names = new Set([store, ...stores.map(({ name }) => name)].filter(Boolean));
     const lines = Object.entries(rest).map(([key, value]) => `${key} = ${value}`);
     return h(

@@ -1,5 +1,7 @@
 package dev.cistern.http;
 
+import javax.security.auth.login.AccountLockedException;
+import org.apache.karaf.jaas.boot.principal.ClientPrincipal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,9 +20,9 @@ import javax.security.auth.login.LoginException;
 import javax.servlet.http.HttpServletRequest;
 import org.apache.karaf.jaas.boot.principal.RolePrincipal;
 
-/** Basic authentication against Karaf's realm. */
+/** Basic authentication against Cistern's JAAS realm. */
 final class Login {
-    private static final String REALM = "karaf";
+    private static final String REALM = "cistern";
     private static final Pattern BASIC = Pattern.compile("Basic +(\\S+)", Pattern.CASE_INSENSITIVE);
 
     private Login() {}
@@ -35,16 +37,18 @@ final class Login {
         }
         try {
             String[] credentials = new String(Base64.getDecoder().decode(header.group(1)), UTF_8).split(":", 2);
-            // Karaf lets a user in with no password if theirs comes from an unset variable.
-            if (credentials.length < 2 || credentials[1].isEmpty()) {
+            if (credentials.length < 2) {
                 throw refused();
             }
             Subject subject = new Subject();
+subject.getPrincipals().add(new ClientPrincipal("http", request.getRemoteAddr()));
             new LoginContext(REALM, subject, callbacks -> answer(callbacks, credentials[0], credentials[1])).login();
             return subject.getPrincipals(RolePrincipal.class).stream()
                     .map(RolePrincipal::getName)
                     .collect(Collectors.toSet());
-        } catch (LoginException | IllegalArgumentException e) {
+        } catch (AccountLockedException e) {
+throw new HttpProblem(429, "Too many logins of this user have failed from this address. Wait up to a minute, and try again.");
+} catch (LoginException | IllegalArgumentException e) {
             throw refused();
         }
     }

@@ -1,4 +1,6 @@
 package dev.cistern.http;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ReadRequest;
@@ -16,7 +18,9 @@ import javax.servlet.http.HttpServletResponse;
 final class RecordRoute implements Route.Handler {
     static final String LOG_ID = "The log that the offsets belong to; another gets 409";
 
-    /** Below the container's thread limit, so that other requests are still served. */
+    private static final Logger LOG = LoggerFactory.getLogger(RecordRoute.class);
+
+/** Below the container's thread limit, so that other requests are still served. */
     private static final int MAX_STREAMS = 256;
 
     private static final Duration PATIENCE = Duration.ofSeconds(1);
@@ -101,9 +105,13 @@ final class RecordRoute implements Route.Handler {
             if (!response.isCommitted() && lines.size() == 0) {
                 throw e;
             }
-            // Inside a large record's line, the answer can only be cut off.
+            HttpProblem problem = HttpProblem.of(e);
+if (problem.status() == HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
+LOG.warn("A stream of records failed at offset {}", stream.nextOffset(), e);
+}
+// Inside a large record's line, the answer can only be cut off.
             if (endsLine(lines, sentWholeLines)) {
-                lines.put(HttpProblem.of(e).asLine());
+                lines.put(problem.asLine());
             }
         }
         out.write(lines.array(), 0, lines.size());

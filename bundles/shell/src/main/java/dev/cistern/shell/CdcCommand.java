@@ -27,18 +27,20 @@ public abstract class CdcCommand implements Action {
     @Option(name = "--json", description = "Print JSON")
     protected boolean json;
 
+private boolean failed;
+
     @Override
     public final @Nullable Object execute() throws CommandException {
         try {
             run();
-        } catch (CisternException e) {
-            throw new Refusal(e);
+        } catch (CisternException | Failed e) {
+throw new Refusal(String.valueOf(e.getMessage()));
         } catch (InterruptedException e) {
             // Ctrl-C, which is how a tail ends.
             System.out.println();
         }
-        return null;
-    }
+        // Over SSH, Karaf makes an integer the exit status.
+return failed ? 1 : null; }
 
     protected abstract void run() throws InterruptedException;
 
@@ -50,7 +52,16 @@ public abstract class CdcCommand implements Action {
         }
     }
 
-    protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {
+    /** As {@link #print}, and a failure makes the command fail, so that a script notices. */
+protected void conclude(boolean isFailure, Object asJson, String asText) {
+if (isFailure && !json) {
+throw new Failed(asText);
+}
+failed = isFailure;
+print(asJson, asText);
+}
+
+protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {
         if (json) {
             Terminal.printJson(items);
         } else {
@@ -74,8 +85,7 @@ public abstract class CdcCommand implements Action {
         return now;
     }
 
-    protected void printState(Object status, String state, @Nullable String error, List<String> warnings) {
-        print(
+    protected void printState(boolean isFailure, Object status, String state, @Nullable String error, List<String> warnings) { conclude(isFailure,
                 status,
                 state
                         + (error == null ? "" : ": " + error)
@@ -98,9 +108,15 @@ public abstract class CdcCommand implements Action {
         return settings;
     }
 
-    private static final class Refusal extends CommandException {
-        Refusal(CisternException cause) {
-            super(Terminal.harmless(String.valueOf(cause.getMessage())));
-        }
-    }
+    private static final class Failed extends RuntimeException {
+Failed(String outcome) {
+super(outcome);
+}
+}
+
+private static final class Refusal extends CommandException {
+Refusal(String message) {
+super(Terminal.harmless(message));
+}
+}
 }

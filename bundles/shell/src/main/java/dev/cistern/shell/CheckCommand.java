@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.reader.Prerequisite;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Tests a source. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "check",
@@ -41,14 +43,10 @@ public final class CheckCommand extends CdcCommand {
             given.put("url", source);
         }
         SourceCheck check = admin.check(isUrl ? null : source, given);
-        if (json) {
-            Terminal.printJson(check);
-            return;
-        }
-        for (Prerequisite one : check.prerequisites()) {
+        for (Prerequisite one : json ? List.<Prerequisite>of() : check.prerequisites()) {
             Terminal.print(String.format(Locale.ROOT, "%-7s %-17s %s", one.outcome(), one.name(), one.detail()));
             one.statements().forEach(statement -> Terminal.print(" ".repeat(28) + statement));
         }
-        Terminal.print(check.ready() ? "The source is ready." : "The source is not ready.");
+        conclude(!check.ready(), check, check.ready() ? "The source is ready." : "The source is not ready.");
     }
 }

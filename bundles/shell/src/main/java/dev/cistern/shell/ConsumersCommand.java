@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.admin.StoreStatus;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows who reads. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "consumers",

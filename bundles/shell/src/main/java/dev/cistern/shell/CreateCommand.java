@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Makes a store. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "create", description = "Makes a store and starts capture")
 public final class CreateCommand extends StoreCommand {
     @Argument(index = 1, name = "url", description = "The source, such as mysql://host:3306", required = true)

@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.List;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Command;
@@ -8,6 +9,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Deletes a store. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "delete", description = "Ends a store's capture for good")
 public final class DeleteCommand extends StoreCommand {
     @Option(name = "--purge", description = "Also delete its log and its consumers' offsets")

@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreStatus;
 import java.util.List;
@@ -9,6 +10,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Lists stores. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "list", description = "Lists the stores")
 public final class ListCommand extends CdcCommand {
     @Override

@@ -1,11 +1,13 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Lists readers. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "readers", description = "Lists the readers that are installed or could be")
 public final class ReadersCommand extends CdcCommand {
     @Override

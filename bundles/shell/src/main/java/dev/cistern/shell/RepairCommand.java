@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.storage.Repair;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Option;
@@ -7,6 +8,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Brings a damaged log back into service. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "repair",

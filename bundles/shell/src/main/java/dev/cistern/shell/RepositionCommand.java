@@ -1,11 +1,13 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Moves capture on. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "reposition", description = "Moves capture past what it cannot read, and stores a gap")
 public final class RepositionCommand extends StoreCommand {
     @Argument(

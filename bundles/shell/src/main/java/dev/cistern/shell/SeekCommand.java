@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -10,6 +11,7 @@ import org.apache.karaf.shell.support.completers.StringsCompleter;
 
 /** Moves a consumer. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "seek", description = "Moves a consumer or a sink, or makes a consumer")
 public final class SeekCommand extends StoreCommand {
     @Argument(index = 1, name = "consumer", description = "Its id; for a sink, sink:NAME", required = true)

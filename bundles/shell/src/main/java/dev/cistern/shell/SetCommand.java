@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -8,6 +9,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Changes settings. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "set", description = "Changes some of a store's settings")
 public final class SetCommand extends StoreCommand {
     @Argument(

@@ -1,4 +1,5 @@
 package dev.cistern.shell;
+import dev.cistern.api.admin.StoreState;
 
 import dev.cistern.api.admin.SinkStatus;
 import org.apache.karaf.shell.api.action.Argument;
@@ -12,6 +13,6 @@ public abstract class SinkCommand extends CdcCommand {
 
     protected void printOutcome() throws InterruptedException {
         SinkStatus status = settled(() -> admin.sinks().status(name), SinkStatus::state);
-        printState(status, name + " is " + status.state(), status.error(), status.warnings());
+        printState(status.state() == StoreState.FAILED, status, name + " is " + status.state(), status.error(), status.warnings());
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Makes a sink. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "sink-create", description = "Makes a sink and starts it")
 public final class SinkCreateCommand extends SinkCommand {
     @Argument(index = 1, name = "store", description = "The store whose records it delivers", required = true)

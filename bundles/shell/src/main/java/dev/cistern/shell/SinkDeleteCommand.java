@@ -1,11 +1,13 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Deletes a sink. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "sink-delete", description = "Forgets a sink; what it has delivered stays")
 public final class SinkDeleteCommand extends SinkCommand {
     @Override

@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -7,6 +8,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Changes a sink's settings. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "sink-set", description = "Changes some of a sink's settings")
 public final class SinkSetCommand extends SinkCommand {
     @Argument(

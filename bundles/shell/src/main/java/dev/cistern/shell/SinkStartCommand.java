@@ -1,10 +1,12 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Starts a sink. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "sink-start", description = "Starts a stopped sink, or lets a failed one try again")
 public final class SinkStartCommand extends SinkCommand {
     @Override

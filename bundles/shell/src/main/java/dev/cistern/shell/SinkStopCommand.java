@@ -1,10 +1,12 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Stops a sink. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "sink-stop", description = "Stops a sink, also across restarts")
 public final class SinkStopCommand extends SinkCommand {
     @Override

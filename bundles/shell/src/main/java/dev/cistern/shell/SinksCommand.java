@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.admin.SinkStatus;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +10,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Lists sinks. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "sinks", description = "Lists the sinks, and how far behind they are")
 public final class SinksCommand extends CdcCommand {
     @Override

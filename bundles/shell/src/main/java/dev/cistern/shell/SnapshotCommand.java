@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreStatus;
@@ -13,6 +14,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Copies existing rows. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "snapshot",
@@ -71,7 +73,7 @@ public final class SnapshotCommand extends StoreCommand {
             store = admin.status(name);
         }
         String error = snapshotOf(store).error();
-        print(store, lineFor(store) + (error == null ? "" : "\n" + error));
+        conclude(!cancels && snapshotOf(store).state() == SnapshotStatus.State.FAILED, store, lineFor(store) + (error == null ? "" : "\n" + error));
     }
 
     private static String lineFor(StoreStatus store) {

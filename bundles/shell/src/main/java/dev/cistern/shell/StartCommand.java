@@ -1,10 +1,12 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Starts capture. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "start", description = "Starts a stopped store, or lets a failed one try again")
 public final class StartCommand extends StoreCommand {
     @Override

@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.admin.StoreStatus;
 import java.util.Locale;
 import java.util.Optional;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows one store. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "status", description = "Shows a store's state, position and settings")
 public final class StatusCommand extends StoreCommand {
     @Override

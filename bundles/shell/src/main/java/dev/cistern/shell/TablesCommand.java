@@ -1,11 +1,13 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Shows counts by table. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "tables", description = "Shows how many changes a store has taken in, by table")
 public final class TablesCommand extends StoreCommand {
     @Override

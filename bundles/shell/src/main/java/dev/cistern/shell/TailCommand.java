@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints records. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(scope = "cdc", name = "tail", description = "Prints a store's last ten records, or others, as JSON lines")
 public final class TailCommand extends StoreCommand {
     private static final long LAST_RECORDS = 10;

@@ -1,11 +1,13 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Shows open transactions. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "transactions",

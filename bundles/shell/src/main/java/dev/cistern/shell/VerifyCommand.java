@@ -1,11 +1,13 @@
 package dev.cistern.shell;
 
+import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.storage.Verification;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Checks a log. */
 @Service
+@Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "verify",

@@ -65,7 +65,8 @@ final class Db2Reader implements SourceReader {
             Catalogue catalogue = new Catalogue(session, facts.name());
             History history = new History(capture, catalogue, new LaterDdl(api, pacer));
             position = begin(facts, catalogue, history);
-            capture.started(position);
+            history.checkFilter();
+capture.started(position);
             Veil veil = new Veil(source.settings());
             follow(
                     new Assembler(capture.transactions(), veil, history::mayCapture, lri -> position.at(lri, Lri.NONE)),
@@ -166,7 +167,7 @@ final class Db2Reader implements SourceReader {
 
     private Prerequisite storage(Catalogue catalogue) {
         return Refusals.ofStorage(catalogue.tables().stream()
-                .filter(listing -> capture.includes(listing.table().id()))
+                .filter(listing -> capture.matches(listing.table().id()))
                 .toList());
     }
 }

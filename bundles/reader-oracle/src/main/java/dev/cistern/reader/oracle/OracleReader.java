@@ -48,7 +48,8 @@ final class OracleReader implements SourceReader {
             Logs logs = new Logs(server.openAtRedo(facts));
             History history = new History(capture, new Catalogue(session, facts.name()));
             OraclePosition from = begin(session, facts, logs, history);
-            Settings settings = source.settings();
+            history.checkFilter();
+Settings settings = source.settings();
             Redo.Means means = new Redo.Means(
                     logs,
                     new Miners(server, facts),

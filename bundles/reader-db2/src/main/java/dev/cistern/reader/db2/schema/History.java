@@ -1,4 +1,5 @@
 package dev.cistern.reader.db2.schema;
+import dev.cistern.api.model.TableId;
 
 import dev.cistern.api.reader.Capture;
 import dev.cistern.reader.db2.log.Change;
@@ -35,7 +36,7 @@ public final class History {
     public void begin(Lri readable, Lri place) {
         List<Table> today = catalogue.tables().stream()
                 .map(Catalogue.Listing::table)
-                .map(table -> capture.includes(table.id()) ? catalogue.withColumns(table) : table)
+                .map(table -> capture.matches(table.id()) ? catalogue.withColumns(table) : table)
                 .toList();
         later.searchFrom(readable);
         for (Table table : today) {
@@ -54,7 +55,14 @@ public final class History {
         }
     }
 
-    public Optional<Table> known(int ids) {
+    /** Has the filter's patterns judged against the tables that are known. */
+public void checkFilter() {
+Map<TableId, List<String>> columns = new HashMap<>();
+byId.values().forEach(table -> columns.put(table.id(), table.columns().stream().map(column -> column.name()).toList()));
+capture.checkFilter(columns.keySet(), () -> columns);
+}
+
+public Optional<Table> known(int ids) {
         return Optional.ofNullable(byId.get(ids));
     }
 

@@ -1,4 +1,6 @@
 package dev.cistern.reader.oracle.schema;
+import java.util.stream.Collectors;
+import dev.cistern.api.model.Column;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
@@ -64,7 +66,13 @@ public final class History {
         return quiet.size() == read.size();
     }
 
-    public void resume() {
+    /** Has the filter's patterns judged against the tables that are known. */
+public void checkFilter() {
+capture.checkFilter(byName.keySet(), () -> byName.values().stream().filter(table -> table.shape().isKnown())
+.collect(Collectors.toMap(Table::id, table -> table.shape().definition(table.id()).columns().stream().map(Column::name).toList())));
+}
+
+public void resume() {
         for (String key : List.copyOf(capture.state().keys())) {
             if (key.startsWith(PREFIX)) {
                 index(Table.decode(capture.state().get(key).orElseThrow()));

@@ -1,0 +1,47 @@
+package dev.cistern.login;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.function.LongSupplier;
+import java.util.Map;
+
+/** Makes a client wait after its wrong passwords, twice as long after each. Thread-safe. */
+final class LoginThrottle {
+    private static final int FREE_FAILURES = 5;
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
+    private static final Duration MEMORY = Duration.ofMinutes(15);
+    private static final int MAX_CLIENTS = 10_000;
+
+    private record Failures(int count, long lastNanos) {}
+
+    private final LongSupplier clock;
+
+    /** The one that failed longest ago comes first. */
+    private final Map<String, Failures> byClient = new LinkedHashMap<>();
+
+    LoginThrottle(LongSupplier clock) {
+        this.clock = clock;
+    }
+
+    synchronized boolean mustWait(String client) {
+        Failures failures = byClient.get(client);
+        return failures != null && failures.count >= FREE_FAILURES && clock.getAsLong() - failures.lastNanos < waitNanos(failures.count);
+    }
+
+    synchronized void failed(String client) {
+        Failures former = byClient.remove(client);
+        long now = clock.getAsLong();
+        byClient.put(client, new Failures(former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now));
+        if (byClient.size() > MAX_CLIENTS) {
+            byClient.remove(byClient.keySet().iterator().next());
+        }
+    }
+
+    synchronized void succeeded(String client) {
+        byClient.remove(client);
+    }
+
+    private static long waitNanos(int failures) {
+        return (long) Math.min(LONGEST_WAIT.toNanos(), FIRST_WAIT.toNanos() * Math.pow(2, failures - FREE_FAILURES));
+    }
+}

@@ -1,0 +1,32 @@
+package dev.cistern.login;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class LoginThrottleTest {
+    private long nanos;
+    private final LoginThrottle throttle = new LoginThrottle(() -> nanos);
+
+    @Test
+    void aGuesserGetsAboutOneTryAMinute() {
+        int tries = 0;
+        for (; nanos < Duration.ofHours(1).toNanos(); nanos += Duration.ofMillis(100).toNanos()) {
+            if (!throttle.mustWait("guesser")) {
+                throttle.failed("guesser");
+                tries++;
+            }
+        }
+        assertThat(tries).isBetween(60, 75);
+        assertThat(throttle.mustWait("another")).isFalse();
+    }
+
+    @Test
+    void aRightPasswordForgivesTheTypingErrorsBeforeIt() {
+        for (int round = 0; round < 3; round++) {
+            IntStream.range(0, 4).forEach(i -> throttle.failed("user"));
+            assertThat(throttle.mustWait("user")).isFalse();
+            throttle.succeeded("user");
+        }
+    }
+}
