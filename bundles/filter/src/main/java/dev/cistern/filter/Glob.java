@@ -6,10 +6,10 @@ package dev.cistern.filter;
  */
 record Glob(String text, boolean quoted) {
     boolean hasWildcard() {
-    return !quoted && (text.contains("*") || text.contains("?"));
-}
+        return !quoted && (text.contains("*") || text.contains("?"));
+    }
 
-boolean matches(String name) {
+    boolean matches(String name) {
         return quoted ? text.equals(name) : matches(fold(text), fold(name));
     }
 

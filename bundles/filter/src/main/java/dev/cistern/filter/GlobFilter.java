@@ -1,20 +1,15 @@
 package dev.cistern.filter;
 
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.filter.FilterPattern;
-import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.TableFilter;
-import dev.cistern.api.model.Column;
-import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.TableId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Decides on tables and columns. */
 final class GlobFilter implements TableFilter {
-    
 
     private final List<NamePattern> include;
     private final List<NamePattern> exclude;
@@ -34,7 +29,7 @@ final class GlobFilter implements TableFilter {
             return known;
         }
         // Some applications make tables without end; their names must not fill the heap.
-if (decisions.size() >= MemoryBudget.SHARED.cachedTables()) {
+        if (decisions.size() >= MemoryBudget.SHARED.cachedTables()) {
             decisions.clear();
         }
         boolean included = (include.isEmpty() || anyMatches(include, table)) && !anyMatches(exclude, table);
@@ -44,15 +39,15 @@ if (decisions.size() >= MemoryBudget.SHARED.cachedTables()) {
 
     @Override
     public List<FilterPattern> includePatterns() {
-    return List.copyOf(include);
-}
+        return List.copyOf(include);
+    }
 
-@Override
-public List<FilterPattern> columnPatterns() {
-    return List.copyOf(excludeColumns);
-}
+    @Override
+    public List<FilterPattern> columnPatterns() {
+        return List.copyOf(excludeColumns);
+    }
 
-private static boolean anyMatches(List<NamePattern> patterns, TableId table) {
-    return patterns.stream().anyMatch(pattern -> pattern.matchesTable(table));
-}
+    private static boolean anyMatches(List<NamePattern> patterns, TableId table) {
+        return patterns.stream().anyMatch(pattern -> pattern.matchesTable(table));
+    }
 }

@@ -1,33 +1,32 @@
 package dev.cistern.filter;
 
-import dev.cistern.api.model.TableId;
 import dev.cistern.api.filter.FilterPattern;
+import dev.cistern.api.model.TableId;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** A pattern for a dotted name, with a glob for each part. */
 record NamePattern(String text, List<Glob> parts) implements FilterPattern {
-@Override
-public boolean matchesTable(TableId table) {
-    return parts.get(0).matches(table.namespace()) && parts.get(1).matches(table.table());
-}
+    @Override
+    public boolean matchesTable(TableId table) {
+        return parts.get(0).matches(table.namespace()) && parts.get(1).matches(table.table());
+    }
 
-@Override
-public boolean namesOneTable() {
-    return !parts.get(1).hasWildcard();
-}
+    @Override
+    public boolean namesOneTable() {
+        return !parts.get(1).hasWildcard();
+    }
 
-@Override
-public boolean matchesName(String name) {
-    return last().matches(name);
-}
+    @Override
+    public boolean matchesName(String name) {
+        return last().matches(name);
+    }
 
-@Override
-public String name() {
-    return last().text();
-}
+    @Override
+    public String name() {
+        return last().text();
+    }
 
-private Glob last() {
-    return parts.get(parts.size() - 1);
-}
+    private Glob last() {
+        return parts.get(parts.size() - 1);
+    }
 }

@@ -53,8 +53,8 @@ final class PatternParser {
             throw malformed(start, "goes on after a space or a closing quote, where a comma or a dot belongs");
         }
         String written = text.substring(start, at).strip();
-if (parts.equals(List.of(new Glob("*", false)))) {
-            return new NamePattern(written,Collections.nCopies(partCount, parts.get(0)));
+        if (parts.equals(List.of(new Glob("*", false)))) {
+            return new NamePattern(written, Collections.nCopies(partCount, parts.get(0)));
         }
         if (parts.size() != partCount) {
             throw malformed(start, "needs " + partCount + " parts but has " + parts.size());

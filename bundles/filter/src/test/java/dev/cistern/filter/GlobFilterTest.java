@@ -5,12 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
-import dev.cistern.api.model.Column;
-import dev.cistern.api.model.LogicalType;
-import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
-import java.util.List;
-import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -20,7 +15,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GlobFilterTest {
-    
 
     @ParameterizedTest
     @CsvSource(
@@ -88,8 +82,6 @@ class GlobFilterTest {
     void aMalformedPatternIsRefused(String pattern, String fault) {
         assertThatThrownBy(() -> compile("", pattern, "")).hasMessageContainingAll("in exclude", fault, "shop.orders");
     }
-
-    
 
     private static TableFilter compile(String include, String exclude, String columns) {
         return new GlobFilterEngine().compile(new FilterRules(include, exclude, columns));

@@ -46,12 +46,13 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
     }
 
     /** The version of the settings that {@code If-Match} names. A proxy that compresses marks an ETag as weak. */
-@Nullable String expectedVersion() {
-String tag = request.getHeader("If-Match");
-return tag == null || tag.equals("*") ? null : tag.replaceAll("^W/|\"", "");
-}
+    @Nullable
+    String expectedVersion() {
+        String tag = request.getHeader("If-Match");
+        return tag == null || tag.equals("*") ? null : tag.replaceAll("^W/|\"", "");
+    }
 
-@Nullable
+    @Nullable
     String parameter(String name) {
         return query().get(name);
     }
@@ -94,11 +95,11 @@ return tag == null || tag.equals("*") ? null : tag.replaceAll("^W/|\"", "");
     }
 
     void send(int status, Object value, String settingsVersion) throws IOException {
-response.setHeader("ETag", '"' + settingsVersion + '"');
-send(status, value);
-}
+        response.setHeader("ETag", '"' + settingsVersion + '"');
+        send(status, value);
+    }
 
-void send(int status, Object value) throws IOException {
+    void send(int status, Object value) throws IOException {
         response.setStatus(status);
         response.setContentType("application/json");
         response.getOutputStream().write(Json.line(value));

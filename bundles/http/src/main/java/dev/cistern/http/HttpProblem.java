@@ -1,9 +1,9 @@
 package dev.cistern.http;
-import dev.cistern.api.admin.StaleSettingsException;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.StaleSettingsException;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
 import java.io.IOException;
 import java.util.LinkedHashMap;

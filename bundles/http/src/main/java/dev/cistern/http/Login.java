@@ -1,7 +1,5 @@
 package dev.cistern.http;
 
-import javax.security.auth.login.AccountLockedException;
-import org.apache.karaf.jaas.boot.principal.ClientPrincipal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,9 +13,11 @@ import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.NameCallback;
 import javax.security.auth.callback.PasswordCallback;
 import javax.security.auth.callback.UnsupportedCallbackException;
+import javax.security.auth.login.AccountLockedException;
 import javax.security.auth.login.LoginContext;
 import javax.security.auth.login.LoginException;
 import javax.servlet.http.HttpServletRequest;
+import org.apache.karaf.jaas.boot.principal.ClientPrincipal;
 import org.apache.karaf.jaas.boot.principal.RolePrincipal;
 
 /** Basic authentication against Cistern's JAAS realm. */
@@ -41,14 +41,16 @@ final class Login {
                 throw refused();
             }
             Subject subject = new Subject();
-subject.getPrincipals().add(new ClientPrincipal("http", request.getRemoteAddr()));
+            subject.getPrincipals().add(new ClientPrincipal("http", request.getRemoteAddr()));
             new LoginContext(REALM, subject, callbacks -> answer(callbacks, credentials[0], credentials[1])).login();
             return subject.getPrincipals(RolePrincipal.class).stream()
                     .map(RolePrincipal::getName)
                     .collect(Collectors.toSet());
         } catch (AccountLockedException e) {
-throw new HttpProblem(429, "Too many logins of this user have failed from this address. Wait up to a minute, and try again.");
-} catch (LoginException | IllegalArgumentException e) {
+            throw new HttpProblem(
+                    429,
+                    "Too many logins of this user have failed from this address. Wait up to a minute, and try again.");
+        } catch (LoginException | IllegalArgumentException e) {
             throw refused();
         }
     }

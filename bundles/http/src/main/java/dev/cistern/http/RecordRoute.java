@@ -1,6 +1,4 @@
 package dev.cistern.http;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ReadRequest;
@@ -13,6 +11,8 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.servlet.http.HttpServletResponse;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Streams records. Each stream has a container thread, which sleeps at the end of the log until a commit wakes it. */
 final class RecordRoute implements Route.Handler {
@@ -20,7 +20,7 @@ final class RecordRoute implements Route.Handler {
 
     private static final Logger LOG = LoggerFactory.getLogger(RecordRoute.class);
 
-/** Below the container's thread limit, so that other requests are still served. */
+    /** Below the container's thread limit, so that other requests are still served. */
     private static final int MAX_STREAMS = 256;
 
     private static final Duration PATIENCE = Duration.ofSeconds(1);
@@ -106,10 +106,10 @@ final class RecordRoute implements Route.Handler {
                 throw e;
             }
             HttpProblem problem = HttpProblem.of(e);
-if (problem.status() == HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
-LOG.warn("A stream of records failed at offset {}", stream.nextOffset(), e);
-}
-// Inside a large record's line, the answer can only be cut off.
+            if (problem.status() == HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
+                LOG.warn("A stream of records failed at offset {}", stream.nextOffset(), e);
+            }
+            // Inside a large record's line, the answer can only be cut off.
             if (endsLine(lines, sentWholeLines)) {
                 lines.put(problem.asLine());
             }

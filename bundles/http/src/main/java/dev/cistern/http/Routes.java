@@ -293,12 +293,13 @@ final class Routes {
         } else {
             created = admin.put(call.store(), call.flatBody(), call.expectedVersion());
         }
-        sendStatus(call, created ? 201 : 200); }
+        sendStatus(call, created ? 201 : 200);
+    }
 
-private void sendStatus(Exchange call, int code) throws IOException {
-StoreStatus status = admin.status(call.store());
-call.send(code, status, status.settingsVersion());
-}
+    private void sendStatus(Exchange call, int code) throws IOException {
+        StoreStatus status = admin.status(call.store());
+        call.send(code, status, status.settingsVersion());
+    }
 
     /** A misspelt key must not copy every table. */
     private void orderSnapshot(Exchange call) throws IOException {

@@ -90,10 +90,11 @@ record SinkRoutes(SinkAdministration sinks) {
         } else {
             created = sinks.put(call.id(), call.flatBody(), call.expectedVersion());
         }
-        sendStatus(call, created ? 201 : 200); }
+        sendStatus(call, created ? 201 : 200);
+    }
 
-private void sendStatus(Exchange call, int code) throws IOException {
-SinkStatus status = sinks.status(call.id());
-call.send(code, status, status.settingsVersion());
-}
+    private void sendStatus(Exchange call, int code) throws IOException {
+        SinkStatus status = sinks.status(call.id());
+        call.send(code, status, status.settingsVersion());
+    }
 }

@@ -1,21 +1,21 @@
 package dev.cistern.login;
-import javax.security.auth.callback.Callback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import javax.security.auth.login.LoginContext;
-import javax.security.auth.login.LoginException;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
+import javax.security.auth.Subject;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.CallbackHandler;
 import javax.security.auth.callback.NameCallback;
 import javax.security.auth.callback.PasswordCallback;
-import java.nio.file.Path;
-import javax.security.auth.Subject;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 import javax.security.auth.callback.UnsupportedCallbackException;
-
-
-import javax.security.auth.callback.CallbackHandler;
 import javax.security.auth.login.AccountLockedException;
 import javax.security.auth.login.FailedLoginException;
+import javax.security.auth.login.LoginContext;
+import javax.security.auth.login.LoginException;
 import javax.security.auth.spi.LoginModule;
 import org.apache.karaf.jaas.boot.principal.ClientPrincipal;
 
@@ -28,7 +28,8 @@ public final class GuardedLogin implements LoginModule {
     private CallbackHandler credentials = callbacks -> {};
 
     @Override
-    public void initialize(Subject caller, CallbackHandler handler, Map<String, ?> sharedState, Map<String, ?> options) {
+    public void initialize(
+            Subject caller, CallbackHandler handler, Map<String, ?> sharedState, Map<String, ?> options) {
         subject = caller;
         credentials = handler;
     }
@@ -64,14 +65,17 @@ public final class GuardedLogin implements LoginModule {
     }
 
     private void logIn(String user, String password) throws LoginException, IOException {
-        String client = UUID.nameUUIDFromBytes((address() + " " + user).getBytes(UTF_8)).toString();
+        String client =
+                UUID.nameUUIDFromBytes((address() + " " + user).getBytes(UTF_8)).toString();
         if (THROTTLE.mustWait(client)) {
             throw new AccountLockedException("Too many logins have failed");
         }
         try {
             // Karaf lets a user in with no password if theirs comes from an unset variable.
-            String stored = HashedPasswords.asStored(Path.of(System.getProperty("karaf.etc"), "users.properties"), user, password)
-                    .filter(text -> !text.isEmpty()).orElseThrow(FailedLoginException::new);
+            String stored = HashedPasswords.asStored(
+                            Path.of(System.getProperty("karaf.etc"), "users.properties"), user, password)
+                    .filter(text -> !text.isEmpty())
+                    .orElseThrow(FailedLoginException::new);
             new LoginContext(KARAF_REALM, subject, callbacks -> answer(callbacks, stored)).login();
         } catch (LoginException e) {
             THROTTLE.failed(client);
@@ -91,7 +95,9 @@ public final class GuardedLogin implements LoginModule {
 
     /** SSH gives it as {@code /host:port}. */
     private String address() {
-        return subject.getPrincipals(ClientPrincipal.class).stream().findAny()
-                .map(client -> client.getAddress().replaceFirst("^.*/\\[?(.*?)]?:\\d+$", "$1")).orElse("");
+        return subject.getPrincipals(ClientPrincipal.class).stream()
+                .findAny()
+                .map(client -> client.getAddress().replaceFirst("^.*/\\[?(.*?)]?:\\d+$", "$1"))
+                .orElse("");
     }
 }

@@ -1,13 +1,14 @@
 package dev.cistern.login;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Properties;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.Optional;
+import java.util.Properties;
 import org.apache.commons.codec.digest.Sha2Crypt;
 
 /** Lets a line of Karaf's user file hold a hash in the SHA-512 form of crypt(3). */
@@ -30,7 +31,9 @@ final class HashedPasswords {
             return Optional.of(password);
         }
         boolean matches = password.length() <= MAX_PASSWORD_CHARACTERS
-                && MessageDigest.isEqual(Sha2Crypt.sha512Crypt(password.getBytes(UTF_8), stored).getBytes(UTF_8), stored.strip().getBytes(UTF_8));
+                && MessageDigest.isEqual(
+                        Sha2Crypt.sha512Crypt(password.getBytes(UTF_8), stored).getBytes(UTF_8),
+                        stored.strip().getBytes(UTF_8));
         return matches ? Optional.of(stored) : Optional.empty();
     }
 }

@@ -1,8 +1,9 @@
 package dev.cistern.login;
+
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.function.LongSupplier;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /** Makes a client wait after its wrong passwords, twice as long after each. Thread-safe. */
 final class LoginThrottle {
@@ -25,13 +26,17 @@ final class LoginThrottle {
 
     synchronized boolean mustWait(String client) {
         Failures failures = byClient.get(client);
-        return failures != null && failures.count >= FREE_FAILURES && clock.getAsLong() - failures.lastNanos < waitNanos(failures.count);
+        return failures != null
+                && failures.count >= FREE_FAILURES
+                && clock.getAsLong() - failures.lastNanos < waitNanos(failures.count);
     }
 
     synchronized void failed(String client) {
         Failures former = byClient.remove(client);
         long now = clock.getAsLong();
-        byClient.put(client, new Failures(former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now));
+        byClient.put(
+                client,
+                new Failures(former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now));
         if (byClient.size() > MAX_CLIENTS) {
             byClient.remove(byClient.keySet().iterator().next());
         }
@@ -42,6 +47,6 @@ final class LoginThrottle {
     }
 
     private static long waitNanos(int failures) {
-        return (long) Math.min(LONGEST_WAIT.toNanos(), FIRST_WAIT.toNanos() * Math.pow(2, failures - FREE_FAILURES));
+        return Math.min(LONGEST_WAIT.toNanos(), FIRST_WAIT.toNanos() << Math.min(failures - FREE_FAILURES, Short.SIZE));
     }
 }

@@ -1,6 +1,6 @@
 package dev.cistern.login;
-import java.util.Map;
 
+import java.util.Map;
 import javax.security.auth.login.AppConfigurationEntry;
 import org.apache.karaf.jaas.boot.ProxyLoginModule;
 import org.apache.karaf.jaas.config.JaasRealm;
@@ -33,7 +33,14 @@ public final class Realm implements JaasRealm, BundleActivator {
 
     @Override
     public AppConfigurationEntry[] getEntries() {
-        Map<String, String> options = Map.of(ProxyLoginModule.PROPERTY_MODULE, GuardedLogin.class.getName(), ProxyLoginModule.PROPERTY_BUNDLE, String.valueOf(bundleId));
-        return new AppConfigurationEntry[] {new AppConfigurationEntry(ProxyLoginModule.class.getName(), AppConfigurationEntry.LoginModuleControlFlag.REQUIRED, options)};
+        Map<String, String> options = Map.of(
+                ProxyLoginModule.PROPERTY_MODULE,
+                GuardedLogin.class.getName(),
+                ProxyLoginModule.PROPERTY_BUNDLE,
+                String.valueOf(bundleId));
+        return new AppConfigurationEntry[] {
+            new AppConfigurationEntry(
+                    ProxyLoginModule.class.getName(), AppConfigurationEntry.LoginModuleControlFlag.REQUIRED, options)
+        };
     }
 }

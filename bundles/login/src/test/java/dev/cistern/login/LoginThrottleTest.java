@@ -1,8 +1,10 @@
 package dev.cistern.login;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LoginThrottleTest {
     private long nanos;
@@ -11,7 +13,9 @@ class LoginThrottleTest {
     @Test
     void aGuesserGetsAboutOneTryAMinute() {
         int tries = 0;
-        for (; nanos < Duration.ofHours(1).toNanos(); nanos += Duration.ofMillis(100).toNanos()) {
+        for (;
+                nanos < Duration.ofHours(1).toNanos();
+                nanos += Duration.ofMillis(100).toNanos()) {
             if (!throttle.mustWait("guesser")) {
                 throttle.failed("guesser");
                 tries++;

@@ -78,13 +78,13 @@ final class Administrator implements Administration {
 
     @Override
     public boolean put(String store, Map<String, String> settings, @Nullable String version) {
-    return stores.configure(store, settings, true, version);
-}
+        return stores.configure(store, settings, true, version);
+    }
 
     @Override
     public void update(String store, Map<String, String> changes, @Nullable String version) {
-stores.get(store);
-stores.configure(store, changes, false, version);
+        stores.get(store);
+        stores.configure(store, changes, false, version);
     }
 
     @Override

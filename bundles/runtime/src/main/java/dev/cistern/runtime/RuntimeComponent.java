@@ -1,10 +1,5 @@
 package dev.cistern.runtime;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -23,6 +18,10 @@ import dev.cistern.runtime.store.Stores;
 import dev.cistern.runtime.supervise.PluginCatalogue;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.apache.karaf.features.FeaturesService;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Capability;
@@ -46,7 +45,7 @@ import org.slf4j.LoggerFactory;
 public final class RuntimeComponent {
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeComponent.class);
     private static final Duration WATCH_PAUSE = Duration.ofMillis(500);
-private static final long WORKER_PATIENCE_SECONDS = 30;
+    private static final long WORKER_PATIENCE_SECONDS = 30;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable FeaturesService features;
@@ -55,12 +54,14 @@ private static final long WORKER_PATIENCE_SECONDS = 30;
     private final PluginCatalogue catalogue = new FeatureCatalogue("reader", () -> features);
     private final Stores stores;
     private final Sinks sinks;
-private final ExecutorService workers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
-    Thread worker = new Thread(task, "cistern-settings-worker");
-    worker.setUncaughtExceptionHandler((thread, failure) -> LOG.warn("A change of the settings files was not applied", failure));
-    return worker;
-});
-private String watchFailure = "";
+    private final ExecutorService workers =
+            new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
+                Thread worker = new Thread(task, "cistern-settings-worker");
+                worker.setUncaughtExceptionHandler(
+                        (thread, failure) -> LOG.warn("A change of the settings files was not applied", failure));
+                return worker;
+            });
+    private String watchFailure = "";
     private Threads.@Nullable Periodic watcher;
     private @Nullable ServiceRegistration<Administration> registration;
 
@@ -99,10 +100,10 @@ private String watchFailure = "";
         }
         sinks.close();
         stores.close();
-workers.shutdownNow();
-if (!workers.awaitTermination(WORKER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
-    LOG.warn("A call to a source has not ended");
-}
+        workers.shutdownNow();
+        if (!workers.awaitTermination(WORKER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+            LOG.warn("A call to a source has not ended");
+        }
     }
 
     @Reference(
@@ -170,13 +171,13 @@ if (!workers.awaitTermination(WORKER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
     private void watch() {
         try {
             stores.watch(workers);
-sinks.watch(workers);
-watchFailure = "";
-} catch (RuntimeException | OutOfMemoryError e) {
-    if (!e.toString().equals(watchFailure)) {
-        LOG.warn("The settings files could not be checked for changes", e);
-    }
-    watchFailure = e.toString();
+            sinks.watch(workers);
+            watchFailure = "";
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (!e.toString().equals(watchFailure)) {
+                LOG.warn("The settings files could not be checked for changes", e);
+            }
+            watchFailure = e.toString();
         }
     }
 }

@@ -32,7 +32,8 @@ final class ScriptedReader implements ReaderProvider {
     final Queue<RuntimeException> faults = new LinkedBlockingQueue<>();
     final List<Source> connections = new CopyOnWriteArrayList<>();
     final List<String> released = new CopyOnWriteArrayList<>();
-    final AtomicReference<String> acknowledged = new AtomicReference<>();
+    volatile Runnable releasing = () -> {};
+final AtomicReference<String> acknowledged = new AtomicReference<>();
 
     @Override
     public String name() {
@@ -62,7 +63,8 @@ final class ScriptedReader implements ReaderProvider {
 
     @Override
     public void release(Source source, String logId) {
-        released.add(logId);
+        releasing.run();
+released.add(logId);
     }
 
     @Override
@@ -73,6 +75,7 @@ final class ScriptedReader implements ReaderProvider {
             @Override
             public void run() {
                 connections.add(source);
+capture.registerForRelease();
                 int at = capture.storedPosition()
                         .map(stored -> Integer.parseInt(stored.text()))
                         .orElse(0);

@@ -44,39 +44,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Stores on the real filter, manager and storage, without OSGi. */
-class StoreLifeTest {
-    private static final Map<String, String> SETTINGS = Map.of("url", "test://host");
-    private static final PluginCatalogue CATALOGUE = () ->
-            List.of(new PluginStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
-
-    @TempDir
-    Path etc;
-
-    @TempDir
-    Path data;
-
-    private final ScriptedReader reader = new ScriptedReader();
-    private final MvStoreStorage storage = new MvStoreStorage();
-    private final FilterEngine filter = new GlobFilterEngine();
-    private Stores stores;
-    private Administration admin;
-
-    @BeforeEach
-    void boot() {
-        stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
-        stores.rewire(none -> new Services(
-                List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
-        stores.load();
-        admin = new Administrator(
-                stores, Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of), CATALOGUE);
-    }
-
-    @AfterEach
-    void shutDown() {
-        stores.close();
-        storage.close();
-    }
+/** A store from its creation to its deletion. */
+class StoreLifeTest extends StoresFixture {
 
     @Test
     void aPassingFaultIsRetriedAndResumesAtTheDurablePosition() {
@@ -280,33 +249,7 @@ class StoreLifeTest {
         }
     }
 
-    private void restart() {
-        stores.close();
-        boot();
-    }
-
-    private void editFile(String text) throws IOException {
-        Files.writeString(etc.resolve("cistern.store-s.cfg"), text);
-        settle();
-    }
-
-    private void settle() {
-        IntStream.range(0, 3).forEach(i -> stores.watch(Runnable::run));
-    }
-
-    private void createWithTransactions(int count) {
-        admin.create("s", SETTINGS);
-        awaitTransactions(count);
-    }
-
-    private void awaitTransactions(int count) {
-        reader.sourceEnd.set(count);
-        await().until(() -> admin.status("s"), status -> Objects.equals(status.nextOffset(), 3L * count));
-    }
-
-    private StoreStatus awaitState(StoreState state) {
-        return await().until(() -> admin.status("s"), status -> status.state() == state);
-    }
+    
 
     private List<String> read(String include) throws InterruptedException {
         ByteWriter lines = new ByteWriter();

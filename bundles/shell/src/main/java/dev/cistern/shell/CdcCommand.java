@@ -27,20 +27,21 @@ public abstract class CdcCommand implements Action {
     @Option(name = "--json", description = "Print JSON")
     protected boolean json;
 
-private boolean failed;
+    private boolean failed;
 
     @Override
     public final @Nullable Object execute() throws CommandException {
         try {
             run();
         } catch (CisternException | Failed e) {
-throw new Refusal(String.valueOf(e.getMessage()));
+            throw new Refusal(String.valueOf(e.getMessage()));
         } catch (InterruptedException e) {
             // Ctrl-C, which is how a tail ends.
             System.out.println();
         }
         // Over SSH, Karaf makes an integer the exit status.
-return failed ? 1 : null; }
+        return failed ? 1 : null;
+    }
 
     protected abstract void run() throws InterruptedException;
 
@@ -53,15 +54,15 @@ return failed ? 1 : null; }
     }
 
     /** As {@link #print}, and a failure makes the command fail, so that a script notices. */
-protected void conclude(boolean isFailure, Object asJson, String asText) {
-if (isFailure && !json) {
-throw new Failed(asText);
-}
-failed = isFailure;
-print(asJson, asText);
-}
+    protected void conclude(boolean isFailure, Object asJson, String asText) {
+        if (isFailure && !json) {
+            throw new Failed(asText);
+        }
+        failed = isFailure;
+        print(asJson, asText);
+    }
 
-protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {
+    protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {
         if (json) {
             Terminal.printJson(items);
         } else {
@@ -85,7 +86,10 @@ protected <T> void printList(List<T> items, List<String> headers, Function<T, Li
         return now;
     }
 
-    protected void printState(boolean isFailure, Object status, String state, @Nullable String error, List<String> warnings) { conclude(isFailure,
+    protected void printState(
+            boolean isFailure, Object status, String state, @Nullable String error, List<String> warnings) {
+        conclude(
+                isFailure,
                 status,
                 state
                         + (error == null ? "" : ": " + error)
@@ -109,14 +113,14 @@ protected <T> void printList(List<T> items, List<String> headers, Function<T, Li
     }
 
     private static final class Failed extends RuntimeException {
-Failed(String outcome) {
-super(outcome);
-}
-}
+        Failed(String outcome) {
+            super(outcome);
+        }
+    }
 
-private static final class Refusal extends CommandException {
-Refusal(String message) {
-super(Terminal.harmless(message));
-}
-}
+    private static final class Refusal extends CommandException {
+        Refusal(String message) {
+            super(Terminal.harmless(message));
+        }
+    }
 }

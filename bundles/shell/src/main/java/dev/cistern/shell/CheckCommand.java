@@ -1,6 +1,5 @@
 package dev.cistern.shell;
 
-import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.reader.Prerequisite;
 import java.util.List;
@@ -9,6 +8,7 @@ import java.util.Map;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Completion;
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Tests a source. */

@@ -1,9 +1,9 @@
 package dev.cistern.shell;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.Set;
-
+import java.util.regex.Pattern;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.apache.karaf.shell.api.console.CommandLine;
 import org.apache.karaf.shell.api.console.Session;
@@ -12,7 +12,8 @@ import org.apache.karaf.shell.support.parsing.DefaultParser;
 /** Moves a command's options before its arguments, since Karaf takes none after them. */
 @Service
 public final class OptionsFirst extends DefaultParser {
-    static final Set<String> WITH_VALUE = Set.of("--from", "--since", "-n", "--limit", "--include", "--exclude", "--format");
+    static final Set<String> WITH_VALUE =
+            Set.of("--from", "--since", "-n", "--limit", "--include", "--exclude", "--format");
 
     private static final Pattern OPTION = Pattern.compile("--[a-z][a-z-]*(=.*)?|-[fn]");
 

@@ -1,7 +1,7 @@
 package dev.cistern.shell;
-import dev.cistern.api.admin.StoreState;
 
 import dev.cistern.api.admin.SinkStatus;
+import dev.cistern.api.admin.StoreState;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Completion;
 
@@ -13,6 +13,11 @@ public abstract class SinkCommand extends CdcCommand {
 
     protected void printOutcome() throws InterruptedException {
         SinkStatus status = settled(() -> admin.sinks().status(name), SinkStatus::state);
-        printState(status.state() == StoreState.FAILED, status, name + " is " + status.state(), status.error(), status.warnings());
+        printState(
+                status.state() == StoreState.FAILED,
+                status,
+                name + " is " + status.state(),
+                status.error(),
+                status.warnings());
     }
 }

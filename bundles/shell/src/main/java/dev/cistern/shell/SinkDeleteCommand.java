@@ -1,8 +1,8 @@
 package dev.cistern.shell;
 
-import org.apache.karaf.shell.api.action.Parsing;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Command;
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Deletes a sink. */

@@ -1,6 +1,5 @@
 package dev.cistern.shell;
 
-import org.apache.karaf.shell.api.action.Parsing;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreStatus;
@@ -10,6 +9,7 @@ import java.util.Optional;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Option;
+import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 /** Copies existing rows. */
@@ -73,7 +73,10 @@ public final class SnapshotCommand extends StoreCommand {
             store = admin.status(name);
         }
         String error = snapshotOf(store).error();
-        conclude(!cancels && snapshotOf(store).state() == SnapshotStatus.State.FAILED, store, lineFor(store) + (error == null ? "" : "\n" + error));
+        conclude(
+                !cancels && snapshotOf(store).state() == SnapshotStatus.State.FAILED,
+                store,
+                lineFor(store) + (error == null ? "" : "\n" + error));
     }
 
     private static String lineFor(StoreStatus store) {

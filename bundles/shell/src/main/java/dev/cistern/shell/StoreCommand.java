@@ -18,7 +18,9 @@ public abstract class StoreCommand extends CdcCommand {
         boolean copying = status.state() == StoreState.RUNNING
                 && snapshot != null
                 && snapshot.state() == SnapshotStatus.State.RUNNING;
-        printState(status.state() == StoreState.FAILED, status,
+        printState(
+                status.state() == StoreState.FAILED,
+                status,
                 name + " is " + status.state() + (copying ? ", and is copying existing rows" : ""),
                 status.error(),
                 status.warnings());

@@ -1,21 +1,25 @@
 package dev.cistern.shell;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.karaf.shell.api.action.Option;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OptionsFirstTest {
     @ParameterizedTest
-    @CsvSource(delimiter = '#', value = {
-        "cdc:delete shop --purge # cdc:delete --purge shop",
-        "cdc:tail -n 5 shop --from earliest -f # cdc:tail -n 5 --from earliest -f shop",
-        "cdc:create shop --json mysql://h password=--x # cdc:create --json shop mysql://h password=--x",
-        "cdc:status shop --json > out # cdc:status --json shop > out",
-        "cdc:seek shop reader -5 # cdc:seek shop reader -5"})
+    @CsvSource(
+            delimiter = '#',
+            value = {
+                "cdc:delete shop --purge # cdc:delete --purge shop",
+                "cdc:tail -n 5 shop --from earliest -f # cdc:tail -n 5 --from earliest -f shop",
+                "cdc:create shop --json mysql://h password=--x # cdc:create --json shop mysql://h password=--x",
+                "cdc:status shop --json > out # cdc:status --json shop > out",
+                "cdc:seek shop reader -5 # cdc:seek shop reader -5"
+            })
     void optionsMayStandAnywhere(String typed, String passedOn) {
         assertThat(OptionsFirst.reordered(List.of(typed.split(" ", -1)))).containsExactly(passedOn.split(" ", -1));
     }

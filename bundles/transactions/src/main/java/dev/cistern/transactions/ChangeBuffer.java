@@ -1,10 +1,10 @@
 package dev.cistern.transactions;
 
-import dev.cistern.api.memory.LargeRows;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.ChangeSink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ final class ChangeBuffer {
         // An entry that outlived the call would keep its chunk in memory after that is spilled.
         tail.include(new Entry().write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
         account(1, length);
-pool.settle(tail);
+        pool.settle(tail);
     }
 
     /** Removes the changes from a sequence number on. */
@@ -106,8 +106,10 @@ pool.settle(tail);
 
     void drainTo(ChangeSink sink) {
         Drain all = detachFrom(0);
-        for (Entry next = all.next(); next != null; next = all.next()) { next.passChangeTo(sink); }
-LargeRows.release();
+        for (Entry next = all.next(); next != null; next = all.next()) {
+            next.passChangeTo(sink);
+        }
+        LargeRows.release();
     }
 
     private void append(Entry source) {

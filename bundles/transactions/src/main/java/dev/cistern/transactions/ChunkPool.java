@@ -1,9 +1,9 @@
 package dev.cistern.transactions;
 
-import dev.cistern.api.memory.MemoryBudget;
-import dev.cistern.api.memory.LargeRows;
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.memory.LargeRows;
+import dev.cistern.api.memory.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -13,19 +13,18 @@ import java.util.Set;
 final class ChunkPool implements AutoCloseable {
     private static final int FIRST_CAPACITY = 1024;
     private static final int MAX_SPARES = 2;
-private static final int MAX_CHUNK_BYTES = 64 << 10;
+    private static final int MAX_CHUNK_BYTES = 64 << 10;
 
-private final MemoryBudget.Account memory;
-private final int chunkBytes;
+    private final MemoryBudget.Account memory;
+    private final int chunkBytes;
     private final SpillFile file;
     private final Set<Chunk> resident = new LinkedHashSet<>();
     private final Deque<byte[]> spares = new ArrayDeque<>();
-    
 
     ChunkPool(MemoryBudget budget, SpillFile file) {
         memory = budget.openSpillable();
-// Small enough that the chunks in use at one time are a small part of the budget.
-chunkBytes = Integer.highestOneBit((int) Math.max(64, Math.min(MAX_CHUNK_BYTES, budget.limitBytes() / 32)));
+        // Small enough that the chunks in use at one time are a small part of the budget.
+        chunkBytes = Integer.highestOneBit((int) Math.max(64, Math.min(MAX_CHUNK_BYTES, budget.limitBytes() / 32)));
         this.file = file;
     }
 
@@ -65,13 +64,13 @@ chunkBytes = Integer.highestOneBit((int) Math.max(64, Math.min(MAX_CHUNK_BYTES, 
     }
 
     /** A chunk with a large change may stay in memory only if the budget has room for it, as its reader's reservation ends. */
-void settle(Chunk chunk) {
-    if (LargeRows.isLarge(chunk.size)) {
-        spillWhileOverBudget();
+    void settle(Chunk chunk) {
+        if (LargeRows.isLarge(chunk.size)) {
+            spillWhileOverBudget();
+        }
     }
-}
 
-/** Frees the chunk's memory and its place on disk. */
+    /** Frees the chunk's memory and its place on disk. */
     void release(Chunk chunk) {
         if (chunk.data != null) {
             memory.add(-chunk.data.length);
@@ -109,8 +108,6 @@ void settle(Chunk chunk) {
             oldest.slot = slot;
         }
     }
-
-    
 
     @Override
     public void close() {

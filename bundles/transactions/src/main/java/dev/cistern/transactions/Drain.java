@@ -31,8 +31,8 @@ final class Drain {
                 return null;
             }
             entry.startingAt(NOTHING, 0);
-LargeRows.reserve(chunk.size);
-data = pool.peek(chunk);
+            LargeRows.reserve(chunk.size);
+            data = pool.peek(chunk);
             at = 0;
             end = chunk.size;
             pool.release(chunk);

@@ -1,10 +1,10 @@
 package dev.cistern.transactions;
 
-import dev.cistern.api.memory.MemoryBudget;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.api.transaction.TransactionManager;

@@ -1,11 +1,11 @@
 package dev.cistern.transactions;
 
-import dev.cistern.api.memory.MemoryBudget;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Position;

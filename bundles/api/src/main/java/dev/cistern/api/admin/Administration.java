@@ -47,7 +47,7 @@ public interface Administration {
     boolean put(String store, Map<String, String> settings, @Nullable String version);
 
     /** Changes some settings. An empty value returns a key to its default. The version is as for {@link #put}. */
-void update(String store, Map<String, String> changes, @Nullable String version);
+    void update(String store, Map<String, String> changes, @Nullable String version);
 
     /** Starts a stopped store, or lets a failed one try again. */
     void start(String store);

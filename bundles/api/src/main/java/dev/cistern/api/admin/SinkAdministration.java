@@ -1,8 +1,8 @@
 package dev.cistern.api.admin;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** Manages sinks, in the way that {@link Administration} manages stores. */
@@ -31,7 +31,7 @@ public interface SinkAdministration {
     boolean put(String sink, Map<String, String> settings, @Nullable String version);
 
     /** Changes some settings. An empty value returns a key to its default. The version is as for {@link #put}. */
-void update(String sink, Map<String, String> changes, @Nullable String version);
+    void update(String sink, Map<String, String> changes, @Nullable String version);
 
     /** Starts a stopped sink, or lets a failed one try again. */
     void start(String sink);

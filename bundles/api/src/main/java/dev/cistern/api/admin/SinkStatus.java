@@ -23,4 +23,5 @@ public record SinkStatus(
         @Nullable Long nextOffset,
         @Nullable Long lag,
         @Nullable Long lagMillis,
-        Map<String, String> settings, String settingsVersion) {}
+        Map<String, String> settings,
+        String settingsVersion) {}

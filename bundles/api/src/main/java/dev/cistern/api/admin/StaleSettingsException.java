@@ -6,6 +6,9 @@ import dev.cistern.api.CisternException;
 public final class StaleSettingsException extends CisternException {
     /** The subject is such as {@code the store shop}. */
     public StaleSettingsException(String subject) {
-        super(Kind.CONFLICT, "The settings of " + subject + " have changed since they were read", "Read them again, and repeat the change");
+        super(
+                Kind.CONFLICT,
+                "The settings of " + subject + " have changed since they were read",
+                "Read them again, and repeat the change");
     }
 }

@@ -30,4 +30,5 @@ public record StoreStatus(
         @Nullable Long freeBytes,
         Map<String, Long> source,
         @Nullable SnapshotStatus snapshot,
-        Map<String, String> settings, String settingsVersion) {}
+        Map<String, String> settings,
+        String settingsVersion) {}

@@ -11,9 +11,9 @@ import java.util.stream.LongStream;
 public final class ByteWriter {
     private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
     /** Each store has many writers, and each table some, so what they keep between uses must be small. */
-private static final int MAX_KEPT_CAPACITY = 256 << 10;
+    private static final int MAX_KEPT_CAPACITY = 256 << 10;
 
-private static final int DOUBLED_BELOW = 1 << 20;
+    private static final int DOUBLED_BELOW = 1 << 20;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 

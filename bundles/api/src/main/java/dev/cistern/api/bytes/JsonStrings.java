@@ -61,11 +61,14 @@ public final class JsonStrings {
             int plainLength =
                     octet < 0 ? sequenceLength(utf8, at, end) : octet < ' ' || octet == '"' || octet == '\\' ? 0 : 1;
             if (plainLength == 0 && isSurrogate(utf8, at, end)) {
-char surrogate = (char) (0xD000 | (utf8[at + 1] & 0x3F) << 6 | (utf8[at + 2] & 0x3F));
-out.put(utf8, copied, at - copied).putUtf8("\\u").putUtf8(HexFormat.of().toHexDigits(surrogate));
-plainLength = 3;
-copied = at + plainLength;
-} else if (plainLength == 0) { escape(out.put(utf8, copied, at - copied), octet);
+                char surrogate = (char) (0xD000 | (utf8[at + 1] & 0x3F) << 6 | (utf8[at + 2] & 0x3F));
+                out.put(utf8, copied, at - copied)
+                        .putUtf8("\\u")
+                        .putUtf8(HexFormat.of().toHexDigits(surrogate));
+                plainLength = 3;
+                copied = at + plainLength;
+            } else if (plainLength == 0) {
+                escape(out.put(utf8, copied, at - copied), octet);
                 copied = at + 1;
             }
             at += Math.max(plainLength, 1);
@@ -99,10 +102,13 @@ copied = at + plainLength;
     }
 
     private static boolean isSurrogate(byte[] utf8, int at, int end) {
-return end - at >= 3 && utf8[at] == (byte) 0xED && (utf8[at + 1] & 0xE0) == 0xA0 && (utf8[at + 2] & 0xC0) == 0x80;
-}
+        return end - at >= 3
+                && utf8[at] == (byte) 0xED
+                && (utf8[at + 1] & 0xE0) == 0xA0
+                && (utf8[at + 2] & 0xC0) == 0x80;
+    }
 
-private static void escape(ByteWriter out, int octet) {
+    private static void escape(ByteWriter out, int octet) {
         int shortForm = octet < 0 ? -1 : ESCAPED.indexOf(octet);
         if (shortForm >= 0) {
             out.put('\\').put(ESCAPE_LETTERS.charAt(shortForm));

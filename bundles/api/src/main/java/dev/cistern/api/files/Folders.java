@@ -2,13 +2,13 @@ package dev.cistern.api.files;
 
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
-import java.util.List;
 import java.nio.file.DirectoryStream;
-import java.util.ArrayList;
-import java.nio.file.Path;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Lists folders without hiding errors, which {@code File.list()} reports as if the folder were not there. */
 public final class Folders {

@@ -1,8 +1,8 @@
 package dev.cistern.api.memory;
 
-import java.util.concurrent.Semaphore;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.HeapLimit;
+import java.util.concurrent.Semaphore;
 
 /**
  * Limits the large rows that are being worked on at one time to {@link HeapLimit#MAX_BYTES} in all, since each is copied
@@ -25,7 +25,7 @@ public final class LargeRows {
     }
 
     /** For the thread of a snapshot or a sink. It waits for others while it holds a row, so it must not use capture's quota. */
-public static void useBackgroundQuota() {
+    public static void useBackgroundQuota() {
         QUOTA.set(BACKGROUND);
     }
 
@@ -38,7 +38,8 @@ public static void useBackgroundQuota() {
                 QUOTA.get().acquire(share);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                throw CisternException.retry("The wait for memory was interrupted", "Try again").because(e);
+                throw CisternException.retry("The wait for memory was interrupted", "Try again")
+                        .because(e);
             }
             RESERVED.set(share);
         }

@@ -1,7 +1,7 @@
 package dev.cistern.api.memory;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The bytes that the buffers of all stores and sinks may hold together. Each buffer reports its size to an account, and
@@ -10,7 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class MemoryBudget {
     /** A quarter of the heap, and at most 128 MB. */
-    public static final MemoryBudget SHARED = new MemoryBudget(Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 4));
+    public static final MemoryBudget SHARED =
+            new MemoryBudget(Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 4));
 
     private static final int ALWAYS_ALLOWED_SHARE = 1024;
     private static final int BYTES_PER_CACHED_TABLE = 2048;

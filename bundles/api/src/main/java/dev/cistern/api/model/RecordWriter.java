@@ -18,11 +18,11 @@ public final class RecordWriter {
     private final CellWriter cells = new CellWriter(out);
 
     /** The schema of an encoded record; 0 if it concerns no table. */
-public static int schemaIdOf(byte[] data, int offset, int length) {
-    return new ByteReader(data, offset + 1, length - 1).varInt();
-}
+    public static int schemaIdOf(byte[] data, int offset, int length) {
+        return new ByteReader(data, offset + 1, length - 1).varInt();
+    }
 
-/** Starts a record that concerns no table. */
+    /** Starts a record that concerns no table. */
     public RecordWriter start(Op op) {
         out.clear().put(op.code()).put(0);
         return this;

@@ -1,16 +1,16 @@
 package dev.cistern.api.reader;
 
-import java.util.Map;
-import java.util.List;
-import java.util.Collection;
-import java.util.function.Supplier;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.transaction.TransactionManager;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -33,31 +33,31 @@ public interface Capture {
     ReaderState state();
 
     /**
- * Ask before decoding a change of a table. If the table was captured earlier and is refused now, the core stores a gap
- * when it is included again.
- */
-boolean includes(TableId table);
+     * Ask before decoding a change of a table. If the table was captured earlier and is refused now, the core stores a gap
+     * when it is included again.
+     */
+    boolean includes(TableId table);
 
-/** As {@link #includes}, for a table that is only listed, and for a reader that stores such gaps itself. */
-boolean matches(TableId table);
+    /** As {@link #includes}, for a table that is only listed, and for a reader that stores such gaps itself. */
+    boolean matches(TableId table);
 
-/**
- * Judges the filter's patterns against the source's tables. Call it before {@link #started}, and whenever they may have changed.
- *
- * @param columns each table's column names in order, or none if they are not known; asked only when they are needed
- * @throws dev.cistern.api.CisternException if a pattern of {@code exclude.columns} is mistaken
- */
-void checkFilter(Collection<TableId> tables, Supplier<Map<TableId, List<String>>> columns);
+    /**
+     * Judges the filter's patterns against the source's tables. Call it before {@link #started}, and whenever they may have changed.
+     *
+     * @param columns each table's column names in order, or none if they are not known; asked only when they are needed
+     * @throws dev.cistern.api.CisternException if a pattern of {@code exclude.columns} is mistaken
+     */
+    void checkFilter(Collection<TableId> tables, Supplier<Map<TableId, List<String>>> columns);
 
-ColumnLineage lineage();
+    ColumnLineage lineage();
 
-/** Says which server the url has led to, in a way that does not depend on the url. A sink will not write into what the store captures there.
- *
- * @param server its first line outlasts a restart, and its last line names the running instance */
-void identify(String server);
+    /** Says which server the url has led to, in a way that does not depend on the url. A sink will not write into what the store captures there.
+     *
+     * @param server its first line outlasts a restart, and its last line names the running instance */
+    void identify(String server);
 
-/** Call it before making anything in the source, so that {@link ReaderProvider#release} is called even if the url changes. */
-void registerForRelease();
+    /** Call it before making anything in the source, so that {@link ReaderProvider#release} is called even if the url changes. */
+    void registerForRelease();
 
     /** The schema to write a table's records under. It lacks the excluded columns, whose values must be skipped. */
     TableSchema schemaOf(TableDefinition table);

@@ -1,8 +1,8 @@
 package dev.cistern.api.reader;
 
+import dev.cistern.api.model.ColumnChanges;
 import dev.cistern.api.model.TableId;
 import java.util.List;
-import dev.cistern.api.model.ColumnChanges;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**

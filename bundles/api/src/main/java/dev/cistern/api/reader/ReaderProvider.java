@@ -1,11 +1,11 @@
 package dev.cistern.api.reader;
 
-import java.util.Map;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.settings.Setting;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -71,8 +71,8 @@ public interface ReaderProvider {
      */
     default void release(Source source, String logId) {}
 
-/** Asks the source for the figures of {@link Capture#report} that matter while no reader runs, such as the log that it retains. */
-default Map<String, Long> probe(Source source, String logId) {
-    return Map.of();
-}
+    /** Asks the source for the figures of {@link Capture#report} that matter while no reader runs, such as the log that it retains. */
+    default Map<String, Long> probe(Source source, String logId) {
+        return Map.of();
+    }
 }

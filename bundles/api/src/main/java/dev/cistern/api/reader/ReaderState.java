@@ -12,11 +12,11 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface ReaderState {
     /** The state is read from disk, so a reader keeps in memory what it needs for each change. */
-default Set<String> keys() {
-    return keys("");
-}
+    default Set<String> keys() {
+        return keys("");
+    }
 
-Set<String> keys(String prefix);
+    Set<String> keys(String prefix);
 
     Optional<byte[]> get(String key);
 

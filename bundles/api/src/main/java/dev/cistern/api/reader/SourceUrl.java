@@ -41,12 +41,15 @@ public record SourceUrl(
 
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
     /** The start of properties in the style of SQL Server's and Db2's drivers, or after a mistyped question mark. */
-private static final Pattern PROPERTIES = Pattern.compile("^([^?]*?)(?:;|&|:(?=[a-z]))([\\w.-]+=[^@]*|(?:user|password)=.*)$", Pattern.CASE_INSENSITIVE);
+    private static final Pattern PROPERTIES = Pattern.compile(
+            "^([^?]*?)(?:;|&|:(?=[a-z]))([\\w.-]+=[^@]*|(?:user|password)=.*)$", Pattern.CASE_INSENSITIVE);
 
-/** A semicolon separates two options, except inside a password, where only the user can follow one. */
-private static final Pattern OPTION = Pattern.compile("(?:([\\w.-]*(?:password|pwd))=(.*?)(?:&|;(?=user=)|$))|([^=&;]+)(?:=(.*?))?(?:&|;(?=[\\w.-]+=|$)|$)", Pattern.CASE_INSENSITIVE);
+    /** A semicolon separates two options, except inside a password, where only the user can follow one. */
+    private static final Pattern OPTION = Pattern.compile(
+            "(?:([\\w.-]*(?:password|pwd))=(.*?)(?:&|;(?=user=)|$))|([^=&;]+)(?:=(.*?))?(?:&|;(?=[\\w.-]+=|$)|$)",
+            Pattern.CASE_INSENSITIVE);
 
-private static final int MAX_LENGTH = 2048;
+    private static final int MAX_LENGTH = 2048;
 
     public static SourceUrl parse(String text) {
         return tryParse(text)
@@ -57,29 +60,32 @@ private static final int MAX_LENGTH = 2048;
 
     public static Optional<SourceUrl> tryParse(String text) {
         if (text.length() > MAX_LENGTH) {
-    return Optional.empty();
-}
-String standard = THIN_DRIVER.matcher(text).replaceFirst("oracle://");
-Matcher properties = PROPERTIES.matcher(standard);
-Matcher url = URL.matcher(properties.matches() ? properties.group(1) + "?" + properties.group(2).replaceFirst(";$", "") : standard);
-if (!url.matches()) {
-    return Optional.empty();
-}
-Map<String, String> options = new HashMap<>();
-StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
-for (Matcher option = OPTION.matcher(requireNonNullElse(url.group("query"), "")); option.find(); ) {
-    int first = option.group(1) == null ? 3 : 1;
-    String name = option.group(first);
-    String value = requireNonNullElse(option.group(first + 1), "");
-    if (name.matches("(?i)user|username|uid")) {
-        options.put("user", decode(value));
-    } else if (name.matches("(?i)password|pwd")) {
-        options.put("password", decode(value));
-    } else {
-        options.put(name, decode(value));
-        query.add(name + "=" + value);
-    }
-}
+            return Optional.empty();
+        }
+        String standard = THIN_DRIVER.matcher(text).replaceFirst("oracle://");
+        Matcher properties = PROPERTIES.matcher(standard);
+        Matcher url = URL.matcher(
+                properties.matches()
+                        ? properties.group(1) + "?" + properties.group(2).replaceFirst(";$", "")
+                        : standard);
+        if (!url.matches()) {
+            return Optional.empty();
+        }
+        Map<String, String> options = new HashMap<>();
+        StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+        for (Matcher option = OPTION.matcher(requireNonNullElse(url.group("query"), "")); option.find(); ) {
+            int first = option.group(1) == null ? 3 : 1;
+            String name = option.group(first);
+            String value = requireNonNullElse(option.group(first + 1), "");
+            if (name.matches("(?i)user|username|uid")) {
+                options.put("user", decode(value));
+            } else if (name.matches("(?i)password|pwd")) {
+                options.put("password", decode(value));
+            } else {
+                options.put(name, decode(value));
+                query.add(name + "=" + value);
+            }
+        }
         int port = url.group("port") == null ? -1 : Integer.parseInt(url.group("port"));
         String user = requireNonNullElse(options.remove("user"), decode(url.group("user")));
         String password = requireNonNullElse(options.remove("password"), decode(url.group("password")));

@@ -1,8 +1,8 @@
 package dev.cistern.api.reader;
 
-import java.util.Map;
 import dev.cistern.api.model.TableId;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a reader finds when it looks at a source and changes nothing.

@@ -1,15 +1,16 @@
 package dev.cistern.api.settings;
-import java.time.temporal.ChronoUnit;
 
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.time.Duration;
-import java.util.regex.Matcher;
-import java.util.Locale;
 import static java.util.Objects.requireNonNullElse;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigValueFactory;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads durations and sizes with HOCON's parser. Each method gives nothing for text that is ambiguous or out of range. */
 final class Quantities {
@@ -29,9 +30,13 @@ final class Quantities {
         Matcher term = TERM.matcher(plain(text));
         try {
             while (term.find()) {
-                Config value = value(term.group(1) + term.group(2).replaceFirst("^(s)ecs?$|^(m)ins?$|^(h)rs?$", "$1$2$3"));
+                Config value =
+                        value(term.group(1) + term.group(2).replaceFirst("^(s)ecs?$|^(m)ins?$|^(h)rs?$", "$1$2$3"));
                 // HOCON counts in nanoseconds, and stops silently at the 292 years that those hold.
-                sum = sum.plus(term.group().matches("\\d+ ?[dw].*") ? Duration.ofDays(value.getPeriod(KEY).get(ChronoUnit.DAYS)) : value.getDuration(KEY));
+                sum = sum.plus(
+                        term.group().matches("\\d+ ?[dw].*")
+                                ? Duration.ofDays(value.getPeriod(KEY).get(ChronoUnit.DAYS))
+                                : value.getDuration(KEY));
                 if (term.end() == term.regionEnd()) {
                     return Optional.of(sum).filter(total -> total.compareTo(LONGEST) <= 0);
                 }
@@ -47,7 +52,9 @@ final class Quantities {
         Matcher size = SIZE.matcher(plain(text));
         try {
             return size.matches()
-                    ? Optional.of(value(size.group(1) + requireNonNullElse(size.group(2), "").toUpperCase(Locale.ROOT)).getBytes(KEY))
+                    ? Optional.of(value(size.group(1)
+                                    + requireNonNullElse(size.group(2), "").toUpperCase(Locale.ROOT))
+                            .getBytes(KEY))
                     : Optional.empty();
         } catch (ConfigException | IllegalArgumentException e) {
             return Optional.empty();

@@ -1,8 +1,8 @@
 package dev.cistern.api.settings;
 
-import java.util.Locale;
 import dev.cistern.api.CisternException;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,13 +18,13 @@ public final class Settings {
 
     public Settings(Map<String, String> values) {
         Map<String, String> folded = new HashMap<>();
-values.forEach((key, value) -> folded.put(fold(key), value));
-this.values = Map.copyOf(folded);
-}
+        values.forEach((key, value) -> folded.put(fold(key), value));
+        this.values = Map.copyOf(folded);
+    }
 
-/** The spelling of a key in which settings are compared, stored and shown. */
-public static String fold(String key) {
-return key.toLowerCase(Locale.ROOT);
+    /** The spelling of a key in which settings are compared, stored and shown. */
+    public static String fold(String key) {
+        return key.toLowerCase(Locale.ROOT);
     }
 
     public Set<String> keys() {

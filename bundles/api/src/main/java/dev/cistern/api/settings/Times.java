@@ -1,12 +1,12 @@
 package dev.cistern.api.settings;
 
-import java.time.ZonedDateTime;
-import java.util.Optional;
-import java.time.Instant;
-import java.time.format.DateTimeFormatterBuilder;
 import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Reads a point in time as people and database clients write it. */
 public final class Times {

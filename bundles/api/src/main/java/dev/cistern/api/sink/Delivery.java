@@ -1,7 +1,7 @@
 package dev.cistern.api.sink;
 
-import dev.cistern.api.model.TableId;
 import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.model.TableId;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +17,12 @@ public interface Delivery {
     Optional<InetSocketAddress> sourceAddress(int defaultPort);
 
     /** The name that the store's reader has given its server, whatever the url; empty if it has given none. */
-Optional<String> sourceIdentity();
+    Optional<String> sourceIdentity();
 
-/** Whether the store's filter would capture a table. */
-boolean captures(TableId table);
+    /** Whether the store's filter would capture a table. */
+    boolean captures(TableId table);
 
-/** Renders in the sink's {@code format}. */
+    /** Renders in the sink's {@code format}. */
     MessageRenderer newMessages();
 
     /** Shows a warning in the sink's status, in place of an earlier one on this topic; null ends it. */

@@ -1,14 +1,12 @@
 package dev.cistern.api.storage;
 
-import java.util.SortedMap;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
-import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.osgi.annotation.versioning.ProviderType;
@@ -33,10 +31,10 @@ public interface LogWriter extends AutoCloseable {
     Optional<Position> position();
 
     /** The keys of the state that start with a prefix, with the changes made through this writer. Any thread may ask. */
-SortedMap<String, byte[]> state(String prefix);
+    SortedMap<String, byte[]> state(String prefix);
 
-/** One key of that state. */
-Optional<byte[]> stateOf(String key);
+    /** One key of that state. */
+    Optional<byte[]> stateOf(String key);
 
     /** The offset of the next record, also within an append. */
     long nextOffset();
@@ -44,11 +42,11 @@ Optional<byte[]> stateOf(String key);
     /** Numbers a definition. Equal ones share an id. */
     TableSchema define(TableDefinition table);
 
-/** A schema that this writer has defined and not evicted. */
-TableSchema schema(int id);
+    /** A schema that this writer has defined and not evicted. */
+    TableSchema schema(int id);
 
-/** Forgets schemas that nobody holds, if there are many. Call it only while no unappended record names one. */
-void evictSchemas();
+    /** Forgets schemas that nobody holds, if there are many. Call it only while no unappended record names one. */
+    void evictSchemas();
 
     /** Changes a key of the state, or with null removes it, as part of the append under way or else the next append or advance. */
     void putState(String key, byte @Nullable [] value);

@@ -8,23 +8,23 @@ public record Dialect(long sqlMode, boolean mariaDb) {
     private static final long REAL_AS_FLOAT = 1;
     private static final long ANSI_QUOTES = 1L << 2;
     private static final long ORACLE = 1L << 9;
-private static final long MAXDB = 1L << 12;
-private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
+    private static final long MAXDB = 1L << 12;
+    private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
 
     public boolean realIsFloat() {
         return (sqlMode & REAL_AS_FLOAT) != 0;
     }
 
     /** Whether types have the names and meanings that Oracle gives them. */
-public boolean hasOracleTypes() {
-return mariaDb && (sqlMode & ORACLE) != 0;
-}
+    public boolean hasOracleTypes() {
+        return mariaDb && (sqlMode & ORACLE) != 0;
+    }
 
-public boolean timestampIsDatetime() {
-return (sqlMode & MAXDB) != 0;
-}
+    public boolean timestampIsDatetime() {
+        return (sqlMode & MAXDB) != 0;
+    }
 
-public boolean doubleQuotesNames() {
+    public boolean doubleQuotesNames() {
         return (sqlMode & ANSI_QUOTES) != 0;
     }
 

@@ -1,9 +1,9 @@
 package dev.cistern.binlog.event;
-import dev.cistern.api.memory.LargeRows;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.bytes.HeapLimit;
+import dev.cistern.api.memory.LargeRows;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -58,9 +58,9 @@ public final class Event {
             throw HeapLimit.refusal("An event", bytes);
         }
         if (LargeRows.isLarge(bytes)) {
-LargeRows.reserve(bytes);
-}
-return (int) bytes;
+            LargeRows.reserve(bytes);
+        }
+        return (int) bytes;
     }
 
     public Format format() {

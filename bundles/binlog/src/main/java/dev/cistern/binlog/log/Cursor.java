@@ -1,9 +1,9 @@
 package dev.cistern.binlog.log;
-import dev.cistern.api.memory.LargeRows;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.binlog.event.Damage;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
@@ -102,12 +102,12 @@ public final class Cursor implements AutoCloseable {
     @Override
     public void close() {
         LargeRows.release();
-closePayload();
+        closePayload();
         source.close();
     }
 
     private boolean next() {
-LargeRows.release();
+        LargeRows.release();
         Event read = payload == null ? null : payload.poll();
         packed = read != null;
         if (read == null) {
@@ -189,9 +189,9 @@ LargeRows.release();
             throw Damage.of("one compressed transaction holds another");
         }
         if (payloadBuffer == null) {
-payloadBuffer = new byte[EventParser.BUFFER_BYTES];
-}
-payload = new Payload(outer, payloadBuffer);
+            payloadBuffer = new byte[EventParser.BUFFER_BYTES];
+        }
+        payload = new Payload(outer, payloadBuffer);
         return current(false);
     }
 

@@ -42,12 +42,16 @@ public final class RowDecoder {
         partialJson = new PartialJson(map.columns(), layout);
         Set<Column> wanted = Set.copyOf(schema.columns());
         List<WireColumn> wires = map.withScalesOf(layout).columns();
-ValueDecoders compiler = new ValueDecoders(map, labels);
+        ValueDecoders compiler = new ValueDecoders(map, labels);
         for (int i = 0; i < decoders.length; i++) {
             WireColumn wire = wires.get(i);
             kept[i] = i < columns.size() && wanted.contains(columns.get(i));
             decoders[i] = kept[i]
-                    ? compiler.decoder(wire, columns.get(i), layout.charsets().get(i), layout.definition().key().contains(i))
+                    ? compiler.decoder(
+                            wire,
+                            columns.get(i),
+                            layout.charsets().get(i),
+                            layout.definition().key().contains(i))
                     : ValueDecoders.skipper(wire);
         }
     }

@@ -89,8 +89,7 @@ public final class SqlLiterals {
             case OLD_DATETIME -> putTemporal(Temporals.oldDateTime(in, wire.scale(), temporal), true, true, out);
             case TIMESTAMP ->
                 putTemporal(Temporals.timestamp(in.bigEndian(4), in, wire.scale(), temporal), true, true, out);
-            case OLD_TIMESTAMP ->
-                putTemporal(Temporals.oldTimestamp(in, wire.scale(), temporal), true, true, out);
+            case OLD_TIMESTAMP -> putTemporal(Temporals.oldTimestamp(in, wire.scale(), temporal), true, true, out);
             case CHAR, VARCHAR, BLOB -> putString(stored(column, in), charsets.get(column), true, out);
             case VECTOR, GEOMETRY -> SqlText.putHex(in, out);
             case ENUM, SET -> putMembers(wire.type(), in.littleEndian(in.remaining()), labels.get(column), out);

@@ -1,7 +1,7 @@
 package dev.cistern.binlog.row;
-import dev.cistern.api.memory.MemoryBudget;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.binlog.event.Damage;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.table.TableMap;
@@ -17,7 +17,6 @@ import java.util.function.Function;
  * @param <T> what is made of a map
  */
 public final class TableMaps<T> {
-    
 
     private static final class Mapped<T> {
         final byte[] map;
@@ -39,7 +38,8 @@ public final class TableMaps<T> {
 
     /** Takes a map, and returns what is made of it. */
     public T add(Event map) {
-        // The server numbers a table anew whenever it reopens it, so old numbers pile up. A statement's maps all come before its rows, so none is in use now.
+        // The server numbers a table anew whenever it reopens it, so old numbers pile up. A statement's maps all come
+        // before its rows, so none is in use now.
         if (rowsSinceMap && byNumber.size() >= MemoryBudget.SHARED.cachedTables()) {
             clear();
         }

@@ -10,12 +10,12 @@ final class Temporals {
     private static final int[] POWERS_OF_TEN = {1, 10, 100, 1000, 10_000, 100_000, 1_000_000};
 
     private static final int[] OLD_TIME_BYTES = {3, 4, 4, 5, 5, 5, 6};
-private static final int[] OLD_DATETIME_BYTES = {8, 6, 6, 7, 7, 7, 8};
+    private static final int[] OLD_DATETIME_BYTES = {8, 6, 6, 7, 7, 7, 8};
 
-/** MariaDB's old fractional TIME counts from -839:00:00. */
-private static final long OLD_TIME_OFFSET_SECONDS = 839 * 3600;
+    /** MariaDB's old fractional TIME counts from -839:00:00. */
+    private static final long OLD_TIME_OFFSET_SECONDS = 839 * 3600;
 
-private Temporals() {}
+    private Temporals() {}
 
     static int fractionBytes(int scale) {
         return (scale + 1) / 2;
@@ -51,42 +51,43 @@ private Temporals() {}
     }
 
     static int oldTimeBytes(int scale) {
-return OLD_TIME_BYTES[scale];
-}
+        return OLD_TIME_BYTES[scale];
+    }
 
-static int oldDateTimeBytes(int scale) {
-return OLD_DATETIME_BYTES[scale];
-}
+    static int oldDateTimeBytes(int scale) {
+        return OLD_DATETIME_BYTES[scale];
+    }
 
-/** Only MariaDB has the old types with a fraction, which it stores as one big-endian count of the smallest unit. */
-static Temporal oldTime(ByteReader in, int scale, Temporal into) {
-if (scale > 0) {
-long units = in.bigEndian(oldTimeBytes(scale)) - OLD_TIME_OFFSET_SECONDS * POWERS_OF_TEN[scale];
-timeOfUnits(Math.abs(units), scale, into.clear());
-return units < 0 ? into.negate() : into;
-}
+    /** Only MariaDB has the old types with a fraction, which it stores as one big-endian count of the smallest unit. */
+    static Temporal oldTime(ByteReader in, int scale, Temporal into) {
+        if (scale > 0) {
+            long units = in.bigEndian(oldTimeBytes(scale)) - OLD_TIME_OFFSET_SECONDS * POWERS_OF_TEN[scale];
+            timeOfUnits(Math.abs(units), scale, into.clear());
+            return units < 0 ? into.negate() : into;
+        }
         int signed = (int) in.signedLittleEndian(3);
         decimalTime(Math.abs(signed), into.clear());
         return signed < 0 ? into.negate() : into;
     }
 
     static Temporal oldTimestamp(ByteReader in, int scale, Temporal into) {
-long epochSecond = scale == 0 ? in.littleEndian(4) : in.bigEndian(4);
-long fraction = in.bigEndian(fractionBytes(scale));
-into.clear();
-if (epochSecond != 0 || fraction != 0) {
-into.epochSecond(epochSecond);
-}
-return into.fraction(Objects.checkIndex(fraction, POWERS_OF_TEN[scale]), scale);
-}
+        long epochSecond = scale == 0 ? in.littleEndian(4) : in.bigEndian(4);
+        long fraction = in.bigEndian(fractionBytes(scale));
+        into.clear();
+        if (epochSecond != 0 || fraction != 0) {
+            into.epochSecond(epochSecond);
+        }
+        return into.fraction(Objects.checkIndex(fraction, POWERS_OF_TEN[scale]), scale);
+    }
 
-static Temporal oldDateTime(ByteReader in, int scale, Temporal into) {
-if (scale > 0) {
-long units = in.bigEndian(oldDateTimeBytes(scale));
-long unitsPerDay = 86_400L * POWERS_OF_TEN[scale];
-int days = (int) (units / unitsPerDay);
-return timeOfUnits(units % unitsPerDay, scale, into.clear().date(days / 32 / 13, days / 32 % 13, days % 32));
-}
+    static Temporal oldDateTime(ByteReader in, int scale, Temporal into) {
+        if (scale > 0) {
+            long units = in.bigEndian(oldDateTimeBytes(scale));
+            long unitsPerDay = 86_400L * POWERS_OF_TEN[scale];
+            int days = (int) (units / unitsPerDay);
+            return timeOfUnits(
+                    units % unitsPerDay, scale, into.clear().date(days / 32 / 13, days / 32 % 13, days % 32));
+        }
         long digits = in.littleEndian(8);
         int date = (int) (digits / 1_000_000);
         return decimalTime((int) (digits % 1_000_000), into.clear().date(date / 10_000, date / 100 % 100, date % 100));
@@ -117,11 +118,11 @@ return timeOfUnits(units % unitsPerDay, scale, into.clear().date(days / 32 / 13,
     }
 
     private static Temporal timeOfUnits(long units, int scale, Temporal into) {
-int seconds = (int) (units / POWERS_OF_TEN[scale]);
-return into.time(seconds / 3600, seconds / 60 % 60, seconds % 60).fraction(units % POWERS_OF_TEN[scale], scale);
-}
+        int seconds = (int) (units / POWERS_OF_TEN[scale]);
+        return into.time(seconds / 3600, seconds / 60 % 60, seconds % 60).fraction(units % POWERS_OF_TEN[scale], scale);
+    }
 
-private static Temporal decimalTime(int digits, Temporal into) {
+    private static Temporal decimalTime(int digits, Temporal into) {
         return into.time(digits / 10_000, digits / 100 % 100, digits % 100);
     }
 

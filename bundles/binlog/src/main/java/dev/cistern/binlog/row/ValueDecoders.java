@@ -62,7 +62,9 @@ final class ValueDecoders {
             case OLD_DATETIME -> (in, out) -> out.temporal(Temporals.oldDateTime(in, scale, temporal));
             case OLD_TIMESTAMP -> (in, out) -> out.temporal(Temporals.oldTimestamp(in, scale, temporal));
             case CHAR ->
-                charset == MySqlCharset.BINARY ? padded(prefix, wire.size(), column) : text(prefix, column, charset, inKey);
+                charset == MySqlCharset.BINARY
+                        ? padded(prefix, wire.size(), column)
+                        : text(prefix, column, charset, inKey);
             case VARCHAR, BLOB -> wire.compressed() ? inflated(prefix, charset) : text(prefix, column, charset, inKey);
             case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY, inKey);
             case JSON ->
@@ -160,9 +162,11 @@ final class ValueDecoders {
         return switch (wire.type()) {
             case TINY, YEAR -> 1;
             case SHORT -> 2;
-            case INT24, DATE -> 3; case LONG, FLOAT -> 4; case LONGLONG, DOUBLE -> 8;
-case OLD_TIME -> Temporals.oldTimeBytes(wire.scale());
-case OLD_DATETIME -> Temporals.oldDateTimeBytes(wire.scale());
+            case INT24, DATE -> 3;
+            case LONG, FLOAT -> 4;
+            case LONGLONG, DOUBLE -> 8;
+            case OLD_TIME -> Temporals.oldTimeBytes(wire.scale());
+            case OLD_DATETIME -> Temporals.oldDateTimeBytes(wire.scale());
             case DECIMAL -> Decimals.sizeBytes(wire.size(), wire.scale());
             case BIT -> (wire.size() + 7) / 8;
             case TIME -> 3 + Temporals.fractionBytes(wire.scale());

@@ -1,6 +1,4 @@
 package dev.cistern.binlog.schema;
-import java.util.Collection;
-import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads today's definitions from a server's {@code information_schema}. */
@@ -35,12 +35,14 @@ public final class Catalogue {
             List.of("mysql", "sys", "information_schema", "performance_schema");
     private static final String USER_TABLES = "TABLE_SCHEMA NOT IN (?, ?, ?, ?)";
     /** On a larger server, a store keeps only the definitions of the tables that it captures. */
-private static final int MAX_UNWANTED_TABLES = 1000;
+    private static final int MAX_UNWANTED_TABLES = 1000;
 
-private static final String NAMES = "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE IN ('VIEW', 'SEQUENCE') FROM information_schema.TABLES WHERE %s";
-private static final String COLUMN_NAMES = "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS WHERE %s ORDER BY ORDINAL_POSITION";
+    private static final String NAMES =
+            "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE IN ('VIEW', 'SEQUENCE') FROM information_schema.TABLES WHERE %s";
+    private static final String COLUMN_NAMES =
+            "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS WHERE %s ORDER BY ORDINAL_POSITION";
 
-/** No such database, column or table. */
+    /** No such database, column or table. */
     private static final Set<Integer> GONE = Set.of(1049, 1054, 1146);
 
     private static final String COLUMNS = """
@@ -71,8 +73,8 @@ private static final String COLUMN_NAMES = "SELECT TABLE_SCHEMA, TABLE_NAME, COL
 
     private final Predicate<TableId> wanted;
 
-private Catalogue(Connection connection, String condition, List<String> parameters, Predicate<TableId> wanted) {
-this.wanted = wanted;
+    private Catalogue(Connection connection, String condition, List<String> parameters, Predicate<TableId> wanted) {
+        this.wanted = wanted;
         this.connection = connection;
         this.condition = condition;
         this.parameters = parameters;
@@ -84,16 +86,17 @@ this.wanted = wanted;
     }
 
     /** The users' tables, without views. */
-public static List<TableId> tableNames(Connection connection) throws SQLException {
-return names(connection, false);
-}
+    public static List<TableId> tableNames(Connection connection) throws SQLException {
+        return names(connection, false);
+    }
 
-public static Map<TableId, List<String>> columnNames(Connection connection, Collection<TableId> tables) throws SQLException {
-return of(connection, tables).query(COLUMN_NAMES, row -> row.getString(3));
-}
+    public static Map<TableId, List<String>> columnNames(Connection connection, Collection<TableId> tables)
+            throws SQLException {
+        return of(connection, tables).query(COLUMN_NAMES, row -> row.getString(3));
+    }
 
-/** Tables that are not wanted may be left out. */
-public static Definitions all(Connection connection, Predicate<TableId> wanted) throws SQLException {
+    /** Tables that are not wanted may be left out. */
+    public static Definitions all(Connection connection, Predicate<TableId> wanted) throws SQLException {
         Map<String, MySqlCharset> databases = new HashMap<>();
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(
@@ -102,22 +105,29 @@ public static Definitions all(Connection connection, Predicate<TableId> wanted) 
                 databases.put(rows.getString(1), MySqlCharset.named(rows.getString(2)));
             }
         }
-        Map<Boolean, List<TableId>> byWanted = tableNames(connection).stream().collect(Collectors.partitioningBy(wanted));
-List<TableId> unwanted = byWanted.getOrDefault(false, List.of());
-if (unwanted.size() <= MAX_UNWANTED_TABLES) {
-return new Definitions(databases, Set.of(), ofUsers(connection, table -> true).tables());
-}
-Map<TableId, Knowledge> tables = of(connection, byWanted.getOrDefault(true, List.of())).tables();
-names(connection, true).forEach(view -> tables.put(view, Knowledge.NoTable.VIEW_OR_SEQUENCE));
-return new Definitions(databases, unwanted.stream().map(TableId::database).collect(Collectors.toSet()), tables);
-}
+        Map<Boolean, List<TableId>> byWanted =
+                tableNames(connection).stream().collect(Collectors.partitioningBy(wanted));
+        List<TableId> unwanted = byWanted.getOrDefault(false, List.of());
+        if (unwanted.size() <= MAX_UNWANTED_TABLES) {
+            return new Definitions(
+                    databases, Set.of(), ofUsers(connection, table -> true).tables());
+        }
+        Map<TableId, Knowledge> tables =
+                of(connection, byWanted.getOrDefault(true, List.of())).tables();
+        names(connection, true).forEach(view -> tables.put(view, Knowledge.NoTable.VIEW_OR_SEQUENCE));
+        return new Definitions(
+                databases, unwanted.stream().map(TableId::database).collect(Collectors.toSet()), tables);
+    }
 
     /** Empty if the table does not exist; fails if the account may not read it. */
     public static Optional<TableLayout> table(Connection connection, TableId table) throws SQLException {
         // The catalogue takes no lock. This waits for DDL that is already in the log and not yet committed.
         firstValue(connection, "SELECT 1 FROM " + Names.quote(table) + " LIMIT 0", 1);
         return new Catalogue(
-                        connection, "TABLE_SCHEMA = ? AND TABLE_NAME = ?", List.of(table.database(), table.table()), any -> true)
+                        connection,
+                        "TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                        List.of(table.database(), table.table()),
+                        any -> true)
                 .tables().values().stream()
                         .filter(Knowledge.Known.class::isInstance)
                         .map(known -> ((Knowledge.Known) known).layout())
@@ -139,11 +149,11 @@ return new Definitions(databases, unwanted.stream().map(TableId::database).colle
     /** The wanted tables whose rows a foreign key can change. The view that lists the rules needs more than SELECT. */
     public static List<TableId> cascadingTables(Connection connection, Predicate<TableId> wanted) throws SQLException {
         List<TableId> cascading = new ArrayList<>();
-        for (TableId table : ofUsers(connection, wanted).query(CASCADES, row -> true)
-                .keySet()) {
+        for (TableId table :
+                ofUsers(connection, wanted).query(CASCADES, row -> true).keySet()) {
             if (firstValue(connection, "SHOW CREATE TABLE " + Names.quote(table), 2)
-                            .filter(CASCADE.asPredicate())
-                            .isPresent()) {
+                    .filter(CASCADE.asPredicate())
+                    .isPresent()) {
                 cascading.add(table);
             }
         }
@@ -151,22 +161,29 @@ return new Definitions(databases, unwanted.stream().map(TableId::database).colle
     }
 
     private static Catalogue ofUsers(Connection connection, Predicate<TableId> wanted) {
-return new Catalogue(connection, USER_TABLES, SYSTEM_DATABASES, wanted);
-}
+        return new Catalogue(connection, USER_TABLES, SYSTEM_DATABASES, wanted);
+    }
 
-/** Naming a few tables saves the server from describing all. */
-private static Catalogue of(Connection connection, Collection<TableId> tables) {
-Predicate<TableId> wanted = Set.copyOf(tables)::contains;
-return tables.size() > MAX_UNWANTED_TABLES ? ofUsers(connection, wanted)
-: new Catalogue(connection, "TABLE_NAME IN (''" + ", ?".repeat(tables.size()) + ")", tables.stream().map(TableId::table).toList(), wanted);
-}
+    /** Naming a few tables saves the server from describing all. */
+    private static Catalogue of(Connection connection, Collection<TableId> tables) {
+        Predicate<TableId> wanted = Set.copyOf(tables)::contains;
+        return tables.size() > MAX_UNWANTED_TABLES
+                ? ofUsers(connection, wanted)
+                : new Catalogue(
+                        connection,
+                        "TABLE_NAME IN (''" + ", ?".repeat(tables.size()) + ")",
+                        tables.stream().map(TableId::table).toList(),
+                        wanted);
+    }
 
-private static List<TableId> names(Connection connection, boolean views) throws SQLException {
-return ofUsers(connection, table -> true).query(NAMES, row -> row.getBoolean(3)).entrySet().stream()
-.filter(table -> table.getValue().contains(views)).map(Map.Entry::getKey).toList();
-}
+    private static List<TableId> names(Connection connection, boolean views) throws SQLException {
+        return ofUsers(connection, table -> true).query(NAMES, row -> row.getBoolean(3)).entrySet().stream()
+                .filter(table -> table.getValue().contains(views))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
 
-private static Optional<String> firstValue(Connection connection, String query, int column) throws SQLException {
+    private static Optional<String> firstValue(Connection connection, String query, int column) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(query)) {
             return result.next() ? Optional.ofNullable(result.getString(column)) : Optional.empty();
@@ -232,9 +249,10 @@ private static Optional<String> firstValue(Connection connection, String query, 
             try (ResultSet rows = statement.executeQuery()) {
                 while (rows.next()) {
                     TableId table = TableId.of(rows.getString(1), rows.getString(2));
-if (wanted.test(table)) {
-byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(reader.read(rows));
-}
+                    if (wanted.test(table)) {
+                        byTable.computeIfAbsent(table, unused -> new ArrayList<>())
+                                .add(reader.read(rows));
+                    }
                 }
             }
         }

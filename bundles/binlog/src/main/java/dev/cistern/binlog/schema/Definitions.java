@@ -1,9 +1,9 @@
 package dev.cistern.binlog.schema;
-import java.util.Set;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.text.MySqlCharset;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Definitions from outside the log, as of one moment.

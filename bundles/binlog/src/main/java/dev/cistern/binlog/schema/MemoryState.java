@@ -1,18 +1,20 @@
 package dev.cistern.binlog.schema;
-import java.util.stream.Collectors;
 
 import dev.cistern.api.reader.ReaderState;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A state that is stored nowhere. */
 public final class MemoryState implements ReaderState {
     private final Map<String, byte[]> values = new HashMap<>();
 
     @Override
-    public Set<String> keys(String prefix) { return values.keySet().stream().filter(key -> key.startsWith(prefix)).collect(Collectors.toSet()); }
+    public Set<String> keys(String prefix) {
+        return values.keySet().stream().filter(key -> key.startsWith(prefix)).collect(Collectors.toSet());
+    }
 
     @Override
     public Optional<byte[]> get(String key) {

@@ -1,5 +1,4 @@
 package dev.cistern.binlog.schema;
-import java.util.Set;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,6 +14,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads definitions from a file of CREATE TABLE statements, such as {@code mysqldump --no-data} writes. */
 public final class SchemaFile {

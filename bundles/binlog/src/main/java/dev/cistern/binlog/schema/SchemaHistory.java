@@ -47,9 +47,17 @@ public final class SchemaHistory {
         stored.markAllDatabasesListed();
         catalogue
                 .databases()
-                .forEach((name, charset) -> stored.put(name, new StoredSchemas.Database(charset, false, !catalogue.partial().contains(name))));
+                .forEach((name, charset) -> stored.put(
+                        name,
+                        new StoredSchemas.Database(
+                                charset, false, !catalogue.partial().contains(name))));
         for (String name : since.databases()) {
-            stored.put(name, new StoredSchemas.Database(MySqlCharset.UNKNOWN, false, !since.drops(name) && !catalogue.partial().contains(name)));
+            stored.put(
+                    name,
+                    new StoredSchemas.Database(
+                            MySqlCharset.UNKNOWN,
+                            false,
+                            !since.drops(name) && !catalogue.partial().contains(name)));
         }
         catalogue.tables().forEach((table, knowledge) -> {
             if (since.of(table).isEmpty()) {

@@ -1,12 +1,12 @@
 package dev.cistern.binlog.server;
-import java.net.Inet6Address;
-import dev.cistern.api.CisternException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 
+import dev.cistern.api.CisternException;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.net.Socket;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -62,22 +62,27 @@ public final class JdbcDriver {
                 "allowLocalInfile",
                 "false"));
         properties.putAll(options);
-        return Driver.connect(Configuration.parse("jdbc:mariadb://" + forTls(address, options.getOrDefault("sslMode", "disable")) + "/", properties)); }
+        return Driver.connect(Configuration.parse(
+                "jdbc:mariadb://" + forTls(address, options.getOrDefault("sslMode", "disable")) + "/", properties));
+    }
 
-/** The driver sends the host's name in the TLS handshake, which allows no underscore; Docker Compose does. */
-private static String forTls(String address, String mode) throws SQLException {
-if (mode.equals("disable") || !address.contains("_")) {
-return address;
-}
-String host = address.substring(0, address.lastIndexOf(':'));
-if (mode.equals("verify-full")) {
-throw CisternException.fatal("A certificate cannot name the host " + host + ", since it has an underscore", "Use another name for it, or sslMode=VERIFY_CA");
-}
-try {
-InetAddress found = InetAddress.getByName(host);
-return (found instanceof Inet6Address ? "[" + found.getHostAddress() + "]" : found.getHostAddress()) + address.substring(host.length());
-} catch (UnknownHostException e) {
-throw new SQLException("The host name is unknown", "08000", e);
-}
-}
+    /** The driver sends the host's name in the TLS handshake, which allows no underscore; Docker Compose does. */
+    private static String forTls(String address, String mode) throws SQLException {
+        if (mode.equals("disable") || !address.contains("_")) {
+            return address;
+        }
+        String host = address.substring(0, address.lastIndexOf(':'));
+        if (mode.equals("verify-full")) {
+            throw CisternException.fatal(
+                    "A certificate cannot name the host " + host + ", since it has an underscore",
+                    "Use another name for it, or sslMode=VERIFY_CA");
+        }
+        try {
+            InetAddress found = InetAddress.getByName(host);
+            return (found instanceof Inet6Address ? "[" + found.getHostAddress() + "]" : found.getHostAddress())
+                    + address.substring(host.length());
+        } catch (UnknownHostException e) {
+            throw new SQLException("The host name is unknown", "08000", e);
+        }
+    }
 }

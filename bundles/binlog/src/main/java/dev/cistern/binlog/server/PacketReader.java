@@ -1,5 +1,4 @@
 package dev.cistern.binlog.server;
-import java.util.OptionalInt;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.Damage;
@@ -7,6 +6,7 @@ import dev.cistern.binlog.event.EventParser;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.OptionalInt;
 import java.util.function.Function;
 
 /**
@@ -48,11 +48,11 @@ final class PacketReader extends InputStream {
     }
 
     /** How much of the payload is still to be read, if that is known. */
-OptionalInt restBytes() {
-return pieceFollows ? OptionalInt.empty() : OptionalInt.of(leftOfPiece);
-}
+    OptionalInt restBytes() {
+        return pieceFollows ? OptionalInt.empty() : OptionalInt.of(leftOfPiece);
+    }
 
-boolean hasRest() {
+    boolean hasRest() {
         return leftOfPiece > 0 || pieceFollows;
     }
 

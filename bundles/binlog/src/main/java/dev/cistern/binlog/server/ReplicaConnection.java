@@ -1,5 +1,4 @@
 package dev.cistern.binlog.server;
-import dev.cistern.api.memory.LargeRows;
 
 import com.github.shyiko.mysql.binlog.network.Authenticator;
 import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
@@ -14,6 +13,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.bytes.HeapLimit;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
 import java.io.IOException;
@@ -97,7 +97,7 @@ final class ReplicaConnection implements AutoCloseable {
                 return start;
             }
             LargeRows.reserve((long) start.remaining() + packets.restBytes().orElse(HeapLimit.MAX_BYTES));
-ByteWriter whole = new ByteWriter().put(start.array(), start.position(), start.remaining());
+            ByteWriter whole = new ByteWriter().put(start.array(), start.position(), start.remaining());
             byte[] piece = new byte[EventParser.BUFFER_BYTES];
             long size = whole.size();
             for (int count = packets.read(piece); count >= 0; count = packets.read(piece)) {

@@ -1,9 +1,9 @@
 package dev.cistern.binlog.server;
-import dev.cistern.api.LoginRefusedException;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -77,7 +77,8 @@ public final class ServerErrors {
         String said = "MySQL at " + endpoint + " says: " + text;
         return switch (code) {
             // For a user that does not exist the server picks a login method at random, which may fail in these ways.
-            case ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED -> new LoginRefusedException(
+            case ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
+                new LoginRefusedException(
                         "MySQL at " + endpoint + " refused the login of " + endpoint.user() + ": "
                                 + (code == LOGIN_METHOD_UNSUPPORTED || code == LOGIN_METHOD_NOT_LOADED
                                         ? "there is no such user, or its login method is not supported"

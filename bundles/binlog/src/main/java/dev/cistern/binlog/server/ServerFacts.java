@@ -102,11 +102,13 @@ public record ServerFacts(
     }
 
     /** Names a running server, whatever address leads to it. A {@code server_id} may be shared, and MariaDB has no UUID. */
-public static String instanceName(Connection connection) throws SQLException {
-return rows(connection, "SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, @@datadir)").get(0).get(0);
-}
+    public static String instanceName(Connection connection) throws SQLException {
+        return rows(connection, "SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, @@datadir)")
+                .get(0)
+                .get(0);
+    }
 
-/** The binlog's files, oldest first. */
+    /** The binlog's files, oldest first. */
     public static List<String> files(Connection connection) throws SQLException {
         return rows(connection, "SHOW BINARY LOGS").stream()
                 .map(row -> row.get(0))

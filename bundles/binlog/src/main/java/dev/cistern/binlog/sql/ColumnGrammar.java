@@ -1,5 +1,4 @@
 package dev.cistern.binlog.sql;
-import java.util.stream.Stream;
 
 import dev.cistern.binlog.table.WireType;
 import dev.cistern.binlog.text.MySqlCharset;
@@ -7,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One column's type and attributes. Expressions are stepped over, since the log holds their results. */
@@ -25,7 +25,10 @@ final class ColumnGrammar {
             Map.entry("numeric", "decimal"),
             Map.entry("float4", "float"),
             Map.entry("float8", "double"),
-            Map.entry("varcharacter", "varchar"), Map.entry("varchar2", "varchar"), Map.entry("raw", "varbinary"), Map.entry("clob", "longtext"),
+            Map.entry("varcharacter", "varchar"),
+            Map.entry("varchar2", "varchar"),
+            Map.entry("raw", "varbinary"),
+            Map.entry("clob", "longtext"),
             Map.entry("sql_tsi_year", "year"),
             Map.entry("geometrycollection", "geomcollection"));
 
@@ -77,14 +80,20 @@ final class ColumnGrammar {
         boolean national = tokens.take("NATIONAL") || tokens.is("NCHAR", "NVARCHAR");
         charset = national ? MySqlCharset.UTF8MB3 : null;
         // MariaDB lets a schema before a type's name override the SQL mode.
-String schema = Stream.of("mariadb_schema", "oracle_schema", "maxdb_schema").filter(name -> tokens.takePhrase(name, ".")).findFirst().orElse("");
-String word = tokens.keyword().toLowerCase(Locale.ROOT);
-boolean oracle = tokens.dialect().hasOracleTypes();
-return switch (word) {
-case "date" -> (schema.isEmpty() ? oracle : schema.equals("oracle_schema")) ? "datetime" : word;
-case "timestamp" -> (schema.isEmpty() ? tokens.dialect().timestampIsDatetime() : schema.equals("maxdb_schema")) ? "datetime" : word;
-case "blob" -> oracle && !tokens.is("(") ? "longblob" : word;
-case "number" -> tokens.is("(") ? "decimal" : "double";
+        String schema = Stream.of("mariadb_schema", "oracle_schema", "maxdb_schema")
+                .filter(name -> tokens.takePhrase(name, "."))
+                .findFirst()
+                .orElse("");
+        String word = tokens.keyword().toLowerCase(Locale.ROOT);
+        boolean oracle = tokens.dialect().hasOracleTypes();
+        return switch (word) {
+            case "date" -> (schema.isEmpty() ? oracle : schema.equals("oracle_schema")) ? "datetime" : word;
+            case "timestamp" ->
+                (schema.isEmpty() ? tokens.dialect().timestampIsDatetime() : schema.equals("maxdb_schema"))
+                        ? "datetime"
+                        : word;
+            case "blob" -> oracle && !tokens.is("(") ? "longblob" : word;
+            case "number" -> tokens.is("(") ? "decimal" : "double";
             case "char", "character", "nchar" -> tokens.take("VARYING", "VARCHAR", "VARCHARACTER") ? "varchar" : "char";
             case "nvarchar" -> "varchar";
             case "real" -> tokens.dialect().realIsFloat() ? "float" : "double";

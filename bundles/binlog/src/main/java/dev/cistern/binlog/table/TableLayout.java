@@ -151,7 +151,8 @@ public record TableLayout(
         boolean unsigned = metadata.unsigned.getOrDefault(index, column.type() == LogicalType.UNSIGNED);
         String type = Columns.typeName(column.declaredType());
         return wire.type().sqlTypes().contains(type)
-                && sizeFits(wire, column, charset) && (map.format().mariaDb() || !wire.type().isOldTime() || column.scale() <= 0)
+                && sizeFits(wire, column, charset)
+                && (map.format().mariaDb() || !wire.type().isOldTime() || column.scale() <= 0)
                 && wire.type().logicalType(unsigned, charset, type) == column.type()
                 && metadata.charsets.getOrDefault(index, charset) == charset
                 && (!metadata.isFull()
@@ -168,7 +169,7 @@ public record TableLayout(
             case DECIMAL -> wire.size() == column.length() && wire.scale() == column.scale();
             case BIT -> wire.size() == column.length();
             case TIME, DATETIME, TIMESTAMP -> wire.scale() == column.scale();
-            
+
             default -> true;
         };
     }

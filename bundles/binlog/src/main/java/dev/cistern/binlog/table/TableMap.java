@@ -46,27 +46,33 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
 
     /** Whether it describes its table without help. MariaDB's old times do not say if they have a fraction. */
     public boolean isFull() {
-        return metadata.isFull()
-                && !(format.mariaDb()
-                        && hasOldTimes()); }
+        return metadata.isFull() && !(format.mariaDb() && hasOldTimes());
+    }
 
-public boolean hasOldTimes() {
-return columns.stream().anyMatch(column -> column.type().isOldTime());
-}
+    public boolean hasOldTimes() {
+        return columns.stream().anyMatch(column -> column.type().isOldTime());
+    }
 
     /** With the digits of MariaDB's old fractional times, which only the table's definition has. */
-public TableMap withScalesOf(TableLayout layout) {
-List<WireColumn> scaled = new ArrayList<>(columns);
-for (int i = 0; i < layout.definition().columns().size(); i++) {
-WireColumn wire = columns.get(i);
-if (wire.type().isOldTime()) {
-scaled.set(i, new WireColumn(wire.type(), 0, Math.max(0, layout.definition().columns().get(i).scale()), wire.nullable(), false));
-}
-}
-return new TableMap(table, scaled, metadata, format);
-}
+    public TableMap withScalesOf(TableLayout layout) {
+        List<WireColumn> scaled = new ArrayList<>(columns);
+        for (int i = 0; i < layout.definition().columns().size(); i++) {
+            WireColumn wire = columns.get(i);
+            if (wire.type().isOldTime()) {
+                scaled.set(
+                        i,
+                        new WireColumn(
+                                wire.type(),
+                                0,
+                                Math.max(0, layout.definition().columns().get(i).scale()),
+                                wire.nullable(),
+                                false));
+            }
+        }
+        return new TableMap(table, scaled, metadata, format);
+    }
 
-/** False also where the map does not say. */
+    /** False also where the map does not say. */
     public boolean isUnsigned(int column) {
         return metadata.unsigned.getOrDefault(column, false);
     }

@@ -1,10 +1,10 @@
 package dev.cistern.binlog.text;
-import java.math.BigInteger;
-import dev.cistern.api.CisternException;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -34,7 +34,7 @@ final class CodePage implements Transcoder {
     private final boolean[] startsPair = new boolean[256];
     private final BitSet repertoire = new BitSet();
     private final boolean extendsAscii;
-private final BitSet ambiguous;
+    private final BitSet ambiguous;
 
     /**
      * Starts from the JDK's set.
@@ -60,7 +60,7 @@ private final BitSet ambiguous;
         CORRECTION.matcher(corrections).results().forEach(this::correct);
         extendsAscii = IntStream.range(0, 0x80).allMatch(code -> characters[code] == code);
         CharBuffer.wrap(characters).chars().forEach(repertoire::set);
-ambiguous = findAmbiguousCodes();
+        ambiguous = findAmbiguousCodes();
     }
 
     /** Whether the set has a code for a character. */
@@ -70,15 +70,15 @@ ambiguous = findAmbiguousCodes();
 
     @Override
     public Transcoder forKeys() {
-return (text, offset, length, utf8) -> transcode(text, offset, length, true, utf8);
-}
+        return (text, offset, length, utf8) -> transcode(text, offset, length, true, utf8);
+    }
 
-@Override
-public void transcode(byte[] text, int offset, int length, ByteWriter utf8) {
-transcode(text, offset, length, false, utf8);
-}
+    @Override
+    public void transcode(byte[] text, int offset, int length, ByteWriter utf8) {
+        transcode(text, offset, length, false, utf8);
+    }
 
-private void transcode(byte[] text, int offset, int length, boolean inKey, ByteWriter utf8) {
+    private void transcode(byte[] text, int offset, int length, boolean inKey, ByteWriter utf8) {
         int end = offset + length;
         int at = offset;
         while (at < end) {
@@ -107,11 +107,13 @@ private void transcode(byte[] text, int offset, int length, boolean inKey, ByteW
         }
         if (maxBytes == 4 && second <= '9' && left >= 4) {
             Character corrected = longCorrections.get(ByteBuffer.wrap(text).getInt(at));
-            String character = corrected != null ? corrected.toString() : new String(text, at, 4, charset).replaceAll("\uFFFD.*", "?");
-if (inKey && character.equals("?")) {
-throw ambiguousKey(ByteBuffer.wrap(text).getInt(at));
-}
-utf8.putUtf8(character);
+            String character = corrected != null
+                    ? corrected.toString()
+                    : new String(text, at, 4, charset).replaceAll("\uFFFD.*", "?");
+            if (inKey && character.equals("?")) {
+                throw ambiguousKey(ByteBuffer.wrap(text).getInt(at));
+            }
+            utf8.putUtf8(character);
             return 4;
         }
         put(first << 8 | second, inKey, utf8);
@@ -145,30 +147,33 @@ utf8.putUtf8(character);
     }
 
     /** Of the codes that share a character, keys may use the one that Unicode converts to, or else the lowest. */
-private BitSet findAmbiguousCodes() {
-Map<Character, Integer> usual = new HashMap<>();
-BitSet found = new BitSet();
-for (int code = 0; code < characters.length; code++) {
-char character = characters[code];
-Integer other = usual.putIfAbsent(character, code);
-if (other != null) {
-boolean preferred = character != '?' && new BigInteger(1, String.valueOf(character).getBytes(charset)).intValue() == code;
-found.set(preferred ? other : code);
-usual.put(character, preferred ? code : other);
-}
-}
-return found;
-}
+    private BitSet findAmbiguousCodes() {
+        Map<Character, Integer> usual = new HashMap<>();
+        BitSet found = new BitSet();
+        for (int code = 0; code < characters.length; code++) {
+            char character = characters[code];
+            Integer other = usual.putIfAbsent(character, code);
+            if (other != null) {
+                boolean preferred = character != '?'
+                        && new BigInteger(1, String.valueOf(character).getBytes(charset)).intValue() == code;
+                found.set(preferred ? other : code);
+                usual.put(character, preferred ? code : other);
+            }
+        }
+        return found;
+    }
 
-private void put(int code, boolean inKey, ByteWriter utf8) {
-if (inKey && ambiguous.get(code)) {
-throw ambiguousKey(code);
-}
-Transcoder.put(characters[code], utf8);
-}
+    private void put(int code, boolean inKey, ByteWriter utf8) {
+        if (inKey && ambiguous.get(code)) {
+            throw ambiguousKey(code);
+        }
+        Transcoder.put(characters[code], utf8);
+    }
 
-private static CisternException ambiguousKey(int code) {
-return CisternException.fatal("A key holds the code 0x" + Integer.toHexString(code) + ", which has no Unicode character of its own, so two rows could become one",
-"Exclude the table; or convert the column to utf8mb4, go on with cdc:reposition and take a snapshot");
-}
+    private static CisternException ambiguousKey(int code) {
+        return CisternException.fatal(
+                "A key holds the code 0x" + Integer.toHexString(code)
+                        + ", which has no Unicode character of its own, so two rows could become one",
+                "Exclude the table; or convert the column to utf8mb4, go on with cdc:reposition and take a snapshot");
+    }
 }

@@ -1,11 +1,10 @@
 package dev.cistern.binlog.text;
-import dev.cistern.api.bytes.ByteReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.HashMap;
 import java.util.Map;
@@ -214,19 +213,21 @@ public enum MySqlCharset {
     }
 
     /** A column can hold surrogates. They are kept, as the server's own conversion keeps them; the JDK's would not. */
-private static Transcoder ofCodePoints(int width) {
-return (text, offset, length, utf8) -> {
-for (ByteReader in = new ByteReader(text, offset, length); in.remaining() >= width; ) {
-Transcoder.put((int) in.bigEndian(width), utf8);
-}
-};
-}
+    private static Transcoder ofCodePoints(int width) {
+        return (text, offset, length, utf8) -> {
+            for (ByteReader in = new ByteReader(text, offset, length); in.remaining() >= width; ) {
+                Transcoder.put((int) in.bigEndian(width), utf8);
+            }
+        };
+    }
 
-private Transcoder newTranscoder() {
+    private Transcoder newTranscoder() {
         if (!isKnown()) {
             return MySqlCharset::copyAscii;
         }
-        if (this == UCS2 || this == UTF32) { return ofCodePoints(maxBytes); }
+        if (this == UCS2 || this == UTF32) {
+            return ofCodePoints(maxBytes);
+        }
         Charset charset = Charset.forName(jdkName);
         if (jdkName.startsWith("UTF")) {
             return (text, offset, length, out) -> out.putUtf8(new String(text, offset, length, charset));

@@ -35,7 +35,9 @@ class CodecsTest {
     void temporalsOfServersBeforeFractions() {
         assertThat(text(Temporals.oldTime(littleEndian(-8385959, 3), 0, new Temporal()), LogicalType.TIME))
                 .isEqualTo("-838:59:59");
-        assertThat(text(Temporals.oldDateTime(littleEndian(20260301100907L, 8), 0, new Temporal()), LogicalType.DATETIME))
+        assertThat(text(
+                        Temporals.oldDateTime(littleEndian(20260301100907L, 8), 0, new Temporal()),
+                        LogicalType.DATETIME))
                 .isEqualTo("2026-03-01T10:09:07");
     }
 

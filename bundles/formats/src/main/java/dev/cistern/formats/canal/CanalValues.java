@@ -33,9 +33,12 @@ final class CanalValues implements JsonColumns.Values {
             JsonStrings.put(out, new String(row.array(), row.offset(index), row.length(index), ISO_8859_1));
         } else if (type == LogicalType.INSTANT) {
             values.putScalar(LogicalType.DATETIME, row, index, out);
-        } else if (mySql && type == LogicalType.INTEGER && column.declaredType().startsWith("year") && row.integer(index) == 0) {
-JsonStrings.put(out, "0000");
-} else if (mySql && !column.labels().isEmpty()) {
+        } else if (mySql
+                && type == LogicalType.INTEGER
+                && column.declaredType().startsWith("year")
+                && row.integer(index) == 0) {
+            JsonStrings.put(out, "0000");
+        } else if (mySql && !column.labels().isEmpty()) {
             JsonStrings.put(out, Long.toUnsignedString(numberOf(row.text(index), column)));
         } else {
             values.putAsString(column, row, index, out);

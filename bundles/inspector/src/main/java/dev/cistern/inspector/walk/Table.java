@@ -1,6 +1,6 @@
 package dev.cistern.inspector.walk;
-import dev.cistern.api.CisternException;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.row.RawRows;
@@ -23,16 +23,17 @@ public final class Table {
         this.mappedAt = mappedAt;
         this.names = names;
         this.wanted = wanted;
-        rows = new RawRows(this.map); }
+        rows = new RawRows(this.map);
+    }
 
-/** Only a table's definition tells how many bytes MariaDB's old times take. Without one they are taken for whole seconds. */
-private static TableMap withKnownScales(TableMap map, LogPoint mappedAt, ColumnNames names) {
-try {
-return map.withScalesOf(names.layoutOf(map, mappedAt));
-} catch (CisternException unknown) {
-return map;
-}
-}
+    /** Only a table's definition tells how many bytes MariaDB's old times take. Without one they are taken for whole seconds. */
+    private static TableMap withKnownScales(TableMap map, LogPoint mappedAt, ColumnNames names) {
+        try {
+            return map.withScalesOf(names.layoutOf(map, mappedAt));
+        } catch (CisternException unknown) {
+            return map;
+        }
+    }
 
     public TableId id() {
         return map.table();

@@ -66,7 +66,7 @@ final class Db2Reader implements SourceReader {
             History history = new History(capture, catalogue, new LaterDdl(api, pacer));
             position = begin(facts, catalogue, history);
             history.checkFilter();
-capture.started(position);
+            capture.started(position);
             Veil veil = new Veil(source.settings());
             follow(
                     new Assembler(capture.transactions(), veil, history::mayCapture, lri -> position.at(lri, Lri.NONE)),

@@ -37,7 +37,7 @@ final class MySqlReader implements SourceReader {
                     .ifPresent(
                             file -> GivenDefinitions.apply(file, origin.ignoresNameCase(), history, capture.state()));
             origin.checkFilter();
-boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
+            boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
             Trail left = new Trail(from);
             trail = left;
             origin.follow(from, new EventInterpreter(capture, origin, history, from, left, recordsStatements)::drain);

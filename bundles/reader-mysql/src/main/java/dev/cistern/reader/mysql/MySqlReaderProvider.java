@@ -75,7 +75,9 @@ public final class MySqlReaderProvider implements ReaderProvider {
         Stream<Prerequisite> definitions =
                 source.settings().find(SCHEMA_FILE).stream().map(GivenDefinitions::check);
         return new Survey(
-                Stream.concat(survey.prerequisites().stream(), definitions).toList(), survey.tables(), survey.columns());
+                Stream.concat(survey.prerequisites().stream(), definitions).toList(),
+                survey.tables(),
+                survey.columns());
     }
 
     @Override

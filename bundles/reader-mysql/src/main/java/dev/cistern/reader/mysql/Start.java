@@ -1,14 +1,12 @@
 package dev.cistern.reader.mysql;
-import dev.cistern.api.settings.Times;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.settings.Times;
 import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.gtid.Gtids;
 import dev.cistern.reader.mysql.origin.Origin;
 import dev.cistern.reader.mysql.position.MySqlPosition;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -42,7 +40,7 @@ interface Start {
             }
             Gtids processed = Gtids.parse(text);
             return origin -> origin.after(processed);
-        } catch (IllegalArgumentException  e) {
+        } catch (IllegalArgumentException e) {
             throw CisternException.invalid(
                             "The MySQL reader cannot start at '" + text + "'",
                             "Give now, earliest, a time with its zone such as 2026-03-01T10:00:00Z, a place such as binlog.000003:764,"

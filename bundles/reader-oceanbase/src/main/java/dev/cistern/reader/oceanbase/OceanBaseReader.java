@@ -1,20 +1,18 @@
 package dev.cistern.reader.oceanbase;
-import dev.cistern.api.settings.Times;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.settings.Times;
 import dev.cistern.reader.oceanbase.changes.Checkpoint;
 import dev.cistern.reader.oceanbase.changes.Sequencer;
 import dev.cistern.reader.oceanbase.proxy.Endpoint;
 import dev.cistern.reader.oceanbase.proxy.ProxyConnection;
 import dev.cistern.reader.oceanbase.row.Decoders;
 import dev.cistern.reader.oceanbase.row.ParallelDecoding;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
@@ -39,12 +37,11 @@ final class OceanBaseReader implements SourceReader {
         try {
             long micros = text.matches("(?i)|now")
                     ? 0
-                    : ChronoUnit.MICROS.between(
-                            Instant.EPOCH, Times.parse(text).orElseThrow(() -> badStart(text)));
+                    : ChronoUnit.MICROS.between(Instant.EPOCH, Times.parse(text).orElseThrow(() -> badStart(text)));
             if (micros >= 0) {
                 return micros;
             }
-        } catch ( ArithmeticException e) {
+        } catch (ArithmeticException e) {
             throw badStart(text).because(e);
         }
         throw badStart(text);

@@ -49,7 +49,7 @@ final class OracleReader implements SourceReader {
             History history = new History(capture, new Catalogue(session, facts.name()));
             OraclePosition from = begin(session, facts, logs, history);
             history.checkFilter();
-Settings settings = source.settings();
+            Settings settings = source.settings();
             Redo.Means means = new Redo.Means(
                     logs,
                     new Miners(server, facts),

@@ -1,14 +1,12 @@
 package dev.cistern.reader.oracle;
-import dev.cistern.api.settings.Times;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.settings.Times;
 import dev.cistern.reader.oracle.mining.Logs;
 import dev.cistern.reader.oracle.server.Facts;
 import dev.cistern.support.jdbc.Session;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

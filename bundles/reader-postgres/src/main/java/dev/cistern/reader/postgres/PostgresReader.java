@@ -1,8 +1,4 @@
 package dev.cistern.reader.postgres;
-import dev.cistern.reader.postgres.server.Acknowledgements;
-import dev.cistern.reader.postgres.decode.ColumnTracker;
-import dev.cistern.reader.postgres.server.Lsn;
-import dev.cistern.reader.postgres.server.Timelines;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,34 +9,38 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.snapshot.TableReader;
+import dev.cistern.reader.postgres.decode.ColumnTracker;
 import dev.cistern.reader.postgres.decode.Relations;
 import dev.cistern.reader.postgres.publication.PublicationChoice;
 import dev.cistern.reader.postgres.publication.Publications;
 import dev.cistern.reader.postgres.publication.TableWatch;
+import dev.cistern.reader.postgres.server.Acknowledgements;
 import dev.cistern.reader.postgres.server.Endpoint;
+import dev.cistern.reader.postgres.server.Lsn;
 import dev.cistern.reader.postgres.server.Names;
 import dev.cistern.reader.postgres.server.ReplicationStream;
 import dev.cistern.reader.postgres.server.Server;
 import dev.cistern.reader.postgres.server.Slot;
 import dev.cistern.reader.postgres.server.Sql;
+import dev.cistern.reader.postgres.server.Timelines;
 import dev.cistern.reader.postgres.snapshot.ServerTables;
 import dev.cistern.reader.postgres.snapshot.Subscription;
 import dev.cistern.reader.postgres.snapshot.Trail;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt: checks the server, its publications and the slot, and reads messages until something fails. */
 final class PostgresReader implements SourceReader {
     static final String RETAINED_WAL = "retainedWalBytes";
 
-/** A restored backup has the same system identifier. */
-private static final String INSTANCE = "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
+    /** A restored backup has the same system identifier. */
+    private static final String INSTANCE =
+            "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
 
-private static final String TIMELINES_KEY = "timelines";
-private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final String TIMELINES_KEY = "timelines";
+    private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     /** Among thousands of tables a look takes long, and it holds capture up. */
@@ -48,7 +48,7 @@ private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private record Identity(String cluster, long timeline) {}
 
-private final Source source;
+    private final Source source;
     private final Capture capture;
     private final Server server;
     private final Acknowledgements acknowledgements = new Acknowledgements();
@@ -67,45 +67,52 @@ private final Source source;
             Sql sql = server.connect();
             int version = sql.requireLogicalDecoding();
             Sql replication = server.connectForReplication();
-            Identity identity = replication.rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline"))).get(0);
-Timelines timelines = Timelines.of(replication, identity.timeline);
-Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
-Names names = Names.of(capture.logId());
+            Identity identity = replication
+                    .rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")))
+                    .get(0);
+            Timelines timelines = Timelines.of(replication, identity.timeline);
+            Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
+            Names names = Names.of(capture.logId());
             Slot slot = new Slot(sql, names.slot());
             Publications publications =
                     source.settings().get(PublicationChoice.SETTING).on(sql, names, version);
             ColumnTracker columns = new ColumnTracker(sql, capture, source.path());
-TableWatch tables = new TableWatch(sql, capture, publications, source.path(), columns, trail::hasPassed);
+            TableWatch tables = new TableWatch(sql, capture, publications, source.path(), columns, trail::hasPassed);
             PostgresPosition from;
             if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
                 from.requireSource(identity.cluster, source.path());
-requireSameWal(from, timelines);
+                requireSameWal(from, timelines);
                 slot.requireIntactAt(from.lsn());
                 tables.resume();
             } else {
-                if (stored.filter(position -> position.isIn(identity.cluster, source.path()) && position.lsn() <= sharedUntil(timelines) && slot.isIntactAt(position.lsn()))
+                if (stored.filter(position -> position.isIn(identity.cluster, source.path())
+                                        && position.lsn() <= sharedUntil(timelines)
+                                        && slot.isIntactAt(position.lsn()))
                                 .isPresent()
                         && capture.repositionTarget().orElseThrow().isEmpty()) {
                     throw CisternException.conflict(
                             "The slot still holds all that follows the store's position",
                             "To give that up, reposition to now");
                 }
-                columns.keepOnlyOwnState(stored.filter(position -> position.isIn(identity.cluster, source.path())).isPresent());
-// Decoding sees the catalogue as it was at each change, so the publications must be older than the slot.
-tables.begin();
+                columns.keepOnlyOwnState(stored.filter(position -> position.isIn(identity.cluster, source.path()))
+                        .isPresent());
+                // Decoding sees the catalogue as it was at each change, so the publications must be older than the
+                // slot.
+                tables.begin();
                 capture.warn(
                         "slot", "The slot is being made, which waits for the transactions that are writing to end.");
                 from = new PostgresPosition(identity.cluster, source.path(), slot.create());
                 capture.warn("slot", null);
             }
             capture.state().put(TIMELINES_KEY, timelines.encode());
-capture.identify("postgres " + identity.cluster + " " + source.path() + "\n" + sql.rows(INSTANCE, row -> row.getString(1)).get(0));
-acknowledgements.review(sql);
-try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
+            capture.identify("postgres " + identity.cluster + " " + source.path() + "\n"
+                    + sql.rows(INSTANCE, row -> row.getString(1)).get(0));
+            acknowledgements.review(sql);
+            try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
-                MessageInterpreter interpreter =
-                        new MessageInterpreter(capture, new Relations(sql, capture, source.path(), columns), trail, from);
+                MessageInterpreter interpreter = new MessageInterpreter(
+                        capture, new Relations(sql, capture, source.path(), columns), trail, from);
                 subscription = new Subscription(source.path(), publications.names(), version);
                 lookAround(sql, tables, slot, interpreter, true);
                 capture.started(from);
@@ -128,21 +135,28 @@ try (ReplicationStream stream = new ReplicationStream(replication, acknowledgeme
 
     @Override
     public void durable(Position position) {
-        acknowledgements.durable(PostgresPosition.decode(position).lsn()); }
+        acknowledgements.durable(PostgresPosition.decode(position).lsn());
+    }
 
-/** The LSN up to which this server has the WAL that the store has read. */
-private long sharedUntil(Timelines server) {
-return capture.state().get(TIMELINES_KEY).map(Timelines::decode).orElse(server).sharedUntil(server);
-}
+    /** The LSN up to which this server has the WAL that the store has read. */
+    private long sharedUntil(Timelines server) {
+        return capture.state()
+                .get(TIMELINES_KEY)
+                .map(Timelines::decode)
+                .orElse(server)
+                .sharedUntil(server);
+    }
 
-private void requireSameWal(PostgresPosition position, Timelines server) {
-long shared = sharedUntil(server);
-if (position.lsn() > shared) {
-throw CisternException.fatal("The server left the store's timeline at " + Lsn.text(shared) + ", before the store's position " + position.text()
- + ". After such a promotion the log may hold commits that the server has lost",
-"Go on after a gap with cdc:reposition, and take a snapshot; synchronized_standby_slots prevents it");
-}
-}
+    private void requireSameWal(PostgresPosition position, Timelines server) {
+        long shared = sharedUntil(server);
+        if (position.lsn() > shared) {
+            throw CisternException.fatal(
+                    "The server left the store's timeline at " + Lsn.text(shared) + ", before the store's position "
+                            + position.text()
+                            + ". After such a promotion the log may hold commits that the server has lost",
+                    "Go on after a gap with cdc:reposition, and take a snapshot; synchronized_standby_slots prevents it");
+        }
+    }
 
     private static void follow(ReplicationStream stream, MessageInterpreter interpreter, Runnable lookAround) {
         long dueNanos = System.nanoTime() + LOOK_AROUND_NANOS;
@@ -163,9 +177,9 @@ throw CisternException.fatal("The server left the store's timeline at " + Lsn.te
         trail.review(sql, first || !gaps.isEmpty(), tables.sent());
         interpreter.storeGaps(gaps);
         if (!gaps.isEmpty()) {
-tables.reconnectIfSenderIsStale();
-}
-acknowledgements.review(sql);
-capture.report(RETAINED_WAL, slot.retainedBytes());
+            tables.reconnectIfSenderIsStale();
+        }
+        acknowledgements.review(sql);
+        capture.report(RETAINED_WAL, slot.retainedBytes());
     }
 }

@@ -1,5 +1,4 @@
 package dev.cistern.reader.postgres;
-import java.util.Map;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
@@ -16,6 +15,7 @@ import dev.cistern.reader.postgres.server.Server;
 import dev.cistern.reader.postgres.server.Slot;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.service.component.annotations.Component;
@@ -90,10 +90,10 @@ public final class PostgresReaderProvider implements ReaderProvider {
             new Slot(sql, names.slot()).drop();
             sql.execute(names.dropPublications());
         } catch (CisternException e) {
-if (e.kind() == CisternException.Kind.CONFLICT) {
-throw e;
-}
-throw CisternException.fatal(
+            if (e.kind() == CisternException.Kind.CONFLICT) {
+                throw e;
+            }
+            throw CisternException.fatal(
                             "The store's slot may be left in the source, where it holds WAL without limit ("
                                     + e.getMessage() + ")",
                             "Run in that database: SELECT pg_drop_replication_slot('" + names.slot() + "'); "
@@ -104,13 +104,15 @@ throw CisternException.fatal(
         }
     }
 
-@Override
-public Map<String, Long> probe(Source source, String logId) {
-Server server = new Server(Endpoint.of(source));
-try {
-return Map.of(PostgresReader.RETAINED_WAL, new Slot(server.connect(), Names.of(logId).slot()).retainedBytes());
-} finally {
-server.close();
-}
-}
+    @Override
+    public Map<String, Long> probe(Source source, String logId) {
+        Server server = new Server(Endpoint.of(source));
+        try {
+            return Map.of(
+                    PostgresReader.RETAINED_WAL,
+                    new Slot(server.connect(), Names.of(logId).slot()).retainedBytes());
+        } finally {
+            server.close();
+        }
+    }
 }

@@ -1,23 +1,23 @@
 package dev.cistern.reader.postgres;
-import dev.cistern.reader.postgres.decode.ColumnTracker;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.Survey;
+import dev.cistern.reader.postgres.decode.ColumnTracker;
 import dev.cistern.reader.postgres.publication.PublicationChoice;
 import dev.cistern.reader.postgres.publication.TableSurvey;
 import dev.cistern.reader.postgres.server.Endpoint;
+import dev.cistern.reader.postgres.server.NamedOid;
 import dev.cistern.reader.postgres.server.Names;
 import dev.cistern.reader.postgres.server.Server;
 import dev.cistern.reader.postgres.server.ServerErrors;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
@@ -92,10 +92,16 @@ final class ServerSurvey {
                         "A stopped store can fill the server's disk.",
                         "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';",
                         "SELECT pg_reload_conf();"));
-        List<NamedOid> tables = TableSurvey.run(sql, source, source.settings().get(PublicationChoice.SETTING).on(sql, names, version), version, included, found::add);
-Map<TableId, List<String>> columns = new LinkedHashMap<>();
-tables.forEach(table -> columns.put(table.id(), List.of()));
-columns.putAll(ColumnTracker.columnNames(sql, source.path(), tables));
-return columns;
+        List<NamedOid> tables = TableSurvey.run(
+                sql,
+                source,
+                source.settings().get(PublicationChoice.SETTING).on(sql, names, version),
+                version,
+                included,
+                found::add);
+        Map<TableId, List<String>> columns = new LinkedHashMap<>();
+        tables.forEach(table -> columns.put(table.id(), List.of()));
+        columns.putAll(ColumnTracker.columnNames(sql, source.path(), tables));
+        return columns;
     }
 }

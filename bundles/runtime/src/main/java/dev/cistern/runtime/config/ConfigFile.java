@@ -1,16 +1,16 @@
 package dev.cistern.runtime.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cistern.api.admin.StaleSettingsException;
 import java.security.GeneralSecurityException;
+import java.util.Collections;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.Collections;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,31 +25,32 @@ public record ConfigFile(
     public static final ConfigFile ABSENT = new ConfigFile(false, Map.of(), null);
 
     private static final String DIGEST = "HmacSHA256";
-private static final int VERSION_BYTES = 12;
+    private static final int VERSION_BYTES = 12;
 
-/** The key keeps a viewer from testing guessed passwords against a version. */
-private static final SecretKeySpec VERSION_KEY = new SecretKeySpec(UUID.randomUUID().toString().getBytes(UTF_8), DIGEST);
+    /** The key keeps a viewer from testing guessed passwords against a version. */
+    private static final SecretKeySpec VERSION_KEY =
+            new SecretKeySpec(UUID.randomUUID().toString().getBytes(UTF_8), DIGEST);
 
-/** Differs for other settings, and after a restart. */
-public String version() {
-    try {
-        Mac digest = Mac.getInstance(DIGEST);
-        digest.init(VERSION_KEY);
-        new TreeMap<>(settings).forEach((key, value) -> digest.update((key + "=" + value + "\n").getBytes(UTF_8)));
-        return HexFormat.of().formatHex(digest.doFinal(), 0, VERSION_BYTES);
-    } catch (GeneralSecurityException e) {
-        throw new IllegalStateException(e);
+    /** Differs for other settings, and after a restart. */
+    public String version() {
+        try {
+            Mac digest = Mac.getInstance(DIGEST);
+            digest.init(VERSION_KEY);
+            new TreeMap<>(settings).forEach((key, value) -> digest.update((key + "=" + value + "\n").getBytes(UTF_8)));
+            return HexFormat.of().formatHex(digest.doFinal(), 0, VERSION_BYTES);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
-}
 
-/** Refuses a change that is based on other settings than these; null skips the check. */
-public void requireVersion(@Nullable String expected, String subject) {
-    if (expected != null && !(exists && expected.equals(version()))) {
-        throw new StaleSettingsException(subject);
+    /** Refuses a change that is based on other settings than these; null skips the check. */
+    public void requireVersion(@Nullable String expected, String subject) {
+        if (expected != null && !(exists && expected.equals(version()))) {
+            throw new StaleSettingsException(subject);
+        }
     }
-}
 
-static ConfigFile of(Map<String, String> settings) {
+    static ConfigFile of(Map<String, String> settings) {
         return new ConfigFile(true, Collections.unmodifiableMap(settings), null);
     }
 

@@ -1,12 +1,11 @@
 package dev.cistern.runtime.config;
 
-import dev.cistern.api.settings.Settings;
-
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.settings.Settings;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -78,7 +77,10 @@ public final class ConfigText {
             if (trimmed.isEmpty() || trimmed.startsWith("#")) {
                 edited.append(line).append('\n');
             } else if (entry.matches() && unwritten.containsKey(Settings.fold(entry.group(1)))) {
-    edited.append(entry.group(1)).append(" = ").append(unwritten.remove(Settings.fold(entry.group(1)))).append('\n');
+                edited.append(entry.group(1))
+                        .append(" = ")
+                        .append(unwritten.remove(Settings.fold(entry.group(1))))
+                        .append('\n');
             }
         }
         unwritten.forEach(
@@ -105,8 +107,8 @@ public final class ConfigText {
                         "Remove it, or keep the value in a file and give $[secret:file]");
             }
             if (tidy.put(key, trim(value)) != null) {
-    throw CisternException.invalid("The setting " + key + " is given twice", "Keep one of the two");
-}
+                throw CisternException.invalid("The setting " + key + " is given twice", "Keep one of the two");
+            }
         });
         return tidy;
     }

@@ -1,10 +1,8 @@
 package dev.cistern.runtime.config;
 
-import java.util.concurrent.ConcurrentHashMap;
-
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Edits that were seen once. One counts when it is seen again, since an editor may be halfway through saving. */
 public final class Edits {

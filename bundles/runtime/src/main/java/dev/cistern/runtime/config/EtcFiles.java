@@ -1,12 +1,11 @@
 package dev.cistern.runtime.config;
 
-import dev.cistern.api.files.Folders;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.files.AtomicFiles;
+import dev.cistern.api.files.Folders;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,11 +49,13 @@ public final class EtcFiles {
 
     static ConfigFile readConfig(Path file, String name, String kind) {
         keepFromOthers(file);
-try {
-    return text(file).map(text -> {
-        checkName(name, kind);
-        return ConfigFile.of(ConfigText.parse(text));
-    }).orElse(ConfigFile.ABSENT);
+        try {
+            return text(file)
+                    .map(text -> {
+                        checkName(name, kind);
+                        return ConfigFile.of(ConfigText.parse(text));
+                    })
+                    .orElse(ConfigFile.ABSENT);
         } catch (CisternException e) {
             return ConfigFile.unreadable(requireNonNull(e.at(file.toString()).getMessage()));
         }
@@ -66,7 +67,7 @@ try {
     }
 
     /** The keys are in lower case. */
-static Map<String, String> readMemo(Path file) {
+    static Map<String, String> readMemo(Path file) {
         return ConfigText.parse(text(file).orElse(""));
     }
 
@@ -110,7 +111,7 @@ static Map<String, String> readMemo(Path file) {
     }
 
     /** An editor leaves a new file readable by all, and one that does not parse may hold a password too. */
-static void keepFromOthers(Path file) {
+    static void keepFromOthers(Path file) {
         try {
             Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
             if (permissions.removeIf(permission -> !permission.name().startsWith("OWNER"))) {
@@ -122,12 +123,12 @@ static void keepFromOthers(Path file) {
     }
 
     static List<String> list(Path folder) {
-    try {
-        return Folders.names(folder);
-    } catch (IOException e) {
-        throw inaccessible(folder, e);
+        try {
+            return Folders.names(folder);
+        } catch (IOException e) {
+            throw inaccessible(folder, e);
+        }
     }
-}
 
     private static CisternException inaccessible(Path file, IOException cause) {
         return CisternException.retry(

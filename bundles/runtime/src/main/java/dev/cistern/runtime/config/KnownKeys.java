@@ -1,16 +1,11 @@
 package dev.cistern.runtime.config;
 
-import dev.cistern.api.settings.Settings;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.settings.Setting;
-import java.util.Collections;
-import java.util.Comparator;
+import dev.cistern.api.settings.Settings;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 
 /** Catches misspelt settings. */
 final class KnownKeys {
@@ -19,14 +14,15 @@ final class KnownKeys {
     /** Refuses a key that is not known, and suggests the nearest. */
     static void check(Set<String> keys, List<Setting<?>> settings) {
         List<String> known = of(settings);
-for (String key : new TreeSet<>(keys)) {
-    if (!known.contains(key)) {
-        throw CisternException.invalid("There is no setting " + key, "Did you mean " + Spelling.nearest(key, known) + "?");
+        for (String key : new TreeSet<>(keys)) {
+            if (!known.contains(key)) {
+                throw CisternException.invalid(
+                        "There is no setting " + key, "Did you mean " + Spelling.nearest(key, known) + "?");
+            }
+        }
     }
-}
-}
 
-static List<String> of(List<Setting<?>> settings) {
-    return settings.stream().map(Setting::key).map(Settings::fold).toList();
-}
+    static List<String> of(List<Setting<?>> settings) {
+        return settings.stream().map(Setting::key).map(Settings::fold).toList();
+    }
 }

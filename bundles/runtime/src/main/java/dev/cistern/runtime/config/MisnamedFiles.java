@@ -24,7 +24,10 @@ public final class MisnamedFiles {
     public MisnamedFiles(Path etc, String kind) {
         this.etc = etc;
         this.kind = kind;
-        misnamed = Pattern.compile("cistern[._-]" + kind + "[._-]([a-z0-9_-]{1,63})(\\.cfg)?(\\.(txt|rtf|cfg|conf|config|ini|properties))?", Pattern.CASE_INSENSITIVE);
+        misnamed = Pattern.compile(
+                "cistern[._-]" + kind
+                        + "[._-]([a-z0-9_-]{1,63})(\\.cfg)?(\\.(txt|rtf|cfg|conf|config|ini|properties))?",
+                Pattern.CASE_INSENSITIVE);
     }
 
     /** Looks at the folder again, and returns the names of the stores or sinks that such files are for. */
@@ -34,7 +37,10 @@ public final class MisnamedFiles {
             Matcher parts = misnamed.matcher(file);
             if (parts.matches() && !file.equals("cistern." + kind + "-" + parts.group(1) + ".cfg")) {
                 String name = parts.group(1).toLowerCase(Locale.ROOT);
-                found.put(name, etc.resolve(file) + " is not read. Rename it to cistern." + kind + "-" + name + ".cfg, or remove it.");
+                found.put(
+                        name,
+                        etc.resolve(file) + " is not read. Rename it to cistern." + kind + "-" + name
+                                + ".cfg, or remove it.");
                 EtcFiles.keepFromOthers(etc.resolve(file));
             }
         }

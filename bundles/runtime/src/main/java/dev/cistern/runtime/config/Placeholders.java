@@ -26,7 +26,7 @@ public record Placeholders(Function<String, @Nullable String> environment, Path 
 
     Settings resolve(Map<String, String> written) {
         Secrets.refuseMisplaced(written);
-Map<String, String> resolved = new HashMap<>();
+        Map<String, String> resolved = new HashMap<>();
         written.forEach((key, text) ->
                 resolved.put(key, PLACEHOLDER.matcher(text).replaceAll(found -> {
                     String name = requireNonNullElse(found.group(2), found.group(3));

@@ -2,14 +2,13 @@ package dev.cistern.runtime.config;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
-import java.net.URL;
-import java.util.Optional;
-
 import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.settings.Setting;
+import java.net.URL;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Keeps passwords out of what is shown, and in what is stored when a caller sends back what it was shown. */
@@ -28,36 +27,39 @@ public final class Secrets {
     public static Map<String, String> masked(Map<String, String> written, List<Setting<?>> settings) {
         List<String> known = KnownKeys.of(settings);
         Map<String, String> shown = new LinkedHashMap<>(liftCredentials(written));
-        shown.replaceAll((key, value) ->
-                isSecret(key) || !known.contains(key) ? MASK : key.equals(URL) ? maskedUrl(value) : maskedPassword(value));
+        shown.replaceAll((key, value) -> isSecret(key) || !known.contains(key)
+                ? MASK
+                : key.equals(URL) ? maskedUrl(value) : maskedPassword(value));
         return shown;
     }
 
     /** Refuses a password that has slipped into another setting, since errors and logs show the values of those. */
-static void refuseMisplaced(Map<String, String> settings) {
-    settings.forEach((key, value) -> {
-        if (!isSecret(key) && !key.equals(URL) && !maskedPassword(value).equals(value)) {
-            throw CisternException.invalid("The value of " + key + " holds a password", "Give each setting on its own, as key=value");
-        }
-    });
-}
-
-/** Adds the likely cause to a refused login, if the password looks as if it was typed for another file format. */
-public static CisternException explainLogin(CisternException failure, String password) {
-    return doubtAbout(password)
-            .filter(doubt -> LoginRefusedException.isBehind(failure))
-            .map(doubt -> CisternException.fatal(failure.reason(), doubt).because(failure))
-            .orElse(failure);
-}
-
-public static Optional<String> doubtAbout(String password) {
-    if (password.matches(".*\\h#.*")) {
-        return Optional.of("The password goes on after a #, which starts a comment only at the start of a line; move the comment to a line of its own");
+    static void refuseMisplaced(Map<String, String> settings) {
+        settings.forEach((key, value) -> {
+            if (!isSecret(key) && !key.equals(URL) && !maskedPassword(value).equals(value)) {
+                throw CisternException.invalid(
+                        "The value of " + key + " holds a password", "Give each setting on its own, as key=value");
+            }
+        });
     }
-    return password.matches("([\"'`]).*\\1|[“‘].*[”’]")
-            ? Optional.of("The password is in quotes, which count as part of it; write it without them")
-            : Optional.empty();
-}
+
+    /** Adds the likely cause to a refused login, if the password looks as if it was typed for another file format. */
+    public static CisternException explainLogin(CisternException failure, String password) {
+        return doubtAbout(password)
+                .filter(doubt -> LoginRefusedException.isBehind(failure))
+                .map(doubt -> CisternException.fatal(failure.reason(), doubt).because(failure))
+                .orElse(failure);
+    }
+
+    public static Optional<String> doubtAbout(String password) {
+        if (password.matches(".*\\h#.*")) {
+            return Optional.of(
+                    "The password goes on after a #, which starts a comment only at the start of a line; move the comment to a line of its own");
+        }
+        return password.matches("([\"'`]).*\\1|[“‘].*[”’]")
+                ? Optional.of("The password is in quotes, which count as part of it; write it without them")
+                : Optional.empty();
+    }
 
     /** The settings after a change, which either replaces them all or adds to them. */
     public static Map<String, String> changed(Map<String, String> written, Map<String, String> given, boolean replace) {
@@ -97,10 +99,11 @@ public static Optional<String> doubtAbout(String password) {
 
     /** For a URL that is malformed or holds placeholders, so that its parts are not known. */
     private static String maskedUrl(String url) {
-        return url.replaceFirst("(?i)(pass\\w*|pwd)\\h*=.*", "$1=" + MASK).replaceFirst("^([a-zA-Z:]+://)?.*@", "$1" + MASK + "@");
-}
+        return url.replaceFirst("(?i)(pass\\w*|pwd)\\h*=.*", "$1=" + MASK)
+                .replaceFirst("^([a-zA-Z:]+://)?.*@", "$1" + MASK + "@");
+    }
 
-private static String maskedPassword(String value) {
-    return value.replaceFirst("(?i)\\b(password|pwd)\\h*=.*", "$1=" + MASK);
-}
+    private static String maskedPassword(String value) {
+        return value.replaceFirst("(?i)\\b(password|pwd)\\h*=.*", "$1=" + MASK);
+    }
 }

@@ -1,7 +1,5 @@
 package dev.cistern.runtime.config;
 
-import java.net.URL;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
@@ -9,6 +7,7 @@ import dev.cistern.api.settings.Setting;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.sink.Target;
 import dev.cistern.runtime.supervise.Services;
+import java.net.URL;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,12 +1,13 @@
 package dev.cistern.runtime.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cistern.api.reader.Source;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A file that says that a log has made something in a source, such as a replication slot. It holds the settings that reach that
@@ -20,11 +21,14 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
     /** A log has one claim for each server and database. */
     public static SourceClaim of(StoreFiles files, String logId, Source source, Map<String, String> settings) {
         UUID id = UUID.nameUUIDFromBytes((logId + " " + source).getBytes(UTF_8));
-        return new SourceClaim(files.etc().resolve("cistern.source-" + id + ".state"), files.name(), logId, false, settings);
+        return new SourceClaim(
+                files.etc().resolve("cistern.source-" + id + ".state"), files.name(), logId, false, settings);
     }
 
     public static List<SourceClaim> allIn(Path etc) {
-        return EtcFiles.namesIn(etc, "source", "state").stream().map(id -> read(etc.resolve("cistern.source-" + id + ".state"))).toList();
+        return EtcFiles.namesIn(etc, "source", "state").stream()
+                .map(id -> read(etc.resolve("cistern.source-" + id + ".state")))
+                .toList();
     }
 
     public SourceClaim abandon() {
@@ -53,6 +57,11 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
                 settings.put(key.substring(SETTING.length()), value);
             }
         });
-        return new SourceClaim(file, values.getOrDefault("store", ""), values.getOrDefault("logid", ""), Boolean.parseBoolean(values.get("abandoned")), settings);
+        return new SourceClaim(
+                file,
+                values.getOrDefault("store", ""),
+                values.getOrDefault("logid", ""),
+                Boolean.parseBoolean(values.get("abandoned")),
+                settings);
     }
 }

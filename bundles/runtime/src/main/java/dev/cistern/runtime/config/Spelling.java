@@ -14,8 +14,11 @@ public final class Spelling {
     private Spelling() {}
 
     public static String nearest(String typed, Collection<String> names) {
-        return Collections.min(names, Comparator.<String>comparingInt(name -> likeness(fold(typed), fold(name)))
-                .thenComparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+        return Collections.min(
+                names,
+                Comparator.<String>comparingInt(name -> likeness(fold(typed), fold(name)))
+                        .thenComparingInt(String::length)
+                        .thenComparing(Comparator.naturalOrder()));
     }
 
     /** Whether a slip of the fingers explains the difference. */
@@ -37,8 +40,13 @@ public final class Spelling {
             int[] row = new int[name.length() + 1];
             row[0] = i;
             for (int j = 1; j <= name.length(); j++) {
-                row[j] = Math.min(last[j - 1] + (typed.charAt(i - 1) == name.charAt(j - 1) ? 0 : 1), Math.min(last[j], row[j - 1]) + 1);
-                if (i > 1 && j > 1 && typed.charAt(i - 1) == name.charAt(j - 2) && typed.charAt(i - 2) == name.charAt(j - 1)) {
+                row[j] = Math.min(
+                        last[j - 1] + (typed.charAt(i - 1) == name.charAt(j - 1) ? 0 : 1),
+                        Math.min(last[j], row[j - 1]) + 1);
+                if (i > 1
+                        && j > 1
+                        && typed.charAt(i - 1) == name.charAt(j - 2)
+                        && typed.charAt(i - 2) == name.charAt(j - 1)) {
                     row[j] = Math.min(row[j], beforeLast[j - 2] + 1);
                 }
             }

@@ -47,8 +47,11 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
                         StoreKeys.RETENTION_TIME,
                         StoreKeys.RETENTION_SIZE,
                         StoreKeys.COMMIT_INTERVAL,
-                        StoreKeys.SEGMENT_SIZE, StoreKeys.COMPRESSION, StoreKeys.SNAPSHOT_RATE, StoreKeys.SNAPSHOT_CHUNK));
-FilterRules rules = new FilterRules(
+                        StoreKeys.SEGMENT_SIZE,
+                        StoreKeys.COMPRESSION,
+                        StoreKeys.SNAPSHOT_RATE,
+                        StoreKeys.SNAPSHOT_CHUNK));
+        FilterRules rules = new FilterRules(
                 settings.get(StoreKeys.INCLUDE),
                 settings.get(StoreKeys.EXCLUDE),
                 settings.get(StoreKeys.EXCLUDE_COLUMNS));
@@ -72,8 +75,7 @@ FilterRules rules = new FilterRules(
         Duration retention = settings.get(StoreKeys.RETENTION_TIME);
         if (retention.toSeconds() < 1) {
             throw CisternException.invalid(
-                    "The setting retention.time would remove records at once",
-                    "Give at least 1s; for no limit, none");
+                    "The setting retention.time would remove records at once", "Give at least 1s; for no limit, none");
         }
         Duration interval = settings.get(StoreKeys.COMMIT_INTERVAL);
         if (interval.compareTo(MAX_COMMIT_INTERVAL) > 0) {

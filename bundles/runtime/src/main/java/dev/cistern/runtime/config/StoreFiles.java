@@ -1,7 +1,6 @@
 package dev.cistern.runtime.config;
 
 import java.nio.file.Files;
-
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +26,8 @@ public record StoreFiles(Path etc, Path data, String name) {
         Set<String> names = EtcFiles.namesIn(etc, "store", "cfg");
         for (String folder : EtcFiles.list(data)) {
             // A folder that cannot be listed is kept, so that its store shows why.
-if (EtcFiles.isName(folder) && (!Files.isReadable(data.resolve(folder)) || new StoreFiles(etc, data, folder).hasLog())) {
+            if (EtcFiles.isName(folder)
+                    && (!Files.isReadable(data.resolve(folder)) || new StoreFiles(etc, data, folder).hasLog())) {
                 names.add(folder);
             }
         }

@@ -1,8 +1,7 @@
 package dev.cistern.runtime.config;
 
-import java.net.URL;
-
 import dev.cistern.api.settings.Setting;
+import java.net.URL;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -12,13 +11,14 @@ import java.util.stream.Stream;
 public final class StoreKeys {
     static final Duration FOREVER = Duration.ofDays(365_000);
 
-public static final Setting<String> URL = Setting.text("url", null, "The source, such as mysql://host:3306");
+    public static final Setting<String> URL = Setting.text("url", null, "The source, such as mysql://host:3306");
     static final Setting<String> USER = Setting.text("user", "", "The account at the source");
     static final Setting<String> PASSWORD = Setting.text("password", "", "Its password");
     static final Setting<String> INCLUDE =
             patterns("include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
     static final Setting<String> EXCLUDE = patterns("exclude", "none", "Globs of the tables to leave out");
-    static final Setting<String> EXCLUDE_COLUMNS = patterns("exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
+    static final Setting<String> EXCLUDE_COLUMNS = patterns(
+            "exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
     static final Setting<String> START = Setting.text(
             "start",
             "",
@@ -29,18 +29,21 @@ public static final Setting<String> URL = Setting.text("url", null, "The source,
                     "true",
                     "false")
             .withDefault(null);
-    static final Setting<Long> SNAPSHOT_RATE =
-            Setting.number("snapshot.rate", 1, 1_000_000_000, "The most rows that a snapshot reads in a second").orUnlimited(Long.MAX_VALUE);
+    static final Setting<Long> SNAPSHOT_RATE = Setting.number(
+                    "snapshot.rate", 1, 1_000_000_000, "The most rows that a snapshot reads in a second")
+            .orUnlimited(Long.MAX_VALUE);
     static final Setting<Long> SNAPSHOT_CHUNK = Setting.number(
                     "snapshot.chunk", 1, 1_000_000, "The most rows that a snapshot reads in one query")
             .withDefault("100000");
     static final Setting<Duration> RETENTION_TIME = Setting.duration(
-            "retention.time", "7d", "How long records are kept once every known consumer has read them").orUnlimited(FOREVER);
+                    "retention.time", "7d", "How long records are kept once every known consumer has read them")
+            .orUnlimited(FOREVER);
     static final Setting<Long> RETENTION_SIZE = Setting.size(
-            "retention.size",
-            null,
-            1 << 20,
-            "How large the log may grow, such as 50GB; beyond that even unread records are removed").orUnlimited(Long.MAX_VALUE);
+                    "retention.size",
+                    null,
+                    1 << 20,
+                    "How large the log may grow, such as 50GB; beyond that even unread records are removed")
+            .orUnlimited(Long.MAX_VALUE);
     static final Setting<Duration> COMMIT_INTERVAL =
             Setting.duration("commit.interval", "10ms", "The least time between syncs under load");
     static final Setting<Long> SEGMENT_SIZE =
@@ -50,7 +53,7 @@ public static final Setting<String> URL = Setting.text("url", null, "The source,
             "compression", "zstd", "How new records are stored: zstd or none", text -> switch (text.toLowerCase(
                     Locale.ROOT)) {
                 case "zstd", "on", "yes", "true" -> true;
-case "none", "off", "no", "false" -> false;
+                case "none", "off", "no", "false" -> false;
                 default -> throw new IllegalArgumentException("zstd or none");
             });
 
@@ -78,8 +81,8 @@ case "none", "off", "no", "false" -> false;
         return Stream.concat(ALL.stream(), readers.stream()).toList();
     }
 
-/** Globs, with the word that the manual shows for their default. A pattern has a dot, so the word is never one. */
-static Setting<String> patterns(String key, String defaultWord, String description) {
-    return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
-}
+    /** Globs, with the word that the manual shows for their default. A pattern has a dot, so the word is never one. */
+    static Setting<String> patterns(String key, String defaultWord, String description) {
+        return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
+    }
 }

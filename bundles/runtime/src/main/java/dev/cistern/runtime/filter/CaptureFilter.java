@@ -12,9 +12,13 @@ import org.jspecify.annotations.Nullable;
 public record CaptureFilter(CapturedTables tables, HiddenColumns hidden, PatternCheck patterns, SkippedTables skipped) {
     /** The function gives the part of the log's state that lies under a prefix. */
     public static CaptureFilter open(
-            FilterEngine engine, FilterRules rules, Function<String, ReaderState> state, BiConsumer<String, @Nullable String> warnings) {
+            FilterEngine engine,
+            FilterRules rules,
+            Function<String, ReaderState> state,
+            BiConsumer<String, @Nullable String> warnings) {
         CapturedTables tables = new CapturedTables(engine.compile(rules));
-        HiddenColumns hidden = new HiddenColumns(tables.filter().columnPatterns(), state.apply("filter:hidden:"), warnings);
+        HiddenColumns hidden =
+                new HiddenColumns(tables.filter().columnPatterns(), state.apply("filter:hidden:"), warnings);
         hidden.forgetUnhidden();
         return new CaptureFilter(
                 tables,

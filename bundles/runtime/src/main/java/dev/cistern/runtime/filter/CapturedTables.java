@@ -14,8 +14,8 @@ public record CapturedTables(TableFilter filter) {
         return table.equals("cistern_positions") || table.startsWith("cistern_seen_");
     }
 
-/** The work tables of pg_repack hold whole rows of other tables, with their hidden columns, under names that no pattern foresees. */
-private static boolean isRepackWork(TableId table) {
-return "repack".equals(table.schema()) && table.table().matches("(table|log)_\\d+");
-}
+    /** The work tables of pg_repack hold whole rows of other tables, with their hidden columns, under names that no pattern foresees. */
+    private static boolean isRepackWork(TableId table) {
+        return "repack".equals(table.schema()) && table.table().matches("(table|log)_\\d+");
+    }
 }

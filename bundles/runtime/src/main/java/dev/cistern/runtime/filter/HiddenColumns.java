@@ -27,7 +27,8 @@ public final class HiddenColumns implements ColumnLineage {
     private final ReaderState histories;
     private final BiConsumer<String, @Nullable String> warnings;
 
-    public HiddenColumns(List<FilterPattern> patterns, ReaderState histories, BiConsumer<String, @Nullable String> warnings) {
+    public HiddenColumns(
+            List<FilterPattern> patterns, ReaderState histories, BiConsumer<String, @Nullable String> warnings) {
         this.patterns = patterns;
         this.histories = histories;
         this.warnings = warnings;
@@ -42,7 +43,11 @@ public final class HiddenColumns implements ColumnLineage {
             TableHistory history = historyOf(table);
             Map<String, Set<String>> names = new HashMap<>(history.formerColumns());
             names.values().removeIf(former -> former.stream().noneMatch(name -> matches(own, name)));
-            store(table, own.isEmpty() ? TableHistory.NONE : new TableHistory(history.formerTables(), names, history.columns()));
+            store(
+                    table,
+                    own.isEmpty()
+                            ? TableHistory.NONE
+                            : new TableHistory(history.formerTables(), names, history.columns()));
         }
     }
 
@@ -56,12 +61,17 @@ public final class HiddenColumns implements ColumnLineage {
             return table;
         }
         Predicate<String> hidden = hiddenIn(table.id(), updated(table.id(), namesOf(table)));
-        List<Column> kept = table.columns().stream().filter(column -> !hidden.test(column.name())).toList();
+        List<Column> kept = table.columns().stream()
+                .filter(column -> !hidden.test(column.name()))
+                .toList();
         List<Integer> key = new ArrayList<>();
         for (int index : table.key()) {
             Column column = table.columns().get(index);
             if (!kept.contains(column)) {
-                throw CisternException.invalid("exclude.columns matches " + table.id() + "." + column.name() + ", which is part of the table's key", "Narrow the pattern, or exclude the whole table");
+                throw CisternException.invalid(
+                        "exclude.columns matches " + table.id() + "." + column.name()
+                                + ", which is part of the table's key",
+                        "Narrow the pattern, or exclude the whole table");
             }
             key.add(kept.indexOf(column));
         }
@@ -104,10 +114,13 @@ public final class HiddenColumns implements ColumnLineage {
             TableHistory history = withOriginals(table, historyOf(table));
             Map<String, String> renames = new HashMap<>(changes.renamed());
             renames.keySet().removeIf(hiddenIn(table, history).negate());
-            store(table, history.renamed(renames).withColumns(history.columns().stream()
-                    .filter(column -> changes.dropped().stream().noneMatch(column::equalsIgnoreCase))
-                    .map(column -> changes.renamed().getOrDefault(column, column))
-                    .toList()));
+            store(
+                    table,
+                    history.renamed(renames)
+                            .withColumns(history.columns().stream()
+                                    .filter(column -> changes.dropped().stream().noneMatch(column::equalsIgnoreCase))
+                                    .map(column -> changes.renamed().getOrDefault(column, column))
+                                    .toList()));
         }
     }
 
@@ -123,12 +136,16 @@ public final class HiddenColumns implements ColumnLineage {
         if (!columns.isEmpty() && follows(table)) {
             Predicate<String> hiddenBefore = in(table);
             TableHistory history = updated(table, columns);
-            List<String> hidden = columns.stream().filter(hiddenIn(table, history)).toList();
+            List<String> hidden =
+                    columns.stream().filter(hiddenIn(table, history)).toList();
             store(table, history.withColumns(hidden.isEmpty() ? List.of() : columns));
-            hidden.stream().filter(hiddenBefore.negate()).forEach(column -> warnings.accept(
-                    "hidden " + table + "." + column,
-                    table + "." + column + " is hidden, since it stands where a hidden column was and may be that one renamed."
-                            + " To show it, take that column's pattern out of exclude.columns."));
+            hidden.stream()
+                    .filter(hiddenBefore.negate())
+                    .forEach(column -> warnings.accept(
+                            "hidden " + table + "." + column,
+                            table + "." + column
+                                    + " is hidden, since it stands where a hidden column was and may be that one renamed."
+                                    + " To show it, take that column's pattern out of exclude.columns."));
         }
     }
 
@@ -139,12 +156,15 @@ public final class HiddenColumns implements ColumnLineage {
     /** A table's history, with the renames that these columns suggest. */
     private TableHistory updated(TableId table, List<String> columns) {
         TableHistory history = historyOf(table);
-        if (columns.isEmpty() || history.columns().isEmpty() || history.columns().equals(columns)) {
+        if (columns.isEmpty()
+                || history.columns().isEmpty()
+                || history.columns().equals(columns)) {
             return history;
         }
         TableHistory updated = withOriginals(table, history);
         for (Map.Entry<String, List<String>> rename : UnreportedRenames.between(
-                        history.columns(), columns, hiddenIn(table, history), table.schema() != null).entrySet()) {
+                        history.columns(), columns, hiddenIn(table, history), table.schema() != null)
+                .entrySet()) {
             for (String former : rename.getValue()) {
                 updated = updated.renamed(Map.of(former, rename.getKey()));
             }
@@ -155,7 +175,9 @@ public final class HiddenColumns implements ColumnLineage {
     private Predicate<String> hiddenIn(TableId table, TableHistory history) {
         List<FilterPattern> own = patternsOf(table);
         TableHistory whole = withOriginals(table, history);
-        return column -> ShadowNames.withOriginal(column).stream().flatMap(whole::namesOf).anyMatch(name -> matches(own, name));
+        return column -> ShadowNames.withOriginal(column).stream()
+                .flatMap(whole::namesOf)
+                .anyMatch(name -> matches(own, name));
     }
 
     /** Adds the histories of the tables that a table may be a shadow of. */
@@ -170,7 +192,8 @@ public final class HiddenColumns implements ColumnLineage {
     private List<FilterPattern> patternsOf(TableId table) {
         Set<TableId> formerNames = withOriginals(table, historyOf(table)).formerTables();
         return patterns.stream()
-                .filter(pattern -> pattern.matchesTable(table) || formerNames.stream().anyMatch(pattern::matchesTable))
+                .filter(pattern ->
+                        pattern.matchesTable(table) || formerNames.stream().anyMatch(pattern::matchesTable))
                 .toList();
     }
 

@@ -30,7 +30,11 @@ public final class PatternCheck {
     private final List<FilterPattern> unmatchedColumns;
     private List<FilterPattern> unmatchedTables = new ArrayList<>();
 
-    public PatternCheck(CapturedTables captured, HiddenColumns hidden, ReaderState matched, BiConsumer<String, @Nullable String> warnings) {
+    public PatternCheck(
+            CapturedTables captured,
+            HiddenColumns hidden,
+            ReaderState matched,
+            BiConsumer<String, @Nullable String> warnings) {
         this.captured = captured;
         this.hidden = hidden;
         this.matched = matched;
@@ -58,7 +62,9 @@ public final class PatternCheck {
     /** Judges the patterns that have not matched yet against a table whose rows are about to be stored. Any thread may call it. */
     public synchronized void refuseIfMeant(TableDefinition table) {
         Map<TableId, List<String>> columns = Map.of(table.id(), HiddenColumns.namesOf(table));
-        unmatchedColumns.stream().filter(pattern -> !matchesAny(pattern, columns)).forEach(pattern -> refuseIfMistaken(pattern, columns));
+        unmatchedColumns.stream()
+                .filter(pattern -> !matchesAny(pattern, columns))
+                .forEach(pattern -> refuseIfMistaken(pattern, columns));
     }
 
     /** As {@link #refuseIfMeant}, and notes which patterns match now. */
@@ -81,7 +87,8 @@ public final class PatternCheck {
 
     private static boolean matchesAny(FilterPattern pattern, Map<TableId, List<String>> columns) {
         return columns.entrySet().stream()
-                .anyMatch(table -> pattern.matchesTable(table.getKey()) && table.getValue().stream().anyMatch(pattern::matchesName));
+                .anyMatch(table -> pattern.matchesTable(table.getKey())
+                        && table.getValue().stream().anyMatch(pattern::matchesName));
     }
 
     private void refuseIfMistaken(FilterPattern pattern, Map<TableId, List<String>> columns) {
@@ -92,7 +99,9 @@ public final class PatternCheck {
             if (captured.contains(table) && (!hasTable || pattern.matchesTable(table))) {
                 boolean anyMayBeMeant = hasTable && pattern.namesOneTable() && namesOneColumn;
                 names.stream()
-                        .filter(name -> anyMayBeMeant || pattern.matchesName(name) || (namesOneColumn && Spelling.isNear(pattern.name(), name)))
+                        .filter(name -> anyMayBeMeant
+                                || pattern.matchesName(name)
+                                || (namesOneColumn && Spelling.isNear(pattern.name(), name)))
                         .filter(name -> !hidden.in(table).test(name))
                         .forEach(name -> meant.add(table + "." + name));
             }
@@ -110,7 +119,12 @@ public final class PatternCheck {
     }
 
     private void warn(String setting, String subject, List<FilterPattern> unmatched) {
-        warnings.accept(setting, unmatched.isEmpty() ? null
-                : "No " + subject + " matches " + unmatched.stream().map(FilterPattern::text).collect(Collectors.joining(", ")) + " in " + setting + " yet.");
+        warnings.accept(
+                setting,
+                unmatched.isEmpty()
+                        ? null
+                        : "No " + subject + " matches "
+                                + unmatched.stream().map(FilterPattern::text).collect(Collectors.joining(", ")) + " in "
+                                + setting + " yet.");
     }
 }

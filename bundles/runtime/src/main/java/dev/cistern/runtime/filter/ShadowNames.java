@@ -42,6 +42,8 @@ final class ShadowNames {
 
     /** The column itself, and the one that it is a shadow of. */
     static List<String> withOriginal(String column) {
-        return column.startsWith(PGROLL_COLUMN) ? List.of(column, column.substring(PGROLL_COLUMN.length())) : List.of(column);
+        return column.startsWith(PGROLL_COLUMN)
+                ? List.of(column, column.substring(PGROLL_COLUMN.length()))
+                : List.of(column);
     }
 }

@@ -30,7 +30,8 @@ public final class SkippedTables {
         for (String key : state.keys(RULES)) {
             if (!key.equals(own)) {
                 int separator = key.indexOf('\0');
-                formerFilters.add(engine.compile(FilterRules.ofTables(key.substring(RULES.length(), separator), key.substring(separator + 1))));
+                formerFilters.add(engine.compile(
+                        FilterRules.ofTables(key.substring(RULES.length(), separator), key.substring(separator + 1))));
             }
         }
         state.put(own, new byte[0]);
@@ -41,7 +42,9 @@ public final class SkippedTables {
             return;
         }
         if (formerFilters.stream().anyMatch(filter -> filter.includes(table))) {
-            state.put(TABLE + table.namespace() + '\0' + table.table(), TableDefinition.nameOnly(table).encode());
+            state.put(
+                    TABLE + table.namespace() + '\0' + table.table(),
+                    TableDefinition.nameOnly(table).encode());
         }
         if (judged.size() > MemoryBudget.SHARED.cachedTables()) {
             judged.clear();

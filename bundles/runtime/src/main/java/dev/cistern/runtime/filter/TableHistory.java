@@ -62,7 +62,9 @@ record TableHistory(Set<TableId> formerTables, Map<String, Set<String>> formerCo
 
     static TableHistory decode(byte[] stored) {
         ByteReader in = new ByteReader(stored, 1, stored.length - 1);
-        Set<TableId> tables = Stream.generate(() -> TableId.of(in.string(), in.string())).limit(in.varInt()).collect(Collectors.toSet());
+        Set<TableId> tables = Stream.generate(() -> TableId.of(in.string(), in.string()))
+                .limit(in.varInt())
+                .collect(Collectors.toSet());
         Map<String, Set<String>> names = new HashMap<>();
         for (int left = in.varInt(); left > 0; left--) {
             names.put(in.string(), Set.copyOf(strings(in)));
@@ -71,7 +73,10 @@ record TableHistory(Set<TableId> formerTables, Map<String, Set<String>> formerCo
     }
 
     private static void add(Map<String, Set<String>> names, String column, Stream<String> former) {
-        names.put(fold(column), Stream.concat(former, names.getOrDefault(fold(column), Set.of()).stream()).collect(Collectors.toSet()));
+        names.put(
+                fold(column),
+                Stream.concat(former, names.getOrDefault(fold(column), Set.of()).stream())
+                        .collect(Collectors.toSet()));
     }
 
     private static String fold(String column) {

@@ -18,7 +18,8 @@ final class UnreportedRenames {
      * @param fixedOrder whether the source adds columns only at the end, so that a name which has moved back is a new column
      * @return by new name, the hidden columns that it may be
      */
-    static Map<String, List<String>> between(List<String> before, List<String> after, Predicate<String> hidden, boolean fixedOrder) {
+    static Map<String, List<String>> between(
+            List<String> before, List<String> after, Predicate<String> hidden, boolean fixedOrder) {
         Set<String> survivors = new HashSet<>(before);
         survivors.retainAll(Set.copyOf(after));
         survivors.removeIf(name -> fixedOrder && hidden.test(name) && after.indexOf(name) > before.indexOf(name));
@@ -28,10 +29,12 @@ final class UnreportedRenames {
             List<String> candidates = appeared.getOrDefault(neighbour, List.of());
             for (int i = 0; i < candidates.size(); i++) {
                 // Under a fixed order, columns beyond the vanished ones' places were added.
-                List<String> formers = candidates.size() == vanished.size() ? List.of(vanished.get(i))
+                List<String> formers = candidates.size() == vanished.size()
+                        ? List.of(vanished.get(i))
                         : fixedOrder ? vanished.subList(Math.min(i, vanished.size()), vanished.size()) : vanished;
                 if (formers.stream().anyMatch(hidden)) {
-                    renames.put(candidates.get(i), formers.stream().filter(hidden).toList());
+                    renames.put(
+                            candidates.get(i), formers.stream().filter(hidden).toList());
                 }
             }
         });

@@ -1,8 +1,5 @@
 package dev.cistern.runtime.read;
 
-import dev.cistern.api.settings.Times;
-import java.util.Locale;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -11,13 +8,13 @@ import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.settings.Times;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.runtime.supervise.Missing;
 import dev.cistern.runtime.supervise.Services;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
+import java.util.Locale;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -102,8 +99,9 @@ public final class Reads {
 
     private static Instant parseTime(String what, String text) {
         // An unescaped plus arrives from a URL as a space.
-return Times.parse(text).or(() -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
-        .orElseThrow(() -> CisternException.invalid(
-                what + " cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
+        return Times.parse(text)
+                .or(() -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
+                .orElseThrow(() -> CisternException.invalid(
+                        what + " cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
     }
 }

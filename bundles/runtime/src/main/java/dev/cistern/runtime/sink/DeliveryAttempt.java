@@ -1,23 +1,17 @@
 package dev.cistern.runtime.sink;
 
-import dev.cistern.api.memory.LargeRows;
-import dev.cistern.api.model.TableId;
-import dev.cistern.runtime.config.Secrets;
-import dev.cistern.runtime.store.Store;
-import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.Missing;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.api.reader.Source;
 import dev.cistern.api.sink.Delivery;
 import dev.cistern.api.sink.RecordRefusedException;
 import dev.cistern.api.sink.SinkPosition;
@@ -25,11 +19,15 @@ import dev.cistern.api.sink.SinkWriter;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
+import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkFiles;
 import dev.cistern.runtime.config.SinkFiles.Memo;
 import dev.cistern.runtime.read.Origins;
 import dev.cistern.runtime.read.Selection;
 import dev.cistern.runtime.snapshot.Gaps;
+import dev.cistern.runtime.store.Store;
+import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.supervise.Missing;
 import dev.cistern.runtime.supervise.Supervisor;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -37,7 +35,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds a writer from the log, from the position that its target holds. */
@@ -58,7 +55,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
     private long committedAtNanos;
 
     DeliveryAttempt(SinkWiring wiring, SinkFiles files, Progress progress, Stores stores) {
-this.stores = stores;
+        this.stores = stores;
         this.wiring = wiring;
         this.files = files;
         this.progress = progress;
@@ -68,7 +65,7 @@ this.stores = stores;
     @Override
     public void run(Runnable running) {
         LargeRows.useBackgroundQuota();
-RecordRefusedException refusal = null;
+        RecordRefusedException refusal = null;
         while (!aborted) {
             try (SinkWriter writer = wiring.provider().create(wiring.config().target(), this)) {
                 current = writer;
@@ -87,8 +84,8 @@ RecordRefusedException refusal = null;
             } catch (OffsetOutOfRangeException e) {
                 throw outOfRange(e);
             } catch (CisternException e) {
-    throw Secrets.explainLogin(e, wiring.config().target().password());
-} catch (InterruptedException e) {
+                throw Secrets.explainLogin(e, wiring.config().target().password());
+            } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 return;
             } finally {
@@ -119,17 +116,17 @@ RecordRefusedException refusal = null;
 
     @Override
     public Optional<String> sourceIdentity() {
-    return Origins.serverOf(log);
-}
+        return Origins.serverOf(log);
+    }
 
-@Override
-public boolean captures(TableId table) {
-    FilterEngine engine = stores.services().first(FilterEngine.class).orElseThrow(Missing::filter);
-    return store().filter(store -> store.captures(table, engine)).isPresent();
-}
+    @Override
+    public boolean captures(TableId table) {
+        FilterEngine engine = stores.services().first(FilterEngine.class).orElseThrow(Missing::filter);
+        return store().filter(store -> store.captures(table, engine)).isPresent();
+    }
 
-@Override
-public String logId() {
+    @Override
+    public String logId() {
         return log.id();
     }
 
@@ -144,10 +141,10 @@ public String logId() {
     }
 
     private Optional<Store> store() {
-    return stores.find(wiring.config().store());
-}
+        return stores.find(wiring.config().store());
+    }
 
-private LogCursor resume(SinkWriter writer) {
+    private LogCursor resume(SinkWriter writer) {
         Memo memo = files.readMemo();
         Optional<SinkPosition> stored = writer.connect();
         if (stored.isEmpty() && memo.movedTo().isEmpty() && !memo.logId().isEmpty()) {

@@ -1,14 +1,12 @@
 package dev.cistern.runtime.sink;
 
-import static java.util.Objects.requireNonNullElse;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.filter.FilterEngine;
-import dev.cistern.api.reader.Source;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.ChangeLog;
@@ -50,7 +48,7 @@ final class Sink {
     private final Stores stores;
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
-private final Supplier<Optional<String>> notice;
+    private final Supplier<Optional<String>> notice;
 
     /** The last settings that were good. */
     private volatile @Nullable SinkConfig config;
@@ -61,12 +59,17 @@ private final Supplier<Optional<String>> notice;
     private volatile @Nullable String warning;
 
     /** Whether the last reconciliation met a fault that may pass. */
-private volatile boolean unsettled;
+    private volatile boolean unsettled;
 
-private String loggedProblem = "";
+    private String loggedProblem = "";
 
-Sink(SinkFiles files, Stores stores, Placeholders placeholders, PluginCatalogue catalogue, Supplier<Optional<String>> notice) {
-this.notice = notice;
+    Sink(
+            SinkFiles files,
+            Stores stores,
+            Placeholders placeholders,
+            PluginCatalogue catalogue,
+            Supplier<Optional<String>> notice) {
+        this.notice = notice;
         this.files = files;
         this.stores = stores;
         this.placeholders = placeholders;
@@ -106,7 +109,8 @@ this.notice = notice;
                 store().orElse(null),
                 condition.state(),
                 condition.error(),
-                Stream.concat(Stream.concat(Stream.ofNullable(warning), notice.get().stream()),
+                Stream.concat(
+                                Stream.concat(Stream.ofNullable(warning), notice.get().stream()),
                                 running == null ? Stream.empty() : running.progress.warnings().stream())
                         .toList(),
                 offset,
@@ -114,16 +118,17 @@ this.notice = notice;
                         .orElse(null),
                 measured.map(open -> new Consumers(open).lagMillis(requireNonNull(offset)))
                         .orElse(null),
-                Secrets.masked(file.settings(), known), file.version());
-}
+                Secrets.masked(file.settings(), known),
+                file.version());
+    }
 
-boolean shouldRetry() {
-    return unsettled;
-}
+    boolean shouldRetry() {
+        return unsettled;
+    }
 
     void reconcile(ConfigFile latest) {
         file = latest;
-unsettled = false;
+        unsettled = false;
         try {
             Optional<String> formerFrom = Optional.ofNullable(config).map(SinkConfig::from);
             String fault = readSettings(stores.services());
@@ -146,14 +151,14 @@ unsettled = false;
                                 .isPresent());
                 wire(settings, memo, stores.services());
             }
-        logOnce(fault, null);
-} catch (RuntimeException e) {
-    CisternException fault = CisternException.of(e);
-    logOnce(fault.getMessage(), e);
-    unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
-    stop(() -> Condition.of(fault));
-}
-}
+            logOnce(fault, null);
+        } catch (RuntimeException e) {
+            CisternException fault = CisternException.of(e);
+            logOnce(fault.getMessage(), e);
+            unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
+            stop(() -> Condition.of(fault));
+        }
+    }
 
     /** The next reconciliation goes on. A running sink that is not to stop is left alone. */
     void setStopped(boolean stopped) {
@@ -191,11 +196,11 @@ unsettled = false;
     }
 
     private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
-    if (problem != null && !problem.equals(loggedProblem)) {
-        LOG.warn("Sink {}: {}", files.name(), problem, cause);
+        if (problem != null && !problem.equals(loggedProblem)) {
+            LOG.warn("Sink {}: {}", files.name(), problem, cause);
+        }
+        loggedProblem = requireNonNullElse(problem, "");
     }
-    loggedProblem = requireNonNullElse(problem, "");
-}
 
     private Optional<ChangeLog> openLog() {
         return store().flatMap(stores::find).flatMap(Store::openLog);

@@ -1,10 +1,5 @@
 package dev.cistern.runtime.sink;
 
-import dev.cistern.runtime.config.MisnamedFiles;
-import dev.cistern.runtime.supervise.NameLocks;
-import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.SinkAdministration;
@@ -14,6 +9,7 @@ import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Edits;
 import dev.cistern.runtime.config.EtcFiles;
+import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkConfig;
@@ -22,6 +18,7 @@ import dev.cistern.runtime.read.Reads;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
 import dev.cistern.runtime.supervise.Missing;
+import dev.cistern.runtime.supervise.NameLocks;
 import dev.cistern.runtime.supervise.PluginCatalogue;
 import dev.cistern.runtime.supervise.Services;
 import java.nio.file.Path;
@@ -32,6 +29,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All sinks of an installation. Changes of one sink happen one at a time under the lock of its name. That may be taken while a store's lock is
@@ -45,15 +44,15 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
     private final NavigableMap<String, Sink> byName = new ConcurrentSkipListMap<>();
     private final Edits edits = new Edits();
     private final NameLocks locks = new NameLocks();
-private final MisnamedFiles misnamed;
-private volatile boolean closed;
+    private final MisnamedFiles misnamed;
+    private volatile boolean closed;
 
     private Sinks(Stores stores, Path etc, Placeholders placeholders, PluginCatalogue catalogue) {
         this.stores = stores;
         this.etc = etc;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
-misnamed = new MisnamedFiles(etc, "sink");
+        misnamed = new MisnamedFiles(etc, "sink");
     }
 
     /** They follow whatever happens to the stores and the services. */
@@ -65,27 +64,27 @@ misnamed = new MisnamedFiles(etc, "sink");
 
     /** Takes every sink's files as they are. */
     public void load() {
-    namesOnDisk().forEach(name -> locks.run(name, () -> reload(name)));
-}
+        namesOnDisk().forEach(name -> locks.run(name, () -> reload(name)));
+    }
 
-/** Follows what people have done to the files, and deletes nothing. Call it at intervals. What may wait runs on the workers. */
-public void watch(Executor workers) {
-    Set<String> present = namesOnDisk();
-    Set<String> names = new TreeSet<>(present);
-    names.addAll(byName.keySet());
-    edits.keepOnly(names);
-    for (String name : names) {
-        if (!locks.isBusy(name) && needsReload(name, present.contains(name))) {
-            workers.execute(() -> locks.run(name, () -> {
-                if (closed || !namesOnDisk().contains(name)) {
-                    forget(name);
-                } else {
-                    reload(name);
-                }
-            }));
+    /** Follows what people have done to the files, and deletes nothing. Call it at intervals. What may wait runs on the workers. */
+    public void watch(Executor workers) {
+        Set<String> present = namesOnDisk();
+        Set<String> names = new TreeSet<>(present);
+        names.addAll(byName.keySet());
+        edits.keepOnly(names);
+        for (String name : names) {
+            if (!locks.isBusy(name) && needsReload(name, present.contains(name))) {
+                workers.execute(() -> locks.run(name, () -> {
+                    if (closed || !namesOnDisk().contains(name)) {
+                        forget(name);
+                    } else {
+                        reload(name);
+                    }
+                }));
+            }
         }
     }
-}
 
     /** The sink that is this consumer of a store, if one is. */
     public Optional<String> behind(String store, String consumer) {
@@ -121,30 +120,31 @@ public void watch(Executor workers) {
 
     @Override
     public void create(String name, Map<String, String> settings) {
-    locks.run(name, () -> {
-        if (exists(name)) {
-            throw CisternException.conflict("There is already a sink named " + name, "Change its settings, or choose another name");
-        }
-        configure(name, settings, true, null);
-    });
-}
+        locks.run(name, () -> {
+            if (exists(name)) {
+                throw CisternException.conflict(
+                        "There is already a sink named " + name, "Change its settings, or choose another name");
+            }
+            configure(name, settings, true, null);
+        });
+    }
 
-@Override
-public boolean put(String name, Map<String, String> settings, @Nullable String version) {
-    return locks.call(name, () -> {
-        boolean isNew = !exists(name);
-        configure(name, settings, true, version);
-        return isNew;
-    });
-}
+    @Override
+    public boolean put(String name, Map<String, String> settings, @Nullable String version) {
+        return locks.call(name, () -> {
+            boolean isNew = !exists(name);
+            configure(name, settings, true, version);
+            return isNew;
+        });
+    }
 
-@Override
-public void update(String name, Map<String, String> changes, @Nullable String version) {
-    locks.run(name, () -> {
-        get(name);
-        configure(name, changes, false, version);
-    });
-}
+    @Override
+    public void update(String name, Map<String, String> changes, @Nullable String version) {
+        locks.run(name, () -> {
+            get(name);
+            configure(name, changes, false, version);
+        });
+    }
 
     @Override
     public void start(String name) {
@@ -158,59 +158,61 @@ public void update(String name, Map<String, String> changes, @Nullable String ve
 
     @Override
     public long seek(String name, String place) {
-    return locks.call(name, () -> {
-        Sink sink = get(name);
-        try {
-            return sink.move(place);
-        } finally {
-            reload(name);
-        }
-    });
-}
+        return locks.call(name, () -> {
+            Sink sink = get(name);
+            try {
+                return sink.move(place);
+            } finally {
+                reload(name);
+            }
+        });
+    }
 
-@Override
-public void delete(String name) {
-    locks.run(name, () -> {
-        Sink sink = get(name);
-        sink.close();
-        EtcFiles.delete(sink.files().configFile());
-        sink.leaveAllBut(Optional.empty());
-        EtcFiles.delete(sink.files().memoFile());
-        byName.remove(name);
-    });
-}
+    @Override
+    public void delete(String name) {
+        locks.run(name, () -> {
+            Sink sink = get(name);
+            sink.close();
+            EtcFiles.delete(sink.files().configFile());
+            sink.leaveAllBut(Optional.empty());
+            EtcFiles.delete(sink.files().memoFile());
+            byName.remove(name);
+        });
+    }
 
-@Override
-public void close() {
-    closed = true;
-    byName.keySet().forEach(name -> locks.run(name, () -> forget(name)));
-}
+    @Override
+    public void close() {
+        closed = true;
+        byName.keySet().forEach(name -> locks.run(name, () -> forget(name)));
+    }
 
-/** Reconciles the sinks of one store, or with none all. */
-private void rewire(Optional<String> store) {
-    byName.forEach((name, sink) -> {
-        if (store.isEmpty() || store.equals(sink.store())) {
-            locks.run(name, () -> Optional.ofNullable(byName.get(name)).ifPresent(same -> same.reconcile(same.file())));
-        }
-    });
-}
+    /** Reconciles the sinks of one store, or with none all. */
+    private void rewire(Optional<String> store) {
+        byName.forEach((name, sink) -> {
+            if (store.isEmpty() || store.equals(sink.store())) {
+                locks.run(
+                        name,
+                        () -> Optional.ofNullable(byName.get(name)).ifPresent(same -> same.reconcile(same.file())));
+            }
+        });
+    }
 
-private void setStopped(String name, boolean stopped) {
-    locks.run(name, () -> {
-        Sink sink = get(name);
-        try {
-            sink.setStopped(stopped);
-        } finally {
-            reload(name);
-        }
-    });
-}
+    private void setStopped(String name, boolean stopped) {
+        locks.run(name, () -> {
+            Sink sink = get(name);
+            try {
+                sink.setStopped(stopped);
+            } finally {
+                reload(name);
+            }
+        });
+    }
 
-private void configure(String name, Map<String, String> given, boolean replace, @Nullable String version) {
+    private void configure(String name, Map<String, String> given, boolean replace, @Nullable String version) {
         EtcFiles.checkName(name, "sink");
         SinkFiles files = new SinkFiles(etc, name);
         ConfigFile old = files.readConfig();
-old.requireVersion(version, "the sink " + name);
+        old.requireVersion(version, "the sink " + name);
         if (!replace && old.fault() != null) {
             throw CisternException.conflict(old.fault(), "Or replace all of the sink's settings");
         }
@@ -249,39 +251,42 @@ old.requireVersion(version, "the sink " + name);
     }
 
     private boolean exists(String name) {
-    return SinkFiles.namesIn(etc).contains(name);
-}
-
-private Set<String> namesOnDisk() {
-    Set<String> names = SinkFiles.namesIn(etc);
-    names.addAll(misnamed.refresh());
-    return names;
-}
-
-private boolean needsReload(String name, boolean isOnDisk) {
-    Sink sink = byName.get(name);
-    ConfigFile file = new SinkFiles(etc, name).readConfig();
-    if (sink == null || !file.equals(sink.file())) {
-        return edits.hasSettled(name, file);
+        return SinkFiles.namesIn(etc).contains(name);
     }
-    edits.forget(name);
-    return !isOnDisk || sink.shouldRetry();
-}
 
-private void reload(String name) {
-    if (closed) {
-        throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
+    private Set<String> namesOnDisk() {
+        Set<String> names = SinkFiles.namesIn(etc);
+        names.addAll(misnamed.refresh());
+        return names;
     }
-    edits.forget(name);
-    SinkFiles files = new SinkFiles(etc, name);
-    byName.computeIfAbsent(name, unused -> new Sink(files, stores, placeholders, catalogue, () -> misnamed.noticeFor(name))).reconcile(files.readConfig());
-    if (closed) {
-        forget(name);
-    }
-}
 
-/** The sink stays a consumer of its store, so that its files can be put back without loss. */
-private void forget(String name) {
-    Optional.ofNullable(byName.remove(name)).ifPresent(Sink::close);
-}
+    private boolean needsReload(String name, boolean isOnDisk) {
+        Sink sink = byName.get(name);
+        ConfigFile file = new SinkFiles(etc, name).readConfig();
+        if (sink == null || !file.equals(sink.file())) {
+            return edits.hasSettled(name, file);
+        }
+        edits.forget(name);
+        return !isOnDisk || sink.shouldRetry();
+    }
+
+    private void reload(String name) {
+        if (closed) {
+            throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
+        }
+        edits.forget(name);
+        SinkFiles files = new SinkFiles(etc, name);
+        byName.computeIfAbsent(
+                        name,
+                        unused -> new Sink(files, stores, placeholders, catalogue, () -> misnamed.noticeFor(name)))
+                .reconcile(files.readConfig());
+        if (closed) {
+            forget(name);
+        }
+    }
+
+    /** The sink stays a consumer of its store, so that its files can be put back without loss. */
+    private void forget(String name) {
+        Optional.ofNullable(byName.remove(name)).ifPresent(Sink::close);
+    }
 }

@@ -51,9 +51,11 @@ final class Chunk implements RowSink {
     }
 
     /** Keeps its memory for the next read of a table, unless that read may take far less. */
-Chunk clear(long nextMaxBytes) {
-maxBytes = nextMaxBytes;
-if (rows.array().length > 2 * maxBytes) { rows.clear(); }
+    Chunk clear(long nextMaxBytes) {
+        maxBytes = nextMaxBytes;
+        if (rows.array().length > 2 * maxBytes) {
+            rows.clear();
+        }
         rows.truncate(0);
         count = 0;
         return this;

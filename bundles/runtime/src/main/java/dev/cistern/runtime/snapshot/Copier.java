@@ -1,11 +1,10 @@
 package dev.cistern.runtime.snapshot;
 
-import dev.cistern.api.memory.LargeRows;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Outcome;
 import dev.cistern.api.model.TableId;
@@ -81,7 +80,7 @@ final class Copier implements AutoCloseable {
     }
 
     private void run() {
-LargeRows.useBackgroundQuota();
+        LargeRows.useBackgroundQuota();
         try {
             while (!closed) {
                 work.acquire();
@@ -105,7 +104,7 @@ LargeRows.useBackgroundQuota();
         Optional<FilterRules> order = log.inTurn(plan::unlistedOrder);
         Optional<ListedTable> table = order.isPresent() ? Optional.empty() : log.inTurn(plan::next);
         SnapshotMemory.beginCopy();
-try {
+        try {
             if (order.isPresent()) {
                 List<ListedTable> tables =
                         selector.allBut(order.get(), connect().tables());
@@ -117,16 +116,16 @@ try {
             setbacks = 0;
         } catch (RuntimeException | OutOfMemoryError e) {
             disconnect();
-LargeRows.release();
-if (!closed) {
-    // This throws if the fault is the log's, which is no failure of the table.
-    log.runInTurn(log::checkWritable);
-    recover(table, CisternException.of(e));
-}
-} finally {
-    LargeRows.release();
-    SnapshotMemory.endCopy();
-}
+            LargeRows.release();
+            if (!closed) {
+                // This throws if the fault is the log's, which is no failure of the table.
+                log.runInTurn(log::checkWritable);
+                recover(table, CisternException.of(e));
+            }
+        } finally {
+            LargeRows.release();
+            SnapshotMemory.endCopy();
+        }
     }
 
     /** Returns false if the table needs another run. */

@@ -20,7 +20,7 @@ public interface Interleaver {
     }
 
     /** The keys of the state that start with a prefix. */
-Map<String, byte[]> state(String prefix);
+    Map<String, byte[]> state(String prefix);
 
     TableSchema define(TableDefinition table);
 
@@ -37,6 +37,6 @@ Map<String, byte[]> state(String prefix);
 
     void sync();
 
-/** Throws the failure of an earlier append or commit. */
-void checkWritable();
+    /** Throws the failure of an earlier append or commit. */
+    void checkWritable();
 }

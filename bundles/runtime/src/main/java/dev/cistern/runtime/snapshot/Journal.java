@@ -18,7 +18,6 @@ final class Journal {
     /** Keeps nothing. */
     static final Journal NONE = new Journal(null);
 
-    
     private static final int OVERHEAD_BYTES = 96;
 
     private record Change(TransactionInfo transaction, Position after, TableSchema schema, ByteReader record) {}

@@ -1,14 +1,12 @@
 package dev.cistern.runtime.snapshot;
 
-import java.util.function.Supplier;
-
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.runtime.config.SnapshotPolicy;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sizes reads so that each is short and small, keeps to the store's rate, and tells how the copy is getting on. */
 final class Pace {
-    
 
     private static final int FIRST_ROWS = 1024;
     private static final int MAX_GROWTH = 4;
@@ -36,8 +34,8 @@ final class Pace {
     private volatile @Nullable String waiting;
 
     Pace(Supplier<SnapshotPolicy> policies) {
-this.policies = policies;
-resume();
+        this.policies = policies;
+        resume();
     }
 
     /** After a time without work. */
@@ -56,15 +54,15 @@ resume();
 
     /** How many rows to read next. */
     int limit() {
-SnapshotPolicy policy = policies.get();
-long maxRows = Math.min(policy.rowsPerRead(), policy.rowsPerSecond() / READS_PER_SECOND);
+        SnapshotPolicy policy = policies.get();
+        long maxRows = Math.min(policy.rowsPerRead(), policy.rowsPerSecond() / READS_PER_SECOND);
         return (int) Math.max(1, Math.min(rows, Math.min(maxRows, fittingRows)));
     }
 
     void measure(Chunk chunk, long readNanos) {
         if (chunk.count() > 0) {
             double fill = (double) SnapshotMemory.chunkBytes() / chunk.sizeBytes();
-double room = Math.min(fill, READ_NANOS / readNanos);
+            double room = Math.min(fill, READ_NANOS / readNanos);
             // A server that sorts the table for each read is no faster for fewer rows.
             double least = Math.min(FIRST_ROWS, fill * chunk.count());
             rows = (int) Math.max(least, chunk.count() * Math.min(MAX_GROWTH, room));

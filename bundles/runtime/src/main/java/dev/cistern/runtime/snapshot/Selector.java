@@ -1,14 +1,12 @@
 package dev.cistern.runtime.snapshot;
 
-import dev.cistern.runtime.filter.CaptureFilter;
-import dev.cistern.runtime.filter.HiddenColumns;
-
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
-import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.filter.HiddenColumns;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -18,24 +16,26 @@ public final class Selector {
     private final FilterRules rules;
     private final CaptureFilter filter;
 
-public Selector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
-    this.engine = engine;
-    this.rules = rules;
-    this.filter = filter;
-}
+    public Selector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
+        this.engine = engine;
+        this.rules = rules;
+        this.filter = filter;
+    }
 
-boolean captures(TableId table) {
-    return filter.tables().contains(table);
-}
+    boolean captures(TableId table) {
+        return filter.tables().contains(table);
+    }
 
-TableDefinition project(TableDefinition table) {
-    return filter.projectCurrent(table);
-}
+    TableDefinition project(TableDefinition table) {
+        return filter.projectCurrent(table);
+    }
 
-/** Whether a projected definition holds a column that has turned out to be a hidden one renamed. */
-boolean hidesAnyOf(TableDefinition table) {
-    return filter.hidden().follows(table.id()) && HiddenColumns.namesOf(table).stream().anyMatch(filter.hidden().in(table.id()));
-}
+    /** Whether a projected definition holds a column that has turned out to be a hidden one renamed. */
+    boolean hidesAnyOf(TableDefinition table) {
+        return filter.hidden().follows(table.id())
+                && HiddenColumns.namesOf(table).stream()
+                        .anyMatch(filter.hidden().in(table.id()));
+    }
 
     FilterRules tableRules() {
         return FilterRules.ofTables(rules.include(), rules.exclude());

@@ -48,7 +48,8 @@ final class Shelf<T> {
     Shelf(Interleaver log, Form<T> form) {
         this.log = log;
         this.form = form;
-        log.state(form.prefix).forEach((key, stored) -> values.put(key.substring(form.prefix.length()), form.decode(stored)));
+        log.state(form.prefix)
+                .forEach((key, stored) -> values.put(key.substring(form.prefix.length()), form.decode(stored)));
     }
 
     /** A dot would not do, since names may hold one. */

@@ -29,7 +29,11 @@ public final class Snapshots implements AutoCloseable {
     private volatile boolean started;
 
     public Snapshots(
-            String store, Interleaver log, Selector selector, Supplier<SnapshotPolicy> policies, Supplier<TableReader> readers) {
+            String store,
+            Interleaver log,
+            Selector selector,
+            Supplier<SnapshotPolicy> policies,
+            Supplier<TableReader> readers) {
         this.log = log;
         this.selector = selector;
         this.readers = readers;

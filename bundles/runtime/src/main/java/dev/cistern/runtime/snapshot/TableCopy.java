@@ -1,9 +1,8 @@
 package dev.cistern.runtime.snapshot;
 
-import dev.cistern.api.memory.LargeRows;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.HeapLimit;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Outcome;
@@ -31,7 +30,7 @@ final class TableCopy {
     private final Plan plan;
     private final Pace pace;
     private final Selector selector;
-private final TableReader reader;
+    private final TableReader reader;
     private final ListedTable table;
     private final TableScan scan;
     private final Journal journal;
@@ -40,7 +39,9 @@ private final TableReader reader;
     TableCopy(
             Interleaver log,
             Plan plan,
-            Pace pace, Selector selector, TableReader reader,
+            Pace pace,
+            Selector selector,
+            TableReader reader,
             ListedTable table,
             TableScan scan,
             Journal journal) {
@@ -48,7 +49,7 @@ private final TableReader reader;
         this.plan = plan;
         this.pace = pace;
         this.selector = selector;
-this.reader = reader;
+        this.reader = reader;
         this.table = table;
         this.scan = scan;
         this.journal = journal;
@@ -70,12 +71,12 @@ this.reader = reader;
         Chunk chunk = new Chunk(0);
         while (!journal.isSpoiled()) {
             if (copyChunk(chunk.clear(2 * SnapshotMemory.chunkBytes()))) {
-    return true;
-}
-long pauseNanos = pace.pauseNanosAfter(chunk.count());
-chunk.clear(2 * SnapshotMemory.chunkBytes());
-LargeRows.release();
-TimeUnit.NANOSECONDS.sleep(pauseNanos);
+                return true;
+            }
+            long pauseNanos = pace.pauseNanosAfter(chunk.count());
+            chunk.clear(2 * SnapshotMemory.chunkBytes());
+            LargeRows.release();
+            TimeUnit.NANOSECONDS.sleep(pauseNanos);
         }
         return false;
     }
@@ -123,35 +124,35 @@ TimeUnit.NANOSECONDS.sleep(pauseNanos);
 
     /** Without a key, changes cannot be matched with rows. So there must be none, and the copy is one transaction. */
     private boolean copyWhole() throws InterruptedException {
-    Chunk chunk = new Chunk(2 * SnapshotMemory.chunkBytes());
-    if (!copyWhole(chunk)) {
-        LargeRows.release();
-        SnapshotMemory.WHOLE_TABLE.acquire();
-        try {
-            if (!copyWhole(chunk.clear(HeapLimit.MAX_BYTES))) {
-            throw CisternException.fatal(
-                    "It has no primary key, so it must be read at once, and it takes more than the "
-                            + (HeapLimit.MAX_BYTES >> 20) + " MB that this heap allows",
-                    "Give it a primary key, or raise JAVA_MAX_MEM");
+        Chunk chunk = new Chunk(2 * SnapshotMemory.chunkBytes());
+        if (!copyWhole(chunk)) {
+            LargeRows.release();
+            SnapshotMemory.WHOLE_TABLE.acquire();
+            try {
+                if (!copyWhole(chunk.clear(HeapLimit.MAX_BYTES))) {
+                    throw CisternException.fatal(
+                            "It has no primary key, so it must be read at once, and it takes more than the "
+                                    + (HeapLimit.MAX_BYTES >> 20) + " MB that this heap allows",
+                            "Give it a primary key, or raise JAVA_MAX_MEM");
+                }
+            } finally {
+                SnapshotMemory.WHOLE_TABLE.release();
             }
-        } finally {
-            SnapshotMemory.WHOLE_TABLE.release();
         }
+        long pauseNanos = pace.pauseNanosAfter(chunk.count());
+        chunk.clear(0);
+        TimeUnit.NANOSECONDS.sleep(pauseNanos);
+        return true;
     }
-    long pauseNanos = pace.pauseNanosAfter(chunk.count());
-    chunk.clear(0);
-    TimeUnit.NANOSECONDS.sleep(pauseNanos);
-    return true;
-}
 
-/** Returns false if the table does not fit the chunk. */
-private boolean copyWhole(Chunk chunk) throws InterruptedException {
-    View view = reader.view();
-    byte[] place = scan.readAfter(new byte[0], Integer.MAX_VALUE, chunk);
-    if (chunk.isFull()) {
-        return false;
-    }
-    awaitCapture(view);
+    /** Returns false if the table does not fit the chunk. */
+    private boolean copyWhole(Chunk chunk) throws InterruptedException {
+        View view = reader.view();
+        byte[] place = scan.readAfter(new byte[0], Integer.MAX_VALUE, chunk);
+        if (chunk.isFull()) {
+            return false;
+        }
+        awaitCapture(view);
         boolean quiet = log.inTurn(() -> {
             journal.forget(view);
             return journal.isEmpty()
@@ -169,7 +170,7 @@ private boolean copyWhole(Chunk chunk) throws InterruptedException {
             throw CisternException.conflict(
                     "It has no primary key, and it was written to during every try at reading it",
                     "Give it a primary key, or copy it while nothing writes to it");
-}
+        }
         return true;
     }
 
@@ -177,9 +178,9 @@ private boolean copyWhole(Chunk chunk) throws InterruptedException {
     private boolean append(ChangeSource change) {
         return log.inTurn(() -> {
             if (selector.hidesAnyOf(scan.definition())) {
-    journal.spoil();
-}
-boolean intact = !journal.isSpoiled();
+                journal.spoil();
+            }
+            boolean intact = !journal.isSpoiled();
             if (intact) {
                 plan.change(change);
             }

@@ -1,8 +1,5 @@
 package dev.cistern.runtime.store;
 
-import dev.cistern.runtime.config.Secrets;
-import dev.cistern.runtime.filter.CaptureFilter;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +9,8 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.read.Origins;
 import dev.cistern.runtime.snapshot.Selector;
 import dev.cistern.runtime.snapshot.Snapshots;
@@ -53,13 +52,19 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
     private void capture(Runnable running, @Nullable Reposition move) {
         health.reset();
         try (LogWriter writer = wiring.log().openWriter(this);
-                TransactionManager transactions = wiring.transactions().open(wiring.store().files().logFolder().resolve("spill"))) {
+                TransactionManager transactions = wiring.transactions()
+                        .open(wiring.store().files().logFolder().resolve("spill"))) {
             Origins.note(writer, wiring.reader().name());
             health.watch(transactions);
             read(new SharedWriter(writer), transactions, running, move);
         } catch (RuntimeException e) {
-    // A reader that was aborted because of the disk sees only what follows from that, such as its closed socket.
-    throw requireNonNullElse(storageFailure, e instanceof CisternException known ? Secrets.explainLogin(known, wiring.source().password()) : e);
+            // A reader that was aborted because of the disk sees only what follows from that, such as its closed
+            // socket.
+            throw requireNonNullElse(
+                    storageFailure,
+                    e instanceof CisternException known
+                            ? Secrets.explainLogin(known, wiring.source().password())
+                            : e);
         } finally {
             health.watch(null);
         }
@@ -71,17 +76,21 @@ final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
 
     private void read(
             SharedWriter writer, TransactionManager transactions, Runnable running, @Nullable Reposition move) {
-        CaptureFilter filter = CaptureFilter.open(wiring.filter(), wiring.rules(), prefix -> new HeldState(writer, prefix), health::warn);
-try (Snapshots snapshots = new Snapshots(wiring.store().files().name(), writer, new Selector(wiring.filter(), wiring.rules(), filter),
-        wiring.store()::snapshotPolicy, () -> requireNonNull(reader).openTables())) {
+        CaptureFilter filter = CaptureFilter.open(
+                wiring.filter(), wiring.rules(), prefix -> new HeldState(writer, prefix), health::warn);
+        try (Snapshots snapshots = new Snapshots(
+                wiring.store().files().name(),
+                writer,
+                new Selector(wiring.filter(), wiring.rules(), filter),
+                wiring.store()::snapshotPolicy,
+                () -> requireNonNull(reader).openTables())) {
             snapshots.prepare(
                     writer.openedPosition().isEmpty(), wiring.log().status().firstOffset());
             Runnable started = () -> {
                 health.offer(snapshots);
                 running.run();
             };
-            Capture capture =
-                    new LogCapture(wiring, writer, filter, snapshots, transactions, health, started, move);
+            Capture capture = new LogCapture(wiring, writer, filter, snapshots, transactions, health, started, move);
             SourceReader created = wiring.reader().create(wiring.source(), capture);
             reader = created;
             if (!aborted) {

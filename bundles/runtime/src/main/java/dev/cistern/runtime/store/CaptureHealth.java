@@ -1,10 +1,9 @@
 package dev.cistern.runtime.store;
 
-import java.time.Duration;
-
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.runtime.snapshot.Snapshots;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +19,9 @@ final class CaptureHealth {
     private static final long STALL_MILLIS = 2000;
 
     /** A reader that waits for the disk or its source reports nothing, and its figures then go out of date. */
-private static final long FRESH_NANOS = Duration.ofSeconds(20).toNanos();
+    private static final long FRESH_NANOS = Duration.ofSeconds(20).toNanos();
 
-private record Sample(long committedMillis, long seenMillis) {}
+    private record Sample(long committedMillis, long seenMillis) {}
 
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
     private final Map<String, Long> figures = new ConcurrentHashMap<>();
@@ -32,7 +31,7 @@ private record Sample(long committedMillis, long seenMillis) {}
     private volatile @Nullable TransactionManager transactions;
 
     private volatile @Nullable Snapshots snapshots;
-private volatile long reportedNanos = System.nanoTime();
+    private volatile long reportedNanos = System.nanoTime();
 
     /** Null ends it. */
     void offer(@Nullable Snapshots running) {
@@ -65,12 +64,12 @@ private volatile long reportedNanos = System.nanoTime();
 
     void report(String name, long value) {
         figures.put(name, value);
-reportedNanos = System.nanoTime();
-}
+        reportedNanos = System.nanoTime();
+    }
 
-boolean hasFreshFigures() {
-    return System.nanoTime() - reportedNanos < FRESH_NANOS;
-}
+    boolean hasFreshFigures() {
+        return System.nanoTime() - reportedNanos < FRESH_NANOS;
+    }
 
     Map<String, Long> figures() {
         return new TreeMap<>(figures);

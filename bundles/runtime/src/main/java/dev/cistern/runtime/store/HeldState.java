@@ -10,7 +10,9 @@ import java.util.stream.Collectors;
 record HeldState(SharedWriter writer, String prefix) implements ReaderState {
     @Override
     public Set<String> keys(String start) {
-        return writer.keys(prefix + start).stream().map(key -> key.substring(prefix.length())).collect(Collectors.toSet());
+        return writer.keys(prefix + start).stream()
+                .map(key -> key.substring(prefix.length()))
+                .collect(Collectors.toSet());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.cistern.runtime.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Source;
 import dev.cistern.runtime.config.EtcFiles;
@@ -20,7 +22,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What deleted stores have left in their sources, such as replication slots. Each stays listed, also across restarts, and is
@@ -40,7 +41,8 @@ final class Leftovers {
         }
 
         String warning() {
-            return "What the deleted store made in its source is still there, and Cistern keeps trying to drop it. " + reason;
+            return "What the deleted store made in its source is still there, and Cistern keeps trying to drop it. "
+                    + reason;
         }
     }
 
@@ -56,7 +58,10 @@ final class Leftovers {
     }
 
     void load() {
-        SourceClaim.allIn(etc).stream().filter(SourceClaim::abandoned).map(Leftover::new).forEach(all::add);
+        SourceClaim.allIn(etc).stream()
+                .filter(SourceClaim::abandoned)
+                .map(Leftover::new)
+                .forEach(all::add);
     }
 
     /** Notes durably that what these claims stand for is to be dropped. */
@@ -69,14 +74,19 @@ final class Leftovers {
 
     /** Drops what one log has left, on the caller's thread, and returns a sentence on each thing that stays. */
     List<String> releaseNow(String logId) {
-        return all.stream().filter(leftover -> leftover.claim.logId().equals(logId)).flatMap(leftover -> release(leftover).stream()).toList();
+        return all.stream()
+                .filter(leftover -> leftover.claim.logId().equals(logId))
+                .flatMap(leftover -> release(leftover).stream())
+                .toList();
     }
 
     void retry(Executor workers, Predicate<String> isBusy) {
-        all.stream().filter(leftover -> !isBusy.test(leftover.claim.store())).forEach(leftover -> leftover.retries.startIfDue(workers, () -> {
-            release(leftover);
-            return RETRY_PAUSE;
-        }));
+        all.stream()
+                .filter(leftover -> !isBusy.test(leftover.claim.store()))
+                .forEach(leftover -> leftover.retries.startIfDue(workers, () -> {
+                    release(leftover);
+                    return RETRY_PAUSE;
+                }));
     }
 
     /** Gives up on what a store has left. */
@@ -89,15 +99,22 @@ final class Leftovers {
     }
 
     List<String> warningsOf(String store) {
-        return all.stream().filter(leftover -> leftover.claim.store().equals(store)).map(Leftover::warning).toList();
+        return all.stream()
+                .filter(leftover -> leftover.claim.store().equals(store))
+                .map(Leftover::warning)
+                .toList();
     }
 
     private Optional<String> release(Leftover leftover) {
         try {
             Services present = services.get();
-            Source source = StoreConfig.of(leftover.claim.settings(), placeholders, scheme -> Optional.empty(), Optional.empty()).source();
+            Source source = StoreConfig.of(
+                            leftover.claim.settings(), placeholders, scheme -> Optional.empty(), Optional.empty())
+                    .source();
             present.reader(source.scheme())
-                    .orElseThrow(() -> CisternException.retry("The reader for " + source.scheme() + ":// is not running, so nothing was dropped", "Install it"))
+                    .orElseThrow(() -> CisternException.retry(
+                            "The reader for " + source.scheme() + ":// is not running, so nothing was dropped",
+                            "Install it"))
                     .release(source, leftover.claim.logId());
             remove(leftover);
             return Optional.empty();

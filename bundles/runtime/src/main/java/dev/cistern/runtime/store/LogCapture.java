@@ -36,8 +36,15 @@ final class LogCapture implements Capture {
     private final @Nullable Reposition order;
     private final ReaderState state;
 
-    LogCapture(Wiring wiring, SharedWriter writer, CaptureFilter filter, Snapshots snapshots, TransactionManager transactions,
-            CaptureHealth health, Runnable running, @Nullable Reposition order) {
+    LogCapture(
+            Wiring wiring,
+            SharedWriter writer,
+            CaptureFilter filter,
+            Snapshots snapshots,
+            TransactionManager transactions,
+            CaptureHealth health,
+            Runnable running,
+            @Nullable Reposition order) {
         this.wiring = wiring;
         this.writer = writer;
         this.filter = filter;
@@ -118,15 +125,21 @@ final class LogCapture implements Capture {
     public void started(Position position) {
         RecordWriter record = new RecordWriter();
         List<TableDefinition> skipped = filter.skipped().takeIncluded(filter.tables());
-        TransactionInfo gaps = new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE);
-        append(new Commit(gaps, position.text(), records -> {
-            if (order != null) {
-                String move = "Capture was moved from " + writer.openedPosition().orElseThrow().text() + " to " + position.text();
-                records.accept(record.start(Op.GAP).field(Field.REASON, move).encoded());
-            }
-            skipped.forEach(table -> records.accept(record.start(Op.GAP, writer.define(table))
-                    .field(Field.REASON, "The table was changed while the filter left it out").encoded()));
-        }), position);
+        TransactionInfo gaps =
+                new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE);
+        append(
+                new Commit(gaps, position.text(), records -> {
+                    if (order != null) {
+                        String move = "Capture was moved from "
+                                + writer.openedPosition().orElseThrow().text() + " to " + position.text();
+                        records.accept(
+                                record.start(Op.GAP).field(Field.REASON, move).encoded());
+                    }
+                    skipped.forEach(table -> records.accept(record.start(Op.GAP, writer.define(table))
+                            .field(Field.REASON, "The table was changed while the filter left it out")
+                            .encoded()));
+                }),
+                position);
         writer.runInTurn(writer::sync);
         snapshots.start();
         running.run();
@@ -162,6 +175,9 @@ final class LogCapture implements Capture {
     }
 
     private void append(Commit commit, Position resume) {
-        writer.append(() -> snapshots.watching(commit, resume), resume, transactions.oldestStart().isPresent());
+        writer.append(
+                () -> snapshots.watching(commit, resume),
+                resume,
+                transactions.oldestStart().isPresent());
     }
 }

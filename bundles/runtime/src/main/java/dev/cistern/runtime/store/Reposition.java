@@ -1,16 +1,7 @@
 package dev.cistern.runtime.store;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.model.Commit;
-import dev.cistern.api.model.Field;
-import dev.cistern.api.model.Fields;
-import dev.cistern.api.model.Op;
-import dev.cistern.api.model.Position;
-import dev.cistern.api.model.RecordWriter;
-import dev.cistern.api.model.TransactionInfo;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -24,8 +15,6 @@ final class Reposition {
     Reposition(String target) {
         this.target = target;
     }
-
-    
 
     String target() {
         return target;

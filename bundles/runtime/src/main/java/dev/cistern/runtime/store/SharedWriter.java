@@ -1,10 +1,5 @@
 package dev.cistern.runtime.store;
 
-import dev.cistern.runtime.read.Origins;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.ChangeSource;
@@ -15,10 +10,13 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.storage.LogWriter;
+import dev.cistern.runtime.read.Origins;
 import dev.cistern.runtime.snapshot.Interleaver;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class SharedWriter implements Interleaver {
     private final LogWriter writer;
     private final TableCounter counter;
-    
 
     /** Fair, since a reader with a backlog would never let go for long. */
     private final ReentrantLock turn = new ReentrantLock(true);
@@ -37,8 +34,8 @@ final class SharedWriter implements Interleaver {
 
     private @Nullable Position position;
 
-/** Whether the reader's own append is under way. Only its thread uses this. */
-private boolean appending;
+    /** Whether the reader's own append is under way. Only its thread uses this. */
+    private boolean appending;
 
     SharedWriter(LogWriter writer) {
         this.writer = writer;
@@ -52,52 +49,52 @@ private boolean appending;
     /** For the reader, in its turn or not. */
     void holdState(String key, byte @Nullable [] value) {
         if (appending) {
-    writer.putState(key, value);
-} else {
-    heldState.put(key, Optional.ofNullable(value));
-}
-}
-
-/** A key of the state, with the reader's changes that are held. */
-Optional<byte[]> stateOf(String key) {
-    Optional<byte[]> held = heldState.get(key);
-    return held != null ? held : writer.stateOf(key);
-}
-
-Set<String> keys(String prefix) {
-    Set<String> keys = new HashSet<>(writer.state(prefix).keySet());
-    heldState.forEach((key, value) -> {
-        if (value.isEmpty()) {
-            keys.remove(key);
-        } else if (key.startsWith(prefix)) {
-            keys.add(key);
+            writer.putState(key, value);
+        } else {
+            heldState.put(key, Optional.ofNullable(value));
         }
-    });
-    return keys;
-}
+    }
 
-void noteServer(String server) {
-    runInTurn(() -> Origins.noteServer(writer, server));
-}
+    /** A key of the state, with the reader's changes that are held. */
+    Optional<byte[]> stateOf(String key) {
+        Optional<byte[]> held = heldState.get(key);
+        return held != null ? held : writer.stateOf(key);
+    }
+
+    Set<String> keys(String prefix) {
+        Set<String> keys = new HashSet<>(writer.state(prefix).keySet());
+        heldState.forEach((key, value) -> {
+            if (value.isEmpty()) {
+                keys.remove(key);
+            } else if (key.startsWith(prefix)) {
+                keys.add(key);
+            }
+        });
+        return keys;
+    }
+
+    void noteServer(String server) {
+        runInTurn(() -> Origins.noteServer(writer, server));
+    }
 
     /**
- * For the reader. The transaction is made in its turn.
- *
- * @param othersOpen whether buffered records of other transactions may still name a schema
- */
-void append(Supplier<Commit> commit, Position after, boolean othersOpen) {
-    takeTurn(after);
-    appending = true;
-    try {
-        writer.append(counter.counting(commit.get()), after);
-        if (!othersOpen) {
-            writer.evictSchemas();
+     * For the reader. The transaction is made in its turn.
+     *
+     * @param othersOpen whether buffered records of other transactions may still name a schema
+     */
+    void append(Supplier<Commit> commit, Position after, boolean othersOpen) {
+        takeTurn(after);
+        appending = true;
+        try {
+            writer.append(counter.counting(commit.get()), after);
+            if (!othersOpen) {
+                writer.evictSchemas();
+            }
+        } finally {
+            appending = false;
+            turn.unlock();
         }
-    } finally {
-        appending = false;
-        turn.unlock();
     }
-}
 
     /** For the reader. */
     void advance(Position to) {
@@ -121,8 +118,8 @@ void append(Supplier<Commit> commit, Position after, boolean othersOpen) {
 
     @Override
     public Map<String, byte[]> state(String prefix) {
-    return writer.state(prefix);
-}
+        return writer.state(prefix);
+    }
 
     @Override
     public TableSchema define(TableDefinition table) {
@@ -158,12 +155,12 @@ void append(Supplier<Commit> commit, Position after, boolean othersOpen) {
     }
 
     @Override
-public void checkWritable() {
-    writer.advance(requireNonNull(position));
-    writer.sync();
-}
+    public void checkWritable() {
+        writer.advance(requireNonNull(position));
+        writer.sync();
+    }
 
-private void takeTurn(Position next) {
+    private void takeTurn(Position next) {
         turn.lock();
         position = next;
         if (!heldState.isEmpty()) {

@@ -1,32 +1,30 @@
 package dev.cistern.runtime.store;
 
-import dev.cistern.api.CisternException;
-import dev.cistern.runtime.config.Secrets;
-import dev.cistern.runtime.filter.CaptureFilter;
-import dev.cistern.runtime.filter.MemoryState;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.filter.FilterEngine;
-import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Survey;
+import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
+import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.filter.MemoryState;
 import dev.cistern.runtime.supervise.Missing;
 import dev.cistern.runtime.supervise.PluginCatalogue;
 import dev.cistern.runtime.supervise.Services;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Has a reader look at a source, and applies the filter to what it finds. */
 final class SourceChecks {
@@ -35,14 +33,23 @@ final class SourceChecks {
     private SourceChecks() {}
 
     /** The function gives the state of the store's log under a prefix, which is empty for a new store. */
-static SourceCheck run(StoreConfig config, String logId, Function<String, Map<String, byte[]>> state, Services services, PluginCatalogue catalogue) {
+    static SourceCheck run(
+            StoreConfig config,
+            String logId,
+            Function<String, Map<String, byte[]>> state,
+            Services services,
+            PluginCatalogue catalogue) {
         String scheme = config.source().scheme();
         ReaderProvider reader = services.reader(scheme).orElseThrow(() -> Missing.reader(scheme, catalogue));
         Map<String, @Nullable String> warnings = new TreeMap<>();
-CaptureFilter filter = CaptureFilter.open(services.first(FilterEngine.class).orElseThrow(Missing::filter), config.rules(),
-        prefix -> new MemoryState(prefix, state.apply(prefix)), warnings::put);
-Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
-Map<Boolean, List<TableId>> byMatch = survey.tables().stream().collect(Collectors.partitioningBy(filter.tables()::contains));
+        CaptureFilter filter = CaptureFilter.open(
+                services.first(FilterEngine.class).orElseThrow(Missing::filter),
+                config.rules(),
+                prefix -> new MemoryState(prefix, state.apply(prefix)),
+                warnings::put);
+        Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
+        Map<Boolean, List<TableId>> byMatch =
+                survey.tables().stream().collect(Collectors.partitioningBy(filter.tables()::contains));
         List<TableId> included = requireNonNull(byMatch.get(true));
         List<TableId> excluded = requireNonNull(byMatch.get(false));
         List<Prerequisite> prerequisites = new ArrayList<>(survey.prerequisites());
@@ -50,17 +57,20 @@ Map<Boolean, List<TableId>> byMatch = survey.tables().stream().collect(Collector
             prerequisites.add(Prerequisite.ok(
                             "Tables", included.size() + " of " + survey.tables().size() + " match")
                     .orAdvise(!included.isEmpty(), "Nothing is captured until one does; check include and exclude."));
-    try {
-        filter.patterns().checkSource(survey.tables(), survey::columns);
-        warnings.values().stream().filter(Objects::nonNull).forEach(text ->
-                prerequisites.add(new Prerequisite("Filter", Prerequisite.Outcome.ADVICE, text, List.of())));
-    } catch (CisternException e) {
-        prerequisites.add(Prerequisite.failed("Filter", e));
-    }
-} else if (prerequisites.stream().anyMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED)) {
-    Secrets.doubtAbout(config.source().password()).ifPresent(doubt ->
-            prerequisites.add(new Prerequisite("Password", Prerequisite.Outcome.ADVICE, doubt + ".", List.of())));
-}
+            try {
+                filter.patterns().checkSource(survey.tables(), survey::columns);
+                warnings.values().stream()
+                        .filter(Objects::nonNull)
+                        .forEach(text -> prerequisites.add(
+                                new Prerequisite("Filter", Prerequisite.Outcome.ADVICE, text, List.of())));
+            } catch (CisternException e) {
+                prerequisites.add(Prerequisite.failed("Filter", e));
+            }
+        } else if (prerequisites.stream().anyMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED)) {
+            Secrets.doubtAbout(config.source().password())
+                    .ifPresent(doubt -> prerequisites.add(
+                            new Prerequisite("Password", Prerequisite.Outcome.ADVICE, doubt + ".", List.of())));
+        }
         return new SourceCheck(
                 prerequisites.stream().noneMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED),
                 prerequisites,

@@ -1,10 +1,5 @@
 package dev.cistern.runtime.store;
 
-import dev.cistern.api.model.TableId;
-import dev.cistern.runtime.config.SourceClaim;
-import dev.cistern.runtime.filter.CapturedTables;
-import java.util.concurrent.Executor;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -12,6 +7,7 @@ import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.storage.ChangeLog;
@@ -24,10 +20,12 @@ import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SnapshotPolicy;
+import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreFiles.Memo;
 import dev.cistern.runtime.config.StoreKeys;
+import dev.cistern.runtime.filter.CapturedTables;
 import dev.cistern.runtime.snapshot.Snapshots;
 import dev.cistern.runtime.supervise.Condition;
 import dev.cistern.runtime.supervise.Missing;
@@ -38,6 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -61,18 +60,18 @@ public final class Store {
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
     private final StoreLog log;
-private final SourceProbe probe = new SourceProbe();
+    private final SourceProbe probe = new SourceProbe();
 
-/** Warnings that come from outside the store's own files. */
-private final Supplier<List<String>> notices;
+    /** Warnings that come from outside the store's own files. */
+    private final Supplier<List<String>> notices;
 
     /** The last settings that were good. */
     private volatile @Nullable StoreConfig config;
 
-/** The text of those settings. */
-private volatile Map<String, String> goodSettings = Map.of();
+    /** The text of those settings. */
+    private volatile Map<String, String> goodSettings = Map.of();
 
-private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false, 1, 1);
+    private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false, 1, 1);
 
     /** An order for the next capture. */
     private @Nullable Reposition order;
@@ -88,13 +87,13 @@ private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false
     private volatile @Nullable String warning;
     private volatile @Nullable CisternException logFault;
 
-/** Whether the last reconciliation met a fault that may pass. */
-private volatile boolean unsettled;
+    /** Whether the last reconciliation met a fault that may pass. */
+    private volatile boolean unsettled;
 
-private String loggedProblem = "";
+    private String loggedProblem = "";
 
-Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue, Supplier<List<String>> notices) {
-this.notices = notices;
+    Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue, Supplier<List<String>> notices) {
+        this.notices = notices;
         this.files = files;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
@@ -125,7 +124,8 @@ this.notices = notices;
         Optional<SnapshotStatus> snapshot =
                 open == null || extent == null ? Optional.empty() : snapshotOf(open, running, extent.nextOffset());
         List<String> warnings = Stream.of(
-                        Stream.ofNullable(warning), notices.get().stream(),
+                        Stream.ofNullable(warning),
+                        notices.get().stream(),
                         snapshot.map(SnapshotStatus::error).stream(),
                         running == null ? Stream.<String>empty() : running.health.warnings().stream(),
                         extent == null ? Stream.<String>empty() : extent.warnings().stream())
@@ -143,7 +143,10 @@ this.notices = notices;
                 running != null && condition.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
                 extent == null ? null : extent.bytes(),
                 extent == null ? null : extent.freeBytes(),
-                running != null && reportsFigures(running) ? running.health.figures() : probe.figures(), snapshot.orElse(null), shownSettings, file.version());
+                running != null && reportsFigures(running) ? running.health.figures() : probe.figures(),
+                snapshot.orElse(null),
+                shownSettings,
+                file.version());
     }
 
     /** Those of its capture; fails with the reason if there are none. */
@@ -182,43 +185,44 @@ this.notices = notices;
     }
 
     /** Whether the store's filter takes a table. */
-public boolean captures(TableId table, FilterEngine engine) {
-    return config().filter(settings -> new CapturedTables(engine.compile(settings.rules())).contains(table)).isPresent();
-}
-
-/** The latest, since a new rate or chunk size applies without a new connection. */
-SnapshotPolicy snapshotPolicy() {
-    return snapshotPolicy;
-}
-
-/** Notes durably that the log is about to make something in a source. */
-void claim(String logId, Source source) {
-    if (source().equals(Optional.of(source))) {
-        SourceClaim.of(files, logId, source, goodSettings).write();
+    public boolean captures(TableId table, FilterEngine engine) {
+        return config().filter(settings -> new CapturedTables(engine.compile(settings.rules())).contains(table))
+                .isPresent();
     }
-}
 
-/** What the present settings would claim. */
-Optional<SourceClaim> presentClaim(String logId) {
-    return source().map(source -> SourceClaim.of(files, logId, source, goodSettings));
-}
-
-/** Keeps the source's figures current while the reader does not. */
-void probeSource(Executor workers, Services services) {
-    Running running = capture;
-    Optional<Source> source = source();
-    Optional<ReaderProvider> reader = source.flatMap(present -> services.reader(present.scheme()));
-    if (reader.isEmpty() || (running != null && reportsFigures(running))) {
-        probe.forget();
-    } else if (!log.id().isEmpty()) {
-        probe.refresh(workers, reader.get(), source.orElseThrow(), log.id());
+    /** The latest, since a new rate or chunk size applies without a new connection. */
+    SnapshotPolicy snapshotPolicy() {
+        return snapshotPolicy;
     }
-}
 
-boolean shouldRetry() {
-    CisternException fault = logFault;
-    return unsettled || (fault != null && fault.kind() == CisternException.Kind.TRANSIENT);
-}
+    /** Notes durably that the log is about to make something in a source. */
+    void claim(String logId, Source source) {
+        if (source().equals(Optional.of(source))) {
+            SourceClaim.of(files, logId, source, goodSettings).write();
+        }
+    }
+
+    /** What the present settings would claim. */
+    Optional<SourceClaim> presentClaim(String logId) {
+        return source().map(source -> SourceClaim.of(files, logId, source, goodSettings));
+    }
+
+    /** Keeps the source's figures current while the reader does not. */
+    void probeSource(Executor workers, Services services) {
+        Running running = capture;
+        Optional<Source> source = source();
+        Optional<ReaderProvider> reader = source.flatMap(present -> services.reader(present.scheme()));
+        if (reader.isEmpty() || (running != null && reportsFigures(running))) {
+            probe.forget();
+        } else if (!log.id().isEmpty()) {
+            probe.refresh(workers, reader.get(), source.orElseThrow(), log.id());
+        }
+    }
+
+    boolean shouldRetry() {
+        CisternException fault = logFault;
+        return unsettled || (fault != null && fault.kind() == CisternException.Kind.TRANSIENT);
+    }
 
     /** Lets a capture that has failed, ended or is backing off begin again at the next reconciliation. */
     void forgetFault() {
@@ -277,7 +281,7 @@ boolean shouldRetry() {
             return;
         }
         unsettled = false;
-try {
+        try {
             String settingsFault = readSettings(services);
             Memo memo = files.readMemo();
             Optional<LogStorage> storage = services.first(LogStorage.class);
@@ -288,15 +292,15 @@ try {
             Optional.ofNullable(log.current()).ifPresent(open -> open.configure(logOptions()));
             warning = warningFor(memo, settingsFault);
             wire(memo, settingsFault, services);
-CisternException fault = logFault;
-logOnce(fault == null ? settingsFault : "Its log cannot be opened. " + fault.getMessage(), fault);
-} catch (RuntimeException e) {
-    CisternException fault = CisternException.of(e);
-    logOnce(fault.getMessage(), e);
-    unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
-    stopCapture(() -> Condition.of(fault));
-}
-}
+            CisternException fault = logFault;
+            logOnce(fault == null ? settingsFault : "Its log cannot be opened. " + fault.getMessage(), fault);
+        } catch (RuntimeException e) {
+            CisternException fault = CisternException.of(e);
+            logOnce(fault.getMessage(), e);
+            unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
+            stopCapture(() -> Condition.of(fault));
+        }
+    }
 
     void close() {
         if (repair != null) {
@@ -306,17 +310,18 @@ logOnce(fault == null ? settingsFault : "Its log cannot be opened. " + fault.get
     }
 
     private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
-    if (problem != null && !problem.equals(loggedProblem)) {
-        LOG.warn("Store {}: {}", files.name(), problem, cause);
+        if (problem != null && !problem.equals(loggedProblem)) {
+            LOG.warn("Store {}: {}", files.name(), problem, cause);
+        }
+        loggedProblem = requireNonNullElse(problem, "");
     }
-    loggedProblem = requireNonNullElse(problem, "");
-}
 
-private static boolean reportsFigures(Running running) {
-    return running.supervisor.condition().state() == StoreState.RUNNING && (running.health.hasFreshFigures() || running.health.figures().isEmpty());
-}
+    private static boolean reportsFigures(Running running) {
+        return running.supervisor.condition().state() == StoreState.RUNNING
+                && (running.health.hasFreshFigures() || running.health.figures().isEmpty());
+    }
 
-/** An order often follows the change of settings that it is for. */
+    /** An order often follows the change of settings that it is for. */
     private void awaitStart() {
         long deadline = System.nanoTime() + START_PATIENCE.toNanos();
         while (status().state() == StoreState.STARTING
@@ -338,10 +343,11 @@ private static boolean reportsFigures(Running running) {
             config = null;
         } else if (fault == null) {
             try {
-                StoreConfig good = StoreConfig.of(file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
-goodSettings = file.settings();
-snapshotPolicy = good.snapshots();
-config = good;
+                StoreConfig good = StoreConfig.of(
+                        file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
+                goodSettings = file.settings();
+                snapshotPolicy = good.snapshots();
+                config = good;
             } catch (CisternException e) {
                 fault = e.at(files.configFile().toString()).getMessage();
             }
@@ -386,7 +392,7 @@ config = good;
             return "The store is deleted. Its log stays readable until it is purged.";
         }
         if (!file.exists() && files.hasLog()) {
-return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
+            return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
         }
         if (settingsFault != null && config != null) {
             return "The store keeps its former settings. " + settingsFault;
@@ -415,7 +421,15 @@ return "Capture is stopped because " + files.configFile() + " is missing. Restor
             String scheme = settings.source().scheme();
             services.reader(scheme)
                     .ifPresentOrElse(
-                            reader -> run(new Wiring(this, settings.source(), settings.rules(), settings.snapshots().auto(), reader, filter.get(), transactions.get(), open)),
+                            reader -> run(new Wiring(
+                                    this,
+                                    settings.source(),
+                                    settings.rules(),
+                                    settings.snapshots().auto(),
+                                    reader,
+                                    filter.get(),
+                                    transactions.get(),
+                                    open)),
                             () -> stopCapture(() -> Condition.waiting(Missing.reader(scheme, catalogue))));
         }
     }

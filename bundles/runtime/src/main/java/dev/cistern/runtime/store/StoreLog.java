@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class StoreLog {
     private final StoreFiles files;
     private @Nullable LogStorage openedBy;
-private volatile String id = "";
+    private volatile String id = "";
     private volatile @Nullable ChangeLog log;
 
     StoreLog(StoreFiles files) {
@@ -27,18 +27,18 @@ private volatile String id = "";
     }
 
     /** The id of the store's log, also if that cannot be opened; empty if it has none. */
-String id() {
-    return id;
-}
+    String id() {
+        return id;
+    }
 
-boolean isOpenIn(Optional<LogStorage> storage) {
+    boolean isOpenIn(Optional<LogStorage> storage) {
         return log != null && storage.equals(Optional.ofNullable(openedBy));
     }
 
     /** Opens the log, or makes it if the store never had one. */
     void open(LogStorage storage, LogOptions options) {
         Memo memo = files.readMemo();
-id = memo.logId();
+        id = memo.logId();
         if (!memo.logId().isEmpty() && !files.hasLog()) {
             throw CisternException.fatal(
                     "The store's log has vanished from " + files.logFolder(),
@@ -59,7 +59,7 @@ id = memo.logId();
             throw e;
         }
         id = opened.id();
-openedBy = storage;
+        openedBy = storage;
         log = opened;
     }
 

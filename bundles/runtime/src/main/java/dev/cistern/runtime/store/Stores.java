@@ -11,10 +11,10 @@ import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
-import dev.cistern.runtime.config.StoreFiles.Memo;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
+import dev.cistern.runtime.config.StoreFiles.Memo;
 import dev.cistern.runtime.supervise.Missing;
 import dev.cistern.runtime.supervise.NameLocks;
 import dev.cistern.runtime.supervise.PluginCatalogue;
@@ -80,13 +80,17 @@ public final class Stores implements AutoCloseable {
     }
 
     public Store get(String name) {
-        return find(name).orElseThrow(() -> CisternException.notFound("There is no store named " + name, "List the stores, or create it"));
+        return find(name)
+                .orElseThrow(() ->
+                        CisternException.notFound("There is no store named " + name, "List the stores, or create it"));
     }
 
     /** Adds or removes a service. When this returns, no store or sink uses a service that has left. */
     public synchronized void rewire(UnaryOperator<Services> change) {
         services = change.apply(services);
-        byName.keySet().forEach(name -> locks.run(name, () -> find(name).ifPresent(store -> store.reconcile(store.file(), services))));
+        byName.keySet()
+                .forEach(name ->
+                        locks.run(name, () -> find(name).ifPresent(store -> store.reconcile(store.file(), services))));
         listener.accept(Optional.empty());
     }
 
@@ -133,8 +137,10 @@ public final class Stores implements AutoCloseable {
             }
             Map<String, String> settings = Secrets.changed(old.settings(), given, replace);
             String scheme = configOf(settings).source().scheme();
-            if (services.reader(scheme).isEmpty() && catalogue.featureFor(scheme).isEmpty()) {
-                throw CisternException.invalid("No reader for " + scheme + ":// is known", "Correct url; cdc:readers lists the schemes");
+            if (services.reader(scheme).isEmpty()
+                    && catalogue.featureFor(scheme).isEmpty()) {
+                throw CisternException.invalid(
+                        "No reader for " + scheme + ":// is known", "Correct url; cdc:readers lists the schemes");
             }
             if (isNew) {
                 EtcFiles.delete(files.memoFile());
@@ -148,11 +154,14 @@ public final class Stores implements AutoCloseable {
     /** Waits for the source without holding a lock. */
     public SourceCheck check(@Nullable String name, Map<String, String> given) {
         Optional<Store> store = Optional.ofNullable(name).map(this::get);
-        Map<String, String> written = store.map(known -> known.files().readConfig().settings()).orElse(Map.of());
+        Map<String, String> written =
+                store.map(known -> known.files().readConfig().settings()).orElse(Map.of());
         return SourceChecks.run(
                 configOf(Secrets.changed(written, given, false)),
                 store.map(known -> known.files().readMemo().logId()).orElse(""),
-                prefix -> store.flatMap(Store::openLog).<Map<String, byte[]>>map(log -> log.state(prefix)).orElse(Map.of()),
+                prefix -> store.flatMap(Store::openLog)
+                        .<Map<String, byte[]>>map(log -> log.state(prefix))
+                        .orElse(Map.of()),
                 services,
                 catalogue);
     }
@@ -163,7 +172,8 @@ public final class Stores implements AutoCloseable {
             StoreFiles files = filesOf(name);
             if (files.readConfig().exists() || files.hasLog()) {
                 refuseIfDeleted(files);
-                throw CisternException.conflict("There is already a store named " + name, "Change its settings, or choose another name");
+                throw CisternException.conflict(
+                        "There is already a store named " + name, "Change its settings, or choose another name");
             }
             configure(name, settings, true, null);
         });
@@ -210,7 +220,8 @@ public final class Stores implements AutoCloseable {
     /** Reads the whole log without holding a lock. */
     public Repair repair(String name, boolean restored) {
         Store store = get(name);
-        LogRepair repair = locks.call(name, () -> store.beginRepair(services.first(LogStorage.class).orElseThrow(Missing::storage)));
+        LogRepair repair = locks.call(
+                name, () -> store.beginRepair(services.first(LogStorage.class).orElseThrow(Missing::storage)));
         try {
             return repair.run(restored);
         } finally {
@@ -238,7 +249,10 @@ public final class Stores implements AutoCloseable {
             Optional<SourceClaim> present = store.presentClaim(memo.logId());
             files.writeMemo(new Memo(memo.logId(), true, memo.deleted()));
             reload(name);
-            List<String> left = new ArrayList<>(memo.deleted() || memo.logId().isEmpty() ? List.of() : abandonSources(files, memo.logId(), present));
+            List<String> left = new ArrayList<>(
+                    memo.deleted() || memo.logId().isEmpty()
+                            ? List.of()
+                            : abandonSources(files, memo.logId(), present));
             files.writeMemo(new Memo(memo.logId(), true, true));
             EtcFiles.delete(files.configFile());
             reload(name);
@@ -267,17 +281,23 @@ public final class Stores implements AutoCloseable {
         // Files that were copied from another store name that store's log, whose slot must stay.
         for (Store other : all()) {
             Memo memo = other.files().readMemo();
-            if (!other.files().equals(files) && memo.logId().equals(logId) && !memo.deleted() && other.files().hasLog()) {
-                return List.of("Nothing was dropped in the source, since the store " + other.files().name() + " has the same log id and uses it.");
+            if (!other.files().equals(files)
+                    && memo.logId().equals(logId)
+                    && !memo.deleted()
+                    && other.files().hasLog()) {
+                return List.of("Nothing was dropped in the source, since the store "
+                        + other.files().name() + " has the same log id and uses it.");
             }
         }
         List<SourceClaim> claims = SourceClaim.allIn(etc).stream()
                 .filter(claim -> claim.logId().equals(logId) && !claim.abandoned())
-                .map(claim -> present.filter(newer -> newer.file().equals(claim.file())).orElse(claim))
+                .map(claim -> present.filter(newer -> newer.file().equals(claim.file()))
+                        .orElse(claim))
                 .toList();
         if (claims.isEmpty() && (present.isEmpty() || !files.hasLog())) {
             return List.of("The store's settings or its log are missing, so nothing was dropped in the source."
-                    + " Unless another store uses it, drop by hand what the reader's manual says that the log " + logId + " has made there.");
+                    + " Unless another store uses it, drop by hand what the reader's manual says that the log " + logId
+                    + " has made there.");
         }
         leftovers.add(claims.isEmpty() ? List.of(present.orElseThrow()) : claims);
         return List.of();
@@ -314,7 +334,8 @@ public final class Stores implements AutoCloseable {
         }
         edits.forget(name);
         StoreFiles files = filesOf(name);
-        Store store = byName.computeIfAbsent(name, unused -> new Store(files, placeholders, catalogue, () -> noticesOf(name)));
+        Store store = byName.computeIfAbsent(
+                name, unused -> new Store(files, placeholders, catalogue, () -> noticesOf(name)));
         store.reconcile(files.readConfig(), services);
         listener.accept(Optional.of(name));
         if (closed) {
@@ -329,7 +350,8 @@ public final class Stores implements AutoCloseable {
     }
 
     private List<String> noticesOf(String name) {
-        return Stream.concat(misnamed.noticeFor(name).stream(), leftovers.warningsOf(name).stream()).toList();
+        return Stream.concat(misnamed.noticeFor(name).stream(), leftovers.warningsOf(name).stream())
+                .toList();
     }
 
     private StoreConfig configOf(Map<String, String> settings) {
@@ -343,7 +365,8 @@ public final class Stores implements AutoCloseable {
     private static void refuseIfDeleted(StoreFiles files) {
         if (files.readMemo().deleted()) {
             throw CisternException.conflict(
-                    "The store " + files.name() + " is deleted, and only its log is left", "Purge it before using its name again");
+                    "The store " + files.name() + " is deleted, and only its log is left",
+                    "Purge it before using its name again");
         }
     }
 }

@@ -1,15 +1,12 @@
 package dev.cistern.runtime.store;
 
-import dev.cistern.api.memory.MemoryBudget;
-import dev.cistern.api.model.RecordWriter;
-import java.util.Optional;
-
 import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Op;
-import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogWriter;
 import java.time.Instant;
@@ -18,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,10 +52,10 @@ public final class TableCounter {
     private final Map<String, Counts> byKey = new HashMap<>();
     private final Map<Integer, Counts> bySchema = new HashMap<>();
     private final List<Counts> changed = new ArrayList<>();
-    
+
     private final ByteWriter encoded = new ByteWriter();
     private int storedTables;
-private int lastSchemaId;
+    private int lastSchemaId;
     private @Nullable Counts last;
 
     TableCounter(LogWriter writer) {
@@ -86,8 +84,6 @@ private int lastSchemaId;
                 .toList();
     }
 
-    
-
     /** The same transaction, which is counted as the writer drains it. */
     Commit counting(Commit commit) {
         return new Commit(commit.transaction(), commit.end(), sink -> {
@@ -101,11 +97,16 @@ private int lastSchemaId;
 
     private void count(byte[] data, int offset, int length) {
         Op op = Op.of(data[offset]);
-int schemaId = RecordWriter.schemaIdOf(data, offset, length);
-if (schemaId != lastSchemaId) {
-    lastSchemaId = schemaId;
-    last = schemaId == 0 ? null : bySchema.computeIfAbsent(schemaId, id -> byKey.computeIfAbsent(PREFIX + writer.schema(id).table(), this::load));
-}
+        int schemaId = RecordWriter.schemaIdOf(data, offset, length);
+        if (schemaId != lastSchemaId) {
+            lastSchemaId = schemaId;
+            last = schemaId == 0
+                    ? null
+                    : bySchema.computeIfAbsent(
+                            schemaId,
+                            id -> byKey.computeIfAbsent(
+                                    PREFIX + writer.schema(id).table(), this::load));
+        }
         Counts counts = last;
         if (counts != null) {
             counts.figures[op == Op.UPDATE ? UPDATES : op == Op.DELETE ? DELETES : op.hasAfter() ? INSERTS : OTHERS]++;
@@ -128,23 +129,23 @@ if (schemaId != lastSchemaId) {
             writer.putState(counts.key, encoded.toByteArray());
         }
         changed.clear();
-if (bySchema.size() > MemoryBudget.SHARED.cachedTables()) {
-    bySchema.clear();
-    byKey.clear();
-    lastSchemaId = 0;
-    last = null;
-}
-}
-
-/** Null for a table beyond the most that are counted. */
-private @Nullable Counts load(String key) {
-    Optional<long[]> stored = writer.stateOf(key).map(TableCounter::decode);
-    if (stored.isEmpty() && storedTables >= MAX_TABLES) {
-        return null;
+        if (bySchema.size() > MemoryBudget.SHARED.cachedTables()) {
+            bySchema.clear();
+            byKey.clear();
+            lastSchemaId = 0;
+            last = null;
+        }
     }
-    storedTables += stored.isEmpty() ? 1 : 0;
-    return new Counts(key, stored.orElseGet(() -> new long[LAST_MICROS + 1]));
-}
+
+    /** Null for a table beyond the most that are counted. */
+    private @Nullable Counts load(String key) {
+        Optional<long[]> stored = writer.stateOf(key).map(TableCounter::decode);
+        if (stored.isEmpty() && storedTables >= MAX_TABLES) {
+            return null;
+        }
+        storedTables += stored.isEmpty() ? 1 : 0;
+        return new Counts(key, stored.orElseGet(() -> new long[LAST_MICROS + 1]));
+    }
 
     private static long[] decode(byte[] stored) {
         ByteReader in = new ByteReader(stored, 1, stored.length - 1);

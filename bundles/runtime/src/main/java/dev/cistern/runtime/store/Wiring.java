@@ -6,12 +6,13 @@ import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.transaction.TransactionEngine;
-import dev.cistern.runtime.config.SnapshotPolicy;
-import java.nio.file.Path;
 
 /** All that a capture is made of. When any of it changes, the capture is made anew. */
 record Wiring(
-        Store store, Source source, FilterRules rules, boolean autoSnapshots,
+        Store store,
+        Source source,
+        FilterRules rules,
+        boolean autoSnapshots,
         ReaderProvider reader,
         FilterEngine filter,
         TransactionEngine transactions,

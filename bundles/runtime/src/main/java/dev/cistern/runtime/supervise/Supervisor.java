@@ -1,9 +1,8 @@
 package dev.cistern.runtime.supervise;
 
-import dev.cistern.api.memory.LargeRows;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.threads.Threads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
@@ -103,9 +102,9 @@ public final class Supervisor implements AutoCloseable {
             enter(Condition.of(fault), fault.kind() == CisternException.Kind.TRANSIENT ? null : e);
         } finally {
             current = null;
-LargeRows.release();
-}
-}
+            LargeRows.release();
+        }
+    }
 
     private void enter(Condition next, @Nullable Throwable cause) {
         if (closing.getCount() == 0 || next.equals(condition)) {

@@ -1,7 +1,7 @@
 package dev.cistern.sink.jdbc;
-import dev.cistern.sink.jdbc.tables.ExistingRows;
 
 import dev.cistern.api.settings.Setting;
+import dev.cistern.sink.jdbc.tables.ExistingRows;
 
 /** The JDBC sink's own settings. */
 final class JdbcKeys {
@@ -12,8 +12,11 @@ final class JdbcKeys {
     static final Setting<Boolean> STOP_AT_ZERO_DATES = Setting.choice(
             "zero.dates", "What becomes of a zero date that the target cannot hold: stop or null", "stop", "null");
 
-    static final Setting<ExistingRows> EXISTING_ROWS = new Setting<>("existing.rows", "stop",
-"What a snapshot, truncation or drop does to the rows of a table that the sink did not make: stop, keep or delete", ExistingRows::parse);
+    static final Setting<ExistingRows> EXISTING_ROWS = new Setting<>(
+            "existing.rows",
+            "stop",
+            "What a snapshot, truncation or drop does to the rows of a table that the sink did not make: stop, keep or delete",
+            ExistingRows::parse);
 
-private JdbcKeys() {}
+    private JdbcKeys() {}
 }

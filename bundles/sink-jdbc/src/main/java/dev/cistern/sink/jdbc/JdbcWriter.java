@@ -1,9 +1,8 @@
 package dev.cistern.sink.jdbc;
-import dev.cistern.api.memory.MemoryBudget;
-import dev.cistern.sink.jdbc.tables.Ownership;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Outcome;
@@ -20,6 +19,7 @@ import dev.cistern.sink.jdbc.dialect.Unfit;
 import dev.cistern.sink.jdbc.rows.Batch;
 import dev.cistern.sink.jdbc.rows.Change;
 import dev.cistern.sink.jdbc.rows.Copy;
+import dev.cistern.sink.jdbc.tables.Ownership;
 import dev.cistern.sink.jdbc.tables.Placement;
 import dev.cistern.sink.jdbc.tables.Sweep;
 import dev.cistern.sink.jdbc.tables.Tables;
@@ -44,7 +44,7 @@ final class JdbcWriter implements SinkWriter {
     private final Link link;
     private final Positions positions;
     private final Placement placement;
-private final Tables tables;
+    private final Tables tables;
     private final Batch batch;
     private final boolean nullsZeroDates;
     /** By the id of their schema. A table has one at most, since its shape in the target follows the latest. */
@@ -69,7 +69,11 @@ private final Tables tables;
         positions = new Positions(link, target.sink(), delivery.logId());
         String namespace = target.settings().find(JdbcKeys.SCHEMA).orElse(dialect.defaultNamespace());
         placement = new Placement(dialect, namespace, delivery);
-tables = new Tables(link, placement, new Ownership(link, sink, delivery, target.settings().get(JdbcKeys.EXISTING_ROWS)), delivery);
+        tables = new Tables(
+                link,
+                placement,
+                new Ownership(link, sink, delivery, target.settings().get(JdbcKeys.EXISTING_ROWS)),
+                delivery);
         batch = new Batch(link, delivery);
         nullsZeroDates = !target.settings().get(JdbcKeys.STOP_AT_ZERO_DATES);
     }
@@ -78,7 +82,7 @@ tables = new Tables(link, placement, new Ownership(link, sink, delivery, target.
     public Optional<SinkPosition> connect() {
         try {
             link.open();
-placement.identifyTarget(link);
+            placement.identifyTarget(link);
             Optional<SinkPosition> stored = positions.claim();
             sweep = new Sweep(link, sink, delivery.logId());
             storedOffset = OptionalLong.of(stored.map(SinkPosition::nextOffset).orElse(-1L));
@@ -103,7 +107,9 @@ placement.identifyTarget(link);
             batch.beginTransaction();
         }
         // The log of a source that is itself a copy may hold that copy's positions.
-if (schema == null || schema.table().table().equals(Positions.TABLE) || schema.table().table().startsWith(Sweep.PREFIX)) {
+        if (schema == null
+                || schema.table().table().equals(Positions.TABLE)
+                || schema.table().table().startsWith(Sweep.PREFIX)) {
             return;
         }
         if (empty) {
@@ -156,7 +162,7 @@ if (schema == null || schema.table().table().equals(Positions.TABLE) || schema.t
     @Override
     public void close() {
         batch.close();
-link.close();
+        link.close();
     }
 
     private void apply(LogRecord record, TableSchema schema) throws SQLException {
@@ -164,13 +170,18 @@ link.close();
             case INSERT, UPDATE, DELETE, READ -> {
                 Bound copy = copyOf(record, schema);
                 Change change = copy.rows.decode(record);
-if (copy.rows.outgrowsKey(change) && tables.widenKey(copy.rows.table(), copy.rows.keyLengths(change), sweep().keysOf(schema.table()), () -> prepareAlteration(record, schema.table()))) {
-sweep().refresh();
-copies.remove(schema.id());
-copy = copyOf(record, schema);
-change = copy.rows.decode(record);
-}
-copy.rows.requireRoomFor(change);
+                if (copy.rows.outgrowsKey(change)
+                        && tables.widenKey(
+                                copy.rows.table(),
+                                copy.rows.keyLengths(change),
+                                sweep().keysOf(schema.table()),
+                                () -> prepareAlteration(record, schema.table()))) {
+                    sweep().refresh();
+                    copies.remove(schema.id());
+                    copy = copyOf(record, schema);
+                    change = copy.rows.decode(record);
+                }
+                copy.rows.requireRoomFor(change);
                 batch.add(change);
                 if (copy.keys != null && record.op().hasAfter()) {
                     batch.add(change.keyInto(copy.keys));
@@ -236,7 +247,7 @@ copy.rows.requireRoomFor(change);
         Bound copy = copies.get(schema.id());
         if (copy == null) {
             boolean tooMany = copies.size() >= MemoryBudget.SHARED.cachedTables();
-copies.values().removeIf(former -> tooMany || former.rows.source().equals(schema.table()));
+            copies.values().removeIf(former -> tooMany || former.rows.source().equals(schema.table()));
             TargetTable table = tables.fit(schema.definition(), () -> prepareAlteration(record, schema.table()));
             Copy rows = new Copy(link.dialect(), schema.definition(), table, nullsZeroDates);
             // With another key, the snapshot begins again.

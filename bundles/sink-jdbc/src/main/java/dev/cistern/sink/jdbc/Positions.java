@@ -1,8 +1,8 @@
 package dev.cistern.sink.jdbc;
-import dev.cistern.api.CisternException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.sink.SinkPosition;
 import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.Link;
@@ -13,14 +13,15 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** The sink's row in the target's table of positions. */
-public final class Positions { public static final String TABLE = "cistern_positions";
+public final class Positions {
+    public static final String TABLE = "cistern_positions";
 
     private static final String OWN_ROW = " WHERE sink = ? AND log_id = ?";
 
     private final Link link;
     private final String sink;
     private final String logId;
-private long storedOffset = -1;
+    private long storedOffset = -1;
 
     Positions(Link link, String sink, String logId) {
         this.link = link;
@@ -48,20 +49,28 @@ private long storedOffset = -1;
                 row -> new SinkPosition(row.getLong(1), row.getString(2)),
                 sink,
                 logId);
-        storedOffset = stored.stream().mapToLong(SinkPosition::nextOffset).findAny().orElse(-1);
-link.commit();
+        storedOffset =
+                stored.stream().mapToLong(SinkPosition::nextOffset).findAny().orElse(-1);
+        link.commit();
         return stored.stream().findAny();
     }
 
     void commit(SinkPosition position) throws SQLException {
         List<Object> values = List.of(position.nextOffset(), position.run(), sink, logId);
-        if (link.update("UPDATE " + TABLE + " SET next_offset = ?, run = ?" + OWN_ROW + " AND next_offset = " + storedOffset, values) == 0) {
-if (!link.query("SELECT 1 FROM " + TABLE + OWN_ROW, row -> true, sink, logId).isEmpty()) {
-throw CisternException.retry("Another writer has moved the sink's position in the target", "Run the sink in one place; Cistern goes on from there");
-}
+        if (link.update(
+                        "UPDATE " + TABLE + " SET next_offset = ?, run = ?" + OWN_ROW + " AND next_offset = "
+                                + storedOffset,
+                        values)
+                == 0) {
+            if (!link.query("SELECT 1 FROM " + TABLE + OWN_ROW, row -> true, sink, logId)
+                    .isEmpty()) {
+                throw CisternException.retry(
+                        "Another writer has moved the sink's position in the target",
+                        "Run the sink in one place; Cistern goes on from there");
+            }
             link.update("INSERT INTO " + TABLE + " (next_offset, run, sink, log_id) VALUES (?, ?, ?, ?)", values);
         }
         link.commit();
-storedOffset = position.nextOffset();
+        storedOffset = position.nextOffset();
     }
 }

@@ -1,4 +1,5 @@
 package dev.cistern.sink.kafka;
+
 import java.time.Duration;
 
 /**

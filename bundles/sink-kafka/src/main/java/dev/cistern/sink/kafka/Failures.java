@@ -1,10 +1,10 @@
 package dev.cistern.sink.kafka;
-import dev.cistern.api.LoginRefusedException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.RecordRefusedException;
 import java.util.Optional;

@@ -1,7 +1,4 @@
 package dev.cistern.sink.kafka;
-import org.apache.kafka.common.errors.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.cistern.api.memory.MemoryBudget;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -10,6 +7,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.format.Message;
 import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableId;
@@ -24,11 +22,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -57,12 +57,12 @@ final class KafkaWriter implements SinkWriter {
     private final AtomicReference<@Nullable RecordRefusedException> refusal = new AtomicReference<>();
 
     private final BatchLimit limit = new BatchLimit();
-private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
 
-/** What the brokers have stored since the account was last told. The producer's thread adds to it. */
-private final AtomicLong storedBytes = new AtomicLong();
+    /** What the brokers have stored since the account was last told. The producer's thread adds to it. */
+    private final AtomicLong storedBytes = new AtomicLong();
 
-private @Nullable Admin admin;
+    private @Nullable Admin admin;
     private @Nullable Producer<byte[], byte[]> producer;
     private @Nullable Topics topics;
     private boolean inTransaction;
@@ -139,9 +139,9 @@ private @Nullable Admin admin;
             Producer<byte[], byte[]> open = transaction();
             open.send(positions.record(position));
             long began = System.nanoTime();
-commitWhileBrokersStore(open);
-limit.committed(Duration.ofNanos(System.nanoTime() - began));
-releaseStored();
+            commitWhileBrokersStore(open);
+            limit.committed(Duration.ofNanos(System.nanoTime() - began));
+            releaseStored();
             inTransaction = false;
         } catch (RuntimeException e) {
             throw failure(e);
@@ -151,7 +151,7 @@ releaseStored();
     @Override
     public void close() {
         memory.close();
-// The clients cannot wait for their threads while this one is interrupted.
+        // The clients cannot wait for their threads while this one is interrupted.
         boolean interrupted = Thread.interrupted();
         try {
             if (producer != null) {
@@ -169,26 +169,26 @@ releaseStored();
     }
 
     /** Brokers that throttle the sink may need longer than those that are gone are given. */
-private void commitWhileBrokersStore(Producer<byte[], byte[]> open) {
-while (true) {
-try {
-open.commitTransaction();
-return;
-} catch (TimeoutException e) {
-if (releaseStored() == 0) {
-throw e;
-}
-}
-}
-}
+    private void commitWhileBrokersStore(Producer<byte[], byte[]> open) {
+        while (true) {
+            try {
+                open.commitTransaction();
+                return;
+            } catch (TimeoutException e) {
+                if (releaseStored() == 0) {
+                    throw e;
+                }
+            }
+        }
+    }
 
-private long releaseStored() {
-long stored = storedBytes.getAndSet(0);
-memory.add(-stored);
-return stored;
-}
+    private long releaseStored() {
+        long stored = storedBytes.getAndSet(0);
+        memory.add(-stored);
+        return stored;
+    }
 
-@SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
+    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
     private void send(long offset, TableId table, Message message) {
         if (message.value() == null && !tombstones) {
             return;
@@ -200,19 +200,16 @@ return stored;
         headers.add(new RecordHeader(OFFSET_HEADER, Long.toString(offset).getBytes(UTF_8)));
         message.headers().forEach((name, json) -> headers.add(new RecordHeader(name, json.getBytes(UTF_8))));
         byte[] value = bytesOf(message.value());
-int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
-limit.sent(size);
-memory.add(size - storedBytes.getAndSet(0));
-Integer partition = key == null ? Integer.valueOf(partitionOf(topic, row)) : null;
-        transaction()
-                .send(
-                        new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
-storedBytes.addAndGet(size);
-                            if (failure != null) {
-                                Failures.ofMessage(failure, offset, table, row)
-                                        .ifPresent(found -> refusal.compareAndSet(null, found));
-                            }
-                        });
+        int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+        limit.sent(size);
+        memory.add(size - storedBytes.getAndSet(0));
+        Integer partition = key == null ? Integer.valueOf(partitionOf(topic, row)) : null;
+        transaction().send(new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
+            storedBytes.addAndGet(size);
+            if (failure != null) {
+                Failures.ofMessage(failure, offset, table, row).ifPresent(found -> refusal.compareAndSet(null, found));
+            }
+        });
     }
 
     /** Kafka would spread messages without a key over the partitions, and so lose their order. */

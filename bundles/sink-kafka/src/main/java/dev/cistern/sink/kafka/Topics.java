@@ -1,12 +1,11 @@
 package dev.cistern.sink.kafka;
-import org.apache.kafka.common.errors.InvalidTopicException;
-import java.util.HexFormat;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.Delivery;
 import dev.cistern.api.sink.Target;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +18,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Names each table's topic as Debezium does, and makes those that are missing. */
@@ -70,29 +70,33 @@ final class Topics {
                             + " Deliver it by a sink with another topic.prefix.");
         }
         // Kafka refuses a name that differs from another topic's only in . and _.
-String suffix = "-" + HexFormat.of().toHexDigits(name.hashCode());
-String apart = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
-boolean collides = !existing.contains(name) && (existing.contains(apart) || !tryToCreate(name));
-if (collides) {
-tryToCreate(apart);
-delivery.warn(name, table + " goes to the topic " + apart + ", since Kafka takes " + name + " for the name of another.");
-}
-byTable.put(table, collides ? apart : name);
-return collides ? apart : name;
-}
+        String suffix = "-" + HexFormat.of().toHexDigits(name.hashCode());
+        String apart = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
+        boolean collides = !existing.contains(name) && (existing.contains(apart) || !tryToCreate(name));
+        if (collides) {
+            tryToCreate(apart);
+            delivery.warn(
+                    name,
+                    table + " goes to the topic " + apart + ", since Kafka takes " + name
+                            + " for the name of another.");
+        }
+        byTable.put(table, collides ? apart : name);
+        return collides ? apart : name;
+    }
 
-/** False if the name collides with another. */
-private boolean tryToCreate(String name) {
-try {
-ensure(new NewTopic(name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
-return true;
-} catch (InvalidTopicException e) {
-if (String.valueOf(e.getMessage()).contains("collides")) {
-return false;
-}
-throw e;
-}
-}
+    /** False if the name collides with another. */
+    private boolean tryToCreate(String name) {
+        try {
+            ensure(new NewTopic(
+                    name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
+            return true;
+        } catch (InvalidTopicException e) {
+            if (String.valueOf(e.getMessage()).contains("collides")) {
+                return false;
+            }
+            throw e;
+        }
+    }
 
     void ensure(NewTopic topic) {
         if (!existing.contains(topic.name())) {

@@ -1,7 +1,9 @@
 package dev.cistern.sink.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BatchLimitTest {
     private final BatchLimit limit = new BatchLimit();

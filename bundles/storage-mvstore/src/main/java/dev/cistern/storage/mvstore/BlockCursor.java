@@ -1,8 +1,8 @@
 package dev.cistern.storage.mvstore;
 
-import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.storage.LogCursor;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class BlockCursor implements LogCursor {
     private final Tail tail;
     private final LongFunction<Block> blocks;
-    
+
     private final IntFunction<TableSchema> schemas = this::schema;
 
     private Map<Integer, TableSchema> blockSchemas = Map.of();
     private ByteReader records = new ByteReader();
     private @Nullable TableSchema lastSchema;
     private LogRecord record = new LogRecord();
-private long nextOffset;
+    private long nextOffset;
 
     BlockCursor(Tail tail, LongFunction<Block> blocks, long offset) {
         this.tail = tail;
@@ -37,11 +37,12 @@ private long nextOffset;
     public @Nullable LogRecord next() {
         while (!records.hasRemaining()) {
             if (LargeRows.isLarge(records.array().length)) {
-    // An idle cursor would keep a large block in memory. The next block repeats the open transaction's begin.
-    records = new ByteReader();
-    record = new LogRecord();
-}
-if (nextOffset >= tail.nextOffset()) {
+                // An idle cursor would keep a large block in memory. The next block repeats the open transaction's
+                // begin.
+                records = new ByteReader();
+                record = new LogRecord();
+            }
+            if (nextOffset >= tail.nextOffset()) {
                 return null;
             }
             enter(blocks.apply(nextOffset));

@@ -57,14 +57,16 @@ final class SegmentedLog implements ChangeLog {
             Path folder,
             FolderLock lock,
             Segments segments,
-            DiskSpace space, Tail tail, LogOptions initial,
+            DiskSpace space,
+            Tail tail,
+            LogOptions initial,
             InstantSource clock,
             Consumer<SegmentedLog> onClose) {
         this.folder = folder;
         this.lock = lock;
         this.segments = segments;
         this.tail = tail;
-this.onClose = onClose;
+        this.onClose = onClose;
         options = initial;
         consumers = new ConsumerFile(folder, space);
         head = new Head(segments, space, tail, clock, () -> options);
@@ -74,13 +76,14 @@ this.onClose = onClose;
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
         Segments segments = null;
-Tail tail = new Tail();
+        Tail tail = new Tail();
         try {
             DiskSpace space = new DiskSpace(folder);
             segments = new Segments(folder, space);
             space.fillReserve();
-            return new SegmentedLog(folder, lock, segments, space, tail, options, clock, onClose); } catch (RuntimeException e) {
-tail.close();
+            return new SegmentedLog(folder, lock, segments, space, tail, options, clock, onClose);
+        } catch (RuntimeException e) {
+            tail.close();
             if (segments != null) {
                 segments.close();
             }
@@ -213,7 +216,7 @@ tail.close();
 
     void keepUp() {
         tail.trim();
-upkeep.run(options);
+        upkeep.run(options);
     }
 
     private Block blockAt(long offset) {

@@ -18,6 +18,10 @@ public final class PostgresServer implements AutoCloseable {
     private final Postgres client;
 
     public PostgresServer(String name, int version, List<String> options) {
+this(name, String.valueOf(version), options);
+}
+
+public PostgresServer(String name, String version, List<String> options) {
         process = new ServerProcess("postgres-" + version, name, options);
         client = new Postgres(process.port(), Postgres.USER);
         start();
@@ -42,7 +46,16 @@ public final class PostgresServer implements AutoCloseable {
         return client;
     }
 
-    public ProcessHandle process() {
+    public Path data() {
+return process.data();
+}
+
+/** Makes the database {@code app} anew, with options of CREATE DATABASE. */
+public void recreateDatabase(String options) {
+psql("postgres", "", "DROP DATABASE app; CREATE DATABASE app OWNER cdc " + options);
+}
+
+public ProcessHandle process() {
         return process.handle();
     }
 

@@ -1,4 +1,5 @@
 package dev.cistern.itests.reliability;
+import dev.cistern.itests.harness.Await;
 
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySqlServer;
@@ -34,7 +35,7 @@ final class Rig implements AutoCloseable {
         own(() -> keepLogs(name));
         change.accept(cistern.home());
         syncVolume();
-        cistern.start();
+        cistern.start().withSink("jdbc");
 
         mysql.client().recreate(Lane.NAMESPACE);
         postgres.client().recreate(Lane.NAMESPACE);
@@ -51,7 +52,9 @@ final class Rig implements AutoCloseable {
     /** Ends the load, checks everything, and returns the number of records. */
     long finish() {
         churn.close();
-        return lanes.stream().mapToLong(Lane::finish).sum();
+        long records = lanes.stream().mapToLong(Lane::finish).sum();
+Await.value("only the lane's slot", () -> postgres.client().query("SELECT slot_name FROM pg_replication_slots"), slots -> slots.size() == 1);
+return records;
     }
 
     @Override

@@ -16,7 +16,7 @@ import java.util.TreeMap;
  */
 public final class Torture {
     private static final Map<Fault, Integer> LONG_RUN = Map.ofEntries(
-            Map.entry(Fault.KILL, 80),
+            Map.entry(Fault.KILL, 60),
             Map.entry(Fault.KILL_WHILE_STARTING, 15),
             Map.entry(Fault.RESTART, 3),
             Map.entry(Fault.POWER_CUT, 25),
@@ -27,7 +27,7 @@ public final class Torture {
             Map.entry(Fault.POSTGRES_CRASH, 3),
             Map.entry(Fault.CUT, 20),
             Map.entry(Fault.STALL, 3),
-            Map.entry(Fault.BUNDLE, 30));
+            Map.entry(Fault.BUNDLE, 30), Map.entry(Fault.SNAPSHOT, 15), Map.entry(Fault.SINK_CUT, 10), Map.entry(Fault.ADMINISTRATION, 10));
     private static final String USAGE = "Usage: ./run torture [faults | soak | sabotage] [SEED]";
 
     private Torture() {}

@@ -120,10 +120,15 @@ public final class RowEncoder {
 
     private TableSchema schema(int count) {
         return schemas.computeIfAbsent(count, unused -> {
-TableSchema schema = capture.schemaOf(table.definition(count));
-// An old row lacks the columns that were added since, and they must not pass for dropped.
-capture.lineage().observed(table.id(), table.columns().stream().map(column -> column.name()).toList());
-return schema;
-});
+            TableSchema schema = capture.schemaOf(table.definition(count));
+            // An old row lacks the columns that were added since, and they must not pass for dropped.
+            capture.lineage()
+                    .observed(
+                            table.id(),
+                            table.columns().stream()
+                                    .map(column -> column.name())
+                                    .toList());
+            return schema;
+        });
     }
 }

@@ -1,6 +1,6 @@
 package dev.cistern.reader.db2.schema;
-import dev.cistern.api.model.TableId;
 
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.reader.db2.log.Change;
 import dev.cistern.reader.db2.log.Change.Kind;
@@ -56,13 +56,16 @@ public final class History {
     }
 
     /** Has the filter's patterns judged against the tables that are known. */
-public void checkFilter() {
-Map<TableId, List<String>> columns = new HashMap<>();
-byId.values().forEach(table -> columns.put(table.id(), table.columns().stream().map(column -> column.name()).toList()));
-capture.checkFilter(columns.keySet(), () -> columns);
-}
+    public void checkFilter() {
+        Map<TableId, List<String>> columns = new HashMap<>();
+        byId.values()
+                .forEach(table -> columns.put(
+                        table.id(),
+                        table.columns().stream().map(column -> column.name()).toList()));
+        capture.checkFilter(columns.keySet(), () -> columns);
+    }
 
-public Optional<Table> known(int ids) {
+    public Optional<Table> known(int ids) {
         return Optional.ofNullable(byId.get(ids));
     }
 

@@ -1,7 +1,7 @@
 package dev.cistern.reader.db2.server;
-import dev.cistern.api.LoginRefusedException;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import dev.cistern.reader.db2.child.Child;
 import dev.cistern.support.jdbc.Session;
 import java.util.Set;
@@ -27,7 +27,8 @@ public final class SqlCodes {
         String text = message.replaceAll("\\s+", " ").strip();
         String said = "Db2 at " + endpoint + " gives sqlcode " + code + (text.isEmpty() ? "" : " (" + text + ")");
         String user = endpoint.source().user();
-        if (BAD_LOGIN.contains(code) || state.startsWith("28")) { return new LoginRefusedException(
+        if (BAD_LOGIN.contains(code) || state.startsWith("28")) {
+            return new LoginRefusedException(
                     "Db2 at " + endpoint + " refused the login of " + user + ": " + text,
                     "Correct the user and password");
         }

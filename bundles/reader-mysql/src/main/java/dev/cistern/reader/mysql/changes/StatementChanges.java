@@ -1,6 +1,4 @@
 package dev.cistern.reader.mysql.changes;
-import dev.cistern.reader.db2.log.Change;
-import dev.cistern.api.reader.ColumnLineage;
 
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Field;
@@ -10,6 +8,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.binlog.event.Query;
 import dev.cistern.binlog.log.Cursor;
@@ -17,6 +16,7 @@ import dev.cistern.binlog.schema.Knowledge;
 import dev.cistern.binlog.schema.SchemaHistory;
 import dev.cistern.binlog.schema.TableChange;
 import dev.cistern.binlog.sql.Effect;
+import dev.cistern.binlog.sql.Change;
 import java.util.List;
 
 /** Turns statements that the log holds as text into records, and keeps the schema history in step with them. */
@@ -46,12 +46,12 @@ final class StatementChanges {
         boolean stored = !alwaysLogsRows && statement.effect() instanceof Effect.Dml dml && addDml(query, dml, into);
         List<TableChange> changes = history.follow(query, statement.effect(), inTransaction);
         for (Change change : statement.effect().changes()) {
-if (change instanceof Change.CopyTable copy) {
-capture.lineage().inherited(history.canonical(copy.original()), history.canonical(copy.table()));
-}
-}
-for (TableChange change : changes) {
-reportLineage(change);
+            if (change instanceof Change.CopyTable copy) {
+                capture.lineage().inherited(history.canonical(copy.original()), history.canonical(copy.table()));
+            }
+        }
+        for (TableChange change : changes) {
+            reportLineage(change);
             TableId former = change.formerName();
             if (captures(change.table()) || (former != null && captures(former))) {
                 into.add(encode(change, query.sql(), changes.size() == 1));
@@ -70,19 +70,19 @@ reportLineage(change);
     }
 
     private void reportLineage(TableChange change) {
-ColumnLineage lineage = capture.lineage();
-TableId former = change.formerName();
-if (former != null) {
-lineage.inherited(former, change.table());
-lineage.dropped(former);
-}
-lineage.altered(change.table(), change.columnChanges());
-if (change.kind() == TableChange.Kind.DROPPED) {
-lineage.dropped(change.table());
-}
-}
+        ColumnLineage lineage = capture.lineage();
+        TableId former = change.formerName();
+        if (former != null) {
+            lineage.inherited(former, change.table());
+            lineage.dropped(former);
+        }
+        lineage.altered(change.table(), change.columnChanges());
+        if (change.kind() == TableChange.Kind.DROPPED) {
+            lineage.dropped(change.table());
+        }
+    }
 
-private boolean addDml(Query query, Effect.Dml dml, Transaction into) {
+    private boolean addDml(Query query, Effect.Dml dml, Transaction into) {
         List<TableId> tables = dml.tables().stream()
                 .filter(table -> !history.isTemporary(query, table))
                 .map(history::canonical)

@@ -23,9 +23,9 @@ public interface Origin extends Binlog, Today, AutoCloseable {
     void open();
 
     /** Has the filter's patterns judged, if there is a server to list the tables. */
-default void checkFilter() {}
+    default void checkFilter() {}
 
-/** The server's {@code lower_case_table_names}. */
+    /** The server's {@code lower_case_table_names}. */
     boolean ignoresNameCase();
 
     /** Whether it is OceanBase's binlog service, whose log is converted from another. */

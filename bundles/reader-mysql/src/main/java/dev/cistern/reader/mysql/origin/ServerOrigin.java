@@ -36,7 +36,7 @@ public final class ServerOrigin implements Origin {
 
     private final Server server;
     private final Capture capture;
-private final ServerWarnings warnings;
+    private final ServerWarnings warnings;
     private final boolean needsRows;
     private final long serverId;
     private @Nullable ServerFacts facts;
@@ -44,7 +44,7 @@ private final ServerWarnings warnings;
     /** The flag refuses a server that logs statements by default. */
     public ServerOrigin(Source source, Capture capture, Optional<Long> chosenId, boolean needsRows) {
         this.capture = capture;
-this.needsRows = needsRows;
+        this.needsRows = needsRows;
         server = new Server(Endpoint.of(source));
         warnings = new ServerWarnings(server, source, capture);
         // Two replicas with one id evict each other for ever. People number theirs from 1, so stay far above.
@@ -66,20 +66,26 @@ this.needsRows = needsRows;
                     "Give the store a server.id that no other has");
         }
         warnings.begin(facts);
-if (!server.isOceanBase()) {
-capture.identify(server.ask(ServerFacts::instanceName));
-}
+        if (!server.isOceanBase()) {
+            capture.identify(server.ask(ServerFacts::instanceName));
+        }
     }
 
     @Override
     public void checkFilter() {
-List<TableId> tables = server.ask(Catalogue::tableNames);
-capture.checkFilter(tables, () -> server.ask(connection -> Catalogue.columnNames(connection,
-tables.stream().filter(table -> capture.matches(table) || capture.lineage().follows(table)).toList())));
-}
+        List<TableId> tables = server.ask(Catalogue::tableNames);
+        capture.checkFilter(
+                tables,
+                () -> server.ask(connection -> Catalogue.columnNames(
+                        connection,
+                        tables.stream()
+                                .filter(table -> capture.matches(table)
+                                        || capture.lineage().follows(table))
+                                .toList())));
+    }
 
-@Override
-public boolean ignoresNameCase() {
+    @Override
+    public boolean ignoresNameCase() {
         return facts().ignoresNameCase();
     }
 

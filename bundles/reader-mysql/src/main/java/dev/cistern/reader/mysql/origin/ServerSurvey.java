@@ -1,7 +1,7 @@
 package dev.cistern.reader.mysql.origin;
-import dev.cistern.api.LoginRefusedException;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
@@ -43,14 +43,13 @@ public final class ServerSurvey {
     public static Survey of(Source source, Predicate<TableId> included, boolean needsRows) {
         ServerSurvey survey = new ServerSurvey(source);
         List<TableId> tables = List.of();
-Map<TableId, List<String>> columns = Map.of();
+        Map<TableId, List<String>> columns = Map.of();
         try {
             tables = survey.server.isOceanBase() ? survey.runOnOceanBase(included) : survey.run(included, needsRows);
-List<TableId> listed = tables;
-columns = survey.server.ask(connection -> Catalogue.columnNames(connection, listed));
+            List<TableId> listed = tables;
+            columns = survey.server.ask(connection -> Catalogue.columnNames(connection, listed));
         } catch (CisternException e) {
-            boolean unknownAccount =
-                    LoginRefusedException.isBehind(e) && !survey.server.isOceanBase();
+            boolean unknownAccount = LoginRefusedException.isBehind(e) && !survey.server.isOceanBase();
             String account = account(source.user(), "%");
             survey.found.add(
                     unknownAccount

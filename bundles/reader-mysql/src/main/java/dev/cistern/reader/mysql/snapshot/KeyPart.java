@@ -52,7 +52,12 @@ record KeyPart(Column column, MySqlCharset charset, String collation, boolean de
                         throw CisternException.retry(
                                 "The key of " + table.id() + " has just changed", "Cistern tries again");
                     }
-                    parts.add(new KeyPart(column, layout.charsets().get(index), row.getString(1), row.getBoolean(2), column.type() == LogicalType.GEOMETRY ? 0 : row.getInt(3)));
+                    parts.add(new KeyPart(
+                            column,
+                            layout.charsets().get(index),
+                            row.getString(1),
+                            row.getBoolean(2),
+                            column.type() == LogicalType.GEOMETRY ? 0 : row.getInt(3)));
                 }
             }
         }
@@ -117,12 +122,13 @@ record KeyPart(Column column, MySqlCharset charset, String collation, boolean de
 
     /** A SET of 64 members is ordered as an unsigned number, and compared as a signed one. */
     private String operand() {
-        return column.type() == LogicalType.SET ? selection() : indexed(); }
+        return column.type() == LogicalType.SET ? selection() : indexed();
+    }
 
-/** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
-private String indexed() {
-return prefix > 0 ? "LEFT(" + name() + ", " + prefix + ")" : name();
-}
+    /** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
+    private String indexed() {
+        return prefix > 0 ? "LEFT(" + name() + ", " + prefix + ")" : name();
+    }
 
     private String literal(byte[] value) {
         return switch (column.type()) {

@@ -38,10 +38,15 @@ final class KeyRangeScan implements TableScan {
         this.key = key;
         List<Column> all = layout.definition().columns();
         SelectedValues values = new SelectedValues();
-        parsers = IntStream.range(0, definition.columns().size()).mapToObj(i -> {
-Column column = definition.columns().get(i);
-return values.parser(column, layout.charsets().get(all.indexOf(column)), definition.key().contains(i));
-}).toArray(SelectedValues.Parser[]::new);
+        parsers = IntStream.range(0, definition.columns().size())
+                .mapToObj(i -> {
+                    Column column = definition.columns().get(i);
+                    return values.parser(
+                            column,
+                            layout.charsets().get(all.indexOf(column)),
+                            definition.key().contains(i));
+                })
+                .toArray(SelectedValues.Parser[]::new);
         List<String> selected = Stream.concat(
                         definition.columns().stream()
                                 .map(

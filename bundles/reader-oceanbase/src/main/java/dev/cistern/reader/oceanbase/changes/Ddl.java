@@ -1,5 +1,4 @@
 package dev.cistern.reader.oceanbase.changes;
-import dev.cistern.binlog.schema.TableChange;
 
 import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.TableDefinition;
@@ -7,6 +6,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.binlog.event.Dialect;
 import dev.cistern.binlog.event.Query;
+import dev.cistern.binlog.schema.TableChange;
 import dev.cistern.binlog.sql.Change;
 import dev.cistern.binlog.sql.Edit;
 import dev.cistern.binlog.sql.Statements;
@@ -66,7 +66,7 @@ final class Ddl {
                         .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof Change.CopyTable copy) {
                 capture.lineage().inherited(copy.original(), copy.table());
-named(copy.table(), sql, records)
+                named(copy.table(), sql, records)
                         .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof Change.AlterTable alter) {
                 named(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
@@ -86,8 +86,10 @@ named(copy.table(), sql, records)
     private void alter(TableId former, Change.AlterTable alter, String sql, ChangeSink records) {
         TableId table = alter.newName().equals(alter.table()) ? former : alter.newName();
         notices.ddl(former, TableDefinition.nameOnly(table), sql, records);
-        capture.lineage().altered(table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
-if (!table.equals(former) && forget(former)) {
+        capture.lineage()
+                .altered(
+                        table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
+        if (!table.equals(former) && forget(former)) {
             saw(table);
         }
         if (alter.edits().contains(Edit.Plain.MOVE_ROWS) && capture.includes(table)) {

@@ -1,9 +1,9 @@
 package dev.cistern.reader.oceanbase.proxy;
-import dev.cistern.api.LoginRefusedException;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import dev.cistern.reader.oceanbase.message.Message;
 import dev.cistern.reader.oceanbase.message.Messages;
 import java.io.BufferedInputStream;
@@ -122,7 +122,8 @@ public final class ProxyConnection implements AutoCloseable {
                     "Go on after a gap with cdc:reposition to now, or to a later time");
         }
         if (words.contains("auth")) {
-            return new LoginRefusedException( "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
+            return new LoginRefusedException(
+                    "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                     "Correct the user and password, and check the proxy's own sys account");
         }
         return code == REFUSED

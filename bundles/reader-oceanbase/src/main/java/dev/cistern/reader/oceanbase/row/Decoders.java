@@ -66,7 +66,7 @@ public final class Decoders {
         return last.decoder();
     }
 
-void clear() {
-known.clear();
-}
+    void clear() {
+        known.clear();
+    }
 }

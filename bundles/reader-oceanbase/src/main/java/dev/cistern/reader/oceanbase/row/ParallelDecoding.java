@@ -68,19 +68,22 @@ public final class ParallelDecoding implements AutoCloseable {
     public void decode(Messages messages, Consumer<Decoded> sink) {
         Deque<CompletableFuture<List<Decoded>>> pending = new ArrayDeque<>();
         for (boolean more = true; more; ) {
-List<Decoded> slice = nextSlice(messages);
-boolean endsInDdl = endsInDdl(slice);
-boolean full = slice.size() == SLICE_MESSAGES && !endsInDdl;
-// Handing a packet's last few rows to another thread would cost more than it saves.
-pending.add(full ? CompletableFuture.supplyAsync(() -> decodeRows(slice), pool) : CompletableFuture.completedFuture(decodeRows(slice)));
-while (pending.size() > (full ? 2 * threads : 0)) {
-pending.remove().join().forEach(sink);
-}
-if (endsInDdl) {
-decoders.clear();
-}
-more = full || endsInDdl;
-}
+            List<Decoded> slice = nextSlice(messages);
+            boolean endsInDdl = endsInDdl(slice);
+            boolean full = slice.size() == SLICE_MESSAGES && !endsInDdl;
+            // Handing a packet's last few rows to another thread would cost more than it saves.
+            pending.add(
+                    full
+                            ? CompletableFuture.supplyAsync(() -> decodeRows(slice), pool)
+                            : CompletableFuture.completedFuture(decodeRows(slice)));
+            while (pending.size() > (full ? 2 * threads : 0)) {
+                pending.remove().join().forEach(sink);
+            }
+            if (endsInDdl) {
+                decoders.clear();
+            }
+            more = full || endsInDdl;
+        }
     }
 
     @Override
@@ -107,11 +110,11 @@ more = full || endsInDdl;
     }
 
     /** DDL can change which columns are hidden, so no row after it is decoded before it has been handed on. */
-private static boolean endsInDdl(List<Decoded> slice) {
-return !slice.isEmpty() && slice.get(slice.size() - 1).message.type() == Message.DDL;
-}
+    private static boolean endsInDdl(List<Decoded> slice) {
+        return !slice.isEmpty() && slice.get(slice.size() - 1).message.type() == Message.DDL;
+    }
 
-private static List<Decoded> decodeRows(List<Decoded> slice) {
+    private static List<Decoded> decodeRows(List<Decoded> slice) {
         RecordWriter writer = new RecordWriter();
         Values values = new Values();
         for (Decoded decoded : slice) {

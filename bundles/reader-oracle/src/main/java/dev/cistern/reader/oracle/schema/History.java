@@ -1,10 +1,9 @@
 package dev.cistern.reader.oracle.schema;
-import java.util.stream.Collectors;
-import dev.cistern.api.model.Column;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.support.sql.SqlTokens;
@@ -12,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,12 +67,19 @@ public final class History {
     }
 
     /** Has the filter's patterns judged against the tables that are known. */
-public void checkFilter() {
-capture.checkFilter(byName.keySet(), () -> byName.values().stream().filter(table -> table.shape().isKnown())
-.collect(Collectors.toMap(Table::id, table -> table.shape().definition(table.id()).columns().stream().map(Column::name).toList())));
-}
+    public void checkFilter() {
+        capture.checkFilter(
+                byName.keySet(),
+                () -> byName.values().stream()
+                        .filter(table -> table.shape().isKnown())
+                        .collect(Collectors.toMap(
+                                Table::id,
+                                table -> table.shape().definition(table.id()).columns().stream()
+                                        .map(Column::name)
+                                        .toList())));
+    }
 
-public void resume() {
+    public void resume() {
         for (String key : List.copyOf(capture.state().keys())) {
             if (key.startsWith(PREFIX)) {
                 index(Table.decode(capture.state().get(key).orElseThrow()));

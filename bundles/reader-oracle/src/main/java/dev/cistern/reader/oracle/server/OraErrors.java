@@ -1,7 +1,7 @@
 package dev.cistern.reader.oracle.server;
-import dev.cistern.api.LoginRefusedException;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import dev.cistern.support.jdbc.Session;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
@@ -49,7 +49,8 @@ public final class OraErrors {
                 .replaceAll("\\s+", " ")
                 .strip();
         String said = "Oracle at " + endpoint + " says: " + text;
-        if (BAD_LOGIN.contains(code)) { return new LoginRefusedException(
+        if (BAD_LOGIN.contains(code)) {
+            return new LoginRefusedException(
                     "Oracle at " + endpoint + " refused the login of " + user + ": " + text,
                     "Correct the user and password, or unlock the account");
         }

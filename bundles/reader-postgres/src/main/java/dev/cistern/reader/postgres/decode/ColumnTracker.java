@@ -1,21 +1,22 @@
 package dev.cistern.reader.postgres.decode;
+
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.reader.Capture;
-import java.util.stream.Collectors;
 import dev.cistern.api.model.ColumnChanges;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ColumnLineage;
-import java.util.stream.IntStream;
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.reader.postgres.server.NamedOid;
+import dev.cistern.reader.postgres.server.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.cistern.reader.postgres.server.NamedOid;
 import java.util.Optional;
-import dev.cistern.api.reader.ReaderState;
 import java.util.Set;
-import dev.cistern.reader.postgres.server.Sql;
-import dev.cistern.api.model.TableId;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Reports the renames of tables with hidden columns. The stream has no DDL, so it compares each such table's oid and column
@@ -52,21 +53,28 @@ public final class ColumnTracker {
 
     /** Clears the reader's state for a new slot. In the same database, the oids still tell of renames. */
     public void keepOnlyOwnState(boolean sameDatabase) {
-        state.keys().stream().filter(key -> !sameDatabase || !key.startsWith(KEY)).toList().forEach(state::remove);
+        state.keys().stream()
+                .filter(key -> !sameDatabase || !key.startsWith(KEY))
+                .toList()
+                .forEach(state::remove);
     }
 
     /** Takes all tables of the database. The key of a dropped one stays, since its changes may be yet to come. */
     public void poll(List<NamedOid> tables) {
         Set<String> keys = state.keys(KEY);
-        long[] followed = tables.stream().filter(table -> keys.contains(KEY + table.oid()) || lineage.follows(table.id()))
-                .mapToLong(NamedOid::oid).toArray();
-        today(sql, database, followed).forEach((oid, today) -> store(oid, reportRenames(load(oid).orElse(today), today)));
+        long[] followed = tables.stream()
+                .filter(table -> keys.contains(KEY + table.oid()) || lineage.follows(table.id()))
+                .mapToLong(NamedOid::oid)
+                .toArray();
+        today(sql, database, followed)
+                .forEach((oid, today) -> store(oid, reportRenames(load(oid).orElse(today), today)));
     }
 
     /** Takes a table as the stream describes it, which may be older than the catalogue. */
     void described(TableId id, Relation relation) {
         long oid = Integer.toUnsignedLong(relation.oid());
-        Optional<Tracked> before = load(oid).or(() -> Optional.of(new Tracked(id, Map.of())).filter(table -> lineage.follows(id)));
+        Optional<Tracked> before =
+                load(oid).or(() -> Optional.of(new Tracked(id, Map.of())).filter(table -> lineage.follows(id)));
         if (before.isEmpty()) {
             return;
         }
@@ -75,9 +83,15 @@ public final class ColumnTracker {
         if (!id.equals(now.id)) {
             lineage.inherited(now.id, id);
         }
-        // Until the stream has come as far as the catalogue, a dropped column may still appear under a name that was never polled.
-        if (relation.attributes().stream().map(Relation.Attribute::name).toList().equals(List.copyOf(today.columns.values()))) {
-            List<String> dropped = now.columns.values().stream().filter(name -> !today.columns.containsValue(name)).toList();
+        // Until the stream has come as far as the catalogue, a dropped column may still appear under a name that was
+        // never polled.
+        if (relation.attributes().stream()
+                .map(Relation.Attribute::name)
+                .toList()
+                .equals(List.copyOf(today.columns.values()))) {
+            List<String> dropped = now.columns.values().stream()
+                    .filter(name -> !today.columns.containsValue(name))
+                    .toList();
             lineage.altered(id, new ColumnChanges(Map.of(), dropped));
             now = today;
         }
@@ -105,14 +119,21 @@ public final class ColumnTracker {
         if (oids.length == 0) {
             return Map.of();
         }
-        return sql.rows(COLUMNS, row -> {
-                    Integer[] numbers = (Integer[]) row.getArray(4).getArray();
-                    String[] names = (String[]) row.getArray(5).getArray();
-                    Map<Integer, String> columns = new TreeMap<>();
-                    IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
-                    return Map.entry(row.getLong(1), new Tracked(new TableId(database, row.getString(2), row.getString(3)), columns));
-                }, (Object) oids)
-                .stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return sql
+                .rows(
+                        COLUMNS,
+                        row -> {
+                            Integer[] numbers = (Integer[]) row.getArray(4).getArray();
+                            String[] names = (String[]) row.getArray(5).getArray();
+                            Map<Integer, String> columns = new TreeMap<>();
+                            IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
+                            return Map.entry(
+                                    row.getLong(1),
+                                    new Tracked(new TableId(database, row.getString(2), row.getString(3)), columns));
+                        },
+                        (Object) oids)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private Optional<Tracked> load(long oid) {

@@ -1,9 +1,9 @@
 package dev.cistern.reader.postgres.decode;
-import dev.cistern.api.memory.MemoryBudget;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
@@ -44,7 +44,7 @@ public final class Relations {
     private final Capture capture;
     private final String database;
     private final Definitions definitions;
-private final ColumnTracker columns;
+    private final ColumnTracker columns;
     private final Map<Integer, Known> committed = new HashMap<>();
     private final Map<String, Map<Integer, Known>> streamed = new HashMap<>();
     /** By root, the partitions that have sent changes. Each writes old tuples by its own identity. */
@@ -58,7 +58,7 @@ private final ColumnTracker columns;
     private @Nullable Relation justDescribed;
 
     public Relations(Sql sql, Capture capture, String database, ColumnTracker columns) {
-this.columns = columns;
+        this.columns = columns;
         this.capture = capture;
         this.database = database;
         definitions = new Definitions(sql);
@@ -87,10 +87,11 @@ this.columns = columns;
         justDescribed = null;
         if (known.captured && known.decoder == null) {
             columns.described(known.table, known.relation);
-Definitions.Described described = definitions.describe(known.table, known.relation);
+            Definitions.Described described = definitions.describe(known.table, known.relation);
             Collection<Relation> writers =
                     partitions.getOrDefault(oid, Map.of(oid, known.relation)).values();
-            known.decoder = decoder(oid, new Recipe(described, capture.schemaOf(described.definition()), Set.copyOf(writers)));
+            known.decoder =
+                    decoder(oid, new Recipe(described, capture.schemaOf(described.definition()), Set.copyOf(writers)));
         }
         return known.decoder;
     }
@@ -127,9 +128,9 @@ Definitions.Described described = definitions.describe(known.table, known.relati
         Compiled last = lastCompiled.get(oid);
         if (last == null || !last.recipe.equals(recipe)) {
             if (lastCompiled.size() >= MemoryBudget.SHARED.cachedTables()) {
-lastCompiled.clear();
-committed.values().forEach(known -> known.decoder = null);
-}
+                lastCompiled.clear();
+                committed.values().forEach(known -> known.decoder = null);
+            }
             last = new Compiled(recipe, new RelationDecoder(recipe.described, recipe.schema, recipe.writers));
             lastCompiled.put(oid, last);
         }

@@ -11,12 +11,10 @@ import java.util.List;
 /** The store's own publication of every table, which misses no row of a new one. */
 final class AllTablesPublication extends Publications {
     private final Names names;
-    
 
     AllTablesPublication(Sql sql, Names names, int version) {
         super(sql, List.of(names.publication()), version);
         this.names = names;
-        
     }
 
     @Override

@@ -10,7 +10,8 @@ import java.util.Map;
 
 /** An administrator's publications, which the store never changes. */
 final class GivenPublications extends Publications {
-    GivenPublications(Sql sql, List<String> names, int version) { super(sql, names, version);
+    GivenPublications(Sql sql, List<String> names, int version) {
+        super(sql, names, version);
     }
 
     @Override
@@ -22,7 +23,9 @@ final class GivenPublications extends Publications {
         Map<Long, Membership> actual = members();
         statements.addAll(TableSurvey.each(
                 wanted,
-                table -> table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage()),
+                table -> table.safeCoverage()
+                        .exceeds(actual.getOrDefault(table.oid(), Membership.NONE)
+                                .coverage()),
                 table -> "ALTER PUBLICATION " + Sql.quoteName(names().get(0)) + " ADD TABLE " + table.quotedName()
                         + ";"));
         return Prerequisite.ok(
@@ -44,7 +47,8 @@ final class GivenPublications extends Publications {
         }
         Map<Long, Membership> actual = members();
         for (SourceTable table : wanted) {
-            if (table.safeCoverage().exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage())) {
+            if (table.safeCoverage()
+                    .exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage())) {
                 throw CisternException.fatal(
                         "The publication does not send all changes of " + table.id(),
                         "Exclude the table, or run ALTER PUBLICATION " + Sql.quoteName(names().get(0)) + " ADD TABLE "

@@ -1,8 +1,10 @@
 package dev.cistern.reader.postgres.publication;
-import java.util.stream.Collectors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
 
 /**
  * How a table belongs to the store's publications.
@@ -22,12 +24,20 @@ record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
 
     static Membership decode(byte[] stored) {
         List<String> words = List.of(new String(stored, UTF_8).split(" ", -1));
-        return new Membership(Coverage.valueOf(words.get(0)),
-                words.stream().skip(1).filter(word -> !word.equals(INTERRUPTED)).map(Long::valueOf).collect(Collectors.toSet()),
+        return new Membership(
+                Coverage.valueOf(words.get(0)),
+                words.stream()
+                        .skip(1)
+                        .filter(word -> !word.equals(INTERRUPTED))
+                        .map(Long::valueOf)
+                        .collect(Collectors.toSet()),
                 words.contains(INTERRUPTED));
     }
 
     byte[] encode() {
-        return (coverage + entries.stream().map(oid -> " " + oid).collect(Collectors.joining()) + (interrupted ? " " + INTERRUPTED : "")).getBytes(UTF_8);
+        return (coverage
+                        + entries.stream().map(oid -> " " + oid).collect(Collectors.joining())
+                        + (interrupted ? " " + INTERRUPTED : ""))
+                .getBytes(UTF_8);
     }
 }

@@ -1,21 +1,21 @@
 package dev.cistern.reader.postgres.publication;
+
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import java.util.Set;
-
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The publications that a store reads. */
 public abstract class Publications {
     private static final int SCHEMAS_SINCE = 15;
 
-/** {@code pg_get_publication_tables} would wait for each table's lock. */
-private static final String MEMBERS = """
+    /** {@code pg_get_publication_tables} would wait for each table's lock. */
+    private static final String MEMBERS = """
             WITH own AS (SELECT * FROM pg_publication WHERE pubname = ANY (?)),
             member (publication, relation, entry) AS (
               SELECT prpubid, prrelid, oid FROM pg_publication_rel
@@ -26,35 +26,40 @@ private static final String MEMBERS = """
             WHERE c.relpersistence = 'p' AND (c.relkind = 'r' OR c.relkind = 'p' AND p.pubviaroot)
             GROUP BY 1 HAVING bool_or(p.pubinsert)""";
 
-private static final String MEMBERS_BY_SCHEMA = "UNION ALL SELECT n.pnpubid, c.oid, n.oid FROM pg_publication_namespace n JOIN pg_class c ON c.relnamespace = n.pnnspid";
+    private static final String MEMBERS_BY_SCHEMA =
+            "UNION ALL SELECT n.pnpubid, c.oid, n.oid FROM pg_publication_namespace n JOIN pg_class c ON c.relnamespace = n.pnnspid";
 
-/** A row's {@code xmin} changes with every {@code ALTER} of the publication's options or owner. */
-private static final String REVISION = """
+    /** A row's {@code xmin} changes with every {@code ALTER} of the publication's options or owner. */
+    private static final String REVISION = """
             SELECT string_agg(oid::text, ',' ORDER BY oid), string_agg(xmin::text, ',' ORDER BY oid), string_agg(pubowner::text, ',' ORDER BY oid)
             FROM pg_publication WHERE pubname = ANY (?)""";
 
-/** What tells whether the publications were dropped or altered between two looks. */
-record Revision(String oids, String writers, String owners) {
-static Revision decode(byte[] stored) {
-ByteReader in = new ByteReader(stored);
-return new Revision(in.string(), in.string(), in.string());
-}
+    /** What tells whether the publications were dropped or altered between two looks. */
+    record Revision(String oids, String writers, String owners) {
+        static Revision decode(byte[] stored) {
+            ByteReader in = new ByteReader(stored);
+            return new Revision(in.string(), in.string(), in.string());
+        }
 
-byte[] encode() {
-return new ByteWriter().putString(oids).putString(writers).putString(owners).toByteArray();
-}
+        byte[] encode() {
+            return new ByteWriter()
+                    .putString(oids)
+                    .putString(writers)
+                    .putString(owners)
+                    .toByteArray();
+        }
 
-boolean mayHaveSentLessSince(Revision earlier) {
-return !oids.equals(earlier.oids) || (!writers.equals(earlier.writers) && owners.equals(earlier.owners));
-}
-}
+        boolean mayHaveSentLessSince(Revision earlier) {
+            return !oids.equals(earlier.oids) || (!writers.equals(earlier.writers) && owners.equals(earlier.owners));
+        }
+    }
 
     final Sql sql;
     final int version;
-private final List<String> names;
+    private final List<String> names;
 
-Publications(Sql sql, List<String> names, int version) {
-this.version = version;
+    Publications(Sql sql, List<String> names, int version) {
+        this.version = version;
         this.sql = sql;
         this.names = names;
     }
@@ -76,15 +81,26 @@ this.version = version;
 
     /** What is sent of each table today, by its oid. */
     Map<Long, Membership> members() {
-return sql.rows(MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA),
-row -> Map.entry(row.getLong(1), new Membership(row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS,
-Set.copyOf(List.of((Long[]) row.getArray(3).getArray())), false)), (Object) nameArray())
-.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-}
+        return sql
+                .rows(
+                        MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA),
+                        row -> Map.entry(
+                                row.getLong(1),
+                                new Membership(
+                                        row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS,
+                                        Set.copyOf(
+                                                List.of((Long[]) row.getArray(3).getArray())),
+                                        false)),
+                        (Object) nameArray())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
 
-Revision revision() {
-return sql.rows(REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object) nameArray()).get(0);
-}
+    Revision revision() {
+        return sql.rows(REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object)
+                        nameArray())
+                .get(0);
+    }
 
     /** Whether a new table is published from its first row. */
     boolean coversNewTables() {

@@ -1,8 +1,8 @@
 package dev.cistern.reader.postgres.publication;
-import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
+import dev.cistern.reader.postgres.server.NamedOid;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 record SourceTable(
         long oid,
         TableId id,
-        boolean logged, boolean locked,
+        boolean logged,
+        boolean locked,
         @Nullable String withoutIdentity,
         @Nullable String unsentColumns) {
     /** From release 18 stored generated columns can be sent, and an identity must not cover one that cannot. */
@@ -60,7 +61,8 @@ record SourceTable(
                 row -> new SourceTable(
                         row.getLong(1),
                         new TableId(database, row.getString(2), row.getString(3)),
-                        row.getBoolean(4), row.getBoolean(7),
+                        row.getBoolean(4),
+                        row.getBoolean(7),
                         row.getString(5),
                         row.getString(6)),
                 modern,
@@ -68,10 +70,10 @@ record SourceTable(
     }
 
     NamedOid named() {
-return new NamedOid(oid, id);
-}
+        return new NamedOid(oid, id);
+    }
 
-String quotedName() {
+    String quotedName() {
         return Sql.quoteName(id.namespace()) + "." + Sql.quoteName(id.table());
     }
 

@@ -1,12 +1,13 @@
 package dev.cistern.reader.postgres.publication;
+
 import dev.cistern.api.CisternException;
+import dev.cistern.reader.postgres.server.Locks;
+import dev.cistern.reader.postgres.server.Sql;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.cistern.reader.postgres.server.Locks;
-import java.util.function.LongPredicate;
 import java.util.Map;
 import java.util.Set;
-import dev.cistern.reader.postgres.server.Sql;
+import java.util.function.LongPredicate;
 
 /**
  * Works around a bug of PostgreSQL before 17.5, 16.9, 15.13 and 14.18. If a transaction writes to a table while the table is
@@ -41,13 +42,16 @@ final class StaleSender {
         Set<Long> awaited = writers.computeIfAbsent(oid, unused -> new HashSet<>(running));
         awaited.retainAll(running);
         return !awaited.isEmpty()
-                || !streamHasPassed.test(writersEndLsn.computeIfAbsent(oid, unused -> sql.rows(END_OF_WAL, row -> row.getLong(1)).get(0)));
+                || !streamHasPassed.test(writersEndLsn.computeIfAbsent(
+                        oid,
+                        unused -> sql.rows(END_OF_WAL, row -> row.getLong(1)).get(0)));
     }
 
     /** Ends the attempt, after such a gap has been stored. */
     void reconnect() {
         if (affected) {
-            throw CisternException.retry("This release of PostgreSQL sends a newly published table only on a new connection",
+            throw CisternException.retry(
+                    "This release of PostgreSQL sends a newly published table only on a new connection",
                     "Cistern connects again; the latest minor release does not need that");
         }
     }

@@ -1,6 +1,6 @@
 package dev.cistern.reader.postgres.publication;
-import dev.cistern.api.CisternException;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.server.Names;
@@ -26,12 +26,10 @@ final class TablePublications extends Publications {
             WHERE relkind IN ('r', 'p') AND NOT has_schema_privilege(relnamespace, 'USAGE')""";
 
     private final Names names;
-    
 
     TablePublications(Sql sql, Names names, int version) {
         super(sql, List.of(names.publication(), names.insertsPublication()), version);
         this.names = names;
-        
     }
 
     @Override
@@ -65,16 +63,20 @@ final class TablePublications extends Publications {
         createIfMissing(names.publication(), "", "insert, update, delete, truncate");
         createIfMissing(names.insertsPublication(), "", "insert, truncate");
         Map<Long, Membership> actual = members();
-// A locked table is published once it is free, after a gap.
-wanted.stream().filter(table -> !table.locked()).forEach(table -> adjust(table, actual.getOrDefault(table.oid(), Membership.NONE).coverage(), table.safeCoverage()));
+        // A locked table is published once it is free, after a gap.
+        wanted.stream()
+                .filter(table -> !table.locked())
+                .forEach(table -> adjust(
+                        table, actual.getOrDefault(table.oid(), Membership.NONE).coverage(), table.safeCoverage()));
     }
 
     @Override
     Coverage adjust(SourceTable table, Coverage actual, Coverage wanted) {
         if (actual != wanted) {
-if (table.locked()) {
-throw CisternException.retry("Another session holds a lock on it", "Cistern tries again every few seconds");
-}
+            if (table.locked()) {
+                throw CisternException.retry(
+                        "Another session holds a lock on it", "Cistern tries again every few seconds");
+            }
             // One call is one transaction, so no insert falls between the two.
             sql.execute(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
         }

@@ -1,9 +1,9 @@
 package dev.cistern.reader.postgres.publication;
-import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
+import dev.cistern.reader.postgres.server.NamedOid;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
 import java.util.function.Consumer;

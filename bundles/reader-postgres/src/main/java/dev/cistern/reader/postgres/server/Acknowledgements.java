@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.server;
+
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
@@ -57,6 +58,11 @@ public final class Acknowledgements {
 
     /** Written, flushed and applied; then a clock that the server only displays, and no wish for a reply. */
     private static byte[] status(long written, long flushed) {
-        return ByteBuffer.allocate(MESSAGE_BYTES).put((byte) 'r').putLong(written).putLong(flushed).putLong(flushed).array();
+        return ByteBuffer.allocate(MESSAGE_BYTES)
+                .put((byte) 'r')
+                .putLong(written)
+                .putLong(flushed)
+                .putLong(flushed)
+                .array();
     }
 }

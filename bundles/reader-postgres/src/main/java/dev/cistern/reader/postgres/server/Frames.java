@@ -1,9 +1,9 @@
 package dev.cistern.reader.postgres.server;
-import dev.cistern.api.memory.LargeRows;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.HeapLimit;
+import dev.cistern.api.memory.LargeRows;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.sql.Connection;
@@ -41,27 +41,27 @@ final class Frames {
     }
 
     /** Waits until the next frame's size is known. */
-void awaitNext() throws SQLException {
+    void awaitNext() throws SQLException {
         try {
             discard(isCutShort() ? size - BUFFER_BYTES : 0);
             if (!awaitData()) {
                 throw new SQLException("the server ended the stream", "08000");
             }
             size = bodySize();
-} catch (IOException e) {
-throw brokenOff(e);
-}
-}
+        } catch (IOException e) {
+            throw brokenOff(e);
+        }
+    }
 
-/** Waits until the heap has room for that frame. */
-void reserve() {
-LargeRows.reserve(isCutShort() ? 0 : size);
-}
+    /** Waits until the heap has room for that frame. */
+    void reserve() {
+        LargeRows.reserve(isCutShort() ? 0 : size);
+    }
 
-/** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
-void read(ByteReader into) throws SQLException {
-try {
-byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
+    /** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
+    void read(ByteReader into) throws SQLException {
+        try {
+            byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
             int length = Math.min(size, data.length);
             stream.receive(data, 0, length);
             into.reset(data, 0, length);

@@ -1,9 +1,11 @@
 package dev.cistern.reader.postgres.server;
+
 import java.util.Set;
 
 /** What {@code pg_locks} tells of running transactions. A transaction gives up its locks only after its commit shows. */
 public final class Locks {
-    private static final String RUNNING = "SELECT transactionid::text::bigint FROM pg_locks WHERE locktype = 'transactionid'";
+    private static final String RUNNING =
+            "SELECT transactionid::text::bigint FROM pg_locks WHERE locktype = 'transactionid'";
 
     /** {@code pg_partition_tree} would wait for the tables' locks. */
     private static final String WRITERS = """

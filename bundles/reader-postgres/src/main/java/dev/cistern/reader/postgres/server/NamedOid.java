@@ -1,4 +1,5 @@
 package dev.cistern.reader.postgres.server;
+
 import dev.cistern.api.model.TableId;
 
 /** A table under the name that it had when the catalogue was read. */

@@ -1,16 +1,14 @@
 package dev.cistern.reader.postgres.server;
-import dev.cistern.api.memory.LargeRows;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.threads.Threads;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -39,7 +37,7 @@ public final class ReplicationStream implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
     private static final Duration REPORT_PAUSE = Duration.ofSeconds(1);
     private static final int FIRST_STREAMING_VERSION = 14;
-private static final byte[] NOTHING = {};
+    private static final byte[] NOTHING = {};
 
     private final Sql connection;
     private final Acknowledgements acknowledgements;
@@ -51,7 +49,9 @@ private static final byte[] NOTHING = {};
     private volatile boolean reportDue;
     private @Nullable Frames frames;
 
-    public ReplicationStream(Sql connection, Acknowledgements acknowledgements) { this.connection = connection; this.acknowledgements = acknowledgements;
+    public ReplicationStream(Sql connection, Acknowledgements acknowledgements) {
+        this.connection = connection;
+        this.acknowledgements = acknowledgements;
     }
 
     public void start(String slot, long lsn, List<String> publications, int version) {
@@ -79,27 +79,27 @@ private static final byte[] NOTHING = {};
             }
             connection.call(open -> {
                 source.awaitNext();
-return source;
-});
-} finally {
-channelLock.unlock();
-}
-// The channel is free during a wait for memory, so that the server still gets its reports.
-source.reserve();
-try {
-connection.call(open -> {
-source.read(frame);
-return frame;
-});
-dispatch(source, listener);
-} finally {
-frame.reset(NOTHING, 0, 0);
-LargeRows.release();
-}
-}
+                return source;
+            });
+        } finally {
+            channelLock.unlock();
+        }
+        // The channel is free during a wait for memory, so that the server still gets its reports.
+        source.reserve();
+        try {
+            connection.call(open -> {
+                source.read(frame);
+                return frame;
+            });
+            dispatch(source, listener);
+        } finally {
+            frame.reset(NOTHING, 0, 0);
+            LargeRows.release();
+        }
+    }
 
-private void dispatch(Frames source, Listener listener) {
-int kind = frame.u8();
+    private void dispatch(Frames source, Listener listener) {
+        int kind = frame.u8();
         long lsn = frame.bigEndian(8);
         if (kind == 'w') {
             frame.skip(16);
@@ -142,14 +142,14 @@ int kind = frame.u8();
 
     private void report() {
         reportDue = false;
-        
+
         connection.call(open -> {
             CopyDual copy = requireNonNull(channel);
             for (byte[] status : acknowledgements.messages()) {
-copy.writeToCopy(status, 0, status.length);
-}
-copy.flushCopy();
-return copy;
+                copy.writeToCopy(status, 0, status.length);
+            }
+            copy.flushCopy();
+            return copy;
         });
     }
 }

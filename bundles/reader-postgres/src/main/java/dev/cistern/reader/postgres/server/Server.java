@@ -1,9 +1,9 @@
 package dev.cistern.reader.postgres.server;
-import dev.cistern.api.CisternException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
 import java.net.URLEncoder;
 import java.sql.SQLException;
 import java.util.List;
@@ -33,15 +33,25 @@ public final class Server {
     }
 
     public Sql connectForReplication() {
-        Sql sql = connect(Map.of("replication", "database", "preferQueryMode", "simple", "socketFactory", BatchingSockets.class.getName()), "");
-try {
-    // Only a session that is not pooled knows this command, so it comes before any setting.
-    sql.execute("IDENTIFY_SYSTEM");
-} catch (CisternException e) {
-    throw ServerErrors.stateOf(e).equals(SYNTAX_ERROR) ? ServerErrors.pooled(endpoint).because(e) : e;
-}
-sql.execute(SessionSettings.REPLICATION.statement());
-return sql;
+        Sql sql = connect(
+                Map.of(
+                        "replication",
+                        "database",
+                        "preferQueryMode",
+                        "simple",
+                        "socketFactory",
+                        BatchingSockets.class.getName()),
+                "");
+        try {
+            // Only a session that is not pooled knows this command, so it comes before any setting.
+            sql.execute("IDENTIFY_SYSTEM");
+        } catch (CisternException e) {
+            throw ServerErrors.stateOf(e).equals(SYNTAX_ERROR)
+                    ? ServerErrors.pooled(endpoint).because(e)
+                    : e;
+        }
+        sql.execute(SessionSettings.REPLICATION.statement());
+        return sql;
     }
 
     public void close() {
@@ -52,13 +62,22 @@ return sql;
     private Sql connect(Map<String, String> options, String localSettings) {
         Properties properties = new Properties();
         properties.putAll(Map.of(
-                "user", endpoint.user(),
-                "password", endpoint.password(),
-                "ApplicationName", "cistern",
-                "assumeMinServerVersion", "10",
-                "connectTimeout", "5",
-                "socketTimeout", "5",
-                "tcpKeepAlive", "true", "prepareThreshold", "0"));
+                "user",
+                endpoint.user(),
+                "password",
+                endpoint.password(),
+                "ApplicationName",
+                "cistern",
+                "assumeMinServerVersion",
+                "10",
+                "connectTimeout",
+                "5",
+                "socketTimeout",
+                "5",
+                "tcpKeepAlive",
+                "true",
+                "prepareThreshold",
+                "0"));
         properties.putAll(endpoint.tls());
         properties.putAll(options);
         String url = "jdbc:postgresql://" + endpoint.address() + "/" + URLEncoder.encode(endpoint.database(), UTF_8);
@@ -81,7 +100,7 @@ return sql;
         }
         // The short timeout was for the login, which nothing else can break off.
         sql.setPatience(Sql.PATIENCE);
-        
+
         return sql;
     }
 }

@@ -1,9 +1,9 @@
 package dev.cistern.reader.postgres.server;
-import dev.cistern.api.LoginRefusedException;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -25,7 +25,8 @@ public final class ServerErrors {
         String text = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
         String said = "PostgreSQL at " + endpoint + " says: " + text;
         CisternException named = switch (state) {
-            case "28P01", "28000", "08004" -> new LoginRefusedException(
+            case "28P01", "28000", "08004" ->
+                new LoginRefusedException(
                         "PostgreSQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                         "Correct the store's user, password and sslmode, and check pg_hba.conf");
             case "3D000" -> CisternException.fatal(said, "Correct the database in url");
@@ -35,8 +36,11 @@ public final class ServerErrors {
                         "The role " + endpoint.user()
                                 + " needs REPLICATION. To make its own publication it also needs CREATE on the database and"
                                 + " to own the tables, or for publication=all to be a superuser; otherwise exclude the table, or set publication to an administrator's");
-            case "08P01" -> text.contains("startup parameter: replication") ? pooled(endpoint) : unreachable(endpoint, failure, text);
-case "53400" ->
+            case "08P01" ->
+                text.contains("startup parameter: replication")
+                        ? pooled(endpoint)
+                        : unreachable(endpoint, failure, text);
+            case "53400" ->
                 CisternException.fatal(
                         said, "Raise max_replication_slots or drop an unused slot; then start the store");
             case "55000", "42704", "58P01" ->
@@ -49,10 +53,12 @@ case "53400" ->
     }
 
     static CisternException pooled(Endpoint endpoint) {
-return CisternException.fatal(endpoint + " is a connection pooler that does not pass replication on", "Point url at the server itself");
-}
+        return CisternException.fatal(
+                endpoint + " is a connection pooler that does not pass replication on",
+                "Point url at the server itself");
+    }
 
-/** Faults of data, syntax and limits come again at the same place; the others may pass. */
+    /** Faults of data, syntax and limits come again at the same place; the others may pass. */
     private static CisternException other(String state, String said) {
         return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
                 ? CisternException.fatal(

@@ -1,7 +1,7 @@
 package dev.cistern.reader.postgres.server;
-import java.time.Duration;
 
 import dev.cistern.api.CisternException;
+import java.time.Duration;
 import java.util.Optional;
 
 /** The store's replication slot. Making another hides what the first held, so that takes an order and a gap. */
@@ -13,7 +13,7 @@ public final class Slot {
 
     private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(12);
 
-private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
+    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
 
     private final Sql sql;
     private final String name;
@@ -28,7 +28,10 @@ private record State(boolean lost, long confirmedLsn, long retainedBytes, long e
         // An attempt that stored nothing may have left one that is older than the publications.
         drop();
         // It waits for the transactions that are writing, and holds up none.
-        sql.rows("SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)", row -> true, name);
+        sql.rows(
+                "SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)",
+                row -> true,
+                name);
         return state().map(State::confirmedLsn).orElseThrow();
     }
 
@@ -68,16 +71,17 @@ private record State(boolean lost, long confirmedLsn, long retainedBytes, long e
     }
 
     /** Drops it, unless another store is reading it. */
-public void drop() {
-// The server notices within wal_sender_timeout that the store's own connection has gone.
-long deadline = System.nanoTime() + RELEASE_PATIENCE.toNanos();
-while (state().filter(state -> state.holder != 0).isPresent()) {
-if (System.nanoTime() - deadline > 0) {
-throw CisternException.conflict("The slot " + name + " is being read by another store, and was left alone",
-"If this store is a copy of that one, purge it and create a new store");
-}
-sql.execute("SELECT pg_sleep(0.1)");
-}
+    public void drop() {
+        // The server notices within wal_sender_timeout that the store's own connection has gone.
+        long deadline = System.nanoTime() + RELEASE_PATIENCE.toNanos();
+        while (state().filter(state -> state.holder != 0).isPresent()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw CisternException.conflict(
+                        "The slot " + name + " is being read by another store, and was left alone",
+                        "If this store is a copy of that one, purge it and create a new store");
+            }
+            sql.execute("SELECT pg_sleep(0.1)");
+        }
         sql.rows(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
                 row -> true,

@@ -37,12 +37,12 @@ public final class Sql {
     private final Endpoint endpoint;
     private final Connection connection;
     /** A query that goes before each statement, in its transaction; empty if there is none. */
-private final String localSettings;
+    private final String localSettings;
 
-private volatile boolean aborted;
+    private volatile boolean aborted;
 
-Sql(Endpoint endpoint, Connection connection, String localSettings) {
-this.localSettings = localSettings;
+    Sql(Endpoint endpoint, Connection connection, String localSettings) {
+        this.localSettings = localSettings;
         this.endpoint = endpoint;
         this.connection = connection;
     }
@@ -81,15 +81,15 @@ this.localSettings = localSettings;
     }
 
     public void execute(String sql) {
-send(localSettings + sql);
-}
+        send(localSettings + sql);
+    }
 
-/** Begins a transaction for {@link #copy}, with its first statement. */
-public void beginReadOnly(String sql) {
-send("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + localSettings + sql);
-}
+    /** Begins a transaction for {@link #copy}, with its first statement. */
+    public void beginReadOnly(String sql) {
+        send("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + localSettings + sql);
+    }
 
-private void send(String sql) {
+    private void send(String sql) {
         call(open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
@@ -106,10 +106,10 @@ private void send(String sql) {
                 }
                 List<T> rows = new ArrayList<>();
                 statement.execute();
-if (!localSettings.isEmpty()) {
-statement.getMoreResults();
-}
-try (ResultSet result = statement.getResultSet()) {
+                if (!localSettings.isEmpty()) {
+                    statement.getMoreResults();
+                }
+                try (ResultSet result = statement.getResultSet()) {
                     while (result.next()) {
                         rows.add(reader.read(result));
                     }
@@ -131,8 +131,8 @@ try (ResultSet result = statement.getResultSet()) {
             int count = 0;
             while (isOpen() && frames.hasNext()) {
                 frames.awaitNext();
-frames.reserve();
-frames.read(line);
+                frames.reserve();
+                frames.read(line);
                 if (frames.isCutShort()) {
                     throw HeapLimit.refusal("A row", frames.size());
                 }

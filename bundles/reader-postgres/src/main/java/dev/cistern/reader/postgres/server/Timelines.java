@@ -1,8 +1,9 @@
 package dev.cistern.reader.postgres.server;
-import java.util.ArrayList;
+
+import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.CisternException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,7 +21,13 @@ public record Timelines(List<Segment> segments) {
 
     public static Timelines of(Sql replication, long current) {
         try {
-            return parse(current == 1 ? "" : replication.rows("TIMELINE_HISTORY " + current, row -> row.getString(2)).get(0), current);
+            return parse(
+                    current == 1
+                            ? ""
+                            : replication
+                                    .rows("TIMELINE_HISTORY " + current, row -> row.getString(2))
+                                    .get(0),
+                    current);
         } catch (CisternException e) {
             // pg_resetwal can leave a timeline without a history file.
             if (ServerErrors.stateOf(e).equals(NO_SUCH_FILE)) {
@@ -31,9 +38,13 @@ public record Timelines(List<Segment> segments) {
     }
 
     static Timelines parse(String historyFile, long current) {
-        Stream<Segment> former = ENTRY.matcher(historyFile).results().map(entry -> new Segment(
-                Long.parseLong(entry.group(1)), Long.parseLong(entry.group(2), 16) << 32 | Long.parseLong(entry.group(3), 16)));
-        return new Timelines(Stream.concat(former, Stream.of(new Segment(current, Long.MAX_VALUE))).toList());
+        Stream<Segment> former = ENTRY.matcher(historyFile)
+                .results()
+                .map(entry -> new Segment(
+                        Long.parseLong(entry.group(1)),
+                        Long.parseLong(entry.group(2), 16) << 32 | Long.parseLong(entry.group(3), 16)));
+        return new Timelines(Stream.concat(former, Stream.of(new Segment(current, Long.MAX_VALUE)))
+                .toList());
     }
 
     public static Timelines decode(byte[] stored) {

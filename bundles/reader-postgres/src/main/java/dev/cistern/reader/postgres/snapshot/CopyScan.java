@@ -1,5 +1,4 @@
 package dev.cistern.reader.postgres.snapshot;
-import org.jspecify.annotations.Nullable;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
@@ -19,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table with {@code COPY}, which prints values as the stream does. A place is the last row's key, in that text. */
 final class CopyScan implements TableScan {
@@ -31,7 +31,7 @@ final class CopyScan implements TableScan {
     private final TextRows text;
     private final List<PublishedTable.KeyPart> key;
     private final @Nullable EncodedKey encoded;
-private final String select;
+    private final String select;
 
     CopyScan(ServerTables server, Subscription subscription, PublishedTable table, TextRows text) {
         this.server = server;
@@ -40,7 +40,8 @@ private final String select;
         this.text = text;
         key = text.definition().key().isEmpty() ? List.of() : table.keyParts();
         encoded = key.isEmpty() ? null : EncodedKey.ifNeeded(server.sql(), table);
-select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ") + text.definition().columns().stream()
+        select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ")
+                + text.definition().columns().stream()
                         .map(column -> Sql.quoteName(column.name()))
                         .collect(Collectors.joining(", "))
                 + " FROM " + table.source() + " t WHERE " + table.rowFilter();
@@ -56,7 +57,8 @@ select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ") + text.def
     public String ordering() {
         return table.oid() + " " + table.rowFilter() + " "
                 + key.stream()
-                        .map(part -> part.operators() + " " + part.collation()).toList() + (encoded == null ? "" : " encoded");
+                        .map(part -> part.operators() + " " + part.collation())
+                        .toList() + (encoded == null ? "" : " encoded");
     }
 
     @Override
@@ -67,9 +69,9 @@ select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ") + text.def
     @Override
     public byte[] readAfter(byte[] place, int limit, RowSink rows) {
         text.startAt(place);
-if (encoded != null) {
-encoded.startAt(place);
-}
+        if (encoded != null) {
+            encoded.startAt(place);
+        }
         String order = key.stream().map(part -> Sql.quoteName(part.name())).collect(Collectors.joining(", "));
         whileUnchanged(sql -> {
             int left = limit;
@@ -88,7 +90,13 @@ encoded.startAt(place);
     @Override
     public void readByKey(List<Row> keys, RowSink rows) {
         String wanted = keys.stream()
-                .map(values -> String.join(" AND ", comparisons(text.textsOf(values).stream().map(Sql::quoteText).toList(), "=")))
+                .map(values -> String.join(
+                        " AND ",
+                        comparisons(
+                                text.textsOf(values).stream()
+                                        .map(Sql::quoteText)
+                                        .toList(),
+                                "=")))
                 .collect(Collectors.joining(" OR "));
         whileUnchanged(sql -> copy(sql, select + " AND (" + wanted + ")", rows));
     }
@@ -99,7 +107,12 @@ encoded.startAt(place);
             return List.of("true");
         }
         ByteReader in = new ByteReader(place);
-        List<String> values = encoded != null ? encoded.texts() : Stream.generate(in::string).limit(key.size()).map(Sql::quoteText).toList();
+        List<String> values = encoded != null
+                ? encoded.texts()
+                : Stream.generate(in::string)
+                        .limit(key.size())
+                        .map(Sql::quoteText)
+                        .toList();
         List<String> equal = comparisons(values, "=");
         List<String> greater = comparisons(values, ">");
         List<String> ranges = new ArrayList<>();
@@ -119,9 +132,9 @@ encoded.startAt(place);
     private int copy(Sql sql, String query, RowSink rows) {
         return sql.copy(query, line -> {
             if (encoded != null) {
-encoded.read(line);
-}
-text.write(line, rows.nextRow());
+                encoded.read(line);
+            }
+            text.write(line, rows.nextRow());
             return !rows.isFull();
         });
     }

@@ -1,14 +1,16 @@
 package dev.cistern.reader.postgres.snapshot;
-import java.util.Arrays;
-import java.util.function.BiFunction;
-import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.api.CisternException;
-import java.util.stream.Collectors;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.cistern.reader.postgres.server.Sql;
-import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.reader.postgres.server.Sql;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A snapshot's place in the database's own bytes. Multibyte encodings such as EUC_JP have two codes for some characters, so a
@@ -31,7 +33,11 @@ final class EncodedKey {
     static @Nullable EncodedKey ifNeeded(Sql sql, PublishedTable table) {
         String query = "SELECT pg_encoding_max_length(pg_char_to_encoding(%1$s)) > 1 AND %1$s <> 'UTF8'";
         boolean text = table.keyParts().stream().anyMatch(part -> part.collation() != 0);
-        return text && sql.rows(query.formatted(ENCODING), row -> row.getBoolean(1)).get(0) ? new EncodedKey(table) : null;
+        return text
+                        && sql.rows(query.formatted(ENCODING), row -> row.getBoolean(1))
+                                .get(0)
+                ? new EncodedKey(table)
+                : null;
     }
 
     /** The column that goes first in a query of the table under the alias {@code t}. */
@@ -46,7 +52,8 @@ final class EncodedKey {
     /** Takes that column off the start of a line. */
     void read(ByteReader line) {
         if (line.take(TWIN)) {
-            throw CisternException.fatal("Two of its rows have keys that differ in the database's encoding and are equal in UTF-8",
+            throw CisternException.fatal(
+                    "Two of its rows have keys that differ in the database's encoding and are equal in UTF-8",
                     "Change one of the keys, or exclude the table");
         }
         int start = line.position();
@@ -76,6 +83,8 @@ final class EncodedKey {
     }
 
     private String each(String separator, BiFunction<String, PublishedTable.KeyPart, String> expression) {
-        return table.keyParts().stream().map(part -> expression.apply(Sql.quoteName(part.name()), part)).collect(Collectors.joining(separator));
+        return table.keyParts().stream()
+                .map(part -> expression.apply(Sql.quoteName(part.name()), part))
+                .collect(Collectors.joining(separator));
     }
 }

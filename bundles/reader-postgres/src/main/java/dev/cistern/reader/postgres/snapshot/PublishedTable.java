@@ -20,11 +20,11 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
      * @param operators the schema of its type's comparisons, which an extension's type has outside the search path
      */
     record KeyPart(String name, String type, long collation, String operators) {
-/** Compares a column with an expression for a value's text. */
-String compare(String column, String operator, String text) {
-return column + " OPERATOR(" + operators + "." + operator + ") " + text + "::" + type;
-}
-}
+        /** Compares a column with an expression for a value's text. */
+        String compare(String column, String operator, String text) {
+            return column + " OPERATOR(" + operators + "." + operator + ") " + text + "::" + type;
+        }
+    }
 
     private static final int FILTERS_SINCE = 15;
     private static final int GENERATED_COLUMNS_SINCE = 18;

@@ -1,6 +1,4 @@
 package dev.cistern.reader.postgres.snapshot;
-import dev.cistern.reader.postgres.server.Locks;
-import dev.cistern.reader.postgres.server.NamedOid;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
@@ -9,6 +7,8 @@ import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.reader.postgres.decode.TextRows;
+import dev.cistern.reader.postgres.server.Locks;
+import dev.cistern.reader.postgres.server.NamedOid;
 import dev.cistern.reader.postgres.server.Server;
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.List;
@@ -35,8 +35,6 @@ public final class ServerTables implements TableReader {
             FROM tree JOIN pg_class c ON c.oid = tree.root JOIN pg_class p ON p.oid = tree.oid
             JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
             GROUP BY 1, 2, 3""";
-
-    
 
     /**
      * All that a view shows ends at or before an LSN.

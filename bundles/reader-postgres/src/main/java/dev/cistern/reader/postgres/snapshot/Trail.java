@@ -1,7 +1,7 @@
 package dev.cistern.reader.postgres.snapshot;
+
 import dev.cistern.reader.postgres.server.Locks;
 import dev.cistern.reader.postgres.server.NamedOid;
-
 import dev.cistern.reader.postgres.server.Sql;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 
 /** How far a reader has come, and which running transactions it cannot vouch for. Its thread writes, and a snapshot's reads. */
 public final class Trail {
-    
 
     /** They may have been stored by an earlier attempt, or have written to a table before it was published. */
     private final Set<Long> doubtful = new HashSet<>();
@@ -59,8 +58,8 @@ public final class Trail {
     }
 
     /** Empty if the table or its name is newer than the last look. */
-Optional<Boolean> isPublished(NamedOid table) {
-return Optional.ofNullable(published.get(table));
+    Optional<Boolean> isPublished(NamedOid table) {
+        return Optional.ofNullable(published.get(table));
     }
 
     /** Those of some running transactions whose changes will not arrive from now on. */

@@ -1,6 +1,8 @@
 package dev.cistern.reader.postgres.server;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class TimelinesTest {
     private static final Timelines FIRST = Timelines.parse("", 1);
@@ -10,7 +12,8 @@ class TimelinesTest {
     void aPromotedServerSharesTheWalUpToItsSwitchPoint() {
         assertThat(FIRST.sharedUntil(SECOND)).isEqualTo(0x300);
         assertThat(SECOND.sharedUntil(FIRST)).isEqualTo(0x300);
-        assertThat(SECOND.sharedUntil(Timelines.parse("1\t0/300\tx\n\n2\tA/0\tx\n", 3))).isEqualTo(0xAL << 32);
+        assertThat(SECOND.sharedUntil(Timelines.parse("1\t0/300\tx\n\n2\tA/0\tx\n", 3)))
+                .isEqualTo(0xAL << 32);
     }
 
     @Test

@@ -1,5 +1,4 @@
 package dev.cistern.sink.jdbc.dialect;
-import java.util.Map;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
@@ -9,6 +8,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -54,9 +54,9 @@ public interface Dialect {
     void prepare(Link link) throws SQLException;
 
     /** Names the running server, as its reader does in {@code Capture.identify}. */
-String instanceName(Link link) throws SQLException;
+    String instanceName(Link link) throws SQLException;
 
-/** Ends the session that holds a lock, and takes the lock for all of this link's transactions. */
+    /** Ends the session that holds a lock, and takes the lock for all of this link's transactions. */
     void takeOver(Link link, UUID lock) throws SQLException;
 
     /** Where a table whose name is not qualified lies. */
@@ -65,9 +65,9 @@ String instanceName(Link link) throws SQLException;
     Optional<TargetTable> describe(Link link, TableName table) throws SQLException;
 
     /** As {@link TargetTable#ordered()}. */
-boolean isOrdered(Link link, TableName table) throws SQLException;
+    boolean isOrdered(Link link, TableName table) throws SQLException;
 
-List<ColumnType> typesOf(TableDefinition table);
+    List<ColumnType> typesOf(TableDefinition table);
 
     /** What follows the columns in CREATE TABLE. */
     String tableOptions();
@@ -83,16 +83,18 @@ List<ColumnType> typesOf(TableDefinition table);
     List<String> rename(TableName former, TableName table, String comment);
 
     /**
- * The statements after which a table's key takes values of these lengths; none if it cannot.
- *
- * @param seenKeys a table of the same key, which changes with it
- */
-default List<String> widenKey(Link link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys) throws SQLException {
-return List.of();
-}
+     * The statements after which a table's key takes values of these lengths; none if it cannot.
+     *
+     * @param seenKeys a table of the same key, which changes with it
+     */
+    default List<String> widenKey(
+            Link link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            throws SQLException {
+        return List.of();
+    }
 
-/** Makes a new table's namespace unless it exists, and frees the table's name if the sink has used it for something else. */
-void makeRoomFor(Link link, TableName table) throws SQLException;
+    /** Makes a new table's namespace unless it exists, and frees the table's name if the sink has used it for something else. */
+    void makeRoomFor(Link link, TableName table) throws SQLException;
 
     /** Makes the driver forget the statements that it has prepared, after DDL. */
     void forgetStatements(Link link) throws SQLException;
@@ -107,9 +109,9 @@ void makeRoomFor(Link link, TableName table) throws SQLException;
     String equalTo(TargetColumn column);
 
     /** The same for text, whatever the column's collation. */
-String spelledAs(TargetColumn column);
+    String spelledAs(TargetColumn column);
 
-/** What follows WHERE so that one row at most of those that meet a condition is changed. */
+    /** What follows WHERE so that one row at most of those that meet a condition is changed. */
     String oneRow(TableName table, String condition);
 
     /** Binds {@link Values}. */

@@ -1,9 +1,9 @@
 package dev.cistern.sink.jdbc.dialect;
-import dev.cistern.api.LoginRefusedException;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;

@@ -27,9 +27,9 @@ public final class Link implements AutoCloseable {
     private volatile @Nullable Connection connection;
     private volatile boolean aborted;
     private boolean holdsTables;
-private String prologue = "";
-private boolean begun;
-private boolean pooled;
+    private String prologue = "";
+    private boolean begun;
+    private boolean pooled;
 
     public Link(Dialect dialect) {
         this.dialect = dialect;
@@ -55,20 +55,20 @@ private boolean pooled;
     }
 
     /** Adds statements that run at the start of each further transaction. */
-void beginEachWith(String sql) {
-prologue += sql;
-}
+    void beginEachWith(String sql) {
+        prologue += sql;
+    }
 
-/** Whether its transactions may run in sessions that others use too. */
-boolean isPooled() {
-return pooled;
-}
+    /** Whether its transactions may run in sessions that others use too. */
+    boolean isPooled() {
+        return pooled;
+    }
 
-void setPooled(boolean isPooled) {
-pooled = isPooled;
-}
+    void setPooled(boolean isPooled) {
+        pooled = isPooled;
+    }
 
-public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
+    public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
         try (PreparedStatement statement = connection().prepareStatement(sql)) {
             dialect.bind(statement, List.of(values));
             try (ResultSet rows = statement.executeQuery()) {
@@ -112,7 +112,7 @@ public <T> List<T> query(String sql, RowReader<T> reader, Object... values) thro
     public void commit() throws SQLException {
         requireNonNull(connection).commit();
         holdsTables = false;
-begun = false;
+        begun = false;
     }
 
     /** Breaks the connection, from any thread. */
@@ -143,11 +143,11 @@ begun = false;
     }
 
     Connection connection() throws SQLException {
-Connection open = requireNonNull(connection);
-if (!begun && !prologue.isEmpty()) {
-begun = true;
-execute(prologue);
-}
-return open;
-}
+        Connection open = requireNonNull(connection);
+        if (!begun && !prologue.isEmpty()) {
+            begun = true;
+            execute(prologue);
+        }
+        return open;
+    }
 }

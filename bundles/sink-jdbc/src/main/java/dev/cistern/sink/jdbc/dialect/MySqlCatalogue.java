@@ -48,7 +48,7 @@ final class MySqlCatalogue {
                     "Make it a table with ENGINE=InnoDB, and start the sink");
         }
         List<String> key = link.query(KEY, row -> row.getString(1), named);
-return Optional.of(new TargetTable(
+        return Optional.of(new TargetTable(
                 name,
                 link.query(COLUMNS, TargetColumn::read, named),
                 key,
@@ -57,8 +57,9 @@ return Optional.of(new TargetTable(
                 found.get(0).getKey()));
     }
 
-static boolean isOrdered(Link link, TableName name) throws SQLException {
-String database = name.namespace();
-return !link.query(TIES, row -> true, database, name.table(), database, name.table(), database, name.table()).isEmpty();
-}
+    static boolean isOrdered(Link link, TableName name) throws SQLException {
+        String database = name.namespace();
+        return !link.query(TIES, row -> true, database, name.table(), database, name.table(), database, name.table())
+                .isEmpty();
+    }
 }

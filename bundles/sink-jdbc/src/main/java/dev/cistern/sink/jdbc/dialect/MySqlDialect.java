@@ -1,6 +1,4 @@
 package dev.cistern.sink.jdbc.dialect;
-import dev.cistern.binlog.server.ServerFacts;
-import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +7,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.sink.Target;
 import dev.cistern.binlog.server.JdbcDriver;
+import dev.cistern.binlog.server.ServerFacts;
 import dev.cistern.binlog.server.Tls;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -24,12 +23,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** MySQL 8.0.17 and later, and MariaDB. */
 final class MySqlDialect implements Dialect {
     private static final int PORT = 3306;
     private static final int PRIVILEGE_MISSING = 1227;
-private static final int ROOM_FOR_SQL = 64 << 10;
+    private static final int ROOM_FOR_SQL = 64 << 10;
     /** The session has ended by itself, or is another account's. */
     private static final Set<Integer> NOT_KILLED = Set.of(1094, 1095);
 
@@ -121,14 +121,15 @@ private static final int ROOM_FOR_SQL = 64 << 10;
     @Override
     public void prepare(Link link) throws SQLException {
         link.execute(SESSION);
-try {
-// InnoDB would refuse a table of some 200 text columns, since its rows might not fit a page. A row that does not is still refused.
-link.execute("SET innodb_strict_mode = OFF");
-} catch (SQLException e) {
-if (e.getErrorCode() != PRIVILEGE_MISSING) {
-throw e;
-}
-}
+        try {
+            // InnoDB would refuse a table of some 200 text columns, since its rows might not fit a page. A row that
+            // does not is still refused.
+            link.execute("SET innodb_strict_mode = OFF");
+        } catch (SQLException e) {
+            if (e.getErrorCode() != PRIVILEGE_MISSING) {
+                throw e;
+            }
+        }
         link.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
         collation = link.query(EXACT_COLLATION, row -> row.getString(1)).stream()
                 .findFirst()
@@ -144,16 +145,16 @@ throw e;
 
     @Override
     public String instanceName(Link link) throws SQLException {
-return ServerFacts.instanceName(link.connection());
-}
+        return ServerFacts.instanceName(link.connection());
+    }
 
-@Override
-public boolean isOrdered(Link link, TableName table) throws SQLException {
-return MySqlCatalogue.isOrdered(link, table);
-}
+    @Override
+    public boolean isOrdered(Link link, TableName table) throws SQLException {
+        return MySqlCatalogue.isOrdered(link, table);
+    }
 
-@Override
-public void takeOver(Link link, UUID lock) throws SQLException {
+    @Override
+    public void takeOver(Link link, UUID lock) throws SQLException {
         String name = "cistern " + lock;
         long holder = link.query("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name)
                 .get(0);
@@ -236,19 +237,26 @@ public void takeOver(Link link, UUID lock) throws SQLException {
     }
 
     @Override
-public List<String> widenKey(Link link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys) throws SQLException {
-String clauses = MySqlKeyWidths.fit(link, table, lengths).entrySet().stream()
-.map(column -> "MODIFY COLUMN " + quote(column.getKey().name()) + " " + column.getValue() + " COMMENT " + literal(column.getKey().comment()))
-.collect(Collectors.joining(", "));
-return clauses.isEmpty() ? List.of() : Stream.concat(Stream.of(table), seenKeys.stream()).map(each -> "ALTER TABLE " + quote(each.name()) + " " + clauses).toList();
-}
+    public List<String> widenKey(
+            Link link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            throws SQLException {
+        String clauses = MySqlKeyWidths.fit(link, table, lengths).entrySet().stream()
+                .map(column -> "MODIFY COLUMN " + quote(column.getKey().name()) + " " + column.getValue() + " COMMENT "
+                        + literal(column.getKey().comment()))
+                .collect(Collectors.joining(", "));
+        return clauses.isEmpty()
+                ? List.of()
+                : Stream.concat(Stream.of(table), seenKeys.stream())
+                        .map(each -> "ALTER TABLE " + quote(each.name()) + " " + clauses)
+                        .toList();
+    }
 
-@Override
-public void makeRoomFor(Link link, TableName table) throws SQLException {
-ensure(link, table.namespace());
-}
+    @Override
+    public void makeRoomFor(Link link, TableName table) throws SQLException {
+        ensure(link, table.namespace());
+    }
 
-private void ensure(Link link, String namespace) throws SQLException {
+    private void ensure(Link link, String namespace) throws SQLException {
         if (link.query("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", row -> true, namespace)
                 .isEmpty()) {
             link.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
@@ -279,11 +287,11 @@ private void ensure(Link link, String namespace) throws SQLException {
 
     @Override
     public String spelledAs(TargetColumn column) {
-return "CONVERT(" + quote(column.name()) + " USING utf8mb4) COLLATE " + collation + " = ?";
-}
+        return "CONVERT(" + quote(column.name()) + " USING utf8mb4) COLLATE " + collation + " = ?";
+    }
 
-@Override
-public String oneRow(TableName table, String condition) {
+    @Override
+    public String oneRow(TableName table, String condition) {
         return condition + " LIMIT 1";
     }
 

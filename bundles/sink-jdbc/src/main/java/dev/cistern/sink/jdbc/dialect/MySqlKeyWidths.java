@@ -1,7 +1,8 @@
 package dev.cistern.sink.jdbc.dialect;
+
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.sql.SQLException;
 
 /**
  * Shares out the 3,072 bytes of an InnoDB key among its strings, by what they really hold. A column keeps the mark of the type
@@ -13,13 +14,16 @@ final class MySqlKeyWidths {
     private MySqlKeyWidths() {}
 
     /** The new type of each string in the key; empty if the rows and a new one of these lengths cannot all fit. */
-    static Map<TargetColumn, String> fit(Link link, TargetTable table, Map<String, Integer> lengths) throws SQLException {
+    static Map<TargetColumn, String> fit(Link link, TargetTable table, Map<String, Integer> lengths)
+            throws SQLException {
         Map<TargetColumn, Integer> needed = new LinkedHashMap<>();
         long spareBytes = 0;
         for (TargetColumn column : table.columns()) {
             if (table.key().contains(column.name()) && column.madeAs().isPresent() && column.maxLength() >= 0) {
-                String query = "SELECT MAX(CHAR_LENGTH(" + link.dialect().quote(column.name()) + ")) FROM " + link.dialect().quote(table.name());
-                int longest = Math.max(link.query(query, row -> row.getInt(1)).get(0), lengths.getOrDefault(column.name(), 0));
+                String query = "SELECT MAX(CHAR_LENGTH(" + link.dialect().quote(column.name()) + ")) FROM "
+                        + link.dialect().quote(table.name());
+                int longest = Math.max(
+                        link.query(query, row -> row.getInt(1)).get(0), lengths.getOrDefault(column.name(), 0));
                 needed.put(column, longest);
                 spareBytes += (long) (column.maxLength() - longest) * bytesPerUnit(column);
             }
@@ -27,7 +31,9 @@ final class MySqlKeyWidths {
         Map<TargetColumn, String> types = new LinkedHashMap<>();
         long share = spareBytes / Math.max(1, needed.size());
         if (spareBytes >= 0) {
-            needed.forEach((column, longest) -> types.put(column, column.type().replaceFirst("\\d+", String.valueOf(longest + share / bytesPerUnit(column)))));
+            needed.forEach((column, longest) -> types.put(
+                    column,
+                    column.type().replaceFirst("\\d+", String.valueOf(longest + share / bytesPerUnit(column)))));
         }
         return types;
     }

@@ -18,20 +18,25 @@ final class MySqlTypes {
     private static final int TIME_AS_TEXT = 40;
 
     /** InnoDB can move a value out of its row's page only if its column may take more than 255 bytes. */
-private static final int SHORTEST_MOVABLE_VARCHAR = 64;
+    private static final int SHORTEST_MOVABLE_VARCHAR = 64;
 
-/** Of the 8,126 bytes that a row may take in a page, those that short text columns may fill. */
-private static final int SHORT_TEXT_BYTES = 7000;
+    /** Of the 8,126 bytes that a row may take in a page, those that short text columns may fill. */
+    private static final int SHORT_TEXT_BYTES = 7000;
 
-private final boolean shortTextOverflows;
-private final TableDefinition table;
+    private final boolean shortTextOverflows;
+    private final TableDefinition table;
     private final boolean mariaDb;
     /** The characters that varchar columns outside the key may still take of a row's 65,535 bytes. */
     private long roomInRow = 12_000;
 
     private MySqlTypes(TableDefinition table, boolean mariaDb) {
         this.table = table;
-shortTextOverflows = table.columns().stream().mapToLong(MySqlTypes::charactersOf).filter(length -> length > 0 && length < SHORTEST_MOVABLE_VARCHAR).sum() * BYTES_PER_CHARACTER > SHORT_TEXT_BYTES;
+        shortTextOverflows = table.columns().stream()
+                                .mapToLong(MySqlTypes::charactersOf)
+                                .filter(length -> length > 0 && length < SHORTEST_MOVABLE_VARCHAR)
+                                .sum()
+                        * BYTES_PER_CHARACTER
+                > SHORT_TEXT_BYTES;
         this.mariaDb = mariaDb;
     }
 
@@ -108,7 +113,7 @@ shortTextOverflows = table.columns().stream().mapToLong(MySqlTypes::charactersOf
     }
 
     private String text(long declared) {
-long length = shortTextOverflows && declared >= 0 ? Math.max(declared, SHORTEST_MOVABLE_VARCHAR) : declared;
+        long length = shortTextOverflows && declared >= 0 ? Math.max(declared, SHORTEST_MOVABLE_VARCHAR) : declared;
         if (length < 0 || length > Math.min(MAX_VARCHAR, roomInRow)) {
             return "longtext";
         }

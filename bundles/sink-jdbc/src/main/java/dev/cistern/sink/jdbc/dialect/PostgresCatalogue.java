@@ -8,13 +8,14 @@ import java.util.Optional;
 final class PostgresCatalogue {
     /** By a query, since the server's cache of names can lag within a transaction. */
     private static final String OID =
-            "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?" + " AND t.relkind NOT IN ('i', 'I'))";
+            "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?"
+                    + " AND t.relkind NOT IN ('i', 'I'))";
 
-private static final String ORDERED = """
+    private static final String ORDERED = """
             (EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
               SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)))""";
 
-private static final String OWN_INDEX = """
+    private static final String OWN_INDEX = """
             SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_namespace n ON n.oid = i.relnamespace
             WHERE nspname = ? AND i.relname = ? AND indisprimary AND starts_with(obj_description(indrelid, 'pg_class'), ?)""";
 
@@ -56,12 +57,18 @@ private static final String OWN_INDEX = """
                 .findAny();
     }
 
-static boolean isOrdered(Link link, TableName name) throws SQLException {
-return !link.query("SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDERED, row -> true, name.namespace(), name.table()).isEmpty();
-}
+    static boolean isOrdered(Link link, TableName name) throws SQLException {
+        return !link.query(
+                        "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDERED,
+                        row -> true,
+                        name.namespace(),
+                        name.table())
+                .isEmpty();
+    }
 
-/** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
-static boolean isOwnIndex(Link link, TableName name) throws SQLException {
-return !link.query(OWN_INDEX, row -> true, name.namespace(), name.table(), TargetTable.MARK).isEmpty();
-}
+    /** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
+    static boolean isOwnIndex(Link link, TableName name) throws SQLException {
+        return !link.query(OWN_INDEX, row -> true, name.namespace(), name.table(), TargetTable.MARK)
+                .isEmpty();
+    }
 }

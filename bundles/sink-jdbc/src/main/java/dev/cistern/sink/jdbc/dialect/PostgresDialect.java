@@ -1,6 +1,4 @@
 package dev.cistern.sink.jdbc.dialect;
-import java.util.Locale;
-import org.postgresql.PGConnection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -16,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -25,6 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.postgresql.Driver;
+import org.postgresql.PGConnection;
 
 /** PostgreSQL 12 and later. */
 final class PostgresDialect implements Dialect {
@@ -36,13 +36,13 @@ final class PostgresDialect implements Dialect {
             Set.of("ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
 
     /** No table can have a column of one of these names, so they are written in capitals. */
-private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
-/**
- * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
- * would go on scanning it.
- */
-private static final String SETTINGS = """
+    /**
+     * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
+     * would go on scanning it.
+     */
+    private static final String SETTINGS = """
             SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
             SELECT set_config(name, value, true) FROM (VALUES ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'),
               ('standard_conforming_strings', 'on'), ('array_nulls', 'on'), ('extra_float_digits', '3'), ('enable_seqscan', 'off'),
@@ -133,30 +133,34 @@ private static final String SETTINGS = """
     @Override
     public void prepare(Link link) throws SQLException {
         PGConnection driver = link.connection().unwrap(PGConnection.class);
-link.setPooled(link.query("SELECT pg_backend_pid()", row -> row.getInt(1)).get(0) != driver.getBackendPID());
-if (link.isPooled()) {
-driver.setPrepareThreshold(0);
-}
-link.beginEachWith(SETTINGS);
-}
+        link.setPooled(
+                link.query("SELECT pg_backend_pid()", row -> row.getInt(1)).get(0) != driver.getBackendPID());
+        if (link.isPooled()) {
+            driver.setPrepareThreshold(0);
+        }
+        link.beginEachWith(SETTINGS);
+    }
 
-@Override
-public String instanceName(Link link) throws SQLException {
-return link.query("SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())", row -> row.getString(1)).get(0);
-}
+    @Override
+    public String instanceName(Link link) throws SQLException {
+        return link.query(
+                        "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
+                        row -> row.getString(1))
+                .get(0);
+    }
 
-@Override
-public boolean isOrdered(Link link, TableName table) throws SQLException {
-return PostgresCatalogue.isOrdered(link, table);
-}
+    @Override
+    public boolean isOrdered(Link link, TableName table) throws SQLException {
+        return PostgresCatalogue.isOrdered(link, table);
+    }
 
     @Override
     public void takeOver(Link link, UUID lock) throws SQLException {
         Object[] key = {lock.getMostSignificantBits() >>> 33, lock.getLeastSignificantBits() & Integer.MAX_VALUE};
         link.query(END_HOLDER, row -> true, key);
         String take = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
-link.execute(take);
-link.beginEachWith(take);
+        link.execute(take);
+        link.beginEachWith(take);
     }
 
     @Override
@@ -257,14 +261,14 @@ link.beginEachWith(take);
     }
 
     @Override
-public void makeRoomFor(Link link, TableName table) throws SQLException {
-ensure(link, table.namespace());
-if (PostgresCatalogue.isOwnIndex(link, table)) {
-link.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
-}
-}
+    public void makeRoomFor(Link link, TableName table) throws SQLException {
+        ensure(link, table.namespace());
+        if (PostgresCatalogue.isOwnIndex(link, table)) {
+            link.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
+        }
+    }
 
-private void ensure(Link link, String namespace) throws SQLException {
+    private void ensure(Link link, String namespace) throws SQLException {
         if (link.query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
                 .isEmpty()) {
             link.execute("CREATE SCHEMA " + quote(namespace));
@@ -274,8 +278,8 @@ private void ensure(Link link, String namespace) throws SQLException {
     @Override
     public void forgetStatements(Link link) throws SQLException {
         if (!link.isPooled()) {
-link.execute("DEALLOCATE ALL");
-}
+            link.execute("DEALLOCATE ALL");
+        }
     }
 
     @Override
@@ -302,11 +306,11 @@ link.execute("DEALLOCATE ALL");
 
     @Override
     public String spelledAs(TargetColumn column) {
-return quote(column.name()) + "::text COLLATE \"C\" = ?";
-}
+        return quote(column.name()) + "::text COLLATE \"C\" = ?";
+    }
 
-@Override
-public String oneRow(TableName table, String condition) {
+    @Override
+    public String oneRow(TableName table, String condition) {
         return "(tableoid, ctid) = (SELECT tableoid, ctid FROM " + quote(table) + " WHERE " + condition + " LIMIT 1)";
     }
 
@@ -336,17 +340,18 @@ public String oneRow(TableName table, String condition) {
     }
 
     @Override
-public String quote(List<String> columns) {
-return columns.stream().map(this::quoteColumn).collect(Collectors.joining(", ", "(", ")"));
-}
+    public String quote(List<String> columns) {
+        return columns.stream().map(this::quoteColumn).collect(Collectors.joining(", ", "(", ")"));
+    }
 
-private String quoteColumn(String name) {
-return quote(SYSTEM_COLUMNS.contains(name) ? name.toUpperCase(Locale.ROOT) : name);
-}
+    private String quoteColumn(String name) {
+        return quote(SYSTEM_COLUMNS.contains(name) ? name.toUpperCase(Locale.ROOT) : name);
+    }
 
-private String definition(Alteration.Defined column) {
+    private String definition(Alteration.Defined column) {
         String fill = column.fill();
-        return quoteColumn(column.name()) + " " + column.type().sql() + (fill == null ? "" : " DEFAULT " + literal(fill));
+        return quoteColumn(column.name()) + " " + column.type().sql()
+                + (fill == null ? "" : " DEFAULT " + literal(fill));
     }
 
     private String commentOn(TableName table, String comment) {

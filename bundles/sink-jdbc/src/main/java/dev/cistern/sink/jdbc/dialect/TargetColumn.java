@@ -1,10 +1,10 @@
 package dev.cistern.sink.jdbc.dialect;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A column as the target's catalogue shows it.
@@ -14,7 +14,7 @@ import java.util.Optional;
 public record TargetColumn(String name, String type, int scale, boolean hasDefault, boolean generated, String comment) {
     private static final Pattern BOUNDED = Pattern.compile("(?:varchar|varbinary|character varying)\\((\\d+)\\)");
 
-static TargetColumn read(ResultSet row) throws SQLException {
+    static TargetColumn read(ResultSet row) throws SQLException {
         return new TargetColumn(
                 row.getString(1),
                 row.getString(2),
@@ -29,9 +29,9 @@ static TargetColumn read(ResultSet row) throws SQLException {
         return ColumnType.ofMark(comment);
     }
 
-/** The most characters or bytes of a string of varying length; -1 for any other type. */
-public int maxLength() {
-Matcher bounded = BOUNDED.matcher(type);
-return bounded.matches() ? Integer.parseInt(bounded.group(1)) : -1;
-}
+    /** The most characters or bytes of a string of varying length; -1 for any other type. */
+    public int maxLength() {
+        Matcher bounded = BOUNDED.matcher(type);
+        return bounded.matches() ? Integer.parseInt(bounded.group(1)) : -1;
+    }
 }

@@ -1,6 +1,5 @@
 package dev.cistern.sink.jdbc.dialect;
 
-import dev.cistern.api.model.TableId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +13,7 @@ import java.util.Optional;
 public record TargetTable(
         TableName name, List<TargetColumn> columns, List<String> key, String keyName, boolean ordered, String comment) {
     /** How the comment of a table that a sink has made begins. */
-public static final String MARK = "Cistern's copy of ";
+    public static final String MARK = "Cistern's copy of ";
 
     public boolean isOwn() {
         return comment.startsWith(MARK);

@@ -12,8 +12,10 @@ public enum Values {
         return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     }
 
-/** The characters of a text or the bytes of a binary value; 0 for any other. */
-public static int lengthOf(Object value) {
-return value instanceof String text ? text.codePointCount(0, text.length()) : value instanceof Bytes bytes ? bytes.array.length : 0;
-}
+    /** The characters of a text or the bytes of a binary value; 0 for any other. */
+    public static int lengthOf(Object value) {
+        return value instanceof String text
+                ? text.codePointCount(0, text.length())
+                : value instanceof Bytes bytes ? bytes.array.length : 0;
+    }
 }

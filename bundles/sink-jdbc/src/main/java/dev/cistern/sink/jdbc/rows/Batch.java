@@ -1,7 +1,7 @@
 package dev.cistern.sink.jdbc.rows;
+
 import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.memory.MemoryBudget;
-
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.Delivery;
 import dev.cistern.sink.jdbc.dialect.Link;
@@ -19,10 +19,10 @@ public final class Batch {
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 24);
 
     /** So few changes go faster one by one than with a look at their tables' constraints. */
-private static final int FEW_CHANGES = 4;
+    private static final int FEW_CHANGES = 4;
 
-private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
-private final Link link;
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+    private final Link link;
     private final RowByRow rowByRow;
     private final List<Change> changes = new ArrayList<>();
     private long weight;
@@ -43,7 +43,7 @@ private final Link link;
     public void add(Change change) throws SQLException {
         changes.add(change);
         weight += change.weight;
-memory.add(change.weight);
+        memory.add(change.weight);
         // A transaction starts below the full weight, so only one that is as heavy itself is given in parts.
         if (weight >= 2 * FULL_WEIGHT || memory.isOver() || LargeRows.isLarge(change.weight)) {
             flush();
@@ -55,10 +55,10 @@ memory.add(change.weight);
     }
 
     public void close() {
-memory.close();
-}
+        memory.close();
+    }
 
-public void flush() throws SQLException {
+    public void flush() throws SQLException {
         give(changes);
         transactionStart = -1;
     }
@@ -77,56 +77,56 @@ public void flush() throws SQLException {
 
     private void give(List<Change> some) throws SQLException {
         if (some.size() <= FEW_CHANGES || !giveInBulk(some)) {
-// One at a time and in the source's order, they show which is at fault, if any still is.
-for (Change change : some) {
-rowByRow.apply(change);
-}
-}
-long given = some.stream().mapToLong(change -> change.weight).sum();
-weight -= given;
-memory.add(-given);
-some.clear();
-}
+            // One at a time and in the source's order, they show which is at fault, if any still is.
+            for (Change change : some) {
+                rowByRow.apply(change);
+            }
+        }
+        long given = some.stream().mapToLong(change -> change.weight).sum();
+        weight -= given;
+        memory.add(-given);
+        some.clear();
+    }
 
-private boolean giveInBulk(List<Change> some) throws SQLException {
-link.execute("SAVEPOINT batch");
-trustsInserts = trustsInserts && tryInBulk(some);
-boolean given = trustsInserts || tryInBulk(some);
-link.execute("RELEASE SAVEPOINT batch");
-return given;
-}
+    private boolean giveInBulk(List<Change> some) throws SQLException {
+        link.execute("SAVEPOINT batch");
+        trustsInserts = trustsInserts && tryInBulk(some);
+        boolean given = trustsInserts || tryInBulk(some);
+        link.execute("RELEASE SAVEPOINT batch");
+        return given;
+    }
 
     private boolean tryInBulk(List<Change> some) throws SQLException {
         try {
             merge(some);
-if (!noticeNewConstraints(some)) {
-return true;
-}
-} catch (SQLException e) {
+            if (!noticeNewConstraints(some)) {
+                return true;
+            }
+        } catch (SQLException e) {
             if (!link.failures().blamesStatement(e)) {
                 throw e;
             }
+        }
+        link.execute("ROLLBACK TO SAVEPOINT batch");
+        return false;
+    }
+
+    /**
+     * Returns whether a table that was written in bulk has come to depend on the order of its changes. The writes hold the tables'
+     * locks, so no constraint can be added between this look and the commit.
+     */
+    private boolean noticeNewConstraints(List<Change> some) throws SQLException {
+        boolean found = false;
+        for (Copy copy : some.stream().map(change -> change.copy).distinct().toList()) {
+            if (!copy.ordered && link.dialect().isOrdered(link, copy.table.name())) {
+                copy.ordered = true;
+                found = true;
             }
-link.execute("ROLLBACK TO SAVEPOINT batch");
-return false;
-}
+        }
+        return found;
+    }
 
-/**
- * Returns whether a table that was written in bulk has come to depend on the order of its changes. The writes hold the tables'
- * locks, so no constraint can be added between this look and the commit.
- */
-private boolean noticeNewConstraints(List<Change> some) throws SQLException {
-boolean found = false;
-for (Copy copy : some.stream().map(change -> change.copy).distinct().toList()) {
-if (!copy.ordered && link.dialect().isOrdered(link, copy.table.name())) {
-copy.ordered = true;
-found = true;
-}
-}
-return found;
-}
-
-private void merge(List<Change> some) throws SQLException {
+    private void merge(List<Change> some) throws SQLException {
         Map<TableName, NetChanges> tables = new LinkedHashMap<>();
         NetChanges net = null;
         for (Change change : some) {
@@ -142,13 +142,17 @@ private void merge(List<Change> some) throws SQLException {
             }
             if (!net.merge(change)) {
                 net.give();
-// MySQL is not asked for foreign keys from other databases, so a parent there may not be known as one.
-for (NetChanges other : change.copy.ordered ? tables.values() : List.<NetChanges>of()) {
-if (!other.copy().table.name().namespace().equals(change.copy.table.name().namespace())) {
-other.give();
-}
-}
-rowByRow.apply(change);
+                // MySQL is not asked for foreign keys from other databases, so a parent there may not be known as one.
+                for (NetChanges other : change.copy.ordered ? tables.values() : List.<NetChanges>of()) {
+                    if (!other.copy()
+                            .table
+                            .name()
+                            .namespace()
+                            .equals(change.copy.table.name().namespace())) {
+                        other.give();
+                    }
+                }
+                rowByRow.apply(change);
             }
         }
         for (NetChanges rest : tables.values()) {

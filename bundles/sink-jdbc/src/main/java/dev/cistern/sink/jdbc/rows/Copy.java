@@ -1,5 +1,4 @@
 package dev.cistern.sink.jdbc.rows;
-import java.util.Map;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogRecord;
@@ -16,6 +15,7 @@ import dev.cistern.sink.jdbc.dialect.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,13 +31,13 @@ public final class Copy {
     private final TableId source;
     private final List<Decoder> decoders = new ArrayList<>();
     private final boolean[] identifies;
-private final int[] maxLengths;
+    private final int[] maxLengths;
 
-/** The indexes of the key's text columns that the sink did not make, whose collation may hold two values equal. */
-final List<Integer> foreignTextKey = new ArrayList<>();
+    /** The indexes of the key's text columns that the sink did not make, whose collation may hold two values equal. */
+    final List<Integer> foreignTextKey = new ArrayList<>();
 
-/** A user can make it so at any time. */
-boolean ordered;
+    /** A user can make it so at any time. */
+    boolean ordered;
 
     public Copy(Dialect dialect, TableDefinition definition, TargetTable table, boolean nullsZeroDates) {
         this.table = table;
@@ -48,9 +48,11 @@ boolean ordered;
             boolean inKey = definition.key().contains(i);
             if (inKey) {
                 key.add(columns.size());
-if (column.madeAs().isEmpty() && definition.columns().get(i).type() == LogicalType.TEXT && column.type().matches("(var)?char.*|\\w*text")) {
-foreignTextKey.add(columns.size());
-}
+                if (column.madeAs().isEmpty()
+                        && definition.columns().get(i).type() == LogicalType.TEXT
+                        && column.type().matches("(var)?char.*|\\w*text")) {
+                    foreignTextKey.add(columns.size());
+                }
             }
             if (inKey || !column.generated()) {
                 columns.add(column);
@@ -58,8 +60,8 @@ foreignTextKey.add(columns.size());
             }
         }
         ordered = table.ordered();
-maxLengths = columns.stream().mapToInt(TargetColumn::maxLength).toArray();
-identifies = new boolean[columns.size()];
+        maxLengths = columns.stream().mapToInt(TargetColumn::maxLength).toArray();
+        identifies = new boolean[columns.size()];
         for (int i = 0; i < identifies.length; i++) {
             identifies[i] = key.isEmpty() || key.contains(i);
         }
@@ -113,34 +115,42 @@ identifies = new boolean[columns.size()];
     }
 
     public boolean outgrowsKey(Change change) {
-for (int i = 0; i < key.size(); i++) {
-if (isTooLong(change, key.get(i))) {
-return true;
-}
-}
-return false;
-}
+        for (int i = 0; i < key.size(); i++) {
+            if (isTooLong(change, key.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
 
-/** By column. */
-public Map<String, Integer> keyLengths(Change change) {
-return key.stream().collect(Collectors.toMap(index -> columns.get(index).name(), index -> Values.lengthOf(change.after.get(index))));
-}
+    /** By column. */
+    public Map<String, Integer> keyLengths(Change change) {
+        return key.stream()
+                .collect(Collectors.toMap(
+                        index -> columns.get(index).name(), index -> Values.lengthOf(change.after.get(index))));
+    }
 
-/** Both servers would cut off the spaces at the end of a value that is too long, without a word. */
-public void requireRoomFor(Change change) {
-for (int i = 0; i < maxLengths.length; i++) {
-if (isTooLong(change, i)) {
-throw new Unfit("its " + columns.get(i).name() + " is too long for the target's " + columns.get(i).type(),
-"Change " + table.name() + " in the target so that it takes the row, such as by making the column text, and start the sink").refusal(change.offset, change.row());
-}
-}
-}
+    /** Both servers would cut off the spaces at the end of a value that is too long, without a word. */
+    public void requireRoomFor(Change change) {
+        for (int i = 0; i < maxLengths.length; i++) {
+            if (isTooLong(change, i)) {
+                throw new Unfit(
+                                "its " + columns.get(i).name() + " is too long for the target's "
+                                        + columns.get(i).type(),
+                                "Change " + table.name()
+                                        + " in the target so that it takes the row, such as by making the column text, and start the sink")
+                        .refusal(change.offset, change.row());
+            }
+        }
+    }
 
-private boolean isTooLong(Change change, int index) {
-return maxLengths[index] >= 0 && !change.after.isEmpty() && Values.lengthOf(change.after.get(index)) > maxLengths[index];
-}
+    private boolean isTooLong(Change change, int index) {
+        return maxLengths[index] >= 0
+                && !change.after.isEmpty()
+                && Values.lengthOf(change.after.get(index)) > maxLengths[index];
+    }
 
-/** Whether changes of different rows may be merged and reordered. */
+    /** Whether changes of different rows may be merged and reordered. */
     boolean takesBulk() {
         return !ordered && (key.isEmpty() || Set.copyOf(table.key()).equals(Set.copyOf(keyNames())));
     }

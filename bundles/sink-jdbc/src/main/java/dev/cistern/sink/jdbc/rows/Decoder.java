@@ -1,7 +1,6 @@
 package dev.cistern.sink.jdbc.rows;
-import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.Column;
@@ -14,6 +13,7 @@ import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import dev.cistern.sink.jdbc.dialect.Unfit;
 import dev.cistern.sink.jdbc.dialect.Values;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Reads one column's cells as {@link Values} for a column of the target, and refuses what that would round. */
@@ -101,14 +101,16 @@ final class Decoder {
     }
 
     private String validText(Row row) {
-String value = row.text(index);
-if (value.indexOf('\uFFFD') >= 0 && !Arrays.equals(value.getBytes(UTF_8), CellText.bytes(row, index))) {
-throw new Unfit("its " + source.name() + " is not valid UTF-8; it may hold surrogates", "Correct the value in the source, or exclude the table from the sink");
-}
-return value;
-}
+        String value = row.text(index);
+        if (value.indexOf('\uFFFD') >= 0 && !Arrays.equals(value.getBytes(UTF_8), CellText.bytes(row, index))) {
+            throw new Unfit(
+                    "its " + source.name() + " is not valid UTF-8; it may hold surrogates",
+                    "Correct the value in the source, or exclude the table from the sink");
+        }
+        return value;
+    }
 
-private String text(String value) {
+    private String text(String value) {
         if (postgres && value.indexOf(0) >= 0) {
             throw new Unfit(
                     "its " + source.name() + " holds the character NUL, which PostgreSQL's text cannot",

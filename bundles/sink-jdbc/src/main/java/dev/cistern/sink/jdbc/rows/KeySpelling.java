@@ -1,14 +1,15 @@
 package dev.cistern.sink.jdbc.rows;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
+
 import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.Link;
-import java.util.List;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.cistern.sink.jdbc.dialect.TargetColumn;
 
 /** Notices that a user's table has taken a row for another, because its key ignores case, accents or padding. */
 final class KeySpelling {
@@ -22,7 +23,8 @@ final class KeySpelling {
             return;
         }
         Dialect dialect = link.dialect();
-        String one = Stream.concat(copy.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
+        String one = Stream.concat(
+                        copy.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
                         copy.foreignTextKey.stream().map(copy.columns::get).map(dialect::spelledAs))
                 .collect(Collectors.joining(" AND "));
         for (int from = 0; from < images.size(); from += ROWS_PER_QUERY) {
@@ -32,7 +34,8 @@ final class KeySpelling {
                 values.addAll(copy.keyOf(image));
                 copy.foreignTextKey.forEach(index -> values.add(asStored(copy.columns.get(index), image.get(index))));
             }
-            String query = "SELECT 1 FROM " + dialect.quote(copy.table.name()) + " WHERE " + String.join(" OR ", Collections.nCopies(some.size(), one));
+            String query = "SELECT 1 FROM " + dialect.quote(copy.table.name()) + " WHERE "
+                    + String.join(" OR ", Collections.nCopies(some.size(), one));
             if (link.query(query, row -> true, values.toArray()).size() < some.size()) {
                 throw new SQLDataException("The key's collation holds this row equal to another one", "22000");
             }

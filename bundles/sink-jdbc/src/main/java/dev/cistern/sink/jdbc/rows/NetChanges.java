@@ -47,10 +47,10 @@ final class NetChanges {
     }
 
     Copy copy() {
-return copy;
-}
+        return copy;
+    }
 
-boolean isOf(Copy other) {
+    boolean isOf(Copy other) {
         return copy.equals(other);
     }
 
@@ -127,7 +127,8 @@ boolean isOf(Copy other) {
         }
         if (!replacing.isEmpty()) {
             inChunks(replacing, head, each, ",", dialect.onConflict(key, others));
-KeySpelling.require(link, copy, replacing.stream().map(Pending::values).toList());
+            KeySpelling.require(
+                    link, copy, replacing.stream().map(Pending::values).toList());
         }
     }
 

@@ -63,8 +63,8 @@ final class RowByRow {
         if (!update(copy, image, index -> !copy.key.contains(index), rowOf(copy, image))) {
             insert(change, image);
         } else {
-KeySpelling.require(link, copy, List.of(image));
-}
+            KeySpelling.require(link, copy, List.of(image));
+        }
     }
 
     private void applyWithoutKey(Change change) throws SQLException {

@@ -1,4 +1,5 @@
 package dev.cistern.sink.jdbc.tables;
+
 import java.util.stream.Stream;
 
 /** What becomes of rows that the sink may not have written, when the source's table does not have them. */
@@ -8,7 +9,9 @@ public enum ExistingRows {
     DELETE;
 
     public static ExistingRows parse(String text) {
-        return Stream.of(values()).filter(choice -> choice.name().equalsIgnoreCase(text)).findAny()
+        return Stream.of(values())
+                .filter(choice -> choice.name().equalsIgnoreCase(text))
+                .findAny()
                 .orElseThrow(() -> new IllegalArgumentException("stop, keep or delete"));
     }
 }

@@ -36,10 +36,10 @@ public final class Sweep {
                 UUID.nameUUIDFromBytes((sink + "\n" + logId).getBytes(UTF_8)).toString();
         name = new TableName(dialect.ownNamespace(link), PREFIX + id.replace("-", ""));
         seen = dialect.describe(link, name);
-link.commit();
-}
+        link.commit();
+    }
 
-public boolean isUnderWay() {
+    public boolean isUnderWay() {
         return seen.isPresent();
     }
 
@@ -69,19 +69,19 @@ public boolean isUnderWay() {
     }
 
     /** The condition that the snapshot did not meet a row of a table. */
-public String unseenIn(TargetTable table) {
+    public String unseenIn(TargetTable table) {
         String copy = dialect.quote(table.name());
         String same = seen.orElseThrow().columns().stream()
                 .map(column -> dialect.quote(column.name()))
                 .map(column -> "seen." + column + " = " + copy + "." + column)
                 .collect(Collectors.joining(" AND "));
         return "NOT EXISTS (SELECT 1 FROM " + dialect.quote(name) + " seen WHERE " + same + ")";
-}
+    }
 
-/** Reads the table of keys again, after it has been altered. */
-public void refresh() throws SQLException {
-seen = dialect.describe(link, name);
-}
+    /** Reads the table of keys again, after it has been altered. */
+    public void refresh() throws SQLException {
+        seen = dialect.describe(link, name);
+    }
 
     public void abandon() throws SQLException {
         if (seen.isPresent()) {

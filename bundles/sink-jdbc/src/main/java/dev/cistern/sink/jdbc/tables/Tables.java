@@ -1,5 +1,4 @@
 package dev.cistern.sink.jdbc.tables;
-import java.util.Map;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.ColumnChanges;
@@ -18,6 +17,7 @@ import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.dialect.Unfit;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -35,10 +35,10 @@ public final class Tables {
     private final Dialect dialect;
     private final Placement placement;
     private final Ownership ownership;
-private final Delivery delivery;
+    private final Delivery delivery;
 
-public Tables(Link link, Placement placement, Ownership ownership, Delivery delivery) {
-this.ownership = ownership;
+    public Tables(Link link, Placement placement, Ownership ownership, Delivery delivery) {
+        this.ownership = ownership;
         this.link = link;
         this.dialect = link.dialect();
         this.placement = placement;
@@ -53,16 +53,16 @@ this.ownership = ownership;
     /** Removes every row, within the transaction. TRUNCATE would commit, or show others an empty table too early. */
     public void empty(TableId source) throws SQLException {
         Optional<TargetTable> table = find(source);
-if (table.isPresent()) {
-delete(table.get(), "TRUE");
-}
-}
+        if (table.isPresent()) {
+            delete(table.get(), "TRUE");
+        }
+    }
 
-/** Removes the rows that the source does not have, as far as the user has allowed it. */
-public void delete(TargetTable table, String condition) throws SQLException {
-if (ownership.mayDelete(table, condition)) {
-run(link, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
-}
+    /** Removes the rows that the source does not have, as far as the user has allowed it. */
+    public void delete(TargetTable table, String condition) throws SQLException {
+        if (ownership.mayDelete(table, condition)) {
+            run(link, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
+        }
     }
 
     /** Does what a {@code ddl} record says. */
@@ -116,22 +116,24 @@ run(link, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + con
     public Optional<TargetTable> find(TableId source) throws SQLException {
         Optional<TargetTable> found = dialect.describe(link, placement.of(source));
         if (found.isPresent()) {
-ownership.claim(found.get(), source);
-}
-return found;
-}
+            ownership.claim(found.get(), source);
+        }
+        return found;
+    }
 
-/** Shares out the room in a key anew, so that it takes values of these lengths. Returns whether it could. */
-public boolean widenKey(TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys, Preparation preparation) throws SQLException {
-List<String> statements = dialect.widenKey(link, table, lengths, seenKeys);
-if (!statements.isEmpty()) {
-preparation.run();
-// The rows that were still buffered count too.
-statements = dialect.widenKey(link, table, lengths, seenKeys);
-run(link, statements);
-}
-return !statements.isEmpty();
-}
+    /** Shares out the room in a key anew, so that it takes values of these lengths. Returns whether it could. */
+    public boolean widenKey(
+            TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys, Preparation preparation)
+            throws SQLException {
+        List<String> statements = dialect.widenKey(link, table, lengths, seenKeys);
+        if (!statements.isEmpty()) {
+            preparation.run();
+            // The rows that were still buffered count too.
+            statements = dialect.widenKey(link, table, lengths, seenKeys);
+            run(link, statements);
+        }
+        return !statements.isEmpty();
+    }
 
     private void create(TableDefinition definition) throws SQLException {
         TableName name = placement.of(definition.id());
@@ -145,7 +147,8 @@ return !statements.isEmpty();
                 definition.key().stream().map(names::get).toList(),
                 ownership.markOf(definition.id()));
         if (!dialect.commitsAtDdl() && link.holdsTables()) {
-            dialect.makeRoomFor(link, name); run(link, statements);
+            dialect.makeRoomFor(link, name);
+            run(link, statements);
             return;
         }
         // On another connection, it commits no part of a source transaction, and is there to be altered if a row is
@@ -161,14 +164,14 @@ return !statements.isEmpty();
     private void drop(TableId source) throws SQLException {
         Optional<TargetTable> table = dialect.describe(link, placement.of(source));
         if (table.isEmpty() || ownership.isAnothers(table.get(), source)) {
-return;
-}
-if (!table.get().isOwn()) {
-empty(source);
-} else if (ownership.mayDelete(find(source).orElseThrow(), "TRUE")) {
-run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
-dialect.forgetStatements(link);
-}
+            return;
+        }
+        if (!table.get().isOwn()) {
+            empty(source);
+        } else if (ownership.mayDelete(find(source).orElseThrow(), "TRUE")) {
+            run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
+            dialect.forgetStatements(link);
+        }
     }
 
     private void rename(TableId former, TableId source) throws SQLException {
@@ -185,7 +188,7 @@ dialect.forgetStatements(link);
             return;
         }
         ownership.claim(moving.get(), former);
-// The source has no table of that name, so the copy of one was left when it was dropped unseen.
+        // The source has no table of that name, so the copy of one was left when it was dropped unseen.
         if (!moving.get().name().equals(name)
                 && find(source).filter(TargetTable::isOwn).isPresent()) {
             drop(source);
@@ -221,8 +224,9 @@ dialect.forgetStatements(link);
                 throw new Unfit(
                         on.failures().said(e) + ", to " + shown,
                         (String.valueOf(e.getMessage()).contains("Row size too large")
- ? "Grant the sink's user SESSION_VARIABLES_ADMIN, with which it can make so wide a table; or make" : "Make")
- + " the table fit in the target yourself, and start the sink");
+                                        ? "Grant the sink's user SESSION_VARIABLES_ADMIN, with which it can make so wide a table; or make"
+                                        : "Make")
+                                + " the table fit in the target yourself, and start the sink");
             }
         }
     }

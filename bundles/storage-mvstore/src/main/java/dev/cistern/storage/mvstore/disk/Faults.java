@@ -30,9 +30,12 @@ public final class Faults {
             return unreadable(path, failure);
         }
         if (CisternException.rootOf(failure) instanceof OutOfMemoryError) {
-    return CisternException.retry("The heap ran out while " + path + " was written", "Raise JAVA_MAX_MEM if this happens again").because(failure);
-}
-return CisternException.retry(
+            return CisternException.retry(
+                            "The heap ran out while " + path + " was written",
+                            "Raise JAVA_MAX_MEM if this happens again")
+                    .because(failure);
+        }
+        return CisternException.retry(
                         "Cannot write to " + path + ": " + CisternException.rootOf(failure),
                         "Check that disk's free space and the folder's permissions")
                 .because(failure);

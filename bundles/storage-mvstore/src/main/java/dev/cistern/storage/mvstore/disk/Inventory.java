@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Works out which segments make up a log whose manifest may be missing or stale. */
 final class Inventory {
@@ -19,10 +18,12 @@ final class Inventory {
     /** The segments that have a file in a folder. */
     static List<SegmentInfo> filesIn(Path folder) {
         try {
-    return Folders.names(folder).stream().flatMap(name -> SegmentInfo.named(name).stream()).toList();
-} catch (IOException e) {
-    throw Faults.unreadable(folder, e);
-}
+            return Folders.names(folder).stream()
+                    .flatMap(name -> SegmentInfo.named(name).stream())
+                    .toList();
+        } catch (IOException e) {
+            throw Faults.unreadable(folder, e);
+        }
     }
 
     /** Oldest first. Where the manifest lists a file that exists, it is believed. */

@@ -1,12 +1,12 @@
 package dev.cistern.storage.mvstore.disk;
 
-import java.util.Queue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.concurrent.ConcurrentHashMap;
 import java.lang.reflect.Field;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.h2.mvstore.FileStore;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.WriteBuffer;

@@ -1,6 +1,5 @@
 package dev.cistern.storage.mvstore.disk;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
@@ -12,6 +11,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentFile {
     private static final String CHECKPOINT = "checkpoint";
     private static final String STATE_KEYS = "stateKeys";
-    
+
     private static final int PAGE_BYTES = 1500;
     private static final byte[] PLACEHOLDER = {};
 
@@ -49,15 +49,15 @@ public final class SegmentFile {
         storedSchemas = map("schemas", LongDataType.INSTANCE);
         state = map("state", StringDataType.INSTANCE);
         header = map("header", StringDataType.INSTANCE);
-        storedSchemas.forEach((id, stored) ->
-                schemas.put(id.intValue(), new TableSchema(id.intValue(), SharedDefinitions.of(TableDefinition.decode(unseal(id, stored))))));
+        storedSchemas.forEach((id, stored) -> schemas.put(
+                id.intValue(),
+                new TableSchema(id.intValue(), SharedDefinitions.of(TableDefinition.decode(unseal(id, stored))))));
     }
 
     /** Opens a file, or makes it if it is absent and {@code writable}. */
     static SegmentFile open(String name, boolean writable) {
         MVStore.Builder builder = new MVStore.Builder()
                 .fileName(name)
-                
                 .keysPerPage(16)
                 // A commit writes each page that it touches whole, with all the earlier blocks in it.
                 .pageSplitSize(PAGE_BYTES)
@@ -77,10 +77,10 @@ public final class SegmentFile {
 
     /** Reads the last block that starts at or before an offset. Checking and decoding it needs no open file. */
     Supplier<Block> blockFrom(long offset) {
-    return MvStoreMemory.read(() -> loadBlockFrom(offset));
-}
+        return MvStoreMemory.read(() -> loadBlockFrom(offset));
+    }
 
-private Supplier<Block> loadBlockFrom(long offset) {
+    private Supplier<Block> loadBlockFrom(long offset) {
         Long key = blocks.floorKey(offset);
         byte[] stored = key == null ? null : blocks.get(key);
         if (key == null || stored == null || stored.length == PLACEHOLDER.length) {
@@ -98,14 +98,14 @@ private Supplier<Block> loadBlockFrom(long offset) {
     }
 
     public int schemaCount() {
-    return schemas.size();
-}
+        return schemas.size();
+    }
 
-Optional<byte[]> stateOf(String key) {
-    return Optional.ofNullable(state.get(key)).map(stored -> unseal(key, stored));
-}
+    Optional<byte[]> stateOf(String key) {
+        return Optional.ofNullable(state.get(key)).map(stored -> unseal(key, stored));
+    }
 
-public Map<String, byte[]> state() {
+    public Map<String, byte[]> state() {
         Map<String, byte[]> values = new HashMap<>();
         state.forEach((key, stored) -> values.put(key, unseal(key, stored)));
         // A damaged name makes MVStore open an empty map, which no value's checksum would show.
@@ -140,8 +140,8 @@ public Map<String, byte[]> state() {
 
     void put(TableSchema schema) {
         if (!schemas.containsKey(schema.id())) {
-// A copy, since the writer evicts a schema only when nobody holds the object that it handed out.
-schemas.put(schema.id(), new TableSchema(schema.id(), schema.definition()));
+            // A copy, since the writer evicts a schema only when nobody holds the object that it handed out.
+            schemas.put(schema.id(), new TableSchema(schema.id(), schema.definition()));
             storedSchemas.put(
                     (long) schema.id(),
                     Checksums.seal(schema.id(), schema.definition().encode()));

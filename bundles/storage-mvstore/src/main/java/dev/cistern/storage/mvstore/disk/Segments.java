@@ -1,12 +1,12 @@
 package dev.cistern.storage.mvstore.disk;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -73,10 +73,10 @@ public final class Segments implements AutoCloseable {
     }
 
     public synchronized Optional<byte[]> stateOf(String key) {
-    return active().read(file -> file.stateOf(key));
-}
+        return active().read(file -> file.stateOf(key));
+    }
 
-/** The block that holds an offset before the visible end; null if retention has removed it. */
+    /** The block that holds an offset before the visible end; null if retention has removed it. */
     public @Nullable Block blockAt(long offset) {
         while (!closed) {
             SegmentInfo info = manifest.holding(offset);

@@ -1,9 +1,9 @@
 package dev.cistern.storage.mvstore.disk;
 
+import dev.cistern.api.model.TableDefinition;
+import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.lang.ref.WeakReference;
-import dev.cistern.api.model.TableDefinition;
 
 /** Keeps one copy of each table definition, however many logs and segments hold it. Thread-safe. */
 public final class SharedDefinitions {

@@ -1,8 +1,8 @@
 package dev.cistern.storage.mvstore.write;
 
-import dev.cistern.api.memory.MemoryBudget;
-import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.CisternException;
+import dev.cistern.api.memory.LargeRows;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Position;
 import dev.cistern.storage.mvstore.disk.BlockBuilder;
 import dev.cistern.storage.mvstore.disk.Faults;
@@ -27,13 +27,13 @@ final class CommitQueue {
     private static final long POSITION_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** Other stores free the budget without waking this queue. */
-private static final long BUDGET_POLL_MILLIS = 20;
+    private static final long BUDGET_POLL_MILLIS = 20;
 
-/** A block is in memory twice while it is written: as it was built, and as it is stored. */
-private static final int COPIES = 2;
+    /** A block is in memory twice while it is written: as it was built, and as it is stored. */
+    private static final int COPIES = 2;
 
-private final Supplier<Duration> interval;
-private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+    private final Supplier<Duration> interval;
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
     private final List<QueuedBlock> blocks = new ArrayList<>();
     /** Whole transactions that follow all of {@code blocks}. */
     private final BlockBuilder open = new BlockBuilder();
@@ -45,7 +45,7 @@ private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
 
     private long queuedBytes;
     private int unwrittenBlocks;
-private long ticket;
+    private long ticket;
     private long durableTicket;
     private long lastCommitNanos = System.nanoTime() - POSITION_ONLY_NANOS;
     private boolean urgent;
@@ -63,15 +63,18 @@ private long ticket;
 
     /** Adds a full block of a transaction that has not ended. */
     synchronized void addPart(QueuedBlock part) {
-        awaitUntil(this::hasRoom); sealOpen(); enqueue(part);
-if (LargeRows.isLarge(part.block().sizeBytes())) {
-    // The appender's reservation for a large row must last until the row has left memory, or fits the budget.
-    awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOver()));
-}
-}
+        awaitUntil(this::hasRoom);
+        sealOpen();
+        enqueue(part);
+        if (LargeRows.isLarge(part.block().sizeBytes())) {
+            // The appender's reservation for a large row must last until the row has left memory, or fits the budget.
+            awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOver()));
+        }
+    }
 
     /** Adds the end of a transaction, or with an empty builder only a position. Returns its ticket. */
-synchronized long addEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) { awaitUntil(this::hasRoom);
+    synchronized long addEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) {
+        awaitUntil(this::hasRoom);
         // A wake-up is a system call, so make one only if the commit becomes due sooner.
         if (position == null || (!hasRecords() && !rest.isEmpty())) {
             notifyAll();
@@ -117,17 +120,18 @@ synchronized long addEnd(BlockBuilder rest, Position end, Map<String, Optional<b
     }
 
     synchronized void written(Batch batch) {
-    batch.blocks().forEach(queued -> memory.add(-(long) COPIES * queued.block().sizeBytes()));
-    unwrittenBlocks -= batch.blocks().size();
-    notifyAll();
-}
+        batch.blocks()
+                .forEach(queued -> memory.add(-(long) COPIES * queued.block().sizeBytes()));
+        unwrittenBlocks -= batch.blocks().size();
+        notifyAll();
+    }
 
-synchronized void releaseMemory() {
-    blocks.clear();
-    memory.close();
-}
+    synchronized void releaseMemory() {
+        blocks.clear();
+        memory.close();
+    }
 
-synchronized void committed(Batch.Progress progress) {
+    synchronized void committed(Batch.Progress progress) {
         durableTicket = progress.ticket();
         notifyAll();
     }
@@ -154,10 +158,10 @@ synchronized void committed(Batch.Progress progress) {
     }
 
     private boolean hasRoom() {
-    return queuedBytes < MAX_BYTES && (queuedBytes == 0 || !memory.isOver());
-}
+        return queuedBytes < MAX_BYTES && (queuedBytes == 0 || !memory.isOver());
+    }
 
-private boolean hasRecords() {
+    private boolean hasRecords() {
         return wholeBlocks > 0 || !open.isEmpty();
     }
 
@@ -171,8 +175,8 @@ private boolean hasRecords() {
     private void enqueue(QueuedBlock queued) {
         blocks.add(queued);
         queuedBytes += queued.block().sizeBytes();
-unwrittenBlocks++;
-memory.add((long) COPIES * queued.block().sizeBytes());
+        unwrittenBlocks++;
+        memory.add((long) COPIES * queued.block().sizeBytes());
         if (isPressed()) {
             notifyAll();
         }
@@ -188,7 +192,9 @@ memory.add((long) COPIES * queued.block().sizeBytes());
 
     private void awaitUntil(BooleanSupplier condition) {
         try {
-            while (failure == null && !closing && !condition.getAsBoolean()) { notifyAll(); wait(BUDGET_POLL_MILLIS);
+            while (failure == null && !closing && !condition.getAsBoolean()) {
+                notifyAll();
+                wait(BUDGET_POLL_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -1,8 +1,7 @@
 package dev.cistern.storage.mvstore.write;
 
-import dev.cistern.api.memory.MemoryBudget;
-import java.util.SortedMap;
 import dev.cistern.api.CisternException;
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
@@ -11,10 +10,8 @@ import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.threads.Threads;
 import dev.cistern.storage.mvstore.disk.Block;
 import dev.cistern.storage.mvstore.disk.StoredBlock;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +28,7 @@ public final class GroupCommitWriter implements LogWriter {
     private final TransactionPacker packer;
     private final StoredBlock.Encoder encoder = new StoredBlock.Encoder();
     /** Why an append broke off. Its transaction is partly queued, so nothing may follow it. */
-private @Nullable CisternException torn;
+    private @Nullable CisternException torn;
 
     public GroupCommitWriter(Head head, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
         this.onClose = onClose;
@@ -54,13 +51,13 @@ private @Nullable CisternException torn;
 
     @Override
     public SortedMap<String, byte[]> state(String prefix) {
-    return state.withPrefix(prefix);
-}
+        return state.withPrefix(prefix);
+    }
 
-@Override
-public Optional<byte[]> stateOf(String key) {
-    return state.get(key);
-}
+    @Override
+    public Optional<byte[]> stateOf(String key) {
+        return state.get(key);
+    }
 
     @Override
     public long nextOffset() {
@@ -72,15 +69,15 @@ public Optional<byte[]> stateOf(String key) {
         return schemas.define(table);
     }
 
-@Override
-public TableSchema schema(int id) {
-    return schemas.get(id);
-}
+    @Override
+    public TableSchema schema(int id) {
+        return schemas.get(id);
+    }
 
-@Override
-public void evictSchemas() {
-    schemas.evict(MemoryBudget.SHARED.cachedTables());
-}
+    @Override
+    public void evictSchemas() {
+        schemas.evict(MemoryBudget.SHARED.cachedTables());
+    }
 
     @Override
     public void putState(String key, byte @Nullable [] value) {
@@ -91,11 +88,11 @@ public void evictSchemas() {
     public void append(Commit commit, Position position) {
         checkWhole();
         try {
-    state.enqueue(queue, packer.pack(commit), position);
-} catch (RuntimeException | Error e) {
-    torn = CisternException.of(e);
-    throw e;
-}
+            state.enqueue(queue, packer.pack(commit), position);
+        } catch (RuntimeException | Error e) {
+            torn = CisternException.of(e);
+            throw e;
+        }
     }
 
     @Override
@@ -126,38 +123,42 @@ public void evictSchemas() {
     }
 
     private void checkWhole() {
-        if (torn != null) { throw torn; }
+        if (torn != null) {
+            throw torn;
+        }
     }
 
     private void commitUntilClosed() {
         try {
             boolean more = true;
-while (more) {
-    more = commitNext();
-}
+            while (more) {
+                more = commitNext();
+            }
         } catch (InterruptedException | RuntimeException | Error e) {
             CisternException failure = CisternException.of(e);
             queue.fail(failure);
             listener.failed(failure);
         } finally {
             queue.releaseMemory();
-head.detachWriter(); } }
+            head.detachWriter();
+        }
+    }
 
-/** A method of its own, so that no variable keeps a batch in memory during the wait for the next. */
-private boolean commitNext() throws InterruptedException {
-    Batch batch = queue.take();
-    if (batch == null) {
-        return false;
+    /** A method of its own, so that no variable keeps a batch in memory during the wait for the next. */
+    private boolean commitNext() throws InterruptedException {
+        Batch batch = queue.take();
+        if (batch == null) {
+            return false;
+        }
+        head.write(batch);
+        queue.written(batch);
+        Batch.Progress progress = batch.progress();
+        if (progress != null) {
+            state.committed(progress.ticket());
+            listener.durable(progress.position());
+            head.rollIfDue();
+            queue.committed(progress);
+        }
+        return true;
     }
-    head.write(batch);
-    queue.written(batch);
-    Batch.Progress progress = batch.progress();
-    if (progress != null) {
-        state.committed(progress.ticket());
-        listener.durable(progress.position());
-        head.rollIfDue();
-        queue.committed(progress);
-    }
-    return true;
-}
 }

@@ -16,7 +16,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /** Writes to the active segment and rolls it. It alone moves the visible end, and only after a sync. Thread-safe. */
@@ -29,9 +28,9 @@ public final class Head {
     private static final int SEGMENTS_PER_RETENTION = 8;
 
     /** An open segment keeps its schemas in memory, and tables with passing names add to them without end. */
-private static final int MAX_SCHEMAS = 30_000;
+    private static final int MAX_SCHEMAS = 30_000;
 
-private final Segments segments;
+    private final Segments segments;
     private final DiskSpace space;
     private final Tail tail;
     private final InstantSource clock;
@@ -86,8 +85,8 @@ private final Segments segments;
         settle();
         Segment active = segments.active();
         // Reading all of the state checks it, so that damage shows before the reader relies on a part.
-active.read(SegmentFile::state);
-Start start = new Start(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
+        active.read(SegmentFile::state);
+        Start start = new Start(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
         hasWriter = true;
         return start;
     }

@@ -1,13 +1,14 @@
 package dev.cistern.storage.mvstore.write;
 
-import java.util.Map;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
-import java.util.Collection;
-import java.lang.ref.WeakReference;
-import dev.cistern.storage.mvstore.disk.SharedDefinitions;
-import dev.cistern.api.model.TableSchema;
+
 import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.storage.mvstore.disk.SharedDefinitions;
+import java.lang.ref.WeakReference;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Numbers the table definitions of one writer. A schema reaches a segment with the first block that uses it. One that no reader
@@ -50,7 +51,8 @@ final class SchemaRegistry {
     }
 
     TableSchema get(int id) {
-        return requireNonNull(byId.get(id), "A record uses a schema that this writer did not define").schema();
+        return requireNonNull(byId.get(id), "A record uses a schema that this writer did not define")
+                .schema();
     }
 
     /** It walks the entries only after as many have been added as are worth keeping, so a call is cheap on average. */

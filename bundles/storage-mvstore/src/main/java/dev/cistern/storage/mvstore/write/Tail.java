@@ -1,8 +1,8 @@
 package dev.cistern.storage.mvstore.write;
 
-import dev.cistern.api.memory.MemoryBudget;
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.storage.mvstore.disk.Block;
 import dev.cistern.storage.mvstore.disk.Faults;
 import java.time.Duration;
@@ -20,7 +20,7 @@ public final class Tail {
 
     private final NavigableMap<Long, Block> blocks = new ConcurrentSkipListMap<>();
     private final MemoryBudget.Account memory = MemoryBudget.SHARED.openSpillable();
-private long bytes;
+    private long bytes;
     private volatile long nextOffset;
     private volatile boolean closed;
 
@@ -56,26 +56,30 @@ private long bytes;
 
     public synchronized void close() {
         closed = true;
-        blocks.clear(); memory.close(); notifyAll(); }
-
-/** Drops the oldest blocks beyond its limits, or beyond what the shared budget has room for. */
-public synchronized void trim() {
-    while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOver())) {
-        account(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
+        blocks.clear();
+        memory.close();
+        notifyAll();
     }
-}
+
+    /** Drops the oldest blocks beyond its limits, or beyond what the shared budget has room for. */
+    public synchronized void trim() {
+        while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOver())) {
+            account(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
+        }
+    }
 
     synchronized void publish(List<Block> newest, long end) {
         for (Block block : newest) {
             blocks.put(block.firstOffset(), block);
-            account(block.sizeBytes()); }
-trim();
+            account(block.sizeBytes());
+        }
+        trim();
         nextOffset = end;
         notifyAll();
     }
 
-private void account(long change) {
-    bytes += change;
-    memory.add(change);
-}
+    private void account(long change) {
+        bytes += change;
+        memory.add(change);
+    }
 }

@@ -23,7 +23,6 @@ final class TransactionPacker implements ChangeSink {
     private final BlockBuilder builder = new BlockBuilder();
     private final RecordWriter beginWriter = new RecordWriter();
     private final RecordWriter commitWriter = new RecordWriter();
-    
 
     private long nextOffset;
     private long latestTimeMicros;

@@ -1,14 +1,14 @@
 package dev.cistern.storage.mvstore.write;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Optional;
 import dev.cistern.api.model.Position;
-import dev.cistern.storage.mvstore.disk.Segments;
 import dev.cistern.storage.mvstore.disk.BlockBuilder;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.cistern.storage.mvstore.disk.Segments;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A log's state as its writer sees it: the keys in the active segment, under the changes that are not committed yet. */
 final class WriterState {

@@ -1,0 +1,81 @@
+package dev.cistern.runtime;
+import dev.cistern.api.admin.Administration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.nio.file.Files;
+import dev.cistern.api.filter.FilterEngine;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.nio.file.Path;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.runtime.supervise.Services;
+import dev.cistern.runtime.sink.Sinks;
+import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.runtime.store.Stores;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Stores on the real filter, manager and storage, without OSGi. */
+abstract class StoresFixture {
+    static final Map<String, String> SETTINGS = Map.of("url", "test://host");
+    private static final PluginCatalogue CATALOGUE = () -> List.of(new PluginStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
+
+    @TempDir Path etc;
+
+    @TempDir Path data;
+
+    final ScriptedReader reader = new ScriptedReader();
+    final MvStoreStorage storage = new MvStoreStorage();
+    final FilterEngine filter = new GlobFilterEngine();
+    Stores stores;
+    Sinks sinks;
+    Administration admin;
+
+    @BeforeEach
+    void boot() {
+        stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
+        stores.rewire(none -> new Services(List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
+        stores.load();
+        sinks = Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of);
+        admin = new Administrator(stores, sinks, CATALOGUE);
+    }
+
+    @AfterEach
+    void shutDown() {
+        stores.close();
+        storage.close();
+    }
+
+    void restart() {
+        stores.close();
+        boot();
+    }
+
+    void editFile(String text) throws IOException {
+        Files.writeString(etc.resolve("cistern.store-s.cfg"), text);
+        settle();
+    }
+
+    void settle() {
+        IntStream.range(0, 3).forEach(i -> stores.watch(Runnable::run));
+    }
+
+    void createWithTransactions(int count) {
+        admin.create("s", SETTINGS);
+        awaitTransactions(count);
+    }
+
+    void awaitTransactions(int count) {
+        reader.sourceEnd.set(count);
+        await().until(() -> admin.status("s"), status -> Objects.equals(status.nextOffset(), 3L * count));
+    }
+
+    StoreStatus awaitState(StoreState state) {
+        return await().until(() -> admin.status("s"), status -> status.state() == state);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.cistern.runtime.filter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.ColumnChanges;
+import dev.cistern.api.filter.FilterRules;
+import java.util.List;
+import dev.cistern.api.model.LogicalType;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.filter.GlobFilterEngine;
+
+class HiddenColumnsTest {
+    private static final TableId USERS = TableId.of("pii", "u");
+
+    private final HiddenColumns hidden = new HiddenColumns(
+            new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(), new MemoryState(), (topic, text) -> {});
+
+    @Test
+    void aHiddenColumnLeavesTheDefinitionAndTheKeyFollows() {
+        TableDefinition projected = hidden.project(table(USERS, List.of(2), "SSN", "name", "id"));
+        assertThat(HiddenColumns.namesOf(projected)).containsExactly("name", "id");
+        assertThat(projected.key()).containsExactly(1);
+        assertThatThrownBy(() -> hidden.project(table(USERS, List.of(0), "ssn"))).hasMessageContaining("pii.u.ssn");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_u_gho", "_u_del", "_u_new", "__u_new", "_u_old", "lhmn_u", "u_backup", "u_v2", "pgosc_st_u_1a2b3c"})
+    void aShadowTableHidesWhatItsOriginalHides(String name) {
+        assertThat(shown(TableId.of("pii", name), "id", "ssn")).containsExactly("id");
+    }
+
+    @Test
+    void anUnrelatedTableHidesNothing() {
+        assertThat(shown(TableId.of("pii", "units"), "id", "ssn")).containsExactly("id", "ssn");
+    }
+
+    @Test
+    void hidingFollowsRenamesOfTheColumnAndItsTable() {
+        TableId moved = TableId.of("crm", "people");
+        hidden.observed(USERS, List.of("id", "ssn"));
+        hidden.altered(USERS, new ColumnChanges(Map.of("ssn", "tax"), List.of()));
+        hidden.inherited(USERS, moved);
+        hidden.altered(moved, new ColumnChanges(Map.of("tax", "number"), List.of()));
+        assertThat(shown(moved, "id", "number", "added")).containsExactly("id", "added");
+    }
+
+    @Test
+    void aNewNameInAHiddenColumnsPlaceIsHiddenUnlessTheDropWasReported() {
+        hidden.observed(USERS, List.of("id", "ssn"));
+        assertThat(shown(USERS, "id", "tax")).containsExactly("id");
+        hidden.altered(USERS, new ColumnChanges(Map.of(), List.of("ssn")));
+        assertThat(shown(USERS, "id", "note")).containsExactly("id", "note");
+    }
+
+    private List<String> shown(TableId id, String... columns) {
+        return HiddenColumns.namesOf(hidden.project(table(id, List.of(), columns)));
+    }
+
+    private static TableDefinition table(TableId id, List<Integer> key, String... columns) {
+        return new TableDefinition(id, Stream.of(columns).map(name -> Column.of(name, LogicalType.TEXT)).toList(), key);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.cistern.itests.copies;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.provider.EnumSource;
+import dev.cistern.itests.harness.Installation;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.cistern.itests.harness.StoreClient;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** What {@code exclude.columns} hides stays out of the log, whatever becomes of its name. */
+class HiddenColumnsIT {
+    private static final String PII = "pii";
+
+    private final StoreClient store = Installation.shared().api().store(PII);
+    private Side side;
+
+    @AfterEach
+    void purge() {
+        store.close();
+        side.endAsSource(PII);
+        side.database().recreate(PII);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void throughAnOnlineMigrationAndRenames(Side source) {
+        store.create(settings(source, "pii.u.ssn"));
+        sql("INSERT INTO u VALUES (1, 'SECRET', 'shown1')",
+                source == Side.MYSQL ? "CREATE TABLE _u_gho LIKE u" : "CREATE TABLE _u_gho (LIKE u INCLUDING ALL)",
+                "INSERT INTO _u_gho SELECT * FROM u", "ALTER TABLE u RENAME TO _u_del", "ALTER TABLE _u_gho RENAME TO u",
+                "ALTER TABLE u RENAME COLUMN ssn TO tax", "INSERT INTO u VALUES (2, 'SECRET', 'shown2')");
+        store.caughtUp(source.database(), PII);
+        store.stop();
+        sql("ALTER TABLE u RENAME TO people", "INSERT INTO people VALUES (3, 'SECRET', 'shown3')",
+                "ALTER TABLE people RENAME COLUMN tax TO code", "ALTER TABLE people RENAME TO folk", "INSERT INTO folk VALUES (4, 'SECRET', 'shown4')");
+        store.start();
+        store.caughtUp(source.database(), PII);
+        store.snapshot("").awaitSnapshot("DONE");
+        assertThat(store.get("/records").body()).contains("shown1", "shown2", "shown3", "shown4").doesNotContain("SECRET");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aMistypedPatternIsRefusedWithTheNearestName(Side source) {
+        store.put(settings(source, "pii.u.snn"));
+        assertThat(store.awaitState("FAILED")).contains("matches no column", "pii.u.ssn");
+    }
+
+    @Test
+    void aDatabasesNameIsNotTakenForASchema() {
+        store.put(settings(Side.POSTGRES, "app.u.ssn"));
+        assertThat(store.awaitState("FAILED")).contains("matches no column", "pii.u.ssn");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTableThatWasLeftOutForATimeGetsAGap(Side source) {
+        Map<String, String> settings = settings(source, "pii.u.ssn");
+        settings.put("include", "pii.*,pie.*");
+        store.create(settings);
+        assertThat(store.status().get("warnings").toString()).contains("No table matches pie.*");
+        sql("INSERT INTO u VALUES (1, 'SECRET', 'a')");
+        store.caughtUp(source.database(), PII);
+        store.send("PATCH", "", Map.of("exclude", "pii.u")).ok();
+        sql("UPDATE u SET note = 'b'");
+        store.caughtUp(source.database(), PII);
+        store.send("PATCH", "", Map.of("exclude", "")).ok();
+        assertThat(store.caughtUp(source.database(), PII, "gap")).extracting(gap -> gap.get("table").asText()).containsExactly("u");
+    }
+
+    private Map<String, String> settings(Side source, String hidden) {
+        side = source;
+        Map<String, String> settings = source.asSource(PII);
+        sql("CREATE TABLE u (id INT PRIMARY KEY, ssn VARCHAR(11), note VARCHAR(20))");
+        settings.put("exclude.columns", hidden);
+        return settings;
+    }
+
+    private void sql(String... statements) {
+        side.sql(PII, statements);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.cistern.itests.copies;
+import dev.cistern.itests.harness.Await;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.cistern.itests.harness.Installation;
+import java.util.List;
+import java.nio.file.Path;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.PostgresServer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import dev.cistern.itests.harness.Workspace;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Through PgBouncer, whose one session the application uses next. */
+@Tag("slow")
+class PoolerIT {
+    private static final String SESSION = "SELECT current_setting('search_path'), current_setting('enable_seqscan'), current_setting('lock_timeout'),"
+            + " (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()), (SELECT count(*) FROM pg_prepared_statements)";
+
+    @Test
+    void aCheckAndASinkLeaveThePooledSessionAsItWas() throws IOException {
+        Postgres direct = PostgresServer.shared(18).client();
+        Postgres pooled = new Postgres(Workspace.freePort(), Postgres.USER);
+        Path folder = Workspace.scratch("pgbouncer");
+        Files.writeString(folder.resolve("users"), "\"cdc\" \"" + Postgres.PASSWORD + "\"\n");
+        Files.writeString(folder.resolve("pgbouncer.ini"), """
+                [databases]
+                app = host=127.0.0.1 port=%d
+                [pgbouncer]
+                listen_addr = 127.0.0.1
+                listen_port = %d
+                unix_socket_dir =
+                auth_type = trust
+                auth_file = users
+                pool_mode = transaction
+                default_pool_size = 2
+                ignore_startup_parameters = extra_float_digits
+                """.formatted(direct.port(), pooled.port()));
+        ProcessBuilder command = new ProcessBuilder("/usr/sbin/pgbouncer", "pgbouncer.ini").directory(folder.toFile());
+        if (System.getProperty("user.name").equals("root")) {
+            command.command().add("--user=nobody");
+        }
+        Process pooler = Workspace.spawn(command, folder.resolve("log"));
+        try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES)) {
+            List<List<String>> before = Await.value("the pooler", () -> pooled.query(SESSION), any -> true);
+            assertThat(Installation.shared().api().send("POST", "/api/v1/check", pooled.storeSettings("public")).body()).contains("pooler");
+            assertThat(pooled.query(SESSION)).isEqualTo(before);
+
+            pipe.start("url", "jdbc:postgresql://127.0.0.1:" + pooled.port() + "/app", "schema", pipe.copyName);
+            pipe.inSource("CREATE TABLE t (id INT PRIMARY KEY)");
+            for (int id = 0; id < 10; id++) {
+                pipe.inSource("INSERT INTO t VALUES (" + id + ")");
+                pipe.assertCopyEqualsSource();
+                assertThat(pooled.query(SESSION)).isEqualTo(before);
+            }
+        } finally {
+            Workspace.kill(pooler);
+            direct.execute("DROP TABLE IF EXISTS public.cistern_positions");
+        }
+    }
+}
