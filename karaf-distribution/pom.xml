@@ -112,6 +112,7 @@
       <resource>
         <directory>..</directory>
         <includes>
+          <include>CHANGELOG.md</include>
           <include>LICENSE</include>
           <include>NOTICE</include>
           <include>README.md</include>

@@ -193,12 +193,13 @@ class StoreLifeTest extends StoresFixture {
     }
 
     @Test
-    void aStoreWithoutItsFileIsDeletedWithAdvice() throws IOException {
+    void aStoreWithoutItsFileStillReleasesItsSource() throws IOException {
         createWithTransactions(1);
         String logId = admin.status("s").logId();
         Files.delete(etc.resolve("cistern.store-s.cfg"));
         settle();
-        assertThat(admin.delete("s", true)).singleElement().asString().contains("nothing was dropped", logId);
+        assertThat(admin.delete("s", true)).isEmpty();
+assertThat(reader.released).containsExactly(logId);
     }
 
     @ParameterizedTest

@@ -1,4 +1,5 @@
 package dev.cistern.runtime;
+import static org.awaitility.Awaitility.await;
 import dev.cistern.api.CisternException;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,11 +85,13 @@ class StoreSettingsTest extends StoresFixture {
         Files.writeString(etc.resolve("cistern.sink-k.cfg"), "store = s\nurl = none://host");
         IntStream.range(0, 3).forEach(i -> sinks.watch(Runnable::run));
         Files.move(etc, away.resolve("etc"));
+Files.createFile(etc);
         for (int look = 0; look < 3; look++) {
             catchThrowable(() -> stores.watch(Runnable::run));
             catchThrowable(() -> sinks.watch(Runnable::run));
         }
-        Files.move(away.resolve("etc"), etc);
+        Files.delete(etc);
+Files.move(away.resolve("etc"), etc);
         settle();
         assertThat(etc.resolve("cistern.sink-k.cfg")).exists();
         assertThat(admin.sinks().all()).hasSize(1);

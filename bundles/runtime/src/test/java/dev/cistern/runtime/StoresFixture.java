@@ -1,4 +1,5 @@
 package dev.cistern.runtime;
+import static org.awaitility.Awaitility.await; import dev.cistern.filter.GlobFilterEngine; import dev.cistern.formats.NativeJsonFormat; import dev.cistern.storage.mvstore.MvStoreStorage; import dev.cistern.transactions.SpillingTransactionEngine; 
 import dev.cistern.api.admin.Administration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

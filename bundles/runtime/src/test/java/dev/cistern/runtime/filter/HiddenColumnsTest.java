@@ -20,7 +20,7 @@ class HiddenColumnsTest {
     private static final TableId USERS = TableId.of("pii", "u");
 
     private final HiddenColumns hidden = new HiddenColumns(
-            new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(), new MemoryState(), (topic, text) -> {});
+            new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(), new MemoryState("", Map.of()), (topic, text) -> {});
 
     @Test
     void aHiddenColumnLeavesTheDefinitionAndTheKeyFollows() {

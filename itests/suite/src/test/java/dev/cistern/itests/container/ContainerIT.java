@@ -105,7 +105,7 @@ public class ContainerIT {
 
     @Test
     public void rolledBackAndFilteredChangesNeverArrive() {
-        admin.update(STORE, Map.of("exclude", "exam.AUDIT", "exclude.columns", "*.*.card"));
+        admin.update(STORE, Map.of("exclude", "exam.AUDIT", "exclude.columns", "*.*.card"), null);
         awaitState(StoreState.RUNNING);
         mysql.execute("BEGIN", "INSERT INTO exam.orders VALUES (1, 1, NULL)", "ROLLBACK");
         mysql.execute("INSERT INTO exam.audit VALUES (1)");

@@ -1,4 +1,5 @@
 package dev.cistern.itests.postgres;
+import dev.cistern.reader.postgres.server.Acknowledgements;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -146,7 +147,7 @@ class SlotIT extends PostgresFixture {
                 new Endpoint("127.0.0.1:" + postgres.port(), "app", Postgres.USER, Postgres.PASSWORD, Map.of()));
         String holder = "SELECT active_pid FROM pg_replication_slots WHERE slot_name = '" + slot() + "'";
         Await.until("the slot to be free", () -> postgres.value(holder) == null);
-        try (ReplicationStream stream = new ReplicationStream(direct.connectForReplication(), () -> 0)) {
+        try (ReplicationStream stream = new ReplicationStream(direct.connectForReplication(), new Acknowledgements())) {
             stream.start(slot(), 0, List.of(slot()), version());
             String sender = postgres.value(holder);
             Await.pause(Duration.ofSeconds(13));
