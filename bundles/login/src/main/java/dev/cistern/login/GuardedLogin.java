@@ -78,7 +78,7 @@ public final class GuardedLogin implements LoginModule {
                     .orElseThrow(FailedLoginException::new);
             new LoginContext(KARAF_REALM, subject, callbacks -> answer(callbacks, stored)).login();
         } catch (LoginException e) {
-            THROTTLE.failed(client);
+            THROTTLE.failed(client, password);
             throw e;
         }
         THROTTLE.succeeded(client);

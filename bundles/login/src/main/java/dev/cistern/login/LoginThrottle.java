@@ -1,4 +1,6 @@
 package dev.cistern.login;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -13,7 +15,7 @@ final class LoginThrottle {
     private static final Duration MEMORY = Duration.ofMinutes(15);
     private static final int MAX_CLIENTS = 10_000;
 
-    private record Failures(int count, long lastNanos) {}
+    private record Failures(int count, long lastNanos, UUID lastPasswordHash) {}
 
     private final LongSupplier clock;
 
@@ -31,12 +33,18 @@ final class LoginThrottle {
                 && clock.getAsLong() - failures.lastNanos < waitNanos(failures.count);
     }
 
-    synchronized void failed(String client) {
-        Failures former = byClient.remove(client);
+    /** A program that repeats an outdated password is not guessing, and must not lock its user out. */
+synchronized void failed(String client, String password) {
+UUID hash = UUID.nameUUIDFromBytes(password.getBytes(UTF_8));
+Failures former = byClient.get(client);
+if (former != null && former.lastPasswordHash.equals(hash)) {
+return;
+}
+byClient.remove(client);
         long now = clock.getAsLong();
         byClient.put(
                 client,
-                new Failures(former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now));
+                new Failures(former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now, hash));
         if (byClient.size() > MAX_CLIENTS) {
             byClient.remove(byClient.keySet().iterator().next());
         }

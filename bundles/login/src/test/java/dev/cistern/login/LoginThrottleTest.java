@@ -17,7 +17,7 @@ class LoginThrottleTest {
                 nanos < Duration.ofHours(1).toNanos();
                 nanos += Duration.ofMillis(100).toNanos()) {
             if (!throttle.mustWait("guesser")) {
-                throttle.failed("guesser");
+                throttle.failed("guesser", "guess" + tries);
                 tries++;
             }
         }
@@ -28,9 +28,15 @@ class LoginThrottleTest {
     @Test
     void aRightPasswordForgivesTheTypingErrorsBeforeIt() {
         for (int round = 0; round < 3; round++) {
-            IntStream.range(0, 4).forEach(i -> throttle.failed("user"));
+            IntStream.range(0, 4).forEach(i -> throttle.failed("user", "typo" + i));
             assertThat(throttle.mustWait("user")).isFalse();
             throttle.succeeded("user");
         }
     }
+
+@Test
+void oneOutdatedPasswordLocksNobodyOut() {
+IntStream.range(0, 100).forEach(i -> throttle.failed("user", "outdated"));
+assertThat(throttle.mustWait("user")).isFalse();
+}
 }

@@ -102,7 +102,8 @@ public final class HiddenColumns implements ColumnLineage {
             for (TableId name : ShadowNames.withOriginals(original)) {
                 history = history.with(name, historyOf(name));
             }
-            store(table, history.withColumns(historyOf(original).columns()));
+            List<String> columns = historyOf(original).columns();
+store(table, history.withColumns(columns.isEmpty() ? historyOf(table).columns() : columns));
         } else {
             dropped(table);
         }

@@ -33,7 +33,7 @@ class CheckIT {
                 "SET GLOBAL binlog_format = MIXED");
         try {
             String command = "cdc:check " + mysql.url() + " user=novice include=checked.t password=";
-            assertThat(CISTERN.shell(command + "wrong\n" + command + "keys"))
+            assertThat(CISTERN.shell(command + "wrong") + CISTERN.shell(command + "keys"))
                     .containsSubsequence(
                             "FAILED  Connection",
                             "not ready",

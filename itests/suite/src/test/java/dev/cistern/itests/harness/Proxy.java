@@ -38,7 +38,9 @@ public final class Proxy implements AutoCloseable {
                 }
                 try {
                     Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
-                    sockets.addAll(List.of(client, server));
+                    client.setTcpNoDelay(true);
+server.setTcpNoDelay(true);
+sockets.addAll(List.of(client, server));
                     threads.submit(() -> copy(client, server, false));
                     threads.submit(() -> copy(server, client, true));
                 } catch (ConnectException serverIsDown) {
