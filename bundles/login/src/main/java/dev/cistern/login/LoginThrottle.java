@@ -1,10 +1,11 @@
 package dev.cistern.login;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.LongSupplier;
 
 /** Makes a client wait after its wrong passwords, twice as long after each. Thread-safe. */
@@ -34,17 +35,18 @@ final class LoginThrottle {
     }
 
     /** A program that repeats an outdated password is not guessing, and must not lock its user out. */
-synchronized void failed(String client, String password) {
-UUID hash = UUID.nameUUIDFromBytes(password.getBytes(UTF_8));
-Failures former = byClient.get(client);
-if (former != null && former.lastPasswordHash.equals(hash)) {
-return;
-}
-byClient.remove(client);
+    synchronized void failed(String client, String password) {
+        UUID hash = UUID.nameUUIDFromBytes(password.getBytes(UTF_8));
+        Failures former = byClient.get(client);
+        if (former != null && former.lastPasswordHash.equals(hash)) {
+            return;
+        }
+        byClient.remove(client);
         long now = clock.getAsLong();
         byClient.put(
                 client,
-                new Failures(former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now, hash));
+                new Failures(
+                        former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now, hash));
         if (byClient.size() > MAX_CLIENTS) {
             byClient.remove(byClient.keySet().iterator().next());
         }

@@ -34,9 +34,9 @@ class LoginThrottleTest {
         }
     }
 
-@Test
-void oneOutdatedPasswordLocksNobodyOut() {
-IntStream.range(0, 100).forEach(i -> throttle.failed("user", "outdated"));
-assertThat(throttle.mustWait("user")).isFalse();
-}
+    @Test
+    void oneOutdatedPasswordLocksNobodyOut() {
+        IntStream.range(0, 100).forEach(i -> throttle.failed("user", "outdated"));
+        assertThat(throttle.mustWait("user")).isFalse();
+    }
 }

@@ -33,7 +33,7 @@ final class ScriptedReader implements ReaderProvider {
     final List<Source> connections = new CopyOnWriteArrayList<>();
     final List<String> released = new CopyOnWriteArrayList<>();
     volatile Runnable releasing = () -> {};
-final AtomicReference<String> acknowledged = new AtomicReference<>();
+    final AtomicReference<String> acknowledged = new AtomicReference<>();
 
     @Override
     public String name() {
@@ -64,7 +64,7 @@ final AtomicReference<String> acknowledged = new AtomicReference<>();
     @Override
     public void release(Source source, String logId) {
         releasing.run();
-released.add(logId);
+        released.add(logId);
     }
 
     @Override
@@ -75,7 +75,7 @@ released.add(logId);
             @Override
             public void run() {
                 connections.add(source);
-capture.registerForRelease();
+                capture.registerForRelease();
                 int at = capture.storedPosition()
                         .map(stored -> Integer.parseInt(stored.text()))
                         .orElse(0);

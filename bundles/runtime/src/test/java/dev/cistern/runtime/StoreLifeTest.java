@@ -5,27 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.storage.Repair;
-import dev.cistern.filter.GlobFilterEngine;
-import dev.cistern.formats.NativeJsonFormat;
-import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.sink.Sinks;
-import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
-import dev.cistern.storage.mvstore.MvStoreStorage;
-import dev.cistern.transactions.SpillingTransactionEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,14 +22,9 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -199,7 +183,7 @@ class StoreLifeTest extends StoresFixture {
         Files.delete(etc.resolve("cistern.store-s.cfg"));
         settle();
         assertThat(admin.delete("s", true)).isEmpty();
-assertThat(reader.released).containsExactly(logId);
+        assertThat(reader.released).containsExactly(logId);
     }
 
     @ParameterizedTest
@@ -249,8 +233,6 @@ assertThat(reader.released).containsExactly(logId);
             real.delete(folder);
         }
     }
-
-    
 
     private List<String> read(String include) throws InterruptedException {
         ByteWriter lines = new ByteWriter();

@@ -1,32 +1,40 @@
 package dev.cistern.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+
 import dev.cistern.api.CisternException;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.cistern.api.LoginRefusedException;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.cistern.api.admin.StaleSettingsException;
 import dev.cistern.api.admin.StoreState;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Settings as people type them, and the files that hold them. */
 class StoreSettingsTest extends StoresFixture {
     @ParameterizedTest
-    @ValueSource(strings = {"retention.time = 7 days", "retention.time = 1h30m", "retention.size = 1.5GB", "retention.size = none", "Retention.Time = 1d"})
+    @ValueSource(
+            strings = {
+                "retention.time = 7 days",
+                "retention.time = 1h30m",
+                "retention.size = 1.5GB",
+                "retention.size = none",
+                "Retention.Time = 1d"
+            })
     void anUnambiguousSpellingIsTaken(String line) throws IOException {
         editFile("url = test://host\n" + line);
         assertThat(awaitState(StoreState.RUNNING).warnings()).isEmpty();
@@ -44,11 +52,14 @@ class StoreSettingsTest extends StoresFixture {
     void aFileThatDoesNotParseIsKeptFromOthers() throws IOException {
         editFile("password = hunter2\nno equals sign");
         awaitState(StoreState.FAILED);
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(etc.resolve("cistern.store-s.cfg")))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(etc.resolve("cistern.store-s.cfg"))))
+                .isEqualTo("rw-------");
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"\"hunter2\" | quot", "hunter2 # the old one | comment"})
+    @CsvSource(
+            delimiter = '|',
+            value = {"\"hunter2\" | quot", "hunter2 # the old one | comment"})
     void aRefusedLoginNamesWhatIsLikelyWrongWithThePassword(String typed, String cause) throws IOException {
         reader.faults.add(new LoginRefusedException("Access denied", "Correct the password"));
         editFile("url = test://host\npassword = " + typed);
@@ -85,13 +96,13 @@ class StoreSettingsTest extends StoresFixture {
         Files.writeString(etc.resolve("cistern.sink-k.cfg"), "store = s\nurl = none://host");
         IntStream.range(0, 3).forEach(i -> sinks.watch(Runnable::run));
         Files.move(etc, away.resolve("etc"));
-Files.createFile(etc);
+        Files.createFile(etc);
         for (int look = 0; look < 3; look++) {
             catchThrowable(() -> stores.watch(Runnable::run));
             catchThrowable(() -> sinks.watch(Runnable::run));
         }
         Files.delete(etc);
-Files.move(away.resolve("etc"), etc);
+        Files.move(away.resolve("etc"), etc);
         settle();
         assertThat(etc.resolve("cistern.sink-k.cfg")).exists();
         assertThat(admin.sinks().all()).hasSize(1);
@@ -137,10 +148,13 @@ Files.move(away.resolve("etc"), etc);
             asked.complete(null);
             answered.join();
         };
-        CompletableFuture<?> deletion = CompletableFuture.runAsync(() -> admin.delete("s", true), task -> new Thread(task).start());
+        CompletableFuture<?> deletion =
+                CompletableFuture.runAsync(() -> admin.delete("s", true), task -> new Thread(task).start());
         asked.join();
         try {
-            assertThat(CompletableFuture.runAsync(() -> admin.create("other", SETTINGS), task -> new Thread(task).start())).succeedsWithin(Duration.ofMinutes(1));
+            assertThat(CompletableFuture.runAsync(
+                            () -> admin.create("other", SETTINGS), task -> new Thread(task).start()))
+                    .succeedsWithin(Duration.ofMinutes(1));
         } finally {
             answered.complete(null);
         }

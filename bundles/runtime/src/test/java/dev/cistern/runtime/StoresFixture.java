@@ -1,34 +1,43 @@
 package dev.cistern.runtime;
-import static org.awaitility.Awaitility.await; import dev.cistern.filter.GlobFilterEngine; import dev.cistern.formats.NativeJsonFormat; import dev.cistern.storage.mvstore.MvStoreStorage; import dev.cistern.transactions.SpillingTransactionEngine; 
+
+import static org.awaitility.Awaitility.await;
+
 import dev.cistern.api.admin.Administration;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.filter.GlobFilterEngine;
+import dev.cistern.formats.NativeJsonFormat;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.sink.Sinks;
+import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.supervise.PluginCatalogue;
+import dev.cistern.runtime.supervise.Services;
+import dev.cistern.storage.mvstore.MvStoreStorage;
+import dev.cistern.transactions.SpillingTransactionEngine;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.api.admin.PluginStatus;
-import dev.cistern.runtime.supervise.Services;
-import dev.cistern.runtime.sink.Sinks;
-import dev.cistern.api.admin.StoreState;
-import dev.cistern.api.admin.StoreStatus;
-import dev.cistern.runtime.store.Stores;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Stores on the real filter, manager and storage, without OSGi. */
 abstract class StoresFixture {
     static final Map<String, String> SETTINGS = Map.of("url", "test://host");
-    private static final PluginCatalogue CATALOGUE = () -> List.of(new PluginStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
+    private static final PluginCatalogue CATALOGUE = () ->
+            List.of(new PluginStatus("test", List.of("test"), false, false, "cistern-reader-test", "", "", List.of()));
 
-    @TempDir Path etc;
+    @TempDir
+    Path etc;
 
-    @TempDir Path data;
+    @TempDir
+    Path data;
 
     final ScriptedReader reader = new ScriptedReader();
     final MvStoreStorage storage = new MvStoreStorage();
@@ -40,7 +49,8 @@ abstract class StoresFixture {
     @BeforeEach
     void boot() {
         stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
-        stores.rewire(none -> new Services(List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
+        stores.rewire(none -> new Services(
+                List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
         stores.load();
         sinks = Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of);
         admin = new Administrator(stores, sinks, CATALOGUE);

@@ -1,7 +1,9 @@
 package dev.cistern.api.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class MemoryBudgetTest {
     private final MemoryBudget budget = new MemoryBudget(1 << 20);

@@ -1,10 +1,12 @@
 package dev.cistern.api.settings;
-import org.junit.jupiter.params.provider.CsvSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class QuantitiesTest {
     @ParameterizedTest
@@ -26,7 +28,13 @@ class QuantitiesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"2026-03-01T10:00:00Z", "2026-03-01 10:00:00 UTC", "2026-03-01 11:00+01", "2026-03-01 11:00:00 Europe/Paris"})
+    @ValueSource(
+            strings = {
+                "2026-03-01T10:00:00Z",
+                "2026-03-01 10:00:00 UTC",
+                "2026-03-01 11:00+01",
+                "2026-03-01 11:00:00 Europe/Paris"
+            })
     void times(String text) {
         assertThat(Times.parse(text)).contains(Instant.parse("2026-03-01T10:00:00Z"));
         assertThat(Times.parse(text.substring(0, 16))).as("without its zone").isEmpty();

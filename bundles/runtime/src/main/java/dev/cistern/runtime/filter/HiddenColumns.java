@@ -103,7 +103,9 @@ public final class HiddenColumns implements ColumnLineage {
                 history = history.with(name, historyOf(name));
             }
             List<String> columns = historyOf(original).columns();
-store(table, history.withColumns(columns.isEmpty() ? historyOf(table).columns() : columns));
+            store(
+                    table,
+                    history.withColumns(columns.isEmpty() ? historyOf(table).columns() : columns));
         } else {
             dropped(table);
         }

@@ -1,37 +1,52 @@
 package dev.cistern.runtime.filter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.ColumnChanges;
-import dev.cistern.api.filter.FilterRules;
-import java.util.List;
 import dev.cistern.api.model.LogicalType;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.cistern.filter.GlobFilterEngine;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HiddenColumnsTest {
     private static final TableId USERS = TableId.of("pii", "u");
 
     private final HiddenColumns hidden = new HiddenColumns(
-            new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(), new MemoryState("", Map.of()), (topic, text) -> {});
+            new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(),
+            new MemoryState("", Map.of()),
+            (topic, text) -> {});
 
     @Test
     void aHiddenColumnLeavesTheDefinitionAndTheKeyFollows() {
         TableDefinition projected = hidden.project(table(USERS, List.of(2), "SSN", "name", "id"));
         assertThat(HiddenColumns.namesOf(projected)).containsExactly("name", "id");
         assertThat(projected.key()).containsExactly(1);
-        assertThatThrownBy(() -> hidden.project(table(USERS, List.of(0), "ssn"))).hasMessageContaining("pii.u.ssn");
+        assertThatThrownBy(() -> hidden.project(table(USERS, List.of(0), "ssn")))
+                .hasMessageContaining("pii.u.ssn");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"_u_gho", "_u_del", "_u_new", "__u_new", "_u_old", "lhmn_u", "u_backup", "u_v2", "pgosc_st_u_1a2b3c"})
+    @ValueSource(
+            strings = {
+                "_u_gho",
+                "_u_del",
+                "_u_new",
+                "__u_new",
+                "_u_old",
+                "lhmn_u",
+                "u_backup",
+                "u_v2",
+                "pgosc_st_u_1a2b3c"
+            })
     void aShadowTableHidesWhatItsOriginalHides(String name) {
         assertThat(shown(TableId.of("pii", name), "id", "ssn")).containsExactly("id");
     }
@@ -64,6 +79,11 @@ class HiddenColumnsTest {
     }
 
     private static TableDefinition table(TableId id, List<Integer> key, String... columns) {
-        return new TableDefinition(id, Stream.of(columns).map(name -> Column.of(name, LogicalType.TEXT)).toList(), key);
+        return new TableDefinition(
+                id,
+                Stream.of(columns)
+                        .map(name -> Column.of(name, LogicalType.TEXT))
+                        .toList(),
+                key);
     }
 }

@@ -3,6 +3,7 @@ package dev.cistern.sink.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Outcome;
@@ -196,7 +197,8 @@ final class JdbcWriter implements SinkWriter {
             case DDL -> {
                 // With the position on both sides of it, a crash repeats this one record at most.
                 settle(record.offset());
-                copies.clear();
+                boolean renames = record.fields().text(Field.RENAMED_FROM).isPresent();
+                copies.values().removeIf(copy -> renames || copy.rows.source().equals(schema.table()));
                 tables.follow(record, schema.definition());
                 settle(record.offset() + 1);
             }

@@ -85,7 +85,9 @@ class WritingTest {
                         }
                     }))
                     .isInstanceOf(UnsupportedOperationException.class);
-            assertThatThrownBy(() -> test.append(1)).as("the writer keeps its first failure").hasCauseInstanceOf(UnsupportedOperationException.class);
+            assertThatThrownBy(() -> test.append(1))
+                    .as("the writer keeps its first failure")
+                    .hasCauseInstanceOf(UnsupportedOperationException.class);
             test.verify();
             test.appendEachSynced(2, 12_000);
             test.verify();

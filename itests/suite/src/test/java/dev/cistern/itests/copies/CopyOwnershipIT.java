@@ -1,11 +1,13 @@
 package dev.cistern.itests.copies;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whose a table of the target is, and whose rows the sink may delete. */
 class CopyOwnershipIT {
@@ -44,7 +46,10 @@ class CopyOwnershipIT {
     @Test
     void aTableThatAnEarlierReleaseMadeIsStillKept() {
         try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES)) {
-            pipe.inTarget(TABLE, "COMMENT ON TABLE t IS 'Cistern''s copy of " + pipe.name + ".t'", "INSERT INTO t VALUES (9, 9)");
+            pipe.inTarget(
+                    TABLE,
+                    "COMMENT ON TABLE t IS 'Cistern''s copy of " + pipe.name + ".t'",
+                    "INSERT INTO t VALUES (9, 9)");
             pipe.inSource(TABLE, "INSERT INTO t VALUES (1, 1)");
             pipe.start().store.snapshot("").awaitSnapshot("DONE");
             pipe.assertCopyEqualsSource();
@@ -55,7 +60,9 @@ class CopyOwnershipIT {
     @EnumSource
     void aCopyIntoACapturedPlaceIsRefused(Side side) {
         try (Pipe pipe = new Pipe(side, side)) {
-            pipe.store.send("PATCH", "", Map.of("include", pipe.name + ".*," + pipe.copyName + ".*")).ok();
+            pipe.store
+                    .send("PATCH", "", Map.of("include", pipe.name + ".*," + pipe.copyName + ".*"))
+                    .ok();
             pipe.store.awaitRunning();
             pipe.start().inSource(TABLE, "INSERT INTO t VALUES (1, 1)");
             assertThat(pipe.sink.awaitState("FAILED")).contains("would capture its copy");
@@ -66,7 +73,9 @@ class CopyOwnershipIT {
     void aUsersKeyThatIgnoresCaseDoesNotMergeTwoRows() {
         try (Pipe pipe = new Pipe(Side.POSTGRES, Side.MYSQL)) {
             pipe.inTarget("CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, v INT)");
-            pipe.inSource("CREATE TABLE t (k text PRIMARY KEY, v int)", "INSERT INTO t VALUES ('a', 1), ('b', 1), ('c', 1), ('d', 1), ('A', 2)");
+            pipe.inSource(
+                    "CREATE TABLE t (k text PRIMARY KEY, v int)",
+                    "INSERT INTO t VALUES ('a', 1), ('b', 1), ('c', 1), ('d', 1), ('A', 2)");
             assertThat(pipe.start().sink.awaitState("FAILED")).contains("k=A", "collation");
         }
     }
@@ -74,7 +83,11 @@ class CopyOwnershipIT {
     @Test
     void aColumnWithASystemColumnsNameIsCopiedInCapitals() {
         try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES).start()) {
-            pipe.inSource("CREATE TABLE t (xmin INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (1, 2)", "ALTER TABLE t RENAME COLUMN v TO xmax", "UPDATE t SET xmax = 3");
+            pipe.inSource(
+                    "CREATE TABLE t (xmin INT PRIMARY KEY, v INT)",
+                    "INSERT INTO t VALUES (1, 2)",
+                    "ALTER TABLE t RENAME COLUMN v TO xmax",
+                    "UPDATE t SET xmax = 3");
             pipe.awaitDelivery();
             assertThat(pipe.copied("t")).containsExactly("{XMAX=3, XMIN=1}");
         }
@@ -83,7 +96,9 @@ class CopyOwnershipIT {
     @Test
     void threeHundredShortTextColumnsFitMySql() {
         try (Pipe pipe = new Pipe(Side.POSTGRES, Side.MYSQL).start()) {
-            String columns = IntStream.range(0, 300).mapToObj(i -> ", c" + i + " varchar(20) DEFAULT 'v" + i + "'").collect(Collectors.joining());
+            String columns = IntStream.range(0, 300)
+                    .mapToObj(i -> ", c" + i + " varchar(20) DEFAULT 'v" + i + "'")
+                    .collect(Collectors.joining());
             pipe.inSource("CREATE TABLE t (id int PRIMARY KEY" + columns + ")", "INSERT INTO t (id) VALUES (1)");
             assertThat(pipe.sink.awaitState("FAILED")).contains("SESSION_VARIABLES_ADMIN");
             pipe.inTarget("SET sql_log_bin = 0", "GRANT SESSION_VARIABLES_ADMIN ON *.* TO copier");
@@ -103,8 +118,13 @@ class CopyOwnershipIT {
             pipe.inSource(TABLE, "INSERT INTO t VALUES (1, 10)");
             pipe.awaitDelivery();
             pipe.inTarget("ALTER TABLE t ADD UNIQUE (v)");
-            pipe.inSource("BEGIN", "INSERT INTO t VALUES (3, 30), (4, 40), (5, 50), (6, 60)", "UPDATE t SET v = 11 WHERE id = 1",
-                    "DELETE FROM t WHERE id = 3", "INSERT INTO t VALUES (3, 10)", "COMMIT");
+            pipe.inSource(
+                    "BEGIN",
+                    "INSERT INTO t VALUES (3, 30), (4, 40), (5, 50), (6, 60)",
+                    "UPDATE t SET v = 11 WHERE id = 1",
+                    "DELETE FROM t WHERE id = 3",
+                    "INSERT INTO t VALUES (3, 10)",
+                    "COMMIT");
             pipe.assertCopyEqualsSource();
         }
     }

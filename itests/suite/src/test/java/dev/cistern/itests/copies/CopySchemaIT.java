@@ -115,7 +115,8 @@ class CopySchemaIT {
             assertThat(POSTGRES.database().select(pipe.name, "t")).hasSize(1);
 
             pipe.inTarget("CREATE TABLE t (n int)", "COMMENT ON TABLE t IS 'Cistern''s copy of other.t'");
-            assertThat(pipe.start("schema", "").sink.awaitState("FAILED")).contains("copy of other.t", "setting schema");
+            assertThat(pipe.start("schema", "").sink.awaitState("FAILED"))
+                    .contains("copy of other.t", "setting schema");
         }
     }
 

@@ -78,7 +78,8 @@ class CopySnapshotIT {
                     "INSERT INTO t VALUES ('a', 0), ('gone', 0)");
             pipe.inSource("CREATE TABLE t (id text PRIMARY KEY, n int)", "INSERT INTO t VALUES ('a', 1)");
             pipe.store.snapshot(pipe.name + ".t").awaitSnapshot("DONE");
-            pipe.start("existing.rows", "delete").awaitDelivery(); assertThat(pipe.copied("t")).containsExactly("{id=a, n=1}");
+            pipe.start("existing.rows", "delete").awaitDelivery();
+            assertThat(pipe.copied("t")).containsExactly("{id=a, n=1}");
         }
     }
 

@@ -164,16 +164,16 @@ class CopyWriterIT implements Delivery {
     }
 
     @Override
-public Optional<String> sourceIdentity() {
-return Optional.empty();
-}
+    public Optional<String> sourceIdentity() {
+        return Optional.empty();
+    }
 
-@Override
-public boolean captures(TableId table) {
-return false;
-}
+    @Override
+    public boolean captures(TableId table) {
+        return false;
+    }
 
-@Override
+    @Override
     public String logId() {
         return "log";
     }

@@ -1,12 +1,14 @@
 package dev.cistern.itests.copies;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.cistern.itests.harness.Installation;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.cistern.itests.harness.StoreClient;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.StoreClient;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What {@code exclude.columns} hides stays out of the log, whatever becomes of its name. */
 class HiddenColumnsIT {
@@ -26,18 +28,28 @@ class HiddenColumnsIT {
     @EnumSource
     void throughAnOnlineMigrationAndRenames(Side source) {
         store.create(settings(source, "pii.u.ssn"));
-        sql("INSERT INTO u VALUES (1, 'SECRET', 'shown1')",
+        sql(
+                "INSERT INTO u VALUES (1, 'SECRET', 'shown1')",
                 source == Side.MYSQL ? "CREATE TABLE _u_gho LIKE u" : "CREATE TABLE _u_gho (LIKE u INCLUDING ALL)",
-                "INSERT INTO _u_gho SELECT * FROM u", "ALTER TABLE u RENAME TO _u_del", "ALTER TABLE _u_gho RENAME TO u",
-                "ALTER TABLE u RENAME COLUMN ssn TO tax", "INSERT INTO u VALUES (2, 'SECRET', 'shown2')");
+                "INSERT INTO _u_gho SELECT * FROM u",
+                "ALTER TABLE u RENAME TO _u_del",
+                "ALTER TABLE _u_gho RENAME TO u",
+                "ALTER TABLE u RENAME COLUMN ssn TO tax",
+                "INSERT INTO u VALUES (2, 'SECRET', 'shown2')");
         store.caughtUp(source.database(), PII);
         store.stop();
-        sql("ALTER TABLE u RENAME TO people", "INSERT INTO people VALUES (3, 'SECRET', 'shown3')",
-                "ALTER TABLE people RENAME COLUMN tax TO code", "ALTER TABLE people RENAME TO folk", "INSERT INTO folk VALUES (4, 'SECRET', 'shown4')");
+        sql(
+                "ALTER TABLE u RENAME TO people",
+                "INSERT INTO people VALUES (3, 'SECRET', 'shown3')",
+                "ALTER TABLE people RENAME COLUMN tax TO code",
+                "ALTER TABLE people RENAME TO folk",
+                "INSERT INTO folk VALUES (4, 'SECRET', 'shown4')");
         store.start();
         store.caughtUp(source.database(), PII);
         store.snapshot("").awaitSnapshot("DONE");
-        assertThat(store.get("/records").body()).contains("shown1", "shown2", "shown3", "shown4").doesNotContain("SECRET");
+        assertThat(store.get("/records").body())
+                .contains("shown1", "shown2", "shown3", "shown4")
+                .doesNotContain("SECRET");
     }
 
     @ParameterizedTest
@@ -66,7 +78,9 @@ class HiddenColumnsIT {
         sql("UPDATE u SET note = 'b'");
         store.caughtUp(source.database(), PII);
         store.send("PATCH", "", Map.of("exclude", "")).ok();
-        assertThat(store.caughtUp(source.database(), PII, "gap")).extracting(gap -> gap.get("table").asText()).containsExactly("u");
+        assertThat(store.caughtUp(source.database(), PII, "gap"))
+                .extracting(gap -> gap.get("table").asText())
+                .containsExactly("u");
     }
 
     private Map<String, String> settings(Side source, String hidden) {

@@ -1,22 +1,25 @@
 package dev.cistern.itests.copies;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.cistern.itests.harness.Await;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.cistern.itests.harness.Installation;
-import java.util.List;
-import java.nio.file.Path;
 import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.itests.harness.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import dev.cistern.itests.harness.Workspace;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Through PgBouncer, whose one session the application uses next. */
 @Tag("slow")
 class PoolerIT {
-    private static final String SESSION = "SELECT current_setting('search_path'), current_setting('enable_seqscan'), current_setting('lock_timeout'),"
-            + " (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()), (SELECT count(*) FROM pg_prepared_statements)";
+    private static final String SESSION =
+            "SELECT current_setting('search_path'), current_setting('enable_seqscan'), current_setting('lock_timeout'),"
+                    + " (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()), (SELECT count(*) FROM pg_prepared_statements)";
 
     @Test
     void aCheckAndASinkLeaveThePooledSessionAsItWas() throws IOException {
@@ -44,7 +47,11 @@ class PoolerIT {
         Process pooler = Workspace.spawn(command, folder.resolve("log"));
         try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES)) {
             List<List<String>> before = Await.value("the pooler", () -> pooled.query(SESSION), any -> true);
-            assertThat(Installation.shared().api().send("POST", "/api/v1/check", pooled.storeSettings("public")).body()).contains("pooler");
+            assertThat(Installation.shared()
+                            .api()
+                            .send("POST", "/api/v1/check", pooled.storeSettings("public"))
+                            .body())
+                    .contains("pooler");
             assertThat(pooled.query(SESSION)).isEqualTo(before);
 
             pipe.start("url", "jdbc:postgresql://127.0.0.1:" + pooled.port() + "/app", "schema", pipe.copyName);

@@ -1,29 +1,31 @@
 package dev.cistern.itests.copies;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.provider.Arguments;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.cistern.itests.harness.Await;
-import java.util.function.Consumer;
 import dev.cistern.itests.harness.CopyTarget;
 import dev.cistern.itests.harness.Database;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.cistern.itests.harness.Installation;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.provider.MethodSource;
 import dev.cistern.itests.harness.MySqlServer;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
-import java.util.stream.Stream;
 import dev.cistern.itests.harness.Workspace;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs the scripts of {@code cases/reports}. Lines such as {@code -- source: mysql} at a script's head say how to set it up, and
@@ -36,7 +38,11 @@ class ReportCasesIT {
 
     private record Case(String name, String script) {
         Optional<String> header(String key) {
-            return Pattern.compile("(?m)^-- " + key + ": (.*)").matcher(script).results().map(found -> found.group(1)).findFirst();
+            return Pattern.compile("(?m)^-- " + key + ": (.*)")
+                    .matcher(script)
+                    .results()
+                    .map(found -> found.group(1))
+                    .findFirst();
         }
 
         @Override
@@ -45,7 +51,8 @@ class ReportCasesIT {
         }
     }
 
-    private final StoreClient store = Installation.shared().withSink("jdbc").api().store(SOURCE);
+    private final StoreClient store =
+            Installation.shared().withSink("jdbc").api().store(SOURCE);
     private final SinkClient sink = store.api().sink(SOURCE);
     private PostgresServer ownServer;
     private Database source;
@@ -56,9 +63,14 @@ class ReportCasesIT {
     static Stream<Arguments> cases() throws IOException {
         boolean hasMariaDb = MySqlServer.versions().contains("mariadb-10.11");
         try (Stream<Path> files = Files.list(Workspace.resource("cases/reports"))) {
-            return files.sorted().map(file -> new Case(file.getFileName().toString(), Await.unchecked(() -> Files.readString(file)))).toList().stream()
+            return files
+                    .sorted()
+                    .map(file -> new Case(file.getFileName().toString(), Await.unchecked(() -> Files.readString(file))))
+                    .toList()
+                    .stream()
                     .flatMap(one -> Stream.of(one.header("target").orElseThrow().split(", "))
-                            .filter(target -> hasMariaDb || !(target + one.header("source").orElseThrow()).contains("mariadb"))
+                            .filter(target -> hasMariaDb
+                                    || !(target + one.header("source").orElseThrow()).contains("mariadb"))
                             .map(target -> Arguments.of(one, target)));
         }
     }
@@ -89,14 +101,21 @@ class ReportCasesIT {
             }
             sync();
         } catch (AssertionError stopped) {
-            String errors = store.status().path("error").asText("") + store.status().at("/snapshot/error").asText("") + sink.send("GET", "", null).json().path("error").asText("");
-            assertThat(errors).as(stopped.getMessage()).containsPattern(one.header("may stop").orElseThrow(() -> stopped));
+            String errors = store.status().path("error").asText("")
+                    + store.status().at("/snapshot/error").asText("")
+                    + sink.send("GET", "", null).json().path("error").asText("");
+            assertThat(errors)
+                    .as(stopped.getMessage())
+                    .containsPattern(one.header("may stop").orElseThrow(() -> stopped));
             return;
         } finally {
             one.header("afterwards").ifPresent(source::execute);
         }
         Contents.assertEqual(source, SOURCE, target, COPY);
-        one.header("shows canal-json").ifPresent(text -> assertThat(store.get("/records?format=canal-json").body()).contains(text));
+        one.header("shows canal-json")
+                .ifPresent(text -> assertThat(
+                                store.get("/records?format=canal-json").body())
+                        .contains(text));
     }
 
     private void openSource(Case one) {
@@ -129,7 +148,9 @@ class ReportCasesIT {
                 case "snapshot" -> store.snapshot("").awaitSnapshot("DONE");
                 default -> {
                     sync();
-                    target.execute((target instanceof Postgres ? "SET search_path = " : "USE ") + COPY, step.group(1).substring("in target: ".length()));
+                    target.execute(
+                            (target instanceof Postgres ? "SET search_path = " : "USE ") + COPY,
+                            step.group(1).substring("in target: ".length()));
                 }
             }
         }

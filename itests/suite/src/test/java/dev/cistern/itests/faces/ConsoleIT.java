@@ -1,8 +1,8 @@
 package dev.cistern.itests.faces;
-import com.fasterxml.jackson.databind.JsonNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Browser;
@@ -138,18 +138,19 @@ class ConsoleIT {
     }
 
     @Test
-void aFormThatWasOpenedEarlierUndoesNothing() {
-store.create(MYSQL.storeSettings("seen"));
-browser.press("seen");
-browser.press("Settings");
-browser.type("exclude", "*.other");
-store.send("PATCH", "", Map.of("exclude.columns", "seen.*.note")).ok();
-browser.press("Save");
-JsonNode saved = store.awaitStatus("the change", status -> status.get("settings").has("exclude"));
-assertThat(saved.get("settings").has("exclude.columns")).isTrue();
-}
+    void aFormThatWasOpenedEarlierUndoesNothing() {
+        store.create(MYSQL.storeSettings("seen"));
+        browser.press("seen");
+        browser.press("Settings");
+        browser.type("exclude", "*.other");
+        store.send("PATCH", "", Map.of("exclude.columns", "seen.*.note")).ok();
+        browser.press("Save");
+        JsonNode saved =
+                store.awaitStatus("the change", status -> status.get("settings").has("exclude"));
+        assertThat(saved.get("settings").has("exclude.columns")).isTrue();
+    }
 
-@Test
+    @Test
     void aSnapshotIsOrderedWatchedAndCancelled() {
         MYSQL.execute(
                 "INSERT INTO " + TABLE + " SELECT ID, COLLATION_NAME, 1 FROM information_schema.COLLATIONS",

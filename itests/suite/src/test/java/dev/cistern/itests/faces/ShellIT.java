@@ -40,7 +40,8 @@ class ShellIT {
     @Test
     void aStoresWholeLife() {
         assertThat(CISTERN.shell("cdc:readers\ncdc:create typed " + MYSQL.url()
-                        + " user=typist password=wrong include=typed.*") + CISTERN.shell("cdc:set typed password=keys"))
+                                + " user=typist password=wrong include=typed.*")
+                        + CISTERN.shell("cdc:set typed password=keys"))
                 .containsPattern("mysql .* installed .* cistern-reader-mysql")
                 .contains("typed is FAILED: MySQL at", "typed is RUNNING");
         MYSQL.execute("INSERT INTO typed.t VALUES (1, CONCAT('größe', CHAR(27, 0xC29B USING utf8mb4), '[2J'))");

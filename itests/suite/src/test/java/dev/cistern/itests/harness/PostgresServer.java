@@ -18,10 +18,10 @@ public final class PostgresServer implements AutoCloseable {
     private final Postgres client;
 
     public PostgresServer(String name, int version, List<String> options) {
-this(name, String.valueOf(version), options);
-}
+        this(name, String.valueOf(version), options);
+    }
 
-public PostgresServer(String name, String version, List<String> options) {
+    public PostgresServer(String name, String version, List<String> options) {
         process = new ServerProcess("postgres-" + version, name, options);
         client = new Postgres(process.port(), Postgres.USER);
         start();
@@ -47,15 +47,15 @@ public PostgresServer(String name, String version, List<String> options) {
     }
 
     public Path data() {
-return process.data();
-}
+        return process.data();
+    }
 
-/** Makes the database {@code app} anew, with options of CREATE DATABASE. */
-public void recreateDatabase(String options) {
-psql("postgres", "", "DROP DATABASE app; CREATE DATABASE app OWNER cdc " + options);
-}
+    /** Makes the database {@code app} anew, with options of CREATE DATABASE. */
+    public void recreateDatabase(String options) {
+        psql("postgres", "", "DROP DATABASE app; CREATE DATABASE app OWNER cdc " + options);
+    }
 
-public ProcessHandle process() {
+    public ProcessHandle process() {
         return process.handle();
     }
 

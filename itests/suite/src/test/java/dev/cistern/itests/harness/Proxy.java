@@ -39,8 +39,8 @@ public final class Proxy implements AutoCloseable {
                 try {
                     Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
                     client.setTcpNoDelay(true);
-server.setTcpNoDelay(true);
-sockets.addAll(List.of(client, server));
+                    server.setTcpNoDelay(true);
+                    sockets.addAll(List.of(client, server));
                     threads.submit(() -> copy(client, server, false));
                     threads.submit(() -> copy(server, client, true));
                 } catch (ConnectException serverIsDown) {

@@ -89,9 +89,11 @@ class PublicationsIT extends PostgresFixture {
         sql("INSERT INTO t VALUES (1)");
         store.send("PATCH", "", Map.of("exclude", "")).ok();
         // An empty table may have been emptied meanwhile.
-assertThat(caughtUp("gap", "insert")).extracting(record -> record.split(",")[0]).containsExactly("gap ledger", "gap t");
+        assertThat(caughtUp("gap", "insert"))
+                .extracting(record -> record.split(",")[0])
+                .containsExactly("gap ledger", "gap t");
 
-assertThat(store.send("DELETE", "", null).json().get("warnings")).isEmpty();
+        assertThat(store.send("DELETE", "", null).json().get("warnings")).isEmpty();
         assertThat(postgres.value(
                         "SELECT (SELECT count(*) FROM pg_publication) + (SELECT count(*) FROM pg_replication_slots)"))
                 .isEqualTo("0");

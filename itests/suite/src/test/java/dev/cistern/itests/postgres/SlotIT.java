@@ -1,5 +1,4 @@
 package dev.cistern.itests.postgres;
-import dev.cistern.reader.postgres.server.Acknowledgements;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.harness.WriteLoad;
+import dev.cistern.reader.postgres.server.Acknowledgements;
 import dev.cistern.reader.postgres.server.Endpoint;
 import dev.cistern.reader.postgres.server.ReplicationStream;
 import dev.cistern.reader.postgres.server.Server;

@@ -1,10 +1,12 @@
 package dev.cistern.itests.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
-import java.util.Map;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What a store must not do to its source, nor miss of what is done there. */
 class SourceSafetyIT extends PostgresFixture {
@@ -13,7 +15,10 @@ class SourceSafetyIT extends PostgresFixture {
         store.create(settings);
         String publication = slot();
         store.stop();
-        sql("ALTER PUBLICATION " + publication + " DROP TABLE ledger", "INSERT INTO ledger (id) VALUES (1)", "ALTER PUBLICATION " + publication + " ADD TABLE ledger");
+        sql(
+                "ALTER PUBLICATION " + publication + " DROP TABLE ledger",
+                "INSERT INTO ledger (id) VALUES (1)",
+                "ALTER PUBLICATION " + publication + " ADD TABLE ledger");
         store.start();
         assertThat(caughtUp("gap")).singleElement().asString().contains("ledger");
     }
@@ -35,7 +40,9 @@ class SourceSafetyIT extends PostgresFixture {
 
     @Test
     void aLockedTableHoldsUpNoOther() throws SQLException {
-        sql("CREATE TABLE busy (id int PRIMARY KEY) PARTITION BY HASH (id)", "CREATE TABLE busy0 PARTITION OF busy FOR VALUES WITH (MODULUS 1, REMAINDER 0)");
+        sql(
+                "CREATE TABLE busy (id int PRIMARY KEY) PARTITION BY HASH (id)",
+                "CREATE TABLE busy0 PARTITION OF busy FOR VALUES WITH (MODULUS 1, REMAINDER 0)");
         store.create(settings).stop();
         try (Connection other = postgres.connect();
                 Statement locking = other.createStatement()) {
@@ -51,12 +58,16 @@ class SourceSafetyIT extends PostgresFixture {
     void aStoppedStoreShowsTheWalThatItsSlotHolds() {
         store.create(settings).stop();
         sql("INSERT INTO ledger (id, note) SELECT i, repeat('x', 1000) FROM generate_series(1, 5000) i");
-        store.awaitStatus("the retained WAL", status -> status.findPath("retainedWalBytes").asLong() > 5_000_000);
+        store.awaitStatus(
+                "the retained WAL",
+                status -> status.findPath("retainedWalBytes").asLong() > 5_000_000);
     }
 
     @Test
     void aRolesTransactionTimeoutDoesNotEndDecoding() {
-        superuser.execute("CREATE ROLE hasty LOGIN REPLICATION SUPERUSER PASSWORD 'pw'", "ALTER ROLE hasty SET transaction_timeout = '50ms'");
+        superuser.execute(
+                "CREATE ROLE hasty LOGIN REPLICATION SUPERUSER PASSWORD 'pw'",
+                "ALTER ROLE hasty SET transaction_timeout = '50ms'");
         settings.putAll(Map.of("user", "hasty", "password", "pw"));
         try {
             store.create(settings).stop();

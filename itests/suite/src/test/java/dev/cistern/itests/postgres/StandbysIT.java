@@ -1,22 +1,24 @@
 package dev.cistern.itests.postgres;
-import org.junit.jupiter.api.AfterEach;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.cistern.itests.harness.Await;
-import java.sql.Connection;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.cistern.itests.harness.Installation;
-import java.nio.file.Path;
 import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
-import java.sql.SQLException;
-import java.sql.Statement;
 import dev.cistern.itests.harness.StoreClient;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.harness.WriteLoad;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** A store beside standbys, on a server of its own. */
 class StandbysIT {
@@ -69,8 +71,15 @@ class StandbysIT {
         insert(1, 10);
         String written = postgres.value("SELECT pg_current_wal_lsn()");
         store.caughtUp(postgres, SHOP);
-        Await.until("the slot", () -> postgres.value("SELECT confirmed_flush_lsn >= '" + written + "' FROM pg_replication_slots").equals("t"));
-        Await.until("no standby", () -> postgres.asSuperuser().value("SELECT sync_state FROM pg_stat_replication").equals("async"));
+        Await.until(
+                "the slot",
+                () -> postgres.value("SELECT confirmed_flush_lsn >= '" + written + "' FROM pg_replication_slots")
+                        .equals("t"));
+        Await.until(
+                "no standby",
+                () -> postgres.asSuperuser()
+                        .value("SELECT sync_state FROM pg_stat_replication")
+                        .equals("async"));
     }
 
     @Test
@@ -83,16 +92,22 @@ class StandbysIT {
                 Statement statement = writer.createStatement()) {
             statement.execute("BEGIN; INSERT INTO shop.late VALUES (1)");
             store.start();
-            store.awaitStatus("the wait", status -> status.get("warnings").toString().contains("shop.late begins"));
+            store.awaitStatus(
+                    "the wait", status -> status.get("warnings").toString().contains("shop.late begins"));
             statement.execute("INSERT INTO shop.late VALUES (2); COMMIT");
         }
         Await.until("the gap", () -> !store.records("gap").isEmpty());
         postgres.execute("INSERT INTO shop.late VALUES (3)");
-        assertThat(store.caughtUp(postgres, SHOP, "insert")).anyMatch(row -> row.at("/after/id").asInt() == 3);
+        assertThat(store.caughtUp(postgres, SHOP, "insert"))
+                .anyMatch(row -> row.at("/after/id").asInt() == 3);
     }
 
     private void start(String version, String... options) {
-        server = new PostgresServer("standbys", version, Stream.concat(PostgresServer.TEST_OPTIONS.stream(), Stream.of(options)).toList());
+        server = new PostgresServer(
+                "standbys",
+                version,
+                Stream.concat(PostgresServer.TEST_OPTIONS.stream(), Stream.of(options))
+                        .toList());
         postgres = server.client();
         postgres.recreate(SHOP);
         WriteLoad.createTables(postgres, SHOP);

@@ -1,12 +1,12 @@
 package dev.cistern.itests.reliability;
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
-import dev.cistern.itests.harness.StoreClient;
 
 import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.StoreClient;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 
 /** What can go wrong. Each leaves all able to run again, and none repairs or restarts a store. */
 enum Fault {
@@ -99,34 +99,39 @@ enum Fault {
         }
     },
     /** Another fault, while both stores copy a table and their sinks note its keys. */
-SNAPSHOT {
-@Override
-void strike(Rig rig, Random random) {
-rig.lanes.forEach(Lane::beginSnapshot);
-List<Fault> faults = rig.volume == null ? List.of(KILL, CUT, SINK_CUT) : List.of(KILL, CUT, SINK_CUT, POWER_CUT, FULL_DISK);
-faults.get(random.nextInt(faults.size())).strike(rig, random);
-}
-},
-SINK_CUT {
-@Override
-void strike(Rig rig, Random random) {
-rig.lanes.forEach(lane -> lane.sinkProxy().cutAfter(random.nextInt(2000)));
-}
-},
-/** A kill while settings change, and while another store is made and purged. */
-ADMINISTRATION {
-@Override
-void strike(Rig rig, Random random) {
-StoreClient passing = rig.cistern.api().store("passing");
-CompletableFuture<Void> administrator = CompletableFuture.runAsync(() -> administer(rig, passing), task -> new Thread(task).start());
-Await.pause(Duration.ofMillis(500 + random.nextInt(2500)));
-rig.cistern.kill();
-administrator.exceptionally(cutOff -> null).join();
-rig.cistern.start();
-Await.until("the purge", () -> passing.send("DELETE", "?purge=true", null).status() == 404);
-}
-},
-BUNDLE {
+    SNAPSHOT {
+        @Override
+        void strike(Rig rig, Random random) {
+            rig.lanes.forEach(Lane::beginSnapshot);
+            List<Fault> faults = rig.volume == null
+                    ? List.of(KILL, CUT, SINK_CUT)
+                    : List.of(KILL, CUT, SINK_CUT, POWER_CUT, FULL_DISK);
+            faults.get(random.nextInt(faults.size())).strike(rig, random);
+        }
+    },
+    SINK_CUT {
+        @Override
+        void strike(Rig rig, Random random) {
+            rig.lanes.forEach(lane -> lane.sinkProxy().cutAfter(random.nextInt(2000)));
+        }
+    },
+    /** A kill while settings change, and while another store is made and purged. */
+    ADMINISTRATION {
+        @Override
+        void strike(Rig rig, Random random) {
+            StoreClient passing = rig.cistern.api().store("passing");
+            CompletableFuture<Void> administrator =
+                    CompletableFuture.runAsync(() -> administer(rig, passing), task -> new Thread(task).start());
+            Await.pause(Duration.ofMillis(500 + random.nextInt(2500)));
+            rig.cistern.kill();
+            administrator.exceptionally(cutOff -> null).join();
+            rig.cistern.start();
+            Await.until(
+                    "the purge",
+                    () -> passing.send("DELETE", "?purge=true", null).status() == 404);
+        }
+    },
+    BUNDLE {
         @Override
         void strike(Rig rig, Random random) {
             String bundle = "dev.cistern." + BUNDLES.get(random.nextInt(BUNDLES.size()));
@@ -149,7 +154,8 @@ BUNDLE {
             "storage.mvstore",
             "runtime",
             "formats",
-            "http", "sink.jdbc");
+            "http",
+            "sink.jdbc");
 
     abstract void strike(Rig rig, Random random);
 
@@ -158,17 +164,17 @@ BUNDLE {
     }
 
     /** It goes on until Cistern no longer answers. */
-private static void administer(Rig rig, StoreClient passing) {
-for (int round = 0; ; round++) {
-Map<String, String> change = Map.of("exclude", "none.t" + round);
-rig.lanes.forEach(lane -> lane.store().send("PATCH", "", change).ok());
-passing.put(rig.postgres.client().storeSettings(Lane.NAMESPACE));
-Await.pause(Duration.ofMillis(200L * (round % 4)));
-passing.close();
-}
-}
+    private static void administer(Rig rig, StoreClient passing) {
+        for (int round = 0; ; round++) {
+            Map<String, String> change = Map.of("exclude", "none.t" + round);
+            rig.lanes.forEach(lane -> lane.store().send("PATCH", "", change).ok());
+            passing.put(rig.postgres.client().storeSettings(Lane.NAMESPACE));
+            Await.pause(Duration.ofMillis(200L * (round % 4)));
+            passing.close();
+        }
+    }
 
-private static void checkServiceOnFullDisk(Lane lane) {
+    private static void checkServiceOnFullDisk(Lane lane) {
         lane.store()
                 .awaitStatus(
                         "capture to pause",

@@ -1,13 +1,13 @@
 package dev.cistern.itests.reliability;
-import dev.cistern.itests.copies.Contents;
-import dev.cistern.itests.harness.CopyTarget;
-import dev.cistern.itests.harness.SinkClient;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cistern.itests.copies.Contents;
 import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.CopyTarget;
 import dev.cistern.itests.harness.Database;
 import dev.cistern.itests.harness.Proxy;
 import dev.cistern.itests.harness.Replica;
+import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.WriteLoad;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class Lane implements AutoCloseable {
     static final String NAMESPACE = "torture";
     private static final String COPY = "torture_copy";
 
-/** Longer than any reader takes to notice a silent link. */
+    /** Longer than any reader takes to notice a silent link. */
     private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     private static final int FAULTS_BEFORE_AUDIT = 3;
@@ -30,8 +30,8 @@ final class Lane implements AutoCloseable {
     private final Proxy proxy;
     private final StoreClient store;
     private final Proxy sinkProxy;
-private final SinkClient sink;
-private final Witness witness;
+    private final SinkClient sink;
+    private final Witness witness;
     private final WriteLoad load;
     private final Deque<Long> awaitingAudit = new ArrayDeque<>();
 
@@ -43,15 +43,16 @@ private final Witness witness;
         Map<String, String> settings = source.storeSettings(NAMESPACE);
         settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + proxy.port()));
         // A roll, a rewrite and a deletion come about every second.
-        settings.putAll(Map.of("retention.time", "6s", "segment.size", "1MB", "snapshot.chunk", "50", "snapshot.rate", "500"));
+        settings.putAll(
+                Map.of("retention.time", "6s", "segment.size", "1MB", "snapshot.chunk", "50", "snapshot.rate", "500"));
         store.create(settings);
         witness = new Witness(store);
-source.recreate(COPY);
-sinkProxy = new Proxy(source.port());
-Map<String, String> copying = CopyTarget.settings(source, COPY, sinkProxy.port());
-copying.put("store", store.status().get("name").asText());
-sink = store.api().sink(copying.get("store"));
-sink.send("PUT", "", copying).ok();
+        source.recreate(COPY);
+        sinkProxy = new Proxy(source.port());
+        Map<String, String> copying = CopyTarget.settings(source, COPY, sinkProxy.port());
+        copying.put("store", store.status().get("name").asText());
+        sink = store.api().sink(copying.get("store"));
+        sink.send("PUT", "", copying).ok();
         load = new WriteLoad(source, NAMESPACE, seed, Duration.ofMillis(30), 2000);
     }
 
@@ -60,18 +61,20 @@ sink.send("PUT", "", copying).ok();
     }
 
     Proxy sinkProxy() {
-return sinkProxy;
-}
+        return sinkProxy;
+    }
 
-/** Orders a snapshot unless one is running, and returns once it has read some rows. */
-void beginSnapshot() {
-if (!store.status().at("/snapshot/state").asText().equals("RUNNING")) {
-store.snapshot(NAMESPACE + ".ledger");
-}
-store.awaitStatus("the snapshot's first rows", status -> status.at("/snapshot/rows").asLong() > 0);
-}
+    /** Orders a snapshot unless one is running, and returns once it has read some rows. */
+    void beginSnapshot() {
+        if (!store.status().at("/snapshot/state").asText().equals("RUNNING")) {
+            store.snapshot(NAMESPACE + ".ledger");
+        }
+        store.awaitStatus(
+                "the snapshot's first rows",
+                status -> status.at("/snapshot/rows").asLong() > 0);
+    }
 
-StoreClient store() {
+    StoreClient store() {
         return store;
     }
 
@@ -105,24 +108,31 @@ StoreClient store() {
     /** Ends the load, checks that replay equals SELECT, and returns the number of records. */
     long finish() {
         load.close();
-if (store.status().hasNonNull("snapshot")) {
-store.awaitSnapshot("DONE");
-}
-String marker = Replica.mark(source, NAMESPACE);
+        if (store.status().hasNonNull("snapshot")) {
+            store.awaitSnapshot("DONE");
+        }
+        String marker = Replica.mark(source, NAMESPACE);
         Replica replica = Await.value("the last row", PATIENCE, this::auditAll, all -> all.hasSeen(marker));
         long end = store.nextOffset();
         Await.value("its commit", this::auditAll, all -> all.nextOffset() >= end);
         replica.assertEquals(source, NAMESPACE);
-        sink.awaitDelivery(store);
-Contents.assertEqual(source, NAMESPACE, source, COPY);
-store.send("POST", "/verify", null).ok();
+        Await.value(
+                "the copy",
+                PATIENCE,
+                sink::status,
+                status -> failed(status) || status.path("nextOffset").asLong() >= end);
+        sink.awaitState("RUNNING");
+        Contents.assertEqual(source, NAMESPACE, source, COPY);
+        store.send("POST", "/verify", null).ok();
         store.awaitStatus("retention", status -> status.get("firstOffset").asLong() > 0);
         return end;
     }
 
     @Override
     public void close() throws IOException {
-        try (proxy; sinkProxy; witness) {
+        try (proxy;
+                sinkProxy;
+                witness) {
             load.close();
         }
     }

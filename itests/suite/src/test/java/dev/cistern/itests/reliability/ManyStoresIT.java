@@ -1,19 +1,21 @@
 package dev.cistern.itests.reliability;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import dev.cistern.itests.harness.Await;
-import java.time.Duration;
-import dev.cistern.itests.harness.Installation;
-import java.util.stream.IntStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One heap of 512 MB holds for any number of stores. */
 @Tag("slow")
@@ -37,12 +39,17 @@ class ManyStoresIT {
         for (int database = 0; database < 100; database++) {
             String name = "d" + database;
             mysql.recreate(name);
-            mysql.execute(IntStream.range(0, 50).mapToObj(i -> "CREATE TABLE " + name + ".t" + i + " (id INT PRIMARY KEY, a TEXT, b DATE, c INT, d INT, e INT)").toArray(String[]::new));
+            mysql.execute(IntStream.range(0, 50)
+                    .mapToObj(i -> "CREATE TABLE " + name + ".t" + i
+                            + " (id INT PRIMARY KEY, a TEXT, b DATE, c INT, d INT, e INT)")
+                    .toArray(String[]::new));
         }
         IntStream.range(0, 100).forEach(database -> create("d" + database));
         for (int database = 0; database < 100; database++) {
             String name = "d" + database;
-            mysql.execute(IntStream.range(0, 50).mapToObj(i -> "INSERT INTO " + name + ".t" + i + " (id) VALUES (1)").toArray(String[]::new));
+            mysql.execute(IntStream.range(0, 50)
+                    .mapToObj(i -> "INSERT INTO " + name + ".t" + i + " (id) VALUES (1)")
+                    .toArray(String[]::new));
         }
         awaitRecords(150);
     }
@@ -55,7 +62,8 @@ class ManyStoresIT {
         mysql.execute("INSERT INTO big.t VALUES (0, REPEAT(RANDOM_BYTES(1024), 30 * 1024))");
         awaitRecords(3);
         IntStream.range(0, 40).forEach(i -> create("big"));
-        mysql.execute("SET cte_max_recursion_depth = 13000",
+        mysql.execute(
+                "SET cte_max_recursion_depth = 13000",
                 "INSERT INTO big.t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 13000) SELECT i, RANDOM_BYTES(1000) FROM n");
         awaitRecords(13_002);
     }
@@ -66,7 +74,11 @@ class ManyStoresIT {
 
     private void awaitRecords(long count) {
         for (StoreClient store : stores) {
-            JsonNode status = Await.value("the rows", PATIENCE, store::status, now -> now.path("nextOffset").asLong() >= count || now.hasNonNull("error"));
+            JsonNode status = Await.value(
+                    "the rows",
+                    PATIENCE,
+                    store::status,
+                    now -> now.path("nextOffset").asLong() >= count || now.hasNonNull("error"));
             assertThat(status.path("error").asText("")).isEmpty();
             cistern.api().send("GET", "/health", null).ok();
         }

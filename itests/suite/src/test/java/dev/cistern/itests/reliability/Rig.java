@@ -1,6 +1,6 @@
 package dev.cistern.itests.reliability;
-import dev.cistern.itests.harness.Await;
 
+import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.PostgresServer;
@@ -53,8 +53,11 @@ final class Rig implements AutoCloseable {
     long finish() {
         churn.close();
         long records = lanes.stream().mapToLong(Lane::finish).sum();
-Await.value("only the lane's slot", () -> postgres.client().query("SELECT slot_name FROM pg_replication_slots"), slots -> slots.size() == 1);
-return records;
+        Await.value(
+                "only the lane's slot",
+                () -> postgres.client().query("SELECT slot_name FROM pg_replication_slots"),
+                slots -> slots.size() == 1);
+        return records;
     }
 
     @Override

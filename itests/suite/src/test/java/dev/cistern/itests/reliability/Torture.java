@@ -27,7 +27,10 @@ public final class Torture {
             Map.entry(Fault.POSTGRES_CRASH, 3),
             Map.entry(Fault.CUT, 20),
             Map.entry(Fault.STALL, 3),
-            Map.entry(Fault.BUNDLE, 30), Map.entry(Fault.SNAPSHOT, 15), Map.entry(Fault.SINK_CUT, 10), Map.entry(Fault.ADMINISTRATION, 10));
+            Map.entry(Fault.BUNDLE, 30),
+            Map.entry(Fault.SNAPSHOT, 15),
+            Map.entry(Fault.SINK_CUT, 10),
+            Map.entry(Fault.ADMINISTRATION, 10));
     private static final String USAGE = "Usage: ./run torture [faults | soak | sabotage] [SEED]";
 
     private Torture() {}

@@ -13,13 +13,24 @@ class TortureIT {
     void aShortRunLosesAndChangesNothing() throws Exception {
         Torture.run(
                 Map.of(
-                        Fault.ADMINISTRATION, 1, Fault.SNAPSHOT, 1, Fault.SINK_CUT, 1,
-                        Fault.POWER_CUT, 1,
-                        Fault.FULL_DISK, 1,
-                        Fault.MYSQL_CRASH, 1,
-                        Fault.POSTGRES_CRASH, 1,
-                        Fault.CUT, 1,
-                        Fault.BUNDLE, 1),
+                        Fault.ADMINISTRATION,
+                        1,
+                        Fault.SNAPSHOT,
+                        1,
+                        Fault.SINK_CUT,
+                        1,
+                        Fault.POWER_CUT,
+                        1,
+                        Fault.FULL_DISK,
+                        1,
+                        Fault.MYSQL_CRASH,
+                        1,
+                        Fault.POSTGRES_CRASH,
+                        1,
+                        Fault.CUT,
+                        1,
+                        Fault.BUNDLE,
+                        1),
                 2);
     }
 

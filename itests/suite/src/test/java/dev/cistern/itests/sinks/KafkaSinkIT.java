@@ -1,7 +1,4 @@
 package dev.cistern.itests.sinks;
-import org.apache.kafka.common.quota.ClientQuotaAlteration;
-import org.apache.kafka.common.quota.ClientQuotaEntity;
-import java.time.Duration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +10,7 @@ import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +25,8 @@ import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -112,28 +112,43 @@ class KafkaSinkIT {
     }
 
     @Test
-void namesThatKafkaHoldsEqualGetTopicsOfTheirOwn() {
-sink.put(name, KAFKA.url());
-deliver("CREATE TABLE `a.b` (id INT PRIMARY KEY)", "CREATE TABLE a_b (id INT PRIMARY KEY)", "INSERT INTO `a.b` VALUES (1)", "INSERT INTO a_b VALUES (2), (3)");
-String apart = sink.status().get("warnings").get(0).asText().replaceFirst(".* goes to the topic (\\S+),.*", "$1");
-assertThat(KAFKA.read(name + "." + name + ".a.b")).hasSize(1);
-assertThat(KAFKA.read(apart)).hasSize(2);
-}
+    void namesThatKafkaHoldsEqualGetTopicsOfTheirOwn() {
+        sink.put(name, KAFKA.url());
+        deliver(
+                "CREATE TABLE `a.b` (id INT PRIMARY KEY)",
+                "CREATE TABLE a_b (id INT PRIMARY KEY)",
+                "INSERT INTO `a.b` VALUES (1)",
+                "INSERT INTO a_b VALUES (2), (3)");
+        String apart =
+                sink.status().get("warnings").get(0).asText().replaceFirst(".* goes to the topic (\\S+),.*", "$1");
+        assertThat(KAFKA.read(name + "." + name + ".a.b")).hasSize(1);
+        assertThat(KAFKA.read(apart)).hasSize(2);
+    }
 
-@Test
-@Tag("slow")
-void underAQuotaItKeepsCommitting() throws Exception {
-try (Admin admin = KAFKA.admin()) {
-ClientQuotaEntity client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "cistern-" + name));
-admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(new ClientQuotaAlteration.Op("producer_byte_rate", 400_000.0))))).all().get();
-}
-MYSQL.execute("SET cte_max_recursion_depth = 2000", "INSERT INTO " + name + ".t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) SELECT i, REPEAT('x', 10000) FROM n");
-sink.put(name, KAFKA.url());
-Await.value("the delivery", Duration.ofMinutes(3), sink::status, status -> status.path("nextOffset").asLong() >= 2002);
-assertThat(KAFKA.read(topic)).hasSize(2000);
-}
+    @Test
+    @Tag("slow")
+    void underAQuotaItKeepsCommitting() throws Exception {
+        try (Admin admin = KAFKA.admin()) {
+            ClientQuotaEntity client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "cistern-" + name));
+            admin.alterClientQuotas(List.of(new ClientQuotaAlteration(
+                            client, List.of(new ClientQuotaAlteration.Op("producer_byte_rate", 400_000.0)))))
+                    .all()
+                    .get();
+        }
+        MYSQL.execute(
+                "SET cte_max_recursion_depth = 2000",
+                "INSERT INTO " + name
+                        + ".t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) SELECT i, REPEAT('x', 10000) FROM n");
+        sink.put(name, KAFKA.url());
+        Await.value(
+                "the delivery",
+                Duration.ofMinutes(3),
+                sink::status,
+                status -> status.path("nextOffset").asLong() >= 2002);
+        assertThat(KAFKA.read(topic)).hasSize(2000);
+    }
 
-@Test
+    @Test
     void everyCompressionWorksInTheContainer() {
         List<String> codecs = List.of("gzip", "lz4", "snappy", "zstd");
         for (String codec : codecs) {

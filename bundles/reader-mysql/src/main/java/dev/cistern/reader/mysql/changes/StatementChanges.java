@@ -15,8 +15,8 @@ import dev.cistern.binlog.log.Cursor;
 import dev.cistern.binlog.schema.Knowledge;
 import dev.cistern.binlog.schema.SchemaHistory;
 import dev.cistern.binlog.schema.TableChange;
-import dev.cistern.binlog.sql.Effect;
 import dev.cistern.binlog.sql.Change;
+import dev.cistern.binlog.sql.Effect;
 import java.util.List;
 
 /** Turns statements that the log holds as text into records, and keeps the schema history in step with them. */

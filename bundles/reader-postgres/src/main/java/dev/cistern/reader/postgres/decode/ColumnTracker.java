@@ -80,13 +80,14 @@ public final class ColumnTracker {
         }
         Tracked today = today(sql, database, new long[] {oid}).getOrDefault(oid, before.get());
         Tracked now = reportRenames(before.get(), today);
-        List<String> names = relation.attributes().stream().map(Relation.Attribute::name).toList();
-if (!id.equals(now.id)) {
-// Today's name carries what is known of the oid from one description to the next.
-lineage.inherited(now.id, id);
-lineage.observed(id, names);
-lineage.inherited(id, now.id);
-}
+        List<String> names =
+                relation.attributes().stream().map(Relation.Attribute::name).toList();
+        if (!id.equals(now.id)) {
+            // Today's name carries what is known of the oid from one description to the next.
+            lineage.inherited(now.id, id);
+            lineage.observed(id, names);
+            lineage.inherited(id, now.id);
+        }
         // Until the stream has come as far as the catalogue, a dropped column may still appear under a name that was
         // never polled.
         if (names.equals(List.copyOf(today.columns.values()))) {

@@ -65,7 +65,9 @@ public final class Failures {
             Throwable root = CisternException.rootOf(failure);
             named = CisternException.retry(
                     "Cannot reach " + dialect.name() + " at " + dialect.address() + ": "
-                            + (root instanceof UnknownHostException ? "the host name is unknown" : requireNonNullElse(root.getMessage(), "the connection was closed")),
+                            + (root instanceof UnknownHostException
+                                    ? "the host name is unknown"
+                                    : requireNonNullElse(root.getMessage(), "the connection was closed")),
                     "Check the host and port in url, that the server is running, and the network; Cistern keeps trying");
         } else if (mayPass(failure) || isRace(failure)) {
             named = CisternException.retry(said, "Check the target; Cistern keeps trying");
