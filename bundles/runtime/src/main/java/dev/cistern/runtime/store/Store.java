@@ -11,20 +11,17 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.storage.ChangeLog;
-import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreFiles.Memo;
-import dev.cistern.runtime.config.StoreKeys;
 import dev.cistern.runtime.filter.CapturedTables;
 import dev.cistern.runtime.snapshot.Snapshots;
 import dev.cistern.runtime.supervise.Condition;
@@ -34,7 +31,6 @@ import dev.cistern.runtime.supervise.Services;
 import dev.cistern.runtime.supervise.Supervisor;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
@@ -57,7 +53,7 @@ public final class Store {
     private record Running(Wiring wiring, Supervisor supervisor, CaptureHealth health) {}
 
     private final StoreFiles files;
-    private final Placeholders placeholders;
+    private final StoreSettings inForce;
     private final PluginCatalogue catalogue;
     private final StoreLog log;
     private final SourceProbe probe = new SourceProbe();
@@ -65,21 +61,13 @@ public final class Store {
     /** Warnings that come from outside the store's own files. */
     private final Supplier<List<String>> notices;
 
-    /** The last settings that were good. */
-    private volatile @Nullable StoreConfig config;
-
-    /** The text of those settings. */
-    private volatile Map<String, String> goodSettings = Map.of();
-
-    private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false, 1, 1);
-
     /** An order for the next capture. */
     private @Nullable Reposition order;
 
     private @Nullable LogRepair repair;
 
     private volatile ConfigFile file = ConfigFile.ABSENT;
-    private volatile Map<String, String> shownSettings = Map.of();
+
     private volatile @Nullable Running capture;
     /** Why there is no capture. Finding a reader's feature must wait until no bundle is changing, so it is lazy. */
     private volatile Supplier<Condition> idle = () -> Condition.STARTING;
@@ -95,7 +83,7 @@ public final class Store {
     Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue, Supplier<List<String>> notices) {
         this.notices = notices;
         this.files = files;
-        this.placeholders = placeholders;
+        inForce = new StoreSettings(files, placeholders);
         this.catalogue = catalogue;
         log = new StoreLog(files);
     }
@@ -145,7 +133,7 @@ public final class Store {
                 extent == null ? null : extent.freeBytes(),
                 running != null && reportsFigures(running) ? running.health.figures() : probe.figures(),
                 snapshot.orElse(null),
-                shownSettings,
+                inForce.shown(),
                 file.version());
     }
 
@@ -164,7 +152,7 @@ public final class Store {
     }
 
     public Optional<Source> source() {
-        return Optional.ofNullable(config).map(StoreConfig::source);
+        return config().map(StoreConfig::source);
     }
 
     public List<OpenTransaction> openTransactions() {
@@ -181,7 +169,7 @@ public final class Store {
     }
 
     Optional<StoreConfig> config() {
-        return Optional.ofNullable(config);
+        return inForce.config();
     }
 
     /** Whether the store's filter takes a table. */
@@ -192,19 +180,19 @@ public final class Store {
 
     /** The latest, since a new rate or chunk size applies without a new connection. */
     SnapshotPolicy snapshotPolicy() {
-        return snapshotPolicy;
+        return inForce.snapshotPolicy();
     }
 
     /** Notes durably that the log is about to make something in a source. */
     void claim(String logId, Source source) {
         if (source().equals(Optional.of(source))) {
-            SourceClaim.of(files, logId, source, goodSettings).write();
+            inForce.claim(logId, source).write();
         }
     }
 
     /** What the present settings would claim. */
     Optional<SourceClaim> presentClaim(String logId) {
-        return source().map(source -> SourceClaim.of(files, logId, source, goodSettings));
+        return source().map(source -> inForce.claim(logId, source));
     }
 
     /** Keeps the source's figures current while the reader does not. */
@@ -282,14 +270,14 @@ public final class Store {
         }
         unsettled = false;
         try {
-            String settingsFault = readSettings(services);
+            String settingsFault = inForce.read(file, services);
             Memo memo = files.readMemo();
             Optional<LogStorage> storage = services.first(LogStorage.class);
             if (!log.isOpenIn(storage)) {
                 close(() -> storage.isEmpty() ? Condition.waiting(Missing.storage()) : Condition.STARTING);
                 storage.ifPresent(this::open);
             }
-            Optional.ofNullable(log.current()).ifPresent(open -> open.configure(logOptions()));
+            Optional.ofNullable(log.current()).ifPresent(open -> open.configure(inForce.logOptions()));
             warning = warningFor(memo, settingsFault);
             wire(memo, settingsFault, services);
             CisternException fault = logFault;
@@ -336,55 +324,14 @@ public final class Store {
         return live.isPresent() ? live.get().status(visibleEnd) : Snapshots.statusAtRest(log, visibleEnd);
     }
 
-    /** Takes the file's settings if they are good, and else returns why not. */
-    private @Nullable String readSettings(Services services) {
-        String fault = file.fault();
-        if (!file.exists()) {
-            config = null;
-        } else if (fault == null) {
-            try {
-                StoreConfig good = StoreConfig.of(
-                        file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
-                goodSettings = file.settings();
-                snapshotPolicy = good.snapshots();
-                config = good;
-            } catch (CisternException e) {
-                fault = e.at(files.configFile().toString()).getMessage();
-            }
-        }
-        // The settings that are kept may have been taken unchecked, while their reader was away.
-        if (fault != null && !keptSettingsPass(services)) {
-            config = null;
-        }
-        shownSettings = Secrets.masked(
-                file.settings(),
-                StoreKeys.with(services.all(ReaderProvider.class)
-                        .flatMap(reader -> reader.settings().stream())
-                        .toList()));
-        return fault;
-    }
-
-    private boolean keptSettingsPass(Services services) {
-        try {
-            config().ifPresent(kept -> kept.check(services::reader, services.first(FilterEngine.class)));
-            return true;
-        } catch (CisternException e) {
-            return false;
-        }
-    }
-
     private void open(LogStorage storage) {
         try {
-            if (config != null || files.hasLog()) {
-                log.open(storage, logOptions());
+            if (config().isPresent() || files.hasLog()) {
+                log.open(storage, inForce.logOptions());
             }
         } catch (CisternException e) {
             logFault = e;
         }
-    }
-
-    private LogOptions logOptions() {
-        return config().map(StoreConfig::logOptions).orElse(StoreConfig.KEEP_EVERYTHING);
     }
 
     private @Nullable String warningFor(Memo memo, @Nullable String settingsFault) {
@@ -394,14 +341,14 @@ public final class Store {
         if (!file.exists() && files.hasLog()) {
             return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
         }
-        if (settingsFault != null && config != null) {
+        if (settingsFault != null && config().isPresent()) {
             return "The store keeps its former settings. " + settingsFault;
         }
         return memo.stopped() ? settingsFault : null;
     }
 
     private void wire(Memo memo, @Nullable String settingsFault, Services services) {
-        StoreConfig settings = config;
+        StoreConfig settings = config().orElse(null);
         CisternException fault = logFault;
         ChangeLog open = log.current();
         Optional<FilterEngine> filter = services.first(FilterEngine.class);
