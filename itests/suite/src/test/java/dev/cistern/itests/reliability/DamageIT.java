@@ -69,7 +69,8 @@ class DamageIT {
         List<JsonNode> served = store.get("/records").lines();
         assertThat(served.get(served.size() - 1).toString())
                 .contains("\"op\":\"error\"", segments.get(0) + " is damaged: at offset", "cdc:repair");
-        assertThat(original).startsWith(served.subList(0, served.size() - 1).toArray(JsonNode[]::new));
+        assertThat(cistern.read("data/log/karaf.log")).contains("A stream of records failed");
+assertThat(original).startsWith(served.subList(0, served.size() - 1).toArray(JsonNode[]::new));
         assertThat(store.get("/records?from=" + firstOffsetOf(segments.get(2))).detail())
                 .contains(segments.get(2) + " is damaged", "missing");
         assertThat(store.status().get("warnings").toString()).contains(segments.get(0) + " is damaged");

@@ -105,11 +105,18 @@ enum Fault {
             rig.lanes.forEach(Lane::beginSnapshot);
             List<Fault> faults = rig.volume == null
                     ? List.of(KILL, CUT, SINK_CUT)
-                    : List.of(KILL, CUT, SINK_CUT, POWER_CUT, FULL_DISK);
+                    : List.of(KILL, CUT, SINK_CUT, POWER_CUT);
             faults.get(random.nextInt(faults.size())).strike(rig, random);
         }
     },
-    SINK_CUT {
+    FULL_DISK_IN_SNAPSHOT {
+@Override
+void strike(Rig rig, Random random) {
+rig.lanes.forEach(Lane::beginSnapshot);
+FULL_DISK.strike(rig, random);
+}
+},
+SINK_CUT {
         @Override
         void strike(Rig rig, Random random) {
             rig.lanes.forEach(lane -> lane.sinkProxy().cutAfter(random.nextInt(2000)));
@@ -160,7 +167,7 @@ enum Fault {
     abstract void strike(Rig rig, Random random);
 
     boolean needsVolume() {
-        return this == POWER_CUT || this == FULL_DISK;
+        return this == POWER_CUT || this == FULL_DISK || this == FULL_DISK_IN_SNAPSHOT;
     }
 
     /** It goes on until Cistern no longer answers. */

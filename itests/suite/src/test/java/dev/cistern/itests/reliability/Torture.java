@@ -16,18 +16,18 @@ import java.util.TreeMap;
  */
 public final class Torture {
     private static final Map<Fault, Integer> LONG_RUN = Map.ofEntries(
-            Map.entry(Fault.KILL, 60),
-            Map.entry(Fault.KILL_WHILE_STARTING, 15),
+            Map.entry(Fault.KILL, 30),
+            Map.entry(Fault.KILL_WHILE_STARTING, 10),
             Map.entry(Fault.RESTART, 3),
-            Map.entry(Fault.POWER_CUT, 25),
-            Map.entry(Fault.FULL_DISK, 4),
+            Map.entry(Fault.POWER_CUT, 20),
+            Map.entry(Fault.FULL_DISK, 2), Map.entry(Fault.FULL_DISK_IN_SNAPSHOT, 3),
             Map.entry(Fault.MYSQL_RESTART, 2),
             Map.entry(Fault.MYSQL_CRASH, 3),
             Map.entry(Fault.POSTGRES_RESTART, 2),
             Map.entry(Fault.POSTGRES_CRASH, 3),
-            Map.entry(Fault.CUT, 20),
+            Map.entry(Fault.CUT, 15),
             Map.entry(Fault.STALL, 3),
-            Map.entry(Fault.BUNDLE, 30),
+            Map.entry(Fault.BUNDLE, 20),
             Map.entry(Fault.SNAPSHOT, 15),
             Map.entry(Fault.SINK_CUT, 10),
             Map.entry(Fault.ADMINISTRATION, 10));

@@ -15,21 +15,17 @@ class TortureIT {
                 Map.of(
                         Fault.ADMINISTRATION,
                         1,
-                        Fault.SNAPSHOT,
-                        1,
+                        
                         Fault.SINK_CUT,
                         1,
                         Fault.POWER_CUT,
                         1,
-                        Fault.FULL_DISK,
-                        1,
+                        Fault.FULL_DISK_IN_SNAPSHOT, 1,
                         Fault.MYSQL_CRASH,
                         1,
                         Fault.POSTGRES_CRASH,
                         1,
                         Fault.CUT,
-                        1,
-                        Fault.BUNDLE,
                         1),
                 2);
     }

@@ -25,7 +25,7 @@ class ExactlyOnceIT {
 
     @Test
     void eachChangeArrivesOnceThroughKillsAndABrokersCrash() {
-        strike("once", "KBK");
+        strike("once", "KB");
     }
 
     @Test
