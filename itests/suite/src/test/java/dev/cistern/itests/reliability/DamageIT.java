@@ -70,7 +70,7 @@ class DamageIT {
         assertThat(served.get(served.size() - 1).toString())
                 .contains("\"op\":\"error\"", segments.get(0) + " is damaged: at offset", "cdc:repair");
         assertThat(cistern.read("data/log/karaf.log")).contains("A stream of records failed");
-assertThat(original).startsWith(served.subList(0, served.size() - 1).toArray(JsonNode[]::new));
+        assertThat(original).startsWith(served.subList(0, served.size() - 1).toArray(JsonNode[]::new));
         assertThat(store.get("/records?from=" + firstOffsetOf(segments.get(2))).detail())
                 .contains(segments.get(2) + " is damaged", "missing");
         assertThat(store.status().get("warnings").toString()).contains(segments.get(0) + " is damaged");

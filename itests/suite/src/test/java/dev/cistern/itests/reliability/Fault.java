@@ -103,20 +103,19 @@ enum Fault {
         @Override
         void strike(Rig rig, Random random) {
             rig.lanes.forEach(Lane::beginSnapshot);
-            List<Fault> faults = rig.volume == null
-                    ? List.of(KILL, CUT, SINK_CUT)
-                    : List.of(KILL, CUT, SINK_CUT, POWER_CUT);
+            List<Fault> faults =
+                    rig.volume == null ? List.of(KILL, CUT, SINK_CUT) : List.of(KILL, CUT, SINK_CUT, POWER_CUT);
             faults.get(random.nextInt(faults.size())).strike(rig, random);
         }
     },
     FULL_DISK_IN_SNAPSHOT {
-@Override
-void strike(Rig rig, Random random) {
-rig.lanes.forEach(Lane::beginSnapshot);
-FULL_DISK.strike(rig, random);
-}
-},
-SINK_CUT {
+        @Override
+        void strike(Rig rig, Random random) {
+            rig.lanes.forEach(Lane::beginSnapshot);
+            FULL_DISK.strike(rig, random);
+        }
+    },
+    SINK_CUT {
         @Override
         void strike(Rig rig, Random random) {
             rig.lanes.forEach(lane -> lane.sinkProxy().cutAfter(random.nextInt(2000)));

@@ -72,7 +72,7 @@ class RecoveryIT {
                 assertThat(fromMySql.awaitState("FAILED")).contains("log has vanished", "Mount or restore");
                 assertThat(fromMySql.send("POST", "/repair", null).detail()).contains("There is no log");
                 assertThat(fresh.home().resolve("stores/m")).doesNotExist();
-assertThat(fresh.read("data/log/karaf.log")).contains("Store m: Its log cannot be opened");
+                assertThat(fresh.read("data/log/karaf.log")).contains("Store m: Its log cannot be opened");
 
                 fresh.stop();
                 copy(backup, fresh.home(), "stores");

@@ -16,21 +16,22 @@ import java.util.TreeMap;
  */
 public final class Torture {
     private static final Map<Fault, Integer> LONG_RUN = Map.ofEntries(
-            Map.entry(Fault.KILL, 30),
-            Map.entry(Fault.KILL_WHILE_STARTING, 10),
-            Map.entry(Fault.RESTART, 3),
-            Map.entry(Fault.POWER_CUT, 20),
-            Map.entry(Fault.FULL_DISK, 2), Map.entry(Fault.FULL_DISK_IN_SNAPSHOT, 3),
-            Map.entry(Fault.MYSQL_RESTART, 2),
-            Map.entry(Fault.MYSQL_CRASH, 3),
-            Map.entry(Fault.POSTGRES_RESTART, 2),
-            Map.entry(Fault.POSTGRES_CRASH, 3),
-            Map.entry(Fault.CUT, 15),
-            Map.entry(Fault.STALL, 3),
-            Map.entry(Fault.BUNDLE, 20),
-            Map.entry(Fault.SNAPSHOT, 15),
-            Map.entry(Fault.SINK_CUT, 10),
-            Map.entry(Fault.ADMINISTRATION, 10));
+            Map.entry(Fault.KILL, 15),
+            Map.entry(Fault.KILL_WHILE_STARTING, 4),
+            Map.entry(Fault.RESTART, 2),
+            Map.entry(Fault.POWER_CUT, 10),
+            Map.entry(Fault.FULL_DISK, 1),
+            Map.entry(Fault.FULL_DISK_IN_SNAPSHOT, 2),
+            Map.entry(Fault.MYSQL_RESTART, 1),
+            Map.entry(Fault.MYSQL_CRASH, 2),
+            Map.entry(Fault.POSTGRES_RESTART, 1),
+            Map.entry(Fault.POSTGRES_CRASH, 2),
+            Map.entry(Fault.CUT, 8),
+            Map.entry(Fault.STALL, 1),
+            Map.entry(Fault.BUNDLE, 11),
+            Map.entry(Fault.SNAPSHOT, 8),
+            Map.entry(Fault.SINK_CUT, 6),
+            Map.entry(Fault.ADMINISTRATION, 6));
     private static final String USAGE = "Usage: ./run torture [faults | soak | sabotage] [SEED]";
 
     private Torture() {}

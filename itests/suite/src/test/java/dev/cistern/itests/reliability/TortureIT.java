@@ -15,12 +15,12 @@ class TortureIT {
                 Map.of(
                         Fault.ADMINISTRATION,
                         1,
-                        
                         Fault.SINK_CUT,
                         1,
                         Fault.POWER_CUT,
                         1,
-                        Fault.FULL_DISK_IN_SNAPSHOT, 1,
+                        Fault.FULL_DISK_IN_SNAPSHOT,
+                        1,
                         Fault.MYSQL_CRASH,
                         1,
                         Fault.POSTGRES_CRASH,
