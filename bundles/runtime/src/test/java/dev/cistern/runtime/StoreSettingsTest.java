@@ -96,7 +96,8 @@ class StoreSettingsTest extends StoresFixture {
         Files.writeString(etc.resolve("cistern.sink-k.cfg"), "store = s\nurl = none://host");
         IntStream.range(0, 3).forEach(i -> sinks.watch(Runnable::run));
         Files.move(etc, away.resolve("etc"));
-        Files.createFile(etc);
+        // A link to itself makes each listing fail, as running out of file descriptors does.
+        Files.createSymbolicLink(etc, etc);
         for (int look = 0; look < 3; look++) {
             catchThrowable(() -> stores.watch(Runnable::run));
             catchThrowable(() -> sinks.watch(Runnable::run));

@@ -85,6 +85,7 @@ class InspectorSqlIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void whatCannotBeExactIsRefusedAndNothingIsPrinted() {
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)",
