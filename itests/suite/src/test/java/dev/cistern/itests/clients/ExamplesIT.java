@@ -40,6 +40,7 @@ class ExamplesIT {
     private int orders;
 
     @Test
+    @Tag("slow")
     void theJavaAndPythonConsumersGoOnAfterACutAndTheirOwnRestart() throws IOException {
         Installation cistern = Installation.shared();
         try (StoreClient store = aShop(cistern);

@@ -27,10 +27,15 @@ public final class Contents {
 
     /** A table that has never had a row need not exist in the copy. */
     public static void assertEqual(Database source, String namespace, Database target, String copy) {
+        assertEqual(source, namespace, target, copy, source.tables(namespace));
+    }
+
+    public static void assertEqual(
+            Database source, String namespace, Database target, String copy, List<String> tables) {
         List<String> copied = target.tables(copy).stream()
                 .filter(table -> !table.equals(POSITIONS))
                 .toList();
-        List<String> tables = source.tables(namespace);
+
         assertThat(copied).isSubsetOf(tables);
         boolean alike = source.getClass().equals(target.getClass());
         for (String table : tables) {

@@ -50,6 +50,7 @@ class InspectorSqlIT extends MySqlFixture {
 
     @ParameterizedTest(name = "keyed: {0}")
     @ValueSource(booleans = {true, false})
+    @Tag("slow")
     void randomTablesAreUndoneAndReplayed(boolean keyed) {
         RandomTables tables = new RandomTables(keyed ? 6 : 7);
         assertRoundTrip(logged(() -> IntStream.range(0, 25)

@@ -10,6 +10,7 @@ import dev.cistern.itests.harness.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -26,6 +27,7 @@ class TlsIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void certificatesAreCheckedBothWays() throws Exception {
         assumeTrue(!server.is("5.7"), "The 5.7 that can be installed speaks no TLS that Java still does");
         Path own = Certificates.make(folder, "own");

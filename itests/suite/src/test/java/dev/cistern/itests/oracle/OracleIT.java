@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +55,7 @@ class OracleIT {
     }
 
     @Test
+    @Tag("slow")
     void oneAndFourConnectionsGiveTheSameRecords() throws SQLException {
         Map<String, String> mix = oracle.storeSettings(RandomHistory.NAMESPACE);
         mix.put("start", "earliest");

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The slot gives up only what is durable, and a slot that has lost something stops the store. */
 class SlotIT extends PostgresFixture {
     @Test
+    @Tag("slow")
     void anIdleStoreFreesTheWalOfOtherWorkButNeverPassesItsOwnPosition() {
         store.create(settings);
         superuser.execute(

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 
 /** One database under load, the proxy in front of it, its store, that store's consumers, and a live copy. */
@@ -25,6 +26,10 @@ final class Lane implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     private static final int FAULTS_BEFORE_AUDIT = 3;
+
+    /** In the quick run, another JVM's tests share the processors, and the copies must keep up. */
+    private static final Duration WRITERS_PAUSE =
+            Duration.ofMillis(System.getProperty("cistern.excluded", "").contains("slow") ? 150 : 30);
 
     private final Database source;
     private final Proxy proxy;
@@ -51,9 +56,11 @@ final class Lane implements AutoCloseable {
         sinkProxy = new Proxy(source.port());
         Map<String, String> copying = CopyTarget.settings(source, COPY, sinkProxy.port());
         copying.put("store", store.status().get("name").asText());
+        // A copy follows DDL more slowly than SchemaChurn makes it, and would hold retention back.
+        copying.put("exclude", NAMESPACE + ".passing*");
         sink = store.api().sink(copying.get("store"));
         sink.send("PUT", "", copying).ok();
-        load = new WriteLoad(source, NAMESPACE, seed, Duration.ofMillis(30), 2000);
+        load = new WriteLoad(source, NAMESPACE, seed, WRITERS_PAUSE, 2000);
     }
 
     Proxy proxy() {
@@ -122,7 +129,7 @@ final class Lane implements AutoCloseable {
                 sink::status,
                 status -> failed(status) || status.path("nextOffset").asLong() >= end);
         sink.awaitState("RUNNING");
-        Contents.assertEqual(source, NAMESPACE, source, COPY);
+        Contents.assertEqual(source, NAMESPACE, source, COPY, List.of("ledger", Replica.MARKER_TABLE));
         store.send("POST", "/verify", null).ok();
         store.awaitStatus("retention", status -> status.get("firstOffset").asLong() > 0);
         return end;

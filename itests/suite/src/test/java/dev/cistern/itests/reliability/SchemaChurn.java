@@ -36,7 +36,7 @@ final class SchemaChurn implements AutoCloseable {
                     throw e;
                 }
             }
-            Await.pause(Duration.ofSeconds(1));
+            Await.pause(Duration.ofMillis(400));
         }
     }
 }

@@ -47,6 +47,7 @@ class UnrulyClientsIT {
     }
 
     @Test
+    @Tag("slow")
     void clientsThatVanishGiveBackTheirThreadsFilesAndStreams() {
         fillBeyondSocketBuffers();
         clients.addOfEach(10);
