@@ -30,6 +30,7 @@ public final class RepairCommand extends StoreCommand {
             Terminal.print("The log is sound, and nothing was changed.");
         }
         repair.findings().forEach(Terminal::print);
-        printOutcome();
+        // A restored store may still need cdc:reposition, which the same script goes on to run.
+        printOutcome(false);
     }
 }

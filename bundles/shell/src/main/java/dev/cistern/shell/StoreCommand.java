@@ -13,13 +13,18 @@ public abstract class StoreCommand extends CdcCommand {
     protected String name = "";
 
     protected void printOutcome() throws InterruptedException {
+        printOutcome(true);
+    }
+
+    /** The flag says whether the command fails if the store has. */
+    protected void printOutcome(boolean mustRun) throws InterruptedException {
         StoreStatus status = settled(() -> admin.status(name), StoreStatus::state);
         SnapshotStatus snapshot = status.snapshot();
         boolean copying = status.state() == StoreState.RUNNING
                 && snapshot != null
                 && snapshot.state() == SnapshotStatus.State.RUNNING;
         printState(
-                status.state() == StoreState.FAILED,
+                mustRun && status.state() == StoreState.FAILED,
                 status,
                 name + " is " + status.state() + (copying ? ", and is copying existing rows" : ""),
                 status.error(),
