@@ -13,12 +13,15 @@
 
   <modules>
     <module>api</module>
+    <module>common</module>
     <module>filter</module>
     <module>transactions</module>
     <module>storage-mvstore</module>
     <module>formats</module>
     <module>runtime</module>
+    <module>karaf</module>
     <module>support</module>
+    <module>mysql-common</module>
     <module>binlog</module>
     <module>reader-mysql</module>
     <module>reader-postgres</module>

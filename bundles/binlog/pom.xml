@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-api</artifactId>
+      <artifactId>cistern-mysql-common</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -29,10 +29,6 @@
       <groupId>io.debezium</groupId>
       <artifactId>mysql-binlog-connector-java</artifactId>
       <version>0.41.5</version>
-    </dependency>
-    <dependency>
-      <groupId>org.mariadb.jdbc</groupId>
-      <artifactId>mariadb-java-client</artifactId>
     </dependency>
   </dependencies>
 </project>

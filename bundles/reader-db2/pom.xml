@@ -13,11 +13,6 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-api</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.cistern</groupId>
       <artifactId>cistern-support</artifactId>
       <version>${project.version}</version>
     </dependency>

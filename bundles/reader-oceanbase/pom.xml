@@ -13,17 +13,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-api</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.cistern</groupId>
       <artifactId>cistern-support</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-binlog</artifactId>
+      <artifactId>cistern-mysql-common</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-api</artifactId>
+      <artifactId>cistern-support</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

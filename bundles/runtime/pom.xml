@@ -13,20 +13,8 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-api</artifactId>
+      <artifactId>cistern-common</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.karaf.features</groupId>
-      <artifactId>org.apache.karaf.features.core</artifactId>
-      <version>${karaf.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.karaf.kar</groupId>
-      <artifactId>org.apache.karaf.kar.core</artifactId>
-      <version>${karaf.version}</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>

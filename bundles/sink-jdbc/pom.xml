@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-binlog</artifactId>
+      <artifactId>cistern-mysql-common</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -26,6 +26,10 @@
       <artifactId>checker-qual</artifactId>
       <version>3.52.0</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
     </dependency>
   </dependencies>
 </project>

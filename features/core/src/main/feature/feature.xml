@@ -13,6 +13,7 @@
   <feature name="cistern-api" version="${project.version}" description="The change model and the service interfaces">
     <feature>scr</feature>
     <bundle>mvn:dev.cistern/cistern-api/${project.version}</bundle>
+    <bundle>mvn:dev.cistern/cistern-common/${project.version}</bundle>
   </feature>
 
   <feature name="cistern-jackson" version="${project.version}" description="The JSON library" hidden="true">
@@ -53,6 +54,7 @@
     <feature>cistern-api</feature>
     <feature>feature</feature>
     <feature>kar</feature>
+    <bundle start-level="84">mvn:dev.cistern/cistern-karaf/${project.version}</bundle>
     <bundle start-level="85">mvn:dev.cistern/cistern-runtime/${project.version}</bundle>
   </feature>
 
@@ -105,6 +107,7 @@
     <bundle>mvn:info.picocli/picocli/${picocli.version}</bundle>
     <bundle>mvn:org.mariadb.jdbc/mariadb-java-client/${mariadb.version}</bundle>
     <bundle>mvn:com.github.luben/zstd-jni/${zstd.version}</bundle>
+    <bundle>mvn:dev.cistern/cistern-mysql-common/${project.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-binlog/${project.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-inspector/${project.version}</bundle>
   </feature>

@@ -5,10 +5,8 @@
     <feature>cistern-jackson</feature>
     <bundle>mvn:at.yawk.lz4/lz4-java/${lz4.version}</bundle>
     <bundle>mvn:com.google.protobuf/protobuf-javalite/${protobuf.version}</bundle>
-    <!-- The binlog library has the character sets, the DDL grammar and the TLS options of MySQL. -->
     <bundle>mvn:org.mariadb.jdbc/mariadb-java-client/${mariadb.version}</bundle>
-    <bundle>mvn:com.github.luben/zstd-jni/${zstd.version}</bundle>
-    <bundle>mvn:dev.cistern/cistern-binlog/${project.version}</bundle>
+    <bundle>mvn:dev.cistern/cistern-mysql-common/${project.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-reader-oceanbase/${project.version}</bundle>
     <capability>cistern.reader;schemes="oceanbase"</capability>
   </feature>

@@ -4,10 +4,8 @@
     <feature>cistern-api</feature>
     <feature>cistern-jackson</feature>
     <bundle>mvn:org.postgresql/postgresql/${postgresql.version}</bundle>
-    <!-- The binlog library has MySQL's TLS options. -->
     <bundle>mvn:org.mariadb.jdbc/mariadb-java-client/${mariadb.version}</bundle>
-    <bundle>mvn:com.github.luben/zstd-jni/${zstd.version}</bundle>
-    <bundle>mvn:dev.cistern/cistern-binlog/${project.version}</bundle>
+    <bundle>mvn:dev.cistern/cistern-mysql-common/${project.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-sink-jdbc/${project.version}</bundle>
     <capability>cistern.sink;schemes="jdbc,mariadb,mysql,postgres,postgresql"</capability>
   </feature>

@@ -24,7 +24,7 @@ final class StoreApi {
     private final HttpClient http;
     private final String store;
     private final String authorization;
-    private final Set<Answer> open = ConcurrentHashMap.newKeySet();
+    private final Set<StreamingResponse> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     StoreApi(HttpClient http, URI cistern, String store, String user, String password) {
@@ -48,18 +48,18 @@ final class StoreApi {
                 : new ClientException(status, detail, null);
     }
 
-    Answer records(Map<String, String> parameters) {
+    StreamingResponse records(Map<String, String> parameters) {
         return send(request("/records", parameters));
     }
 
-    Answer putOffset(String consumer, String logId, long offset) {
+    StreamingResponse putOffset(String consumer, String logId, long offset) {
         return send(request("/consumers/" + escape(consumer), Map.of("logId", logId))
                 .header("Content-Type", "application/json")
                 .PUT(HttpRequest.BodyPublishers.ofString("{\"offset\":" + offset + "}")));
     }
 
     /** The head of an answer that is no refusal; null if the time ran out first. */
-    HttpResponse.@Nullable ResponseInfo accepted(Answer answer, Deadline deadline)
+    HttpResponse.@Nullable ResponseInfo accepted(StreamingResponse answer, Deadline deadline)
             throws IOException, InterruptedException {
         HttpResponse.ResponseInfo head = answer.head(deadline);
         if (head == null || head.statusCode() == OK) {
@@ -69,10 +69,10 @@ final class StoreApi {
         if (!head.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json")) {
             throw new IOException("The answer has status " + head.statusCode() + " and is not Cistern's");
         }
-        throw failure(head.statusCode(), Json.object(requireNonNull(answer.line(Deadline.never()))));
+        throw failure(head.statusCode(), JsonReader.object(requireNonNull(answer.line(Deadline.never()))));
     }
 
-    void release(Answer answer) {
+    void release(StreamingResponse answer) {
         open.remove(answer);
         answer.close();
     }
@@ -95,8 +95,8 @@ final class StoreApi {
         return HttpRequest.newBuilder(URI.create(store + path + query)).header("Authorization", authorization);
     }
 
-    private Answer send(HttpRequest.Builder request) {
-        Answer answer = new Answer(http, request.build());
+    private StreamingResponse send(HttpRequest.Builder request) {
+        StreamingResponse answer = new StreamingResponse(http, request.build());
         open.add(answer);
         if (closed) {
             close();

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Subscription implements AutoCloseable {
     private final StoreApi api;
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final Retries retries;
-    private final Follower follower;
+    private final RetryPolicy retries;
+    private final ReconnectingReader follower;
     private final String logId;
     private final @Nullable String consumer;
     private final long transactionLimit;
@@ -47,10 +47,11 @@ public final class Subscription implements AutoCloseable {
         consumer = settings.start.get("consumer");
         transactionLimit = settings.transactionLimit;
         position = start;
-        retries = new Retries(api.toString(), settings.patience, closing);
+        retries = new RetryPolicy(api.toString(), settings.patience, closing);
         Map<String, String> parameters = new LinkedHashMap<>(settings.filter);
         parameters.put("logId", logId);
-        follower = new Follower(api, parameters, start, new Retries(api.toString(), settings.patience, closing));
+        follower = new ReconnectingReader(
+                api, parameters, start, new RetryPolicy(api.toString(), settings.patience, closing));
     }
 
     /** The address is Cistern's, such as {@code http://localhost:8181}. */
@@ -103,7 +104,7 @@ public final class Subscription implements AutoCloseable {
             throw new IllegalStateException("Only a consumer has an offset. Name one when you open the subscription.");
         }
         while (retries.awaitTurn(Deadline.never())) {
-            Answer answer = api.putOffset(consumer, logId, nextOffset);
+            StreamingResponse answer = api.putOffset(consumer, logId, nextOffset);
             try {
                 api.accepted(answer, Deadline.never());
                 answer.skipRest();
@@ -251,19 +252,19 @@ public final class Subscription implements AutoCloseable {
             StoreApi api = new StoreApi(client, address, store, user, password);
             Map<String, String> parameters = new LinkedHashMap<>(start);
             parameters.putAll(filter);
-            Answer answer = api.records(parameters);
+            StreamingResponse answer = api.records(parameters);
             try {
                 HttpResponse.ResponseInfo head = requireNonNull(api.accepted(answer, Deadline.never()));
                 Optional<String> log = head.headers().firstValue("Cistern-Log-Id");
                 if (log.isEmpty()
-                        || !(Json.object(requireNonNull(answer.line(Deadline.never())))
+                        || !(JsonReader.object(requireNonNull(answer.line(Deadline.never())))
                                         .get("nextOffset")
                                 instanceof Long offset)) {
                     throw new IOException("The answer is not Cistern's");
                 }
                 return new Subscription(this, api, log.get(), offset);
             } catch (IOException e) {
-                throw Retries.unreachable(api.toString(), e);
+                throw RetryPolicy.unreachable(api.toString(), e);
             } finally {
                 api.release(answer);
             }

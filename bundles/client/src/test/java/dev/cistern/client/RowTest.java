@@ -62,7 +62,7 @@ class RowTest {
 
     private static ChangeRecord parse(String json) {
         try {
-            return new ChangeRecord(Json.object(json.getBytes(UTF_8)), json.length());
+            return new ChangeRecord(JsonReader.object(json.getBytes(UTF_8)), json.length());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -2,8 +2,8 @@ package dev.cistern.filter;
 
 import dev.cistern.api.filter.FilterPattern;
 import dev.cistern.api.filter.TableFilter;
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.TableId;
+import dev.cistern.common.memory.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

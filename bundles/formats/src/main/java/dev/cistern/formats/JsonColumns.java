@@ -1,10 +1,10 @@
 package dev.cistern.formats;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
+import dev.cistern.common.json.JsonStrings;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;

@@ -3,7 +3,7 @@ package dev.cistern.formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.format.Message;
+import dev.cistern.api.format.KeyedMessage;
 import dev.cistern.api.format.MessageRenderer;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.LogRecord;
@@ -36,7 +36,7 @@ public final class MessageLines implements RecordRenderer {
         }
     }
 
-    private static void put(long offset, Message message, ByteWriter out) {
+    private static void put(long offset, KeyedMessage message, ByteWriter out) {
         putOrNull(message.key(), out.put(OFFSET).putDecimal(offset).put(KEY));
         putOrNull(message.value(), out.put(VALUE));
         if (!message.headers().isEmpty()) {

@@ -1,10 +1,10 @@
 package dev.cistern.formats;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.format.Message;
+import dev.cistern.api.format.KeyedMessage;
 import dev.cistern.api.format.MessageRenderer;
-import dev.cistern.api.format.Origin;
 import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableSchema;
@@ -20,12 +20,12 @@ public final class NativeJsonFormat implements RecordFormat {
     }
 
     @Override
-    public RecordRenderer newRenderer(Origin origin) {
+    public RecordRenderer newRenderer(RecordOrigin origin) {
         return new NativeJsonRenderer();
     }
 
     @Override
-    public MessageRenderer newMessages(Origin origin) {
+    public MessageRenderer newMessages(RecordOrigin origin) {
         NativeJsonRenderer lines = new NativeJsonRenderer();
         ByteWriter keyBuffer = new ByteWriter();
         ByteWriter value = new ByteWriter();
@@ -37,7 +37,7 @@ public final class NativeJsonFormat implements RecordFormat {
                 ByteWriter key = table.hasKey(record.op()) ? table.putKey(record, keyBuffer.clear()) : null;
                 lines.render(record, value);
                 value.truncate(value.size() - 1);
-                out.accept(new Message(key, value, key, Map.of()));
+                out.accept(new KeyedMessage(key, value, key, Map.of()));
                 value.clear();
             }
         };

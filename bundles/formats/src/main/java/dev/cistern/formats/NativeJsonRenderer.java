@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
@@ -12,6 +11,7 @@ import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.common.json.JsonStrings;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -35,7 +35,7 @@ final class NativeJsonRenderer implements RecordRenderer {
         }
     }
 
-    private final BySchema<TableRenderer> tables = new BySchema<>(TableRenderer::new);
+    private final SchemaCache<TableRenderer> tables = new SchemaCache<>(TableRenderer::new);
     private final ByteWriter transactionMembers = new ByteWriter();
     private @Nullable TransactionInfo transaction;
     private long second = Long.MIN_VALUE;

@@ -3,11 +3,11 @@ package dev.cistern.formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
+import dev.cistern.common.json.JsonStrings;
 
 /** Renders the members of a native record that depend on its schema. */
 final class TableRenderer {

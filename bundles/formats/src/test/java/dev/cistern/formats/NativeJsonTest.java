@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.Field;
@@ -19,6 +18,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.Temporal;
 import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.common.json.JsonStrings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;

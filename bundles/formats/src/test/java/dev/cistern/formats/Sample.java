@@ -3,8 +3,8 @@ package dev.cistern.formats;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.format.Origin;
 import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
@@ -63,8 +63,8 @@ final class Sample {
         return lines(format).get(0).get("value");
     }
 
-    private Origin origin() {
-        return new Origin("p", () -> schema.table().schema() == null ? "mysql" : "postgres");
+    private RecordOrigin origin() {
+        return new RecordOrigin("p", () -> schema.table().schema() == null ? "mysql" : "postgres");
     }
 
     private LogRecord record() {

@@ -70,7 +70,7 @@ public final class ApiServlet extends HttpServlet {
                 .filter(route -> route.method().equals(request.getMethod()))
                 .findAny();
         boolean open = found.isPresent() && found.get().access() == Access.ANYONE;
-        Set<String> roles = open ? Set.of() : Login.rolesOf(request);
+        Set<String> roles = open ? Set.of() : BasicAuthentication.rolesOf(request);
         if (onPath.isEmpty()) {
             throw new HttpProblem(404, "There is nothing at " + path + ". Stores are under /api/v1/stores.");
         }

@@ -76,12 +76,12 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
     }
 
     Map<String, String> flatBody() throws IOException {
-        return Json.flatObject(body());
+        return JsonBodies.flatObject(body());
     }
 
     Map<String, String> flatBodyIfAny() throws IOException {
         byte[] body = body();
-        return body.length == 0 ? Map.of() : Json.flatObject(body);
+        return body.length == 0 ? Map.of() : JsonBodies.flatObject(body);
     }
 
     private byte[] body() throws IOException {
@@ -102,7 +102,7 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
     void send(int status, Object value) throws IOException {
         response.setStatus(status);
         response.setContentType("application/json");
-        response.getOutputStream().write(Json.line(value));
+        response.getOutputStream().write(JsonBodies.line(value));
     }
 
     /** Read here, since the container would take a body that curl labels as a form for more parameters. */

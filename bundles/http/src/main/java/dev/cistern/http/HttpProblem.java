@@ -54,13 +54,13 @@ final class HttpProblem extends RuntimeException {
         }
         response.setStatus(status);
         response.setContentType("application/problem+json");
-        response.getOutputStream().write(Json.line(members));
+        response.getOutputStream().write(JsonBodies.line(members));
     }
 
     /** For a stream that has already begun. */
     byte[] asLine() {
         Map<String, Object> line = new LinkedHashMap<>(Map.of("op", "error"));
         line.putAll(members);
-        return Json.line(line);
+        return JsonBodies.line(line);
     }
 }

@@ -18,8 +18,8 @@ import dev.cistern.api.admin.SinkAdministration;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
-import dev.cistern.api.storage.Repair;
-import dev.cistern.api.storage.Verification;
+import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.http.Route.Content;
 import java.io.IOException;
@@ -215,13 +215,13 @@ final class Routes {
                         "POST " + STORE + "/verify",
                         ADMIN,
                         "Checks the log's checksums",
-                        one(Verification.class),
+                        one(VerificationResult.class),
                         call -> call.send(200, admin.verify(call.store()))),
                 Route.of(
                                 "POST " + STORE + "/repair",
                                 ADMIN,
                                 "Keeps what is sound in a damaged log, and stores a gap in place of the rest",
-                                one(Repair.class),
+                                one(RepairResult.class),
                                 call -> call.send(200, admin.repair(call.store(), call.flag("restored"))))
                         .with(
                                 "restored",

@@ -1,6 +1,6 @@
 package dev.cistern.http;
 
-import dev.cistern.api.threads.Threads;
+import dev.cistern.common.threads.PeriodicTask;
 import java.time.Duration;
 import javax.servlet.Servlet;
 import javax.servlet.ServletConfig;
@@ -21,11 +21,11 @@ final class ServletRevival implements AutoCloseable {
     /** What Jetty says in that case. A servlet that has disabled itself is left alone. */
     private static final String MISTAKE = "Servlet Not Initialized";
 
-    private final Threads.Periodic watch;
+    private final PeriodicTask watch;
 
     /** Watches all servlets in the context of this one. */
     ServletRevival(Servlet member) {
-        watch = Threads.every(Duration.ofMillis(500), "cistern-servlets", () -> {
+        watch = new PeriodicTask("cistern-servlets", Duration.ofMillis(500), () -> {
             try {
                 reviveAround(member.getServletConfig());
             } catch (Exception e) {

@@ -6,11 +6,11 @@ import dev.cistern.inspector.output.Output;
 import dev.cistern.inspector.report.EventsReport;
 import dev.cistern.inspector.report.SummaryReport;
 import dev.cistern.inspector.report.TransactionsReport;
+import dev.cistern.inspector.scan.BinlogScanner;
+import dev.cistern.inspector.scan.Report;
+import dev.cistern.inspector.scan.ScanOptions;
+import dev.cistern.inspector.scan.SchemaResolver;
 import dev.cistern.inspector.sql.SqlReport;
-import dev.cistern.inspector.walk.ColumnNames;
-import dev.cistern.inspector.walk.Report;
-import dev.cistern.inspector.walk.Selection;
-import dev.cistern.inspector.walk.Walk;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import picocli.CommandLine;
@@ -120,9 +120,10 @@ final class Inspector {
     }
 
     private void walk(Options options, Report report) {
-        Selection selection = options.selection(workingFolder, filters);
-        try (ColumnNames names = new ColumnNames(selection, options.server(), options.schemaFile(workingFolder))) {
-            new Walk(selection, names, report, output).run();
+        ScanOptions selection = options.selection(workingFolder, filters);
+        try (SchemaResolver names =
+                new SchemaResolver(selection, options.server(), options.schemaFile(workingFolder))) {
+            new BinlogScanner(selection, names, report, output).run();
         }
     }
 }

@@ -7,11 +7,11 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.reader.Source;
-import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.settings.Settings;
-import dev.cistern.binlog.server.Endpoint;
-import dev.cistern.inspector.walk.Range;
-import dev.cistern.inspector.walk.Selection;
+import dev.cistern.binlog.connection.MySqlEndpoint;
+import dev.cistern.common.url.SourceUrl;
+import dev.cistern.inspector.scan.BinlogRange;
+import dev.cistern.inspector.scan.ScanOptions;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -86,9 +86,9 @@ final class Options {
     @Option(names = "--json", description = "Print one JSON object a line.")
     boolean json;
 
-    Selection selection(Path workingFolder, Supplier<FilterEngine> filters) {
+    ScanOptions selection(Path workingFolder, Supplier<FilterEngine> filters) {
         FilterRules rules = FilterRules.ofTables(String.join(",", include), String.join(",", exclude));
-        Range range = new Range(
+        BinlogRange range = new BinlogRange(
                 position("--start-position", startPosition).orElse(0),
                 position("--stop-position", stopPosition).orElse(Long.MAX_VALUE),
                 epochSecond("--start-datetime", startTime).orElse(Long.MIN_VALUE),
@@ -96,7 +96,7 @@ final class Options {
         Optional<TableFilter> filter = rules.admitsEverything()
                 ? Optional.empty()
                 : Optional.of(filters.get().compile(rules));
-        return Selection.of(
+        return ScanOptions.of(
                 files.stream().map(file -> path(workingFolder, file)).toList(), range, filter);
     }
 
@@ -104,7 +104,7 @@ final class Options {
         return schemaFile.isEmpty() ? Optional.empty() : Optional.of(path(workingFolder, schemaFile));
     }
 
-    Optional<Endpoint> server() {
+    Optional<MySqlEndpoint> server() {
         if (url.isBlank()) {
             return Optional.empty();
         }
@@ -115,7 +115,7 @@ final class Options {
                         "--url is not a server's URL with a user", "Write it as mysql://user:password@host:3306"));
         String password =
                 parts.password().isEmpty() ? requireNonNullElse(System.getenv("MYSQL_PWD"), "") : parts.password();
-        return Optional.of(Endpoint.of(new Source(
+        return Optional.of(MySqlEndpoint.of(new Source(
                 parts.scheme(),
                 parts.host(),
                 parts.port(),

@@ -3,7 +3,7 @@ package dev.cistern.inspector;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.inspector.output.Output;
-import dev.cistern.inspector.output.Text;
+import dev.cistern.inspector.output.TextFormats;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -77,7 +77,7 @@ record ShellCommand(CommandSpec spec, FilterEngine filters) implements Command {
         } catch (CisternException e) {
             // An interrupt is Ctrl-C.
             if (!Thread.currentThread().isInterrupted()) {
-                throw new CommandException(Text.oneLine(String.valueOf(e.getMessage())));
+                throw new CommandException(TextFormats.oneLine(String.valueOf(e.getMessage())));
             }
         }
         return null;

@@ -4,25 +4,28 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.Deployment;
+import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.LogStorage;
-import dev.cistern.api.threads.Threads;
 import dev.cistern.api.transaction.TransactionEngine;
+import dev.cistern.common.threads.PeriodicTask;
 import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.karaf.FeatureCatalogue;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.PluginCatalogue;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import org.apache.karaf.features.FeaturesService;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.BundleContext;
@@ -48,10 +51,10 @@ public final class RuntimeComponent {
     private static final long WORKER_PATIENCE_SECONDS = 30;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
-    private volatile @Nullable FeaturesService features;
+    private volatile @Nullable Deployment deployment;
 
     private final BundleContext context;
-    private final PluginCatalogue catalogue = new FeatureCatalogue("reader", () -> features);
+    private final PluginCatalogue catalogue = catalogueOf(Deployment::readers);
     private final Stores stores;
     private final Sinks sinks;
     private final ExecutorService workers =
@@ -61,8 +64,7 @@ public final class RuntimeComponent {
                         (thread, failure) -> LOG.warn("A change of the settings files was not applied", failure));
                 return worker;
             });
-    private String watchFailure = "";
-    private Threads.@Nullable Periodic watcher;
+    private @Nullable PeriodicTask watcher;
     private @Nullable ServiceRegistration<Administration> registration;
 
     @Activate
@@ -79,15 +81,16 @@ public final class RuntimeComponent {
         }
         Placeholders placeholders = new Placeholders(System::getenv, etc.resolve("secrets"));
         stores = new Stores(etc, data, placeholders, catalogue);
-        sinks = Sinks.of(stores, etc, placeholders, new FeatureCatalogue("sink", () -> features));
+        sinks = Sinks.of(stores, etc, placeholders, catalogueOf(Deployment::sinks));
     }
 
     @Activate
     void activate() {
         stores.load();
         sinks.load();
-        watcher = Threads.every(WATCH_PAUSE, "cistern-settings", this::watch);
-        registration = context.registerService(Administration.class, new Administrator(stores, sinks, catalogue), null);
+        watcher = new PeriodicTask("cistern-settings", WATCH_PAUSE, this::watch);
+        registration = context.registerService(
+                Administration.class, new AdministrationService(stores, sinks, catalogue), null);
     }
 
     @Deactivate
@@ -168,16 +171,12 @@ public final class RuntimeComponent {
         stores.rewire(present -> present.with(service));
     }
 
+    private PluginCatalogue catalogueOf(Function<Deployment, List<PluginStatus>> kind) {
+        return () -> Optional.ofNullable(deployment).map(kind).orElse(List.of());
+    }
+
     private void watch() {
-        try {
-            stores.watch(workers);
-            sinks.watch(workers);
-            watchFailure = "";
-        } catch (RuntimeException | OutOfMemoryError e) {
-            if (!e.toString().equals(watchFailure)) {
-                LOG.warn("The settings files could not be checked for changes", e);
-            }
-            watchFailure = e.toString();
-        }
+        stores.watch(workers);
+        sinks.watch(workers);
     }
 }

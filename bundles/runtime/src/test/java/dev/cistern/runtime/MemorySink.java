@@ -3,12 +3,12 @@ package dev.cistern.runtime;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.settings.Setting;
-import dev.cistern.api.sink.Delivery;
 import dev.cistern.api.sink.RecordRefusedException;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkPosition;
 import dev.cistern.api.sink.SinkProvider;
+import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
-import dev.cistern.api.sink.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,10 +53,10 @@ final class MemorySink implements SinkProvider {
     }
 
     @Override
-    public void validate(Target target) {}
+    public void validate(SinkTarget target) {}
 
     @Override
-    public SinkWriter create(Target target, Delivery delivery) {
+    public SinkWriter create(SinkTarget target, SinkContext delivery) {
         return new SinkWriter() {
             private final List<Long> batch = new ArrayList<>();
 

@@ -10,10 +10,10 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.filter.GlobFilterEngine;
 import dev.cistern.formats.NativeJsonFormat;
 import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.ServiceSet;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
 import dev.cistern.storage.mvstore.MvStoreStorage;
 import dev.cistern.transactions.SpillingTransactionEngine;
 import java.io.IOException;
@@ -49,11 +49,11 @@ abstract class StoresFixture {
     @BeforeEach
     void boot() {
         stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
-        stores.rewire(none -> new Services(
+        stores.rewire(none -> new ServiceSet(
                 List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
         stores.load();
         sinks = Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of);
-        admin = new Administrator(stores, sinks, CATALOGUE);
+        admin = new AdministrationService(stores, sinks, CATALOGUE);
     }
 
     @AfterEach

@@ -1,6 +1,6 @@
 package dev.cistern.shell;
 
-import dev.cistern.api.storage.Repair;
+import dev.cistern.api.storage.RepairResult;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.Parsing;
@@ -21,7 +21,7 @@ public final class RepairCommand extends StoreCommand {
 
     @Override
     protected void run() throws InterruptedException {
-        Repair repair = admin.repair(name, restored);
+        RepairResult repair = admin.repair(name, restored);
         if (json) {
             Terminal.printJson(repair);
             return;

@@ -1,6 +1,6 @@
 package dev.cistern.shell;
 
-import dev.cistern.api.storage.Verification;
+import dev.cistern.api.storage.VerificationResult;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
@@ -15,7 +15,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 public final class VerifyCommand extends StoreCommand {
     @Override
     protected void run() {
-        Verification sound = admin.verify(name);
+        VerificationResult sound = admin.verify(name);
         print(
                 sound,
                 name + " is sound: " + Terminal.count(sound.records(), "record") + ", " + Terminal.size(sound.bytes())

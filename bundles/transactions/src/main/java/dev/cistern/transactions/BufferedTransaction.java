@@ -18,7 +18,7 @@ final class BufferedTransaction implements Transaction {
 
     private static final byte[] NO_KEY = {};
 
-    private final Manager manager;
+    private final SpillingTransactionManager manager;
     private final String id;
     private final ChangeBuffer changes;
     private final Map<String, Long> savepointsByName = new HashMap<>();
@@ -27,7 +27,7 @@ final class BufferedTransaction implements Transaction {
     private volatile boolean prepared;
     private boolean ended;
 
-    BufferedTransaction(Manager manager, String id, Start start, ChangeBuffer changes) {
+    BufferedTransaction(SpillingTransactionManager manager, String id, Start start, ChangeBuffer changes) {
         this.manager = manager;
         this.id = id;
         this.start = start;

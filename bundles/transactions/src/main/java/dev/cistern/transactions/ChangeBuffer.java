@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.ChangeSink;
+import dev.cistern.common.memory.LargeRowLimiter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 /** The surviving changes of one transaction, in log order. An undone change is really removed, not flagged. */
 final class ChangeBuffer {
     private final ChunkPool pool;
-    private final List<Chunk> chunks = new ArrayList<>();
+    private final List<BufferChunk> chunks = new ArrayList<>();
     // Read by other threads for display only.
     private final AtomicLong count = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
@@ -33,10 +33,11 @@ final class ChangeBuffer {
     }
 
     void add(long sequence, long subtransaction, byte[] undoKey, ByteWriter change) {
-        int length = Entry.lengthOf(undoKey, change);
-        Chunk tail = tailWithRoom(length);
+        int length = BufferEntry.lengthOf(undoKey, change);
+        BufferChunk tail = tailWithRoom(length);
         // An entry that outlived the call would keep its chunk in memory after that is spilled.
-        tail.include(new Entry().write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
+        tail.include(
+                new BufferEntry().write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
         account(1, length);
         pool.settle(tail);
     }
@@ -54,7 +55,7 @@ final class ChangeBuffer {
 
     void removeSubtransaction(long id) {
         for (int i = chunks.size() - 1; i >= 0; i--) {
-            Chunk chunk = chunks.get(i);
+            BufferChunk chunk = chunks.get(i);
             if (chunk.minSubtransaction == id && chunk.maxSubtransaction == id) {
                 removeChunk(i);
             } else if (chunk.minSubtransaction <= id && id <= chunk.maxSubtransaction) {
@@ -64,9 +65,9 @@ final class ChangeBuffer {
     }
 
     boolean removeNewest(Predicate<ByteReader> undoKey) {
-        Entry entry = new Entry();
+        BufferEntry entry = new BufferEntry();
         for (int i = chunks.size() - 1; i >= 0; i--) {
-            Chunk chunk = chunks.get(i);
+            BufferChunk chunk = chunks.get(i);
             byte[] data = pool.peek(chunk);
             for (int end = chunk.size; end > 0; end = entry.start()) {
                 if (undoKey.test(entry.endingAt(data, end).undoKey())) {
@@ -89,10 +90,10 @@ final class ChangeBuffer {
         while (overlap > 0 && chunks.get(overlap - 1).lastSequence > other.chunks.get(0).firstSequence) {
             overlap--;
         }
-        Drain mine = detachFrom(overlap);
-        Drain theirs = other.detachFrom(0);
-        Entry left = mine.next();
-        Entry right = theirs.next();
+        CommittedChanges mine = detachFrom(overlap);
+        CommittedChanges theirs = other.detachFrom(0);
+        BufferEntry left = mine.next();
+        BufferEntry right = theirs.next();
         while (left != null || right != null) {
             if (left != null && (right == null || left.sequence() < right.sequence())) {
                 append(left);
@@ -105,36 +106,36 @@ final class ChangeBuffer {
     }
 
     void drainTo(ChangeSink sink) {
-        Drain all = detachFrom(0);
-        for (Entry next = all.next(); next != null; next = all.next()) {
+        CommittedChanges all = detachFrom(0);
+        for (BufferEntry next = all.next(); next != null; next = all.next()) {
             next.passChangeTo(sink);
         }
-        LargeRows.release();
+        LargeRowLimiter.release();
     }
 
-    private void append(Entry source) {
-        Chunk tail = tailWithRoom(source.length());
+    private void append(BufferEntry source) {
+        BufferChunk tail = tailWithRoom(source.length());
         source.copyTo(pool.edit(tail, source.length()), tail.size);
         tail.include(source);
         account(1, source.length());
     }
 
-    private Chunk tailWithRoom(int length) {
-        Chunk tail = chunks.isEmpty() ? null : chunks.get(chunks.size() - 1);
+    private BufferChunk tailWithRoom(int length) {
+        BufferChunk tail = chunks.isEmpty() ? null : chunks.get(chunks.size() - 1);
         if (tail != null && tail.data != null && length <= pool.chunkBytes() - tail.size) {
             return tail;
         }
-        Chunk fresh = new Chunk();
+        BufferChunk fresh = new BufferChunk();
         // After a full chunk another is likely, so skip the steps of growing.
         pool.edit(fresh, tail != null && tail.data != null ? Math.max(length, pool.chunkBytes()) : length);
         chunks.add(fresh);
         return fresh;
     }
 
-    private void removeIf(int index, Predicate<Entry> doomed) {
-        Chunk chunk = chunks.get(index);
+    private void removeIf(int index, Predicate<BufferEntry> doomed) {
+        BufferChunk chunk = chunks.get(index);
         byte[] data = pool.edit(chunk, 0);
-        Entry entry = new Entry();
+        BufferEntry entry = new BufferEntry();
         int keptBytes = 0;
         int removed = 0;
         int at = 0;
@@ -152,7 +153,7 @@ final class ChangeBuffer {
     }
 
     private void shrink(int index, int removedCount, int removedBytes) {
-        Chunk chunk = chunks.get(index);
+        BufferChunk chunk = chunks.get(index);
         chunk.count -= removedCount;
         chunk.size -= removedBytes;
         account(-removedCount, -removedBytes);
@@ -160,19 +161,19 @@ final class ChangeBuffer {
             removeChunk(index);
         } else {
             chunk.lastSequence =
-                    new Entry().endingAt(pool.peek(chunk), chunk.size).sequence();
+                    new BufferEntry().endingAt(pool.peek(chunk), chunk.size).sequence();
         }
     }
 
     private void removeChunk(int index) {
-        Chunk chunk = chunks.remove(index);
+        BufferChunk chunk = chunks.remove(index);
         account(-chunk.count, -chunk.size);
         pool.release(chunk);
     }
 
-    private Drain detachFrom(int index) {
-        List<Chunk> suffix = chunks.subList(index, chunks.size());
-        Drain drain = new Drain(pool, new ArrayDeque<>(suffix));
+    private CommittedChanges detachFrom(int index) {
+        List<BufferChunk> suffix = chunks.subList(index, chunks.size());
+        CommittedChanges drain = new CommittedChanges(pool, new ArrayDeque<>(suffix));
         suffix.forEach(chunk -> account(-chunk.count, -chunk.size));
         suffix.clear();
         return drain;

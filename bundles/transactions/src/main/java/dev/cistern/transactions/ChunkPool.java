@@ -2,8 +2,8 @@ package dev.cistern.transactions;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cistern.api.memory.LargeRows;
-import dev.cistern.api.memory.MemoryBudget;
+import dev.cistern.common.memory.LargeRowLimiter;
+import dev.cistern.common.memory.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -18,7 +18,7 @@ final class ChunkPool implements AutoCloseable {
     private final MemoryBudget.Account memory;
     private final int chunkBytes;
     private final SpillFile file;
-    private final Set<Chunk> resident = new LinkedHashSet<>();
+    private final Set<BufferChunk> resident = new LinkedHashSet<>();
     private final Deque<byte[]> spares = new ArrayDeque<>();
 
     ChunkPool(MemoryBudget budget, SpillFile file) {
@@ -33,7 +33,7 @@ final class ChunkPool implements AutoCloseable {
     }
 
     /** The chunk's bytes, to read. A spilled chunk stays spilled. */
-    byte[] peek(Chunk chunk) {
+    byte[] peek(BufferChunk chunk) {
         if (chunk.data != null) {
             return chunk.data;
         }
@@ -44,7 +44,7 @@ final class ChunkPool implements AutoCloseable {
     }
 
     /** The chunk's bytes, to change, with room for more at the end. Valid until the next call for another chunk. */
-    byte[] edit(Chunk chunk, int room) {
+    byte[] edit(BufferChunk chunk, int room) {
         byte[] data = chunk.data;
         int needed = Math.addExact(chunk.size, room);
         if (data != null && needed <= data.length) {
@@ -64,14 +64,14 @@ final class ChunkPool implements AutoCloseable {
     }
 
     /** A chunk with a large change may stay in memory only if the budget has room for it, as its reader's reservation ends. */
-    void settle(Chunk chunk) {
-        if (LargeRows.isLarge(chunk.size)) {
+    void settle(BufferChunk chunk) {
+        if (LargeRowLimiter.isLarge(chunk.size)) {
             spillWhileOverBudget();
         }
     }
 
     /** Frees the chunk's memory and its place on disk. */
-    void release(Chunk chunk) {
+    void release(BufferChunk chunk) {
         if (chunk.data != null) {
             memory.add(-chunk.data.length);
             resident.remove(chunk);
@@ -102,7 +102,7 @@ final class ChunkPool implements AutoCloseable {
 
     private void spillWhileOverBudget() {
         while (memory.isOver() && !resident.isEmpty()) {
-            Chunk oldest = resident.iterator().next();
+            BufferChunk oldest = resident.iterator().next();
             SpillFile.Slot slot = file.write(peek(oldest), oldest.size);
             release(oldest);
             oldest.slot = slot;

@@ -1,8 +1,8 @@
 package dev.cistern.transactions;
 
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.common.memory.MemoryBudget;
 import java.nio.file.Path;
 import org.osgi.service.component.annotations.Component;
 
@@ -21,6 +21,6 @@ public final class SpillingTransactionEngine implements TransactionEngine {
 
     @Override
     public TransactionManager open(Path spillFile) {
-        return new Manager(new ChunkPool(budget, new SpillFile(spillFile)));
+        return new SpillingTransactionManager(new ChunkPool(budget, new SpillFile(spillFile)));
     }
 }

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.common.memory.MemoryBudget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

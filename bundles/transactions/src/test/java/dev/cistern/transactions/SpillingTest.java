@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Position;
@@ -13,6 +12,7 @@ import dev.cistern.api.transaction.Finisher;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.common.memory.MemoryBudget;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.cistern.api.admin;
 
-import dev.cistern.api.storage.Repair;
-import dev.cistern.api.storage.Verification;
+import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
 import java.util.List;
 import java.util.Map;
@@ -74,14 +74,14 @@ public interface Administration {
     void cancelSnapshot(String store);
 
     /** Reads the log back from its files, and fails at the first damage. */
-    Verification verify(String store);
+    VerificationResult verify(String store);
 
     /**
      * Keeps what is sound in a damaged log, and stores a gap in place of the rest. The log is closed meanwhile.
      *
      * @param restored whether the log comes from a backup, and so lacks an end that consumers may have seen
      */
-    Repair repair(String store, boolean restored);
+    RepairResult repair(String store, boolean restored);
 
     /**
      * Ends capture for good. What cannot be dropped in the source now stays listed, and Cistern keeps trying to drop it.

@@ -1,11 +1,18 @@
 package dev.cistern.api.admin;
 
 import java.io.InputStream;
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** Installs and removes Cistern's own features and those of readers and sinks; it touches no other. Callers check who may do what. */
 @ProviderType
 public interface Deployment {
+    /** The readers that the feature repositories offer, whether or not they are installed. */
+    List<PluginStatus> readers();
+
+    /** The kinds of sink that the feature repositories offer, whether or not they are installed. */
+    List<PluginStatus> sinks();
+
     /** Installs a feature, or starts its bundles if it is installed. */
     void install(String feature);
 

@@ -2,6 +2,7 @@ package dev.cistern.api.filter;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cistern.api.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param excludeColumns on {@code namespace.table.column}
  */
 public record FilterRules(String include, String exclude, String excludeColumns) {
+
+    /** Readers consult this setting too, to keep excluded values out of what they buffer. */
+    public static final Setting<String> EXCLUDE_COLUMNS = patterns(
+            "exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
+
     public static final FilterRules EVERYTHING = new FilterRules("", "", "");
+
+    /** A setting of globs, in which the word that the manual gives as the default means that it is not set. */
+    public static Setting<String> patterns(String key, String defaultWord, String description) {
+        return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
+    }
 
     /** Rules on tables alone; null is not set. */
     public static FilterRules ofTables(@Nullable String include, @Nullable String exclude) {

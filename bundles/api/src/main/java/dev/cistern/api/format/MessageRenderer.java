@@ -9,5 +9,5 @@ import org.osgi.annotation.versioning.ConsumerType;
 @FunctionalInterface
 public interface MessageRenderer {
     /** Gives any number of messages for a row, a truncation or DDL, and none for other records. */
-    void render(LogRecord record, Consumer<Message> out);
+    void render(LogRecord record, Consumer<KeyedMessage> out);
 }

@@ -9,8 +9,8 @@ public interface RecordFormat {
     String name();
 
     /** A renderer for one stream of one log. */
-    RecordRenderer newRenderer(Origin origin);
+    RecordRenderer newRenderer(RecordOrigin origin);
 
     /** A renderer for one sink. */
-    MessageRenderer newMessages(Origin origin);
+    MessageRenderer newMessages(RecordOrigin origin);
 }

@@ -1,5 +1,6 @@
 package dev.cistern.api.reader;
 
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.settings.Settings;
 import java.util.Map;
 
@@ -24,6 +25,7 @@ public record Source(
         String password,
         String start,
         Settings settings) {
+
     public Source {
         options = Map.copyOf(options);
     }
@@ -31,6 +33,11 @@ public record Source(
     /** Host and port as a URL spells them. */
     public String address(int defaultPort) {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + (port < 0 ? defaultPort : port);
+    }
+
+    /** Whether {@code exclude.columns} is set, so that raw log entries must not reach the disk as they are. */
+    public boolean excludesColumns() {
+        return !settings.get(FilterRules.EXCLUDE_COLUMNS).isEmpty();
     }
 
     /** Shows no secret. */

@@ -26,8 +26,8 @@ public interface SinkProvider {
      *
      * @throws CisternException of kind {@code INVALID}
      */
-    void validate(Target target);
+    void validate(SinkTarget target);
 
     /** A writer for one connection. It has not connected yet. */
-    SinkWriter create(Target target, Delivery delivery);
+    SinkWriter create(SinkTarget target, SinkContext delivery);
 }

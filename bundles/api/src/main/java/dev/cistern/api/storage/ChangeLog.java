@@ -39,7 +39,7 @@ public interface ChangeLog extends AutoCloseable {
      *
      * @throws CisternException that names the first damaged file
      */
-    Verification verify();
+    VerificationResult verify();
 
     /** The next offset that each known consumer wants. */
     SortedMap<String, Long> consumers();

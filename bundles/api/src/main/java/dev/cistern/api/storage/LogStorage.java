@@ -22,7 +22,7 @@ public interface LogStorage {
      *     count as lost, and are not used again
      * @throws CisternException if another process has it open, or it is of a newer format
      */
-    Repair repair(Path folder, String logId, boolean restored);
+    RepairResult repair(Path folder, String logId, boolean restored);
 
     /**
      * Deletes a folder that holds a closed log, damaged or not. A crash leaves all of it or nothing under its name.

@@ -37,16 +37,6 @@ class BytesTest {
     }
 
     @Test
-    void aCharacterThatNeedsAnEscapeIsFoundAtEveryPlaceOfEveryLength() {
-        for (int length = 1; length < 30; length++) {
-            for (int place = 0; place < length; place++) {
-                String text = "a".repeat(place) + "\n" + "b".repeat(length - place - 1);
-                assertThat(JsonStrings.put(new ByteWriter(), text)).hasToString('"' + text.replace("\n", "\\n") + '"');
-            }
-        }
-    }
-
-    @Test
     void aDamagedLengthReadsNothingBeyondItsRange() {
         byte[] data =
                 new ByteWriter().putVarLong(Integer.MAX_VALUE).put(new byte[20]).toByteArray();

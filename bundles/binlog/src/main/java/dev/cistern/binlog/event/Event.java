@@ -2,8 +2,8 @@ package dev.cistern.binlog.event;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.HeapLimit;
-import dev.cistern.api.memory.LargeRows;
+import dev.cistern.common.memory.HeapLimit;
+import dev.cistern.common.memory.LargeRowLimiter;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +31,14 @@ public final class Event {
     private static final int FROM_RELAY = 0x40;
     private static final int IGNORABLE = 0x80;
 
-    private final Format format;
+    private final FormatDescription format;
     private final EventType type;
     private final byte[] data;
     private final int offset;
     private final int bodyBytesAtHand;
-    private final @Nullable LargeBody large;
+    private final @Nullable StreamedEventBody large;
 
-    Event(Format format, byte[] data, int offset, int bodyBytesAtHand, @Nullable LargeBody large) {
+    Event(FormatDescription format, byte[] data, int offset, int bodyBytesAtHand, @Nullable StreamedEventBody large) {
         this.format = format;
         this.data = data;
         this.offset = offset;
@@ -57,13 +57,13 @@ public final class Event {
         if (bytes > HeapLimit.MAX_BYTES) {
             throw HeapLimit.refusal("An event", bytes);
         }
-        if (LargeRows.isLarge(bytes)) {
-            LargeRows.reserve(bytes);
+        if (LargeRowLimiter.isLarge(bytes)) {
+            LargeRowLimiter.reserve(bytes);
         }
         return (int) bytes;
     }
 
-    public Format format() {
+    public FormatDescription format() {
         return format;
     }
 

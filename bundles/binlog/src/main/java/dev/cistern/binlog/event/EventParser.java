@@ -18,37 +18,37 @@ public final class EventParser {
 
     private final CRC32 crc = new CRC32();
     private final boolean fromFile;
-    private Format format;
+    private FormatDescription format;
 
-    private EventParser(Format format, boolean fromFile) {
+    private EventParser(FormatDescription format, boolean fromFile) {
         this.format = format;
         this.fromFile = fromFile;
     }
 
     public static EventParser forFile() {
-        return new EventParser(Format.unknown(false), true);
+        return new EventParser(FormatDescription.unknown(false), true);
     }
 
     /** For a connection that has announced CRC32, which the server's opening event then has. */
     public static EventParser forDump() {
-        return new EventParser(Format.unknown(true), false);
+        return new EventParser(FormatDescription.unknown(true), false);
     }
 
     /** For the events inside a compressed transaction. */
-    static EventParser forPayload(Format outer) {
+    static EventParser forPayload(FormatDescription outer) {
         return new EventParser(outer.withoutChecksums(), true);
     }
 
     /** Opens the event that fills a range exactly. */
     public Event parse(byte[] data, int offset, int length) {
         if (length < Event.HEADER_BYTES || Event.sizeAt(data, offset) != length) {
-            throw Damage.of("its header does not agree with its length of " + length + " bytes");
+            throw CorruptEventException.of("its header does not agree with its length of " + length + " bytes");
         }
         boolean describesFormat = EventType.of(data[offset + Event.TYPE_OFFSET] & 0xFF) == EventType.FORMAT_DESCRIPTION;
         boolean checked = format.checksummed();
         if (describesFormat) {
             ByteReader body = new ByteReader(data, offset + Event.HEADER_BYTES, length - Event.HEADER_BYTES);
-            format = Format.read(body);
+            format = FormatDescription.read(body);
             // A dump edits this event, and renews its checksum only if the others have one.
             checked = format.checksummed() || (fromFile && body.hasRemaining());
         }
@@ -68,22 +68,22 @@ public final class EventParser {
         running.update(data, offset, Event.HEADER_BYTES);
         InputStream body = new SequenceInputStream(
                 new ByteArrayInputStream(data, offset + Event.HEADER_BYTES, length - Event.HEADER_BYTES), rest);
-        LargeBody large = format.checksummed()
-                ? new LargeBody(body, size - Event.HEADER_BYTES - CHECKSUM_BYTES, running)
-                : new LargeBody(body, size - Event.HEADER_BYTES, null);
+        StreamedEventBody large = format.checksummed()
+                ? new StreamedEventBody(body, size - Event.HEADER_BYTES - CHECKSUM_BYTES, running)
+                : new StreamedEventBody(body, size - Event.HEADER_BYTES, null);
         byte[] start = Arrays.copyOfRange(data, offset, offset + Event.HEADER_BYTES + LARGE_START_BYTES);
         return new Event(format, start, 0, LARGE_START_BYTES, large);
     }
 
     static void requireChecksum(CRC32 computed, byte[] data, int offset) {
         if (computed.getValue() != new ByteReader(data, offset, CHECKSUM_BYTES).littleEndian(CHECKSUM_BYTES)) {
-            throw Damage.of("its checksum is wrong");
+            throw CorruptEventException.of("its checksum is wrong");
         }
     }
 
     private void verify(byte[] data, int offset, int covered, boolean describesFormat) {
         if (covered < Event.HEADER_BYTES) {
-            throw Damage.of("it is too short to hold its checksum");
+            throw CorruptEventException.of("it is too short to hold its checksum");
         }
         crc.reset();
         if (describesFormat) {

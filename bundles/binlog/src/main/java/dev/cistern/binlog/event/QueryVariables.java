@@ -3,7 +3,7 @@ package dev.cistern.binlog.event;
 import dev.cistern.api.bytes.ByteReader;
 
 /** The settings that a statement ran under. They have no lengths, so an unknown one hides those after it. */
-final class QueryVariables {
+public final class QueryVariables {
     private static final int FLAGS = 0;
     private static final int SQL_MODE = 1;
     private static final int AUTO_INCREMENT = 3;
@@ -23,12 +23,12 @@ final class QueryVariables {
     private static final int TOO_MANY_DATABASES = 254;
     private static final int UTF8MB4 = 255;
 
-    long sqlMode;
-    int clientCollation = UTF8MB4;
-    int serverCollation;
-    boolean hasDdlXid;
+    public long sqlMode;
+    public int clientCollation = UTF8MB4;
+    public int serverCollation;
+    public boolean hasDdlXid;
 
-    QueryVariables(ByteReader in) {
+    public QueryVariables(ByteReader in) {
         while (in.hasRemaining()) {
             switch (in.u8()) {
                 case EXPLICIT_TIMESTAMP_DEFAULTS -> in.skip(1);

@@ -19,7 +19,7 @@ public final class Zlib {
         int flags = in.u8();
         long length = in.bigEndian(flags & LENGTH_BYTES_MASK);
         if ((flags & 0xF0) != ZLIB || length > (long) BEST_RATIO * in.remaining()) {
-            throw Damage.of("a compressed part has no valid header");
+            throw CorruptEventException.of("a compressed part has no valid header");
         }
         // The spare byte shows a part that is longer than it claims.
         byte[] plain = new byte[Event.requireRoomFor(length) + 1];
@@ -28,11 +28,11 @@ public final class Zlib {
             int packed = in.remaining();
             inflater.setInput(in.array(), in.skip(packed), packed);
             if (inflater.inflate(plain) != length || !inflater.finished()) {
-                throw Damage.of("a compressed part is not as long as it claims");
+                throw CorruptEventException.of("a compressed part is not as long as it claims");
             }
             return new ByteReader(plain, 0, (int) length);
         } catch (DataFormatException e) {
-            throw Damage.of("a compressed part cannot be inflated (" + e.getMessage() + ")")
+            throw CorruptEventException.of("a compressed part cannot be inflated (" + e.getMessage() + ")")
                     .because(e);
         } finally {
             inflater.end();

@@ -2,12 +2,12 @@ package dev.cistern.binlog.file;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.binlog.event.Damage;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
 import dev.cistern.binlog.event.EventReader;
 import dev.cistern.binlog.event.EventType;
-import dev.cistern.binlog.event.LogPoint;
 import java.io.EOFException;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class BinlogFile implements AutoCloseable {
     private final EventReader events;
 
     /** Where the next event starts. */
-    private long offset = LogPoint.FILE_START;
+    private long offset = BinlogOffset.FILE_START;
 
     private boolean described;
     private boolean inUse;
@@ -90,7 +90,8 @@ final class BinlogFile implements AutoCloseable {
         EventType type = event.type();
         if (!described) {
             if (type != EventType.FORMAT_DESCRIPTION) {
-                throw Damage.of("the file does not start with a format description, as those of MySQL 5 and later do");
+                throw CorruptEventException.of(
+                        "the file does not start with a format description, as those of MySQL 5 and later do");
             }
             described = true;
             inUse = event.opensFileInUse();
@@ -119,8 +120,8 @@ final class BinlogFile implements AutoCloseable {
         }
     }
 
-    LogPoint point() {
-        return new LogPoint(name, offset);
+    BinlogOffset point() {
+        return new BinlogOffset(name, offset);
     }
 
     Path path() {
@@ -155,7 +156,7 @@ final class BinlogFile implements AutoCloseable {
             rest.skip(NEXT_POSITION_OFFSET);
             long next = rest.littleEndian(4);
             if (next != 0 && next != ((offset + size) & 0xFFFF_FFFFL)) {
-                throw Damage.of("its size of " + size + " bytes does not agree with its next position");
+                throw CorruptEventException.of("its size of " + size + " bytes does not agree with its next position");
             }
         }
     }

@@ -1,8 +1,8 @@
 package dev.cistern.binlog.file;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.binlog.log.Binlog;
+import dev.cistern.binlog.cursor.Binlog;
+import dev.cistern.binlog.event.BinlogOffset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,11 +42,11 @@ public final class BinlogFiles implements Binlog {
             return List.of(folder);
         }
         try (Stream<Path> entries = Files.list(folder)) {
-            Map<LogPoint, Path> byName = new TreeMap<>();
+            Map<BinlogOffset, Path> byName = new TreeMap<>();
             // A file sorts before its gzipped twin, which may be unfinished.
             for (Path path : entries.filter(Files::isRegularFile).sorted().toList()) {
                 if (isBinlog(path)) {
-                    byName.putIfAbsent(LogPoint.startOf(BinlogFile.nameOf(path)), path);
+                    byName.putIfAbsent(BinlogOffset.startOf(BinlogFile.nameOf(path)), path);
                 }
             }
             return oneSeries(folder, List.copyOf(byName.values()));
@@ -75,24 +75,24 @@ public final class BinlogFiles implements Binlog {
     }
 
     @Override
-    public FileEvents read(LogPoint from) {
+    public FileEventSource read(BinlogOffset from) {
         Path path = paths.get().stream()
                 .filter(candidate -> BinlogFile.nameOf(candidate).equals(from.file()))
                 .findFirst()
                 .orElseThrow(() -> CisternException.fatal("There is no file " + from.file(), "Put it back"));
-        return new FileEvents(this, path, from.offset());
+        return new FileEventSource(this, path, from.offset());
     }
 
     /** The file after one, which may have been removed since it was opened. */
     Optional<Path> after(Path current) {
         List<Path> all = paths.get();
         int index = all.indexOf(current);
-        LogPoint name = LogPoint.startOf(BinlogFile.nameOf(current));
+        BinlogOffset name = BinlogOffset.startOf(BinlogFile.nameOf(current));
         return index >= 0
                 ? all.stream().skip(index + 1L).findFirst()
                 : all.stream()
                         .filter(path ->
-                                LogPoint.startOf(BinlogFile.nameOf(path)).compareTo(name) > 0)
+                                BinlogOffset.startOf(BinlogFile.nameOf(path)).compareTo(name) > 0)
                         .findFirst();
     }
 
@@ -113,7 +113,7 @@ public final class BinlogFiles implements Binlog {
     private static boolean isBinlog(Path path) {
         try {
             return NUMBERED.matcher(BinlogFile.nameOf(path)).matches()
-                    ? Files.size(path) >= LogPoint.FILE_START
+                    ? Files.size(path) >= BinlogOffset.FILE_START
                     : BinlogFile.looksLikeOne(path);
         } catch (IOException e) {
             // It has vanished, or is one of the other files of a data folder.

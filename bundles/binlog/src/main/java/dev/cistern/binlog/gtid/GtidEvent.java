@@ -1,7 +1,7 @@
 package dev.cistern.binlog.gtid;
 
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.binlog.event.Damage;
+import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventType;
 import java.nio.ByteBuffer;
@@ -54,19 +54,21 @@ public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean begins, 
     /** A version, a size and a count, then numbered fields: flags, UUID, number, tag, two clock values, the time. */
     private static GtidEvent tagged(ByteReader in) {
         for (int i = 0; i < 3; i++) {
-            Serialized.unsigned(in);
+            TaggedGtidEncoding.unsigned(in);
         }
-        Serialized.unsigned(Serialized.field(in, 0));
-        Serialized.field(in, 1);
+        TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 0));
+        TaggedGtidEncoding.field(in, 1);
         ByteBuffer uuid = ByteBuffer.allocate(16);
         while (uuid.hasRemaining()) {
-            uuid.put((byte) Serialized.unsigned(in));
+            uuid.put((byte) TaggedGtidEncoding.unsigned(in));
         }
-        long number = Serialized.unsigned(Serialized.field(in, 2)) >>> 1;
-        String source = Serialized.tagged(new UUID(uuid.getLong(0), uuid.getLong(8)), Serialized.field(in, 3));
-        Serialized.unsigned(Serialized.field(in, 4));
-        Serialized.unsigned(Serialized.field(in, 5));
-        return new GtidEvent(mySql(source, number), Serialized.unsigned(Serialized.field(in, 6)), false, false);
+        long number = TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 2)) >>> 1;
+        String source =
+                TaggedGtidEncoding.tagged(new UUID(uuid.getLong(0), uuid.getLong(8)), TaggedGtidEncoding.field(in, 3));
+        TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 4));
+        TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 5));
+        return new GtidEvent(
+                mySql(source, number), TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 6)), false, false);
     }
 
     private static GtidEvent mariaDb(ByteReader in, long serverId) {
@@ -81,7 +83,7 @@ public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean begins, 
 
     private static Gtid mySql(String source, long number) {
         if (number < 1) {
-            throw Damage.of("its GTID has the number " + number);
+            throw CorruptEventException.of("its GTID has the number " + number);
         }
         return new Gtid(source, number, false);
     }

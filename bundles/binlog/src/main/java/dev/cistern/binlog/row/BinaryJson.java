@@ -3,10 +3,10 @@ package dev.cistern.binlog.row;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
-import dev.cistern.binlog.event.Damage;
+import dev.cistern.binlog.event.CorruptEventException;
+import dev.cistern.common.json.JsonStrings;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Base64;
@@ -16,7 +16,7 @@ import java.util.List;
  * Prints MySQL's binary JSON exactly as {@code SELECT} does. A container is a count, its size, a table of keys and a
  * table of values; small values lie in that table, the others at offsets from the container's start.
  */
-final class BinaryJson {
+public final class BinaryJson {
     private static final int MAX_DEPTH = 150;
     /** No sound document prints longer than this many times its size; a damaged one can share subtrees without end. */
     private static final int MAX_GROWTH = 16;
@@ -25,24 +25,24 @@ final class BinaryJson {
     private static final int LARGE_OBJECT = 1;
     private static final int SMALL_ARRAY = 2;
     private static final int LARGE_ARRAY = 3;
-    static final int LITERAL = 4;
+    public static final int LITERAL = 4;
     private static final int INT16 = 5;
     private static final int UINT16 = 6;
     private static final int INT32 = 7;
     private static final int UINT32 = 8;
     private static final int INT64 = 9;
     private static final int UINT64 = 10;
-    static final int DOUBLE = 11;
-    static final int STRING = 12;
-    static final int OPAQUE = 15;
+    public static final int DOUBLE = 11;
+    public static final int STRING = 12;
+    public static final int OPAQUE = 15;
     private static final List<String> LITERALS = List.of("null", "true", "false");
 
-    static final int OPAQUE_TIMESTAMP = 7;
-    static final int OPAQUE_DATE = 10;
-    static final int OPAQUE_TIME = 11;
-    static final int OPAQUE_DATETIME = 12;
-    static final int OPAQUE_DECIMAL = 246;
-    static final int OPAQUE_VAR_STRING = 253;
+    public static final int OPAQUE_TIMESTAMP = 7;
+    public static final int OPAQUE_DATE = 10;
+    public static final int OPAQUE_TIME = 11;
+    public static final int OPAQUE_DATETIME = 12;
+    public static final int OPAQUE_DECIMAL = 246;
+    public static final int OPAQUE_VAR_STRING = 253;
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
     /** Takes a member of an object, or with an empty key an element of an array. */
@@ -59,16 +59,16 @@ final class BinaryJson {
     private boolean mySql5;
 
     /** Prints values that take this many bytes in all. */
-    BinaryJson(ByteWriter out, long binaryBytes) {
+    public BinaryJson(ByteWriter out, long binaryBytes) {
         this.out = out;
         maxSize = out.size() + MAX_GROWTH * binaryBytes + 64;
     }
 
-    static boolean isObject(int type) {
+    public static boolean isObject(int type) {
         return type == SMALL_OBJECT || type == LARGE_OBJECT;
     }
 
-    static boolean isArray(int type) {
+    public static boolean isArray(int type) {
         return type == SMALL_ARRAY || type == LARGE_ARRAY;
     }
 
@@ -95,13 +95,13 @@ final class BinaryJson {
     }
 
     /** Whether the server would make the same values of the text so far. Its parser does not round doubles exactly. */
-    boolean isExact() {
+    public boolean isExact() {
         return exact;
     }
 
     void value(int type, ByteReader in, int depth) {
         if (depth > MAX_DEPTH || out.size() > maxSize) {
-            throw Damage.of("a JSON value refers to itself");
+            throw CorruptEventException.of("a JSON value refers to itself");
         }
         exact &= type != DOUBLE && type != OPAQUE;
         switch (type) {
@@ -119,7 +119,7 @@ final class BinaryJson {
             }
             case STRING -> string(in.slice(in.varInt()));
             case OPAQUE -> opaque(in.u8(), in.slice(in.varInt()));
-            default -> throw Damage.of("a JSON value has the unknown type " + type);
+            default -> throw CorruptEventException.of("a JSON value has the unknown type " + type);
         }
     }
 
@@ -145,10 +145,10 @@ final class BinaryJson {
             return;
         }
         switch (sqlType) {
-            case OPAQUE_DECIMAL -> Decimals.format(in, in.u8(), in.u8(), out);
+            case OPAQUE_DECIMAL -> PackedDecimals.format(in, in.u8(), in.u8(), out);
 
             case OPAQUE_DATE, OPAQUE_TIME, OPAQUE_DATETIME, OPAQUE_TIMESTAMP -> {
-                Temporal value = Temporals.inJson(in.littleEndian(8), sqlType == OPAQUE_TIME, new Temporal());
+                Temporal value = PackedTemporals.inJson(in.littleEndian(8), sqlType == OPAQUE_TIME, new Temporal());
                 out.put('"');
                 if (sqlType != OPAQUE_TIME) {
                     value.format(LogicalType.DATE, out);

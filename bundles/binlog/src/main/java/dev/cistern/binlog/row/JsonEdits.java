@@ -9,7 +9,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.binlog.event.Damage;
+import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.PackedInteger;
 import java.io.IOException;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * edit = operation:1  path:sized  [binaryJson:sized]
  * </pre>
  */
-final class JsonEdits {
+public final class JsonEdits {
     private static final int REPLACE = 0;
     private static final int INSERT = 1;
     private static final int REMOVE = 2;
@@ -40,7 +40,7 @@ final class JsonEdits {
         return apply(before, edits).print(printer, out);
     }
 
-    static JsonValue apply(ByteReader before, ByteReader edits) {
+    public static JsonValue apply(ByteReader before, ByteReader edits) {
         JsonValue root = JsonValue.ofDocument(before);
         while (edits.hasRemaining()) {
             int operation = edits.u8();
@@ -131,6 +131,6 @@ final class JsonEdits {
     }
 
     private static CisternException misfit() {
-        return Damage.of("a partial JSON update does not fit its document");
+        return CorruptEventException.of("a partial JSON update does not fit its document");
     }
 }

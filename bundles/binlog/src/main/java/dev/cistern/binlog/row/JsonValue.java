@@ -2,7 +2,7 @@ package dev.cistern.binlog.row;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
+import dev.cistern.common.json.JsonStrings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A value of a JSON document in binary form, or once it is opened its members or elements, which can be edited. */
-final class JsonValue {
+public final class JsonValue {
     /** MySQL keeps an object's members in this order. */
     private static final Comparator<byte[]> KEY_ORDER =
             Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
@@ -29,23 +29,23 @@ final class JsonValue {
     }
 
     /** A lenient server stores no bytes for a NOT NULL column that was given no value. */
-    static JsonValue ofDocument(ByteReader document) {
+    public static JsonValue ofDocument(ByteReader document) {
         return document.hasRemaining()
                 ? new JsonValue(document.u8(), document)
                 : new JsonValue(BinaryJson.LITERAL, new ByteReader(new byte[1]));
     }
 
-    int type() {
+    public int type() {
         return type;
     }
 
     /** What follows the type. It may go on past the value's end. */
-    ByteReader binary() {
+    public ByteReader binary() {
         return new ByteReader(binary.array(), binary.position(), binary.remaining());
     }
 
     /** Of an object. */
-    SortedMap<byte[], JsonValue> members() {
+    public SortedMap<byte[], JsonValue> members() {
         if (members == null) {
             SortedMap<byte[], JsonValue> opened = new TreeMap<>(KEY_ORDER);
             BinaryJson.forEach(
@@ -58,7 +58,7 @@ final class JsonValue {
     }
 
     /** Of an array. */
-    List<JsonValue> elements() {
+    public List<JsonValue> elements() {
         if (elements == null) {
             List<JsonValue> opened = new ArrayList<>();
             BinaryJson.forEach(type, binary(), (key, kind, value) -> opened.add(new JsonValue(kind, value)));
@@ -68,7 +68,7 @@ final class JsonValue {
     }
 
     /** The printer must write to the same buffer. */
-    ByteWriter print(BinaryJson printer, ByteWriter out) {
+    public ByteWriter print(BinaryJson printer, ByteWriter out) {
         String separator = "";
         if (members != null) {
             out.put('{');

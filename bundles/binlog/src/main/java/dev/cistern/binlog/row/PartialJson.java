@@ -8,7 +8,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.binlog.event.PackedInteger;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.binlog.table.WireColumn;
-import dev.cistern.binlog.table.WireType;
+import dev.cistern.mysql.sql.WireType;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

@@ -67,7 +67,7 @@ public final class RowDecoder {
      * @param records given the writer's buffer after each record
      */
     public void decode(Event event, long offset, RecordWriter writer, Consumer<ByteWriter> records) {
-        RowImages images = new RowImages(event, decoders.length);
+        RowsEvent images = new RowsEvent(event, decoders.length);
         PartialJson partial = images.isPartial() ? partialJson : null;
         ByteReader in = images.rows();
         int row = 0;
@@ -91,7 +91,7 @@ public final class RowDecoder {
         } while (in.hasRemaining());
     }
 
-    private void decode(RowImages.Image image, ByteReader in, CellWriter cells) {
+    private void decode(RowsEvent.Image image, ByteReader in, CellWriter cells) {
         byte[] data = in.array();
         int nulls = in.skip(image.nullBytes());
         int present = 0;
@@ -100,7 +100,7 @@ public final class RowDecoder {
                 if (kept[i]) {
                     cells.absent();
                 }
-            } else if (!RowImages.isSet(data, nulls, present++)) {
+            } else if (!RowsEvent.isSet(data, nulls, present++)) {
                 decoders[i].decode(in, cells);
             } else if (kept[i]) {
                 cells.sqlNull();
@@ -108,18 +108,18 @@ public final class RowDecoder {
         }
     }
 
-    private void decodePartial(RowImages images, PartialJson partial, CellWriter cells) {
+    private void decodePartial(RowsEvent images, PartialJson partial, CellWriter cells) {
         ByteReader in = images.rows();
         partial.startRow();
         for (boolean after : new boolean[] {false, true}) {
-            RowImages.Image image = after ? images.second() : images.first();
+            RowsEvent.Image image = after ? images.second() : images.first();
             if (after) {
                 partial.readOptions(in);
             }
             int nulls = in.skip(image.nullBytes());
             int present = 0;
             for (int i = 0; i < decoders.length; i++) {
-                if (!image.holds(i) || RowImages.isSet(in.array(), nulls, present++)) {
+                if (!image.holds(i) || RowsEvent.isSet(in.array(), nulls, present++)) {
                     if (kept[i] && image.holds(i)) {
                         cells.sqlNull();
                     } else if (kept[i]) {

@@ -12,8 +12,8 @@ import dev.cistern.binlog.event.Zlib;
 import dev.cistern.binlog.table.MariaDbType;
 import dev.cistern.binlog.table.TableMap;
 import dev.cistern.binlog.table.WireColumn;
-import dev.cistern.binlog.text.MySqlCharset;
-import dev.cistern.binlog.text.Transcoder;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.charset.Transcoder;
 
 /** Compiles the decoders of one table's columns, which share their scratch space. */
 final class ValueDecoders {
@@ -47,20 +47,21 @@ final class ValueDecoders {
                         : (in, out) -> out.integer(in.signedLittleEndian(width));
             case FLOAT -> (in, out) -> out.float32(Float.intBitsToFloat((int) in.littleEndian(4)));
             case DOUBLE -> (in, out) -> out.float64(Double.longBitsToDouble(in.littleEndian(8)));
-            case DECIMAL -> (in, out) -> out.bytes(Decimals.format(in, wire.size(), scale, scratch.clear()));
+            case DECIMAL -> (in, out) -> out.bytes(PackedDecimals.format(in, wire.size(), scale, scratch.clear()));
             case BIT -> (in, out) -> out.integer(in.bigEndian(width));
             case YEAR ->
                 (in, out) -> {
                     int year = in.u8();
                     out.integer(year == 0 ? 0 : 1900 + year);
                 };
-            case DATE -> (in, out) -> out.temporal(Temporals.date(in, temporal));
-            case TIME -> (in, out) -> out.temporal(Temporals.time(in, scale, temporal));
-            case DATETIME -> (in, out) -> out.temporal(Temporals.dateTime(in, scale, temporal));
-            case TIMESTAMP -> (in, out) -> out.temporal(Temporals.timestamp(in.bigEndian(4), in, scale, temporal));
-            case OLD_TIME -> (in, out) -> out.temporal(Temporals.oldTime(in, scale, temporal));
-            case OLD_DATETIME -> (in, out) -> out.temporal(Temporals.oldDateTime(in, scale, temporal));
-            case OLD_TIMESTAMP -> (in, out) -> out.temporal(Temporals.oldTimestamp(in, scale, temporal));
+            case DATE -> (in, out) -> out.temporal(PackedTemporals.date(in, temporal));
+            case TIME -> (in, out) -> out.temporal(PackedTemporals.time(in, scale, temporal));
+            case DATETIME -> (in, out) -> out.temporal(PackedTemporals.dateTime(in, scale, temporal));
+            case TIMESTAMP ->
+                (in, out) -> out.temporal(PackedTemporals.timestamp(in.bigEndian(4), in, scale, temporal));
+            case OLD_TIME -> (in, out) -> out.temporal(PackedTemporals.oldTime(in, scale, temporal));
+            case OLD_DATETIME -> (in, out) -> out.temporal(PackedTemporals.oldDateTime(in, scale, temporal));
+            case OLD_TIMESTAMP -> (in, out) -> out.temporal(PackedTemporals.oldTimestamp(in, scale, temporal));
             case CHAR ->
                 charset == MySqlCharset.BINARY
                         ? padded(prefix, wire.size(), column)
@@ -70,8 +71,8 @@ final class ValueDecoders {
             case JSON ->
                 (in, out) ->
                         move(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()), out);
-            case ENUM -> enumeration(width, new Members(column, labels));
-            case SET -> set(width, new Members(column, labels));
+            case ENUM -> enumeration(width, new LabelCache(column, labels));
+            case SET -> set(width, new LabelCache(column, labels));
         };
     }
 
@@ -128,7 +129,7 @@ final class ValueDecoders {
         };
     }
 
-    private ValueDecoder enumeration(int width, Members members) {
+    private ValueDecoder enumeration(int width, LabelCache members) {
         return (in, out) -> {
             int position = (int) in.littleEndian(width);
             // 0 is the empty string that a lenient server stores for a value that is no member.
@@ -136,7 +137,7 @@ final class ValueDecoders {
         };
     }
 
-    private ValueDecoder set(int width, Members members) {
+    private ValueDecoder set(int width, LabelCache members) {
         return (in, out) -> {
             scratch.clear();
             for (long mask = in.littleEndian(width); mask != 0; mask &= mask - 1) {
@@ -165,13 +166,13 @@ final class ValueDecoders {
             case INT24, DATE -> 3;
             case LONG, FLOAT -> 4;
             case LONGLONG, DOUBLE -> 8;
-            case OLD_TIME -> Temporals.oldTimeBytes(wire.scale());
-            case OLD_DATETIME -> Temporals.oldDateTimeBytes(wire.scale());
-            case DECIMAL -> Decimals.sizeBytes(wire.size(), wire.scale());
+            case OLD_TIME -> PackedTemporals.oldTimeBytes(wire.scale());
+            case OLD_DATETIME -> PackedTemporals.oldDateTimeBytes(wire.scale());
+            case DECIMAL -> PackedDecimals.sizeBytes(wire.size(), wire.scale());
             case BIT -> (wire.size() + 7) / 8;
-            case TIME -> 3 + Temporals.fractionBytes(wire.scale());
-            case TIMESTAMP, OLD_TIMESTAMP -> 4 + Temporals.fractionBytes(wire.scale());
-            case DATETIME -> 5 + Temporals.fractionBytes(wire.scale());
+            case TIME -> 3 + PackedTemporals.fractionBytes(wire.scale());
+            case TIMESTAMP, OLD_TIMESTAMP -> 4 + PackedTemporals.fractionBytes(wire.scale());
+            case DATETIME -> 5 + PackedTemporals.fractionBytes(wire.scale());
             default -> wire.size();
         };
     }

@@ -2,11 +2,11 @@ package dev.cistern.binlog.schema;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
-import dev.cistern.binlog.sql.ColumnSpec;
-import dev.cistern.binlog.table.Columns;
+import dev.cistern.binlog.table.ColumnTypes;
 import dev.cistern.binlog.table.MariaDbType;
-import dev.cistern.binlog.table.WireType;
-import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.sql.ColumnSpec;
+import dev.cistern.mysql.sql.WireType;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -51,7 +51,7 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
         List<String> labels =
                 spec.labels().stream().map(label -> stored(label, charset)).toList();
         boolean unsigned = spec.unsigned() && wire != WireType.YEAR;
-        String declared = Columns.declaredType(name, length, scale, labels, unsigned);
+        String declared = ColumnTypes.declaredType(name, length, scale, labels, unsigned);
         LogicalType type = wire.logicalType(unsigned, charset, declared);
         return new DeclaredColumn(
                 new Column(
@@ -65,7 +65,7 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
         if (charset == MySqlCharset.BINARY) {
             return this;
         }
-        String type = Columns.typeName(column.declaredType());
+        String type = ColumnTypes.typeName(column.declaredType());
         boolean large = type.endsWith("text");
         long length =
                 large ? maxBytes(LARGE_SIZES.indexOf(type.replace("text", ""))) / charset.maxBytes() : column.length();

@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
-import dev.cistern.binlog.sql.Script;
-import dev.cistern.binlog.sql.Statements;
+import dev.cistern.common.state.InMemoryReaderState;
+import dev.cistern.mysql.sql.SqlScript;
+import dev.cistern.mysql.sql.StatementParser;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,13 +24,13 @@ public final class SchemaFile {
     private SchemaFile() {}
 
     /** The tables and views that it leaves. The server's {@code lower_case_table_names} decides how they are spelt. */
-    public static Map<TableId, Knowledge> read(Path file, boolean ignoresCase) {
-        SchemaHistory history = new SchemaHistory(new MemoryState(), ignoresCase);
+    public static Map<TableId, TableState> read(Path file, boolean ignoresCase) {
+        SchemaHistory history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
         // The script runs on an empty server, so IF NOT EXISTS holds.
-        history.takeBaseline(new Definitions(Map.of(), Set.of(), Map.of()), new Redefinitions(history::canonical));
-        Script.forEach(text(file), query -> history.follow(query, Statements.effectOf(query), false));
-        Map<TableId, Knowledge> tables = history.all();
-        if (tables.values().stream().allMatch(Knowledge.NoTable.class::isInstance)) {
+        history.takeBaseline(new SchemaBaseline(Map.of(), Set.of(), Map.of()), new DdlTargets(history::canonical));
+        SqlScript.forEach(text(file), query -> history.follow(query, StatementParser.effectOf(query), false));
+        Map<TableId, TableState> tables = history.all();
+        if (tables.values().stream().allMatch(TableState.NoTable.class::isInstance)) {
             throw CisternException.fatal(
                     file + " defines no table", "Make it with mysqldump --no-data --databases NAME");
         }
@@ -41,8 +42,8 @@ public final class SchemaFile {
                             file + " does not say which database " + table.table() + " is in",
                             "Put USE and the database's name before it");
                 });
-        tables.replaceAll((table, knowledge) -> knowledge instanceof Knowledge.Unknown unknown
-                ? new Knowledge.Unknown("in " + file + ", " + unknown.reason())
+        tables.replaceAll((table, knowledge) -> knowledge instanceof TableState.Unknown unknown
+                ? new TableState.Unknown("in " + file + ", " + unknown.reason())
                 : knowledge);
         return tables;
     }

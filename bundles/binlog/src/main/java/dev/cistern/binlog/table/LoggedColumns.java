@@ -2,7 +2,8 @@ package dev.cistern.binlog.table;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
-import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.sql.WireType;
 import java.util.List;
 
 /** Declares a column from a table map with full metadata, as the catalogue would. */
@@ -30,7 +31,8 @@ final class LoggedColumns {
             case GEOMETRY -> metadata.geometryKinds.getOrDefault(index, 0);
             default -> 0;
         };
-        String declared = Columns.declaredType(wire.type().sqlTypes().get(spelling), length, scale, labels, unsigned);
+        String declared =
+                ColumnTypes.declaredType(wire.type().sqlTypes().get(spelling), length, scale, labels, unsigned);
         LogicalType type = wire.type().logicalType(unsigned, charset, declared);
         return new Column(
                 metadata.names.get(index), type, null, declared, length, scale, wire.nullable(), null, labels);

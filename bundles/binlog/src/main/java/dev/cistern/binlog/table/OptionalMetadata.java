@@ -2,7 +2,8 @@ package dev.cistern.binlog.table;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.PackedInteger;
-import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.sql.WireType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
-import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.mysql.charset.MySqlCharset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -63,7 +63,7 @@ public record TableLayout(
         List<Column> columns = new ArrayList<>();
         List<MySqlCharset> sets = new ArrayList<>();
         for (int i = 0; i < charsets.size(); i++) {
-            columns.add(Columns.withNullable(
+            columns.add(ColumnTypes.withNullable(
                     definition.columns().get(i), map.columns().get(i).nullable()));
             MySqlCharset known = charsets.get(i);
             sets.add(known.isKnown() ? known : map.metadata().charsets.getOrDefault(i, known));
@@ -98,7 +98,7 @@ public record TableLayout(
                 .filter(i -> !fits(map, i))
                 .mapToObj(
                         i -> "its rows do not fit the column " + columns.get(i).name() + " "
-                                + Columns.typeName(columns.get(i).declaredType()))
+                                + ColumnTypes.typeName(columns.get(i).declaredType()))
                 .findFirst();
     }
 
@@ -149,7 +149,7 @@ public record TableLayout(
         OptionalMetadata metadata = map.metadata();
         MySqlCharset charset = charsets.get(index);
         boolean unsigned = metadata.unsigned.getOrDefault(index, column.type() == LogicalType.UNSIGNED);
-        String type = Columns.typeName(column.declaredType());
+        String type = ColumnTypes.typeName(column.declaredType());
         return wire.type().sqlTypes().contains(type)
                 && sizeFits(wire, column, charset)
                 && (map.format().mariaDb() || !wire.type().isOldTime() || column.scale() <= 0)

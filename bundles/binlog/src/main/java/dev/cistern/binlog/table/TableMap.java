@@ -3,15 +3,16 @@ package dev.cistern.binlog.table;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.Event;
-import dev.cistern.binlog.event.Format;
+import dev.cistern.binlog.event.FormatDescription;
 import dev.cistern.binlog.event.PackedInteger;
-import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.sql.WireType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
 /** The event that tells the row events after it which table they change and how its columns are laid out. */
-public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, Format format) {
+public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, FormatDescription format) {
     /** A map and its row events start with the table's number and two bytes of flags. */
     public static final int HEAD_BYTES = 8;
 

@@ -1,6 +1,7 @@
 package dev.cistern.binlog.table;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.mysql.sql.WireType;
 
 /**
  * A column as every table map describes it.

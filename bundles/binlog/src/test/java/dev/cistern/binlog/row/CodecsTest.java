@@ -7,7 +7,7 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
-import dev.cistern.binlog.text.MySqlCharset;
+import dev.cistern.mysql.charset.MySqlCharset;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
@@ -26,24 +26,25 @@ class CodecsTest {
         BigDecimal value = new BigDecimal(random.nextBoolean() ? unscaled.negate() : unscaled, scale);
 
         ByteReader packed = new ByteReader(pack(value, precision));
-        assertThat(Decimals.sizeBytes(precision, scale)).isEqualTo(packed.remaining());
-        assertThat(Decimals.format(packed, precision, scale, new ByteWriter())).hasToString(value.toPlainString());
+        assertThat(PackedDecimals.sizeBytes(precision, scale)).isEqualTo(packed.remaining());
+        assertThat(PackedDecimals.format(packed, precision, scale, new ByteWriter()))
+                .hasToString(value.toPlainString());
         assertThat(packed.hasRemaining()).isFalse();
     }
 
     @Test
     void temporalsOfServersBeforeFractions() {
-        assertThat(text(Temporals.oldTime(littleEndian(-8385959, 3), 0, new Temporal()), LogicalType.TIME))
+        assertThat(text(PackedTemporals.oldTime(littleEndian(-8385959, 3), 0, new Temporal()), LogicalType.TIME))
                 .isEqualTo("-838:59:59");
         assertThat(text(
-                        Temporals.oldDateTime(littleEndian(20260301100907L, 8), 0, new Temporal()),
+                        PackedTemporals.oldDateTime(littleEndian(20260301100907L, 8), 0, new Temporal()),
                         LogicalType.DATETIME))
                 .isEqualTo("2026-03-01T10:09:07");
     }
 
     @Test
     void aFractionAloneMakesATimestampNoZeroDate() {
-        assertThat(text(Temporals.timestamp(0, littleEndian(50, 1), 1, new Temporal()), LogicalType.INSTANT))
+        assertThat(text(PackedTemporals.timestamp(0, littleEndian(50, 1), 1, new Temporal()), LogicalType.INSTANT))
                 .isEqualTo("1970-01-01T00:00:00.5Z");
     }
 

@@ -2,13 +2,13 @@ package dev.cistern.formats.canal;
 
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.format.MessageRenderer;
-import dev.cistern.api.format.Origin;
 import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.formats.BySchema;
 import dev.cistern.formats.MessageLines;
+import dev.cistern.formats.SchemaCache;
 import org.osgi.service.component.annotations.Component;
 
 /** Canal's flat JSON, with one row a message. */
@@ -20,13 +20,13 @@ public final class CanalFormat implements RecordFormat {
     }
 
     @Override
-    public RecordRenderer newRenderer(Origin origin) {
+    public RecordRenderer newRenderer(RecordOrigin origin) {
         return new MessageLines(newMessages(origin));
     }
 
     @Override
-    public MessageRenderer newMessages(Origin origin) {
-        BySchema<FlatMessages> tables = new BySchema<>(FlatMessages::new);
+    public MessageRenderer newMessages(RecordOrigin origin) {
+        SchemaCache<FlatMessages> tables = new SchemaCache<>(FlatMessages::new);
         ByteWriter row = new ByteWriter();
         ByteWriter value = new ByteWriter();
         return (record, out) -> {

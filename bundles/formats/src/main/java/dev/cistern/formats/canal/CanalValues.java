@@ -3,11 +3,11 @@ package dev.cistern.formats.canal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
+import dev.cistern.common.json.JsonStrings;
 import dev.cistern.formats.JsonColumns;
 import dev.cistern.formats.JsonValues;
 import java.util.stream.Stream;

@@ -3,8 +3,7 @@ package dev.cistern.formats.canal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
-import dev.cistern.api.format.Message;
+import dev.cistern.api.format.KeyedMessage;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
@@ -14,6 +13,7 @@ import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.common.json.JsonStrings;
 import dev.cistern.formats.JsonColumns;
 import dev.cistern.formats.JsonValues;
 import dev.cistern.formats.MessageLines;
@@ -56,7 +56,7 @@ final class FlatMessages {
         keyNames = (",\"pkNames\":" + (key.isEmpty() ? "null" : names) + ",\"sql\":\"\",\"sqlType\":").getBytes(UTF_8);
     }
 
-    Message ofRow(LogRecord record, ByteWriter rowKey, ByteWriter out) {
+    KeyedMessage ofRow(LogRecord record, ByteWriter rowKey, ByteWriter out) {
         Op op = record.op();
         Row row = op.hasAfter() ? record.after() : record.before();
         all.putWhere(
@@ -70,21 +70,21 @@ final class FlatMessages {
         }
         sqlTypes.put(row, out.put(keyNames));
         putEnd(op == Op.READ ? Op.INSERT.name() : op.name(), out);
-        return new Message(
+        return new KeyedMessage(
                 null,
                 out,
                 key.isEmpty() ? null : key.putPresent(row, values, rowKey),
                 all.qualifiers(record, MessageLines.HEADER_PREFIX));
     }
 
-    Message ofDdl(LogRecord record, ByteWriter out) {
+    KeyedMessage ofDdl(LogRecord record, ByteWriter out) {
         Fields fields = record.fields();
         String sql = fields.text(Field.SQL)
                 .orElseGet(() -> "TRUNCATE TABLE " + name(id.namespace()) + "." + name(id.table()));
         putPlace(record, out.putUtf8("{\"data\":null"));
         JsonStrings.put(out.putUtf8(",\"isDdl\":true,\"mysqlType\":null,\"old\":null,\"pkNames\":null,\"sql\":"), sql);
         putEnd(record.op() == Op.TRUNCATE ? "TRUNCATE" : kindOf(sql, fields), out.putUtf8(",\"sqlType\":null"));
-        return new Message(null, out, null, Map.of());
+        return new KeyedMessage(null, out, null, Map.of());
     }
 
     /** A column that is left out reads as unchanged, so a partial image gives nothing but a key's former value. */

@@ -1,8 +1,8 @@
 package dev.cistern.formats.debezium;
 
 import dev.cistern.api.format.MessageRenderer;
-import dev.cistern.api.format.Origin;
 import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.formats.MessageLines;
 import org.osgi.service.component.annotations.Component;
@@ -53,12 +53,12 @@ public abstract class DebeziumFormat implements RecordFormat {
     }
 
     @Override
-    public RecordRenderer newRenderer(Origin origin) {
+    public RecordRenderer newRenderer(RecordOrigin origin) {
         return new MessageLines(newMessages(origin));
     }
 
     @Override
-    public MessageRenderer newMessages(Origin origin) {
+    public MessageRenderer newMessages(RecordOrigin origin) {
         return new DebeziumMessages(origin, profile);
     }
 }

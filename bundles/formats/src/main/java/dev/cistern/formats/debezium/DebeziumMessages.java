@@ -2,16 +2,16 @@ package dev.cistern.formats.debezium;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.format.Message;
+import dev.cistern.api.format.KeyedMessage;
 import dev.cistern.api.format.MessageRenderer;
-import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.formats.BySchema;
 import dev.cistern.formats.JsonColumns;
 import dev.cistern.formats.MessageLines;
+import dev.cistern.formats.SchemaCache;
 import dev.cistern.formats.debezium.DebeziumFormat.Profile;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,17 +21,17 @@ import org.jspecify.annotations.Nullable;
 /** Decides which messages a record becomes. */
 final class DebeziumMessages implements MessageRenderer {
     private final Profile profile;
-    private final BySchema<Envelope> envelopes;
+    private final SchemaCache<Envelope> envelopes;
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
 
-    DebeziumMessages(Origin origin, Profile profile) {
+    DebeziumMessages(RecordOrigin origin, Profile profile) {
         this.profile = profile;
-        envelopes = new BySchema<>(table -> new Envelope(table, origin, profile));
+        envelopes = new SchemaCache<>(table -> new Envelope(table, origin, profile));
     }
 
     @Override
-    public void render(LogRecord record, Consumer<Message> out) {
+    public void render(LogRecord record, Consumer<KeyedMessage> out) {
         TableSchema schema = record.schema();
         if (schema == null) {
             return;
@@ -66,13 +66,13 @@ final class DebeziumMessages implements MessageRenderer {
         value.clear();
     }
 
-    private void delete(Envelope envelope, LogRecord record, Map<String, String> headers, Consumer<Message> out) {
-        Message deletion = message(envelope, record, 'd', record.before(), null, headers);
+    private void delete(Envelope envelope, LogRecord record, Map<String, String> headers, Consumer<KeyedMessage> out) {
+        KeyedMessage deletion = message(envelope, record, 'd', record.before(), null, headers);
         out.accept(deletion);
-        out.accept(new Message(deletion.key(), null, deletion.row(), headers));
+        out.accept(new KeyedMessage(deletion.key(), null, deletion.row(), headers));
     }
 
-    private Message message(
+    private KeyedMessage message(
             Envelope envelope,
             LogRecord record,
             char op,
@@ -82,7 +82,7 @@ final class DebeziumMessages implements MessageRenderer {
         Row keyed = after == null ? before : after;
         ByteWriter ownKey = keyed == null || envelope.key().isEmpty() ? null : envelope.putKey(keyed, key.clear());
         envelope.putValue(record, op, before, after, value.clear());
-        return new Message(ownKey, value, ownKey, headers);
+        return new KeyedMessage(ownKey, value, ownKey, headers);
     }
 
     private static Map<String, String> with(Map<String, String> headers, String name, Envelope envelope, Row keyed) {

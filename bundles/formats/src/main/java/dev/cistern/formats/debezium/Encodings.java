@@ -2,11 +2,11 @@ package dev.cistern.formats.debezium;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.Temporal;
+import dev.cistern.common.json.JsonStrings;
 import dev.cistern.formats.DeclaredTypes;
 import dev.cistern.formats.JsonValues;
 import java.util.Set;
@@ -31,7 +31,7 @@ final class Encodings {
             return of(column, false);
         }
         return Encoding.total(ConnectSchema.STRING, (row, index, out) -> {
-            if (dated && Times.isZeroDate(row.temporal(index, temporal))) {
+            if (dated && TemporalEncodings.isZeroDate(row.temporal(index, temporal))) {
                 JsonValues.putNull(out);
             } else {
                 values.put(column, row, index, out);
@@ -47,15 +47,18 @@ final class Encodings {
             case BITS -> bits(column.length());
             case FLOAT -> plain(ConnectSchema.of("float"), type);
             case DOUBLE -> plain(ConnectSchema.DOUBLE, type);
-            case DECIMAL -> column.length() > 0 ? Decimals.fixed(column.length(), column.scale()) : Decimals.variable();
-            case TEXT -> PostgresTexts.of(name, column.length()).orElseGet(() -> plain(text(name), type));
+            case DECIMAL ->
+                column.length() > 0
+                        ? ConnectDecimals.fixed(column.length(), column.scale())
+                        : ConnectDecimals.variable();
+            case TEXT -> PostgresEncodings.of(name, column.length()).orElseGet(() -> plain(text(name), type));
             case ENUM -> plain(labelled("data.Enum", column, mySql), type);
             case SET -> plain(labelled("data.EnumSet", column, mySql), type);
             case JSON -> mySql ? compactJson() : plain(ConnectSchema.STRING.logical("data.Json"), type);
             case XML -> plain(ConnectSchema.STRING.logical("data.Xml"), type);
             case BINARY -> plain(ConnectSchema.BYTES, type);
-            case GEOMETRY -> name.equals("point") ? Shapes.point() : Shapes.geometry();
-            case DATE, TIME, DATETIME, INSTANT -> Times.of(column, type, mySql);
+            case GEOMETRY -> name.equals("point") ? GeometryEncodings.point() : GeometryEncodings.geometry();
+            case DATE, TIME, DATETIME, INSTANT -> TemporalEncodings.of(column, type, mySql);
             case ARRAY -> throw new IllegalArgumentException("Arrays nest by dimensions, not by element type");
         };
     }

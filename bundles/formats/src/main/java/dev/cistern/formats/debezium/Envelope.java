@@ -3,7 +3,7 @@ package dev.cistern.formats.debezium;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
@@ -26,7 +26,7 @@ final class Envelope {
     private final String topic;
     private final JsonColumns columns;
     private final JsonColumns key;
-    private final Images images;
+    private final RowImageWriter images;
     private final SourceBlock source;
     private final boolean wrapped;
     private final byte[] keyHead;
@@ -34,12 +34,12 @@ final class Envelope {
     private final ByteWriter times = new ByteWriter();
     private long timesMillis;
 
-    Envelope(TableDefinition table, Origin origin, Profile profile) {
+    Envelope(TableDefinition table, RecordOrigin origin, Profile profile) {
         this.table = table;
         topic = origin.name() + "." + table.id();
         columns = JsonColumns.all(table);
         key = JsonColumns.key(table);
-        images = new Images(table, profile == Profile.READABLE);
+        images = new RowImageWriter(table, profile == Profile.READABLE);
         source = new SourceBlock(table.id(), origin);
         wrapped = profile == Profile.WITH_SCHEMA;
         keyHead = keyHead();

@@ -3,14 +3,14 @@ package dev.cistern.formats.debezium;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
-import dev.cistern.api.format.Origin;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.common.json.JsonStrings;
 import dev.cistern.formats.JsonValues;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class SourceBlock {
     private @Nullable TransactionInfo transaction;
     private boolean snapshot;
 
-    SourceBlock(TableId id, Origin origin) {
+    SourceBlock(TableId id, RecordOrigin origin) {
         String reader = origin.reader().get();
         String schema = id.schema();
         postgres = reader.equals("postgres");

@@ -54,7 +54,7 @@ public final class Output {
 
     /** Names and values come from the files, so none may break the line or drive the terminal. */
     public void line(String text) {
-        text(Text.oneLine(text).stripTrailing() + "\n");
+        text(TextFormats.oneLine(text).stripTrailing() + "\n");
     }
 
     public void text(String text) {
@@ -73,7 +73,7 @@ public final class Output {
     public void note(String text) {
         flush();
         clearProgress();
-        notes.println("binlog: " + Text.oneLine(text));
+        notes.println("binlog: " + TextFormats.oneLine(text));
     }
 
     /** Shows on a terminal where a run is that has been silent for a while. */
@@ -82,7 +82,7 @@ public final class Output {
             if (resultsOnTerminal) {
                 flush();
             }
-            notes.print(CLEAR_LINE + Text.oneLine(text.get()));
+            notes.print(CLEAR_LINE + TextFormats.oneLine(text.get()));
             notes.flush();
             showsProgress = true;
             quietSinceNanos = System.nanoTime();

@@ -3,19 +3,19 @@ package dev.cistern.inspector.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.cursor.EventGroup;
+import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventType;
-import dev.cistern.binlog.event.LogPoint;
 import dev.cistern.binlog.gtid.Gtid;
 import dev.cistern.binlog.gtid.GtidEvent;
-import dev.cistern.binlog.log.Cursor;
-import dev.cistern.binlog.log.Group;
-import dev.cistern.binlog.sql.Effect;
 import dev.cistern.inspector.output.Output;
-import dev.cistern.inspector.output.Text;
-import dev.cistern.inspector.walk.Report;
-import dev.cistern.inspector.walk.Step;
-import dev.cistern.inspector.walk.Table;
+import dev.cistern.inspector.output.TextFormats;
+import dev.cistern.inspector.scan.MappedTable;
+import dev.cistern.inspector.scan.Report;
+import dev.cistern.inspector.scan.ScannedEvent;
+import dev.cistern.mysql.sql.StatementEffect;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -54,8 +54,8 @@ public final class EventsReport implements Report {
     }
 
     @Override
-    public void event(Step step) {
-        Cursor cursor = step.cursor();
+    public void event(ScannedEvent step) {
+        BinlogCursor cursor = step.cursor();
         if (cursor.opensGroup() || (cursor.openGroup() == null && cursor.group() == null)) {
             held.clear();
             showsTransaction = false;
@@ -81,19 +81,19 @@ public final class EventsReport implements Report {
     }
 
     /** It outlives the step. */
-    private Runnable printer(Step step) {
-        Cursor cursor = step.cursor();
+    private Runnable printer(ScannedEvent step) {
+        BinlogCursor cursor = step.cursor();
         Event event = step.event();
-        Group group = cursor.group();
+        EventGroup group = cursor.group();
         Gtid gtid = group == null ? null : group.gtid();
-        LogPoint start = cursor.start();
-        Map<String, Object> facts = EventFacts.of(step, verbose || json);
+        BinlogOffset start = cursor.start();
+        Map<String, Object> facts = EventDetails.of(step, verbose || json);
         if (!json) {
-            String line =
-                    place(start.offset()) + "  " + place(cursor.end().offset()) + "  " + Text.time(event.epochSecond())
-                            + Text.right(event.size(), 10)
-                            + Text.right(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
-                            + indent(step) + EventFacts.type(event) + "  " + EventFacts.describe(facts);
+            String line = place(start.offset()) + "  " + place(cursor.end().offset()) + "  "
+                    + TextFormats.time(event.epochSecond())
+                    + TextFormats.right(event.size(), 10)
+                    + TextFormats.right(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
+                    + indent(step) + EventDetails.type(event) + "  " + EventDetails.describe(facts);
             return () -> printLine(start.file(), line);
         }
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -101,8 +101,8 @@ public final class EventsReport implements Report {
         fields.put("pos", start.offset());
         fields.put("nextPos", cursor.end().offset());
         fields.put("size", event.size());
-        fields.put("type", EventFacts.type(event));
-        fields.put("time", Text.instant(event.epochSecond() * 1_000_000));
+        fields.put("type", EventDetails.type(event));
+        fields.put("time", TextFormats.instant(event.epochSecond() * 1_000_000));
         fields.put("gtid", gtid == null ? null : gtid.toString());
         fields.putAll(facts);
         if (verbose && step.rows() > 0) {
@@ -112,7 +112,7 @@ public final class EventsReport implements Report {
         }
         boolean packed = cursor.isPacked();
         boolean packs = event.type() == EventType.TRANSACTION_PAYLOAD;
-        return () -> printJson(Text.oneLine(Output.json(fields)), packed, packs);
+        return () -> printJson(TextFormats.oneLine(Output.json(fields)), packed, packs);
     }
 
     private void printLine(String ofFile, String line) {
@@ -143,21 +143,21 @@ public final class EventsReport implements Report {
         }
     }
 
-    private void showRows(Step step) {
+    private void showRows(ScannedEvent step) {
         if (verbose && !json && step.rows() > 0) {
             String margin = " ".repeat(EVENT_COLUMN) + indent(step) + "  ";
             valuesOf(requireNonNull(step.table()))
                     .forEach(
                             step.event(),
                             images -> images.forEach((side, columns) -> output.line(margin
-                                    + Text.left(side, 8)
+                                    + TextFormats.left(side, 8)
                                     + columns.entrySet().stream()
                                             .map(Object::toString)
                                             .collect(Collectors.joining(", ")))));
         }
     }
 
-    private RowValues valuesOf(Table table) {
+    private RowValues valuesOf(MappedTable table) {
         return table.attached(
                 RowValues.class,
                 () -> new RowValues(table, why -> {
@@ -167,26 +167,27 @@ public final class EventsReport implements Report {
                 }));
     }
 
-    private static boolean isOtherTables(Cursor.@Nullable Statement statement) {
+    private static boolean isOtherTables(BinlogCursor.@Nullable Statement statement) {
         return statement != null
-                && (statement.effect() instanceof Effect.Dml || statement.effect() instanceof Effect.Ddl);
+                && (statement.effect() instanceof StatementEffect.Dml
+                        || statement.effect() instanceof StatementEffect.Ddl);
     }
 
     private static String place(long offset) {
-        return Text.right(offset, 10) + Text.right("0x" + Long.toHexString(offset), 11);
+        return TextFormats.right(offset, 10) + TextFormats.right("0x" + Long.toHexString(offset), 11);
     }
 
     /** The GTID, then what opens and ends the transaction, then its statements and maps, then their rows. */
-    private static String indent(Step step) {
-        Cursor cursor = step.cursor();
-        Group group = cursor.group();
-        Cursor.Statement statement = cursor.statement();
+    private static String indent(ScannedEvent step) {
+        BinlogCursor cursor = step.cursor();
+        EventGroup group = cursor.group();
+        BinlogCursor.Statement statement = cursor.statement();
         if (group == null || GtidEvent.of(step.event()) != null) {
             return "";
         }
         boolean frames = group.ending() != null
                 || step.event().type() == EventType.TRANSACTION_PAYLOAD
-                || (statement != null && statement.effect() == Effect.Marker.BEGIN);
+                || (statement != null && statement.effect() == StatementEffect.Marker.BEGIN);
         return "  ".repeat((frames ? 1 : step.event().type().rowOp() == null ? 2 : 3) + (cursor.isPacked() ? 1 : 0));
     }
 }

@@ -7,10 +7,10 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.Op;
 import dev.cistern.binlog.event.Event;
-import dev.cistern.binlog.row.RawRows;
-import dev.cistern.binlog.row.SqlLiterals;
+import dev.cistern.binlog.row.RowScanner;
 import dev.cistern.binlog.table.TableLayout;
-import dev.cistern.inspector.walk.Table;
+import dev.cistern.inspector.literal.RowLiterals;
+import dev.cistern.inspector.scan.MappedTable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +19,12 @@ import java.util.stream.IntStream;
 
 /** Shows rows as SQL literals, under their columns' names where those are known and else under their numbers. */
 final class RowValues {
-    private final Table table;
-    private final SqlLiterals literals;
+    private final MappedTable table;
+    private final RowLiterals literals;
     private final List<String> names;
     private final ByteWriter scratch = new ByteWriter();
 
-    RowValues(Table table, Consumer<CisternException> unnamed) {
+    RowValues(MappedTable table, Consumer<CisternException> unnamed) {
         this.table = table;
         TableLayout layout = null;
         try {
@@ -32,7 +32,7 @@ final class RowValues {
         } catch (CisternException e) {
             unnamed.accept(e);
         }
-        literals = new SqlLiterals(table.map(), table.rows(), layout);
+        literals = new RowLiterals(table.map(), table.rows(), layout);
         names = layout == null
                 ? IntStream.rangeClosed(1, literals.columns())
                         .mapToObj(number -> "@" + number)
@@ -55,7 +55,7 @@ final class RowValues {
         });
     }
 
-    private Map<String, String> values(RawRows.Side side) {
+    private Map<String, String> values(RowScanner.Side side) {
         Map<String, String> values = new LinkedHashMap<>();
         for (int i = 0; i < names.size(); i++) {
             if (side.holds(i)) {

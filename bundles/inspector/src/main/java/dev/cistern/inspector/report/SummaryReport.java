@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableId;
-import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.binlog.log.Cursor;
-import dev.cistern.binlog.sql.Effect;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.inspector.output.Output;
-import dev.cistern.inspector.output.Text;
-import dev.cistern.inspector.walk.Report;
-import dev.cistern.inspector.walk.Step;
-import dev.cistern.inspector.walk.Table;
-import dev.cistern.inspector.walk.Tally;
+import dev.cistern.inspector.output.TextFormats;
+import dev.cistern.inspector.scan.MappedTable;
+import dev.cistern.inspector.scan.Report;
+import dev.cistern.inspector.scan.ScannedEvent;
+import dev.cistern.inspector.scan.TransactionStats;
+import dev.cistern.mysql.sql.StatementEffect;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class SummaryReport implements Report {
         long deletes;
         long bytes;
 
-        void add(Step step) {
+        void add(ScannedEvent step) {
             Op op = step.event().type().rowOp();
             inserts += op == Op.INSERT ? step.rows() : 0;
             updates += op == Op.UPDATE ? step.rows() : 0;
@@ -55,7 +55,7 @@ public final class SummaryReport implements Report {
             long transactions,
             long statements,
             List<TableLine> tables,
-            List<Volume.Bucket> volume,
+            List<VolumeHistogram.Bucket> volume,
             List<TransactionsReport.Line> largest,
             List<TransactionsReport.Line> longest) {}
 
@@ -64,11 +64,11 @@ public final class SummaryReport implements Report {
     private final int top;
     private final Changes all = new Changes();
     private final Map<TableId, Changes> byTable = new HashMap<>();
-    private final Volume volume = new Volume();
-    private final Leaders largest;
-    private final Leaders longest;
+    private final VolumeHistogram volume = new VolumeHistogram();
+    private final TopTransactions largest;
+    private final TopTransactions longest;
     private String serverVersion = "";
-    private LogPoint end = new LogPoint("", 0);
+    private BinlogOffset end = new BinlogOffset("", 0);
     private int files;
     private long events;
     private long bytes;
@@ -81,14 +81,14 @@ public final class SummaryReport implements Report {
         this.output = output;
         this.json = json;
         this.top = top;
-        largest = new Leaders(top, Tally::bytes);
-        longest = new Leaders(top, Tally::seconds);
+        largest = new TopTransactions(top, TransactionStats::bytes);
+        longest = new TopTransactions(top, TransactionStats::seconds);
     }
 
     @Override
-    public void event(Step step) {
-        Cursor cursor = step.cursor();
-        Table table = step.table();
+    public void event(ScannedEvent step) {
+        BinlogCursor cursor = step.cursor();
+        MappedTable table = step.table();
         if (!cursor.isPacked()) {
             files += cursor.end().file().equals(end.file()) ? 0 : 1;
             end = cursor.end();
@@ -102,13 +102,13 @@ public final class SummaryReport implements Report {
                     .add(step);
         } else if (step.wanted()
                 && cursor.statement() != null
-                && cursor.statement().effect() instanceof Effect.Dml) {
+                && cursor.statement().effect() instanceof StatementEffect.Dml) {
             statements++;
         }
     }
 
     @Override
-    public void transaction(Tally transaction) {
+    public void transaction(TransactionStats transaction) {
         if (transaction.isWanted()) {
             long second = transaction.timeMicros() / 1_000_000;
             transactions++;
@@ -153,7 +153,7 @@ public final class SummaryReport implements Report {
                 "     BYTES       INSERTS       UPDATES       DELETES  TABLE",
                 tables.stream()
                         .limit(top)
-                        .map(table -> Text.right(Text.size(table.bytes), 10) + figure(table.inserts)
+                        .map(table -> TextFormats.right(TextFormats.size(table.bytes), 10) + figure(table.inserts)
                                 + figure(table.updates) + figure(table.deletes) + "  " + table.db + "." + table.table));
         section(volume.title(), "", volume.chart().stream());
         String header = "     BYTES          ROWS  SECONDS  START, END, GTID, SUBJECT";
@@ -177,14 +177,16 @@ public final class SummaryReport implements Report {
             return;
         }
         output.line("Server        " + serverVersion);
-        output.line("Read          " + Text.count(events, "event") + ", " + Text.size(bytes) + " in "
-                + Text.count(files, "file") + ", up to " + end);
-        output.line("Transactions  " + Text.grouped(transactions)
-                + (transactions == 0 ? "" : ", from " + Text.time(firstSecond) + " to " + Text.time(lastSecond)));
-        output.line("Rows          " + Text.count(all.inserts, "insert") + ", " + Text.count(all.updates, "update")
-                + ", " + Text.count(all.deletes, "delete"));
+        output.line("Read          " + TextFormats.count(events, "event") + ", " + TextFormats.size(bytes) + " in "
+                + TextFormats.count(files, "file") + ", up to " + end);
+        output.line("Transactions  " + TextFormats.grouped(transactions)
+                + (transactions == 0
+                        ? ""
+                        : ", from " + TextFormats.time(firstSecond) + " to " + TextFormats.time(lastSecond)));
+        output.line("Rows          " + TextFormats.count(all.inserts, "insert") + ", "
+                + TextFormats.count(all.updates, "update") + ", " + TextFormats.count(all.deletes, "delete"));
         if (statements > 0) {
-            output.line("Without rows  " + Text.count(statements, "change") + " logged as SQL");
+            output.line("Without rows  " + TextFormats.count(statements, "change") + " logged as SQL");
         }
     }
 
@@ -204,12 +206,13 @@ public final class SummaryReport implements Report {
     }
 
     private static String describe(TransactionsReport.Line line) {
-        return Text.right(Text.size(line.bytes()), 10) + figure(line.rows()) + Text.right(line.seconds(), 9) + "  "
+        return TextFormats.right(TextFormats.size(line.bytes()), 10) + figure(line.rows())
+                + TextFormats.right(line.seconds(), 9) + "  "
                 + line.file() + ":" + line.start() + "  " + line.end() + "  " + requireNonNullElse(line.gtid(), "-")
                 + "  " + line.subject() + (line.committed() ? "" : "  (" + line.outcome() + ")");
     }
 
     private static String figure(long number) {
-        return Text.right(Text.grouped(number), 14);
+        return TextFormats.right(TextFormats.grouped(number), 14);
     }
 }

@@ -2,11 +2,11 @@ package dev.cistern.inspector.report;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cistern.binlog.log.Group;
+import dev.cistern.binlog.cursor.EventGroup;
 import dev.cistern.inspector.output.Output;
-import dev.cistern.inspector.output.Text;
-import dev.cistern.inspector.walk.Report;
-import dev.cistern.inspector.walk.Tally;
+import dev.cistern.inspector.output.TextFormats;
+import dev.cistern.inspector.scan.Report;
+import dev.cistern.inspector.scan.TransactionStats;
 import org.jspecify.annotations.Nullable;
 
 /** A line for each transaction. */
@@ -28,9 +28,9 @@ public final class TransactionsReport implements Report {
             long seconds,
             long bytes,
             String subject) {
-        static Line of(Tally transaction) {
-            Group group = transaction.group();
-            Group.Ending ending = transaction.ending();
+        static Line of(TransactionStats transaction) {
+            EventGroup group = transaction.group();
+            EventGroup.Ending ending = transaction.ending();
             String outcome = ending == null
                     ? "not committed"
                     : switch (ending) {
@@ -44,13 +44,13 @@ public final class TransactionsReport implements Report {
                     transaction.end().file(),
                     transaction.end().offset(),
                     group.gtid() == null ? null : group.id(),
-                    ending == Group.Ending.COMMIT,
+                    ending == EventGroup.Ending.COMMIT,
                     transaction.rows(),
                     outcome,
-                    Text.instant(transaction.timeMicros()),
+                    TextFormats.instant(transaction.timeMicros()),
                     transaction.seconds(),
                     transaction.bytes(),
-                    transaction.subject() + (ending == Group.Ending.PREPARE ? " (XA " + group.xid() + ")" : ""));
+                    transaction.subject() + (ending == EventGroup.Ending.PREPARE ? " (XA " + group.xid() + ")" : ""));
         }
     }
 
@@ -64,7 +64,7 @@ public final class TransactionsReport implements Report {
     }
 
     @Override
-    public void transaction(Tally transaction) {
+    public void transaction(TransactionStats transaction) {
         if (!transaction.isWanted()) {
             return;
         }
@@ -78,9 +78,10 @@ public final class TransactionsReport implements Report {
             output.line("# " + file);
             output.line(HEADER);
         }
-        output.line(Text.right(line.start, 10) + Text.right(line.end, 12) + "  "
-                + Text.time(transaction.timeMicros() / 1_000_000)
-                + Text.right(line.bytes, 12) + Text.right(line.rows, 10) + "  " + Text.left(line.outcome, 15)
+        output.line(TextFormats.right(line.start, 10) + TextFormats.right(line.end, 12) + "  "
+                + TextFormats.time(transaction.timeMicros() / 1_000_000)
+                + TextFormats.right(line.bytes, 12) + TextFormats.right(line.rows, 10) + "  "
+                + TextFormats.left(line.outcome, 15)
                 + requireNonNullElse(line.gtid, "-") + "  " + line.subject
                 + (line.endFile.equals(file) ? "" : "  (ends in " + line.endFile + ")"));
     }

@@ -8,20 +8,20 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Op;
-import dev.cistern.binlog.row.RawRows;
-import dev.cistern.binlog.row.SqlLiterals;
-import dev.cistern.binlog.sql.Names;
+import dev.cistern.binlog.row.RowScanner;
 import dev.cistern.binlog.table.TableLayout;
-import dev.cistern.inspector.walk.Table;
+import dev.cistern.inspector.literal.RowLiterals;
+import dev.cistern.inspector.scan.MappedTable;
+import dev.cistern.mysql.sql.Identifiers;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Writes the statement that makes, or undoes, one row's change in a table. */
 final class RowStatements {
-    private final Table table;
+    private final MappedTable table;
     private final List<Column> columns;
-    private final SqlLiterals literals;
+    private final RowLiterals literals;
     private final byte[][] names;
     private final int[] key;
 
@@ -32,21 +32,21 @@ final class RowStatements {
     private final byte[] update;
     private final byte[] delete;
 
-    RowStatements(Table table) {
+    RowStatements(MappedTable table) {
         this.table = table;
         TableLayout layout = table.layout();
         columns = layout.definition().columns();
-        literals = new SqlLiterals(table.map(), table.rows(), layout);
+        literals = new RowLiterals(table.map(), table.rows(), layout);
         names = columns.stream()
-                .map(column -> Names.quote(column.name()).getBytes(UTF_8))
+                .map(column -> Identifiers.quote(column.name()).getBytes(UTF_8))
                 .toArray(byte[][]::new);
         key = layout.definition().key().stream().mapToInt(Integer::intValue).toArray();
         settable = IntStream.range(0, names.length)
                 .filter(i -> !layout.generated().contains(i))
                 .toArray();
-        String name = Names.quote(table.id());
+        String name = Identifiers.quote(table.id());
         String list = IntStream.of(settable)
-                .mapToObj(i -> Names.quote(columns.get(i).name()))
+                .mapToObj(i -> Identifiers.quote(columns.get(i).name()))
                 .collect(Collectors.joining(", "));
         insert = ("INSERT INTO " + name + " (" + list + ") VALUES (").getBytes(UTF_8);
         update = ("UPDATE " + name + " SET ").getBytes(UTF_8);
@@ -55,10 +55,10 @@ final class RowStatements {
 
     /** For the row at which the table's rows stand. */
     ByteWriter write(Op op, boolean undo, ByteWriter out) {
-        RawRows.Side before = op.hasBefore() ? whole(table.rows().before()) : null;
-        RawRows.Side after = op.hasAfter() ? whole(table.rows().after()) : null;
-        RawRows.Side from = undo ? after : before;
-        RawRows.Side to = undo ? before : after;
+        RowScanner.Side before = op.hasBefore() ? whole(table.rows().before()) : null;
+        RowScanner.Side after = op.hasAfter() ? whole(table.rows().after()) : null;
+        RowScanner.Side from = undo ? after : before;
+        RowScanner.Side to = undo ? before : after;
         if (from == null) {
             return values(requireNonNull(to), out.put(insert)).put(')').put(';');
         }
@@ -66,7 +66,7 @@ final class RowStatements {
                 .put(';');
     }
 
-    private ByteWriter values(RawRows.Side row, ByteWriter out) {
+    private ByteWriter values(RowScanner.Side row, ByteWriter out) {
         for (int i = 0; i < settable.length; i++) {
             value(settable[i], row, i == 0 ? out : out.put(',').put(' '));
         }
@@ -74,7 +74,7 @@ final class RowStatements {
     }
 
     /** What has changed, and every time that ON UPDATE might otherwise set. */
-    private ByteWriter assignments(RawRows.Side from, RawRows.Side to, ByteWriter out) {
+    private ByteWriter assignments(RowScanner.Side from, RowScanner.Side to, ByteWriter out) {
         int start = out.size();
         for (int column : settable) {
             LogicalType type = columns.get(column).type();
@@ -92,7 +92,7 @@ final class RowStatements {
     }
 
     /** Without a key it is any one of the rows that are the same in every byte. */
-    private ByteWriter where(RawRows.Side row, ByteWriter out) {
+    private ByteWriter where(RowScanner.Side row, ByteWriter out) {
         int[] sought = key.length > 0 ? key : settable;
         for (int i = 0; i < sought.length; i++) {
             int column = sought[i];
@@ -106,11 +106,11 @@ final class RowStatements {
         return key.length > 0 ? out : out.putUtf8(" LIMIT 1");
     }
 
-    private void value(int column, RawRows.Side row, ByteWriter out) {
+    private void value(int column, RowScanner.Side row, ByteWriter out) {
         requireExact(literals.write(column, row, out), column);
     }
 
-    private RawRows.Side whole(RawRows.Side row) {
+    private RowScanner.Side whole(RowScanner.Side row) {
         for (int[] needed : List.of(settable, key)) {
             for (int column : needed) {
                 if (!row.holds(column)) {

@@ -4,24 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.Op;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.cursor.EventGroup;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventType;
-import dev.cistern.binlog.event.Xid;
-import dev.cistern.binlog.log.Cursor;
-import dev.cistern.binlog.log.Group;
-import dev.cistern.binlog.row.RawRows;
-import dev.cistern.binlog.schema.TableChange;
-import dev.cistern.binlog.sql.Change;
-import dev.cistern.binlog.sql.Effect;
-import dev.cistern.binlog.sql.Names;
+import dev.cistern.binlog.row.RowScanner;
+import dev.cistern.common.json.JsonStrings;
 import dev.cistern.inspector.output.Output;
-import dev.cistern.inspector.output.Text;
-import dev.cistern.inspector.walk.Report;
-import dev.cistern.inspector.walk.Step;
-import dev.cistern.inspector.walk.Table;
-import dev.cistern.inspector.walk.Tally;
+import dev.cistern.inspector.output.TextFormats;
+import dev.cistern.inspector.scan.MappedTable;
+import dev.cistern.inspector.scan.Report;
+import dev.cistern.inspector.scan.ScannedEvent;
+import dev.cistern.inspector.scan.TransactionStats;
+import dev.cistern.mysql.sql.Identifiers;
+import dev.cistern.mysql.sql.SchemaChange;
+import dev.cistern.mysql.sql.StatementEffect;
+import dev.cistern.mysql.sql.TableChange;
+import dev.cistern.mysql.sql.Xid;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +38,9 @@ public final class SqlReport implements Report, AutoCloseable {
     private final Output output;
     private final boolean json;
     private final boolean undo;
-    private final Spool script = new Spool();
-    private final Spool open = new Spool();
-    private final Spool preparedRows = new Spool();
+    private final ScriptSpool script = new ScriptSpool();
+    private final ScriptSpool open = new ScriptSpool();
+    private final ScriptSpool preparedRows = new ScriptSpool();
     private final Map<Xid, Span> prepared = new HashMap<>();
     private final Map<String, Long> savepoints = new HashMap<>();
     private final ByteWriter text = new ByteWriter();
@@ -59,10 +59,10 @@ public final class SqlReport implements Report, AutoCloseable {
     }
 
     @Override
-    public void event(Step step) {
+    public void event(ScannedEvent step) {
         Event event = step.event();
-        Table table = step.table();
-        Cursor.Statement statement = step.cursor().statement();
+        MappedTable table = step.table();
+        BinlogCursor.Statement statement = step.cursor().statement();
         if (table != null && step.rows() > 0 && !table.isSequence()) {
             addRows(table, event);
         } else if (statement != null) {
@@ -74,9 +74,9 @@ public final class SqlReport implements Report, AutoCloseable {
     }
 
     @Override
-    public void transaction(Tally transaction) {
-        Group group = transaction.group();
-        Group.Ending ending = transaction.ending();
+    public void transaction(TransactionStats transaction) {
+        EventGroup group = transaction.group();
+        EventGroup.Ending ending = transaction.ending();
         Xid xid = group.xid();
         if (group.isHeadless() && transaction.isWanted()) {
             throw CisternException.fatal(
@@ -85,13 +85,13 @@ public final class SqlReport implements Report, AutoCloseable {
         if (ending == null && open.size() > 0) {
             output.note(
                     "The transaction at " + group.start() + " is left out, since the range does not hold its commit.");
-        } else if (xid != null && ending == Group.Ending.PREPARE) {
+        } else if (xid != null && ending == EventGroup.Ending.PREPARE) {
             long from = preparedRows.size();
             open.copy(0, open.size(), preparedRows::append);
             prepared.put(xid, new Span(from, preparedRows.size()));
         } else if (xid != null) {
             finishXa(transaction, prepared.remove(xid));
-        } else if (ending == Group.Ending.COMMIT) {
+        } else if (ending == EventGroup.Ending.COMMIT) {
             commit(transaction, open, new Span(0, open.size()));
         }
         open.truncate(0);
@@ -110,7 +110,7 @@ public final class SqlReport implements Report, AutoCloseable {
             return;
         }
         for (String line : List.of(
-                "-- " + (undo ? "Undoes " : "Replays ") + Text.count(transactions, "transaction") + ".",
+                "-- " + (undo ? "Undoes " : "Replays ") + TextFormats.count(transactions, "transaction") + ".",
                 "SET NAMES utf8mb4;",
                 "SET time_zone = '+00:00', " + SQL_MODE + ";")) {
             ByteWriter encoded = encode(text.clear().putUtf8(line));
@@ -125,44 +125,45 @@ public final class SqlReport implements Report, AutoCloseable {
 
     @Override
     public void close() {
-        List.of(script, open, preparedRows).forEach(Spool::close);
+        List.of(script, open, preparedRows).forEach(ScriptSpool::close);
     }
 
-    private void addRows(Table table, Event event) {
+    private void addRows(MappedTable table, Event event) {
         RowStatements statements = table.attached(RowStatements.class, () -> new RowStatements(table));
         Op op = requireNonNull(event.type().rowOp());
         Runnable rows = () -> table.rows().forEach(event, () -> add(open, statements.write(op, undo, text.clear())));
-        if (RawRows.skipsForeignKeys(event)) {
+        if (RowScanner.skipsForeignKeys(event)) {
             enclose(open, List.of("SET foreign_key_checks = 0;"), rows, "SET foreign_key_checks = 1;");
         } else {
             rows.run();
         }
     }
 
-    private void addStatement(Step step, Cursor.Statement statement) {
-        Effect effect = statement.effect();
-        if (effect instanceof Effect.Savepoint savepoint) {
+    private void addStatement(ScannedEvent step, BinlogCursor.Statement statement) {
+        StatementEffect effect = statement.effect();
+        if (effect instanceof StatementEffect.Savepoint savepoint) {
             savepoints.put(savepoint.name(), open.size());
-        } else if (effect instanceof Effect.RollbackTo target) {
+        } else if (effect instanceof StatementEffect.RollbackTo target) {
             // The range may have begun after the savepoint, which is refused at the transaction's end.
             open.truncate(Math.min(open.size(), savepoints.getOrDefault(target.name(), 0L)));
-        } else if (effect instanceof Effect.Dml && step.wanted()) {
+        } else if (effect instanceof StatementEffect.Dml && step.wanted()) {
             throw CisternException.fatal(
                     "A change was logged as a statement, so it has no row images: " + excerpt(statement), NARROW);
-        } else if (effect instanceof Effect.Ddl && step.wanted()) {
+        } else if (effect instanceof StatementEffect.Ddl && step.wanted()) {
             addDdl(step.changes(), statement);
         }
     }
 
-    private void addDdl(List<TableChange> changes, Cursor.Statement statement) {
-        List<String> creation = Creations.replay(statement.query());
-        boolean dropsDatabase = statement.effect().changes().stream().anyMatch(Change.DropDatabase.class::isInstance);
+    private void addDdl(List<TableChange> changes, BinlogCursor.Statement statement) {
+        List<String> creation = CreateStatements.replay(statement.query());
+        boolean dropsDatabase =
+                statement.effect().changes().stream().anyMatch(SchemaChange.DropDatabase.class::isInstance);
         if (!creation.isEmpty()) {
             if (!undo) {
                 creation.forEach(line -> add(script, line));
             }
         } else if (!undo && changes.size() == 1 && changes.get(0).kind() == TableChange.Kind.TRUNCATED) {
-            add(script, "TRUNCATE TABLE " + Names.quote(changes.get(0).table()) + ";");
+            add(script, "TRUNCATE TABLE " + Identifiers.quote(changes.get(0).table()) + ";");
         } else if (dropsDatabase || changes.stream().anyMatch(change -> change.kind() != TableChange.Kind.TUNED)) {
             boolean losesRows = changes.stream().anyMatch(change -> change.kind() == TableChange.Kind.TRUNCATED);
             throw CisternException.fatal(
@@ -174,8 +175,8 @@ public final class SqlReport implements Report, AutoCloseable {
         }
     }
 
-    private void finishXa(Tally outcome, @Nullable Span rows) {
-        if (outcome.ending() != Group.Ending.COMMIT) {
+    private void finishXa(TransactionStats outcome, @Nullable Span rows) {
+        if (outcome.ending() != EventGroup.Ending.COMMIT) {
             return;
         }
         if (rows == null) {
@@ -186,14 +187,14 @@ public final class SqlReport implements Report, AutoCloseable {
         commit(outcome, preparedRows, rows);
     }
 
-    private void commit(Tally transaction, Spool source, Span rows) {
+    private void commit(TransactionStats transaction, ScriptSpool source, Span rows) {
         if (rows.to > rows.from) {
-            Group group = transaction.group();
+            EventGroup group = transaction.group();
             String origin = "-- " + group.start() + " to " + transaction.end().offset() + ", "
-                    + Text.instant(transaction.timeMicros()) + (group.gtid() == null ? "" : ", " + group.id());
+                    + TextFormats.instant(transaction.timeMicros()) + (group.gtid() == null ? "" : ", " + group.id());
             enclose(
                     script,
-                    List.of(Text.oneLine(origin), "BEGIN;"),
+                    List.of(TextFormats.oneLine(origin), "BEGIN;"),
                     () -> source.copy(rows.from, rows.to, script::append),
                     "COMMIT;");
             transactions++;
@@ -201,7 +202,7 @@ public final class SqlReport implements Report, AutoCloseable {
     }
 
     /** Adds lines so that they come out before and after some content, in whichever direction the script is read. */
-    private void enclose(Spool spool, List<String> opening, Runnable content, String closing) {
+    private void enclose(ScriptSpool spool, List<String> opening, Runnable content, String closing) {
         if (undo) {
             add(spool, closing);
             content.run();
@@ -213,11 +214,11 @@ public final class SqlReport implements Report, AutoCloseable {
         }
     }
 
-    private void add(Spool spool, String line) {
+    private void add(ScriptSpool spool, String line) {
         add(spool, text.clear().putUtf8(line));
     }
 
-    private void add(Spool spool, ByteWriter line) {
+    private void add(ScriptSpool spool, ByteWriter line) {
         ByteWriter encoded = encode(line);
         if (undo) {
             spool.appendRecord(encoded);
@@ -234,7 +235,7 @@ public final class SqlReport implements Report, AutoCloseable {
                 .put('\n');
     }
 
-    private static String excerpt(Cursor.Statement statement) {
-        return Text.excerpt(statement.query().sql(), 100);
+    private static String excerpt(BinlogCursor.Statement statement) {
+        return TextFormats.excerpt(statement.query().sql(), 100);
     }
 }

@@ -11,22 +11,24 @@ import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.transaction.Transaction;
-import dev.cistern.reader.db2.changes.Assembler;
-import dev.cistern.reader.db2.changes.Records;
-import dev.cistern.reader.db2.log.Entry;
-import dev.cistern.reader.db2.log.Lri;
-import dev.cistern.reader.db2.row.Lookups;
-import dev.cistern.reader.db2.schema.Catalogue;
-import dev.cistern.reader.db2.schema.History;
-import dev.cistern.reader.db2.schema.LaterDdl;
-import dev.cistern.reader.db2.schema.Refusals;
-import dev.cistern.reader.db2.server.Endpoint;
-import dev.cistern.reader.db2.server.Facts;
-import dev.cistern.reader.db2.server.LogApi;
-import dev.cistern.support.capture.Pacer;
+import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.db2.connection.Db2Endpoint;
+import dev.cistern.reader.db2.connection.Db2ServerInfo;
+import dev.cistern.reader.db2.connection.ReadLogApi;
+import dev.cistern.reader.db2.decode.Db2LogRecord;
+import dev.cistern.reader.db2.decode.Db2ValueLookups;
+import dev.cistern.reader.db2.position.Db2Position;
+import dev.cistern.reader.db2.position.Db2StartResolver;
+import dev.cistern.reader.db2.position.Lri;
+import dev.cistern.reader.db2.schema.Db2Catalogue;
+import dev.cistern.reader.db2.schema.Db2SchemaHistory;
+import dev.cistern.reader.db2.schema.Db2TableChecks;
+import dev.cistern.reader.db2.schema.DdlLookahead;
+import dev.cistern.reader.db2.transaction.Db2Finisher;
+import dev.cistern.reader.db2.transaction.Db2TransactionAssembler;
+import dev.cistern.support.capture.PollTimer;
 import dev.cistern.support.capture.Veil;
-import dev.cistern.support.jdbc.Database;
-import dev.cistern.support.jdbc.Session;
+import dev.cistern.support.jdbc.JdbcConnections;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -40,37 +42,38 @@ final class Db2Reader implements SourceReader {
 
     private final Source source;
     private final Capture capture;
-    private final Database database;
-    private final LogApi api;
-    private final Pacer pacer = new Pacer();
+    private final JdbcConnections database;
+    private final ReadLogApi api;
+    private final PollTimer pacer = new PollTimer();
     private Db2Position position = new Db2Position("", Lri.NONE, Lri.NONE);
     private long commitSeconds = Instant.now().getEpochSecond();
 
     Db2Reader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        Endpoint endpoint = Endpoint.of(source);
-        database = new Database(endpoint);
-        api = new LogApi(endpoint);
+        Db2Endpoint endpoint = Db2Endpoint.of(source);
+        database = new JdbcConnections(endpoint);
+        api = new ReadLogApi(endpoint);
     }
 
     @Override
     public void run() {
         try (database;
                 api) {
-            Session session = database.open(PATIENCE);
-            Facts facts = Facts.read(session);
+            JdbcSession session = database.open(PATIENCE);
+            Db2ServerInfo facts = Db2ServerInfo.read(session);
             facts.prerequisites().forEach(one -> one.enforce(capture));
             api.connect();
-            Catalogue catalogue = new Catalogue(session, facts.name());
-            History history = new History(capture, catalogue, new LaterDdl(api, pacer));
+            Db2Catalogue catalogue = new Db2Catalogue(session, facts.name());
+            Db2SchemaHistory history = new Db2SchemaHistory(capture, catalogue, new DdlLookahead(api, pacer));
             position = begin(facts, catalogue, history);
             history.checkFilter();
             capture.started(position);
             Veil veil = new Veil(source.settings());
             follow(
-                    new Assembler(capture.transactions(), veil, history::mayCapture, lri -> position.at(lri, Lri.NONE)),
-                    new Records(capture, history, new Lookups(session), veil),
+                    new Db2TransactionAssembler(
+                            capture.transactions(), veil, history::mayCapture, lri -> position.at(lri, Lri.NONE)),
+                    new Db2Finisher(capture, history, new Db2ValueLookups(session), veil),
                     catalogue);
         }
     }
@@ -82,7 +85,7 @@ final class Db2Reader implements SourceReader {
         api.close();
     }
 
-    private Db2Position begin(Facts facts, Catalogue catalogue, History history) {
+    private Db2Position begin(Db2ServerInfo facts, Db2Catalogue catalogue, Db2SchemaHistory history) {
         Optional<String> target = capture.repositionTarget();
         Optional<Db2Position> stored = capture.storedPosition().map(Db2Position::decode);
         if (stored.isPresent() && target.isEmpty()) {
@@ -91,10 +94,10 @@ final class Db2Reader implements SourceReader {
             return stored.get();
         }
         storage(catalogue).enforce(capture);
-        Db2Position from = Start.parse(
+        Db2Position from = Db2StartResolver.parse(
                         target.map(text -> text.isEmpty() ? "earliest" : text).orElse(source.start()))
                 .locate(api, facts, capture, pacer);
-        LogApi.Status log = api.status();
+        ReadLogApi.Status log = api.status();
         from.requireSource(facts, log);
         // After a restore, the store's position may lie past the end of the log.
         if (stored.filter(former -> former.identity().equals(facts.identity())
@@ -110,7 +113,7 @@ final class Db2Reader implements SourceReader {
         return from;
     }
 
-    private void follow(Assembler assembler, Records records, Catalogue catalogue) {
+    private void follow(Db2TransactionAssembler assembler, Db2Finisher records, Db2Catalogue catalogue) {
         Duration interval = source.settings().get(Db2ReaderProvider.POLL_INTERVAL);
         long reviewed = System.nanoTime() - REVIEW_NANOS;
         Lri next = position.restart();
@@ -125,8 +128,8 @@ final class Db2Reader implements SourceReader {
                                 : storage.detail() + " " + String.join(" ", storage.statements()));
                 reviewed = System.nanoTime();
             }
-            LogApi.Batch batch = api.read(next);
-            for (Entry entry : batch.entries()) {
+            ReadLogApi.Batch batch = api.read(next);
+            for (Db2LogRecord entry : batch.entries()) {
                 if (entry.header().hasTime()) {
                     // The manual gives the time eight bytes, but the upper four hold something else.
                     commitSeconds = entry.read(body -> body.littleEndian(4));
@@ -142,7 +145,7 @@ final class Db2Reader implements SourceReader {
         }
     }
 
-    private void commit(Entry entry, Transaction transaction, Records records) {
+    private void commit(Db2LogRecord entry, Transaction transaction, Db2Finisher records) {
         if (entry.lri().compareTo(position.unread()) < 0) {
             transaction.rollback();
             return;
@@ -150,7 +153,7 @@ final class Db2Reader implements SourceReader {
         ChangeSource changes = transaction.commit(records);
         Db2Position resume = moveTo(entry.lri(), entry.lri().justAfter());
         TransactionInfo info = new TransactionInfo(
-                Assembler.idOf(entry),
+                Db2TransactionAssembler.idOf(entry),
                 commitSeconds * 1_000_000,
                 Fields.NONE.with(Field.LOG_OFFSET, entry.lri().part2()));
         capture.commit(new Commit(info, resume.text(), changes), resume);
@@ -165,8 +168,8 @@ final class Db2Reader implements SourceReader {
         return position;
     }
 
-    private Prerequisite storage(Catalogue catalogue) {
-        return Refusals.ofStorage(catalogue.tables().stream()
+    private Prerequisite storage(Db2Catalogue catalogue) {
+        return Db2TableChecks.ofStorage(catalogue.tables().stream()
                 .filter(listing -> capture.matches(listing.table().id()))
                 .toList());
     }

@@ -7,7 +7,8 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
-import dev.cistern.reader.db2.server.Endpoint;
+import dev.cistern.reader.db2.connection.Db2Endpoint;
+import dev.cistern.reader.db2.position.Db2StartResolver;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -42,13 +43,13 @@ public final class Db2ReaderProvider implements ReaderProvider {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(Endpoint.LIBRARY, Endpoint.DRIVER_FOLDER, Endpoint.ALIAS, POLL_INTERVAL);
+        return List.of(Db2Endpoint.LIBRARY, Db2Endpoint.DRIVER_FOLDER, Db2Endpoint.ALIAS, POLL_INTERVAL);
     }
 
     @Override
     public void validate(Source source) {
-        Endpoint.of(source);
-        Start.parse(source.start());
+        Db2Endpoint.of(source);
+        Db2StartResolver.parse(source.start());
     }
 
     @Override
@@ -58,7 +59,7 @@ public final class Db2ReaderProvider implements ReaderProvider {
 
     @Override
     public void validateReposition(String target) {
-        Start.parse(target);
+        Db2StartResolver.parse(target);
     }
 
     @Override

@@ -7,16 +7,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.reader.db2.changes.Assembler;
-import dev.cistern.reader.db2.log.Change;
-import dev.cistern.reader.db2.log.Components;
-import dev.cistern.reader.db2.log.Entry;
-import dev.cistern.reader.db2.log.Header;
-import dev.cistern.reader.db2.log.Lri;
-import dev.cistern.reader.db2.row.Image;
-import dev.cistern.reader.db2.row.RowDecoder;
+import dev.cistern.reader.db2.decode.Db2Change;
+import dev.cistern.reader.db2.decode.Db2LogRecord;
+import dev.cistern.reader.db2.decode.Db2RowDecoder;
+import dev.cistern.reader.db2.decode.LogRecordHeader;
+import dev.cistern.reader.db2.decode.LogRecordParser;
+import dev.cistern.reader.db2.decode.RowImage;
+import dev.cistern.reader.db2.position.Lri;
 import dev.cistern.reader.db2.schema.Db2Column;
-import dev.cistern.reader.db2.schema.Table;
+import dev.cistern.reader.db2.schema.Db2Table;
+import dev.cistern.reader.db2.transaction.Db2TransactionAssembler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class PublishedRecordsTest {
 
     /** A sample that is cut off is filled up with zeros to the length that it states. */
     private static Map<String, Object> read(JsonNode sample, JsonNode expected) {
-        Table table = Rows.table(sample.at("/table/columns")
+        Db2Table table = SampleRows.table(sample.at("/table/columns")
                 .valueStream()
                 .map(column -> new Db2Column(
                         column.get("name").asText(),
@@ -79,17 +79,22 @@ class PublishedRecordsTest {
         if (form.equals("row_data")) {
             read.put(
                     "values",
-                    Rows.shown(
-                            table, Rows.image(hex, expected.get("fixed_length").asInt())));
+                    SampleRows.shown(
+                            table,
+                            SampleRows.image(hex, expected.get("fixed_length").asInt())));
             return read;
         }
         ByteReader bytes = new ByteReader(
                 HexFormat.of().parseHex(sample.get("complete").asBoolean() ? hex : hex + "00".repeat(500)));
-        Entry entry = form.equals("framed")
-                ? Entry.split(bytes, 1).get(0)
-                : new Entry(Lri.NONE, 0, form.equals("record") ? Header.read(bytes) : new Header(0, 0x4E, 2, 0), bytes);
-        Change change = Components.of(entry, any -> true).get(0);
-        Image image = Image.of(change.after());
+        Db2LogRecord entry = form.equals("framed")
+                ? Db2LogRecord.split(bytes, 1).get(0)
+                : new Db2LogRecord(
+                        Lri.NONE,
+                        0,
+                        form.equals("record") ? LogRecordHeader.read(bytes) : new LogRecordHeader(0, 0x4E, 2, 0),
+                        bytes);
+        Db2Change change = LogRecordParser.of(entry, any -> true).get(0);
+        RowImage image = RowImage.of(change.after());
         read.putAll(Map.of(
                 "lri_part1",
                 entry.lri().part1(),
@@ -104,10 +109,10 @@ class PublishedRecordsTest {
                 "record_flags",
                 entry.header().flags(),
                 "tid",
-                Assembler.idOf(entry)));
+                Db2TransactionAssembler.idOf(entry)));
         read.putAll(Map.of(
                 "function",
-                change.kind() == Change.Kind.INSERT ? 162 : 0,
+                change.kind() == Db2Change.Kind.INSERT ? 162 : 0,
                 "tablespace_id",
                 change.table() >> 16,
                 "table_id",
@@ -119,11 +124,11 @@ class PublishedRecordsTest {
         assertThat(image.isInternal() || image.isOverflow() || image.isPointer())
                 .isFalse();
         if (!table.columns().isEmpty()) {
-            assertThat(new RowDecoder(table, column -> true).columnsIn(image))
+            assertThat(new Db2RowDecoder(table, column -> true).columnsIn(image))
                     .isEqualTo(table.columns().size());
         }
         if (form.equals("framed")) {
-            read.put("values", Rows.shown(table, image));
+            read.put("values", SampleRows.shown(table, image));
         }
         return read;
     }

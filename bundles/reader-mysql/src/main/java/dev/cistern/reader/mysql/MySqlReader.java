@@ -7,20 +7,22 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.binlog.schema.SchemaHistory;
-import dev.cistern.reader.mysql.changes.EventInterpreter;
-import dev.cistern.reader.mysql.origin.Origin;
+import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.position.MySqlPosition;
-import dev.cistern.reader.mysql.snapshot.Trail;
+import dev.cistern.reader.mysql.position.MySqlStartResolver;
+import dev.cistern.reader.mysql.schema.SchemaFileLoader;
+import dev.cistern.reader.mysql.snapshot.BinlogProgress;
+import dev.cistern.reader.mysql.transaction.MySqlTransactionAssembler;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt: checks the source, finds where to go on, and reads events until something fails. */
 final class MySqlReader implements SourceReader {
     private final Source source;
     private final Capture capture;
-    private final Origin origin;
-    private volatile @Nullable Trail trail;
+    private final BinlogSource origin;
+    private volatile @Nullable BinlogProgress trail;
 
-    MySqlReader(Source source, Capture capture, Origin origin) {
+    MySqlReader(Source source, Capture capture, BinlogSource origin) {
         this.source = source;
         this.capture = capture;
         this.origin = origin;
@@ -31,16 +33,18 @@ final class MySqlReader implements SourceReader {
         try (origin) {
             origin.open();
             SchemaHistory history = new SchemaHistory(capture.state(), origin.ignoresNameCase());
-            MySqlPosition from = begin(new Beginning(origin, capture.state(), history));
+            MySqlPosition from = begin(new MySqlStartResolver(origin, capture.state(), history));
             source.settings()
                     .find(MySqlReaderProvider.SCHEMA_FILE)
                     .ifPresent(
-                            file -> GivenDefinitions.apply(file, origin.ignoresNameCase(), history, capture.state()));
+                            file -> SchemaFileLoader.apply(file, origin.ignoresNameCase(), history, capture.state()));
             origin.checkFilter();
             boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
-            Trail left = new Trail(from);
+            BinlogProgress left = new BinlogProgress(from);
             trail = left;
-            origin.follow(from, new EventInterpreter(capture, origin, history, from, left, recordsStatements)::drain);
+            origin.follow(
+                    from,
+                    new MySqlTransactionAssembler(capture, origin, history, from, left, recordsStatements)::drain);
         }
     }
 
@@ -54,7 +58,7 @@ final class MySqlReader implements SourceReader {
         origin.close();
     }
 
-    private MySqlPosition begin(Beginning beginning) {
+    private MySqlPosition begin(MySqlStartResolver beginning) {
         return capture.storedPosition()
                 .map(MySqlPosition::decode)
                 .map(stored -> capture.repositionTarget()

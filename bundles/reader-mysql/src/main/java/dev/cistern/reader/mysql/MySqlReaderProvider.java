@@ -9,11 +9,13 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
-import dev.cistern.binlog.server.Endpoint;
-import dev.cistern.reader.mysql.origin.FolderOrigin;
-import dev.cistern.reader.mysql.origin.Origin;
-import dev.cistern.reader.mysql.origin.ServerOrigin;
-import dev.cistern.reader.mysql.origin.ServerSurvey;
+import dev.cistern.binlog.connection.MySqlEndpoint;
+import dev.cistern.reader.mysql.connection.BinlogSource;
+import dev.cistern.reader.mysql.connection.FolderSource;
+import dev.cistern.reader.mysql.connection.ServerSource;
+import dev.cistern.reader.mysql.position.MySqlStartResolver;
+import dev.cistern.reader.mysql.position.StartSetting;
+import dev.cistern.reader.mysql.schema.SchemaFileLoader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -44,7 +46,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
             1,
             0xFFFF_FFFFL,
             "The id with which the store joins as a replica; by default made from the log's id");
-    private static final Setting<String> EXCLUDE_COLUMNS = Setting.text("exclude.columns", "", "");
+
     private static final String FILES = "binlog";
 
     @Override
@@ -59,7 +61,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public Set<String> schemes() {
-        return Set.of("mysql", "mariadb", FILES, Endpoint.OCEANBASE);
+        return Set.of("mysql", "mariadb", FILES, MySqlEndpoint.OCEANBASE);
     }
 
     @Override
@@ -70,10 +72,10 @@ public final class MySqlReaderProvider implements ReaderProvider {
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
         Survey survey = source.scheme().equals(FILES)
-                ? FolderOrigin.survey(source)
-                : ServerSurvey.of(source, included, !source.settings().get(RECORDS_STATEMENTS));
+                ? FolderSource.survey(source)
+                : MySqlSurvey.of(source, included, !source.settings().get(RECORDS_STATEMENTS));
         Stream<Prerequisite> definitions =
-                source.settings().find(SCHEMA_FILE).stream().map(GivenDefinitions::check);
+                source.settings().find(SCHEMA_FILE).stream().map(SchemaFileLoader::check);
         return new Survey(
                 Stream.concat(survey.prerequisites().stream(), definitions).toList(),
                 survey.tables(),
@@ -88,13 +90,12 @@ public final class MySqlReaderProvider implements ReaderProvider {
     @Override
     public void validate(Source source) {
         if (source.scheme().equals(FILES)) {
-            FolderOrigin.folderOf(source);
+            FolderSource.folderOf(source);
         } else {
-            Endpoint.of(source);
+            MySqlEndpoint.of(source);
         }
-        Start.parse(source.start());
-        if (source.settings().get(RECORDS_STATEMENTS)
-                && !source.settings().get(EXCLUDE_COLUMNS).isEmpty()) {
+        StartSetting.parse(source.start());
+        if (source.settings().get(RECORDS_STATEMENTS) && source.excludesColumns()) {
             throw CisternException.invalid(
                     "statements=record would store the values of excluded columns inside SQL",
                     "Drop one of the two settings");
@@ -103,21 +104,21 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public void validateReposition(String target) {
-        if (!target.equalsIgnoreCase(Beginning.NEXT)) {
-            Start.parse(target);
+        if (!target.equalsIgnoreCase(MySqlStartResolver.NEXT)) {
+            StartSetting.parse(target);
         }
     }
 
     @Override
     public boolean hasSnapshots(Source source) {
-        return !source.scheme().equals(FILES) && !source.scheme().equals(Endpoint.OCEANBASE);
+        return !source.scheme().equals(FILES) && !source.scheme().equals(MySqlEndpoint.OCEANBASE);
     }
 
     @Override
     public SourceReader create(Source source, Capture capture) {
-        Origin origin = source.scheme().equals(FILES)
-                ? new FolderOrigin(source, capture)
-                : new ServerOrigin(
+        BinlogSource origin = source.scheme().equals(FILES)
+                ? new FolderSource(source, capture)
+                : new ServerSource(
                         source,
                         capture,
                         source.settings().find(SERVER_ID),

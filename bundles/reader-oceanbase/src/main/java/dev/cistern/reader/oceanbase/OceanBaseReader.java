@@ -5,12 +5,12 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.settings.Times;
-import dev.cistern.reader.oceanbase.changes.Checkpoint;
-import dev.cistern.reader.oceanbase.changes.Sequencer;
-import dev.cistern.reader.oceanbase.proxy.Endpoint;
-import dev.cistern.reader.oceanbase.proxy.ProxyConnection;
-import dev.cistern.reader.oceanbase.row.Decoders;
-import dev.cistern.reader.oceanbase.row.ParallelDecoding;
+import dev.cistern.reader.oceanbase.connection.OceanBaseEndpoint;
+import dev.cistern.reader.oceanbase.connection.ProxyConnection;
+import dev.cistern.reader.oceanbase.decode.ParallelDecoder;
+import dev.cistern.reader.oceanbase.decode.RowDecoderCache;
+import dev.cistern.reader.oceanbase.position.OceanBasePosition;
+import dev.cistern.reader.oceanbase.transaction.OceanBaseTransactionAssembler;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,13 +22,13 @@ final class OceanBaseReader implements SourceReader {
 
     private final Source source;
     private final Capture capture;
-    private final Endpoint endpoint;
+    private final OceanBaseEndpoint endpoint;
     private final ProxyConnection connection;
 
     OceanBaseReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        endpoint = Endpoint.of(source);
+        endpoint = OceanBaseEndpoint.of(source);
         connection = new ProxyConnection(endpoint);
     }
 
@@ -54,12 +54,12 @@ final class OceanBaseReader implements SourceReader {
                 .orElse((long) Math.min(4, Runtime.getRuntime().availableProcessors()))
                 .intValue();
         try (connection;
-                ParallelDecoding decoding =
-                        new ParallelDecoding(new Decoders(capture::includes, capture::schemaOf), threads)) {
-            Checkpoint from = begin();
+                ParallelDecoder decoding =
+                        new ParallelDecoder(new RowDecoderCache(capture::includes, capture::schemaOf), threads)) {
+            OceanBasePosition from = begin();
             connection.open(from.micros(), FIRST_MESSAGE);
-            Sequencer sequencer =
-                    new Sequencer(capture, from, source.settings().get(OceanBaseReaderProvider.ORACLE_MODE));
+            OceanBaseTransactionAssembler sequencer = new OceanBaseTransactionAssembler(
+                    capture, from, source.settings().get(OceanBaseReaderProvider.ORACLE_MODE));
             while (true) {
                 decoding.decode(connection.next(), sequencer::accept);
             }
@@ -71,8 +71,8 @@ final class OceanBaseReader implements SourceReader {
         connection.close();
     }
 
-    private Checkpoint begin() {
-        Optional<Checkpoint> stored = capture.storedPosition().map(Checkpoint::decode);
+    private OceanBasePosition begin() {
+        Optional<OceanBasePosition> stored = capture.storedPosition().map(OceanBasePosition::decode);
         if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
             if (!stored.get().tenant().equals(endpoint.tenant())) {
                 throw CisternException.fatal(
@@ -82,7 +82,7 @@ final class OceanBaseReader implements SourceReader {
             }
             return stored.get();
         }
-        Checkpoint from = new Checkpoint(
+        OceanBasePosition from = new OceanBasePosition(
                 endpoint.tenant(), startMicros(capture.repositionTarget().orElse(source.start())));
         if (from.micros() > System.currentTimeMillis() * 1000) {
             throw CisternException.fatal(from.text() + " is still to come", "Check the time's zone, or choose now");

@@ -9,10 +9,10 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
-import dev.cistern.reader.oceanbase.message.Message;
-import dev.cistern.reader.oceanbase.message.Part;
-import dev.cistern.reader.oceanbase.proxy.Endpoint;
-import dev.cistern.reader.oceanbase.proxy.ProxyConnection;
+import dev.cistern.reader.oceanbase.connection.OceanBaseEndpoint;
+import dev.cistern.reader.oceanbase.connection.ProxyConnection;
+import dev.cistern.reader.oceanbase.decode.LogMessage;
+import dev.cistern.reader.oceanbase.decode.MessagePart;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,17 +59,17 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     @Override
     public List<Setting<?>> settings() {
         return List.of(
-                Endpoint.ROOT_SERVERS,
-                Endpoint.CLUSTER_URL,
+                OceanBaseEndpoint.ROOT_SERVERS,
+                OceanBaseEndpoint.CLUSTER_URL,
                 ORACLE_MODE,
                 THREADS,
-                Endpoint.PACKET_LIMIT,
-                Endpoint.IDLE_TIMEOUT);
+                OceanBaseEndpoint.PACKET_LIMIT,
+                OceanBaseEndpoint.IDLE_TIMEOUT);
     }
 
     @Override
     public void validate(Source source) {
-        Endpoint.of(source);
+        OceanBaseEndpoint.of(source);
         OceanBaseReader.startMicros(source.start());
     }
 
@@ -77,14 +77,14 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
         List<Prerequisite> found = new ArrayList<>();
-        try (ProxyConnection connection = new ProxyConnection(Endpoint.of(source))) {
+        try (ProxyConnection connection = new ProxyConnection(OceanBaseEndpoint.of(source))) {
             found.add(Prerequisite.ok(
                     "Connection", "oblogproxy " + connection.open(0, CHECK_PATIENCE) + " accepts " + source.user()));
-            Message first = connection.next().poll();
+            LogMessage first = connection.next().poll();
             found.add(
                     Prerequisite.ok("Stream", "The proxy sends the tenant's log")
                             .orAdvise(
-                                    first == null || first.has(Part.OLD_ORIGINS),
+                                    first == null || first.has(MessagePart.OLD_ORIGINS),
                                     "This release does not mark a LOB that it left out, so setting a large one to NULL shows as unchanged."));
         } catch (CisternException e) {
             boolean slow = !found.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;

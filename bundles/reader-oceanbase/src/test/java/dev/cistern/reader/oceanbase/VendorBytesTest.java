@@ -8,10 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.reader.oceanbase.message.Message;
-import dev.cistern.reader.oceanbase.message.Messages;
-import dev.cistern.reader.oceanbase.message.Part;
-import dev.cistern.reader.oceanbase.proxy.Packet;
+import dev.cistern.reader.oceanbase.connection.ProxyPacket;
+import dev.cistern.reader.oceanbase.decode.LogMessage;
+import dev.cistern.reader.oceanbase.decode.LogMessageIterator;
+import dev.cistern.reader.oceanbase.decode.MessagePart;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -59,23 +59,23 @@ class VendorBytesTest {
     @Test
     void everyPacketGivesItsFields() throws IOException {
         JsonNode request = samples.get("handshake-request").get("expected");
-        assertThat(Packet.handshake(
+        assertThat(ProxyPacket.handshake(
                         request.get("ip").asText(),
                         request.get("id").asText(),
                         request.get("version").asText(),
                         request.get("configuration").asText()))
                 .isEqualTo(bytes("handshake-request"));
         assertThat(packet("handshake-response"))
-                .extracting(Packet::type, packet -> packet.number(1), packet -> packet.text(3))
-                .containsExactly(Packet.HANDSHAKE_RESPONSE, 0L, "2.0.1");
+                .extracting(ProxyPacket::type, packet -> packet.number(1), packet -> packet.text(3))
+                .containsExactly(ProxyPacket.HANDSHAKE_RESPONSE, 0L, "2.0.1");
         assertThat(packet("status"))
-                .extracting(Packet::type, packet -> packet.number(2))
-                .containsExactly(Packet.STATUS, 2983L);
+                .extracting(ProxyPacket::type, packet -> packet.number(2))
+                .containsExactly(ProxyPacket.STATUS, 2983L);
         assertThat(packet("error"))
-                .extracting(Packet::type, packet -> packet.number(1), packet -> packet.text(2))
-                .containsExactly(Packet.ERROR, 502L, "Failed to auth");
+                .extracting(ProxyPacket::type, packet -> packet.number(1), packet -> packet.text(2))
+                .containsExactly(ProxyPacket.ERROR, 502L, "Failed to auth");
         for (String name : List.of("data-lz4", "data-plain")) {
-            Messages messages = packet(name).messages(LIMIT);
+            LogMessageIterator messages = packet(name).messages(LIMIT);
             samples.get(name)
                     .at("/expected/records")
                     .forEach(record -> assertWire(messages.poll(), samples.get(record.asText())));
@@ -85,19 +85,19 @@ class VendorBytesTest {
 
     @Test
     void rowsBecomeRecords() {
-        assertThat(Shown.records(message("sub5/insert-types")))
+        assertThat(CellPrinter.records(message("sub5/insert-types")))
                 .containsExactly(
                         "insert [id] [] [-2147483648, 18446744073709551615, -128, -12345678901234567890.0123456789, 1.5E300, 2730, 2024-02-29, -838:59:58.500,"
                                 + " 2024-02-29T23:59:59.000001, 2024-02-29T23:59:59.000001Z, 2024, ab, , null, 中文, 00ff00, 89504e4700, b, x,z, {\"a\": [1, null]}, 海😀]")
-                .isEqualTo(Shown.records(message("sub2/insert-types")));
-        assertThat(Shown.records(message("sub5/insert-composite-key")))
+                .isEqualTo(CellPrinter.records(message("sub2/insert-types")));
+        assertThat(CellPrinter.records(message("sub5/insert-composite-key")))
                 .containsExactly("insert [line, region] [] [7, 3, 1, 6]");
-        assertThat(Shown.records(message("sub5/insert-no-key"))).containsExactly("insert [] [] [hello]");
-        assertThat(Shown.records(message("sub5/update")))
+        assertThat(CellPrinter.records(message("sub5/insert-no-key"))).containsExactly("insert [] [] [hello]");
+        assertThat(CellPrinter.records(message("sub5/update")))
                 .containsExactly("update [id] [1, A-1, 12.34, null] [1, A-1, -0.50, ]");
-        assertThat(Shown.records(message("sub5/update-padding")))
+        assertThat(CellPrinter.records(message("sub5/update-padding")))
                 .containsExactly("update [id] [2, A-1, -0.50, absent] [2, A-2, -0.50, absent]");
-        assertThat(Shown.records(message("sub2/update")))
+        assertThat(CellPrinter.records(message("sub2/update")))
                 .containsExactly("update [id] [1, A-1, 12.34, ?] [1, A-1, -0.50, ]");
     }
 
@@ -106,10 +106,10 @@ class VendorBytesTest {
         byte[] damaged = bytes("sub5/heartbeat-crc");
         damaged[34] ^= 1;
 
-        assertThatThrownBy(() -> Message.read(new ByteReader(damaged))).hasMessageContaining("checksum");
+        assertThatThrownBy(() -> LogMessage.read(new ByteReader(damaged))).hasMessageContaining("checksum");
     }
 
-    private void assertWire(Message message, JsonNode sample) {
+    private void assertWire(LogMessage message, JsonNode sample) {
         ObjectNode wire = ((ObjectNode) sample.get("wire")).deepCopy().remove(List.of("subVersion", "crc"));
         Map<String, Object> read = new HashMap<>(Map.of(
                 "op",
@@ -121,12 +121,20 @@ class VendorBytesTest {
                 "checkpointMicros",
                 message.checkpointMicros(),
                 "db",
-                message.text(Part.DATABASE),
+                message.text(MessagePart.DATABASE),
                 "table",
-                message.text(Part.TABLE)));
-        Map.of("ids", Part.IDS, "names", Part.NAMES, "charsets", Part.CHARSETS, "keyText", Part.KEY_TEXT)
+                message.text(MessagePart.TABLE)));
+        Map.of(
+                        "ids",
+                        MessagePart.IDS,
+                        "names",
+                        MessagePart.NAMES,
+                        "charsets",
+                        MessagePart.CHARSETS,
+                        "keyText",
+                        MessagePart.KEY_TEXT)
                 .forEach((name, part) -> read.put(name, message.texts(part)));
-        Map.of("oldHex", Part.OLD_VALUES, "newHex", Part.NEW_VALUES)
+        Map.of("oldHex", MessagePart.OLD_VALUES, "newHex", MessagePart.NEW_VALUES)
                 .forEach((name, part) -> read.put(
                         name,
                         Stream.of(message.values(part))
@@ -145,19 +153,19 @@ class VendorBytesTest {
                 "oldOrigins",
                 "newOrigins",
                 "diff");
-        List<Part> parts = List.of(
-                Part.TYPES,
-                Part.PRIMARY_KEY,
-                Part.UNIQUE_KEYS,
-                Part.FLAGS,
-                Part.NOT_NULL,
-                Part.SIGNED,
-                Part.LENGTHS,
-                Part.PRECISIONS,
-                Part.SCALES,
-                Part.OLD_ORIGINS,
-                Part.NEW_ORIGINS,
-                Part.DIFFS);
+        List<MessagePart> parts = List.of(
+                MessagePart.TYPES,
+                MessagePart.PRIMARY_KEY,
+                MessagePart.UNIQUE_KEYS,
+                MessagePart.FLAGS,
+                MessagePart.NOT_NULL,
+                MessagePart.SIGNED,
+                MessagePart.LENGTHS,
+                MessagePart.PRECISIONS,
+                MessagePart.SCALES,
+                MessagePart.OLD_ORIGINS,
+                MessagePart.NEW_ORIGINS,
+                MessagePart.DIFFS);
         IntStream.range(0, names.size())
                 .forEach(i -> read.put(
                         names.get(i),
@@ -175,12 +183,12 @@ class VendorBytesTest {
         });
     }
 
-    private Message message(String name) {
-        return Message.read(new ByteReader(bytes(name)));
+    private LogMessage message(String name) {
+        return LogMessage.read(new ByteReader(bytes(name)));
     }
 
-    private Packet packet(String name) throws IOException {
-        return Packet.read(new DataInputStream(new ByteArrayInputStream(bytes(name))), LIMIT);
+    private ProxyPacket packet(String name) throws IOException {
+        return ProxyPacket.read(new DataInputStream(new ByteArrayInputStream(bytes(name))), LIMIT);
     }
 
     private byte[] bytes(String name) {

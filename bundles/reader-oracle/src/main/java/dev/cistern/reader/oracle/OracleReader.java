@@ -5,18 +5,22 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.settings.Settings;
-import dev.cistern.reader.oracle.mining.Logs;
-import dev.cistern.reader.oracle.mining.Miners;
-import dev.cistern.reader.oracle.mining.Redo;
-import dev.cistern.reader.oracle.mining.RedoRow;
-import dev.cistern.reader.oracle.schema.Catalogue;
-import dev.cistern.reader.oracle.schema.History;
-import dev.cistern.reader.oracle.server.Facts;
-import dev.cistern.reader.oracle.server.Server;
-import dev.cistern.reader.oracle.value.Records;
-import dev.cistern.support.capture.Pacer;
+import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.oracle.connection.OracleConnections;
+import dev.cistern.reader.oracle.connection.OracleServerInfo;
+import dev.cistern.reader.oracle.connection.mining.LogMinerPool;
+import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue;
+import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.connection.mining.RedoStream;
+import dev.cistern.reader.oracle.decode.OracleRecordWriter;
+import dev.cistern.reader.oracle.position.KnownTransactionStarts;
+import dev.cistern.reader.oracle.position.OraclePosition;
+import dev.cistern.reader.oracle.position.OracleStartResolver;
+import dev.cistern.reader.oracle.schema.OracleCatalogue;
+import dev.cistern.reader.oracle.schema.OracleSchemaHistory;
+import dev.cistern.reader.oracle.transaction.RedoInterpreter;
+import dev.cistern.support.capture.PollTimer;
 import dev.cistern.support.capture.Veil;
-import dev.cistern.support.jdbc.Session;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -29,40 +33,40 @@ final class OracleReader implements SourceReader {
 
     private final Source source;
     private final Capture capture;
-    private final Server server;
-    private final Pacer pacer = new Pacer();
+    private final OracleConnections server;
+    private final PollTimer pacer = new PollTimer();
     private ZoneId clock = ZoneOffset.UTC;
 
     OracleReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        server = new Server(source);
+        server = new OracleConnections(source);
     }
 
     @Override
     public void run() {
         try (server) {
-            Session session = server.open();
-            Facts facts = Facts.read(session);
+            JdbcSession session = server.open();
+            OracleServerInfo facts = OracleServerInfo.read(session);
             facts.prerequisites().forEach(one -> one.enforce(capture));
-            Logs logs = new Logs(server.openAtRedo(facts));
-            History history = new History(capture, new Catalogue(session, facts.name()));
+            RedoLogCatalogue logs = new RedoLogCatalogue(server.openAtRedo(facts));
+            OracleSchemaHistory history = new OracleSchemaHistory(capture, new OracleCatalogue(session, facts.name()));
             OraclePosition from = begin(session, facts, logs, history);
             history.checkFilter();
             Settings settings = source.settings();
-            Redo.Means means = new Redo.Means(
+            RedoStream.MiningContext means = new RedoStream.MiningContext(
                     logs,
-                    new Miners(server, facts),
+                    new LogMinerPool(server, facts),
                     pacer,
                     settings.get(OracleReaderProvider.CONNECTIONS).intValue(),
                     (int) Math.min(Integer.MAX_VALUE, settings.get(OracleReaderProvider.BUFFER)));
-            Redo redo = new Redo(means, from.sequences(), from.fromScn());
+            RedoStream redo = new RedoStream(means, from.sequences(), from.fromScn());
             try {
                 capture.started(from);
-                Records records = new Records(capture, history, session, facts);
+                OracleRecordWriter records = new OracleRecordWriter(capture, history, session, facts);
                 follow(
                         redo,
-                        new RowInterpreter(capture, redo, history, records, new Veil(settings), from, this::toUtc),
+                        new RedoInterpreter(capture, redo, history, records, new Veil(settings), from, this::toUtc),
                         session);
             } finally {
                 server.close();
@@ -77,7 +81,8 @@ final class OracleReader implements SourceReader {
         server.close();
     }
 
-    private OraclePosition begin(Session session, Facts facts, Logs logs, History history) {
+    private OraclePosition begin(
+            JdbcSession session, OracleServerInfo facts, RedoLogCatalogue logs, OracleSchemaHistory history) {
         Optional<String> target = capture.repositionTarget();
         Optional<OraclePosition> stored = capture.storedPosition().map(OraclePosition::decode);
         if (stored.isPresent() && target.isEmpty()) {
@@ -85,14 +90,14 @@ final class OracleReader implements SourceReader {
             history.resume();
             return stored.get();
         }
-        Start start = Start.parse(
+        OracleStartResolver start = OracleStartResolver.parse(
                 target.map(text -> text.isEmpty() ? "earliest" : text).orElse(source.start()));
         capture.state().clear();
         if (!start.knowsOpenTransactions()) {
-            Beginnings.watch(capture.state());
+            KnownTransactionStarts.watch(capture.state());
         }
         for (int tries = 1; ; tries++) {
-            long second = Facts.clockSeconds(session);
+            long second = OracleServerInfo.clockSeconds(session);
             OraclePosition from = start.locate(session, logs, facts);
             if (stored.filter(former -> former.identity().equals(facts.identity()) && from.floor() < former.scn())
                     .isPresent()) {
@@ -109,10 +114,12 @@ final class OracleReader implements SourceReader {
         }
     }
 
-    private void follow(Redo redo, RowInterpreter interpreter, Session session) {
+    private void follow(RedoStream redo, RedoInterpreter interpreter, JdbcSession session) {
         Duration interval = source.settings().get(OracleReaderProvider.POLL_INTERVAL);
         while (true) {
-            clock = source.settings().find(OracleReaderProvider.CLOCK_ZONE).orElseGet(() -> Facts.clockOffset(session));
+            clock = source.settings()
+                    .find(OracleReaderProvider.CLOCK_ZONE)
+                    .orElseGet(() -> OracleServerInfo.clockOffset(session));
             long began = System.nanoTime();
             boolean idle = true;
             for (RedoRow row = redo.poll(); row != null; row = redo.poll()) {

@@ -7,7 +7,8 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
-import dev.cistern.reader.oracle.server.Endpoint;
+import dev.cistern.reader.oracle.connection.OracleEndpoint;
+import dev.cistern.reader.oracle.position.OracleStartResolver;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -57,13 +58,13 @@ public final class OracleReaderProvider implements ReaderProvider {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(CONNECTIONS, BUFFER, POLL_INTERVAL, CLOCK_ZONE, Endpoint.DRIVER_FOLDER);
+        return List.of(CONNECTIONS, BUFFER, POLL_INTERVAL, CLOCK_ZONE, OracleEndpoint.DRIVER_FOLDER);
     }
 
     @Override
     public void validate(Source source) {
-        Endpoint.of(source);
-        Start.parse(source.start());
+        OracleEndpoint.of(source);
+        OracleStartResolver.parse(source.start());
     }
 
     @Override
@@ -73,7 +74,7 @@ public final class OracleReaderProvider implements ReaderProvider {
 
     @Override
     public void validateReposition(String target) {
-        Start.parse(target);
+        OracleStartResolver.parse(target);
     }
 
     @Override

@@ -5,18 +5,18 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.Survey;
-import dev.cistern.reader.oracle.mining.LogFile;
-import dev.cistern.reader.oracle.mining.Logs;
-import dev.cistern.reader.oracle.mining.Miners;
-import dev.cistern.reader.oracle.schema.Catalogue;
+import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.oracle.connection.OracleConnections;
+import dev.cistern.reader.oracle.connection.OracleServerInfo;
+import dev.cistern.reader.oracle.connection.mining.LogMinerPool;
+import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue;
+import dev.cistern.reader.oracle.connection.mining.RedoLogFile;
+import dev.cistern.reader.oracle.schema.OracleCatalogue;
 import dev.cistern.reader.oracle.schema.OracleColumn;
+import dev.cistern.reader.oracle.schema.OracleTable;
 import dev.cistern.reader.oracle.schema.OracleType;
-import dev.cistern.reader.oracle.schema.Shape;
-import dev.cistern.reader.oracle.schema.Table;
-import dev.cistern.reader.oracle.server.Facts;
-import dev.cistern.reader.oracle.server.Server;
-import dev.cistern.support.capture.Notices;
-import dev.cistern.support.jdbc.Session;
+import dev.cistern.reader.oracle.schema.TableColumns;
+import dev.cistern.support.capture.TableEventWriter;
 import dev.cistern.support.sql.SqlTokens;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,28 +51,28 @@ final class OracleSurvey {
     static Survey of(Source source, Predicate<TableId> included) {
         OracleSurvey survey = new OracleSurvey(source);
         List<TableId> tables = List.of();
-        try (Server server = new Server(source)) {
+        try (OracleConnections server = new OracleConnections(source)) {
             tables = survey.run(server, included);
         } catch (CisternException e) {
             survey.found.add(
-                    NOT_GRANTED.contains(Session.errorCode(e))
+                    NOT_GRANTED.contains(JdbcSession.errorCode(e))
                             ? Prerequisite.failed("Privileges", e, survey.grants())
                             : Prerequisite.failed("Connection", e));
         }
         return new Survey(survey.found, tables);
     }
 
-    private List<TableId> run(Server server, Predicate<TableId> included) {
-        Session session = server.open();
+    private List<TableId> run(OracleConnections server, Predicate<TableId> included) {
+        JdbcSession session = server.open();
         found.add(Prerequisite.ok("Connection", "Logged in as " + source.user()));
-        Facts facts = Facts.read(session);
+        OracleServerInfo facts = OracleServerInfo.read(session);
         found.addAll(facts.prerequisites());
         checkMining(server, facts);
-        Catalogue catalogue = new Catalogue(session, facts.name());
-        List<TableId> tables = catalogue.tables().stream().map(Table::id).toList();
-        Map<TableId, Shape> captured =
+        OracleCatalogue catalogue = new OracleCatalogue(session, facts.name());
+        List<TableId> tables = catalogue.tables().stream().map(OracleTable::id).toList();
+        Map<TableId, TableColumns> captured =
                 tables.stream().filter(included).collect(Collectors.toMap(id -> id, catalogue::shape));
-        Session.RowReader<TableId> name = row -> catalogue.id(row.getString(1), row.getString(2));
+        JdbcSession.RowReader<TableId> name = row -> catalogue.id(row.getString(1), row.getString(2));
         checkLogging(session, captured.keySet(), name);
         checkColumns(captured, session.rows(NESTED, name), session.rows(IDENTITY, name));
         Set<String> privileges =
@@ -88,16 +88,16 @@ final class OracleSurvey {
     }
 
     /** Only a real try shows all that mining needs. The address lies past any file's end, so no rows are sent. */
-    private void checkMining(Server server, Facts facts) {
+    private void checkMining(OracleConnections server, OracleServerInfo facts) {
         try {
-            Logs logs = new Logs(server.openAtRedo(facts));
-            Logs.RedoThread thread = logs.threads().stream()
-                    .filter(Logs.RedoThread::enabled)
+            RedoLogCatalogue logs = new RedoLogCatalogue(server.openAtRedo(facts));
+            RedoLogCatalogue.RedoThread thread = logs.threads().stream()
+                    .filter(RedoLogCatalogue.RedoThread::enabled)
                     .findFirst()
                     .orElseThrow();
-            for (LogFile file : logs.files(thread.number(), thread.sequence(), thread.sequence())
+            for (RedoLogFile file : logs.files(thread.number(), thread.sequence(), thread.sequence())
                     .values()) {
-                new Miners(server, facts).mine(file, file.copies().get(0), Long.MAX_VALUE, row -> {});
+                new LogMinerPool(server, facts).mine(file, file.copies().get(0), Long.MAX_VALUE, row -> {});
             }
             found.add(Prerequisite.ok(
                     "Mining",
@@ -109,7 +109,7 @@ final class OracleSurvey {
         }
     }
 
-    private void checkLogging(Session session, Set<TableId> captured, Session.RowReader<TableId> name) {
+    private void checkLogging(JdbcSession session, Set<TableId> captured, JdbcSession.RowReader<TableId> name) {
         boolean allColumns =
                 session.rows(DATABASE_LOGGING, row -> row.getString(1)).contains("YES");
         boolean allKeys = allColumns
@@ -128,8 +128,11 @@ final class OracleSurvey {
                         "Row images",
                         partial.isEmpty()
                                 ? "All columns of the captured tables are logged"
-                                : "Not all columns are logged for " + Notices.some(partial))
-                .orFail(keyless.isEmpty(), "An update of " + Notices.some(keyless) + " would lack its key.", mending)
+                                : "Not all columns are logged for " + TableEventWriter.some(partial))
+                .orFail(
+                        keyless.isEmpty(),
+                        "An update of " + TableEventWriter.some(keyless) + " would lack its key.",
+                        mending)
                 .orAdvise(partial.isEmpty(), "Records will lack the columns that an update did not change.", mending)
                 .orAdvise(
                         allKeys,
@@ -137,7 +140,7 @@ final class OracleSurvey {
                         "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA (PRIMARY KEY) COLUMNS;"));
     }
 
-    private void checkColumns(Map<TableId, Shape> captured, List<TableId> nested, List<TableId> identities) {
+    private void checkColumns(Map<TableId, TableColumns> captured, List<TableId> nested, List<TableId> identities) {
         List<String> refused = new ArrayList<>();
         List<String> risky = new ArrayList<>();
         captured.forEach((table, shape) -> {
@@ -161,12 +164,12 @@ final class OracleSurvey {
                         "Supported tables",
                         refused.isEmpty()
                                 ? "LogMiner passes over no captured table"
-                                : "LogMiner passes over " + Notices.some(refused))
+                                : "LogMiner passes over " + TableEventWriter.some(refused))
                 .orFail(refused.isEmpty(), "Leave them out with exclude.")
                 .orAdvise(
                         risky.isEmpty(),
                         "Depending on the release, these can stop the store until they or their tables are excluded: "
-                                + Notices.some(risky)));
+                                + TableEventWriter.some(risky)));
     }
 
     private String[] grants() {

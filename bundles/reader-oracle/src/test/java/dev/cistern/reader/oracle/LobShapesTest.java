@@ -2,8 +2,8 @@ package dev.cistern.reader.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cistern.reader.oracle.mining.RedoRow;
-import dev.cistern.reader.oracle.redo.Literal;
+import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -48,7 +48,7 @@ class LobShapesTest {
             U!C -D!                                       | UPDATE C=small; doubt
             """)
     void theRowsOfAStatementMakeOneChangeAndAreUndoneTogether(String steps, String expected) {
-        try (Assembly assembly = new Assembly(folder)) {
+        try (AssemblerFixture assembly = new AssemblerFixture(folder)) {
             Stream.of((steps + " C!").split(" ")).map(step -> row(step, 1, 0)).forEach(assembly::accept);
 
             Stream<String> changes = assembly.committed.stream()
@@ -58,7 +58,7 @@ class LobShapesTest {
                                     .entrySet().stream()
                                             .filter(cell -> !cell.getKey().equals("ID"))
                                             .map(cell -> " " + cell.getKey() + "="
-                                                    + (cell.getValue().equals(Literal.UNKNOWN)
+                                                    + (cell.getValue().equals(RedoLiteral.UNKNOWN)
                                                             ? "?"
                                                             : cell.getValue().text()))
                                             .collect(Collectors.joining()));
@@ -70,7 +70,7 @@ class LobShapesTest {
 
     @Test
     void anOldRollbackThatIsShownAgainSparesTheNextTransactionInItsSlot() {
-        try (Assembly assembly = new Assembly(folder)) {
+        try (AssemblerFixture assembly = new AssemblerFixture(folder)) {
             RedoRow rollback = row("R!", 0xFFFF_FFFFL, 5);
             Stream.of(row("U!C", 1, 4), rollback, row("U!D", 2, 6), rollback, row("C!", 2, 7))
                     .forEach(assembly::accept);

@@ -9,13 +9,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.reader.oracle.mining.Contents;
-import dev.cistern.reader.oracle.mining.LogFile;
-import dev.cistern.reader.oracle.mining.RedoRow;
-import dev.cistern.reader.oracle.redo.Literal;
-import dev.cistern.reader.oracle.redo.RedoParser;
-import dev.cistern.reader.oracle.redo.RedoStatement;
-import dev.cistern.reader.oracle.transaction.Changes;
+import dev.cistern.reader.oracle.connection.mining.LogMinerQuery;
+import dev.cistern.reader.oracle.connection.mining.RedoLogFile;
+import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
+import dev.cistern.reader.oracle.decode.redo.RedoParser;
+import dev.cistern.reader.oracle.decode.redo.RedoStatement;
+import dev.cistern.reader.oracle.transaction.CommittedChangeHandler;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -96,15 +96,16 @@ public class PublishedRowsTest {
 
     private void assertSequence(JsonNode sequence) throws SQLException {
         String id = sequence.get("id").asText();
-        try (Assembly assembly = new Assembly(folder)) {
-            Contents contents = new Contents(new LogFile(1, 1, LogFile.State.ARCHIVED, List.of()), 0, assembly::accept);
+        try (AssemblerFixture assembly = new AssemblerFixture(folder)) {
+            LogMinerQuery contents = new LogMinerQuery(
+                    new RedoLogFile(1, 1, RedoLogFile.State.ARCHIVED, List.of()), 0, assembly::accept);
             for (int i = 0; i < sequence.get("rows").size(); i++) {
                 contents.accept(mined(sequence.get("rows").get(i), i, TEXTS.getOrDefault(id, List.of())));
             }
             JsonNode committed = sequence.at("/expected/committed");
             assertThat(assembly.committed).as(id).hasSize(committed.size());
             for (int i = 0; i < committed.size(); i++) {
-                List<Changes.RowChange> changes = assembly.committed.get(i);
+                List<CommittedChangeHandler.RowChange> changes = assembly.committed.get(i);
                 assertThat(changes)
                         .as(id)
                         .hasSize(committed.get(i).get("changes").size());
@@ -125,8 +126,8 @@ public class PublishedRowsTest {
         }
     }
 
-    private static void assertChange(Changes.RowChange change, JsonNode expected, String xid) {
-        Map<String, Literal> after = new HashMap<>(change.before());
+    private static void assertChange(CommittedChangeHandler.RowChange change, JsonNode expected, String xid) {
+        Map<String, RedoLiteral> after = new HashMap<>(change.before());
         after.putAll(change.values());
         assertThat(images(change.op().name(), change.before(), after).properties())
                 .allSatisfy(
@@ -182,26 +183,27 @@ public class PublishedRowsTest {
         return new long[] {in.littleEndian(2), in.littleEndian(2), in.littleEndian(4)};
     }
 
-    private static ObjectNode images(String operation, Map<String, Literal> before, Map<String, Literal> after) {
+    private static ObjectNode images(
+            String operation, Map<String, RedoLiteral> before, Map<String, RedoLiteral> after) {
         ObjectNode parts = JSON.createObjectNode().put("operation", operation);
         parts.set("before", operation.equals("INSERT") ? null : json(before));
         parts.set("after", operation.matches("INSERT|UPDATE") ? json(after) : null);
         return parts;
     }
 
-    private static JsonNode json(Map<String, Literal> row) {
+    private static JsonNode json(Map<String, RedoLiteral> row) {
         ObjectNode image = JSON.createObjectNode();
         row.forEach((column, value) -> image.set(column, json(value)));
         return image;
     }
 
-    private static JsonNode json(Literal value) {
+    private static JsonNode json(RedoLiteral value) {
         ObjectNode node =
                 JSON.createObjectNode().put("kind", value.kind().name().toLowerCase(Locale.ROOT));
         if (!value.kind().name().matches("EMPTY.*|UNSUPPORTED")) {
             node.put("value", value.text());
         }
-        return value.kind() == Literal.Kind.NULL
+        return value.kind() == RedoLiteral.Kind.NULL
                 ? null
                 : value.mask().isEmpty() ? node : node.put("format", value.mask());
     }

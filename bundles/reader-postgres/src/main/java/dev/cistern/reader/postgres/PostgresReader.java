@@ -9,23 +9,25 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.snapshot.TableReader;
-import dev.cistern.reader.postgres.decode.ColumnTracker;
-import dev.cistern.reader.postgres.decode.Relations;
-import dev.cistern.reader.postgres.publication.PublicationChoice;
-import dev.cistern.reader.postgres.publication.Publications;
-import dev.cistern.reader.postgres.publication.TableWatch;
-import dev.cistern.reader.postgres.server.Acknowledgements;
-import dev.cistern.reader.postgres.server.Endpoint;
-import dev.cistern.reader.postgres.server.Lsn;
-import dev.cistern.reader.postgres.server.Names;
-import dev.cistern.reader.postgres.server.ReplicationStream;
-import dev.cistern.reader.postgres.server.Server;
-import dev.cistern.reader.postgres.server.Slot;
-import dev.cistern.reader.postgres.server.Sql;
-import dev.cistern.reader.postgres.server.Timelines;
-import dev.cistern.reader.postgres.snapshot.ServerTables;
-import dev.cistern.reader.postgres.snapshot.Subscription;
-import dev.cistern.reader.postgres.snapshot.Trail;
+import dev.cistern.reader.postgres.connection.ObjectNames;
+import dev.cistern.reader.postgres.connection.PostgresConnections;
+import dev.cistern.reader.postgres.connection.PostgresEndpoint;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.connection.ReplicationSlot;
+import dev.cistern.reader.postgres.connection.ReplicationStream;
+import dev.cistern.reader.postgres.connection.StandbyFeedback;
+import dev.cistern.reader.postgres.decode.RelationCache;
+import dev.cistern.reader.postgres.position.Lsn;
+import dev.cistern.reader.postgres.position.PostgresPosition;
+import dev.cistern.reader.postgres.position.Timelines;
+import dev.cistern.reader.postgres.schema.RenameTracker;
+import dev.cistern.reader.postgres.schema.publication.PublicationReconciler;
+import dev.cistern.reader.postgres.schema.publication.PublicationSetting;
+import dev.cistern.reader.postgres.schema.publication.Publications;
+import dev.cistern.reader.postgres.snapshot.PostgresTableReader;
+import dev.cistern.reader.postgres.snapshot.StreamOptions;
+import dev.cistern.reader.postgres.snapshot.WalProgress;
+import dev.cistern.reader.postgres.transaction.PostgresTransactionAssembler;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -50,34 +52,35 @@ final class PostgresReader implements SourceReader {
 
     private final Source source;
     private final Capture capture;
-    private final Server server;
-    private final Acknowledgements acknowledgements = new Acknowledgements();
-    private final Trail trail = new Trail();
-    private volatile @Nullable Subscription subscription;
+    private final PostgresConnections server;
+    private final StandbyFeedback acknowledgements = new StandbyFeedback();
+    private final WalProgress trail = new WalProgress();
+    private volatile @Nullable StreamOptions subscription;
 
     PostgresReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        server = new Server(Endpoint.of(source));
+        server = new PostgresConnections(PostgresEndpoint.of(source));
     }
 
     @Override
     public void run() {
         try {
-            Sql sql = server.connect();
+            PostgresSession sql = server.connect();
             int version = sql.requireLogicalDecoding();
-            Sql replication = server.connectForReplication();
+            PostgresSession replication = server.connectForReplication();
             Identity identity = replication
                     .rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")))
                     .get(0);
             Timelines timelines = Timelines.of(replication, identity.timeline);
             Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
-            Names names = Names.of(capture.logId());
-            Slot slot = new Slot(sql, names.slot());
+            ObjectNames names = ObjectNames.of(capture.logId());
+            ReplicationSlot slot = new ReplicationSlot(sql, names.slot());
             Publications publications =
-                    source.settings().get(PublicationChoice.SETTING).on(sql, names, version);
-            ColumnTracker columns = new ColumnTracker(sql, capture, source.path());
-            TableWatch tables = new TableWatch(sql, capture, publications, source.path(), columns, trail::hasPassed);
+                    source.settings().get(PublicationSetting.SETTING).on(sql, names, version);
+            RenameTracker columns = new RenameTracker(sql, capture, source.path());
+            PublicationReconciler tables =
+                    new PublicationReconciler(sql, capture, publications, source.path(), columns, trail::hasPassed);
             PostgresPosition from;
             if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
@@ -111,9 +114,9 @@ final class PostgresReader implements SourceReader {
             acknowledgements.review(sql);
             try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
-                MessageInterpreter interpreter = new MessageInterpreter(
-                        capture, new Relations(sql, capture, source.path(), columns), trail, from);
-                subscription = new Subscription(source.path(), publications.names(), version);
+                PostgresTransactionAssembler interpreter = new PostgresTransactionAssembler(
+                        capture, new RelationCache(sql, capture, source.path(), columns), trail, from);
+                subscription = new StreamOptions(source.path(), publications.names(), version);
                 lookAround(sql, tables, slot, interpreter, true);
                 capture.started(from);
                 follow(stream, interpreter, () -> lookAround(sql, tables, slot, interpreter, false));
@@ -125,7 +128,8 @@ final class PostgresReader implements SourceReader {
 
     @Override
     public TableReader openTables() {
-        return new ServerTables(new Server(Endpoint.of(source)), requireNonNull(subscription), trail);
+        return new PostgresTableReader(
+                new PostgresConnections(PostgresEndpoint.of(source)), requireNonNull(subscription), trail);
     }
 
     @Override
@@ -158,7 +162,8 @@ final class PostgresReader implements SourceReader {
         }
     }
 
-    private static void follow(ReplicationStream stream, MessageInterpreter interpreter, Runnable lookAround) {
+    private static void follow(
+            ReplicationStream stream, PostgresTransactionAssembler interpreter, Runnable lookAround) {
         long dueNanos = System.nanoTime() + LOOK_AROUND_NANOS;
         while (true) {
             stream.next(interpreter);
@@ -172,7 +177,12 @@ final class PostgresReader implements SourceReader {
         }
     }
 
-    private void lookAround(Sql sql, TableWatch tables, Slot slot, MessageInterpreter interpreter, boolean first) {
+    private void lookAround(
+            PostgresSession sql,
+            PublicationReconciler tables,
+            ReplicationSlot slot,
+            PostgresTransactionAssembler interpreter,
+            boolean first) {
         Map<TableId, String> gaps = tables.reconcile();
         trail.review(sql, first || !gaps.isEmpty(), tables.sent());
         interpreter.storeGaps(gaps);

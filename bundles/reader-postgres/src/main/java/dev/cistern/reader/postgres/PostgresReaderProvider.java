@@ -8,12 +8,12 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
-import dev.cistern.reader.postgres.publication.PublicationChoice;
-import dev.cistern.reader.postgres.server.Endpoint;
-import dev.cistern.reader.postgres.server.Names;
-import dev.cistern.reader.postgres.server.Server;
-import dev.cistern.reader.postgres.server.Slot;
-import dev.cistern.reader.postgres.server.Sql;
+import dev.cistern.reader.postgres.connection.ObjectNames;
+import dev.cistern.reader.postgres.connection.PostgresConnections;
+import dev.cistern.reader.postgres.connection.PostgresEndpoint;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.connection.ReplicationSlot;
+import dev.cistern.reader.postgres.schema.publication.PublicationSetting;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,17 +45,17 @@ public final class PostgresReaderProvider implements ReaderProvider {
 
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
-        return ServerSurvey.of(source, included, logId);
+        return PostgresSurvey.of(source, included, logId);
     }
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(PublicationChoice.SETTING);
+        return List.of(PublicationSetting.SETTING);
     }
 
     @Override
     public void validate(Source source) {
-        Endpoint.of(source);
+        PostgresEndpoint.of(source);
         if (!source.start().isEmpty() && !source.start().equalsIgnoreCase("now")) {
             throw CisternException.invalid(
                     "The PostgreSQL reader cannot start at '" + source.start()
@@ -83,11 +83,11 @@ public final class PostgresReaderProvider implements ReaderProvider {
 
     @Override
     public void release(Source source, String logId) {
-        Names names = Names.of(logId);
-        Server server = new Server(Endpoint.of(source));
+        ObjectNames names = ObjectNames.of(logId);
+        PostgresConnections server = new PostgresConnections(PostgresEndpoint.of(source));
         try {
-            Sql sql = server.connect();
-            new Slot(sql, names.slot()).drop();
+            PostgresSession sql = server.connect();
+            new ReplicationSlot(sql, names.slot()).drop();
             sql.execute(names.dropPublications());
         } catch (CisternException e) {
             if (e.kind() == CisternException.Kind.CONFLICT) {
@@ -106,11 +106,11 @@ public final class PostgresReaderProvider implements ReaderProvider {
 
     @Override
     public Map<String, Long> probe(Source source, String logId) {
-        Server server = new Server(Endpoint.of(source));
+        PostgresConnections server = new PostgresConnections(PostgresEndpoint.of(source));
         try {
             return Map.of(
                     PostgresReader.RETAINED_WAL,
-                    new Slot(server.connect(), Names.of(logId).slot()).retainedBytes());
+                    new ReplicationSlot(server.connect(), ObjectNames.of(logId).slot()).retainedBytes());
         } finally {
             server.close();
         }

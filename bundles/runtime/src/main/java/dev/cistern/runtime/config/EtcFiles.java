@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.files.AtomicFiles;
-import dev.cistern.api.files.Folders;
+import dev.cistern.common.files.AtomicFiles;
+import dev.cistern.common.files.Folders;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -17,7 +17,7 @@ final class KnownKeys {
         for (String key : new TreeSet<>(keys)) {
             if (!known.contains(key)) {
                 throw CisternException.invalid(
-                        "There is no setting " + key, "Did you mean " + Spelling.nearest(key, known) + "?");
+                        "There is no setting " + key, "Did you mean " + NameSuggestions.nearest(key, known) + "?");
             }
         }
     }

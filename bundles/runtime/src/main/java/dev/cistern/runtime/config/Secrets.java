@@ -2,8 +2,8 @@ package dev.cistern.runtime.config;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
-import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.common.url.SourceUrl;
 import java.net.URL;
 import java.util.LinkedHashMap;
 import java.util.List;

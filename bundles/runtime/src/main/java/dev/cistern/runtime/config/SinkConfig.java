@@ -5,8 +5,8 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.settings.Settings;
-import dev.cistern.api.sink.Target;
-import dev.cistern.runtime.supervise.Services;
+import dev.cistern.api.sink.SinkTarget;
+import dev.cistern.runtime.lifecycle.ServiceSet;
 import java.net.URL;
 import java.util.List;
 import java.util.Locale;
@@ -20,14 +20,15 @@ import java.util.stream.Stream;
  *
  * @param from where it begins, unless its target holds a position
  */
-public record SinkConfig(String store, String scheme, Target target, FilterRules rules, String format, String from) {
+public record SinkConfig(
+        String store, String scheme, SinkTarget target, FilterRules rules, String format, String from) {
     public static final Setting<String> STORE = Setting.text("store", null, "The store whose records it delivers");
 
     private static final Setting<String> URL =
             Setting.text("url", null, "The target, such as kafka://host:9092 or jdbc:postgresql://host/db");
     private static final Setting<String> USER = Setting.text("user", "", "The account at the target");
     private static final Setting<String> INCLUDE =
-            StoreKeys.patterns("include", "all", "Globs of the tables to deliver; all if empty");
+            FilterRules.patterns("include", "all", "Globs of the tables to deliver; all if empty");
     private static final Setting<String> FROM =
             Setting.text("from", "earliest", "Where a new sink begins: earliest, latest, an offset or a time");
     private static final Setting<String> FORMAT = Setting.text(
@@ -49,7 +50,7 @@ public record SinkConfig(String store, String scheme, Target target, FilterRules
 
     /** Checks all that can be checked with the services at hand. */
     public static SinkConfig of(
-            String name, Map<String, String> written, Placeholders placeholders, Services services) {
+            String name, Map<String, String> written, Placeholders placeholders, ServiceSet services) {
         Settings settings = placeholders.resolve(written);
         Matcher url = SCHEME.matcher(settings.get(URL));
         if (!url.matches()) {
@@ -66,7 +67,7 @@ public record SinkConfig(String store, String scheme, Target target, FilterRules
                 StoreKeys.PASSWORD.key(),
                 settings.get(StoreKeys.PASSWORD)));
         Settings lifted = new Settings(login);
-        Target target = new Target(
+        SinkTarget target = new SinkTarget(
                 name,
                 lifted.get(URL),
                 lifted.get(USER),
@@ -85,7 +86,7 @@ public record SinkConfig(String store, String scheme, Target target, FilterRules
     }
 
     /** Checks the parts that only its provider or the filter can, if those are present. */
-    public void check(Services services) {
+    public void check(ServiceSet services) {
         services.sink(scheme).ifPresent(provider -> {
             KnownKeys.check(target.settings().keys(), keysWith(provider.settings()));
             provider.settings().forEach(target.settings()::find);

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** Where one sink's settings and its {@link Memo} lie. */
+/** Where one sink's settings and its {@link SinkMetadata} lie. */
 public record SinkFiles(Path etc, String name) {
     /**
      * What Cistern remembers of a sink. Its position is in its target.
@@ -14,7 +14,7 @@ public record SinkFiles(Path etc, String name) {
      * @param logId the log that it reads; empty until it has first connected or been moved
      * @param movedTo where an administrator has moved it, until the target knows
      */
-    public record Memo(String logId, boolean stopped, OptionalLong movedTo) {}
+    public record SinkMetadata(String logId, boolean stopped, OptionalLong movedTo) {}
 
     /** The names of the sinks that have settings or a memo. */
     public static Set<String> namesIn(Path etc) {
@@ -41,16 +41,16 @@ public record SinkFiles(Path etc, String name) {
         EtcFiles.writeConfig(configFile(), readConfig(), settings);
     }
 
-    public Memo readMemo() {
+    public SinkMetadata readMemo() {
         Map<String, String> values = EtcFiles.readMemo(memoFile());
         String movedTo = values.getOrDefault("movedto", "");
-        return new Memo(
+        return new SinkMetadata(
                 values.getOrDefault("logid", ""),
                 Boolean.parseBoolean(values.get("stopped")),
                 movedTo.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(movedTo)) : OptionalLong.empty());
     }
 
-    public void writeMemo(Memo memo) {
+    public void writeMemo(SinkMetadata memo) {
         String movedTo = memo.movedTo.isPresent() ? String.valueOf(memo.movedTo.getAsLong()) : "";
         EtcFiles.writeMemo(memoFile(), Map.of("logId", memo.logId, "stopped", memo.stopped, "movedTo", movedTo));
     }

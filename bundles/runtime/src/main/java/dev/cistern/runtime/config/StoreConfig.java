@@ -5,9 +5,9 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
-import dev.cistern.api.reader.SourceUrl;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.storage.LogOptions;
+import dev.cistern.common.url.SourceUrl;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +54,7 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
         FilterRules rules = new FilterRules(
                 settings.get(StoreKeys.INCLUDE),
                 settings.get(StoreKeys.EXCLUDE),
-                settings.get(StoreKeys.EXCLUDE_COLUMNS));
+                settings.get(FilterRules.EXCLUDE_COLUMNS));
         StoreConfig config = new StoreConfig(source, rules, snapshots, logOptions(settings));
         config.check(readers, filter);
         return config;

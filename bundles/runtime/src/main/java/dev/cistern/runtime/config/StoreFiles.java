@@ -8,7 +8,7 @@ import java.util.Set;
 /**
  * Where one store's things lie.
  *
- * @param etc holds its settings, and its {@link Memo}
+ * @param etc holds its settings, and its {@link StoreMetadata}
  * @param data holds its log's folder
  */
 public record StoreFiles(Path etc, Path data, String name) {
@@ -17,8 +17,8 @@ public record StoreFiles(Path etc, Path data, String name) {
      *
      * @param logId proves that a log was made, so that a vanished folder is not taken for a new store; may be empty
      */
-    public record Memo(String logId, boolean stopped, boolean deleted) {
-        public static final Memo NONE = new Memo("", false, false);
+    public record StoreMetadata(String logId, boolean stopped, boolean deleted) {
+        public static final StoreMetadata NONE = new StoreMetadata("", false, false);
     }
 
     /** The names of the stores that have settings or a log. A misnamed file is listed, so that its fault is seen. */
@@ -59,15 +59,15 @@ public record StoreFiles(Path etc, Path data, String name) {
         EtcFiles.writeConfig(configFile(), readConfig(), settings);
     }
 
-    public Memo readMemo() {
+    public StoreMetadata readMemo() {
         Map<String, String> values = EtcFiles.readMemo(memoFile());
-        return new Memo(
+        return new StoreMetadata(
                 values.getOrDefault("logid", ""),
                 Boolean.parseBoolean(values.get("stopped")),
                 Boolean.parseBoolean(values.get("deleted")));
     }
 
-    public void writeMemo(Memo memo) {
+    public void writeMemo(StoreMetadata memo) {
         EtcFiles.writeMemo(memoFile(), Map.of("logId", memo.logId, "stopped", memo.stopped, "deleted", memo.deleted));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.runtime.config;
 
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.settings.Setting;
 import java.net.URL;
 import java.time.Duration;
@@ -14,11 +15,9 @@ public final class StoreKeys {
     public static final Setting<String> URL = Setting.text("url", null, "The source, such as mysql://host:3306");
     static final Setting<String> USER = Setting.text("user", "", "The account at the source");
     static final Setting<String> PASSWORD = Setting.text("password", "", "Its password");
-    static final Setting<String> INCLUDE =
-            patterns("include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
-    static final Setting<String> EXCLUDE = patterns("exclude", "none", "Globs of the tables to leave out");
-    static final Setting<String> EXCLUDE_COLUMNS = patterns(
-            "exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
+    static final Setting<String> INCLUDE = FilterRules.patterns(
+            "include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
+    static final Setting<String> EXCLUDE = FilterRules.patterns("exclude", "none", "Globs of the tables to leave out");
     static final Setting<String> START = Setting.text(
             "start",
             "",
@@ -63,7 +62,7 @@ public final class StoreKeys {
             PASSWORD,
             INCLUDE,
             EXCLUDE,
-            EXCLUDE_COLUMNS,
+            FilterRules.EXCLUDE_COLUMNS,
             START,
             SNAPSHOT_AUTO,
             SNAPSHOT_RATE,
@@ -79,10 +78,5 @@ public final class StoreKeys {
     /** These settings, and a reader's. */
     public static List<Setting<?>> with(List<Setting<?>> readers) {
         return Stream.concat(ALL.stream(), readers.stream()).toList();
-    }
-
-    /** Globs, with the word that the manual shows for their default. A pattern has a dot, so the word is never one. */
-    static Setting<String> patterns(String key, String defaultWord, String description) {
-        return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
     }
 }

@@ -5,7 +5,7 @@ import dev.cistern.api.filter.FilterPattern;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderState;
-import dev.cistern.runtime.config.Spelling;
+import dev.cistern.runtime.config.NameSuggestions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -101,7 +101,7 @@ public final class PatternCheck {
                 names.stream()
                         .filter(name -> anyMayBeMeant
                                 || pattern.matchesName(name)
-                                || (namesOneColumn && Spelling.isNear(pattern.name(), name)))
+                                || (namesOneColumn && NameSuggestions.isNear(pattern.name(), name)))
                         .filter(name -> !hidden.in(table).test(name))
                         .forEach(name -> meant.add(table + "." + name));
             }
@@ -109,7 +109,7 @@ public final class PatternCheck {
         if (!meant.isEmpty()) {
             throw CisternException.fatal(
                     "The pattern " + pattern.text() + " in exclude.columns matches no column, so it would hide nothing",
-                    "Did you mean " + Spelling.nearest(pattern.text(), meant) + "?");
+                    "Did you mean " + NameSuggestions.nearest(pattern.text(), meant) + "?");
         }
     }
 

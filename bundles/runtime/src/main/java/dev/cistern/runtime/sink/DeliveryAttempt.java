@@ -6,29 +6,29 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.MessageRenderer;
-import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.api.sink.Delivery;
 import dev.cistern.api.sink.RecordRefusedException;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkPosition;
 import dev.cistern.api.sink.SinkWriter;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
+import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkFiles;
-import dev.cistern.runtime.config.SinkFiles.Memo;
-import dev.cistern.runtime.read.Origins;
-import dev.cistern.runtime.read.Selection;
-import dev.cistern.runtime.snapshot.Gaps;
+import dev.cistern.runtime.config.SinkFiles.SinkMetadata;
+import dev.cistern.runtime.consumer.RecordSelector;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.Supervisor;
+import dev.cistern.runtime.snapshot.GapRepairs;
+import dev.cistern.runtime.state.SourceKindState;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.Missing;
-import dev.cistern.runtime.supervise.Supervisor;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
@@ -38,23 +38,23 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds a writer from the log, from the position that its target holds. */
-final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
+final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     private static final Duration PATIENCE = Duration.ofMillis(250);
     /** A stretch of the log that gives the target nothing is worth no more commits than this. */
     private static final long EMPTY_COMMIT_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final String AFTER_LOSS = "Bring the target or its consumers up to date";
 
-    private final SinkWiring wiring;
+    private final DeliveryDependencies wiring;
     private final SinkFiles files;
-    private final Progress progress;
+    private final SinkProgress progress;
     private final ChangeLog log;
     private final Stores stores;
     private volatile boolean aborted;
     private volatile @Nullable SinkWriter current;
     private long committedAtNanos;
 
-    DeliveryAttempt(SinkWiring wiring, SinkFiles files, Progress progress, Stores stores) {
+    DeliveryAttempt(DeliveryDependencies wiring, SinkFiles files, SinkProgress progress, Stores stores) {
         this.stores = stores;
         this.wiring = wiring;
         this.files = files;
@@ -64,7 +64,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
 
     @Override
     public void run(Runnable running) {
-        LargeRows.useBackgroundQuota();
+        LargeRowLimiter.useBackgroundQuota();
         RecordRefusedException refusal = null;
         while (!aborted) {
             try (SinkWriter writer = wiring.provider().create(wiring.config().target(), this)) {
@@ -116,12 +116,12 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
 
     @Override
     public Optional<String> sourceIdentity() {
-        return Origins.serverOf(log);
+        return SourceKindState.serverOf(log);
     }
 
     @Override
     public boolean captures(TableId table) {
-        FilterEngine engine = stores.services().first(FilterEngine.class).orElseThrow(Missing::filter);
+        FilterEngine engine = stores.services().first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter);
         return store().filter(store -> store.captures(table, engine)).isPresent();
     }
 
@@ -132,7 +132,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
 
     @Override
     public MessageRenderer newMessages() {
-        return wiring.format().newMessages(Origins.of(wiring.config().target().prefix(), log));
+        return wiring.format()
+                .newMessages(SourceKindState.of(wiring.config().target().prefix(), log));
     }
 
     @Override
@@ -145,7 +146,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
     }
 
     private LogCursor resume(SinkWriter writer) {
-        Memo memo = files.readMemo();
+        SinkMetadata memo = files.readMemo();
         Optional<SinkPosition> stored = writer.connect();
         if (stored.isEmpty() && memo.movedTo().isEmpty() && !memo.logId().isEmpty()) {
             throw CisternException.fatal(
@@ -170,7 +171,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
         }
         // Nothing is delivered before both know where it begins, so a crash in between repeats nothing.
         commit(writer, start);
-        Memo settled = new Memo(log.id(), memo.stopped(), OptionalLong.empty());
+        SinkMetadata settled = new SinkMetadata(log.id(), memo.stopped(), OptionalLong.empty());
         if (!settled.equals(memo)) {
             files.writeMemo(settled);
         }
@@ -234,7 +235,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
             return record -> true;
         }
         TableFilter tables = engine.compile(wiring.config().rules());
-        return record -> Selection.wants(tables, record);
+        return record -> RecordSelector.wants(tables, record);
     }
 
     /** No batch stays open while the sink waits. */
@@ -255,7 +256,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, Delivery {
         if (record.op() == Op.GAP || record.op() == Op.STATEMENT) {
             TableSchema schema = record.schema();
             String place = (schema == null ? "" : " of " + schema.table()) + " at offset " + record.offset();
-            if (record.op() == Op.GAP && Gaps.isRepaired(log, record)) {
+            if (record.op() == Op.GAP && GapRepairs.isRepaired(log, record)) {
                 warn("gap", "The sink passed a gap" + place + ", since a snapshot was ordered after it.");
                 return;
             }

@@ -1,13 +1,13 @@
 package dev.cistern.runtime.sink;
 
-import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
+import dev.cistern.common.memory.LargeRowLimiter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor that holds a block with a large record only under a reservation of {@link LargeRows}. One thread uses it. */
+/** A cursor that holds a block with a large record only under a reservation of {@link LargeRowLimiter}. One thread uses it. */
 final class ReservingCursor implements LogCursor {
     private final ChangeLog log;
     private LogCursor cursor;
@@ -21,7 +21,7 @@ final class ReservingCursor implements LogCursor {
     @Override
     public @Nullable LogRecord next() {
         LogRecord record = cursor.next();
-        int bytes = record != null && LargeRows.isLarge(record.heldBytes()) ? record.heldBytes() : 0;
+        int bytes = record != null && LargeRowLimiter.isLarge(record.heldBytes()) ? record.heldBytes() : 0;
         if (record == null || bytes == 0) {
             // At the end of the log the reservation covers the commit, and ends with the wait that follows.
             releaseIf(record != null);
@@ -33,7 +33,7 @@ final class ReservingCursor implements LogCursor {
         // The block is dropped during the wait, or else each waiting sink would hold one.
         cursor = log.read(record.offset());
         record = null;
-        LargeRows.reserve(bytes);
+        LargeRowLimiter.reserve(bytes);
         reservedBytes = bytes;
         return cursor.next();
     }
@@ -52,7 +52,7 @@ final class ReservingCursor implements LogCursor {
     private void releaseIf(boolean done) {
         if (done && reservedBytes > 0) {
             reservedBytes = 0;
-            LargeRows.release();
+            LargeRowLimiter.release();
         }
     }
 }

@@ -16,16 +16,16 @@ import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkConfig;
 import dev.cistern.runtime.config.SinkFiles;
-import dev.cistern.runtime.config.SinkFiles.Memo;
-import dev.cistern.runtime.read.Consumers;
-import dev.cistern.runtime.read.Reads;
+import dev.cistern.runtime.config.SinkFiles.SinkMetadata;
+import dev.cistern.runtime.consumer.ConsumerOffsets;
+import dev.cistern.runtime.consumer.RecordStreams;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.RunStatus;
+import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.lifecycle.Supervisor;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.Condition;
-import dev.cistern.runtime.supervise.Missing;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
-import dev.cistern.runtime.supervise.Supervisor;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -42,7 +42,7 @@ import org.slf4j.LoggerFactory;
 final class Sink {
     private static final Logger LOG = LoggerFactory.getLogger(Sink.class);
 
-    private record Running(SinkWiring wiring, Supervisor supervisor, Progress progress) {}
+    private record Running(DeliveryDependencies wiring, Supervisor supervisor, SinkProgress progress) {}
 
     private final SinkFiles files;
     private final Stores stores;
@@ -55,7 +55,7 @@ final class Sink {
 
     private volatile ConfigFile file = ConfigFile.ABSENT;
     private volatile @Nullable Running delivery;
-    private volatile Supplier<Condition> idle = () -> Condition.STARTING;
+    private volatile Supplier<RunStatus> idle = () -> RunStatus.STARTING;
     private volatile @Nullable String warning;
 
     /** Whether the last reconciliation met a fault that may pass. */
@@ -94,7 +94,7 @@ final class Sink {
 
     SinkStatus status() {
         Running running = delivery;
-        Condition condition = running == null ? idle.get() : running.supervisor.condition();
+        RunStatus condition = running == null ? idle.get() : running.supervisor.condition();
         Optional<ChangeLog> log = openLog();
         Long offset = running != null
                 ? Long.valueOf(running.progress.offset())
@@ -116,7 +116,7 @@ final class Sink {
                 offset,
                 measured.map(open -> open.status().nextOffset() - requireNonNull(offset))
                         .orElse(null),
-                measured.map(open -> new Consumers(open).lagMillis(requireNonNull(offset)))
+                measured.map(open -> new ConsumerOffsets(open).lagMillis(requireNonNull(offset)))
                         .orElse(null),
                 Secrets.masked(file.settings(), known),
                 file.version());
@@ -132,16 +132,16 @@ final class Sink {
         try {
             Optional<String> formerFrom = Optional.ofNullable(config).map(SinkConfig::from);
             String fault = readSettings(stores.services());
-            Memo memo = files.readMemo();
+            SinkMetadata memo = files.readMemo();
             warning = !file.exists()
                     ? "The sink is stopped because " + files.configFile()
                             + " is missing. Restore it, or delete the sink."
                     : fault != null && config != null ? "The sink keeps its former settings. " + fault : null;
             SinkConfig settings = config;
             if (!file.exists()) {
-                stop(() -> Condition.STOPPED);
+                stop(() -> RunStatus.STOPPED);
             } else if (settings == null) {
-                stop(() -> Condition.failed(fault));
+                stop(() -> RunStatus.failed(fault));
             } else {
                 place(
                         settings,
@@ -156,7 +156,7 @@ final class Sink {
             CisternException fault = CisternException.of(e);
             logOnce(fault.getMessage(), e);
             unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
-            stop(() -> Condition.of(fault));
+            stop(() -> RunStatus.of(fault));
         }
     }
 
@@ -165,8 +165,8 @@ final class Sink {
         Running running = delivery;
         if (stopped || running == null || running.supervisor.isIdle()) {
             close();
-            Memo memo = files.readMemo();
-            files.writeMemo(new Memo(memo.logId(), stopped, memo.movedTo()));
+            SinkMetadata memo = files.readMemo();
+            files.writeMemo(new SinkMetadata(memo.logId(), stopped, memo.movedTo()));
         }
     }
 
@@ -175,16 +175,16 @@ final class Sink {
         ChangeLog log = stores.get(store().orElseThrow(() -> CisternException.conflict(
                         "The sink " + files.name() + " has no settings that are good", "Correct them first")))
                 .log();
-        long offset = Reads.offsetOf(log, place.strip());
+        long offset = RecordStreams.offsetOf(log, place.strip());
         log.read(offset);
         close();
         log.putConsumer(files.consumerId(), offset);
-        files.writeMemo(new Memo(log.id(), files.readMemo().stopped(), OptionalLong.of(offset)));
+        files.writeMemo(new SinkMetadata(log.id(), files.readMemo().stopped(), OptionalLong.of(offset)));
         return offset;
     }
 
     void close() {
-        stop(() -> Condition.STOPPED);
+        stop(() -> RunStatus.STOPPED);
     }
 
     /** Lets retention go on in the stores that it does not read. */
@@ -207,7 +207,7 @@ final class Sink {
     }
 
     /** Takes the file's settings if they are good, and else returns why not. */
-    private @Nullable String readSettings(Services services) {
+    private @Nullable String readSettings(ServiceSet services) {
         String fault = file.fault();
         if (file.exists() && fault == null) {
             try {
@@ -226,59 +226,59 @@ final class Sink {
     }
 
     /** Makes it a consumer at once, so that {@code latest} means now and retention waits, however long the target is away. */
-    private void place(SinkConfig settings, Memo memo, boolean fromChanged) {
+    private void place(SinkConfig settings, SinkMetadata memo, boolean fromChanged) {
         Optional<ChangeLog> own =
                 openLog().filter(log -> memo.logId().isEmpty() || memo.logId().equals(log.id()));
         own.ifPresent(log -> {
             boolean isNew = memo.logId().isEmpty();
             if (!log.consumers().containsKey(files.consumerId()) || (isNew && fromChanged)) {
                 close();
-                log.putConsumer(files.consumerId(), Reads.offsetOf(log, isNew ? settings.from() : "earliest"));
+                log.putConsumer(files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
             }
         });
     }
 
-    private void wire(SinkConfig settings, Memo memo, Services services) {
+    private void wire(SinkConfig settings, SinkMetadata memo, ServiceSet services) {
         Optional<Store> store = stores.find(settings.store());
         Optional<ChangeLog> log = openLog();
         Optional<SinkProvider> provider = services.sink(settings.scheme());
         Optional<FilterEngine> filter = services.first(FilterEngine.class)
                 .filter(engine -> !settings.rules().admitsEverything());
         if (memo.stopped()) {
-            stop(() -> Condition.STOPPED);
+            stop(() -> RunStatus.STOPPED);
         } else if (store.isEmpty()) {
-            stop(() -> Condition.failed(
+            stop(() -> RunStatus.failed(
                     "There is no store named " + settings.store() + ". Create it, or correct the sink's settings."));
         } else if (log.isEmpty()) {
             stop(() -> services.first(LogStorage.class).isEmpty()
-                    ? Condition.waiting(Missing.storage())
-                    : new Condition(
+                    ? RunStatus.waiting(MissingBundleErrors.storage())
+                    : new RunStatus(
                             StoreState.RETRYING,
                             "The log of the store " + settings.store() + " is not open. See that store."));
         } else if (!memo.logId().isEmpty() && !memo.logId().equals(log.get().id())) {
-            stop(() -> Condition.failed(
+            stop(() -> RunStatus.failed(
                     "The store " + settings.store() + " has another log than the one that the sink has read."
                             + " Bring the target or its consumers up to date, then go on with "
                             + seekCommand(settings.store(), files, "earliest") + "."));
         } else if (provider.isEmpty()) {
-            stop(() -> Condition.waiting(Missing.sink(settings.scheme(), catalogue)));
+            stop(() -> RunStatus.waiting(MissingBundleErrors.sink(settings.scheme(), catalogue)));
         } else if (filter.isEmpty() && !settings.rules().admitsEverything()) {
-            stop(() -> Condition.waiting(Missing.filter()));
+            stop(() -> RunStatus.waiting(MissingBundleErrors.filter()));
         } else {
             services.format(settings.format())
                     .ifPresentOrElse(
-                            format -> run(
-                                    new SinkWiring(settings, provider.get(), format, filter.orElse(null), log.get())),
-                            () -> stop(() -> Condition.waiting(Missing.formats())));
+                            format -> run(new DeliveryDependencies(
+                                    settings, provider.get(), format, filter.orElse(null), log.get())),
+                            () -> stop(() -> RunStatus.waiting(MissingBundleErrors.formats())));
         }
     }
 
-    private void run(SinkWiring wiring) {
+    private void run(DeliveryDependencies wiring) {
         Running running = delivery;
         if (running == null || !running.wiring.equals(wiring)) {
-            stop(() -> Condition.STARTING);
+            stop(() -> RunStatus.STARTING);
             leaveAllBut(Optional.of(wiring.log()));
-            Progress progress = new Progress(wiring.log(), files.consumerId());
+            SinkProgress progress = new SinkProgress(wiring.log(), files.consumerId());
             Supervisor supervisor = new Supervisor(
                     "Sink " + files.name(),
                     "cistern-sink-" + files.name(),
@@ -287,7 +287,7 @@ final class Sink {
         }
     }
 
-    private void stop(Supplier<Condition> reason) {
+    private void stop(Supplier<RunStatus> reason) {
         Running running = delivery;
         if (running != null) {
             running.supervisor.close();

@@ -7,20 +7,20 @@ import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.config.ConfigFile;
-import dev.cistern.runtime.config.Edits;
+import dev.cistern.runtime.config.EditDebouncer;
 import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkConfig;
 import dev.cistern.runtime.config.SinkFiles;
-import dev.cistern.runtime.read.Reads;
+import dev.cistern.runtime.consumer.RecordStreams;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.NameLocks;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.ServiceSet;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
-import dev.cistern.runtime.supervise.Missing;
-import dev.cistern.runtime.supervise.NameLocks;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
     private final NavigableMap<String, Sink> byName = new ConcurrentSkipListMap<>();
-    private final Edits edits = new Edits();
+    private final EditDebouncer edits = new EditDebouncer();
     private final NameLocks locks = new NameLocks();
     private final MisnamedFiles misnamed;
     private volatile boolean closed;
@@ -217,12 +217,12 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
             throw CisternException.conflict(old.fault(), "Or replace all of the sink's settings");
         }
         Map<String, String> settings = Secrets.changed(old.settings(), given, replace);
-        Services services = stores.services();
+        ServiceSet services = stores.services();
         SinkConfig config = SinkConfig.of(name, settings, placeholders, services);
         services.format(config.format());
         if (services.sink(config.scheme()).isEmpty()
                 && catalogue.featureFor(config.scheme()).isEmpty()) {
-            throw Missing.sink(config.scheme(), catalogue).as(CisternException.Kind.INVALID);
+            throw MissingBundleErrors.sink(config.scheme(), catalogue).as(CisternException.Kind.INVALID);
         }
         Store store = stores.find(config.store())
                 .orElseThrow(() -> CisternException.invalid(
@@ -236,7 +236,7 @@ public final class Sinks implements SinkAdministration, AutoCloseable {
 
     private static void checkStart(ChangeLog log, String from) {
         try {
-            log.read(Reads.offsetOf(log, from));
+            log.read(RecordStreams.offsetOf(log, from));
         } catch (CisternException e) {
             throw e.at("The setting from");
         }

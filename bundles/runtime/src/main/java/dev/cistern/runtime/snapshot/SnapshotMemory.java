@@ -1,5 +1,6 @@
 package dev.cistern.runtime.snapshot;
 
+import dev.cistern.common.memory.HeapShare;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -8,10 +9,8 @@ final class SnapshotMemory {
     /** Up to this many copies get their full sizes. */
     private static final int FULL_SIZED_COPIES = 2;
 
-    private static final long CHUNK_BYTES =
-            Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
-    private static final long JOURNAL_BYTES =
-            Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 32);
+    private static final long CHUNK_BYTES = HeapShare.SNAPSHOT_CHUNKS.bytes();
+    private static final long JOURNAL_BYTES = HeapShare.SNAPSHOT_CHANGES.bytes();
     private static final AtomicInteger COPIES = new AtomicInteger();
 
     /** A table without a key is read whole, so only one such table at a time may outgrow a chunk. */

@@ -10,6 +10,7 @@ import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.config.SnapshotPolicy;
+import dev.cistern.runtime.state.StateMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -17,39 +18,39 @@ import java.util.function.Supplier;
 
 /** The snapshots of one connection attempt. All that they know is in the log's state, so the next attempt goes on from there. */
 public final class Snapshots implements AutoCloseable {
-    private final Interleaver log;
-    private final Selector selector;
+    private final LogAppender log;
+    private final SnapshotTableSelector selector;
     private final Supplier<TableReader> readers;
     private final SnapshotPolicy policy;
-    private final Gaps gaps;
-    private final Plan plan;
-    private final Pace pace;
-    private final Copier copier;
-    private final Lookout lookout;
+    private final GapRepairs gaps;
+    private final SnapshotPlan plan;
+    private final ChunkThrottle pace;
+    private final SnapshotWorker copier;
+    private final SnapshotChangeObserver lookout;
     private volatile boolean started;
 
     public Snapshots(
             String store,
-            Interleaver log,
-            Selector selector,
+            LogAppender log,
+            SnapshotTableSelector selector,
             Supplier<SnapshotPolicy> policies,
             Supplier<TableReader> readers) {
         this.log = log;
         this.selector = selector;
         this.readers = readers;
         policy = policies.get();
-        gaps = new Gaps(log);
-        plan = new Plan(log, gaps);
-        pace = new Pace(policies);
-        copier = new Copier(store, log, plan, pace, selector, readers);
-        lookout = new Lookout(log, plan, gaps, selector, policy.auto(), this::wake);
+        gaps = new GapRepairs(log);
+        plan = new SnapshotPlan(log, gaps);
+        pace = new ChunkThrottle(policies);
+        copier = new SnapshotWorker(store, log, plan, pace, selector, readers);
+        lookout = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
     }
 
     /** The latest snapshot of a log that no capture is writing. Empty too if the log cannot say, which its store shows. */
     public static Optional<SnapshotStatus> statusAtRest(ChangeLog log, long visibleEnd) {
         try {
-            return Forms.SUMMARY
-                    .in(log, Shelf.ONE)
+            return SnapshotStateCodecs.SUMMARY
+                    .in(log, StateMap.ONE)
                     .map(summary -> summary.status(visibleEnd, 0, "The store is not running."));
         } catch (CisternException e) {
             return Optional.empty();
@@ -63,15 +64,15 @@ public final class Snapshots implements AutoCloseable {
     /** Orders what the settings call for, as part of the attempt's first commit. */
     public void prepare(boolean isNewStore, long firstOffset) {
         gaps.forgetBefore(firstOffset);
-        Shelf<FilterRules> rules = new Shelf<>(log, Forms.RULES);
+        StateMap<FilterRules> rules = new StateMap<>(log, SnapshotStateCodecs.RULES);
         Optional<FilterRules> former = rules.first().filter(last -> !last.equals(selector.tableRules()));
-        rules.put(Shelf.ONE, selector.tableRules());
+        rules.put(StateMap.ONE, selector.tableRules());
         // Its changes go by from now on, so its place must not count if it is included again before its end is stored.
         if (plan.copying().filter(open -> !selector.captures(open.table().id())).isPresent()) {
             plan.restart();
         }
         if (isNewStore ? policy.atStart() : policy.auto() && former.isPresent()) {
-            plan.orderAllBut(isNewStore ? Plan.NO_TABLES : former.orElseThrow());
+            plan.orderAllBut(isNewStore ? SnapshotPlan.NO_TABLES : former.orElseThrow());
             plan.summarise();
         }
     }
@@ -79,7 +80,7 @@ public final class Snapshots implements AutoCloseable {
     /** The reader has a position. */
     public void start() {
         started = true;
-        if (log.inTurn(plan::isRunning)) {
+        if (log.withLock(plan::isRunning)) {
             wake();
         }
     }

@@ -2,7 +2,7 @@ package dev.cistern.runtime.store;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.storage.LogStorage;
-import dev.cistern.api.storage.Repair;
+import dev.cistern.api.storage.RepairResult;
 import dev.cistern.runtime.config.StoreFiles;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,9 +30,9 @@ final class LogRepair {
         logId = files.readMemo().logId();
     }
 
-    Repair run(boolean restored) {
+    RepairResult run(boolean restored) {
         try {
-            Repair repair = storage.repair(files.logFolder(), logId, restored);
+            RepairResult repair = storage.repair(files.logFolder(), logId, restored);
             repair.findings().forEach(finding -> LOG.warn("Store {} is repaired: {}", files.name(), finding));
             return repair;
         } finally {

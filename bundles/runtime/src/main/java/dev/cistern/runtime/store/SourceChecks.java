@@ -13,9 +13,9 @@ import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.filter.MemoryState;
-import dev.cistern.runtime.supervise.Missing;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.ServiceSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,13 +37,14 @@ final class SourceChecks {
             StoreConfig config,
             String logId,
             Function<String, Map<String, byte[]>> state,
-            Services services,
+            ServiceSet services,
             PluginCatalogue catalogue) {
         String scheme = config.source().scheme();
-        ReaderProvider reader = services.reader(scheme).orElseThrow(() -> Missing.reader(scheme, catalogue));
+        ReaderProvider reader =
+                services.reader(scheme).orElseThrow(() -> MissingBundleErrors.reader(scheme, catalogue));
         Map<String, @Nullable String> warnings = new TreeMap<>();
         CaptureFilter filter = CaptureFilter.open(
-                services.first(FilterEngine.class).orElseThrow(Missing::filter),
+                services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter),
                 config.rules(),
                 prefix -> new MemoryState(prefix, state.apply(prefix)),
                 warnings::put);

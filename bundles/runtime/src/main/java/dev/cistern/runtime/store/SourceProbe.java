@@ -2,7 +2,7 @@ package dev.cistern.runtime.store;
 
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
-import dev.cistern.runtime.supervise.Recurring;
+import dev.cistern.runtime.lifecycle.BackgroundTask;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -17,7 +17,7 @@ final class SourceProbe {
     /** The source may log or count each refused login. */
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
 
-    private final Recurring probes = new Recurring();
+    private final BackgroundTask probes = new BackgroundTask();
     private volatile Map<String, Long> figures = Map.of();
 
     /** Empty if they are not known. */

@@ -15,20 +15,24 @@ import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionEngine;
+import dev.cistern.runtime.capture.CaptureAttempt;
+import dev.cistern.runtime.capture.CaptureDependencies;
+import dev.cistern.runtime.capture.CaptureHealth;
+import dev.cistern.runtime.capture.RepositionRequest;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
-import dev.cistern.runtime.config.StoreFiles.Memo;
+import dev.cistern.runtime.config.StoreFiles.StoreMetadata;
 import dev.cistern.runtime.filter.CapturedTables;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.RunStatus;
+import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.lifecycle.Supervisor;
 import dev.cistern.runtime.snapshot.Snapshots;
-import dev.cistern.runtime.supervise.Condition;
-import dev.cistern.runtime.supervise.Missing;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
-import dev.cistern.runtime.supervise.Supervisor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +54,7 @@ public final class Store {
     private static final Duration START_PATIENCE = Duration.ofSeconds(20);
     private static final Duration START_POLL = Duration.ofMillis(20);
 
-    private record Running(Wiring wiring, Supervisor supervisor, CaptureHealth health) {}
+    private record Running(CaptureDependencies wiring, Supervisor supervisor, CaptureHealth health) {}
 
     private final StoreFiles files;
     private final StoreSettings inForce;
@@ -62,7 +66,7 @@ public final class Store {
     private final Supplier<List<String>> notices;
 
     /** An order for the next capture. */
-    private @Nullable Reposition order;
+    private @Nullable RepositionRequest order;
 
     private @Nullable LogRepair repair;
 
@@ -70,7 +74,7 @@ public final class Store {
 
     private volatile @Nullable Running capture;
     /** Why there is no capture. Finding a reader's feature must wait until no bundle is changing, so it is lazy. */
-    private volatile Supplier<Condition> idle = () -> Condition.STARTING;
+    private volatile Supplier<RunStatus> idle = () -> RunStatus.STARTING;
 
     private volatile @Nullable String warning;
     private volatile @Nullable CisternException logFault;
@@ -106,7 +110,7 @@ public final class Store {
 
     public StoreStatus status() {
         Running running = capture;
-        Condition condition = running == null ? idle.get() : running.supervisor.condition();
+        RunStatus condition = running == null ? idle.get() : running.supervisor.condition();
         ChangeLog open = log.current();
         LogStatus extent = open == null ? null : open.status();
         Optional<SnapshotStatus> snapshot =
@@ -160,7 +164,7 @@ public final class Store {
         return running == null ? List.of() : running.health.openTransactions();
     }
 
-    StoreFiles files() {
+    public StoreFiles files() {
         return files;
     }
 
@@ -179,12 +183,12 @@ public final class Store {
     }
 
     /** The latest, since a new rate or chunk size applies without a new connection. */
-    SnapshotPolicy snapshotPolicy() {
+    public SnapshotPolicy snapshotPolicy() {
         return inForce.snapshotPolicy();
     }
 
     /** Notes durably that the log is about to make something in a source. */
-    void claim(String logId, Source source) {
+    public void claim(String logId, Source source) {
         if (source().equals(Optional.of(source))) {
             inForce.claim(logId, source).write();
         }
@@ -196,7 +200,7 @@ public final class Store {
     }
 
     /** Keeps the source's figures current while the reader does not. */
-    void probeSource(Executor workers, Services services) {
+    void probeSource(Executor workers, ServiceSet services) {
         Running running = capture;
         Optional<Source> source = source();
         Optional<ReaderProvider> reader = source.flatMap(present -> services.reader(present.scheme()));
@@ -216,19 +220,19 @@ public final class Store {
     void forgetFault() {
         Running running = capture;
         if (running != null && running.supervisor.isIdle()) {
-            stopCapture(() -> Condition.STARTING);
+            stopCapture(() -> RunStatus.STARTING);
         }
     }
 
     /** Stops capture, so that the next reconciliation begins it with an order. */
-    void reposition(Reposition next, Services services) {
+    void reposition(RepositionRequest next, ServiceSet services) {
         if (log().status().position() == null) {
             throw CisternException.conflict(
                     "The store " + files.name() + " has no position yet", "Change its setting start");
         }
         config().flatMap(settings -> services.reader(settings.source().scheme()))
                 .ifPresent(reader -> reader.validateReposition(next.target()));
-        stopCapture(() -> Condition.STARTING);
+        stopCapture(() -> RunStatus.STARTING);
         order = next;
     }
 
@@ -246,7 +250,7 @@ public final class Store {
     LogRepair beginRepair(LogStorage storage) {
         refuseDuringRepair();
         LogRepair begun = new LogRepair(storage, files);
-        close(() -> new Condition(StoreState.STARTING, "Its log is being repaired."));
+        close(() -> new RunStatus(StoreState.STARTING, "Its log is being repaired."));
         repair = begun;
         return begun;
     }
@@ -262,7 +266,7 @@ public final class Store {
         }
     }
 
-    void reconcile(ConfigFile latest, Services services) {
+    void reconcile(ConfigFile latest, ServiceSet services) {
         file = latest;
         if (repair != null) {
             repair.cancelUnlessIn(services.first(LogStorage.class));
@@ -271,10 +275,10 @@ public final class Store {
         unsettled = false;
         try {
             String settingsFault = inForce.read(file, services);
-            Memo memo = files.readMemo();
+            StoreMetadata memo = files.readMemo();
             Optional<LogStorage> storage = services.first(LogStorage.class);
             if (!log.isOpenIn(storage)) {
-                close(() -> storage.isEmpty() ? Condition.waiting(Missing.storage()) : Condition.STARTING);
+                close(() -> storage.isEmpty() ? RunStatus.waiting(MissingBundleErrors.storage()) : RunStatus.STARTING);
                 storage.ifPresent(this::open);
             }
             Optional.ofNullable(log.current()).ifPresent(open -> open.configure(inForce.logOptions()));
@@ -286,7 +290,7 @@ public final class Store {
             CisternException fault = CisternException.of(e);
             logOnce(fault.getMessage(), e);
             unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
-            stopCapture(() -> Condition.of(fault));
+            stopCapture(() -> RunStatus.of(fault));
         }
     }
 
@@ -294,7 +298,7 @@ public final class Store {
         if (repair != null) {
             repair.cancelUnlessIn(Optional.empty());
         }
-        close(() -> Condition.STOPPED);
+        close(() -> RunStatus.STOPPED);
     }
 
     private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
@@ -334,7 +338,7 @@ public final class Store {
         }
     }
 
-    private @Nullable String warningFor(Memo memo, @Nullable String settingsFault) {
+    private @Nullable String warningFor(StoreMetadata memo, @Nullable String settingsFault) {
         if (memo.deleted()) {
             return "The store is deleted. Its log stays readable until it is purged.";
         }
@@ -347,28 +351,29 @@ public final class Store {
         return memo.stopped() ? settingsFault : null;
     }
 
-    private void wire(Memo memo, @Nullable String settingsFault, Services services) {
+    private void wire(StoreMetadata memo, @Nullable String settingsFault, ServiceSet services) {
         StoreConfig settings = config().orElse(null);
         CisternException fault = logFault;
         ChangeLog open = log.current();
         Optional<FilterEngine> filter = services.first(FilterEngine.class);
         Optional<TransactionEngine> transactions = services.first(TransactionEngine.class);
         if (fault != null) {
-            stopCapture(() -> Condition.of(fault));
+            stopCapture(() -> RunStatus.of(fault));
         } else if (memo.stopped() || memo.deleted() || !file.exists()) {
-            stopCapture(() -> Condition.STOPPED);
+            stopCapture(() -> RunStatus.STOPPED);
         } else if (settings == null) {
-            stopCapture(() -> Condition.failed(settingsFault));
+            stopCapture(() -> RunStatus.failed(settingsFault));
         } else if (open == null) {
-            stopCapture(() -> Condition.waiting(Missing.storage()));
+            stopCapture(() -> RunStatus.waiting(MissingBundleErrors.storage()));
         } else if (filter.isEmpty() || transactions.isEmpty()) {
-            Condition waiting = Condition.waiting(filter.isEmpty() ? Missing.filter() : Missing.transactions());
+            RunStatus waiting = RunStatus.waiting(
+                    filter.isEmpty() ? MissingBundleErrors.filter() : MissingBundleErrors.transactions());
             stopCapture(() -> waiting);
         } else {
             String scheme = settings.source().scheme();
             services.reader(scheme)
                     .ifPresentOrElse(
-                            reader -> run(new Wiring(
+                            reader -> run(new CaptureDependencies(
                                     this,
                                     settings.source(),
                                     settings.rules(),
@@ -377,16 +382,16 @@ public final class Store {
                                     filter.get(),
                                     transactions.get(),
                                     open)),
-                            () -> stopCapture(() -> Condition.waiting(Missing.reader(scheme, catalogue))));
+                            () -> stopCapture(() -> RunStatus.waiting(MissingBundleErrors.reader(scheme, catalogue))));
         }
     }
 
-    private void run(Wiring wiring) {
+    private void run(CaptureDependencies wiring) {
         Running running = capture;
         if (running == null || !running.wiring.equals(wiring)) {
-            stopCapture(() -> Condition.STARTING);
+            stopCapture(() -> RunStatus.STARTING);
             CaptureHealth health = new CaptureHealth();
-            Reposition first = order;
+            RepositionRequest first = order;
             order = null;
             capture = new Running(
                     wiring,
@@ -398,7 +403,7 @@ public final class Store {
         }
     }
 
-    private void stopCapture(Supplier<Condition> reason) {
+    private void stopCapture(Supplier<RunStatus> reason) {
         Running running = capture;
         if (running != null) {
             running.supervisor.close();
@@ -407,7 +412,7 @@ public final class Store {
         capture = null;
     }
 
-    private void close(Supplier<Condition> reason) {
+    private void close(Supplier<RunStatus> reason) {
         stopCapture(reason);
         log.close();
         logFault = null;

@@ -5,7 +5,7 @@ import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.runtime.config.StoreFiles;
-import dev.cistern.runtime.config.StoreFiles.Memo;
+import dev.cistern.runtime.config.StoreFiles.StoreMetadata;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,7 @@ final class StoreLog {
 
     /** Opens the log, or makes it if the store never had one. */
     void open(LogStorage storage, LogOptions options) {
-        Memo memo = files.readMemo();
+        StoreMetadata memo = files.readMemo();
         id = memo.logId();
         if (!memo.logId().isEmpty() && !files.hasLog()) {
             throw CisternException.fatal(
@@ -47,7 +47,7 @@ final class StoreLog {
         ChangeLog opened = storage.open(files.logFolder(), options);
         try {
             if (memo.logId().isEmpty()) {
-                files.writeMemo(new Memo(opened.id(), memo.stopped(), memo.deleted()));
+                files.writeMemo(new StoreMetadata(opened.id(), memo.stopped(), memo.deleted()));
             } else if (!memo.logId().equals(opened.id())) {
                 throw CisternException.fatal(
                         files.logFolder() + " holds another log than the store's own, " + memo.logId(),

@@ -13,7 +13,7 @@ import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreKeys;
-import dev.cistern.runtime.supervise.Services;
+import dev.cistern.runtime.lifecycle.ServiceSet;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ final class StoreSettings {
 
     /** Takes a file's settings if they are good, and else returns why not. */
     @Nullable
-    String read(ConfigFile file, Services services) {
+    String read(ConfigFile file, ServiceSet services) {
         String fault = file.fault();
         if (!file.exists()) {
             config = null;
@@ -86,7 +86,7 @@ final class StoreSettings {
         return SourceClaim.of(files, logId, source, goodText);
     }
 
-    private boolean keptSettingsPass(Services services) {
+    private boolean keptSettingsPass(ServiceSet services) {
         try {
             config().ifPresent(kept -> kept.check(services::reader, services.first(FilterEngine.class)));
             return true;

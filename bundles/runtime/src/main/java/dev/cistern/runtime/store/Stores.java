@@ -4,9 +4,10 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.storage.LogStorage;
-import dev.cistern.api.storage.Repair;
+import dev.cistern.api.storage.RepairResult;
+import dev.cistern.runtime.capture.RepositionRequest;
 import dev.cistern.runtime.config.ConfigFile;
-import dev.cistern.runtime.config.Edits;
+import dev.cistern.runtime.config.EditDebouncer;
 import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Placeholders;
@@ -14,11 +15,11 @@ import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
-import dev.cistern.runtime.config.StoreFiles.Memo;
-import dev.cistern.runtime.supervise.Missing;
-import dev.cistern.runtime.supervise.NameLocks;
-import dev.cistern.runtime.supervise.PluginCatalogue;
-import dev.cistern.runtime.supervise.Services;
+import dev.cistern.runtime.config.StoreFiles.StoreMetadata;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.NameLocks;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.ServiceSet;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,12 +45,12 @@ public final class Stores implements AutoCloseable {
     private final Path data;
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
-    private final Leftovers leftovers;
+    private final SourceCleanup leftovers;
     private final MisnamedFiles misnamed;
     private final NavigableMap<String, Store> byName = new ConcurrentSkipListMap<>();
     private final NameLocks locks = new NameLocks();
-    private final Edits edits = new Edits();
-    private volatile Services services = Services.NONE;
+    private final EditDebouncer edits = new EditDebouncer();
+    private volatile ServiceSet services = ServiceSet.NONE;
     private volatile Consumer<Optional<String>> listener = store -> {};
     private volatile boolean closed;
 
@@ -58,11 +59,11 @@ public final class Stores implements AutoCloseable {
         this.data = data;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
-        leftovers = new Leftovers(etc, placeholders, () -> services);
+        leftovers = new SourceCleanup(etc, placeholders, () -> services);
         misnamed = new MisnamedFiles(etc, "store");
     }
 
-    public Services services() {
+    public ServiceSet services() {
         return services;
     }
 
@@ -86,7 +87,7 @@ public final class Stores implements AutoCloseable {
     }
 
     /** Adds or removes a service. When this returns, no store or sink uses a service that has left. */
-    public synchronized void rewire(UnaryOperator<Services> change) {
+    public synchronized void rewire(UnaryOperator<ServiceSet> change) {
         services = change.apply(services);
         byName.keySet()
                 .forEach(name ->
@@ -187,9 +188,9 @@ public final class Stores implements AutoCloseable {
                 refuseIfDeleted(files);
                 store.forgetFault();
             }
-            Memo memo = files.readMemo();
+            StoreMetadata memo = files.readMemo();
             if (memo.stopped() != stopped) {
-                files.writeMemo(new Memo(memo.logId(), stopped, memo.deleted()));
+                files.writeMemo(new StoreMetadata(memo.logId(), stopped, memo.deleted()));
             }
             reload(name);
         });
@@ -197,7 +198,7 @@ public final class Stores implements AutoCloseable {
 
     /** Waits for the source without holding a lock. */
     public void reposition(String name, String target) {
-        Reposition order = new Reposition(target);
+        RepositionRequest order = new RepositionRequest(target);
         boolean wasStopped = locks.call(name, () -> {
             Store store = get(name);
             refuseIfDeleted(store.files());
@@ -218,10 +219,11 @@ public final class Stores implements AutoCloseable {
     }
 
     /** Reads the whole log without holding a lock. */
-    public Repair repair(String name, boolean restored) {
+    public RepairResult repair(String name, boolean restored) {
         Store store = get(name);
         LogRepair repair = locks.call(
-                name, () -> store.beginRepair(services.first(LogStorage.class).orElseThrow(Missing::storage)));
+                name,
+                () -> store.beginRepair(services.first(LogStorage.class).orElseThrow(MissingBundleErrors::storage)));
         try {
             return repair.run(restored);
         } finally {
@@ -240,20 +242,20 @@ public final class Stores implements AutoCloseable {
             StoreFiles files = store.files();
             Optional<LogStorage> storage = services.first(LogStorage.class);
             if (purge && storage.isEmpty()) {
-                throw Missing.storage();
+                throw MissingBundleErrors.storage();
             }
-            Memo memo = files.readMemo();
+            StoreMetadata memo = files.readMemo();
             if (!store.file().exists() && !files.hasLog()) {
                 leftovers.dismiss(name);
             }
             Optional<SourceClaim> present = store.presentClaim(memo.logId());
-            files.writeMemo(new Memo(memo.logId(), true, memo.deleted()));
+            files.writeMemo(new StoreMetadata(memo.logId(), true, memo.deleted()));
             reload(name);
             List<String> left = new ArrayList<>(
                     memo.deleted() || memo.logId().isEmpty()
                             ? List.of()
                             : abandonSources(files, memo.logId(), present));
-            files.writeMemo(new Memo(memo.logId(), true, true));
+            files.writeMemo(new StoreMetadata(memo.logId(), true, true));
             EtcFiles.delete(files.configFile());
             reload(name);
             left.addAll(leftovers.releaseNow(memo.logId()));
@@ -280,7 +282,7 @@ public final class Stores implements AutoCloseable {
     private List<String> abandonSources(StoreFiles files, String logId, Optional<SourceClaim> present) {
         // Files that were copied from another store name that store's log, whose slot must stay.
         for (Store other : all()) {
-            Memo memo = other.files().readMemo();
+            StoreMetadata memo = other.files().readMemo();
             if (!other.files().equals(files)
                     && memo.logId().equals(logId)
                     && !memo.deleted()

@@ -1,10 +1,10 @@
 package dev.cistern.sink.jdbc;
 
 import dev.cistern.api.settings.Setting;
-import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkProvider;
+import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
-import dev.cistern.api.sink.Target;
 import dev.cistern.sink.jdbc.dialect.Dialect;
 import java.util.List;
 import java.util.Set;
@@ -39,12 +39,12 @@ public final class JdbcSinkProvider implements SinkProvider {
     }
 
     @Override
-    public void validate(Target target) {
+    public void validate(SinkTarget target) {
         Dialect.of(target);
     }
 
     @Override
-    public SinkWriter create(Target target, Delivery delivery) {
+    public SinkWriter create(SinkTarget target, SinkContext delivery) {
         return new JdbcWriter(target, delivery);
     }
 }

@@ -2,28 +2,28 @@ package dev.cistern.sink.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Outcome;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkPosition;
+import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
-import dev.cistern.api.sink.Target;
+import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.Dialect;
-import dev.cistern.sink.jdbc.dialect.Link;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
-import dev.cistern.sink.jdbc.dialect.Unfit;
-import dev.cistern.sink.jdbc.rows.Batch;
-import dev.cistern.sink.jdbc.rows.Change;
-import dev.cistern.sink.jdbc.rows.Copy;
-import dev.cistern.sink.jdbc.tables.Ownership;
-import dev.cistern.sink.jdbc.tables.Placement;
-import dev.cistern.sink.jdbc.tables.Sweep;
-import dev.cistern.sink.jdbc.tables.Tables;
+import dev.cistern.sink.jdbc.rows.ChangeBatch;
+import dev.cistern.sink.jdbc.rows.RowChange;
+import dev.cistern.sink.jdbc.rows.TableBinding;
+import dev.cistern.sink.jdbc.tables.StaleRowCleaner;
+import dev.cistern.sink.jdbc.tables.TableNameMapper;
+import dev.cistern.sink.jdbc.tables.TableOwnership;
+import dev.cistern.sink.jdbc.tables.TargetTables;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,20 +38,20 @@ final class JdbcWriter implements SinkWriter {
     private static final long LONGEST_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** The second is for the keys of a table that is being swept. */
-    private record Bound(Copy rows, @Nullable Copy keys) {}
+    private record Bound(TableBinding rows, @Nullable TableBinding keys) {}
 
     private final String sink;
-    private final Delivery delivery;
-    private final Link link;
-    private final Positions positions;
-    private final Placement placement;
-    private final Tables tables;
-    private final Batch batch;
+    private final SinkContext delivery;
+    private final TargetConnection link;
+    private final PositionTable positions;
+    private final TableNameMapper placement;
+    private final TargetTables tables;
+    private final ChangeBatch batch;
     private final boolean nullsZeroDates;
     /** By the id of their schema. A table has one at most, since its shape in the target follows the latest. */
     private final Map<Integer, Bound> copies = new HashMap<>();
 
-    private @Nullable Sweep sweep;
+    private @Nullable StaleRowCleaner sweep;
 
     /** Until the first commit, which is elsewhere if the sink has been moved. */
     private OptionalLong storedOffset = OptionalLong.empty();
@@ -62,20 +62,20 @@ final class JdbcWriter implements SinkWriter {
     /** Where the source transaction began, or the position if that is later. */
     private long transactionStart;
 
-    JdbcWriter(Target target, Delivery delivery) {
+    JdbcWriter(SinkTarget target, SinkContext delivery) {
         this.delivery = delivery;
         sink = target.sink();
         Dialect dialect = Dialect.of(target);
-        link = new Link(dialect);
-        positions = new Positions(link, target.sink(), delivery.logId());
+        link = new TargetConnection(dialect);
+        positions = new PositionTable(link, target.sink(), delivery.logId());
         String namespace = target.settings().find(JdbcKeys.SCHEMA).orElse(dialect.defaultNamespace());
-        placement = new Placement(dialect, namespace, delivery);
-        tables = new Tables(
+        placement = new TableNameMapper(dialect, namespace, delivery);
+        tables = new TargetTables(
                 link,
                 placement,
-                new Ownership(link, sink, delivery, target.settings().get(JdbcKeys.EXISTING_ROWS)),
+                new TableOwnership(link, sink, delivery, target.settings().get(JdbcKeys.EXISTING_ROWS)),
                 delivery);
-        batch = new Batch(link, delivery);
+        batch = new ChangeBatch(link, delivery);
         nullsZeroDates = !target.settings().get(JdbcKeys.STOP_AT_ZERO_DATES);
     }
 
@@ -85,12 +85,12 @@ final class JdbcWriter implements SinkWriter {
             link.open();
             placement.identifyTarget(link);
             Optional<SinkPosition> stored = positions.claim();
-            sweep = new Sweep(link, sink, delivery.logId());
+            sweep = new StaleRowCleaner(link, sink, delivery.logId());
             storedOffset = OptionalLong.of(stored.map(SinkPosition::nextOffset).orElse(-1L));
             return stored;
         } catch (SQLException e) {
             throw link.failures().of(e);
-        } catch (Unfit e) {
+        } catch (TargetMismatchException e) {
             throw e.failure();
         }
     }
@@ -109,8 +109,8 @@ final class JdbcWriter implements SinkWriter {
         }
         // The log of a source that is itself a copy may hold that copy's positions.
         if (schema == null
-                || schema.table().table().equals(Positions.TABLE)
-                || schema.table().table().startsWith(Sweep.PREFIX)) {
+                || schema.table().table().equals(PositionTable.TABLE)
+                || schema.table().table().startsWith(StaleRowCleaner.PREFIX)) {
             return;
         }
         if (empty) {
@@ -121,7 +121,7 @@ final class JdbcWriter implements SinkWriter {
             apply(record, schema);
         } catch (SQLException e) {
             throw link.failures().of(e);
-        } catch (Unfit e) {
+        } catch (TargetMismatchException e) {
             throw e.refusal(record.offset(), schema.table().toString());
         }
     }
@@ -149,7 +149,7 @@ final class JdbcWriter implements SinkWriter {
             commitAt(position.nextOffset());
         } catch (SQLException e) {
             throw link.failures().of(e);
-        } catch (Unfit e) {
+        } catch (TargetMismatchException e) {
             throw e.failure();
         }
         empty = true;
@@ -170,7 +170,7 @@ final class JdbcWriter implements SinkWriter {
         switch (record.op()) {
             case INSERT, UPDATE, DELETE, READ -> {
                 Bound copy = copyOf(record, schema);
-                Change change = copy.rows.decode(record);
+                RowChange change = copy.rows.decode(record);
                 if (copy.rows.outgrowsKey(change)
                         && tables.widenKey(
                                 copy.rows.table(),
@@ -214,7 +214,7 @@ final class JdbcWriter implements SinkWriter {
             copyOf(record, schema);
             return;
         }
-        Copy copy = copyOf(record, schema).rows;
+        TableBinding copy = copyOf(record, schema).rows;
         settle(record.offset());
         sweep().begin(schema.table(), copy.table(), copy.keyNames());
         copies.remove(schema.id());
@@ -251,7 +251,7 @@ final class JdbcWriter implements SinkWriter {
             boolean tooMany = copies.size() >= MemoryBudget.SHARED.cachedTables();
             copies.values().removeIf(former -> tooMany || former.rows.source().equals(schema.table()));
             TargetTable table = tables.fit(schema.definition(), () -> prepareAlteration(record, schema.table()));
-            Copy rows = new Copy(link.dialect(), schema.definition(), table, nullsZeroDates);
+            TableBinding rows = new TableBinding(link.dialect(), schema.definition(), table, nullsZeroDates);
             // With another key, the snapshot begins again.
             if (sweep().keysOf(schema.table()).isPresent() && !sweep().fits(table, rows.keyNames())) {
                 settle(record.offset());
@@ -284,7 +284,7 @@ final class JdbcWriter implements SinkWriter {
         }
     }
 
-    private Sweep sweep() {
+    private StaleRowCleaner sweep() {
         return requireNonNull(sweep);
     }
 

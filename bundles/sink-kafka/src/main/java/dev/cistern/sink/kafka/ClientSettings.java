@@ -3,7 +3,7 @@ package dev.cistern.sink.kafka;
 import static org.apache.kafka.clients.CommonClientConfigs.SECURITY_PROTOCOL_CONFIG;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.sink.Target;
+import dev.cistern.api.sink.SinkTarget;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,7 +26,7 @@ record ClientSettings(Map<String, Object> producer) {
     private static final Pattern SHARED =
             Pattern.compile("(bootstrap|client|config|metric|enable\\.metrics|sasl|security|socket|ssl)\\..*");
 
-    static ClientSettings of(Target target, String logId) {
+    static ClientSettings of(SinkTarget target, String logId) {
         try {
             Topics.checked(target.prefix());
         } catch (IllegalArgumentException e) {
@@ -120,7 +120,7 @@ record ClientSettings(Map<String, Object> producer) {
     }
 
     /** A password goes unencrypted only where the settings say so. */
-    private static void addLogin(Target target, Map<String, Object> all) {
+    private static void addLogin(SinkTarget target, Map<String, Object> all) {
         all.putIfAbsent(SECURITY_PROTOCOL_CONFIG, "SASL_SSL");
         all.putIfAbsent(SaslConfigs.SASL_MECHANISM, "PLAIN");
         String mechanism = String.valueOf(all.get(SaslConfigs.SASL_MECHANISM));

@@ -41,7 +41,7 @@ final class KafkaKeys {
 
     static final List<Setting<?>> ALL = Stream.<Setting<?>>concat(
                     Stream.of(TOMBSTONES, SKIP_TRUNCATES, SKIP_DDL, PARTITIONS, POSITIONS),
-                    OwnLoader.call(ProducerConfig::configDef).configKeys().values().stream()
+                    ContextClassLoader.call(ProducerConfig::configDef).configKeys().values().stream()
                             .filter(key -> !key.internalConfig)
                             .sorted(Comparator.comparing(key -> key.name))
                             .map(KafkaKeys::ofProducer))
@@ -59,7 +59,7 @@ final class KafkaKeys {
                 throw new IllegalArgumentException("no value for it, since the sink sets it");
             }
             try {
-                Object value = OwnLoader.call(() -> ConfigDef.parseType(key.name, text, key.type));
+                Object value = ContextClassLoader.call(() -> ConfigDef.parseType(key.name, text, key.type));
                 if (key.validator != null) {
                     key.validator.ensureValid(key.name, value);
                 }

@@ -1,10 +1,10 @@
 package dev.cistern.sink.kafka;
 
 import dev.cistern.api.settings.Setting;
-import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkProvider;
+import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
-import dev.cistern.api.sink.Target;
 import java.security.Provider;
 import java.security.Security;
 import java.util.List;
@@ -63,12 +63,12 @@ public final class KafkaSinkProvider implements SinkProvider {
     }
 
     @Override
-    public void validate(Target target) {
+    public void validate(SinkTarget target) {
         ClientSettings.of(target, "");
     }
 
     @Override
-    public SinkWriter create(Target target, Delivery delivery) {
+    public SinkWriter create(SinkTarget target, SinkContext delivery) {
         return new KafkaWriter(target, delivery);
     }
 }

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.format.Message;
+import dev.cistern.api.format.KeyedMessage;
 import dev.cistern.api.format.MessageRenderer;
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.api.sink.Delivery;
 import dev.cistern.api.sink.RecordRefusedException;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkPosition;
+import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
-import dev.cistern.api.sink.Target;
+import dev.cistern.common.memory.MemoryBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,10 +46,10 @@ final class KafkaWriter implements SinkWriter {
     /** Time to abort an open transaction, which would otherwise hold consumers back until it expires. */
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
-    private final Target target;
-    private final Delivery delivery;
+    private final SinkTarget target;
+    private final SinkContext delivery;
     private final ClientSettings settings;
-    private final Positions positions;
+    private final PositionTopic positions;
     private final MessageRenderer messages;
     private final boolean tombstones;
     private final boolean skipTruncates;
@@ -68,11 +68,11 @@ final class KafkaWriter implements SinkWriter {
     private boolean inTransaction;
     private long beganNanos;
 
-    KafkaWriter(Target target, Delivery delivery) {
+    KafkaWriter(SinkTarget target, SinkContext delivery) {
         this.target = target;
         this.delivery = delivery;
         settings = ClientSettings.of(target, delivery.logId());
-        positions = new Positions(target.settings().get(KafkaKeys.POSITIONS), settings, delivery.logId());
+        positions = new PositionTopic(target.settings().get(KafkaKeys.POSITIONS), settings, delivery.logId());
         messages = delivery.newMessages();
         tombstones = target.settings().get(KafkaKeys.TOMBSTONES);
         skipTruncates = target.settings().get(KafkaKeys.SKIP_TRUNCATES);
@@ -81,13 +81,13 @@ final class KafkaWriter implements SinkWriter {
 
     @Override
     public Optional<SinkPosition> connect() {
-        return OwnLoader.call(() -> {
+        return ContextClassLoader.call(() -> {
             try {
                 admin = Admin.create(settings.admin());
                 producer =
                         new KafkaProducer<>(settings.producer(), new ByteArraySerializer(), new ByteArraySerializer());
             } catch (RuntimeException e) {
-                throw Failures.ofSetup(e);
+                throw KafkaErrors.ofSetup(e);
             }
             try {
                 topics = new Topics(admin, target, delivery);
@@ -189,7 +189,7 @@ final class KafkaWriter implements SinkWriter {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
-    private void send(long offset, TableId table, Message message) {
+    private void send(long offset, TableId table, KeyedMessage message) {
         if (message.value() == null && !tombstones) {
             return;
         }
@@ -207,7 +207,8 @@ final class KafkaWriter implements SinkWriter {
         transaction().send(new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
             storedBytes.addAndGet(size);
             if (failure != null) {
-                Failures.ofMessage(failure, offset, table, row).ifPresent(found -> refusal.compareAndSet(null, found));
+                KafkaErrors.ofMessage(failure, offset, table, row)
+                        .ifPresent(found -> refusal.compareAndSet(null, found));
             }
         });
     }
@@ -231,12 +232,12 @@ final class KafkaWriter implements SinkWriter {
     }
 
     private CisternException failure(RuntimeException cause) {
-        if (inTransaction && Failures.isOfMessage(cause)) {
+        if (inTransaction && KafkaErrors.isOfMessage(cause)) {
             // Kafka fails the transaction before it tells which message was at fault.
             close();
         }
         RecordRefusedException refused = refusal.get();
-        return refused != null ? refused : Failures.of(cause, settings);
+        return refused != null ? refused : KafkaErrors.of(cause, settings);
     }
 
     private static byte @Nullable [] bytesOf(@Nullable ByteWriter buffer) {

@@ -1,8 +1,8 @@
 package dev.cistern.sink.kafka;
 
 import dev.cistern.api.model.TableId;
-import dev.cistern.api.sink.Delivery;
-import dev.cistern.api.sink.Target;
+import dev.cistern.api.sink.SinkContext;
+import dev.cistern.api.sink.SinkTarget;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -27,12 +27,12 @@ final class Topics {
     private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9._-]");
 
     private final Admin admin;
-    private final Target target;
-    private final Delivery delivery;
+    private final SinkTarget target;
+    private final SinkContext delivery;
     private final Set<String> existing;
     private final Map<TableId, String> byTable = new HashMap<>();
 
-    Topics(Admin admin, Target target, Delivery delivery) {
+    Topics(Admin admin, SinkTarget target, SinkContext delivery) {
         this.admin = admin;
         this.target = target;
         this.delivery = delivery;

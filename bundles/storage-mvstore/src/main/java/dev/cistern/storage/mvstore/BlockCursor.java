@@ -2,12 +2,12 @@ package dev.cistern.storage.mvstore;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.api.memory.LargeRows;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.storage.LogCursor;
-import dev.cistern.storage.mvstore.disk.Block;
-import dev.cistern.storage.mvstore.write.Tail;
+import dev.cistern.common.memory.LargeRowLimiter;
+import dev.cistern.storage.mvstore.segment.Block;
+import dev.cistern.storage.mvstore.write.TailCache;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks the records of one block after another. */
 final class BlockCursor implements LogCursor {
-    private final Tail tail;
+    private final TailCache tail;
     private final LongFunction<Block> blocks;
 
     private final IntFunction<TableSchema> schemas = this::schema;
@@ -27,7 +27,7 @@ final class BlockCursor implements LogCursor {
     private LogRecord record = new LogRecord();
     private long nextOffset;
 
-    BlockCursor(Tail tail, LongFunction<Block> blocks, long offset) {
+    BlockCursor(TailCache tail, LongFunction<Block> blocks, long offset) {
         this.tail = tail;
         this.blocks = blocks;
         nextOffset = offset;
@@ -36,7 +36,7 @@ final class BlockCursor implements LogCursor {
     @Override
     public @Nullable LogRecord next() {
         while (!records.hasRemaining()) {
-            if (LargeRows.isLarge(records.array().length)) {
+            if (LargeRowLimiter.isLarge(records.array().length)) {
                 // An idle cursor would keep a large block in memory. The next block repeats the open transaction's
                 // begin.
                 records = new ByteReader();

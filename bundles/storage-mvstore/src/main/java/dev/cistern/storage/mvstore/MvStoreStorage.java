@@ -3,10 +3,10 @@ package dev.cistern.storage.mvstore;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStorage;
-import dev.cistern.api.storage.Repair;
-import dev.cistern.api.threads.Threads;
-import dev.cistern.storage.mvstore.disk.FolderLock;
-import dev.cistern.storage.mvstore.disk.Repairer;
+import dev.cistern.api.storage.RepairResult;
+import dev.cistern.common.threads.PeriodicTask;
+import dev.cistern.storage.mvstore.io.FolderLock;
+import dev.cistern.storage.mvstore.recovery.LogRepairer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -21,8 +21,8 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     private static final long UPKEEP_PERIOD_MILLIS = 1000;
 
     private final Set<SegmentedLog> logs = ConcurrentHashMap.newKeySet();
-    private final Threads.Periodic upkeep = Threads.every(
-            Duration.ofMillis(UPKEEP_PERIOD_MILLIS), "cistern-upkeep", () -> logs.forEach(SegmentedLog::keepUp));
+    private final PeriodicTask upkeep = new PeriodicTask(
+            "cistern-upkeep", Duration.ofMillis(UPKEEP_PERIOD_MILLIS), () -> logs.forEach(SegmentedLog::keepUp));
 
     @Override
     public ChangeLog open(Path folder, LogOptions options) {
@@ -32,9 +32,9 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     }
 
     @Override
-    public Repair repair(Path folder, String logId, boolean restored) {
+    public RepairResult repair(Path folder, String logId, boolean restored) {
         try (FolderLock lock = FolderLock.acquire(folder)) {
-            return Repairer.repair(lock.folder(), logId, restored, System.currentTimeMillis());
+            return LogRepairer.repair(lock.folder(), logId, restored, System.currentTimeMillis());
         }
     }
 

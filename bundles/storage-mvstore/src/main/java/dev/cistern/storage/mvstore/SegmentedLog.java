@@ -10,17 +10,18 @@ import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
-import dev.cistern.api.storage.Verification;
-import dev.cistern.storage.mvstore.disk.Block;
-import dev.cistern.storage.mvstore.disk.ConsumerFile;
-import dev.cistern.storage.mvstore.disk.DamageException;
-import dev.cistern.storage.mvstore.disk.DiskSpace;
-import dev.cistern.storage.mvstore.disk.FolderLock;
-import dev.cistern.storage.mvstore.disk.Segments;
-import dev.cistern.storage.mvstore.disk.Verifier;
+import dev.cistern.api.storage.VerificationResult;
+import dev.cistern.storage.mvstore.io.ConsumerFile;
+import dev.cistern.storage.mvstore.io.CorruptFileException;
+import dev.cistern.storage.mvstore.io.DiskSpace;
+import dev.cistern.storage.mvstore.io.FolderLock;
+import dev.cistern.storage.mvstore.recovery.LogVerifier;
+import dev.cistern.storage.mvstore.retention.LogMaintenance;
+import dev.cistern.storage.mvstore.segment.Block;
+import dev.cistern.storage.mvstore.segment.Segments;
+import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
 import dev.cistern.storage.mvstore.write.GroupCommitWriter;
-import dev.cistern.storage.mvstore.write.Head;
-import dev.cistern.storage.mvstore.write.Tail;
+import dev.cistern.storage.mvstore.write.TailCache;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -41,9 +42,9 @@ final class SegmentedLog implements ChangeLog {
     private final FolderLock lock;
     private final Segments segments;
     private final ConsumerFile consumers;
-    private final Tail tail;
-    private final Head head;
-    private final Upkeep upkeep;
+    private final TailCache tail;
+    private final ActiveSegmentWriter head;
+    private final LogMaintenance upkeep;
     private final Consumer<SegmentedLog> onClose;
 
     private volatile LogOptions options;
@@ -58,7 +59,7 @@ final class SegmentedLog implements ChangeLog {
             FolderLock lock,
             Segments segments,
             DiskSpace space,
-            Tail tail,
+            TailCache tail,
             LogOptions initial,
             InstantSource clock,
             Consumer<SegmentedLog> onClose) {
@@ -69,14 +70,14 @@ final class SegmentedLog implements ChangeLog {
         this.onClose = onClose;
         options = initial;
         consumers = new ConsumerFile(folder, space);
-        head = new Head(segments, space, tail, clock, () -> options);
-        upkeep = new Upkeep(folder, segments, space, head, consumers, clock);
+        head = new ActiveSegmentWriter(segments, space, tail, clock, () -> options);
+        upkeep = new LogMaintenance(folder, segments, space, head, consumers, clock);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
         Segments segments = null;
-        Tail tail = new Tail();
+        TailCache tail = new TailCache();
         try {
             DiskSpace space = new DiskSpace(folder);
             segments = new Segments(folder, space);
@@ -163,9 +164,9 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
-    public Verification verify() {
+    public VerificationResult verify() {
         tail.checkOpen();
-        Verification sound = noting(() -> Verifier.verify(folder, segments, tail.nextOffset()));
+        VerificationResult sound = noting(() -> LogVerifier.verify(folder, segments, tail.nextOffset()));
         upkeep.forgetDamage();
         return sound;
     }
@@ -235,7 +236,7 @@ final class SegmentedLog implements ChangeLog {
     private <T extends @Nullable Object> T noting(Supplier<T> read) {
         try {
             return read.get();
-        } catch (DamageException e) {
+        } catch (CorruptFileException e) {
             upkeep.note(e);
             throw e;
         }

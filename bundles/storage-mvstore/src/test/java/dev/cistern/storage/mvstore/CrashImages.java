@@ -1,6 +1,6 @@
 package dev.cistern.storage.mvstore;
 
-import dev.cistern.storage.mvstore.disk.WatchedFiles;
+import dev.cistern.storage.mvstore.io.WatchedFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

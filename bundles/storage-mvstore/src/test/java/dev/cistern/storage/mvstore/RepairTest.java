@@ -9,7 +9,7 @@ import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.LogOptions;
-import dev.cistern.storage.mvstore.disk.Repairer;
+import dev.cistern.storage.mvstore.recovery.LogRepairer;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -99,7 +99,7 @@ class RepairTest {
 
     @Test
     void aRestoredLogSendsAConsumerBeyondItsEndToAGap() {
-        Repairer.repair(folder, logId, true, NOW_MILLIS);
+        LogRepairer.repair(folder, logId, true, NOW_MILLIS);
 
         assertThat(assertSoundAgain(TRANSACTIONS)).isZero();
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
@@ -126,7 +126,7 @@ class RepairTest {
 
     @Test
     void aLaterFormatIsNotTakenForDamage() throws IOException {
-        DamageTest.markAsVersionTwo(folder.resolve("manifest"));
+        CorruptionTest.markAsVersionTwo(folder.resolve("manifest"));
         assertThatThrownBy(this::repair).hasMessageContaining("format version 2");
     }
 
@@ -186,7 +186,7 @@ class RepairTest {
     }
 
     private List<String> repair() {
-        return Repairer.repair(folder, logId, false, NOW_MILLIS).findings();
+        return LogRepairer.repair(folder, logId, false, NOW_MILLIS).findings();
     }
 
     /** Capture must go on after this transaction, if one is given. Returns how many records are lost. */

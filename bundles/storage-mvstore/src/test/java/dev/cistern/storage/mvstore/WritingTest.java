@@ -8,7 +8,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
-import dev.cistern.storage.mvstore.disk.WatchedFiles;
+import dev.cistern.storage.mvstore.io.WatchedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.cistern.support.capture;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.settings.Setting;
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.settings.Settings;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * may be spilled, so in a store that excludes any they are encrypted, with a key that only this object has.
  */
 public final class Veil {
-    private static final Setting<String> EXCLUDE_COLUMNS = Setting.text("exclude.columns", "", "");
+
     private static final int BLOCK_BYTES = 16;
 
     private final ByteWriter veiled = new ByteWriter();
@@ -28,7 +28,7 @@ public final class Veil {
     public Veil(Settings settings) {
         try {
             cipher = Cipher.getInstance("AES/CTR/NoPadding");
-            key = settings.get(EXCLUDE_COLUMNS).isEmpty()
+            key = settings.get(FilterRules.EXCLUDE_COLUMNS).isEmpty()
                     ? null
                     : KeyGenerator.getInstance("AES").generateKey();
         } catch (GeneralSecurityException e) {

@@ -13,9 +13,10 @@ final class BacklogBenchmark {
 
     private BacklogBenchmark() {}
 
-    static void run(String backlog, Supplier<BenchSource> sources, Workload workload, Report report, Chart chart) {
-        Runs<Drain> ours = new Runs<>();
-        Runs<Drain> theirs = new Runs<>();
+    static void run(
+            String backlog, Supplier<BenchSource> sources, Workload workload, MarkdownReport report, Chart chart) {
+        Runs<DrainResult> ours = new Runs<>();
+        Runs<DrainResult> theirs = new Runs<>();
         Runs<Stored> logs = new Runs<>();
         try (BenchSource source = sources.get();
                 CisternRunner cistern =
@@ -28,7 +29,7 @@ final class BacklogBenchmark {
                 ours.add(cistern.drain(run, workload.rows(), workload.records()));
                 cistern.restart();
                 try (StoreClient store = cistern.store(run)) {
-                    Usage start = cistern.usage();
+                    ResourceUsage start = cistern.usage();
                     long checksum = PlainHttp.checksum(store);
                     logs.add(new Stored(
                             workload.rows() / cistern.usage().since(start).seconds(),
@@ -40,10 +41,10 @@ final class BacklogBenchmark {
                 theirs.add(debezium.drain(source.debeziumSettings(run), workload.rows(), expected.digest()));
             }
         }
-        double rate = ours.median(Drain::rowsPerSecond);
-        double peerRate = theirs.median(Drain::rowsPerSecond);
-        double cpu = ours.median(Drain::cpuSecondsPerMillion);
-        double peerCpu = theirs.median(Drain::cpuSecondsPerMillion);
+        double rate = ours.median(DrainResult::rowsPerSecond);
+        double peerRate = theirs.median(DrainResult::rowsPerSecond);
+        double cpu = ours.median(DrainResult::cpuSecondsPerMillion);
+        double peerCpu = theirs.median(DrainResult::cpuSecondsPerMillion);
         report.row(
                 CAPTURE,
                 "`%s` | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.2f | %,.0f | %,.0f",
@@ -54,8 +55,8 @@ final class BacklogBenchmark {
                 cpu,
                 peerCpu,
                 cpu / peerCpu,
-                ours.median(Drain::peakMegabytes),
-                theirs.median(Drain::peakMegabytes));
+                ours.median(DrainResult::peakMegabytes),
+                theirs.median(DrainResult::peakMegabytes));
         double replayed = logs.median(Stored::replayedPerSecond);
         report.row(
                 LOG,

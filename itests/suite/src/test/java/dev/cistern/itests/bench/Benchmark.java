@@ -16,7 +16,7 @@ public final class Benchmark {
     private Benchmark() {}
 
     public static void main(String[] names) {
-        Report report = new Report();
+        MarkdownReport report = new MarkdownReport();
         Chart chart = new Chart();
         Map<String, Runnable> all = new LinkedHashMap<>();
         SOURCES.forEach((name, source) -> Workload.ALL.forEach(workload -> {

@@ -25,30 +25,30 @@ final class CisternRunner implements AutoCloseable {
     }
 
     /** Gives it a fresh JVM, and returns what that used until the stores were open. */
-    Usage restart() {
+    ResourceUsage restart() {
         cistern.close();
         double began = System.nanoTime() / 1e9;
         cistern.start();
-        Usage start = usage().since(new Usage(began, 0, 0, 0, 0));
+        ResourceUsage start = usage().since(new ResourceUsage(began, 0, 0, 0, 0));
         // Lets the container finish booting, so that its start-up is not timed.
         Await.pause(Duration.ofSeconds(3));
         return start;
     }
 
     /** Starts a prepared store in a fresh JVM, and stops it once it holds all records. */
-    Drain drain(int run, long rows, long records) {
+    DrainResult drain(int run, long rows, long records) {
         restart();
         StoreClient store = store(run);
         store.start();
         long first = awaitRecords(store, 1);
-        Usage start = usage();
+        ResourceUsage start = usage();
         long last = awaitRecords(store, records);
-        Usage used = usage().since(start);
+        ResourceUsage used = usage().since(start);
         store.stop();
         if (last != records) {
             throw new IllegalStateException("The log holds " + last + " records, not " + records);
         }
-        return Drain.of((double) rows * (last - first) / records, used);
+        return DrainResult.of((double) rows * (last - first) / records, used);
     }
 
     Installation installation() {
@@ -63,8 +63,8 @@ final class CisternRunner implements AutoCloseable {
         return cistern.home().resolve("stores/run" + run).toFile().list((folder, name) -> name.endsWith(".mv")).length;
     }
 
-    Usage usage() {
-        return Usage.of(cistern.process());
+    ResourceUsage usage() {
+        return ResourceUsage.of(cistern.process());
     }
 
     /** Ends the JVM, so that it takes nothing from the peer. */

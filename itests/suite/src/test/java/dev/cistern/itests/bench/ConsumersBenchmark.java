@@ -15,7 +15,7 @@ final class ConsumersBenchmark {
 
     private ConsumersBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         Runs<SteadyLoad.Delays> allRead = new Runs<>();
         Runs<SteadyLoad.Delays> oneStalls = new Runs<>();
         try (MySqlSource source = new MySqlSource();
@@ -37,7 +37,7 @@ final class ConsumersBenchmark {
         try (cistern;
                 StoreClient store = cistern.store(0).create(source.client().storeSettings("bench"));
                 InputStream unread = stall ? PlainHttp.records(store, "follow=true") : null) {
-            List<SteadyLoad.Arrivals> readers = Stream.generate(() -> Follower.of(store))
+            List<SteadyLoad.Arrivals> readers = Stream.generate(() -> TailConsumer.of(store))
                     .limit(unread == null ? CONSUMERS : CONSUMERS - 1)
                     .toList();
             try (SteadyLoad load = new SteadyLoad(source.client())) {
@@ -46,7 +46,7 @@ final class ConsumersBenchmark {
         }
     }
 
-    private static void row(String name, Runs<SteadyLoad.Delays> runs, Report report) {
+    private static void row(String name, Runs<SteadyLoad.Delays> runs, MarkdownReport report) {
         report.row(
                 TABLE,
                 "%s | %.1f | %.1f | %.0f | %,.0f",

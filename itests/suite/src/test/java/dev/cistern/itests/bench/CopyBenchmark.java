@@ -18,15 +18,15 @@ final class CopyBenchmark {
             + " | CPU s per million rows | The target's | Debezium's | INSERT ... SELECT in the target, rows/s";
     private static final String SUMS = "SELECT COUNT(*), SUM(id), SUM(amount), SUM(k), SUM(LENGTH(c)) FROM ";
 
-    private record Delivery(Drain sink, Drain target, double ownRowsPerSecond) {}
+    private record Delivery(DrainResult sink, DrainResult target, double ownRowsPerSecond) {}
 
     private CopyBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         Workload workload = Workload.BULK;
         Runs<Delivery> toPostgres = new Runs<>();
         Runs<Delivery> toMySql = new Runs<>();
-        Runs<Drain> theirs = new Runs<>();
+        Runs<DrainResult> theirs = new Runs<>();
         try (MySqlSource source = new MySqlSource();
                 PostgresServer postgres =
                         new PostgresServer("bench-postgres-copy", 18, List.of("--wal_level=replica"));
@@ -57,9 +57,9 @@ final class CopyBenchmark {
         add("MySQL 8.4", toMySql, theirs, report);
     }
 
-    private static void add(String target, Runs<Delivery> runs, Runs<Drain> theirs, Report report) {
+    private static void add(String target, Runs<Delivery> runs, Runs<DrainResult> theirs, MarkdownReport report) {
         double rate = runs.median(run -> run.sink.rowsPerSecond());
-        double peerRate = theirs.median(Drain::rowsPerSecond);
+        double peerRate = theirs.median(DrainResult::rowsPerSecond);
         report.row(
                 HEADER,
                 "%s | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.1f | %,.0f",
@@ -69,7 +69,7 @@ final class CopyBenchmark {
                 rate / peerRate,
                 runs.median(run -> run.sink.cpuSecondsPerMillion()),
                 runs.median(run -> run.target.cpuSecondsPerMillion()),
-                theirs.median(Drain::cpuSecondsPerMillion),
+                theirs.median(DrainResult::cpuSecondsPerMillion),
                 runs.median(Delivery::ownRowsPerSecond));
     }
 
@@ -92,14 +92,16 @@ final class CopyBenchmark {
         try (SinkClient sink = cistern.installation().api().sink("copy")) {
             sink.send("PUT", "", settings).ok();
             sink.awaitState("RUNNING");
-            Usage start = cistern.usage();
-            Usage serverStart = Usage.ofAll(server);
+            ResourceUsage start = cistern.usage();
+            ResourceUsage serverStart = ResourceUsage.ofAll(server);
             for (JsonNode status = sink.status(); status.get("lag").asLong() > 0; status = sink.status()) {
                 Replay.require(status.get("error").isNull(), "The sink has failed", status);
                 Await.pause(Duration.ofMillis(100));
             }
-            Drain sent = Drain.of(Workload.BULK.rows(), cistern.usage().since(start));
-            Drain taken = Drain.of(Workload.BULK.rows(), Usage.ofAll(server).since(serverStart));
+            DrainResult sent =
+                    DrainResult.of(Workload.BULK.rows(), cistern.usage().since(start));
+            DrainResult taken = DrainResult.of(
+                    Workload.BULK.rows(), ResourceUsage.ofAll(server).since(serverStart));
             List<List<String>> copied = target.query(SUMS + "copy.t");
             Replay.require(copied.equals(sums), "The copy differs from the source", copied);
             return new Delivery(

@@ -41,7 +41,7 @@ final class DebeziumRunner {
     }
 
     /** The digest is that of {@link Replay}. */
-    Drain drain(Map<String, String> source, long rows, long digest) {
+    DrainResult drain(Map<String, String> source, long rows, long digest) {
         Path folder = Workspace.scratch("bench-debezium");
         for (String file : List.of("offsets", "history")) {
             if (Files.exists(prepared.resolve(file))) {
@@ -52,7 +52,7 @@ final class DebeziumRunner {
     }
 
     /** Its initial snapshot, which is one statement in one long transaction. */
-    Drain snapshot(Map<String, String> source, long rows, long digest) {
+    DrainResult snapshot(Map<String, String> source, long rows, long digest) {
         Map<String, String> settings = new HashMap<>(source);
         settings.put("snapshot.mode", "initial");
         return measure(Workspace.scratch("bench-debezium"), settings, rows, digest);
@@ -63,18 +63,18 @@ final class DebeziumRunner {
         return launch(prepared, source, 0);
     }
 
-    private Drain measure(Path folder, Map<String, String> source, long rows, long digest) {
+    private DrainResult measure(Path folder, Map<String, String> source, long rows, long digest) {
         Process process = launch(folder, source, rows);
         CompletableFuture.delayedExecutor(10, TimeUnit.MINUTES).execute(process::destroyForcibly);
         try (BufferedReader progress = process.inputReader()) {
             String first = progress.readLine();
             Replay.require(first != null, "Debezium ended or stalled; see", folder);
-            Usage start = Usage.of(process.toHandle());
+            ResourceUsage start = ResourceUsage.of(process.toHandle());
             String last = progress.readLine();
             Replay.require((rows + " " + digest).equals(last), "Debezium gave other changes than Cistern", last);
-            return Drain.of(
+            return DrainResult.of(
                     rows - Long.parseLong(first.split(" ")[0]),
-                    Usage.of(process.toHandle()).since(start));
+                    ResourceUsage.of(process.toHandle()).since(start));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {

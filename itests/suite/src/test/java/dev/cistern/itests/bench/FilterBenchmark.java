@@ -17,12 +17,12 @@ final class FilterBenchmark {
 
     private FilterBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         run(Workload.BULK, report);
         run(Workload.BULK.times(5), report);
     }
 
-    private static void run(Workload workload, Report report) {
+    private static void run(Workload workload, MarkdownReport report) {
         Runs<Pass> passes = new Runs<>();
         try (MySqlSource source = new MySqlSource();
                 CisternRunner cistern = new CisternRunner()) {
@@ -31,7 +31,7 @@ final class FilterBenchmark {
             cistern.prepare(source.client().storeSettings("edges"));
             source.write("INSERT INTO edges.t VALUES (1)", workload.call(), "INSERT INTO edges.t VALUES (2)");
             for (int run = 0; run < Benchmark.RUNS; run++) {
-                Drain secondEdge = cistern.drain(run, 2, EDGE_RECORDS);
+                DrainResult secondEdge = cistern.drain(run, 2, EDGE_RECORDS);
                 try (StoreClient store = cistern.store(run)) {
                     List<String> rows = store.records("insert").stream()
                             .map(row -> row.get("after").toString())

@@ -19,7 +19,7 @@ final class InspectorBenchmark {
 
     private InspectorBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         try (MySqlServer server = new MySqlServer("bench-mysql", List.of());
                 Installation cistern = new Installation("bench-inspector", Map.of())) {
             server.runScript("mysql", Workspace.resource("bench/mysql-setup.sql"));

@@ -14,11 +14,11 @@ final class LatencyBenchmark {
     private static final String TABLE = "At 1,000 transactions/s | Median, ms | p99, ms | CPU, % of a core"
             + " | Disk writes, GB a day | Idle CPU, % of a core";
 
-    private record Result(SteadyLoad.Delays delays, Usage idle) {}
+    private record Result(SteadyLoad.Delays delays, ResourceUsage idle) {}
 
     private LatencyBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         try (MySqlSource source = new MySqlSource();
                 CisternRunner cistern = new CisternRunner()) {
             Map<String, Supplier<Result>> engines = new LinkedHashMap<>();
@@ -47,7 +47,7 @@ final class LatencyBenchmark {
         }
     }
 
-    static double percentOfCore(Usage used) {
+    static double percentOfCore(ResourceUsage used) {
         return 100 * used.cpuSeconds() / used.seconds();
     }
 
@@ -57,30 +57,30 @@ final class LatencyBenchmark {
         cistern.restart();
         try (cistern;
                 StoreClient store = cistern.store(0).create(settings)) {
-            return measure(source, Follower.of(store), cistern::usage);
+            return measure(source, TailConsumer.of(store), cistern::usage);
         }
     }
 
     private static Result debezium(MySqlSource source, boolean tuned) {
         Process engine = new DebeziumRunner(tuned).follow(source.debeziumSettings(0));
         try {
-            SteadyLoad.Arrivals arrivals = Follower.of(engine.getInputStream(), (line, into) -> {
+            SteadyLoad.Arrivals arrivals = TailConsumer.of(engine.getInputStream(), (line, into) -> {
                 String[] idAndTime = line.split(" ");
                 into.add(Integer.parseInt(idAndTime[0]), Long.parseLong(idAndTime[1]));
             });
-            return measure(source, arrivals, () -> Usage.of(engine.toHandle()));
+            return measure(source, arrivals, () -> ResourceUsage.of(engine.toHandle()));
         } finally {
             Workspace.kill(engine);
         }
     }
 
-    private static Result measure(MySqlSource source, SteadyLoad.Arrivals consumer, Supplier<Usage> engine) {
+    private static Result measure(MySqlSource source, SteadyLoad.Arrivals consumer, Supplier<ResourceUsage> engine) {
         SteadyLoad.Delays delays;
         try (SteadyLoad load = new SteadyLoad(source.client())) {
             delays = load.measure(List.of(consumer), engine);
         }
         Await.pause(Duration.ofSeconds(2));
-        Usage start = engine.get();
+        ResourceUsage start = engine.get();
         Await.pause(Duration.ofSeconds(5));
         return new Result(delays, engine.get().since(start));
     }

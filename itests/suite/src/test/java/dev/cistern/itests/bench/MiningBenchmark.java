@@ -21,7 +21,7 @@ final class MiningBenchmark {
 
     private MiningBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         try (OracleStandIn oracle = new OracleStandIn(1, 1, ROWS_PER_LOG);
                 Installation cistern =
                         new Installation("bench-mining", Map.of()).start().withReader("oracle")) {

@@ -17,12 +17,13 @@ final class ScaleBenchmark {
             "Work | Rows | Segments | Capture, s | CPU s | Peak MB | Replay, s | Log, MB | Start, s | Read at start, MB";
     private static final int ROWS_PER_TABLE = 100;
 
-    private record Result(Drain drain, double replaySeconds, double logBytes, int segments, Usage start) {}
+    private record Result(
+            DrainResult drain, double replaySeconds, double logBytes, int segments, ResourceUsage start) {}
 
     private ScaleBenchmark() {}
 
     /** Each table gets one transaction. */
-    static void tables(String name, Supplier<BenchSource> sources, Report report) {
+    static void tables(String name, Supplier<BenchSource> sources, MarkdownReport report) {
         for (int tables : new int[] {1000, 10_000}) {
             try (BenchSource source = sources.get();
                     CisternRunner cistern = new CisternRunner()) {
@@ -42,7 +43,7 @@ final class ScaleBenchmark {
         }
     }
 
-    static void segments(Report report) {
+    static void segments(MarkdownReport report) {
         for (int rounds : new int[] {20, 200}) {
             Workload work =
                     new Workload("`mysql`, `segment.size=256KB`", "bulk", rounds, rounds * 10_000L, rounds * 10L);
@@ -57,13 +58,14 @@ final class ScaleBenchmark {
         }
     }
 
-    private static void measure(CisternRunner cistern, Workload work, Report report, Consumer<StoreClient> check) {
+    private static void measure(
+            CisternRunner cistern, Workload work, MarkdownReport report, Consumer<StoreClient> check) {
         Runs<Result> runs = new Runs<>();
         for (int run = 0; run < Benchmark.RUNS; run++) {
-            Drain drain = cistern.drain(run, work.rows(), work.records());
-            Usage start = cistern.restart();
+            DrainResult drain = cistern.drain(run, work.rows(), work.records());
+            ResourceUsage start = cistern.restart();
             try (StoreClient store = cistern.store(run)) {
-                Usage before = cistern.usage();
+                ResourceUsage before = cistern.usage();
                 PlainHttp.checksum(store);
                 runs.add(new Result(
                         drain,

@@ -24,15 +24,15 @@ final class SinkBenchmark {
     private static final String HEADER = "To Kafka | Rows/s | Debezium's capture, rows/s | Ratio"
             + " | CPU s per million rows | The broker's | Debezium's";
 
-    private record Delivery(Drain sink, Drain broker) {}
+    private record Delivery(DrainResult sink, DrainResult broker) {}
 
     private SinkBenchmark() {}
 
-    static void run(Report report) {
+    static void run(MarkdownReport report) {
         Workload workload = Workload.BULK;
         Map<String, Runs<Delivery>> ours = new TreeMap<>(Map.of("none", new Runs<>(), "zstd", new Runs<>()));
         Runs<Delivery> bare = new Runs<>();
-        Runs<Drain> theirs = new Runs<>();
+        Runs<DrainResult> theirs = new Runs<>();
         try (MySqlSource source = new MySqlSource();
                 KafkaBroker kafka = new KafkaBroker("bench-kafka", true);
                 CisternRunner cistern =
@@ -65,9 +65,9 @@ final class SinkBenchmark {
         add("A bare producer, compression `none`", bare, theirs, report);
     }
 
-    private static void add(String producer, Runs<Delivery> runs, Runs<Drain> theirs, Report report) {
+    private static void add(String producer, Runs<Delivery> runs, Runs<DrainResult> theirs, MarkdownReport report) {
         double rate = runs.median(run -> run.sink.rowsPerSecond());
-        double peerRate = theirs.median(Drain::rowsPerSecond);
+        double peerRate = theirs.median(DrainResult::rowsPerSecond);
         report.row(
                 HEADER,
                 "%s | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.1f",
@@ -77,7 +77,7 @@ final class SinkBenchmark {
                 rate / peerRate,
                 runs.median(run -> run.sink.cpuSecondsPerMillion()),
                 runs.median(run -> run.broker.cpuSecondsPerMillion()),
-                theirs.median(Drain::cpuSecondsPerMillion));
+                theirs.median(DrainResult::cpuSecondsPerMillion));
     }
 
     /** The broker's own limit: the same kind of messages, ready made, from a client that does nothing else. */
@@ -115,12 +115,13 @@ final class SinkBenchmark {
     }
 
     private static Delivery measure(ProcessHandle sender, KafkaBroker kafka, Workload workload, Runnable work) {
-        Usage start = Usage.of(sender);
-        Usage brokerStart = Usage.of(kafka.process());
+        ResourceUsage start = ResourceUsage.of(sender);
+        ResourceUsage brokerStart = ResourceUsage.of(kafka.process());
         work.run();
         return new Delivery(
-                Drain.of(workload.rows(), Usage.of(sender).since(start)),
-                Drain.of(workload.rows(), Usage.of(kafka.process()).since(brokerStart)));
+                DrainResult.of(workload.rows(), ResourceUsage.of(sender).since(start)),
+                DrainResult.of(
+                        workload.rows(), ResourceUsage.of(kafka.process()).since(brokerStart)));
     }
 
     /** From the sink's first connection until its last commit. */

@@ -19,7 +19,7 @@ final class SnapshotBenchmark {
 
     private SnapshotBenchmark() {}
 
-    static void run(String name, Supplier<BenchSource> sources, Report report) {
+    static void run(String name, Supplier<BenchSource> sources, MarkdownReport report) {
         try (BenchSource source = sources.get();
                 CisternRunner cistern = new CisternRunner()) {
             DebeziumRunner debezium = new DebeziumRunner(true);
@@ -31,8 +31,8 @@ final class SnapshotBenchmark {
                                 "CALL bench.add_rows(" + (call * ROWS_PER_CALL + 1) + ", " + ROWS_PER_CALL + ")")
                         .toArray(String[]::new));
                 filled = rows;
-                Runs<Drain> ours = new Runs<>();
-                Runs<Drain> theirs = new Runs<>();
+                Runs<DrainResult> ours = new Runs<>();
+                Runs<DrainResult> theirs = new Runs<>();
                 for (int run = 0; run < Benchmark.RUNS; run++) {
                     cistern.restart();
                     long digest;
@@ -49,18 +49,18 @@ final class SnapshotBenchmark {
     }
 
     /** From the first chunk until the last is synced and visible. */
-    private static Drain copy(CisternRunner cistern, StoreClient store, Database source) {
+    private static DrainResult copy(CisternRunner cistern, StoreClient store, Database source) {
         Map<String, String> settings = source.storeSettings("bench");
         settings.put("start", "snapshot");
         store.put(settings);
         JsonNode first = snapshotOnce(
                 store, Duration.ofMillis(10), snapshot -> snapshot.path("rows").asLong() > 0);
-        Usage start = cistern.usage();
+        ResourceUsage start = cistern.usage();
         JsonNode last = snapshotOnce(
                 store,
                 Duration.ofMillis(100),
                 snapshot -> snapshot.path("state").asText().equals("DONE"));
-        return Drain.of(
+        return DrainResult.of(
                 last.get("rows").asLong() - first.get("rows").asLong(),
                 cistern.usage().since(start));
     }
@@ -79,9 +79,10 @@ final class SnapshotBenchmark {
         }
     }
 
-    private static void add(String name, int rows, Runs<Drain> ours, Runs<Drain> theirs, Report report) {
-        double rate = ours.median(Drain::rowsPerSecond);
-        double peerRate = theirs.median(Drain::rowsPerSecond);
+    private static void add(
+            String name, int rows, Runs<DrainResult> ours, Runs<DrainResult> theirs, MarkdownReport report) {
+        double rate = ours.median(DrainResult::rowsPerSecond);
+        double peerRate = theirs.median(DrainResult::rowsPerSecond);
         report.row(
                 HEADER,
                 "`%s-snapshot` | %,d | %,.0f | %,.0f | %.1f | %.1f | %.1f | %,.0f | %,.0f",
@@ -90,9 +91,9 @@ final class SnapshotBenchmark {
                 rate,
                 peerRate,
                 rate / peerRate,
-                ours.median(Drain::cpuSecondsPerMillion),
-                theirs.median(Drain::cpuSecondsPerMillion),
-                ours.median(Drain::peakMegabytes),
-                theirs.median(Drain::peakMegabytes));
+                ours.median(DrainResult::cpuSecondsPerMillion),
+                theirs.median(DrainResult::cpuSecondsPerMillion),
+                ours.median(DrainResult::peakMegabytes),
+                theirs.median(DrainResult::peakMegabytes));
     }
 }

@@ -23,7 +23,7 @@ final class SteadyLoad implements AutoCloseable {
     private static final int MEASURED_ROWS = 10 * PER_SECOND;
 
     /** The milliseconds from a commit to its consumers, and what the engine used meanwhile. */
-    record Delays(double median, double p99, Usage used) {}
+    record Delays(double median, double p99, ResourceUsage used) {}
 
     /** When each row reached one consumer, which must get each once and in order. */
     static final class Arrivals {
@@ -59,14 +59,14 @@ final class SteadyLoad implements AutoCloseable {
     }
 
     /** Lets the engine warm up, and measures. */
-    Delays measure(List<Arrivals> consumers, Supplier<Usage> engine) {
+    Delays measure(List<Arrivals> consumers, Supplier<ResourceUsage> engine) {
         consumers.forEach(consumer -> consumer.await(1));
         int from = sent.latest + WARM_UP_ROWS;
         int to = from + MEASURED_ROWS;
         sent.await(from);
-        Usage start = engine.get();
+        ResourceUsage start = engine.get();
         sent.await(to);
-        Usage used = engine.get().since(start);
+        ResourceUsage used = engine.get().since(start);
         Replay.require(used.seconds() < 1.05 * MEASURED_ROWS / PER_SECOND, "The source did not keep the pace", used);
         consumers.forEach(consumer -> consumer.await(to));
         long[] delays = consumers.stream()

@@ -47,10 +47,10 @@ class ExamplesIT {
                 Proxy proxy = new Proxy(cistern.api().port())) {
             Files.writeString(
                     folder.resolve("Billing.java"),
-                    Manual.examples(PAGE, "java", proxy.port()).get(0));
+                    DocExamples.examples(PAGE, "java", proxy.port()).get(0));
             Files.writeString(
                     folder.resolve("audit.py"),
-                    Manual.examples(PAGE, "python", proxy.port()).get(0));
+                    DocExamples.examples(PAGE, "python", proxy.port()).get(0));
             String libraries =
                     Workspace.built("bundles/client", ".jar") + File.pathSeparator + jarOf(JsonFactory.class);
             assertThat(ToolProvider.getSystemJavaCompiler()
@@ -83,7 +83,7 @@ class ExamplesIT {
         try (StoreClient store = aShop(cistern)) {
             order(store);
             String script = String.join(
-                    "", Manual.examples("docs/http.md", "sh", cistern.api().port()));
+                    "", DocExamples.examples("docs/http.md", "sh", cistern.api().port()));
             ProcessBuilder shell = new ProcessBuilder("bash", "-e");
             shell.environment().put("password", cistern.api().password());
             assertThat(Workspace.run(shell, script))
@@ -109,7 +109,8 @@ class ExamplesIT {
                         "CREATE ROLE copier LOGIN PASSWORD 'secret'",
                         "ALTER DATABASE reports OWNER TO copier");
         String script = String.join(
-                        "", Manual.examples("README.md", "sh", cistern.api().port()))
+                        "",
+                        DocExamples.examples("README.md", "sh", cistern.api().port()))
                 .split("bin/start\n", -1)[1]
                 .replace("localhost:3306 user=cdc", "127.0.0.1:" + MYSQL.port() + " user=newcomer")
                 .replace("localhost:5432", "127.0.0.1:" + postgres.port());
@@ -142,12 +143,12 @@ class ExamplesIT {
             Path sources = Files.createDirectories(folder.resolve("src/main/java"));
             Files.writeString(
                     sources.resolve("Billing.java"),
-                    Manual.examples(PAGE, "java", cistern.api().port()).get(0));
+                    DocExamples.examples(PAGE, "java", cistern.api().port()).get(0));
             Files.writeString(
                     folder.resolve("audit.py"),
-                    Manual.examples(PAGE, "python", cistern.api().port()).get(0));
-            String libraries =
-                    MavenProject.build(folder, Manual.examples(PAGE, "xml", 0).get(0));
+                    DocExamples.examples(PAGE, "python", cistern.api().port()).get(0));
+            String libraries = MavenProject.build(
+                    folder, DocExamples.examples(PAGE, "xml", 0).get(0));
             assertThat(libraries.split(File.pathSeparator)).hasSize(3);
             Process java = start(cistern, "billing", java(), "-cp", libraries, "Billing");
             Process python = start(cistern, "audit", "python3", "-u", "audit.py");

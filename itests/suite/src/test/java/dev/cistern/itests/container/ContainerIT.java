@@ -187,11 +187,11 @@ public class ContainerIT {
     }
 
     private void assertReplayEqualsSelect() {
-        new InsideStore(admin, STORE).assertReplayEqualsSelect(mysql, DATABASE);
+        new ContainerStore(admin, STORE).assertReplayEqualsSelect(mysql, DATABASE);
     }
 
     private void awaitState(StoreState state) {
-        new InsideStore(admin, STORE).awaitState(state);
+        new ContainerStore(admin, STORE).awaitState(state);
     }
 
     private List<JsonNode> awaitRecords(int count) {
@@ -199,7 +199,7 @@ public class ContainerIT {
     }
 
     private List<JsonNode> read(String from, String consumer) {
-        return new InsideStore(admin, STORE).read(from, consumer);
+        return new ContainerStore(admin, STORE).read(from, consumer);
     }
 
     private static List<String> summaries(List<JsonNode> records) {

@@ -162,7 +162,7 @@ public class HotDeploymentIT {
             other.awaitCommits(50);
         }
         sources.forEach((store, source) -> {
-            new InsideStore(admin, store).assertReplayEqualsSelect(source, NAMESPACE);
+            new ContainerStore(admin, store).assertReplayEqualsSelect(source, NAMESPACE);
             long counted = admin.tables(store).stream()
                     .mapToLong(table -> table.inserts() - table.deletes())
                     .sum();
@@ -171,7 +171,7 @@ public class HotDeploymentIT {
     }
 
     private void awaitRunning() {
-        sources.keySet().forEach(store -> new InsideStore(admin, store).awaitState(StoreState.RUNNING));
+        sources.keySet().forEach(store -> new ContainerStore(admin, store).awaitState(StoreState.RUNNING));
     }
 
     private Bundle bundle(String name) {

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.StoreClient;
-import dev.cistern.support.jdbc.Drivers;
+import dev.cistern.support.jdbc.DriverLoader;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -93,7 +93,7 @@ class LiveServersIT {
     /** With the tests' own drivers, or else with the store's. */
     private static Connection connect(String url, Map<String, String> settings) throws SQLException {
         return settings.containsKey("driver.folder")
-                ? Drivers.connect(Path.of(settings.get("driver.folder")), url, new Properties(), "the driver")
+                ? DriverLoader.connect(Path.of(settings.get("driver.folder")), url, new Properties(), "the driver")
                 : DriverManager.getConnection(url);
     }
 }

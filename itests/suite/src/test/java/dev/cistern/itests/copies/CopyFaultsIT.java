@@ -1,7 +1,7 @@
 package dev.cistern.itests.copies;
 
-import static dev.cistern.itests.copies.Side.MYSQL;
-import static dev.cistern.itests.copies.Side.POSTGRES;
+import static dev.cistern.itests.copies.TestServer.MYSQL;
+import static dev.cistern.itests.copies.TestServer.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.itests.harness.Await;
@@ -22,11 +22,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class CopyFaultsIT {
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
-    void aLinkThatIsCutOrFallsSilentLosesAndRepeatsNothing(Side from, Side to) throws IOException {
+    void aLinkThatIsCutOrFallsSilentLosesAndRepeatsNothing(TestServer from, TestServer to) throws IOException {
         Random random = new Random(1);
         try (Proxy proxy = new Proxy(to.database().port());
-                Pipe pipe = new Pipe(Installation.shared(), from, to, proxy.port()).start()) {
-            try (Transfers transfers = new Transfers(pipe)) {
+                CopyPipeline pipe = new CopyPipeline(Installation.shared(), from, to, proxy.port()).start()) {
+            try (TransferLoad transfers = new TransferLoad(pipe)) {
                 for (int cut = 0; cut < 3; cut++) {
                     pipe.sink.awaitDelivery(pipe.store);
                     proxy.cutAfter(random.nextInt(2000));
@@ -48,11 +48,14 @@ class CopyFaultsIT {
     void bothDirectionsEqualTheirSourcesAfterKills() {
         Random random = new Random(2);
         try (Installation cistern = new Installation("cistern-copies", Map.of("JAVA_MAX_MEM", "256M")).start();
-                Pipe one =
-                        new Pipe(cistern, MYSQL, POSTGRES, POSTGRES.database().port()).start();
-                Pipe other = new Pipe(cistern, POSTGRES, MYSQL, MYSQL.database().port()).start()) {
-            try (Transfers first = new Transfers(one);
-                    Transfers second = new Transfers(other)) {
+                CopyPipeline one = new CopyPipeline(
+                                cistern, MYSQL, POSTGRES, POSTGRES.database().port())
+                        .start();
+                CopyPipeline other = new CopyPipeline(
+                                cistern, POSTGRES, MYSQL, MYSQL.database().port())
+                        .start()) {
+            try (TransferLoad first = new TransferLoad(one);
+                    TransferLoad second = new TransferLoad(other)) {
                 for (int kill = 0; kill < 10; kill++) {
                     one.sink.awaitState("RUNNING");
                     other.sink.awaitState("RUNNING");
@@ -78,7 +81,7 @@ class CopyFaultsIT {
     @Test
     @Tag("slow")
     void aTransactionLargerThanTheHeapArrivesWhole() {
-        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
             pipe.inSource(
                     "CREATE TABLE t (id int PRIMARY KEY, body text)",
                     "INSERT INTO t SELECT n, repeat(md5(n::text), 32) FROM generate_series(1, 300000) n");
@@ -99,9 +102,9 @@ class CopyFaultsIT {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void aWrongLoginFailsAndAnAbsentServerIsRetried(Side to) {
-        try (Pipe pipe = new Pipe(MYSQL, to)) {
+    @EnumSource(TestServer.class)
+    void aWrongLoginFailsAndAnAbsentServerIsRetried(TestServer to) {
+        try (CopyPipeline pipe = new CopyPipeline(MYSQL, to)) {
             assertThat(pipe.start("password", "hunter2").sink.awaitState("FAILED"))
                     .contains("Correct the sink's user, password");
             String url = pipe.sink.status().at("/settings/url").asText();

@@ -15,9 +15,9 @@ class CopyOwnershipIT {
 
     @ParameterizedTest
     @EnumSource
-    void aSecondSinkIsRefusedATableThatIsAnothers(Side to) {
-        try (Pipe first = new Pipe(Side.MYSQL, to).start();
-                Pipe second = new Pipe(Side.MYSQL, to)) {
+    void aSecondSinkIsRefusedATableThatIsAnothers(TestServer to) {
+        try (CopyPipeline first = new CopyPipeline(TestServer.MYSQL, to).start();
+                CopyPipeline second = new CopyPipeline(TestServer.MYSQL, to)) {
             first.inSource(TABLE, "INSERT INTO t VALUES (1, 1)");
             first.assertCopyEqualsSource();
             second.inSource(TABLE, "INSERT INTO t VALUES (2, 2)");
@@ -29,8 +29,8 @@ class CopyOwnershipIT {
 
     @ParameterizedTest
     @EnumSource
-    void aUsersRowsAreDeletedOnlyWithConsent(Side to) {
-        try (Pipe pipe = new Pipe(Side.MYSQL, to)) {
+    void aUsersRowsAreDeletedOnlyWithConsent(TestServer to) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.MYSQL, to)) {
             pipe.inTarget(TABLE, "INSERT INTO t VALUES (9, 9)");
             pipe.inSource(TABLE, "INSERT INTO t VALUES (1, 1)");
             pipe.start().store.snapshot("").awaitSnapshot("DONE");
@@ -45,7 +45,7 @@ class CopyOwnershipIT {
 
     @Test
     void aTableThatAnEarlierReleaseMadeIsStillKept() {
-        try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES)) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.MYSQL, TestServer.POSTGRES)) {
             pipe.inTarget(
                     TABLE,
                     "COMMENT ON TABLE t IS 'Cistern''s copy of " + pipe.name + ".t'",
@@ -58,8 +58,8 @@ class CopyOwnershipIT {
 
     @ParameterizedTest
     @EnumSource
-    void aCopyIntoACapturedPlaceIsRefused(Side side) {
-        try (Pipe pipe = new Pipe(side, side)) {
+    void aCopyIntoACapturedPlaceIsRefused(TestServer side) {
+        try (CopyPipeline pipe = new CopyPipeline(side, side)) {
             pipe.store
                     .send("PATCH", "", Map.of("include", pipe.name + ".*," + pipe.copyName + ".*"))
                     .ok();
@@ -71,7 +71,7 @@ class CopyOwnershipIT {
 
     @Test
     void aUsersKeyThatIgnoresCaseDoesNotMergeTwoRows() {
-        try (Pipe pipe = new Pipe(Side.POSTGRES, Side.MYSQL)) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.POSTGRES, TestServer.MYSQL)) {
             pipe.inTarget("CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, v INT)");
             pipe.inSource(
                     "CREATE TABLE t (k text PRIMARY KEY, v int)",
@@ -82,7 +82,7 @@ class CopyOwnershipIT {
 
     @Test
     void aColumnWithASystemColumnsNameIsCopiedInCapitals() {
-        try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.MYSQL, TestServer.POSTGRES).start()) {
             pipe.inSource(
                     "CREATE TABLE t (xmin INT PRIMARY KEY, v INT)",
                     "INSERT INTO t VALUES (1, 2)",
@@ -95,7 +95,7 @@ class CopyOwnershipIT {
 
     @Test
     void threeHundredShortTextColumnsFitMySql() {
-        try (Pipe pipe = new Pipe(Side.POSTGRES, Side.MYSQL).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.POSTGRES, TestServer.MYSQL).start()) {
             String columns = IntStream.range(0, 300)
                     .mapToObj(i -> ", c" + i + " varchar(20) DEFAULT 'v" + i + "'")
                     .collect(Collectors.joining());
@@ -113,8 +113,8 @@ class CopyOwnershipIT {
 
     @ParameterizedTest
     @EnumSource
-    void aUniqueKeyThatIsAddedToARunningCopyLosesNoRowOfALargeBatch(Side to) {
-        try (Pipe pipe = new Pipe(Side.MYSQL, to).start()) {
+    void aUniqueKeyThatIsAddedToARunningCopyLosesNoRowOfALargeBatch(TestServer to) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.MYSQL, to).start()) {
             pipe.inSource(TABLE, "INSERT INTO t VALUES (1, 10)");
             pipe.awaitDelivery();
             pipe.inTarget("ALTER TABLE t ADD UNIQUE (v)");

@@ -1,7 +1,7 @@
 package dev.cistern.itests.copies;
 
-import static dev.cistern.itests.copies.Side.MYSQL;
-import static dev.cistern.itests.copies.Side.POSTGRES;
+import static dev.cistern.itests.copies.TestServer.MYSQL;
+import static dev.cistern.itests.copies.TestServer.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -11,9 +11,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** A copy's tables follow the source's, or the sink stops where it would have to guess. */
 class CopySchemaIT {
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void mySqlsDdlIsFollowed(Side to) {
-        try (Pipe pipe = new Pipe(MYSQL, to).start()) {
+    @EnumSource(TestServer.class)
+    void mySqlsDdlIsFollowed(TestServer to) {
+        try (CopyPipeline pipe = new CopyPipeline(MYSQL, to).start()) {
             pipe.inSource(
                     "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(3), old INT, n SMALLINT)",
                     "INSERT INTO t VALUES (1, 'a', 1, 1)");
@@ -50,7 +50,7 @@ class CopySchemaIT {
 
     @Test
     void whatPostgreSqlsLogLeavesOpenStopsTheSinkUntilTheTargetIsMended() {
-        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
             pipe.inSource(
                     "CREATE TABLE t (id int PRIMARY KEY, name text, code text, old int)",
                     "INSERT INTO t VALUES (1, 'a', '007', 1), (2, 'b', '1', 2)",
@@ -80,9 +80,9 @@ class CopySchemaIT {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void tablesOfTheTargetsOwnKeepTheirColumnsAndConstraints(Side to) {
-        try (Pipe pipe = new Pipe(MYSQL, to)) {
+    @EnumSource(TestServer.class)
+    void tablesOfTheTargetsOwnKeepTheirColumnsAndConstraints(TestServer to) {
+        try (CopyPipeline pipe = new CopyPipeline(MYSQL, to)) {
             pipe.inSource(
                     "CREATE TABLE parent (id INT PRIMARY KEY, \"Code\" INT UNIQUE, price DECIMAL(6,3))",
                     "CREATE TABLE child (id INT PRIMARY KEY, parent INT)");
@@ -108,7 +108,7 @@ class CopySchemaIT {
 
     @Test
     void aSinkNeverWritesIntoItsSourceNorTwoTablesIntoOne() {
-        try (Pipe pipe = new Pipe(POSTGRES, POSTGRES)) {
+        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, POSTGRES)) {
             pipe.inSource("CREATE TABLE t (n int)", "INSERT INTO t VALUES (1)");
             assertThat(pipe.start("schema", "*").sink.awaitState("FAILED"))
                     .contains("would be the source's table itself");
@@ -122,7 +122,7 @@ class CopySchemaIT {
 
     @Test
     void whatTheTargetCannotNameOrTheLogDoesNotHoldIsSaid() {
-        try (Pipe pipe = new Pipe(MYSQL, POSTGRES).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(MYSQL, POSTGRES).start()) {
             pipe.inSource(
                     "CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION a VALUES LESS THAN (5), PARTITION b VALUES LESS THAN (9))",
                     "ALTER TABLE t DROP PARTITION a",
@@ -132,7 +132,7 @@ class CopySchemaIT {
         }
     }
 
-    private static void mend(Pipe pipe, String ddl, String cause, String remedy) {
+    private static void mend(CopyPipeline pipe, String ddl, String cause, String remedy) {
         pipe.inSource(ddl, "UPDATE t SET n = n + 1 WHERE id = 3");
         assertThat(pipe.sink.awaitState("FAILED")).contains(pipe.name + ".t", cause);
         pipe.inTarget(remedy);

@@ -1,7 +1,7 @@
 package dev.cistern.itests.copies;
 
-import static dev.cistern.itests.copies.Side.MYSQL;
-import static dev.cistern.itests.copies.Side.POSTGRES;
+import static dev.cistern.itests.copies.TestServer.MYSQL;
+import static dev.cistern.itests.copies.TestServer.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.itests.harness.Await;
@@ -20,8 +20,8 @@ class CopySnapshotIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
-    void aSinkPassesAGapThatIsRepairedAndDropsTheRowsThatVanishedInIt(Side from, Side to) {
-        try (Pipe pipe = filled(from, to)) {
+    void aSinkPassesAGapThatIsRepairedAndDropsTheRowsThatVanishedInIt(TestServer from, TestServer to) {
+        try (CopyPipeline pipe = filled(from, to)) {
             configure(pipe, Map.of("snapshot.auto", "true", "snapshot.rate", "50"));
             loseChanges(pipe);
             Await.until("a repaired row", () -> pipe.copied("t").toString().contains("second"));
@@ -36,7 +36,7 @@ class CopySnapshotIT {
 
     @Test
     void aSinkStopsAtAGapUntilASnapshotIsOrderedAndAgainIfThatIsCancelled() {
-        try (Pipe pipe = filled(MYSQL, MYSQL)) {
+        try (CopyPipeline pipe = filled(MYSQL, MYSQL)) {
             configure(pipe, Map.of("snapshot.rate", "5"));
             loseChanges(pipe);
             assertThat(pipe.sink.awaitState("FAILED")).contains("The log has a gap", "cdc:snapshot " + pipe.name);
@@ -55,7 +55,7 @@ class CopySnapshotIT {
 
     @Test
     void aSinkThatIsMovedWithinACopySweepsNothing() {
-        try (Pipe pipe = filled(MYSQL, POSTGRES)) {
+        try (CopyPipeline pipe = filled(MYSQL, POSTGRES)) {
             configure(pipe, Map.of("snapshot.rate", "50"));
             pipe.store.snapshot(pipe.name + ".t");
             Await.until(
@@ -72,7 +72,7 @@ class CopySnapshotIT {
 
     @Test
     void aSweepWorksOnAUsersTableInAnotherCollation() {
-        try (Pipe pipe = new Pipe(POSTGRES, MYSQL)) {
+        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL)) {
             pipe.inTarget(
                     "CREATE TABLE t (id VARCHAR(9) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, n INT)",
                     "INSERT INTO t VALUES ('a', 0), ('gone', 0)");
@@ -83,8 +83,8 @@ class CopySnapshotIT {
         }
     }
 
-    private static Pipe filled(Side from, Side to) {
-        Pipe pipe = new Pipe(from, to).start();
+    private static CopyPipeline filled(TestServer from, TestServer to) {
+        CopyPipeline pipe = new CopyPipeline(from, to).start();
         pipe.inSource(
                 "CREATE TABLE t (bin VARCHAR(9), id INT, note TEXT, PRIMARY KEY (bin, id))",
                 ROWS,
@@ -95,12 +95,12 @@ class CopySnapshotIT {
         return pipe;
     }
 
-    private static void configure(Pipe pipe, Map<String, String> settings) {
+    private static void configure(CopyPipeline pipe, Map<String, String> settings) {
         pipe.store.send("PATCH", "", settings).ok();
         pipe.store.awaitRunning();
     }
 
-    private static void loseChanges(Pipe pipe) {
+    private static void loseChanges(CopyPipeline pipe) {
         pipe.store.stop();
         pipe.inSource(
                 "UPDATE t SET note = 'second'", "DELETE FROM t WHERE id IN (2, 60)", "DELETE FROM bag WHERE n = 2");

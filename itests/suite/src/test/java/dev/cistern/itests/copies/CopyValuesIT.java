@@ -1,7 +1,7 @@
 package dev.cistern.itests.copies;
 
-import static dev.cistern.itests.copies.Side.MYSQL;
-import static dev.cistern.itests.copies.Side.POSTGRES;
+import static dev.cistern.itests.copies.TestServer.MYSQL;
+import static dev.cistern.itests.copies.TestServer.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.itests.mysql.RandomTables;
@@ -29,8 +29,8 @@ class CopyValuesIT {
         "POSTGRES, MYSQL, " + POSTGRES_CASES,
         "POSTGRES, POSTGRES, bc-infinity-dates numeric-specials many-types " + POSTGRES_CASES
     })
-    void theCaseScriptsAreCopied(Side from, Side to, String scripts) {
-        try (Pipe pipe = new Pipe(from, to).start()) {
+    void theCaseScriptsAreCopied(TestServer from, TestServer to, String scripts) {
+        try (CopyPipeline pipe = new CopyPipeline(from, to).start()) {
             for (String script : scripts.split(" ")) {
                 from.run(pipe.name, "cases/" + from.name().toLowerCase(Locale.ROOT) + "/" + script + ".sql");
             }
@@ -40,7 +40,7 @@ class CopyValuesIT {
 
     @Test
     void mySqlsCommonTypesFitPostgreSqlApartFromZeroDates() {
-        try (Pipe pipe = new Pipe(MYSQL, POSTGRES).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(MYSQL, POSTGRES).start()) {
             MYSQL.run(pipe.name, "formats/mysql-tables.sql");
             MYSQL.run(pipe.name, "formats/mysql-changes.sql");
             assertThat(pipe.sink.awaitState("FAILED"))
@@ -77,7 +77,7 @@ class CopyValuesIT {
     void postgreSqlsCommonTypesFitMySqlAndWhatDoesNotGoesOnAsText() {
         // Another test runs the same script.
         POSTGRES.database().execute("DROP EXTENSION IF EXISTS hstore CASCADE");
-        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
             POSTGRES.run(pipe.name, "formats/postgres-tables.sql");
             POSTGRES.run(pipe.name, "formats/postgres-changes.sql");
             assertThat(pipe.sink.awaitState("FAILED"))
@@ -119,8 +119,8 @@ class CopyValuesIT {
             POSTGRES | MYSQL    | date      | date '0044-03-15 BC'   | Incorrect date value
             """)
     void aValueThatDoesNotFitHoldsBackItsTransactionAndCanBeSkippedAlone(
-            Side from, Side to, String type, String value, String cause) {
-        try (Pipe pipe = new Pipe(from, to)) {
+            TestServer from, TestServer to, String type, String value, String cause) {
+        try (CopyPipeline pipe = new CopyPipeline(from, to)) {
             pipe.inSource(
                     "CREATE TABLE t (id INT PRIMARY KEY, v " + type + ")",
                     "INSERT INTO t VALUES (1, NULL)",
@@ -138,9 +138,9 @@ class CopyValuesIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
-    void namesStayNamesAndRowsWithoutAKeyAreCounted(Side from, Side to) {
+    void namesStayNamesAndRowsWithoutAKeyAreCounted(TestServer from, TestServer to) {
         String odd = "\"a\"\"; DROP TABLE `x`.'y' -- ? {fn z} \\\"";
-        try (Pipe pipe = new Pipe(from, to).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(from, to).start()) {
             pipe.inSource(
                     "CREATE TABLE " + odd + " (\"select\" VARCHAR(9), " + odd
                             + " INT, \"Größe.$1\" TEXT, PRIMARY KEY (\"select\", " + odd + "))",
@@ -165,7 +165,7 @@ class CopyValuesIT {
 
     @Test
     void keysThatOnlyMySqlWouldHoldEqualStayApartAndADeferrableKeyMayOverlap() {
-        try (Pipe pipe = new Pipe(POSTGRES, MYSQL).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
             pipe.inSource(
                     "CREATE TABLE words (id text PRIMARY KEY)",
                     "INSERT INTO words VALUES ('a'), ('A'), ('a '), ('á')",
@@ -182,7 +182,7 @@ class CopyValuesIT {
     @Tag("slow")
     void randomTablesAreCopied(boolean keyed) {
         RandomTables tables = new RandomTables(keyed ? 8 : 9);
-        try (Pipe pipe = new Pipe(MYSQL, MYSQL).start()) {
+        try (CopyPipeline pipe = new CopyPipeline(MYSQL, MYSQL).start()) {
             for (int i = 0; i < 60; i++) {
                 pipe.inSource(Stream.of(tables.script("t" + i))
                         // Its random documents have numbers that MySQL's parser would round.
@@ -194,7 +194,7 @@ class CopyValuesIT {
         }
     }
 
-    private static List<String> typesOf(Pipe pipe, String table) {
+    private static List<String> typesOf(CopyPipeline pipe, String table) {
         return pipe
                 .to
                 .database()

@@ -14,10 +14,10 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.settings.Settings;
-import dev.cistern.api.sink.Delivery;
+import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkPosition;
+import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
-import dev.cistern.api.sink.Target;
 import dev.cistern.itests.harness.CopyTarget;
 import dev.cistern.itests.harness.Database;
 import dev.cistern.itests.harness.MySqlServer;
@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded histories go straight into a writer, which is dropped at random, and the target is compared with a model. */
-class CopyWriterIT implements Delivery {
+class CopyWriterIT implements SinkContext {
     private static final TableSchema TABLE = new TableSchema(
             1,
             new TableDefinition(
@@ -69,7 +69,7 @@ class CopyWriterIT implements Delivery {
                 : MySqlServer.plain(server).client();
         target.recreate("written");
         Map<String, String> settings = CopyTarget.settings(target, "written", target.port());
-        Target where = new Target(
+        SinkTarget where = new SinkTarget(
                 "w", settings.get("url"), settings.get("user"), settings.get("password"), "", new Settings(Map.of()));
         Random random = new Random(server.hashCode());
         for (int round = 0; round < 12; round++) {
@@ -83,7 +83,7 @@ class CopyWriterIT implements Delivery {
             }
             deliver(where, random, log.size() - random.nextInt(100));
             deliver(where, random, Integer.MAX_VALUE);
-            assertThat(Contents.of(target, "written", "t"))
+            assertThat(TableContents.of(target, "written", "t"))
                     .containsExactlyInAnyOrderElementsOf(model.entrySet().stream()
                             .map(row -> "{a=%d, b=%d, k1=%d, k2=%d}"
                                     .formatted(
@@ -97,7 +97,7 @@ class CopyWriterIT implements Delivery {
     }
 
     /** From the target's position on, until it is dropped at an offset. */
-    private void deliver(Target where, Random random, int droppedAt) {
+    private void deliver(SinkTarget where, Random random, int droppedAt) {
         try (SinkWriter writer = new JdbcSinkProvider().create(where, this)) {
             long start = writer.connect().map(SinkPosition::nextOffset).orElse(0L);
             writer.commit(new SinkPosition(start, "run"));

@@ -15,7 +15,7 @@ class HiddenColumnsIT {
     private static final String PII = "pii";
 
     private final StoreClient store = Installation.shared().api().store(PII);
-    private Side side;
+    private TestServer side;
 
     @AfterEach
     void purge() {
@@ -26,11 +26,13 @@ class HiddenColumnsIT {
 
     @ParameterizedTest
     @EnumSource
-    void throughAnOnlineMigrationAndRenames(Side source) {
+    void throughAnOnlineMigrationAndRenames(TestServer source) {
         store.create(settings(source, "pii.u.ssn"));
         sql(
                 "INSERT INTO u VALUES (1, 'SECRET', 'shown1')",
-                source == Side.MYSQL ? "CREATE TABLE _u_gho LIKE u" : "CREATE TABLE _u_gho (LIKE u INCLUDING ALL)",
+                source == TestServer.MYSQL
+                        ? "CREATE TABLE _u_gho LIKE u"
+                        : "CREATE TABLE _u_gho (LIKE u INCLUDING ALL)",
                 "INSERT INTO _u_gho SELECT * FROM u",
                 "ALTER TABLE u RENAME TO _u_del",
                 "ALTER TABLE _u_gho RENAME TO u",
@@ -54,20 +56,20 @@ class HiddenColumnsIT {
 
     @ParameterizedTest
     @EnumSource
-    void aMistypedPatternIsRefusedWithTheNearestName(Side source) {
+    void aMistypedPatternIsRefusedWithTheNearestName(TestServer source) {
         store.put(settings(source, "pii.u.snn"));
         assertThat(store.awaitState("FAILED")).contains("matches no column", "pii.u.ssn");
     }
 
     @Test
     void aDatabasesNameIsNotTakenForASchema() {
-        store.put(settings(Side.POSTGRES, "app.u.ssn"));
+        store.put(settings(TestServer.POSTGRES, "app.u.ssn"));
         assertThat(store.awaitState("FAILED")).contains("matches no column", "pii.u.ssn");
     }
 
     @ParameterizedTest
     @EnumSource
-    void aTableThatWasLeftOutForATimeGetsAGap(Side source) {
+    void aTableThatWasLeftOutForATimeGetsAGap(TestServer source) {
         Map<String, String> settings = settings(source, "pii.u.ssn");
         settings.put("include", "pii.*,pie.*");
         store.create(settings);
@@ -83,7 +85,7 @@ class HiddenColumnsIT {
                 .containsExactly("u");
     }
 
-    private Map<String, String> settings(Side source, String hidden) {
+    private Map<String, String> settings(TestServer source, String hidden) {
         side = source;
         Map<String, String> settings = source.asSource(PII);
         sql("CREATE TABLE u (id INT PRIMARY KEY, ssn VARCHAR(11), note VARCHAR(20))");

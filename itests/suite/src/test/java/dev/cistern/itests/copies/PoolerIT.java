@@ -45,7 +45,7 @@ class PoolerIT {
             command.command().add("--user=nobody");
         }
         Process pooler = Workspace.spawn(command, folder.resolve("log"));
-        try (Pipe pipe = new Pipe(Side.MYSQL, Side.POSTGRES)) {
+        try (CopyPipeline pipe = new CopyPipeline(TestServer.MYSQL, TestServer.POSTGRES)) {
             List<List<String>> before = Await.value("the pooler", () -> pooled.query(SESSION), any -> true);
             assertThat(Installation.shared()
                             .api()

@@ -111,7 +111,7 @@ class ReportCasesIT {
         } finally {
             one.header("afterwards").ifPresent(source::execute);
         }
-        Contents.assertEqual(source, SOURCE, target, COPY);
+        TableContents.assertEqual(source, SOURCE, target, COPY);
         one.header("shows canal-json")
                 .ifPresent(text -> assertThat(
                                 store.get("/records?format=canal-json").body())

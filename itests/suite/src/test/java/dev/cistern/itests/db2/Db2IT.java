@@ -9,7 +9,7 @@ import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
-import dev.cistern.itests.history.Expectation;
+import dev.cistern.itests.history.ModelVerifier;
 import dev.cistern.itests.history.SqlEndpoint;
 import dev.cistern.itests.history.StandIn;
 import java.io.DataOutputStream;
@@ -167,7 +167,7 @@ class Db2IT {
         store.close();
         settings.put("start", "earliest");
         store.create(settings).caughtUp(db2, "shop");
-        new Expectation(db2.model(), 0, table -> true).assertMetBy(store.records());
+        new ModelVerifier(db2.model(), 0, table -> true).assertMetBy(store.records());
     }
 
     @Test
@@ -184,7 +184,7 @@ class Db2IT {
         store.start();
         assertThat(store.caughtUp(db2, "shop", "ddl").get(2).get("sql").asText())
                 .isEqualTo("ALTER TABLE \"shop\".\"sales\" ADD \"extra\" INTEGER");
-        new Expectation(db2.model(), earlier, table -> true).assertMetBy(store.records());
+        new ModelVerifier(db2.model(), earlier, table -> true).assertMetBy(store.records());
 
         store.stop();
         db2.execute(
@@ -227,15 +227,15 @@ class Db2IT {
                 0x4A,
                 id -> new ByteWriter()
                         .put(new byte[4])
-                        .putLittleEndian(LogWriter.SPACE, 2)
+                        .putLittleEndian(Db2LogWriter.SPACE, 2)
                         .putLittleEndian(id, 2));
         inject(
                 0x4E,
-                id -> LogWriter.head(4, 12, id)
-                        .putLittleEndian(LogWriter.SPACE, 2)
+                id -> Db2LogWriter.head(4, 12, id)
+                        .putLittleEndian(Db2LogWriter.SPACE, 2)
                         .putLittleEndian(id, 4));
-        inject(0x4E, id -> LogWriter.head(1, 124, id).putLittleEndian(1, 8).putLittleEndian(0, 8));
-        inject(0x4E, id -> LogWriter.head(1, 137, id));
+        inject(0x4E, id -> Db2LogWriter.head(1, 124, id).putLittleEndian(1, 8).putLittleEndian(0, 8));
+        inject(0x4E, id -> Db2LogWriter.head(1, 137, id));
 
         assertThat(store.caughtUp(db2, "shop", "gap"))
                 .hasSize(4)
@@ -248,7 +248,7 @@ class Db2IT {
     @CsvSource({"0x99, 162, unknown type 0x99", "0x4E, 99, unknown function 99", "0x4E, 161, the rest does not follow"})
     void whatIsNotKnownStopsTheStore(int type, int function, String error) {
         store.create(settings);
-        inject(type, id -> LogWriter.row(function, id, 1, 0, Images.pointer()));
+        inject(type, id -> Db2LogWriter.row(function, id, 1, 0, Db2RowImages.pointer()));
 
         assertThat(store.awaitState("FAILED")).contains(error);
     }
@@ -289,7 +289,7 @@ class Db2IT {
             db2.log.add(
                     type,
                     INJECTED,
-                    body.apply(LogWriter.idsOf(
+                    body.apply(Db2LogWriter.idsOf(
                                             db2.model().table("shop", "orders").orElseThrow())
                                     .get(0))
                             .toByteArray());

@@ -6,11 +6,11 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Workspace;
-import dev.cistern.itests.history.Event;
+import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.ModelTable;
 import dev.cistern.itests.history.SqlEndpoint;
 import dev.cistern.itests.history.StandIn;
-import dev.cistern.itests.history.Table;
-import dev.cistern.reader.db2.child.Structs;
+import dev.cistern.reader.db2.connection.child.StructLayouts;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -45,7 +45,7 @@ final class Db2StandIn extends StandIn {
     private static final int PREFIX_BYTES = 56;
     private static Path library;
 
-    final LogWriter log;
+    final Db2LogWriter log;
 
     /** The sqlcodes of the next calls. */
     final Queue<Integer> failures = new ConcurrentLinkedQueue<>();
@@ -65,7 +65,7 @@ final class Db2StandIn extends StandIn {
 
     Db2StandIn(long seed) {
         super("DB2");
-        log = new LogWriter(seed);
+        log = new Db2LogWriter(seed);
         random = new Random(seed);
         initialLsn = log.nextLsn;
     }
@@ -84,7 +84,7 @@ final class Db2StandIn extends StandIn {
                     "-o",
                     built.toString(),
                     Workspace.resource("stand-ins/libdb2.c").toString());
-            for (Field offset : Structs.class.getFields()) {
+            for (Field offset : StructLayouts.class.getFields()) {
                 compiler.command().add("-D" + offset.getName() + "=" + Await.unchecked(() -> offset.get(null)));
             }
             Workspace.run(compiler, "");
@@ -120,9 +120,9 @@ final class Db2StandIn extends StandIn {
     }
 
     @Override
-    protected void log(Event event) {
+    protected void log(ModelEvent event) {
         log.write(event);
-        if (event instanceof Event.Ddl ddl) {
+        if (event instanceof ModelEvent.Ddl ddl) {
             if (ddl.before() != null) {
                 Stream.of("TABLES", "COLUMNS", "DATAPARTITIONS")
                         .forEach(view -> alter("DELETE FROM SYSCAT." + view + " WHERE TABSCHEMA = '"
@@ -155,7 +155,7 @@ final class Db2StandIn extends StandIn {
             if (!lookup.matches()) {
                 return SqlEndpoint.run(views, sql.replace("CURRENT SERVER", "'SALES   '"), parameters.toArray());
             }
-            Table table = model.table(lookup.group(2), lookup.group(3))
+            ModelTable table = model.table(lookup.group(2), lookup.group(3))
                     .orElseThrow(() -> new SQLException("Undefined name", "42704", -204));
             return model.rows(table, parameters.get(0)).stream()
                     .map(row -> new Object[] {row.get(table.indexOf(lookup.group(1)))})
@@ -187,8 +187,10 @@ final class Db2StandIn extends StandIn {
     private byte[] answer(boolean query, long flush, long lsn, long room) {
         synchronized (model) {
             int index = Collections.binarySearch(
-                    log.records, new LogWriter.Logged(lsn, 0, null), Comparator.comparingLong(LogWriter.Logged::lsn));
-            boolean known = flush == LogWriter.flushOf(lsn) && (index >= 0 || lsn == log.nextLsn);
+                    log.records,
+                    new Db2LogWriter.Logged(lsn, 0, null),
+                    Comparator.comparingLong(Db2LogWriter.Logged::lsn));
+            boolean known = flush == Db2LogWriter.flushOf(lsn) && (index >= 0 || lsn == log.nextLsn);
             int reason = query
                     ? 0
                     : !known ? 4 : room < neededBuffer ? 8 : lsn == log.nextLsn && random.nextBoolean() ? 2 : 0;
@@ -200,11 +202,11 @@ final class Db2StandIn extends StandIn {
             for (int left = random.nextInt(random.nextBoolean() ? 4 : 400) + 1;
                     left > 0 && end < log.records.size();
                     left--) {
-                LogWriter.Logged record = log.records.get(end);
+                Db2LogWriter.Logged record = log.records.get(end);
                 if (entries.size() + (end - first + 1L) * PREFIX_BYTES + record.bytes().length > room) {
                     break;
                 }
-                LongStream.of(LogWriter.flushOf(record.lsn()), record.lsn(), record.sqlcode(), record.bytes().length)
+                LongStream.of(Db2LogWriter.flushOf(record.lsn()), record.lsn(), record.sqlcode(), record.bytes().length)
                         .forEach(field -> entries.putLittleEndian(field, 8));
                 entries.put(record.bytes());
                 end++;
@@ -214,9 +216,9 @@ final class Db2StandIn extends StandIn {
             LongStream.of(
                             code == 0 && !query && next == log.nextLsn ? 2654 : code,
                             reason,
-                            LogWriter.flushOf(initialLsn),
+                            Db2LogWriter.flushOf(initialLsn),
                             initialLsn,
-                            LogWriter.flushOf(next),
+                            Db2LogWriter.flushOf(next),
                             next,
                             log.oldestOpenLsn(),
                             end - first)
@@ -228,8 +230,8 @@ final class Db2StandIn extends StandIn {
         }
     }
 
-    private void list(Table table) {
-        boolean parted = LogWriter.isPartitioned(table);
+    private void list(ModelTable table) {
+        boolean parted = Db2LogWriter.isPartitioned(table);
         SqlEndpoint.insert(
                 views,
                 "SYSCAT.TABLES",
@@ -237,17 +239,17 @@ final class Db2StandIn extends StandIn {
                 table.name(),
                 "T",
                 null,
-                parted ? -6 : LogWriter.SPACE,
-                parted ? -table.id() % 30_000 : LogWriter.idsOf(table).get(0),
+                parted ? -6 : Db2LogWriter.SPACE,
+                parted ? -table.id() % 30_000 : Db2LogWriter.idsOf(table).get(0),
                 "Y",
                 "R",
                 "");
-        LogWriter.idsOf(table)
+        Db2LogWriter.idsOf(table)
                 .forEach(id -> SqlEndpoint.insert(
-                        views, "SYSCAT.DATAPARTITIONS", table.schema(), table.name(), LogWriter.SPACE, id));
+                        views, "SYSCAT.DATAPARTITIONS", table.schema(), table.name(), Db2LogWriter.SPACE, id));
         for (int i = 0; i < table.columns().size(); i++) {
-            Table.Column column = table.columns().get(i);
-            String type = Images.type(column);
+            ModelTable.Column column = table.columns().get(i);
+            String type = Db2RowImages.type(column);
             SqlEndpoint.insert(
                     views,
                     "SYSCAT.COLUMNS",

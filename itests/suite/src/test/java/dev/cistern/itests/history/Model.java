@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 
 /**
  * The database behind every stand-in. H2 runs the SQL and answers SELECT, and this class tells what happened as
- * {@link Event}s, which each stand-in encodes in its vendor's log. Statements run one at a time, under this object's
+ * {@link ModelEvent}s, which each stand-in encodes in its vendor's log. Statements run one at a time, under this object's
  * lock, so transactions that are open together must keep to different rows.
  */
 public final class Model implements AutoCloseable {
@@ -34,14 +34,14 @@ public final class Model implements AutoCloseable {
 
     private final String url;
     private final Connection own;
-    private final Consumer<Event> log;
-    private final Map<String, Table> tables = new LinkedHashMap<>();
+    private final Consumer<ModelEvent> log;
+    private final Map<String, ModelTable> tables = new LinkedHashMap<>();
     private final Map<List<Object>, Long> places = new HashMap<>();
-    private final List<Event.Commit> commits = new ArrayList<>();
+    private final List<ModelEvent.Commit> commits = new ArrayList<>();
     private long lastNumber;
 
     /** The mode is H2's name for the vendor. */
-    public Model(String mode, Consumer<Event> log) {
+    public Model(String mode, Consumer<ModelEvent> log) {
         this.log = log;
         url = "jdbc:h2:mem:" + UUID.randomUUID() + ";DATABASE_TO_LOWER=TRUE;MODE=" + mode;
         own = Await.unchecked(this::open);
@@ -52,20 +52,20 @@ public final class Model implements AutoCloseable {
         return new ModelSession(this, open()).asConnection();
     }
 
-    public synchronized List<Table> tables() {
+    public synchronized List<ModelTable> tables() {
         return List.copyOf(tables.values());
     }
 
-    public synchronized Optional<Table> table(String schema, String name) {
+    public synchronized Optional<ModelTable> table(String schema, String name) {
         return Optional.ofNullable(tables.get(schema + "." + name));
     }
 
-    public synchronized List<Event.Commit> commits() {
+    public synchronized List<ModelEvent.Commit> commits() {
         return List.copyOf(commits);
     }
 
     /** The committed rows of a table, or the one with a key. */
-    public synchronized List<List<Object>> rows(Table table, Object... key) {
+    public synchronized List<List<Object>> rows(ModelTable table, Object... key) {
         return Await.unchecked(() -> {
             String where =
                     key.length == 0 ? "" : " WHERE " + table.columns().get(0).name() + " = '" + key[0] + "'";
@@ -93,10 +93,10 @@ public final class Model implements AutoCloseable {
         return ++lastNumber;
     }
 
-    void emit(Event event) {
-        if (event instanceof Event.Commit commit) {
+    void emit(ModelEvent event) {
+        if (event instanceof ModelEvent.Commit commit) {
             commits.add(commit);
-        } else if (event instanceof Event.Undo undo) {
+        } else if (event instanceof ModelEvent.Undo undo) {
             move(
                     undo.change().table(),
                     undo.change().after(),
@@ -106,13 +106,13 @@ public final class Model implements AutoCloseable {
         log.accept(event);
     }
 
-    Event.Change change(long transaction, String name, Object[] oldRow, Object[] newRow) throws SQLException {
-        Table table = tables.get(name);
+    ModelEvent.Change change(long transaction, String name, Object[] oldRow, Object[] newRow) throws SQLException {
+        ModelTable table = tables.get(name);
         List<Object> before = plain(oldRow);
         List<Object> after = plain(newRow);
         long place = before == null ? nextNumber() : places.get(List.of(table.id(), before.get(0)));
         move(table, before, after, place);
-        return new Event.Change(transaction, table, place, before, after);
+        return new ModelEvent.Change(transaction, table, place, before, after);
     }
 
     /** Runs a statement if it is DDL on a table. */
@@ -122,11 +122,11 @@ public final class Model implements AutoCloseable {
             return false;
         }
         String schema = ddl.group(2);
-        Table before = tables.get(schema + "." + ddl.group(3));
+        ModelTable before = tables.get(schema + "." + ddl.group(3));
         if (before != null && sql.contains("IF NOT EXISTS")) {
             return true;
         }
-        Table after = null;
+        ModelTable after = null;
         try (Statement statement = own.createStatement()) {
             statement.execute("CREATE SCHEMA IF NOT EXISTS " + schema);
             if (before != null) {
@@ -136,7 +136,7 @@ public final class Model implements AutoCloseable {
             statement.execute(sql);
             if (!ddl.group(1).equals("DROP")) {
                 String name = requireNonNullElse(ddl.group(4), ddl.group(3));
-                after = new Table(
+                after = new ModelTable(
                         before == null ? (int) nextNumber() : before.id(),
                         schema,
                         name,
@@ -147,9 +147,10 @@ public final class Model implements AutoCloseable {
                                 + " FOR EACH ROW CALL '" + ModelSession.Watch.class.getName() + "'");
             }
         }
-        Event event = new Event.Ddl(nextNumber(), before, after, ddl.group(1).equals("TRUNCATE"));
+        ModelEvent event =
+                new ModelEvent.Ddl(nextNumber(), before, after, ddl.group(1).equals("TRUNCATE"));
         emit(event);
-        emit(new Event.Commit(event.transaction(), Instant.now(), List.of(event)));
+        emit(new ModelEvent.Commit(event.transaction(), Instant.now(), List.of(event)));
         return true;
     }
 
@@ -157,7 +158,7 @@ public final class Model implements AutoCloseable {
         return new org.h2.Driver().connect(url, new Properties());
     }
 
-    private void move(Table table, List<Object> from, List<Object> to, long place) {
+    private void move(ModelTable table, List<Object> from, List<Object> to, long place) {
         if (from != null) {
             places.remove(List.of(table.id(), from.get(0)));
         }
@@ -166,13 +167,13 @@ public final class Model implements AutoCloseable {
         }
     }
 
-    private static List<Table.Column> columns(Statement statement, String table) throws SQLException {
+    private static List<ModelTable.Column> columns(Statement statement, String table) throws SQLException {
         ResultSetMetaData facts = statement
                 .executeQuery("SELECT * FROM " + table + " WHERE FALSE")
                 .getMetaData();
-        List<Table.Column> columns = new ArrayList<>();
+        List<ModelTable.Column> columns = new ArrayList<>();
         for (int i = 1; i <= facts.getColumnCount(); i++) {
-            columns.add(new Table.Column(
+            columns.add(new ModelTable.Column(
                     facts.getColumnName(i), facts.getColumnType(i), facts.getPrecision(i), facts.getScale(i)));
         }
         return columns;

@@ -18,7 +18,7 @@ public final class ModelSession {
 
     private final Model model;
     private final Connection h2;
-    private final List<Event.Change> changes = new ArrayList<>();
+    private final List<ModelEvent.Change> changes = new ArrayList<>();
     private final Map<String, Integer> savepoints = new HashMap<>();
     private long transaction;
     private boolean autoCommit = true;
@@ -94,27 +94,27 @@ public final class ModelSession {
             undoTo(savepoints.get(lastWord));
         } else if (sql.equals("ROLLBACK")) {
             undoTo(0);
-            end(new Event.Rollback(transaction));
+            end(new ModelEvent.Rollback(transaction));
         } else if (sql.equals("COMMIT") || (autoCommit && !begun)) {
             h2.commit();
-            end(new Event.Commit(transaction, Instant.now(), List.copyOf(changes)));
+            end(new ModelEvent.Commit(transaction, Instant.now(), List.copyOf(changes)));
         }
     }
 
     private void changed(String table, Object[] before, Object[] after) throws SQLException {
         transaction = transaction == 0 ? model.nextNumber() : transaction;
-        Event.Change change = model.change(transaction, table, before, after);
+        ModelEvent.Change change = model.change(transaction, table, before, after);
         changes.add(change);
         model.emit(change);
     }
 
     private void undoTo(int count) {
         while (changes.size() > count) {
-            model.emit(new Event.Undo(changes.remove(changes.size() - 1)));
+            model.emit(new ModelEvent.Undo(changes.remove(changes.size() - 1)));
         }
     }
 
-    private void end(Event outcome) {
+    private void end(ModelEvent outcome) {
         if (transaction != 0) {
             model.emit(outcome);
         }

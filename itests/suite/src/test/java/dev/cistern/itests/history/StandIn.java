@@ -38,7 +38,7 @@ public abstract class StandIn implements Database, AutoCloseable {
     }
 
     /** Encodes an event. The model is locked meanwhile. */
-    protected abstract void log(Event event);
+    protected abstract void log(ModelEvent event);
 
     /** Talks to one client until it leaves. */
     protected abstract void serve(Socket socket) throws Exception;
@@ -78,13 +78,13 @@ public abstract class StandIn implements Database, AutoCloseable {
     public List<String> tables(String namespace) {
         return model.tables().stream()
                 .filter(table -> table.schema().equals(namespace))
-                .map(Table::name)
+                .map(ModelTable::name)
                 .toList();
     }
 
     @Override
     public List<Map<String, Object>> select(String namespace, String name) {
-        Table table = model.table(namespace, name).orElseThrow();
+        ModelTable table = model.table(namespace, name).orElseThrow();
         return model.rows(table).stream().map(table::shown).toList();
     }
 

@@ -101,7 +101,7 @@ public abstract class StandInContract extends ReaderContract {
             }
             store.caughtUp(source, RandomHistory.NAMESPACE);
             store.assertHasNoSnapshots(settings);
-            new Expectation(source.model(), earlier, table -> !table.name().equals("ignored"))
+            new ModelVerifier(source.model(), earlier, table -> !table.name().equals("ignored"))
                     .assertMetBy(store.records());
         }
     }

@@ -3,8 +3,8 @@ package dev.cistern.itests.oceanbase;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.itests.history.Event;
-import dev.cistern.itests.history.Table;
+import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.ModelTable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.JDBCType;
@@ -47,8 +47,8 @@ final class MessageWriter {
         string(41, "US-ASCII").strings(113, Arrays.asList("0", id, null));
     }
 
-    static MessageWriter of(Event event, long commitMicros, long checkpointMicros, String id) {
-        if (event instanceof Event.Ddl ddl) {
+    static MessageWriter of(ModelEvent event, long commitMicros, long checkpointMicros, String id) {
+        if (event instanceof ModelEvent.Ddl ddl) {
             return ddl(
                     ddl.table().schema(),
                     ddl.sql('`', MessageWriter::type, " REPLICA_NUM = 1 BLOCK_SIZE 16384"),
@@ -56,13 +56,13 @@ final class MessageWriter {
                     checkpointMicros,
                     id);
         }
-        Event.Change change = (Event.Change) event;
-        List<Table.Column> columns = change.table().columns();
+        ModelEvent.Change change = (ModelEvent.Change) event;
+        List<ModelTable.Column> columns = change.table().columns();
         MessageWriter row = new MessageWriter(
                 change.before() == null ? 0 : change.after() == null ? 2 : 1, commitMicros, checkpointMicros, "row");
         row.string(53, TENANT + "." + change.table().schema())
                 .string(57, change.table().name())
-                .strings(61, columns.stream().map(Table.Column::name).toList());
+                .strings(61, columns.stream().map(ModelTable.Column::name).toList());
         row.numbers(65, 0x12, 1, columns.stream().mapToLong(MessageWriter::code))
                 .strings(69, List.of("(0)"))
                 .numbers(97, 0x15, 4, LongStream.of(0));
@@ -72,7 +72,7 @@ final class MessageWriter {
                         .map(column -> column.type() == Types.VARCHAR || column.isLarge() ? "utf8mb4" : "binary")
                         .toList());
         row.numbers(133, 0x12, 1, columns.stream().mapToLong(column -> 1))
-                .numbers(165, 0x17, 8, columns.stream().mapToLong(Table.Column::scale));
+                .numbers(165, 0x17, 8, columns.stream().mapToLong(ModelTable.Column::scale));
         // A LOB outside its row is not logged unless it changes.
         IntPredicate padded = i -> change.before() != null
                 && change.before().get(i) instanceof String text
@@ -149,13 +149,13 @@ final class MessageWriter {
                 : value.toString();
     }
 
-    private static String type(Table.Column column) {
+    private static String type(ModelTable.Column column) {
         return column.isLarge()
                 ? "TEXT"
                 : JDBCType.valueOf(column.type()).getName() + (code(column) == 253 ? "(" + column.length() + ")" : "");
     }
 
-    private static long code(Table.Column column) {
+    private static long code(ModelTable.Column column) {
         return switch (column.type()) {
             case Types.INTEGER -> 3;
             case Types.DECIMAL, Types.NUMERIC -> 246;

@@ -14,8 +14,8 @@ import dev.cistern.itests.harness.Certificates;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.Proxy;
 import dev.cistern.itests.harness.StoreClient;
-import dev.cistern.itests.history.Event;
-import dev.cistern.itests.history.Expectation;
+import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.ModelVerifier;
 import dev.cistern.itests.history.RandomHistory;
 import dev.cistern.itests.history.StandIn;
 import java.io.File;
@@ -73,7 +73,7 @@ class OceanBaseIT {
         proxy.model().commits().stream()
                 .flatMap(commit -> commit.survivors().stream())
                 .forEach(event -> expected.add(
-                        event instanceof Event.Change change
+                        event instanceof ModelEvent.Change change
                                 ? change.op() + " " + change.table().name() + " " + change.key() + " "
                                         + (change.after() == null ? change.before() : change.after()).get(1)
                                 : "ddl"));
@@ -140,7 +140,7 @@ class OceanBaseIT {
             }
             store.caughtUp(proxy, RandomHistory.NAMESPACE);
         }
-        new Expectation(proxy.model(), 0, table -> table.schema().equals("mix")).assertMetBy(store.records());
+        new ModelVerifier(proxy.model(), 0, table -> table.schema().equals("mix")).assertMetBy(store.records());
         assertThat(proxy.subscriptions)
                 .hasSizeGreaterThan(3)
                 .extracting(asked -> Long.valueOf(asked.get("first_start_timestamp_us")))

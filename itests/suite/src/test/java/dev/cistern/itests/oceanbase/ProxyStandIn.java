@@ -6,7 +6,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.oceanbase.clogproxy.common.packet.protocol.LogProxyProto;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.itests.history.Event;
+import dev.cistern.itests.history.ModelEvent;
 import dev.cistern.itests.history.StandIn;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -100,8 +100,8 @@ final class ProxyStandIn extends StandIn {
     }
 
     @Override
-    protected void log(Event event) {
-        if (!(event instanceof Event.Commit commit) || commit.survivors().isEmpty()) {
+    protected void log(ModelEvent event) {
+        if (!(event instanceof ModelEvent.Commit commit) || commit.survivors().isEmpty()) {
             return;
         }
         long micros = Math.max(floor, now() - random.nextInt(DISORDER_MICROS));
@@ -111,7 +111,7 @@ final class ProxyStandIn extends StandIn {
                     .map(change ->
                             MessageWriter.of(change, micros, checkpoint, id).toBytes())
                     .toList());
-            if (commit.survivors().get(0) instanceof Event.Change) {
+            if (commit.survivors().get(0) instanceof ModelEvent.Change) {
                 messages.add(0, new MessageWriter(MessageWriter.BEGIN, micros, checkpoint, id).toBytes());
                 messages.add(new MessageWriter(MessageWriter.COMMIT, micros, checkpoint, null).toBytes());
             }

@@ -3,7 +3,7 @@ package dev.cistern.itests.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cistern.itests.copies.Contents;
+import dev.cistern.itests.copies.TableContents;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.CopyTarget;
@@ -14,7 +14,7 @@ import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
-import dev.cistern.itests.history.Expectation;
+import dev.cistern.itests.history.ModelVerifier;
 import dev.cistern.itests.history.RandomHistory;
 import java.io.IOException;
 import java.sql.Connection;
@@ -73,7 +73,7 @@ class OracleIT {
                             status -> store.get("/records?include=*.marker")
                                     .body()
                                     .contains(marker));
-            new Expectation(oracle.model(), 0, table -> table.schema().equals("mix")).assertMetBy(store.records());
+            new ModelVerifier(oracle.model(), 0, table -> table.schema().equals("mix")).assertMetBy(store.records());
             outputs.add(store.get("/records").body());
             store.close();
             assertThat(oracle.mostMiners()).isBetween(Math.min(2, connections), connections);
@@ -98,7 +98,7 @@ class OracleIT {
                     "ALTER TABLE shop.notes RENAME TO memos");
             store.caughtUp(oracle, "shop");
             sink.awaitDelivery(store);
-            Contents.assertEqual(oracle, "shop", target, "of_oracle");
+            TableContents.assertEqual(oracle, "shop", target, "of_oracle");
         }
     }
 
@@ -115,7 +115,7 @@ class OracleIT {
         store.start();
 
         store.caughtUp(oracle, "shop");
-        new Expectation(oracle.model(), earlier, table -> true).assertMetBy(store.records());
+        new ModelVerifier(oracle.model(), earlier, table -> true).assertMetBy(store.records());
     }
 
     @Test
@@ -178,7 +178,7 @@ class OracleIT {
         store.start();
 
         store.caughtUp(oracle, "shop");
-        new Expectation(oracle.model(), earlier, table -> true).assertMetBy(store.records());
+        new ModelVerifier(oracle.model(), earlier, table -> true).assertMetBy(store.records());
         assertThat(oracle.failures).isEmpty();
     }
 

@@ -1,10 +1,10 @@
 package dev.cistern.itests.oracle;
 
 import dev.cistern.itests.harness.Await;
-import dev.cistern.itests.history.Event;
+import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.ModelTable;
 import dev.cistern.itests.history.SqlEndpoint;
 import dev.cistern.itests.history.StandIn;
-import dev.cistern.itests.history.Table;
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
@@ -40,7 +40,7 @@ public final class OracleStandIn extends StandIn {
     final Map<String, Integer> failures = new ConcurrentHashMap<>();
 
     private final Connection views = SqlEndpoint.catalogue("Oracle", "stand-ins/oracle.sql");
-    private final Map<Long, Event.Commit> commitsByScn = new TreeMap<>();
+    private final Map<Long, ModelEvent.Commit> commitsByScn = new TreeMap<>();
     private final Set<Integer> deleted = new HashSet<>();
     private final AtomicInteger mining = new AtomicInteger();
     private volatile int mostMiners;
@@ -104,11 +104,11 @@ public final class OracleStandIn extends StandIn {
     }
 
     @Override
-    protected void log(Event event) {
+    protected void log(ModelEvent event) {
         redo.write(event);
-        if (event instanceof Event.Commit commit) {
+        if (event instanceof ModelEvent.Commit commit) {
             commitsByScn.put(redo.scn, commit);
-        } else if (event instanceof Event.Ddl ddl) {
+        } else if (event instanceof ModelEvent.Ddl ddl) {
             define(ddl);
         }
     }
@@ -183,13 +183,13 @@ public final class OracleStandIn extends StandIn {
     }
 
     private List<Object[]> lookUp(Matcher lookup, List<Object> parameters) throws SQLException {
-        Table table = model.table(lookup.group(2), lookup.group(3)).orElseThrow(() -> error(942));
+        ModelTable table = model.table(lookup.group(2), lookup.group(3)).orElseThrow(() -> error(942));
         long asOf = lookup.group(4) == null ? redo.scn : (Long) parameters.get(0);
         Object key = ((Long) parameters.get(parameters.size() - 1)).intValue();
         List<Object[]> found = new ArrayList<>();
         commitsByScn.forEach((scn, commit) -> commit.survivors().forEach(event -> {
             if (scn <= asOf
-                    && event instanceof Event.Change change
+                    && event instanceof ModelEvent.Change change
                     && change.table().id() == table.id()) {
                 if (change.before() != null && change.before().get(0).equals(key)) {
                     found.clear();
@@ -222,8 +222,8 @@ public final class OracleStandIn extends StandIn {
 
     private void list(RedoWriter.Log log, int index) {
         RedoWriter.Row row = log.rows().get(index);
-        Table then = row.table();
-        Table today = then == null
+        ModelTable then = row.table();
+        ModelTable today = then == null
                 ? null
                 : model.tables().stream()
                         .filter(table -> table.id() == then.id())
@@ -303,7 +303,7 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
-    private void define(Event.Ddl ddl) {
+    private void define(ModelEvent.Ddl ddl) {
         if (ddl.before() != null) {
             String table = " WHERE OWNER = '" + ddl.before().schema() + "' AND TABLE_NAME = '"
                     + ddl.before().name() + "'";
@@ -311,7 +311,7 @@ public final class OracleStandIn extends StandIn {
                     .forEach(view -> alter("DELETE FROM " + view + table));
             alter("DELETE FROM DBA_OBJECTS" + table.replace("TABLE_NAME", "OBJECT_NAME"));
         }
-        Table table = ddl.after();
+        ModelTable table = ddl.after();
         if (table == null) {
             return;
         }
@@ -350,7 +350,7 @@ public final class OracleStandIn extends StandIn {
                 table.columns().get(0).name(),
                 1);
         for (int i = 0; i < table.columns().size(); i++) {
-            Table.Column column = table.columns().get(i);
+            ModelTable.Column column = table.columns().get(i);
             String type = RedoText.type(column).replaceFirst("(?<!TIMESTAMP)\\(.*", "");
             Integer precision = column.type() == Types.INTEGER
                     ? Integer.valueOf(10)

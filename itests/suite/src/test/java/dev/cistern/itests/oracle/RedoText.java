@@ -3,7 +3,7 @@ package dev.cistern.itests.oracle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.itests.harness.Await;
-import dev.cistern.itests.history.Table;
+import dev.cistern.itests.history.ModelTable;
 import java.math.BigDecimal;
 import java.sql.Types;
 import java.time.LocalDateTime;
@@ -18,8 +18,8 @@ import java.util.stream.IntStream;
  *
  * @param named whether today's dictionary still fits the row; if not, columns have numbers and values are raw
  */
-record RedoText(Table table, String name, boolean named) {
-    static String type(Table.Column column) {
+record RedoText(ModelTable table, String name, boolean named) {
+    static String type(ModelTable.Column column) {
         return switch (column.type()) {
             case Types.INTEGER -> "NUMBER(10)";
             case Types.DECIMAL, Types.NUMERIC -> "NUMBER(" + column.length() + "," + column.scale() + ")";

@@ -1,7 +1,7 @@
 package dev.cistern.itests.oracle;
 
-import dev.cistern.itests.history.Event;
-import dev.cistern.itests.history.Table;
+import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.ModelTable;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class RedoWriter {
             int slot,
             long sequence,
             boolean undo,
-            Table table,
+            ModelTable table,
             long object,
             String rowId,
             String container,
@@ -60,11 +60,11 @@ final class RedoWriter {
         }
     }
 
-    static long objectOf(Table table) {
+    static long objectOf(ModelTable table) {
         return 70_000 + 10L * table.id();
     }
 
-    static boolean isPartitioned(Table table) {
+    static boolean isPartitioned(ModelTable table) {
         return table.name().startsWith("parted");
     }
 
@@ -76,13 +76,13 @@ final class RedoWriter {
         return open.values().stream().mapToLong(Open::firstScn);
     }
 
-    void write(Event event) {
+    void write(ModelEvent event) {
         scn += 1 + random.nextInt(2);
         Open work = open.computeIfAbsent(event.transaction(), this::begin);
-        if (event instanceof Event.Change change) {
+        if (event instanceof ModelEvent.Change change) {
             change(change);
-        } else if (event instanceof Event.Undo undo) {
-            Event.Change change = undo.change();
+        } else if (event instanceof ModelEvent.Undo undo) {
+            ModelEvent.Change change = undo.change();
             int code = change.before() == null ? 2 : change.after() == null ? 1 : 3;
             add(
                     undo,
@@ -93,7 +93,7 @@ final class RedoWriter {
                     text -> code == 1
                             ? text.insert(change.before())
                             : code == 2 ? text.delete(null) : text.update(List.of(0), change.before(), null));
-        } else if (event instanceof Event.Ddl ddl) {
+        } else if (event instanceof ModelEvent.Ddl ddl) {
             if (ddl.after() == null) {
                 add(
                         ddl,
@@ -116,7 +116,7 @@ final class RedoWriter {
                                     isPartitioned(ddl.table()) ? " PARTITION BY HASH (\"id\") PARTITIONS 2" : "")
                             + ";");
         } else {
-            add(event, event instanceof Event.Commit ? 7 : 36, null, -1, DUMMY, text -> "end");
+            add(event, event instanceof ModelEvent.Commit ? 7 : 36, null, -1, DUMMY, text -> "end");
             flush(open.remove(event.transaction()));
         }
         // Redo in a private strand reaches the log late, with its old SCN. A cluster has no such strands.
@@ -135,7 +135,7 @@ final class RedoWriter {
     }
 
     /** Writes a row that no event stands for, in a transaction that commits. */
-    void inject(int code, Table table, String sql) {
+    void inject(int code, ModelTable table, String sql) {
         for (int each : new int[] {code, 7}) {
             current(1)
                     .rows()
@@ -177,8 +177,8 @@ final class RedoWriter {
         return work;
     }
 
-    private void change(Event.Change change) {
-        Table table = change.table();
+    private void change(ModelEvent.Change change) {
+        ModelTable table = change.table();
         List<Integer> altered = IntStream.range(0, table.columns().size())
                 .filter(change::alters)
                 .boxed()
@@ -225,8 +225,8 @@ final class RedoWriter {
     }
 
     /** Both published forms of large writes occur: after one locator, or each in a block of its own. */
-    private void writeLob(Event.Change change, int lob, boolean trims) {
-        Table table = change.table();
+    private void writeLob(ModelEvent.Change change, int lob, boolean trims) {
+        ModelTable table = change.table();
         String value = (String) change.after().get(lob);
         if (value == null || value.length() < LONGEST_INLINE) {
             add(
@@ -259,9 +259,10 @@ final class RedoWriter {
         }
     }
 
-    private void add(Event event, int code, Table table, long place, String rowId, Function<RedoText, String> sql) {
+    private void add(
+            ModelEvent event, int code, ModelTable table, long place, String rowId, Function<RedoText, String> sql) {
         Open work = open.get(event.transaction());
-        boolean undo = event instanceof Event.Undo;
+        boolean undo = event instanceof ModelEvent.Undo;
         boolean partial =
                 (undo || code == 36) && work.firstLog() < current(work.thread()).sequence();
         long object = table == null ? 0 : objectOf(table) + (place >= 0 && isPartitioned(table) ? 1 + place % 2 : 0);
@@ -285,7 +286,7 @@ final class RedoWriter {
         work.strand().clear();
     }
 
-    private static String rowId(Event.Change change) {
+    private static String rowId(ModelEvent.Change change) {
         return "AAAS%013dB".formatted(change.row());
     }
 }

@@ -8,10 +8,10 @@ import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.harness.WriteLoad;
-import dev.cistern.reader.postgres.server.Acknowledgements;
-import dev.cistern.reader.postgres.server.Endpoint;
-import dev.cistern.reader.postgres.server.ReplicationStream;
-import dev.cistern.reader.postgres.server.Server;
+import dev.cistern.reader.postgres.connection.PostgresConnections;
+import dev.cistern.reader.postgres.connection.PostgresEndpoint;
+import dev.cistern.reader.postgres.connection.ReplicationStream;
+import dev.cistern.reader.postgres.connection.StandbyFeedback;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -144,11 +144,11 @@ class SlotIT extends PostgresFixture {
     @Tag("slow")
     void theConnectionOutlastsAReaderThatWaitsForTheDisk() {
         store.create(settings).stop();
-        Server direct = new Server(
-                new Endpoint("127.0.0.1:" + postgres.port(), "app", Postgres.USER, Postgres.PASSWORD, Map.of()));
+        PostgresConnections direct = new PostgresConnections(new PostgresEndpoint(
+                "127.0.0.1:" + postgres.port(), "app", Postgres.USER, Postgres.PASSWORD, Map.of()));
         String holder = "SELECT active_pid FROM pg_replication_slots WHERE slot_name = '" + slot() + "'";
         Await.until("the slot to be free", () -> postgres.value(holder) == null);
-        try (ReplicationStream stream = new ReplicationStream(direct.connectForReplication(), new Acknowledgements())) {
+        try (ReplicationStream stream = new ReplicationStream(direct.connectForReplication(), new StandbyFeedback())) {
             stream.start(slot(), 0, List.of(slot()), version());
             String sender = postgres.value(holder);
             Await.pause(Duration.ofSeconds(13));

@@ -12,14 +12,14 @@ import java.util.concurrent.CompletableFuture;
 enum Fault {
     KILL {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.cistern.kill();
             rig.cistern.start();
         }
     },
     KILL_WHILE_STARTING {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.cistern.kill();
             rig.cistern.launch();
             Await.pause(Duration.ofMillis(random.nextInt(6000)));
@@ -28,14 +28,14 @@ enum Fault {
     },
     RESTART {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.cistern.stop();
             rig.cistern.start();
         }
     },
     POWER_CUT {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.cistern.kill();
             rig.volume.cutPower();
             rig.cistern.start();
@@ -43,34 +43,34 @@ enum Fault {
     },
     FULL_DISK {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.volume.whileFull(() -> rig.lanes.forEach(Fault::checkServiceOnFullDisk));
         }
     },
     MYSQL_RESTART {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.mysql.stop();
             rig.mysql.start();
         }
     },
     MYSQL_CRASH {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.mysql.crash();
             rig.mysql.start();
         }
     },
     POSTGRES_RESTART {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.postgres.stop();
             rig.postgres.start();
         }
     },
     POSTGRES_CRASH {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.postgres.stopImmediately();
             rig.postgres.start();
         }
@@ -78,8 +78,8 @@ enum Fault {
     /** Once in the stream, and once more while the reader logs in and looks around. */
     CUT {
         @Override
-        void strike(Rig rig, Random random) {
-            for (Lane lane : rig.lanes) {
+        void strike(FaultEnvironment rig, Random random) {
+            for (LoadedPipeline lane : rig.lanes) {
                 lane.proxy().cutAfter(random.nextInt(100_000));
                 lane.proxy().cutAfter(random.nextInt(HANDSHAKE_BYTES));
             }
@@ -88,8 +88,8 @@ enum Fault {
     /** Neither end is told. Half strike while the reader logs in and looks around. */
     STALL {
         @Override
-        void strike(Rig rig, Random random) {
-            for (Lane lane : rig.lanes) {
+        void strike(FaultEnvironment rig, Random random) {
+            for (LoadedPipeline lane : rig.lanes) {
                 boolean early = random.nextBoolean();
                 if (early) {
                     lane.proxy().cutAfter(random.nextInt(100_000));
@@ -101,8 +101,8 @@ enum Fault {
     /** Another fault, while both stores copy a table and their sinks note its keys. */
     SNAPSHOT {
         @Override
-        void strike(Rig rig, Random random) {
-            rig.lanes.forEach(Lane::beginSnapshot);
+        void strike(FaultEnvironment rig, Random random) {
+            rig.lanes.forEach(LoadedPipeline::beginSnapshot);
             List<Fault> faults =
                     rig.volume == null ? List.of(KILL, CUT, SINK_CUT) : List.of(KILL, CUT, SINK_CUT, POWER_CUT);
             faults.get(random.nextInt(faults.size())).strike(rig, random);
@@ -110,21 +110,21 @@ enum Fault {
     },
     FULL_DISK_IN_SNAPSHOT {
         @Override
-        void strike(Rig rig, Random random) {
-            rig.lanes.forEach(Lane::beginSnapshot);
+        void strike(FaultEnvironment rig, Random random) {
+            rig.lanes.forEach(LoadedPipeline::beginSnapshot);
             FULL_DISK.strike(rig, random);
         }
     },
     SINK_CUT {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             rig.lanes.forEach(lane -> lane.sinkProxy().cutAfter(random.nextInt(2000)));
         }
     },
     /** A kill while settings change, and while another store is made and purged. */
     ADMINISTRATION {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             StoreClient passing = rig.cistern.api().store("passing");
             CompletableFuture<Void> administrator =
                     CompletableFuture.runAsync(() -> administer(rig, passing), task -> new Thread(task).start());
@@ -139,7 +139,7 @@ enum Fault {
     },
     BUNDLE {
         @Override
-        void strike(Rig rig, Random random) {
+        void strike(FaultEnvironment rig, Random random) {
             String bundle = "dev.cistern." + BUNDLES.get(random.nextInt(BUNDLES.size()));
             String commands = random.nextBoolean()
                     ? "bundle:update " + bundle
@@ -163,24 +163,24 @@ enum Fault {
             "http",
             "sink.jdbc");
 
-    abstract void strike(Rig rig, Random random);
+    abstract void strike(FaultEnvironment rig, Random random);
 
     boolean needsVolume() {
         return this == POWER_CUT || this == FULL_DISK || this == FULL_DISK_IN_SNAPSHOT;
     }
 
     /** It goes on until Cistern no longer answers. */
-    private static void administer(Rig rig, StoreClient passing) {
+    private static void administer(FaultEnvironment rig, StoreClient passing) {
         for (int round = 0; ; round++) {
             Map<String, String> change = Map.of("exclude", "none.t" + round);
             rig.lanes.forEach(lane -> lane.store().send("PATCH", "", change).ok());
-            passing.put(rig.postgres.client().storeSettings(Lane.NAMESPACE));
+            passing.put(rig.postgres.client().storeSettings(LoadedPipeline.NAMESPACE));
             Await.pause(Duration.ofMillis(200L * (round % 4)));
             passing.close();
         }
     }
 
-    private static void checkServiceOnFullDisk(Lane lane) {
+    private static void checkServiceOnFullDisk(LoadedPipeline lane) {
         lane.store()
                 .awaitStatus(
                         "capture to pause",

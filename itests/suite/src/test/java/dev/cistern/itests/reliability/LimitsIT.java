@@ -56,12 +56,12 @@ class LimitsIT {
         Installation cistern = Installation.shared();
         BulkTable table = new BulkTable(sharedServer(kind), "limits").create(0);
         StoreClient store = own(cistern.api().store("limits")).create(table.storeSettings());
-        double before = new Vitals(cistern).liveHeapMegabytes();
+        double before = new ProcessStats(cistern).liveHeapMegabytes();
 
         table.source().execute(table.insert(0, 3, LARGEST_VALUE), table.insert(3, 1, LARGEST_VALUE));
 
         table.assertArrives(store, IntStream.range(0, 4), 2);
-        assertThat(new Vitals(cistern).liveHeapMegabytes()).isLessThan(before + 1.5 * LARGEST_VALUE / MB);
+        assertThat(new ProcessStats(cistern).liveHeapMegabytes()).isLessThan(before + 1.5 * LARGEST_VALUE / MB);
     }
 
     @Test
@@ -171,7 +171,7 @@ class LimitsIT {
                         .sum())
                 .isGreaterThan(2 * 256L * MB);
         assertThat(store.nextOffset()).isZero();
-        double live = new Vitals(cistern).liveHeapMegabytes();
+        double live = new ProcessStats(cistern).liveHeapMegabytes();
         print("%s, 10,000 transactions open in %.0f MB of live heap".formatted(kind, live), began, cistern);
 
         List<Integer> order = new ArrayList<>(IntStream.range(0, OPEN).boxed().toList());
@@ -238,7 +238,7 @@ class LimitsIT {
     private static void print(String what, long beganNanos, Installation cistern) {
         System.out.printf(
                 "%s: %.1f s, at most %d MB resident%n",
-                what, (System.nanoTime() - beganNanos) / 1e9, new Vitals(cistern).peakResidentMegabytes());
+                what, (System.nanoTime() - beganNanos) / 1e9, new ProcessStats(cistern).peakResidentMegabytes());
     }
 
     private static Database sharedServer(String kind) {

@@ -106,8 +106,8 @@ class RecoveryIT {
     @Test
     @Tag("slow")
     void aVolumeThatGoesAwayFailsItsStoreAndOneThatIsFullStillOpens() {
-        assumeTrue(Volume.isPossible(), "needs root on Linux");
-        try (Volume volume = new Volume("data", 64);
+        assumeTrue(LoopbackVolume.isPossible(), "needs root on Linux");
+        try (LoopbackVolume volume = new LoopbackVolume("data", 64);
                 Installation cistern = new Installation(
                         "cistern-unmounted",
                         Map.of("CISTERN_DATA", volume.root().toString()));

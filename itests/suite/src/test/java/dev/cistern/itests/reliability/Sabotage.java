@@ -17,10 +17,10 @@ import javax.tools.ToolProvider;
 
 /** Mistakes that the faults must expose. Each is compiled into the storage bundle of one throwaway installation. */
 enum Sabotage {
-    NO_SYNC(Fault.POWER_CUT, "disk/SegmentFile", "store.sync();", ""),
+    NO_SYNC(Fault.POWER_CUT, "segment/SegmentFile", "store.sync();", ""),
     POSITION_APART(
             Fault.KILL,
-            "write/Head",
+            "write/ActiveSegmentWriter",
             "file.commit(next);",
             "file.commit(next.at(checkpoint.position() == null ? position : checkpoint.position()));"
                     + " java.util.concurrent.locks.LockSupport.parkNanos(10_000_000); file.commit(next);");
@@ -41,7 +41,8 @@ enum Sabotage {
 
     /** Returns how the run caught it, and fails if it did not. */
     String expose(long seed) throws Exception {
-        try (Rig rig = new Rig("sabotage", seed, home -> Await.unchecked(() -> plant(home)))) {
+        try (FaultEnvironment rig =
+                new FaultEnvironment("sabotage", seed, home -> Await.unchecked(() -> plant(home)))) {
             try {
                 Torture.strike(rig, Collections.nCopies(15, exposedBy), seed);
             } catch (AssertionError caught) {

@@ -24,7 +24,7 @@ final class SchemaChurn implements AutoCloseable {
 
     private void churn(MySql source) {
         for (int round = 1; !closed; round++) {
-            String table = Lane.NAMESPACE + ".passing" + round % 3;
+            String table = LoadedPipeline.NAMESPACE + ".passing" + round % 3;
             try {
                 source.execute(
                         "DROP TABLE IF EXISTS " + table,

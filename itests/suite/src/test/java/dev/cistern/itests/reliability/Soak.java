@@ -46,13 +46,13 @@ final class Soak {
                 Loaded first = new Loaded(cistern, "mysql", mySql.client());
                 Loaded second = new Loaded(cistern, "postgres", postgres.client())) {
             List<Loaded> stores = List.of(first, second);
-            List<Sample> samples = sample(new Vitals(cistern), stores, length);
+            List<Sample> samples = sample(new ProcessStats(cistern), stores, length);
             stores.forEach(Loaded::requireConsumedAndTrimmed);
             requireLevel(samples);
         }
     }
 
-    private static List<Sample> sample(Vitals vitals, List<Loaded> stores, Duration length) {
+    private static List<Sample> sample(ProcessStats vitals, List<Loaded> stores, Duration length) {
         System.out.println("| Second | Records | Live heap, MB | Resident, MB | Threads | Open files |");
         System.out.println("|--:|--:|--:|--:|--:|--:|");
         List<Sample> samples = new ArrayList<>();
@@ -103,7 +103,7 @@ final class Soak {
     private static final class Loaded implements AutoCloseable {
         private final StoreClient store;
         private final List<SteadyConsumer> consumers;
-        private final UnrulyClients unruly;
+        private final MisbehavingClients unruly;
         private final WriteLoad load;
 
         Loaded(Installation cistern, String name, Database source) {
@@ -113,7 +113,7 @@ final class Soak {
             settings.putAll(Map.of("retention.time", "20s", "segment.size", "1MB"));
             store = cistern.api().store(name).create(settings);
             consumers = List.of(new SteadyConsumer(store, "first"), new SteadyConsumer(store, "second"));
-            unruly = new UnrulyClients(store);
+            unruly = new MisbehavingClients(store);
             load = new WriteLoad(source, NAMESPACE, 1, Duration.ofMillis(10), 5000);
         }
 

@@ -63,24 +63,24 @@ public final class Torture {
     static void run(Map<Fault, Integer> counts, long seed) throws Exception {
         List<Fault> faults = new ArrayList<>();
         new TreeMap<>(counts).forEach((fault, count) -> faults.addAll(Collections.nCopies(count, fault)));
-        if (!Volume.isPossible() && faults.removeIf(Fault::needsVolume)) {
+        if (!LoopbackVolume.isPossible() && faults.removeIf(Fault::needsVolume)) {
             System.out.println("Power cuts and full disks are left out: they need root on Linux.");
         }
         Collections.shuffle(faults, new Random(seed));
-        try (Rig rig = new Rig("torture", seed, home -> {})) {
+        try (FaultEnvironment rig = new FaultEnvironment("torture", seed, home -> {})) {
             strike(rig, faults, seed);
         }
     }
 
-    static void strike(Rig rig, List<Fault> faults, long seed) {
+    static void strike(FaultEnvironment rig, List<Fault> faults, long seed) {
         Random random = new Random(seed);
         Instant start = Instant.now();
-        rig.lanes.forEach(Lane::awaitRecovery);
+        rig.lanes.forEach(LoadedPipeline::awaitRecovery);
         for (int i = 0; i < faults.size(); i++) {
             Await.pause(Duration.ofMillis(random.nextInt(2000)));
             System.out.printf("%4d s  %d of %d  %s%n", secondsSince(start), i + 1, faults.size(), faults.get(i));
             faults.get(i).strike(rig, random);
-            rig.lanes.forEach(Lane::awaitRecovery);
+            rig.lanes.forEach(LoadedPipeline::awaitRecovery);
         }
         long records = rig.finish();
         System.out.printf(

@@ -33,7 +33,7 @@ class TortureIT {
     @Test
     @Tag("slow")
     void aStorageThatDoesNotSyncIsCaught() throws Exception {
-        assumeTrue(Volume.isPossible(), "needs root on Linux");
+        assumeTrue(LoopbackVolume.isPossible(), "needs root on Linux");
         assertThat(Sabotage.NO_SYNC.expose(1)).containsAnyOf("is damaged", "past the end", "A consumer saw", "slot");
     }
 

@@ -61,7 +61,7 @@ class ExactlyOnceIT {
 
             List<String> expected = store.get("/records?format=debezium-json&include=*.ledger").ok().lines().stream()
                     .filter(line -> line.has("offset"))
-                    .map(Changes::essence)
+                    .map(DebeziumChanges::essence)
                     .toList();
             assertThat(expected).hasSizeGreaterThan(500);
             assertThat(delivered("one." + name + ".ledger")).isEqualTo(expected);
@@ -84,7 +84,7 @@ class ExactlyOnceIT {
     }
 
     private static List<String> delivered(String topic) {
-        return KAFKA.read(topic).stream().map(Changes::essence).toList();
+        return KAFKA.read(topic).stream().map(DebeziumChanges::essence).toList();
     }
 
     private static Map<String, List<String>> byKey(List<String> changes) {

@@ -73,11 +73,11 @@ class KafkaSinkIT {
                 "TRUNCATE t");
 
         List<ConsumerRecord<String, String>> messages = KAFKA.read(topic);
-        assertThat(messages.stream().map(Changes::summary).map(text -> text.replaceAll("[{}\":]|id", "")))
+        assertThat(messages.stream().map(DebeziumChanges::summary).map(text -> text.replaceAll("[{}\":]|id", "")))
                 .containsExactly("c 1", "u 1", "d 1", "- 1", "c 2", "d 2", "- 2");
-        assertThat(Changes.header(messages.get(2), "__debezium.newkey")).isEqualTo("{\"id\":2}");
-        assertThat(Changes.header(messages.get(4), "__debezium.oldkey")).isEqualTo("{\"id\":1}");
-        assertThat(Changes.header(messages.get(1), "cistern.offset")).isEqualTo("4");
+        assertThat(DebeziumChanges.header(messages.get(2), "__debezium.newkey")).isEqualTo("{\"id\":2}");
+        assertThat(DebeziumChanges.header(messages.get(4), "__debezium.oldkey")).isEqualTo("{\"id\":1}");
+        assertThat(DebeziumChanges.header(messages.get(1), "cistern.offset")).isEqualTo("4");
         assertThat(CISTERN.shell(
                         "cdc:sinks\ncdc:consumers " + name + "\ncdc:tail --from 1 -n 1 --format canal-json " + name))
                 .contains(
@@ -168,7 +168,7 @@ class KafkaSinkIT {
         String skip = "cdc:seek " + name + " sink:" + name + " 3";
         assertThat(sink.awaitState("FAILED"))
                 .contains(name + ".t with the key {\"id\":2} at offset 2", "max.request.size", skip);
-        assertThat(KAFKA.read(topic).stream().map(Changes::summary)).containsExactly("c {\"id\":1}");
+        assertThat(KAFKA.read(topic).stream().map(DebeziumChanges::summary)).containsExactly("c {\"id\":1}");
 
         sink.put(name, KAFKA.url(), "producer.max.request.size", "2000000");
         assertThat(sink.awaitState("FAILED"))
@@ -177,7 +177,8 @@ class KafkaSinkIT {
 
         assertThat(CISTERN.shell(skip)).contains("is at offset 3");
         sink.awaitDelivery(store);
-        assertThat(KAFKA.read(topic).stream().map(Changes::summary)).containsExactly("c {\"id\":1}", "c {\"id\":3}");
+        assertThat(KAFKA.read(topic).stream().map(DebeziumChanges::summary))
+                .containsExactly("c {\"id\":1}", "c {\"id\":3}");
     }
 
     @Test

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every kind of key is followed in the server's own order, and a row is found again by the key that the log gives. */
 @ParameterizedClass(name = "{0}")
-@MethodSource(Flavour.EACH)
+@MethodSource(SourceKind.EACH)
 class KeysIT extends SnapshotFixture {
     private static final String WORDS = "'', 'a', 'B', 'ä ', 'Zz', 'it''s', '_', 'é', '9', '10', 'ch', 'a b'";
 
@@ -66,7 +66,7 @@ class KeysIT extends SnapshotFixture {
             "text COLLATE \"C\" | " + WORDS + ", E'\\\\N', E'\\t\\n\\r\\b\\f\\013', '?', '😀'",
             "text COLLATE \"cs-x-icu\" | " + WORDS);
 
-    KeysIT(Flavour flavour) {
+    KeysIT(SourceKind flavour) {
         super(flavour);
     }
 

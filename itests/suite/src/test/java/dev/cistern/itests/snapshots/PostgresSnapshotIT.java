@@ -14,7 +14,7 @@ class PostgresSnapshotIT extends SnapshotFixture {
     private final Postgres superuser = ((Postgres) source).asSuperuser();
 
     PostgresSnapshotIT() {
-        super(new Flavour("postgres", PostgresServer.shared(18).client()));
+        super(new SourceKind("postgres", PostgresServer.shared(18).client()));
     }
 
     @Test

@@ -16,12 +16,12 @@ import org.junit.jupiter.api.BeforeEach;
 abstract class SnapshotFixture {
     static final String OLD = "older";
 
-    final Flavour flavour;
+    final SourceKind flavour;
     final Database source;
     final Map<String, String> settings;
     final StoreClient store = Installation.shared().api().store(OLD);
 
-    SnapshotFixture(Flavour flavour) {
+    SnapshotFixture(SourceKind flavour) {
         this.flavour = flavour;
         source = flavour.database();
         settings = source.storeSettings(OLD);

@@ -14,11 +14,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** While rows are inserted, updated, moved and deleted, each read is the row at its place in the log, and none is missed. */
 @ParameterizedClass(name = "{0}")
-@MethodSource(Flavour.EACH)
+@MethodSource(SourceKind.EACH)
 class UnderLoadIT extends SnapshotFixture {
     private static final int ROWS = 2000;
 
-    UnderLoadIT(Flavour flavour) {
+    UnderLoadIT(SourceKind flavour) {
         super(flavour);
     }
 
@@ -61,7 +61,7 @@ class UnderLoadIT extends SnapshotFixture {
         Random random = new Random(seed);
         settings.put("snapshot.chunk", String.valueOf(60 + random.nextInt(200)));
         settings.put("snapshot.rate", "2000");
-        try (Churn churn = new Churn(flavour, OLD, ROWS, seed)) {
+        try (ConcurrentWriters churn = new ConcurrentWriters(flavour, OLD, ROWS, seed)) {
             copy.create(settings);
             long before = churn.commits();
             for (int rows : List.of(1 + random.nextInt(ROWS / 4), ROWS / 3 + random.nextInt(ROWS / 4))) {

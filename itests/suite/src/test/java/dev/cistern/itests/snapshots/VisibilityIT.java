@@ -19,9 +19,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A server sends a commit before it shows it, and a transaction may be older than a table's capture. */
 @ParameterizedClass(name = "{0}")
-@MethodSource(Flavour.EACH)
+@MethodSource(SourceKind.EACH)
 class VisibilityIT extends SnapshotFixture {
-    VisibilityIT(Flavour flavour) {
+    VisibilityIT(SourceKind flavour) {
         super(flavour);
     }
 

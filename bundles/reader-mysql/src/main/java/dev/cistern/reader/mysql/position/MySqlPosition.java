@@ -4,8 +4,8 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
-import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.gtid.GtidPosition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record MySqlPosition(
         String origin,
-        LogPoint point,
+        BinlogOffset point,
         long fileCreated,
-        @Nullable Gtids gtids) implements Position {
+        @Nullable GtidPosition gtids) implements Position {
     private static final String SOURCE_KIND = "mysql";
     private static final int FORMAT_VERSION = 1;
 
@@ -32,9 +32,9 @@ public record MySqlPosition(
         }
         return new MySqlPosition(
                 in.string(),
-                new LogPoint(in.string(), in.varLong()),
+                new BinlogOffset(in.string(), in.varLong()),
                 in.varLong(),
-                in.hasRemaining() ? Gtids.parse(in.string()) : null);
+                in.hasRemaining() ? GtidPosition.parse(in.string()) : null);
     }
 
     @Override
@@ -51,7 +51,7 @@ public record MySqlPosition(
         return gtids == null || gtids.isEmpty() ? point.toString() : gtids.toString();
     }
 
-    public MySqlPosition with(@Nullable Gtids executed) {
+    public MySqlPosition with(@Nullable GtidPosition executed) {
         return new MySqlPosition(origin, point, fileCreated, executed);
     }
 

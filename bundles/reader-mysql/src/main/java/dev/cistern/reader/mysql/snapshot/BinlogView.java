@@ -3,8 +3,8 @@ package dev.cistern.reader.mysql.snapshot;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.snapshot.View;
-import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.gtid.GtidPosition;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  * @param executed null if the server's transactions have no GTIDs
  */
 record BinlogView(
-        Trail trail,
-        LogPoint end,
+        BinlogProgress trail,
+        BinlogOffset end,
         long committing,
-        @Nullable Gtids executed) implements View {
+        @Nullable GtidPosition executed) implements View {
     @Override
     public boolean shows(TransactionInfo transaction, Position after) {
         return shows((MySqlPosition) after);
@@ -29,11 +29,11 @@ record BinlogView(
 
     /** Whether it shows all that comes before a position. */
     boolean shows(MySqlPosition position) {
-        Gtids gtids = position.gtids();
+        GtidPosition gtids = position.gtids();
         if (executed != null && gtids != null) {
             return executed.containsAll(gtids);
         }
-        Optional<LogPoint> sure = committing == 0 ? Optional.of(end) : trail.before(end, committing);
+        Optional<BinlogOffset> sure = committing == 0 ? Optional.of(end) : trail.before(end, committing);
         return sure.filter(point -> position.point().compareTo(point) <= 0).isPresent();
     }
 }

@@ -8,9 +8,9 @@ import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.snapshot.RowSink;
 import dev.cistern.api.snapshot.TableScan;
-import dev.cistern.binlog.server.TextRow;
-import dev.cistern.binlog.sql.Names;
+import dev.cistern.binlog.connection.TextRow;
 import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.mysql.sql.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 
 /** Reads a table along its primary key. A place is the last row's key, in the server's own bytes. */
 final class KeyRangeScan implements TableScan {
-    private final ServerTables server;
+    private final MySqlTableReader server;
     private final TableDefinition definition;
-    private final List<KeyPart> key;
-    private final SelectedValues.Parser[] parsers;
+    private final List<KeyColumn> key;
+    private final TextRowDecoder.Parser[] parsers;
     private final String select;
 
     /** Where in a result each part of the key lies. */
@@ -32,12 +32,12 @@ final class KeyRangeScan implements TableScan {
 
     private final ByteWriter lastKey = new ByteWriter();
 
-    KeyRangeScan(ServerTables server, TableLayout layout, TableDefinition definition, List<KeyPart> key) {
+    KeyRangeScan(MySqlTableReader server, TableLayout layout, TableDefinition definition, List<KeyColumn> key) {
         this.server = server;
         this.definition = definition;
         this.key = key;
         List<Column> all = layout.definition().columns();
-        SelectedValues values = new SelectedValues();
+        TextRowDecoder values = new TextRowDecoder();
         parsers = IntStream.range(0, definition.columns().size())
                 .mapToObj(i -> {
                     Column column = definition.columns().get(i);
@@ -46,20 +46,22 @@ final class KeyRangeScan implements TableScan {
                             layout.charsets().get(all.indexOf(column)),
                             definition.key().contains(i));
                 })
-                .toArray(SelectedValues.Parser[]::new);
+                .toArray(TextRowDecoder.Parser[]::new);
         List<String> selected = Stream.concat(
                         definition.columns().stream()
                                 .map(
                                         server.isMariaDb()
-                                                ? SelectedValues::selectionInMariaDb
-                                                : SelectedValues::selection),
-                        key.stream().map(KeyPart::selection))
+                                                ? TextRowDecoder::selectionInMariaDb
+                                                : TextRowDecoder::selection),
+                        key.stream().map(KeyColumn::selection))
                 .distinct()
                 .toList();
-        keyColumns =
-                key.stream().map(KeyPart::selection).mapToInt(selected::indexOf).toArray();
+        keyColumns = key.stream()
+                .map(KeyColumn::selection)
+                .mapToInt(selected::indexOf)
+                .toArray();
         select = "SELECT " + (selected.isEmpty() ? "1" : String.join(", ", selected)) + " FROM "
-                + Names.quote(definition.id()) + (key.isEmpty() ? "" : " FORCE INDEX (PRIMARY)");
+                + Identifiers.quote(definition.id()) + (key.isEmpty() ? "" : " FORCE INDEX (PRIMARY)");
     }
 
     @Override
@@ -80,7 +82,7 @@ final class KeyRangeScan implements TableScan {
     @Override
     public byte[] readAfter(byte[] place, int limit, RowSink rows) {
         lastKey.clear().put(place);
-        String order = key.stream().map(KeyPart::order).collect(Collectors.joining(", "));
+        String order = key.stream().map(KeyColumn::order).collect(Collectors.joining(", "));
         read(
                 key.isEmpty()
                         ? select
@@ -100,7 +102,7 @@ final class KeyRangeScan implements TableScan {
         ByteReader in = new ByteReader(place);
         List<String> alternatives = new ArrayList<>();
         StringBuilder equal = new StringBuilder();
-        for (KeyPart part : key) {
+        for (KeyColumn part : key) {
             byte[] value = in.sized();
             alternatives.add(equal + part.follows(value));
             equal.append(part.equalTo(value)).append(" AND ");

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
-import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.binlog.gtid.GtidSet;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.gtid.MySqlGtidSet;
 import org.junit.jupiter.api.Test;
 
 class MySqlPositionTest {
     private static final String SOURCE = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
     private static final MySqlPosition STORED =
-            new MySqlPosition(SOURCE, new LogPoint("binlog.000003", 764), 99, GtidSet.parse(SOURCE + ":1-5"));
+            new MySqlPosition(SOURCE, new BinlogOffset("binlog.000003", 764), 99, MySqlGtidSet.parse(SOURCE + ":1-5"));
 
     @Test
     void formatVersionOneStaysReadable() {

@@ -2,8 +2,8 @@ package dev.cistern.reader.mysql.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cistern.binlog.event.LogPoint;
-import dev.cistern.binlog.gtid.Gtids;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.gtid.GtidPosition;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,7 @@ class BinlogViewTest {
     @ParameterizedTest
     @CsvSource({"400, 0, 400", "400, 1, 300", "450, 2, 200", "900, 1, 400", "400, 9, 0"})
     void withoutGtidsItDoubtsAsManyOfTheLastAsAreCommitting(long end, long committing, long lastShown) {
-        Trail trail = new Trail(at(100, null));
+        BinlogProgress trail = new BinlogProgress(at(100, null));
         LongStream.of(200, 300, 400, 500).forEach(offset -> trail.meet(at(offset, null)));
         BinlogView view = new BinlogView(trail, point(end), committing, null);
 
@@ -27,17 +27,18 @@ class BinlogViewTest {
 
     @Test
     void withGtidsAHoleHidesAllThatFollows() {
-        BinlogView view = new BinlogView(new Trail(at(100, null)), point(900), 0, Gtids.parse(SERVER + ":1-5:7"));
+        BinlogView view =
+                new BinlogView(new BinlogProgress(at(100, null)), point(900), 0, GtidPosition.parse(SERVER + ":1-5:7"));
 
-        assertThat(view.shows(at(200, Gtids.parse(SERVER + ":1-5")))).isTrue();
-        assertThat(view.shows(at(400, Gtids.parse(SERVER + ":1-7")))).isFalse();
+        assertThat(view.shows(at(200, GtidPosition.parse(SERVER + ":1-5")))).isTrue();
+        assertThat(view.shows(at(400, GtidPosition.parse(SERVER + ":1-7")))).isFalse();
     }
 
-    private static MySqlPosition at(long offset, Gtids gtids) {
+    private static MySqlPosition at(long offset, GtidPosition gtids) {
         return new MySqlPosition(SERVER, point(offset), 0, gtids);
     }
 
-    private static LogPoint point(long offset) {
-        return new LogPoint("binlog.000001", offset);
+    private static BinlogOffset point(long offset) {
+        return new BinlogOffset("binlog.000001", offset);
     }
 }

@@ -1,13 +1,13 @@
 package dev.cistern.reader.oracle.transaction;
 
-import dev.cistern.reader.oracle.redo.Literal;
-import dev.cistern.reader.oracle.redo.RedoStatement;
-import dev.cistern.support.jdbc.Values;
+import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
+import dev.cistern.reader.oracle.decode.redo.RedoStatement;
+import dev.cistern.support.jdbc.ValueLookups;
 
 /** A LOB as its writes build it. It is known only if they run without a hole from its start to its end. */
 final class LobValue {
     private final StringBuilder text = new StringBuilder();
-    private Literal.Kind kind = Literal.Kind.STRING;
+    private RedoLiteral.Kind kind = RedoLiteral.Kind.STRING;
 
     /** In code points or bytes. */
     private long length;
@@ -31,19 +31,21 @@ final class LobValue {
         }
     }
 
-    Literal value() {
+    RedoLiteral value() {
         return broken || !endKnown
-                ? Literal.UNKNOWN
-                : length == 0 ? new Literal(Literal.Kind.EMPTY_CLOB, "") : new Literal(kind, text.toString());
+                ? RedoLiteral.UNKNOWN
+                : length == 0
+                        ? new RedoLiteral(RedoLiteral.Kind.EMPTY_CLOB, "")
+                        : new RedoLiteral(kind, text.toString());
     }
 
     private void write(RedoStatement call) {
         String piece = call.data().text();
-        boolean hex = call.data().kind() == Literal.Kind.HEX;
+        boolean hex = call.data().kind() == RedoLiteral.Kind.HEX;
         broken |= call.offset() != length + 1
                 || call.amount() != (hex ? piece.length() / 2 : piece.codePointCount(0, piece.length()))
                 || (length > 0 && kind != call.data().kind())
-                || length + call.amount() > Values.MAX_BYTES;
+                || length + call.amount() > ValueLookups.MAX_BYTES;
         if (!broken) {
             kind = call.data().kind();
             text.append(piece);

@@ -2,7 +2,7 @@ package dev.cistern.reader.oracle.transaction;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.reader.oracle.mining.RedoRow;
+import dev.cistern.reader.oracle.connection.mining.RedoRow;
 
 /**
  * What an undo row knows a buffered row by. Of a group's rows, the newest has the key that counts.

@@ -9,6 +9,8 @@ import dev.cistern.api.model.Op;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
+import dev.cistern.reader.postgres.schema.Relation;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -31,7 +33,7 @@ public final class RelationDecoder {
     private final Tuple fresh;
 
     /** A change does not say which partition it is from, so only what holds for all {@code writers} is trusted. */
-    RelationDecoder(Definitions.Described table, TableSchema schema, Collection<Relation> writers) {
+    RelationDecoder(PostgresCatalogue.Described table, TableSchema schema, Collection<Relation> writers) {
         this.schema = schema;
         List<Column> all = table.definition().columns();
         kept = schema.columns().stream().mapToInt(all::indexOf).toArray();

@@ -6,9 +6,9 @@ import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.snapshot.RowSink;
 import dev.cistern.api.snapshot.TableScan;
-import dev.cistern.reader.postgres.decode.TextRows;
-import dev.cistern.reader.postgres.server.ServerErrors;
-import dev.cistern.reader.postgres.server.Sql;
+import dev.cistern.reader.postgres.connection.PostgresErrors;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.decode.CopyRowDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,15 +25,15 @@ final class CopyScan implements TableScan {
     /** No such table or schema. */
     private static final Set<String> GONE = Set.of("42P01", "3F000");
 
-    private final ServerTables server;
-    private final Subscription subscription;
+    private final PostgresTableReader server;
+    private final StreamOptions subscription;
     private final PublishedTable table;
-    private final TextRows text;
+    private final CopyRowDecoder text;
     private final List<PublishedTable.KeyPart> key;
     private final @Nullable EncodedKey encoded;
     private final String select;
 
-    CopyScan(ServerTables server, Subscription subscription, PublishedTable table, TextRows text) {
+    CopyScan(PostgresTableReader server, StreamOptions subscription, PublishedTable table, CopyRowDecoder text) {
         this.server = server;
         this.subscription = subscription;
         this.table = table;
@@ -42,7 +42,7 @@ final class CopyScan implements TableScan {
         encoded = key.isEmpty() ? null : EncodedKey.ifNeeded(server.sql(), table);
         select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ")
                 + text.definition().columns().stream()
-                        .map(column -> Sql.quoteName(column.name()))
+                        .map(column -> PostgresSession.quoteName(column.name()))
                         .collect(Collectors.joining(", "))
                 + " FROM " + table.source() + " t WHERE " + table.rowFilter();
     }
@@ -72,7 +72,8 @@ final class CopyScan implements TableScan {
         if (encoded != null) {
             encoded.startAt(place);
         }
-        String order = key.stream().map(part -> Sql.quoteName(part.name())).collect(Collectors.joining(", "));
+        String order =
+                key.stream().map(part -> PostgresSession.quoteName(part.name())).collect(Collectors.joining(", "));
         whileUnchanged(sql -> {
             int left = limit;
             for (String range : rangesAfter(place)) {
@@ -94,7 +95,7 @@ final class CopyScan implements TableScan {
                         " AND ",
                         comparisons(
                                 text.textsOf(values).stream()
-                                        .map(Sql::quoteText)
+                                        .map(PostgresSession::quoteText)
                                         .toList(),
                                 "=")))
                 .collect(Collectors.joining(" OR "));
@@ -111,7 +112,7 @@ final class CopyScan implements TableScan {
                 ? encoded.texts()
                 : Stream.generate(in::string)
                         .limit(key.size())
-                        .map(Sql::quoteText)
+                        .map(PostgresSession::quoteText)
                         .toList();
         List<String> equal = comparisons(values, "=");
         List<String> greater = comparisons(values, ">");
@@ -125,11 +126,12 @@ final class CopyScan implements TableScan {
 
     private List<String> comparisons(List<String> values, String operator) {
         return IntStream.range(0, key.size())
-                .mapToObj(i -> key.get(i).compare(Sql.quoteName(key.get(i).name()), operator, values.get(i)))
+                .mapToObj(i ->
+                        key.get(i).compare(PostgresSession.quoteName(key.get(i).name()), operator, values.get(i)))
                 .toList();
     }
 
-    private int copy(Sql sql, String query, RowSink rows) {
+    private int copy(PostgresSession sql, String query, RowSink rows) {
         return sql.copy(query, line -> {
             if (encoded != null) {
                 encoded.read(line);
@@ -140,8 +142,8 @@ final class CopyScan implements TableScan {
     }
 
     /** A query's ordinary lock holds DDL off until the read ends. A view from before a rewrite would show an empty table. */
-    private void whileUnchanged(Consumer<Sql> read) {
-        Sql sql = server.sql();
+    private void whileUnchanged(Consumer<PostgresSession> read) {
+        PostgresSession sql = server.sql();
         try {
             sql.beginReadOnly("SELECT FROM " + table.source() + " LIMIT 0");
             if (!PublishedTable.find(sql, subscription, definition().id()).equals(Optional.of(table))) {
@@ -152,8 +154,8 @@ final class CopyScan implements TableScan {
                 sql.execute("COMMIT");
             }
         } catch (CisternException e) {
-            String state = ServerErrors.stateOf(e);
-            if (state.equals(ServerErrors.NO_PRIVILEGE)) {
+            String state = PostgresErrors.stateOf(e);
+            if (state.equals(PostgresErrors.NO_PRIVILEGE)) {
                 throw CisternException.fatal(
                                 e.reason(), "Grant the store's role SELECT on it, and BYPASSRLS if it has row security")
                         .because(e);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.reader.postgres.server.Sql;
+import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -30,7 +30,7 @@ final class EncodedKey {
     }
 
     /** Null if every key survives the conversion. */
-    static @Nullable EncodedKey ifNeeded(Sql sql, PublishedTable table) {
+    static @Nullable EncodedKey ifNeeded(PostgresSession sql, PublishedTable table) {
         String query = "SELECT pg_encoding_max_length(pg_char_to_encoding(%1$s)) > 1 AND %1$s <> 'UTF8'";
         boolean text = table.keyParts().stream().anyMatch(part -> part.collation() != 0);
         return text
@@ -74,7 +74,8 @@ final class EncodedKey {
     /** An expression for the text of each part of the place. */
     List<String> texts() {
         return Stream.of(new String(place, UTF_8).split(",", -1))
-                .map(digits -> "convert_from(decode(" + Sql.quoteText(digits) + ", 'hex'), " + ENCODING + ")")
+                .map(digits ->
+                        "convert_from(decode(" + PostgresSession.quoteText(digits) + ", 'hex'), " + ENCODING + ")")
                 .toList();
     }
 
@@ -84,7 +85,7 @@ final class EncodedKey {
 
     private String each(String separator, BiFunction<String, PublishedTable.KeyPart, String> expression) {
         return table.keyParts().stream()
-                .map(part -> expression.apply(Sql.quoteName(part.name()), part))
+                .map(part -> expression.apply(PostgresSession.quoteName(part.name()), part))
                 .collect(Collectors.joining(separator));
     }
 }

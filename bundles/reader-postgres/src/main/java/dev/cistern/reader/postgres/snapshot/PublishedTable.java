@@ -1,8 +1,8 @@
 package dev.cistern.reader.postgres.snapshot;
 
 import dev.cistern.api.model.TableId;
-import dev.cistern.reader.postgres.decode.Relation;
-import dev.cistern.reader.postgres.server.Sql;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.Relation;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -55,7 +55,7 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
             "SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM " + SENDERS
                     + ") f WHERE c.oid = ?::oid ORDER BY 1";
 
-    static Optional<PublishedTable> find(Sql sql, Subscription subscription, TableId table) {
+    static Optional<PublishedTable> find(PostgresSession sql, StreamOptions subscription, TableId table) {
         record Found(long oid, boolean partitioned, boolean fullIdentity) {}
         return sql
                 .rows(
@@ -88,11 +88,12 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
 
     /** A table that others inherit from is published without their rows. */
     String source() {
-        return (partitioned ? "" : "ONLY ") + Sql.quoteName(relation.schema()) + "." + Sql.quoteName(relation.name());
+        return (partitioned ? "" : "ONLY ") + PostgresSession.quoteName(relation.schema()) + "."
+                + PostgresSession.quoteName(relation.name());
     }
 
-    private static List<Relation.Attribute> attributes(Sql sql, Subscription subscription, long oid) {
-        Sql.RowReader<Relation.Attribute> reader =
+    private static List<Relation.Attribute> attributes(PostgresSession sql, StreamOptions subscription, long oid) {
+        PostgresSession.RowReader<Relation.Attribute> reader =
                 row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3));
         if (subscription.version() < FILTERS_SINCE) {
             return sql.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
@@ -105,14 +106,14 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
         return sql.rows(COLUMNS.formatted(sent), reader, oid, namesIn(subscription));
     }
 
-    private static String rowFilter(Sql sql, Subscription subscription, long oid) {
+    private static String rowFilter(PostgresSession sql, StreamOptions subscription, long oid) {
         List<String> filters = subscription.version() < FILTERS_SINCE
                 ? List.of()
                 : sql.rows(FILTERS, row -> row.getString(1), namesIn(subscription), oid);
         return filters.isEmpty() ? "true" : "(" + String.join(" OR ", filters) + ")";
     }
 
-    private static Object namesIn(Subscription subscription) {
+    private static Object namesIn(StreamOptions subscription) {
         return subscription.publications().toArray(String[]::new);
     }
 }

@@ -23,7 +23,7 @@ public record ColumnType(String sql, String family, int scale) {
     private static final int ANY_SCALE = 9999;
     private static final Pattern MARK = Pattern.compile("Cistern made it (.+) for (\\S+)/(\\d{1,4})");
 
-    static ColumnType of(String sql, Column column) {
+    public static ColumnType of(String sql, Column column) {
         LogicalType type = requireNonNullElse(column.elementType(), column.type());
         String family = switch (type) {
             case INTEGER, UNSIGNED, DECIMAL -> "number";
@@ -48,7 +48,7 @@ public record ColumnType(String sql, String family, int scale) {
                 : Optional.empty();
     }
 
-    String mark() {
+    public String mark() {
         return "Cistern made it " + sql + " for " + family + "/" + scale;
     }
 

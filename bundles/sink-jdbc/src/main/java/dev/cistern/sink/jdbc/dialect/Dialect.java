@@ -2,8 +2,12 @@ package dev.cistern.sink.jdbc.dialect;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
-import dev.cistern.api.reader.SourceUrl;
-import dev.cistern.api.sink.Target;
+import dev.cistern.api.sink.SinkTarget;
+import dev.cistern.common.url.SourceUrl;
+import dev.cistern.sink.jdbc.connection.TargetAddress;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.mysql.MySqlDialect;
+import dev.cistern.sink.jdbc.dialect.postgres.PostgresDialect;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -16,7 +20,7 @@ import java.util.stream.Collectors;
 /** One kind of target. */
 public interface Dialect {
     /** Refuses a URL that cannot work, without reaching the target. */
-    static Dialect of(Target target) {
+    static Dialect of(SinkTarget target) {
         Optional<SourceUrl> url = SourceUrl.tryParse(target.url());
         return switch (url.map(SourceUrl::scheme).orElse("")) {
             case "postgresql", "postgres" -> new PostgresDialect(url.orElseThrow(), target);
@@ -30,7 +34,7 @@ public interface Dialect {
 
     String name();
 
-    Address address();
+    TargetAddress address();
 
     int defaultPort();
 
@@ -51,33 +55,33 @@ public interface Dialect {
     void breakOff(Connection connection) throws SQLException;
 
     /** Sets up a session so that the server refuses values instead of changing them, and reads times as UTC. */
-    void prepare(Link link) throws SQLException;
+    void prepare(TargetConnection link) throws SQLException;
 
     /** Names the running server, as its reader does in {@code Capture.identify}. */
-    String instanceName(Link link) throws SQLException;
+    String instanceName(TargetConnection link) throws SQLException;
 
     /** Ends the session that holds a lock, and takes the lock for all of this link's transactions. */
-    void takeOver(Link link, UUID lock) throws SQLException;
+    void takeOver(TargetConnection link, UUID lock) throws SQLException;
 
     /** Where a table whose name is not qualified lies. */
-    String ownNamespace(Link link) throws SQLException;
+    String ownNamespace(TargetConnection link) throws SQLException;
 
-    Optional<TargetTable> describe(Link link, TableName table) throws SQLException;
+    Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException;
 
     /** As {@link TargetTable#ordered()}. */
-    boolean isOrdered(Link link, TableName table) throws SQLException;
+    boolean isOrdered(TargetConnection link, TableName table) throws SQLException;
 
     List<ColumnType> typesOf(TableDefinition table);
 
     /** What follows the columns in CREATE TABLE. */
     String tableOptions();
 
-    List<String> create(TableName table, List<Alteration.Defined> columns, List<String> key, String comment);
+    List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment);
 
     /** Makes an empty table of some of another's columns, as its key. It compares them as the other does. */
     List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment);
 
-    List<String> alter(Alteration alteration);
+    List<String> alter(TableDelta alteration);
 
     /** The comment is the one that it has afterwards. */
     List<String> rename(TableName former, TableName table, String comment);
@@ -88,16 +92,16 @@ public interface Dialect {
      * @param seenKeys a table of the same key, which changes with it
      */
     default List<String> widenKey(
-            Link link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            TargetConnection link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
             throws SQLException {
         return List.of();
     }
 
     /** Makes a new table's namespace unless it exists, and frees the table's name if the sink has used it for something else. */
-    void makeRoomFor(Link link, TableName table) throws SQLException;
+    void makeRoomFor(TargetConnection link, TableName table) throws SQLException;
 
     /** Makes the driver forget the statements that it has prepared, after DDL. */
-    void forgetStatements(Link link) throws SQLException;
+    void forgetStatements(TargetConnection link) throws SQLException;
 
     /** An INSERT up to its rows. */
     String insertInto(TableName table, List<String> columns);
@@ -114,7 +118,7 @@ public interface Dialect {
     /** What follows WHERE so that one row at most of those that meet a condition is changed. */
     String oneRow(TableName table, String condition);
 
-    /** Binds {@link Values}. */
+    /** Binds {@link TargetValues}. */
     void bind(PreparedStatement statement, List<Object> values) throws SQLException;
 
     String quote(String name);

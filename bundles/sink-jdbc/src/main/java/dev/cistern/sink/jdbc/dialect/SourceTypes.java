@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Reads from a source's column what the logical type leaves open. */
-final class SourceTypes {
+public final class SourceTypes {
     private static final Pattern BOUNDED_TEXT = Pattern.compile("n?(var)?(char|character|char2|graphic)( varying)?");
 
     private SourceTypes() {}
@@ -17,7 +17,7 @@ final class SourceTypes {
     }
 
     /** The bytes of a signed integer that holds every value, from 2 to 8; 16 for MySQL's unsigned bigint. */
-    static int integerBytes(Column column) {
+    public static int integerBytes(Column column) {
         int unsigned =
                 column.type() == LogicalType.UNSIGNED || column.declaredType().contains(" unsigned") ? 2 : 1;
         return switch (nameOf(column)) {
@@ -30,7 +30,7 @@ final class SourceTypes {
     }
 
     /** Whether length and scale bound a decimal. Oracle's FLOAT counts bits, and a scale of -1 may be a negative one. */
-    static boolean hasPrecision(Column column) {
+    public static boolean hasPrecision(Column column) {
         return column.length() > 0
                 && column.length() >= column.scale()
                 && nameOf(column).matches("decimal|numeric|number")
@@ -38,7 +38,7 @@ final class SourceTypes {
     }
 
     /** The most characters; -1 if there is no known limit. */
-    static long textLength(Column column) {
+    public static long textLength(Column column) {
         return column.type() == LogicalType.TEXT
                         && column.length() > 0
                         && BOUNDED_TEXT.matcher(nameOf(column)).matches()
@@ -46,12 +46,12 @@ final class SourceTypes {
                 : -1;
     }
 
-    static int digitsOfSecond(Column column) {
+    public static int digitsOfSecond(Column column) {
         return column.scale() < 0 ? ColumnType.MICROSECONDS : column.scale();
     }
 
     /** Whether its times are finer than a target's, so that only text holds them. */
-    static boolean isTooFine(Column column) {
+    public static boolean isTooFine(Column column) {
         return digitsOfSecond(column) > ColumnType.MICROSECONDS;
     }
 }

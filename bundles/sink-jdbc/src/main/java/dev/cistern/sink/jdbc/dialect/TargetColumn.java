@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 public record TargetColumn(String name, String type, int scale, boolean hasDefault, boolean generated, String comment) {
     private static final Pattern BOUNDED = Pattern.compile("(?:varchar|varbinary|character varying)\\((\\d+)\\)");
 
-    static TargetColumn read(ResultSet row) throws SQLException {
+    public static TargetColumn read(ResultSet row) throws SQLException {
         return new TargetColumn(
                 row.getString(1),
                 row.getString(2),

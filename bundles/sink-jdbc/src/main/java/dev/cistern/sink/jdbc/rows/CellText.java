@@ -2,11 +2,11 @@ package dev.cistern.sink.jdbc.rows;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.bytes.JsonStrings;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.Temporal;
-import dev.cistern.sink.jdbc.dialect.Bytes;
+import dev.cistern.common.json.JsonStrings;
+import dev.cistern.sink.jdbc.dialect.BinaryValue;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.StringJoiner;
@@ -32,7 +32,7 @@ final class CellText {
             case UNSIGNED, BITS -> Long.toUnsignedString(row.integer(index));
             case FLOAT -> Float.toString(row.float32(index));
             case DOUBLE -> Double.toString(row.float64(index));
-            case BINARY, GEOMETRY -> new Bytes(bytes(row, index)).toString();
+            case BINARY, GEOMETRY -> new BinaryValue(bytes(row, index)).toString();
             case DATE, TIME, DATETIME, INSTANT -> {
                 // The session's zone is UTC.
                 row.temporal(index, temporal)

@@ -1,9 +1,9 @@
 package dev.cistern.sink.jdbc.rows;
 
 import dev.cistern.api.model.Op;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.Dialect;
-import dev.cistern.sink.jdbc.dialect.Link;
-import dev.cistern.sink.jdbc.dialect.Values;
+import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,11 +21,11 @@ final class NetChanges {
     private static final int MAX_WEIGHT = 1 << 20;
 
     /** Values for a statement, and the last change behind them. */
-    private record Pending(List<Object> values, int weight, Change change) {}
+    private record Pending(List<Object> values, int weight, RowChange change) {}
 
-    private final Link link;
-    private final Copy copy;
-    private final RowByRow rowByRow;
+    private final TargetConnection link;
+    private final TableBinding copy;
+    private final SingleRowWriter rowByRow;
     private final boolean takesBulk;
     private final boolean trustsInserts;
     private final Map<List<Object>, Pending> deleted = new LinkedHashMap<>();
@@ -38,7 +38,7 @@ final class NetChanges {
     private final List<Pending> appended = new ArrayList<>();
 
     /** The flag lets it take for granted that an inserted row is not there, which saves the target a search. */
-    NetChanges(Link link, Copy copy, RowByRow rowByRow, boolean trustsInserts) {
+    NetChanges(TargetConnection link, TableBinding copy, SingleRowWriter rowByRow, boolean trustsInserts) {
         this.trustsInserts = trustsInserts;
         this.link = link;
         this.copy = copy;
@@ -46,17 +46,17 @@ final class NetChanges {
         takesBulk = copy.takesBulk();
     }
 
-    Copy copy() {
+    TableBinding copy() {
         return copy;
     }
 
-    boolean isOf(Copy other) {
+    boolean isOf(TableBinding other) {
         return copy.equals(other);
     }
 
     /** False for a change that must be applied by itself, after these. */
-    boolean merge(Change change) {
-        boolean whole = !change.after.contains(Values.UNKNOWN);
+    boolean merge(RowChange change) {
+        boolean whole = !change.after.contains(TargetValues.UNKNOWN);
         if (!takesBulk || (!whole && (change.op != Op.UPDATE || change.changesKey()))) {
             return false;
         }
@@ -121,13 +121,13 @@ final class NetChanges {
         List<Pending> replacing = new ArrayList<>();
         written.forEach((rowKey, row) -> (fresh.contains(rowKey) ? appended : replacing).add(row));
         String head = dialect.insertInto(copy.table.name(), copy.names());
-        String each = RowByRow.placeholders(copy.columns.size());
+        String each = SingleRowWriter.placeholders(copy.columns.size());
         if (!appended.isEmpty()) {
             inChunks(appended, head, each, ",", "");
         }
         if (!replacing.isEmpty()) {
             inChunks(replacing, head, each, ",", dialect.onConflict(key, others));
-            KeySpelling.require(
+            KeyCollisionCheck.require(
                     link, copy, replacing.stream().map(Pending::values).toList());
         }
     }
@@ -155,7 +155,7 @@ final class NetChanges {
     private static Pending overlay(Pending earlier, Pending later) {
         List<Object> values = new ArrayList<>(later.values);
         for (int i = 0; i < values.size(); i++) {
-            if (values.get(i) == Values.UNKNOWN) {
+            if (values.get(i) == TargetValues.UNKNOWN) {
                 values.set(i, earlier.values.get(i));
             }
         }

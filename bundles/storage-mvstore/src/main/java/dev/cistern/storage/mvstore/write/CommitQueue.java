@@ -1,11 +1,11 @@
 package dev.cistern.storage.mvstore.write;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.memory.LargeRows;
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Position;
-import dev.cistern.storage.mvstore.disk.BlockBuilder;
-import dev.cistern.storage.mvstore.disk.Faults;
+import dev.cistern.common.memory.LargeRowLimiter;
+import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.storage.mvstore.io.StorageErrors;
+import dev.cistern.storage.mvstore.segment.BlockBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +66,7 @@ final class CommitQueue {
         awaitUntil(this::hasRoom);
         sealOpen();
         enqueue(part);
-        if (LargeRows.isLarge(part.block().sizeBytes())) {
+        if (LargeRowLimiter.isLarge(part.block().sizeBytes())) {
             // The appender's reservation for a large row must last until the row has left memory, or fits the budget.
             awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOver()));
         }
@@ -99,7 +99,7 @@ final class CommitQueue {
     }
 
     /** Waits for the next batch that is due; null once the queue is closed and all whole transactions are taken. */
-    synchronized @Nullable Batch take() throws InterruptedException {
+    synchronized @Nullable CommitBatch take() throws InterruptedException {
         while (true) {
             boolean pressed = isPressed();
             if (position != null) {
@@ -112,14 +112,14 @@ final class CommitQueue {
             } else if (closing) {
                 return null;
             } else if (pressed) {
-                return new Batch(dequeue(blocks.size()), null);
+                return new CommitBatch(dequeue(blocks.size()), null);
             } else {
                 wait();
             }
         }
     }
 
-    synchronized void written(Batch batch) {
+    synchronized void written(CommitBatch batch) {
         batch.blocks()
                 .forEach(queued -> memory.add(-(long) COPIES * queued.block().sizeBytes()));
         unwrittenBlocks -= batch.blocks().size();
@@ -131,7 +131,7 @@ final class CommitQueue {
         memory.close();
     }
 
-    synchronized void committed(Batch.Progress progress) {
+    synchronized void committed(CommitBatch.Progress progress) {
         durableTicket = progress.ticket();
         notifyAll();
     }
@@ -146,9 +146,10 @@ final class CommitQueue {
         notifyAll();
     }
 
-    private Batch takeWhole(Position end) {
+    private CommitBatch takeWhole(Position end) {
         sealOpen();
-        Batch batch = new Batch(dequeue(wholeBlocks), new Batch.Progress(end, Map.copyOf(state), ticket));
+        CommitBatch batch =
+                new CommitBatch(dequeue(wholeBlocks), new CommitBatch.Progress(end, Map.copyOf(state), ticket));
         wholeBlocks = 0;
         position = null;
         state.clear();
@@ -205,7 +206,7 @@ final class CommitQueue {
             throw failure;
         }
         if (closing) {
-            throw Faults.closed();
+            throw StorageErrors.closed();
         }
     }
 }

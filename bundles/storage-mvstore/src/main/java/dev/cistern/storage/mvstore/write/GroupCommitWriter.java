@@ -1,15 +1,15 @@
 package dev.cistern.storage.mvstore.write;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.memory.MemoryBudget;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.storage.LogWriter;
-import dev.cistern.api.threads.Threads;
-import dev.cistern.storage.mvstore.disk.Block;
-import dev.cistern.storage.mvstore.disk.StoredBlock;
+import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.common.threads.Threads;
+import dev.cistern.storage.mvstore.segment.Block;
+import dev.cistern.storage.mvstore.segment.StoredBlock;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Packs transactions into blocks on the caller's thread, while a thread of its own commits and syncs them. */
 public final class GroupCommitWriter implements LogWriter {
-    private final Head head;
+    private final ActiveSegmentWriter head;
     private final Listener listener;
     private final Consumer<GroupCommitWriter> onClose;
     private final CommitQueue queue;
@@ -30,11 +30,12 @@ public final class GroupCommitWriter implements LogWriter {
     /** Why an append broke off. Its transaction is partly queued, so nothing may follow it. */
     private @Nullable CisternException torn;
 
-    public GroupCommitWriter(Head head, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
+    public GroupCommitWriter(
+            ActiveSegmentWriter head, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
         this.onClose = onClose;
         this.head = head;
         this.listener = listener;
-        Head.Start start = head.attachWriter();
+        ActiveSegmentWriter.Start start = head.attachWriter();
         openedAt = start.checkpoint().position();
         state = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
@@ -146,13 +147,13 @@ public final class GroupCommitWriter implements LogWriter {
 
     /** A method of its own, so that no variable keeps a batch in memory during the wait for the next. */
     private boolean commitNext() throws InterruptedException {
-        Batch batch = queue.take();
+        CommitBatch batch = queue.take();
         if (batch == null) {
             return false;
         }
         head.write(batch);
         queue.written(batch);
-        Batch.Progress progress = batch.progress();
+        CommitBatch.Progress progress = batch.progress();
         if (progress != null) {
             state.committed(progress.ticket());
             listener.durable(progress.position());

@@ -1,7 +1,7 @@
 package dev.cistern.storage.mvstore.write;
 
-import dev.cistern.storage.mvstore.disk.Block;
-import dev.cistern.storage.mvstore.disk.StoredBlock;
+import dev.cistern.storage.mvstore.segment.Block;
+import dev.cistern.storage.mvstore.segment.StoredBlock;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.storage.mvstore.disk.SharedDefinitions;
+import dev.cistern.storage.mvstore.segment.SharedDefinitions;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.HashMap;

@@ -8,9 +8,9 @@ import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TransactionInfo;
-import dev.cistern.storage.mvstore.disk.Block;
-import dev.cistern.storage.mvstore.disk.BlockBuilder;
-import dev.cistern.storage.mvstore.disk.Checkpoint;
+import dev.cistern.storage.mvstore.segment.Block;
+import dev.cistern.storage.mvstore.segment.BlockBuilder;
+import dev.cistern.storage.mvstore.segment.Checkpoint;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

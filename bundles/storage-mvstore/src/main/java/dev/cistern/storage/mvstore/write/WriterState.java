@@ -1,8 +1,8 @@
 package dev.cistern.storage.mvstore.write;
 
 import dev.cistern.api.model.Position;
-import dev.cistern.storage.mvstore.disk.BlockBuilder;
-import dev.cistern.storage.mvstore.disk.Segments;
+import dev.cistern.storage.mvstore.segment.BlockBuilder;
+import dev.cistern.storage.mvstore.segment.Segments;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -1,4 +1,0 @@
-package dev.cistern.api.storage;
-
-/** What was read back from a log's files and found sound. */
-public record Verification(int files, long bytes, long firstOffset, long nextOffset, long records) {}

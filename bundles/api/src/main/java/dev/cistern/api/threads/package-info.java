@@ -1,9 +1,0 @@
-/** Threads that end with their bundle. */
-@Export
-@Version("1.0.0")
-@NullMarked
-package dev.cistern.api.threads;
-
-import org.jspecify.annotations.NullMarked;
-import org.osgi.annotation.bundle.Export;
-import org.osgi.annotation.versioning.Version;

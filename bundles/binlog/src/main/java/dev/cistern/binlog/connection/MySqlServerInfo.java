@@ -1,0 +1,160 @@
+package dev.cistern.binlog.connection;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.gtid.GtidPosition;
+import dev.cistern.binlog.gtid.MariaDbGtidPosition;
+import dev.cistern.binlog.gtid.MySqlGtidSet;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the server says of itself and its binlog.
+ *
+ * @param identity its UUID; MariaDB has only its server_id
+ * @param executed null unless every transaction has a GTID
+ * @param writers in MariaDB, the last GTID of each server in each domain
+ * @param logFilters its binlog-do-db and binlog-ignore-db; empty if it logs all
+ * @param serverIds its own and those of its replicas, as far as the account may see them
+ * @param clock its time, rounded up
+ */
+public record MySqlServerInfo(
+        ServerVersion version,
+        String identity,
+        String format,
+        boolean ignoresNameCase,
+        List<String> files,
+        BinlogOffset end,
+        @Nullable GtidPosition executed,
+        GtidPosition purged,
+        List<String> writers,
+        String logFilters,
+        boolean replicating,
+        boolean logsReplicated,
+        boolean logsCascades,
+        Set<Long> serverIds,
+        Instant clock) {
+    private static final int PRIVILEGE_MISSING = 1227;
+    private static final String VARIABLES = """
+            SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin', 'binlog_format', 'lower_case_table_names',
+              'server_id', 'server_uuid', 'gtid_mode', 'log_slave_updates', 'log_replica_updates', 'innodb_native_foreign_keys')""";
+
+    /** Reads the facts, and refuses a server that has no log. */
+    public static MySqlServerInfo read(Connection connection) throws SQLException {
+        Map<String, String> variables = new HashMap<>();
+        rows(connection, VARIABLES).forEach(row -> variables.put(row.get(0), row.get(1)));
+        UnaryOperator<String> variable = name -> variables.getOrDefault(name, "");
+        ServerVersion version = ServerVersion.parse(variable.apply("version"));
+        if (!variable.apply("log_bin").equals("ON")) {
+            throw CisternException.fatal(
+                    "The server writes no binlog (log_bin is OFF)",
+                    "Restart it with log_bin and binlog_format=ROW, without skip-log-bin; then start the store");
+        }
+        // 8.2 renamed the commands, and 8.4 dropped the old names.
+        boolean newNames = version.isAtLeast(8, 2);
+        List<String> status = rows(connection, newNames ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
+                .get(0);
+        // SHOW VARIABLES cuts long values off.
+        List<String> state = rows(
+                        connection,
+                        "SELECT UNIX_TIMESTAMP() + 1, "
+                                + (version.mariaDb()
+                                        ? "@@gtid_binlog_pos, @@gtid_binlog_state"
+                                        : "@@global.gtid_purged"))
+                .get(0);
+        Set<Long> serverIds = new HashSet<>(Set.of(Long.valueOf(variable.apply("server_id"))));
+        rowsIfAllowed(connection, newNames ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS")
+                .forEach(row -> serverIds.add(Long.valueOf(row.get(0))));
+        return new MySqlServerInfo(
+                version,
+                version.mariaDb() ? "mariadb-" + variable.apply("server_id") : variable.apply("server_uuid"),
+                variable.apply("binlog_format"),
+                !variable.apply("lower_case_table_names").equals("0"),
+                files(connection),
+                new BinlogOffset(status.get(0), Long.parseLong(status.get(1))),
+                version.mariaDb()
+                        ? GtidPosition.parse(state.get(1))
+                        : variable.apply("gtid_mode").equals("ON") ? GtidPosition.parse(status.get(4)) : null,
+                version.mariaDb() ? MySqlGtidSet.EMPTY : GtidPosition.parse(state.get(1)),
+                version.mariaDb() ? List.of(state.get(2).split(",", -1)) : List.of(),
+                ((status.get(2).isEmpty() ? "" : "binlog-do-db=" + status.get(2))
+                                + (status.get(3).isEmpty() ? "" : " binlog-ignore-db=" + status.get(3)))
+                        .strip(),
+                isReplicating(connection, version),
+                variable.apply("log_slave_updates").equals("ON")
+                        || variable.apply("log_replica_updates").equals("ON"),
+                variable.apply("innodb_native_foreign_keys").equals("OFF"),
+                serverIds,
+                Instant.ofEpochSecond(Long.parseLong(state.get(0))));
+    }
+
+    /** The binlog's files, oldest first. */
+    public static List<String> files(Connection connection) throws SQLException {
+        return rows(connection, "SHOW BINARY LOGS").stream()
+                .map(row -> row.get(0))
+                .toList();
+    }
+
+    /** Whether its history holds these transactions. In MariaDB a higher number from another server proves nothing. */
+    public boolean hasExecuted(GtidPosition wanted) {
+        if (wanted instanceof MariaDbGtidPosition domains) {
+            return domains.lastByDomain().values().stream()
+                    .allMatch(gtid -> writers.stream()
+                            .anyMatch(last -> last.startsWith(gtid.source() + "-")
+                                    && GtidPosition.parse(last).contains(gtid)));
+        }
+        return executed != null && executed.containsAll(wanted);
+    }
+
+    private static boolean isReplicating(Connection connection, ServerVersion version) throws SQLException {
+        if (version.mariaDb()) {
+            // There the replica's status needs a privilege of its own.
+            return rows(connection, "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running'").stream()
+                    .anyMatch(row -> !row.get(1).equals("0"));
+        }
+        int applierRunning = 11;
+        return rows(connection, version.isAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS").stream()
+                .anyMatch(row -> row.get(applierRunning).equals("Yes"));
+    }
+
+    private static List<List<String>> rowsIfAllowed(Connection connection, String sql) throws SQLException {
+        try {
+            return rows(connection, sql);
+        } catch (SQLException e) {
+            if (e.getErrorCode() == PRIVILEGE_MISSING) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    /** A query's rows as text, with null as the empty string. */
+    public static List<List<String>> rows(Connection connection, String sql) throws SQLException {
+        // OceanBase's binlog service answers what it does not understand with a plain OK.
+        try (Statement statement = connection.createStatement();
+                ResultSet result = statement.execute(sql) ? statement.getResultSet() : null) {
+            List<List<String>> rows = new ArrayList<>();
+            while (result != null && result.next()) {
+                List<String> row = new ArrayList<>();
+                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                    row.add(requireNonNullElse(result.getString(i), ""));
+                }
+                rows.add(row);
+            }
+            return rows;
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.cistern.binlog.connection;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.binlog.event.PackedInteger;
+
+/** Where the values of one row of a result lie. */
+public final class TextRow {
+    private static final byte[] NULL = {(byte) 0xFB};
+
+    private final ByteReader value = new ByteReader();
+    private final int[] offsets;
+    private final int[] lengths;
+    private byte[] data = NULL;
+
+    TextRow(int columns) {
+        offsets = new int[columns];
+        lengths = new int[columns];
+    }
+
+    TextRow read(ByteReader in) {
+        data = in.array();
+        for (int i = 0; i < offsets.length; i++) {
+            boolean isNull = data[in.position()] == NULL[0] && in.take(NULL);
+            lengths[i] = isNull ? -1 : PackedInteger.read(in);
+            offsets[i] = in.skip(Math.max(0, lengths[i]));
+        }
+        return this;
+    }
+
+    public int size() {
+        return offsets.length;
+    }
+
+    public boolean isNull(int column) {
+        return lengths[column] < 0;
+    }
+
+    /** Valid until the next call. A null has no bytes. */
+    public ByteReader value(int column) {
+        return value.reset(data, offsets[column], Math.max(0, lengths[column]));
+    }
+
+    public String text(int column) {
+        return value(column).utf8(Math.max(0, lengths[column]));
+    }
+}

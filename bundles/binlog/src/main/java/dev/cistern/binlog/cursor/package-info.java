@@ -1,0 +1,9 @@
+/** Iterates over a binlog, from a server or from files, and groups its events into transactions. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.cistern.binlog.cursor;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,34 @@
+package dev.cistern.binlog.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Column;
+
+/** The labels of one ENUM or SET column in UTF-8, each looked up when it is first used. */
+final class LabelCache {
+    private final Column column;
+    private final RowDecoder.Labels labels;
+    private final byte[][] utf8;
+
+    LabelCache(Column column, RowDecoder.Labels labels) {
+        this.column = column;
+        this.labels = labels;
+        utf8 = new byte[column.labels().size()][];
+    }
+
+    byte[] label(int member) {
+        if (member >= utf8.length) {
+            throw CisternException.fatal(
+                    "A row uses member " + (member + 1) + " of " + column.name() + ", which is known to have "
+                            + utf8.length,
+                    "The table was changed outside the binlog; give its definition in a schema file, or exclude the column");
+        }
+        byte[] label = utf8[member];
+        if (label == null) {
+            label = labels.of(column, member).getBytes(UTF_8);
+            utf8[member] = label;
+        }
+        return label;
+    }
+}

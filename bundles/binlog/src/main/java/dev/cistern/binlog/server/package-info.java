@@ -1,9 +1,0 @@
-/** Connects to a server, to ask questions and to read its binlog as a replica does. */
-@Export
-@Version("1.0.0")
-@NullMarked
-package dev.cistern.binlog.server;
-
-import org.jspecify.annotations.NullMarked;
-import org.osgi.annotation.bundle.Export;
-import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,169 @@
+package dev.cistern.common.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One JDBC connection, whose SQL errors become unchecked failures through its owner's translator. One thread uses it,
+ * and any thread may abort it.
+ */
+public class JdbcSession implements AutoCloseable {
+    /** Work on the driver's own connection. */
+    @FunctionalInterface
+    public interface Call<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    /** Reads one row of a result. */
+    @FunctionalInterface
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    /** Takes one row of a result. */
+    @FunctionalInterface
+    public interface RowConsumer {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
+    private static final int FETCH_ROWS = 1000;
+
+    private final Connection connection;
+    private final Function<SQLException, RuntimeException> translator;
+    private volatile boolean closed;
+
+    public JdbcSession(Connection connection, Function<SQLException, RuntimeException> translator) {
+        this.connection = connection;
+        this.translator = translator;
+    }
+
+    /** The vendor's code of the error behind a failure; 0 if there is none. */
+    public static int errorCode(Throwable failure) {
+        return CisternException.chainOf(failure).stream()
+                .filter(SQLException.class::isInstance)
+                .mapToInt(cause -> ((SQLException) cause).getErrorCode())
+                .findFirst()
+                .orElse(0);
+    }
+
+    /** A column as text, which is empty for null. */
+    public static String text(ResultSet row, int column) throws SQLException {
+        return requireNonNullElse(row.getString(column), "");
+    }
+
+    public <T> T call(Call<T> call) {
+        try {
+            return call.on(connection);
+        } catch (SQLException e) {
+            throw translator.apply(e);
+        }
+    }
+
+    /** Runs SQL text as it is: a question mark or a brace in it means nothing to the driver. */
+    public void executeText(String sql) {
+        call(open -> {
+            try (Statement statement = open.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    /** Runs a prepared statement, and returns the number of rows that it changed. */
+    public int execute(String sql, Object... parameters) {
+        return call(open -> {
+            try (PreparedStatement statement = open.prepareStatement(sql)) {
+                bind(statement, parameters);
+                statement.execute();
+                return statement.getUpdateCount();
+            }
+        });
+    }
+
+    /** Streams a result, which may be larger than memory. */
+    public void each(String sql, RowConsumer consumer, Object... parameters) {
+        call(open -> {
+            try (PreparedStatement statement = open.prepareStatement(sql)) {
+                bind(statement, parameters);
+                try (ResultSet result = query(statement)) {
+                    while (result.next()) {
+                        consumer.accept(result);
+                    }
+                }
+                return true;
+            }
+        });
+    }
+
+    public <T> List<T> rows(String sql, RowReader<T> reader, Object... parameters) {
+        List<T> rows = new ArrayList<>();
+        each(sql, row -> rows.add(reader.read(row)), parameters);
+        return rows;
+    }
+
+    public <T> Optional<T> first(String sql, RowReader<T> reader, Object... parameters) {
+        return rows(sql, reader, parameters).stream().findFirst();
+    }
+
+    /** Sets how long the server may be silent before the connection fails. Zero means no limit. */
+    public void setTimeout(Duration timeout) {
+        call(open -> {
+            open.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
+            return true;
+        });
+    }
+
+    public boolean isOpen() {
+        return !closed;
+    }
+
+    /** Logs off. The server rolls back an open transaction. */
+    @Override
+    public void close() {
+        closed = true;
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("A connection did not close cleanly", e);
+        }
+    }
+
+    /** Breaks the connection, even while another thread waits on it. */
+    public void abort() {
+        closed = true;
+        try {
+            abort(connection);
+        } catch (SQLException e) {
+            LOG.debug("A connection could not be aborted", e);
+        }
+    }
+
+    protected void abort(Connection open) throws SQLException {
+        open.abort(Runnable::run);
+    }
+
+    protected void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+    }
+
+    protected ResultSet query(PreparedStatement statement) throws SQLException {
+        statement.setFetchSize(FETCH_ROWS);
+        return statement.executeQuery();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.cistern.common.jdbc;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The sessions that one attempt has opened. Closing it, from any thread, aborts them and any that is added later. */
+public final class OpenSessions implements AutoCloseable {
+    private final Set<JdbcSession> sessions = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    public <S extends JdbcSession> S add(S session) {
+        sessions.removeIf(other -> !other.isOpen());
+        sessions.add(session);
+        if (closed) {
+            close();
+        }
+        return session;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        sessions.stream().filter(JdbcSession::isOpen).forEach(JdbcSession::abort);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.cistern.common.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+
+/** What the PostgreSQL reader and the JDBC sink both need to connect to PostgreSQL. It does not load the driver. */
+public final class PostgresJdbc {
+    public static final int DEFAULT_PORT = 5432;
+
+    private static final List<String> TLS_OPTIONS =
+            List.of("sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword", "ssl", "channelBinding");
+    private static final List<String> SSL_MODES =
+            List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
+
+    /** These options are common in JDBC URLs, so they are accepted, but the driver is not given them. */
+    private static final Set<String> IGNORED_OPTIONS =
+            Set.of("currentSchema", "ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
+
+    private PostgresJdbc() {}
+
+    /** Returns the TLS options among a URL's options, and refuses any that is unknown or invalid. */
+    public static Map<String, String> tlsOptions(Map<String, String> urlOptions) {
+        Map<String, String> tls = new HashMap<>(urlOptions);
+        tls.keySet().removeAll(IGNORED_OPTIONS);
+        for (String option : tls.keySet()) {
+            if (!TLS_OPTIONS.contains(option)) {
+                throw CisternException.invalid(
+                        "A PostgreSQL URL has no option " + option, "Use " + String.join(", ", TLS_OPTIONS));
+            }
+        }
+        if (!SSL_MODES.contains(tls.getOrDefault("sslmode", "prefer"))) {
+            throw CisternException.invalid(
+                    "sslmode cannot be '" + tls.get("sslmode") + "'", "Use " + String.join(", ", SSL_MODES));
+        }
+        return tls;
+    }
+
+    public static String url(String address, String database) {
+        return "jdbc:postgresql://" + address + "/" + URLEncoder.encode(database, UTF_8);
+    }
+
+    /** The driver's properties. The socket timeout bounds the login, which cannot be aborted; raise it afterwards. */
+    public static Properties properties(String applicationName, String user, String password, Map<String, String> tls) {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "user",
+                user,
+                "password",
+                password,
+                "ApplicationName",
+                applicationName,
+                "connectTimeout",
+                "5",
+                "socketTimeout",
+                "5",
+                "tcpKeepAlive",
+                "true"));
+        properties.putAll(tls);
+        return properties;
+    }
+
+    /**
+     * A query that applies server settings, and skips those that the server's version lacks.
+     *
+     * @param rows the names and values, such as {@code ('jit', 'off'), ('TimeZone', 'UTC')}
+     * @param local whether the settings end with the transaction, as they must behind a pooler
+     */
+    public static String setConfig(String rows, boolean local) {
+        return "SELECT set_config(name, value, " + local + ") FROM (VALUES " + rows
+                + ") setting (name, value) WHERE current_setting(name, true) IS NOT NULL;";
+    }
+}

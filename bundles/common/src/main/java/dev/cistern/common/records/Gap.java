@@ -1,0 +1,33 @@
+package dev.cistern.common.records;
+
+import dev.cistern.api.model.ChangeSink;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A notice to consumers that changes may be missing.
+ *
+ * @param table null if the gap may concern any table
+ */
+public record Gap(@Nullable TableSchema table, String reason) {
+    /** A transaction of Cistern's own that holds only these gaps. */
+    public static Commit transaction(List<Gap> gaps, String position, long timeMillis) {
+        TransactionInfo info = new TransactionInfo("gap:" + UUID.randomUUID(), timeMillis * 1000, Fields.NONE);
+        RecordWriter writer = new RecordWriter();
+        return new Commit(info, position, records -> gaps.forEach(gap -> gap.writeTo(records, writer)));
+    }
+
+    public void writeTo(ChangeSink records, RecordWriter writer) {
+        records.accept((table == null ? writer.start(Op.GAP) : writer.start(Op.GAP, table))
+                .field(Field.REASON, reason)
+                .encoded());
+    }
+}

@@ -1,0 +1,116 @@
+package dev.cistern.common.url;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a {@code url} setting. No message of this class shows the URL, since it may hold a password.
+ *
+ * @param withoutCredentials the same URL with no user and no password
+ */
+public record SourceUrl(
+        String scheme,
+        String host,
+        int port,
+        String path,
+        Map<String, String> options,
+        String user,
+        String password,
+        String withoutCredentials) {
+    private static final String SCHEME = "(?<head>(?:jdbc:)?(?<scheme>[a-z][a-z0-9+.-]*)://)";
+    private static final String PLACE =
+            "(?<place>(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?(?:/(?<path>[^?@]*))?)";
+    private static final String QUERY = "(?:\\?(?<query>[\\w.-]+=.*)?)?";
+    /** The shortest login after which the rest is a URL: people paste passwords with @, / and ? in them. */
+    private static final Pattern URL = Pattern.compile(
+            SCHEME + "(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??" + PLACE + QUERY, Pattern.CASE_INSENSITIVE);
+
+    /** The one JDBC spelling that is not a URL. */
+    private static final Pattern THIN_DRIVER = Pattern.compile("^jdbc:oracle:thin:@(//)?", Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+    /** The start of properties in the style of SQL Server's and Db2's drivers, or after a mistyped question mark. */
+    private static final Pattern PROPERTIES = Pattern.compile(
+            "^([^?]*?)(?:;|&|:(?=[a-z]))([\\w.-]+=[^@]*|(?:user|password)=.*)$", Pattern.CASE_INSENSITIVE);
+
+    /** A semicolon separates two options, except inside a password, where only the user can follow one. */
+    private static final Pattern OPTION = Pattern.compile(
+            "(?:([\\w.-]*(?:password|pwd))=(.*?)(?:&|;(?=user=)|$))|([^=&;]+)(?:=(.*?))?(?:&|;(?=[\\w.-]+=|$)|$)",
+            Pattern.CASE_INSENSITIVE);
+
+    private static final int MAX_LENGTH = 2048;
+
+    public static SourceUrl parse(String text) {
+        return tryParse(text)
+                .orElseThrow(() -> CisternException.invalid(
+                        "The setting url is not a URL, or its port is out of range",
+                        "Write it like mysql://host:3306, without quotes"));
+    }
+
+    public static Optional<SourceUrl> tryParse(String text) {
+        if (text.length() > MAX_LENGTH) {
+            return Optional.empty();
+        }
+        String standard = THIN_DRIVER.matcher(text).replaceFirst("oracle://");
+        Matcher properties = PROPERTIES.matcher(standard);
+        Matcher url = URL.matcher(
+                properties.matches()
+                        ? properties.group(1) + "?" + properties.group(2).replaceFirst(";$", "")
+                        : standard);
+        if (!url.matches()) {
+            return Optional.empty();
+        }
+        Map<String, String> options = new HashMap<>();
+        StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+        for (Matcher option = OPTION.matcher(requireNonNullElse(url.group("query"), "")); option.find(); ) {
+            int first = option.group(1) == null ? 3 : 1;
+            String name = option.group(first);
+            String value = requireNonNullElse(option.group(first + 1), "");
+            if (name.matches("(?i)user|username|uid")) {
+                options.put("user", decode(value));
+            } else if (name.matches("(?i)password|pwd")) {
+                options.put("password", decode(value));
+            } else {
+                options.put(name, decode(value));
+                query.add(name + "=" + value);
+            }
+        }
+        int port = url.group("port") == null ? -1 : Integer.parseInt(url.group("port"));
+        String user = requireNonNullElse(options.remove("user"), decode(url.group("user")));
+        String password = requireNonNullElse(options.remove("password"), decode(url.group("password")));
+        return port == 0 || port > 0xFFFF
+                ? Optional.empty()
+                : Optional.of(new SourceUrl(
+                        url.group("scheme").toLowerCase(Locale.ROOT),
+                        requireNonNullElse(url.group("ipv6"), url.group("host")),
+                        port,
+                        decode(url.group("path")),
+                        options,
+                        user,
+                        password,
+                        url.group("head") + url.group("place") + query));
+    }
+
+    /** Shows no secret. */
+    @Override
+    public String toString() {
+        return withoutCredentials;
+    }
+
+    /** Leaves a plus, and a percent sign that starts no escape, as they are. */
+    private static String decode(@Nullable String text) {
+        return ESCAPES.matcher(requireNonNullElse(text, ""))
+                .replaceAll(escapes -> Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.cistern.formats.debezium;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Row;
+import dev.cistern.formats.JsonValues;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** Decimals as Connect holds them: the unscaled value in two's complement, most significant byte first. */
+final class ConnectDecimals {
+    private static final int MAX_LONG_CHARACTERS = 18;
+
+    private ConnectDecimals() {}
+
+    static ConnectSchema schema(String parameters) {
+        return ConnectSchema.BYTES
+                .with("name", "\"org.apache.kafka.connect.data.Decimal\"")
+                .version(1)
+                .with("parameters", "{" + parameters + "}");
+    }
+
+    static Encoding fixed(long precision, int scale) {
+        ByteWriter bytes = new ByteWriter(Long.BYTES);
+        return new Encoding(
+                schema("\"scale\":\"" + scale + "\",\"connect.decimal.precision\":\"" + precision + "\""),
+                (row, index, out) -> {
+                    if (!isFinite(row, index)) {
+                        return false;
+                    }
+                    if (putSmall(row, index, scale, bytes, out)) {
+                        return true;
+                    }
+                    BigDecimal value = new BigDecimal(row.text(index));
+                    boolean fits =
+                            value.signum() == 0 || value.stripTrailingZeros().scale() <= scale;
+                    if (fits) {
+                        putUnscaled(value.setScale(scale), out);
+                    }
+                    return fits;
+                });
+    }
+
+    static Encoding variable() {
+        ConnectSchema schema = ConnectSchema.struct(
+                        "io.debezium.data.VariableScaleDecimal",
+                        List.of(ConnectSchema.INT32.required("scale"), ConnectSchema.BYTES.required("value")))
+                .version(1)
+                .with("doc", "\"Variable scaled decimal\"");
+        return new Encoding(schema, (row, index, out) -> {
+            if (!isFinite(row, index)) {
+                return false;
+            }
+            BigDecimal stripped = new BigDecimal(row.text(index)).stripTrailingZeros();
+            BigDecimal value = stripped.setScale(Math.max(0, stripped.scale()));
+            putUnscaled(value, out.putUtf8("{\"scale\":" + value.scale() + ",\"value\":"));
+            out.put('}');
+            return true;
+        });
+    }
+
+    static void putUnscaled(BigDecimal value, ByteWriter out) {
+        byte[] bytes = value.unscaledValue().toByteArray();
+        JsonValues.putBase64(bytes, 0, bytes.length, out);
+    }
+
+    /** The words for what is no number end in a letter. */
+    private static boolean isFinite(Row row, int index) {
+        return row.array()[row.offset(index) + row.length(index) - 1] <= '9';
+    }
+
+    /** Most values fit a long and show their column's scale. False, with nothing written, for others. */
+    private static boolean putSmall(Row row, int index, int scale, ByteWriter bytes, ByteWriter out) {
+        byte[] text = row.array();
+        int start = row.offset(index);
+        int end = start + row.length(index);
+        if (end - start > MAX_LONG_CHARACTERS) {
+            return false;
+        }
+        long magnitude = 0;
+        int shownScale = 0;
+        for (int at = start; at < end; at++) {
+            if (text[at] == '.') {
+                shownScale = end - at - 1;
+            } else if (text[at] != '-') {
+                magnitude = magnitude * 10 + text[at] - '0';
+            }
+        }
+        if (shownScale != scale) {
+            return false;
+        }
+        long value = text[start] == '-' ? -magnitude : magnitude;
+        int count = (Long.SIZE - Long.numberOfLeadingZeros(value ^ (value >> 63))) / 8 + 1;
+        bytes.clear().putLittleEndian(Long.reverseBytes(value), Long.BYTES);
+        JsonValues.putBase64(bytes.array(), Long.BYTES - count, count, out);
+        return true;
+    }
+}

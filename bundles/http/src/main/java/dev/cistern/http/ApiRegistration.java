@@ -1,0 +1,61 @@
+package dev.cistern.http;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Dictionary;
+import java.util.List;
+import java.util.Map;
+import javax.servlet.GenericServlet;
+import javax.servlet.Servlet;
+import javax.servlet.ServletException;
+import javax.servlet.ServletRequest;
+import javax.servlet.ServletResponse;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.http.HttpService;
+import org.osgi.service.http.NamespaceException;
+
+/**
+ * Puts the API on the web server. It avoids Pax Web's whiteboard, which loses a servlet that arrives just as the server does.
+ * That also restarts its servlets when Karaf's console arrives, and a request in that moment disables one for good.
+ */
+@Component
+public final class ApiRegistration {
+    private static final List<String> PATHS = List.of("/api", "/metrics", "/health");
+
+    private final HttpService server;
+    private final ServletRevival revival;
+
+    @Activate
+    public ApiRegistration(@Reference HttpService server, @Reference(target = "(cistern.face=api)") Servlet api)
+            throws ServletException, NamespaceException {
+        this.server = server;
+        List<Servlet> aliases = new ArrayList<>();
+        for (String path : PATHS) {
+            Servlet alias = aliasOf(api);
+            Dictionary<String, String> name = FrameworkUtil.asDictionary(Map.of("servlet-name", "cistern" + path));
+            server.registerServlet(path, alias, name, null);
+            aliases.add(alias);
+        }
+        revival = new ServletRevival(aliases.get(0));
+    }
+
+    @Deactivate
+    void deactivate() {
+        revival.close();
+        PATHS.forEach(server::unregister);
+    }
+
+    /** Each path needs an instance of its own. */
+    private static Servlet aliasOf(Servlet api) {
+        return new GenericServlet() {
+            @Override
+            public void service(ServletRequest request, ServletResponse response) throws ServletException, IOException {
+                api.service(request, response);
+            }
+        };
+    }
+}

@@ -1,0 +1,110 @@
+package dev.cistern.inspector.literal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import java.util.Arrays;
+import java.util.List;
+
+/** Writes literals for a connection in utf8mb4 with backslash escapes. None holds a character that can drive a terminal. */
+final class SqlLiterals {
+    private static final byte[] HEX_DIGITS = "0123456789ABCDEF".getBytes(UTF_8);
+
+    /** By byte: 0 if it stands for itself, the letter of its escape, or {@link #UNPRINTABLE}. */
+    private static final byte[] ESCAPES = new byte[256];
+
+    private static final byte UNPRINTABLE = 1;
+    private static final byte BEYOND_ASCII = 2;
+
+    static {
+        Arrays.fill(ESCAPES, 0, ' ', UNPRINTABLE);
+        Arrays.fill(ESCAPES, 0x80, 0x100, BEYOND_ASCII);
+        ESCAPES[0x7F] = UNPRINTABLE;
+        for (String pair : List.of("\u00000", "\nn", "\rr", "\tt", "\u001AZ", "\\\\", "''")) {
+            ESCAPES[pair.charAt(0)] = (byte) pair.charAt(1);
+        }
+    }
+
+    private SqlLiterals() {}
+
+    /** Quotes text in UTF-8. If it is not valid, not printable, or beyond ASCII against the flag, it writes nothing. */
+    static boolean tryQuoted(ByteReader text, boolean beyondAscii, ByteWriter out) {
+        byte[] data = text.array();
+        int end = text.position() + text.remaining();
+        int start = out.size();
+        int run = text.position();
+        boolean checked = false;
+        out.put('\'');
+        for (int at = run; at < end; at++) {
+            byte escape = ESCAPES[data[at] & 0xFF];
+            if (escape == 0 || (escape == BEYOND_ASCII && checked)) {
+                continue;
+            }
+            if (escape == UNPRINTABLE || (escape == BEYOND_ASCII && !(beyondAscii && isPrintable(data, at, end)))) {
+                out.truncate(start);
+                return false;
+            }
+            if (escape == BEYOND_ASCII) {
+                checked = true;
+            } else {
+                out.put(data, run, at - run).put('\\').put(escape);
+                run = at + 1;
+            }
+        }
+        out.put(data, run, end - run).put('\'');
+        return true;
+    }
+
+    /** Text that must stay text, whatever it holds. */
+    static ByteWriter putUtf8(ByteReader text, ByteWriter out) {
+        return tryQuoted(text, true, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
+    }
+
+    /** A column takes these as bytes in its own character set. */
+    static ByteWriter putHex(ByteReader bytes, ByteWriter out) {
+        byte[] data = bytes.array();
+        out.put('X').put('\'');
+        for (int at = bytes.position(), end = at + bytes.remaining(); at < end; at++) {
+            out.put(HEX_DIGITS[data[at] >> 4 & 15]).put(HEX_DIGITS[data[at] & 15]);
+        }
+        return out.put('\'');
+    }
+
+    /** Without an exponent the server would read a decimal. */
+    static void putDouble(double value, ByteWriter out) {
+        putFloating(NumberOutput.toString(value, true), out);
+    }
+
+    /** The server rounds twice, first to a double. */
+    static void putFloat(float value, ByteWriter out) {
+        if (Float.compare(value, -0.0f) == 0) {
+            // MariaDB drops the sign of a zero, and keeps that of a number which is too small.
+            out.putUtf8("-1E-300");
+            return;
+        }
+        String shortest = NumberOutput.toString(value, true);
+        double read = Double.parseDouble(shortest);
+        putFloating(
+                (float) read == value && Math.abs(read) <= Float.MAX_VALUE
+                        ? shortest
+                        : NumberOutput.toString((double) value, true),
+                out);
+    }
+
+    private static void putFloating(String number, ByteWriter out) {
+        out.putUtf8(number).putUtf8(number.indexOf('E') < 0 ? "E0" : "");
+    }
+
+    private static boolean isPrintable(byte[] data, int from, int to) {
+        String text = new String(data, from, to - from, UTF_8);
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            if (character == '\uFFFD' || (character >= 0x80 && character < 0xA0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

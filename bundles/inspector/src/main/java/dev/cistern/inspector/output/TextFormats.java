@@ -1,0 +1,77 @@
+package dev.cistern.inspector.output;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** How figures and foreign text are shown. */
+public final class TextFormats {
+    private static final Pattern SPACES = Pattern.compile("\\s+");
+    private static final DateTimeFormatter LOCAL =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
+
+    private TextFormats() {}
+
+    /** Shows control characters as escapes, which inside JSON strings mean the same. */
+    public static String oneLine(String text) {
+        StringBuilder shown = null;
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            if (Character.isISOControl(character)) {
+                shown = shown == null ? new StringBuilder().append(text, 0, i) : shown;
+                shown.append(character == '\n' ? "\\n" : "\\u" + HexFormat.of().toHexDigits(character));
+            } else if (shown != null) {
+                shown.append(character);
+            }
+        }
+        return shown == null ? text : shown.toString();
+    }
+
+    /** The start of a statement, with its white space closed up. */
+    public static String excerpt(String sql, int length) {
+        String start = SPACES.matcher(sql.substring(0, Math.min(sql.length(), 8 * length)))
+                .replaceAll(" ")
+                .strip();
+        return start.codePointCount(0, start.length()) > length
+                ? start.substring(0, start.offsetByCodePoints(0, length)) + "..."
+                : start;
+    }
+
+    /** In the local zone, as the options take it. */
+    public static String time(long epochSecond) {
+        return LOCAL.format(Instant.ofEpochSecond(epochSecond));
+    }
+
+    public static String instant(long epochMicros) {
+        return Instant.EPOCH.plus(epochMicros, ChronoUnit.MICROS).toString();
+    }
+
+    public static String size(long bytes) {
+        int power = Math.min(4, (63 - Long.numberOfLeadingZeros(bytes)) / 10);
+        return power == 0
+                ? bytes + " B"
+                : String.format(Locale.ROOT, "%.1f %cB", (double) bytes / (1L << (10 * power)), " KMGT".charAt(power));
+    }
+
+    public static String count(long number, String noun) {
+        return grouped(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    public static String grouped(long number) {
+        return number < 1000 ? Long.toString(number) : String.format(Locale.ROOT, "%,d", number);
+    }
+
+    public static String right(Object value, int width) {
+        String text = value.toString();
+        return " ".repeat(Math.max(0, width - text.length())) + text;
+    }
+
+    public static String left(Object value, int width) {
+        String text = value.toString();
+        return text + " ".repeat(Math.max(0, width - text.length()));
+    }
+}

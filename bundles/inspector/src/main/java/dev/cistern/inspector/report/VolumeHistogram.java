@@ -1,0 +1,66 @@
+package dev.cistern.inspector.report;
+
+import dev.cistern.inspector.output.TextFormats;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/** Bytes over time, in a few buckets of a round width that grows with the span. */
+final class VolumeHistogram {
+    private static final int MAX_BUCKETS = 24;
+    private static final int BAR_WIDTH = 40;
+
+    /** Each divides the next. Beyond the last they double. */
+    private static final long[] WIDTHS = {
+        1, 5, 10, 30, 60, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600
+    };
+
+    /** A bucket in JSON. */
+    record Bucket(String time, long seconds, long bytes) {}
+
+    private NavigableMap<Long, Long> bytesByStart = new TreeMap<>();
+    private long width = 1;
+
+    void add(long epochSecond, long bytes) {
+        bytesByStart.merge(epochSecond - epochSecond % width, bytes, Long::sum);
+        while ((bytesByStart.lastKey() - bytesByStart.firstKey()) / width >= MAX_BUCKETS) {
+            width = LongStream.of(WIDTHS)
+                    .filter(wider -> wider > width)
+                    .findFirst()
+                    .orElse(2 * width);
+            NavigableMap<Long, Long> finer = bytesByStart;
+            bytesByStart = new TreeMap<>();
+            finer.forEach((start, sum) -> bytesByStart.merge(start - start % width, sum, Long::sum));
+        }
+    }
+
+    List<Bucket> buckets() {
+        return starts().mapToObj(start -> new Bucket(TextFormats.instant(start * 1_000_000), width, bytesAt(start)))
+                .toList();
+    }
+
+    String title() {
+        return "Volume per "
+                + (width % 3600 == 0 ? width / 3600 + " h" : width % 60 == 0 ? width / 60 + " min" : width + " s");
+    }
+
+    List<String> chart() {
+        long most = starts().map(this::bytesAt).max().orElse(1);
+        return starts().mapToObj(start ->
+                        TextFormats.time(start) + TextFormats.right(TextFormats.size(bytesAt(start)), 11) + "  "
+                                + "#".repeat((int) ((bytesAt(start) * BAR_WIDTH + most - 1) / most)))
+                .toList();
+    }
+
+    private LongStream starts() {
+        return bytesByStart.isEmpty()
+                ? LongStream.empty()
+                : LongStream.iterate(
+                        bytesByStart.firstKey(), start -> start <= bytesByStart.lastKey(), start -> start + width);
+    }
+
+    private long bytesAt(long start) {
+        return bytesByStart.getOrDefault(start, 0L);
+    }
+}

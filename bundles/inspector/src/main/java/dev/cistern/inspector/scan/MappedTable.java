@@ -1,0 +1,71 @@
+package dev.cistern.inspector.scan;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.row.RowScanner;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.binlog.table.TableMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A table as one map describes it. */
+public final class MappedTable {
+    private final TableMap map;
+    private final BinlogOffset mappedAt;
+    private final SchemaResolver names;
+    private final RowScanner rows;
+    private final boolean wanted;
+    private @Nullable Object attachment;
+
+    MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver names, boolean wanted) {
+        this.map = map.format().mariaDb() && map.hasOldTimes() && wanted ? withKnownScales(map, mappedAt, names) : map;
+        this.mappedAt = mappedAt;
+        this.names = names;
+        this.wanted = wanted;
+        rows = new RowScanner(this.map);
+    }
+
+    /** Only a table's definition tells how many bytes MariaDB's old times take. Without one they are taken for whole seconds. */
+    private static TableMap withKnownScales(TableMap map, BinlogOffset mappedAt, SchemaResolver names) {
+        try {
+            return map.withScalesOf(names.layoutOf(map, mappedAt));
+        } catch (CisternException unknown) {
+            return map;
+        }
+    }
+
+    public TableId id() {
+        return map.table();
+    }
+
+    public TableMap map() {
+        return map;
+    }
+
+    public RowScanner rows() {
+        return rows;
+    }
+
+    /** Fails with the reason if the columns are not known. */
+    public TableLayout layout() {
+        return names.layoutOf(map, mappedAt);
+    }
+
+    /** What a report keeps for this table, made when it is first asked for. */
+    public <T> T attached(Class<T> type, Supplier<T> maker) {
+        if (attachment == null) {
+            attachment = maker.get();
+        }
+        return type.cast(attachment);
+    }
+
+    /** MariaDB logs the state of a sequence as rows. */
+    public boolean isSequence() {
+        return names.isSequence(map);
+    }
+
+    boolean isWanted() {
+        return wanted;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.cistern.inspector.scan;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.cursor.EventGroup;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.event.EventType;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which events lie in the range, and whether the range starts where it should. */
+final class RangeBounds {
+    private final BinlogRange range;
+    private final BinlogOffset start;
+    private final BinlogOffset stop;
+    private final Consumer<CisternException> flaws;
+    private boolean atPosition;
+    private boolean begun;
+    private BinlogOffset reached;
+
+    /** The transaction inside which the range starts, until its end is known. */
+    private @Nullable EventGroup entered;
+
+    /** The flaw that is reported is a start inside a transaction. One inside an event is a failure. */
+    RangeBounds(ScanOptions selection, Consumer<CisternException> flaws) {
+        this.flaws = flaws;
+        range = selection.range();
+        start = selection.start();
+        stop = selection.stop();
+        reached = BinlogOffset.startOf(start.file());
+        atPosition = start.offset() <= BinlogOffset.FILE_START;
+    }
+
+    /** Whether the cursor's event is the first after the range. Times cut only between transactions. */
+    boolean isPast(BinlogCursor cursor) {
+        return !cursor.isPacked()
+                && (reachesStop(cursor.start())
+                        || (isBoundary(cursor) && cursor.event().epochSecond() >= range.stopSecond()));
+    }
+
+    /** Whether the cursor's event is the range's last, so that what follows, be it damaged, need not be read. */
+    boolean isLast(BinlogCursor cursor) {
+        boolean unpacking = cursor.event().type() == EventType.TRANSACTION_PAYLOAD
+                || (cursor.isPacked() && cursor.openGroup() != null);
+        return !unpacking && reachesStop(cursor.end());
+    }
+
+    /** Takes each event in turn, and returns whether the range has begun. */
+    boolean admits(BinlogCursor cursor) {
+        if (!atPosition) {
+            seekPosition(cursor);
+        }
+        EventGroup inside = entered;
+        if (inside != null && (inside.ending() != null || cursor.interrupted() != null)) {
+            reportEntered(inside, " and " + (inside.ending() != null ? cursor.end() : cursor.start()).offset());
+        }
+        begun |= atPosition
+                && (range.startSecond() == Long.MIN_VALUE
+                        || (isBoundary(cursor) && cursor.event().epochSecond() >= range.startSecond()));
+        return begun;
+    }
+
+    /** The flag says whether the files ended before the range did. */
+    void finish(boolean ranDry) {
+        if (entered != null) {
+            reportEntered(entered, "");
+        }
+        if (ranDry && !atPosition && reached.offset() != start.offset()) {
+            throw beyondEnd();
+        }
+    }
+
+    private void seekPosition(BinlogCursor cursor) {
+        EventGroup group = cursor.group();
+        if (!cursor.start().file().equals(start.file())) {
+            if (reached.offset() != start.offset()) {
+                throw beyondEnd();
+            }
+        } else if (cursor.end().offset() <= start.offset()) {
+            reached = cursor.end();
+            return;
+        } else if (cursor.start().offset() != start.offset()) {
+            throw CisternException.fatal(
+                    "--start-position=" + start.offset() + " lies inside an event, which runs from "
+                            + cursor.start().offset() + " to " + cursor.end().offset(),
+                    group == null
+                            ? "Start at one of those"
+                            : "Its transaction starts at " + group.start().offset());
+        }
+        atPosition = true;
+        entered = cursor.opensGroup() ? null : cursor.openGroup() != null ? cursor.openGroup() : group;
+    }
+
+    private void reportEntered(EventGroup group, String next) {
+        entered = null;
+        flaws.accept(CisternException.fatal(
+                "--start-position=" + start.offset() + " lies inside a transaction",
+                (next.isEmpty() ? "The nearest boundary is " : "The nearest boundaries are ")
+                        + group.start().offset()
+                        + next));
+    }
+
+    private CisternException beyondEnd() {
+        return CisternException.fatal(
+                "--start-position=" + start.offset() + " lies beyond " + start.file() + ", which ends at "
+                        + reached.offset(),
+                "Correct it");
+    }
+
+    private boolean reachesStop(BinlogOffset point) {
+        return point.offset() >= stop.offset() && point.file().equals(stop.file());
+    }
+
+    private static boolean isBoundary(BinlogCursor cursor) {
+        return cursor.opensGroup() || (cursor.group() == null && cursor.openGroup() == null);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.cistern.inspector.scan;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.file.BinlogFiles;
+import dev.cistern.inspector.output.TextFormats;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What is to be read.
+ *
+ * @param filter empty if all tables are wanted
+ */
+public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFilter> filter) {
+    /** Puts the binlogs of each folder in its place, and refuses what cannot be one history. */
+    public static ScanOptions of(List<Path> given, BinlogRange range, Optional<TableFilter> filter) {
+        List<Path> files = new ArrayList<>();
+        for (Path path : given) {
+            List<Path> found = BinlogFiles.in(path);
+            if (found.isEmpty()) {
+                throw CisternException.fatal(path + " holds no binlog files", "Name the folder that does");
+            }
+            // The pattern binlog.* matches the server's list of its files too.
+            found.stream()
+                    .filter(file -> given.size() == 1 || !file.toString().endsWith(".index"))
+                    .forEach(files::add);
+        }
+        Set<String> names = new HashSet<>();
+        for (Path file : files) {
+            if (!names.add(BinlogFiles.nameOf(file))) {
+                throw CisternException.invalid(BinlogFiles.nameOf(file) + " is given twice", "Give each file once");
+            }
+        }
+        if (files.isEmpty()
+                || range.startSecond() > range.stopSecond()
+                || (files.size() == 1 && range.startPosition() > range.stopPosition())) {
+            throw CisternException.invalid(
+                    files.isEmpty() ? "No binlog is given" : "The range stops before it starts",
+                    "Correct the arguments");
+        }
+        return new ScanOptions(List.copyOf(files), range, filter);
+    }
+
+    public boolean includes(TableId table) {
+        return filter.isEmpty() || filter.get().includes(table);
+    }
+
+    BinlogOffset start() {
+        return new BinlogOffset(BinlogFiles.nameOf(files.get(0)), range.startPosition());
+    }
+
+    BinlogOffset stop() {
+        return new BinlogOffset(BinlogFiles.nameOf(lastFile()), range.stopPosition());
+    }
+
+    Path lastFile() {
+        return files.get(files.size() - 1);
+    }
+
+    /** For people: how far a point is through the files. */
+    String progressAt(BinlogOffset point) {
+        long done = point.offset();
+        long total = 0;
+        for (Path file : files) {
+            done += BinlogFiles.nameOf(file).equals(point.file()) ? total : 0;
+            total += file.toFile().length();
+        }
+        boolean sizeIsKnown =
+                total > 0 && files.stream().noneMatch(file -> file.toString().endsWith(".gz"));
+        return point.file() + ": "
+                + (sizeIsKnown
+                        ? Math.min(100, 100 * done / total) + "% of " + TextFormats.size(total)
+                        : TextFormats.size(point.offset()));
+    }
+}

@@ -1,0 +1,71 @@
+package dev.cistern.inspector.scan;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.connection.MySqlEndpoint;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.file.BinlogFiles;
+import dev.cistern.binlog.schema.LayoutResolver;
+import dev.cistern.binlog.schema.LiveCatalogue;
+import dev.cistern.binlog.schema.SchemaFile;
+import dev.cistern.binlog.schema.SchemaHistory;
+import dev.cistern.binlog.schema.TableState;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.binlog.table.TableMap;
+import dev.cistern.common.state.InMemoryReaderState;
+import dev.cistern.mysql.sql.TableChange;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Knows tables as the reader does: from the files' DDL and metadata, a file of definitions, and a server. */
+public final class SchemaResolver implements AutoCloseable {
+    private static final String REMEDY =
+            "Give --url=mysql://user:password@host:port or --schema-file, or leave the table out with --exclude";
+
+    private final Optional<ServerCatalogue> server;
+    private final SchemaHistory history;
+    private final LayoutResolver layouts;
+
+    public SchemaResolver(ScanOptions selection, Optional<MySqlEndpoint> endpoint, Optional<Path> schemaFile) {
+        if (endpoint.isPresent()
+                && selection.files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
+            throw CisternException.invalid(
+                    "--url needs files that can be read twice, and a pipe cannot", "Save it to a file");
+        }
+        server = endpoint.map(given -> new ServerCatalogue(given, selection.lastFile()));
+        boolean ignoresCase = server.map(ServerCatalogue::ignoresNameCase).orElse(false);
+        history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
+        schemaFile.ifPresent(file -> SchemaFile.read(file, ignoresCase).forEach(history::learn));
+        // The walk itself reports what is missing between the files.
+        BinlogFiles files = new BinlogFiles(selection::files, missing -> {});
+        layouts = new LayoutResolver(
+                history, files, server.isPresent() ? server.get() : LiveCatalogue.UNREACHABLE, REMEDY);
+    }
+
+    List<TableChange> follow(BinlogCursor.Statement statement, boolean inTransaction) {
+        return history.follow(statement.query(), statement.effect(), inTransaction);
+    }
+
+    TableLayout layoutOf(TableMap map, BinlogOffset point) {
+        TableLayout layout = layouts.at(map, point);
+        return map.isFull() && server.isPresent() && layout.generated().isEmpty()
+                ? server.get().withGeneratedColumns(layout)
+                : layout;
+    }
+
+    boolean isSequence(TableMap map) {
+        return layouts.isSequence(map);
+    }
+
+    boolean isView(TableId name) {
+        return history.of(name) == TableState.NoTable.VIEW_OR_SEQUENCE;
+    }
+
+    @Override
+    public void close() {
+        server.ifPresent(ServerCatalogue::close);
+    }
+}

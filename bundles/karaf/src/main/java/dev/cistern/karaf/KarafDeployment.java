@@ -1,0 +1,169 @@
+package dev.cistern.karaf;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.Deployment;
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.sink.SinkProvider;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import org.apache.karaf.features.BundleInfo;
+import org.apache.karaf.features.Feature;
+import org.apache.karaf.features.FeaturesService;
+import org.apache.karaf.kar.KarService;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Installs through Karaf's own services, so that the shell and the console see the same. */
+@Component
+public final class KarafDeployment implements Deployment {
+    private static final long MAX_KAR_BYTES = 256L << 20;
+
+    private interface Work {
+        void run() throws Exception;
+    }
+
+    private final BundleContext context;
+    private final FeaturesService features;
+    private final KarService kars;
+    private final FeatureCatalogue catalogue;
+
+    @Activate
+    public KarafDeployment(BundleContext context, @Reference FeaturesService features, @Reference KarService kars) {
+        this.context = context;
+        this.features = features;
+        this.kars = kars;
+        catalogue = new FeatureCatalogue("(?:reader|sink)", features);
+    }
+
+    @Override
+    public List<PluginStatus> readers() {
+        return new FeatureCatalogue("reader", features).available();
+    }
+
+    @Override
+    public List<PluginStatus> sinks() {
+        return new FeatureCatalogue("sink", features).available();
+    }
+
+    @Override
+    public void install(String name) {
+        attempt("install " + name, () -> {
+            Feature feature = name.matches("cistern(-[\\w-]+)?") && features.getFeature(name) != null
+                    ? features.getFeature(name)
+                    : plugin(name);
+            if (!features.isInstalled(feature)) {
+                features.installFeature(feature.getName());
+            }
+            for (Bundle bundle : bundlesOf(feature)) {
+                bundle.start();
+            }
+        });
+    }
+
+    @Override
+    public void stop(String name) {
+        attempt("stop " + name, () -> {
+            for (Bundle bundle : bundlesOf(plugin(name))) {
+                ServiceReference<?>[] services = bundle.getRegisteredServices();
+                if (services != null && Stream.of(services).anyMatch(KarafDeployment::isPlugin)) {
+                    bundle.stop();
+                }
+            }
+        });
+    }
+
+    @Override
+    public void remove(String name) {
+        attempt("remove " + name, () -> {
+            if (features.isInstalled(plugin(name))) {
+                features.uninstallFeature(name);
+            }
+        });
+    }
+
+    @Override
+    public void deploy(String fileName, InputStream kar) {
+        if (!fileName.matches("\\w[\\w. ()-]{0,120}\\.kar")) {
+            throw CisternException.invalid(
+                    "That is not the name of a .kar file", "Use letters, digits, dots and hyphens, and end it in .kar");
+        }
+        attempt("install " + fileName, () -> {
+            Path folder = Files.createTempDirectory("cistern");
+            Path file = folder.resolve(fileName.replaceAll("[ ()]", "_"));
+            try {
+                save(kar, file);
+                kars.install(file.toUri());
+            } finally {
+                Files.deleteIfExists(file);
+                Files.delete(folder);
+            }
+        });
+    }
+
+    private static void save(InputStream kar, Path file) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            long size = 0;
+            for (byte[] part = kar.readNBytes(1 << 16); part.length > 0; part = kar.readNBytes(1 << 16)) {
+                size += part.length;
+                if (size > MAX_KAR_BYTES) {
+                    throw CisternException.invalid(
+                            "The file is larger than " + (MAX_KAR_BYTES >> 20) + " MB", "Put it in deploy/ instead");
+                }
+                out.write(part);
+            }
+        }
+        try (ZipFile zip = new ZipFile(file.toFile())) {
+            if (zip.stream().noneMatch(entry -> entry.getName().matches("repository/.*\\.xml"))) {
+                throw new ZipException("it holds no features");
+            }
+        } catch (ZipException e) {
+            throw CisternException.invalid("The file is not a Karaf archive", "Choose the .kar of a reader or a sink")
+                    .because(e);
+        }
+    }
+
+    private Feature plugin(String name) throws Exception {
+        if (catalogue.available().stream().noneMatch(plugin -> name.equals(plugin.feature()))) {
+            throw CisternException.notFound(
+                    "No reader or sink has the feature " + name, "List the readers and the kinds of sink");
+        }
+        return features.getFeature(name);
+    }
+
+    private List<Bundle> bundlesOf(Feature feature) {
+        return feature.getBundles().stream()
+                .map(BundleInfo::getLocation)
+                .flatMap(location -> Stream.ofNullable(context.getBundle(location)))
+                .toList();
+    }
+
+    private static boolean isPlugin(ServiceReference<?> service) {
+        return !Collections.disjoint(
+                List.of((String[]) service.getProperty("objectClass")),
+                List.of(ReaderProvider.class.getName(), SinkProvider.class.getName()));
+    }
+
+    private static void attempt(String what, Work work) {
+        try {
+            work.run();
+        } catch (CisternException e) {
+            throw e;
+        } catch (Exception e) {
+            throw CisternException.conflict("Karaf could not " + what + ": " + e.getMessage(), "See data/log/karaf.log")
+                    .because(e);
+        }
+    }
+}

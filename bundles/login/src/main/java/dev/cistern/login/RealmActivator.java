@@ -1,0 +1,46 @@
+package dev.cistern.login;
+
+import java.util.Map;
+import javax.security.auth.login.AppConfigurationEntry;
+import org.apache.karaf.jaas.boot.ProxyLoginModule;
+import org.apache.karaf.jaas.config.JaasRealm;
+import org.osgi.framework.BundleActivator;
+import org.osgi.framework.BundleContext;
+
+/** Offers the realm {@code cistern}. It starts before Declarative Services do, so it registers itself. */
+public final class RealmActivator implements JaasRealm, BundleActivator {
+    private long bundleId;
+
+    @Override
+    public void start(BundleContext context) {
+        bundleId = context.getBundle().getBundleId();
+        context.registerService(JaasRealm.class, this, null);
+    }
+
+    /** The framework withdraws the service. */
+    @Override
+    public void stop(BundleContext context) {}
+
+    @Override
+    public String getName() {
+        return "cistern";
+    }
+
+    @Override
+    public int getRank() {
+        return 0;
+    }
+
+    @Override
+    public AppConfigurationEntry[] getEntries() {
+        Map<String, String> options = Map.of(
+                ProxyLoginModule.PROPERTY_MODULE,
+                ThrottledLoginModule.class.getName(),
+                ProxyLoginModule.PROPERTY_BUNDLE,
+                String.valueOf(bundleId));
+        return new AppConfigurationEntry[] {
+            new AppConfigurationEntry(
+                    ProxyLoginModule.class.getName(), AppConfigurationEntry.LoginModuleControlFlag.REQUIRED, options)
+        };
+    }
+}

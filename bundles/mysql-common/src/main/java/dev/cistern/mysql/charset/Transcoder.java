@@ -1,0 +1,30 @@
+package dev.cistern.mysql.charset;
+
+import dev.cistern.api.bytes.ByteWriter;
+
+/** Turns text of one character set into UTF-8. Thread-safe. */
+@FunctionalInterface
+public interface Transcoder {
+    void transcode(byte[] text, int offset, int length, ByteWriter utf8);
+
+    /** One that fails where two different texts would give the same result, and so make two rows one. */
+    default Transcoder forKeys() {
+        return this;
+    }
+
+    /** Writes a code point, be it a surrogate. */
+    static void put(int character, ByteWriter utf8) {
+        if (character < 0x80) {
+            utf8.put(character);
+        } else if (character < 0x800) {
+            utf8.put(0xC0 | character >> 6).put(0x80 | (character & 0x3F));
+        } else if (character < 0x10000) {
+            utf8.put(0xE0 | character >> 12).put(0x80 | (character >> 6 & 0x3F)).put(0x80 | (character & 0x3F));
+        } else {
+            utf8.put(0xF0 | character >> 18)
+                    .put(0x80 | (character >> 12 & 0x3F))
+                    .put(0x80 | (character >> 6 & 0x3F))
+                    .put(0x80 | (character & 0x3F));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.cistern.mysql.sql;
+
+import dev.cistern.api.model.TableId;
+
+/** Writes names into SQL so that they stay names. */
+public final class Identifiers {
+    private Identifiers() {}
+
+    public static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    public static String quote(TableId table) {
+        return quote(table.database()) + "." + quote(table.table());
+    }
+}

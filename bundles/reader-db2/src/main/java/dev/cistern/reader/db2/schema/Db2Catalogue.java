@@ -1,0 +1,100 @@
+package dev.cistern.reader.db2.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.db2.decode.Db2Change;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads today's tables from SYSCAT. */
+public final class Db2Catalogue {
+    /** A table without its columns, and how it is stored. */
+    public record Listing(Db2Table table, boolean logged, boolean compressesValues, boolean byColumn) {}
+
+    private static final String TABLES = """
+            SELECT RTRIM(T.TABSCHEMA), T.TABNAME, T.TBSPACEID, T.TABLEID, P.TBSPACEID, P.PARTITIONOBJECTID, T.DATACAPTURE,
+              T.COMPRESSION, SUBSTR(T.PROPERTY, 20, 1)
+            FROM SYSCAT.TABLES T LEFT JOIN SYSCAT.DATAPARTITIONS P ON P.TABSCHEMA = T.TABSCHEMA AND P.TABNAME = T.TABNAME
+            WHERE T.TYPE IN ('T', 'S') AND T.TABSCHEMA NOT LIKE 'SYS%'""";
+
+    private static final String COLUMNS = """
+            SELECT C.COLNAME, COALESCE(D.SOURCENAME, C.TYPENAME), COALESCE(D.LENGTH, C.LENGTH), COALESCE(D.SCALE, C.SCALE),
+              C.NULLS, COALESCE(D.CODEPAGE, C.CODEPAGE), C.KEYSEQ
+            FROM SYSCAT.COLUMNS C LEFT JOIN SYSCAT.DATATYPES D
+              ON D.TYPESCHEMA = C.TYPESCHEMA AND D.TYPENAME = C.TYPENAME AND D.METATYPE = 'T' AND D.TYPEMODULENAME IS NULL
+            WHERE C.TABSCHEMA = ? AND C.TABNAME = ? ORDER BY C.COLNO""";
+
+    private final JdbcSession session;
+    private final String database;
+
+    public Db2Catalogue(JdbcSession session, String database) {
+        this.session = session;
+        this.database = database;
+    }
+
+    public Collection<Listing> tables() {
+        Map<TableId, Listing> tables = new LinkedHashMap<>();
+        session.each(TABLES, row -> {
+            TableId id = new TableId(database, row.getString(1), row.getString(2));
+            if (!tables.containsKey(id)) {
+                Db2Table table = new Db2Table(
+                        id,
+                        new ArrayList<>(List.of(Db2Change.table(row.getInt(3), row.getInt(4)))),
+                        List.of(),
+                        List.of(),
+                        0);
+                tables.put(
+                        id,
+                        new Listing(
+                                table,
+                                JdbcSession.text(row, 7).matches("[YL]"),
+                                JdbcSession.text(row, 8).matches("[VB]"),
+                                JdbcSession.text(row, 9).equals("Y")));
+            }
+            List<Integer> ids = requireNonNull(tables.get(id)).table().ids();
+            int partition = Db2Change.table(row.getInt(5), row.getInt(6));
+            if (row.getString(6) != null && !ids.contains(partition)) {
+                ids.add(partition);
+            }
+        });
+        return tables.values();
+    }
+
+    public Db2Table withColumns(Db2Table table) {
+        List<Db2Column> columns = new ArrayList<>();
+        Map<Integer, Integer> key = new TreeMap<>();
+        session.each(
+                COLUMNS,
+                row -> {
+                    if (row.getInt(7) > 0) {
+                        key.put(row.getInt(7), columns.size());
+                    }
+                    columns.add(new Db2Column(
+                            row.getString(1),
+                            row.getString(2).strip(),
+                            row.getInt(3),
+                            row.getInt(4),
+                            row.getString(5).equals("Y"),
+                            row.getInt(6)));
+                },
+                table.id().namespace(),
+                table.id().table());
+        return new Db2Table(table.id(), table.ids(), columns, List.copyOf(key.values()), columns.size());
+    }
+
+    /** The table that has these ids today, with its columns. */
+    Optional<Db2Table> tableWith(int ids) {
+        return tables().stream()
+                .map(Listing::table)
+                .filter(table -> table.ids().contains(ids))
+                .findFirst()
+                .map(this::withColumns);
+    }
+}

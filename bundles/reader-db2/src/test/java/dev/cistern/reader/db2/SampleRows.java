@@ -1,0 +1,66 @@
+package dev.cistern.reader.db2;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.reader.db2.decode.Db2RowDecoder;
+import dev.cistern.reader.db2.decode.RowImage;
+import dev.cistern.reader.db2.schema.Db2Column;
+import dev.cistern.reader.db2.schema.Db2Table;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Decodes images for the tests. */
+final class SampleRows {
+    private SampleRows() {}
+
+    static Db2Table table(List<Db2Column> columns) {
+        return new Db2Table(new TableId("D", "S", "T"), List.of(1), columns, List.of(0), columns.size());
+    }
+
+    /** Puts a head before a fixed section and its data. */
+    static RowImage image(String hex, int fixedLength) {
+        byte[] data = HexFormat.of().parseHex(hex);
+        return RowImage.of(new ByteReader(new ByteWriter()
+                .putLittleEndian(0, 2)
+                .putLittleEndian(8 + data.length, 2)
+                .putLittleEndian(1, 2)
+                .putLittleEndian(fixedLength, 2)
+                .put(data)
+                .toByteArray()));
+    }
+
+    static List<String> shown(Db2Table table, RowImage image) {
+        ByteWriter out = new ByteWriter();
+        CellWriter cells = new CellWriter(out);
+        new Db2RowDecoder(table, column -> true)
+                .write(image, table.columns().size(), cells, lacking -> cells.absent(), written -> {});
+        Row row = new Row()
+                .read(new ByteReader(out.toByteArray()), table.columns().size());
+        return IntStream.range(0, row.size())
+                .mapToObj(i -> row.isAbsent(i)
+                        ? "lacking"
+                        : row.isNull(i) ? "null" : shown(table.columns().get(i).logical(), row, i))
+                .toList();
+    }
+
+    private static String shown(LogicalType type, Row row, int i) {
+        return switch (type) {
+            case INTEGER, BOOLEAN -> String.valueOf(row.integer(i));
+            case FLOAT -> String.valueOf(row.float32(i));
+            case DOUBLE -> String.valueOf(row.float64(i));
+            case BINARY -> HexFormat.of().formatHex(row.array(), row.offset(i), row.offset(i) + row.length(i));
+            case DATE, TIME, DATETIME -> {
+                ByteWriter text = new ByteWriter();
+                row.temporal(i, new Temporal()).format(type, text);
+                yield text.toString();
+            }
+            default -> row.text(i);
+        };
+    }
+}

@@ -1,0 +1,235 @@
+package dev.cistern.reader.mysql.connection;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.reader.Survey;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.cursor.EventGroup;
+import dev.cistern.binlog.cursor.EventSource;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.file.BinlogFiles;
+import dev.cistern.binlog.file.FileEventSource;
+import dev.cistern.binlog.gtid.GtidPosition;
+import dev.cistern.binlog.gtid.MySqlGtidSet;
+import dev.cistern.binlog.schema.SchemaBaseline;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import dev.cistern.reader.mysql.position.PositionLocator;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A folder of binlog files, which may grow. */
+public final class FolderSource implements BinlogSource {
+    static final String IDENTITY = "files";
+
+    private static final String IGNORES_CASE = "lowerCaseTableNames";
+    private static final long POLL_MILLIS = 200;
+
+    /** How long a file that its server has closed may end inside an event, as one does while it is being copied. */
+    private static final long COPY_PATIENCE_MILLIS = 5000;
+
+    private final Path folder;
+    private final boolean ignoresNameCase;
+    private final BinlogFiles files;
+    private final Capture capture;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    public FolderSource(Source source, Capture capture) {
+        this.capture = capture;
+        folder = folderOf(source);
+        ignoresNameCase = !source.options().getOrDefault(IGNORES_CASE, "0").equals("0");
+        files = new BinlogFiles(() -> BinlogFiles.in(folder), missing -> {
+            throw missing;
+        });
+    }
+
+    /** Checks the URL. */
+    public static Path folderOf(Source source) {
+        if (!source.host().isEmpty() || source.path().isEmpty()) {
+            throw CisternException.invalid(
+                    "The url names no absolute path", "Write it with three slashes, as binlog:///var/lib/mysql");
+        }
+        source.options().forEach((key, value) -> {
+            if (!key.equals(IGNORES_CASE) || !value.matches("[012]")) {
+                throw CisternException.invalid(
+                        "A folder's url cannot have " + key + "=" + value, "Its only option is " + IGNORES_CASE + "=1");
+            }
+        });
+        try {
+            return Path.of("/" + source.path());
+        } catch (InvalidPathException e) {
+            throw CisternException.invalid(
+                            "The url's path is not valid here: " + e.getReason(),
+                            "Correct it, or run Cistern in a UTF-8 locale")
+                    .because(e);
+        }
+    }
+
+    public static Survey survey(Source source) {
+        Prerequisite found;
+        try {
+            List<Path> all = filesIn(folderOf(source));
+            BinlogFiles files = new BinlogFiles(() -> all, missing -> {});
+            List<String> names = files.files();
+            // Reading a file's head shows whether it is a binlog in the clear.
+            names.forEach(new PositionLocator(files, IDENTITY, MySqlGtidSet.EMPTY, false)::created);
+            String last = names.get(names.size() - 1);
+            found = Prerequisite.ok("Files", names.size() + ", from " + names.get(0) + " to " + last)
+                    .orAdvise(
+                            BinlogFiles.countBetween(names.get(0), last)
+                                    .map(between -> between + 2 == names.size())
+                                    .orElse(true),
+                            "Some are missing in between.");
+        } catch (CisternException e) {
+            found = Prerequisite.failed("Files", e);
+        }
+        return new Survey(List.of(found), List.of());
+    }
+
+    @Override
+    public void open() {
+        filesIn(folder);
+    }
+
+    @Override
+    public boolean ignoresNameCase() {
+        return ignoresNameCase;
+    }
+
+    @Override
+    public GtidPosition purged() {
+        return MySqlGtidSet.EMPTY;
+    }
+
+    @Override
+    public PositionLocator locator() {
+        return new PositionLocator(this, IDENTITY, purged(), false);
+    }
+
+    @Override
+    public MySqlPosition defaultStart() {
+        return new MySqlPosition(IDENTITY, BinlogOffset.startOf(files().get(0)), 0, null);
+    }
+
+    @Override
+    public MySqlPosition now() {
+        return locator().end();
+    }
+
+    @Override
+    public MySqlPosition at(Instant time) {
+        return locator().at(time);
+    }
+
+    @Override
+    public MySqlPosition after(GtidPosition processed) {
+        MySqlPosition found = locator().after(processed);
+        GtidPosition reached = found.gtids();
+        if (reached == null || !reached.containsAll(processed) || !processed.containsAll(reached)) {
+            throw CisternException.fatal(
+                    "No place in " + folder + " follows just " + processed + "; the nearest is " + found.text(),
+                    "Add the missing files, or choose another place");
+        }
+        return found;
+    }
+
+    @Override
+    public MySqlPosition resume(MySqlPosition stored) {
+        String file = stored.point().file();
+        if (files().contains(file) && locator().created(file) == stored.fileCreated()) {
+            return new MySqlPosition(IDENTITY, stored.point(), stored.fileCreated(), stored.gtids());
+        }
+        GtidPosition gtids = stored.gtids();
+        if (gtids == null || gtids.isEmpty()) {
+            throw CisternException.fatal(
+                    folder + " lacks the " + file + " that the store was reading", "Put it back, or " + REPOSITION);
+        }
+        return after(gtids);
+    }
+
+    @Override
+    public EventSource ahead(MySqlPosition from) {
+        return read(from.point());
+    }
+
+    @Override
+    public Optional<SchemaBaseline> catalogue() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void follow(MySqlPosition from, Consumer<BinlogCursor> reader) {
+        FileEventSource events = files.read(from.point());
+        try (BinlogCursor cursor = new BinlogCursor(events)) {
+            BinlogOffset reached = null;
+            long idleMillis = 0;
+            do {
+                reader.accept(cursor);
+                idleMillis = cursor.end().equals(reached) ? idleMillis + POLL_MILLIS : 0;
+                reached = cursor.end();
+                if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= COPY_PATIENCE_MILLIS) {
+                    throw events.cutOff();
+                }
+                warnIfUnfinished(cursor.openGroup(), events);
+                capture.caughtUp();
+            } while (!closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw CisternException.retry("Reading was stopped", "Start the store");
+    }
+
+    @Override
+    public List<String> files() {
+        return files.files();
+    }
+
+    @Override
+    public EventSource read(BinlogOffset from) {
+        return files.read(from);
+    }
+
+    @Override
+    public Optional<TableLayout> table(TableId table) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> label(TableId table, Column column, int member) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+    }
+
+    private static List<Path> filesIn(Path folder) {
+        List<Path> all = BinlogFiles.in(folder);
+        if (all.isEmpty()) {
+            throw CisternException.fatal(
+                    folder + " holds no binlog files", "Put them there, or correct url; then start the store");
+        }
+        return all;
+    }
+
+    private void warnIfUnfinished(@Nullable EventGroup open, FileEventSource events) {
+        String inside = open != null ? "the transaction at " + open.start() : "the event at " + events.point();
+        capture.warn(
+                "unfinished",
+                open == null && !events.endsInsideEvent()
+                        ? null
+                        : "The files end inside " + inside + ", which is stored only if its rest arrives.");
+    }
+}

@@ -1,0 +1,137 @@
+package dev.cistern.reader.mysql.decode;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.transaction.Transaction;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.cursor.EventGroup;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.event.CorruptEventException;
+import dev.cistern.binlog.event.Event;
+import dev.cistern.binlog.event.EventType;
+import dev.cistern.binlog.row.RowDecoder;
+import dev.cistern.binlog.row.TableMapCache;
+import dev.cistern.binlog.schema.LayoutResolver;
+import dev.cistern.binlog.schema.MySqlCatalogue;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.binlog.table.TableMap;
+import dev.cistern.mysql.sql.StatementEffect;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Adds the events of a transaction to it. One that may hold a change is stored, filtered or refused, never skipped. */
+public final class EventDecoder {
+    private final Capture capture;
+    private final LayoutResolver layouts;
+    private final BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt;
+    private final StatementDecoder statements;
+    private final @Nullable OceanBaseRowChecks converted;
+    private final RecordWriter writer = new RecordWriter();
+
+    /** A table is judged by its map, before anything of its rows is read. One that is left out has no decoder. */
+    private final TableMapCache<Optional<RowDecoder>> decoders = new TableMapCache<>(this::compile);
+
+    private BinlogOffset mapStart = BinlogOffset.startOf("");
+    private boolean holdsStatement;
+
+    public EventDecoder(
+            Capture capture,
+            LayoutResolver layouts,
+            BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt,
+            StatementDecoder statements,
+            boolean oceanBase) {
+        converted = oceanBase ? new OceanBaseRowChecks() : null;
+        this.capture = capture;
+        this.layouts = layouts;
+        this.layoutAt = layoutAt;
+        this.statements = statements;
+    }
+
+    static boolean captures(Capture capture, TableId table) {
+        return !MySqlCatalogue.isSystem(table) && capture.includes(table);
+    }
+
+    /** For a group's first event. */
+    public static void requireWhole(BinlogCursor cursor, EventGroup group) {
+        EventGroup interrupted = cursor.interrupted();
+        if (interrupted != null) {
+            throw UnsupportedEvents.endless(interrupted.start());
+        }
+        if (group.isHeadless()) {
+            throw UnsupportedEvents.headless();
+        }
+    }
+
+    /** For an event that is not decoded. */
+    public static void requireHarmless(Event event) {
+        if (event.type() == EventType.INCIDENT) {
+            throw UnsupportedEvents.incident();
+        }
+        if (event.type() == EventType.UNKNOWN && !event.isIgnorable()) {
+            throw UnsupportedEvents.unknownEvent(event.code());
+        }
+    }
+
+    public void add(BinlogCursor cursor, Transaction into) {
+        Event event = cursor.event();
+        BinlogCursor.Statement statement = cursor.statement();
+        holdsStatement &= !cursor.opensGroup();
+        if (event.type().rowOp() != null) {
+            Optional<RowDecoder> decoder = decoders.of(event);
+            if (decoder.isPresent()) {
+                decoder.get()
+                        .decode(
+                                event,
+                                cursor.start().offset(),
+                                writer,
+                                converted == null
+                                        ? into::add
+                                        : converted.guard(decoder.get().schema(), into::add));
+                writer.release();
+            }
+        } else if (event.type() == EventType.TABLE_MAP) {
+            mapStart = cursor.start();
+            decoders.add(event);
+        } else if (statement != null) {
+            add(statement, requireNonNull(cursor.group()), into);
+        } else {
+            requireHarmless(event);
+        }
+    }
+
+    private void add(BinlogCursor.Statement statement, EventGroup group, Transaction into) {
+        StatementEffect effect = statement.effect();
+        if (holdsStatement
+                && (effect == StatementEffect.Marker.ROLLBACK || effect instanceof StatementEffect.RollbackTo)) {
+            throw UnsupportedEvents.statementRolledBack();
+        }
+        if (effect instanceof StatementEffect.Savepoint savepoint) {
+            into.savepoint(savepoint.name());
+        } else if (effect instanceof StatementEffect.RollbackTo target) {
+            if (!into.rollbackTo(target.name())) {
+                throw CorruptEventException.of("it rolls back to the unknown savepoint " + target.name());
+            }
+        } else if (effect instanceof StatementEffect.Ddl || effect instanceof StatementEffect.Dml) {
+            holdsStatement |= statements.apply(statement, group.isExplicit(), into);
+            if (!effect.changes().isEmpty()) {
+                decoders.clear();
+            }
+        }
+    }
+
+    private Optional<RowDecoder> compile(Event event) {
+        if (!captures(capture, TableMap.tableName(event))) {
+            return Optional.empty();
+        }
+        TableMap map = TableMap.of(event);
+        if (layouts.isSequence(map)) {
+            return Optional.empty();
+        }
+        TableLayout layout = layoutAt.apply(map, mapStart);
+        return Optional.of(new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelsOf(map)));
+    }
+}

@@ -1,0 +1,77 @@
+package dev.cistern.reader.mysql.decode;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableSchema;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Keeps what OceanBase's binlog service gets wrong out of the log. */
+final class OceanBaseRowChecks {
+    /** The service mangles the values of a wider BIT. */
+    private static final int MAX_BITS = 31;
+
+    private static final Pattern LARGE = Pattern.compile("(medium|long)?(text|blob)\\b.*|json");
+
+    private final Map<Integer, BitSet> largeColumns = new HashMap<>();
+    private final LogRecord record = new LogRecord();
+    private final RecordWriter writer = new RecordWriter();
+
+    /** Passes on the records of one table, corrected. */
+    Consumer<ByteWriter> guard(TableSchema schema, Consumer<ByteWriter> records) {
+        BitSet large = largeColumns.computeIfAbsent(schema.id(), id -> inspect(schema));
+        return large.isEmpty()
+                ? records
+                : encoded -> {
+                    record.wrap(0, encoded.array(), 0, encoded.size(), id -> schema);
+                    records.accept(record.op().hasBefore() ? withoutFalseNulls(schema, large) : encoded);
+                };
+    }
+
+    /** A LOB that OceanBase did not log reads as NULL. So an old NULL is not trusted, and two mean that it is unchanged. */
+    private ByteWriter withoutFalseNulls(TableSchema schema, BitSet large) {
+        CellWriter cells =
+                writer.start(record.op(), schema).fields(record.fields()).images();
+        Row before = record.before();
+        for (Row image : List.of(before, record.after())) {
+            for (int i = 0; i < image.size(); i++) {
+                if (image.isAbsent(i)
+                        || image.isUntrusted(i)
+                        || (large.get(i) && before.isNull(i) && image.isNull(i))) {
+                    cells.absent();
+                } else if (image.isNull(i)) {
+                    cells.sqlNull();
+                } else {
+                    cells.bytes(image.array(), image.offset(i), image.length(i));
+                }
+            }
+        }
+        return writer.encoded();
+    }
+
+    private static BitSet inspect(TableSchema schema) {
+        BitSet large = new BitSet();
+        for (int i = 0; i < schema.columns().size(); i++) {
+            Column column = schema.columns().get(i);
+            if (column.type() == LogicalType.GEOMETRY
+                    || (column.type() == LogicalType.BITS && column.length() > MAX_BITS)) {
+                throw CisternException.fatal(
+                        "OceanBase's binlog service cannot convert " + schema.table() + "." + column.name() + ", a "
+                                + column.declaredType(),
+                        "Leave it out with exclude.columns, or read the tenant with oceanbase://");
+            }
+            large.set(i, LARGE.matcher(column.declaredType()).matches());
+        }
+        return large;
+    }
+}

@@ -1,0 +1,169 @@
+package dev.cistern.reader.mysql.decode;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ColumnLineage;
+import dev.cistern.api.transaction.Transaction;
+import dev.cistern.binlog.cursor.BinlogCursor;
+import dev.cistern.binlog.schema.SchemaHistory;
+import dev.cistern.binlog.schema.TableState;
+import dev.cistern.mysql.sql.LoggedStatement;
+import dev.cistern.mysql.sql.SchemaChange;
+import dev.cistern.mysql.sql.StatementEffect;
+import dev.cistern.mysql.sql.TableChange;
+import java.util.List;
+
+/** Turns statements that the log holds as text into records, and keeps the schema history in step with them. */
+public final class StatementDecoder {
+    private final Capture capture;
+    private final SchemaHistory history;
+    private final boolean recordsDml;
+    private final boolean alwaysLogsRows;
+    private final RecordWriter writer = new RecordWriter();
+    private boolean ddlSeen;
+
+    /** The last flag is for a source that logs rows whatever text it logs beside them. */
+    public StatementDecoder(Capture capture, SchemaHistory history, boolean recordsDml, boolean alwaysLogsRows) {
+        this.alwaysLogsRows = alwaysLogsRows;
+        this.capture = capture;
+        this.history = history;
+        this.recordsDml = recordsDml;
+    }
+
+    /**
+     * Returns whether it stored a change of rows as SQL.
+     *
+     * @param inTransaction DDL there is the server's own text for a CREATE with a query
+     */
+    boolean apply(BinlogCursor.Statement statement, boolean inTransaction, Transaction into) {
+        LoggedStatement query = statement.query();
+        boolean stored =
+                !alwaysLogsRows && statement.effect() instanceof StatementEffect.Dml dml && addDml(query, dml, into);
+        List<TableChange> changes = history.follow(query, statement.effect(), inTransaction);
+        for (SchemaChange change : statement.effect().changes()) {
+            if (change instanceof SchemaChange.CopyTable copy) {
+                capture.lineage().inherited(history.canonical(copy.original()), history.canonical(copy.table()));
+            }
+        }
+        for (TableChange change : changes) {
+            reportLineage(change);
+            TableId former = change.formerName();
+            if (captures(change.table()) || (former != null && captures(former))) {
+                into.add(encode(change, query.sql(), changes.size() == 1));
+                warnOfUnloggedRows(change);
+                ddlSeen = true;
+            }
+        }
+        return stored;
+    }
+
+    /** Whether DDL has concerned a captured table since the last call. */
+    public boolean takeDdlSeen() {
+        boolean seen = ddlSeen;
+        ddlSeen = false;
+        return seen;
+    }
+
+    private void reportLineage(TableChange change) {
+        ColumnLineage lineage = capture.lineage();
+        TableId former = change.formerName();
+        if (former != null) {
+            lineage.inherited(former, change.table());
+            lineage.dropped(former);
+        }
+        lineage.altered(change.table(), change.columnChanges());
+        if (change.kind() == TableChange.Kind.DROPPED) {
+            lineage.dropped(change.table());
+        }
+    }
+
+    private boolean addDml(LoggedStatement query, StatementEffect.Dml dml, Transaction into) {
+        List<TableId> tables = dml.tables().stream()
+                .filter(table -> !history.isTemporary(query, table))
+                .map(history::canonical)
+                .distinct()
+                .toList();
+        boolean untold = dml.tables().isEmpty()
+                || tables.stream().anyMatch(table -> history.of(table) == TableState.NoTable.VIEW_OR_SEQUENCE);
+        List<TableId> captured = tables.stream().filter(this::captures).toList();
+        if (!untold && captured.isEmpty()) {
+            return false;
+        }
+        if (!recordsDml) {
+            throw UnsupportedEvents.statementFormat(
+                    untold ? "tables that cannot be told" : captured.get(0).toString());
+        }
+        // A record without a table passes every consumer's filter.
+        RecordWriter record = untold || captured.size() > 1
+                ? writer.start(Op.STATEMENT)
+                : writer.start(Op.STATEMENT, schemaOf(captured.get(0)));
+        into.add(record.field(Field.SQL, query.sql()).encoded());
+        return true;
+    }
+
+    private void warnOfUnloggedRows(TableChange change) {
+        TableId former = change.formerName();
+        if (change.kind() == TableChange.Kind.ROWS_MOVED) {
+            capture.warn(
+                    "moved rows",
+                    "DDL added or removed rows of " + change.table()
+                            + " that the binlog does not hold. It is stored only as a ddl record.");
+        } else if (former != null && !captures(former)) {
+            capture.warn(
+                    "renamed in",
+                    former + " was renamed to " + change.table() + ". The rows that it had by then were not captured.");
+        }
+    }
+
+    /** The history knows only what a whole statement leaves, so a definition goes with a change that is alone in it. */
+    private ByteWriter encode(TableChange change, String sql, boolean alone) {
+        if (change.kind() == TableChange.Kind.TRUNCATED) {
+            return writer.start(Op.TRUNCATE, schemaOf(change.table())).encoded();
+        }
+        TableSchema schema = alone ? definedSchemaOf(change.table()) : schemaOf(change.table());
+        writer.start(Op.DDL, schema).field(Field.SQL, sql);
+        TableId former = change.formerName();
+        if (former != null) {
+            writer.field(Field.RENAMED_FROM, former.table());
+            if (!former.database().equals(change.table().database())) {
+                writer.field(Field.MOVED_FROM, former.database());
+            }
+        }
+        if (change.kind() == TableChange.Kind.DROPPED) {
+            writer.field(Field.DROPPED, 1);
+        }
+        if (!change.columnChanges().isEmpty()) {
+            writer.field(Field.COLUMN_CHANGES, change.columnChanges().encode());
+        }
+        if (change.kind() == TableChange.Kind.ROWS_MOVED) {
+            writer.field(Field.UNLOGGED, "added or removed rows");
+        } else if (change.computesValues()) {
+            writer.field(Field.UNLOGGED, "computed a column's values");
+        }
+        return writer.encoded();
+    }
+
+    private TableSchema definedSchemaOf(TableId table) {
+        if (captures(table)
+                && history.of(table) instanceof TableState.Known known
+                && known.layout().knowsCharsets()) {
+            TableDefinition definition = known.layout().definition();
+            return capture.schemaOf(new TableDefinition(table, definition.columns(), definition.key()));
+        }
+        return schemaOf(table);
+    }
+
+    private TableSchema schemaOf(TableId table) {
+        return capture.schemaOf(TableDefinition.nameOnly(table));
+    }
+
+    private boolean captures(TableId table) {
+        return EventDecoder.captures(capture, table);
+    }
+}

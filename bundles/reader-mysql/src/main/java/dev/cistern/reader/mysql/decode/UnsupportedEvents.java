@@ -1,0 +1,45 @@
+package dev.cistern.reader.mysql.decode;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.binlog.event.BinlogOffset;
+
+/** Why the store stops at an event that it cannot turn into rows. */
+public final class UnsupportedEvents {
+    public static final String SKIP_IT = "To go on after a gap, run cdc:reposition with the store's name and next";
+
+    private UnsupportedEvents() {}
+
+    static CisternException unknownEvent(int code) {
+        return CisternException.fatal(
+                "An event of the unknown type " + code + " cannot be read",
+                "Turn off the feature that writes it. " + SKIP_IT);
+    }
+
+    static CisternException statementFormat(String table) {
+        return CisternException.fatal(
+                "A change to " + table + " was logged as a statement, so its rows are not in the binlog",
+                "Keep binlog_format=ROW in every connection; then set statements=record or exclude the table. "
+                        + SKIP_IT);
+    }
+
+    static CisternException statementRolledBack() {
+        return CisternException.fatal(
+                "A change that was logged as a statement is rolled back here, and stands if its table has no transactions",
+                SKIP_IT);
+    }
+
+    static CisternException incident() {
+        return CisternException.fatal(
+                "The server reports that changes are missing from its binlog here",
+                "See the server's error log. " + SKIP_IT);
+    }
+
+    static CisternException endless(BinlogOffset start) {
+        return CisternException.fatal(
+                "The transaction at " + start + " has no end", "Read a sound copy of its file. " + SKIP_IT);
+    }
+
+    static CisternException headless() {
+        return CisternException.fatal("This event lies inside a transaction whose start was not read", SKIP_IT);
+    }
+}

@@ -1,0 +1,5 @@
+/** Decodes the entries of MySQL's log into records. */
+@NullMarked
+package dev.cistern.reader.mysql.decode;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package dev.cistern.reader.mysql.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.binlog.schema.LossyLabels;
+import dev.cistern.binlog.schema.SchemaFile;
+import dev.cistern.binlog.schema.SchemaHistory;
+import dev.cistern.binlog.schema.TableState;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * Applies {@code schema.file} at the store's position. A file counts once, when it is new or has been edited, since the
+ * log's DDL soon outdates it. It then fills in the tables that are not fully known, and overrides those that were edited.
+ */
+public final class SchemaFileLoader {
+    private static final String KEY = "given\0";
+
+    private SchemaFileLoader() {}
+
+    public static void apply(Path file, boolean ignoresCase, SchemaHistory history, ReaderState state) {
+        Map<TableId, TableState> given = SchemaFile.read(file, ignoresCase);
+        Map<TableId, byte[]> digests = new TreeMap<>(Comparator.comparing(SchemaFileLoader::key));
+        given.forEach((table, knowledge) -> digests.put(table, digest(knowledge)));
+        ByteWriter all = new ByteWriter();
+        digests.forEach((table, digest) -> all.putString(key(table)).put(digest));
+        if (!replace(state, KEY, digest(all.toByteArray())).orElse(true)) {
+            return;
+        }
+        given.forEach((table, knowledge) -> {
+            boolean edited = replace(state, key(table), requireNonNull(digests.get(table)))
+                    .orElse(false);
+            if (edited || isIncomplete(history.of(table))) {
+                history.learn(table, knowledge);
+            }
+        });
+    }
+
+    public static Prerequisite check(Path file) {
+        try {
+            Collection<TableState> tables = SchemaFile.read(file, false).values();
+            Optional<String> doubt = tables.stream()
+                    .filter(TableState.Unknown.class::isInstance)
+                    .map(table -> ((TableState.Unknown) table).reason())
+                    .findFirst();
+            return Prerequisite.ok(
+                            "Definitions",
+                            file + " gives "
+                                    + tables.stream()
+                                            .filter(TableState.Known.class::isInstance)
+                                            .count())
+                    .orAdvise(doubt.isEmpty(), "Another is not known: " + doubt.orElse(""));
+        } catch (CisternException e) {
+            return Prerequisite.failed("Definitions", e);
+        }
+    }
+
+    private static boolean isIncomplete(TableState knowledge) {
+        return knowledge instanceof TableState.Known known
+                ? !known.layout().knowsCharsets() || LossyLabels.anyIn(known.layout())
+                : knowledge instanceof TableState.Unknown || knowledge == TableState.NoTable.UNSURE;
+    }
+
+    /** Returns whether the value differs from the one before, if there was one. */
+    private static Optional<Boolean> replace(ReaderState state, String key, byte[] value) {
+        Optional<Boolean> differs = state.get(key).map(former -> !Arrays.equals(former, value));
+        state.put(key, value);
+        return differs;
+    }
+
+    private static String key(TableId table) {
+        return KEY + table.database() + "\0" + table.table();
+    }
+
+    private static byte[] digest(TableState knowledge) {
+        return digest(
+                knowledge instanceof TableState.Known known ? known.layout().encode() : new byte[0]);
+    }
+
+    private static byte[] digest(byte[] content) {
+        return UUID.nameUUIDFromBytes(content).toString().getBytes(UTF_8);
+    }
+}

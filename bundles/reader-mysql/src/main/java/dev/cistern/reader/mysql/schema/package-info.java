@@ -1,0 +1,5 @@
+/** The definitions of MySQL tables at the position being read. */
+@NullMarked
+package dev.cistern.reader.mysql.schema;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,153 @@
+package dev.cistern.reader.mysql.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.sql.Identifiers;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * One column of a primary key, and the SQL that compares it. The server does all comparing, so any collation works.
+ *
+ * @param collation empty if it holds no text
+ * @param prefix how many of its characters the key has; 0 if it has all
+ */
+record KeyColumn(Column column, MySqlCharset charset, String collation, boolean descending, int prefix) {
+    private static final String ORDER = """
+            SELECT COALESCE(c.COLLATION_NAME, ''), s.COLLATION <=> 'D', COALESCE(s.SUB_PART, 0) FROM information_schema.COLUMNS c, information_schema.STATISTICS s
+            WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? AND c.COLUMN_NAME = ?
+            AND s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.COLUMN_NAME = ? AND s.INDEX_NAME = 'PRIMARY'""";
+
+    static List<KeyColumn> of(Connection connection, TableLayout layout) throws SQLException {
+        TableDefinition table = layout.definition();
+        List<KeyColumn> parts = new ArrayList<>();
+        try (PreparedStatement statement = connection.prepareStatement(ORDER)) {
+            for (int index : table.key()) {
+                Column column = table.columns().get(index);
+                List<String> names = List.of(table.id().database(), table.id().table(), column.name());
+                for (int i = 0; i < 2 * names.size(); i++) {
+                    statement.setString(i + 1, names.get(i % names.size()));
+                }
+                try (ResultSet row = statement.executeQuery()) {
+                    if (!row.next()) {
+                        throw CisternException.retry(
+                                "The key of " + table.id() + " has just changed", "Cistern tries again");
+                    }
+                    parts.add(new KeyColumn(
+                            column,
+                            layout.charsets().get(index),
+                            row.getString(1),
+                            row.getBoolean(2),
+                            column.type() == LogicalType.GEOMETRY ? 0 : row.getInt(3)));
+                }
+            }
+        }
+        return parts;
+    }
+
+    String name() {
+        return Identifiers.quote(column.name());
+    }
+
+    String order() {
+        return indexed() + (descending ? " DESC" : "");
+    }
+
+    /** What to select for a place. Members are ordered by their numbers, and not by their labels. */
+    String selection() {
+        return switch (column.type()) {
+            case ENUM, SET, BITS -> "CAST(" + name() + " AS UNSIGNED)";
+            default -> prefix > 0 ? indexed() : TextRowDecoder.selection(column);
+        };
+    }
+
+    /** The value is one that {@link #selection} gave. */
+    String equalTo(byte[] value) {
+        return operand() + " = " + literal(value);
+    }
+
+    String follows(byte[] value) {
+        if (column.type() != LogicalType.ENUM) {
+            return operand() + (descending ? " < " : " > ") + literal(value);
+        }
+        // Only a list of members lets the server use the index.
+        int member = Integer.parseInt(new String(value, UTF_8));
+        String later = IntStream.rangeClosed(0, column.labels().size())
+                .filter(other -> descending ? other < member : other > member)
+                .mapToObj(String::valueOf)
+                .collect(Collectors.joining(","));
+        return later.isEmpty() ? "FALSE" : name() + " IN (" + later + ")";
+    }
+
+    /** For a value as the log has it. */
+    String equalTo(Row key, int index) {
+        byte[] bytes = Arrays.copyOfRange(key.array(), key.offset(index), key.offset(index) + key.length(index));
+        LogicalType type = column.type();
+        return name() + " = "
+                + switch (type) {
+                    case INTEGER -> String.valueOf(key.integer(index));
+                    case UNSIGNED, BITS -> Long.toUnsignedString(key.integer(index));
+                    case FLOAT -> number(String.valueOf((double) key.float32(index)));
+                    case DOUBLE -> number(String.valueOf(key.float64(index)));
+                    case DECIMAL -> number(key.text(index));
+                    case DATE, TIME, DATETIME, INSTANT -> {
+                        ByteWriter text = new ByteWriter();
+                        key.temporal(index, new Temporal())
+                                .format(type == LogicalType.INSTANT ? LogicalType.DATETIME : type, text);
+                        yield "'" + text.toString().replace('T', ' ') + "'";
+                    }
+                    case BINARY, GEOMETRY -> hex(MySqlCharset.BINARY, bytes);
+                    default -> hex(MySqlCharset.UTF8MB4, bytes);
+                };
+    }
+
+    /** A SET of 64 members is ordered as an unsigned number, and compared as a signed one. */
+    private String operand() {
+        return column.type() == LogicalType.SET ? selection() : indexed();
+    }
+
+    /** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
+    private String indexed() {
+        return prefix > 0 ? "LEFT(" + name() + ", " + prefix + ")" : name();
+    }
+
+    private String literal(byte[] value) {
+        return switch (column.type()) {
+            case INTEGER, UNSIGNED, BITS, ENUM, SET, DECIMAL, FLOAT, DOUBLE -> number(new String(value, UTF_8));
+            case BINARY, GEOMETRY -> hex(MySqlCharset.BINARY, value);
+            default -> hex(charset == MySqlCharset.BINARY ? MySqlCharset.ASCII : charset, value);
+        };
+    }
+
+    private String number(String text) {
+
+        BigDecimal number = new BigDecimal(text);
+        return TextRowDecoder.isInexact(column)
+                ? number.unscaledValue() + "e" + -number.scale()
+                : number.toPlainString();
+    }
+
+    private static String hex(MySqlCharset charset, byte[] bytes) {
+        return "_" + charset.name().toLowerCase(Locale.ROOT) + " X'"
+                + HexFormat.of().formatHex(bytes) + "'";
+    }
+}

@@ -1,0 +1,179 @@
+package dev.cistern.reader.mysql.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.api.snapshot.TableReader;
+import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.binlog.connection.MySqlConnections;
+import dev.cistern.binlog.connection.MySqlServerInfo;
+import dev.cistern.binlog.connection.QueryConnection;
+import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.gtid.GtidPosition;
+import dev.cistern.binlog.schema.MySqlCatalogue;
+import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.reader.mysql.position.MySqlPosition;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of the server that a reader follows. */
+public final class MySqlTableReader implements TableReader {
+    /** Values come as they are stored, in UTC, and no setting of the server's cuts a result short or keeps an old view. */
+    private static final String SESSION = """
+            SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', autocommit = 1,
+            sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_sort_length = 16384, lock_wait_timeout = 5,
+            wait_timeout = 3600 /*!50708 , max_execution_time = 0 */ /*M! , max_statement_time = 0 */
+            /*!80003 , information_schema_stats_expiry = 0 */""";
+
+    private static final String TABLES = """
+            SELECT TABLE_SCHEMA, TABLE_NAME, COALESCE(TABLE_ROWS, 0) FROM information_schema.TABLES
+            WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')
+            AND TABLE_SCHEMA NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')""";
+
+    private static final String VERSIONED =
+            "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'SYSTEM VERSIONED'";
+
+    private final MySqlConnections server;
+    private final MySqlServerInfo facts;
+    private final BinlogProgress trail;
+    private @Nullable QueryConnection connection;
+
+    /** The server is this reader's to close. */
+    public MySqlTableReader(MySqlConnections server, MySqlServerInfo facts, BinlogProgress trail) {
+        this.server = server;
+        this.facts = facts;
+        this.trail = trail;
+    }
+
+    @Override
+    public List<ListedTable> tables() {
+        return connection().texts(TABLES).stream()
+                .map(row -> new ListedTable(TableId.of(row.get(0), row.get(1)), "", Long.parseLong(row.get(2))))
+                .toList();
+    }
+
+    @Override
+    public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
+        return server.ask(open -> {
+            Optional<TableLayout> layout = MySqlCatalogue.table(open, table);
+            if (isMariaDb()) {
+                refuseVersioned(open, table);
+            }
+            return layout.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new KeyRangeScan(
+                            this,
+                            layout.get(),
+                            projection.apply(layout.get().definition()),
+                            KeyColumn.of(open, layout.get())));
+        });
+    }
+
+    @Override
+    public BinlogView view() {
+        if (isMariaDb()) {
+            List<List<String>> committed = connection().texts("SHOW STATUS LIKE 'binlog_snapshot_%'");
+            Map<String, String> byName = committed.stream()
+                    .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
+            return new BinlogView(
+                    trail,
+                    new BinlogOffset(
+                            requireNonNull(byName.get("binlog_snapshot_file")),
+                            Long.parseLong(byName.get("binlog_snapshot_position"))),
+                    0,
+                    null);
+        }
+        // The end is asked first: a transaction before it is counted below, or has committed.
+        BinlogOffset end = end();
+        long anonymous = Long.parseLong(firstRow("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'")
+                .get(1));
+        List<String> state =
+                firstRow("SELECT @@global.gtid_owned, @@binlog_order_commits, @@gtid_mode, @@global.gtid_executed");
+        long committing =
+                anonymous + state.get(0).chars().filter(mark -> mark == '#').count();
+        return new BinlogView(
+                trail,
+                end,
+                committing == 0 || state.get(1).equals("1") ? committing : Integer.MAX_VALUE,
+                state.get(2).equals("ON") ? GtidPosition.parse(state.get(3)) : null);
+    }
+
+    @Override
+    public BooleanSupplier horizon() {
+        BinlogOffset end = end();
+        return () -> trail.hasPassed(end);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    boolean isMariaDb() {
+        return facts.version().mariaDb();
+    }
+
+    Supplier<Optional<String>> barrier() {
+        MySqlPosition latest = trail.latest();
+        return () -> view().shows(latest)
+                ? Optional.empty()
+                : Optional.of("The server has yet to commit what it has logged up to " + latest.point());
+    }
+
+    QueryConnection connection() {
+        QueryConnection open = connection;
+        if (open == null || !open.isOpen()) {
+            open = server.queries();
+            open.texts(SESSION);
+            open.texts("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            String identity = isMariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
+            // Another server's binlog has other places.
+            if (!open.texts("SELECT " + identity).get(0).get(0).equals(facts.identity())) {
+                throw CisternException.retry(
+                        "The url leads to another server than the one whose binlog the store reads",
+                        "Point it at one server, and not at a balancer of several");
+            }
+            connection = open;
+        }
+        return open;
+    }
+
+    /** The binlog has the history rows and hidden columns of such a table, which a read does not show. */
+    private static void refuseVersioned(Connection open, TableId table) throws SQLException {
+        try (PreparedStatement statement = open.prepareStatement(VERSIONED)) {
+            statement.setString(1, table.database());
+            statement.setString(2, table.table());
+            try (ResultSet found = statement.executeQuery()) {
+                if (found.next()) {
+                    throw CisternException.fatal(
+                            "It is system-versioned, and a copy would lack the history that its changes have",
+                            "Load it with mariadb-dump --dump-history, or exclude it");
+                }
+            }
+        }
+    }
+
+    private BinlogOffset end() {
+        List<String> status =
+                firstRow(facts.version().isAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+        return new BinlogOffset(status.get(0), Long.parseLong(status.get(1)));
+    }
+
+    private List<String> firstRow(String sql) {
+        return connection().texts(sql).get(0);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.cistern.reader.mysql.snapshot;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.charset.Transcoder;
+import dev.cistern.mysql.sql.Identifiers;
+
+/** Turns what {@code SELECT} sends into the cells that the binlog gives for the same values. Not thread-safe. */
+final class TextRowDecoder {
+    /** Writes the cell for one value that is not null. */
+    @FunctionalInterface
+    interface Parser {
+        void parse(ByteReader text, CellWriter out);
+    }
+
+    private final ByteWriter scratch = new ByteWriter(64);
+    private final Temporal temporal = new Temporal();
+
+    /** The server prints a FLOAT with six digits, and rounds to a declared scale. It prints a computed double in full. */
+    static String selection(Column column) {
+        return Identifiers.quote(column.name()) + (isInexact(column) ? " * 1e0" : "");
+    }
+
+    /** MariaDB prints a negative zero without its sign, which only the angle of a point shows. */
+    static String selectionInMariaDb(Column column) {
+        return isInexact(column)
+                ? "IF(%1$s = 0 AND ATAN2(%1$s, -1) < 0, '-0', %1$s)".formatted(selection(column))
+                : selection(column);
+    }
+
+    static boolean isInexact(Column column) {
+        return column.type() == LogicalType.FLOAT || column.type() == LogicalType.DOUBLE;
+    }
+
+    Parser parser(Column column, MySqlCharset charset, boolean inKey) {
+        LogicalType type = column.type();
+        return switch (type) {
+            // Overflow gives an unsigned number's bits, and the least bigint.
+            case INTEGER, UNSIGNED -> (text, out) -> out.integer(text.take('-') ? -digits(text) : digits(text));
+            case BITS -> (text, out) -> out.integer(text.bigEndian(text.remaining()));
+            case FLOAT -> (text, out) -> out.float32((float) Double.parseDouble(text.utf8(text.remaining())));
+            case DOUBLE -> (text, out) -> out.float64(Double.parseDouble(text.utf8(text.remaining())));
+            case DECIMAL -> TextRowDecoder::decimal;
+            case DATE, TIME, DATETIME, INSTANT -> (text, out) -> out.temporal(temporal(type, text));
+            case JSON -> this::json;
+            default -> text(charset, inKey);
+        };
+    }
+
+    private Parser text(MySqlCharset charset, boolean inKey) {
+        if (charset.needsNoTranscoding()) {
+            return (text, out) -> out.bytes(text.array(), text.position(), text.remaining());
+        }
+        Transcoder transcoder = inKey ? charset.transcoder().forKeys() : charset.transcoder();
+        return (text, out) -> {
+            transcoder.transcode(text.array(), text.position(), text.remaining(), scratch.clear());
+            out.bytes(scratch);
+        };
+    }
+
+    /** MySQL 5.7 leaves the line breaks of base64 unescaped, which is not JSON. */
+    private void json(ByteReader text, CellWriter out) {
+        byte[] data = text.array();
+        int start = text.position();
+        int end = start + text.remaining();
+        scratch.clear();
+        for (int at = start; at < end; at++) {
+            if (data[at] == '\n') {
+                scratch.put(data, start, at - start).put('\\').put('n');
+                start = at + 1;
+            }
+        }
+        out.bytes(scratch.put(data, start, end - start));
+    }
+
+    /** Without the zeros of ZEROFILL. */
+    private static void decimal(ByteReader text, CellWriter out) {
+        while (text.remaining() > 1 && text.isAt('0') && text.array()[text.position() + 1] != '.') {
+            text.skip(1);
+        }
+        out.bytes(text.array(), text.position(), text.remaining());
+    }
+
+    private Temporal temporal(LogicalType type, ByteReader text) {
+        temporal.clear();
+        if (text.take('-')) {
+            temporal.negate();
+        }
+        if (type != LogicalType.TIME) {
+            temporal.date(field(text), field(text), field(text));
+        }
+        if (type != LogicalType.DATE) {
+            temporal.time(field(text), field(text), field(text));
+            int fractionDigits = text.remaining();
+            temporal.fraction(fractionDigits == 0 ? 0 : digits(text), fractionDigits);
+        }
+        return temporal;
+    }
+
+    /** Steps over the separator that follows it. */
+    private static int field(ByteReader text) {
+        int value = (int) digits(text);
+        text.skip(Math.min(1, text.remaining()));
+        return value;
+    }
+
+    private static long digits(ByteReader text) {
+        byte[] data = text.array();
+        int start = text.position();
+        int end = start + text.remaining();
+        int at = start;
+        long value = 0;
+        while (at < end && data[at] >= '0' && data[at] <= '9') {
+            value = value * 10 + (data[at++] - '0');
+        }
+        if (at == start) {
+            throw new IllegalArgumentException("a value is not in the form of its type");
+        }
+        text.skip(at - start);
+        return value;
+    }
+}

@@ -1,0 +1,176 @@
+package dev.cistern.reader.oceanbase.connection;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
+import dev.cistern.reader.oceanbase.decode.LogMessage;
+import dev.cistern.reader.oceanbase.decode.LogMessageIterator;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.UUID;
+import javax.net.ssl.SSLException;
+import org.slf4j.LoggerFactory;
+
+/** One subscription at the proxy. Closing it, from any thread, ends any wait. */
+public final class ProxyConnection implements AutoCloseable {
+    private static final int CONNECT_MILLIS = 5000;
+    private static final int HANDSHAKE_MILLIS = 60_000;
+    private static final int REFUSED = 502;
+
+    /** The release of the vendor's client whose handshake this is. */
+    private static final String CLIENT_VERSION = "1.1.2";
+
+    private final OceanBaseEndpoint endpoint;
+    private final Socket socket = new Socket();
+    private DataInputStream in = new DataInputStream(InputStream.nullInputStream());
+    private long startMicros;
+    private boolean accepted;
+    private boolean streaming;
+
+    public ProxyConnection(OceanBaseEndpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    /**
+     * Asks for all that commits from a time on, and returns the proxy's version.
+     *
+     * @param patience how long its first message may take, which with many tables is minutes
+     */
+    public String open(long fromMicros, Duration patience) {
+        startMicros = fromMicros;
+        try {
+            socket.connect(endpoint.address(), CONNECT_MILLIS);
+            socket.setSoTimeout(HANDSHAKE_MILLIS);
+            socket.setKeepAlive(true);
+            Socket link = endpoint.secured(socket);
+            // An id stays taken until the proxy's process for it has ended, so each attempt has a new one.
+            link.getOutputStream()
+                    .write(ProxyPacket.handshake(
+                            socket.getLocalAddress().getHostAddress(),
+                            "cistern_" + UUID.randomUUID(),
+                            CLIENT_VERSION,
+                            endpoint.configuration(fromMicros)));
+            in = new DataInputStream(new BufferedInputStream(link.getInputStream(), 1 << 16));
+            ProxyPacket answer = read(ProxyPacket.HANDSHAKE_RESPONSE);
+            if (answer.number(1) != 0) {
+                throw refusal(answer.number(1), "");
+            }
+            accepted = true;
+            socket.setSoTimeout(millis(patience));
+            return answer.text(3);
+        } catch (IOException e) {
+            throw broken(e);
+        }
+    }
+
+    /** Waits for the next packet of messages. */
+    public LogMessageIterator next() {
+        try {
+            ProxyPacket packet = read(ProxyPacket.DATA);
+            if (!streaming) {
+                streaming = true;
+                socket.setSoTimeout(millis(endpoint.idleTimeout()));
+            }
+            return packet.messages(endpoint.packetLimit());
+        } catch (IOException e) {
+            throw broken(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            LoggerFactory.getLogger(ProxyConnection.class).debug("A connection did not close cleanly", e);
+        }
+    }
+
+    private ProxyPacket read(int type) throws IOException {
+        ProxyPacket packet;
+        do {
+            packet = ProxyPacket.read(in, endpoint.packetLimit());
+        } while (packet.type() == ProxyPacket.STATUS);
+        if (packet.type() == ProxyPacket.ERROR) {
+            throw refusal(packet.number(1), packet.text(2));
+        }
+        if (packet.type() != type) {
+            throw LogMessage.malformed("A packet is of type " + packet.type() + " where " + type + " is due");
+        }
+        return packet;
+    }
+
+    /** One code covers every refusal, and only the text tells them apart. */
+    private CisternException refusal(long code, String text) {
+        String said = "The log proxy at " + endpoint + " says: " + text + " (code " + code + ")";
+        String words = text.toLowerCase(Locale.ROOT);
+        if (words.contains("start timestamp")) {
+            return CisternException.fatal(
+                    said + ". The log from " + start() + " on is gone, so changes are lost",
+                    "Go on after a gap with cdc:reposition to now, or to a later time");
+        }
+        if (words.contains("auth")) {
+            return new LoginRefusedException(
+                    "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
+                    "Correct the user and password, and check the proxy's own sys account");
+        }
+        return code == REFUSED
+                ? CisternException.retry(said, "Check rootservers or cluster.url, as the proxy reaches them")
+                : CisternException.retry(
+                        said, "Cistern tries again; if this lasts, check the proxy's log and its quota of clients");
+    }
+
+    private CisternException broken(IOException cause) {
+        Throwable root = CisternException.rootOf(cause);
+        boolean silent = root instanceof SocketTimeoutException;
+        if (cause instanceof SSLException
+                && !accepted
+                && !silent
+                && !(root instanceof SocketException)
+                && !(root instanceof EOFException)) {
+            return CisternException.fatal(
+                            "TLS with the log proxy at " + endpoint + " failed: " + root.getMessage(),
+                            "Check that it has tls_enable, and sslCa in url")
+                    .because(cause);
+        }
+        if (accepted && !streaming) {
+            return CisternException.retry(
+                            "The log proxy at " + endpoint
+                                    + (silent ? " sent nothing" : " closed the stream before any message") + " from "
+                                    + start() + " on",
+                            "If this repeats, the log of that time may be gone: check the proxy's log and BEGIN_SCN in GV$OB_LOG_STAT, and use cdc:reposition")
+                    .because(cause);
+        }
+        String how = silent
+                ? "it has fallen silent"
+                : root instanceof UnknownHostException
+                        ? "the host name is unknown"
+                        : requireNonNullElse(root.getMessage(), "the connection was closed");
+        return CisternException.retry(
+                        "Cannot reach the log proxy at " + endpoint + ": " + how,
+                        "Check the host and port in url, that the proxy is running, and whether it needs TLS")
+                .because(cause);
+    }
+
+    private String start() {
+        return startMicros == 0
+                ? "now"
+                : Instant.EPOCH.plus(startMicros, ChronoUnit.MICROS).toString();
+    }
+
+    private static int millis(Duration time) {
+        return (int) Math.max(1, Math.min(Integer.MAX_VALUE, time.toMillis()));
+    }
+}

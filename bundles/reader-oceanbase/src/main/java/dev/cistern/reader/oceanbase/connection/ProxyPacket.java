@@ -1,0 +1,138 @@
+package dev.cistern.reader.oceanbase.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.WireFormat;
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.reader.oceanbase.decode.LogMessage;
+import dev.cistern.reader.oceanbase.decode.LogMessageIterator;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
+
+/** One packet of version 2 of the protocol: a type, and the fields of a protobuf message by their numbers. */
+public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, ByteReader> bytes) {
+    public static final int HANDSHAKE_RESPONSE = 2;
+    public static final int DATA = 6;
+    public static final int STATUS = 7;
+    public static final int ERROR = -1;
+
+    private static final int VERSION = 2;
+    private static final int HANDSHAKE_REQUEST = 1;
+    private static final String MAGIC = "xi53g]q";
+    private static final int RECORDS = 100;
+    private static final int LZ4_BEST_RATIO = 255;
+
+    /** The one thing that a client ever sends. */
+    public static byte[] handshake(String ip, String clientId, String version, String configuration)
+            throws IOException {
+        ByteArrayOutputStream payload = new ByteArrayOutputStream();
+        CodedOutputStream fields = CodedOutputStream.newInstance(payload);
+        fields.writeString(2, ip);
+        fields.writeString(3, clientId);
+        fields.writeString(4, version);
+        fields.writeString(6, configuration);
+        fields.flush();
+        ByteArrayOutputStream packet = new ByteArrayOutputStream();
+        DataOutputStream out = new DataOutputStream(packet);
+        out.writeBytes(MAGIC);
+        out.writeShort(VERSION);
+        out.writeByte(HANDSHAKE_REQUEST);
+        out.writeInt(payload.size());
+        payload.writeTo(out);
+        return packet.toByteArray();
+    }
+
+    /** Reads one. Memory is taken only as its bytes arrive. */
+    public static ProxyPacket read(DataInputStream in, int limit) throws IOException {
+        int version = in.readUnsignedShort();
+        if (version != VERSION) {
+            throw CisternException.fatal(
+                    "The answer is not in oblogproxy's protocol",
+                    "Check that url names the proxy's port, usually 2983, that it runs in CDC mode, and whether it needs sslMode=REQUIRED");
+        }
+        int type = in.readByte();
+        int length = within(Integer.toUnsignedLong(in.readInt()), limit);
+        byte[] payload = in.readNBytes(length);
+        if (payload.length < length) {
+            throw new EOFException();
+        }
+        ProxyPacket packet = new ProxyPacket(type, new HashMap<>(), new HashMap<>());
+        try {
+            packet.readFields(payload);
+        } catch (InvalidProtocolBufferException e) {
+            throw LogMessage.malformed("A packet cannot be read").because(e);
+        }
+        return packet;
+    }
+
+    /** A field that is zero is not sent. */
+    public long number(int field) {
+        return numbers.getOrDefault(field, 0L);
+    }
+
+    public String text(int field) {
+        ByteReader value = bytes.getOrDefault(field, new ByteReader());
+        return new String(value.array(), value.position(), value.remaining(), UTF_8);
+    }
+
+    /** The log messages of a data packet. */
+    public LogMessageIterator messages(int limit) {
+        ByteReader records = bytes.getOrDefault(RECORDS, new ByteReader());
+        if (number(1) == 0) {
+            return new LogMessageIterator(records, number(4));
+        }
+        if (number(1) != 1 || number(2) < 0 || number(2) > (long) LZ4_BEST_RATIO * records.remaining()) {
+            throw LogMessage.malformed("A packet has the compression " + number(1) + " and a size of " + number(2));
+        }
+        byte[] raw = new byte[within(number(2), limit)];
+        try {
+            if (LZ4Factory.safeInstance()
+                            .safeDecompressor()
+                            .decompress(records.array(), records.position(), records.remaining(), raw, 0, raw.length)
+                    != raw.length) {
+                throw LogMessage.malformed("A packet expands to less than its size");
+            }
+        } catch (LZ4Exception | IndexOutOfBoundsException e) {
+            throw LogMessage.malformed("A packet cannot be expanded").because(e);
+        }
+        return new LogMessageIterator(new ByteReader(raw), number(4));
+    }
+
+    private void readFields(byte[] payload) throws IOException {
+        CodedInputStream in = CodedInputStream.newInstance(payload);
+        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+            int field = WireFormat.getTagFieldNumber(tag);
+            if (field > RECORDS) {
+                in.skipField(tag);
+            } else if (WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_VARINT) {
+                numbers.put(field, in.readInt64());
+            } else if (WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+                int length = in.readRawVarint32();
+                in.skipRawBytes(length);
+                bytes.put(field, new ByteReader(payload, in.getTotalBytesRead() - length, length));
+            } else {
+                in.skipField(tag);
+            }
+        }
+    }
+
+    private static int within(long size, int limit) {
+        if (size > limit) {
+            throw CisternException.fatal(
+                    "A packet of " + size + " bytes exceeds the limit of " + limit,
+                    "Raise JAVA_MAX_MEM or packet.limit, or lower the proxy's max_packet_bytes");
+        }
+        return (int) size;
+    }
+}

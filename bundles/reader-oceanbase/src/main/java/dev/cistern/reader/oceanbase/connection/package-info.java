@@ -1,0 +1,5 @@
+/** Connects to OceanBase and reads its log. */
+@NullMarked
+package dev.cistern.reader.oceanbase.connection;
+
+import org.jspecify.annotations.NullMarked;

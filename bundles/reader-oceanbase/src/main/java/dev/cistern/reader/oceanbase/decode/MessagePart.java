@@ -1,0 +1,37 @@
+package dev.cistern.reader.oceanbase.decode;
+
+/** The parts of a message to which its header refers. */
+public enum MessagePart {
+    DATABASE(53, 0),
+    TABLE(57, 0),
+    NAMES(61, 0),
+    TYPES(65, 0),
+    KEY_TEXT(69, 0),
+    OLD_VALUES(89, 0),
+    NEW_VALUES(93, 0),
+    PRIMARY_KEY(97, 0),
+    UNIQUE_KEYS(101, 0),
+    CHARSETS(105, 0),
+    IDS(113, 0),
+    TAIL(117, 0),
+    FLAGS(125, 1),
+    NOT_NULL(129, 2),
+    SIGNED(133, 2),
+    LENGTHS(153, 3),
+    PRECISIONS(161, 3),
+    SCALES(165, 3),
+    OLD_ORIGINS(169, 4),
+    NEW_ORIGINS(173, 4),
+    DIFFS(177, 5);
+
+    /** Where the reference stands. */
+    final int offset;
+
+    /** The first sub-version that has it. The header's own length cannot tell: it always says 104. */
+    final int since;
+
+    MessagePart(int offset, int since) {
+        this.offset = offset;
+        this.since = since;
+    }
+}

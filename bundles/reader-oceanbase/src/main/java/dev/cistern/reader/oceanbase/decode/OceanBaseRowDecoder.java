@@ -1,0 +1,169 @@
+package dev.cistern.reader.oceanbase.decode;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.ChangeSink;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.reader.oceanbase.schema.OceanBaseColumn;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the rows of one version of one table. Immutable, so any thread may use it. */
+public final class OceanBaseRowDecoder {
+    private static final int PADDING = 2;
+    private static final int OLD_ROW_NOT_LOGGED = 2;
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,5}");
+
+    /** A column that is captured, and its place in a message. */
+    private record Kept(int index, OceanBaseColumn column, LogicalType type, MySqlCharset charset, boolean inKey) {}
+
+    private final TableSchema schema;
+    private final int count;
+    private final List<Kept> kept = new ArrayList<>();
+
+    /** The function leaves out the excluded columns. */
+    public OceanBaseRowDecoder(TableId table, LogMessage sample, Function<TableDefinition, TableSchema> schemas) {
+        List<OceanBaseColumn> columns = OceanBaseColumn.of(sample);
+        List<Integer> key = keyOf(sample, columns.size());
+        count = columns.size();
+        schema = schemas.apply(new TableDefinition(
+                table, columns.stream().map(OceanBaseColumn::declared).toList(), key));
+        Set<String> wanted = schema.columns().stream().map(Column::name).collect(Collectors.toSet());
+        for (int i = 0; i < count; i++) {
+            OceanBaseColumn column = columns.get(i);
+            if (!wanted.contains(column.name())) {
+                continue;
+            }
+            LogicalType type =
+                    column.logical().orElseThrow(() -> unreadable(column, "is of the unknown type " + column.code()));
+            if (EnumSet.of(LogicalType.TEXT, LogicalType.ENUM, LogicalType.SET).contains(type)
+                    && !column.textCharset().isKnown()) {
+                throw unreadable(column, "has the unknown character set " + column.charset());
+            }
+            kept.add(new Kept(i, column, type, column.textCharset(), key.contains(i)));
+        }
+    }
+
+    public TableId table() {
+        return schema.table();
+    }
+
+    /** Gives the record of a row, and after it a gap if the message shows only that a value has changed. */
+    public void decode(LogMessage message, RecordWriter writer, OceanBaseValueDecoder values, ChangeSink records) {
+        int type = message.type();
+        // An overwrite is an update of which the old row is not known.
+        Op op = type == LogMessage.INSERT ? Op.INSERT : type == LogMessage.DELETE ? Op.DELETE : Op.UPDATE;
+        @Nullable
+        ByteReader[] before =
+                op.hasBefore() && type != LogMessage.PUT ? image(message, MessagePart.OLD_VALUES) : new ByteReader[0];
+        @Nullable ByteReader[] after = op.hasAfter() ? image(message, MessagePart.NEW_VALUES) : new ByteReader[0];
+        long[] oldOrigins = message.numbers(MessagePart.OLD_ORIGINS);
+        long[] newOrigins = message.numbers(MessagePart.NEW_ORIGINS);
+        long[] diffs = message.numbers(MessagePart.DIFFS);
+        boolean marksPadding = message.has(MessagePart.OLD_ORIGINS);
+        CellWriter cells = writer.start(op, schema).images();
+        for (int k = 0; op.hasBefore() && k < kept.size(); k++) {
+            Kept column = kept.get(k);
+            int i = column.index();
+            boolean logged = before.length > 0
+                    && !is(oldOrigins, i, PADDING)
+                    && !is(diffs, i, 1)
+                    && (column.inKey() || message.category() != OLD_ROW_NOT_LOGGED)
+                    && (marksPadding || before[i] != null || !column.column().isLarge());
+            write(column, logged, logged ? before[i] : null, values, cells);
+        }
+        String edited = null;
+        for (int k = 0; op.hasAfter() && k < kept.size(); k++) {
+            Kept column = kept.get(k);
+            int i = column.index();
+            // Without the marks, a large value that is null on both sides may only be one that was not logged.
+            boolean doubtful = !marksPadding
+                    && before.length > 0
+                    && before[i] == null
+                    && after[i] == null
+                    && column.column().isLarge();
+            write(column, !is(newOrigins, i, PADDING) && !is(diffs, i, 1) && !doubtful, after[i], values, cells);
+            edited = is(diffs, i, 1) ? column.column().name() : edited;
+        }
+        records.accept(writer.encoded());
+        if (edited != null) {
+            records.accept(writer.start(Op.GAP, schema)
+                    .field(
+                            Field.REASON,
+                            "The update before this changed " + edited
+                                    + ", which the log holds only as a difference; set log_row_value_options to ''")
+                    .encoded());
+        }
+    }
+
+    private void write(
+            Kept column, boolean logged, @Nullable ByteReader value, OceanBaseValueDecoder values, CellWriter cells) {
+        if (!logged) {
+            cells.absent();
+        } else if (value == null) {
+            cells.sqlNull();
+        } else {
+            try {
+                values.write(column.column(), column.type(), column.charset(), value, cells);
+            } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException | DateTimeException e) {
+                // The cause is left out, since it may show the value.
+                throw unreadable(
+                        column.column(),
+                        "has a value that is no " + column.column().declared().declaredType());
+            }
+        }
+    }
+
+    private @Nullable ByteReader[] image(LogMessage message, MessagePart part) {
+        @Nullable ByteReader[] values = message.values(part);
+        if (values.length != count) {
+            throw LogMessage.malformed(
+                    "A row of " + table() + " has " + values.length + " values for " + count + " columns");
+        }
+        return values;
+    }
+
+    private CisternException unreadable(OceanBaseColumn column, String why) {
+        return CisternException.fatal(
+                "The column " + table() + "." + column.name() + " " + why,
+                "Leave it out with exclude.columns, and report it with OceanBase's release");
+    }
+
+    /** The array of the key's columns is sorted, so their order comes from the text. */
+    private static List<Integer> keyOf(LogMessage message, int columns) {
+        long[] sorted = message.numbers(MessagePart.PRIMARY_KEY);
+        String text = sorted.length == 0
+                ? ""
+                : message.texts(MessagePart.KEY_TEXT).stream().findFirst().orElse("");
+        List<Integer> key = NUMBER.matcher(text)
+                .results()
+                .map(number -> Integer.valueOf(number.group()))
+                .toList();
+        if (!Arrays.equals(key.stream().mapToLong(index -> index).sorted().toArray(), sorted)
+                || key.stream().anyMatch(index -> index >= columns)) {
+            throw LogMessage.malformed("A row describes its key in two ways that differ");
+        }
+        return key;
+    }
+
+    private static boolean is(long[] marks, int index, int mark) {
+        return index < marks.length && marks[index] == mark;
+    }
+}

@@ -1,0 +1,136 @@
+package dev.cistern.reader.oceanbase.decode;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Temporal;
+import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.reader.oceanbase.schema.OceanBaseColumn;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Objects;
+
+/** Writes the values of messages as cells. Text that does not fit its type throws a runtime exception of the JDK. Not thread-safe. */
+public final class OceanBaseValueDecoder {
+    private static final int MAX_DIGITS = 400;
+    private static final int RAW = 203;
+    private static final int NANO_DIGITS = 9;
+
+    /** A TIMESTAMP comes as seconds since 1970. Its zero date is 0, or the negative of this. */
+    private static final long ZERO_DATE_SECONDS = 9_223_372_022_400L;
+
+    private final ByteWriter scratch = new ByteWriter();
+    private final Temporal time = new Temporal();
+
+    /** The set is that of the column's text. */
+    public void write(
+            OceanBaseColumn column, LogicalType type, MySqlCharset charset, ByteReader value, CellWriter cells) {
+        switch (type) {
+            case INTEGER -> cells.integer(Long.parseLong(ascii(value)));
+            case UNSIGNED, BITS -> cells.integer(Long.parseUnsignedLong(ascii(value)));
+            case FLOAT -> cells.float32(Float.parseFloat(floating(value)));
+            case DOUBLE -> cells.float64(Double.parseDouble(floating(value)));
+            case DECIMAL -> cells.text(decimal(ascii(value), column.scale()));
+            case DATE, TIME, DATETIME, INSTANT -> cells.temporal(temporal(type, column.scale(), value));
+            case GEOMETRY -> cells.bytes(EwktParser.fromText(value, scratch.clear()));
+            case BINARY ->
+                cells.bytes(
+                        column.code() == RAW
+                                ? scratch.clear().put(HexFormat.of().parseHex(ascii(value)))
+                                : scratch.clear().put(value.array(), value.position(), value.remaining()));
+            default -> {
+                if (charset.needsNoTranscoding()) {
+                    cells.bytes(value.array(), value.position(), value.remaining());
+                } else {
+                    charset.transcoder().transcode(value.array(), value.position(), value.remaining(), scratch.clear());
+                    cells.bytes(scratch);
+                }
+            }
+        }
+    }
+
+    private static String decimal(String text, int scale) {
+        BigDecimal value = new BigDecimal(text);
+        Objects.checkIndex(Math.abs(value.scale()), MAX_DIGITS);
+        return value.setScale(Math.max(value.scale(), Math.max(0, scale))).toPlainString();
+    }
+
+    private Temporal temporal(LogicalType type, int scale, ByteReader in) {
+        time.clear();
+        in.take(' ');
+        boolean negative = in.take('-');
+        long first = digits(in);
+        if (type == LogicalType.TIME) {
+            clock(first, in);
+        } else if (in.take('-')) {
+            time.date(Math.toIntExact(negative ? -first : first), (int) digits(in), (int) after('-', in));
+            if (in.take(' ')) {
+                clock(digits(in), in);
+            }
+        } else if (type != LogicalType.INSTANT || (negative && first != ZERO_DATE_SECONDS)) {
+            throw new IllegalArgumentException("No date");
+        } else if (first > 0 && !negative) {
+            time.epochSecond(first);
+        }
+        fraction(in, scale);
+        if (in.hasRemaining() && type != LogicalType.INSTANT) {
+            throw new IllegalArgumentException("It goes on after the time");
+        }
+        if (in.hasRemaining()) {
+            time.toUtc(ZoneId.of(ascii(in).strip().split(" ", -1)[0]));
+        }
+        return negative && type == LogicalType.TIME ? time.negate() : time;
+    }
+
+    private void clock(long hours, ByteReader in) {
+        time.time(Math.toIntExact(hours), (int) after(':', in), (int) after(':', in));
+    }
+
+    /** With the declared number of digits, unless that would drop any. */
+    private void fraction(ByteReader in, int scale) {
+        int start = in.take('.') ? in.position() : -1;
+        long value = start < 0 ? 0 : digits(in);
+        int count = start < 0 ? 0 : in.position() - start;
+        int wanted = scale < 0 ? count : Math.min(scale, NANO_DIGITS);
+        for (; count > wanted && value % 10 == 0; count--) {
+            value /= 10;
+        }
+        for (; count < wanted; count++) {
+            value *= 10;
+        }
+        time.fraction(value, count);
+    }
+
+    private static long after(char separator, ByteReader in) {
+        if (!in.take(separator)) {
+            throw new IllegalArgumentException("No " + separator);
+        }
+        return Objects.checkIndex(digits(in), 100);
+    }
+
+    private static long digits(ByteReader in) {
+        long value = Objects.checkIndex(in.u8() - '0', 10);
+        while (in.hasRemaining() && Character.isDigit(in.array()[in.position()])) {
+            value = Math.addExact(Math.multiplyExact(value, 10), in.u8() - '0');
+        }
+        return value;
+    }
+
+    private static String floating(ByteReader value) {
+        String text = ascii(value);
+        return text.equalsIgnoreCase("nan")
+                ? "NaN"
+                : text.toLowerCase(Locale.ROOT).endsWith("inf")
+                        ? text.substring(0, text.length() - 3) + "Infinity"
+                        : text;
+    }
+
+    private static String ascii(ByteReader value) {
+        return new String(value.array(), value.position(), value.remaining(), ISO_8859_1);
+    }
+}

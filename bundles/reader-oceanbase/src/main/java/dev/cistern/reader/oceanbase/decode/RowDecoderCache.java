@@ -1,0 +1,71 @@
+package dev.cistern.reader.oceanbase.decode;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the decoder of a row from its message's header, and leaves a table that is not captured unread. */
+public final class RowDecoderCache {
+    private static final List<MessagePart> DESCRIPTION = List.of(
+            MessagePart.NAMES,
+            MessagePart.TYPES,
+            MessagePart.CHARSETS,
+            MessagePart.KEY_TEXT,
+            MessagePart.PRIMARY_KEY,
+            MessagePart.NOT_NULL,
+            MessagePart.SIGNED,
+            MessagePart.LENGTHS,
+            MessagePart.PRECISIONS,
+            MessagePart.SCALES);
+
+    private record Known(ByteWriter description, OceanBaseRowDecoder decoder) {}
+
+    private final Predicate<TableId> included;
+    private final Function<TableDefinition, TableSchema> schemas;
+    private final Map<TableId, Known> known = new HashMap<>();
+    private final ByteWriter description = new ByteWriter();
+
+    public RowDecoderCache(Predicate<TableId> included, Function<TableDefinition, TableSchema> schemas) {
+        this.included = included;
+        this.schemas = schemas;
+    }
+
+    /** Null if the table is not captured. Each row describes its columns, so there is no history to keep. */
+    public @Nullable OceanBaseRowDecoder of(LogMessage row) {
+        TableId table = TableId.of(row.database(), row.text(MessagePart.TABLE));
+        if (table.database().isEmpty() || table.table().isEmpty()) {
+            throw LogMessage.malformed("A row names no table");
+        }
+        if (!included.test(table)) {
+            return null;
+        }
+        description.clear();
+        DESCRIPTION.forEach(part -> row.copy(part, description));
+        Known last = known.get(table);
+        if (last == null
+                || !Arrays.equals(
+                        last.description().array(),
+                        0,
+                        last.description().size(),
+                        description.array(),
+                        0,
+                        description.size())) {
+            last = new Known(
+                    new ByteWriter(description.size()).put(description), new OceanBaseRowDecoder(table, row, schemas));
+            known.put(table, last);
+        }
+        return last.decoder();
+    }
+
+    void clear() {
+        known.clear();
+    }
+}

@@ -1,5 +1,0 @@
-/** Turns the messages of rows into records, on several threads. */
-@NullMarked
-package dev.cistern.reader.oceanbase.row;
-
-import org.jspecify.annotations.NullMarked;

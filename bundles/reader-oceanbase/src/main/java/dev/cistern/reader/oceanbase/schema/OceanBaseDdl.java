@@ -1,0 +1,159 @@
+package dev.cistern.reader.oceanbase.schema;
+
+import dev.cistern.api.model.ChangeSink;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.mysql.sql.LoggedStatement;
+import dev.cistern.mysql.sql.SchemaChange;
+import dev.cistern.mysql.sql.SqlMode;
+import dev.cistern.mysql.sql.StatementParser;
+import dev.cistern.mysql.sql.TableChange;
+import dev.cistern.mysql.sql.TableEdit;
+import dev.cistern.reader.oceanbase.decode.LogMessage;
+import dev.cistern.reader.oceanbase.decode.MessagePart;
+import dev.cistern.support.capture.TableEventWriter;
+import dev.cistern.support.sql.SqlTokens;
+import dev.cistern.support.sql.TableStatement;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the records of DDL. It remembers which tables have had rows, since a statement may not name them as rows do. */
+public final class OceanBaseDdl {
+    private static final String PREFIX = "table:";
+
+    private final Capture capture;
+    private final TableEventWriter notices;
+    private final boolean oracleMode;
+    private final Set<TableId> seen = new TreeSet<>(Comparator.comparing(SqlTokens::quote));
+    private @Nullable TableId lastSeen;
+
+    public OceanBaseDdl(Capture capture, boolean oracleMode) {
+        this.capture = capture;
+        this.oracleMode = oracleMode;
+        notices = new TableEventWriter(capture);
+        capture.state().keys().stream()
+                .filter(key -> key.startsWith(PREFIX))
+                .forEach(key ->
+                        seen.add(TableDefinition.decode(capture.state().get(key).orElseThrow())
+                                .id()));
+    }
+
+    public void saw(TableId table) {
+        if (!table.equals(lastSeen) && seen.add(table)) {
+            capture.state()
+                    .put(
+                            PREFIX + SqlTokens.quote(table),
+                            TableDefinition.nameOnly(table).encode());
+        }
+        lastSeen = table;
+    }
+
+    public void apply(LogMessage message, ChangeSink records) {
+        String sql = message.texts(MessagePart.NEW_VALUES).stream()
+                .findFirst()
+                .orElse("")
+                .strip();
+        List<SchemaChange> changes = oracleMode
+                ? ofOracle(sql, message.database())
+                : StatementParser.effectOf(LoggedStatement.of(message.database(), SqlMode.PLAIN, sql))
+                        .changes();
+        for (SchemaChange change : changes) {
+            if (change instanceof SchemaChange.CreateTable create) {
+                named(create.table(), sql, records)
+                        .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
+            } else if (change instanceof SchemaChange.CopyTable copy) {
+                capture.lineage().inherited(copy.original(), copy.table());
+                named(copy.table(), sql, records)
+                        .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
+            } else if (change instanceof SchemaChange.AlterTable alter) {
+                named(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
+            } else if (change instanceof SchemaChange.Truncate truncate) {
+                named(truncate.table(), sql, records).ifPresent(table -> notices.truncated(table, records));
+            } else if (change instanceof SchemaChange.DropTable drop) {
+                named(drop.table(), sql, records).ifPresent(table -> drop(table, sql, records));
+            } else if (change instanceof SchemaChange.DropDatabase drop) {
+                seen.stream()
+                        .filter(table -> table.database().equalsIgnoreCase(drop.name()))
+                        .toList()
+                        .forEach(table -> drop(table, sql, records));
+            }
+        }
+    }
+
+    private void alter(TableId former, SchemaChange.AlterTable alter, String sql, ChangeSink records) {
+        TableId table = alter.newName().equals(alter.table()) ? former : alter.newName();
+        notices.ddl(former, TableDefinition.nameOnly(table), sql, records);
+        capture.lineage()
+                .altered(
+                        table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
+        if (!table.equals(former) && forget(former)) {
+            saw(table);
+        }
+        if (alter.edits().contains(TableEdit.Plain.MOVE_ROWS) && capture.includes(table)) {
+            capture.warn(
+                    "moved rows",
+                    "DDL added or removed rows of " + table
+                            + " that the log does not hold. It is stored only as a ddl record.");
+        }
+    }
+
+    private void drop(TableId table, String sql, ChangeSink records) {
+        notices.dropped(table, sql, records);
+        forget(table);
+    }
+
+    private boolean forget(TableId table) {
+        lastSeen = null;
+        capture.state().remove(PREFIX + SqlTokens.quote(table));
+        return seen.remove(table);
+    }
+
+    /** A table as rows spell it. If its database is not given, each table that it might be gets a gap instead. */
+    private Optional<TableId> named(TableId written, String sql, ChangeSink records) {
+        List<TableId> alike = seen.stream()
+                .filter(table -> table.table().equalsIgnoreCase(written.table()))
+                .toList();
+        if (written.database().isEmpty()) {
+            alike.forEach(
+                    table -> notices.gap(table, "The log does not say in which database this ran: " + sql, records));
+            return Optional.empty();
+        }
+        return Optional.of(
+                oracleMode || seen.contains(written)
+                        ? written
+                        : alike.stream()
+                                .filter(table -> table.database().equalsIgnoreCase(written.database()))
+                                .findFirst()
+                                .orElse(written));
+    }
+
+    private static List<SchemaChange> ofOracle(String sql, String database) {
+        SqlTokens tokens = new SqlTokens(sql);
+        if (tokens.takePhrase("DROP", "USER")) {
+            return List.of(new SchemaChange.DropDatabase(tokens.next()));
+        }
+        return TableStatement.read(tokens).stream()
+                .<SchemaChange>map(head -> {
+                    TableId table = TableId.of(head.schema().isEmpty() ? database : head.schema(), head.table());
+                    boolean movesRows =
+                            tokens.take("DROP", "TRUNCATE", "EXCHANGE") && tokens.is("PARTITION", "SUBPARTITION");
+                    return switch (head.verb()) {
+                        case CREATE -> new SchemaChange.CreateTable(table, false, List.of());
+                        case ALTER ->
+                            new SchemaChange.AlterTable(
+                                    table,
+                                    false,
+                                    TableId.of(table.database(), head.newName()),
+                                    movesRows ? List.of(TableEdit.Plain.MOVE_ROWS) : List.of());
+                        case DROP -> new SchemaChange.DropTable(table);
+                        case TRUNCATE -> new SchemaChange.Truncate(table);
+                    };
+                })
+                .toList();
+    }
+}

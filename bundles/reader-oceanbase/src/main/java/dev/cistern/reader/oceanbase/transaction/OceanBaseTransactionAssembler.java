@@ -1,0 +1,153 @@
+package dev.cistern.reader.oceanbase.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.transaction.Transaction;
+import dev.cistern.reader.oceanbase.decode.LogMessage;
+import dev.cistern.reader.oceanbase.decode.ParallelDecoder;
+import dev.cistern.reader.oceanbase.position.OceanBasePosition;
+import dev.cistern.reader.oceanbase.position.StoredTransactionIds;
+import dev.cistern.reader.oceanbase.schema.OceanBaseDdl;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the messages of one connection: stores each whole transaction once, and moves the checkpoint between them. */
+public final class OceanBaseTransactionAssembler {
+    /** A store that is further behind its proxy's heartbeats than this has not caught up. */
+    private static final long FRESH_MICROS = TimeUnit.SECONDS.toMicros(10);
+
+    private final Capture capture;
+    private final StoredTransactionIds stored;
+    private final OceanBaseDdl ddl;
+    private final long connectedFrom;
+    private OceanBasePosition checkpoint;
+    private long promised;
+    private boolean started;
+
+    /** The transaction that is open, and its buffer unless it is a repeat. */
+    private @Nullable TransactionInfo open;
+
+    private @Nullable Transaction changes;
+    private boolean hasChanges;
+
+    /** A checkpoint of 0 stands for now, which the first message pins to the source's own clock. */
+    public OceanBaseTransactionAssembler(Capture capture, OceanBasePosition from, boolean oracleMode) {
+        this.capture = capture;
+        checkpoint = from;
+        connectedFrom = from.micros();
+        stored = new StoredTransactionIds(capture.state());
+        ddl = new OceanBaseDdl(capture, oracleMode);
+    }
+
+    public void accept(ParallelDecoder.Decoded decoded) {
+        LogMessage message = decoded.message();
+        if (!started) {
+            start(message);
+        }
+        switch (message.type()) {
+            case LogMessage.HEARTBEAT -> {
+                // It comes from a thread of its own, so it may fall inside a transaction that it counts as sent.
+                promised = Math.max(promised, Math.min(message.commitMicros(), message.checkpointMicros()));
+                if (open == null) {
+                    advance();
+                }
+            }
+            case LogMessage.BEGIN -> begin(message);
+            case LogMessage.COMMIT -> commit();
+            case LogMessage.DDL -> {
+                begin(message);
+                if (changes != null) {
+                    ddl.apply(message, (data, offset, length) -> add(new ByteWriter(length).put(data, offset, length)));
+                }
+                commit();
+            }
+            case LogMessage.INSERT, LogMessage.UPDATE, LogMessage.DELETE, LogMessage.PUT -> {
+                requireOpen(true, "a row");
+                if (changes != null) {
+                    decoded.records().forEach(this::add);
+                    decoded.table().ifPresent(ddl::saw);
+                }
+            }
+            default ->
+                throw CisternException.fatal(
+                        "The log holds a message of the unexpected type " + message.type() + " after "
+                                + checkpoint.text(),
+                        "Report it with OceanBase's release; cdc:reposition goes on after a gap");
+        }
+    }
+
+    /** Only a message shows that the proxy has found the log; its handshake does not. */
+    private void start(LogMessage first) {
+        if (checkpoint.micros() == 0) {
+            long given = first.checkpointMicros();
+            checkpoint = new OceanBasePosition(
+                    checkpoint.tenant(), given > 0 ? Math.min(given, first.commitMicros()) : first.commitMicros());
+        }
+        capture.started(checkpoint);
+        started = true;
+    }
+
+    private void begin(LogMessage message) {
+        requireOpen(false, "the start of another");
+        if (message.id().isEmpty()) {
+            throw CisternException.fatal(
+                    "A transaction has no id, so a repeat of it could not be told",
+                    "Use a release of OceanBase and oblogproxy that sends ids");
+        }
+        open = new TransactionInfo(message.id(), message.commitMicros(), Fields.NONE);
+        hasChanges = false;
+        boolean repeat = message.commitMicros() < connectedFrom || stored.contains(message.id());
+        changes = repeat ? null : capture.transactions().begin(message.id(), checkpoint);
+    }
+
+    private void add(ByteWriter record) {
+        requireNonNull(changes).add(record);
+        hasChanges = true;
+    }
+
+    private void commit() {
+        requireOpen(true, "a commit");
+        TransactionInfo info = requireNonNull(open);
+        if (changes != null && hasChanges) {
+            stored.add(info.id(), info.timeMicros());
+            capture.commit(
+                    new Commit(
+                            info,
+                            new OceanBasePosition(checkpoint.tenant(), info.timeMicros()).text(),
+                            changes.commit()),
+                    checkpoint);
+        } else if (changes != null) {
+            changes.rollback();
+        }
+        open = null;
+        changes = null;
+        advance();
+    }
+
+    private void advance() {
+        if (promised > checkpoint.micros()) {
+            checkpoint = new OceanBasePosition(checkpoint.tenant(), promised);
+            stored.forgetBefore(promised);
+            capture.advance(checkpoint);
+            if (System.currentTimeMillis() * 1000 - promised < FRESH_MICROS) {
+                capture.caughtUp();
+            }
+        }
+    }
+
+    /** The proxy can leave a message out when a packet overflows. */
+    private void requireOpen(boolean wanted, String what) {
+        if ((open != null) != wanted) {
+            throw CisternException.retry(
+                    "The proxy sent " + what + (wanted ? " outside a transaction" : " inside a transaction")
+                            + ", so it has left a message out",
+                    "Cistern reads again from its position; if this lasts, lower the proxy's read_wait_num");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.cistern.reader.oracle.connection;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.settings.Setting;
+import dev.cistern.support.jdbc.DriverLoader;
+import dev.cistern.support.jdbc.JdbcConnections;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Pattern;
+
+/** Where the database is and how to log in. */
+public final class OracleEndpoint implements JdbcConnections.Vendor {
+    public static final Setting<Path> DRIVER_FOLDER = DriverLoader.folderSetting("oracle");
+
+    private static final int DEFAULT_PORT = 1521;
+    private static final String PROTOCOL = "protocol";
+    private static final Pattern DRIVER_OPTION = Pattern.compile("(oracle\\.net|javax\\.net\\.ssl)\\.\\w+");
+
+    private final Source source;
+
+    private OracleEndpoint(Source source) {
+        this.source = source;
+    }
+
+    /** Refuses a URL that asks for what cannot be done. */
+    public static OracleEndpoint of(Source source) {
+        if (source.host().isEmpty() || !source.path().matches("[\\w.$#-]+")) {
+            throw CisternException.invalid(
+                    "The url lacks the host, or a service name of letters, digits and _.$#-",
+                    "Write it as oracle://host:1521/service");
+        }
+        if (source.user().isEmpty()) {
+            throw CisternException.invalid("The setting user is missing", "Set user and password");
+        }
+        source.options().forEach((option, value) -> {
+            if (option.equals(PROTOCOL)
+                    ? !value.matches("(?i)tcps?")
+                    : !DRIVER_OPTION.matcher(option).matches()) {
+                throw CisternException.invalid(
+                        "The Oracle reader cannot take the URL option " + option,
+                        "Use protocol=tcps for TLS, and the driver's oracle.net.* and javax.net.ssl.* properties");
+            }
+        });
+        return new OracleEndpoint(source);
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "oracle.net.CONNECT_TIMEOUT", "10000",
+                "oracle.net.keepAlive", "true",
+                "oracle.net.ssl_server_dn_match", "true",
+                // For the login, which nothing else can break off.
+                "oracle.jdbc.ReadTimeout", "20000",
+                "oracle.jdbc.timezoneAsRegion", "false",
+                "v$session.program", "cistern"));
+        properties.putAll(source.options());
+        properties.remove(PROTOCOL);
+        properties.putAll(Map.of("user", source.user(), "password", source.password()));
+        String protocol = source.options().getOrDefault(PROTOCOL, "tcp").toLowerCase(Locale.ROOT);
+        return DriverLoader.connect(
+                source.settings().get(DRIVER_FOLDER),
+                "jdbc:oracle:thin:@" + protocol + "://" + this,
+                properties,
+                "Oracle's ojdbc11.jar");
+    }
+
+    @Override
+    public CisternException explain(SQLException failure) {
+        return OracleErrors.explain(failure, toString(), source.user());
+    }
+
+    /** Shows no secret. */
+    @Override
+    public String toString() {
+        return source.address(DEFAULT_PORT) + "/" + source.path();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.cistern.reader.oracle.connection.mining;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.oracle.connection.OracleServerInfo;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+
+/** One query of V$LOGMNR_CONTENTS. It joins continued rows, and leaves out those that were read before. */
+public final class LogMinerQuery implements JdbcSession.RowConsumer {
+    private static final int CORRUPT = 1343;
+    private static final int LOG_REUSED = 310;
+    private static final int BYTE_BITS = 16;
+
+    /** It has no ORDER BY, since the pieces of a long statement have no key to sort by. */
+    private static final String CONTENTS = """
+            SELECT RBASQN, RBABLK, RBABYTE, SCN, TIMESTAMP, OPERATION_CODE, XIDUSN, XIDSLT, XIDSQN, ROLLBACK, DATA_OBJ#,
+              SEG_OWNER, ROW_ID, STATUS, INFO, CSF, SQL_REDO
+            FROM V$LOGMNR_CONTENTS
+            WHERE (RBABLK >= ? OR NVL(RBABLK, 0) = 0)
+              AND (OPERATION_CODE = 34 OR STATUS = 1343 OR (%s (OPERATION_CODE IN (5, 6, 7, 36)
+                OR (OPERATION_CODE IN (1, 2, 3, 9, 10, 11, 28, 29, 68, 91, 255)
+                  AND NVL(SEG_OWNER, 'UNKNOWN') NOT IN ('SYS', 'SYSTEM', 'AUDSYS')))))""";
+
+    private final RedoLogFile file;
+    private final long after;
+    private final Consumer<RedoRow> sink;
+    private final StringBuilder sql = new StringBuilder();
+
+    public LogMinerQuery(RedoLogFile file, long after, Consumer<RedoRow> sink) {
+        this.file = file;
+        this.after = after;
+        this.sink = sink;
+    }
+
+    void read(JdbcSession session, OracleServerInfo facts) {
+        if (facts.pluggable()) {
+            session.each(CONTENTS.formatted("SRC_CON_NAME = ? AND"), this, after >> BYTE_BITS, facts.name());
+        } else {
+            session.each(CONTENTS.formatted(""), this, after >> BYTE_BITS);
+        }
+        if (!sql.isEmpty()) {
+            throw CisternException.retry(
+                    "LogMiner ended " + file + " in the middle of a statement", "Cistern reads it again");
+        }
+    }
+
+    @Override
+    public void accept(ResultSet row) throws SQLException {
+        long address = row.getLong(2) << BYTE_BITS | row.getLong(3);
+        int code = row.getInt(6);
+        if (row.getInt(14) == CORRUPT) {
+            throw new SQLException("ORA-01343: " + file + " is corrupt: " + JdbcSession.text(row, 15), "", CORRUPT);
+        }
+        // The file may have been reused between the look at the control file and now, which LogMiner cannot know.
+        if (address != 0 && row.getLong(1) != file.sequence()) {
+            throw new SQLException("The file of " + file + " holds log " + row.getLong(1), "", LOG_REUSED);
+        }
+        if (address != 0 ? address <= after : after != 0 && code != RedoRow.ROLLBACK) {
+            requireAddress(address, code);
+            return;
+        }
+        sql.append(JdbcSession.text(row, 17));
+        if (row.getInt(16) != 0) {
+            return;
+        }
+        boolean ddl = code == RedoRow.DDL;
+        if (!ddl || !JdbcSession.text(row, 15).startsWith("INTERNAL DDL")) {
+            sink.accept(new RedoRow(
+                    file.thread(),
+                    file.sequence(),
+                    address,
+                    row.getLong(4),
+                    OracleServerInfo.clockSeconds(row, 5),
+                    code,
+                    RedoRow.xid(row.getLong(7), row.getLong(8), row.getLong(9)),
+                    row.getInt(10) != 0,
+                    row.getLong(11),
+                    ddl ? JdbcSession.text(row, 12) : "",
+                    JdbcSession.text(row, 13),
+                    sql.toString()));
+        }
+        sql.setLength(0);
+    }
+
+    /** Without an address, a row that was read before cannot be told from a new one. */
+    private void requireAddress(long address, int code) {
+        if (address == 0 && code != RedoRow.START) {
+            throw CisternException.retry(
+                    "LogMiner gave a row of operation " + code + " in " + file + " no address",
+                    "Cistern reads that log again from its start");
+        }
+    }
+}

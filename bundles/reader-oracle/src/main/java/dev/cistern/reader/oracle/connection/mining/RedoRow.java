@@ -1,0 +1,99 @@
+package dev.cistern.reader.oracle.connection.mining;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+
+/**
+ * One row of V$LOGMNR_CONTENTS, with the pieces of its SQL joined.
+ *
+ * @param address the block and the byte at which its redo record starts in its file; 0 if LogMiner gave none
+ * @param time seconds on the server's clock
+ * @param xid the undo segment, the slot and the sequence number, in 16, 16 and 32 bits
+ * @param undo whether it reverses an earlier row
+ * @param owner filled only for DDL
+ */
+public record RedoRow(
+        int thread,
+        long sequence,
+        long address,
+        long scn,
+        long time,
+        int code,
+        long xid,
+        boolean undo,
+        long object,
+        String owner,
+        String rowId,
+        String sql) {
+    public static final int INSERT = 1;
+    public static final int DELETE = 2;
+    public static final int UPDATE = 3;
+    public static final int DDL = 5;
+    public static final int START = 6;
+    public static final int COMMIT = 7;
+    public static final int LOB_LOCATOR = 9;
+    public static final int LOB_WRITE = 10;
+    public static final int LOB_TRIM = 11;
+    public static final int LOB_ERASE_DOCUMENTED = 28;
+    public static final int LOB_ERASE = 29;
+    public static final int MISSING_SCN = 34;
+    public static final int ROLLBACK = 36;
+    public static final int XML_BEGIN = 68;
+    public static final int LONG_STRING_BEGIN = 91;
+    public static final int UNSUPPORTED = 255;
+
+    private static final long UNKNOWN_SEQUENCE = 0xFFFF_FFFFL;
+
+    public static long xid(long segment, long slot, long sequence) {
+        return segment << 48 | slot << 32 | sequence;
+    }
+
+    /** The undo segment and its slot, which one transaction holds at a time. */
+    public int slot() {
+        return (int) (xid >>> 32);
+    }
+
+    /** Whether LogMiner knew only the slot, as when the transaction began in an earlier file. */
+    public boolean hasPartialXid() {
+        return (xid & UNKNOWN_SEQUENCE) == UNKNOWN_SEQUENCE;
+    }
+
+    public String transactionId() {
+        return (xid >>> 48) + "." + (xid >>> 32 & 0xFFFF) + "." + (xid & UNKNOWN_SEQUENCE);
+    }
+
+    /** Changes that write a LOB, and all of an index-organized table, have a ROWID that names no row. */
+    public static boolean isReal(String rowId) {
+        return !rowId.isEmpty() && !rowId.endsWith("AAAAAAAAAAAA");
+    }
+
+    public RedoRow with(String newRowId, String newSql) {
+        return new RedoRow(thread, sequence, address, scn, time, code, xid, undo, object, owner, newRowId, newSql);
+    }
+
+    public ByteWriter writeTo(ByteWriter out) {
+        out.putVarLong(thread)
+                .putVarLong(sequence)
+                .putVarLong(address)
+                .putVarLong(scn)
+                .putVarLong(time);
+        out.putVarLong(code).putVarLong(xid).put(undo ? 1 : 0).putVarLong(object);
+        return out.putString(owner).putString(rowId).putString(sql);
+    }
+
+    public static RedoRow read(ByteReader in) {
+        return new RedoRow(
+                in.varInt(),
+                in.varLong(),
+                in.varLong(),
+                in.varLong(),
+                in.varLong(),
+                in.varInt(),
+                in.varLong(),
+                in.u8() != 0,
+                in.varLong(),
+                in.string(),
+                in.string(),
+                in.string());
+    }
+}

@@ -1,0 +1,169 @@
+package dev.cistern.reader.oracle.schema;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.oracle.connection.OracleServerInfo;
+import dev.cistern.support.sql.SqlTokens;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** Reads today's tables from the data dictionary. Those that Oracle itself maintains are never captured. */
+public final class OracleCatalogue {
+    /** DROPPED is null for a partitioned table. */
+    private static final String TABLES = """
+            SELECT O.OWNER, O.OBJECT_NAME, O.OBJECT_ID, T.PARTITIONED, T.IOT_TYPE
+            FROM DBA_OBJECTS O
+              JOIN DBA_TABLES T ON T.OWNER = O.OWNER AND T.TABLE_NAME = O.OBJECT_NAME
+              JOIN DBA_USERS U ON U.USERNAME = O.OWNER
+            WHERE O.OBJECT_TYPE = 'TABLE' AND U.ORACLE_MAINTAINED = 'N' AND T.TEMPORARY = 'N' AND T.SECONDARY = 'N'
+              AND T.NESTED = 'NO' AND NVL(T.DROPPED, 'NO') = 'NO' AND NVL(T.IOT_TYPE, 'IOT') = 'IOT'""";
+
+    /** Each id under which rows are logged, with its table. */
+    private static final String PARTS = """
+            SELECT OWNER, TABLE_NAME, OBJECT_ID FROM (
+              SELECT OWNER, OBJECT_NAME AS TABLE_NAME, OBJECT_ID FROM DBA_OBJECTS
+              WHERE OBJECT_TYPE IN ('TABLE', 'TABLE PARTITION', 'TABLE SUBPARTITION')
+              UNION ALL
+              SELECT I.TABLE_OWNER, I.TABLE_NAME, O.OBJECT_ID
+              FROM DBA_INDEXES I JOIN DBA_OBJECTS O ON O.OWNER = I.OWNER AND O.OBJECT_NAME = I.INDEX_NAME
+              WHERE I.INDEX_TYPE = 'IOT - TOP' AND O.OBJECT_TYPE IN ('INDEX', 'INDEX PARTITION')
+              UNION ALL
+              SELECT T.OWNER, T.IOT_NAME, O.OBJECT_ID
+              FROM DBA_TABLES T JOIN DBA_OBJECTS O ON O.OWNER = T.OWNER AND O.OBJECT_NAME = T.TABLE_NAME
+              WHERE T.IOT_TYPE = 'IOT_OVERFLOW' AND O.OBJECT_TYPE IN ('TABLE', 'TABLE PARTITION')) P""";
+
+    /** DATA_DEFAULT is a LONG, which the driver can only read last. */
+    private static final String COLUMNS = """
+            SELECT COLUMN_NAME, DATA_TYPE, DATA_LENGTH, CHAR_LENGTH, NVL(DATA_PRECISION, -1), NVL(DATA_SCALE, -128), NULLABLE,
+              SEGMENT_COLUMN_ID, VIRTUAL_COLUMN, USER_GENERATED, DATA_DEFAULT
+            FROM DBA_TAB_COLS WHERE OWNER = ? AND TABLE_NAME = ? ORDER BY SEGMENT_COLUMN_ID, INTERNAL_COLUMN_ID""";
+
+    private static final String KEY = """
+            SELECT K.COLUMN_NAME
+            FROM DBA_CONSTRAINTS C JOIN DBA_CONS_COLUMNS K ON K.OWNER = C.OWNER AND K.CONSTRAINT_NAME = C.CONSTRAINT_NAME
+            WHERE C.CONSTRAINT_TYPE = 'P' AND C.OWNER = ? AND C.TABLE_NAME = ? ORDER BY K.POSITION""";
+
+    private static final String LAST_DDL =
+            "SELECT LAST_DDL_TIME FROM DBA_OBJECTS WHERE OBJECT_TYPE = 'TABLE' AND OWNER = ? AND OBJECT_NAME = ?";
+
+    /** The name that Oracle gives a column that was set unused. */
+    private static final Pattern UNUSED = Pattern.compile("SYS_C\\d+_.*\\$");
+
+    private final JdbcSession session;
+    private final String database;
+
+    public OracleCatalogue(JdbcSession session, String database) {
+        this.session = session;
+        this.database = database;
+    }
+
+    public TableId id(String owner, String table) {
+        return new TableId(database, owner, table);
+    }
+
+    /** All user tables, without their columns. */
+    public Collection<OracleTable> tables() {
+        return tables(TABLES, PARTS);
+    }
+
+    /** A user table, without its columns. */
+    Optional<OracleTable> table(TableId id) {
+        return tables(
+                        TABLES + " AND O.OWNER = ? AND O.OBJECT_NAME = ?",
+                        PARTS + " WHERE OWNER = ? AND TABLE_NAME = ?",
+                        id.namespace(),
+                        id.table())
+                .stream()
+                .findFirst();
+    }
+
+    /** The user table whose rows are logged under an id, without its columns. */
+    Optional<OracleTable> tableOf(long object) {
+        return session
+                .rows(PARTS + " WHERE OBJECT_ID = ?", row -> id(row.getString(1), row.getString(2)), object)
+                .stream()
+                .flatMap(id -> table(id).stream())
+                .findFirst();
+    }
+
+    /** Whether an id belongs to anything today that is not in the recycle bin. */
+    boolean exists(long object) {
+        return session.first(
+                        "SELECT 1 FROM DBA_OBJECTS WHERE OBJECT_ID = ? AND OBJECT_NAME NOT LIKE 'BIN$%'",
+                        row -> true, object)
+                .isPresent();
+    }
+
+    long currentScn() {
+        return OracleServerInfo.currentScn(session);
+    }
+
+    boolean isOraclesOwn(String owner) {
+        return session.first(
+                        "SELECT 1 FROM DBA_USERS WHERE USERNAME = ? AND ORACLE_MAINTAINED = 'Y'", row -> true, owner)
+                .isPresent();
+    }
+
+    public TableColumns shape(TableId id) {
+        List<OracleColumn> columns = session.rows(COLUMNS, OracleCatalogue::column, id.namespace(), id.table());
+        List<String> key = session.rows(KEY, row -> row.getString(1), id.namespace(), id.table());
+        // Read last, so that both cover any DDL that the columns show.
+        long since = session.first(LAST_DDL, row -> OracleServerInfo.clockSeconds(row, 1), id.namespace(), id.table())
+                .orElse(Long.MAX_VALUE);
+        return new TableColumns(columns, key, true, currentScn(), since);
+    }
+
+    private Collection<OracleTable> tables(String tablesQuery, String partsQuery, Object... parameters) {
+        Map<TableId, OracleTable> tables = new LinkedHashMap<>();
+        session.each(
+                tablesQuery,
+                row -> {
+                    TableId id = id(row.getString(1), row.getString(2));
+                    tables.put(
+                            id,
+                            new OracleTable(
+                                    id,
+                                    row.getLong(3),
+                                    new TreeSet<>(),
+                                    row.getString(4).equals("YES") || row.getString(5) != null,
+                                    TableColumns.UNKNOWN));
+                },
+                parameters);
+        session.each(
+                partsQuery,
+                row -> {
+                    OracleTable table = tables.get(id(row.getString(1), row.getString(2)));
+                    if (table != null && table.object() != row.getLong(3)) {
+                        table.parts().add(row.getLong(3));
+                    }
+                },
+                parameters);
+        return tables.values();
+    }
+
+    private static OracleColumn column(ResultSet row) throws SQLException {
+        String name = row.getString(1);
+        DataType type = DataType.read(new SqlTokens(JdbcSession.text(row, 2)))
+                .sized(row.getInt(3), row.getInt(4), row.getInt(5), row.getInt(6));
+        boolean nullable = row.getString(7).equals("Y");
+        boolean stored = row.getInt(8) > 0;
+        boolean virtual = row.getString(9).equals("YES") && type.kind() != OracleType.XMLTYPE;
+        OracleColumn.Role role;
+        if (UNUSED.matcher(name).matches() && stored) {
+            role = OracleColumn.Role.UNUSED;
+        } else if (virtual || row.getString(10).equals("NO")) {
+            role = stored ? OracleColumn.Role.HIDDEN : OracleColumn.Role.VIRTUAL;
+        } else {
+            role = stored ? OracleColumn.Role.PLAIN : OracleColumn.Role.INDIRECT;
+        }
+        String defaultValue = JdbcSession.text(row, 11).strip();
+        return new OracleColumn(name, type, role, nullable, defaultValue.isEmpty() ? null : defaultValue);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.cistern.reader.postgres.connection;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+
+/**
+ * Reads a busy stream in few, large pieces. The server sends each row by itself. A reader that keeps up would be woken
+ * for each, which costs both sides more than the row does. So while much is flowing, it lets a moment's worth gather.
+ */
+final class BatchingInput extends InputStream {
+
+    private static final int BUFFER_BYTES = 128 << 10;
+
+    /** A stream of less than 4 MB a second is never held up, nor is the start of a burst. */
+    private static final int CALM_NANOS_PER_BYTE = 250;
+
+    private static final int BURST_BYTES = 64 << 10;
+
+    /** Excess fades over this time, so the pause follows the rate: 1 ms for each MB a second beyond the calm rate. */
+    private static final double MEMORY_NANOS = 250e6;
+
+    private static final int PAUSE_NANOS_PER_BYTE = 4;
+
+    /** A pause beyond 40 ms would let the server's send buffer fill. */
+    private static final int MAX_EXCESS_BYTES = 10_000_000;
+
+    /** After a piece of this size, more is likely to be waiting already. */
+    private static final int LARGE_BYTES = 32 << 10;
+
+    private final InputStream in;
+    private final LongSupplier clock;
+    private final LongConsumer sleep;
+    private final byte[] buffer = new byte[BUFFER_BYTES];
+    private int start;
+    private int end;
+
+    /** What has come beyond the calm rate lately. */
+    private long excessBytes;
+
+    private long lastFillNanos;
+
+    BatchingInput(InputStream in) {
+        this(in, System::nanoTime, LockSupport::parkNanos);
+    }
+
+    BatchingInput(InputStream in, LongSupplier clock, LongConsumer sleep) {
+        this.in = in;
+        this.clock = clock;
+        this.sleep = sleep;
+        lastFillNanos = clock.getAsLong();
+    }
+
+    @Override
+    public int read() throws IOException {
+        return start < end || fill() ? buffer[start++] & 0xFF : -1;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        if (length > 0 && start == end && !fill()) {
+            return -1;
+        }
+        int count = Math.min(length, end - start);
+        System.arraycopy(buffer, start, into, offset, count);
+        start += count;
+        return count;
+    }
+
+    @Override
+    public int available() throws IOException {
+        return start < end ? end - start : in.available();
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
+    }
+
+    private boolean fill() throws IOException {
+        if (excessBytes > BURST_BYTES && end < LARGE_BYTES) {
+            sleep.accept(excessBytes * PAUSE_NANOS_PER_BYTE);
+        }
+        int count = in.read(buffer);
+        start = 0;
+        end = Math.max(count, 0);
+        long now = clock.getAsLong();
+        long elapsed = now - lastFillNanos;
+        long remembered = (long) (excessBytes * Math.exp(-elapsed / MEMORY_NANOS));
+        excessBytes = Math.min(Math.max(0, remembered - elapsed / CALM_NANOS_PER_BYTE) + end, MAX_EXCESS_BYTES);
+        lastFillNanos = now;
+        return count > 0;
+    }
+}

@@ -1,0 +1,122 @@
+package dev.cistern.reader.postgres.connection;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.common.memory.HeapLimit;
+import dev.cistern.common.memory.LargeRowLimiter;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutorBase;
+
+/**
+ * Takes a copy channel's frames from the driver's stream. The driver would allocate a frame of any size, and offers no other
+ * place above TLS at which to see that size first.
+ */
+final class CopyFrameReader {
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    private final PGStream stream;
+    private final CopyOut channel;
+    private final byte[] buffer = new byte[BUFFER_BYTES];
+    private int size;
+
+    CopyFrameReader(Connection connection, CopyOut channel) throws SQLException {
+        this.channel = channel;
+        try {
+            Field field = QueryExecutorBase.class.getDeclaredField("pgStream");
+            field.setAccessible(true);
+            stream =
+                    (PGStream) field.get(connection.unwrap(BaseConnection.class).getQueryExecutor());
+        } catch (ReflectiveOperationException e) {
+            throw CisternException.fatal(
+                            "This release of PostgreSQL's driver does not fit the reader",
+                            "Use the one that came with Cistern")
+                    .because(e);
+        }
+    }
+
+    /** Waits until the next frame's size is known. */
+    void awaitNext() throws SQLException {
+        try {
+            discard(isCutShort() ? size - BUFFER_BYTES : 0);
+            if (!awaitData()) {
+                throw new SQLException("the server ended the stream", "08000");
+            }
+            size = bodySize();
+        } catch (IOException e) {
+            throw brokenOff(e);
+        }
+    }
+
+    /** Waits until the heap has room for that frame. */
+    void reserve() {
+        LargeRowLimiter.reserve(isCutShort() ? 0 : size);
+    }
+
+    /** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
+    void read(ByteReader into) throws SQLException {
+        try {
+            byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
+            int length = Math.min(size, data.length);
+            stream.receive(data, 0, length);
+            into.reset(data, 0, length);
+        } catch (IOException e) {
+            throw brokenOff(e);
+        }
+    }
+
+    /** For a channel that ends. Waits until that is known. */
+    boolean hasNext() throws SQLException {
+        try {
+            return awaitData();
+        } catch (IOException e) {
+            throw brokenOff(e);
+        }
+    }
+
+    /** The last frame's full size. */
+    int size() {
+        return size;
+    }
+
+    boolean isCutShort() {
+        return size > HeapLimit.MAX_BYTES;
+    }
+
+    private static SQLException brokenOff(IOException cause) {
+        return new SQLException("the stream broke off", "08006", cause);
+    }
+
+    private boolean awaitData() throws IOException, SQLException {
+        for (int type = stream.peekChar(); type != 'd'; type = stream.peekChar()) {
+            // A notice or a changed setting may come at any time. All else ends the stream, and the driver says why.
+            if (type == 'N' || type == 'S') {
+                discard(bodySize());
+            } else {
+                channel.readFromCopy();
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private int bodySize() throws IOException {
+        stream.receiveChar();
+        int length = stream.receiveInteger4();
+        if (length < Integer.BYTES) {
+            throw new IOException("a message claims the length " + length);
+        }
+        return length - Integer.BYTES;
+    }
+
+    private void discard(int bytes) throws IOException {
+        for (int left = bytes; left > 0; left -= BUFFER_BYTES) {
+            stream.receive(buffer, 0, Math.min(left, BUFFER_BYTES));
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.cistern.reader.postgres.connection;
+
+import java.util.Set;
+
+/** What {@code pg_locks} tells of running transactions. A transaction gives up its locks only after its commit shows. */
+public final class PgLocks {
+    private static final String RUNNING =
+            "SELECT transactionid::text::bigint FROM pg_locks WHERE locktype = 'transactionid'";
+
+    /** {@code pg_partition_tree} would wait for the tables' locks. */
+    private static final String WRITERS = """
+            WITH RECURSIVE locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted),
+            tree (oid) AS (
+              SELECT ?::oid
+              UNION SELECT p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+                JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
+            SELECT own.transactionid::text::bigint FROM locks own JOIN locks held USING (virtualtransaction)
+            WHERE own.locktype = 'transactionid' AND held.locktype = 'relation'
+              AND held.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+              AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+              AND held.relation IN (SELECT oid FROM tree)""";
+
+    private PgLocks() {}
+
+    public static Set<Long> runningTransactions(PostgresSession sql) {
+        return Set.copyOf(sql.rows(RUNNING, row -> row.getLong(1)));
+    }
+
+    /** The transactions that have written to a table or to its partitions. */
+    public static Set<Long> writersOf(PostgresSession sql, long oid) {
+        return Set.copyOf(sql.rows(WRITERS, row -> row.getLong(1), oid));
+    }
+}

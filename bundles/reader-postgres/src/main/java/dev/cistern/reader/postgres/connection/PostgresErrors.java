@@ -1,0 +1,86 @@
+package dev.cistern.reader.postgres.connection;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+
+/** Gives what the server or the network reports a cause and a remedy. */
+public final class PostgresErrors {
+    public static final String NO_PRIVILEGE = "42501";
+
+    private PostgresErrors() {}
+
+    /** The SQLSTATE behind a failure; empty if it has none. */
+    public static String stateOf(CisternException failure) {
+        return failure.getCause() instanceof SQLException sql ? requireNonNullElse(sql.getSQLState(), "") : "";
+    }
+
+    static CisternException of(PostgresEndpoint endpoint, SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "08000");
+        String text = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
+        String said = "PostgreSQL at " + endpoint + " says: " + text;
+        CisternException named = switch (state) {
+            case "28P01", "28000", "08004" ->
+                new LoginRefusedException(
+                        "PostgreSQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
+                        "Correct the store's user, password and sslmode, and check pg_hba.conf");
+            case "3D000" -> CisternException.fatal(said, "Correct the database in url");
+            case NO_PRIVILEGE ->
+                CisternException.fatal(
+                        said,
+                        "The role " + endpoint.user()
+                                + " needs REPLICATION. To make its own publication it also needs CREATE on the database and"
+                                + " to own the tables, or for publication=all to be a superuser; otherwise exclude the table, or set publication to an administrator's");
+            case "08P01" ->
+                text.contains("startup parameter: replication")
+                        ? pooled(endpoint)
+                        : unreachable(endpoint, failure, text);
+            case "53400" ->
+                CisternException.fatal(
+                        said, "Raise max_replication_slots or drop an unused slot; then start the store");
+            case "55000", "42704", "58P01" ->
+                CisternException.fatal(
+                        "The store's slot or publication cannot be used, so changes are lost. " + said,
+                        "To go on after a gap, run cdc:reposition with the store's name and now");
+            default -> state.startsWith("08") ? unreachable(endpoint, failure, text) : other(state, said);
+        };
+        return named.because(failure);
+    }
+
+    static CisternException pooled(PostgresEndpoint endpoint) {
+        return CisternException.fatal(
+                endpoint + " is a connection pooler that does not pass replication on",
+                "Point url at the server itself");
+    }
+
+    /** Faults of data, syntax and limits come again at the same place; the others may pass. */
+    private static CisternException other(String state, String said) {
+        return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
+                ? CisternException.fatal(
+                        said + " (" + state + ")", "See the server's log, mend the cause, and start the store")
+                : CisternException.retry(said + " (" + state + ")", "Check the server; Cistern keeps trying");
+    }
+
+    private static CisternException unreachable(PostgresEndpoint endpoint, SQLException failure, String text) {
+        Throwable root = CisternException.rootOf(failure);
+        boolean untrusted = text.contains("could not be verified")
+                || text.contains("certificate")
+                || CisternException.chainOf(failure).stream().anyMatch(CertificateException.class::isInstance);
+        if (untrusted) {
+            return CisternException.fatal(
+                    "The certificate of PostgreSQL at " + endpoint + " is not trusted: " + text,
+                    "Point sslrootcert at the certificate of its authority, and use a host name that its certificate holds");
+        }
+        String how = root instanceof UnknownHostException
+                ? "the host name is unknown"
+                : requireNonNullElse(root.getMessage(), "the connection was closed");
+        return CisternException.retry(
+                "Cannot reach PostgreSQL at " + endpoint + ": " + how,
+                "Check the host and port in url, that the server is running, and the network; Cistern keeps trying");
+    }
+}

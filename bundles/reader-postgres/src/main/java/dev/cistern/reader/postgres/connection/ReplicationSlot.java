@@ -1,0 +1,108 @@
+package dev.cistern.reader.postgres.connection;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.reader.postgres.position.Lsn;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The store's replication slot. Making another hides what the first held, so that takes an order and a gap. */
+public final class ReplicationSlot {
+    private static final String STATE = """
+            SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
+                   pg_current_wal_lsn() - '0/0', active_pid
+            FROM pg_replication_slots WHERE slot_name = ?""";
+
+    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(12);
+
+    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
+
+    private final PostgresSession sql;
+    private final String name;
+
+    public ReplicationSlot(PostgresSession sql, String name) {
+        this.sql = sql;
+        this.name = name;
+    }
+
+    /** Makes the slot, and returns the LSN that it starts at. */
+    public long create() {
+        // An attempt that stored nothing may have left one that is older than the publications.
+        drop();
+        // It waits for the transactions that are writing, and holds up none.
+        sql.rows(
+                "SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)",
+                row -> true,
+                name);
+        return state().map(State::confirmedLsn).orElseThrow();
+    }
+
+    public boolean isIntactAt(long lsn) {
+        return faultAt(lsn).isEmpty();
+    }
+
+    /** Refuses a slot that can no longer give all that follows an LSN. */
+    public void requireIntactAt(long lsn) {
+        faultAt(lsn).ifPresent(fault -> {
+            throw fault;
+        });
+    }
+
+    private Optional<CisternException> faultAt(long lsn) {
+        State state = state().orElse(null);
+        if (state == null) {
+            return lost("is gone", "Keep others from dropping it; a failover loses it too");
+        }
+        if (state.lost) {
+            return lost("was invalidated", "Raise max_slot_wal_keep_size or idle_replication_slot_timeout");
+        }
+        if (state.confirmedLsn > lsn) {
+            return lost(
+                    "was advanced to " + Lsn.text(state.confirmedLsn) + ", past the store's position " + Lsn.text(lsn),
+                    "Let nothing else use it, and restore no older copy of the store");
+        }
+        return state.endOfWal < lsn
+                ? lost(
+                        "is on a server whose WAL ends before the store's position " + Lsn.text(lsn),
+                        "The server was restored to an earlier time")
+                : Optional.empty();
+    }
+
+    public long retainedBytes() {
+        return state().map(State::retainedBytes).orElse(0L);
+    }
+
+    /** Drops it, unless another store is reading it. */
+    public void drop() {
+        // The server notices within wal_sender_timeout that the store's own connection has gone.
+        long deadline = System.nanoTime() + RELEASE_PATIENCE.toNanos();
+        while (state().filter(state -> state.holder != 0).isPresent()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw CisternException.conflict(
+                        "The slot " + name + " is being read by another store, and was left alone",
+                        "If this store is a copy of that one, purge it and create a new store");
+            }
+            sql.execute("SELECT pg_sleep(0.1)");
+        }
+        sql.rows(
+                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
+                row -> true,
+                name);
+    }
+
+    private Optional<State> state() {
+        return sql
+                .rows(
+                        STATE,
+                        row -> new State(
+                                row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
+                        name)
+                .stream()
+                .findFirst();
+    }
+
+    private Optional<CisternException> lost(String how, String prevention) {
+        return Optional.of(CisternException.fatal(
+                "The slot " + name + " " + how + ", so changes are lost",
+                prevention + "; then go on after a gap with cdc:reposition"));
+    }
+}

@@ -1,0 +1,156 @@
+package dev.cistern.reader.postgres.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.common.memory.LargeRowLimiter;
+import dev.cistern.common.threads.PeriodicTask;
+import dev.cistern.reader.postgres.position.Lsn;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The stream of one slot, on the driver's copy channel. The driver's own stream class hides keepalives, answers only
+ * while it is being read, and by default acknowledges by itself. Here nothing but the durable LSN is ever reported,
+ * and a thread keeps reporting it while the reader waits for the disk.
+ */
+public final class ReplicationStream implements AutoCloseable {
+    /** Takes what the server sends. */
+    public interface Listener {
+        /** One pgoutput message, valid during the call. */
+        void message(long lsn, ByteReader body);
+
+        /** The start of a message that is too large for the heap. Unless this throws, the rest is skipped. */
+        void oversized(long lsn, ByteReader start, int size);
+
+        /** Every transaction that commits before this LSN has been sent. */
+        void keepalive(long sentLsn);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
+    private static final Duration REPORT_PAUSE = Duration.ofSeconds(1);
+    private static final int FIRST_STREAMING_VERSION = 14;
+    private static final byte[] NOTHING = {};
+
+    private final PostgresSession connection;
+    private final StandbyFeedback acknowledgements;
+    private final ReentrantLock channelLock = new ReentrantLock();
+    private final ByteReader frame = new ByteReader();
+
+    private final PeriodicTask reporter = new PeriodicTask("cistern-keepalive", REPORT_PAUSE, this::reportFromAside);
+    private volatile @Nullable CopyDual channel;
+    private volatile boolean reportDue;
+    private @Nullable CopyFrameReader frames;
+
+    public ReplicationStream(PostgresSession connection, StandbyFeedback acknowledgements) {
+        this.connection = connection;
+        this.acknowledgements = acknowledgements;
+    }
+
+    public void start(String slot, long lsn, List<String> publications, int version) {
+        String names = publications.stream()
+                .map(PostgresSession::quoteName)
+                .collect(Collectors.joining(","))
+                .replace("'", "''");
+        String protocol =
+                version >= FIRST_STREAMING_VERSION ? "proto_version '2', streaming 'on'" : "proto_version '1'";
+        String command = "START_REPLICATION SLOT " + slot + " LOGICAL " + Lsn.text(lsn) + " (" + protocol
+                + ", publication_names '" + names + "')";
+        CopyDual opened = connection.call(
+                open -> open.unwrap(PGConnection.class).getCopyAPI().copyDual(command));
+        frames = connection.call(open -> new CopyFrameReader(open, opened));
+        channel = opened;
+    }
+
+    /** Waits for the next frame and passes it on. */
+    public void next(Listener listener) {
+        CopyFrameReader source = requireNonNull(frames);
+        channelLock.lock();
+        try {
+            if (reportDue) {
+                report();
+            }
+            connection.call(open -> {
+                source.awaitNext();
+                return source;
+            });
+        } finally {
+            channelLock.unlock();
+        }
+        // The channel is free during a wait for memory, so that the server still gets its reports.
+        source.reserve();
+        try {
+            connection.call(open -> {
+                source.read(frame);
+                return frame;
+            });
+            dispatch(source, listener);
+        } finally {
+            frame.reset(NOTHING, 0, 0);
+            LargeRowLimiter.release();
+        }
+    }
+
+    private void dispatch(CopyFrameReader source, Listener listener) {
+        int kind = frame.u8();
+        long lsn = frame.bigEndian(8);
+        if (kind == 'w') {
+            frame.skip(16);
+            if (source.isCutShort()) {
+                listener.oversized(lsn, frame, source.size());
+            } else {
+                listener.message(lsn, frame);
+            }
+        } else if (kind == 'k') {
+            frame.skip(8);
+            if (frame.u8() != 0) {
+                reportDue = true;
+            }
+            listener.keepalive(lsn);
+        } else {
+            throw CisternException.fatal(
+                    "The server sent a frame of the unknown kind " + kind, "Report it with the server's version");
+        }
+    }
+
+    @Override
+    public void close() {
+        connection.abort();
+        reporter.close();
+    }
+
+    /** Reports now if the reader is away from the channel, and else leaves it to the reader's next turn. */
+    private void reportFromAside() {
+        reportDue = true;
+        if (channel != null && channelLock.tryLock()) {
+            try {
+                report();
+            } catch (CisternException e) {
+                LOG.debug("A status report failed; the reader will meet the same fault", e);
+            } finally {
+                channelLock.unlock();
+            }
+        }
+    }
+
+    private void report() {
+        reportDue = false;
+
+        connection.call(open -> {
+            CopyDual copy = requireNonNull(channel);
+            for (byte[] status : acknowledgements.messages()) {
+                copy.writeToCopy(status, 0, status.length);
+            }
+            copy.flushCopy();
+            return copy;
+        });
+    }
+}

@@ -1,0 +1,108 @@
+package dev.cistern.reader.postgres.decode;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
+import dev.cistern.reader.postgres.schema.Relation;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Decodes the lines of {@code COPY}'s text format with the parsers of the stream, and remembers the last one's key. */
+public final class CopyRowDecoder {
+    private static final String ESCAPES = "bfnrtv";
+    private static final String ESCAPED = "\b\f\n\r\t\013";
+
+    private final TableDefinition definition;
+    private final ValueParser[] parsers;
+    private final List<Character> delimiters;
+    private final int[] offsets;
+    private final int[] lengths;
+    private final ByteReader value = new ByteReader();
+    private final ByteWriter lastKey = new ByteWriter();
+
+    /** A line has the columns that the projection leaves. */
+    public CopyRowDecoder(
+            PostgresSession sql, TableId table, Relation relation, UnaryOperator<TableDefinition> projection) {
+        PostgresCatalogue.Described described = new PostgresCatalogue(sql).describe(table, relation);
+        List<Column> all = described.definition().columns();
+        definition = projection.apply(described.definition());
+        List<Column> kept = definition.columns();
+        delimiters = kept.stream()
+                .map(column -> described.delimiters().get(all.indexOf(column)))
+                .toList();
+        parsers = IntStream.range(0, kept.size())
+                .mapToObj(i -> ValueParsers.of(kept.get(i), delimiters.get(i)))
+                .toArray(ValueParser[]::new);
+        offsets = new int[parsers.length];
+        lengths = new int[parsers.length];
+    }
+
+    public TableDefinition definition() {
+        return definition;
+    }
+
+    public void startAt(byte[] place) {
+        lastKey.clear().put(place);
+    }
+
+    /** The text of each part of the last key, after its length. */
+    public byte[] place() {
+        return lastKey.toByteArray();
+    }
+
+    /** It undoes the line's escapes in place. */
+    public void write(ByteReader line, CellWriter cells) {
+        byte[] data = line.array();
+        int at = line.position();
+        for (int i = 0; i < parsers.length; i++) {
+            if (data[at] == '\\' && data[at + 1] == 'N') {
+                cells.sqlNull();
+                at += 3;
+            } else {
+                at = unescape(data, at, i) + 1;
+                parsers[i].parse(value.reset(data, offsets[i], lengths[i]), cells);
+            }
+        }
+        lastKey.clear();
+        for (int column : definition.key()) {
+            lastKey.putSized(data, offsets[column], lengths[column]);
+        }
+    }
+
+    /** The server's text for each cell of a key. */
+    public List<String> textsOf(Row key) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> {
+                    int column = definition.key().get(i);
+                    return ValuePrinter.of(definition.columns().get(column), delimiters.get(column), key, i);
+                })
+                .toList();
+    }
+
+    /** Returns where the value's separator lies. */
+    private int unescape(byte[] data, int start, int column) {
+        int from = start;
+        while (data[from] != '\t' && data[from] != '\n' && data[from] != '\\') {
+            from++;
+        }
+        int to = from;
+        for (byte next = data[from]; next != '\t' && next != '\n'; next = data[++from]) {
+            if (next == '\\') {
+                next = data[++from];
+                int escape = ESCAPES.indexOf(next);
+                next = escape < 0 ? next : (byte) ESCAPED.charAt(escape);
+            }
+            data[to++] = next;
+        }
+        offsets[column] = start;
+        lengths[column] = to - start;
+        return from;
+    }
+}

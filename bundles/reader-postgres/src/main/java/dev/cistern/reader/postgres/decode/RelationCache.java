@@ -1,0 +1,150 @@
+package dev.cistern.reader.postgres.decode;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
+import dev.cistern.reader.postgres.schema.Relation;
+import dev.cistern.reader.postgres.schema.RenameTracker;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables that the server has described on this connection. A description inside a streamed transaction holds for
+ * that transaction alone until it commits.
+ */
+public final class RelationCache {
+    /** A description, and its decoder once a change has needed one. */
+    private static final class Known {
+        final Relation relation;
+        final TableId table;
+        final boolean captured;
+
+        @Nullable
+        RelationDecoder decoder;
+
+        Known(Relation relation, TableId table, boolean captured) {
+            this.relation = relation;
+            this.table = table;
+            this.captured = captured;
+        }
+    }
+
+    /** All that a decoder is made from. */
+    private record Recipe(PostgresCatalogue.Described described, TableSchema schema, Set<Relation> writers) {}
+
+    private record Compiled(Recipe recipe, RelationDecoder decoder) {}
+
+    private final Capture capture;
+    private final String database;
+    private final PostgresCatalogue definitions;
+    private final RenameTracker columns;
+    private final Map<Integer, Known> committed = new HashMap<>();
+    private final Map<String, Map<Integer, Known>> streamed = new HashMap<>();
+    /** By root, the partitions that have sent changes. Each writes old tuples by its own identity. */
+    private final Map<Integer, Map<Integer, Relation>> partitions = new HashMap<>();
+
+    // Each streamed transaction describes its tables anew. Thousands may be open, so they share what is equal.
+    private final Map<Integer, Relation> lastDescribed = new HashMap<>();
+    private final Map<Integer, Compiled> lastCompiled = new HashMap<>();
+
+    private Map<Integer, Known> scope = committed;
+    private @Nullable Relation justDescribed;
+
+    public RelationCache(PostgresSession sql, Capture capture, String database, RenameTracker columns) {
+        this.columns = columns;
+        this.capture = capture;
+        this.database = database;
+        definitions = new PostgresCatalogue(sql);
+    }
+
+    public void describe(ByteReader message) {
+        Relation read = Relation.read(message);
+        Relation relation = lastDescribed.merge(read.oid(), read, (last, next) -> last.equals(next) ? last : next);
+        TableId table = new TableId(database, relation.schema(), relation.name());
+        scope.put(relation.oid(), new Known(relation, table, capture.matches(table)));
+        justDescribed = relation;
+    }
+
+    public void nameType(ByteReader message) {
+        definitions.nameType(message.bigEndian(4), Relation.string(message), Relation.string(message));
+    }
+
+    /** The decoder for a row of this table; null if the table is filtered. */
+    public @Nullable RelationDecoder changed(int oid) {
+        Known known = find(oid);
+        // Before a partition's first change come its root's description and then its own. The change names the root.
+        if (justDescribed != null && justDescribed.oid() != oid) {
+            partitions.computeIfAbsent(oid, root -> new HashMap<>()).put(justDescribed.oid(), justDescribed);
+            known.decoder = null;
+        }
+        justDescribed = null;
+        if (known.captured && known.decoder == null) {
+            columns.described(known.table, known.relation);
+            PostgresCatalogue.Described described = definitions.describe(known.table, known.relation);
+            Collection<Relation> writers =
+                    partitions.getOrDefault(oid, Map.of(oid, known.relation)).values();
+            known.decoder =
+                    decoder(oid, new Recipe(described, capture.schemaOf(described.definition()), Set.copyOf(writers)));
+        }
+        return known.decoder;
+    }
+
+    /** The name of a truncated table, unless it is filtered. */
+    public Optional<TableId> truncated(int oid) {
+        justDescribed = null;
+        return Optional.of(find(oid)).filter(known -> known.captured).map(known -> known.table);
+    }
+
+    public void enterStream(String xid) {
+        scope = streamed.computeIfAbsent(xid, unused -> new HashMap<>());
+    }
+
+    public void leaveStream() {
+        scope = committed;
+        justDescribed = null;
+    }
+
+    /** The server now takes these descriptions for sent. */
+    public void streamCommitted(String xid) {
+        Map<Integer, Known> described = requireNonNullElse(streamed.remove(xid), Map.<Integer, Known>of());
+        // Other partitions may have been described since they were compiled.
+        described.values().forEach(known -> known.decoder = null);
+        committed.putAll(described);
+    }
+
+    /** After any abort, of a subtransaction too, the server describes the transaction's tables anew. */
+    public void streamAborted(String xid) {
+        streamed.remove(xid);
+    }
+
+    private RelationDecoder decoder(int oid, Recipe recipe) {
+        Compiled last = lastCompiled.get(oid);
+        if (last == null || !last.recipe.equals(recipe)) {
+            if (lastCompiled.size() >= MemoryBudget.SHARED.cachedTables()) {
+                lastCompiled.clear();
+                committed.values().forEach(known -> known.decoder = null);
+            }
+            last = new Compiled(recipe, new RelationDecoder(recipe.described, recipe.schema, recipe.writers));
+            lastCompiled.put(oid, last);
+        }
+        return last.decoder;
+    }
+
+    private Known find(int oid) {
+        Known known = scope.get(oid);
+        if (known == null) {
+            throw new IllegalArgumentException("table " + Integer.toUnsignedString(oid) + " was not described");
+        }
+        return known;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.cistern.reader.postgres.position;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.Position;
+
+/**
+ * Every transaction that ends at or before an LSN has been read. The server sends any other again from its start, so
+ * open transactions do not hold this back.
+ *
+ * @param cluster the system identifier
+ */
+public record PostgresPosition(String cluster, String database, long lsn) implements Position {
+    private static final int FORMAT_VERSION = 1;
+    private static final String SOURCE_KIND = "postgres";
+    private static final String START_ANEW =
+            "Point url at the store's own database, or purge the store and create it again";
+
+    public static PostgresPosition decode(Position stored) {
+        ByteReader in = new ByteReader(stored.encode());
+        if (!in.take(header().toByteArray())) {
+            throw CisternException.fatal(
+                    "The store's position was not written by this release's PostgreSQL reader", START_ANEW);
+        }
+        return new PostgresPosition(in.string(), in.string(), in.varLong());
+    }
+
+    @Override
+    public byte[] encode() {
+        return header().putString(cluster).putString(database).putVarLong(lsn).toByteArray();
+    }
+
+    @Override
+    public String text() {
+        return Lsn.text(lsn);
+    }
+
+    public PostgresPosition at(long later) {
+        return new PostgresPosition(cluster, database, later);
+    }
+
+    public boolean isIn(String answeringCluster, String answeringDatabase) {
+        return cluster.equals(answeringCluster) && database.equals(answeringDatabase);
+    }
+
+    public void requireSource(String answeringCluster, String answeringDatabase) {
+        if (!isIn(answeringCluster, answeringDatabase)) {
+            throw CisternException.fatal(
+                    "The url leads to the database " + answeringDatabase + " of cluster " + answeringCluster
+                            + ", but the store's position belongs to " + database + " of cluster " + cluster,
+                    "Point url at the store's own database, or go on here after a gap with cdc:reposition");
+        }
+    }
+
+    private static ByteWriter header() {
+        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
+    }
+}

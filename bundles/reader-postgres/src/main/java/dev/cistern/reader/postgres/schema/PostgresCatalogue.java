@@ -1,0 +1,182 @@
+package dev.cistern.reader.postgres.schema;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Completes a relation's description from the catalogue. The columns and their types come from the message alone;
+ * today's catalogue adds only what a type means, nullability, defaults, and the key where the identity is not one.
+ */
+public final class PostgresCatalogue {
+    private static final String TYPE = """
+            SELECT t.oid, format_type(t.oid, ?), t.typbasetype, CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
+                   t.typdelim, ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
+            FROM pg_type t WHERE t.oid = ?::oid OR (t.typname = ? AND t.typnamespace = 'pg_catalog'::regnamespace)""";
+    /** A deferrable key is none: within a transaction two rows can share it. */
+    private static final String COLUMNS = """
+            SELECT a.attname, a.attnotnull,
+                   CASE WHEN a.attgenerated = '' THEN pg_get_expr(d.adbin, 0) END,
+                   (SELECT array_position((x.indkey::int2[])[0:x.indnkeyatts - 1], a.attnum) FROM pg_index x
+                    WHERE x.indrelid = a.attrelid AND (x.indisprimary OR x.indisreplident) AND x.indimmediate
+                    ORDER BY x.indisreplident DESC LIMIT 1) AS place
+            FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+            WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY place""";
+
+    /** The built-in types that are not text, by oid. */
+    private static final Map<Long, LogicalType> BUILT_IN = Map.ofEntries(
+            Map.entry(16L, LogicalType.BOOLEAN),
+            Map.entry(17L, LogicalType.BINARY),
+            Map.entry(20L, LogicalType.INTEGER),
+            Map.entry(21L, LogicalType.INTEGER),
+            Map.entry(23L, LogicalType.INTEGER),
+            Map.entry(26L, LogicalType.INTEGER),
+            Map.entry(114L, LogicalType.JSON),
+            Map.entry(142L, LogicalType.XML),
+            Map.entry(700L, LogicalType.FLOAT),
+            Map.entry(701L, LogicalType.DOUBLE),
+            Map.entry(1082L, LogicalType.DATE),
+            Map.entry(1083L, LogicalType.TIME),
+            Map.entry(1114L, LogicalType.DATETIME),
+            Map.entry(1184L, LogicalType.INSTANT),
+            Map.entry(1700L, LogicalType.DECIMAL),
+            Map.entry(3802L, LogicalType.JSON));
+
+    private static final long FIRST_USER_OID = 16_384;
+    private static final Pattern MODIFIERS = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
+
+    /** A definition, and for each column the character between the elements of its arrays. */
+    public record Described(TableDefinition definition, List<Character> delimiters) {}
+
+    private record Type(
+            LogicalType logical, @Nullable LogicalType element, char delimiter, String declared, List<String> labels) {}
+
+    private record TypeRow(long oid, String declared, long base, long element, char delimiter, List<String> labels) {}
+
+    private record ColumnRow(
+            String name, boolean notNull, @Nullable String defaultValue, boolean inKey) {}
+
+    private final PostgresSession sql;
+    /** By oid and modifier. They never change, and tables are described again after every ANALYZE. */
+    private final Map<Long, Type> builtInTypes = new HashMap<>();
+    /** For a domain the server names the base type, which still tells its meaning once the domain is dropped. */
+    private final Map<Long, String> builtInBases = new HashMap<>();
+
+    public PostgresCatalogue(PostgresSession sql) {
+        this.sql = sql;
+    }
+
+    public void nameType(long oid, String schema, String name) {
+        if (schema.isEmpty()) {
+            builtInBases.put(oid, name);
+        }
+    }
+
+    public Described describe(TableId table, Relation relation) {
+        Map<String, ColumnRow> today = new LinkedHashMap<>();
+        sql.rows(
+                        COLUMNS,
+                        row -> new ColumnRow(
+                                row.getString(1), row.getBoolean(2), row.getString(3), row.getObject(4) != null),
+                        Integer.toUnsignedLong(relation.oid()))
+                .forEach(column -> today.put(column.name, column));
+        List<Column> columns = new ArrayList<>();
+        List<Character> delimiters = new ArrayList<>();
+        for (Relation.Attribute attribute : relation.attributes()) {
+            Type type = typeOf(attribute.typeOid(), attribute.typeModifier());
+            columns.add(column(
+                    attribute.name(),
+                    type,
+                    today.getOrDefault(attribute.name(), new ColumnRow("", false, null, false))));
+            delimiters.add(type.delimiter);
+        }
+        List<String> names = columns.stream().map(Column::name).toList();
+        List<String> todaysKey = today.values().stream()
+                .filter(ColumnRow::inKey)
+                .map(ColumnRow::name)
+                .toList();
+        boolean useTodays = relation.fullIdentity()
+                || relation.identity().isEmpty()
+                || relation.identity().equals(Set.copyOf(todaysKey));
+        List<Integer> key = (useTodays ? todaysKey : relation.identity())
+                .stream().map(names::indexOf).toList();
+        return new Described(new TableDefinition(table, columns, key.contains(-1) ? List.of() : key), delimiters);
+    }
+
+    private static Column column(String name, Type type, ColumnRow today) {
+        Matcher modifiers = MODIFIERS.matcher(type.declared);
+        int first = modifiers.find() ? Integer.parseInt(modifiers.group(1)) : -1;
+        boolean ofSeconds = type.declared.startsWith("time");
+        int scale = ofSeconds
+                ? first
+                : first >= 0 && modifiers.group(2) != null ? Integer.parseInt(modifiers.group(2)) : -1;
+        return new Column(
+                name,
+                type.logical,
+                type.element,
+                type.declared,
+                ofSeconds ? -1 : first,
+                scale,
+                !today.notNull,
+                today.defaultValue,
+                type.labels);
+    }
+
+    private Type typeOf(long oid, int modifier) {
+        long key = oid << 32 | Integer.toUnsignedLong(modifier);
+        Type type = builtInTypes.get(key);
+        if (type == null) {
+            type = lookUp(oid, modifier);
+            if (oid < FIRST_USER_OID) {
+                builtInTypes.put(key, type);
+            }
+        }
+        return type;
+    }
+
+    private Type lookUp(long oid, int modifier) {
+        List<TypeRow> rows = sql.rows(
+                TYPE,
+                row -> new TypeRow(
+                        row.getLong(1),
+                        row.getString(2),
+                        row.getLong(3),
+                        row.getLong(4),
+                        row.getString(5).charAt(0),
+                        List.of((String[]) row.getArray(6).getArray())),
+                modifier,
+                oid,
+                builtInBases.getOrDefault(oid, ""));
+        TypeRow type = rows.stream()
+                .filter(row -> row.oid == oid)
+                .findAny()
+                .or(() -> rows.stream().findAny())
+                .orElse(null);
+        if (type == null) {
+            return new Type(LogicalType.TEXT, null, ',', "unknown", List.of());
+        }
+        if (type.base != 0) {
+            Type base = typeOf(type.base, -1);
+            return new Type(base.logical, base.element, base.delimiter, type.declared, base.labels);
+        }
+        if (type.element != 0) {
+            Type element = typeOf(type.element, -1);
+            LogicalType logical = element.logical == LogicalType.ARRAY ? LogicalType.TEXT : element.logical;
+            return new Type(LogicalType.ARRAY, logical, element.delimiter, type.declared, element.labels);
+        }
+        LogicalType logical =
+                BUILT_IN.getOrDefault(type.oid, type.labels.isEmpty() ? LogicalType.TEXT : LogicalType.ENUM);
+        return new Type(logical, null, type.delimiter, type.declared, type.labels);
+    }
+}

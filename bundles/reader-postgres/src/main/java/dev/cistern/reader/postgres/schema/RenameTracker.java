@@ -1,0 +1,157 @@
+package dev.cistern.reader.postgres.schema;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.ColumnChanges;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ColumnLineage;
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Reports the renames of tables with hidden columns. The stream has no DDL, so it compares each such table's oid and column
+ * numbers with the catalogue, at every poll and before a new description of the table is used.
+ */
+public final class RenameTracker {
+    private static final String KEY = "columns:";
+    private static final String COLUMNS = """
+            SELECT c.oid, n.nspname, c.relname, array_agg(a.attnum::int ORDER BY a.attnum), array_agg(a.attname::text ORDER BY a.attnum)
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+            WHERE c.oid = ANY (?::oid[]) GROUP BY 1, 2, 3""";
+
+    /** A table's name, and its columns by their numbers. */
+    private record Tracked(TableId id, Map<Integer, String> columns) {}
+
+    private final PostgresSession sql;
+    private final ReaderState state;
+    private final ColumnLineage lineage;
+    private final String database;
+
+    public RenameTracker(PostgresSession sql, Capture capture, String database) {
+        this.sql = sql;
+        this.database = database;
+        state = capture.state();
+        lineage = capture.lineage();
+    }
+
+    /** The names of some tables' columns today. */
+    public static Map<TableId, List<String>> columnNames(PostgresSession sql, String database, List<NamedOid> tables) {
+        return today(sql, database, tables.stream().mapToLong(NamedOid::oid).toArray()).values().stream()
+                .collect(Collectors.toMap(Tracked::id, table -> List.copyOf(table.columns.values())));
+    }
+
+    /** Clears the reader's state for a new slot. In the same database, the oids still tell of renames. */
+    public void keepOnlyOwnState(boolean sameDatabase) {
+        state.keys().stream()
+                .filter(key -> !sameDatabase || !key.startsWith(KEY))
+                .toList()
+                .forEach(state::remove);
+    }
+
+    /** Takes all tables of the database. The key of a dropped one stays, since its changes may be yet to come. */
+    public void poll(List<NamedOid> tables) {
+        Set<String> keys = state.keys(KEY);
+        long[] followed = tables.stream()
+                .filter(table -> keys.contains(KEY + table.oid()) || lineage.follows(table.id()))
+                .mapToLong(NamedOid::oid)
+                .toArray();
+        today(sql, database, followed)
+                .forEach((oid, today) -> store(oid, reportRenames(load(oid).orElse(today), today)));
+    }
+
+    /** Takes a table as the stream describes it, which may be older than the catalogue. */
+    public void described(TableId id, Relation relation) {
+        long oid = Integer.toUnsignedLong(relation.oid());
+        Optional<Tracked> before =
+                load(oid).or(() -> Optional.of(new Tracked(id, Map.of())).filter(table -> lineage.follows(id)));
+        if (before.isEmpty()) {
+            return;
+        }
+        Tracked today = today(sql, database, new long[] {oid}).getOrDefault(oid, before.get());
+        Tracked now = reportRenames(before.get(), today);
+        List<String> names =
+                relation.attributes().stream().map(Relation.Attribute::name).toList();
+        if (!id.equals(now.id)) {
+            // Today's name carries what is known of the oid from one description to the next.
+            lineage.inherited(now.id, id);
+            lineage.observed(id, names);
+            lineage.inherited(id, now.id);
+        }
+        // Until the stream has come as far as the catalogue, a dropped column may still appear under a name that was
+        // never polled.
+        if (names.equals(List.copyOf(today.columns.values()))) {
+            List<String> dropped = now.columns.values().stream()
+                    .filter(name -> !today.columns.containsValue(name))
+                    .toList();
+            lineage.altered(id, new ColumnChanges(Map.of(), dropped));
+            now = today;
+        }
+        store(oid, now);
+    }
+
+    /** Returns today's table, with the dropped columns that have not been reported. */
+    private Tracked reportRenames(Tracked before, Tracked today) {
+        Map<String, String> renamed = new LinkedHashMap<>();
+        Map<Integer, String> columns = new TreeMap<>(before.columns);
+        today.columns.forEach((number, name) -> {
+            String former = columns.put(number, name);
+            if (former != null && !former.equals(name)) {
+                renamed.put(former, name);
+            }
+        });
+        if (!before.id.equals(today.id)) {
+            lineage.inherited(before.id, today.id);
+        }
+        lineage.altered(today.id, new ColumnChanges(renamed, List.of()));
+        return new Tracked(today.id, columns);
+    }
+
+    private static Map<Long, Tracked> today(PostgresSession sql, String database, long[] oids) {
+        if (oids.length == 0) {
+            return Map.of();
+        }
+        return sql
+                .rows(
+                        COLUMNS,
+                        row -> {
+                            Integer[] numbers = (Integer[]) row.getArray(4).getArray();
+                            String[] names = (String[]) row.getArray(5).getArray();
+                            Map<Integer, String> columns = new TreeMap<>();
+                            IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
+                            return Map.entry(
+                                    row.getLong(1),
+                                    new Tracked(new TableId(database, row.getString(2), row.getString(3)), columns));
+                        },
+                        (Object) oids)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private Optional<Tracked> load(long oid) {
+        return state.get(KEY + oid).map(ByteReader::new).map(in -> {
+            Tracked table = new Tracked(new TableId(database, in.string(), in.string()), new TreeMap<>());
+            while (in.hasRemaining()) {
+                table.columns.put((int) in.varLong(), in.string());
+            }
+            return table;
+        });
+    }
+
+    private void store(long oid, Tracked table) {
+        if (!load(oid).equals(Optional.of(table))) {
+            ByteWriter out = new ByteWriter().putString(table.id.namespace()).putString(table.id.table());
+            table.columns.forEach((number, name) -> out.putVarLong(number).putString(name));
+            state.put(KEY + oid, out.toByteArray());
+        }
+    }
+}

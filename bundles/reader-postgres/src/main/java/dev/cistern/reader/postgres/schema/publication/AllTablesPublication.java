@@ -1,0 +1,48 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.reader.postgres.connection.ObjectNames;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The store's own publication of every table, which misses no row of a new one. */
+final class AllTablesPublication extends Publications {
+    private final ObjectNames names;
+
+    AllTablesPublication(PostgresSession sql, ObjectNames names, int version) {
+        super(sql, List.of(names.publication()), version);
+        this.names = names;
+    }
+
+    @Override
+    Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
+        List<String> statements = new ArrayList<>(PublicationSurvey.each(
+                all, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentity));
+        if (!sql.setting("is_superuser").equals("on")) {
+            statements.add("ALTER ROLE " + PostgresSession.quoteName(source.user()) + " SUPERUSER;");
+        }
+        return Prerequisite.ok(
+                        "Publication", "Publishing all tables takes a superuser, and a replica identity on every one")
+                .orFail(statements.isEmpty(), "Set publication=tables, or run:", statements.toArray(String[]::new));
+    }
+
+    @Override
+    void prepare(List<SourceTable> all, List<SourceTable> wanted) {
+        for (SourceTable table : all) {
+            if (table.safeCoverage() == Coverage.INSERTS) {
+                throw CisternException.fatal(
+                        "publication=all would make updates of " + table.id()
+                                + " fail, since it has no replica identity",
+                        table.identityRemedy() + "; or set publication=tables");
+            }
+        }
+        // An earlier attempt under publication=tables may have left one of this name.
+        if (!coversNewTables()) {
+            sql.execute(names.dropPublications());
+        }
+        createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate");
+    }
+}

@@ -1,0 +1,253 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.reader.postgres.connection.PostgresErrors;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.NamedOid;
+import dev.cistern.reader.postgres.schema.RenameTracker;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongPredicate;
+
+/**
+ * Keeps the publications in step with the tables and the filter. The reader's state remembers each table's coverage.
+ * When that grows for a table that holds rows, changes were missed, and a gap is due in the same commit.
+ */
+public final class PublicationReconciler {
+    private static final String PUBLICATIONS_KEY = "publications";
+    private static final String REVISION_KEY = "publications.revision";
+    private static final String TABLE_KEY = "coverage:";
+    private static final int MAX_WARNINGS = 20;
+
+    private final PostgresSession sql;
+    private final Capture capture;
+    private final ReaderState state;
+    private final Publications publications;
+    private final String database;
+    private final RenameTracker columns;
+    private final WalSenderWorkaround sender;
+    private final List<String> warnings = new ArrayList<>();
+    private final Map<NamedOid, Boolean> sent = new HashMap<>();
+
+    public PublicationReconciler(
+            PostgresSession sql,
+            Capture capture,
+            Publications publications,
+            String database,
+            RenameTracker columns,
+            LongPredicate streamHasPassed) {
+        this.sql = sql;
+        this.capture = capture;
+        this.publications = publications;
+        this.database = database;
+        this.columns = columns;
+        state = capture.state();
+        sender = new WalSenderWorkaround(sql, streamHasPassed);
+    }
+
+    /** For a new store, before its slot is made. */
+    public void begin() {
+        List<SourceTable> all = listTables();
+        List<SourceTable> wanted =
+                all.stream().filter(table -> capture.matches(table.id())).toList();
+        capture.registerForRelease();
+        publications.prepare(all, wanted);
+        state.put(PUBLICATIONS_KEY, signature());
+        Map<Long, Membership> published = publications.members();
+        Membership ofNewTables = ofNewTables();
+        all.forEach(table -> remember(
+                table,
+                ofNewTables,
+                capture.matches(table.id()) ? published.getOrDefault(table.oid(), Membership.NONE) : Membership.NONE));
+    }
+
+    /** For a store that has run: its slot can be read only with the publications that were there all along. */
+    public void resume() {
+        if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), signature())) {
+            throw CisternException.fatal(
+                    "The setting publication cannot change once a store has run", "Set it back, or create a new store");
+        }
+        requirePublications();
+        capture.registerForRelease();
+    }
+
+    /** Brings the publications up to date, and returns why changes of which tables may be missing. */
+    public Map<TableId, String> reconcile() {
+        requirePublications();
+        List<SourceTable> tables = listTables();
+        boolean altered = publicationsWereAltered();
+        Membership ofNewTables = ofNewTables();
+        Map<Long, Membership> found = publications.members();
+        warnings.clear();
+        sent.clear();
+        Map<Long, Coverage> covered = new HashMap<>();
+        tables.forEach(table -> covered.put(
+                table.oid(),
+                cover(table, found.getOrDefault(table.oid(), Membership.NONE).coverage())));
+        Map<Long, Membership> published = publications.members();
+        Set<String> gone = new HashSet<>(state.keys(TABLE_KEY));
+        Map<TableId, String> gaps = new LinkedHashMap<>();
+        for (SourceTable table : tables) {
+            boolean known = gone.remove(TABLE_KEY + table.oid());
+            Membership stored =
+                    known ? Membership.decode(state.get(TABLE_KEY + table.oid()).orElseThrow()) : ofNewTables;
+            Membership actual = found.getOrDefault(table.oid(), Membership.NONE);
+            Membership now = covered.get(table.oid()) == Coverage.NONE
+                    ? Membership.NONE
+                    : published.getOrDefault(table.oid(), Membership.NONE);
+            boolean interrupted = stored.interrupted()
+                    || (known
+                            && stored.coverage() != Coverage.NONE
+                            && (altered
+                                    || now.coverage() == Coverage.NONE
+                                    || !actual.entries().containsAll(stored.entries())));
+            Optional<String> gap = gapOf(
+                    table,
+                    interrupted,
+                    stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage(),
+                    now.coverage());
+            if (gap.isPresent() && sender.defers(table.oid())) {
+                warnings.add("Capture of " + table.id()
+                        + " begins when the transactions that were writing to it have ended.");
+                remember(table, stored, new Membership(Coverage.NONE, Set.of(), true));
+                continue;
+            }
+            gap.ifPresent(reason -> gaps.put(table.id(), reason));
+            remember(
+                    table,
+                    stored,
+                    now.coverage() == Coverage.NONE ? new Membership(Coverage.NONE, Set.of(), interrupted) : now);
+            if (capture.matches(table.id())) {
+                sent.put(table.named(), now.coverage() != Coverage.NONE);
+            }
+        }
+        gone.forEach(state::remove);
+        showWarnings();
+        return gaps;
+    }
+
+    /** Whether the changes of each table that the filter includes were captured at the last reconciliation. */
+    public Map<NamedOid, Boolean> sent() {
+        return Map.copyOf(sent);
+    }
+
+    /** Call it after gaps have been stored. */
+    public void reconnectIfSenderIsStale() {
+        sender.reconnect();
+    }
+
+    private List<SourceTable> listTables() {
+        List<SourceTable> tables = SourceTable.all(sql, database, publications.version);
+        List<NamedOid> named = tables.stream().map(SourceTable::named).toList();
+        columns.poll(named);
+        capture.checkFilter(
+                tables.stream().map(SourceTable::id).toList(), () -> RenameTracker.columnNames(sql, database, named));
+        return tables;
+    }
+
+    private Membership ofNewTables() {
+        return Membership.of(publications.coversNewTables() ? Coverage.FULL : Coverage.NONE);
+    }
+
+    private boolean publicationsWereAltered() {
+        Publications.Revision now = publications.revision();
+        Optional<Publications.Revision> stored = state.get(REVISION_KEY).map(Publications.Revision::decode);
+        if (!stored.equals(Optional.of(now))) {
+            state.put(REVISION_KEY, now.encode());
+        }
+        return stored.filter(now::mayHaveSentLessSince).isPresent();
+    }
+
+    private Optional<String> gapOf(SourceTable table, boolean interrupted, Coverage before, Coverage now) {
+        if (interrupted && now != Coverage.NONE) {
+            return Optional.of("The table was not captured for a time");
+        }
+        if (!now.exceeds(before) || !table.mayHoldRows(sql)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                before == Coverage.NONE
+                        ? "The table was written to before it was captured"
+                        : "Updates and deletes were not published while the table had no replica identity");
+    }
+
+    private Coverage cover(SourceTable table, Coverage actual) {
+        boolean included = capture.matches(table.id());
+        Coverage now = actual;
+        try {
+            now = publications.adjust(table, actual, included ? table.safeCoverage() : Coverage.NONE);
+        } catch (CisternException e) {
+            if (PostgresErrors.stateOf(e).startsWith("08")) {
+                throw e;
+            }
+            // One table that is locked, just dropped or another role's must not stop the others.
+            warnings.add("The publication could not be changed for " + table.id() + ". " + e.getMessage());
+        }
+        if (now.exceeds(table.safeCoverage()) && table.logged()) {
+            warnings.add("Updates and deletes of " + table.id()
+                    + " fail, since it is published without a replica identity. " + table.identityRemedy() + ".");
+        }
+        if (included) {
+            warnOfLosses(table, now);
+        }
+        return included ? now : Coverage.NONE;
+    }
+
+    private void warnOfLosses(SourceTable table, Coverage now) {
+        if (!table.logged()) {
+            warnings.add(table.id() + " is unlogged, so it cannot be captured. Run ALTER TABLE " + table.quotedName()
+                    + " SET LOGGED, or exclude it.");
+        } else if (table.safeCoverage().exceeds(now)) {
+            warnings.add(
+                    table.id()
+                            + " is not fully published, so its changes are being missed. Add it to the publication, or exclude it.");
+        } else if (now == Coverage.INSERTS) {
+            warnings.add("Only inserts into " + table.id() + " are captured, since it has no replica identity. "
+                    + table.identityRemedy() + ".");
+        }
+        if (table.unsentColumns() != null) {
+            warnings.add("This server does not send the generated columns of " + table.id() + " ("
+                    + table.unsentColumns() + "), so its records lack them.");
+        }
+    }
+
+    private void showWarnings() {
+        for (int i = 0; i < MAX_WARNINGS; i++) {
+            capture.warn("table " + (100 + i), i < warnings.size() ? warnings.get(i) : null);
+        }
+        int more = warnings.size() - MAX_WARNINGS;
+        capture.warn("tables", more > 0 ? "There are " + more + " more warnings about tables." : null);
+    }
+
+    private void requirePublications() {
+        List<String> missing = publications.missing();
+        if (!missing.isEmpty()) {
+            throw CisternException.fatal(
+                    "The publication " + missing.get(0) + " is gone, so changes are lost",
+                    "To go on after a gap, run cdc:reposition with the store's name and now");
+        }
+    }
+
+    /** A table that has been outside the publications since it was made needs no key. */
+    private void remember(SourceTable table, Membership stored, Membership now) {
+        if (!now.equals(stored)) {
+            state.put(TABLE_KEY + table.oid(), now.encode());
+        }
+    }
+
+    private byte[] signature() {
+        return String.join(",", publications.names()).getBytes(UTF_8);
+    }
+}

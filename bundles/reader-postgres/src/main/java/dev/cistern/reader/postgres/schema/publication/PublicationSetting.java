@@ -1,0 +1,33 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import dev.cistern.api.settings.Setting;
+import dev.cistern.reader.postgres.connection.ObjectNames;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The {@code publication} setting. */
+@FunctionalInterface
+public interface PublicationSetting {
+    Setting<PublicationSetting> SETTING = new Setting<>(
+            "publication",
+            "tables",
+            "tables publishes the matching ones, all publishes every table; or the names of an administrator's publications",
+            PublicationSetting::parse);
+
+    Publications on(PostgresSession sql, ObjectNames names, int version);
+
+    private static PublicationSetting parse(String text) {
+        if (text.equalsIgnoreCase("tables")) {
+            return TablePublications::new;
+        }
+        if (text.equalsIgnoreCase("all")) {
+            return AllTablesPublication::new;
+        }
+        List<String> given = Stream.of(text.split(",", -1)).map(String::strip).toList();
+        if (given.contains("")) {
+            throw new IllegalArgumentException("tables, all, or names separated by commas");
+        }
+        return (sql, names, version) -> new ExternalPublications(sql, given, version);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.NamedOid;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Tests whether the wanted tables can be published, and changes nothing. */
+public final class PublicationSurvey {
+    static final int MAX_STATEMENTS = 20;
+
+    private static final String UNREADABLE = """
+            SELECT DISTINCT mending FROM pg_class c, LATERAL (VALUES
+                (has_schema_privilege(c.relnamespace, 'USAGE'), format('GRANT USAGE ON SCHEMA %s TO %I;', c.relnamespace::regnamespace, current_user)),
+                (has_table_privilege(c.oid, 'SELECT'), format('GRANT SELECT ON %s.%I TO %I;', c.relnamespace::regnamespace, c.relname, current_user)),
+                (NOT row_security_active(c.oid), format('ALTER ROLE %I BYPASSRLS;', current_user))) need (met, mending)
+            WHERE c.oid = ANY (?::oid[]) AND NOT met ORDER BY 1 LIMIT ?""";
+
+    private PublicationSurvey() {}
+
+    /** Returns all tables. */
+    public static List<NamedOid> run(
+            PostgresSession sql,
+            Source source,
+            Publications publications,
+            int version,
+            Predicate<TableId> included,
+            Consumer<Prerequisite> found) {
+        List<SourceTable> all = SourceTable.all(sql, source.path(), version);
+        List<SourceTable> wanted =
+                all.stream().filter(table -> included.test(table.id())).toList();
+        found.accept(publications.check(source, all, wanted));
+        List<String> identities =
+                each(wanted, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentity);
+        found.accept(Prerequisite.ok(
+                        "Replica identity",
+                        identities.isEmpty() ? "Every captured table has one" : "Some tables have none")
+                .orAdvise(
+                        identities.isEmpty(),
+                        "Only their inserts are captured. Add a primary key, or run:",
+                        identities.toArray(String[]::new)));
+        List<String> unlogged =
+                each(wanted, table -> !table.logged(), table -> "ALTER TABLE " + table.quotedName() + " SET LOGGED;");
+        if (!unlogged.isEmpty()) {
+            found.accept(Prerequisite.ok("Logged tables", "Some tables are unlogged")
+                    .orAdvise(false, "They cannot be captured.", unlogged.toArray(String[]::new)));
+        }
+        found.accept(snapshots(sql, wanted));
+        return all.stream().map(SourceTable::named).toList();
+    }
+
+    /** Capture needs no right to read a table, so this is only advice. */
+    private static Prerequisite snapshots(PostgresSession sql, List<SourceTable> wanted) {
+        Object oids = wanted.stream().mapToLong(SourceTable::oid).toArray();
+        List<String> grants = sql.rows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
+        return Prerequisite.ok(
+                        "Snapshots", "The role may " + (grants.isEmpty() ? "" : "not ") + "read every captured table")
+                .orAdvise(grants.isEmpty(), "A snapshot of them needs:", grants.toArray(String[]::new));
+    }
+
+    /** A statement for each of the first tables that need one. */
+    static List<String> each(
+            List<SourceTable> tables, Predicate<SourceTable> lacking, Function<SourceTable, String> statement) {
+        return tables.stream()
+                .filter(lacking)
+                .map(statement)
+                .limit(MAX_STATEMENTS)
+                .toList();
+    }
+
+    static String fullIdentity(SourceTable table) {
+        return "ALTER TABLE " + table.withoutIdentity() + " REPLICA IDENTITY FULL;";
+    }
+}

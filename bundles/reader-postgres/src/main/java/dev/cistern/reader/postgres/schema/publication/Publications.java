@@ -1,0 +1,129 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The publications that a store reads. */
+public abstract class Publications {
+    private static final int SCHEMAS_SINCE = 15;
+
+    /** {@code pg_get_publication_tables} would wait for each table's lock. */
+    private static final String MEMBERS = """
+            WITH own AS (SELECT * FROM pg_publication WHERE pubname = ANY (?)),
+            member (publication, relation, entry) AS (
+              SELECT prpubid, prrelid, oid FROM pg_publication_rel
+              UNION ALL SELECT own.oid, c.oid, own.oid FROM own, pg_class c WHERE own.puballtables
+              %s)
+            SELECT c.oid, bool_or(p.pubupdate) AND bool_or(p.pubdelete) AND bool_or(p.pubtruncate), array_agg(m.entry::bigint)
+            FROM own p JOIN member m ON m.publication = p.oid JOIN pg_class c ON c.oid = m.relation
+            WHERE c.relpersistence = 'p' AND (c.relkind = 'r' OR c.relkind = 'p' AND p.pubviaroot)
+            GROUP BY 1 HAVING bool_or(p.pubinsert)""";
+
+    private static final String MEMBERS_BY_SCHEMA =
+            "UNION ALL SELECT n.pnpubid, c.oid, n.oid FROM pg_publication_namespace n JOIN pg_class c ON c.relnamespace = n.pnnspid";
+
+    /** A row's {@code xmin} changes with every {@code ALTER} of the publication's options or owner. */
+    private static final String REVISION = """
+            SELECT string_agg(oid::text, ',' ORDER BY oid), string_agg(xmin::text, ',' ORDER BY oid), string_agg(pubowner::text, ',' ORDER BY oid)
+            FROM pg_publication WHERE pubname = ANY (?)""";
+
+    /** What tells whether the publications were dropped or altered between two looks. */
+    record Revision(String oids, String writers, String owners) {
+        static Revision decode(byte[] stored) {
+            ByteReader in = new ByteReader(stored);
+            return new Revision(in.string(), in.string(), in.string());
+        }
+
+        byte[] encode() {
+            return new ByteWriter()
+                    .putString(oids)
+                    .putString(writers)
+                    .putString(owners)
+                    .toByteArray();
+        }
+
+        boolean mayHaveSentLessSince(Revision earlier) {
+            return !oids.equals(earlier.oids) || (!writers.equals(earlier.writers) && owners.equals(earlier.owners));
+        }
+    }
+
+    final PostgresSession sql;
+    final int version;
+    private final List<String> names;
+
+    Publications(PostgresSession sql, List<String> names, int version) {
+        this.version = version;
+        this.sql = sql;
+        this.names = names;
+    }
+
+    public List<String> names() {
+        return names;
+    }
+
+    /** Whether {@link #prepare} would succeed, and what to run if not. */
+    abstract Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted);
+
+    /** Makes or checks what a new store needs, given all tables and those that it wants. */
+    abstract void prepare(List<SourceTable> all, List<SourceTable> wanted);
+
+    /** Moves a table from one coverage to another if these publications are the store's to change, and returns its coverage. */
+    Coverage adjust(SourceTable table, Coverage actual, Coverage wanted) {
+        return actual;
+    }
+
+    /** What is sent of each table today, by its oid. */
+    Map<Long, Membership> members() {
+        return sql
+                .rows(
+                        MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA),
+                        row -> Map.entry(
+                                row.getLong(1),
+                                new Membership(
+                                        row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS,
+                                        Set.copyOf(
+                                                List.of((Long[]) row.getArray(3).getArray())),
+                                        false)),
+                        (Object) nameArray())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    Revision revision() {
+        return sql.rows(REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object)
+                        nameArray())
+                .get(0);
+    }
+
+    /** Whether a new table is published from its first row. */
+    boolean coversNewTables() {
+        return !sql.rows("SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)", row -> true, (Object)
+                        nameArray())
+                .isEmpty();
+    }
+
+    List<String> missing() {
+        List<String> existing = sql.rows("SELECT pubname FROM pg_publication", row -> row.getString(1));
+        return names.stream().filter(name -> !existing.contains(name)).toList();
+    }
+
+    void createIfMissing(String name, String tables, String operations) {
+        if (missing().contains(name)) {
+            String generated =
+                    version >= SourceTable.SENDS_GENERATED_COLUMNS ? ", publish_generated_columns = stored" : "";
+            sql.execute("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
+                    + "', publish_via_partition_root = true" + generated + ")");
+        }
+    }
+
+    String[] nameArray() {
+        return names.toArray(String[]::new);
+    }
+}

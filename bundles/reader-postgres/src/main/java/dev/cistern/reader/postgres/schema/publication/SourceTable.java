@@ -1,0 +1,98 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.NamedOid;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as it is today. A partitioned one stands for all of its partitions.
+ *
+ * @param locked whether changing its publication would have to wait
+ * @param withoutIdentity it or the partition of it whose updates would fail if they were published; null if none would
+ * @param unsentColumns generated columns that the server cannot send; null if there are none
+ */
+record SourceTable(
+        long oid,
+        TableId id,
+        boolean logged,
+        boolean locked,
+        @Nullable String withoutIdentity,
+        @Nullable String unsentColumns) {
+    /** From release 18 stored generated columns can be sent, and an identity must not cover one that cannot. */
+    static final int SENDS_GENERATED_COLUMNS = 18;
+
+    private static final String QUERY = """
+            WITH RECURSIVE tree AS (
+                SELECT c.oid AS root, c.oid FROM pg_class c
+                WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> 't' AND c.oid >= 16384
+              UNION ALL
+                SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+                JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition
+            ), unsent AS (
+                SELECT attrelid, string_agg(attname, ', ' ORDER BY attnum) AS names FROM pg_attribute
+                WHERE attgenerated <> '' AND NOT attisdropped AND (NOT ? OR attgenerated = 'v') GROUP BY 1
+            ), lacking AS (
+                SELECT tree.root, min(c.oid::regclass::text) AS name FROM tree JOIN pg_class c ON c.oid = tree.oid
+                WHERE (c.relkind <> 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid))
+                  AND NOT (c.relreplident = 'f' AND NOT (? AND c.oid IN (SELECT attrelid FROM unsent)))
+                  AND NOT EXISTS (
+                    SELECT FROM pg_index x WHERE x.indrelid = c.oid AND x.indisvalid AND x.indimmediate
+                      AND CASE c.relreplident WHEN 'd' THEN x.indisprimary WHEN 'i' THEN x.indisreplident END)
+                GROUP BY 1
+            )
+            SELECT c.oid, n.nspname, c.relname, c.relpersistence = 'p', lacking.name, unsent.names, c.oid IN (
+              SELECT relation FROM pg_locks WHERE locktype = 'relation' AND mode NOT IN ('AccessShareLock', 'RowShareLock', 'RowExclusiveLock', 'SIReadLock')
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+            FROM tree JOIN pg_class c ON c.oid = tree.oid AND tree.root = tree.oid
+            JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
+            LEFT JOIN lacking ON lacking.root = c.oid LEFT JOIN unsent ON unsent.attrelid = c.oid
+            ORDER BY 2, 3""";
+    private static final String HAS_PAGES = """
+            SELECT FROM (SELECT ?::oid::regclass UNION SELECT relid FROM pg_partition_tree(?::oid)) t (member)
+            WHERE pg_relation_size(member) > 0""";
+
+    static List<SourceTable> all(PostgresSession sql, String database, int version) {
+        boolean modern = version >= SENDS_GENERATED_COLUMNS;
+        return sql.rows(
+                QUERY,
+                row -> new SourceTable(
+                        row.getLong(1),
+                        new TableId(database, row.getString(2), row.getString(3)),
+                        row.getBoolean(4),
+                        row.getBoolean(7),
+                        row.getString(5),
+                        row.getString(6)),
+                modern,
+                modern);
+    }
+
+    NamedOid named() {
+        return new NamedOid(oid, id);
+    }
+
+    String quotedName() {
+        return PostgresSession.quoteName(id.namespace()) + "." + PostgresSession.quoteName(id.table());
+    }
+
+    /** The most that can be published without making the application's statements fail. */
+    Coverage safeCoverage() {
+        return !logged ? Coverage.NONE : withoutIdentity == null ? Coverage.FULL : Coverage.INSERTS;
+    }
+
+    String identityRemedy() {
+        return "Add a primary key that is not deferrable, or run ALTER TABLE " + withoutIdentity
+                + " REPLICA IDENTITY FULL";
+    }
+
+    /** Whether anything was written to it, even by a transaction that is still open. If that cannot be told, yes. */
+    boolean mayHoldRows(PostgresSession sql) {
+        try {
+            return !sql.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();
+        } catch (CisternException e) {
+            return true;
+        }
+    }
+}

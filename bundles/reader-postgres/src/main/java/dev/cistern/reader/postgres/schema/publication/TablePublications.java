@@ -1,0 +1,92 @@
+package dev.cistern.reader.postgres.schema.publication;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Prerequisite;
+import dev.cistern.api.reader.Source;
+import dev.cistern.reader.postgres.connection.ObjectNames;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The store's own publications of the tables that it wants. Publishing the updates of a table without a replica
+ * identity would make the application's updates fail, so such tables go into a second one, for inserts only.
+ */
+final class TablePublications extends Publications {
+    /** For each table, the start of the statements that would let this role publish it. A superuser's role is not handed out. */
+    private static final String LACKING = """
+            SELECT c.oid, CASE WHEN r.rolsuper THEN 'ALTER TABLE ' || c.oid::regclass || ' OWNER' ELSE 'GRANT ' || quote_ident(r.rolname) END
+            FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner
+            WHERE c.relkind IN ('r', 'p') AND NOT pg_has_role(c.relowner, 'USAGE')
+            UNION ALL
+            SELECT oid, 'GRANT USAGE ON SCHEMA ' || relnamespace::regnamespace FROM pg_class
+            WHERE relkind IN ('r', 'p') AND NOT has_schema_privilege(relnamespace, 'USAGE')""";
+
+    private final ObjectNames names;
+
+    TablePublications(PostgresSession sql, ObjectNames names, int version) {
+        super(sql, List.of(names.publication(), names.insertsPublication()), version);
+        this.names = names;
+    }
+
+    @Override
+    Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
+        String role = PostgresSession.quoteName(source.user());
+        Set<Long> oids = wanted.stream().map(SourceTable::oid).collect(Collectors.toSet());
+        List<String> statements = new ArrayList<>(sql.rows(
+                "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
+                row -> "GRANT CREATE ON DATABASE " + PostgresSession.quoteName(source.path()) + " TO " + role + ";"));
+        sql.rows(LACKING, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
+                .filter(table -> oids.contains(table.getKey()))
+                .map(Map.Entry::getValue)
+                .distinct()
+                .limit(PublicationSurvey.MAX_STATEMENTS)
+                .forEach(statements::add);
+        return Prerequisite.ok(
+                        "Publication",
+                        source.user() + (statements.isEmpty() ? " may" : " may not") + " publish the matching tables")
+                .orFail(
+                        statements.isEmpty(),
+                        "Set publication to an administrator's, or run:",
+                        statements.toArray(String[]::new));
+    }
+
+    @Override
+    void prepare(List<SourceTable> all, List<SourceTable> wanted) {
+        // An earlier attempt under publication=all may have left one of this name.
+        if (coversNewTables()) {
+            sql.execute(names.dropPublications());
+        }
+        createIfMissing(names.publication(), "", "insert, update, delete, truncate");
+        createIfMissing(names.insertsPublication(), "", "insert, truncate");
+        Map<Long, Membership> actual = members();
+        // A locked table is published once it is free, after a gap.
+        wanted.stream()
+                .filter(table -> !table.locked())
+                .forEach(table -> adjust(
+                        table, actual.getOrDefault(table.oid(), Membership.NONE).coverage(), table.safeCoverage()));
+    }
+
+    @Override
+    Coverage adjust(SourceTable table, Coverage actual, Coverage wanted) {
+        if (actual != wanted) {
+            if (table.locked()) {
+                throw CisternException.retry(
+                        "Another session holds a lock on it", "Cistern tries again every few seconds");
+            }
+            // One call is one transaction, so no insert falls between the two.
+            sql.execute(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
+        }
+        return wanted;
+    }
+
+    private String alter(Coverage coverage, String verb, SourceTable table) {
+        String publication = coverage == Coverage.FULL ? names.publication() : names.insertsPublication();
+        return coverage == Coverage.NONE
+                ? ""
+                : "ALTER PUBLICATION " + publication + " " + verb + " TABLE ONLY " + table.quotedName() + ";";
+    }
+}

@@ -1,6 +1,0 @@
-package dev.cistern.reader.postgres.server;
-
-import dev.cistern.api.model.TableId;
-
-/** A table under the name that it had when the catalogue was read. */
-public record NamedOid(long oid, TableId id) {}

@@ -1,0 +1,144 @@
+package dev.cistern.reader.postgres.snapshot;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.api.snapshot.TableReader;
+import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.reader.postgres.connection.PgLocks;
+import dev.cistern.reader.postgres.connection.PostgresConnections;
+import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.decode.CopyRowDecoder;
+import dev.cistern.reader.postgres.schema.NamedOid;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of the database that a reader follows. */
+public final class PostgresTableReader implements TableReader {
+    /** A partitioned table stands for its partitions. One that is not logged cannot be captured. */
+    private static final String TABLES = """
+            WITH RECURSIVE tree AS (
+              SELECT oid AS root, oid FROM pg_class
+              WHERE relkind IN ('r', 'p') AND NOT relispartition AND relpersistence = 'p' AND oid >= 16384
+              UNION ALL
+              SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+              JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
+            SELECT c.oid, n.nspname, c.relname,
+              sum(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid), 0)) FILTER (WHERE p.relkind = 'r')::bigint
+            FROM tree JOIN pg_class c ON c.oid = tree.root JOIN pg_class p ON p.oid = tree.oid
+            JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname <> 'information_schema'
+            GROUP BY 1, 2, 3""";
+
+    /**
+     * All that a view shows ends at or before an LSN.
+     *
+     * @param ownXid of the transaction that asked, or 0
+     */
+    private record Horizon(XidView view, long lsn, int ownXid) {}
+
+    private final PostgresConnections server;
+    private final WalProgress trail;
+    private final StreamOptions subscription;
+    private @Nullable PostgresSession connection;
+    private @Nullable Horizon horizon;
+
+    /** The server is this reader's to close. */
+    public PostgresTableReader(PostgresConnections server, StreamOptions subscription, WalProgress trail) {
+        this.server = server;
+        this.subscription = subscription;
+        this.trail = trail;
+    }
+
+    @Override
+    public List<ListedTable> tables() {
+        return sql().rows(
+                        TABLES,
+                        row -> new ListedTable(
+                                new TableId(subscription.database(), row.getString(2), row.getString(3)),
+                                row.getString(1),
+                                row.getLong(4)));
+    }
+
+    @Override
+    public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
+        return PublishedTable.find(sql(), subscription, table).map(found -> {
+            boolean published = trail.isPublished(new NamedOid(found.oid(), table))
+                    .orElseThrow(() ->
+                            CisternException.retry("Capture has yet to notice " + table, "It looks every few seconds"));
+            if (!published) {
+                throw CisternException.fatal(
+                        "Its changes are not published, so its copy would go out of date", "See the store's warnings");
+            }
+            return new CopyScan(
+                    this, subscription, found, new CopyRowDecoder(sql(), table, found.relation(), projection));
+        });
+    }
+
+    @Override
+    public XidView view() {
+        return XidView.parse(sql().rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
+                .get(0));
+    }
+
+    /** Reads write WAL too, when they set hint bits. While no transaction ends, there is no need to wait for that. */
+    @Override
+    public BooleanSupplier horizon() {
+        XidView view = view();
+        Horizon known =
+                horizon == null || view.showsMoreThan(horizon.view, horizon.ownXid) ? askHorizon(view) : horizon;
+        horizon = known;
+        return () -> trail.hasPassed(known.lsn);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    Supplier<Optional<String>> barrier(TableId table, long oid) {
+        Set<Long> awaited = new TreeSet<>(trail.doubtfulAmong(writersOf(oid)));
+        return () -> {
+            if (!awaited.isEmpty()) {
+                awaited.retainAll(writersOf(oid));
+            }
+            return awaited.stream()
+                    .findFirst()
+                    .map(xid ->
+                            "Transaction " + xid + " wrote to " + table + " before the copy began, and has not ended");
+        };
+    }
+
+    PostgresSession sql() {
+        PostgresSession open = connection;
+        if (open == null || !open.isOpen()) {
+            open = server.connectForCopying();
+            // A balancer may lead to a standby, which has the same catalogue and older rows.
+            open.requireLogicalDecoding();
+            connection = open;
+        }
+        return open;
+    }
+
+    /**
+     * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
+     * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
+     */
+    private Horizon askHorizon(XidView view) {
+        return sql().rows(
+                        "SELECT pg_current_wal_insert_lsn() - '0/0',"
+                                + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id()::text::bigint END",
+                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)))
+                .get(0);
+    }
+
+    private Set<Long> writersOf(long oid) {
+        return PgLocks.writersOf(sql(), oid);
+    }
+}

@@ -1,0 +1,234 @@
+package dev.cistern.reader.postgres.transaction;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.model.ChangeSource;
+import dev.cistern.api.model.Commit;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.reader.Capture;
+import dev.cistern.api.transaction.Transaction;
+import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.common.memory.HeapLimit;
+import dev.cistern.reader.postgres.connection.ReplicationStream;
+import dev.cistern.reader.postgres.decode.RelationCache;
+import dev.cistern.reader.postgres.decode.RelationDecoder;
+import dev.cistern.reader.postgres.position.Lsn;
+import dev.cistern.reader.postgres.position.PostgresPosition;
+import dev.cistern.reader.postgres.snapshot.WalProgress;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns pgoutput's messages into transactions. A small one comes whole, between B and C. A large one comes early, in
+ * blocks between S and E among those of others, and ends with c or A.
+ */
+public final class PostgresTransactionAssembler implements ReplicationStream.Listener {
+    private static final long MICROS_1970_TO_2000 = 946_684_800_000_000L;
+    private static final byte[] NO_UNDO_KEY = {};
+
+    private final Capture capture;
+    private final RelationCache relations;
+    private final WalProgress trail;
+    private final RecordWriter writer = new RecordWriter();
+
+    private PostgresPosition position;
+    /** The transaction whose changes are arriving. */
+    private @Nullable Transaction current;
+
+    private boolean inBlock;
+
+    public PostgresTransactionAssembler(
+            Capture capture, RelationCache relations, WalProgress trail, PostgresPosition from) {
+        this.trail = trail;
+        trail.pass(from.lsn());
+        this.capture = capture;
+        this.relations = relations;
+        position = from;
+    }
+
+    public boolean isBetweenTransactions() {
+        return current == null;
+    }
+
+    /** Stores a {@code gap} for each table, in one commit with the state that says they were noticed. */
+    public void storeGaps(Map<TableId, String> reasons) {
+        if (!reasons.isEmpty()) {
+            TransactionInfo info =
+                    new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE);
+            ChangeSource gaps = sink -> reasons.forEach((table, reason) ->
+                    sink.accept(writer.start(Op.GAP, capture.schemaOf(TableDefinition.nameOnly(table)))
+                            .field(Field.REASON, reason)
+                            .encoded()));
+            capture.commit(new Commit(info, position.text(), gaps), position);
+        }
+    }
+
+    /** Work in other tables and databases sends nothing, and only this lets the server free its WAL. */
+    @Override
+    public void keepalive(long sentLsn) {
+        if (current == null) {
+            if (sentLsn > position.lsn()) {
+                position = position.at(sentLsn);
+                capture.advance(position);
+                trail.pass(sentLsn);
+            }
+            capture.caughtUp();
+        }
+    }
+
+    @Override
+    public void message(long lsn, ByteReader in) {
+        try {
+            interpret((char) in.u8(), lsn, in);
+        } catch (CisternException e) {
+            throw e.at("At " + Lsn.text(lsn));
+        } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+            throw unreadable("A message does not parse (" + e.getMessage() + ")")
+                    .because(e)
+                    .at("At " + Lsn.text(lsn));
+        }
+    }
+
+    @Override
+    public void oversized(long lsn, ByteReader start, int size) {
+        String what = "A message";
+        if ("IUD".indexOf(start.u8()) >= 0) {
+            start.skip(inBlock ? 4 : 0);
+            RelationDecoder table = relations.changed((int) start.bigEndian(4));
+            if (table == null) {
+                return;
+            }
+            what = "A change of " + table.table();
+        }
+        throw HeapLimit.refusal(what, size).at("At " + Lsn.text(lsn));
+    }
+
+    private void interpret(char type, long lsn, ByteReader in) {
+        // Inside a block, these name their subtransaction first.
+        long subtransaction = inBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
+        switch (type) {
+            case 'I', 'U', 'D' -> {
+                RelationDecoder table = relations.changed((int) in.bigEndian(4));
+                if (table != null) {
+                    Op op = type == 'I' ? Op.INSERT : type == 'U' ? Op.UPDATE : Op.DELETE;
+                    open().add(table.decode(op, lsn, in, writer), subtransaction, NO_UNDO_KEY);
+                    writer.release();
+                }
+            }
+            case 'T' -> truncate(lsn, in, subtransaction);
+            case 'B' -> {
+                in.skip(16);
+                enter(xid(in));
+            }
+            case 'C' -> commit(leave(), in);
+            case 'S' -> {
+                relations.enterStream(enter(xid(in)).id());
+                inBlock = true;
+            }
+            case 'E' -> {
+                leave();
+                relations.leaveStream();
+                inBlock = false;
+            }
+            case 'c' -> {
+                String xid = xid(in);
+                relations.streamCommitted(xid);
+                commit(
+                        capture.transactions()
+                                .find(xid)
+                                .orElseThrow(() -> unreadable("Transaction " + xid + " commits unseen")),
+                        in);
+            }
+            case 'A' -> abort(xid(in), in.bigEndian(4));
+            case 'R' -> relations.describe(in);
+            case 'Y' -> relations.nameType(in);
+            case 'O' -> in.skip(in.remaining());
+            default -> throw unreadable("A message has the unknown type " + type);
+        }
+    }
+
+    private void truncate(long lsn, ByteReader in, long subtransaction) {
+        long count = in.bigEndian(4);
+        in.skip(1);
+        for (long i = 0; i < count; i++) {
+            Optional<TableId> table = relations.truncated((int) in.bigEndian(4));
+            if (table.isPresent()) {
+                TableSchema schema = capture.schemaOf(TableDefinition.nameOnly(table.get()));
+                open().add(
+                                writer.start(Op.TRUNCATE, schema)
+                                        .field(Field.LOG_OFFSET, lsn)
+                                        .encoded(),
+                                subtransaction,
+                                NO_UNDO_KEY);
+            }
+        }
+    }
+
+    private void commit(Transaction transaction, ByteReader in) {
+        in.skip(9);
+        long end = in.bigEndian(8);
+        // A server that crashed may have forgotten what was acknowledged.
+        if (end <= position.lsn()) {
+            transaction.rollback();
+            return;
+        }
+        Fields fields = Fields.NONE.with(Field.PREVIOUS_END, position.lsn());
+        position = position.at(end);
+        TransactionInfo info = new TransactionInfo(transaction.id(), in.bigEndian(8) + MICROS_1970_TO_2000, fields);
+        trail.commit(Long.parseLong(transaction.id()));
+        capture.commit(new Commit(info, position.text(), transaction.commit()), position);
+        trail.pass(end);
+    }
+
+    /** The server also sends these for transactions of which it has sent nothing. */
+    private void abort(String xid, long subtransaction) {
+        relations.streamAborted(xid);
+        capture.transactions().find(xid).ifPresent(transaction -> {
+            if (xid.equals(Long.toString(subtransaction))) {
+                transaction.rollback();
+            } else {
+                transaction.dropSubtransaction(subtransaction);
+            }
+        });
+    }
+
+    private Transaction enter(String xid) {
+        if (current != null) {
+            throw unreadable("Transaction " + xid + " begins inside another");
+        }
+        TransactionManager transactions = capture.transactions();
+        current = transactions.find(xid).orElseGet(() -> transactions.begin(xid, position));
+        return current;
+    }
+
+    private Transaction leave() {
+        Transaction left = open();
+        current = null;
+        return left;
+    }
+
+    private Transaction open() {
+        if (current == null) {
+            throw unreadable("A message lies outside any transaction");
+        }
+        return current;
+    }
+
+    private static String xid(ByteReader in) {
+        return Long.toString(in.bigEndian(4));
+    }
+
+    private static CisternException unreadable(String what) {
+        return CisternException.fatal(
+                what, "Start the store to read it again; if that fails too, report it with the server's version");
+    }
+}

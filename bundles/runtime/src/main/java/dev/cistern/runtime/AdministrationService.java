@@ -1,0 +1,185 @@
+package dev.cistern.runtime;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.ConsumerStatus;
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.SinkAdministration;
+import dev.cistern.api.admin.SourceCheck;
+import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.admin.TableCounts;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.VerificationResult;
+import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.runtime.config.StoreKeys;
+import dev.cistern.runtime.consumer.ConsumerOffsets;
+import dev.cistern.runtime.consumer.RecordStreams;
+import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.sink.Sinks;
+import dev.cistern.runtime.state.TableCounter;
+import dev.cistern.runtime.store.Store;
+import dev.cistern.runtime.store.Stores;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The administration service, without OSGi. */
+final class AdministrationService implements Administration {
+    private final Stores stores;
+    private final Sinks sinks;
+    private final PluginCatalogue catalogue;
+
+    AdministrationService(Stores stores, Sinks sinks, PluginCatalogue catalogue) {
+        this.sinks = sinks;
+        this.stores = stores;
+        this.catalogue = catalogue;
+    }
+
+    @Override
+    public List<PluginStatus> readers() {
+        return catalogue.with(
+                stores.services().all(ReaderProvider.class).map(this::describe).toList());
+    }
+
+    @Override
+    public SourceCheck check(@Nullable String store, Map<String, String> settings) {
+        return stores.check(store, settings);
+    }
+
+    @Override
+    public List<StoreStatus> stores() {
+        return stores.all().stream().map(Store::status).toList();
+    }
+
+    @Override
+    public StoreStatus status(String store) {
+        return stores.get(store).status();
+    }
+
+    @Override
+    public List<TableCounts> tables(String store) {
+        return TableCounter.of(log(store));
+    }
+
+    @Override
+    public List<OpenTransaction> transactions(String store) {
+        return stores.get(store).openTransactions();
+    }
+
+    @Override
+    public void create(String store, Map<String, String> settings) {
+        stores.create(store, settings);
+    }
+
+    @Override
+    public boolean put(String store, Map<String, String> settings, @Nullable String version) {
+        return stores.configure(store, settings, true, version);
+    }
+
+    @Override
+    public void update(String store, Map<String, String> changes, @Nullable String version) {
+        stores.get(store);
+        stores.configure(store, changes, false, version);
+    }
+
+    @Override
+    public void start(String store) {
+        stores.setStopped(store, false);
+    }
+
+    @Override
+    public void stop(String store) {
+        stores.setStopped(store, true);
+    }
+
+    @Override
+    public void reposition(String store, String target) {
+        stores.reposition(store, target.strip());
+    }
+
+    @Override
+    public void snapshot(String store, String include) {
+        stores.get(store).snapshots().order(include.strip());
+    }
+
+    @Override
+    public void cancelSnapshot(String store) {
+        stores.get(store).snapshots().cancel();
+    }
+
+    @Override
+    public VerificationResult verify(String store) {
+        return log(store).verify();
+    }
+
+    @Override
+    public RepairResult repair(String store, boolean restored) {
+        return stores.repair(store, restored);
+    }
+
+    @Override
+    public List<String> delete(String store, boolean purge) {
+        return stores.delete(store, purge);
+    }
+
+    @Override
+    public RecordStream read(String store, ReadRequest request) {
+        return RecordStreams.open(store, log(store), request, stores.services());
+    }
+
+    @Override
+    public List<ConsumerStatus> consumers(String store) {
+        return new ConsumerOffsets(log(store)).all();
+    }
+
+    @Override
+    public long consumerOffset(String store, String consumer) {
+        return new ConsumerOffsets(log(store)).offsetOf(consumer);
+    }
+
+    @Override
+    public void putConsumer(String store, String consumer, long offset, @Nullable String logId) {
+        seek(store, consumer, Long.toString(offset), logId);
+    }
+
+    @Override
+    public long seek(String store, String consumer, String place, @Nullable String logId) {
+        Optional<String> sink = sinks.behind(store, consumer);
+        if (sink.isPresent()) {
+            RecordStreams.checkLogId(log(store), logId);
+            return sinks.seek(sink.get(), place);
+        }
+        return new ConsumerOffsets(log(store)).move(consumer, place, logId);
+    }
+
+    @Override
+    public void deleteConsumer(String store, String consumer) {
+        if (sinks.behind(store, consumer).isPresent()) {
+            throw CisternException.conflict("The consumer " + consumer + " is a sink", "Delete the sink instead");
+        }
+        new ConsumerOffsets(log(store)).remove(consumer);
+    }
+
+    @Override
+    public SinkAdministration sinks() {
+        return sinks;
+    }
+
+    private ChangeLog log(String store) {
+        return stores.get(store).log();
+    }
+
+    private PluginStatus describe(ReaderProvider reader) {
+        return catalogue.running(
+                reader.name(),
+                reader.schemes(),
+                reader.description(),
+                reader.exampleUrl(),
+                StoreKeys.with(reader.settings()));
+    }
+}

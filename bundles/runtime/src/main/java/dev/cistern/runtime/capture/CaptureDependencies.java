@@ -1,0 +1,20 @@
+package dev.cistern.runtime.capture;
+
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.transaction.TransactionEngine;
+import dev.cistern.runtime.store.Store;
+
+/** All that a capture is made of. When any of it changes, the capture is made anew. */
+public record CaptureDependencies(
+        Store store,
+        Source source,
+        FilterRules rules,
+        boolean autoSnapshots,
+        ReaderProvider reader,
+        FilterEngine filter,
+        TransactionEngine transactions,
+        ChangeLog log) {}

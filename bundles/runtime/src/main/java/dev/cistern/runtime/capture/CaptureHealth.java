@@ -1,0 +1,98 @@
+package dev.cistern.runtime.capture;
+
+import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.runtime.snapshot.Snapshots;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a capture tells of itself beyond its state. Its thread writes, and any reads. */
+public final class CaptureHealth {
+    /** After this long with neither a commit nor word that the source is idle, capture is held up. */
+    private static final long STALL_MILLIS = 2000;
+
+    /** A reader that waits for the disk or its source reports nothing, and its figures then go out of date. */
+    private static final long FRESH_NANOS = Duration.ofSeconds(20).toNanos();
+
+    private record Sample(long committedMillis, long seenMillis) {}
+
+    private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
+    private final Map<String, Long> figures = new ConcurrentHashMap<>();
+    /** Null while the source has nothing to send. */
+    private volatile @Nullable Sample latest;
+
+    private volatile @Nullable TransactionManager transactions;
+
+    private volatile @Nullable Snapshots snapshots;
+    private volatile long reportedNanos = System.nanoTime();
+
+    /** Null ends it. */
+    void offer(@Nullable Snapshots running) {
+        snapshots = running;
+    }
+
+    public Optional<Snapshots> snapshots() {
+        return Optional.ofNullable(snapshots);
+    }
+
+    /** Null ends it. */
+    void watch(@Nullable TransactionManager manager) {
+        transactions = manager;
+    }
+
+    public List<OpenTransaction> openTransactions() {
+        TransactionManager manager = transactions;
+        return manager == null ? List.of() : manager.list();
+    }
+
+    void reset() {
+        warnings.clear();
+        figures.clear();
+        latest = null;
+    }
+
+    void warn(String topic, @Nullable String text) {
+        warnings.compute(topic, (same, former) -> text);
+    }
+
+    void report(String name, long value) {
+        figures.put(name, value);
+        reportedNanos = System.nanoTime();
+    }
+
+    public boolean hasFreshFigures() {
+        return System.nanoTime() - reportedNanos < FRESH_NANOS;
+    }
+
+    public Map<String, Long> figures() {
+        return new TreeMap<>(figures);
+    }
+
+    void caughtUp() {
+        latest = null;
+    }
+
+    public Collection<String> warnings() {
+        return warnings.values();
+    }
+
+    void read(long committedMillis) {
+        latest = new Sample(committedMillis, System.currentTimeMillis());
+    }
+
+    public long lagMillis() {
+        Sample sample = latest;
+        if (sample == null) {
+            return 0;
+        }
+        long now = System.currentTimeMillis();
+        return Math.max(0, (now - sample.seenMillis > STALL_MILLIS ? now : sample.seenMillis) - sample.committedMillis);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.cistern.runtime.config;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Finds the name that a person probably meant. Letter case does not count. */
+public final class NameSuggestions {
+    private static final int SHORT_NAME = 6;
+    private static final int CONTAINED = 3;
+
+    private NameSuggestions() {}
+
+    public static String nearest(String typed, Collection<String> names) {
+        return Collections.min(
+                names,
+                Comparator.<String>comparingInt(name -> likeness(fold(typed), fold(name)))
+                        .thenComparingInt(String::length)
+                        .thenComparing(Comparator.naturalOrder()));
+    }
+
+    /** Whether a slip of the fingers explains the difference. */
+    public static boolean isNear(String typed, String name) {
+        return edits(fold(typed), fold(name)) <= (typed.length() < SHORT_NAME ? 1 : 2);
+    }
+
+    /** One name inside the other, as in username and user, counts as a near miss. */
+    private static int likeness(String typed, String name) {
+        int edits = edits(typed, name);
+        return typed.contains(name) || name.contains(typed) ? Math.min(edits, CONTAINED) : edits;
+    }
+
+    /** The edit distance, in which two swapped neighbours are one edit. */
+    private static int edits(String typed, String name) {
+        int[] beforeLast = new int[name.length() + 1];
+        int[] last = IntStream.rangeClosed(0, name.length()).toArray();
+        for (int i = 1; i <= typed.length(); i++) {
+            int[] row = new int[name.length() + 1];
+            row[0] = i;
+            for (int j = 1; j <= name.length(); j++) {
+                row[j] = Math.min(
+                        last[j - 1] + (typed.charAt(i - 1) == name.charAt(j - 1) ? 0 : 1),
+                        Math.min(last[j], row[j - 1]) + 1);
+                if (i > 1
+                        && j > 1
+                        && typed.charAt(i - 1) == name.charAt(j - 2)
+                        && typed.charAt(i - 2) == name.charAt(j - 1)) {
+                    row[j] = Math.min(row[j], beforeLast[j - 2] + 1);
+                }
+            }
+            beforeLast = last;
+            last = row;
+        }
+        return last[name.length()];
+    }
+
+    private static String fold(String text) {
+        return text.toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.cistern.runtime.consumer;
+
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.Field;
+import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
+
+/** Which records a consumer with a filter gets. */
+public final class RecordSelector {
+    private RecordSelector() {}
+
+    public static boolean wants(TableFilter tables, LogRecord record) {
+        TableSchema schema = record.schema();
+        return schema == null || tables.includes(schema.table()) || wasIncluded(record, schema.table(), tables);
+    }
+
+    /** A consumer of a table must learn that it was renamed away. */
+    private static boolean wasIncluded(LogRecord record, TableId table, TableFilter tables) {
+        if (record.op() != Op.DDL) {
+            return false;
+        }
+        Fields fields = record.fields();
+        String namespace = fields.text(Field.MOVED_FROM).orElse(table.namespace());
+        return fields.text(Field.RENAMED_FROM)
+                .filter(former -> tables.includes(TableId.of(namespace, former)))
+                .isPresent();
+    }
+}

@@ -1,0 +1,108 @@
+package dev.cistern.runtime.consumer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.settings.Times;
+import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.api.storage.LogCursor;
+import dev.cistern.runtime.lifecycle.MissingBundleErrors;
+import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.state.SourceKindState;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a request asks for. */
+public final class RecordStreams {
+    private static final String NATIVE_FORMAT = "json";
+
+    /** One for all stores, as the heap is. */
+    private static final LargeRecordRenderer LARGE = LargeRecordRenderer.forThisHeap();
+
+    private RecordStreams() {}
+
+    public static RecordStream open(String store, ChangeLog log, ReadRequest request, ServiceSet services) {
+        checkLogId(log, request.logId());
+        RecordFormat format = services.format(requireNonNullElse(request.format(), NATIVE_FORMAT))
+                .orElseThrow(MissingBundleErrors::formats);
+        TableFilter filter = request.tables().admitsEverything()
+                ? null
+                : services.first(FilterEngine.class)
+                        .orElseThrow(MissingBundleErrors::filter)
+                        .compile(request.tables());
+        LogCursor cursor = log.read(startOffset(log, request));
+        long endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
+        return new RenderedStream(
+                log, cursor, filter, format, SourceKindState.of(store, log), request.limit(), endOffset, LARGE);
+    }
+
+    public static void checkLogId(ChangeLog log, @Nullable String expected) {
+        if (expected != null && !expected.equals(log.id())) {
+            throw CisternException.conflict(
+                    "The store's log is " + log.id() + ", not " + expected
+                            + ": it was made anew, and old offsets mean nothing in it",
+                    "Refill the consumer, and read from earliest with the new log's id");
+        }
+    }
+
+    public static CisternException unknownConsumer(String id) {
+        return CisternException.notFound(
+                "The consumer " + id + " has no offset", "Store one, or say with from where to start");
+    }
+
+    private static long startOffset(ChangeLog log, ReadRequest request) {
+        String from = request.from();
+        String since = request.since();
+        String consumer = request.consumer();
+        if (from != null && since != null) {
+            throw CisternException.invalid("from and since both say where to start", "Give one of them");
+        }
+        Long stored = consumer == null ? null : log.consumers().get(consumer);
+        if (stored != null) {
+            return stored;
+        }
+        if (since != null) {
+            return log.offsetAt(parseTime("since", since));
+        }
+        if (from == null && consumer != null) {
+            throw unknownConsumer(consumer);
+        }
+        return named(log, requireNonNullElse(from, "earliest"))
+                .orElseThrow(() -> CisternException.invalid(
+                        "from cannot be '" + from + "'", "Give an offset, earliest or latest"));
+    }
+
+    /** For an offset, earliest, latest or a time. */
+    public static long offsetOf(ChangeLog log, String place) {
+        if (place.matches("\\d{4}-.*")) {
+            return log.offsetAt(parseTime("The time", place));
+        }
+        return named(log, place)
+                .orElseThrow(() -> CisternException.invalid(
+                        "A consumer cannot be at '" + place + "'",
+                        "Give an offset from 0 up, earliest, latest, or a time such as 2026-03-01T10:00:00Z"));
+    }
+
+    private static OptionalLong named(ChangeLog log, String place) {
+        return switch (place.toLowerCase(Locale.ROOT)) {
+            case "earliest" -> OptionalLong.of(log.status().firstOffset());
+            case "latest" -> OptionalLong.of(log.status().nextOffset());
+            default -> place.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(place)) : OptionalLong.empty();
+        };
+    }
+
+    private static Instant parseTime(String what, String text) {
+        // An unescaped plus arrives from a URL as a space.
+        return Times.parse(text)
+                .or(() -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
+                .orElseThrow(() -> CisternException.invalid(
+                        what + " cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.cistern.runtime.lifecycle;
+
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/** Starts a task in the background when it is due, and never twice at once. Thread-safe. */
+public final class BackgroundTask {
+    private final AtomicBoolean running = new AtomicBoolean();
+    private volatile long dueNanos = System.nanoTime();
+
+    /** The task returns the pause before its next run. */
+    public void startIfDue(Executor workers, Supplier<Duration> task) {
+        if (System.nanoTime() - dueNanos >= 0 && running.compareAndSet(false, true)) {
+            workers.execute(() -> {
+                try {
+                    Duration pause = task.get();
+                    dueNanos = System.nanoTime() + pause.toNanos();
+                } finally {
+                    running.set(false);
+                }
+            });
+        }
+    }
+}

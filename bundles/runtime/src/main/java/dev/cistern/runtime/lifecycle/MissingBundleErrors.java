@@ -1,0 +1,47 @@
+package dev.cistern.runtime.lifecycle;
+
+import dev.cistern.api.CisternException;
+
+/** Says which bundle a store, a sink or a request waits for, and how to bring it back. */
+public final class MissingBundleErrors {
+    private MissingBundleErrors() {}
+
+    public static CisternException storage() {
+        return bundle("storage", "cistern-storage-mvstore");
+    }
+
+    public static CisternException filter() {
+        return bundle("filter", "cistern-filter");
+    }
+
+    public static CisternException formats() {
+        return bundle("formats bundle", "cistern-formats");
+    }
+
+    public static CisternException transactions() {
+        return bundle("transaction manager", "cistern-transactions");
+    }
+
+    public static CisternException reader(String scheme, PluginCatalogue catalogue) {
+        return catalogue
+                .featureFor(scheme)
+                .map(feature -> bundle("reader for " + scheme + "://", feature))
+                .orElseGet(() -> CisternException.retry(
+                        "No reader for " + scheme + ":// is known",
+                        "Correct url, or install one; cdc:readers lists them"));
+    }
+
+    public static CisternException sink(String scheme, PluginCatalogue catalogue) {
+        return catalogue
+                .featureFor(scheme)
+                .map(feature -> bundle("bundle for " + scheme + " sinks", feature))
+                .orElseGet(() ->
+                        CisternException.retry("No sink for " + scheme + ": is known", "Correct url, or install one"));
+    }
+
+    private static CisternException bundle(String what, String feature) {
+        return CisternException.retry(
+                "The " + what + " is not running",
+                "Run feature:install " + feature + ", or start its bundle if it is installed");
+    }
+}

@@ -1,0 +1,48 @@
+package dev.cistern.runtime.lifecycle;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.api.admin.SettingInfo;
+import dev.cistern.api.settings.Setting;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The readers, or the kinds of sink, that could be installed. */
+@FunctionalInterface
+public interface PluginCatalogue {
+    /** Each as if it were not installed. */
+    List<PluginStatus> available();
+
+    default Optional<String> featureFor(String scheme) {
+        return available().stream()
+                .filter(plugin -> plugin.schemes().contains(scheme))
+                .flatMap(plugin -> Stream.ofNullable(plugin.feature()))
+                .findFirst();
+    }
+
+    /** Those that run and those that could, by name. */
+    default List<PluginStatus> with(List<PluginStatus> running) {
+        Stream<PluginStatus> absent = available().stream()
+                .filter(plugin ->
+                        running.stream().allMatch(other -> Collections.disjoint(other.schemes(), plugin.schemes())));
+        return Stream.concat(running.stream(), absent)
+                .sorted(Comparator.comparing(PluginStatus::name))
+                .toList();
+    }
+
+    default PluginStatus running(
+            String name, Set<String> schemes, String description, String exampleUrl, List<Setting<?>> settings) {
+        List<String> sorted = schemes.stream().sorted().toList();
+        List<SettingInfo> keys = settings.stream()
+                .map(setting -> new SettingInfo(
+                        setting.key(), requireNonNullElse(setting.defaultText(), ""), setting.description()))
+                .toList();
+        return new PluginStatus(
+                name, sorted, true, false, featureFor(sorted.get(0)).orElse(null), description, exampleUrl, keys);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.cistern.runtime.lifecycle;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.sink.SinkProvider;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The services that are present at one moment. Immutable. */
+public record ServiceSet(List<Object> present) {
+    public static final ServiceSet NONE = new ServiceSet(List.of());
+
+    public ServiceSet with(Object service) {
+        return new ServiceSet(
+                Stream.concat(present.stream(), Stream.of(service)).toList());
+    }
+
+    public ServiceSet without(Object service) {
+        return new ServiceSet(
+                present.stream().filter(other -> !other.equals(service)).toList());
+    }
+
+    /** In the order in which they came, so that a newcomer displaces none that is in use. */
+    public <T> Stream<T> all(Class<T> type) {
+        return present.stream().filter(type::isInstance).map(type::cast);
+    }
+
+    public <T> Optional<T> first(Class<T> type) {
+        return all(type).findFirst();
+    }
+
+    public Optional<ReaderProvider> reader(String scheme) {
+        return all(ReaderProvider.class)
+                .filter(reader -> reader.schemes().contains(scheme))
+                .findFirst();
+    }
+
+    public Optional<SinkProvider> sink(String scheme) {
+        return all(SinkProvider.class)
+                .filter(sink -> sink.schemes().contains(scheme))
+                .findFirst();
+    }
+
+    /** Empty while the formats bundle is away; a name that it does not know is refused. */
+    public Optional<RecordFormat> format(String name) {
+        List<String> names =
+                all(RecordFormat.class).map(RecordFormat::name).sorted().toList();
+        if (!names.isEmpty() && !names.contains(name)) {
+            throw CisternException.invalid("There is no format " + name, "Use one of " + String.join(", ", names));
+        }
+        return all(RecordFormat.class)
+                .filter(format -> format.name().equals(name))
+                .findFirst();
+    }
+}

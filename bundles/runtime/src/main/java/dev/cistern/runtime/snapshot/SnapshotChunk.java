@@ -1,0 +1,92 @@
+package dev.cistern.runtime.snapshot;
+
+import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.CellWriter;
+import dev.cistern.api.model.ChangeSink;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.snapshot.RowSink;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The rows of one read, until they are appended. */
+final class SnapshotChunk implements RowSink {
+    private final ByteWriter rows = new ByteWriter(16 << 10);
+    private final CellWriter cells = new CellWriter(rows);
+    private final RecordWriter writer = new RecordWriter();
+    private long maxBytes;
+    private int[] starts = new int[1024];
+    private int count;
+
+    SnapshotChunk(long maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public CellWriter nextRow() {
+        if (count == starts.length) {
+            starts = Arrays.copyOf(starts, count * 2);
+        }
+        starts[count++] = rows.size();
+        return cells;
+    }
+
+    @Override
+    public boolean isFull() {
+        return rows.size() + 4L * count >= maxBytes;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int sizeBytes() {
+        return rows.size();
+    }
+
+    /** Keeps its memory for the next read of a table, unless that read may take far less. */
+    SnapshotChunk clear(long nextMaxBytes) {
+        maxBytes = nextMaxBytes;
+        if (rows.array().length > 2 * maxBytes) {
+            rows.clear();
+        }
+        rows.truncate(0);
+        count = 0;
+        return this;
+    }
+
+    Set<RowKey> keys(TableDefinition definition) {
+        Row row = new Row();
+        return IntStream.range(0, count)
+                .mapToObj(i -> RowKey.of(view(i, row), definition.key()))
+                .collect(Collectors.toSet());
+    }
+
+    /** Passes on a {@code read} record for each row that the corrections leave. */
+    void drainTo(ChangeSink records, TableSchema schema, ChunkReconciler corrections) {
+        Row row = new Row();
+        for (int i = 0; i < count; i++) {
+            CellWriter out = writer.start(Op.READ, schema).images();
+            if (corrections.isEmpty()) {
+                records.accept(writer.encoded().put(rows.array(), starts[i], lengthOf(i)));
+            } else if (corrections.write(view(i, row), out)) {
+                records.accept(writer.encoded());
+            }
+        }
+        writer.release();
+    }
+
+    private Row view(int index, Row into) {
+        return into.read(new ByteReader(rows.array(), starts[index], lengthOf(index)), Integer.MAX_VALUE);
+    }
+
+    private int lengthOf(int index) {
+        return (index + 1 < count ? starts[index + 1] : rows.size()) - starts[index];
+    }
+}

@@ -1,0 +1,58 @@
+package dev.cistern.runtime.snapshot;
+
+import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.filter.HiddenColumns;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Picks tables and columns by a store's filter. */
+public final class SnapshotTableSelector {
+    private final FilterEngine engine;
+    private final FilterRules rules;
+    private final CaptureFilter filter;
+
+    public SnapshotTableSelector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
+        this.engine = engine;
+        this.rules = rules;
+        this.filter = filter;
+    }
+
+    boolean captures(TableId table) {
+        return filter.tables().contains(table);
+    }
+
+    TableDefinition project(TableDefinition table) {
+        return filter.projectCurrent(table);
+    }
+
+    /** Whether a projected definition holds a column that has turned out to be a hidden one renamed. */
+    boolean hidesAnyOf(TableDefinition table) {
+        return filter.hidden().follows(table.id())
+                && HiddenColumns.namesOf(table).stream()
+                        .anyMatch(filter.hidden().in(table.id()));
+    }
+
+    FilterRules tableRules() {
+        return FilterRules.ofTables(rules.include(), rules.exclude());
+    }
+
+    /** The captured tables that other rules do not include. */
+    List<ListedTable> allBut(FilterRules others, List<ListedTable> tables) {
+        return captured(tables, matcherOf(others).negate());
+    }
+
+    Predicate<TableId> matcherOf(FilterRules others) {
+        return engine.compile(others)::includes;
+    }
+
+    List<ListedTable> captured(List<ListedTable> tables, Predicate<TableId> wanted) {
+        return tables.stream()
+                .filter(table -> captures(table.id()) && wanted.test(table.id()))
+                .toList();
+    }
+}

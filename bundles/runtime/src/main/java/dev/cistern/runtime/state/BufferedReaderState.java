@@ -1,0 +1,37 @@
+package dev.cistern.runtime.state;
+
+import dev.cistern.api.reader.ReaderState;
+import dev.cistern.runtime.capture.SharedWriter;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The part of a log's state under one prefix, whose changes are written with the reader's next position. */
+public record BufferedReaderState(SharedWriter writer, String prefix) implements ReaderState {
+    @Override
+    public Set<String> keys(String start) {
+        return writer.keys(prefix + start).stream()
+                .map(key -> key.substring(prefix.length()))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public Optional<byte[]> get(String key) {
+        return writer.stateOf(prefix + key);
+    }
+
+    @Override
+    public void put(String key, byte[] value) {
+        if (!Arrays.equals(get(key).orElse(null), value)) {
+            writer.holdState(prefix + key, value);
+        }
+    }
+
+    @Override
+    public void remove(String key) {
+        if (get(key).isPresent()) {
+            writer.holdState(prefix + key, null);
+        }
+    }
+}

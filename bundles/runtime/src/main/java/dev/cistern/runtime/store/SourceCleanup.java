@@ -1,0 +1,140 @@
+package dev.cistern.runtime.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Source;
+import dev.cistern.runtime.config.EtcFiles;
+import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.config.SourceClaim;
+import dev.cistern.runtime.config.StoreConfig;
+import dev.cistern.runtime.lifecycle.BackgroundTask;
+import dev.cistern.runtime.lifecycle.ServiceSet;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What deleted stores have left in their sources, such as replication slots. Each stays listed, also across restarts, and is
+ * dropped as soon as its source can be reached. Thread-safe.
+ */
+final class SourceCleanup {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceCleanup.class);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(15);
+
+    private static final class Leftover {
+        final SourceClaim claim;
+        final BackgroundTask retries = new BackgroundTask();
+        volatile String reason = "";
+
+        Leftover(SourceClaim claim) {
+            this.claim = claim;
+        }
+
+        String warning() {
+            return "What the deleted store made in its source is still there, and Cistern keeps trying to drop it. "
+                    + reason;
+        }
+    }
+
+    private final Path etc;
+    private final Placeholders placeholders;
+    private final Supplier<ServiceSet> services;
+    private final Set<Leftover> all = ConcurrentHashMap.newKeySet();
+
+    SourceCleanup(Path etc, Placeholders placeholders, Supplier<ServiceSet> services) {
+        this.etc = etc;
+        this.placeholders = placeholders;
+        this.services = services;
+    }
+
+    void load() {
+        SourceClaim.allIn(etc).stream()
+                .filter(SourceClaim::abandoned)
+                .map(Leftover::new)
+                .forEach(all::add);
+    }
+
+    /** Notes durably that what these claims stand for is to be dropped. */
+    void add(List<SourceClaim> claims) {
+        for (SourceClaim claim : claims) {
+            claim.abandon().write();
+            all.add(new Leftover(claim));
+        }
+    }
+
+    /** Drops what one log has left, on the caller's thread, and returns a sentence on each thing that stays. */
+    List<String> releaseNow(String logId) {
+        return all.stream()
+                .filter(leftover -> leftover.claim.logId().equals(logId))
+                .flatMap(leftover -> release(leftover).stream())
+                .toList();
+    }
+
+    void retry(Executor workers, Predicate<String> isBusy) {
+        all.stream()
+                .filter(leftover -> !isBusy.test(leftover.claim.store()))
+                .forEach(leftover -> leftover.retries.startIfDue(workers, () -> {
+                    release(leftover);
+                    return RETRY_PAUSE;
+                }));
+    }
+
+    /** Gives up on what a store has left. */
+    void dismiss(String store) {
+        all.stream().filter(leftover -> leftover.claim.store().equals(store)).forEach(this::remove);
+    }
+
+    Set<String> stores() {
+        return all.stream().map(leftover -> leftover.claim.store()).collect(Collectors.toSet());
+    }
+
+    List<String> warningsOf(String store) {
+        return all.stream()
+                .filter(leftover -> leftover.claim.store().equals(store))
+                .map(Leftover::warning)
+                .toList();
+    }
+
+    private Optional<String> release(Leftover leftover) {
+        try {
+            ServiceSet present = services.get();
+            Source source = StoreConfig.of(
+                            leftover.claim.settings(), placeholders, scheme -> Optional.empty(), Optional.empty())
+                    .source();
+            present.reader(source.scheme())
+                    .orElseThrow(() -> CisternException.retry(
+                            "The reader for " + source.scheme() + ":// is not running, so nothing was dropped",
+                            "Install it"))
+                    .release(source, leftover.claim.logId());
+            remove(leftover);
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            CisternException failure = CisternException.of(e);
+            String reason = requireNonNull(failure.getMessage());
+            if (!reason.equals(leftover.reason)) {
+                LOG.warn("Store {} has left something in its source: {}", leftover.claim.store(), reason);
+            }
+            leftover.reason = reason;
+            if (failure.kind() == CisternException.Kind.CONFLICT) {
+                remove(leftover);
+                return Optional.of(reason);
+            }
+            return Optional.of(leftover.warning());
+        }
+    }
+
+    private void remove(Leftover leftover) {
+        EtcFiles.delete(leftover.claim.file());
+        all.remove(leftover);
+    }
+}

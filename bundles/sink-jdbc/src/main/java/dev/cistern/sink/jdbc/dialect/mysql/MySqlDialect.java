@@ -1,0 +1,373 @@
+package dev.cistern.sink.jdbc.dialect.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.sink.SinkTarget;
+import dev.cistern.common.url.SourceUrl;
+import dev.cistern.mysql.connection.MariaDbDriver;
+import dev.cistern.mysql.connection.TlsOptions;
+import dev.cistern.sink.jdbc.connection.TargetAddress;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.BinaryValue;
+import dev.cistern.sink.jdbc.dialect.ColumnType;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TableDelta;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import dev.cistern.sink.jdbc.dialect.TargetValues;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLDataException;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** MySQL 8.0.17 and later, and MariaDB. */
+public final class MySqlDialect implements Dialect {
+    private static final int PORT = 3306;
+    private static final int PRIVILEGE_MISSING = 1227;
+    private static final int ROOM_FOR_SQL = 64 << 10;
+    /** The session has ended by itself, or is another account's. */
+    private static final Set<Integer> NOT_KILLED = Set.of(1094, 1095);
+
+    private static final String SESSION = "SET time_zone = '+00:00', lock_wait_timeout = 30,"
+            + " sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
+
+    /** In any other, two keys of the source could be one in the target. */
+    private static final String EXACT_COLLATION = "SELECT COLLATION_NAME FROM information_schema.COLLATIONS"
+            + " WHERE COLLATION_NAME IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1 DESC";
+
+    private final TargetAddress address;
+    private final TlsOptions tls;
+    private String collation = "";
+    private boolean mariaDb;
+    private long maxPacket = Integer.MAX_VALUE;
+
+    public MySqlDialect(SourceUrl url, SinkTarget target) {
+        address = TargetAddress.of(url, PORT, target);
+        tls = TlsOptions.of(url.options());
+    }
+
+    @Override
+    public String name() {
+        return "MySQL";
+    }
+
+    @Override
+    public TargetAddress address() {
+        return address;
+    }
+
+    @Override
+    public int defaultPort() {
+        return PORT;
+    }
+
+    @Override
+    public boolean hasSchemas() {
+        return false;
+    }
+
+    @Override
+    public String defaultNamespace() {
+        return address.database();
+    }
+
+    @Override
+    public boolean commitsAtDdl() {
+        return true;
+    }
+
+    @Override
+    public boolean holdsZeroDates() {
+        return true;
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        if (tls.mode() != TlsOptions.Mode.PREFERRED) {
+            return connect(true);
+        }
+        // Encrypting loopback costs time and protects nothing, so that waits until the server insists.
+        boolean secure = !address.host().matches("localhost|127(\\.\\d+){3}|::1");
+        try {
+            return connect(secure);
+        } catch (SQLException first) {
+            if (secure && !String.valueOf(first.getMessage()).contains("not enabled")) {
+                throw first;
+            }
+            try {
+                return connect(!secure);
+            } catch (SQLException second) {
+                throw secure ? second : first;
+            }
+        }
+    }
+
+    private Connection connect(boolean withTlsOptions) throws SQLException {
+        Map<String, String> options = new HashMap<>(withTlsOptions ? tls.driverOptions() : Map.of());
+        options.putAll(Map.of("connectTimeout", "5000", "tcpKeepAlive", "true"));
+        return MariaDbDriver.connect(address.server(), address.user(), address.password(), options);
+    }
+
+    @Override
+    public void breakOff(Connection connection) throws SQLException {
+        MariaDbDriver.breakOff(connection);
+    }
+
+    @Override
+    public void prepare(TargetConnection link) throws SQLException {
+        link.execute(SESSION);
+        try {
+            // InnoDB would refuse a table of some 200 text columns, since its rows might not fit a page. A row that
+            // does not is still refused.
+            link.execute("SET innodb_strict_mode = OFF");
+        } catch (SQLException e) {
+            if (e.getErrorCode() != PRIVILEGE_MISSING) {
+                throw e;
+            }
+        }
+        link.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        collation = link.query(EXACT_COLLATION, row -> row.getString(1)).stream()
+                .findFirst()
+                .orElseThrow(() -> CisternException.fatal(
+                        "MySQL at " + address + " has no collation that keeps all keys apart",
+                        "Copy to MySQL 8.0.17 or later, or to MariaDB"));
+        mariaDb = collation.contains("nopad");
+        maxPacket =
+                link.query("SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
+        ensure(link, address.database());
+        link.execute("USE " + quote(address.database()));
+    }
+
+    @Override
+    public String instanceName(TargetConnection link) throws SQLException {
+        return MariaDbDriver.instanceName(link.connection());
+    }
+
+    @Override
+    public boolean isOrdered(TargetConnection link, TableName table) throws SQLException {
+        return MySqlTargetCatalogue.isOrdered(link, table);
+    }
+
+    @Override
+    public void takeOver(TargetConnection link, UUID lock) throws SQLException {
+        String name = "cistern " + lock;
+        long holder = link.query("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name)
+                .get(0);
+        try {
+            if (holder != 0) {
+                link.execute("KILL " + holder);
+            }
+        } catch (SQLException e) {
+            if (!NOT_KILLED.contains(e.getErrorCode())) {
+                throw e;
+            }
+        }
+        if (link.query("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name).get(0) != 1) {
+            throw CisternException.retry(
+                    "The session " + holder + " in MySQL at " + address + " still writes for this sink",
+                    "End it with KILL; Cistern keeps trying");
+        }
+    }
+
+    @Override
+    public String ownNamespace(TargetConnection link) {
+        return address.database();
+    }
+
+    @Override
+    public Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException {
+        return MySqlTargetCatalogue.describe(link, table);
+    }
+
+    @Override
+    public List<ColumnType> typesOf(TableDefinition table) {
+        return MySqlTypes.of(table, mariaDb);
+    }
+
+    @Override
+    public String tableOptions() {
+        return " ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARACTER SET utf8mb4 COLLATE " + collation;
+    }
+
+    @Override
+    public List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment) {
+        List<String> parts =
+                new ArrayList<>(columns.stream().map(this::definition).toList());
+        if (!key.isEmpty()) {
+            parts.add("PRIMARY KEY " + quote(key));
+        }
+        return List.of("CREATE TABLE IF NOT EXISTS " + quote(table) + " (" + String.join(", ", parts) + ")"
+                + tableOptions() + " COMMENT " + literal(comment));
+    }
+
+    @Override
+    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+        return List.of("CREATE TABLE " + quote(table) + " (PRIMARY KEY " + quote(key) + ")" + tableOptions()
+                + " COMMENT " + literal(comment) + " SELECT "
+                + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
+                + " LIMIT 0");
+    }
+
+    /** One statement, so that a crash leaves all of it or nothing. */
+    @Override
+    public List<String> alter(TableDelta alteration) {
+        List<String> clauses = new ArrayList<>();
+        if (alteration.changesKey() && !alteration.table.key().isEmpty()) {
+            clauses.add("DROP PRIMARY KEY");
+        }
+        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        alteration.renamed.forEach(
+                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
+        alteration.redefined.forEach(column -> clauses.add("MODIFY COLUMN " + definition(column)));
+        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (alteration.changesKey() && !alteration.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        }
+        return List.of("ALTER TABLE " + quote(alteration.table.name()) + " " + String.join(", ", clauses));
+    }
+
+    @Override
+    public List<String> rename(TableName former, TableName table, String comment) {
+        return List.of("ALTER TABLE " + quote(former) + " COMMENT " + literal(comment) + ", RENAME TO " + quote(table));
+    }
+
+    @Override
+    public List<String> widenKey(
+            TargetConnection link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            throws SQLException {
+        String clauses = MySqlKeyWidths.fit(link, table, lengths).entrySet().stream()
+                .map(column -> "MODIFY COLUMN " + quote(column.getKey().name()) + " " + column.getValue() + " COMMENT "
+                        + literal(column.getKey().comment()))
+                .collect(Collectors.joining(", "));
+        return clauses.isEmpty()
+                ? List.of()
+                : Stream.concat(Stream.of(table), seenKeys.stream())
+                        .map(each -> "ALTER TABLE " + quote(each.name()) + " " + clauses)
+                        .toList();
+    }
+
+    @Override
+    public void makeRoomFor(TargetConnection link, TableName table) throws SQLException {
+        ensure(link, table.namespace());
+    }
+
+    private void ensure(TargetConnection link, String namespace) throws SQLException {
+        if (link.query("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", row -> true, namespace)
+                .isEmpty()) {
+            link.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
+        }
+    }
+
+    /** The server prepares none. */
+    @Override
+    public void forgetStatements(TargetConnection link) {}
+
+    @Override
+    public String insertInto(TableName table, List<String> columns) {
+        return "INSERT INTO " + quote(table) + " " + quote(columns) + " VALUES ";
+    }
+
+    @Override
+    public String onConflict(List<String> key, List<String> others) {
+        return (others.isEmpty() ? key : others)
+                .stream()
+                        .map(name -> quote(name) + " = VALUES(" + quote(name) + ")")
+                        .collect(Collectors.joining(", ", " ON DUPLICATE KEY UPDATE ", ""));
+    }
+
+    @Override
+    public String equalTo(TargetColumn column) {
+        return quote(column.name()) + (column.type().equals("json") ? " = CAST(? AS JSON)" : " = ?");
+    }
+
+    @Override
+    public String spelledAs(TargetColumn column) {
+        return "CONVERT(" + quote(column.name()) + " USING utf8mb4) COLLATE " + collation + " = ?";
+    }
+
+    @Override
+    public String oneRow(TableName table, String condition) {
+        return condition + " LIMIT 1";
+    }
+
+    @Override
+    public void bind(PreparedStatement statement, List<Object> values) throws SQLException {
+        refuseOversized(values);
+        int index = 0;
+        for (Object value : values) {
+            if (value == TargetValues.NULL) {
+                statement.setNull(++index, Types.NULL);
+            } else if (value instanceof BinaryValue bytes) {
+                statement.setBytes(++index, bytes.array);
+            } else if (value instanceof Long number) {
+                statement.setLong(++index, number);
+            } else if (value instanceof BigDecimal number) {
+                statement.setBigDecimal(++index, number);
+            } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
+                // A float's own digits would not equal it, since the server compares doubles.
+                statement.setDouble(++index, number.doubleValue());
+            } else {
+                statement.setString(++index, value.toString());
+            }
+        }
+    }
+
+    /** The server would answer by closing the connection, which looks like a fault that may pass. */
+    private void refuseOversized(List<Object> values) throws SQLException {
+        long most = ROOM_FOR_SQL;
+        for (Object value : values) {
+            most += value instanceof String text
+                    ? 3L * text.length()
+                    : value instanceof BinaryValue bytes ? 2L * bytes.array.length : 0;
+        }
+        if (most <= maxPacket) {
+            return;
+        }
+        long size = ROOM_FOR_SQL;
+        for (Object value : values) {
+            for (byte octet : value instanceof BinaryValue bytes
+                    ? bytes.array
+                    : value.toString().getBytes(UTF_8)) {
+                size += octet == 0 || octet == '\'' || octet == '"' || octet == '\\' ? 2 : 1;
+            }
+        }
+        if (size > maxPacket) {
+            throw new SQLDataException(
+                    "It needs a max_allowed_packet of " + size + ", and the server's is " + maxPacket, "22001");
+        }
+    }
+
+    @Override
+    public String quote(String name) {
+        return '`' + name.replace("`", "``") + '`';
+    }
+
+    private String definition(TableDelta.Defined column) {
+        String type = column.type().sql();
+        String fill = column.fill();
+        // The large types take a default only as an expression.
+        String value = fill == null
+                ? ""
+                : type.matches("long.*|json") ? " DEFAULT (" + literal(fill) + ")" : " DEFAULT " + literal(fill);
+        return quote(column.name()) + " " + type + value + " COMMENT "
+                + literal(column.type().mark());
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+}

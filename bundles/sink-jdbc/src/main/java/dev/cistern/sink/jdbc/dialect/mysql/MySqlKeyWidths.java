@@ -1,0 +1,47 @@
+package dev.cistern.sink.jdbc.dialect.mysql;
+
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Shares out the 3,072 bytes of an InnoDB key among its strings, by what they really hold. A column keeps the mark of the type
+ * that it was made with, so the sink leaves the new width alone afterwards.
+ */
+final class MySqlKeyWidths {
+    private static final int BYTES_PER_CHARACTER = 4;
+
+    private MySqlKeyWidths() {}
+
+    /** The new type of each string in the key; empty if the rows and a new one of these lengths cannot all fit. */
+    static Map<TargetColumn, String> fit(TargetConnection link, TargetTable table, Map<String, Integer> lengths)
+            throws SQLException {
+        Map<TargetColumn, Integer> needed = new LinkedHashMap<>();
+        long spareBytes = 0;
+        for (TargetColumn column : table.columns()) {
+            if (table.key().contains(column.name()) && column.madeAs().isPresent() && column.maxLength() >= 0) {
+                String query = "SELECT MAX(CHAR_LENGTH(" + link.dialect().quote(column.name()) + ")) FROM "
+                        + link.dialect().quote(table.name());
+                int longest = Math.max(
+                        link.query(query, row -> row.getInt(1)).get(0), lengths.getOrDefault(column.name(), 0));
+                needed.put(column, longest);
+                spareBytes += (long) (column.maxLength() - longest) * bytesPerUnit(column);
+            }
+        }
+        Map<TargetColumn, String> types = new LinkedHashMap<>();
+        long share = spareBytes / Math.max(1, needed.size());
+        if (spareBytes >= 0) {
+            needed.forEach((column, longest) -> types.put(
+                    column,
+                    column.type().replaceFirst("\\d+", String.valueOf(longest + share / bytesPerUnit(column)))));
+        }
+        return types;
+    }
+
+    private static int bytesPerUnit(TargetColumn column) {
+        return column.type().startsWith("varbinary") ? 1 : BYTES_PER_CHARACTER;
+    }
+}

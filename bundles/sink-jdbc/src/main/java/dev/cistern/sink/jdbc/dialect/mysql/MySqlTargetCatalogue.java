@@ -1,0 +1,70 @@
+package dev.cistern.sink.jdbc.dialect.mysql;
+
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a table from MySQL's catalogue. */
+final class MySqlTargetCatalogue {
+    private static final String NAMED = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+
+    private static final String TABLE = """
+            SELECT TABLE_COMMENT, COALESCE(TRANSACTIONS, '') = 'YES'
+            FROM information_schema.TABLES LEFT JOIN information_schema.ENGINES USING (ENGINE)""" + NAMED;
+
+    /** MariaDB shows the width of integers, and a missing default as the word NULL. */
+    private static final String COLUMNS = """
+            SELECT COLUMN_NAME,
+                   IF(DATA_TYPE IN ('smallint', 'int', 'bigint'), REGEXP_REPLACE(COLUMN_TYPE, '[(][0-9]+[)]', ''), COLUMN_TYPE),
+                   CASE WHEN DATA_TYPE IN ('float', 'double') THEN -1 WHEN DATA_TYPE = 'date' THEN 0
+                        ELSE COALESCE(CAST(NUMERIC_SCALE AS SIGNED), CAST(DATETIME_PRECISION AS SIGNED), -1) END,
+                   COALESCE(COLUMN_DEFAULT, 'NULL') <> 'NULL' OR EXTRA LIKE '%auto_increment%',
+                   COALESCE(GENERATION_EXPRESSION, '') <> '', COLUMN_COMMENT
+            FROM information_schema.COLUMNS""" + NAMED + " ORDER BY ORDINAL_POSITION";
+
+    private static final String KEY =
+            "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + NAMED + " AND INDEX_NAME = 'PRIMARY'";
+
+    private static final String TIES = """
+            SELECT 1 FROM information_schema.STATISTICS
+            WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND NON_UNIQUE = 0 AND INDEX_NAME <> 'PRIMARY'
+            UNION ALL SELECT 1 FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?
+            UNION ALL SELECT 1 FROM information_schema.KEY_COLUMN_USAGE
+            WHERE TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME IS NOT NULL AND ? IN (TABLE_NAME, REFERENCED_TABLE_NAME)""";
+
+    private MySqlTargetCatalogue() {}
+
+    static Optional<TargetTable> describe(TargetConnection link, TableName name) throws SQLException {
+        Object[] named = {name.namespace(), name.table()};
+        List<Map.Entry<String, Boolean>> found =
+                link.query(TABLE, row -> Map.entry(row.getString(1), row.getBoolean(2)), named);
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        if (!found.get(0).getValue()) {
+            throw new TargetMismatchException(
+                    name + " in the target has no transactions, so a change could arrive twice",
+                    "Make it a table with ENGINE=InnoDB, and start the sink");
+        }
+        List<String> key = link.query(KEY, row -> row.getString(1), named);
+        return Optional.of(new TargetTable(
+                name,
+                link.query(COLUMNS, TargetColumn::read, named),
+                key,
+                key.isEmpty() ? "" : "PRIMARY",
+                isOrdered(link, name),
+                found.get(0).getKey()));
+    }
+
+    static boolean isOrdered(TargetConnection link, TableName name) throws SQLException {
+        String database = name.namespace();
+        return !link.query(TIES, row -> true, database, name.table(), database, name.table(), database, name.table())
+                .isEmpty();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.cistern.sink.jdbc.dialect.mysql;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.sink.jdbc.dialect.ColumnType;
+import dev.cistern.sink.jdbc.dialect.SourceTypes;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Chooses MySQL's types for one table, within InnoDB's limits on keys and rows. */
+final class MySqlTypes {
+    private static final int MAX_KEY_BYTES = 3072;
+    private static final int WIDEST_OTHER_KEY_PART = 32;
+    private static final int BYTES_PER_CHARACTER = 4;
+    private static final int MAX_LABEL = 255;
+    private static final int MAX_PRECISION = 65;
+    private static final int MAX_SCALE = 30;
+    private static final int MAX_VARCHAR = 1000;
+    private static final int TIME_AS_TEXT = 40;
+
+    /** InnoDB can move a value out of its row's page only if its column may take more than 255 bytes. */
+    private static final int SHORTEST_MOVABLE_VARCHAR = 64;
+
+    /** Of the 8,126 bytes that a row may take in a page, those that short text columns may fill. */
+    private static final int SHORT_TEXT_BYTES = 7000;
+
+    private final boolean shortTextOverflows;
+    private final TableDefinition table;
+    private final boolean mariaDb;
+    /** The characters that varchar columns outside the key may still take of a row's 65,535 bytes. */
+    private long roomInRow = 12_000;
+
+    private MySqlTypes(TableDefinition table, boolean mariaDb) {
+        this.table = table;
+        shortTextOverflows = table.columns().stream()
+                                .mapToLong(MySqlTypes::charactersOf)
+                                .filter(length -> length > 0 && length < SHORTEST_MOVABLE_VARCHAR)
+                                .sum()
+                        * BYTES_PER_CHARACTER
+                > SHORT_TEXT_BYTES;
+        this.mariaDb = mariaDb;
+    }
+
+    static List<ColumnType> of(TableDefinition table, boolean mariaDb) {
+        MySqlTypes types = new MySqlTypes(table, mariaDb);
+        List<ColumnType> chosen = new ArrayList<>();
+        for (Column column : table.columns()) {
+            boolean inKey = table.key().contains(chosen.size());
+            chosen.add(ColumnType.of(inKey && isString(column) ? types.inKey(column) : types.plain(column), column));
+        }
+        return chosen;
+    }
+
+    private String plain(Column column) {
+        return switch (column.type()) {
+            case BOOLEAN -> "tinyint(1)";
+            case INTEGER, UNSIGNED -> integer(SourceTypes.integerBytes(column));
+            case BITS -> "bit(" + (column.length() > 0 ? column.length() : Long.SIZE) + ")";
+            case FLOAT -> "float";
+            case DOUBLE -> "double";
+            case DECIMAL -> decimal(column);
+            case TEXT, ENUM, SET, XML -> text(charactersOf(column));
+            case JSON, ARRAY -> mariaDb ? "longtext" : "json";
+            case BINARY -> "longblob";
+            case GEOMETRY -> "geometry";
+            case DATE -> "date";
+            case TIME -> time("time", column);
+            // A timestamp ends in 2038.
+            case DATETIME, INSTANT -> time("datetime", column);
+        };
+    }
+
+    /** A string that is too long for a key gets an equal share of what the others leave. */
+    private String inKey(Column column) {
+        List<Column> key = table.key().stream().map(table.columns()::get).toList();
+        long fair = MAX_KEY_BYTES / key.size();
+        List<Long> small = key.stream()
+                .map(MySqlTypes::keyBytes)
+                .filter(bytes -> bytes <= fair)
+                .toList();
+        long bytes = keyBytes(column) <= fair
+                ? keyBytes(column)
+                : Math.min(
+                        keyBytes(column),
+                        (MAX_KEY_BYTES
+                                        - small.stream()
+                                                .mapToLong(Long::longValue)
+                                                .sum())
+                                / (key.size() - small.size()));
+        return column.type() == LogicalType.BINARY
+                ? "varbinary(" + bytes + ")"
+                : "varchar(" + bytes / BYTES_PER_CHARACTER + ")";
+    }
+
+    private static long keyBytes(Column column) {
+        if (!isString(column)) {
+            return WIDEST_OTHER_KEY_PART;
+        }
+        long bytes = column.type() == LogicalType.BINARY ? column.length() : charactersOf(column) * BYTES_PER_CHARACTER;
+        return bytes > 0 ? bytes : Integer.MAX_VALUE;
+    }
+
+    private static boolean isString(Column column) {
+        return switch (column.type()) {
+            case TEXT, ENUM, SET, XML, JSON, ARRAY, BINARY -> true;
+            default -> false;
+        };
+    }
+
+    private static long charactersOf(Column column) {
+        return column.type() == LogicalType.ENUM
+                ? MAX_LABEL
+                : column.declaredType().equals("uuid") ? 36 : SourceTypes.textLength(column);
+    }
+
+    private String text(long declared) {
+        long length = shortTextOverflows && declared >= 0 ? Math.max(declared, SHORTEST_MOVABLE_VARCHAR) : declared;
+        if (length < 0 || length > Math.min(MAX_VARCHAR, roomInRow)) {
+            return "longtext";
+        }
+        roomInRow -= length;
+        return "varchar(" + length + ")";
+    }
+
+    private static String integer(int bytes) {
+        return switch (bytes) {
+            case 2 -> "smallint";
+            case 4 -> "int";
+            case 8 -> "bigint";
+            default -> "bigint unsigned";
+        };
+    }
+
+    private static String decimal(Column column) {
+        if (!SourceTypes.hasPrecision(column)) {
+            return "decimal(" + MAX_PRECISION + "," + MAX_SCALE + ")";
+        }
+        int scale = Math.min(MAX_SCALE, Math.max(0, column.scale()));
+        return "decimal(" + Math.min(MAX_PRECISION, column.length()) + "," + scale + ")";
+    }
+
+    private static String time(String name, Column column) {
+        int digits = SourceTypes.digitsOfSecond(column);
+        return SourceTypes.isTooFine(column)
+                ? "varchar(" + TIME_AS_TEXT + ")"
+                : digits == 0 ? name : name + "(" + digits + ")";
+    }
+}

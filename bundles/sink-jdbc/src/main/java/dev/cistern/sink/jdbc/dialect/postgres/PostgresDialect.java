@@ -1,0 +1,380 @@
+package dev.cistern.sink.jdbc.dialect.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.sink.SinkTarget;
+import dev.cistern.common.url.SourceUrl;
+import dev.cistern.sink.jdbc.connection.TargetAddress;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.BinaryValue;
+import dev.cistern.sink.jdbc.dialect.ColumnType;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TableDelta;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import dev.cistern.sink.jdbc.dialect.TargetValues;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+
+/** PostgreSQL 12 and later. */
+public final class PostgresDialect implements Dialect {
+    private static final int PORT = 5432;
+    private static final int MAX_NAME_BYTES = 63;
+    private static final List<String> OPTIONS = List.of(
+            "sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword", "ssl", "channelBinding", "currentSchema");
+    private static final Set<String> IRRELEVANT_OPTIONS =
+            Set.of("ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
+
+    /** No table can have a column of one of these names, so they are written in capitals. */
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+    /**
+     * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
+     * would go on scanning it.
+     */
+    private static final String SETTINGS = """
+            SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+            SELECT set_config(name, value, true) FROM (VALUES ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'),
+              ('standard_conforming_strings', 'on'), ('array_nulls', 'on'), ('extra_float_digits', '3'), ('enable_seqscan', 'off'),
+              ('jit', 'off'), ('lock_timeout', '30s'), ('statement_timeout', '0'), ('transaction_timeout', '0')) setting (name, value)
+            WHERE current_setting(name, true) IS NOT NULL;""";
+
+    private static final String END_HOLDER = """
+            SELECT pg_terminate_backend(l.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+            WHERE l.locktype = 'advisory' AND l.granted AND l.classid = ? AND l.objid = ? AND l.objsubid = 2
+              AND a.usename = session_user AND a.datname = current_database()""";
+
+    /** The types whose = is exact, and which an index can serve. */
+    private static final Pattern COMPARABLE = Pattern.compile(
+            "(smallint|integer|bigint|boolean|text|bytea|uuid|date|timestamp|character varying)[^\\[]*");
+
+    private final TargetAddress address;
+
+    public PostgresDialect(SourceUrl url, SinkTarget target) {
+        address = TargetAddress.of(url, PORT, target);
+        for (String option : url.options().keySet()) {
+            if (!OPTIONS.contains(option) && !IRRELEVANT_OPTIONS.contains(option)) {
+                throw CisternException.invalid("There is no URL option " + option, "Use " + String.join(", ", OPTIONS));
+            }
+        }
+    }
+
+    @Override
+    public String name() {
+        return "PostgreSQL";
+    }
+
+    @Override
+    public TargetAddress address() {
+        return address;
+    }
+
+    @Override
+    public int defaultPort() {
+        return PORT;
+    }
+
+    @Override
+    public boolean hasSchemas() {
+        return true;
+    }
+
+    @Override
+    public String defaultNamespace() {
+        return address.options()
+                .getOrDefault("currentSchema", "*")
+                .split(",", 2)[0]
+                .strip();
+    }
+
+    @Override
+    public boolean commitsAtDdl() {
+        return false;
+    }
+
+    @Override
+    public boolean holdsZeroDates() {
+        return false;
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(address.options());
+        properties.keySet().removeAll(IRRELEVANT_OPTIONS);
+        properties.putAll(Map.of(
+                "user", address.user(),
+                "password", address.password(),
+                "ApplicationName", "cistern-sink",
+                "connectTimeout", "5",
+                "socketTimeout", "5",
+                "tcpKeepAlive", "true",
+                // The server then reads each value as its column's type.
+                "stringtype", "unspecified"));
+        String url = "jdbc:postgresql://" + address.server() + "/" + URLEncoder.encode(address.database(), UTF_8);
+        return requireNonNull(new Driver().connect(url, properties));
+    }
+
+    @Override
+    public void breakOff(Connection connection) throws SQLException {
+        connection.abort(Runnable::run);
+    }
+
+    @Override
+    public void prepare(TargetConnection link) throws SQLException {
+        PGConnection driver = link.connection().unwrap(PGConnection.class);
+        link.setPooled(
+                link.query("SELECT pg_backend_pid()", row -> row.getInt(1)).get(0) != driver.getBackendPID());
+        if (link.isPooled()) {
+            driver.setPrepareThreshold(0);
+        }
+        link.beginEachWith(SETTINGS);
+    }
+
+    @Override
+    public String instanceName(TargetConnection link) throws SQLException {
+        return link.query(
+                        "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
+                        row -> row.getString(1))
+                .get(0);
+    }
+
+    @Override
+    public boolean isOrdered(TargetConnection link, TableName table) throws SQLException {
+        return PostgresTargetCatalogue.isOrdered(link, table);
+    }
+
+    @Override
+    public void takeOver(TargetConnection link, UUID lock) throws SQLException {
+        Object[] key = {lock.getMostSignificantBits() >>> 33, lock.getLeastSignificantBits() & Integer.MAX_VALUE};
+        link.query(END_HOLDER, row -> true, key);
+        String take = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
+        link.execute(take);
+        link.beginEachWith(take);
+    }
+
+    @Override
+    public String ownNamespace(TargetConnection link) throws SQLException {
+        if (address.options().containsKey("currentSchema")) {
+            ensure(link, defaultNamespace());
+        }
+        return link.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
+                .get(0);
+    }
+
+    @Override
+    public Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException {
+        return PostgresTargetCatalogue.describe(link, table);
+    }
+
+    @Override
+    public List<ColumnType> typesOf(TableDefinition table) {
+        return PostgresTypes.of(table);
+    }
+
+    @Override
+    public String tableOptions() {
+        return "";
+    }
+
+    @Override
+    public List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment) {
+        List<String> parts =
+                new ArrayList<>(columns.stream().map(this::definition).toList());
+        if (!key.isEmpty()) {
+            parts.add("PRIMARY KEY " + quote(key));
+        }
+        List<String> statements = new ArrayList<>(List.of(
+                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")", commentOn(table, comment)));
+        columns.forEach(column -> statements.add(mark(table, column)));
+        if (key.isEmpty()) {
+            // Under a publication of all tables, it would otherwise refuse updates.
+            statements.add("ALTER TABLE " + quote(table) + " REPLICA IDENTITY FULL");
+        }
+        return statements;
+    }
+
+    @Override
+    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+        return List.of(
+                "CREATE TABLE " + quote(table) + " AS SELECT "
+                        + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
+                        + " WITH NO DATA",
+                "ALTER TABLE " + quote(table) + " ADD PRIMARY KEY " + quote(key),
+                commentOn(table, comment));
+    }
+
+    @Override
+    public List<String> alter(TableDelta alteration) {
+        TargetTable table = alteration.table;
+        List<String> clauses = new ArrayList<>();
+        if (alteration.changesKey() && !table.key().isEmpty()) {
+            clauses.add("DROP CONSTRAINT " + quote(table.keyName()));
+        }
+        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        alteration.renamed.forEach(
+                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quoteColumn(name)));
+        for (TableDelta.Defined column : alteration.redefined) {
+            String alter = "ALTER COLUMN " + quote(column.name());
+            clauses.add(
+                    alter + " DROP DEFAULT, " + alter + " TYPE " + column.type().sql()
+                            + (alteration.tableIsEmpty ? " USING NULL" : "")
+                            + (alteration.key.contains(column.name()) ? "" : ", " + alter + " DROP NOT NULL"));
+        }
+        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (alteration.changesKey() && !alteration.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        }
+        return Stream.concat(
+                        clauses.stream().map(clause -> "ALTER TABLE " + quote(table.name()) + " " + clause),
+                        Stream.concat(alteration.redefined.stream(), alteration.added.stream())
+                                .map(column -> mark(table.name(), column)))
+                .toList();
+    }
+
+    @Override
+    public List<String> rename(TableName former, TableName table, String comment) {
+        List<String> statements = new ArrayList<>();
+        TableName current = former;
+        if (!former.namespace().equals(table.namespace())) {
+            // Its former name may be taken in the new schema, and its new name in the former.
+            current = new TableName(table.namespace(), "cistern_moving");
+            statements.add("ALTER TABLE " + quote(former) + " RENAME TO cistern_moving");
+            statements.add("ALTER TABLE " + quote(former.namespace()) + ".cistern_moving SET SCHEMA "
+                    + quote(table.namespace()));
+        }
+        if (!current.equals(table)) {
+            statements.add("ALTER TABLE " + quote(current) + " RENAME TO " + quote(table.table()));
+        }
+        statements.add(commentOn(table, comment));
+        return statements;
+    }
+
+    @Override
+    public void makeRoomFor(TargetConnection link, TableName table) throws SQLException {
+        ensure(link, table.namespace());
+        if (PostgresTargetCatalogue.isOwnIndex(link, table)) {
+            link.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
+        }
+    }
+
+    private void ensure(TargetConnection link, String namespace) throws SQLException {
+        if (link.query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
+                .isEmpty()) {
+            link.execute("CREATE SCHEMA " + quote(namespace));
+        }
+    }
+
+    @Override
+    public void forgetStatements(TargetConnection link) throws SQLException {
+        if (!link.isPooled()) {
+            link.execute("DEALLOCATE ALL");
+        }
+    }
+
+    @Override
+    public String insertInto(TableName table, List<String> columns) {
+        return "INSERT INTO " + quote(table) + " " + quote(columns) + " OVERRIDING SYSTEM VALUE VALUES ";
+    }
+
+    @Override
+    public String onConflict(List<String> key, List<String> others) {
+        return " ON CONFLICT " + quote(key)
+                + (others.isEmpty()
+                        ? " DO NOTHING"
+                        : others.stream()
+                                .map(name -> quote(name) + " = excluded." + quote(name))
+                                .collect(Collectors.joining(", ", " DO UPDATE SET ", "")));
+    }
+
+    @Override
+    public String equalTo(TargetColumn column) {
+        return COMPARABLE.matcher(column.type()).matches()
+                ? quote(column.name()) + " = ?"
+                : quote(column.name()) + "::text = CAST(? AS " + column.type() + ")::text";
+    }
+
+    @Override
+    public String spelledAs(TargetColumn column) {
+        return quote(column.name()) + "::text COLLATE \"C\" = ?";
+    }
+
+    @Override
+    public String oneRow(TableName table, String condition) {
+        return "(tableoid, ctid) = (SELECT tableoid, ctid FROM " + quote(table) + " WHERE " + condition + " LIMIT 1)";
+    }
+
+    @Override
+    public void bind(PreparedStatement statement, List<Object> values) throws SQLException {
+        int index = 0;
+        for (Object value : values) {
+            if (value == TargetValues.NULL) {
+                statement.setNull(++index, Types.OTHER);
+            } else if (value instanceof BinaryValue bytes) {
+                statement.setBytes(++index, bytes.array);
+            } else {
+                statement.setString(++index, TargetValues.textOf(value));
+            }
+        }
+    }
+
+    /** The server would cut a long name short without a word, and could so make two names one. */
+    @Override
+    public String quote(String name) {
+        if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+            throw new TargetMismatchException(
+                    "the name " + name + " is longer than PostgreSQL's " + MAX_NAME_BYTES + " bytes",
+                    "Shorten it in the source, or exclude the table from the sink");
+        }
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public String quote(List<String> columns) {
+        return columns.stream().map(this::quoteColumn).collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private String quoteColumn(String name) {
+        return quote(SYSTEM_COLUMNS.contains(name) ? name.toUpperCase(Locale.ROOT) : name);
+    }
+
+    private String definition(TableDelta.Defined column) {
+        String fill = column.fill();
+        return quoteColumn(column.name()) + " " + column.type().sql()
+                + (fill == null ? "" : " DEFAULT " + literal(fill));
+    }
+
+    private String commentOn(TableName table, String comment) {
+        return "COMMENT ON TABLE " + quote(table) + " IS " + literal(comment);
+    }
+
+    private String mark(TableName table, TableDelta.Defined column) {
+        return "COMMENT ON COLUMN " + quote(table) + "." + quoteColumn(column.name()) + " IS "
+                + literal(column.type().mark());
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+}

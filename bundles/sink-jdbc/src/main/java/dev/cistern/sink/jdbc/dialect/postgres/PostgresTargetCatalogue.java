@@ -1,0 +1,78 @@
+package dev.cistern.sink.jdbc.dialect.postgres;
+
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a table from PostgreSQL's catalogue. */
+final class PostgresTargetCatalogue {
+    /** By a query, since the server's cache of names can lag within a transaction. */
+    private static final String OID =
+            "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?"
+                    + " AND t.relkind NOT IN ('i', 'I'))";
+
+    private static final String ORDERED = """
+            (EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
+              SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)))""";
+
+    private static final String OWN_INDEX = """
+            SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_namespace n ON n.oid = i.relnamespace
+            WHERE nspname = ? AND i.relname = ? AND indisprimary AND starts_with(obj_description(indrelid, 'pg_class'), ?)""";
+
+    private static final String TABLE = """
+            SELECT coalesce(k.conname, ''),
+                   ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY (k.conkey)),
+              %s,
+                   coalesce(obj_description(c.oid, 'pg_class'), '')
+            FROM pg_class c LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
+            WHERE c.oid = %s""".formatted(ORDERED, OID);
+
+    private static final String COLUMNS = """
+            SELECT attname, format_type(atttypid, atttypmod),
+                   CASE WHEN atttypid = 'numeric'::regtype AND atttypmod >= 4 THEN (atttypmod - 4) & 1023
+                        WHEN atttypid = 'date'::regtype THEN 0
+                        WHEN atttypid = 'interval'::regtype THEN 6
+                        WHEN atttypid = ANY ('{time,timestamp,timestamptz}'::regtype[]) THEN coalesce(nullif(atttypmod, -1), 6)
+                        ELSE -1 END,
+                   atthasdef OR attidentity <> '', attgenerated <> '', coalesce(col_description(attrelid, attnum), '')
+            FROM pg_attribute WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped ORDER BY attnum""".formatted(OID);
+
+    private PostgresTargetCatalogue() {}
+
+    static Optional<TargetTable> describe(TargetConnection link, TableName name) throws SQLException {
+        List<TargetColumn> columns = link.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
+        return link
+                .query(
+                        TABLE,
+                        row -> new TargetTable(
+                                name,
+                                columns,
+                                List.of((String[]) row.getArray(2).getArray()),
+                                row.getString(1),
+                                row.getBoolean(3),
+                                row.getString(4)),
+                        name.namespace(),
+                        name.table())
+                .stream()
+                .findAny();
+    }
+
+    static boolean isOrdered(TargetConnection link, TableName name) throws SQLException {
+        return !link.query(
+                        "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDERED,
+                        row -> true,
+                        name.namespace(),
+                        name.table())
+                .isEmpty();
+    }
+
+    /** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
+    static boolean isOwnIndex(TargetConnection link, TableName name) throws SQLException {
+        return !link.query(OWN_INDEX, row -> true, name.namespace(), name.table(), TargetTable.MARK)
+                .isEmpty();
+    }
+}

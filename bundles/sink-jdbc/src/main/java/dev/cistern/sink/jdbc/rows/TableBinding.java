@@ -1,0 +1,192 @@
+package dev.cistern.sink.jdbc.rows;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import dev.cistern.sink.jdbc.dialect.TargetValues;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A definition of the source, bound to the table that takes its rows. */
+public final class TableBinding {
+    final TargetTable table;
+    /** Those that the sink writes, in the source's order. */
+    final List<TargetColumn> columns = new ArrayList<>();
+    /** The indexes of the key's columns in {@link #columns}. */
+    final List<Integer> key = new ArrayList<>();
+
+    private final TableId source;
+    private final List<CellDecoder> decoders = new ArrayList<>();
+    private final boolean[] identifies;
+    private final int[] maxLengths;
+
+    /** The indexes of the key's text columns that the sink did not make, whose collation may hold two values equal. */
+    final List<Integer> foreignTextKey = new ArrayList<>();
+
+    /** A user can make it so at any time. */
+    boolean ordered;
+
+    public TableBinding(Dialect dialect, TableDefinition definition, TargetTable table, boolean nullsZeroDates) {
+        this.table = table;
+        source = definition.id();
+        List<String> names = definition.columns().stream().map(Column::name).toList();
+        for (int i = 0; i < names.size(); i++) {
+            TargetColumn column = table.column(names.get(i), names).orElseThrow();
+            boolean inKey = definition.key().contains(i);
+            if (inKey) {
+                key.add(columns.size());
+                if (column.madeAs().isEmpty()
+                        && definition.columns().get(i).type() == LogicalType.TEXT
+                        && column.type().matches("(var)?char.*|\\w*text")) {
+                    foreignTextKey.add(columns.size());
+                }
+            }
+            if (inKey || !column.generated()) {
+                columns.add(column);
+                decoders.add(
+                        new CellDecoder(dialect, definition.columns().get(i), i, column, nullsZeroDates && !inKey));
+            }
+        }
+        ordered = table.ordered();
+        maxLengths = columns.stream().mapToInt(TargetColumn::maxLength).toArray();
+        identifies = new boolean[columns.size()];
+        for (int i = 0; i < identifies.length; i++) {
+            identifies[i] = key.isEmpty() || key.contains(i);
+        }
+    }
+
+    /** The same key, bound to a table that has no other column. */
+    public TableBinding keysIn(TargetTable keys, Dialect dialect) {
+        List<Column> own = key.stream()
+                .map(i -> Column.of(columns.get(i).name(), LogicalType.TEXT))
+                .toList();
+        return new TableBinding(
+                dialect,
+                new TableDefinition(
+                        source, own, IntStream.range(0, own.size()).boxed().toList()),
+                keys,
+                false);
+    }
+
+    public TargetTable table() {
+        return table;
+    }
+
+    public TableId source() {
+        return source;
+    }
+
+    public RowChange decode(LogRecord record) {
+        Row before = record.before();
+        Row after = record.after();
+        Object[] former = new Object[before.size() == 0 ? 0 : columns.size()];
+        Object[] values = new Object[after.size() == 0 ? 0 : columns.size()];
+        try {
+            for (int i = 0; i < former.length; i++) {
+                CellDecoder decoder = decoders.get(i);
+                // An update that leaves its key alone need not send it twice.
+                boolean trusted = !before.isUntrusted(decoder.index) || (record.op() == Op.UPDATE && !key.isEmpty());
+                former[i] = identifies[i] && trusted ? decoder.decode(before) : TargetValues.UNKNOWN;
+            }
+            for (int i = 0; i < values.length; i++) {
+                values[i] = decoders.get(i).decode(after);
+            }
+            RowChange change = new RowChange(this, record, Arrays.asList(former), Arrays.asList(values));
+            requireIdentity(change);
+            return change;
+        } catch (TargetMismatchException e) {
+            Row image = record.op().hasAfter() ? after : before;
+            throw e.refusal(
+                    record.offset(),
+                    describe(key.stream().map(i -> decoders.get(i).show(image)).toList()));
+        }
+    }
+
+    public boolean outgrowsKey(RowChange change) {
+        for (int i = 0; i < key.size(); i++) {
+            if (isTooLong(change, key.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** By column. */
+    public Map<String, Integer> keyLengths(RowChange change) {
+        return key.stream()
+                .collect(Collectors.toMap(
+                        index -> columns.get(index).name(), index -> TargetValues.lengthOf(change.after.get(index))));
+    }
+
+    /** Both servers would cut off the spaces at the end of a value that is too long, without a word. */
+    public void requireRoomFor(RowChange change) {
+        for (int i = 0; i < maxLengths.length; i++) {
+            if (isTooLong(change, i)) {
+                throw new TargetMismatchException(
+                                "its " + columns.get(i).name() + " is too long for the target's "
+                                        + columns.get(i).type(),
+                                "Change " + table.name()
+                                        + " in the target so that it takes the row, such as by making the column text, and start the sink")
+                        .refusal(change.offset, change.row());
+            }
+        }
+    }
+
+    private boolean isTooLong(RowChange change, int index) {
+        return maxLengths[index] >= 0
+                && !change.after.isEmpty()
+                && TargetValues.lengthOf(change.after.get(index)) > maxLengths[index];
+    }
+
+    /** Whether changes of different rows may be merged and reordered. */
+    boolean takesBulk() {
+        return !ordered && (key.isEmpty() || Set.copyOf(table.key()).equals(Set.copyOf(keyNames())));
+    }
+
+    List<Object> keyOf(List<Object> image) {
+        if (key.size() == 1) {
+            return List.of(image.get(key.get(0)));
+        }
+        return key.stream().map(image::get).toList();
+    }
+
+    List<String> names() {
+        return columns.stream().map(TargetColumn::name).toList();
+    }
+
+    public List<String> keyNames() {
+        return key.stream().map(index -> columns.get(index).name()).toList();
+    }
+
+    String describe(List<String> keyValues) {
+        return key.isEmpty()
+                ? "a row of " + source
+                : IntStream.range(0, key.size())
+                        .mapToObj(i -> keyNames().get(i) + "=" + keyValues.get(i))
+                        .collect(Collectors.joining(", ", "the row ", " of " + source));
+    }
+
+    private void requireIdentity(RowChange change) {
+        boolean lost = key.isEmpty()
+                ? change.op.hasBefore() && change.before.stream().allMatch(TargetValues.UNKNOWN::equals)
+                : change.key().contains(TargetValues.UNKNOWN);
+        if (lost) {
+            throw new TargetMismatchException(
+                    "the source did not log which row it changed",
+                    "Give the table a primary key, or have the source log whole rows; correct that row in the target");
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.cistern.sink.jdbc.tables;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.sink.jdbc.dialect.TargetValues;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads from a new column's default what the source put in the rows that were there. No log holds that. */
+final class BackfillDefaults {
+    private static final Pattern QUOTED =
+            Pattern.compile("(?s)'((?:[^']|'')*+)'(?:::[\\w .\"]++(?:\\([\\d,]+\\))?[a-z ]*+(?:\\[])*+)?");
+    private static final Pattern NULL = Pattern.compile("(?i)NULL(::.*)?");
+    /** MySQL's defaults have lost their quotes, so these may be text or may be computed. */
+    private static final Pattern MAYBE_COMPUTED =
+            Pattern.compile("(?is).*\\)|0[xb]\\p{XDigit}+|[xb]'.*|current_\\w+|localtime\\w*");
+
+    private static final String NUMBER = "[-+]?\\d+(\\.\\d+)?";
+    private static final String DAY = "(?!0000)\\d{4}-\\d\\d-\\d\\d";
+    private static final String TIME = "\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?";
+
+    private BackfillDefaults() {}
+
+    /** Text or {@link TargetValues#NULL}; empty if the default is no constant. The last flag says that DDL has just added it. */
+    static Optional<Object> of(Column column, boolean fromMySql, boolean atDdl) {
+        String written = column.defaultValue();
+        if (written == null) {
+            return column.nullable()
+                    ? Optional.of(TargetValues.NULL)
+                    : fromMySql && atDdl ? implicit(column) : Optional.empty();
+        }
+        if (fromMySql) {
+            return MAYBE_COMPUTED.matcher(written).matches() ? Optional.empty() : constant(column, written);
+        }
+        Matcher quoted = QUOTED.matcher(written.strip());
+        if (quoted.matches()) {
+            return constant(column, quoted.group(1).replace("''", "'"));
+        }
+        return NULL.matcher(written.strip()).matches()
+                ? Optional.of(TargetValues.NULL)
+                : Optional.of(written.strip())
+                        .filter(text -> text.matches("(?i)true|false|" + NUMBER))
+                        .flatMap(text -> constant(column, text));
+    }
+
+    private static Optional<Object> implicit(Column column) {
+        return switch (column.type()) {
+            case INTEGER, UNSIGNED, DECIMAL, FLOAT, DOUBLE -> Optional.of("0");
+            case TEXT, SET -> Optional.of("");
+            case ENUM -> column.labels().stream().findFirst().map(Object.class::cast);
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<Object> constant(Column column, String written) {
+        String truth = written.equalsIgnoreCase("true") ? "1" : written.equalsIgnoreCase("false") ? "0" : written;
+        Optional<String> text = switch (column.type()) {
+            // MySQL reads a small year as one of this century or the last.
+            case BOOLEAN, INTEGER, UNSIGNED ->
+                matching(truth, column.declaredType().startsWith("year") ? "\\d{4}" : "[-+]?\\d+");
+            case DECIMAL, FLOAT, DOUBLE -> matching(truth, NUMBER);
+            case TEXT, JSON, XML -> Optional.of(written);
+            case ENUM, SET ->
+                Optional.of(written)
+                        .filter(label -> label.isEmpty() || column.labels().contains(label));
+            case DATE -> matching(written, DAY);
+            case TIME -> matching(written, TIME);
+            case DATETIME -> matching(written, DAY + "( " + TIME + ")?");
+            // Without an offset it was read in the zone of the session that ran the DDL.
+            case INSTANT -> matching(written, DAY + " " + TIME + "\\+00").map(utc -> utc.replace("+00", ""));
+            case ARRAY -> matching(written, "\\{}");
+            case BITS, BINARY, GEOMETRY -> Optional.empty();
+        };
+        return text.map(Object.class::cast);
+    }
+
+    private static Optional<String> matching(String text, String form) {
+        return Optional.of(text).filter(candidate -> candidate.matches(form));
+    }
+}

@@ -1,0 +1,153 @@
+package dev.cistern.sink.jdbc.tables;
+
+import dev.cistern.api.model.Column;
+import dev.cistern.api.model.ColumnChanges;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.sink.jdbc.dialect.ColumnType;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TableDelta;
+import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import dev.cistern.sink.jdbc.dialect.TargetValues;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how a table of the target must change for a definition of the source. */
+final class SchemaDiffer {
+    private final Dialect dialect;
+    private final TableDefinition definition;
+    private final TargetTable table;
+    private final boolean atDdl;
+    private final List<String> names;
+
+    /** The flag says that the definition is the one that DDL has just made. */
+    SchemaDiffer(Dialect dialect, TableDefinition definition, TargetTable table, boolean atDdl) {
+        this.dialect = dialect;
+        this.definition = definition;
+        this.table = table;
+        this.atDdl = atDdl;
+        names = definition.columns().stream().map(Column::name).toList();
+    }
+
+    /** The renames and drops that a reader has seen, as far as they are still to be done. */
+    static TableDelta told(TargetTable table, ColumnChanges changes) {
+        TableDelta alteration = new TableDelta(table);
+        Set<String> alreadyRenamed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        changes.renamed()
+                .forEach((former, name) -> table.column(former, List.of())
+                        .filter(column -> !column.name().equals(name))
+                        .ifPresentOrElse(
+                                column -> alteration.renamed.put(column.name(), name), () -> alreadyRenamed.add(name)));
+        for (String name : changes.dropped()) {
+            table.column(name, List.of())
+                    .filter(column -> column.madeAs().isPresent() && !alreadyRenamed.contains(name))
+                    .ifPresent(column -> alteration.dropped.add(column.name()));
+        }
+        // After a crash nothing would tell whether such a rename had been done.
+        alteration.renamed.forEach((former, name) -> {
+            if (table.column(name, List.of(former))
+                    .filter(other -> !alteration.dropped.contains(other.name()))
+                    .isPresent()) {
+                throw new TargetMismatchException(
+                        "its column " + former + " was renamed to " + name + ", which " + table.name()
+                                + " in the target has already",
+                        "Make the same change in the target, and then skip this record");
+            }
+        });
+        return alteration;
+    }
+
+    TableDelta ofEmptyTable() {
+        return plan(true);
+    }
+
+    /** Refuses what would leave the rows that are there unlike the source's. */
+    TableDelta keepingRows() {
+        return plan(false);
+    }
+
+    private TableDelta plan(boolean empty) {
+        TableDelta alteration = new TableDelta(table);
+        alteration.tableIsEmpty = empty;
+        if (table.isOwn()) {
+            alteration.key = definition.key().stream()
+                    .map(index -> table.column(names.get(index), names)
+                            .map(TargetColumn::name)
+                            .orElse(names.get(index)))
+                    .toList();
+        }
+        List<TargetColumn> unmatched = new ArrayList<>(table.columns());
+        List<ColumnType> types = dialect.typesOf(definition);
+        List<Integer> missing = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            Optional<TargetColumn> column = table.column(names.get(i), names);
+            if (column.isPresent()) {
+                unmatched.remove(column.get());
+                redefine(column.get(), types.get(i), alteration);
+            } else {
+                missing.add(i);
+            }
+        }
+        for (int i : missing) {
+            alteration.added.add(new TableDelta.Defined(
+                    names.get(i), types.get(i), empty ? null : fill(i, types.get(i), unmatched)));
+        }
+        unmatched.stream()
+                .filter(column -> column.madeAs().isPresent())
+                .forEach(column -> alteration.dropped.add(column.name()));
+        return alteration;
+    }
+
+    /** A type that someone else has given a column stays. */
+    private void redefine(TargetColumn column, ColumnType wanted, TableDelta alteration) {
+        ColumnType made = column.madeAs().orElse(null);
+        boolean fits = column.type().equals(wanted.sql());
+        if (made == null || !(fits || column.type().equals(made.sql()))) {
+            return;
+        }
+        if (!fits && !wanted.keepsValuesOf(made) && !alteration.tableIsEmpty) {
+            throw new TargetMismatchException(
+                    "the type of its column " + column.name()
+                            + " has changed, and the log does not say what became of the values",
+                    "Convert that column of " + table.name() + " in the target to " + wanted.sql()
+                            + " as the source did, and start the sink");
+        }
+        boolean leavesKey = table.key().contains(column.name()) && !alteration.key.contains(column.name());
+        if (!fits || !made.equals(wanted) || leavesKey) {
+            alteration.redefined.add(new TableDelta.Defined(column.name(), wanted, null));
+        }
+    }
+
+    private @Nullable String fill(int index, ColumnType type, List<TargetColumn> unmatched) {
+        Column column = definition.columns().get(index);
+        String add = "ALTER TABLE " + dialect.quote(table.name()) + " ADD " + dialect.quote(column.name()) + " "
+                + type.sql();
+        // A column that has a default and is not the sink's is taken to be the target's own.
+        List<String> gone = unmatched.stream()
+                .filter(other -> other.madeAs().isPresent() || !(other.hasDefault() || other.generated()))
+                .map(TargetColumn::name)
+                .toList();
+        if (!gone.isEmpty()) {
+            throw new TargetMismatchException(
+                    "it has a new column " + column.name() + " and lacks " + String.join(", ", gone)
+                            + ", and the log does not say whether that is a rename",
+                    "In the target, rename the column as the source did, or else run " + add + ". Then start the sink");
+        }
+        boolean fromMySql = definition.id().schema() == null;
+        Optional<Object> fill =
+                definition.key().contains(index) ? Optional.empty() : BackfillDefaults.of(column, fromMySql, atDdl);
+        Object value = fill.orElseThrow(() -> new TargetMismatchException(
+                "the log does not say what its new column " + column.name() + " holds in the rows that were there",
+                "In the target, run " + add + " and fill it as the source did. Then start the sink"));
+        if (value == TargetValues.NULL) {
+            return null;
+        }
+        return column.type() == LogicalType.ARRAY && !dialect.hasSchemas() ? "[]" : value.toString();
+    }
+}

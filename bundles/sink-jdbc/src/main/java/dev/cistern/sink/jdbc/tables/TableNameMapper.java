@@ -1,0 +1,73 @@
+package dev.cistern.sink.jdbc.tables;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.sink.SinkContext;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import java.net.InetSocketAddress;
+import java.sql.SQLException;
+
+/** Says where a source's table is copied to. */
+public final class TableNameMapper {
+    private final Dialect dialect;
+    private final String namespace;
+    private final SinkContext delivery;
+    private String instance = "";
+
+    /** A star in the namespace stands for the source's. */
+    public TableNameMapper(Dialect dialect, String namespace, SinkContext delivery) {
+        this.dialect = dialect;
+        this.namespace = namespace;
+        this.delivery = delivery;
+    }
+
+    /** Call it once the target is connected. */
+    public void identifyTarget(TargetConnection link) throws SQLException {
+        instance = dialect.instanceName(link);
+    }
+
+    /** Refuses a place whose changes would come back as the store's own. */
+    TableName of(TableId source) {
+        TableName name = new TableName(namespace.replace("*", source.namespace()), source.table());
+        boolean sameDatabase = dialect.hasSchemas() == (source.schema() != null)
+                && (!dialect.hasSchemas() || dialect.address().database().equals(source.database()));
+        if (sameDatabase && isTheSource()) {
+            boolean itself = name.namespace().equalsIgnoreCase(source.namespace());
+            if (itself
+                    || delivery.captures(
+                            dialect.hasSchemas()
+                                    ? new TableId(source.database(), name.namespace(), name.table())
+                                    : TableId.of(name.namespace(), name.table()))) {
+                throw new TargetMismatchException(
+                        itself
+                                ? "its copy would be the source's table itself"
+                                : "the store would capture its copy " + name + ", and the sink would copy that again",
+                        "Set the sink's url or schema to another place, which the store does not capture"
+                                + (itself ? "" : ", or add " + name.namespace() + ".* to the store's exclude"));
+            }
+        }
+        return name;
+    }
+
+    private boolean isTheSource() {
+        return delivery.sourceIdentity()
+                        .filter(identity -> identity.lines().anyMatch(instance::equals))
+                        .isPresent()
+                || hasTheSourcesAddress();
+    }
+
+    private boolean hasTheSourcesAddress() {
+        InetSocketAddress target = new InetSocketAddress(
+                dialect.address().host(), dialect.address().port());
+        return delivery.sourceAddress(dialect.defaultPort())
+                .filter(source -> source.equals(target)
+                        || (source.getPort() == target.getPort() && isLoopback(source) && isLoopback(target)))
+                .isPresent();
+    }
+
+    private static boolean isLoopback(InetSocketAddress address) {
+        return !address.isUnresolved() && address.getAddress().isLoopbackAddress();
+    }
+}

@@ -1,0 +1,134 @@
+package dev.cistern.sink.jdbc.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.sink.SinkContext;
+import dev.cistern.sink.jdbc.PositionTable;
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import dev.cistern.sink.jdbc.dialect.TargetTable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Keeps each table of the target to one sink and source, and guards the rows that the sink did not write. A table that the
+ * sink makes names its owner in its comment. Any other is claimed by a row in the table of positions.
+ */
+public final class TableOwnership {
+
+    private static final Pattern OWNER = Pattern.compile("(?s)(.*), kept by the sink (\\S+) \\((\\S+)\\)");
+    private static final String CLAIM = "table ";
+    private static final int DIGEST_DIGITS = 13;
+
+    private final TargetConnection link;
+    private final String sink;
+    private final SinkContext delivery;
+    private final ExistingRows existingRows;
+
+    public TableOwnership(TargetConnection link, String sink, SinkContext delivery, ExistingRows existingRows) {
+        this.link = link;
+        this.sink = sink;
+        this.delivery = delivery;
+        this.existingRows = existingRows;
+    }
+
+    /** The comment of a table that this sink makes. */
+    String markOf(TableId source) {
+        return TargetTable.MARK + source + ", kept by the sink " + sink + " (" + String.join("/", owner()) + ")";
+    }
+
+    /** Whether a sink made the table for something other than this sink's copy of a source. */
+    boolean isAnothers(TargetTable table, TableId source) {
+        Matcher mark = OWNER.matcher(table.comment());
+        return table.isOwn()
+                && !(mark.matches()
+                        ? mark.group(1).equals(TargetTable.MARK + source) && isOwner(mark.group(3))
+                        : table.comment().equals(TargetTable.MARK + source));
+    }
+
+    /** Refuses a table that belongs to another sink or source. */
+    void claim(TargetTable table, TableId source) throws SQLException {
+        if (isAnothers(table, source)) {
+            throw new TargetMismatchException(
+                    table.name() + " in the target is " + table.comment(),
+                    "Keep them apart with the sink's setting schema, such as schema=" + sink
+                            + "_*, or exclude one. If that copy is no longer kept, drop it");
+        }
+        if (namesOwner(table) || existingRows == ExistingRows.KEEP) {
+            return;
+        }
+        String claim = CLAIM + digest(table.name().toString());
+        List<String> claimed = link.query(
+                "SELECT run FROM " + PositionTable.TABLE + " WHERE sink = ?", row -> row.getString(1), claim);
+        if (claimed.isEmpty()) {
+            link.update(
+                    "INSERT INTO " + PositionTable.TABLE + " (sink, log_id, next_offset, run) VALUES (?, '', 0, ?)",
+                    List.of(claim, String.join("/", owner())));
+        } else if (!isOwner(claimed.get(0))) {
+            throw new TargetMismatchException(
+                    table.name() + " in the target is written by another sink, or from another source",
+                    "Give this sink another schema. If that sink is gone, run DELETE FROM " + PositionTable.TABLE
+                            + " WHERE sink = '" + claim + "'");
+        }
+    }
+
+    /** Whether the rows that meet a condition may be deleted. It fails if that needs the user's consent. */
+    boolean mayDelete(TargetTable table, String condition) throws SQLException {
+        if (existingRows == ExistingRows.DELETE
+                || namesOwner(table)
+                || (table.isOwn() && !hasOtherSinks())
+                || link.query(
+                                "SELECT 1 FROM " + link.dialect().quote(table.name()) + " WHERE " + condition
+                                        + " LIMIT 1",
+                                row -> true)
+                        .isEmpty()) {
+            return true;
+        }
+        if (existingRows == ExistingRows.KEEP) {
+            return false;
+        }
+        throw new TargetMismatchException(
+                table.name()
+                        + " in the target holds rows that the source does not, and the sink did not make that table",
+                "Set existing.rows=delete or existing.rows=keep on the sink");
+    }
+
+    /** The tables of format version 1 are marked without an owner. */
+    private static boolean namesOwner(TargetTable table) {
+        return table.isOwn() && OWNER.matcher(table.comment()).matches();
+    }
+
+    private boolean hasOtherSinks() throws SQLException {
+        return !link.query(
+                        "SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", row -> true, sink)
+                .isEmpty();
+    }
+
+    /** The log stays through a failover, and the server stays when a store is made anew. */
+    private boolean isOwner(String stored) {
+        List<String> own = owner();
+        return stored.startsWith(own.get(0) + "/" + own.get(1))
+                || (stored.startsWith(own.get(0)) && stored.endsWith(own.get(2)));
+    }
+
+    private List<String> owner() {
+        String server = delivery.sourceIdentity()
+                .flatMap(identity -> identity.lines().findFirst())
+                .orElse(delivery.logId());
+        return Stream.of(sink, delivery.logId(), server)
+                .map(TableOwnership::digest)
+                .toList();
+    }
+
+    private static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
+                .toString()
+                .replace("-", "")
+                .substring(0, DIGEST_DIGITS);
+    }
+}

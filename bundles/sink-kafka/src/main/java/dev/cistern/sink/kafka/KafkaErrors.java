@@ -1,0 +1,118 @@
+package dev.cistern.sink.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.LoginRefusedException;
+import dev.cistern.api.model.TableId;
+import dev.cistern.api.sink.RecordRefusedException;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
+
+/** Says what Kafka's failures mean to a person, and whether a new producer may try again. */
+final class KafkaErrors {
+    private static final int MAX_KEY_CHARACTERS = 200;
+
+    private KafkaErrors() {}
+
+    static CisternException of(RuntimeException failure, ClientSettings settings) {
+        if (failure instanceof CisternException known) {
+            return known;
+        }
+        String said = "Kafka at " + settings.brokers() + ": " + lastWords(failure);
+        // A plain client takes the first bytes of TLS for the length of a huge answer.
+        if (said.contains("thread has exited")) {
+            return CisternException.fatal(
+                    "The client cannot read what " + settings.brokers() + " answers",
+                    "Check url; if the broker expects TLS, set producer.security.protocol");
+        }
+        if (has(failure, AuthenticationException.class)) {
+            return new LoginRefusedException(said, "Correct user, password, or the producer's sasl and ssl settings");
+        }
+        if (has(failure, AuthorizationException.class)) {
+            return CisternException.fatal(said, "Grant the rights that docs/kafka.md lists, and start the sink");
+        }
+        if (has(failure, InvalidConfigurationException.class)
+                || has(failure, PolicyViolationException.class)
+                || has(failure, UnsupportedVersionException.class)
+                || said.contains("transaction timeout is larger")) {
+            return CisternException.fatal(said, "Correct the sink's settings or the broker's, and start the sink")
+                    .because(failure);
+        }
+        return CisternException.retry(
+                        said,
+                        "Check that the brokers run, that url and producer.security.protocol fit them, and that there are as many as"
+                                + " transaction.state.log.replication.factor")
+                .because(failure);
+    }
+
+    /** Making a client reaches no broker, so only a name that does not resolve can pass. */
+    static CisternException ofSetup(RuntimeException failure) {
+        if (has(failure, ConfigException.class) && lastWords(failure).contains("No resolvable")) {
+            return CisternException.retry("No broker's name resolves", "Check url");
+        }
+        // The parser's message quotes the text, which holds a password.
+        if (Stream.of(CisternException.rootOf(failure).getStackTrace())
+                .anyMatch(frame -> frame.getClassName().contains(".Jaas"))) {
+            return CisternException.fatal(
+                    "The SASL login is missing or does not parse",
+                    "Set user and password, or correct producer.sasl.jaas.config");
+        }
+        String causes = CisternException.chainOf(failure).stream()
+                .map(cause -> requireNonNullElse(cause.getMessage(), cause.toString()))
+                .distinct()
+                .collect(Collectors.joining(": "));
+        return CisternException.fatal(causes, "Correct the producer's settings").because(failure);
+    }
+
+    static boolean isOfMessage(Throwable failure) {
+        return isOfSize(failure) || has(failure, InvalidRecordException.class);
+    }
+
+    /** Empty unless the failure is one that this message alone has caused. */
+    static Optional<RecordRefusedException> ofMessage(
+            Exception failure, long offset, TableId table, byte @Nullable [] row) {
+        boolean large = isOfSize(failure);
+        if (!isOfMessage(failure)) {
+            return Optional.empty();
+        }
+        String key = row == null
+                ? ""
+                : new String(row, UTF_8).replaceFirst("(?s)^\\{\"schema\":.*,\"payload\":(.*)}$", "$1");
+        String named =
+                key.isEmpty() ? "" : " with the key " + key.substring(0, Math.min(key.length(), MAX_KEY_CHARACTERS));
+        return Optional.of(
+                new RecordRefusedException(
+                        offset,
+                        "The change of " + table + named + " at offset " + offset
+                                + (large ? " is too large for" : " is refused by") + " Kafka: " + lastWords(failure),
+                        large
+                                ? "Raise producer.max.request.size, producer.buffer.memory and the topic's max.message.bytes, and start the sink"
+                                : "A compacted topic takes no message without a key: change its cleanup.policy, and start the sink"));
+    }
+
+    private static boolean isOfSize(Throwable failure) {
+        return has(failure, RecordTooLargeException.class) || has(failure, RecordBatchTooLargeException.class);
+    }
+
+    private static String lastWords(Throwable failure) {
+        Throwable root = CisternException.rootOf(failure);
+        return requireNonNullElse(root.getMessage(), root.toString());
+    }
+
+    private static boolean has(Throwable failure, Class<? extends Throwable> kind) {
+        return CisternException.chainOf(failure).stream().anyMatch(kind::isInstance);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.cistern.sink.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.sink.SinkPosition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sink's position, in a compacted topic that all sinks share. The key is its transactional id, and the value is
+ * {@code {"version":1,"logId":"…","nextOffset":N,"run":"…"}}.
+ */
+record PositionTopic(String topic, ClientSettings settings, String logId) {
+    private static final Pattern VALUE =
+            Pattern.compile("\\{\"version\":1,\"logId\":\"([^\"]*)\",\"nextOffset\":(\\d{1,18}),\"run\":\"([^\"]*)\"}");
+
+    /** Small segments are compacted soon, so that reading the topic stays quick. */
+    NewTopic newTopic() {
+        return new NewTopic(topic, Optional.of(1), Optional.empty())
+                .configs(Map.of(
+                        TopicConfig.CLEANUP_POLICY_CONFIG,
+                        TopicConfig.CLEANUP_POLICY_COMPACT,
+                        TopicConfig.SEGMENT_BYTES_CONFIG,
+                        String.valueOf(8 << 20)));
+    }
+
+    ProducerRecord<byte[], byte[]> record(SinkPosition position) {
+        String value = "{\"version\":1,\"logId\":\"" + logId + "\",\"nextOffset\":" + position.nextOffset()
+                + ",\"run\":\"" + position.run() + "\"}";
+        return new ProducerRecord<>(topic, 0, settings.transactionalId().getBytes(UTF_8), value.getBytes(UTF_8));
+    }
+
+    /** Call it once the sink's earlier transactions have ended. */
+    Optional<SinkPosition> read(Admin admin) {
+        String last = lastValue(admin);
+        if (last == null) {
+            return Optional.empty();
+        }
+        Matcher value = VALUE.matcher(last);
+        if (!value.matches()) {
+            throw CisternException.fatal(
+                    "The sink's position in the topic " + topic + " is not one that this release wrote",
+                    "Use the release that wrote it, or set another positions.topic");
+        }
+        return value.group(1).equals(logId)
+                ? Optional.of(new SinkPosition(Long.parseLong(value.group(2)), value.group(3)))
+                : Optional.empty();
+    }
+
+    /** The committed end can stall behind another sink's open transaction, so this reads on to the true end. */
+    private @Nullable String lastValue(Admin admin) {
+        TopicPartition partition = new TopicPartition(topic, 0);
+        long end = Topics.await(admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
+                        .partitionResult(partition))
+                .offset();
+        String last = null;
+        if (end == 0) {
+            return null;
+        }
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings.consumer(), new StringDeserializer(), new StringDeserializer())) {
+            consumer.assign(List.of(partition));
+            long deadline =
+                    System.nanoTime() + 2 * settings.transactionTimeout().toNanos();
+            while (consumer.position(partition) < end) {
+                if (System.nanoTime() > deadline) {
+                    throw new TimeoutException("An open transaction holds back the topic " + topic);
+                }
+                for (ConsumerRecord<String, String> position : consumer.poll(Duration.ofMillis(50))) {
+                    last = settings.transactionalId().equals(position.key()) ? position.value() : last;
+                }
+            }
+        }
+        return last;
+    }
+}

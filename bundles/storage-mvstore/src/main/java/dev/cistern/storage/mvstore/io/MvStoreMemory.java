@@ -1,0 +1,66 @@
+package dev.cistern.storage.mvstore.io;
+
+import java.lang.reflect.Field;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.h2.mvstore.FileStore;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.WriteBuffer;
+
+/**
+ * Bounds what MVStore itself allocates, however many files are open. Left alone, each file keeps a page cache and write buffers
+ * of several megabytes, and any number of threads load or write large pages at once. Thread-safe.
+ */
+public final class MvStoreMemory {
+    private static final int CONCURRENT_CALLS = 4;
+    private static final int MAX_CACHED_FILES = 16;
+
+    private static final Semaphore WRITES = new Semaphore(CONCURRENT_CALLS, true);
+    private static final Semaphore READS = new Semaphore(CONCURRENT_CALLS);
+    private static final Queue<WriteBuffer> WRITE_BUFFERS = new ArrayBlockingQueue<>(CONCURRENT_CALLS);
+    private static final Set<MVStore> CACHED = ConcurrentHashMap.newKeySet();
+
+    private MvStoreMemory() {}
+
+    /** The first files get a cache of 1 MB. The others rely on the operating system's. */
+    public static MVStore open(MVStore.Builder builder) {
+        CACHED.removeIf(MVStore::isClosed);
+        boolean cached = CACHED.size() < MAX_CACHED_FILES;
+        MVStore store = builder.cacheSize(cached ? 1 : 0).cacheConcurrency(1).open();
+        if (cached) {
+            CACHED.add(store);
+        }
+        try {
+            // MVStore has no setting for its pool of write buffers.
+            Field pool = FileStore.class.getDeclaredField("writeBufferPool");
+            pool.setAccessible(true);
+            pool.set(store.getFileStore(), WRITE_BUFFERS);
+        } catch (ReflectiveOperationException e) {
+            store.closeImmediately();
+            throw new IllegalStateException(e);
+        }
+        return store;
+    }
+
+    /** It does not sync, so a slow disk holds no other file up for long. */
+    public static void commit(MVStore store) {
+        limited(WRITES, store::commit);
+    }
+
+    public static <T> T read(Supplier<T> read) {
+        return limited(READS, read);
+    }
+
+    private static <T> T limited(Semaphore calls, Supplier<T> call) {
+        calls.acquireUninterruptibly();
+        try {
+            return call.get();
+        } finally {
+            calls.release();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.cistern.storage.mvstore.segment;
+
+/** Fills a new segment with full blocks, in bounded memory. */
+public final class BlockCopier {
+    private static final long FLUSH_BYTES = 4 << 20;
+
+    private final SegmentFile target;
+    private final boolean compress;
+    private final StoredBlock.Encoder encoder = new StoredBlock.Encoder();
+    private final BlockBuilder merged = new BlockBuilder();
+    private long payloadBytes;
+    private long unflushedBytes;
+
+    public BlockCopier(SegmentFile target, boolean compress) {
+        this.target = target;
+        this.compress = compress;
+    }
+
+    public void add(Block next) {
+        if (next.isHole()) {
+            finish();
+            put(next);
+        } else {
+            merged.addAll(next);
+            if (merged.isFull()) {
+                finish();
+            }
+        }
+    }
+
+    /** Puts the last block, and returns the size of all. */
+    public long finish() {
+        if (!merged.isEmpty()) {
+            put(merged.build());
+        }
+        return payloadBytes;
+    }
+
+    private void put(Block block) {
+        StoredBlock stored = encoder.encode(block, compress);
+        target.put(stored);
+        payloadBytes += stored.sizeBytes();
+        unflushedBytes += block.sizeBytes();
+        if (unflushedBytes > FLUSH_BYTES) {
+            target.flush();
+            unflushedBytes = 0;
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.cistern.storage.mvstore.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.storage.mvstore.io.StorageErrors;
+import dev.cistern.storage.mvstore.segment.Block;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The log's visible end, and its newest blocks, which all consumers that keep up share. Thread-safe. */
+public final class TailCache {
+    private static final long MAX_BYTES = 2 << 20;
+    private static final int MAX_BLOCKS = 1024;
+
+    private final NavigableMap<Long, Block> blocks = new ConcurrentSkipListMap<>();
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.openSpillable();
+    private long bytes;
+    private volatile long nextOffset;
+    private volatile boolean closed;
+
+    public long nextOffset() {
+        return nextOffset;
+    }
+
+    /** The block that holds an offset, if it is still here. */
+    public @Nullable Block blockAt(long offset) {
+        Map.Entry<Long, Block> floor = blocks.floorEntry(offset);
+        return floor == null || offset >= floor.getValue().nextOffset() ? null : floor.getValue();
+    }
+
+    /** Sleeps until the offset is visible; false if the time ran out first. */
+    public synchronized boolean await(long offset, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (nextOffset <= offset) {
+            checkOpen();
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+                return false;
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        return true;
+    }
+
+    public void checkOpen() {
+        if (closed) {
+            throw StorageErrors.closed();
+        }
+    }
+
+    public synchronized void close() {
+        closed = true;
+        blocks.clear();
+        memory.close();
+        notifyAll();
+    }
+
+    /** Drops the oldest blocks beyond its limits, or beyond what the shared budget has room for. */
+    public synchronized void trim() {
+        while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOver())) {
+            account(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
+        }
+    }
+
+    synchronized void publish(List<Block> newest, long end) {
+        for (Block block : newest) {
+            blocks.put(block.firstOffset(), block);
+            account(block.sizeBytes());
+        }
+        trim();
+        nextOffset = end;
+        notifyAll();
+    }
+
+    private void account(long change) {
+        bytes += change;
+        memory.add(change);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.cistern.itests.copies;
+
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.SinkClient;
+import dev.cistern.itests.harness.StoreClient;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A store on one namespace, and a sink that copies it into another. Closing it deletes both. */
+final class CopyPipeline implements AutoCloseable {
+    private static final AtomicInteger PIPES = new AtomicInteger();
+
+    final String name = "orig" + PIPES.incrementAndGet();
+    final String copyName = name.replace("orig", "copy");
+    final TestServer from;
+    final TestServer to;
+    final StoreClient store;
+    final SinkClient sink;
+    private final Map<String, String> settings;
+
+    CopyPipeline(TestServer from, TestServer to) {
+        this(Installation.shared(), from, to, to.database().port());
+    }
+
+    CopyPipeline(Installation cistern, TestServer from, TestServer to, int targetPort) {
+        this.from = from;
+        this.to = to;
+        store = cistern.withSink("jdbc").api().store(name).create(from.asSource(name));
+        sink = cistern.api().sink(name);
+        settings = to.asTarget(copyName, targetPort);
+        settings.put("store", name);
+    }
+
+    /** Makes the sink, or changes it, with further settings as keys and values in turn. */
+    CopyPipeline start(String... more) {
+        for (int i = 0; i < more.length; i += 2) {
+            settings.put(more[i], more[i + 1]);
+        }
+        sink.send("PUT", "", settings).ok();
+        return this;
+    }
+
+    void inSource(String... statements) {
+        from.sql(name, statements);
+    }
+
+    void inTarget(String... statements) {
+        to.sql(copyName, statements);
+    }
+
+    /** A table's rows in the target, each as its values by column. */
+    List<String> copied(String table) {
+        return TableContents.of(to.database(), copyName, table);
+    }
+
+    void awaitDelivery() {
+        store.caughtUp(from.database(), name, "gap");
+        sink.awaitDelivery(store);
+    }
+
+    void assertCopyEqualsSource() {
+        awaitDelivery();
+        TableContents.assertEqual(from.database(), name, to.database(), copyName);
+    }
+
+    /** Does what the error of a failed sink says for skipping a record. */
+    void skip(String error) {
+        sink.send("POST", "/seek?to=" + error.replaceFirst("(?s).*cdc:seek \\S+ \\S+ (\\d+).*", "$1"), null)
+                .ok();
+    }
+
+    void restart() {
+        sink.send("POST", "/start", null).ok();
+    }
+
+    @Override
+    public void close() {
+        sink.close();
+        store.close();
+        from.endAsSource(name);
+        // A table without a key would keep other tests from publishing all.
+        from.database().recreate(name);
+        to.database().recreate(copyName);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.cistern.itests.copies;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.WriteLoad;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Adds to a {@link WriteLoad} transactions whose entries sum to zero, and watches the target for a part of one. */
+final class TransferLoad implements AutoCloseable {
+    private final WriteLoad load;
+    private final CompletableFuture<Void> work;
+    private final Set<String> sums = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    TransferLoad(CopyPipeline pipe) {
+        pipe.inSource("CREATE TABLE entries (amount INT)", "INSERT INTO entries VALUES (0)");
+        pipe.awaitDelivery();
+        load = new WriteLoad(pipe.from.database(), pipe.name, 1, Duration.ofMillis(20), 2000);
+        work = CompletableFuture.runAsync(
+                () -> Await.unchecked(() -> transfer(pipe)), task -> new Thread(task).start());
+    }
+
+    void assertAlwaysWhole() {
+        assertThat(sums).containsExactly("0");
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        load.close();
+        work.join();
+    }
+
+    private Void transfer(CopyPipeline pipe) throws SQLException {
+        try (Connection source = pipe.from.database().connect();
+                Connection target = pipe.to.database().connect();
+                Statement writing = source.createStatement();
+                Statement reading = target.createStatement()) {
+            for (int amount = 1; !closed; amount++) {
+                writing.execute("INSERT INTO " + pipe.name + ".entries VALUES (" + amount + "), (" + amount + "), ("
+                        + -2 * amount + ")");
+                try (ResultSet sum = reading.executeQuery("SELECT SUM(amount) FROM " + pipe.copyName + ".entries")) {
+                    sum.next();
+                    sums.add(sum.getString(1));
+                }
+                Await.pause(Duration.ofMillis(20));
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,288 @@
+package dev.cistern.itests.db2;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.ModelTable;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Encodes a model's events as Db2's log records, in a seeded choice of the forms that each can take. */
+final class Db2LogWriter {
+    static final int SPACE = 2;
+
+    private static final int CHILD = 1 << 30;
+
+    /** A record, whose LSN is its place. Its LFS rises more slowly. */
+    record Logged(long lsn, int sqlcode, byte[] bytes) {}
+
+    /** How a row is stored. */
+    private record Storage(int columns, boolean overflowed, int partition) {}
+
+    /** What rolling a change back writes, and restores. */
+    private record Undoing(long transaction, List<byte[]> compensations, Storage former) {}
+
+    final List<Logged> records = new ArrayList<>();
+    long nextLsn = 100;
+
+    private final Random random;
+    private final Map<Long, Storage> rows = new HashMap<>();
+    private final Map<Long, Deque<Undoing>> undoings = new HashMap<>();
+    private final Map<Long, Long> firstLsns = new LinkedHashMap<>();
+    private final Set<Long> unlinkedChildren = new HashSet<>();
+
+    Db2LogWriter(long seed) {
+        random = new Random(seed);
+    }
+
+    static long flushOf(long lsn) {
+        return lsn / 7;
+    }
+
+    static boolean isPartitioned(ModelTable table) {
+        return table.name().startsWith("parted");
+    }
+
+    /** Under which its rows are logged. */
+    static List<Integer> idsOf(ModelTable table) {
+        int id = table.id() % 8000 * 4;
+        return isPartitioned(table) ? List.of(id + 1, id + 2) : List.of(id);
+    }
+
+    static ByteWriter head(int component, int function, int table) {
+        return new ByteWriter()
+                .put(component)
+                .put(function)
+                .putLittleEndian(SPACE, 2)
+                .putLittleEndian(table, 2);
+    }
+
+    long oldestOpenLsn() {
+        return firstLsns.values().stream().findFirst().orElse(nextLsn);
+    }
+
+    void write(ModelEvent event) {
+        long transaction = event.transaction();
+        firstLsns.putIfAbsent(transaction, nextLsn);
+        if (event instanceof ModelEvent.Change change) {
+            change(change);
+        } else if (event instanceof ModelEvent.Undo undo) {
+            Undoing undoing = undoings.get(transaction).pop();
+            undoing.compensations().forEach(body -> add(0x43, undoing.transaction(), body));
+            rows.put(undo.change().row(), undoing.former());
+        } else if (event instanceof ModelEvent.Ddl ddl) {
+            define(ddl);
+        } else {
+            link(transaction);
+            if (random.nextInt(5) == 0) {
+                add(0x7C, transaction, new byte[20]);
+            }
+            if (event instanceof ModelEvent.Commit commit) {
+                commit(transaction, commit.time());
+            } else {
+                add(random.nextBoolean() ? 0x41 : 0x49, transaction, new byte[10]);
+            }
+            firstLsns.remove(transaction);
+            undoings.remove(transaction);
+        }
+    }
+
+    void commit(long transaction, Instant time) {
+        ByteWriter body = new ByteWriter()
+                .putLittleEndian(time.getEpochSecond(), 4)
+                .putLittleEndian(3, 4)
+                .putLittleEndian(8, 2)
+                .putUtf8("DB2INST1");
+        add(new int[] {0x84, 0x84, 0x8A, 0x85, 0x86, 0x87}[random.nextInt(6)], transaction, body.toByteArray());
+    }
+
+    void add(int type, long transaction, byte[] body) {
+        int header = type == 0x43 ? 64 : 40;
+        ByteWriter record = new ByteWriter()
+                .putLittleEndian(header + body.length, 4)
+                .putLittleEndian(type, 2)
+                .putLittleEndian(type == 0x43 ? 0x202 : 2, 2);
+        record.putLittleEndian(nextLsn, 8)
+                .putLittleEndian(flushOf(nextLsn), 8)
+                .putLittleEndian(0, 8)
+                .putLittleEndian(transaction, 6);
+        records.add(new Logged(
+                nextLsn, 0, record.put(new byte[header - 38]).put(body).toByteArray()));
+        // The records between are filtered out.
+        nextLsn += 1 + random.nextInt(3);
+    }
+
+    private void change(ModelEvent.Change change) {
+        long transaction = change.transaction() + (random.nextInt(8) == 0 ? CHILD : 0);
+        if (transaction > CHILD && unlinkedChildren.add(change.transaction()) && random.nextBoolean()) {
+            link(change.transaction());
+        }
+        ModelTable table = change.table();
+        Storage former = rows.get(change.row());
+        Undoing undoing = new Undoing(transaction, new ArrayList<>(), former);
+        undoings.computeIfAbsent(change.transaction(), unused -> new ArrayDeque<>())
+                .push(undoing);
+        boolean overflowed = change.before() != null && former.overflowed();
+        int width = table.columns().size();
+        int from = change.before() == null ? 0 : former.partition();
+        int to = change.before() != null && (overflowed || random.nextInt(4) > 0)
+                ? from
+                : idsOf(table).get(random.nextInt(idsOf(table).size()));
+        boolean outgrows = change.op().equals("update") && !overflowed && from == to && random.nextInt(6) == 0;
+        byte[] before = change.before() == null
+                ? null
+                : Db2RowImages.of(
+                        table,
+                        change.before(),
+                        former.columns(),
+                        overflowed ? Db2RowImages.OVERFLOW : Db2RowImages.ROW);
+        byte[] after = change.after() == null
+                ? null
+                : Db2RowImages.of(
+                        table,
+                        change.after(),
+                        width,
+                        overflowed || outgrows ? Db2RowImages.OVERFLOW : Db2RowImages.ROW);
+        long home = 2 * change.row();
+        if (after != null
+                && IntStream.range(0, width)
+                        .anyMatch(i -> Db2RowImages.isOutOfRow(
+                                table.columns().get(i), change.after().get(i)))) {
+            add(0x69, transaction, head(1, 211, to).toByteArray());
+            add(0x52, transaction, head(5, 64, 9).put(new byte[100]).toByteArray());
+        }
+        if (before == null) {
+            insert(undoing, to, home, 0, after);
+        } else if (after == null) {
+            boolean pointerFirst = random.nextBoolean();
+            delete(
+                    undoing,
+                    from,
+                    pointerFirst || !overflowed ? home : home + 1,
+                    0,
+                    pointerFirst && overflowed ? Db2RowImages.pointer() : before);
+            if (overflowed) {
+                delete(
+                        undoing,
+                        from,
+                        pointerFirst ? home + 1 : home,
+                        0,
+                        pointerFirst ? before : Db2RowImages.pointer());
+            }
+        } else if (outgrows) {
+            insert(undoing, to, home + 1, 0, after);
+            update(undoing, to, home, before, Db2RowImages.pointer());
+        } else if (from != to || (!overflowed && random.nextInt(6) == 0)) {
+            delete(undoing, from, home, 0x8000, before);
+            insert(undoing, to, home, 0x8000, after);
+        } else {
+            update(undoing, to, overflowed ? home + 1 : home, before, after);
+        }
+        rows.put(change.row(), new Storage(width, overflowed || outgrows, to));
+    }
+
+    private void insert(Undoing undoing, int table, long rid, int flags, byte[] image) {
+        int form = random.nextInt(flags == 0 ? 3 : 2);
+        if (form == 2) {
+            UnaryOperator<ByteWriter> list = head -> head.putLittleEndian(0, 2)
+                    .putLittleEndian(1, 2)
+                    .put(new byte[10])
+                    .putLittleEndian(rid, 6)
+                    .putLittleEndian(0, 2);
+            step(undoing, list.apply(head(1, 167, table)).put(image), list.apply(head(1, 168, table)));
+        } else {
+            step(
+                    undoing,
+                    row(form == 0 ? 162 : 165, table, rid, flags, image),
+                    row(form == 0 ? 110 : 131, table, rid, 0, new byte[0]));
+        }
+    }
+
+    private void delete(Undoing undoing, int table, long rid, int flags, byte[] image) {
+        boolean empties = random.nextBoolean();
+        step(
+                undoing,
+                row(empties ? 164 : 161, table, rid, flags, image),
+                row(empties ? 166 : 111, table, rid, 0, image));
+    }
+
+    private void update(Undoing undoing, int table, long rid, byte[] before, byte[] after) {
+        step(
+                undoing,
+                row(163, table, rid, 0, before).put(row(163, table, rid, 0, after)),
+                row(112, table, rid, 0, before));
+    }
+
+    private void step(Undoing undoing, ByteWriter body, ByteWriter compensation) {
+        add(0x4E, undoing.transaction(), body.toByteArray());
+        undoing.compensations().add(0, compensation.toByteArray());
+    }
+
+    /** Its length field is left at 0, since that cannot be trusted. */
+    static ByteWriter row(int function, int table, long rid, int flags, byte[] image) {
+        ByteWriter body = head(1, function, table)
+                .putLittleEndian(flags, 2)
+                .putLittleEndian(0, 4)
+                .putLittleEndian(rid, 6);
+        return body.put(new byte[function >= 164 && function <= 166 ? 8 : 2]).put(image);
+    }
+
+    private void link(long transaction) {
+        if (unlinkedChildren.remove(transaction)) {
+            add(
+                    0x46,
+                    transaction,
+                    new ByteWriter().putLittleEndian(transaction + CHILD, 6).toByteArray());
+        }
+    }
+
+    private void define(ModelEvent.Ddl ddl) {
+        List<ByteWriter> bodies = new ArrayList<>();
+        for (int id : idsOf(ddl.table())) {
+            IntFunction<ByteWriter> object = function -> head(4, function, id)
+                    .putLittleEndian(SPACE, 2)
+                    .putLittleEndian(id, 2)
+                    .putLittleEndian(0, 2);
+            if (ddl.before() == null) {
+                bodies.addAll(List.of(
+                        head(1, 128, id),
+                        object.apply(101),
+                        head(1, 124, id).putLittleEndian(1, 8).putLittleEndian(1, 8)));
+            } else {
+                bodies.add(
+                        ddl.after() == null
+                                ? object.apply(4)
+                                : ddl.truncates()
+                                        ? object.apply(11)
+                                        : head(1, ddl.renames() ? 122 : ddl.adds() ? 102 : 169, id));
+            }
+        }
+        byte[] sql = ddl.sql('"', Db2RowImages::type, " DATA CAPTURE CHANGES").getBytes(UTF_8);
+        if (ddl.adds()) {
+            ByteWriter statement = head(11, 4, idsOf(ddl.table()).get(0))
+                    .put(new byte[8])
+                    .putLittleEndian(1, 2)
+                    .putLittleEndian(0, 4)
+                    .putLittleEndian(sql.length, 4);
+            bodies.add(statement
+                    .putLittleEndian(1, 2)
+                    .putLittleEndian(3, 2)
+                    .putUtf8("APP")
+                    .put(sql));
+        }
+        bodies.forEach(body -> add(0x4E, ddl.transaction(), body.toByteArray()));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.cistern.itests.interfaces;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Workspace;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The demo, as {@code ./run demo | tee log} runs it. */
+@Tag("slow")
+class DemoIT {
+    @Test
+    void itStopsItsServersAlthoughNothingReadsItsOutputAnyMore() throws IOException {
+        ProcessBuilder command =
+                new ProcessBuilder(Workspace.root().resolve("itests/demo").toString());
+        Process demo = Workspace.spawn(command.redirectErrorStream(true));
+        try (BufferedReader output = demo.inputReader(UTF_8)) {
+            assertThat(output.lines().anyMatch(line -> line.contains("\"op\":\"insert\"")))
+                    .isTrue();
+        }
+        List<ProcessHandle> children = demo.descendants().toList();
+        try {
+            demo.toHandle().destroy();
+            Await.until("the servers to stop", () -> children.stream().noneMatch(ProcessHandle::isAlive));
+        } finally {
+            children.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.cistern.itests.reliability;
+
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.Workspace;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a running installation holds, as Linux and the JDK's tools see it. */
+record ProcessStats(Installation cistern) {
+    long threads() {
+        return status("Threads");
+    }
+
+    long residentMegabytes() {
+        return status("VmRSS") >> 10;
+    }
+
+    long peakResidentMegabytes() {
+        return status("VmHWM") >> 10;
+    }
+
+    /** Sockets count too. */
+    long openFiles() {
+        return Await.unchecked(() -> {
+            try (Stream<Path> files = Files.list(proc("fd"))) {
+                return files.count();
+            }
+        });
+    }
+
+    /** What a full collection leaves. */
+    double liveHeapMegabytes() {
+        return number("Total\\s+\\d+\\s+(\\d+)", jcmd("GC.class_histogram")) / (double) (1 << 20);
+    }
+
+    /** The threads that are inside a request to the API. */
+    long requestThreads() {
+        return Stream.of(jcmd("Thread.print").split("\n\n"))
+                .filter(stack -> stack.contains("dev.cistern.http.ApiServlet.service"))
+                .count();
+    }
+
+    /** The web server's threads, busy or not. */
+    long serverThreads() {
+        return jcmd("Thread.print")
+                .lines()
+                .filter(line -> line.startsWith("\"qtp"))
+                .count();
+    }
+
+    private long status(String name) {
+        return number(name + ":\\s*(\\d+)", Await.unchecked(() -> Files.readString(proc("status"))));
+    }
+
+    private Path proc(String file) {
+        return Path.of("/proc", String.valueOf(cistern.process().pid()), file);
+    }
+
+    private String jcmd(String command) {
+        String program = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        return Workspace.run(
+                new ProcessBuilder(program, String.valueOf(cistern.process().pid()), command), "");
+    }
+
+    private static long number(String pattern, String text) {
+        Matcher found = Pattern.compile(pattern).matcher(text);
+        if (!found.find()) {
+            throw new IllegalStateException("There is no " + pattern + " in: " + text);
+        }
+        return Long.parseLong(found.group(1));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.cistern.itests.reliability;
+
+import dev.cistern.itests.harness.Api;
+import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.Replica;
+import dev.cistern.itests.harness.StoreClient;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Two consumers of one store. The witness follows the end of the log and remembers what it saw. The auditor comes some
+ * faults later, reads the same offsets again, compares them and replays them. Retention removes what it has passed.
+ */
+final class StabilityChecker implements AutoCloseable {
+    private static final long COMMIT_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
+
+    private final StoreClient store;
+    private final Queue<String> unaudited = new ConcurrentLinkedQueue<>();
+    private final Replica replica = new Replica();
+    private final Thread thread = new Thread(this::follow);
+    private volatile long nextOffset;
+    private volatile long committedOffset;
+    private volatile String violation;
+    private volatile boolean closed;
+
+    StabilityChecker(StoreClient store) {
+        this.store = store;
+        commit("auditor", 0);
+        commit("witness", 0);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    long nextOffset() {
+        if (violation != null) {
+            throw new AssertionError(violation);
+        }
+        return nextOffset;
+    }
+
+    /** Checks the records before an offset that the witness has reached, and returns all that has been replayed. */
+    Replica audit(long end) {
+        long committed = committedOffset;
+        long stored = store.get("/consumers/witness").ok().json().get("offset").asLong();
+        if (stored < committed) {
+            throw new AssertionError("The offset " + committed + " was committed, and is now " + stored);
+        }
+        long from = replica.nextOffset();
+        if (from < end) {
+            try (BufferedReader lines =
+                    store.api().stream(store.path() + "/records?from=" + from + "&limit=" + (end - from))) {
+                while (replica.nextOffset() < end) {
+                    String seen = unaudited.remove();
+                    String now = lines.readLine();
+                    if (!seen.equals(now)) {
+                        throw new AssertionError("A consumer saw " + seen + " where the log now has " + now);
+                    }
+                    replica.apply(Api.parse(now));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            commit("auditor", end);
+        }
+        return replica;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    private void follow() {
+        long dueNanos = System.nanoTime();
+        while (!closed) {
+            try (BufferedReader lines = store.api().stream(store.path() + "/records?follow=true&from=" + nextOffset)) {
+                for (String line = lines.readLine(); line != null && !closed; line = lines.readLine()) {
+                    if (Api.parse(line).has("offset")) {
+                        unaudited.add(line);
+                        nextOffset++;
+                    }
+                    if (System.nanoTime() - dueNanos > 0) {
+                        dueNanos = System.nanoTime() + COMMIT_PAUSE_NANOS;
+                        commit("witness", nextOffset);
+                        committedOffset = nextOffset;
+                    }
+                }
+            } catch (IOException | IllegalStateException e) {
+                if (String.valueOf(e.getMessage()).matches("(?s)HTTP (410|416|500).*")) {
+                    violation = "A consumer at offset " + nextOffset + " got " + e.getMessage();
+                }
+                Await.pause(Duration.ofMillis(100));
+            }
+        }
+    }
+
+    private void commit(String consumer, long offset) {
+        store.send("PUT", "/consumers/" + consumer, Map.of("offset", offset)).ok();
+    }
+}

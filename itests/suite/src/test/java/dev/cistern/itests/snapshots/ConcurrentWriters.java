@@ -1,0 +1,123 @@
+package dev.cistern.itests.snapshots;
+
+import dev.cistern.itests.harness.Await;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Seeded writers that fight over the rows of one table, all over its key's range. Many updates leave a large value out of the
+ * log, also when they move a row.
+ */
+final class ConcurrentWriters implements AutoCloseable {
+    static final String TABLE = "stock";
+
+    private static final int WRITERS = 3;
+    private static final List<String> BINS = List.of("a", "B", "c", "É");
+
+    private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
+    private final List<Future<?>> writers = new ArrayList<>();
+    private final AtomicLong commits = new AtomicLong();
+    private final SourceKind flavour;
+    private final String table;
+    private final int ids;
+    private volatile boolean closed;
+
+    /** Makes the table with about this many rows, and as many free keys. */
+    ConcurrentWriters(SourceKind flavour, String namespace, int rows, long seed) {
+        this.flavour = flavour;
+        table = namespace + "." + TABLE;
+        ids = 2 * rows / BINS.size();
+        Random random = new Random(seed);
+        flavour.database()
+                .execute(
+                        "CREATE TABLE " + table
+                                + " (bin VARCHAR(9), id INT, version INT, note TEXT, PRIMARY KEY (bin, id))"
+                                + (flavour.isPostgres()
+                                        ? "; ALTER TABLE " + table + " ALTER note SET STORAGE EXTERNAL"
+                                        : " CHARSET utf8mb4"),
+                        IntStream.range(0, ids * BINS.size())
+                                .filter(slot -> random.nextBoolean())
+                                .mapToObj(slot -> row(BINS.get(slot % BINS.size()), slot / BINS.size(), random))
+                                .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", "")));
+        for (int i = 0; i < WRITERS; i++) {
+            Random own = new Random(random.nextLong());
+            writers.add(threads.submit(() -> write(own)));
+        }
+    }
+
+    long commits() {
+        return commits.get();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        threads.shutdown();
+        writers.forEach(writer -> Await.unchecked(writer::get));
+    }
+
+    private Void write(Random random) throws SQLException {
+        try (Connection connection = flavour.database().connect();
+                Statement statement = connection.createStatement()) {
+            boolean other = random.nextBoolean();
+            statement.execute(
+                    flavour.isPostgres()
+                            ? "SET synchronous_commit = " + other
+                            : "SET binlog_row_image = " + (other ? "NOBLOB" : "FULL"));
+            connection.setAutoCommit(false);
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            while (!closed) {
+                try {
+                    // Locks in the order of the bins keep deadlocks, which are slow to be noticed, rare.
+                    for (String bin : BINS) {
+                        statement.execute(change(bin, random));
+                    }
+                    connection.commit();
+                    commits.incrementAndGet();
+                } catch (SQLException e) {
+                    // A key was taken, or a deadlock.
+                    if (!e.getSQLState().matches("(23|40).*")) {
+                        throw e;
+                    }
+                    connection.rollback();
+                }
+            }
+        }
+        return null;
+    }
+
+    private String change(String bin, Random random) {
+        int id = random.nextInt(ids);
+        String where = " WHERE bin = '" + bin + "' AND id";
+        int kind = random.nextInt(12);
+        if (kind == 0) {
+            return "DELETE FROM " + table + where + " = " + id;
+        } else if (kind == 1) {
+            return flavour.isPostgres()
+                    ? "INSERT INTO " + table + " VALUES " + row(bin, id, random) + " ON CONFLICT DO NOTHING"
+                    : "INSERT IGNORE INTO " + table + " VALUES " + row(bin, id, random);
+        } else if (kind < 5) {
+            return "UPDATE " + table + " SET id = " + random.nextInt(ids) + where + " = " + id;
+        }
+        String note = kind == 5 ? ", note = " + note(random) : "";
+        return "UPDATE " + table + " SET version = version + 1" + note + where + " BETWEEN " + id + " AND " + (id + 8);
+    }
+
+    private static String row(String bin, int id, Random random) {
+        return "('" + bin + "', " + id + ", 0, " + note(random) + ")";
+    }
+
+    private static String note(Random random) {
+        return "REPEAT('" + (1000 + random.nextInt(9000)) + "', " + (random.nextInt(3) == 0 ? 550 : 1) + ")";
+    }
+}
