@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.cistern</groupId>
-      <artifactId>cistern-api</artifactId>
+      <artifactId>cistern-common</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -9,11 +9,11 @@ import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.Temporal;
 import dev.cistern.binlog.event.Zlib;
-import dev.cistern.binlog.table.MariaDbType;
 import dev.cistern.binlog.table.TableMap;
 import dev.cistern.binlog.table.WireColumn;
 import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.charset.Transcoder;
+import dev.cistern.mysql.sql.MariaDbType;
 
 /** Compiles the decoders of one table's columns, which share their scratch space. */
 final class ValueDecoders {

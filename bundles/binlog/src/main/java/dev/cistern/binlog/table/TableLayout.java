@@ -7,6 +7,7 @@ import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.mysql.sql.MariaDbType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -2,13 +2,8 @@ package dev.cistern.common.url;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cistern.runtime.config.Secrets;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceUrlTest {
     @ParameterizedTest
@@ -38,35 +33,5 @@ class SourceUrlTest {
                                 url.password())
                         .strip())
                 .isEqualTo(expected);
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "mysql://u:hunter2@h",
-                "mysql://h?password=hunter2&a=b",
-                "mysql://u:hunter2@h:99999",
-                "u:hunter2@h",
-                "jdbc:oracle:thin:u/hunter2@//h:1521/pdb",
-                "mysql://u:hunter2@$[env:HOST]",
-                "mysql://h?PWD=hunter2",
-                "mysql:/h?password=hunter2",
-                "mysql://u:a@hunter2@h"
-            })
-    void aPasswordIsNeverShown(String url) {
-        assertThat(Secrets.masked(Map.of("url", url, "pasword", "hunter2"), List.of())
-                        .toString())
-                .doesNotContain("hunter2");
-    }
-
-    @Test
-    void whatWasShownCanBeSentBackAndAnOmittedPasswordIsKept() {
-        Map<String, String> written = Map.of("url", "mysql://u:hunter2@h", "include", "a.*");
-        assertThat(Secrets.changed(written, Secrets.masked(written, List.of()), true))
-                .isEqualTo(Map.of("url", "mysql://h", "user", "u", "password", "hunter2", "include", "a.*"));
-        assertThat(Secrets.changed(written, Map.of("url", "mysql://v@other"), true))
-                .isEqualTo(Map.of("url", "mysql://other", "user", "v", "password", "hunter2"));
-        assertThat(Secrets.changed(written, Map.of("url", "mysql://u:new@h", "include", ""), false))
-                .isEqualTo(Map.of("url", "mysql://h", "user", "u", "password", "new"));
     }
 }

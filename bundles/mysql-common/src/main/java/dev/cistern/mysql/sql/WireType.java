@@ -2,7 +2,6 @@ package dev.cistern.mysql.sql;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.LogicalType;
-import dev.cistern.binlog.table.MariaDbType;
 import dev.cistern.mysql.charset.MySqlCharset;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.cistern.binlog.table;
+package dev.cistern.mysql.sql;
 
 import dev.cistern.api.bytes.ByteReader;
 import java.util.Arrays;

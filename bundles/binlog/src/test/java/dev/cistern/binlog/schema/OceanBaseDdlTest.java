@@ -1,12 +1,15 @@
-package dev.cistern.mysql.sql;
+package dev.cistern.binlog.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
-import dev.cistern.binlog.schema.SchemaHistory;
-import dev.cistern.binlog.schema.TableState;
 import dev.cistern.common.state.InMemoryReaderState;
+import dev.cistern.mysql.sql.LoggedStatement;
+import dev.cistern.mysql.sql.SqlMode;
+import dev.cistern.mysql.sql.StatementEffect;
+import dev.cistern.mysql.sql.StatementParser;
+import dev.cistern.mysql.sql.TableChange;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
