@@ -27,6 +27,22 @@ final class LoginThrottle {
         this.clock = clock;
     }
 
+    /**
+     * Counts an attempt whose password has been checked, and returns false if the client must not learn the result. The
+     * decision and the count are one step, so that attempts in parallel get no more answers than attempts in turn.
+     */
+    synchronized boolean admit(String client, String password, boolean correct) {
+        if (mustWait(client)) {
+            return false;
+        }
+        if (correct) {
+            byClient.remove(client);
+        } else {
+            countFailure(client, password);
+        }
+        return true;
+    }
+
     synchronized boolean mustWait(String client) {
         Failures failures = byClient.get(client);
         return failures != null
@@ -35,7 +51,7 @@ final class LoginThrottle {
     }
 
     /** A program that repeats an outdated password is not guessing, and must not lock its user out. */
-    synchronized void failed(String client, String password) {
+    private void countFailure(String client, String password) {
         UUID hash = UUID.nameUUIDFromBytes(password.getBytes(UTF_8));
         Failures former = byClient.get(client);
         if (former != null && former.lastPasswordHash.equals(hash)) {
@@ -50,10 +66,6 @@ final class LoginThrottle {
         if (byClient.size() > MAX_CLIENTS) {
             byClient.remove(byClient.keySet().iterator().next());
         }
-    }
-
-    synchronized void succeeded(String client) {
-        byClient.remove(client);
     }
 
     private static long waitNanos(int failures) {

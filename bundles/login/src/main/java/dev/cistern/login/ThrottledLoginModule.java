@@ -67,9 +67,20 @@ public final class ThrottledLoginModule implements LoginModule {
     private void logIn(String user, String password) throws LoginException, IOException {
         String client =
                 UUID.nameUUIDFromBytes((address() + " " + user).getBytes(UTF_8)).toString();
-        if (THROTTLE.mustWait(client)) {
-            throw new AccountLockedException("Too many logins have failed");
+        // A client that must wait is refused before the hash is computed, which is costly.
+        if (!THROTTLE.mustWait(client)) {
+            boolean correct = authenticate(user, password);
+            if (THROTTLE.admit(client, password, correct)) {
+                if (correct) {
+                    return;
+                }
+                throw new FailedLoginException("The user or the password is wrong");
+            }
         }
+        throw new AccountLockedException("Too many logins have failed");
+    }
+
+    private boolean authenticate(String user, String password) throws IOException {
         try {
             // Karaf lets a user in with no password if theirs comes from an unset variable.
             String stored = HashedPasswords.asStored(
@@ -77,11 +88,10 @@ public final class ThrottledLoginModule implements LoginModule {
                     .filter(text -> !text.isEmpty())
                     .orElseThrow(FailedLoginException::new);
             new LoginContext(KARAF_REALM, subject, callbacks -> answer(callbacks, stored)).login();
-        } catch (LoginException e) {
-            THROTTLE.failed(client, password);
-            throw e;
+            return true;
+        } catch (LoginException refused) {
+            return false;
         }
-        THROTTLE.succeeded(client);
     }
 
     private void answer(Callback[] callbacks, String password) throws IOException, UnsupportedCallbackException {

@@ -16,8 +16,7 @@ class LoginThrottleTest {
         for (;
                 nanos < Duration.ofHours(1).toNanos();
                 nanos += Duration.ofMillis(100).toNanos()) {
-            if (!throttle.mustWait("guesser")) {
-                throttle.failed("guesser", "guess" + tries);
+            if (throttle.admit("guesser", "guess" + tries, false)) {
                 tries++;
             }
         }
@@ -28,15 +27,24 @@ class LoginThrottleTest {
     @Test
     void aRightPasswordForgivesTheTypingErrorsBeforeIt() {
         for (int round = 0; round < 3; round++) {
-            IntStream.range(0, 4).forEach(i -> throttle.failed("user", "typo" + i));
-            assertThat(throttle.mustWait("user")).isFalse();
-            throttle.succeeded("user");
+            IntStream.range(0, 4).forEach(i -> throttle.admit("user", "typo" + i, false));
+            assertThat(throttle.admit("user", "right", true)).isTrue();
         }
     }
 
     @Test
+    void guessesThatStartTogetherGetFiveAnswers() {
+        long answered = IntStream.range(0, 200)
+                .parallel()
+                .filter(i -> throttle.admit("guesser", "guess" + i, false))
+                .count();
+        assertThat(answered).isEqualTo(5);
+        assertThat(throttle.admit("guesser", "right", true)).isFalse();
+    }
+
+    @Test
     void oneOutdatedPasswordLocksNobodyOut() {
-        IntStream.range(0, 100).forEach(i -> throttle.failed("user", "outdated"));
+        IntStream.range(0, 100).forEach(i -> throttle.admit("user", "outdated", false));
         assertThat(throttle.mustWait("user")).isFalse();
     }
 }

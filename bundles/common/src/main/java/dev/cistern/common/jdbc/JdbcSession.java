@@ -86,7 +86,7 @@ public class JdbcSession implements AutoCloseable {
     /** Runs a prepared statement, and returns the number of rows that it changed. */
     public int execute(String sql, Object... parameters) {
         return call(open -> {
-            try (PreparedStatement statement = open.prepareStatement(sql)) {
+            try (PreparedStatement statement = prepare(open, sql)) {
                 bind(statement, parameters);
                 statement.execute();
                 return statement.getUpdateCount();
@@ -97,7 +97,7 @@ public class JdbcSession implements AutoCloseable {
     /** Streams a result, which may be larger than memory. */
     public void each(String sql, RowConsumer consumer, Object... parameters) {
         call(open -> {
-            try (PreparedStatement statement = open.prepareStatement(sql)) {
+            try (PreparedStatement statement = prepare(open, sql)) {
                 bind(statement, parameters);
                 try (ResultSet result = query(statement)) {
                     while (result.next()) {
@@ -156,7 +156,11 @@ public class JdbcSession implements AutoCloseable {
         open.abort(Runnable::run);
     }
 
-    protected void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+    protected PreparedStatement prepare(Connection open, String sql) throws SQLException {
+        return open.prepareStatement(sql);
+    }
+
+    private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             statement.setObject(i + 1, parameters[i]);
         }

@@ -32,7 +32,7 @@ public final class PostgresJdbc {
         for (String option : tls.keySet()) {
             if (!TLS_OPTIONS.contains(option)) {
                 throw CisternException.invalid(
-                        "A PostgreSQL URL has no option " + option, "Use " + String.join(", ", TLS_OPTIONS));
+                        "There is no URL option " + option, "Use " + String.join(", ", TLS_OPTIONS));
             }
         }
         if (!SSL_MODES.contains(tls.getOrDefault("sslmode", "prefer"))) {
@@ -73,7 +73,7 @@ public final class PostgresJdbc {
      * @param local whether the settings end with the transaction, as they must behind a pooler
      */
     public static String setConfig(String rows, boolean local) {
-        return "SELECT set_config(name, value, " + local + ") FROM (VALUES " + rows
-                + ") setting (name, value) WHERE current_setting(name, true) IS NOT NULL;";
+        return "SELECT pg_catalog.set_config(name, value, " + local + ") FROM (VALUES " + rows
+                + ") setting (name, value) WHERE pg_catalog.current_setting(name, true) IS NOT NULL;";
     }
 }

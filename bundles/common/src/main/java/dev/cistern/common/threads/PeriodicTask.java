@@ -17,10 +17,10 @@ public final class PeriodicTask implements AutoCloseable {
     private volatile @Nullable Thread thread;
     private String lastFailure = "";
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The future never holds a failure, because run() catches them all.
     public PeriodicTask(String threadName, Duration delay, Runnable task) {
         executor = new ScheduledThreadPoolExecutor(1, worker -> thread = new Thread(worker, threadName));
-        var unused = executor.scheduleWithFixedDelay(
-                () -> run(task), delay.toNanos(), delay.toNanos(), TimeUnit.NANOSECONDS);
+        executor.scheduleWithFixedDelay(() -> run(task), delay.toNanos(), delay.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Lets a run finish, and waits for the thread to end, so that a stopped bundle leaves none behind. */

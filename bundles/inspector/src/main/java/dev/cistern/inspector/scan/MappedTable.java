@@ -1,6 +1,5 @@
 package dev.cistern.inspector.scan;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.row.RowScanner;
@@ -19,20 +18,14 @@ public final class MappedTable {
     private @Nullable Object attachment;
 
     MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver names, boolean wanted) {
-        this.map = map.format().mariaDb() && map.hasOldTimes() && wanted ? withKnownScales(map, mappedAt, names) : map;
+        // Only the table's definition tells how many bytes a value of MariaDB's old time types takes.
+        this.map = map.format().mariaDb() && map.hasOldTimes() && wanted
+                ? map.withScalesOf(names.layoutOf(map, mappedAt))
+                : map;
         this.mappedAt = mappedAt;
         this.names = names;
         this.wanted = wanted;
         rows = new RowScanner(this.map);
-    }
-
-    /** Only a table's definition tells how many bytes MariaDB's old times take. Without one they are taken for whole seconds. */
-    private static TableMap withKnownScales(TableMap map, BinlogOffset mappedAt, SchemaResolver names) {
-        try {
-            return map.withScalesOf(names.layoutOf(map, mappedAt));
-        } catch (CisternException unknown) {
-            return map;
-        }
     }
 
     public TableId id() {

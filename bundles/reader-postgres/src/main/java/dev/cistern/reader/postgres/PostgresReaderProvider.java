@@ -88,7 +88,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
         try {
             PostgresSession sql = server.connect();
             new ReplicationSlot(sql, names.slot()).drop();
-            sql.execute(names.dropPublications());
+            sql.executeText(names.dropPublications());
         } catch (CisternException e) {
             if (e.kind() == CisternException.Kind.CONFLICT) {
                 throw e;

@@ -1,27 +1,23 @@
 package dev.cistern.runtime.capture;
 
 import dev.cistern.api.model.Commit;
-import dev.cistern.api.model.Field;
-import dev.cistern.api.model.Fields;
-import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Position;
-import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.common.records.Gap;
 import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.snapshot.Snapshots;
 import dev.cistern.runtime.state.BufferedReaderState;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -113,8 +109,7 @@ final class LogCapture implements Capture {
 
     @Override
     public TableSchema schemaOf(TableDefinition table) {
-        TableDefinition projected = filter.projectLogged(table);
-        return writer.withLock(() -> writer.define(projected));
+        return writer.define(filter.projectLogged(table));
     }
 
     @Override
@@ -124,23 +119,17 @@ final class LogCapture implements Capture {
 
     @Override
     public void started(Position position) {
-        RecordWriter record = new RecordWriter();
-        List<TableDefinition> skipped = filter.skipped().takeIncluded(filter.tables());
-        TransactionInfo gaps =
-                new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE);
-        append(
-                new Commit(gaps, position.text(), records -> {
-                    if (order != null) {
-                        String move = "Capture was moved from "
-                                + writer.openedPosition().orElseThrow().text() + " to " + position.text();
-                        records.accept(
-                                record.start(Op.GAP).field(Field.REASON, move).encoded());
-                    }
-                    skipped.forEach(table -> records.accept(record.start(Op.GAP, writer.define(table))
-                            .field(Field.REASON, "The table was changed while the filter left it out")
-                            .encoded()));
-                }),
-                position);
+        List<Gap> gaps = new ArrayList<>();
+        if (order != null) {
+            gaps.add(new Gap(
+                    null,
+                    "Capture was moved from "
+                            + writer.openedPosition().orElseThrow().text() + " to " + position.text()));
+        }
+        for (TableDefinition table : filter.skipped().takeIncluded(filter.tables())) {
+            gaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));
+        }
+        append(Gap.transaction(gaps, position.text(), System.currentTimeMillis()), position);
         writer.runInTurn(writer::sync);
         snapshots.start();
         running.run();

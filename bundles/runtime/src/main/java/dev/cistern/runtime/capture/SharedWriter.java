@@ -124,7 +124,7 @@ public final class SharedWriter implements LogAppender {
 
     @Override
     public TableSchema define(TableDefinition table) {
-        return writer.define(table);
+        return withLock(() -> writer.define(table));
     }
 
     @Override

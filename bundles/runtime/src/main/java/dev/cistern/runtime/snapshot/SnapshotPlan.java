@@ -12,6 +12,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.common.records.Gap;
 import dev.cistern.runtime.state.StateMap;
 import java.util.List;
 import java.util.Optional;
@@ -270,12 +271,11 @@ final class SnapshotPlan {
 
     private void withdrawRepair(@Nullable TableId table, Outcome outcome, ChangeSink records) {
         if (gaps.isPromised(table)) {
-            RecordWriter gap = table == null
-                    ? writer.start(Op.GAP)
-                    : writer.start(Op.GAP, log.define(TableDefinition.nameOnly(table)));
             String how = outcome == Outcome.FAILED ? "has failed" : "was cancelled";
-            records.accept(gap.field(Field.REASON, "The snapshot that was to repair an earlier gap " + how)
-                    .encoded());
+            new Gap(
+                            table == null ? null : log.define(TableDefinition.nameOnly(table)),
+                            "The snapshot that was to repair an earlier gap " + how)
+                    .writeTo(records, writer);
             gaps.note(table);
         }
     }

@@ -8,11 +8,12 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.ReaderState;
 import dev.cistern.api.reader.Survey;
+import dev.cistern.common.state.InMemoryReaderState;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.filter.CaptureFilter;
-import dev.cistern.runtime.filter.MemoryState;
 import dev.cistern.runtime.lifecycle.MissingBundleErrors;
 import dev.cistern.runtime.lifecycle.PluginCatalogue;
 import dev.cistern.runtime.lifecycle.ServiceSet;
@@ -46,7 +47,11 @@ final class SourceChecks {
         CaptureFilter filter = CaptureFilter.open(
                 services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter),
                 config.rules(),
-                prefix -> new MemoryState(prefix, state.apply(prefix)),
+                prefix -> {
+                    ReaderState copy = new InMemoryReaderState();
+                    state.apply(prefix).forEach((key, value) -> copy.put(key.substring(prefix.length()), value));
+                    return copy;
+                },
                 warnings::put);
         Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
         Map<Boolean, List<TableId>> byMatch =

@@ -9,6 +9,7 @@ import dev.cistern.api.model.ColumnChanges;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import dev.cistern.common.state.InMemoryReaderState;
 import dev.cistern.filter.GlobFilterEngine;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ class HiddenColumnsTest {
 
     private final HiddenColumns hidden = new HiddenColumns(
             new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(),
-            new MemoryState("", Map.of()),
+            new InMemoryReaderState(),
             (topic, text) -> {});
 
     @Test

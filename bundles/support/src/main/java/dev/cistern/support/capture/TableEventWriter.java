@@ -9,6 +9,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ColumnLineage;
+import dev.cistern.common.records.Gap;
 import dev.cistern.support.sql.SqlTokens;
 import dev.cistern.support.sql.TableStatement;
 import java.util.Collection;
@@ -63,13 +64,13 @@ public final class TableEventWriter {
 
     public void gap(TableId table, String reason, ChangeSink records) {
         if (capture.includes(table)) {
-            records.accept(start(Op.GAP, table).field(Field.REASON, reason).encoded());
+            new Gap(capture.schemaOf(TableDefinition.nameOnly(table)), reason).writeTo(records, writer);
         }
     }
 
     /** A gap that may concern any table. */
     public void gap(String reason, ChangeSink records) {
-        records.accept(writer.start(Op.GAP).field(Field.REASON, reason).encoded());
+        new Gap(null, reason).writeTo(records, writer);
     }
 
     /** The first few of some names, for a message. */

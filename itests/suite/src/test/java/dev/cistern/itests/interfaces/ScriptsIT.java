@@ -50,7 +50,15 @@ class ScriptsIT {
 
     @Test
     void aTypedPasswordStaysOutOfTheHistory() {
-        Workspace.attempt(CISTERN.command("client"), "cdc:readers\ncdc:set nothing password=hunter2\nlogout\n");
+        Workspace.attempt(CISTERN.command("client"), """
+                cdc:readers
+                cdc:set nothing password=hunter2
+                cdc:set nothing PassWord=hunter2
+                cdc:set nothing 'url=db2://db/x?pwd=hunter2'
+                cdc:set nothing url=mysql://cdc:hunter2@db
+                cdc:set nothing ssl.key.passphrase=hunter2
+                logout
+                """);
         assertThat(Await.value(
                         "the history", () -> CISTERN.read("data/shell.history"), history -> history.contains("logout")))
                 .contains("cdc:readers")

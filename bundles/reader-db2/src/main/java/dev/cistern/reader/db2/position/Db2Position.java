@@ -2,10 +2,10 @@ package dev.cistern.reader.db2.position;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
+import dev.cistern.support.capture.PositionFormat;
 
 /**
  * Where to read again, and which commits to drop on the way.
@@ -14,22 +14,17 @@ import dev.cistern.reader.db2.connection.ReadLogApi;
  * @param unread commits below it are stored, or precede the store's start
  */
 public record Db2Position(String identity, Lri restart, Lri unread) implements Position {
-    private static final int FORMAT_VERSION = 1;
-    private static final String SOURCE_KIND = "db2";
+    private static final PositionFormat FORMAT = new PositionFormat(1, "db2", "Db2");
 
     public static Db2Position decode(Position stored) {
-        ByteReader in = new ByteReader(stored.encode());
-        if (!in.take(header().toByteArray())) {
-            throw CisternException.fatal(
-                    "The store's position was not written by this release's Db2 reader",
-                    "Point url at the store's own database, or purge the store and create it again");
-        }
+        ByteReader in = FORMAT.reader(stored);
         return new Db2Position(in.string(), new Lri(in.varLong(), in.varLong()), new Lri(in.varLong(), in.varLong()));
     }
 
     @Override
     public byte[] encode() {
-        return header().putString(identity)
+        return FORMAT.writer()
+                .putString(identity)
                 .putVarLong(restart.part1())
                 .putVarLong(restart.part2())
                 .putVarLong(unread.part1())
@@ -61,9 +56,5 @@ public record Db2Position(String identity, Lri restart, Lri unread) implements P
                             + ": the database was restored",
                     remedy);
         }
-    }
-
-    private static ByteWriter header() {
-        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
     }
 }

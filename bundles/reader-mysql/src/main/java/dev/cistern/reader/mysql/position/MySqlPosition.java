@@ -1,11 +1,11 @@
 package dev.cistern.reader.mysql.position;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.gtid.GtidPosition;
+import dev.cistern.support.capture.PositionFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +20,10 @@ public record MySqlPosition(
         BinlogOffset point,
         long fileCreated,
         @Nullable GtidPosition gtids) implements Position {
-    private static final String SOURCE_KIND = "mysql";
-    private static final int FORMAT_VERSION = 1;
+    private static final PositionFormat FORMAT = new PositionFormat(1, "mysql", "MySQL");
 
     public static MySqlPosition decode(Position stored) {
-        ByteReader in = new ByteReader(stored.encode());
-        if (!in.take(header().toByteArray())) {
-            throw CisternException.fatal(
-                    "The store's position was not written by this release's MySQL reader",
-                    "Point url at the store's own server, or purge the store and create it again");
-        }
+        ByteReader in = FORMAT.reader(stored);
         return new MySqlPosition(
                 in.string(),
                 new BinlogOffset(in.string(), in.varLong()),
@@ -39,7 +33,8 @@ public record MySqlPosition(
 
     @Override
     public byte[] encode() {
-        ByteWriter out = header().putString(origin)
+        ByteWriter out = FORMAT.writer()
+                .putString(origin)
                 .putString(point.file())
                 .putVarLong(point.offset())
                 .putVarLong(fileCreated);
@@ -61,9 +56,5 @@ public record MySqlPosition(
             return point.compareTo(other.point) < 0;
         }
         return !gtids.containsAll(other.gtids);
-    }
-
-    private static ByteWriter header() {
-        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
     }
 }

@@ -5,13 +5,13 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.Column;
-import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
+import dev.cistern.common.records.Gap;
 import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.reader.oceanbase.schema.OceanBaseColumn;
 import java.time.DateTimeException;
@@ -104,12 +104,11 @@ public final class OceanBaseRowDecoder {
         }
         records.accept(writer.encoded());
         if (edited != null) {
-            records.accept(writer.start(Op.GAP, schema)
-                    .field(
-                            Field.REASON,
+            new Gap(
+                            schema,
                             "The update before this changed " + edited
                                     + ", which the log holds only as a difference; set log_row_value_options to ''")
-                    .encoded());
+                    .writeTo(records, writer);
         }
     }
 

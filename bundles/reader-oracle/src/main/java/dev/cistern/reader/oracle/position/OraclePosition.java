@@ -6,6 +6,7 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.reader.oracle.connection.OracleServerInfo;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.support.capture.PositionFormat;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -30,16 +31,10 @@ public record OraclePosition(
         }
     }
 
-    private static final int FORMAT_VERSION = 1;
-    private static final String SOURCE_KIND = "oracle";
+    private static final PositionFormat FORMAT = new PositionFormat(1, "oracle", "Oracle");
 
     public static OraclePosition decode(Position stored) {
-        ByteReader in = new ByteReader(stored.encode());
-        if (!in.take(header().toByteArray())) {
-            throw CisternException.fatal(
-                    "The store's position was not written by this release's Oracle reader",
-                    "Point url at the store's own database, or purge the store and create it again");
-        }
+        ByteReader in = FORMAT.reader(stored);
         return new OraclePosition(
                 in.string(),
                 byThread(in, in::varLong),
@@ -51,7 +46,7 @@ public record OraclePosition(
 
     @Override
     public byte[] encode() {
-        ByteWriter out = header().putString(identity).putVarLong(sequences.size());
+        ByteWriter out = FORMAT.writer().putString(identity).putVarLong(sequences.size());
         sequences.forEach((thread, sequence) -> out.putVarLong(thread).putVarLong(sequence));
         out.putVarLong(fromScn).putVarLong(scn).putVarLong(floor).putVarLong(marks.size());
         marks.forEach((thread, mark) -> out.putVarLong(thread)
@@ -102,9 +97,5 @@ public record OraclePosition(
             values.put(in.varInt(), value.get());
         }
         return values;
-    }
-
-    private static ByteWriter header() {
-        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
     }
 }

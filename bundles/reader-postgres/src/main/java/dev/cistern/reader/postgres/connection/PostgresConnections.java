@@ -1,24 +1,23 @@
 package dev.cistern.reader.postgres.connection;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
-import java.net.URLEncoder;
+import dev.cistern.common.jdbc.OpenSessions;
+import dev.cistern.common.jdbc.PostgresJdbc;
 import java.sql.SQLException;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.postgresql.Driver;
 
 /** Opens connections to one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
 public final class PostgresConnections {
     private static final String SYNTAX_ERROR = "42601";
+    private static final Duration NETWORK_TIMEOUT = Duration.ofMinutes(2);
 
     private final PostgresEndpoint endpoint;
-    private final List<PostgresSession> open = new CopyOnWriteArrayList<>();
-    private volatile boolean closed;
+    private final OpenSessions sessions = new OpenSessions();
 
     public PostgresConnections(PostgresEndpoint endpoint) {
         this.endpoint = endpoint;
@@ -44,43 +43,26 @@ public final class PostgresConnections {
                 "");
         try {
             // Only a session that is not pooled knows this command, so it comes before any setting.
-            sql.execute("IDENTIFY_SYSTEM");
+            sql.executeText("IDENTIFY_SYSTEM");
         } catch (CisternException e) {
             throw PostgresErrors.stateOf(e).equals(SYNTAX_ERROR)
                     ? PostgresErrors.pooled(endpoint).because(e)
                     : e;
         }
-        sql.execute(SessionSettings.REPLICATION.statement());
+        sql.executeText(SessionSettings.REPLICATION.statement());
         return sql;
     }
 
     public void close() {
-        closed = true;
-        open.forEach(PostgresSession::abort);
+        sessions.close();
     }
 
     private PostgresSession connect(Map<String, String> options, String localSettings) {
-        Properties properties = new Properties();
-        properties.putAll(Map.of(
-                "user",
-                endpoint.user(),
-                "password",
-                endpoint.password(),
-                "ApplicationName",
-                "cistern",
-                "assumeMinServerVersion",
-                "10",
-                "connectTimeout",
-                "5",
-                "socketTimeout",
-                "5",
-                "tcpKeepAlive",
-                "true",
-                "prepareThreshold",
-                "0"));
-        properties.putAll(endpoint.tls());
+        Properties properties =
+                PostgresJdbc.properties("cistern", endpoint.user(), endpoint.password(), endpoint.tls());
+        properties.putAll(Map.of("assumeMinServerVersion", "10", "prepareThreshold", "0"));
         properties.putAll(options);
-        String url = "jdbc:postgresql://" + endpoint.address() + "/" + URLEncoder.encode(endpoint.database(), UTF_8);
+        String url = PostgresJdbc.url(endpoint.address(), endpoint.database());
         PostgresSession sql;
         Thread thread = Thread.currentThread();
         ClassLoader former = thread.getContextClassLoader();
@@ -93,13 +75,7 @@ public final class PostgresConnections {
         } finally {
             thread.setContextClassLoader(former);
         }
-        open.removeIf(other -> !other.isOpen());
-        open.add(sql);
-        if (closed) {
-            close();
-        }
-        // The short timeout was for the login, which nothing else can break off.
-        sql.setPatience(PostgresSession.PATIENCE);
+        sessions.add(sql).setTimeout(NETWORK_TIMEOUT);
 
         return sql;
     }

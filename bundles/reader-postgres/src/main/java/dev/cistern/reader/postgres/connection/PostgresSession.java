@@ -2,49 +2,25 @@ package dev.cistern.reader.postgres.connection;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.common.memory.HeapLimit;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Predicate;
 import org.postgresql.PGConnection;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One connection, whose failures have a cause and a remedy. */
-public final class PostgresSession {
-    /** Reads one row of a result. */
-    @FunctionalInterface
-    public interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
-
-    interface Call<T> {
-        T on(Connection connection) throws SQLException;
-    }
-
-    /** A server that is silent for this long is taken for gone. */
-    static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    private static final Logger LOG = LoggerFactory.getLogger(PostgresSession.class);
+/** A connection to the source that applies Cistern's server settings to each statement. One thread uses it. */
+public final class PostgresSession extends JdbcSession {
     private static final int OLDEST_VERSION = 13;
 
-    private final PostgresEndpoint endpoint;
-    private final Connection connection;
     /** A query that goes before each statement, in its transaction; empty if there is none. */
     private final String localSettings;
 
-    private volatile boolean aborted;
-
     PostgresSession(PostgresEndpoint endpoint, Connection connection, String localSettings) {
+        super(connection, failure -> PostgresErrors.of(endpoint, failure));
         this.localSettings = localSettings;
-        this.endpoint = endpoint;
-        this.connection = connection;
     }
 
     public static String quoteName(String name) {
@@ -80,43 +56,14 @@ public final class PostgresSession {
         return version;
     }
 
-    public void execute(String sql) {
-        send(localSettings + sql);
+    @Override
+    public void executeText(String sql) {
+        super.executeText(localSettings + sql);
     }
 
     /** Begins a transaction for {@link #copy}, with its first statement. */
     public void beginReadOnly(String sql) {
-        send("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + localSettings + sql);
-    }
-
-    private void send(String sql) {
-        call(open -> {
-            try (Statement statement = open.createStatement()) {
-                statement.setEscapeProcessing(false);
-                return statement.execute(sql);
-            }
-        });
-    }
-
-    public <T> List<T> rows(String sql, RowReader<T> reader, Object... parameters) {
-        return call(open -> {
-            try (PreparedStatement statement = open.prepareStatement(localSettings + sql)) {
-                for (int i = 0; i < parameters.length; i++) {
-                    statement.setObject(i + 1, parameters[i]);
-                }
-                List<T> rows = new ArrayList<>();
-                statement.execute();
-                if (!localSettings.isEmpty()) {
-                    statement.getMoreResults();
-                }
-                try (ResultSet result = statement.getResultSet()) {
-                    while (result.next()) {
-                        rows.add(reader.read(result));
-                    }
-                }
-                return rows;
-            }
-        });
+        super.executeText("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + localSettings + sql);
     }
 
     /**
@@ -145,37 +92,28 @@ public final class PostgresSession {
         });
     }
 
-    public boolean isOpen() {
-        return !aborted;
-    }
-
-    void setPatience(Duration patience) {
-        call(open -> {
-            open.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
-            return patience;
-        });
-    }
-
-    <T> T call(Call<T> call) {
-        try {
-            return call.on(connection);
-        } catch (SQLException e) {
-            throw PostgresErrors.of(endpoint, e);
-        }
-    }
-
-    void abort() {
-        aborted = true;
-        try {
-            connection.abort(Runnable::run);
-            // Only this frees it from the driver's cleaner at once.
-            connection.close();
-        } catch (SQLException e) {
-            LOG.debug("A connection did not close cleanly", e);
-        }
-    }
-
     public String setting(String name) {
         return rows("SELECT current_setting(?)", row -> row.getString(1), name).get(0);
+    }
+
+    @Override
+    protected PreparedStatement prepare(Connection open, String sql) throws SQLException {
+        return open.prepareStatement(localSettings + sql);
+    }
+
+    @Override
+    protected ResultSet query(PreparedStatement statement) throws SQLException {
+        statement.execute();
+        if (!localSettings.isEmpty()) {
+            statement.getMoreResults();
+        }
+        return statement.getResultSet();
+    }
+
+    @Override
+    protected void abort(Connection open) throws SQLException {
+        super.abort(open);
+        // Only close() removes the connection from the driver's cleaner, which would keep this bundle's class loader.
+        open.close();
     }
 }

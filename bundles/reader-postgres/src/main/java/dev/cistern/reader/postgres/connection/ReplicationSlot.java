@@ -81,7 +81,7 @@ public final class ReplicationSlot {
                         "The slot " + name + " is being read by another store, and was left alone",
                         "If this store is a copy of that one, purge it and create a new store");
             }
-            sql.execute("SELECT pg_sleep(0.1)");
+            sql.executeText("SELECT pg_sleep(0.1)");
         }
         sql.rows(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",

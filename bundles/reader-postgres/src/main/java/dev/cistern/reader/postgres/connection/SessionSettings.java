@@ -1,5 +1,6 @@
 package dev.cistern.reader.postgres.connection;
 
+import dev.cistern.common.jdbc.PostgresJdbc;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -49,7 +50,6 @@ enum SessionSettings {
 
     /** A query that applies those of the settings that the server's release has. */
     String statement() {
-        return "SELECT pg_catalog.set_config(name, value, " + (this != REPLICATION) + ") FROM (VALUES " + rows
-                + ") setting (name, value) WHERE pg_catalog.current_setting(name, true) IS NOT NULL;";
+        return PostgresJdbc.setConfig(rows, this != REPLICATION);
     }
 }

@@ -2,8 +2,8 @@ package dev.cistern.reader.postgres.position;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
+import dev.cistern.support.capture.PositionFormat;
 
 /**
  * Every transaction that ends at or before an LSN has been read. The server sends any other again from its start, so
@@ -12,23 +12,20 @@ import dev.cistern.api.model.Position;
  * @param cluster the system identifier
  */
 public record PostgresPosition(String cluster, String database, long lsn) implements Position {
-    private static final int FORMAT_VERSION = 1;
-    private static final String SOURCE_KIND = "postgres";
-    private static final String START_ANEW =
-            "Point url at the store's own database, or purge the store and create it again";
+    private static final PositionFormat FORMAT = new PositionFormat(1, "postgres", "PostgreSQL");
 
     public static PostgresPosition decode(Position stored) {
-        ByteReader in = new ByteReader(stored.encode());
-        if (!in.take(header().toByteArray())) {
-            throw CisternException.fatal(
-                    "The store's position was not written by this release's PostgreSQL reader", START_ANEW);
-        }
+        ByteReader in = FORMAT.reader(stored);
         return new PostgresPosition(in.string(), in.string(), in.varLong());
     }
 
     @Override
     public byte[] encode() {
-        return header().putString(cluster).putString(database).putVarLong(lsn).toByteArray();
+        return FORMAT.writer()
+                .putString(cluster)
+                .putString(database)
+                .putVarLong(lsn)
+                .toByteArray();
     }
 
     @Override
@@ -51,9 +48,5 @@ public record PostgresPosition(String cluster, String database, long lsn) implem
                             + ", but the store's position belongs to " + database + " of cluster " + cluster,
                     "Point url at the store's own database, or go on here after a gap with cdc:reposition");
         }
-    }
-
-    private static ByteWriter header() {
-        return new ByteWriter().put(FORMAT_VERSION).putString(SOURCE_KIND);
     }
 }

@@ -151,7 +151,7 @@ final class CopyScan implements TableScan {
             }
             read.accept(sql);
             if (sql.isOpen()) {
-                sql.execute("COMMIT");
+                sql.executeText("COMMIT");
             }
         } catch (CisternException e) {
             String state = PostgresErrors.stateOf(e);

@@ -1,6 +1,7 @@
 package dev.cistern.reader.postgres.snapshot;
 
 import dev.cistern.api.model.TableId;
+import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.Relation;
 import java.util.List;
@@ -93,7 +94,7 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
     }
 
     private static List<Relation.Attribute> attributes(PostgresSession sql, StreamOptions subscription, long oid) {
-        PostgresSession.RowReader<Relation.Attribute> reader =
+        JdbcSession.RowReader<Relation.Attribute> reader =
                 row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3));
         if (subscription.version() < FILTERS_SINCE) {
             return sql.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);

@@ -2,7 +2,6 @@ package dev.cistern.reader.postgres.transaction;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
@@ -16,15 +15,16 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.common.memory.HeapLimit;
+import dev.cistern.common.records.Gap;
 import dev.cistern.reader.postgres.connection.ReplicationStream;
 import dev.cistern.reader.postgres.decode.RelationCache;
 import dev.cistern.reader.postgres.decode.RelationDecoder;
 import dev.cistern.reader.postgres.position.Lsn;
 import dev.cistern.reader.postgres.position.PostgresPosition;
 import dev.cistern.reader.postgres.snapshot.WalProgress;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,13 +62,10 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     /** Stores a {@code gap} for each table, in one commit with the state that says they were noticed. */
     public void storeGaps(Map<TableId, String> reasons) {
         if (!reasons.isEmpty()) {
-            TransactionInfo info =
-                    new TransactionInfo("gap:" + UUID.randomUUID(), System.currentTimeMillis() * 1000, Fields.NONE);
-            ChangeSource gaps = sink -> reasons.forEach((table, reason) ->
-                    sink.accept(writer.start(Op.GAP, capture.schemaOf(TableDefinition.nameOnly(table)))
-                            .field(Field.REASON, reason)
-                            .encoded()));
-            capture.commit(new Commit(info, position.text(), gaps), position);
+            List<Gap> gaps = reasons.entrySet().stream()
+                    .map(gap -> new Gap(capture.schemaOf(TableDefinition.nameOnly(gap.getKey())), gap.getValue()))
+                    .toList();
+            capture.commit(Gap.transaction(gaps, position.text(), System.currentTimeMillis()), position);
         }
     }
 

@@ -57,7 +57,8 @@ final class NetChanges {
     /** False for a change that must be applied by itself, after these. */
     boolean merge(RowChange change) {
         boolean whole = !change.after.contains(TargetValues.UNKNOWN);
-        if (!takesBulk || (!whole && (change.op != Op.UPDATE || change.changesKey()))) {
+        // A key change stays an UPDATE, because a DELETE could cascade into a table that the sink cannot see.
+        if (!takesBulk || change.changesKey() || (!whole && change.op != Op.UPDATE)) {
             return false;
         }
         Pending row = new Pending(change.after, change.weight, change);
@@ -65,7 +66,7 @@ final class NetChanges {
             return !change.op.hasBefore() && appended.add(row);
         }
         List<Object> key = change.key();
-        if (change.op == Op.DELETE || change.changesKey()) {
+        if (change.op == Op.DELETE) {
             List<Object> former = copy.keyOf(change.before);
             written.remove(former);
             patched.remove(former);

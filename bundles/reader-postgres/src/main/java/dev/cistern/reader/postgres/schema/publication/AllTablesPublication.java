@@ -41,7 +41,7 @@ final class AllTablesPublication extends Publications {
         }
         // An earlier attempt under publication=tables may have left one of this name.
         if (!coversNewTables()) {
-            sql.execute(names.dropPublications());
+            sql.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate");
     }

@@ -118,7 +118,7 @@ public abstract class Publications {
         if (missing().contains(name)) {
             String generated =
                     version >= SourceTable.SENDS_GENERATED_COLUMNS ? ", publish_generated_columns = stored" : "";
-            sql.execute("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
+            sql.executeText("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
                     + "', publish_via_partition_root = true" + generated + ")");
         }
     }

@@ -58,7 +58,7 @@ final class TablePublications extends Publications {
     void prepare(List<SourceTable> all, List<SourceTable> wanted) {
         // An earlier attempt under publication=all may have left one of this name.
         if (coversNewTables()) {
-            sql.execute(names.dropPublications());
+            sql.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "", "insert, update, delete, truncate");
         createIfMissing(names.insertsPublication(), "", "insert, truncate");
@@ -78,7 +78,7 @@ final class TablePublications extends Publications {
                         "Another session holds a lock on it", "Cistern tries again every few seconds");
             }
             // One call is one transaction, so no insert falls between the two.
-            sql.execute(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
+            sql.executeText(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
         }
         return wanted;
     }

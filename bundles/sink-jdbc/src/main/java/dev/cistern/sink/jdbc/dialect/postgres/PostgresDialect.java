@@ -3,9 +3,9 @@ package dev.cistern.sink.jdbc.dialect.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.sink.SinkTarget;
+import dev.cistern.common.jdbc.PostgresJdbc;
 import dev.cistern.common.url.SourceUrl;
 import dev.cistern.sink.jdbc.connection.TargetAddress;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
@@ -18,7 +18,6 @@ import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
-import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -39,12 +38,8 @@ import org.postgresql.PGConnection;
 
 /** PostgreSQL 12 and later. */
 public final class PostgresDialect implements Dialect {
-    private static final int PORT = 5432;
+
     private static final int MAX_NAME_BYTES = 63;
-    private static final List<String> OPTIONS = List.of(
-            "sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword", "ssl", "channelBinding", "currentSchema");
-    private static final Set<String> IRRELEVANT_OPTIONS =
-            Set.of("ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
 
     /** No table can have a column of one of these names, so they are written in capitals. */
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
@@ -53,12 +48,11 @@ public final class PostgresDialect implements Dialect {
      * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
      * would go on scanning it.
      */
-    private static final String SETTINGS = """
-            SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-            SELECT set_config(name, value, true) FROM (VALUES ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'),
-              ('standard_conforming_strings', 'on'), ('array_nulls', 'on'), ('extra_float_digits', '3'), ('enable_seqscan', 'off'),
-              ('jit', 'off'), ('lock_timeout', '30s'), ('statement_timeout', '0'), ('transaction_timeout', '0')) setting (name, value)
-            WHERE current_setting(name, true) IS NOT NULL;""";
+    private static final String SETTINGS =
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;" + PostgresJdbc.setConfig("""
+            ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('standard_conforming_strings', 'on'), ('array_nulls', 'on'),
+            ('extra_float_digits', '3'), ('enable_seqscan', 'off'), ('jit', 'off'), ('lock_timeout', '30s'),
+            ('statement_timeout', '0'), ('transaction_timeout', '0')""", true);
 
     private static final String END_HOLDER = """
             SELECT pg_terminate_backend(l.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
@@ -70,14 +64,11 @@ public final class PostgresDialect implements Dialect {
             "(smallint|integer|bigint|boolean|text|bytea|uuid|date|timestamp|character varying)[^\\[]*");
 
     private final TargetAddress address;
+    private final Map<String, String> tls;
 
     public PostgresDialect(SourceUrl url, SinkTarget target) {
-        address = TargetAddress.of(url, PORT, target);
-        for (String option : url.options().keySet()) {
-            if (!OPTIONS.contains(option) && !IRRELEVANT_OPTIONS.contains(option)) {
-                throw CisternException.invalid("There is no URL option " + option, "Use " + String.join(", ", OPTIONS));
-            }
-        }
+        address = TargetAddress.of(url, PostgresJdbc.DEFAULT_PORT, target);
+        tls = PostgresJdbc.tlsOptions(url.options());
     }
 
     @Override
@@ -92,7 +83,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public int defaultPort() {
-        return PORT;
+        return PostgresJdbc.DEFAULT_PORT;
     }
 
     @Override
@@ -120,20 +111,12 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public Connection connect() throws SQLException {
-        Properties properties = new Properties();
-        properties.putAll(address.options());
-        properties.keySet().removeAll(IRRELEVANT_OPTIONS);
-        properties.putAll(Map.of(
-                "user", address.user(),
-                "password", address.password(),
-                "ApplicationName", "cistern-sink",
-                "connectTimeout", "5",
-                "socketTimeout", "5",
-                "tcpKeepAlive", "true",
-                // The server then reads each value as its column's type.
-                "stringtype", "unspecified"));
-        String url = "jdbc:postgresql://" + address.server() + "/" + URLEncoder.encode(address.database(), UTF_8);
-        return requireNonNull(new Driver().connect(url, properties));
+        Properties properties = PostgresJdbc.properties("cistern-sink", address.user(), address.password(), tls);
+        Optional.ofNullable(address.options().get("currentSchema"))
+                .ifPresent(schema -> properties.put("currentSchema", schema));
+        // With this option the server reads each value as its column's type.
+        properties.put("stringtype", "unspecified");
+        return requireNonNull(new Driver().connect(PostgresJdbc.url(address.server(), address.database()), properties));
     }
 
     @Override
