@@ -113,6 +113,7 @@
         <directory>..</directory>
         <includes>
           <include>CHANGELOG.md</include>
+          <include>CONTRIBUTING.md</include>
           <include>LICENSE</include>
           <include>NOTICE</include>
           <include>README.md</include>

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the consumers of the docs as they are printed there. */
 class ExamplesIT {
-    private static final String PAGE = "docs/clients.md";
+    private static final String PAGE = "docs/guides/consumers.md";
     private static final MySql MYSQL = MySqlServer.plain().client();
 
     @TempDir
@@ -83,9 +83,8 @@ class ExamplesIT {
         try (StoreClient store = aShop(cistern)) {
             order(store);
             String script = String.join(
-                    "", DocExamples.examples("docs/http.md", "sh", cistern.api().port()));
-            ProcessBuilder shell = new ProcessBuilder("bash", "-e");
-            shell.environment().put("password", cistern.api().password());
+                    "", DocExamples.examples(PAGE, "sh", cistern.api().port()));
+            ProcessBuilder shell = new ProcessBuilder("bash", "-e").directory(cistern.home().toFile());
             assertThat(Workspace.run(shell, script))
                     .contains("\"after\":{\"id\":1,", "{\"op\":\"end\",\"nextOffset\":3}");
             assertThat(store.get("/consumers/billing").json().get("offset").asInt())
@@ -101,13 +100,11 @@ class ExamplesIT {
         MYSQL.execute(
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2))",
                 "INSERT INTO shop.orders VALUES (1, 9.90)",
-                "CREATE USER IF NOT EXISTS newcomer IDENTIFIED BY 'secret'",
-                "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO newcomer");
-        postgres.asSuperuser()
-                .execute(
-                        "CREATE DATABASE reports",
-                        "CREATE ROLE copier LOGIN PASSWORD 'secret'",
-                        "ALTER DATABASE reports OWNER TO copier");
+"DROP USER IF EXISTS newcomer");
+List<String> accounts = DocExamples.examples("README.md", "sql", 0);
+// The shared server already has a user named cdc.
+MYSQL.execute(accounts.get(0).replace("cdc", "newcomer").split(";\n"));
+postgres.asSuperuser().execute(accounts.get(1).split(";\n"));
         String script = String.join(
                         "",
                         DocExamples.examples("README.md", "sh", cistern.api().port()))
@@ -117,16 +114,8 @@ class ExamplesIT {
 
         try (StoreClient store = cistern.api().store("shop");
                 SinkClient sink = cistern.api().sink("copy")) {
-            assertThat(Workspace.run(
-                            cistern.command("client")
-                                    .command("bash", "-e")
-                                    .directory(cistern.home().toFile()),
-                            script))
-                    .containsSubsequence(
-                            "shop is RUNNING",
-                            "\"op\":\"read\"",
-                            "\"after\":{\"id\":1,\"total\":\"9.90\"}",
-                            "copy is RUNNING");
+            ProcessBuilder shell = cistern.command("client").command("bash", "-e").directory(cistern.home().toFile());
+DocExamples.assertPrints("README.md", Workspace.run(shell, script));
             MYSQL.execute("INSERT INTO shop.orders VALUES (2, 5)");
 
             Await.value("both orders", () -> totalOfReports(postgres), "14.90"::equals);
@@ -183,7 +172,7 @@ class ExamplesIT {
         return cistern.api().store("shop").create(MYSQL.storeSettings("shop"));
     }
 
-    /** Adds an order, and waits until the consumers have stored the offset after it. */
+    /** Inserts an order, and waits until the consumers have stored the offset after it. */
     private void order(StoreClient store, String... consumers) {
         MYSQL.execute("INSERT INTO shop.orders VALUES (" + ++orders + ", 9.90)");
         Await.until("the order", () -> store.nextOffset() == 3L * orders);
