@@ -15,7 +15,7 @@
   </properties>
 
   <dependencies>
-    <!-- The first five are run as programs. They are here so that they are built first. -->
+    <!-- The tests run the first five as programs. They are listed so that Maven builds them before the suite. -->
     <dependency>
       <groupId>dev.cistern</groupId>
       <artifactId>cistern-debezium-peer</artifactId>
@@ -300,7 +300,7 @@
         <configuration>
           <forkCount>${forks}</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <!-- Pax Exam takes over standard input, which by default carries Maven's orders to the tests. -->
+          <!-- Pax Exam takes over standard input, which by default carries Maven's commands to the test JVM. -->
           <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
           <systemPropertyVariables>
             <cistern.root>${maven.multiModuleProjectDirectory}</cistern.root>

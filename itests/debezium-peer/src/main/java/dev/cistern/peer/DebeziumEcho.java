@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.Properties;
 import java.util.stream.Collectors;
 
-/** Runs Debezium's engine on a properties file, and prints each message whole, as a line of JSON. */
+/**
+ * Runs Debezium's engine with a properties file, and prints each message's topic, key, value and headers as a line of
+ * JSON.
+ */
 public final class DebeziumEcho {
     private DebeziumEcho() {}
 
@@ -36,7 +39,7 @@ public final class DebeziumEcho {
                 + ",\"headers\":{" + headers + "}}";
     }
 
-    /** Stores the offset, as a connector does when it is stopped. */
+    /** Closes the engine, which stores its offset as a stopped connector does. */
     private static void stop(DebeziumEngine<?> engine) {
         try {
             engine.close();

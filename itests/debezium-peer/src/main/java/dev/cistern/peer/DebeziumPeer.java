@@ -12,7 +12,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Properties;
 
-/** Runs Debezium's engine, and tells the benchmark on standard output what comes out of it. */
+/** Runs Debezium's engine for the benchmark, and reports its progress on standard output. */
 public final class DebeziumPeer implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
     private static final String KEY_START = "\"id\":";
     private static final String OP_START = "\"op\":\"";
@@ -27,9 +27,9 @@ public final class DebeziumPeer implements DebeziumEngine.ChangeConsumer<ChangeE
     }
 
     /**
-     * The arguments are the engine's properties file and the number of rows to expect. It prints the count of rows and a
-     * digest of their order, ops and keys, after the first batch and the last. If it expects none, it prints the key of each
-     * row and the microsecond at which it came.
+     * Takes the engine's properties file and the number of rows to expect. After the first and the last batch, prints
+     * the row count and a digest of the rows' order, ops and keys. If the expected number is 0, prints each row's key
+     * and arrival time in microseconds instead.
      */
     public static void main(String[] arguments) throws IOException {
         Properties settings = new Properties();

@@ -9,11 +9,13 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.RowKind;
 
-/** Runs the statements on standard input, one a line. Each query must end, and yield one column. */
+/** Runs Flink SQL statements from standard input, one per line. Each query must be bounded and return one column. */
 public final class FlinkQueries {
     private FlinkQueries() {}
 
-    /** For each query it prints the rows that are left once all changes are applied, and then a line with a dot. */
+    /**
+     * For each query, prints the rows that remain after all changes are applied, followed by a line with a single dot.
+     */
     public static void main(String[] arguments) throws IOException {
         TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
         flink.getConfig()

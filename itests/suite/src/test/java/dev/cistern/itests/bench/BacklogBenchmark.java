@@ -3,7 +3,7 @@ package dev.cistern.itests.bench;
 import dev.cistern.itests.harness.StoreClient;
 import java.util.function.Supplier;
 
-/** Drains one backlog with each engine in turn, and has one consumer replay what Cistern stored. */
+/** Measures how fast Cistern and Debezium capture the same backlog, and how fast one consumer replays Cistern's log. */
 final class BacklogBenchmark {
     private static final String CAPTURE = "Backlog | Cistern, rows/s | Debezium, rows/s | Ratio"
             + " | CPU s per million rows | Debezium's | Ratio | Peak MB | Debezium's";
@@ -15,18 +15,18 @@ final class BacklogBenchmark {
 
     static void run(
             String backlog, Supplier<BenchSource> sources, Workload workload, MarkdownReport report, Chart chart) {
-        Runs<DrainResult> ours = new Runs<>();
-        Runs<DrainResult> theirs = new Runs<>();
+        Runs<DrainResult> cisternRuns = new Runs<>();
+        Runs<DrainResult> debeziumRuns = new Runs<>();
         Runs<Stored> logs = new Runs<>();
         try (BenchSource source = sources.get();
                 CisternRunner cistern =
                         new CisternRunner().prepare(source.client().storeSettings("bench"))) {
-            DebeziumRunner debezium = new DebeziumRunner(true);
+            DebeziumRunner debezium = DebeziumRunner.tuned();
             source.prepare(debezium);
             source.write(workload.call());
             Replay expected = null;
             for (int run = 0; run < Benchmark.RUNS; run++) {
-                ours.add(cistern.drain(run, workload.rows(), workload.records()));
+                cisternRuns.add(cistern.drain(run, workload.rows(), workload.records()));
                 cistern.restart();
                 try (StoreClient store = cistern.store(run)) {
                     ResourceUsage start = cistern.usage();
@@ -38,13 +38,13 @@ final class BacklogBenchmark {
                     Replay.require(checksum == expected.checksum(), "A run differs from the one that was checked", run);
                 }
                 cistern.close();
-                theirs.add(debezium.drain(source.debeziumSettings(run), workload.rows(), expected.digest()));
+                debeziumRuns.add(debezium.drain(source.debeziumSettings(run), workload.rows(), expected.digest()));
             }
         }
-        double rate = ours.median(DrainResult::rowsPerSecond);
-        double peerRate = theirs.median(DrainResult::rowsPerSecond);
-        double cpu = ours.median(DrainResult::cpuSecondsPerMillion);
-        double peerCpu = theirs.median(DrainResult::cpuSecondsPerMillion);
+        double rate = cisternRuns.median(DrainResult::rowsPerSecond);
+        double peerRate = debeziumRuns.median(DrainResult::rowsPerSecond);
+        double cpu = cisternRuns.median(DrainResult::cpuSecondsPerMillion);
+        double peerCpu = debeziumRuns.median(DrainResult::cpuSecondsPerMillion);
         report.row(
                 CAPTURE,
                 "`%s` | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.2f | %,.0f | %,.0f",
@@ -55,8 +55,8 @@ final class BacklogBenchmark {
                 cpu,
                 peerCpu,
                 cpu / peerCpu,
-                ours.median(DrainResult::peakMegabytes),
-                theirs.median(DrainResult::peakMegabytes));
+                cisternRuns.median(DrainResult::peakMegabytes),
+                debeziumRuns.median(DrainResult::peakMegabytes));
         double replayed = logs.median(Stored::replayedPerSecond);
         report.row(
                 LOG,

@@ -3,16 +3,18 @@ package dev.cistern.itests.bench;
 import dev.cistern.itests.harness.Database;
 import java.util.Map;
 
-/** A server with an empty table {@code bench.t}, and what each engine needs in order to read it. */
+/**
+ * A benchmark's source server, with an empty table {@code bench.t} and the settings that each engine needs to read it.
+ */
 interface BenchSource extends AutoCloseable {
     Database client();
 
-    /** Leaves Debezium able to start at the present end of the log, in each run. */
+    /** Prepares Debezium so that every run starts at the current end of the source's log. */
     void prepare(DebeziumRunner debezium);
 
     Map<String, String> debeziumSettings(int run);
 
-    /** Runs statements, and lets the server finish writing so that it does not compete with the engines. */
+    /** Runs statements, then makes the server flush, so that its background writes do not disturb the measurement. */
     void write(String... statements);
 
     @Override

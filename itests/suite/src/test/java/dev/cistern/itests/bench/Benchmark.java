@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Runs the measurements that are named, or all, and prints their medians. */
+/** The main class of {@code ./run bench}. Runs the named benchmarks, or all of them, and prints the medians. */
 public final class Benchmark {
     static final int RUNS = Integer.getInteger("runs", 3);
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Draws the backlogs' rates as pairs of bars. */
+/** Draws an SVG chart of capture rates, with one bar for Cistern and one for Debezium per backlog. */
 final class Chart {
     private static final int ROW_HEIGHT = 44;
     private static final int LONGEST_BAR = 400;

@@ -7,14 +7,14 @@ import dev.cistern.itests.harness.StoreClient;
 import java.time.Duration;
 import java.util.Map;
 
-/** Cistern in its archive. A row counts once it is synced and visible to consumers. */
+/** Runs Cistern's archive for a benchmark. A row counts as captured once it is synced and visible to consumers. */
 final class CisternRunner implements AutoCloseable {
     private static final long MIN_PAUSE_NANOS = 10_000_000;
     private static final long MAX_PAUSE_NANOS = 250_000_000;
 
     private final Installation cistern = new Installation("bench-cistern", Map.of());
 
-    /** Leaves a stopped store for each run at the present end of the source's log. */
+    /** Creates one stopped store per run, each positioned at the current end of the source's log. */
     CisternRunner prepare(Map<String, String> settings) {
         cistern.start();
         for (int run = 0; run < Benchmark.RUNS; run++) {
@@ -24,13 +24,13 @@ final class CisternRunner implements AutoCloseable {
         return this;
     }
 
-    /** Gives it a fresh JVM, and returns what that used until the stores were open. */
+    /** Restarts Cistern in a new JVM, and returns the resources that it used until its stores were open. */
     ResourceUsage restart() {
         cistern.close();
-        double began = System.nanoTime() / 1e9;
+        double startTime = System.nanoTime() / 1e9;
         cistern.start();
-        ResourceUsage start = usage().since(new ResourceUsage(began, 0, 0, 0, 0));
-        // Lets the container finish booting, so that its start-up is not timed.
+        ResourceUsage start = usage().since(new ResourceUsage(startTime, 0, 0, 0, 0));
+        // Let the container finish booting, so that its startup is not measured.
         Await.pause(Duration.ofSeconds(3));
         return start;
     }
@@ -67,14 +67,14 @@ final class CisternRunner implements AutoCloseable {
         return ResourceUsage.of(cistern.process());
     }
 
-    /** Ends the JVM, so that it takes nothing from the peer. */
+    /** Kills the JVM, so that it takes no CPU time from the engine that is measured next. */
     @Override
     public void close() {
         cistern.close();
     }
 
     private static long awaitRecords(StoreClient store, long wanted) {
-        long began = System.nanoTime();
+        long startTime = System.nanoTime();
         long first = -1;
         while (true) {
             JsonNode status = store.status();
@@ -86,10 +86,10 @@ final class CisternRunner implements AutoCloseable {
                 return reached;
             }
             first = first < 0 ? reached : first;
-            // Each look costs the engine time, so they are rare until the end is near.
+            // Each poll costs Cistern CPU time, so poll rarely until the end is near.
             double nanosLeft = reached == first
                     ? 0
-                    : (double) (System.nanoTime() - began) * (wanted - reached) / (reached - first);
+                    : (double) (System.nanoTime() - startTime) * (wanted - reached) / (reached - first);
             Await.pause(Duration.ofNanos((long) Math.max(MIN_PAUSE_NANOS, Math.min(MAX_PAUSE_NANOS, nanosLeft / 4))));
         }
     }

@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Whether one of 100 consumers at the end of a log delays the others when it stops reading. */
+/** Measures whether one of 100 consumers at the end of a log delays the others when it stops reading. */
 final class ConsumersBenchmark {
     private static final String TABLE =
             "100 consumers at 1,000 transactions/s | Median, ms | p99, ms | CPU, % of a core | Peak MB";
@@ -29,7 +29,9 @@ final class ConsumersBenchmark {
         row("One is stalled", oneStalls, report);
     }
 
-    /** The warm-up sends more than the stalled one's socket can hold. */
+    /**
+     * The warm-up sends more than the stalled consumer's socket can buffer, so its stream is blocked while measuring.
+     */
     private static SteadyLoad.Delays measure(MySqlSource source, CisternRunner cistern, boolean stall)
             throws IOException {
         source.client().execute("TRUNCATE bench.t");

@@ -12,13 +12,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Drains {@code bulk} from a store into a copy, beside Debezium's capture of the same backlog. */
+/**
+ * Measures how fast the JDBC sink delivers the {@code bulk} workload, compared with Debezium's capture of that backlog.
+ */
 final class CopyBenchmark {
     private static final String HEADER = "To a copy in | Rows/s | Debezium's capture, rows/s | Ratio"
             + " | CPU s per million rows | The target's | Debezium's | INSERT ... SELECT in the target, rows/s";
     private static final String SUMS = "SELECT COUNT(*), SUM(id), SUM(amount), SUM(k), SUM(LENGTH(c)) FROM ";
 
-    private record Delivery(DrainResult sink, DrainResult target, double ownRowsPerSecond) {}
+    private record Delivery(DrainResult sink, DrainResult target, double insertSelectRowsPerSecond) {}
 
     private CopyBenchmark() {}
 
@@ -26,7 +28,7 @@ final class CopyBenchmark {
         Workload workload = Workload.BULK;
         Runs<Delivery> toPostgres = new Runs<>();
         Runs<Delivery> toMySql = new Runs<>();
-        Runs<DrainResult> theirs = new Runs<>();
+        Runs<DrainResult> debeziumRuns = new Runs<>();
         try (MySqlSource source = new MySqlSource();
                 PostgresServer postgres =
                         new PostgresServer("bench-postgres-copy", 18, List.of("--wal_level=replica"));
@@ -39,7 +41,7 @@ final class CopyBenchmark {
                                 "--innodb-flush-log-at-trx-commit=1"));
                 CisternRunner cistern =
                         new CisternRunner().prepare(source.client().storeSettings("bench"))) {
-            DebeziumRunner debezium = new DebeziumRunner(true);
+            DebeziumRunner debezium = DebeziumRunner.tuned();
             source.prepare(debezium);
             source.write(workload.call());
             cistern.drain(0, workload.rows(), workload.records());
@@ -50,16 +52,16 @@ final class CopyBenchmark {
             for (int run = 0; run < Benchmark.RUNS; run++) {
                 toPostgres.add(deliver(cistern, postgres.client(), postgres.process(), sums));
                 toMySql.add(deliver(cistern, mysql.client(), mysql.process(), sums));
-                theirs.add(debezium.drain(source.debeziumSettings(run), workload.rows(), digest));
+                debeziumRuns.add(debezium.drain(source.debeziumSettings(run), workload.rows(), digest));
             }
         }
-        add("PostgreSQL 18", toPostgres, theirs, report);
-        add("MySQL 8.4", toMySql, theirs, report);
+        add("PostgreSQL 18", toPostgres, debeziumRuns, report);
+        add("MySQL 8.4", toMySql, debeziumRuns, report);
     }
 
-    private static void add(String target, Runs<Delivery> runs, Runs<DrainResult> theirs, MarkdownReport report) {
+    private static void add(String target, Runs<Delivery> runs, Runs<DrainResult> debeziumRuns, MarkdownReport report) {
         double rate = runs.median(run -> run.sink.rowsPerSecond());
-        double peerRate = theirs.median(DrainResult::rowsPerSecond);
+        double peerRate = debeziumRuns.median(DrainResult::rowsPerSecond);
         report.row(
                 HEADER,
                 "%s | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.1f | %,.0f",
@@ -69,20 +71,23 @@ final class CopyBenchmark {
                 rate / peerRate,
                 runs.median(run -> run.sink.cpuSecondsPerMillion()),
                 runs.median(run -> run.target.cpuSecondsPerMillion()),
-                theirs.median(DrainResult::cpuSecondsPerMillion),
-                runs.median(Delivery::ownRowsPerSecond));
+                debeziumRuns.median(DrainResult::cpuSecondsPerMillion),
+                runs.median(Delivery::insertSelectRowsPerSecond));
     }
 
-    /** How fast one session of the target writes such rows, with no client in the way. */
-    private static double ownLimit(Database target, long rows) {
+    /**
+     * Measures the target's own limit: the rows per second of INSERT ... SELECT in one session, with no client
+     * involved.
+     */
+    private static double insertSelectRate(Database target, long rows) {
         target.execute("CREATE TABLE copy.again "
                 + (target instanceof Postgres ? "(LIKE copy.t INCLUDING ALL)" : "LIKE copy.t"));
-        long began = System.nanoTime();
+        long startNanos = System.nanoTime();
         target.execute("INSERT INTO copy.again SELECT * FROM copy.t");
-        return rows * 1e9 / (System.nanoTime() - began);
+        return rows * 1e9 / (System.nanoTime() - startNanos);
     }
 
-    /** In a fresh JVM, from the sink's first connection until its last commit. */
+    /** Measures one delivery in a new JVM, from the sink's first connection to its last commit. */
     private static Delivery deliver(
             CisternRunner cistern, Database target, ProcessHandle server, List<List<String>> sums) {
         target.recreate("copy");
@@ -105,10 +110,12 @@ final class CopyBenchmark {
             List<List<String>> copied = target.query(SUMS + "copy.t");
             Replay.require(copied.equals(sums), "The copy differs from the source", copied);
             return new Delivery(
-                    sent, taken, ownLimit(target, Long.parseLong(sums.get(0).get(0))));
+                    sent,
+                    taken,
+                    insertSelectRate(target, Long.parseLong(sums.get(0).get(0))));
         } finally {
             cistern.close();
-            // The server would otherwise write the copy out while the next run is timed.
+            // Drop the copy, or the server would still be flushing it while the next run is measured.
             target.recreate("copy");
         }
     }

@@ -18,19 +18,31 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Debezium's embedded engine. A row counts once it is rendered as JSON; nothing is stored. */
+/**
+ * Runs Debezium's embedded engine for a benchmark. A row counts as captured once it is rendered as JSON; nothing is
+ * stored.
+ */
 final class DebeziumRunner {
     private final Path prepared = Workspace.scratch("bench-debezium-prepared");
     private final boolean tuned;
 
-    DebeziumRunner(boolean tuned) {
+    private DebeziumRunner(boolean tuned) {
         this.tuned = tuned;
     }
 
-    /** Leaves an offset and a schema history at the present end of the source's log, for every run to start from. */
+    static DebeziumRunner untuned() {
+        return new DebeziumRunner(false);
+    }
+
+    /** Adds the settings of {@code debezium-tuned.properties}. */
+    static DebeziumRunner tuned() {
+        return new DebeziumRunner(true);
+    }
+
+    /** Stores an offset and a schema history at the current end of the source's log, from which every run starts. */
     void storeOffset(Map<String, String> source) {
         Map<String, String> settings = new HashMap<>(source);
-        // With nothing to capture, only a heartbeat makes it store an offset.
+        // While there are no changes, Debezium stores an offset only when it emits a heartbeat.
         settings.put("heartbeat.interval.ms", "200");
         Process process = launch(prepared, settings, 0);
         Await.value(
@@ -40,7 +52,7 @@ final class DebeziumRunner {
         Workspace.terminate(process);
     }
 
-    /** The digest is that of {@link Replay}. */
+    /** Measures the capture of a backlog, and checks the output against the digest from {@link Replay}. */
     DrainResult drain(Map<String, String> source, long rows, long digest) {
         Path folder = Workspace.scratch("bench-debezium");
         for (String file : List.of("offsets", "history")) {
@@ -51,14 +63,14 @@ final class DebeziumRunner {
         return measure(folder, source, rows, digest);
     }
 
-    /** Its initial snapshot, which is one statement in one long transaction. */
+    /** Measures Debezium's initial snapshot, which reads the table with one statement in one long transaction. */
     DrainResult snapshot(Map<String, String> source, long rows, long digest) {
         Map<String, String> settings = new HashMap<>(source);
         settings.put("snapshot.mode", "initial");
         return measure(Workspace.scratch("bench-debezium"), settings, rows, digest);
     }
 
-    /** Starts it at the end of the source's log. It prints a line for each row. */
+    /** Starts the engine at the end of the source's log. The process prints one line per row. */
     Process follow(Map<String, String> source) {
         return launch(prepared, source, 0);
     }

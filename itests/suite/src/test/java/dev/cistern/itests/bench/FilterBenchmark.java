@@ -6,11 +6,14 @@ import dev.cistern.itests.harness.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Passes over a backlog whose table is left out, beside mysqlbinlog, which only copies it from the same server. */
+/**
+ * Measures how fast Cistern skips the backlog of an excluded table. The baseline is mysqlbinlog, which only downloads
+ * the same binlog.
+ */
 final class FilterBenchmark {
     private static final String TABLE = "Filtered backlog | Cistern, seconds | `mysqlbinlog --raw`, seconds | Ratio";
 
-    /** A transaction of one row stands at each end of the backlog. */
+    /** The records of the two captured single-row transactions that mark the start and the end of the backlog. */
     private static final int EDGE_RECORDS = 6;
 
     private record Pass(double cistern, double mysqlbinlog) {}
@@ -42,9 +45,15 @@ final class FilterBenchmark {
                 passes.add(new Pass(1 / secondEdge.rowsPerSecond(), copy(source.server(), firstFile)));
             }
         }
-        double ours = passes.median(Pass::cistern);
-        double theirs = passes.median(Pass::mysqlbinlog);
-        report.row(TABLE, "`mysql-%s` | %.2f | %.2f | %.2f", workload.name(), ours, theirs, ours / theirs);
+        double cisternSeconds = passes.median(Pass::cistern);
+        double mysqlbinlogSeconds = passes.median(Pass::mysqlbinlog);
+        report.row(
+                TABLE,
+                "`mysql-%s` | %.2f | %.2f | %.2f",
+                workload.name(),
+                cisternSeconds,
+                mysqlbinlogSeconds,
+                cisternSeconds / mysqlbinlogSeconds);
     }
 
     private static double copy(MySqlServer server, String firstFile) {
@@ -61,9 +70,9 @@ final class FilterBenchmark {
                         "--to-last-log",
                         firstFile)
                 .directory(folder.toFile());
-        long began = System.nanoTime();
+        long startNanos = System.nanoTime();
         Workspace.run(command, "");
-        double seconds = (System.nanoTime() - began) / 1e9;
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
         Replay.require(
                 folder.resolve(firstFile).toFile().length()
                         == server.binlog(firstFile).toFile().length(),

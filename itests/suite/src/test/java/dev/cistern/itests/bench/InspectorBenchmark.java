@@ -8,13 +8,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads one large binlog with bin/binlog and with mysqlbinlog, each into a pipe that counts the rows. */
+/** Measures {@code bin/binlog} and mysqlbinlog on one large binlog. Each writes into a pipe that counts the rows. */
 final class InspectorBenchmark {
 
     private static final long ROWS = 3_400_000;
     private static final String PEER = "mysqlbinlog -v";
 
-    /** A command, and how to tell from its output how many rows it saw. */
+    /** A command to measure, and a shell pipeline that computes the row count from its output. */
     private record Contender(ProcessBuilder command, String counter) {}
 
     private InspectorBenchmark() {}
@@ -67,9 +67,9 @@ final class InspectorBenchmark {
         ProcessBuilder piped = new ProcessBuilder(
                 "bash", "-o", "pipefail", "-c", "\"$@\" | { export LC_ALL=C; " + contender.counter + "; }", "bash");
         piped.command().addAll(contender.command.command());
-        long began = System.nanoTime();
+        long startNanos = System.nanoTime();
         String counted = Workspace.run(piped, "").strip();
-        double seconds = (System.nanoTime() - began) / 1e9;
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
         if (!counted.equals(String.valueOf(ROWS))) {
             throw new IllegalStateException(contender.command.command() + " gave " + counted + " rows");
         }

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** The time from a commit at MySQL to its consumer, what that load costs, and what an engine costs without any. */
+/**
+ * Measures the latency from a MySQL commit to a consumer, and each engine's resource use under that load and when idle.
+ */
 final class LatencyBenchmark {
     private static final String TABLE = "At 1,000 transactions/s | Median, ms | p99, ms | CPU, % of a core"
             + " | Disk writes, GB a day | Idle CPU, % of a core";
@@ -23,10 +25,10 @@ final class LatencyBenchmark {
                 CisternRunner cistern = new CisternRunner()) {
             Map<String, Supplier<Result>> engines = new LinkedHashMap<>();
             engines.put("Cistern", () -> cistern(source, cistern, Map.of()));
-            engines.put("Debezium", () -> debezium(source, false));
+            engines.put("Debezium", () -> debezium(source, DebeziumRunner.untuned()));
             engines.put(
                     "Cistern, `commit.interval=0`", () -> cistern(source, cistern, Map.of("commit.interval", "0ms")));
-            engines.put("Debezium, tuned", () -> debezium(source, true));
+            engines.put("Debezium, tuned", () -> debezium(source, DebeziumRunner.tuned()));
             Map<String, Runs<Result>> results = new LinkedHashMap<>();
             for (int run = 0; run < Benchmark.RUNS; run++) {
                 engines.forEach((name, engine) -> {
@@ -61,8 +63,8 @@ final class LatencyBenchmark {
         }
     }
 
-    private static Result debezium(MySqlSource source, boolean tuned) {
-        Process engine = new DebeziumRunner(tuned).follow(source.debeziumSettings(0));
+    private static Result debezium(MySqlSource source, DebeziumRunner runner) {
+        Process engine = runner.follow(source.debeziumSettings(0));
         try {
             SteadyLoad.Arrivals arrivals = TailConsumer.of(engine.getInputStream(), (line, into) -> {
                 String[] idAndTime = line.split(" ");

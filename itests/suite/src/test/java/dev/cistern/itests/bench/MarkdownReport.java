@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Markdown tables that are filled row by row. */
+/** Collects benchmark results as Markdown tables. */
 final class MarkdownReport {
     private final Map<String, List<String>> rowsByHeader = new LinkedHashMap<>();
 
-    /** The header and the format both separate their columns with bars. */
+    /** Adds a row to the table with the given header. In both the header and the format, "|" separates the columns. */
     void row(String header, String format, Object... values) {
         String row = "| " + String.format(Locale.ROOT, format, values) + " |";
         System.out.println("  " + row);

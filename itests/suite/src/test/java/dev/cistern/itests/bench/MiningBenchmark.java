@@ -11,7 +11,10 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Drains archived logs from the Oracle stand-in with more and more connections, each of them as slow as LogMiner. */
+/**
+ * Measures how capture from the Oracle stand-in scales with the number of mining connections. Each connection is
+ * throttled to imitate LogMiner.
+ */
 final class MiningBenchmark {
 
     private static final int TRANSACTIONS = 640;
@@ -54,10 +57,10 @@ final class MiningBenchmark {
         Map<String, String> settings = oracle.storeSettings("bench");
         settings.putAll(Map.of("start", "earliest", "mining.connections", String.valueOf(connections)));
         try (StoreClient store = cistern.api().store("mining").create(settings)) {
-            long began = System.nanoTime();
+            long startNanos = System.nanoTime();
             store.awaitStatus(
                     "all rows", status -> status.get("nextOffset").asLong() >= 3 + TRANSACTIONS * (ROWS_EACH + 2L));
-            double rate = TRANSACTIONS * ROWS_EACH * 1e9 / (System.nanoTime() - began);
+            double rate = TRANSACTIONS * ROWS_EACH * 1e9 / (System.nanoTime() - startNanos);
             store.replayInto(new Replica()).assertEquals(oracle, "bench");
             return rate;
         }

@@ -38,7 +38,7 @@ final class MySqlSource implements BenchSource {
                 String.valueOf(server.client().port()),
                 "database.user",
                 "root",
-                // Cistern does not encrypt loopback either.
+                // Cistern does not use TLS on loopback either, so the comparison is fair.
                 "database.ssl.mode",
                 "disabled",
                 "database.server.id",

@@ -13,13 +13,16 @@ import java.net.Socket;
 import java.util.Base64;
 import java.util.zip.CRC32C;
 
-/** Reads records with as little work as a client can do, since the benchmark shares the processors. */
+/**
+ * A minimal HTTP client for reading records. It shares the CPUs with the engine under test, so it does as little as
+ * possible.
+ */
 final class PlainHttp {
     private static final int BLANK_LINE = 0x0d0a0d0a;
 
     private PlainHttp() {}
 
-    /** The answer's body. HTTP 1.0 spares it the decoding of chunks. */
+    /** Requests records and returns the response body. HTTP/1.0 avoids chunked encoding. */
     static InputStream records(StoreClient store, String query) throws IOException {
         Api api = store.api();
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), api.port());
@@ -39,7 +42,7 @@ final class PlainHttp {
         return in;
     }
 
-    /** Reads a whole log, and returns the checksum of the answer. */
+    /** Reads a store's whole log, and returns the checksum of the response body. */
     static long checksum(StoreClient store) {
         return Await.unchecked(() -> {
             CRC32C crc = new CRC32C();

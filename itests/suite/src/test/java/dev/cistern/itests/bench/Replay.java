@@ -14,10 +14,11 @@ import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
 /**
- * A replay of the changes of {@code bench.t} that was found to equal SELECT. It keeps a hash for each row, so that millions fit.
+ * The result of replaying the changes of {@code bench.t} and checking them against SELECT. The check keeps only a hash
+ * per row, so that millions of rows fit in memory.
  *
- * @param checksum of the whole answer, which every other run must give too
- * @param digest of the order, ops and keys of the changes, as Debezium's run computes it
+ * @param checksum the checksum of the whole response, which every other run must reproduce
+ * @param digest a digest of the changes' order, ops and keys, computed as the Debezium peer computes it
  */
 record Replay(long checksum, long digest) {
     private static final List<String> OPS = List.of("insert", "update", "delete", "read");
@@ -26,7 +27,7 @@ record Replay(long checksum, long digest) {
             SELECT id, CONCAT('"id":', id, ',"k":', k, ',"c":"', c, '","pad":"', pad, '","amount":"', amount,
             '","ts":"', REPLACE(CONCAT(ts), ' ', 'T'), '"') FROM bench.t WHERE id >= %d AND id < %d""";
 
-    /** Every id is less than the bound. */
+    /** Replays the store's log and compares it with the source. Every id must be less than {@code idBound}. */
     static Replay check(StoreClient store, Database source, long idBound) {
         long[] hashes = new long[Math.toIntExact(idBound)];
         Replay replay = Await.unchecked(() -> read(store, hashes));
@@ -44,13 +45,13 @@ record Replay(long checksum, long digest) {
         return replay;
     }
 
-    static void require(boolean holds, String otherwise, Object subject) {
-        if (!holds) {
-            throw new IllegalStateException(otherwise + ": " + subject);
+    static void require(boolean condition, String problem, Object subject) {
+        if (!condition) {
+            throw new IllegalStateException(problem + ": " + subject);
         }
     }
 
-    /** The text that follows a start, up to the next of a character. */
+    /** Returns the text between the first occurrence of {@code start} and the next {@code end}. */
     static String between(String line, String start, char end) {
         int from = line.indexOf(start) + start.length();
         return line.substring(from, line.indexOf(end, from));
@@ -78,7 +79,7 @@ record Replay(long checksum, long digest) {
         return new Replay(in.getChecksum().getValue(), digest);
     }
 
-    /** Never 0, which stands for no row. */
+    /** Returns a hash that is never 0, because 0 marks an absent row. */
     private static long hash(String row) {
         CRC32C crc = new CRC32C();
         crc.update(row.getBytes(ISO_8859_1));

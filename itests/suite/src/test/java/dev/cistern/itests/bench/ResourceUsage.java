@@ -6,18 +6,20 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a process has used up to one moment. The figures that only Linux gives are NaN elsewhere. */
+/**
+ * The resources that a process has used up to one moment. Metrics that come from /proc are NaN on systems without it.
+ */
 record ResourceUsage(double seconds, double cpuSeconds, double bytesRead, double bytesWritten, double peakMegabytes) {
     static ResourceUsage of(ProcessHandle process) {
         return new ResourceUsage(
                 System.nanoTime() / 1e9,
                 process.info().totalCpuDuration().orElseThrow().toNanos() / 1e9,
-                figure(process, "io", "rchar"),
-                figure(process, "io", "write_bytes"),
-                figure(process, "status", "VmHWM") / 1024);
+                procValue(process, "io", "rchar"),
+                procValue(process, "io", "write_bytes"),
+                procValue(process, "status", "VmHWM") / 1024);
     }
 
-    /** With the CPU time of its living children, such as PostgreSQL's sessions. */
+    /** Like {@link #of}, but adds the CPU time of running child processes, such as PostgreSQL's backends. */
     static ResourceUsage ofAll(ProcessHandle process) {
         ResourceUsage own = of(process);
         double children = process.descendants()
@@ -37,7 +39,7 @@ record ResourceUsage(double seconds, double cpuSeconds, double bytesRead, double
                 peakMegabytes);
     }
 
-    private static double figure(ProcessHandle process, String file, String name) {
+    private static double procValue(ProcessHandle process, String file, String name) {
         Path path = Path.of("/proc", String.valueOf(process.pid()), file);
         Matcher line = Pattern.compile("(?m)^" + name + ":\\s*(\\d+)")
                 .matcher(Files.exists(path) ? Await.unchecked(() -> Files.readString(path)) : "");

@@ -13,7 +13,7 @@ final class Runs<T> {
         results.add(result);
     }
 
-    double median(ToDoubleFunction<T> figure) {
-        return results.stream().mapToDouble(figure).sorted().toArray()[results.size() / 2];
+    double median(ToDoubleFunction<T> metric) {
+        return results.stream().mapToDouble(metric).sorted().toArray()[results.size() / 2];
     }
 }

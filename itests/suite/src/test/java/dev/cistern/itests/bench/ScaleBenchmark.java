@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The same work at one and at ten times the rows and tables, or the rows and segments. */
+/** Measures how capture, replay and startup scale with ten times as many tables, or ten times as many segments. */
 final class ScaleBenchmark {
     private static final String TABLE =
             "Work | Rows | Segments | Capture, s | CPU s | Peak MB | Replay, s | Log, MB | Start, s | Read at start, MB";
@@ -22,7 +22,7 @@ final class ScaleBenchmark {
 
     private ScaleBenchmark() {}
 
-    /** Each table gets one transaction. */
+    /** Measures 1,000 and 10,000 tables, with one transaction per table. */
     static void tables(String name, Supplier<BenchSource> sources, MarkdownReport report) {
         for (int tables : new int[] {1000, 10_000}) {
             try (BenchSource source = sources.get();

@@ -19,10 +19,16 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Drains {@code bulk} from a store to Kafka, beside Debezium's capture of the same backlog. */
+/**
+ * Measures how fast the Kafka sink delivers the {@code bulk} workload, compared with Debezium's capture of that
+ * backlog.
+ */
 final class SinkBenchmark {
     private static final String HEADER = "To Kafka | Rows/s | Debezium's capture, rows/s | Ratio"
             + " | CPU s per million rows | The broker's | Debezium's";
+
+    /** Debezium's op codes, in the order of the ops in {@link Replay}. */
+    private static final String OPS = "cudr";
 
     private record Delivery(DrainResult sink, DrainResult broker) {}
 
@@ -30,27 +36,27 @@ final class SinkBenchmark {
 
     static void run(MarkdownReport report) {
         Workload workload = Workload.BULK;
-        Map<String, Runs<Delivery>> ours = new TreeMap<>(Map.of("none", new Runs<>(), "zstd", new Runs<>()));
+        Map<String, Runs<Delivery>> cisternRuns = new TreeMap<>(Map.of("none", new Runs<>(), "zstd", new Runs<>()));
         Runs<Delivery> bare = new Runs<>();
-        Runs<DrainResult> theirs = new Runs<>();
+        Runs<DrainResult> debeziumRuns = new Runs<>();
         try (MySqlSource source = new MySqlSource();
-                KafkaBroker kafka = new KafkaBroker("bench-kafka", true);
+                KafkaBroker kafka = new KafkaBroker("bench-kafka", KafkaBroker.Jit.PEAK_SPEED);
                 CisternRunner cistern =
                         new CisternRunner().prepare(source.client().storeSettings("bench"))) {
-            DebeziumRunner debezium = new DebeziumRunner(true);
+            DebeziumRunner debezium = DebeziumRunner.tuned();
             source.prepare(debezium);
             source.write(workload.call());
             cistern.drain(0, workload.rows(), workload.records());
             long digest = Replay.check(cistern.store(0), source.client(), workload.rows())
                     .digest();
             cistern.installation().withSink("kafka");
-            // A broker in service has long compiled its code.
+            // Warm up the broker's JIT compiler, as a production broker's would be.
             deliver("warm", "none", cistern, kafka, workload);
             List<ConsumerRecord<String, String>> sample = sampleOf(kafka, "warm.bench.t");
             for (int run = 0; run < Benchmark.RUNS; run++) {
-                for (String codec : ours.keySet()) {
+                for (String codec : cisternRuns.keySet()) {
                     cistern.restart();
-                    ours.get(codec).add(deliver(codec + run, codec, cistern, kafka, workload));
+                    cisternRuns.get(codec).add(deliver(codec + run, codec, cistern, kafka, workload));
                     cistern.close();
                     Replay.require(
                             digestOf(kafka, codec + run + ".bench.t") == digest,
@@ -58,16 +64,17 @@ final class SinkBenchmark {
                             run);
                 }
                 bare.add(produce(sample, kafka, workload));
-                theirs.add(debezium.drain(source.debeziumSettings(run), workload.rows(), digest));
+                debeziumRuns.add(debezium.drain(source.debeziumSettings(run), workload.rows(), digest));
             }
         }
-        ours.forEach((codec, runs) -> add("Cistern, compression `" + codec + "`", runs, theirs, report));
-        add("A bare producer, compression `none`", bare, theirs, report);
+        cisternRuns.forEach((codec, runs) -> add("Cistern, compression `" + codec + "`", runs, debeziumRuns, report));
+        add("A bare producer, compression `none`", bare, debeziumRuns, report);
     }
 
-    private static void add(String producer, Runs<Delivery> runs, Runs<DrainResult> theirs, MarkdownReport report) {
+    private static void add(
+            String producer, Runs<Delivery> runs, Runs<DrainResult> debeziumRuns, MarkdownReport report) {
         double rate = runs.median(run -> run.sink.rowsPerSecond());
-        double peerRate = theirs.median(DrainResult::rowsPerSecond);
+        double peerRate = debeziumRuns.median(DrainResult::rowsPerSecond);
         report.row(
                 HEADER,
                 "%s | %,.0f | %,.0f | %.1f | %.1f | %.1f | %.1f",
@@ -77,18 +84,18 @@ final class SinkBenchmark {
                 rate / peerRate,
                 runs.median(run -> run.sink.cpuSecondsPerMillion()),
                 runs.median(run -> run.broker.cpuSecondsPerMillion()),
-                theirs.median(DrainResult::cpuSecondsPerMillion));
+                debeziumRuns.median(DrainResult::cpuSecondsPerMillion));
     }
 
-    /** The broker's own limit: the same kind of messages, ready made, from a client that does nothing else. */
+    /** Measures the broker's own limit, by sending prebuilt messages of the same kind from a bare producer. */
     private static Delivery produce(List<ConsumerRecord<String, String>> sample, KafkaBroker kafka, Workload workload) {
         List<ProducerRecord<byte[], byte[]>> messages = sample.stream()
-                .map(one -> new ProducerRecord<>(
-                        one.topic(),
+                .map(message -> new ProducerRecord<>(
+                        message.topic(),
                         null,
-                        one.key().getBytes(UTF_8),
-                        one.value().getBytes(UTF_8),
-                        one.headers()))
+                        message.key().getBytes(UTF_8),
+                        message.value().getBytes(UTF_8),
+                        message.headers()))
                 .toList();
         Map<String, Object> settings = Map.of("bootstrap.servers", kafka.address(), "batch.size", 256 << 10);
         try (KafkaProducer<byte[], byte[]> producer =
@@ -103,7 +110,7 @@ final class SinkBenchmark {
         }
     }
 
-    /** Every hundredth message. */
+    /** Returns every hundredth message of the topic. */
     private static List<ConsumerRecord<String, String>> sampleOf(KafkaBroker kafka, String topic) {
         List<ConsumerRecord<String, String>> sample = new ArrayList<>();
         kafka.read(topic, message -> {
@@ -124,7 +131,7 @@ final class SinkBenchmark {
                         workload.rows(), ResourceUsage.of(kafka.process()).since(brokerStart)));
     }
 
-    /** From the sink's first connection until its last commit. */
+    /** Measures one delivery, from the sink's first connection to its last commit. */
     private static Delivery deliver(
             String name, String codec, CisternRunner cistern, KafkaBroker kafka, Workload workload) {
         try (SinkClient sink = cistern.installation().api().sink(name)) {
@@ -149,13 +156,13 @@ final class SinkBenchmark {
         }
     }
 
-    /** As {@link Replay} takes it, of the order, the ops and the keys. */
+    /** Computes the digest of the messages' order, ops and keys, to compare with that of {@link Replay}. */
     private static long digestOf(KafkaBroker kafka, String topic) {
         AtomicLong digest = new AtomicLong();
         kafka.read(topic, message -> {
             long id = Api.parse(message.key()).get("id").asLong();
-            int op = "cud".indexOf(Api.parse(message.value()).get("op").asText());
-            digest.set(digest.get() * 31 + id * 3 + op);
+            int op = OPS.indexOf(Api.parse(message.value()).get("op").asText());
+            digest.set(digest.get() * 31 + id * OPS.length() + op);
         });
         return digest.get();
     }

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Copies one table with each engine in turn, and again when it is five times as large, which must take no more memory. */
+/** Measures each engine's snapshot of one table, and again at five times the size to show whether memory use grows. */
 final class SnapshotBenchmark {
     private static final String HEADER = "Snapshot | Rows | Cistern, rows/s | Debezium, rows/s | Ratio"
             + " | CPU s per million rows | Debezium's | Peak MB | Debezium's";
@@ -22,7 +22,7 @@ final class SnapshotBenchmark {
     static void run(String name, Supplier<BenchSource> sources, MarkdownReport report) {
         try (BenchSource source = sources.get();
                 CisternRunner cistern = new CisternRunner()) {
-            DebeziumRunner debezium = new DebeziumRunner(true);
+            DebeziumRunner debezium = DebeziumRunner.tuned();
             source.prepare(debezium);
             int filled = 0;
             for (int rows : List.of(1_000_000, 5_000_000)) {
@@ -31,32 +31,32 @@ final class SnapshotBenchmark {
                                 "CALL bench.add_rows(" + (call * ROWS_PER_CALL + 1) + ", " + ROWS_PER_CALL + ")")
                         .toArray(String[]::new));
                 filled = rows;
-                Runs<DrainResult> ours = new Runs<>();
-                Runs<DrainResult> theirs = new Runs<>();
+                Runs<DrainResult> cisternRuns = new Runs<>();
+                Runs<DrainResult> debeziumRuns = new Runs<>();
                 for (int run = 0; run < Benchmark.RUNS; run++) {
                     cistern.restart();
                     long digest;
                     try (StoreClient store = cistern.store(run)) {
-                        ours.add(copy(cistern, store, source.client()));
+                        cisternRuns.add(measureSnapshot(cistern, store, source.client()));
                         digest = Replay.check(store, source.client(), rows + 1).digest();
                     }
                     cistern.close();
-                    theirs.add(debezium.snapshot(source.debeziumSettings(run), rows, digest));
+                    debeziumRuns.add(debezium.snapshot(source.debeziumSettings(run), rows, digest));
                 }
-                add(name, rows, ours, theirs, report);
+                add(name, rows, cisternRuns, debeziumRuns, report);
             }
         }
     }
 
-    /** From the first chunk until the last is synced and visible. */
-    private static DrainResult copy(CisternRunner cistern, StoreClient store, Database source) {
+    /** Measures a snapshot from its first chunk until its last chunk is synced and visible. */
+    private static DrainResult measureSnapshot(CisternRunner cistern, StoreClient store, Database source) {
         Map<String, String> settings = source.storeSettings("bench");
         settings.put("start", "snapshot");
         store.put(settings);
-        JsonNode first = snapshotOnce(
+        JsonNode first = awaitSnapshotStatus(
                 store, Duration.ofMillis(10), snapshot -> snapshot.path("rows").asLong() > 0);
         ResourceUsage start = cistern.usage();
-        JsonNode last = snapshotOnce(
+        JsonNode last = awaitSnapshotStatus(
                 store,
                 Duration.ofMillis(100),
                 snapshot -> snapshot.path("state").asText().equals("DONE"));
@@ -65,12 +65,12 @@ final class SnapshotBenchmark {
                 cistern.usage().since(start));
     }
 
-    private static JsonNode snapshotOnce(StoreClient store, Duration pause, Predicate<JsonNode> wanted) {
+    private static JsonNode awaitSnapshotStatus(StoreClient store, Duration pause, Predicate<JsonNode> wanted) {
         while (true) {
             JsonNode status = store.status();
             Replay.require(
                     status.get("error").isNull() && !status.get("snapshot").hasNonNull("error"),
-                    "The copy has failed",
+                    "The snapshot has failed",
                     status);
             if (wanted.test(status.get("snapshot"))) {
                 return status.get("snapshot");
@@ -80,9 +80,13 @@ final class SnapshotBenchmark {
     }
 
     private static void add(
-            String name, int rows, Runs<DrainResult> ours, Runs<DrainResult> theirs, MarkdownReport report) {
-        double rate = ours.median(DrainResult::rowsPerSecond);
-        double peerRate = theirs.median(DrainResult::rowsPerSecond);
+            String name,
+            int rows,
+            Runs<DrainResult> cisternRuns,
+            Runs<DrainResult> debeziumRuns,
+            MarkdownReport report) {
+        double rate = cisternRuns.median(DrainResult::rowsPerSecond);
+        double peerRate = debeziumRuns.median(DrainResult::rowsPerSecond);
         report.row(
                 HEADER,
                 "`%s-snapshot` | %,d | %,.0f | %,.0f | %.1f | %.1f | %.1f | %,.0f | %,.0f",
@@ -91,9 +95,9 @@ final class SnapshotBenchmark {
                 rate,
                 peerRate,
                 rate / peerRate,
-                ours.median(DrainResult::cpuSecondsPerMillion),
-                theirs.median(DrainResult::cpuSecondsPerMillion),
-                ours.median(DrainResult::peakMegabytes),
-                theirs.median(DrainResult::peakMegabytes));
+                cisternRuns.median(DrainResult::cpuSecondsPerMillion),
+                debeziumRuns.median(DrainResult::cpuSecondsPerMillion),
+                cisternRuns.median(DrainResult::peakMegabytes),
+                debeziumRuns.median(DrainResult::peakMegabytes));
     }
 }

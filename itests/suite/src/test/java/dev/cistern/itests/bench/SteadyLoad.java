@@ -15,25 +15,30 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Commits 1,000 transactions of one insert a second, and tells how long they took to reach their consumers. */
+/**
+ * Commits 1,000 single-insert transactions per second on a background thread, and measures their latency to consumers.
+ */
 final class SteadyLoad implements AutoCloseable {
     private static final int PER_SECOND = 1000;
     private static final int MAX_ROWS = 120 * PER_SECOND;
     private static final int WARM_UP_ROWS = 10 * PER_SECOND;
     private static final int MEASURED_ROWS = 10 * PER_SECOND;
 
-    /** The milliseconds from a commit to its consumers, and what the engine used meanwhile. */
+    /** The latency from commit to consumer in milliseconds, and the resources that the engine used meanwhile. */
     record Delays(double median, double p99, ResourceUsage used) {}
 
-    /** When each row reached one consumer, which must get each once and in order. */
+    /**
+     * The time at which each row reached one consumer. Rows must arrive once and in order. One thread adds rows, and
+     * its write of {@code latest} publishes them to the measuring thread.
+     */
     static final class Arrivals {
         private final long[] micros = new long[MAX_ROWS];
         private volatile int latest;
-        private volatile String fault;
+        private volatile String orderViolation;
 
         void add(int id, long arrivedMicros) {
             if (latest != 0 && id != latest + 1) {
-                fault = id + " after " + latest;
+                orderViolation = id + " after " + latest;
             }
             micros[id] = arrivedMicros;
             latest = id;
@@ -41,7 +46,7 @@ final class SteadyLoad implements AutoCloseable {
 
         private void await(int id) {
             Await.until("the row " + id, () -> latest >= id);
-            Replay.require(fault == null, "A row came out of turn", fault);
+            Replay.require(orderViolation == null, "A row arrived out of order", orderViolation);
         }
     }
 
@@ -58,7 +63,7 @@ final class SteadyLoad implements AutoCloseable {
         return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     }
 
-    /** Lets the engine warm up, and measures. */
+    /** Waits for the warm-up rows to be sent, then measures the following rows. */
     Delays measure(List<Arrivals> consumers, Supplier<ResourceUsage> engine) {
         consumers.forEach(consumer -> consumer.await(1));
         int from = sent.latest + WARM_UP_ROWS;
@@ -88,13 +93,13 @@ final class SteadyLoad implements AutoCloseable {
         byte[] text = new byte[90];
         try (Connection connection = source.connect();
                 Statement statement = connection.createStatement()) {
-            long began = System.nanoTime();
+            long startNanos = System.nanoTime();
             for (int id = 1; id < MAX_ROWS && !closed; id++) {
                 random.nextBytes(text);
                 String insert = "INSERT INTO bench.t VALUES (" + id + ", 1, '"
                         + HexFormat.of().formatHex(text, 0, 60) + "', '"
                         + HexFormat.of().formatHex(text, 60, 90) + "', 9.90, NOW(6))";
-                LockSupport.parkNanos(began + id * 1_000_000_000L / PER_SECOND - System.nanoTime());
+                LockSupport.parkNanos(startNanos + id * 1_000_000_000L / PER_SECOND - System.nanoTime());
                 sent.add(id, nowMicros());
                 statement.execute(insert);
             }

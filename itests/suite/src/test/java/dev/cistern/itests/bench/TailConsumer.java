@@ -10,7 +10,10 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.function.BiConsumer;
 
-/** A consumer at the end of a log, on a thread of its own until the stream ends. */
+/**
+ * A consumer that follows the end of a log on its own thread, and records each row's arrival time until the stream
+ * ends.
+ */
 final class TailConsumer {
     private static final String KEY = "\"key\":{\"id\":";
 
@@ -33,7 +36,7 @@ final class TailConsumer {
                             parser.accept(line, arrivals);
                         }
                     } catch (IOException engineHasEnded) {
-                        // Had that been too early, the wait for a row would have failed.
+                        // The engine was stopped. If that happens too early, the wait for a missing row fails the run.
                     }
                 })
                 .start();

@@ -2,7 +2,10 @@ package dev.cistern.itests.bench;
 
 import java.util.List;
 
-/** A backlog: the procedure that writes it, its argument, and the row changes and transactions that this makes. */
+/**
+ * A backlog to capture: the stored procedure that writes it, its argument, and the resulting numbers of rows and
+ * transactions.
+ */
 record Workload(String name, String procedure, int argument, long rows, long transactions) {
     /** Rows of about 200 bytes in transactions of 1,000: 60% inserts, 30% updates, 10% deletes. */
     static final Workload BULK = new Workload("bulk", "bulk", 100, 1_000_000, 1000);

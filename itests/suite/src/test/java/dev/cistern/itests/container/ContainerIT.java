@@ -35,7 +35,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 
-/** Runs inside the built archive, on its own services, against a real MySQL. */
+/** Runs inside the built archive with Pax Exam, and calls its OSGi services directly, against a real MySQL server. */
 @RunWith(PaxExam.class)
 @ExamReactorStrategy(PerClass.class)
 public class ContainerIT {
@@ -124,12 +124,12 @@ public class ContainerIT {
     }
 
     @Test
-    public void aConsumerResumesAtItsOffsetAfterStorageWasAway() throws BundleException {
+    public void aConsumerResumesAtItsOffsetAfterTheStorageBundleRestarts() throws BundleException {
         mysql.execute("INSERT INTO exam.orders VALUES (1, 1, NULL)", "INSERT INTO exam.orders VALUES (2, 2, NULL)");
         awaitRecords(6);
         admin.putConsumer(STORE, "billing", 3, admin.status(STORE).logId());
 
-        cycle("storage.mvstore", "cistern-storage-mvstore", () -> {});
+        stopAndStart("storage.mvstore", "cistern-storage-mvstore", () -> {});
 
         assertEquals(List.of("begin", "insert 2 2.00", "commit"), summaries(read(null, "billing")));
         assertEquals("reading does not move it", 3, admin.consumerOffset(STORE, "billing"));
@@ -140,7 +140,7 @@ public class ContainerIT {
         try (WriteLoad load = new WriteLoad(mysql, DATABASE, 1)) {
             for (int round = 0; round < 4; round++) {
                 load.awaitCommits(100);
-                cycle("reader.mysql", "cistern-reader-mysql", () -> {
+                stopAndStart("reader.mysql", "cistern-reader-mysql", () -> {
                     load.awaitCommits(50);
                     assertEquals(
                             "the log stays readable",
@@ -153,17 +153,17 @@ public class ContainerIT {
     }
 
     @Test
-    public void theFilterTheManagerAndStorageMayLeaveUnderLoad() throws BundleException {
+    public void theFilterTransactionAndStorageBundlesCanRestartUnderLoad() throws BundleException {
         try (WriteLoad load = new WriteLoad(mysql, DATABASE, 2)) {
             for (String bundle : List.of("filter", "transactions", "storage.mvstore")) {
                 load.awaitCommits(100);
-                cycle(bundle, "cistern-" + bundle.replace('.', '-'), () -> load.awaitCommits(50));
+                stopAndStart(bundle, "cistern-" + bundle.replace('.', '-'), () -> load.awaitCommits(50));
             }
         }
         assertReplayEqualsSelect();
     }
 
-    private void cycle(String name, String feature, Runnable whileAway) throws BundleException {
+    private void stopAndStart(String name, String feature, Runnable whileStopped) throws BundleException {
         Bundle bundle = Stream.of(context.getBundles())
                 .filter(candidate -> ("dev.cistern." + name).equals(candidate.getSymbolicName()))
                 .findAny()
@@ -179,7 +179,7 @@ public class ContainerIT {
                             .map(Thread::getName)
                             .filter(thread -> thread.matches("cistern-(capture|commit).*"))
                             .toList());
-            whileAway.run();
+            whileStopped.run();
         } finally {
             bundle.start();
         }

@@ -14,14 +14,14 @@ import dev.cistern.itests.harness.Replica;
 import java.time.Duration;
 import java.util.List;
 
-/** One store, through the administration service. */
+/** Reads one store through the {@link Administration} service, for tests that run inside the container. */
 record ContainerStore(Administration admin, String name) {
     void awaitState(StoreState state) {
         Await.value(state.name(), () -> admin.status(name), status -> status.state() == state);
     }
 
     void assertReplayEqualsSelect(Database source, String namespace) {
-        String marker = Replica.mark(source, namespace);
+        String marker = Replica.commitMarker(source, namespace);
         Replica replica = new Replica();
         Await.until("the marker row", () -> {
             read(String.valueOf(replica.nextOffset()), null).forEach(replica::apply);

@@ -16,7 +16,10 @@ import org.ops4j.pax.exam.Option;
 import org.ops4j.pax.exam.OptionUtils;
 import org.ops4j.pax.exam.karaf.options.LogLevelOption.LogLevel;
 
-/** Has Pax Exam run the built archive. It starts Java itself, so it needs the options that {@code bin/karaf} gives. */
+/**
+ * Configures Pax Exam to run the built archive. Pax Exam starts the JVM itself, so the JVM options of {@code bin/karaf}
+ * are repeated here.
+ */
 final class ExamOptions {
     private static final String KARAF = "4.4.10";
 

@@ -45,7 +45,9 @@ import org.osgi.framework.wiring.BundleWiring;
 import org.osgi.framework.wiring.FrameworkWiring;
 import org.postgresql.util.DriverInfo;
 
-/** Bundles are updated, uninstalled and installed under load, inside the built archive, with a store on each database. */
+/**
+ * Updates, uninstalls and installs bundles under load, inside the built archive, with a MySQL and a PostgreSQL store.
+ */
 @RunWith(PaxExam.class)
 @ExamReactorStrategy(PerClass.class)
 public class HotDeploymentIT {
@@ -68,7 +70,7 @@ public class HotDeploymentIT {
     public Option[] configuration() {
         return OptionUtils.combine(
                 ExamOptions.archive(),
-                // The load uses the driver too, so it must stay when the reader leaves.
+                // The write load uses this driver too, so it must stay installed when the reader is uninstalled.
                 mavenBundle("org.postgresql", "postgresql", DriverInfo.DRIVER_VERSION),
                 systemProperty(MYSQL_PORT)
                         .value(String.valueOf(MySqlServer.withGtids().client().port())),
@@ -94,30 +96,31 @@ public class HotDeploymentIT {
     }
 
     @Test
-    public void everyPartIsUpdatedUnderLoadAndLeavesNoClassLoader() throws Exception {
+    public void everyBundleIsUpdatedUnderLoadAndLeaksNoClassLoader() throws Exception {
         underLoad(() -> {
             for (String name :
                     List.of("reader.mysql", "reader.postgres", "filter", "transactions", "storage.mvstore")) {
                 Bundle bundle = bundle(name);
-                WeakReference<ClassLoader> former = loaderOf(bundle);
+                WeakReference<ClassLoader> oldLoader = loaderOf(bundle);
                 bundle.update();
                 context.getBundle(0).adapt(FrameworkWiring.class).refreshBundles(List.of(bundle));
-                awaitCollected(name, former);
+                awaitCollected(name, oldLoader);
                 awaitRunning();
             }
         });
     }
 
     @Test
-    public void aReaderLeavesAndReturnsWithoutTouchingTheOtherStore() throws Exception {
+    public void aReaderIsReinstalledWithoutDisturbingTheOtherStore() throws Exception {
         underLoad(() -> {
-            cycleReader(
+            reinstallReader(
                     "postgres", "mysql", "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'cistern'");
-            cycleReader("mysql", "postgres", "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE USER = 'cdc'");
+            reinstallReader(
+                    "mysql", "postgres", "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE USER = 'cdc'");
         });
     }
 
-    private void cycleReader(String leaving, String staying, String connections) throws Exception {
+    private void reinstallReader(String leaving, String staying, String connections) throws Exception {
         Set<String> disturbed = ConcurrentHashMap.newKeySet();
         BundleListener listener = event -> {
             if (event.getType() == BundleEvent.STOPPED || event.getType() == BundleEvent.UNRESOLVED) {
@@ -125,7 +128,7 @@ public class HotDeploymentIT {
             }
         };
         Set<Thread> untouched = threadsOf(staying);
-        WeakReference<ClassLoader> former = loaderOf(bundle("reader." + leaving));
+        WeakReference<ClassLoader> oldLoader = loaderOf(bundle("reader." + leaving));
         context.addBundleListener(listener);
         try {
             features.uninstallFeature("cistern-reader-" + leaving);
@@ -136,7 +139,7 @@ public class HotDeploymentIT {
                     "its connections to end",
                     () -> sources.get(leaving).query(connections),
                     List.of(List.of("0"))::equals);
-            awaitCollected(leaving, former);
+            awaitCollected(leaving, oldLoader);
             long reached = admin.status(staying).nextOffset();
             Await.until("the other store to go on", () -> admin.status(staying).nextOffset() > reached);
             features.installFeature("cistern-reader-" + leaving);
@@ -149,7 +152,7 @@ public class HotDeploymentIT {
         assertEquals(Set.of("dev.cistern.reader." + leaving), disturbed);
     }
 
-    /** It may throw what Karaf's services do. */
+    /** A test step that may throw the checked exceptions of Karaf's services. */
     private interface Work {
         void run() throws Exception;
     }
@@ -193,10 +196,13 @@ public class HotDeploymentIT {
         });
     }
 
-    /** A record of the test's own. */
+    /** A record class for the JDK to pin in place of one from the bundle under test. */
     private record Decoy(String text) {}
 
-    /** JDK 17 pins the last record whose equals, hashCode or toString it has linked, until it links another. */
+    /**
+     * JDK 17 keeps a reference to the last record class whose equals, hashCode or toString it linked, which would keep
+     * that class's loader alive. Linking another record class releases it.
+     */
     private static void displaceLastLinkedRecord() {
         try {
             MethodHandles.Lookup lookup = MethodHandles.lookup();

@@ -23,8 +23,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The readers whose servers the tests cannot install, on a server that is given. CISTERN_LIVE_name holds the store's
- * settings as JSON, and CISTERN_LIVE_name_JDBC a JDBC URL whose account may make the table CISTERN_LIVE.
+ * Tests the readers whose databases the suite cannot install, against a server that the user provides. The variable
+ * CISTERN_LIVE_name holds the store's settings as JSON. CISTERN_LIVE_name_JDBC holds a JDBC URL whose account may
+ * create the table CISTERN_LIVE.
  */
 class LiveServersIT {
     private static final String TABLE = "CISTERN_LIVE";
@@ -39,10 +40,10 @@ class LiveServersIT {
     void changesWithASavepointALargeValueDdlAndARestartArrive(
             String name, String reader, String integer, String lob, String logging, String truncateEnd)
             throws SQLException {
-        String given = System.getenv("CISTERN_LIVE_" + name);
-        assumeTrue(given != null, "CISTERN_LIVE_" + name + " is not set");
+        String settingsJson = System.getenv("CISTERN_LIVE_" + name);
+        assumeTrue(settingsJson != null, "CISTERN_LIVE_" + name + " is not set");
         Map<String, String> settings = new HashMap<>(Map.of("include", "*." + TABLE));
-        Api.parse(given)
+        Api.parse(settingsJson)
                 .properties()
                 .forEach(setting ->
                         settings.put(setting.getKey(), setting.getValue().asText()));
@@ -90,7 +91,9 @@ class LiveServersIT {
         }
     }
 
-    /** With the tests' own drivers, or else with the store's. */
+    /**
+     * Connects with the driver in the store's {@code driver.folder} if that is set, or else with one on the class path.
+     */
     private static Connection connect(String url, Map<String, String> settings) throws SQLException {
         return settings.containsKey("driver.folder")
                 ? DriverLoader.connect(Path.of(settings.get("driver.folder")), url, new Properties(), "the driver")

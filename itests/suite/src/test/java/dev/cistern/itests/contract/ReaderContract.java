@@ -24,7 +24,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What every reader must do, in the real archive and on a real server or its stand-in. A reader joins by naming its source. */
+/**
+ * The behaviour that every reader must have, tested in the built archive against a real server or its stand-in. To test
+ * a reader, extend this class and implement {@link #source}.
+ */
 public abstract class ReaderContract {
     private static final String SHOP = "shop";
 
@@ -34,7 +37,7 @@ public abstract class ReaderContract {
 
     protected abstract Database source();
 
-    /** Installs the reader, if it does not start with the archive. */
+    /** Override this to install a reader that the archive does not start by default. */
     protected void prepare(Installation cistern) {}
 
     @BeforeEach
@@ -55,7 +58,7 @@ public abstract class ReaderContract {
     }
 
     @Test
-    void transactionsArriveWholeInCommitOrderFromTheStartOn() throws SQLException {
+    void transactionsAfterTheStartArriveWholeAndInCommitOrder() throws SQLException {
         source.execute("INSERT INTO shop.audit VALUES (1)");
         store.create(settings);
         Instant before = Instant.now().minusSeconds(1);
@@ -114,7 +117,7 @@ public abstract class ReaderContract {
     }
 
     @Test
-    void eachRowHasTheColumnsOfItsTime() {
+    void eachRowHasTheColumnsThatItsTableHadWhenItWasWritten() {
         store.create(settings).stop();
         source.execute(
                 "INSERT INTO shop.audit VALUES (1)",
@@ -137,11 +140,11 @@ public abstract class ReaderContract {
         }
     }
 
-    /** In a quick run, the torture kills stores on MySQL and PostgreSQL. */
+    /** Tagged slow, because the quick suite's TortureIT already kills Cistern under load on MySQL and PostgreSQL. */
     @Test
     @Tag("slow")
     void killsUnderLoadLoseAndRepeatNothing() {
-        kill(8, 2);
+        killUnderLoad(8, 2);
     }
 
     @Test
@@ -155,15 +158,15 @@ public abstract class ReaderContract {
     }
 
     @Test
-    void anUnreachableServerIsTriedAgain() {
+    void anUnreachableServerIsRetried() {
         int unused = Workspace.freePort();
         settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + unused));
         assertThat(store.put(settings).awaitState("RETRYING"))
                 .contains("Cannot reach", "127.0.0.1:" + unused, "Check the host and port");
     }
 
-    private void kill(int rounds, long seed) {
-        // Small segments put rolls and rewrites in the line of fire.
+    private void killUnderLoad(int rounds, long seed) {
+        // With small segments, kills also hit segment rolls and rewrites.
         settings.put("segment.size", "1MB");
         String folder = "cistern-killed-" + getClass().getSimpleName() + "-" + seed;
         try (Installation cistern = new Installation(folder, Map.of("JAVA_MAX_MEM", "256M")).start();

@@ -18,28 +18,31 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Copies under load and faults. A table without a key shows any change that is applied twice. */
+/**
+ * Tests the JDBC sink under load and faults. The load includes a table without a key, in which a change that is applied
+ * twice leaves a duplicate row.
+ */
 class CopyFaultsIT {
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
-    void aLinkThatIsCutOrFallsSilentLosesAndRepeatsNothing(TestServer from, TestServer to) throws IOException {
+    void aCutOrStalledConnectionLosesAndRepeatsNothing(TestServer from, TestServer to) throws IOException {
         Random random = new Random(1);
         try (Proxy proxy = new Proxy(to.database().port());
-                CopyPipeline pipe = new CopyPipeline(Installation.shared(), from, to, proxy.port()).start()) {
-            try (TransferLoad transfers = new TransferLoad(pipe)) {
+                CopyPipeline pipeline = new CopyPipeline(Installation.shared(), from, to, proxy.port()).start()) {
+            try (TransferLoad transfers = new TransferLoad(pipeline)) {
                 for (int cut = 0; cut < 3; cut++) {
-                    pipe.sink.awaitDelivery(pipe.store);
+                    pipeline.sink.awaitDelivery(pipeline.store);
                     proxy.cutAfter(random.nextInt(2000));
                 }
-                // The target still has the silent session, with whatever it had locked.
-                pipe.sink.awaitDelivery(pipe.store);
+                // After this stall the target keeps the old session open, with its locks, while the sink reconnects.
+                pipeline.sink.awaitDelivery(pipeline.store);
                 proxy.stallAfter(random.nextInt(2000));
-                pipe.sink.send("POST", "/stop", null).ok();
-                pipe.restart();
-                pipe.sink.awaitDelivery(pipe.store);
-                transfers.assertAlwaysWhole();
+                pipeline.sink.send("POST", "/stop", null).ok();
+                pipeline.restart();
+                pipeline.sink.awaitDelivery(pipeline.store);
+                transfers.assertNoPartialTransactionSeen();
             }
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
         }
     }
 
@@ -69,20 +72,20 @@ class CopyFaultsIT {
                     cistern.kill();
                     cistern.start();
                 }
-                first.assertAlwaysWhole();
-                second.assertAlwaysWhole();
+                first.assertNoPartialTransactionSeen();
+                second.assertNoPartialTransactionSeen();
             }
             one.assertCopyEqualsSource();
             other.assertCopyEqualsSource();
-            assertThat(one.copied("entries")).hasSizeGreaterThan(500);
+            assertThat(one.targetRows("entries")).hasSizeGreaterThan(500);
         }
     }
 
     @Test
     @Tag("slow")
     void aTransactionLargerThanTheHeapArrivesWhole() {
-        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
-            pipe.inSource(
+        try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL).start()) {
+            pipeline.inSource(
                     "CREATE TABLE t (id int PRIMARY KEY, body text)",
                     "INSERT INTO t SELECT n, repeat(md5(n::text), 32) FROM generate_series(1, 300000) n");
             Await.value(
@@ -90,7 +93,7 @@ class CopyFaultsIT {
                     Duration.ofMinutes(5),
                     () -> {
                         String count = MYSQL.database()
-                                .query("SELECT COUNT(*) FROM " + pipe.copyName + ".t")
+                                .query("SELECT COUNT(*) FROM " + pipeline.copyName + ".t")
                                 .get(0)
                                 .get(0);
                         assertThat(count).isIn("0", "300000");
@@ -103,14 +106,14 @@ class CopyFaultsIT {
 
     @ParameterizedTest
     @EnumSource(TestServer.class)
-    void aWrongLoginFailsAndAnAbsentServerIsRetried(TestServer to) {
-        try (CopyPipeline pipe = new CopyPipeline(MYSQL, to)) {
-            assertThat(pipe.start("password", "hunter2").sink.awaitState("FAILED"))
+    void aWrongLoginFailsAndAnUnreachableServerIsRetried(TestServer to) {
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, to)) {
+            assertThat(pipeline.start("password", "hunter2").sink.awaitState("FAILED"))
                     .contains("Correct the sink's user, password");
-            String url = pipe.sink.status().at("/settings/url").asText();
-            pipe.start("url", url.replace(":" + to.database().port(), ":" + Workspace.freePort()));
-            assertThat(pipe.sink.awaitState("RETRYING")).contains("Cannot reach", "keeps trying");
-            assertThat(pipe.sink.status() + Installation.shared().read("data/log/karaf.log"))
+            String url = pipeline.sink.status().at("/settings/url").asText();
+            pipeline.start("url", url.replace(":" + to.database().port(), ":" + Workspace.freePort()));
+            assertThat(pipeline.sink.awaitState("RETRYING")).contains("Cannot reach", "keeps trying");
+            assertThat(pipeline.sink.status() + Installation.shared().read("data/log/karaf.log"))
                     .doesNotContain("hunter2");
 
             Map.of(
@@ -118,7 +121,7 @@ class CopyFaultsIT {
                             "jdbc:mysql://127.0.0.1", "lacks the host or the database",
                             "jdbc:mysql://127.0.0.1/x?allowLoadLocalInfile=true", "no URL option allowLoadLocalInfile",
                             "postgres://127.0.0.1/x?socketFactory=a.B", "no URL option socketFactory")
-                    .forEach((bad, cause) -> assertThat(pipe.sink
+                    .forEach((bad, cause) -> assertThat(pipeline.sink
                                     .send("PATCH", "", Map.of("url", bad))
                                     .detail())
                             .contains(cause));

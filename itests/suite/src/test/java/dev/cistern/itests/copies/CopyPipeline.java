@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A store on one namespace, and a sink that copies it into another. Closing it deletes both. */
+/** A store that captures one namespace, and a JDBC sink that copies it into another. Closing deletes both. */
 final class CopyPipeline implements AutoCloseable {
-    private static final AtomicInteger PIPES = new AtomicInteger();
+    private static final AtomicInteger COUNTER = new AtomicInteger();
 
-    final String name = "orig" + PIPES.incrementAndGet();
+    final String name = "orig" + COUNTER.incrementAndGet();
     final String copyName = name.replace("orig", "copy");
     final TestServer from;
     final TestServer to;
@@ -32,7 +32,7 @@ final class CopyPipeline implements AutoCloseable {
         settings.put("store", name);
     }
 
-    /** Makes the sink, or changes it, with further settings as keys and values in turn. */
+    /** Creates the sink or updates its settings. Further settings are given as alternating keys and values. */
     CopyPipeline start(String... more) {
         for (int i = 0; i < more.length; i += 2) {
             settings.put(more[i], more[i + 1]);
@@ -49,8 +49,8 @@ final class CopyPipeline implements AutoCloseable {
         to.sql(copyName, statements);
     }
 
-    /** A table's rows in the target, each as its values by column. */
-    List<String> copied(String table) {
+    /** Returns a table's rows in the target, sorted, each as text such as {@code {id=1, v=NULL}}. */
+    List<String> targetRows(String table) {
         return TableContents.of(to.database(), copyName, table);
     }
 
@@ -64,7 +64,7 @@ final class CopyPipeline implements AutoCloseable {
         TableContents.assertEqual(from.database(), name, to.database(), copyName);
     }
 
-    /** Does what the error of a failed sink says for skipping a record. */
+    /** Skips a record by seeking to the offset that the failed sink's error suggests. */
     void skip(String error) {
         sink.send("POST", "/seek?to=" + error.replaceFirst("(?s).*cdc:seek \\S+ \\S+ (\\d+).*", "$1"), null)
                 .ok();
@@ -79,7 +79,7 @@ final class CopyPipeline implements AutoCloseable {
         sink.close();
         store.close();
         from.endAsSource(name);
-        // A table without a key would keep other tests from publishing all.
+        // A leftover table without a key would make other tests' publications of all tables fail.
         from.database().recreate(name);
         to.database().recreate(copyName);
     }

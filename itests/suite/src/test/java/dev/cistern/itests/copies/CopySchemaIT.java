@@ -8,20 +8,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A copy's tables follow the source's, or the sink stops where it would have to guess. */
+/** Checks that the JDBC sink applies the source's DDL to the copy, and stops where it would have to guess. */
 class CopySchemaIT {
     @ParameterizedTest
     @EnumSource(TestServer.class)
     void mySqlsDdlIsFollowed(TestServer to) {
-        try (CopyPipeline pipe = new CopyPipeline(MYSQL, to).start()) {
-            pipe.inSource(
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, to).start()) {
+            pipeline.inSource(
                     "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(3), old INT, n SMALLINT)",
                     "INSERT INTO t VALUES (1, 'a', 1, 1)");
             for (int i = 0; i < 7; i++) {
-                pipe.inSource("UPDATE t SET n = n + 1");
-                pipe.awaitDelivery();
+                pipeline.inSource("UPDATE t SET n = n + 1");
+                pipeline.awaitDelivery();
             }
-            pipe.inSource(
+            pipeline.inSource(
                     "ALTER TABLE t ADD a VARCHAR(9) DEFAULT 'it''s \\\\', ADD b INT NOT NULL, ADD c ENUM('x', 'y') NOT NULL, ADD d DATE FIRST",
                     "ALTER TABLE t ALTER a SET DEFAULT 'later', ADD e DATETIME DEFAULT '2020-01-01 10:00:00', ADD f TEXT NOT NULL",
                     "ALTER TABLE t CHANGE name title VARCHAR(2000), MODIFY n BIGINT",
@@ -41,17 +41,17 @@ class CopySchemaIT {
                     "INSERT INTO gone VALUES (1, '2020-01-01')",
                     "ALTER TABLE t DROP PRIMARY KEY, MODIFY id INT NULL",
                     "INSERT INTO t VALUES (7), (NULL)");
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
 
-            pipe.inSource("DROP TABLE gone");
-            pipe.assertCopyEqualsSource();
+            pipeline.inSource("DROP TABLE gone");
+            pipeline.assertCopyEqualsSource();
         }
     }
 
     @Test
-    void whatPostgreSqlsLogLeavesOpenStopsTheSinkUntilTheTargetIsMended() {
-        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
-            pipe.inSource(
+    void ambiguousPostgreSqlDdlStopsTheSinkUntilTheTargetIsFixed() {
+        try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL).start()) {
+            pipeline.inSource(
                     "CREATE TABLE t (id int PRIMARY KEY, name text, code text, old int)",
                     "INSERT INTO t VALUES (1, 'a', '007', 1), (2, 'b', '1', 2)",
                     "ALTER TABLE t DROP old",
@@ -59,20 +59,20 @@ class CopySchemaIT {
                     "BEGIN; INSERT INTO ledger (id) VALUES (1); UPDATE t SET name = 'c' WHERE id = 2;"
                             + " ALTER TABLE t ADD doc jsonb DEFAULT '{}', ADD flag boolean NOT NULL DEFAULT true, ADD tags text[] DEFAULT '{}',"
                             + " ADD note varchar(9) DEFAULT 'it''s', ADD n int DEFAULT -1; INSERT INTO t (id) VALUES (3); COMMIT");
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
 
-            mend(
-                    pipe,
+            assertStopsUntilFixed(
+                    pipeline,
                     "ALTER TABLE t RENAME name TO title",
                     "new column title and lacks name",
                     "ALTER TABLE t RENAME COLUMN name TO title");
-            mend(
-                    pipe,
+            assertStopsUntilFixed(
+                    pipeline,
                     "ALTER TABLE t ALTER code TYPE int USING code::int",
                     "Convert that column",
                     "ALTER TABLE t MODIFY code INT");
-            mend(
-                    pipe,
+            assertStopsUntilFixed(
+                    pipeline,
                     "ALTER TABLE t ADD pi int DEFAULT 1 + 2",
                     "what its new column pi holds",
                     "ALTER TABLE t ADD pi INT DEFAULT 3");
@@ -81,15 +81,15 @@ class CopySchemaIT {
 
     @ParameterizedTest
     @EnumSource(TestServer.class)
-    void tablesOfTheTargetsOwnKeepTheirColumnsAndConstraints(TestServer to) {
-        try (CopyPipeline pipe = new CopyPipeline(MYSQL, to)) {
-            pipe.inSource(
+    void existingTargetTablesKeepTheirColumnsAndConstraints(TestServer to) {
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, to)) {
+            pipeline.inSource(
                     "CREATE TABLE parent (id INT PRIMARY KEY, \"Code\" INT UNIQUE, price DECIMAL(6,3))",
                     "CREATE TABLE child (id INT PRIMARY KEY, parent INT)");
-            pipe.inTarget(
+            pipeline.inTarget(
                     "CREATE TABLE parent (id INT PRIMARY KEY, code INT UNIQUE, price DECIMAL(6,2), origin VARCHAR(9) DEFAULT 'copied')",
                     "CREATE TABLE child (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id))");
-            pipe.inSource(
+            pipeline.inSource(
                     "INSERT INTO child VALUES (1, NULL)",
                     "INSERT INTO parent VALUES (1, 1, 1.5), (2, 2, NULL)",
                     "UPDATE child SET parent = 2",
@@ -97,46 +97,49 @@ class CopySchemaIT {
                     "UPDATE parent SET \"Code\" = 1 WHERE id = 2",
                     "ALTER TABLE parent ADD extra INT",
                     "UPDATE parent SET price = 1.505 WHERE id = 1");
-            assertThat(pipe.start().sink.awaitState("FAILED")).contains("id=1", "its price holds 1.505", "would round");
-            assertThat(pipe.copied("parent"))
+            assertThat(pipeline.start().sink.awaitState("FAILED"))
+                    .contains("id=1", "its price holds 1.505", "would round");
+            assertThat(pipeline.targetRows("parent"))
                     .containsExactly(
                             "{code=1, extra=NULL, id=2, origin=copied, price=NULL}",
                             "{code=3, extra=NULL, id=1, origin=copied, price=1.5}");
-            assertThat(pipe.copied("child")).containsExactly("{id=1, parent=2}");
+            assertThat(pipeline.targetRows("child")).containsExactly("{id=1, parent=2}");
         }
     }
 
     @Test
     void aSinkNeverWritesIntoItsSourceNorTwoTablesIntoOne() {
-        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, POSTGRES)) {
-            pipe.inSource("CREATE TABLE t (n int)", "INSERT INTO t VALUES (1)");
-            assertThat(pipe.start("schema", "*").sink.awaitState("FAILED"))
+        try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, POSTGRES)) {
+            pipeline.inSource("CREATE TABLE t (n int)", "INSERT INTO t VALUES (1)");
+            assertThat(pipeline.start("schema", "*").sink.awaitState("FAILED"))
                     .contains("would be the source's table itself");
-            assertThat(POSTGRES.database().select(pipe.name, "t")).hasSize(1);
+            assertThat(POSTGRES.database().select(pipeline.name, "t")).hasSize(1);
 
-            pipe.inTarget("CREATE TABLE t (n int)", "COMMENT ON TABLE t IS 'Cistern''s copy of other.t'");
-            assertThat(pipe.start("schema", "").sink.awaitState("FAILED"))
+            pipeline.inTarget("CREATE TABLE t (n int)", "COMMENT ON TABLE t IS 'Cistern''s copy of other.t'");
+            assertThat(pipeline.start("schema", "").sink.awaitState("FAILED"))
                     .contains("copy of other.t", "setting schema");
         }
     }
 
     @Test
-    void whatTheTargetCannotNameOrTheLogDoesNotHoldIsSaid() {
-        try (CopyPipeline pipe = new CopyPipeline(MYSQL, POSTGRES).start()) {
-            pipe.inSource(
+    void aNameTooLongForTheTargetAndUnloggedRowChangesAreReported() {
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, POSTGRES).start()) {
+            pipeline.inSource(
                     "CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION a VALUES LESS THAN (5), PARTITION b VALUES LESS THAN (9))",
                     "ALTER TABLE t DROP PARTITION a",
                     "ALTER TABLE t ADD " + "c".repeat(64) + " INT");
-            assertThat(pipe.sink.awaitState("FAILED")).contains(pipe.name + ".t", "longer than PostgreSQL's 63 bytes");
-            assertThat(pipe.sink.status().get("warnings").toString()).contains("may differ", "added or removed rows");
+            assertThat(pipeline.sink.awaitState("FAILED"))
+                    .contains(pipeline.name + ".t", "longer than PostgreSQL's 63 bytes");
+            assertThat(pipeline.sink.status().get("warnings").toString())
+                    .contains("may differ", "added or removed rows");
         }
     }
 
-    private static void mend(CopyPipeline pipe, String ddl, String cause, String remedy) {
-        pipe.inSource(ddl, "UPDATE t SET n = n + 1 WHERE id = 3");
-        assertThat(pipe.sink.awaitState("FAILED")).contains(pipe.name + ".t", cause);
-        pipe.inTarget(remedy);
-        pipe.restart();
-        pipe.assertCopyEqualsSource();
+    private static void assertStopsUntilFixed(CopyPipeline pipeline, String ddl, String cause, String remedy) {
+        pipeline.inSource(ddl, "UPDATE t SET n = n + 1 WHERE id = 3");
+        assertThat(pipeline.sink.awaitState("FAILED")).contains(pipeline.name + ".t", cause);
+        pipeline.inTarget(remedy);
+        pipeline.restart();
+        pipeline.assertCopyEqualsSource();
     }
 }

@@ -14,7 +14,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Copies between real servers hold the source's values, or say which they cannot. */
+/**
+ * Checks between real servers that a copy holds the source's values, or that the sink names the value that does not
+ * fit.
+ */
 class CopyValuesIT {
     private static final String MYSQL_CASES =
             "binary-padding bit-widths compressed-transaction create-select early-dates enum-set"
@@ -30,34 +33,34 @@ class CopyValuesIT {
         "POSTGRES, POSTGRES, bc-infinity-dates numeric-specials many-types " + POSTGRES_CASES
     })
     void theCaseScriptsAreCopied(TestServer from, TestServer to, String scripts) {
-        try (CopyPipeline pipe = new CopyPipeline(from, to).start()) {
+        try (CopyPipeline pipeline = new CopyPipeline(from, to).start()) {
             for (String script : scripts.split(" ")) {
-                from.run(pipe.name, "cases/" + from.name().toLowerCase(Locale.ROOT) + "/" + script + ".sql");
+                from.run(pipeline.name, "cases/" + from.name().toLowerCase(Locale.ROOT) + "/" + script + ".sql");
             }
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
         }
     }
 
     @Test
     void mySqlsCommonTypesFitPostgreSqlApartFromZeroDates() {
-        try (CopyPipeline pipe = new CopyPipeline(MYSQL, POSTGRES).start()) {
-            MYSQL.run(pipe.name, "formats/mysql-tables.sql");
-            MYSQL.run(pipe.name, "formats/mysql-changes.sql");
-            assertThat(pipe.sink.awaitState("FAILED"))
-                    .contains("the row id=2 of " + pipe.name + ".times", "its d is 0000-00-00", "zero.dates=null");
-            assertThat(pipe.copied("times")).isEmpty();
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, POSTGRES).start()) {
+            MYSQL.run(pipeline.name, "formats/mysql-tables.sql");
+            MYSQL.run(pipeline.name, "formats/mysql-changes.sql");
+            assertThat(pipeline.sink.awaitState("FAILED"))
+                    .contains("the row id=2 of " + pipeline.name + ".times", "its d is 0000-00-00", "zero.dates=null");
+            assertThat(pipeline.targetRows("times")).isEmpty();
 
-            pipe.start("zero.dates", "null").awaitDelivery();
-            assertThat(pipe.copied("times"))
+            pipeline.start("zero.dates", "null").awaitDelivery();
+            assertThat(pipeline.targetRows("times"))
                     .singleElement()
                     .asString()
                     .contains("required=NULL", "t3=-00:00:01.5", "t6=838:59:59");
-            pipe.inSource(
+            pipeline.inSource(
                     "DELETE FROM times",
                     "INSERT INTO times VALUES (3, 2155, '1000-01-01', '9999-12-31', '-838:59:59', '00:00:00.001', '23:59:59.999999',"
                             + " '2024-02-29 23:59:59', '1969-12-31 23:59:59.12', '9999-12-31 23:59:59.999999', '1000-01-01', NULL, NULL, '2038-01-18 01:02:03.000004')");
-            pipe.assertCopyEqualsSource();
-            assertThat(typesOf(pipe, "numbers"))
+            pipeline.assertCopyEqualsSource();
+            assertThat(typesOf(pipeline, "numbers"))
                     .containsSubsequence(
                             "integer",
                             "smallint",
@@ -68,36 +71,37 @@ class CopyValuesIT {
                             "double precision",
                             "numeric",
                             "bit");
-            assertThat(typesOf(pipe, "texts"))
+            assertThat(typesOf(pipeline, "texts"))
                     .containsSubsequence("character varying", "text", "jsonb", "text", "bytea");
         }
     }
 
     @Test
-    void postgreSqlsCommonTypesFitMySqlAndWhatDoesNotGoesOnAsText() {
-        // Another test runs the same script.
+    void postgreSqlsCommonTypesFitMySqlAndOtherValuesFitATextColumn() {
+        // DebeziumEqualityIT runs the same script on this server, and the script creates the extension.
         POSTGRES.database().execute("DROP EXTENSION IF EXISTS hstore CASCADE");
-        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
-            POSTGRES.run(pipe.name, "formats/postgres-tables.sql");
-            POSTGRES.run(pipe.name, "formats/postgres-changes.sql");
-            assertThat(pipe.sink.awaitState("FAILED"))
-                    .contains("the row id=2 of " + pipe.name + ".numbers", "single", "making the column text");
-            assertThat(typesOf(pipe, "numbers"))
+        try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL).start()) {
+            POSTGRES.run(pipeline.name, "formats/postgres-tables.sql");
+            POSTGRES.run(pipeline.name, "formats/postgres-changes.sql");
+            assertThat(pipeline.sink.awaitState("FAILED"))
+                    .contains("the row id=2 of " + pipeline.name + ".numbers", "single", "making the column text");
+            assertThat(typesOf(pipeline, "numbers"))
                     .containsSubsequence("int", "smallint", "bigint", "float", "double", "decimal", "tinyint");
 
-            pipe.inTarget("ALTER TABLE numbers MODIFY single TEXT, MODIFY twice TEXT");
-            pipe.restart();
-            assertThat(pipe.sink.awaitState("FAILED")).contains("the row id=2 of " + pipe.name + ".times", "infinity");
-            pipe.inTarget(
+            pipeline.inTarget("ALTER TABLE numbers MODIFY single TEXT, MODIFY twice TEXT");
+            pipeline.restart();
+            assertThat(pipeline.sink.awaitState("FAILED"))
+                    .contains("the row id=2 of " + pipeline.name + ".times", "infinity");
+            pipeline.inTarget(
                     "ALTER TABLE times MODIFY d TEXT, MODIFY ts TEXT, MODIFY ts0 TEXT, MODIFY ts3 TEXT, MODIFY tz TEXT, MODIFY tz3 TEXT");
-            pipe.restart();
-            pipe.awaitDelivery();
-            assertThat(pipe.copied("times").toString())
+            pipeline.restart();
+            pipeline.awaitDelivery();
+            assertThat(pipeline.targetRows("times").toString())
                     .contains("d=0044-03-15 BC", "ts=-infinity", "t=24:00:00", "span=-1 days -00:00:01.5");
-            assertThat(pipe.copied("numbers").toString())
+            assertThat(pipeline.targetRows("numbers").toString())
                     .contains("single=NaN", "twice=-Infinity", "big=9223372036854775807");
 
-            pipe.inSource(
+            pipeline.inSource(
                     "DELETE FROM times",
                     "UPDATE numbers SET single = 1.5, twice = 0.25",
                     "INSERT INTO lists VALUES (3, '{{1},{NULL}}', '{9223372036854775807}', '{\"a \\\"b\"}', '{t}', '{1.50}', '{0.1,NaN}',"
@@ -105,7 +109,7 @@ class CopyValuesIT {
                     "CREATE TABLE usual (id uuid PRIMARY KEY, d date, t time, ts timestamp(3), tz timestamptz, f real, g float8)",
                     "INSERT INTO usual VALUES (gen_random_uuid(), '0001-01-01', '23:59:59.000001', '1969-12-31 23:59:59.12',"
                             + " '9999-12-31 23:59:59.999999+02', 3.4028235e38, 5e-324)");
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
         }
     }
 
@@ -120,28 +124,28 @@ class CopyValuesIT {
             """)
     void aValueThatDoesNotFitHoldsBackItsTransactionAndCanBeSkippedAlone(
             TestServer from, TestServer to, String type, String value, String cause) {
-        try (CopyPipeline pipe = new CopyPipeline(from, to)) {
-            pipe.inSource(
+        try (CopyPipeline pipeline = new CopyPipeline(from, to)) {
+            pipeline.inSource(
                     "CREATE TABLE t (id INT PRIMARY KEY, v " + type + ")",
                     "INSERT INTO t VALUES (1, NULL)",
                     "INSERT INTO t VALUES (2, NULL), (3, " + value + "), (4, NULL)",
                     "INSERT INTO t VALUES (5, NULL)");
-            String error = pipe.start().sink.awaitState("FAILED");
-            assertThat(error).contains("the row id=3 of " + pipe.name + ".t", cause);
-            assertThat(pipe.copied("t")).containsExactly("{id=1, v=NULL}");
+            String error = pipeline.start().sink.awaitState("FAILED");
+            assertThat(error).contains("the row id=3 of " + pipeline.name + ".t", cause);
+            assertThat(pipeline.targetRows("t")).containsExactly("{id=1, v=NULL}");
 
-            pipe.skip(error);
-            pipe.inSource("DELETE FROM t WHERE id = 3");
-            pipe.assertCopyEqualsSource();
+            pipeline.skip(error);
+            pipeline.inSource("DELETE FROM t WHERE id = 3");
+            pipeline.assertCopyEqualsSource();
         }
     }
 
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
-    void namesStayNamesAndRowsWithoutAKeyAreCounted(TestServer from, TestServer to) {
+    void oddIdentifiersAreQuotedAndDuplicateRowsWithoutAKeyChangeOneAtATime(TestServer from, TestServer to) {
         String odd = "\"a\"\"; DROP TABLE `x`.'y' -- ? {fn z} \\\"";
-        try (CopyPipeline pipe = new CopyPipeline(from, to).start()) {
-            pipe.inSource(
+        try (CopyPipeline pipeline = new CopyPipeline(from, to).start()) {
+            pipeline.inSource(
                     "CREATE TABLE " + odd + " (\"select\" VARCHAR(9), " + odd
                             + " INT, \"Größe.$1\" TEXT, PRIMARY KEY (\"select\", " + odd + "))",
                     "INSERT INTO " + odd + " VALUES ('a', 1, '''); --'), ('b', 2, '?'), ('c', 3, NULL)",
@@ -149,31 +153,31 @@ class CopyValuesIT {
                     from == POSTGRES ? "ALTER TABLE \"order\" REPLICA IDENTITY FULL" : "DO 0",
                     "INSERT INTO \"order\" SELECT n, '{\"a\": 1}', 0.1, 1234567890123456789012.5 + n, NULL"
                             + " FROM (SELECT 1 AS n UNION ALL SELECT 1 UNION ALL SELECT 1 UNION ALL SELECT 2) AS ns");
-            pipe.awaitDelivery();
+            pipeline.awaitDelivery();
             String one = from == POSTGRES
                     ? "ctid = (SELECT min(ctid) FROM \"order\" WHERE \"from\" = 1)"
                     : "\"from\" = 1 LIMIT 1";
-            pipe.inSource(
+            pipeline.inSource(
                     "UPDATE " + odd + " SET " + odd + " = 9 WHERE \"select\" = 'a'",
                     "DELETE FROM " + odd + " WHERE \"select\" = 'b'",
                     "DELETE FROM \"order\" WHERE " + one,
                     "UPDATE \"order\" SET note = 'changed' WHERE " + one);
-            pipe.assertCopyEqualsSource();
-            assertThat(pipe.copied("order")).hasSize(3);
+            pipeline.assertCopyEqualsSource();
+            assertThat(pipeline.targetRows("order")).hasSize(3);
         }
     }
 
     @Test
-    void keysThatOnlyMySqlWouldHoldEqualStayApartAndADeferrableKeyMayOverlap() {
-        try (CopyPipeline pipe = new CopyPipeline(POSTGRES, MYSQL).start()) {
-            pipe.inSource(
+    void keysThatMySqlWouldCollateAsEqualStayDistinctAndADeferrableKeyMayOverlap() {
+        try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL).start()) {
+            pipeline.inSource(
                     "CREATE TABLE words (id text PRIMARY KEY)",
                     "INSERT INTO words VALUES ('a'), ('A'), ('a '), ('á')",
                     "CREATE TABLE ranks (id int PRIMARY KEY DEFERRABLE, who text)",
                     "ALTER TABLE ranks REPLICA IDENTITY FULL",
                     "INSERT INTO ranks VALUES (1, 'x'), (2, 'y'), (3, 'z')",
                     "UPDATE ranks SET id = id + 1");
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
         }
     }
 
@@ -182,23 +186,23 @@ class CopyValuesIT {
     @Tag("slow")
     void randomTablesAreCopied(boolean keyed) {
         RandomTables tables = new RandomTables(keyed ? 8 : 9);
-        try (CopyPipeline pipe = new CopyPipeline(MYSQL, MYSQL).start()) {
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, MYSQL).start()) {
             for (int i = 0; i < 60; i++) {
-                pipe.inSource(Stream.of(tables.script("t" + i))
-                        // Its random documents have numbers that MySQL's parser would round.
+                pipeline.inSource(Stream.of(tables.script("t" + i))
+                        // The random JSON documents hold numbers that MySQL's JSON parser would round.
                         .map(line -> line.replaceAll("(c\\d+) JSON", "$1 LONGTEXT"))
                         .map(line -> keyed ? line : line.replace(" PRIMARY KEY", ""))
                         .toArray(String[]::new));
             }
-            pipe.assertCopyEqualsSource();
+            pipeline.assertCopyEqualsSource();
         }
     }
 
-    private static List<String> typesOf(CopyPipeline pipe, String table) {
-        return pipe
+    private static List<String> typesOf(CopyPipeline pipeline, String table) {
+        return pipeline
                 .to
                 .database()
-                .query("SELECT data_type FROM information_schema.columns WHERE table_schema = '" + pipe.copyName
+                .query("SELECT data_type FROM information_schema.columns WHERE table_schema = '" + pipeline.copyName
                         + "' AND table_name = '" + table + "' ORDER BY ordinal_position")
                 .stream()
                 .map(row -> row.get(0))

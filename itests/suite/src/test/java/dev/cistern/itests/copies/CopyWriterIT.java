@@ -34,7 +34,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Seeded histories go straight into a writer, which is dropped at random, and the target is compared with a model. */
+/**
+ * Feeds seeded histories straight into the JDBC sink's writer, closes the writer at random offsets, and compares the
+ * target with an in-memory model. The test itself serves as the writer's context.
+ */
 class CopyWriterIT implements SinkContext {
     private static final TableSchema TABLE = new TableSchema(
             1,
@@ -62,14 +65,14 @@ class CopyWriterIT implements SinkContext {
 
     @ParameterizedTest
     @MethodSource("targets")
-    void everyKindOfChangeComesToTheModelsRows(String server) {
+    void everyKindOfChangeLeavesTheTargetEqualToTheModel(String server) {
         Database target = server.startsWith("postgres")
                 ? PostgresServer.shared(Integer.parseInt(server.substring("postgres-".length())))
                         .client()
                 : MySqlServer.plain(server).client();
         target.recreate("written");
         Map<String, String> settings = CopyTarget.settings(target, "written", target.port());
-        SinkTarget where = new SinkTarget(
+        SinkTarget sinkTarget = new SinkTarget(
                 "w", settings.get("url"), settings.get("user"), settings.get("password"), "", new Settings(Map.of()));
         Random random = new Random(server.hashCode());
         for (int round = 0; round < 12; round++) {
@@ -81,8 +84,8 @@ class CopyWriterIT implements SinkContext {
                 random.ints(1 + random.nextInt(6), 0, 100).forEach(choice -> change(choice, random));
                 add(new RecordWriter().start(Op.COMMIT));
             }
-            deliver(where, random, log.size() - random.nextInt(100));
-            deliver(where, random, Integer.MAX_VALUE);
+            deliver(sinkTarget, random, log.size() - random.nextInt(100));
+            deliver(sinkTarget, random, Integer.MAX_VALUE);
             assertThat(TableContents.of(target, "written", "t"))
                     .containsExactlyInAnyOrderElementsOf(model.entrySet().stream()
                             .map(row -> "{a=%d, b=%d, k1=%d, k2=%d}"
@@ -96,9 +99,11 @@ class CopyWriterIT implements SinkContext {
         assertThat(warnings).singleElement().asString().contains("which the copy lacks");
     }
 
-    /** From the target's position on, until it is dropped at an offset. */
-    private void deliver(SinkTarget where, Random random, int droppedAt) {
-        try (SinkWriter writer = new JdbcSinkProvider().create(where, this)) {
+    /**
+     * Writes records from the position stored in the target up to {@code droppedAt}, then closes without committing.
+     */
+    private void deliver(SinkTarget sinkTarget, Random random, int droppedAt) {
+        try (SinkWriter writer = new JdbcSinkProvider().create(sinkTarget, this)) {
             long start = writer.connect().map(SinkPosition::nextOffset).orElse(0L);
             writer.commit(new SinkPosition(start, "run"));
             for (int offset = (int) start; offset < Math.min(droppedAt, log.size()); offset++) {
@@ -110,21 +115,21 @@ class CopyWriterIT implements SinkContext {
         }
     }
 
-    /** Keys are few, and so large that a double cannot tell them apart. */
+    /** Appends a random change. Keys are few, so they collide, and too large for a double to tell them apart. */
     private void change(int choice, Random random) {
         List<Long> key = List.of(Long.MAX_VALUE - random.nextInt(5), (long) random.nextInt(4));
         List<Long> other = List.of(Long.MAX_VALUE - random.nextInt(5), (long) random.nextInt(4));
         List<Long> values = List.of(random.nextLong(), random.nextLong());
-        List<Long> former = model.get(key);
+        List<Long> previous = model.get(key);
         int unchanged = random.nextInt(4);
         if (choice == 0) {
             model.clear();
             add(new RecordWriter().start(Op.TRUNCATE, NAME_ONLY));
-        } else if (choice < 10 || (former == null && choice < 90)) {
+        } else if (choice < 10 || (previous == null && choice < 90)) {
             model.put(key, values);
             addRow(choice < 10 ? Op.READ : Op.INSERT, null, key, values, -1);
-        } else if (former == null) {
-            // The row is older than the store, and only a whole image can make it.
+        } else if (previous == null) {
+            // This updates a row that predates the store. The sink cannot insert it, because the image is incomplete.
             addRow(Op.UPDATE, key, key, values, 0);
         } else if (choice < 35) {
             model.remove(key);
@@ -134,16 +139,16 @@ class CopyWriterIT implements SinkContext {
             model.remove(key);
             model.put(
                     next,
-                    List.of((unchanged == 0 ? former : values).get(0), (unchanged == 1 ? former : values).get(1)));
+                    List.of((unchanged == 0 ? previous : values).get(0), (unchanged == 1 ? previous : values).get(1)));
             addRow(Op.UPDATE, key, next, values, unchanged);
         }
     }
 
-    private void addRow(Op op, List<Long> formerKey, List<Long> key, List<Long> values, int unchanged) {
+    private void addRow(Op op, List<Long> oldKey, List<Long> key, List<Long> values, int unchanged) {
         RecordWriter record = new RecordWriter().start(op, TABLE);
         CellWriter cells = record.images();
-        if (formerKey != null) {
-            cells.integer(formerKey.get(0)).integer(formerKey.get(1)).absent().absent();
+        if (oldKey != null) {
+            cells.integer(oldKey.get(0)).integer(oldKey.get(1)).absent().absent();
         }
         if (key != null) {
             key.forEach(cells::integer);

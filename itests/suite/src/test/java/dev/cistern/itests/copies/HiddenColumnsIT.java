@@ -10,23 +10,23 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What {@code exclude.columns} hides stays out of the log, whatever becomes of its name. */
+/** Checks that a column in {@code exclude.columns} stays out of the log, even when it or its table is renamed. */
 class HiddenColumnsIT {
     private static final String PII = "pii";
 
     private final StoreClient store = Installation.shared().api().store(PII);
-    private TestServer side;
+    private TestServer server;
 
     @AfterEach
     void purge() {
         store.close();
-        side.endAsSource(PII);
-        side.database().recreate(PII);
+        server.endAsSource(PII);
+        server.database().recreate(PII);
     }
 
     @ParameterizedTest
     @EnumSource
-    void throughAnOnlineMigrationAndRenames(TestServer source) {
+    void anExcludedColumnStaysHiddenThroughAnOnlineMigrationAndRenames(TestServer source) {
         store.create(settings(source, "pii.u.ssn"));
         sql(
                 "INSERT INTO u VALUES (1, 'SECRET', 'shown1')",
@@ -69,7 +69,7 @@ class HiddenColumnsIT {
 
     @ParameterizedTest
     @EnumSource
-    void aTableThatWasLeftOutForATimeGetsAGap(TestServer source) {
+    void aTableThatWasTemporarilyExcludedGetsAGap(TestServer source) {
         Map<String, String> settings = settings(source, "pii.u.ssn");
         settings.put("include", "pii.*,pie.*");
         store.create(settings);
@@ -86,7 +86,7 @@ class HiddenColumnsIT {
     }
 
     private Map<String, String> settings(TestServer source, String hidden) {
-        side = source;
+        server = source;
         Map<String, String> settings = source.asSource(PII);
         sql("CREATE TABLE u (id INT PRIMARY KEY, ssn VARCHAR(11), note VARCHAR(20))");
         settings.put("exclude.columns", hidden);
@@ -94,6 +94,6 @@ class HiddenColumnsIT {
     }
 
     private void sql(String... statements) {
-        side.sql(PII, statements);
+        server.sql(PII, statements);
     }
 }

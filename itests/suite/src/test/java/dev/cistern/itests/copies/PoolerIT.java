@@ -14,7 +14,9 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Through PgBouncer, whose one session the application uses next. */
+/**
+ * Connects through PgBouncer in transaction mode, where the application inherits any session state that Cistern leaves.
+ */
 @Tag("slow")
 class PoolerIT {
     private static final String SESSION =
@@ -45,7 +47,7 @@ class PoolerIT {
             command.command().add("--user=nobody");
         }
         Process pooler = Workspace.spawn(command, folder.resolve("log"));
-        try (CopyPipeline pipe = new CopyPipeline(TestServer.MYSQL, TestServer.POSTGRES)) {
+        try (CopyPipeline pipeline = new CopyPipeline(TestServer.MYSQL, TestServer.POSTGRES)) {
             List<List<String>> before = Await.value("the pooler", () -> pooled.query(SESSION), any -> true);
             assertThat(Installation.shared()
                             .api()
@@ -54,11 +56,11 @@ class PoolerIT {
                     .contains("pooler");
             assertThat(pooled.query(SESSION)).isEqualTo(before);
 
-            pipe.start("url", "jdbc:postgresql://127.0.0.1:" + pooled.port() + "/app", "schema", pipe.copyName);
-            pipe.inSource("CREATE TABLE t (id INT PRIMARY KEY)");
+            pipeline.start("url", "jdbc:postgresql://127.0.0.1:" + pooled.port() + "/app", "schema", pipeline.copyName);
+            pipeline.inSource("CREATE TABLE t (id INT PRIMARY KEY)");
             for (int id = 0; id < 10; id++) {
-                pipe.inSource("INSERT INTO t VALUES (" + id + ")");
-                pipe.assertCopyEqualsSource();
+                pipeline.inSource("INSERT INTO t VALUES (" + id + ")");
+                pipeline.assertCopyEqualsSource();
                 assertThat(pooled.query(SESSION)).isEqualTo(before);
             }
         } finally {

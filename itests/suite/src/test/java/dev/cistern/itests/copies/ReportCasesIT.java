@@ -28,8 +28,8 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs the scripts of {@code cases/reports}. Lines such as {@code -- source: mysql} at a script's head say how to set it up, and
- * comments such as {@code -- capture starts} are steps between its statements.
+ * Runs the regression scripts in {@code cases/reports}. Header comments such as {@code -- source: mysql} configure a
+ * case, and comments such as {@code -- capture starts} trigger steps between its statements.
  */
 class ReportCasesIT {
     private static final String SOURCE = "reported";
@@ -59,7 +59,9 @@ class ReportCasesIT {
     private Database target;
     private Consumer<Path> client;
 
-    /** MariaDB is installed only for a full run. */
+    /**
+     * Returns each script with each of its targets. Cases that need MariaDB run only in a full run, which installs it.
+     */
     static Stream<Arguments> cases() throws IOException {
         boolean hasMariaDb = MySqlServer.versions().contains("mariadb-10.11");
         try (Stream<Path> files = Files.list(Workspace.resource("cases/reports"))) {
@@ -68,10 +70,11 @@ class ReportCasesIT {
                     .map(file -> new Case(file.getFileName().toString(), Await.unchecked(() -> Files.readString(file))))
                     .toList()
                     .stream()
-                    .flatMap(one -> Stream.of(one.header("target").orElseThrow().split(", "))
+                    .flatMap(testCase -> Stream.of(
+                                    testCase.header("target").orElseThrow().split(", "))
                             .filter(target -> hasMariaDb
-                                    || !(target + one.header("source").orElseThrow()).contains("mariadb"))
-                            .map(target -> Arguments.of(one, target)));
+                                    || !(target + testCase.header("source").orElseThrow()).contains("mariadb"))
+                            .map(target -> Arguments.of(testCase, target)));
         }
     }
 
@@ -86,17 +89,17 @@ class ReportCasesIT {
 
     @ParameterizedTest
     @MethodSource("cases")
-    void theCopyEqualsTheSource(Case one, String targetKind) throws IOException {
-        openSource(one);
+    void theCopyEqualsTheSource(Case testCase, String targetKind) throws IOException {
+        openSource(testCase);
         target = switch (targetKind) {
             case "none" -> null;
             case "postgres" -> PostgresServer.shared(18).client();
             default -> mySql(targetKind).client();
         };
         try {
-            play(one);
+            play(testCase);
             if (target == null) {
-                store.assertCopiedReplayEqualsSelect(source, SOURCE);
+                store.assertReplayAfterSnapshotEqualsSelect(source, SOURCE);
                 return;
             }
             sync();
@@ -106,22 +109,22 @@ class ReportCasesIT {
                     + sink.send("GET", "", null).json().path("error").asText("");
             assertThat(errors)
                     .as(stopped.getMessage())
-                    .containsPattern(one.header("may stop").orElseThrow(() -> stopped));
+                    .containsPattern(testCase.header("may stop").orElseThrow(() -> stopped));
             return;
         } finally {
-            one.header("afterwards").ifPresent(source::execute);
+            testCase.header("afterwards").ifPresent(source::execute);
         }
         TableContents.assertEqual(source, SOURCE, target, COPY);
-        one.header("shows canal-json")
+        testCase.header("shows canal-json")
                 .ifPresent(text -> assertThat(
                                 store.get("/records?format=canal-json").body())
                         .contains(text));
     }
 
-    private void openSource(Case one) {
-        String kind = one.header("source").orElseThrow();
+    private void openSource(Case testCase) {
+        String kind = testCase.header("source").orElseThrow();
         if (kind.equals("postgres")) {
-            one.header("database").ifPresent(options -> {
+            testCase.header("database").ifPresent(options -> {
                 ownServer = new PostgresServer("reported-postgres", 18, PostgresServer.TEST_OPTIONS);
                 ownServer.recreateDatabase(options);
             });
@@ -136,14 +139,14 @@ class ReportCasesIT {
         Replica.createMarkerTable(source, SOURCE);
     }
 
-    private void play(Case one) throws IOException {
+    private void play(Case testCase) throws IOException {
         Path part = Workspace.scratch("reported").resolve("part.sql");
-        Matcher step = STEP.matcher(one.script);
+        Matcher step = STEP.matcher(testCase.script);
         int from = 0;
         for (; step.find(); from = step.end()) {
-            client.accept(Files.writeString(part, one.script.substring(from, step.start())));
+            client.accept(Files.writeString(part, testCase.script.substring(from, step.start())));
             switch (step.group(1)) {
-                case "capture starts" -> start(one);
+                case "capture starts" -> start(testCase);
                 case "sync" -> sync();
                 case "snapshot" -> store.snapshot("").awaitSnapshot("DONE");
                 default -> {
@@ -154,19 +157,19 @@ class ReportCasesIT {
                 }
             }
         }
-        client.accept(Files.writeString(part, one.script.substring(from)));
+        client.accept(Files.writeString(part, testCase.script.substring(from)));
     }
 
-    private void start(Case one) {
+    private void start(Case testCase) {
         Map<String, String> settings = source.storeSettings(SOURCE);
         settings.put("start", "snapshot");
-        one.header("store").map(pair -> pair.split("=")).ifPresent(pair -> settings.put(pair[0], pair[1]));
+        testCase.header("store").map(pair -> pair.split("=")).ifPresent(pair -> settings.put(pair[0], pair[1]));
         store.create(settings).awaitSnapshot("DONE");
         if (target != null) {
             target.recreate(COPY);
-            Map<String, String> copying = CopyTarget.settings(target, COPY, target.port());
-            copying.put("store", SOURCE);
-            sink.send("PUT", "", copying).ok();
+            Map<String, String> sinkSettings = CopyTarget.settings(target, COPY, target.port());
+            sinkSettings.put("store", SOURCE);
+            sink.send("PUT", "", sinkSettings).ok();
         }
     }
 
@@ -176,6 +179,6 @@ class ReportCasesIT {
     }
 
     private static MySqlServer mySql(String kind) {
-        return MySqlServer.plain(kind.equals("mariadb") ? "mariadb-10.11" : MySqlServer.USUAL);
+        return MySqlServer.plain(kind.equals("mariadb") ? "mariadb-10.11" : MySqlServer.DEFAULT_VERSION);
     }
 }

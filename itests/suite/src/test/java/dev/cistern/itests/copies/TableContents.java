@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What SELECT returns, spelt so that equal values of different servers are equal text. */
+/** Compares tables across servers, by normalising the result of SELECT so that equal values have equal text. */
 public final class TableContents {
     private static final String POSITIONS = "cistern_positions";
     private static final ObjectReader EXACT_JSON =
@@ -25,7 +25,7 @@ public final class TableContents {
 
     private TableContents() {}
 
-    /** A table that has never had a row need not exist in the copy. */
+    /** Checks that the copy equals the source. An empty source table need not exist in the copy. */
     public static void assertEqual(Database source, String namespace, Database target, String copy) {
         assertEqual(source, namespace, target, copy, source.tables(namespace));
     }
@@ -37,11 +37,12 @@ public final class TableContents {
                 .toList();
 
         assertThat(copied).isSubsetOf(tables);
-        boolean alike = source.getClass().equals(target.getClass());
+        boolean sameVendor = source.getClass().equals(target.getClass());
         for (String table : tables) {
-            List<String> expected = of(source, namespace, table, !alike && source instanceof MySql);
-            List<String> actual =
-                    copied.contains(table) ? of(target, copy, table, !alike && source instanceof MySql) : List.of();
+            List<String> expected = of(source, namespace, table, !sameVendor && source instanceof MySql);
+            List<String> actual = copied.contains(table)
+                    ? of(target, copy, table, !sameVendor && source instanceof MySql)
+                    : List.of();
             assertThat(actual).as(table).hasSameSizeAs(expected);
             for (int row = 0; row < expected.size(); row++) {
                 int at = Arrays.mismatch(
@@ -72,42 +73,45 @@ public final class TableContents {
                     Map<String, String> values = new TreeMap<>();
                     row.forEach((column, value) -> values.put(
                             column,
-                            spell(value != null && bits.contains(column) ? new BigInteger((String) value, 2) : value)));
+                            normalise(
+                                    value != null && bits.contains(column)
+                                            ? new BigInteger((String) value, 2)
+                                            : value)));
                     return values.toString();
                 })
                 .sorted()
                 .toList();
     }
 
-    /** Keeps a message short. All is left if there is no difference. */
+    /** Returns the part of a row around the first difference, to keep failures readable, or the whole row if none. */
     private static String around(int difference, String row) {
         return difference < 0
                 ? row
                 : row.substring(Math.max(0, difference - 80), Math.min(row.length(), difference + 40));
     }
 
-    private static String spell(Object value) {
+    private static String normalise(Object value) {
         if (value instanceof Boolean truth) {
             return truth ? "1" : "0";
         } else if (value instanceof Double number) {
-            // No literal of MySQL is a negative zero.
+            // BigDecimal drops the sign of a negative zero, which no MySQL literal can express.
             return Double.isFinite(number)
-                    ? spell(new BigDecimal(NumberOutput.toString(number, true)).toPlainString())
+                    ? normalise(new BigDecimal(NumberOutput.toString(number, true)).toPlainString())
                     : number.toString();
         } else if (value instanceof BigDecimal number) {
-            return spell(number.toPlainString());
+            return normalise(number.toPlainString());
         } else if (value instanceof List<?> list) {
-            return list.stream().map(TableContents::spell).toList().toString();
+            return list.stream().map(TableContents::normalise).toList().toString();
         } else if (value instanceof Map<?, ?> members) {
             Map<Object, String> sorted = new TreeMap<>();
-            members.forEach((name, member) -> sorted.put(name, spell(member)));
+            members.forEach((name, member) -> sorted.put(name, normalise(member)));
             return sorted.toString();
         }
-        return value instanceof String text ? spellText(text) : value == null ? "NULL" : value.toString();
+        return value instanceof String text ? normaliseText(text) : value == null ? "NULL" : value.toString();
     }
 
-    /** Leaves out zeros after a point, the mark of UTC, and the spacing and order of JSON. */
-    private static String spellText(String text) {
+    /** Removes trailing fractional zeros and the UTC suffix, and normalises the spacing and key order of JSON. */
+    private static String normaliseText(String text) {
         if (text.matches("-?\\d+\\.\\d+|(\\d{4}-\\d\\d-\\d\\d[T ]|-?\\d?)\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?Z?")) {
             String bare = text.replace("Z", "").replace(' ', 'T');
             return bare.contains(".") ? bare.replaceFirst("\\.?0*$", "") : bare;
@@ -116,7 +120,7 @@ public final class TableContents {
             return "'NULL'";
         }
         try {
-            return text.matches("(?s)\\[.*]|\\{.*}|\".*\"") ? spell(EXACT_JSON.readValue(text)) : text;
+            return text.matches("(?s)\\[.*]|\\{.*}|\".*\"") ? normalise(EXACT_JSON.readValue(text)) : text;
         } catch (IOException notJson) {
             return text;
         }

@@ -21,7 +21,7 @@ enum TestServer {
                 : PostgresServer.shared(18).client();
     }
 
-    /** Runs a script of the test resources. */
+    /** Runs a script from the test resources. */
     void run(String namespace, String script) {
         if (this == MYSQL) {
             MySqlServer.plain().runScript(namespace, Workspace.resource(script));
@@ -30,7 +30,7 @@ enum TestServer {
         }
     }
 
-    /** Runs statements in a namespace, with names in double quotes. */
+    /** Runs statements in a namespace. Identifiers are quoted with double quotes, on MySQL too. */
     void sql(String namespace, String... statements) {
         Stream<String> session = this == MYSQL
                 ? Stream.of("USE " + namespace, "SET sql_mode = 'ANSI_QUOTES'")
@@ -38,7 +38,10 @@ enum TestServer {
         database().execute(Stream.concat(session, Stream.of(statements)).toArray(String[]::new));
     }
 
-    /** Makes an empty namespace, and returns the settings of a store that misses no row of a new table in it. */
+    /**
+     * Recreates the namespace, and returns settings for a store that captures new tables from their first row. On
+     * PostgreSQL, that needs a publication of all tables.
+     */
     Map<String, String> asSource(String namespace) {
         database().recreate(namespace);
         Replica.createMarkerTable(database(), namespace);
@@ -51,14 +54,14 @@ enum TestServer {
         return settings;
     }
 
-    /** A publication of all tables would make other tests' updates fail. */
+    /** Drops the publication of all tables, which would make other tests' updates of tables without a key fail. */
     void endAsSource(String namespace) {
         if (database() instanceof Postgres postgres) {
             postgres.asSuperuser().execute("DROP PUBLICATION " + namespace);
         }
     }
 
-    /** Makes an empty namespace, and returns the settings of a sink that copies into it through a port. */
+    /** Recreates the namespace, and returns settings for a sink that copies into it through the given port. */
     Map<String, String> asTarget(String namespace, int port) {
         database().recreate(namespace);
         return CopyTarget.settings(database(), namespace, port);

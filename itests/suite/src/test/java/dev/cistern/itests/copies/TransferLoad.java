@@ -13,22 +13,25 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Adds to a {@link WriteLoad} transactions whose entries sum to zero, and watches the target for a part of one. */
+/**
+ * Runs a {@link WriteLoad}, plus a thread that commits transactions whose entries sum to zero. That thread also polls
+ * the sum in the target, where any other value reveals a partly applied transaction.
+ */
 final class TransferLoad implements AutoCloseable {
     private final WriteLoad load;
     private final CompletableFuture<Void> work;
     private final Set<String> sums = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    TransferLoad(CopyPipeline pipe) {
-        pipe.inSource("CREATE TABLE entries (amount INT)", "INSERT INTO entries VALUES (0)");
-        pipe.awaitDelivery();
-        load = new WriteLoad(pipe.from.database(), pipe.name, 1, Duration.ofMillis(20), 2000);
+    TransferLoad(CopyPipeline pipeline) {
+        pipeline.inSource("CREATE TABLE entries (amount INT)", "INSERT INTO entries VALUES (0)");
+        pipeline.awaitDelivery();
+        load = new WriteLoad(pipeline.from.database(), pipeline.name, 1, Duration.ofMillis(20), 2000);
         work = CompletableFuture.runAsync(
-                () -> Await.unchecked(() -> transfer(pipe)), task -> new Thread(task).start());
+                () -> Await.unchecked(() -> transfer(pipeline)), task -> new Thread(task).start());
     }
 
-    void assertAlwaysWhole() {
+    void assertNoPartialTransactionSeen() {
         assertThat(sums).containsExactly("0");
     }
 
@@ -39,15 +42,16 @@ final class TransferLoad implements AutoCloseable {
         work.join();
     }
 
-    private Void transfer(CopyPipeline pipe) throws SQLException {
-        try (Connection source = pipe.from.database().connect();
-                Connection target = pipe.to.database().connect();
+    private Void transfer(CopyPipeline pipeline) throws SQLException {
+        try (Connection source = pipeline.from.database().connect();
+                Connection target = pipeline.to.database().connect();
                 Statement writing = source.createStatement();
                 Statement reading = target.createStatement()) {
             for (int amount = 1; !closed; amount++) {
-                writing.execute("INSERT INTO " + pipe.name + ".entries VALUES (" + amount + "), (" + amount + "), ("
+                writing.execute("INSERT INTO " + pipeline.name + ".entries VALUES (" + amount + "), (" + amount + "), ("
                         + -2 * amount + ")");
-                try (ResultSet sum = reading.executeQuery("SELECT SUM(amount) FROM " + pipe.copyName + ".entries")) {
+                try (ResultSet sum =
+                        reading.executeQuery("SELECT SUM(amount) FROM " + pipeline.copyName + ".entries")) {
                     sum.next();
                     sums.add(sum.getString(1));
                 }

@@ -1,5 +1,6 @@
 package dev.cistern.itests.db2;
 
+import dev.cistern.itests.history.RandomHistory;
 import dev.cistern.itests.history.StandIn;
 import dev.cistern.itests.history.StandInContract;
 
@@ -14,9 +15,9 @@ class Db2ContractIT extends StandInContract {
         return "db2";
     }
 
-    /** Rows between two such statements have columns that neither the log nor the catalogue shows. */
+    /** A row written between two DROP COLUMN statements has a layout that neither Db2's log nor its catalogue shows. */
     @Override
-    protected boolean followsDrops() {
-        return false;
+    protected RandomHistory.ColumnChanges supportedColumnChanges() {
+        return RandomHistory.ColumnChanges.ADD_ONLY;
     }
 }

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What is particular to Db2, on its stand-ins. */
+/** Tests behaviour that is specific to the Db2 reader, against the stand-in driver and library. */
 class Db2IT {
     private static final long INJECTED = 77_777;
 
@@ -40,7 +40,7 @@ class Db2IT {
     private final Map<String, String> settings = db2.storeSettings("shop");
 
     @BeforeEach
-    void makeTables() {
+    void createTables() {
         db2.execute(
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2), body CLOB)",
                 "CREATE TABLE shop.marker (id VARCHAR(36) PRIMARY KEY)");
@@ -74,9 +74,9 @@ class Db2IT {
     }
 
     @Test
-    void aCrashOfTheLibraryAndItsPassingErrorsAreOnlyRetried() {
+    void aCrashOfTheLibraryAndTransientErrorsAreRetried() {
         store.create(settings);
-        db2.neededBuffer = 3 << 20;
+        db2.minBufferBytes = 3 << 20;
         db2.failures.addAll(List.of(Db2StandIn.CRASH, -2652));
         db2.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
 
@@ -86,7 +86,7 @@ class Db2IT {
     }
 
     @Test
-    void aCommitJustAfterAReadFoundTheEndIsNoFault() {
+    void aCommitJustAfterAReadReachedTheEndOfTheLogIsCaptured() {
         store.create(settings);
         db2.afterEnd.add(() -> db2.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)"));
         store.awaitStatus("the row", status -> status.get("nextOffset").asLong() == 3);
@@ -95,7 +95,8 @@ class Db2IT {
 
     @Test
     void aChildWhoseCallHangsEndsWithItsParent() throws IOException, SQLException {
-        // This test is the parent of a twin, which spares the start of a container.
+        // The test starts a second child with the same command line and acts as its parent, which saves starting and
+        // killing a whole container.
         store.create(settings);
         ProcessHandle child = cistern.process().descendants().findFirst().orElseThrow();
         String[] arguments = child.info().arguments().orElseThrow();
@@ -104,8 +105,8 @@ class Db2IT {
         command.command().addAll(List.of(arguments));
         try (Db2StandIn other = new Db2StandIn(1)) {
             other.failures.add(Db2StandIn.HANG);
-            Process twin = Workspace.spawn(command);
-            try (DataOutputStream pipe = new DataOutputStream(twin.getOutputStream())) {
+            Process secondChild = Workspace.spawn(command);
+            try (DataOutputStream pipe = new DataOutputStream(secondChild.getOutputStream())) {
                 for (String part :
                         List.of(Db2StandIn.library().toString(), "P" + other.port(), "cdc", StandIn.PASSWORD, "")) {
                     pipe.writeUTF(part);
@@ -114,7 +115,7 @@ class Db2IT {
                 pipe.flush();
                 Await.until("the call", other.failures::isEmpty);
             }
-            Await.until("the child to end with its pipe", () -> !twin.isAlive());
+            Await.until("the child to end with its pipe", () -> !secondChild.isAlive());
         }
     }
 
@@ -126,7 +127,7 @@ class Db2IT {
         "-2656, damaged",
         "-1092, GRANT DBADM"
     })
-    void aLastingSqlcodeStopsTheStore(int sqlcode, String error) {
+    void aPermanentSqlcodeStopsTheStore(int sqlcode, String error) {
         store.create(settings);
         db2.failures.add(sqlcode);
 
@@ -137,7 +138,7 @@ class Db2IT {
     void aMissingLogStopsTheStoreUntilItIsSkipped() {
         store.create(settings).stop();
         db2.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
-        db2.oldestKept = db2.log.nextLsn;
+        db2.oldestKeptLsn = db2.log.nextLsn;
         store.start();
         assertThat(store.awaitState("FAILED")).contains("-2657", "missing", "cdc:reposition");
 
@@ -167,7 +168,7 @@ class Db2IT {
         store.close();
         settings.put("start", "earliest");
         store.create(settings).caughtUp(db2, "shop");
-        new ModelVerifier(db2.model(), 0, table -> true).assertMetBy(store.records());
+        new ModelVerifier(db2.model(), 0, table -> true).assertMatches(store.records());
     }
 
     @Test
@@ -184,7 +185,7 @@ class Db2IT {
         store.start();
         assertThat(store.caughtUp(db2, "shop", "ddl").get(2).get("sql").asText())
                 .isEqualTo("ALTER TABLE \"shop\".\"sales\" ADD \"extra\" INTEGER");
-        new ModelVerifier(db2.model(), earlier, table -> true).assertMetBy(store.records());
+        new ModelVerifier(db2.model(), earlier, table -> true).assertMatches(store.records());
 
         store.stop();
         db2.execute(
@@ -227,12 +228,12 @@ class Db2IT {
                 0x4A,
                 id -> new ByteWriter()
                         .put(new byte[4])
-                        .putLittleEndian(Db2LogWriter.SPACE, 2)
+                        .putLittleEndian(Db2LogWriter.TABLESPACE_ID, 2)
                         .putLittleEndian(id, 2));
         inject(
                 0x4E,
                 id -> Db2LogWriter.head(4, 12, id)
-                        .putLittleEndian(Db2LogWriter.SPACE, 2)
+                        .putLittleEndian(Db2LogWriter.TABLESPACE_ID, 2)
                         .putLittleEndian(id, 4));
         inject(0x4E, id -> Db2LogWriter.head(1, 124, id).putLittleEndian(1, 8).putLittleEndian(0, 8));
         inject(0x4E, id -> Db2LogWriter.head(1, 137, id));
@@ -246,7 +247,7 @@ class Db2IT {
 
     @ParameterizedTest
     @CsvSource({"0x99, 162, unknown type 0x99", "0x4E, 99, unknown function 99", "0x4E, 161, the rest does not follow"})
-    void whatIsNotKnownStopsTheStore(int type, int function, String error) {
+    void anUnknownOrIncompleteLogRecordStopsTheStore(int type, int function, String error) {
         store.create(settings);
         inject(type, id -> Db2LogWriter.row(function, id, 1, 0, Db2RowImages.pointer()));
 
@@ -283,7 +284,7 @@ class Db2IT {
         store.awaitStatus(part, status -> status.get("error").asText().contains(part));
     }
 
-    /** Logs a record about the orders, and a commit. */
+    /** Appends a raw log record about the table {@code orders}, followed by a commit. */
     private void inject(int type, IntFunction<ByteWriter> body) {
         synchronized (db2.model()) {
             db2.log.add(

@@ -20,27 +20,32 @@ import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Encodes a model's events as Db2's log records, in a seeded choice of the forms that each can take. */
+/**
+ * Encodes a model's events as Db2 log records. Where Db2 can log a change in several ways, a seed chooses one. The
+ * model's lock guards all state.
+ */
 final class Db2LogWriter {
-    static final int SPACE = 2;
+    static final int TABLESPACE_ID = 2;
 
-    private static final int CHILD = 1 << 30;
+    private static final int CHILD_ID_OFFSET = 1 << 30;
 
-    /** A record, whose LSN is its place. Its LFS rises more slowly. */
-    record Logged(long lsn, int sqlcode, byte[] bytes) {}
+    /** A log record at its log sequence number (LSN). Its log flush sequence (LFS) is derived by {@link #lfsOf}. */
+    record LogEntry(long lsn, int sqlcode, byte[] bytes) {}
 
-    /** How a row is stored. */
-    private record Storage(int columns, boolean overflowed, int partition) {}
+    /**
+     * How a row is stored: its column count when last written, whether it has overflowed, and its partition's table id.
+     */
+    private record RowStorage(int columns, boolean overflowed, int partition) {}
 
-    /** What rolling a change back writes, and restores. */
-    private record Undoing(long transaction, List<byte[]> compensations, Storage former) {}
+    /** The compensation records that undo a change, and the row's storage before the change. */
+    private record UndoEntry(long transaction, List<byte[]> compensations, RowStorage previous) {}
 
-    final List<Logged> records = new ArrayList<>();
+    final List<LogEntry> records = new ArrayList<>();
     long nextLsn = 100;
 
     private final Random random;
-    private final Map<Long, Storage> rows = new HashMap<>();
-    private final Map<Long, Deque<Undoing>> undoings = new HashMap<>();
+    private final Map<Long, RowStorage> rows = new HashMap<>();
+    private final Map<Long, Deque<UndoEntry>> undoStacks = new HashMap<>();
     private final Map<Long, Long> firstLsns = new LinkedHashMap<>();
     private final Set<Long> unlinkedChildren = new HashSet<>();
 
@@ -48,7 +53,7 @@ final class Db2LogWriter {
         random = new Random(seed);
     }
 
-    static long flushOf(long lsn) {
+    static long lfsOf(long lsn) {
         return lsn / 7;
     }
 
@@ -56,7 +61,7 @@ final class Db2LogWriter {
         return table.name().startsWith("parted");
     }
 
-    /** Under which its rows are logged. */
+    /** Returns the ids under which the table's rows are logged: one per partition. */
     static List<Integer> idsOf(ModelTable table) {
         int id = table.id() % 8000 * 4;
         return isPartitioned(table) ? List.of(id + 1, id + 2) : List.of(id);
@@ -66,7 +71,7 @@ final class Db2LogWriter {
         return new ByteWriter()
                 .put(component)
                 .put(function)
-                .putLittleEndian(SPACE, 2)
+                .putLittleEndian(TABLESPACE_ID, 2)
                 .putLittleEndian(table, 2);
     }
 
@@ -80,11 +85,11 @@ final class Db2LogWriter {
         if (event instanceof ModelEvent.Change change) {
             change(change);
         } else if (event instanceof ModelEvent.Undo undo) {
-            Undoing undoing = undoings.get(transaction).pop();
-            undoing.compensations().forEach(body -> add(0x43, undoing.transaction(), body));
-            rows.put(undo.change().row(), undoing.former());
+            UndoEntry undoEntry = undoStacks.get(transaction).pop();
+            undoEntry.compensations().forEach(body -> add(0x43, undoEntry.transaction(), body));
+            rows.put(undo.change().rowId(), undoEntry.previous());
         } else if (event instanceof ModelEvent.Ddl ddl) {
-            define(ddl);
+            writeDdl(ddl);
         } else {
             link(transaction);
             if (random.nextInt(5) == 0) {
@@ -96,7 +101,7 @@ final class Db2LogWriter {
                 add(random.nextBoolean() ? 0x41 : 0x49, transaction, new byte[10]);
             }
             firstLsns.remove(transaction);
-            undoings.remove(transaction);
+            undoStacks.remove(transaction);
         }
     }
 
@@ -116,38 +121,39 @@ final class Db2LogWriter {
                 .putLittleEndian(type, 2)
                 .putLittleEndian(type == 0x43 ? 0x202 : 2, 2);
         record.putLittleEndian(nextLsn, 8)
-                .putLittleEndian(flushOf(nextLsn), 8)
+                .putLittleEndian(lfsOf(nextLsn), 8)
                 .putLittleEndian(0, 8)
                 .putLittleEndian(transaction, 6);
-        records.add(new Logged(
+        records.add(new LogEntry(
                 nextLsn, 0, record.put(new byte[header - 38]).put(body).toByteArray()));
-        // The records between are filtered out.
+        // LSNs skip values, as they do when Db2 filters out the records in between.
         nextLsn += 1 + random.nextInt(3);
     }
 
     private void change(ModelEvent.Change change) {
-        long transaction = change.transaction() + (random.nextInt(8) == 0 ? CHILD : 0);
-        if (transaction > CHILD && unlinkedChildren.add(change.transaction()) && random.nextBoolean()) {
+        long transaction = change.transaction() + (random.nextInt(8) == 0 ? CHILD_ID_OFFSET : 0);
+        if (transaction > CHILD_ID_OFFSET && unlinkedChildren.add(change.transaction()) && random.nextBoolean()) {
             link(change.transaction());
         }
         ModelTable table = change.table();
-        Storage former = rows.get(change.row());
-        Undoing undoing = new Undoing(transaction, new ArrayList<>(), former);
-        undoings.computeIfAbsent(change.transaction(), unused -> new ArrayDeque<>())
-                .push(undoing);
-        boolean overflowed = change.before() != null && former.overflowed();
+        RowStorage previous = rows.get(change.rowId());
+        UndoEntry undoEntry = new UndoEntry(transaction, new ArrayList<>(), previous);
+        undoStacks
+                .computeIfAbsent(change.transaction(), unused -> new ArrayDeque<>())
+                .push(undoEntry);
+        boolean overflowed = change.before() != null && previous.overflowed();
         int width = table.columns().size();
-        int from = change.before() == null ? 0 : former.partition();
+        int from = change.before() == null ? 0 : previous.partition();
         int to = change.before() != null && (overflowed || random.nextInt(4) > 0)
                 ? from
                 : idsOf(table).get(random.nextInt(idsOf(table).size()));
-        boolean outgrows = change.op().equals("update") && !overflowed && from == to && random.nextInt(6) == 0;
+        boolean overflowsNow = change.op().equals("update") && !overflowed && from == to && random.nextInt(6) == 0;
         byte[] before = change.before() == null
                 ? null
                 : Db2RowImages.of(
                         table,
                         change.before(),
-                        former.columns(),
+                        previous.columns(),
                         overflowed ? Db2RowImages.OVERFLOW : Db2RowImages.ROW);
         byte[] after = change.after() == null
                 ? null
@@ -155,8 +161,8 @@ final class Db2LogWriter {
                         table,
                         change.after(),
                         width,
-                        overflowed || outgrows ? Db2RowImages.OVERFLOW : Db2RowImages.ROW);
-        long home = 2 * change.row();
+                        overflowed || overflowsNow ? Db2RowImages.OVERFLOW : Db2RowImages.ROW);
+        long home = 2 * change.rowId();
         if (after != null
                 && IntStream.range(0, width)
                         .anyMatch(i -> Db2RowImages.isOutOfRow(
@@ -165,36 +171,36 @@ final class Db2LogWriter {
             add(0x52, transaction, head(5, 64, 9).put(new byte[100]).toByteArray());
         }
         if (before == null) {
-            insert(undoing, to, home, 0, after);
+            insert(undoEntry, to, home, 0, after);
         } else if (after == null) {
             boolean pointerFirst = random.nextBoolean();
             delete(
-                    undoing,
+                    undoEntry,
                     from,
                     pointerFirst || !overflowed ? home : home + 1,
                     0,
                     pointerFirst && overflowed ? Db2RowImages.pointer() : before);
             if (overflowed) {
                 delete(
-                        undoing,
+                        undoEntry,
                         from,
                         pointerFirst ? home + 1 : home,
                         0,
                         pointerFirst ? before : Db2RowImages.pointer());
             }
-        } else if (outgrows) {
-            insert(undoing, to, home + 1, 0, after);
-            update(undoing, to, home, before, Db2RowImages.pointer());
+        } else if (overflowsNow) {
+            insert(undoEntry, to, home + 1, 0, after);
+            update(undoEntry, to, home, before, Db2RowImages.pointer());
         } else if (from != to || (!overflowed && random.nextInt(6) == 0)) {
-            delete(undoing, from, home, 0x8000, before);
-            insert(undoing, to, home, 0x8000, after);
+            delete(undoEntry, from, home, 0x8000, before);
+            insert(undoEntry, to, home, 0x8000, after);
         } else {
-            update(undoing, to, overflowed ? home + 1 : home, before, after);
+            update(undoEntry, to, overflowed ? home + 1 : home, before, after);
         }
-        rows.put(change.row(), new Storage(width, overflowed || outgrows, to));
+        rows.put(change.rowId(), new RowStorage(width, overflowed || overflowsNow, to));
     }
 
-    private void insert(Undoing undoing, int table, long rid, int flags, byte[] image) {
+    private void insert(UndoEntry undoEntry, int table, long rid, int flags, byte[] image) {
         int form = random.nextInt(flags == 0 ? 3 : 2);
         if (form == 2) {
             UnaryOperator<ByteWriter> list = head -> head.putLittleEndian(0, 2)
@@ -202,36 +208,36 @@ final class Db2LogWriter {
                     .put(new byte[10])
                     .putLittleEndian(rid, 6)
                     .putLittleEndian(0, 2);
-            step(undoing, list.apply(head(1, 167, table)).put(image), list.apply(head(1, 168, table)));
+            addUndoable(undoEntry, list.apply(head(1, 167, table)).put(image), list.apply(head(1, 168, table)));
         } else {
-            step(
-                    undoing,
+            addUndoable(
+                    undoEntry,
                     row(form == 0 ? 162 : 165, table, rid, flags, image),
                     row(form == 0 ? 110 : 131, table, rid, 0, new byte[0]));
         }
     }
 
-    private void delete(Undoing undoing, int table, long rid, int flags, byte[] image) {
+    private void delete(UndoEntry undoEntry, int table, long rid, int flags, byte[] image) {
         boolean empties = random.nextBoolean();
-        step(
-                undoing,
+        addUndoable(
+                undoEntry,
                 row(empties ? 164 : 161, table, rid, flags, image),
                 row(empties ? 166 : 111, table, rid, 0, image));
     }
 
-    private void update(Undoing undoing, int table, long rid, byte[] before, byte[] after) {
-        step(
-                undoing,
+    private void update(UndoEntry undoEntry, int table, long rid, byte[] before, byte[] after) {
+        addUndoable(
+                undoEntry,
                 row(163, table, rid, 0, before).put(row(163, table, rid, 0, after)),
                 row(112, table, rid, 0, before));
     }
 
-    private void step(Undoing undoing, ByteWriter body, ByteWriter compensation) {
-        add(0x4E, undoing.transaction(), body.toByteArray());
-        undoing.compensations().add(0, compensation.toByteArray());
+    private void addUndoable(UndoEntry undoEntry, ByteWriter body, ByteWriter compensation) {
+        add(0x4E, undoEntry.transaction(), body.toByteArray());
+        undoEntry.compensations().add(0, compensation.toByteArray());
     }
 
-    /** Its length field is left at 0, since that cannot be trusted. */
+    /** Encodes the body of a row record. The length field is left at 0, because the reader must not rely on it. */
     static ByteWriter row(int function, int table, long rid, int flags, byte[] image) {
         ByteWriter body = head(1, function, table)
                 .putLittleEndian(flags, 2)
@@ -245,15 +251,17 @@ final class Db2LogWriter {
             add(
                     0x46,
                     transaction,
-                    new ByteWriter().putLittleEndian(transaction + CHILD, 6).toByteArray());
+                    new ByteWriter()
+                            .putLittleEndian(transaction + CHILD_ID_OFFSET, 6)
+                            .toByteArray());
         }
     }
 
-    private void define(ModelEvent.Ddl ddl) {
+    private void writeDdl(ModelEvent.Ddl ddl) {
         List<ByteWriter> bodies = new ArrayList<>();
         for (int id : idsOf(ddl.table())) {
             IntFunction<ByteWriter> object = function -> head(4, function, id)
-                    .putLittleEndian(SPACE, 2)
+                    .putLittleEndian(TABLESPACE_ID, 2)
                     .putLittleEndian(id, 2)
                     .putLittleEndian(0, 2);
             if (ddl.before() == null) {

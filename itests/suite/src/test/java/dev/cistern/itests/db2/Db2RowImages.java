@@ -16,7 +16,7 @@ final class Db2RowImages {
     static final int ROW = 0x10;
     static final int OVERFLOW = 0xC4;
 
-    private static final int LONGEST_INLINE = 2000;
+    private static final int MAX_INLINE_CHARS = 2000;
 
     private Db2RowImages() {}
 
@@ -33,7 +33,7 @@ final class Db2RowImages {
     }
 
     static boolean isOutOfRow(ModelTable.Column column, Object value) {
-        return column.isLarge() && value instanceof String text && text.length() > LONGEST_INLINE;
+        return column.isLarge() && value instanceof String text && text.length() > MAX_INLINE_CHARS;
     }
 
     static byte[] pointer() {
@@ -45,7 +45,9 @@ final class Db2RowImages {
                 .toByteArray();
     }
 
-    /** Of a row's first columns. All but the key may be null. */
+    /**
+     * Encodes the first {@code count} columns of a row. Every column but the key is nullable, and has a null indicator.
+     */
     static byte[] of(ModelTable table, List<Object> row, int count, int outerType) {
         int fixedLength = table.columns().stream()
                         .limit(count)

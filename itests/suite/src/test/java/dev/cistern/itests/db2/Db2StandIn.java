@@ -35,7 +35,10 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** A Db2 database: its catalogue and rows for the stand-in driver, and its log for the stand-in library. */
+/**
+ * Imitates a Db2 database on one port. It serves the catalogue and rows to the stand-in JDBC driver, and the log to the
+ * stand-in C library. Tests set its package-private fields to inject failures.
+ */
 final class Db2StandIn extends StandIn {
     static final int CRASH = 999;
     static final int HANG = 998;
@@ -47,16 +50,16 @@ final class Db2StandIn extends StandIn {
 
     final Db2LogWriter log;
 
-    /** The sqlcodes of the next calls. */
+    /** The SQLCODEs that the next library calls return, or {@link #CRASH} or {@link #HANG}. */
     final Queue<Integer> failures = new ConcurrentLinkedQueue<>();
 
-    /** Reading below this LSN finds the log missing. */
-    volatile long oldestKept;
+    /** A read below this LSN fails as if the log file were missing. */
+    volatile long oldestKeptLsn;
 
-    /** A smaller buffer is refused. */
-    volatile int neededBuffer;
+    /** A read with a smaller buffer than this is rejected. */
+    volatile int minBufferBytes;
 
-    /** Each runs just after a read was told that it starts at the log's end. */
+    /** Actions to run, one at a time, just after a read is rejected for starting at the end of the log. */
     final Queue<Runnable> afterEnd = new ConcurrentLinkedQueue<>();
 
     private final Connection views = SqlEndpoint.catalogue("DB2", "stand-ins/db2.sql");
@@ -70,7 +73,7 @@ final class Db2StandIn extends StandIn {
         initialLsn = log.nextLsn;
     }
 
-    /** Compiles the library, which fails if a struct in C is not laid out as the reader takes it to be. */
+    /** Compiles the stand-in library. Compilation fails if a C struct's layout differs from the reader's offsets. */
     static synchronized Path library() {
         if (library == null) {
             Path built = Workspace.scratch("stand-in-db2").resolve("libdb2.so.1");
@@ -112,7 +115,7 @@ final class Db2StandIn extends StandIn {
                 SqlEndpoint.driverFolder().toString()));
     }
 
-    /** Changes what the catalogue shows. */
+    /** Runs SQL on the catalogue views, to change what the reader sees there. */
     void alter(String sql) {
         synchronized (model) {
             Await.unchecked(() -> SqlEndpoint.run(views, sql));
@@ -129,7 +132,7 @@ final class Db2StandIn extends StandIn {
                                 + ddl.before().schema() + "' AND TABNAME = '"
                                 + ddl.before().name() + "'"));
             }
-            Optional.ofNullable(ddl.after()).ifPresent(this::list);
+            Optional.ofNullable(ddl.after()).ifPresent(this::addToCatalogue);
         }
     }
 
@@ -172,10 +175,10 @@ final class Db2StandIn extends StandIn {
                 .putLittleEndian(password.toString().equals(PASSWORD) ? 0 : -30082, 4)
                 .toByteArray());
         while (true) {
-            byte[] question = new byte[32];
-            in.readFully(question);
-            ByteReader fields = new ByteReader(question);
-            out.write(answer(
+            byte[] request = new byte[32];
+            in.readFully(request);
+            ByteReader fields = new ByteReader(request);
+            out.write(respond(
                     fields.littleEndian(8) == 3,
                     fields.littleEndian(8),
                     fields.littleEndian(8),
@@ -183,55 +186,60 @@ final class Db2StandIn extends StandIn {
         }
     }
 
-    /** A read gives a few records or many, so that pairs and transactions span buffers. */
-    private byte[] answer(boolean query, long flush, long lsn, long room) {
+    /**
+     * Builds the response to a library call. The number of records varies at random, so that record pairs and
+     * transactions span buffers.
+     */
+    private byte[] respond(boolean query, long lfs, long lsn, long bufferBytes) {
         synchronized (model) {
             int index = Collections.binarySearch(
                     log.records,
-                    new Db2LogWriter.Logged(lsn, 0, null),
-                    Comparator.comparingLong(Db2LogWriter.Logged::lsn));
-            boolean known = flush == Db2LogWriter.flushOf(lsn) && (index >= 0 || lsn == log.nextLsn);
+                    new Db2LogWriter.LogEntry(lsn, 0, null),
+                    Comparator.comparingLong(Db2LogWriter.LogEntry::lsn));
+            boolean known = lfs == Db2LogWriter.lfsOf(lsn) && (index >= 0 || lsn == log.nextLsn);
             int reason = query
                     ? 0
-                    : !known ? 4 : room < neededBuffer ? 8 : lsn == log.nextLsn && random.nextBoolean() ? 2 : 0;
-            int code =
-                    requireNonNullElse(failures.poll(), reason != 0 ? -2650 : !query && lsn < oldestKept ? -2657 : 0);
+                    : !known
+                            ? 4
+                            : bufferBytes < minBufferBytes ? 8 : lsn == log.nextLsn && random.nextBoolean() ? 2 : 0;
+            int code = requireNonNullElse(
+                    failures.poll(), reason != 0 ? -2650 : !query && lsn < oldestKeptLsn ? -2657 : 0);
             int first = query || code != 0 || index < 0 ? log.records.size() : index;
             int end = first;
             ByteWriter entries = new ByteWriter();
             for (int left = random.nextInt(random.nextBoolean() ? 4 : 400) + 1;
                     left > 0 && end < log.records.size();
                     left--) {
-                Db2LogWriter.Logged record = log.records.get(end);
-                if (entries.size() + (end - first + 1L) * PREFIX_BYTES + record.bytes().length > room) {
+                Db2LogWriter.LogEntry record = log.records.get(end);
+                if (entries.size() + (end - first + 1L) * PREFIX_BYTES + record.bytes().length > bufferBytes) {
                     break;
                 }
-                LongStream.of(Db2LogWriter.flushOf(record.lsn()), record.lsn(), record.sqlcode(), record.bytes().length)
+                LongStream.of(Db2LogWriter.lfsOf(record.lsn()), record.lsn(), record.sqlcode(), record.bytes().length)
                         .forEach(field -> entries.putLittleEndian(field, 8));
                 entries.put(record.bytes());
                 end++;
             }
             long next = end < log.records.size() ? log.records.get(end).lsn() : log.nextLsn;
-            ByteWriter answer = new ByteWriter();
+            ByteWriter response = new ByteWriter();
             LongStream.of(
                             code == 0 && !query && next == log.nextLsn ? 2654 : code,
                             reason,
-                            Db2LogWriter.flushOf(initialLsn),
+                            Db2LogWriter.lfsOf(initialLsn),
                             initialLsn,
-                            Db2LogWriter.flushOf(next),
+                            Db2LogWriter.lfsOf(next),
                             next,
                             log.oldestOpenLsn(),
                             end - first)
-                    .forEach(field -> answer.putLittleEndian(field, 8));
+                    .forEach(field -> response.putLittleEndian(field, 8));
             if (reason == 2) {
                 Optional.ofNullable(afterEnd.poll()).ifPresent(Runnable::run);
             }
-            return answer.put(entries).toByteArray();
+            return response.put(entries).toByteArray();
         }
     }
 
-    private void list(ModelTable table) {
-        boolean parted = Db2LogWriter.isPartitioned(table);
+    private void addToCatalogue(ModelTable table) {
+        boolean partitioned = Db2LogWriter.isPartitioned(table);
         SqlEndpoint.insert(
                 views,
                 "SYSCAT.TABLES",
@@ -239,14 +247,14 @@ final class Db2StandIn extends StandIn {
                 table.name(),
                 "T",
                 null,
-                parted ? -6 : Db2LogWriter.SPACE,
-                parted ? -table.id() % 30_000 : Db2LogWriter.idsOf(table).get(0),
+                partitioned ? -6 : Db2LogWriter.TABLESPACE_ID,
+                partitioned ? -table.id() % 30_000 : Db2LogWriter.idsOf(table).get(0),
                 "Y",
                 "R",
                 "");
         Db2LogWriter.idsOf(table)
                 .forEach(id -> SqlEndpoint.insert(
-                        views, "SYSCAT.DATAPARTITIONS", table.schema(), table.name(), Db2LogWriter.SPACE, id));
+                        views, "SYSCAT.DATAPARTITIONS", table.schema(), table.name(), Db2LogWriter.TABLESPACE_ID, id));
         for (int i = 0; i < table.columns().size(); i++) {
             ModelTable.Column column = table.columns().get(i);
             String type = Db2RowImages.type(column);

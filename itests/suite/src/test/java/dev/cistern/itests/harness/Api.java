@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 
-/** A client of the HTTP API. With no user it sends no credentials. */
+/** A client of Cistern's HTTP API on a loopback port. If the user is null, requests carry no credentials. */
 public record Api(int port, String user, String password) {
     public static final ObjectMapper JSON = new ObjectMapper();
     public static final String STORES = "/api/v1/stores";
@@ -24,8 +24,8 @@ public record Api(int port, String user, String password) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    /** A whole answer. */
-    public record Answer(int status, HttpHeaders headers, String body) {
+    /** An HTTP response whose body has been read in full. */
+    public record Response(int status, HttpHeaders headers, String body) {
         public JsonNode json() {
             return parse(body);
         }
@@ -38,7 +38,7 @@ public record Api(int port, String user, String password) {
             return json().path("detail").asText();
         }
 
-        public Answer ok() {
+        public Response ok() {
             if (status >= 300) {
                 throw new IllegalStateException("HTTP " + status + ": " + body);
             }
@@ -50,7 +50,7 @@ public record Api(int port, String user, String password) {
         return Await.unchecked(() -> JSON.readTree(json));
     }
 
-    /** A record's op, and its row's id and total if it has them. */
+    /** Summarises a record as its op, followed by the row's id and total if it has them: {@code insert 1 9.90}. */
     public static String summary(JsonNode record) {
         return String.join(
                         " ",
@@ -60,20 +60,25 @@ public record Api(int port, String user, String password) {
                 .strip();
     }
 
-    /** The body is text as it is, or anything else as JSON. */
-    public Answer send(String method, String path, Object body, String... headers) {
+    /**
+     * Sends a request. A string body is sent unchanged, and any other object as JSON. Headers alternate name and value.
+     */
+    public Response send(String method, String path, Object body, String... headers) {
         return Await.unchecked(() -> {
             HttpRequest.Builder request = request(path).timeout(Duration.ofSeconds(60));
-            String text = body == null ? "" : body instanceof String given ? given : JSON.writeValueAsString(body);
+            String text =
+                    body == null ? "" : body instanceof String verbatim ? verbatim : JSON.writeValueAsString(body);
             request.method(method, HttpRequest.BodyPublishers.ofString(text));
             HttpResponse<String> response = HTTP.send(
                     (headers.length == 0 ? request : request.headers(headers)).build(),
                     HttpResponse.BodyHandlers.ofString());
-            return new Answer(response.statusCode(), response.headers(), response.body());
+            return new Response(response.statusCode(), response.headers(), response.body());
         });
     }
 
-    /** The lines of an answer, as they arrive. Closing the reader closes the connection. */
+    /**
+     * Sends a GET request and returns the response's lines as they arrive. Closing the reader closes the connection.
+     */
     public BufferedReader stream(String path) {
         return Await.unchecked(() -> {
             HttpResponse<InputStream> response =

@@ -16,14 +16,14 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** Headless Chromium on a laptop's screen. It finds things by the words that a person would see. */
+/** Drives headless Chromium at the size of a laptop's screen. Buttons and links are found by their visible text. */
 public final class Browser implements AutoCloseable {
     private final Path folder = Workspace.scratch("browser");
     private final ChromeDriver driver;
 
     public Browser() {
         ChromeOptions options = new ChromeOptions()
-                .setBinary(program("chromium", "chromium-browser", "google-chrome"))
+                .setBinary(findProgram("chromium", "chromium-browser", "google-chrome"))
                 .addArguments(
                         "--headless",
                         "--no-sandbox",
@@ -35,7 +35,7 @@ public final class Browser implements AutoCloseable {
         options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "WARNING"));
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(program("chromedriver"))
+                        .usingDriverExecutable(findProgram("chromedriver"))
                         .build(),
                 options);
     }
@@ -52,7 +52,7 @@ public final class Browser implements AutoCloseable {
         driver.navigate().refresh();
     }
 
-    /** Waits until the page shows all of these. */
+    /** Waits until the page's text contains every one of the given strings. */
     public void awaitText(String... parts) {
         Await.value(
                 List.of(parts).toString(),
@@ -60,7 +60,7 @@ public final class Browser implements AutoCloseable {
                 text -> Stream.of(parts).allMatch(text::contains));
     }
 
-    /** Presses the first button or link with this text; in the open dialog if there is one. */
+    /** Clicks the first button or link with the given text. If a dialog is open, only the dialog is searched. */
     public void press(String text) {
         pressIn("//body", text);
     }
@@ -74,7 +74,7 @@ public final class Browser implements AutoCloseable {
         });
     }
 
-    /** Replaces what a field holds. */
+    /** Replaces the content of the form field with the given name. */
     public void type(String name, CharSequence... keys) {
         WebElement field = find("[name='" + name + "']");
         field.sendKeys(Keys.chord(Keys.CONTROL, "a"));
@@ -95,14 +95,14 @@ public final class Browser implements AutoCloseable {
         return driver.executeScript("return " + expression);
     }
 
-    /** What the browser's console has had since the last call. */
-    public List<String> complaints() {
+    /** Returns the warnings and errors that the browser's console has logged since the last call. */
+    public List<String> consoleWarnings() {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
                 .map(LogEntry::getMessage)
                 .toList();
     }
 
-    /** Leaves it in the scratch folder. */
+    /** Saves a screenshot in the browser's scratch folder. */
     public void screenshot(String name) {
         Await.unchecked(() -> Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES)));
     }
@@ -112,9 +112,9 @@ public final class Browser implements AutoCloseable {
         driver.quit();
     }
 
-    private static File program(String... names) {
+    private static File findProgram(String... names) {
         return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .flatMap(place -> Stream.of(names).map(name -> new File(place, name)))
+                .flatMap(directory -> Stream.of(names).map(name -> new File(directory, name)))
                 .filter(File::canExecute)
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(

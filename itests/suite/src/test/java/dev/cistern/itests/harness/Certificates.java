@@ -8,14 +8,14 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.Base64;
 
-/** Certificates for 127.0.0.1 that sign themselves. */
+/** Creates self-signed certificates for 127.0.0.1. */
 public final class Certificates {
     public static final String PASSWORD = "changeit";
 
     private Certificates() {}
 
-    /** Writes a .p12, a .pem and a .key, and returns their path without those endings. */
-    public static Path make(Path folder, String name) throws IOException, GeneralSecurityException {
+    /** Writes NAME.p12, NAME.pem and NAME.key into the folder, and returns their common path without the extension. */
+    public static Path create(Path folder, String name) throws IOException, GeneralSecurityException {
         Path stem = folder.resolve(name);
         String keytool =
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString();

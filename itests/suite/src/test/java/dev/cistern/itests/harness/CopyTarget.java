@@ -3,11 +3,14 @@ package dev.cistern.itests.harness;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A server as the target of a JDBC sink. */
+/** Prepares a database server as the target of a JDBC sink. */
 public final class CopyTarget {
     private CopyTarget() {}
 
-    /** The settings of a sink that copies into a namespace through a port, with the rights that the manual names. */
+    /**
+     * Returns the settings of a sink that copies into the namespace and connects through the given port. On MySQL this
+     * also creates the sink's account, with only the privileges that the manual lists.
+     */
     public static Map<String, String> settings(Database target, String namespace, int port) {
         if (target instanceof Postgres) {
             return new HashMap<>(Map.of(

@@ -8,21 +8,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A source, as the checks that every reader must pass see it. */
+/**
+ * A source or target database, behind the operations that vendor-neutral tests need. A namespace is a database in MySQL
+ * and a schema elsewhere.
+ */
 public interface Database {
     int port();
 
     Connection connect() throws SQLException;
 
-    /** The settings of a store that captures one namespace with the least privileges. */
+    /** Returns mutable settings for a store that captures one namespace, using an account with minimal privileges. */
     Map<String, String> storeSettings(String namespace);
 
-    /** Makes an empty database or schema. */
+    /** Drops the namespace if it exists, and creates it empty. */
     void recreate(String namespace);
 
     List<String> tables(String namespace);
 
-    /** A table's rows, with each value as {@link Replica} holds it. */
+    /**
+     * Returns a table's rows, with each value in the form that {@link Replica} uses, so that the two can be compared.
+     */
     List<Map<String, Object>> select(String namespace, String table);
 
     /** Runs statements on one connection. */
@@ -37,7 +42,7 @@ public interface Database {
         }
     }
 
-    /** A query's rows as text. */
+    /** Runs a query and returns its rows, with every value as text. */
     default List<List<String>> query(String sql) {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement();

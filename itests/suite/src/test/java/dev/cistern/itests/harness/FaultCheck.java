@@ -11,8 +11,9 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Strikes a store again and again under write load, while a consumer follows it. Afterwards replaying the log must
- * equal SELECT, and every record that the consumer saw must still be at its offset. Any source and any fault fit.
+ * Injects a fault repeatedly under write load, while a consumer thread follows the store. Afterwards, replaying the log
+ * must equal SELECT, and every record that the consumer saw must still be at its offset. The check works with any
+ * source and any fault.
  */
 public final class FaultCheck {
     private final List<String> seen = Collections.synchronizedList(new ArrayList<>());
@@ -23,11 +24,14 @@ public final class FaultCheck {
         this.store = store;
     }
 
-    /** The store must be running, on an empty namespace. The fault must leave all able to run again. */
+    /**
+     * Runs the check. The store must be running, and its namespace must be empty. The fault must restart whatever
+     * process it stops.
+     */
     public static void run(
             StoreClient store, Database source, String namespace, int rounds, long seed, Runnable fault) {
         FaultCheck check = new FaultCheck(store);
-        CompletableFuture<Void> consumer = CompletableFuture.runAsync(check::follow, task -> new Thread(task).start());
+        CompletableFuture<Void> consumer = CompletableFuture.runAsync(check::consume, task -> new Thread(task).start());
         Random random = new Random(seed);
         try (WriteLoad load = new WriteLoad(source, namespace, seed)) {
             for (int round = 0; round < rounds; round++) {
@@ -46,7 +50,7 @@ public final class FaultCheck {
         check.assertNothingSeenHasChanged();
     }
 
-    private void follow() {
+    private void consume() {
         while (!finished) {
             try (BufferedReader lines = store.api().stream(store.path() + "/records?follow=true&from=" + seen.size())) {
                 for (String line = lines.readLine(); line != null && !finished; line = lines.readLine()) {

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** The built archive, unpacked and run through its own scripts on free ports. */
+/** The built archive, unpacked into a scratch folder and run through its own scripts on free ports. */
 public final class Installation implements AutoCloseable {
     private static Installation shared;
 
@@ -18,7 +18,7 @@ public final class Installation implements AutoCloseable {
     private final Map<String, String> environment = new HashMap<>();
     private Process process;
 
-    /** Unpacks it, and does not start it. */
+    /** Unpacks the archive without starting it. The variables are added to the environment of its scripts. */
     public Installation(String name, Map<String, String> variables) {
         this(Workspace.archive(), name, variables);
     }
@@ -34,10 +34,13 @@ public final class Installation implements AutoCloseable {
         environment.merge(
                 "EXTRA_JAVA_OPTS",
                 "-XX:TieredStopAtLevel=" + Integer.getInteger("cistern.jit", 4),
-                (given, jit) -> given + " " + jit);
+                (options, jit) -> options + " " + jit);
     }
 
-    /** One that the tests share, with a small heap, and a zone and a locale that expose any reliance on them. */
+    /**
+     * Returns the running installation that all tests in this JVM share. It has a small heap, and an unusual time zone
+     * and locale, to expose code that depends on the defaults.
+     */
     public static synchronized Installation shared() {
         if (shared == null) {
             Map<String, String> variables = Map.of(
@@ -72,9 +75,9 @@ public final class Installation implements AutoCloseable {
     }
 
     public Installation awaitHealth() {
-        Api anyone = api(null, null);
+        Api anonymous = api(null, null);
         Workspace.awaitStart(
-                process, home, () -> anyone.send("GET", "/health", null).status() == 200);
+                process, home, () -> anonymous.send("GET", "/health", null).status() == 200);
         return this;
     }
 
@@ -89,7 +92,7 @@ public final class Installation implements AutoCloseable {
         return new Api(httpPort, user, password);
     }
 
-    /** Runs commands as a script would, and returns what they printed. */
+    /** Runs shell commands through {@code bin/client} in batch mode, and returns their output without colour codes. */
     public String shell(String commands, String... clientOptions) {
         ProcessBuilder client = command("client", "-b", "-r", "20", "-d", "1");
         client.command().addAll(List.of(clientOptions));
@@ -109,7 +112,7 @@ public final class Installation implements AutoCloseable {
         return Await.unchecked(() -> Files.readString(home.resolve(file)));
     }
 
-    /** The metrics that the example alert rules watch, whose names go on as {@code regex} after "cistern_". */
+    /** Returns the metric names in the example alert rules that match {@code cistern_} followed by the regex. */
     public List<String> alertedMetrics(String regex) {
         return Pattern.compile("cistern_" + regex)
                 .matcher(read("etc/examples/alerts.yml"))
@@ -123,32 +126,32 @@ public final class Installation implements AutoCloseable {
                 home.resolve(file), "\n" + lines + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND));
     }
 
-    /** Installs a reader from the archive, unless it is there already. */
+    /** Installs a reader's feature from the archive, unless it is already installed. */
     public Installation withReader(String name) {
-        if (!has("readers", name)) {
-            String said = shell("feature:install cistern-reader-" + name);
-            Await.until("the reader, after: " + said, () -> has("readers", name));
+        if (!isInstalled("readers", name)) {
+            String output = shell("feature:install cistern-reader-" + name);
+            Await.until("the reader, after: " + output, () -> isInstalled("readers", name));
         }
         return this;
     }
 
-    /** Installs a kind of sink from the archive, unless it is there already. */
+    /** Installs a sink's feature from the archive, unless it is already installed. */
     public Installation withSink(String name) {
-        if (!has("sink-kinds", name)) {
+        if (!isInstalled("sink-kinds", name)) {
             api().send("POST", "/api/v1/features/cistern-sink-" + name + "/install", null)
                     .ok();
-            Await.until("the sink", () -> has("sink-kinds", name));
+            Await.until("the sink", () -> isInstalled("sink-kinds", name));
         }
         return this;
     }
 
-    private boolean has(String plugins, String name) {
+    private boolean isInstalled(String plugins, String name) {
         return api().send("GET", "/api/v1/" + plugins, null).ok().json().findParents("installed").stream()
                 .anyMatch(plugin -> plugin.path("name").asText().equals(name)
                         && plugin.path("installed").asBoolean());
     }
 
-    /** Adds a user whose password is pw, and waits until Karaf has noticed. */
+    /** Adds a user with the password "pw", and waits until Karaf accepts that login. */
     public void addUser(String name, String roles) {
         append("etc/users.properties", name + " = pw," + roles);
         Await.until(
@@ -156,7 +159,10 @@ public final class Installation implements AutoCloseable {
                 () -> api(name, "pw").send("GET", Api.STORES, null).status() != 401);
     }
 
-    /** Keeps a Karaf that knows none of Cistern's variables on loopback, on this installation's ports, and off the network. */
+    /**
+     * Configures a stock Karaf, which ignores Cistern's environment variables, to listen only on loopback, to use this
+     * installation's ports, and to resolve features offline.
+     */
     public void prepareStockKaraf(String adminPassword) {
         environment.put("CISTERN_ADMIN_PASSWORD", adminPassword);
         append(
@@ -173,7 +179,7 @@ public final class Installation implements AutoCloseable {
                 "org.ops4j.pax.url.mvn.offline = true\norg.ops4j.pax.url.mvn.localRepository = ${karaf.data}/repository");
     }
 
-    /** As {@code kill -9}. */
+    /** Kills the process, as {@code kill -9} does. */
     public void kill() {
         Workspace.kill(process);
     }

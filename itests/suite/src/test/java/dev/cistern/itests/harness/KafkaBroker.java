@@ -16,7 +16,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** A real Kafka broker on free loopback ports: a plain one, and one with TLS and SASL. It makes no topic by itself. */
+/**
+ * A real Kafka broker with two loopback listeners: one in plain text, and one with TLS and SASL. Automatic topic
+ * creation is off.
+ */
 public final class KafkaBroker implements AutoCloseable {
     public static final String USER = "cdc";
     public static final String PASSWORD = "s3cret \\\" ;";
@@ -54,11 +57,16 @@ public final class KafkaBroker implements AutoCloseable {
     private final String compiler;
     private Process process;
 
-    /** One for a benchmark compiles fully; others start sooner. */
-    public KafkaBroker(String name, boolean forSpeed) {
+    /** What the broker's JIT compiler is tuned for. */
+    public enum Jit {
+        FAST_START,
+        PEAK_SPEED
+    }
+
+    public KafkaBroker(String name, Jit jit) {
         folder = Workspace.scratch(name);
-        compiler = "-XX:TieredStopAtLevel=" + (forSpeed ? 4 : 1);
-        Await.unchecked(() -> Certificates.make(folder, "broker"));
+        compiler = "-XX:TieredStopAtLevel=" + (jit == Jit.PEAK_SPEED ? 4 : 1);
+        Await.unchecked(() -> Certificates.create(folder, "broker"));
         String settings = SETTINGS.formatted(
                 port, securePort, Workspace.freePort(), Certificates.PASSWORD, PASSWORD.replace("\\", "\\".repeat(4)));
         Await.unchecked(() -> Files.writeString(folder.resolve("server.properties"), settings));
@@ -73,10 +81,10 @@ public final class KafkaBroker implements AutoCloseable {
         start();
     }
 
-    /** One that the tests share. */
+    /** Returns the broker that all tests in this JVM share. */
     public static synchronized KafkaBroker shared() {
         if (shared == null) {
-            shared = new KafkaBroker("kafka", false);
+            shared = new KafkaBroker("kafka", Jit.FAST_START);
         }
         return shared;
     }
@@ -120,14 +128,14 @@ public final class KafkaBroker implements AutoCloseable {
         return Admin.create(Map.of("bootstrap.servers", address()));
     }
 
-    /** All that is committed in a topic, in order within each partition. */
+    /** Returns all committed messages of a topic, in order within each partition. */
     public List<ConsumerRecord<String, String>> read(String topic) {
         List<ConsumerRecord<String, String>> records = new ArrayList<>();
         read(topic, records::add);
         return records;
     }
 
-    public void read(String topic, Consumer<ConsumerRecord<String, String>> each) {
+    public void read(String topic, Consumer<ConsumerRecord<String, String>> handler) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",
                 address(),
@@ -142,17 +150,18 @@ public final class KafkaBroker implements AutoCloseable {
                         new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
             consumer.partitionsFor(topic)
-                    .forEach(one -> partitions.put(new TopicPartition(topic, one.partition()), OffsetSpec.latest()));
+                    .forEach(partition ->
+                            partitions.put(new TopicPartition(topic, partition.partition()), OffsetSpec.latest()));
             Map<TopicPartition, Long> ends = new HashMap<>();
             Await.unchecked(() -> admin.listOffsets(partitions).all().get())
-                    .forEach((one, end) -> ends.put(one, end.offset()));
+                    .forEach((partition, end) -> ends.put(partition, end.offset()));
             consumer.assign(ends.keySet());
             long deadline = System.nanoTime() + Duration.ofMinutes(2).toNanos();
             while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
                 if (System.nanoTime() > deadline) {
                     throw new AssertionError("An open transaction holds back " + topic);
                 }
-                consumer.poll(Duration.ofMillis(50)).forEach(each);
+                consumer.poll(Duration.ofMillis(50)).forEach(handler);
             }
         }
     }

@@ -21,7 +21,7 @@ public record MySql(int port) implements Database {
     public static final String USER = "cdc";
     public static final String PASSWORD = "s3cr\\et-größe";
 
-    /** MariaDB prints a negative zero as 0, so the server is asked for a number that stands for it. */
+    /** MariaDB prints a negative zero as 0, so queries replace a negative zero with this sentinel. */
     private static final double NEGATIVE_ZERO = -1.25e308;
 
     private static final String FLOATING = "IF(? = 0 AND ATAN2(?, -1) < 0, " + NEGATIVE_ZERO + ", ? * 1e0)";
@@ -55,7 +55,7 @@ public record MySql(int port) implements Database {
                 .toList();
     }
 
-    /** Whether it says SOURCE and REPLICA where older servers say MASTER and SLAVE. */
+    /** Whether the server's commands say SOURCE and REPLICA, where older versions say MASTER and SLAVE. */
     public boolean hasNewCommands() {
         return value("SELECT @@version").matches("(8\\.4|9)\\..*");
     }
@@ -75,11 +75,11 @@ public record MySql(int port) implements Database {
     public List<Map<String, Object>> select(String database, String table) {
         String name = quote(database) + "." + quote(table);
         List<List<String>> columns = query("SHOW COLUMNS FROM " + name);
-        List<Shown> shown = columns.stream()
-                .map(column -> shown(column.get(1).split("[ (]")[0]))
+        List<ColumnReader> readers = columns.stream()
+                .map(column -> readerOf(column.get(1).split("[ (]")[0]))
                 .toList();
         String expressions = IntStream.range(0, columns.size())
-                .mapToObj(i -> shown.get(i)
+                .mapToObj(i -> readers.get(i)
                         .expression
                         .replace("?", quote(columns.get(i).get(0))))
                 .collect(Collectors.joining(", "));
@@ -89,33 +89,36 @@ public record MySql(int port) implements Database {
             for (int i = 0; i < columns.size(); i++) {
                 row.put(
                         columns.get(i).get(0),
-                        texts.get(i) == null ? null : shown.get(i).value.apply(texts.get(i)));
+                        texts.get(i) == null ? null : readers.get(i).value.apply(texts.get(i)));
             }
             rows.add(row);
         }
         return rows;
     }
 
-    /** How to make the server print a type, and what that text must equal in a record. */
-    private record Shown(String expression, Function<String, Object> value) {}
+    /**
+     * How to read one column type: the SELECT expression, in which {@code ?} stands for the column, and the conversion
+     * from its text to the value that a record must hold.
+     */
+    private record ColumnReader(String expression, Function<String, Object> value) {}
 
-    private static Shown shown(String type) {
+    private static ColumnReader readerOf(String type) {
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "bit", "year" ->
-                new Shown("? + 0", BigInteger::new);
-            case "float" -> new Shown(FLOATING, text -> Replica.float32((float) floating(text)));
-            case "double" -> new Shown(FLOATING, MySql::floating);
+                new ColumnReader("? + 0", BigInteger::new);
+            case "float" -> new ColumnReader(FLOATING, text -> Replica.float32((float) floating(text)));
+            case "double" -> new ColumnReader(FLOATING, MySql::floating);
             // MySQL 5.7 leaves the line breaks of base64 unescaped, which is not JSON.
-            case "json" -> new Shown("CONVERT(? USING utf8mb4)", text -> text.replace("\n", "\\n"));
-            case "datetime" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
-            case "timestamp" -> new Shown("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");
+            case "json" -> new ColumnReader("CONVERT(? USING utf8mb4)", text -> text.replace("\n", "\\n"));
+            case "datetime" -> new ColumnReader("CAST(? AS CHAR)", text -> text.replace(' ', 'T'));
+            case "timestamp" -> new ColumnReader("CAST(? AS CHAR)", text -> text.replace(' ', 'T') + "Z");
             default ->
                 type.matches(".*(binary|blob|geom.*|point|linestring|polygon|vector)")
-                        ? new Shown(
+                        ? new ColumnReader(
                                 "HEX(?)",
                                 hex -> Base64.getEncoder()
                                         .encodeToString(HexFormat.of().parseHex(hex)))
-                        : new Shown("CONVERT(? USING utf8mb4)", text -> text);
+                        : new ColumnReader("CONVERT(? USING utf8mb4)", text -> text);
         };
     }
 

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A real MySQL or MariaDB on a free loopback port, with an account that has only the documented privileges. */
+/** A real MySQL or MariaDB server on a free loopback port. Its capture account has only the documented privileges. */
 public final class MySqlServer implements AutoCloseable {
-    public static final String USUAL = "mysql-8.4";
+    public static final String DEFAULT_VERSION = "mysql-8.4";
     public static final List<String> GTIDS = List.of("--loose-gtid-mode=ON", "--loose-enforce-gtid-consistency=ON");
 
     private static final List<String> OPTIONS =
@@ -21,7 +21,7 @@ public final class MySqlServer implements AutoCloseable {
     private final MySql client;
 
     public MySqlServer(String name, List<String> options) {
-        this(USUAL, name, options);
+        this(DEFAULT_VERSION, name, options);
     }
 
     public MySqlServer(String version, String name, List<String> options) {
@@ -36,29 +36,29 @@ public final class MySqlServer implements AutoCloseable {
                 "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + MySql.USER);
     }
 
-    /** The usual version, and in a full run the others too. */
+    /** Returns the versions to test: only the default version in a quick run, and all of them in a full run. */
     public static List<String> versions() {
         return System.getProperty("cistern.excluded", "").contains("slow")
-                ? List.of(USUAL)
+                ? List.of(DEFAULT_VERSION)
                 : List.of(System.getProperty("cistern.mysql", "mysql-8.4,mysql-5.7,mysql-8.0,mysql-9,mariadb-10.11")
                         .split(","));
     }
 
     public static MySqlServer plain() {
-        return plain(USUAL);
+        return plain(DEFAULT_VERSION);
     }
 
-    /** One with its version's defaults and without MySQL's GTIDs, that the tests share. */
+    /** Returns the shared server of a version, with default settings and without MySQL's GTIDs. */
     public static synchronized MySqlServer plain(String version) {
         return SHARED.computeIfAbsent(
                 version + "-plain", name -> new MySqlServer(version, name, List.of("--loose-gtid-mode=OFF")));
     }
 
     public static MySqlServer withGtids() {
-        return withGtids(USUAL);
+        return withGtids(DEFAULT_VERSION);
     }
 
-    /** One with GTIDs, in a zone far from UTC, that the tests share. */
+    /** Returns the shared server of a version that has GTIDs, and a time zone far from UTC. */
     public static synchronized MySqlServer withGtids(String version) {
         List<String> options = Stream.concat(GTIDS.stream(), Stream.of("--default-time-zone=+05:45"))
                 .toList();
@@ -69,9 +69,9 @@ public final class MySqlServer implements AutoCloseable {
         return version;
     }
 
-    /** Whether its version starts with a name or a number, such as mariadb, 8 or 5.7. */
-    public boolean is(String start) {
-        return version.startsWith(start) || version.startsWith("mysql-" + start);
+    /** Whether the server's version starts with the prefix, such as "mariadb", "8" or "5.7". */
+    public boolean is(String prefix) {
+        return version.startsWith(prefix) || version.startsWith("mysql-" + prefix);
     }
 
     public MySql client() {
@@ -94,7 +94,7 @@ public final class MySqlServer implements AutoCloseable {
         return process.program(name);
     }
 
-    /** One of the server's own client programs, logged in. */
+    /** Returns a command that runs one of the server's client programs, logged in as root. */
     public ProcessBuilder clientCommand(String program, String... arguments) {
         ProcessBuilder command = new ProcessBuilder(
                 process.program(program),
@@ -114,7 +114,7 @@ public final class MySqlServer implements AutoCloseable {
                 Await.unchecked(() -> Files.readString(script)));
     }
 
-    /** Makes it a replica that follows by GTID. */
+    /** Makes this server a replica of the source, positioned by GTID. */
     public void replicate(MySqlServer source) {
         String change = "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_USER = 'root', MASTER_PORT = "
                 + source.client.port()
@@ -127,28 +127,28 @@ public final class MySqlServer implements AutoCloseable {
         replication("START");
     }
 
-    /** Runs START or STOP on its replication. */
+    /** Runs START REPLICA or STOP REPLICA, as the verb says, in the syntax of this version. */
     public void replication(String verb) {
         client.execute(verb + (client.hasNewCommands() ? " REPLICA" : " SLAVE"));
     }
 
-    /** All that it has logged, as a GTID set. */
-    public String executed() {
+    /** Returns the GTID set of all transactions that the server has logged. */
+    public String executedGtids() {
         return client.value(is("mariadb") ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed");
     }
 
-    /** Leaves only a new, empty binlog. */
+    /** Purges all binlogs, leaving only a new, empty file. */
     public void purge() {
         client.execute("FLUSH BINARY LOGS");
         String newest = client.logEnd().split(":")[0];
-        // The server keeps a file for as long as it has not noticed that a reader of it has gone.
+        // The server refuses to purge a file until it notices that the file's last reader has disconnected.
         Await.until("the purge", () -> {
             client.execute("PURGE BINARY LOGS TO '" + newest + "'");
             return client.query("SHOW BINARY LOGS").size() == 1;
         });
     }
 
-    /** Shuts the server down in good order. */
+    /** Shuts the server down cleanly. */
     public void stop() {
         process.signal("TERM");
     }

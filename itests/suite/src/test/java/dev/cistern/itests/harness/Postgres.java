@@ -16,7 +16,10 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import org.postgresql.Driver;
 
-/** A client of the database {@code app} on a loopback port. Its own role has REPLICATION and is no superuser. */
+/**
+ * A client of the PostgreSQL database {@code app} on a loopback port. The role {@link #USER} has REPLICATION and is not
+ * a superuser.
+ */
 public record Postgres(int port, String user) implements Database {
     public static final String USER = "cdc";
     public static final String PASSWORD = "s3cr\\et-größe";
@@ -78,7 +81,7 @@ public record Postgres(int port, String user) implements Database {
     public List<Map<String, Object>> select(String schema, String table) {
         String name = schema + ".\"" + table.replace("\"", "\"\"") + "\"";
         List<List<String>> columns = query(COLUMNS.formatted(name.replace("'", "''")));
-        // The server itself splits arrays, so that the reader's parser is not checked against its own kind.
+        // The server splits arrays into elements, so the expected values do not depend on a parser like the reader's.
         String expressions = columns.stream()
                 .map(column -> (column.get(3).equals("t")
                                 ? "CASE WHEN ?::text LIKE '[%' THEN to_json(?::text) ELSE to_json(?::text[]) END"

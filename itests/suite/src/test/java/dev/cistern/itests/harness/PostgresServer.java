@@ -6,9 +6,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A real PostgreSQL on a free loopback port, whose role for capture has every setting that changes how values print. */
+/**
+ * A real PostgreSQL server on a free loopback port. Its database overrides every setting that changes how values are
+ * printed, to expose a reader that relies on the defaults.
+ */
 public final class PostgresServer implements AutoCloseable {
-    /** Streams even modest transactions, and allows two-phase commits. */
+    /** Options that make the server stream even small transactions before they commit, and allow two-phase commits. */
     public static final List<String> TEST_OPTIONS =
             List.of("--logical_decoding_work_mem=64kB", "--max_prepared_transactions=5", "--fsync=off");
 
@@ -36,7 +39,7 @@ public final class PostgresServer implements AutoCloseable {
                 """.formatted(Postgres.PASSWORD));
     }
 
-    /** One that the tests share. */
+    /** Returns the server of a major version that all tests in this JVM share. */
     public static synchronized PostgresServer shared(int version) {
         return SHARED.computeIfAbsent(
                 version, unused -> new PostgresServer("postgres-" + version, version, TEST_OPTIONS));
@@ -50,7 +53,7 @@ public final class PostgresServer implements AutoCloseable {
         return process.data();
     }
 
-    /** Makes the database {@code app} anew, with options of CREATE DATABASE. */
+    /** Drops the database {@code app} and creates it again with the given options of CREATE DATABASE. */
     public void recreateDatabase(String options) {
         psql("postgres", "", "DROP DATABASE app; CREATE DATABASE app OWNER cdc " + options);
     }
@@ -68,7 +71,7 @@ public final class PostgresServer implements AutoCloseable {
         psql("app", "-c search_path=" + schema + " -c role=cdc", Await.unchecked(() -> Files.readString(script)));
     }
 
-    /** Ends the sessions, and shuts the server down in good order. */
+    /** Ends all sessions and shuts the server down cleanly (PostgreSQL's fast shutdown). */
     public void stop() {
         process.signal("INT");
     }

@@ -11,10 +11,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntToLongFunction;
 
-/** A loopback proxy in front of a test's own server, which can cut or stall its connections in the middle of anything. */
+/**
+ * A TCP proxy on loopback in front of a test's server, which can cut or stall connections at any byte. Each direction
+ * of each connection is copied by its own thread, and the test's thread controls them.
+ */
 public final class Proxy implements AutoCloseable {
-    /** As a target, it makes the proxy close every new connection. */
+    /** A target port that makes the proxy close every new connection. */
     public static final int NOWHERE = 0;
 
     private final ServerSocket listener;
@@ -22,8 +26,8 @@ public final class Proxy implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Socket> stalled = ConcurrentHashMap.newKeySet();
     private volatile int serverPort;
-    private volatile boolean silently;
-    private final AtomicLong bytesUntilCut = new AtomicLong(Long.MAX_VALUE);
+    private volatile boolean stallsAtLimit;
+    private final AtomicLong bytesUntilLimit = new AtomicLong(Long.MAX_VALUE);
 
     public Proxy(int firstPort) throws IOException {
         serverPort = firstPort;
@@ -41,8 +45,8 @@ public final class Proxy implements AutoCloseable {
                     client.setTcpNoDelay(true);
                     server.setTcpNoDelay(true);
                     sockets.addAll(List.of(client, server));
-                    threads.submit(() -> copy(client, server, false));
-                    threads.submit(() -> copy(server, client, true));
+                    threads.submit(() -> copy(client, server, count -> Long.MAX_VALUE));
+                    threads.submit(() -> copy(server, client, count -> bytesUntilLimit.getAndAdd(-count)));
                 } catch (ConnectException serverIsDown) {
                     client.close();
                 }
@@ -59,19 +63,21 @@ public final class Proxy implements AutoCloseable {
         serverPort = port;
     }
 
-    /** Lets the open connections fall silent without closing them. */
+    /** Discards all further traffic on the open connections, without closing them. */
     public void stall() {
         stalled.addAll(sockets);
     }
 
-    /** Lets this many more bytes from the server through, and returns once it has cut the connection there. */
+    /** Forwards the given number of further bytes from the server, then closes that connection. Blocks until then. */
     public void cutAfter(long bytes) {
-        breakAfter(bytes, false);
+        stallsAtLimit = false;
+        awaitLimit(bytes);
     }
 
-    /** As {@link #cutAfter}, but the connection falls silent in both directions, and neither end learns of a close. */
+    /** Like {@link #cutAfter}, but the connection goes silent in both directions, and neither end sees it close. */
     public void stallAfter(long bytes) {
-        breakAfter(bytes, true);
+        stallsAtLimit = true;
+        awaitLimit(bytes);
     }
 
     public void cutAll() throws IOException {
@@ -87,13 +93,14 @@ public final class Proxy implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private void breakAfter(long bytes, boolean silent) {
-        silently = silent;
-        bytesUntilCut.set(bytes);
-        Await.until("the cut", () -> bytesUntilCut.get() > bytes);
+    /** Sets the limit, and waits until a copying thread has reached it and reset it to the maximum. */
+    private void awaitLimit(long bytes) {
+        bytesUntilLimit.set(bytes);
+        Await.until("the cut", () -> bytesUntilLimit.get() > bytes);
     }
 
-    private Void copy(Socket from, Socket to, boolean counted) throws IOException {
+    /** Copies one direction. {@code allowance} takes the size of a read, and returns how many bytes may still pass. */
+    private Void copy(Socket from, Socket to, IntToLongFunction allowance) throws IOException {
         try (from) {
             byte[] buffer = new byte[16 << 10];
             for (int count = from.getInputStream().read(buffer);
@@ -102,11 +109,11 @@ public final class Proxy implements AutoCloseable {
                 if (stalled.contains(from)) {
                     continue;
                 }
-                long allowed = counted ? bytesUntilCut.getAndAdd(-count) : Long.MAX_VALUE;
-                boolean cut = allowed <= count && !silently;
+                long allowed = allowance.applyAsLong(count);
+                boolean cut = allowed <= count && !stallsAtLimit;
                 if (allowed <= count) {
                     stalled.addAll(cut ? List.of() : List.of(from, to));
-                    bytesUntilCut.set(Long.MAX_VALUE);
+                    bytesUntilLimit.set(Long.MAX_VALUE);
                 }
                 to.getOutputStream().write(buffer, 0, (int) Math.max(0, Math.min(count, allowed)));
                 if (cut) {

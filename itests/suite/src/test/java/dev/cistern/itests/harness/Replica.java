@@ -15,34 +15,44 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * Tables rebuilt from records. It is strict: a hole in the offsets, a record outside a transaction, a repeated insert
- * a before image that was never the row, or a snapshot that does not show the rows as they are at its place, fails at once.
+ * Rebuilds tables in memory by replaying a store's records, so that they can be compared with the source. Not
+ * thread-safe.
+ *
+ * <p>Replay is strict. It fails at once on a hole in the offsets, a record outside a transaction, a repeated insert, a
+ * before image that differs from the row, or a snapshot read that differs from the row at that position in the log.
  */
 public final class Replica {
     public static final String MARKER_TABLE = "marker";
 
-    /** By table, then by key. Rows without a key are their own key, and may repeat. */
+    /**
+     * The rows, by table and then by key. In a table without a key, the whole row is the key and may occur repeatedly.
+     */
     private final Map<String, Map<Map<String, Object>, List<Map<String, Object>>>> tables = new HashMap<>();
 
-    /** Null if all tables are: those of which it knows every row. */
-    private Set<String> whole;
+    /**
+     * The tables of which every row is known. Null means all tables, which holds when they are younger than the log.
+     */
+    private Set<String> completeTables;
 
-    /** By table, while it is not whole. */
+    /** The keys deleted from each table that is not complete yet. A later snapshot read of such a key is an error. */
     private final Map<String, Set<Map<String, Object>>> deletedKeys = new HashMap<>();
 
-    private int copies;
-    private String copying;
+    private int completedSnapshots;
+    private String snapshotTable;
 
-    /** The rows that the table being copied had at its start, and that no record has named since. */
-    private Map<Map<String, Object>, List<Map<String, Object>>> unmet = new HashMap<>();
+    /** The rows that the snapshot's table held when the snapshot began, and that no record has touched since. */
+    private Map<Map<String, Object>, List<Map<String, Object>>> unreadRows = new HashMap<>();
 
     private long nextOffset;
     private String transaction;
 
-    /** For tables that are older than the log. It expects a snapshot of each, and takes a gap for a new start. */
-    public static Replica ofOlderTables() {
+    /**
+     * Creates a replica of tables that existed before the log began. A table is complete only after its snapshot, and a
+     * gap makes it incomplete again.
+     */
+    public static Replica ofExistingTables() {
         Replica replica = new Replica();
-        replica.whole = new HashSet<>();
+        replica.completeTables = new HashSet<>();
         return replica;
     }
 
@@ -51,8 +61,8 @@ public final class Replica {
                 "CREATE TABLE IF NOT EXISTS " + namespace + "." + MARKER_TABLE + " (id VARCHAR(36) PRIMARY KEY)");
     }
 
-    /** Commits a row that is known to come after all that was committed before, and returns its id. */
-    public static String mark(Database source, String namespace) {
+    /** Commits a marker row and returns its id. Once the marker is in the log, so is every earlier commit. */
+    public static String commitMarker(Database source, String namespace) {
         String id = UUID.randomUUID().toString();
         String table = namespace + "." + MARKER_TABLE;
         if (!source.tables(namespace).contains(MARKER_TABLE)) {
@@ -62,7 +72,9 @@ public final class Replica {
         return id;
     }
 
-    /** How a four-byte float is held: as its shortest digits read. */
+    /**
+     * Converts a 32-bit float to the double that results from parsing its shortest decimal form, as JSON readers do.
+     */
     public static Double float32(float value) {
         return Double.valueOf(NumberOutput.toString(value, true));
     }
@@ -71,9 +83,9 @@ public final class Replica {
         return rowsOf(MARKER_TABLE).containsKey(Map.of("id", marker));
     }
 
-    /** How many tables' copies have ended well. */
-    public int copies() {
-        return copies;
+    /** Returns the number of table snapshots that ended with the outcome "done". */
+    public int completedSnapshots() {
+        return completedSnapshots;
     }
 
     public long nextOffset() {
@@ -95,20 +107,20 @@ public final class Replica {
             case "insert" -> add(record, values(record.get("after")));
             case "update", "delete" -> change(record);
             case "snapshot-begin" -> {
-                require(copying == null, "begins within the copy of " + copying, record);
-                copying = table;
-                unmet = new HashMap<>();
-                rowsOf(table).forEach((key, rows) -> unmet.put(key, new ArrayList<>(rows)));
+                require(snapshotTable == null, "begins within the snapshot of " + snapshotTable, record);
+                snapshotTable = table;
+                unreadRows = new HashMap<>();
+                rowsOf(table).forEach((key, rows) -> unreadRows.put(key, new ArrayList<>(rows)));
             }
             case "read" -> read(record);
-            case "snapshot-end" -> endCopy(record);
+            case "snapshot-end" -> endSnapshot(record);
             case "gap" -> {
-                require(whole != null, "cannot be replayed", record);
+                require(completeTables != null, "cannot be replayed", record);
                 (record.has("table") ? Set.of(table) : Set.copyOf(tables.keySet())).forEach(this::forget);
             }
             case "truncate" -> {
                 rowsOf(table).clear();
-                unmet.keySet().removeIf(key -> table.equals(copying));
+                unreadRows.keySet().removeIf(key -> table.equals(snapshotTable));
             }
             case "ddl" -> {
                 if (record.has("renamedFrom")) {
@@ -121,7 +133,7 @@ public final class Replica {
         }
     }
 
-    /** Checks that the replica holds just what SELECT returns for every table of a namespace. */
+    /** Checks that the replica holds exactly the rows that SELECT returns, for every table of the namespace. */
     public void assertEquals(Database source, String namespace) {
         require(transaction == null, "is not whole", transaction);
         Set<String> names = new TreeSet<>(source.tables(namespace));
@@ -132,31 +144,31 @@ public final class Replica {
             rowsOf(table).values().forEach(rows -> rows.forEach(row -> surplus.merge(row, 1, Integer::sum)));
             source.select(namespace, table).forEach(row -> surplus.merge(row, -1, Integer::sum));
             surplus.values().removeIf(count -> count == 0);
-            String some = surplus.entrySet().stream()
+            String examples = surplus.entrySet().stream()
                     .map(row -> "\n" + shortened(new TreeMap<>(row.getKey()))
                             + (row.getValue() > 0 ? " only replayed" : " only selected"))
                     .sorted()
                     .limit(6)
                     .collect(Collectors.joining());
-            require(surplus.isEmpty(), "differs from SELECT in " + surplus.size() + " rows:" + some, table);
+            require(surplus.isEmpty(), "differs from SELECT in " + surplus.size() + " rows:" + examples, table);
         }
     }
 
     private void change(JsonNode record) {
         String table = record.get("table").asText();
         boolean update = record.has("after");
-        Map<String, Object> former =
+        Map<String, Object> oldKey =
                 record.has("key") ? values(record.get(record.has("oldKey") ? "oldKey" : "key")) : null;
-        if (former == null && !isWhole(table)) {
+        if (oldKey == null && !isComplete(table)) {
             return;
         }
-        boolean known = isWhole(table) || rowsOf(table).containsKey(former);
+        boolean known = isComplete(table) || rowsOf(table).containsKey(oldKey);
         Map<String, Object> row = known ? remove(record) : new HashMap<>();
-        if (table.equals(copying) && (!update || record.has("oldKey"))) {
-            unmet.remove(former);
+        if (table.equals(snapshotTable) && (!update || record.has("oldKey"))) {
+            unreadRows.remove(oldKey);
         }
-        if (!isWhole(table)) {
-            deletedIn(table).add(former);
+        if (!isComplete(table)) {
+            deletedIn(table).add(oldKey);
             deletedIn(table).remove(update ? values(record.get("key")) : null);
         }
         if (update && (known || !record.has("unchanged"))) {
@@ -167,30 +179,30 @@ public final class Replica {
 
     private void read(JsonNode record) {
         String table = record.get("table").asText();
-        require(table.equals(copying), "lies outside its table's copy", record);
+        require(table.equals(snapshotTable), "lies outside its table's snapshot", record);
         require(!record.has("unchanged"), "is not a whole row", record);
         Map<String, Object> row = values(record.get("after"));
         Map<String, Object> key = record.has("key") ? values(record.get("key")) : row;
-        List<Map<String, Object>> known = (record.has("key") ? rowsOf(table) : unmet).get(key);
+        List<Map<String, Object>> known = (record.has("key") ? rowsOf(table) : unreadRows).get(key);
         if (known == null) {
-            require(!isWhole(table) && !deletedIn(table).contains(key), "shows a row that does not exist", record);
+            require(!isComplete(table) && !deletedIn(table).contains(key), "shows a row that does not exist", record);
             add(record, row);
         } else {
             require(known.get(0).equals(row), "is not " + shortened(known.get(0)), record);
-            unmet.computeIfPresent(key, (same, rows) -> rows.size() == 1 ? null : rows.subList(1, rows.size()));
+            unreadRows.computeIfPresent(key, (same, rows) -> rows.size() == 1 ? null : rows.subList(1, rows.size()));
         }
     }
 
-    private void endCopy(JsonNode record) {
+    private void endSnapshot(JsonNode record) {
         String table = record.get("table").asText();
-        require(table.equals(copying), "ends no copy", record);
-        copying = null;
+        require(table.equals(snapshotTable), "ends no snapshot", record);
+        snapshotTable = null;
         if (record.get("outcome").asText().equals("done")) {
-            require(unmet.isEmpty(), "comes without a read of " + shortened(unmet.keySet()), record);
-            copies++;
+            require(unreadRows.isEmpty(), "comes without a read of " + shortened(unreadRows.keySet()), record);
+            completedSnapshots++;
             deletedIn(table).clear();
-            Optional.ofNullable(whole).ifPresent(names -> names.add(table));
-        } else if (!isWhole(table)) {
+            Optional.ofNullable(completeTables).ifPresent(names -> names.add(table));
+        } else if (!isComplete(table)) {
             forget(table);
         }
     }
@@ -198,11 +210,11 @@ public final class Replica {
     private void forget(String table) {
         rowsOf(table).clear();
         deletedIn(table).clear();
-        whole.remove(table);
+        completeTables.remove(table);
     }
 
-    private boolean isWhole(String table) {
-        return whole == null || whole.contains(table);
+    private boolean isComplete(String table) {
+        return completeTables == null || completeTables.contains(table);
     }
 
     private Set<Map<String, Object>> deletedIn(String table) {
@@ -217,8 +229,8 @@ public final class Replica {
         same.add(row);
         if (record.has("key")) {
             deletedIn(record.get("table").asText()).remove(key);
-            if (record.get("table").asText().equals(copying)) {
-                unmet.remove(key);
+            if (record.get("table").asText().equals(snapshotTable)) {
+                unreadRows.remove(key);
             }
         }
     }
@@ -247,7 +259,7 @@ public final class Replica {
         return tables.computeIfAbsent(table, unused -> new HashMap<>());
     }
 
-    /** An image's values, as {@link Database#select} gives them. */
+    /** Converts a row image to the form that {@link Database#select} returns. */
     public static Map<String, Object> values(JsonNode image) {
         Map<String, Object> values = new HashMap<>();
         image.properties().forEach(member -> values.put(member.getKey(), value(member.getValue())));
@@ -264,9 +276,9 @@ public final class Replica {
         return node.isBoolean() ? (Object) node.booleanValue() : node.textValue();
     }
 
-    private static void require(boolean holds, String otherwise, Object subject) {
-        if (!holds) {
-            throw new AssertionError(shortened(subject) + " " + otherwise);
+    private static void require(boolean condition, String problem, Object subject) {
+        if (!condition) {
+            throw new AssertionError(shortened(subject) + " " + problem);
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
-/** A database server that {@code itests/database} provides, in a scratch folder and on a free port. */
+/** A database server that the script {@code itests/database} runs, in a scratch folder and on a free port. */
 final class ServerProcess implements AutoCloseable {
     private static final String SCRIPT =
             Workspace.root().resolve("itests/database").toString();
@@ -42,18 +42,18 @@ final class ServerProcess implements AutoCloseable {
         return folder.resolve("data");
     }
 
-    /** A client that comes with the server, which a distribution may have put on the PATH instead. */
+    /** Returns the path of a client program beside the server, or else its bare name, to be found on the PATH. */
     String program(String name) {
         return Files.exists(programs.resolve(name)) ? programs.resolve(name).toString() : name;
     }
 
-    /** Returns once the probe no longer throws. */
+    /** Starts the server, and waits until the probe no longer throws. */
     void start(Callable<?> probe) {
         process = Workspace.spawn(new ProcessBuilder(command), folder.resolve("server.log"));
         Workspace.awaitStart(process, folder, () -> probe.call() != null);
     }
 
-    /** Sends a signal that ends the server, and waits for that. */
+    /** Sends a signal that stops the server, and waits for the process to exit. */
     void signal(String name) {
         if (process.isAlive()) {
             Workspace.run(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()), "");
@@ -67,11 +67,11 @@ final class ServerProcess implements AutoCloseable {
         Workspace.delete(data());
     }
 
-    /** Finding a server may install it, which two JVMs must not do at once. */
+    /** Returns the folder of the server's programs. The script may install them, so a file lock excludes other JVMs. */
     private static synchronized Path find(String server) throws IOException {
-        try (FileChannel turn =
+        try (FileChannel lockFile =
                 FileChannel.open(Workspace.root().resolve("itests/suite/target/servers.lock"), CREATE, WRITE)) {
-            turn.lock();
+            lockFile.lock();
             List<String> printed = Workspace.run(new ProcessBuilder(SCRIPT, "find", server), "")
                     .lines()
                     .toList();

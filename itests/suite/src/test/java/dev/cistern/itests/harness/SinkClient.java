@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.Map;
 
-/** One sink, over HTTP. Closing it deletes the sink. */
+/** Manages one sink over HTTP. Closing the client deletes the sink. */
 public record SinkClient(Api api, String path) implements AutoCloseable {
-    /** Takes further settings as keys and values in turn. */
+    /** Creates or replaces the sink. Further settings are given as alternating keys and values. */
     public SinkClient put(String store, String url, String... more) {
         Map<String, String> settings = new HashMap<>(Map.of("store", store, "url", url));
         for (int i = 0; i < more.length; i += 2) {
@@ -16,7 +16,7 @@ public record SinkClient(Api api, String path) implements AutoCloseable {
         return this;
     }
 
-    public Api.Answer send(String method, String suffix, Object body) {
+    public Api.Response send(String method, String suffix, Object body) {
         return api.send(method, path + suffix, body);
     }
 
@@ -24,12 +24,12 @@ public record SinkClient(Api api, String path) implements AutoCloseable {
         return send("GET", "", null).ok().json();
     }
 
-    /** Waits for a state, and returns the error that goes with it. */
+    /** Waits until the sink is in the given state, and returns the error from its status. */
     public String awaitState(String state) {
         return resource().awaitState(state);
     }
 
-    /** Waits until all that the store holds now is in the target. */
+    /** Waits until the sink has delivered every record that the store holds now, which must be at least one. */
     public void awaitDelivery(StoreClient store) {
         long end = store.awaitStatus(
                         "a record", status -> status.path("nextOffset").asLong() > 0)
@@ -44,7 +44,9 @@ public record SinkClient(Api api, String path) implements AutoCloseable {
         send("DELETE", "", null);
     }
 
-    /** A sink shows its state as a store does. */
+    /**
+     * A sink's status has the same fields for state and error as a store's, so the store's waiting methods are reused.
+     */
     private StoreClient resource() {
         return new StoreClient(api, path);
     }

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** One store, over HTTP. Closing it purges the store. */
+/** Manages and reads one store over HTTP. Closing the client deletes the store and its log. */
 public record StoreClient(Api api, String path) implements AutoCloseable {
-    /** Makes the store and waits until it runs. */
+    /** Creates or replaces the store, and waits until it is running. */
     public StoreClient create(Map<String, String> settings) {
         put(settings);
         awaitRunning();
@@ -23,11 +23,11 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         return this;
     }
 
-    public Api.Answer send(String method, String suffix, Object body) {
+    public Api.Response send(String method, String suffix, Object body) {
         return api.send(method, path + suffix, body);
     }
 
-    public Api.Answer get(String suffix) {
+    public Api.Response get(String suffix) {
         return send("GET", suffix, null);
     }
 
@@ -51,14 +51,14 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         awaitState("RUNNING");
     }
 
-    /** Waits for a state, and returns the error that goes with it. */
+    /** Waits until the store is in the given state, and returns the error from its status. */
     public String awaitState(String state) {
         return awaitStatus(state, status -> status.path("state").asText().equals(state))
                 .path("error")
                 .asText();
     }
 
-    /** Gives up at once if the store fails instead. */
+    /** Waits for a status that satisfies the predicate. Fails at once if the store reaches FAILED instead. */
     public JsonNode awaitStatus(String what, Predicate<JsonNode> wanted) {
         JsonNode status = Await.value(
                 what,
@@ -70,7 +70,7 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         return status;
     }
 
-    /** The stored records of these ops, or of all. */
+    /** Returns the stored records that have one of the given ops, or all records if no op is given. */
     public List<JsonNode> records(String... ops) {
         return get("/records").ok().lines().stream()
                 .filter(line -> line.has("offset")
@@ -79,7 +79,7 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
                 .toList();
     }
 
-    /** Brings a replica up to the end of the log. */
+    /** Applies to the replica all records from its next offset to the end of the log. */
     public Replica replayInto(Replica replica) {
         try (BufferedReader lines = api.stream(path + "/records?from=" + replica.nextOffset())) {
             JsonNode line = Api.parse(lines.readLine());
@@ -87,7 +87,7 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
                 replica.apply(line);
             }
             if (!line.path("op").asText().equals("end")) {
-                throw new AssertionError("The answer broke off: " + line);
+                throw new AssertionError("The response ended early: " + line);
             }
             return replica;
         } catch (IOException e) {
@@ -95,32 +95,35 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         }
     }
 
-    /** Waits until all that is committed now is in the log, and checks that replaying it equals SELECT. */
+    /** Waits until everything committed so far is in the log, and checks that replaying the log equals SELECT. */
     public Replica assertReplayEqualsSelect(Database source, String namespace) {
         Replica replica = catchUp(source, namespace, new Replica());
         replica.assertEquals(source, namespace);
         return replica;
     }
 
-    /** Orders a snapshot of some tables, or with empty text of all. */
+    /** Requests a snapshot of the tables that match the patterns, or of all tables if the string is empty. */
     public StoreClient snapshot(String include) {
         send("POST", "/snapshots", Map.of("include", include)).ok();
         return this;
     }
 
-    /** For a running store with these settings. */
+    /**
+     * Checks that the reader refuses snapshots, both on request and with {@code start=snapshot}. The store must be
+     * running with the given settings.
+     */
     public void assertHasNoSnapshots(Map<String, String> settings) {
-        Map<String, String> copying = new HashMap<>(settings);
-        copying.put("start", "snapshot");
-        for (Api.Answer answer :
-                List.of(send("POST", "/snapshots", Map.of()), api.send("PUT", path + "-copying", copying))) {
-            if (answer.status() != 400 || !answer.detail().contains("has no snapshots")) {
-                throw new AssertionError("A snapshot was not refused: " + answer);
+        Map<String, String> withSnapshot = new HashMap<>(settings);
+        withSnapshot.put("start", "snapshot");
+        for (Api.Response response :
+                List.of(send("POST", "/snapshots", Map.of()), api.send("PUT", path + "-copying", withSnapshot))) {
+            if (response.status() != 400 || !response.detail().contains("has no snapshots")) {
+                throw new AssertionError("A snapshot was not refused: " + response);
             }
         }
     }
 
-    /** Waits until the snapshot has ended, which it must do in this state, and returns its status. */
+    /** Waits until the snapshot has ended, checks that it ended in the given state, and returns its status. */
     public JsonNode awaitSnapshot(String state) {
         JsonNode snapshot = awaitStatus(
                         "the snapshot's end",
@@ -132,25 +135,33 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
         return snapshot;
     }
 
-    /** For tables whose rows all came through the log: checks that a snapshot of them has just the same values. */
+    /**
+     * Checks that a snapshot returns the same values as the change stream did. All rows must have come through the log.
+     */
     public void assertSnapshotEqualsStream(Database source, String namespace) {
         Replica replica = assertReplayEqualsSelect(source, namespace);
-        int copied = snapshot("").awaitSnapshot("DONE").get("tablesDone").asInt();
-        if (replica.copies() + copied != replayInto(replica).copies()
-                || copied != source.tables(namespace).size()) {
-            throw new AssertionError("The snapshot did not copy each of " + source.tables(namespace) + " once");
+        int tablesDone = snapshot("").awaitSnapshot("DONE").get("tablesDone").asInt();
+        if (replica.completedSnapshots() + tablesDone != replayInto(replica).completedSnapshots()
+                || tablesDone != source.tables(namespace).size()) {
+            throw new AssertionError("The snapshot did not read each of " + source.tables(namespace) + " once");
         }
     }
 
-    /** For tables that are older than the store: waits for the snapshot, and checks that replaying the log equals SELECT. */
-    public void assertCopiedReplayEqualsSelect(Database source, String namespace) {
+    /**
+     * Waits for the snapshot, then checks that replaying the log equals SELECT. Use this for tables that had rows
+     * before the store was created.
+     */
+    public void assertReplayAfterSnapshotEqualsSelect(Database source, String namespace) {
         awaitSnapshot("DONE");
-        catchUp(source, namespace, Replica.ofOlderTables()).assertEquals(source, namespace);
+        catchUp(source, namespace, Replica.ofExistingTables()).assertEquals(source, namespace);
     }
 
-    /** The records of these ops once all that is committed now has arrived, without those of the marker table. */
+    /**
+     * Waits until everything committed so far is in the log, then returns the records with the given ops, except those
+     * of the marker table.
+     */
     public List<JsonNode> caughtUp(Database source, String namespace, String... ops) {
-        String marker = Replica.mark(source, namespace);
+        String marker = Replica.commitMarker(source, namespace);
         awaitStatus(
                 "the marker row",
                 status ->
@@ -160,9 +171,9 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
                 .toList();
     }
 
-    /** Commits a marker row, and replays the log until the marker has come. */
+    /** Commits a marker row, and replays the log into the replica until the marker has arrived. */
     public Replica catchUp(Database source, String namespace, Replica replica) {
-        String marker = Replica.mark(source, namespace);
+        String marker = Replica.commitMarker(source, namespace);
         while (!replayInto(replica).hasSeen(marker)) {
             awaitStatus("the marker row", status -> status.path("nextOffset").asLong() > replica.nextOffset());
         }

@@ -15,9 +15,11 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
-/** The project's folders, scratch folders, ports and child processes. */
+/** Locates the project's folders, and provides scratch folders, free ports and child processes. */
 public final class Workspace {
-    /** Which of the JVMs that share the suite this is, from 1. Each has folders and ports of its own. */
+    /**
+     * The number of this JVM among those that run the suite, from 1. Each has its own scratch folders and port range.
+     */
     private static final int FORK = Integer.parseInt(System.getProperty("cistern.fork", "1"));
 
     private static final int PORTS_PER_FORK = 2000;
@@ -33,7 +35,7 @@ public final class Workspace {
         return built("karaf-distribution", ".tar.gz");
     }
 
-    /** The newest file of a kind that a module has built. */
+    /** Returns the newest file with the given suffix in a module's target folder. */
     public static Path built(String module, String suffix) {
         File[] files =
                 root().resolve(module).resolve("target").toFile().listFiles((folder, name) -> name.endsWith(suffix));
@@ -43,7 +45,7 @@ public final class Workspace {
                 .toPath();
     }
 
-    /** A command that runs a class of one of the modules beside the suite. */
+    /** Returns a {@code java} command with the class path of a peer module: debezium, flink or kafka. */
     public static ProcessBuilder peer(String module, String... arguments) {
         Path built = root().resolve("itests/" + module + "-peer/target");
         String libraries = Await.unchecked(() -> Files.readString(built.resolve("classpath.txt")));
@@ -59,7 +61,7 @@ public final class Workspace {
         return root().resolve("itests/suite/src/test/resources").resolve(name);
     }
 
-    /** An empty folder that stays after the run, with the logs in it. */
+    /** Returns a new, empty folder. It is kept after the run, so that its logs can be read. */
     public static Path scratch(String name) {
         Path folder = scratchPath(name);
         delete(folder);
@@ -74,7 +76,9 @@ public final class Workspace {
         run(new ProcessBuilder("rm", "-rf", folder.toString()), "");
     }
 
-    /** It lies below the ports that the system hands out, so nothing takes it while its server is down. */
+    /**
+     * Returns a free port below the ephemeral range, so that no outgoing connection takes it while its server is down.
+     */
     public static synchronized int freePort() {
         for (int tries = 0; tries < PORTS_PER_FORK; tries++) {
             int port = 12_000 + FORK * PORTS_PER_FORK + ++lastPort % PORTS_PER_FORK;
@@ -87,7 +91,7 @@ public final class Workspace {
         throw new IllegalStateException("No port is free");
     }
 
-    /** Runs a command to its end and returns what it printed; fails if it does. */
+    /** Runs a command and returns its output. Throws if the exit code is not zero. */
     public static String run(ProcessBuilder command, String input) {
         Outcome outcome = attempt(command, input);
         if (outcome.exitCode() != 0) {
@@ -96,7 +100,7 @@ public final class Workspace {
         return outcome.output();
     }
 
-    /** How a command ended. */
+    /** A command's exit code, and its standard output and error combined. */
     public record Outcome(int exitCode, String output) {}
 
     public static Outcome attempt(ProcessBuilder command, String input) {
@@ -110,7 +114,7 @@ public final class Workspace {
         });
     }
 
-    /** Starts a process that ends with this one at the latest. */
+    /** Starts a process that appends its output to the log, and that is killed when this JVM exits. */
     public static Process spawn(ProcessBuilder command, Path log) {
         return spawn(command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())));
     }
@@ -121,7 +125,7 @@ public final class Workspace {
         return process;
     }
 
-    /** Waits until a process is ready, and gives up at once if it ends instead. */
+    /** Waits until a process is ready. Fails at once if the process exits instead. */
     public static void awaitStart(Process process, Path logs, Callable<Boolean> ready) {
         Await.until("a start; see " + logs, () -> {
             if (!process.isAlive()) {
@@ -131,13 +135,13 @@ public final class Workspace {
         });
     }
 
-    /** As {@code kill -9}. */
+    /** Sends SIGKILL to the process and its descendants, and waits for the process to exit. */
     public static void kill(Process process) {
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         Await.unchecked(process.destroyForcibly()::waitFor);
     }
 
-    /** As {@code kill}. */
+    /** Sends SIGTERM to the process, and waits for it to exit. */
     public static void terminate(Process process) {
         process.destroy();
         Await.until("a process to end", () -> !process.isAlive());

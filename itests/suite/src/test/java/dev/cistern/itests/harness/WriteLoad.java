@@ -15,7 +15,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Seeded writers that insert, update, move and delete rows, with rollbacks and savepoints, until they are closed. */
+/**
+ * Writer threads that insert, update and delete rows of the table {@code ledger} until closed, with key changes,
+ * rollbacks and savepoints. A seed fixes their statements. Each writer has its own key range, and reconnects when the
+ * server restarts.
+ */
 public final class WriteLoad implements AutoCloseable {
     private static final int WRITERS = 2;
     private static final int KEYS_PER_WRITER = 100_000_000;
@@ -29,11 +33,13 @@ public final class WriteLoad implements AutoCloseable {
     private volatile boolean closed;
 
     public WriteLoad(Database source, String namespace, long seed) {
-        // The pause leaves the container a share of the processors.
+        // The pause leaves some CPU time for Cistern.
         this(source, namespace, seed, Duration.ofMillis(2), KEYS_PER_WRITER);
     }
 
-    /** For a long run: each writer pauses after a transaction, and deletes all but its newest keys. */
+    /**
+     * Starts a load for a long run. Each writer pauses after every transaction, and deletes all but its newest keys.
+     */
     public WriteLoad(Database source, String namespace, long seed, Duration pause, int keptKeys) {
         this.pause = pause;
         this.keptKeys = keptKeys;
@@ -41,12 +47,14 @@ public final class WriteLoad implements AutoCloseable {
         createTables(source, namespace);
         for (int i = 0; i < WRITERS; i++) {
             int writer = i;
-            writers.add(
-                    threads.submit(() -> outlastRestarts(source, writer * KEYS_PER_WRITER, new Random(seed + writer))));
+            writers.add(threads.submit(
+                    () -> writeAcrossOutages(source, writer * KEYS_PER_WRITER, new Random(seed + writer))));
         }
     }
 
-    /** Makes the load's table and the marker's, for a source on which they must be older than the store. */
+    /**
+     * Creates the ledger and marker tables. Call this first if the reader needs them to exist before the store starts.
+     */
     public static void createTables(Database source, String namespace) {
         source.execute("CREATE TABLE IF NOT EXISTS " + namespace
                 + ".ledger (id INT PRIMARY KEY, version INT, amount DECIMAL(12,2), note VARCHAR(2000))");
@@ -58,11 +66,14 @@ public final class WriteLoad implements AutoCloseable {
         return String.valueOf(failure.getSQLState()).matches("(08|57|70).*");
     }
 
-    /** Waits until the writers have made this many further commits. */
+    /**
+     * Waits for the given number of further commits. Returns early if a writer has failed, which {@link #close}
+     * reports.
+     */
     public void awaitCommits(int count) {
         long wanted = commits.get() + count;
         Await.until(
-                "the load to go on",
+                "the writers to commit",
                 () -> commits.get() >= wanted || writers.stream().anyMatch(Future::isDone));
     }
 
@@ -73,7 +84,7 @@ public final class WriteLoad implements AutoCloseable {
         writers.forEach(writer -> Await.unchecked(writer::get));
     }
 
-    private Void outlastRestarts(Database source, int firstKey, Random random) throws SQLException {
+    private Void writeAcrossOutages(Database source, int firstKey, Random random) throws SQLException {
         AtomicInteger nextKey = new AtomicInteger(firstKey);
         while (!closed) {
             try {
@@ -128,7 +139,7 @@ public final class WriteLoad implements AutoCloseable {
                 "UPDATE " + table + " SET version = version + 1, amount = amount - 0.01 WHERE id BETWEEN " + old
                         + " AND " + (old + 3);
             default -> {
-                // Now and then a transaction that spans several blocks.
+                // An occasional large insert makes a transaction that spans several storage blocks.
                 int rows = random.nextInt(60) == 0 ? 300 : 1;
                 yield Stream.generate(() -> "(" + nextKey.incrementAndGet() + ", 0, " + random.nextInt(9999)
                                 + ".25, REPEAT('é', " + random.nextInt(600) + "))")

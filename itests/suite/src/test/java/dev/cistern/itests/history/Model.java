@@ -24,30 +24,32 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The database behind every stand-in. H2 runs the SQL and answers SELECT, and this class tells what happened as
- * {@link ModelEvent}s, which each stand-in encodes in its vendor's log. Statements run one at a time, under this object's
- * lock, so transactions that are open together must keep to different rows.
+ * The database behind every stand-in. H2 executes the SQL and answers queries. This class reports each change as a
+ * {@link ModelEvent}, which the stand-in encodes in its vendor's log format.
+ *
+ * <p>Statements run one at a time under this object's lock. Concurrent transactions must therefore touch different
+ * rows, or one would wait for a row lock that the other cannot release.
  */
 public final class Model implements AutoCloseable {
     private static final Pattern DDL = Pattern.compile(
             "(?s)(CREATE|ALTER|DROP|TRUNCATE) TABLE (?:IF NOT EXISTS )?(\\w+)\\.(\\w+)(?: RENAME TO (\\w+))?.*");
 
     private final String url;
-    private final Connection own;
+    private final Connection adminConnection;
     private final Consumer<ModelEvent> log;
     private final Map<String, ModelTable> tables = new LinkedHashMap<>();
-    private final Map<List<Object>, Long> places = new HashMap<>();
+    private final Map<List<Object>, Long> rowIds = new HashMap<>();
     private final List<ModelEvent.Commit> commits = new ArrayList<>();
     private long lastNumber;
 
-    /** The mode is H2's name for the vendor. */
+    /** Creates an empty database in one of H2's compatibility modes, such as "Oracle". */
     public Model(String mode, Consumer<ModelEvent> log) {
         this.log = log;
         url = "jdbc:h2:mem:" + UUID.randomUUID() + ";DATABASE_TO_LOWER=TRUE;MODE=" + mode;
-        own = Await.unchecked(this::open);
+        adminConnection = Await.unchecked(this::open);
     }
 
-    /** A connection on which plain statements run. */
+    /** Opens a connection that supports only plain statements, and returns no result sets. */
     public Connection connect() throws SQLException {
         return new ModelSession(this, open()).asConnection();
     }
@@ -64,12 +66,12 @@ public final class Model implements AutoCloseable {
         return List.copyOf(commits);
     }
 
-    /** The committed rows of a table, or the one with a key. */
+    /** Returns the committed rows of a table, or only the row with the given key. */
     public synchronized List<List<Object>> rows(ModelTable table, Object... key) {
         return Await.unchecked(() -> {
             String where =
                     key.length == 0 ? "" : " WHERE " + table.columns().get(0).name() + " = '" + key[0] + "'";
-            try (Statement statement = own.createStatement();
+            try (Statement statement = adminConnection.createStatement();
                     ResultSet result = statement.executeQuery("SELECT * FROM " + table + where)) {
                 List<List<Object>> rows = new ArrayList<>();
                 while (result.next()) {
@@ -77,7 +79,7 @@ public final class Model implements AutoCloseable {
                     for (int i = 0; i < row.length; i++) {
                         row[i] = result.getObject(i + 1);
                     }
-                    rows.add(plain(row));
+                    rows.add(toPlainValues(row));
                 }
                 return rows;
             }
@@ -86,7 +88,7 @@ public final class Model implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        own.close();
+        adminConnection.close();
     }
 
     long nextNumber() {
@@ -101,22 +103,22 @@ public final class Model implements AutoCloseable {
                     undo.change().table(),
                     undo.change().after(),
                     undo.change().before(),
-                    undo.change().row());
+                    undo.change().rowId());
         }
         log.accept(event);
     }
 
     ModelEvent.Change change(long transaction, String name, Object[] oldRow, Object[] newRow) throws SQLException {
         ModelTable table = tables.get(name);
-        List<Object> before = plain(oldRow);
-        List<Object> after = plain(newRow);
-        long place = before == null ? nextNumber() : places.get(List.of(table.id(), before.get(0)));
-        move(table, before, after, place);
-        return new ModelEvent.Change(transaction, table, place, before, after);
+        List<Object> before = toPlainValues(oldRow);
+        List<Object> after = toPlainValues(newRow);
+        long rowId = before == null ? nextNumber() : rowIds.get(List.of(table.id(), before.get(0)));
+        move(table, before, after, rowId);
+        return new ModelEvent.Change(transaction, table, rowId, before, after);
     }
 
-    /** Runs a statement if it is DDL on a table. */
-    boolean define(String sql) throws SQLException {
+    /** Runs the statement and returns true if it is DDL on a table. Otherwise does nothing and returns false. */
+    boolean runIfDdl(String sql) throws SQLException {
         Matcher ddl = DDL.matcher(sql);
         if (!ddl.matches()) {
             return false;
@@ -127,7 +129,7 @@ public final class Model implements AutoCloseable {
             return true;
         }
         ModelTable after = null;
-        try (Statement statement = own.createStatement()) {
+        try (Statement statement = adminConnection.createStatement()) {
             statement.execute("CREATE SCHEMA IF NOT EXISTS " + schema);
             if (before != null) {
                 statement.execute("DROP TRIGGER " + schema + ".watch" + before.id());
@@ -144,7 +146,7 @@ public final class Model implements AutoCloseable {
                 tables.put(after.toString(), after);
                 statement.execute(
                         "CREATE TRIGGER " + schema + ".watch" + after.id() + " AFTER INSERT, UPDATE, DELETE ON " + after
-                                + " FOR EACH ROW CALL '" + ModelSession.Watch.class.getName() + "'");
+                                + " FOR EACH ROW CALL '" + ModelSession.RowTrigger.class.getName() + "'");
             }
         }
         ModelEvent event =
@@ -158,28 +160,31 @@ public final class Model implements AutoCloseable {
         return new org.h2.Driver().connect(url, new Properties());
     }
 
-    private void move(ModelTable table, List<Object> from, List<Object> to, long place) {
+    private void move(ModelTable table, List<Object> from, List<Object> to, long rowId) {
         if (from != null) {
-            places.remove(List.of(table.id(), from.get(0)));
+            rowIds.remove(List.of(table.id(), from.get(0)));
         }
         if (to != null) {
-            places.put(List.of(table.id(), to.get(0)), place);
+            rowIds.put(List.of(table.id(), to.get(0)), rowId);
         }
     }
 
     private static List<ModelTable.Column> columns(Statement statement, String table) throws SQLException {
-        ResultSetMetaData facts = statement
+        ResultSetMetaData metadata = statement
                 .executeQuery("SELECT * FROM " + table + " WHERE FALSE")
                 .getMetaData();
         List<ModelTable.Column> columns = new ArrayList<>();
-        for (int i = 1; i <= facts.getColumnCount(); i++) {
+        for (int i = 1; i <= metadata.getColumnCount(); i++) {
             columns.add(new ModelTable.Column(
-                    facts.getColumnName(i), facts.getColumnType(i), facts.getPrecision(i), facts.getScale(i)));
+                    metadata.getColumnName(i),
+                    metadata.getColumnType(i),
+                    metadata.getPrecision(i),
+                    metadata.getScale(i)));
         }
         return columns;
     }
 
-    private static List<Object> plain(Object[] row) throws SQLException {
+    private static List<Object> toPlainValues(Object[] row) throws SQLException {
         if (row == null) {
             return null;
         }

@@ -7,16 +7,16 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** What happens in a {@link Model}, in the order in which a database would log it. */
+/** An event in a {@link Model}. Events are emitted in the order in which a database would log them. */
 public sealed interface ModelEvent {
     long transaction();
 
     /**
-     * A row's change. An insert has no {@code before}, and a delete no {@code after}.
+     * A change to one row. An insert has a null {@code before}, and a delete a null {@code after}.
      *
-     * @param row the row's place, which it keeps when its key changes
+     * @param rowId the row's physical identity, which stays the same when its key changes
      */
-    record Change(long transaction, ModelTable table, long row, List<Object> before, List<Object> after)
+    record Change(long transaction, ModelTable table, long rowId, List<Object> before, List<Object> after)
             implements ModelEvent {
         public String op() {
             return before == null ? "insert" : after == null ? "delete" : "update";
@@ -31,7 +31,7 @@ public sealed interface ModelEvent {
         }
     }
 
-    /** A change is rolled back, alone or with its whole transaction. */
+    /** The rollback of one change, to a savepoint or as part of its transaction's rollback. */
     record Undo(Change change) implements ModelEvent {
         @Override
         public long transaction() {
@@ -39,7 +39,7 @@ public sealed interface ModelEvent {
         }
     }
 
-    /** DDL on one table, alone in its transaction. A new table has no {@code before}, and a dropped one no {@code after}. */
+    /** DDL on one table, in its own transaction. CREATE has a null {@code before}, and DROP a null {@code after}. */
     record Ddl(long transaction, ModelTable before, ModelTable after, boolean truncates) implements ModelEvent {
         public ModelTable table() {
             return after == null ? before : after;
@@ -49,7 +49,10 @@ public sealed interface ModelEvent {
             return before != null && after != null && !before.name().equals(after.name());
         }
 
-        /** The statement, in a dialect that differs only in its quotes, its types and what ends a CREATE. */
+        /**
+         * Renders the statement in a vendor's dialect, given its identifier quote, its type names, and the table
+         * options that follow CREATE TABLE.
+         */
         public String sql(char quote, Function<ModelTable.Column, String> types, String options) {
             UnaryOperator<String> name = text -> quote + text + quote;
             Function<ModelTable.Column, String> declared =
@@ -92,9 +95,9 @@ public sealed interface ModelEvent {
         }
     }
 
-    /** A transaction commits, with the changes and DDL that were not undone. */
+    /** A commit, with those of the transaction's changes and DDL that were not undone. */
     record Commit(long transaction, Instant time, List<ModelEvent> survivors) implements ModelEvent {}
 
-    /** A transaction ends after all of it was undone. */
+    /** The end of a rolled-back transaction. An {@link Undo} for each of its changes comes first. */
     record Rollback(long transaction) implements ModelEvent {}
 }

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import org.h2.api.Trigger;
 
-/** One connection to a {@link Model}, which knows what a rollback undoes. */
+/**
+ * One connection to a {@link Model}. It tracks the open transaction's changes and savepoints, so that a rollback can
+ * emit an undo event for each change.
+ */
 public final class ModelSession {
     private static final ThreadLocal<ModelSession> RUNNING = new ThreadLocal<>();
 
@@ -24,8 +27,8 @@ public final class ModelSession {
     private boolean autoCommit = true;
     private boolean begun;
 
-    /** H2 tells it of each changed row. */
-    public static final class Watch implements Trigger {
+    /** The trigger through which H2 reports each changed row to the session that is running on the current thread. */
+    public static final class RowTrigger implements Trigger {
         private String table;
 
         @Override
@@ -35,7 +38,7 @@ public final class ModelSession {
 
         @Override
         public void fire(Connection connection, Object[] before, Object[] after) throws SQLException {
-            RUNNING.get().changed(table, before, after);
+            RUNNING.get().recordChange(table, before, after);
         }
     }
 
@@ -71,12 +74,12 @@ public final class ModelSession {
         synchronized (model) {
             if (sql.equals("BEGIN")) {
                 begun = true;
-            } else if (!model.define(sql)) {
+            } else if (!model.runIfDdl(sql)) {
                 int before = changes.size();
                 RUNNING.set(this);
                 try (Statement statement = h2.createStatement()) {
                     statement.execute(sql);
-                    follow(sql);
+                    trackTransaction(sql);
                 } catch (SQLException e) {
                     undoTo(before);
                     throw e;
@@ -86,7 +89,7 @@ public final class ModelSession {
         }
     }
 
-    private void follow(String sql) throws SQLException {
+    private void trackTransaction(String sql) throws SQLException {
         String lastWord = sql.substring(sql.lastIndexOf(' ') + 1);
         if (sql.startsWith("SAVEPOINT")) {
             savepoints.put(lastWord, changes.size());
@@ -101,7 +104,7 @@ public final class ModelSession {
         }
     }
 
-    private void changed(String table, Object[] before, Object[] after) throws SQLException {
+    private void recordChange(String table, Object[] before, Object[] after) throws SQLException {
         transaction = transaction == 0 ? model.nextNumber() : transaction;
         ModelEvent.Change change = model.change(transaction, table, before, after);
         changes.add(change);

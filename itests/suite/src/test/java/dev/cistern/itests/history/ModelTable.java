@@ -12,15 +12,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A table of a {@link Model} at one time. Its first column is its key.
+ * The definition of a table in a {@link Model} at one point in time. The first column is the primary key.
  *
- * @param id stays through all DDL
+ * @param id identifies the table across renames and other DDL
  */
 public record ModelTable(int id, String schema, String name, List<Column> columns) {
     /** A column, with its type from {@link Types}. */
     public record Column(String name, int type, int length, int scale) {
-        /** A value as a record shows it, in the terms of {@link Replica#values}. */
-        public Object shown(Object value) {
+        /** Converts a value to the form in which {@link Replica#values} returns it from a record. */
+        public Object asInRecord(Object value) {
             if (value instanceof Integer number) {
                 return BigInteger.valueOf(number);
             } else if (value instanceof BigDecimal number) {
@@ -38,10 +38,10 @@ public record ModelTable(int id, String schema, String name, List<Column> column
         }
     }
 
-    public Map<String, Object> shown(List<Object> row) {
+    public Map<String, Object> asInRecord(List<Object> row) {
         Map<String, Object> values = new HashMap<>();
         for (int i = 0; i < columns.size(); i++) {
-            values.put(columns.get(i).name(), columns.get(i).shown(row.get(i)));
+            values.put(columns.get(i).name(), columns.get(i).asInRecord(row.get(i)));
         }
         return values;
     }

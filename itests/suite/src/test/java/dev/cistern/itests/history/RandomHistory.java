@@ -16,7 +16,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 
-/** Seeded, interleaved transactions with savepoints, failed statements, rollbacks, large values and DDL. */
+/**
+ * Generates seeded, interleaved transactions with savepoints, failed statements, rollbacks, large values and DDL. One
+ * thread drives all sessions, and each session has its own key range.
+ */
 public final class RandomHistory implements AutoCloseable {
     public static final String NAMESPACE = "mix";
 
@@ -30,14 +33,20 @@ public final class RandomHistory implements AutoCloseable {
     private final Random random;
     private final List<Connection> sessions = new ArrayList<>();
     private final List<List<String>> savepoints = new ArrayList<>();
-    private final boolean dropsColumns;
+    private final ColumnChanges columnChanges;
     private final Deque<String> extraColumns = new ArrayDeque<>();
     private int counter;
 
-    /** Makes the tables. The flag says whether columns are also dropped. */
-    public RandomHistory(Database source, long seed, boolean dropsColumns) throws SQLException {
+    /** The kinds of ALTER TABLE that a history contains. */
+    public enum ColumnChanges {
+        ADD_ONLY,
+        ADD_AND_DROP
+    }
+
+    /** Creates the tables and opens the sessions. */
+    public RandomHistory(Database source, long seed, ColumnChanges columnChanges) throws SQLException {
         this.source = source;
-        this.dropsColumns = dropsColumns;
+        this.columnChanges = columnChanges;
         random = new Random(seed);
         source.execute(
                 "CREATE TABLE mix.items (id INT PRIMARY KEY, name VARCHAR(3000), price DECIMAL(9,3), weight DOUBLE, made TIMESTAMP(6), code VARBINARY(8))",
@@ -52,25 +61,27 @@ public final class RandomHistory implements AutoCloseable {
         }
     }
 
-    /** Takes some steps, and leaves transactions open. */
+    /** Runs the given number of random steps, and leaves transactions open. */
     public void play(int steps) throws SQLException {
         for (int step = 0; step < steps; step++) {
             int session = random.nextInt(SESSIONS);
-            List<String> marks = savepoints.get(session);
+            List<String> activeSavepoints = savepoints.get(session);
             int choice = random.nextInt(200);
             if (choice == 0) {
-                define();
+                runRandomDdl();
             } else if (choice < 30) {
-                // The first session's transactions last long, over several logs.
+                // The first session rarely ends its transaction, so that it spans several log files.
                 if (session > 0 || choice < 5) {
                     end(session, choice % 5 == 0 ? "ROLLBACK" : "COMMIT");
                 }
             } else if (choice < 45) {
-                marks.add("s" + ++counter);
+                activeSavepoints.add("s" + ++counter);
                 run(session, "SAVEPOINT s" + counter);
-            } else if (choice < 57 && !marks.isEmpty()) {
-                marks.subList(1 + random.nextInt(marks.size()), marks.size()).clear();
-                run(session, "ROLLBACK TO SAVEPOINT " + marks.get(marks.size() - 1));
+            } else if (choice < 57 && !activeSavepoints.isEmpty()) {
+                activeSavepoints
+                        .subList(1 + random.nextInt(activeSavepoints.size()), activeSavepoints.size())
+                        .clear();
+                run(session, "ROLLBACK TO SAVEPOINT " + activeSavepoints.get(activeSavepoints.size() - 1));
             } else {
                 run(session, change(session));
             }
@@ -94,7 +105,7 @@ public final class RandomHistory implements AutoCloseable {
         String where = " WHERE id BETWEEN " + key + " AND " + (key + random.nextInt(3));
         int choice = random.nextInt(10);
         if (choice < 4) {
-            // A key that exists makes it fail, maybe after its first row.
+            // A duplicate key makes this statement fail, possibly after its first row was inserted.
             return "INSERT INTO " + table + row(table, key)
                     + (choice == 0 ? ", " + row(table, other).replaceFirst("(?s).*? VALUES ", "") : "");
         }
@@ -119,37 +130,40 @@ public final class RandomHistory implements AutoCloseable {
         return switch (table) {
             case "mix.items" ->
                 " (id, name, price, weight, made, code) VALUES (" + values + ", "
-                        + maybe(BigDecimal.valueOf(random.nextInt(2_000_000) - 1_000_000, random.nextInt(2) + 2)
+                        + orNull(BigDecimal.valueOf(random.nextInt(2_000_000) - 1_000_000, random.nextInt(2) + 2)
                                 .toPlainString())
                         + ", "
-                        + maybe(String.valueOf(random.nextGaussian() * 1e9)) + ", "
-                        + maybe("TIMESTAMP '"
+                        + orNull(String.valueOf(random.nextGaussian() * 1e9)) + ", "
+                        + orNull("TIMESTAMP '"
                                 + LocalDateTime.ofEpochSecond(
                                                 random.nextInt(), random.nextInt(1_000_000) * 1000, ZoneOffset.UTC)
                                         .format(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS"))
                                 + "'")
                         + ", "
-                        + maybe("X'" + HexFormat.of().toHexDigits(random.nextInt()) + "'") + ")";
+                        + orNull("X'" + HexFormat.of().toHexDigits(random.nextInt()) + "'") + ")";
             case "mix.notes" -> " (id, name, body) VALUES (" + values + ", " + text(9000) + ")";
             default -> " (id, name) VALUES (" + values + ")";
         };
     }
 
-    /** Mostly short, and now and then of up to this many characters. */
-    private String text(int longest) {
+    /**
+     * Returns a string literal or NULL. Most strings are short, and one in three has up to {@code maxLength}
+     * characters.
+     */
+    private String text(int maxLength) {
         StringBuilder text = new StringBuilder("v" + ++counter);
-        int length = random.nextInt(3) == 0 ? random.nextInt(longest) : 10;
+        int length = random.nextInt(3) == 0 ? random.nextInt(maxLength) : 10;
         while (text.length() < length) {
             text.append(PIECES[random.nextInt(PIECES.length)]);
         }
-        return maybe("'" + text + "'");
+        return orNull("'" + text + "'");
     }
 
-    private String maybe(String value) {
+    private String orNull(String value) {
         return random.nextInt(8) == 0 ? "NULL" : value;
     }
 
-    private void define() throws SQLException {
+    private void runRandomDdl() throws SQLException {
         for (int session = 0; session < SESSIONS; session++) {
             end(session, "COMMIT");
         }
@@ -160,7 +174,7 @@ public final class RandomHistory implements AutoCloseable {
             source.execute(
                     "CREATE TABLE mix.new" + ++counter + " (id INT PRIMARY KEY, name VARCHAR(9))",
                     "INSERT INTO mix.new" + counter + " VALUES (1, 'first')");
-        } else if (choice == 2 && dropsColumns && !extraColumns.isEmpty()) {
+        } else if (choice == 2 && columnChanges == ColumnChanges.ADD_AND_DROP && !extraColumns.isEmpty()) {
             source.execute("ALTER TABLE mix.items DROP COLUMN " + extraColumns.removeFirst());
         } else {
             extraColumns.add("extra" + ++counter);
@@ -177,7 +191,7 @@ public final class RandomHistory implements AutoCloseable {
         try (Statement statement = sessions.get(session).createStatement()) {
             statement.execute(sql);
         } catch (SQLIntegrityConstraintViolationException duplicateKey) {
-            // The statement is undone, and its transaction goes on.
+            // Only the statement is rolled back, and its transaction continues.
             return;
         }
     }

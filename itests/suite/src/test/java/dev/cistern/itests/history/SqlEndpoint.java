@@ -28,18 +28,18 @@ import java.util.function.Consumer;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 
-/** The far end of the {@link StandInDriver}. */
+/** The server side of {@link StandInDriver}, and helpers for the H2 databases that hold the stand-ins' catalogues. */
 public final class SqlEndpoint {
     private static Path driverFolder;
 
-    /** Answers the statements of one connection. */
-    public interface Dialogue {
-        void answer(String sql, List<Object> parameters, Consumer<Object[]> rows) throws SQLException;
+    /** Executes the statements of one connection. */
+    public interface StatementHandler {
+        void execute(String sql, List<Object> parameters, Consumer<Object[]> rows) throws SQLException;
     }
 
     private SqlEndpoint() {}
 
-    /** A folder with the driver's jar. */
+    /** Returns a folder that holds {@link StandInDriver} as a jar, for a store's {@code driver.folder}. */
     public static synchronized Path driverFolder() {
         if (driverFolder == null) {
             driverFolder = Workspace.scratch("stand-in-driver");
@@ -58,8 +58,8 @@ public final class SqlEndpoint {
         return driverFolder;
     }
 
-    /** Serves a connection. The exception is the vendor's answer to a wrong password. */
-    public static void serve(InputStream input, OutputStream output, SQLException badLogin, Dialogue dialogue)
+    /** Serves one connection until it closes. {@code badLogin} is the vendor's error for a wrong password. */
+    public static void serve(InputStream input, OutputStream output, SQLException badLogin, StatementHandler handler)
             throws IOException, ClassNotFoundException {
         ObjectOutputStream out = new ObjectOutputStream(new BufferedOutputStream(output));
         out.flush();
@@ -72,7 +72,7 @@ public final class SqlEndpoint {
                 if (first && !sql.equals(StandIn.PASSWORD)) {
                     throw badLogin;
                 } else if (!first) {
-                    dialogue.answer(sql, parameters, row -> write(out, row));
+                    handler.execute(sql, parameters, row -> write(out, row));
                 }
             } catch (SQLException e) {
                 end = new SQLException(e.getMessage(), e.getSQLState(), e.getErrorCode());
@@ -105,13 +105,13 @@ public final class SqlEndpoint {
         return rows;
     }
 
-    /** Adds a row to a table of H2. */
+    /** Inserts a row into an H2 table. */
     public static void insert(Connection h2, String table, Object... values) {
         Await.unchecked(
                 () -> run(h2, "INSERT INTO " + table + " VALUES (?" + ", ?".repeat(values.length - 1) + ")", values));
     }
 
-    /** A new database in H2, made by a script among the resources. */
+    /** Creates an in-memory H2 database, and runs a script from the test resources in it. */
     public static Connection catalogue(String mode, String script) {
         return Await.unchecked(() -> {
             Connection h2 =

@@ -15,7 +15,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** A server on loopback that speaks for a {@link Model} in a vendor's terms. */
+/**
+ * A loopback server that imitates a database that the tests cannot install. It presents a {@link Model} through the
+ * vendor's protocol. Each client is served on its own thread, and the model's lock guards the stand-in's log.
+ */
 public abstract class StandIn implements Database, AutoCloseable {
     public static final String PASSWORD = "s3cret";
 
@@ -32,22 +35,22 @@ public abstract class StandIn implements Database, AutoCloseable {
             while (true) {
                 Socket socket = listener.accept();
                 sockets.add(socket);
-                threads.execute(() -> converse(socket));
+                threads.execute(() -> serveAndClose(socket));
             }
         });
     }
 
-    /** Encodes an event. The model is locked meanwhile. */
+    /** Appends an event to the vendor's log. Called with the model's lock held. */
     protected abstract void log(ModelEvent event);
 
-    /** Talks to one client until it leaves. */
+    /** Serves one client until it disconnects. */
     protected abstract void serve(Socket socket) throws Exception;
 
     public Model model() {
         return model;
     }
 
-    /** Breaks every connection. */
+    /** Closes every client's connection. */
     public void disconnect() {
         sockets.forEach(socket -> Await.unchecked(() -> {
             socket.close();
@@ -85,7 +88,7 @@ public abstract class StandIn implements Database, AutoCloseable {
     @Override
     public List<Map<String, Object>> select(String namespace, String name) {
         ModelTable table = model.table(namespace, name).orElseThrow();
-        return model.rows(table).stream().map(table::shown).toList();
+        return model.rows(table).stream().map(table::asInRecord).toList();
     }
 
     @Override
@@ -96,12 +99,12 @@ public abstract class StandIn implements Database, AutoCloseable {
         model.close();
     }
 
-    private void converse(Socket socket) {
+    private void serveAndClose(Socket socket) {
         try (socket) {
             socket.setTcpNoDelay(true);
             serve(socket);
         } catch (IOException | InterruptedException e) {
-            // The client has left.
+            // The client has disconnected, or the stand-in is closing.
             return;
         } catch (Exception e) {
             throw new IllegalStateException(e);

@@ -17,24 +17,27 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The readers' contract on a stand-in, whose model also says record by record what a random history must give. */
+/**
+ * Extends the reader contract for sources that are stand-ins. Their model knows exactly what was committed, so the
+ * result of a random history can be checked record by record.
+ */
 public abstract class StandInContract extends ReaderContract {
     private final List<StandIn> standIns = new ArrayList<>();
 
-    /** The seed picks how it lays out its log. */
+    /** Creates a stand-in. The seed chooses among the log layouts that the vendor allows. */
     protected abstract StandIn standIn(long seed);
 
-    /** As in the reader's feature. */
+    /** Returns the reader's name, as in the feature {@code cistern-reader-NAME}. */
     protected abstract String reader();
 
-    /** Whether a store that lags can follow columns that are dropped. */
-    protected boolean followsDrops() {
-        return true;
+    /** Returns the column changes that a lagging store of this reader can follow. */
+    protected RandomHistory.ColumnChanges supportedColumnChanges() {
+        return RandomHistory.ColumnChanges.ADD_AND_DROP;
     }
 
     @Override
     protected StandIn source() {
-        return kept(standIn(1));
+        return closeLater(standIn(1));
     }
 
     @Override
@@ -50,20 +53,20 @@ public abstract class StandInContract extends ReaderContract {
     }
 
     @Test
-    void aRandomHistoryWithLostConnectionsAndRestartsGivesWhatWasCommitted() throws SQLException {
+    void aRandomHistoryWithLostConnectionsAndRestartsYieldsWhatWasCommitted() throws SQLException {
         play(1);
     }
 
     @Test
     @Tag("slow")
-    void manyRandomHistoriesGiveWhatWasCommitted() throws SQLException {
+    void manyRandomHistoriesYieldWhatWasCommitted() throws SQLException {
         for (long seed = 2; seed < 23; seed++) {
             play(seed);
         }
     }
 
     @Test
-    void theListOfReadersSaysThatItHasMetNoLiveServer() {
+    void theListOfReadersSaysThatThisReaderIsUntestedOnALiveServer() {
         assertThat(Installation.shared()
                         .api()
                         .send("GET", "/api/v1/readers", null)
@@ -76,14 +79,14 @@ public abstract class StandInContract extends ReaderContract {
     }
 
     private void play(long seed) throws SQLException {
-        StandIn source = kept(standIn(seed));
+        StandIn source = closeLater(standIn(seed));
         Map<String, String> settings = source.storeSettings(RandomHistory.NAMESPACE);
         settings.put("exclude", "mix.ignored");
         Random random = new Random(seed);
         try (StoreClient store = Installation.shared().api().store("history")) {
             int earlier;
-            try (RandomHistory history = new RandomHistory(source, seed, followsDrops())) {
-                // Transactions are open when the store is made.
+            try (RandomHistory history = new RandomHistory(source, seed, supportedColumnChanges())) {
+                // This leaves transactions open while the store is created.
                 history.play(100);
                 earlier = source.model().commits().size();
                 store.create(settings);
@@ -102,11 +105,11 @@ public abstract class StandInContract extends ReaderContract {
             store.caughtUp(source, RandomHistory.NAMESPACE);
             store.assertHasNoSnapshots(settings);
             new ModelVerifier(source.model(), earlier, table -> !table.name().equals("ignored"))
-                    .assertMetBy(store.records());
+                    .assertMatches(store.records());
         }
     }
 
-    private StandIn kept(StandIn standIn) {
+    private StandIn closeLater(StandIn standIn) {
         standIns.add(standIn);
         return standIn;
     }

@@ -26,8 +26,9 @@ import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
 /**
- * A JDBC driver that sends each statement to a {@link SqlEndpoint}. It is one class that needs only the JDK, since it
- * goes into the container as a jar.
+ * A JDBC driver that sends each statement to a {@link SqlEndpoint}. Its single class file is packed into a jar and
+ * loaded inside Karaf, so it must have no nested classes and depend only on the JDK. Each connection is backed by a new
+ * instance.
  */
 public final class StandInDriver implements Driver {
     private static final Pattern URL = Pattern.compile("jdbc:(?:oracle:thin:@tcp|db2)://127\\.0\\.0\\.1:(\\d+)/.+");
@@ -38,24 +39,24 @@ public final class StandInDriver implements Driver {
 
     @Override
     public Connection connect(String url, Properties properties) throws SQLException {
-        StandInDriver link = new StandInDriver();
+        StandInDriver session = new StandInDriver();
         try {
-            link.socket =
+            session.socket =
                     new Socket("127.0.0.1", Integer.parseInt(URL.matcher(url).replaceFirst("$1")));
-            link.socket.setTcpNoDelay(true);
-            link.out = new ObjectOutputStream(new BufferedOutputStream(link.socket.getOutputStream()));
-            link.out.flush();
-            link.in = new ObjectInputStream(new BufferedInputStream(link.socket.getInputStream()));
+            session.socket.setTcpNoDelay(true);
+            session.out = new ObjectOutputStream(new BufferedOutputStream(session.socket.getOutputStream()));
+            session.out.flush();
+            session.in = new ObjectInputStream(new BufferedInputStream(session.socket.getInputStream()));
         } catch (IOException e) {
-            throw lost(e);
+            throw connectionLost(e);
         }
-        link.send(properties.getProperty("password"), List.of());
-        link.receive();
+        session.send(properties.getProperty("password"), List.of());
+        session.receive();
         return proxy(Connection.class, (self, method, arguments) -> switch (method.getName()) {
-            case "prepareStatement" -> link.statement((String) arguments[0]);
+            case "prepareStatement" -> session.statement((String) arguments[0]);
             case "setNetworkTimeout" -> null;
             case "close", "abort" -> {
-                link.socket.close();
+                session.socket.close();
                 yield null;
             }
             default -> throw new SQLFeatureNotSupportedException(method.getName());
@@ -97,6 +98,7 @@ public final class StandInDriver implements Driver {
         return proxy(PreparedStatement.class, (self, method, arguments) -> switch (method.getName()) {
             case "setObject" -> parameters.add(arguments[1]);
             case "setFetchSize", "close" -> null;
+            case "getUpdateCount" -> -1;
             case "execute" -> {
                 send(sql, parameters);
                 yield receive() != null;
@@ -137,24 +139,24 @@ public final class StandInDriver implements Driver {
             out.reset();
             out.flush();
         } catch (IOException e) {
-            throw lost(e);
+            throw connectionLost(e);
         }
     }
 
-    /** The next row; null after the last. */
+    /** Returns the next row, or null after the last. */
     private Object[] receive() throws SQLException {
         try {
-            Object answer = in.readObject();
-            if (answer instanceof SQLException refusal) {
-                throw refusal;
+            Object response = in.readObject();
+            if (response instanceof SQLException error) {
+                throw error;
             }
-            return (Object[]) answer;
+            return (Object[]) response;
         } catch (IOException | ClassNotFoundException e) {
-            throw lost(e);
+            throw connectionLost(e);
         }
     }
 
-    private static SQLException lost(Exception cause) {
+    private static SQLException connectionLost(Exception cause) {
         return new SQLRecoverableException("IO Error: " + cause.getMessage(), "08006", cause);
     }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The archive as an administrator meets it. */
+/** Tests the archive as an administrator uses it: file permissions, settings files, stored logs and the launcher. */
 class ArchiveIT {
     private final MySql mysql = MySqlServer.plain().client();
 
@@ -37,7 +37,7 @@ class ArchiveIT {
     }
 
     @Test
-    void aFileSavedByNotepadMakesAStore() throws IOException {
+    void aFileSavedByNotepadCreatesAStore() throws IOException {
         Installation cistern = Installation.shared();
         mysql.recreate("größe");
         mysql.execute("CREATE TABLE größe.maß (id INT PRIMARY KEY)");
@@ -57,7 +57,7 @@ class ArchiveIT {
 
     @Test
     void aLogOfFormatVersionOneOpensWhole() throws IOException {
-        try (StoreClient store = openWhole("1")) {
+        try (StoreClient store = openAndCompare("1")) {
             assertThat(store.get("/consumers/billing").json().get("offset").asLong())
                     .isEqualTo(7);
 
@@ -70,13 +70,13 @@ class ArchiveIT {
 
     @Test
     void aCompressedLogOfFormatVersionOneOpensWhole() throws IOException {
-        try (StoreClient store = openWhole("1-compressed")) {
+        try (StoreClient store = openAndCompare("1-compressed")) {
             assertThat(Installation.shared().shell("cdc:verify format-1-compressed"))
                     .contains("is sound");
         }
     }
 
-    private static StoreClient openWhole(String fixture) throws IOException {
+    private static StoreClient openAndCompare(String fixture) throws IOException {
         Installation cistern = Installation.shared();
         String name = "format-" + fixture;
         Path kept = Workspace.resource("formats/" + fixture);
@@ -92,7 +92,7 @@ class ArchiveIT {
 
     @Test
     @Tag("slow")
-    void theReaderReturnsFromItsKarWithoutANetwork() throws IOException {
+    void aReaderIsReinstalledFromItsKarWithoutANetwork() throws IOException {
         Installation cistern = Installation.shared();
         mysql.recreate("redeployed");
         try (StoreClient store = cistern.api().store("redeployed").create(mysql.storeSettings("redeployed"))) {

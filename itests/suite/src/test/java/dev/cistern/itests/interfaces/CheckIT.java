@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The statements that a check prints are all that a source needs. */
+/** Checks that running the statements that {@code cdc:check} prints is enough to make a source ready for capture. */
 class CheckIT {
     private static final Installation CISTERN = Installation.shared();
     private static final String CHECKED = "checked";
@@ -71,8 +71,8 @@ class CheckIT {
         assertThat(before.get("ready").asBoolean()).isFalse();
         before.get("prerequisites")
                 .valueStream()
-                .filter(one -> one.get("outcome").asText().equals("FAILED"))
-                .flatMap(one -> one.get("statements").valueStream())
+                .filter(prerequisite -> prerequisite.get("outcome").asText().equals("FAILED"))
+                .flatMap(prerequisite -> prerequisite.get("statements").valueStream())
                 .forEach(statement -> asAdministrator.execute(statement.asText()));
         try (StoreClient store = CISTERN.api().store(CHECKED).create(settings)) {
             JsonNode after = store.send("POST", "/check", null).ok().json();

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** The web console in a real browser, from an empty installation on. */
+/** Tests the web console in a real browser, starting from an empty installation. */
 class ConsoleIT {
     private static final MySql MYSQL = MySqlServer.plain().client();
     private static final String MARKUP = "<script>alert(1)</script>";
@@ -63,19 +63,19 @@ class ConsoleIT {
     }
 
     @AfterEach
-    void nothingWentWrongInTheBrowser() {
-        List<String> complaints = browser.complaints();
+    void assertNoBrowserWarnings() {
+        List<String> warnings = browser.consoleWarnings();
         assertThat(
                         browser.evaluate(
                                 "performance.getEntriesByType('resource').every(file => new URL(file.name).origin === location.origin)"))
                 .isEqualTo(true);
         browser.open("about:blank");
         store.close();
-        assertThat(complaints).isEmpty();
+        assertThat(warnings).isEmpty();
     }
 
     @Test
-    void fromAnEmptyInstallationToARowArriving() {
+    void aNewUserCreatesAStoreAndSeesARowArrive() {
         browser.screenshot("welcome");
         cistern.api()
                 .send("DELETE", "/api/v1/features/cistern-reader-mysql", null)
@@ -138,7 +138,7 @@ class ConsoleIT {
     }
 
     @Test
-    void aFormThatWasOpenedEarlierUndoesNothing() {
+    void savingAStaleFormKeepsAConcurrentChange() {
         store.create(MYSQL.storeSettings("seen"));
         browser.press("seen");
         browser.press("Settings");
@@ -151,7 +151,7 @@ class ConsoleIT {
     }
 
     @Test
-    void aSnapshotIsOrderedWatchedAndCancelled() {
+    void aSnapshotIsRequestedWatchedAndCancelled() {
         MYSQL.execute(
                 "INSERT INTO " + TABLE + " SELECT ID, COLLATION_NAME, 1 FROM information_schema.COLLATIONS",
                 "ANALYZE TABLE " + TABLE);
@@ -188,7 +188,7 @@ class ConsoleIT {
     }
 
     @Test
-    void aSinkIsMadeInstalledMovedAndDeleted() {
+    void aSinkIsCreatedInstalledMovedAndDeleted() {
         store.create(MYSQL.storeSettings("seen"));
         MYSQL.execute("INSERT INTO seen.other VALUES (1)");
         KafkaBroker kafka = KafkaBroker.shared();
@@ -227,7 +227,12 @@ class ConsoleIT {
         browser.type("to", "2999-01-01 10:00", Keys.ENTER);
         store.awaitStatus(
                 "the move",
-                status -> store.get("/consumers/billing").json().get("offset").asInt() == 3);
+                status -> store.get("/consumers/billing")
+                                .ok()
+                                .json()
+                                .get("offset")
+                                .asInt()
+                        == 3);
 
         browser.press("Settings");
         browser.type("exclude", "seen.other", Keys.ENTER);
@@ -245,7 +250,7 @@ class ConsoleIT {
     }
 
     @Test
-    void aReaderIsRemovedAndReturnsAsAnUpload() {
+    void aReaderIsRemovedAndReinstalledFromAnUpload() {
         browser.press("Readers");
         browser.pressIn(POSTGRES_ROW, "Remove");
         browser.press("Remove");
@@ -255,7 +260,7 @@ class ConsoleIT {
                 .sendKeys(Workspace.built("features/reader-postgres", ".kar").toString());
         Await.until(
                 "the reader",
-                () -> browser.texts("[data-reader=postgres]").get(0).contains("Running"));
+                () -> browser.texts("[data-reader=postgres]").stream().anyMatch(row -> row.contains("Running")));
     }
 
     @Test
@@ -274,7 +279,7 @@ class ConsoleIT {
     }
 
     @Test
-    void onlyAnAdministratorGetsInAndNoOtherSite() {
+    void otherRolesAndCrossSiteRequestsAreRefused() {
         cistern.addUser("looker", "viewer");
         String page = "/system/console/cistern";
         assertThat(cistern.api(null, null).send("GET", page, null).status()).isEqualTo(401);
@@ -288,7 +293,7 @@ class ConsoleIT {
     }
 
     @Test
-    void theConsoleIsClosedWhileItsGuardIsAway() {
+    void theConsoleIsUnavailableWhileItsLoginComponentIsDisabled() {
         browser.open("about:blank");
         String guard = "dev.cistern.webconsole.SameSiteLogin";
         String page = "/system/console/bundles";
@@ -302,9 +307,9 @@ class ConsoleIT {
         Await.until("the console to open", () -> statusFromAnotherSite(page) == 403);
     }
 
-    /** A request during a restart would disable the API for good. */
+    /** A request that arrives while Jetty's root context restarts can disable the API's servlet. */
     @Test
-    void theConsoleArrivesWithoutARestartOfTheApi() {
+    void theConsoleStartsWithoutRestartingTheApi() {
         assertThat(bootLog).containsOnlyOnce("Starting Jetty context \"/\"");
     }
 

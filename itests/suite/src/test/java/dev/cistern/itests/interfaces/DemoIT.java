@@ -11,11 +11,11 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The demo, as {@code ./run demo | tee log} runs it. */
+/** Runs the demo with its output in a pipe, as {@code ./run demo | tee log} does. */
 @Tag("slow")
 class DemoIT {
     @Test
-    void itStopsItsServersAlthoughNothingReadsItsOutputAnyMore() throws IOException {
+    void theDemoStopsItsServersEvenAfterItsOutputPipeIsClosed() throws IOException {
         ProcessBuilder command =
                 new ProcessBuilder(Workspace.root().resolve("itests/demo").toString());
         Process demo = Workspace.spawn(command.redirectErrorStream(true));

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The routes, their errors and their roles. */
+/** Tests the routes of the HTTP API, their error responses and their required roles. */
 class HttpIT {
     private static final Installation CISTERN = Installation.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();
@@ -32,7 +32,7 @@ class HttpIT {
     private final StoreClient store = api.store("web");
     private final Map<String, String> settings = MYSQL.storeSettings("web");
 
-    /** Offsets 0-3 change both tables, 4-6 only b, and 7-9 only a. */
+    /** Stores three transactions. Offsets 0-3 change both tables, 4-6 only table b, and 7-9 only table a. */
     @BeforeEach
     void storeWithThreeTransactions() {
         MYSQL.recreate("web");
@@ -100,10 +100,10 @@ class HttpIT {
                 "logId=another      | 409 | made anew"
             })
     void badReadsAreExplained(String query, int status, String detail) {
-        Api.Answer answer = store.get("/records?" + query);
-        assertThat(answer.status()).isEqualTo(status);
-        assertThat(answer.headers().firstValue("Content-Type")).hasValue("application/problem+json");
-        assertThat(answer.detail()).contains(detail);
+        Api.Response response = store.get("/records?" + query);
+        assertThat(response.status()).isEqualTo(status);
+        assertThat(response.headers().firstValue("Content-Type")).hasValue("application/problem+json");
+        assertThat(response.detail()).contains(detail);
     }
 
     @Test
@@ -131,7 +131,7 @@ class HttpIT {
         assertThat(store.send("PUT", "/consumers/billing", Map.of("offset", 7)).status())
                 .isEqualTo(200);
 
-        Api.Answer resumed = store.get("/records?consumer=billing&from=earliest");
+        Api.Response resumed = store.get("/records?consumer=billing&from=earliest");
         assertThat(offsets(resumed)).isEqualTo("7 8 9 end:10");
         assertThat(resumed.headers().firstValue("Cistern-Log-Id"))
                 .hasValue(store.status().get("logId").asText());
@@ -154,9 +154,9 @@ class HttpIT {
     void anOffsetThatRetentionRemovedIsGone() {
         store.send("PATCH", "", Map.of("retention.time", "1s")).ok();
         store.awaitStatus("retention", status -> status.get("firstOffset").asLong() == 10);
-        Api.Answer answer = store.get("/records?from=3");
-        assertThat(answer.status()).isEqualTo(410);
-        assertThat(answer.json().get("firstOffset").asLong()).isEqualTo(10);
+        Api.Response response = store.get("/records?from=3");
+        assertThat(response.status()).isEqualTo(410);
+        assertThat(response.json().get("firstOffset").asLong()).isEqualTo(10);
     }
 
     @ParameterizedTest
@@ -178,9 +178,9 @@ class HttpIT {
             })
     void badSettingsAreRefusedAndChangeNothing(String body, int status, String detail) {
         JsonNode before = store.status();
-        Api.Answer answer = store.send("PATCH", "", body.replace('\'', '"'));
-        assertThat(answer.status()).isEqualTo(status);
-        assertThat(answer.detail()).contains(detail).doesNotContain("hunter2");
+        Api.Response response = store.send("PATCH", "", body.replace('\'', '"'));
+        assertThat(response.status()).isEqualTo(status);
+        assertThat(response.detail()).contains(detail).doesNotContain("hunter2");
         assertThat(store.status().get("settings")).isEqualTo(before.get("settings"));
         assertThat(store.status().get("state").asText()).isEqualTo("RUNNING");
     }
@@ -254,12 +254,12 @@ class HttpIT {
                         as.send("PATCH", "", Map.of()),
                         as.send("POST", "/stop", null),
                         as.send("DELETE", "", null))
-                .map(answer -> String.valueOf(answer.status()))
+                .map(response -> String.valueOf(response.status()))
                 .collect(Collectors.joining(" "));
     }
 
-    private static String offsets(Api.Answer answer) {
-        return answer.ok().lines().stream()
+    private static String offsets(Api.Response response) {
+        return response.ok().lines().stream()
                 .map(line -> line.has("offset")
                         ? line.get("offset").asText()
                         : line.get("op").asText() + ":" + line.get("nextOffset"))

@@ -10,7 +10,10 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** {@code bin/binlog} as a program among others, and the same commands in the shell. */
+/**
+ * Tests {@code bin/binlog} as a command-line program, with pipes and exit codes, and the same commands in Karaf's
+ * shell.
+ */
 class InspectorIT {
     private static final Installation CISTERN = Installation.shared();
     private static final String SAMPLE = Workspace.root()
@@ -31,7 +34,7 @@ class InspectorIT {
     }
 
     @Test
-    void exitCodesTellAWrongCallFromAFailure() {
+    void exitCodesDistinguishAUsageErrorFromAFailure() {
         assertThat(script("\"$0\" summary \"$1\" > /dev/null").exitCode()).isZero();
         assertThat(script("\"$0\" summary --start-position=x \"$1\"").exitCode())
                 .isEqualTo(2);
@@ -65,7 +68,9 @@ class InspectorIT {
                 .isEqualTo(new Workspace.Outcome(0, ""));
     }
 
-    /** Runs a line in which $0 is the program and $1 the sample. */
+    /**
+     * Runs a bash command line in which $0 is {@code bin/binlog}, $1 the sample binlog, and $2 onwards the arguments.
+     */
     private static Workspace.Outcome script(String line, String... more) {
         ProcessBuilder command = CISTERN.command("binlog", SAMPLE);
         command.command().addAll(0, List.of("bash", "-o", "pipefail", "-c", "eval \"$(cat)\""));

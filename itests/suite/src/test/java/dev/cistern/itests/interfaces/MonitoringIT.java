@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What an administrator is shown, and is warned of in time. */
+/** Tests the status, metrics and early warnings that an administrator sees. */
 class MonitoringIT {
     private static final Installation CISTERN = Installation.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The set-ups that the manual describes, done as it says. */
+/** Follows the manual's instructions for a custom reader, a stock Karaf, HTTPS and backups. */
 class PlatformIT {
     private final MySql mysql = MySqlServer.plain().client();
 
@@ -109,7 +109,7 @@ class PlatformIT {
             store.assertReplayEqualsSelect(mysql, "secured");
             cistern.stop();
 
-            Path stem = Certificates.make(cistern.home().resolve("etc"), "https");
+            Path stem = Certificates.create(cistern.home().resolve("etc"), "https");
             cistern.append("etc/org.ops4j.pax.web.cfg", """
                     org.osgi.service.http.enabled = false
                     org.osgi.service.http.secure.enabled = true
@@ -129,7 +129,7 @@ class PlatformIT {
                     "-u",
                     "admin:" + cistern.api().password(),
                     "https://127.0.0.1:" + port + store.path());
-            Await.value("HTTPS", () -> Workspace.attempt(curl, "").output(), answer -> answer.contains("RUNNING"));
+            Await.value("HTTPS", () -> Workspace.attempt(curl, "").output(), response -> response.contains("RUNNING"));
             assertThatThrownBy(store::status).hasCauseInstanceOf(ConnectException.class);
             assertThat(cistern.read("data/log/karaf.log"))
                     .doesNotContain(
@@ -137,7 +137,7 @@ class PlatformIT {
         }
     }
 
-    /** In the kernel's hex, of the sockets that the process itself listens on. */
+    /** Returns the addresses on which the process listens, in the hexadecimal form of /proc/net/tcp. */
     private static List<String> listeningAddresses(Installation cistern) throws IOException {
         Path process = Path.of("/proc", String.valueOf(cistern.process().pid()));
         assumeTrue(Files.isDirectory(process));

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each role against each route and each command. */
+/** Tests every role against every HTTP route and shell command. */
 class RolesIT {
     private static final Installation CISTERN = Installation.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();
@@ -38,7 +38,7 @@ class RolesIT {
             "nobody",
             "manager");
 
-    /** Who besides admin may use a route; written out here so that the table of routes cannot vouch for itself. */
+    /** The users other than admin who may call each route. Listed here, not derived from the route table under test. */
     private static final Map<String, String> ALLOWED = Map.of(
             "GET /health", "anonymous looker reader owner stranger nobody",
             "GET /api/v1/openapi.json", "looker reader owner stranger",
@@ -67,7 +67,7 @@ class RolesIT {
     }
 
     @Test
-    void eachRouteLetsInJustItsRoles() {
+    void eachRouteAdmitsOnlyItsRoles() {
         JsonNode paths = CISTERN.api()
                 .send("GET", "/api/v1/openapi.json", null)
                 .ok()
@@ -86,10 +86,11 @@ class RolesIT {
                     for (String user : Stream.concat(USERS.keySet().stream(), Stream.of("anonymous"))
                             .toList()) {
                         boolean known = USERS.containsKey(user);
-                        // A parameter that no route takes is refused once the caller is let in, so nothing is changed.
-                        Api.Answer answer =
+                        // An unknown parameter gives 400 after authorisation has passed, so no request changes
+                        // anything.
+                        Api.Response response =
                                 CISTERN.api(known ? user : null, "pw").send(method, target + "?probe", null);
-                        assertThat(answer.status())
+                        assertThat(response.status())
                                 .as(user + " " + method + " " + target)
                                 .isEqualTo(allowed.contains(user) ? 400 : known ? 403 : 401);
                     }
@@ -104,22 +105,22 @@ class RolesIT {
     void aViewerHasOnlyTheCommandsThatShowState() {
         Set<String> all = commandsIn(CISTERN.shell("help"));
         assertThat(all).contains("cdc:tail", "cdc:seek", "binlog:sql", "shell:cat", "log:display", "config:list");
-        // Unlike a script, a session goes on after a refusal.
-        String tries =
+        // An interactive session continues after a refused command, whereas batch mode would stop.
+        String script =
                 all.stream().map(command -> command + " --help\n").collect(Collectors.joining("", "", "logout\n"));
-        String answers = Workspace.attempt(CISTERN.command("client", "-u", "looker", "-p", "pw"), tries)
+        String output = Workspace.attempt(CISTERN.command("client", "-u", "looker", "-p", "pw"), script)
                 .output()
                 .replaceAll("\u001B\\[[0-9;?]*[a-zA-Z]", "");
         List<String> allowed = Stream.concat(
                         VIEWERS_COMMANDS.stream().map(name -> "cdc:" + name), Stream.of("shell:logout"))
                 .toList();
         assertThat(Pattern.compile("DESCRIPTION\\s+(\\S+)")
-                        .matcher(answers)
+                        .matcher(output)
                         .results()
                         .map(found -> found.group(1)))
                 .containsExactlyInAnyOrderElementsOf(allowed);
         assertThat(Pattern.compile("Command not found|Insufficient credentials")
-                        .matcher(answers)
+                        .matcher(output)
                         .results())
                 .hasSize(all.size() - allowed.size());
         assertThat(
@@ -154,7 +155,7 @@ class RolesIT {
                         asConsumer.send("PUT", "/consumers/sink:one", Map.of("offset", 0)),
                         asConsumer.send("POST", "/consumers/sink:one/seek?to=latest", null),
                         asConsumer.send("DELETE", "/consumers/sink:one", null)))
-                .allMatch(answer -> answer.status() == 403);
+                .allMatch(response -> response.status() == 403);
     }
 
     @Test

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What scripts and their secrets can rely on. */
+/** Tests what automation relies on: exit codes, conditional updates, and the handling of passwords. */
 class ScriptsIT {
     private static final Installation CISTERN = Installation.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();
@@ -35,7 +35,7 @@ class ScriptsIT {
     }
 
     @Test
-    void aCommandCanBeAnArgumentAndAFailedStoreFailsIt() {
+    void aCommandCanBePassedAsArgumentsAndExitsWithOneIfTheStoreFails() {
         Workspace.Outcome created = client("cdc:create", "scripted", MYSQL.url(), "user=cdc", "password=wrong");
         assertThat(created.output()).contains("scripted is FAILED", "refused the login");
         assertThat(created.exitCode()).isEqualTo(1);

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The commands, through {@code bin/client} as a script would use them. */
+/** Tests the shell commands through {@code bin/client}, as a script would run them. */
 class ShellIT {
     private static final Installation CISTERN = Installation.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();
@@ -38,7 +38,7 @@ class ShellIT {
     }
 
     @Test
-    void aStoresWholeLife() {
+    void aStoreIsCreatedReadStoppedAndDeleted() {
         assertThat(CISTERN.shell("cdc:readers\ncdc:create typed " + MYSQL.url()
                                 + " user=typist password=wrong include=typed.*")
                         + CISTERN.shell("cdc:set typed password=keys"))
@@ -102,8 +102,9 @@ class ShellIT {
         Process client = Workspace.spawn(CISTERN.command("client", "cdc:tail -f typed"), printed);
         MYSQL.execute("INSERT INTO typed.t VALUES (1, 'followed')");
         Await.until("the row", () -> Files.readString(printed).contains("followed"));
+        assertThat(CISTERN.shell("threads --list")).as("the running tail").contains("cdc:tail");
         Workspace.kill(client);
         store.assertReplayEqualsSelect(MYSQL, "typed");
-        Await.until("the tail to end", () -> !CISTERN.shell("threads").contains("cdc:tail"));
+        Await.until("the tail to end", () -> !CISTERN.shell("threads --list").contains("cdc:tail"));
     }
 }

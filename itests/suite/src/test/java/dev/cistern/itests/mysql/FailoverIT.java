@@ -1,6 +1,7 @@
 package dev.cistern.itests.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Api;
@@ -25,7 +26,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A source dies under load, and its replica takes over. */
+/**
+ * Kills a MySQL source under load and promotes its replica. One store reaches the replica behind an unchanged URL, and
+ * another is given the replica's URL.
+ */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class FailoverIT extends MySqlFixture {
@@ -33,49 +37,60 @@ class FailoverIT extends MySqlFixture {
         super(version);
     }
 
+    /** Runs once, on MySQL 5.7, which initialises a new server several seconds faster than later versions do. */
+    @Test
+    void aShortFailoverLosesAndRepeatsNothing() throws IOException, SQLException {
+        assumeTrue(server.is(MySqlServer.DEFAULT_VERSION));
+        failOver("mysql-5.7", 20);
+    }
+
     @Test
     @Tag("slow")
     void nothingIsLostOrRepeatedBehindTheSameUrlOrAChangedOne() throws IOException, SQLException {
-        try (MySqlServer source = new MySqlServer(server.version(), "mysql-source", options(1));
-                MySqlServer replica = new MySqlServer(server.version(), "mysql-replica", options(2));
-                Proxy name = new Proxy(source.client().port());
-                Proxy writers = new Proxy(source.client().port())) {
-            // The two servers' files and offsets must have nothing in common.
+        failOver(server.version(), 300);
+    }
+
+    private void failOver(String version, int commitsPerPhase) throws IOException, SQLException {
+        try (MySqlServer source = new MySqlServer(version, "mysql-source", options(1));
+                MySqlServer replica = new MySqlServer(version, "mysql-replica", options(2));
+                Proxy storeProxy = new Proxy(source.client().port());
+                Proxy writerProxy = new Proxy(source.client().port())) {
+            // Rotate the replica's binlog, so that the source's file names and offsets are not valid on it.
             replica.client().execute("FLUSH BINARY LOGS", "FLUSH BINARY LOGS");
             replica.replicate(source);
             source.client().recreate(SHOP);
-            store.create(new MySql(name.port()).storeSettings(SHOP));
+            store.create(new MySql(storeProxy.port()).storeSettings(SHOP));
             try (StoreClient moved =
                     store.api().store("moved").create(source.client().storeSettings(SHOP))) {
-                try (WriteLoad load = new WriteLoad(new MySql(writers.port()), SHOP, 11)) {
-                    load.awaitCommits(200);
+                try (WriteLoad load = new WriteLoad(new MySql(writerProxy.port()), SHOP, 11)) {
+                    load.awaitCommits(commitsPerPhase);
                     moved.stop();
                     source.client().execute("CREATE TABLE shop.late (id INT PRIMARY KEY)");
                     source.client()
                             .execute(
                                     "XA START 'x'", "INSERT INTO shop.late VALUES (1)", "XA END 'x'", "XA PREPARE 'x'");
-                    load.awaitCommits(200);
-                    reachTheReplicaWhileItLags(source, replica, name, load);
-                    // As with semi-synchronous replication, the replica has all that the source committed.
-                    writers.retarget(Proxy.NOWHERE);
-                    writers.cutAll();
+                    load.awaitCommits(commitsPerPhase);
+                    switchToLaggingReplica(source, replica, storeProxy, () -> load.awaitCommits(commitsPerPhase));
+                    // Let the replica receive every commit, as semi-synchronous replication would guarantee.
+                    writerProxy.retarget(Proxy.NOWHERE);
+                    writerProxy.cutAll();
                     Await.until(
                             "the replica",
                             () -> source.client().query("SHOW PROCESSLIST").stream()
                                             .noneMatch(row ->
                                                     String.valueOf(row.get(7)).contains("COMMIT"))
-                                    && replica.executed().equals(source.executed()));
+                                    && replica.executedGtids().equals(source.executedGtids()));
                     assertThat(rowsIn(replica, "relay"))
                             .as("what the inspector finds in the relay logs")
                             .isEqualTo(rowsIn(source, "binlog"));
                     source.close();
                     replica.replication("STOP");
-                    writers.retarget(replica.client().port());
+                    writerProxy.retarget(replica.client().port());
                     replica.client().execute("XA COMMIT 'x'");
                     moved.send("PATCH", "", Map.of("url", replica.client().url()))
                             .ok();
                     moved.start();
-                    load.awaitCommits(300);
+                    load.awaitCommits(commitsPerPhase);
                 }
                 store.assertReplayEqualsSelect(replica.client(), SHOP);
                 moved.assertReplayEqualsSelect(replica.client(), SHOP);
@@ -83,16 +98,18 @@ class FailoverIT extends MySqlFixture {
         }
     }
 
-    private void reachTheReplicaWhileItLags(MySqlServer source, MySqlServer replica, Proxy name, WriteLoad load)
+    /** Blocks the replica's applier and routes the store to the replica, where the store must report the lag. */
+    private void switchToLaggingReplica(
+            MySqlServer source, MySqlServer replica, Proxy storeProxy, Runnable awaitCommits)
             throws IOException, SQLException {
         Await.until("the replica", () -> replica.client().tables(SHOP).contains("late"));
         try (Connection blocker = replica.client().connect();
                 Statement statement = blocker.createStatement()) {
             statement.execute("LOCK TABLES shop.ledger READ");
-            load.awaitCommits(100);
+            awaitCommits.run();
             store.caughtUp(source.client(), SHOP);
-            name.retarget(replica.client().port());
-            name.cutAll();
+            storeProxy.retarget(replica.client().port());
+            storeProxy.cutAll();
             store.awaitStatus("the lag", status -> status.path("error").asText().contains("lacks transactions"));
         }
     }

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Binlog files are read into a store without their server. */
+/** Tests stores that read binlog files from a folder, without a server. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class FilesIT extends MySqlFixture {
@@ -31,7 +31,7 @@ class FilesIT extends MySqlFixture {
     }
 
     @Test
-    void filesThatNameNoColumnsNeedADumpAndTheStoreThenGoesOnAtTheServer() throws IOException {
+    void filesWithoutColumnNamesNeedASchemaDumpAndTheStoreCanThenSwitchToTheServer() throws IOException {
         assumeTrue(!server.is("mariadb"), "Its dump program comes in another package");
         server.runScript(SHOP, Workspace.resource("cases/mysql/enum-set.sql"));
         sql(
@@ -63,7 +63,7 @@ class FilesIT extends MySqlFixture {
     }
 
     @Test
-    void aFileThatIsCutOffYieldsItsWholeTransactionsAndTheRestWhenItArrives() throws IOException {
+    void aTruncatedFileYieldsItsWholeTransactionsAndTheRestWhenItArrives() throws IOException {
         Path file = logged(
                 "CREATE TABLE t (id INT)",
                 "INSERT INTO t VALUES (1)",
@@ -106,7 +106,7 @@ class FilesIT extends MySqlFixture {
     }
 
     private Path logged(String... statements) {
-        return logged(() -> sql(statements));
+        return binlogOf(() -> sql(statements));
     }
 
     private void copy(Path file) throws IOException {

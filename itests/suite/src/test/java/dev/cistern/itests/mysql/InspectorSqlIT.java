@@ -25,7 +25,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The inspector's SQL, run on the server, replays or undoes exactly what was done. */
+/**
+ * Runs the SQL that the binlog inspector prints on the server, and checks that it replays or undoes the changes
+ * exactly.
+ */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class InspectorSqlIT extends MySqlFixture {
@@ -40,9 +43,9 @@ class InspectorSqlIT extends MySqlFixture {
     @Tag("slow")
     void aScriptIsUndoneAndReplayed(String script) {
         assumeItRuns(script);
-        Path file = logged(() -> server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql")));
+        Path file = binlogOf(() -> server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql")));
         if (script.equals("json-opaque") && server.is("5.7")) {
-            assertThat(refusal("sql", file.toString())).contains("shop.facts.doc", "no SQL literal");
+            assertThat(errorOf("sql", file.toString())).contains("shop.facts.doc", "no SQL literal");
         } else {
             assertRoundTrip(file);
         }
@@ -53,7 +56,7 @@ class InspectorSqlIT extends MySqlFixture {
     @Tag("slow")
     void randomTablesAreUndoneAndReplayed(boolean keyed) {
         RandomTables tables = new RandomTables(keyed ? 6 : 7);
-        assertRoundTrip(logged(() -> IntStream.range(0, 25)
+        assertRoundTrip(binlogOf(() -> IntStream.range(0, 25)
                 .forEach(i -> sql(Stream.of(tables.script("t" + i))
                         .map(line -> keyed ? line : line.replace(" PRIMARY KEY", ""))
                         .toArray(String[]::new)))));
@@ -71,7 +74,7 @@ class InspectorSqlIT extends MySqlFixture {
                 "INSERT INTO orphans VALUES (9)",
                 "INSERT INTO twins VALUES ('a', 0.1, 'é', X'FA40'), ('A', 0.1, 'é', X'FA40'), ('A ', 0.1, 'é', X'EEEF'), (CHAR(27), 3.4028234e38, '', '')");
         Map<String, List<String>> before = contents();
-        Path file = logged(() -> sql(
+        Path file = binlogOf(() -> sql(
                 "UPDATE t SET n = 5, at = at, id = id + 1 ORDER BY id DESC",
                 "UPDATE twins SET f = 2",
                 "DELETE FROM twins WHERE CAST(name AS BINARY) <> 'a'",
@@ -97,20 +100,21 @@ class InspectorSqlIT extends MySqlFixture {
                 "SET binlog_format = STATEMENT; UPDATE t SET a = a + 1", "logged as a statement",
                 "ALTER TABLE t COMMENT 'harmless'; ALTER TABLE t MODIFY a INT", "schema changed");
         causes.forEach((statements, cause) -> {
-            String file = logged(() -> sql(("INSERT INTO other VALUES (1); " + statements).split("; ")))
+            String file = binlogOf(() -> sql(("INSERT INTO other VALUES (1); " + statements).split("; ")))
                     .toString();
-            assertThat(refusal("sql", url(), file)).contains(cause).doesNotContain("BEGIN");
-            assertThat(refusal("sql", "--flashback", url(), file))
+            assertThat(errorOf("sql", url(), file)).contains(cause).doesNotContain("BEGIN");
+            assertThat(errorOf("sql", "--flashback", url(), file))
                     .contains(cause)
                     .doesNotContain("BEGIN");
             assertThat(apply("--flashback", "--exclude=shop.t", url(), file)).contains("DELETE FROM `shop`.`other`");
         });
-        String file = logged(() -> sql("INSERT INTO t VALUES (7, 8, 9)")).toString();
-        assertThat(refusal("sql", file)).contains("shop.t", "--url");
-        assertThat(refusal("sql", "--flashback", logged(() -> sql("TRUNCATE t")).toString()))
+        String file = binlogOf(() -> sql("INSERT INTO t VALUES (7, 8, 9)")).toString();
+        assertThat(errorOf("sql", file)).contains("shop.t", "--url");
+        assertThat(errorOf(
+                        "sql", "--flashback", binlogOf(() -> sql("TRUNCATE t")).toString()))
                 .contains("does not hold the rows");
         sql("ALTER TABLE t MODIFY a INT AFTER b");
-        assertThat(refusal("sql", url(), file)).contains("has changed it since");
+        assertThat(errorOf("sql", url(), file)).contains("has changed it since");
     }
 
     @Test
@@ -155,18 +159,21 @@ class InspectorSqlIT extends MySqlFixture {
                 .containsExactly("Gtid", "Query", "Query", "Xid");
     }
 
-    /** Undoing leaves the tables empty; replaying makes them again, and so does undoing a delete of everything. */
+    /**
+     * Checks three things: undoing the file empties the tables, replaying it restores them, and undoing a delete of all
+     * rows restores them too.
+     */
     private void assertRoundTrip(Path file) {
-        Map<String, List<String>> made = contents();
+        Map<String, List<String>> expected = contents();
         apply("--flashback", file.toString());
         assertThat(contents().values()).allMatch(List::isEmpty);
         mysql.recreate(SHOP);
         apply(file.toString());
-        assertThat(contents()).isEqualTo(made);
-        Path mistake = logged(() ->
+        assertThat(contents()).isEqualTo(expected);
+        Path mistake = binlogOf(() ->
                 mysql.tables(SHOP).forEach(table -> sql("DELETE FROM `" + table.replace("`", "``") + "`")));
         apply("--flashback", url(), mistake.toString());
-        assertThat(contents()).isEqualTo(made);
+        assertThat(contents()).isEqualTo(expected);
     }
 
     private Map<String, List<String>> contents() {
@@ -205,7 +212,7 @@ class InspectorSqlIT extends MySqlFixture {
         return Workspace.run(Installation.shared().command("binlog", arguments), "");
     }
 
-    private static String refusal(String... arguments) {
+    private static String errorOf(String... arguments) {
         Workspace.Outcome outcome = Workspace.attempt(Installation.shared().command("binlog", arguments), "");
         assertThat(outcome.exitCode()).as(outcome.output()).isEqualTo(1);
         return outcome.output();

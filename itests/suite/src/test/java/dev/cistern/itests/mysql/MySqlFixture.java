@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Gives each test an empty database {@code shop} and a store on it, on the shared server and installation. */
+/** Gives each test an empty database {@code shop} and a store client for it, on the shared server and installation. */
 abstract class MySqlFixture {
     static final String SHOP = "shop";
 
@@ -29,7 +29,7 @@ abstract class MySqlFixture {
     final Map<String, String> settings;
 
     MySqlFixture() {
-        this(MySqlServer.USUAL);
+        this(MySqlServer.DEFAULT_VERSION);
     }
 
     MySqlFixture(String version) {
@@ -50,7 +50,7 @@ abstract class MySqlFixture {
         useMetadata("DEFAULT");
     }
 
-    /** MySQL 5.7 has only its default, which is none. */
+    /** Sets binlog_row_metadata. MySQL 5.7 lacks that variable, so there a test that needs FULL is skipped. */
     void useMetadata(String level) {
         if (server.is("5.7")) {
             assumeTrue(!level.equals("FULL"));
@@ -82,7 +82,7 @@ abstract class MySqlFixture {
                 "xa-rollback");
     }
 
-    /** Skips a script of {@code cases/mysql} that this version cannot run. */
+    /** Skips the test if this server version cannot run the given script of {@code cases/mysql}. */
     void assumeItRuns(String script) {
         if (script.matches("awkward-columns|compressed-transaction|json-partial|xa-rollback")) {
             assumeMySql8();
@@ -90,8 +90,8 @@ abstract class MySqlFixture {
         assumeTrue(!(script.equals("json-opaque") && server.is("mariadb")));
     }
 
-    /** Does some work in a binlog file of its own. */
-    Path logged(Runnable work) {
+    /** Runs the work between two binlog rotations, and returns the file that holds its events. */
+    Path binlogOf(Runnable work) {
         mysql.execute("FLUSH BINARY LOGS");
         Path file = server.binlog(mysql.logEnd().split(":")[0]);
         work.run();
@@ -99,11 +99,11 @@ abstract class MySqlFixture {
         return file;
     }
 
-    Api.Answer reposition(String target) {
+    Api.Response reposition(String target) {
         return store.send("POST", "/reposition?to=" + URLEncoder.encode(target, UTF_8), null);
     }
 
-    /** The ids that were inserted, once all has arrived. */
+    /** Waits for the store to catch up, and returns the ids of the inserted rows. */
     List<Integer> insertedIds() {
         return caughtUp("insert").stream()
                 .map(record -> record.at("/after/id").asInt())

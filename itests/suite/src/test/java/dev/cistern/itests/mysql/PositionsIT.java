@@ -17,12 +17,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Capture goes on exactly where it was, or says why it cannot. */
+/** Checks that capture resumes at exactly its stored binlog position, or fails with the reason why it cannot. */
 class PositionsIT extends MySqlFixture {
-    @ParameterizedTest(name = "GTIDs: {0}")
-    @ValueSource(booleans = {false, true})
-    void connectionsCutAtAnyByteLoseAndRepeatNothing(boolean gtids) throws IOException {
-        MySql source = serverWith(gtids);
+    @Test
+    void connectionsCutAtAnyByteLoseAndRepeatNothing() throws IOException {
+        cutConnectionsAcrossRotations(serverWith(false));
+    }
+
+    /** Tagged slow, because the quick suite's MySqlContractIT already cuts connections to a server with GTIDs. */
+    @Test
+    @Tag("slow")
+    void connectionsCutAtAnyByteLoseAndRepeatNothingWithGtids() throws IOException {
+        cutConnectionsAcrossRotations(serverWith(true));
+    }
+
+    private void cutConnectionsAcrossRotations(MySql source) throws IOException {
         Random random = new Random(7);
         try (Proxy proxy = new Proxy(source.port())) {
             settings.put("url", "mysql://127.0.0.1:" + proxy.port());
@@ -35,7 +44,7 @@ class PositionsIT extends MySqlFixture {
 
     @ParameterizedTest(name = "GTIDs: {0}")
     @ValueSource(booleans = {false, true})
-    void aStoresPositionIsAnothersStart(boolean gtids) {
+    void oneStoresPositionCanStartAnotherStore(boolean gtids) {
         MySql source = serverWith(gtids);
         store.create(source.storeSettings(SHOP));
         source.execute("CREATE TABLE shop.t (id INT PRIMARY KEY)", "INSERT INTO shop.t VALUES (1)");
@@ -77,7 +86,7 @@ class PositionsIT extends MySqlFixture {
 
     @Test
     @Tag("slow")
-    void aLinkThatFallsSilentIsNoticed() throws IOException {
+    void aStalledConnectionIsDetected() throws IOException {
         try (Proxy proxy = new Proxy(mysql.port())) {
             settings.put("url", "mysql://127.0.0.1:" + proxy.port());
             store.create(settings);
@@ -136,7 +145,8 @@ class PositionsIT extends MySqlFixture {
                 own.stop();
                 store.awaitState("RETRYING");
 
-                // The login now finds the server's password cache cold.
+                // The restart empties the server's caching_sha2_password cache, so the next login takes the full
+                // exchange.
                 own.start();
                 source.execute("INSERT INTO shop.t VALUES (2)");
                 store.assertReplayEqualsSelect(source, SHOP);

@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Runs DDL, and after each statement passes a row through every table that it changed, noting what SELECT showed. */
+/**
+ * Runs DDL, and after each statement inserts and deletes a probe row in every table that changed. It remembers what
+ * SELECT returned for each probe, to compare with the captured inserts later.
+ */
 final class ProbedDdl implements AutoCloseable {
     private record Probe(String ddl, String table, Map<String, Object> row, Set<String> key) {}
 
@@ -24,7 +27,7 @@ final class ProbedDdl implements AutoCloseable {
     private final Connection connection;
     private final List<Probe> probes = new ArrayList<>();
 
-    /** By table, each column's name, type, key, kind, set and place. */
+    /** The columns of each table, as rows of the information_schema query in {@link #run}. */
     private Map<String, List<List<String>>> tables = Map.of();
 
     ProbedDdl(MySql mysql, String database) throws SQLException {
@@ -42,14 +45,14 @@ final class ProbedDdl implements AutoCloseable {
             throw new SQLException(ddl, e);
         }
         Map<String, List<List<String>>> before = tables;
-        List<String> real =
+        List<String> baseTables =
                 mysql.query("SHOW FULL TABLES FROM " + database + " WHERE Table_type = 'BASE TABLE'").stream()
                         .map(row -> row.get(0))
                         .toList();
         tables = mysql.query("""
                 SELECT COLUMN_NAME, COLUMN_TYPE, EXTRA, CHARACTER_SET_NAME, ORDINAL_POSITION, COLUMN_KEY, TABLE_NAME
                 FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '%s' ORDER BY ORDINAL_POSITION""".formatted(database)).stream()
-                .filter(column -> real.contains(column.get(6)))
+                .filter(column -> baseTables.contains(column.get(6)))
                 .collect(Collectors.groupingBy(column -> column.get(6), TreeMap::new, Collectors.toList()));
         tables.forEach((table, columns) -> {
             if (!columns.equals(before.get(table)) || ddl.contains(table)) {
@@ -58,7 +61,7 @@ final class ProbedDdl implements AutoCloseable {
         });
     }
 
-    /** Passes over a statement that the server refuses. */
+    /** Runs the statement, and ignores the error if the server rejects it. */
     void tryToRun(String ddl) throws SQLException {
         try {
             run(ddl);
@@ -97,16 +100,16 @@ final class ProbedDdl implements AutoCloseable {
 
     private void probe(String ddl, String table, List<List<String>> columns) {
         String name = quote(database) + "." + quote(table);
-        List<List<String>> given = columns.stream()
+        List<List<String>> writable = columns.stream()
                 .filter(column -> !column.get(2).matches(".*(VIRTUAL|STORED).*"))
                 .toList();
         mysql.execute(
                 "SET sql_mode = '', foreign_key_checks = 0",
                 "INSERT INTO " + name
-                        + given.stream()
+                        + writable.stream()
                                 .map(column -> quote(column.get(0)))
                                 .collect(Collectors.joining(", ", " (", ")"))
-                        + given.stream().map(ProbedDdl::value).collect(Collectors.joining(", ", " VALUES (", ")")));
+                        + writable.stream().map(ProbedDdl::value).collect(Collectors.joining(", ", " VALUES (", ")")));
         Set<String> key = mysql.query("SHOW INDEX FROM " + name + " WHERE Key_name = 'PRIMARY'").stream()
                 .map(part -> part.get(4))
                 .collect(Collectors.toSet());
@@ -114,21 +117,23 @@ final class ProbedDdl implements AutoCloseable {
         mysql.execute("DELETE FROM " + name);
     }
 
-    /** One that reads differently under another place, sign, label or character set. */
+    /**
+     * Returns a value that would decode differently with a wrong column order, signedness, enum label or character set.
+     */
     private static String value(List<String> column) {
         String type = column.get(1).split("[ (]")[0];
-        String place = column.get(4);
+        String ordinal = column.get(4);
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "bigint" ->
-                column.get(1).contains("unsigned") ? "18446744073709551615" : "-" + place;
-            case "int" -> column.get(1).contains("unsigned") ? "4000000000 + " + place : place;
+                column.get(1).contains("unsigned") ? "18446744073709551615" : "-" + ordinal;
+            case "int" -> column.get(1).contains("unsigned") ? "4000000000 + " + ordinal : ordinal;
             case "enum", "set", "bit" -> "1";
-            case "date", "datetime", "timestamp" -> "'2020-01-01 10:00:00.123456' + INTERVAL " + place + " DAY";
-            case "decimal", "float", "double", "year", "time" -> place + ".25";
-            case "json" -> "'{\"x\": [" + place + "]}'";
-            case "longtext" -> "'\"é" + place + "\"'";
+            case "date", "datetime", "timestamp" -> "'2020-01-01 10:00:00.123456' + INTERVAL " + ordinal + " DAY";
+            case "decimal", "float", "double", "year", "time" -> ordinal + ".25";
+            case "json" -> "'{\"x\": [" + ordinal + "]}'";
+            case "longtext" -> "'\"é" + ordinal + "\"'";
             case "geometry", "point" -> "POINT(1, 2)";
-            default -> type.matches(".*(char|text|binary|blob)") ? "'éяλ" + place + "'" : "NULL";
+            default -> type.matches(".*(char|text|binary|blob)") ? "'éяλ" + ordinal + "'" : "NULL";
         };
     }
 

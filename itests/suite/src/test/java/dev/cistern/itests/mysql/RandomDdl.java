@@ -8,7 +8,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Seeded DDL on a few tables. Few names make for swaps and reuse, and for some statements that the server refuses. */
+/**
+ * Generates seeded DDL on a few tables. Names come from a small pool, so they are swapped and reused, and the server
+ * rejects some of the statements.
+ */
 final class RandomDdl {
     private final Random random;
     private final RandomTables types;
@@ -18,7 +21,7 @@ final class RandomDdl {
         types = new RandomTables(seed);
     }
 
-    /** A statement on the tables that exist, which are given with their columns. */
+    /** Returns the next statement, given the existing tables and their column names. */
     String next(Map<String, List<String>> tables) {
         String other = "t" + random.nextInt(5);
         if (!tables.containsKey(other) && tables.size() < 3) {
@@ -40,12 +43,12 @@ final class RandomDdl {
             String name = pick(columns.toArray(String[]::new));
             return pick(name, "`" + name + "`", name.toUpperCase(Locale.ROOT));
         };
-        String place = pick("", "", " FIRST", " AFTER " + old.get(), " AFTER " + newName());
+        String position = pick("", "", " FIRST", " AFTER " + old.get(), " AFTER " + newName());
         return switch (random.nextInt(14)) {
-            case 0, 1, 2 -> pick("ADD ", "ADD COLUMN ") + newName() + " " + type() + place;
+            case 0, 1, 2 -> pick("ADD ", "ADD COLUMN ") + newName() + " " + type() + position;
             case 3, 4 -> "DROP " + old.get();
-            case 5, 6 -> "MODIFY " + old.get() + " " + type() + place;
-            case 7, 8 -> "CHANGE " + old.get() + " " + newName() + " " + type() + place;
+            case 5, 6 -> "MODIFY " + old.get() + " " + type() + position;
+            case 7, 8 -> "CHANGE " + old.get() + " " + newName() + " " + type() + position;
             case 9 -> "RENAME COLUMN " + old.get() + " TO " + newName();
             case 10 -> pick("ADD PRIMARY KEY (" + several(2, old) + ")", "DROP PRIMARY KEY");
             case 11 -> pick("CONVERT TO ", "DEFAULT ") + charset();
@@ -54,7 +57,9 @@ final class RandomDdl {
         };
     }
 
-    /** Converting a table garbles labels beyond ASCII, which stops a store. */
+    /**
+     * Returns a column type. Enum labels stay ASCII, because CONVERT TO garbles other labels, which stops the store.
+     */
     private String type() {
         return pick("INT", "VARCHAR(9)", pick("TEXT", "ENUM('b', 'a')"), types.columnType(), types.columnType())
                 .replace("é", "e");
@@ -68,8 +73,8 @@ final class RandomDdl {
         return "c" + random.nextInt(12);
     }
 
-    private String several(int most, Supplier<String> part) {
-        return Stream.generate(part).limit(1 + random.nextInt(most)).collect(Collectors.joining(", "));
+    private String several(int maxCount, Supplier<String> part) {
+        return Stream.generate(part).limit(1 + random.nextInt(maxCount)).collect(Collectors.joining(", "));
     }
 
     private String pick(String... choices) {

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Seeded tables of random column types, with values at and between the ends of each type's range. */
+/** Generates seeded tables of random column types, with values at and between the limits of each type. */
 public final class RandomTables {
     private record Type(String sql, Supplier<String> value) {}
 
@@ -35,7 +35,7 @@ public final class RandomTables {
         return script.toArray(String[]::new);
     }
 
-    /** Updates of JSON documents that the server logs as edits. */
+    /** Returns a script of JSON updates that the server logs as partial updates. */
     String[] partialUpdates(String table) {
         List<String> script = new ArrayList<>(
                 List.of(
@@ -53,7 +53,7 @@ public final class RandomTables {
         return script.toArray(String[]::new);
     }
 
-    /** The SQL of a column's type. */
+    /** Returns the SQL of a random column type. */
     String columnType() {
         return type().sql;
     }

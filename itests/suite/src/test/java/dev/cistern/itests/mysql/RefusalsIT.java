@@ -18,10 +18,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What cannot be captured stops the store with the cause and the remedy, and nothing after it is stored. */
+/**
+ * Checks that whatever cannot be captured stops the store with the cause and the remedy, and that nothing later is
+ * stored.
+ */
 class RefusalsIT extends MySqlFixture {
     @Test
-    void aUserThatDoesNotExistFailsHoweverTheServerSaysSo() {
+    void anUnknownUserFailsWhicheverErrorTheServerReturns() {
         for (int i = 0; i < 20; i++) {
             settings.put("user", "nobody" + i);
             assertThat(store.put(settings).awaitState("FAILED")).contains("refused the login of nobody" + i);
@@ -69,13 +72,13 @@ class RefusalsIT extends MySqlFixture {
     }
 
     @Test
-    void anIdThatTheServerHasIsRefused() {
+    void theSourcesOwnServerIdIsRefused() {
         settings.put("server.id", "1");
         assertThat(store.put(settings).awaitState("FAILED")).contains("server_id 1", "server.id");
     }
 
     @Test
-    void editsToADocumentThatIsNotLoggedStopTheStore() {
+    void aPartialJsonUpdateWithoutABeforeImageStopsTheStore() {
         store.create(settings);
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, doc JSON)",
@@ -123,16 +126,20 @@ class RefusalsIT extends MySqlFixture {
 
     @Test
     void anEventOfAnUnknownTypeIsNeverSkipped() throws IOException {
-        assertThat(failureWith(event -> reseal(event, 4, 99))).contains("unknown type 99");
+        assertThat(failureWith(event -> setByteAndChecksum(event, 4, 99))).contains("unknown type 99");
     }
 
     @Test
     void anEventThatDoesNotParseIsNeverSkipped() throws IOException {
         int lengthOfText = 19 + 10 + 2 + 1 + 4;
-        assertThat(failureWith(event -> reseal(event, lengthOfText, 200))).contains("do not add up");
+        assertThat(failureWith(event -> setByteAndChecksum(event, lengthOfText, 200)))
+                .contains("do not add up");
     }
 
-    /** Damages a row event in the server's own file, lets the store fail on it, repairs it, and lets the store go on. */
+    /**
+     * Damages a row event in the server's binlog file, and returns the error with which the store fails. Also checks
+     * that the store resumes once the event is restored.
+     */
     private String failureWith(Consumer<byte[]> damage) throws IOException {
         sql("CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(20))");
         store.create(settings).stop();
@@ -143,19 +150,19 @@ class RefusalsIT extends MySqlFixture {
                 .findFirst()
                 .orElseThrow();
         long position = Long.parseLong(rows.get(1));
-        byte[] sound = new byte[(int) (Long.parseLong(rows.get(4)) - position)];
+        byte[] intact = new byte[(int) (Long.parseLong(rows.get(4)) - position)];
         String error;
         try (FileChannel file =
                 FileChannel.open(server.binlog(start[0]), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            file.read(ByteBuffer.wrap(sound), position);
-            byte[] damaged = sound.clone();
+            file.read(ByteBuffer.wrap(intact), position);
+            byte[] damaged = intact.clone();
             damage.accept(damaged);
             file.write(ByteBuffer.wrap(damaged), position);
             try {
                 store.start();
                 error = store.awaitState("FAILED");
             } finally {
-                file.write(ByteBuffer.wrap(sound), position);
+                file.write(ByteBuffer.wrap(intact), position);
             }
         }
         assertThat(error).startsWith("At " + start[0] + ":" + position + ":");
@@ -165,7 +172,7 @@ class RefusalsIT extends MySqlFixture {
         return error;
     }
 
-    private static void reseal(byte[] event, int index, int value) {
+    private static void setByteAndChecksum(byte[] event, int index, int value) {
         event[index] = (byte) value;
         CRC32 crc = new CRC32();
         crc.update(event, 0, event.length - 4);

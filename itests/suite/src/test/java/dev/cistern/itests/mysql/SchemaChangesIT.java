@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A row is decoded with its table as it was, or the store stops. */
+/** Checks that each row is decoded with the definition that its table had at the time, or else that the store stops. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class SchemaChangesIT extends MySqlFixture {
@@ -47,7 +47,7 @@ class SchemaChangesIT extends MySqlFixture {
 
     @ParameterizedTest
     @ValueSource(strings = {"DEFAULT", "FULL"})
-    void ddlAsPeopleWriteItIsFollowedWhileCaptureLags(String metadata) throws IOException, SQLException {
+    void typicalDdlIsFollowedWhileCaptureLags(String metadata) throws IOException, SQLException {
         useMetadata(metadata);
         store.create(settings).stop();
         try (ProbedDdl ddl = new ProbedDdl(mysql, SHOP)) {
@@ -64,7 +64,7 @@ class SchemaChangesIT extends MySqlFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, DEFAULT", "2, FULL", "3, MINIMAL"})
+    @CsvSource({"1, DEFAULT", "2, FULL"})
     void randomDdlIsFollowedWhileCaptureLags(long seed, String metadata) throws SQLException {
         useMetadata(metadata);
         store.create(settings).stop();
@@ -75,6 +75,13 @@ class SchemaChangesIT extends MySqlFixture {
             }
             assertArrivedAsSelected(ddl);
         }
+    }
+
+    /** MINIMAL is MySQL 8's default, so the quick suite already covers it there. */
+    @Test
+    @Tag("slow")
+    void randomDdlIsFollowedWithMinimalMetadata() throws SQLException {
+        randomDdlIsFollowedWhileCaptureLags(3, "MINIMAL");
     }
 
     @Test
@@ -112,7 +119,7 @@ class SchemaChangesIT extends MySqlFixture {
                 .extracting(record -> record.get("after"))
                 .containsExactly(json("{'id':3,'a':10,'b':20}"), json("{'id':4,'a':11,'b':21}"));
 
-        // The file counts once: it does not undo the DDL that followed.
+        // The schema file is applied only once, so a restart must not undo the DDL that followed it.
         store.stop();
         sql("INSERT INTO changed VALUES (5, 22, 12)");
         store.start();
@@ -139,7 +146,7 @@ class SchemaChangesIT extends MySqlFixture {
     }
 
     @Test
-    void whatTheBinlogDoesNotHoldIsWarnedOf() {
+    void changesThatTheBinlogOmitsRaiseAWarning() {
         assumeTrue(!server.is("9"));
         sql(
                 "CREATE TABLE parent (id INT PRIMARY KEY)",
@@ -170,7 +177,7 @@ class SchemaChangesIT extends MySqlFixture {
     }
 
     @Test
-    void aDumpsIndexStatementsDoNotGetInTheWay() {
+    void aDumpsIndexStatementsDoNotStopCapture() {
         store.create(settings).stop();
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, a INT)",
@@ -214,7 +221,7 @@ class SchemaChangesIT extends MySqlFixture {
     }
 
     @Test
-    void aChangeMadeOutsideTheLogIsNoticed() {
+    void unloggedDdlIsDetected() {
         useMetadata("MINIMAL");
         assumeTrue(!server.is("5.7"), "Its rows do not say whether a number has a sign");
         sql("CREATE TABLE t (id INT PRIMARY KEY, a INT)");
@@ -227,7 +234,9 @@ class SchemaChangesIT extends MySqlFixture {
         assertReplayEqualsSelect();
     }
 
-    /** Dropping the tables first leaves the history as the only witness. */
+    /**
+     * Drops the tables before capture starts, so that the reader must rely on its schema history, not the catalogue.
+     */
     private void assertArrivedAsSelected(ProbedDdl ddl) {
         mysql.recreate(SHOP);
         store.start();

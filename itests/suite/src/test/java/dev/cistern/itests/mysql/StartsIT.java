@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A store begins where it is told to, and is moved on only by an order and with a gap. */
+/** Checks that a store starts at the configured position, and skips ahead only on request and with a gap record. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class StartsIT extends MySqlFixture {
@@ -29,23 +29,24 @@ class StartsIT extends MySqlFixture {
 
     @ParameterizedTest(name = "GTIDs: {0}")
     @ValueSource(booleans = {false, true})
-    void everyKindOfStartFindsItsPlace(boolean gtids) {
+    void everyKindOfStartResolvesToItsPosition(boolean gtids) {
         MySqlServer own = serverWithTable(gtids);
         MySql source = own.client();
         own.purge();
         source.execute("INSERT INTO shop.t VALUES (1)", "FLUSH BINARY LOGS", "INSERT INTO shop.t VALUES (2)");
         Await.pause(Duration.ofMillis(1100));
-        List<String> places = new ArrayList<>(List.of(
+        List<String> positions = new ArrayList<>(List.of(
                 source.logEnd(), Instant.now().atOffset(ZoneOffset.ofHours(2)).toString()));
         if (gtids) {
-            places.add(own.executed());
+            positions.add(own.executedGtids());
         }
         source.execute("INSERT INTO shop.t VALUES (3)", "FLUSH BINARY LOGS", "INSERT INTO shop.t VALUES (4)");
         assertThat(idsFrom(source, "earliest")).containsExactly(1, 2, 3, 4);
-        places.forEach(place -> assertThat(idsFrom(source, place)).as(place).containsExactly(3, 4));
-        assertThat(refusalOf(source, "2001-01-01T00:00:00Z")).contains("oldest binlog begins at");
-        assertThat(refusalOf(source, "2999-01-01T00:00:00Z")).contains("still to come");
-        assertThat(refusalOf(source, "binlog.999999:4")).contains("There is no binlog");
+        positions.forEach(
+                position -> assertThat(idsFrom(source, position)).as(position).containsExactly(3, 4));
+        assertThat(errorOf(source, "2001-01-01T00:00:00Z")).contains("oldest binlog begins at");
+        assertThat(errorOf(source, "2999-01-01T00:00:00Z")).contains("still to come");
+        assertThat(errorOf(source, "binlog.999999:4")).contains("There is no binlog");
     }
 
     @ParameterizedTest(name = "GTIDs: {0}")
@@ -68,7 +69,7 @@ class StartsIT extends MySqlFixture {
     }
 
     @Test
-    void aRefusedOrderChangesNothing() {
+    void aRefusedRepositionChangesNothing() {
         sql("CREATE TABLE t (id INT PRIMARY KEY)");
         String earlier = mysql.logEnd();
         store.create(settings);
@@ -93,22 +94,22 @@ class StartsIT extends MySqlFixture {
     }
 
     private List<Integer> idsFrom(MySql source, String start) {
-        try (StoreClient begun = begin(source, start)) {
-            return begun.caughtUp(source, SHOP, "insert").stream()
+        try (StoreClient started = begin(source, start)) {
+            return started.caughtUp(source, SHOP, "insert").stream()
                     .map(record -> record.at("/after/id").asInt())
                     .toList();
         }
     }
 
-    private String refusalOf(MySql source, String start) {
-        try (StoreClient begun = begin(source, start)) {
-            return begun.awaitState("FAILED");
+    private String errorOf(MySql source, String start) {
+        try (StoreClient started = begin(source, start)) {
+            return started.awaitState("FAILED");
         }
     }
 
     private StoreClient begin(MySql source, String start) {
-        Map<String, String> given = source.storeSettings(SHOP);
-        given.put("start", start);
-        return store.put(given);
+        Map<String, String> startSettings = source.storeSettings(SHOP);
+        startSettings.put("start", start);
+        return store.put(startSettings);
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Both of the reader's connections are protected as the URL says. */
+/** Checks that both of the MySQL reader's connections use TLS as the URL's options specify. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class TlsIT extends MySqlFixture {
@@ -30,8 +30,8 @@ class TlsIT extends MySqlFixture {
     @Tag("slow")
     void certificatesAreCheckedBothWays() throws Exception {
         assumeTrue(!server.is("5.7"), "The 5.7 that can be installed speaks no TLS that Java still does");
-        Path own = Certificates.make(folder, "own");
-        Path other = Certificates.make(folder, "other");
+        Path own = Certificates.create(folder, "own");
+        Path other = Certificates.create(folder, "other");
         List<String> options =
                 List.of("--ssl-ca=" + own + ".pem", "--ssl-cert=" + own + ".pem", "--ssl-key=" + own + ".key");
         try (MySqlServer secured = new MySqlServer(server.version(), "mysql-tls", options)) {

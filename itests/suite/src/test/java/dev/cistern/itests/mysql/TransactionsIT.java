@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every way in which a transaction can end, and changes that are logged as statements. */
+/** Tests XA transactions, tagged GTIDs, and changes that are logged as statements. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class TransactionsIT extends MySqlFixture {
@@ -24,13 +24,13 @@ class TransactionsIT extends MySqlFixture {
     }
 
     @BeforeEach
-    void table() {
+    void createTable() {
         sql("CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(20))");
     }
 
     @Test
     @Tag("slow")
-    void preparedRowsOutlastAKilledCisternAndARestartedServer() {
+    void preparedRowsSurviveAKilledCisternAndARestartedServer() {
         try (MySqlServer own = new MySqlServer(server.version(), "mysql-xa", MySqlServer.GTIDS);
                 Installation cistern = new Installation("cistern-xa", Map.of()).start()) {
             MySql source = own.client();
@@ -129,7 +129,10 @@ class TransactionsIT extends MySqlFixture {
                 "XA PREPARE '" + xid + "'");
     }
 
-    /** Older servers let go of a prepared transaction only once they have noticed that its connection is gone. */
+    /**
+     * Commits or rolls back an XA transaction. This is retried, because older servers release a prepared transaction
+     * only after they notice that its connection has closed.
+     */
     private void finish(String outcome) {
         Await.until("XA " + outcome, () -> {
             mysql.execute("XA " + outcome);

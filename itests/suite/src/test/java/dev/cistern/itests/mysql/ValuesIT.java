@@ -25,9 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every type arrives as SELECT shows it. */
+/** Checks that values of every MySQL type are captured as SELECT returns them. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(MySqlFixture.EVERY_VERSION)
 class ValuesIT extends MySqlFixture {
@@ -37,11 +36,14 @@ class ValuesIT extends MySqlFixture {
 
     static Stream<Arguments> scripts() {
         return caseScripts()
-                .flatMap(script -> Stream.of(
-                        Arguments.of(script, "DEFAULT", false),
-                        Arguments.of(script, "DEFAULT", true),
-                        Arguments.of(script, "FULL", false),
-                        Arguments.of(script, "FULL", true)));
+                .flatMap(script ->
+                        Stream.of(Arguments.of(script, "DEFAULT", true), Arguments.of(script, "FULL", false)));
+    }
+
+    static Stream<Arguments> scriptsInOtherModes() {
+        return caseScripts()
+                .flatMap(script ->
+                        Stream.of(Arguments.of(script, "DEFAULT", false), Arguments.of(script, "FULL", true)));
     }
 
     @ParameterizedTest(name = "{0}, {1} metadata, stopped: {2}")
@@ -56,6 +58,13 @@ class ValuesIT extends MySqlFixture {
         server.runScript(SHOP, Workspace.resource("cases/mysql/" + script + ".sql"));
         store.start();
         assertReplayEqualsSelect();
+    }
+
+    @ParameterizedTest(name = "{0}, {1} metadata, stopped: {2}")
+    @MethodSource("scriptsInOtherModes")
+    @Tag("slow")
+    void scriptReplaysToSelectInOtherModes(String script, String metadata, boolean stopped) {
+        scriptReplaysToSelect(script, metadata, stopped);
     }
 
     @ParameterizedTest
@@ -74,7 +83,7 @@ class ValuesIT extends MySqlFixture {
         store.create(settings);
         RandomTables tables = new RandomTables(seed);
         for (int i = 0; i < 25; i++) {
-            // MySQL 5.7 mangles the labels of a column in a set of wide characters.
+            // MySQL 5.7 garbles the non-ASCII labels of an ENUM or SET column in utf16.
             sql(Stream.of(tables.script("t" + i))
                     .map(line -> server.is("5.7") ? line.replace("'é') CHARSET utf16", "'é')") : line)
                     .toArray(String[]::new));
@@ -94,12 +103,12 @@ class ValuesIT extends MySqlFixture {
 
     @Test
     @Tag("slow")
-    void everyCharacterOfEverySetArrives() {
+    void everyCharacterOfEveryCharacterSetArrives() {
         store.create(settings);
         sql("CREATE TABLE octets (n INT)", "INSERT INTO octets " + numbersBelow(256));
         for (List<String> row : mysql.query("SHOW CHARACTER SET WHERE Charset <> 'binary'")) {
             String charset = row.get(0);
-            // Every character up to U+FFFF that the set has, and a few beyond, 256 to a row.
+            // Insert every character up to U+FFFF that the set has, and a few beyond it, 256 per row.
             sql(
                     "CREATE TABLE in_%1$s (page INT PRIMARY KEY, text TEXT CHARACTER SET %1$s)".formatted(charset),
                     "SET sql_mode = '', group_concat_max_len = 100000",
@@ -113,7 +122,7 @@ class ValuesIT extends MySqlFixture {
     }
 
     @Test
-    void everyCollationIsKnownByItsCharacterSet() {
+    void everyCollationMapsToItsCharacterSet() {
         useMetadata("FULL");
         store.create(settings);
         List<String> all = mysql
@@ -153,7 +162,7 @@ class ValuesIT extends MySqlFixture {
     }
 
     @Test
-    void minimalImagesSayWhatTheyLack() {
+    void minimalImagesListTheirMissingColumns() {
         store.create(settings);
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)",
@@ -172,7 +181,7 @@ class ValuesIT extends MySqlFixture {
     }
 
     @Test
-    void imagesWithoutBlobsSayWhatTheyLack() {
+    void imagesWithoutBlobsListTheirMissingColumns() {
         store.create(settings);
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, a INT, b TEXT)",
@@ -211,7 +220,9 @@ class ValuesIT extends MySqlFixture {
         }
     }
 
-    /** A packet's 16 MB are more than the shared installation's heap admits. */
+    /**
+     * Uses its own installation, because a row over the 16 MB packet size exceeds the shared installation's row limit.
+     */
     @Test
     @Tag("slow")
     void anEventOfMoreThanOnePacketArrivesWhole() {
@@ -224,16 +235,25 @@ class ValuesIT extends MySqlFixture {
         }
     }
 
-    @ParameterizedTest(name = "compressed: {0}")
-    @ValueSource(booleans = {false, true})
+    @Test
+    void aTransactionLargerThanTheHeapArrivesWhole() {
+        assertLargeTransactionArrives("OFF");
+    }
+
+    @Test
     @Tag("slow")
-    void aTransactionLargerThanTheHeapArrivesWhole(boolean compressed) {
-        assumeTrue(server.is(MySqlServer.USUAL));
+    void aCompressedTransactionLargerThanTheHeapArrivesWhole() {
+        assertLargeTransactionArrives("ON");
+    }
+
+    /** Commits 320 MB, more than the shared installation's heap. BLACKHOLE logs the rows without storing them. */
+    private void assertLargeTransactionArrives(String binlogCompression) {
+        assumeTrue(server.is(MySqlServer.DEFAULT_VERSION));
         settings.put("compression", "none");
         store.create(settings);
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, body TEXT) ENGINE = BLACKHOLE",
-                "SET cte_max_recursion_depth = 40000, binlog_transaction_compression = " + compressed,
+                "SET cte_max_recursion_depth = 40000, binlog_transaction_compression = " + binlogCompression,
                 "INSERT INTO t WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 32000) SELECT i, REPEAT('x', 10000) FROM s");
         JsonNode status = store.awaitStatus(
                 "the transaction", seen -> seen.get("nextOffset").asLong() > 3);

@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A real MySQL 5.7, which OceanBase's binlog service imitates, reached by that service's scheme and form of login. */
+/**
+ * Stands in for OceanBase's binlog service. It is a real MySQL 5.7, which that service imitates, reached through the
+ * service's URL scheme and login format.
+ */
 record BinlogService(MySql client) implements Database {
     private static final String USER = "cdc@sales#east";
 

@@ -4,7 +4,10 @@ import dev.cistern.itests.contract.ReaderContract;
 import dev.cistern.itests.harness.Database;
 import org.junit.jupiter.api.Tag;
 
-/** It shares nearly all of its code with MySQL's, whose contract is in the quick tests. */
+/**
+ * Tagged slow because this reader shares nearly all its code with the MySQL reader, whose contract runs in the quick
+ * suite.
+ */
 @Tag("slow")
 class BinlogServiceContractIT extends ReaderContract {
     @Override

@@ -10,14 +10,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Where the dialect of OceanBase's binlog service differs from MySQL's. */
+/** Tests the cases in which OceanBase's binlog service differs from MySQL. */
 class BinlogServiceIT {
     private final BinlogService source = BinlogService.shared();
     private final Map<String, String> settings = source.storeSettings("ob");
     private final StoreClient store = Installation.shared().api().store("ob");
 
     @BeforeEach
-    void makeTables() {
+    void createTables() {
         source.recreate("ob");
         source.execute("CREATE TABLE ob.notes (id INT PRIMARY KEY, n INT, body MEDIUMTEXT)");
     }
@@ -36,7 +36,8 @@ class BinlogServiceIT {
                 "ALTER TABLE ob.later ADD tablegroup INT, ADD subpartition INT",
                 "ALTER TABLE ob.later DROP tablegroup, DROP subpartition",
                 "INSERT INTO ob.later VALUES (2)");
-        // The service never ends a dump, so the look ahead must end by itself while the log grows.
+        // The service never ends a binlog dump, so the reader's scan for later DDL must stop by itself as the log
+        // grows.
         try (WriteLoad load = new WriteLoad(source, "ob", 1)) {
             store.create(Map.of(
                     "url",
@@ -69,7 +70,7 @@ class BinlogServiceIT {
     }
 
     @Test
-    void whatTheServiceManglesIsNamedByTheCheckAndStopsTheStore() {
+    void aTypeThatTheServiceCannotConvertIsNamedByTheCheckAndStopsTheStore() {
         source.execute("CREATE TABLE ob.flags (id INT PRIMARY KEY, bits BIT(32))");
         store.create(settings);
         assertThat(store.send("POST", "/check", null).ok().body())
@@ -80,7 +81,7 @@ class BinlogServiceIT {
     }
 
     @Test
-    void aRefusedLoginShowsItsForm() {
+    void aRefusedLoginShowsTheExpectedFormat() {
         settings.put("user", "cdc");
 
         assertThat(store.put(settings).awaitState("FAILED")).contains("name@tenant#cluster");

@@ -18,7 +18,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32;
 
-/** Encodes log messages of version 3.5. */
+/**
+ * Encodes OceanBase log messages of version 3.5. A message has a fixed header, whose slots hold the offsets of the
+ * variable-length items that follow it.
+ */
 final class MessageWriter {
     static final String TENANT = "sales";
     static final int HEARTBEAT = 4;
@@ -26,7 +29,7 @@ final class MessageWriter {
     static final int COMMIT = 7;
 
     private static final int HEADER_END = 185;
-    private static final int LONGEST_INLINE = 2000;
+    private static final int MAX_INLINE_CHARS = 2000;
 
     private final ByteBuffer header = ByteBuffer.allocate(HEADER_END).order(ByteOrder.LITTLE_ENDIAN);
     private final ByteWriter items = new ByteWriter();
@@ -73,11 +76,11 @@ final class MessageWriter {
                         .toList());
         row.numbers(133, 0x12, 1, columns.stream().mapToLong(column -> 1))
                 .numbers(165, 0x17, 8, columns.stream().mapToLong(ModelTable.Column::scale));
-        // A LOB outside its row is not logged unless it changes.
+        // An out-of-row LOB is not logged unless it changes. The message then holds a null that is marked as padding.
         IntPredicate padded = i -> change.before() != null
                 && change.before().get(i) instanceof String text
                 && columns.get(i).isLarge()
-                && text.length() > LONGEST_INLINE
+                && text.length() > MAX_INLINE_CHARS
                 && (change.after() == null || !change.alters(i));
         return row.image(89, 169, change.before(), padded).image(93, 173, change.after(), padded);
     }
@@ -91,9 +94,13 @@ final class MessageWriter {
                 .strings(93, List.of(sql, id));
     }
 
-    /** Ends it with its tail and checksum. */
+    /** Appends the message's tail and checksum, and returns its bytes. */
     byte[] toBytes() {
-        refer(117).put(0x12).putLittleEndian(12, 4).putLittleEndian(1, 4).putLittleEndian(commitMicros % 1_000_000, 4);
+        beginItem(117)
+                .put(0x12)
+                .putLittleEndian(12, 4)
+                .putLittleEndian(1, 4)
+                .putLittleEndian(commitMicros % 1_000_000, 4);
         header.putInt(4, HEADER_END + items.size() + 4 - 8);
         ByteWriter message = new ByteWriter().put(header.array()).put(items);
         CRC32 checksum = new CRC32();
@@ -113,12 +120,12 @@ final class MessageWriter {
 
     private MessageWriter string(int at, String text) {
         byte[] bytes = (text + "\0").getBytes(UTF_8);
-        refer(at).put(0x0B).putLittleEndian(bytes.length, 4).put(bytes);
+        beginItem(at).put(0x0B).putLittleEndian(bytes.length, 4).put(bytes);
         return this;
     }
 
     private MessageWriter strings(int at, List<?> values) {
-        refer(at).put(0x1B).putLittleEndian(values.size(), 4).putLittleEndian(0, values.isEmpty() ? 0 : 4);
+        beginItem(at).put(0x1B).putLittleEndian(values.size(), 4).putLittleEndian(0, values.isEmpty() ? 0 : 4);
         ByteWriter data = new ByteWriter();
         for (Object value : values) {
             if (value != null) {
@@ -133,12 +140,12 @@ final class MessageWriter {
 
     private MessageWriter numbers(int at, int tag, int width, LongStream values) {
         long[] all = values.toArray();
-        refer(at).put(tag).putLittleEndian(all.length, 4);
+        beginItem(at).put(tag).putLittleEndian(all.length, 4);
         LongStream.of(all).forEach(value -> items.putLittleEndian(value, width));
         return this;
     }
 
-    private ByteWriter refer(int at) {
+    private ByteWriter beginItem(int at) {
         header.putInt(at, HEADER_END + items.size() - 12);
         return items;
     }

@@ -44,7 +44,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What is particular to OceanBase's CDC mode, on its stand-in. */
+/** Tests behaviour that is specific to OceanBase's CDC mode, against the stand-in for its log proxy. */
 class OceanBaseIT {
     private final Installation cistern = Installation.shared().withReader("oceanbase");
     private final StoreClient store = cistern.api().store("ocean");
@@ -52,7 +52,7 @@ class OceanBaseIT {
     private final Map<String, String> settings = proxy.storeSettings("shop");
 
     @BeforeEach
-    void makeTables() {
+    void createTables() {
         proxy.execute(
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2), body CLOB)",
                 "CREATE TABLE shop.marker (id VARCHAR(36) PRIMARY KEY)");
@@ -66,7 +66,7 @@ class OceanBaseIT {
 
     @Test
     void theVendorsClientReadsTheStandInsStream() throws SQLException {
-        try (RandomHistory history = new RandomHistory(proxy, 3, true)) {
+        try (RandomHistory history = new RandomHistory(proxy, 3, RandomHistory.ColumnChanges.ADD_AND_DROP)) {
             history.play(600);
         }
         List<String> expected = new ArrayList<>();
@@ -124,13 +124,13 @@ class OceanBaseIT {
     }
 
     @Test
-    void aHistoryThatIsCutAtAnyByteGivesWhatWasCommitted() throws IOException, SQLException {
+    void aStreamThatIsCutAtAnyByteYieldsWhatWasCommitted() throws IOException, SQLException {
         Random random = new Random(4);
         try (Proxy cutter = new Proxy(proxy.port())) {
             Map<String, String> mix = proxy.storeSettings(RandomHistory.NAMESPACE);
             mix.put("url", "oceanbase://127.0.0.1:" + cutter.port() + "/sales");
             store.create(mix);
-            try (RandomHistory history = new RandomHistory(proxy, 4, true)) {
+            try (RandomHistory history = new RandomHistory(proxy, 4, RandomHistory.ColumnChanges.ADD_AND_DROP)) {
                 for (int round = 0; round < 4; round++) {
                     proxy.silent = true;
                     history.play(400);
@@ -140,10 +140,10 @@ class OceanBaseIT {
             }
             store.caughtUp(proxy, RandomHistory.NAMESPACE);
         }
-        new ModelVerifier(proxy.model(), 0, table -> table.schema().equals("mix")).assertMetBy(store.records());
+        new ModelVerifier(proxy.model(), 0, table -> table.schema().equals("mix")).assertMatches(store.records());
         assertThat(proxy.subscriptions)
                 .hasSizeGreaterThan(3)
-                .extracting(asked -> Long.valueOf(asked.get("first_start_timestamp_us")))
+                .extracting(subscription -> Long.valueOf(subscription.get("first_start_timestamp_us")))
                 .isSorted()
                 .containsOnlyOnce(0L);
     }
@@ -177,7 +177,7 @@ class OceanBaseIT {
                         .isAfter(Instant.parse(first).plusMillis(100)));
         store.stop();
         proxy.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
-        proxy.oldestMicros = ProxyStandIn.now();
+        proxy.oldestMicros = ProxyStandIn.nowMicros();
         store.start();
         assertThat(store.awaitState("FAILED"))
                 .contains("Invalid start timestamp", "changes are lost", "cdc:reposition");
@@ -218,7 +218,7 @@ class OceanBaseIT {
             oracle | shop | alter table "orders" rename to sales  | ddl SALES
             oracle | ''   | drop user "shop" cascade              | ddl orders
             """)
-    void ddlNamesItsTableAsRowsDo(String mode, String database, String sql, String expected) {
+    void ddlRecordsSpellTheTableNameAsRowRecordsDo(String mode, String database, String sql, String expected) {
         settings.put("tenant.mode", mode);
         store.create(settings);
         proxy.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
@@ -232,7 +232,7 @@ class OceanBaseIT {
 
     @Test
     void tlsChecksTheProxysCertificate(@TempDir Path folder) throws IOException, GeneralSecurityException {
-        Path own = Certificates.make(folder, "proxy");
+        Path own = Certificates.create(folder, "proxy");
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(
                 KeyStore.getInstance(new File(own + ".p12"), Certificates.PASSWORD.toCharArray()),
@@ -271,7 +271,7 @@ class OceanBaseIT {
                     Map<String, String> bad = new HashMap<>(settings);
                     bad.put(key, value);
                     assertThat(store.send("PUT", "", bad))
-                            .extracting(Api.Answer::status, Api.Answer::detail)
+                            .extracting(Api.Response::status, Api.Response::detail)
                             .asString()
                             .contains("400", key);
                 });

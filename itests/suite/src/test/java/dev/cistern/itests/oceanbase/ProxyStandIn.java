@@ -33,25 +33,28 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import net.jpountz.lz4.LZ4Factory;
 
-/** An oblogproxy in CDC mode. Its packets are made with the vendor's protobuf classes. */
+/**
+ * Imitates OceanBase's oblogproxy in CDC mode, building its packets with the vendor's protobuf classes. Tests set its
+ * package-private fields to inject failures.
+ */
 final class ProxyStandIn extends StandIn {
-    /** How far a commit time may lie behind the moment at which it is sent. */
+    /** The most by which a commit timestamp may precede the moment when it is sent, so commits arrive out of order. */
     private static final int DISORDER_MICROS = 40_000;
 
     private static final long HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
-    /** A transaction's messages, given the checkpoint at which they are sent. */
+    /** A committed transaction. Its messages are built when sent, because they include the current checkpoint. */
     private record Committed(long micros, LongFunction<List<byte[]>> messages) {}
 
     final List<Map<String, String>> subscriptions = new CopyOnWriteArrayList<>();
 
-    /** A start before this is refused. */
+    /** A subscription that starts before this time is refused. */
     volatile long oldestMicros;
 
-    /** While it is set, connections stay open and get nothing. */
+    /** While true, connections stay open but receive nothing. */
     volatile boolean silent;
 
-    /** While it is set, the first COMMIT of whatever is sent at once is left out. */
+    /** While true, the first COMMIT message of each batch is dropped. */
     volatile boolean losesCommit;
 
     volatile SSLContext tls;
@@ -60,15 +63,15 @@ final class ProxyStandIn extends StandIn {
     private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
     private final Random random;
 
-    /** No commit to come is older than this. */
-    private long floor;
+    /** No future commit gets an earlier timestamp than this. Guarded by the model's lock. */
+    private long minNextCommitMicros;
 
     ProxyStandIn(long seed) {
         super("MySQL");
         random = new Random(seed);
     }
 
-    static long now() {
+    static long nowMicros() {
         return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     }
 
@@ -87,10 +90,10 @@ final class ProxyStandIn extends StandIn {
                 "127.0.0.1:2882:2881"));
     }
 
-    /** Logs DDL that the model does not run. */
+    /** Appends DDL to the log without running it in the model. */
     void inject(String database, String sql) {
         synchronized (model) {
-            long micros = now();
+            long micros = nowMicros();
             String id = "1002_" + log.size();
             log.add(new Committed(
                     micros,
@@ -104,7 +107,7 @@ final class ProxyStandIn extends StandIn {
         if (!(event instanceof ModelEvent.Commit commit) || commit.survivors().isEmpty()) {
             return;
         }
-        long micros = Math.max(floor, now() - random.nextInt(DISORDER_MICROS));
+        long micros = Math.max(minNextCommitMicros, nowMicros() - random.nextInt(DISORDER_MICROS));
         String id = "1002_t" + commit.transaction();
         log.add(new Committed(micros, checkpoint -> {
             List<byte[]> messages = new ArrayList<>(commit.survivors().stream()
@@ -129,16 +132,17 @@ final class ProxyStandIn extends StandIn {
         }
         LogProxyProto.ClientHandshakeRequest request =
                 LogProxyProto.ClientHandshakeRequest.parseFrom(in.readNBytes(in.readInt()));
-        Map<String, String> asked = Stream.of(request.getConfiguration().strip().split(" +"))
+        Map<String, String> requested = Stream.of(
+                        request.getConfiguration().strip().split(" +"))
                 .map(pair -> pair.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
-        subscriptions.add(asked);
-        long start = Long.parseLong(asked.get("first_start_timestamp_us"));
+        subscriptions.add(requested);
+        long start = Long.parseLong(requested.get("first_start_timestamp_us"));
         String hash = HexFormat.of()
                 .withUpperCase()
                 .formatHex(MessageDigest.getInstance("SHA-1").digest(PASSWORD.getBytes(UTF_8)));
-        if (!asked.get("cluster_password").equals(hash)
-                || !asked.get("cluster_user").equals("cdc@" + MessageWriter.TENANT)) {
+        if (!requested.get("cluster_password").equals(hash)
+                || !requested.get("cluster_user").equals("cdc@" + MessageWriter.TENANT)) {
             refuse(out, 502, "Failed to auth");
         } else if (start != 0 && start < oldestMicros) {
             refuse(out, 502, "Invalid start timestamp while current min clog timestamp in us is :" + oldestMicros);
@@ -157,11 +161,11 @@ final class ProxyStandIn extends StandIn {
         }
     }
 
-    private void stream(DataOutputStream out, long asked) throws IOException, InterruptedException {
+    private void stream(DataOutputStream out, long requested) throws IOException, InterruptedException {
         long start;
         synchronized (model) {
-            floor = asked == 0 ? now() : floor;
-            start = asked == 0 ? floor : asked;
+            minNextCommitMicros = requested == 0 ? nowMicros() : minNextCommitMicros;
+            start = requested == 0 ? minNextCommitMicros : requested;
         }
         long checkpoint = start - 1;
         long lastHeartbeat = System.nanoTime() - HEARTBEAT_NANOS;
@@ -175,14 +179,14 @@ final class ProxyStandIn extends StandIn {
             long safe;
             synchronized (model) {
                 due = List.copyOf(log.subList(sent, log.size()));
-                floor = Math.max(floor, now() - DISORDER_MICROS);
-                safe = floor;
+                minNextCommitMicros = Math.max(minNextCommitMicros, nowMicros() - DISORDER_MICROS);
+                safe = minNextCommitMicros;
             }
             List<byte[]> messages = new ArrayList<>();
             for (Committed transaction : due) {
-                // It also repeats some from before the start.
+                // The proxy also resends some transactions from just before the requested start.
                 messages.addAll(
-                        transaction.micros() >= start - (asked == 0 ? 0 : DISORDER_MICROS)
+                        transaction.micros() >= start - (requested == 0 ? 0 : DISORDER_MICROS)
                                 ? transaction.messages().apply(checkpoint)
                                 : List.of());
             }
@@ -194,7 +198,7 @@ final class ProxyStandIn extends StandIn {
                         .orElseThrow());
             }
             if (System.nanoTime() - lastHeartbeat > HEARTBEAT_NANOS) {
-                // It falls inside the last transaction, which it already counts as sent.
+                // The heartbeat goes before the last COMMIT, although its checkpoint already covers that transaction.
                 messages.add(
                         Math.max(
                                 0,

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What is particular to Oracle, on its stand-in. */
+/** Tests behaviour that is specific to the Oracle reader, against its stand-in. */
 class OracleIT {
     private static final String LONG_TEXT = "x".repeat(5000);
 
@@ -40,7 +40,7 @@ class OracleIT {
     private final Map<String, String> settings = oracle.storeSettings("shop");
 
     @BeforeEach
-    void makeTables() {
+    void createTables() {
         oracle.execute(
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2))",
                 "CREATE TABLE shop.notes (id INT PRIMARY KEY, body CLOB)",
@@ -59,10 +59,10 @@ class OracleIT {
     void oneAndFourConnectionsGiveTheSameRecords() throws SQLException {
         Map<String, String> mix = oracle.storeSettings(RandomHistory.NAMESPACE);
         mix.put("start", "earliest");
-        try (RandomHistory history = new RandomHistory(oracle, 7, true)) {
+        try (RandomHistory history = new RandomHistory(oracle, 7, RandomHistory.ColumnChanges.ADD_AND_DROP)) {
             history.play(1500);
         }
-        String marker = Replica.mark(oracle, RandomHistory.NAMESPACE);
+        String marker = Replica.commitMarker(oracle, RandomHistory.NAMESPACE);
         oracle.throttle(3000);
         List<String> outputs = new ArrayList<>();
         for (int connections : new int[] {1, 4}) {
@@ -73,16 +73,16 @@ class OracleIT {
                             status -> store.get("/records?include=*.marker")
                                     .body()
                                     .contains(marker));
-            new ModelVerifier(oracle.model(), 0, table -> table.schema().equals("mix")).assertMetBy(store.records());
+            new ModelVerifier(oracle.model(), 0, table -> table.schema().equals("mix")).assertMatches(store.records());
             outputs.add(store.get("/records").body());
             store.close();
-            assertThat(oracle.mostMiners()).isBetween(Math.min(2, connections), connections);
+            assertThat(oracle.peakMiners()).isBetween(Math.min(2, connections), connections);
         }
         assertThat(outputs.get(1)).isEqualTo(outputs.get(0));
     }
 
     @Test
-    void itsTablesAreCopiedToPostgreSql() {
+    void oracleTablesAreCopiedToPostgreSql() {
         Postgres target = PostgresServer.shared(18).client();
         target.recreate("of_oracle");
         Map<String, String> copy = CopyTarget.settings(target, "of_oracle", target.port());
@@ -103,7 +103,7 @@ class OracleIT {
     }
 
     @Test
-    void aTableThatWasMadeRenamedAndDroppedWhileStoppedIsRead() {
+    void aTableThatWasCreatedRenamedAndDroppedWhileStoppedIsRead() {
         store.create(settings).stop();
         int earlier = oracle.model().commits().size();
         oracle.execute(
@@ -115,11 +115,11 @@ class OracleIT {
         store.start();
 
         store.caughtUp(oracle, "shop");
-        new ModelVerifier(oracle.model(), earlier, table -> true).assertMetBy(store.records());
+        new ModelVerifier(oracle.model(), earlier, table -> true).assertMatches(store.records());
     }
 
     @Test
-    void aPartitionThatIsGoneBeforeItIsKnownLeavesAGap() {
+    void aPartitionThatIsDroppedBeforeTheReaderSeesItLeavesAGap() {
         store.create(settings).stop();
         oracle.execute(
                 "CREATE TABLE shop.parted (id INT PRIMARY KEY)",
@@ -141,7 +141,7 @@ class OracleIT {
                 "INSERT INTO shop.notes VALUES (3, '" + LONG_TEXT + "')",
                 "UPDATE shop.notes SET body = 'now' WHERE id = 1",
                 "DELETE FROM shop.notes WHERE id = 3");
-        // Rows from before this come without a dictionary, in which form a LOB is not trusted.
+        // After this DDL, LogMiner shows earlier rows as raw columns, and the reader does not trust a LOB in that form.
         oracle.execute("ALTER TABLE shop.notes ADD more INT");
         oracle.failures.put("AS OF SCN", 1555);
         store.start();
@@ -170,7 +170,7 @@ class OracleIT {
     }
 
     @Test
-    void aLogThatIsOverwrittenMeanwhileIsReadOnWithoutRepeats() {
+    void aLogThatIsOverwrittenDuringMiningIsResumedWithoutRepeats() {
         store.create(settings).stop();
         int earlier = oracle.model().commits().size();
         oracle.execute("INSERT INTO shop.notes VALUES (1, REPEAT('y', 300000)), (2, REPEAT('z', 300000))");
@@ -178,7 +178,7 @@ class OracleIT {
         store.start();
 
         store.caughtUp(oracle, "shop");
-        new ModelVerifier(oracle.model(), earlier, table -> true).assertMetBy(store.records());
+        new ModelVerifier(oracle.model(), earlier, table -> true).assertMatches(store.records());
         assertThat(oracle.failures).isEmpty();
     }
 
@@ -187,18 +187,18 @@ class OracleIT {
         store.create(settings).stop();
         oracle.execute("INSERT INTO shop.orders VALUES (1, 1)");
         oracle.switchLogs(4);
-        oracle.deleteArchives(true);
+        oracle.deleteArchives();
         store.start();
         assertThat(store.awaitState("FAILED")).contains("no longer has log 1 of thread 1", "RMAN", "cdc:reposition");
 
-        oracle.deleteArchives(false);
+        oracle.restoreArchives();
         store.start();
         assertThat(store.caughtUp(oracle, "shop", "insert")).hasSize(1);
 
         store.stop();
         oracle.execute("INSERT INTO shop.orders VALUES (2, 2)");
         oracle.switchLogs(4);
-        oracle.deleteArchives(true);
+        oracle.deleteArchives();
         oracle.execute("INSERT INTO shop.orders VALUES (3, 3)");
         store.start();
         store.awaitState("FAILED");
@@ -255,7 +255,7 @@ class OracleIT {
     }
 
     @Test
-    void errorsAreSortedIntoRetryAndStop() {
+    void transientErrorsAreRetriedAndPermanentErrorsStopTheStore() {
         store.create(settings);
         oracle.failures.put("START_LOGMNR", 4036);
         Await.until("the error", oracle.failures::isEmpty);

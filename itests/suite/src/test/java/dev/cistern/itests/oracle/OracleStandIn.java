@@ -27,23 +27,26 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** A pluggable database with LogMiner, as far as its documentation goes. H2 evaluates the queries on its views. */
+/**
+ * Imitates an Oracle pluggable database with LogMiner, following Oracle's documentation. H2 evaluates the reader's
+ * queries on tables that have the names of Oracle's views.
+ */
 public final class OracleStandIn extends StandIn {
     private static final int GROUPS = 3;
-    private static final int PIECE = 4000;
+    private static final int MAX_PIECE_CHARS = 4000;
     private static final Pattern LOOKUP =
             Pattern.compile("SELECT \"(\\w+)\" FROM \"(\\w+)\"\\.\"(\\w+)\"( AS OF SCN \\?)? WHERE \"id\" = \\?");
 
     final RedoWriter redo;
 
-    /** The next statement that holds a key fails with that error. */
+    /** Maps text to an ORA error number. The next statement that contains the text fails with that error, once. */
     final Map<String, Integer> failures = new ConcurrentHashMap<>();
 
     private final Connection views = SqlEndpoint.catalogue("Oracle", "stand-ins/oracle.sql");
     private final Map<Long, ModelEvent.Commit> commitsByScn = new TreeMap<>();
     private final Set<Integer> deleted = new HashSet<>();
     private final AtomicInteger mining = new AtomicInteger();
-    private volatile int mostMiners;
+    private volatile int peakMiners;
     private volatile int rowsPerSecond = Integer.MAX_VALUE;
 
     public OracleStandIn(long seed, int threads, int rowsPerLog) {
@@ -52,7 +55,7 @@ public final class OracleStandIn extends StandIn {
         listLogs();
     }
 
-    /** Makes each mining session as slow as a real one. */
+    /** Limits each mining session to the given number of rows per second, to imitate a real LogMiner. */
     public void throttle(int rate) {
         rowsPerSecond = rate;
     }
@@ -74,14 +77,14 @@ public final class OracleStandIn extends StandIn {
                 SqlEndpoint.driverFolder().toString()));
     }
 
-    /** The most files that were mined at once since the last call. */
-    int mostMiners() {
-        int most = mostMiners;
-        mostMiners = 0;
+    /** Returns the highest number of log files that were mined concurrently since the last call. */
+    int peakMiners() {
+        int most = peakMiners;
+        peakMiners = 0;
         return most;
     }
 
-    /** Changes what the views show. */
+    /** Runs SQL on the views, to change what the reader sees there. */
     void alter(String sql) {
         synchronized (model) {
             Await.unchecked(() -> SqlEndpoint.run(views, sql));
@@ -94,11 +97,17 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
-    /** Deletes the first thread's archived logs, or brings them back. */
-    void deleteArchives(boolean gone) {
+    /** Marks all archived logs of the first redo thread as deleted. */
+    void deleteArchives() {
+        synchronized (model) {
+            IntStream.range(1, redo.current(1).sequence()).forEach(deleted::add);
+            listLogs();
+        }
+    }
+
+    void restoreArchives() {
         synchronized (model) {
             deleted.clear();
-            IntStream.range(1, gone ? redo.current(1).sequence() : 0).forEach(deleted::add);
             listLogs();
         }
     }
@@ -109,7 +118,7 @@ public final class OracleStandIn extends StandIn {
         if (event instanceof ModelEvent.Commit commit) {
             commitsByScn.put(redo.scn, commit);
         } else if (event instanceof ModelEvent.Ddl ddl) {
-            define(ddl);
+            updateCatalogue(ddl);
         }
     }
 
@@ -144,14 +153,14 @@ public final class OracleStandIn extends StandIn {
     }
 
     private void send(List<Object[]> mined, Consumer<Object[]> rows) throws SQLException {
-        mostMiners = Math.max(mostMiners, mining.incrementAndGet());
+        peakMiners = Math.max(peakMiners, mining.incrementAndGet());
         try {
             for (int i = 0; i < mined.size(); i++) {
                 if (i % 100 == 0) {
                     Await.pause(Duration.ofMillis(100_000 / rowsPerSecond));
                 }
                 rows.accept(mined.get(i));
-                // An online log is overwritten under the reader.
+                // ORA-00310 simulates an online log that is overwritten while it is being mined.
                 if (i == mined.size() - 2 && i > 30 && failures.remove("near the end") != null) {
                     throw error(310);
                 }
@@ -175,9 +184,9 @@ public final class OracleStandIn extends StandIn {
                     .replace(
                             "SYSDATE",
                             "TIMESTAMP '"
-                                    + Timestamp.valueOf(
-                                            LocalDateTime.now(RedoWriter.CLOCK).withNano(0)) + "'")
-                    .replace("TO_CHAR(SYSTIMESTAMP, 'TZH:TZM')", "'" + RedoWriter.CLOCK + "'");
+                                    + Timestamp.valueOf(LocalDateTime.now(RedoWriter.SERVER_ZONE)
+                                            .withNano(0)) + "'")
+                    .replace("TO_CHAR(SYSTIMESTAMP, 'TZH:TZM')", "'" + RedoWriter.SERVER_ZONE + "'");
             return SqlEndpoint.run(views, forH2, parameters.toArray());
         }
     }
@@ -206,41 +215,42 @@ public final class OracleStandIn extends StandIn {
         synchronized (model) {
             String[] name = file.split("[_.]");
             int number = Integer.parseInt(name[2]);
-            // An online file holds whichever log was last written to it.
+            // Online files are reused in rotation, so each holds the newest log of its group.
             RedoWriter.Log log = redo.threads.get(Integer.parseInt(name[1]) - 1).stream()
-                    .filter(one ->
-                            name[0].equals("redo") ? one.sequence() % GROUPS == number : one.sequence() == number)
+                    .filter(candidate -> name[0].equals("redo")
+                            ? candidate.sequence() % GROUPS == number
+                            : candidate.sequence() == number)
                     .reduce((older, newer) -> newer)
                     .orElseThrow();
             SqlEndpoint.run(views, "TRUNCATE TABLE V$LOGMNR_CONTENTS");
             for (int i = 0; i < log.rows().size(); i++) {
-                list(log, i);
+                addContentsRow(log, i);
             }
             return SqlEndpoint.run(views, sql, parameters.toArray());
         }
     }
 
-    private void list(RedoWriter.Log log, int index) {
+    private void addContentsRow(RedoWriter.Log log, int index) {
         RedoWriter.Row row = log.rows().get(index);
-        ModelTable then = row.table();
-        ModelTable today = then == null
+        ModelTable atChange = row.table();
+        ModelTable current = atChange == null
                 ? null
                 : model.tables().stream()
-                        .filter(table -> table.id() == then.id())
+                        .filter(table -> table.id() == atChange.id())
                         .findFirst()
                         .orElse(null);
-        String owner = row.code() == 5 ? then.schema() : today == null ? "UNKNOWN" : today.schema();
-        boolean named = today != null && today.columns().equals(then.columns());
+        String owner = row.code() == 5 ? atChange.schema() : current == null ? "UNKNOWN" : current.schema();
+        boolean named = current != null && current.columns().equals(atChange.columns());
         String sql = row.sql()
                 .apply(new RedoText(
-                        then,
-                        "\"" + owner + "\".\"" + (today == null ? "OBJ# " + row.object() : today.name()) + "\"",
+                        atChange,
+                        "\"" + owner + "\".\"" + (current == null ? "OBJ# " + row.object() : current.name()) + "\"",
                         named));
-        boolean placed = row.code() != 36 || index % 2 == 0;
+        boolean hasAddress = row.code() != 36 || index % 2 == 0;
         int at = 0;
         do {
-            String piece = sql == null ? null : sql.substring(at, Math.min(sql.length(), at + PIECE));
-            at += PIECE;
+            String piece = sql == null ? null : sql.substring(at, Math.min(sql.length(), at + MAX_PIECE_CHARS));
+            at += MAX_PIECE_CHARS;
             SqlEndpoint.insert(
                     views,
                     "V$LOGMNR_CONTENTS",
@@ -253,9 +263,9 @@ public final class OracleStandIn extends StandIn {
                     row.undo() ? 1 : 0,
                     owner,
                     row.rowId(),
-                    placed ? log.sequence() : 0,
-                    placed ? 2 + index / 3 : 0,
-                    placed ? 16 + index % 3 * 100 : 0,
+                    hasAddress ? log.sequence() : 0,
+                    hasAddress ? 2 + index / 3 : 0,
+                    hasAddress ? 16 + index % 3 * 100 : 0,
                     row.object(),
                     piece,
                     sql != null && at < sql.length() ? 1 : 0,
@@ -303,7 +313,7 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
-    private void define(ModelEvent.Ddl ddl) {
+    private void updateCatalogue(ModelEvent.Ddl ddl) {
         if (ddl.before() != null) {
             String table = " WHERE OWNER = '" + ddl.before().schema() + "' AND TABLE_NAME = '"
                     + ddl.before().name() + "'";
@@ -316,9 +326,9 @@ public final class OracleStandIn extends StandIn {
             return;
         }
         String owner = table.schema();
-        boolean parted = RedoWriter.isPartitioned(table);
+        boolean partitioned = RedoWriter.isPartitioned(table);
         alter("MERGE INTO DBA_USERS KEY (USERNAME) VALUES ('" + owner + "', 'N')");
-        for (int part = 0; part < (parted ? 3 : 1); part++) {
+        for (int part = 0; part < (partitioned ? 3 : 1); part++) {
             SqlEndpoint.insert(
                     views,
                     "DBA_OBJECTS",
@@ -326,7 +336,7 @@ public final class OracleStandIn extends StandIn {
                     table.name(),
                     RedoWriter.objectOf(table) + part,
                     part == 0 ? "TABLE" : "TABLE PARTITION",
-                    LocalDateTime.now(RedoWriter.CLOCK).withNano(0).minusSeconds(ddl.before() == null ? 2 : 0));
+                    LocalDateTime.now(RedoWriter.SERVER_ZONE).withNano(0).minusSeconds(ddl.before() == null ? 2 : 0));
         }
         SqlEndpoint.insert(
                 views,
@@ -334,12 +344,12 @@ public final class OracleStandIn extends StandIn {
                 owner,
                 table.name(),
                 null,
-                parted ? "YES" : "NO",
+                partitioned ? "YES" : "NO",
                 null,
                 "N",
                 "N",
                 "NO",
-                parted ? null : "NO");
+                partitioned ? null : "NO");
         SqlEndpoint.insert(views, "DBA_CONSTRAINTS", owner, "SYS_C" + table.id(), "P", table.name());
         SqlEndpoint.insert(
                 views,

@@ -14,9 +14,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Writes SQL_REDO as LogMiner does.
+ * Renders SQL_REDO as LogMiner does.
  *
- * @param named whether today's dictionary still fits the row; if not, columns have numbers and values are raw
+ * @param named whether the current dictionary still matches the row. If not, columns are numbered and values are raw.
  */
 record RedoText(ModelTable table, String name, boolean named) {
     static String type(ModelTable.Column column) {
@@ -37,7 +37,7 @@ record RedoText(ModelTable table, String name, boolean named) {
                         .collect(Collectors.joining(",", "(", ")"));
     }
 
-    /** A large column among them is emptied, unless it is the only one. */
+    /** Renders an update. A LOB column is set to an empty LOB, unless it is the only column that changes. */
     String update(List<Integer> columns, List<Object> row, List<Object> where) {
         return "update " + name + " set "
                 + columns.stream()
@@ -97,7 +97,10 @@ record RedoText(ModelTable table, String name, boolean named) {
         return "'" + value.toString().replace("'", "''") + "'";
     }
 
-    /** Oracle's own driver makes the stored forms, so these are not this project's reading of them. */
+    /**
+     * Encodes a value's internal form with Oracle's own driver, so that the test does not share the reader's
+     * assumptions.
+     */
     private static byte[] raw(Object value) {
         return Await.unchecked(() -> {
             if (value instanceof Double number) {

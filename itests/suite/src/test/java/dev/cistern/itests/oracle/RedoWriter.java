@@ -14,16 +14,19 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Encodes a model's events as the rows of V$LOGMNR_CONTENTS, in logs of one or more threads. */
+/**
+ * Encodes a model's events as rows of V$LOGMNR_CONTENTS, in the logs of one or more redo threads. The model's lock
+ * guards all state.
+ */
 final class RedoWriter {
     static final String CONTAINER = "SALES";
-    static final ZoneOffset CLOCK = ZoneOffset.of("+05:30");
+    static final ZoneOffset SERVER_ZONE = ZoneOffset.of("+05:30");
     static final long UNKNOWN_SEQUENCE = 0xFFFF_FFFFL;
 
-    private static final String DUMMY = "A".repeat(18);
-    private static final int LONGEST_INLINE = 2000;
+    private static final String DUMMY_ROW_ID = "A".repeat(18);
+    private static final int MAX_INLINE_CHARS = 2000;
 
-    /** One row. Its text depends on the dictionary at the time of mining. */
+    /** A row of V$LOGMNR_CONTENTS. Its SQL is a function, because the text depends on the dictionary at mining time. */
     record Row(
             long scn,
             LocalDateTime time,
@@ -37,24 +40,24 @@ final class RedoWriter {
             String container,
             Function<RedoText, String> sql) {}
 
-    /** One log. A row's place in it gives its address. */
+    /** A redo log. A row's index in the list determines its redo byte address. */
     record Log(int thread, int sequence, long firstScn, List<Row> rows) {}
 
-    /** A transaction, with the redo that it has not written out yet. */
-    private record Open(int thread, int slot, long firstScn, int firstLog, List<Row> strand) {}
+    /** An open transaction. Its strand holds the redo that has not been flushed to the log yet. */
+    private record OpenTransaction(int thread, int slot, long firstScn, int firstLog, List<Row> strand) {}
 
     final List<List<Log>> threads = new ArrayList<>();
     long scn = 1000;
 
-    private final Map<Long, Open> open = new LinkedHashMap<>();
+    private final Map<Long, OpenTransaction> open = new LinkedHashMap<>();
     private final Random random;
     private final int rowsPerLog;
-    private final Runnable switched;
+    private final Runnable onLogSwitch;
 
-    RedoWriter(long seed, int threadCount, int rowsPerLog, Runnable switched) {
+    RedoWriter(long seed, int threadCount, int rowsPerLog, Runnable onLogSwitch) {
         random = new Random(seed);
         this.rowsPerLog = rowsPerLog;
-        this.switched = switched;
+        this.onLogSwitch = onLogSwitch;
         for (int thread = 1; thread <= threadCount; thread++) {
             threads.add(new ArrayList<>(List.of(new Log(thread, 1, 1, new ArrayList<>()))));
         }
@@ -73,12 +76,12 @@ final class RedoWriter {
     }
 
     LongStream openSince() {
-        return open.values().stream().mapToLong(Open::firstScn);
+        return open.values().stream().mapToLong(OpenTransaction::firstScn);
     }
 
     void write(ModelEvent event) {
         scn += 1 + random.nextInt(2);
-        Open work = open.computeIfAbsent(event.transaction(), this::begin);
+        OpenTransaction work = open.computeIfAbsent(event.transaction(), this::begin);
         if (event instanceof ModelEvent.Change change) {
             change(change);
         } else if (event instanceof ModelEvent.Undo undo) {
@@ -88,7 +91,7 @@ final class RedoWriter {
                     undo,
                     code,
                     change.table(),
-                    change.row(),
+                    change.rowId(),
                     rowId(change),
                     text -> code == 1
                             ? text.insert(change.before())
@@ -100,7 +103,7 @@ final class RedoWriter {
                         5,
                         ddl.table(),
                         -1,
-                        DUMMY,
+                        DUMMY_ROW_ID,
                         text -> "ALTER TABLE \"" + ddl.table().schema() + "\".\""
                                 + ddl.table().name() + "\" RENAME TO \"BIN$x==$0\" ;");
             }
@@ -109,17 +112,17 @@ final class RedoWriter {
                     5,
                     ddl.table(),
                     -1,
-                    DUMMY,
+                    DUMMY_ROW_ID,
                     text -> ddl.sql(
                                     '"',
                                     RedoText::type,
                                     isPartitioned(ddl.table()) ? " PARTITION BY HASH (\"id\") PARTITIONS 2" : "")
                             + ";");
         } else {
-            add(event, event instanceof ModelEvent.Commit ? 7 : 36, null, -1, DUMMY, text -> "end");
+            add(event, event instanceof ModelEvent.Commit ? 7 : 36, null, -1, DUMMY_ROW_ID, text -> "end");
             flush(open.remove(event.transaction()));
         }
-        // Redo in a private strand reaches the log late, with its old SCN. A cluster has no such strands.
+        // Redo in a private strand reaches the log late, with its original SCN. RAC does not use private strands.
         if (threads.size() > 1 || work.strand().size() > 6) {
             flush(work);
         }
@@ -131,17 +134,17 @@ final class RedoWriter {
     void switchLog(int thread) {
         open.values().forEach(this::flush);
         threads.get(thread - 1).add(new Log(thread, current(thread).sequence() + 1, ++scn, new ArrayList<>()));
-        switched.run();
+        onLogSwitch.run();
     }
 
-    /** Writes a row that no event stands for, in a transaction that commits. */
+    /** Appends a row that corresponds to no model event, followed by its transaction's commit. */
     void inject(int code, ModelTable table, String sql) {
         for (int each : new int[] {code, 7}) {
             current(1)
                     .rows()
                     .add(new Row(
                             ++scn,
-                            LocalDateTime.now(CLOCK),
+                            LocalDateTime.now(SERVER_ZONE),
                             each,
                             99,
                             1,
@@ -154,24 +157,25 @@ final class RedoWriter {
         }
     }
 
-    private Open begin(long transaction) {
+    private OpenTransaction begin(long transaction) {
         int slot = IntStream.range(0, 99)
                 .filter(free -> open.values().stream().noneMatch(work -> work.slot() == free))
                 .findFirst()
                 .orElseThrow();
         int thread = 1 + random.nextInt(threads.size());
-        Open work = new Open(thread, slot, scn, current(thread).sequence(), new ArrayList<>());
+        OpenTransaction work =
+                new OpenTransaction(thread, slot, scn, current(thread).sequence(), new ArrayList<>());
         work.strand()
                 .add(new Row(
                         scn,
-                        LocalDateTime.now(CLOCK),
+                        LocalDateTime.now(SERVER_ZONE),
                         6,
                         slot,
                         transaction,
                         false,
                         null,
                         0,
-                        DUMMY,
+                        DUMMY_ROW_ID,
                         CONTAINER,
                         text -> "set transaction read write"));
         return work;
@@ -187,53 +191,56 @@ final class RedoWriter {
                 .filter(i -> table.columns().get(i).isLarge())
                 .findFirst()
                 .orElse(-1);
-        String rowId = lob < 0 ? rowId(change) : DUMMY;
+        String rowId = lob < 0 ? rowId(change) : DUMMY_ROW_ID;
         if (change.after() == null) {
-            add(change, 2, table, change.row(), rowId(change), text -> text.delete(change.before()));
+            add(change, 2, table, change.rowId(), rowId(change), text -> text.delete(change.before()));
             return;
         } else if (change.before() == null) {
-            add(change, 1, table, change.row(), rowId, text -> text.insert(change.after()));
+            add(change, 1, table, change.rowId(), rowId, text -> text.insert(change.after()));
         } else if (!altered.equals(List.of(lob))) {
             add(
                     change,
                     3,
                     table,
-                    change.row(),
+                    change.rowId(),
                     rowId,
                     text -> text.update(altered.isEmpty() ? List.of(0) : altered, change.after(), change.before()));
         }
         if (lob >= 0) {
             writeLob(change, lob, altered.size() == 1);
         }
-        // Another pluggable database uses the same transaction and object ids.
+        // Add a commit from another pluggable database with the same transaction id, which the reader must ignore.
         if (random.nextInt(9) == 0) {
-            Open work = open.get(change.transaction());
+            OpenTransaction work = open.get(change.transaction());
             work.strand()
                     .add(new Row(
                             scn,
-                            LocalDateTime.now(CLOCK),
+                            LocalDateTime.now(SERVER_ZONE),
                             7,
                             work.slot(),
                             change.transaction(),
                             false,
                             null,
                             0,
-                            DUMMY,
+                            DUMMY_ROW_ID,
                             "OTHER",
                             text -> "commit"));
         }
     }
 
-    /** Both published forms of large writes occur: after one locator, or each in a block of its own. */
+    /**
+     * Logs a LOB value. A long value takes either published form at random: one locator followed by all writes, or each
+     * write in its own PL/SQL block.
+     */
     private void writeLob(ModelEvent.Change change, int lob, boolean trims) {
         ModelTable table = change.table();
         String value = (String) change.after().get(lob);
-        if (value == null || value.length() < LONGEST_INLINE) {
+        if (value == null || value.length() < MAX_INLINE_CHARS) {
             add(
                     change,
                     3,
                     table,
-                    change.row(),
+                    change.rowId(),
                     rowId(change),
                     text -> text.update(List.of(lob), change.after(), change.after()));
             return;
@@ -241,35 +248,41 @@ final class RedoWriter {
         boolean blocks = random.nextBoolean();
         BiFunction<RedoText, String, String> call =
                 (text, sql) -> blocks ? text.locator(lob, change.after()) + sql + "\nEND;" : sql;
-        add(change, 9, table, change.row(), DUMMY, text -> blocks ? null : text.locator(lob, change.after()));
+        add(change, 9, table, change.rowId(), DUMMY_ROW_ID, text -> blocks ? null : text.locator(lob, change.after()));
         int[] characters = value.codePoints().toArray();
         for (int at = 0; at < characters.length; at += 1022) {
             String piece = new String(characters, at, Math.min(1022, characters.length - at));
             int offset = at + 1;
-            add(change, 10, table, change.row(), DUMMY, text -> call.apply(text, text.write(piece, offset)));
+            add(change, 10, table, change.rowId(), DUMMY_ROW_ID, text -> call.apply(text, text.write(piece, offset)));
         }
         if (trims) {
             add(
                     change,
                     11,
                     table,
-                    change.row(),
-                    DUMMY,
+                    change.rowId(),
+                    DUMMY_ROW_ID,
                     text -> call.apply(text, "\n dbms_lob.trim(loc_c, " + characters.length + ");"));
         }
     }
 
     private void add(
-            ModelEvent event, int code, ModelTable table, long place, String rowId, Function<RedoText, String> sql) {
-        Open work = open.get(event.transaction());
+            ModelEvent event,
+            int code,
+            ModelTable table,
+            long rowNumber,
+            String rowId,
+            Function<RedoText, String> sql) {
+        OpenTransaction work = open.get(event.transaction());
         boolean undo = event instanceof ModelEvent.Undo;
         boolean partial =
                 (undo || code == 36) && work.firstLog() < current(work.thread()).sequence();
-        long object = table == null ? 0 : objectOf(table) + (place >= 0 && isPartitioned(table) ? 1 + place % 2 : 0);
+        long object =
+                table == null ? 0 : objectOf(table) + (rowNumber >= 0 && isPartitioned(table) ? 1 + rowNumber % 2 : 0);
         work.strand()
                 .add(new Row(
                         scn,
-                        LocalDateTime.now(CLOCK),
+                        LocalDateTime.now(SERVER_ZONE),
                         code,
                         work.slot(),
                         partial ? UNKNOWN_SEQUENCE : event.transaction(),
@@ -281,12 +294,12 @@ final class RedoWriter {
                         sql));
     }
 
-    private void flush(Open work) {
+    private void flush(OpenTransaction work) {
         current(work.thread()).rows().addAll(work.strand());
         work.strand().clear();
     }
 
     private static String rowId(ModelEvent.Change change) {
-        return "AAAS%013dB".formatted(change.row());
+        return "AAAS%013dB".formatted(change.rowId());
     }
 }

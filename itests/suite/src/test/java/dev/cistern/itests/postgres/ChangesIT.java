@@ -15,7 +15,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every type arrives as SELECT shows it, and a before image says what can be trusted. */
+/**
+ * Checks that values of every PostgreSQL type are captured as SELECT returns them, and that records mark the columns of
+ * a before image that the replica identity does not provide.
+ */
 class ChangesIT extends PostgresFixture {
     static Stream<Arguments> scripts() {
         return Stream.of(Workspace.resource("cases/postgres").toFile().list())
@@ -93,7 +96,7 @@ class ChangesIT extends PostgresFixture {
     }
 
     @Test
-    void schemaChangesInsideAStreamedTransactionHoldOnlyWhereTheySurvive() throws SQLException {
+    void ddlInsideAStreamedTransactionAppliesOnlyIfItIsNotRolledBack() throws SQLException {
         sql("CREATE TABLE t (id int PRIMARY KEY, a text)", "CREATE TABLE bulk (id int PRIMARY KEY)");
         store.create(settings);
         try (Connection large = postgres.connect();
@@ -101,7 +104,7 @@ class ChangesIT extends PostgresFixture {
             statement.execute("""
                     SET search_path = shop; BEGIN; INSERT INTO t VALUES (1, 'old');
                     SAVEPOINT s; ALTER TABLE t ADD undone int; INSERT INTO t SELECT g, 'undone', 0 FROM generate_series(10, 3000) g""");
-            // Small transactions pass the large one, and show that its blocks have been read.
+            // The marker's transaction overtakes the open one. Once it arrives, the streamed part has been read.
             assertThat(caughtUp("insert")).isEmpty();
             statement.execute("""
                     ROLLBACK TO s; INSERT INTO t VALUES (2, 'still old');
@@ -118,7 +121,8 @@ class ChangesIT extends PostgresFixture {
         if (version() >= 14) {
             String streamed = "SELECT stream_txns FROM pg_stat_replication_slots WHERE slot_name = '" + slot() + "'";
             Await.until(
-                    "the server to count a streamed transaction", () -> Long.parseLong(postgres.value(streamed)) > 0);
+                    "the server to count a streamed transaction",
+                    () -> !postgres.query(streamed + " AND stream_txns > 0").isEmpty());
         }
     }
 
@@ -134,7 +138,7 @@ class ChangesIT extends PostgresFixture {
     }
 
     @Test
-    void aRowOutlivesItsTableAndItsDomain() {
+    void aRowIsDecodedAfterItsTableAndDomainAreDropped() {
         publishAll();
         store.create(settings).stop();
         sql(

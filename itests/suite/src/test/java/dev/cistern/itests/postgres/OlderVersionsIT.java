@@ -3,7 +3,9 @@ package dev.cistern.itests.postgres;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 
-/** Release 15 cannot send generated columns, and 13 does not stream. */
+/**
+ * Repeats tests on older servers. PostgreSQL 15 cannot send generated columns, and 13 cannot stream open transactions.
+ */
 @Tag("slow")
 class OlderVersionsIT {
     @Nested

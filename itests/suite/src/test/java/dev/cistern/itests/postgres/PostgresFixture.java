@@ -11,7 +11,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Gives each test an empty schema {@code shop} and a store on it, on a shared server and installation. */
+/**
+ * Gives each test a new schema {@code shop} with the load's tables, and a store client for it, on a shared server and
+ * installation.
+ */
 abstract class PostgresFixture {
     static final String SHOP = "shop";
 
@@ -55,7 +58,10 @@ abstract class PostgresFixture {
                 status -> status.get("warnings").toString().contains(text));
     }
 
-    /** The records of these ops once all that is committed has arrived, each as its op, table and what follows. */
+    /**
+     * Waits for the store to catch up, and returns the records with the given ops as compact text: the op, then the
+     * JSON from the table name on, without quotes.
+     */
     List<String> caughtUp(String... ops) {
         return store.caughtUp(postgres, SHOP, ops).stream()
                 .map(record -> record.get("op").asText() + " "

@@ -7,7 +7,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The application is never broken, and what was missed is never passed over. */
+/**
+ * Checks that Cistern's publications never make an application's statement fail, and that missed changes leave a gap.
+ */
 class PublicationsIT extends PostgresFixture {
     private static final String PUBLISHED =
             "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_publication_tables";
@@ -43,7 +45,7 @@ class PublicationsIT extends PostgresFixture {
     }
 
     @Test
-    void aTableMadeWhileStoppedGetsOneGapIfItHasRows() {
+    void aTableCreatedWhileStoppedGetsOneGapIfItHasRows() {
         store.create(settings).stop();
         sql(
                 "CREATE TABLE filled (id int PRIMARY KEY)",
@@ -65,7 +67,7 @@ class PublicationsIT extends PostgresFixture {
     }
 
     @Test
-    void aNewTableIsPickedUpWhileRunningAndOthersAreNamed() {
+    void aNewTableIsPublishedWhileRunningAndUnpublishableTablesRaiseWarnings() {
         store.create(settings);
         sql(
                 "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1); CREATE UNLOGGED TABLE volatile (id int PRIMARY KEY)");
@@ -79,7 +81,7 @@ class PublicationsIT extends PostgresFixture {
     }
 
     @Test
-    void thePublicationFollowsTheFilterAndGoesWithTheStore() {
+    void thePublicationFollowsTheFilterAndIsDroppedWithTheStore() {
         sql("CREATE TABLE t (id int PRIMARY KEY)");
         store.create(settings);
         assertThat(postgres.value(PUBLISHED)).isEqualTo("ledger marker t");
@@ -88,7 +90,7 @@ class PublicationsIT extends PostgresFixture {
         assertThat(postgres.value(PUBLISHED)).isEqualTo("marker");
         sql("INSERT INTO t VALUES (1)");
         store.send("PATCH", "", Map.of("exclude", "")).ok();
-        // An empty table may have been emptied meanwhile.
+        // The empty ledger gets a gap too, because its rows may have been deleted while it was excluded.
         assertThat(caughtUp("gap", "insert"))
                 .extracting(record -> record.split(",")[0])
                 .containsExactly("gap ledger", "gap t");

@@ -21,7 +21,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The slot gives up only what is durable, and a slot that has lost something stops the store. */
+/**
+ * Checks that the replication slot advances only past durable changes, and that a slot that lost changes stops the
+ * store.
+ */
 class SlotIT extends PostgresFixture {
     @Test
     @Tag("slow")
@@ -139,10 +142,13 @@ class SlotIT extends PostgresFixture {
         }
     }
 
-    /** The disk cannot be slowed from outside, so this holds up the reader's own stream for longer than the server's timeout. */
+    /**
+     * A test cannot slow the disk down. Instead, it opens the reader's replication stream directly, and leaves it
+     * unread for longer than the server's timeout.
+     */
     @Test
     @Tag("slow")
-    void theConnectionOutlastsAReaderThatWaitsForTheDisk() {
+    void theConnectionStaysOpenWhileTheReaderWaitsForTheDisk() {
         store.create(settings).stop();
         PostgresConnections direct = new PostgresConnections(new PostgresEndpoint(
                 "127.0.0.1:" + postgres.port(), "app", Postgres.USER, Postgres.PASSWORD, Map.of()));

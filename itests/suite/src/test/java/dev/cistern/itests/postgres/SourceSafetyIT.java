@@ -8,7 +8,10 @@ import java.sql.Statement;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** What a store must not do to its source, nor miss of what is done there. */
+/**
+ * Tests a store against what else happens on its PostgreSQL source: edited publications, locks, timeouts and WAL
+ * growth.
+ */
 class SourceSafetyIT extends PostgresFixture {
     @Test
     void aTableThatIsUnpublishedAndPublishedWhileTheStoreIsStoppedGetsAGap() {
@@ -24,7 +27,7 @@ class SourceSafetyIT extends PostgresFixture {
     }
 
     @Test
-    void aPublicationThatIsMadeAgainWhileTheStoreIsStoppedGetsAGap() {
+    void aPublicationThatIsRecreatedWhileTheStoreIsStoppedGetsAGap() {
         String create = "CREATE PUBLICATION given FOR TABLE ledger, marker";
         sql(create);
         try {
@@ -39,7 +42,7 @@ class SourceSafetyIT extends PostgresFixture {
     }
 
     @Test
-    void aLockedTableHoldsUpNoOther() throws SQLException {
+    void aLockedTableDoesNotBlockOtherTables() throws SQLException {
         sql(
                 "CREATE TABLE busy (id int PRIMARY KEY) PARTITION BY HASH (id)",
                 "CREATE TABLE busy0 PARTITION OF busy FOR VALUES WITH (MODULUS 1, REMAINDER 0)");

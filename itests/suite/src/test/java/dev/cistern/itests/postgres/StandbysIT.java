@@ -15,12 +15,13 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A store beside standbys, on a server of its own. */
+/** Tests promotion of a standby and synchronous replication. Each test starts its own PostgreSQL server. */
 class StandbysIT {
     private static final String SHOP = "shop";
 
@@ -46,7 +47,7 @@ class StandbysIT {
         store.start();
         store.assertReplayEqualsSelect(postgres, SHOP);
 
-        // A copy of the stopped server stands for a standby that lags and has the slot.
+        // A copy of the stopped server's files acts as a lagging standby that has the slot.
         Path lagging = server.data().resolveSibling("lagging");
         server.stop();
         Workspace.run(new ProcessBuilder("cp", "-a", server.data().toString(), lagging.toString()), "");
@@ -66,7 +67,7 @@ class StandbysIT {
     }
 
     @Test
-    void theStoreIsNoSynchronousStandbyAndItsSlotStillAdvances() {
+    void theStoreNeverActsAsASynchronousStandbyAndItsSlotStillAdvances() {
         start("18", "--synchronous_standby_names=*", "--synchronous_commit=local");
         insert(1, 10);
         String written = postgres.value("SELECT pg_current_wal_lsn()");
@@ -78,13 +79,13 @@ class StandbysIT {
         Await.until(
                 "no standby",
                 () -> postgres.asSuperuser()
-                        .value("SELECT sync_state FROM pg_stat_replication")
-                        .equals("async"));
+                        .query("SELECT sync_state FROM pg_stat_replication")
+                        .equals(List.of(List.of("async"))));
     }
 
     @Test
     @Tag("slow")
-    void aTableThatIsPublishedAmidWritesIsSentByAReleaseWithAStaleCache() throws SQLException {
+    void aTableThatIsPublishedDuringAWriteIsCapturedOnAVersionWithAStaleCache() throws SQLException {
         start("16.4");
         store.stop();
         postgres.execute("CREATE TABLE shop.late (id int PRIMARY KEY)");

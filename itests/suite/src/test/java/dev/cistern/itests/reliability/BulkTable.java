@@ -22,7 +22,10 @@ import java.util.PrimitiveIterator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A table whose rows the server makes up and digests, so that gigabytes can be checked without holding them. */
+/**
+ * A table whose rows the server generates and digests, so that a test can check gigabytes without holding them in
+ * memory.
+ */
 record BulkTable(Database source, String namespace) {
     private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -33,7 +36,10 @@ record BulkTable(Database source, String namespace) {
     /** The most rows that one statement inserts. */
     static final int MAX_ROWS = 1000;
 
-    /** Makes the namespace anew. The spare columns stay null, and make what is kept for each column count. */
+    /**
+     * Recreates the namespace with an empty table. The spare columns stay null; they magnify any memory that Cistern
+     * keeps per column.
+     */
     BulkTable create(int spareColumns) {
         source.recreate(namespace);
         String spares = IntStream.range(0, spareColumns)
@@ -61,15 +67,15 @@ record BulkTable(Database source, String namespace) {
         return source.storeSettings(namespace);
     }
 
-    /** The statement that inserts consecutive rows, each with a body of its own. */
+    /** Returns a statement that inserts rows with consecutive ids, each with a distinct body. */
     String insert(int firstId, int rows, int bodyBytes) {
         return "INSERT INTO %s (id, body) SELECT n + %d, REPEAT(MD5(CONCAT(n + %2$d)), %d) FROM %s.numbers WHERE n < %d ORDER BY n"
                 .formatted(name(), firstId, bodyBytes / 32, namespace, rows);
     }
 
     /**
-     * Follows the store until these rows have come, in this order and in this many transactions. They must be all that the
-     * table holds, with the server's content.
+     * Follows the store until the given ids have arrived, in that order and in the given number of transactions. Then
+     * checks that their count and digest match the whole table on the server.
      */
     void assertArrives(StoreClient store, IntStream ids, int transactions) {
         PrimitiveIterator.OfInt expected = ids.iterator();

@@ -21,7 +21,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Damage as an administrator and a consumer meet it, and the way back to service. */
+/**
+ * Damages a store's log on disk, and checks what administrators and consumers see and that a repair restores service.
+ */
 class DamageIT {
     private static final String SHOP = "damaged";
     private static final int TRANSACTIONS = 45;
@@ -32,12 +34,12 @@ class DamageIT {
     private List<JsonNode> original;
     private List<Path> segments;
 
-    /** The first have left the cache of the log's end. */
+    /** Writes so much that the first segments are no longer in the tail cache, and must be read from disk. */
     @BeforeEach
-    void logOfManySegments() throws IOException {
+    void writeManySegments() throws IOException {
         source.recreate(SHOP);
         source.execute("CREATE TABLE damaged.t (id INT PRIMARY KEY, filling LONGTEXT)");
-        Replica.mark(source, SHOP);
+        Replica.commitMarker(source, SHOP);
         Map<String, String> settings = source.storeSettings(SHOP);
         settings.putAll(Map.of("segment.size", "2MB", "compression", "none"));
         store.create(settings);
@@ -60,7 +62,7 @@ class DamageIT {
     }
 
     @Test
-    void aFlippedBitAndAMissingSegmentAreNamedAndRepairedToGaps() throws IOException {
+    void aFlippedBitAndAMissingSegmentAreReportedAndRepairReplacesThemWithGaps() throws IOException {
         byte[] bytes = Files.readAllBytes(segments.get(0));
         bytes[bytes.length / 2 + 50_000] ^= 1;
         Files.write(segments.get(0), bytes);
@@ -93,7 +95,7 @@ class DamageIT {
     }
 
     @Test
-    void aCutOffEndFailsTheStoreAndIsReadAgainAfterARepair() throws IOException {
+    void aTruncatedActiveSegmentFailsTheStoreAndIsCapturedAgainAfterARepair() throws IOException {
         try (RandomAccessFile active =
                 new RandomAccessFile(segments.get(segments.size() - 1).toFile(), "rw")) {
             active.setLength(active.length() / 2);

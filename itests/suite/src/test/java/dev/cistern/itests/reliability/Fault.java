@@ -8,145 +8,152 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
-/** What can go wrong. Each leaves all able to run again, and none repairs or restarts a store. */
+/**
+ * The faults that {@link Torture} injects. Each restarts the processes that it stops. None repairs or restarts a store,
+ * because stores must recover by themselves.
+ */
 enum Fault {
     KILL {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.cistern.kill();
-            rig.cistern.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.cistern.kill();
+            environment.cistern.start();
         }
     },
     KILL_WHILE_STARTING {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.cistern.kill();
-            rig.cistern.launch();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.cistern.kill();
+            environment.cistern.launch();
             Await.pause(Duration.ofMillis(random.nextInt(6000)));
-            KILL.strike(rig, random);
+            KILL.inject(environment, random);
         }
     },
     RESTART {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.cistern.stop();
-            rig.cistern.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.cistern.stop();
+            environment.cistern.start();
         }
     },
     POWER_CUT {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.cistern.kill();
-            rig.volume.cutPower();
-            rig.cistern.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.cistern.kill();
+            environment.volume.cutPower();
+            environment.cistern.start();
         }
     },
     FULL_DISK {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.volume.whileFull(() -> rig.lanes.forEach(Fault::checkServiceOnFullDisk));
+        void inject(FaultEnvironment environment, Random random) {
+            environment.volume.whileFull(() -> environment.pipelines.forEach(Fault::checkServiceOnFullDisk));
         }
     },
     MYSQL_RESTART {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.mysql.stop();
-            rig.mysql.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.mysql.stop();
+            environment.mysql.start();
         }
     },
     MYSQL_CRASH {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.mysql.crash();
-            rig.mysql.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.mysql.crash();
+            environment.mysql.start();
         }
     },
     POSTGRES_RESTART {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.postgres.stop();
-            rig.postgres.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.postgres.stop();
+            environment.postgres.start();
         }
     },
     POSTGRES_CRASH {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.postgres.stopImmediately();
-            rig.postgres.start();
+        void inject(FaultEnvironment environment, Random random) {
+            environment.postgres.stopImmediately();
+            environment.postgres.start();
         }
     },
-    /** Once in the stream, and once more while the reader logs in and looks around. */
+    /**
+     * Cuts each source connection twice: while it streams, and again during the login and queries of the reconnection.
+     */
     CUT {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            for (LoadedPipeline lane : rig.lanes) {
-                lane.proxy().cutAfter(random.nextInt(100_000));
-                lane.proxy().cutAfter(random.nextInt(HANDSHAKE_BYTES));
+        void inject(FaultEnvironment environment, Random random) {
+            for (LoadedPipeline pipeline : environment.pipelines) {
+                pipeline.proxy().cutAfter(random.nextInt(100_000));
+                pipeline.proxy().cutAfter(random.nextInt(HANDSHAKE_BYTES));
             }
         }
     },
-    /** Neither end is told. Half strike while the reader logs in and looks around. */
+    /**
+     * Stalls each source connection without closing it. Half of the stalls hit the login and queries of a reconnection.
+     */
     STALL {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            for (LoadedPipeline lane : rig.lanes) {
+        void inject(FaultEnvironment environment, Random random) {
+            for (LoadedPipeline pipeline : environment.pipelines) {
                 boolean early = random.nextBoolean();
                 if (early) {
-                    lane.proxy().cutAfter(random.nextInt(100_000));
+                    pipeline.proxy().cutAfter(random.nextInt(100_000));
                 }
-                lane.proxy().stallAfter(random.nextInt(early ? HANDSHAKE_BYTES : 100_000));
+                pipeline.proxy().stallAfter(random.nextInt(early ? HANDSHAKE_BYTES : 100_000));
             }
         }
     },
-    /** Another fault, while both stores copy a table and their sinks note its keys. */
+    /** Injects another fault while both stores take a snapshot and their sinks track the keys that it has read. */
     SNAPSHOT {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.lanes.forEach(LoadedPipeline::beginSnapshot);
+        void inject(FaultEnvironment environment, Random random) {
+            environment.pipelines.forEach(LoadedPipeline::beginSnapshot);
             List<Fault> faults =
-                    rig.volume == null ? List.of(KILL, CUT, SINK_CUT) : List.of(KILL, CUT, SINK_CUT, POWER_CUT);
-            faults.get(random.nextInt(faults.size())).strike(rig, random);
+                    environment.volume == null ? List.of(KILL, CUT, SINK_CUT) : List.of(KILL, CUT, SINK_CUT, POWER_CUT);
+            faults.get(random.nextInt(faults.size())).inject(environment, random);
         }
     },
     FULL_DISK_IN_SNAPSHOT {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.lanes.forEach(LoadedPipeline::beginSnapshot);
-            FULL_DISK.strike(rig, random);
+        void inject(FaultEnvironment environment, Random random) {
+            environment.pipelines.forEach(LoadedPipeline::beginSnapshot);
+            FULL_DISK.inject(environment, random);
         }
     },
     SINK_CUT {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            rig.lanes.forEach(lane -> lane.sinkProxy().cutAfter(random.nextInt(2000)));
+        void inject(FaultEnvironment environment, Random random) {
+            environment.pipelines.forEach(pipeline -> pipeline.sinkProxy().cutAfter(random.nextInt(2000)));
         }
     },
-    /** A kill while settings change, and while another store is made and purged. */
+    /** Kills Cistern while settings are being changed, and while another store is being created and purged. */
     ADMINISTRATION {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
-            StoreClient passing = rig.cistern.api().store("passing");
-            CompletableFuture<Void> administrator =
-                    CompletableFuture.runAsync(() -> administer(rig, passing), task -> new Thread(task).start());
+        void inject(FaultEnvironment environment, Random random) {
+            StoreClient temporary = environment.cistern.api().store("passing");
+            CompletableFuture<Void> administrator = CompletableFuture.runAsync(
+                    () -> administer(environment, temporary), task -> new Thread(task).start());
             Await.pause(Duration.ofMillis(500 + random.nextInt(2500)));
-            rig.cistern.kill();
+            environment.cistern.kill();
             administrator.exceptionally(cutOff -> null).join();
-            rig.cistern.start();
+            environment.cistern.start();
             Await.until(
                     "the purge",
-                    () -> passing.send("DELETE", "?purge=true", null).status() == 404);
+                    () -> temporary.send("DELETE", "?purge=true", null).status() == 404);
         }
     },
     BUNDLE {
         @Override
-        void strike(FaultEnvironment rig, Random random) {
+        void inject(FaultEnvironment environment, Random random) {
             String bundle = "dev.cistern." + BUNDLES.get(random.nextInt(BUNDLES.size()));
             String commands = random.nextBoolean()
                     ? "bundle:update " + bundle
                     : "bundle:stop " + bundle + "\nsleep " + random.nextInt(2) + "\nbundle:start " + bundle;
-            String said = rig.cistern.shell(commands);
-            if (said.matches("(?s).*(Error|No matching|not found).*")) {
-                throw new AssertionError(commands + " failed: " + said);
+            String output = environment.cistern.shell(commands);
+            if (output.matches("(?s).*(Error|No matching|not found).*")) {
+                throw new AssertionError(commands + " failed: " + output);
             }
         }
     };
@@ -163,33 +170,36 @@ enum Fault {
             "http",
             "sink.jdbc");
 
-    abstract void strike(FaultEnvironment rig, Random random);
+    abstract void inject(FaultEnvironment environment, Random random);
 
     boolean needsVolume() {
         return this == POWER_CUT || this == FULL_DISK || this == FULL_DISK_IN_SNAPSHOT;
     }
 
-    /** It goes on until Cistern no longer answers. */
-    private static void administer(FaultEnvironment rig, StoreClient passing) {
+    /**
+     * Changes settings and creates and purges a store in a loop, which ends with an exception when Cistern is killed.
+     */
+    private static void administer(FaultEnvironment environment, StoreClient temporary) {
         for (int round = 0; ; round++) {
             Map<String, String> change = Map.of("exclude", "none.t" + round);
-            rig.lanes.forEach(lane -> lane.store().send("PATCH", "", change).ok());
-            passing.put(rig.postgres.client().storeSettings(LoadedPipeline.NAMESPACE));
+            environment.pipelines.forEach(
+                    pipeline -> pipeline.store().send("PATCH", "", change).ok());
+            temporary.put(environment.postgres.client().storeSettings(LoadedPipeline.NAMESPACE));
             Await.pause(Duration.ofMillis(200L * (round % 4)));
-            passing.close();
+            temporary.close();
         }
     }
 
-    private static void checkServiceOnFullDisk(LoadedPipeline lane) {
-        lane.store()
+    private static void checkServiceOnFullDisk(LoadedPipeline pipeline) {
+        pipeline.store()
                 .awaitStatus(
                         "capture to pause",
                         status -> status.path("state").asText().equals("RETRYING")
                                 && status.path("error").asText().contains("is full, so capture is paused"));
-        // It reads records, and commits an offset.
-        lane.auditAll();
-        lane.store().awaitStatus("retention to remove all that is read", status -> {
-            lane.auditAll();
+        // Reading records and committing an offset must still work on a full disk, and the audit does both.
+        pipeline.auditAll();
+        pipeline.store().awaitStatus("retention to remove all that is read", status -> {
+            pipeline.auditAll();
             return status.get("firstOffset").equals(status.get("nextOffset"));
         });
     }

@@ -14,26 +14,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** What the faults strike: an installation on a volume of its own, which captures a MySQL and a PostgreSQL under load. */
+/**
+ * The system into which faults are injected: an installation on its own volume that captures a MySQL and a PostgreSQL
+ * server, both under write load.
+ */
 final class FaultEnvironment implements AutoCloseable {
     final MySqlServer mysql;
     final PostgresServer postgres;
-    /** Null where none can be mounted. */
+    /** Null if this machine cannot mount a loopback volume. */
     final LoopbackVolume volume;
 
     final Installation cistern;
-    final List<LoadedPipeline> lanes;
+    final List<LoadedPipeline> pipelines;
     private final SchemaChurn churn;
-    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
-    /** The installation can be changed before its first start. */
-    FaultEnvironment(String name, long seed, Consumer<Path> change) throws IOException {
-        mysql = own(new MySqlServer(name + "-mysql", seed % 2 == 0 ? MySqlServer.GTIDS : List.of()));
-        postgres = own(new PostgresServer(name + "-postgres", 18, PostgresServer.TEST_OPTIONS));
-        volume = LoopbackVolume.isPossible() ? own(new LoopbackVolume(name, 384)) : null;
-        cistern = own(new Installation(name + "/volume/cistern", Map.of("JAVA_MAX_MEM", "256M")));
-        own(() -> keepLogs(name));
-        change.accept(cistern.home());
+    /** Starts everything. The customiser gets the installation's home folder before the first start. */
+    FaultEnvironment(String name, long seed, Consumer<Path> customiser) throws IOException {
+        mysql = closeLater(new MySqlServer(name + "-mysql", seed % 2 == 0 ? MySqlServer.GTIDS : List.of()));
+        postgres = closeLater(new PostgresServer(name + "-postgres", 18, PostgresServer.TEST_OPTIONS));
+        volume = LoopbackVolume.isPossible() ? closeLater(new LoopbackVolume(name, 384)) : null;
+        cistern = closeLater(new Installation(name + "/volume/cistern", Map.of("JAVA_MAX_MEM", "256M")));
+        closeLater(() -> keepLogs(name));
+        customiser.accept(cistern.home());
         syncVolume();
         cistern.start().withSink("jdbc");
 
@@ -41,20 +44,20 @@ final class FaultEnvironment implements AutoCloseable {
         postgres.client().recreate(LoadedPipeline.NAMESPACE);
         WriteLoad.createTables(mysql.client(), LoadedPipeline.NAMESPACE);
         WriteLoad.createTables(postgres.client(), LoadedPipeline.NAMESPACE);
-        // With whole before images, an update that is lost or repeated shows at the row's next change.
+        // With full before images, a lost or repeated update is detected at the row's next change.
         postgres.client().execute("ALTER TABLE " + LoadedPipeline.NAMESPACE + ".ledger REPLICA IDENTITY FULL");
-        lanes = List.of(
-                own(new LoadedPipeline(mysql.client(), cistern.api().store("mysql"), seed)),
-                own(new LoadedPipeline(postgres.client(), cistern.api().store("postgres"), seed + 100)));
-        churn = own(new SchemaChurn(mysql.client()));
+        pipelines = List.of(
+                closeLater(new LoadedPipeline(mysql.client(), cistern.api().store("mysql"), seed)),
+                closeLater(new LoadedPipeline(postgres.client(), cistern.api().store("postgres"), seed + 100)));
+        churn = closeLater(new SchemaChurn(mysql.client()));
     }
 
-    /** Ends the load, checks everything, and returns the number of records. */
+    /** Stops the load, runs the final checks, and returns the number of records stored. */
     long finish() {
         churn.close();
-        long records = lanes.stream().mapToLong(LoadedPipeline::finish).sum();
+        long records = pipelines.stream().mapToLong(LoadedPipeline::finish).sum();
         Await.value(
-                "only the lane's slot",
+                "only the pipeline's slot to remain",
                 () -> postgres.client().query("SELECT slot_name FROM pg_replication_slots"),
                 slots -> slots.size() == 1);
         return records;
@@ -62,10 +65,10 @@ final class FaultEnvironment implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        if (!parts.isEmpty()) {
+        if (!resources.isEmpty()) {
             try (AutoCloseable rest = this;
-                    AutoCloseable last = parts.pop()) {
-                // Each is closed even if another fails.
+                    AutoCloseable last = resources.pop()) {
+                // The recursion closes the resources in reverse order, and closes each one even if another throws.
             }
         }
     }
@@ -76,9 +79,9 @@ final class FaultEnvironment implements AutoCloseable {
         }
     }
 
-    private <T extends AutoCloseable> T own(T part) {
-        parts.push(part);
-        return part;
+    private <T extends AutoCloseable> T closeLater(T resource) {
+        resources.push(resource);
+        return resource;
     }
 
     private void keepLogs(String name) {

@@ -27,24 +27,27 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Transactions and values that do not fit a heap of 256 MB. */
+/** Tests transactions and values that do not fit in a heap of 256 MB. */
 class LimitsIT {
     private static final String MYSQL = "mysql";
     private static final String POSTGRES = "postgres";
     private static final int MB = 1 << 20;
 
-    /** The limit is a fourteenth of what the collector lets a program use, which is 224 MB at the least. */
-    static final int LARGEST_VALUE = 16 * MB - MB / 16;
+    /**
+     * Just below the row limit, which is 1/14 of the usable heap. With -Xmx256M, every collector leaves at least 224
+     * MB.
+     */
+    static final int LARGEST_VALUE_BYTES = 16 * MB - MB / 16;
 
-    private static final int OPEN = 10_000;
-    private static final int ROWS_PER_OPEN = 40;
+    private static final int OPEN_TRANSACTIONS = 10_000;
+    private static final int ROWS_PER_TRANSACTION = 40;
 
-    private final List<AutoCloseable> own = new ArrayList<>();
+    private final List<AutoCloseable> resources = new ArrayList<>();
 
     @AfterEach
-    void closeOwn() throws Exception {
-        Collections.reverse(own);
-        for (AutoCloseable resource : own) {
+    void closeResources() throws Exception {
+        Collections.reverse(resources);
+        for (AutoCloseable resource : resources) {
             resource.close();
         }
     }
@@ -52,16 +55,16 @@ class LimitsIT {
     @ParameterizedTest
     @ValueSource(strings = {MYSQL, POSTGRES})
     @Tag("slow")
-    void valuesJustBelowTheLimitArriveWholeAndDoNotPileUp(String kind) {
+    void valuesJustBelowTheLimitArriveWholeAndDoNotStayInMemory(String kind) {
         Installation cistern = Installation.shared();
         BulkTable table = new BulkTable(sharedServer(kind), "limits").create(0);
-        StoreClient store = own(cistern.api().store("limits")).create(table.storeSettings());
+        StoreClient store = closeLater(cistern.api().store("limits")).create(table.storeSettings());
         double before = new ProcessStats(cistern).liveHeapMegabytes();
 
-        table.source().execute(table.insert(0, 3, LARGEST_VALUE), table.insert(3, 1, LARGEST_VALUE));
+        table.source().execute(table.insert(0, 3, LARGEST_VALUE_BYTES), table.insert(3, 1, LARGEST_VALUE_BYTES));
 
         table.assertArrives(store, IntStream.range(0, 4), 2);
-        assertThat(new ProcessStats(cistern).liveHeapMegabytes()).isLessThan(before + 1.5 * LARGEST_VALUE / MB);
+        assertThat(new ProcessStats(cistern).liveHeapMegabytes()).isLessThan(before + 1.5 * LARGEST_VALUE_BYTES / MB);
     }
 
     @Test
@@ -69,8 +72,8 @@ class LimitsIT {
         Installation cistern = Installation.shared();
         BulkTable table = new BulkTable(sharedServer(POSTGRES), "limits").create(0);
         BulkTable other = new BulkTable(table.source(), "limits_other").create(0);
-        StoreClient store = own(cistern.api().store("limits")).create(table.storeSettings());
-        StoreClient neighbour = own(cistern.api().store("limits-other")).create(other.storeSettings());
+        StoreClient store = closeLater(cistern.api().store("limits")).create(table.storeSettings());
+        StoreClient neighbour = closeLater(cistern.api().store("limits-other")).create(other.storeSettings());
 
         table.source().execute(table.insert(0, 1, 100 * MB), other.insert(0, 5, 64));
 
@@ -94,21 +97,21 @@ class LimitsIT {
     @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {MYSQL, POSTGRES})
-    void aValueOf100MbArrivesOnceTheHeapIsRaisedAsTheRefusalSays(String kind) throws IOException {
+    void aValueOf100MbArrivesOnceTheHeapIsRaisedAsTheErrorAdvises(String kind) throws IOException {
         BulkTable table = new BulkTable(ownServer(kind), "limits").create(0);
         Installation cistern = ownInstallation();
         StoreClient store = cistern.api().store("limits").create(table.storeSettings());
 
         table.source().execute(table.insert(0, 1, 100 * MB), table.insert(1, 1, 64));
 
-        String refusal = store.awaitState("FAILED");
-        Matcher advice = Pattern.compile("Raise JAVA_MAX_MEM to (\\d+M)").matcher(refusal);
-        assertThat(advice.find()).as(refusal).isTrue();
+        String error = store.awaitState("FAILED");
+        Matcher advice = Pattern.compile("Raise JAVA_MAX_MEM to (\\d+M)").matcher(error);
+        assertThat(advice.find()).as(error).isTrue();
         String settings = cistern.read("bin/setenv");
         restartWith(cistern, "JAVA_MAX_MEM=" + advice.group(1) + "\n" + settings);
-        long began = System.nanoTime();
+        long startNanos = System.nanoTime();
         table.assertArrives(store, IntStream.range(0, 2), 2);
-        print(kind + ", a value of 100 MB after \"" + refusal + "\"", began, cistern);
+        printUsage(kind + ", a value of 100 MB after \"" + error + "\"", startNanos, cistern);
 
         restartWith(cistern, settings);
         store.awaitRunning();
@@ -129,7 +132,7 @@ class LimitsIT {
         BulkTable table = new BulkTable(ownServer(kind), "limits").create(0);
         Installation cistern = ownInstallation();
         Map<String, String> settings = table.storeSettings();
-        // These rows would shrink to almost nothing.
+        // The rows are repetitive, so compression would shrink them to almost nothing.
         settings.put("compression", "none");
         StoreClient store = cistern.api().store("limits").create(settings);
         store.stop();
@@ -137,17 +140,17 @@ class LimitsIT {
                 .mapToObj(i -> table.insert(i * BulkTable.MAX_ROWS, BulkTable.MAX_ROWS, 1024));
         run(table, Stream.concat(Stream.concat(Stream.of("BEGIN"), inserts), Stream.of("COMMIT")));
 
-        long began = System.nanoTime();
+        long startNanos = System.nanoTime();
         store.start();
         while (store.nextOffset() == 0) {
             store.awaitRunning();
             Await.pause(Duration.ofMillis(200));
         }
-        print(kind + ", a transaction of 2 GB, stored", began, cistern);
+        printUsage(kind + ", a transaction of 2 GB, stored", startNanos, cistern);
 
         table.assertArrives(store, IntStream.range(0, statements * BulkTable.MAX_ROWS), 1);
         assertThat(store.status().get("bytes").asLong()).isGreaterThan(2048L * MB);
-        print(kind + ", a transaction of 2 GB, read and checked too", began, cistern);
+        printUsage(kind + ", a transaction of 2 GB, read and checked too", startNanos, cistern);
     }
 
     @Tag("slow")
@@ -158,11 +161,11 @@ class LimitsIT {
         Installation cistern = ownInstallation();
         StoreClient store = cistern.api().store("limits").create(table.storeSettings());
 
-        long began = System.nanoTime();
-        run(table, IntStream.range(0, OPEN).boxed().flatMap(id -> prepare(table, id)));
+        long startNanos = System.nanoTime();
+        run(table, IntStream.range(0, OPEN_TRANSACTIONS).boxed().flatMap(id -> prepare(table, id)));
         Await.until("all to be open", () -> {
             store.awaitRunning();
-            return store.get("/transactions").ok().json().size() == OPEN;
+            return store.get("/transactions").ok().json().size() == OPEN_TRANSACTIONS;
         });
         assertThat(store.get("/transactions")
                         .json()
@@ -172,44 +175,57 @@ class LimitsIT {
                 .isGreaterThan(2 * 256L * MB);
         assertThat(store.nextOffset()).isZero();
         double live = new ProcessStats(cistern).liveHeapMegabytes();
-        print("%s, 10,000 transactions open in %.0f MB of live heap".formatted(kind, live), began, cistern);
+        printUsage("%s, 10,000 transactions open in %.0f MB of live heap".formatted(kind, live), startNanos, cistern);
 
-        List<Integer> order = new ArrayList<>(IntStream.range(0, OPEN).boxed().toList());
+        List<Integer> order =
+                new ArrayList<>(IntStream.range(0, OPEN_TRANSACTIONS).boxed().toList());
         Collections.shuffle(order, new Random(1));
-        run(table, order.subList(0, OPEN / 2).stream().map(id -> decide(table, id)));
+        run(table, order.subList(0, OPEN_TRANSACTIONS / 2).stream().map(id -> commitOrRollBack(table, id)));
         store.awaitStatus("some commits", status -> status.get("nextOffset").asLong() > 0);
         cistern.kill();
         cistern.start();
-        began = System.nanoTime();
-        run(table, order.subList(OPEN / 2, OPEN).stream().map(id -> decide(table, id)));
+        startNanos = System.nanoTime();
+        run(
+                table,
+                order.subList(OPEN_TRANSACTIONS / 2, OPEN_TRANSACTIONS).stream()
+                        .map(id -> commitOrRollBack(table, id)));
 
         List<Integer> committed = order.stream().filter(LimitsIT::commits).toList();
         table.assertArrives(
                 store,
-                committed.stream().flatMapToInt(id -> IntStream.range(id * ROWS_PER_OPEN, (id + 1) * ROWS_PER_OPEN)),
+                committed.stream()
+                        .flatMapToInt(
+                                id -> IntStream.range(id * ROWS_PER_TRANSACTION, (id + 1) * ROWS_PER_TRANSACTION)),
                 committed.size());
         Await.until(
                 "none to be open", () -> store.get("/transactions").ok().json().isEmpty());
-        print(kind + ", 10,000 transactions decided, read and checked after a kill", began, cistern);
+        printUsage(kind + ", 10,000 transactions decided, read and checked after a kill", startNanos, cistern);
     }
 
-    /** The log is searched for DDL once for all of them, so each must heed only what follows its own rows. */
+    /**
+     * The reader scans the binlog for DDL once for all prepared transactions, so each transaction must consider only
+     * the DDL after its own rows.
+     */
     @Test
     void xaTransactionsThatAreReadAgainMayHaveDdlBetweenThem() {
         BulkTable table = new BulkTable(sharedServer(MYSQL), "limits").create(0);
         run(table, Stream.of("XA START 'old'", "DELETE FROM limits.numbers", "XA END 'old'", "XA PREPARE 'old'"));
         BulkTable other = new BulkTable(table.source(), "limits_other").create(0);
         run(other, prepare(other, 1));
-        StoreClient store = own(Installation.shared().api().store("limits")).create(other.storeSettings());
+        StoreClient store =
+                closeLater(Installation.shared().api().store("limits")).create(other.storeSettings());
 
-        run(table, Stream.of("XA COMMIT 'old'", decide(other, 1)));
+        run(table, Stream.of("XA COMMIT 'old'", commitOrRollBack(other, 1)));
 
-        other.assertArrives(store, IntStream.range(ROWS_PER_OPEN, 2 * ROWS_PER_OPEN), 1);
+        other.assertArrives(store, IntStream.range(ROWS_PER_TRANSACTION, 2 * ROWS_PER_TRANSACTION), 1);
     }
 
-    /** Each is larger than logical_decoding_work_mem, so PostgreSQL sends it before it ends. */
+    /**
+     * Returns statements that prepare a transaction. It is larger than logical_decoding_work_mem, so PostgreSQL streams
+     * it before the commit.
+     */
     private static Stream<String> prepare(BulkTable table, int id) {
-        String insert = table.insert(id * ROWS_PER_OPEN, ROWS_PER_OPEN, 1664);
+        String insert = table.insert(id * ROWS_PER_TRANSACTION, ROWS_PER_TRANSACTION, 1664);
         String name = " 'x" + id + "'";
         return table.isMySql()
                 ? Stream.of("XA START" + name, insert, "XA END" + name, "XA PREPARE" + name)
@@ -220,7 +236,7 @@ class LimitsIT {
         return id % 3 != 0;
     }
 
-    private static String decide(BulkTable table, int id) {
+    private static String commitOrRollBack(BulkTable table, int id) {
         return (table.isMySql() ? "XA %s 'x%d'" : "%s PREPARED 'x%d'")
                 .formatted(commits(id) ? "COMMIT" : "ROLLBACK", id);
     }
@@ -235,10 +251,10 @@ class LimitsIT {
         cistern.start();
     }
 
-    private static void print(String what, long beganNanos, Installation cistern) {
+    private static void printUsage(String what, long startNanos, Installation cistern) {
         System.out.printf(
                 "%s: %.1f s, at most %d MB resident%n",
-                what, (System.nanoTime() - beganNanos) / 1e9, new ProcessStats(cistern).peakResidentMegabytes());
+                what, (System.nanoTime() - startNanos) / 1e9, new ProcessStats(cistern).peakResidentMegabytes());
     }
 
     private static Database sharedServer(String kind) {
@@ -250,21 +266,21 @@ class LimitsIT {
     private Database ownServer(String kind) {
         if (kind.equals(MYSQL)) {
             List<String> options = List.of("--max-allowed-packet=1G", "--transaction-isolation=READ-COMMITTED");
-            return own(new MySqlServer("mysql-limits", options)).client();
+            return closeLater(new MySqlServer("mysql-limits", options)).client();
         }
-        List<String> options =
-                List.of("--logical_decoding_work_mem=64kB", "--max_prepared_transactions=" + OPEN, "--fsync=off");
-        return own(new PostgresServer("postgres-limits", 18, options)).client();
+        List<String> options = List.of(
+                "--logical_decoding_work_mem=64kB", "--max_prepared_transactions=" + OPEN_TRANSACTIONS, "--fsync=off");
+        return closeLater(new PostgresServer("postgres-limits", 18, options)).client();
     }
 
     private Installation ownInstallation() {
         Installation cistern = new Installation("cistern-limits", Map.of("JAVA_MAX_MEM", "256M"));
-        own(() -> Workspace.delete(cistern.home().resolve("stores")));
-        return own(cistern).start();
+        closeLater(() -> Workspace.delete(cistern.home().resolve("stores")));
+        return closeLater(cistern).start();
     }
 
-    private <T extends AutoCloseable> T own(T resource) {
-        own.add(resource);
+    private <T extends AutoCloseable> T closeLater(T resource) {
+        resources.add(resource);
         return resource;
     }
 }

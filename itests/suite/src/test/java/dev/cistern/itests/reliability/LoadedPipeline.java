@@ -17,17 +17,22 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 
-/** One database under load, the proxy in front of it, its store, that store's consumers, and a live copy. */
+/**
+ * One source under write load with everything downstream of it: a proxy, a store, a {@link StabilityChecker}, and a
+ * JDBC sink that keeps a copy through a second proxy.
+ */
 final class LoadedPipeline implements AutoCloseable {
     static final String NAMESPACE = "torture";
     private static final String COPY = "torture_copy";
 
-    /** Longer than any reader takes to notice a silent link. */
-    private static final Duration PATIENCE = Duration.ofMinutes(4);
+    /** Longer than any reader takes to detect a stalled connection. */
+    private static final Duration RECOVERY_TIMEOUT = Duration.ofMinutes(4);
 
     private static final int FAULTS_BEFORE_AUDIT = 3;
 
-    /** In the quick run, another JVM's tests share the processors, and the copies must keep up. */
+    /**
+     * The quick run writes more slowly, because another JVM's tests share the CPUs and the sinks must still keep up.
+     */
     private static final Duration WRITERS_PAUSE =
             Duration.ofMillis(System.getProperty("cistern.excluded", "").contains("slow") ? 150 : 30);
 
@@ -36,7 +41,7 @@ final class LoadedPipeline implements AutoCloseable {
     private final StoreClient store;
     private final Proxy sinkProxy;
     private final SinkClient sink;
-    private final StabilityChecker witness;
+    private final StabilityChecker checker;
     private final WriteLoad load;
     private final Deque<Long> awaitingAudit = new ArrayDeque<>();
 
@@ -47,19 +52,19 @@ final class LoadedPipeline implements AutoCloseable {
         proxy = new Proxy(source.port());
         Map<String, String> settings = source.storeSettings(NAMESPACE);
         settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + proxy.port()));
-        // A roll, a rewrite and a deletion come about every second.
+        // With these settings a segment is rolled, rewritten and deleted about every second.
         settings.putAll(
                 Map.of("retention.time", "6s", "segment.size", "1MB", "snapshot.chunk", "50", "snapshot.rate", "500"));
         store.create(settings);
-        witness = new StabilityChecker(store);
+        checker = new StabilityChecker(store);
         source.recreate(COPY);
         sinkProxy = new Proxy(source.port());
-        Map<String, String> copying = CopyTarget.settings(source, COPY, sinkProxy.port());
-        copying.put("store", store.status().get("name").asText());
-        // A copy follows DDL more slowly than SchemaChurn makes it, and would hold retention back.
-        copying.put("exclude", NAMESPACE + ".passing*");
-        sink = store.api().sink(copying.get("store"));
-        sink.send("PUT", "", copying).ok();
+        Map<String, String> sinkSettings = CopyTarget.settings(source, COPY, sinkProxy.port());
+        sinkSettings.put("store", store.status().get("name").asText());
+        // The sink applies DDL more slowly than SchemaChurn issues it, and a lagging sink would hold retention back.
+        sinkSettings.put("exclude", NAMESPACE + ".passing*");
+        sink = store.api().sink(sinkSettings.get("store"));
+        sink.send("PUT", "", sinkSettings).ok();
         load = new WriteLoad(source, NAMESPACE, seed, WRITERS_PAUSE, 2000);
     }
 
@@ -71,7 +76,7 @@ final class LoadedPipeline implements AutoCloseable {
         return sinkProxy;
     }
 
-    /** Orders a snapshot unless one is running, and returns once it has read some rows. */
+    /** Requests a snapshot unless one is running, and waits until it has read some rows. */
     void beginSnapshot() {
         if (!store.status().at("/snapshot/state").asText().equals("RUNNING")) {
             store.snapshot(NAMESPACE + ".ledger");
@@ -85,47 +90,52 @@ final class LoadedPipeline implements AutoCloseable {
         return store;
     }
 
-    /** Waits until a record that is stored from now on has reached the witness, with no help from anyone. */
+    /**
+     * Waits until the store has recovered by itself and a new record has reached the checker. Then audits the records
+     * from a few faults ago.
+     */
     void awaitRecovery() {
         long end = Await.value("the log", store::status, status -> failed(status) || status.hasNonNull("nextOffset"))
                 .path("nextOffset")
                 .asLong();
         JsonNode status = Await.value(
-                "capture to go on",
-                PATIENCE,
+                "capture to resume",
+                RECOVERY_TIMEOUT,
                 store::status,
                 now -> failed(now)
-                        || (witness.nextOffset() > end
+                        || (checker.nextOffset() > end
                                 && now.path("state").asText().equals("RUNNING")));
         if (failed(status)) {
             throw new AssertionError("The store failed: " + status.get("error").asText());
         }
-        awaitingAudit.add(witness.nextOffset());
+        awaitingAudit.add(checker.nextOffset());
         if (awaitingAudit.size() > FAULTS_BEFORE_AUDIT) {
-            witness.audit(awaitingAudit.remove());
+            checker.audit(awaitingAudit.remove());
         }
     }
 
-    /** Checks all that the witness has seen, which lets retention remove it. */
+    /** Audits every record that the checker has seen, which allows retention to remove them. */
     Replica auditAll() {
         awaitingAudit.clear();
-        return witness.audit(witness.nextOffset());
+        return checker.audit(checker.nextOffset());
     }
 
-    /** Ends the load, checks that replay equals SELECT, and returns the number of records. */
+    /**
+     * Stops the load, checks that both the replayed log and the copy equal the source, and returns the record count.
+     */
     long finish() {
         load.close();
         if (store.status().hasNonNull("snapshot")) {
             store.awaitSnapshot("DONE");
         }
-        String marker = Replica.mark(source, NAMESPACE);
-        Replica replica = Await.value("the last row", PATIENCE, this::auditAll, all -> all.hasSeen(marker));
+        String marker = Replica.commitMarker(source, NAMESPACE);
+        Replica replica = Await.value("the last row", RECOVERY_TIMEOUT, this::auditAll, all -> all.hasSeen(marker));
         long end = store.nextOffset();
         Await.value("its commit", this::auditAll, all -> all.nextOffset() >= end);
         replica.assertEquals(source, NAMESPACE);
         Await.value(
                 "the copy",
-                PATIENCE,
+                RECOVERY_TIMEOUT,
                 sink::status,
                 status -> failed(status) || status.path("nextOffset").asLong() >= end);
         sink.awaitState("RUNNING");
@@ -139,7 +149,7 @@ final class LoadedPipeline implements AutoCloseable {
     public void close() throws IOException {
         try (proxy;
                 sinkProxy;
-                witness) {
+                checker) {
             load.close();
         }
     }

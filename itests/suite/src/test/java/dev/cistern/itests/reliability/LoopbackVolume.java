@@ -12,15 +12,18 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A small ext4 file system in an image file, which can fill up, be unmounted and lose its power. It needs root on Linux. */
+/**
+ * A small ext4 file system in an image file, on which tests simulate a full disk, an unmount and a power cut. It needs
+ * root on Linux.
+ */
 final class LoopbackVolume implements AutoCloseable {
-    /** What is not synced stays in memory for minutes, and a rename syncs nothing by itself, as on XFS. */
+    /** With these options, unsynced data stays in memory for minutes, and a rename does not imply a sync, as on XFS. */
     private static final String OPTIONS = "loop,commit=600,noauto_da_alloc";
 
     private final Path image;
     private final Path root;
 
-    /** It is mounted at {@code NAME/volume} among the scratch folders. */
+    /** Creates the volume and mounts it at {@code NAME/volume} in the scratch folder. */
     LoopbackVolume(String name, int megabytes) {
         Path folder = Workspace.scratchPath(name);
         image = folder.resolve("volume.img");
@@ -46,7 +49,7 @@ final class LoopbackVolume implements AutoCloseable {
         run("mount", "-o", OPTIONS, image.toString(), root.toString());
     }
 
-    /** Takes it from its folder at once, even if files are open. */
+    /** Detaches the volume from its mount point at once, even if files are open. */
     void unmount() {
         run("umount", "--lazy", root.toString());
     }
@@ -55,10 +58,10 @@ final class LoopbackVolume implements AutoCloseable {
         run("sync", "--file-system", root.toString());
     }
 
-    /** Keeps only what has reached the device. Whatever used the volume must have been killed. */
+    /** Discards all data that has not reached the device. Every process that used the volume must have been killed. */
     void cutPower() {
         Path copy = image.resolveSibling("unpowered.img");
-        // The kernel may write back meanwhile, and the copy must be of one moment.
+        // The kernel may write back during the copy, so repeat until the copy shows a single point in time.
         Await.until("a steady image", () -> {
             run("cp", "--sparse=always", image.toString(), copy.toString());
             return Files.mismatch(image, copy) < 0;
@@ -68,12 +71,12 @@ final class LoopbackVolume implements AutoCloseable {
         mount();
     }
 
-    /** Runs a check while another writer takes every byte that is or becomes free. */
+    /** Runs a check while a background thread keeps the volume full, also taking any space that becomes free. */
     void whileFull(Runnable check) {
         Path filler = root.resolve("filler");
         AtomicBoolean done = new AtomicBoolean();
         fill(filler);
-        CompletableFuture<Void> greed = CompletableFuture.runAsync(
+        CompletableFuture<Void> refiller = CompletableFuture.runAsync(
                 () -> {
                     while (!done.get()) {
                         Await.pause(Duration.ofMillis(200));
@@ -85,7 +88,7 @@ final class LoopbackVolume implements AutoCloseable {
             check.run();
         } finally {
             done.set(true);
-            greed.join();
+            refiller.join();
             Await.unchecked(() -> Files.deleteIfExists(filler));
         }
     }
@@ -97,10 +100,10 @@ final class LoopbackVolume implements AutoCloseable {
     }
 
     private void fill(Path filler) {
-        for (int piece : new int[] {1 << 20, 1 << 12}) {
+        for (int pieceBytes : new int[] {1 << 20, 1 << 12}) {
             try (OutputStream out = new FileOutputStream(filler.toFile(), true)) {
-                byte[] bytes = new byte[piece];
-                // The limit protects the machine's own disk, should the volume not be mounted.
+                byte[] bytes = new byte[pieceBytes];
+                // The size limit protects the machine's own disk in case the volume is not mounted.
                 while (Files.size(filler) < Files.size(image)) {
                     out.write(bytes);
                 }

@@ -17,10 +17,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** One heap of 512 MB holds for any number of stores. */
+/** Checks that many stores together fit in one heap of 512 MB. */
 @Tag("slow")
 class ManyStoresIT {
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private final MySqlServer server = new MySqlServer("many-stores", List.of("--max-connections=1000"));
     private final MySql mysql = server.client();
@@ -35,7 +35,7 @@ class ManyStoresIT {
     }
 
     @Test
-    void aHundredStoresOnAServerOfFiveThousandTables() {
+    void aHundredStoresCaptureAServerOfFiveThousandTables() {
         for (int database = 0; database < 100; database++) {
             String name = "d" + database;
             mysql.recreate(name);
@@ -55,7 +55,7 @@ class ManyStoresIT {
     }
 
     @Test
-    void manyStoresMeetOneLargeRowAndOneLargeTransaction() {
+    void manyStoresCaptureTheSameLargeRowAndLargeTransaction() {
         mysql.recreate("big");
         mysql.execute("CREATE TABLE big.t (id INT PRIMARY KEY, v LONGBLOB)");
         IntStream.range(0, 10).forEach(i -> create("big"));
@@ -76,7 +76,7 @@ class ManyStoresIT {
         for (StoreClient store : stores) {
             JsonNode status = Await.value(
                     "the rows",
-                    PATIENCE,
+                    TIMEOUT,
                     store::status,
                     now -> now.path("nextOffset").asLong() >= count || now.hasNonNull("error"));
             assertThat(status.path("error").asText("")).isEmpty();

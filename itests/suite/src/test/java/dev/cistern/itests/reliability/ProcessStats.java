@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a running installation holds, as Linux and the JDK's tools see it. */
+/** Measures the memory, threads and open files of a running installation, through /proc and jcmd. */
 record ProcessStats(Installation cistern) {
     long threads() {
         return status("Threads");
@@ -23,7 +23,7 @@ record ProcessStats(Installation cistern) {
         return status("VmHWM") >> 10;
     }
 
-    /** Sockets count too. */
+    /** Returns the number of open file descriptors, including sockets. */
     long openFiles() {
         return Await.unchecked(() -> {
             try (Stream<Path> files = Files.list(proc("fd"))) {
@@ -32,19 +32,19 @@ record ProcessStats(Installation cistern) {
         });
     }
 
-    /** What a full collection leaves. */
+    /** Returns the heap in use after a full garbage collection. */
     double liveHeapMegabytes() {
         return number("Total\\s+\\d+\\s+(\\d+)", jcmd("GC.class_histogram")) / (double) (1 << 20);
     }
 
-    /** The threads that are inside a request to the API. */
+    /** Returns the number of threads that are serving an API request. */
     long requestThreads() {
         return Stream.of(jcmd("Thread.print").split("\n\n"))
                 .filter(stack -> stack.contains("dev.cistern.http.ApiServlet.service"))
                 .count();
     }
 
-    /** The web server's threads, busy or not. */
+    /** Returns the number of threads in Jetty's pool, busy or idle. */
     long serverThreads() {
         return jcmd("Thread.print")
                 .lines()

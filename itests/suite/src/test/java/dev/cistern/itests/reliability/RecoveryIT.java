@@ -21,7 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The manual's steps for a backup, an upgrade and a volume that goes away. */
+/** Follows the manual's procedures for a backup, an upgrade and a lost volume. */
 class RecoveryIT {
     private static final String SHOP = "recovered";
 
@@ -38,7 +38,7 @@ class RecoveryIT {
 
     @Test
     @Tag("slow")
-    void aBackupGoesOnInANewInstallationAndSettingsAloneDoNotStartAfresh() {
+    void aBackupResumesInANewInstallationAndSettingsWithoutTheirLogFail() {
         Path backup = Workspace.scratch("backup");
         String mysqlBefore;
         String postgresAtBackup;
@@ -105,7 +105,7 @@ class RecoveryIT {
 
     @Test
     @Tag("slow")
-    void aVolumeThatGoesAwayFailsItsStoreAndOneThatIsFullStillOpens() {
+    void anUnmountedVolumeFailsItsStoreAndAFullVolumeStillOpens() {
         assumeTrue(LoopbackVolume.isPossible(), "needs root on Linux");
         try (LoopbackVolume volume = new LoopbackVolume("data", 64);
                 Installation cistern = new Installation(

@@ -15,36 +15,40 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
-/** Mistakes that the faults must expose. Each is compiled into the storage bundle of one throwaway installation. */
+/**
+ * Deliberate bugs that prove that {@link Torture} can fail. Each is a text replacement in one class of the storage
+ * bundle, compiled into a throwaway installation.
+ */
 enum Sabotage {
-    NO_SYNC(Fault.POWER_CUT, "segment/SegmentFile", "store.sync();", ""),
+    NO_SYNC(Fault.POWER_CUT, "SegmentFile", "store.sync();", ""),
     POSITION_APART(
             Fault.KILL,
-            "write/ActiveSegmentWriter",
+            "ActiveSegmentWriter",
             "file.commit(next);",
             "file.commit(next.at(checkpoint.position() == null ? position : checkpoint.position()));"
                     + " java.util.concurrent.locks.LockSupport.parkNanos(10_000_000); file.commit(next);");
 
-    private static final String PACKAGE = "dev/cistern/storage/mvstore/";
-
     private final Fault exposedBy;
-    private final String type;
-    private final String right;
-    private final String wrong;
+    private final String className;
+    private final String originalCode;
+    private final String faultyCode;
 
-    Sabotage(Fault exposedBy, String type, String right, String wrong) {
+    Sabotage(Fault exposedBy, String className, String originalCode, String faultyCode) {
         this.exposedBy = exposedBy;
-        this.type = type;
-        this.right = right;
-        this.wrong = wrong;
+        this.className = className;
+        this.originalCode = originalCode;
+        this.faultyCode = faultyCode;
     }
 
-    /** Returns how the run caught it, and fails if it did not. */
+    /**
+     * Runs faults against the sabotaged installation, and returns the message of the check that failed. Throws if every
+     * check passed.
+     */
     String expose(long seed) throws Exception {
-        try (FaultEnvironment rig =
-                new FaultEnvironment("sabotage", seed, home -> Await.unchecked(() -> plant(home)))) {
+        try (FaultEnvironment environment =
+                new FaultEnvironment("sabotage", seed, home -> Await.unchecked(() -> patchBundle(home)))) {
             try {
-                Torture.strike(rig, Collections.nCopies(15, exposedBy), seed);
+                Torture.injectAll(environment, Collections.nCopies(15, exposedBy), seed);
             } catch (AssertionError caught) {
                 return caught.getMessage();
             }
@@ -52,14 +56,16 @@ enum Sabotage {
         throw new AssertionError(this + " went unnoticed");
     }
 
-    private Path plant(Path home) throws IOException {
-        Path module = Workspace.root().resolve("bundles/storage-mvstore");
-        String source = Files.readString(module.resolve("src/main/java/" + PACKAGE + type + ".java"));
-        if (!source.contains(right)) {
-            throw new IllegalStateException(type + " no longer holds " + right);
+    private Path patchBundle(Path home) throws IOException {
+        Path sources = Workspace.root().resolve("bundles/storage-mvstore/src/main/java");
+        Path sourceFile = findSourceFile(sources);
+        String source = Files.readString(sourceFile);
+        if (!source.contains(originalCode)) {
+            throw new IllegalStateException(className + " no longer holds " + originalCode);
         }
         Path build = Workspace.scratch("sabotage-build");
-        Path changed = Files.writeString(build.resolve(type.split("/")[1] + ".java"), source.replace(right, wrong));
+        Path changed =
+                Files.writeString(build.resolve(sourceFile.getFileName()), source.replace(originalCode, faultyCode));
         List<Path> jars;
         try (Stream<Path> files = Files.walk(home.resolve("system"))) {
             jars = files.filter(file -> file.toString().endsWith(".jar")).toList();
@@ -75,10 +81,20 @@ enum Sabotage {
                 .filter(jar -> jar.getFileName().toString().startsWith("cistern-storage-mvstore"))
                 .findFirst()
                 .orElseThrow();
-        String entry = PACKAGE + type + ".class";
+        String entry = sources.relativize(sourceFile)
+                .resolveSibling(className + ".class")
+                .toString();
         try (FileSystem jar = FileSystems.newFileSystem(bundle)) {
             Files.copy(build.resolve(entry), jar.getPath(entry), StandardCopyOption.REPLACE_EXISTING);
         }
         return bundle;
+    }
+
+    private Path findSourceFile(Path sources) throws IOException {
+        try (Stream<Path> files = Files.walk(sources)) {
+            return files.filter(file -> file.endsWith(className + ".java"))
+                    .findAny()
+                    .orElseThrow(() -> new IllegalStateException("There is no class " + className + " in " + sources));
+        }
     }
 }

@@ -7,7 +7,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
-/** Makes, alters, fills and drops MySQL tables, whose rows only a schema history that matches the position can read. */
+/**
+ * Creates, alters, fills and drops MySQL tables on a background thread. Their rows can be decoded only if the schema
+ * history matches the binlog position.
+ */
 final class SchemaChurn implements AutoCloseable {
     private final CompletableFuture<Void> work;
     private volatile boolean closed;

@@ -13,8 +13,10 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * Two consumers of one store. The witness follows the end of the log and remembers what it saw. The auditor comes some
- * faults later, reads the same offsets again, compares them and replays them. Retention removes what it has passed.
+ * Checks that a record never changes once a consumer has seen it, using two consumers of one store. The consumer
+ * "witness" follows the end of the log on a background thread, and remembers each record. The consumer "auditor" runs
+ * on the test's thread some faults later: it reads the same offsets again, compares them and replays them. Retention
+ * can remove only the records that the auditor has passed.
  */
 final class StabilityChecker implements AutoCloseable {
     private static final long COMMIT_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
@@ -43,7 +45,9 @@ final class StabilityChecker implements AutoCloseable {
         return nextOffset;
     }
 
-    /** Checks the records before an offset that the witness has reached, and returns all that has been replayed. */
+    /**
+     * Audits the records before an offset that the witness has reached, and returns the replica of all audited records.
+     */
     Replica audit(long end) {
         long committed = committedOffset;
         long stored = store.get("/consumers/witness").ok().json().get("offset").asLong();

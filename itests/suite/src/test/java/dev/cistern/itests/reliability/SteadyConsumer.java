@@ -9,10 +9,13 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 
-/** A well-behaved consumer: it follows, stores its offset now and then, and reconnects from there. It allows no hole. */
+/**
+ * A well-behaved consumer on its own thread. It follows the log, commits its offset periodically, and reconnects from
+ * the committed offset. It fails if an offset is skipped or repeated.
+ */
 final class SteadyConsumer implements AutoCloseable {
     private static final int RECORDS_PER_REQUEST = 5000;
-    private static final int RECORDS_PER_OFFSET = 500;
+    private static final int RECORDS_PER_COMMIT = 500;
 
     private final StoreClient store;
     private final String id;
@@ -20,17 +23,17 @@ final class SteadyConsumer implements AutoCloseable {
     private volatile long nextOffset;
     private volatile boolean closed;
 
-    /** The log must still begin at offset 0. */
+    /** Starts consuming at offset 0, which retention must not have removed yet. */
     SteadyConsumer(StoreClient store, String id) {
         this.store = store;
         this.id = id;
-        storeOffset();
+        commitOffset();
         Thread thread = new Thread(work, "consumer-" + id);
         thread.setDaemon(true);
         thread.start();
     }
 
-    /** Throws if the consumer has failed. */
+    /** Returns the offset of the next record to read, or throws if the consumer has failed. */
     long nextOffset() {
         if (work.isDone()) {
             Await.unchecked(work::get);
@@ -50,16 +53,16 @@ final class SteadyConsumer implements AutoCloseable {
             try (BufferedReader lines = store.api().stream(path)) {
                 boolean more = true;
                 while (more && !closed) {
-                    more = take(Api.parse(lines.readLine()));
+                    more = accept(Api.parse(lines.readLine()));
                 }
             }
-            storeOffset();
+            commitOffset();
         }
         return null;
     }
 
-    /** False at the answer's end. */
-    private boolean take(JsonNode line) {
+    /** Checks and consumes one line of the response. Returns false for the last line. */
+    private boolean accept(JsonNode line) {
         boolean isRecord = line.has("offset");
         if (line.path(isRecord ? "offset" : "nextOffset").asLong(-1) != nextOffset
                 || line.path("op").asText().equals("error")) {
@@ -67,14 +70,14 @@ final class SteadyConsumer implements AutoCloseable {
         }
         if (isRecord) {
             nextOffset = line.get("offset").asLong() + 1;
-            if (nextOffset % RECORDS_PER_OFFSET == 0) {
-                storeOffset();
+            if (nextOffset % RECORDS_PER_COMMIT == 0) {
+                commitOffset();
             }
         }
         return !line.path("op").asText().equals("end");
     }
 
-    private void storeOffset() {
+    private void commitOffset() {
         store.send("PUT", "/consumers/" + id, Map.of("offset", nextOffset)).ok();
     }
 }

@@ -11,8 +11,9 @@ import java.util.Random;
 import java.util.TreeMap;
 
 /**
- * {@code ./run torture}. A seed fixes the load's statements, the faults, their order and their bytes. It cannot fix
- * what each process is doing at the moment of a fault.
+ * The main class of {@code ./run torture}, which injects faults under load. A seed fixes the load's statements, the
+ * order of the faults, and the bytes at which connections are cut. It cannot fix what each process is doing at the
+ * moment of a fault.
  */
 public final class Torture {
     private static final Map<Fault, Integer> LONG_RUN = Map.ofEntries(
@@ -59,7 +60,7 @@ public final class Torture {
         System.exit(0);
     }
 
-    /** Strikes with each fault so many times, in an order that the seed fixes. */
+    /** Injects each fault the given number of times, in an order that the seed fixes. */
     static void run(Map<Fault, Integer> counts, long seed) throws Exception {
         List<Fault> faults = new ArrayList<>();
         new TreeMap<>(counts).forEach((fault, count) -> faults.addAll(Collections.nCopies(count, fault)));
@@ -67,22 +68,22 @@ public final class Torture {
             System.out.println("Power cuts and full disks are left out: they need root on Linux.");
         }
         Collections.shuffle(faults, new Random(seed));
-        try (FaultEnvironment rig = new FaultEnvironment("torture", seed, home -> {})) {
-            strike(rig, faults, seed);
+        try (FaultEnvironment environment = new FaultEnvironment("torture", seed, home -> {})) {
+            injectAll(environment, faults, seed);
         }
     }
 
-    static void strike(FaultEnvironment rig, List<Fault> faults, long seed) {
+    static void injectAll(FaultEnvironment environment, List<Fault> faults, long seed) {
         Random random = new Random(seed);
         Instant start = Instant.now();
-        rig.lanes.forEach(LoadedPipeline::awaitRecovery);
+        environment.pipelines.forEach(LoadedPipeline::awaitRecovery);
         for (int i = 0; i < faults.size(); i++) {
             Await.pause(Duration.ofMillis(random.nextInt(2000)));
             System.out.printf("%4d s  %d of %d  %s%n", secondsSince(start), i + 1, faults.size(), faults.get(i));
-            faults.get(i).strike(rig, random);
-            rig.lanes.forEach(LoadedPipeline::awaitRecovery);
+            faults.get(i).inject(environment, random);
+            environment.pipelines.forEach(LoadedPipeline::awaitRecovery);
         }
-        long records = rig.finish();
+        long records = environment.finish();
         System.out.printf(
                 "Seed %d: %,d records through %d faults in %d s. Replay equals SELECT, and nothing seen has changed.%n",
                 seed, records, faults.size(), secondsSince(start));

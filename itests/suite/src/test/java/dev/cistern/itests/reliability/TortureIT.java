@@ -7,7 +7,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A short run of {@code ./run torture}, and the proof that it can fail. */
+/** A short run of {@code ./run torture}, and tests that show that its checks detect deliberate bugs. */
 class TortureIT {
     @Test
     void aShortRunLosesAndChangesNothing() throws Exception {
@@ -39,7 +39,7 @@ class TortureIT {
 
     @Test
     @Tag("slow")
-    void aPositionThatIsWrittenApartFromItsRecordsIsCaught() throws Exception {
+    void aPositionThatIsCommittedSeparatelyFromItsRecordsIsCaught() throws Exception {
         assertThat(Sabotage.POSITION_APART.expose(1))
                 .containsAnyOf("a row that exists", "a row that does not exist", "has a before image");
     }

@@ -1,6 +1,7 @@
 package dev.cistern.itests.reliability;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
@@ -12,7 +13,11 @@ import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Stopping one web bundle restarts the context that all share. It is a race, so it is run until it has been met. */
+/**
+ * Stopping any web bundle restarts the Jetty context that all of them share. A request that arrives during the restart
+ * can make Jetty disable the API's servlet, which Cistern must then revive. This is a race, so the test repeats the
+ * restart until the log shows a revival. It fails if the API stays down, and is aborted if the race never occurs.
+ */
 @Tag("slow")
 class WebBundlesIT {
     private static final int CLIENTS = 24;
@@ -20,28 +25,39 @@ class WebBundlesIT {
     private static final String BUNDLE = "dev.cistern.webconsole";
 
     @Test
-    void theApiOutlivesOtherWebBundlesThatStopUnderRequests() {
+    void theApiRecoversWhenAnotherWebBundleStopsDuringRequests() {
         ExecutorService clients = Executors.newCachedThreadPool();
         try (Installation cistern = new Installation("cistern-web-bundles", Map.of()).start()) {
             Api anyone = cistern.api(null, null);
             for (int i = 0; i < CLIENTS; i++) {
-                clients.execute(() -> askUntilShutdown(anyone, clients));
+                clients.execute(() -> requestUntilShutdown(anyone, clients));
             }
-            int round = 0;
-            for (; round < MAX_ROUNDS && !cistern.read("data/log/karaf.log").contains("Revived"); round++) {
-                // A further restart would mend the servlet, so each stop is checked.
+            int rounds = 0;
+            while (rounds < MAX_ROUNDS && !hasRevivedAServlet(cistern)) {
                 assertThat(cistern.shell("bundle:start " + BUNDLE + "\nbundle:stop " + BUNDLE))
                         .doesNotContain("Error");
-                Await.value("the API", () -> anyone.send("GET", "/health", null).status(), status -> status == 200);
+                rounds++;
+                // The next restart would enable the servlet again, so the API is checked after every round.
+                Await.value(
+                        "the API to recover",
+                        () -> anyone.send("GET", "/health", null).status(),
+                        status -> status == 200);
             }
             assertThat(cistern.read("data/log/karaf.log")).contains("Stopping Jetty context");
-            System.out.println("Stopped a web bundle " + round + " times");
+            assumeTrue(
+                    hasRevivedAServlet(cistern),
+                    "No request hit a restart of the context in " + rounds + " rounds, so recovery was not tested");
+            System.out.println("A servlet was revived after " + rounds + " rounds");
         } finally {
             clients.shutdown();
         }
     }
 
-    private static void askUntilShutdown(Api api, ExecutorService clients) {
+    private static boolean hasRevivedAServlet(Installation cistern) {
+        return cistern.read("data/log/karaf.log").contains("Revived");
+    }
+
+    private static void requestUntilShutdown(Api api, ExecutorService clients) {
         while (!clients.isShutdown()) {
             try {
                 api.send("GET", "/health", null);

@@ -23,19 +23,19 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The steps of docs/moving.md, while the source is written to. */
+/** Follows the manual's steps for moving from Debezium to Cistern, while the source is under write load. */
 @Tag("slow")
 class CutOverIT {
     private static final Installation CISTERN = Installation.shared().withSink("kafka");
     private static final KafkaBroker KAFKA = KafkaBroker.shared();
 
     @Test
-    void fromDebeziumOnMySql() {
+    void aCutOverFromDebeziumOnMySqlLosesNothing() {
         cutOver(MySqlServer.withGtids().client(), "moved_mysql", "ts_sec", 1_000_000_000);
     }
 
     @Test
-    void fromDebeziumOnPostgres() {
+    void aCutOverFromDebeziumOnPostgresLosesNothing() {
         cutOver(PostgresServer.shared(18).client(), "moved_postgres", "ts_usec", 1000);
     }
 
@@ -50,7 +50,7 @@ class CutOverIT {
                 load.awaitCommits(100);
                 store.create(source.storeSettings(name));
                 Await.pause(Duration.ofSeconds(2));
-                String marker = Replica.mark(source, name);
+                String marker = Replica.commitMarker(source, name);
                 Await.until(
                         "Debezium to pass the store's start",
                         () -> debezium.messages().toString().contains(marker));
@@ -71,9 +71,9 @@ class CutOverIT {
                     .filter(message -> message.value() != null)
                     .map(message -> Api.parse(message.value()))
                     .toList();
-            assertThat(earlier.stream().map(CutOverIT::place))
+            assertThat(earlier.stream().map(CutOverIT::position))
                     .as("the two overlap")
-                    .contains(place(later.get(0)));
+                    .contains(position(later.get(0)));
             Map<Integer, String> copy = new HashMap<>();
             Stream.concat(earlier.stream(), later.stream()).forEach(change -> apply(change, copy));
             assertThat(copy.values())
@@ -84,7 +84,7 @@ class CutOverIT {
         }
     }
 
-    private static String place(JsonNode change) {
+    private static String position(JsonNode change) {
         return Stream.of("pos", "row", "lsn")
                 .map(field -> change.get("source").path(field).asText())
                 .toList()

@@ -17,14 +17,17 @@ import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Debezium's own engine, following one namespace of a source. Its topics' prefix is that namespace too. */
+/**
+ * Runs Debezium's engine in a child process, capturing one namespace of a source. The namespace is also the topic
+ * prefix.
+ */
 final class Debezium implements AutoCloseable {
     private final Database source;
     private final String namespace;
     private final Path folder;
     private final Process process;
 
-    /** Returns once it has a place in the source's log. */
+    /** Starts the engine, and waits until it is streaming from the source's log. */
     Debezium(Database source, String namespace) {
         this.source = source;
         this.namespace = namespace;
@@ -62,7 +65,7 @@ final class Debezium implements AutoCloseable {
                 .toList();
     }
 
-    /** Stops it in good order, and returns a number of the offset that it has stored. */
+    /** Stops the engine cleanly, and returns a numeric field of the offset that it stored. */
     long stop(String field) {
         Workspace.terminate(process);
         String stored = Await.unchecked(() -> Files.readString(folder.resolve("offsets"), ISO_8859_1));
@@ -110,7 +113,7 @@ final class Debezium implements AutoCloseable {
                                 "publication.name", namespace,
                                 "publication.autocreate.mode", "filtered",
                                 "slot.name", namespace,
-                                // The test's database sets others, which Debezium cannot read.
+                                // The test database overrides these settings with formats that Debezium cannot parse.
                                 "database.options", "-c DateStyle=ISO -c IntervalStyle=postgres -c bytea_output=hex")
                         : Map.of(
                                 "connector.class", "io.debezium.connector.mysql.MySqlConnector",

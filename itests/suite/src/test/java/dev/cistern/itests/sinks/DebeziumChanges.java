@@ -7,11 +7,11 @@ import dev.cistern.itests.harness.Api;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 
-/** Boils Debezium's messages down to what tests compare. */
+/** Reduces messages in Debezium's format to short strings that tests can compare. */
 final class DebeziumChanges {
     private DebeziumChanges() {}
 
-    /** Such as {@code u {"id":1}}; a tombstone's op is a dash. */
+    /** Returns the op and the key, such as {@code u {"id":1}}. A tombstone's op is shown as a dash. */
     static String summary(ConsumerRecord<String, String> message) {
         return (message.value() == null
                         ? "-"
@@ -23,17 +23,18 @@ final class DebeziumChanges {
         return header == null ? null : new String(header.value(), UTF_8);
     }
 
-    /** A message's offset, key, op and images. */
-    static String essence(ConsumerRecord<String, String> message) {
-        return essence(header(message, "cistern.offset"), message.key(), Api.parse(String.valueOf(message.value())));
+    /** Returns a Kafka message's store offset, key, op and row images. */
+    static String fingerprint(ConsumerRecord<String, String> message) {
+        return fingerprint(
+                header(message, "cistern.offset"), message.key(), Api.parse(String.valueOf(message.value())));
     }
 
-    /** The same of a line from HTTP. */
-    static String essence(JsonNode line) {
-        return essence(line.get("offset").asText(), line.get("key").toString(), line.get("value"));
+    /** Returns the same fields for a record that was read over HTTP. */
+    static String fingerprint(JsonNode line) {
+        return fingerprint(line.get("offset").asText(), line.get("key").toString(), line.get("value"));
     }
 
-    private static String essence(String offset, String key, JsonNode value) {
+    private static String fingerprint(String offset, String key, JsonNode value) {
         return String.join(
                 " ",
                 offset,

@@ -19,19 +19,19 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The same changes through Debezium's engine and through Cistern. */
+/** Captures the same changes with Debezium's engine and with Cistern, and checks that the messages are equal. */
 class DebeziumEqualityIT {
     private static final Installation CISTERN = Installation.shared();
     private static final String LAST_ROW = "\"id\":999";
 
     @Test
-    void mySql() {
+    void mySqlMessagesEqualDebeziums() {
         MySqlServer server = MySqlServer.withGtids();
         compare(server.client(), "mysql", server::runScript);
     }
 
     @Test
-    void postgres() {
+    void postgresMessagesEqualDebeziums() {
         PostgresServer server = PostgresServer.shared(18);
         compare(server.client(), "postgres", server::runScript);
     }
@@ -43,16 +43,19 @@ class DebeziumEqualityIT {
         try (StoreClient store = CISTERN.api().store(name).create(source.storeSettings(name));
                 Debezium debezium = new Debezium(source, name)) {
             scripts.accept(name, Workspace.resource("formats/" + kind + "-changes.sql"));
-            List<JsonNode> theirs = Await.value(
+            List<JsonNode> fromDebezium = Await.value(
                     "Debezium's last row",
                     debezium::messages,
                     all -> all.toString().contains(LAST_ROW));
             List<JsonNode> wrapped = messages(store, "debezium-json-schema");
             List<JsonNode> plain = messages(store, "debezium-json");
-            assertThat(theirs).hasSizeGreaterThan(20).hasSameSizeAs(wrapped).hasSameSizeAs(plain);
-            for (int i = 0; i < theirs.size(); i++) {
-                JsonNode expected = theirs.get(i);
-                // A key's bytes choose its partition, so its members' order counts.
+            assertThat(fromDebezium)
+                    .hasSizeGreaterThan(20)
+                    .hasSameSizeAs(wrapped)
+                    .hasSameSizeAs(plain);
+            for (int i = 0; i < fromDebezium.size(); i++) {
+                JsonNode expected = fromDebezium.get(i);
+                // Kafka partitions by the key's bytes, so keys are compared as text, including the order of fields.
                 assertThat(wrapped.get(i).get("key").toString())
                         .isEqualTo(expected.get("key").toString());
                 assertThat(keyHeaders(wrapped.get(i))).isEqualTo(keyHeaders(expected));
@@ -72,7 +75,7 @@ class DebeziumEqualityIT {
         return Await.value(
                         "the last row",
                         () -> store.get("/records?format=" + format).ok(),
-                        answer -> answer.body().contains(LAST_ROW))
+                        response -> response.body().contains(LAST_ROW))
                 .lines()
                 .stream()
                 .filter(line -> line.has("offset"))
@@ -85,7 +88,7 @@ class DebeziumEqualityIT {
                 message.path("headers").path("__debezium.newkey"));
     }
 
-    /** Blanks what docs/formats.md lists as different. */
+    /** Returns the payload as text, without the fields that the manual lists as different from Debezium's. */
     private static String comparable(JsonNode payload) {
         if (!payload.has("source")) {
             return payload.isObject() ? payload.toString() : "null";
@@ -102,7 +105,7 @@ class DebeziumEqualityIT {
         if (copy.get("op").asText().equals("t") && source.has("pos")) {
             Stream.of("ts_ms", "ts_us", "ts_ns", "pos", "thread").forEach(field -> blank(source, field));
         }
-        // Before release 19 Java prints more digits than a float needs.
+        // Before version 19, Java prints some floats with more digits than they need.
         copy.findParents("single").stream()
                 .filter(row -> row.get("single").isNumber())
                 .forEach(row -> ((ObjectNode) row)

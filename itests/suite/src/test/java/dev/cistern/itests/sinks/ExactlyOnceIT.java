@@ -18,24 +18,27 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Kills Cistern and the broker while two sinks deliver a store under load. */
+/**
+ * Kills Cistern and the broker while two Kafka sinks deliver a store under load, and checks that each change arrives
+ * once.
+ */
 class ExactlyOnceIT {
     private static final KafkaBroker KAFKA = KafkaBroker.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();
 
     @Test
     void eachChangeArrivesOnceThroughKillsAndABrokersCrash() {
-        strike("once", "KB");
+        deliverThroughFaults("once", "KB");
     }
 
     @Test
     @Tag("slow")
-    void andThroughManyMore() {
-        strike("often", "KKBKRKKBKKRKBKK");
+    void eachChangeArrivesOnceThroughManyKillsAndBrokerRestarts() {
+        deliverThroughFaults("often", "KKBKRKKBKKRKBKK");
     }
 
-    /** K kills Cistern, B kills the broker, and R restarts it in good order. */
-    private static void strike(String name, String faults) {
+    /** Injects one fault per letter: K kills Cistern, B kills the broker, and R restarts the broker cleanly. */
+    private static void deliverThroughFaults(String name, String faults) {
         MYSQL.recreate(name);
         WriteLoad.createTables(MYSQL, name);
         Random random = new Random(1);
@@ -53,7 +56,7 @@ class ExactlyOnceIT {
                     load.awaitCommits(20);
                     sinks.forEach(sink -> sink.awaitDelivery(store));
                     Await.pause(Duration.ofMillis(random.nextInt(500)));
-                    strike(fault, cistern);
+                    inject(fault, cistern);
                 }
             }
             store.assertReplayEqualsSelect(MYSQL, name);
@@ -61,7 +64,7 @@ class ExactlyOnceIT {
 
             List<String> expected = store.get("/records?format=debezium-json&include=*.ledger").ok().lines().stream()
                     .filter(line -> line.has("offset"))
-                    .map(DebeziumChanges::essence)
+                    .map(DebeziumChanges::fingerprint)
                     .toList();
             assertThat(expected).hasSizeGreaterThan(500);
             assertThat(delivered("one." + name + ".ledger")).isEqualTo(expected);
@@ -69,7 +72,7 @@ class ExactlyOnceIT {
         }
     }
 
-    private static void strike(char fault, Installation cistern) {
+    private static void inject(char fault, Installation cistern) {
         if (fault == 'K') {
             cistern.kill();
             cistern.start();
@@ -84,7 +87,7 @@ class ExactlyOnceIT {
     }
 
     private static List<String> delivered(String topic) {
-        return KAFKA.read(topic).stream().map(DebeziumChanges::essence).toList();
+        return KAFKA.read(topic).stream().map(DebeziumChanges::fingerprint).toList();
     }
 
     private static Map<String, List<String>> byKey(List<String> changes) {

@@ -26,13 +26,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A real Flink SQL job reads what the sink has sent, and must arrive at the source's table. */
+/** Checks that a real Flink SQL job rebuilds the source's table from the Kafka sink's messages. */
 @Tag("slow")
 class FlinkIT {
     private static final Installation CISTERN = Installation.shared().withSink("kafka");
     private static final KafkaBroker KAFKA = KafkaBroker.shared();
 
-    /** The sink's format, and Flink's name for it. */
+    /** Maps each of the sink's formats to Flink's name for it. */
     private static final Map<String, String> FORMATS =
             new TreeMap<>(Map.of("debezium-json-readable", "debezium-json", "canal-json", "canal-json"));
 
@@ -43,16 +43,16 @@ class FlinkIT {
                     + " 'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset', 'format' = '%3$s')";
 
     @Test
-    void fromMySql() {
+    void flinkRebuildsAMySqlTable() {
         check(MySqlServer.plain().client(), "flink_mysql", "DATETIME(6)", "TINYINT", "CHAR");
     }
 
     @Test
-    void fromPostgres() {
+    void flinkRebuildsAPostgresTable() {
         check(PostgresServer.shared(18).client(), "flink_postgres", "TIMESTAMP", "BOOLEAN", "TEXT");
     }
 
-    private static void check(Database source, String name, String dateTime, String flag, String text) {
+    private static void check(Database source, String name, String dateTime, String booleanType, String text) {
         source.recreate(name);
         String table = name + ".t";
         source.execute("CREATE TABLE " + table
@@ -61,18 +61,19 @@ class FlinkIT {
         if (source instanceof Postgres) {
             source.execute("ALTER TABLE " + table + " REPLICA IDENTITY FULL");
         }
-        Replica.mark(source, name);
+        Replica.commitMarker(source, name);
         try (StoreClient store = CISTERN.api().store(name).create(source.storeSettings(name))) {
             source.execute(changes(table));
             store.caughtUp(source, name);
             StringBuilder script = new StringBuilder();
-            FORMATS.forEach((ours, flinks) -> {
-                try (SinkClient sink =
-                        CISTERN.api().sink(ours).put(name, KAFKA.url(), "format", ours, "topic.prefix", ours)) {
+            FORMATS.forEach((sinkFormat, flinkFormat) -> {
+                try (SinkClient sink = CISTERN.api()
+                        .sink(sinkFormat)
+                        .put(name, KAFKA.url(), "format", sinkFormat, "topic.prefix", sinkFormat)) {
                     sink.awaitDelivery(store);
                 }
-                String topic = ours + "." + table;
-                script.append(TABLE.formatted(topic, KAFKA.address(), flinks, flag))
+                String topic = sinkFormat + "." + table;
+                script.append(TABLE.formatted(topic, KAFKA.address(), flinkFormat, booleanType))
                         .append('\n');
                 script.append(query("`" + topic + "`", "STRING")).append('\n');
             });
@@ -115,7 +116,7 @@ class FlinkIT {
         return changes.toArray(String[]::new);
     }
 
-    /** Each row as one text, in SQL that all three speak. */
+    /** Returns a query that renders each row as one string, in SQL that MySQL, PostgreSQL and Flink all accept. */
     private static String query(String table, String text) {
         return Stream.of(
                         "id",

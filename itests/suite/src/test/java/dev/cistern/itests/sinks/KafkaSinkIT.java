@@ -34,14 +34,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The Kafka sink of the archive, on a real broker. */
+/** Tests the Kafka sink in the built archive against a real broker. */
 class KafkaSinkIT {
     private static final Installation CISTERN = Installation.shared().withSink("kafka");
     private static final KafkaBroker KAFKA = KafkaBroker.shared();
     private static final MySql MYSQL = MySqlServer.plain().client();
     private static final AtomicInteger TESTS = new AtomicInteger();
 
-    /** Names the database, the store and the sink. */
+    /** The name of this test's database, store and sink. */
     private final String name = "piped" + TESTS.incrementAndGet();
 
     private final String topic = name + "." + name + ".t";
@@ -49,7 +49,7 @@ class KafkaSinkIT {
     private final SinkClient sink = CISTERN.api().sink(name);
 
     @BeforeEach
-    void aStore() {
+    void createStore() {
         MYSQL.recreate(name);
         MYSQL.execute("CREATE TABLE " + name + ".t (id INT PRIMARY KEY, note LONGTEXT)");
         store.create(MYSQL.storeSettings(name));
@@ -62,7 +62,7 @@ class KafkaSinkIT {
     }
 
     @Test
-    void keysTombstonesAndKeyChangesAreAsDebeziumsFromTheShell() {
+    void aSinkCreatedInTheShellSendsKeysTombstonesAndKeyChangesLikeDebezium() {
         assertThat(CISTERN.shell("cdc:sink-create " + name + " " + name + " " + KAFKA.url()))
                 .contains(name + " is RUNNING");
         deliver(
@@ -112,22 +112,22 @@ class KafkaSinkIT {
     }
 
     @Test
-    void namesThatKafkaHoldsEqualGetTopicsOfTheirOwn() {
+    void tablesWhoseTopicNamesCollideGetSeparateTopics() {
         sink.put(name, KAFKA.url());
         deliver(
                 "CREATE TABLE `a.b` (id INT PRIMARY KEY)",
                 "CREATE TABLE a_b (id INT PRIMARY KEY)",
                 "INSERT INTO `a.b` VALUES (1)",
                 "INSERT INTO a_b VALUES (2), (3)");
-        String apart =
+        String secondTopic =
                 sink.status().get("warnings").get(0).asText().replaceFirst(".* goes to the topic (\\S+),.*", "$1");
         assertThat(KAFKA.read(name + "." + name + ".a.b")).hasSize(1);
-        assertThat(KAFKA.read(apart)).hasSize(2);
+        assertThat(KAFKA.read(secondTopic)).hasSize(2);
     }
 
     @Test
     @Tag("slow")
-    void underAQuotaItKeepsCommitting() throws Exception {
+    void theSinkKeepsCommittingUnderAQuota() throws Exception {
         try (Admin admin = KAFKA.admin()) {
             ClientQuotaEntity client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "cistern-" + name));
             admin.alterClientQuotas(List.of(new ClientQuotaAlteration(
@@ -182,7 +182,7 @@ class KafkaSinkIT {
     }
 
     @Test
-    void aTopicThatTakesLessThanABatchGetsEachRowOnceAndInOrder() throws Exception {
+    void aTopicWhoseSizeLimitIsBelowABatchGetsEachRowOnceAndInOrder() throws Exception {
         try (Admin admin = KAFKA.admin()) {
             admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "20000"))))
                     .all()
@@ -240,7 +240,7 @@ class KafkaSinkIT {
     }
 
     @Test
-    void ofTwoCopiesOfASinkOneGivesWay() {
+    void oneOfTwoSinksWithTheSameTransactionalIdIsFenced() {
         sink.put(name, KAFKA.url(), "producer.transactional.id", name).awaitState("RUNNING");
         try (SinkClient copy = CISTERN.api().sink("copy").put(name, KAFKA.url(), "producer.transactional.id", name)) {
             copy.awaitState("RUNNING");
@@ -268,9 +268,9 @@ class KafkaSinkIT {
     void badSettingsAreRefused(String key, String value, String detail) {
         Map<String, String> settings = new HashMap<>(Map.of("store", name, "url", KAFKA.url()));
         settings.put(key, value);
-        Api.Answer answer = sink.send("PUT", "", settings);
-        assertThat(answer.status()).isEqualTo(400);
-        assertThat(answer.detail()).contains(detail);
+        Api.Response response = sink.send("PUT", "", settings);
+        assertThat(response.status()).isEqualTo(400);
+        assertThat(response.detail()).contains(detail);
         assertThat(sink.send("GET", "", null).status()).isEqualTo(404);
     }
 

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Seeded writers that fight over the rows of one table, all over its key's range. Many updates leave a large value out of the
- * log, also when they move a row.
+ * Seeded writer threads that contend for the rows of one table, across its whole key range. Many of their updates,
+ * including key changes, leave an unchanged large value out of the log.
  */
 final class ConcurrentWriters implements AutoCloseable {
     static final String TABLE = "stock";
@@ -27,22 +27,23 @@ final class ConcurrentWriters implements AutoCloseable {
     private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
     private final List<Future<?>> writers = new ArrayList<>();
     private final AtomicLong commits = new AtomicLong();
-    private final SourceKind flavour;
+    private final SourceKind sourceKind;
     private final String table;
     private final int ids;
     private volatile boolean closed;
 
-    /** Makes the table with about this many rows, and as many free keys. */
-    ConcurrentWriters(SourceKind flavour, String namespace, int rows, long seed) {
-        this.flavour = flavour;
+    /** Creates the table with about the given number of rows and as many unused keys, and starts the writers. */
+    ConcurrentWriters(SourceKind sourceKind, String namespace, int rows, long seed) {
+        this.sourceKind = sourceKind;
         table = namespace + "." + TABLE;
         ids = 2 * rows / BINS.size();
         Random random = new Random(seed);
-        flavour.database()
+        sourceKind
+                .database()
                 .execute(
                         "CREATE TABLE " + table
                                 + " (bin VARCHAR(9), id INT, version INT, note TEXT, PRIMARY KEY (bin, id))"
-                                + (flavour.isPostgres()
+                                + (sourceKind.isPostgres()
                                         ? "; ALTER TABLE " + table + " ALTER note SET STORAGE EXTERNAL"
                                         : " CHARSET utf8mb4"),
                         IntStream.range(0, ids * BINS.size())
@@ -50,8 +51,8 @@ final class ConcurrentWriters implements AutoCloseable {
                                 .mapToObj(slot -> row(BINS.get(slot % BINS.size()), slot / BINS.size(), random))
                                 .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", "")));
         for (int i = 0; i < WRITERS; i++) {
-            Random own = new Random(random.nextLong());
-            writers.add(threads.submit(() -> write(own)));
+            Random writerRandom = new Random(random.nextLong());
+            writers.add(threads.submit(() -> write(writerRandom)));
         }
     }
 
@@ -67,25 +68,25 @@ final class ConcurrentWriters implements AutoCloseable {
     }
 
     private Void write(Random random) throws SQLException {
-        try (Connection connection = flavour.database().connect();
+        try (Connection connection = sourceKind.database().connect();
                 Statement statement = connection.createStatement()) {
-            boolean other = random.nextBoolean();
+            boolean alternativeSetting = random.nextBoolean();
             statement.execute(
-                    flavour.isPostgres()
-                            ? "SET synchronous_commit = " + other
-                            : "SET binlog_row_image = " + (other ? "NOBLOB" : "FULL"));
+                    sourceKind.isPostgres()
+                            ? "SET synchronous_commit = " + alternativeSetting
+                            : "SET binlog_row_image = " + (alternativeSetting ? "NOBLOB" : "FULL"));
             connection.setAutoCommit(false);
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
             while (!closed) {
                 try {
-                    // Locks in the order of the bins keep deadlocks, which are slow to be noticed, rare.
+                    // Locking the bins in a fixed order keeps deadlocks rare. The server is slow to detect them.
                     for (String bin : BINS) {
                         statement.execute(change(bin, random));
                     }
                     connection.commit();
                     commits.incrementAndGet();
                 } catch (SQLException e) {
-                    // A key was taken, or a deadlock.
+                    // Duplicate keys (class 23) and deadlocks (class 40) are expected.
                     if (!e.getSQLState().matches("(23|40).*")) {
                         throw e;
                     }
@@ -103,7 +104,7 @@ final class ConcurrentWriters implements AutoCloseable {
         if (kind == 0) {
             return "DELETE FROM " + table + where + " = " + id;
         } else if (kind == 1) {
-            return flavour.isPostgres()
+            return sourceKind.isPostgres()
                     ? "INSERT INTO " + table + " VALUES " + row(bin, id, random) + " ON CONFLICT DO NOTHING"
                     : "INSERT IGNORE INTO " + table + " VALUES " + row(bin, id, random);
         } else if (kind < 5) {

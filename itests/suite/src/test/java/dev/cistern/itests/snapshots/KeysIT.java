@@ -14,14 +14,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every kind of key is followed in the server's own order, and a row is found again by the key that the log gives. */
+/**
+ * Checks for every key type that a snapshot pages in the server's own sort order, and that it can look a row up by the
+ * key in a log record.
+ */
 @ParameterizedClass(name = "{0}")
 @MethodSource(SourceKind.EACH)
 class KeysIT extends SnapshotFixture {
     private static final String WORDS = "'', 'a', 'B', 'ä ', 'Zz', 'it''s', '_', 'é', '9', '10', 'ch', 'a b'";
 
-    /** A key's type, and then its values. */
-    private static final List<String> OF_MYSQL = List.of(
+    /** Each entry is a key's column type, a bar, and the key values to test. */
+    private static final List<String> MYSQL_KEYS = List.of(
             "BIGINT | -9223372036854775808, -1, 0, 9223372036854775806, 9223372036854775807",
             "BIGINT UNSIGNED ZEROFILL | 0, 7, 9223372036854775808, 18446744073709551614, 18446744073709551615",
             "DECIMAL(40,20) | -0.5, 0, 1.00000000000000000001, 1.00000000000000000002, 10",
@@ -43,11 +46,11 @@ class KeysIT extends SnapshotFixture {
             "VARCHAR(9) COLLATE utf16_unicode_ci | " + WORDS.replace("'ä ', ", ""),
             "VARCHAR(9) COLLATE sjis_japanese_ci | 'a', '表', 'ソ', 'あ', '水'");
 
-    private static final List<String> OF_MARIADB = List.of(
+    private static final List<String> MARIADB_KEYS = List.of(
             "UUID | 'ffffffff-e89b-12d3-a456-026655440000', '023e4567-e89b-12d3-a456-426655440000', '9f8e7d6c-5b4a-4321-8765-0123456789ab'",
             "INET6 | '::1', '::ffff:1.2.3.4', '2001:db8::', 'a::'");
 
-    private static final List<String> OF_POSTGRES = List.of(
+    private static final List<String> POSTGRES_KEYS = List.of(
             "bigint | -9223372036854775808, -1, 0, 9223372036854775807",
             "numeric | -0.5, 1.10, 1.100000000000000000001, 10, 'NaN'",
             "real | '-Infinity', 0.1, 1.0000001, 1.0000002, 1e-40, 'NaN'",
@@ -66,12 +69,12 @@ class KeysIT extends SnapshotFixture {
             "text COLLATE \"C\" | " + WORDS + ", E'\\\\N', E'\\t\\n\\r\\b\\f\\013', '?', '😀'",
             "text COLLATE \"cs-x-icu\" | " + WORDS);
 
-    KeysIT(SourceKind flavour) {
-        super(flavour);
+    KeysIT(SourceKind sourceKind) {
+        super(sourceKind);
     }
 
     @Test
-    void eachRowIsReadOnceWhenEveryReadEndsAfterOne() {
+    void eachRowIsReadOnceWithAChunkSizeOfOne() {
         List<String> kinds = kinds();
         int rows = 0;
         for (int i = 0; i < kinds.size(); i++) {
@@ -83,16 +86,19 @@ class KeysIT extends SnapshotFixture {
         assertThat(reads()).hasSize(rows);
     }
 
-    /** Each row moves from ahead of the copy to behind it, and the log has only its key. */
+    /**
+     * Updates move rows from the unread key range into the range already read. The log lacks their large column, so the
+     * snapshot must look them up by key.
+     */
     @Test
     @Tag("slow")
-    void aRowThatMovesBehindTheCopyIsFoundByItsKey() {
+    void aRowThatMovesBehindTheSnapshotIsFoundByItsKey() {
         settings.putAll(Map.of("start", "now", "snapshot.rate", "40", "snapshot.chunk", "1"));
         List<String> kinds = kinds();
         for (int i = 0; i < kinds.size(); i++) {
             create("t" + i, kinds.get(i), "(n, k)", 1);
             sql(
-                    "SET " + (flavour.isPostgres() ? "jit = off" : "sql_mode = 'ALLOW_INVALID_DATES'"),
+                    "SET " + (sourceKind.isPostgres() ? "jit = off" : "sql_mode = 'ALLOW_INVALID_DATES'"),
                     "UPDATE t" + i + " SET n = 99, big = REPEAT('x', 3000)",
                     IntStream.rangeClosed(1, 20)
                             .mapToObj("SELECT %d AS n"::formatted)
@@ -104,10 +110,10 @@ class KeysIT extends SnapshotFixture {
         }
         store.create(settings);
         for (int i = 0; i < kinds.size(); i++) {
-            store.snapshot(OLD + ".t" + i);
+            store.snapshot(NAMESPACE + ".t" + i);
             awaitRows(1);
             sql(
-                    flavour.isPostgres()
+                    sourceKind.isPostgres()
                             ? "SET jit = off"
                             : "SET binlog_row_image = MINIMAL, sql_mode = 'ALLOW_INVALID_DATES'",
                     "UPDATE t" + i + " SET n = 0 WHERE n = 99");
@@ -119,8 +125,8 @@ class KeysIT extends SnapshotFixture {
     }
 
     @Test
-    void namesStayNames() {
-        String odd = flavour.isPostgres() ? "\"a\"\"; --? {fn x} \\ ö\"" : "`a``; --? {fn x} \\ ö`";
+    void oddIdentifiersAreQuoted() {
+        String odd = sourceKind.isPostgres() ? "\"a\"\"; --? {fn x} \\ ö\"" : "`a``; --? {fn x} \\ ö`";
         sql("CREATE TABLE " + odd + " (" + odd + " INT PRIMARY KEY)", "INSERT INTO " + odd + " VALUES (1), (2), (3)");
         settings.put("snapshot.chunk", "2");
         store.create(settings);
@@ -128,8 +134,8 @@ class KeysIT extends SnapshotFixture {
     }
 
     @Test
-    void aTableWhoseKeyHoldsItsHistoryIsRefused() {
-        assumeTrue(flavour.name().startsWith("mariadb"), "Only MariaDB has such tables");
+    void aSystemVersionedTableIsRefused() {
+        assumeTrue(sourceKind.name().startsWith("mariadb"), "Only MariaDB has such tables");
         sql("CREATE TABLE t (id INT PRIMARY KEY) WITH SYSTEM VERSIONING", "INSERT INTO t VALUES (1)");
         store.create(settings);
 
@@ -141,20 +147,23 @@ class KeysIT extends SnapshotFixture {
     private List<String> kinds() {
         if (!(source instanceof Postgres postgres)) {
             return Stream.concat(
-                            OF_MYSQL.stream(),
-                            OF_MARIADB.stream().filter(kind -> flavour.name().startsWith("mariadb")))
+                            MYSQL_KEYS.stream(),
+                            MARIADB_KEYS.stream()
+                                    .filter(kind -> sourceKind.name().startsWith("mariadb")))
                     .toList();
         }
-        postgres.asSuperuser().execute("CREATE EXTENSION citext SCHEMA " + OLD);
+        postgres.asSuperuser().execute("CREATE EXTENSION citext SCHEMA " + NAMESPACE);
         sql("CREATE TYPE mood AS ENUM ('sad', 'ok', 'happy')", "CREATE TYPE pair AS (n int, s text)");
         boolean hasIcu = !source.query("SELECT 1 FROM pg_collation WHERE collname = 'cs-x-icu'")
                 .isEmpty();
-        return OF_POSTGRES.stream()
+        return POSTGRES_KEYS.stream()
                 .filter(kind -> hasIcu || !kind.contains("-x-icu"))
                 .toList();
     }
 
-    /** Returns how many rows it has: one for each value of k and each n from 1 to the last. */
+    /**
+     * Creates a table with one row for each value of k and each n from 1 to {@code last}, and returns the row count.
+     */
     private int create(String table, String kind, String key, int last) {
         String[] parts = kind.split(" \\| ", 2);
         List<String> rows = Stream.of(parts[1].split(", ", -1))
@@ -162,8 +171,12 @@ class KeysIT extends SnapshotFixture {
                 .toList();
         String create = "CREATE TABLE " + table + " (k " + parts[0] + ", n INT, big TEXT, PRIMARY KEY ";
         sql(
-                flavour.isPostgres() ? create + key.replace(" DESC", "") + ")" : "SET sql_mode = 'ALLOW_INVALID_DATES'",
-                flavour.isPostgres() ? "ALTER TABLE " + table + " ALTER big SET STORAGE EXTERNAL" : create + key + ")",
+                sourceKind.isPostgres()
+                        ? create + key.replace(" DESC", "") + ")"
+                        : "SET sql_mode = 'ALLOW_INVALID_DATES'",
+                sourceKind.isPostgres()
+                        ? "ALTER TABLE " + table + " ALTER big SET STORAGE EXTERNAL"
+                        : create + key + ")",
                 "INSERT INTO " + table + " (k, n) VALUES " + String.join(", ", rows));
         return rows.size();
     }

@@ -9,7 +9,7 @@ import dev.cistern.itests.harness.PostgresServer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A snapshot gives the rows and columns that the stream gives, and no others. */
+/** Checks that a PostgreSQL snapshot returns exactly the rows and columns that the change stream would. */
 class PostgresSnapshotIT extends SnapshotFixture {
     private final Postgres superuser = ((Postgres) source).asSuperuser();
 
@@ -18,7 +18,7 @@ class PostgresSnapshotIT extends SnapshotFixture {
     }
 
     @Test
-    void aPublicationsRowFilterAndColumnsHold() {
+    void aPublicationsRowFilterAndColumnListApply() {
         fill("t", 3);
         sql("CREATE PUBLICATION picky FOR TABLE marker, t (id) WHERE (id <> 2)");
         try {
@@ -32,7 +32,7 @@ class PostgresSnapshotIT extends SnapshotFixture {
     }
 
     @Test
-    void partitionsHeirsGeneratedColumnsAndAnIndexAsTheKey() {
+    void partitionsInheritanceGeneratedColumnsAndAnIdentityIndexAreRead() {
         sql(
                 "CREATE TABLE parted (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED) PARTITION BY HASH (id)",
                 "CREATE TABLE even PARTITION OF parted FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
@@ -56,7 +56,7 @@ class PostgresSnapshotIT extends SnapshotFixture {
     }
 
     @Test
-    void rowSecurityFailsACopyInsteadOfHidingRows() {
+    void rowSecurityFailsASnapshotInsteadOfHidingRows() {
         fill("t", 2);
         superuser.execute("ALTER TABLE older.t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
         store.create(settings);
@@ -84,10 +84,10 @@ class PostgresSnapshotIT extends SnapshotFixture {
     }
 
     @Test
-    void aNewTableThatWasWrittenToBeforeItWasPublishedIsCopiedByItself() {
+    void aNewTableThatWasWrittenToBeforeItWasPublishedGetsAnAutomaticSnapshot() {
         store.create(settings).awaitSnapshot("DONE");
         fill("t", 3);
-        Await.until("the copy", () -> endings().contains("t done"));
+        Await.until("the snapshot", () -> snapshotOutcomes().contains("t done"));
         assertReplayEqualsSelect();
     }
 }

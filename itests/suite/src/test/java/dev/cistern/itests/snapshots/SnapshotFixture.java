@@ -14,39 +14,39 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** Gives each test an empty namespace, and the settings of a store that starts with a snapshot of it. */
 abstract class SnapshotFixture {
-    static final String OLD = "older";
+    static final String NAMESPACE = "older";
 
-    final SourceKind flavour;
+    final SourceKind sourceKind;
     final Database source;
     final Map<String, String> settings;
-    final StoreClient store = Installation.shared().api().store(OLD);
+    final StoreClient store = Installation.shared().api().store(NAMESPACE);
 
-    SnapshotFixture(SourceKind flavour) {
-        this.flavour = flavour;
-        source = flavour.database();
-        settings = source.storeSettings(OLD);
+    SnapshotFixture(SourceKind sourceKind) {
+        this.sourceKind = sourceKind;
+        source = sourceKind.database();
+        settings = source.storeSettings(NAMESPACE);
         settings.put("start", "snapshot");
     }
 
     @BeforeEach
     void emptyNamespace() {
-        source.recreate(OLD);
-        Replica.createMarkerTable(source, OLD);
+        source.recreate(NAMESPACE);
+        Replica.createMarkerTable(source, NAMESPACE);
     }
 
-    /** A table without a key would keep other tests from publishing all. */
+    /** Also drops the tables, because one without a key would make other tests' publications of all tables fail. */
     @AfterEach
     void purge() {
         store.close();
-        source.recreate(OLD);
+        source.recreate(NAMESPACE);
     }
 
     void sql(String... statements) {
-        String use = flavour.isPostgres() ? "SET search_path = " + OLD : "USE " + OLD;
+        String use = sourceKind.isPostgres() ? "SET search_path = " + NAMESPACE : "USE " + NAMESPACE;
         source.execute(Stream.concat(Stream.of(use), Stream.of(statements)).toArray(String[]::new));
     }
 
-    /** Makes a table whose ids count from 1. */
+    /** Creates a table with the ids 1 to {@code rows}. */
     void fill(String table, int rows) {
         sql(
                 "CREATE TABLE " + table + " (id INT PRIMARY KEY, note VARCHAR(40))",
@@ -55,7 +55,7 @@ abstract class SnapshotFixture {
                         .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", "")));
     }
 
-    /** Starts the store so slowly that a test can act in mid-copy. */
+    /** Starts the store with a snapshot that is slow enough for the test to act while it runs. */
     void startSlowly() {
         settings.put("snapshot.rate", "10");
         store.create(settings);
@@ -77,20 +77,20 @@ abstract class SnapshotFixture {
                 status -> status.at("/snapshot/waiting").asText().contains(reason));
     }
 
-    /** Each copy that has ended, as its table and its outcome. */
-    List<String> endings() {
-        return store.caughtUp(source, OLD, "snapshot-end").stream()
+    /** Returns the table and outcome of each finished table snapshot, such as "t done". */
+    List<String> snapshotOutcomes() {
+        return store.caughtUp(source, NAMESPACE, "snapshot-end").stream()
                 .map(end -> end.get("table").asText() + " " + end.get("outcome").asText())
                 .toList();
     }
 
     List<String> reads() {
-        return store.caughtUp(source, OLD, "read").stream()
+        return store.caughtUp(source, NAMESPACE, "read").stream()
                 .map(read -> read.get("after").toString().replace("\"", ""))
                 .toList();
     }
 
     void assertReplayEqualsSelect() {
-        store.assertCopiedReplayEqualsSelect(source, OLD);
+        store.assertReplayAfterSnapshotEqualsSelect(source, NAMESPACE);
     }
 }

@@ -16,18 +16,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Orders, cancellations, failures and DDL. */
+/** Tests snapshot requests, progress, cancellation and failures, and DDL during a snapshot. */
 @ParameterizedClass(name = "{0}")
 @MethodSource(SourceKind.EACH_KIND)
 class SnapshotLifecycleIT extends SnapshotFixture {
-    SnapshotLifecycleIT(SourceKind flavour) {
-        super(flavour);
+    SnapshotLifecycleIT(SourceKind sourceKind) {
+        super(sourceKind);
     }
 
     @Test
-    void aCopyShowsItsProgressAndGoesOnWhereItStopped() {
+    void aSnapshotShowsItsProgressAndResumesWhereItStopped() {
         fill("t", 500);
-        sql(flavour.isPostgres() ? "ANALYZE t" : "ANALYZE TABLE t");
+        sql(sourceKind.isPostgres() ? "ANALYZE t" : "ANALYZE TABLE t");
         startSlowly();
         JsonNode progress = store.awaitStatus(
                         "a time", status -> status.at("/snapshot/secondsLeft").isNumber())
@@ -49,7 +49,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
     }
 
     @Test
-    void aCancelledCopyEndsItsBracketAndStaysCancelled() {
+    void aCancelledSnapshotWritesItsEndRecordAndStaysCancelled() {
         fill("t", 500);
         fill("u", 1);
         startSlowly();
@@ -57,15 +57,15 @@ class SnapshotLifecycleIT extends SnapshotFixture {
         speedUp();
         store.awaitRunning();
         assertThat(store.awaitSnapshot("CANCELLED").toString()).contains("\"tables\":3,\"tablesDone\":1");
-        assertThat(endings()).containsExactly("t cancelled");
+        assertThat(snapshotOutcomes()).containsExactly("t cancelled");
         assertThat(store.records("gap")).isEmpty();
         assertThat(store.send("DELETE", "/snapshots", null).status()).isEqualTo(409);
-        store.snapshot(OLD + ".u").awaitSnapshot("DONE");
-        assertThat(endings()).containsExactly("t cancelled", "u done");
+        store.snapshot(NAMESPACE + ".u").awaitSnapshot("DONE");
+        assertThat(snapshotOutcomes()).containsExactly("t cancelled", "u done");
     }
 
     @Test
-    void aWrongOrderIsRefused() {
+    void anInvalidRequestIsRefused() {
         settings.put("start", "now");
         store.create(settings);
         Map.of(
@@ -76,50 +76,50 @@ class SnapshotLifecycleIT extends SnapshotFixture {
                         Map.of("tables", "older.marker"),
                         "It takes include")
                 .forEach((body, cause) -> {
-                    Api.Answer answer = store.send("POST", "/snapshots", body);
-                    assertThat(answer.status()).isEqualTo(400);
-                    assertThat(answer.body()).contains(cause);
+                    Api.Response response = store.send("POST", "/snapshots", body);
+                    assertThat(response.status()).isEqualTo(400);
+                    assertThat(response.body()).contains(cause);
                 });
         assertThat(store.status().get("snapshot").isNull()).isTrue();
     }
 
     @Test
-    void aCopyBeginsAgainWhenItsColumnsChangeButNotForAnIndex() {
+    void aSnapshotRestartsWhenItsColumnsChangeButNotForAnIndex() {
         fill("t", 500);
         startSlowly();
         sql("CREATE INDEX by_note ON t (note)");
         awaitRows(store.status().at("/snapshot/rows").asLong() + 4);
-        assertThat(endings()).isEmpty();
+        assertThat(snapshotOutcomes()).isEmpty();
         sql("ALTER TABLE t ADD extra INT DEFAULT 7");
-        Await.until("the new start", () -> !endings().isEmpty());
+        Await.until("the new start", () -> !snapshotOutcomes().isEmpty());
         speedUp();
         assertReplayEqualsSelect();
-        assertThat(endings()).containsExactly("t restarted", "t done");
+        assertThat(snapshotOutcomes()).containsExactly("t restarted", "t done");
     }
 
     @Test
-    void aCopyFollowsARenameAndOutlastsATruncationAndADrop() {
+    void aSnapshotFollowsARenameAndSurvivesATruncationAndADrop() {
         fill("t", 500);
         fill("u", 500);
         fill("v", 500);
         settings.put("snapshot.auto", "false");
         startSlowly();
         sql("TRUNCATE t", "INSERT INTO t VALUES (1, 'second')");
-        awaitCopyOf("u");
+        awaitReadOf("u");
         sql("DROP TABLE u");
-        awaitCopyOf("v");
+        awaitReadOf("v");
         sql("ALTER TABLE v RENAME TO w");
-        awaitCopyOf("w");
+        awaitReadOf("w");
         speedUp();
         store.awaitSnapshot("DONE");
-        assertThat(endings()).containsExactly("t done", "u dropped", "v dropped", "w done");
+        assertThat(snapshotOutcomes()).containsExactly("t done", "u dropped", "v dropped", "w done");
         assertThat(store.records("read"))
                 .filteredOn(read -> read.get("table").asText().equals("w"))
                 .hasSize(500);
     }
 
     @Test
-    void aTableWithoutAKeyIsCopiedInOneTransactionOrRefused() {
+    void aTableWithoutAKeyIsReadInOneTransactionOrRefused() {
         sql(
                 "CREATE TABLE big (note " + longText() + ")",
                 "CREATE TABLE quiet (n INT)",
@@ -130,12 +130,12 @@ class SnapshotLifecycleIT extends SnapshotFixture {
         assertThat(store.awaitSnapshot("FAILED").get("error").asText())
                 .contains("older.big was not copied", "no primary key", "JAVA_MAX_MEM");
         assertThat(store.status().get("warnings").toString()).contains("older.big was not copied");
-        assertThat(store.caughtUp(source, OLD, "snapshot-begin", "read", "snapshot-end"))
+        assertThat(store.caughtUp(source, NAMESPACE, "snapshot-begin", "read", "snapshot-end"))
                 .hasSize(5)
                 .extracting(record -> record.get("tx").asText())
                 .containsOnly(store.records("read").get(0).get("tx").asText());
         assertThat(reads()).containsExactlyInAnyOrder("{n:1}", "{n:1}", "{n:null}");
-        sql("ALTER TABLE big ADD id " + (flavour.isPostgres() ? "serial" : "INT AUTO_INCREMENT") + " PRIMARY KEY");
+        sql("ALTER TABLE big ADD id " + (sourceKind.isPostgres() ? "serial" : "INT AUTO_INCREMENT") + " PRIMARY KEY");
         store.snapshot("");
         assertReplayEqualsSelect();
         assertThat(store.status().get("warnings").toString()).doesNotContain("not copied");
@@ -143,7 +143,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
 
     @Test
     @Tag("slow")
-    void aTableWithoutAKeyThatIsNeverQuietIsRefused() {
+    void aTableWithoutAKeyThatIsNeverIdleIsRefused() {
         fill("t", 1000);
         sql("CREATE TABLE busy AS SELECT a.id FROM t a, t b WHERE b.id <= 300");
         settings.put("start", "now");
@@ -156,7 +156,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
         });
 
         try {
-            assertThat(store.snapshot(OLD + ".busy")
+            assertThat(store.snapshot(NAMESPACE + ".busy")
                             .awaitSnapshot("FAILED")
                             .get("error")
                             .asText())
@@ -170,28 +170,28 @@ class SnapshotLifecycleIT extends SnapshotFixture {
 
     @Test
     @Tag("slow")
-    void aCopyBeginsAgainWhenTooManyRowsMoveBehindIt() {
+    void aSnapshotRestartsWhenTooManyRowsMoveBehindIt() {
         fill("t", 21_000);
         sql(
                 "ALTER TABLE t ADD big TEXT",
-                flavour.isPostgres() ? "ALTER TABLE t ALTER big SET STORAGE EXTERNAL" : "DO 0",
+                sourceKind.isPostgres() ? "ALTER TABLE t ALTER big SET STORAGE EXTERNAL" : "DO 0",
                 "UPDATE t SET big = REPEAT('x', 2100)");
         startSlowly();
 
-        sql(flavour.isPostgres() ? "SET jit = off" : "SET binlog_row_image = MINIMAL", "UPDATE t SET id = -id");
-        Await.until("the new start", () -> !endings().isEmpty());
+        sql(sourceKind.isPostgres() ? "SET jit = off" : "SET binlog_row_image = MINIMAL", "UPDATE t SET id = -id");
+        Await.until("the new start", () -> !snapshotOutcomes().isEmpty());
         speedUp();
 
         assertReplayEqualsSelect();
-        assertThat(endings()).containsExactly("t restarted", "t done");
+        assertThat(snapshotOutcomes()).containsExactly("t restarted", "t done");
     }
 
     @Test
-    void anOrderMayFollowAChangeOfSettingsAtOnce() {
+    void aRequestMayFollowAChangeOfSettingsAtOnce() {
         fill("t", 2);
         settings.put("start", "now");
 
-        store.put(settings).snapshot(OLD + ".t").awaitSnapshot("DONE");
+        store.put(settings).snapshot(NAMESPACE + ".t").awaitSnapshot("DONE");
 
         assertThat(reads()).hasSize(2);
     }
@@ -206,14 +206,14 @@ class SnapshotLifecycleIT extends SnapshotFixture {
         store.create(settings);
         assertThat(store.awaitSnapshot("FAILED").get("error").asText())
                 .contains("older.big", "A row takes over 28 MB", "Raise JAVA_MAX_MEM");
-        assertThat(endings()).containsExactly("big failed", "t done");
+        assertThat(snapshotOutcomes()).containsExactly("big failed", "t done");
         settings.put("exclude.columns", "older.big.note");
         store.create(settings).snapshot("older.big").awaitSnapshot("DONE");
         assertThat(reads()).containsExactly("{id:1,note:first}", "{id:1}");
     }
 
     @Test
-    void aCopyOutlastsBrokenConnections() throws IOException {
+    void aSnapshotSurvivesBrokenConnections() throws IOException {
         fill("t", 400);
         try (Proxy proxy = new Proxy(source.port())) {
             settings.put("url", settings.get("url").replace(":" + source.port(), ":" + proxy.port()));
@@ -228,10 +228,10 @@ class SnapshotLifecycleIT extends SnapshotFixture {
     }
 
     private String longText() {
-        return flavour.isPostgres() ? "TEXT" : "LONGTEXT";
+        return sourceKind.isPostgres() ? "TEXT" : "LONGTEXT";
     }
 
-    private void awaitCopyOf(String table) {
+    private void awaitReadOf(String table) {
         Await.until(
                 "a read of " + table,
                 () -> store.records("read").stream()

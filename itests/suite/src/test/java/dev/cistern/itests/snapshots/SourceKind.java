@@ -6,12 +6,15 @@ import dev.cistern.itests.harness.Postgres;
 import dev.cistern.itests.harness.PostgresServer;
 import java.util.stream.Stream;
 
-/** A shared server of each kind that tells in its own way what a read has seen. */
+/**
+ * A shared server to run snapshot tests on. PostgreSQL, MySQL with GTIDs and MySQL without them each have a different
+ * way to tell which transactions a read has seen.
+ */
 record SourceKind(String name, Database database) {
     static final String EACH = "dev.cistern.itests.snapshots.SourceKind#each";
     static final String EACH_KIND = "dev.cistern.itests.snapshots.SourceKind#eachKind";
 
-    /** In a full run, on every version. */
+    /** Returns MySQL with and without GTIDs, and PostgreSQL. A full run includes their other versions. */
     static Stream<SourceKind> each() {
         Stream<SourceKind> mySql = MySqlServer.versions().stream()
                 .flatMap(version -> Stream.of(

@@ -12,19 +12,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** While rows are inserted, updated, moved and deleted, each read is the row at its place in the log, and none is missed. */
+/**
+ * Takes snapshots while rows are inserted, updated, rekeyed and deleted. Each read must equal the row at its position
+ * in the log, and no row may be missed.
+ */
 @ParameterizedClass(name = "{0}")
 @MethodSource(SourceKind.EACH)
 class UnderLoadIT extends SnapshotFixture {
     private static final int ROWS = 2000;
 
-    UnderLoadIT(SourceKind flavour) {
-        super(flavour);
+    UnderLoadIT(SourceKind sourceKind) {
+        super(sourceKind);
     }
 
     @Test
-    void aCopyThatIsStoppedAndStartedEqualsSelect() {
-        copyUnderLoad(store, 1, () -> {
+    void aSnapshotThatIsStoppedAndStartedEqualsSelect() {
+        snapshotUnderLoad(store, 1, () -> {
             store.stop();
             store.start();
         });
@@ -32,9 +35,9 @@ class UnderLoadIT extends SnapshotFixture {
 
     @Test
     @Tag("slow")
-    void moreSeeds() {
+    void snapshotsWithMoreSeedsEqualSelect() {
         for (long seed : seeds(5)) {
-            copyUnderLoad(store, seed, () -> {});
+            snapshotUnderLoad(store, seed, () -> {});
             purge();
             emptyNamespace();
         }
@@ -42,39 +45,41 @@ class UnderLoadIT extends SnapshotFixture {
 
     @Test
     @Tag("slow")
-    void aCopyThatIsKilledEqualsSelect() {
+    void aSnapshotThatIsKilledEqualsSelect() {
         try (Installation cistern = new Installation("cistern-snapshots", Map.of("JAVA_MAX_MEM", "256M")).start();
-                StoreClient own = cistern.api().store(OLD)) {
-            copyUnderLoad(own, seeds(1)[0], () -> {
+                StoreClient own = cistern.api().store(NAMESPACE)) {
+            snapshotUnderLoad(own, seeds(1)[0], () -> {
                 cistern.kill();
                 cistern.start();
             });
         }
     }
 
-    /** Each server gets its own. */
+    /** Derives the seeds from the server's name, so that each server is tested with different seeds. */
     private long[] seeds(int count) {
-        return new Random(flavour.name().hashCode()).longs(count).toArray();
+        return new Random(sourceKind.name().hashCode()).longs(count).toArray();
     }
 
-    private void copyUnderLoad(StoreClient copy, long seed, Runnable interruption) {
+    private void snapshotUnderLoad(StoreClient testedStore, long seed, Runnable interruption) {
         Random random = new Random(seed);
         settings.put("snapshot.chunk", String.valueOf(60 + random.nextInt(200)));
         settings.put("snapshot.rate", "2000");
-        try (ConcurrentWriters churn = new ConcurrentWriters(flavour, OLD, ROWS, seed)) {
-            copy.create(settings);
-            long before = churn.commits();
+        try (ConcurrentWriters writers = new ConcurrentWriters(sourceKind, NAMESPACE, ROWS, seed)) {
+            testedStore.create(settings);
+            long before = writers.commits();
             for (int rows : List.of(1 + random.nextInt(ROWS / 4), ROWS / 3 + random.nextInt(ROWS / 4))) {
-                copy.awaitStatus(
-                        "the copy", status -> status.at("/snapshot/rows").asInt() >= rows);
+                testedStore.awaitStatus(
+                        "the snapshot", status -> status.at("/snapshot/rows").asInt() >= rows);
                 interruption.run();
             }
-            copy.awaitSnapshot("DONE");
-            assertThat(churn.commits() - before).as("commits during the copy").isGreaterThan(20);
+            testedStore.awaitSnapshot("DONE");
+            assertThat(writers.commits() - before)
+                    .as("commits during the snapshot")
+                    .isGreaterThan(20);
         }
-        copy.assertCopiedReplayEqualsSelect(source, OLD);
-        assertThat(copy.records("snapshot-begin"))
-                .as("each table's copy goes on, and begins once")
+        testedStore.assertReplayAfterSnapshotEqualsSelect(source, NAMESPACE);
+        assertThat(testedStore.records("snapshot-begin"))
+                .as("each snapshot resumes and never restarts")
                 .hasSize(2);
     }
 }

@@ -17,43 +17,46 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A server sends a commit before it shows it, and a transaction may be older than a table's capture. */
+/**
+ * Tests two races between a snapshot and the log. A server can send a commit to replicas before queries see it, and an
+ * open transaction can predate the capture of a table that it changed.
+ */
 @ParameterizedClass(name = "{0}")
 @MethodSource(SourceKind.EACH)
 class VisibilityIT extends SnapshotFixture {
-    VisibilityIT(SourceKind flavour) {
-        super(flavour);
+    VisibilityIT(SourceKind sourceKind) {
+        super(sourceKind);
     }
 
-    @ParameterizedTest(name = "in mid-copy: {0}")
+    @ParameterizedTest(name = "during the snapshot: {0}")
     @ValueSource(booleans = {false, true})
-    void aChangeThatIsStoredAndNotYetVisibleIsNotUndone(boolean inMidCopy) {
-        assumeTrue(!flavour.name().startsWith("mariadb"), "It cannot be made to send a commit early");
+    void aChangeThatIsStoredAndNotYetVisibleIsNotUndone(boolean duringSnapshot) {
+        assumeTrue(!sourceKind.name().startsWith("mariadb"), "It cannot be made to send a commit early");
         fill("t", 5);
         settings.putAll(Map.of("start", "now", "snapshot.rate", "10"));
         store.create(settings);
         CompletableFuture<Void> commit = CompletableFuture.completedFuture(null);
         try {
             holdCommits();
-            if (inMidCopy) {
-                store.snapshot(OLD + ".t");
+            if (duringSnapshot) {
+                store.snapshot(NAMESPACE + ".t");
                 awaitRows(1);
             }
             commit = CompletableFuture.runAsync(() -> sql(
-                    flavour.isPostgres() ? "SET synchronous_commit = on" : "DO 0",
+                    sourceKind.isPostgres() ? "SET synchronous_commit = on" : "DO 0",
                     "BEGIN",
                     "UPDATE t SET note = 'second' WHERE id = 5",
                     "DELETE FROM t WHERE id = 4",
                     "COMMIT"));
             Await.until("the stored change", () -> !store.records("delete").isEmpty());
-            assertThat(source.query("SELECT note FROM " + OLD + ".t WHERE id = 5"))
+            assertThat(source.query("SELECT note FROM " + NAMESPACE + ".t WHERE id = 5"))
                     .containsExactly(List.of("first"));
-            if (inMidCopy) {
+            if (duringSnapshot) {
                 store.awaitSnapshot("DONE");
             } else {
-                store.snapshot(OLD + ".t");
+                store.snapshot(NAMESPACE + ".t");
             }
-            if (!inMidCopy && flavour.isPostgres()) {
+            if (!duringSnapshot && sourceKind.isPostgres()) {
                 awaitWaiting("before the copy began");
             }
         } finally {
@@ -65,14 +68,14 @@ class VisibilityIT extends SnapshotFixture {
     }
 
     @Test
-    void anOpenTransactionNeitherHoldsACopyUpNorShowsInIt() throws SQLException {
+    void anOpenTransactionNeitherBlocksASnapshotNorShowsInIt() throws SQLException {
         fill("t", 2);
         settings.put("start", "now");
         store.create(settings);
         try (Connection open = source.connect();
                 Statement statement = open.createStatement()) {
             open.setAutoCommit(false);
-            statement.execute("UPDATE " + OLD + ".t SET note = 'second'");
+            statement.execute("UPDATE " + NAMESPACE + ".t SET note = 'second'");
             store.snapshot("").awaitSnapshot("DONE");
             open.commit();
         }
@@ -83,16 +86,16 @@ class VisibilityIT extends SnapshotFixture {
     @Test
     void aTransactionThatWroteBeforeItsTableWasIncludedIsNotLost() throws SQLException {
         fill("t", 2);
-        settings.put("exclude", OLD + ".t");
+        settings.put("exclude", NAMESPACE + ".t");
         store.create(settings).awaitSnapshot("DONE");
         try (Connection open = source.connect();
                 Statement statement = open.createStatement()) {
             open.setAutoCommit(false);
-            statement.execute("UPDATE " + OLD + ".t SET note = 'second'");
+            statement.execute("UPDATE " + NAMESPACE + ".t SET note = 'second'");
             settings.remove("exclude");
             store.create(settings);
-            if (flavour.isPostgres()) {
-                awaitWaiting("wrote to " + OLD + ".t before the copy began");
+            if (sourceKind.isPostgres()) {
+                awaitWaiting("wrote to " + NAMESPACE + ".t before the copy began");
             }
             open.commit();
         }
@@ -102,7 +105,10 @@ class VisibilityIT extends SnapshotFixture {
                 .containsExactly("marker", "t");
     }
 
-    /** PostgreSQL waits for a standby that never comes, and MySQL for a second. */
+    /**
+     * Delays the visibility of logged commits. PostgreSQL waits for a synchronous standby that does not exist, and
+     * MySQL delays each group commit by one second.
+     */
     private void holdCommits() {
         if (source instanceof Postgres postgres) {
             configure(postgres, "SET synchronous_commit = local", "SET synchronous_standby_names = absent");
