@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>example-reader-lines</artifactId>
-  <description>An example of a reader from outside the product; it is not in the archive</description>
+  <description>An example of a third-party reader; it is not part of the distribution</description>
 
   <dependencies>
     <dependency>

@@ -8,14 +8,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One record of a store's log. What does not apply to its {@link #op} is empty. */
+/** One record of a store's log. An accessor that does not apply to the record's {@link #op} returns an empty value. */
 public final class ChangeRecord {
     private final Map<String, @Nullable Object> fields;
-    private final int size;
+    private final int jsonBytes;
 
-    ChangeRecord(Map<String, @Nullable Object> fields, int size) {
+    ChangeRecord(Map<String, @Nullable Object> fields, int jsonBytes) {
         this.fields = fields;
-        this.size = size;
+        this.jsonBytes = jsonBytes;
     }
 
     public long offset() {
@@ -26,12 +26,12 @@ public final class ChangeRecord {
         return Op.of(text("op"));
     }
 
-    /** The source's id of its transaction. */
+    /** The id that the source gave the record's transaction. */
     public String transactionId() {
         return text("tx");
     }
 
-    /** When its transaction committed at the source. */
+    /** The time at which the record's transaction committed at the source. */
     public Instant time() {
         return Instant.parse(text("time"));
     }
@@ -40,7 +40,7 @@ public final class ChangeRecord {
         return text("db");
     }
 
-    /** Empty where the source has no schemas. */
+    /** The table's schema; empty for a source without schemas, such as MySQL. */
     public String schema() {
         return text("schema");
     }
@@ -54,32 +54,32 @@ public final class ChangeRecord {
         return new Row(fields.get("key"), List.of());
     }
 
-    /** The former key, if it changed. */
+    /** The previous primary key, if an update changed it. */
     public Optional<Row> oldKey() {
         return Optional.ofNullable(fields.get("oldKey")).map(key -> new Row(key, List.of()));
     }
 
-    /** The columns that the source vouches for. PostgreSQL usually sends only the key. */
+    /** The row before the change, with only the columns that the source sent. PostgreSQL usually sends only the key. */
     public Row before() {
         return new Row(fields.get("before"), list("untrusted"));
     }
 
-    /** All columns but the {@link #unchanged} ones. */
+    /** The row after the change, without the {@link #unchanged} columns. */
     public Row after() {
         return new Row(fields.get("after"), List.of());
     }
 
-    /** The columns that an update left as they were, and that the source did not send. */
+    /** The columns that are missing from {@link #after} because the source omits values that did not change. */
     public List<String> unchanged() {
         return list("unchanged").stream().map(String::valueOf).toList();
     }
 
-    /** Of {@code ddl} and {@code statement}. */
+    /** The SQL text of a {@code ddl} or {@code statement} record. */
     public String sql() {
         return text("sql");
     }
 
-    /** Any field by its name in JSON, such as {@code renamedFrom} or {@code position}. */
+    /** Returns any field by its JSON name, such as {@code renamedFrom} or {@code position}. */
     public Optional<Object> field(String name) {
         return Optional.ofNullable(fields.get(name));
     }
@@ -89,9 +89,8 @@ public final class ChangeRecord {
         return fields.toString();
     }
 
-    /** The bytes of its JSON. */
-    int size() {
-        return size;
+    int jsonBytes() {
+        return jsonBytes;
     }
 
     private String text(String name) {

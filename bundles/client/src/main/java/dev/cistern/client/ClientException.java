@@ -2,7 +2,7 @@ package dev.cistern.client;
 
 import org.jspecify.annotations.Nullable;
 
-/** A failure that trying again does not cure. Its message names the cause and the remedy. */
+/** A failure that retrying cannot fix. The message gives the cause and the remedy. */
 public class ClientException extends RuntimeException {
     private final int status;
 
@@ -11,7 +11,7 @@ public class ClientException extends RuntimeException {
         this.status = status;
     }
 
-    /** Cistern's HTTP status, such as 410 if retention has removed the next record; 0 if it gave none. */
+    /** The HTTP status, such as 410 if retention has removed the next record; 0 if the failure has no status. */
     public int status() {
         return status;
     }

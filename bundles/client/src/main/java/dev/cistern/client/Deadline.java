@@ -2,22 +2,23 @@ package dev.cistern.client;
 
 import java.time.Duration;
 
-/** When a wait ends. */
+/** The end of a timeout, on the monotonic clock. */
 final class Deadline {
-    private static final Duration LONGEST = Duration.ofDays(36_500);
+    /** Longer timeouts are capped, because they could overflow a count of nanoseconds. */
+    private static final Duration MAX_TIMEOUT = Duration.ofDays(36_500);
 
-    private final long began = System.nanoTime();
-    private final long nanos;
+    private final long startNanos = System.nanoTime();
+    private final long timeoutNanos;
 
-    Deadline(Duration patience) {
-        nanos = (patience.compareTo(LONGEST) > 0 ? LONGEST : patience).toNanos();
+    Deadline(Duration timeout) {
+        timeoutNanos = (timeout.compareTo(MAX_TIMEOUT) > 0 ? MAX_TIMEOUT : timeout).toNanos();
     }
 
     static Deadline never() {
-        return new Deadline(LONGEST);
+        return new Deadline(MAX_TIMEOUT);
     }
 
     long nanosLeft() {
-        return Math.max(0, nanos - (System.nanoTime() - began));
+        return Math.max(0, timeoutNanos - (System.nanoTime() - startNanos));
     }
 }

@@ -1,6 +1,9 @@
 package dev.cistern.client;
 
-/** The log says that changes may be missing here. It comes in place of that record, and the next read goes on after it. */
+/**
+ * Thrown instead of returning a {@code gap} record, which means that changes may be missing at this offset. The
+ * subscription stays usable, and the next read continues after the gap.
+ */
 public final class GapException extends ClientException {
     private final transient ChangeRecord gap;
 
@@ -9,12 +12,12 @@ public final class GapException extends ClientException {
                 0,
                 "Changes" + (gap.table().isEmpty() ? "" : " of " + gap.table()) + " may be missing at offset "
                         + gap.offset() + ": " + gap.field("reason").orElse("")
-                        + ". Catch this to go on, and copy what is affected again.",
+                        + ". Catch this exception to continue, and take a snapshot of the affected tables.",
                 null);
         this.gap = gap;
     }
 
-    /** It names a table if only one is affected. */
+    /** The gap record. It names a table if only one table is affected. */
     public ChangeRecord gap() {
         return gap;
     }

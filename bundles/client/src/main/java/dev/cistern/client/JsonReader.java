@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JSON as maps, lists, strings, booleans, Long, BigInteger and Double. */
+/** Parses JSON into maps, lists, strings, booleans, Long, BigInteger and Double, using only jackson-core. */
 final class JsonReader {
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -25,7 +25,7 @@ final class JsonReader {
     static Map<String, @Nullable Object> object(byte[] text) throws IOException {
         try (JsonParser parser = FACTORY.createParser(text)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw new IOException("The answer is no JSON object");
+                throw new IOException("The response is not a JSON object");
             }
             return members(parser);
         }

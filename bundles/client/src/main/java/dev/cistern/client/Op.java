@@ -6,7 +6,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The kinds of record. Later releases may add some. */
+/** The kinds of record. Later versions of Cistern may add more. */
 public enum Op {
     BEGIN,
     COMMIT,
@@ -18,12 +18,12 @@ public enum Op {
     /** A change that the source logged as SQL. */
     STATEMENT,
     SNAPSHOT_BEGIN,
-    /** An existing row, copied by a snapshot. */
+    /** An existing row that a snapshot has read. */
     READ,
     SNAPSHOT_END,
-    /** Changes may be missing here. It comes only in a {@link GapException}. */
+    /** Changes may be missing here. Such a record is delivered only inside a {@link GapException}. */
     GAP,
-    /** One that this release of the client does not know. */
+    /** A kind that this version of the client does not know. */
     OTHER;
 
     private static final Map<String, Op> BY_LABEL = Stream.of(values())

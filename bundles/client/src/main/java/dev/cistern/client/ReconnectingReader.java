@@ -5,37 +5,37 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Yields each record of one log once, in order, over as many connections as that takes. */
+/** Returns each record of one log once and in order, reconnecting as often as necessary. Not thread-safe. */
 final class ReconnectingReader {
     private final StoreApi api;
     private final Map<String, String> parameters;
-    private final RetryPolicy retries;
-    private @Nullable StreamingResponse answer;
+    private final RetryPolicy retryPolicy;
+    private @Nullable StreamingResponse response;
     private long nextOffset;
 
-    /** The parameters hold the log's id and the filter. */
-    ReconnectingReader(StoreApi api, Map<String, String> parameters, long nextOffset, RetryPolicy retries) {
+    /** The query parameters must include the log id and any table filter; they are sent with every connection. */
+    ReconnectingReader(StoreApi api, Map<String, String> parameters, long nextOffset, RetryPolicy retryPolicy) {
         this.api = api;
         this.parameters = new LinkedHashMap<>(parameters);
         this.nextOffset = nextOffset;
-        this.retries = retries;
+        this.retryPolicy = retryPolicy;
     }
 
-    /** All that is wanted before it has been yielded. */
+    /** The offset to reconnect from. Every earlier record that passes the filter has been returned. */
     long nextOffset() {
         return nextOffset;
     }
 
-    /** Null if the time ran out first. */
+    /** Returns the next record, or null if the deadline passes first. */
     @Nullable
     ChangeRecord next(Deadline deadline) throws InterruptedException {
-        retries.requireOpen();
-        while (answer != null || retries.awaitTurn(deadline)) {
+        retryPolicy.requireOpen();
+        while (response != null || retryPolicy.awaitNextAttempt(deadline)) {
             try {
                 return read(deadline);
             } catch (IOException e) {
                 disconnect();
-                retries.failed(e);
+                retryPolicy.recordFailure(e);
             } catch (ClientException e) {
                 disconnect();
                 throw e;
@@ -45,21 +45,21 @@ final class ReconnectingReader {
     }
 
     private @Nullable ChangeRecord read(Deadline deadline) throws IOException, InterruptedException {
-        if (answer == null) {
+        if (response == null) {
             parameters.putAll(Map.of("from", String.valueOf(nextOffset), "follow", "true"));
-            answer = api.records(parameters);
+            response = api.records(parameters);
         }
-        StreamingResponse stream = answer;
-        if (api.accepted(stream, deadline) == null) {
+        StreamingResponse stream = response;
+        if (api.awaitSuccess(stream, deadline) == null) {
             return null;
         }
-        // A line that was cut off is no JSON, so it ends the connection and comes again.
+        // A truncated line fails to parse with an IOException, so the reader reconnects and receives it again.
         for (byte[] line = stream.line(deadline); line != null; line = stream.line(deadline)) {
             Map<String, @Nullable Object> fields = JsonReader.object(line);
             if ("error".equals(fields.get("op")) && fields.get("status") instanceof Long status) {
                 throw StoreApi.failure(status.intValue(), fields);
             }
-            retries.succeeded();
+            retryPolicy.recordSuccess();
             if (fields.get("offset") instanceof Long offset) {
                 nextOffset = offset + 1;
                 return new ChangeRecord(fields, line.length);
@@ -72,9 +72,9 @@ final class ReconnectingReader {
     }
 
     private void disconnect() {
-        if (answer != null) {
-            api.release(answer);
-            answer = null;
+        if (response != null) {
+            api.release(response);
+            response = null;
         }
     }
 }

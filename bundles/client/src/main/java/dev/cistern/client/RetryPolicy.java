@@ -11,29 +11,32 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Spaces the attempts to reach Cistern, and says when to give up. */
+/**
+ * Exponential backoff between attempts to reach Cistern, with a limit on the length of an outage. Not thread-safe, but
+ * any thread may end a wait by counting down the {@code closing} latch.
+ */
 final class RetryPolicy {
     private static final System.Logger LOG = System.getLogger(Subscription.class.getName());
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
+    private static final Duration INITIAL_BACKOFF = Duration.ofMillis(50);
+    private static final Duration MAX_BACKOFF = Duration.ofSeconds(3);
 
-    private final String place;
-    private final Duration patience;
+    private final String url;
+    private final Duration maxOutage;
     private final CountDownLatch closing;
-    private @Nullable Deadline outage;
+    private @Nullable Deadline giveUpAt;
     private Deadline nextAttempt = new Deadline(Duration.ZERO);
-    private Duration pause = FIRST_PAUSE;
+    private Duration backoff = INITIAL_BACKOFF;
 
-    RetryPolicy(String place, Duration patience, CountDownLatch closing) {
-        this.place = place;
-        this.patience = patience;
+    RetryPolicy(String url, Duration maxOutage, CountDownLatch closing) {
+        this.url = url;
+        this.maxOutage = maxOutage;
         this.closing = closing;
     }
 
-    static ClientException unreachable(String place, IOException failure) {
+    static ClientException unreachable(String url, IOException failure) {
         return new ClientException(
                 0,
-                "Cannot reach " + place + ": " + causeOf(failure) + ". Check the address, and that Cistern is running.",
+                "Cannot reach " + url + ": " + causeOf(failure) + ". Check the address, and that Cistern is running.",
                 failure);
     }
 
@@ -42,36 +45,41 @@ final class RetryPolicy {
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        // The JDK gives a refused connection no message.
+        // The JDK's exception for a refused connection has no message.
         return requireNonNullElse(root.getMessage(), "no connection");
     }
 
-    void succeeded() {
-        outage = null;
-        pause = FIRST_PAUSE;
+    void recordSuccess() {
+        giveUpAt = null;
+        backoff = INITIAL_BACKOFF;
     }
 
-    void failed(IOException failure) {
+    /** Schedules the next attempt, or throws {@link ClientException} if the outage has lasted too long. */
+    void recordFailure(IOException failure) {
         requireOpen();
-        if (outage == null) {
-            outage = new Deadline(patience);
-            LOG.log(System.Logger.Level.WARNING, "Lost {0}, and will try again: {1}", place, causeOf(failure));
+        if (giveUpAt == null) {
+            giveUpAt = new Deadline(maxOutage);
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "Lost the connection to {0}, and will retry: {1}",
+                    url,
+                    causeOf(failure));
         }
-        if (outage.nanosLeft() == 0) {
-            throw unreachable(place, failure);
+        if (giveUpAt.nanosLeft() == 0) {
+            throw unreachable(url, failure);
         }
-        nextAttempt = new Deadline(pause);
-        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+        nextAttempt = new Deadline(backoff);
+        backoff = Collections.min(List.of(backoff.multipliedBy(2), MAX_BACKOFF));
     }
 
-    /** False if the time ran out before the next attempt is due. */
-    boolean awaitTurn(Deadline deadline) throws InterruptedException {
-        long due = nextAttempt.nanosLeft();
-        long left = deadline.nanosLeft();
-        if (closing.await(Math.min(due, left), TimeUnit.NANOSECONDS)) {
+    /** Waits until the next attempt is due. Returns false if the deadline passes first. */
+    boolean awaitNextAttempt(Deadline deadline) throws InterruptedException {
+        long nanosUntilAttempt = nextAttempt.nanosLeft();
+        long nanosLeft = deadline.nanosLeft();
+        if (closing.await(Math.min(nanosUntilAttempt, nanosLeft), TimeUnit.NANOSECONDS)) {
             requireOpen();
         }
-        return due <= left;
+        return nanosUntilAttempt <= nanosLeft;
     }
 
     void requireOpen() {

@@ -18,16 +18,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row's values by column. A getter returns null for SQL NULL and for nothing else: it throws
- * {@link NoSuchElementException} for a column that the source did not send, and {@link IllegalArgumentException} for a
- * value that its type cannot hold, such as a zero date. {@link #getString} reads any value.
+ * A row's values by column name. A getter returns null only for SQL NULL. It throws {@link NoSuchElementException} for
+ * a column that the source did not send, and {@link IllegalArgumentException} for a value that the getter's type cannot
+ * represent, such as a zero date. {@link #getString} can read any value.
  */
 public final class Row {
-    private static final Pattern SPAN = Pattern.compile("(-?)(\\d+):(\\d\\d):([\\d.]+)");
+    private static final Pattern TIME_TEXT = Pattern.compile("(-?)(\\d+):(\\d\\d):([\\d.]+)");
 
     private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
 
-    /** Leaves out the untrusted columns. */
+    /** Omits the untrusted columns, whose values the source did not send. */
     Row(@Nullable Object image, List<?> untrusted) {
         if (image instanceof Map<?, ?> members) {
             members.forEach((column, value) -> values.put(String.valueOf(column), value));
@@ -35,7 +35,7 @@ public final class Row {
         }
     }
 
-    /** The columns that it has, in the table's order. */
+    /** The names of the columns that have a value, in the table's order. */
     public Set<String> columns() {
         return asMap().keySet();
     }
@@ -44,7 +44,7 @@ public final class Row {
         return values.containsKey(column);
     }
 
-    /** The values as JSON has them: String, Boolean, Long, BigInteger, Double, List or null. */
+    /** The values as parsed from JSON: String, Boolean, Long, BigInteger, Double, List or null. */
     public Map<String, @Nullable Object> asMap() {
         return Collections.unmodifiableMap(values);
     }
@@ -53,7 +53,7 @@ public final class Row {
         return read(column, "text", Function.identity());
     }
 
-    /** Also of MySQL's 0 and 1. */
+    /** Reads a boolean, or an integer such as MySQL's 0 and 1. Any integer other than 0 is true. */
     public @Nullable Boolean getBoolean(String column) {
         return read(column, "a boolean", text -> switch (text) {
             case "true" -> true;
@@ -86,9 +86,10 @@ public final class Row {
         return read(column, "a date", LocalDate::parse);
     }
 
-    /** A time of day as the span since midnight, since MySQL's may be negative or last for days. */
+    /** Reads a time as the duration since midnight, because MySQL's TIME may be negative or exceed 24 hours. */
     public @Nullable Duration getTime(String column) {
-        return read(column, "a time", text -> Duration.parse(SPAN.matcher(text).replaceFirst("$1PT$2H$3M$4S")));
+        return read(
+                column, "a time", text -> Duration.parse(TIME_TEXT.matcher(text).replaceFirst("$1PT$2H$3M$4S")));
     }
 
     public @Nullable LocalDateTime getDateTime(String column) {
@@ -99,13 +100,13 @@ public final class Row {
         return read(column, "an instant", Instant::parse);
     }
 
-    /** An array's elements, as {@link #asMap} has values. */
+    /** Reads an array. The elements have the types that {@link #asMap} lists. */
     public @Nullable List<?> getList(String column) {
         Object value = get(column);
         if (value == null || value instanceof List) {
             return (List<?>) value;
         }
-        throw unfit(column, "a list", null);
+        throw conversionError(column, "a list", null);
     }
 
     @Override
@@ -126,7 +127,7 @@ public final class Row {
     private @Nullable Object get(String column) {
         if (!has(column)) {
             throw new NoSuchElementException("The row has no value for " + column + ", only for " + columns()
-                    + ". Ask has() first: a source need not send every column.");
+                    + ". Call has() first, because a source may omit columns.");
         }
         return values.get(column);
     }
@@ -136,11 +137,11 @@ public final class Row {
         try {
             return value == null ? null : parser.apply(value.toString());
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-            throw unfit(column, type, e);
+            throw conversionError(column, type, e);
         }
     }
 
-    private IllegalArgumentException unfit(String column, String type, @Nullable Exception cause) {
+    private IllegalArgumentException conversionError(String column, String type, @Nullable Exception cause) {
         return new IllegalArgumentException(
                 "The value of " + column + " cannot be read as " + type + ". Use getString.", cause);
     }

@@ -16,20 +16,23 @@ import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One store's routes. A fault that may pass is an {@link IOException}, and any other a {@link ClientException}. */
+/**
+ * Sends the HTTP requests for one store. A transient failure is thrown as an {@link IOException}, which callers retry,
+ * and a permanent one as a {@link ClientException}. Thread-safe.
+ */
 final class StoreApi {
     private static final int OK = 200;
     private static final int CONFLICT = 409;
 
     private final HttpClient http;
-    private final String store;
+    private final String storeUrl;
     private final String authorization;
-    private final Set<StreamingResponse> open = ConcurrentHashMap.newKeySet();
+    private final Set<StreamingResponse> openResponses = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     StoreApi(HttpClient http, URI cistern, String store, String user, String password) {
         this.http = http;
-        this.store = cistern.toString().replaceFirst("/+$", "") + "/api/v1/stores/" + escape(store);
+        this.storeUrl = cistern.toString().replaceFirst("/+$", "") + "/api/v1/stores/" + escape(store);
         authorization = "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     }
 
@@ -37,7 +40,11 @@ final class StoreApi {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
-    /** What a problem document or an {@code error} line says. A fault that may pass is thrown instead. */
+    /**
+     * Converts a problem document or an {@code error} line into the exception to throw.
+     *
+     * @throws IOException if the status is transient
+     */
     static ClientException failure(int status, Map<String, @Nullable Object> problem) throws IOException {
         String detail = String.valueOf(problem.get("detail"));
         if (status == 429 || status == 503) {
@@ -58,49 +65,49 @@ final class StoreApi {
                 .PUT(HttpRequest.BodyPublishers.ofString("{\"offset\":" + offset + "}")));
     }
 
-    /** The head of an answer that is no refusal; null if the time ran out first. */
-    HttpResponse.@Nullable ResponseInfo accepted(StreamingResponse answer, Deadline deadline)
+    /** Waits for the status and the headers, and throws unless the status is 200. Returns null on a timeout. */
+    HttpResponse.@Nullable ResponseInfo awaitSuccess(StreamingResponse response, Deadline deadline)
             throws IOException, InterruptedException {
-        HttpResponse.ResponseInfo head = answer.head(deadline);
+        HttpResponse.ResponseInfo head = response.head(deadline);
         if (head == null || head.statusCode() == OK) {
             return head;
         }
-        // A container that is starting, or a proxy, answers in its own words.
+        // An error that is not a problem document comes from a proxy or a starting container, so it is retried.
         if (!head.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json")) {
-            throw new IOException("The answer has status " + head.statusCode() + " and is not Cistern's");
+            throw new IOException("The response has status " + head.statusCode() + " and did not come from Cistern");
         }
-        throw failure(head.statusCode(), JsonReader.object(requireNonNull(answer.line(Deadline.never()))));
+        throw failure(head.statusCode(), JsonReader.object(requireNonNull(response.line(Deadline.never()))));
     }
 
-    void release(StreamingResponse answer) {
-        open.remove(answer);
-        answer.close();
+    void release(StreamingResponse response) {
+        openResponses.remove(response);
+        response.close();
     }
 
-    /** Breaks the open requests and all later ones, from any thread. */
+    /** Aborts the open requests and any later ones. */
     void close() {
         closed = true;
-        open.forEach(this::release);
+        openResponses.forEach(this::release);
     }
 
-    /** Shows no secret. */
+    /** Returns the store's URL, which contains no credentials. */
     @Override
     public String toString() {
-        return store;
+        return storeUrl;
     }
 
     private HttpRequest.Builder request(String path, Map<String, String> parameters) {
         StringJoiner query = new StringJoiner("&", "?", "");
         parameters.forEach((name, value) -> query.add(name + "=" + escape(value)));
-        return HttpRequest.newBuilder(URI.create(store + path + query)).header("Authorization", authorization);
+        return HttpRequest.newBuilder(URI.create(storeUrl + path + query)).header("Authorization", authorization);
     }
 
     private StreamingResponse send(HttpRequest.Builder request) {
-        StreamingResponse answer = new StreamingResponse(http, request.build());
-        open.add(answer);
+        StreamingResponse response = new StreamingResponse(http, request.build());
+        openResponses.add(response);
         if (closed) {
             close();
         }
-        return answer;
+        return response;
     }
 }

@@ -20,38 +20,40 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An answer that is read line by line as it arrives, and no faster. The JDK's own streams have no timeout, and outlast an
- * interrupt. Any thread may close it.
+ * An HTTP response that is read line by line, with backpressure. The JDK's own body streams are not used, because they
+ * have no timeout and ignore interrupts.
+ *
+ * <p>The HTTP client's threads queue events, and one thread reads them. Any thread may call {@link #close}.
  */
 final class StreamingResponse implements AutoCloseable {
-    /** Followers get a heartbeat every few seconds, so a link that is silent for this long is dead. */
-    private static final Duration SILENCE = Duration.ofSeconds(20);
+    /** Cistern sends a heartbeat every few seconds, so a connection that is idle for this long is dead. */
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(20);
 
     private static final Object END = new Object();
 
-    /** The head, then lists of buffers, then the end or a failure. */
-    private final BlockingQueue<Object> arrivals = new LinkedBlockingQueue<>();
+    /** In order: the status and headers, lists of body buffers, and finally {@link #END} or a Throwable. */
+    private final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
 
     private final CompletableFuture<?> exchange;
     private final Deque<ByteBuffer> buffers = new ArrayDeque<>();
-    private ByteArrayOutputStream partial = new ByteArrayOutputStream();
+    private ByteArrayOutputStream partialLine = new ByteArrayOutputStream();
     private HttpResponse.@Nullable ResponseInfo head;
     private volatile Flow.@Nullable Subscription flow;
-    private long silentNanos;
+    private long idleNanos;
     private boolean ended;
 
     StreamingResponse(HttpClient http, HttpRequest request) {
         exchange = http.sendAsync(request, info -> {
-            arrivals.add(info);
+            events.add(info);
             return HttpResponse.BodySubscribers.fromSubscriber(new Body());
         });
-        exchange.thenRun(() -> arrivals.add(END)).exceptionally(failure -> {
-            arrivals.add(failure);
+        exchange.thenRun(() -> events.add(END)).exceptionally(failure -> {
+            events.add(failure);
             return null;
         });
     }
 
-    /** Null if the time ran out first. */
+    /** Returns the status and the headers, or null if the deadline passes first. */
     HttpResponse.@Nullable ResponseInfo head(Deadline deadline) throws IOException, InterruptedException {
         while (head == null && receive(deadline)) {
             if (ended) {
@@ -61,19 +63,22 @@ final class StreamingResponse implements AutoCloseable {
         return head;
     }
 
-    /** Null if the time ran out first. The last line of a complete answer needs no line break, and is followed by empty ones. */
+    /**
+     * Returns the next line without its line feed, or null if the deadline passes first. The last line of a complete
+     * body needs no line feed. After the end of the body, every call returns an empty line.
+     */
     byte @Nullable [] line(Deadline deadline) throws IOException, InterruptedException {
         while (!fillLine() && !ended) {
             if (!receive(deadline)) {
                 return null;
             }
         }
-        byte[] line = partial.toByteArray();
-        partial = new ByteArrayOutputStream();
+        byte[] line = partialLine.toByteArray();
+        partialLine = new ByteArrayOutputStream();
         return line;
     }
 
-    /** Reads to the end, so that the connection can be used again. */
+    /** Reads the rest of the body, so that the connection can be reused. */
     void skipRest() throws IOException, InterruptedException {
         while (!ended) {
             receive(Deadline.never());
@@ -82,13 +87,14 @@ final class StreamingResponse implements AutoCloseable {
 
     @Override
     public void close() {
-        arrivals.add(new IOException("The connection was closed"));
+        events.add(new IOException("The connection was closed"));
         Flow.Subscription body = flow;
         if (exchange.cancel(true) && body != null) {
             body.cancel();
         }
     }
 
+    /** Moves received bytes into the partial line. Returns true once the line is complete. */
     private boolean fillLine() {
         for (ByteBuffer buffer = buffers.peek(); buffer != null; buffer = buffers.peek()) {
             int end = buffer.position();
@@ -97,7 +103,7 @@ final class StreamingResponse implements AutoCloseable {
             }
             byte[] part = new byte[end - buffer.position()];
             buffer.get(part);
-            partial.writeBytes(part);
+            partialLine.writeBytes(part);
             if (buffer.hasRemaining()) {
                 buffer.get();
                 return true;
@@ -107,28 +113,29 @@ final class StreamingResponse implements AutoCloseable {
         return false;
     }
 
+    /** Waits for one event and processes it. Returns false if the deadline passes first. */
     private boolean receive(Deadline deadline) throws IOException, InterruptedException {
-        long began = System.nanoTime();
-        Object arrival =
-                arrivals.poll(Math.min(deadline.nanosLeft(), SILENCE.toNanos() - silentNanos), TimeUnit.NANOSECONDS);
-        silentNanos = arrival == null ? silentNanos + System.nanoTime() - began : 0;
-        if (silentNanos >= SILENCE.toNanos()) {
-            throw new IOException("Nothing came for " + SILENCE.toSeconds() + " s");
+        long startNanos = System.nanoTime();
+        Object event =
+                events.poll(Math.min(deadline.nanosLeft(), IDLE_TIMEOUT.toNanos() - idleNanos), TimeUnit.NANOSECONDS);
+        idleNanos = event == null ? idleNanos + System.nanoTime() - startNanos : 0;
+        if (idleNanos >= IDLE_TIMEOUT.toNanos()) {
+            throw new IOException("No data was received for " + IDLE_TIMEOUT.toSeconds() + " s");
         }
-        if (arrival instanceof Throwable failure) {
+        if (event instanceof Throwable failure) {
             throw new IOException(failure);
-        } else if (arrival instanceof HttpResponse.ResponseInfo info) {
+        } else if (event instanceof HttpResponse.ResponseInfo info) {
             head = info;
-        } else if (arrival instanceof List<?> list) {
+        } else if (event instanceof List<?> list) {
             list.forEach(buffer -> buffers.add((ByteBuffer) buffer));
             requireNonNull(flow).request(1);
-        } else if (END.equals(arrival)) {
+        } else if (END.equals(event)) {
             ended = true;
         }
-        return arrival != null;
+        return event != null;
     }
 
-    /** The exchange reports the end and any failure. */
+    /** Queues the body's buffers. Completion and errors are ignored here, because {@link #exchange} reports both. */
     private final class Body implements Flow.Subscriber<List<ByteBuffer>> {
         @Override
         public void onSubscribe(Flow.Subscription subscription) {
@@ -138,7 +145,7 @@ final class StreamingResponse implements AutoCloseable {
 
         @Override
         public void onNext(List<ByteBuffer> item) {
-            arrivals.add(item);
+            events.add(item);
         }
 
         @Override

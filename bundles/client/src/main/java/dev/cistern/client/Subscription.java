@@ -19,46 +19,46 @@ import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a store. It yields each record once and in order, through lost connections and restarts of Cistern. Read it
- * either by records or by transactions.
+ * Follows a store's log. It returns each record once and in order, across lost connections and restarts of Cistern.
+ * Read it either by records or by transactions, but do not mix the two.
  *
- * <p>One thread uses it. Any thread may close it, which ends a waiting call with a {@link CancellationException}. A call
- * throws {@link ClientException} for what trying again does not cure.
+ * <p>Use a subscription from one thread. Any thread may close it, which ends a waiting call with a {@link
+ * CancellationException}. Transient failures are retried, and permanent ones throw {@link ClientException}.
  */
 public final class Subscription implements AutoCloseable {
     private final StoreApi api;
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final RetryPolicy retries;
-    private final ReconnectingReader follower;
+    private final RetryPolicy commitRetryPolicy;
+    private final ReconnectingReader reader;
     private final String logId;
     private final @Nullable String consumer;
     private final long transactionLimit;
 
-    /** The changes so far of the transaction that is being gathered. */
-    private final List<ChangeRecord> gathered = new ArrayList<>();
+    /** The changes of the current transaction, buffered until its commit arrives. */
+    private final List<ChangeRecord> pendingChanges = new ArrayList<>();
 
-    private long gatheredBytes;
+    private long pendingBytes;
     private boolean inTransaction;
     private long position;
 
-    private Subscription(Builder settings, StoreApi api, String logId, long start) {
+    private Subscription(Builder builder, StoreApi api, String logId, long start) {
         this.api = api;
         this.logId = logId;
-        consumer = settings.start.get("consumer");
-        transactionLimit = settings.transactionLimit;
+        consumer = builder.start.get("consumer");
+        transactionLimit = builder.transactionLimit;
         position = start;
-        retries = new RetryPolicy(api.toString(), settings.patience, closing);
-        Map<String, String> parameters = new LinkedHashMap<>(settings.filter);
+        commitRetryPolicy = new RetryPolicy(api.toString(), builder.maxOutage, closing);
+        Map<String, String> parameters = new LinkedHashMap<>(builder.filter);
         parameters.put("logId", logId);
-        follower = new ReconnectingReader(
-                api, parameters, start, new RetryPolicy(api.toString(), settings.patience, closing));
+        reader = new ReconnectingReader(
+                api, parameters, start, new RetryPolicy(api.toString(), builder.maxOutage, closing));
     }
 
-    /** The address is Cistern's, such as {@code http://localhost:8181}. */
+    /** Starts building a subscription to a store. The address is Cistern's, such as {@code http://localhost:8181}. */
     public static Builder to(String address, String store) {
         if (!address.strip().matches("https?://[^/@?#\\s]+(/[^?#\\s]*)?")) {
             throw new IllegalArgumentException(
-                    "Cistern's address is not one like http://localhost:8181. Give the login apart.");
+                    "The address must look like http://localhost:8181. Pass credentials to login().");
         }
         return new Builder(URI.create(address.strip()), store);
     }
@@ -68,57 +68,63 @@ public final class Subscription implements AutoCloseable {
         return read(Deadline.never()).orElseThrow();
     }
 
-    /** The next record, unless none comes in time. */
+    /** Returns the next record, or empty if none arrives within the timeout. */
     public Optional<ChangeRecord> poll(Duration timeout) throws InterruptedException {
         return read(new Deadline(timeout));
     }
 
     /** Waits for the next whole transaction. */
     public Transaction nextTransaction() throws InterruptedException {
-        return gather(Deadline.never()).orElseThrow();
+        return readTransaction(Deadline.never()).orElseThrow();
     }
 
-    /** The next whole transaction, unless it does not come in time. The next call goes on with what has come of it. */
+    /**
+     * Returns the next whole transaction, or empty if its commit does not arrive within the timeout. The records
+     * received so far are kept for the next call.
+     */
     public Optional<Transaction> pollTransaction(Duration timeout) throws InterruptedException {
-        return gather(new Deadline(timeout));
+        return readTransaction(new Deadline(timeout));
     }
 
-    /** The log that its offsets belong to. */
+    /** The id of the log that this subscription's offsets belong to. */
     public String logId() {
         return logId;
     }
 
-    /** The offset after the last whole transaction that it has yielded. It also passes over those that a filter leaves out. */
+    /**
+     * The offset after the last whole transaction that was returned. The position also advances past transactions that
+     * the table filter leaves out.
+     */
     public long position() {
         return position;
     }
 
-    /** Stores {@link #position} as the consumer's offset, durably. Call it once the work on all before it is safe. */
+    /** Durably stores {@link #position} as the consumer's offset. Call it once all earlier records are processed. */
     public void commit() throws InterruptedException {
         commit(position);
     }
 
-    /** Stores the offset at which the consumer is to go on, such as a {@link Transaction#nextOffset}. */
+    /** Durably stores the offset at which the consumer resumes, such as a {@link Transaction#nextOffset}. */
     public void commit(long nextOffset) throws InterruptedException {
         if (consumer == null) {
-            throw new IllegalStateException("Only a consumer has an offset. Name one when you open the subscription.");
+            throw new IllegalStateException("Only a consumer has an offset to commit. Call consumer() on the builder.");
         }
-        while (retries.awaitTurn(Deadline.never())) {
-            StreamingResponse answer = api.putOffset(consumer, logId, nextOffset);
+        while (commitRetryPolicy.awaitNextAttempt(Deadline.never())) {
+            StreamingResponse response = api.putOffset(consumer, logId, nextOffset);
             try {
-                api.accepted(answer, Deadline.never());
-                answer.skipRest();
-                retries.succeeded();
+                api.awaitSuccess(response, Deadline.never());
+                response.skipRest();
+                commitRetryPolicy.recordSuccess();
                 return;
             } catch (IOException e) {
-                retries.failed(e);
+                commitRetryPolicy.recordFailure(e);
             } finally {
-                api.release(answer);
+                api.release(response);
             }
         }
     }
 
-    /** Commits nothing. */
+    /** Closes the connection without committing an offset. */
     @Override
     public void close() {
         closing.countDown();
@@ -126,12 +132,12 @@ public final class Subscription implements AutoCloseable {
     }
 
     private Optional<ChangeRecord> read(Deadline deadline) throws InterruptedException {
-        ChangeRecord record = follower.next(deadline);
+        ChangeRecord record = reader.next(deadline);
         if (record != null) {
             inTransaction = record.op() != Op.COMMIT;
         }
         if (!inTransaction) {
-            position = follower.nextOffset();
+            position = reader.nextOffset();
         }
         if (record != null && record.op() == Op.GAP) {
             throw new GapException(record);
@@ -139,19 +145,19 @@ public final class Subscription implements AutoCloseable {
         return Optional.ofNullable(record);
     }
 
-    private Optional<Transaction> gather(Deadline deadline) throws InterruptedException {
-        while (gatheredBytes <= transactionLimit) {
+    private Optional<Transaction> readTransaction(Deadline deadline) throws InterruptedException {
+        while (pendingBytes <= transactionLimit) {
             ChangeRecord record = read(deadline).orElse(null);
             if (record == null) {
                 return Optional.empty();
             } else if (record.op() == Op.COMMIT) {
-                Transaction whole = new Transaction(gathered, record);
-                gathered.clear();
-                gatheredBytes = 0;
-                return Optional.of(whole);
+                Transaction transaction = new Transaction(pendingChanges, record);
+                pendingChanges.clear();
+                pendingBytes = 0;
+                return Optional.of(transaction);
             } else if (record.op() != Op.BEGIN) {
-                gathered.add(record);
-                gatheredBytes += record.size();
+                pendingChanges.add(record);
+                pendingBytes += record.jsonBytes();
             }
         }
         throw new ClientException(
@@ -163,7 +169,7 @@ public final class Subscription implements AutoCloseable {
 
     /** The settings of a subscription. */
     public static final class Builder {
-        private static final long TRANSACTION_LIMIT = 32 << 20;
+        private static final long DEFAULT_TRANSACTION_LIMIT_BYTES = 32 << 20;
 
         private final URI address;
         private final String store;
@@ -171,8 +177,8 @@ public final class Subscription implements AutoCloseable {
         private final Map<String, String> filter = new LinkedHashMap<>();
         private String user = "";
         private String password = "";
-        private long transactionLimit = TRANSACTION_LIMIT;
-        private Duration patience = ChronoUnit.FOREVER.getDuration();
+        private long transactionLimit = DEFAULT_TRANSACTION_LIMIT_BYTES;
+        private Duration maxOutage = ChronoUnit.FOREVER.getDuration();
         private @Nullable HttpClient http;
 
         private Builder(URI address, String store) {
@@ -186,63 +192,69 @@ public final class Subscription implements AutoCloseable {
             return this;
         }
 
-        /** Starts at this consumer's offset if it has one, and lets {@link #commit} move it. */
+        /** Starts at this consumer's stored offset if it has one, and enables {@link Subscription#commit()}. */
         public Builder consumer(String id) {
             start.put("consumer", id);
             return this;
         }
 
-        /** Refuses any other log, so that a store that was made anew while the program was down is noticed too. */
+        /**
+         * Requires this log id. This detects a store that was deleted and created again while your program was not
+         * running.
+         */
         public Builder logId(String id) {
             start.put("logId", id);
             return this;
         }
 
-        /** Starts here, unless the consumer has an offset. By default it starts at the earliest record. */
+        /** Starts at this offset, unless the consumer has a stored one. The default is the earliest record. */
         public Builder from(long offset) {
             return startAt("from", String.valueOf(offset));
         }
 
-        /** As {@link #from}, at the end of the log. */
+        /** Like {@link #from}, but starts at the end of the log. */
         public Builder fromLatest() {
             return startAt("from", "latest");
         }
 
-        /** As {@link #from}, at the first transaction that committed at or after a time. */
+        /** Like {@link #from}, but starts at the first transaction that committed at or after the given time. */
         public Builder since(Instant time) {
             return startAt("since", time.toString());
         }
 
-        /** Patterns of tables, such as {@code shop.orders, shop.item*}. */
+        /** Reads only the tables that match these patterns, such as {@code shop.orders, shop.item*}. */
         public Builder include(String patterns) {
             filter.put("include", patterns);
             return this;
         }
 
+        /** Leaves out the tables that match these patterns. */
         public Builder exclude(String patterns) {
             filter.put("exclude", patterns);
             return this;
         }
 
-        /** The most bytes of JSON that it gathers as one {@link Transaction}; 32 MB by default. */
+        /** Limits the size of one {@link Transaction}, in bytes of JSON. The default is 32 MB. */
         public Builder transactionLimit(long bytes) {
             transactionLimit = bytes;
             return this;
         }
 
-        /** How long Cistern may stay out of reach before a call fails. By default it waits for ever. */
+        /** Limits how long Cistern may be unreachable before a call fails. By default, calls retry forever. */
         public Builder giveUpAfter(Duration outage) {
-            patience = outage;
+            maxOutage = outage;
             return this;
         }
 
-        /** For TLS settings or a proxy. */
+        /** Uses your own HTTP client, for example for TLS settings or a proxy. */
         public Builder httpClient(HttpClient client) {
             http = client;
             return this;
         }
 
-        /** Learns where it starts. Unlike later calls, it fails at once if Cistern is out of reach. */
+        /**
+         * Resolves the start offset and the log id. Unlike later calls, this fails at once if Cistern is unreachable.
+         */
         public Subscription open() throws InterruptedException {
             HttpClient client = http != null
                     ? http
@@ -252,21 +264,21 @@ public final class Subscription implements AutoCloseable {
             StoreApi api = new StoreApi(client, address, store, user, password);
             Map<String, String> parameters = new LinkedHashMap<>(start);
             parameters.putAll(filter);
-            StreamingResponse answer = api.records(parameters);
+            StreamingResponse response = api.records(parameters);
             try {
-                HttpResponse.ResponseInfo head = requireNonNull(api.accepted(answer, Deadline.never()));
+                HttpResponse.ResponseInfo head = requireNonNull(api.awaitSuccess(response, Deadline.never()));
                 Optional<String> log = head.headers().firstValue("Cistern-Log-Id");
                 if (log.isEmpty()
-                        || !(JsonReader.object(requireNonNull(answer.line(Deadline.never())))
+                        || !(JsonReader.object(requireNonNull(response.line(Deadline.never())))
                                         .get("nextOffset")
                                 instanceof Long offset)) {
-                    throw new IOException("The answer is not Cistern's");
+                    throw new IOException("The response did not come from Cistern");
                 }
                 return new Subscription(this, api, log.get(), offset);
             } catch (IOException e) {
                 throw RetryPolicy.unreachable(api.toString(), e);
             } finally {
-                api.release(answer);
+                api.release(response);
             }
         }
 

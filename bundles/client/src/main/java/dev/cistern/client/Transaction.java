@@ -21,12 +21,12 @@ public final class Transaction {
         return commit.time();
     }
 
-    /** The records between its {@code begin} and its {@code commit}. */
+    /** The records between the transaction's {@code begin} and {@code commit}. */
     public List<ChangeRecord> changes() {
         return changes;
     }
 
-    /** Where to go on after it. */
+    /** The offset to resume from after this transaction. */
     public long nextOffset() {
         return commit.offset() + 1;
     }

@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.NoSuchElementException;
 import org.junit.jupiter.api.Test;
 
-/** Values as records have them, read through the typed getters. */
+/** Tests the typed getters against values as the native format renders them. */
 class RowTest {
     private final ChangeRecord update = parse("""
             {"offset":8,"op":"update","tx":"t","time":"2026-03-01T10:00:00.120Z","db":"shop","table":"orders","later":[{}],
@@ -40,14 +40,14 @@ class RowTest {
     }
 
     @Test
-    void whatATypeCannotHoldIsRefusedAndStillReadsAsText() {
+    void aValueOutsideATypesRangeThrowsButReadsAsText() {
         assertThatThrownBy(() -> update.after().getLong("big")).hasMessageContainingAll("big", "getString");
         assertThatThrownBy(() -> update.after().getDate("zero")).isInstanceOf(IllegalArgumentException.class);
         assertThat(update.after().getString("zero")).isEqualTo("0000-00-00");
     }
 
     @Test
-    void whatTheSourceDidNotSendIsNeverPassedOffAsAValue() {
+    void absentAndUntrustedColumnsHaveNoValue() {
         assertThat(update.before().columns()).containsExactly("id");
         assertThat(update.oldKey()).contains(update.before());
         assertThat(update.unchanged()).containsExactly("body");
@@ -55,7 +55,7 @@ class RowTest {
     }
 
     @Test
-    void anOpOfALaterReleaseIsNoFault() {
+    void anUnknownOpIsReadAsOther() {
         assertThat(parse("{\"offset\":1,\"op\":\"later\"}").op()).isEqualTo(Op.OTHER);
         assertThat(parse("{\"offset\":1,\"op\":\"snapshot-end\"}").op()).isEqualTo(Op.SNAPSHOT_END);
     }

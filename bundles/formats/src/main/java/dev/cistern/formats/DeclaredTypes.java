@@ -3,11 +3,14 @@ package dev.cistern.formats;
 import dev.cistern.api.model.Column;
 import java.util.Locale;
 
-/** Reads a source's own spelling of a type. */
+/** Parses a column's type as the source declares it, such as {@code int(10) unsigned}. */
 public final class DeclaredTypes {
     private DeclaredTypes() {}
 
-    /** In small letters, without arguments, brackets, sign or schema: {@code time with time zone}, {@code int}. */
+    /**
+     * Returns the type's name in lower case, without arguments, array brackets, {@code unsigned}, {@code zerofill} or a
+     * schema. Examples are {@code int} and {@code time with time zone}.
+     */
     public static String nameOf(Column column) {
         return column.declaredType()
                 .toLowerCase(Locale.ROOT)

@@ -11,24 +11,24 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Some columns of a table, as the members of a JSON object. Names are escaped once, here. */
+/** Writes a table's columns, or its key columns, as a JSON object. The column names are escaped once, in advance. */
 public final class JsonColumns {
     /** Writes one column's value. */
     @FunctionalInterface
-    public interface Values {
+    public interface ValueWriter {
         void put(Row row, int column, ByteWriter out);
     }
 
     private final int[] indexes;
     private final byte[][] names;
-    private final byte[][] members;
+    private final byte[][] memberPrefixes;
 
-    private JsonColumns(TableDefinition table, IntStream which) {
-        indexes = which.toArray();
+    private JsonColumns(TableDefinition table, IntStream selected) {
+        indexes = selected.toArray();
         names = table.columns().stream()
                 .map(column -> JsonStrings.put(new ByteWriter(), column.name()).toByteArray())
                 .toArray(byte[][]::new);
-        members = Stream.of(names)
+        memberPrefixes = Stream.of(names)
                 .map(name -> new ByteWriter().put(',').put(name).put(':').toByteArray())
                 .toArray(byte[][]::new);
     }
@@ -45,7 +45,7 @@ public final class JsonColumns {
         return indexes.length == 0;
     }
 
-    /** Whether the source vouches for a change in any of them. */
+    /** Returns true if any of these columns changed. Untrusted before values are not compared. */
     public boolean changed(Row before, Row after) {
         for (int column : indexes) {
             if (!before.isUntrusted(column) && !before.sameValue(column, after)) {
@@ -55,32 +55,35 @@ public final class JsonColumns {
         return false;
     }
 
-    public boolean anyMatch(IntPredicate wanted) {
-        return IntStream.of(indexes).anyMatch(wanted);
+    public boolean anyMatch(IntPredicate predicate) {
+        return IntStream.of(indexes).anyMatch(predicate);
     }
 
-    /** An object of those that the row holds. */
-    public ByteWriter putPresent(Row row, Values values, ByteWriter out) {
+    /** Writes an object of the columns that are present in the row. */
+    public ByteWriter putPresent(Row row, ValueWriter values, ByteWriter out) {
         int start = out.size();
         for (int column : indexes) {
             if (!row.isAbsent(column)) {
-                values.put(row, column, out.put(members[column]));
+                values.put(row, column, out.put(memberPrefixes[column]));
             }
         }
         return enclose(start, out);
     }
 
-    public ByteWriter putWhere(IntPredicate wanted, Row row, Values values, ByteWriter out) {
+    public ByteWriter putWhere(IntPredicate predicate, Row row, ValueWriter values, ByteWriter out) {
         int start = out.size();
         for (int column : indexes) {
-            if (wanted.test(column)) {
-                values.put(row, column, out.put(members[column]));
+            if (predicate.test(column)) {
+                values.put(row, column, out.put(memberPrefixes[column]));
             }
         }
         return enclose(start, out);
     }
 
-    /** The names of the columns that are untrusted, unchanged or fetched, as JSON arrays under those words. */
+    /**
+     * Lists the columns that are untrusted, unchanged or fetched. Each key is the prefix plus one of those three words,
+     * and each value is a JSON array of column names. Empty lists are omitted.
+     */
     public Map<String, String> qualifiers(LogRecord record, String prefix) {
         Row before = record.before();
         Row after = record.after();
@@ -110,7 +113,9 @@ public final class JsonColumns {
         }
     }
 
-    /** The first member's comma becomes the brace. */
+    /**
+     * Closes an object. Every member was written with a leading comma, so the first comma becomes the opening brace.
+     */
     private static ByteWriter enclose(int start, ByteWriter out) {
         if (out.size() == start) {
             out.put(',');

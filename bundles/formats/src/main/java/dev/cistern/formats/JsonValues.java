@@ -15,7 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 
-/** Renders one cell, as the native format does. Not thread-safe. */
+/** Renders single values as the native format does. Not thread-safe. */
 public final class JsonValues {
     private static final byte[] NULL = "null".getBytes(UTF_8);
 
@@ -26,11 +26,12 @@ public final class JsonValues {
         this.sqlTimes = sqlTimes;
     }
 
+    /** Returns a renderer that writes ISO 8601 timestamps, with a {@code T} between date and time. */
     public static JsonValues iso() {
         return new JsonValues(false);
     }
 
-    /** With a space between date and time. */
+    /** Returns a renderer that writes SQL timestamps, with a space between date and time. */
     public static JsonValues sql() {
         return new JsonValues(true);
     }
@@ -54,7 +55,7 @@ public final class JsonValues {
         putFloat(NumberOutput.toString(value, true), value, out);
     }
 
-    public JsonColumns.Values of(TableDefinition table) {
+    public JsonColumns.ValueWriter writerFor(TableDefinition table) {
         Column[] columns = table.columns().toArray(Column[]::new);
         return (row, column, out) -> put(columns[column], row, column, out);
     }
@@ -68,7 +69,7 @@ public final class JsonValues {
         }
     }
 
-    /** The same as a string: a number's digits, or an array's JSON. The cell is not null. */
+    /** Like {@link #put}, but wraps a number, a boolean or an array in a JSON string. The value must not be null. */
     public void putAsString(Column column, Row row, int index, ByteWriter out) {
         int start = out.size();
         put(column, row, index, out);
@@ -88,7 +89,7 @@ public final class JsonValues {
             case BOOLEAN -> out.putUtf8(row.integer(index) == 0 ? "false" : "true");
             case INTEGER -> out.putDecimal(row.integer(index));
             case UNSIGNED, BITS -> putUnsigned(row.integer(index), out);
-            // Before release 19 the JDK's own conversion does not always find the shortest digits.
+            // Jackson formats the number, because before Java 19 the JDK does not always find the shortest digits.
             case FLOAT -> putFloat(NumberOutput.toString(row.float32(index), true), row.float32(index), out);
             case DOUBLE -> putDouble(row.float64(index), out);
             case DECIMAL, TEXT, ENUM, SET, JSON, XML ->
@@ -110,6 +111,7 @@ public final class JsonValues {
         out.put('"');
     }
 
+    /** An array starts with its number of dimensions. Zero means that the source's text follows instead of elements. */
     private void putArray(LogicalType elementType, Row row, int index, ByteWriter out) {
         ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
         int dimensions = in.u8();

@@ -11,9 +11,12 @@ import dev.cistern.api.model.Op;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Shows each message as a line with its offset. What no message can say stays native, so that nobody misses it. */
+/**
+ * Renders each keyed message as one line that includes the record's offset. Gaps and statements have no message form,
+ * so they are rendered in the native format rather than dropped.
+ */
 public final class MessageLines implements RecordRenderer {
-    /** What the names of Cistern's own headers start with. */
+    /** The prefix of the message headers that Cistern adds. */
     public static final String HEADER_PREFIX = "cistern.";
 
     private static final byte[] OFFSET = "{\"offset\":".getBytes(UTF_8);

@@ -11,7 +11,7 @@ import dev.cistern.api.model.TableSchema;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
 
-/** Cistern's own format: one JSON object a record. */
+/** Cistern's own format: one JSON object per record. */
 @Component
 public final class NativeJsonFormat implements RecordFormat {
     @Override
@@ -31,7 +31,7 @@ public final class NativeJsonFormat implements RecordFormat {
         ByteWriter value = new ByteWriter();
         return (record, out) -> {
             TableSchema schema = record.schema();
-            // A bracket means nothing once its rows are spread over partitions.
+            // Snapshot markers are dropped, because they cannot enclose rows that are spread over partitions.
             if (schema != null && record.op() != Op.SNAPSHOT_BEGIN && record.op() != Op.SNAPSHOT_END) {
                 TableRenderer table = lines.rendererOf(schema);
                 ByteWriter key = table.hasKey(record.op()) ? table.putKey(record, keyBuffer.clear()) : null;

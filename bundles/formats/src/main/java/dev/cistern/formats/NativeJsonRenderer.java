@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Renders records as docs/records.md describes them. */
+/** Renders records as docs/reference/records.md describes them. Not thread-safe. */
 final class NativeJsonRenderer implements RecordRenderer {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -63,7 +63,8 @@ final class NativeJsonRenderer implements RecordRenderer {
         return tables.get(schema);
     }
 
-    @SuppressWarnings("ReferenceEquality") // A cursor gives one object per transaction.
+    /** Returns the members {@code tx} and {@code time}, which are rendered once per transaction. */
+    @SuppressWarnings("ReferenceEquality") // A cursor returns one instance per transaction.
     private ByteWriter membersOf(TransactionInfo current) {
         if (current != transaction) {
             transaction = current;

@@ -8,26 +8,26 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a renderer has prepared for each of a log's schemas. Not thread-safe. */
+/** Caches a renderer's state for each schema of one log. The cache is emptied when it is full. Not thread-safe. */
 public final class SchemaCache<T> {
-    /** Each takes some kilobytes, and a log has a new one after every DDL. */
+    /** The cache must be bounded: an entry takes a few kilobytes, and every DDL statement adds a schema. */
     private static final long MAX_SIZE = HeapShare.RENDERER_CACHE.bytes() / 4096;
 
-    private final Function<TableDefinition, T> prepare;
-    private final Map<Integer, T> prepared = new HashMap<>();
+    private final Function<TableDefinition, T> factory;
+    private final Map<Integer, T> entries = new HashMap<>();
     private @Nullable T last;
     private int lastId;
 
-    public SchemaCache(Function<TableDefinition, T> prepare) {
-        this.prepare = prepare;
+    public SchemaCache(Function<TableDefinition, T> factory) {
+        this.factory = factory;
     }
 
     public T get(TableSchema schema) {
         if (last == null || schema.id() != lastId) {
-            if (prepared.size() >= MAX_SIZE) {
-                prepared.clear();
+            if (entries.size() >= MAX_SIZE) {
+                entries.clear();
             }
-            last = prepared.computeIfAbsent(schema.id(), id -> prepare.apply(schema.definition()));
+            last = entries.computeIfAbsent(schema.id(), id -> factory.apply(schema.definition()));
             lastId = schema.id();
         }
         return last;

@@ -16,13 +16,13 @@ final class TableRenderer {
     private static final byte[] BEFORE = member("before");
     private static final byte[] AFTER = member("after");
 
-    private final JsonColumns.Values values;
+    private final JsonColumns.ValueWriter values;
     private final JsonColumns all;
     private final JsonColumns key;
     private final byte[] tableMembers;
 
     TableRenderer(TableDefinition table) {
-        values = JsonValues.iso().of(table);
+        values = JsonValues.iso().writerFor(table);
         all = JsonColumns.all(table);
         key = JsonColumns.key(table);
         ByteWriter out =

@@ -1,4 +1,4 @@
-/** Renders records as JSON, straight from their stored bytes. */
+/** Renders records as JSON directly from their stored bytes, without building row objects. */
 @NullMarked
 package dev.cistern.formats;
 

@@ -1,7 +1,7 @@
 package dev.cistern.formats;
 
-import static dev.cistern.formats.Sample.json;
-import static dev.cistern.formats.Sample.required;
+import static dev.cistern.formats.SampleTable.json;
+import static dev.cistern.formats.SampleTable.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,14 +21,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CanalTest {
     private static final RecordFormat CANAL = new CanalFormat();
 
-    private final Sample table = new Sample(
+    private final SampleTable table = new SampleTable(
             "mysql",
             required("id", LogicalType.UNSIGNED, "bigint unsigned", -1, -1),
             required("price", LogicalType.DECIMAL, "decimal(10,2)", 10, 2),
             required("note", LogicalType.TEXT, "text", -1, -1));
 
     @Test
-    void anUpdateNamesTheChangedColumnsAlone() {
+    void oldListsOnlyTheChangedColumns() {
         table.start(Op.UPDATE)
                 .images()
                 .integer(1)
@@ -46,7 +46,7 @@ class CanalTest {
     }
 
     @Test
-    void whatTheSourceDidNotSendIsLeftOut() {
+    void absentColumnsAreOmitted() {
         table.start(Op.UPDATE)
                 .images()
                 .integer(1)
@@ -72,8 +72,8 @@ class CanalTest {
     }
 
     @Test
-    void valuesAreCanalsOwn() {
-        Sample kinds = new Sample(
+    void valuesUseCanalsEncodings() {
+        SampleTable kinds = new SampleTable(
                 "mysql",
                 required("e", LogicalType.ENUM, "enum('a','b')", -1, -1, "a", "b"),
                 required("s", LogicalType.SET, "set('a','b','c')", -1, -1, "a", "b", "c"),
@@ -98,7 +98,7 @@ class CanalTest {
         "DROP INDEX i ON t, DINDEX",
         "ALTER TABLE t ADD INDEX (id), ALTER"
     })
-    void ddlHasItsKind(String sql, String kind) {
+    void ddlTypeIsDerivedFromTheStatement(String sql, String kind) {
         table.start(Op.DDL).field(Field.SQL, sql);
         JsonNode value = table.value(CANAL);
         assertThat(Stream.of("type", "isDdl", "sql", "data")
@@ -107,7 +107,7 @@ class CanalTest {
     }
 
     @Test
-    void aDropARenameAndATruncation() {
+    void dropRenameAndTruncateHaveTheirOwnTypes() {
         table.start(Op.DDL).field(Field.SQL, "DROP TABLE t").field(Field.DROPPED, 1);
         assertThat(table.value(CANAL).get("type").asText()).isEqualTo("ERASE");
         table.start(Op.DDL).field(Field.SQL, "ALTER TABLE u RENAME TO t").field(Field.RENAMED_FROM, "u");

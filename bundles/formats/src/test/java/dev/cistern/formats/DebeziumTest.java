@@ -1,7 +1,7 @@
 package dev.cistern.formats;
 
-import static dev.cistern.formats.Sample.json;
-import static dev.cistern.formats.Sample.required;
+import static dev.cistern.formats.SampleTable.json;
+import static dev.cistern.formats.SampleTable.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,20 +28,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What a run of Debezium's engine cannot show: the cases in which Cistern departs from it, and all values of a type. */
+/** Covers what the comparison with Debezium's engine cannot: deliberate differences, and whole value ranges. */
 class DebeziumTest {
     private static final RecordFormat PLAIN = new DebeziumFormat.Plain();
-    private static final RecordFormat WRAPPED = new DebeziumFormat.WithSchema();
+    private static final RecordFormat WITH_SCHEMA = new DebeziumFormat.WithSchema();
     private static final RecordFormat READABLE = new DebeziumFormat.ForFlink();
     private static final Column ID = required("id", LogicalType.INTEGER, "integer", -1, -1);
     private static final Column N = required("n", LogicalType.INTEGER, "integer", -1, -1);
 
-    private final Sample table = new Sample("postgres", ID, N);
+    private final SampleTable table = new SampleTable("postgres", ID, N);
 
     @Test
-    void aDeleteInventsNoValueAndItsSchemaAllowsThat() {
+    void absentColumnsOfADeleteAreNullAndOptional() {
         table.start(Op.DELETE).images().integer(1).absent();
-        List<JsonNode> lines = table.lines(WRAPPED);
+        List<JsonNode> lines = table.lines(WITH_SCHEMA);
         assertThat(lines.get(0).at("/value/payload/before")).isEqualTo(json("{'id':1,'n':null}"));
         assertThat(lines.get(0).at("/value/schema/fields/0/fields/1"))
                 .isEqualTo(json("{'type':'int32','optional':true,'field':'n'}"));
@@ -50,7 +50,7 @@ class DebeziumTest {
     }
 
     @Test
-    void anUntrustedBeforeImageIsNeverTheAfterImagesTwin() {
+    void aPartialBeforeImageIsNotFilledFromTheAfterImage() {
         table.start(Op.UPDATE).images().integer(1).absent().absent().integer(5);
         assertThat(table.value(PLAIN).get("before").isNull()).isTrue();
         table.start(Op.UPDATE).images().integer(1).absent().integer(2).integer(5);
@@ -58,9 +58,9 @@ class DebeziumTest {
     }
 
     @Test
-    void anUnchangedNumberIsNeitherNullNorZero() {
+    void anUnchangedNumberBecomesTheUnavailablePlaceholder() {
         table.start(Op.UPDATE).images().integer(1).absent().absent().absent();
-        JsonNode value = table.value(WRAPPED);
+        JsonNode value = table.value(WITH_SCHEMA);
         assertThat(value.at("/payload/after")).isEqualTo(json("{'id':1,'n':'__debezium_unavailable_value'}"));
         assertThat(value.at("/schema/fields/1/fields/1/type").asText()).isEqualTo("string");
     }
@@ -76,7 +76,7 @@ class DebeziumTest {
 
     @Test
     void theReadableProfileShowsSqlTextAndNoZeroDate() {
-        Sample times = new Sample(
+        SampleTable times = new SampleTable(
                 "mysql",
                 required("at", LogicalType.INSTANT, "timestamp(3)", -1, 3),
                 required("on", LogicalType.DATE, "date", -1, -1));
@@ -92,7 +92,7 @@ class DebeziumTest {
     }
 
     @Test
-    void aReadClaimsNoPlaceInTheLogAndItsBracketIsNoMessage() {
+    void aSnapshotRowHasNoPositionAndSnapshotMarkersHaveNoMessage() {
         table.start(Op.READ).images().integer(1).integer(2);
         JsonNode source = table.value(PLAIN).get("source");
         assertThat(List.of(source.get("lsn"), source.get("sequence"), source.get("txId")))
@@ -126,34 +126,34 @@ class DebeziumTest {
         "TEXT, time with time zone, -1, 24:00:00+00"
     })
     void aValueThatItsTypeCannotHoldIsSentAsText(LogicalType type, String declared, long length, String text) {
-        Sample odd = new Sample("postgres", required("v", type, declared, length, 2));
+        SampleTable odd = new SampleTable("postgres", required("v", type, declared, length, 2));
         odd.start(Op.INSERT).images().text(text);
-        JsonNode line = odd.lines(WRAPPED).get(0);
+        JsonNode line = odd.lines(WITH_SCHEMA).get(0);
         assertThat(line.at("/value/payload/after/v").asText()).isEqualTo(text);
         assertThat(List.of(line.at("/key/schema/fields/0/type"), line.at("/value/schema/fields/1/fields/0/type")))
                 .allMatch(name -> name.asText().equals("string"));
     }
 
     @Test
-    void aDayThatNoCalendarHasIsSentAsText() {
-        Sample days = new Sample("mysql", required("v", LogicalType.DATE, "date", -1, -1));
+    void anInvalidDateIsSentAsText() {
+        SampleTable days = new SampleTable("mysql", required("v", LogicalType.DATE, "date", -1, -1));
         days.start(Op.INSERT).images().temporal(new Temporal().date(2023, 2, 31));
         assertThat(days.value(PLAIN).at("/after/v").asText()).isEqualTo("2023-02-31");
     }
 
     @Property(seed = "1")
-    void everyDecimalReadsBack(
+    void everyDecimalRoundTrips(
             @ForAll long digits, @ForAll @IntRange(max = 63) int shift, @ForAll @IntRange(min = -3, max = 20) int scale)
             throws IOException {
         BigDecimal value = BigDecimal.valueOf(digits >> shift, scale);
-        Sample prices = new Sample("postgres", required("v", LogicalType.DECIMAL, "numeric", 40, scale));
+        SampleTable prices = new SampleTable("postgres", required("v", LogicalType.DECIMAL, "numeric", 40, scale));
         prices.start(Op.INSERT).images().text(value.toPlainString());
         assertThat(prices.value(PLAIN).at("/after/v").binaryValue())
                 .isEqualTo(value.unscaledValue().toByteArray());
     }
 
     @Property(seed = "1")
-    void everyMomentReadsBack(
+    void everyTimestampRoundTrips(
             @ForAll @LongRange(min = -62_000_000_000_000_000L, max = 253_000_000_000_000_000L) long micros) {
         Instant instant = Instant.ofEpochSecond(micros / 1_000_000, micros % 1_000_000 * 1000);
         LocalDateTime utc = LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
@@ -161,7 +161,7 @@ class DebeziumTest {
                 .date(utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth())
                 .time(utc.getHour(), utc.getMinute(), utc.getSecond())
                 .fraction(utc.getNano() / 1000, 6);
-        Sample times = new Sample(
+        SampleTable times = new SampleTable(
                 "postgres",
                 required("wall", LogicalType.DATETIME, "timestamp", -1, -1),
                 required("at", LogicalType.INSTANT, "timestamptz", -1, -1));

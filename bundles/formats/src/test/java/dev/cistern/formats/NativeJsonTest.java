@@ -45,7 +45,7 @@ class NativeJsonTest {
     private final RecordWriter writer = new RecordWriter();
 
     @Test
-    void anUpdate() {
+    void anUpdateHasBothKeysAndBothImages() {
         writer.start(Op.UPDATE, ORDERS)
                 .images()
                 .integer(1)
@@ -62,7 +62,7 @@ class NativeJsonTest {
     }
 
     @Test
-    void whatTheSourceDidNotSendIsCompletedAndListed() {
+    void absentColumnsAreCompletedAndListed() {
         writer.start(Op.UPDATE, ORDERS)
                 .images()
                 .integer(1)
@@ -82,7 +82,7 @@ class NativeJsonTest {
     }
 
     @Test
-    void anUntrustedValueNeverStandsInForAnUnchangedOne() {
+    void anUntrustedValueIsNotCopiedToTheAfterImage() {
         writer.start(Op.UPDATE, ORDERS)
                 .images()
                 .integer(1)
@@ -143,7 +143,7 @@ class NativeJsonTest {
     }
 
     @Property(seed = "1")
-    void anyTextAndNumberReadsBack(@ForAll String text, @ForAll long bits) throws IOException {
+    void anyTextAndNumberRoundTrips(@ForAll String text, @ForAll long bits) throws IOException {
         String padded = "plain start " + text + "\"\\\u001f plain end";
         assertThat(JSON.readTree(value(LogicalType.TEXT, cells -> cells.text(padded)))
                         .asText())

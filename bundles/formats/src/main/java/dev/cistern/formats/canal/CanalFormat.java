@@ -11,7 +11,7 @@ import dev.cistern.formats.MessageLines;
 import dev.cistern.formats.SchemaCache;
 import org.osgi.service.component.annotations.Component;
 
-/** Canal's flat JSON, with one row a message. */
+/** Canal's flat JSON, with one row per message. */
 @Component
 public final class CanalFormat implements RecordFormat {
     @Override
@@ -33,9 +33,9 @@ public final class CanalFormat implements RecordFormat {
             TableSchema schema = record.schema();
             Op op = record.op();
             if (schema != null && (op.hasBefore() || op.hasAfter())) {
-                out.accept(tables.get(schema).ofRow(record, row.clear(), value.clear()));
+                out.accept(tables.get(schema).rowMessage(record, row.clear(), value.clear()));
             } else if (schema != null && (op == Op.DDL || op == Op.TRUNCATE)) {
-                out.accept(tables.get(schema).ofDdl(record, value.clear()));
+                out.accept(tables.get(schema).ddlMessage(record, value.clear()));
             }
             value.clear();
         };

@@ -12,8 +12,8 @@ import dev.cistern.formats.JsonColumns;
 import dev.cistern.formats.JsonValues;
 import java.util.stream.Stream;
 
-/** Writes every value as a string or null. */
-final class CanalValues implements JsonColumns.Values {
+/** Writes values as Canal does: each is a string or null. */
+final class CanalValues implements JsonColumns.ValueWriter {
     private final JsonValues values = JsonValues.sql();
     private final Column[] columns;
     private final boolean mySql;
@@ -39,14 +39,14 @@ final class CanalValues implements JsonColumns.Values {
                 && row.integer(index) == 0) {
             JsonStrings.put(out, "0000");
         } else if (mySql && !column.labels().isEmpty()) {
-            JsonStrings.put(out, Long.toUnsignedString(numberOf(row.text(index), column)));
+            JsonStrings.put(out, Long.toUnsignedString(indexOrMask(row.text(index), column)));
         } else {
             values.putAsString(column, row, index, out);
         }
     }
 
-    /** An enumeration's index, or a set's mask. */
-    private static long numberOf(String text, Column column) {
+    /** Returns an ENUM value's 1-based index, or a SET value's bit mask. */
+    private static long indexOrMask(String text, Column column) {
         if (column.type() != LogicalType.SET) {
             return column.labels().indexOf(text) + 1L;
         }

@@ -23,14 +23,14 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Writes the messages of one table. Canal orders their members by name. */
+/** Writes one table's Canal messages. The members are in alphabetical order, as Canal writes them. */
 final class FlatMessages {
     private static final Pattern COMMENT = Pattern.compile("(?s)/\\*(?!!).*?\\*/|(?:--\\s|#)[^\\n]*");
 
     private final TableId id;
     private final JsonColumns all;
     private final JsonColumns key;
-    private final JsonColumns.Values values;
+    private final JsonColumns.ValueWriter values;
     private final SqlTypes sqlTypes;
     private final byte[] database;
     private final byte[] declaredTypes;
@@ -56,12 +56,12 @@ final class FlatMessages {
         keyNames = (",\"pkNames\":" + (key.isEmpty() ? "null" : names) + ",\"sql\":\"\",\"sqlType\":").getBytes(UTF_8);
     }
 
-    KeyedMessage ofRow(LogRecord record, ByteWriter rowKey, ByteWriter out) {
+    KeyedMessage rowMessage(LogRecord record, ByteWriter rowKey, ByteWriter out) {
         Op op = record.op();
         Row row = op.hasAfter() ? record.after() : record.before();
         all.putWhere(
                 column -> !row.isAbsent(column) && !row.isUntrusted(column), row, values, out.putUtf8("{\"data\":["));
-        putPlace(record, out.put(']'));
+        putOrigin(record, out.put(']'));
         out.put(declaredTypes);
         if (op == Op.UPDATE) {
             putOld(record.before(), row, out);
@@ -77,17 +77,21 @@ final class FlatMessages {
                 all.qualifiers(record, MessageLines.HEADER_PREFIX));
     }
 
-    KeyedMessage ofDdl(LogRecord record, ByteWriter out) {
+    KeyedMessage ddlMessage(LogRecord record, ByteWriter out) {
         Fields fields = record.fields();
         String sql = fields.text(Field.SQL)
-                .orElseGet(() -> "TRUNCATE TABLE " + name(id.namespace()) + "." + name(id.table()));
-        putPlace(record, out.putUtf8("{\"data\":null"));
+                .orElseGet(
+                        () -> "TRUNCATE TABLE " + quoteIdentifier(id.namespace()) + "." + quoteIdentifier(id.table()));
+        putOrigin(record, out.putUtf8("{\"data\":null"));
         JsonStrings.put(out.putUtf8(",\"isDdl\":true,\"mysqlType\":null,\"old\":null,\"pkNames\":null,\"sql\":"), sql);
-        putEnd(record.op() == Op.TRUNCATE ? "TRUNCATE" : kindOf(sql, fields), out.putUtf8(",\"sqlType\":null"));
+        putEnd(record.op() == Op.TRUNCATE ? "TRUNCATE" : ddlType(sql, fields), out.putUtf8(",\"sqlType\":null"));
         return new KeyedMessage(null, out, null, Map.of());
     }
 
-    /** A column that is left out reads as unchanged, so a partial image gives nothing but a key's former value. */
+    /**
+     * Writes {@code old}, the previous values of the changed columns. Consumers take a missing column as unchanged, so
+     * a partial before image is written as null, unless the key changed.
+     */
     private void putOld(Row before, Row after, ByteWriter out) {
         if (before.isQualified() && all.anyMatch(before::isUntrusted) && !key.changed(before, after)) {
             JsonValues.putNull(out);
@@ -101,7 +105,7 @@ final class FlatMessages {
         }
     }
 
-    private void putPlace(LogRecord record, ByteWriter out) {
+    private void putOrigin(LogRecord record, ByteWriter out) {
         TransactionInfo transaction = record.transaction();
         out.put(database)
                 .putDecimal(Math.floorDiv(transaction.timeMicros(), 1000))
@@ -119,7 +123,7 @@ final class FlatMessages {
                 .put('}');
     }
 
-    private static String kindOf(String sql, Fields fields) {
+    private static String ddlType(String sql, Fields fields) {
         if (fields.number(Field.DROPPED).isPresent()) {
             return "ERASE";
         }
@@ -131,17 +135,17 @@ final class FlatMessages {
                 .strip()
                 .toUpperCase(Locale.ROOT)
                 .split("\\W+", 4));
-        boolean ofIndex =
+        boolean isIndexDdl =
                 words.stream().limit(3).takeWhile(word -> !word.equals("TABLE")).anyMatch("INDEX"::equals);
         return switch (words.get(0)) {
-            case "CREATE" -> ofIndex ? "CINDEX" : "CREATE";
-            case "DROP" -> ofIndex ? "DINDEX" : "QUERY";
+            case "CREATE" -> isIndexDdl ? "CINDEX" : "CREATE";
+            case "DROP" -> isIndexDdl ? "DINDEX" : "QUERY";
             case "ALTER" -> "ALTER";
             default -> "QUERY";
         };
     }
 
-    private static String name(String text) {
+    private static String quoteIdentifier(String text) {
         return "`" + text.replace("`", "``") + "`";
     }
 }

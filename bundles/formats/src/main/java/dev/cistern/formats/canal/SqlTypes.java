@@ -11,9 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The member {@code sqlType}: each column's number in {@link Types}. */
+/** Writes the member {@code sqlType}, which maps each column to its {@link Types} constant. */
 final class SqlTypes {
-    /** An unsigned integer type, which moves up for a value that its signed twin cannot hold. */
+    /** Canal reports the next wider type for an unsigned value that exceeds the signed type's maximum. */
     private record Widening(long signedMax, int type) {}
 
     private static final Map<String, Widening> WIDENINGS = Map.of(

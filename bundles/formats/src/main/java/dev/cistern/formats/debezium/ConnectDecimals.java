@@ -6,7 +6,7 @@ import dev.cistern.formats.JsonValues;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** Decimals as Connect holds them: the unscaled value in two's complement, most significant byte first. */
+/** Encodes decimals as Kafka Connect does: the unscaled value in big-endian two's complement. */
 final class ConnectDecimals {
     private static final int MAX_LONG_CHARACTERS = 18;
 
@@ -27,7 +27,7 @@ final class ConnectDecimals {
                     if (!isFinite(row, index)) {
                         return false;
                     }
-                    if (putSmall(row, index, scale, bytes, out)) {
+                    if (tryPutAsLong(row, index, scale, bytes, out)) {
                         return true;
                     }
                     BigDecimal value = new BigDecimal(row.text(index));
@@ -63,13 +63,16 @@ final class ConnectDecimals {
         JsonValues.putBase64(bytes, 0, bytes.length, out);
     }
 
-    /** The words for what is no number end in a letter. */
+    /** Tests the last character, because {@code NaN} and {@code Infinity} end in a letter and numbers in a digit. */
     private static boolean isFinite(Row row, int index) {
         return row.array()[row.offset(index) + row.length(index) - 1] <= '9';
     }
 
-    /** Most values fit a long and show their column's scale. False, with nothing written, for others. */
-    private static boolean putSmall(Row row, int index, int scale, ByteWriter bytes, ByteWriter out) {
+    /**
+     * The fast path, for a value that fits a long and is written with exactly the column's scale. For any other value,
+     * it writes nothing and returns false.
+     */
+    private static boolean tryPutAsLong(Row row, int index, int scale, ByteWriter bytes, ByteWriter out) {
         byte[] text = row.array();
         int start = row.offset(index);
         int end = start + row.length(index);
@@ -77,15 +80,15 @@ final class ConnectDecimals {
             return false;
         }
         long magnitude = 0;
-        int shownScale = 0;
+        int textScale = 0;
         for (int at = start; at < end; at++) {
             if (text[at] == '.') {
-                shownScale = end - at - 1;
+                textScale = end - at - 1;
             } else if (text[at] != '-') {
                 magnitude = magnitude * 10 + text[at] - '0';
             }
         }
-        if (shownScale != scale) {
+        if (textScale != scale) {
             return false;
         }
         long value = text[start] == '-' ? -magnitude : magnitude;

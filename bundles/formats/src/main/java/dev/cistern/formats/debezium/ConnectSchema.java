@@ -4,13 +4,13 @@ import dev.cistern.formats.JsonValues;
 import java.util.List;
 
 /**
- * A schema of Kafka Connect, in the order in which its JSON converter writes it. That order matters: a key's bytes choose
- * its partition.
+ * A Kafka Connect schema as JSON. The members are in the order in which Connect's JSON converter writes them, because a
+ * message key's bytes determine its partition.
  *
- * @param shape the members before {@code optional}
- * @param meaning the members after it, each with its comma
+ * @param typeMembers the members before {@code optional}
+ * @param trailingMembers the members after {@code optional}, each with a leading comma
  */
-record ConnectSchema(String shape, String meaning) {
+record ConnectSchema(String typeMembers, String trailingMembers) {
     static final ConnectSchema BOOLEAN = of("boolean");
     static final ConnectSchema INT32 = of("int32");
     static final ConnectSchema INT64 = of("int64");
@@ -24,19 +24,19 @@ record ConnectSchema(String shape, String meaning) {
 
     static ConnectSchema struct(String name, List<String> fields) {
         return of("struct")
-                .holding("fields", "[" + String.join(",", fields) + "]")
+                .withTypeMember("fields", "[" + String.join(",", fields) + "]")
                 .with("name", JsonValues.quoted(name));
     }
 
-    ConnectSchema holding(String member, String json) {
-        return new ConnectSchema(shape + ",\"" + member + "\":" + json, meaning);
+    ConnectSchema withTypeMember(String member, String json) {
+        return new ConnectSchema(typeMembers + ",\"" + member + "\":" + json, trailingMembers);
     }
 
     ConnectSchema with(String member, String json) {
-        return new ConnectSchema(shape, meaning + ",\"" + member + "\":" + json);
+        return new ConnectSchema(typeMembers, trailingMembers + ",\"" + member + "\":" + json);
     }
 
-    /** One of Debezium's logical types. */
+    /** Names this schema as one of Debezium's logical types, such as {@code time.Date}. */
     ConnectSchema logical(String name) {
         return with("name", "\"io.debezium." + name + "\"").version(1);
     }
@@ -50,18 +50,22 @@ record ConnectSchema(String shape, String meaning) {
     }
 
     boolean isString() {
-        return shape.equals(STRING.shape);
+        return typeMembers.equals(STRING.typeMembers);
     }
 
     String optional(String field) {
-        return with("field", JsonValues.quoted(field)).json(true);
+        return with("field", JsonValues.quoted(field)).optionalJson();
     }
 
     String required(String field) {
-        return with("field", JsonValues.quoted(field)).json(false);
+        return with("field", JsonValues.quoted(field)).requiredJson();
     }
 
-    String json(boolean optional) {
-        return "{" + shape + ",\"optional\":" + optional + meaning + "}";
+    String optionalJson() {
+        return "{" + typeMembers + ",\"optional\":true" + trailingMembers + "}";
+    }
+
+    String requiredJson() {
+        return "{" + typeMembers + ",\"optional\":false" + trailingMembers + "}";
     }
 }

@@ -9,7 +9,7 @@ import org.osgi.service.component.annotations.Component;
 
 /** Debezium's messages, in one of three profiles. */
 public abstract class DebeziumFormat implements RecordFormat {
-    /** As Connect's JSON converter writes them with {@code schemas.enable=false}. */
+    /** Messages as Connect's JSON converter writes them with {@code schemas.enable=false}. */
     @Component(service = RecordFormat.class)
     public static final class Plain extends DebeziumFormat {
         public Plain() {
@@ -17,7 +17,7 @@ public abstract class DebeziumFormat implements RecordFormat {
         }
     }
 
-    /** As that converter writes them by default. */
+    /** Messages with a schema and a payload, as Connect's JSON converter writes them by default. */
     @Component(service = RecordFormat.class)
     public static final class WithSchema extends DebeziumFormat {
         public WithSchema() {
@@ -25,7 +25,10 @@ public abstract class DebeziumFormat implements RecordFormat {
         }
     }
 
-    /** With values that need no schema, and only whole images: Flink ignores the one and relies on the other. */
+    /**
+     * Messages for Flink. Values are readable without a schema, because Flink ignores schemas. Partial row images are
+     * refused, because Flink treats every image as complete.
+     */
     @Component(service = RecordFormat.class)
     public static final class ForFlink extends DebeziumFormat {
         public ForFlink() {

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which messages a record becomes. */
+/**
+ * Turns a record into Debezium messages. A delete is followed by a tombstone, and a key change becomes a delete, a
+ * tombstone and a create. Not thread-safe.
+ */
 final class DebeziumMessages implements MessageRenderer {
     private final Profile profile;
     private final SchemaCache<Envelope> envelopes;
@@ -40,7 +43,7 @@ final class DebeziumMessages implements MessageRenderer {
         Envelope envelope = envelopes.get(schema);
         Map<String, String> qualifiers = envelope.columns().qualifiers(record, MessageLines.HEADER_PREFIX);
         if (profile == Profile.READABLE && !qualifiers.isEmpty()) {
-            requireWholeImages(record, schema, envelope.columns());
+            requireFullImages(record, schema, envelope.columns());
         }
         Row before = record.before();
         Row after = record.after();
@@ -49,9 +52,14 @@ final class DebeziumMessages implements MessageRenderer {
         } else if (op == Op.DELETE) {
             delete(envelope, record, qualifiers, out);
         } else if (op == Op.UPDATE && envelope.key().changed(before, after)) {
-            delete(envelope, record, with(qualifiers, "__debezium.newkey", envelope, after), out);
+            delete(envelope, record, withKeyHeader(qualifiers, "__debezium.newkey", envelope, after), out);
             out.accept(message(
-                    envelope, record, 'c', null, after, with(qualifiers, "__debezium.oldkey", envelope, before)));
+                    envelope,
+                    record,
+                    'c',
+                    null,
+                    after,
+                    withKeyHeader(qualifiers, "__debezium.oldkey", envelope, before)));
         } else if (op == Op.UPDATE) {
             boolean trusted = qualifiers.isEmpty() || !envelope.columns().anyMatch(before::isUntrusted);
             out.accept(message(envelope, record, 'u', trusted ? before : null, after, qualifiers));
@@ -61,7 +69,7 @@ final class DebeziumMessages implements MessageRenderer {
             throw CisternException.conflict(
                     "The record at offset " + record.offset() + " truncates " + schema.table()
                             + ", which Flink cannot read",
-                    "Empty its copies, and go on after this record");
+                    "Empty the table downstream, and resume after this record");
         }
         value.clear();
     }
@@ -79,25 +87,27 @@ final class DebeziumMessages implements MessageRenderer {
             @Nullable Row before,
             @Nullable Row after,
             Map<String, String> headers) {
-        Row keyed = after == null ? before : after;
-        ByteWriter ownKey = keyed == null || envelope.key().isEmpty() ? null : envelope.putKey(keyed, key.clear());
+        Row keyRow = after == null ? before : after;
+        ByteWriter messageKey =
+                keyRow == null || envelope.key().isEmpty() ? null : envelope.putKey(keyRow, key.clear());
         envelope.putValue(record, op, before, after, value.clear());
-        return new KeyedMessage(ownKey, value, ownKey, headers);
+        return new KeyedMessage(messageKey, value, messageKey, headers);
     }
 
-    private static Map<String, String> with(Map<String, String> headers, String name, Envelope envelope, Row keyed) {
-        Map<String, String> more = new LinkedHashMap<>(headers);
-        more.put(name, envelope.putKey(keyed, new ByteWriter()).toString());
-        return more;
+    private static Map<String, String> withKeyHeader(
+            Map<String, String> headers, String name, Envelope envelope, Row keyRow) {
+        Map<String, String> extended = new LinkedHashMap<>(headers);
+        extended.put(name, envelope.putKey(keyRow, new ByteWriter()).toString());
+        return extended;
     }
 
-    private static void requireWholeImages(LogRecord record, TableSchema schema, JsonColumns columns) {
+    private static void requireFullImages(LogRecord record, TableSchema schema, JsonColumns columns) {
         if ((record.op().hasBefore() && columns.anyMatch(record.before()::isUntrusted))
                 || (record.op().hasAfter() && columns.anyMatch(record.after()::isAbsent))) {
             throw CisternException.conflict(
                     "The change of " + schema.table() + " at offset " + record.offset()
-                            + " lacks a whole image, and Flink would take the rest for real",
-                    "Use debezium-json for it; for later changes set REPLICA IDENTITY FULL or binlog_row_image=FULL");
+                            + " lacks a full row image, and Flink would treat the missing values as real",
+                    "Read this record as debezium-json; for later changes set REPLICA IDENTITY FULL or binlog_row_image=FULL");
         }
     }
 }

@@ -4,16 +4,19 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Row;
 import dev.cistern.formats.JsonColumns;
 
-/** How one column's values are described and written. */
+/** A column's Connect schema, and the encoder for its values. */
 record Encoding(ConnectSchema schema, Encoder encoder) {
     @FunctionalInterface
     interface Encoder {
-        /** Writes a cell that is not null. False if the schema cannot hold it; what was written is then dropped. */
+        /**
+         * Writes a non-null value. Returns false if the schema cannot represent the value; the caller then discards
+         * whatever was written.
+         */
         boolean put(Row row, int index, ByteWriter out);
     }
 
-    /** For values that always fit. */
-    static Encoding total(ConnectSchema schema, JsonColumns.Values values) {
+    /** Creates an encoding whose schema can represent every value. */
+    static Encoding alwaysFitting(ConnectSchema schema, JsonColumns.ValueWriter values) {
         return new Encoding(schema, (row, index, out) -> {
             values.put(row, index, out);
             return true;

@@ -21,16 +21,16 @@ final class Encodings {
         return elementType == null ? scalar(column, column.type(), mySql) : array(scalar(column, elementType, mySql));
     }
 
-    /** Its schema is never sent. */
+    /** Returns the encoding of the readable profile. That profile sends no schemas, so the schema is a placeholder. */
     static Encoding readable(Column column) {
         JsonValues values = JsonValues.sql();
         Temporal temporal = new Temporal();
         boolean dated = Set.of(LogicalType.DATE, LogicalType.DATETIME, LogicalType.INSTANT)
                 .contains(column.type());
         if (column.length() == 1 && DeclaredTypes.nameOf(column).equals("bit")) {
-            return of(column, false);
+            return of(column, /* mySql= */ false);
         }
-        return Encoding.total(ConnectSchema.STRING, (row, index, out) -> {
+        return Encoding.alwaysFitting(ConnectSchema.STRING, (row, index, out) -> {
             if (dated && TemporalEncodings.isZeroDate(row.temporal(index, temporal))) {
                 JsonValues.putNull(out);
             } else {
@@ -102,15 +102,15 @@ final class Encodings {
         }
         ByteWriter bytes = new ByteWriter(Long.BYTES);
         int count = length < 0 ? Long.BYTES : (int) (length + 7) / 8;
-        return Encoding.total(
+        return Encoding.alwaysFitting(
                 ConnectSchema.BYTES.logical("data.Bits").parameter("length", String.valueOf(length)),
                 (row, index, out) -> JsonValues.putBase64(
                         bytes.clear().putLittleEndian(row.integer(index), count).array(), 0, count, out));
     }
 
-    /** Without the spaces that MySQL prints after commas and colons. */
+    /** Encodes JSON without the spaces that MySQL prints after commas and colons, as Debezium does. */
     private static Encoding compactJson() {
-        return Encoding.total(ConnectSchema.STRING.logical("data.Json"), (row, index, out) -> {
+        return Encoding.alwaysFitting(ConnectSchema.STRING.logical("data.Json"), (row, index, out) -> {
             byte[] text = row.array();
             byte[] compact = new byte[row.length(index)];
             int size = 0;
@@ -127,11 +127,13 @@ final class Encodings {
         });
     }
 
-    /** Connect's arrays have one dimension. */
+    /** Encodes an array. Only one dimension is representable, because Connect's arrays have one. */
     private static Encoding array(Encoding element) {
         Row elements = new Row();
         return new Encoding(
-                ConnectSchema.of("array").holding("items", element.schema().json(true)), (row, index, out) -> {
+                ConnectSchema.of("array")
+                        .withTypeMember("items", element.schema().optionalJson()),
+                (row, index, out) -> {
                     ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
                     boolean fits = in.u8() == 1;
                     out.put('[');
@@ -147,6 +149,7 @@ final class Encodings {
                         }
                     }
                     out.put(']');
+                    // Drop the reference to the record's buffer, which may be large.
                     elements.read(new ByteReader(), 0);
                     return fits;
                 });

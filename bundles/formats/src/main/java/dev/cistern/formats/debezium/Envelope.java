@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the keys and the values of one table's messages. */
+/** Writes the keys and the values of one table's Debezium messages. Not thread-safe. */
 final class Envelope {
     private static final byte[] BEFORE = "{\"before\":".getBytes(UTF_8);
     private static final byte[] AFTER = ",\"after\":".getBytes(UTF_8);
@@ -28,9 +28,9 @@ final class Envelope {
     private final JsonColumns key;
     private final RowImageWriter images;
     private final SourceBlock source;
-    private final boolean wrapped;
-    private final byte[] keyHead;
-    private final byte[] valueHead;
+    private final boolean includesSchema;
+    private final byte[] keyPrefix;
+    private final byte[] valuePrefix;
     private final ByteWriter times = new ByteWriter();
     private long timesMillis;
 
@@ -41,9 +41,9 @@ final class Envelope {
         key = JsonColumns.key(table);
         images = new RowImageWriter(table, profile == Profile.READABLE);
         source = new SourceBlock(table.id(), origin);
-        wrapped = profile == Profile.WITH_SCHEMA;
-        keyHead = keyHead();
-        valueHead = valueHead();
+        includesSchema = profile == Profile.WITH_SCHEMA;
+        keyPrefix = keyPrefix();
+        valuePrefix = valuePrefix();
     }
 
     JsonColumns columns() {
@@ -54,22 +54,25 @@ final class Envelope {
         return key;
     }
 
-    /** The buffer is empty. */
+    /** Writes into {@code out}, which must be empty, because {@link #finish} may rewrite it from the start. */
     ByteWriter putKey(Row row, ByteWriter out) {
-        images.put(key, row, out.put(keyHead));
-        return finish(keyHead, this::keyHead, out);
+        images.put(key, row, out.put(keyPrefix));
+        return finish(keyPrefix, this::keyPrefix, out);
     }
 
-    /** The buffer is empty. */
+    /** Writes into {@code out}, which must be empty, because {@link #finish} may rewrite it from the start. */
     void putValue(LogRecord record, char op, @Nullable Row before, @Nullable Row after, ByteWriter out) {
-        images.put(columns, before, out.put(valueHead).put(BEFORE));
+        images.put(columns, before, out.put(valuePrefix).put(BEFORE));
         images.put(columns, after, out.put(AFTER));
         source.put(record, out.put(SOURCE));
         out.put(OP).put(op).put(processingTimes());
-        finish(valueHead, this::valueHead, out);
+        finish(valuePrefix, this::valuePrefix, out);
     }
 
-    /** The envelope's end. Its digits cost as much as a small row's, so they are written once a millisecond. */
+    /**
+     * Returns the envelope's closing {@code ts_*} members. Formatting their digits costs as much as a small row, so
+     * they are cached for the current millisecond.
+     */
     private ByteWriter processingTimes() {
         long now = System.currentTimeMillis();
         if (now != timesMillis) {
@@ -84,22 +87,22 @@ final class Envelope {
         return times;
     }
 
-    /** A payload that the usual schema does not describe gets one of its own. */
-    private ByteWriter finish(byte[] usualHead, Supplier<byte[]> ownHead, ByteWriter out) {
-        if (wrapped && images.departFromSchema()) {
-            byte[] payload = Arrays.copyOfRange(out.array(), usualHead.length, out.size());
-            out.clear().put(ownHead.get()).put(payload);
+    /** Closes the message. If a value did not match the table's schema, the schema is replaced by one that does. */
+    private ByteWriter finish(byte[] tablePrefix, Supplier<byte[]> adjustedPrefix, ByteWriter out) {
+        if (includesSchema && images.hasSchemaMismatch()) {
+            byte[] payload = Arrays.copyOfRange(out.array(), tablePrefix.length, out.size());
+            out.clear().put(adjustedPrefix.get()).put(payload);
         }
-        images.forgetDepartures();
-        return wrapped ? out.put('}') : out;
+        images.clearMismatches();
+        return includesSchema ? out.put('}') : out;
     }
 
-    private byte[] keyHead() {
-        return head(() -> ConnectSchema.struct(topic + ".Key", images.fields(table.key().stream())));
+    private byte[] keyPrefix() {
+        return schemaPrefix(() -> ConnectSchema.struct(topic + ".Key", images.fields(table.key().stream())));
     }
 
-    private byte[] valueHead() {
-        return head(() -> {
+    private byte[] valuePrefix() {
+        return schemaPrefix(() -> {
             ConnectSchema row = ConnectSchema.struct(
                     topic + ".Value",
                     images.fields(IntStream.range(0, table.columns().size()).boxed()));
@@ -124,7 +127,7 @@ final class Envelope {
         });
     }
 
-    private byte[] head(Supplier<ConnectSchema> schema) {
-        return (wrapped ? "{\"schema\":" + schema.get().json(false) + ",\"payload\":" : "").getBytes(UTF_8);
+    private byte[] schemaPrefix(Supplier<ConnectSchema> schema) {
+        return (includesSchema ? "{\"schema\":" + schema.get().requiredJson() + ",\"payload\":" : "").getBytes(UTF_8);
     }
 }

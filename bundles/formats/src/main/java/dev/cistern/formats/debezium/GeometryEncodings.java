@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 
-/** Points and other geometries. */
+/** Encodes points and other geometries. A stored value is a 4-byte little-endian SRID followed by WKB. */
 final class GeometryEncodings {
     static final ConnectSchema POINT = ConnectSchema.struct(
                     "io.debezium.data.geometry.Point",
@@ -20,6 +20,7 @@ final class GeometryEncodings {
             .with("doc", "\"Geometry (POINT)\"");
 
     private static final int SRID_BYTES = 4;
+    /** A WKB point: byte order (1 byte), type (4), x (8) and y (8). */
     private static final int POINT_BYTES = 21;
 
     private GeometryEncodings() {}
@@ -36,15 +37,15 @@ final class GeometryEncodings {
     }
 
     static Encoding geometry() {
-        String text = ConnectSchema.STRING.json(false);
+        String text = ConnectSchema.STRING.requiredJson();
         ConnectSchema schema = ConnectSchema.struct(
                         "io.debezium.data.geometry.Geometry",
                         List.of(
                                 ConnectSchema.BYTES.required("wkb"),
                                 ConnectSchema.INT32.optional("srid"),
                                 ConnectSchema.of("map")
-                                        .holding("keys", text)
-                                        .holding("values", text)
+                                        .withTypeMember("keys", text)
+                                        .withTypeMember("values", text)
                                         .optional("extensions")))
                 .version(2)
                 .with("doc", "\"Geometry\"");

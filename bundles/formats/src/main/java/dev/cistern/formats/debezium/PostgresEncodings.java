@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The types that the log keeps as PostgreSQL's text, and that Debezium converts. */
+/** Encodes the PostgreSQL types that the log stores as the server's text and that Debezium converts. */
 final class PostgresEncodings {
     private static final DateTimeFormatter ZONED_TIME = new DateTimeFormatterBuilder()
             .append(DateTimeFormatter.ISO_LOCAL_TIME)
@@ -33,7 +33,7 @@ final class PostgresEncodings {
 
     @FunctionalInterface
     private interface Converter {
-        /** Throws for a text that the schema cannot hold. */
+        /** Writes the converted value, or throws if the schema cannot represent it. */
         void put(String text, ByteWriter out);
     }
 
@@ -74,7 +74,7 @@ final class PostgresEncodings {
             } catch (ArithmeticException
                     | DateTimeException
                     | IllegalArgumentException
-                    | IndexOutOfBoundsException unfit) {
+                    | IndexOutOfBoundsException notRepresentable) {
                 return false;
             }
         });
@@ -121,7 +121,7 @@ final class PostgresEncodings {
                 out);
     }
 
-    /** Such as {@code "a"=>"1", "b"=>NULL}. */
+    /** Converts text such as {@code "a"=>"1", "b"=>NULL} to a string that holds a JSON object. */
     private static void putHstore(String text, ByteWriter out) {
         StringBuilder json = new StringBuilder("{");
         int at = 0;

@@ -15,16 +15,19 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one table's rows, and notes the columns whose values their usual schema does not describe. */
+/**
+ * Writes one table's row images, and tracks the columns whose values do not match the table's Connect schema: a value
+ * that had to be written as a string, or a null in a required column. Not thread-safe.
+ */
 final class RowImageWriter {
     private static final byte[] UNAVAILABLE = "__debezium_unavailable_value".getBytes(UTF_8);
 
     private final List<Column> columns;
     private final Encoding[] encodings;
     private final JsonValues nativeValues = JsonValues.iso();
-    private final JsonColumns.Values values = this::putValue;
-    private final BitSet texts = new BitSet();
-    private final BitSet nulls = new BitSet();
+    private final JsonColumns.ValueWriter values = this::putValue;
+    private final BitSet stringFallbacks = new BitSet();
+    private final BitSet unexpectedNulls = new BitSet();
 
     RowImageWriter(TableDefinition table, boolean readable) {
         columns = table.columns();
@@ -34,29 +37,30 @@ final class RowImageWriter {
                 .toArray(Encoding[]::new);
     }
 
-    void put(JsonColumns which, @Nullable Row row, ByteWriter out) {
+    void put(JsonColumns selected, @Nullable Row row, ByteWriter out) {
         if (row == null) {
             JsonValues.putNull(out);
         } else {
-            which.putWhere(column -> true, row, values, out);
+            selected.putWhere(column -> true, row, values, out);
         }
     }
 
-    boolean departFromSchema() {
-        return !texts.isEmpty() || !nulls.isEmpty();
+    boolean hasSchemaMismatch() {
+        return !stringFallbacks.isEmpty() || !unexpectedNulls.isEmpty();
     }
 
-    void forgetDepartures() {
-        texts.clear();
-        nulls.clear();
+    void clearMismatches() {
+        stringFallbacks.clear();
+        unexpectedNulls.clear();
     }
 
-    /** The schemas of some columns, fit for what was written since the departures were forgotten. */
-    List<String> fields(Stream<Integer> which) {
-        return which.map(index -> {
+    /** Returns the columns' field schemas, adjusted to the values written since {@link #clearMismatches}. */
+    List<String> fields(Stream<Integer> selected) {
+        return selected.map(index -> {
                     Column column = columns.get(index);
-                    ConnectSchema schema = texts.get(index) ? ConnectSchema.STRING : encodings[index].schema();
-                    return column.nullable() || nulls.get(index)
+                    ConnectSchema schema =
+                            stringFallbacks.get(index) ? ConnectSchema.STRING : encodings[index].schema();
+                    return column.nullable() || unexpectedNulls.get(index)
                             ? schema.optional(column.name())
                             : schema.required(column.name());
                 })
@@ -67,7 +71,7 @@ final class RowImageWriter {
         if (row.isUntrusted(column) || row.isNull(column)) {
             JsonValues.putNull(out);
             if (!columns.get(column).nullable()) {
-                nulls.set(column);
+                unexpectedNulls.set(column);
             }
         } else if (row.isAbsent(column)) {
             putUnavailable(column, out);
@@ -76,7 +80,7 @@ final class RowImageWriter {
             if (!encodings[column].encoder().put(row, column, out)) {
                 out.truncate(start);
                 nativeValues.putAsString(columns.get(column), row, column, out);
-                texts.set(column);
+                stringFallbacks.set(column);
             }
         }
     }
@@ -87,7 +91,7 @@ final class RowImageWriter {
         } else {
             JsonStrings.put(out, UNAVAILABLE, 0, UNAVAILABLE.length);
             if (!encodings[column].schema().isString()) {
-                texts.set(column);
+                stringFallbacks.set(column);
             }
         }
     }

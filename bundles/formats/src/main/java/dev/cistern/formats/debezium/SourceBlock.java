@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The envelope's {@code source}, which says where in the source's log a change lies. */
+/** Writes the envelope's {@code source}, which holds a change's position in the source's log. Not thread-safe. */
 final class SourceBlock {
     private static final String SNAPSHOTS =
             "true,first,first_in_data_collection,last_in_data_collection,last,false,incremental";
@@ -26,11 +26,12 @@ final class SourceBlock {
     private final String connector;
     private final boolean mySql;
     private final boolean postgres;
-    private final String start;
+    private final String leadingMembers;
     private final String database;
     private final String table;
 
-    // What all records of a transaction share lies around the figures that differ.
+    // The text that a transaction's records share is rendered once. The numbers that differ per record (the log offset
+    // and the row index) are written between these three parts.
     private final ByteWriter head = new ByteWriter();
     private final ByteWriter middle = new ByteWriter();
     private final ByteWriter tail = new ByteWriter();
@@ -43,14 +44,14 @@ final class SourceBlock {
         postgres = reader.equals("postgres");
         mySql = schema == null;
         connector = postgres ? "postgresql" : reader;
-        start = "{\"version\":\"cistern\",\"connector\":" + JsonValues.quoted(connector) + ",\"name\":"
+        leadingMembers = "{\"version\":\"cistern\",\"connector\":" + JsonValues.quoted(connector) + ",\"name\":"
                 + JsonValues.quoted(origin.name());
         database = ",\"db\":" + JsonValues.quoted(id.database());
         table = (schema == null ? "" : ",\"schema\":" + JsonValues.quoted(schema)) + ",\"table\":"
                 + JsonValues.quoted(id.table());
     }
 
-    @SuppressWarnings("ReferenceEquality") // A cursor gives one object per transaction.
+    @SuppressWarnings("ReferenceEquality") // A cursor returns one instance per transaction.
     void put(LogRecord record, ByteWriter out) {
         if (record.transaction() != transaction || snapshot != (record.op() == Op.READ)) {
             transaction = record.transaction();
@@ -61,7 +62,7 @@ final class SourceBlock {
         long offset = fields.number(Field.LOG_OFFSET).orElse(0);
         out.put(head);
         if (snapshot && !mySql) {
-            // A read has no place in the source's log.
+            // A snapshot row has no position in the source's log.
             JsonValues.putNull(out.put(middle));
         } else {
             (postgres ? out.putDecimal(offset) : out).put(middle).putDecimal(offset);
@@ -115,7 +116,7 @@ final class SourceBlock {
     private void prepare(TransactionInfo current) {
         Fields fields = current.fields();
         long micros = current.timeMicros();
-        head.clear().putUtf8(start).putUtf8(",\"ts_ms\":").putDecimal(Math.floorDiv(micros, 1000));
+        head.clear().putUtf8(leadingMembers).putUtf8(",\"ts_ms\":").putDecimal(Math.floorDiv(micros, 1000));
         head.putUtf8(snapshot ? ",\"snapshot\":\"incremental\"" : ",\"snapshot\":\"false\"")
                 .putUtf8(database);
         middle.clear();

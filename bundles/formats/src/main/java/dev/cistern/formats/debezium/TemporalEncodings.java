@@ -8,15 +8,15 @@ import dev.cistern.formats.JsonValues;
 import java.time.LocalDate;
 import java.time.YearMonth;
 
-/** Dates and times as Debezium counts them from 1970. */
+/** Encodes dates and times as Debezium does, mostly as days, milliseconds or microseconds since 1970. */
 final class TemporalEncodings {
     private static final long MICROS_PER_DAY = 86_400_000_000L;
     private static final int MICRO_DIGITS = 6;
     private static final int MAX_DIGITS = 12;
-    /** The last whose microseconds fit a long. */
+    /** The last year whose microseconds since 1970 fit a long. */
     private static final int MAX_YEAR = 294_246;
 
-    /** What PostgreSQL's driver makes of the infinities, in milliseconds. */
+    /** The epoch milliseconds that PostgreSQL's JDBC driver, and so Debezium, uses for {@code infinity}. */
     private static final long INFINITY = 9_223_372_036_825_200_000L;
 
     private static final long NEGATIVE_INFINITY = -9_223_372_036_832_400_000L;
@@ -41,7 +41,7 @@ final class TemporalEncodings {
                 dated(
                         ConnectSchema.INT64.logical(millis ? "time.Timestamp" : "time.MicroTimestamp"),
                         column,
-                        (value, out) -> putCount(value, millis, out));
+                        (value, out) -> putEpochTime(value, millis, out));
             default ->
                 dated(
                         ConnectSchema.STRING.logical("time.ZonedTimestamp"),
@@ -56,13 +56,13 @@ final class TemporalEncodings {
 
     private static Encoding time(ConnectSchema schema, long unitMicros) {
         Temporal temporal = new Temporal();
-        return Encoding.total(schema, (row, index, out) -> {
+        return Encoding.alwaysFitting(schema, (row, index, out) -> {
             long micros = microsOfDay(row.temporal(index, temporal));
             out.putDecimal((temporal.isNegative() ? -micros : micros) / unitMicros);
         });
     }
 
-    /** A zero date is null, or where the column has no nulls 1970. */
+    /** Encodes a type that has a date. A zero date becomes null, or 1970-01-01 in a NOT NULL column. */
     private static Encoding dated(ConnectSchema schema, Column column, Writer writer) {
         Temporal temporal = new Temporal();
         return new Encoding(schema, (row, index, out) -> {
@@ -84,7 +84,7 @@ final class TemporalEncodings {
         return !value.isInfinite();
     }
 
-    private static boolean putCount(Temporal value, boolean millis, ByteWriter out) {
+    private static boolean putEpochTime(Temporal value, boolean millis, ByteWriter out) {
         if (value.isInfinite()) {
             long positive = millis ? INFINITY : Long.MAX_VALUE;
             long negative = millis ? NEGATIVE_INFINITY : Long.MIN_VALUE;
@@ -103,8 +103,8 @@ final class TemporalEncodings {
             int year = isoYear(value);
             out.putUtf8(year < 0 ? "-" : year > 9999 ? "+" : "");
             value.date(Math.abs(year), value.month(), value.day());
-            int shown = Math.max(digits, value.fractionDigits());
-            value.fraction(fraction(value, shown), shown);
+            int digitCount = Math.max(digits, value.fractionDigits());
+            value.fraction(fraction(value, digitCount), digitCount);
         }
         value.format(LogicalType.INSTANT, out);
         out.put('"');
@@ -119,6 +119,7 @@ final class TemporalEncodings {
         return LocalDate.of(isoYear(value), value.month(), value.day()).toEpochDay();
     }
 
+    /** The log stores 1 BC as the year -1, whereas ISO 8601 calls it the year 0. */
     private static int isoYear(Temporal value) {
         return value.year() < 0 ? value.year() + 1 : value.year();
     }
@@ -130,8 +131,10 @@ final class TemporalEncodings {
 
     private static long fraction(Temporal value, int digits) {
         long fraction = value.fractionValue();
-        for (int shown = value.fractionDigits(); shown != digits; shown += shown < digits ? 1 : -1) {
-            fraction = shown < digits ? fraction * 10 : fraction / 10;
+        for (int digitCount = value.fractionDigits();
+                digitCount != digits;
+                digitCount += digitCount < digits ? 1 : -1) {
+            fraction = digitCount < digits ? fraction * 10 : fraction / 10;
         }
         return fraction;
     }

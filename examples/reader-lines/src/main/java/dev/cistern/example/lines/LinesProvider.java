@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 
-/** Tells Cistern of the scheme {@code lines://} and its one setting. */
+/** Registers the reader for {@code lines://} URLs, and declares its one setting. */
 @Component
 public final class LinesProvider implements ReaderProvider {
     private static final Setting<String> TABLE = Setting.text("table", "lines", "The table that the rows belong to");
@@ -47,7 +47,8 @@ public final class LinesProvider implements ReaderProvider {
                 || source.path().isEmpty()
                 || !source.start().matches("|earliest")) {
             throw CisternException.invalid(
-                    "This reader reads a whole local file", "Write url as " + exampleUrl() + ", and leave start out");
+                    "This reader can only read a local file from its beginning",
+                    "Write url as " + exampleUrl() + ", and leave start out");
         }
     }
 

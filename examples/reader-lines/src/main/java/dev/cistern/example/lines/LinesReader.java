@@ -25,7 +25,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
-/** One attempt. It keeps no buffer, retries nothing and syncs nothing: Cistern does. */
+/**
+ * Follows the file for one connection attempt. Cistern does the buffering, retrying and syncing. The capture thread
+ * calls {@link #run}, and any thread may call {@link #abort}.
+ */
 final class LinesReader implements SourceReader {
     private static final int MAX_LINE_BYTES = 1 << 20;
     private static final List<Column> COLUMNS = List.of(
@@ -52,7 +55,7 @@ final class LinesReader implements SourceReader {
         try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
             if (file.toFile().length() < offset) {
                 throw CisternException.fatal(
-                        file + " is shorter than what was read of it", "Restore it, or create a new store");
+                        file + " is shorter than the position already read", "Restore it, or create a new store");
             }
             in.skipNBytes(offset);
             capture.started(positionAt(offset));
@@ -92,7 +95,7 @@ final class LinesReader implements SourceReader {
     private void store(String text, long start, long end) {
         Transaction transaction = capture.transactions().begin("line:" + start, positionAt(start));
         if (capture.includes(table)) {
-            // The schema lacks the columns that the store excludes.
+            // The returned schema omits the columns in exclude.columns, so it may not have the text column.
             TableSchema schema = capture.schemaOf(new TableDefinition(table, COLUMNS, List.of(0)));
             CellWriter cells = writer.start(Op.INSERT, schema).images();
             cells.integer(start);
@@ -105,6 +108,7 @@ final class LinesReader implements SourceReader {
         capture.commit(new Commit(info, Long.toString(end), transaction.commit()), positionAt(end));
     }
 
+    /** Encodes a position as a format version (1) followed by the byte offset of the next line. */
     private static Position positionAt(long offset) {
         return Position.of(new ByteWriter().put(1).putVarLong(offset).toByteArray(), Long.toString(offset));
     }

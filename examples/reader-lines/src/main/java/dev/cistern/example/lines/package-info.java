@@ -1,4 +1,6 @@
-/** A small reader, as docs/readers.md explains it: each line of a growing text file becomes an inserted row. */
+/**
+ * An example reader, explained in docs/internals/readers.md. Each line of a growing text file becomes an inserted row.
+ */
 @NullMarked
 package dev.cistern.example.lines;
 

@@ -21,14 +21,14 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A table {@code shop.t} whose first column is its key, and its records as a format renders them. */
-final class Sample {
+/** A test table {@code shop.t}, whose first column is its key. It builds one record and renders it in any format. */
+final class SampleTable {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final RecordWriter writer = new RecordWriter();
     private final TableSchema schema;
 
-    Sample(String reader, Column... columns) {
+    SampleTable(String reader, Column... columns) {
         TableId id = reader.equals("mysql") ? TableId.of("shop", "t") : new TableId("app", "shop", "t");
         schema = new TableSchema(1, new TableDefinition(id, List.of(columns), List.of(0)));
     }
@@ -37,7 +37,7 @@ final class Sample {
         return new Column(name, type, null, declared, length, scale, false, null, List.of(labels));
     }
 
-    /** With single quotes for double ones. */
+    /** Parses JSON that is written with single quotes instead of double quotes. */
     static JsonNode json(String text) {
         return parse(text.replace('\'', '"'));
     }
@@ -49,10 +49,10 @@ final class Sample {
     List<JsonNode> lines(RecordFormat format) {
         ByteWriter out = new ByteWriter();
         format.newRenderer(origin()).render(record(), out);
-        return out.toString().lines().map(Sample::parse).toList();
+        return out.toString().lines().map(SampleTable::parse).toList();
     }
 
-    /** The values that a sink would send. */
+    /** Returns the message values that a sink would send for the record. */
     List<String> messages(RecordFormat format) {
         List<String> values = new ArrayList<>();
         format.newMessages(origin()).render(record(), message -> values.add(String.valueOf(message.value())));
