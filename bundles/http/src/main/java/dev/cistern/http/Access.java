@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
-/** Who may use a route. */
+/** The roles that a route requires. The role {@code admin} is accepted by every route. */
 enum Access {
     ANYONE,
     VIEWER,
@@ -13,27 +13,33 @@ enum Access {
     VIEWER_OR_CONSUMER,
     ADMIN;
 
-    /** Any of these is enough. The store is empty for a route that concerns none. */
-    List<String> roles(String store) {
-        List<String> enough = new ArrayList<>(this == ANYONE ? List.of() : List.of("admin"));
+    /**
+     * Returns the roles that grant access. The caller needs only one of them.
+     *
+     * @param store the store in the request's path, or empty if the route does not concern a store
+     */
+    List<String> acceptedRoles(String store) {
+        List<String> accepted = new ArrayList<>(this == ANYONE ? List.of() : List.of("admin"));
         if (this == VIEWER || this == VIEWER_OR_CONSUMER) {
-            enough.add("viewer");
+            accepted.add("viewer");
         }
         if (this == CONSUMER || this == VIEWER_OR_CONSUMER) {
-            enough.addAll(List.of("consumer", "consumer-" + store));
+            accepted.addAll(List.of("consumer", "consumer-" + store));
         }
-        return enough;
+        return accepted;
     }
 
-    void check(Set<String> held, String store) {
-        List<String> enough = roles(store);
-        boolean ofAnyStore =
-                enough.contains("consumer-") && held.stream().anyMatch(role -> role.startsWith("consumer-"));
-        if (this != ANYONE && !ofAnyStore && Collections.disjoint(held, enough)) {
+    /** Throws a 403 problem unless the caller has an accepted role. */
+    void check(Set<String> callerRoles, String store) {
+        List<String> accepted = acceptedRoles(store);
+        // Without a store, the per-store role is the bare prefix, and a consumer of any store is accepted.
+        boolean consumerOfAnyStore =
+                accepted.contains("consumer-") && callerRoles.stream().anyMatch(role -> role.startsWith("consumer-"));
+        if (this != ANYONE && !consumerOfAnyStore && Collections.disjoint(callerRoles, accepted)) {
             throw new HttpProblem(
                     403,
-                    "This needs the role " + String.join(" or ", enough)
-                            + ". An administrator gives roles in etc/users.properties.");
+                    "This needs the role " + String.join(" or ", accepted)
+                            + ". An administrator assigns roles in etc/users.properties.");
         }
     }
 }

@@ -19,8 +19,11 @@ import org.osgi.service.http.HttpService;
 import org.osgi.service.http.NamespaceException;
 
 /**
- * Puts the API on the web server. It avoids Pax Web's whiteboard, which loses a servlet that arrives just as the server does.
- * That also restarts its servlets when Karaf's console arrives, and a request in that moment disables one for good.
+ * Registers the API servlet with the HTTP service.
+ *
+ * <p>Pax Web's whiteboard is avoided for two reasons. It loses a servlet that is registered just as the server starts.
+ * It also restarts its servlets when Karaf's console starts, and a request during that restart disables a servlet
+ * permanently.
  */
 @Component
 public final class ApiRegistration {
@@ -49,7 +52,7 @@ public final class ApiRegistration {
         PATHS.forEach(server::unregister);
     }
 
-    /** Each path needs an instance of its own. */
+    /** Wraps the servlet, because the HTTP service accepts a servlet instance under only one path. */
     private static Servlet aliasOf(Servlet api) {
         return new GenericServlet() {
             @Override

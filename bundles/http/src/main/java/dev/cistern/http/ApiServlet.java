@@ -23,7 +23,10 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds a request's route, checks who is calling, and turns failures into problem documents. */
+/**
+ * The API's entry point. It finds a request's route, authenticates and authorises the caller, and turns failures into
+ * problem documents. Container threads call it concurrently.
+ */
 @Component(service = Servlet.class, property = "cistern.face=api")
 public final class ApiServlet extends HttpServlet {
     private static final Logger LOG = LoggerFactory.getLogger(ApiServlet.class);
@@ -64,26 +67,26 @@ public final class ApiServlet extends HttpServlet {
 
     private void dispatch(HttpServletRequest request, HttpServletResponse response) throws IOException {
         String path = request.getServletPath() + requireNonNullElse(request.getPathInfo(), "");
-        List<Route> onPath =
+        List<Route> pathMatches =
                 routes.stream().filter(route -> route.match(path).isPresent()).toList();
-        Optional<Route> found = onPath.stream()
+        Optional<Route> found = pathMatches.stream()
                 .filter(route -> route.method().equals(request.getMethod()))
                 .findAny();
-        boolean open = found.isPresent() && found.get().access() == Access.ANYONE;
-        Set<String> roles = open ? Set.of() : BasicAuthentication.rolesOf(request);
-        if (onPath.isEmpty()) {
-            throw new HttpProblem(404, "There is nothing at " + path + ". Stores are under /api/v1/stores.");
+        boolean anonymous = found.isPresent() && found.get().access() == Access.ANYONE;
+        Set<String> roles = anonymous ? Set.of() : BasicAuthentication.rolesOf(request);
+        if (pathMatches.isEmpty()) {
+            throw new HttpProblem(404, "There is no route at " + path + ". Stores are under /api/v1/stores.");
         }
         if (found.isEmpty()) {
-            String allowed = onPath.stream().map(Route::method).collect(Collectors.joining(", "));
+            String allowed = pathMatches.stream().map(Route::method).collect(Collectors.joining(", "));
             response.setHeader("Allow", allowed);
-            throw new HttpProblem(405, "This path does not take " + request.getMethod() + ". Use " + allowed + ".");
+            throw new HttpProblem(405, "This path does not support " + request.getMethod() + ". Use " + allowed + ".");
         }
         Route route = found.get();
         Exchange exchange = new Exchange(request, response, route.match(path).orElseThrow(), roles);
         route.access().check(roles, exchange.store());
         if (!route.method().equals("GET")) {
-            refuseOtherSites(request);
+            rejectCrossSiteRequest(request);
         }
         exchange.checkParameters(route.parameters().keySet());
         route.handler().handle(exchange);
@@ -92,18 +95,21 @@ public final class ApiServlet extends HttpServlet {
     private Deployment deployment() {
         return Optional.ofNullable(deployment)
                 .orElseThrow(() -> new HttpProblem(
-                        503, "Karaf's services for features are not running. Try again once they are."));
+                        503, "Karaf's features service is not running. Try again once it has started."));
     }
 
-    /** A browser adds remembered credentials to a request that another site's page makes. */
-    private static void refuseOtherSites(HttpServletRequest request) {
+    /**
+     * Prevents cross-site request forgery. A browser adds remembered credentials even to a request that another site's
+     * page sends.
+     */
+    private static void rejectCrossSiteRequest(HttpServletRequest request) {
         String origin = request.getHeader("Origin");
         String site = request.getHeader("Sec-Fetch-Site");
-        // Where the browser says so itself, that also holds behind a proxy that rewrites Host.
-        boolean foreign = site != null
+        // Sec-Fetch-Site is preferred, because it stays correct behind a proxy that rewrites Host.
+        boolean crossSite = site != null
                 ? !site.equals("same-origin") && !site.equals("none")
                 : origin != null && !origin.endsWith("://" + request.getHeader("Host"));
-        if (foreign) {
+        if (crossSite) {
             throw new HttpProblem(403, "A page of another site may not change anything. Call the API directly.");
         }
     }

@@ -27,7 +27,7 @@ final class BasicAuthentication {
 
     private BasicAuthentication() {}
 
-    /** The caller's roles; fails with 401 if the caller is not known. */
+    /** Logs the caller in and returns the roles. Throws 401 for missing or wrong credentials, and 429 if locked out. */
     static Set<String> rolesOf(HttpServletRequest request) {
         Matcher header = BASIC.matcher(requireNonNullElse(request.getHeader("Authorization"), ""));
         if (!header.matches()) {
@@ -38,11 +38,12 @@ final class BasicAuthentication {
         try {
             String[] credentials = new String(Base64.getDecoder().decode(header.group(1)), UTF_8).split(":", 2);
             if (credentials.length < 2) {
-                throw refused();
+                throw wrongCredentials();
             }
             Subject subject = new Subject();
             subject.getPrincipals().add(new ClientPrincipal("http", request.getRemoteAddr()));
-            new LoginContext(REALM, subject, callbacks -> answer(callbacks, credentials[0], credentials[1])).login();
+            new LoginContext(REALM, subject, callbacks -> supplyCredentials(callbacks, credentials[0], credentials[1]))
+                    .login();
             return subject.getPrincipals(RolePrincipal.class).stream()
                     .map(RolePrincipal::getName)
                     .collect(Collectors.toSet());
@@ -51,15 +52,16 @@ final class BasicAuthentication {
                     429,
                     "Too many logins of this user have failed from this address. Wait up to a minute, and try again.");
         } catch (LoginException | IllegalArgumentException e) {
-            throw refused();
+            throw wrongCredentials();
         }
     }
 
-    private static HttpProblem refused() {
+    private static HttpProblem wrongCredentials() {
         return new HttpProblem(401, "The user or the password is wrong. Users are listed in etc/users.properties.");
     }
 
-    private static void answer(Callback[] callbacks, String user, String password) throws UnsupportedCallbackException {
+    private static void supplyCredentials(Callback[] callbacks, String user, String password)
+            throws UnsupportedCallbackException {
         for (Callback callback : callbacks) {
             if (callback instanceof NameCallback name) {
                 name.setName(user);

@@ -14,29 +14,33 @@ import javax.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its answer.
+ * One request and its response, with the parsing and validation that the handlers share.
  *
- * @param path the values of the route's placeholders
- * @param roles the caller's
+ * @param pathParameters the values of the route's placeholders, by keys such as <code>{name}</code>
+ * @param roles the caller's roles
  */
-record Exchange(HttpServletRequest request, HttpServletResponse response, Map<String, String> path, Set<String> roles) {
+record Exchange(
+        HttpServletRequest request,
+        HttpServletResponse response,
+        Map<String, String> pathParameters,
+        Set<String> roles) {
     static final String LOG_ID_HEADER = "Cistern-Log-Id";
 
     private static final int MAX_BODY_BYTES = 256 << 10;
 
-    static long wholeNumber(String what, String text) {
+    static long parseNonNegativeLong(String label, String text) {
         if (!text.matches("\\d{1,18}")) {
-            throw new HttpProblem(400, what + " is missing or not a whole number. Give one from 0 up.");
+            throw new HttpProblem(400, label + " is missing or not a whole number. Give an integer of 0 or more.");
         }
         return Long.parseLong(text);
     }
 
     String store() {
-        return path.getOrDefault("{name}", "");
+        return pathParameters.getOrDefault("{name}", "");
     }
 
     String id() {
-        return path.getOrDefault("{id}", "");
+        return pathParameters.getOrDefault("{id}", "");
     }
 
     @Nullable
@@ -45,7 +49,10 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         return parameter != null ? parameter : request.getHeader(LOG_ID_HEADER);
     }
 
-    /** The version of the settings that {@code If-Match} names. A proxy that compresses marks an ETag as weak. */
+    /**
+     * Returns the settings version in {@code If-Match}, or null if any version is acceptable. A weak ETag is accepted,
+     * because a compressing proxy marks ETags as weak.
+     */
     @Nullable
     String expectedVersion() {
         String tag = request.getHeader("If-Match");
@@ -57,7 +64,7 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         return query().get(name);
     }
 
-    boolean flag(String name) {
+    boolean booleanParameter(String name) {
         String value = query().getOrDefault(name, "false");
         if (!List.of("", "true", "false").contains(value)) {
             throw new HttpProblem(400, name + " cannot be '" + value + "'. Give true or false.");
@@ -65,7 +72,7 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         return !value.equals("false");
     }
 
-    /** A misspelt parameter must not quietly read from somewhere else. */
+    /** Rejects unknown query parameters. Ignoring a misspelt one could, for example, read from the wrong offset. */
     void checkParameters(Set<String> known) {
         for (String name : query().keySet()) {
             if (!known.contains(name)) {
@@ -79,7 +86,7 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         return JsonBodies.flatObject(body());
     }
 
-    Map<String, String> flatBodyIfAny() throws IOException {
+    Map<String, String> optionalFlatBody() throws IOException {
         byte[] body = body();
         return body.length == 0 ? Map.of() : JsonBodies.flatObject(body);
     }
@@ -105,7 +112,10 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         response.getOutputStream().write(JsonBodies.line(value));
     }
 
-    /** Read here, since the container would take a body that curl labels as a form for more parameters. */
+    /**
+     * Parses the query string. The container's parameter map is not used, because it also consumes a body that is
+     * labelled as a form, which is curl's default for {@code -d}.
+     */
     private Map<String, String> query() {
         Map<String, String> values = new HashMap<>();
         for (String pair : requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
@@ -123,7 +133,7 @@ record Exchange(HttpServletRequest request, HttpServletResponse response, Map<St
         try {
             return URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException e) {
-            throw new HttpProblem(400, "The query holds a % that starts no escape. Write it as %25.");
+            throw new HttpProblem(400, "The query contains a % that is not a valid escape. Write a literal % as %25.");
         }
     }
 }

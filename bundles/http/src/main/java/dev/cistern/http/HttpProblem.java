@@ -10,16 +10,16 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import javax.servlet.http.HttpServletResponse;
 
-/** A failure as HTTP reports it: a status and an {@code application/problem+json} document. */
+/** An error response: an HTTP status and an {@code application/problem+json} document. */
 final class HttpProblem extends RuntimeException {
     private final int status;
-    private final Map<String, Object> members = new LinkedHashMap<>();
+    private final Map<String, Object> fields = new LinkedHashMap<>();
 
     HttpProblem(int status, String detail) {
         super(detail);
         this.status = status;
-        members.put("status", status);
-        members.put("detail", detail);
+        fields.put("status", status);
+        fields.put("detail", detail);
     }
 
     static HttpProblem of(RuntimeException failure) {
@@ -30,8 +30,8 @@ final class HttpProblem extends RuntimeException {
         String detail = requireNonNull(known.getMessage());
         if (known instanceof OffsetOutOfRangeException range) {
             HttpProblem problem = new HttpProblem(range.isRemoved() ? 410 : 416, detail);
-            problem.members.put("firstOffset", range.firstOffset());
-            problem.members.put("nextOffset", range.nextOffset());
+            problem.fields.put("firstOffset", range.firstOffset());
+            problem.fields.put("nextOffset", range.nextOffset());
             return problem;
         }
         int status = switch (known.kind()) {
@@ -54,13 +54,13 @@ final class HttpProblem extends RuntimeException {
         }
         response.setStatus(status);
         response.setContentType("application/problem+json");
-        response.getOutputStream().write(JsonBodies.line(members));
+        response.getOutputStream().write(JsonBodies.line(fields));
     }
 
-    /** For a stream that has already begun. */
-    byte[] asLine() {
+    /** Renders the problem as an {@code error} line, for a record stream whose status has already been sent. */
+    byte[] toErrorLine() {
         Map<String, Object> line = new LinkedHashMap<>(Map.of("op", "error"));
-        line.putAll(members);
+        line.putAll(fields);
         return JsonBodies.line(line);
     }
 }

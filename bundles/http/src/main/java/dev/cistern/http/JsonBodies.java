@@ -11,7 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Reads request bodies and writes answers. */
+/** Parses JSON request bodies and serialises responses. */
 final class JsonBodies {
     private static final ObjectMapper MAPPER = new ObjectMapper();
     private static final String FLAT_OBJECT = "Send one flat JSON object, such as {\"key\": \"value\"}.";
@@ -29,7 +29,10 @@ final class JsonBodies {
         }
     }
 
-    /** The members of an object as text, with null as the empty string. No message quotes the body: it holds secrets. */
+    /**
+     * Parses an object whose values are all scalars. Each value is returned as text, and JSON's null as the empty
+     * string. Error messages never quote a value, because the body may contain passwords.
+     */
     static Map<String, String> flatObject(byte[] body) {
         Map<String, String> members = new LinkedHashMap<>();
         try (JsonParser parser = MAPPER.createParser(body)) {
@@ -46,7 +49,7 @@ final class JsonBodies {
                 }
             }
             if (parser.nextToken() != null) {
-                throw new HttpProblem(400, "The body goes on after its object. " + FLAT_OBJECT);
+                throw new HttpProblem(400, "The body has extra text after the JSON object. " + FLAT_OBJECT);
             }
             return members;
         } catch (IOException e) {

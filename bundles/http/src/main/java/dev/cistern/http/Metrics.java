@@ -25,14 +25,14 @@ import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what the administration service knows into Prometheus's text, at each request. */
+/** Serves {@code /metrics}. Each request reads the current values from the administration service. */
 record Metrics(Administration admin) implements Route.Handler {
     /** The samples of one request. */
     private static final class Samples {
         final Map<String, GaugeSnapshot.Builder> gauges = new TreeMap<>();
         final Map<String, CounterSnapshot.Builder> counters = new TreeMap<>();
 
-        /** A figure that is not known has no sample. */
+        /** Adds a sample, unless the value is unknown (null). */
         void gauge(String name, String help, Labels labels, @Nullable Number value) {
             if (value != null) {
                 gauges.computeIfAbsent(
@@ -70,19 +70,19 @@ record Metrics(Administration admin) implements Route.Handler {
     }
 
     @Override
-    public void handle(Exchange call) throws IOException {
+    public void handle(Exchange exchange) throws IOException {
         Samples samples = new Samples();
         Runtime jvm = Runtime.getRuntime();
         samples.gauge(
                 "heap_used_bytes",
-                "The heap in use, garbage included",
+                "Heap in use, including uncollected garbage",
                 Labels.EMPTY,
                 jvm.totalMemory() - jvm.freeMemory());
-        samples.gauge("heap_limit_bytes", "The heap's limit", Labels.EMPTY, jvm.maxMemory());
+        samples.gauge("heap_limit_bytes", "Maximum heap size", Labels.EMPTY, jvm.maxMemory());
         admin.stores().forEach(store -> addStore(store, samples));
         admin.sinks().all().forEach(sink -> addSink(sink, samples));
-        call.response().setContentType(PrometheusTextFormatWriter.CONTENT_TYPE);
-        PrometheusTextFormatWriter.create().write(call.response().getOutputStream(), samples.all());
+        exchange.response().setContentType(PrometheusTextFormatWriter.CONTENT_TYPE);
+        PrometheusTextFormatWriter.create().write(exchange.response().getOutputStream(), samples.all());
     }
 
     private void addStore(StoreStatus store, Samples samples) {
@@ -90,36 +90,35 @@ record Metrics(Administration admin) implements Route.Handler {
         for (StoreState state : StoreState.values()) {
             samples.gauge(
                     "store_state",
-                    "1 for the state that the store is in",
+                    "1 for the store's current state, 0 for the others",
                     labels.add("state", state.name()),
                     state == store.state() ? 1 : 0);
         }
         samples.gauge(
                 "store_warnings",
-                "How many warnings the store shows",
+                "Number of current warnings of the store",
                 labels,
                 store.warnings().size());
         samples.gauge(
                 "store_lag_seconds",
-                "How far capture is behind the source's commits",
+                "Time by which capture is behind the source's commits",
                 labels,
                 seconds(store.lagMillis()));
-        samples.counter(
-                "store_records", "The records stored so far, which is the next offset", labels, store.nextOffset());
-        samples.gauge("store_first_offset", "The oldest offset that retention has kept", labels, store.firstOffset());
-        samples.gauge("store_size_bytes", "The log's size on disk", labels, store.bytes());
-        samples.gauge("store_disk_free_bytes", "What is left of the log's disk", labels, store.freeBytes());
+        samples.counter("store_records", "Records stored so far; equals the next offset", labels, store.nextOffset());
+        samples.gauge("store_first_offset", "Oldest offset that is still retained", labels, store.firstOffset());
+        samples.gauge("store_size_bytes", "Size of the store's log on disk", labels, store.bytes());
+        samples.gauge("store_disk_free_bytes", "Free space on the log's disk", labels, store.freeBytes());
         store.source()
                 .forEach((name, value) -> samples.gauge(
                         "source_" + name.replaceAll("(?=[A-Z])|\\W", "_").toLowerCase(Locale.ROOT),
-                        "A figure that the reader reports",
+                        "A source-specific metric that the reader reports",
                         labels,
                         value));
         Optional.ofNullable(store.snapshot()).ifPresent(snapshot -> addSnapshot(snapshot, labels, samples));
         try {
-            addDetails(store.name(), labels, samples);
+            addLogMetrics(store.name(), labels, samples);
         } catch (CisternException logIsNotOpen) {
-            // The store's state says so.
+            // These metrics are omitted while the log is closed, which store_state already reports.
         }
     }
 
@@ -127,12 +126,16 @@ record Metrics(Administration admin) implements Route.Handler {
         for (SnapshotStatus.State state : SnapshotStatus.State.values()) {
             samples.gauge(
                     "snapshot_state",
-                    "1 for the state of the latest snapshot",
+                    "1 for the latest snapshot's current state, 0 for the others",
                     labels.add("state", state.name()),
                     state == snapshot.state() ? 1 : 0);
         }
-        samples.gauge("snapshot_rows", "The rows that it has read", labels, snapshot.rows());
-        samples.gauge("snapshot_estimated_rows", "What that will come to", labels, snapshot.estimatedRows());
+        samples.gauge("snapshot_rows", "Rows that the latest snapshot has read", labels, snapshot.rows());
+        samples.gauge(
+                "snapshot_estimated_rows",
+                "Estimated total rows of the latest snapshot",
+                labels,
+                snapshot.estimatedRows());
     }
 
     private static void addSink(SinkStatus sink, Samples samples) {
@@ -140,27 +143,30 @@ record Metrics(Administration admin) implements Route.Handler {
         for (StoreState state : StoreState.values()) {
             samples.gauge(
                     "sink_state",
-                    "1 for the state that the sink is in",
+                    "1 for the sink's current state, 0 for the others",
                     labels.add("state", state.name()),
                     state == sink.state() ? 1 : 0);
         }
         samples.gauge(
                 "sink_warnings",
-                "How many warnings the sink shows",
+                "Number of current warnings of the sink",
                 labels,
                 sink.warnings().size());
-        samples.gauge("sink_offset", "The first offset that is not yet in the target", labels, sink.nextOffset());
-        samples.gauge("sink_lag_records", "How many records follow that", labels, sink.lag());
+        samples.gauge("sink_offset", "Next offset that the sink will deliver", labels, sink.nextOffset());
+        samples.gauge("sink_lag_records", "Records that the sink has not yet delivered", labels, sink.lag());
         samples.gauge(
-                "sink_lag_seconds", "How long ago the first of them committed", labels, seconds(sink.lagMillis()));
+                "sink_lag_seconds",
+                "Time since the oldest undelivered record was committed at the source",
+                labels,
+                seconds(sink.lagMillis()));
     }
 
-    private void addDetails(String store, Labels labels, Samples samples) {
+    private void addLogMetrics(String store, Labels labels, Samples samples) {
         List<OpenTransaction> open = admin.transactions(store);
-        samples.gauge("store_open_transactions", "The transactions that capture holds open", labels, open.size());
+        samples.gauge("store_open_transactions", "Source transactions buffered until they commit", labels, open.size());
         samples.gauge(
                 "store_open_transaction_bytes",
-                "Their size, in memory and on disk",
+                "Size of the open transactions, in memory and on disk",
                 labels,
                 open.stream().mapToLong(OpenTransaction::bytes).sum());
         List<TableCounts> tables = admin.tables(store);
@@ -168,22 +174,27 @@ record Metrics(Administration admin) implements Route.Handler {
                         "insert", TableCounts::inserts, "update", TableCounts::updates, "delete", TableCounts::deletes)
                 .forEach((op, count) -> samples.counter(
                         "store_changes",
-                        "The row changes stored so far",
+                        "Row changes stored so far, by operation",
                         labels.add("op", op),
                         tables.stream().mapToLong(count).sum()));
         for (ConsumerStatus consumer : admin.consumers(store)) {
-            Labels own = labels.add("consumer", consumer.id());
-            samples.gauge("consumer_offset", "The next offset that the consumer wants", own, consumer.offset());
-            samples.gauge("consumer_lag_records", "How many records follow that", own, consumer.lag());
+            Labels consumerLabels = labels.add("consumer", consumer.id());
+            samples.gauge(
+                    "consumer_offset", "Next offset that the consumer will read", consumerLabels, consumer.offset());
+            samples.gauge(
+                    "consumer_lag_records",
+                    "Records that the consumer has not yet read",
+                    consumerLabels,
+                    consumer.lag());
             samples.gauge(
                     "consumer_lag_seconds",
-                    "How long ago the first of them committed",
-                    own,
+                    "Time since the consumer's oldest unread record was committed at the source",
+                    consumerLabels,
                     seconds(consumer.lagMillis()));
             samples.gauge(
                     "consumer_overtaken",
-                    "1 if retention has removed records that it had not read",
-                    own,
+                    "1 if retention has removed records that the consumer had not read",
+                    consumerLabels,
                     consumer.overtaken() ? 1 : 0);
         }
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Describes the API from its table of routes, and its JSON from the records that are sent. */
+/** Generates the OpenAPI description: operations from the table of routes, and schemas from Java records. */
 final class OpenApi {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
 
@@ -47,9 +47,9 @@ final class OpenApi {
                 .forEach(name -> parameters.add(
                         object("name", name.group(1), "in", "path", "required", true, "schema", schema(String.class))));
         route.parameters()
-                .forEach((name, meaning) -> parameters.add(
-                        object("name", name, "in", "query", "description", meaning, "schema", schema(String.class))));
-        boolean empty = route.answer().equals(Route.Content.NONE);
+                .forEach((name, text) -> parameters.add(
+                        object("name", name, "in", "query", "description", text, "schema", schema(String.class))));
+        boolean empty = route.response().equals(Route.Content.NONE);
         Map<String, Object> operation = object(
                 "operationId",
                         (route.method() + route.path().replace("/api/v1", ""))
@@ -58,18 +58,18 @@ final class OpenApi {
                                 .strip()
                                 .replace(' ', '_'),
                 "summary", route.summary(),
-                "x-roles", route.access().roles("{name}"),
+                "x-roles", route.access().acceptedRoles("{name}"),
                 "parameters", parameters,
                 "responses",
                         object(
                                 empty ? "204" : "2XX",
                                 empty
-                                        ? Map.of("description", "Done")
-                                        : object("description", "Done", "content", content(route.answer())),
+                                        ? Map.of("description", "Success")
+                                        : object("description", "Success", "content", content(route.response())),
                                 "default",
                                 object(
                                         "description",
-                                        "The cause and the remedy",
+                                        "An error; detail gives the cause and the remedy",
                                         "content",
                                         content(new Route.Content("application/problem+json", Problem.class, false)))));
         Route.Content body = route.body();
@@ -83,9 +83,10 @@ final class OpenApi {
     }
 
     private Map<String, Object> content(Route.Content content) {
-        Map<String, Object> one = schema(content.type());
+        Map<String, Object> itemSchema = schema(content.type());
         return Map.of(
-                content.mediaType(), Map.of("schema", content.list() ? object("type", "array", "items", one) : one));
+                content.mediaType(),
+                Map.of("schema", content.list() ? object("type", "array", "items", itemSchema) : itemSchema));
     }
 
     private Map<String, Object> schema(Type type) {
@@ -95,36 +96,38 @@ final class OpenApi {
                     ? object("type", "array", "items", schema(arguments[0]))
                     : object("type", "object", "additionalProperties", schema(arguments[1]));
         }
-        Class<?> plain = (Class<?>) type;
-        if (plain.isRecord()) {
+        Class<?> rawType = (Class<?>) type;
+        if (rawType.isRecord()) {
             Map<String, Object> properties = new LinkedHashMap<>();
-            for (RecordComponent part : plain.getRecordComponents()) {
+            for (RecordComponent component : rawType.getRecordComponents()) {
                 properties.put(
-                        part.getName(),
-                        mayBeNull(part)
-                                ? Map.of("anyOf", List.of(schema(part.getGenericType()), Map.of("type", "null")))
-                                : schema(part.getGenericType()));
+                        component.getName(),
+                        mayBeNull(component)
+                                ? Map.of("anyOf", List.of(schema(component.getGenericType()), Map.of("type", "null")))
+                                : schema(component.getGenericType()));
             }
-            schemas.put(plain.getSimpleName(), object("type", "object", "properties", properties));
-            return Map.of("$ref", "#/components/schemas/" + plain.getSimpleName());
+            schemas.put(rawType.getSimpleName(), object("type", "object", "properties", properties));
+            return Map.of("$ref", "#/components/schemas/" + rawType.getSimpleName());
         }
-        if (plain.isEnum()) {
-            return object("type", "string", "enum", List.of(plain.getEnumConstants()));
+        if (rawType.isEnum()) {
+            return object("type", "string", "enum", List.of(rawType.getEnumConstants()));
         }
-        boolean whole = List.of(long.class, Long.class, int.class).contains(plain);
+        boolean integral = List.of(long.class, Long.class, int.class).contains(rawType);
         return Map.of(
                 "type",
-                whole ? "integer" : plain == boolean.class ? "boolean" : plain == String.class ? "string" : "object");
+                integral
+                        ? "integer"
+                        : rawType == boolean.class ? "boolean" : rawType == String.class ? "string" : "object");
     }
 
-    /** The annotations that say which are null are not there at run time. */
-    private static boolean mayBeNull(RecordComponent part) {
-        return part.getType() == String.class
-                || part.getType() == Long.class
-                || part.getType().isRecord();
+    /** Guesses from the type whether a field is nullable, because {@code @Nullable} is not available at run time. */
+    private static boolean mayBeNull(RecordComponent component) {
+        return component.getType() == String.class
+                || component.getType() == Long.class
+                || component.getType().isRecord();
     }
 
-    /** Keys and values in turn, in their order. */
+    /** Builds an ordered JSON object from alternating keys and values. */
     private static Map<String, Object> object(Object... members) {
         Map<String, Object> object = new LinkedHashMap<>();
         for (int i = 0; i < members.length; i += 2) {

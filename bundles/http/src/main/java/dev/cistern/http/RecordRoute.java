@@ -14,16 +14,20 @@ import javax.servlet.http.HttpServletResponse;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Streams records. Each stream has a container thread, which sleeps at the end of the log until a commit wakes it. */
+/**
+ * Streams a store's records as JSON lines. Each stream occupies a container thread, which sleeps at the end of the log
+ * until a commit wakes it. Any thread may call {@link #close}.
+ */
 final class RecordRoute implements Route.Handler {
-    static final String LOG_ID = "The log that the offsets belong to; another gets 409";
+    static final String LOG_ID_DESCRIPTION =
+            "The id of the log that your offsets belong to. If the store now has another log, the response is 409";
 
     private static final Logger LOG = LoggerFactory.getLogger(RecordRoute.class);
 
-    /** Below the container's thread limit, so that other requests are still served. */
+    /** Lower than {@code maxThreads} in {@code org.ops4j.pax.web.cfg}, so that other requests are still served. */
     private static final int MAX_STREAMS = 256;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration POLL_TIMEOUT = Duration.ofSeconds(1);
     private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final Administration admin;
@@ -38,41 +42,41 @@ final class RecordRoute implements Route.Handler {
         return Route.of(
                         request,
                         Access.CONSUMER,
-                        "Streams records, one JSON object a line",
-                        Route.Content.other("application/x-ndjson"),
+                        "Streams records as one JSON object per line",
+                        Route.Content.ofMediaType("application/x-ndjson"),
                         this)
-                .with("from", "An offset, earliest or latest")
-                .with("since", "Start at the first transaction that committed at or after this time")
-                .with("consumer", "Start at this consumer's offset")
-                .with("limit", "The most records to send")
-                .with("include", "Globs of the tables to send")
-                .with("exclude", "Globs of the tables to leave out")
-                .with(
+                .withParameter("from", "Where to start: an offset, earliest (the default) or latest")
+                .withParameter("since", "Start at the first transaction that committed at or after this time")
+                .withParameter("consumer", "Start at this consumer's stored offset, if it has one")
+                .withParameter("limit", "The maximum number of records to send")
+                .withParameter("include", "Comma-separated patterns of the tables to send")
+                .withParameter("exclude", "Comma-separated patterns of the tables to leave out")
+                .withParameter(
                         "format",
                         "json by default; debezium-json, debezium-json-schema, debezium-json-readable or canal-json")
-                .with("follow", "true waits for more at the end of the log")
-                .with("logId", LOG_ID);
+                .withParameter("follow", "If true, keep the stream open and wait for new records")
+                .withParameter("logId", LOG_ID_DESCRIPTION);
     }
 
     @Override
-    public void handle(Exchange call) throws IOException {
+    public void handle(Exchange exchange) throws IOException {
         if (!streams.tryAcquire()) {
             throw new HttpProblem(
                     429, MAX_STREAMS + " streams are open, which is the limit. Close one, or try again later.");
         }
         try {
-            ReadRequest request = requestOf(call);
-            try (RecordStream stream = admin.read(call.store(), request)) {
-                call.response().setHeader(Exchange.LOG_ID_HEADER, stream.logId());
-                call.response().setContentType("application/x-ndjson");
-                send(stream, request.follow(), call.response());
+            ReadRequest request = requestOf(exchange);
+            try (RecordStream stream = admin.read(exchange.store(), request)) {
+                exchange.response().setHeader(Exchange.LOG_ID_HEADER, stream.logId());
+                exchange.response().setContentType("application/x-ndjson");
+                send(stream, request.follow(), exchange.response());
             }
         } finally {
             streams.release();
         }
     }
 
-    /** Ends every stream within a second. */
+    /** Makes every open stream end at its next poll, which is within a second. */
     void close() {
         closed = true;
     }
@@ -81,24 +85,24 @@ final class RecordRoute implements Route.Handler {
         OutputStream out = response.getOutputStream();
         ByteWriter lines = new ByteWriter();
         long lastSentNanos = System.nanoTime();
-        boolean sentWholeLines = true;
+        boolean atLineBoundary = true;
         try {
-            // The first batch does not wait, so that a follower gets the headers at once.
-            for (Duration patience = Duration.ZERO; stream.read(lines.clear(), patience); patience = PATIENCE) {
+            // The first read does not wait, so that a client with follow=true gets the headers at once.
+            for (Duration timeout = Duration.ZERO; stream.read(lines.clear(), timeout); timeout = POLL_TIMEOUT) {
                 if (closed) {
                     throw new HttpProblem(503, "The API is stopping. Read again from your offset.");
                 }
                 if (lines.size() == 0 && follow && System.nanoTime() - lastSentNanos >= HEARTBEAT_NANOS) {
-                    mark("heartbeat", stream, lines);
+                    appendControlLine("heartbeat", stream, lines);
                 }
-                if (lines.size() > 0 || patience.isZero()) {
+                if (lines.size() > 0 || timeout.isZero()) {
                     out.write(lines.array(), 0, lines.size());
                     out.flush();
                     lastSentNanos = System.nanoTime();
-                    sentWholeLines = endsLine(lines, sentWholeLines);
+                    atLineBoundary = endsLine(lines, atLineBoundary);
                 }
             }
-            mark("end", stream, lines);
+            appendControlLine("end", stream, lines);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (RuntimeException e) {
@@ -109,9 +113,10 @@ final class RecordRoute implements Route.Handler {
             if (problem.status() == HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
                 LOG.warn("A stream of records failed at offset {}", stream.nextOffset(), e);
             }
-            // Inside a large record's line, the answer can only be cut off.
-            if (endsLine(lines, sentWholeLines)) {
-                lines.put(problem.asLine());
+            // If part of a large record's line has been sent, an error line would corrupt that line. The response is
+            // then just cut off, which the client detects by the missing end line.
+            if (endsLine(lines, atLineBoundary)) {
+                lines.put(problem.toErrorLine());
             }
         }
         out.write(lines.array(), 0, lines.size());
@@ -121,20 +126,20 @@ final class RecordRoute implements Route.Handler {
         return lines.size() == 0 ? ifEmpty : lines.array()[lines.size() - 1] == '\n';
     }
 
-    private static void mark(String op, RecordStream stream, ByteWriter lines) {
+    private static void appendControlLine(String op, RecordStream stream, ByteWriter lines) {
         lines.putUtf8("{\"op\":\"" + op + "\",\"nextOffset\":" + stream.nextOffset() + "}\n");
     }
 
-    private static ReadRequest requestOf(Exchange call) {
-        String limit = call.parameter("limit");
+    private static ReadRequest requestOf(Exchange exchange) {
+        String limit = exchange.parameter("limit");
         return new ReadRequest(
-                call.parameter("from"),
-                call.parameter("since"),
-                call.parameter("consumer"),
-                limit == null ? Long.MAX_VALUE : Exchange.wholeNumber("limit", limit),
-                FilterRules.ofTables(call.parameter("include"), call.parameter("exclude")),
-                call.parameter("format"),
-                call.flag("follow"),
-                call.logId());
+                exchange.parameter("from"),
+                exchange.parameter("since"),
+                exchange.parameter("consumer"),
+                limit == null ? Long.MAX_VALUE : Exchange.parseNonNegativeLong("limit", limit),
+                FilterRules.ofTables(exchange.parameter("include"), exchange.parameter("exclude")),
+                exchange.parameter("format"),
+                exchange.booleanParameter("follow"),
+                exchange.logId());
     }
 }

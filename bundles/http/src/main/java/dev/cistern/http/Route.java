@@ -8,11 +8,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One operation of the API, with all that its description says.
+ * One operation of the API. Both dispatch and the OpenAPI description are driven by these values.
  *
- * @param path with {@code {placeholders}} for whole segments
- * @param parameters the query parameters that it takes, with their meanings
- * @param body null if it takes none
+ * @param path a template in which a placeholder such as <code>{name}</code> stands for a whole segment
+ * @param parameters the accepted query parameters, with their descriptions
+ * @param body the request body; null if the route takes none
  */
 record Route(
         String method,
@@ -21,58 +21,58 @@ record Route(
         String summary,
         Map<String, String> parameters,
         @Nullable Content body,
-        Content answer,
+        Content response,
         Handler handler) {
     @FunctionalInterface
     interface Handler {
         void handle(Exchange exchange) throws IOException;
     }
 
-    /** A body or an answer: JSON of a type, or of a list of it, or something else that has only a media type. */
+    /** The content of a request or a response: a JSON value, a JSON array, or another media type. */
     record Content(String mediaType, Class<?> type, boolean list) {
-        static final Content NONE = other("");
+        static final Content NONE = ofMediaType("");
 
-        static Content one(Class<?> type) {
+        static Content json(Class<?> type) {
             return new Content("application/json", type, false);
         }
 
-        static Content many(Class<?> type) {
+        static Content jsonArray(Class<?> type) {
             return new Content("application/json", type, true);
         }
 
-        static Content other(String mediaType) {
+        static Content ofMediaType(String mediaType) {
             return new Content(mediaType, String.class, false);
         }
     }
 
-    /** The request is a method and a path. */
-    static Route of(String request, Access access, String summary, Content answer, Handler handler) {
+    /** Creates a route without parameters or a body, from a request line such as {@code GET /health}. */
+    static Route of(String request, Access access, String summary, Content response, Handler handler) {
         String[] parts = request.split(" ", 2);
-        return new Route(parts[0], parts[1], access, summary, Map.of(), null, answer, handler);
+        return new Route(parts[0], parts[1], access, summary, Map.of(), null, response, handler);
     }
 
-    Route with(String parameter, String meaning) {
-        Map<String, String> more = new LinkedHashMap<>(parameters);
-        more.put(parameter, meaning);
-        return new Route(method, path, access, summary, more, body, answer, handler);
+    Route withParameter(String parameter, String description) {
+        Map<String, String> extended = new LinkedHashMap<>(parameters);
+        extended.put(parameter, description);
+        return new Route(method, path, access, summary, extended, body, response, handler);
     }
 
-    Route taking(Content content) {
-        return new Route(method, path, access, summary, parameters, content, answer, handler);
+    Route withBody(Content content) {
+        return new Route(method, path, access, summary, parameters, content, response, handler);
     }
 
-    /** The placeholders' values, if a request's path is this route's. */
+    /** Returns the placeholders' values if the requested path matches this route. A trailing slash is ignored. */
     Optional<Map<String, String>> match(String requested) {
         String[] pattern = path.split("/", -1);
-        String[] given = requested.replaceFirst("/$", "").split("/", -1);
-        if (pattern.length != given.length) {
+        String[] segments = requested.replaceFirst("/$", "").split("/", -1);
+        if (pattern.length != segments.length) {
             return Optional.empty();
         }
         Map<String, String> values = new HashMap<>();
         for (int i = 0; i < pattern.length; i++) {
             if (pattern[i].startsWith("{")) {
-                values.put(pattern[i], given[i]);
-            } else if (!pattern[i].equals(given[i])) {
+                values.put(pattern[i], segments[i]);
+            } else if (!pattern[i].equals(segments[i])) {
                 return Optional.empty();
             }
         }

@@ -5,9 +5,9 @@ import static dev.cistern.http.Access.ANYONE;
 import static dev.cistern.http.Access.CONSUMER;
 import static dev.cistern.http.Access.VIEWER;
 import static dev.cistern.http.Access.VIEWER_OR_CONSUMER;
-import static dev.cistern.http.Route.Content.many;
-import static dev.cistern.http.Route.Content.one;
-import static dev.cistern.http.Route.Content.other;
+import static dev.cistern.http.Route.Content.json;
+import static dev.cistern.http.Route.Content.jsonArray;
+import static dev.cistern.http.Route.Content.ofMediaType;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.admin.Administration;
@@ -30,14 +30,21 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The table of routes, and the handlers that are one call to a service. */
+/** The API's table of routes, with the handlers that only delegate to a service. */
 final class Routes {
     static final String API = "/api/v1";
-    private static final String STORE = API + "/stores/{name}";
-    private static final String OFFSET = STORE + "/consumers/{id}";
-    private static final String FEATURE = API + "/features/{id}";
-    private static final Content SETTINGS = one(Map.class);
-    private static final Content STATUS = one(StoreStatus.class);
+    static final String PUT_CONDITIONS = "With If-None-Match: *, it fails if the name is taken."
+            + " With If-Match, it returns 412 if the settings have changed since that ETag was read";
+    static final String PATCH_SUMMARY =
+            "Changes only the settings in the body; null or an empty string restores a default."
+                    + " With If-Match, it returns 412 if the settings have changed since that ETag was read";
+    static final String SEEK_TARGET = "An offset, earliest, latest, or a time such as 2026-03-01T10:00:00Z";
+
+    private static final String STORE_PATH = API + "/stores/{name}";
+    private static final String CONSUMER_PATH = STORE_PATH + "/consumers/{id}";
+    private static final String FEATURE_PATH = API + "/features/{id}";
+    private static final Content SETTINGS = json(Map.class);
+    private static final Content STATUS = json(StoreStatus.class);
 
     record Health(String status) {}
 
@@ -56,69 +63,79 @@ final class Routes {
     }
 
     static List<Route> all(Administration admin, Supplier<Deployment> deployment, RecordRoute records) {
-        Routes on = new Routes(admin, deployment);
+        Routes routes = new Routes(admin, deployment);
         List<Route> all = new ArrayList<>();
         all.add(Route.of(
                 "GET /health",
                 ANYONE,
-                "Answers once the API is ready",
-                one(Health.class),
-                call -> call.send(200, new Health("UP"))));
-        all.add(Route.of("GET /metrics", VIEWER, "Prometheus metrics", other("text/plain"), new Metrics(admin)));
+                "Returns 200 once the API is ready; says nothing about the stores",
+                json(Health.class),
+                exchange -> exchange.send(200, new Health("UP"))));
+        all.add(Route.of(
+                "GET /metrics",
+                VIEWER,
+                "Returns metrics in Prometheus's text format",
+                ofMediaType("text/plain"),
+                new Metrics(admin)));
         all.add(Route.of(
                 "GET " + API + "/openapi.json",
                 VIEWER_OR_CONSUMER,
-                "This description",
-                one(Object.class),
-                call -> call.send(200, OpenApi.of(all))));
+                "Returns this OpenAPI description",
+                json(Object.class),
+                exchange -> exchange.send(200, OpenApi.of(all))));
         Stream.of(
-                        on.readers(),
-                        on.stores(),
-                        on.snapshots(),
-                        on.repairs(),
-                        List.of(records.route("GET " + STORE + "/records")),
-                        on.consumers(),
+                        routes.readers(),
+                        routes.stores(),
+                        routes.snapshots(),
+                        routes.maintenance(),
+                        List.of(records.route("GET " + STORE_PATH + "/records")),
+                        routes.consumers(),
                         new SinkRoutes(admin.sinks()).all())
                 .forEach(all::addAll);
         return all;
     }
 
     private List<Route> readers() {
-        Content readers = many(PluginStatus.class);
+        Content readers = jsonArray(PluginStatus.class);
         return List.of(
                 Route.of(
                         "GET " + API + "/readers",
                         VIEWER,
-                        "The readers that are installed or could be",
+                        "Lists the installed and the available readers",
                         readers,
-                        call -> call.send(200, admin.readers())),
+                        exchange -> exchange.send(200, admin.readers())),
                 Route.of(
-                        "POST " + FEATURE + "/install",
+                        "POST " + FEATURE_PATH + "/install",
                         ADMIN,
-                        "Installs or starts a reader, a kind of sink, or a part of Cistern",
+                        "Installs or starts the Karaf feature of a reader, a kind of sink, or a part of Cistern",
                         readers,
-                        deploying(Deployment::install)),
+                        thenSendReaders(Deployment::install)),
                 Route.of(
-                        "POST " + FEATURE + "/stop",
+                        "POST " + FEATURE_PATH + "/stop",
                         ADMIN,
                         "Stops a reader or a kind of sink",
                         readers,
-                        deploying(Deployment::stop)),
+                        thenSendReaders(Deployment::stop)),
                 Route.of(
-                        "DELETE " + FEATURE,
+                        "DELETE " + FEATURE_PATH,
                         ADMIN,
                         "Uninstalls a reader or a kind of sink",
                         readers,
-                        deploying(Deployment::remove)),
-                Route.of("PUT " + API + "/kars/{id}", ADMIN, "Installs a .kar of this name", readers, this::deployKar)
-                        .taking(other("application/octet-stream")),
+                        thenSendReaders(Deployment::remove)),
+                Route.of(
+                                "PUT " + API + "/kars/{id}",
+                                ADMIN,
+                                "Uploads and installs a .kar archive; id is its file name",
+                                readers,
+                                this::deployKar)
+                        .withBody(ofMediaType("application/octet-stream")),
                 Route.of(
                                 "POST " + API + "/check",
                                 ADMIN,
-                                "Tests whether a source is set up for some settings",
-                                one(SourceCheck.class),
-                                call -> call.send(200, admin.check(null, call.flatBody())))
-                        .taking(SETTINGS));
+                                "Checks the prerequisites of the source that the settings in the body describe",
+                                json(SourceCheck.class),
+                                exchange -> exchange.send(200, admin.check(null, exchange.flatBody())))
+                        .withBody(SETTINGS));
     }
 
     private List<Route> stores() {
@@ -126,210 +143,227 @@ final class Routes {
                 Route.of(
                         "GET " + API + "/stores",
                         VIEWER,
-                        "All stores",
-                        many(StoreStatus.class),
-                        call -> call.send(200, admin.stores())),
-                Route.of("GET " + STORE, VIEWER, "One store", STATUS, status(call -> {})),
+                        "Lists the stores",
+                        jsonArray(StoreStatus.class),
+                        exchange -> exchange.send(200, admin.stores())),
                 Route.of(
-                                "PUT " + STORE,
+                        "GET " + STORE_PATH,
+                        VIEWER,
+                        "Returns a store's status and settings",
+                        STATUS,
+                        thenSendStatus(exchange -> {})),
+                Route.of(
+                                "PUT " + STORE_PATH,
                                 ADMIN,
-                                "Creates a store (201) or replaces its settings; with If-None-Match: * it only creates",
+                                "Creates a store (201) or replaces all of its settings (200). " + PUT_CONDITIONS,
                                 STATUS,
                                 this::putStore)
-                        .taking(SETTINGS),
+                        .withBody(SETTINGS),
                 Route.of(
-                                "PATCH " + STORE,
+                                "PATCH " + STORE_PATH,
                                 ADMIN,
-                                "Changes some settings; with If-Match, as PUT too, only while they have that ETag",
+                                PATCH_SUMMARY,
                                 STATUS,
-                                status(call -> admin.update(call.store(), call.flatBody(), call.expectedVersion())))
-                        .taking(SETTINGS),
+                                thenSendStatus(exchange -> admin.update(
+                                        exchange.store(), exchange.flatBody(), exchange.expectedVersion())))
+                        .withBody(SETTINGS),
                 Route.of(
-                                "DELETE " + STORE,
+                                "DELETE " + STORE_PATH,
                                 ADMIN,
-                                "Ends capture for good",
-                                one(Deleted.class),
-                                call -> call.send(200, new Deleted(admin.delete(call.store(), call.flag("purge")))))
-                        .with("purge", "true also deletes the log"),
+                                "Deletes a store; its log stays readable unless purge is true",
+                                json(Deleted.class),
+                                exchange -> exchange.send(
+                                        200,
+                                        new Deleted(
+                                                admin.delete(exchange.store(), exchange.booleanParameter("purge")))))
+                        .withParameter("purge", "If true, also delete the log and the consumers' offsets"),
                 Route.of(
-                        "POST " + STORE + "/start",
+                        "POST " + STORE_PATH + "/start",
                         ADMIN,
-                        "Starts capture",
+                        "Starts a stopped store, or retries a failed one",
                         STATUS,
-                        status(call -> admin.start(call.store()))),
+                        thenSendStatus(exchange -> admin.start(exchange.store()))),
                 Route.of(
-                        "POST " + STORE + "/stop",
+                        "POST " + STORE_PATH + "/stop",
                         ADMIN,
-                        "Stops capture",
+                        "Stops capture; the log stays readable",
                         STATUS,
-                        status(call -> admin.stop(call.store()))),
+                        thenSendStatus(exchange -> admin.stop(exchange.store()))),
                 Route.of(
-                        "GET " + STORE + "/tables",
+                        "GET " + STORE_PATH + "/tables",
                         VIEWER,
-                        "Counts by table",
-                        many(TableCounts.class),
-                        call -> call.send(200, admin.tables(call.store()))),
+                        "Returns the number of stored changes per table",
+                        jsonArray(TableCounts.class),
+                        exchange -> exchange.send(200, admin.tables(exchange.store()))),
                 Route.of(
-                        "GET " + STORE + "/transactions",
+                        "GET " + STORE_PATH + "/transactions",
                         VIEWER,
-                        "The transactions that capture holds open",
-                        many(OpenTransaction.class),
-                        call -> call.send(200, admin.transactions(call.store()))));
+                        "Lists the source transactions that are buffered until they commit",
+                        jsonArray(OpenTransaction.class),
+                        exchange -> exchange.send(200, admin.transactions(exchange.store()))));
     }
 
     private List<Route> snapshots() {
         return List.of(
                 Route.of(
-                                "POST " + STORE + "/snapshots",
+                                "POST " + STORE_PATH + "/snapshots",
                                 ADMIN,
-                                "Copies the existing rows of the tables that include matches, or of all",
+                                "Requests a snapshot of the tables that match include, by default all captured tables",
                                 STATUS,
-                                status(this::orderSnapshot))
-                        .taking(one(Selection.class)),
+                                thenSendStatus(this::requestSnapshot))
+                        .withBody(json(Selection.class)),
                 Route.of(
-                        "DELETE " + STORE + "/snapshots",
+                        "DELETE " + STORE_PATH + "/snapshots",
                         ADMIN,
-                        "Cancels the snapshot",
+                        "Cancels the running snapshot, or dismisses a failed one",
                         STATUS,
-                        status(call -> admin.cancelSnapshot(call.store()))));
+                        thenSendStatus(exchange -> admin.cancelSnapshot(exchange.store()))));
     }
 
-    private List<Route> repairs() {
+    private List<Route> maintenance() {
         return List.of(
                 Route.of(
-                                "POST " + STORE + "/check",
+                                "POST " + STORE_PATH + "/check",
                                 ADMIN,
-                                "Tests the store's source, with some settings changed or none",
-                                one(SourceCheck.class),
-                                call -> call.send(200, admin.check(call.store(), call.flatBodyIfAny())))
-                        .taking(SETTINGS),
+                                "Checks the prerequisites of the store's source; the body may override settings",
+                                json(SourceCheck.class),
+                                exchange ->
+                                        exchange.send(200, admin.check(exchange.store(), exchange.optionalFlatBody())))
+                        .withBody(SETTINGS),
                 Route.of(
-                                "POST " + STORE + "/reposition",
+                                "POST " + STORE_PATH + "/reposition",
                                 ADMIN,
-                                "Moves capture past what it cannot read, and stores a gap",
+                                "Skips changes that capture cannot read, and stores a gap record",
                                 STATUS,
-                                status(call ->
-                                        admin.reposition(call.store(), requireNonNullElse(call.parameter("to"), ""))))
-                        .with("to", "next, or a value for start; by default the source's oldest log"),
+                                thenSendStatus(exchange -> admin.reposition(
+                                        exchange.store(), requireNonNullElse(exchange.parameter("to"), ""))))
+                        .withParameter(
+                                "to",
+                                "Where to resume: now, a time, a source position, or next to skip one transaction;"
+                                        + " by default the source's oldest log"),
                 Route.of(
-                        "POST " + STORE + "/verify",
+                        "POST " + STORE_PATH + "/verify",
                         ADMIN,
-                        "Checks the log's checksums",
-                        one(VerificationResult.class),
-                        call -> call.send(200, admin.verify(call.store()))),
+                        "Reads the whole log and verifies its checksums",
+                        json(VerificationResult.class),
+                        exchange -> exchange.send(200, admin.verify(exchange.store()))),
                 Route.of(
-                                "POST " + STORE + "/repair",
+                                "POST " + STORE_PATH + "/repair",
                                 ADMIN,
-                                "Keeps what is sound in a damaged log, and stores a gap in place of the rest",
-                                one(RepairResult.class),
-                                call -> call.send(200, admin.repair(call.store(), call.flag("restored"))))
-                        .with(
+                                "Repairs a damaged log: keeps the intact records, and stores a gap for the lost ones",
+                                json(RepairResult.class),
+                                exchange -> exchange.send(
+                                        200, admin.repair(exchange.store(), exchange.booleanParameter("restored"))))
+                        .withParameter(
                                 "restored",
-                                "true if the log comes from a backup: no offset that consumers may have seen is used again"));
+                                "true if the log was restored from a backup, so that offsets that consumers"
+                                        + " may have seen are not reused"));
     }
 
     private List<Route> consumers() {
-        Content offset = one(Offset.class);
+        Content offset = json(Offset.class);
         return List.of(
                 Route.of(
-                        "GET " + STORE + "/consumers",
+                        "GET " + STORE_PATH + "/consumers",
                         VIEWER_OR_CONSUMER,
-                        "All consumers, with their lag",
-                        many(ConsumerStatus.class),
-                        call -> call.send(200, admin.consumers(call.store()))),
+                        "Lists the consumers, with their offsets and lag",
+                        jsonArray(ConsumerStatus.class),
+                        exchange -> exchange.send(200, admin.consumers(exchange.store()))),
                 Route.of(
-                        "GET " + OFFSET,
+                        "GET " + CONSUMER_PATH,
                         VIEWER_OR_CONSUMER,
-                        "The next offset that a consumer wants",
+                        "Returns the next offset that a consumer will read",
                         offset,
-                        call -> sendOffset(call, admin.consumerOffset(call.store(), call.id()))),
-                Route.of("PUT " + OFFSET, CONSUMER, "Stores that offset", offset, this::putConsumer)
-                        .taking(offset)
-                        .with("logId", RecordRoute.LOG_ID),
+                        exchange -> sendOffset(exchange, admin.consumerOffset(exchange.store(), exchange.id()))),
+                Route.of("PUT " + CONSUMER_PATH, CONSUMER, "Stores a consumer's next offset", offset, this::putConsumer)
+                        .withBody(offset)
+                        .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
                 Route.of(
-                                "POST " + OFFSET + "/seek",
+                                "POST " + CONSUMER_PATH + "/seek",
                                 CONSUMER,
-                                "Moves a consumer",
+                                "Moves a consumer to an offset or a time, and creates it if it is new",
                                 offset,
-                                call -> sendOffset(
-                                        call,
+                                exchange -> sendOffset(
+                                        exchange,
                                         admin.seek(
-                                                call.store(),
-                                                movable(call),
-                                                requireNonNullElse(call.parameter("to"), ""),
-                                                call.logId())))
-                        .with("to", "An offset, earliest, latest, or a time with its zone")
-                        .with("logId", RecordRoute.LOG_ID),
-                Route.of("DELETE " + OFFSET, CONSUMER, "Forgets a consumer", Content.NONE, call -> {
-                    admin.deleteConsumer(call.store(), movable(call));
-                    call.response().setStatus(204);
+                                                exchange.store(),
+                                                authorizedConsumerId(exchange),
+                                                requireNonNullElse(exchange.parameter("to"), ""),
+                                                exchange.logId())))
+                        .withParameter("to", SEEK_TARGET)
+                        .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
+                Route.of("DELETE " + CONSUMER_PATH, CONSUMER, "Deletes a consumer", Content.NONE, exchange -> {
+                    admin.deleteConsumer(exchange.store(), authorizedConsumerId(exchange));
+                    exchange.response().setStatus(204);
                 }));
     }
 
-    /** Does something to a store, and answers with how it then stands. */
-    private Route.Handler status(Route.Handler action) {
-        return call -> {
-            action.handle(call);
-            sendStatus(call, 200);
+    /** Returns a handler that runs the action and then responds with the store's status. */
+    private Route.Handler thenSendStatus(Route.Handler action) {
+        return exchange -> {
+            action.handle(exchange);
+            sendStatus(exchange, 200);
         };
     }
 
-    private Route.Handler deploying(BiConsumer<Deployment, String> action) {
-        return call -> {
-            action.accept(deployment.get(), call.id());
-            call.send(200, admin.readers());
+    private Route.Handler thenSendReaders(BiConsumer<Deployment, String> action) {
+        return exchange -> {
+            action.accept(deployment.get(), exchange.id());
+            exchange.send(200, admin.readers());
         };
     }
 
-    private void deployKar(Exchange call) throws IOException {
-        deployment.get().deploy(call.id(), call.request().getInputStream());
-        call.send(200, admin.readers());
+    private void deployKar(Exchange exchange) throws IOException {
+        deployment.get().deploy(exchange.id(), exchange.request().getInputStream());
+        exchange.send(200, admin.readers());
     }
 
-    private void putStore(Exchange call) throws IOException {
-        boolean created = "*".equals(call.request().getHeader("If-None-Match"));
+    private void putStore(Exchange exchange) throws IOException {
+        boolean created = "*".equals(exchange.request().getHeader("If-None-Match"));
         if (created) {
-            admin.create(call.store(), call.flatBody());
+            admin.create(exchange.store(), exchange.flatBody());
         } else {
-            created = admin.put(call.store(), call.flatBody(), call.expectedVersion());
+            created = admin.put(exchange.store(), exchange.flatBody(), exchange.expectedVersion());
         }
-        sendStatus(call, created ? 201 : 200);
+        sendStatus(exchange, created ? 201 : 200);
     }
 
-    private void sendStatus(Exchange call, int code) throws IOException {
-        StoreStatus status = admin.status(call.store());
-        call.send(code, status, status.settingsVersion());
+    private void sendStatus(Exchange exchange, int code) throws IOException {
+        StoreStatus status = admin.status(exchange.store());
+        exchange.send(code, status, status.settingsVersion());
     }
 
-    /** A misspelt key must not copy every table. */
-    private void orderSnapshot(Exchange call) throws IOException {
-        Map<String, String> body = call.flatBodyIfAny();
+    /** Rejects unknown keys, because ignoring a misspelt {@code include} would snapshot every table. */
+    private void requestSnapshot(Exchange exchange) throws IOException {
+        Map<String, String> body = exchange.optionalFlatBody();
         for (String key : body.keySet()) {
             if (!key.equals("include")) {
                 throw new HttpProblem(400, "A snapshot has no key " + key + ". It takes include.");
             }
         }
-        admin.snapshot(call.store(), body.getOrDefault("include", ""));
+        admin.snapshot(exchange.store(), body.getOrDefault("include", ""));
     }
 
-    private void putConsumer(Exchange call) throws IOException {
-        String consumer = movable(call);
-        long offset = Exchange.wholeNumber("The body's offset", call.flatBody().getOrDefault("offset", ""));
-        admin.putConsumer(call.store(), consumer, offset, call.logId());
-        sendOffset(call, offset);
+    private void putConsumer(Exchange exchange) throws IOException {
+        String consumer = authorizedConsumerId(exchange);
+        long offset = Exchange.parseNonNegativeLong(
+                "The body's offset", exchange.flatBody().getOrDefault("offset", ""));
+        admin.putConsumer(exchange.store(), consumer, offset, exchange.logId());
+        sendOffset(exchange, offset);
     }
 
-    /** Only an administrator moves a sink. */
-    private static String movable(Exchange call) {
-        if (call.id().startsWith(SinkAdministration.CONSUMER_PREFIX)) {
-            ADMIN.check(call.roles(), call.store());
+    /** Returns the consumer id in the path. Changing a sink's offset also requires the role {@code admin}. */
+    private static String authorizedConsumerId(Exchange exchange) {
+        if (exchange.id().startsWith(SinkAdministration.CONSUMER_PREFIX)) {
+            ADMIN.check(exchange.roles(), exchange.store());
         }
-        return call.id();
+        return exchange.id();
     }
 
-    private void sendOffset(Exchange call, long offset) throws IOException {
-        call.response()
-                .setHeader(Exchange.LOG_ID_HEADER, admin.status(call.store()).logId());
-        call.send(200, new Offset(offset));
+    private void sendOffset(Exchange exchange, long offset) throws IOException {
+        exchange.response()
+                .setHeader(
+                        Exchange.LOG_ID_HEADER, admin.status(exchange.store()).logId());
+        exchange.send(200, new Offset(offset));
     }
 }

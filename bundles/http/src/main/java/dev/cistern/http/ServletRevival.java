@@ -12,22 +12,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings back servlets that Jetty has disabled by mistake. Pax Web restarts the root context whenever a web bundle stops. A
- * request that is under way then finds its servlet gone, and Jetty answers 404 for that servlet from then on.
+ * Re-enables servlets that Jetty has disabled by mistake.
+ *
+ * <p>Pax Web restarts the root context whenever a web bundle stops. A request that is in flight at that moment finds
+ * its servlet uninitialised, and Jetty responds with 404 for that servlet from then on. The thread {@code
+ * cistern-servlets} polls for such servlets twice a second.
  */
 final class ServletRevival implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ServletRevival.class);
 
-    /** What Jetty says in that case. A servlet that has disabled itself is left alone. */
-    private static final String MISTAKE = "Servlet Not Initialized";
+    /** Jetty's message for that failure, which has no code. A servlet that has disabled itself is left alone. */
+    private static final String DISABLED_BY_RESTART_MESSAGE = "Servlet Not Initialized";
 
-    private final PeriodicTask watch;
+    private final PeriodicTask poller;
 
-    /** Watches all servlets in the context of this one. */
-    ServletRevival(Servlet member) {
-        watch = new PeriodicTask("cistern-servlets", Duration.ofMillis(500), () -> {
+    /** Starts polling all servlets that share the given servlet's context. */
+    ServletRevival(Servlet servlet) {
+        poller = new PeriodicTask("cistern-servlets", Duration.ofMillis(500), () -> {
             try {
-                reviveAround(member.getServletConfig());
+                reviveServlets(servlet.getServletConfig());
             } catch (Exception e) {
                 LOG.debug("The servlets could not be checked this time", e);
             }
@@ -36,20 +39,20 @@ final class ServletRevival implements AutoCloseable {
 
     @Override
     public void close() {
-        watch.close();
+        poller.close();
     }
 
-    private static void reviveAround(ServletConfig member) throws Exception {
+    private static void reviveServlets(ServletConfig servlet) throws Exception {
         ContextHandler context =
-                ContextHandler.getContextHandler(member.getServletContext().getContext("/"));
+                ContextHandler.getContextHandler(servlet.getServletContext().getContext("/"));
         if (context == null || !context.isStarted()) {
             return;
         }
         for (ServletHolder holder :
                 context.getChildHandlerByClass(ServletHandler.class).getServlets()) {
             UnavailableException reason = holder.getUnavailableException();
-            if (reason != null && MISTAKE.equals(reason.getMessage())) {
-                // This forgets the failure and leaves the holder running, so the next request starts the servlet.
+            if (reason != null && DISABLED_BY_RESTART_MESSAGE.equals(reason.getMessage())) {
+                // doStop clears the failure but leaves the holder running, so the next request starts the servlet.
                 holder.doStop();
                 LOG.info("Revived the servlet {}, which a restart of its context had disabled", holder.getName());
             }

@@ -2,8 +2,8 @@ package dev.cistern.http;
 
 import static dev.cistern.http.Access.ADMIN;
 import static dev.cistern.http.Access.VIEWER;
-import static dev.cistern.http.Route.Content.many;
-import static dev.cistern.http.Route.Content.one;
+import static dev.cistern.http.Route.Content.json;
+import static dev.cistern.http.Route.Content.jsonArray;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.admin.PluginStatus;
@@ -14,87 +14,98 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** The routes of sinks. */
+/** The routes that manage sinks. */
 record SinkRoutes(SinkAdministration sinks) {
-    private static final String SINK = Routes.API + "/sinks/{id}";
-    private static final Content SETTINGS = one(Map.class);
-    private static final Content STATUS = one(SinkStatus.class);
+    private static final String SINK_PATH = Routes.API + "/sinks/{id}";
+    private static final Content SETTINGS = json(Map.class);
+    private static final Content STATUS = json(SinkStatus.class);
 
     List<Route> all() {
         return List.of(
                 Route.of(
                         "GET " + Routes.API + "/sink-kinds",
                         VIEWER,
-                        "The kinds of sink that are installed or could be",
-                        many(PluginStatus.class),
-                        call -> call.send(200, sinks.kinds())),
+                        "Lists the installed and the available kinds of sink",
+                        jsonArray(PluginStatus.class),
+                        exchange -> exchange.send(200, sinks.kinds())),
                 Route.of(
                         "GET " + Routes.API + "/sinks",
                         VIEWER,
-                        "All sinks",
-                        many(SinkStatus.class),
-                        call -> call.send(200, sinks.all())),
-                Route.of("GET " + SINK, VIEWER, "One sink", STATUS, status(call -> {})),
+                        "Lists the sinks",
+                        jsonArray(SinkStatus.class),
+                        exchange -> exchange.send(200, sinks.all())),
                 Route.of(
-                                "PUT " + SINK,
+                        "GET " + SINK_PATH,
+                        VIEWER,
+                        "Returns a sink's status and settings",
+                        STATUS,
+                        thenSendStatus(exchange -> {})),
+                Route.of(
+                                "PUT " + SINK_PATH,
                                 ADMIN,
-                                "Creates a sink (201) or replaces its settings; with If-None-Match: * it only creates",
+                                "Creates a sink (201) or replaces all of its settings (200). " + Routes.PUT_CONDITIONS,
                                 STATUS,
                                 this::put)
-                        .taking(SETTINGS),
+                        .withBody(SETTINGS),
                 Route.of(
-                                "PATCH " + SINK,
+                                "PATCH " + SINK_PATH,
                                 ADMIN,
-                                "Changes some settings; with If-Match, as PUT too, only while they have that ETag",
+                                Routes.PATCH_SUMMARY,
                                 STATUS,
-                                status(call -> sinks.update(call.id(), call.flatBody(), call.expectedVersion())))
-                        .taking(SETTINGS),
+                                thenSendStatus(exchange ->
+                                        sinks.update(exchange.id(), exchange.flatBody(), exchange.expectedVersion())))
+                        .withBody(SETTINGS),
                 Route.of(
-                        "DELETE " + SINK,
+                        "DELETE " + SINK_PATH,
                         ADMIN,
-                        "Forgets a sink; what it has delivered stays",
-                        one(Routes.Deleted.class),
-                        call -> {
-                            sinks.delete(call.id());
-                            call.send(200, new Routes.Deleted(List.of()));
+                        "Deletes a sink; delivered data stays in the target",
+                        json(Routes.Deleted.class),
+                        exchange -> {
+                            sinks.delete(exchange.id());
+                            exchange.send(200, new Routes.Deleted(List.of()));
                         }),
                 Route.of(
-                        "POST " + SINK + "/start",
+                        "POST " + SINK_PATH + "/start",
                         ADMIN,
                         "Starts a sink",
                         STATUS,
-                        status(call -> sinks.start(call.id()))),
+                        thenSendStatus(exchange -> sinks.start(exchange.id()))),
                 Route.of(
-                        "POST " + SINK + "/stop", ADMIN, "Stops a sink", STATUS, status(call -> sinks.stop(call.id()))),
+                        "POST " + SINK_PATH + "/stop",
+                        ADMIN,
+                        "Stops a sink",
+                        STATUS,
+                        thenSendStatus(exchange -> sinks.stop(exchange.id()))),
                 Route.of(
-                                "POST " + SINK + "/seek",
+                                "POST " + SINK_PATH + "/seek",
                                 ADMIN,
-                                "Moves a sink",
+                                "Moves a sink to an offset or a time",
                                 STATUS,
-                                status(call -> sinks.seek(call.id(), requireNonNullElse(call.parameter("to"), ""))))
-                        .with("to", "An offset, earliest, latest, or a time with its zone"));
+                                thenSendStatus(exchange ->
+                                        sinks.seek(exchange.id(), requireNonNullElse(exchange.parameter("to"), ""))))
+                        .withParameter("to", Routes.SEEK_TARGET));
     }
 
-    /** Does something to a sink, and answers with how it then stands. */
-    private Route.Handler status(Route.Handler action) {
-        return call -> {
-            action.handle(call);
-            sendStatus(call, 200);
+    /** Returns a handler that runs the action and then responds with the sink's status. */
+    private Route.Handler thenSendStatus(Route.Handler action) {
+        return exchange -> {
+            action.handle(exchange);
+            sendStatus(exchange, 200);
         };
     }
 
-    private void put(Exchange call) throws IOException {
-        boolean created = "*".equals(call.request().getHeader("If-None-Match"));
+    private void put(Exchange exchange) throws IOException {
+        boolean created = "*".equals(exchange.request().getHeader("If-None-Match"));
         if (created) {
-            sinks.create(call.id(), call.flatBody());
+            sinks.create(exchange.id(), exchange.flatBody());
         } else {
-            created = sinks.put(call.id(), call.flatBody(), call.expectedVersion());
+            created = sinks.put(exchange.id(), exchange.flatBody(), exchange.expectedVersion());
         }
-        sendStatus(call, created ? 201 : 200);
+        sendStatus(exchange, created ? 201 : 200);
     }
 
-    private void sendStatus(Exchange call, int code) throws IOException {
-        SinkStatus status = sinks.status(call.id());
-        call.send(code, status, status.settingsVersion());
+    private void sendStatus(Exchange exchange, int code) throws IOException {
+        SinkStatus status = sinks.status(exchange.id());
+        exchange.send(code, status, status.settingsVersion());
     }
 }

@@ -1,4 +1,4 @@
-/** The HTTP API: a thin face on the administration service. */
+/** The HTTP API. It authenticates and parses requests, and delegates to the administration service. */
 @NullMarked
 package dev.cistern.http;
 
