@@ -16,31 +16,38 @@ import org.apache.karaf.shell.api.action.lifecycle.Reference;
 import org.apache.karaf.shell.support.CommandException;
 import org.jspecify.annotations.Nullable;
 
-/** What all commands share: the service, {@code --json}, and failures shown as their message alone. */
+/**
+ * The base of the {@code cdc:*} commands. It provides the administration service and {@code --json}, and reports a
+ * failure by its message, without a stack trace. Karaf creates a new instance for each invocation.
+ */
 public abstract class CdcCommand implements Action {
-    private static final Duration START_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(20);
     private static final long POLL_MILLIS = 50;
 
     @Reference
     protected Administration admin;
 
-    @Option(name = "--json", description = "Print JSON")
+    @Option(name = "--json", description = "Print the result as JSON")
     protected boolean json;
 
-    private boolean failed;
+    /** The text of a failed result; null unless {@link #printResult} has reported one. */
+    private @Nullable String failure;
 
     @Override
     public final @Nullable Object execute() throws CommandException {
         try {
             run();
-        } catch (CisternException | Failed e) {
-            throw new Refusal(String.valueOf(e.getMessage()));
+        } catch (CisternException e) {
+            throw new CommandFailure(String.valueOf(e.getMessage()));
         } catch (InterruptedException e) {
-            // Ctrl-C, which is how a tail ends.
+            // Ctrl-C is the normal way to end cdc:tail -f and cdc:snapshot --wait.
             System.out.println();
         }
-        // Over SSH, Karaf makes an integer the exit status.
-        return failed ? 1 : null;
+        if (failure != null && !json) {
+            throw new CommandFailure(failure);
+        }
+        // Over SSH, Karaf uses an integer result as the exit status.
+        return failure != null ? 1 : null;
     }
 
     protected abstract void run() throws InterruptedException;
@@ -53,13 +60,13 @@ public abstract class CdcCommand implements Action {
         }
     }
 
-    /** As {@link #print}, and a failure makes the command fail, so that a script notices. */
-    protected void conclude(boolean isFailure, Object asJson, String asText) {
-        if (isFailure && !json) {
-            throw new Failed(asText);
+    /** Prints the command's final result. A failure also makes the exit status 1, so that a script notices. */
+    protected void printResult(boolean isFailure, Object asJson, String asText) {
+        failure = isFailure ? asText : null;
+        // Karaf prints the text of a failure, which execute throws.
+        if (json || !isFailure) {
+            print(asJson, asText);
         }
-        failed = isFailure;
-        print(asJson, asText);
     }
 
     protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {
@@ -75,27 +82,21 @@ public abstract class CdcCommand implements Action {
         }
     }
 
-    /** Waits for the first connection, so that a wrong password shows at once. */
-    protected static <T> T settled(Supplier<T> status, Function<T, StoreState> state) throws InterruptedException {
-        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
-        T now = status.get();
-        while (state.apply(now) == StoreState.STARTING && System.nanoTime() < deadline) {
+    /** Polls until the store or sink has left STARTING, so that the user sees a wrong password at once. */
+    protected static <T> T awaitStarted(Supplier<T> status, Function<T, StoreState> state) throws InterruptedException {
+        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
+        T current = status.get();
+        while (state.apply(current) == StoreState.STARTING && System.nanoTime() < deadline) {
             Thread.sleep(POLL_MILLIS);
-            now = status.get();
+            current = status.get();
         }
-        return now;
+        return current;
     }
 
-    protected void printState(
-            boolean isFailure, Object status, String state, @Nullable String error, List<String> warnings) {
-        conclude(
-                isFailure,
-                status,
-                state
-                        + (error == null ? "" : ": " + error)
-                        + warnings.stream()
-                                .map(warning -> "\nWarning: " + warning)
-                                .collect(Collectors.joining()));
+    protected static String describeState(String state, @Nullable String error, List<String> warnings) {
+        return state
+                + (error == null ? "" : ": " + error)
+                + warnings.stream().map(warning -> "\nWarning: " + warning).collect(Collectors.joining());
     }
 
     protected static Map<String, String> parseSettings(List<String> pairs) {
@@ -112,15 +113,9 @@ public abstract class CdcCommand implements Action {
         return settings;
     }
 
-    private static final class Failed extends RuntimeException {
-        Failed(String outcome) {
-            super(outcome);
-        }
-    }
-
-    private static final class Refusal extends CommandException {
-        Refusal(String message) {
-            super(Terminal.harmless(message));
+    private static final class CommandFailure extends CommandException {
+        CommandFailure(String message) {
+            super(Terminal.escapeControls(message));
         }
     }
 }

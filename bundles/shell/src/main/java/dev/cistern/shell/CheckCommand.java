@@ -11,13 +11,13 @@ import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Tests a source. */
+/** Checks a source's prerequisites, for an existing store or for a URL. */
 @Service
 @Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "check",
-        description = "Tests whether a source is set up, and prints the statements to run if not")
+        description = "Checks a source's prerequisites, and prints the statements that fix any problems")
 public final class CheckCommand extends CdcCommand {
     @Argument(
             index = 0,
@@ -30,23 +30,24 @@ public final class CheckCommand extends CdcCommand {
     @Argument(
             index = 1,
             name = "settings",
-            description = "Such as user=cdc password=secret include=shop.*",
+            description = "Settings as key=value, such as user=cdc password=secret include=shop.*",
             multiValued = true)
     @Completion(SettingKeys.class)
     private List<String> settings = List.of();
 
     @Override
     protected void run() {
-        Map<String, String> given = StoreCommand.parseSettings(settings);
+        Map<String, String> overrides = parseSettings(settings);
         boolean isUrl = source.contains(":");
         if (isUrl) {
-            given.put("url", source);
+            overrides.put("url", source);
         }
-        SourceCheck check = admin.check(isUrl ? null : source, given);
-        for (Prerequisite one : json ? List.<Prerequisite>of() : check.prerequisites()) {
-            Terminal.print(String.format(Locale.ROOT, "%-7s %-17s %s", one.outcome(), one.name(), one.detail()));
-            one.statements().forEach(statement -> Terminal.print(" ".repeat(28) + statement));
+        SourceCheck check = admin.check(isUrl ? null : source, overrides);
+        for (Prerequisite prerequisite : json ? List.<Prerequisite>of() : check.prerequisites()) {
+            Terminal.print(String.format(
+                    Locale.ROOT, "%-7s %-17s %s", prerequisite.outcome(), prerequisite.name(), prerequisite.detail()));
+            prerequisite.statements().forEach(statement -> Terminal.print(" ".repeat(28) + statement));
         }
-        conclude(!check.ready(), check, check.ready() ? "The source is ready." : "The source is not ready.");
+        printResult(!check.ready(), check, check.ready() ? "The source is ready." : "The source is not ready.");
     }
 }

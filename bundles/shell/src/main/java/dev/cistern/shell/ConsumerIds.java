@@ -10,7 +10,7 @@ import org.apache.karaf.shell.api.console.Completer;
 import org.apache.karaf.shell.api.console.Session;
 import org.apache.karaf.shell.support.completers.StringsCompleter;
 
-/** Completes the consumers of the store that the line names. */
+/** Completes the consumer ids of the store that is named on the command line. */
 @Service
 public final class ConsumerIds implements Completer {
     @Reference

@@ -10,15 +10,12 @@ import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.jspecify.annotations.Nullable;
 
-/** Shows who reads. */
+/** Lists consumers and their lag. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(
-        scope = "cdc",
-        name = "consumers",
-        description = "Shows the consumers of a store or of all, and how far behind they are")
+@Command(scope = "cdc", name = "consumers", description = "Lists consumers with their offsets and lag")
 public final class ConsumersCommand extends CdcCommand {
-    /** A consumer, and whose it is. */
+    /** One output row. The component names are the fields of the JSON output. */
     public record Line(
             String store,
             String id,
@@ -27,7 +24,7 @@ public final class ConsumersCommand extends CdcCommand {
             @Nullable Long lagMillis,
             boolean overtaken) {}
 
-    @Argument(index = 0, name = "name", description = "The store; by default all")
+    @Argument(index = 0, name = "name", description = "The store's name; by default all stores")
     @Completion(StoreNames.class)
     private @Nullable String name;
 
@@ -37,8 +34,13 @@ public final class ConsumersCommand extends CdcCommand {
                 ? Stream.of(name)
                 : admin.stores().stream().filter(store -> store.logId() != null).map(StoreStatus::name);
         List<Line> lines = stores.flatMap(store -> admin.consumers(store).stream()
-                        .map(one ->
-                                new Line(store, one.id(), one.offset(), one.lag(), one.lagMillis(), one.overtaken())))
+                        .map(consumer -> new Line(
+                                store,
+                                consumer.id(),
+                                consumer.offset(),
+                                consumer.lag(),
+                                consumer.lagMillis(),
+                                consumer.overtaken())))
                 .toList();
         printList(
                 lines,

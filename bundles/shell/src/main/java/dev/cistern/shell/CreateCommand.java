@@ -9,10 +9,10 @@ import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Makes a store. */
+/** Creates a store. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "create", description = "Makes a store and starts capture")
+@Command(scope = "cdc", name = "create", description = "Creates a store and starts capture")
 public final class CreateCommand extends StoreCommand {
     @Argument(index = 1, name = "url", description = "The source, such as mysql://host:3306", required = true)
     private String url = "";
@@ -20,7 +20,7 @@ public final class CreateCommand extends StoreCommand {
     @Argument(
             index = 2,
             name = "settings",
-            description = "Such as user=cdc password=secret include=shop.*",
+            description = "Settings as key=value, such as user=cdc password=secret include=shop.*",
             multiValued = true)
     @Completion(SettingKeys.class)
     private List<String> settings = List.of();

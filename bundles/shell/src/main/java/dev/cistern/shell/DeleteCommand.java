@@ -10,9 +10,12 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Deletes a store. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "delete", description = "Ends a store's capture for good")
+@Command(
+        scope = "cdc",
+        name = "delete",
+        description = "Deletes a store; its log stays readable unless you give --purge")
 public final class DeleteCommand extends StoreCommand {
-    @Option(name = "--purge", description = "Also delete its log and its consumers' offsets")
+    @Option(name = "--purge", description = "Also delete the log and the consumers' offsets")
     private boolean purge;
 
     @Override

@@ -9,35 +9,35 @@ import org.apache.karaf.shell.api.console.CommandLine;
 import org.apache.karaf.shell.api.console.Session;
 import org.apache.karaf.shell.support.parsing.DefaultParser;
 
-/** Moves a command's options before its arguments, since Karaf takes none after them. */
+/** Moves a command's options in front of its arguments, because Karaf accepts no option after an argument. */
 @Service
 public final class OptionsFirst extends DefaultParser {
-    static final Set<String> WITH_VALUE =
+    static final Set<String> OPTIONS_WITH_VALUE =
             Set.of("--from", "--since", "-n", "--limit", "--include", "--exclude", "--format");
 
     private static final Pattern OPTION = Pattern.compile("--[a-z][a-z-]*(=.*)?|-[fn]");
 
-    /** After one of these, the words belong to the shell or are meant as they stand. */
-    private static final Pattern END = Pattern.compile("--|\\d*[<>&].*");
+    /** Matches {@code --} or a redirection. The words from there on are passed through unchanged. */
+    private static final Pattern END_OF_OPTIONS = Pattern.compile("--|\\d*[<>&].*");
 
     @Override
     public String preprocess(Session session, CommandLine line) {
-        return String.join(" ", reordered(List.of(line.getArguments())));
+        return String.join(" ", reorder(List.of(line.getArguments())));
     }
 
-    static List<String> reordered(List<String> words) {
+    static List<String> reorder(List<String> words) {
         List<String> result = new ArrayList<>(words.subList(0, Math.min(1, words.size())));
         List<String> arguments = new ArrayList<>();
-        int at = result.size();
-        for (; at < words.size() && !END.matcher(words.get(at)).matches(); at++) {
-            String word = words.get(at);
+        int index = result.size();
+        for (; index < words.size() && !END_OF_OPTIONS.matcher(words.get(index)).matches(); index++) {
+            String word = words.get(index);
             (OPTION.matcher(word).matches() ? result : arguments).add(word);
-            if (WITH_VALUE.contains(word) && at + 1 < words.size()) {
-                result.add(words.get(++at));
+            if (OPTIONS_WITH_VALUE.contains(word) && index + 1 < words.size()) {
+                result.add(words.get(++index));
             }
         }
         result.addAll(arguments);
-        result.addAll(words.subList(at, words.size()));
+        result.addAll(words.subList(index, words.size()));
         return result;
     }
 }

@@ -8,7 +8,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Lists readers. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "readers", description = "Lists the readers that are installed or could be")
+@Command(scope = "cdc", name = "readers", description = "Lists the installed and the available readers")
 public final class ReadersCommand extends CdcCommand {
     @Override
     protected void run() {

@@ -6,17 +6,17 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Brings a damaged log back into service. */
+/** Repairs a damaged or restored log. */
 @Service
 @Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "repair",
-        description = "Keeps what is sound in a damaged log, and stores a gap in place of the rest")
+        description = "Repairs a damaged log: keeps the intact records, and stores a gap for the lost ones")
 public final class RepairCommand extends StoreCommand {
     @Option(
             name = "--restored",
-            description = "The log comes from a backup: use no offset again that consumers may have seen")
+            description = "The log was restored from a backup: do not reuse offsets that consumers may have seen")
     private boolean restored;
 
     @Override
@@ -30,7 +30,8 @@ public final class RepairCommand extends StoreCommand {
             Terminal.print("The log is sound, and nothing was changed.");
         }
         repair.findings().forEach(Terminal::print);
-        // A restored store may still need cdc:reposition, which the same script goes on to run.
-        printOutcome(false);
+        // A restored store may be FAILED until cdc:reposition. The repair must still succeed, so that a script can run
+        // that command next.
+        printOutcomeWithoutFailing();
     }
 }

@@ -5,16 +5,19 @@ import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Moves capture on. */
+/** Resumes capture at a later source position. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "reposition", description = "Moves capture past what it cannot read, and stores a gap")
+@Command(
+        scope = "cdc",
+        name = "reposition",
+        description = "Skips changes that capture cannot read, and stores a gap record")
 public final class RepositionCommand extends StoreCommand {
     @Argument(
             index = 1,
             name = "to",
-            description =
-                    "now, a time, a position of the source, or next to skip one transaction; by default the source's oldest log")
+            description = "Where to resume: now, a time, a source position, or next to skip one transaction;"
+                    + " by default the source's oldest log")
     private String target = "";
 
     @Override

@@ -9,12 +9,15 @@ import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.apache.karaf.shell.support.completers.StringsCompleter;
 
-/** Moves a consumer. */
+/** Sets or deletes a consumer's offset. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "seek", description = "Moves a consumer or a sink, or makes a consumer")
+@Command(
+        scope = "cdc",
+        name = "seek",
+        description = "Moves a consumer or a sink to an offset or a time; creates the consumer if it is new")
 public final class SeekCommand extends StoreCommand {
-    @Argument(index = 1, name = "consumer", description = "Its id; for a sink, sink:NAME", required = true)
+    @Argument(index = 1, name = "consumer", description = "The consumer's id, or sink:NAME for a sink", required = true)
     @Completion(ConsumerIds.class)
     private String consumer = "";
 
@@ -25,9 +28,9 @@ public final class SeekCommand extends StoreCommand {
     @Completion(
             value = StringsCompleter.class,
             values = {"earliest", "latest"})
-    private String place = "";
+    private String target = "";
 
-    @Option(name = "--forget", description = "Forget the consumer instead, so that retention no longer waits for it")
+    @Option(name = "--forget", description = "Delete the consumer instead, so that retention no longer waits for it")
     private boolean forget;
 
     @Override
@@ -36,7 +39,7 @@ public final class SeekCommand extends StoreCommand {
             admin.deleteConsumer(name, consumer);
             print(Map.of("id", consumer), consumer + " is forgotten");
         } else {
-            long offset = admin.seek(name, consumer, place, null);
+            long offset = admin.seek(name, consumer, target, null);
             print(Map.of("offset", offset), consumer + " is at offset " + offset);
         }
     }

@@ -7,10 +7,10 @@ import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Changes settings. */
+/** Changes a store's settings. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "set", description = "Changes some of a store's settings")
+@Command(scope = "cdc", name = "set", description = "Changes the given settings of a store")
 public final class SetCommand extends StoreCommand {
     @Argument(
             index = 1,

@@ -10,7 +10,7 @@ import org.apache.karaf.shell.api.console.Completer;
 import org.apache.karaf.shell.api.console.Session;
 import org.apache.karaf.shell.support.completers.StringsCompleter;
 
-/** Completes the keys of settings, up to their equals sign. */
+/** Completes the keys of store settings, including the equals sign. */
 @Service
 public final class SettingKeys implements Completer {
     @Reference

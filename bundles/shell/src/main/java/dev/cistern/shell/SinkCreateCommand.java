@@ -9,12 +9,12 @@ import org.apache.karaf.shell.api.action.Completion;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Makes a sink. */
+/** Creates a sink. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "sink-create", description = "Makes a sink and starts it")
+@Command(scope = "cdc", name = "sink-create", description = "Creates a sink and starts it")
 public final class SinkCreateCommand extends SinkCommand {
-    @Argument(index = 1, name = "store", description = "The store whose records it delivers", required = true)
+    @Argument(index = 1, name = "store", description = "The store whose records the sink delivers", required = true)
     @Completion(StoreNames.class)
     private String store = "";
 
@@ -28,7 +28,7 @@ public final class SinkCreateCommand extends SinkCommand {
     @Argument(
             index = 3,
             name = "settings",
-            description = "Such as format=canal-json include=shop.*",
+            description = "Settings as key=value, such as format=canal-json include=shop.*",
             multiValued = true)
     private List<String> settings = List.of();
 

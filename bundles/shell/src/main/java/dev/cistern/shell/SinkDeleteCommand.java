@@ -8,7 +8,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Deletes a sink. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "sink-delete", description = "Forgets a sink; what it has delivered stays")
+@Command(scope = "cdc", name = "sink-delete", description = "Deletes a sink; delivered data stays in the target")
 public final class SinkDeleteCommand extends SinkCommand {
     @Override
     protected void run() {

@@ -9,7 +9,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Changes a sink's settings. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "sink-set", description = "Changes some of a sink's settings")
+@Command(scope = "cdc", name = "sink-set", description = "Changes the given settings of a sink")
 public final class SinkSetCommand extends SinkCommand {
     @Argument(
             index = 1,

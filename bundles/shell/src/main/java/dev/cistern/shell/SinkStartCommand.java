@@ -7,7 +7,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Starts a sink. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "sink-start", description = "Starts a stopped sink, or lets a failed one try again")
+@Command(scope = "cdc", name = "sink-start", description = "Starts a stopped sink, or retries a failed one")
 public final class SinkStartCommand extends SinkCommand {
     @Override
     protected void run() throws InterruptedException {

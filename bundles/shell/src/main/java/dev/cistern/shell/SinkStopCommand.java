@@ -7,7 +7,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Stops a sink. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "sink-stop", description = "Stops a sink, also across restarts")
+@Command(scope = "cdc", name = "sink-stop", description = "Stops a sink; it stays stopped after Cistern restarts")
 public final class SinkStopCommand extends SinkCommand {
     @Override
     protected void run() throws InterruptedException {

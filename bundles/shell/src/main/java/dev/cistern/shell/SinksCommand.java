@@ -11,7 +11,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Lists sinks. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "sinks", description = "Lists the sinks, and how far behind they are")
+@Command(scope = "cdc", name = "sinks", description = "Lists the sinks with their state and lag")
 public final class SinksCommand extends CdcCommand {
     @Override
     protected void run() {

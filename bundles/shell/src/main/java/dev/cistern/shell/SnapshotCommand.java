@@ -12,13 +12,13 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Copies existing rows. */
+/** Requests, follows or cancels a snapshot. */
 @Service
 @Parsing(OptionsFirst.class)
 @Command(
         scope = "cdc",
         name = "snapshot",
-        description = "Copies the rows that tables hold now into the log, while capture goes on")
+        description = "Reads the existing rows of tables into the log, while capture continues")
 public final class SnapshotCommand extends StoreCommand {
     private static final long POLL_MILLIS = 100;
     private static final int POLLS_PER_LINE = 50;
@@ -26,17 +26,17 @@ public final class SnapshotCommand extends StoreCommand {
     @Argument(
             index = 1,
             name = "tables",
-            description = "Globs such as shop.orders; by default all captured tables",
+            description = "Table patterns such as shop.orders or crm.*; by default all captured tables",
             multiValued = true)
     private List<String> tables = List.of();
 
-    @Option(name = "--wait", description = "Show its progress until it ends; Ctrl-C leaves it running")
+    @Option(name = "--wait", description = "Show progress until the snapshot ends; Ctrl-C leaves the snapshot running")
     private boolean waits;
 
     @Option(name = "--cancel", description = "Cancel the running snapshot, or dismiss a failed one")
     private boolean cancels;
 
-    /** One line, such as {@code RUNNING, 1 of 4 tables, 2,000 of about 9,000 rows, at shop.orders, 2 min left}. */
+    /** Returns a line such as {@code RUNNING, 1 of 4 tables, 2,000 of about 9,000 rows, at shop.orders, 2 min left}. */
     static String describe(SnapshotStatus snapshot) {
         boolean running = snapshot.state() == SnapshotStatus.State.RUNNING;
         Long left = snapshot.secondsLeft();
@@ -46,7 +46,7 @@ public final class SnapshotCommand extends StoreCommand {
         return snapshot.state() + ", " + partOf(snapshot.tablesDone(), Terminal.count(snapshot.tables(), "table"))
                 + ", " + rows
                 + (snapshot.table() == null ? "" : ", at " + snapshot.table())
-                + (left == null ? "" : ", " + Terminal.span(left) + " left")
+                + (left == null ? "" : ", " + Terminal.duration(left) + " left")
                 + (snapshot.waiting() == null ? "" : ". Waiting: " + snapshot.waiting());
     }
 
@@ -57,7 +57,7 @@ public final class SnapshotCommand extends StoreCommand {
     @Override
     protected void run() throws InterruptedException {
         if (cancels && !tables.isEmpty()) {
-            throw CisternException.invalid("--cancel ends the snapshot of all tables", "Name none");
+            throw CisternException.invalid("--cancel ends the snapshot of all tables", "Leave out the table names");
         }
         if (cancels) {
             admin.cancelSnapshot(name);
@@ -67,19 +67,19 @@ public final class SnapshotCommand extends StoreCommand {
         StoreStatus store = admin.status(name);
         for (int poll = 0; waits && snapshotOf(store).state() == SnapshotStatus.State.RUNNING; poll++) {
             if (!json && poll % POLLS_PER_LINE == 0) {
-                Terminal.print(lineFor(store));
+                Terminal.print(statusLine(store));
             }
             Thread.sleep(POLL_MILLIS);
             store = admin.status(name);
         }
         String error = snapshotOf(store).error();
-        conclude(
+        printResult(
                 !cancels && snapshotOf(store).state() == SnapshotStatus.State.FAILED,
                 store,
-                lineFor(store) + (error == null ? "" : "\n" + error));
+                statusLine(store) + (error == null ? "" : "\n" + error));
     }
 
-    private static String lineFor(StoreStatus store) {
+    private static String statusLine(StoreStatus store) {
         return "The snapshot of " + store.name() + " is " + describe(snapshotOf(store));
     }
 

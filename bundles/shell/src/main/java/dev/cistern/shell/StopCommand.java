@@ -7,7 +7,10 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 /** Stops capture. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "stop", description = "Stops capture, also across restarts; the log stays readable")
+@Command(
+        scope = "cdc",
+        name = "stop",
+        description = "Stops capture until cdc:start, even if Cistern restarts; the log stays readable")
 public final class StopCommand extends StoreCommand {
     @Override
     protected void run() throws InterruptedException {

@@ -6,27 +6,31 @@ import dev.cistern.api.admin.StoreStatus;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Completion;
 
-/** A command on one store. */
+/** The base of the commands whose first argument is a store's name. */
 public abstract class StoreCommand extends CdcCommand {
-    @Argument(index = 0, name = "name", description = "The store", required = true)
+    @Argument(index = 0, name = "name", description = "The store's name", required = true)
     @Completion(StoreNames.class)
     protected String name = "";
 
+    /** Waits for the store to start and prints its state. The command fails if the store has failed. */
     protected void printOutcome() throws InterruptedException {
-        printOutcome(true);
+        StoreStatus status = awaitStarted(() -> admin.status(name), StoreStatus::state);
+        printResult(status.state() == StoreState.FAILED, status, summarize(status));
     }
 
-    /** The flag says whether the command fails if the store has. */
-    protected void printOutcome(boolean mustRun) throws InterruptedException {
-        StoreStatus status = settled(() -> admin.status(name), StoreStatus::state);
+    /** Like {@link #printOutcome}, but the command succeeds even if the store has failed. */
+    protected void printOutcomeWithoutFailing() throws InterruptedException {
+        StoreStatus status = awaitStarted(() -> admin.status(name), StoreStatus::state);
+        print(status, summarize(status));
+    }
+
+    private String summarize(StoreStatus status) {
         SnapshotStatus snapshot = status.snapshot();
-        boolean copying = status.state() == StoreState.RUNNING
+        boolean snapshotting = status.state() == StoreState.RUNNING
                 && snapshot != null
                 && snapshot.state() == SnapshotStatus.State.RUNNING;
-        printState(
-                mustRun && status.state() == StoreState.FAILED,
-                status,
-                name + " is " + status.state() + (copying ? ", and is copying existing rows" : ""),
+        return describeState(
+                name + " is " + status.state() + (snapshotting ? ", and is copying existing rows" : ""),
                 status.error(),
                 status.warnings());
     }

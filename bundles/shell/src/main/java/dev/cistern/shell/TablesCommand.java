@@ -5,10 +5,10 @@ import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Shows counts by table. */
+/** Shows the number of stored changes per table. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "tables", description = "Shows how many changes a store has taken in, by table")
+@Command(scope = "cdc", name = "tables", description = "Shows the number of stored changes per table")
 public final class TablesCommand extends StoreCommand {
     @Override
     protected void run() {

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** Prints records. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(scope = "cdc", name = "tail", description = "Prints a store's last ten records, or others, as JSON lines")
+@Command(scope = "cdc", name = "tail", description = "Prints a store's records as JSON lines; by default the last ten")
 public final class TailCommand extends StoreCommand {
-    private static final long LAST_RECORDS = 10;
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final long DEFAULT_RECORD_COUNT = 10;
+    private static final Duration POLL_TIMEOUT = Duration.ofSeconds(1);
 
-    @Option(name = "-f", aliases = "--follow", description = "Go on printing new records until Ctrl-C")
+    @Option(name = "-f", aliases = "--follow", description = "Keep printing new records until Ctrl-C")
     private boolean follow;
 
     @Option(name = "--from", description = "Start at an offset, earliest or latest")
@@ -37,18 +37,19 @@ public final class TailCommand extends StoreCommand {
     @Option(
             name = "-n",
             aliases = "--limit",
-            description = "Print at most this many; with no start, the last this many")
+            description = "Print at most this many records; without --from or --since, the most recent ones")
     private @Nullable Long limit;
 
-    @Option(name = "--include", description = "Only these tables, such as shop.orders")
+    @Option(name = "--include", description = "Print only the tables that match these patterns, such as shop.orders")
     private @Nullable String include;
 
-    @Option(name = "--exclude", description = "Not these tables")
+    @Option(name = "--exclude", description = "Leave out the tables that match these patterns")
     private @Nullable String exclude;
 
     @Option(
             name = "--format",
-            description = "json, debezium-json, debezium-json-schema, debezium-json-readable or canal-json")
+            description =
+                    "json (the default), debezium-json, debezium-json-schema, debezium-json-readable or canal-json")
     private @Nullable String format;
 
     @Reference
@@ -57,11 +58,11 @@ public final class TailCommand extends StoreCommand {
     @Override
     protected void run() throws InterruptedException {
         if (limit != null && limit < 0) {
-            throw CisternException.invalid("The limit cannot be negative", "Give a number from 0 up");
+            throw CisternException.invalid("The limit cannot be negative", "Give a number of 0 or more");
         }
         boolean fromEnd = from == null && since == null;
         ReadRequest request = new ReadRequest(
-                fromEnd ? nearEnd() : from,
+                fromEnd ? offsetNearEnd() : from,
                 since,
                 null,
                 fromEnd || limit == null ? Long.MAX_VALUE : limit,
@@ -77,20 +78,21 @@ public final class TailCommand extends StoreCommand {
     private void print(RecordStream stream) throws InterruptedException {
         ByteWriter lines = new ByteWriter();
         boolean more = true;
-        // checkError flushes, and tells when the reader has gone. A flush of the first does not reach the second.
+        // checkError flushes a stream and reports whether its reader has disconnected. Both streams are checked,
+        // because flushing System.out does not flush the session's console.
         while (more && !System.out.checkError() && !session.getConsole().checkError() && !Thread.interrupted()) {
             try {
-                more = stream.read(lines.clear(), PATIENCE);
+                more = stream.read(lines.clear(), POLL_TIMEOUT);
             } finally {
-                System.out.print(Terminal.harmless(lines.toString()));
+                System.out.print(Terminal.escapeControls(lines.toString()));
             }
         }
     }
 
-    private String nearEnd() {
+    private String offsetNearEnd() {
         StoreStatus status = admin.status(name);
         long first = requireNonNullElse(status.firstOffset(), 0L);
         long next = requireNonNullElse(status.nextOffset(), 0L);
-        return Long.toString(Math.max(first, next - requireNonNullElse(limit, LAST_RECORDS)));
+        return Long.toString(Math.max(first, next - requireNonNullElse(limit, DEFAULT_RECORD_COUNT)));
     }
 }

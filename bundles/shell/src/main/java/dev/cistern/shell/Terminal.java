@@ -11,22 +11,25 @@ import java.util.stream.Stream;
 import org.apache.karaf.shell.support.table.ShellTable;
 import org.jspecify.annotations.Nullable;
 
-/** Prints to the shell's session. Names and values come from databases, so none may drive the terminal. */
+/**
+ * Formats and prints command output. Names and values come from databases and may contain terminal escape sequences, so
+ * all control characters except the line feed are escaped.
+ */
 final class Terminal {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\n]]");
 
     private Terminal() {}
 
-    /** Shows control characters as escapes, which inside JSON strings mean the same. */
-    static String harmless(String text) {
+    /** Replaces control characters with JSON's Unicode escapes, so that JSON output keeps its meaning. */
+    static String escapeControls(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(found ->
                         "\\\\u" + HexFormat.of().toHexDigits(found.group().charAt(0)));
     }
 
     static void print(String text) {
-        System.out.println(harmless(text));
+        System.out.println(escapeControls(text));
     }
 
     static void printJson(Object value) {
@@ -40,8 +43,8 @@ final class Terminal {
     static void printTable(List<String> headers, Stream<List<String>> rows) {
         ShellTable table = new ShellTable().emptyTableText("None");
         headers.forEach(table::column);
-        rows.forEach(row ->
-                table.addRow().addContent(row.stream().map(Terminal::harmless).toArray()));
+        rows.forEach(row -> table.addRow()
+                .addContent(row.stream().map(Terminal::escapeControls).toArray()));
         table.print(System.out);
     }
 
@@ -61,7 +64,7 @@ final class Terminal {
         return String.format(Locale.ROOT, "%.1f %cB", (double) bytes / (1L << (10 * power)), " KMGT".charAt(power));
     }
 
-    static String span(long seconds) {
+    static String duration(long seconds) {
         long minutes = Math.round(seconds / 60.0);
         return seconds < 100
                 ? seconds + " s"

@@ -11,7 +11,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 @Command(
         scope = "cdc",
         name = "transactions",
-        description = "Shows the transactions that capture has begun to read, oldest first")
+        description = "Lists the source transactions that are buffered until they commit, oldest first")
 public final class TransactionsCommand extends StoreCommand {
     @Override
     protected void run() {

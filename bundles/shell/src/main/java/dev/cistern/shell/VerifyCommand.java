@@ -5,20 +5,17 @@ import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** Checks a log. */
+/** Verifies a log's checksums. */
 @Service
 @Parsing(OptionsFirst.class)
-@Command(
-        scope = "cdc",
-        name = "verify",
-        description = "Reads a store's log back from its files, and checks every checksum")
+@Command(scope = "cdc", name = "verify", description = "Reads a store's whole log from disk and verifies its checksums")
 public final class VerifyCommand extends StoreCommand {
     @Override
     protected void run() {
-        VerificationResult sound = admin.verify(name);
+        VerificationResult result = admin.verify(name);
         print(
-                sound,
-                name + " is sound: " + Terminal.count(sound.records(), "record") + ", " + Terminal.size(sound.bytes())
-                        + " in " + Terminal.count(sound.files(), "file"));
+                result,
+                name + " is sound: " + Terminal.count(result.records(), "record") + ", " + Terminal.size(result.bytes())
+                        + " in " + Terminal.count(result.files(), "file"));
     }
 }

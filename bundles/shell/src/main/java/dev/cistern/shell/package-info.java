@@ -1,4 +1,4 @@
-/** The {@code cdc:*} commands: a thin face on the administration service. */
+/** The {@code cdc:*} commands. They parse arguments, call the administration service, and print the result. */
 @NullMarked
 package dev.cistern.shell;
 

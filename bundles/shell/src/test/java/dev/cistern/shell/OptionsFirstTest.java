@@ -20,16 +20,16 @@ class OptionsFirstTest {
                 "cdc:status shop --json > out # cdc:status --json shop > out",
                 "cdc:seek shop reader -5 # cdc:seek shop reader -5"
             })
-    void optionsMayStandAnywhere(String typed, String passedOn) {
-        assertThat(OptionsFirst.reordered(List.of(typed.split(" ", -1)))).containsExactly(passedOn.split(" ", -1));
+    void optionsAreAcceptedInAnyPosition(String typed, String passedOn) {
+        assertThat(OptionsFirst.reorder(List.of(typed.split(" ", -1)))).containsExactly(passedOn.split(" ", -1));
     }
 
     @Test
-    void itKnowsTheOptionsThatTakeAValue() {
+    void everyOptionWithAValueIsListed() {
         assertThat(Stream.of(TailCommand.class.getDeclaredFields())
                         .filter(field -> field.isAnnotationPresent(Option.class) && field.getType() != boolean.class)
                         .map(field -> field.getAnnotation(Option.class))
                         .flatMap(option -> Stream.concat(Stream.of(option.name()), Stream.of(option.aliases()))))
-                .containsExactlyInAnyOrderElementsOf(OptionsFirst.WITH_VALUE);
+                .containsExactlyInAnyOrderElementsOf(OptionsFirst.OPTIONS_WITH_VALUE);
     }
 }
