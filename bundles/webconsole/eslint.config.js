@@ -13,7 +13,7 @@ export default [
                 "error",
                 {
                     selector: "Identifier[name=/innerHTML|outerHTML|insertAdjacentHTML/i]",
-                    message: "Users' text stays text.",
+                    message: "Pass text as a child, so that it is never parsed as markup.",
                 },
             ],
         },

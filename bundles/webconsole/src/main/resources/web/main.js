@@ -38,11 +38,11 @@ function App() {
     const [announcements, announce] = useState([]);
     const content = useRef();
     const view = VIEWS.get(parts[0]) ?? Overview;
-    const troubled = [...(stores.data ?? []), ...(sinks.data ?? [])].filter(needsAttention).length;
+    const problemCount = [...(stores.data ?? []), ...(sinks.data ?? [])].filter(needsAttention).length;
     useEffect(() => {
-        document.title = `${troubled ? `(${troubled}) ` : ""}${parts[1] ?? parts[0] ?? "stores"} · Cistern`;
+        document.title = `${problemCount ? `(${problemCount}) ` : ""}${parts[1] ?? parts[0] ?? "stores"} · Cistern`;
     });
-    // A keyboard goes on in the new view, and not wherever the link that led there was.
+    // Move the keyboard focus into the new view, rather than leaving it on the link that was followed.
     useEffect(() => content.current.focus({ preventScroll: true }), [view, parts[1]]);
     return [
         topBar(view),

@@ -1,15 +1,15 @@
-// The origin leaves out a user and a password that the page's own address may have, which fetch refuses.
+// Built from the origin, because fetch refuses a URL with credentials, which the page's own address may contain.
 const BASE = `${location.origin}${location.pathname}/api/v1`;
 
-/** A query of the values that are not empty. */
+/** Builds a query string, leaving out empty values. */
 export function query(values) {
-    const given = Object.entries(values).filter(([, value]) => value !== undefined && value !== null && value !== "");
-    return given.length === 0 ? "" : `?${new URLSearchParams(given)}`;
+    const entries = Object.entries(values).filter(([, value]) => value !== undefined && value !== null && value !== "");
+    return entries.length === 0 ? "" : `?${new URLSearchParams(entries)}`;
 }
 
 export const storePath = (name) => `/stores/${encodeURIComponent(name)}`;
 
-/** Fails with the cause and the remedy that the server gives. */
+/** Sends an API request. On an error status, throws with the cause and the remedy that the server gives. */
 export async function request(method, path, { body, headers, signal } = {}) {
     let response;
     try {
@@ -21,11 +21,11 @@ export async function request(method, path, { body, headers, signal } = {}) {
             body: json ? JSON.stringify(body) : body,
         });
     } catch (cause) {
-        throw new Error("Cistern does not answer. Check that it is running.", { cause });
+        throw new Error("Cistern is not responding. Check that it is running.", { cause });
     }
     if (!response.ok) {
         const problem = await response.json().catch(() => ({}));
-        throw new Error(problem.detail ?? `Cistern answered with status ${response.status}. It may be starting.`);
+        throw new Error(problem.detail ?? `Cistern responded with status ${response.status}. It may be starting.`);
     }
     return response;
 }
@@ -35,13 +35,16 @@ export async function call(method, path, options) {
     return response.status === 204 ? null : response.json();
 }
 
-/** Creates a store or a sink, or changes only the settings that differ from those that its form was opened with. */
-export function saveSettings(path, opened, settings) {
-    if (!opened) {
+/**
+ * Creates a store or a sink if there are no `original` settings. Otherwise sends only the settings that differ from the
+ * original ones, so that a form does not undo someone else's changes.
+ */
+export function saveSettings(path, original, settings) {
+    if (!original) {
         return call("PUT", path, { body: settings, headers: { "If-None-Match": "*" } });
     }
-    const changed = Object.keys({ ...opened, ...settings })
+    const changed = Object.keys({ ...original, ...settings })
         .map((key) => [key, settings[key] ?? ""])
-        .filter(([key, value]) => value !== (opened[key] ?? ""));
+        .filter(([key, value]) => value !== (original[key] ?? ""));
     return call("PATCH", path, { body: Object.fromEntries(changed) });
 }

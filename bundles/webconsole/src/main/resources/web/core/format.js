@@ -26,15 +26,22 @@ export const duration = orNone((millis) => {
     return `${Number((millis / length).toFixed(millis < 10 * length && length > 1 ? 1 : 0))} ${unit}`;
 });
 
-/** In the browser's zone. Swedish is the locale that writes it as ISO 8601 does. */
+/** Formats an instant in the browser's time zone. The Swedish locale gives the ISO 8601 layout. */
 export const time = orNone((instant) => new Date(instant).toLocaleString("sv"));
 
-/** What a person typed as a place in a log: an offset, a word, or a time, which is local unless it has a zone. */
-export function place(text) {
-    const typed = text.trim();
+/**
+ * Parses where to start in a log. Returns `{since}` for a time, which is local unless it has a zone, and `{from}` for
+ * an offset, earliest or latest.
+ */
+export function parseStart(text) {
+    const trimmed = text.trim();
     const instant =
-        /^\d{4}-\d\d-\d\d/.test(typed) && new Date(typed.length === 10 ? `${typed}T00:00` : typed.replace(" ", "T"));
+        /^\d{4}-\d\d-\d\d/.test(trimmed) &&
+        new Date(trimmed.length === 10 ? `${trimmed}T00:00` : trimmed.replace(" ", "T"));
     return instant && !Number.isNaN(instant.getTime())
         ? { since: instant.toISOString() }
-        : { from: typed.replaceAll(",", "") };
+        : { from: trimmed.replaceAll(",", "") };
 }
+
+/** Returns the scheme of a source's or a target's URL, without any `jdbc:` prefix. */
+export const schemeOf = (url = "") => url.toLowerCase().match(/^(?:jdbc:)?([^:]+):/)?.[1];

@@ -3,38 +3,38 @@ import { useEffect, useState } from "./ui.js";
 const CHANGED = "cistern-changed";
 
 /**
- * Loads something, again after every action, and with a pause also again and again. A failure keeps the last data.
- * The key says what is loaded; with another key it starts afresh.
+ * Calls `load` now, after every action, and every `pollMillis` if that is given. A failure keeps the last data. `key`
+ * identifies what is loaded: when it changes, the old data is dropped.
  */
-export function useLoad(key, load, pauseMillis) {
+export function useLoad(key, load, pollMillis) {
     const [state, setState] = useState({});
     useEffect(() => {
-        const stop = new AbortController();
+        const abort = new AbortController();
         let timer;
-        let round = 0;
+        let latestRequest = 0;
         const tick = async () => {
-            const own = ++round;
+            const requestNumber = ++latestRequest;
             clearTimeout(timer);
-            const outcome = await load(stop.signal).then(
+            const outcome = await load(abort.signal).then(
                 (data) => ({ data, error: null }),
                 (failure) => ({ error: failure.message }),
             );
-            if (own === round && !stop.signal.aborted) {
-                setState((former) => ({ ...(former.key === key && former), ...outcome, key }));
-                timer = pauseMillis && setTimeout(tick, pauseMillis);
+            if (requestNumber === latestRequest && !abort.signal.aborted) {
+                setState((previous) => ({ ...(previous.key === key && previous), ...outcome, key }));
+                timer = pollMillis && setTimeout(tick, pollMillis);
             }
         };
         tick();
-        addEventListener(CHANGED, tick, { signal: stop.signal });
+        addEventListener(CHANGED, tick, { signal: abort.signal });
         return () => {
-            stop.abort();
+            abort.abort();
             clearTimeout(timer);
         };
     }, [key]);
     return state.key === key ? state : {};
 }
 
-/** Runs work that changes something. `run` tells whether it succeeded. */
+/** Tracks a request that changes something, and then makes every `useLoad` reload. `run` returns true on success. */
 export function useAction() {
     const [state, setState] = useState({ busy: false, error: null });
     const run = async (work) => {
@@ -50,7 +50,7 @@ export function useAction() {
     return { ...state, run };
 }
 
-/** The view that the address names: the parts of its path, and its parameters. */
+/** Parses the URL's fragment into the parts of its path and its parameters. */
 export function useRoute() {
     const [hash, setHash] = useState(location.hash);
     useEffect(() => {

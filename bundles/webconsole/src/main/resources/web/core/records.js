@@ -1,11 +1,11 @@
 import { query, request, storePath } from "./api.js";
 
-/** One read ends here, however few records that is. */
-const BUDGET_BYTES = 16 << 20;
-const KEPT_CHARACTERS = 20_000;
+/** A read stops after about this much text, however few records it has returned. */
+const MAX_READ_BYTES = 16 << 20;
+const MAX_VALUE_CHARACTERS = 20_000;
 
-/** A number as it was written, since a double would round a BIGINT. */
-class Exact {
+/** Keeps a JSON number's text, because a double would round a BIGINT. */
+class ExactNumber {
     constructor(text) {
         this.text = text;
     }
@@ -16,8 +16,10 @@ function parse(line) {
         if (typeof value !== "number") {
             return value;
         }
-        // A browser that does not give the source cannot vouch for a large integer.
-        return new Exact(context?.source ?? (Math.abs(value) > Number.MAX_SAFE_INTEGER ? `≈${value}` : String(value)));
+        // A browser that does not expose the source text may have rounded a large integer, so mark it as approximate.
+        return new ExactNumber(
+            context?.source ?? (Math.abs(value) > Number.MAX_SAFE_INTEGER ? `≈${value}` : String(value)),
+        );
     });
 }
 
@@ -25,17 +27,17 @@ function asText(value) {
     if (Array.isArray(value)) {
         return `[${value.map((element) => (typeof element === "string" ? JSON.stringify(element) : asText(element))).join(", ")}]`;
     }
-    return value instanceof Exact ? value.text : String(value);
+    return value instanceof ExactNumber ? value.text : String(value);
 }
 
-/** A value for showing: undefined if it is absent, and else its kind, its start and its length. */
-function shown(value) {
+/** Returns a value's kind, the start of its text and its full length; undefined if the value is absent. */
+function displayValue(value) {
     if (value === undefined) {
         return undefined;
     }
     const text = asText(value);
-    // A slice alone would keep the whole text in memory.
-    const start = text.length > KEPT_CHARACTERS ? structuredClone(text.slice(0, KEPT_CHARACTERS)) : text;
+    // The slice is cloned, because a slice would keep the whole text in memory.
+    const start = text.length > MAX_VALUE_CHARACTERS ? structuredClone(text.slice(0, MAX_VALUE_CHARACTERS)) : text;
     return { kind: value === null ? "null" : typeof value === "string" ? "text" : "plain", start, length: text.length };
 }
 
@@ -45,14 +47,14 @@ function columnsOf(record) {
     );
     const { untrusted = [], unchanged = [], fetched = [] } = record;
     return [...new Set([...before.keys(), ...after.keys(), ...untrusted, ...unchanged])].map((name) => {
-        const [was, is] = [before.get(name), after.get(name)];
-        const differs = (was === null) !== (is === null) || asText(was) !== asText(is);
+        const [oldValue, newValue] = [before.get(name), after.get(name)];
+        const differs = (oldValue === null) !== (newValue === null) || asText(oldValue) !== asText(newValue);
         return {
             name,
-            before: shown(was),
-            after: shown(is),
+            before: displayValue(oldValue),
+            after: displayValue(newValue),
             isKey: key.has(name),
-            changed: was !== undefined && is !== undefined && differs,
+            changed: oldValue !== undefined && newValue !== undefined && differs,
             untrusted: untrusted.includes(name),
             unchanged: unchanged.includes(name),
             fetched: fetched.includes(name),
@@ -67,7 +69,7 @@ function describe(record) {
         tx: record.tx,
         time: record.time,
         table: record.table === undefined ? "" : `${record.schema ?? record.db}.${record.table}`,
-        text: shown(record.sql ?? record.reason ?? record.outcome),
+        text: displayValue(record.sql ?? record.reason ?? record.outcome),
         columns: columnsOf(record),
     };
 }
@@ -90,11 +92,11 @@ async function* linesOf(response) {
     }
 }
 
-/** Reads records up to a budget of bytes, and keeps the last few. `next` is where to go on. */
+/** Reads records up to MAX_READ_BYTES, and returns the last `keep` of them. `next` is the offset to resume from. */
 export async function readRecords(store, parameters, keep, signal) {
     const response = await request("GET", `${storePath(store)}/records${query(parameters)}`, { signal });
     const lines = [];
-    let spent = 0;
+    let bytesRead = 0;
     let end;
     for await (const line of linesOf(response)) {
         if (!line.startsWith('{"offset"')) {
@@ -102,8 +104,8 @@ export async function readRecords(store, parameters, keep, signal) {
             break;
         }
         lines.push(line);
-        spent += line.length;
-        if (spent > BUDGET_BYTES) {
+        bytesRead += line.length;
+        if (bytesRead > MAX_READ_BYTES) {
             break;
         }
     }

@@ -1,8 +1,8 @@
-// Preact, and a function for each HTML tag. Text is only ever given as a child, so it is never read as markup.
+// Exports Preact, and a function for each HTML tag. Text is only passed as a child, so it is never parsed as markup.
 export const { h, render, Fragment } = globalThis.preact;
 export const { useEffect, useRef, useState } = globalThis.preactHooks;
 
-/** A tag takes its attributes, if it has any, and then its children. */
+/** Returns a function that takes optional attributes, followed by the children. */
 function tag(name) {
     return (first, ...rest) => {
         if (first?.constructor === Object) {

@@ -1,7 +1,7 @@
 import { useAction } from "../core/hooks.js";
 import { Fragment, h, tags } from "../core/ui.js";
 
-const { button, div, h2, h3, header, input, label, p, section, small, span, table, tbody, th, thead, tr } = tags;
+const { button, div, h2, h3, header, input, label, p, section, small, span, table, tbody, td, th, thead, tr } = tags;
 
 const TONES = { RUNNING: "good", STARTING: "busy", RETRYING: "warn", WAITING: "warn", FAILED: "bad", STOPPED: "off" };
 
@@ -20,16 +20,18 @@ export const empty = (title, text, ...actions) => div({ class: "empty" }, h3(tit
 
 export const card = (title, content, ...aside) => section({ class: "card" }, header(h2(title), ...aside), content);
 
-/** What a load has come to: its data as a view, its failure, or neither yet. */
+/** Renders the result of `useLoad`: any error, and the data through `view` or else a loading indicator. */
 export const loaded = ({ data, error }, view) => [failure(error), data ? view(data) : !error && loading()];
 
-/** A heading that starts with # belongs to a column of figures. */
+/** A heading that starts with # marks a right-aligned column of numbers. */
 export function dataTable(headings, rows) {
     const cells = headings.map((heading) =>
-        th({ scope: "col", class: heading.startsWith("#") && "figure" }, heading.replace("#", "")),
+        th({ scope: "col", class: heading.startsWith("#") && "numeric" }, heading.replace("#", "")),
     );
     return div({ class: "scroll" }, table(thead(tr(cells)), tbody(rows)));
 }
+
+export const numberCell = (text) => td({ class: "numeric" }, text);
 
 export function field(title, attributes, hint) {
     const hintId = hint && `${attributes.name}-hint`;
@@ -43,7 +45,7 @@ export function field(title, attributes, hint) {
     );
 }
 
-/** A button whose work takes a while and may fail. It keeps the focus meanwhile. */
+/** A button that runs a request and shows its error. It is not disabled meanwhile, so that it keeps the focus. */
 export function Action({ work, primary, children }) {
     const { busy, error, run } = useAction();
     return h(

@@ -8,7 +8,7 @@ const SHORT_CHARACTERS = 200;
 const FIRST_COLUMNS = 12;
 const TONES = { insert: "good", read: "good", update: "busy", delete: "bad", truncate: "bad", gap: "warn" };
 const MEANINGS = {
-    untrusted: "The source did not send this value, so it may not be what the row had",
+    untrusted: "The source did not send this value, so the row's real value may have been different",
     unchanged: "The source did not send this value, since it did not change",
     fetched: "This value was looked up later, and may be newer than the change",
 };
@@ -97,7 +97,7 @@ function transaction(records) {
     );
 }
 
-/** Records, grouped by transaction in the order of the log. */
+/** Renders records in log order, grouped by transaction. */
 export function transactions(records) {
     const groups = [];
     for (const record of records) {

@@ -11,7 +11,7 @@ const SHORTEST_SPAN_SECONDS = 60;
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
-function options(names, format, floor, width) {
+function options(names, format, minTop, width) {
     const axis = {
         stroke: () => colour("muted"),
         grid: { stroke: () => colour("line"), width: 1 },
@@ -32,7 +32,7 @@ function options(names, format, floor, width) {
         cursor: { show: false },
         scales: {
             x: { range: (_, first, last) => [Math.min(first, last - SHORTEST_SPAN_SECONDS), last] },
-            y: { range: (_, __, most) => [0, Math.max(floor, 1.15 * most)] },
+            y: { range: (_, __, max) => [0, Math.max(minTop, 1.15 * max)] },
         },
         axes: [
             {
@@ -48,37 +48,37 @@ function options(names, format, floor, width) {
     };
 }
 
-function Chart({ title, names, figure, format, floor }) {
-    const holder = useRef();
+function Chart({ title, names, metric, format, minTop }) {
+    const container = useRef();
     const plot = useRef();
     useEffect(() => {
         plot.current = new globalThis.uPlot(
-            options(names, format, floor, holder.current.clientWidth),
+            options(names, format, minTop, container.current.clientWidth),
             [[]],
-            holder.current,
+            container.current,
         );
         const observer = new ResizeObserver(([{ contentRect }]) =>
             plot.current.setSize({ width: contentRect.width, height: HEIGHT }),
         );
-        observer.observe(holder.current);
+        observer.observe(container.current);
         return () => {
             observer.disconnect();
             plot.current.destroy();
         };
     }, [names.join()]);
     useEffect(() => {
-        const values = (name) => samples.map((sample) => sample.stores.get(name)?.[figure] ?? null);
+        const values = (name) => samples.map((sample) => sample.stores.get(name)?.[metric] ?? null);
         plot.current.setData([samples.map((sample) => sample.seconds), ...names.map(values)]);
     });
     const legend = names.map((name, index) => span(i({ class: `swatch series-${index}` }), name));
     return card(
         title,
-        div({ class: "chart", ref: holder, role: "img", "aria-label": `${title} over the last minutes` }),
+        div({ class: "chart", ref: container, role: "img", "aria-label": `${title} over the last minutes` }),
         names.length > 1 && div({ class: "legend" }, legend),
     );
 }
 
-/** Rate and lag of some stores; of many, those with the largest logs. */
+/** Charts of rate and lag. If there are more stores than colours, those with the most records are shown. */
 export function charts(stores) {
     const names = stores
         .toSorted((one, other) => other.nextOffset - one.nextOffset)
@@ -87,7 +87,7 @@ export function charts(stores) {
         .sort();
     return div(
         { class: "pair" },
-        h(Chart, { title: "Records per second", names, figure: "rate", format: compact, floor: 10 }),
-        h(Chart, { title: "Lag behind the source", names, figure: "lagMillis", format: duration, floor: 1000 }),
+        h(Chart, { title: "Records per second", names, metric: "rate", format: compact, minTop: 10 }),
+        h(Chart, { title: "Lag behind the source", names, metric: "lagMillis", format: duration, minTop: 1000 }),
     );
 }

@@ -17,11 +17,11 @@ function statements(lines) {
 }
 
 function prerequisite({ name, outcome, detail, statements: lines }) {
-    const mending = outcome === "FAILED" ? statements(lines) : details(summary("Statements"), statements(lines));
+    const fix = outcome === "FAILED" ? statements(lines) : details(summary("Statements"), statements(lines));
     return li(
         { key: name },
         badge(...OUTCOMES[outcome]),
-        div(p(strong(name), " ", span(detail)), lines.length > 0 && mending),
+        div(p(strong(name), " ", span(detail)), lines.length > 0 && fix),
     );
 }
 
@@ -36,14 +36,14 @@ function tables({ tables: listed, included, excluded }) {
     );
 }
 
-/** What a check of the source found; the check is null until one is asked for. */
+/** Renders the result of a source check. `check` is null until the user has run one. */
 export function checkResult(check) {
     if (check === null) {
         return card(
             "Source",
             empty(
                 "Not checked yet",
-                "A check tests all that capture needs, shows how to mend what is missing, and lists the tables that match.",
+                "A check tests the source's prerequisites, shows how to fix any problems, and lists the matching tables.",
             ),
         );
     }

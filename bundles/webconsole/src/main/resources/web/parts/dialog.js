@@ -4,7 +4,7 @@ import { failure } from "./basics.js";
 
 const { button, dialog, footer, form, h2 } = tags;
 
-function Question({ title, confirm, danger, work, onClose, children }) {
+function ConfirmDialog({ title, confirm, danger, work, onClose, children }) {
     const element = useRef();
     const { busy, error, run } = useAction();
     useEffect(() => element.current.showModal(), []);
@@ -31,15 +31,15 @@ function Question({ title, confirm, danger, work, onClose, children }) {
 }
 
 /**
- * A button that asks first. The work gets the values of the fields among the children. The question stays as it was when it was
- * opened, so that its work compares the answer with what the person saw.
+ * A button that opens a confirmation dialog. `work` receives the values of the dialog's fields. The dialog keeps the
+ * props that it was opened with, so that `work` compares the input with what the user saw and not with later data.
  */
-export function Ask({ opener, ...question }) {
-    const [asked, setAsked] = useState(null);
+export function ConfirmButton({ buttonText, ...dialogProps }) {
+    const [openProps, setOpenProps] = useState(null);
     return h(
         Fragment,
         null,
-        button({ type: "button", onClick: () => setAsked(question) }, opener),
-        asked && h(Question, { ...asked, onClose: () => setAsked(null) }),
+        button({ type: "button", onClick: () => setOpenProps(dialogProps) }, buttonText),
+        openProps && h(ConfirmDialog, { ...openProps, onClose: () => setOpenProps(null) }),
     );
 }

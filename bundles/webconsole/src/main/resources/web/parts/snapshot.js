@@ -2,44 +2,48 @@ import { call, storePath } from "../core/api.js";
 import { count, duration, plural } from "../core/format.js";
 import { h, tags } from "../core/ui.js";
 import { field, notice } from "./basics.js";
-import { Ask } from "./dialog.js";
+import { ConfirmButton } from "./dialog.js";
 
 const { div, p, progress, strong } = tags;
 
 const path = (store) => `${storePath(store.name)}/snapshots`;
 
-const ENDINGS = { DONE: "is done", FAILED: "has failed", CANCELLED: "was cancelled" };
+const OUTCOMES = { DONE: "is done", FAILED: "has failed", CANCELLED: "was cancelled" };
 
-export const isCopying = (store) => store.snapshot?.state === "RUNNING";
+export const isSnapshotRunning = (store) => store.snapshot?.state === "RUNNING";
 
-export function snapshotStarter(store) {
+export function snapshotButton(store) {
     const work = ({ include }) => call("POST", path(store), { body: { include } });
     return h(
-        Ask,
-        { opener: "Snapshot…", title: `Copy existing rows into ${store.name}?`, confirm: "Copy", work },
-        p("Each row goes into the log as a read record, while capture goes on. The source's tables are not locked."),
+        ConfirmButton,
+        { buttonText: "Snapshot…", title: `Take a snapshot into ${store.name}?`, confirm: "Start snapshot", work },
+        p(
+            "Each existing row is added to the log as a read record, while capture continues. The source's tables are not locked.",
+        ),
         field(
             "Tables",
             { name: "include", placeholder: "All captured tables" },
-            "Globs such as shop.orders, crm.*. The setting snapshot.rate limits the rows per second.",
+            "Patterns such as shop.orders, crm.*. The setting snapshot.rate limits the rows per second.",
         ),
     );
 }
 
-function canceller(store) {
+function cancelButton(store) {
     const work = () => call("DELETE", path(store));
     return h(
-        Ask,
-        { opener: "Cancel snapshot…", title: "Cancel the snapshot?", confirm: "End it", danger: true, work },
-        p("The rows that it has copied stay in the log. If it was to repair a gap, sinks stop at a new one."),
+        ConfirmButton,
+        { buttonText: "Cancel snapshot…", title: "Cancel the snapshot?", confirm: "End it", danger: true, work },
+        p(
+            "The rows already read stay in the log. If the snapshot was repairing a gap, a new gap is stored, and sinks stop there.",
+        ),
     );
 }
 
-/** The progress of a snapshot that is running. */
+/** Renders the progress of a running snapshot. */
 export function snapshotProgress(store) {
     const { table, tables, tablesDone, rows, estimatedRows, secondsLeft, waiting } = store.snapshot;
     const estimated = estimatedRows > rows;
-    const figures = [
+    const summary = [
         `${count(tablesDone)} of ${plural(tables, "table")}`,
         estimated ? `${count(rows)} of about ${plural(estimatedRows, "row")}` : plural(rows, "row"),
         secondsLeft !== null && `${duration(secondsLeft * 1000)} left`,
@@ -48,16 +52,16 @@ export function snapshotProgress(store) {
         "busy",
         div(
             { class: "snapshot" },
-            p(strong(table ? `Copying ${table}` : "Listing the tables"), " · ", figures.filter(Boolean).join(" · ")),
+            p(strong(table ? `Copying ${table}` : "Listing the tables"), " · ", summary.filter(Boolean).join(" · ")),
             progress({ "aria-label": "Snapshot", max: estimatedRows || 1, ...(estimated && { value: rows }) }),
             waiting && p({ class: "muted" }, `Waiting: ${waiting}`),
         ),
-        store.state === "RUNNING" && canceller(store),
+        store.state === "RUNNING" && cancelButton(store),
     );
 }
 
-/** How the latest snapshot ended, in a few words. */
-export function snapshotEnding({ snapshot }) {
-    const ending = snapshot?.tables > 0 && ENDINGS[snapshot.state];
-    return ending && ` · Its snapshot ${ending}, after ${plural(snapshot.rows, "row")}`;
+/** Describes in a few words how the latest snapshot ended. */
+export function snapshotOutcome({ snapshot }) {
+    const outcome = snapshot?.tables > 0 && OUTCOMES[snapshot.state];
+    return outcome && ` · Its snapshot ${outcome}, after ${plural(snapshot.rows, "row")}`;
 }

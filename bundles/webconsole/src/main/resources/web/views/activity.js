@@ -1,21 +1,19 @@
 import { call, query, storePath } from "../core/api.js";
-import { count, duration, NONE, place, size, time } from "../core/format.js";
+import { count, duration, NONE, parseStart, size, time } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
 import { h, tags } from "../core/ui.js";
-import { badge, card, dataTable, empty, field, loaded } from "../parts/basics.js";
+import { badge, card, dataTable, empty, field, loaded, numberCell } from "../parts/basics.js";
 import { charts } from "../parts/chart.js";
-import { Ask } from "../parts/dialog.js";
+import { ConfirmButton } from "../parts/dialog.js";
 
 const { a, code, dd, div, dl, dt, p, span, td, tr } = tags;
 
 const POLL_MILLIS = 2000;
 const MAX_ROWS = 200;
 
-const figure = (text) => td({ class: "figure" }, text);
-
-/** A card on one of a store's lists. */
+/** A card that polls and shows one of a store's lists. `part` is the last segment of the list's API path. */
 function List({ store, part, title, headings, row, order = () => 0, none, aside }) {
-    // A store that was just deleted is left a moment before this view is taken down.
+    // After a store is deleted, the address changes a moment before this view unmounts. A request then would get 404.
     const load = async (signal) =>
         location.hash.startsWith("#/stores/") ? call("GET", `${storePath(store.name)}/${part}`, { signal }) : [];
     const list = useLoad(`${store.logId}/${part}`, load, POLL_MILLIS);
@@ -43,7 +41,7 @@ function tiles(store) {
 }
 
 function tables(store) {
-    // Quotes make a pattern match just this name.
+    // Quote unusual names, so that the pattern matches only this table.
     const pattern = (name) =>
         name.replace(/^([^.]*)\.(.*)$/s, (_, ...parts) =>
             parts
@@ -68,33 +66,33 @@ function tables(store) {
                     { class: "wrap" },
                     a({ href: `#/stores/${store.name}/records${query({ include: pattern(table.name) })}` }, table.name),
                 ),
-                [table.inserts, table.updates, table.deletes].map((number) => figure(count(number))),
-                figure(size(table.bytes)),
-                figure(time(table.lastTime)),
+                [table.inserts, table.updates, table.deletes].map((number) => numberCell(count(number))),
+                numberCell(size(table.bytes)),
+                numberCell(time(table.lastTime)),
             ),
     });
 }
 
-function mover(store, consumer) {
+function moveButton(store, consumer) {
     const work = ({ id = consumer.id, to }) => {
-        const { from, since } = place(to);
+        const { from, since } = parseStart(to);
         return call(
             "POST",
             `${storePath(store.name)}/consumers/${encodeURIComponent(id.trim())}/seek${query({ to: from ?? since })}`,
         );
     };
     return h(
-        Ask,
+        ConfirmButton,
         {
-            opener: consumer ? "Move…" : "Add…",
+            buttonText: consumer ? "Move…" : "Add…",
             title: consumer ? `Move ${consumer.id}` : "Add a consumer",
             confirm: consumer ? "Move" : "Add",
             work,
         },
         p(
             consumer
-                ? "Moving it back repeats records, and moving it on skips them."
-                : "Records are kept until it has read them, up to retention.size.",
+                ? "Moving a consumer back repeats records, and moving it forward skips them."
+                : "Records are kept until the consumer has read them, up to retention.size.",
         ),
         !consumer && field("Id", { name: "id", required: true }),
         field(
@@ -105,11 +103,11 @@ function mover(store, consumer) {
     );
 }
 
-function forgetter(store, consumer) {
+function forgetButton(store, consumer) {
     const work = () => call("DELETE", `${storePath(store.name)}/consumers/${encodeURIComponent(consumer.id)}`);
     return h(
-        Ask,
-        { opener: "Forget…", title: `Forget ${consumer.id}?`, confirm: "Forget", danger: true, work },
+        ConfirmButton,
+        { buttonText: "Forget…", title: `Forget ${consumer.id}?`, confirm: "Forget", danger: true, work },
         p("Its offset is lost, and retention no longer waits for it."),
     );
 }
@@ -121,24 +119,20 @@ function consumers(store) {
         part: "consumers",
         title: "Consumers",
         headings: ["Consumer", "#Offset", "#Records behind", "#Time behind", "#Actions"],
-        aside: mover(store),
-        none: empty(
-            "No consumer has stored an offset",
-            "Anything that speaks HTTP can read this store:",
-            code(command),
-        ),
+        aside: moveButton(store),
+        none: empty("No consumer has stored an offset", "Any HTTP client can read this store:", code(command)),
         row: (consumer) =>
             tr(
                 { key: consumer.id },
                 td({ class: "wrap" }, consumer.id),
-                figure(count(consumer.offset)),
-                figure(count(consumer.lag)),
-                figure(consumer.overtaken ? badge("bad", "Overtaken by retention") : duration(consumer.lagMillis)),
+                numberCell(count(consumer.offset)),
+                numberCell(count(consumer.lag)),
+                numberCell(consumer.overtaken ? badge("bad", "Overtaken by retention") : duration(consumer.lagMillis)),
                 td(
                     div(
                         { class: "actions end" },
-                        mover(store, consumer),
-                        !consumer.id.startsWith("sink:") && forgetter(store, consumer),
+                        moveButton(store, consumer),
+                        !consumer.id.startsWith("sink:") && forgetButton(store, consumer),
                     ),
                 ),
             ),
@@ -151,14 +145,14 @@ function openTransactions(store) {
         part: "transactions",
         title: "Open transactions",
         headings: ["Transaction", "State", "#Changes", "#Size"],
-        none: empty("None is open", "Large and prepared transactions show here until they commit."),
+        none: empty("No open transactions", "Large and prepared transactions show here until they commit."),
         row: (open) =>
             tr(
                 { key: open.id },
                 td({ class: "wrap" }, code(open.id)),
                 td(open.prepared ? "Prepared" : "Open"),
-                figure(count(open.changes)),
-                figure(size(open.bytes)),
+                numberCell(count(open.changes)),
+                numberCell(size(open.bytes)),
             ),
     });
 }

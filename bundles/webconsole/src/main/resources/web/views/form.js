@@ -1,29 +1,30 @@
 import { call, saveSettings, storePath } from "../core/api.js";
+import { schemeOf } from "../core/format.js";
 import { useAction } from "../core/hooks.js";
 import { h, tags, useEffect, useRef, useState } from "../core/ui.js";
 import { Action, card, empty, failure, field, loaded } from "../parts/basics.js";
 import { checkResult } from "../parts/check.js";
-import { install, schemeOf, useReaders } from "./readers.js";
+import { install, useReaders } from "./readers.js";
 
 const { a, button, details, div, form, h1, nav, span, strong, summary } = tags;
 
 const FIRST_KEYS = ["url", "user", "password", "include", "exclude"];
-const PREVIEW_PAUSE_MILLIS = 400;
+const PREVIEW_DEBOUNCE_MILLIS = 400;
 
-/** Checks the source on request. Only the latest answer counts. */
+/** Runs source checks on demand. If checks overlap, only the latest one's response is shown. */
 function useCheck(store) {
     const [check, setCheck] = useState(null);
     const latest = useRef(0);
     const run = async (settings) => {
-        const own = ++latest.current;
-        setCheck((former) => ({ data: former?.data, busy: true }));
+        const requestNumber = ++latest.current;
+        setCheck((previous) => ({ data: previous?.data, busy: true }));
         const outcome = await call("POST", store ? `${storePath(store.name)}/check` : "/check", {
             body: settings,
         }).then(
             (data) => ({ data }),
             (cause) => ({ error: cause.message }),
         );
-        if (own === latest.current) {
+        if (requestNumber === latest.current) {
             setCheck(outcome);
         }
     };
@@ -42,36 +43,36 @@ function settingField({ key, defaultText, description }, reader, settings, chang
     return field(key, attributes, key === "url" ? `The source, such as ${reader.exampleUrl}` : description);
 }
 
-function Settings({ reader, store, checksAtOnce }) {
+function Settings({ reader, store, checkOnOpen }) {
     const [name, setName] = useState("");
     const [settings, setSettings] = useState(store?.settings ?? {});
-    const opened = useRef(store?.settings);
+    const original = useRef(store?.settings);
     const [check, runCheck] = useCheck(store);
     const saving = useAction();
     const previews = useRef(false);
     previews.current ||= check?.data?.tables.length > 0;
     useEffect(() => {
         const timer =
-            (previews.current || (checksAtOnce && check === null)) &&
-            setTimeout(() => runCheck(settings), PREVIEW_PAUSE_MILLIS);
+            (previews.current || (checkOnOpen && check === null)) &&
+            setTimeout(() => runCheck(settings), PREVIEW_DEBOUNCE_MILLIS);
         return () => clearTimeout(timer);
     }, [settings.include, settings.exclude]);
 
     const save = async (event) => {
         event.preventDefault();
         const target = store?.name ?? name.trim();
-        if (!saving.busy && (await saving.run(() => saveSettings(storePath(target), opened.current, settings)))) {
+        if (!saving.busy && (await saving.run(() => saveSettings(storePath(target), original.current, settings)))) {
             location.hash = `#/stores/${target}`;
         }
     };
-    const change = (key, value) => setSettings((former) => ({ ...former, [key]: value }));
-    // A key that the reader does not know must show, so that it can be cleared.
-    const strangers = Object.keys(store?.settings ?? {}).filter(
+    const change = (key, value) => setSettings((previous) => ({ ...previous, [key]: value }));
+    // Keys that the reader does not know are shown too, so that the user can clear them.
+    const unknownKeys = Object.keys(store?.settings ?? {}).filter(
         (key) => !reader.settings.some((known) => known.key === key),
     );
     const described = [
         ...reader.settings,
-        ...strangers.map((key) => ({ key, description: "This reader has no such setting" })),
+        ...unknownKeys.map((key) => ({ key, description: "This reader has no such setting" })),
     ];
     const fields = (first) =>
         described
@@ -88,7 +89,7 @@ function Settings({ reader, store, checksAtOnce }) {
         { class: "padded", onSubmit: save },
         div(
             { class: "first-fields" },
-            !store && field("name", nameField, "Small letters, digits, _ and -"),
+            !store && field("name", nameField, "Lower-case letters, digits, _ and -"),
             fields(true),
         ),
         details(
@@ -113,7 +114,7 @@ function settingsOf(reader, attributes) {
     const action = h(Action, { primary: true, work: () => install(reader) }, `Install the ${reader.name} reader`);
     return card(
         "Settings",
-        empty("Its reader is not running", "Installing it takes a moment, and disturbs no other store.", action),
+        empty("The reader is not running", "Installing it takes a moment, and does not affect other stores.", action),
     );
 }
 
@@ -134,7 +135,7 @@ export function NewStore({ parameters }) {
             : card(
                   "Source",
                   empty(
-                      "No reader is known",
+                      "No reader is available",
                       "A store needs one.",
                       a({ class: "button", href: "#/readers" }, "Add a reader"),
                   ),
@@ -149,7 +150,7 @@ export function EditStore({ store, parameters }) {
             readers.find(({ schemes }) => schemes.includes(schemeOf(store.settings.url))) ??
             readers.find(({ installed }) => installed);
         return reader
-            ? settingsOf(reader, { store, checksAtOnce: "check" in parameters })
+            ? settingsOf(reader, { store, checkOnOpen: "check" in parameters })
             : card("Settings", empty("No reader is running", "Install one first."));
     });
 }

@@ -1,10 +1,10 @@
 import { count, duration, plural, size } from "../core/format.js";
 import { needsAttention } from "../core/stores.js";
 import { Fragment, h, tags } from "../core/ui.js";
-import { card, dataTable, stateBadge } from "../parts/basics.js";
+import { card, dataTable, stateBadge, numberCell } from "../parts/basics.js";
 import { charts } from "../parts/chart.js";
-import { isCopying, snapshotProgress } from "../parts/snapshot.js";
-import { trouble } from "../parts/trouble.js";
+import { isSnapshotRunning, snapshotProgress } from "../parts/snapshot.js";
+import { problems } from "../parts/problems.js";
 
 const { a, div, h1, li, ol, p, section, span, strong, td, tr } = tags;
 
@@ -29,20 +29,20 @@ function welcome() {
     );
 }
 
-function alarm(troubled, noun) {
-    const tone = troubled.some(({ state }) => state === "FAILED") ? "bad" : "warn";
-    return [tone, `${plural(troubled.length, noun)} ${troubled.length === 1 ? "needs" : "need"} attention`];
+function attentionHeadline(unhealthy, noun) {
+    const tone = unhealthy.some(({ state }) => state === "FAILED") ? "bad" : "warn";
+    return [tone, `${plural(unhealthy.length, noun)} ${unhealthy.length === 1 ? "needs" : "need"} attention`];
 }
 
-function verdict(stores, sinks) {
-    const troubled = stores.filter(needsAttention);
+function headline(stores, sinks) {
+    const unhealthy = stores.filter(needsAttention);
     const running = stores.filter((store) => store.state === "RUNNING").length;
     const warnings = stores.reduce((sum, store) => sum + store.warnings.length, 0);
-    if (troubled.length > 0) {
-        return alarm(troubled, "store");
+    if (unhealthy.length > 0) {
+        return attentionHeadline(unhealthy, "store");
     }
     if (sinks.some(needsAttention)) {
-        const [tone, text] = alarm(sinks.filter(needsAttention), "sink");
+        const [tone, text] = attentionHeadline(sinks.filter(needsAttention), "sink");
         return [tone, a({ href: "#/sinks" }, text)];
     }
     if (warnings > 0) {
@@ -54,23 +54,28 @@ function verdict(stores, sinks) {
 }
 
 function rows(store) {
-    const figure = (text) => td({ class: "figure" }, text);
-    const troubled = store.error || store.warnings.length > 0 || isCopying(store);
+    const hasDetails = store.error || store.warnings.length > 0 || isSnapshotRunning(store);
     return h(
         Fragment,
         { key: store.name },
         tr(
-            { class: troubled && "joined" },
+            { class: hasDetails && "joined" },
             td(a({ class: "name", href: `#/stores/${store.name}` }, store.name)),
             td(stateBadge(store.state)),
             td({ class: "muted wrap" }, store.settings.url),
-            figure(duration(store.lagMillis)),
-            figure(count(store.rate)),
-            figure(count(store.nextOffset)),
-            figure(size(store.bytes)),
+            numberCell(duration(store.lagMillis)),
+            numberCell(count(store.rate)),
+            numberCell(count(store.nextOffset)),
+            numberCell(size(store.bytes)),
         ),
-        troubled &&
-            tr(td({ colspan: 7, class: "trouble" }, trouble(store), isCopying(store) && snapshotProgress(store))),
+        hasDetails &&
+            tr(
+                td(
+                    { colspan: 7, class: "problems" },
+                    problems(store),
+                    isSnapshotRunning(store) && snapshotProgress(store),
+                ),
+            ),
     );
 }
 
@@ -78,7 +83,7 @@ export function Overview({ stores, sinks }) {
     if (stores.length === 0) {
         return welcome();
     }
-    const [tone, text] = verdict(stores, sinks.data ?? []);
+    const [tone, text] = headline(stores, sinks.data ?? []);
     const urgentFirst = stores.toSorted((one, other) => needsAttention(other) - needsAttention(one));
     return [
         div({ class: "title" }, h1(span({ class: `light ${tone}` }), text), newStore("New store")),

@@ -1,8 +1,9 @@
 import { call } from "../core/api.js";
+import { schemeOf } from "../core/format.js";
 import { useAction, useLoad } from "../core/hooks.js";
 import { h, tags } from "../core/ui.js";
 import { Action, badge, card, dataTable, empty, failure, loaded, notice } from "../parts/basics.js";
-import { Ask } from "../parts/dialog.js";
+import { ConfirmButton } from "../parts/dialog.js";
 
 const { code, div, h1, input, label, p, span, strong, td, tr } = tags;
 
@@ -10,30 +11,29 @@ export const useReaders = () => useLoad("readers", (signal) => call("GET", "/rea
 
 export const install = (reader) => call("POST", `/features/${reader.feature}/install`);
 
-export const schemeOf = (url = "") => url.toLowerCase().match(/^(?:jdbc:)?([^:]+):/)?.[1];
-
-function withdrawal(reader, verb, users, work) {
+function stopOrRemoveButton(reader, verb, storeNames, work) {
     const consequence =
-        users.length === 0
+        storeNames.length === 0
             ? "No store uses it."
-            : `Capture pauses in ${users.join(", ")} until it is back. Nothing is lost while the source keeps its log.`;
+            : `Capture pauses in ${storeNames.join(", ")} until it is back. Nothing is lost while the source keeps its log.`;
     return h(
-        Ask,
-        { opener: verb, title: `${verb} the ${reader.name} reader?`, confirm: verb, danger: true, work },
+        ConfirmButton,
+        { buttonText: verb, title: `${verb} the ${reader.name} reader?`, confirm: verb, danger: true, work },
         p(consequence),
     );
 }
 
 function row(reader, stores) {
-    const users = stores
+    const storeNames = stores
         .filter((store) => reader.schemes.includes(schemeOf(store.settings.url)))
         .map((store) => store.name);
     const path = `/features/${reader.feature}`;
     const actions = [
         reader.installed
-            ? withdrawal(reader, "Stop", users, () => call("POST", `${path}/stop`))
+            ? stopOrRemoveButton(reader, "Stop", storeNames, () => call("POST", `${path}/stop`))
             : h(Action, { primary: true, work: () => install(reader) }, reader.stopped ? "Start" : "Install"),
-        (reader.installed || reader.stopped) && withdrawal(reader, "Remove", users, () => call("DELETE", path)),
+        (reader.installed || reader.stopped) &&
+            stopOrRemoveButton(reader, "Remove", storeNames, () => call("DELETE", path)),
     ];
     return tr(
         { key: reader.name, "data-reader": reader.name },
@@ -51,7 +51,7 @@ function row(reader, stores) {
                 reader.schemes.map((scheme) => code(`${scheme}://`)),
             ),
         ),
-        td({ class: "wrap" }, users.join(", ") || span({ class: "muted" }, "None")),
+        td({ class: "wrap" }, storeNames.join(", ") || span({ class: "muted" }, "None")),
         td(div({ class: "actions end" }, reader.feature ? actions : span({ class: "muted" }, "Deployed as a bundle"))),
     );
 }
@@ -70,7 +70,7 @@ function Upload() {
         div(
             { class: "padded" },
             p(
-                "A .kar file holds a reader with all that it needs. It runs with Cistern's own rights, so upload only what you trust.",
+                "A .kar file holds a reader and its dependencies. It runs with Cistern's own privileges, so upload only files that you trust.",
             ),
             label(
                 { class: "upload" },
@@ -86,7 +86,7 @@ function Upload() {
 export function Readers({ stores }) {
     const list = (readers) =>
         readers.length === 0
-            ? empty("No reader is known", "Upload one below.")
+            ? empty("No reader is available", "Upload one below.")
             : dataTable(
                   ["Reader", "State", "URLs", "Stores", "#Actions"],
                   readers.map((reader) => row(reader, stores)),

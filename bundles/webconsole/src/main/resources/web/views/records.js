@@ -1,5 +1,5 @@
 import { query } from "../core/api.js";
-import { count, place, plural, time } from "../core/format.js";
+import { count, parseStart, plural, time } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
 import { readRecords } from "../core/records.js";
 import { h, tags, useRef } from "../core/ui.js";
@@ -11,19 +11,20 @@ const { a, button, div, form, section, span } = tags;
 const PAGE = 100;
 const FOLLOW_MILLIS = 700;
 
-/** How far back the latest records of some tables are looked for. */
-const FILTERED_REACH = 5000;
+/** With a table filter and no start, this many of the latest records are searched. */
+const FILTERED_LOOKBACK = 5000;
 
 const address = (store, parameters) => `#/stores/${store.name}/records${query(parameters)}`;
 
-const nearEnd = (store, include) => Math.max(store.firstOffset, store.nextOffset - (include ? FILTERED_REACH : PAGE));
+const nearEnd = (store, include) =>
+    Math.max(store.firstOffset, store.nextOffset - (include ? FILTERED_LOOKBACK : PAGE));
 
 const nothing = (text) => section({ class: "card" }, empty("No records here", text));
 
 function Page({ store, parameters: { from, since, include } }) {
     const latest = !from && !since;
     const wanted = latest
-        ? { from: nearEnd(store, include), limit: include ? FILTERED_REACH : PAGE }
+        ? { from: nearEnd(store, include), limit: include ? FILTERED_LOOKBACK : PAGE }
         : { from, since, limit: PAGE };
     const page = useLoad(query({ log: store.logId, from, since, include }), (signal) =>
         readRecords(store.name, { ...wanted, include }, PAGE, signal),
@@ -52,35 +53,36 @@ function Page({ store, parameters: { from, since, include } }) {
     });
 }
 
-/** Each look takes only the newest records, so a busy store costs no more than a quiet one. */
+/** Follows the log by polling. Each poll reads only the newest records, so a busy store cannot overload the page. */
 function Live({ store, parameters: { include } }) {
     const current = useRef();
     current.current = store;
     const seen = useRef({ records: [], next: null, skipped: 0 });
-    const look = async (signal) => {
-        const former = seen.current;
-        // The server passes over other tables quickly, so a filter misses nothing until its own tables are too busy.
-        const keepsUp = include && former.next !== null && !former.flooded;
+    const poll = async (signal) => {
+        const previous = seen.current;
+        // The server skips other tables quickly. With a filter, the view therefore continues from its last offset, and
+        // jumps ahead only if the matching tables alone produce more than a page per poll.
+        const keepsUp = include && previous.next !== null && !previous.flooded;
         const from = Math.max(
-            former.next ?? 0,
+            previous.next ?? 0,
             keepsUp ? current.current.firstOffset : nearEnd(current.current, include),
         );
         const { records, dropped, next } = await readRecords(
             store.name,
-            { from, include, limit: include ? FILTERED_REACH : PAGE },
+            { from, include, limit: include ? FILTERED_LOOKBACK : PAGE },
             PAGE,
             signal,
         );
-        const passed = former.next === null ? 0 : from - former.next + dropped;
+        const missed = previous.next === null ? 0 : from - previous.next + dropped;
         seen.current = {
-            records: [...(passed > 0 ? [] : former.records), ...records].slice(-PAGE),
+            records: [...(missed > 0 ? [] : previous.records), ...records].slice(-PAGE),
             next,
-            skipped: former.skipped + passed,
+            skipped: previous.skipped + missed,
             flooded: dropped > 0,
         };
         return seen.current;
     };
-    return loaded(useLoad(store.logId, look, FOLLOW_MILLIS), ({ records, skipped }) => {
+    return loaded(useLoad(store.logId, poll, FOLLOW_MILLIS), ({ records, skipped }) => {
         const groups = transactions(records).reverse();
         const status = `Live, newest first${skipped > 0 ? `; ${plural(skipped, "record")} came too fast to show` : ""}`;
         return [
@@ -95,7 +97,7 @@ export function Records({ store, parameters }) {
     const submit = (event) => {
         event.preventDefault();
         const values = Object.fromEntries(new FormData(event.target));
-        const start = event.submitter?.name === "follow" ? { follow: follow ? "" : "1" } : place(values.start);
+        const start = event.submitter?.name === "follow" ? { follow: follow ? "" : "1" } : parseStart(values.start);
         location.hash = address(store, { ...start, include: values.include.trim() });
     };
     return [

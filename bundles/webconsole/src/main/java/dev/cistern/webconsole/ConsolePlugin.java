@@ -15,16 +15,19 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-/** The page's files, and the HTTP API once more below them, where the browser's login to the console holds too. */
+/**
+ * Serves the console page and its files. It also serves the HTTP API below the page's own path, because the browser
+ * sends the console's credentials only to that path.
+ */
 @Component(
         service = Servlet.class,
         property = {"felix.webconsole.label=cistern", "felix.webconsole.title=Cistern"})
 public final class ConsolePlugin extends AbstractWebConsolePlugin {
     private static final String LABEL = "cistern";
     private static final Pattern FILE = Pattern.compile("(?:/[a-z]+)?/[\\w-][\\w.-]*\\.(html|js|css|svg)");
-    private static final Map<String, String> TYPES =
+    private static final Map<String, String> MEDIA_TYPES =
             Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
-    private static final String POLICY =
+    private static final String CONTENT_SECURITY_POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
     private final Servlet api;
@@ -44,13 +47,13 @@ public final class ConsolePlugin extends AbstractWebConsolePlugin {
         return "Cistern";
     }
 
-    /** Takes every request, so that the page is not framed by the console's own. */
+    /** Handles every request itself, so that Karaf's console does not wrap the page in its own header and menu. */
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response)
             throws ServletException, IOException {
         String path = request.getPathInfo().substring(1 + LABEL.length());
         if (path.startsWith("/api/")) {
-            api.service(at(path, request), response);
+            api.service(withPath(path, request), response);
         } else if (path.equals("/")) {
             response.sendRedirect(request.getContextPath() + request.getServletPath() + "/" + LABEL);
         } else {
@@ -70,15 +73,15 @@ public final class ConsolePlugin extends AbstractWebConsolePlugin {
                 response.setStatus(HttpServletResponse.SC_NOT_FOUND);
                 return;
             }
-            response.setContentType(TYPES.get(name.group(1)) + ";charset=UTF-8");
-            response.setHeader("Content-Security-Policy", POLICY);
+            response.setContentType(MEDIA_TYPES.get(name.group(1)) + ";charset=UTF-8");
+            response.setHeader("Content-Security-Policy", CONTENT_SECURITY_POLICY);
             response.setHeader("X-Content-Type-Options", "nosniff");
             response.setHeader("Cache-Control", "no-cache");
             file.transferTo(response.getOutputStream());
         }
     }
 
-    private static HttpServletRequest at(String path, HttpServletRequest request) {
+    private static HttpServletRequest withPath(String path, HttpServletRequest request) {
         return new HttpServletRequestWrapper(request) {
             @Override
             public String getServletPath() {

@@ -12,7 +12,7 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.http.HttpService;
 import org.osgi.service.http.NamespaceException;
 
-/** Leads from the server's root to the page. It also gets every path that no other servlet claims. */
+/** Redirects the server's root to the console. It also returns 404 for every path that no other servlet serves. */
 @Component
 public final class RootRedirectServlet extends HttpServlet {
     private final HttpService server;

@@ -20,30 +20,33 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
 /**
- * Keeps other sites' pages from using a browser's login to the console. Karaf's own pages there install bundles and check
- * nothing themselves, so another site may only link to a page, without a query. A filter would be missing for moments at boot,
- * whereas {@code custom.properties} has the console wait for this login.
+ * Protects Karaf's web console against cross-site request forgery. Karaf's own pages can install bundles and have no
+ * such protection, so a request from another site is allowed only if it is a GET without a query.
+ *
+ * <p>The check wraps Karaf's login rather than being a servlet filter. A filter would be missing for a moment at
+ * startup, whereas {@code custom.properties} makes the console wait for this security provider.
  */
 @Component(service = {})
 public final class SameSiteLogin implements WebConsoleSecurityProvider2 {
     private final WebConsoleSecurityProvider2 karaf;
-    private final ServiceRegistration<?> guarding;
-    private final ServiceRegistration<?> opening;
+    private final ServiceRegistration<?> rankedRegistration;
+    private final ServiceRegistration<?> requiredRegistration;
 
     @Activate
     public SameSiteLogin(
             BundleContext bundle,
             @Reference(target = "(service.pid=org.apache.karaf.webconsole)") WebConsoleSecurityProvider2 karaf) {
         this.karaf = karaf;
-        // The console opens before it starts to use the login that it waited for, so that one comes second.
-        guarding = register(bundle, Map.of(Constants.SERVICE_RANKING, 1));
-        opening = register(bundle, Map.of("webconsole.security.provider.id", "cistern"));
+        // The console opens as soon as the required provider appears, and only then starts to use it. Registering a
+        // higher-ranked provider first leaves no moment in which the console is open without this check.
+        rankedRegistration = register(bundle, Map.of(Constants.SERVICE_RANKING, 1));
+        requiredRegistration = register(bundle, Map.of("webconsole.security.provider.id", "cistern"));
     }
 
     @Deactivate
     void deactivate() {
-        opening.unregister();
-        guarding.unregister();
+        requiredRegistration.unregister();
+        rankedRegistration.unregister();
     }
 
     @Override
@@ -77,13 +80,13 @@ public final class SameSiteLogin implements WebConsoleSecurityProvider2 {
 
     private static boolean isForged(HttpServletRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
-        String from = Optional.ofNullable(request.getHeader("Origin")).orElse(request.getHeader("Referer"));
-        boolean foreign = site != null
+        String source = Optional.ofNullable(request.getHeader("Origin")).orElse(request.getHeader("Referer"));
+        boolean crossSite = site != null
                 ? !site.equals("same-origin") && !site.equals("none")
-                : from != null
-                        && !from.matches(
+                : source != null
+                        && !source.matches(
                                 "https?://" + Pattern.quote(String.valueOf(request.getHeader("Host"))) + "(/.*)?");
-        boolean link = request.getMethod().equals("GET") && request.getQueryString() == null;
-        return foreign && !link;
+        boolean plainLink = request.getMethod().equals("GET") && request.getQueryString() == null;
+        return crossSite && !plainLink;
     }
 }

@@ -1,4 +1,4 @@
-/** Serves the console's files from Karaf's web console. The page itself is in {@code resources/web}. */
+/** Serves Cistern's page inside Karaf's web console. The page's source is in {@code resources/web}. */
 @NullMarked
 package dev.cistern.webconsole;
 
