@@ -1,4 +1,4 @@
-# Prometheus alert rules for Cistern. docs/monitoring.md shows the scrape job that they assume.
+# Prometheus alert rules for Cistern. docs/reference/metrics.md shows the scrape job that they assume.
 groups:
   - name: cistern
     rules:
@@ -6,11 +6,11 @@ groups:
         expr: up{job="cistern"} == 0
         for: 2m
         labels: {severity: critical}
-        annotations: {summary: "Cistern on {{ $labels.instance }} does not answer"}
+        annotations: {summary: "Cistern on {{ $labels.instance }} is not responding"}
       - alert: CisternStoreFailed
         expr: cistern_store_state{state="FAILED"} == 1
         labels: {severity: critical}
-        annotations: {summary: "{{ $labels.store }} needs a person; cdc:status gives the remedy"}
+        annotations: {summary: "{{ $labels.store }} has failed; cdc:status gives the remedy"}
       - alert: CisternStoreNotCapturing
         expr: cistern_store_state{state="RUNNING"} == 0 unless ignoring (state) cistern_store_state{state="STOPPED"} == 1
         for: 10m

@@ -22,12 +22,12 @@
     <bundle>mvn:com.fasterxml.jackson.core/jackson-databind/${jackson.version}</bundle>
   </feature>
 
-  <feature name="cistern-support" version="${project.version}" description="What readers share" hidden="true">
+  <feature name="cistern-support" version="${project.version}" description="The library that readers share" hidden="true">
     <feature>cistern-api</feature>
     <bundle>mvn:dev.cistern/cistern-support/${project.version}</bundle>
   </feature>
 
-  <feature name="cistern-filter" version="${project.version}" description="Allowlist and blocklist">
+  <feature name="cistern-filter" version="${project.version}" description="The include and exclude filters for tables and columns">
     <feature>cistern-api</feature>
     <bundle>mvn:dev.cistern/cistern-filter/${project.version}</bundle>
   </feature>
@@ -49,8 +49,8 @@
     <bundle>mvn:dev.cistern/cistern-formats/${project.version}</bundle>
   </feature>
 
-  <!-- It starts after the services that it uses, so that no store waits at boot and /health means what it says. -->
-  <feature name="cistern-runtime" version="${project.version}" description="Makes stores and supervises them">
+  <!-- The runtime starts after the services that it uses, so that no store waits at boot and /health implies readiness. -->
+  <feature name="cistern-runtime" version="${project.version}" description="Creates and supervises stores and sinks">
     <feature>cistern-api</feature>
     <feature>feature</feature>
     <feature>kar</feature>
@@ -58,8 +58,8 @@
     <bundle start-level="85">mvn:dev.cistern/cistern-runtime/${project.version}</bundle>
   </feature>
 
-  <!-- It starts before the SSH server, so that no login meets a missing realm. -->
-  <feature name="cistern-login" version="${project.version}" description="Slows failed logins, and checks hashed passwords">
+  <!-- The login bundle starts before the SSH server, so that the realm exists at the first login. -->
+  <feature name="cistern-login" version="${project.version}" description="Throttles failed logins, and checks hashed passwords">
     <feature>jaas</feature>
     <bundle start-level="29">mvn:dev.cistern/cistern-login/${project.version}</bundle>
   </feature>
@@ -97,7 +97,7 @@
   </feature>
 
   <feature name="cistern-inspector" version="${project.version}" description="The binlog:* commands">
-    <!-- They read any file that Cistern can. -->
+    <!-- These commands can read any file that Cistern can, so they are for administrators only. -->
     <config name="org.apache.karaf.command.acl.binlog">
       * = admin
     </config>
