@@ -7,7 +7,6 @@ import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.api.admin.SnapshotStatus;
-import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.transaction.OpenTransaction;
@@ -61,6 +60,14 @@ record Metrics(Administration admin) implements Route.Handler {
             }
         }
 
+        /** Adds one sample per constant of the state's enum: 1 for the current state, and 0 for the others. */
+        void state(String subject, Labels labels, Enum<?> current) {
+            String help = "1 for the " + subject + "'s current state, 0 for the others";
+            for (Enum<?> state : current.getDeclaringClass().getEnumConstants()) {
+                gauge(subject + "_state", help, labels.add("state", state.name()), state == current ? 1 : 0);
+            }
+        }
+
         MetricSnapshots all() {
             MetricSnapshots.Builder all = MetricSnapshots.builder();
             gauges.values().forEach(gauge -> all.metricSnapshot(gauge.build()));
@@ -87,13 +94,7 @@ record Metrics(Administration admin) implements Route.Handler {
 
     private void addStore(StoreStatus store, Samples samples) {
         Labels labels = Labels.of("store", store.name());
-        for (StoreState state : StoreState.values()) {
-            samples.gauge(
-                    "store_state",
-                    "1 for the store's current state, 0 for the others",
-                    labels.add("state", state.name()),
-                    state == store.state() ? 1 : 0);
-        }
+        samples.state("store", labels, store.state());
         samples.gauge(
                 "store_warnings",
                 "Number of current warnings of the store",
@@ -123,13 +124,7 @@ record Metrics(Administration admin) implements Route.Handler {
     }
 
     private static void addSnapshot(SnapshotStatus snapshot, Labels labels, Samples samples) {
-        for (SnapshotStatus.State state : SnapshotStatus.State.values()) {
-            samples.gauge(
-                    "snapshot_state",
-                    "1 for the latest snapshot's current state, 0 for the others",
-                    labels.add("state", state.name()),
-                    state == snapshot.state() ? 1 : 0);
-        }
+        samples.state("snapshot", labels, snapshot.state());
         samples.gauge("snapshot_rows", "Rows that the latest snapshot has read", labels, snapshot.rows());
         samples.gauge(
                 "snapshot_estimated_rows",
@@ -140,13 +135,7 @@ record Metrics(Administration admin) implements Route.Handler {
 
     private static void addSink(SinkStatus sink, Samples samples) {
         Labels labels = Labels.of("sink", sink.name(), "store", requireNonNullElse(sink.store(), ""));
-        for (StoreState state : StoreState.values()) {
-            samples.gauge(
-                    "sink_state",
-                    "1 for the sink's current state, 0 for the others",
-                    labels.add("state", state.name()),
-                    state == sink.state() ? 1 : 0);
-        }
+        samples.state("sink", labels, sink.state());
         samples.gauge(
                 "sink_warnings",
                 "Number of current warnings of the sink",

@@ -39,12 +39,8 @@ final class RecordRoute implements Route.Handler {
     }
 
     Route route(String request) {
-        return Route.of(
-                        request,
-                        Access.CONSUMER,
-                        "Streams records as one JSON object per line",
-                        Route.Content.ofMediaType("application/x-ndjson"),
-                        this)
+        return Route.of(request, Access.CONSUMER, "Streams records as one JSON object per line")
+                .respondsWith(Route.Content.ofMediaType("application/x-ndjson"), this)
                 .withParameter("from", "Where to start: an offset, earliest (the default) or latest")
                 .withParameter("since", "Start at the first transaction that committed at or after this time")
                 .withParameter("consumer", "Start at this consumer's stored offset, if it has one")

@@ -28,6 +28,12 @@ record Route(
         void handle(Exchange exchange) throws IOException;
     }
 
+    /** Computes the body of a 200 response. */
+    @FunctionalInterface
+    interface JsonHandler {
+        Object handle(Exchange exchange) throws IOException;
+    }
+
     /** The content of a request or a response: a JSON value, a JSON array, or another media type. */
     record Content(String mediaType, Class<?> type, boolean list) {
         static final Content NONE = ofMediaType("");
@@ -45,10 +51,21 @@ record Route(
         }
     }
 
-    /** Creates a route without parameters or a body, from a request line such as {@code GET /health}. */
-    static Route of(String request, Access access, String summary, Content response, Handler handler) {
+    /** The first half of a route's declaration. Either method completes it with a response and a handler. */
+    record Declaration(String method, String path, Access access, String summary) {
+        Route returns(Content response, JsonHandler handler) {
+            return respondsWith(response, exchange -> exchange.send(200, handler.handle(exchange)));
+        }
+
+        Route respondsWith(Content response, Handler handler) {
+            return new Route(method, path, access, summary, Map.of(), null, response, handler);
+        }
+    }
+
+    /** Starts declaring a route, from a request line such as {@code GET /health}. */
+    static Declaration of(String request, Access access, String summary) {
         String[] parts = request.split(" ", 2);
-        return new Route(parts[0], parts[1], access, summary, Map.of(), null, response, handler);
+        return new Declaration(parts[0], parts[1], access, summary);
     }
 
     Route withParameter(String parameter, String description) {

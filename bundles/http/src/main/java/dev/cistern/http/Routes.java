@@ -65,24 +65,12 @@ final class Routes {
     static List<Route> all(Administration admin, Supplier<Deployment> deployment, RecordRoute records) {
         Routes routes = new Routes(admin, deployment);
         List<Route> all = new ArrayList<>();
-        all.add(Route.of(
-                "GET /health",
-                ANYONE,
-                "Returns 200 once the API is ready; says nothing about the stores",
-                json(Health.class),
-                exchange -> exchange.send(200, new Health("UP"))));
-        all.add(Route.of(
-                "GET /metrics",
-                VIEWER,
-                "Returns metrics in Prometheus's text format",
-                ofMediaType("text/plain"),
-                new Metrics(admin)));
-        all.add(Route.of(
-                "GET " + API + "/openapi.json",
-                VIEWER_OR_CONSUMER,
-                "Returns this OpenAPI description",
-                json(Object.class),
-                exchange -> exchange.send(200, OpenApi.of(all))));
+        all.add(Route.of("GET /health", ANYONE, "Returns 200 once the API is ready; says nothing about the stores")
+                .returns(json(Health.class), exchange -> new Health("UP")));
+        all.add(Route.of("GET /metrics", VIEWER, "Returns metrics in Prometheus's text format")
+                .respondsWith(ofMediaType("text/plain"), new Metrics(admin)));
+        all.add(Route.of("GET " + API + "/openapi.json", VIEWER_OR_CONSUMER, "Returns this OpenAPI description")
+                .returns(json(Object.class), exchange -> OpenApi.of(all)));
         Stream.of(
                         routes.readers(),
                         routes.stores(),
@@ -98,109 +86,63 @@ final class Routes {
     private List<Route> readers() {
         Content readers = jsonArray(PluginStatus.class);
         return List.of(
+                Route.of("GET " + API + "/readers", VIEWER, "Lists the installed and the available readers")
+                        .returns(readers, exchange -> admin.readers()),
                 Route.of(
-                        "GET " + API + "/readers",
-                        VIEWER,
-                        "Lists the installed and the available readers",
-                        readers,
-                        exchange -> exchange.send(200, admin.readers())),
-                Route.of(
-                        "POST " + FEATURE_PATH + "/install",
-                        ADMIN,
-                        "Installs or starts the Karaf feature of a reader, a kind of sink, or a part of Cistern",
-                        readers,
-                        thenSendReaders(Deployment::install)),
-                Route.of(
-                        "POST " + FEATURE_PATH + "/stop",
-                        ADMIN,
-                        "Stops a reader or a kind of sink",
-                        readers,
-                        thenSendReaders(Deployment::stop)),
-                Route.of(
-                        "DELETE " + FEATURE_PATH,
-                        ADMIN,
-                        "Uninstalls a reader or a kind of sink",
-                        readers,
-                        thenSendReaders(Deployment::remove)),
-                Route.of(
-                                "PUT " + API + "/kars/{id}",
+                                "POST " + FEATURE_PATH + "/install",
                                 ADMIN,
-                                "Uploads and installs a .kar archive; id is its file name",
-                                readers,
-                                this::deployKar)
+                                "Installs or starts the Karaf feature of a reader, a kind of sink, or a part of Cistern")
+                        .respondsWith(readers, thenSendReaders(Deployment::install)),
+                Route.of("POST " + FEATURE_PATH + "/stop", ADMIN, "Stops a reader or a kind of sink")
+                        .respondsWith(readers, thenSendReaders(Deployment::stop)),
+                Route.of("DELETE " + FEATURE_PATH, ADMIN, "Uninstalls a reader or a kind of sink")
+                        .respondsWith(readers, thenSendReaders(Deployment::remove)),
+                Route.of("PUT " + API + "/kars/{id}", ADMIN, "Uploads and installs a .kar archive; id is its file name")
+                        .respondsWith(readers, this::deployKar)
                         .withBody(ofMediaType("application/octet-stream")),
                 Route.of(
                                 "POST " + API + "/check",
                                 ADMIN,
-                                "Checks the prerequisites of the source that the settings in the body describe",
-                                json(SourceCheck.class),
-                                exchange -> exchange.send(200, admin.check(null, exchange.flatBody())))
+                                "Checks the prerequisites of the source that the settings in the body describe")
+                        .returns(json(SourceCheck.class), exchange -> admin.check(null, exchange.flatBody()))
                         .withBody(SETTINGS));
     }
 
     private List<Route> stores() {
         return List.of(
-                Route.of(
-                        "GET " + API + "/stores",
-                        VIEWER,
-                        "Lists the stores",
-                        jsonArray(StoreStatus.class),
-                        exchange -> exchange.send(200, admin.stores())),
-                Route.of(
-                        "GET " + STORE_PATH,
-                        VIEWER,
-                        "Returns a store's status and settings",
-                        STATUS,
-                        thenSendStatus(exchange -> {})),
+                Route.of("GET " + API + "/stores", VIEWER, "Lists the stores")
+                        .returns(jsonArray(StoreStatus.class), exchange -> admin.stores()),
+                Route.of("GET " + STORE_PATH, VIEWER, "Returns a store's status and settings")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> {})),
                 Route.of(
                                 "PUT " + STORE_PATH,
                                 ADMIN,
-                                "Creates a store (201) or replaces all of its settings (200). " + PUT_CONDITIONS,
-                                STATUS,
-                                this::putStore)
+                                "Creates a store (201) or replaces all of its settings (200). " + PUT_CONDITIONS)
+                        .respondsWith(STATUS, this::putStore)
                         .withBody(SETTINGS),
-                Route.of(
-                                "PATCH " + STORE_PATH,
-                                ADMIN,
-                                PATCH_SUMMARY,
+                Route.of("PATCH " + STORE_PATH, ADMIN, PATCH_SUMMARY)
+                        .respondsWith(
                                 STATUS,
                                 thenSendStatus(exchange -> admin.update(
                                         exchange.store(), exchange.flatBody(), exchange.expectedVersion())))
                         .withBody(SETTINGS),
-                Route.of(
-                                "DELETE " + STORE_PATH,
-                                ADMIN,
-                                "Deletes a store; its log stays readable unless purge is true",
+                Route.of("DELETE " + STORE_PATH, ADMIN, "Deletes a store; its log stays readable unless purge is true")
+                        .returns(
                                 json(Deleted.class),
-                                exchange -> exchange.send(
-                                        200,
-                                        new Deleted(
-                                                admin.delete(exchange.store(), exchange.booleanParameter("purge")))))
+                                exchange ->
+                                        new Deleted(admin.delete(exchange.store(), exchange.booleanParameter("purge"))))
                         .withParameter("purge", "If true, also delete the log and the consumers' offsets"),
+                Route.of("POST " + STORE_PATH + "/start", ADMIN, "Starts a stopped store, or retries a failed one")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> admin.start(exchange.store()))),
+                Route.of("POST " + STORE_PATH + "/stop", ADMIN, "Stops capture; the log stays readable")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> admin.stop(exchange.store()))),
+                Route.of("GET " + STORE_PATH + "/tables", VIEWER, "Returns the number of stored changes per table")
+                        .returns(jsonArray(TableCounts.class), exchange -> admin.tables(exchange.store())),
                 Route.of(
-                        "POST " + STORE_PATH + "/start",
-                        ADMIN,
-                        "Starts a stopped store, or retries a failed one",
-                        STATUS,
-                        thenSendStatus(exchange -> admin.start(exchange.store()))),
-                Route.of(
-                        "POST " + STORE_PATH + "/stop",
-                        ADMIN,
-                        "Stops capture; the log stays readable",
-                        STATUS,
-                        thenSendStatus(exchange -> admin.stop(exchange.store()))),
-                Route.of(
-                        "GET " + STORE_PATH + "/tables",
-                        VIEWER,
-                        "Returns the number of stored changes per table",
-                        jsonArray(TableCounts.class),
-                        exchange -> exchange.send(200, admin.tables(exchange.store()))),
-                Route.of(
-                        "GET " + STORE_PATH + "/transactions",
-                        VIEWER,
-                        "Lists the source transactions that are buffered until they commit",
-                        jsonArray(OpenTransaction.class),
-                        exchange -> exchange.send(200, admin.transactions(exchange.store()))));
+                                "GET " + STORE_PATH + "/transactions",
+                                VIEWER,
+                                "Lists the source transactions that are buffered until they commit")
+                        .returns(jsonArray(OpenTransaction.class), exchange -> admin.transactions(exchange.store())));
     }
 
     private List<Route> snapshots() {
@@ -208,16 +150,14 @@ final class Routes {
                 Route.of(
                                 "POST " + STORE_PATH + "/snapshots",
                                 ADMIN,
-                                "Requests a snapshot of the tables that match include, by default all captured tables",
-                                STATUS,
-                                thenSendStatus(this::requestSnapshot))
+                                "Requests a snapshot of the tables that match include, by default all captured tables")
+                        .respondsWith(STATUS, thenSendStatus(this::requestSnapshot))
                         .withBody(json(Selection.class)),
                 Route.of(
-                        "DELETE " + STORE_PATH + "/snapshots",
-                        ADMIN,
-                        "Cancels the running snapshot, or dismisses a failed one",
-                        STATUS,
-                        thenSendStatus(exchange -> admin.cancelSnapshot(exchange.store()))));
+                                "DELETE " + STORE_PATH + "/snapshots",
+                                ADMIN,
+                                "Cancels the running snapshot, or dismisses a failed one")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> admin.cancelSnapshot(exchange.store()))));
     }
 
     private List<Route> maintenance() {
@@ -225,15 +165,16 @@ final class Routes {
                 Route.of(
                                 "POST " + STORE_PATH + "/check",
                                 ADMIN,
-                                "Checks the prerequisites of the store's source; the body may override settings",
+                                "Checks the prerequisites of the store's source; the body may override settings")
+                        .returns(
                                 json(SourceCheck.class),
-                                exchange ->
-                                        exchange.send(200, admin.check(exchange.store(), exchange.optionalFlatBody())))
+                                exchange -> admin.check(exchange.store(), exchange.optionalFlatBody()))
                         .withBody(SETTINGS),
                 Route.of(
                                 "POST " + STORE_PATH + "/reposition",
                                 ADMIN,
-                                "Skips changes that capture cannot read, and stores a gap record",
+                                "Skips changes that capture cannot read, and stores a gap record")
+                        .respondsWith(
                                 STATUS,
                                 thenSendStatus(exchange -> admin.reposition(
                                         exchange.store(), requireNonNullElse(exchange.parameter("to"), ""))))
@@ -241,19 +182,15 @@ final class Routes {
                                 "to",
                                 "Where to resume: now, a time, a source position, or next to skip one transaction;"
                                         + " by default the source's oldest log"),
-                Route.of(
-                        "POST " + STORE_PATH + "/verify",
-                        ADMIN,
-                        "Reads the whole log and verifies its checksums",
-                        json(VerificationResult.class),
-                        exchange -> exchange.send(200, admin.verify(exchange.store()))),
+                Route.of("POST " + STORE_PATH + "/verify", ADMIN, "Reads the whole log and verifies its checksums")
+                        .returns(json(VerificationResult.class), exchange -> admin.verify(exchange.store())),
                 Route.of(
                                 "POST " + STORE_PATH + "/repair",
                                 ADMIN,
-                                "Repairs a damaged log: keeps the intact records, and stores a gap for the lost ones",
+                                "Repairs a damaged log: keeps the intact records, and stores a gap for the lost ones")
+                        .returns(
                                 json(RepairResult.class),
-                                exchange -> exchange.send(
-                                        200, admin.repair(exchange.store(), exchange.booleanParameter("restored"))))
+                                exchange -> admin.repair(exchange.store(), exchange.booleanParameter("restored")))
                         .withParameter(
                                 "restored",
                                 "true if the log was restored from a backup, so that offsets that consumers"
@@ -264,24 +201,27 @@ final class Routes {
         Content offset = json(Offset.class);
         return List.of(
                 Route.of(
-                        "GET " + STORE_PATH + "/consumers",
-                        VIEWER_OR_CONSUMER,
-                        "Lists the consumers, with their offsets and lag",
-                        jsonArray(ConsumerStatus.class),
-                        exchange -> exchange.send(200, admin.consumers(exchange.store()))),
+                                "GET " + STORE_PATH + "/consumers",
+                                VIEWER_OR_CONSUMER,
+                                "Lists the consumers, with their offsets and lag")
+                        .returns(jsonArray(ConsumerStatus.class), exchange -> admin.consumers(exchange.store())),
                 Route.of(
-                        "GET " + CONSUMER_PATH,
-                        VIEWER_OR_CONSUMER,
-                        "Returns the next offset that a consumer will read",
-                        offset,
-                        exchange -> sendOffset(exchange, admin.consumerOffset(exchange.store(), exchange.id()))),
-                Route.of("PUT " + CONSUMER_PATH, CONSUMER, "Stores a consumer's next offset", offset, this::putConsumer)
+                                "GET " + CONSUMER_PATH,
+                                VIEWER_OR_CONSUMER,
+                                "Returns the next offset that a consumer will read")
+                        .respondsWith(
+                                offset,
+                                exchange ->
+                                        sendOffset(exchange, admin.consumerOffset(exchange.store(), exchange.id()))),
+                Route.of("PUT " + CONSUMER_PATH, CONSUMER, "Stores a consumer's next offset")
+                        .respondsWith(offset, this::putConsumer)
                         .withBody(offset)
                         .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
                 Route.of(
                                 "POST " + CONSUMER_PATH + "/seek",
                                 CONSUMER,
-                                "Moves a consumer to an offset or a time, and creates it if it is new",
+                                "Moves a consumer to an offset or a time, and creates it if it is new")
+                        .respondsWith(
                                 offset,
                                 exchange -> sendOffset(
                                         exchange,
@@ -292,10 +232,11 @@ final class Routes {
                                                 exchange.logId())))
                         .withParameter("to", SEEK_TARGET)
                         .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
-                Route.of("DELETE " + CONSUMER_PATH, CONSUMER, "Deletes a consumer", Content.NONE, exchange -> {
-                    admin.deleteConsumer(exchange.store(), authorizedConsumerId(exchange));
-                    exchange.response().setStatus(204);
-                }));
+                Route.of("DELETE " + CONSUMER_PATH, CONSUMER, "Deletes a consumer")
+                        .respondsWith(Content.NONE, exchange -> {
+                            admin.deleteConsumer(exchange.store(), authorizedConsumerId(exchange));
+                            exchange.response().setStatus(204);
+                        }));
     }
 
     /** Returns a handler that runs the action and then responds with the store's status. */

@@ -23,63 +23,37 @@ record SinkRoutes(SinkAdministration sinks) {
     List<Route> all() {
         return List.of(
                 Route.of(
-                        "GET " + Routes.API + "/sink-kinds",
-                        VIEWER,
-                        "Lists the installed and the available kinds of sink",
-                        jsonArray(PluginStatus.class),
-                        exchange -> exchange.send(200, sinks.kinds())),
-                Route.of(
-                        "GET " + Routes.API + "/sinks",
-                        VIEWER,
-                        "Lists the sinks",
-                        jsonArray(SinkStatus.class),
-                        exchange -> exchange.send(200, sinks.all())),
-                Route.of(
-                        "GET " + SINK_PATH,
-                        VIEWER,
-                        "Returns a sink's status and settings",
-                        STATUS,
-                        thenSendStatus(exchange -> {})),
+                                "GET " + Routes.API + "/sink-kinds",
+                                VIEWER,
+                                "Lists the installed and the available kinds of sink")
+                        .returns(jsonArray(PluginStatus.class), exchange -> sinks.kinds()),
+                Route.of("GET " + Routes.API + "/sinks", VIEWER, "Lists the sinks")
+                        .returns(jsonArray(SinkStatus.class), exchange -> sinks.all()),
+                Route.of("GET " + SINK_PATH, VIEWER, "Returns a sink's status and settings")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> {})),
                 Route.of(
                                 "PUT " + SINK_PATH,
                                 ADMIN,
-                                "Creates a sink (201) or replaces all of its settings (200). " + Routes.PUT_CONDITIONS,
-                                STATUS,
-                                this::put)
+                                "Creates a sink (201) or replaces all of its settings (200). " + Routes.PUT_CONDITIONS)
+                        .respondsWith(STATUS, this::put)
                         .withBody(SETTINGS),
-                Route.of(
-                                "PATCH " + SINK_PATH,
-                                ADMIN,
-                                Routes.PATCH_SUMMARY,
+                Route.of("PATCH " + SINK_PATH, ADMIN, Routes.PATCH_SUMMARY)
+                        .respondsWith(
                                 STATUS,
                                 thenSendStatus(exchange ->
                                         sinks.update(exchange.id(), exchange.flatBody(), exchange.expectedVersion())))
                         .withBody(SETTINGS),
-                Route.of(
-                        "DELETE " + SINK_PATH,
-                        ADMIN,
-                        "Deletes a sink; delivered data stays in the target",
-                        json(Routes.Deleted.class),
-                        exchange -> {
+                Route.of("DELETE " + SINK_PATH, ADMIN, "Deletes a sink; delivered data stays in the target")
+                        .respondsWith(json(Routes.Deleted.class), exchange -> {
                             sinks.delete(exchange.id());
                             exchange.send(200, new Routes.Deleted(List.of()));
                         }),
-                Route.of(
-                        "POST " + SINK_PATH + "/start",
-                        ADMIN,
-                        "Starts a sink",
-                        STATUS,
-                        thenSendStatus(exchange -> sinks.start(exchange.id()))),
-                Route.of(
-                        "POST " + SINK_PATH + "/stop",
-                        ADMIN,
-                        "Stops a sink",
-                        STATUS,
-                        thenSendStatus(exchange -> sinks.stop(exchange.id()))),
-                Route.of(
-                                "POST " + SINK_PATH + "/seek",
-                                ADMIN,
-                                "Moves a sink to an offset or a time",
+                Route.of("POST " + SINK_PATH + "/start", ADMIN, "Starts a sink")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> sinks.start(exchange.id()))),
+                Route.of("POST " + SINK_PATH + "/stop", ADMIN, "Stops a sink")
+                        .respondsWith(STATUS, thenSendStatus(exchange -> sinks.stop(exchange.id()))),
+                Route.of("POST " + SINK_PATH + "/seek", ADMIN, "Moves a sink to an offset or a time")
+                        .respondsWith(
                                 STATUS,
                                 thenSendStatus(exchange ->
                                         sinks.seek(exchange.id(), requireNonNullElse(exchange.parameter("to"), ""))))

@@ -2,6 +2,7 @@ package dev.cistern.shell;
 
 import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreStatus;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.karaf.shell.api.action.Command;
@@ -16,21 +17,17 @@ public final class ListCommand extends CdcCommand {
     @Override
     protected void run() {
         List<StoreStatus> stores = admin.stores();
-        if (json) {
-            Terminal.printJson(stores);
-            return;
-        }
-        Terminal.printTable(
+        printList(
+                stores,
                 List.of("Store", "State", "Next offset", "Lag", "Size", "Source"),
-                stores.stream()
-                        .map(store -> List.of(
-                                store.name(),
-                                store.state().name(),
-                                Terminal.text(store.nextOffset()),
-                                Terminal.lag(store.lagMillis()),
-                                Terminal.size(store.bytes()),
-                                Terminal.text(store.settings().get("url")))));
-        for (StoreStatus store : stores) {
+                store -> Arrays.asList(
+                        store.name(),
+                        store.state(),
+                        store.nextOffset(),
+                        Terminal.lag(store.lagMillis()),
+                        Terminal.size(store.bytes()),
+                        store.settings().get("url")));
+        for (StoreStatus store : json ? List.<StoreStatus>of() : stores) {
             Stream.concat(Stream.ofNullable(store.error()), store.warnings().stream())
                     .forEach(text -> Terminal.print(store.name() + ": " + text));
             Stream.ofNullable(store.snapshot())
