@@ -82,14 +82,14 @@ final class Inspector {
                             names = {"-v", "--verbose"},
                             description = "Show rows, and statements in full.")
                     boolean verbose) {
-        walk(options, new EventsReport(output, options.json, verbose));
+        scan(options, new EventsReport(output, options.json, verbose));
     }
 
     @Command(
             description = "Prints each transaction, with the positions at which it starts and ends.",
             sortOptions = false)
     void transactions(@Mixin Options options) {
-        walk(options, new TransactionsReport(output, options.json));
+        scan(options, new TransactionsReport(output, options.json));
     }
 
     @Command(
@@ -107,7 +107,7 @@ final class Inspector {
             throw CisternException.invalid(
                     "--top cannot be " + top, "Give a number from 1 to " + SummaryReport.MAX_TOP);
         }
-        walk(options, new SummaryReport(output, options.json, top));
+        scan(options, new SummaryReport(output, options.json, top));
     }
 
     @Command(description = "Prints SQL that replays the committed changes, or undoes them.", sortOptions = false)
@@ -115,15 +115,15 @@ final class Inspector {
             @Mixin Options options,
             @Option(names = "--flashback", description = "Undo the changes, the last one first.") boolean flashback) {
         try (SqlReport report = new SqlReport(output, options.json, flashback)) {
-            walk(options, report);
+            scan(options, report);
         }
     }
 
-    private void walk(Options options, Report report) {
-        ScanOptions selection = options.selection(workingFolder, filters);
-        try (SchemaResolver names =
-                new SchemaResolver(selection, options.server(), options.schemaFile(workingFolder))) {
-            new BinlogScanner(selection, names, report, output).run();
+    private void scan(Options options, Report report) {
+        ScanOptions scanOptions = options.scanOptions(workingFolder, filters);
+        try (SchemaResolver schemas =
+                new SchemaResolver(scanOptions, options.server(), options.schemaFile(workingFolder))) {
+            new BinlogScanner(scanOptions, schemas, report, output).run();
         }
     }
 }

@@ -27,15 +27,15 @@ public final class Main {
 
     private static int run(String[] arguments) {
         String terminals = System.getProperty("binlog.terminals", "");
-        PrintStream notes = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+        PrintStream stderr = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
         Output output = new Output(
-                new FileOutputStream(FileDescriptor.out), notes, terminals.contains("out"), terminals.contains("err"));
+                new FileOutputStream(FileDescriptor.out), stderr, terminals.contains("out"), terminals.contains("err"));
         try {
             FilterEngine filters =
                     ServiceLoader.load(FilterEngine.class).findFirst().orElseThrow();
             new Inspector(output, () -> filters, Path.of("")).run(arguments);
             return 0;
-        } catch (Output.Closed e) {
+        } catch (Output.ClosedException e) {
             if (writesToPipe()) {
                 return 0;
             }

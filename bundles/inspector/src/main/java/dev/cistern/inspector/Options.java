@@ -86,7 +86,7 @@ final class Options {
     @Option(names = "--json", description = "Print one JSON object a line.")
     boolean json;
 
-    ScanOptions selection(Path workingFolder, Supplier<FilterEngine> filters) {
+    ScanOptions scanOptions(Path workingFolder, Supplier<FilterEngine> filters) {
         FilterRules rules = FilterRules.ofTables(String.join(",", include), String.join(",", exclude));
         BinlogRange range = new BinlogRange(
                 position("--start-position", startPosition).orElse(0),
@@ -136,8 +136,8 @@ final class Options {
         }
     }
 
-    private static OptionalLong position(String option, String given) {
-        String text = given.strip();
+    private static OptionalLong position(String option, String argument) {
+        String text = argument.strip();
         if (!text.matches("|\\d{1,18}|0[xX]\\p{XDigit}{1,15}")) {
             throw CisternException.invalid(option + " cannot be '" + text + "'", "Give an offset such as 764 or 0x2fc");
         }
@@ -146,14 +146,14 @@ final class Options {
                 : OptionalLong.of(text.matches("\\d+") ? Long.parseLong(text) : Long.decode(text));
     }
 
-    private static OptionalLong epochSecond(String option, String given) {
-        if (given.isBlank()) {
+    private static OptionalLong epochSecond(String option, String argument) {
+        if (argument.isBlank()) {
             return OptionalLong.empty();
         }
-        Matcher time = TIME.matcher(given.strip());
+        Matcher time = TIME.matcher(argument.strip());
         try {
             if (!time.matches()) {
-                throw new DateTimeException(given);
+                throw new DateTimeException(argument);
             }
             LocalTime clock = time.group(2) == null
                     ? LocalTime.MIDNIGHT
@@ -163,7 +163,7 @@ final class Options {
                     .toEpochSecond());
         } catch (DateTimeException e) {
             throw CisternException.invalid(
-                            option + " cannot be '" + given + "'",
+                            option + " cannot be '" + argument + "'",
                             "Give a time such as '2026-03-01 10:00:00' or 2026-03-01T10:00:00Z")
                     .because(e);
         }

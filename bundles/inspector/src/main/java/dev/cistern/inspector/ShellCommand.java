@@ -72,7 +72,7 @@ record ShellCommand(CommandSpec spec, FilterEngine filters) implements Command {
             new Inspector(output, () -> filters, session.currentDir())
                     .run(Stream.concat(Stream.of(getName()), arguments.stream().map(String::valueOf))
                             .toArray(String[]::new));
-        } catch (Output.Closed e) {
+        } catch (Output.ClosedException e) {
             return null;
         } catch (CisternException e) {
             // An interrupt is Ctrl-C.

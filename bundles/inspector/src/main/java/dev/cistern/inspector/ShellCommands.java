@@ -22,7 +22,7 @@ public final class ShellCommands {
     @Activate
     public ShellCommands(@Reference SessionFactory sessions, @Reference FilterEngine filters) {
         this.sessions = sessions;
-        Output unused = new Output(OutputStream.nullOutputStream(), System.err, false, false);
+        Output unused = new Output(OutputStream.nullOutputStream(), System.err);
         new Inspector(unused, () -> filters, Path.of(""))
                 .commandLine()
                 .getSubcommands()

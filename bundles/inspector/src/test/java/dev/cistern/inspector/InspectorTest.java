@@ -59,7 +59,7 @@ class InspectorTest {
     }
 
     @Test
-    void eventsFollowEachOtherAndAreIndentedByTheirPlace() {
+    void eventsAreContiguousAndIndentedByNesting() {
         long position = 4;
         for (JsonNode event : json("events", SAMPLE)) {
             assertThat(event.get("pos").asLong()).isEqualTo(position);
@@ -75,7 +75,7 @@ class InspectorTest {
     }
 
     @Test
-    void aRangeThatCutsATransactionSaysSo() {
+    void aRangeThatCutsATransactionIsReported() {
         assertThat(json("transactions", "--start-position=791", "--stop-position=1203", SAMPLE))
                 .singleElement()
                 .asString()
@@ -98,7 +98,7 @@ class InspectorTest {
     }
 
     @Test
-    void timesAndTablesSelect() {
+    void timesAndTablePatternsSelectTransactions() {
         Instant written =
                 Instant.parse(json("events", SAMPLE).get(0).get("time").asText());
         assertThat(json(
@@ -117,7 +117,7 @@ class InspectorTest {
     }
 
     @Test
-    void aFolderIsReadInOrderAndWhatIsMissingIsNamed() throws IOException {
+    void aFolderIsReadInOrderAndMissingFilesAreReported() throws IOException {
         byte[] sample = Files.readAllBytes(SAMPLE);
         Files.write(folder.resolve("binlog.000001"), sample);
         Files.writeString(folder.resolve("binlog.index"), "./binlog.000001\n");
@@ -171,7 +171,7 @@ class InspectorTest {
     private String run(Object... arguments) {
         results.reset();
         notes.reset();
-        Output output = new Output(results, new PrintStream(notes, true, UTF_8), false, false);
+        Output output = new Output(results, new PrintStream(notes, true, UTF_8));
         new Inspector(
                         output,
                         () -> ServiceLoader.load(FilterEngine.class).findFirst().orElseThrow(),

@@ -23,7 +23,7 @@ final class JsonLiterals {
         int start = out.size();
         if (!printer.isExact()) {
             boolean scalar = !BinaryJson.isObject(document.type()) && !BinaryJson.isArray(document.type());
-            if (construct(document, out.putUtf8(scalar ? "CAST(" : ""))) {
+            if (writeConstructor(document, out.putUtf8(scalar ? "CAST(" : ""))) {
                 out.putUtf8(scalar ? " AS JSON)" : "");
                 return true;
             }
@@ -34,20 +34,20 @@ final class JsonLiterals {
         return printer.isExact();
     }
 
-    private static boolean construct(JsonValue value, ByteWriter out) {
+    private static boolean writeConstructor(JsonValue value, ByteWriter out) {
         boolean exact = true;
         String separator = "";
         if (BinaryJson.isObject(value.type())) {
             out.putUtf8("JSON_OBJECT(");
             for (Map.Entry<byte[], JsonValue> member : value.members().entrySet()) {
                 SqlLiterals.putUtf8(new ByteReader(member.getKey()), out.putUtf8(separator));
-                exact &= construct(member.getValue(), out.putUtf8(", "));
+                exact &= writeConstructor(member.getValue(), out.putUtf8(", "));
                 separator = ", ";
             }
         } else if (BinaryJson.isArray(value.type())) {
             out.putUtf8("JSON_ARRAY(");
             for (JsonValue element : value.elements()) {
-                exact &= construct(element, out.putUtf8(separator));
+                exact &= writeConstructor(element, out.putUtf8(separator));
                 separator = ", ";
             }
         } else {
@@ -64,14 +64,15 @@ final class JsonLiterals {
             case BinaryJson.DOUBLE -> SqlLiterals.putDouble(Double.longBitsToDouble(in.littleEndian(8)), out);
             case BinaryJson.LITERAL -> out.putUtf8("CAST('" + printed(value) + "' AS JSON)");
             case BinaryJson.OPAQUE -> {
-                return opaque(in.u8(), in.slice(in.varInt()), printed(value).replace('"', '\''), out);
+                return writeOpaque(
+                        in.u8(), in.slice(in.varInt()), printed(value).replace('"', '\''), out);
             }
             default -> out.putUtf8(printed(value));
         }
         return true;
     }
 
-    private static boolean opaque(int sqlType, ByteReader in, String printed, ByteWriter out) {
+    private static boolean writeOpaque(int sqlType, ByteReader in, String printed, ByteWriter out) {
         switch (sqlType) {
             case BinaryJson.OPAQUE_DECIMAL -> {
                 // Without a point the server would read an integer.

@@ -57,23 +57,23 @@ public final class RowLiterals {
             Column column =
                     layout == null ? null : layout.definition().columns().get(i);
             unsigned[i] = column == null ? map.isUnsigned(i) : column.type() == LogicalType.UNSIGNED;
-            labels.add(column != null && areUnmistakable(column.labels()) ? column.labels() : List.of());
+            labels.add(column != null && areUnambiguous(column.labels()) ? column.labels() : List.of());
         }
     }
 
     /** The columns that a table shows; MariaDB may log hidden ones after them. */
-    public int columns() {
+    public int columnCount() {
         return unsigned.length;
     }
 
     /** Writes a column that the side holds. Returns false if SQL cannot make that value, and only shows it. */
-    public boolean write(int column, RowScanner.Side side, ByteWriter out) {
-        if (side.isNull(column)) {
+    public boolean write(int column, RowScanner.Side image, ByteWriter out) {
+        if (image.isNull(column)) {
             out.putUtf8("NULL");
             return true;
         }
         WireColumn wire = map.columns().get(column);
-        ByteReader in = side.value(column);
+        ByteReader in = image.value(column);
         switch (wire.type()) {
             case TINY, SHORT, INT24, LONG, LONGLONG -> {
                 if (unsigned[column]) {
@@ -87,51 +87,48 @@ public final class RowLiterals {
             case DECIMAL -> PackedDecimals.format(in, wire.size(), wire.scale(), out);
             case BIT -> putUnsigned(in.bigEndian(in.remaining()), out);
             case YEAR -> out.putDecimal(in.isAt('\0') ? 0 : 1900 + in.u8());
-            case DATE -> putTemporal(PackedTemporals.date(in, temporal), true, false, out);
-            case TIME -> putTemporal(PackedTemporals.time(in, wire.scale(), temporal), false, true, out);
-            case OLD_TIME -> putTemporal(PackedTemporals.oldTime(in, wire.scale(), temporal), false, true, out);
-            case DATETIME -> putTemporal(PackedTemporals.dateTime(in, wire.scale(), temporal), true, true, out);
-            case OLD_DATETIME -> putTemporal(PackedTemporals.oldDateTime(in, wire.scale(), temporal), true, true, out);
-            case TIMESTAMP ->
-                putTemporal(PackedTemporals.timestamp(in.bigEndian(4), in, wire.scale(), temporal), true, true, out);
-            case OLD_TIMESTAMP ->
-                putTemporal(PackedTemporals.oldTimestamp(in, wire.scale(), temporal), true, true, out);
-            case CHAR, VARCHAR, BLOB -> putString(stored(column, in), charsets.get(column), true, out);
+            case DATE -> putQuoted(PackedTemporals.date(in, temporal), LogicalType.DATE, out);
+            case TIME -> putQuoted(PackedTemporals.time(in, wire.scale(), temporal), LogicalType.TIME, out);
+            case OLD_TIME -> putQuoted(PackedTemporals.oldTime(in, wire.scale(), temporal), LogicalType.TIME, out);
+            case DATETIME -> putDateTime(PackedTemporals.dateTime(in, wire.scale(), temporal), out);
+            case OLD_DATETIME -> putDateTime(PackedTemporals.oldDateTime(in, wire.scale(), temporal), out);
+            case TIMESTAMP -> putDateTime(PackedTemporals.timestamp(in.bigEndian(4), in, wire.scale(), temporal), out);
+            case OLD_TIMESTAMP -> putDateTime(PackedTemporals.oldTimestamp(in, wire.scale(), temporal), out);
+            case CHAR, VARCHAR, BLOB -> putString(storedBytes(column, in), charsets.get(column), out);
             case VECTOR, GEOMETRY -> SqlLiterals.putHex(in, out);
             case ENUM, SET -> putMembers(wire.type(), in.littleEndian(in.remaining()), labels.get(column), out);
             case JSON -> {
-                return putJson(column, side, in, out);
+                return putJson(column, image, in, out);
             }
         }
         return true;
     }
 
     /** Writes a condition that only this very value meets, where {@code =} would ignore case or padding, or round. */
-    public boolean writeExactMatch(byte[] name, int column, RowScanner.Side side, ByteWriter out) {
-        if (side.isNull(column)) {
+    public boolean writeExactMatch(byte[] name, int column, RowScanner.Side image, ByteWriter out) {
+        if (image.isNull(column)) {
             out.put(name).putUtf8(" IS NULL");
             return true;
         }
         switch (map.columns().get(column).type()) {
             case CHAR, VARCHAR, BLOB, VECTOR, GEOMETRY ->
-                putString(
-                        stored(column, side.value(column)),
+                putSameBytes(
+                        storedBytes(column, image.value(column)),
                         charsets.get(column),
-                        false,
                         out.putUtf8("CAST(").put(name).putUtf8(" AS BINARY) = "));
             case FLOAT ->
                 SqlLiterals.putDouble(
-                        Float.intBitsToFloat((int) side.value(column).littleEndian(4)),
+                        Float.intBitsToFloat((int) image.value(column).littleEndian(4)),
                         out.put(name).putUtf8(" = "));
             default -> {
-                return write(column, side, out.put(name).putUtf8(" = "));
+                return write(column, image, out.put(name).putUtf8(" = "));
             }
         }
         return true;
     }
 
     /** Labels that differ only in case or accents are one to the server, and printed ones may have lost characters. */
-    private static boolean areUnmistakable(List<String> labels) {
+    private static boolean areUnambiguous(List<String> labels) {
         return labels.stream().allMatch(label -> label.matches("[ -~&&[^?]]+"))
                 && labels.stream()
                                 .map(label -> label.toLowerCase(Locale.ROOT))
@@ -141,7 +138,7 @@ public final class RowLiterals {
     }
 
     /** A string as the table has it: inflated, and with the zeros that the log drops from a BINARY(n). */
-    private ByteReader stored(int column, ByteReader in) {
+    private ByteReader storedBytes(int column, ByteReader in) {
         WireColumn wire = map.columns().get(column);
         if (wire.compressed()) {
             return !in.hasRemaining() || in.take('\0') ? in : Zlib.inflate(in);
@@ -151,21 +148,25 @@ public final class RowLiterals {
                 : in;
     }
 
-    private void putString(ByteReader bytes, MySqlCharset charset, boolean mayConvert, ByteWriter out) {
+    /** Writes a value to assign to a column. Latin-1 converts back without loss, so it is written as readable UTF-8. */
+    private void putString(ByteReader bytes, MySqlCharset charset, ByteWriter out) {
+        if (charset != MySqlCharset.LATIN1 || !SqlLiterals.tryQuoteUtf8(toUtf8(bytes, charset), out)) {
+            putSameBytes(bytes, charset, out);
+        }
+    }
+
+    /** Writes a literal that consists of exactly these bytes: quoted where that is safe, and in hex otherwise. */
+    private void putSameBytes(ByteReader bytes, MySqlCharset charset, ByteWriter out) {
         boolean quoted = switch (charset) {
-            case UTF8MB3, UTF8MB4 -> SqlLiterals.tryQuoted(bytes, true, out);
-            case LATIN1 ->
-                mayConvert
-                        ? SqlLiterals.tryQuoted(inUtf8(bytes, charset), true, out)
-                        : SqlLiterals.tryQuoted(bytes, false, out);
+            case UTF8MB3, UTF8MB4 -> SqlLiterals.tryQuoteUtf8(bytes, out);
             case BINARY, UCS2, UTF16, UTF16LE, UTF32, SWE7, SJIS, UJIS -> false;
-            // Text in an unknown set is only shown as UTF-8. To be run it must be ASCII, without the zeros of a wide
-            // set.
+            // Without a layout the text is only displayed, so UTF-8 is a fair guess. Text that will be executed must be
+            // ASCII without zero bytes, which would suggest UTF-16 or UTF-32.
             case UNKNOWN ->
                 layout == null
-                        ? SqlLiterals.tryQuoted(bytes, true, out)
-                        : isPlainAscii(bytes) && SqlLiterals.tryQuoted(bytes, false, out);
-            default -> SqlLiterals.tryQuoted(bytes, false, out);
+                        ? SqlLiterals.tryQuoteUtf8(bytes, out)
+                        : isPlainAscii(bytes) && SqlLiterals.tryQuoteAscii(bytes, out);
+            default -> SqlLiterals.tryQuoteAscii(bytes, out);
         };
         if (!quoted) {
             SqlLiterals.putHex(bytes, out);
@@ -177,14 +178,14 @@ public final class RowLiterals {
                 .allMatch(i -> bytes.array()[i] > 0);
     }
 
-    private ByteReader inUtf8(ByteReader bytes, MySqlCharset charset) {
+    private ByteReader toUtf8(ByteReader bytes, MySqlCharset charset) {
         charset.transcoder().transcode(bytes.array(), bytes.position(), bytes.remaining(), scratch.clear());
         return new ByteReader(scratch.array(), 0, scratch.size());
     }
 
-    private boolean putJson(int column, RowScanner.Side side, ByteReader in, ByteWriter out) {
+    private boolean putJson(int column, RowScanner.Side image, ByteReader in, ByteWriter out) {
         int size = in.remaining();
-        if (!side.isEdited(column)) {
+        if (!image.isEdited(column)) {
             return json.write(JsonValue.ofDocument(in), size, out);
         }
         if (!rows.before().holds(column) || rows.before().isNull(column)) {
@@ -196,31 +197,31 @@ public final class RowLiterals {
         return json.write(JsonEdits.apply(before, in), bytes, out);
     }
 
-    private static void putMembers(WireType type, long value, List<String> known, ByteWriter out) {
+    private static void putMembers(WireType type, long value, List<String> labels, ByteWriter out) {
         boolean named = type == WireType.ENUM
-                ? value > 0 && value <= known.size()
-                : !known.isEmpty() && Long.SIZE - Long.numberOfLeadingZeros(value) <= known.size();
+                ? value > 0 && value <= labels.size()
+                : !labels.isEmpty() && Long.SIZE - Long.numberOfLeadingZeros(value) <= labels.size();
         if (!named) {
             // The server compares a SET as a signed number.
             out.putDecimal(value);
             return;
         }
         String text = type == WireType.ENUM
-                ? known.get((int) value - 1)
+                ? labels.get((int) value - 1)
                 : BitSet.valueOf(new long[] {value}).stream()
-                        .mapToObj(known::get)
+                        .mapToObj(labels::get)
                         .collect(Collectors.joining(","));
         SqlLiterals.putUtf8(new ByteReader(text.getBytes(UTF_8)), out);
     }
 
-    private static void putTemporal(Temporal value, boolean date, boolean time, ByteWriter out) {
+    private static void putQuoted(Temporal value, LogicalType type, ByteWriter out) {
+        value.format(type, out.put('\''));
         out.put('\'');
-        if (date) {
-            value.format(LogicalType.DATE, out);
-        }
-        if (time) {
-            value.format(LogicalType.TIME, date ? out.put(' ') : out);
-        }
+    }
+
+    private static void putDateTime(Temporal value, ByteWriter out) {
+        value.format(LogicalType.DATE, out.put('\''));
+        value.format(LogicalType.TIME, out.put(' '));
         out.put('\'');
     }
 

@@ -16,11 +16,11 @@ final class SqlLiterals {
     private static final byte[] ESCAPES = new byte[256];
 
     private static final byte UNPRINTABLE = 1;
-    private static final byte BEYOND_ASCII = 2;
+    private static final byte NON_ASCII = 2;
 
     static {
         Arrays.fill(ESCAPES, 0, ' ', UNPRINTABLE);
-        Arrays.fill(ESCAPES, 0x80, 0x100, BEYOND_ASCII);
+        Arrays.fill(ESCAPES, 0x80, 0x100, NON_ASCII);
         ESCAPES[0x7F] = UNPRINTABLE;
         for (String pair : List.of("\u00000", "\nn", "\rr", "\tt", "\u001AZ", "\\\\", "''")) {
             ESCAPES[pair.charAt(0)] = (byte) pair.charAt(1);
@@ -29,37 +29,46 @@ final class SqlLiterals {
 
     private SqlLiterals() {}
 
-    /** Quotes text in UTF-8. If it is not valid, not printable, or beyond ASCII against the flag, it writes nothing. */
-    static boolean tryQuoted(ByteReader text, boolean beyondAscii, ByteWriter out) {
+    /** Writes a quoted string. Writes nothing and returns false unless the text is valid, printable UTF-8. */
+    static boolean tryQuoteUtf8(ByteReader text, ByteWriter out) {
+        return tryQuote(text, true, out);
+    }
+
+    /** Writes a quoted string. Writes nothing and returns false unless the text is printable ASCII. */
+    static boolean tryQuoteAscii(ByteReader text, ByteWriter out) {
+        return tryQuote(text, false, out);
+    }
+
+    private static boolean tryQuote(ByteReader text, boolean allowNonAscii, ByteWriter out) {
         byte[] data = text.array();
         int end = text.position() + text.remaining();
         int start = out.size();
-        int run = text.position();
-        boolean checked = false;
+        int runStart = text.position();
+        boolean validated = false;
         out.put('\'');
-        for (int at = run; at < end; at++) {
+        for (int at = runStart; at < end; at++) {
             byte escape = ESCAPES[data[at] & 0xFF];
-            if (escape == 0 || (escape == BEYOND_ASCII && checked)) {
+            if (escape == 0 || (escape == NON_ASCII && validated)) {
                 continue;
             }
-            if (escape == UNPRINTABLE || (escape == BEYOND_ASCII && !(beyondAscii && isPrintable(data, at, end)))) {
+            if (escape == UNPRINTABLE || (escape == NON_ASCII && !(allowNonAscii && isPrintable(data, at, end)))) {
                 out.truncate(start);
                 return false;
             }
-            if (escape == BEYOND_ASCII) {
-                checked = true;
+            if (escape == NON_ASCII) {
+                validated = true;
             } else {
-                out.put(data, run, at - run).put('\\').put(escape);
-                run = at + 1;
+                out.put(data, runStart, at - runStart).put('\\').put(escape);
+                runStart = at + 1;
             }
         }
-        out.put(data, run, end - run).put('\'');
+        out.put(data, runStart, end - runStart).put('\'');
         return true;
     }
 
     /** Text that must stay text, whatever it holds. */
     static ByteWriter putUtf8(ByteReader text, ByteWriter out) {
-        return tryQuoted(text, true, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
+        return tryQuoteUtf8(text, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
     }
 
     /** A column takes these as bytes in its own character set. */

@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 /** Results go to one stream, and notes and progress to another. */
 public final class Output {
     /** Results can no longer be written. */
-    public static final class Closed extends UncheckedIOException {
-        Closed(IOException cause) {
+    public static final class ClosedException extends UncheckedIOException {
+        ClosedException(IOException cause) {
             super(cause);
         }
     }
@@ -25,7 +25,7 @@ public final class Output {
     }
 
     private static final int BUFFER_BYTES = 64 << 10;
-    private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long PROGRESS_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final String CLEAR_LINE = "\r\u001B[K";
 
     private final OutputStream results;
@@ -35,6 +35,11 @@ public final class Output {
     private final ByteWriter buffer = new ByteWriter(2 * BUFFER_BYTES);
     private long quietSinceNanos = System.nanoTime();
     private boolean showsProgress;
+
+    /** Creates an output of which neither stream is a terminal. */
+    public Output(OutputStream results, PrintStream notes) {
+        this(results, notes, false, false);
+    }
 
     public Output(OutputStream results, PrintStream notes, boolean resultsOnTerminal, boolean notesOnTerminal) {
         this.results = results;
@@ -78,7 +83,7 @@ public final class Output {
 
     /** Shows on a terminal where a run is that has been silent for a while. */
     public void progress(Supplier<String> text) {
-        if (notesOnTerminal && System.nanoTime() - quietSinceNanos > PROGRESS_NANOS) {
+        if (notesOnTerminal && System.nanoTime() - quietSinceNanos > PROGRESS_INTERVAL_NANOS) {
             if (resultsOnTerminal) {
                 flush();
             }
@@ -108,7 +113,7 @@ public final class Output {
         try {
             results.write(buffer.array(), 0, buffer.size());
         } catch (IOException e) {
-            throw new Closed(e);
+            throw new ClosedException(e);
         } finally {
             buffer.clear();
         }

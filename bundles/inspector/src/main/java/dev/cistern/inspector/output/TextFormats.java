@@ -18,17 +18,18 @@ public final class TextFormats {
 
     /** Shows control characters as escapes, which inside JSON strings mean the same. */
     public static String oneLine(String text) {
-        StringBuilder shown = null;
+        StringBuilder escaped = null;
         for (int i = 0; i < text.length(); i++) {
             char character = text.charAt(i);
             if (Character.isISOControl(character)) {
-                shown = shown == null ? new StringBuilder().append(text, 0, i) : shown;
-                shown.append(character == '\n' ? "\\n" : "\\u" + HexFormat.of().toHexDigits(character));
-            } else if (shown != null) {
-                shown.append(character);
+                escaped = escaped == null ? new StringBuilder().append(text, 0, i) : escaped;
+                escaped.append(
+                        character == '\n' ? "\\n" : "\\u" + HexFormat.of().toHexDigits(character));
+            } else if (escaped != null) {
+                escaped.append(character);
             }
         }
-        return shown == null ? text : shown.toString();
+        return escaped == null ? text : escaped.toString();
     }
 
     /** The start of a statement, with its white space closed up. */
@@ -65,12 +66,12 @@ public final class TextFormats {
         return number < 1000 ? Long.toString(number) : String.format(Locale.ROOT, "%,d", number);
     }
 
-    public static String right(Object value, int width) {
+    public static String alignRight(Object value, int width) {
         String text = value.toString();
         return " ".repeat(Math.max(0, width - text.length())) + text;
     }
 
-    public static String left(Object value, int width) {
+    public static String alignLeft(Object value, int width) {
         String text = value.toString();
         return text + " ".repeat(Math.max(0, width - text.length()));
     }

@@ -38,50 +38,50 @@ final class EventDetails {
     }
 
     /** By their names in JSON. A statement is cut short unless it is wanted whole. */
-    static Map<String, Object> of(ScannedEvent step, boolean whole) {
-        Event event = step.event();
-        MappedTable table = step.table();
-        BinlogCursor.Statement statement = step.cursor().statement();
-        Map<String, Object> facts = new LinkedHashMap<>();
+    static Map<String, Object> of(ScannedEvent scanned, boolean fullText) {
+        Event event = scanned.event();
+        MappedTable table = scanned.table();
+        BinlogCursor.Statement statement = scanned.cursor().statement();
+        Map<String, Object> details = new LinkedHashMap<>();
         if (table != null) {
-            facts.put("db", table.id().database());
-            facts.put("table", table.id().table());
-            facts.put("tableId", TableMap.tableNumber(event));
+            details.put("db", table.id().database());
+            details.put("table", table.id().table());
+            details.put("tableId", TableMap.tableNumber(event));
             if (event.type().rowOp() != null) {
-                facts.put("rows", step.rows());
+                details.put("rows", scanned.rows());
             }
         } else if (statement != null) {
-            facts.put("db", statement.query().database());
-            facts.put("execSeconds", statement.query().seconds());
-            facts.put(
+            details.put("db", statement.query().database());
+            details.put("execSeconds", statement.query().seconds());
+            details.put(
                     "sql",
-                    whole
+                    fullText
                             ? statement.query().sql()
                             : TextFormats.excerpt(statement.query().sql(), EXCERPT_LENGTH));
         } else {
-            String detail = detail(event, step.cursor().group());
+            String detail = detail(event, scanned.cursor().group());
             if (!detail.isEmpty()) {
-                facts.put("detail", whole ? detail : TextFormats.excerpt(detail, EXCERPT_LENGTH));
+                details.put("detail", fullText ? detail : TextFormats.excerpt(detail, EXCERPT_LENGTH));
             }
         }
-        return facts;
+        return details;
     }
 
     /** The same facts for people. */
-    static String describe(Map<String, Object> facts) {
-        if (facts.containsKey("table")) {
-            return facts.get("db") + "." + facts.get("table") + "  table_id=" + facts.get("tableId")
-                    + (facts.containsKey("rows") ? "  rows=" + facts.get("rows") : "");
+    static String describe(Map<String, Object> details) {
+        if (details.containsKey("table")) {
+            return details.get("db") + "." + details.get("table") + "  table_id=" + details.get("tableId")
+                    + (details.containsKey("rows") ? "  rows=" + details.get("rows") : "");
         }
-        return facts.containsKey("sql")
-                ? "db=" + facts.get("db") + "  exec_time=" + facts.get("execSeconds") + "s  " + facts.get("sql")
-                : facts.getOrDefault("detail", "").toString();
+        return details.containsKey("sql")
+                ? "db=" + details.get("db") + "  exec_time=" + details.get("execSeconds") + "s  " + details.get("sql")
+                : details.getOrDefault("detail", "").toString();
     }
 
     private static String detail(Event event, @Nullable EventGroup group) {
-        GtidEvent opening = GtidEvent.of(event);
-        if (opening != null) {
-            return opening.gtid() == null ? "anonymous" : opening.gtid().toString();
+        GtidEvent gtidEvent = GtidEvent.of(event);
+        if (gtidEvent != null) {
+            return gtidEvent.gtid() == null ? "anonymous" : gtidEvent.gtid().toString();
         }
         return switch (event.type()) {
             case FORMAT_DESCRIPTION ->

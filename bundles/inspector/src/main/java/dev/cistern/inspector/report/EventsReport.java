@@ -30,22 +30,22 @@ public final class EventsReport implements Report {
     private static final String HEADER =
             "  POSITION        HEX        NEXT        HEX  TIME                     SIZE  GTID NO.  EVENT";
     private static final int EVENT_COLUMN = HEADER.indexOf("EVENT");
-    private static final int MAX_HELD = 16;
+    private static final int MAX_DEFERRED = 16;
 
     private final Output output;
     private final boolean json;
     private final boolean verbose;
 
-    private final Set<TableId> unnamed = new HashSet<>();
+    private final Set<TableId> tablesWithoutNames = new HashSet<>();
 
     /** The first events of a transaction of which none has been wanted yet. */
-    private final List<Runnable> held = new ArrayList<>();
+    private final List<Runnable> deferred = new ArrayList<>();
 
     private boolean showsTransaction;
     private String file = "";
 
     /** In JSON, what goes before the next event inside a compressed transaction; null outside one. */
-    private @Nullable String packedSeparator;
+    private @Nullable String payloadSeparator;
 
     public EventsReport(Output output, boolean json, boolean verbose) {
         this.output = output;
@@ -54,23 +54,23 @@ public final class EventsReport implements Report {
     }
 
     @Override
-    public void event(ScannedEvent step) {
-        BinlogCursor cursor = step.cursor();
+    public void event(ScannedEvent scanned) {
+        BinlogCursor cursor = scanned.cursor();
         if (cursor.opensGroup() || (cursor.openGroup() == null && cursor.group() == null)) {
-            held.clear();
+            deferred.clear();
             showsTransaction = false;
         }
-        if (step.wanted()) {
-            held.forEach(Runnable::run);
-            held.clear();
+        if (scanned.wanted()) {
+            deferred.forEach(Runnable::run);
+            deferred.clear();
             showsTransaction = true;
-            printer(step).run();
-            showRows(step);
-        } else if (step.table() == null && !isOtherTables(cursor.statement())) {
+            printer(scanned).run();
+            printRows(scanned);
+        } else if (scanned.table() == null && !isDmlOrDdl(cursor.statement())) {
             if (showsTransaction) {
-                printer(step).run();
-            } else if (cursor.group() != null && held.size() < MAX_HELD) {
-                held.add(printer(step));
+                printer(scanned).run();
+            } else if (cursor.group() != null && deferred.size() < MAX_DEFERRED) {
+                deferred.add(printer(scanned));
             }
         }
     }
@@ -81,19 +81,20 @@ public final class EventsReport implements Report {
     }
 
     /** It outlives the step. */
-    private Runnable printer(ScannedEvent step) {
-        BinlogCursor cursor = step.cursor();
-        Event event = step.event();
+    private Runnable printer(ScannedEvent scanned) {
+        BinlogCursor cursor = scanned.cursor();
+        Event event = scanned.event();
         EventGroup group = cursor.group();
         Gtid gtid = group == null ? null : group.gtid();
         BinlogOffset start = cursor.start();
-        Map<String, Object> facts = EventDetails.of(step, verbose || json);
+        Map<String, Object> details = EventDetails.of(scanned, verbose || json);
         if (!json) {
-            String line = place(start.offset()) + "  " + place(cursor.end().offset()) + "  "
+            String line = formatOffset(start.offset()) + "  "
+                    + formatOffset(cursor.end().offset()) + "  "
                     + TextFormats.time(event.epochSecond())
-                    + TextFormats.right(event.size(), 10)
-                    + TextFormats.right(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
-                    + indent(step) + EventDetails.type(event) + "  " + EventDetails.describe(facts);
+                    + TextFormats.alignRight(event.size(), 10)
+                    + TextFormats.alignRight(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
+                    + indent(scanned) + EventDetails.type(event) + "  " + EventDetails.describe(details);
             return () -> printLine(start.file(), line);
         }
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -104,53 +105,53 @@ public final class EventsReport implements Report {
         fields.put("type", EventDetails.type(event));
         fields.put("time", TextFormats.instant(event.epochSecond() * 1_000_000));
         fields.put("gtid", gtid == null ? null : gtid.toString());
-        fields.putAll(facts);
-        if (verbose && step.rows() > 0) {
+        fields.putAll(details);
+        if (verbose && scanned.rows() > 0) {
             List<Object> rows = new ArrayList<>();
-            valuesOf(requireNonNull(step.table())).forEach(event, rows::add);
+            valuesOf(requireNonNull(scanned.table())).forEach(event, rows::add);
             fields.put("values", rows);
         }
-        boolean packed = cursor.isPacked();
-        boolean packs = event.type() == EventType.TRANSACTION_PAYLOAD;
-        return () -> printJson(TextFormats.oneLine(Output.json(fields)), packed, packs);
+        boolean inPayload = cursor.isPacked();
+        boolean opensPayload = event.type() == EventType.TRANSACTION_PAYLOAD;
+        return () -> printJson(TextFormats.oneLine(Output.json(fields)), inPayload, opensPayload);
     }
 
-    private void printLine(String ofFile, String line) {
-        if (!ofFile.equals(file)) {
-            output.line("# " + ofFile);
+    private void printLine(String eventFile, String line) {
+        if (!eventFile.equals(file)) {
+            output.line("# " + eventFile);
             output.line(HEADER);
-            file = ofFile;
+            file = eventFile;
         }
         output.line(line);
     }
 
     /** A compressed transaction is one line, with its events inside, so that the lines' positions follow each other. */
-    private void printJson(String object, boolean packed, boolean packs) {
-        if (packed && packedSeparator != null) {
-            output.text(packedSeparator + object);
-            packedSeparator = ",";
+    private void printJson(String object, boolean inPayload, boolean opensPayload) {
+        if (inPayload && payloadSeparator != null) {
+            output.text(payloadSeparator + object);
+            payloadSeparator = ",";
             return;
         }
         closePayload();
-        output.text(packs ? object.substring(0, object.length() - 1) + ",\"events\":[" : object + "\n");
-        packedSeparator = packs ? "" : null;
+        output.text(opensPayload ? object.substring(0, object.length() - 1) + ",\"events\":[" : object + "\n");
+        payloadSeparator = opensPayload ? "" : null;
     }
 
     private void closePayload() {
-        if (packedSeparator != null) {
+        if (payloadSeparator != null) {
             output.text("]}\n");
-            packedSeparator = null;
+            payloadSeparator = null;
         }
     }
 
-    private void showRows(ScannedEvent step) {
-        if (verbose && !json && step.rows() > 0) {
-            String margin = " ".repeat(EVENT_COLUMN) + indent(step) + "  ";
-            valuesOf(requireNonNull(step.table()))
+    private void printRows(ScannedEvent scanned) {
+        if (verbose && !json && scanned.rows() > 0) {
+            String margin = " ".repeat(EVENT_COLUMN) + indent(scanned) + "  ";
+            valuesOf(requireNonNull(scanned.table()))
                     .forEach(
-                            step.event(),
+                            scanned.event(),
                             images -> images.forEach((side, columns) -> output.line(margin
-                                    + TextFormats.left(side, 8)
+                                    + TextFormats.alignLeft(side, 8)
                                     + columns.entrySet().stream()
                                             .map(Object::toString)
                                             .collect(Collectors.joining(", ")))));
@@ -158,36 +159,38 @@ public final class EventsReport implements Report {
     }
 
     private RowValues valuesOf(MappedTable table) {
-        return table.attached(
+        return table.computeAttachment(
                 RowValues.class,
-                () -> new RowValues(table, why -> {
-                    if (unnamed.add(table.id())) {
-                        output.note("Columns are shown by their numbers. " + why.getMessage());
+                () -> new RowValues(table, cause -> {
+                    if (tablesWithoutNames.add(table.id())) {
+                        output.note("Columns are shown by their numbers. " + cause.getMessage());
                     }
                 }));
     }
 
-    private static boolean isOtherTables(BinlogCursor.@Nullable Statement statement) {
+    private static boolean isDmlOrDdl(BinlogCursor.@Nullable Statement statement) {
         return statement != null
                 && (statement.effect() instanceof StatementEffect.Dml
                         || statement.effect() instanceof StatementEffect.Ddl);
     }
 
-    private static String place(long offset) {
-        return TextFormats.right(offset, 10) + TextFormats.right("0x" + Long.toHexString(offset), 11);
+    private static String formatOffset(long offset) {
+        return TextFormats.alignRight(offset, 10) + TextFormats.alignRight("0x" + Long.toHexString(offset), 11);
     }
 
     /** The GTID, then what opens and ends the transaction, then its statements and maps, then their rows. */
-    private static String indent(ScannedEvent step) {
-        BinlogCursor cursor = step.cursor();
+    private static String indent(ScannedEvent scanned) {
+        BinlogCursor cursor = scanned.cursor();
         EventGroup group = cursor.group();
         BinlogCursor.Statement statement = cursor.statement();
-        if (group == null || GtidEvent.of(step.event()) != null) {
+        if (group == null || GtidEvent.of(scanned.event()) != null) {
             return "";
         }
-        boolean frames = group.ending() != null
-                || step.event().type() == EventType.TRANSACTION_PAYLOAD
+        boolean opensOrEnds = group.ending() != null
+                || scanned.event().type() == EventType.TRANSACTION_PAYLOAD
                 || (statement != null && statement.effect() == StatementEffect.Marker.BEGIN);
-        return "  ".repeat((frames ? 1 : step.event().type().rowOp() == null ? 2 : 3) + (cursor.isPacked() ? 1 : 0));
+        return "  "
+                .repeat((opensOrEnds ? 1 : scanned.event().type().rowOp() == null ? 2 : 3)
+                        + (cursor.isPacked() ? 1 : 0));
     }
 }

@@ -24,17 +24,17 @@ final class RowValues {
     private final List<String> names;
     private final ByteWriter scratch = new ByteWriter();
 
-    RowValues(MappedTable table, Consumer<CisternException> unnamed) {
+    RowValues(MappedTable table, Consumer<CisternException> onUnknownColumns) {
         this.table = table;
         TableLayout layout = null;
         try {
             layout = table.layout();
         } catch (CisternException e) {
-            unnamed.accept(e);
+            onUnknownColumns.accept(e);
         }
         literals = new RowLiterals(table.map(), table.rows(), layout);
         names = layout == null
-                ? IntStream.rangeClosed(1, literals.columns())
+                ? IntStream.rangeClosed(1, literals.columnCount())
                         .mapToObj(number -> "@" + number)
                         .toList()
                 : layout.definition().columns().stream().map(Column::name).toList();

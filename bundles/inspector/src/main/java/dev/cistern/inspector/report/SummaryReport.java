@@ -30,12 +30,12 @@ public final class SummaryReport implements Report {
         long deletes;
         long bytes;
 
-        void add(ScannedEvent step) {
-            Op op = step.event().type().rowOp();
-            inserts += op == Op.INSERT ? step.rows() : 0;
-            updates += op == Op.UPDATE ? step.rows() : 0;
-            deletes += op == Op.DELETE ? step.rows() : 0;
-            bytes += step.event().size();
+        void add(ScannedEvent scanned) {
+            Op op = scanned.event().type().rowOp();
+            inserts += op == Op.INSERT ? scanned.rows() : 0;
+            updates += op == Op.UPDATE ? scanned.rows() : 0;
+            deletes += op == Op.DELETE ? scanned.rows() : 0;
+            bytes += scanned.event().size();
         }
     }
 
@@ -86,21 +86,21 @@ public final class SummaryReport implements Report {
     }
 
     @Override
-    public void event(ScannedEvent step) {
-        BinlogCursor cursor = step.cursor();
-        MappedTable table = step.table();
+    public void event(ScannedEvent scanned) {
+        BinlogCursor cursor = scanned.cursor();
+        MappedTable table = scanned.table();
         if (!cursor.isPacked()) {
             files += cursor.end().file().equals(end.file()) ? 0 : 1;
             end = cursor.end();
-            serverVersion = step.event().format().serverVersion();
+            serverVersion = scanned.event().format().serverVersion();
             events++;
-            bytes += step.event().size();
+            bytes += scanned.event().size();
         }
-        if (table != null && step.wanted()) {
-            all.add(step);
-            table.attached(Changes.class, () -> byTable.computeIfAbsent(table.id(), unused -> new Changes()))
-                    .add(step);
-        } else if (step.wanted()
+        if (table != null && scanned.wanted()) {
+            all.add(scanned);
+            table.computeAttachment(Changes.class, () -> byTable.computeIfAbsent(table.id(), unused -> new Changes()))
+                    .add(scanned);
+        } else if (scanned.wanted()
                 && cursor.statement() != null
                 && cursor.statement().effect() instanceof StatementEffect.Dml) {
             statements++;
@@ -148,23 +148,24 @@ public final class SummaryReport implements Report {
             return;
         }
         printTotals();
-        section(
+        printSection(
                 tables.size() > top ? "Busiest " + top + " of " + tables.size() + " tables" : "Tables",
                 "     BYTES       INSERTS       UPDATES       DELETES  TABLE",
                 tables.stream()
                         .limit(top)
-                        .map(table -> TextFormats.right(TextFormats.size(table.bytes), 10) + figure(table.inserts)
-                                + figure(table.updates) + figure(table.deletes) + "  " + table.db + "." + table.table));
-        section(volume.title(), "", volume.chart().stream());
+                        .map(table -> TextFormats.alignRight(TextFormats.size(table.bytes), 10)
+                                + countColumn(table.inserts) + countColumn(table.updates) + countColumn(table.deletes)
+                                + "  " + table.db + "." + table.table));
+        printSection(volume.title(), "", volume.chart().stream());
         String header = "     BYTES          ROWS  SECONDS  START, END, GTID, SUBJECT";
-        section("Largest transactions", header, largest.lines().stream().map(SummaryReport::describe));
+        printSection("Largest transactions", header, largest.lines().stream().map(SummaryReport::describe));
         if (longest.lines().stream().anyMatch(line -> line.seconds() > 0)) {
-            section(
+            printSection(
                     "Longest transactions",
                     header,
                     longest.lines().stream().filter(line -> line.seconds() > 0).map(SummaryReport::describe));
         } else {
-            section(
+            printSection(
                     "Longest transactions",
                     "",
                     Stream.of("All took less than a second.").limit(transactions));
@@ -190,7 +191,7 @@ public final class SummaryReport implements Report {
         }
     }
 
-    private void section(String title, String header, Stream<String> content) {
+    private void printSection(String title, String header, Stream<String> content) {
         List<String> lines = content.toList();
         if (!lines.isEmpty()) {
             output.line("");
@@ -206,13 +207,13 @@ public final class SummaryReport implements Report {
     }
 
     private static String describe(TransactionsReport.Line line) {
-        return TextFormats.right(TextFormats.size(line.bytes()), 10) + figure(line.rows())
-                + TextFormats.right(line.seconds(), 9) + "  "
+        return TextFormats.alignRight(TextFormats.size(line.bytes()), 10) + countColumn(line.rows())
+                + TextFormats.alignRight(line.seconds(), 9) + "  "
                 + line.file() + ":" + line.start() + "  " + line.end() + "  " + requireNonNullElse(line.gtid(), "-")
                 + "  " + line.subject() + (line.committed() ? "" : "  (" + line.outcome() + ")");
     }
 
-    private static String figure(long number) {
-        return TextFormats.right(TextFormats.grouped(number), 14);
+    private static String countColumn(long number) {
+        return TextFormats.alignRight(TextFormats.grouped(number), 14);
     }
 }

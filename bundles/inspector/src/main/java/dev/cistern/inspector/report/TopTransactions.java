@@ -7,23 +7,23 @@ import java.util.function.ToLongFunction;
 
 /** The transactions that are highest by one measure. Of equals, the earlier stays. */
 final class TopTransactions {
-    private final int count;
+    private final int limit;
     private final ToLongFunction<TransactionStats> measure;
     private final List<TransactionStats> highest = new ArrayList<>();
 
-    TopTransactions(int count, ToLongFunction<TransactionStats> measure) {
-        this.count = count;
+    TopTransactions(int limit, ToLongFunction<TransactionStats> measure) {
+        this.limit = limit;
         this.measure = measure;
     }
 
     void offer(TransactionStats transaction) {
-        int place = highest.size();
-        while (place > 0 && measure.applyAsLong(highest.get(place - 1)) < measure.applyAsLong(transaction)) {
-            place--;
+        int rank = highest.size();
+        while (rank > 0 && measure.applyAsLong(highest.get(rank - 1)) < measure.applyAsLong(transaction)) {
+            rank--;
         }
-        if (place < count) {
-            highest.add(place, transaction);
-            highest.subList(Math.min(count, highest.size()), highest.size()).clear();
+        if (rank < limit) {
+            highest.add(rank, transaction);
+            highest.subList(Math.min(limit, highest.size()), highest.size()).clear();
         }
     }
 

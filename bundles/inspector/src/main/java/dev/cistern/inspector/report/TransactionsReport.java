@@ -78,10 +78,10 @@ public final class TransactionsReport implements Report {
             output.line("# " + file);
             output.line(HEADER);
         }
-        output.line(TextFormats.right(line.start, 10) + TextFormats.right(line.end, 12) + "  "
+        output.line(TextFormats.alignRight(line.start, 10) + TextFormats.alignRight(line.end, 12) + "  "
                 + TextFormats.time(transaction.timeMicros() / 1_000_000)
-                + TextFormats.right(line.bytes, 12) + TextFormats.right(line.rows, 10) + "  "
-                + TextFormats.left(line.outcome, 15)
+                + TextFormats.alignRight(line.bytes, 12) + TextFormats.alignRight(line.rows, 10) + "  "
+                + TextFormats.alignLeft(line.outcome, 15)
                 + requireNonNullElse(line.gtid, "-") + "  " + line.subject
                 + (line.endFile.equals(file) ? "" : "  (ends in " + line.endFile + ")"));
     }

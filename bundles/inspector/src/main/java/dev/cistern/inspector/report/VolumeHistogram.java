@@ -12,7 +12,7 @@ final class VolumeHistogram {
     private static final int BAR_WIDTH = 40;
 
     /** Each divides the next. Beyond the last they double. */
-    private static final long[] WIDTHS = {
+    private static final long[] WIDTHS_SECONDS = {
         1, 5, 10, 30, 60, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600
     };
 
@@ -20,36 +20,39 @@ final class VolumeHistogram {
     record Bucket(String time, long seconds, long bytes) {}
 
     private NavigableMap<Long, Long> bytesByStart = new TreeMap<>();
-    private long width = 1;
+    private long widthSeconds = 1;
 
     void add(long epochSecond, long bytes) {
-        bytesByStart.merge(epochSecond - epochSecond % width, bytes, Long::sum);
-        while ((bytesByStart.lastKey() - bytesByStart.firstKey()) / width >= MAX_BUCKETS) {
-            width = LongStream.of(WIDTHS)
-                    .filter(wider -> wider > width)
+        bytesByStart.merge(epochSecond - epochSecond % widthSeconds, bytes, Long::sum);
+        while ((bytesByStart.lastKey() - bytesByStart.firstKey()) / widthSeconds >= MAX_BUCKETS) {
+            widthSeconds = LongStream.of(WIDTHS_SECONDS)
+                    .filter(wider -> wider > widthSeconds)
                     .findFirst()
-                    .orElse(2 * width);
+                    .orElse(2 * widthSeconds);
             NavigableMap<Long, Long> finer = bytesByStart;
             bytesByStart = new TreeMap<>();
-            finer.forEach((start, sum) -> bytesByStart.merge(start - start % width, sum, Long::sum));
+            finer.forEach((start, sum) -> bytesByStart.merge(start - start % widthSeconds, sum, Long::sum));
         }
     }
 
     List<Bucket> buckets() {
-        return starts().mapToObj(start -> new Bucket(TextFormats.instant(start * 1_000_000), width, bytesAt(start)))
+        return starts().mapToObj(
+                        start -> new Bucket(TextFormats.instant(start * 1_000_000), widthSeconds, bytesAt(start)))
                 .toList();
     }
 
     String title() {
         return "Volume per "
-                + (width % 3600 == 0 ? width / 3600 + " h" : width % 60 == 0 ? width / 60 + " min" : width + " s");
+                + (widthSeconds % 3600 == 0
+                        ? widthSeconds / 3600 + " h"
+                        : widthSeconds % 60 == 0 ? widthSeconds / 60 + " min" : widthSeconds + " s");
     }
 
     List<String> chart() {
-        long most = starts().map(this::bytesAt).max().orElse(1);
+        long maxBytes = starts().map(this::bytesAt).max().orElse(1);
         return starts().mapToObj(start ->
-                        TextFormats.time(start) + TextFormats.right(TextFormats.size(bytesAt(start)), 11) + "  "
-                                + "#".repeat((int) ((bytesAt(start) * BAR_WIDTH + most - 1) / most)))
+                        TextFormats.time(start) + TextFormats.alignRight(TextFormats.size(bytesAt(start)), 11) + "  "
+                                + "#".repeat((int) ((bytesAt(start) * BAR_WIDTH + maxBytes - 1) / maxBytes)))
                 .toList();
     }
 
@@ -57,7 +60,9 @@ final class VolumeHistogram {
         return bytesByStart.isEmpty()
                 ? LongStream.empty()
                 : LongStream.iterate(
-                        bytesByStart.firstKey(), start -> start <= bytesByStart.lastKey(), start -> start + width);
+                        bytesByStart.firstKey(),
+                        start -> start <= bytesByStart.lastKey(),
+                        start -> start + widthSeconds);
     }
 
     private long bytesAt(long start) {

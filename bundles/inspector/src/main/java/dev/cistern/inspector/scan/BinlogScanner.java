@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class BinlogScanner {
     private static final int EVENTS_PER_PROGRESS = 1024;
 
-    private final ScanOptions selection;
-    private final SchemaResolver names;
+    private final ScanOptions options;
+    private final SchemaResolver schemas;
     private final Report report;
     private final Output output;
     private final RangeBounds bounds;
@@ -37,39 +37,41 @@ public final class BinlogScanner {
 
     private @Nullable TransactionStats open;
     private long events;
-    private boolean begun;
+    private boolean inRange;
 
-    public BinlogScanner(ScanOptions selection, SchemaResolver names, Report report, Output output) {
-        this.selection = selection;
-        this.names = names;
+    public BinlogScanner(ScanOptions options, SchemaResolver schemas, Report report, Output output) {
+        this.options = options;
+        this.schemas = schemas;
         this.report = report;
         this.output = output;
-        bounds = new RangeBounds(selection, this::flaw);
+        bounds = new RangeBounds(options, this::reportProblem);
     }
 
     public void run() {
-        BinlogFiles files = new BinlogFiles(selection::files, missing -> flaw(missing, begun));
+        BinlogFiles files = new BinlogFiles(options::files, this::reportMissingFiles);
         requireOrder(files.files());
-        FileEventSource source =
-                files.read(BinlogOffset.startOf(selection.start().file()));
+        FileEventSource source = files.read(BinlogOffset.startOf(options.start().file()));
         try (BinlogCursor cursor = new BinlogCursor(source)) {
             TableMapCache<MappedTable> tables = new TableMapCache<>(event -> {
                 TableMap map = TableMap.of(event);
-                return new MappedTable(map, cursor.start(), names, selection.includes(map.table()));
+                return new MappedTable(map, cursor.start(), schemas, options.includes(map.table()));
             });
-            boolean ranDry = !cursor.walk(() -> !bounds.isPast(cursor) && visit(cursor, tables));
-            bounds.finish(ranDry);
+            boolean reachedEnd = !cursor.walk(() -> !bounds.isPast(cursor) && visit(cursor, tables));
+            bounds.finish();
+            if (reachedEnd) {
+                bounds.requireStartReached();
+            }
             endTransaction();
-            boolean cut = ranDry && source.endsInsideEvent();
-            if (cut && source.isFileInUse()) {
+            boolean truncated = reachedEnd && source.endsInsideEvent();
+            if (truncated && source.isFileInUse()) {
                 output.note(source.point().file() + " is still being written; it was read up to "
                         + source.point().offset() + ".");
-            } else if (cut && report.needsWholeRange()) {
+            } else if (truncated && report.needsWholeRange()) {
                 throw source.cutOff();
             }
             output.clearProgress();
             report.finish();
-            if (cut && !source.isFileInUse()) {
+            if (truncated && !source.isFileInUse()) {
                 throw source.cutOff();
             }
         } finally {
@@ -79,30 +81,30 @@ public final class BinlogScanner {
 
     private boolean visit(BinlogCursor cursor, TableMapCache<MappedTable> tables) {
         if (++events % EVENTS_PER_PROGRESS == 0) {
-            output.progress(() -> selection.progressAt(cursor.end()));
+            output.progress(() -> options.progressAt(cursor.end()));
         }
-        begun = bounds.admits(cursor);
+        inRange = bounds.advance(cursor);
         Event event = cursor.event();
         BinlogCursor.Statement statement = cursor.statement();
         List<TableChange> changes = List.of();
         if (statement != null && !statement.effect().changes().isEmpty()) {
-            changes = names.follow(statement, requireNonNull(cursor.group()).isExplicit()).stream()
+            changes = schemas.follow(statement, requireNonNull(cursor.group()).isExplicit()).stream()
                     .filter(this::isWanted)
                     .toList();
             tables.clear();
         }
         MappedTable table = event.type() == EventType.TABLE_MAP ? tables.add(event) : null;
-        if (begun) {
-            show(cursor, event.type().rowOp() != null ? tables.of(event) : table, changes);
+        if (inRange) {
+            dispatch(cursor, event.type().rowOp() != null ? tables.of(event) : table, changes);
         }
         return !bounds.isLast(cursor);
     }
 
-    private void show(BinlogCursor cursor, @Nullable MappedTable table, List<TableChange> changes) {
+    private void dispatch(BinlogCursor cursor, @Nullable MappedTable table, List<TableChange> changes) {
         EventGroup group = cursor.group();
         boolean wanted = table != null
                 ? table.isWanted()
-                : selection.filter().isEmpty() || !changes.isEmpty() || concernsWanted(cursor.statement());
+                : options.filter().isEmpty() || !changes.isEmpty() || affectsWantedTable(cursor.statement());
         int rows = table != null && wanted && cursor.event().type().rowOp() != null
                 ? table.rows().forEach(cursor.event(), () -> {})
                 : 0;
@@ -110,10 +112,10 @@ public final class BinlogScanner {
             endTransaction();
             open = new TransactionStats(group);
         }
-        ScannedEvent step = new ScannedEvent(cursor, table, rows, changes, wanted);
-        report.event(step);
+        ScannedEvent scanned = new ScannedEvent(cursor, table, rows, changes, wanted);
+        report.event(scanned);
         if (group != null && open != null) {
-            open.add(step);
+            open.add(scanned);
             if (group.ending() != null) {
                 endTransaction();
             }
@@ -128,7 +130,7 @@ public final class BinlogScanner {
             if (xid != null
                     && ended.ending() == EventGroup.Ending.PREPARE
                     && ended.isWanted()
-                    && selection.filter().isPresent()) {
+                    && options.filter().isPresent()) {
                 wantedXids.add(xid);
             }
             report.transaction(ended);
@@ -136,15 +138,15 @@ public final class BinlogScanner {
     }
 
     private boolean isWanted(TableChange change) {
-        TableId former = change.formerName();
-        return selection.includes(change.table()) || (former != null && selection.includes(former));
+        TableId previousName = change.formerName();
+        return options.includes(change.table()) || (previousName != null && options.includes(previousName));
     }
 
-    private boolean concernsWanted(BinlogCursor.@Nullable Statement statement) {
+    private boolean affectsWantedTable(BinlogCursor.@Nullable Statement statement) {
         StatementEffect effect = statement == null ? StatementEffect.Marker.NOTHING : statement.effect();
         if (effect instanceof StatementEffect.Dml dml) {
             return dml.tables().isEmpty()
-                    || dml.tables().stream().anyMatch(table -> selection.includes(table) || names.isView(table));
+                    || dml.tables().stream().anyMatch(table -> options.includes(table) || schemas.isView(table));
         }
         return effect instanceof StatementEffect.XaOutcome outcome && wantedXids.remove(outcome.xid());
     }
@@ -152,20 +154,25 @@ public final class BinlogScanner {
     private void requireOrder(List<String> files) {
         for (int i = 1; i < files.size(); i++) {
             if (BinlogFiles.countBetween(files.get(i - 1), files.get(i)).orElse(0L) < 0) {
-                flaw(CisternException.invalid(
+                reportProblem(CisternException.invalid(
                         files.get(i) + " is given after " + files.get(i - 1), "Give the files oldest first"));
             }
         }
     }
 
-    private void flaw(CisternException flaw) {
-        flaw(flaw, true);
+    /** Files that are missing before the range cannot make the report incomplete, so they only get a note. */
+    private void reportMissingFiles(CisternException missing) {
+        if (inRange) {
+            reportProblem(missing);
+        } else {
+            output.note(String.valueOf(missing.getMessage()));
+        }
     }
 
-    private void flaw(CisternException flaw, boolean inRange) {
-        if (inRange && report.needsWholeRange()) {
-            throw flaw;
+    private void reportProblem(CisternException problem) {
+        if (report.needsWholeRange()) {
+            throw problem;
         }
-        output.note(String.valueOf(flaw.getMessage()));
+        output.note(String.valueOf(problem.getMessage()));
     }
 }

@@ -12,18 +12,18 @@ import org.jspecify.annotations.Nullable;
 public final class MappedTable {
     private final TableMap map;
     private final BinlogOffset mappedAt;
-    private final SchemaResolver names;
+    private final SchemaResolver schemas;
     private final RowScanner rows;
     private final boolean wanted;
     private @Nullable Object attachment;
 
-    MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver names, boolean wanted) {
+    MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver schemas, boolean wanted) {
         // Only the table's definition tells how many bytes a value of MariaDB's old time types takes.
         this.map = map.format().mariaDb() && map.hasOldTimes() && wanted
-                ? map.withScalesOf(names.layoutOf(map, mappedAt))
+                ? map.withScalesOf(schemas.layoutOf(map, mappedAt))
                 : map;
         this.mappedAt = mappedAt;
-        this.names = names;
+        this.schemas = schemas;
         this.wanted = wanted;
         rows = new RowScanner(this.map);
     }
@@ -42,20 +42,20 @@ public final class MappedTable {
 
     /** Fails with the reason if the columns are not known. */
     public TableLayout layout() {
-        return names.layoutOf(map, mappedAt);
+        return schemas.layoutOf(map, mappedAt);
     }
 
     /** What a report keeps for this table, made when it is first asked for. */
-    public <T> T attached(Class<T> type, Supplier<T> maker) {
+    public <T> T computeAttachment(Class<T> type, Supplier<T> factory) {
         if (attachment == null) {
-            attachment = maker.get();
+            attachment = factory.get();
         }
         return type.cast(attachment);
     }
 
     /** MariaDB logs the state of a sequence as rows. */
     public boolean isSequence() {
-        return names.isSequence(map);
+        return schemas.isSequence(map);
     }
 
     boolean isWanted() {

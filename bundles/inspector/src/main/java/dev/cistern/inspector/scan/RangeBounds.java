@@ -13,22 +13,22 @@ final class RangeBounds {
     private final BinlogRange range;
     private final BinlogOffset start;
     private final BinlogOffset stop;
-    private final Consumer<CisternException> flaws;
-    private boolean atPosition;
-    private boolean begun;
+    private final Consumer<CisternException> problems;
+    private boolean startReached;
+    private boolean inRange;
     private BinlogOffset reached;
 
     /** The transaction inside which the range starts, until its end is known. */
-    private @Nullable EventGroup entered;
+    private @Nullable EventGroup partialTransaction;
 
     /** The flaw that is reported is a start inside a transaction. One inside an event is a failure. */
-    RangeBounds(ScanOptions selection, Consumer<CisternException> flaws) {
-        this.flaws = flaws;
-        range = selection.range();
-        start = selection.start();
-        stop = selection.stop();
+    RangeBounds(ScanOptions options, Consumer<CisternException> problems) {
+        this.problems = problems;
+        range = options.range();
+        start = options.start();
+        stop = options.stop();
         reached = BinlogOffset.startOf(start.file());
-        atPosition = start.offset() <= BinlogOffset.FILE_START;
+        startReached = start.offset() <= BinlogOffset.FILE_START;
     }
 
     /** Whether the cursor's event is the first after the range. Times cut only between transactions. */
@@ -46,26 +46,31 @@ final class RangeBounds {
     }
 
     /** Takes each event in turn, and returns whether the range has begun. */
-    boolean admits(BinlogCursor cursor) {
-        if (!atPosition) {
+    boolean advance(BinlogCursor cursor) {
+        if (!startReached) {
             seekPosition(cursor);
         }
-        EventGroup inside = entered;
+        EventGroup inside = partialTransaction;
         if (inside != null && (inside.ending() != null || cursor.interrupted() != null)) {
-            reportEntered(inside, " and " + (inside.ending() != null ? cursor.end() : cursor.start()).offset());
+            reportStartInsideTransaction(
+                    inside, " and " + (inside.ending() != null ? cursor.end() : cursor.start()).offset());
         }
-        begun |= atPosition
+        inRange |= startReached
                 && (range.startSecond() == Long.MIN_VALUE
                         || (isBoundary(cursor) && cursor.event().epochSecond() >= range.startSecond()));
-        return begun;
+        return inRange;
     }
 
-    /** The flag says whether the files ended before the range did. */
-    void finish(boolean ranDry) {
-        if (entered != null) {
-            reportEntered(entered, "");
+    /** Reports a start inside a transaction whose end the scan did not reach. */
+    void finish() {
+        if (partialTransaction != null) {
+            reportStartInsideTransaction(partialTransaction, "");
         }
-        if (ranDry && !atPosition && reached.offset() != start.offset()) {
+    }
+
+    /** Fails if the files, which have been read to their end, end before the start position. */
+    void requireStartReached() {
+        if (!startReached && reached.offset() != start.offset()) {
             throw beyondEnd();
         }
     }
@@ -87,13 +92,13 @@ final class RangeBounds {
                             ? "Start at one of those"
                             : "Its transaction starts at " + group.start().offset());
         }
-        atPosition = true;
-        entered = cursor.opensGroup() ? null : cursor.openGroup() != null ? cursor.openGroup() : group;
+        startReached = true;
+        partialTransaction = cursor.opensGroup() ? null : cursor.openGroup() != null ? cursor.openGroup() : group;
     }
 
-    private void reportEntered(EventGroup group, String next) {
-        entered = null;
-        flaws.accept(CisternException.fatal(
+    private void reportStartInsideTransaction(EventGroup group, String next) {
+        partialTransaction = null;
+        problems.accept(CisternException.fatal(
                 "--start-position=" + start.offset() + " lies inside a transaction",
                 (next.isEmpty() ? "The nearest boundary is " : "The nearest boundaries are ")
                         + group.start().offset()
@@ -107,8 +112,8 @@ final class RangeBounds {
                 "Correct it");
     }
 
-    private boolean reachesStop(BinlogOffset point) {
-        return point.offset() >= stop.offset() && point.file().equals(stop.file());
+    private boolean reachesStop(BinlogOffset coordinates) {
+        return coordinates.offset() >= stop.offset() && coordinates.file().equals(stop.file());
     }
 
     private static boolean isBoundary(BinlogCursor cursor) {

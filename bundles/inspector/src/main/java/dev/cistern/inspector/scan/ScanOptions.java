@@ -20,16 +20,16 @@ import java.util.Set;
  */
 public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFilter> filter) {
     /** Puts the binlogs of each folder in its place, and refuses what cannot be one history. */
-    public static ScanOptions of(List<Path> given, BinlogRange range, Optional<TableFilter> filter) {
+    public static ScanOptions of(List<Path> paths, BinlogRange range, Optional<TableFilter> filter) {
         List<Path> files = new ArrayList<>();
-        for (Path path : given) {
+        for (Path path : paths) {
             List<Path> found = BinlogFiles.in(path);
             if (found.isEmpty()) {
                 throw CisternException.fatal(path + " holds no binlog files", "Name the folder that does");
             }
             // The pattern binlog.* matches the server's list of its files too.
             found.stream()
-                    .filter(file -> given.size() == 1 || !file.toString().endsWith(".index"))
+                    .filter(file -> paths.size() == 1 || !file.toString().endsWith(".index"))
                     .forEach(files::add);
         }
         Set<String> names = new HashSet<>();
@@ -65,18 +65,18 @@ public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFil
     }
 
     /** For people: how far a point is through the files. */
-    String progressAt(BinlogOffset point) {
-        long done = point.offset();
+    String progressAt(BinlogOffset coordinates) {
+        long done = coordinates.offset();
         long total = 0;
         for (Path file : files) {
-            done += BinlogFiles.nameOf(file).equals(point.file()) ? total : 0;
+            done += BinlogFiles.nameOf(file).equals(coordinates.file()) ? total : 0;
             total += file.toFile().length();
         }
         boolean sizeIsKnown =
                 total > 0 && files.stream().noneMatch(file -> file.toString().endsWith(".gz"));
-        return point.file() + ": "
+        return coordinates.file() + ": "
                 + (sizeIsKnown
                         ? Math.min(100, 100 * done / total) + "% of " + TextFormats.size(total)
-                        : TextFormats.size(point.offset()));
+                        : TextFormats.size(coordinates.offset()));
     }
 }

@@ -29,18 +29,18 @@ public final class SchemaResolver implements AutoCloseable {
     private final SchemaHistory history;
     private final LayoutResolver layouts;
 
-    public SchemaResolver(ScanOptions selection, Optional<MySqlEndpoint> endpoint, Optional<Path> schemaFile) {
+    public SchemaResolver(ScanOptions options, Optional<MySqlEndpoint> endpoint, Optional<Path> schemaFile) {
         if (endpoint.isPresent()
-                && selection.files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
+                && options.files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
             throw CisternException.invalid(
                     "--url needs files that can be read twice, and a pipe cannot", "Save it to a file");
         }
-        server = endpoint.map(given -> new ServerCatalogue(given, selection.lastFile()));
+        server = endpoint.map(address -> new ServerCatalogue(address, options.lastFile()));
         boolean ignoresCase = server.map(ServerCatalogue::ignoresNameCase).orElse(false);
         history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
         schemaFile.ifPresent(file -> SchemaFile.read(file, ignoresCase).forEach(history::learn));
         // The walk itself reports what is missing between the files.
-        BinlogFiles files = new BinlogFiles(selection::files, missing -> {});
+        BinlogFiles files = new BinlogFiles(options::files, missing -> {});
         layouts = new LayoutResolver(
                 history, files, server.isPresent() ? server.get() : LiveCatalogue.UNREACHABLE, REMEDY);
     }
@@ -49,8 +49,8 @@ public final class SchemaResolver implements AutoCloseable {
         return history.follow(statement.query(), statement.effect(), inTransaction);
     }
 
-    TableLayout layoutOf(TableMap map, BinlogOffset point) {
-        TableLayout layout = layouts.at(map, point);
+    TableLayout layoutOf(TableMap map, BinlogOffset coordinates) {
+        TableLayout layout = layouts.at(map, coordinates);
         return map.isFull() && server.isPresent() && layout.generated().isEmpty()
                 ? server.get().withGeneratedColumns(layout)
                 : layout;

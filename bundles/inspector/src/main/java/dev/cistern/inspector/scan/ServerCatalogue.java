@@ -34,7 +34,7 @@ final class ServerCatalogue implements LiveCatalogue {
     private final Path lastFile;
     private final boolean ignoresNameCase;
     private final Map<TableId, Optional<TableLayout>> tables = new HashMap<>();
-    private @Nullable DdlTargets later;
+    private @Nullable DdlTargets laterDdl;
 
     ServerCatalogue(MySqlEndpoint endpoint, Path lastFile) {
         this.lastFile = lastFile;
@@ -53,16 +53,16 @@ final class ServerCatalogue implements LiveCatalogue {
 
     @Override
     public Optional<TableLayout> table(TableId table) {
-        Optional<TableLayout> today = ask(table);
-        if (later == null) {
-            later = ddlAfterTheFiles();
+        Optional<TableLayout> current = queryTable(table);
+        if (laterDdl == null) {
+            laterDdl = scanLaterDdl();
         }
-        later.of(table).ifPresent(ddl -> {
+        laterDdl.of(table).ifPresent(ddl -> {
             throw CisternException.fatal(
                     "The columns that " + table + " had here are not known: DDL at " + ddl + " has changed it since",
                     "Give its CREATE TABLE as it was in --schema-file");
         });
-        return today;
+        return current;
     }
 
     /** The inspector writes a label that is in doubt as its number. */
@@ -75,9 +75,9 @@ final class ServerCatalogue implements LiveCatalogue {
     TableLayout withGeneratedColumns(TableLayout logged) {
         List<String> names =
                 logged.definition().columns().stream().map(Column::name).toList();
-        Set<Integer> generated = ask(logged.definition().id()).stream()
-                .flatMap(today -> today.generated().stream()
-                        .map(index -> today.definition().columns().get(index).name()))
+        Set<Integer> generated = queryTable(logged.definition().id()).stream()
+                .flatMap(current -> current.generated().stream()
+                        .map(index -> current.definition().columns().get(index).name()))
                 .filter(names::contains)
                 .map(names::indexOf)
                 .collect(Collectors.toSet());
@@ -89,16 +89,16 @@ final class ServerCatalogue implements LiveCatalogue {
         server.close();
     }
 
-    private Optional<TableLayout> ask(TableId table) {
+    private Optional<TableLayout> queryTable(TableId table) {
         return tables.computeIfAbsent(table, name -> server.ask(connection -> MySqlCatalogue.table(connection, name)));
     }
 
-    private DdlTargets ddlAfterTheFiles() {
+    private DdlTargets scanLaterDdl() {
         DdlTargets found = new DdlTargets(new SchemaHistory(new InMemoryReaderState(), ignoresNameCase)::canonical);
         BinlogOffset start = BinlogOffset.startOf(BinlogFiles.nameOf(lastFile));
         try {
-            if (created(server.dump(MySqlConnections.TO_THE_END, start))
-                    == created(lastFileAlone().read(start))) {
+            if (createdSeconds(server.dump(MySqlConnections.TO_THE_END, start))
+                    == createdSeconds(lastFileOnly().read(start))) {
                 found.scan(server.dump(MySqlConnections.TO_THE_END, endOfLastFile(start.file())), null);
             }
         } catch (CisternException e) {
@@ -112,7 +112,7 @@ final class ServerCatalogue implements LiveCatalogue {
 
     /** A closed file ends where the server's copy does. Any other is read to its last whole event. */
     private BinlogOffset endOfLastFile(String name) {
-        FileEventSource events = lastFileAlone().read(BinlogOffset.startOf(name));
+        FileEventSource events = lastFileOnly().read(BinlogOffset.startOf(name));
         try (BinlogCursor cursor = new BinlogCursor(events)) {
             cursor.walk(() -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
             return events.isFileInUse() || lastFile.toString().endsWith(".gz")
@@ -121,11 +121,11 @@ final class ServerCatalogue implements LiveCatalogue {
         }
     }
 
-    private BinlogFiles lastFileAlone() {
+    private BinlogFiles lastFileOnly() {
         return new BinlogFiles(() -> List.of(lastFile), missing -> {});
     }
 
-    private static long created(EventSource file) {
+    private static long createdSeconds(EventSource file) {
         try (BinlogCursor cursor = new BinlogCursor(file)) {
             return cursor.walk(() -> cursor.event().type() != EventType.FORMAT_DESCRIPTION)
                     ? cursor.event().epochSecond()

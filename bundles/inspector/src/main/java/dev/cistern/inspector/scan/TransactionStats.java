@@ -32,27 +32,27 @@ public final class TransactionStats {
         end = group.start();
     }
 
-    void add(ScannedEvent step) {
-        BinlogCursor cursor = step.cursor();
-        MappedTable table = step.table();
-        BinlogCursor.Statement said = cursor.statement();
+    void add(ScannedEvent scanned) {
+        BinlogCursor cursor = scanned.cursor();
+        MappedTable table = scanned.table();
+        BinlogCursor.Statement logged = cursor.statement();
         end = cursor.end();
         ending = group.ending();
         timeMicros = group.timeMicros();
-        bytes += cursor.isPacked() ? 0 : step.event().size();
-        rows += step.rows();
-        firstSecond = Math.min(firstSecond, step.event().epochSecond());
-        wanted |= step.wanted();
-        if (table != null && step.wanted() && tables.size() <= MAX_TABLES && !tables.contains(table.id())) {
+        bytes += cursor.isPacked() ? 0 : scanned.event().size();
+        rows += scanned.rows();
+        firstSecond = Math.min(firstSecond, scanned.event().epochSecond());
+        wanted |= scanned.wanted();
+        if (table != null && scanned.wanted() && tables.size() <= MAX_TABLES && !tables.contains(table.id())) {
             tables.add(table.id());
         }
-        if (said != null
-                && step.wanted()
+        if (logged != null
+                && scanned.wanted()
                 && statement.isEmpty()
                 && (!group.isExplicit()
-                        || said.effect() instanceof StatementEffect.Dml
-                        || said.effect() instanceof StatementEffect.Ddl)) {
-            statement = TextFormats.excerpt(said.query().sql(), EXCERPT_LENGTH);
+                        || logged.effect() instanceof StatementEffect.Dml
+                        || logged.effect() instanceof StatementEffect.Ddl)) {
+            statement = TextFormats.excerpt(logged.query().sql(), EXCERPT_LENGTH);
         }
     }
 

@@ -28,15 +28,15 @@ final class CreateStatements {
         String create = head.group()
                 + (head.group(1) == null ? " IF NOT EXISTS " : "")
                 + query.sql().substring(head.end()).replaceFirst(" START TRANSACTION$", "");
-        SqlMode dialect = query.dialect();
+        SqlMode sqlMode = query.dialect();
         StringJoiner modes = new StringJoiner(",", "SET sql_mode = '", "';");
         Map.of(
                         "REAL_AS_FLOAT",
-                        dialect.realIsFloat(),
+                        sqlMode.realIsFloat(),
                         "ANSI_QUOTES",
-                        dialect.doubleQuotesNames(),
+                        sqlMode.doubleQuotesNames(),
                         "NO_BACKSLASH_ESCAPES",
-                        !dialect.backslashEscapes())
+                        !sqlMode.backslashEscapes())
                 .entrySet()
                 .stream()
                 .filter(Map.Entry::getValue)

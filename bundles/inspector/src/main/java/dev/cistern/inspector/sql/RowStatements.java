@@ -55,8 +55,8 @@ final class RowStatements {
 
     /** For the row at which the table's rows stand. */
     ByteWriter write(Op op, boolean undo, ByteWriter out) {
-        RowScanner.Side before = op.hasBefore() ? whole(table.rows().before()) : null;
-        RowScanner.Side after = op.hasAfter() ? whole(table.rows().after()) : null;
+        RowScanner.Side before = op.hasBefore() ? requireComplete(table.rows().before()) : null;
+        RowScanner.Side after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
         RowScanner.Side from = undo ? after : before;
         RowScanner.Side to = undo ? before : after;
         if (from == null) {
@@ -78,8 +78,11 @@ final class RowStatements {
         int start = out.size();
         for (int column : settable) {
             LogicalType type = columns.get(column).type();
-            boolean lastChance = column == settable[settable.length - 1] && out.size() == start;
-            if (lastChance || type == LogicalType.INSTANT || type == LogicalType.DATETIME || !from.agrees(column, to)) {
+            boolean nothingAssignedYet = column == settable[settable.length - 1] && out.size() == start;
+            if (nothingAssignedYet
+                    || type == LogicalType.INSTANT
+                    || type == LogicalType.DATETIME
+                    || !from.agrees(column, to)) {
                 value(
                         column,
                         to,
@@ -93,9 +96,9 @@ final class RowStatements {
 
     /** Without a key it is any one of the rows that are the same in every byte. */
     private ByteWriter where(RowScanner.Side row, ByteWriter out) {
-        int[] sought = key.length > 0 ? key : settable;
-        for (int i = 0; i < sought.length; i++) {
-            int column = sought[i];
+        int[] matched = key.length > 0 ? key : settable;
+        for (int i = 0; i < matched.length; i++) {
+            int column = matched[i];
             out.putUtf8(i == 0 ? " WHERE " : " AND ");
             if (key.length > 0 && columns.get(column).type() != LogicalType.FLOAT) {
                 value(column, row, out.put(names[column]).putUtf8(" = "));
@@ -110,14 +113,14 @@ final class RowStatements {
         requireExact(literals.write(column, row, out), column);
     }
 
-    private RowScanner.Side whole(RowScanner.Side row) {
+    private RowScanner.Side requireComplete(RowScanner.Side row) {
         for (int[] needed : List.of(settable, key)) {
             for (int column : needed) {
                 if (!row.holds(column)) {
                     throw CisternException.fatal(
                             "The row image of " + table.id() + " is incomplete: it lacks "
                                     + columns.get(column).name() + ", since binlog_row_image was not FULL",
-                            SqlReport.NARROW);
+                            SqlReport.NARROW_REMEDY);
                 }
             }
         }
@@ -129,7 +132,7 @@ final class RowStatements {
             throw CisternException.fatal(
                     "A document in " + table.id() + "." + columns.get(column).name()
                             + " holds a value of a column's own type, which no SQL literal makes",
-                    SqlReport.NARROW);
+                    SqlReport.NARROW_REMEDY);
         }
     }
 }

@@ -25,12 +25,12 @@ final class ScriptSpool implements AutoCloseable {
     private static final int LENGTH_BYTES = 4;
 
     private final ByteWriter tail = new ByteWriter();
-    private byte[] window = new byte[0];
+    private byte[] readBuffer = new byte[0];
     private @Nullable FileChannel file;
-    private long filed;
+    private long bytesInFile;
 
     long size() {
-        return filed + tail.size();
+        return bytesInFile + tail.size();
     }
 
     void append(byte[] bytes, int offset, int length) {
@@ -52,18 +52,18 @@ final class ScriptSpool implements AutoCloseable {
     }
 
     void truncate(long size) {
-        tail.truncate((int) Math.max(0, size - filed));
-        filed = Math.min(filed, size);
+        tail.truncate((int) Math.max(0, size - bytesInFile));
+        bytesInFile = Math.min(bytesInFile, size);
     }
 
     void copy(long from, long to, Sink sink) {
-        for (long at = from; at < Math.min(to, filed); at += BUFFER_BYTES) {
-            int length = (int) Math.min(BUFFER_BYTES, Math.min(to, filed) - at);
+        for (long at = from; at < Math.min(to, bytesInFile); at += BUFFER_BYTES) {
+            int length = (int) Math.min(BUFFER_BYTES, Math.min(to, bytesInFile) - at);
             sink.accept(read(at, length), 0, length);
         }
-        long start = Math.max(from, filed);
+        long start = Math.max(from, bytesInFile);
         if (to > start) {
-            sink.accept(tail.array(), (int) (start - filed), (int) (to - start));
+            sink.accept(tail.array(), (int) (start - bytesInFile), (int) (to - start));
         }
     }
 
@@ -114,13 +114,14 @@ final class ScriptSpool implements AutoCloseable {
                         StandardOpenOption.READ,
                         StandardOpenOption.WRITE,
                         StandardOpenOption.DELETE_ON_CLOSE);
-                window = new byte[BUFFER_BYTES];
+                readBuffer = new byte[BUFFER_BYTES];
             }
             for (int done = 0; done < length; ) {
                 done += file.write(
-                        ByteBuffer.wrap(bytes, offset + done, Math.min(BUFFER_BYTES, length - done)), filed + done);
+                        ByteBuffer.wrap(bytes, offset + done, Math.min(BUFFER_BYTES, length - done)),
+                        bytesInFile + done);
             }
-            filed += length;
+            bytesInFile += length;
         } catch (IOException e) {
             throw failure(e);
         }
@@ -128,13 +129,13 @@ final class ScriptSpool implements AutoCloseable {
 
     private byte[] read(long position, int length) {
         try {
-            ByteBuffer into = ByteBuffer.wrap(window, 0, length);
+            ByteBuffer into = ByteBuffer.wrap(readBuffer, 0, length);
             while (into.hasRemaining()) {
                 if (requireNonNull(file).read(into, position + into.position()) < 0) {
                     throw new EOFException("it has shrunk");
                 }
             }
-            return window;
+            return readBuffer;
         } catch (IOException e) {
             throw failure(e);
         }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds all of the SQL back until the whole range has been read, so that a refusal leaves no half of a script. */
 public final class SqlReport implements Report, AutoCloseable {
-    static final String NARROW = "Narrow the range, or leave the table out with --exclude";
+    static final String NARROW_REMEDY = "Narrow the range, or leave the table out with --exclude";
     static final String SQL_MODE = "sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
 
     private record Span(long from, long to) {}
@@ -39,7 +39,7 @@ public final class SqlReport implements Report, AutoCloseable {
     private final boolean json;
     private final boolean undo;
     private final ScriptSpool script = new ScriptSpool();
-    private final ScriptSpool open = new ScriptSpool();
+    private final ScriptSpool currentTransaction = new ScriptSpool();
     private final ScriptSpool preparedRows = new ScriptSpool();
     private final Map<Xid, Span> prepared = new HashMap<>();
     private final Map<String, Long> savepoints = new HashMap<>();
@@ -59,14 +59,14 @@ public final class SqlReport implements Report, AutoCloseable {
     }
 
     @Override
-    public void event(ScannedEvent step) {
-        Event event = step.event();
-        MappedTable table = step.table();
-        BinlogCursor.Statement statement = step.cursor().statement();
-        if (table != null && step.rows() > 0 && !table.isSequence()) {
+    public void event(ScannedEvent scanned) {
+        Event event = scanned.event();
+        MappedTable table = scanned.table();
+        BinlogCursor.Statement statement = scanned.cursor().statement();
+        if (table != null && scanned.rows() > 0 && !table.isSequence()) {
             addRows(table, event);
         } else if (statement != null) {
-            addStatement(step, statement);
+            addStatement(scanned, statement);
         } else if (event.type() == EventType.INCIDENT || (event.type() == EventType.UNKNOWN && !event.isIgnorable())) {
             throw CisternException.fatal(
                     "This event is an incident or of an unknown type, so changes may be missing", "Narrow the range");
@@ -82,19 +82,19 @@ public final class SqlReport implements Report, AutoCloseable {
             throw CisternException.fatal(
                     "The files begin inside the transaction at " + group.start(), "Give the file before them too");
         }
-        if (ending == null && open.size() > 0) {
+        if (ending == null && currentTransaction.size() > 0) {
             output.note(
                     "The transaction at " + group.start() + " is left out, since the range does not hold its commit.");
         } else if (xid != null && ending == EventGroup.Ending.PREPARE) {
             long from = preparedRows.size();
-            open.copy(0, open.size(), preparedRows::append);
+            currentTransaction.copy(0, currentTransaction.size(), preparedRows::append);
             prepared.put(xid, new Span(from, preparedRows.size()));
         } else if (xid != null) {
             finishXa(transaction, prepared.remove(xid));
         } else if (ending == EventGroup.Ending.COMMIT) {
-            commit(transaction, open, new Span(0, open.size()));
+            commit(transaction, currentTransaction, new Span(0, currentTransaction.size()));
         }
-        open.truncate(0);
+        currentTransaction.truncate(0);
         savepoints.clear();
     }
 
@@ -125,32 +125,35 @@ public final class SqlReport implements Report, AutoCloseable {
 
     @Override
     public void close() {
-        List.of(script, open, preparedRows).forEach(ScriptSpool::close);
+        List.of(script, currentTransaction, preparedRows).forEach(ScriptSpool::close);
     }
 
     private void addRows(MappedTable table, Event event) {
-        RowStatements statements = table.attached(RowStatements.class, () -> new RowStatements(table));
+        RowStatements statements = table.computeAttachment(RowStatements.class, () -> new RowStatements(table));
         Op op = requireNonNull(event.type().rowOp());
-        Runnable rows = () -> table.rows().forEach(event, () -> add(open, statements.write(op, undo, text.clear())));
+        Runnable rows = () ->
+                table.rows().forEach(event, () -> add(currentTransaction, statements.write(op, undo, text.clear())));
         if (RowScanner.skipsForeignKeys(event)) {
-            enclose(open, List.of("SET foreign_key_checks = 0;"), rows, "SET foreign_key_checks = 1;");
+            enclose(currentTransaction, List.of("SET foreign_key_checks = 0;"), rows, "SET foreign_key_checks = 1;");
         } else {
             rows.run();
         }
     }
 
-    private void addStatement(ScannedEvent step, BinlogCursor.Statement statement) {
+    private void addStatement(ScannedEvent scanned, BinlogCursor.Statement statement) {
         StatementEffect effect = statement.effect();
         if (effect instanceof StatementEffect.Savepoint savepoint) {
-            savepoints.put(savepoint.name(), open.size());
+            savepoints.put(savepoint.name(), currentTransaction.size());
         } else if (effect instanceof StatementEffect.RollbackTo target) {
             // The range may have begun after the savepoint, which is refused at the transaction's end.
-            open.truncate(Math.min(open.size(), savepoints.getOrDefault(target.name(), 0L)));
-        } else if (effect instanceof StatementEffect.Dml && step.wanted()) {
+            currentTransaction.truncate(
+                    Math.min(currentTransaction.size(), savepoints.getOrDefault(target.name(), 0L)));
+        } else if (effect instanceof StatementEffect.Dml && scanned.wanted()) {
             throw CisternException.fatal(
-                    "A change was logged as a statement, so it has no row images: " + excerpt(statement), NARROW);
-        } else if (effect instanceof StatementEffect.Ddl && step.wanted()) {
-            addDdl(step.changes(), statement);
+                    "A change was logged as a statement, so it has no row images: " + excerpt(statement),
+                    NARROW_REMEDY);
+        } else if (effect instanceof StatementEffect.Ddl && scanned.wanted()) {
+            addDdl(scanned.changes(), statement);
         }
     }
 
@@ -171,7 +174,7 @@ public final class SqlReport implements Report, AutoCloseable {
                                     ? "The log does not hold the rows that this removed: "
                                     : "The schema changed inside the range: ")
                             + excerpt(statement),
-                    NARROW);
+                    NARROW_REMEDY);
         }
     }
 
@@ -190,11 +193,11 @@ public final class SqlReport implements Report, AutoCloseable {
     private void commit(TransactionStats transaction, ScriptSpool source, Span rows) {
         if (rows.to > rows.from) {
             EventGroup group = transaction.group();
-            String origin = "-- " + group.start() + " to " + transaction.end().offset() + ", "
+            String comment = "-- " + group.start() + " to " + transaction.end().offset() + ", "
                     + TextFormats.instant(transaction.timeMicros()) + (group.gtid() == null ? "" : ", " + group.id());
             enclose(
                     script,
-                    List.of(TextFormats.oneLine(origin), "BEGIN;"),
+                    List.of(TextFormats.oneLine(comment), "BEGIN;"),
                     () -> source.copy(rows.from, rows.to, script::append),
                     "COMMIT;");
             transactions++;

@@ -8,8 +8,8 @@ import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.binlog.schema.SchemaHistory;
 import dev.cistern.reader.mysql.connection.BinlogSource;
+import dev.cistern.reader.mysql.decode.StatementPolicy;
 import dev.cistern.reader.mysql.position.MySqlPosition;
-import dev.cistern.reader.mysql.position.MySqlStartResolver;
 import dev.cistern.reader.mysql.schema.SchemaFileLoader;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
 import dev.cistern.reader.mysql.transaction.MySqlTransactionAssembler;
@@ -19,51 +19,51 @@ import org.jspecify.annotations.Nullable;
 final class MySqlReader implements SourceReader {
     private final Source source;
     private final Capture capture;
-    private final BinlogSource origin;
-    private volatile @Nullable BinlogProgress trail;
+    private final BinlogSource binlog;
+    private volatile @Nullable BinlogProgress progress;
 
-    MySqlReader(Source source, Capture capture, BinlogSource origin) {
+    MySqlReader(Source source, Capture capture, BinlogSource binlog) {
         this.source = source;
         this.capture = capture;
-        this.origin = origin;
+        this.binlog = binlog;
     }
 
     @Override
     public void run() {
-        try (origin) {
-            origin.open();
-            SchemaHistory history = new SchemaHistory(capture.state(), origin.ignoresNameCase());
-            MySqlPosition from = begin(new MySqlStartResolver(origin, capture.state(), history));
+        try (binlog) {
+            binlog.open();
+            SchemaHistory history = new SchemaHistory(capture.state(), binlog.ignoresNameCase());
+            MySqlPosition from = resolveStart(new MySqlStartResolver(binlog, capture.state(), history));
             source.settings()
                     .find(MySqlReaderProvider.SCHEMA_FILE)
                     .ifPresent(
-                            file -> SchemaFileLoader.apply(file, origin.ignoresNameCase(), history, capture.state()));
-            origin.checkFilter();
-            boolean recordsStatements = source.settings().get(MySqlReaderProvider.RECORDS_STATEMENTS);
-            BinlogProgress left = new BinlogProgress(from);
-            trail = left;
-            origin.follow(
-                    from,
-                    new MySqlTransactionAssembler(capture, origin, history, from, left, recordsStatements)::drain);
+                            file -> SchemaFileLoader.apply(file, binlog.ignoresNameCase(), history, capture.state()));
+            binlog.checkFilter();
+            StatementPolicy policy = binlog.isOceanBase()
+                    ? StatementPolicy.IGNORE
+                    : source.settings().get(MySqlReaderProvider.STATEMENTS);
+            BinlogProgress current = new BinlogProgress(from);
+            progress = current;
+            binlog.follow(from, new MySqlTransactionAssembler(capture, binlog, history, from, current, policy)::drain);
         }
     }
 
     @Override
     public TableReader openTables() {
-        return origin.tables(requireNonNull(trail));
+        return binlog.openTableReader(requireNonNull(progress));
     }
 
     @Override
     public void abort() {
-        origin.close();
+        binlog.close();
     }
 
-    private MySqlPosition begin(MySqlStartResolver beginning) {
+    private MySqlPosition resolveStart(MySqlStartResolver resolver) {
         return capture.storedPosition()
                 .map(MySqlPosition::decode)
                 .map(stored -> capture.repositionTarget()
-                        .map(target -> beginning.repositioned(stored, target))
-                        .orElseGet(() -> origin.resume(stored)))
-                .orElseGet(() -> beginning.ofNewStore(source.start()));
+                        .map(target -> resolver.reposition(stored, target))
+                        .orElseGet(() -> binlog.resume(stored)))
+                .orElseGet(() -> resolver.forNewStore(source.start()));
     }
 }

@@ -13,11 +13,11 @@ import dev.cistern.binlog.connection.MySqlEndpoint;
 import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.connection.FolderSource;
 import dev.cistern.reader.mysql.connection.ServerSource;
-import dev.cistern.reader.mysql.position.MySqlStartResolver;
-import dev.cistern.reader.mysql.position.StartSetting;
+import dev.cistern.reader.mysql.decode.StatementPolicy;
 import dev.cistern.reader.mysql.schema.SchemaFileLoader;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -26,15 +26,15 @@ import org.osgi.service.component.annotations.Component;
 /** Offers the MySQL reader to the runtime. */
 @Component
 public final class MySqlReaderProvider implements ReaderProvider {
-    static final Setting<Boolean> RECORDS_STATEMENTS = new Setting<>(
+    static final Setting<StatementPolicy> STATEMENTS = new Setting<>(
             "statements",
             "fail",
-            "What a change that was logged as a statement does: fail the store, or record its SQL",
+            "What to do with a change that was logged as a statement: fail the store, or record its SQL",
             text -> {
                 if (!text.matches("(?i)fail|record")) {
                     throw new IllegalArgumentException("fail or record");
                 }
-                return text.equalsIgnoreCase("record");
+                return StatementPolicy.valueOf(text.toUpperCase(Locale.ROOT));
             });
     static final Setting<Path> SCHEMA_FILE = new Setting<>(
             "schema.file",
@@ -47,7 +47,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
             0xFFFF_FFFFL,
             "The id with which the store joins as a replica; by default made from the log's id");
 
-    private static final String FILES = "binlog";
+    private static final String FOLDER_SCHEME = "binlog";
 
     @Override
     public String name() {
@@ -61,7 +61,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public Set<String> schemes() {
-        return Set.of("mysql", "mariadb", FILES, MySqlEndpoint.OCEANBASE);
+        return Set.of("mysql", "mariadb", FOLDER_SCHEME, MySqlEndpoint.OCEANBASE);
     }
 
     @Override
@@ -71,31 +71,31 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
-        Survey survey = source.scheme().equals(FILES)
+        Survey survey = source.scheme().equals(FOLDER_SCHEME)
                 ? FolderSource.survey(source)
-                : MySqlSurvey.of(source, included, !source.settings().get(RECORDS_STATEMENTS));
-        Stream<Prerequisite> definitions =
+                : MySqlSurvey.of(source, included, source.settings().get(STATEMENTS));
+        Stream<Prerequisite> schemaFileCheck =
                 source.settings().find(SCHEMA_FILE).stream().map(SchemaFileLoader::check);
         return new Survey(
-                Stream.concat(survey.prerequisites().stream(), definitions).toList(),
+                Stream.concat(survey.prerequisites().stream(), schemaFileCheck).toList(),
                 survey.tables(),
                 survey.columns());
     }
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SERVER_ID, RECORDS_STATEMENTS, SCHEMA_FILE);
+        return List.of(SERVER_ID, STATEMENTS, SCHEMA_FILE);
     }
 
     @Override
     public void validate(Source source) {
-        if (source.scheme().equals(FILES)) {
+        if (source.scheme().equals(FOLDER_SCHEME)) {
             FolderSource.folderOf(source);
         } else {
             MySqlEndpoint.of(source);
         }
         StartSetting.parse(source.start());
-        if (source.settings().get(RECORDS_STATEMENTS) && source.excludesColumns()) {
+        if (source.settings().get(STATEMENTS) == StatementPolicy.RECORD && source.excludesColumns()) {
             throw CisternException.invalid(
                     "statements=record would store the values of excluded columns inside SQL",
                     "Drop one of the two settings");
@@ -111,18 +111,18 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public boolean hasSnapshots(Source source) {
-        return !source.scheme().equals(FILES) && !source.scheme().equals(MySqlEndpoint.OCEANBASE);
+        return !source.scheme().equals(FOLDER_SCHEME) && !source.scheme().equals(MySqlEndpoint.OCEANBASE);
     }
 
     @Override
     public SourceReader create(Source source, Capture capture) {
-        BinlogSource origin = source.scheme().equals(FILES)
+        BinlogSource binlog = source.scheme().equals(FOLDER_SCHEME)
                 ? new FolderSource(source, capture)
                 : new ServerSource(
                         source,
                         capture,
                         source.settings().find(SERVER_ID),
-                        !source.settings().get(RECORDS_STATEMENTS));
-        return new MySqlReader(source, capture, origin);
+                        source.settings().get(STATEMENTS));
+        return new MySqlReader(source, capture, binlog);
     }
 }

@@ -13,87 +13,92 @@ import dev.cistern.binlog.connection.MySqlServerInfo;
 import dev.cistern.binlog.connection.ServerVersion;
 import dev.cistern.binlog.schema.MySqlCatalogue;
 import dev.cistern.mysql.sql.Identifiers;
-import dev.cistern.reader.mysql.connection.ServerWarnings;
+import dev.cistern.reader.mysql.decode.StatementPolicy;
+import dev.cistern.support.capture.TableEventWriter;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
-public final class MySqlSurvey {
+final class MySqlSurvey {
     private static final long DAY_SECONDS = 86_400;
 
-    private static final String SPOILT_COLUMNS = """
+    private static final String UNCONVERTIBLE_COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS
             WHERE (DATA_TYPE = 'bit' AND NUMERIC_PRECISION > 31) OR DATA_TYPE REGEXP 'geom|point|linestring|polygon'""";
 
     private final Source source;
     private final MySqlConnections server;
-    private final List<Prerequisite> found = new ArrayList<>();
+    private final List<Prerequisite> results = new ArrayList<>();
     private final Map<String, String> variables = new HashMap<>();
-    private boolean persists;
+    private boolean supportsSetPersist;
 
     private MySqlSurvey(Source source) {
         this.source = source;
         server = new MySqlConnections(MySqlEndpoint.of(source));
     }
 
-    /** The flag says whether a server that logs statements by default is refused. */
-    public static Survey of(Source source, Predicate<TableId> included, boolean needsRows) {
+    static Survey of(Source source, Predicate<TableId> included, StatementPolicy statementPolicy) {
         MySqlSurvey survey = new MySqlSurvey(source);
         List<TableId> tables = List.of();
         Map<TableId, List<String>> columns = Map.of();
         try {
-            tables = survey.server.isOceanBase() ? survey.runOnOceanBase(included) : survey.run(included, needsRows);
+            tables = survey.server.isOceanBase()
+                    ? survey.runOnOceanBase(included)
+                    : survey.run(included, statementPolicy);
             List<TableId> listed = tables;
             columns = survey.server.ask(connection -> MySqlCatalogue.columnNames(connection, listed));
         } catch (CisternException e) {
             boolean unknownAccount = LoginRefusedException.isBehind(e) && !survey.server.isOceanBase();
             String account = account(source.user(), "%");
-            survey.found.add(
+            survey.results.add(
                     unknownAccount
                             ? Prerequisite.failed(
                                     "Connection",
                                     e,
                                     "CREATE USER IF NOT EXISTS " + account + " IDENTIFIED BY 'the password';",
-                                    grant(account))
+                                    grantStatement(account))
                             : Prerequisite.failed("Connection", e));
         } finally {
             survey.server.close();
         }
-        return new Survey(survey.found, tables, columns);
+        return new Survey(survey.results, tables, columns);
     }
 
-    private List<TableId> run(Predicate<TableId> included, boolean needsRows) {
+    private List<TableId> run(Predicate<TableId> included, StatementPolicy statementPolicy) {
         server.greet(connection -> MySqlServerInfo.rows(connection, "SHOW GLOBAL VARIABLES"))
                 .forEach(row -> variables.put(row.get(0), row.get(1)));
         ServerVersion version = ServerVersion.parse(variable("version"));
-        persists = version.isAtLeast(8, 0);
-        found.add(Prerequisite.ok("Connection", "Logged in to " + variable("version") + " as " + source.user()));
-        boolean logs = variable("log_bin").equals("ON");
-        found.add(
-                shown("Binlog", "log_bin")
+        supportsSetPersist = version.isAtLeast(8, 0);
+        results.add(Prerequisite.ok("Connection", "Logged in to " + variable("version") + " as " + source.user()));
+        boolean binlogEnabled = variable("log_bin").equals("ON");
+        results.add(
+                variableResult("Binlog", "log_bin")
                         .orFail(
-                                logs && !variable("server_id").equals("0"),
+                                binlogEnabled && !variable("server_id").equals("0"),
                                 "Put log_bin and a server_id other than 0 in my.cnf, without skip-log-bin, and restart the server."));
-        String rows = set("binlog_format", "'ROW'");
-        found.add(shown("Row format", "binlog_format")
+        String setRowFormat = setStatement("binlog_format", "'ROW'");
+        results.add(variableResult("Row format", "binlog_format")
                 .orFail(
-                        is("binlog_format", "ROW") || !needsRows,
+                        variableEquals("binlog_format", "ROW") || statementPolicy == StatementPolicy.RECORD,
                         "The log does not hold the changed rows. Applications must reconnect after this:",
-                        rows)
-                .orAdvise(is("binlog_format", "ROW"), "Changes will be stored as SQL, without their rows.", rows));
-        checkPrivileges(logs);
+                        setRowFormat)
+                .orAdvise(
+                        variableEquals("binlog_format", "ROW"),
+                        "Changes will be stored as SQL, without their rows.",
+                        setRowFormat));
+        checkPrivileges(binlogEnabled);
         adviseOnSettings(version);
-        if (!is("innodb_native_foreign_keys", "OFF")) {
+        if (!variableEquals("innodb_native_foreign_keys", "OFF")) {
             List<TableId> cascading = server.ask(connection -> MySqlCatalogue.cascadingTables(connection, included));
-            found.add(Prerequisite.ok(
+            results.add(Prerequisite.ok(
                             "Cascades",
                             cascading.isEmpty()
                                     ? "No foreign key cascades into a captured table"
-                                    : "Into " + ServerWarnings.names(cascading))
+                                    : "Into " + TableEventWriter.some(cascading))
                     .orAdvise(cascading.isEmpty(), "This server does not log the rows that a cascade changes."));
         }
         return tables();
@@ -104,21 +109,21 @@ public final class MySqlSurvey {
         String version = server.greet(connection -> MySqlServerInfo.rows(connection, "SELECT VERSION()"))
                 .get(0)
                 .get(0);
-        found.add(Prerequisite.ok("Connection", "Logged in to " + version + " as " + source.user()));
-        checkLog();
+        results.add(Prerequisite.ok("Connection", "Logged in to " + version + " as " + source.user()));
+        checkReplication();
         List<TableId> tables = tables();
-        List<String> spoilt = server.ask(connection -> MySqlServerInfo.rows(connection, SPOILT_COLUMNS)).stream()
+        List<String> unconvertible = query(UNCONVERTIBLE_COLUMNS).stream()
                 .filter(row -> tables.contains(TableId.of(row.get(0), row.get(1)))
                         && included.test(TableId.of(row.get(0), row.get(1))))
                 .map(row -> String.join(".", row))
                 .toList();
-        found.add(Prerequisite.ok(
+        results.add(Prerequisite.ok(
                         "Columns",
-                        spoilt.isEmpty()
+                        unconvertible.isEmpty()
                                 ? "The service can convert all"
-                                : "The service cannot convert " + String.join(", ", spoilt))
+                                : "The service cannot convert " + String.join(", ", unconvertible))
                 .orAdvise(
-                        spoilt.isEmpty(),
+                        unconvertible.isEmpty(),
                         "They stop the store unless exclude.columns covers them; oceanbase:// reads them."));
         return tables;
     }
@@ -127,100 +132,93 @@ public final class MySqlSurvey {
         return server.ask(MySqlCatalogue::tableNames);
     }
 
-    private void checkPrivileges(boolean logs) {
-        String user = server.ask(connection -> MySqlServerInfo.rows(connection, "SELECT CURRENT_USER()"))
-                .get(0)
-                .get(0);
+    private List<List<String>> query(String sql) {
+        return server.ask(connection -> MySqlServerInfo.rows(connection, sql));
+    }
+
+    private void checkPrivileges(boolean binlogEnabled) {
+        String user = query("SELECT CURRENT_USER()").get(0).get(0);
         String account = account(user.substring(0, user.lastIndexOf('@')), user.substring(user.lastIndexOf('@') + 1));
-        List<String> grants = server.ask(connection -> MySqlServerInfo.rows(connection, "SHOW GRANTS")).stream()
-                .map(row -> row.get(0))
+        List<List<String>> grants = query("SHOW GRANTS");
+        List<String> missing = Stream.of("REPLICATION CLIENT", "REPLICATION SLAVE", "SELECT")
+                .filter(privilege -> grants.stream().noneMatch(row -> isGrantedBy(privilege, row.get(0))))
                 .toList();
-        List<String> missing = new ArrayList<>();
-        Map.of(
-                        "SELECT",
-                        "SELECT",
-                        "REPLICATION SLAVE",
-                        "REPLICATION SLAVE",
-                        "REPLICATION CLIENT",
-                        "REPLICATION CLIENT|BINLOG MONITOR")
-                .forEach((name, spelt) -> {
-                    String scope = name.equals("SELECT") ? "" : "\\*\\.\\*";
-                    if (grants.stream()
-                            .noneMatch(grant -> grant.matches(
-                                    "(?s)GRANT [^`']*(" + spelt + "|ALL PRIVILEGES)[^`']* ON " + scope + ".*"))) {
-                        missing.add(name);
-                    }
-                });
-        Collections.sort(missing);
-        found.add(Prerequisite.ok(
+        results.add(Prerequisite.ok(
                         "Privileges",
                         account
                                 + (missing.isEmpty()
                                         ? " may read tables and the binlog"
                                         : " lacks " + String.join(", ", missing)))
-                .orFail(missing.isEmpty(), "Grant them:", grant(account)));
-        if (logs && missing.isEmpty()) {
-            checkLog();
+                .orFail(missing.isEmpty(), "Grant them:", grantStatement(account)));
+        if (binlogEnabled && missing.isEmpty()) {
+            checkReplication();
         }
     }
 
-    private void checkLog() {
+    /** SELECT may be granted at any level. MariaDB shows REPLICATION CLIENT as BINLOG MONITOR. */
+    private static boolean isGrantedBy(String privilege, String grantStatement) {
+        String names = privilege.equals("REPLICATION CLIENT") ? privilege + "|BINLOG MONITOR" : privilege;
+        String scope = privilege.equals("SELECT") ? "" : "\\*\\.\\*";
+        return grantStatement.matches("(?s)GRANT [^`']*(" + names + "|ALL PRIVILEGES)[^`']* ON " + scope + ".*");
+    }
+
+    private void checkReplication() {
         try {
-            MySqlServerInfo facts = server.facts();
-            try (DumpStream stream = server.dump(MySqlConnections.TO_THE_END, facts.end())) {
+            MySqlServerInfo info = server.facts();
+            try (DumpStream stream = server.dump(MySqlConnections.TO_THE_END, info.end())) {
                 stream.poll();
             }
-            found.add(
-                    Prerequisite.ok("Replication", "The binlog can be read, and ends at " + facts.end())
+            results.add(
+                    Prerequisite.ok("Replication", "The binlog can be read, and ends at " + info.end())
                             .orAdvise(
-                                    facts.logFilters().isEmpty(),
-                                    "The server logs only some databases (" + facts.logFilters() + ").")
+                                    info.logFilters().isEmpty(),
+                                    "The server logs only some databases (" + info.logFilters() + ").")
                             .orAdvise(
-                                    !facts.replicating() || facts.logsReplicated(),
+                                    !info.replicating() || info.logsReplicated(),
                                     "The server is a replica that does not log what it replicates; restart it with log_slave_updates."));
         } catch (CisternException e) {
-            found.add(Prerequisite.failed("Replication", e));
+            results.add(Prerequisite.failed("Replication", e));
         }
     }
 
     private void adviseOnSettings(ServerVersion version) {
-        found.add(shown("Row images", "binlog_row_image")
+        results.add(variableResult("Row images", "binlog_row_image")
                 .orAdvise(
-                        is("binlog_row_image", "FULL"),
+                        variableEquals("binlog_row_image", "FULL"),
                         "Records will lack the columns that a change did not need.",
-                        set("binlog_row_image", "'FULL'")));
+                        setStatement("binlog_row_image", "'FULL'")));
         if (variables.containsKey("binlog_row_metadata")) {
-            found.add(shown("Column names", "binlog_row_metadata")
+            results.add(variableResult("Column names", "binlog_row_metadata")
                     .orAdvise(
-                            is("binlog_row_metadata", "FULL"),
+                            variableEquals("binlog_row_metadata", "FULL"),
                             "FULL keeps rows readable after DDL that cannot be followed.",
-                            set("binlog_row_metadata", "'FULL'")));
+                            setStatement("binlog_row_metadata", "'FULL'")));
         }
         if (!version.mariaDb()) {
-            found.add(shown("GTIDs", "gtid_mode")
+            results.add(variableResult("GTIDs", "gtid_mode")
                     .orAdvise(
-                            is("gtid_mode", "ON"),
+                            variableEquals("gtid_mode", "ON"),
                             "Without them a store cannot follow a failover. Take each step on all servers before the next:",
-                            set("enforce_gtid_consistency", "ON"),
-                            set("gtid_mode", "OFF_PERMISSIVE"),
-                            set("gtid_mode", "ON_PERMISSIVE"),
-                            set("gtid_mode", "ON")));
+                            setStatement("enforce_gtid_consistency", "ON"),
+                            setStatement("gtid_mode", "OFF_PERMISSIVE"),
+                            setStatement("gtid_mode", "ON_PERMISSIVE"),
+                            setStatement("gtid_mode", "ON")));
         }
         boolean inSeconds = variables.containsKey("binlog_expire_logs_seconds");
         String expiry = inSeconds ? "binlog_expire_logs_seconds" : "expire_logs_days";
         double seconds = Double.parseDouble(variables.getOrDefault(expiry, "0")) * (inSeconds ? 1 : DAY_SECONDS);
-        found.add(shown("Retention", expiry)
+        results.add(variableResult("Retention", expiry)
                 .orAdvise(
                         seconds == 0 || seconds >= DAY_SECONDS,
                         "An outage of Cistern that lasts longer loses changes.",
-                        set(expiry, inSeconds ? "604800" : "7")));
+                        setStatement(expiry, inSeconds ? "604800" : "7")));
     }
 
-    private Prerequisite shown(String name, String variable) {
+    private Prerequisite variableResult(String name, String variable) {
         return Prerequisite.ok(name, variable + " is " + variable(variable));
     }
 
-    private boolean is(String variable, String value) {
+    private boolean variableEquals(String variable, String value) {
         return variable(variable).equals(value);
     }
 
@@ -228,12 +226,12 @@ public final class MySqlSurvey {
         return variables.getOrDefault(name, "");
     }
 
-    private String set(String variable, String value) {
-        return "SET " + (persists ? "PERSIST " : "GLOBAL ") + variable + " = " + value + ";"
-                + (persists ? "" : " -- and in my.cnf");
+    private String setStatement(String variable, String value) {
+        return "SET " + (supportsSetPersist ? "PERSIST " : "GLOBAL ") + variable + " = " + value + ";"
+                + (supportsSetPersist ? "" : " -- and in my.cnf");
     }
 
-    private static String grant(String account) {
+    private static String grantStatement(String account) {
         return "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account + ";";
     }
 

@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /** One attempt: subscribes from the checkpoint, and reads packets until something fails. */
 final class OceanBaseReader implements SourceReader {
-    private static final Duration FIRST_MESSAGE = Duration.ofMinutes(15);
+    private static final Duration FIRST_MESSAGE_TIMEOUT = Duration.ofMinutes(15);
 
     private final Source source;
     private final Capture capture;
@@ -33,18 +33,18 @@ final class OceanBaseReader implements SourceReader {
     }
 
     /** A value of {@code start} in microseconds; 0 for now. */
-    static long startMicros(String text) {
+    static long parseStartMicros(String text) {
         try {
             long micros = text.matches("(?i)|now")
                     ? 0
-                    : ChronoUnit.MICROS.between(Instant.EPOCH, Times.parse(text).orElseThrow(() -> badStart(text)));
+                    : ChronoUnit.MICROS.between(Instant.EPOCH, Times.parse(text).orElseThrow(() -> invalidStart(text)));
             if (micros >= 0) {
                 return micros;
             }
         } catch (ArithmeticException e) {
-            throw badStart(text).because(e);
+            throw invalidStart(text).because(e);
         }
-        throw badStart(text);
+        throw invalidStart(text);
     }
 
     @Override
@@ -54,14 +54,14 @@ final class OceanBaseReader implements SourceReader {
                 .orElse((long) Math.min(4, Runtime.getRuntime().availableProcessors()))
                 .intValue();
         try (connection;
-                ParallelDecoder decoding =
+                ParallelDecoder decoder =
                         new ParallelDecoder(new RowDecoderCache(capture::includes, capture::schemaOf), threads)) {
-            OceanBasePosition from = begin();
-            connection.open(from.micros(), FIRST_MESSAGE);
-            OceanBaseTransactionAssembler sequencer = new OceanBaseTransactionAssembler(
+            OceanBasePosition from = resolveStart();
+            connection.open(from.micros(), FIRST_MESSAGE_TIMEOUT);
+            OceanBaseTransactionAssembler assembler = new OceanBaseTransactionAssembler(
                     capture, from, source.settings().get(OceanBaseReaderProvider.ORACLE_MODE));
             while (true) {
-                decoding.decode(connection.next(), sequencer::accept);
+                decoder.decode(connection.next(), assembler::accept);
             }
         }
     }
@@ -71,7 +71,7 @@ final class OceanBaseReader implements SourceReader {
         connection.close();
     }
 
-    private OceanBasePosition begin() {
+    private OceanBasePosition resolveStart() {
         Optional<OceanBasePosition> stored = capture.storedPosition().map(OceanBasePosition::decode);
         if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
             if (!stored.get().tenant().equals(endpoint.tenant())) {
@@ -83,12 +83,12 @@ final class OceanBaseReader implements SourceReader {
             return stored.get();
         }
         OceanBasePosition from = new OceanBasePosition(
-                endpoint.tenant(), startMicros(capture.repositionTarget().orElse(source.start())));
+                endpoint.tenant(), parseStartMicros(capture.repositionTarget().orElse(source.start())));
         if (from.micros() > System.currentTimeMillis() * 1000) {
             throw CisternException.fatal(from.text() + " is still to come", "Check the time's zone, or choose now");
         }
         if (from.micros() != 0
-                && stored.filter(former -> from.micros() < former.micros()).isPresent()) {
+                && stored.filter(previous -> from.micros() < previous.micros()).isPresent()) {
             throw CisternException.conflict(
                     from.text() + " is before the store's position, so changes would be stored twice",
                     "Reposition to a later time, or to now");
@@ -96,7 +96,7 @@ final class OceanBaseReader implements SourceReader {
         return from;
     }
 
-    private static CisternException badStart(String text) {
+    private static CisternException invalidStart(String text) {
         return CisternException.invalid(
                 "The OceanBase reader cannot start at '" + text + "'",
                 "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest is the largest BEGIN_SCN in GV$OB_LOG_STAT");

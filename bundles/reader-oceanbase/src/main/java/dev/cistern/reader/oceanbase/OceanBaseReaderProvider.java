@@ -34,7 +34,7 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
                 return text.equalsIgnoreCase("oracle");
             });
 
-    private static final Duration CHECK_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration SURVEY_TIMEOUT = Duration.ofSeconds(20);
 
     @Override
     public String name() {
@@ -70,33 +70,33 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     @Override
     public void validate(Source source) {
         OceanBaseEndpoint.of(source);
-        OceanBaseReader.startMicros(source.start());
+        OceanBaseReader.parseStartMicros(source.start());
     }
 
     /** The protocol has no questions, so it subscribes and sees how far that gets. */
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
-        List<Prerequisite> found = new ArrayList<>();
+        List<Prerequisite> results = new ArrayList<>();
         try (ProxyConnection connection = new ProxyConnection(OceanBaseEndpoint.of(source))) {
-            found.add(Prerequisite.ok(
-                    "Connection", "oblogproxy " + connection.open(0, CHECK_PATIENCE) + " accepts " + source.user()));
+            results.add(Prerequisite.ok(
+                    "Connection", "oblogproxy " + connection.open(0, SURVEY_TIMEOUT) + " accepts " + source.user()));
             LogMessage first = connection.next().poll();
-            found.add(
+            results.add(
                     Prerequisite.ok("Stream", "The proxy sends the tenant's log")
                             .orAdvise(
                                     first == null || first.has(MessagePart.OLD_ORIGINS),
                                     "This release does not mark a LOB that it left out, so setting a large one to NULL shows as unchanged."));
         } catch (CisternException e) {
-            boolean slow = !found.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
-            found.add(
-                    slow
-                            ? Prerequisite.ok("Stream", "Nothing came within " + CHECK_PATIENCE.toSeconds() + " s")
+            boolean timedOut = !results.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
+            results.add(
+                    timedOut
+                            ? Prerequisite.ok("Stream", "Nothing came within " + SURVEY_TIMEOUT.toSeconds() + " s")
                                     .orAdvise(
                                             false,
                                             "With many tables the first message takes minutes; a store waits for it.")
-                            : Prerequisite.failed(found.isEmpty() ? "Connection" : "Stream", e));
+                            : Prerequisite.failed(results.isEmpty() ? "Connection" : "Stream", e));
         }
-        return new Survey(found, List.of());
+        return new Survey(results, List.of());
     }
 
     @Override
@@ -106,7 +106,7 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
                     "The proxy does not tell where its log begins",
                     "Reposition to now, or to the time of the largest BEGIN_SCN in GV$OB_LOG_STAT");
         }
-        OceanBaseReader.startMicros(target);
+        OceanBaseReader.parseStartMicros(target);
     }
 
     @Override

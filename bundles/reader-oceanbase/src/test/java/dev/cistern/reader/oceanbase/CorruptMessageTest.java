@@ -37,7 +37,7 @@ class CorruptMessageTest {
     private static final int LIMIT = 1 << 20;
 
     @Test
-    void aPutAndADiffShowNoValueThatTheyDoNotHold() {
+    void valuesThatAPutOrADiffDoesNotHoldAreUntrustedOrAbsent() {
         assertThat(CellPrinter.records(LogMessage.read(new ByteReader(row(LogMessage.PUT, 0, 1)))))
                 .containsExactly("update [id] [?1, ?{}, ?1970-01-01T00:00:01Z] [1, {}, 1970-01-01T00:00:01Z]");
         assertThat(CellPrinter.records(LogMessage.read(new ByteReader(row(LogMessage.UPDATE, 1, 1)))))
@@ -47,12 +47,12 @@ class CorruptMessageTest {
     }
 
     @Test
-    void thePoolKeepsTheOrder() throws IOException {
+    void parallelDecodingKeepsTheOrder() throws IOException {
         ByteWriter rows = new ByteWriter();
         IntStream.range(0, 3000).forEach(id -> rows.put(row(LogMessage.UPDATE, 0, id)));
         List<String> ids = new ArrayList<>();
-        try (ParallelDecoder decoding = decoding()) {
-            decoding.decode(read(packet(rows.toByteArray(), 3000)), decoded -> {
+        try (ParallelDecoder decoder = decoder()) {
+            decoder.decode(read(packet(rows.toByteArray(), 3000)), decoded -> {
                 ByteWriter record = decoded.records().get(0);
                 ids.add(String.valueOf(new Row()
                         .read(new ByteReader(record.array(), 3, record.size() - 3), 1)
@@ -65,16 +65,16 @@ class CorruptMessageTest {
 
     @Test
     @Timeout(60)
-    void damageGivesAClearErrorOrGoesUnnoticed() throws IOException {
+    void corruptionNeverCausesAnUnexpectedException() throws IOException {
         Random random = new Random(1);
         int refused = 0;
-        try (ParallelDecoder decoding = decoding()) {
+        try (ParallelDecoder decoder = decoder()) {
             for (int round = 0; round < 30_000; round++) {
                 byte[] message = row(LogMessage.UPDATE, 0, 1);
                 byte[] packet =
-                        round % 2 == 0 ? packet(damaged(message, random), 1) : damaged(packet(message, 1), random);
+                        round % 2 == 0 ? packet(corrupt(message, random), 1) : corrupt(packet(message, 1), random);
                 try {
-                    decoding.decode(
+                    decoder.decode(
                             read(packet),
                             decoded -> assertThat(decoded.message().id()
                                             + decoded.message().commitMicros()
@@ -88,7 +88,7 @@ class CorruptMessageTest {
         assertThat(refused).isGreaterThan(10_000);
     }
 
-    private static ParallelDecoder decoding() {
+    private static ParallelDecoder decoder() {
         return new ParallelDecoder(new RowDecoderCache(table -> true, table -> new TableSchema(1, table)), 3);
     }
 
@@ -97,7 +97,7 @@ class CorruptMessageTest {
                 .messages(LIMIT * 4);
     }
 
-    private static byte[] damaged(byte[] bytes, Random random) {
+    private static byte[] corrupt(byte[] bytes, Random random) {
         for (int hits = 1 + random.nextInt(3); hits > 0; hits--) {
             bytes[random.nextInt(bytes.length)] =
                     (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(3) - 1);

@@ -11,9 +11,9 @@ import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.Row;
 import dev.cistern.mysql.charset.MySqlCharset;
+import dev.cistern.reader.oceanbase.decode.OceanBaseColumn;
 import dev.cistern.reader.oceanbase.decode.OceanBaseValueDecoder;
 import dev.cistern.reader.oceanbase.position.OceanBasePosition;
-import dev.cistern.reader.oceanbase.schema.OceanBaseColumn;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,8 +46,8 @@ class OceanBaseValuesTest {
             255 | -1 | MULTIPOINT(0 0, (0 0))         | 00000000010400000002000000010100000000000000000000000000000000000000010100000000000000000000000000000000000000
             255 | -1 | GEOMETRYCOLLECTION(MULTIPOLYGON(((0 0)))) | 000000000107000000010000000106000000010000000103000000010000000100000000000000000000000000000000000000
             """)
-    void textBecomesItsValue(int code, int scale, String text, String expected) {
-        assertThat(shown(code, scale, text)).isEqualTo(expected);
+    void textIsDecodedByColumnType(int code, int scale, String text, String expected) {
+        assertThat(decodeAndPrint(code, scale, text)).isEqualTo(expected);
     }
 
     @ParameterizedTest
@@ -63,21 +63,21 @@ class OceanBaseValuesTest {
         "255, LINESTRING(1 2"
     })
     void textThatDoesNotFitIsRefused(int code, String text) {
-        assertThatThrownBy(() -> shown(code, 0, text))
+        assertThatThrownBy(() -> decodeAndPrint(code, 0, text))
                 .isInstanceOfAny(IllegalArgumentException.class, IndexOutOfBoundsException.class);
     }
 
     @Test
-    void theCheckpointsFirstFormatStaysReadable() {
+    void positionFormatVersionOneStaysReadable() {
         byte[] stored = HexFormat.of().parseHex("01096f6365616e626173650174c1843d");
 
         assertThat(new OceanBasePosition("t", 1_000_001).encode()).isEqualTo(stored);
         assertThat(OceanBasePosition.decode(Position.of(stored, "")).text()).isEqualTo("1970-01-01T00:00:01.000001Z");
     }
 
-    private static String shown(int code, int scale, String text) {
+    private static String decodeAndPrint(int code, int scale, String text) {
         OceanBaseColumn column = new OceanBaseColumn("c", code, "binary", true, true, -1, scale);
-        LogicalType type = column.logical().orElseThrow();
+        LogicalType type = column.logicalType().orElseThrow();
         ByteWriter out = new ByteWriter();
         new OceanBaseValueDecoder()
                 .write(column, type, MySqlCharset.UTF8MB4, new ByteReader(text.getBytes(UTF_8)), new CellWriter(out));

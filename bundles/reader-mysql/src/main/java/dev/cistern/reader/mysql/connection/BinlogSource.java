@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 /** A binlog that a store follows. One thread uses it; any may close it. */
 public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
     /** How a store gets past what it cannot read. */
-    String REPOSITION = "go on after a gap with cdc:reposition";
+    String REPOSITION_REMEDY = "go on after a gap with cdc:reposition";
 
     /** Connects, and refuses a source that cannot be captured. It comes before all else. */
     void open();
@@ -52,7 +52,7 @@ public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
     MySqlPosition resume(MySqlPosition stored);
 
     /** The events from a position to the present end. */
-    EventSource ahead(MySqlPosition from);
+    EventSource readToEnd(MySqlPosition from);
 
     /** Today's definitions of all tables, if there is a server to ask. */
     Optional<SchemaBaseline> catalogue();
@@ -61,12 +61,15 @@ public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
     void follow(MySqlPosition from, Consumer<BinlogCursor> reader);
 
     /** A new connection to the source's tables, for a reader that leaves this trail. */
-    default TableReader tables(BinlogProgress trail) {
+    default TableReader openTableReader(BinlogProgress progress) {
         throw new UnsupportedOperationException("Only a server has tables");
     }
 
-    /** Brings the warnings about the source up to date, if that is due. Called between transactions. */
-    default void review(boolean afterDdl) {}
+    /** Reports DDL on a captured table, which may have outdated the warnings about the source. */
+    default void schemaChanged() {}
+
+    /** Updates the warnings about the source if they are outdated. Called after transactions and at heartbeats. */
+    default void refreshWarnings() {}
 
     @Override
     void close();

@@ -31,13 +31,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A folder of binlog files, which may grow. */
 public final class FolderSource implements BinlogSource {
-    static final String IDENTITY = "files";
 
-    private static final String IGNORES_CASE = "lowerCaseTableNames";
+    private static final String LOWER_CASE_OPTION = "lowerCaseTableNames";
     private static final long POLL_MILLIS = 200;
 
     /** How long a file that its server has closed may end inside an event, as one does while it is being copied. */
-    private static final long COPY_PATIENCE_MILLIS = 5000;
+    private static final long TRUNCATED_FILE_TIMEOUT_MILLIS = 5000;
 
     private final Path folder;
     private final boolean ignoresNameCase;
@@ -48,7 +47,7 @@ public final class FolderSource implements BinlogSource {
     public FolderSource(Source source, Capture capture) {
         this.capture = capture;
         folder = folderOf(source);
-        ignoresNameCase = !source.options().getOrDefault(IGNORES_CASE, "0").equals("0");
+        ignoresNameCase = !source.options().getOrDefault(LOWER_CASE_OPTION, "0").equals("0");
         files = new BinlogFiles(() -> BinlogFiles.in(folder), missing -> {
             throw missing;
         });
@@ -61,9 +60,10 @@ public final class FolderSource implements BinlogSource {
                     "The url names no absolute path", "Write it with three slashes, as binlog:///var/lib/mysql");
         }
         source.options().forEach((key, value) -> {
-            if (!key.equals(IGNORES_CASE) || !value.matches("[012]")) {
+            if (!key.equals(LOWER_CASE_OPTION) || !value.matches("[012]")) {
                 throw CisternException.invalid(
-                        "A folder's url cannot have " + key + "=" + value, "Its only option is " + IGNORES_CASE + "=1");
+                        "A folder's url cannot have " + key + "=" + value,
+                        "Its only option is " + LOWER_CASE_OPTION + "=1");
             }
         });
         try {
@@ -83,7 +83,7 @@ public final class FolderSource implements BinlogSource {
             BinlogFiles files = new BinlogFiles(() -> all, missing -> {});
             List<String> names = files.files();
             // Reading a file's head shows whether it is a binlog in the clear.
-            names.forEach(new PositionLocator(files, IDENTITY, MySqlGtidSet.EMPTY, false)::created);
+            names.forEach(PositionLocator.forFolder(files)::createdSeconds);
             String last = names.get(names.size() - 1);
             found = Prerequisite.ok("Files", names.size() + ", from " + names.get(0) + " to " + last)
                     .orAdvise(
@@ -114,12 +114,12 @@ public final class FolderSource implements BinlogSource {
 
     @Override
     public PositionLocator locator() {
-        return new PositionLocator(this, IDENTITY, purged(), false);
+        return PositionLocator.forFolder(this);
     }
 
     @Override
     public MySqlPosition defaultStart() {
-        return new MySqlPosition(IDENTITY, BinlogOffset.startOf(files().get(0)), 0, null);
+        return new MySqlPosition(MySqlPosition.FOLDER_IDENTITY, BinlogOffset.startOf(files().get(0)), 0, null);
     }
 
     @Override
@@ -146,21 +146,23 @@ public final class FolderSource implements BinlogSource {
 
     @Override
     public MySqlPosition resume(MySqlPosition stored) {
-        String file = stored.point().file();
-        if (files().contains(file) && locator().created(file) == stored.fileCreated()) {
-            return new MySqlPosition(IDENTITY, stored.point(), stored.fileCreated(), stored.gtids());
+        String file = stored.coordinates().file();
+        if (files().contains(file) && locator().createdSeconds(file) == stored.fileCreatedSeconds()) {
+            return new MySqlPosition(
+                    MySqlPosition.FOLDER_IDENTITY, stored.coordinates(), stored.fileCreatedSeconds(), stored.gtids());
         }
         GtidPosition gtids = stored.gtids();
         if (gtids == null || gtids.isEmpty()) {
             throw CisternException.fatal(
-                    folder + " lacks the " + file + " that the store was reading", "Put it back, or " + REPOSITION);
+                    folder + " lacks the " + file + " that the store was reading",
+                    "Put it back, or " + REPOSITION_REMEDY);
         }
         return after(gtids);
     }
 
     @Override
-    public EventSource ahead(MySqlPosition from) {
-        return read(from.point());
+    public EventSource readToEnd(MySqlPosition from) {
+        return read(from.coordinates());
     }
 
     @Override
@@ -170,7 +172,7 @@ public final class FolderSource implements BinlogSource {
 
     @Override
     public void follow(MySqlPosition from, Consumer<BinlogCursor> reader) {
-        FileEventSource events = files.read(from.point());
+        FileEventSource events = files.read(from.coordinates());
         try (BinlogCursor cursor = new BinlogCursor(events)) {
             BinlogOffset reached = null;
             long idleMillis = 0;
@@ -178,7 +180,7 @@ public final class FolderSource implements BinlogSource {
                 reader.accept(cursor);
                 idleMillis = cursor.end().equals(reached) ? idleMillis + POLL_MILLIS : 0;
                 reached = cursor.end();
-                if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= COPY_PATIENCE_MILLIS) {
+                if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= TRUNCATED_FILE_TIMEOUT_MILLIS) {
                     throw events.cutOff();
                 }
                 warnIfUnfinished(cursor.openGroup(), events);

@@ -21,6 +21,7 @@ import dev.cistern.binlog.schema.MySqlCatalogue;
 import dev.cistern.binlog.schema.SchemaBaseline;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.mysql.connection.MariaDbDriver;
+import dev.cistern.reader.mysql.decode.StatementPolicy;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionLocator;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
@@ -33,40 +34,41 @@ import org.jspecify.annotations.Nullable;
 
 /** A server, which the store joins as a replica. */
 public final class ServerSource implements BinlogSource {
-    private static final String OWN_SERVER = "Point url at the store's own server or a replica of it, or " + REPOSITION;
+    private static final String WRONG_SERVER_REMEDY =
+            "Point url at the store's own server or a replica of it, or " + REPOSITION_REMEDY;
 
     private final MySqlConnections server;
     private final Capture capture;
     private final ServerWarnings warnings;
-    private final boolean needsRows;
+    private final StatementPolicy statementPolicy;
     private final long serverId;
-    private @Nullable MySqlServerInfo facts;
+    private @Nullable MySqlServerInfo serverInfo;
 
-    /** The flag refuses a server that logs statements by default. */
-    public ServerSource(Source source, Capture capture, Optional<Long> chosenId, boolean needsRows) {
+    public ServerSource(Source source, Capture capture, Optional<Long> configuredId, StatementPolicy statementPolicy) {
         this.capture = capture;
-        this.needsRows = needsRows;
+        this.statementPolicy = statementPolicy;
         server = new MySqlConnections(MySqlEndpoint.of(source));
         warnings = new ServerWarnings(server, source, capture);
         // Two replicas with one id evict each other for ever. People number theirs from 1, so stay far above.
-        serverId = chosenId.orElse((1L << 30) | (capture.logId().hashCode() & ((1 << 30) - 1)));
+        serverId = configuredId.orElse((1L << 30) | (capture.logId().hashCode() & ((1 << 30) - 1)));
     }
 
     @Override
     public void open() {
-        facts = server.facts();
-        if (needsRows && !facts.format().equals("ROW")) {
+        serverInfo = server.facts();
+        if (statementPolicy == StatementPolicy.FAIL && !serverInfo.format().equals("ROW")) {
             throw CisternException.fatal(
-                    "The server's binlog_format is " + facts.format() + ", so its log does not hold the changed rows",
-                    "Run SET " + (facts.version().isAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
+                    "The server's binlog_format is " + serverInfo.format()
+                            + ", so its log does not hold the changed rows",
+                    "Run SET " + (serverInfo.version().isAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
                             + " binlog_format = 'ROW' and let applications reconnect; then start the store");
         }
-        if (facts.serverIds().contains(serverId)) {
+        if (serverInfo.serverIds().contains(serverId)) {
             throw CisternException.fatal(
                     "The server or one of its replicas has the server_id " + serverId,
                     "Give the store a server.id that no other has");
         }
-        warnings.begin(facts);
+        warnings.warnAtStart(serverInfo);
         if (!server.isOceanBase()) {
             capture.identify(server.ask(MariaDbDriver::instanceName));
         }
@@ -87,7 +89,7 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public boolean ignoresNameCase() {
-        return facts().ignoresNameCase();
+        return serverInfo().ignoresNameCase();
     }
 
     @Override
@@ -97,12 +99,12 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public GtidPosition purged() {
-        return facts().purged();
+        return serverInfo().purged();
     }
 
     @Override
     public PositionLocator locator() {
-        return new PositionLocator(this, facts().identity(), purged(), facts().executed() != null);
+        return PositionLocator.forServer(this, serverInfo());
     }
 
     @Override
@@ -112,19 +114,20 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition now() {
-        return new MySqlPosition(facts().identity(), facts().end(), 0, facts().executed());
+        return new MySqlPosition(
+                serverInfo().identity(), serverInfo().end(), 0, serverInfo().executed());
     }
 
     @Override
     public MySqlPosition at(Instant time) {
-        String oldest = facts().files().get(0);
-        Instant begun = Instant.ofEpochSecond(locator().created(oldest));
-        if (time.isBefore(begun) && !oldest.endsWith(".000001")) {
+        String oldest = serverInfo().files().get(0);
+        Instant created = Instant.ofEpochSecond(locator().createdSeconds(oldest));
+        if (time.isBefore(created) && !oldest.endsWith(".000001")) {
             throw CisternException.fatal(
-                    "The server's oldest binlog begins at " + begun + ", after " + time,
+                    "The server's oldest binlog begins at " + created + ", after " + time,
                     "Choose a later time, or earliest");
         }
-        if (time.isAfter(facts().clock())) {
+        if (time.isAfter(serverInfo().clock())) {
             throw CisternException.fatal(
                     time + " is still to come on the server's clock", "Check the time's zone, or choose now");
         }
@@ -133,54 +136,60 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition after(GtidPosition processed) {
-        if (!facts().hasExecuted(processed)) {
+        if (!serverInfo().hasExecuted(processed)) {
             throw CisternException.fatal(
-                    facts().executed() == null
+                    serverInfo().executed() == null
                             ? "A GTID set was given, but the server's gtid_mode is not ON"
                             : "The server has not executed all of " + processed,
                     "Correct the set, or url");
         }
-        if (!keepsAllAfter(processed)) {
+        if (!retainsAllAfter(processed)) {
             throw CisternException.fatal(
                     "The server has purged transactions that follow " + processed, "Choose a later place, or earliest");
         }
-        return locator().after(processed).with(processed);
+        return locator().after(processed).withGtids(processed);
     }
 
     @Override
     public MySqlPosition resume(MySqlPosition stored) {
-        GtidPosition gtids = facts().executed() == null ? null : stored.gtids();
-        BinlogOffset point = stored.point();
-        boolean sameServer = stored.origin().equals(facts().identity());
-        boolean hasFile = facts().files().contains(point.file());
-        boolean sameFile = hasFile && locator().created(point.file()) == stored.fileCreated();
-        if (sameServer && !sameFile && (hasFile || point.compareTo(facts().end()) > 0)) {
+        GtidPosition gtids = serverInfo().executed() == null ? null : stored.gtids();
+        BinlogOffset coordinates = stored.coordinates();
+        boolean sameServer = stored.serverIdentity().equals(serverInfo().identity());
+        boolean hasFile = serverInfo().files().contains(coordinates.file());
+        boolean sameFile = hasFile && locator().createdSeconds(coordinates.file()) == stored.fileCreatedSeconds();
+        if (sameServer
+                && !sameFile
+                && (hasFile || coordinates.compareTo(serverInfo().end()) > 0)) {
             throw CisternException.fatal(
-                    "The server's " + point.file()
+                    "The server's " + coordinates.file()
                             + " is not the file that the store was reading: its binlog was reset or restored",
-                    OWN_SERVER);
+                    WRONG_SERVER_REMEDY);
         }
         if (gtids == null || (gtids.isEmpty() && !sameServer)) {
             if (sameServer && !hasFile) {
-                throw MySqlErrors.purged("It has no " + point.file());
+                throw MySqlErrors.purged("It has no " + coordinates.file());
             }
-            if (!sameServer && !(sameFile && stored.origin().equals(FolderSource.IDENTITY))) {
+            if (!sameServer && !(sameFile && stored.serverIdentity().equals(MySqlPosition.FOLDER_IDENTITY))) {
                 throw CisternException.fatal(
-                        "The server's UUID is " + facts().identity() + ", but the store's position " + point
-                                + " belongs to " + stored.origin(),
-                        "Without GTIDs it means nothing here. Point url at the store's own server, or " + REPOSITION);
+                        "The server's UUID is " + serverInfo().identity() + ", but the store's position " + coordinates
+                                + " belongs to " + stored.serverIdentity(),
+                        "Without GTIDs it means nothing here. Point url at the store's own server, or "
+                                + REPOSITION_REMEDY);
             }
-            return new MySqlPosition(facts().identity(), point, stored.fileCreated(), null);
+            return new MySqlPosition(serverInfo().identity(), coordinates, stored.fileCreatedSeconds(), null);
         }
-        requireAllAround(gtids);
+        requireCanResumeAfter(gtids);
         return sameServer
                 ? stored
                 : new MySqlPosition(
-                        facts().identity(), BinlogOffset.startOf(facts().files().get(0)), 0, gtids);
+                        serverInfo().identity(),
+                        BinlogOffset.startOf(serverInfo().files().get(0)),
+                        0,
+                        gtids);
     }
 
     @Override
-    public EventSource ahead(MySqlPosition from) {
+    public EventSource readToEnd(MySqlPosition from) {
         return dump(MySqlConnections.TO_THE_END, from);
     }
 
@@ -199,13 +208,18 @@ public final class ServerSource implements BinlogSource {
     }
 
     @Override
-    public TableReader tables(BinlogProgress trail) {
-        return new MySqlTableReader(server.twin(), facts(), trail);
+    public TableReader openTableReader(BinlogProgress progress) {
+        return new MySqlTableReader(server.twin(), serverInfo(), progress);
     }
 
     @Override
-    public void review(boolean afterDdl) {
-        warnings.review(afterDdl);
+    public void schemaChanged() {
+        warnings.schemaChanged();
+    }
+
+    @Override
+    public void refreshWarnings() {
+        warnings.refreshIfDue();
     }
 
     @Override
@@ -233,35 +247,36 @@ public final class ServerSource implements BinlogSource {
         server.close();
     }
 
-    private void requireAllAround(GtidPosition read) {
-        if (!facts().hasExecuted(read)) {
-            String lack = "The server lacks transactions that the store has read (" + read + ")";
-            throw facts().replicating()
-                    ? CisternException.retry(lack + ", and is a replica", "Let it catch up; Cistern keeps trying")
+    private void requireCanResumeAfter(GtidPosition processed) {
+        if (!serverInfo().hasExecuted(processed)) {
+            String reason = "The server lacks transactions that the store has read (" + processed + ")";
+            throw serverInfo().replicating()
+                    ? CisternException.retry(reason + ", and is a replica", "Let it catch up; Cistern keeps trying")
                     : CisternException.fatal(
-                            lack + ": it is another server, was reset or restored, or was promoted before it had them",
-                            OWN_SERVER);
+                            reason
+                                    + ": it is another server, was reset or restored, or was promoted before it had them",
+                            WRONG_SERVER_REMEDY);
         }
-        if (!keepsAllAfter(read)) {
-            throw MySqlErrors.purged("It has purged transactions that follow " + read);
+        if (!retainsAllAfter(processed)) {
+            throw MySqlErrors.purged("It has purged transactions that follow " + processed);
         }
     }
 
-    private boolean keepsAllAfter(GtidPosition read) {
-        return read.containsAll(
-                facts().version().mariaDb()
-                        ? locator().gtidsBefore(facts().files().get(0))
+    private boolean retainsAllAfter(GtidPosition processed) {
+        return processed.containsAll(
+                serverInfo().version().mariaDb()
+                        ? locator().gtidsBefore(serverInfo().files().get(0))
                         : purged());
     }
 
     private DumpStream dump(long id, MySqlPosition from) {
         GtidPosition gtids = from.gtids();
-        return gtids == null || facts().executed() == null
-                ? server.dump(id, from.point())
-                : server.dump(id, gtids, facts().version().mariaDb());
+        return gtids == null || serverInfo().executed() == null
+                ? server.dump(id, from.coordinates())
+                : server.dump(id, gtids, serverInfo().version().mariaDb());
     }
 
-    private MySqlServerInfo facts() {
-        return requireNonNull(facts);
+    private MySqlServerInfo serverInfo() {
+        return requireNonNull(serverInfo);
     }
 }

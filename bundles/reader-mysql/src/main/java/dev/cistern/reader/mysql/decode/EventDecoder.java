@@ -29,14 +29,14 @@ public final class EventDecoder {
     private final LayoutResolver layouts;
     private final BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt;
     private final StatementDecoder statements;
-    private final @Nullable OceanBaseRowChecks converted;
+    private final @Nullable OceanBaseRowChecks oceanBaseChecks;
     private final RecordWriter writer = new RecordWriter();
 
     /** A table is judged by its map, before anything of its rows is read. One that is left out has no decoder. */
     private final TableMapCache<Optional<RowDecoder>> decoders = new TableMapCache<>(this::compile);
 
-    private BinlogOffset mapStart = BinlogOffset.startOf("");
-    private boolean holdsStatement;
+    private BinlogOffset tableMapStart = BinlogOffset.startOf("");
+    private boolean hasStatementRecord;
 
     public EventDecoder(
             Capture capture,
@@ -44,7 +44,7 @@ public final class EventDecoder {
             BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt,
             StatementDecoder statements,
             boolean oceanBase) {
-        converted = oceanBase ? new OceanBaseRowChecks() : null;
+        oceanBaseChecks = oceanBase ? new OceanBaseRowChecks() : null;
         this.capture = capture;
         this.layouts = layouts;
         this.layoutAt = layoutAt;
@@ -56,18 +56,18 @@ public final class EventDecoder {
     }
 
     /** For a group's first event. */
-    public static void requireWhole(BinlogCursor cursor, EventGroup group) {
+    public static void requireIntactBoundary(BinlogCursor cursor, EventGroup group) {
         EventGroup interrupted = cursor.interrupted();
         if (interrupted != null) {
-            throw UnsupportedEvents.endless(interrupted.start());
+            throw UnsupportedEvents.missingEnd(interrupted.start());
         }
         if (group.isHeadless()) {
-            throw UnsupportedEvents.headless();
+            throw UnsupportedEvents.missingStart();
         }
     }
 
     /** For an event that is not decoded. */
-    public static void requireHarmless(Event event) {
+    public static void requireSkippable(Event event) {
         if (event.type() == EventType.INCIDENT) {
             throw UnsupportedEvents.incident();
         }
@@ -76,10 +76,10 @@ public final class EventDecoder {
         }
     }
 
-    public void add(BinlogCursor cursor, Transaction into) {
+    public void add(BinlogCursor cursor, Transaction transaction) {
         Event event = cursor.event();
         BinlogCursor.Statement statement = cursor.statement();
-        holdsStatement &= !cursor.opensGroup();
+        hasStatementRecord &= !cursor.opensGroup();
         if (event.type().rowOp() != null) {
             Optional<RowDecoder> decoder = decoders.of(event);
             if (decoder.isPresent()) {
@@ -88,35 +88,36 @@ public final class EventDecoder {
                                 event,
                                 cursor.start().offset(),
                                 writer,
-                                converted == null
-                                        ? into::add
-                                        : converted.guard(decoder.get().schema(), into::add));
+                                oceanBaseChecks == null
+                                        ? transaction::add
+                                        : oceanBaseChecks.correcting(
+                                                decoder.get().schema(), transaction::add));
                 writer.release();
             }
         } else if (event.type() == EventType.TABLE_MAP) {
-            mapStart = cursor.start();
+            tableMapStart = cursor.start();
             decoders.add(event);
         } else if (statement != null) {
-            add(statement, requireNonNull(cursor.group()), into);
+            add(statement, requireNonNull(cursor.group()), transaction);
         } else {
-            requireHarmless(event);
+            requireSkippable(event);
         }
     }
 
-    private void add(BinlogCursor.Statement statement, EventGroup group, Transaction into) {
+    private void add(BinlogCursor.Statement statement, EventGroup group, Transaction transaction) {
         StatementEffect effect = statement.effect();
-        if (holdsStatement
+        if (hasStatementRecord
                 && (effect == StatementEffect.Marker.ROLLBACK || effect instanceof StatementEffect.RollbackTo)) {
             throw UnsupportedEvents.statementRolledBack();
         }
         if (effect instanceof StatementEffect.Savepoint savepoint) {
-            into.savepoint(savepoint.name());
+            transaction.savepoint(savepoint.name());
         } else if (effect instanceof StatementEffect.RollbackTo target) {
-            if (!into.rollbackTo(target.name())) {
+            if (!transaction.rollbackTo(target.name())) {
                 throw CorruptEventException.of("it rolls back to the unknown savepoint " + target.name());
             }
         } else if (effect instanceof StatementEffect.Ddl || effect instanceof StatementEffect.Dml) {
-            holdsStatement |= statements.apply(statement, group.isExplicit(), into);
+            hasStatementRecord |= statements.apply(statement, group.isExplicit(), transaction);
             if (!effect.changes().isEmpty()) {
                 decoders.clear();
             }
@@ -131,7 +132,7 @@ public final class EventDecoder {
         if (layouts.isSequence(map)) {
             return Optional.empty();
         }
-        TableLayout layout = layoutAt.apply(map, mapStart);
+        TableLayout layout = layoutAt.apply(map, tableMapStart);
         return Optional.of(new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelsOf(map)));
     }
 }

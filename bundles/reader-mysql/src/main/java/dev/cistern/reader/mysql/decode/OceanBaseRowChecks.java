@@ -21,25 +21,25 @@ final class OceanBaseRowChecks {
     /** The service mangles the values of a wider BIT. */
     private static final int MAX_BITS = 31;
 
-    private static final Pattern LARGE = Pattern.compile("(medium|long)?(text|blob)\\b.*|json");
+    private static final Pattern LOB_TYPE = Pattern.compile("(medium|long)?(text|blob)\\b.*|json");
 
-    private final Map<Integer, BitSet> largeColumns = new HashMap<>();
+    private final Map<Integer, BitSet> lobColumnsBySchema = new HashMap<>();
     private final LogRecord record = new LogRecord();
     private final RecordWriter writer = new RecordWriter();
 
     /** Passes on the records of one table, corrected. */
-    Consumer<ByteWriter> guard(TableSchema schema, Consumer<ByteWriter> records) {
-        BitSet large = largeColumns.computeIfAbsent(schema.id(), id -> inspect(schema));
-        return large.isEmpty()
+    Consumer<ByteWriter> correcting(TableSchema schema, Consumer<ByteWriter> records) {
+        BitSet lobColumns = lobColumnsBySchema.computeIfAbsent(schema.id(), id -> checkAndFindLobColumns(schema));
+        return lobColumns.isEmpty()
                 ? records
                 : encoded -> {
                     record.wrap(0, encoded.array(), 0, encoded.size(), id -> schema);
-                    records.accept(record.op().hasBefore() ? withoutFalseNulls(schema, large) : encoded);
+                    records.accept(record.op().hasBefore() ? withoutFalseNulls(schema, lobColumns) : encoded);
                 };
     }
 
     /** A LOB that OceanBase did not log reads as NULL. So an old NULL is not trusted, and two mean that it is unchanged. */
-    private ByteWriter withoutFalseNulls(TableSchema schema, BitSet large) {
+    private ByteWriter withoutFalseNulls(TableSchema schema, BitSet lobColumns) {
         CellWriter cells =
                 writer.start(record.op(), schema).fields(record.fields()).images();
         Row before = record.before();
@@ -47,7 +47,7 @@ final class OceanBaseRowChecks {
             for (int i = 0; i < image.size(); i++) {
                 if (image.isAbsent(i)
                         || image.isUntrusted(i)
-                        || (large.get(i) && before.isNull(i) && image.isNull(i))) {
+                        || (lobColumns.get(i) && before.isNull(i) && image.isNull(i))) {
                     cells.absent();
                 } else if (image.isNull(i)) {
                     cells.sqlNull();
@@ -59,8 +59,8 @@ final class OceanBaseRowChecks {
         return writer.encoded();
     }
 
-    private static BitSet inspect(TableSchema schema) {
-        BitSet large = new BitSet();
+    private static BitSet checkAndFindLobColumns(TableSchema schema) {
+        BitSet lobColumns = new BitSet();
         for (int i = 0; i < schema.columns().size(); i++) {
             Column column = schema.columns().get(i);
             if (column.type() == LogicalType.GEOMETRY
@@ -70,8 +70,8 @@ final class OceanBaseRowChecks {
                                 + column.declaredType(),
                         "Leave it out with exclude.columns, or read the tenant with oceanbase://");
             }
-            large.set(i, LARGE.matcher(column.declaredType()).matches());
+            lobColumns.set(i, LOB_TYPE.matcher(column.declaredType()).matches());
         }
-        return large;
+        return lobColumns;
     }
 }

@@ -23,17 +23,14 @@ import java.util.List;
 public final class StatementDecoder {
     private final Capture capture;
     private final SchemaHistory history;
-    private final boolean recordsDml;
-    private final boolean alwaysLogsRows;
+    private final StatementPolicy policy;
     private final RecordWriter writer = new RecordWriter();
     private boolean ddlSeen;
 
-    /** The last flag is for a source that logs rows whatever text it logs beside them. */
-    public StatementDecoder(Capture capture, SchemaHistory history, boolean recordsDml, boolean alwaysLogsRows) {
-        this.alwaysLogsRows = alwaysLogsRows;
+    public StatementDecoder(Capture capture, SchemaHistory history, StatementPolicy policy) {
         this.capture = capture;
         this.history = history;
-        this.recordsDml = recordsDml;
+        this.policy = policy;
     }
 
     /**
@@ -41,10 +38,11 @@ public final class StatementDecoder {
      *
      * @param inTransaction DDL there is the server's own text for a CREATE with a query
      */
-    boolean apply(BinlogCursor.Statement statement, boolean inTransaction, Transaction into) {
+    boolean apply(BinlogCursor.Statement statement, boolean inTransaction, Transaction transaction) {
         LoggedStatement query = statement.query();
-        boolean stored =
-                !alwaysLogsRows && statement.effect() instanceof StatementEffect.Dml dml && addDml(query, dml, into);
+        boolean stored = policy != StatementPolicy.IGNORE
+                && statement.effect() instanceof StatementEffect.Dml dml
+                && addDml(query, dml, transaction);
         List<TableChange> changes = history.follow(query, statement.effect(), inTransaction);
         for (SchemaChange change : statement.effect().changes()) {
             if (change instanceof SchemaChange.CopyTable copy) {
@@ -53,9 +51,9 @@ public final class StatementDecoder {
         }
         for (TableChange change : changes) {
             reportLineage(change);
-            TableId former = change.formerName();
-            if (captures(change.table()) || (former != null && captures(former))) {
-                into.add(encode(change, query.sql(), changes.size() == 1));
+            TableId previousName = change.formerName();
+            if (captures(change.table()) || (previousName != null && captures(previousName))) {
+                transaction.add(encode(change, query.sql(), changes.size() == 1));
                 warnOfUnloggedRows(change);
                 ddlSeen = true;
             }
@@ -72,10 +70,10 @@ public final class StatementDecoder {
 
     private void reportLineage(TableChange change) {
         ColumnLineage lineage = capture.lineage();
-        TableId former = change.formerName();
-        if (former != null) {
-            lineage.inherited(former, change.table());
-            lineage.dropped(former);
+        TableId previousName = change.formerName();
+        if (previousName != null) {
+            lineage.inherited(previousName, change.table());
+            lineage.dropped(previousName);
         }
         lineage.altered(change.table(), change.columnChanges());
         if (change.kind() == TableChange.Kind.DROPPED) {
@@ -83,56 +81,59 @@ public final class StatementDecoder {
         }
     }
 
-    private boolean addDml(LoggedStatement query, StatementEffect.Dml dml, Transaction into) {
+    private boolean addDml(LoggedStatement query, StatementEffect.Dml dml, Transaction transaction) {
         List<TableId> tables = dml.tables().stream()
                 .filter(table -> !history.isTemporary(query, table))
                 .map(history::canonical)
                 .distinct()
                 .toList();
-        boolean untold = dml.tables().isEmpty()
+        boolean tablesUnknown = dml.tables().isEmpty()
                 || tables.stream().anyMatch(table -> history.of(table) == TableState.NoTable.VIEW_OR_SEQUENCE);
         List<TableId> captured = tables.stream().filter(this::captures).toList();
-        if (!untold && captured.isEmpty()) {
+        if (!tablesUnknown && captured.isEmpty()) {
             return false;
         }
-        if (!recordsDml) {
+        if (policy == StatementPolicy.FAIL) {
             throw UnsupportedEvents.statementFormat(
-                    untold ? "tables that cannot be told" : captured.get(0).toString());
+                    tablesUnknown
+                            ? "tables that cannot be told"
+                            : captured.get(0).toString());
         }
         // A record without a table passes every consumer's filter.
-        RecordWriter record = untold || captured.size() > 1
+        RecordWriter record = tablesUnknown || captured.size() > 1
                 ? writer.start(Op.STATEMENT)
                 : writer.start(Op.STATEMENT, schemaOf(captured.get(0)));
-        into.add(record.field(Field.SQL, query.sql()).encoded());
+        transaction.add(record.field(Field.SQL, query.sql()).encoded());
         return true;
     }
 
     private void warnOfUnloggedRows(TableChange change) {
-        TableId former = change.formerName();
+        TableId previousName = change.formerName();
         if (change.kind() == TableChange.Kind.ROWS_MOVED) {
             capture.warn(
                     "moved rows",
                     "DDL added or removed rows of " + change.table()
                             + " that the binlog does not hold. It is stored only as a ddl record.");
-        } else if (former != null && !captures(former)) {
+        } else if (previousName != null && !captures(previousName)) {
             capture.warn(
                     "renamed in",
-                    former + " was renamed to " + change.table() + ". The rows that it had by then were not captured.");
+                    previousName + " was renamed to " + change.table()
+                            + ". The rows that it had by then were not captured.");
         }
     }
 
     /** The history knows only what a whole statement leaves, so a definition goes with a change that is alone in it. */
-    private ByteWriter encode(TableChange change, String sql, boolean alone) {
+    private ByteWriter encode(TableChange change, String sql, boolean onlyChange) {
         if (change.kind() == TableChange.Kind.TRUNCATED) {
             return writer.start(Op.TRUNCATE, schemaOf(change.table())).encoded();
         }
-        TableSchema schema = alone ? definedSchemaOf(change.table()) : schemaOf(change.table());
+        TableSchema schema = onlyChange ? definedSchemaOf(change.table()) : schemaOf(change.table());
         writer.start(Op.DDL, schema).field(Field.SQL, sql);
-        TableId former = change.formerName();
-        if (former != null) {
-            writer.field(Field.RENAMED_FROM, former.table());
-            if (!former.database().equals(change.table().database())) {
-                writer.field(Field.MOVED_FROM, former.database());
+        TableId previousName = change.formerName();
+        if (previousName != null) {
+            writer.field(Field.RENAMED_FROM, previousName.table());
+            if (!previousName.database().equals(change.table().database())) {
+                writer.field(Field.MOVED_FROM, previousName.database());
             }
         }
         if (change.kind() == TableChange.Kind.DROPPED) {

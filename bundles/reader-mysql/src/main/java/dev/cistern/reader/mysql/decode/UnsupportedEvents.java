@@ -5,41 +5,41 @@ import dev.cistern.binlog.event.BinlogOffset;
 
 /** Why the store stops at an event that it cannot turn into rows. */
 public final class UnsupportedEvents {
-    public static final String SKIP_IT = "To go on after a gap, run cdc:reposition with the store's name and next";
+    public static final String SKIP_REMEDY = "To go on after a gap, run cdc:reposition with the store's name and next";
 
     private UnsupportedEvents() {}
 
     static CisternException unknownEvent(int code) {
         return CisternException.fatal(
                 "An event of the unknown type " + code + " cannot be read",
-                "Turn off the feature that writes it. " + SKIP_IT);
+                "Turn off the feature that writes it. " + SKIP_REMEDY);
     }
 
     static CisternException statementFormat(String table) {
         return CisternException.fatal(
                 "A change to " + table + " was logged as a statement, so its rows are not in the binlog",
                 "Keep binlog_format=ROW in every connection; then set statements=record or exclude the table. "
-                        + SKIP_IT);
+                        + SKIP_REMEDY);
     }
 
     static CisternException statementRolledBack() {
         return CisternException.fatal(
                 "A change that was logged as a statement is rolled back here, and stands if its table has no transactions",
-                SKIP_IT);
+                SKIP_REMEDY);
     }
 
     static CisternException incident() {
         return CisternException.fatal(
                 "The server reports that changes are missing from its binlog here",
-                "See the server's error log. " + SKIP_IT);
+                "See the server's error log. " + SKIP_REMEDY);
     }
 
-    static CisternException endless(BinlogOffset start) {
+    static CisternException missingEnd(BinlogOffset start) {
         return CisternException.fatal(
-                "The transaction at " + start + " has no end", "Read a sound copy of its file. " + SKIP_IT);
+                "The transaction at " + start + " has no end", "Read a sound copy of its file. " + SKIP_REMEDY);
     }
 
-    static CisternException headless() {
-        return CisternException.fatal("This event lies inside a transaction whose start was not read", SKIP_IT);
+    static CisternException missingStart() {
+        return CisternException.fatal("This event lies inside a transaction whose start was not read", SKIP_REMEDY);
     }
 }

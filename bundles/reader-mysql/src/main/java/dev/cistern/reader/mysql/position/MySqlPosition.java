@@ -11,15 +11,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A place between two transactions.
  *
- * @param origin the identity of the server whose files {@code point} refers to
- * @param fileCreated the time in that file's first event, which exposes a new file of the same name; 0 if not known
+ * @param serverIdentity the identity of the server whose files {@code coordinates} refers to
+ * @param fileCreatedSeconds the time in that file's first event, which exposes a new file of the same name; 0 if not known
  * @param gtids all that was executed up to here; null where transactions have none
  */
 public record MySqlPosition(
-        String origin,
-        BinlogOffset point,
-        long fileCreated,
+        String serverIdentity,
+        BinlogOffset coordinates,
+        long fileCreatedSeconds,
         @Nullable GtidPosition gtids) implements Position {
+    /** Takes the place of a server's identity in the positions of a folder of binlog files. */
+    public static final String FOLDER_IDENTITY = "files";
+
     private static final PositionFormat FORMAT = new PositionFormat(1, "mysql", "MySQL");
 
     public static MySqlPosition decode(Position stored) {
@@ -34,26 +37,26 @@ public record MySqlPosition(
     @Override
     public byte[] encode() {
         ByteWriter out = FORMAT.writer()
-                .putString(origin)
-                .putString(point.file())
-                .putVarLong(point.offset())
-                .putVarLong(fileCreated);
+                .putString(serverIdentity)
+                .putString(coordinates.file())
+                .putVarLong(coordinates.offset())
+                .putVarLong(fileCreatedSeconds);
         return (gtids == null ? out : out.putString(gtids.toString())).toByteArray();
     }
 
     @Override
     public String text() {
-        return gtids == null || gtids.isEmpty() ? point.toString() : gtids.toString();
+        return gtids == null || gtids.isEmpty() ? coordinates.toString() : gtids.toString();
     }
 
-    public MySqlPosition with(@Nullable GtidPosition executed) {
-        return new MySqlPosition(origin, point, fileCreated, executed);
+    public MySqlPosition withGtids(@Nullable GtidPosition executed) {
+        return new MySqlPosition(serverIdentity, coordinates, fileCreatedSeconds, executed);
     }
 
     /** Whether going on from here would read again what came before another place in the same log. */
     public boolean precedes(MySqlPosition other) {
         if (gtids == null || other.gtids == null) {
-            return point.compareTo(other.point) < 0;
+            return coordinates.compareTo(other.coordinates) < 0;
         }
         return !gtids.containsAll(other.gtids);
     }

@@ -28,19 +28,19 @@ public final class PositionTracker {
         return position;
     }
 
-    /** The position, for a caller that knows whether the next transaction has a GTID. */
-    MySqlPosition position(boolean beforeGtid) {
-        return position.with(beforeGtid ? executed : null);
+    @Nullable
+    GtidPosition executed() {
+        return executed;
     }
 
     /** Takes the cursor's event, and returns whether the position is now after it. */
-    public boolean follow(BinlogCursor cursor) {
+    public boolean advance(BinlogCursor cursor) {
         EventGroup group = cursor.group();
         if (cursor.openGroup() != null) {
             return false;
         }
         if (group == null) {
-            return passLogEvent(cursor.event(), cursor.end());
+            return advanceOverControlEvent(cursor.event(), cursor.end());
         }
         Gtid gtid = group.gtid();
         if (executed != null && gtid != null) {
@@ -48,11 +48,11 @@ public final class PositionTracker {
         }
         // After an anonymous transaction, no GTID set can say where the store is.
         position = new MySqlPosition(
-                position.origin(), cursor.end(), position.fileCreated(), gtid == null ? null : executed);
+                position.serverIdentity(), cursor.end(), position.fileCreatedSeconds(), gtid == null ? null : executed);
         return true;
     }
 
-    private boolean passLogEvent(Event event, BinlogOffset end) {
+    private boolean advanceOverControlEvent(Event event, BinlogOffset end) {
         boolean opensFile = event.type() == EventType.FORMAT_DESCRIPTION;
         GtidPosition beforeFile = GtidPosition.beforeFile(event);
         if (beforeFile != null && executed == null) {
@@ -61,13 +61,16 @@ public final class PositionTracker {
         if (!opensFile && beforeFile == null) {
             return false;
         }
-        boolean sameFile = end.file().equals(position.point().file());
+        boolean sameFile = end.file().equals(position.coordinates().file());
         // A dump by GTID opens at the start of a file, before transactions that it will leave out.
-        BinlogOffset point = sameFile && end.compareTo(position.point()) < 0 ? position.point() : end;
+        BinlogOffset coordinates = sameFile && end.compareTo(position.coordinates()) < 0 ? position.coordinates() : end;
         // A relay log describes its source's format too.
-        boolean dated = !opensFile || (sameFile && position.fileCreated() != 0);
+        boolean keepsCreationTime = !opensFile || (sameFile && position.fileCreatedSeconds() != 0);
         position = new MySqlPosition(
-                position.origin(), point, dated ? position.fileCreated() : event.epochSecond(), position.gtids());
+                position.serverIdentity(),
+                coordinates,
+                keepsCreationTime ? position.fileCreatedSeconds() : event.epochSecond(),
+                position.gtids());
         return true;
     }
 }

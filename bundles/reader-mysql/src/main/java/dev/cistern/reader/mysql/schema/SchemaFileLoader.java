@@ -26,24 +26,24 @@ import java.util.UUID;
  * log's DDL soon outdates it. It then fills in the tables that are not fully known, and overrides those that were edited.
  */
 public final class SchemaFileLoader {
-    private static final String KEY = "given\0";
+    private static final String KEY_PREFIX = "given\0";
 
     private SchemaFileLoader() {}
 
     public static void apply(Path file, boolean ignoresCase, SchemaHistory history, ReaderState state) {
-        Map<TableId, TableState> given = SchemaFile.read(file, ignoresCase);
+        Map<TableId, TableState> definitions = SchemaFile.read(file, ignoresCase);
         Map<TableId, byte[]> digests = new TreeMap<>(Comparator.comparing(SchemaFileLoader::key));
-        given.forEach((table, knowledge) -> digests.put(table, digest(knowledge)));
+        definitions.forEach((table, definition) -> digests.put(table, digest(definition)));
         ByteWriter all = new ByteWriter();
         digests.forEach((table, digest) -> all.putString(key(table)).put(digest));
-        if (!replace(state, KEY, digest(all.toByteArray())).orElse(true)) {
+        if (!putAndCompare(state, KEY_PREFIX, digest(all.toByteArray())).orElse(true)) {
             return;
         }
-        given.forEach((table, knowledge) -> {
-            boolean edited = replace(state, key(table), requireNonNull(digests.get(table)))
+        definitions.forEach((table, definition) -> {
+            boolean edited = putAndCompare(state, key(table), requireNonNull(digests.get(table)))
                     .orElse(false);
             if (edited || isIncomplete(history.of(table))) {
-                history.learn(table, knowledge);
+                history.learn(table, definition);
             }
         });
     }
@@ -51,7 +51,7 @@ public final class SchemaFileLoader {
     public static Prerequisite check(Path file) {
         try {
             Collection<TableState> tables = SchemaFile.read(file, false).values();
-            Optional<String> doubt = tables.stream()
+            Optional<String> firstUnknownReason = tables.stream()
                     .filter(TableState.Unknown.class::isInstance)
                     .map(table -> ((TableState.Unknown) table).reason())
                     .findFirst();
@@ -61,32 +61,32 @@ public final class SchemaFileLoader {
                                     + tables.stream()
                                             .filter(TableState.Known.class::isInstance)
                                             .count())
-                    .orAdvise(doubt.isEmpty(), "Another is not known: " + doubt.orElse(""));
+                    .orAdvise(firstUnknownReason.isEmpty(), "Another is not known: " + firstUnknownReason.orElse(""));
         } catch (CisternException e) {
             return Prerequisite.failed("Definitions", e);
         }
     }
 
-    private static boolean isIncomplete(TableState knowledge) {
-        return knowledge instanceof TableState.Known known
+    private static boolean isIncomplete(TableState definition) {
+        return definition instanceof TableState.Known known
                 ? !known.layout().knowsCharsets() || LossyLabels.anyIn(known.layout())
-                : knowledge instanceof TableState.Unknown || knowledge == TableState.NoTable.UNSURE;
+                : definition instanceof TableState.Unknown || definition == TableState.NoTable.UNSURE;
     }
 
     /** Returns whether the value differs from the one before, if there was one. */
-    private static Optional<Boolean> replace(ReaderState state, String key, byte[] value) {
-        Optional<Boolean> differs = state.get(key).map(former -> !Arrays.equals(former, value));
+    private static Optional<Boolean> putAndCompare(ReaderState state, String key, byte[] value) {
+        Optional<Boolean> differs = state.get(key).map(previous -> !Arrays.equals(previous, value));
         state.put(key, value);
         return differs;
     }
 
     private static String key(TableId table) {
-        return KEY + table.database() + "\0" + table.table();
+        return KEY_PREFIX + table.database() + "\0" + table.table();
     }
 
-    private static byte[] digest(TableState knowledge) {
+    private static byte[] digest(TableState definition) {
         return digest(
-                knowledge instanceof TableState.Known known ? known.layout().encode() : new byte[0]);
+                definition instanceof TableState.Known known ? known.layout().encode() : new byte[0]);
     }
 
     private static byte[] digest(byte[] content) {

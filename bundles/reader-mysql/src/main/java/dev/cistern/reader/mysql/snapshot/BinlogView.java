@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param executed null if the server's transactions have no GTIDs
  */
 record BinlogView(
-        BinlogProgress trail,
+        BinlogProgress progress,
         BinlogOffset end,
         long committing,
         @Nullable GtidPosition executed) implements View {
@@ -33,7 +33,9 @@ record BinlogView(
         if (executed != null && gtids != null) {
             return executed.containsAll(gtids);
         }
-        Optional<BinlogOffset> sure = committing == 0 ? Optional.of(end) : trail.before(end, committing);
-        return sure.filter(point -> position.point().compareTo(point) <= 0).isPresent();
+        Optional<BinlogOffset> visibleUpTo = committing == 0 ? Optional.of(end) : progress.stepBack(end, committing);
+        return visibleUpTo
+                .filter(limit -> position.coordinates().compareTo(limit) <= 0)
+                .isPresent();
     }
 }

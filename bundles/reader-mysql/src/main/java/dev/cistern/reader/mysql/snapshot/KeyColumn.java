@@ -29,10 +29,10 @@ import java.util.stream.IntStream;
  * One column of a primary key, and the SQL that compares it. The server does all comparing, so any collation works.
  *
  * @param collation empty if it holds no text
- * @param prefix how many of its characters the key has; 0 if it has all
+ * @param prefixLength how many of its characters the key has; 0 if it has all
  */
-record KeyColumn(Column column, MySqlCharset charset, String collation, boolean descending, int prefix) {
-    private static final String ORDER = """
+record KeyColumn(Column column, MySqlCharset charset, String collation, boolean descending, int prefixLength) {
+    private static final String KEY_PART_QUERY = """
             SELECT COALESCE(c.COLLATION_NAME, ''), s.COLLATION <=> 'D', COALESCE(s.SUB_PART, 0) FROM information_schema.COLUMNS c, information_schema.STATISTICS s
             WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? AND c.COLUMN_NAME = ?
             AND s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.COLUMN_NAME = ? AND s.INDEX_NAME = 'PRIMARY'""";
@@ -40,7 +40,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
     static List<KeyColumn> of(Connection connection, TableLayout layout) throws SQLException {
         TableDefinition table = layout.definition();
         List<KeyColumn> parts = new ArrayList<>();
-        try (PreparedStatement statement = connection.prepareStatement(ORDER)) {
+        try (PreparedStatement statement = connection.prepareStatement(KEY_PART_QUERY)) {
             for (int index : table.key()) {
                 Column column = table.columns().get(index);
                 List<String> names = List.of(table.id().database(), table.id().table(), column.name());
@@ -64,28 +64,28 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         return parts;
     }
 
-    String name() {
+    String quotedName() {
         return Identifiers.quote(column.name());
     }
 
-    String order() {
-        return indexed() + (descending ? " DESC" : "");
+    String orderByTerm() {
+        return indexedExpression() + (descending ? " DESC" : "");
     }
 
     /** What to select for a place. Members are ordered by their numbers, and not by their labels. */
-    String selection() {
+    String selectExpression() {
         return switch (column.type()) {
-            case ENUM, SET, BITS -> "CAST(" + name() + " AS UNSIGNED)";
-            default -> prefix > 0 ? indexed() : TextRowDecoder.selection(column);
+            case ENUM, SET, BITS -> "CAST(" + quotedName() + " AS UNSIGNED)";
+            default -> prefixLength > 0 ? indexedExpression() : TextRowDecoder.selectExpression(column);
         };
     }
 
-    /** The value is one that {@link #selection} gave. */
+    /** The value is one that {@link #selectExpression} gave. */
     String equalTo(byte[] value) {
         return operand() + " = " + literal(value);
     }
 
-    String follows(byte[] value) {
+    String greaterThan(byte[] value) {
         if (column.type() != LogicalType.ENUM) {
             return operand() + (descending ? " < " : " > ") + literal(value);
         }
@@ -95,14 +95,14 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
                 .filter(other -> descending ? other < member : other > member)
                 .mapToObj(String::valueOf)
                 .collect(Collectors.joining(","));
-        return later.isEmpty() ? "FALSE" : name() + " IN (" + later + ")";
+        return later.isEmpty() ? "FALSE" : quotedName() + " IN (" + later + ")";
     }
 
     /** For a value as the log has it. */
     String equalTo(Row key, int index) {
         byte[] bytes = Arrays.copyOfRange(key.array(), key.offset(index), key.offset(index) + key.length(index));
         LogicalType type = column.type();
-        return name() + " = "
+        return quotedName() + " = "
                 + switch (type) {
                     case INTEGER -> String.valueOf(key.integer(index));
                     case UNSIGNED, BITS -> Long.toUnsignedString(key.integer(index));
@@ -122,12 +122,12 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
 
     /** A SET of 64 members is ordered as an unsigned number, and compared as a signed one. */
     private String operand() {
-        return column.type() == LogicalType.SET ? selection() : indexed();
+        return column.type() == LogicalType.SET ? selectExpression() : indexedExpression();
     }
 
     /** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
-    private String indexed() {
-        return prefix > 0 ? "LEFT(" + name() + ", " + prefix + ")" : name();
+    private String indexedExpression() {
+        return prefixLength > 0 ? "LEFT(" + quotedName() + ", " + prefixLength + ")" : quotedName();
     }
 
     private String literal(byte[] value) {
@@ -139,9 +139,8 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
     }
 
     private String number(String text) {
-
         BigDecimal number = new BigDecimal(text);
-        return TextRowDecoder.isInexact(column)
+        return TextRowDecoder.isFloatingPoint(column)
                 ? number.unscaledValue() + "e" + -number.scale()
                 : number.toPlainString();
     }

@@ -21,19 +21,19 @@ import java.util.stream.Stream;
 
 /** Reads a table along its primary key. A place is the last row's key, in the server's own bytes. */
 final class KeyRangeScan implements TableScan {
-    private final MySqlTableReader server;
+    private final MySqlTableReader tableReader;
     private final TableDefinition definition;
     private final List<KeyColumn> key;
     private final TextRowDecoder.Parser[] parsers;
     private final String select;
 
     /** Where in a result each part of the key lies. */
-    private final int[] keyColumns;
+    private final int[] keyResultIndexes;
 
     private final ByteWriter lastKey = new ByteWriter();
 
-    KeyRangeScan(MySqlTableReader server, TableLayout layout, TableDefinition definition, List<KeyColumn> key) {
-        this.server = server;
+    KeyRangeScan(MySqlTableReader tableReader, TableLayout layout, TableDefinition definition, List<KeyColumn> key) {
+        this.tableReader = tableReader;
         this.definition = definition;
         this.key = key;
         List<Column> all = layout.definition().columns();
@@ -50,14 +50,14 @@ final class KeyRangeScan implements TableScan {
         List<String> selected = Stream.concat(
                         definition.columns().stream()
                                 .map(
-                                        server.isMariaDb()
-                                                ? TextRowDecoder::selectionInMariaDb
-                                                : TextRowDecoder::selection),
-                        key.stream().map(KeyColumn::selection))
+                                        tableReader.isMariaDb()
+                                                ? TextRowDecoder::mariaDbSelectExpression
+                                                : TextRowDecoder::selectExpression),
+                        key.stream().map(KeyColumn::selectExpression))
                 .distinct()
                 .toList();
-        keyColumns = key.stream()
-                .map(KeyColumn::selection)
+        keyResultIndexes = key.stream()
+                .map(KeyColumn::selectExpression)
                 .mapToInt(selected::indexOf)
                 .toArray();
         select = "SELECT " + (selected.isEmpty() ? "1" : String.join(", ", selected)) + " FROM "
@@ -71,23 +71,25 @@ final class KeyRangeScan implements TableScan {
 
     @Override
     public String ordering() {
-        return key.stream().map(part -> part.order() + " " + part.collation()).collect(Collectors.joining(", "));
+        return key.stream()
+                .map(keyColumn -> keyColumn.orderByTerm() + " " + keyColumn.collation())
+                .collect(Collectors.joining(", "));
     }
 
     @Override
     public Supplier<Optional<String>> barrier() {
-        return server.barrier();
+        return tableReader.barrier();
     }
 
     @Override
-    public byte[] readAfter(byte[] place, int limit, RowSink rows) {
-        lastKey.clear().put(place);
-        String order = key.stream().map(KeyColumn::order).collect(Collectors.joining(", "));
+    public byte[] readAfter(byte[] lastKeyRead, int limit, RowSink rows) {
+        lastKey.clear().put(lastKeyRead);
+        String order = key.stream().map(KeyColumn::orderByTerm).collect(Collectors.joining(", "));
         read(
                 key.isEmpty()
                         ? select
-                        : select + (place.length == 0 ? "" : " WHERE " + after(place)) + " ORDER BY " + order
-                                + " LIMIT " + limit,
+                        : select + (lastKeyRead.length == 0 ? "" : " WHERE " + afterKeyCondition(lastKeyRead))
+                                + " ORDER BY " + order + " LIMIT " + limit,
                 rows);
         return lastKey.toByteArray();
     }
@@ -98,14 +100,14 @@ final class KeyRangeScan implements TableScan {
     }
 
     /** Spelled out, since the server uses no index to compare rows. */
-    private String after(byte[] place) {
-        ByteReader in = new ByteReader(place);
+    private String afterKeyCondition(byte[] lastKeyRead) {
+        ByteReader in = new ByteReader(lastKeyRead);
         List<String> alternatives = new ArrayList<>();
         StringBuilder equal = new StringBuilder();
-        for (KeyColumn part : key) {
+        for (KeyColumn keyColumn : key) {
             byte[] value = in.sized();
-            alternatives.add(equal + part.follows(value));
-            equal.append(part.equalTo(value)).append(" AND ");
+            alternatives.add(equal + keyColumn.greaterThan(value));
+            equal.append(keyColumn.equalTo(value)).append(" AND ");
         }
         return String.join(" OR ", alternatives);
     }
@@ -117,7 +119,7 @@ final class KeyRangeScan implements TableScan {
     }
 
     private void read(String sql, RowSink rows) {
-        server.connection().query(sql, row -> {
+        tableReader.connection().query(sql, row -> {
             write(row, rows.nextRow());
             return !rows.isFull();
         });
@@ -132,7 +134,7 @@ final class KeyRangeScan implements TableScan {
             }
         }
         lastKey.clear();
-        for (int column : keyColumns) {
+        for (int column : keyResultIndexes) {
             ByteReader value = row.value(column);
             lastKey.putSized(value.array(), value.position(), value.remaining());
         }

@@ -33,35 +33,35 @@ import org.jspecify.annotations.Nullable;
 /** The tables of the server that a reader follows. */
 public final class MySqlTableReader implements TableReader {
     /** Values come as they are stored, in UTC, and no setting of the server's cuts a result short or keeps an old view. */
-    private static final String SESSION = """
+    private static final String SESSION_SETUP = """
             SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', autocommit = 1,
             sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_sort_length = 16384, lock_wait_timeout = 5,
             wait_timeout = 3600 /*!50708 , max_execution_time = 0 */ /*M! , max_statement_time = 0 */
             /*!80003 , information_schema_stats_expiry = 0 */""";
 
-    private static final String TABLES = """
+    private static final String LIST_TABLES = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COALESCE(TABLE_ROWS, 0) FROM information_schema.TABLES
             WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED')
             AND TABLE_SCHEMA NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')""";
 
-    private static final String VERSIONED =
+    private static final String IS_SYSTEM_VERSIONED =
             "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'SYSTEM VERSIONED'";
 
     private final MySqlConnections server;
-    private final MySqlServerInfo facts;
-    private final BinlogProgress trail;
+    private final MySqlServerInfo serverInfo;
+    private final BinlogProgress progress;
     private @Nullable QueryConnection connection;
 
     /** The server is this reader's to close. */
-    public MySqlTableReader(MySqlConnections server, MySqlServerInfo facts, BinlogProgress trail) {
+    public MySqlTableReader(MySqlConnections server, MySqlServerInfo serverInfo, BinlogProgress progress) {
         this.server = server;
-        this.facts = facts;
-        this.trail = trail;
+        this.serverInfo = serverInfo;
+        this.progress = progress;
     }
 
     @Override
     public List<ListedTable> tables() {
-        return connection().texts(TABLES).stream()
+        return connection().texts(LIST_TABLES).stream()
                 .map(row -> new ListedTable(TableId.of(row.get(0), row.get(1)), "", Long.parseLong(row.get(2))))
                 .toList();
     }
@@ -90,7 +90,7 @@ public final class MySqlTableReader implements TableReader {
             Map<String, String> byName = committed.stream()
                     .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
             return new BinlogView(
-                    trail,
+                    progress,
                     new BinlogOffset(
                             requireNonNull(byName.get("binlog_snapshot_file")),
                             Long.parseLong(byName.get("binlog_snapshot_position"))),
@@ -98,7 +98,7 @@ public final class MySqlTableReader implements TableReader {
                     null);
         }
         // The end is asked first: a transaction before it is counted below, or has committed.
-        BinlogOffset end = end();
+        BinlogOffset binlogEnd = binlogEnd();
         long anonymous = Long.parseLong(firstRow("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'")
                 .get(1));
         List<String> state =
@@ -106,16 +106,16 @@ public final class MySqlTableReader implements TableReader {
         long committing =
                 anonymous + state.get(0).chars().filter(mark -> mark == '#').count();
         return new BinlogView(
-                trail,
-                end,
+                progress,
+                binlogEnd,
                 committing == 0 || state.get(1).equals("1") ? committing : Integer.MAX_VALUE,
                 state.get(2).equals("ON") ? GtidPosition.parse(state.get(3)) : null);
     }
 
     @Override
     public BooleanSupplier horizon() {
-        BinlogOffset end = end();
-        return () -> trail.hasPassed(end);
+        BinlogOffset binlogEnd = binlogEnd();
+        return () -> progress.hasDelivered(binlogEnd);
     }
 
     @Override
@@ -124,25 +124,25 @@ public final class MySqlTableReader implements TableReader {
     }
 
     boolean isMariaDb() {
-        return facts.version().mariaDb();
+        return serverInfo.version().mariaDb();
     }
 
     Supplier<Optional<String>> barrier() {
-        MySqlPosition latest = trail.latest();
+        MySqlPosition latest = progress.latest();
         return () -> view().shows(latest)
                 ? Optional.empty()
-                : Optional.of("The server has yet to commit what it has logged up to " + latest.point());
+                : Optional.of("The server has yet to commit what it has logged up to " + latest.coordinates());
     }
 
     QueryConnection connection() {
         QueryConnection open = connection;
         if (open == null || !open.isOpen()) {
             open = server.queries();
-            open.texts(SESSION);
+            open.texts(SESSION_SETUP);
             open.texts("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             String identity = isMariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
             // Another server's binlog has other places.
-            if (!open.texts("SELECT " + identity).get(0).get(0).equals(facts.identity())) {
+            if (!open.texts("SELECT " + identity).get(0).get(0).equals(serverInfo.identity())) {
                 throw CisternException.retry(
                         "The url leads to another server than the one whose binlog the store reads",
                         "Point it at one server, and not at a balancer of several");
@@ -154,7 +154,7 @@ public final class MySqlTableReader implements TableReader {
 
     /** The binlog has the history rows and hidden columns of such a table, which a read does not show. */
     private static void refuseVersioned(Connection open, TableId table) throws SQLException {
-        try (PreparedStatement statement = open.prepareStatement(VERSIONED)) {
+        try (PreparedStatement statement = open.prepareStatement(IS_SYSTEM_VERSIONED)) {
             statement.setString(1, table.database());
             statement.setString(2, table.table());
             try (ResultSet found = statement.executeQuery()) {
@@ -167,9 +167,9 @@ public final class MySqlTableReader implements TableReader {
         }
     }
 
-    private BinlogOffset end() {
+    private BinlogOffset binlogEnd() {
         List<String> status =
-                firstRow(facts.version().isAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+                firstRow(serverInfo.version().isAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
         return new BinlogOffset(status.get(0), Long.parseLong(status.get(1)));
     }
 

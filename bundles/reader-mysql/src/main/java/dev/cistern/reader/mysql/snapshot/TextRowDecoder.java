@@ -22,18 +22,18 @@ final class TextRowDecoder {
     private final Temporal temporal = new Temporal();
 
     /** The server prints a FLOAT with six digits, and rounds to a declared scale. It prints a computed double in full. */
-    static String selection(Column column) {
-        return Identifiers.quote(column.name()) + (isInexact(column) ? " * 1e0" : "");
+    static String selectExpression(Column column) {
+        return Identifiers.quote(column.name()) + (isFloatingPoint(column) ? " * 1e0" : "");
     }
 
     /** MariaDB prints a negative zero without its sign, which only the angle of a point shows. */
-    static String selectionInMariaDb(Column column) {
-        return isInexact(column)
-                ? "IF(%1$s = 0 AND ATAN2(%1$s, -1) < 0, '-0', %1$s)".formatted(selection(column))
-                : selection(column);
+    static String mariaDbSelectExpression(Column column) {
+        return isFloatingPoint(column)
+                ? "IF(%1$s = 0 AND ATAN2(%1$s, -1) < 0, '-0', %1$s)".formatted(selectExpression(column))
+                : selectExpression(column);
     }
 
-    static boolean isInexact(Column column) {
+    static boolean isFloatingPoint(Column column) {
         return column.type() == LogicalType.FLOAT || column.type() == LogicalType.DOUBLE;
     }
 
@@ -41,7 +41,7 @@ final class TextRowDecoder {
         LogicalType type = column.type();
         return switch (type) {
             // Overflow gives an unsigned number's bits, and the least bigint.
-            case INTEGER, UNSIGNED -> (text, out) -> out.integer(text.take('-') ? -digits(text) : digits(text));
+            case INTEGER, UNSIGNED -> (text, out) -> out.integer(text.take('-') ? -readDigits(text) : readDigits(text));
             case BITS -> (text, out) -> out.integer(text.bigEndian(text.remaining()));
             case FLOAT -> (text, out) -> out.float32((float) Double.parseDouble(text.utf8(text.remaining())));
             case DOUBLE -> (text, out) -> out.float64(Double.parseDouble(text.utf8(text.remaining())));
@@ -92,24 +92,24 @@ final class TextRowDecoder {
             temporal.negate();
         }
         if (type != LogicalType.TIME) {
-            temporal.date(field(text), field(text), field(text));
+            temporal.date(readField(text), readField(text), readField(text));
         }
         if (type != LogicalType.DATE) {
-            temporal.time(field(text), field(text), field(text));
+            temporal.time(readField(text), readField(text), readField(text));
             int fractionDigits = text.remaining();
-            temporal.fraction(fractionDigits == 0 ? 0 : digits(text), fractionDigits);
+            temporal.fraction(fractionDigits == 0 ? 0 : readDigits(text), fractionDigits);
         }
         return temporal;
     }
 
     /** Steps over the separator that follows it. */
-    private static int field(ByteReader text) {
-        int value = (int) digits(text);
+    private static int readField(ByteReader text) {
+        int value = (int) readDigits(text);
         text.skip(Math.min(1, text.remaining()));
         return value;
     }
 
-    private static long digits(ByteReader text) {
+    private static long readDigits(ByteReader text) {
         byte[] data = text.array();
         int start = text.position();
         int end = start + text.remaining();

@@ -23,6 +23,7 @@ import dev.cistern.mysql.sql.Xid;
 import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.decode.EventDecoder;
 import dev.cistern.reader.mysql.decode.StatementDecoder;
+import dev.cistern.reader.mysql.decode.StatementPolicy;
 import dev.cistern.reader.mysql.decode.UnsupportedEvents;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionTracker;
@@ -35,20 +36,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a log from one transaction to the next, and decides what becomes of each. */
 public final class MySqlTransactionAssembler {
-    private static final String UNKNOWN_COLUMNS =
-            "Give its CREATE TABLE as of this place in schema.file, or exclude the table, or " + BinlogSource.REPOSITION
-                    + "; binlog_row_metadata=FULL prevents this";
+    private static final String UNKNOWN_COLUMNS_REMEDY =
+            "Give its CREATE TABLE as of this place in schema.file, or exclude the table, or "
+                    + BinlogSource.REPOSITION_REMEDY + "; binlog_row_metadata=FULL prevents this";
 
     private final Capture capture;
-    private final BinlogSource origin;
-    private final PositionTracker progress;
-    private final BinlogProgress trail;
+    private final BinlogSource binlog;
+    private final PositionTracker tracker;
+    private final BinlogProgress snapshotProgress;
     private final LayoutResolver layouts;
     private final StatementDecoder statements;
-    private final EventDecoder changes;
-    private final XaPrepareIndex prepares;
+    private final EventDecoder eventDecoder;
+    private final XaPrepareIndex prepareIndex;
 
-    /** XA transactions between their two phases. They do not hold the position back: {@link #prepares} finds them again. */
+    /** XA transactions between their two phases. They do not hold the position back: {@link #prepareIndex} finds them again. */
     private final Map<Xid, Transaction> prepared = new HashMap<>();
 
     private @Nullable Transaction open;
@@ -56,19 +57,19 @@ public final class MySqlTransactionAssembler {
 
     public MySqlTransactionAssembler(
             Capture capture,
-            BinlogSource origin,
+            BinlogSource binlog,
             SchemaHistory history,
             MySqlPosition from,
-            BinlogProgress trail,
-            boolean recordsStatements) {
-        this.trail = trail;
+            BinlogProgress snapshotProgress,
+            StatementPolicy statementPolicy) {
+        this.snapshotProgress = snapshotProgress;
         this.capture = capture;
-        this.origin = origin;
-        progress = new PositionTracker(from, origin.purged());
-        layouts = new LayoutResolver(history, origin, origin, UNKNOWN_COLUMNS);
-        statements = new StatementDecoder(capture, history, recordsStatements, origin.isOceanBase());
-        changes = new EventDecoder(capture, layouts, layouts::at, statements, origin.isOceanBase());
-        prepares = new XaPrepareIndex(origin);
+        this.binlog = binlog;
+        tracker = new PositionTracker(from, binlog.purged());
+        layouts = new LayoutResolver(history, binlog, binlog, UNKNOWN_COLUMNS_REMEDY);
+        statements = new StatementDecoder(capture, history, statementPolicy);
+        eventDecoder = new EventDecoder(capture, layouts, layouts::at, statements, binlog.isOceanBase());
+        prepareIndex = new XaPrepareIndex(binlog);
     }
 
     /** Reads until the cursor runs dry. */
@@ -76,43 +77,43 @@ public final class MySqlTransactionAssembler {
         cursor.walk(() -> {
             EventGroup group = cursor.group();
             if (group == null) {
-                passLogEvent(cursor);
+                handleControlEvent(cursor);
             } else {
-                passGroupEvent(cursor, group);
+                handleTransactionEvent(cursor, group);
             }
             if (open == null) {
-                trail.pass(cursor.end());
+                snapshotProgress.markDelivered(cursor.end());
             }
             return true;
         });
     }
 
-    private void passLogEvent(BinlogCursor cursor) {
+    private void handleControlEvent(BinlogCursor cursor) {
         Event event = cursor.event();
-        EventDecoder.requireHarmless(event);
+        EventDecoder.requireSkippable(event);
         if (event.type() == EventType.HEARTBEAT || event.type() == EventType.HEARTBEAT_V2) {
             // A dump by GTID leaves transactions out, and only this says where they end.
             if (open == null) {
-                trail.pass(new BinlogOffset(cursor.end().file(), event.nextPosition()));
+                snapshotProgress.markDelivered(new BinlogOffset(cursor.end().file(), event.nextPosition()));
             }
             capture.caughtUp();
-            origin.review(false);
-        } else if (progress.follow(cursor) && started) {
-            capture.advance(progress.position());
+            binlog.refreshWarnings();
+        } else if (tracker.advance(cursor) && started) {
+            capture.advance(tracker.position());
         } else if (event.type() == EventType.FORMAT_DESCRIPTION && !started) {
             // Every dump opens with this event, which shows that the server has accepted the position.
-            capture.started(progress.position());
+            capture.started(tracker.position());
             started = true;
         }
     }
 
-    private void passGroupEvent(BinlogCursor cursor, EventGroup group) {
+    private void handleTransactionEvent(BinlogCursor cursor, EventGroup group) {
         if (cursor.opensGroup()) {
-            EventDecoder.requireWhole(cursor, group);
-            open = capture.transactions().begin(group.id(), progress.position());
+            EventDecoder.requireIntactBoundary(cursor, group);
+            open = capture.transactions().begin(group.id(), tracker.position());
         }
         Transaction transaction = requireNonNull(open);
-        changes.add(cursor, transaction);
+        eventDecoder.add(cursor, transaction);
         EventGroup.Ending ending = group.ending();
         if (ending == null) {
             return;
@@ -123,22 +124,27 @@ public final class MySqlTransactionAssembler {
             transaction.prepare();
             Optional.ofNullable(prepared.put(xid, transaction)).ifPresent(Transaction::rollback);
         } else if (xid != null) {
+            // XA COMMIT and XA ROLLBACK form a group of their own, which holds no rows.
             transaction.rollback();
             transaction = prepared.remove(xid);
-            transaction =
-                    transaction == null && ending == EventGroup.Ending.COMMIT ? readAgain(xid, group) : transaction;
+            transaction = transaction == null && ending == EventGroup.Ending.COMMIT
+                    ? rereadPrepared(xid, group)
+                    : transaction;
         }
-        progress.follow(cursor);
-        trail.meet(progress.position());
+        tracker.advance(cursor);
+        snapshotProgress.transactionEnded(tracker.position());
         if (transaction != null && ending == EventGroup.Ending.COMMIT) {
             commit(cursor, group, transaction);
         } else {
             if (transaction != null && ending == EventGroup.Ending.ROLLBACK) {
                 transaction.rollback();
             }
-            capture.advance(progress.position());
+            capture.advance(tracker.position());
         }
-        origin.review(statements.takeDdlSeen());
+        if (statements.takeDdlSeen()) {
+            binlog.schemaChanged();
+        }
+        binlog.refreshWarnings();
     }
 
     private void commit(BinlogCursor cursor, EventGroup group, Transaction transaction) {
@@ -149,27 +155,28 @@ public final class MySqlTransactionAssembler {
                 .with(Field.THREAD, group.threadId());
         TransactionInfo info = new TransactionInfo(
                 group.id(), group.timeMicros(), group.gtid() == null ? fields : fields.with(Field.HAS_GTID, 1));
-        capture.commit(new Commit(info, end.toString(), transaction.commit()), progress.position());
+        capture.commit(new Commit(info, end.toString(), transaction.commit()), tracker.position());
     }
 
     /** The rows of an XA transaction that was prepared before this attempt's start. */
-    private Transaction readAgain(Xid xid, EventGroup outcome) {
-        BinlogOffset start = prepares.find(xid, outcome.start())
+    private Transaction rereadPrepared(Xid xid, EventGroup outcome) {
+        BinlogOffset start = prepareIndex
+                .find(xid, outcome.start())
                 .orElseThrow(() -> CisternException.fatal(
                         "The XA transaction " + xid + " commits here, and the binlog that holds its rows is gone",
-                        UnsupportedEvents.SKIP_IT));
-        Function<TableMap, TableLayout> asThen = layouts.between(start, outcome.start());
-        EventDecoder earlier =
-                new EventDecoder(capture, layouts, (map, point) -> asThen.apply(map), statements, origin.isOceanBase());
-        Transaction transaction = capture.transactions().begin(outcome.id(), progress.position());
-        try (BinlogCursor cursor = new BinlogCursor(origin.read(start))) {
-            boolean whole = cursor.walk(() -> {
+                        UnsupportedEvents.SKIP_REMEDY));
+        Function<TableMap, TableLayout> layoutAtPrepare = layouts.between(start, outcome.start());
+        EventDecoder prepareDecoder = new EventDecoder(
+                capture, layouts, (map, point) -> layoutAtPrepare.apply(map), statements, binlog.isOceanBase());
+        Transaction transaction = capture.transactions().begin(outcome.id(), tracker.position());
+        try (BinlogCursor cursor = new BinlogCursor(binlog.read(start))) {
+            boolean complete = cursor.walk(() -> {
                 if (cursor.group() != null) {
-                    earlier.add(cursor, transaction);
+                    prepareDecoder.add(cursor, transaction);
                 }
                 return cursor.group() == null || cursor.openGroup() != null;
             });
-            if (!whole) {
+            if (!complete) {
                 throw CisternException.retry(
                         "The binlog ended inside the XA transaction at " + start,
                         "Check the source; Cistern keeps trying");

@@ -16,29 +16,29 @@ class BinlogViewTest {
     /** Transactions end at 200, 300, 400 and 500. */
     @ParameterizedTest
     @CsvSource({"400, 0, 400", "400, 1, 300", "450, 2, 200", "900, 1, 400", "400, 9, 0"})
-    void withoutGtidsItDoubtsAsManyOfTheLastAsAreCommitting(long end, long committing, long lastShown) {
-        BinlogProgress trail = new BinlogProgress(at(100, null));
-        LongStream.of(200, 300, 400, 500).forEach(offset -> trail.meet(at(offset, null)));
-        BinlogView view = new BinlogView(trail, point(end), committing, null);
+    void withoutGtidsTransactionsThatMayStillBeCommittingAreNotVisible(long end, long committing, long lastShown) {
+        BinlogProgress progress = new BinlogProgress(at(100, null));
+        LongStream.of(200, 300, 400, 500).forEach(offset -> progress.transactionEnded(at(offset, null)));
+        BinlogView view = new BinlogView(progress, coordinates(end), committing, null);
 
         LongStream.of(200, 300, 400, 500)
                 .forEach(offset -> assertThat(view.shows(at(offset, null))).isEqualTo(offset <= lastShown));
     }
 
     @Test
-    void withGtidsAHoleHidesAllThatFollows() {
-        BinlogView view =
-                new BinlogView(new BinlogProgress(at(100, null)), point(900), 0, GtidPosition.parse(SERVER + ":1-5:7"));
+    void withGtidsAHoleInTheExecutedSetHidesLaterTransactions() {
+        BinlogView view = new BinlogView(
+                new BinlogProgress(at(100, null)), coordinates(900), 0, GtidPosition.parse(SERVER + ":1-5:7"));
 
         assertThat(view.shows(at(200, GtidPosition.parse(SERVER + ":1-5")))).isTrue();
         assertThat(view.shows(at(400, GtidPosition.parse(SERVER + ":1-7")))).isFalse();
     }
 
     private static MySqlPosition at(long offset, GtidPosition gtids) {
-        return new MySqlPosition(SERVER, point(offset), 0, gtids);
+        return new MySqlPosition(SERVER, coordinates(offset), 0, gtids);
     }
 
-    private static BinlogOffset point(long offset) {
+    private static BinlogOffset coordinates(long offset) {
         return new BinlogOffset("binlog.000001", offset);
     }
 }

@@ -86,7 +86,7 @@ public final class OceanBaseEndpoint {
     }
 
     /** TLS cannot be negotiated here, so it is used only if the URL asks for it. */
-    Socket secured(Socket plain) throws IOException {
+    Socket wrapInTls(Socket plain) throws IOException {
         return tls.mode() == TlsOptions.Mode.DISABLED || tls.mode() == TlsOptions.Mode.PREFERRED
                 ? plain
                 : tls.wrap(plain, source.host());
@@ -96,7 +96,7 @@ public final class OceanBaseEndpoint {
         return source.user().replaceFirst("@.*", "") + "@" + tenant();
     }
 
-    int packetLimit() {
+    int packetLimitBytes() {
         return (int) Math.min(1L << 30, source.settings().find(PACKET_LIMIT).orElse((long) HeapShare.PACKET.bytes()));
     }
 
@@ -105,7 +105,7 @@ public final class OceanBaseEndpoint {
     }
 
     /** It asks for the whole tenant, since some releases ignore a narrower list. A start of 0 means now. */
-    String configuration(long startMicros) {
+    String handshakeConfiguration(long startMicros) {
         String url = source.settings().get(CLUSTER_URL);
         return String.join(
                 " ",

@@ -25,9 +25,9 @@ import org.slf4j.LoggerFactory;
 
 /** One subscription at the proxy. Closing it, from any thread, ends any wait. */
 public final class ProxyConnection implements AutoCloseable {
-    private static final int CONNECT_MILLIS = 5000;
-    private static final int HANDSHAKE_MILLIS = 60_000;
-    private static final int REFUSED = 502;
+    private static final int CONNECT_TIMEOUT_MILLIS = 5000;
+    private static final int HANDSHAKE_TIMEOUT_MILLIS = 60_000;
+    private static final int REFUSED_CODE = 502;
 
     /** The release of the vendor's client whose handshake this is. */
     private static final String CLIENT_VERSION = "1.1.2";
@@ -46,32 +46,33 @@ public final class ProxyConnection implements AutoCloseable {
     /**
      * Asks for all that commits from a time on, and returns the proxy's version.
      *
-     * @param patience how long its first message may take, which with many tables is minutes
+     * @param firstMessageTimeout how long its first message may take, which with many tables is minutes
      */
-    public String open(long fromMicros, Duration patience) {
+    public String open(long fromMicros, Duration firstMessageTimeout) {
         startMicros = fromMicros;
         try {
-            socket.connect(endpoint.address(), CONNECT_MILLIS);
-            socket.setSoTimeout(HANDSHAKE_MILLIS);
+            socket.connect(endpoint.address(), CONNECT_TIMEOUT_MILLIS);
+            socket.setSoTimeout(HANDSHAKE_TIMEOUT_MILLIS);
             socket.setKeepAlive(true);
-            Socket link = endpoint.secured(socket);
+            Socket transport = endpoint.wrapInTls(socket);
             // An id stays taken until the proxy's process for it has ended, so each attempt has a new one.
-            link.getOutputStream()
+            transport
+                    .getOutputStream()
                     .write(ProxyPacket.handshake(
                             socket.getLocalAddress().getHostAddress(),
                             "cistern_" + UUID.randomUUID(),
                             CLIENT_VERSION,
-                            endpoint.configuration(fromMicros)));
-            in = new DataInputStream(new BufferedInputStream(link.getInputStream(), 1 << 16));
-            ProxyPacket answer = read(ProxyPacket.HANDSHAKE_RESPONSE);
-            if (answer.number(1) != 0) {
-                throw refusal(answer.number(1), "");
+                            endpoint.handshakeConfiguration(fromMicros)));
+            in = new DataInputStream(new BufferedInputStream(transport.getInputStream(), 1 << 16));
+            ProxyPacket response = read(ProxyPacket.HANDSHAKE_RESPONSE);
+            if (response.number(1) != 0) {
+                throw proxyError(response.number(1), "");
             }
             accepted = true;
-            socket.setSoTimeout(millis(patience));
-            return answer.text(3);
+            socket.setSoTimeout(millis(firstMessageTimeout));
+            return response.text(3);
         } catch (IOException e) {
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -83,9 +84,9 @@ public final class ProxyConnection implements AutoCloseable {
                 streaming = true;
                 socket.setSoTimeout(millis(endpoint.idleTimeout()));
             }
-            return packet.messages(endpoint.packetLimit());
+            return packet.messages(endpoint.packetLimitBytes());
         } catch (IOException e) {
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -101,10 +102,10 @@ public final class ProxyConnection implements AutoCloseable {
     private ProxyPacket read(int type) throws IOException {
         ProxyPacket packet;
         do {
-            packet = ProxyPacket.read(in, endpoint.packetLimit());
+            packet = ProxyPacket.read(in, endpoint.packetLimitBytes());
         } while (packet.type() == ProxyPacket.STATUS);
         if (packet.type() == ProxyPacket.ERROR) {
-            throw refusal(packet.number(1), packet.text(2));
+            throw proxyError(packet.number(1), packet.text(2));
         }
         if (packet.type() != type) {
             throw LogMessage.malformed("A packet is of type " + packet.type() + " where " + type + " is due");
@@ -113,31 +114,31 @@ public final class ProxyConnection implements AutoCloseable {
     }
 
     /** One code covers every refusal, and only the text tells them apart. */
-    private CisternException refusal(long code, String text) {
-        String said = "The log proxy at " + endpoint + " says: " + text + " (code " + code + ")";
-        String words = text.toLowerCase(Locale.ROOT);
-        if (words.contains("start timestamp")) {
+    private CisternException proxyError(long code, String text) {
+        String reason = "The log proxy at " + endpoint + " says: " + text + " (code " + code + ")";
+        String lowerCaseText = text.toLowerCase(Locale.ROOT);
+        if (lowerCaseText.contains("start timestamp")) {
             return CisternException.fatal(
-                    said + ". The log from " + start() + " on is gone, so changes are lost",
+                    reason + ". The log from " + startText() + " on is gone, so changes are lost",
                     "Go on after a gap with cdc:reposition to now, or to a later time");
         }
-        if (words.contains("auth")) {
+        if (lowerCaseText.contains("auth")) {
             return new LoginRefusedException(
                     "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                     "Correct the user and password, and check the proxy's own sys account");
         }
-        return code == REFUSED
-                ? CisternException.retry(said, "Check rootservers or cluster.url, as the proxy reaches them")
+        return code == REFUSED_CODE
+                ? CisternException.retry(reason, "Check rootservers or cluster.url, as the proxy reaches them")
                 : CisternException.retry(
-                        said, "Cistern tries again; if this lasts, check the proxy's log and its quota of clients");
+                        reason, "Cistern tries again; if this lasts, check the proxy's log and its quota of clients");
     }
 
-    private CisternException broken(IOException cause) {
+    private CisternException connectionFailure(IOException cause) {
         Throwable root = CisternException.rootOf(cause);
-        boolean silent = root instanceof SocketTimeoutException;
+        boolean timedOut = root instanceof SocketTimeoutException;
         if (cause instanceof SSLException
                 && !accepted
-                && !silent
+                && !timedOut
                 && !(root instanceof SocketException)
                 && !(root instanceof EOFException)) {
             return CisternException.fatal(
@@ -148,23 +149,23 @@ public final class ProxyConnection implements AutoCloseable {
         if (accepted && !streaming) {
             return CisternException.retry(
                             "The log proxy at " + endpoint
-                                    + (silent ? " sent nothing" : " closed the stream before any message") + " from "
-                                    + start() + " on",
+                                    + (timedOut ? " sent nothing" : " closed the stream before any message") + " from "
+                                    + startText() + " on",
                             "If this repeats, the log of that time may be gone: check the proxy's log and BEGIN_SCN in GV$OB_LOG_STAT, and use cdc:reposition")
                     .because(cause);
         }
-        String how = silent
+        String detail = timedOut
                 ? "it has fallen silent"
                 : root instanceof UnknownHostException
                         ? "the host name is unknown"
                         : requireNonNullElse(root.getMessage(), "the connection was closed");
         return CisternException.retry(
-                        "Cannot reach the log proxy at " + endpoint + ": " + how,
+                        "Cannot reach the log proxy at " + endpoint + ": " + detail,
                         "Check the host and port in url, that the proxy is running, and whether it needs TLS")
                 .because(cause);
     }
 
-    private String start() {
+    private String startText() {
         return startMicros == 0
                 ? "now"
                 : Instant.EPOCH.plus(startMicros, ChronoUnit.MICROS).toString();

@@ -30,8 +30,8 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
     private static final int VERSION = 2;
     private static final int HANDSHAKE_REQUEST = 1;
     private static final String MAGIC = "xi53g]q";
-    private static final int RECORDS = 100;
-    private static final int LZ4_BEST_RATIO = 255;
+    private static final int RECORDS_FIELD = 100;
+    private static final int LZ4_MAX_RATIO = 255;
 
     /** The one thing that a client ever sends. */
     public static byte[] handshake(String ip, String clientId, String version, String configuration)
@@ -54,7 +54,7 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
     }
 
     /** Reads one. Memory is taken only as its bytes arrive. */
-    public static ProxyPacket read(DataInputStream in, int limit) throws IOException {
+    public static ProxyPacket read(DataInputStream in, int limitBytes) throws IOException {
         int version = in.readUnsignedShort();
         if (version != VERSION) {
             throw CisternException.fatal(
@@ -62,7 +62,7 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
                     "Check that url names the proxy's port, usually 2983, that it runs in CDC mode, and whether it needs sslMode=REQUIRED");
         }
         int type = in.readByte();
-        int length = within(Integer.toUnsignedLong(in.readInt()), limit);
+        int length = requireWithinLimit(Integer.toUnsignedLong(in.readInt()), limitBytes);
         byte[] payload = in.readNBytes(length);
         if (payload.length < length) {
             throw new EOFException();
@@ -87,15 +87,19 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
     }
 
     /** The log messages of a data packet. */
-    public LogMessageIterator messages(int limit) {
-        ByteReader records = bytes.getOrDefault(RECORDS, new ByteReader());
-        if (number(1) == 0) {
-            return new LogMessageIterator(records, number(4));
+    public LogMessageIterator messages(int limitBytes) {
+        ByteReader records = bytes.getOrDefault(RECORDS_FIELD, new ByteReader());
+        long compression = number(1);
+        long rawBytes = number(2);
+        long count = number(4);
+        if (compression == 0) {
+            return new LogMessageIterator(records, count);
         }
-        if (number(1) != 1 || number(2) < 0 || number(2) > (long) LZ4_BEST_RATIO * records.remaining()) {
-            throw LogMessage.malformed("A packet has the compression " + number(1) + " and a size of " + number(2));
+        if (compression != 1 || rawBytes < 0 || rawBytes > (long) LZ4_MAX_RATIO * records.remaining()) {
+            throw LogMessage.malformed(
+                    "A packet has the compression type " + compression + " and an uncompressed size of " + rawBytes);
         }
-        byte[] raw = new byte[within(number(2), limit)];
+        byte[] raw = new byte[requireWithinLimit(rawBytes, limitBytes)];
         try {
             if (LZ4Factory.safeInstance()
                             .safeDecompressor()
@@ -106,14 +110,14 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         } catch (LZ4Exception | IndexOutOfBoundsException e) {
             throw LogMessage.malformed("A packet cannot be expanded").because(e);
         }
-        return new LogMessageIterator(new ByteReader(raw), number(4));
+        return new LogMessageIterator(new ByteReader(raw), count);
     }
 
     private void readFields(byte[] payload) throws IOException {
         CodedInputStream in = CodedInputStream.newInstance(payload);
         for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
             int field = WireFormat.getTagFieldNumber(tag);
-            if (field > RECORDS) {
+            if (field > RECORDS_FIELD) {
                 in.skipField(tag);
             } else if (WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_VARINT) {
                 numbers.put(field, in.readInt64());
@@ -127,10 +131,10 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         }
     }
 
-    private static int within(long size, int limit) {
-        if (size > limit) {
+    private static int requireWithinLimit(long size, int limitBytes) {
+        if (size > limitBytes) {
             throw CisternException.fatal(
-                    "A packet of " + size + " bytes exceeds the limit of " + limit,
+                    "A packet of " + size + " bytes exceeds the limit of " + limitBytes,
                     "Raise JAVA_MAX_MEM or packet.limit, or lower the proxy's max_packet_bytes");
         }
         return (int) size;

@@ -27,50 +27,50 @@ final class EwktParser {
         this.out = out;
     }
 
-    static ByteWriter fromText(ByteReader text, ByteWriter out) {
-        EwktParser reader = new EwktParser(text, out);
+    static ByteWriter toWkb(ByteReader text, ByteWriter out) {
+        EwktParser parser = new EwktParser(text, out);
         long srid = 0;
         if (text.take("SRID=".getBytes(UTF_8))) {
-            String number = reader.word();
+            String number = parser.readWord();
             srid = number.equals("NULL") ? 0 : Long.parseLong(number);
-            reader.expect(';');
+            parser.expect(';');
         }
         out.putLittleEndian(srid, 4);
-        reader.named(0);
+        parser.parseTaggedGeometry(0);
         if (text.hasRemaining()) {
             throw new IllegalArgumentException("It goes on after the geometry");
         }
         return out;
     }
 
-    private void named(int depth) {
-        String name = word().replace("GEOMCOLLECTION", "GEOMETRYCOLLECTION");
-        geometry(Objects.checkIndex(KINDS.indexOf(name), KINDS.size()) + 1, Objects.checkIndex(depth, MAX_DEPTH));
+    private void parseTaggedGeometry(int depth) {
+        String name = readWord().replace("GEOMCOLLECTION", "GEOMETRYCOLLECTION");
+        parseGeometry(Objects.checkIndex(KINDS.indexOf(name), KINDS.size()) + 1, Objects.checkIndex(depth, MAX_DEPTH));
     }
 
-    private void geometry(int kind, int depth) {
+    private void parseGeometry(int kind, int depth) {
         out.put(1).putLittleEndian(kind, 4);
         switch (kind) {
             case POINT -> {
                 // The points of a MULTIPOINT may stand without parentheses.
                 boolean enclosed = take('(');
-                point();
+                parsePoint();
                 if (enclosed) {
                     expect(')');
                 }
             }
-            case LINE -> list(this::point);
-            case POLYGON -> list(() -> list(this::point));
-            case COLLECTION -> list(() -> named(depth + 1));
-            default -> list(() -> geometry(kind - POLYGON, depth));
+            case LINE -> parseList(this::parsePoint);
+            case POLYGON -> parseList(() -> parseList(this::parsePoint));
+            case COLLECTION -> parseList(() -> parseTaggedGeometry(depth + 1));
+            default -> parseList(() -> parseGeometry(kind - POLYGON, depth));
         }
     }
 
-    private void list(Runnable element) {
-        int countAt = out.size();
+    private void parseList(Runnable element) {
+        int countOffset = out.size();
         out.putLittleEndian(0, 4);
         if (!take('(')) {
-            if (!word().equals("EMPTY")) {
+            if (!readWord().equals("EMPTY")) {
                 throw new IllegalArgumentException("No list");
             }
             return;
@@ -82,15 +82,15 @@ final class EwktParser {
             }
             element.run();
         }
-        ByteBuffer.wrap(out.array()).order(ByteOrder.LITTLE_ENDIAN).putInt(countAt, count);
+        ByteBuffer.wrap(out.array()).order(ByteOrder.LITTLE_ENDIAN).putInt(countOffset, count);
     }
 
-    private void point() {
-        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(word())), 8);
-        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(word())), 8);
+    private void parsePoint() {
+        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(readWord())), 8);
+        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(readWord())), 8);
     }
 
-    private String word() {
+    private String readWord() {
         take(' ');
         int start = in.position();
         while (in.hasRemaining() && " (),;".indexOf(in.array()[in.position()]) < 0) {

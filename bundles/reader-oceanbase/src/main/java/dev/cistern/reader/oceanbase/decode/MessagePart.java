@@ -28,10 +28,10 @@ public enum MessagePart {
     final int offset;
 
     /** The first sub-version that has it. The header's own length cannot tell: it always says 104. */
-    final int since;
+    final int sinceSubVersion;
 
-    MessagePart(int offset, int since) {
+    MessagePart(int offset, int sinceSubVersion) {
         this.offset = offset;
-        this.since = since;
+        this.sinceSubVersion = sinceSubVersion;
     }
 }

@@ -13,7 +13,6 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.common.records.Gap;
 import dev.cistern.mysql.charset.MySqlCharset;
-import dev.cistern.reader.oceanbase.schema.OceanBaseColumn;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,32 +31,33 @@ public final class OceanBaseRowDecoder {
     private static final Pattern NUMBER = Pattern.compile("\\d{1,5}");
 
     /** A column that is captured, and its place in a message. */
-    private record Kept(int index, OceanBaseColumn column, LogicalType type, MySqlCharset charset, boolean inKey) {}
+    private record CapturedColumn(
+            int index, OceanBaseColumn column, LogicalType type, MySqlCharset charset, boolean inKey) {}
 
     private final TableSchema schema;
-    private final int count;
-    private final List<Kept> kept = new ArrayList<>();
+    private final int columnCount;
+    private final List<CapturedColumn> captured = new ArrayList<>();
 
     /** The function leaves out the excluded columns. */
     public OceanBaseRowDecoder(TableId table, LogMessage sample, Function<TableDefinition, TableSchema> schemas) {
         List<OceanBaseColumn> columns = OceanBaseColumn.of(sample);
         List<Integer> key = keyOf(sample, columns.size());
-        count = columns.size();
+        columnCount = columns.size();
         schema = schemas.apply(new TableDefinition(
-                table, columns.stream().map(OceanBaseColumn::declared).toList(), key));
-        Set<String> wanted = schema.columns().stream().map(Column::name).collect(Collectors.toSet());
-        for (int i = 0; i < count; i++) {
+                table, columns.stream().map(OceanBaseColumn::toColumn).toList(), key));
+        Set<String> capturedNames = schema.columns().stream().map(Column::name).collect(Collectors.toSet());
+        for (int i = 0; i < columnCount; i++) {
             OceanBaseColumn column = columns.get(i);
-            if (!wanted.contains(column.name())) {
+            if (!capturedNames.contains(column.name())) {
                 continue;
             }
-            LogicalType type =
-                    column.logical().orElseThrow(() -> unreadable(column, "is of the unknown type " + column.code()));
+            LogicalType type = column.logicalType()
+                    .orElseThrow(() -> unreadable(column, "is of the unknown type " + column.code()));
             if (EnumSet.of(LogicalType.TEXT, LogicalType.ENUM, LogicalType.SET).contains(type)
                     && !column.textCharset().isKnown()) {
                 throw unreadable(column, "has the unknown character set " + column.charset());
             }
-            kept.add(new Kept(i, column, type, column.textCharset(), key.contains(i)));
+            captured.add(new CapturedColumn(i, column, type, column.textCharset(), key.contains(i)));
         }
     }
 
@@ -79,41 +79,50 @@ public final class OceanBaseRowDecoder {
         long[] diffs = message.numbers(MessagePart.DIFFS);
         boolean marksPadding = message.has(MessagePart.OLD_ORIGINS);
         CellWriter cells = writer.start(op, schema).images();
-        for (int k = 0; op.hasBefore() && k < kept.size(); k++) {
-            Kept column = kept.get(k);
+        for (int k = 0; op.hasBefore() && k < captured.size(); k++) {
+            CapturedColumn column = captured.get(k);
             int i = column.index();
             boolean logged = before.length > 0
-                    && !is(oldOrigins, i, PADDING)
-                    && !is(diffs, i, 1)
+                    && !hasMark(oldOrigins, i, PADDING)
+                    && !hasMark(diffs, i, 1)
                     && (column.inKey() || message.category() != OLD_ROW_NOT_LOGGED)
-                    && (marksPadding || before[i] != null || !column.column().isLarge());
+                    && (marksPadding || before[i] != null || !column.column().isLob());
             write(column, logged, logged ? before[i] : null, values, cells);
         }
-        String edited = null;
-        for (int k = 0; op.hasAfter() && k < kept.size(); k++) {
-            Kept column = kept.get(k);
+        String diffColumn = null;
+        for (int k = 0; op.hasAfter() && k < captured.size(); k++) {
+            CapturedColumn column = captured.get(k);
             int i = column.index();
             // Without the marks, a large value that is null on both sides may only be one that was not logged.
-            boolean doubtful = !marksPadding
+            boolean maybeNotLogged = !marksPadding
                     && before.length > 0
                     && before[i] == null
                     && after[i] == null
-                    && column.column().isLarge();
-            write(column, !is(newOrigins, i, PADDING) && !is(diffs, i, 1) && !doubtful, after[i], values, cells);
-            edited = is(diffs, i, 1) ? column.column().name() : edited;
+                    && column.column().isLob();
+            write(
+                    column,
+                    !hasMark(newOrigins, i, PADDING) && !hasMark(diffs, i, 1) && !maybeNotLogged,
+                    after[i],
+                    values,
+                    cells);
+            diffColumn = hasMark(diffs, i, 1) ? column.column().name() : diffColumn;
         }
         records.accept(writer.encoded());
-        if (edited != null) {
+        if (diffColumn != null) {
             new Gap(
                             schema,
-                            "The update before this changed " + edited
+                            "The update before this changed " + diffColumn
                                     + ", which the log holds only as a difference; set log_row_value_options to ''")
                     .writeTo(records, writer);
         }
     }
 
     private void write(
-            Kept column, boolean logged, @Nullable ByteReader value, OceanBaseValueDecoder values, CellWriter cells) {
+            CapturedColumn column,
+            boolean logged,
+            @Nullable ByteReader value,
+            OceanBaseValueDecoder values,
+            CellWriter cells) {
         if (!logged) {
             cells.absent();
         } else if (value == null) {
@@ -125,23 +134,23 @@ public final class OceanBaseRowDecoder {
                 // The cause is left out, since it may show the value.
                 throw unreadable(
                         column.column(),
-                        "has a value that is no " + column.column().declared().declaredType());
+                        "has a value that is no " + column.column().toColumn().declaredType());
             }
         }
     }
 
     private @Nullable ByteReader[] image(LogMessage message, MessagePart part) {
         @Nullable ByteReader[] values = message.values(part);
-        if (values.length != count) {
+        if (values.length != columnCount) {
             throw LogMessage.malformed(
-                    "A row of " + table() + " has " + values.length + " values for " + count + " columns");
+                    "A row of " + table() + " has " + values.length + " values for " + columnCount + " columns");
         }
         return values;
     }
 
-    private CisternException unreadable(OceanBaseColumn column, String why) {
+    private CisternException unreadable(OceanBaseColumn column, String problem) {
         return CisternException.fatal(
-                "The column " + table() + "." + column.name() + " " + why,
+                "The column " + table() + "." + column.name() + " " + problem,
                 "Leave it out with exclude.columns, and report it with OceanBase's release");
     }
 
@@ -162,7 +171,7 @@ public final class OceanBaseRowDecoder {
         return key;
     }
 
-    private static boolean is(long[] marks, int index, int mark) {
+    private static boolean hasMark(long[] marks, int index, int mark) {
         return index < marks.length && marks[index] == mark;
     }
 }

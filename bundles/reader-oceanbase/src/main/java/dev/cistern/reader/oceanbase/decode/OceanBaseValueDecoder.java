@@ -8,7 +8,6 @@ import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
 import dev.cistern.mysql.charset.MySqlCharset;
-import dev.cistern.reader.oceanbase.schema.OceanBaseColumn;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.HexFormat;
@@ -18,7 +17,7 @@ import java.util.Objects;
 /** Writes the values of messages as cells. Text that does not fit its type throws a runtime exception of the JDK. Not thread-safe. */
 public final class OceanBaseValueDecoder {
     private static final int MAX_DIGITS = 400;
-    private static final int RAW = 203;
+    private static final int RAW_TYPE_CODE = 203;
     private static final int NANO_DIGITS = 9;
 
     /** A TIMESTAMP comes as seconds since 1970. Its zero date is 0, or the negative of this. */
@@ -33,14 +32,14 @@ public final class OceanBaseValueDecoder {
         switch (type) {
             case INTEGER -> cells.integer(Long.parseLong(ascii(value)));
             case UNSIGNED, BITS -> cells.integer(Long.parseUnsignedLong(ascii(value)));
-            case FLOAT -> cells.float32(Float.parseFloat(floating(value)));
-            case DOUBLE -> cells.float64(Double.parseDouble(floating(value)));
+            case FLOAT -> cells.float32(Float.parseFloat(floatText(value)));
+            case DOUBLE -> cells.float64(Double.parseDouble(floatText(value)));
             case DECIMAL -> cells.text(decimal(ascii(value), column.scale()));
             case DATE, TIME, DATETIME, INSTANT -> cells.temporal(temporal(type, column.scale(), value));
-            case GEOMETRY -> cells.bytes(EwktParser.fromText(value, scratch.clear()));
+            case GEOMETRY -> cells.bytes(EwktParser.toWkb(value, scratch.clear()));
             case BINARY ->
                 cells.bytes(
-                        column.code() == RAW
+                        column.code() == RAW_TYPE_CODE
                                 ? scratch.clear().put(HexFormat.of().parseHex(ascii(value)))
                                 : scratch.clear().put(value.array(), value.position(), value.remaining()));
             default -> {
@@ -64,20 +63,20 @@ public final class OceanBaseValueDecoder {
         time.clear();
         in.take(' ');
         boolean negative = in.take('-');
-        long first = digits(in);
+        long first = readDigits(in);
         if (type == LogicalType.TIME) {
-            clock(first, in);
+            readTime(first, in);
         } else if (in.take('-')) {
-            time.date(Math.toIntExact(negative ? -first : first), (int) digits(in), (int) after('-', in));
+            time.date(Math.toIntExact(negative ? -first : first), (int) readDigits(in), (int) readFieldAfter('-', in));
             if (in.take(' ')) {
-                clock(digits(in), in);
+                readTime(readDigits(in), in);
             }
         } else if (type != LogicalType.INSTANT || (negative && first != ZERO_DATE_SECONDS)) {
             throw new IllegalArgumentException("No date");
         } else if (first > 0 && !negative) {
             time.epochSecond(first);
         }
-        fraction(in, scale);
+        readFraction(in, scale);
         if (in.hasRemaining() && type != LogicalType.INSTANT) {
             throw new IllegalArgumentException("It goes on after the time");
         }
@@ -87,33 +86,33 @@ public final class OceanBaseValueDecoder {
         return negative && type == LogicalType.TIME ? time.negate() : time;
     }
 
-    private void clock(long hours, ByteReader in) {
-        time.time(Math.toIntExact(hours), (int) after(':', in), (int) after(':', in));
+    private void readTime(long hours, ByteReader in) {
+        time.time(Math.toIntExact(hours), (int) readFieldAfter(':', in), (int) readFieldAfter(':', in));
     }
 
     /** With the declared number of digits, unless that would drop any. */
-    private void fraction(ByteReader in, int scale) {
+    private void readFraction(ByteReader in, int scale) {
         int start = in.take('.') ? in.position() : -1;
-        long value = start < 0 ? 0 : digits(in);
+        long value = start < 0 ? 0 : readDigits(in);
         int count = start < 0 ? 0 : in.position() - start;
-        int wanted = scale < 0 ? count : Math.min(scale, NANO_DIGITS);
-        for (; count > wanted && value % 10 == 0; count--) {
+        int targetDigits = scale < 0 ? count : Math.min(scale, NANO_DIGITS);
+        for (; count > targetDigits && value % 10 == 0; count--) {
             value /= 10;
         }
-        for (; count < wanted; count++) {
+        for (; count < targetDigits; count++) {
             value *= 10;
         }
         time.fraction(value, count);
     }
 
-    private static long after(char separator, ByteReader in) {
+    private static long readFieldAfter(char separator, ByteReader in) {
         if (!in.take(separator)) {
             throw new IllegalArgumentException("No " + separator);
         }
-        return Objects.checkIndex(digits(in), 100);
+        return Objects.checkIndex(readDigits(in), 100);
     }
 
-    private static long digits(ByteReader in) {
+    private static long readDigits(ByteReader in) {
         long value = Objects.checkIndex(in.u8() - '0', 10);
         while (in.hasRemaining() && Character.isDigit(in.array()[in.position()])) {
             value = Math.addExact(Math.multiplyExact(value, 10), in.u8() - '0');
@@ -121,7 +120,7 @@ public final class OceanBaseValueDecoder {
         return value;
     }
 
-    private static String floating(ByteReader value) {
+    private static String floatText(ByteReader value) {
         String text = ascii(value);
         return text.equalsIgnoreCase("nan")
                 ? "NaN"

@@ -51,14 +51,14 @@ public final class ParallelDecoder implements AutoCloseable {
     private final RowDecoderCache decoders;
     private final int threads;
     private final ExecutorService pool;
-    private final List<Thread> started = new CopyOnWriteArrayList<>();
+    private final List<Thread> workers = new CopyOnWriteArrayList<>();
 
     public ParallelDecoder(RowDecoderCache decoders, int threads) {
         this.decoders = decoders;
         this.threads = threads;
         pool = Executors.newFixedThreadPool(threads, task -> {
             Thread thread = new Thread(task, "cistern-oceanbase-decoder");
-            started.add(thread);
+            workers.add(thread);
             return thread;
         });
     }
@@ -87,7 +87,7 @@ public final class ParallelDecoder implements AutoCloseable {
     @Override
     public void close() {
         pool.shutdownNow();
-        started.forEach(Threads::join);
+        workers.forEach(Threads::join);
     }
 
     private List<Decoded> nextSlice(LogMessageIterator messages) {

@@ -26,11 +26,11 @@ public final class RowDecoderCache {
             MessagePart.PRECISIONS,
             MessagePart.SCALES);
 
-    private record Known(ByteWriter description, OceanBaseRowDecoder decoder) {}
+    private record CachedDecoder(ByteWriter description, OceanBaseRowDecoder decoder) {}
 
     private final Predicate<TableId> included;
     private final Function<TableDefinition, TableSchema> schemas;
-    private final Map<TableId, Known> known = new HashMap<>();
+    private final Map<TableId, CachedDecoder> byTable = new HashMap<>();
     private final ByteWriter description = new ByteWriter();
 
     public RowDecoderCache(Predicate<TableId> included, Function<TableDefinition, TableSchema> schemas) {
@@ -49,23 +49,23 @@ public final class RowDecoderCache {
         }
         description.clear();
         DESCRIPTION.forEach(part -> row.copy(part, description));
-        Known last = known.get(table);
-        if (last == null
+        CachedDecoder cached = byTable.get(table);
+        if (cached == null
                 || !Arrays.equals(
-                        last.description().array(),
+                        cached.description().array(),
                         0,
-                        last.description().size(),
+                        cached.description().size(),
                         description.array(),
                         0,
                         description.size())) {
-            last = new Known(
+            cached = new CachedDecoder(
                     new ByteWriter(description.size()).put(description), new OceanBaseRowDecoder(table, row, schemas));
-            known.put(table, last);
+            byTable.put(table, cached);
         }
-        return last.decoder();
+        return cached.decoder();
     }
 
     void clear() {
-        known.clear();
+        byTable.clear();
     }
 }

@@ -18,8 +18,7 @@ public final class StoredTransactionIds {
 
     public StoredTransactionIds(ReaderState state) {
         this.state = state;
-        state.keys().stream()
-                .filter(key -> key.startsWith(PREFIX))
+        state.keys(PREFIX)
                 .forEach(key ->
                         byTime.add(new Stored(key, new ByteReader(state.get(key).orElseThrow()).varLong())));
     }
@@ -33,7 +32,7 @@ public final class StoredTransactionIds {
         byTime.add(new Stored(PREFIX + id, commitMicros));
     }
 
-    public void forgetBefore(long micros) {
+    public void removeBefore(long micros) {
         while (!byTime.isEmpty() && byTime.element().commitMicros() < micros) {
             state.remove(byTime.remove().key());
         }

@@ -27,24 +27,24 @@ public final class OceanBaseDdl {
     private static final String PREFIX = "table:";
 
     private final Capture capture;
-    private final TableEventWriter notices;
+    private final TableEventWriter events;
     private final boolean oracleMode;
-    private final Set<TableId> seen = new TreeSet<>(Comparator.comparing(SqlTokens::quote));
+    private final Set<TableId> tablesWithRows = new TreeSet<>(Comparator.comparing(SqlTokens::quote));
     private @Nullable TableId lastSeen;
 
     public OceanBaseDdl(Capture capture, boolean oracleMode) {
         this.capture = capture;
         this.oracleMode = oracleMode;
-        notices = new TableEventWriter(capture);
-        capture.state().keys().stream()
-                .filter(key -> key.startsWith(PREFIX))
-                .forEach(key ->
-                        seen.add(TableDefinition.decode(capture.state().get(key).orElseThrow())
+        events = new TableEventWriter(capture);
+        capture.state()
+                .keys(PREFIX)
+                .forEach(key -> tablesWithRows.add(
+                        TableDefinition.decode(capture.state().get(key).orElseThrow())
                                 .id()));
     }
 
-    public void saw(TableId table) {
-        if (!table.equals(lastSeen) && seen.add(table)) {
+    public void recordTableWithRows(TableId table) {
+        if (!table.equals(lastSeen) && tablesWithRows.add(table)) {
             capture.state()
                     .put(
                             PREFIX + SqlTokens.quote(table),
@@ -59,25 +59,25 @@ public final class OceanBaseDdl {
                 .orElse("")
                 .strip();
         List<SchemaChange> changes = oracleMode
-                ? ofOracle(sql, message.database())
+                ? parseOracleDdl(sql, message.database())
                 : StatementParser.effectOf(LoggedStatement.of(message.database(), SqlMode.PLAIN, sql))
                         .changes();
         for (SchemaChange change : changes) {
             if (change instanceof SchemaChange.CreateTable create) {
-                named(create.table(), sql, records)
-                        .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
+                resolveName(create.table(), sql, records)
+                        .ifPresent(table -> events.ddl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof SchemaChange.CopyTable copy) {
                 capture.lineage().inherited(copy.original(), copy.table());
-                named(copy.table(), sql, records)
-                        .ifPresent(table -> notices.ddl(table, TableDefinition.nameOnly(table), sql, records));
+                resolveName(copy.table(), sql, records)
+                        .ifPresent(table -> events.ddl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof SchemaChange.AlterTable alter) {
-                named(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
+                resolveName(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
             } else if (change instanceof SchemaChange.Truncate truncate) {
-                named(truncate.table(), sql, records).ifPresent(table -> notices.truncated(table, records));
+                resolveName(truncate.table(), sql, records).ifPresent(table -> events.truncated(table, records));
             } else if (change instanceof SchemaChange.DropTable drop) {
-                named(drop.table(), sql, records).ifPresent(table -> drop(table, sql, records));
+                resolveName(drop.table(), sql, records).ifPresent(table -> drop(table, sql, records));
             } else if (change instanceof SchemaChange.DropDatabase drop) {
-                seen.stream()
+                tablesWithRows.stream()
                         .filter(table -> table.database().equalsIgnoreCase(drop.name()))
                         .toList()
                         .forEach(table -> drop(table, sql, records));
@@ -85,14 +85,14 @@ public final class OceanBaseDdl {
         }
     }
 
-    private void alter(TableId former, SchemaChange.AlterTable alter, String sql, ChangeSink records) {
-        TableId table = alter.newName().equals(alter.table()) ? former : alter.newName();
-        notices.ddl(former, TableDefinition.nameOnly(table), sql, records);
+    private void alter(TableId previousName, SchemaChange.AlterTable alter, String sql, ChangeSink records) {
+        TableId table = alter.newName().equals(alter.table()) ? previousName : alter.newName();
+        events.ddl(previousName, TableDefinition.nameOnly(table), sql, records);
         capture.lineage()
                 .altered(
                         table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
-        if (!table.equals(former) && forget(former)) {
-            saw(table);
+        if (!table.equals(previousName) && forget(previousName)) {
+            recordTableWithRows(table);
         }
         if (alter.edits().contains(TableEdit.Plain.MOVE_ROWS) && capture.includes(table)) {
             capture.warn(
@@ -103,36 +103,36 @@ public final class OceanBaseDdl {
     }
 
     private void drop(TableId table, String sql, ChangeSink records) {
-        notices.dropped(table, sql, records);
+        events.dropped(table, sql, records);
         forget(table);
     }
 
     private boolean forget(TableId table) {
         lastSeen = null;
         capture.state().remove(PREFIX + SqlTokens.quote(table));
-        return seen.remove(table);
+        return tablesWithRows.remove(table);
     }
 
     /** A table as rows spell it. If its database is not given, each table that it might be gets a gap instead. */
-    private Optional<TableId> named(TableId written, String sql, ChangeSink records) {
-        List<TableId> alike = seen.stream()
+    private Optional<TableId> resolveName(TableId written, String sql, ChangeSink records) {
+        List<TableId> candidates = tablesWithRows.stream()
                 .filter(table -> table.table().equalsIgnoreCase(written.table()))
                 .toList();
         if (written.database().isEmpty()) {
-            alike.forEach(
-                    table -> notices.gap(table, "The log does not say in which database this ran: " + sql, records));
+            candidates.forEach(
+                    table -> events.gap(table, "The log does not say in which database this ran: " + sql, records));
             return Optional.empty();
         }
         return Optional.of(
-                oracleMode || seen.contains(written)
+                oracleMode || tablesWithRows.contains(written)
                         ? written
-                        : alike.stream()
+                        : candidates.stream()
                                 .filter(table -> table.database().equalsIgnoreCase(written.database()))
                                 .findFirst()
                                 .orElse(written));
     }
 
-    private static List<SchemaChange> ofOracle(String sql, String database) {
+    private static List<SchemaChange> parseOracleDdl(String sql, String database) {
         SqlTokens tokens = new SqlTokens(sql);
         if (tokens.takePhrase("DROP", "USER")) {
             return List.of(new SchemaChange.DropDatabase(tokens.next()));

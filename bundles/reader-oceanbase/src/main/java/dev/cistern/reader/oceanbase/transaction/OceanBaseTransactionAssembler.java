@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** Follows the messages of one connection: stores each whole transaction once, and moves the checkpoint between them. */
 public final class OceanBaseTransactionAssembler {
     /** A store that is further behind its proxy's heartbeats than this has not caught up. */
-    private static final long FRESH_MICROS = TimeUnit.SECONDS.toMicros(10);
+    private static final long CAUGHT_UP_LAG_MICROS = TimeUnit.SECONDS.toMicros(10);
 
     private final Capture capture;
-    private final StoredTransactionIds stored;
+    private final StoredTransactionIds storedIds;
     private final OceanBaseDdl ddl;
-    private final long connectedFrom;
-    private OceanBasePosition checkpoint;
-    private long promised;
+    private final long subscribedFromMicros;
+    private OceanBasePosition position;
+    private long heartbeatMicros;
     private boolean started;
 
     /** The transaction that is open, and its buffer unless it is a repeat. */
@@ -39,9 +39,9 @@ public final class OceanBaseTransactionAssembler {
     /** A checkpoint of 0 stands for now, which the first message pins to the source's own clock. */
     public OceanBaseTransactionAssembler(Capture capture, OceanBasePosition from, boolean oracleMode) {
         this.capture = capture;
-        checkpoint = from;
-        connectedFrom = from.micros();
-        stored = new StoredTransactionIds(capture.state());
+        position = from;
+        subscribedFromMicros = from.micros();
+        storedIds = new StoredTransactionIds(capture.state());
         ddl = new OceanBaseDdl(capture, oracleMode);
     }
 
@@ -53,7 +53,8 @@ public final class OceanBaseTransactionAssembler {
         switch (message.type()) {
             case LogMessage.HEARTBEAT -> {
                 // It comes from a thread of its own, so it may fall inside a transaction that it counts as sent.
-                promised = Math.max(promised, Math.min(message.commitMicros(), message.checkpointMicros()));
+                heartbeatMicros =
+                        Math.max(heartbeatMicros, Math.min(message.commitMicros(), message.checkpointMicros()));
                 if (open == null) {
                     advance();
                 }
@@ -68,33 +69,36 @@ public final class OceanBaseTransactionAssembler {
                 commit();
             }
             case LogMessage.INSERT, LogMessage.UPDATE, LogMessage.DELETE, LogMessage.PUT -> {
-                requireOpen(true, "a row");
+                requireOpen("a row");
                 if (changes != null) {
                     decoded.records().forEach(this::add);
-                    decoded.table().ifPresent(ddl::saw);
+                    decoded.table().ifPresent(ddl::recordTableWithRows);
                 }
             }
             default ->
                 throw CisternException.fatal(
                         "The log holds a message of the unexpected type " + message.type() + " after "
-                                + checkpoint.text(),
+                                + position.text(),
                         "Report it with OceanBase's release; cdc:reposition goes on after a gap");
         }
     }
 
     /** Only a message shows that the proxy has found the log; its handshake does not. */
     private void start(LogMessage first) {
-        if (checkpoint.micros() == 0) {
-            long given = first.checkpointMicros();
-            checkpoint = new OceanBasePosition(
-                    checkpoint.tenant(), given > 0 ? Math.min(given, first.commitMicros()) : first.commitMicros());
+        if (position.micros() == 0) {
+            long checkpointMicros = first.checkpointMicros();
+            position = new OceanBasePosition(
+                    position.tenant(),
+                    checkpointMicros > 0 ? Math.min(checkpointMicros, first.commitMicros()) : first.commitMicros());
         }
-        capture.started(checkpoint);
+        capture.started(position);
         started = true;
     }
 
     private void begin(LogMessage message) {
-        requireOpen(false, "the start of another");
+        if (open != null) {
+            throw lostMessage("the start of a transaction inside another");
+        }
         if (message.id().isEmpty()) {
             throw CisternException.fatal(
                     "A transaction has no id, so a repeat of it could not be told",
@@ -102,8 +106,8 @@ public final class OceanBaseTransactionAssembler {
         }
         open = new TransactionInfo(message.id(), message.commitMicros(), Fields.NONE);
         hasChanges = false;
-        boolean repeat = message.commitMicros() < connectedFrom || stored.contains(message.id());
-        changes = repeat ? null : capture.transactions().begin(message.id(), checkpoint);
+        boolean duplicate = message.commitMicros() < subscribedFromMicros || storedIds.contains(message.id());
+        changes = duplicate ? null : capture.transactions().begin(message.id(), position);
     }
 
     private void add(ByteWriter record) {
@@ -112,16 +116,13 @@ public final class OceanBaseTransactionAssembler {
     }
 
     private void commit() {
-        requireOpen(true, "a commit");
-        TransactionInfo info = requireNonNull(open);
+        TransactionInfo info = requireOpen("a commit");
         if (changes != null && hasChanges) {
-            stored.add(info.id(), info.timeMicros());
+            storedIds.add(info.id(), info.timeMicros());
             capture.commit(
                     new Commit(
-                            info,
-                            new OceanBasePosition(checkpoint.tenant(), info.timeMicros()).text(),
-                            changes.commit()),
-                    checkpoint);
+                            info, new OceanBasePosition(position.tenant(), info.timeMicros()).text(), changes.commit()),
+                    position);
         } else if (changes != null) {
             changes.rollback();
         }
@@ -131,23 +132,27 @@ public final class OceanBaseTransactionAssembler {
     }
 
     private void advance() {
-        if (promised > checkpoint.micros()) {
-            checkpoint = new OceanBasePosition(checkpoint.tenant(), promised);
-            stored.forgetBefore(promised);
-            capture.advance(checkpoint);
-            if (System.currentTimeMillis() * 1000 - promised < FRESH_MICROS) {
+        if (heartbeatMicros > position.micros()) {
+            position = new OceanBasePosition(position.tenant(), heartbeatMicros);
+            storedIds.removeBefore(heartbeatMicros);
+            capture.advance(position);
+            if (System.currentTimeMillis() * 1000 - heartbeatMicros < CAUGHT_UP_LAG_MICROS) {
                 capture.caughtUp();
             }
         }
     }
 
-    /** The proxy can leave a message out when a packet overflows. */
-    private void requireOpen(boolean wanted, String what) {
-        if ((open != null) != wanted) {
-            throw CisternException.retry(
-                    "The proxy sent " + what + (wanted ? " outside a transaction" : " inside a transaction")
-                            + ", so it has left a message out",
-                    "Cistern reads again from its position; if this lasts, lower the proxy's read_wait_num");
+    private TransactionInfo requireOpen(String received) {
+        if (open == null) {
+            throw lostMessage(received + " outside a transaction");
         }
+        return open;
+    }
+
+    /** The proxy can leave a message out when a packet overflows. */
+    private static CisternException lostMessage(String received) {
+        return CisternException.retry(
+                "The proxy sent " + received + ", so it has left a message out",
+                "Cistern reads again from its position; if this persists, lower the proxy's read_wait_num");
     }
 }

@@ -1,4 +1,4 @@
-package dev.cistern.reader.mysql.position;
+package dev.cistern.reader.mysql;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.ReaderState;
@@ -6,43 +6,44 @@ import dev.cistern.binlog.gtid.MySqlGtidSet;
 import dev.cistern.binlog.schema.DdlTargets;
 import dev.cistern.binlog.schema.SchemaHistory;
 import dev.cistern.reader.mysql.connection.BinlogSource;
+import dev.cistern.reader.mysql.position.MySqlPosition;
 import java.util.Optional;
 
 /** Finds where an attempt begins, and makes the schema history hold for that place. */
-public record MySqlStartResolver(BinlogSource origin, ReaderState state, SchemaHistory history) {
+record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory history) {
     /** The target that skips one transaction. */
-    public static final String NEXT = "next";
+    static final String NEXT = "next";
 
-    public MySqlPosition ofNewStore(String start) {
-        return withBaseline(StartSetting.parse(start).in(origin));
+    MySqlPosition forNewStore(String start) {
+        return withBaseline(StartSetting.parse(start).resolve(binlog));
     }
 
     /** Refuses to go back, which would store changes twice. */
-    public MySqlPosition repositioned(MySqlPosition stored, String target) {
+    MySqlPosition reposition(MySqlPosition stored, String target) {
         if (target.equalsIgnoreCase(NEXT)) {
-            return afterNext(origin.resume(stored));
+            return skipNext(binlog.resume(stored));
         }
-        Optional<MySqlPosition> intact = resumable(stored);
-        if (target.isEmpty() && intact.isPresent()) {
+        Optional<MySqlPosition> resumed = tryResume(stored);
+        if (target.isEmpty() && resumed.isPresent()) {
             throw CisternException.conflict(
                     "The source still has all that follows the store's position " + stored.text(),
                     "To skip some of it, say where to go on: next, now, a time, file:offset or a GTID set");
         }
-        MySqlPosition wanted = target.isEmpty()
+        MySqlPosition requested = target.isEmpty()
                 ? oldestUnread(stored)
-                : StartSetting.parse(target).in(origin);
-        if (intact.filter(wanted::precedes).isPresent()) {
+                : StartSetting.parse(target).resolve(binlog);
+        if (resumed.filter(requested::precedes).isPresent()) {
             throw CisternException.conflict(
-                    wanted.text() + " lies before the store's position " + stored.text(),
+                    requested.text() + " lies before the store's position " + stored.text(),
                     "To read changes again, create another store");
         }
         state.clear();
-        return withBaseline(wanted);
+        return withBaseline(requested);
     }
 
-    private Optional<MySqlPosition> resumable(MySqlPosition stored) {
+    private Optional<MySqlPosition> tryResume(MySqlPosition stored) {
         try {
-            return Optional.of(origin.resume(stored));
+            return Optional.of(binlog.resume(stored));
         } catch (CisternException e) {
             if (e.kind() == CisternException.Kind.TRANSIENT) {
                 throw e;
@@ -53,30 +54,30 @@ public record MySqlStartResolver(BinlogSource origin, ReaderState state, SchemaH
 
     /** A promoted replica that lacks some of the store's transactions still shares the earlier ones. */
     private MySqlPosition oldestUnread(MySqlPosition stored) {
-        MySqlPosition earliest = origin.locator().earliest();
+        MySqlPosition earliest = binlog.locator().earliest();
         return earliest.gtids() != null
-                        && !earliest.origin().equals(stored.origin())
+                        && !earliest.serverIdentity().equals(stored.serverIdentity())
                         && stored.gtids() instanceof MySqlGtidSet read
-                ? origin.locator().after(read.union(earliest.gtids()))
+                ? binlog.locator().after(read.union(earliest.gtids()))
                 : earliest;
     }
 
     /** The history stays, since a store that lags knows more of its place than the catalogue does. */
-    private MySqlPosition afterNext(MySqlPosition from) {
-        MySqlPosition to = origin.locator().afterNext(from, origin.ahead(from));
-        DdlTargets skipped = new DdlTargets(history::canonical);
-        skipped.scan(origin.ahead(from), to.point());
-        history.forget(skipped);
+    private MySqlPosition skipNext(MySqlPosition from) {
+        MySqlPosition to = binlog.locator().afterNext(from, binlog.readToEnd(from));
+        DdlTargets skippedDdl = new DdlTargets(history::canonical);
+        skippedDdl.scan(binlog.readToEnd(from), to.coordinates());
+        history.forget(skippedDdl);
         return to;
     }
 
     private MySqlPosition withBaseline(MySqlPosition from) {
-        origin.catalogue().ifPresent(catalogue -> {
+        binlog.catalogue().ifPresent(catalogue -> {
             // DDL is logged before it shows in the catalogue, so the log is asked second.
-            DdlTargets since = new DdlTargets(history::canonical);
+            DdlTargets laterDdl = new DdlTargets(history::canonical);
             try {
-                since.scan(origin.ahead(from), null);
-                history.takeBaseline(catalogue, since);
+                laterDdl.scan(binlog.readToEnd(from), null);
+                history.takeBaseline(catalogue, laterDdl);
             } catch (CisternException e) {
                 // The store reads as far as it can without a baseline, and reports the damage when it gets there.
                 if (e.kind() == CisternException.Kind.TRANSIENT) {

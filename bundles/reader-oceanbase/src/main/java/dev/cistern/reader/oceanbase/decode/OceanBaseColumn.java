@@ -1,10 +1,8 @@
-package dev.cistern.reader.oceanbase.schema;
+package dev.cistern.reader.oceanbase.decode;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.mysql.charset.MySqlCharset;
-import dev.cistern.reader.oceanbase.decode.LogMessage;
-import dev.cistern.reader.oceanbase.decode.MessagePart;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,15 +47,15 @@ public record OceanBaseColumn(
                         names.get(i),
                         (int) types[i],
                         charsets.get(i),
-                        at(signed, i) != 0,
-                        at(notNull, i) != 1,
-                        at(lengths, i) > 0 ? at(lengths, i) : at(precisions, i),
-                        (int) Math.max(-1, Math.min(Byte.MAX_VALUE, at(scales, i)))))
+                        valueAt(signed, i) != 0,
+                        valueAt(notNull, i) != 1,
+                        valueAt(lengths, i) > 0 ? valueAt(lengths, i) : valueAt(precisions, i),
+                        (int) Math.max(-1, Math.min(Byte.MAX_VALUE, valueAt(scales, i)))))
                 .toList();
     }
 
     /** Empty if the code is not known. */
-    public Optional<LogicalType> logical() {
+    public Optional<LogicalType> logicalType() {
         return Optional.ofNullable(
                 switch (code) {
                     case 1, 2, 3, 8, 9 -> signed ? LogicalType.INTEGER : LogicalType.UNSIGNED;
@@ -84,7 +82,7 @@ public record OceanBaseColumn(
     }
 
     /** Whether its value may lie outside its row, and so be left out of the log. */
-    public boolean isLarge() {
+    public boolean isLob() {
         return (code >= 250 && code <= 252) || code == 245 || code == 255 || code == 210 || code == 211 || code == 214;
     }
 
@@ -95,8 +93,8 @@ public record OceanBaseColumn(
                 : MySqlCharset.named(charset);
     }
 
-    public Column declared() {
-        LogicalType type = logical().orElse(LogicalType.BINARY);
+    public Column toColumn() {
+        LogicalType type = logicalType().orElse(LogicalType.BINARY);
         String declared = NAMES.getOrDefault(code, "type " + code);
         declared = type == LogicalType.BINARY
                 ? declared.replace("text", "blob").replace("char", BINARY)
@@ -104,7 +102,7 @@ public record OceanBaseColumn(
         return new Column(name, type, null, declared, length, scale, nullable, null, List.of());
     }
 
-    private static long at(long[] numbers, int index) {
+    private static long valueAt(long[] numbers, int index) {
         return index < numbers.length ? numbers[index] : -1;
     }
 }
