@@ -18,7 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Reads a command line, and runs the report that it names. */
+/** Parses a command line, and runs the report that it names. Both {@code bin/binlog} and the shell use it. */
 @Command(
         name = "binlog",
         description = "Reads MySQL's and MariaDB's binlog files.",
@@ -50,7 +50,7 @@ final class Inspector {
                 .setOverwrittenOptionsAllowed(true);
     }
 
-    /** Every failure is a {@link CisternException}, of kind {@code INVALID} if the command line is wrong. */
+    /** Runs one command. A wrong command line throws a {@link CisternException} of kind {@code INVALID}. */
     void run(String... arguments) {
         try {
             CommandLine.ParseResult parsed = commandLine().parseArgs(arguments);
@@ -75,7 +75,7 @@ final class Inspector {
         }
     }
 
-    @Command(description = "Prints each event, indented by its place in its transaction.", sortOptions = false)
+    @Command(description = "Prints each event, indented by its nesting in its transaction.", sortOptions = false)
     void events(
             @Mixin Options options,
             @Option(

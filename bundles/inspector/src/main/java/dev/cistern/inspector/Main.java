@@ -14,9 +14,11 @@ import java.nio.file.Path;
 import java.util.ServiceLoader;
 import java.util.Set;
 
-/** {@code bin/binlog}. It exits with 1 if it fails or refuses, and with 2 if it was called wrongly. */
+/** The entry point of {@code bin/binlog}. The exit code is 1 for a failure, and 2 for a wrong command line. */
 public final class Main {
+    /** S_IFMT, the bits of a Unix file mode that give the file's type. */
     private static final int FILE_TYPE = 0xF000;
+
     private static final Set<Integer> PIPE_OR_SOCKET = Set.of(0x1000, 0xC000);
 
     private Main() {}
@@ -26,6 +28,7 @@ public final class Main {
     }
 
     private static int run(String[] arguments) {
+        // Java cannot tell which of its streams are terminals, so the launcher script passes that in.
         String terminals = System.getProperty("binlog.terminals", "");
         PrintStream stderr = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
         Output output = new Output(
@@ -50,7 +53,9 @@ public final class Main {
         }
     }
 
-    /** A reader that has seen enough, such as head, is no failure; a full disk is. */
+    /**
+     * A write error on a pipe means that the reader, such as head, has exited. Unlike a full disk, that is no failure.
+     */
     private static boolean writesToPipe() {
         try {
             return PIPE_OR_SOCKET.contains(

@@ -31,7 +31,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What every command takes. */
+/** The options that all commands share. Picocli sets the fields. */
 final class Options {
     private static final Pattern TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T]+(\\d\\d?)(:\\d\\d[\\d:.]*) *(Z|[+-][\\d:]+)?)?");
@@ -67,7 +67,7 @@ final class Options {
     @Option(names = "--include", paramLabel = "GLOBS", description = "Only these tables, such as shop.*,crm.customers.")
     List<String> include = new ArrayList<>();
 
-    @Option(names = "--exclude", paramLabel = "GLOBS", description = "Not these tables.")
+    @Option(names = "--exclude", paramLabel = "GLOBS", description = "Leave out these tables.")
     List<String> exclude = new ArrayList<>();
 
     @Option(
@@ -80,10 +80,11 @@ final class Options {
     @Option(
             names = "--schema-file",
             paramLabel = "FILE",
-            description = "Take them from CREATE TABLE statements as of the first file's start.")
+            description =
+                    "Read column definitions from this file of CREATE TABLE statements, as of the first binlog's start.")
     String schemaFile = "";
 
-    @Option(names = "--json", description = "Print one JSON object a line.")
+    @Option(names = "--json", description = "Print one JSON object per line.")
     boolean json;
 
     ScanOptions scanOptions(Path workingFolder, Supplier<FilterEngine> filters) {

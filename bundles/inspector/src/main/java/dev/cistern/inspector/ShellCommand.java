@@ -75,7 +75,7 @@ record ShellCommand(CommandSpec spec, FilterEngine filters) implements Command {
         } catch (Output.ClosedException e) {
             return null;
         } catch (CisternException e) {
-            // An interrupt is Ctrl-C.
+            // Ctrl-C interrupts the thread, and the failure that results is not worth reporting.
             if (!Thread.currentThread().isInterrupted()) {
                 throw new CommandException(TextFormats.oneLine(String.valueOf(e.getMessage())));
             }
@@ -95,7 +95,7 @@ record ShellCommand(CommandSpec spec, FilterEngine filters) implements Command {
                 : new FileCompleter();
     }
 
-    /** A print stream hides that its reader has gone. */
+    /** PrintStream swallows write errors. This wrapper throws, so that a scan stops when its session has closed. */
     private static OutputStream failingOnError(PrintStream stream, PrintStream console) {
         return new FilterOutputStream(stream) {
             @Override

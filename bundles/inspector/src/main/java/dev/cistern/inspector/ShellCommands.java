@@ -13,7 +13,10 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
-/** Offers each command in the shell as {@code binlog:NAME}. It reads its own arguments, so both faces take the same. */
+/**
+ * Registers each inspector command in Karaf's shell as {@code binlog:NAME}. The commands parse their own arguments with
+ * picocli, so they take the same options as {@code bin/binlog}.
+ */
 @Component(immediate = true)
 public final class ShellCommands {
     private final SessionFactory sessions;

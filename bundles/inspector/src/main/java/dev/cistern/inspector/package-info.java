@@ -1,4 +1,4 @@
-/** The binlog inspector's commands, and its two faces: a program, and the shell. */
+/** The binlog inspector's commands, and their two entry points: {@code bin/binlog} and Karaf's shell. */
 @NullMarked
 package dev.cistern.inspector;
 

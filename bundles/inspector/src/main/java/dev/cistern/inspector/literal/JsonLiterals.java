@@ -6,16 +6,21 @@ import dev.cistern.binlog.row.BinaryJson;
 import dev.cistern.binlog.row.JsonValue;
 import java.util.Map;
 
-/** Writes a JSON document as SQL that makes it again. Text would turn a decimal into a double and a date into a string. */
+/**
+ * Writes a binary JSON document as an SQL expression that recreates it. Casting the document's text would turn a
+ * decimal into a double and a date into a string, so documents with such values use JSON_OBJECT and JSON_ARRAY. Not
+ * thread-safe.
+ */
 final class JsonLiterals {
     private static final int OPAQUE_VARBINARY = 15;
 
     private final ByteWriter text = new ByteWriter(64);
 
     /**
-     * Returns false if the document holds a value that no SQL can make; its text is written then.
+     * Writes a document. If it holds a value that no SQL expression can recreate, this writes the document's text
+     * instead and returns false.
      *
-     * @param binaryBytes how many the document and its edits take
+     * @param binaryBytes the size in the binlog of the document and of any partial updates to it
      */
     boolean write(JsonValue document, long binaryBytes, ByteWriter out) {
         BinaryJson printer = new BinaryJson(text.clear(), binaryBytes);
@@ -75,7 +80,7 @@ final class JsonLiterals {
     private static boolean writeOpaque(int sqlType, ByteReader in, String printed, ByteWriter out) {
         switch (sqlType) {
             case BinaryJson.OPAQUE_DECIMAL -> {
-                // Without a point the server would read an integer.
+                // Without a decimal point the server would read the literal as an integer.
                 int scale = in.array()[in.position() + 1];
                 out.putUtf8(scale > 0 ? printed : "CAST(" + printed + " AS DECIMAL(65))");
             }

@@ -28,8 +28,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a table's logged values as SQL that stores the same bytes again. It is meant for a connection in utf8mb4 and UTC,
- * with backslash escapes and without strict mode. Where text cannot be exact, it writes hex or a member's number.
+ * Writes the logged values of one table as SQL literals that store the same bytes again. Where text would not be exact,
+ * it writes hex, or the number of an ENUM or SET value. Not thread-safe.
+ *
+ * <p>The literals assume a connection in utf8mb4 and UTC, with backslash escapes and without strict mode.
  */
 public final class RowLiterals {
     private final TableMap map;
@@ -42,7 +44,7 @@ public final class RowLiterals {
     private final Temporal temporal = new Temporal();
     private final JsonLiterals json = new JsonLiterals();
 
-    /** Without a layout, a number whose map does not say is shown as signed. */
+    /** Without a layout, an integer is written as signed unless the table map marks it as unsigned. */
     public RowLiterals(TableMap map, RowScanner rows, @Nullable TableLayout layout) {
         this.map = map;
         this.rows = rows;
@@ -61,12 +63,15 @@ public final class RowLiterals {
         }
     }
 
-    /** The columns that a table shows; MariaDB may log hidden ones after them. */
+    /** The number of visible columns. MariaDB may log hidden columns after them. */
     public int columnCount() {
         return unsigned.length;
     }
 
-    /** Writes a column that the side holds. Returns false if SQL cannot make that value, and only shows it. */
+    /**
+     * Writes the value of a column that the image holds. Returns false if no SQL literal can recreate the value, in
+     * which case the output is fit only for display.
+     */
     public boolean write(int column, RowScanner.Side image, ByteWriter out) {
         if (image.isNull(column)) {
             out.putUtf8("NULL");
@@ -104,7 +109,10 @@ public final class RowLiterals {
         return true;
     }
 
-    /** Writes a condition that only this very value meets, where {@code =} would ignore case or padding, or round. */
+    /**
+     * Writes a condition that matches exactly this value, even where a plain {@code =} would ignore case or padding, or
+     * would round. The result has the same meaning as that of {@link #write}.
+     */
     public boolean writeExactMatch(byte[] name, int column, RowScanner.Side image, ByteWriter out) {
         if (image.isNull(column)) {
             out.put(name).putUtf8(" IS NULL");
@@ -127,7 +135,10 @@ public final class RowLiterals {
         return true;
     }
 
-    /** Labels that differ only in case or accents are one to the server, and printed ones may have lost characters. */
+    /**
+     * Whether labels can safely stand for their members. The server treats labels that differ only in case or accents
+     * as equal, and a question mark may be a character that the catalogue could not print.
+     */
     private static boolean areUnambiguous(List<String> labels) {
         return labels.stream().allMatch(label -> label.matches("[ -~&&[^?]]+"))
                 && labels.stream()
@@ -137,7 +148,10 @@ public final class RowLiterals {
                         == labels.size();
     }
 
-    /** A string as the table has it: inflated, and with the zeros that the log drops from a BINARY(n). */
+    /**
+     * Returns a string as the table stores it: decompressed, and with the trailing zeros that the binlog drops from a
+     * BINARY(n).
+     */
     private ByteReader storedBytes(int column, ByteReader in) {
         WireColumn wire = map.columns().get(column);
         if (wire.compressed()) {

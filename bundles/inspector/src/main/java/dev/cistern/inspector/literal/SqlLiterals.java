@@ -8,11 +8,17 @@ import dev.cistern.api.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
 
-/** Writes literals for a connection in utf8mb4 with backslash escapes. None holds a character that can drive a terminal. */
+/**
+ * Writes SQL literals for a connection in utf8mb4 with backslash escapes. No literal contains a control character, so
+ * the output is safe to show on a terminal.
+ */
 final class SqlLiterals {
     private static final byte[] HEX_DIGITS = "0123456789ABCDEF".getBytes(UTF_8);
 
-    /** By byte: 0 if it stands for itself, the letter of its escape, or {@link #UNPRINTABLE}. */
+    /**
+     * For each byte: 0 if it needs no escape, the character that follows the backslash in its escape,
+     * {@link #UNPRINTABLE} or {@link #NON_ASCII}.
+     */
     private static final byte[] ESCAPES = new byte[256];
 
     private static final byte UNPRINTABLE = 1;
@@ -66,12 +72,12 @@ final class SqlLiterals {
         return true;
     }
 
-    /** Text that must stay text, whatever it holds. */
+    /** Writes a literal that the server reads as utf8mb4 text, even if it has to be written in hex. */
     static ByteWriter putUtf8(ByteReader text, ByteWriter out) {
         return tryQuoteUtf8(text, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
     }
 
-    /** A column takes these as bytes in its own character set. */
+    /** Writes a hex literal, which a column accepts as bytes in its own character set. */
     static ByteWriter putHex(ByteReader bytes, ByteWriter out) {
         byte[] data = bytes.array();
         out.put('X').put('\'');
@@ -81,15 +87,17 @@ final class SqlLiterals {
         return out.put('\'');
     }
 
-    /** Without an exponent the server would read a decimal. */
+    /** Always writes an exponent, without which the server would read the literal as a DECIMAL. */
     static void putDouble(double value, ByteWriter out) {
         putFloating(NumberOutput.toString(value, true), out);
     }
 
-    /** The server rounds twice, first to a double. */
+    /**
+     * The server rounds a literal to a double and then to a float. The shortest form is used only if it survives both.
+     */
     static void putFloat(float value, ByteWriter out) {
         if (Float.compare(value, -0.0f) == 0) {
-            // MariaDB drops the sign of a zero, and keeps that of a number which is too small.
+            // MariaDB drops the sign of a literal zero, but keeps the sign of a number that underflows to zero.
             out.putUtf8("-1E-300");
             return;
         }

@@ -10,16 +10,16 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Results go to one stream, and notes and progress to another. */
+/** Writes results to one stream through a buffer, and notes and a progress line to another. Not thread-safe. */
 public final class Output {
-    /** Results can no longer be written. */
+    /** Thrown when results can no longer be written, for example because a pipe was closed. */
     public static final class ClosedException extends UncheckedIOException {
         ClosedException(IOException cause) {
             super(cause);
         }
     }
 
-    /** Loaded only if it is used, since that takes longer than most runs. */
+    /** Defers loading Jackson until JSON is needed, because loading it takes longer than most runs. */
     private static final class Json {
         static final ObjectMapper MAPPER = new ObjectMapper();
     }
@@ -48,7 +48,7 @@ public final class Output {
         this.notesOnTerminal = notesOnTerminal;
     }
 
-    /** A record, list or map as JSON. */
+    /** Serialises a record, list or map as JSON. */
     public static String json(Object value) {
         try {
             return Json.MAPPER.writeValueAsString(value);
@@ -57,7 +57,7 @@ public final class Output {
         }
     }
 
-    /** Names and values come from the files, so none may break the line or drive the terminal. */
+    /** Prints one line. Control characters are escaped, because text from a binlog must not control the terminal. */
     public void line(String text) {
         text(TextFormats.oneLine(text).stripTrailing() + "\n");
     }
@@ -74,14 +74,14 @@ public final class Output {
         }
     }
 
-    /** Keeps its place among the results where both go to one terminal. */
+    /** Prints a note. Results are flushed first, so that both appear in order on a shared terminal. */
     public void note(String text) {
         flush();
         clearProgress();
         notes.println("binlog: " + TextFormats.oneLine(text));
     }
 
-    /** Shows on a terminal where a run is that has been silent for a while. */
+    /** Updates the progress line, if notes go to a terminal that has shown nothing new for a while. */
     public void progress(Supplier<String> text) {
         if (notesOnTerminal && System.nanoTime() - quietSinceNanos > PROGRESS_INTERVAL_NANOS) {
             if (resultsOnTerminal) {

@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** How figures and foreign text are shown. */
+/** Formats numbers, times and untrusted text for display. */
 public final class TextFormats {
     private static final Pattern SPACES = Pattern.compile("\\s+");
     private static final DateTimeFormatter LOCAL =
@@ -16,7 +16,7 @@ public final class TextFormats {
 
     private TextFormats() {}
 
-    /** Shows control characters as escapes, which inside JSON strings mean the same. */
+    /** Replaces control characters with escapes. The escapes are valid in JSON strings, so JSON keeps its meaning. */
     public static String oneLine(String text) {
         StringBuilder escaped = null;
         for (int i = 0; i < text.length(); i++) {
@@ -32,7 +32,7 @@ public final class TextFormats {
         return escaped == null ? text : escaped.toString();
     }
 
-    /** The start of a statement, with its white space closed up. */
+    /** Returns the start of a statement, with each run of white space collapsed to one space. */
     public static String excerpt(String sql, int length) {
         String start = SPACES.matcher(sql.substring(0, Math.min(sql.length(), 8 * length)))
                 .replaceAll(" ")
@@ -42,7 +42,7 @@ public final class TextFormats {
                 : start;
     }
 
-    /** In the local zone, as the options take it. */
+    /** Formats a time in the local zone, in the form that {@code --start-datetime} accepts. */
     public static String time(long epochSecond) {
         return LOCAL.format(Instant.ofEpochSecond(epochSecond));
     }

@@ -1,4 +1,4 @@
-/** Where the inspector's results, notes and progress go, and how they are spelt. */
+/** Writes and formats the inspector's results, notes and progress. */
 @NullMarked
 package dev.cistern.inspector.output;
 

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What an event is called, and what it says beyond its header. */
+/** Gives an event's display name, and the details in its body. */
 final class EventDetails {
     private static final int EXCERPT_LENGTH = 160;
 
@@ -37,7 +37,7 @@ final class EventDetails {
         };
     }
 
-    /** By their names in JSON. A statement is cut short unless it is wanted whole. */
+    /** Returns an event's details by their JSON field names. SQL is shortened unless {@code fullText} is set. */
     static Map<String, Object> of(ScannedEvent scanned, boolean fullText) {
         Event event = scanned.event();
         MappedTable table = scanned.table();
@@ -67,7 +67,7 @@ final class EventDetails {
         return details;
     }
 
-    /** The same facts for people. */
+    /** Formats the result of {@link #of} for the text report. */
     static String describe(Map<String, Object> details) {
         if (details.containsKey("table")) {
             return details.get("db") + "." + details.get("table") + "  table_id=" + details.get("tableId")

@@ -25,7 +25,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A line for each event. Under a filter, a transaction shows once one of its events is wanted, without the other tables. */
+/**
+ * The {@code events} command, which prints one line per event. With a table filter, a transaction is shown only if one
+ * of its events matches, and without the events of other tables.
+ */
 public final class EventsReport implements Report {
     private static final String HEADER =
             "  POSITION        HEX        NEXT        HEX  TIME                     SIZE  GTID NO.  EVENT";
@@ -38,13 +41,13 @@ public final class EventsReport implements Report {
 
     private final Set<TableId> tablesWithoutNames = new HashSet<>();
 
-    /** The first events of a transaction of which none has been wanted yet. */
+    /** Prints the first events of the current transaction. They are held back until one of its events matches. */
     private final List<Runnable> deferred = new ArrayList<>();
 
     private boolean showsTransaction;
     private String file = "";
 
-    /** In JSON, what goes before the next event inside a compressed transaction; null outside one. */
+    /** The JSON separator before the next event of a compressed transaction; null outside such a transaction. */
     private @Nullable String payloadSeparator;
 
     public EventsReport(Output output, boolean json, boolean verbose) {
@@ -80,7 +83,9 @@ public final class EventsReport implements Report {
         closePayload();
     }
 
-    /** It outlives the step. */
+    /**
+     * Formats an event now, and returns an action that prints it. The action stays valid after the cursor has moved on.
+     */
     private Runnable printer(ScannedEvent scanned) {
         BinlogCursor cursor = scanned.cursor();
         Event event = scanned.event();
@@ -125,7 +130,10 @@ public final class EventsReport implements Report {
         output.line(line);
     }
 
-    /** A compressed transaction is one line, with its events inside, so that the lines' positions follow each other. */
+    /**
+     * Prints a compressed transaction as one line with its events nested inside, so that each line starts at the
+     * position where the previous one ends.
+     */
     private void printJson(String object, boolean inPayload, boolean opensPayload) {
         if (inPayload && payloadSeparator != null) {
             output.text(payloadSeparator + object);
@@ -178,7 +186,10 @@ public final class EventsReport implements Report {
         return TextFormats.alignRight(offset, 10) + TextFormats.alignRight("0x" + Long.toHexString(offset), 11);
     }
 
-    /** The GTID, then what opens and ends the transaction, then its statements and maps, then their rows. */
+    /**
+     * Indents by level: 0 for the GTID, 1 for BEGIN and the commit, 2 for statements and table maps, and 3 for rows.
+     * Events inside a compressed transaction get one more level.
+     */
     private static String indent(ScannedEvent scanned) {
         BinlogCursor cursor = scanned.cursor();
         EventGroup group = cursor.group();

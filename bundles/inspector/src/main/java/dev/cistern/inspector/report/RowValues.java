@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Shows rows as SQL literals, under their columns' names where those are known and else under their numbers. */
+/** Formats a table's rows as SQL literals, keyed by column name, or by column number if the names are unknown. */
 final class RowValues {
     private final MappedTable table;
     private final RowLiterals literals;
@@ -40,7 +40,9 @@ final class RowValues {
                 : layout.definition().columns().stream().map(Column::name).toList();
     }
 
-    /** Gives each row of an event as its images, {@code before} and {@code after}, with their columns. */
+    /**
+     * Passes each row of an event to an action, as a map from {@code before} or {@code after} to that image's values.
+     */
     void forEach(Event event, Consumer<Map<String, Map<String, String>>> action) {
         Op op = requireNonNull(event.type().rowOp());
         table.rows().forEach(event, () -> {

@@ -19,11 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Totals, and what filled the files. Events and bytes count the whole range; all else only the wanted tables. */
+/**
+ * The {@code summary} command. The totals of events and bytes cover the whole range; all other numbers cover only the
+ * tables that the filter includes.
+ */
 public final class SummaryReport implements Report {
     public static final int MAX_TOP = 1000;
 
-    /** What one table, or all, had. Bytes are those of maps and rows, before a transaction's compression. */
+    /** The row counts of one table or of all. The bytes are those of table maps and row events, uncompressed. */
     private static final class Changes {
         long inserts;
         long updates;
@@ -39,10 +42,10 @@ public final class SummaryReport implements Report {
         }
     }
 
-    /** A table in JSON. */
+    /** One table in the JSON output. The component names are the documented field names. */
     record TableLine(String db, String table, long inserts, long updates, long deletes, long bytes) {}
 
-    /** The whole in JSON. */
+    /** The JSON output. The component names are the documented field names. */
     record Summary(
             String serverVersion,
             long events,

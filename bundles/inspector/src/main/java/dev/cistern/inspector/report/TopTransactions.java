@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** The transactions that are highest by one measure. Of equals, the earlier stays. */
+/** Keeps the top transactions by one measure, highest first. In a tie the earlier transaction ranks higher. */
 final class TopTransactions {
     private final int limit;
     private final ToLongFunction<TransactionStats> measure;

@@ -9,12 +9,12 @@ import dev.cistern.inspector.scan.Report;
 import dev.cistern.inspector.scan.TransactionStats;
 import org.jspecify.annotations.Nullable;
 
-/** A line for each transaction. */
+/** The {@code transactions} command, which prints one line per transaction. */
 public final class TransactionsReport implements Report {
     private static final String HEADER =
             "     START         END  TIME                      BYTES      ROWS  OUTCOME        GTID, SUBJECT";
 
-    /** A transaction in JSON. */
+    /** One transaction in the JSON output. The component names are the documented field names. */
     record Line(
             String file,
             long start,

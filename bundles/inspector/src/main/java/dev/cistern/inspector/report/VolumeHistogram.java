@@ -6,17 +6,17 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
-/** Bytes over time, in a few buckets of a round width that grows with the span. */
+/** A histogram of binlog bytes over time. Buckets are merged into wider ones as the time span grows. */
 final class VolumeHistogram {
     private static final int MAX_BUCKETS = 24;
     private static final int BAR_WIDTH = 40;
 
-    /** Each divides the next. Beyond the last they double. */
+    /** Each width divides the next, so buckets merge exactly. Beyond the last one the width doubles. */
     private static final long[] WIDTHS_SECONDS = {
         1, 5, 10, 30, 60, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600
     };
 
-    /** A bucket in JSON. */
+    /** One bucket in the JSON output. The component names are the documented field names. */
     record Bucket(String time, long seconds, long bytes) {}
 
     private NavigableMap<Long, Long> bytesByStart = new TreeMap<>();

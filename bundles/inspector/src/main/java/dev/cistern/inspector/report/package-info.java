@@ -1,4 +1,4 @@
-/** The reports on events, on transactions and on the whole. */
+/** The reports of the {@code events}, {@code transactions} and {@code summary} commands. */
 @NullMarked
 package dev.cistern.inspector.report;
 

@@ -1,9 +1,9 @@
 package dev.cistern.inspector.scan;
 
 /**
- * The part of some files that is wanted. Starts are included, and stops are not.
+ * The part of the binlog files to report on. The starts are inclusive, and the stops are exclusive.
  *
- * @param startPosition in the first file
- * @param stopPosition in the last file
+ * @param startPosition an offset in the first file
+ * @param stopPosition an offset in the last file
  */
 public record BinlogRange(long startPosition, long stopPosition, long startSecond, long stopSecond) {}

@@ -22,7 +22,11 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files from their start, since boundaries, maps and definitions lie before the range, and shows a report the range. */
+/**
+ * Scans binlog files, and passes the events and transactions in the requested range to a report. The scan always starts
+ * at the top of the first file, because transaction boundaries, table maps and DDL before the range are needed to
+ * interpret it. An instance serves one scan on one thread.
+ */
 public final class BinlogScanner {
     private static final int EVENTS_PER_PROGRESS = 1024;
 
@@ -32,7 +36,9 @@ public final class BinlogScanner {
     private final Output output;
     private final RangeBounds bounds;
 
-    /** XA transactions that were prepared on a wanted table, whose second phase names no table. */
+    /**
+     * Prepared XA transactions that changed an included table. Their commit names no table, so it is matched by XID.
+     */
     private final Set<Xid> wantedXids = new HashSet<>();
 
     private @Nullable TransactionStats open;
@@ -169,6 +175,7 @@ public final class BinlogScanner {
         }
     }
 
+    /** Fails if the report needs the whole range, and prints a note otherwise. */
     private void reportProblem(CisternException problem) {
         if (report.needsWholeRange()) {
             throw problem;

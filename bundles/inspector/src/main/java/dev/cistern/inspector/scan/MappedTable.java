@@ -8,7 +8,7 @@ import dev.cistern.binlog.table.TableMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A table as one map describes it. */
+/** A table as one table map event describes it. */
 public final class MappedTable {
     private final TableMap map;
     private final BinlogOffset mappedAt;
@@ -18,7 +18,7 @@ public final class MappedTable {
     private @Nullable Object attachment;
 
     MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver schemas, boolean wanted) {
-        // Only the table's definition tells how many bytes a value of MariaDB's old time types takes.
+        // The size of a value of MariaDB's old temporal types depends on a scale that only the definition gives.
         this.map = map.format().mariaDb() && map.hasOldTimes() && wanted
                 ? map.withScalesOf(schemas.layoutOf(map, mappedAt))
                 : map;
@@ -40,12 +40,12 @@ public final class MappedTable {
         return rows;
     }
 
-    /** Fails with the reason if the columns are not known. */
+    /** Returns the table's definition, or fails with the reason why its columns are unknown. */
     public TableLayout layout() {
         return schemas.layoutOf(map, mappedAt);
     }
 
-    /** What a report keeps for this table, made when it is first asked for. */
+    /** Returns the one object that the report keeps for this table map, creating it on the first call. */
     public <T> T computeAttachment(Class<T> type, Supplier<T> factory) {
         if (attachment == null) {
             attachment = factory.get();
@@ -53,7 +53,7 @@ public final class MappedTable {
         return type.cast(attachment);
     }
 
-    /** MariaDB logs the state of a sequence as rows. */
+    /** Whether this is a sequence, whose state MariaDB logs as rows. */
     public boolean isSequence() {
         return schemas.isSequence(map);
     }

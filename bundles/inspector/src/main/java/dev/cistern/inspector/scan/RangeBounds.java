@@ -8,7 +8,7 @@ import dev.cistern.binlog.event.EventType;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which events lie in the range, and whether the range starts where it should. */
+/** Decides which events lie in the requested range, and checks that the start position is a transaction boundary. */
 final class RangeBounds {
     private final BinlogRange range;
     private final BinlogOffset start;
@@ -16,12 +16,13 @@ final class RangeBounds {
     private final Consumer<CisternException> problems;
     private boolean startReached;
     private boolean inRange;
+    /** The end of the last event before the start position. */
     private BinlogOffset reached;
 
-    /** The transaction inside which the range starts, until its end is known. */
+    /** The transaction that contains the start position. It is kept until its end is known, which the message names. */
     private @Nullable EventGroup partialTransaction;
 
-    /** The flaw that is reported is a start inside a transaction. One inside an event is a failure. */
+    /** A start inside a transaction is reported to {@code problems}. A start inside an event always throws. */
     RangeBounds(ScanOptions options, Consumer<CisternException> problems) {
         this.problems = problems;
         range = options.range();
@@ -31,21 +32,24 @@ final class RangeBounds {
         startReached = start.offset() <= BinlogOffset.FILE_START;
     }
 
-    /** Whether the cursor's event is the first after the range. Times cut only between transactions. */
+    /** Whether the cursor's event lies after the range. A stop time takes effect only between transactions. */
     boolean isPast(BinlogCursor cursor) {
         return !cursor.isPacked()
                 && (reachesStop(cursor.start())
                         || (isBoundary(cursor) && cursor.event().epochSecond() >= range.stopSecond()));
     }
 
-    /** Whether the cursor's event is the range's last, so that what follows, be it damaged, need not be read. */
+    /**
+     * Whether the cursor's event is the last in the range. Stopping here avoids reading a next event that may be
+     * corrupt.
+     */
     boolean isLast(BinlogCursor cursor) {
         boolean unpacking = cursor.event().type() == EventType.TRANSACTION_PAYLOAD
                 || (cursor.isPacked() && cursor.openGroup() != null);
         return !unpacking && reachesStop(cursor.end());
     }
 
-    /** Takes each event in turn, and returns whether the range has begun. */
+    /** Processes the cursor's event, and returns whether the range has begun. Call it for every event, in order. */
     boolean advance(BinlogCursor cursor) {
         if (!startReached) {
             seekPosition(cursor);
@@ -89,7 +93,7 @@ final class RangeBounds {
                     "--start-position=" + start.offset() + " lies inside an event, which runs from "
                             + cursor.start().offset() + " to " + cursor.end().offset(),
                     group == null
-                            ? "Start at one of those"
+                            ? "Start at one of these offsets"
                             : "Its transaction starts at " + group.start().offset());
         }
         startReached = true;
@@ -109,7 +113,7 @@ final class RangeBounds {
         return CisternException.fatal(
                 "--start-position=" + start.offset() + " lies beyond " + start.file() + ", which ends at "
                         + reached.offset(),
-                "Correct it");
+                "Give an offset within the file");
     }
 
     private boolean reachesStop(BinlogOffset coordinates) {

@@ -1,16 +1,16 @@
 package dev.cistern.inspector.scan;
 
-/** Is shown what lies in the range, in order. */
+/** Receives the events and transactions of the requested range, in order. */
 public interface Report {
-    /** Each event, also one of a table that is not wanted. The step is valid until the next call. */
+    /** Called for every event, even of a table that the filter excludes. The argument is valid only during the call. */
     default void event(ScannedEvent scanned) {}
 
-    /** Each transaction that starts in the range, after its last event there. */
+    /** Called for every transaction that starts in the range, after its last event in the range. */
     default void transaction(TransactionStats transaction) {}
 
     default void finish() {}
 
-    /** Whether something that is missing from the range is a failure rather than a note. */
+    /** Whether a missing file or a partial transaction in the range is an error, rather than a note. */
     default boolean needsWholeRange() {
         return false;
     }

@@ -14,20 +14,22 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What is to be read.
+ * The files, the range and the tables to scan.
  *
- * @param filter empty if all tables are wanted
+ * @param filter empty if all tables are included
  */
 public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFilter> filter) {
-    /** Puts the binlogs of each folder in its place, and refuses what cannot be one history. */
+    /**
+     * Expands each folder into its binlog files, and rejects duplicate files and a range that stops before it starts.
+     */
     public static ScanOptions of(List<Path> paths, BinlogRange range, Optional<TableFilter> filter) {
         List<Path> files = new ArrayList<>();
         for (Path path : paths) {
             List<Path> found = BinlogFiles.in(path);
             if (found.isEmpty()) {
-                throw CisternException.fatal(path + " holds no binlog files", "Name the folder that does");
+                throw CisternException.fatal(path + " holds no binlog files", "Name a folder of binlog files");
             }
-            // The pattern binlog.* matches the server's list of its files too.
+            // The shell pattern binlog.* also matches the server's index file.
             found.stream()
                     .filter(file -> paths.size() == 1 || !file.toString().endsWith(".index"))
                     .forEach(files::add);
@@ -64,7 +66,7 @@ public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFil
         return files.get(files.size() - 1);
     }
 
-    /** For people: how far a point is through the files. */
+    /** The text of the progress line, which says how far the scan has got. */
     String progressAt(BinlogOffset coordinates) {
         long done = coordinates.offset();
         long total = 0;

@@ -7,12 +7,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event, with what the walk has found out about it.
+ * The cursor's current event, with what the scanner has determined about it.
  *
- * @param table of a map or of rows
- * @param rows how many it holds, if its table is wanted
- * @param changes what its DDL does to wanted tables
- * @param wanted whether it concerns a wanted table; without a filter, every event does
+ * @param table the table of a table map or row event; null for other events
+ * @param rows the number of rows in the event; 0 if the filter excludes its table
+ * @param changes what the event's DDL does to included tables
+ * @param wanted whether the event affects an included table; always true without a filter
  */
 public record ScannedEvent(
         BinlogCursor cursor, @Nullable MappedTable table, int rows, List<TableChange> changes, boolean wanted) {

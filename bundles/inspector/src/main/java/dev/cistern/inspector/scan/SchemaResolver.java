@@ -20,7 +20,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Knows tables as the reader does: from the files' DDL and metadata, a file of definitions, and a server. */
+/**
+ * Resolves table definitions as the MySQL reader does: from the DDL and metadata in the binlog files, from
+ * {@code --schema-file}, and from the server at {@code --url}.
+ */
 public final class SchemaResolver implements AutoCloseable {
     private static final String REMEDY =
             "Give --url=mysql://user:password@host:port or --schema-file, or leave the table out with --exclude";
@@ -33,13 +36,13 @@ public final class SchemaResolver implements AutoCloseable {
         if (endpoint.isPresent()
                 && options.files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
             throw CisternException.invalid(
-                    "--url needs files that can be read twice, and a pipe cannot", "Save it to a file");
+                    "--url needs files that can be read twice, and a pipe cannot", "Save the input to a file");
         }
         server = endpoint.map(address -> new ServerCatalogue(address, options.lastFile()));
         boolean ignoresCase = server.map(ServerCatalogue::ignoresNameCase).orElse(false);
         history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
         schemaFile.ifPresent(file -> SchemaFile.read(file, ignoresCase).forEach(history::learn));
-        // The walk itself reports what is missing between the files.
+        // BinlogScanner reports missing files, so they are ignored here.
         BinlogFiles files = new BinlogFiles(options::files, missing -> {});
         layouts = new LayoutResolver(
                 history, files, server.isPresent() ? server.get() : LiveCatalogue.UNREACHABLE, REMEDY);

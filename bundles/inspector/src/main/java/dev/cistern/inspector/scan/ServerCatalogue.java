@@ -28,7 +28,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A server's definitions of today. If it wrote the files and still has the last, its later DDL is taken into account. */
+/**
+ * The current table definitions of the server at {@code --url}. If that server wrote the files and still has the last
+ * one, its later binlog is scanned, and a table that DDL has changed since is refused. Not thread-safe.
+ */
 final class ServerCatalogue implements LiveCatalogue {
     private final MySqlConnections server;
     private final Path lastFile;
@@ -60,18 +63,18 @@ final class ServerCatalogue implements LiveCatalogue {
         laterDdl.of(table).ifPresent(ddl -> {
             throw CisternException.fatal(
                     "The columns that " + table + " had here are not known: DDL at " + ddl + " has changed it since",
-                    "Give its CREATE TABLE as it was in --schema-file");
+                    "Put the table's CREATE TABLE as of that time in a file, and pass it with --schema-file");
         });
         return current;
     }
 
-    /** The inspector writes a label that is in doubt as its number. */
+    /** Needs no query, because the inspector writes an uncertain label as its number. */
     @Override
     public Optional<String> label(TableId table, Column column, int member) {
         return Optional.empty();
     }
 
-    /** Full metadata does not say which columns are generated. */
+    /** Marks the generated columns, which even full row metadata does not identify. */
     TableLayout withGeneratedColumns(TableLayout logged) {
         List<String> names =
                 logged.definition().columns().stream().map(Column::name).toList();
@@ -102,7 +105,8 @@ final class ServerCatalogue implements LiveCatalogue {
                 found.scan(server.dump(MySqlConnections.TO_THE_END, endOfLastFile(start.file())), null);
             }
         } catch (CisternException e) {
-            // It has no such file, or the account may not read its log. The rows must still fit the definition.
+            // The server lacks the file, or the account may not read the binlog. Later DDL then goes unnoticed, but
+            // rows are still checked against the definition.
             if (e.kind() == CisternException.Kind.TRANSIENT) {
                 throw e;
             }
@@ -110,7 +114,7 @@ final class ServerCatalogue implements LiveCatalogue {
         return found;
     }
 
-    /** A closed file ends where the server's copy does. Any other is read to its last whole event. */
+    /** A closed, uncompressed file ends at its size. Any other file is read to find its last complete event. */
     private BinlogOffset endOfLastFile(String name) {
         FileEventSource events = lastFileOnly().read(BinlogOffset.startOf(name));
         try (BinlogCursor cursor = new BinlogCursor(events)) {

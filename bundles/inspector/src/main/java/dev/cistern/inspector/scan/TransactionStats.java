@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The figures of one transaction, as far as it lies in the range. */
+/** The statistics of one transaction, counting only its events in the requested range. */
 public final class TransactionStats {
     private static final int MAX_TABLES = 4;
     private static final int EXCERPT_LENGTH = 80;
@@ -60,22 +60,22 @@ public final class TransactionStats {
         return group;
     }
 
-    /** The next position of its last event. */
+    /** The position after the transaction's last event. */
     public BinlogOffset end() {
         return end;
     }
 
-    /** Null if the range does not hold its end. */
+    /** How the transaction ends; null if its end is not in the range. */
     public EventGroup.@Nullable Ending ending() {
         return ending;
     }
 
-    /** In the files, so after compression. */
+    /** The transaction's size in the files, after any compression. */
     public long bytes() {
         return bytes;
     }
 
-    /** As logged for the wanted tables. */
+    /** The number of rows logged for the included tables. */
     public long rows() {
         return rows;
     }
@@ -84,17 +84,17 @@ public final class TransactionStats {
         return timeMicros;
     }
 
-    /** From the start of its first change to its commit. The log has the former only in whole seconds. */
+    /** The time from the first change to the commit. The binlog gives the first change's time only in whole seconds. */
     public long seconds() {
         return Math.max(0, timeMicros / 1_000_000 - firstSecond);
     }
 
-    /** Whether it concerns a wanted table. */
+    /** Whether the transaction affects a table that the filter includes. */
     public boolean isWanted() {
         return wanted;
     }
 
-    /** Its first tables, or else the start of its first statement. */
+    /** The transaction's first few tables or, if it has none, the start of its first statement. */
     public String subject() {
         return tables.isEmpty()
                 ? statement

@@ -11,7 +11,10 @@ import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** DDL that only makes a table or a database. It changes nothing that was there, so a range may hold it. */
+/**
+ * Replays CREATE TABLE and CREATE DATABASE. They change nothing that existed before, so unlike most DDL they are
+ * allowed in the range of the {@code sql} command.
+ */
 final class CreateStatements {
     private static final Pattern HEAD = Pattern.compile(
             "(?:\\s|/\\*[^!].*?\\*/)*+CREATE\\s+(?:TABLE|DATABASE|SCHEMA)\\b\\s*(IF\\s+NOT\\s+EXISTS|/\\*!\\d* IF NOT EXISTS)?",
@@ -19,7 +22,7 @@ final class CreateStatements {
 
     private CreateStatements() {}
 
-    /** The statements that repeat it where its object is still missing; empty if it is other DDL. */
+    /** Returns SQL that repeats the statement with IF NOT EXISTS, under its original SQL mode; empty for other DDL. */
     static List<String> replay(LoggedStatement query) {
         Matcher head = HEAD.matcher(query.sql());
         if (!head.lookingAt()) {
@@ -44,11 +47,11 @@ final class CreateStatements {
                 .sorted()
                 .forEach(modes::add);
         List<String> statements = new ArrayList<>();
-        // A CREATE DATABASE is logged with the database that it makes as the default.
+        // CREATE DATABASE is logged with the new database as the default one, so USE would fail for it.
         if (!query.database().isEmpty() && head.group().toUpperCase(Locale.ROOT).matches("(?s).*CREATE\\s+TABLE.*")) {
             statements.add("USE " + Identifiers.quote(query.database()) + ";");
         }
-        // The text may end in a comment.
+        // The statement may end in a line comment, so its semicolon goes on a new line.
         statements.addAll(List.of(modes.toString(), create + "\n;", "SET " + SqlReport.SQL_MODE + ";"));
         return statements;
     }

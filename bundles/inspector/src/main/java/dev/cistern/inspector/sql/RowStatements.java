@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Writes the statement that makes, or undoes, one row's change in a table. */
+/** Writes the INSERT, UPDATE or DELETE that replays or undoes a row change in one table. Not thread-safe. */
 final class RowStatements {
     private final MappedTable table;
     private final List<Column> columns;
@@ -25,7 +25,7 @@ final class RowStatements {
     private final byte[][] names;
     private final int[] key;
 
-    /** The columns that a statement can set. */
+    /** The indexes of the columns that are not generated. */
     private final int[] settable;
 
     private final byte[] insert;
@@ -53,7 +53,7 @@ final class RowStatements {
         delete = ("DELETE FROM " + name).getBytes(UTF_8);
     }
 
-    /** For the row at which the table's rows stand. */
+    /** Writes the statement for the current row of the table's {@link RowScanner}. */
     ByteWriter write(Op op, boolean undo, ByteWriter out) {
         RowScanner.Side before = op.hasBefore() ? requireComplete(table.rows().before()) : null;
         RowScanner.Side after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
@@ -73,7 +73,10 @@ final class RowStatements {
         return out;
     }
 
-    /** What has changed, and every time that ON UPDATE might otherwise set. */
+    /**
+     * Assigns the changed columns, and every DATETIME and TIMESTAMP, which ON UPDATE might otherwise overwrite. If that
+     * leaves nothing, the last column is assigned, so that the statement is valid.
+     */
     private ByteWriter assignments(RowScanner.Side from, RowScanner.Side to, ByteWriter out) {
         int start = out.size();
         for (int column : settable) {
@@ -94,7 +97,7 @@ final class RowStatements {
         return out;
     }
 
-    /** Without a key it is any one of the rows that are the same in every byte. */
+    /** Matches a row by its key. Without a key, it matches one of the rows that are identical in every byte. */
     private ByteWriter where(RowScanner.Side row, ByteWriter out) {
         int[] matched = key.length > 0 ? key : settable;
         for (int i = 0; i < matched.length; i++) {
@@ -131,7 +134,7 @@ final class RowStatements {
         if (!exact) {
             throw CisternException.fatal(
                     "A document in " + table.id() + "." + columns.get(column).name()
-                            + " holds a value of a column's own type, which no SQL literal makes",
+                            + " holds a value, such as a BLOB or a BIT, that no SQL literal can recreate",
                     SqlReport.NARROW_REMEDY);
         }
     }

@@ -13,9 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that are appended and cut back. The newest are in memory, and the rest in a temporary file without a name. */
+/**
+ * A byte buffer that can be appended to and truncated, and that spills to disk. The newest bytes are in memory, and the
+ * rest are in a temporary file that is deleted on close. Not thread-safe.
+ */
 final class ScriptSpool implements AutoCloseable {
-    /** Takes bytes that are valid only during the call. */
+    /** Receives bytes, which are valid only during the call. */
     @FunctionalInterface
     interface Sink {
         void accept(byte[] bytes, int offset, int length);
@@ -45,7 +48,10 @@ final class ScriptSpool implements AutoCloseable {
         }
     }
 
-    /** Appends bytes that {@link #copyRecordsBackwards} can find again. It adds to the given buffer. */
+    /**
+     * Appends a record followed by its 4-byte length, by which {@link #copyRecordsBackwards} finds its start. The
+     * length is added to the caller's buffer.
+     */
     void appendRecord(ByteWriter record) {
         record.putLittleEndian(record.size(), LENGTH_BYTES);
         append(record.array(), 0, record.size());
@@ -67,7 +73,7 @@ final class ScriptSpool implements AutoCloseable {
         }
     }
 
-    /** Gives the records, the last one first. */
+    /** Copies the records to a sink in reverse order. The spool must hold only what {@link #appendRecord} wrote. */
     void copyRecordsBackwards(Sink sink) {
         ByteWriter block = new ByteWriter();
         long end = size();
@@ -132,7 +138,7 @@ final class ScriptSpool implements AutoCloseable {
             ByteBuffer into = ByteBuffer.wrap(readBuffer, 0, length);
             while (into.hasRemaining()) {
                 if (requireNonNull(file).read(into, position + into.position()) < 0) {
-                    throw new EOFException("it has shrunk");
+                    throw new EOFException("the temporary file was truncated");
                 }
             }
             return readBuffer;

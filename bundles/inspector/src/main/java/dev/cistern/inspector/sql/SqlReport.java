@@ -28,7 +28,13 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds all of the SQL back until the whole range has been read, so that a refusal leaves no half of a script. */
+/**
+ * The {@code sql} command. It prints nothing until the whole range has been read, so that an error never leaves half a
+ * script.
+ *
+ * <p>A transaction's statements collect in one spool, and move to the script at the commit, or to a third spool at an
+ * XA PREPARE. For a flashback, each line is a record and the script is printed backwards.
+ */
 public final class SqlReport implements Report, AutoCloseable {
     static final String NARROW_REMEDY = "Narrow the range, or leave the table out with --exclude";
     static final String SQL_MODE = "sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
@@ -80,7 +86,7 @@ public final class SqlReport implements Report, AutoCloseable {
         Xid xid = group.xid();
         if (group.isHeadless() && transaction.isWanted()) {
             throw CisternException.fatal(
-                    "The files begin inside the transaction at " + group.start(), "Give the file before them too");
+                    "The files begin inside the transaction at " + group.start(), "Give the preceding file too");
         }
         if (ending == null && currentTransaction.size() > 0) {
             output.note(
@@ -145,7 +151,7 @@ public final class SqlReport implements Report, AutoCloseable {
         if (effect instanceof StatementEffect.Savepoint savepoint) {
             savepoints.put(savepoint.name(), currentTransaction.size());
         } else if (effect instanceof StatementEffect.RollbackTo target) {
-            // The range may have begun after the savepoint, which is refused at the transaction's end.
+            // The savepoint is unknown if the range starts after it. Such a range is refused at the transaction's end.
             currentTransaction.truncate(
                     Math.min(currentTransaction.size(), savepoints.getOrDefault(target.name(), 0L)));
         } else if (effect instanceof StatementEffect.Dml && scanned.wanted()) {
@@ -185,7 +191,7 @@ public final class SqlReport implements Report, AutoCloseable {
         if (rows == null) {
             throw CisternException.fatal(
                     "The XA transaction " + outcome.group().xid() + " commits here, and its rows lie before the range",
-                    "Start at its prepare, which the command transactions shows");
+                    "Start at its XA PREPARE transaction, which the transactions command shows");
         }
         commit(outcome, preparedRows, rows);
     }
@@ -204,7 +210,9 @@ public final class SqlReport implements Report, AutoCloseable {
         }
     }
 
-    /** Adds lines so that they come out before and after some content, in whichever direction the script is read. */
+    /**
+     * Adds lines around some content. For a flashback they are added in reverse, since the script is printed backwards.
+     */
     private void enclose(ScriptSpool spool, List<String> opening, Runnable content, String closing) {
         if (undo) {
             add(spool, closing);

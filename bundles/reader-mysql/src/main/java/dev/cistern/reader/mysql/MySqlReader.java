@@ -15,7 +15,13 @@ import dev.cistern.reader.mysql.snapshot.BinlogProgress;
 import dev.cistern.reader.mysql.transaction.MySqlTransactionAssembler;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt: checks the source, finds where to go on, and reads events until something fails. */
+/**
+ * One connection attempt of a store: checks the source, resolves the start position, and reads binlog events until
+ * something fails.
+ *
+ * <p>The capture thread calls {@link #run}. Any thread may call {@link #abort}, and the snapshot thread calls
+ * {@link #openTables} once the reader has started.
+ */
 final class MySqlReader implements SourceReader {
     private final Source source;
     private final Capture capture;

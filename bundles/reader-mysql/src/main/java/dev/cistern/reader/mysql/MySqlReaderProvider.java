@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers the MySQL reader to the runtime. */
+/** Registers the MySQL reader with the runtime, and declares and validates its settings. */
 @Component
 public final class MySqlReaderProvider implements ReaderProvider {
     static final Setting<StatementPolicy> STATEMENTS = new Setting<>(
@@ -45,7 +45,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
             "server.id",
             1,
             0xFFFF_FFFFL,
-            "The id with which the store joins as a replica; by default made from the log's id");
+            "The server_id with which the store connects as a replica; by default derived from the id of the store's log");
 
     private static final String FOLDER_SCHEME = "binlog";
 
@@ -98,7 +98,7 @@ public final class MySqlReaderProvider implements ReaderProvider {
         if (source.settings().get(STATEMENTS) == StatementPolicy.RECORD && source.excludesColumns()) {
             throw CisternException.invalid(
                     "statements=record would store the values of excluded columns inside SQL",
-                    "Drop one of the two settings");
+                    "Remove either statements=record or exclude.columns");
         }
     }
 

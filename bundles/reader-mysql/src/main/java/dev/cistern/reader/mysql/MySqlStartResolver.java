@@ -9,16 +9,24 @@ import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import java.util.Optional;
 
-/** Finds where an attempt begins, and makes the schema history hold for that place. */
+/**
+ * Resolves the position at which a new or repositioned store starts, and prepares the schema history so that it is
+ * valid at that position.
+ */
 record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory history) {
-    /** The target that skips one transaction. */
+    /** The reposition target that skips one transaction. */
     static final String NEXT = "next";
 
     MySqlPosition forNewStore(String start) {
         return withBaseline(StartSetting.parse(start).resolve(binlog));
     }
 
-    /** Refuses to go back, which would store changes twice. */
+    /**
+     * Resolves the target of {@code cdc:reposition}. A target before the stored position is refused, because changes
+     * would be stored twice.
+     *
+     * @param target {@link #NEXT}, a value of the {@code start} setting, or empty for the oldest unread position
+     */
     MySqlPosition reposition(MySqlPosition stored, String target) {
         if (target.equalsIgnoreCase(NEXT)) {
             return skipNext(binlog.resume(stored));
@@ -26,8 +34,8 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
         Optional<MySqlPosition> resumed = tryResume(stored);
         if (target.isEmpty() && resumed.isPresent()) {
             throw CisternException.conflict(
-                    "The source still has all that follows the store's position " + stored.text(),
-                    "To skip some of it, say where to go on: next, now, a time, file:offset or a GTID set");
+                    "The source still has all changes after the store's position " + stored.text(),
+                    "To skip changes, give a target: next, now, a time, file:offset or a GTID set");
         }
         MySqlPosition requested = target.isEmpty()
                 ? oldestUnread(stored)
@@ -41,6 +49,7 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
         return withBaseline(requested);
     }
 
+    /** Returns empty if the source can no longer be read from the stored position. */
     private Optional<MySqlPosition> tryResume(MySqlPosition stored) {
         try {
             return Optional.of(binlog.resume(stored));
@@ -52,7 +61,10 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
         }
     }
 
-    /** A promoted replica that lacks some of the store's transactions still shares the earlier ones. */
+    /**
+     * Returns the start of the oldest binlog. On another server, such as a promoted replica that lacks some of the
+     * store's transactions, the transactions that the store has already read are skipped.
+     */
     private MySqlPosition oldestUnread(MySqlPosition stored) {
         MySqlPosition earliest = binlog.locator().earliest();
         return earliest.gtids() != null
@@ -62,7 +74,10 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
                 : earliest;
     }
 
-    /** The history stays, since a store that lags knows more of its place than the catalogue does. */
+    /**
+     * Skips one transaction. The schema history is kept, except for the tables that the skipped DDL changes: for a
+     * store that lags, the history is more accurate than the server's live catalogue.
+     */
     private MySqlPosition skipNext(MySqlPosition from) {
         MySqlPosition to = binlog.locator().afterNext(from, binlog.readToEnd(from));
         DdlTargets skippedDdl = new DdlTargets(history::canonical);
@@ -71,15 +86,17 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
         return to;
     }
 
+    /** Seeds the schema history from the live catalogue, except for tables that DDL has changed since {@code from}. */
     private MySqlPosition withBaseline(MySqlPosition from) {
         binlog.catalogue().ifPresent(catalogue -> {
-            // DDL is logged before it shows in the catalogue, so the log is asked second.
+            // DDL reaches the binlog before it shows in the catalogue. Scanning the binlog second therefore finds all
+            // DDL that the catalogue reflects.
             DdlTargets laterDdl = new DdlTargets(history::canonical);
             try {
                 laterDdl.scan(binlog.readToEnd(from), null);
                 history.takeBaseline(catalogue, laterDdl);
             } catch (CisternException e) {
-                // The store reads as far as it can without a baseline, and reports the damage when it gets there.
+                // The binlog is damaged. The store reads without a baseline, and reports the damage when it gets there.
                 if (e.kind() == CisternException.Kind.TRANSIENT) {
                     throw e;
                 }

@@ -22,10 +22,14 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
+/**
+ * Checks a server for {@code cdc:check}. Each prerequisite is tested separately, so that one run reports everything
+ * that is missing. An instance serves one survey on one thread.
+ */
 final class MySqlSurvey {
     private static final long DAY_SECONDS = 86_400;
 
+    /** Lists the columns that OceanBase's binlog service cannot convert: geometries, and BIT wider than 31. */
     private static final String UNCONVERTIBLE_COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS
             WHERE (DATA_TYPE = 'bit' AND NUMERIC_PRECISION > 31) OR DATA_TYPE REGEXP 'geom|point|linestring|polygon'""";
@@ -84,7 +88,7 @@ final class MySqlSurvey {
         results.add(variableResult("Row format", "binlog_format")
                 .orFail(
                         variableEquals("binlog_format", "ROW") || statementPolicy == StatementPolicy.RECORD,
-                        "The log does not hold the changed rows. Applications must reconnect after this:",
+                        "The binlog does not hold the changed rows. Run this, and then let applications reconnect:",
                         setRowFormat)
                 .orAdvise(
                         variableEquals("binlog_format", "ROW"),
@@ -98,13 +102,13 @@ final class MySqlSurvey {
                             "Cascades",
                             cascading.isEmpty()
                                     ? "No foreign key cascades into a captured table"
-                                    : "Into " + TableEventWriter.some(cascading))
+                                    : "A foreign key cascades into " + TableEventWriter.some(cascading))
                     .orAdvise(cascading.isEmpty(), "This server does not log the rows that a cascade changes."));
         }
         return tables();
     }
 
-    /** Its settings are the service's own, so only a real try tells anything. */
+    /** OceanBase's binlog service fixes its own binlog settings, so the only useful check is to read the binlog. */
     private List<TableId> runOnOceanBase(Predicate<TableId> included) {
         String version = server.greet(connection -> MySqlServerInfo.rows(connection, "SELECT VERSION()"))
                 .get(0)
@@ -117,14 +121,15 @@ final class MySqlSurvey {
                         && included.test(TableId.of(row.get(0), row.get(1))))
                 .map(row -> String.join(".", row))
                 .toList();
-        results.add(Prerequisite.ok(
-                        "Columns",
-                        unconvertible.isEmpty()
-                                ? "The service can convert all"
-                                : "The service cannot convert " + String.join(", ", unconvertible))
-                .orAdvise(
-                        unconvertible.isEmpty(),
-                        "They stop the store unless exclude.columns covers them; oceanbase:// reads them."));
+        results.add(
+                Prerequisite.ok(
+                                "Columns",
+                                unconvertible.isEmpty()
+                                        ? "The binlog service can convert all captured columns"
+                                        : "The binlog service cannot convert " + String.join(", ", unconvertible))
+                        .orAdvise(
+                                unconvertible.isEmpty(),
+                                "These columns stop the store unless exclude.columns covers them. An oceanbase:// url can read them."));
         return tables;
     }
 
@@ -149,7 +154,7 @@ final class MySqlSurvey {
                                 + (missing.isEmpty()
                                         ? " may read tables and the binlog"
                                         : " lacks " + String.join(", ", missing)))
-                .orFail(missing.isEmpty(), "Grant them:", grantStatement(account)));
+                .orFail(missing.isEmpty(), "Grant the missing privileges:", grantStatement(account)));
         if (binlogEnabled && missing.isEmpty()) {
             checkReplication();
         }
@@ -185,20 +190,20 @@ final class MySqlSurvey {
         results.add(variableResult("Row images", "binlog_row_image")
                 .orAdvise(
                         variableEquals("binlog_row_image", "FULL"),
-                        "Records will lack the columns that a change did not need.",
+                        "Records will lack the columns that the server leaves out of its row images.",
                         setStatement("binlog_row_image", "'FULL'")));
         if (variables.containsKey("binlog_row_metadata")) {
             results.add(variableResult("Column names", "binlog_row_metadata")
                     .orAdvise(
                             variableEquals("binlog_row_metadata", "FULL"),
-                            "FULL keeps rows readable after DDL that cannot be followed.",
+                            "FULL keeps rows readable after DDL that Cistern cannot parse.",
                             setStatement("binlog_row_metadata", "'FULL'")));
         }
         if (!version.mariaDb()) {
             results.add(variableResult("GTIDs", "gtid_mode")
                     .orAdvise(
                             variableEquals("gtid_mode", "ON"),
-                            "Without them a store cannot follow a failover. Take each step on all servers before the next:",
+                            "Without GTIDs a store cannot follow a failover. Run each statement on all servers before the next:",
                             setStatement("enforce_gtid_consistency", "ON"),
                             setStatement("gtid_mode", "OFF_PERMISSIVE"),
                             setStatement("gtid_mode", "ON_PERMISSIVE"),
@@ -210,7 +215,7 @@ final class MySqlSurvey {
         results.add(variableResult("Retention", expiry)
                 .orAdvise(
                         seconds == 0 || seconds >= DAY_SECONDS,
-                        "An outage of Cistern that lasts longer loses changes.",
+                        "Changes are lost if the store is stopped for longer than that.",
                         setStatement(expiry, inSeconds ? "604800" : "7")));
     }
 

@@ -10,7 +10,10 @@ import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A place as people give it, in the {@code start} setting or when they reposition a store. */
+/**
+ * A parsed value of the {@code start} setting or of a reposition target. Parsing needs no connection, so settings can
+ * be validated early; {@link #resolve} then finds the position in the binlog.
+ */
 @FunctionalInterface
 interface StartSetting {
     Pattern FILE_AND_OFFSET = Pattern.compile("([^:]*\\.[^:]*):(\\d{1,18})");
@@ -43,7 +46,7 @@ interface StartSetting {
         } catch (IllegalArgumentException e) {
             throw CisternException.invalid(
                             "The MySQL reader cannot start at '" + text + "'",
-                            "Give now, earliest, a time with its zone such as 2026-03-01T10:00:00Z, a place such as binlog.000003:764,"
+                            "Give now, earliest, a time with its zone such as 2026-03-01T10:00:00Z, a position such as binlog.000003:764,"
                                     + " or the GTID set already processed")
                     .because(e);
         }

@@ -1,4 +1,4 @@
-/** Reads a MySQL server's binlog: where to start, and what each event means for the store. */
+/** The MySQL reader's entry points: the provider, the check of a source, and the choice of the start position. */
 @NullMarked
 package dev.cistern.reader.mysql;
 

@@ -16,7 +16,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
-/** One attempt: subscribes from the checkpoint, and reads packets until something fails. */
+/**
+ * One connection attempt of a store: subscribes at the log proxy from the store's position, and reads packets until
+ * something fails. The capture thread calls {@link #run}, and any thread may call {@link #abort}.
+ */
 final class OceanBaseReader implements SourceReader {
     private static final Duration FIRST_MESSAGE_TIMEOUT = Duration.ofMinutes(15);
 
@@ -32,7 +35,7 @@ final class OceanBaseReader implements SourceReader {
         connection = new ProxyConnection(endpoint);
     }
 
-    /** A value of {@code start} in microseconds; 0 for now. */
+    /** Parses a value of the {@code start} setting into microseconds since 1970, or 0 for now. */
     static long parseStartMicros(String text) {
         try {
             long micros = text.matches("(?i)|now")
@@ -78,7 +81,7 @@ final class OceanBaseReader implements SourceReader {
                 throw CisternException.fatal(
                         "The url names the tenant " + endpoint.tenant() + ", but the store's position belongs to "
                                 + stored.get().tenant(),
-                        "Point url at the store's own tenant, or go on here after a gap with cdc:reposition");
+                        "Point url at the store's own tenant, or continue on this one after a gap with cdc:reposition");
             }
             return stored.get();
         }
@@ -99,6 +102,6 @@ final class OceanBaseReader implements SourceReader {
     private static CisternException invalidStart(String text) {
         return CisternException.invalid(
                 "The OceanBase reader cannot start at '" + text + "'",
-                "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest is the largest BEGIN_SCN in GV$OB_LOG_STAT");
+                "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest possible time is the largest BEGIN_SCN in GV$OB_LOG_STAT");
     }
 }

@@ -21,13 +21,13 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers the OceanBase reader to the runtime. */
+/** Registers the OceanBase reader with the runtime, and declares and validates its settings. */
 @Component
 public final class OceanBaseReaderProvider implements ReaderProvider {
     static final Setting<Long> THREADS = Setting.number(
             "decode.threads", 1, 64, "How many threads decode rows; by default one per processor, and at most 4");
     static final Setting<Boolean> ORACLE_MODE = new Setting<>(
-            "tenant.mode", "mysql", "The tenant's mode, mysql or oracle, which decides how its DDL is read", text -> {
+            "tenant.mode", "mysql", "The tenant's mode, mysql or oracle, which decides how its DDL is parsed", text -> {
                 if (!text.matches("(?i)mysql|oracle")) {
                     throw new IllegalArgumentException("mysql or oracle");
                 }
@@ -73,7 +73,10 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
         OceanBaseReader.parseStartMicros(source.start());
     }
 
-    /** The protocol has no questions, so it subscribes and sees how far that gets. */
+    /**
+     * The proxy's protocol has no queries, so the survey subscribes and waits for a first message. For the same reason
+     * it cannot list tables.
+     */
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
         List<Prerequisite> results = new ArrayList<>();
@@ -85,12 +88,13 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
                     Prerequisite.ok("Stream", "The proxy sends the tenant's log")
                             .orAdvise(
                                     first == null || first.has(MessagePart.OLD_ORIGINS),
-                                    "This release does not mark a LOB that it left out, so setting a large one to NULL shows as unchanged."));
+                                    "This version does not mark the LOBs that it leaves out, so a LOB that is set to NULL may show as unchanged."));
         } catch (CisternException e) {
             boolean timedOut = !results.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
             results.add(
                     timedOut
-                            ? Prerequisite.ok("Stream", "Nothing came within " + SURVEY_TIMEOUT.toSeconds() + " s")
+                            ? Prerequisite.ok(
+                                            "Stream", "No message arrived within " + SURVEY_TIMEOUT.toSeconds() + " s")
                                     .orAdvise(
                                             false,
                                             "With many tables the first message takes minutes; a store waits for it.")
@@ -103,7 +107,7 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     public void validateReposition(String target) {
         if (target.isEmpty()) {
             throw CisternException.invalid(
-                    "The proxy does not tell where its log begins",
+                    "The proxy does not report where its log begins, so a target is needed",
                     "Reposition to now, or to the time of the largest BEGIN_SCN in GV$OB_LOG_STAT");
         }
         OceanBaseReader.parseStartMicros(target);

@@ -1,4 +1,4 @@
-/** The OceanBase reader: an attempt, its position, and the check of a source. */
+/** The OceanBase reader's entry points: the provider, the check of a source, and one connection attempt. */
 @NullMarked
 package dev.cistern.reader.oceanbase;
 

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Records and cells as short text. A question mark comes before an untrusted value. */
+/** Prints records and cells as short text for assertions. An untrusted value is prefixed with a question mark. */
 final class CellPrinter {
     private CellPrinter() {}
 

@@ -32,7 +32,7 @@ import net.jpountz.lz4.LZ4Factory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Packets of updates, whole and with seeded damage before and after they are compressed. */
+/** Decodes packets of updates: intact ones, and ones with seeded corruption before or after compression. */
 class CorruptMessageTest {
     private static final int LIMIT = 1 << 20;
 
@@ -121,6 +121,7 @@ class CorruptMessageTest {
                 .array();
     }
 
+    /** Builds a message for a row of three columns. If {@code diff} is 1, the JSON column is marked as a diff. */
     private static byte[] row(int type, int diff, int id) {
         ByteWriter values = strings(String.valueOf(id), "{}", "1.000000");
         Map<Integer, ByteWriter> items = new TreeMap<>(Map.of(

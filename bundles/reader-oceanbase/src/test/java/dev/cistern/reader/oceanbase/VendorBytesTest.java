@@ -28,7 +28,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Messages from the vendor's own serializer, and packets that its client accepted. Their values are invented. */
+/**
+ * Decodes messages that the vendor's serializer wrote and packets that its client accepted. The values are invented.
+ */
 class VendorBytesTest {
     private static final Path PUBLISHED = Path.of("../../../shared/data/oceanbase");
     private static final ObjectMapper JSON = new ObjectMapper();

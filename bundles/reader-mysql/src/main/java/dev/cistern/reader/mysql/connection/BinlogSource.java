@@ -14,53 +14,64 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A binlog that a store follows. One thread uses it; any may close it. */
+/**
+ * The binlog that a store reads: that of a server, or a folder of files. Only the capture thread uses it, except that
+ * the snapshot thread calls {@link #openTableReader} and any thread may call {@link #close}.
+ */
 public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
-    /** How a store gets past what it cannot read. */
-    String REPOSITION_REMEDY = "go on after a gap with cdc:reposition";
+    /** The end of a remedy, which tells the user how to skip what the store cannot read. */
+    String REPOSITION_REMEDY = "continue after a gap with cdc:reposition";
 
-    /** Connects, and refuses a source that cannot be captured. It comes before all else. */
+    /** Connects, and fails if the source cannot be captured. Call it before any other method. */
     void open();
 
-    /** Has the filter's patterns judged, if there is a server to list the tables. */
+    /** Checks the filter's patterns against the source's tables, if there is a server to list them. */
     default void checkFilter() {}
 
-    /** The server's {@code lower_case_table_names}. */
+    /** Whether table names are case-insensitive, according to {@code lower_case_table_names}. */
     boolean ignoresNameCase();
 
-    /** Whether it is OceanBase's binlog service, whose log is converted from another. */
+    /** Whether the source is OceanBase's binlog service, which converts OceanBase's own log into a binlog. */
     default boolean isOceanBase() {
         return false;
     }
 
-    /** The GTIDs that are in none of its files. */
+    /** The GTIDs that the source has executed and that none of its binlog files holds. */
     GtidPosition purged();
 
     PositionLocator locator();
 
-    /** Where a store begins that does not say. */
+    /** The position at which a store without a {@code start} setting begins. */
     MySqlPosition defaultStart();
 
+    /** The current end of the binlog. */
     MySqlPosition now();
 
+    /** The position before the first transaction that committed at or after the given time. */
     MySqlPosition at(Instant time);
 
-    /** Refuses a set unless all that follows it is here. */
+    /** The position after a set of processed GTIDs. Fails unless the source has every later transaction. */
     MySqlPosition after(GtidPosition processed);
 
-    /** A stored position as it applies here. Refuses it unless this log has the same history, and all that follows. */
+    /**
+     * Translates a stored position to this source, which may be another server after a failover. Fails unless the
+     * source shares the store's history and still has every later transaction.
+     */
     MySqlPosition resume(MySqlPosition stored);
 
-    /** The events from a position to the present end. */
+    /** Reads the events from a position to the current end of the binlog, without waiting for more. */
     EventSource readToEnd(MySqlPosition from);
 
-    /** Today's definitions of all tables, if there is a server to ask. */
+    /** The current definitions of the tables; empty if there is no server to query. */
     Optional<SchemaBaseline> catalogue();
 
-    /** Lets a reader drain a cursor, again whenever it has more. It ends only by failing. */
+    /**
+     * Passes a cursor to {@code reader}, and does so again whenever more events are available. This method never
+     * returns normally: it throws on a failure, or when the source is closed.
+     */
     void follow(MySqlPosition from, Consumer<BinlogCursor> reader);
 
-    /** A new connection to the source's tables, for a reader that leaves this trail. */
+    /** Opens a separate connection for snapshots, which compare what they read with the reader's progress. */
     default TableReader openTableReader(BinlogProgress progress) {
         throw new UnsupportedOperationException("Only a server has tables");
     }

@@ -29,13 +29,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A folder of binlog files, which may grow. */
+/** Reads a folder of binlog files ({@code binlog:///path}), and polls it for new files and appended events. */
 public final class FolderSource implements BinlogSource {
 
     private static final String LOWER_CASE_OPTION = "lowerCaseTableNames";
     private static final long POLL_MILLIS = 200;
 
-    /** How long a file that its server has closed may end inside an event, as one does while it is being copied. */
+    /**
+     * How long a closed file may end inside an event before it counts as truncated. A file that is still being copied
+     * into the folder ends that way for a while.
+     */
     private static final long TRUNCATED_FILE_TIMEOUT_MILLIS = 5000;
 
     private final Path folder;
@@ -53,7 +56,7 @@ public final class FolderSource implements BinlogSource {
         });
     }
 
-    /** Checks the URL. */
+    /** Validates the URL, and returns the folder that it names. */
     public static Path folderOf(Source source) {
         if (!source.host().isEmpty() || source.path().isEmpty()) {
             throw CisternException.invalid(
@@ -82,15 +85,15 @@ public final class FolderSource implements BinlogSource {
             List<Path> all = filesIn(folderOf(source));
             BinlogFiles files = new BinlogFiles(() -> all, missing -> {});
             List<String> names = files.files();
-            // Reading a file's head shows whether it is a binlog in the clear.
+            // Reading each file's first events fails if the file is not a binlog, or is encrypted.
             names.forEach(PositionLocator.forFolder(files)::createdSeconds);
             String last = names.get(names.size() - 1);
-            found = Prerequisite.ok("Files", names.size() + ", from " + names.get(0) + " to " + last)
+            found = Prerequisite.ok("Files", "Found " + names.size() + ", from " + names.get(0) + " to " + last)
                     .orAdvise(
                             BinlogFiles.countBetween(names.get(0), last)
                                     .map(between -> between + 2 == names.size())
                                     .orElse(true),
-                            "Some are missing in between.");
+                            "Some files between the first and the last are missing.");
         } catch (CisternException e) {
             found = Prerequisite.failed("Files", e);
         }
@@ -138,8 +141,8 @@ public final class FolderSource implements BinlogSource {
         GtidPosition reached = found.gtids();
         if (reached == null || !reached.containsAll(processed) || !processed.containsAll(reached)) {
             throw CisternException.fatal(
-                    "No place in " + folder + " follows just " + processed + "; the nearest is " + found.text(),
-                    "Add the missing files, or choose another place");
+                    "No position in " + folder + " follows exactly " + processed + "; the nearest is " + found.text(),
+                    "Add the missing files, or choose another position");
         }
         return found;
     }
@@ -154,8 +157,8 @@ public final class FolderSource implements BinlogSource {
         GtidPosition gtids = stored.gtids();
         if (gtids == null || gtids.isEmpty()) {
             throw CisternException.fatal(
-                    folder + " lacks the " + file + " that the store was reading",
-                    "Put it back, or " + REPOSITION_REMEDY);
+                    folder + " no longer holds the " + file + " that the store was reading",
+                    "Restore the file, or " + REPOSITION_REMEDY);
         }
         return after(gtids);
     }
@@ -221,7 +224,7 @@ public final class FolderSource implements BinlogSource {
         List<Path> all = BinlogFiles.in(folder);
         if (all.isEmpty()) {
             throw CisternException.fatal(
-                    folder + " holds no binlog files", "Put them there, or correct url; then start the store");
+                    folder + " holds no binlog files", "Put binlog files there, or correct url; then start the store");
         }
         return all;
     }
@@ -232,6 +235,6 @@ public final class FolderSource implements BinlogSource {
                 "unfinished",
                 open == null && !events.endsInsideEvent()
                         ? null
-                        : "The files end inside " + inside + ", which is stored only if its rest arrives.");
+                        : "The files end inside " + inside + ", which will be stored once the rest of it arrives.");
     }
 }

@@ -32,7 +32,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A server, which the store joins as a replica. */
+/**
+ * Reads the binlog of a live server, to which the store connects as a replica. Positions are resolved against the
+ * server's state as {@link #open} found it.
+ */
 public final class ServerSource implements BinlogSource {
     private static final String WRONG_SERVER_REMEDY =
             "Point url at the store's own server or a replica of it, or " + REPOSITION_REMEDY;
@@ -49,7 +52,8 @@ public final class ServerSource implements BinlogSource {
         this.statementPolicy = statementPolicy;
         server = new MySqlConnections(MySqlEndpoint.of(source));
         warnings = new ServerWarnings(server, source, capture);
-        // Two replicas with one id evict each other for ever. People number theirs from 1, so stay far above.
+        // Two replicas with the same id disconnect each other endlessly. Administrators number their servers from 1, so
+        // the default id lies above 2^30.
         serverId = configuredId.orElse((1L << 30) | (capture.logId().hashCode() & ((1 << 30) - 1)));
     }
 
@@ -66,7 +70,7 @@ public final class ServerSource implements BinlogSource {
         if (serverInfo.serverIds().contains(serverId)) {
             throw CisternException.fatal(
                     "The server or one of its replicas has the server_id " + serverId,
-                    "Give the store a server.id that no other has");
+                    "Give the store a server.id that no other server or replica uses");
         }
         warnings.warnAtStart(serverInfo);
         if (!server.isOceanBase()) {
@@ -141,11 +145,12 @@ public final class ServerSource implements BinlogSource {
                     serverInfo().executed() == null
                             ? "A GTID set was given, but the server's gtid_mode is not ON"
                             : "The server has not executed all of " + processed,
-                    "Correct the set, or url");
+                    "Correct the GTID set or the url");
         }
         if (!retainsAllAfter(processed)) {
             throw CisternException.fatal(
-                    "The server has purged transactions that follow " + processed, "Choose a later place, or earliest");
+                    "The server has purged transactions that follow " + processed,
+                    "Choose a later position, or earliest");
         }
         return locator().after(processed).withGtids(processed);
     }
@@ -165,6 +170,8 @@ public final class ServerSource implements BinlogSource {
                             + " is not the file that the store was reading: its binlog was reset or restored",
                     WRONG_SERVER_REMEDY);
         }
+        // Without usable GTIDs the position is a file and an offset. Those are valid only on the same server, or when
+        // the store has been reading a copy of this server's file from a folder.
         if (gtids == null || (gtids.isEmpty() && !sameServer)) {
             if (sameServer && !hasFile) {
                 throw MySqlErrors.purged("It has no " + coordinates.file());
@@ -173,12 +180,13 @@ public final class ServerSource implements BinlogSource {
                 throw CisternException.fatal(
                         "The server's UUID is " + serverInfo().identity() + ", but the store's position " + coordinates
                                 + " belongs to " + stored.serverIdentity(),
-                        "Without GTIDs it means nothing here. Point url at the store's own server, or "
+                        "Without GTIDs a position is valid only on its own server. Point url at the store's own server, or "
                                 + REPOSITION_REMEDY);
             }
             return new MySqlPosition(serverInfo().identity(), coordinates, stored.fileCreatedSeconds(), null);
         }
         requireCanResumeAfter(gtids);
+        // On another server only the GTIDs apply. The dump skips what they cover, so the oldest file serves as a start.
         return sameServer
                 ? stored
                 : new MySqlPosition(
@@ -262,6 +270,7 @@ public final class ServerSource implements BinlogSource {
         }
     }
 
+    /** MariaDB has no {@code gtid_purged}; the GTID list at the start of its oldest file takes that role. */
     private boolean retainsAllAfter(GtidPosition processed) {
         return processed.containsAll(
                 serverInfo().version().mariaDb()

@@ -9,10 +9,13 @@ import dev.cistern.binlog.schema.MySqlCatalogue;
 import dev.cistern.support.capture.TableEventWriter;
 import java.util.List;
 
-/** Warns of changes that a server makes and its binlog does not hold. */
+/** Warns of changes that a server makes without writing them to its binlog. Only the capture thread uses it. */
 final class ServerWarnings {
 
-    /** Asking takes at most this share of the reader's time, however much DDL there is. */
+    /**
+     * The next query for cascades waits this many times the duration of the last one. However much DDL there is, the
+     * queries therefore take at most 5% of the reader's time.
+     */
     private static final int QUERY_INTERVAL_FACTOR = 20;
 
     private final MySqlConnections server;
@@ -44,7 +47,7 @@ final class ServerWarnings {
         if (!source.path().isEmpty() && !source.settings().keys().contains("include")) {
             capture.warn(
                     "url",
-                    "The database in the URL selects nothing, so all are captured. For that one alone, set include="
+                    "The database in the url is not a filter, so all databases are captured. To capture only that one, set include="
                             + source.path() + ".*");
         }
         logsCascades = info.logsCascades();

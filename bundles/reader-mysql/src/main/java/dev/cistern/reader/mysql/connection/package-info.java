@@ -1,4 +1,4 @@
-/** Connects to MySQL and reads its log. */
+/** The sources of a binlog: a live server, or a folder of files. */
 @NullMarked
 package dev.cistern.reader.mysql.connection;
 

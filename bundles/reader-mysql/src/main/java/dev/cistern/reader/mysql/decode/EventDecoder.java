@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Adds the events of a transaction to it. One that may hold a change is stored, filtered or refused, never skipped. */
+/**
+ * Decodes the events of a transaction into records. An event that may hold a change is stored, excluded by the filter,
+ * or refused with an error; it is never skipped silently. Only the capture thread uses an instance.
+ */
 public final class EventDecoder {
     private final Capture capture;
     private final LayoutResolver layouts;
@@ -32,10 +35,11 @@ public final class EventDecoder {
     private final @Nullable OceanBaseRowChecks oceanBaseChecks;
     private final RecordWriter writer = new RecordWriter();
 
-    /** A table is judged by its map, before anything of its rows is read. One that is left out has no decoder. */
+    /** The row decoder of each mapped table; empty for a table that is not captured, whose rows are never parsed. */
     private final TableMapCache<Optional<RowDecoder>> decoders = new TableMapCache<>(this::compile);
 
     private BinlogOffset tableMapStart = BinlogOffset.startOf("");
+    /** Whether the current transaction has stored a change as SQL. Such a change cannot be rolled back reliably. */
     private boolean hasStatementRecord;
 
     public EventDecoder(
@@ -55,7 +59,7 @@ public final class EventDecoder {
         return !MySqlCatalogue.isSystem(table) && capture.includes(table);
     }
 
-    /** For a group's first event. */
+    /** Called at a group's first event. Fails if the previous group has no end, or this group has no start. */
     public static void requireIntactBoundary(BinlogCursor cursor, EventGroup group) {
         EventGroup interrupted = cursor.interrupted();
         if (interrupted != null) {
@@ -66,7 +70,7 @@ public final class EventDecoder {
         }
     }
 
-    /** For an event that is not decoded. */
+    /** Called for an event that is not decoded. Fails if skipping the event could lose changes. */
     public static void requireSkippable(Event event) {
         if (event.type() == EventType.INCIDENT) {
             throw UnsupportedEvents.incident();
@@ -76,6 +80,7 @@ public final class EventDecoder {
         }
     }
 
+    /** Adds the records of the cursor's current event to a transaction. */
     public void add(BinlogCursor cursor, Transaction transaction) {
         Event event = cursor.event();
         BinlogCursor.Statement statement = cursor.statement();

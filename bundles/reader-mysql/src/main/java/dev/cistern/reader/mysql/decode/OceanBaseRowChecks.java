@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Keeps what OceanBase's binlog service gets wrong out of the log. */
+/** Corrects or refuses the values that OceanBase's binlog service converts wrongly. Not thread-safe. */
 final class OceanBaseRowChecks {
-    /** The service mangles the values of a wider BIT. */
+    /** The binlog service corrupts the values of wider BIT columns. */
     private static final int MAX_BITS = 31;
 
     private static final Pattern LOB_TYPE = Pattern.compile("(medium|long)?(text|blob)\\b.*|json");
@@ -27,7 +27,10 @@ final class OceanBaseRowChecks {
     private final LogRecord record = new LogRecord();
     private final RecordWriter writer = new RecordWriter();
 
-    /** Passes on the records of one table, corrected. */
+    /**
+     * Wraps a consumer of one table's records so that it receives them corrected. Fails if the table has a column that
+     * the binlog service cannot convert.
+     */
     Consumer<ByteWriter> correcting(TableSchema schema, Consumer<ByteWriter> records) {
         BitSet lobColumns = lobColumnsBySchema.computeIfAbsent(schema.id(), id -> checkAndFindLobColumns(schema));
         return lobColumns.isEmpty()
@@ -38,7 +41,10 @@ final class OceanBaseRowChecks {
                 };
     }
 
-    /** A LOB that OceanBase did not log reads as NULL. So an old NULL is not trusted, and two mean that it is unchanged. */
+    /**
+     * The service writes NULL for a LOB that OceanBase did not log. A NULL LOB in the before image is therefore marked
+     * absent. If the after image has NULL too, it is also marked absent, which means unchanged.
+     */
     private ByteWriter withoutFalseNulls(TableSchema schema, BitSet lobColumns) {
         CellWriter cells =
                 writer.start(record.op(), schema).fields(record.fields()).images();
@@ -68,7 +74,7 @@ final class OceanBaseRowChecks {
                 throw CisternException.fatal(
                         "OceanBase's binlog service cannot convert " + schema.table() + "." + column.name() + ", a "
                                 + column.declaredType(),
-                        "Leave it out with exclude.columns, or read the tenant with oceanbase://");
+                        "Exclude the column with exclude.columns, or read the tenant with oceanbase://");
             }
             lobColumns.set(i, LOB_TYPE.matcher(column.declaredType()).matches());
         }

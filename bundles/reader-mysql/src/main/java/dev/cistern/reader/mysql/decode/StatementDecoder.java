@@ -19,7 +19,10 @@ import dev.cistern.mysql.sql.StatementEffect;
 import dev.cistern.mysql.sql.TableChange;
 import java.util.List;
 
-/** Turns statements that the log holds as text into records, and keeps the schema history in step with them. */
+/**
+ * Turns the statements that the binlog holds as SQL text into records, and applies their DDL to the schema history and
+ * the column lineage. Only the capture thread uses an instance.
+ */
 public final class StatementDecoder {
     private final Capture capture;
     private final SchemaHistory history;
@@ -34,9 +37,10 @@ public final class StatementDecoder {
     }
 
     /**
-     * Returns whether it stored a change of rows as SQL.
+     * Adds a statement's records to a transaction, and returns whether a row change was stored as SQL.
      *
-     * @param inTransaction DDL there is the server's own text for a CREATE with a query
+     * @param inTransaction whether the statement follows a BEGIN. DDL in that position is the CREATE TABLE that the
+     *     server generates for a CREATE TABLE ... SELECT.
      */
     boolean apply(BinlogCursor.Statement statement, boolean inTransaction, Transaction transaction) {
         LoggedStatement query = statement.query();
@@ -61,7 +65,7 @@ public final class StatementDecoder {
         return stored;
     }
 
-    /** Whether DDL has concerned a captured table since the last call. */
+    /** Returns whether DDL has affected a captured table since the last call. */
     public boolean takeDdlSeen() {
         boolean seen = ddlSeen;
         ddlSeen = false;
@@ -96,7 +100,7 @@ public final class StatementDecoder {
         if (policy == StatementPolicy.FAIL) {
             throw UnsupportedEvents.statementFormat(
                     tablesUnknown
-                            ? "tables that cannot be told"
+                            ? "tables that cannot be identified"
                             : captured.get(0).toString());
         }
         // A record without a table passes every consumer's filter.
@@ -118,11 +122,14 @@ public final class StatementDecoder {
             capture.warn(
                     "renamed in",
                     previousName + " was renamed to " + change.table()
-                            + ". The rows that it had by then were not captured.");
+                            + ". The rows that it held before the rename were not captured.");
         }
     }
 
-    /** The history knows only what a whole statement leaves, so a definition goes with a change that is alone in it. */
+    /**
+     * Encodes the record for one table's change. The history knows a table's definition only after the whole statement,
+     * so the record carries the definition only if the statement makes no other change.
+     */
     private ByteWriter encode(TableChange change, String sql, boolean onlyChange) {
         if (change.kind() == TableChange.Kind.TRUNCATED) {
             return writer.start(Op.TRUNCATE, schemaOf(change.table())).encoded();

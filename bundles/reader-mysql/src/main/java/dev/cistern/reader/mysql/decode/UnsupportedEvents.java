@@ -3,9 +3,10 @@ package dev.cistern.reader.mysql.decode;
 import dev.cistern.api.CisternException;
 import dev.cistern.binlog.event.BinlogOffset;
 
-/** Why the store stops at an event that it cannot turn into rows. */
+/** The errors that stop a store at an event that cannot be turned into rows. */
 public final class UnsupportedEvents {
-    public static final String SKIP_REMEDY = "To go on after a gap, run cdc:reposition with the store's name and next";
+    public static final String SKIP_REMEDY =
+            "To skip this transaction and continue after a gap, run cdc:reposition NAME next";
 
     private UnsupportedEvents() {}
 
@@ -24,7 +25,7 @@ public final class UnsupportedEvents {
 
     static CisternException statementRolledBack() {
         return CisternException.fatal(
-                "A change that was logged as a statement is rolled back here, and stands if its table has no transactions",
+                "A change that was logged as a statement is rolled back here, but remains in effect if its table is not transactional",
                 SKIP_REMEDY);
     }
 
@@ -36,7 +37,7 @@ public final class UnsupportedEvents {
 
     static CisternException missingEnd(BinlogOffset start) {
         return CisternException.fatal(
-                "The transaction at " + start + " has no end", "Read a sound copy of its file. " + SKIP_REMEDY);
+                "The transaction at " + start + " has no end", "Read an intact copy of its file. " + SKIP_REMEDY);
     }
 
     static CisternException missingStart() {

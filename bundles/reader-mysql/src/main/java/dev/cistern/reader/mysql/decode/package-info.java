@@ -1,4 +1,4 @@
-/** Decodes the entries of MySQL's log into records. */
+/** Decodes binlog events into records. */
 @NullMarked
 package dev.cistern.reader.mysql.decode;
 

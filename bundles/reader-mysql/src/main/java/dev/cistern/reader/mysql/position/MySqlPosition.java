@@ -9,11 +9,12 @@ import dev.cistern.support.capture.PositionFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place between two transactions.
+ * A position between two transactions of a binlog.
  *
- * @param serverIdentity the identity of the server whose files {@code coordinates} refers to
- * @param fileCreatedSeconds the time in that file's first event, which exposes a new file of the same name; 0 if not known
- * @param gtids all that was executed up to here; null where transactions have none
+ * @param serverIdentity the server to whose files {@code coordinates} refers, or {@link #FOLDER_IDENTITY}
+ * @param fileCreatedSeconds the timestamp of that file's first event, which tells the file from a later one of the same
+ *     name, as after RESET MASTER; 0 if unknown
+ * @param gtids the transactions executed up to this position; null if transactions have no GTIDs
  */
 public record MySqlPosition(
         String serverIdentity,
@@ -53,7 +54,10 @@ public record MySqlPosition(
         return new MySqlPosition(serverIdentity, coordinates, fileCreatedSeconds, executed);
     }
 
-    /** Whether going on from here would read again what came before another place in the same log. */
+    /**
+     * Whether resuming from this position would read again a transaction that lies before {@code other}. GTIDs decide
+     * if both positions have them, and binlog coordinates otherwise.
+     */
     public boolean precedes(MySqlPosition other) {
         if (gtids == null || other.gtids == null) {
             return coordinates.compareTo(other.coordinates) < 0;

@@ -15,23 +15,25 @@ import dev.cistern.binlog.gtid.Gtid;
 import dev.cistern.binlog.gtid.GtidPosition;
 import dev.cistern.binlog.gtid.MySqlGtidSet;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/** Finds places between transactions by reading the log. */
+/** Finds positions between transactions, by scanning the binlog. */
 public final class PositionLocator {
     private static final long MICROS_PER_SECOND = 1_000_000;
 
-    /** What the first events of a file say. */
+    /** A file's creation time and the GTIDs that precede the file, as its first events state them. */
     private record FileHeader(long created, GtidPosition before) {}
 
     private final Binlog binlog;
     private final String serverIdentity;
     private final GtidPosition purged;
+    /**
+     * Whether future transactions will have GTIDs, which decides whether a position at the end of the binlog has them.
+     */
     private final boolean writesGtids;
 
     private PositionLocator(Binlog binlog, String serverIdentity, GtidPosition purged, boolean writesGtids) {
@@ -49,12 +51,12 @@ public final class PositionLocator {
         return new PositionLocator(files, MySqlPosition.FOLDER_IDENTITY, MySqlGtidSet.EMPTY, false);
     }
 
-    /** When a file was begun, in seconds since 1970. */
+    /** When a file was created, in seconds since 1970. */
     public long createdSeconds(String file) {
         return readHeader(file).created;
     }
 
-    /** The transactions that came before a file. */
+    /** The GTIDs of the transactions that precede a file. */
     public GtidPosition gtidsBefore(String file) {
         return readHeader(file).before;
     }
@@ -63,18 +65,18 @@ public final class PositionLocator {
         return at(BinlogOffset.startOf(binlog.files().get(0)));
     }
 
-    /** After the last whole transaction. */
+    /** The position after the last complete transaction. */
     public MySqlPosition end() {
         List<String> files = binlog.files();
         return scanUntil(files.get(files.size() - 1), cursor -> false);
     }
 
-    /** Before the first transaction that committed at a time or later. */
+    /** The position before the first transaction that committed at or after the given time. */
     public MySqlPosition at(Instant time) {
-        long wanted = ChronoUnit.MICROS.between(Instant.EPOCH, time);
+        long wanted = time.getEpochSecond() * MICROS_PER_SECOND + time.getNano() / 1000;
         return scanUntil(lastFileMatching(header -> header.created < time.getEpochSecond()), cursor -> {
             EventGroup group = cursor.group();
-            // Where the log has only whole seconds, all of that second counts.
+            // MySQL 5.7 and MariaDB log only whole seconds. Every transaction of the requested second is included.
             return group != null
                     && group.ending() != null
                     && group.timeMicros() + (group.timeMicros() % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0)
@@ -82,7 +84,7 @@ public final class PositionLocator {
         });
     }
 
-    /** Before the first transaction that has a GTID outside a set. */
+    /** The position before the first transaction whose GTID is not in the given set. */
     public MySqlPosition after(GtidPosition processed) {
         return scanUntil(lastFileMatching(header -> processed.containsAll(header.before)), cursor -> {
             EventGroup group = cursor.group();
@@ -91,14 +93,18 @@ public final class PositionLocator {
         });
     }
 
-    /** Refuses a point that is not between two transactions. */
+    /**
+     * The position at the given coordinates. Fails, naming the nearest valid ones, unless they lie between
+     * transactions.
+     */
     public MySqlPosition at(BinlogOffset coordinates) {
         List<String> files = binlog.files();
         if (!files.contains(coordinates.file())) {
             throw CisternException.fatal(
                     "There is no binlog " + coordinates.file(),
-                    "Choose a place from " + files.get(0) + " to " + files.get(files.size() - 1));
+                    "Choose a position from " + files.get(0) + " to " + files.get(files.size() - 1));
         }
+        // Holds the last transaction boundary at or before the coordinates, and those seen after them.
         NavigableSet<BinlogOffset> boundaries = new TreeSet<>(Set.of(BinlogOffset.startOf(coordinates.file())));
         MySqlPosition found;
         try {
@@ -122,23 +128,28 @@ public final class PositionLocator {
             if (e.kind() == CisternException.Kind.TRANSIENT) {
                 throw e;
             }
-            // Starting after damage is the way past it. The reader still refuses a transaction without its head.
+            // The file is damaged before the coordinates. Starting there is how a user skips the damage, so they are
+            // accepted unchecked. The reader still refuses a transaction whose start it has not seen.
             return new MySqlPosition(serverIdentity, coordinates, 0, null);
         }
         if (!boundaries.contains(coordinates)) {
             BinlogOffset next = boundaries.higher(coordinates);
             throw next == null || !next.file().equals(coordinates.file())
                     ? CisternException.fatal(
-                            coordinates + " lies after its file's last whole transaction",
-                            "The nearest place is " + boundaries.first())
+                            coordinates + " lies after its file's last complete transaction",
+                            "The nearest position is " + boundaries.first())
                     : CisternException.fatal(
                             coordinates + " lies inside a transaction or an event",
-                            "The nearest places between two are " + boundaries.first() + " and " + next);
+                            "The nearest positions between transactions are " + boundaries.first() + " and " + next);
         }
         return found;
     }
 
-    /** After the first transaction, whole or not, of a source that goes on from a position. */
+    /**
+     * The position after the next transaction, even if that transaction is incomplete, or after the next incident.
+     *
+     * @param source the events that follow {@code from}
+     */
     public MySqlPosition afterNext(MySqlPosition from, EventSource source) {
         PositionTracker tracker = new PositionTracker(from, purged);
         try (BinlogCursor cursor = new BinlogCursor(source)) {
@@ -146,7 +157,8 @@ public final class PositionLocator {
                     && !(tracker.advance(cursor) && cursor.group() != null)
                     && !isIncident(cursor));
             if (!found) {
-                throw CisternException.fatal("No transaction follows " + from.text(), "Start the store as it is");
+                throw CisternException.fatal(
+                        "No transaction follows " + from.text(), "Start the store without repositioning it");
             }
             MySqlPosition reached = tracker.position();
             return new MySqlPosition(
@@ -157,7 +169,10 @@ public final class PositionLocator {
         }
     }
 
-    /** Walks from the start of a file to the first event that is wanted, or to the log's end. */
+    /**
+     * Scans from the start of a file, and returns the position before the transaction that holds the first matching
+     * event, or the end of the binlog if no event matches.
+     */
     private MySqlPosition scanUntil(String file, Predicate<BinlogCursor> wanted) {
         PositionTracker tracker =
                 new PositionTracker(new MySqlPosition(serverIdentity, BinlogOffset.startOf(file), 0, null), purged);
@@ -177,7 +192,10 @@ public final class PositionLocator {
         }
     }
 
-    /** The last file that a test accepts, if it accepts all before that too; else the first. */
+    /**
+     * Finds by binary search the last file whose header matches, or the first file if none does. The predicate must
+     * also match every file before a matching one.
+     */
     private String lastFileMatching(Predicate<FileHeader> accepted) {
         List<String> files = binlog.files();
         int low = 0;

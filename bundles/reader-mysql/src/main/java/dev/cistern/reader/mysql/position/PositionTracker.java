@@ -9,15 +9,23 @@ import dev.cistern.binlog.gtid.Gtid;
 import dev.cistern.binlog.gtid.GtidPosition;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the position behind a cursor: after its last whole transaction. */
+/** Tracks the position after the last complete transaction that a cursor has read. Not thread-safe. */
 public final class PositionTracker {
     private final GtidPosition purged;
     private MySqlPosition position;
 
-    /** All that was executed so far, if the log has said; the position has it only while transactions have GTIDs. */
+    /**
+     * The GTIDs executed so far; null until the binlog has stated them. The position includes them only while
+     * transactions have GTIDs.
+     */
     private @Nullable GtidPosition executed;
 
-    /** The purged GTIDs count as read, since a file's list leaves out those that came with a backup. */
+    /**
+     * Starts tracking at a position.
+     *
+     * @param purged GTIDs that count as executed, because a file's list of previous GTIDs omits those that were
+     *     restored from a backup
+     */
     public PositionTracker(MySqlPosition from, GtidPosition purged) {
         this.purged = purged;
         position = from;
@@ -33,7 +41,7 @@ public final class PositionTracker {
         return executed;
     }
 
-    /** Takes the cursor's event, and returns whether the position is now after it. */
+    /** Processes the cursor's current event, and returns whether the position now lies after that event. */
     public boolean advance(BinlogCursor cursor) {
         EventGroup group = cursor.group();
         if (cursor.openGroup() != null) {
@@ -46,7 +54,7 @@ public final class PositionTracker {
         if (executed != null && gtid != null) {
             executed = executed.plus(gtid);
         }
-        // After an anonymous transaction, no GTID set can say where the store is.
+        // No GTID set can describe the position after a transaction that has no GTID.
         position = new MySqlPosition(
                 position.serverIdentity(), cursor.end(), position.fileCreatedSeconds(), gtid == null ? null : executed);
         return true;
@@ -62,9 +70,9 @@ public final class PositionTracker {
             return false;
         }
         boolean sameFile = end.file().equals(position.coordinates().file());
-        // A dump by GTID opens at the start of a file, before transactions that it will leave out.
+        // A dump by GTID starts at the top of a file even if the position is further on. Do not move backwards.
         BinlogOffset coordinates = sameFile && end.compareTo(position.coordinates()) < 0 ? position.coordinates() : end;
-        // A relay log describes its source's format too.
+        // A relay log also holds its source's format description. Only a file's first one gives the creation time.
         boolean keepsCreationTime = !opensFile || (sameFile && position.fileCreatedSeconds() != 0);
         position = new MySqlPosition(
                 position.serverIdentity(),

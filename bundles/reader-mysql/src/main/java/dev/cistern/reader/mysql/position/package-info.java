@@ -1,4 +1,4 @@
-/** Where a store stands in a binlog, and how such places are found. */
+/** Positions in a binlog: their stored form, how the reader tracks them, and how they are found. */
 @NullMarked
 package dev.cistern.reader.mysql.position;
 

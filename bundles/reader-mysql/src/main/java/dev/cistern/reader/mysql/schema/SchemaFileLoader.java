@@ -22,8 +22,11 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * Applies {@code schema.file} at the store's position. A file counts once, when it is new or has been edited, since the
- * log's DDL soon outdates it. It then fills in the tables that are not fully known, and overrides those that were edited.
+ * Applies the definitions in {@code schema.file} to the schema history, at the store's position.
+ *
+ * <p>DDL in the binlog soon outdates the file, so the file is applied only when it is new or has been edited. It then
+ * supplies the tables that the history does not fully know, and overrides those whose entry in the file was edited. To
+ * detect edits, the reader's state holds a digest of the whole file and one of each table.
  */
 public final class SchemaFileLoader {
     private static final String KEY_PREFIX = "given\0";
@@ -48,6 +51,7 @@ public final class SchemaFileLoader {
         });
     }
 
+    /** Reports for {@code cdc:check} how many tables the file defines, and the first one that cannot be used. */
     public static Prerequisite check(Path file) {
         try {
             Collection<TableState> tables = SchemaFile.read(file, false).values();
@@ -57,11 +61,13 @@ public final class SchemaFileLoader {
                     .findFirst();
             return Prerequisite.ok(
                             "Definitions",
-                            file + " gives "
+                            "Tables defined in " + file + ": "
                                     + tables.stream()
                                             .filter(TableState.Known.class::isInstance)
                                             .count())
-                    .orAdvise(firstUnknownReason.isEmpty(), "Another is not known: " + firstUnknownReason.orElse(""));
+                    .orAdvise(
+                            firstUnknownReason.isEmpty(),
+                            "At least one definition cannot be used: " + firstUnknownReason.orElse(""));
         } catch (CisternException e) {
             return Prerequisite.failed("Definitions", e);
         }
@@ -73,7 +79,7 @@ public final class SchemaFileLoader {
                 : definition instanceof TableState.Unknown || definition == TableState.NoTable.UNSURE;
     }
 
-    /** Returns whether the value differs from the one before, if there was one. */
+    /** Stores a value, and returns whether it differs from the previous one; empty if there was none. */
     private static Optional<Boolean> putAndCompare(ReaderState state, String key, byte[] value) {
         Optional<Boolean> differs = state.get(key).map(previous -> !Arrays.equals(previous, value));
         state.put(key, value);

@@ -1,4 +1,4 @@
-/** The definitions of MySQL tables at the position being read. */
+/** Loads table definitions from {@code schema.file} into the schema history. */
 @NullMarked
 package dev.cistern.reader.mysql.schema;
 

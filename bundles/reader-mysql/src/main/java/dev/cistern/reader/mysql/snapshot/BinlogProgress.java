@@ -4,12 +4,15 @@ import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import java.util.Optional;
 
-/** How far a reader has come in its server's files. Its thread writes, and a snapshot's reads. */
+/**
+ * How far the reader has got in the server's binlog files. The capture thread updates it, and the snapshot thread reads
+ * it to relate the rows that it selects to the transactions in the binlog.
+ */
 public final class BinlogProgress {
-    /** More than can be committing at once. */
+    /** Larger than the number of transactions that a server can be committing at once. */
     private static final int HISTORY_SIZE = 1 << 14;
 
-    /** Where the latest transactions end, as a ring. */
+    /** A ring buffer of the coordinates at which the most recent transactions end. */
     private final BinlogOffset[] ends = new BinlogOffset[HISTORY_SIZE];
 
     private long count;
@@ -22,13 +25,13 @@ public final class BinlogProgress {
         ends[slotOf(count++)] = from.coordinates();
     }
 
-    /** A transaction has ended, in whatever way. This comes before the core gets it. */
+    /** Records the end of a transaction, whatever its outcome. Call it before the runtime gets the transaction. */
     public synchronized void transactionEnded(MySqlPosition after) {
         latest = after;
         ends[slotOf(count++)] = after.coordinates();
     }
 
-    /** The core has all that lies before a point. */
+    /** Records that the runtime has received every transaction before the given coordinates. */
     public void markDelivered(BinlogOffset coordinates) {
         if (coordinates.compareTo(deliveredUpTo) > 0) {
             deliveredUpTo = coordinates;
@@ -39,12 +42,15 @@ public final class BinlogProgress {
         return deliveredUpTo.compareTo(coordinates) >= 0;
     }
 
-    /** No transaction that the core has ends after this. */
+    /** The position after the most recent transaction. No transaction that the runtime has received ends later. */
     synchronized MySqlPosition latest() {
         return latest;
     }
 
-    /** A point with at least this many whole transactions between it and another; empty if none is remembered. */
+    /**
+     * Returns coordinates that lie at least the given number of complete transactions before {@code end}; empty if the
+     * ring buffer does not reach back that far.
+     */
     synchronized Optional<BinlogOffset> stepBack(BinlogOffset end, long transactions) {
         long oldest = Math.max(0, count - HISTORY_SIZE);
         long index = count - 1;

@@ -10,12 +10,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a server showed at one moment. It sends a transaction to its replicas before it commits it, so the binlog's end does not
- * tell. The executed GTIDs do; without them, commits follow the binlog's order, and the server counts those under way.
+ * The transactions that were visible to queries at one moment.
  *
- * @param end no transaction after it counts as shown
- * @param committing how many of the last ones before it may not have been shown
- * @param executed null if the server's transactions have no GTIDs
+ * <p>MySQL sends a transaction to its replicas before it commits it in the storage engine, so being in the binlog does
+ * not make a transaction visible. With GTIDs, the executed set says exactly what is visible. Without them, commits
+ * happen in binlog order and the server counts those in progress, so only that many of the last transactions are in
+ * doubt.
+ *
+ * @param end the end of the binlog at that moment; without GTIDs, no later transaction counts as visible
+ * @param committing how many of the last transactions before {@code end} may not have been visible
+ * @param executed the executed GTIDs; null if the view relies on coordinates alone
  */
 record BinlogView(
         BinlogProgress progress,
@@ -27,7 +31,7 @@ record BinlogView(
         return shows((MySqlPosition) after);
     }
 
-    /** Whether it shows all that comes before a position. */
+    /** Whether every transaction before the position was visible. */
     boolean shows(MySqlPosition position) {
         GtidPosition gtids = position.gtids();
         if (executed != null && gtids != null) {

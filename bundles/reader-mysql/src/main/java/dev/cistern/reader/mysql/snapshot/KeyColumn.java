@@ -26,10 +26,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * One column of a primary key, and the SQL that compares it. The server does all comparing, so any collation works.
+ * One column of a primary key, and the SQL that sorts and compares by it. The server does all the comparing, so any
+ * collation works.
  *
- * @param collation empty if it holds no text
- * @param prefixLength how many of its characters the key has; 0 if it has all
+ * @param collation empty if the column holds no text
+ * @param prefixLength how many of the column's characters the key indexes; 0 if it indexes the whole value
  */
 record KeyColumn(Column column, MySqlCharset charset, String collation, boolean descending, int prefixLength) {
     private static final String KEY_PART_QUERY = """
@@ -37,6 +38,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
             WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? AND c.COLUMN_NAME = ?
             AND s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.COLUMN_NAME = ? AND s.INDEX_NAME = 'PRIMARY'""";
 
+    /** Reads a table's key columns from {@code information_schema}, in key order. */
     static List<KeyColumn> of(Connection connection, TableLayout layout) throws SQLException {
         TableDefinition table = layout.definition();
         List<KeyColumn> parts = new ArrayList<>();
@@ -50,7 +52,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
                 try (ResultSet row = statement.executeQuery()) {
                     if (!row.next()) {
                         throw CisternException.retry(
-                                "The key of " + table.id() + " has just changed", "Cistern tries again");
+                                "The key of " + table.id() + " has just changed", "Cistern keeps trying");
                     }
                     parts.add(new KeyColumn(
                             column,
@@ -72,7 +74,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         return indexedExpression() + (descending ? " DESC" : "");
     }
 
-    /** What to select for a place. Members are ordered by their numbers, and not by their labels. */
+    /** The expression whose value is saved as the scan's position. ENUM and SET sort by number, not by label. */
     String selectExpression() {
         return switch (column.type()) {
             case ENUM, SET, BITS -> "CAST(" + quotedName() + " AS UNSIGNED)";
@@ -80,16 +82,17 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         };
     }
 
-    /** The value is one that {@link #selectExpression} gave. */
+    /** A condition that the column equals a value that {@link #selectExpression} returned. */
     String equalTo(byte[] value) {
         return operand() + " = " + literal(value);
     }
 
-    String greaterThan(byte[] value) {
+    /** A condition that the column comes after such a value in key order, which may be descending. */
+    String comesAfter(byte[] value) {
         if (column.type() != LogicalType.ENUM) {
             return operand() + (descending ? " < " : " > ") + literal(value);
         }
-        // Only a list of members lets the server use the index.
+        // The server uses the index of an ENUM only for a list of members, not for a range.
         int member = Integer.parseInt(new String(value, UTF_8));
         String later = IntStream.rangeClosed(0, column.labels().size())
                 .filter(other -> descending ? other < member : other > member)
@@ -98,7 +101,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         return later.isEmpty() ? "FALSE" : quotedName() + " IN (" + later + ")";
     }
 
-    /** For a value as the log has it. */
+    /** A condition that the column equals a cell of a key, in the form in which the store's log holds it. */
     String equalTo(Row key, int index) {
         byte[] bytes = Arrays.copyOfRange(key.array(), key.offset(index), key.offset(index) + key.length(index));
         LogicalType type = column.type();
@@ -120,12 +123,15 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
                 };
     }
 
-    /** A SET of 64 members is ordered as an unsigned number, and compared as a signed one. */
+    /** The server sorts a SET of 64 members as an unsigned number but compares it as a signed one, so it is cast. */
     private String operand() {
         return column.type() == LogicalType.SET ? selectExpression() : indexedExpression();
     }
 
-    /** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
+    /**
+     * Only the indexed prefix is compared. If a collation expands characters, as from ß to ss, whole values sort
+     * differently from their prefixes.
+     */
     private String indexedExpression() {
         return prefixLength > 0 ? "LEFT(" + quotedName() + ", " + prefixLength + ")" : quotedName();
     }
@@ -138,6 +144,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         };
     }
 
+    /** Floating-point values get an exponent, without which the server would read the literal as a DECIMAL. */
     private String number(String text) {
         BigDecimal number = new BigDecimal(text);
         return TextRowDecoder.isFloatingPoint(column)

@@ -19,7 +19,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads a table along its primary key. A place is the last row's key, in the server's own bytes. */
+/**
+ * Reads a table in chunks, in primary key order. Only the snapshot thread uses an instance.
+ *
+ * <p>The scan's position is the key of the last row read: for each key column, a length and the bytes that the server
+ * sent. Positions are stored, so this format must not change.
+ */
 final class KeyRangeScan implements TableScan {
     private final MySqlTableReader tableReader;
     private final TableDefinition definition;
@@ -27,7 +32,7 @@ final class KeyRangeScan implements TableScan {
     private final TextRowDecoder.Parser[] parsers;
     private final String select;
 
-    /** Where in a result each part of the key lies. */
+    /** For each key column, its index in a result row. */
     private final int[] keyResultIndexes;
 
     private final ByteWriter lastKey = new ByteWriter();
@@ -99,14 +104,14 @@ final class KeyRangeScan implements TableScan {
         read(select + " WHERE " + keys.stream().map(this::equalTo).collect(Collectors.joining(" OR ")), rows);
     }
 
-    /** Spelled out, since the server uses no index to compare rows. */
+    /** Builds {@code a > x OR a = x AND b > y}, because the server uses no index for {@code (a, b) > (x, y)}. */
     private String afterKeyCondition(byte[] lastKeyRead) {
         ByteReader in = new ByteReader(lastKeyRead);
         List<String> alternatives = new ArrayList<>();
         StringBuilder equal = new StringBuilder();
         for (KeyColumn keyColumn : key) {
             byte[] value = in.sized();
-            alternatives.add(equal + keyColumn.greaterThan(value));
+            alternatives.add(equal + keyColumn.comesAfter(value));
             equal.append(keyColumn.equalTo(value)).append(" AND ");
         }
         return String.join(" OR ", alternatives);

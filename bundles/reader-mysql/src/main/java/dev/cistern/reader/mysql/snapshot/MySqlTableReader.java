@@ -30,9 +30,15 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The tables of the server that a reader follows. */
+/**
+ * Reads tables for snapshots, from the server whose binlog the store reads. The snapshot thread uses it, and any thread
+ * may close it.
+ */
 public final class MySqlTableReader implements TableReader {
-    /** Values come as they are stored, in UTC, and no setting of the server's cuts a result short or keeps an old view. */
+    /**
+     * Makes the server send values in their stored character set and in UTC, and overrides the server settings that
+     * could truncate a result or keep an old read view open.
+     */
     private static final String SESSION_SETUP = """
             SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', autocommit = 1,
             sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_sort_length = 16384, lock_wait_timeout = 5,
@@ -52,7 +58,7 @@ public final class MySqlTableReader implements TableReader {
     private final BinlogProgress progress;
     private @Nullable QueryConnection connection;
 
-    /** The server is this reader's to close. */
+    /** Takes ownership of {@code server}, and closes it in {@link #close}. */
     public MySqlTableReader(MySqlConnections server, MySqlServerInfo serverInfo, BinlogProgress progress) {
         this.server = server;
         this.serverInfo = serverInfo;
@@ -86,6 +92,7 @@ public final class MySqlTableReader implements TableReader {
     @Override
     public BinlogView view() {
         if (isMariaDb()) {
+            // MariaDB reports the binlog coordinates up to which transactions are visible.
             List<List<String>> committed = connection().texts("SHOW STATUS LIKE 'binlog_snapshot_%'");
             Map<String, String> byName = committed.stream()
                     .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
@@ -97,12 +104,14 @@ public final class MySqlTableReader implements TableReader {
                     0,
                     null);
         }
-        // The end is asked first: a transaction before it is counted below, or has committed.
+        // Query the binlog's end first. Each transaction before it has then either committed or is counted below.
         BinlogOffset binlogEnd = binlogEnd();
         long anonymous = Long.parseLong(firstRow("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'")
                 .get(1));
         List<String> state =
                 firstRow("SELECT @@global.gtid_owned, @@binlog_order_commits, @@gtid_mode, @@global.gtid_executed");
+        // gtid_owned has one '#' for each owner of a GTID that is not yet committed. With binlog_order_commits off, any
+        // earlier transaction may be the one that is still committing, so all of them are in doubt.
         long committing =
                 anonymous + state.get(0).chars().filter(mark -> mark == '#').count();
         return new BinlogView(
@@ -127,6 +136,7 @@ public final class MySqlTableReader implements TableReader {
         return serverInfo.version().mariaDb();
     }
 
+    /** A wait until every transaction that the reader has seen so far is visible to queries. */
     Supplier<Optional<String>> barrier() {
         MySqlPosition latest = progress.latest();
         return () -> view().shows(latest)
@@ -141,18 +151,18 @@ public final class MySqlTableReader implements TableReader {
             open.texts(SESSION_SETUP);
             open.texts("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             String identity = isMariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
-            // Another server's binlog has other places.
+            // Binlog coordinates from another server could not be compared with the reader's.
             if (!open.texts("SELECT " + identity).get(0).get(0).equals(serverInfo.identity())) {
                 throw CisternException.retry(
                         "The url leads to another server than the one whose binlog the store reads",
-                        "Point it at one server, and not at a balancer of several");
+                        "Point url at a single server, not at a load balancer");
             }
             connection = open;
         }
         return open;
     }
 
-    /** The binlog has the history rows and hidden columns of such a table, which a read does not show. */
+    /** For a system-versioned table the binlog holds history rows and hidden columns that SELECT does not return. */
     private static void refuseVersioned(Connection open, TableId table) throws SQLException {
         try (PreparedStatement statement = open.prepareStatement(IS_SYSTEM_VERSIONED)) {
             statement.setString(1, table.database());
@@ -160,7 +170,7 @@ public final class MySqlTableReader implements TableReader {
             try (ResultSet found = statement.executeQuery()) {
                 if (found.next()) {
                     throw CisternException.fatal(
-                            "It is system-versioned, and a copy would lack the history that its changes have",
+                            "The table is system-versioned, and a snapshot would lack the history rows that its changes include",
                             "Load it with mariadb-dump --dump-history, or exclude it");
                 }
             }

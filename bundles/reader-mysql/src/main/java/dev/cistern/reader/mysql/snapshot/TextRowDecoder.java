@@ -10,7 +10,10 @@ import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.charset.Transcoder;
 import dev.cistern.mysql.sql.Identifiers;
 
-/** Turns what {@code SELECT} sends into the cells that the binlog gives for the same values. Not thread-safe. */
+/**
+ * Converts the text values that {@code SELECT} returns into the same cells that the binlog decoder writes for those
+ * values. Not thread-safe.
+ */
 final class TextRowDecoder {
     /** Writes the cell for one value that is not null. */
     @FunctionalInterface
@@ -21,12 +24,15 @@ final class TextRowDecoder {
     private final ByteWriter scratch = new ByteWriter(64);
     private final Temporal temporal = new Temporal();
 
-    /** The server prints a FLOAT with six digits, and rounds to a declared scale. It prints a computed double in full. */
+    /**
+     * The expression that selects a column without loss. The server prints a FLOAT with only six digits and rounds to a
+     * declared scale, but prints a computed DOUBLE in full.
+     */
     static String selectExpression(Column column) {
         return Identifiers.quote(column.name()) + (isFloatingPoint(column) ? " * 1e0" : "");
     }
 
-    /** MariaDB prints a negative zero without its sign, which only the angle of a point shows. */
+    /** As {@link #selectExpression}. MariaDB prints negative zero without its sign, which only ATAN2 reveals. */
     static String mariaDbSelectExpression(Column column) {
         return isFloatingPoint(column)
                 ? "IF(%1$s = 0 AND ATAN2(%1$s, -1) < 0, '-0', %1$s)".formatted(selectExpression(column))
@@ -40,7 +46,7 @@ final class TextRowDecoder {
     Parser parser(Column column, MySqlCharset charset, boolean inKey) {
         LogicalType type = column.type();
         return switch (type) {
-            // Overflow gives an unsigned number's bits, and the least bigint.
+            // Overflow is intended: it yields the bits of a large unsigned value, and Long.MIN_VALUE.
             case INTEGER, UNSIGNED -> (text, out) -> out.integer(text.take('-') ? -readDigits(text) : readDigits(text));
             case BITS -> (text, out) -> out.integer(text.bigEndian(text.remaining()));
             case FLOAT -> (text, out) -> out.float32((float) Double.parseDouble(text.utf8(text.remaining())));
@@ -63,7 +69,7 @@ final class TextRowDecoder {
         };
     }
 
-    /** MySQL 5.7 leaves the line breaks of base64 unescaped, which is not JSON. */
+    /** Escapes the line breaks that MySQL 5.7 leaves in base64 values, where they are invalid JSON. */
     private void json(ByteReader text, CellWriter out) {
         byte[] data = text.array();
         int start = text.position();
@@ -78,7 +84,7 @@ final class TextRowDecoder {
         out.bytes(scratch.put(data, start, end - start));
     }
 
-    /** Without the zeros of ZEROFILL. */
+    /** Strips the leading zeros that ZEROFILL adds. */
     private static void decimal(ByteReader text, CellWriter out) {
         while (text.remaining() > 1 && text.isAt('0') && text.array()[text.position() + 1] != '.') {
             text.skip(1);
@@ -102,7 +108,7 @@ final class TextRowDecoder {
         return temporal;
     }
 
-    /** Steps over the separator that follows it. */
+    /** Reads one number of a date or time, and skips the separator after it. */
     private static int readField(ByteReader text) {
         int value = (int) readDigits(text);
         text.skip(Math.min(1, text.remaining()));

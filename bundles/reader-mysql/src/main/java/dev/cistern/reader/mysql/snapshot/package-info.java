@@ -1,4 +1,4 @@
-/** Reads existing rows, and tells which transactions of the binlog a read has seen. */
+/** Reads tables for snapshots, and determines which binlog transactions were visible to a read. */
 @NullMarked
 package dev.cistern.reader.mysql.snapshot;
 

@@ -34,10 +34,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a log from one transaction to the next, and decides what becomes of each. */
+/**
+ * Groups binlog events into transactions, commits or discards each, and keeps the store's position in step. Only the
+ * capture thread uses an instance.
+ */
 public final class MySqlTransactionAssembler {
     private static final String UNKNOWN_COLUMNS_REMEDY =
-            "Give its CREATE TABLE as of this place in schema.file, or exclude the table, or "
+            "Put the table's CREATE TABLE as of this position in schema.file, or exclude the table, or "
                     + BinlogSource.REPOSITION_REMEDY + "; binlog_row_metadata=FULL prevents this";
 
     private final Capture capture;
@@ -49,7 +52,10 @@ public final class MySqlTransactionAssembler {
     private final EventDecoder eventDecoder;
     private final XaPrepareIndex prepareIndex;
 
-    /** XA transactions between their two phases. They do not hold the position back: {@link #prepareIndex} finds them again. */
+    /**
+     * XA transactions that are prepared and not yet committed or rolled back. They do not hold the store's position
+     * back: after a restart, {@link #prepareIndex} finds their rows in the binlog again.
+     */
     private final Map<Xid, Transaction> prepared = new HashMap<>();
 
     private @Nullable Transaction open;
@@ -72,7 +78,7 @@ public final class MySqlTransactionAssembler {
         prepareIndex = new XaPrepareIndex(binlog);
     }
 
-    /** Reads until the cursor runs dry. */
+    /** Processes events until the cursor has no more. */
     public void drain(BinlogCursor cursor) {
         cursor.walk(() -> {
             EventGroup group = cursor.group();
@@ -88,11 +94,12 @@ public final class MySqlTransactionAssembler {
         });
     }
 
+    /** Handles an event that belongs to no transaction, such as a heartbeat or a format description. */
     private void handleControlEvent(BinlogCursor cursor) {
         Event event = cursor.event();
         EventDecoder.requireSkippable(event);
         if (event.type() == EventType.HEARTBEAT || event.type() == EventType.HEARTBEAT_V2) {
-            // A dump by GTID leaves transactions out, and only this says where they end.
+            // A dump by GTID skips the transactions already processed, and only a heartbeat tells where they end.
             if (open == null) {
                 snapshotProgress.markDelivered(new BinlogOffset(cursor.end().file(), event.nextPosition()));
             }
@@ -101,7 +108,7 @@ public final class MySqlTransactionAssembler {
         } else if (tracker.advance(cursor) && started) {
             capture.advance(tracker.position());
         } else if (event.type() == EventType.FORMAT_DESCRIPTION && !started) {
-            // Every dump opens with this event, which shows that the server has accepted the position.
+            // Every dump starts with this event, so receiving it shows that the server has accepted the position.
             capture.started(tracker.position());
             started = true;
         }
@@ -158,7 +165,7 @@ public final class MySqlTransactionAssembler {
         capture.commit(new Commit(info, end.toString(), transaction.commit()), tracker.position());
     }
 
-    /** The rows of an XA transaction that was prepared before this attempt's start. */
+    /** Reads from the binlog the rows of an XA transaction that was prepared before this attempt's start position. */
     private Transaction rereadPrepared(Xid xid, EventGroup outcome) {
         BinlogOffset start = prepareIndex
                 .find(xid, outcome.start())

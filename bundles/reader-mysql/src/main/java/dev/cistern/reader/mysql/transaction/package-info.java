@@ -1,4 +1,4 @@
-/** Assembles the entries of MySQL's log into committed transactions. */
+/** Assembles binlog events into committed transactions. */
 @NullMarked
 package dev.cistern.reader.mysql.transaction;
 

@@ -30,8 +30,36 @@ class MySqlPositionTest {
     }
 
     @Test
+    void withoutGtidsPositionsAreOrderedByFileNumberAndOffset() {
+        assertThat(at("binlog.000003", 763).precedes(STORED)).isTrue();
+        assertThat(at("binlog.000003", 764).precedes(STORED)).isFalse();
+        assertThat(at("binlog.000004", 4).precedes(STORED)).isFalse();
+        assertThat(at("binlog.999999", 900).precedes(at("binlog.1000000", 4))).isTrue();
+    }
+
+    @Test
+    void withGtidsAPositionPrecedesAnyThatHasATransactionItLacks() {
+        MySqlPosition laterFile = at("binlog.000009", 4);
+        assertThat(laterFile.withGtids(MySqlGtidSet.parse(SOURCE + ":1-3:5-9")).precedes(STORED))
+                .isTrue();
+        assertThat(laterFile.withGtids(MySqlGtidSet.parse(SOURCE + ":1-5")).precedes(STORED))
+                .isFalse();
+    }
+
+    @Test
+    void theTextIsTheGtidSetUnlessThatIsMissingOrEmpty() {
+        assertThat(STORED.text()).isEqualTo(SOURCE + ":1-5");
+        assertThat(STORED.withGtids(null).text()).isEqualTo("binlog.000003:764");
+        assertThat(STORED.withGtids(MySqlGtidSet.EMPTY).text()).isEqualTo("binlog.000003:764");
+    }
+
+    @Test
     void anotherReadersPositionIsRefused() {
         assertThatThrownBy(() -> MySqlPosition.decode(Position.of(new byte[] {1, 2}, "")))
                 .hasMessageContaining("not written by");
+    }
+
+    private static MySqlPosition at(String file, long offset) {
+        return new MySqlPosition(SOURCE, new BinlogOffset(file, offset), 0, null);
     }
 }

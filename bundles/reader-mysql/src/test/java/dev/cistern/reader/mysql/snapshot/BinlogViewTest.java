@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class BinlogViewTest {
     private static final String SERVER = "89dfa8a4-0000-0000-0000-000000000001";
 
-    /** Transactions end at 200, 300, 400 and 500. */
+    /** The binlog's transactions end at the offsets 200, 300, 400 and 500. */
     @ParameterizedTest
     @CsvSource({"400, 0, 400", "400, 1, 300", "450, 2, 200", "900, 1, 400", "400, 9, 0"})
     void withoutGtidsTransactionsThatMayStillBeCommittingAreNotVisible(long end, long committing, long lastShown) {

@@ -17,21 +17,23 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Where the proxy is, and what it is asked for. */
+/** The log proxy's address, and the settings that the handshake sends to it. Immutable. */
 public final class OceanBaseEndpoint {
     public static final Setting<String> ROOT_SERVERS = Setting.text(
             "rootservers",
             "",
             "The cluster's root servers as the proxy reaches them: ip:rpc_port:sql_port, joined by ;");
     public static final Setting<String> CLUSTER_URL =
-            Setting.text("cluster.url", "", "The URL of the cluster's config server, in place of rootservers");
+            Setting.text("cluster.url", "", "The URL of the cluster's config server, instead of rootservers");
     public static final Setting<Long> PACKET_LIMIT = Setting.size(
             "packet.limit",
             null,
             64 << 10,
-            "The largest packet that is taken from the proxy; by default a quarter of the heap");
+            "The largest packet that is accepted from the proxy; by default a quarter of the heap");
     public static final Setting<Duration> IDLE_TIMEOUT = Setting.duration(
-            "idle.timeout", "30s", "How long a stream that has begun may be silent before it counts as broken");
+            "idle.timeout",
+            "30s",
+            "How long the proxy may send nothing, after its first message, before the store reconnects");
 
     private static final int DEFAULT_PORT = 2983;
 
@@ -43,7 +45,7 @@ public final class OceanBaseEndpoint {
         this.tls = tls;
     }
 
-    /** Refuses settings that cannot be put into a handshake, which has no way to escape a space. */
+    /** Validates the settings. The handshake separates its values with spaces, and cannot escape a space. */
     public static OceanBaseEndpoint of(Source source) {
         if (source.host().isEmpty() || !source.path().matches("[\\w$-]+")) {
             throw CisternException.invalid(
@@ -58,7 +60,7 @@ public final class OceanBaseEndpoint {
         String url = source.settings().get(CLUSTER_URL);
         if (servers.isEmpty() == url.isEmpty()) {
             throw CisternException.invalid(
-                    "The proxy must be told where the cluster is, in one way",
+                    "Exactly one of the settings rootservers and cluster.url is needed",
                     "Set either rootservers, such as 10.0.0.1:2882:2881, or cluster.url");
         }
         if (url.isEmpty()
@@ -75,7 +77,7 @@ public final class OceanBaseEndpoint {
         return source.path();
     }
 
-    /** Shows no secret. */
+    /** The host and port, without credentials. */
     @Override
     public String toString() {
         return source.address(DEFAULT_PORT);
@@ -85,7 +87,7 @@ public final class OceanBaseEndpoint {
         return new InetSocketAddress(source.host(), source.port() < 0 ? DEFAULT_PORT : source.port());
     }
 
-    /** TLS cannot be negotiated here, so it is used only if the URL asks for it. */
+    /** The protocol cannot negotiate TLS, so TLS is used only if the URL requires it. */
     Socket wrapInTls(Socket plain) throws IOException {
         return tls.mode() == TlsOptions.Mode.DISABLED || tls.mode() == TlsOptions.Mode.PREFERRED
                 ? plain
@@ -104,7 +106,12 @@ public final class OceanBaseEndpoint {
         return source.settings().get(IDLE_TIMEOUT);
     }
 
-    /** It asks for the whole tenant, since some releases ignore a narrower list. A start of 0 means now. */
+    /**
+     * The subscription's configuration. It requests the whole tenant, because some versions of the proxy ignore a
+     * narrower list of tables.
+     *
+     * @param startMicros the commit time to start from, or 0 for now
+     */
     String handshakeConfiguration(long startMicros) {
         String url = source.settings().get(CLUSTER_URL);
         return String.join(

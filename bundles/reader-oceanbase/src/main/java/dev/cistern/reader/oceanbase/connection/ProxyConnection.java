@@ -23,13 +23,13 @@ import java.util.UUID;
 import javax.net.ssl.SSLException;
 import org.slf4j.LoggerFactory;
 
-/** One subscription at the proxy. Closing it, from any thread, ends any wait. */
+/** One subscription at the log proxy. One thread reads from it. Any thread may close it, which ends a blocked read. */
 public final class ProxyConnection implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
     private static final int HANDSHAKE_TIMEOUT_MILLIS = 60_000;
     private static final int REFUSED_CODE = 502;
 
-    /** The release of the vendor's client whose handshake this is. */
+    /** The version of the vendor's client whose handshake this class imitates. */
     private static final String CLIENT_VERSION = "1.1.2";
 
     private final OceanBaseEndpoint endpoint;
@@ -44,9 +44,9 @@ public final class ProxyConnection implements AutoCloseable {
     }
 
     /**
-     * Asks for all that commits from a time on, and returns the proxy's version.
+     * Subscribes to the transactions that commit from a given time on, and returns the proxy's version.
      *
-     * @param firstMessageTimeout how long its first message may take, which with many tables is minutes
+     * @param firstMessageTimeout how long to wait for the first message, which takes minutes with many tables
      */
     public String open(long fromMicros, Duration firstMessageTimeout) {
         startMicros = fromMicros;
@@ -55,7 +55,7 @@ public final class ProxyConnection implements AutoCloseable {
             socket.setSoTimeout(HANDSHAKE_TIMEOUT_MILLIS);
             socket.setKeepAlive(true);
             Socket transport = endpoint.wrapInTls(socket);
-            // An id stays taken until the proxy's process for it has ended, so each attempt has a new one.
+            // A client id stays in use until the proxy's process for it has ended, so each attempt uses a new id.
             transport
                     .getOutputStream()
                     .write(ProxyPacket.handshake(
@@ -108,19 +108,20 @@ public final class ProxyConnection implements AutoCloseable {
             throw proxyError(packet.number(1), packet.text(2));
         }
         if (packet.type() != type) {
-            throw LogMessage.malformed("A packet is of type " + packet.type() + " where " + type + " is due");
+            throw LogMessage.malformed(
+                    "A packet is of type " + packet.type() + " where type " + type + " was expected");
         }
         return packet;
     }
 
-    /** One code covers every refusal, and only the text tells them apart. */
+    /** The proxy uses one error code for every refusal, so only its message tells the causes apart. */
     private CisternException proxyError(long code, String text) {
         String reason = "The log proxy at " + endpoint + " says: " + text + " (code " + code + ")";
         String lowerCaseText = text.toLowerCase(Locale.ROOT);
         if (lowerCaseText.contains("start timestamp")) {
             return CisternException.fatal(
                     reason + ". The log from " + startText() + " on is gone, so changes are lost",
-                    "Go on after a gap with cdc:reposition to now, or to a later time");
+                    "Continue after a gap with cdc:reposition to now, or to a later time");
         }
         if (lowerCaseText.contains("auth")) {
             return new LoginRefusedException(
@@ -130,7 +131,8 @@ public final class ProxyConnection implements AutoCloseable {
         return code == REFUSED_CODE
                 ? CisternException.retry(reason, "Check rootservers or cluster.url, as the proxy reaches them")
                 : CisternException.retry(
-                        reason, "Cistern tries again; if this lasts, check the proxy's log and its quota of clients");
+                        reason,
+                        "Cistern keeps trying; if this persists, check the proxy's log and its limit on clients");
     }
 
     private CisternException connectionFailure(IOException cause) {
@@ -143,7 +145,7 @@ public final class ProxyConnection implements AutoCloseable {
                 && !(root instanceof EOFException)) {
             return CisternException.fatal(
                             "TLS with the log proxy at " + endpoint + " failed: " + root.getMessage(),
-                            "Check that it has tls_enable, and sslCa in url")
+                            "Check that the proxy has tls_enable set, and check sslCa in url")
                     .because(cause);
         }
         if (accepted && !streaming) {

@@ -20,7 +20,21 @@ import java.util.Map;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
-/** One packet of version 2 of the protocol: a type, and the fields of a protobuf message by their numbers. */
+/**
+ * One packet of version 2 of the log proxy's protocol.
+ *
+ * <p>A packet is a big-endian header of the version (2 bytes), the type (1) and the payload's length (4), followed by a
+ * protobuf message. The client's handshake is preceded by a magic string. These fields are read:
+ *
+ * <pre>
+ * HANDSHAKE_RESPONSE  1 error code, 3 the proxy's version
+ * ERROR               1 error code, 2 message
+ * DATA                1 compression (0 none, 1 LZ4), 2 uncompressed size, 4 message count, 100 log messages
+ * </pre>
+ *
+ * @param numbers the varint fields, by field number
+ * @param bytes the length-delimited fields, by field number
+ */
 public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, ByteReader> bytes) {
     public static final int HANDSHAKE_RESPONSE = 2;
     public static final int DATA = 6;
@@ -33,7 +47,7 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
     private static final int RECORDS_FIELD = 100;
     private static final int LZ4_MAX_RATIO = 255;
 
-    /** The one thing that a client ever sends. */
+    /** Encodes the handshake request, the only packet that a client sends. */
     public static byte[] handshake(String ip, String clientId, String version, String configuration)
             throws IOException {
         ByteArrayOutputStream payload = new ByteArrayOutputStream();
@@ -53,12 +67,12 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         return packet.toByteArray();
     }
 
-    /** Reads one. Memory is taken only as its bytes arrive. */
+    /** Reads one packet. Memory is allocated as the bytes arrive, so a corrupt length cannot exhaust the heap. */
     public static ProxyPacket read(DataInputStream in, int limitBytes) throws IOException {
         int version = in.readUnsignedShort();
         if (version != VERSION) {
             throw CisternException.fatal(
-                    "The answer is not in oblogproxy's protocol",
+                    "The response is not in oblogproxy's protocol",
                     "Check that url names the proxy's port, usually 2983, that it runs in CDC mode, and whether it needs sslMode=REQUIRED");
         }
         int type = in.readByte();
@@ -76,7 +90,7 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         return packet;
     }
 
-    /** A field that is zero is not sent. */
+    /** Returns a varint field, or 0 if it is absent, since protobuf omits zero values. */
     public long number(int field) {
         return numbers.getOrDefault(field, 0L);
     }
@@ -86,7 +100,7 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         return new String(value.array(), value.position(), value.remaining(), UTF_8);
     }
 
-    /** The log messages of a data packet. */
+    /** Returns the log messages of a data packet, decompressing them if necessary. */
     public LogMessageIterator messages(int limitBytes) {
         ByteReader records = bytes.getOrDefault(RECORDS_FIELD, new ByteReader());
         long compression = number(1);
@@ -105,10 +119,10 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
                             .safeDecompressor()
                             .decompress(records.array(), records.position(), records.remaining(), raw, 0, raw.length)
                     != raw.length) {
-                throw LogMessage.malformed("A packet expands to less than its size");
+                throw LogMessage.malformed("A packet decompresses to less than its stated size");
             }
         } catch (LZ4Exception | IndexOutOfBoundsException e) {
-            throw LogMessage.malformed("A packet cannot be expanded").because(e);
+            throw LogMessage.malformed("A packet cannot be decompressed").because(e);
         }
         return new LogMessageIterator(new ByteReader(raw), count);
     }

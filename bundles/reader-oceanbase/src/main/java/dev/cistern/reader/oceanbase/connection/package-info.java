@@ -1,4 +1,4 @@
-/** Connects to OceanBase and reads its log. */
+/** Connects to OceanBase's log proxy, and reads its packets. */
 @NullMarked
 package dev.cistern.reader.oceanbase.connection;
 

@@ -9,10 +9,15 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
 
-/** Turns EWKT into the bytes that SELECT returns: an SRID, then WKB in little-endian. */
+/**
+ * Converts a geometry from EWKT, as the proxy sends it, to the bytes that SELECT returns: a 4-byte SRID followed by
+ * WKB, both little-endian.
+ */
 final class EwktParser {
+    /** A kind's WKB type code is its index plus 1. A MULTI kind's code is that of its elements plus 3. */
     private static final List<String> KINDS = List.of(
             "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION");
+
     private static final int POINT = 1;
     private static final int LINE = 2;
     private static final int POLYGON = 3;
@@ -38,7 +43,7 @@ final class EwktParser {
         out.putLittleEndian(srid, 4);
         parser.parseTaggedGeometry(0);
         if (text.hasRemaining()) {
-            throw new IllegalArgumentException("It goes on after the geometry");
+            throw new IllegalArgumentException("Unexpected text after the geometry");
         }
         return out;
     }
@@ -52,7 +57,7 @@ final class EwktParser {
         out.put(1).putLittleEndian(kind, 4);
         switch (kind) {
             case POINT -> {
-                // The points of a MULTIPOINT may stand without parentheses.
+                // The points of a MULTIPOINT may be written without parentheses.
                 boolean enclosed = take('(');
                 parsePoint();
                 if (enclosed) {
@@ -71,7 +76,7 @@ final class EwktParser {
         out.putLittleEndian(0, 4);
         if (!take('(')) {
             if (!readWord().equals("EMPTY")) {
-                throw new IllegalArgumentException("No list");
+                throw new IllegalArgumentException("Expected ( or EMPTY");
             }
             return;
         }
@@ -108,7 +113,7 @@ final class EwktParser {
 
     private void expect(char symbol) {
         if (!take(symbol)) {
-            throw new IllegalArgumentException("No " + symbol);
+            throw new IllegalArgumentException("Expected " + symbol);
         }
     }
 }

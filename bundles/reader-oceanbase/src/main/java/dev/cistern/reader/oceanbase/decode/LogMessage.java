@@ -8,7 +8,26 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
-/** A view of one log message of version 3. Any thread may read it; a part that does not fit is a failure with a remedy. */
+/**
+ * A read-only view of one log message of format version 3, which any thread may read. Every access is bounds-checked,
+ * and fails with {@link #malformed}.
+ *
+ * <p>Numbers are little-endian. The header has these fields, and the references that {@link MessagePart} lists:
+ *
+ * <pre>
+ * offset  bytes
+ *      4      4  size of the message, without its first 8 bytes
+ *     17      1  version
+ *     19      1  type
+ *     21      4  category
+ *     32      1  sub-version
+ *     33      8  commit time, in seconds
+ *     73   8, 8  checkpoint, in seconds and microseconds
+ * </pre>
+ *
+ * <p>A reference is the offset of an item from byte 12, or -1 if the part is absent. An item is a tag (1 byte), a count
+ * (4) and a body. The body of a string array is count + 1 offsets of 4 bytes, followed by the strings.
+ */
 public final class LogMessage {
     public static final int INSERT = 0;
     public static final int UPDATE = 1;
@@ -25,7 +44,9 @@ public final class LogMessage {
     private static final int TAG_STRING = 0x0B;
     private static final int TAG_NULL_STRING = 0x2B;
     private static final int TAG_STRING_ARRAY = 0x1B;
+    /** The next eight tags are arrays of numbers of 1, 2, 4 and 8 bytes, each first signed and then unsigned. */
     private static final int TAG_NUMBER_ARRAY = 0x10;
+
     private static final long MICROS_PER_SECOND = 1_000_000;
 
     private final byte[] data;
@@ -38,7 +59,7 @@ public final class LogMessage {
         this.length = length;
     }
 
-    /** Takes the next one, and checks its version and any checksum. */
+    /** Reads the next message, and verifies its version and, if it has one, its checksum. */
     public static LogMessage read(ByteReader in) {
         long size = new LogMessage(in.array(), in.position(), in.remaining())
                         .slice(4, 4)
@@ -50,8 +71,9 @@ public final class LogMessage {
         LogMessage message = new LogMessage(in.array(), in.skip((int) size), (int) size);
         if (message.slice(17, 1).u8() != VERSION) {
             throw CisternException.fatal(
-                    "A message is of version " + message.slice(17, 1).u8(),
-                    "Use a release of oblogproxy that writes version " + VERSION);
+                    "A message has the unsupported format version "
+                            + message.slice(17, 1).u8(),
+                    "Use a version of oblogproxy that writes version " + VERSION);
         }
         long expectedChecksum = message.tailField(8);
         if (expectedChecksum != 0) {
@@ -64,21 +86,25 @@ public final class LogMessage {
         return message;
     }
 
-    /** For bytes that are not as the protocol says. The proxy makes them anew for each connection. */
+    /**
+     * The error for bytes that violate the protocol. It is transient, because the proxy encodes the messages afresh for
+     * each connection.
+     */
     public static CisternException malformed(String reason) {
         return CisternException.retry(
-                reason, "Cistern reads again from its position; if this lasts, report it with the proxy's release");
+                reason, "Cistern reads again from its position; if this persists, report it with the proxy's version");
     }
 
     public int type() {
         return data[start + 19] & 0xFF;
     }
 
-    /** 0 for whole images, and 2 if the old row was not logged. */
+    /** Returns 0 if the message has complete row images, and 2 if the old row was not logged. */
     public int category() {
         return (int) slice(21, 4).littleEndian(4);
     }
 
+    /** Whether the message's sub-version has a reference to the part. */
     public boolean has(MessagePart part) {
         return (data[start + 32] & 0xFF) >= part.sinceSubVersion;
     }
@@ -87,24 +113,24 @@ public final class LogMessage {
         return slice(33, 8).littleEndian(8) * MICROS_PER_SECOND + tailField(4);
     }
 
-    /** All that committed before this time has been sent. */
+    /** The time before which the proxy has sent every committed transaction. */
     public long checkpointMicros() {
         return slice(73, 8).littleEndian(8) * MICROS_PER_SECOND + slice(81, 8).littleEndian(8);
     }
 
-    /** Of the transaction on a BEGIN, and of the statement on DDL; empty if there is none. */
+    /** The id of the transaction for a BEGIN, or of the statement for DDL; empty if there is none. */
     public String id() {
         List<String> ids = texts(MessagePart.IDS);
         return ids.size() < 2 ? "" : ids.get(1);
     }
 
-    /** Without the tenant's name before it; empty if only that is given. */
+    /** The database's name without the {@code tenant.} prefix; empty if the message names only the tenant. */
     public String database() {
         String qualifiedName = text(MessagePart.DATABASE);
         return qualifiedName.indexOf('.') < 0 ? "" : qualifiedName.substring(qualifiedName.indexOf('.') + 1);
     }
 
-    /** A string; empty if it is absent. */
+    /** Reads a part that is a string; empty if the part is absent. */
     public String text(MessagePart part) {
         Item item = item(part);
         if (item == null || item.tag == TAG_NULL_STRING) {
@@ -114,7 +140,7 @@ public final class LogMessage {
         return slice(item.bodyOffset, Math.max(0, item.count - 1)).utf8(Math.max(0, item.count - 1));
     }
 
-    /** An array of numbers; empty if it is absent. */
+    /** Reads a part that is an array of numbers; empty if the part is absent. */
     public long[] numbers(MessagePart part) {
         Item item = item(part);
         if (item == null || item.count == 0) {
@@ -129,7 +155,7 @@ public final class LogMessage {
         return numbers;
     }
 
-    /** An array of strings as bytes, with null for SQL NULL; empty if it is absent. */
+    /** Reads an array of strings as bytes, with null for SQL NULL; empty if the part is absent. */
     public @Nullable ByteReader[] values(MessagePart part) {
         Item item = item(part);
         if (item == null || item.count == 0) {
@@ -142,21 +168,21 @@ public final class LogMessage {
         long from = offsets.littleEndian(4);
         for (int i = 0; i < values.length; i++) {
             long to = offsets.littleEndian(4);
-            // Each ends in a NUL, so only SQL NULL has no length.
+            // Every string ends in a NUL byte, so only SQL NULL has a length of 0.
             values[i] = to == from ? null : slice(base + from, to - from - 1);
             from = to;
         }
         return values;
     }
 
-    /** An array of strings as text, in which a null is empty. */
+    /** Reads an array of strings as UTF-8 text, with the empty string for SQL NULL. */
     public List<String> texts(MessagePart part) {
         return Stream.of(values(part))
                 .map(value -> value == null ? "" : value.utf8(value.remaining()))
                 .toList();
     }
 
-    /** Appends a part's bytes, by which two messages can be compared without being decoded. */
+    /** Appends a part's raw bytes, so that the parts of two messages can be compared without decoding them. */
     public void copy(MessagePart part, ByteWriter out) {
         Item item = item(part);
         out.putVarLong(item == null ? 0 : item.count);
@@ -188,7 +214,10 @@ public final class LogMessage {
         return new Item(tag, (int) count, (int) (ITEMS_START + reference + 5));
     }
 
-    /** The tail holds the cluster's id, the commit's microseconds and the checksum. */
+    /**
+     * Reads a field of the tail, which holds the cluster id, the commit time's microseconds and the checksum, 4 bytes
+     * each.
+     */
     private long tailField(int offset) {
         Item item = item(MessagePart.TAIL);
         return item == null || item.count < offset + 4
@@ -210,7 +239,7 @@ public final class LogMessage {
 
     private static void require(boolean condition, MessagePart part) {
         if (!condition) {
-            throw malformed("The part " + part + " of a message is not of its kind");
+            throw malformed("The part " + part + " of a message has an unexpected type or size");
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.cistern.reader.oceanbase.decode;
 import dev.cistern.api.bytes.ByteReader;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one packet, taken one by one. */
+/** Iterates over the log messages of one packet. Not thread-safe. */
 public final class LogMessageIterator {
     private final ByteReader bytes;
     private final long count;
@@ -14,10 +14,10 @@ public final class LogMessageIterator {
         this.count = count;
     }
 
-    /** Null after the last. */
+    /** Returns the next message, or null after the last. */
     public @Nullable LogMessage poll() {
         if (bytes.hasRemaining() != (taken < count)) {
-            throw LogMessage.malformed("A packet does not hold the " + count + " messages that it counts");
+            throw LogMessage.malformed("A packet does not hold the " + count + " messages that its header states");
         }
         return taken++ < count ? LogMessage.read(bytes) : null;
     }

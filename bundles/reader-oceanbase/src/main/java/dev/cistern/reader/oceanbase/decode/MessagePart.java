@@ -1,6 +1,6 @@
 package dev.cistern.reader.oceanbase.decode;
 
-/** The parts of a message to which its header refers. */
+/** The variable-length parts of a {@link LogMessage}, each of which has a reference in the message's header. */
 public enum MessagePart {
     DATABASE(53, 0),
     TABLE(57, 0),
@@ -24,10 +24,10 @@ public enum MessagePart {
     NEW_ORIGINS(173, 4),
     DIFFS(177, 5);
 
-    /** Where the reference stands. */
+    /** The offset in the message of the part's 4-byte reference. */
     final int offset;
 
-    /** The first sub-version that has it. The header's own length cannot tell: it always says 104. */
+    /** The first sub-version that has this part. The header's length field is no guide, because it is always 104. */
     final int sinceSubVersion;
 
     MessagePart(int offset, int sinceSubVersion) {

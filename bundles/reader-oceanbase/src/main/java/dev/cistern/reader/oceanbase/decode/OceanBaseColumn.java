@@ -11,9 +11,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A column as each message of a row describes it.
+ * A column as every row message describes it.
  *
- * @param length the greatest length or the precision; -1 if it is not known, like {@code scale}
+ * @param code OceanBase's type code; {@link #NAMES} lists the known ones
+ * @param length the maximum length or the precision; -1 if unknown
+ * @param scale the digits after the point; -1 if unknown
  */
 public record OceanBaseColumn(
         String name, int code, String charset, boolean signed, boolean nullable, long length, int scale) {
@@ -29,7 +31,7 @@ public record OceanBaseColumn(
             .results()
             .collect(Collectors.toMap(type -> Integer.valueOf(type.group(1)), type -> type.group(2)));
 
-    /** Those of a row's message. */
+    /** Reads the columns that a row message describes. */
     public static List<OceanBaseColumn> of(LogMessage message) {
         List<String> names = message.texts(MessagePart.NAMES);
         List<String> charsets = message.texts(MessagePart.CHARSETS);
@@ -54,7 +56,7 @@ public record OceanBaseColumn(
                 .toList();
     }
 
-    /** Empty if the code is not known. */
+    /** Returns empty if the type code is unknown. */
     public Optional<LogicalType> logicalType() {
         return Optional.ofNullable(
                 switch (code) {
@@ -81,12 +83,12 @@ public record OceanBaseColumn(
                 });
     }
 
-    /** Whether its value may lie outside its row, and so be left out of the log. */
+    /** Whether values may be stored outside their row, in which case OceanBase may leave them out of the log. */
     public boolean isLob() {
         return (code >= 250 && code <= 252) || code == 245 || code == 255 || code == 210 || code == 211 || code == 214;
     }
 
-    /** The set in which its text comes. What the server prints itself is in UTF-8. */
+    /** The character set of the column's values. Those that the server formats itself, such as JSON, are UTF-8. */
     public MySqlCharset textCharset() {
         return code == 245 || code == 214 || code == 204 || code == 205 || code == 209
                 ? MySqlCharset.UTF8MB4

@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes the rows of one version of one table. Immutable, so any thread may use it. */
 public final class OceanBaseRowDecoder {
+    /** The origin that marks a value as a placeholder for one that OceanBase did not log. */
     private static final int PADDING = 2;
+
     private static final int OLD_ROW_NOT_LOGGED = 2;
     private static final Pattern NUMBER = Pattern.compile("\\d{1,5}");
 
-    /** A column that is captured, and its place in a message. */
+    /** A column that is not excluded, with its index in a message's arrays. */
     private record CapturedColumn(
             int index, OceanBaseColumn column, LogicalType type, MySqlCharset charset, boolean inKey) {}
 
@@ -38,7 +40,11 @@ public final class OceanBaseRowDecoder {
     private final int columnCount;
     private final List<CapturedColumn> captured = new ArrayList<>();
 
-    /** The function leaves out the excluded columns. */
+    /**
+     * Builds a decoder from the column descriptions in a row message.
+     *
+     * @param schemas returns the schema to store a table under, which lacks the excluded columns
+     */
     public OceanBaseRowDecoder(TableId table, LogMessage sample, Function<TableDefinition, TableSchema> schemas) {
         List<OceanBaseColumn> columns = OceanBaseColumn.of(sample);
         List<Integer> key = keyOf(sample, columns.size());
@@ -65,10 +71,10 @@ public final class OceanBaseRowDecoder {
         return schema.table();
     }
 
-    /** Gives the record of a row, and after it a gap if the message shows only that a value has changed. */
+    /** Writes the record of a row message. If a value was logged only as a diff, a gap record follows. */
     public void decode(LogMessage message, RecordWriter writer, OceanBaseValueDecoder values, ChangeSink records) {
         int type = message.type();
-        // An overwrite is an update of which the old row is not known.
+        // A PUT overwrites a row. It becomes an update whose before image is unknown.
         Op op = type == LogMessage.INSERT ? Op.INSERT : type == LogMessage.DELETE ? Op.DELETE : Op.UPDATE;
         @Nullable
         ByteReader[] before =
@@ -93,7 +99,7 @@ public final class OceanBaseRowDecoder {
         for (int k = 0; op.hasAfter() && k < captured.size(); k++) {
             CapturedColumn column = captured.get(k);
             int i = column.index();
-            // Without the marks, a large value that is null on both sides may only be one that was not logged.
+            // Old versions do not mark padding, so a LOB that is null in both images may just not have been logged.
             boolean maybeNotLogged = !marksPadding
                     && before.length > 0
                     && before[i] == null
@@ -131,10 +137,11 @@ public final class OceanBaseRowDecoder {
             try {
                 values.write(column.column(), column.type(), column.charset(), value, cells);
             } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException | DateTimeException e) {
-                // The cause is left out, since it may show the value.
+                // The cause is not attached, because its message may reveal the value.
                 throw unreadable(
                         column.column(),
-                        "has a value that is no " + column.column().toColumn().declaredType());
+                        "has a value that is not a valid "
+                                + column.column().toColumn().declaredType());
             }
         }
     }
@@ -151,10 +158,13 @@ public final class OceanBaseRowDecoder {
     private CisternException unreadable(OceanBaseColumn column, String problem) {
         return CisternException.fatal(
                 "The column " + table() + "." + column.name() + " " + problem,
-                "Leave it out with exclude.columns, and report it with OceanBase's release");
+                "Exclude the column with exclude.columns, and report this with OceanBase's version");
     }
 
-    /** The array of the key's columns is sorted, so their order comes from the text. */
+    /**
+     * Returns the indexes of the key's columns in key order. The message's PRIMARY_KEY array is sorted by index, so the
+     * order is taken from KEY_TEXT.
+     */
     private static List<Integer> keyOf(LogMessage message, int columns) {
         long[] sorted = message.numbers(MessagePart.PRIMARY_KEY);
         String text = sorted.length == 0
@@ -166,7 +176,7 @@ public final class OceanBaseRowDecoder {
                 .toList();
         if (!Arrays.equals(key.stream().mapToLong(index -> index).sorted().toArray(), sorted)
                 || key.stream().anyMatch(index -> index >= columns)) {
-            throw LogMessage.malformed("A row describes its key in two ways that differ");
+            throw LogMessage.malformed("A row's two descriptions of its primary key disagree");
         }
         return key;
     }

@@ -14,19 +14,24 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Objects;
 
-/** Writes the values of messages as cells. Text that does not fit its type throws a runtime exception of the JDK. Not thread-safe. */
+/**
+ * Converts the text values of log messages into cells. Not thread-safe.
+ *
+ * <p>Text that is not valid for its type throws IllegalArgumentException, IndexOutOfBoundsException,
+ * ArithmeticException or DateTimeException.
+ */
 public final class OceanBaseValueDecoder {
     private static final int MAX_DIGITS = 400;
     private static final int RAW_TYPE_CODE = 203;
     private static final int NANO_DIGITS = 9;
 
-    /** A TIMESTAMP comes as seconds since 1970. Its zero date is 0, or the negative of this. */
+    /** A TIMESTAMP arrives as seconds since 1970. The zero date arrives as 0, or as the negative of this number. */
     private static final long ZERO_DATE_SECONDS = 9_223_372_022_400L;
 
     private final ByteWriter scratch = new ByteWriter();
     private final Temporal time = new Temporal();
 
-    /** The set is that of the column's text. */
+    /** Writes one value that is not null. If the column holds text, {@code charset} is its character set. */
     public void write(
             OceanBaseColumn column, LogicalType type, MySqlCharset charset, ByteReader value, CellWriter cells) {
         switch (type) {
@@ -72,13 +77,13 @@ public final class OceanBaseValueDecoder {
                 readTime(readDigits(in), in);
             }
         } else if (type != LogicalType.INSTANT || (negative && first != ZERO_DATE_SECONDS)) {
-            throw new IllegalArgumentException("No date");
+            throw new IllegalArgumentException("Expected a date");
         } else if (first > 0 && !negative) {
             time.epochSecond(first);
         }
         readFraction(in, scale);
         if (in.hasRemaining() && type != LogicalType.INSTANT) {
-            throw new IllegalArgumentException("It goes on after the time");
+            throw new IllegalArgumentException("Unexpected text after the time");
         }
         if (in.hasRemaining()) {
             time.toUtc(ZoneId.of(ascii(in).strip().split(" ", -1)[0]));
@@ -90,7 +95,7 @@ public final class OceanBaseValueDecoder {
         time.time(Math.toIntExact(hours), (int) readFieldAfter(':', in), (int) readFieldAfter(':', in));
     }
 
-    /** With the declared number of digits, unless that would drop any. */
+    /** Reads the fraction of a second, and pads or trims it to the declared scale. Only zeros are trimmed. */
     private void readFraction(ByteReader in, int scale) {
         int start = in.take('.') ? in.position() : -1;
         long value = start < 0 ? 0 : readDigits(in);
@@ -107,7 +112,7 @@ public final class OceanBaseValueDecoder {
 
     private static long readFieldAfter(char separator, ByteReader in) {
         if (!in.take(separator)) {
-            throw new IllegalArgumentException("No " + separator);
+            throw new IllegalArgumentException("Expected " + separator);
         }
         return Objects.checkIndex(readDigits(in), 100);
     }

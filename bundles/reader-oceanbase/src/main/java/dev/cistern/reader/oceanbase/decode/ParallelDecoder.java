@@ -17,9 +17,15 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes a packet's rows in slices on a pool, and hands its messages on in their order. */
+/**
+ * Decodes a packet's rows in slices on a thread pool, and delivers the messages in their original order. The thread
+ * that calls {@link #decode} looks up the row decoders and runs the sink; the pool only decodes values.
+ */
 public final class ParallelDecoder implements AutoCloseable {
-    /** A message, and for a captured row its records or why it has none. A failure counts only if it is no repeat. */
+    /**
+     * A message and, if it is a row of a captured table, its records. A decoding failure is thrown only when the
+     * records are requested, so that a row of a duplicate transaction cannot stop the store.
+     */
     public static final class Decoded {
         private final LogMessage message;
         private final List<ByteWriter> records = new ArrayList<>(1);
@@ -108,7 +114,7 @@ public final class ParallelDecoder implements AutoCloseable {
         return slice;
     }
 
-    /** DDL can change which columns are hidden, so no row after it is decoded before it has been handed on. */
+    /** DDL can change which columns are excluded, so later rows are decoded only after the DDL has been delivered. */
     private static boolean endsInDdl(List<Decoded> slice) {
         return !slice.isEmpty() && slice.get(slice.size() - 1).message.type() == LogMessage.DDL;
     }

@@ -12,7 +12,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the decoder of a row from its message's header, and leaves a table that is not captured unread. */
+/**
+ * Keeps a row decoder for each captured table. Every row message describes its own columns, so no schema history is
+ * needed: a decoder is rebuilt whenever the description changes. Not thread-safe.
+ */
 public final class RowDecoderCache {
     private static final List<MessagePart> DESCRIPTION = List.of(
             MessagePart.NAMES,
@@ -38,7 +41,7 @@ public final class RowDecoderCache {
         this.schemas = schemas;
     }
 
-    /** Null if the table is not captured. Each row describes its columns, so there is no history to keep. */
+    /** Returns the decoder for a row message, or null if its table is not captured. */
     public @Nullable OceanBaseRowDecoder of(LogMessage row) {
         TableId table = TableId.of(row.database(), row.text(MessagePart.TABLE));
         if (table.database().isEmpty() || table.table().isEmpty()) {

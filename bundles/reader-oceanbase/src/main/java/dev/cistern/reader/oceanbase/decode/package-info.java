@@ -1,4 +1,4 @@
-/** Decodes the entries of OceanBase's log into records. */
+/** Parses the log proxy's messages, and decodes their rows into records. */
 @NullMarked
 package dev.cistern.reader.oceanbase.decode;
 

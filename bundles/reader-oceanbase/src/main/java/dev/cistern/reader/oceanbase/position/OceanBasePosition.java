@@ -7,8 +7,8 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /**
- * All that committed before a time has been stored. Commit times do not come in order, so the ids of what was stored
- * from then on are kept beside it, in the reader's state.
+ * A time before which every committed transaction has been stored. Transactions do not arrive in order of commit time,
+ * so later ones may have been stored too; {@link StoredTransactionIds} keeps their ids.
  */
 public record OceanBasePosition(String tenant, long micros) implements Position {
     private static final PositionFormat FORMAT = new PositionFormat(1, "oceanbase", "OceanBase");

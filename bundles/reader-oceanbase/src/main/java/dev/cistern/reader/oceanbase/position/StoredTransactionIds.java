@@ -7,7 +7,11 @@ import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
-/** The transactions that are stored although the proxy would send them again. */
+/**
+ * The ids of stored transactions that committed at or after the store's position. The proxy sends those again after a
+ * reconnect, and the reader drops them by id. The ids are kept in the reader's state, so they become durable together
+ * with the position. Only the capture thread uses an instance.
+ */
 public final class StoredTransactionIds {
     private static final String PREFIX = "tx:";
 

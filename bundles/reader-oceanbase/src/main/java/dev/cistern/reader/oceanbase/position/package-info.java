@@ -1,4 +1,4 @@
-/** Positions in OceanBase's log, and where a store starts. */
+/** The store's position in OceanBase's log, and the ids by which duplicate transactions are dropped. */
 @NullMarked
 package dev.cistern.reader.oceanbase.position;
 

@@ -22,7 +22,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the records of DDL. It remembers which tables have had rows, since a statement may not name them as rows do. */
+/**
+ * Turns DDL messages into records. Only the capture thread uses an instance.
+ *
+ * <p>A statement may spell a table's name in another case than row messages do, or not name the table at all, as in
+ * DROP DATABASE. The names of the tables that have had rows are therefore kept in the reader's state.
+ */
 public final class OceanBaseDdl {
     private static final String PREFIX = "table:";
 
@@ -113,7 +118,10 @@ public final class OceanBaseDdl {
         return tablesWithRows.remove(table);
     }
 
-    /** A table as rows spell it. If its database is not given, each table that it might be gets a gap instead. */
+    /**
+     * Resolves a name in a statement to the spelling that row messages use. If the database is unknown, this writes a
+     * gap for each table that the name may refer to, and returns empty.
+     */
     private Optional<TableId> resolveName(TableId written, String sql, ChangeSink records) {
         List<TableId> candidates = tablesWithRows.stream()
                 .filter(table -> table.table().equalsIgnoreCase(written.table()))

@@ -1,4 +1,4 @@
-/** The definitions of OceanBase tables at the position being read. */
+/** Interprets the DDL of OceanBase's MySQL and Oracle tenants. */
 @NullMarked
 package dev.cistern.reader.oceanbase.schema;
 

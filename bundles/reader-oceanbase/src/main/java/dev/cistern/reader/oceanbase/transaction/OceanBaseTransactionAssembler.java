@@ -17,9 +17,12 @@ import dev.cistern.reader.oceanbase.schema.OceanBaseDdl;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the messages of one connection: stores each whole transaction once, and moves the checkpoint between them. */
+/**
+ * Assembles the messages of one connection into transactions, stores each transaction exactly once, and advances the
+ * store's position between transactions. Only the capture thread uses an instance.
+ */
 public final class OceanBaseTransactionAssembler {
-    /** A store that is further behind its proxy's heartbeats than this has not caught up. */
+    /** The store counts as caught up while the latest heartbeat is at most this old. */
     private static final long CAUGHT_UP_LAG_MICROS = TimeUnit.SECONDS.toMicros(10);
 
     private final Capture capture;
@@ -27,16 +30,20 @@ public final class OceanBaseTransactionAssembler {
     private final OceanBaseDdl ddl;
     private final long subscribedFromMicros;
     private OceanBasePosition position;
+    /** The latest time before which, according to a heartbeat, the proxy has sent every transaction. */
     private long heartbeatMicros;
+
     private boolean started;
 
-    /** The transaction that is open, and its buffer unless it is a repeat. */
+    /** The open transaction; null between transactions. */
     private @Nullable TransactionInfo open;
 
+    /** The buffer of the open transaction; null if that transaction is a duplicate, whose rows are dropped. */
     private @Nullable Transaction changes;
+
     private boolean hasChanges;
 
-    /** A checkpoint of 0 stands for now, which the first message pins to the source's own clock. */
+    /** A position of 0 means now. The first message replaces it with a time from the source's own clock. */
     public OceanBaseTransactionAssembler(Capture capture, OceanBasePosition from, boolean oracleMode) {
         this.capture = capture;
         position = from;
@@ -52,7 +59,8 @@ public final class OceanBaseTransactionAssembler {
         }
         switch (message.type()) {
             case LogMessage.HEARTBEAT -> {
-                // It comes from a thread of its own, so it may fall inside a transaction that it counts as sent.
+                // The proxy sends heartbeats from a separate thread, so one can arrive inside a transaction that it
+                // already counts as sent. The position then advances only after that transaction's commit.
                 heartbeatMicros =
                         Math.max(heartbeatMicros, Math.min(message.commitMicros(), message.checkpointMicros()));
                 if (open == null) {
@@ -79,11 +87,11 @@ public final class OceanBaseTransactionAssembler {
                 throw CisternException.fatal(
                         "The log holds a message of the unexpected type " + message.type() + " after "
                                 + position.text(),
-                        "Report it with OceanBase's release; cdc:reposition goes on after a gap");
+                        "Report this with OceanBase's version. To continue after a gap, use cdc:reposition");
         }
     }
 
-    /** Only a message shows that the proxy has found the log; its handshake does not. */
+    /** Reports the start. The handshake does not show that the proxy has found the log; only a first message does. */
     private void start(LogMessage first) {
         if (position.micros() == 0) {
             long checkpointMicros = first.checkpointMicros();
@@ -101,8 +109,8 @@ public final class OceanBaseTransactionAssembler {
         }
         if (message.id().isEmpty()) {
             throw CisternException.fatal(
-                    "A transaction has no id, so a repeat of it could not be told",
-                    "Use a release of OceanBase and oblogproxy that sends ids");
+                    "A transaction has no id, so a duplicate of it could not be detected",
+                    "Use versions of OceanBase and oblogproxy that send transaction ids");
         }
         open = new TransactionInfo(message.id(), message.commitMicros(), Fields.NONE);
         hasChanges = false;

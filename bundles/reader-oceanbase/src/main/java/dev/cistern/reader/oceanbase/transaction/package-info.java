@@ -1,4 +1,4 @@
-/** Assembles the entries of OceanBase's log into committed transactions. */
+/** Assembles the log proxy's messages into committed transactions. */
 @NullMarked
 package dev.cistern.reader.oceanbase.transaction;
 
