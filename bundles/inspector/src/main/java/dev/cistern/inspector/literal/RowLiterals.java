@@ -21,8 +21,10 @@ import dev.cistern.mysql.sql.WireType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -119,11 +121,10 @@ public final class RowLiterals {
             return true;
         }
         switch (map.columns().get(column).type()) {
-            case CHAR, VARCHAR, BLOB, VECTOR, GEOMETRY ->
-                putSameBytes(
-                        storedBytes(column, image.value(column)),
-                        charsets.get(column),
-                        out.putUtf8("CAST(").put(name).putUtf8(" AS BINARY) = "));
+            case CHAR, VARCHAR, BLOB, VECTOR, GEOMETRY -> {
+                out.putUtf8("CAST(").put(name).putUtf8(" AS BINARY) = ");
+                putSameBytes(storedBytes(column, image.value(column)), charsets.get(column), out);
+            }
             case FLOAT ->
                 SqlLiterals.putDouble(
                         Float.intBitsToFloat((int) image.value(column).littleEndian(4)),
@@ -140,12 +141,9 @@ public final class RowLiterals {
      * as equal, and a question mark may be a character that the catalogue could not print.
      */
     private static boolean areUnambiguous(List<String> labels) {
-        return labels.stream().allMatch(label -> label.matches("[ -~&&[^?]]+"))
-                && labels.stream()
-                                .map(label -> label.toLowerCase(Locale.ROOT))
-                                .distinct()
-                                .count()
-                        == labels.size();
+        Set<String> seen = new HashSet<>();
+        return labels.stream()
+                .allMatch(label -> label.matches("[ -~&&[^?]]+") && seen.add(label.toLowerCase(Locale.ROOT)));
     }
 
     /**

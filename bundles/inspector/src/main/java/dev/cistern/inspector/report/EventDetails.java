@@ -53,11 +53,8 @@ final class EventDetails {
         } else if (statement != null) {
             details.put("db", statement.query().database());
             details.put("execSeconds", statement.query().seconds());
-            details.put(
-                    "sql",
-                    fullText
-                            ? statement.query().sql()
-                            : TextFormats.excerpt(statement.query().sql(), EXCERPT_LENGTH));
+            String sql = statement.query().sql();
+            details.put("sql", fullText ? sql : TextFormats.excerpt(sql, EXCERPT_LENGTH));
         } else {
             String detail = detail(event, scanned.cursor().group());
             if (!detail.isEmpty()) {

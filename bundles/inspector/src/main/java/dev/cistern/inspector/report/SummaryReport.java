@@ -162,16 +162,14 @@ public final class SummaryReport implements Report {
         printSection(volume.title(), "", volume.chart().stream());
         String header = "     BYTES          ROWS  SECONDS  START, END, GTID, SUBJECT";
         printSection("Largest transactions", header, largest.lines().stream().map(SummaryReport::describe));
-        if (longest.lines().stream().anyMatch(line -> line.seconds() > 0)) {
-            printSection(
-                    "Longest transactions",
-                    header,
-                    longest.lines().stream().filter(line -> line.seconds() > 0).map(SummaryReport::describe));
-        } else {
-            printSection(
-                    "Longest transactions",
-                    "",
-                    Stream.of("All took less than a second.").limit(transactions));
+        List<String> slow = longest.lines().stream()
+                .filter(line -> line.seconds() > 0)
+                .map(SummaryReport::describe)
+                .toList();
+        if (!slow.isEmpty()) {
+            printSection("Longest transactions", header, slow.stream());
+        } else if (transactions > 0) {
+            printSection("Longest transactions", "", Stream.of("All took less than a second."));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.connection.MySqlConnections;
 import dev.cistern.binlog.connection.MySqlEndpoint;
+import dev.cistern.binlog.connection.MySqlServerInfo;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventSource;
 import dev.cistern.binlog.event.BinlogOffset;
@@ -18,8 +19,6 @@ import dev.cistern.binlog.schema.SchemaHistory;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.common.state.InMemoryReaderState;
 import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,12 +41,9 @@ final class ServerCatalogue implements LiveCatalogue {
     ServerCatalogue(MySqlEndpoint endpoint, Path lastFile) {
         this.lastFile = lastFile;
         server = new MySqlConnections(endpoint);
-        ignoresNameCase = server.greet(connection -> {
-            try (Statement statement = connection.createStatement();
-                    ResultSet result = statement.executeQuery("SELECT @@lower_case_table_names")) {
-                return result.next() && result.getInt(1) != 0;
-            }
-        });
+        String sql = "SELECT @@lower_case_table_names";
+        ignoresNameCase = !server.greet(connection -> MySqlServerInfo.rows(connection, sql))
+                .equals(List.of(List.of("0")));
     }
 
     boolean ignoresNameCase() {

@@ -6,10 +6,10 @@ import dev.cistern.mysql.sql.SqlMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Replays CREATE TABLE and CREATE DATABASE. They change nothing that existed before, so unlike most DDL they are
@@ -32,27 +32,19 @@ final class CreateStatements {
                 + (head.group(1) == null ? " IF NOT EXISTS " : "")
                 + query.sql().substring(head.end()).replaceFirst(" START TRANSACTION$", "");
         SqlMode sqlMode = query.dialect();
-        StringJoiner modes = new StringJoiner(",", "SET sql_mode = '", "';");
-        Map.of(
-                        "REAL_AS_FLOAT",
-                        sqlMode.realIsFloat(),
-                        "ANSI_QUOTES",
-                        sqlMode.doubleQuotesNames(),
-                        "NO_BACKSLASH_ESCAPES",
-                        !sqlMode.backslashEscapes())
-                .entrySet()
-                .stream()
-                .filter(Map.Entry::getValue)
-                .map(Map.Entry::getKey)
-                .sorted()
-                .forEach(modes::add);
+        String modes = Stream.of(
+                        sqlMode.doubleQuotesNames() ? "ANSI_QUOTES" : "",
+                        sqlMode.backslashEscapes() ? "" : "NO_BACKSLASH_ESCAPES",
+                        sqlMode.realIsFloat() ? "REAL_AS_FLOAT" : "")
+                .filter(mode -> !mode.isEmpty())
+                .collect(Collectors.joining(",", "SET sql_mode = '", "';"));
         List<String> statements = new ArrayList<>();
         // CREATE DATABASE is logged with the new database as the default one, so USE would fail for it.
         if (!query.database().isEmpty() && head.group().toUpperCase(Locale.ROOT).matches("(?s).*CREATE\\s+TABLE.*")) {
             statements.add("USE " + Identifiers.quote(query.database()) + ";");
         }
         // The statement may end in a line comment, so its semicolon goes on a new line.
-        statements.addAll(List.of(modes.toString(), create + "\n;", "SET " + SqlReport.SQL_MODE + ";"));
+        statements.addAll(List.of(modes, create + "\n;", "SET " + SqlReport.SQL_MODE + ";"));
         return statements;
     }
 }

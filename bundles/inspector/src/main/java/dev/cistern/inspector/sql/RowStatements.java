@@ -86,12 +86,8 @@ final class RowStatements {
                     || type == LogicalType.INSTANT
                     || type == LogicalType.DATETIME
                     || !from.agrees(column, to)) {
-                value(
-                        column,
-                        to,
-                        (out.size() == start ? out : out.put(',').put(' '))
-                                .put(names[column])
-                                .putUtf8(" = "));
+                out.putUtf8(out.size() == start ? "" : ", ").put(names[column]).putUtf8(" = ");
+                value(column, to, out);
             }
         }
         return out;

@@ -174,13 +174,10 @@ public final class SqlReport implements Report, AutoCloseable {
         } else if (!undo && changes.size() == 1 && changes.get(0).kind() == TableChange.Kind.TRUNCATED) {
             add(script, "TRUNCATE TABLE " + Identifiers.quote(changes.get(0).table()) + ";");
         } else if (dropsDatabase || changes.stream().anyMatch(change -> change.kind() != TableChange.Kind.TUNED)) {
-            boolean losesRows = changes.stream().anyMatch(change -> change.kind() == TableChange.Kind.TRUNCATED);
-            throw CisternException.fatal(
-                    (losesRows
-                                    ? "The log does not hold the rows that this removed: "
-                                    : "The schema changed inside the range: ")
-                            + excerpt(statement),
-                    NARROW_REMEDY);
+            String reason = changes.stream().anyMatch(change -> change.kind() == TableChange.Kind.TRUNCATED)
+                    ? "The log does not hold the rows that this removed: "
+                    : "The schema changed inside the range: ";
+            throw CisternException.fatal(reason + excerpt(statement), NARROW_REMEDY);
         }
     }
 

@@ -58,13 +58,10 @@ final class MySqlSurvey {
         } catch (CisternException e) {
             boolean unknownAccount = LoginRefusedException.isBehind(e) && !survey.server.isOceanBase();
             String account = account(source.user(), "%");
+            String create = "CREATE USER IF NOT EXISTS " + account + " IDENTIFIED BY 'the password';";
             survey.results.add(
                     unknownAccount
-                            ? Prerequisite.failed(
-                                    "Connection",
-                                    e,
-                                    "CREATE USER IF NOT EXISTS " + account + " IDENTIFIED BY 'the password';",
-                                    grantStatement(account))
+                            ? Prerequisite.failed("Connection", e, create, grantStatement(account))
                             : Prerequisite.failed("Connection", e));
         } finally {
             survey.server.close();
@@ -98,14 +95,13 @@ final class MySqlSurvey {
         adviseOnSettings(version);
         if (!variableEquals("innodb_native_foreign_keys", "OFF")) {
             List<TableId> cascading = server.ask(connection -> MySqlCatalogue.cascadingTables(connection, included));
-            results.add(Prerequisite.ok(
-                            "Cascades",
-                            cascading.isEmpty()
-                                    ? "No foreign key cascades into a captured table"
-                                    : "A foreign key cascades into " + TableEventWriter.some(cascading))
+            String detail = cascading.isEmpty()
+                    ? "No foreign key cascades into a captured table"
+                    : "A foreign key cascades into " + TableEventWriter.some(cascading);
+            results.add(Prerequisite.ok("Cascades", detail)
                     .orAdvise(cascading.isEmpty(), "This server does not log the rows that a cascade changes."));
         }
-        return tables();
+        return server.ask(MySqlCatalogue::tableNames);
     }
 
     /** OceanBase's binlog service fixes its own binlog settings, so the only useful check is to read the binlog. */
@@ -115,26 +111,18 @@ final class MySqlSurvey {
                 .get(0);
         results.add(Prerequisite.ok("Connection", "Logged in to " + version + " as " + source.user()));
         checkReplication();
-        List<TableId> tables = tables();
+        List<TableId> tables = server.ask(MySqlCatalogue::tableNames);
         List<String> unconvertible = query(UNCONVERTIBLE_COLUMNS).stream()
                 .filter(row -> tables.contains(TableId.of(row.get(0), row.get(1)))
                         && included.test(TableId.of(row.get(0), row.get(1))))
                 .map(row -> String.join(".", row))
                 .toList();
-        results.add(
-                Prerequisite.ok(
-                                "Columns",
-                                unconvertible.isEmpty()
-                                        ? "The binlog service can convert all captured columns"
-                                        : "The binlog service cannot convert " + String.join(", ", unconvertible))
-                        .orAdvise(
-                                unconvertible.isEmpty(),
-                                "These columns stop the store unless exclude.columns covers them. An oceanbase:// url can read them."));
+        String detail = unconvertible.isEmpty()
+                ? "The binlog service can convert all captured columns"
+                : "The binlog service cannot convert " + String.join(", ", unconvertible);
+        String advice = "They stop the store unless exclude.columns covers them. An oceanbase:// url can read them.";
+        results.add(Prerequisite.ok("Columns", detail).orAdvise(unconvertible.isEmpty(), advice));
         return tables;
-    }
-
-    private List<TableId> tables() {
-        return server.ask(MySqlCatalogue::tableNames);
     }
 
     private List<List<String>> query(String sql) {
@@ -148,12 +136,8 @@ final class MySqlSurvey {
         List<String> missing = Stream.of("REPLICATION CLIENT", "REPLICATION SLAVE", "SELECT")
                 .filter(privilege -> grants.stream().noneMatch(row -> isGrantedBy(privilege, row.get(0))))
                 .toList();
-        results.add(Prerequisite.ok(
-                        "Privileges",
-                        account
-                                + (missing.isEmpty()
-                                        ? " may read tables and the binlog"
-                                        : " lacks " + String.join(", ", missing)))
+        String detail = missing.isEmpty() ? " may read tables and the binlog" : " lacks " + String.join(", ", missing);
+        results.add(Prerequisite.ok("Privileges", account + detail)
                 .orFail(missing.isEmpty(), "Grant the missing privileges:", grantStatement(account)));
         if (binlogEnabled && missing.isEmpty()) {
             checkReplication();

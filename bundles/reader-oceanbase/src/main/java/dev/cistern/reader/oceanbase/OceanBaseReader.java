@@ -37,17 +37,17 @@ final class OceanBaseReader implements SourceReader {
 
     /** Parses a value of the {@code start} setting into microseconds since 1970, or 0 for now. */
     static long parseStartMicros(String text) {
-        try {
-            long micros = text.matches("(?i)|now")
-                    ? 0
-                    : ChronoUnit.MICROS.between(Instant.EPOCH, Times.parse(text).orElseThrow(() -> invalidStart(text)));
-            if (micros >= 0) {
-                return micros;
-            }
-        } catch (ArithmeticException e) {
-            throw invalidStart(text).because(e);
+        if (text.matches("(?i)|now")) {
+            return 0;
         }
-        throw invalidStart(text);
+        // ChronoUnit counts in nanoseconds, which overflow in the year 2262.
+        return Times.parse(text)
+                .filter(time -> time.getEpochSecond() >= 0 && time.getEpochSecond() < Long.MAX_VALUE / 1_000_000_000)
+                .map(time -> ChronoUnit.MICROS.between(Instant.EPOCH, time))
+                .orElseThrow(
+                        () -> CisternException.invalid(
+                                "The OceanBase reader cannot start at '" + text + "'",
+                                "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest possible time is the largest BEGIN_SCN in GV$OB_LOG_STAT"));
     }
 
     @Override
@@ -97,11 +97,5 @@ final class OceanBaseReader implements SourceReader {
                     "Reposition to a later time, or to now");
         }
         return from;
-    }
-
-    private static CisternException invalidStart(String text) {
-        return CisternException.invalid(
-                "The OceanBase reader cannot start at '" + text + "'",
-                "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest possible time is the largest BEGIN_SCN in GV$OB_LOG_STAT");
     }
 }

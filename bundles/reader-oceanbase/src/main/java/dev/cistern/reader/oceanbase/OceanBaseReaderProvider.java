@@ -91,14 +91,12 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
                                     "This version does not mark the LOBs that it leaves out, so a LOB that is set to NULL may show as unchanged."));
         } catch (CisternException e) {
             boolean timedOut = !results.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
-            results.add(
-                    timedOut
-                            ? Prerequisite.ok(
-                                            "Stream", "No message arrived within " + SURVEY_TIMEOUT.toSeconds() + " s")
-                                    .orAdvise(
-                                            false,
-                                            "With many tables the first message takes minutes; a store waits for it.")
-                            : Prerequisite.failed(results.isEmpty() ? "Connection" : "Stream", e));
+            if (timedOut) {
+                results.add(Prerequisite.ok("Stream", "No message arrived within " + SURVEY_TIMEOUT.toSeconds() + " s")
+                        .orAdvise(false, "With many tables the first message takes minutes; a store waits for it."));
+            } else {
+                results.add(Prerequisite.failed(results.isEmpty() ? "Connection" : "Stream", e));
+            }
         }
         return new Survey(results, List.of());
     }

@@ -45,7 +45,7 @@ public final class ServerSource implements BinlogSource {
     private final ServerWarnings warnings;
     private final StatementPolicy statementPolicy;
     private final long serverId;
-    private @Nullable MySqlServerInfo serverInfo;
+    private @Nullable MySqlServerInfo info;
 
     public ServerSource(Source source, Capture capture, Optional<Long> configuredId, StatementPolicy statementPolicy) {
         this.capture = capture;
@@ -59,20 +59,19 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public void open() {
-        serverInfo = server.facts();
-        if (statementPolicy == StatementPolicy.FAIL && !serverInfo.format().equals("ROW")) {
+        info = server.facts();
+        if (statementPolicy == StatementPolicy.FAIL && !info.format().equals("ROW")) {
             throw CisternException.fatal(
-                    "The server's binlog_format is " + serverInfo.format()
-                            + ", so its log does not hold the changed rows",
-                    "Run SET " + (serverInfo.version().isAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
+                    "The server's binlog_format is " + info.format() + ", so its log does not hold the changed rows",
+                    "Run SET " + (info.version().isAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
                             + " binlog_format = 'ROW' and let applications reconnect; then start the store");
         }
-        if (serverInfo.serverIds().contains(serverId)) {
+        if (info.serverIds().contains(serverId)) {
             throw CisternException.fatal(
                     "The server or one of its replicas has the server_id " + serverId,
                     "Give the store a server.id that no other server or replica uses");
         }
-        warnings.warnAtStart(serverInfo);
+        warnings.warnAtStart(info);
         if (!server.isOceanBase()) {
             capture.identify(server.ask(MariaDbDriver::instanceName));
         }
@@ -93,7 +92,7 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public boolean ignoresNameCase() {
-        return serverInfo().ignoresNameCase();
+        return info().ignoresNameCase();
     }
 
     @Override
@@ -103,12 +102,12 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public GtidPosition purged() {
-        return serverInfo().purged();
+        return info().purged();
     }
 
     @Override
     public PositionLocator locator() {
-        return PositionLocator.forServer(this, serverInfo());
+        return PositionLocator.forServer(this, info());
     }
 
     @Override
@@ -118,20 +117,19 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition now() {
-        return new MySqlPosition(
-                serverInfo().identity(), serverInfo().end(), 0, serverInfo().executed());
+        return new MySqlPosition(info().identity(), info().end(), 0, info().executed());
     }
 
     @Override
     public MySqlPosition at(Instant time) {
-        String oldest = serverInfo().files().get(0);
+        String oldest = info().files().get(0);
         Instant created = Instant.ofEpochSecond(locator().createdSeconds(oldest));
         if (time.isBefore(created) && !oldest.endsWith(".000001")) {
             throw CisternException.fatal(
                     "The server's oldest binlog begins at " + created + ", after " + time,
                     "Choose a later time, or earliest");
         }
-        if (time.isAfter(serverInfo().clock())) {
+        if (time.isAfter(info().clock())) {
             throw CisternException.fatal(
                     time + " is still to come on the server's clock", "Check the time's zone, or choose now");
         }
@@ -140,9 +138,9 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition after(GtidPosition processed) {
-        if (!serverInfo().hasExecuted(processed)) {
+        if (!info().hasExecuted(processed)) {
             throw CisternException.fatal(
-                    serverInfo().executed() == null
+                    info().executed() == null
                             ? "A GTID set was given, but the server's gtid_mode is not ON"
                             : "The server has not executed all of " + processed,
                     "Correct the GTID set or the url");
@@ -157,14 +155,12 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition resume(MySqlPosition stored) {
-        GtidPosition gtids = serverInfo().executed() == null ? null : stored.gtids();
+        GtidPosition gtids = info().executed() == null ? null : stored.gtids();
         BinlogOffset coordinates = stored.coordinates();
-        boolean sameServer = stored.serverIdentity().equals(serverInfo().identity());
-        boolean hasFile = serverInfo().files().contains(coordinates.file());
+        boolean sameServer = stored.serverIdentity().equals(info().identity());
+        boolean hasFile = info().files().contains(coordinates.file());
         boolean sameFile = hasFile && locator().createdSeconds(coordinates.file()) == stored.fileCreatedSeconds();
-        if (sameServer
-                && !sameFile
-                && (hasFile || coordinates.compareTo(serverInfo().end()) > 0)) {
+        if (sameServer && !sameFile && (hasFile || coordinates.compareTo(info().end()) > 0)) {
             throw CisternException.fatal(
                     "The server's " + coordinates.file()
                             + " is not the file that the store was reading: its binlog was reset or restored",
@@ -178,22 +174,19 @@ public final class ServerSource implements BinlogSource {
             }
             if (!sameServer && !(sameFile && stored.serverIdentity().equals(MySqlPosition.FOLDER_IDENTITY))) {
                 throw CisternException.fatal(
-                        "The server's UUID is " + serverInfo().identity() + ", but the store's position " + coordinates
+                        "The server's UUID is " + info().identity() + ", but the store's position " + coordinates
                                 + " belongs to " + stored.serverIdentity(),
                         "Without GTIDs a position is valid only on its own server. Point url at the store's own server, or "
                                 + REPOSITION_REMEDY);
             }
-            return new MySqlPosition(serverInfo().identity(), coordinates, stored.fileCreatedSeconds(), null);
+            return new MySqlPosition(info().identity(), coordinates, stored.fileCreatedSeconds(), null);
         }
         requireCanResumeAfter(gtids);
         // On another server only the GTIDs apply. The dump skips what they cover, so the oldest file serves as a start.
         return sameServer
                 ? stored
                 : new MySqlPosition(
-                        serverInfo().identity(),
-                        BinlogOffset.startOf(serverInfo().files().get(0)),
-                        0,
-                        gtids);
+                        info().identity(), BinlogOffset.startOf(info().files().get(0)), 0, gtids);
     }
 
     @Override
@@ -217,7 +210,7 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public TableReader openTableReader(BinlogProgress progress) {
-        return new MySqlTableReader(server.twin(), serverInfo(), progress);
+        return new MySqlTableReader(server.twin(), info(), progress);
     }
 
     @Override
@@ -256,9 +249,9 @@ public final class ServerSource implements BinlogSource {
     }
 
     private void requireCanResumeAfter(GtidPosition processed) {
-        if (!serverInfo().hasExecuted(processed)) {
+        if (!info().hasExecuted(processed)) {
             String reason = "The server lacks transactions that the store has read (" + processed + ")";
-            throw serverInfo().replicating()
+            throw info().replicating()
                     ? CisternException.retry(reason + ", and is a replica", "Let it catch up; Cistern keeps trying")
                     : CisternException.fatal(
                             reason
@@ -273,19 +266,19 @@ public final class ServerSource implements BinlogSource {
     /** MariaDB has no {@code gtid_purged}; the GTID list at the start of its oldest file takes that role. */
     private boolean retainsAllAfter(GtidPosition processed) {
         return processed.containsAll(
-                serverInfo().version().mariaDb()
-                        ? locator().gtidsBefore(serverInfo().files().get(0))
+                info().version().mariaDb()
+                        ? locator().gtidsBefore(info().files().get(0))
                         : purged());
     }
 
     private DumpStream dump(long id, MySqlPosition from) {
         GtidPosition gtids = from.gtids();
-        return gtids == null || serverInfo().executed() == null
+        return gtids == null || info().executed() == null
                 ? server.dump(id, from.coordinates())
-                : server.dump(id, gtids, serverInfo().version().mariaDb());
+                : server.dump(id, gtids, info().version().mariaDb());
     }
 
-    private MySqlServerInfo serverInfo() {
-        return requireNonNull(serverInfo);
+    private MySqlServerInfo info() {
+        return requireNonNull(info);
     }
 }

@@ -2,6 +2,8 @@ package dev.cistern.reader.mysql.decode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
@@ -21,6 +23,7 @@ import dev.cistern.binlog.table.TableMap;
 import dev.cistern.mysql.sql.StatementEffect;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * or refused with an error; it is never skipped silently. Only the capture thread uses an instance.
  */
 public final class EventDecoder {
+    public static final String SKIP_REMEDY = "To skip this transaction and leave a gap, run cdc:reposition NAME next";
+
     private final Capture capture;
     private final LayoutResolver layouts;
     private final BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt;
@@ -63,20 +68,26 @@ public final class EventDecoder {
     public static void requireIntactBoundary(BinlogCursor cursor, EventGroup group) {
         EventGroup interrupted = cursor.interrupted();
         if (interrupted != null) {
-            throw UnsupportedEvents.missingEnd(interrupted.start());
+            throw CisternException.fatal(
+                    "The transaction at " + interrupted.start() + " has no end",
+                    "Read an intact copy of its file. " + SKIP_REMEDY);
         }
         if (group.isHeadless()) {
-            throw UnsupportedEvents.missingStart();
+            throw CisternException.fatal("This event lies inside a transaction whose start was not read", SKIP_REMEDY);
         }
     }
 
     /** Called for an event that is not decoded. Fails if skipping the event could lose changes. */
     public static void requireSkippable(Event event) {
         if (event.type() == EventType.INCIDENT) {
-            throw UnsupportedEvents.incident();
+            throw CisternException.fatal(
+                    "The server reports that changes are missing from its binlog here",
+                    "See the server's error log. " + SKIP_REMEDY);
         }
         if (event.type() == EventType.UNKNOWN && !event.isIgnorable()) {
-            throw UnsupportedEvents.unknownEvent(event.code());
+            throw CisternException.fatal(
+                    "An event of the unknown type " + event.code() + " cannot be read",
+                    "Turn off the feature that writes it. " + SKIP_REMEDY);
         }
     }
 
@@ -86,17 +97,12 @@ public final class EventDecoder {
         BinlogCursor.Statement statement = cursor.statement();
         hasStatementRecord &= !cursor.opensGroup();
         if (event.type().rowOp() != null) {
-            Optional<RowDecoder> decoder = decoders.of(event);
-            if (decoder.isPresent()) {
-                decoder.get()
-                        .decode(
-                                event,
-                                cursor.start().offset(),
-                                writer,
-                                oceanBaseChecks == null
-                                        ? transaction::add
-                                        : oceanBaseChecks.correcting(
-                                                decoder.get().schema(), transaction::add));
+            RowDecoder decoder = decoders.of(event).orElse(null);
+            if (decoder != null) {
+                Consumer<ByteWriter> records = oceanBaseChecks == null
+                        ? transaction::add
+                        : oceanBaseChecks.correcting(decoder.schema(), transaction::add);
+                decoder.decode(event, cursor.start().offset(), writer, records);
                 writer.release();
             }
         } else if (event.type() == EventType.TABLE_MAP) {
@@ -113,7 +119,9 @@ public final class EventDecoder {
         StatementEffect effect = statement.effect();
         if (hasStatementRecord
                 && (effect == StatementEffect.Marker.ROLLBACK || effect instanceof StatementEffect.RollbackTo)) {
-            throw UnsupportedEvents.statementRolledBack();
+            throw CisternException.fatal(
+                    "A change that was logged as a statement is rolled back here, but remains in effect if its table is not transactional",
+                    SKIP_REMEDY);
         }
         if (effect instanceof StatementEffect.Savepoint savepoint) {
             transaction.savepoint(savepoint.name());

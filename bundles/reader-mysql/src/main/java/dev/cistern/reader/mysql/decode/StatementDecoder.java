@@ -1,5 +1,6 @@
 package dev.cistern.reader.mysql.decode;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Op;
@@ -98,10 +99,11 @@ public final class StatementDecoder {
             return false;
         }
         if (policy == StatementPolicy.FAIL) {
-            throw UnsupportedEvents.statementFormat(
-                    tablesUnknown
-                            ? "tables that cannot be identified"
-                            : captured.get(0).toString());
+            throw CisternException.fatal(
+                    "A change to " + (tablesUnknown ? "tables that cannot be identified" : captured.get(0))
+                            + " was logged as a statement, so its rows are not in the binlog",
+                    "Keep binlog_format=ROW in every connection; then set statements=record or exclude the table. "
+                            + EventDecoder.SKIP_REMEDY);
         }
         // A record without a table passes every consumer's filter.
         RecordWriter record = tablesUnknown || captured.size() > 1

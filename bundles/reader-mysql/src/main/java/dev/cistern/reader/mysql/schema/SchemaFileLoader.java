@@ -55,19 +55,15 @@ public final class SchemaFileLoader {
     public static Prerequisite check(Path file) {
         try {
             Collection<TableState> tables = SchemaFile.read(file, false).values();
-            Optional<String> firstUnknownReason = tables.stream()
-                    .filter(TableState.Unknown.class::isInstance)
-                    .map(table -> ((TableState.Unknown) table).reason())
-                    .findFirst();
-            return Prerequisite.ok(
-                            "Definitions",
-                            "Tables defined in " + file + ": "
-                                    + tables.stream()
-                                            .filter(TableState.Known.class::isInstance)
-                                            .count())
-                    .orAdvise(
-                            firstUnknownReason.isEmpty(),
-                            "At least one definition cannot be used: " + firstUnknownReason.orElse(""));
+            long known =
+                    tables.stream().filter(TableState.Known.class::isInstance).count();
+            Prerequisite result = Prerequisite.ok("Definitions", "Tables defined in " + file + ": " + known);
+            for (TableState table : tables) {
+                if (table instanceof TableState.Unknown unknown) {
+                    return result.orAdvise(false, "At least one definition cannot be used: " + unknown.reason());
+                }
+            }
+            return result;
         } catch (CisternException e) {
             return Prerequisite.failed("Definitions", e);
         }

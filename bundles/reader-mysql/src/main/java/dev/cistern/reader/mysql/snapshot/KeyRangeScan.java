@@ -10,6 +10,7 @@ import dev.cistern.api.snapshot.RowSink;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.binlog.connection.TextRow;
 import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.sql.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,28 +44,22 @@ final class KeyRangeScan implements TableScan {
         this.key = key;
         List<Column> all = layout.definition().columns();
         TextRowDecoder values = new TextRowDecoder();
-        parsers = IntStream.range(0, definition.columns().size())
-                .mapToObj(i -> {
-                    Column column = definition.columns().get(i);
-                    return values.parser(
-                            column,
-                            layout.charsets().get(all.indexOf(column)),
-                            definition.key().contains(i));
-                })
-                .toArray(TextRowDecoder.Parser[]::new);
-        List<String> selected = Stream.concat(
-                        definition.columns().stream()
-                                .map(
-                                        tableReader.isMariaDb()
-                                                ? TextRowDecoder::mariaDbSelectExpression
-                                                : TextRowDecoder::selectExpression),
-                        key.stream().map(KeyColumn::selectExpression))
-                .distinct()
-                .toList();
-        keyResultIndexes = key.stream()
-                .map(KeyColumn::selectExpression)
-                .mapToInt(selected::indexOf)
-                .toArray();
+        parsers = new TextRowDecoder.Parser[definition.columns().size()];
+        for (int i = 0; i < parsers.length; i++) {
+            Column column = definition.columns().get(i);
+            MySqlCharset charset = layout.charsets().get(all.indexOf(column));
+            parsers[i] = values.parser(column, charset, definition.key().contains(i));
+        }
+        Stream<String> columns = definition.columns().stream()
+                .map(
+                        tableReader.isMariaDb()
+                                ? TextRowDecoder::mariaDbSelectExpression
+                                : TextRowDecoder::selectExpression);
+        List<String> keyExpressions =
+                key.stream().map(KeyColumn::selectExpression).toList();
+        List<String> selected =
+                Stream.concat(columns, keyExpressions.stream()).distinct().toList();
+        keyResultIndexes = keyExpressions.stream().mapToInt(selected::indexOf).toArray();
         select = "SELECT " + (selected.isEmpty() ? "1" : String.join(", ", selected)) + " FROM "
                 + Identifiers.quote(definition.id()) + (key.isEmpty() ? "" : " FORCE INDEX (PRIMARY)");
     }
@@ -90,12 +85,8 @@ final class KeyRangeScan implements TableScan {
     public byte[] readAfter(byte[] lastKeyRead, int limit, RowSink rows) {
         lastKey.clear().put(lastKeyRead);
         String order = key.stream().map(KeyColumn::orderByTerm).collect(Collectors.joining(", "));
-        read(
-                key.isEmpty()
-                        ? select
-                        : select + (lastKeyRead.length == 0 ? "" : " WHERE " + afterKeyCondition(lastKeyRead))
-                                + " ORDER BY " + order + " LIMIT " + limit,
-                rows);
+        String where = lastKeyRead.length == 0 ? "" : " WHERE " + afterKeyCondition(lastKeyRead);
+        read(key.isEmpty() ? select : select + where + " ORDER BY " + order + " LIMIT " + limit, rows);
         return lastKey.toByteArray();
     }
 

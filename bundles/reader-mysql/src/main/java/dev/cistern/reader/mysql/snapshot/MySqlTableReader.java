@@ -54,14 +54,14 @@ public final class MySqlTableReader implements TableReader {
             "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'SYSTEM VERSIONED'";
 
     private final MySqlConnections server;
-    private final MySqlServerInfo serverInfo;
+    private final MySqlServerInfo info;
     private final BinlogProgress progress;
     private @Nullable QueryConnection connection;
 
     /** Takes ownership of {@code server}, and closes it in {@link #close}. */
-    public MySqlTableReader(MySqlConnections server, MySqlServerInfo serverInfo, BinlogProgress progress) {
+    public MySqlTableReader(MySqlConnections server, MySqlServerInfo info, BinlogProgress progress) {
         this.server = server;
-        this.serverInfo = serverInfo;
+        this.info = info;
         this.progress = progress;
     }
 
@@ -79,13 +79,11 @@ public final class MySqlTableReader implements TableReader {
             if (isMariaDb()) {
                 refuseVersioned(open, table);
             }
-            return layout.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(new KeyRangeScan(
-                            this,
-                            layout.get(),
-                            projection.apply(layout.get().definition()),
-                            KeyColumn.of(open, layout.get())));
+            if (layout.isEmpty()) {
+                return Optional.empty();
+            }
+            TableDefinition projected = projection.apply(layout.get().definition());
+            return Optional.of(new KeyRangeScan(this, layout.get(), projected, KeyColumn.of(open, layout.get())));
         });
     }
 
@@ -96,13 +94,9 @@ public final class MySqlTableReader implements TableReader {
             List<List<String>> committed = connection().texts("SHOW STATUS LIKE 'binlog_snapshot_%'");
             Map<String, String> byName = committed.stream()
                     .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
-            return new BinlogView(
-                    progress,
-                    new BinlogOffset(
-                            requireNonNull(byName.get("binlog_snapshot_file")),
-                            Long.parseLong(byName.get("binlog_snapshot_position"))),
-                    0,
-                    null);
+            String file = requireNonNull(byName.get("binlog_snapshot_file"));
+            long offset = Long.parseLong(byName.get("binlog_snapshot_position"));
+            return new BinlogView(progress, new BinlogOffset(file, offset), 0, null);
         }
         // Query the binlog's end first. Each transaction before it has then either committed or is counted below.
         BinlogOffset binlogEnd = binlogEnd();
@@ -133,7 +127,7 @@ public final class MySqlTableReader implements TableReader {
     }
 
     boolean isMariaDb() {
-        return serverInfo.version().mariaDb();
+        return info.version().mariaDb();
     }
 
     /** A wait until every transaction that the reader has seen so far is visible to queries. */
@@ -152,7 +146,7 @@ public final class MySqlTableReader implements TableReader {
             open.texts("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             String identity = isMariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
             // Binlog coordinates from another server could not be compared with the reader's.
-            if (!open.texts("SELECT " + identity).get(0).get(0).equals(serverInfo.identity())) {
+            if (!open.texts("SELECT " + identity).get(0).get(0).equals(info.identity())) {
                 throw CisternException.retry(
                         "The url leads to another server than the one whose binlog the store reads",
                         "Point url at a single server, not at a load balancer");
@@ -179,7 +173,7 @@ public final class MySqlTableReader implements TableReader {
 
     private BinlogOffset binlogEnd() {
         List<String> status =
-                firstRow(serverInfo.version().isAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+                firstRow(info.version().isAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
         return new BinlogOffset(status.get(0), Long.parseLong(status.get(1)));
     }
 

@@ -24,7 +24,6 @@ import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.decode.EventDecoder;
 import dev.cistern.reader.mysql.decode.StatementDecoder;
 import dev.cistern.reader.mysql.decode.StatementPolicy;
-import dev.cistern.reader.mysql.decode.UnsupportedEvents;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionTracker;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
@@ -171,7 +170,7 @@ public final class MySqlTransactionAssembler {
                 .find(xid, outcome.start())
                 .orElseThrow(() -> CisternException.fatal(
                         "The XA transaction " + xid + " commits here, and the binlog that holds its rows is gone",
-                        UnsupportedEvents.SKIP_REMEDY));
+                        EventDecoder.SKIP_REMEDY));
         Function<TableMap, TableLayout> layoutAtPrepare = layouts.between(start, outcome.start());
         EventDecoder prepareDecoder = new EventDecoder(
                 capture, layouts, (map, point) -> layoutAtPrepare.apply(map), statements, binlog.isOceanBase());

@@ -6,6 +6,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
 import dev.cistern.reader.oceanbase.decode.LogMessage;
 import dev.cistern.reader.oceanbase.decode.LogMessageIterator;
+import dev.cistern.reader.oceanbase.position.OceanBasePosition;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -16,8 +17,6 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.UUID;
 import javax.net.ssl.SSLException;
@@ -168,9 +167,7 @@ public final class ProxyConnection implements AutoCloseable {
     }
 
     private String startText() {
-        return startMicros == 0
-                ? "now"
-                : Instant.EPOCH.plus(startMicros, ChronoUnit.MICROS).toString();
+        return startMicros == 0 ? "now" : new OceanBasePosition(endpoint.tenant(), startMicros).text();
     }
 
     private static int millis(Duration time) {

@@ -115,11 +115,9 @@ public final class OceanBaseRowDecoder {
         }
         records.accept(writer.encoded());
         if (diffColumn != null) {
-            new Gap(
-                            schema,
-                            "The update before this changed " + diffColumn
-                                    + ", which the log holds only as a difference; set log_row_value_options to ''")
-                    .writeTo(records, writer);
+            String reason = "The update before this changed " + diffColumn
+                    + ", which the log holds only as a difference; set log_row_value_options to ''";
+            new Gap(schema, reason).writeTo(records, writer);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.cistern.reader.oceanbase.decode;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableId;
 import dev.cistern.common.threads.Threads;
@@ -123,14 +124,11 @@ public final class ParallelDecoder implements AutoCloseable {
         RecordWriter writer = new RecordWriter();
         OceanBaseValueDecoder values = new OceanBaseValueDecoder();
         for (Decoded decoded : slice) {
+            ChangeSink records =
+                    (data, offset, length) -> decoded.records.add(new ByteWriter(length).put(data, offset, length));
             try {
                 if (decoded.decoder != null) {
-                    decoded.decoder.decode(
-                            decoded.message,
-                            writer,
-                            values,
-                            (data, offset, length) ->
-                                    decoded.records.add(new ByteWriter(length).put(data, offset, length)));
+                    decoded.decoder.decode(decoded.message, writer, values, records);
                 }
             } catch (CisternException e) {
                 decoded.failure = e;

@@ -4,7 +4,7 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ public final class RowDecoderCache {
             MessagePart.PRECISIONS,
             MessagePart.SCALES);
 
-    private record CachedDecoder(ByteWriter description, OceanBaseRowDecoder decoder) {}
+    private record CachedDecoder(ByteBuffer description, OceanBaseRowDecoder decoder) {}
 
     private final Predicate<TableId> included;
     private final Function<TableDefinition, TableSchema> schemas;
@@ -54,15 +54,9 @@ public final class RowDecoderCache {
         DESCRIPTION.forEach(part -> row.copy(part, description));
         CachedDecoder cached = byTable.get(table);
         if (cached == null
-                || !Arrays.equals(
-                        cached.description().array(),
-                        0,
-                        cached.description().size(),
-                        description.array(),
-                        0,
-                        description.size())) {
+                || !cached.description().equals(ByteBuffer.wrap(description.array(), 0, description.size()))) {
             cached = new CachedDecoder(
-                    new ByteWriter(description.size()).put(description), new OceanBaseRowDecoder(table, row, schemas));
+                    ByteBuffer.wrap(description.toByteArray()), new OceanBaseRowDecoder(table, row, schemas));
             byTable.put(table, cached);
         }
         return cached.decoder();

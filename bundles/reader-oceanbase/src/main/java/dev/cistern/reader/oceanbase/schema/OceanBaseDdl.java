@@ -4,6 +4,7 @@ import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ReaderState;
 import dev.cistern.mysql.sql.LoggedStatement;
 import dev.cistern.mysql.sql.SchemaChange;
 import dev.cistern.mysql.sql.SqlMode;
@@ -41,19 +42,17 @@ public final class OceanBaseDdl {
         this.capture = capture;
         this.oracleMode = oracleMode;
         events = new TableEventWriter(capture);
-        capture.state()
-                .keys(PREFIX)
-                .forEach(key -> tablesWithRows.add(
-                        TableDefinition.decode(capture.state().get(key).orElseThrow())
-                                .id()));
+        ReaderState state = capture.state();
+        for (String key : state.keys(PREFIX)) {
+            tablesWithRows.add(
+                    TableDefinition.decode(state.get(key).orElseThrow()).id());
+        }
     }
 
     public void recordTableWithRows(TableId table) {
         if (!table.equals(lastSeen) && tablesWithRows.add(table)) {
-            capture.state()
-                    .put(
-                            PREFIX + SqlTokens.quote(table),
-                            TableDefinition.nameOnly(table).encode());
+            byte[] name = TableDefinition.nameOnly(table).encode();
+            capture.state().put(PREFIX + SqlTokens.quote(table), name);
         }
         lastSeen = table;
     }
@@ -131,13 +130,13 @@ public final class OceanBaseDdl {
                     table -> events.gap(table, "The log does not say in which database this ran: " + sql, records));
             return Optional.empty();
         }
-        return Optional.of(
-                oracleMode || tablesWithRows.contains(written)
-                        ? written
-                        : candidates.stream()
-                                .filter(table -> table.database().equalsIgnoreCase(written.database()))
-                                .findFirst()
-                                .orElse(written));
+        if (oracleMode || tablesWithRows.contains(written)) {
+            return Optional.of(written);
+        }
+        return candidates.stream()
+                .filter(table -> table.database().equalsIgnoreCase(written.database()))
+                .findFirst()
+                .or(() -> Optional.of(written));
     }
 
     private static List<SchemaChange> parseOracleDdl(String sql, String database) {

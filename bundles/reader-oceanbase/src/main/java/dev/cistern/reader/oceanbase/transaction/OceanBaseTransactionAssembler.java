@@ -127,10 +127,8 @@ public final class OceanBaseTransactionAssembler {
         TransactionInfo info = requireOpen("a commit");
         if (changes != null && hasChanges) {
             storedIds.add(info.id(), info.timeMicros());
-            capture.commit(
-                    new Commit(
-                            info, new OceanBasePosition(position.tenant(), info.timeMicros()).text(), changes.commit()),
-                    position);
+            String commitTime = new OceanBasePosition(position.tenant(), info.timeMicros()).text();
+            capture.commit(new Commit(info, commitTime, changes.commit()), position);
         } else if (changes != null) {
             changes.rollback();
         }
