@@ -31,7 +31,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What every command takes. */
+/** The options that all commands share. Picocli sets the fields. */
 final class Options {
     private static final Pattern TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T]+(\\d\\d?)(:\\d\\d[\\d:.]*) *(Z|[+-][\\d:]+)?)?");
@@ -67,7 +67,7 @@ final class Options {
     @Option(names = "--include", paramLabel = "GLOBS", description = "Only these tables, such as shop.*,crm.customers.")
     List<String> include = new ArrayList<>();
 
-    @Option(names = "--exclude", paramLabel = "GLOBS", description = "Not these tables.")
+    @Option(names = "--exclude", paramLabel = "GLOBS", description = "Leave out these tables.")
     List<String> exclude = new ArrayList<>();
 
     @Option(
@@ -80,13 +80,14 @@ final class Options {
     @Option(
             names = "--schema-file",
             paramLabel = "FILE",
-            description = "Take them from CREATE TABLE statements as of the first file's start.")
+            description =
+                    "Read column definitions from this file of CREATE TABLE statements, as of the first binlog's start.")
     String schemaFile = "";
 
-    @Option(names = "--json", description = "Print one JSON object a line.")
+    @Option(names = "--json", description = "Print one JSON object per line.")
     boolean json;
 
-    ScanOptions selection(Path workingFolder, Supplier<FilterEngine> filters) {
+    ScanOptions scanOptions(Path workingFolder, Supplier<FilterEngine> filters) {
         FilterRules rules = FilterRules.ofTables(String.join(",", include), String.join(",", exclude));
         BinlogRange range = new BinlogRange(
                 position("--start-position", startPosition).orElse(0),
@@ -136,8 +137,8 @@ final class Options {
         }
     }
 
-    private static OptionalLong position(String option, String given) {
-        String text = given.strip();
+    private static OptionalLong position(String option, String argument) {
+        String text = argument.strip();
         if (!text.matches("|\\d{1,18}|0[xX]\\p{XDigit}{1,15}")) {
             throw CisternException.invalid(option + " cannot be '" + text + "'", "Give an offset such as 764 or 0x2fc");
         }
@@ -146,14 +147,14 @@ final class Options {
                 : OptionalLong.of(text.matches("\\d+") ? Long.parseLong(text) : Long.decode(text));
     }
 
-    private static OptionalLong epochSecond(String option, String given) {
-        if (given.isBlank()) {
+    private static OptionalLong epochSecond(String option, String argument) {
+        if (argument.isBlank()) {
             return OptionalLong.empty();
         }
-        Matcher time = TIME.matcher(given.strip());
+        Matcher time = TIME.matcher(argument.strip());
         try {
             if (!time.matches()) {
-                throw new DateTimeException(given);
+                throw new DateTimeException(argument);
             }
             LocalTime clock = time.group(2) == null
                     ? LocalTime.MIDNIGHT
@@ -163,7 +164,7 @@ final class Options {
                     .toEpochSecond());
         } catch (DateTimeException e) {
             throw CisternException.invalid(
-                            option + " cannot be '" + given + "'",
+                            option + " cannot be '" + argument + "'",
                             "Give a time such as '2026-03-01 10:00:00' or 2026-03-01T10:00:00Z")
                     .because(e);
         }

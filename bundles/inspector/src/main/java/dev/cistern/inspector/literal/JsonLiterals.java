@@ -6,16 +6,21 @@ import dev.cistern.binlog.row.BinaryJson;
 import dev.cistern.binlog.row.JsonValue;
 import java.util.Map;
 
-/** Writes a JSON document as SQL that makes it again. Text would turn a decimal into a double and a date into a string. */
+/**
+ * Writes a binary JSON document as an SQL expression that recreates it. Casting the document's text would turn a
+ * decimal into a double and a date into a string, so documents with such values use JSON_OBJECT and JSON_ARRAY. Not
+ * thread-safe.
+ */
 final class JsonLiterals {
     private static final int OPAQUE_VARBINARY = 15;
 
     private final ByteWriter text = new ByteWriter(64);
 
     /**
-     * Returns false if the document holds a value that no SQL can make; its text is written then.
+     * Writes a document. If it holds a value that no SQL expression can recreate, this writes the document's text
+     * instead and returns false.
      *
-     * @param binaryBytes how many the document and its edits take
+     * @param binaryBytes the size in the binlog of the document and of any partial updates to it
      */
     boolean write(JsonValue document, long binaryBytes, ByteWriter out) {
         BinaryJson printer = new BinaryJson(text.clear(), binaryBytes);
@@ -23,7 +28,7 @@ final class JsonLiterals {
         int start = out.size();
         if (!printer.isExact()) {
             boolean scalar = !BinaryJson.isObject(document.type()) && !BinaryJson.isArray(document.type());
-            if (construct(document, out.putUtf8(scalar ? "CAST(" : ""))) {
+            if (writeConstructor(document, out.putUtf8(scalar ? "CAST(" : ""))) {
                 out.putUtf8(scalar ? " AS JSON)" : "");
                 return true;
             }
@@ -34,20 +39,20 @@ final class JsonLiterals {
         return printer.isExact();
     }
 
-    private static boolean construct(JsonValue value, ByteWriter out) {
+    private static boolean writeConstructor(JsonValue value, ByteWriter out) {
         boolean exact = true;
         String separator = "";
         if (BinaryJson.isObject(value.type())) {
             out.putUtf8("JSON_OBJECT(");
             for (Map.Entry<byte[], JsonValue> member : value.members().entrySet()) {
                 SqlLiterals.putUtf8(new ByteReader(member.getKey()), out.putUtf8(separator));
-                exact &= construct(member.getValue(), out.putUtf8(", "));
+                exact &= writeConstructor(member.getValue(), out.putUtf8(", "));
                 separator = ", ";
             }
         } else if (BinaryJson.isArray(value.type())) {
             out.putUtf8("JSON_ARRAY(");
             for (JsonValue element : value.elements()) {
-                exact &= construct(element, out.putUtf8(separator));
+                exact &= writeConstructor(element, out.putUtf8(separator));
                 separator = ", ";
             }
         } else {
@@ -64,17 +69,18 @@ final class JsonLiterals {
             case BinaryJson.DOUBLE -> SqlLiterals.putDouble(Double.longBitsToDouble(in.littleEndian(8)), out);
             case BinaryJson.LITERAL -> out.putUtf8("CAST('" + printed(value) + "' AS JSON)");
             case BinaryJson.OPAQUE -> {
-                return opaque(in.u8(), in.slice(in.varInt()), printed(value).replace('"', '\''), out);
+                return writeOpaque(
+                        in.u8(), in.slice(in.varInt()), printed(value).replace('"', '\''), out);
             }
             default -> out.putUtf8(printed(value));
         }
         return true;
     }
 
-    private static boolean opaque(int sqlType, ByteReader in, String printed, ByteWriter out) {
+    private static boolean writeOpaque(int sqlType, ByteReader in, String printed, ByteWriter out) {
         switch (sqlType) {
             case BinaryJson.OPAQUE_DECIMAL -> {
-                // Without a point the server would read an integer.
+                // Without a decimal point the server would read the literal as an integer.
                 int scale = in.array()[in.position() + 1];
                 out.putUtf8(scale > 0 ? printed : "CAST(" + printed + " AS DECIMAL(65))");
             }

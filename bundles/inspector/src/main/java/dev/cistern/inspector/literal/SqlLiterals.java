@@ -8,19 +8,25 @@ import dev.cistern.api.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
 
-/** Writes literals for a connection in utf8mb4 with backslash escapes. None holds a character that can drive a terminal. */
+/**
+ * Writes SQL literals for a connection in utf8mb4 with backslash escapes. No literal contains a control character, so
+ * the output is safe to show on a terminal.
+ */
 final class SqlLiterals {
     private static final byte[] HEX_DIGITS = "0123456789ABCDEF".getBytes(UTF_8);
 
-    /** By byte: 0 if it stands for itself, the letter of its escape, or {@link #UNPRINTABLE}. */
+    /**
+     * For each byte: 0 if it needs no escape, the character that follows the backslash in its escape,
+     * {@link #UNPRINTABLE} or {@link #NON_ASCII}.
+     */
     private static final byte[] ESCAPES = new byte[256];
 
     private static final byte UNPRINTABLE = 1;
-    private static final byte BEYOND_ASCII = 2;
+    private static final byte NON_ASCII = 2;
 
     static {
         Arrays.fill(ESCAPES, 0, ' ', UNPRINTABLE);
-        Arrays.fill(ESCAPES, 0x80, 0x100, BEYOND_ASCII);
+        Arrays.fill(ESCAPES, 0x80, 0x100, NON_ASCII);
         ESCAPES[0x7F] = UNPRINTABLE;
         for (String pair : List.of("\u00000", "\nn", "\rr", "\tt", "\u001AZ", "\\\\", "''")) {
             ESCAPES[pair.charAt(0)] = (byte) pair.charAt(1);
@@ -29,40 +35,49 @@ final class SqlLiterals {
 
     private SqlLiterals() {}
 
-    /** Quotes text in UTF-8. If it is not valid, not printable, or beyond ASCII against the flag, it writes nothing. */
-    static boolean tryQuoted(ByteReader text, boolean beyondAscii, ByteWriter out) {
+    /** Writes a quoted string. Writes nothing and returns false unless the text is valid, printable UTF-8. */
+    static boolean tryQuoteUtf8(ByteReader text, ByteWriter out) {
+        return tryQuote(text, true, out);
+    }
+
+    /** Writes a quoted string. Writes nothing and returns false unless the text is printable ASCII. */
+    static boolean tryQuoteAscii(ByteReader text, ByteWriter out) {
+        return tryQuote(text, false, out);
+    }
+
+    private static boolean tryQuote(ByteReader text, boolean allowNonAscii, ByteWriter out) {
         byte[] data = text.array();
         int end = text.position() + text.remaining();
         int start = out.size();
-        int run = text.position();
-        boolean checked = false;
+        int runStart = text.position();
+        boolean validated = false;
         out.put('\'');
-        for (int at = run; at < end; at++) {
+        for (int at = runStart; at < end; at++) {
             byte escape = ESCAPES[data[at] & 0xFF];
-            if (escape == 0 || (escape == BEYOND_ASCII && checked)) {
+            if (escape == 0 || (escape == NON_ASCII && validated)) {
                 continue;
             }
-            if (escape == UNPRINTABLE || (escape == BEYOND_ASCII && !(beyondAscii && isPrintable(data, at, end)))) {
+            if (escape == UNPRINTABLE || (escape == NON_ASCII && !(allowNonAscii && isPrintable(data, at, end)))) {
                 out.truncate(start);
                 return false;
             }
-            if (escape == BEYOND_ASCII) {
-                checked = true;
+            if (escape == NON_ASCII) {
+                validated = true;
             } else {
-                out.put(data, run, at - run).put('\\').put(escape);
-                run = at + 1;
+                out.put(data, runStart, at - runStart).put('\\').put(escape);
+                runStart = at + 1;
             }
         }
-        out.put(data, run, end - run).put('\'');
+        out.put(data, runStart, end - runStart).put('\'');
         return true;
     }
 
-    /** Text that must stay text, whatever it holds. */
+    /** Writes a literal that the server reads as utf8mb4 text, even if it has to be written in hex. */
     static ByteWriter putUtf8(ByteReader text, ByteWriter out) {
-        return tryQuoted(text, true, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
+        return tryQuoteUtf8(text, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
     }
 
-    /** A column takes these as bytes in its own character set. */
+    /** Writes a hex literal, which a column accepts as bytes in its own character set. */
     static ByteWriter putHex(ByteReader bytes, ByteWriter out) {
         byte[] data = bytes.array();
         out.put('X').put('\'');
@@ -72,15 +87,17 @@ final class SqlLiterals {
         return out.put('\'');
     }
 
-    /** Without an exponent the server would read a decimal. */
+    /** Always writes an exponent, without which the server would read the literal as a DECIMAL. */
     static void putDouble(double value, ByteWriter out) {
         putFloating(NumberOutput.toString(value, true), out);
     }
 
-    /** The server rounds twice, first to a double. */
+    /**
+     * The server rounds a literal to a double and then to a float. The shortest form is used only if it survives both.
+     */
     static void putFloat(float value, ByteWriter out) {
         if (Float.compare(value, -0.0f) == 0) {
-            // MariaDB drops the sign of a zero, and keeps that of a number which is too small.
+            // MariaDB drops the sign of a literal zero, but keeps the sign of a number that underflows to zero.
             out.putUtf8("-1E-300");
             return;
         }

@@ -10,22 +10,22 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Results go to one stream, and notes and progress to another. */
+/** Writes results to one stream through a buffer, and notes and a progress line to another. Not thread-safe. */
 public final class Output {
-    /** Results can no longer be written. */
-    public static final class Closed extends UncheckedIOException {
-        Closed(IOException cause) {
+    /** Thrown when results can no longer be written, for example because a pipe was closed. */
+    public static final class ClosedException extends UncheckedIOException {
+        ClosedException(IOException cause) {
             super(cause);
         }
     }
 
-    /** Loaded only if it is used, since that takes longer than most runs. */
+    /** Defers loading Jackson until JSON is needed, because loading it takes longer than most runs. */
     private static final class Json {
         static final ObjectMapper MAPPER = new ObjectMapper();
     }
 
     private static final int BUFFER_BYTES = 64 << 10;
-    private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long PROGRESS_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final String CLEAR_LINE = "\r\u001B[K";
 
     private final OutputStream results;
@@ -36,6 +36,11 @@ public final class Output {
     private long quietSinceNanos = System.nanoTime();
     private boolean showsProgress;
 
+    /** Creates an output of which neither stream is a terminal. */
+    public Output(OutputStream results, PrintStream notes) {
+        this(results, notes, false, false);
+    }
+
     public Output(OutputStream results, PrintStream notes, boolean resultsOnTerminal, boolean notesOnTerminal) {
         this.results = results;
         this.notes = notes;
@@ -43,7 +48,7 @@ public final class Output {
         this.notesOnTerminal = notesOnTerminal;
     }
 
-    /** A record, list or map as JSON. */
+    /** Serialises a record, list or map as JSON. */
     public static String json(Object value) {
         try {
             return Json.MAPPER.writeValueAsString(value);
@@ -52,7 +57,7 @@ public final class Output {
         }
     }
 
-    /** Names and values come from the files, so none may break the line or drive the terminal. */
+    /** Prints one line. Control characters are escaped, because text from a binlog must not control the terminal. */
     public void line(String text) {
         text(TextFormats.oneLine(text).stripTrailing() + "\n");
     }
@@ -69,16 +74,16 @@ public final class Output {
         }
     }
 
-    /** Keeps its place among the results where both go to one terminal. */
+    /** Prints a note. Results are flushed first, so that both appear in order on a shared terminal. */
     public void note(String text) {
         flush();
         clearProgress();
         notes.println("binlog: " + TextFormats.oneLine(text));
     }
 
-    /** Shows on a terminal where a run is that has been silent for a while. */
+    /** Updates the progress line, if notes go to a terminal that has shown nothing new for a while. */
     public void progress(Supplier<String> text) {
-        if (notesOnTerminal && System.nanoTime() - quietSinceNanos > PROGRESS_NANOS) {
+        if (notesOnTerminal && System.nanoTime() - quietSinceNanos > PROGRESS_INTERVAL_NANOS) {
             if (resultsOnTerminal) {
                 flush();
             }
@@ -108,7 +113,7 @@ public final class Output {
         try {
             results.write(buffer.array(), 0, buffer.size());
         } catch (IOException e) {
-            throw new Closed(e);
+            throw new ClosedException(e);
         } finally {
             buffer.clear();
         }

@@ -8,22 +8,22 @@ import dev.cistern.binlog.table.TableMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A table as one map describes it. */
+/** A table as one table map event describes it. */
 public final class MappedTable {
     private final TableMap map;
     private final BinlogOffset mappedAt;
-    private final SchemaResolver names;
+    private final SchemaResolver schemas;
     private final RowScanner rows;
     private final boolean wanted;
     private @Nullable Object attachment;
 
-    MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver names, boolean wanted) {
-        // Only the table's definition tells how many bytes a value of MariaDB's old time types takes.
+    MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver schemas, boolean wanted) {
+        // The size of a value of MariaDB's old temporal types depends on a scale that only the definition gives.
         this.map = map.format().mariaDb() && map.hasOldTimes() && wanted
-                ? map.withScalesOf(names.layoutOf(map, mappedAt))
+                ? map.withScalesOf(schemas.layoutOf(map, mappedAt))
                 : map;
         this.mappedAt = mappedAt;
-        this.names = names;
+        this.schemas = schemas;
         this.wanted = wanted;
         rows = new RowScanner(this.map);
     }
@@ -40,22 +40,22 @@ public final class MappedTable {
         return rows;
     }
 
-    /** Fails with the reason if the columns are not known. */
+    /** Returns the table's definition, or fails with the reason why its columns are unknown. */
     public TableLayout layout() {
-        return names.layoutOf(map, mappedAt);
+        return schemas.layoutOf(map, mappedAt);
     }
 
-    /** What a report keeps for this table, made when it is first asked for. */
-    public <T> T attached(Class<T> type, Supplier<T> maker) {
+    /** Returns the one object that the report keeps for this table map, creating it on the first call. */
+    public <T> T computeAttachment(Class<T> type, Supplier<T> factory) {
         if (attachment == null) {
-            attachment = maker.get();
+            attachment = factory.get();
         }
         return type.cast(attachment);
     }
 
-    /** MariaDB logs the state of a sequence as rows. */
+    /** Whether this is a sequence, whose state MariaDB logs as rows. */
     public boolean isSequence() {
-        return names.isSequence(map);
+        return schemas.isSequence(map);
     }
 
     boolean isWanted() {

@@ -8,64 +8,73 @@ import dev.cistern.binlog.event.EventType;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which events lie in the range, and whether the range starts where it should. */
+/** Decides which events lie in the requested range, and checks that the start position is a transaction boundary. */
 final class RangeBounds {
     private final BinlogRange range;
     private final BinlogOffset start;
     private final BinlogOffset stop;
-    private final Consumer<CisternException> flaws;
-    private boolean atPosition;
-    private boolean begun;
+    private final Consumer<CisternException> problems;
+    private boolean startReached;
+    private boolean inRange;
+    /** The end of the last event before the start position. */
     private BinlogOffset reached;
 
-    /** The transaction inside which the range starts, until its end is known. */
-    private @Nullable EventGroup entered;
+    /** The transaction that contains the start position. It is kept until its end is known, which the message names. */
+    private @Nullable EventGroup partialTransaction;
 
-    /** The flaw that is reported is a start inside a transaction. One inside an event is a failure. */
-    RangeBounds(ScanOptions selection, Consumer<CisternException> flaws) {
-        this.flaws = flaws;
-        range = selection.range();
-        start = selection.start();
-        stop = selection.stop();
+    /** A start inside a transaction is reported to {@code problems}. A start inside an event always throws. */
+    RangeBounds(ScanOptions options, Consumer<CisternException> problems) {
+        this.problems = problems;
+        range = options.range();
+        start = options.start();
+        stop = options.stop();
         reached = BinlogOffset.startOf(start.file());
-        atPosition = start.offset() <= BinlogOffset.FILE_START;
+        startReached = start.offset() <= BinlogOffset.FILE_START;
     }
 
-    /** Whether the cursor's event is the first after the range. Times cut only between transactions. */
+    /** Whether the cursor's event lies after the range. A stop time takes effect only between transactions. */
     boolean isPast(BinlogCursor cursor) {
         return !cursor.isPacked()
                 && (reachesStop(cursor.start())
                         || (isBoundary(cursor) && cursor.event().epochSecond() >= range.stopSecond()));
     }
 
-    /** Whether the cursor's event is the range's last, so that what follows, be it damaged, need not be read. */
+    /**
+     * Whether the cursor's event is the last in the range. Stopping here avoids reading a next event that may be
+     * corrupt.
+     */
     boolean isLast(BinlogCursor cursor) {
         boolean unpacking = cursor.event().type() == EventType.TRANSACTION_PAYLOAD
                 || (cursor.isPacked() && cursor.openGroup() != null);
         return !unpacking && reachesStop(cursor.end());
     }
 
-    /** Takes each event in turn, and returns whether the range has begun. */
-    boolean admits(BinlogCursor cursor) {
-        if (!atPosition) {
+    /** Processes the cursor's event, and returns whether the range has begun. Call it for every event, in order. */
+    boolean advance(BinlogCursor cursor) {
+        if (!startReached) {
             seekPosition(cursor);
         }
-        EventGroup inside = entered;
+        EventGroup inside = partialTransaction;
         if (inside != null && (inside.ending() != null || cursor.interrupted() != null)) {
-            reportEntered(inside, " and " + (inside.ending() != null ? cursor.end() : cursor.start()).offset());
+            reportStartInsideTransaction(
+                    inside, " and " + (inside.ending() != null ? cursor.end() : cursor.start()).offset());
         }
-        begun |= atPosition
+        inRange |= startReached
                 && (range.startSecond() == Long.MIN_VALUE
                         || (isBoundary(cursor) && cursor.event().epochSecond() >= range.startSecond()));
-        return begun;
+        return inRange;
     }
 
-    /** The flag says whether the files ended before the range did. */
-    void finish(boolean ranDry) {
-        if (entered != null) {
-            reportEntered(entered, "");
+    /** Reports a start inside a transaction whose end the scan did not reach. */
+    void finish() {
+        if (partialTransaction != null) {
+            reportStartInsideTransaction(partialTransaction, "");
         }
-        if (ranDry && !atPosition && reached.offset() != start.offset()) {
+    }
+
+    /** Fails if the files, which have been read to their end, end before the start position. */
+    void requireStartReached() {
+        if (!startReached && reached.offset() != start.offset()) {
             throw beyondEnd();
         }
     }
@@ -84,16 +93,16 @@ final class RangeBounds {
                     "--start-position=" + start.offset() + " lies inside an event, which runs from "
                             + cursor.start().offset() + " to " + cursor.end().offset(),
                     group == null
-                            ? "Start at one of those"
+                            ? "Start at one of these offsets"
                             : "Its transaction starts at " + group.start().offset());
         }
-        atPosition = true;
-        entered = cursor.opensGroup() ? null : cursor.openGroup() != null ? cursor.openGroup() : group;
+        startReached = true;
+        partialTransaction = cursor.opensGroup() ? null : cursor.openGroup() != null ? cursor.openGroup() : group;
     }
 
-    private void reportEntered(EventGroup group, String next) {
-        entered = null;
-        flaws.accept(CisternException.fatal(
+    private void reportStartInsideTransaction(EventGroup group, String next) {
+        partialTransaction = null;
+        problems.accept(CisternException.fatal(
                 "--start-position=" + start.offset() + " lies inside a transaction",
                 (next.isEmpty() ? "The nearest boundary is " : "The nearest boundaries are ")
                         + group.start().offset()
@@ -104,11 +113,11 @@ final class RangeBounds {
         return CisternException.fatal(
                 "--start-position=" + start.offset() + " lies beyond " + start.file() + ", which ends at "
                         + reached.offset(),
-                "Correct it");
+                "Give an offset within the file");
     }
 
-    private boolean reachesStop(BinlogOffset point) {
-        return point.offset() >= stop.offset() && point.file().equals(stop.file());
+    private boolean reachesStop(BinlogOffset coordinates) {
+        return coordinates.offset() >= stop.offset() && coordinates.file().equals(stop.file());
     }
 
     private static boolean isBoundary(BinlogCursor cursor) {

@@ -14,22 +14,24 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What is to be read.
+ * The files, the range and the tables to scan.
  *
- * @param filter empty if all tables are wanted
+ * @param filter empty if all tables are included
  */
 public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFilter> filter) {
-    /** Puts the binlogs of each folder in its place, and refuses what cannot be one history. */
-    public static ScanOptions of(List<Path> given, BinlogRange range, Optional<TableFilter> filter) {
+    /**
+     * Expands each folder into its binlog files, and rejects duplicate files and a range that stops before it starts.
+     */
+    public static ScanOptions of(List<Path> paths, BinlogRange range, Optional<TableFilter> filter) {
         List<Path> files = new ArrayList<>();
-        for (Path path : given) {
+        for (Path path : paths) {
             List<Path> found = BinlogFiles.in(path);
             if (found.isEmpty()) {
-                throw CisternException.fatal(path + " holds no binlog files", "Name the folder that does");
+                throw CisternException.fatal(path + " holds no binlog files", "Name a folder of binlog files");
             }
-            // The pattern binlog.* matches the server's list of its files too.
+            // The shell pattern binlog.* also matches the server's index file.
             found.stream()
-                    .filter(file -> given.size() == 1 || !file.toString().endsWith(".index"))
+                    .filter(file -> paths.size() == 1 || !file.toString().endsWith(".index"))
                     .forEach(files::add);
         }
         Set<String> names = new HashSet<>();
@@ -64,19 +66,19 @@ public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFil
         return files.get(files.size() - 1);
     }
 
-    /** For people: how far a point is through the files. */
-    String progressAt(BinlogOffset point) {
-        long done = point.offset();
+    /** The text of the progress line, which says how far the scan has got. */
+    String progressAt(BinlogOffset coordinates) {
+        long done = coordinates.offset();
         long total = 0;
         for (Path file : files) {
-            done += BinlogFiles.nameOf(file).equals(point.file()) ? total : 0;
+            done += BinlogFiles.nameOf(file).equals(coordinates.file()) ? total : 0;
             total += file.toFile().length();
         }
         boolean sizeIsKnown =
                 total > 0 && files.stream().noneMatch(file -> file.toString().endsWith(".gz"));
-        return point.file() + ": "
+        return coordinates.file() + ": "
                 + (sizeIsKnown
                         ? Math.min(100, 100 * done / total) + "% of " + TextFormats.size(total)
-                        : TextFormats.size(point.offset()));
+                        : TextFormats.size(coordinates.offset()));
     }
 }

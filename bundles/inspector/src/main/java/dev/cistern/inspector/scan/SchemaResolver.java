@@ -20,7 +20,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Knows tables as the reader does: from the files' DDL and metadata, a file of definitions, and a server. */
+/**
+ * Resolves table definitions as the MySQL reader does: from the DDL and metadata in the binlog files, from
+ * {@code --schema-file}, and from the server at {@code --url}.
+ */
 public final class SchemaResolver implements AutoCloseable {
     private static final String REMEDY =
             "Give --url=mysql://user:password@host:port or --schema-file, or leave the table out with --exclude";
@@ -29,18 +32,18 @@ public final class SchemaResolver implements AutoCloseable {
     private final SchemaHistory history;
     private final LayoutResolver layouts;
 
-    public SchemaResolver(ScanOptions selection, Optional<MySqlEndpoint> endpoint, Optional<Path> schemaFile) {
+    public SchemaResolver(ScanOptions options, Optional<MySqlEndpoint> endpoint, Optional<Path> schemaFile) {
         if (endpoint.isPresent()
-                && selection.files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
+                && options.files().stream().anyMatch(file -> Files.exists(file) && !Files.isRegularFile(file))) {
             throw CisternException.invalid(
-                    "--url needs files that can be read twice, and a pipe cannot", "Save it to a file");
+                    "--url needs files that can be read twice, and a pipe cannot", "Save the input to a file");
         }
-        server = endpoint.map(given -> new ServerCatalogue(given, selection.lastFile()));
+        server = endpoint.map(address -> new ServerCatalogue(address, options.lastFile()));
         boolean ignoresCase = server.map(ServerCatalogue::ignoresNameCase).orElse(false);
         history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
         schemaFile.ifPresent(file -> SchemaFile.read(file, ignoresCase).forEach(history::learn));
-        // The walk itself reports what is missing between the files.
-        BinlogFiles files = new BinlogFiles(selection::files, missing -> {});
+        // BinlogScanner reports missing files, so they are ignored here.
+        BinlogFiles files = new BinlogFiles(options::files, missing -> {});
         layouts = new LayoutResolver(
                 history, files, server.isPresent() ? server.get() : LiveCatalogue.UNREACHABLE, REMEDY);
     }
@@ -49,8 +52,8 @@ public final class SchemaResolver implements AutoCloseable {
         return history.follow(statement.query(), statement.effect(), inTransaction);
     }
 
-    TableLayout layoutOf(TableMap map, BinlogOffset point) {
-        TableLayout layout = layouts.at(map, point);
+    TableLayout layoutOf(TableMap map, BinlogOffset coordinates) {
+        TableLayout layout = layouts.at(map, coordinates);
         return map.isFull() && server.isPresent() && layout.generated().isEmpty()
                 ? server.get().withGeneratedColumns(layout)
                 : layout;

@@ -5,6 +5,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.connection.MySqlConnections;
 import dev.cistern.binlog.connection.MySqlEndpoint;
+import dev.cistern.binlog.connection.MySqlServerInfo;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventSource;
 import dev.cistern.binlog.event.BinlogOffset;
@@ -18,8 +19,6 @@ import dev.cistern.binlog.schema.SchemaHistory;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.common.state.InMemoryReaderState;
 import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,23 +27,23 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A server's definitions of today. If it wrote the files and still has the last, its later DDL is taken into account. */
+/**
+ * The current table definitions of the server at {@code --url}. If that server wrote the files and still has the last
+ * one, its later binlog is scanned, and a table that DDL has changed since is refused. Not thread-safe.
+ */
 final class ServerCatalogue implements LiveCatalogue {
     private final MySqlConnections server;
     private final Path lastFile;
     private final boolean ignoresNameCase;
     private final Map<TableId, Optional<TableLayout>> tables = new HashMap<>();
-    private @Nullable DdlTargets later;
+    private @Nullable DdlTargets laterDdl;
 
     ServerCatalogue(MySqlEndpoint endpoint, Path lastFile) {
         this.lastFile = lastFile;
         server = new MySqlConnections(endpoint);
-        ignoresNameCase = server.greet(connection -> {
-            try (Statement statement = connection.createStatement();
-                    ResultSet result = statement.executeQuery("SELECT @@lower_case_table_names")) {
-                return result.next() && result.getInt(1) != 0;
-            }
-        });
+        String sql = "SELECT @@lower_case_table_names";
+        ignoresNameCase = !server.greet(connection -> MySqlServerInfo.rows(connection, sql))
+                .equals(List.of(List.of("0")));
     }
 
     boolean ignoresNameCase() {
@@ -53,31 +52,31 @@ final class ServerCatalogue implements LiveCatalogue {
 
     @Override
     public Optional<TableLayout> table(TableId table) {
-        Optional<TableLayout> today = ask(table);
-        if (later == null) {
-            later = ddlAfterTheFiles();
+        Optional<TableLayout> current = queryTable(table);
+        if (laterDdl == null) {
+            laterDdl = scanLaterDdl();
         }
-        later.of(table).ifPresent(ddl -> {
+        laterDdl.of(table).ifPresent(ddl -> {
             throw CisternException.fatal(
                     "The columns that " + table + " had here are not known: DDL at " + ddl + " has changed it since",
-                    "Give its CREATE TABLE as it was in --schema-file");
+                    "Put the table's CREATE TABLE as of that time in a file, and pass it with --schema-file");
         });
-        return today;
+        return current;
     }
 
-    /** The inspector writes a label that is in doubt as its number. */
+    /** Needs no query, because the inspector writes an uncertain label as its number. */
     @Override
     public Optional<String> label(TableId table, Column column, int member) {
         return Optional.empty();
     }
 
-    /** Full metadata does not say which columns are generated. */
+    /** Marks the generated columns, which even full row metadata does not identify. */
     TableLayout withGeneratedColumns(TableLayout logged) {
         List<String> names =
                 logged.definition().columns().stream().map(Column::name).toList();
-        Set<Integer> generated = ask(logged.definition().id()).stream()
-                .flatMap(today -> today.generated().stream()
-                        .map(index -> today.definition().columns().get(index).name()))
+        Set<Integer> generated = queryTable(logged.definition().id()).stream()
+                .flatMap(current -> current.generated().stream()
+                        .map(index -> current.definition().columns().get(index).name()))
                 .filter(names::contains)
                 .map(names::indexOf)
                 .collect(Collectors.toSet());
@@ -89,20 +88,21 @@ final class ServerCatalogue implements LiveCatalogue {
         server.close();
     }
 
-    private Optional<TableLayout> ask(TableId table) {
+    private Optional<TableLayout> queryTable(TableId table) {
         return tables.computeIfAbsent(table, name -> server.ask(connection -> MySqlCatalogue.table(connection, name)));
     }
 
-    private DdlTargets ddlAfterTheFiles() {
+    private DdlTargets scanLaterDdl() {
         DdlTargets found = new DdlTargets(new SchemaHistory(new InMemoryReaderState(), ignoresNameCase)::canonical);
         BinlogOffset start = BinlogOffset.startOf(BinlogFiles.nameOf(lastFile));
         try {
-            if (created(server.dump(MySqlConnections.TO_THE_END, start))
-                    == created(lastFileAlone().read(start))) {
+            if (createdSeconds(server.dump(MySqlConnections.TO_THE_END, start))
+                    == createdSeconds(lastFileOnly().read(start))) {
                 found.scan(server.dump(MySqlConnections.TO_THE_END, endOfLastFile(start.file())), null);
             }
         } catch (CisternException e) {
-            // It has no such file, or the account may not read its log. The rows must still fit the definition.
+            // The server lacks the file, or the account may not read the binlog. Later DDL then goes unnoticed, but
+            // rows are still checked against the definition.
             if (e.kind() == CisternException.Kind.TRANSIENT) {
                 throw e;
             }
@@ -110,9 +110,9 @@ final class ServerCatalogue implements LiveCatalogue {
         return found;
     }
 
-    /** A closed file ends where the server's copy does. Any other is read to its last whole event. */
+    /** A closed, uncompressed file ends at its size. Any other file is read to find its last complete event. */
     private BinlogOffset endOfLastFile(String name) {
-        FileEventSource events = lastFileAlone().read(BinlogOffset.startOf(name));
+        FileEventSource events = lastFileOnly().read(BinlogOffset.startOf(name));
         try (BinlogCursor cursor = new BinlogCursor(events)) {
             cursor.walk(() -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
             return events.isFileInUse() || lastFile.toString().endsWith(".gz")
@@ -121,11 +121,11 @@ final class ServerCatalogue implements LiveCatalogue {
         }
     }
 
-    private BinlogFiles lastFileAlone() {
+    private BinlogFiles lastFileOnly() {
         return new BinlogFiles(() -> List.of(lastFile), missing -> {});
     }
 
-    private static long created(EventSource file) {
+    private static long createdSeconds(EventSource file) {
         try (BinlogCursor cursor = new BinlogCursor(file)) {
             return cursor.walk(() -> cursor.event().type() != EventType.FORMAT_DESCRIPTION)
                     ? cursor.event().epochSecond()

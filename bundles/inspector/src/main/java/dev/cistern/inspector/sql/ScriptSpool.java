@@ -13,9 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that are appended and cut back. The newest are in memory, and the rest in a temporary file without a name. */
+/**
+ * A byte buffer that can be appended to and truncated, and that spills to disk. The newest bytes are in memory, and the
+ * rest are in a temporary file that is deleted on close. Not thread-safe.
+ */
 final class ScriptSpool implements AutoCloseable {
-    /** Takes bytes that are valid only during the call. */
+    /** Receives bytes, which are valid only during the call. */
     @FunctionalInterface
     interface Sink {
         void accept(byte[] bytes, int offset, int length);
@@ -25,12 +28,12 @@ final class ScriptSpool implements AutoCloseable {
     private static final int LENGTH_BYTES = 4;
 
     private final ByteWriter tail = new ByteWriter();
-    private byte[] window = new byte[0];
+    private byte[] readBuffer = new byte[0];
     private @Nullable FileChannel file;
-    private long filed;
+    private long bytesInFile;
 
     long size() {
-        return filed + tail.size();
+        return bytesInFile + tail.size();
     }
 
     void append(byte[] bytes, int offset, int length) {
@@ -45,29 +48,32 @@ final class ScriptSpool implements AutoCloseable {
         }
     }
 
-    /** Appends bytes that {@link #copyRecordsBackwards} can find again. It adds to the given buffer. */
+    /**
+     * Appends a record followed by its 4-byte length, by which {@link #copyRecordsBackwards} finds its start. The
+     * length is added to the caller's buffer.
+     */
     void appendRecord(ByteWriter record) {
         record.putLittleEndian(record.size(), LENGTH_BYTES);
         append(record.array(), 0, record.size());
     }
 
     void truncate(long size) {
-        tail.truncate((int) Math.max(0, size - filed));
-        filed = Math.min(filed, size);
+        tail.truncate((int) Math.max(0, size - bytesInFile));
+        bytesInFile = Math.min(bytesInFile, size);
     }
 
     void copy(long from, long to, Sink sink) {
-        for (long at = from; at < Math.min(to, filed); at += BUFFER_BYTES) {
-            int length = (int) Math.min(BUFFER_BYTES, Math.min(to, filed) - at);
+        for (long at = from; at < Math.min(to, bytesInFile); at += BUFFER_BYTES) {
+            int length = (int) Math.min(BUFFER_BYTES, Math.min(to, bytesInFile) - at);
             sink.accept(read(at, length), 0, length);
         }
-        long start = Math.max(from, filed);
+        long start = Math.max(from, bytesInFile);
         if (to > start) {
-            sink.accept(tail.array(), (int) (start - filed), (int) (to - start));
+            sink.accept(tail.array(), (int) (start - bytesInFile), (int) (to - start));
         }
     }
 
-    /** Gives the records, the last one first. */
+    /** Copies the records to a sink in reverse order. The spool must hold only what {@link #appendRecord} wrote. */
     void copyRecordsBackwards(Sink sink) {
         ByteWriter block = new ByteWriter();
         long end = size();
@@ -114,13 +120,14 @@ final class ScriptSpool implements AutoCloseable {
                         StandardOpenOption.READ,
                         StandardOpenOption.WRITE,
                         StandardOpenOption.DELETE_ON_CLOSE);
-                window = new byte[BUFFER_BYTES];
+                readBuffer = new byte[BUFFER_BYTES];
             }
             for (int done = 0; done < length; ) {
                 done += file.write(
-                        ByteBuffer.wrap(bytes, offset + done, Math.min(BUFFER_BYTES, length - done)), filed + done);
+                        ByteBuffer.wrap(bytes, offset + done, Math.min(BUFFER_BYTES, length - done)),
+                        bytesInFile + done);
             }
-            filed += length;
+            bytesInFile += length;
         } catch (IOException e) {
             throw failure(e);
         }
@@ -128,13 +135,13 @@ final class ScriptSpool implements AutoCloseable {
 
     private byte[] read(long position, int length) {
         try {
-            ByteBuffer into = ByteBuffer.wrap(window, 0, length);
+            ByteBuffer into = ByteBuffer.wrap(readBuffer, 0, length);
             while (into.hasRemaining()) {
                 if (requireNonNull(file).read(into, position + into.position()) < 0) {
-                    throw new EOFException("it has shrunk");
+                    throw new EOFException("the temporary file was truncated");
                 }
             }
-            return window;
+            return readBuffer;
         } catch (IOException e) {
             throw failure(e);
         }

@@ -16,9 +16,12 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
-/** One attempt: subscribes from the checkpoint, and reads packets until something fails. */
+/**
+ * One connection attempt of a store: subscribes at the log proxy from the store's position, and reads packets until
+ * something fails. The capture thread calls {@link #run}, and any thread may call {@link #abort}.
+ */
 final class OceanBaseReader implements SourceReader {
-    private static final Duration FIRST_MESSAGE = Duration.ofMinutes(15);
+    private static final Duration FIRST_MESSAGE_TIMEOUT = Duration.ofMinutes(15);
 
     private final Source source;
     private final Capture capture;
@@ -32,19 +35,19 @@ final class OceanBaseReader implements SourceReader {
         connection = new ProxyConnection(endpoint);
     }
 
-    /** A value of {@code start} in microseconds; 0 for now. */
-    static long startMicros(String text) {
-        try {
-            long micros = text.matches("(?i)|now")
-                    ? 0
-                    : ChronoUnit.MICROS.between(Instant.EPOCH, Times.parse(text).orElseThrow(() -> badStart(text)));
-            if (micros >= 0) {
-                return micros;
-            }
-        } catch (ArithmeticException e) {
-            throw badStart(text).because(e);
+    /** Parses a value of the {@code start} setting into microseconds since 1970, or 0 for now. */
+    static long parseStartMicros(String text) {
+        if (text.matches("(?i)|now")) {
+            return 0;
         }
-        throw badStart(text);
+        // ChronoUnit counts in nanoseconds, which overflow in the year 2262.
+        return Times.parse(text)
+                .filter(time -> time.getEpochSecond() >= 0 && time.getEpochSecond() < Long.MAX_VALUE / 1_000_000_000)
+                .map(time -> ChronoUnit.MICROS.between(Instant.EPOCH, time))
+                .orElseThrow(
+                        () -> CisternException.invalid(
+                                "The OceanBase reader cannot start at '" + text + "'",
+                                "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest possible time is the largest BEGIN_SCN in GV$OB_LOG_STAT"));
     }
 
     @Override
@@ -54,14 +57,14 @@ final class OceanBaseReader implements SourceReader {
                 .orElse((long) Math.min(4, Runtime.getRuntime().availableProcessors()))
                 .intValue();
         try (connection;
-                ParallelDecoder decoding =
+                ParallelDecoder decoder =
                         new ParallelDecoder(new RowDecoderCache(capture::includes, capture::schemaOf), threads)) {
-            OceanBasePosition from = begin();
-            connection.open(from.micros(), FIRST_MESSAGE);
-            OceanBaseTransactionAssembler sequencer = new OceanBaseTransactionAssembler(
+            OceanBasePosition from = resolveStart();
+            connection.open(from.micros(), FIRST_MESSAGE_TIMEOUT);
+            OceanBaseTransactionAssembler assembler = new OceanBaseTransactionAssembler(
                     capture, from, source.settings().get(OceanBaseReaderProvider.ORACLE_MODE));
             while (true) {
-                decoding.decode(connection.next(), sequencer::accept);
+                decoder.decode(connection.next(), assembler::accept);
             }
         }
     }
@@ -71,34 +74,28 @@ final class OceanBaseReader implements SourceReader {
         connection.close();
     }
 
-    private OceanBasePosition begin() {
+    private OceanBasePosition resolveStart() {
         Optional<OceanBasePosition> stored = capture.storedPosition().map(OceanBasePosition::decode);
         if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
             if (!stored.get().tenant().equals(endpoint.tenant())) {
                 throw CisternException.fatal(
                         "The url names the tenant " + endpoint.tenant() + ", but the store's position belongs to "
                                 + stored.get().tenant(),
-                        "Point url at the store's own tenant, or go on here after a gap with cdc:reposition");
+                        "Point url at the store's own tenant, or continue on this one after a gap with cdc:reposition");
             }
             return stored.get();
         }
         OceanBasePosition from = new OceanBasePosition(
-                endpoint.tenant(), startMicros(capture.repositionTarget().orElse(source.start())));
+                endpoint.tenant(), parseStartMicros(capture.repositionTarget().orElse(source.start())));
         if (from.micros() > System.currentTimeMillis() * 1000) {
             throw CisternException.fatal(from.text() + " is still to come", "Check the time's zone, or choose now");
         }
         if (from.micros() != 0
-                && stored.filter(former -> from.micros() < former.micros()).isPresent()) {
+                && stored.filter(previous -> from.micros() < previous.micros()).isPresent()) {
             throw CisternException.conflict(
                     from.text() + " is before the store's position, so changes would be stored twice",
                     "Reposition to a later time, or to now");
         }
         return from;
-    }
-
-    private static CisternException badStart(String text) {
-        return CisternException.invalid(
-                "The OceanBase reader cannot start at '" + text + "'",
-                "Give now, or a time with its zone such as 2026-03-01T10:00:00Z; the earliest is the largest BEGIN_SCN in GV$OB_LOG_STAT");
     }
 }

@@ -21,20 +21,20 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers the OceanBase reader to the runtime. */
+/** Registers the OceanBase reader with the runtime, and declares and validates its settings. */
 @Component
 public final class OceanBaseReaderProvider implements ReaderProvider {
     static final Setting<Long> THREADS = Setting.number(
             "decode.threads", 1, 64, "How many threads decode rows; by default one per processor, and at most 4");
     static final Setting<Boolean> ORACLE_MODE = new Setting<>(
-            "tenant.mode", "mysql", "The tenant's mode, mysql or oracle, which decides how its DDL is read", text -> {
+            "tenant.mode", "mysql", "The tenant's mode, mysql or oracle, which decides how its DDL is parsed", text -> {
                 if (!text.matches("(?i)mysql|oracle")) {
                     throw new IllegalArgumentException("mysql or oracle");
                 }
                 return text.equalsIgnoreCase("oracle");
             });
 
-    private static final Duration CHECK_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration SURVEY_TIMEOUT = Duration.ofSeconds(20);
 
     @Override
     public String name() {
@@ -70,43 +70,45 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     @Override
     public void validate(Source source) {
         OceanBaseEndpoint.of(source);
-        OceanBaseReader.startMicros(source.start());
+        OceanBaseReader.parseStartMicros(source.start());
     }
 
-    /** The protocol has no questions, so it subscribes and sees how far that gets. */
+    /**
+     * The proxy's protocol has no queries, so the survey subscribes and waits for a first message. For the same reason
+     * it cannot list tables.
+     */
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
-        List<Prerequisite> found = new ArrayList<>();
+        List<Prerequisite> results = new ArrayList<>();
         try (ProxyConnection connection = new ProxyConnection(OceanBaseEndpoint.of(source))) {
-            found.add(Prerequisite.ok(
-                    "Connection", "oblogproxy " + connection.open(0, CHECK_PATIENCE) + " accepts " + source.user()));
+            results.add(Prerequisite.ok(
+                    "Connection", "oblogproxy " + connection.open(0, SURVEY_TIMEOUT) + " accepts " + source.user()));
             LogMessage first = connection.next().poll();
-            found.add(
+            results.add(
                     Prerequisite.ok("Stream", "The proxy sends the tenant's log")
                             .orAdvise(
                                     first == null || first.has(MessagePart.OLD_ORIGINS),
-                                    "This release does not mark a LOB that it left out, so setting a large one to NULL shows as unchanged."));
+                                    "This version does not mark the LOBs that it leaves out, so a LOB that is set to NULL may show as unchanged."));
         } catch (CisternException e) {
-            boolean slow = !found.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
-            found.add(
-                    slow
-                            ? Prerequisite.ok("Stream", "Nothing came within " + CHECK_PATIENCE.toSeconds() + " s")
-                                    .orAdvise(
-                                            false,
-                                            "With many tables the first message takes minutes; a store waits for it.")
-                            : Prerequisite.failed(found.isEmpty() ? "Connection" : "Stream", e));
+            boolean timedOut = !results.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
+            if (timedOut) {
+                results.add(Prerequisite.ok("Stream", "No message arrived within " + SURVEY_TIMEOUT.toSeconds() + " s")
+                        .orAdvise(false, "With many tables the first message takes minutes; a store waits for it."));
+            } else {
+                results.add(Prerequisite.failed(results.isEmpty() ? "Connection" : "Stream", e));
+            }
         }
-        return new Survey(found, List.of());
+        return new Survey(results, List.of());
     }
 
     @Override
     public void validateReposition(String target) {
         if (target.isEmpty()) {
             throw CisternException.invalid(
-                    "The proxy does not tell where its log begins",
+                    "The proxy does not report where its log begins, so a target is needed",
                     "Reposition to now, or to the time of the largest BEGIN_SCN in GV$OB_LOG_STAT");
         }
-        OceanBaseReader.startMicros(target);
+        OceanBaseReader.parseStartMicros(target);
     }
 
     @Override

@@ -29,15 +29,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A folder of binlog files, which may grow. */
+/** Reads a folder of binlog files ({@code binlog:///path}), and polls it for new files and appended events. */
 public final class FolderSource implements BinlogSource {
-    static final String IDENTITY = "files";
 
-    private static final String IGNORES_CASE = "lowerCaseTableNames";
+    private static final String LOWER_CASE_OPTION = "lowerCaseTableNames";
     private static final long POLL_MILLIS = 200;
 
-    /** How long a file that its server has closed may end inside an event, as one does while it is being copied. */
-    private static final long COPY_PATIENCE_MILLIS = 5000;
+    /**
+     * How long a closed file may end inside an event before it counts as truncated. A file that is still being copied
+     * into the folder ends that way for a while.
+     */
+    private static final long TRUNCATED_FILE_TIMEOUT_MILLIS = 5000;
 
     private final Path folder;
     private final boolean ignoresNameCase;
@@ -48,22 +50,23 @@ public final class FolderSource implements BinlogSource {
     public FolderSource(Source source, Capture capture) {
         this.capture = capture;
         folder = folderOf(source);
-        ignoresNameCase = !source.options().getOrDefault(IGNORES_CASE, "0").equals("0");
+        ignoresNameCase = !source.options().getOrDefault(LOWER_CASE_OPTION, "0").equals("0");
         files = new BinlogFiles(() -> BinlogFiles.in(folder), missing -> {
             throw missing;
         });
     }
 
-    /** Checks the URL. */
+    /** Validates the URL, and returns the folder that it names. */
     public static Path folderOf(Source source) {
         if (!source.host().isEmpty() || source.path().isEmpty()) {
             throw CisternException.invalid(
                     "The url names no absolute path", "Write it with three slashes, as binlog:///var/lib/mysql");
         }
         source.options().forEach((key, value) -> {
-            if (!key.equals(IGNORES_CASE) || !value.matches("[012]")) {
+            if (!key.equals(LOWER_CASE_OPTION) || !value.matches("[012]")) {
                 throw CisternException.invalid(
-                        "A folder's url cannot have " + key + "=" + value, "Its only option is " + IGNORES_CASE + "=1");
+                        "A folder's url cannot have " + key + "=" + value,
+                        "Its only option is " + LOWER_CASE_OPTION + "=1");
             }
         });
         try {
@@ -82,15 +85,15 @@ public final class FolderSource implements BinlogSource {
             List<Path> all = filesIn(folderOf(source));
             BinlogFiles files = new BinlogFiles(() -> all, missing -> {});
             List<String> names = files.files();
-            // Reading a file's head shows whether it is a binlog in the clear.
-            names.forEach(new PositionLocator(files, IDENTITY, MySqlGtidSet.EMPTY, false)::created);
+            // Reading each file's first events fails if the file is not a binlog, or is encrypted.
+            names.forEach(PositionLocator.forFolder(files)::createdSeconds);
             String last = names.get(names.size() - 1);
-            found = Prerequisite.ok("Files", names.size() + ", from " + names.get(0) + " to " + last)
+            found = Prerequisite.ok("Files", "Found " + names.size() + ", from " + names.get(0) + " to " + last)
                     .orAdvise(
                             BinlogFiles.countBetween(names.get(0), last)
                                     .map(between -> between + 2 == names.size())
                                     .orElse(true),
-                            "Some are missing in between.");
+                            "Some files between the first and the last are missing.");
         } catch (CisternException e) {
             found = Prerequisite.failed("Files", e);
         }
@@ -114,12 +117,12 @@ public final class FolderSource implements BinlogSource {
 
     @Override
     public PositionLocator locator() {
-        return new PositionLocator(this, IDENTITY, purged(), false);
+        return PositionLocator.forFolder(this);
     }
 
     @Override
     public MySqlPosition defaultStart() {
-        return new MySqlPosition(IDENTITY, BinlogOffset.startOf(files().get(0)), 0, null);
+        return new MySqlPosition(MySqlPosition.FOLDER_IDENTITY, BinlogOffset.startOf(files().get(0)), 0, null);
     }
 
     @Override
@@ -138,29 +141,31 @@ public final class FolderSource implements BinlogSource {
         GtidPosition reached = found.gtids();
         if (reached == null || !reached.containsAll(processed) || !processed.containsAll(reached)) {
             throw CisternException.fatal(
-                    "No place in " + folder + " follows just " + processed + "; the nearest is " + found.text(),
-                    "Add the missing files, or choose another place");
+                    "No position in " + folder + " follows exactly " + processed + "; the nearest is " + found.text(),
+                    "Add the missing files, or choose another position");
         }
         return found;
     }
 
     @Override
     public MySqlPosition resume(MySqlPosition stored) {
-        String file = stored.point().file();
-        if (files().contains(file) && locator().created(file) == stored.fileCreated()) {
-            return new MySqlPosition(IDENTITY, stored.point(), stored.fileCreated(), stored.gtids());
+        String file = stored.coordinates().file();
+        if (files().contains(file) && locator().createdSeconds(file) == stored.fileCreatedSeconds()) {
+            return new MySqlPosition(
+                    MySqlPosition.FOLDER_IDENTITY, stored.coordinates(), stored.fileCreatedSeconds(), stored.gtids());
         }
         GtidPosition gtids = stored.gtids();
         if (gtids == null || gtids.isEmpty()) {
             throw CisternException.fatal(
-                    folder + " lacks the " + file + " that the store was reading", "Put it back, or " + REPOSITION);
+                    folder + " no longer holds the " + file + " that the store was reading",
+                    "Restore the file, or " + REPOSITION_REMEDY);
         }
         return after(gtids);
     }
 
     @Override
-    public EventSource ahead(MySqlPosition from) {
-        return read(from.point());
+    public EventSource readToEnd(MySqlPosition from) {
+        return read(from.coordinates());
     }
 
     @Override
@@ -170,7 +175,7 @@ public final class FolderSource implements BinlogSource {
 
     @Override
     public void follow(MySqlPosition from, Consumer<BinlogCursor> reader) {
-        FileEventSource events = files.read(from.point());
+        FileEventSource events = files.read(from.coordinates());
         try (BinlogCursor cursor = new BinlogCursor(events)) {
             BinlogOffset reached = null;
             long idleMillis = 0;
@@ -178,7 +183,7 @@ public final class FolderSource implements BinlogSource {
                 reader.accept(cursor);
                 idleMillis = cursor.end().equals(reached) ? idleMillis + POLL_MILLIS : 0;
                 reached = cursor.end();
-                if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= COPY_PATIENCE_MILLIS) {
+                if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= TRUNCATED_FILE_TIMEOUT_MILLIS) {
                     throw events.cutOff();
                 }
                 warnIfUnfinished(cursor.openGroup(), events);
@@ -219,7 +224,7 @@ public final class FolderSource implements BinlogSource {
         List<Path> all = BinlogFiles.in(folder);
         if (all.isEmpty()) {
             throw CisternException.fatal(
-                    folder + " holds no binlog files", "Put them there, or correct url; then start the store");
+                    folder + " holds no binlog files", "Put binlog files there, or correct url; then start the store");
         }
         return all;
     }
@@ -230,6 +235,6 @@ public final class FolderSource implements BinlogSource {
                 "unfinished",
                 open == null && !events.endsInsideEvent()
                         ? null
-                        : "The files end inside " + inside + ", which is stored only if its rest arrives.");
+                        : "The files end inside " + inside + ", which will be stored once the rest of it arrives.");
     }
 }

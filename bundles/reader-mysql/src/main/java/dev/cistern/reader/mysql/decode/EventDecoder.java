@@ -2,6 +2,8 @@ package dev.cistern.reader.mysql.decode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
@@ -21,22 +23,29 @@ import dev.cistern.binlog.table.TableMap;
 import dev.cistern.mysql.sql.StatementEffect;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Adds the events of a transaction to it. One that may hold a change is stored, filtered or refused, never skipped. */
+/**
+ * Decodes the events of a transaction into records. An event that may hold a change is stored, excluded by the filter,
+ * or refused with an error; it is never skipped silently. Only the capture thread uses an instance.
+ */
 public final class EventDecoder {
+    public static final String SKIP_REMEDY = "To skip this transaction and leave a gap, run cdc:reposition NAME next";
+
     private final Capture capture;
     private final LayoutResolver layouts;
     private final BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt;
     private final StatementDecoder statements;
-    private final @Nullable OceanBaseRowChecks converted;
+    private final @Nullable OceanBaseRowChecks oceanBaseChecks;
     private final RecordWriter writer = new RecordWriter();
 
-    /** A table is judged by its map, before anything of its rows is read. One that is left out has no decoder. */
+    /** The row decoder of each mapped table; empty for a table that is not captured, whose rows are never parsed. */
     private final TableMapCache<Optional<RowDecoder>> decoders = new TableMapCache<>(this::compile);
 
-    private BinlogOffset mapStart = BinlogOffset.startOf("");
-    private boolean holdsStatement;
+    private BinlogOffset tableMapStart = BinlogOffset.startOf("");
+    /** Whether the current transaction has stored a change as SQL. Such a change cannot be rolled back reliably. */
+    private boolean hasStatementRecord;
 
     public EventDecoder(
             Capture capture,
@@ -44,7 +53,7 @@ public final class EventDecoder {
             BiFunction<TableMap, BinlogOffset, TableLayout> layoutAt,
             StatementDecoder statements,
             boolean oceanBase) {
-        converted = oceanBase ? new OceanBaseRowChecks() : null;
+        oceanBaseChecks = oceanBase ? new OceanBaseRowChecks() : null;
         this.capture = capture;
         this.layouts = layouts;
         this.layoutAt = layoutAt;
@@ -55,68 +64,73 @@ public final class EventDecoder {
         return !MySqlCatalogue.isSystem(table) && capture.includes(table);
     }
 
-    /** For a group's first event. */
-    public static void requireWhole(BinlogCursor cursor, EventGroup group) {
+    /** Called at a group's first event. Fails if the previous group has no end, or this group has no start. */
+    public static void requireIntactBoundary(BinlogCursor cursor, EventGroup group) {
         EventGroup interrupted = cursor.interrupted();
         if (interrupted != null) {
-            throw UnsupportedEvents.endless(interrupted.start());
+            throw CisternException.fatal(
+                    "The transaction at " + interrupted.start() + " has no end",
+                    "Read an intact copy of its file. " + SKIP_REMEDY);
         }
         if (group.isHeadless()) {
-            throw UnsupportedEvents.headless();
+            throw CisternException.fatal("This event lies inside a transaction whose start was not read", SKIP_REMEDY);
         }
     }
 
-    /** For an event that is not decoded. */
-    public static void requireHarmless(Event event) {
+    /** Called for an event that is not decoded. Fails if skipping the event could lose changes. */
+    public static void requireSkippable(Event event) {
         if (event.type() == EventType.INCIDENT) {
-            throw UnsupportedEvents.incident();
+            throw CisternException.fatal(
+                    "The server reports that changes are missing from its binlog here",
+                    "See the server's error log. " + SKIP_REMEDY);
         }
         if (event.type() == EventType.UNKNOWN && !event.isIgnorable()) {
-            throw UnsupportedEvents.unknownEvent(event.code());
+            throw CisternException.fatal(
+                    "An event of the unknown type " + event.code() + " cannot be read",
+                    "Turn off the feature that writes it. " + SKIP_REMEDY);
         }
     }
 
-    public void add(BinlogCursor cursor, Transaction into) {
+    /** Adds the records of the cursor's current event to a transaction. */
+    public void add(BinlogCursor cursor, Transaction transaction) {
         Event event = cursor.event();
         BinlogCursor.Statement statement = cursor.statement();
-        holdsStatement &= !cursor.opensGroup();
+        hasStatementRecord &= !cursor.opensGroup();
         if (event.type().rowOp() != null) {
-            Optional<RowDecoder> decoder = decoders.of(event);
-            if (decoder.isPresent()) {
-                decoder.get()
-                        .decode(
-                                event,
-                                cursor.start().offset(),
-                                writer,
-                                converted == null
-                                        ? into::add
-                                        : converted.guard(decoder.get().schema(), into::add));
+            RowDecoder decoder = decoders.of(event).orElse(null);
+            if (decoder != null) {
+                Consumer<ByteWriter> records = oceanBaseChecks == null
+                        ? transaction::add
+                        : oceanBaseChecks.correcting(decoder.schema(), transaction::add);
+                decoder.decode(event, cursor.start().offset(), writer, records);
                 writer.release();
             }
         } else if (event.type() == EventType.TABLE_MAP) {
-            mapStart = cursor.start();
+            tableMapStart = cursor.start();
             decoders.add(event);
         } else if (statement != null) {
-            add(statement, requireNonNull(cursor.group()), into);
+            add(statement, requireNonNull(cursor.group()), transaction);
         } else {
-            requireHarmless(event);
+            requireSkippable(event);
         }
     }
 
-    private void add(BinlogCursor.Statement statement, EventGroup group, Transaction into) {
+    private void add(BinlogCursor.Statement statement, EventGroup group, Transaction transaction) {
         StatementEffect effect = statement.effect();
-        if (holdsStatement
+        if (hasStatementRecord
                 && (effect == StatementEffect.Marker.ROLLBACK || effect instanceof StatementEffect.RollbackTo)) {
-            throw UnsupportedEvents.statementRolledBack();
+            throw CisternException.fatal(
+                    "A change that was logged as a statement is rolled back here, but remains in effect if its table is not transactional",
+                    SKIP_REMEDY);
         }
         if (effect instanceof StatementEffect.Savepoint savepoint) {
-            into.savepoint(savepoint.name());
+            transaction.savepoint(savepoint.name());
         } else if (effect instanceof StatementEffect.RollbackTo target) {
-            if (!into.rollbackTo(target.name())) {
+            if (!transaction.rollbackTo(target.name())) {
                 throw CorruptEventException.of("it rolls back to the unknown savepoint " + target.name());
             }
         } else if (effect instanceof StatementEffect.Ddl || effect instanceof StatementEffect.Dml) {
-            holdsStatement |= statements.apply(statement, group.isExplicit(), into);
+            hasStatementRecord |= statements.apply(statement, group.isExplicit(), transaction);
             if (!effect.changes().isEmpty()) {
                 decoders.clear();
             }
@@ -131,7 +145,7 @@ public final class EventDecoder {
         if (layouts.isSequence(map)) {
             return Optional.empty();
         }
-        TableLayout layout = layoutAt.apply(map, mapStart);
+        TableLayout layout = layoutAt.apply(map, tableMapStart);
         return Optional.of(new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelsOf(map)));
     }
 }

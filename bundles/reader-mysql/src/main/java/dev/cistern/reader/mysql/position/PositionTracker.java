@@ -9,15 +9,23 @@ import dev.cistern.binlog.gtid.Gtid;
 import dev.cistern.binlog.gtid.GtidPosition;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the position behind a cursor: after its last whole transaction. */
+/** Tracks the position after the last complete transaction that a cursor has read. Not thread-safe. */
 public final class PositionTracker {
     private final GtidPosition purged;
     private MySqlPosition position;
 
-    /** All that was executed so far, if the log has said; the position has it only while transactions have GTIDs. */
+    /**
+     * The GTIDs executed so far; null until the binlog has stated them. The position includes them only while
+     * transactions have GTIDs.
+     */
     private @Nullable GtidPosition executed;
 
-    /** The purged GTIDs count as read, since a file's list leaves out those that came with a backup. */
+    /**
+     * Starts tracking at a position.
+     *
+     * @param purged GTIDs that count as executed, because a file's list of previous GTIDs omits those that were
+     *     restored from a backup
+     */
     public PositionTracker(MySqlPosition from, GtidPosition purged) {
         this.purged = purged;
         position = from;
@@ -28,31 +36,31 @@ public final class PositionTracker {
         return position;
     }
 
-    /** The position, for a caller that knows whether the next transaction has a GTID. */
-    MySqlPosition position(boolean beforeGtid) {
-        return position.with(beforeGtid ? executed : null);
+    @Nullable
+    GtidPosition executed() {
+        return executed;
     }
 
-    /** Takes the cursor's event, and returns whether the position is now after it. */
-    public boolean follow(BinlogCursor cursor) {
+    /** Processes the cursor's current event, and returns whether the position now lies after that event. */
+    public boolean advance(BinlogCursor cursor) {
         EventGroup group = cursor.group();
         if (cursor.openGroup() != null) {
             return false;
         }
         if (group == null) {
-            return passLogEvent(cursor.event(), cursor.end());
+            return advanceOverControlEvent(cursor.event(), cursor.end());
         }
         Gtid gtid = group.gtid();
         if (executed != null && gtid != null) {
             executed = executed.plus(gtid);
         }
-        // After an anonymous transaction, no GTID set can say where the store is.
+        // No GTID set can describe the position after a transaction that has no GTID.
         position = new MySqlPosition(
-                position.origin(), cursor.end(), position.fileCreated(), gtid == null ? null : executed);
+                position.serverIdentity(), cursor.end(), position.fileCreatedSeconds(), gtid == null ? null : executed);
         return true;
     }
 
-    private boolean passLogEvent(Event event, BinlogOffset end) {
+    private boolean advanceOverControlEvent(Event event, BinlogOffset end) {
         boolean opensFile = event.type() == EventType.FORMAT_DESCRIPTION;
         GtidPosition beforeFile = GtidPosition.beforeFile(event);
         if (beforeFile != null && executed == null) {
@@ -61,13 +69,16 @@ public final class PositionTracker {
         if (!opensFile && beforeFile == null) {
             return false;
         }
-        boolean sameFile = end.file().equals(position.point().file());
-        // A dump by GTID opens at the start of a file, before transactions that it will leave out.
-        BinlogOffset point = sameFile && end.compareTo(position.point()) < 0 ? position.point() : end;
-        // A relay log describes its source's format too.
-        boolean dated = !opensFile || (sameFile && position.fileCreated() != 0);
+        boolean sameFile = end.file().equals(position.coordinates().file());
+        // A dump by GTID starts at the top of a file even if the position is further on. Do not move backwards.
+        BinlogOffset coordinates = sameFile && end.compareTo(position.coordinates()) < 0 ? position.coordinates() : end;
+        // A relay log also holds its source's format description. Only a file's first one gives the creation time.
+        boolean keepsCreationTime = !opensFile || (sameFile && position.fileCreatedSeconds() != 0);
         position = new MySqlPosition(
-                position.origin(), point, dated ? position.fileCreated() : event.epochSecond(), position.gtids());
+                position.serverIdentity(),
+                coordinates,
+                keepsCreationTime ? position.fileCreatedSeconds() : event.epochSecond(),
+                position.gtids());
         return true;
     }
 }

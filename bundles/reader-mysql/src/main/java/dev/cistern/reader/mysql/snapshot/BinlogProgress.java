@@ -4,49 +4,55 @@ import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import java.util.Optional;
 
-/** How far a reader has come in its server's files. Its thread writes, and a snapshot's reads. */
+/**
+ * How far the reader has got in the server's binlog files. The capture thread updates it, and the snapshot thread reads
+ * it to relate the rows that it selects to the transactions in the binlog.
+ */
 public final class BinlogProgress {
-    /** More than can be committing at once. */
-    private static final int REMEMBERED = 1 << 14;
+    /** Larger than the number of transactions that a server can be committing at once. */
+    private static final int HISTORY_SIZE = 1 << 14;
 
-    /** Where the latest transactions end, as a ring. */
-    private final BinlogOffset[] ends = new BinlogOffset[REMEMBERED];
+    /** A ring buffer of the coordinates at which the most recent transactions end. */
+    private final BinlogOffset[] ends = new BinlogOffset[HISTORY_SIZE];
 
     private long count;
     private MySqlPosition latest;
-    private volatile BinlogOffset passed;
+    private volatile BinlogOffset deliveredUpTo;
 
     public BinlogProgress(MySqlPosition from) {
         latest = from;
-        passed = from.point();
-        ends[slotOf(count++)] = from.point();
+        deliveredUpTo = from.coordinates();
+        ends[slotOf(count++)] = from.coordinates();
     }
 
-    /** A transaction has ended, in whatever way. This comes before the core gets it. */
-    public synchronized void meet(MySqlPosition after) {
+    /** Records the end of a transaction, whatever its outcome. Call it before the runtime gets the transaction. */
+    public synchronized void transactionEnded(MySqlPosition after) {
         latest = after;
-        ends[slotOf(count++)] = after.point();
+        ends[slotOf(count++)] = after.coordinates();
     }
 
-    /** The core has all that lies before a point. */
-    public void pass(BinlogOffset point) {
-        if (point.compareTo(passed) > 0) {
-            passed = point;
+    /** Records that the runtime has received every transaction before the given coordinates. */
+    public void markDelivered(BinlogOffset coordinates) {
+        if (coordinates.compareTo(deliveredUpTo) > 0) {
+            deliveredUpTo = coordinates;
         }
     }
 
-    boolean hasPassed(BinlogOffset point) {
-        return passed.compareTo(point) >= 0;
+    boolean hasDelivered(BinlogOffset coordinates) {
+        return deliveredUpTo.compareTo(coordinates) >= 0;
     }
 
-    /** No transaction that the core has ends after this. */
+    /** The position after the most recent transaction. No transaction that the runtime has received ends later. */
     synchronized MySqlPosition latest() {
         return latest;
     }
 
-    /** A point with at least this many whole transactions between it and another; empty if none is remembered. */
-    synchronized Optional<BinlogOffset> before(BinlogOffset end, long transactions) {
-        long oldest = Math.max(0, count - REMEMBERED);
+    /**
+     * Returns coordinates that lie at least the given number of complete transactions before {@code end}; empty if the
+     * ring buffer does not reach back that far.
+     */
+    synchronized Optional<BinlogOffset> stepBack(BinlogOffset end, long transactions) {
+        long oldest = Math.max(0, count - HISTORY_SIZE);
         long index = count - 1;
         while (index >= oldest && ends[slotOf(index)].compareTo(end) > 0) {
             index--;
@@ -55,6 +61,6 @@ public final class BinlogProgress {
     }
 
     private static int slotOf(long index) {
-        return (int) (index % REMEMBERED);
+        return (int) (index % HISTORY_SIZE);
     }
 }

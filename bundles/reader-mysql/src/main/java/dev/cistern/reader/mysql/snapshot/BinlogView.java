@@ -10,15 +10,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a server showed at one moment. It sends a transaction to its replicas before it commits it, so the binlog's end does not
- * tell. The executed GTIDs do; without them, commits follow the binlog's order, and the server counts those under way.
+ * The transactions that were visible to queries at one moment.
  *
- * @param end no transaction after it counts as shown
- * @param committing how many of the last ones before it may not have been shown
- * @param executed null if the server's transactions have no GTIDs
+ * <p>MySQL sends a transaction to its replicas before it commits it in the storage engine, so being in the binlog does
+ * not make a transaction visible. With GTIDs, the executed set says exactly what is visible. Without them, commits
+ * happen in binlog order and the server counts those in progress, so only that many of the last transactions are in
+ * doubt.
+ *
+ * @param end the end of the binlog at that moment; without GTIDs, no later transaction counts as visible
+ * @param committing how many of the last transactions before {@code end} may not have been visible
+ * @param executed the executed GTIDs; null if the view relies on coordinates alone
  */
 record BinlogView(
-        BinlogProgress trail,
+        BinlogProgress progress,
         BinlogOffset end,
         long committing,
         @Nullable GtidPosition executed) implements View {
@@ -27,13 +31,15 @@ record BinlogView(
         return shows((MySqlPosition) after);
     }
 
-    /** Whether it shows all that comes before a position. */
+    /** Whether every transaction before the position was visible. */
     boolean shows(MySqlPosition position) {
         GtidPosition gtids = position.gtids();
         if (executed != null && gtids != null) {
             return executed.containsAll(gtids);
         }
-        Optional<BinlogOffset> sure = committing == 0 ? Optional.of(end) : trail.before(end, committing);
-        return sure.filter(point -> position.point().compareTo(point) <= 0).isPresent();
+        Optional<BinlogOffset> visibleUpTo = committing == 0 ? Optional.of(end) : progress.stepBack(end, committing);
+        return visibleUpTo
+                .filter(limit -> position.coordinates().compareTo(limit) <= 0)
+                .isPresent();
     }
 }

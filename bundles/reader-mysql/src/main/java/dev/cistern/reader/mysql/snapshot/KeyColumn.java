@@ -26,21 +26,23 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * One column of a primary key, and the SQL that compares it. The server does all comparing, so any collation works.
+ * One column of a primary key, and the SQL that sorts and compares by it. The server does all the comparing, so any
+ * collation works.
  *
- * @param collation empty if it holds no text
- * @param prefix how many of its characters the key has; 0 if it has all
+ * @param collation empty if the column holds no text
+ * @param prefixLength how many of the column's characters the key indexes; 0 if it indexes the whole value
  */
-record KeyColumn(Column column, MySqlCharset charset, String collation, boolean descending, int prefix) {
-    private static final String ORDER = """
+record KeyColumn(Column column, MySqlCharset charset, String collation, boolean descending, int prefixLength) {
+    private static final String KEY_PART_QUERY = """
             SELECT COALESCE(c.COLLATION_NAME, ''), s.COLLATION <=> 'D', COALESCE(s.SUB_PART, 0) FROM information_schema.COLUMNS c, information_schema.STATISTICS s
             WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? AND c.COLUMN_NAME = ?
             AND s.TABLE_SCHEMA = ? AND s.TABLE_NAME = ? AND s.COLUMN_NAME = ? AND s.INDEX_NAME = 'PRIMARY'""";
 
+    /** Reads a table's key columns from {@code information_schema}, in key order. */
     static List<KeyColumn> of(Connection connection, TableLayout layout) throws SQLException {
         TableDefinition table = layout.definition();
         List<KeyColumn> parts = new ArrayList<>();
-        try (PreparedStatement statement = connection.prepareStatement(ORDER)) {
+        try (PreparedStatement statement = connection.prepareStatement(KEY_PART_QUERY)) {
             for (int index : table.key()) {
                 Column column = table.columns().get(index);
                 List<String> names = List.of(table.id().database(), table.id().table(), column.name());
@@ -50,7 +52,7 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
                 try (ResultSet row = statement.executeQuery()) {
                     if (!row.next()) {
                         throw CisternException.retry(
-                                "The key of " + table.id() + " has just changed", "Cistern tries again");
+                                "The key of " + table.id() + " has just changed", "Cistern keeps trying");
                     }
                     parts.add(new KeyColumn(
                             column,
@@ -64,45 +66,46 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         return parts;
     }
 
-    String name() {
+    String quotedName() {
         return Identifiers.quote(column.name());
     }
 
-    String order() {
-        return indexed() + (descending ? " DESC" : "");
+    String orderByTerm() {
+        return indexedExpression() + (descending ? " DESC" : "");
     }
 
-    /** What to select for a place. Members are ordered by their numbers, and not by their labels. */
-    String selection() {
+    /** The expression whose value is saved as the scan's position. ENUM and SET sort by number, not by label. */
+    String selectExpression() {
         return switch (column.type()) {
-            case ENUM, SET, BITS -> "CAST(" + name() + " AS UNSIGNED)";
-            default -> prefix > 0 ? indexed() : TextRowDecoder.selection(column);
+            case ENUM, SET, BITS -> "CAST(" + quotedName() + " AS UNSIGNED)";
+            default -> prefixLength > 0 ? indexedExpression() : TextRowDecoder.selectExpression(column);
         };
     }
 
-    /** The value is one that {@link #selection} gave. */
+    /** A condition that the column equals a value that {@link #selectExpression} returned. */
     String equalTo(byte[] value) {
         return operand() + " = " + literal(value);
     }
 
-    String follows(byte[] value) {
+    /** A condition that the column comes after such a value in key order, which may be descending. */
+    String comesAfter(byte[] value) {
         if (column.type() != LogicalType.ENUM) {
             return operand() + (descending ? " < " : " > ") + literal(value);
         }
-        // Only a list of members lets the server use the index.
+        // The server uses the index of an ENUM only for a list of members, not for a range.
         int member = Integer.parseInt(new String(value, UTF_8));
         String later = IntStream.rangeClosed(0, column.labels().size())
                 .filter(other -> descending ? other < member : other > member)
                 .mapToObj(String::valueOf)
                 .collect(Collectors.joining(","));
-        return later.isEmpty() ? "FALSE" : name() + " IN (" + later + ")";
+        return later.isEmpty() ? "FALSE" : quotedName() + " IN (" + later + ")";
     }
 
-    /** For a value as the log has it. */
+    /** A condition that the column equals a cell of a key, in the form in which the store's log holds it. */
     String equalTo(Row key, int index) {
         byte[] bytes = Arrays.copyOfRange(key.array(), key.offset(index), key.offset(index) + key.length(index));
         LogicalType type = column.type();
-        return name() + " = "
+        return quotedName() + " = "
                 + switch (type) {
                     case INTEGER -> String.valueOf(key.integer(index));
                     case UNSIGNED, BITS -> Long.toUnsignedString(key.integer(index));
@@ -120,14 +123,17 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
                 };
     }
 
-    /** A SET of 64 members is ordered as an unsigned number, and compared as a signed one. */
+    /** The server sorts a SET of 64 members as an unsigned number but compares it as a signed one, so it is cast. */
     private String operand() {
-        return column.type() == LogicalType.SET ? selection() : indexed();
+        return column.type() == LogicalType.SET ? selectExpression() : indexedExpression();
     }
 
-    /** Where a collation expands characters, as from ß to ss, whole values and their prefixes are in different orders. */
-    private String indexed() {
-        return prefix > 0 ? "LEFT(" + name() + ", " + prefix + ")" : name();
+    /**
+     * Only the indexed prefix is compared. If a collation expands characters, as from ß to ss, whole values sort
+     * differently from their prefixes.
+     */
+    private String indexedExpression() {
+        return prefixLength > 0 ? "LEFT(" + quotedName() + ", " + prefixLength + ")" : quotedName();
     }
 
     private String literal(byte[] value) {
@@ -138,10 +144,10 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
         };
     }
 
+    /** Floating-point values get an exponent, without which the server would read the literal as a DECIMAL. */
     private String number(String text) {
-
         BigDecimal number = new BigDecimal(text);
-        return TextRowDecoder.isInexact(column)
+        return TextRowDecoder.isFloatingPoint(column)
                 ? number.unscaledValue() + "e" + -number.scale()
                 : number.toPlainString();
     }

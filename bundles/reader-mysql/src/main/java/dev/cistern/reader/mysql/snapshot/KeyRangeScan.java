@@ -10,6 +10,7 @@ import dev.cistern.api.snapshot.RowSink;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.binlog.connection.TextRow;
 import dev.cistern.binlog.table.TableLayout;
+import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.sql.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,47 +20,46 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads a table along its primary key. A place is the last row's key, in the server's own bytes. */
+/**
+ * Reads a table in chunks, in primary key order. Only the snapshot thread uses an instance.
+ *
+ * <p>The scan's position is the key of the last row read: for each key column, a length and the bytes that the server
+ * sent. Positions are stored, so this format must not change.
+ */
 final class KeyRangeScan implements TableScan {
-    private final MySqlTableReader server;
+    private final MySqlTableReader tableReader;
     private final TableDefinition definition;
     private final List<KeyColumn> key;
     private final TextRowDecoder.Parser[] parsers;
     private final String select;
 
-    /** Where in a result each part of the key lies. */
-    private final int[] keyColumns;
+    /** For each key column, its index in a result row. */
+    private final int[] keyResultIndexes;
 
     private final ByteWriter lastKey = new ByteWriter();
 
-    KeyRangeScan(MySqlTableReader server, TableLayout layout, TableDefinition definition, List<KeyColumn> key) {
-        this.server = server;
+    KeyRangeScan(MySqlTableReader tableReader, TableLayout layout, TableDefinition definition, List<KeyColumn> key) {
+        this.tableReader = tableReader;
         this.definition = definition;
         this.key = key;
         List<Column> all = layout.definition().columns();
         TextRowDecoder values = new TextRowDecoder();
-        parsers = IntStream.range(0, definition.columns().size())
-                .mapToObj(i -> {
-                    Column column = definition.columns().get(i);
-                    return values.parser(
-                            column,
-                            layout.charsets().get(all.indexOf(column)),
-                            definition.key().contains(i));
-                })
-                .toArray(TextRowDecoder.Parser[]::new);
-        List<String> selected = Stream.concat(
-                        definition.columns().stream()
-                                .map(
-                                        server.isMariaDb()
-                                                ? TextRowDecoder::selectionInMariaDb
-                                                : TextRowDecoder::selection),
-                        key.stream().map(KeyColumn::selection))
-                .distinct()
-                .toList();
-        keyColumns = key.stream()
-                .map(KeyColumn::selection)
-                .mapToInt(selected::indexOf)
-                .toArray();
+        parsers = new TextRowDecoder.Parser[definition.columns().size()];
+        for (int i = 0; i < parsers.length; i++) {
+            Column column = definition.columns().get(i);
+            MySqlCharset charset = layout.charsets().get(all.indexOf(column));
+            parsers[i] = values.parser(column, charset, definition.key().contains(i));
+        }
+        Stream<String> columns = definition.columns().stream()
+                .map(
+                        tableReader.isMariaDb()
+                                ? TextRowDecoder::mariaDbSelectExpression
+                                : TextRowDecoder::selectExpression);
+        List<String> keyExpressions =
+                key.stream().map(KeyColumn::selectExpression).toList();
+        List<String> selected =
+                Stream.concat(columns, keyExpressions.stream()).distinct().toList();
+        keyResultIndexes = keyExpressions.stream().mapToInt(selected::indexOf).toArray();
         select = "SELECT " + (selected.isEmpty() ? "1" : String.join(", ", selected)) + " FROM "
                 + Identifiers.quote(definition.id()) + (key.isEmpty() ? "" : " FORCE INDEX (PRIMARY)");
     }
@@ -71,24 +71,22 @@ final class KeyRangeScan implements TableScan {
 
     @Override
     public String ordering() {
-        return key.stream().map(part -> part.order() + " " + part.collation()).collect(Collectors.joining(", "));
+        return key.stream()
+                .map(keyColumn -> keyColumn.orderByTerm() + " " + keyColumn.collation())
+                .collect(Collectors.joining(", "));
     }
 
     @Override
     public Supplier<Optional<String>> barrier() {
-        return server.barrier();
+        return tableReader.barrier();
     }
 
     @Override
-    public byte[] readAfter(byte[] place, int limit, RowSink rows) {
-        lastKey.clear().put(place);
-        String order = key.stream().map(KeyColumn::order).collect(Collectors.joining(", "));
-        read(
-                key.isEmpty()
-                        ? select
-                        : select + (place.length == 0 ? "" : " WHERE " + after(place)) + " ORDER BY " + order
-                                + " LIMIT " + limit,
-                rows);
+    public byte[] readAfter(byte[] lastKeyRead, int limit, RowSink rows) {
+        lastKey.clear().put(lastKeyRead);
+        String order = key.stream().map(KeyColumn::orderByTerm).collect(Collectors.joining(", "));
+        String where = lastKeyRead.length == 0 ? "" : " WHERE " + afterKeyCondition(lastKeyRead);
+        read(key.isEmpty() ? select : select + where + " ORDER BY " + order + " LIMIT " + limit, rows);
         return lastKey.toByteArray();
     }
 
@@ -97,15 +95,15 @@ final class KeyRangeScan implements TableScan {
         read(select + " WHERE " + keys.stream().map(this::equalTo).collect(Collectors.joining(" OR ")), rows);
     }
 
-    /** Spelled out, since the server uses no index to compare rows. */
-    private String after(byte[] place) {
-        ByteReader in = new ByteReader(place);
+    /** Builds {@code a > x OR a = x AND b > y}, because the server uses no index for {@code (a, b) > (x, y)}. */
+    private String afterKeyCondition(byte[] lastKeyRead) {
+        ByteReader in = new ByteReader(lastKeyRead);
         List<String> alternatives = new ArrayList<>();
         StringBuilder equal = new StringBuilder();
-        for (KeyColumn part : key) {
+        for (KeyColumn keyColumn : key) {
             byte[] value = in.sized();
-            alternatives.add(equal + part.follows(value));
-            equal.append(part.equalTo(value)).append(" AND ");
+            alternatives.add(equal + keyColumn.comesAfter(value));
+            equal.append(keyColumn.equalTo(value)).append(" AND ");
         }
         return String.join(" OR ", alternatives);
     }
@@ -117,7 +115,7 @@ final class KeyRangeScan implements TableScan {
     }
 
     private void read(String sql, RowSink rows) {
-        server.connection().query(sql, row -> {
+        tableReader.connection().query(sql, row -> {
             write(row, rows.nextRow());
             return !rows.isFull();
         });
@@ -132,7 +130,7 @@ final class KeyRangeScan implements TableScan {
             }
         }
         lastKey.clear();
-        for (int column : keyColumns) {
+        for (int column : keyResultIndexes) {
             ByteReader value = row.value(column);
             lastKey.putSized(value.array(), value.position(), value.remaining());
         }

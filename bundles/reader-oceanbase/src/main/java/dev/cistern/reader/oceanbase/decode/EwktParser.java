@@ -9,10 +9,15 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
 
-/** Turns EWKT into the bytes that SELECT returns: an SRID, then WKB in little-endian. */
+/**
+ * Converts a geometry from EWKT, as the proxy sends it, to the bytes that SELECT returns: a 4-byte SRID followed by
+ * WKB, both little-endian.
+ */
 final class EwktParser {
+    /** A kind's WKB type code is its index plus 1. A MULTI kind's code is that of its elements plus 3. */
     private static final List<String> KINDS = List.of(
             "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION");
+
     private static final int POINT = 1;
     private static final int LINE = 2;
     private static final int POLYGON = 3;
@@ -27,51 +32,51 @@ final class EwktParser {
         this.out = out;
     }
 
-    static ByteWriter fromText(ByteReader text, ByteWriter out) {
-        EwktParser reader = new EwktParser(text, out);
+    static ByteWriter toWkb(ByteReader text, ByteWriter out) {
+        EwktParser parser = new EwktParser(text, out);
         long srid = 0;
         if (text.take("SRID=".getBytes(UTF_8))) {
-            String number = reader.word();
+            String number = parser.readWord();
             srid = number.equals("NULL") ? 0 : Long.parseLong(number);
-            reader.expect(';');
+            parser.expect(';');
         }
         out.putLittleEndian(srid, 4);
-        reader.named(0);
+        parser.parseTaggedGeometry(0);
         if (text.hasRemaining()) {
-            throw new IllegalArgumentException("It goes on after the geometry");
+            throw new IllegalArgumentException("Unexpected text after the geometry");
         }
         return out;
     }
 
-    private void named(int depth) {
-        String name = word().replace("GEOMCOLLECTION", "GEOMETRYCOLLECTION");
-        geometry(Objects.checkIndex(KINDS.indexOf(name), KINDS.size()) + 1, Objects.checkIndex(depth, MAX_DEPTH));
+    private void parseTaggedGeometry(int depth) {
+        String name = readWord().replace("GEOMCOLLECTION", "GEOMETRYCOLLECTION");
+        parseGeometry(Objects.checkIndex(KINDS.indexOf(name), KINDS.size()) + 1, Objects.checkIndex(depth, MAX_DEPTH));
     }
 
-    private void geometry(int kind, int depth) {
+    private void parseGeometry(int kind, int depth) {
         out.put(1).putLittleEndian(kind, 4);
         switch (kind) {
             case POINT -> {
-                // The points of a MULTIPOINT may stand without parentheses.
+                // The points of a MULTIPOINT may be written without parentheses.
                 boolean enclosed = take('(');
-                point();
+                parsePoint();
                 if (enclosed) {
                     expect(')');
                 }
             }
-            case LINE -> list(this::point);
-            case POLYGON -> list(() -> list(this::point));
-            case COLLECTION -> list(() -> named(depth + 1));
-            default -> list(() -> geometry(kind - POLYGON, depth));
+            case LINE -> parseList(this::parsePoint);
+            case POLYGON -> parseList(() -> parseList(this::parsePoint));
+            case COLLECTION -> parseList(() -> parseTaggedGeometry(depth + 1));
+            default -> parseList(() -> parseGeometry(kind - POLYGON, depth));
         }
     }
 
-    private void list(Runnable element) {
-        int countAt = out.size();
+    private void parseList(Runnable element) {
+        int countOffset = out.size();
         out.putLittleEndian(0, 4);
         if (!take('(')) {
-            if (!word().equals("EMPTY")) {
-                throw new IllegalArgumentException("No list");
+            if (!readWord().equals("EMPTY")) {
+                throw new IllegalArgumentException("Expected ( or EMPTY");
             }
             return;
         }
@@ -82,15 +87,15 @@ final class EwktParser {
             }
             element.run();
         }
-        ByteBuffer.wrap(out.array()).order(ByteOrder.LITTLE_ENDIAN).putInt(countAt, count);
+        ByteBuffer.wrap(out.array()).order(ByteOrder.LITTLE_ENDIAN).putInt(countOffset, count);
     }
 
-    private void point() {
-        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(word())), 8);
-        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(word())), 8);
+    private void parsePoint() {
+        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(readWord())), 8);
+        out.putLittleEndian(Double.doubleToLongBits(Double.parseDouble(readWord())), 8);
     }
 
-    private String word() {
+    private String readWord() {
         take(' ');
         int start = in.position();
         while (in.hasRemaining() && " (),;".indexOf(in.array()[in.position()]) < 0) {
@@ -108,7 +113,7 @@ final class EwktParser {
 
     private void expect(char symbol) {
         if (!take(symbol)) {
-            throw new IllegalArgumentException("No " + symbol);
+            throw new IllegalArgumentException("Expected " + symbol);
         }
     }
 }

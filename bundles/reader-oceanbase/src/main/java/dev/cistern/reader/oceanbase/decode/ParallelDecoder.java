@@ -2,6 +2,7 @@ package dev.cistern.reader.oceanbase.decode;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableId;
 import dev.cistern.common.threads.Threads;
@@ -17,9 +18,15 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes a packet's rows in slices on a pool, and hands its messages on in their order. */
+/**
+ * Decodes a packet's rows in slices on a thread pool, and delivers the messages in their original order. The thread
+ * that calls {@link #decode} looks up the row decoders and runs the sink; the pool only decodes values.
+ */
 public final class ParallelDecoder implements AutoCloseable {
-    /** A message, and for a captured row its records or why it has none. A failure counts only if it is no repeat. */
+    /**
+     * A message and, if it is a row of a captured table, its records. A decoding failure is thrown only when the
+     * records are requested, so that a row of a duplicate transaction cannot stop the store.
+     */
     public static final class Decoded {
         private final LogMessage message;
         private final List<ByteWriter> records = new ArrayList<>(1);
@@ -51,14 +58,14 @@ public final class ParallelDecoder implements AutoCloseable {
     private final RowDecoderCache decoders;
     private final int threads;
     private final ExecutorService pool;
-    private final List<Thread> started = new CopyOnWriteArrayList<>();
+    private final List<Thread> workers = new CopyOnWriteArrayList<>();
 
     public ParallelDecoder(RowDecoderCache decoders, int threads) {
         this.decoders = decoders;
         this.threads = threads;
         pool = Executors.newFixedThreadPool(threads, task -> {
             Thread thread = new Thread(task, "cistern-oceanbase-decoder");
-            started.add(thread);
+            workers.add(thread);
             return thread;
         });
     }
@@ -87,7 +94,7 @@ public final class ParallelDecoder implements AutoCloseable {
     @Override
     public void close() {
         pool.shutdownNow();
-        started.forEach(Threads::join);
+        workers.forEach(Threads::join);
     }
 
     private List<Decoded> nextSlice(LogMessageIterator messages) {
@@ -108,7 +115,7 @@ public final class ParallelDecoder implements AutoCloseable {
         return slice;
     }
 
-    /** DDL can change which columns are hidden, so no row after it is decoded before it has been handed on. */
+    /** DDL can change which columns are excluded, so later rows are decoded only after the DDL has been delivered. */
     private static boolean endsInDdl(List<Decoded> slice) {
         return !slice.isEmpty() && slice.get(slice.size() - 1).message.type() == LogMessage.DDL;
     }
@@ -117,14 +124,11 @@ public final class ParallelDecoder implements AutoCloseable {
         RecordWriter writer = new RecordWriter();
         OceanBaseValueDecoder values = new OceanBaseValueDecoder();
         for (Decoded decoded : slice) {
+            ChangeSink records =
+                    (data, offset, length) -> decoded.records.add(new ByteWriter(length).put(data, offset, length));
             try {
                 if (decoded.decoder != null) {
-                    decoded.decoder.decode(
-                            decoded.message,
-                            writer,
-                            values,
-                            (data, offset, length) ->
-                                    decoded.records.add(new ByteWriter(length).put(data, offset, length)));
+                    decoded.decoder.decode(decoded.message, writer, values, records);
                 }
             } catch (CisternException e) {
                 decoded.failure = e;

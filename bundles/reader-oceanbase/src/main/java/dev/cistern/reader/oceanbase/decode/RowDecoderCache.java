@@ -4,7 +4,7 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the decoder of a row from its message's header, and leaves a table that is not captured unread. */
+/**
+ * Keeps a row decoder for each captured table. Every row message describes its own columns, so no schema history is
+ * needed: a decoder is rebuilt whenever the description changes. Not thread-safe.
+ */
 public final class RowDecoderCache {
     private static final List<MessagePart> DESCRIPTION = List.of(
             MessagePart.NAMES,
@@ -26,11 +29,11 @@ public final class RowDecoderCache {
             MessagePart.PRECISIONS,
             MessagePart.SCALES);
 
-    private record Known(ByteWriter description, OceanBaseRowDecoder decoder) {}
+    private record CachedDecoder(ByteBuffer description, OceanBaseRowDecoder decoder) {}
 
     private final Predicate<TableId> included;
     private final Function<TableDefinition, TableSchema> schemas;
-    private final Map<TableId, Known> known = new HashMap<>();
+    private final Map<TableId, CachedDecoder> byTable = new HashMap<>();
     private final ByteWriter description = new ByteWriter();
 
     public RowDecoderCache(Predicate<TableId> included, Function<TableDefinition, TableSchema> schemas) {
@@ -38,7 +41,7 @@ public final class RowDecoderCache {
         this.schemas = schemas;
     }
 
-    /** Null if the table is not captured. Each row describes its columns, so there is no history to keep. */
+    /** Returns the decoder for a row message, or null if its table is not captured. */
     public @Nullable OceanBaseRowDecoder of(LogMessage row) {
         TableId table = TableId.of(row.database(), row.text(MessagePart.TABLE));
         if (table.database().isEmpty() || table.table().isEmpty()) {
@@ -49,23 +52,17 @@ public final class RowDecoderCache {
         }
         description.clear();
         DESCRIPTION.forEach(part -> row.copy(part, description));
-        Known last = known.get(table);
-        if (last == null
-                || !Arrays.equals(
-                        last.description().array(),
-                        0,
-                        last.description().size(),
-                        description.array(),
-                        0,
-                        description.size())) {
-            last = new Known(
-                    new ByteWriter(description.size()).put(description), new OceanBaseRowDecoder(table, row, schemas));
-            known.put(table, last);
+        CachedDecoder cached = byTable.get(table);
+        if (cached == null
+                || !cached.description().equals(ByteBuffer.wrap(description.array(), 0, description.size()))) {
+            cached = new CachedDecoder(
+                    ByteBuffer.wrap(description.toByteArray()), new OceanBaseRowDecoder(table, row, schemas));
+            byTable.put(table, cached);
         }
-        return last.decoder();
+        return cached.decoder();
     }
 
     void clear() {
-        known.clear();
+        byTable.clear();
     }
 }

@@ -7,7 +7,11 @@ import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
-/** The transactions that are stored although the proxy would send them again. */
+/**
+ * The ids of stored transactions that committed at or after the store's position. The proxy sends those again after a
+ * reconnect, and the reader drops them by id. The ids are kept in the reader's state, so they become durable together
+ * with the position. Only the capture thread uses an instance.
+ */
 public final class StoredTransactionIds {
     private static final String PREFIX = "tx:";
 
@@ -18,8 +22,7 @@ public final class StoredTransactionIds {
 
     public StoredTransactionIds(ReaderState state) {
         this.state = state;
-        state.keys().stream()
-                .filter(key -> key.startsWith(PREFIX))
+        state.keys(PREFIX)
                 .forEach(key ->
                         byTime.add(new Stored(key, new ByteReader(state.get(key).orElseThrow()).varLong())));
     }
@@ -33,7 +36,7 @@ public final class StoredTransactionIds {
         byTime.add(new Stored(PREFIX + id, commitMicros));
     }
 
-    public void forgetBefore(long micros) {
+    public void removeBefore(long micros) {
         while (!byTime.isEmpty() && byTime.element().commitMicros() < micros) {
             state.remove(byTime.remove().key());
         }

@@ -1,10 +1,8 @@
-package dev.cistern.reader.oceanbase.schema;
+package dev.cistern.reader.oceanbase.decode;
 
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.mysql.charset.MySqlCharset;
-import dev.cistern.reader.oceanbase.decode.LogMessage;
-import dev.cistern.reader.oceanbase.decode.MessagePart;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,9 +11,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A column as each message of a row describes it.
+ * A column as every row message describes it.
  *
- * @param length the greatest length or the precision; -1 if it is not known, like {@code scale}
+ * @param code OceanBase's type code; {@link #NAMES} lists the known ones
+ * @param length the maximum length or the precision; -1 if unknown
+ * @param scale the digits after the point; -1 if unknown
  */
 public record OceanBaseColumn(
         String name, int code, String charset, boolean signed, boolean nullable, long length, int scale) {
@@ -31,7 +31,7 @@ public record OceanBaseColumn(
             .results()
             .collect(Collectors.toMap(type -> Integer.valueOf(type.group(1)), type -> type.group(2)));
 
-    /** Those of a row's message. */
+    /** Reads the columns that a row message describes. */
     public static List<OceanBaseColumn> of(LogMessage message) {
         List<String> names = message.texts(MessagePart.NAMES);
         List<String> charsets = message.texts(MessagePart.CHARSETS);
@@ -49,15 +49,15 @@ public record OceanBaseColumn(
                         names.get(i),
                         (int) types[i],
                         charsets.get(i),
-                        at(signed, i) != 0,
-                        at(notNull, i) != 1,
-                        at(lengths, i) > 0 ? at(lengths, i) : at(precisions, i),
-                        (int) Math.max(-1, Math.min(Byte.MAX_VALUE, at(scales, i)))))
+                        valueAt(signed, i) != 0,
+                        valueAt(notNull, i) != 1,
+                        valueAt(lengths, i) > 0 ? valueAt(lengths, i) : valueAt(precisions, i),
+                        (int) Math.max(-1, Math.min(Byte.MAX_VALUE, valueAt(scales, i)))))
                 .toList();
     }
 
-    /** Empty if the code is not known. */
-    public Optional<LogicalType> logical() {
+    /** Returns empty if the type code is unknown. */
+    public Optional<LogicalType> logicalType() {
         return Optional.ofNullable(
                 switch (code) {
                     case 1, 2, 3, 8, 9 -> signed ? LogicalType.INTEGER : LogicalType.UNSIGNED;
@@ -83,20 +83,20 @@ public record OceanBaseColumn(
                 });
     }
 
-    /** Whether its value may lie outside its row, and so be left out of the log. */
-    public boolean isLarge() {
+    /** Whether values may be stored outside their row, in which case OceanBase may leave them out of the log. */
+    public boolean isLob() {
         return (code >= 250 && code <= 252) || code == 245 || code == 255 || code == 210 || code == 211 || code == 214;
     }
 
-    /** The set in which its text comes. What the server prints itself is in UTF-8. */
+    /** The character set of the column's values. Those that the server formats itself, such as JSON, are UTF-8. */
     public MySqlCharset textCharset() {
         return code == 245 || code == 214 || code == 204 || code == 205 || code == 209
                 ? MySqlCharset.UTF8MB4
                 : MySqlCharset.named(charset);
     }
 
-    public Column declared() {
-        LogicalType type = logical().orElse(LogicalType.BINARY);
+    public Column toColumn() {
+        LogicalType type = logicalType().orElse(LogicalType.BINARY);
         String declared = NAMES.getOrDefault(code, "type " + code);
         declared = type == LogicalType.BINARY
                 ? declared.replace("text", "blob").replace("char", BINARY)
@@ -104,7 +104,7 @@ public record OceanBaseColumn(
         return new Column(name, type, null, declared, length, scale, nullable, null, List.of());
     }
 
-    private static long at(long[] numbers, int index) {
+    private static long valueAt(long[] numbers, int index) {
         return index < numbers.length ? numbers[index] : -1;
     }
 }
