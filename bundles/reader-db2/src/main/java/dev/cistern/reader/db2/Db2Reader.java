@@ -15,11 +15,11 @@ import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.db2.connection.Db2Endpoint;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
-import dev.cistern.reader.db2.decode.Db2LogRecord;
 import dev.cistern.reader.db2.decode.Db2ValueLookups;
+import dev.cistern.reader.db2.log.Db2LogRecord;
+import dev.cistern.reader.db2.log.Lri;
 import dev.cistern.reader.db2.position.Db2Position;
 import dev.cistern.reader.db2.position.Db2StartResolver;
-import dev.cistern.reader.db2.position.Lri;
 import dev.cistern.reader.db2.schema.Db2Catalogue;
 import dev.cistern.reader.db2.schema.Db2SchemaHistory;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
@@ -34,45 +34,49 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** One attempt: checks the database, finds its place, and reads buffers until something fails. */
+/**
+ * One connection attempt: checks the prerequisites, finds the start position, and reads the log until a failure or an
+ * abort. Runs on the capture thread; any thread may call {@link #abort}.
+ */
 final class Db2Reader implements SourceReader {
-    static final Duration PATIENCE = Duration.ofMinutes(5);
+    static final Duration QUERY_TIMEOUT = Duration.ofMinutes(5);
 
-    private static final long REVIEW_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long TABLE_CHECK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final Source source;
     private final Capture capture;
-    private final JdbcConnections database;
+    private final JdbcConnections connections;
     private final ReadLogApi api;
-    private final PollTimer pacer = new PollTimer();
+    private final PollTimer pollTimer = new PollTimer();
     private Db2Position position = new Db2Position("", Lri.NONE, Lri.NONE);
+    /** The time of the latest commit record that had one. Some commits have no time of their own. */
     private long commitSeconds = Instant.now().getEpochSecond();
 
     Db2Reader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
         Db2Endpoint endpoint = Db2Endpoint.of(source);
-        database = new JdbcConnections(endpoint);
+        connections = new JdbcConnections(endpoint);
         api = new ReadLogApi(endpoint);
     }
 
     @Override
     public void run() {
-        try (database;
+        try (connections;
                 api) {
-            JdbcSession session = database.open(PATIENCE);
-            Db2ServerInfo facts = Db2ServerInfo.read(session);
-            facts.prerequisites().forEach(one -> one.enforce(capture));
+            JdbcSession session = connections.open(QUERY_TIMEOUT);
+            Db2ServerInfo serverInfo = Db2ServerInfo.read(session);
+            serverInfo.prerequisites().forEach(prerequisite -> prerequisite.enforce(capture));
             api.connect();
-            Db2Catalogue catalogue = new Db2Catalogue(session, facts.name());
-            Db2SchemaHistory history = new Db2SchemaHistory(capture, catalogue, new DdlLookahead(api, pacer));
-            position = begin(facts, catalogue, history);
+            Db2Catalogue catalogue = new Db2Catalogue(session, serverInfo.name());
+            Db2SchemaHistory history = new Db2SchemaHistory(capture, catalogue, new DdlLookahead(api, pollTimer));
+            position = resolveStart(serverInfo, catalogue, history);
             history.checkFilter();
             capture.started(position);
             Veil veil = new Veil(source.settings());
-            follow(
+            readLog(
                     new Db2TransactionAssembler(
-                            capture.transactions(), veil, history::mayCapture, lri -> position.at(lri, Lri.NONE)),
+                            capture.transactions(), veil, history::mayCapture, lri -> position.movedTo(lri, Lri.NONE)),
                     new Db2Finisher(capture, history, new Db2ValueLookups(session), veil),
                     catalogue);
         }
@@ -80,96 +84,100 @@ final class Db2Reader implements SourceReader {
 
     @Override
     public void abort() {
-        pacer.abort();
-        database.close();
+        pollTimer.abort();
+        connections.close();
         api.close();
     }
 
-    private Db2Position begin(Db2ServerInfo facts, Db2Catalogue catalogue, Db2SchemaHistory history) {
+    /**
+     * Returns the stored position. For a new or repositioned store, resolves the start and rebuilds the schema history.
+     */
+    private Db2Position resolveStart(Db2ServerInfo serverInfo, Db2Catalogue catalogue, Db2SchemaHistory history) {
         Optional<String> target = capture.repositionTarget();
         Optional<Db2Position> stored = capture.storedPosition().map(Db2Position::decode);
         if (stored.isPresent() && target.isEmpty()) {
-            stored.get().requireSource(facts, api.status());
+            stored.get().requireSameDatabase(serverInfo, api.status());
             history.resume();
             return stored.get();
         }
-        storage(catalogue).enforce(capture);
+        checkTableStorage(catalogue).enforce(capture);
         Db2Position from = Db2StartResolver.parse(
                         target.map(text -> text.isEmpty() ? "earliest" : text).orElse(source.start()))
-                .locate(api, facts, capture, pacer);
-        ReadLogApi.Status log = api.status();
-        from.requireSource(facts, log);
-        // After a restore, the store's position may lie past the end of the log.
-        if (stored.filter(former -> former.identity().equals(facts.identity())
-                        && from.unread().compareTo(former.unread()) < 0
-                        && former.unread().compareTo(log.end()) <= 0)
+                .resolve(api, serverInfo, capture, pollTimer);
+        ReadLogApi.Status logStatus = api.status();
+        from.requireSameDatabase(serverInfo, logStatus);
+        // Moving back would store changes twice, unless a restore has left the stored position past the end of the log.
+        if (stored.filter(previous -> previous.identity().equals(serverInfo.identity())
+                        && from.firstUnread().compareTo(previous.firstUnread()) < 0
+                        && previous.firstUnread().compareTo(logStatus.end()) <= 0)
                 .isPresent()) {
             throw CisternException.conflict(
-                    from.unread() + " is before the store's position, so changes would be stored twice",
+                    from.firstUnread() + " is before the store's position, so changes would be stored twice",
                     "Reposition to now");
         }
         capture.state().clear();
-        history.begin(from.restart(), from.unread());
+        history.initialize(from.restart(), from.firstUnread());
         return from;
     }
 
-    private void follow(Db2TransactionAssembler assembler, Db2Finisher records, Db2Catalogue catalogue) {
+    private void readLog(Db2TransactionAssembler assembler, Db2Finisher finisher, Db2Catalogue catalogue) {
         Duration interval = source.settings().get(Db2ReaderProvider.POLL_INTERVAL);
-        long reviewed = System.nanoTime() - REVIEW_NANOS;
+        long lastTableCheckNanos = System.nanoTime() - TABLE_CHECK_INTERVAL_NANOS;
         Lri next = position.restart();
         while (true) {
-            // Nothing in the log tells of a new table whose changes are not logged.
-            if (System.nanoTime() - reviewed >= REVIEW_NANOS) {
-                Prerequisite storage = storage(catalogue);
+            // The log shows nothing of a new table that lacks DATA CAPTURE CHANGES, so the catalogue is polled.
+            if (System.nanoTime() - lastTableCheckNanos >= TABLE_CHECK_INTERVAL_NANOS) {
+                Prerequisite storage = checkTableStorage(catalogue);
                 capture.warn(
                         storage.name(),
                         storage.outcome() == Prerequisite.Outcome.OK
                                 ? null
                                 : storage.detail() + " " + String.join(" ", storage.statements()));
-                reviewed = System.nanoTime();
+                lastTableCheckNanos = System.nanoTime();
             }
             ReadLogApi.Batch batch = api.read(next);
-            for (Db2LogRecord entry : batch.entries()) {
-                if (entry.header().hasTime()) {
-                    // The manual gives the time eight bytes, but the upper four hold something else.
-                    commitSeconds = entry.read(body -> body.littleEndian(4));
+            for (Db2LogRecord logRecord : batch.records()) {
+                if (logRecord.header().hasTime()) {
+                    // IBM documents an eight-byte time, but only the lower four bytes hold the seconds.
+                    commitSeconds = logRecord.readBody(body -> body.littleEndian(4));
                 }
-                assembler.accept(entry).ifPresent(transaction -> commit(entry, transaction, records));
+                assembler.accept(logRecord).ifPresent(transaction -> commit(logRecord, transaction, finisher));
             }
             next = batch.next();
             capture.advance(moveTo(next, next));
             if (batch.atEnd()) {
                 capture.caughtUp();
-                pacer.pause(interval);
+                pollTimer.pause(interval);
             }
         }
     }
 
-    private void commit(Db2LogRecord entry, Transaction transaction, Db2Finisher records) {
-        if (entry.lri().compareTo(position.unread()) < 0) {
+    private void commit(Db2LogRecord logRecord, Transaction transaction, Db2Finisher finisher) {
+        // This transaction is already stored, or committed before the store's start.
+        if (logRecord.lri().compareTo(position.firstUnread()) < 0) {
             transaction.rollback();
             return;
         }
-        ChangeSource changes = transaction.commit(records);
-        Db2Position resume = moveTo(entry.lri(), entry.lri().justAfter());
+        ChangeSource changes = transaction.commit(finisher);
+        Db2Position resume = moveTo(logRecord.lri(), logRecord.lri().justAfter());
         TransactionInfo info = new TransactionInfo(
-                Db2TransactionAssembler.idOf(entry),
+                Db2TransactionAssembler.transactionIdOf(logRecord),
                 commitSeconds * 1_000_000,
-                Fields.NONE.with(Field.LOG_OFFSET, entry.lri().part2()));
+                Fields.NONE.with(Field.LOG_OFFSET, logRecord.lri().part2()));
         capture.commit(new Commit(info, resume.text(), changes), resume);
     }
 
-    private Db2Position moveTo(Lri restartIfNoneIsOpen, Lri unread) {
+    private Db2Position moveTo(Lri restartIfNoneIsOpen, Lri firstUnread) {
         Lri restart = capture.transactions()
                 .oldestStart()
                 .map(start -> ((Db2Position) start).restart())
                 .orElse(restartIfNoneIsOpen);
-        position = position.at(restart, unread);
+        position = position.movedTo(restart, firstUnread);
         return position;
     }
 
-    private Prerequisite storage(Db2Catalogue catalogue) {
-        return Db2TableChecks.ofStorage(catalogue.tables().stream()
+    private Prerequisite checkTableStorage(Db2Catalogue catalogue) {
+        return Db2TableChecks.checkStorage(catalogue.tables().stream()
                 .filter(listing -> capture.matches(listing.table().id()))
                 .toList());
     }

@@ -54,7 +54,7 @@ public final class Db2ReaderProvider implements ReaderProvider {
 
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
-        return Db2Survey.of(source, included);
+        return Db2Survey.run(source, included);
     }
 
     @Override

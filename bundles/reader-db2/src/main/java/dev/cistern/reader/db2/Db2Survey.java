@@ -13,7 +13,7 @@ import dev.cistern.reader.db2.connection.ReadLogApi;
 import dev.cistern.reader.db2.schema.Db2Catalogue;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
-import dev.cistern.support.capture.TableEventWriter;
+import dev.cistern.support.capture.Messages;
 import dev.cistern.support.jdbc.JdbcConnections;
 import dev.cistern.support.sql.SqlTokens;
 import java.util.ArrayList;
@@ -21,62 +21,64 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 
-/** Tests everything that capture needs of a database, each by itself, so that one look shows all that is missing. */
+/** Checks each prerequisite of capture separately, so that one run of {@code cdc:check} lists all that is missing. */
 final class Db2Survey {
     private Db2Survey() {}
 
-    static Survey of(Source source, Predicate<TableId> included) {
+    static Survey run(Source source, Predicate<TableId> included) {
         Db2Endpoint endpoint = Db2Endpoint.of(source);
-        List<Prerequisite> found = new ArrayList<>();
+        List<Prerequisite> prerequisites = new ArrayList<>();
         List<Db2Catalogue.Listing> tables = List.of();
-        try (JdbcConnections database = new JdbcConnections(endpoint)) {
-            JdbcSession session = database.open(Db2Reader.PATIENCE);
-            found.add(Prerequisite.ok("Connection", "Logged in as " + source.user()));
-            Db2ServerInfo facts = Db2ServerInfo.read(session);
-            found.addAll(facts.prerequisites());
-            Db2Catalogue catalogue = new Db2Catalogue(session, facts.name());
+        try (JdbcConnections connections = new JdbcConnections(endpoint)) {
+            JdbcSession session = connections.open(Db2Reader.QUERY_TIMEOUT);
+            prerequisites.add(Prerequisite.ok("Connection", "Logged in as " + source.user()));
+            Db2ServerInfo serverInfo = Db2ServerInfo.read(session);
+            prerequisites.addAll(serverInfo.prerequisites());
+            Db2Catalogue catalogue = new Db2Catalogue(session, serverInfo.name());
             tables = List.copyOf(catalogue.tables());
             List<Db2Catalogue.Listing> captured = tables.stream()
                     .filter(listing -> included.test(listing.table().id()))
                     .toList();
-            found.add(Db2TableChecks.ofStorage(captured));
-            found.add(columns(
+            prerequisites.add(Db2TableChecks.checkStorage(captured));
+            prerequisites.add(checkColumns(
                     captured.stream()
                             .map(listing -> catalogue.withColumns(listing.table()))
                             .toList(),
                     source));
         } catch (CisternException e) {
-            found.add(Prerequisite.failed("Connection", e));
+            prerequisites.add(Prerequisite.failed("Connection", e));
         }
-        found.add(log(endpoint, source.user()));
+        prerequisites.add(checkLogAccess(endpoint, source.user()));
         return new Survey(
-                found, tables.stream().map(listing -> listing.table().id()).toList());
+                prerequisites,
+                tables.stream().map(listing -> listing.table().id()).toList());
     }
 
-    private static Prerequisite columns(List<Db2Table> tables, Source source) {
-        List<String> refused = tables.stream()
-                .flatMap(table -> Db2TableChecks.ofColumns(table, column -> true).stream())
+    private static Prerequisite checkColumns(List<Db2Table> tables, Source source) {
+        List<String> unreadable = tables.stream()
+                .flatMap(table -> Db2TableChecks.findUnreadableColumn(table, column -> true).stream())
                 .toList();
-        List<TableId> keyless = tables.stream()
+        List<TableId> keylessWithLobs = tables.stream()
                 .filter(table -> table.key().isEmpty()
                         && table.columns().stream()
                                 .anyMatch(column -> column.type().isLob()))
                 .map(Db2Table::id)
                 .toList();
         return Prerequisite.ok(
-                        "Columns", refused.isEmpty() ? "All can be read or looked up" : TableEventWriter.some(refused))
+                        "Columns",
+                        unreadable.isEmpty() ? "All columns can be read or looked up" : Messages.listNames(unreadable))
                 .orFail(
-                        refused.isEmpty() || source.excludesColumns(),
-                        "Leave them out with exclude or exclude.columns.")
-                .orAdvise(refused.isEmpty(), "They stop the store unless exclude.columns covers them.")
+                        unreadable.isEmpty() || source.excludesColumns(),
+                        "Add these columns to exclude.columns, or their tables to exclude.")
+                .orAdvise(unreadable.isEmpty(), "These columns stop the store unless exclude.columns covers them.")
                 .orAdvise(
-                        keyless.isEmpty(),
+                        keylessWithLobs.isEmpty(),
                         "A LOB that is not inline stops the store in a table without a primary key: "
-                                + TableEventWriter.some(keyless));
+                                + Messages.listNames(keylessWithLobs));
     }
 
-    /** Only a real call shows that the library, the authority and the byte order are right. */
-    private static Prerequisite log(Db2Endpoint endpoint, String user) {
+    /** Calls db2ReadLog, since only a real call shows that the library, the authority and the byte order are right. */
+    private static Prerequisite checkLogAccess(Db2Endpoint endpoint, String user) {
         try (ReadLogApi api = new ReadLogApi(endpoint)) {
             api.connect();
             return Prerequisite.ok(

@@ -1,4 +1,4 @@
-/** The Db2 reader: an attempt, where it starts, and the check of a source. */
+/** The Db2 reader's entry points: its provider service, the connection attempt, and the prerequisite check. */
 @NullMarked
 package dev.cistern.reader.db2;
 

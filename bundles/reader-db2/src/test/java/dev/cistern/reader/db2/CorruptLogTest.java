@@ -8,9 +8,9 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.transaction.TransactionManager;
-import dev.cistern.reader.db2.decode.Db2Change;
-import dev.cistern.reader.db2.decode.Db2LogRecord;
 import dev.cistern.reader.db2.decode.RowImage;
+import dev.cistern.reader.db2.log.Db2Change;
+import dev.cistern.reader.db2.log.Db2LogRecord;
 import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.reader.db2.transaction.Db2TransactionAssembler;
@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A buffer with a record of each layout, whole and with seeded damage. */
+/** Reads a buffer that holds a log record of each layout, first intact and then with seeded random corruption. */
 class CorruptLogTest {
     private static final Db2Table TABLE = SampleRows.table(List.of(
             new Db2Column("ID", "DECIMAL", 3, 0, false, 0), new Db2Column("NAME", "VARCHAR", 9, 0, true, 1208)));
@@ -65,19 +65,19 @@ class CorruptLogTest {
     }
 
     @Test
-    void theWholeBufferGivesItsChanges() {
+    void anIntactBufferYieldsItsChanges() {
         assertThat(read(buffer.toByteArray()))
                 .containsExactly("INSERT [1, a]", "UPDATE [1, a] [5, a]", "UPDATE [6, a] [7, a]");
     }
 
     @Test
     @Timeout(60)
-    void damageGivesAClearErrorOrGoesUnnoticed() {
+    void corruptionCausesAClearErrorOrNone() {
         Random random = new Random(1);
-        int refused = 0;
+        int rejected = 0;
         for (int round = 0; round < 20_000; round++) {
             byte[] damaged = Arrays.copyOf(buffer.array(), buffer.size() - (round % 10 == 0 ? random.nextInt(200) : 0));
-            for (int hits = 1 + random.nextInt(3); hits > 0; hits--) {
+            for (int corruptBytes = 1 + random.nextInt(3); corruptBytes > 0; corruptBytes--) {
                 damaged[random.nextInt(damaged.length)] =
                         (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(3) - 1);
             }
@@ -85,37 +85,37 @@ class CorruptLogTest {
                 read(damaged);
             } catch (CisternException e) {
                 assertThat(e.getMessage()).doesNotContain("Unexpected", "Exception");
-                refused++;
+                rejected++;
             }
         }
-        assertThat(refused).isGreaterThan(5000);
+        assertThat(rejected).isGreaterThan(5000);
     }
 
     private List<String> read(byte[] bytes) {
         List<String> changes = new ArrayList<>();
-        SplitChangeJoiner pairs = new SplitChangeJoiner();
+        SplitChangeJoiner joiner = new SplitChangeJoiner();
         try (TransactionManager manager = new SpillingTransactionEngine().open(folder.resolve("spill"))) {
             Db2TransactionAssembler assembler = new Db2TransactionAssembler(
                     manager, new Veil(new Settings(Map.of())), table -> true, lri -> Position.of(new byte[0], ""));
-            for (Db2LogRecord entry : Db2LogRecord.split(new ByteReader(bytes), count)) {
+            for (Db2LogRecord logRecord : Db2LogRecord.split(new ByteReader(bytes), count)) {
                 assembler
-                        .accept(entry)
+                        .accept(logRecord)
                         .ifPresent(transaction -> transaction
                                 .commit()
                                 .drainTo((data, offset, length) -> Optional.of(
                                                 Db2Change.read(new ByteReader(data, offset, length)))
-                                        .filter(change -> change.kind().compareTo(Db2Change.Kind.DELETE) <= 0)
-                                        .flatMap(pairs::accept)
+                                        .filter(change -> change.kind().changesRow())
+                                        .flatMap(joiner::accept)
                                         .ifPresent(change -> changes.add(
-                                                change.kind() + shown(change.before()) + shown(change.after())))));
+                                                change.kind() + format(change.before()) + format(change.after())))));
             }
         }
-        pairs.requireWhole();
+        joiner.requireComplete();
         return changes;
     }
 
-    private static String shown(ByteReader image) {
-        return image.hasRemaining() ? " " + SampleRows.shown(TABLE, RowImage.of(image)) : "";
+    private static String format(ByteReader image) {
+        return image.hasRemaining() ? " " + SampleRows.format(TABLE, RowImage.of(image)) : "";
     }
 
     private void add(int type, int transaction, String body) {

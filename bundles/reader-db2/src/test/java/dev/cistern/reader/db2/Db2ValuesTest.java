@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
+import dev.cistern.reader.db2.log.Lri;
 import dev.cistern.reader.db2.position.Db2Position;
-import dev.cistern.reader.db2.position.Lri;
 import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
 import java.math.BigDecimal;
@@ -21,7 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Values that are built from the described layouts, so they show agreement with those only. */
+/**
+ * The test values follow the documented layouts. They show agreement with the documentation, not with a real server.
+ */
 class Db2ValuesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,52 +45,52 @@ class Db2ValuesTest {
             GRAPHIC      | 2  | 0  | 1200 | d83dde00 |          | 😀
             VARCHAR      | 9  | 0  | 1386 | 09000200 | d6d0     | 中
             VARCHAR      | 9  | 0  | 1208 | 00000000 |          | ''
-            VARCHAR      | 9  | 0  | 1208 | 09801800 |          | lacking
+            VARCHAR      | 9  | 0  | 1208 | 09801800 |          | missing
             VARGRAPHIC   | 9  | 0  | 1200 | 09000200 | 6d77     | 海
             VARBINARY    | 9  | 0  | 0    | 09000100 | 80       | 80
             BLOB         | 9  | 0  | 0    | 09000100 | 80       | ''
             BLOB         | 9  | 0  | 0    | 09000500 | 6900000001 | 01
             DBCLOB       | 9  | 0  | 1200 | 09000600 | 690000006d77 | 海
-            CLOB         | 9  | 0  | 1208 | 09000400 | 49000000 | lacking
-            LONG VARCHAR | 9  | 0  | 1208 | 09000100 | 00       | lacking
-            XML          | 0  | 0  | 0    | 09000100 | 00       | lacking
-            DECFLOAT     | 8  | 0  | 0    | 0100000000003822 |  | lacking
+            CLOB         | 9  | 0  | 1208 | 09000400 | 49000000 | missing
+            LONG VARCHAR | 9  | 0  | 1208 | 09000100 | 00       | missing
+            XML          | 0  | 0  | 0    | 09000100 | 00       | missing
+            DECFLOAT     | 8  | 0  | 0    | 0100000000003822 |  | missing
             """)
     void eachTypeIsDecodedOrNull(
             String type, int length, int scale, int codePage, String field, String data, String expected) {
         Db2Column column = new Db2Column("C", type, length, scale, true, codePage);
 
-        assertThat(shown(column, field + "00", requireNonNullElse(data, ""))).isEqualTo(expected);
-        assertThat(shown(column, field + "01", "")).isEqualTo("null");
+        assertThat(decode(column, field + "00", requireNonNullElse(data, ""))).isEqualTo(expected);
+        assertThat(decode(column, field + "01", "")).isEqualTo("null");
     }
 
     @ParameterizedTest
     @CsvSource({
-        "DECIMAL, 0, 1a3c00, are no DECIMAL",
-        "DECIMAL, 0, 123400, are no DECIMAL",
-        "DATE, 0, 2024130100, are no DATE",
-        "VARCHAR, 1208, 0200010000, are no VARCHAR",
-        "VARCHAR, 1208, 0900090000, are no VARCHAR",
-        "INTEGER, 0, 0000000002, are no INTEGER",
+        "DECIMAL, 0, 1a3c00, are not a valid DECIMAL",
+        "DECIMAL, 0, 123400, are not a valid DECIMAL",
+        "DATE, 0, 2024130100, are not a valid DATE",
+        "VARCHAR, 1208, 0200010000, are not a valid VARCHAR",
+        "VARCHAR, 1208, 0900090000, are not a valid VARCHAR",
+        "INTEGER, 0, 0000000002, are not a valid INTEGER",
         "INTEGER, 0, 0000, does not fit",
         "VARCHAR, 4711, 0000000000, unknown code page 4711"
     })
-    void bytesThatDoNotFitAreRefused(String type, int codePage, String field, String error) {
-        assertThatThrownBy(() -> shown(new Db2Column("C", type, 3, 0, true, codePage), field, ""))
+    void invalidBytesAreRejected(String type, int codePage, String field, String error) {
+        assertThatThrownBy(() -> decode(new Db2Column("C", type, 3, 0, true, codePage), field, ""))
                 .isInstanceOf(CisternException.class)
                 .hasMessageContaining(error);
     }
 
     @Property(seed = "1")
-    void anyDecimalComesBack(@ForAll long digits, @ForAll @IntRange(max = 31) int scale) {
+    void anyDecimalRoundTrips(@ForAll long digits, @ForAll @IntRange(max = 31) int scale) {
         String packed = "%031d".formatted(BigInteger.valueOf(digits).abs()) + (digits < 0 ? "b" : "a");
 
-        assertThat(shown(new Db2Column("C", "DECIMAL", 31, scale, false, 0), packed, ""))
+        assertThat(decode(new Db2Column("C", "DECIMAL", 31, scale, false, 0), packed, ""))
                 .isEqualTo(BigDecimal.valueOf(digits, scale).toPlainString());
     }
 
     @Test
-    void thePositionsFirstFormatStaysReadable() {
+    void positionFormatVersion1StaysReadable() {
         Db2Position position = new Db2Position("D", new Lri(1, 2), new Lri(3, 0x80));
         byte[] stored = HexFormat.of().parseHex("010364623201440102038001");
 
@@ -97,9 +99,9 @@ class Db2ValuesTest {
         assertThat(position.text()).isEqualTo("1.2/3.80");
     }
 
-    private static String shown(Db2Column column, String field, String data) {
+    private static String decode(Db2Column column, String field, String data) {
         Db2Table table = SampleRows.table(List.of(new Db2Column("ID", "INTEGER", 4, 0, false, 0), column));
-        return SampleRows.shown(table, SampleRows.image("01000000" + field + data, 4 + field.length() / 2))
+        return SampleRows.format(table, SampleRows.image("01000000" + field + data, 4 + field.length() / 2))
                 .get(1);
     }
 }

@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Decodes images for the tests. */
+/** Builds and decodes row images for the tests. */
 final class SampleRows {
     private SampleRows() {}
 
@@ -23,7 +23,7 @@ final class SampleRows {
         return new Db2Table(new TableId("D", "S", "T"), List.of(1), columns, List.of(0), columns.size());
     }
 
-    /** Puts a head before a fixed section and its data. */
+    /** Builds an image by adding a header to a fixed section and its variable-length data. */
     static RowImage image(String hex, int fixedLength) {
         byte[] data = HexFormat.of().parseHex(hex);
         return RowImage.of(new ByteReader(new ByteWriter()
@@ -35,21 +35,21 @@ final class SampleRows {
                 .toByteArray()));
     }
 
-    static List<String> shown(Db2Table table, RowImage image) {
+    static List<String> format(Db2Table table, RowImage image) {
         ByteWriter out = new ByteWriter();
         CellWriter cells = new CellWriter(out);
         new Db2RowDecoder(table, column -> true)
-                .write(image, table.columns().size(), cells, lacking -> cells.absent(), written -> {});
+                .write(image, table.columns().size(), cells, missing -> cells.absent(), written -> {});
         Row row = new Row()
                 .read(new ByteReader(out.toByteArray()), table.columns().size());
         return IntStream.range(0, row.size())
                 .mapToObj(i -> row.isAbsent(i)
-                        ? "lacking"
-                        : row.isNull(i) ? "null" : shown(table.columns().get(i).logical(), row, i))
+                        ? "missing"
+                        : row.isNull(i) ? "null" : format(table.columns().get(i).logicalType(), row, i))
                 .toList();
     }
 
-    private static String shown(LogicalType type, Row row, int i) {
+    private static String format(LogicalType type, Row row, int i) {
         return switch (type) {
             case INTEGER, BOOLEAN -> String.valueOf(row.integer(i));
             case FLOAT -> String.valueOf(row.float32(i));

@@ -27,49 +27,54 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Optional;
 
-/** One attempt: checks the database, finds its place, and mines until something fails. */
+/**
+ * One connection attempt: checks the prerequisites, finds the start position, and mines redo until a failure or an
+ * abort. Runs on the capture thread; any thread may call {@link #abort}.
+ */
 final class OracleReader implements SourceReader {
-    private static final int START_TRIES = 3;
+    private static final int MAX_START_ATTEMPTS = 3;
 
     private final Source source;
     private final Capture capture;
-    private final OracleConnections server;
-    private final PollTimer pacer = new PollTimer();
-    private ZoneId clock = ZoneOffset.UTC;
+    private final OracleConnections connections;
+    private final PollTimer pollTimer = new PollTimer();
+    private ZoneId serverZone = ZoneOffset.UTC;
 
     OracleReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        server = new OracleConnections(source);
+        connections = new OracleConnections(source);
     }
 
     @Override
     public void run() {
-        try (server) {
-            JdbcSession session = server.open();
-            OracleServerInfo facts = OracleServerInfo.read(session);
-            facts.prerequisites().forEach(one -> one.enforce(capture));
-            RedoLogCatalogue logs = new RedoLogCatalogue(server.openAtRedo(facts));
-            OracleSchemaHistory history = new OracleSchemaHistory(capture, new OracleCatalogue(session, facts.name()));
-            OraclePosition from = begin(session, facts, logs, history);
+        try (connections) {
+            JdbcSession session = connections.open();
+            OracleServerInfo serverInfo = OracleServerInfo.read(session);
+            serverInfo.prerequisites().forEach(prerequisite -> prerequisite.enforce(capture));
+            RedoLogCatalogue logs = new RedoLogCatalogue(connections.openForMining(serverInfo));
+            OracleSchemaHistory history =
+                    new OracleSchemaHistory(capture, new OracleCatalogue(session, serverInfo.name()));
+            OraclePosition from = resolveStart(session, serverInfo, logs, history);
             history.checkFilter();
             Settings settings = source.settings();
-            RedoStream.MiningContext means = new RedoStream.MiningContext(
+            RedoStream.MiningContext context = new RedoStream.MiningContext(
                     logs,
-                    new LogMinerPool(server, facts),
-                    pacer,
+                    new LogMinerPool(connections, serverInfo),
+                    pollTimer,
                     settings.get(OracleReaderProvider.CONNECTIONS).intValue(),
                     (int) Math.min(Integer.MAX_VALUE, settings.get(OracleReaderProvider.BUFFER)));
-            RedoStream redo = new RedoStream(means, from.sequences(), from.fromScn());
+            RedoStream redo = new RedoStream(context, from.sequences(), from.fromScn());
             try {
                 capture.started(from);
-                OracleRecordWriter records = new OracleRecordWriter(capture, history, session, facts);
-                follow(
+                OracleRecordWriter recordWriter = new OracleRecordWriter(capture, history, session, serverInfo);
+                mine(
                         redo,
-                        new RedoInterpreter(capture, redo, history, records, new Veil(settings), from, this::toUtc),
+                        new RedoInterpreter(
+                                capture, redo, history, recordWriter, new Veil(settings), from, this::toUtc),
                         session);
             } finally {
-                server.close();
+                connections.close();
                 redo.close();
             }
         }
@@ -77,16 +82,19 @@ final class OracleReader implements SourceReader {
 
     @Override
     public void abort() {
-        pacer.abort();
-        server.close();
+        pollTimer.abort();
+        connections.close();
     }
 
-    private OraclePosition begin(
-            JdbcSession session, OracleServerInfo facts, RedoLogCatalogue logs, OracleSchemaHistory history) {
+    /**
+     * Returns the stored position. For a new or repositioned store, resolves the start and rebuilds the schema history.
+     */
+    private OraclePosition resolveStart(
+            JdbcSession session, OracleServerInfo serverInfo, RedoLogCatalogue logs, OracleSchemaHistory history) {
         Optional<String> target = capture.repositionTarget();
         Optional<OraclePosition> stored = capture.storedPosition().map(OraclePosition::decode);
         if (stored.isPresent() && target.isEmpty()) {
-            stored.get().requireSource(facts);
+            stored.get().requireSameDatabase(serverInfo);
             history.resume();
             return stored.get();
         }
@@ -94,33 +102,35 @@ final class OracleReader implements SourceReader {
                 target.map(text -> text.isEmpty() ? "earliest" : text).orElse(source.start()));
         capture.state().clear();
         if (!start.knowsOpenTransactions()) {
-            KnownTransactionStarts.watch(capture.state());
+            KnownTransactionStarts.enable(capture.state());
         }
-        for (int tries = 1; ; tries++) {
-            long second = OracleServerInfo.clockSeconds(session);
-            OraclePosition from = start.locate(session, logs, facts);
-            if (stored.filter(former -> former.identity().equals(facts.identity()) && from.floor() < former.scn())
+        for (int attempt = 1; ; attempt++) {
+            long serverClockSeconds = OracleServerInfo.clockSeconds(session);
+            OraclePosition from = start.resolve(session, logs, serverInfo);
+            if (stored.filter(previous ->
+                            previous.identity().equals(serverInfo.identity()) && from.startScn() < previous.scn())
                     .isPresent()) {
                 throw CisternException.conflict(
-                        "SCN " + from.floor() + " is before the store's position, so changes would be stored twice",
+                        "SCN " + from.startScn() + " is before the store's position, so changes would be stored twice",
                         "Reposition to a later SCN, or to now");
             }
-            history.begin();
-            // The catalogue dates DDL to the second, so it cannot tell whether DDL in this one came before the start.
-            if (!start.isNow() || history.settle(second) || tries == START_TRIES) {
+            history.initialize();
+            // LAST_DDL_TIME has whole seconds, so DDL in the current second may lie before or after the start SCN. If
+            // there was such DDL, choose a new start a second later.
+            if (!start.isNow() || history.confirmUnchangedSince(serverClockSeconds) || attempt == MAX_START_ATTEMPTS) {
                 return from;
             }
-            pacer.pause(Duration.ofSeconds(1));
+            pollTimer.pause(Duration.ofSeconds(1));
         }
     }
 
-    private void follow(RedoStream redo, RedoInterpreter interpreter, JdbcSession session) {
+    private void mine(RedoStream redo, RedoInterpreter interpreter, JdbcSession session) {
         Duration interval = source.settings().get(OracleReaderProvider.POLL_INTERVAL);
         while (true) {
-            clock = source.settings()
+            serverZone = source.settings()
                     .find(OracleReaderProvider.CLOCK_ZONE)
                     .orElseGet(() -> OracleServerInfo.clockOffset(session));
-            long began = System.nanoTime();
+            long startNanos = System.nanoTime();
             boolean idle = true;
             for (RedoRow row = redo.poll(); row != null; row = redo.poll()) {
                 interpreter.accept(row);
@@ -128,15 +138,17 @@ final class OracleReader implements SourceReader {
             }
             interpreter.advance();
             capture.caughtUp();
-            // Each look makes the server read the whole online log, so fruitless ones take at most half of the time.
-            pacer.pause(idle ? Duration.ofNanos(Math.max(interval.toNanos(), System.nanoTime() - began)) : interval);
+            // Each poll makes the server read the whole online log. So after a poll without rows, pause for at least as
+            // long as the poll took.
+            pollTimer.pause(
+                    idle ? Duration.ofNanos(Math.max(interval.toNanos(), System.nanoTime() - startNanos)) : interval);
             redo.wake();
         }
     }
 
     private long toUtc(long clockSeconds) {
         return LocalDateTime.ofEpochSecond(clockSeconds, 0, ZoneOffset.UTC)
-                .atZone(clock)
+                .atZone(serverZone)
                 .toEpochSecond();
     }
 }

@@ -21,14 +21,20 @@ import org.osgi.service.component.annotations.Component;
 @Component
 public final class OracleReaderProvider implements ReaderProvider {
     static final Setting<Long> CONNECTIONS = Setting.number(
-                    "mining.connections", 1, 32, "How many archived logs of a thread are mined at once")
+                    "mining.connections", 1, 32, "How many archived logs of each redo thread are mined at once")
             .withDefault("2");
     static final Setting<Long> BUFFER = Setting.size(
-            "mining.buffer", "32MB", 64 << 10, "The memory for a thread's mined rows that wait their turn, compressed");
+            "mining.buffer",
+            "32MB",
+            64 << 10,
+            "The memory per redo thread for rows that are mined ahead, which are held compressed");
     static final Setting<Duration> POLL_INTERVAL =
-            Setting.duration("poll.interval", "1s", "The pause between two looks at the online log");
+            Setting.duration("poll.interval", "1s", "The pause between two polls of the online redo log");
     static final Setting<ZoneId> CLOCK_ZONE = new Setting<>(
-            "server.timezone", null, "The zone of the server's clock; by default its present offset from UTC", text -> {
+            "server.timezone",
+            null,
+            "The time zone of the server's clock; by default its current offset from UTC",
+            text -> {
                 try {
                     return ZoneId.of(text);
                 } catch (DateTimeException e) {

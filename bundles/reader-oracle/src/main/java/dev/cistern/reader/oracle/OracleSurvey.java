@@ -16,7 +16,7 @@ import dev.cistern.reader.oracle.schema.OracleColumn;
 import dev.cistern.reader.oracle.schema.OracleTable;
 import dev.cistern.reader.oracle.schema.OracleType;
 import dev.cistern.reader.oracle.schema.TableColumns;
-import dev.cistern.support.capture.TableEventWriter;
+import dev.cistern.support.capture.Messages;
 import dev.cistern.support.sql.SqlTokens;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,9 +28,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Tests everything that capture needs of a database, each by itself, so that one look shows all that is missing. */
+/** Checks each prerequisite of capture separately, so that one run of {@code cdc:check} lists all that is missing. */
 final class OracleSurvey {
-    private static final int MAX_STATEMENTS = 20;
+
     private static final Set<Integer> NOT_GRANTED = Set.of(942, 1031);
 
     private static final String DATABASE_LOGGING = """
@@ -38,11 +38,11 @@ final class OracleSurvey {
             UNION ALL SELECT ALL_COLUMN, PRIMARY_KEY FROM DBA_SUPPLEMENTAL_LOGGING""";
 
     private static final String TABLE_LOGGING = "SELECT OWNER, TABLE_NAME FROM DBA_LOG_GROUPS WHERE LOG_GROUP_TYPE = ?";
-    private static final String NESTED = "SELECT OWNER, PARENT_TABLE_NAME FROM DBA_NESTED_TABLES";
-    private static final String IDENTITY = "SELECT OWNER, TABLE_NAME FROM DBA_TAB_IDENTITY_COLS";
+    private static final String NESTED_TABLES = "SELECT OWNER, PARENT_TABLE_NAME FROM DBA_NESTED_TABLES";
+    private static final String IDENTITY_TABLES = "SELECT OWNER, TABLE_NAME FROM DBA_TAB_IDENTITY_COLS";
 
     private final Source source;
-    private final List<Prerequisite> found = new ArrayList<>();
+    private final List<Prerequisite> prerequisites = new ArrayList<>();
 
     private OracleSurvey(Source source) {
         this.source = source;
@@ -51,106 +51,107 @@ final class OracleSurvey {
     static Survey of(Source source, Predicate<TableId> included) {
         OracleSurvey survey = new OracleSurvey(source);
         List<TableId> tables = List.of();
-        try (OracleConnections server = new OracleConnections(source)) {
-            tables = survey.run(server, included);
+        try (OracleConnections connections = new OracleConnections(source)) {
+            tables = survey.run(connections, included);
         } catch (CisternException e) {
-            survey.found.add(
+            survey.prerequisites.add(
                     NOT_GRANTED.contains(JdbcSession.errorCode(e))
                             ? Prerequisite.failed("Privileges", e, survey.grants())
                             : Prerequisite.failed("Connection", e));
         }
-        return new Survey(survey.found, tables);
+        return new Survey(survey.prerequisites, tables);
     }
 
-    private List<TableId> run(OracleConnections server, Predicate<TableId> included) {
-        JdbcSession session = server.open();
-        found.add(Prerequisite.ok("Connection", "Logged in as " + source.user()));
-        OracleServerInfo facts = OracleServerInfo.read(session);
-        found.addAll(facts.prerequisites());
-        checkMining(server, facts);
-        OracleCatalogue catalogue = new OracleCatalogue(session, facts.name());
+    private List<TableId> run(OracleConnections connections, Predicate<TableId> included) {
+        JdbcSession session = connections.open();
+        prerequisites.add(Prerequisite.ok("Connection", "Logged in as " + source.user()));
+        OracleServerInfo serverInfo = OracleServerInfo.read(session);
+        prerequisites.addAll(serverInfo.prerequisites());
+        checkMining(connections, serverInfo);
+        OracleCatalogue catalogue = new OracleCatalogue(session, serverInfo.name());
         List<TableId> tables = catalogue.tables().stream().map(OracleTable::id).toList();
         Map<TableId, TableColumns> captured =
-                tables.stream().filter(included).collect(Collectors.toMap(id -> id, catalogue::shape));
-        JdbcSession.RowReader<TableId> name = row -> catalogue.id(row.getString(1), row.getString(2));
-        checkLogging(session, captured.keySet(), name);
-        checkColumns(captured, session.rows(NESTED, name), session.rows(IDENTITY, name));
+                tables.stream().filter(included).collect(Collectors.toMap(id -> id, catalogue::readColumns));
+        JdbcSession.RowReader<TableId> tableIdReader = row -> catalogue.id(row.getString(1), row.getString(2));
+        checkLogging(session, captured.keySet(), tableIdReader);
+        checkColumns(
+                captured, session.rows(NESTED_TABLES, tableIdReader), session.rows(IDENTITY_TABLES, tableIdReader));
         Set<String> privileges =
                 Set.copyOf(session.rows("SELECT PRIVILEGE FROM SESSION_PRIVS", row -> row.getString(1)));
-        boolean looksUp = privileges.containsAll(List.of("SELECT ANY TABLE", "FLASHBACK ANY TABLE"));
-        found.add(Prerequisite.ok(
-                        "Lookups", source.user() + (looksUp ? " may" : " may not") + " read all tables as of an SCN")
+        boolean canLookUp = privileges.containsAll(List.of("SELECT ANY TABLE", "FLASHBACK ANY TABLE"));
+        prerequisites.add(Prerequisite.ok(
+                        "Lookups", source.user() + (canLookUp ? " may" : " may not") + " read all tables as of an SCN")
                 .orAdvise(
-                        looksUp,
+                        canLookUp,
                         "Tables with LOB, LONG or XML columns need SELECT and FLASHBACK, one by one or through:",
-                        "GRANT SELECT ANY TABLE, FLASHBACK ANY TABLE TO " + account() + ";"));
+                        "GRANT SELECT ANY TABLE, FLASHBACK ANY TABLE TO " + quotedUser() + ";"));
         return tables;
     }
 
-    /** Only a real try shows all that mining needs. The address lies past any file's end, so no rows are sent. */
-    private void checkMining(OracleConnections server, OracleServerInfo facts) {
+    /**
+     * Mines the online log, since only a real attempt reveals every missing privilege. The start address lies past the
+     * end of any file, so the server sends no changes.
+     */
+    private void checkMining(OracleConnections connections, OracleServerInfo serverInfo) {
         try {
-            RedoLogCatalogue logs = new RedoLogCatalogue(server.openAtRedo(facts));
+            RedoLogCatalogue logs = new RedoLogCatalogue(connections.openForMining(serverInfo));
             RedoLogCatalogue.RedoThread thread = logs.threads().stream()
                     .filter(RedoLogCatalogue.RedoThread::enabled)
                     .findFirst()
                     .orElseThrow();
             for (RedoLogFile file : logs.files(thread.number(), thread.sequence(), thread.sequence())
                     .values()) {
-                new LogMinerPool(server, facts).mine(file, file.copies().get(0), Long.MAX_VALUE, row -> {});
+                new LogMinerPool(connections, serverInfo)
+                        .mine(file, file.fileNames().get(0), Long.MAX_VALUE, row -> {});
             }
-            found.add(Prerequisite.ok(
+            prerequisites.add(Prerequisite.ok(
                     "Mining",
                     "The online log can be mined; "
-                            + logs.history(thread.number()).size() + " logs of thread " + thread.number()
-                            + " are at hand"));
+                            + logs.contiguousLogs(thread.number()).size() + " logs of redo thread " + thread.number()
+                            + " are available"));
         } catch (CisternException e) {
-            found.add(Prerequisite.failed("Mining", e, grants()));
+            prerequisites.add(Prerequisite.failed("Mining", e, grants()));
         }
     }
 
-    private void checkLogging(JdbcSession session, Set<TableId> captured, JdbcSession.RowReader<TableId> name) {
+    private void checkLogging(
+            JdbcSession session, Set<TableId> captured, JdbcSession.RowReader<TableId> tableIdReader) {
         boolean allColumns =
                 session.rows(DATABASE_LOGGING, row -> row.getString(1)).contains("YES");
         boolean allKeys = allColumns
                 || session.rows(DATABASE_LOGGING, row -> row.getString(2)).contains("YES");
-        Set<TableId> partial = new HashSet<>(allColumns ? Set.of() : captured);
-        session.rows(TABLE_LOGGING, name, "ALL COLUMN LOGGING").forEach(partial::remove);
-        Set<TableId> keyless = new HashSet<>(allKeys ? Set.of() : partial);
-        session.rows(TABLE_LOGGING, name, "PRIMARY KEY LOGGING").forEach(keyless::remove);
-        String[] mending = partial.stream()
-                .map(SqlTokens::quote)
-                .sorted()
-                .limit(MAX_STATEMENTS)
-                .map(table -> "ALTER TABLE " + table + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS;")
-                .toArray(String[]::new);
-        found.add(Prerequisite.ok(
+        Set<TableId> partlyLogged = new HashSet<>(allColumns ? Set.of() : captured);
+        session.rows(TABLE_LOGGING, tableIdReader, "ALL COLUMN LOGGING").forEach(partlyLogged::remove);
+        Set<TableId> keyless = new HashSet<>(allKeys ? Set.of() : partlyLogged);
+        session.rows(TABLE_LOGGING, tableIdReader, "PRIMARY KEY LOGGING").forEach(keyless::remove);
+        String[] fixes = Messages.alterStatements(partlyLogged, "ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS");
+        prerequisites.add(Prerequisite.ok(
                         "Row images",
-                        partial.isEmpty()
+                        partlyLogged.isEmpty()
                                 ? "All columns of the captured tables are logged"
-                                : "Not all columns are logged for " + TableEventWriter.some(partial))
+                                : "Not all columns are logged for " + Messages.listNames(partlyLogged))
                 .orFail(
                         keyless.isEmpty(),
-                        "An update of " + TableEventWriter.some(keyless) + " would lack its key.",
-                        mending)
-                .orAdvise(partial.isEmpty(), "Records will lack the columns that an update did not change.", mending)
+                        "An update of " + Messages.listNames(keyless) + " would lack its key.",
+                        fixes)
+                .orAdvise(partlyLogged.isEmpty(), "Records will lack the columns that an update did not change.", fixes)
                 .orAdvise(
                         allKeys,
-                        "A table that is made later will lack its key in the log, unless you run:",
+                        "A table that is created later will lack its key in the log, unless you run:",
                         "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA (PRIMARY KEY) COLUMNS;"));
     }
 
     private void checkColumns(Map<TableId, TableColumns> captured, List<TableId> nested, List<TableId> identities) {
-        List<String> refused = new ArrayList<>();
+        List<String> unsupported = new ArrayList<>();
         List<String> risky = new ArrayList<>();
-        captured.forEach((table, shape) -> {
-            shape.whyNotMined(table)
-                    .or(() -> Optional.of("it has a nested table").filter(why -> nested.contains(table)))
-                    .ifPresent(why -> refused.add(table + " (" + why + ")"));
+        captured.forEach((table, columns) -> {
+            columns.unsupportedReason(table)
+                    .or(() -> Optional.of("it has a nested table").filter(reason -> nested.contains(table)))
+                    .ifPresent(reason -> unsupported.add(table + " (" + reason + ")"));
             if (identities.contains(table)) {
                 risky.add(table + " (identity column)");
             }
-            for (OracleColumn column : shape.shown()) {
+            for (OracleColumn column : columns.visible()) {
                 OracleType kind = column.type().kind();
                 if (kind == OracleType.OTHER
                         || kind == OracleType.BOOLEAN
@@ -160,21 +161,21 @@ final class OracleSurvey {
                 }
             }
         });
-        found.add(Prerequisite.ok(
+        prerequisites.add(Prerequisite.ok(
                         "Supported tables",
-                        refused.isEmpty()
-                                ? "LogMiner passes over no captured table"
-                                : "LogMiner passes over " + TableEventWriter.some(refused))
-                .orFail(refused.isEmpty(), "Leave them out with exclude.")
+                        unsupported.isEmpty()
+                                ? "LogMiner supports all captured tables"
+                                : "LogMiner skips the changes of " + Messages.listNames(unsupported))
+                .orFail(unsupported.isEmpty(), "Add these tables to exclude.")
                 .orAdvise(
                         risky.isEmpty(),
-                        "Depending on the release, these can stop the store until they or their tables are excluded: "
-                                + TableEventWriter.some(risky)));
+                        "Depending on the Oracle version, these can stop the store until they or their tables are excluded: "
+                                + Messages.listNames(risky)));
     }
 
     private String[] grants() {
         boolean common = source.user().toUpperCase(Locale.ROOT).startsWith("C##");
-        String to = " TO " + account() + (common ? " CONTAINER = ALL;" : ";");
+        String to = " TO " + quotedUser() + (common ? " CONTAINER = ALL;" : ";");
         return new String[] {
             "GRANT CREATE SESSION, LOGMINING, SELECT ANY TRANSACTION, SELECT ANY TABLE, FLASHBACK ANY TABLE"
                     + (common ? ", SET CONTAINER" : "") + to,
@@ -183,7 +184,7 @@ final class OracleSurvey {
         };
     }
 
-    private String account() {
+    private String quotedUser() {
         return SqlTokens.quote(new SqlTokens(source.user()).next());
     }
 }

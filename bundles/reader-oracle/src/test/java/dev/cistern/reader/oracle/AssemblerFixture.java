@@ -6,7 +6,7 @@ import dev.cistern.api.settings.Settings;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
-import dev.cistern.reader.oracle.transaction.CommittedChangeHandler;
+import dev.cistern.reader.oracle.decode.CommittedChangeHandler;
 import dev.cistern.reader.oracle.transaction.OracleTransactionAssembler;
 import dev.cistern.support.capture.Veil;
 import dev.cistern.transactions.SpillingTransactionEngine;
@@ -15,10 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** An assembler on the real manager, and what it commits. It veils its rows, as a store that excludes columns does. */
+/**
+ * Runs an assembler on the real transaction manager, and collects the committed changes. Buffered rows are encrypted,
+ * as in a store that excludes columns.
+ */
 final class AssemblerFixture implements CommittedChangeHandler, AutoCloseable {
     final List<List<RowChange>> committed = new ArrayList<>();
-    int doubts;
+    int ambiguousUndos;
 
     private final TransactionManager manager;
     private final OracleTransactionAssembler assembler;
@@ -33,16 +36,16 @@ final class AssemblerFixture implements CommittedChangeHandler, AutoCloseable {
     }
 
     void accept(RedoRow row) {
-        if (row.code() == RedoRow.COMMIT) {
+        if (row.operationCode() == RedoRow.COMMIT) {
             assembler.commit(row, this).ifPresent(source -> source.drainTo((data, offset, length) -> {}));
             if (!changes.isEmpty()) {
                 committed.add(List.copyOf(changes));
             }
             changes.clear();
-        } else if (row.code() == RedoRow.ROLLBACK) {
-            assembler.drop(row);
-        } else if (row.code() != RedoRow.START) {
-            assembler.change(row);
+        } else if (row.operationCode() == RedoRow.ROLLBACK) {
+            assembler.rollback(row);
+        } else if (row.operationCode() != RedoRow.START) {
+            assembler.addChange(row);
         }
     }
 
@@ -51,27 +54,27 @@ final class AssemblerFixture implements CommittedChangeHandler, AutoCloseable {
     }
 
     @Override
-    public boolean wants(RedoRow row, ChangeSink records) {
+    public boolean isCaptured(RedoRow row, ChangeSink records) {
         return true;
     }
 
     @Override
-    public void row(RowChange change, ChangeSink records) {
+    public void onRowChange(RowChange change, ChangeSink records) {
         changes.add(change);
     }
 
     @Override
-    public void ddl(RedoRow row, ChangeSink records) {
+    public void onDdl(RedoRow row, ChangeSink records) {
         throw new AssertionError(row);
     }
 
     @Override
-    public void doubt(RedoRow undo, ChangeSink records) {
-        doubts++;
+    public void onAmbiguousUndo(RedoRow undo, ChangeSink records) {
+        ambiguousUndos++;
     }
 
     @Override
-    public String tableOf(RedoRow row) {
+    public String tableNameOf(RedoRow row) {
         return "O.T";
     }
 

@@ -12,10 +12,10 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.reader.oracle.connection.mining.LogMinerQuery;
 import dev.cistern.reader.oracle.connection.mining.RedoLogFile;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.decode.CommittedChangeHandler;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.decode.redo.RedoParser;
 import dev.cistern.reader.oracle.decode.redo.RedoStatement;
-import dev.cistern.reader.oracle.transaction.CommittedChangeHandler;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -33,14 +33,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rows that other projects published from real servers. Their expected values are model-labelled. */
+/** Tests LogMiner rows that other projects published from real servers. The expected values are model-labelled. */
 public class PublishedRowsTest {
     private static final Path PUBLISHED = Path.of("../../../shared/data/oracle");
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String LOCATOR =
             "DECLARE BEGIN select \"C\" into loc_c from \"O\".\"T\" where \"ID\" = '1' for update;";
 
-    /** Texts for the sequences of which only the shape was published. */
+    /** SQL_REDO texts for the sequences that were published without them. */
     private static final Map<String, List<String>> TEXTS = Map.of(
             "lob-savepoint-inline",
                     List.of(
@@ -66,7 +66,7 @@ public class PublishedRowsTest {
     }
 
     @Test
-    void everyStatementGivesItsExpectedParts() throws IOException {
+    void everyStatementParsesToItsExpectedParts() throws IOException {
         List<JsonNode> samples = published("statements.jsonl");
         assertThat(samples).hasSize(55).allSatisfy(sample -> {
             JsonNode expected = sample.get("expected");
@@ -90,22 +90,22 @@ public class PublishedRowsTest {
     }
 
     @Test
-    void everySequenceGivesItsCommittedChanges() throws IOException {
+    void everySequenceYieldsItsCommittedChanges() throws IOException {
         assertThat(published("sequences.jsonl")).hasSize(10).allSatisfy(this::assertSequence);
     }
 
     private void assertSequence(JsonNode sequence) throws SQLException {
         String id = sequence.get("id").asText();
-        try (AssemblerFixture assembly = new AssemblerFixture(folder)) {
-            LogMinerQuery contents = new LogMinerQuery(
-                    new RedoLogFile(1, 1, RedoLogFile.State.ARCHIVED, List.of()), 0, assembly::accept);
+        try (AssemblerFixture fixture = new AssemblerFixture(folder)) {
+            LogMinerQuery contents =
+                    new LogMinerQuery(new RedoLogFile(1, 1, RedoLogFile.State.ARCHIVED, List.of()), 0, fixture::accept);
             for (int i = 0; i < sequence.get("rows").size(); i++) {
-                contents.accept(mined(sequence.get("rows").get(i), i, TEXTS.getOrDefault(id, List.of())));
+                contents.accept(toResultSet(sequence.get("rows").get(i), i, TEXTS.getOrDefault(id, List.of())));
             }
             JsonNode committed = sequence.at("/expected/committed");
-            assertThat(assembly.committed).as(id).hasSize(committed.size());
+            assertThat(fixture.committed).as(id).hasSize(committed.size());
             for (int i = 0; i < committed.size(); i++) {
-                List<CommittedChangeHandler.RowChange> changes = assembly.committed.get(i);
+                List<CommittedChangeHandler.RowChange> changes = fixture.committed.get(i);
                 assertThat(changes)
                         .as(id)
                         .hasSize(committed.get(i).get("changes").size());
@@ -116,13 +116,13 @@ public class PublishedRowsTest {
                             committed.get(i).get("xid").asText());
                 }
             }
-            assertThat(assembly.open())
+            assertThat(fixture.open())
                     .as(id)
                     .isEqualTo(sequence.at("/expected/open")
                             .valueStream()
                             .map(JsonNode::asText)
                             .toList());
-            assertThat(assembly.doubts).as(id).isZero();
+            assertThat(fixture.ambiguousUndos).as(id).isZero();
         }
     }
 
@@ -139,10 +139,10 @@ public class PublishedRowsTest {
                 .isEqualTo(LongStream.of(xid(xid)).mapToObj(Long::toString).collect(Collectors.joining(".")));
     }
 
-    /** The row's index is its SCN. One whose text was cut off gets a text of the right kind. */
-    private static ResultSet mined(JsonNode row, int index, List<String> texts) {
+    /** Presents a published row as a result set. Its index serves as its SCN, and a truncated text is substituted. */
+    private static ResultSet toResultSet(JsonNode row, int index, List<String> texts) {
         int code = row.get("operation_code").asInt();
-        String made = index < texts.size()
+        String substitute = index < texts.size()
                 ? texts.get(index)
                 : code == RedoRow.INSERT
                         ? "insert into \"O\".\"T\"(\"A\") values ('1')"
@@ -166,7 +166,7 @@ public class PublishedRowsTest {
             0,
             "",
             row.path("csf").asInt(),
-            row.path("sql_redo").asText(prefix.endsWith("*/") ? prefix : made)
+            row.path("sql_redo").asText(prefix.endsWith("*/") ? prefix : substitute)
         };
         return (ResultSet) Proxy.newProxyInstance(
                 ResultSet.class.getClassLoader(), new Class<?>[] {ResultSet.class}, (self, method, arguments) -> {

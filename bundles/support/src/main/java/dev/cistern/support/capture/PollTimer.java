@@ -5,26 +5,28 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Paces a reader that polls. Aborting it ends any pause at once. */
+/**
+ * Provides the pauses of a reader that polls its source. Any thread may abort the timer, which ends the current pause
+ * and fails all later ones.
+ */
 public final class PollTimer {
     private final CountDownLatch aborted = new CountDownLatch(1);
 
-    /** Waits, and throws if the attempt is to end. */
-    public void pause(Duration time) {
+    /** Sleeps for the duration. Throws if the timer is aborted or the thread is interrupted. */
+    public void pause(Duration duration) {
         try {
-            if (!aborted.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
+            if (!aborted.await(duration.toNanos(), TimeUnit.NANOSECONDS)) {
                 return;
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        throw stopped();
+        throw abortedException();
     }
 
-    /** Throws if the attempt is to end. */
-    public void check() {
+    public void throwIfAborted() {
         if (aborted.getCount() == 0) {
-            throw stopped();
+            throw abortedException();
         }
     }
 
@@ -32,8 +34,8 @@ public final class PollTimer {
         aborted.countDown();
     }
 
-    /** The failure with which an aborted attempt ends. */
-    public static CisternException stopped() {
+    /** The exception that ends a connection attempt after an abort or an interrupt. */
+    public static CisternException abortedException() {
         return CisternException.retry("Capture was stopped", "Start the store");
     }
 }

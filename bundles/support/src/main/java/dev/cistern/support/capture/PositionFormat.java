@@ -12,17 +12,17 @@ import dev.cistern.api.model.Position;
  * @param readerName the name that messages show, such as {@code MySQL}
  */
 public record PositionFormat(int version, String sourceKind, String readerName) {
-    /** Starts the encoding of a position. */
+    /** Returns a writer that already holds the header. */
     public ByteWriter writer() {
         return new ByteWriter().put(version).putString(sourceKind);
     }
 
-    /** Returns what follows the header, or refuses a position of another reader or format version. */
+    /** Returns a reader of the bytes after the header. Rejects a position of another source kind or format version. */
     public ByteReader reader(Position stored) {
         ByteReader in = new ByteReader(stored.encode());
         if (!in.take(writer().toByteArray())) {
             throw CisternException.fatal(
-                    "The store's position was not written by this release's " + readerName + " reader",
+                    "The store's position was not written by this version of Cistern's " + readerName + " reader",
                     "Point url at the store's own source, or purge the store and create it again");
         }
         return in;

@@ -12,12 +12,13 @@ import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.common.records.Gap;
 import dev.cistern.support.sql.SqlTokens;
 import dev.cistern.support.sql.TableStatement;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
-/** Writes the records that concern a table and hold no row. Each is left out if its table is not captured. */
+/**
+ * Writes the records that describe a table and hold no row: DDL, truncations and gaps. No record is written for a table
+ * that the filter excludes. Only the capture thread may use an instance.
+ */
 public final class TableEventWriter {
     private final Capture capture;
     private final RecordWriter writer = new RecordWriter();
@@ -26,21 +27,26 @@ public final class TableEventWriter {
         this.capture = capture;
     }
 
-    /** DDL after which a table is as given. If its name differs from {@code former}, it was renamed. */
-    public void ddl(TableId former, TableDefinition table, String sql, ChangeSink records) {
+    /**
+     * Writes the record of DDL that created, altered or renamed a table, and updates the column lineage.
+     *
+     * @param previous the table's name before the statement
+     * @param table the table's definition after the statement
+     */
+    public void ddl(TableId previous, TableDefinition table, String sql, ChangeSink records) {
         ColumnLineage lineage = capture.lineage();
-        if (!former.equals(table.id())) {
-            lineage.inherited(former, table.id());
-            lineage.dropped(former);
+        if (!previous.equals(table.id())) {
+            lineage.inherited(previous, table.id());
+            lineage.dropped(previous);
         }
-        lineage.altered(table.id(), columnChanges(sql));
-        if (capture.includes(former) || capture.includes(table.id())) {
+        lineage.altered(table.id(), parseColumnChanges(sql));
+        if (capture.includes(previous) || capture.includes(table.id())) {
             writer.start(Op.DDL, capture.schemaOf(table)).field(Field.SQL, sql);
-            if (!former.equals(table.id())) {
-                writer.field(Field.RENAMED_FROM, former.table());
+            if (!previous.equals(table.id())) {
+                writer.field(Field.RENAMED_FROM, previous.table());
             }
-            if (!former.namespace().equals(table.id().namespace())) {
-                writer.field(Field.MOVED_FROM, former.namespace());
+            if (!previous.namespace().equals(table.id().namespace())) {
+                writer.field(Field.MOVED_FROM, previous.namespace());
             }
             records.accept(writer.encoded());
         }
@@ -68,24 +74,20 @@ public final class TableEventWriter {
         }
     }
 
-    /** A gap that may concern any table. */
+    /** Writes a gap that names no table, because any table may be affected. */
     public void gap(String reason, ChangeSink records) {
         new Gap(null, reason).writeTo(records, writer);
     }
 
-    /** The first few of some names, for a message. */
-    public static String some(Collection<?> names) {
-        int shown = 10;
-        return names.stream().map(Object::toString).sorted().limit(shown).collect(Collectors.joining(", "))
-                + (names.size() > shown ? " and " + (names.size() - shown) + " more" : "");
-    }
-
-    /** Other renames and drops are not reported, so the core errs on the side of hiding. */
-    private static ColumnChanges columnChanges(String sql) {
+    /**
+     * Recognizes only RENAME COLUMN and DROP COLUMN. After any other form of rename or drop, the column lineage errs on
+     * the side of keeping a column excluded.
+     */
+    private static ColumnChanges parseColumnChanges(String sql) {
         SqlTokens tokens = new SqlTokens(sql);
         if (TableStatement.read(tokens).isPresent() && tokens.takePhrase("RENAME", "COLUMN")) {
-            String former = tokens.next();
-            return new ColumnChanges(tokens.take("TO") ? Map.of(former, tokens.next()) : Map.of(), List.of());
+            String previous = tokens.next();
+            return new ColumnChanges(tokens.take("TO") ? Map.of(previous, tokens.next()) : Map.of(), List.of());
         }
         return new ColumnChanges(Map.of(), tokens.takePhrase("DROP", "COLUMN") ? List.of(tokens.next()) : List.of());
     }

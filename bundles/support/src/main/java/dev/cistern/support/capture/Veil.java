@@ -13,17 +13,21 @@ import javax.crypto.spec.IvParameterSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For a reader that buffers its source's raw records and decodes them at commit. Raw records hold excluded columns and
- * may be spilled, so in a store that excludes any they are encrypted, with a key that only this object has.
+ * Keeps excluded columns off the disk, for a reader that buffers its source's raw records and decodes them at commit.
+ * Raw records still hold the excluded columns, and the transaction buffer may spill to a file. So if {@code
+ * exclude.columns} is set, each record is encrypted with a key that exists only in this object.
+ *
+ * <p>An encrypted record is a record number (a varlong, from which the IV is derived) followed by AES-CTR ciphertext.
+ * Only the capture thread may use an instance.
  */
 public final class Veil {
 
     private static final int BLOCK_BYTES = 16;
 
-    private final ByteWriter veiled = new ByteWriter();
+    private final ByteWriter encrypted = new ByteWriter();
     private final Cipher cipher;
     private final @Nullable SecretKey key;
-    private long count;
+    private long recordCount;
 
     public Veil(Settings settings) {
         try {
@@ -36,31 +40,35 @@ public final class Veil {
         }
     }
 
-    /** What to buffer for a record; valid until the next call. */
+    /** Returns the bytes to buffer for a record, which are valid until the next call. */
     public ByteWriter cover(ByteWriter record) {
         return key == null
                 ? record
-                : veiled.clear().putVarLong(++count).put(apply(key, count, record.array(), 0, record.size()));
+                : encrypted
+                        .clear()
+                        .putVarLong(++recordCount)
+                        .put(crypt(key, recordCount, record.array(), 0, record.size()));
     }
 
-    /** The record behind what was buffered. */
+    /** Returns the original record for bytes that {@link #cover} produced. */
     public ByteReader lift(byte[] data, int offset, int length) {
         ByteReader in = new ByteReader(data, offset, length);
         if (key == null) {
             return in;
         }
-        long number = in.varLong();
-        return new ByteReader(apply(key, number, data, in.position(), in.remaining()));
+        long recordNumber = in.varLong();
+        return new ByteReader(crypt(key, recordNumber, data, in.position(), in.remaining()));
     }
 
-    /** In counter mode, encrypting and decrypting are the same. */
-    private byte[] apply(SecretKey secret, long number, byte[] data, int offset, int length) {
+    /** Encrypts or decrypts, which is the same operation in counter mode. */
+    private byte[] crypt(SecretKey secret, long recordNumber, byte[] data, int offset, int length) {
         try {
             cipher.init(
                     Cipher.ENCRYPT_MODE,
                     secret,
-                    new IvParameterSpec(
-                            ByteBuffer.allocate(BLOCK_BYTES).putLong(number).array()));
+                    new IvParameterSpec(ByteBuffer.allocate(BLOCK_BYTES)
+                            .putLong(recordNumber)
+                            .array()));
             return cipher.doFinal(data, offset, length);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);

@@ -1,4 +1,4 @@
-/** Small parts of a reader's work that do not depend on its source. */
+/** The parts of capture that are the same for several readers: stored formats, table events, pauses and messages. */
 @Export
 @Version("1.0.0")
 @NullMarked

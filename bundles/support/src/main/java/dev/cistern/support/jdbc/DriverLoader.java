@@ -25,38 +25,45 @@ import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Loads a vendor's JDBC driver from a folder of jars. A changed folder is read anew, so no restart is needed. */
+/**
+ * Loads a vendor's JDBC driver from a folder of jars. The folder is listed at every connection, so a new or changed jar
+ * needs no restart. Thread-safe.
+ */
 public final class DriverLoader {
     /** Drivers start threads and register with the JDK, so each set of files is loaded only once. */
-    private static final Map<List<Jar>, ClassLoader> LOADED = new ConcurrentHashMap<>();
+    private static final Map<List<Jar>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
     private record Jar(Path file, FileTime modified, long size) {}
 
     private DriverLoader() {}
 
-    /** The setting that names a reader's folder. */
+    /** Declares a reader's {@code driver.folder} setting, whose default is {@code drivers/<reader>}. */
     public static Setting<Path> folderSetting(String reader) {
         return new Setting<>(
                 "driver.folder",
                 "drivers/" + reader,
-                "The folder of the JDBC driver's jars; a relative one lies in the installation",
-                DriverLoader::inInstallation);
+                "The folder of the JDBC driver's jars; a relative path starts at the installation folder",
+                DriverLoader::resolveInInstallation);
     }
 
-    /** A path that, unless it is absolute, starts at the installation. */
-    public static Path inInstallation(String path) {
+    /** Resolves a relative path against Cistern's installation folder. */
+    public static Path resolveInInstallation(String path) {
         return Path.of(System.getProperty("karaf.base", "")).resolve(path).toAbsolutePath();
     }
 
-    /** Connects with the driver that takes a URL. The last argument says which file a folder without one needs. */
-    public static Connection connect(Path folder, String url, Properties properties, String neededFile)
+    /**
+     * Connects with the first driver in the folder that accepts the URL.
+     *
+     * @param driverJar the file that the error message asks for if there is no such driver
+     */
+    public static Connection connect(Path folder, String url, Properties properties, String driverJar)
             throws SQLException {
         Thread thread = Thread.currentThread();
-        ClassLoader former = thread.getContextClassLoader();
-        String remedy = "Put " + neededFile + " into " + folder + "; it is picked up without a restart";
+        ClassLoader previousLoader = thread.getContextClassLoader();
+        String remedy = "Put " + driverJar + " into " + folder + "; it is picked up without a restart";
         try {
-            ClassLoader loader = LOADED.computeIfAbsent(jarsIn(folder), DriverLoader::loaderOf);
-            // The driver's threads inherit this, and must not keep a bundle's classes.
+            ClassLoader loader = LOADERS.computeIfAbsent(listJars(folder), DriverLoader::createLoader);
+            // The driver's threads inherit the context class loader. A bundle's loader would leak after an update.
             thread.setContextClassLoader(loader);
             for (Driver driver : ServiceLoader.load(Driver.class, loader)) {
                 if (driver.acceptsURL(url)) {
@@ -68,11 +75,11 @@ public final class DriverLoader {
             throw CisternException.retry("The JDBC driver cannot be loaded: " + e, remedy)
                     .because(e);
         } finally {
-            thread.setContextClassLoader(former);
+            thread.setContextClassLoader(previousLoader);
         }
     }
 
-    private static List<Jar> jarsIn(Path folder) throws IOException {
+    private static List<Jar> listJars(Path folder) throws IOException {
         List<Jar> jars = new ArrayList<>();
         if (Files.isDirectory(folder)) {
             try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.jar")) {
@@ -85,7 +92,7 @@ public final class DriverLoader {
         return jars;
     }
 
-    private static ClassLoader loaderOf(List<Jar> jars) {
+    private static ClassLoader createLoader(List<Jar> jars) {
         URL[] urls = new URL[jars.size()];
         try {
             for (int i = 0; i < urls.length; i++) {

@@ -7,14 +7,17 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 
-/** Opens sessions on one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
+/**
+ * Opens sessions on one database. Any thread may close this object, which aborts all open sessions and makes further
+ * calls of {@link #open} fail.
+ */
 public final class JdbcConnections implements AutoCloseable {
-    /** What differs between vendors. */
+    /** The vendor-specific part: how to connect, and what each error means. */
     public interface Vendor {
         Connection connect() throws SQLException;
 
-        /** Gives a failure a cause and a remedy. */
-        CisternException explain(SQLException failure);
+        /** Converts a driver's error to an exception that states the cause and the remedy. */
+        CisternException translate(SQLException failure);
     }
 
     private final Vendor vendor;
@@ -24,15 +27,15 @@ public final class JdbcConnections implements AutoCloseable {
         this.vendor = vendor;
     }
 
-    /** Opens a session, which takes a server that is silent for longer than {@code patience} for gone. */
-    public JdbcSession open(Duration patience) {
+    /** Opens a session that fails if the server is silent for longer than the timeout. */
+    public JdbcSession open(Duration timeout) {
         try {
             JdbcSession session = sessions.add(
-                    new JdbcSession(vendor.connect(), e -> vendor.explain(e).because(e)));
-            session.setTimeout(patience);
+                    new JdbcSession(vendor.connect(), e -> vendor.translate(e).because(e)));
+            session.setTimeout(timeout);
             return session;
         } catch (SQLException e) {
-            throw vendor.explain(e).because(e);
+            throw vendor.translate(e).because(e);
         }
     }
 

@@ -4,7 +4,9 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.Temporal;
+import dev.cistern.api.reader.Capture;
 import dev.cistern.common.memory.HeapShare;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,14 +19,15 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** What a reader needs to look up the values that its log lacks. */
+/** Helpers for lookups: queries that read a value from the source table because the log does not hold that value. */
 public final class ValueLookups {
+    /** The size limit of one value, in bytes or characters. */
     public static final int MAX_BYTES = HeapShare.LOOKED_UP_VALUE.bytes();
 
     private ValueLookups() {}
 
-    /** A cell of a key, as a statement's parameter. */
-    public static Object parameter(LogicalType type, Row row, int column) {
+    /** Converts a cell of a row's key to a JDBC statement parameter. */
+    public static Object toParameter(LogicalType type, Row row, int column) {
         return switch (type) {
             case BOOLEAN -> row.integer(column) != 0;
             case INTEGER -> row.integer(column);
@@ -35,17 +38,28 @@ public final class ValueLookups {
             case DATETIME -> row.temporal(column, new Temporal()).toLocalDateTime();
             case INSTANT ->
                 row.temporal(column, new Temporal()).toLocalDateTime().atOffset(ZoneOffset.UTC);
-            case DATE, TIME -> {
-                ByteWriter text = new ByteWriter();
-                row.temporal(column, new Temporal()).format(type, text);
-                yield text.toString();
-            }
+            case DATE, TIME -> temporalText(type, row, column);
             default -> row.text(column);
         };
     }
 
-    /** A column's text; empty for SQL NULL. One that is too large is refused by its name. */
-    public static Optional<String> text(ResultSet row, int column, String name) throws SQLException {
+    /** Formats a date or time cell in ISO 8601, with all its fractional digits. */
+    public static String temporalText(LogicalType type, Row row, int column) {
+        ByteWriter text = new ByteWriter();
+        row.temporal(column, new Temporal()).format(type, text);
+        return text.toString();
+    }
+
+    /** Warns that a record lacks a value because the lookup found no row, or could not be run. */
+    public static void warnNotFound(Capture capture, TableId table, String column, String position, String reason) {
+        capture.warn(
+                "lookups in " + table,
+                "The log lacks a value of " + table + "." + column + " at " + position + ", and " + reason
+                        + ". The record lists the column as unchanged.");
+    }
+
+    /** Reads a text column, or returns empty for SQL NULL. The name appears in the error for an oversized value. */
+    public static Optional<String> readText(ResultSet row, int column, String name) throws SQLException {
         try (Reader in = row.getCharacterStream(column)) {
             if (in == null) {
                 return Optional.empty();
@@ -53,7 +67,7 @@ public final class ValueLookups {
             StringBuilder text = new StringBuilder();
             char[] buffer = new char[8192];
             for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                requireRoom(text.append(buffer, 0, count).length(), name);
+                requireWithinLimit(text.append(buffer, 0, count).length(), name);
             }
             return Optional.of(text.toString());
         } catch (IOException e) {
@@ -61,25 +75,25 @@ public final class ValueLookups {
         }
     }
 
-    /** A column's bytes; empty for SQL NULL. One that is too large is refused by its name. */
-    public static Optional<byte[]> bytes(ResultSet row, int column, String name) throws SQLException {
+    /** Reads a binary column, or returns empty for SQL NULL. The name appears in the error for an oversized value. */
+    public static Optional<byte[]> readBytes(ResultSet row, int column, String name) throws SQLException {
         try (InputStream in = row.getBinaryStream(column)) {
             if (in == null) {
                 return Optional.empty();
             }
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            requireRoom(bytes.length, name);
+            requireWithinLimit(bytes.length, name);
             return Optional.of(bytes);
         } catch (IOException e) {
             throw new SQLRecoverableException(e.getMessage(), e);
         }
     }
 
-    private static void requireRoom(int size, String name) {
+    private static void requireWithinLimit(int size, String name) {
         if (size > MAX_BYTES) {
             throw CisternException.fatal(
                     "A value of " + name + " exceeds " + (MAX_BYTES >> 20) + " MB, a twenty-fourth of the heap",
-                    "Raise JAVA_MAX_MEM, or leave the column out with exclude.columns");
+                    "Raise JAVA_MAX_MEM, or add the column to exclude.columns");
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Access to a source over JDBC, with drivers that are plain files. */
+/** JDBC access to a source, with drivers that are loaded from plain jar files and not installed as bundles. */
 @Export
 @Version("1.0.0")
 @NullMarked

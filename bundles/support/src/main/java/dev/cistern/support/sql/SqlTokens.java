@@ -4,7 +4,10 @@ import dev.cistern.api.model.TableId;
 import java.util.List;
 import java.util.Locale;
 
-/** A statement's tokens, read one by one. Comments are dropped, and names without quotes are folded to upper case. */
+/**
+ * A cursor over the tokens of one SQL statement. Comments are dropped, and unquoted names are converted to upper case.
+ * Not thread-safe.
+ */
 public final class SqlTokens {
     private enum Kind {
         WORD,
@@ -18,14 +21,14 @@ public final class SqlTokens {
     private Kind kind = Kind.END;
     private String text = "";
     private int start;
-    private int at;
+    private int cursor;
 
     public SqlTokens(String sql) {
         this.sql = sql;
         next();
     }
 
-    /** A name as it stands in a statement. */
+    /** Returns a name as a quoted SQL identifier. */
     public static String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
@@ -38,12 +41,12 @@ public final class SqlTokens {
         return kind == Kind.END;
     }
 
-    /** Whether this token is one of these keywords or symbols. */
+    /** Whether the current token is one of the given keywords or symbols. A quoted name never matches. */
     public boolean is(String... candidates) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && List.of(candidates).contains(text);
     }
 
-    /** Steps over this token if it is one of these. */
+    /** Consumes the current token if that token is one of the given keywords or symbols. */
     public boolean take(String... candidates) {
         boolean found = is(candidates);
         if (found) {
@@ -52,7 +55,7 @@ public final class SqlTokens {
         return found;
     }
 
-    /** Steps over these words if they come next, in this order. */
+    /** Consumes the given words if they all come next, in this order. Otherwise consumes nothing. */
     public boolean takePhrase(String... words) {
         int first = start;
         for (String word : words) {
@@ -64,25 +67,25 @@ public final class SqlTokens {
         return true;
     }
 
-    /** Where this token starts in the text. */
+    /** The offset of the current token in the statement. */
     public int offset() {
         return start;
     }
 
-    /** Goes back to the token at an offset. */
+    /** Moves back to a token whose {@link #offset()} was noted earlier. */
     public void rewind(int offset) {
         if (offset != start) {
-            at = offset;
+            cursor = offset;
             next();
         }
     }
 
-    /** The text from an offset up to this token. */
-    public String since(int offset) {
+    /** The statement's text from an offset up to, but not including, the current token. */
+    public String textSince(int offset) {
         return sql.substring(offset, start).strip();
     }
 
-    /** Steps over this token, or over a parenthesis with all that it encloses. */
+    /** Skips the current token. At an opening parenthesis, skips through the matching closing one. */
     public void skip() {
         int depth = 0;
         do {
@@ -91,49 +94,49 @@ public final class SqlTokens {
         } while (depth > 0 && !atEnd());
     }
 
-    /** Steps to the first of these that is outside any further parenthesis, or to the end. */
+    /** Skips to the first of the given tokens that is not in nested parentheses, or to the end of the statement. */
     public void skipTo(String... ends) {
         while (!atEnd() && !is(ends)) {
             skip();
         }
     }
 
-    /** Steps over this token and returns its text, without quotes. */
+    /** Consumes the current token and returns its text, without quotes. */
     public String next() {
-        String taken = text;
-        skipBlanks();
-        start = at;
-        if (at >= sql.length()) {
+        String consumed = text;
+        skipWhitespaceAndComments();
+        start = cursor;
+        if (cursor >= sql.length()) {
             set(Kind.END, "");
-        } else if (sql.charAt(at) == '"' || sql.charAt(at) == '\'') {
-            set(sql.charAt(at) == '"' ? Kind.QUOTED_NAME : Kind.STRING, quoted());
-        } else if (isWordPart(sql.charAt(at))) {
-            word();
+        } else if (sql.charAt(cursor) == '"' || sql.charAt(cursor) == '\'') {
+            set(sql.charAt(cursor) == '"' ? Kind.QUOTED_NAME : Kind.STRING, readQuoted());
+        } else if (isWordPart(sql.charAt(cursor))) {
+            readWord();
         } else {
-            set(Kind.SYMBOL, String.valueOf(sql.charAt(at++)));
+            set(Kind.SYMBOL, String.valueOf(sql.charAt(cursor++)));
         }
-        return taken;
+        return consumed;
     }
 
-    private void word() {
-        while (at < sql.length() && isWordPart(sql.charAt(at))) {
-            at++;
+    private void readWord() {
+        while (cursor < sql.length() && isWordPart(sql.charAt(cursor))) {
+            cursor++;
         }
-        set(Kind.WORD, sql.substring(start, at).toUpperCase(Locale.ROOT));
-        // Oracle's q'[text]', which may hold lone quotes.
-        if (is("Q", "NQ") && sql.startsWith("'", at) && at + 1 < sql.length()) {
-            int bracket = "[({<".indexOf(sql.charAt(at + 1));
-            skipPast((bracket < 0 ? sql.charAt(at + 1) : "])}>".charAt(bracket)) + "'", at + 2);
-            set(Kind.STRING, sql.substring(start, at));
+        set(Kind.WORD, sql.substring(start, cursor).toUpperCase(Locale.ROOT));
+        // Oracle's alternative quoting, q'[text]', allows unescaped quotes in the text.
+        if (is("Q", "NQ") && sql.startsWith("'", cursor) && cursor + 1 < sql.length()) {
+            int bracket = "[({<".indexOf(sql.charAt(cursor + 1));
+            skipPast((bracket < 0 ? sql.charAt(cursor + 1) : "])}>".charAt(bracket)) + "'", cursor + 2);
+            set(Kind.STRING, sql.substring(start, cursor));
         }
     }
 
-    private String quoted() {
-        String quote = sql.substring(at, at + 1);
+    private String readQuoted() {
+        String quote = sql.substring(cursor, cursor + 1);
         do {
-            skipPast(quote, at + 1);
-        } while (sql.startsWith(quote, at));
-        return sql.substring(start + 1, Math.max(start + 1, at - 1)).replace(quote + quote, quote);
+            skipPast(quote, cursor + 1);
+        } while (sql.startsWith(quote, cursor));
+        return sql.substring(start + 1, Math.max(start + 1, cursor - 1)).replace(quote + quote, quote);
     }
 
     private void set(Kind newKind, String newText) {
@@ -141,14 +144,14 @@ public final class SqlTokens {
         text = newText;
     }
 
-    private void skipBlanks() {
-        while (at < sql.length()) {
-            if (sql.charAt(at) <= ' ') {
-                at++;
-            } else if (sql.startsWith("/*", at)) {
-                skipPast("*/", at + 2);
-            } else if (sql.startsWith("--", at)) {
-                skipPast("\n", at);
+    private void skipWhitespaceAndComments() {
+        while (cursor < sql.length()) {
+            if (sql.charAt(cursor) <= ' ') {
+                cursor++;
+            } else if (sql.startsWith("/*", cursor)) {
+                skipPast("*/", cursor + 2);
+            } else if (sql.startsWith("--", cursor)) {
+                skipPast("\n", cursor);
             } else {
                 return;
             }
@@ -157,7 +160,7 @@ public final class SqlTokens {
 
     private void skipPast(String end, int from) {
         int found = sql.indexOf(end, from);
-        at = found < 0 ? sql.length() : found + end.length();
+        cursor = found < 0 ? sql.length() : found + end.length();
     }
 
     private static boolean isWordPart(char character) {

@@ -3,13 +3,13 @@ package dev.cistern.support.sql;
 import java.util.Optional;
 
 /**
- * The head of DDL on a permanent table, in Oracle's dialect.
+ * The verb and the table name of a DDL statement on a permanent table, in Oracle's dialect.
  *
- * @param schema empty unless the statement names it
- * @param newName equal to {@code table} unless the statement renames it
+ * @param schema empty if the table's name is not qualified
+ * @param newName equal to {@code table} unless the statement renames the table
  */
 public record TableStatement(Verb verb, String schema, String table, String newName) {
-    /** What it does. A rename is an {@code ALTER}. */
+    /** The kind of statement. A rename counts as {@code ALTER}, and FLASHBACK TO BEFORE DROP as {@code CREATE}. */
     public enum Verb {
         CREATE,
         ALTER,
@@ -17,19 +17,23 @@ public record TableStatement(Verb verb, String schema, String table, String newN
         TRUNCATE
     }
 
-    private static final String RECYCLED = "BIN$";
+    private static final String RECYCLE_BIN_PREFIX = "BIN$";
 
-    /** Reads up to the end of the table's name, or of a rename. Empty for any other statement. */
+    /**
+     * Consumes the tokens through the table's name, or through the new name of a rename. Returns empty if the statement
+     * is not DDL on a permanent table.
+     */
     public static Optional<TableStatement> read(SqlTokens tokens) {
         if (tokens.take("RENAME")) {
-            return named(Verb.ALTER, tokens).map(head -> tokens.take("TO") ? head.renamedTo(tokens.next()) : head);
+            return readName(Verb.ALTER, tokens)
+                    .map(statement -> tokens.take("TO") ? statement.renamedTo(tokens.next()) : statement);
         }
         if (tokens.takePhrase("FLASHBACK", "TABLE")) {
-            return named(Verb.CREATE, tokens)
-                    .filter(head -> tokens.takePhrase("TO", "BEFORE", "DROP"))
-                    .map(head -> {
-                        String name = tokens.takePhrase("RENAME", "TO") ? tokens.next() : head.table;
-                        return new TableStatement(Verb.CREATE, head.schema, name, name);
+            return readName(Verb.CREATE, tokens)
+                    .filter(statement -> tokens.takePhrase("TO", "BEFORE", "DROP"))
+                    .map(statement -> {
+                        String name = tokens.takePhrase("RENAME", "TO") ? tokens.next() : statement.table;
+                        return new TableStatement(Verb.CREATE, statement.schema, name, name);
                     });
         }
         if (!tokens.is("CREATE", "ALTER", "DROP", "TRUNCATE")) {
@@ -38,24 +42,25 @@ public record TableStatement(Verb verb, String schema, String table, String newN
         Verb verb = Verb.valueOf(tokens.next());
         tokens.take("SHARDED", "DUPLICATED", "IMMUTABLE");
         tokens.take("BLOCKCHAIN");
-        // OceanBase lets TRUNCATE stand alone.
+        // OceanBase accepts TRUNCATE without the keyword TABLE.
         if (!tokens.take("TABLE") && (verb != Verb.TRUNCATE || tokens.is("CLUSTER"))) {
             return Optional.empty();
         }
         if (!tokens.takePhrase("IF", "NOT", "EXISTS")) {
             tokens.takePhrase("IF", "EXISTS");
         }
-        // A drop first renames its table into the recycle bin, and a purge drops it from there.
-        return named(verb, tokens)
-                .map(head -> tokens.takePhrase("RENAME", "TO") ? head.renamedTo(tokens.next()) : head)
-                .filter(head -> !head.newName.startsWith(RECYCLED) && !head.table.startsWith(RECYCLED));
+        // DROP TABLE also logs a rename into the recycle bin, and PURGE drops the renamed table. Both are ignored.
+        return readName(verb, tokens)
+                .map(statement -> tokens.takePhrase("RENAME", "TO") ? statement.renamedTo(tokens.next()) : statement)
+                .filter(statement -> !statement.newName.startsWith(RECYCLE_BIN_PREFIX)
+                        && !statement.table.startsWith(RECYCLE_BIN_PREFIX));
     }
 
     public boolean renames() {
         return !newName.equals(table);
     }
 
-    private static Optional<TableStatement> named(Verb verb, SqlTokens tokens) {
+    private static Optional<TableStatement> readName(Verb verb, SqlTokens tokens) {
         String first = tokens.next();
         boolean qualified = tokens.take(".");
         String table = qualified ? tokens.next() : first;

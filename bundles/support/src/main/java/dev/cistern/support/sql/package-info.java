@@ -1,4 +1,4 @@
-/** Standard SQL, as far as readers need it to follow DDL. */
+/** Tokenizes standard SQL, as far as readers need that to follow DDL. */
 @Export
 @Version("1.0.0")
 @NullMarked

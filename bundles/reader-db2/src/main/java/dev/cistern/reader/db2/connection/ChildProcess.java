@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.reader.db2.connection.child.LogReaderProcess;
 import dev.cistern.reader.db2.connection.child.StructLayouts;
-import dev.cistern.reader.db2.position.Lri;
+import dev.cistern.reader.db2.log.Lri;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
@@ -19,34 +19,44 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** The process in which IBM's library runs, since that allows one connection per process and may crash. */
+/**
+ * The parent's handle on a {@link LogReaderProcess}. IBM's client library runs in a process of its own because the
+ * library allows only one connection per process, and because a crash in native code must not end Cistern. One thread
+ * sends requests; any thread may call {@link #close}.
+ */
 final class ChildProcess implements AutoCloseable {
-    /** The library's answer to one request. */
-    record Answer(int sqlcode, String message, ByteReader info, ByteReader records) {
-        /** A field of db2ReadLogInfoStruct. */
-        ByteReader field(int offset) {
+    /** The child's response to one request. {@link LogReaderProcess} describes the protocol. */
+    record Response(int sqlcode, String message, ByteReader info, ByteReader records) {
+        /** Returns a reader at a field of db2ReadLogInfoStruct. */
+        ByteReader infoField(int offset) {
             return new ByteReader(info.array(), offset, StructLayouts.INFO_SIZE - offset);
         }
     }
 
-    private static final String JNA = "child/jna.jar";
+    /** The child's classes. They are named by text because this bundle cannot link the class that uses JNA. */
+    static final List<String> CLASS_FILES = Stream.of("LogReaderProcess", "ClientLibrary", "StructLayouts")
+            .map(name -> LogReaderProcess.class.getPackageName().replace('.', '/') + "/" + name + ".class")
+            .toList();
+
+    private static final String JNA_JAR = "child/jna.jar";
 
     private final Path folder;
     private final Process process;
     private final DataOutputStream out;
     private final DataInputStream in;
 
-    /** Its code goes into a folder of its own, since a bundle need not be a file. */
+    /** Starts the child. Its class path is copied to a temporary folder, since a bundle need not exist as a file. */
     ChildProcess(Path library) throws IOException {
         folder = Files.createTempDirectory("cistern-db2-");
         try {
-            for (String file : List.of(JNA, classFile("Child"), classFile("Library"))) {
+            for (String file :
+                    Stream.concat(Stream.of(JNA_JAR), CLASS_FILES.stream()).toList()) {
                 try (InputStream code = requireNonNull(ChildProcess.class.getResourceAsStream("/" + file))) {
                     Files.createDirectories(requireNonNull(folder.resolve(file).getParent()));
                     Files.copy(code, folder.resolve(file));
                 }
             }
-            process = command(library).start();
+            process = buildCommand(library).start();
         } catch (IOException e) {
             removeFolder();
             throw e;
@@ -55,38 +65,37 @@ final class ChildProcess implements AutoCloseable {
         in = new DataInputStream(process.getInputStream());
     }
 
-    /** The login goes through the pipe, so that no other process sees it. */
-    Answer connect(String... login) throws IOException {
+    /** Sends the credentials through the pipe, since other processes could see command-line arguments. */
+    Response connect(String... login) throws IOException {
         for (String part : login) {
             out.writeUTF(part);
         }
-        return answer(0);
+        return readResponse(0);
     }
 
-    Answer read(Lri from, int bufferBytes) throws IOException {
+    Response read(Lri from, int bufferBytes) throws IOException {
         out.writeLong(from.part1());
         out.writeLong(from.part2());
         out.writeInt(bufferBytes);
-        return answer(bufferBytes);
+        return readResponse(bufferBytes);
     }
 
-    /** Ends it, and returns its exit code. */
-    int end() {
+    /** Kills the child if it is still running, and returns its exit code. */
+    int terminate() {
         close();
         return process.exitValue();
     }
 
-    /** May be called from any thread. */
     @Override
     public synchronized void close() {
         process.destroyForcibly().onExit().join();
         removeFolder();
     }
 
-    private Answer answer(int maxBytes) throws IOException {
+    private Response readResponse(int maxBytes) throws IOException {
         out.flush();
         if (in.readInt() != LogReaderProcess.MAGIC) {
-            throw new IOException("It wrote something that is no answer");
+            throw new IOException("The child process wrote something other than a response");
         }
         int sqlcode = in.readInt();
         String message = in.readUTF();
@@ -94,10 +103,10 @@ final class ChildProcess implements AutoCloseable {
         in.readFully(info);
         byte[] records = new byte[Math.max(0, Math.min(maxBytes, in.readInt()))];
         in.readFully(records);
-        return new Answer(sqlcode, message, new ByteReader(info), new ByteReader(records));
+        return new Response(sqlcode, message, new ByteReader(info), new ByteReader(records));
     }
 
-    private ProcessBuilder command(Path library) throws IOException {
+    private ProcessBuilder buildCommand(Path library) throws IOException {
         ProcessBuilder command = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx" + (4L * ReadLogApi.MAX_BUFFER_BYTES),
@@ -109,18 +118,19 @@ final class ChildProcess implements AutoCloseable {
                         "-Djna.nosys=true",
                         "-Djna.tmpdir=" + folder,
                         "-cp",
-                        folder + File.pathSeparator + folder.resolve(JNA),
+                        folder + File.pathSeparator + folder.resolve(JNA_JAR),
                         LogReaderProcess.class.getName())
                 .directory(folder.toFile())
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
         Map<String, String> environment = command.environment();
-        // These would add options, and a line of output, to the child.
+        // These variables would add JVM options to the child, and make it print a line about them.
         environment.keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        // Code page 1208 is UTF-8.
         environment.put("DB2CODEPAGE", "1208");
         environment.merge(
                 "LD_LIBRARY_PATH",
                 String.valueOf(library.toRealPath().getParent()),
-                (given, own) -> given + File.pathSeparator + own);
+                (inherited, libraryFolder) -> inherited + File.pathSeparator + libraryFolder);
         return command;
     }
 
@@ -132,10 +142,5 @@ final class ChildProcess implements AutoCloseable {
         } catch (IOException e) {
             LoggerFactory.getLogger(ChildProcess.class).warn("Cannot remove {}", folder, e);
         }
-    }
-
-    /** By name, since this bundle cannot load the class that uses JNA. */
-    private static String classFile(String name) {
-        return LogReaderProcess.class.getPackageName().replace('.', '/') + "/" + name + ".class";
     }
 }

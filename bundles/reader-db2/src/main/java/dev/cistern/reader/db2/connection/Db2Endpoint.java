@@ -13,20 +13,22 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Where the database is and how to log in, for the JDBC driver and for the library. */
+/** The database's address and credentials, for both the JDBC driver and IBM's client library. */
 public final class Db2Endpoint implements JdbcConnections.Vendor {
     public static final Setting<Path> DRIVER_FOLDER = DriverLoader.folderSetting("db2");
     public static final Setting<Path> LIBRARY = new Setting<>(
             "library",
             "drivers/db2/libdb2.so.1",
-            "IBM's client library, or a link to it; a relative path lies in the installation",
-            DriverLoader::inInstallation);
+            "IBM's client library, or a link to it; a relative path starts at the installation folder",
+            DriverLoader::resolveInInstallation);
     public static final Setting<String> ALIAS = Setting.text(
-            "alias", "", "The database as the client has it catalogued; by default the library connects by url");
+            "alias",
+            "",
+            "The database's alias in the client's database directory; by default the library connects by url");
 
     private static final int DEFAULT_PORT = 50_000;
-    private static final String TLS = "sslConnection";
-    private static final String CERTIFICATE = "sslCertLocation";
+    private static final String TLS_OPTION = "sslConnection";
+    private static final String CERTIFICATE_OPTION = "sslCertLocation";
 
     private final Source source;
 
@@ -34,7 +36,7 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
         this.source = source;
     }
 
-    /** Refuses a URL that asks for what cannot be done. */
+    /** Validates the URL and the user, without connecting. */
     public static Db2Endpoint of(Source source) {
         if (source.host().isEmpty() || !source.path().matches("[\\w@#$]{1,8}")) {
             throw CisternException.invalid(
@@ -45,13 +47,13 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
             throw CisternException.invalid("The setting user is missing", "Set user and password");
         }
         source.options().forEach((option, value) -> {
-            if (option.equals(TLS)
+            if (option.equals(TLS_OPTION)
                     ? !value.matches("true|false")
-                    : !option.equals(CERTIFICATE)
-                            || !"true".equals(source.options().get(TLS))) {
+                    : !option.equals(CERTIFICATE_OPTION)
+                            || !"true".equals(source.options().get(TLS_OPTION))) {
                 throw CisternException.invalid(
-                        "The Db2 reader cannot take the URL option " + option,
-                        "Use sslConnection=true, and with it sslCertLocation");
+                        "The Db2 reader does not support the URL option " + option,
+                        "The only options are sslConnection=true and, together with it, sslCertLocation");
             }
         });
         return new Db2Endpoint(source);
@@ -77,15 +79,15 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
     }
 
     @Override
-    public CisternException explain(SQLException failure) {
-        return Db2Errors.explain(
+    public CisternException translate(SQLException failure) {
+        return Db2Errors.translate(
                 failure.getErrorCode(),
                 String.valueOf(failure.getSQLState()),
                 String.valueOf(failure.getMessage()),
                 this);
     }
 
-    /** Shows no secret. */
+    /** The address and the database name, without credentials. */
     @Override
     public String toString() {
         return source.address(DEFAULT_PORT) + "/" + source.path();
@@ -95,7 +97,7 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
         return source;
     }
 
-    /** For the library; empty if it is to connect by an alias. */
+    /** The CLI connection string for IBM's library, or an empty string if the library connects to an alias. */
     String connectionString() {
         if (!source.settings().get(ALIAS).isEmpty()) {
             return "";
@@ -115,23 +117,24 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
                 source.password(),
                 "CONNECTTIMEOUT",
                 "10"));
-        if ("true".equals(source.options().get(TLS))) {
+        if ("true".equals(source.options().get(TLS_OPTION))) {
             keywords.putAll(Map.of(
-                    "SECURITY", "SSL", "SSLSERVERCERTIFICATE", source.options().getOrDefault(CERTIFICATE, "")));
+                    "SECURITY", "SSL", "SSLSERVERCERTIFICATE", source.options().getOrDefault(CERTIFICATE_OPTION, "")));
         }
         keywords.values().removeIf(String::isEmpty);
         return keywords.entrySet().stream()
-                .map(keyword -> keyword.getKey() + "=" + braced(keyword.getValue()) + ";")
+                .map(keyword -> keyword.getKey() + "=" + quoteValue(keyword.getValue()) + ";")
                 .collect(Collectors.joining());
     }
 
-    private static String braced(String value) {
+    /** Encloses a value in braces if needed. A connection string has no way to escape a closing brace. */
+    private static String quoteValue(String value) {
         if (value.matches("[^;{ ]([^;]*[^; ])?")) {
             return value;
         }
         if (value.contains("}")) {
             throw CisternException.fatal(
-                    "The user, the password or a path holds both } and a character that needs braces in a connection string",
+                    "The user, the password or a path contains } and needs quoting, which a Db2 connection string cannot express",
                     "Catalogue the database in the client, and set alias");
         }
         return "{" + value + "}";

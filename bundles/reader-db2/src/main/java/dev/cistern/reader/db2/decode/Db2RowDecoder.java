@@ -5,6 +5,7 @@ import dev.cistern.api.model.CellWriter;
 import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
+import dev.cistern.support.capture.Messages;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -12,84 +13,89 @@ import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 
-/** Decodes the images of one version of one table. */
+/** Decodes the row images of one version of one table. Not thread-safe, since its decoders reuse buffers. */
 public final class Db2RowDecoder {
     private final Db2Table table;
+    /** Each column's offset in the fixed section, then the section's length. A null flag follows a nullable value. */
     private final int[] offsets;
+
     private final List<Optional<Db2ValueDecoders.Decoder>> decoders;
 
-    /** The predicate says which columns are wanted. */
+    /** Creates a decoder for the columns whose names {@code wanted} accepts. */
     public Db2RowDecoder(Db2Table table, Predicate<String> wanted) {
         this.table = table;
-        Db2TableChecks.ofColumns(table, wanted).ifPresent(why -> {
-            throw CisternException.fatal(why, "Leave the table out with exclude, or the column with exclude.columns");
+        Db2TableChecks.findUnreadableColumn(table, wanted).ifPresent(reason -> {
+            throw CisternException.fatal(reason, "Add the table to exclude, or the column to exclude.columns");
         });
         List<Db2Column> columns = table.columns();
         offsets = new int[columns.size() + 1];
         for (int i = 0; i < columns.size(); i++) {
             offsets[i + 1] =
-                    offsets[i] + columns.get(i).width() + (columns.get(i).nullable() ? 1 : 0);
+                    offsets[i] + columns.get(i).fixedBytes() + (columns.get(i).nullable() ? 1 : 0);
         }
         decoders = columns.stream()
                 .map(column -> Optional.of(column)
-                        .filter(one -> wanted.test(one.name()))
+                        .filter(candidate -> wanted.test(candidate.name()))
                         .map(Db2ValueDecoders::of))
                 .toList();
     }
 
-    /** How many columns an image has. One that is older than an added column has fewer than the table. */
-    public int columnsIn(RowImage image) {
-        if (image.compressesValues()) {
+    /** The number of columns in an image. A row that was written before ADD COLUMN has fewer than its table. */
+    public int columnCount(RowImage image) {
+        if (image.hasValueCompression()) {
             throw CisternException.fatal(
                     "The row has VALUE COMPRESSION",
-                    "Leave the table out with exclude, or deactivate that, reorganize it and go on after a gap with cdc:reposition to now");
+                    "Add the table to exclude. Or deactivate VALUE COMPRESSION, reorganize the table, and "
+                            + Messages.SKIP_AHEAD);
         }
         int count = Arrays.binarySearch(offsets, image.fixedLength());
         if (count <= 0) {
-            throw misfit("The row does not fit the table's " + table.columns().size() + " known columns");
+            throw layoutMismatch(
+                    "The row does not fit the table's " + table.columns().size() + " known columns");
         }
         return count;
     }
 
     /**
-     * Writes a cell for each wanted one of the first columns.
+     * Writes a cell for each wanted column among the first {@code count} columns.
      *
-     * @param lacking takes the index of a column whose value is not in the image, and must write its cell
-     * @param written takes the index of any other once its cell is written
+     * @param onMissing receives the index of a column whose value is not in the image, and must write that cell
+     * @param onWritten receives the index of every other column, after its cell has been written
      */
-    public void write(RowImage image, int count, CellWriter cells, IntConsumer lacking, IntConsumer written) {
-        int present = columnsIn(image);
+    public void write(RowImage image, int count, CellWriter cells, IntConsumer onMissing, IntConsumer onWritten) {
+        int present = columnCount(image);
         for (int i = 0; i < count; i++) {
             if (decoders.get(i).isEmpty()) {
                 continue;
             }
             if (i < present && write(image, i, cells)) {
-                written.accept(i);
+                onWritten.accept(i);
             } else {
-                lacking.accept(i);
+                onMissing.accept(i);
             }
         }
     }
 
-    /** Writes one wanted column, and says whether its value is in the image. */
+    /** Writes the cell of one wanted column. Writes nothing and returns false if the value is not in the image. */
     boolean write(RowImage image, int index, CellWriter cells) {
         Db2Column column = table.columns().get(index);
         try {
             if (column.nullable()
-                    && Objects.checkIndex(image.at(offsets[index + 1] - 1, 1).u8(), 2) == 1) {
+                    && Objects.checkIndex(image.slice(offsets[index + 1] - 1, 1).u8(), 2) == 1) {
                 cells.sqlNull();
                 return true;
             }
-            return decoders.get(index).orElseThrow().write(image.at(offsets[index], column.width()), image, cells);
+            return decoders.get(index)
+                    .orElseThrow()
+                    .write(image.slice(offsets[index], column.fixedBytes()), image, cells);
         } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
-            throw misfit("The bytes of " + column.name() + " are no " + column.typeName())
+            throw layoutMismatch("The bytes of " + column.name() + " are not a valid " + column.typeName())
                     .because(e);
         }
     }
 
-    private static CisternException misfit(String reason) {
+    private static CisternException layoutMismatch(String reason) {
         return CisternException.fatal(
-                reason,
-                "The table may have been altered again before capture got here. Go on after a gap with cdc:reposition to now, or exclude it");
+                reason, "The table may have been altered again before capture got here. " + Messages.EXCLUDE_OR_SKIP);
     }
 }

@@ -11,8 +11,11 @@ import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
-import dev.cistern.reader.db2.position.Lri;
+import dev.cistern.reader.db2.log.Lri;
+import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
+import dev.cistern.support.capture.Messages;
+import dev.cistern.support.jdbc.ValueLookups;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +23,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Writes the records of one version of one table. */
+/**
+ * Encodes the row changes of one version of one table as Cistern records, and looks up the values that the log lacks.
+ * Only the capture thread uses an instance.
+ */
 public final class Db2RowEncoder {
     private final Db2Table table;
     private final Capture capture;
@@ -37,7 +43,7 @@ public final class Db2RowEncoder {
         if (table.columns().isEmpty()) {
             throw CisternException.fatal(
                     "The table was altered or dropped after this row, and its columns at that time are not known",
-                    "Go on after a gap with cdc:reposition to now, or exclude the table");
+                    Messages.EXCLUDE_OR_SKIP);
         }
         decoder = new Db2RowDecoder(
                 table,
@@ -50,27 +56,26 @@ public final class Db2RowEncoder {
         return table;
     }
 
-    /** The record of a change, valid until the next. An image that the op does not have is ignored. */
+    /** Returns the record of a change, valid until the next call. An image that the operation lacks is ignored. */
     public ByteWriter encode(Op op, RowImage before, RowImage after, Lri lri) {
-        int count = Math.max(
-                table.certain(),
-                Math.max(op.hasBefore() ? decoder.columnsIn(before) : 0, op.hasAfter() ? decoder.columnsIn(after) : 0));
-        List<Integer> lacking = new ArrayList<>();
-        ByteWriter record = write(op, before, after, lri, count, Map.of(), lacking);
-        // A column that the row is too old to have is left out, not looked up.
-        lacking.removeIf(index -> index >= decoder.columnsIn(after));
-        if (lacking.isEmpty()) {
+        int columnCount = Math.max(
+                table.confirmedColumns(),
+                Math.max(
+                        op.hasBefore() ? decoder.columnCount(before) : 0,
+                        op.hasAfter() ? decoder.columnCount(after) : 0));
+        List<Integer> missing = new ArrayList<>();
+        ByteWriter record = write(op, before, after, lri, columnCount, Map.of(), missing);
+        // A column that was added after the row was written is left out, not looked up.
+        missing.removeIf(index -> index >= decoder.columnCount(after));
+        if (missing.isEmpty()) {
             return record;
         }
-        Map<Integer, Consumer<CellWriter>> found = lookups.read(table, lacking, keyOf(after, lacking.get(0)));
-        if (found.isEmpty()) {
-            capture.warn(
-                    "lookups in " + table.id(),
-                    "The log lacks a value of " + table.id() + "."
-                            + table.columns().get(lacking.get(0)).name() + " at " + lri
-                            + ", and its row is gone. The record lists it as unchanged.");
+        Map<Integer, Consumer<CellWriter>> fetched = lookups.read(table, missing, keyOf(after, missing.get(0)));
+        if (fetched.isEmpty()) {
+            String column = table.columns().get(missing.get(0)).name();
+            ValueLookups.warnNotFound(capture, table.id(), column, lri.toString(), "its row is gone");
         }
-        return write(op, before, after, lri, count, found, lacking);
+        return write(op, before, after, lri, columnCount, fetched, missing);
     }
 
     private ByteWriter write(
@@ -78,16 +83,16 @@ public final class Db2RowEncoder {
             RowImage before,
             RowImage after,
             Lri lri,
-            int count,
-            Map<Integer, Consumer<CellWriter>> found,
-            List<Integer> lacking) {
-        CellWriter cells = writer.start(op, schema(count))
+            int columnCount,
+            Map<Integer, Consumer<CellWriter>> fetched,
+            List<Integer> missing) {
+        CellWriter cells = writer.start(op, schema(columnCount))
                 .field(Field.LOG_OFFSET, lri.part2())
                 .images();
         if (op.hasBefore()) {
-            decoder.write(before, count, cells, index -> cells.absent(), index -> {
-                // A trusted old value would be shown in place of a new one that is not known.
-                if (lacking.contains(index) && !found.containsKey(index)) {
+            decoder.write(before, columnCount, cells, index -> cells.absent(), index -> {
+                // Otherwise the old value would be shown in place of the unknown new value.
+                if (missing.contains(index) && !fetched.containsKey(index)) {
                     cells.untrusted();
                 }
             });
@@ -95,39 +100,37 @@ public final class Db2RowEncoder {
         if (op.hasAfter()) {
             decoder.write(
                     after,
-                    count,
+                    columnCount,
                     cells,
                     index -> {
-                        found.getOrDefault(index, CellWriter::absent).accept(cells);
-                        lacking.add(index);
+                        fetched.getOrDefault(index, CellWriter::absent).accept(cells);
+                        missing.add(index);
                     },
                     index -> {});
         }
         return writer.encoded();
     }
 
-    private Row keyOf(RowImage image, int needed) {
+    private Row keyOf(RowImage image, int missingColumn) {
         ByteWriter key = new ByteWriter();
         if (table.key().isEmpty()
                 || !table.key().stream().allMatch(index -> decoder.write(image, index, new CellWriter(key)))) {
             throw CisternException.fatal(
-                    "The log lacks the value of " + table.columns().get(needed).name()
-                            + ", and the row has no key to look it up by",
-                    "Leave the column out with exclude.columns");
+                    "The log lacks the value of "
+                            + table.columns().get(missingColumn).name() + ", and the row has no key to look it up by",
+                    "Add the column to exclude.columns");
         }
         return new Row().read(new ByteReader(key.toByteArray()), table.key().size());
     }
 
-    private TableSchema schema(int count) {
-        return schemas.computeIfAbsent(count, unused -> {
-            TableSchema schema = capture.schemaOf(table.definition(count));
-            // An old row lacks the columns that were added since, and they must not pass for dropped.
+    private TableSchema schema(int columnCount) {
+        return schemas.computeIfAbsent(columnCount, unused -> {
+            TableSchema schema = capture.schemaOf(table.definition(columnCount));
+            // An old row lacks the columns that were added later. The lineage must not take those columns for dropped.
             capture.lineage()
                     .observed(
                             table.id(),
-                            table.columns().stream()
-                                    .map(column -> column.name())
-                                    .toList());
+                            table.columns().stream().map(Db2Column::name).toList());
             return schema;
         });
     }

@@ -12,7 +12,10 @@ import java.nio.charset.Charset;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 
-/** The decoder of each type. One that meets bytes which do not fit throws a runtime exception of the JDK. */
+/**
+ * Creates the value decoder for each column type. On invalid bytes a decoder throws {@link IllegalArgumentException} or
+ * {@link IndexOutOfBoundsException}.
+ */
 final class Db2ValueDecoders {
     /** Writes the value of a column that is not null. */
     interface Decoder {
@@ -42,7 +45,7 @@ final class Db2ValueDecoders {
                 fixed((in, cells) -> {
                     time(in, date(in, time.clear()));
                     cells.temporal(time.fraction(
-                            packed(in, in.remaining()) / (column.scale() % 2 == 0 ? 1 : 10), column.scale()));
+                            readBcd(in, in.remaining()) / (column.scale() % 2 == 0 ? 1 : 10), column.scale()));
                 });
             case CHARACTER, GRAPHIC, BINARY -> fixed(string(column));
             case VARCHAR, VARGRAPHIC, VARBINARY, CLOB, DBCLOB, BLOB ->
@@ -58,6 +61,7 @@ final class Db2ValueDecoders {
         };
     }
 
+    /** The fixed section holds a two-byte offset and a two-byte length, which locate the value in the image. */
     private static Decoder variable(boolean lob, BiConsumer<ByteReader, CellWriter> value) {
         return (field, image, cells) -> {
             int offset = (int) field.littleEndian(2);
@@ -66,9 +70,9 @@ final class Db2ValueDecoders {
                 return false;
             }
             if (length > 0 && offset < image.fixedLength()) {
-                throw new IllegalArgumentException("Its data lies in the fixed section");
+                throw new IllegalArgumentException("A variable-length value points into the fixed section");
             }
-            ByteReader data = image.at(length == 0 ? 0 : offset, length);
+            ByteReader data = image.slice(length == 0 ? 0 : offset, length);
             boolean present = !lob || data.take(INLINE_LOB) || (length == 1 && data.take(EMPTY_LOB));
             if (present) {
                 value.accept(data, cells);
@@ -78,7 +82,7 @@ final class Db2ValueDecoders {
     }
 
     private static BiConsumer<ByteReader, CellWriter> string(Db2Column column) {
-        Charset charset = column.logical() == LogicalType.BINARY
+        Charset charset = column.logicalType() == LogicalType.BINARY
                 ? UTF_8
                 : column.charset().orElseThrow();
         return charset.equals(UTF_8)
@@ -86,12 +90,12 @@ final class Db2ValueDecoders {
                 : (in, cells) -> cells.text(new String(in.array(), in.position(), in.remaining(), charset));
     }
 
-    /** A digit per half of a byte, and the sign in the last half. */
+    /** Formats a packed decimal, which has one digit per nibble and the sign in the last nibble. */
     private static ByteWriter decimal(ByteReader in, int scale, ByteWriter out) {
         int count = 2 * in.remaining() - 1;
-        int sign = Objects.checkIndex(half(in, count) - 0xA, 6) + 0xA;
+        int sign = Objects.checkIndex(nibble(in, count) - 0xA, 6) + 0xA;
         int first = 0;
-        while (first < count && half(in, first) == 0) {
+        while (first < count && nibble(in, first) == 0) {
             first++;
         }
         if ((sign == 0xB || sign == 0xD) && first < count) {
@@ -104,24 +108,24 @@ final class Db2ValueDecoders {
             if (i == count - scale) {
                 out.put('.');
             }
-            out.put('0' + Objects.checkIndex(half(in, i), 10));
+            out.put('0' + Objects.checkIndex(nibble(in, i), 10));
         }
         return out;
     }
 
-    private static int half(ByteReader in, int index) {
+    private static int nibble(ByteReader in, int index) {
         return in.array()[in.position() + index / 2] >> (index % 2 == 0 ? 4 : 0) & 0xF;
     }
 
-    private static Temporal date(ByteReader in, Temporal into) {
-        return into.date((int) packed(in, 2), (int) packed(in, 1), (int) packed(in, 1));
+    private static Temporal date(ByteReader in, Temporal target) {
+        return target.date((int) readBcd(in, 2), (int) readBcd(in, 1), (int) readBcd(in, 1));
     }
 
-    private static Temporal time(ByteReader in, Temporal into) {
-        return into.time(Objects.checkIndex((int) packed(in, 1), 25), (int) packed(in, 1), (int) packed(in, 1));
+    private static Temporal time(ByteReader in, Temporal target) {
+        return target.time(Objects.checkIndex((int) readBcd(in, 1), 25), (int) readBcd(in, 1), (int) readBcd(in, 1));
     }
 
-    private static long packed(ByteReader in, int bytes) {
+    private static long readBcd(ByteReader in, int bytes) {
         long value = 0;
         for (int i = 0; i < bytes; i++) {
             int pair = in.u8();

@@ -3,11 +3,9 @@ package dev.cistern.reader.db2.decode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
-import dev.cistern.api.model.Temporal;
 import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
@@ -27,10 +25,13 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Reads the values that the log lacks from the table. Db2 has only today's, which may be newer than the change. */
+/**
+ * Reads values that the log lacks from the source table. Db2 has no flashback query, so the result is the current
+ * value, which may be newer than the change.
+ */
 public final class Db2ValueLookups {
-    /** The table or the column no longer exists. */
-    private static final Set<Integer> GONE = Set.of(-204, -206);
+    /** The sqlcodes for a table or a column that no longer exists. */
+    private static final Set<Integer> UNDEFINED_OBJECT = Set.of(-204, -206);
 
     private final JdbcSession session;
 
@@ -38,7 +39,7 @@ public final class Db2ValueLookups {
         this.session = session;
     }
 
-    /** By column, what writes its cell; nothing if the row is gone. */
+    /** Returns, by column index, an action that writes the column's cell. The map is empty if the row is gone. */
     Map<Integer, Consumer<CellWriter>> read(Db2Table table, List<Integer> columns, Row key) {
         List<Db2Column> keyColumns =
                 table.key().stream().map(table.columns()::get).toList();
@@ -56,7 +57,7 @@ public final class Db2ValueLookups {
                         for (int index : columns) {
                             values.put(
                                     index,
-                                    value(
+                                    readValue(
                                             row,
                                             values.size() + 1,
                                             table,
@@ -64,24 +65,21 @@ public final class Db2ValueLookups {
                         }
                     },
                     IntStream.range(0, key.size())
-                            .mapToObj(i -> parameter(keyColumns.get(i).logical(), key, i))
+                            .mapToObj(i -> toParameter(keyColumns.get(i).logicalType(), key, i))
                             .toArray());
         } catch (CisternException e) {
-            if (!GONE.contains(JdbcSession.errorCode(e))) {
+            if (!UNDEFINED_OBJECT.contains(JdbcSession.errorCode(e))) {
                 throw e;
             }
         }
         return values;
     }
 
-    /** A timestamp goes as text, which keeps all of its twelve digits. */
-    private static Object parameter(LogicalType type, Row key, int index) {
-        if (type != LogicalType.DATETIME) {
-            return ValueLookups.parameter(type, key, index);
-        }
-        ByteWriter text = new ByteWriter();
-        key.temporal(index, new Temporal()).format(type, text);
-        return text.toString().replace('T', '-').replace(':', '.');
+    /** Passes a timestamp as text in Db2's format, which keeps all twelve fractional digits. */
+    private static Object toParameter(LogicalType type, Row key, int index) {
+        return type == LogicalType.DATETIME
+                ? ValueLookups.temporalText(type, key, index).replace('T', '-').replace(':', '.')
+                : ValueLookups.toParameter(type, key, index);
     }
 
     private static String expression(Db2Column column) {
@@ -93,19 +91,20 @@ public final class Db2ValueLookups {
         };
     }
 
-    private static Consumer<CellWriter> value(ResultSet row, int place, Db2Table table, Db2Column column)
+    private static Consumer<CellWriter> readValue(ResultSet row, int resultColumn, Db2Table table, Db2Column column)
             throws SQLException {
         String name = table.id() + "." + column.name();
-        Optional<byte[]> bytes = column.logical() == LogicalType.BINARY
-                ? ValueLookups.bytes(row, place, name)
-                : ValueLookups.text(row, place, name)
-                        .map(text -> (column.type() == Db2Type.DECFLOAT ? plain(text.strip()) : text).getBytes(UTF_8));
+        Optional<byte[]> bytes = column.logicalType() == LogicalType.BINARY
+                ? ValueLookups.readBytes(row, resultColumn, name)
+                : ValueLookups.readText(row, resultColumn, name)
+                        .map(text -> (column.type() == Db2Type.DECFLOAT ? toPlainDecimal(text.strip()) : text)
+                                .getBytes(UTF_8));
         return cells -> bytes.map(value -> cells.bytes(value, 0, value.length))
                 .orElseGet(cells::sqlNull)
                 .fetched();
     }
 
-    private static String plain(String number) {
+    private static String toPlainDecimal(String number) {
         String word = number.toUpperCase(Locale.ROOT);
         return word.endsWith("NAN")
                 ? "NaN"

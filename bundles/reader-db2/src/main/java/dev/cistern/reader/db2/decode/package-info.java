@@ -1,4 +1,4 @@
-/** Decodes the entries of Db2's log into records. */
+/** Decodes Db2's row images into Cistern's records. */
 @NullMarked
 package dev.cistern.reader.db2.decode;
 

@@ -5,15 +5,19 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.Position;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
+import dev.cistern.reader.db2.log.Lri;
+import dev.cistern.support.capture.Messages;
 import dev.cistern.support.capture.PositionFormat;
 
 /**
- * Where to read again, and which commits to drop on the way.
+ * A store's position in Db2's log. After a restart the reader reads from {@code restart} on, and discards the
+ * transactions that commit before {@code firstUnread}.
  *
- * @param restart a position that Db2 gave, no later than the first record of the oldest open transaction
- * @param unread commits below it are stored, or precede the store's start
+ * @param identity the database that the LRIs belong to
+ * @param restart an LRI that Db2 returned, no later than the first log record of the oldest open transaction
+ * @param firstUnread commits below this LRI are already stored, or precede the store's start
  */
-public record Db2Position(String identity, Lri restart, Lri unread) implements Position {
+public record Db2Position(String identity, Lri restart, Lri firstUnread) implements Position {
     private static final PositionFormat FORMAT = new PositionFormat(1, "db2", "Db2");
 
     public static Db2Position decode(Position stored) {
@@ -27,32 +31,32 @@ public record Db2Position(String identity, Lri restart, Lri unread) implements P
                 .putString(identity)
                 .putVarLong(restart.part1())
                 .putVarLong(restart.part2())
-                .putVarLong(unread.part1())
-                .putVarLong(unread.part2())
+                .putVarLong(firstUnread.part1())
+                .putVarLong(firstUnread.part2())
                 .toByteArray();
     }
 
     @Override
     public String text() {
-        return restart + "/" + unread;
+        return restart + "/" + firstUnread;
     }
 
-    /** The mark of what is stored never moves back, also while records are read again. */
-    public Db2Position at(Lri newRestart, Lri read) {
-        return new Db2Position(identity, newRestart, read.compareTo(unread) > 0 ? read : unread);
+    /** Returns the next position. {@code firstUnread} never decreases, even while log records are read again. */
+    public Db2Position movedTo(Lri newRestart, Lri readUpTo) {
+        return new Db2Position(identity, newRestart, readUpTo.compareTo(firstUnread) > 0 ? readUpTo : firstUnread);
     }
 
-    public void requireSource(Db2ServerInfo facts, ReadLogApi.Status log) {
-        String remedy = "Point url at the store's own database, or go on after a gap with cdc:reposition to now";
-        if (!identity.equals(facts.identity())) {
+    public void requireSameDatabase(Db2ServerInfo serverInfo, ReadLogApi.Status logStatus) {
+        String remedy = "Point url at the store's own database, or " + Messages.SKIP_AHEAD;
+        if (!identity.equals(serverInfo.identity())) {
             throw CisternException.fatal(
-                    "The url leads to the database " + facts.identity() + ", but the store's position belongs to "
+                    "The url leads to the database " + serverInfo.identity() + ", but the store's position belongs to "
                             + identity,
                     remedy);
         }
-        if (unread.compareTo(log.end().justAfter()) > 0) {
+        if (firstUnread.compareTo(logStatus.end().justAfter()) > 0) {
             throw CisternException.fatal(
-                    "The log ends at " + log.end() + ", before the store's position " + unread
+                    "The log ends at " + logStatus.end() + ", before the store's position " + firstUnread
                             + ": the database was restored",
                     remedy);
         }

@@ -6,19 +6,23 @@ import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.db2.connection.Db2Errors;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
+import dev.cistern.reader.db2.log.Lri;
 import dev.cistern.support.capture.PollTimer;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Where a store begins. Transactions that are open at that point began before it, so reading begins earlier still. */
+/**
+ * Resolves the {@code start} setting or a reposition target to a position. Transactions that are open at the start
+ * began earlier, so the position's restart LRI may lie before the start.
+ */
 public record Db2StartResolver(String text) {
     private static final String EARLIEST = "earliest";
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
-    private static final int PATIENT_LOOKS = 10;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+    private static final int POLLS_BEFORE_FALLBACK = 10;
 
-    /** Refuses a text that is no start. */
+    /** Validates the text, without connecting. */
     public static Db2StartResolver parse(String text) {
-        if (!text.matches("(?i)|now|" + EARLIEST + "|" + Lri.FORM + "/" + Lri.FORM)) {
+        if (!text.matches("(?i)|now|" + EARLIEST + "|" + Lri.TEXT_PATTERN + "/" + Lri.TEXT_PATTERN)) {
             throw CisternException.invalid(
                     "The Db2 reader cannot start at '" + text + "'",
                     "Give now, earliest, or a store's position such as 163c.5148b/163c.5148c");
@@ -26,43 +30,45 @@ public record Db2StartResolver(String text) {
         return new Db2StartResolver(text.toLowerCase(Locale.ROOT));
     }
 
-    public Db2Position locate(ReadLogApi api, Db2ServerInfo facts, Capture capture, PollTimer pacer) {
+    public Db2Position resolve(ReadLogApi api, Db2ServerInfo serverInfo, Capture capture, PollTimer pollTimer) {
         ReadLogApi.Status first = api.status();
         int slash = text.indexOf('/');
         if (slash > 0) {
             return new Db2Position(
-                    facts.identity(), Lri.parse(text.substring(0, slash)), Lri.parse(text.substring(slash + 1)));
+                    serverInfo.identity(), Lri.parse(text.substring(0, slash)), Lri.parse(text.substring(slash + 1)));
         }
         if (text.equals(EARLIEST)) {
-            return new Db2Position(facts.identity(), first.initial(), first.initial());
+            return new Db2Position(serverInfo.identity(), first.initial(), first.initial());
         }
-        // Db2 takes only positions that it gave. So wait for the open transactions to end, or else go back a long way.
-        ReadLogApi.Status now = first;
-        for (int looks = 0;
-                Long.compareUnsigned(now.oldestOpenLsn(), first.end().part2()) < 0;
-                looks++) {
-            if ((now.oldestOpenLsn() == 0 || looks == PATIENT_LOOKS) && isReadable(api, first.initial())) {
-                return new Db2Position(facts.identity(), first.initial(), now.end());
+        // Db2 reports the oldest open transaction by its LSN, but reads only from an LRI that it has returned. So wait
+        // for the open transactions to end, or else fall back to the first LRI since the database was activated.
+        ReadLogApi.Status latest = first;
+        for (int polls = 0;
+                Long.compareUnsigned(latest.oldestInFlightLsn(), first.end().part2()) < 0;
+                polls++) {
+            if ((latest.oldestInFlightLsn() == 0 || polls == POLLS_BEFORE_FALLBACK)
+                    && isReadable(api, first.initial())) {
+                return new Db2Position(serverInfo.identity(), first.initial(), latest.end());
             }
-            if (now.oldestOpenLsn() == 0) {
+            if (latest.oldestInFlightLsn() == 0) {
                 capture.warn(
                         "start",
-                        "Db2 did not say which transactions were open at the start; any that were have arrived in part.");
-                return new Db2Position(facts.identity(), now.end(), now.end());
+                        "Db2 did not report which transactions were open at the start. If any were, their earlier changes are missing.");
+                return new Db2Position(serverInfo.identity(), latest.end(), latest.end());
             }
             capture.warn(
                     "start",
-                    "The store waits for the transactions that are open to end, since the log of their start may be gone.");
-            pacer.pause(BETWEEN_LOOKS);
+                    "The store waits for open transactions to end, since their first log records may no longer exist.");
+            pollTimer.pause(POLL_INTERVAL);
             capture.warn("start", null);
-            now = api.status();
+            latest = api.status();
         }
-        return new Db2Position(facts.identity(), first.end(), now.end());
+        return new Db2Position(serverInfo.identity(), first.end(), latest.end());
     }
 
-    private static boolean isReadable(ReadLogApi api, Lri place) {
+    private static boolean isReadable(ReadLogApi api, Lri lri) {
         try {
-            api.read(place);
+            api.read(lri);
             return true;
         } catch (CisternException e) {
             if (JdbcSession.errorCode(e) != Db2Errors.LOG_MISSING) {

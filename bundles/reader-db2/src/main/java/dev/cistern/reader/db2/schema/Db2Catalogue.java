@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.common.jdbc.JdbcSession;
-import dev.cistern.reader.db2.decode.Db2Change;
+import dev.cistern.reader.db2.log.Db2Change;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Reads today's tables from SYSCAT. */
+/** Reads the current table definitions from the SYSCAT views. */
 public final class Db2Catalogue {
-    /** A table without its columns, and how it is stored. */
-    public record Listing(Db2Table table, boolean logged, boolean compressesValues, boolean byColumn) {}
+    /** A table without its columns, and the storage options that decide whether its changes can be read. */
+    public record Listing(Db2Table table, boolean dataCapture, boolean valueCompression, boolean columnOrganized) {}
 
     private static final String TABLES = """
             SELECT RTRIM(T.TABSCHEMA), T.TABNAME, T.TBSPACEID, T.TABLEID, P.TBSPACEID, P.PARTITIONOBJECTID, T.DATACAPTURE,
@@ -46,7 +46,7 @@ public final class Db2Catalogue {
             if (!tables.containsKey(id)) {
                 Db2Table table = new Db2Table(
                         id,
-                        new ArrayList<>(List.of(Db2Change.table(row.getInt(3), row.getInt(4)))),
+                        new ArrayList<>(List.of(Db2Change.tableIds(row.getInt(3), row.getInt(4)))),
                         List.of(),
                         List.of(),
                         0);
@@ -59,7 +59,7 @@ public final class Db2Catalogue {
                                 JdbcSession.text(row, 9).equals("Y")));
             }
             List<Integer> ids = requireNonNull(tables.get(id)).table().ids();
-            int partition = Db2Change.table(row.getInt(5), row.getInt(6));
+            int partition = Db2Change.tableIds(row.getInt(5), row.getInt(6));
             if (row.getString(6) != null && !ids.contains(partition)) {
                 ids.add(partition);
             }
@@ -89,8 +89,8 @@ public final class Db2Catalogue {
         return new Db2Table(table.id(), table.ids(), columns, List.copyOf(key.values()), columns.size());
     }
 
-    /** The table that has these ids today, with its columns. */
-    Optional<Db2Table> tableWith(int ids) {
+    /** Finds the table that currently has the given ids, and reads its columns. */
+    Optional<Db2Table> findByIds(int ids) {
         return tables().stream()
                 .map(Listing::table)
                 .filter(table -> table.ids().contains(ids))

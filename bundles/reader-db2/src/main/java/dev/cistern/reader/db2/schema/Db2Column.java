@@ -9,23 +9,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A column in the terms of SYSCAT.COLUMNS, with a distinct type replaced by its source. */
+/** A column as SYSCAT.COLUMNS describes it, except that a distinct type is replaced by its source type. */
 public record Db2Column(
         String name, Db2Type type, String typeName, int length, int scale, boolean nullable, int codePage) {
     private static final Map<Integer, String> CODE_PAGES = Map.of(
             1208, "UTF-8", 1200, "UTF-16BE", 1386, "GBK", 1392, "GB18030", 5488, "GB18030", 1363, "x-windows-949");
 
     public Db2Column(String name, String typeName, int length, int scale, boolean nullable, int codePage) {
-        this(name, Db2Type.named(typeName), typeName, length, scale, nullable, codePage);
+        this(name, Db2Type.fromName(typeName), typeName, length, scale, nullable, codePage);
     }
 
-    /** Text without a code page is FOR BIT DATA. */
-    public LogicalType logical() {
-        return type.logical() == LogicalType.TEXT && codePage == 0 ? LogicalType.BINARY : type.logical();
+    /** A character column without a code page is FOR BIT DATA, and so binary. */
+    public LogicalType logicalType() {
+        return type.logicalType() == LogicalType.TEXT && codePage == 0 ? LogicalType.BINARY : type.logicalType();
     }
 
-    /** The bytes of its value in a row's fixed section. */
-    public int width() {
+    /** The number of bytes that the column takes in a row's fixed section, without the null flag. */
+    public int fixedBytes() {
         return switch (type) {
             case BOOLEAN -> 1;
             case SMALLINT -> 2;
@@ -39,7 +39,10 @@ public record Db2Column(
         };
     }
 
-    /** Empty if its code page is not known. A graphic column outside Unicode holds double bytes that no JDK set reads. */
+    /**
+     * The charset of the column's code page, or empty if the JDK has none. That includes graphic columns that are not
+     * in UTF-16, whose pure double-byte data no JDK charset decodes.
+     */
     public Optional<Charset> charset() {
         String name = CODE_PAGES.getOrDefault(codePage, "Cp" + codePage);
         boolean graphic = typeName.contains("GRAPHIC") || type == Db2Type.DBCLOB;
@@ -48,24 +51,33 @@ public record Db2Column(
                 : Optional.empty();
     }
 
-    /** Whether rows hold both in the same way. */
-    boolean isStoredLike(Db2Column other) {
+    /** Whether both columns have the same name and are stored in the same way. */
+    boolean hasSameLayout(Db2Column other) {
         return name.equals(other.name)
                 && type == other.type
-                && width() == other.width()
+                && fixedBytes() == other.fixedBytes()
                 && scale == other.scale
                 && nullable == other.nullable
                 && codePage == other.codePage;
     }
 
-    Column declared() {
+    Column toColumn() {
         boolean scaled = type == Db2Type.DECIMAL || type == Db2Type.TIMESTAMP;
         boolean sized = type == Db2Type.DECIMAL
-                || ((logical() == LogicalType.TEXT || logical() == LogicalType.BINARY) && !type.isNeverLogged());
+                || ((logicalType() == LogicalType.TEXT || logicalType() == LogicalType.BINARY)
+                        && !type.isNeverLogged());
         String arguments = sized ? "(" + length + (scaled ? "," + scale : "") + ")" : scaled ? "(" + scale + ")" : "";
-        String declared = typeName + arguments + (logical() != type.logical() ? " FOR BIT DATA" : "");
+        String toColumn = typeName + arguments + (logicalType() != type.logicalType() ? " FOR BIT DATA" : "");
         return new Column(
-                name, logical(), null, declared, sized ? length : -1, scaled ? scale : -1, nullable, null, List.of());
+                name,
+                logicalType(),
+                null,
+                toColumn,
+                sized ? length : -1,
+                scaled ? scale : -1,
+                nullable,
+                null,
+                List.of());
     }
 
     void writeTo(ByteWriter out) {

@@ -2,9 +2,10 @@ package dev.cistern.reader.db2.schema;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
-import dev.cistern.reader.db2.decode.Db2Change;
-import dev.cistern.reader.db2.decode.Db2Change.Kind;
-import dev.cistern.reader.db2.position.Lri;
+import dev.cistern.reader.db2.log.Db2Change;
+import dev.cistern.reader.db2.log.Db2Change.Kind;
+import dev.cistern.reader.db2.log.Lri;
+import dev.cistern.support.capture.SchemaHistoryFormat;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,111 +15,120 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The user tables as of the last commit that was read, kept in the reader's state. Captured ones have their columns. */
+/**
+ * The user tables as of the last commit that was read, kept in the reader's state. Columns are loaded for captured
+ * tables. Definitions come from the live catalogue, corrected for the later DDL that {@link DdlLookahead} finds. Only
+ * the capture thread uses an instance.
+ */
 public final class Db2SchemaHistory {
-    private static final String PREFIX = "table:";
 
     private final Capture capture;
     private final Db2Catalogue catalogue;
-    private final DdlLookahead later;
+    private final DdlLookahead lookahead;
     private final Map<Integer, Db2Table> byId = new HashMap<>();
 
-    /** Ids that the catalogue could not explain, until DDL concerns them. */
-    private final Set<Integer> nameless = new HashSet<>();
+    /** Ids that no known table has. They are not looked up again until DDL on them is read. */
+    private final Set<Integer> unresolvedIds = new HashSet<>();
 
-    public Db2SchemaHistory(Capture capture, Db2Catalogue catalogue, DdlLookahead later) {
+    public Db2SchemaHistory(Capture capture, Db2Catalogue catalogue, DdlLookahead lookahead) {
         this.capture = capture;
         this.catalogue = catalogue;
-        this.later = later;
+        this.lookahead = lookahead;
     }
 
-    /** Takes today's tables as far as they are of the place at which a store begins. Db2 can read from the first position. */
-    public void begin(Lri readable, Lri place) {
-        List<Db2Table> today = catalogue.tables().stream()
+    /**
+     * Fills the history of a new or repositioned store from the live catalogue.
+     *
+     * @param searchStart an LRI that Db2 can read from, no later than {@code start}
+     * @param start the LRI at which the definitions must hold
+     */
+    public void initialize(Lri searchStart, Lri start) {
+        List<Db2Table> live = catalogue.tables().stream()
                 .map(Db2Catalogue.Listing::table)
                 .map(table -> capture.matches(table.id()) ? catalogue.withColumns(table) : table)
                 .toList();
-        later.searchFrom(readable);
-        for (Db2Table table : today) {
-            Set<Kind> ahead = later.from(place, table.ids());
-            if (!ahead.contains(Kind.CREATE)) {
-                asOf(null, table, ahead, Kind.CREATE).ifPresent(this::put);
+        lookahead.searchFrom(searchStart);
+        for (Db2Table table : live) {
+            Set<Kind> laterDdl = lookahead.ddlFrom(start, table.ids());
+            if (!laterDdl.contains(Kind.CREATE)) {
+                asOf(null, table, laterDdl, Kind.CREATE).ifPresent(this::put);
             }
         }
     }
 
     public void resume() {
-        for (String key : capture.state().keys()) {
-            if (key.startsWith(PREFIX)) {
-                index(Db2Table.decode(capture.state().get(key).orElseThrow()));
-            }
-        }
+        SchemaHistoryFormat.entries(capture.state()).map(Db2Table::decode).forEach(this::index);
     }
 
-    /** Has the filter's patterns judged against the tables that are known. */
+    /** Checks the filter's patterns against the known tables. */
     public void checkFilter() {
         Map<TableId, List<String>> columns = new HashMap<>();
         byId.values()
                 .forEach(table -> columns.put(
                         table.id(),
-                        table.columns().stream().map(column -> column.name()).toList()));
+                        table.columns().stream().map(Db2Column::name).toList()));
         capture.checkFilter(columns.keySet(), () -> columns);
     }
 
-    public Optional<Db2Table> known(int ids) {
+    public Optional<Db2Table> find(int ids) {
         return Optional.ofNullable(byId.get(ids));
     }
 
-    /** Whether rows under some ids may have to be captured. */
+    /** Whether rows with the given ids must be buffered. Rows of an unknown table are, until their commit decides. */
     public boolean mayCapture(int ids) {
         Db2Table table = byId.get(ids);
         return table == null || capture.includes(table.id());
     }
 
-    /** The table of a committed change, with its columns if it is captured and they can be known. */
+    /**
+     * Returns the table of a committed change, with its columns if the table is captured and they can be determined.
+     */
     public Optional<Db2Table> tableOf(Db2Change change) {
-        Db2Table table = byId.get(change.table());
+        Db2Table table = byId.get(change.tableIds());
         boolean incomplete = table == null
-                ? !nameless.contains(change.table())
+                ? !unresolvedIds.contains(change.tableIds())
                 : table.columns().isEmpty() && capture.includes(table.id());
         return incomplete ? reload(change) : Optional.ofNullable(table);
     }
 
-    /** Follows a change of a table's definition, and returns the table after it. */
+    /** Reloads a table from the catalogue, and returns its definition just after the given change. */
     public Optional<Db2Table> reload(Db2Change change) {
-        Db2Table before = byId.get(change.table());
-        Optional<Db2Table> today = catalogue.tableWith(change.table());
-        later.searchFrom(change.lri());
-        Set<Kind> ahead = later.from(
+        Db2Table before = byId.get(change.tableIds());
+        Optional<Db2Table> live = catalogue.findByIds(change.tableIds());
+        lookahead.searchFrom(change.lri());
+        Set<Kind> laterDdl = lookahead.ddlFrom(
                 change.lri().justAfter(),
-                before != null ? before.ids() : today.map(Db2Table::ids).orElse(List.of()));
-        boolean stillThere = today.isPresent()
-                && !later.from(change.lri().justAfter(), List.of(change.table()))
+                before != null ? before.ids() : live.map(Db2Table::ids).orElse(List.of()));
+        boolean stillExists = live.isPresent()
+                && !lookahead
+                        .ddlFrom(change.lri().justAfter(), List.of(change.tableIds()))
                         .contains(Kind.DROP);
-        // A new partition belongs to a table that is known.
+        // Unknown ids may be those of a new partition of a known table.
         Db2Table owner =
-                before == null && stillThere ? byId.get(today.get().ids().get(0)) : null;
+                before == null && stillExists ? byId.get(live.get().ids().get(0)) : null;
         Optional<Db2Table> after;
         if (owner != null) {
-            after = Optional.of(owner.withIds(Stream.concat(owner.ids().stream(), Stream.of(change.table()))
+            after = Optional.of(owner.withIds(Stream.concat(owner.ids().stream(), Stream.of(change.tableIds()))
                     .toList()));
-        } else if (stillThere) {
-            after = asOf(before, today.get(), ahead, change.kind());
+        } else if (stillExists) {
+            after = asOf(before, live.get(), laterDdl, change.kind());
         } else {
             after = Optional.ofNullable(before)
                     .filter(table -> change.kind() != Kind.RENAME)
-                    .map(table -> change.kind() == Kind.RESHAPE ? table.withoutColumns() : table);
+                    .map(table -> change.kind() == Kind.ALTER_COLUMNS ? table.withoutColumns() : table);
         }
         if (before != null) {
             remove(before);
         }
-        after.ifPresentOrElse(this::put, () -> nameless.add(change.table()));
+        after.ifPresentOrElse(this::put, () -> unresolvedIds.add(change.tableIds()));
         return after;
     }
 
-    /** Forgets some ids. Returns their table if it is gone with them, and did not only lose a partition. */
+    /**
+     * Removes the ids of a dropped object. Returns the table if it was dropped, and empty if it only lost a partition.
+     */
     public Optional<Db2Table> drop(int ids) {
-        nameless.remove(ids);
+        unresolvedIds.remove(ids);
         Db2Table table = byId.get(ids);
         if (table == null) {
             return Optional.empty();
@@ -131,38 +141,45 @@ public final class Db2SchemaHistory {
         return Optional.empty();
     }
 
-    /** What today's table says of an earlier time, just after a change; empty if not even its name is known. */
-    private static Optional<Db2Table> asOf(@Nullable Db2Table before, Db2Table today, Set<Kind> ahead, Kind change) {
-        Db2Table table = today;
-        if (ahead.contains(Kind.RENAME) || (before != null && change != Kind.RENAME)) {
+    /**
+     * Derives a table's definition just after a change from its live definition. Returns empty if a later rename hides
+     * even the table's name.
+     *
+     * @param before the definition before the change; null if the table was unknown
+     * @param laterDdl the kinds of DDL on the table between the change and the end of the log
+     */
+    private static Optional<Db2Table> asOf(@Nullable Db2Table before, Db2Table live, Set<Kind> laterDdl, Kind change) {
+        Db2Table table = live;
+        if (laterDdl.contains(Kind.RENAME) || (before != null && change != Kind.RENAME)) {
             if (before == null || change == Kind.RENAME) {
                 return Optional.empty();
             }
-            table = table.named(before.id());
+            table = table.withName(before.id());
         }
-        boolean sameStart = before != null && before.isStartOf(today);
-        if (ahead.contains(Kind.RESHAPE) && (!sameStart || change == Kind.ADD_COLUMNS)) {
+        boolean samePrefix = before != null && before.isPrefixOf(live);
+        if (laterDdl.contains(Kind.ALTER_COLUMNS) && (!samePrefix || change == Kind.ADD_COLUMNS)) {
             return Optional.of(
-                    before == null || change == Kind.RESHAPE
+                    before == null || change == Kind.ALTER_COLUMNS
                             ? table.withoutColumns()
-                            : table.withColumnsOf(before, before.certain()));
+                            : table.withColumnsOf(before, before.confirmedColumns()));
         }
-        int certain = before != null && sameStart ? before.certain() + (change == Kind.ADD_COLUMNS ? 1 : 0) : 1;
-        return Optional.of(ahead.contains(Kind.ADD_COLUMNS) ? table.withColumnsOf(today, certain) : table);
+        int confirmedColumns =
+                before != null && samePrefix ? before.confirmedColumns() + (change == Kind.ADD_COLUMNS ? 1 : 0) : 1;
+        return Optional.of(laterDdl.contains(Kind.ADD_COLUMNS) ? table.withColumnsOf(live, confirmedColumns) : table);
     }
 
     private void put(Db2Table table) {
-        capture.state().put(PREFIX + table.ids().get(0), table.encode());
+        capture.state().put(SchemaHistoryFormat.KEY_PREFIX + table.ids().get(0), table.encode());
         index(table);
     }
 
     private void remove(Db2Table table) {
-        capture.state().remove(PREFIX + table.ids().get(0));
+        capture.state().remove(SchemaHistoryFormat.KEY_PREFIX + table.ids().get(0));
         table.ids().forEach(byId::remove);
     }
 
     private void index(Db2Table table) {
         table.ids().forEach(id -> byId.put(id, table));
-        table.ids().forEach(nameless::remove);
+        table.ids().forEach(unresolvedIds::remove);
     }
 }

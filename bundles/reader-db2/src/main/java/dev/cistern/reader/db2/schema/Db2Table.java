@@ -1,39 +1,41 @@
 package dev.cistern.reader.db2.schema;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import dev.cistern.support.capture.SchemaHistoryFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A table as it was at the place being read.
+ * A table's definition at the log position that is being read.
  *
- * @param ids its own, then those of its partitions
- * @param columns none if they are not known. They may end with some that were added later.
- * @param certain how many of them it had for certain
+ * @param ids the table's own packed ids, then those of its partitions
+ * @param columns empty if they are unknown; the list may end with columns that were added after this position
+ * @param key the indexes of the primary key's columns
+ * @param confirmedColumns the number of leading columns that certainly existed at this position
  */
-public record Db2Table(TableId id, List<Integer> ids, List<Db2Column> columns, List<Integer> key, int certain) {
-    private static final int FORMAT_VERSION = 1;
+public record Db2Table(
+        TableId id, List<Integer> ids, List<Db2Column> columns, List<Integer> key, int confirmedColumns) {
+    private static final SchemaHistoryFormat FORMAT = new SchemaHistoryFormat(1);
 
-    /** With its first columns, and at least those that it had for certain. */
+    /** The definition with the first {@code count} columns, but at least with the confirmed ones. */
     public TableDefinition definition(int count) {
-        int shown = Math.max(count, certain);
+        int columnCount = Math.max(count, confirmedColumns);
         return new TableDefinition(
                 id,
-                columns.stream().limit(shown).map(Db2Column::declared).toList(),
-                key.stream().allMatch(index -> index < shown) ? key : List.of());
+                columns.stream().limit(columnCount).map(Db2Column::toColumn).toList(),
+                key.stream().allMatch(index -> index < columnCount) ? key : List.of());
     }
 
-    Db2Table named(TableId name) {
-        return new Db2Table(name, ids, columns, key, certain);
+    Db2Table withName(TableId name) {
+        return new Db2Table(name, ids, columns, key, confirmedColumns);
     }
 
     Db2Table withIds(List<Integer> newIds) {
-        return new Db2Table(id, newIds, columns, key, certain);
+        return new Db2Table(id, newIds, columns, key, confirmedColumns);
     }
 
     Db2Table withColumnsOf(Db2Table other, int count) {
@@ -44,36 +46,28 @@ public record Db2Table(TableId id, List<Integer> ids, List<Db2Column> columns, L
         return new Db2Table(id, ids, List.of(), List.of(), 0);
     }
 
-    /** Whether the other has the same columns, and maybe more after them. */
-    boolean isStartOf(Db2Table other) {
-        return certain > 0
-                && certain <= other.columns.size()
-                && IntStream.range(0, certain).allMatch(i -> columns.get(i).isStoredLike(other.columns.get(i)));
+    /** Whether the other table's columns begin with this table's confirmed columns. */
+    boolean isPrefixOf(Db2Table other) {
+        return confirmedColumns > 0
+                && confirmedColumns <= other.columns.size()
+                && IntStream.range(0, confirmedColumns)
+                        .allMatch(i -> columns.get(i).hasSameLayout(other.columns.get(i)));
     }
 
     byte[] encode() {
-        ByteWriter out = new ByteWriter()
-                .put(FORMAT_VERSION)
-                .putString(id.database())
-                .putString(id.namespace())
-                .putString(id.table())
-                .putVarLong(ids.size());
+        ByteWriter out = FORMAT.writer(id).putVarLong(ids.size());
         ids.forEach(out::putSignedVarLong);
         out.putVarLong(columns.size());
         columns.forEach(column -> column.writeTo(out));
         out.putVarLong(key.size());
         key.forEach(out::putVarLong);
-        return out.putVarLong(certain).toByteArray();
+        return out.putVarLong(confirmedColumns).toByteArray();
     }
 
     static Db2Table decode(byte[] encoded) {
         ByteReader in = new ByteReader(encoded);
-        if (in.u8() != FORMAT_VERSION) {
-            throw CisternException.fatal(
-                    "The store's schema history is of a later release", "Use the release of Cistern that wrote it");
-        }
         return new Db2Table(
-                new TableId(in.string(), in.string(), in.string()),
+                FORMAT.readHeader(in),
                 Stream.generate(() -> (int) in.signedVarLong())
                         .limit(in.varInt())
                         .toList(),

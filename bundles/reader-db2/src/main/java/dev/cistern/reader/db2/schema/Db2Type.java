@@ -3,7 +3,7 @@ package dev.cistern.reader.db2.schema;
 import dev.cistern.api.model.LogicalType;
 import java.util.stream.Stream;
 
-/** The types whose place in a row is known. */
+/** The column types whose layout in a row image is known. */
 public enum Db2Type {
     SMALLINT(LogicalType.INTEGER),
     INTEGER(LogicalType.INTEGER),
@@ -30,24 +30,24 @@ public enum Db2Type {
     XML(LogicalType.XML),
     UNKNOWN(LogicalType.BINARY);
 
-    private final LogicalType logical;
+    private final LogicalType logicalType;
 
-    Db2Type(LogicalType logical) {
-        this.logical = logical;
+    Db2Type(LogicalType logicalType) {
+        this.logicalType = logicalType;
     }
 
-    static Db2Type named(String name) {
+    static Db2Type fromName(String name) {
         return Stream.of(values())
                 .filter(type -> type.name().equals(name.replace(' ', '_')))
                 .findAny()
                 .orElse(UNKNOWN);
     }
 
-    LogicalType logical() {
-        return logical;
+    LogicalType logicalType() {
+        return logicalType;
     }
 
-    /** Whether the log never shows its values. */
+    /** Whether the reader never takes values of this type from the log, and always looks them up. */
     public boolean isNeverLogged() {
         return this == LONG_VARCHAR || this == LONG_VARGRAPHIC || this == XML || this == DECFLOAT;
     }

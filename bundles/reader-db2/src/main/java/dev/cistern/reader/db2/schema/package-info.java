@@ -1,4 +1,4 @@
-/** What each table looked like at the place being read. */
+/** Tracks each table's definition at the log position that is being read. */
 @NullMarked
 package dev.cistern.reader.db2.schema;
 

@@ -5,20 +5,25 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.reader.db2.decode.Db2Change;
-import dev.cistern.reader.db2.decode.Db2LogRecord;
 import dev.cistern.reader.db2.decode.RowImage;
+import dev.cistern.reader.db2.log.Db2Change;
+import dev.cistern.reader.db2.log.Db2LogRecord;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Joins the records of one change: those of a row that lies outside its page, and the halves of a decomposed update. */
+/**
+ * Joins row changes that Db2 splits over several log records: a pointer record with its overflow records, and the
+ * delete and the insert of a decomposed update. The parts must be adjacent within their transaction. Not thread-safe.
+ */
 public final class SplitChangeJoiner {
     private @Nullable Db2Change pointer;
     private @Nullable Db2Change oldOverflow;
     private @Nullable Db2Change newOverflow;
-    private @Nullable Db2Change firstHalf;
+    private @Nullable Db2Change deleteHalf;
 
-    /** Takes the change of a row, and returns the whole change if this completes one. */
+    /**
+     * Accepts a row change. Returns the complete change, or empty if parts are still missing or the row is internal.
+     */
     public Optional<Db2Change> accept(Db2Change change) {
         RowImage before = RowImage.of(change.before());
         RowImage after = RowImage.of(change.after());
@@ -26,72 +31,73 @@ public final class SplitChangeJoiner {
             return Optional.empty();
         }
         if (before.isPointer() || after.isPointer()) {
-            pointer = only(pointer, change);
+            pointer = copyIfNoneHeld(pointer, change);
         } else if (change.kind() == Db2Change.Kind.DELETE && before.isOverflow()) {
-            oldOverflow = only(oldOverflow, change);
+            oldOverflow = copyIfNoneHeld(oldOverflow, change);
         } else if (change.kind() == Db2Change.Kind.INSERT && after.isOverflow()) {
-            newOverflow = only(newOverflow, change);
+            newOverflow = copyIfNoneHeld(newOverflow, change);
         } else {
             requireNone(pointer, oldOverflow, newOverflow);
             return joinHalves(change);
         }
-        return resolve().flatMap(this::joinHalves);
+        return joinOverflow().flatMap(this::joinHalves);
     }
 
-    /** Fails if a record still lacks its partner. */
-    public void requireWhole() {
-        requireNone(pointer, oldOverflow, newOverflow, firstHalf);
+    /** Throws if a split change still lacks a part. */
+    public void requireComplete() {
+        requireNone(pointer, oldOverflow, newOverflow, deleteHalf);
     }
 
-    /** Puts the overflow rows in the places of their pointers, once all have come. */
-    private Optional<Db2Change> resolve() {
+    /** Replaces the pointer images with the overflow rows, once all of those rows have arrived. */
+    private Optional<Db2Change> joinOverflow() {
         Db2Change home = pointer;
         if (home == null
                 || RowImage.of(home.before()).isPointer() != (oldOverflow != null)
                 || RowImage.of(home.after()).isPointer() != (newOverflow != null)) {
             return Optional.empty();
         }
-        Db2Change former = requireNonNullElse(oldOverflow, home);
-        Db2Change latter = requireNonNullElse(newOverflow, home);
-        if (former.table() != home.table() || latter.table() != home.table()) {
+        Db2Change oldRow = requireNonNullElse(oldOverflow, home);
+        Db2Change newRow = requireNonNullElse(newOverflow, home);
+        if (oldRow.tableIds() != home.tableIds() || newRow.tableIds() != home.tableIds()) {
             requireNone(home);
         }
         pointer = null;
         oldOverflow = null;
         newOverflow = null;
         boolean half = home.kind() != Db2Change.Kind.UPDATE
-                && (home.decomposed() || former.decomposed() || latter.decomposed());
+                && (home.decomposed() || oldRow.decomposed() || newRow.decomposed());
         return Optional.of(new Db2Change(
-                home.kind(), home.lri(), home.table(), home.detail(), half, former.before(), latter.after()));
+                home.kind(), home.lri(), home.tableIds(), home.detail(), half, oldRow.before(), newRow.after()));
     }
 
     private Optional<Db2Change> joinHalves(Db2Change change) {
-        Db2Change deleted = firstHalf;
+        Db2Change deleted = deleteHalf;
         if (!change.decomposed()) {
             requireNone(deleted);
             return Optional.of(change);
         }
         if (change.kind() == Db2Change.Kind.DELETE) {
-            firstHalf = only(deleted, change);
+            deleteHalf = copyIfNoneHeld(deleted, change);
             return Optional.empty();
         }
         if (deleted == null) {
             throw unpaired(change);
         }
-        firstHalf = null;
-        // A row that moves to another partition has other ids there, so the caller compares the tables.
+        deleteHalf = null;
+        // A row that moves to another partition has other ids there. So the delete's ids go into the detail, and the
+        // caller checks that both halves belong to one table.
         return Optional.of(new Db2Change(
                 Db2Change.Kind.UPDATE,
                 change.lri(),
-                change.table(),
-                deleted.table(),
+                change.tableIds(),
+                deleted.tableIds(),
                 true,
                 deleted.before(),
                 change.after()));
     }
 
-    /** A copy that outlasts the buffer from which the change was read. */
-    private static Db2Change only(@Nullable Db2Change held, Db2Change change) {
+    /** Checks that no such part is held yet, and returns a copy that stays valid when the change's buffer is reused. */
+    private static Db2Change copyIfNoneHeld(@Nullable Db2Change held, Db2Change change) {
         requireNone(held);
         return Db2Change.read(new ByteReader(change.writeTo(new ByteWriter()).toByteArray()));
     }
@@ -105,7 +111,7 @@ public final class SplitChangeJoiner {
     }
 
     static CisternException unpaired(Db2Change change) {
-        return Db2LogRecord.malformed("The record at " + change.lri()
+        return Db2LogRecord.malformed("The log record at " + change.lri()
                 + " is part of an overflow or a decomposed update, and the rest does not follow");
     }
 }

@@ -1,4 +1,4 @@
-/** Assembles the entries of Db2's log into committed transactions. */
+/** Assembles Db2's log records into committed transactions. */
 @NullMarked
 package dev.cistern.reader.db2.transaction;
 

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class Db2TableTest {
     @Test
-    void theFirstFormatStaysReadable() {
+    void formatVersion1StaysReadable() {
         Db2Table table = new Db2Table(
                 new TableId("D", "S", "T"),
                 List.of(-1, 2),

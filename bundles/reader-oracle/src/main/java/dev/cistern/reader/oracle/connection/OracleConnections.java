@@ -5,46 +5,46 @@ import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.support.jdbc.JdbcConnections;
 import java.time.Duration;
 
-/** Opens the reader's sessions, all with the same formats. Closing it breaks them. */
+/** Opens the reader's sessions, all with the same NLS formats. Any thread may close this object, which aborts them. */
 public final class OracleConnections implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration QUERY_TIMEOUT = Duration.ofMinutes(5);
 
-    /** LogMiner is silent while it reads through redo that holds nothing wanted. */
-    private static final Duration MINING_PATIENCE = Duration.ofMinutes(30);
+    /** LogMiner sends nothing while it scans redo that holds no matching rows, which can take long. */
+    private static final Duration MINING_TIMEOUT = Duration.ofMinutes(30);
 
-    /** The default formats drop the century, the era and the time of day. */
+    /** The default NLS formats would drop the century, the era and the time of day from SQL_REDO. */
     private static final String FORMATS = """
             ALTER SESSION SET NLS_CALENDAR = 'GREGORIAN' NLS_DATE_FORMAT = 'SYYYY-MM-DD HH24:MI:SS'
               NLS_TIMESTAMP_FORMAT = 'SYYYY-MM-DD HH24:MI:SS.FF9'
               NLS_TIMESTAMP_TZ_FORMAT = 'SYYYY-MM-DD HH24:MI:SS.FF9 TZH:TZM'
               NLS_NUMERIC_CHARACTERS = '.,' NLS_SORT = 'BINARY' NLS_COMP = 'BINARY'""";
 
-    private final JdbcConnections database;
+    private final JdbcConnections connections;
 
     public OracleConnections(Source source) {
-        database = new JdbcConnections(OracleEndpoint.of(source));
+        connections = new JdbcConnections(OracleEndpoint.of(source));
     }
 
-    /** A session where the tables are. */
+    /** Opens a session in the container that holds the tables. */
     public JdbcSession open() {
-        return formatted(database.open(PATIENCE));
+        return setFormats(connections.open(QUERY_TIMEOUT));
     }
 
-    /** A session where the redo is, which for a pluggable database is the root. */
-    public JdbcSession openAtRedo(OracleServerInfo facts) {
-        JdbcSession session = database.open(MINING_PATIENCE);
-        if (facts.pluggable()) {
+    /** Opens a session for LogMiner. For a pluggable database, the session is switched to the root container. */
+    public JdbcSession openForMining(OracleServerInfo serverInfo) {
+        JdbcSession session = connections.open(MINING_TIMEOUT);
+        if (serverInfo.pluggable()) {
             session.execute("ALTER SESSION SET CONTAINER = CDB$ROOT");
         }
-        return formatted(session);
+        return setFormats(session);
     }
 
     @Override
     public void close() {
-        database.close();
+        connections.close();
     }
 
-    private static JdbcSession formatted(JdbcSession session) {
+    private static JdbcSession setFormats(JdbcSession session) {
         session.execute(FORMATS);
         session.execute("ALTER SESSION SET TIME_ZONE = '+00:00'");
         return session;

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 
-/** Where the database is and how to log in. */
+/** The database's address and credentials, and the options of the JDBC driver. */
 public final class OracleEndpoint implements JdbcConnections.Vendor {
     public static final Setting<Path> DRIVER_FOLDER = DriverLoader.folderSetting("oracle");
 
@@ -27,7 +27,7 @@ public final class OracleEndpoint implements JdbcConnections.Vendor {
         this.source = source;
     }
 
-    /** Refuses a URL that asks for what cannot be done. */
+    /** Validates the URL and the user, without connecting. */
     public static OracleEndpoint of(Source source) {
         if (source.host().isEmpty() || !source.path().matches("[\\w.$#-]+")) {
             throw CisternException.invalid(
@@ -42,7 +42,7 @@ public final class OracleEndpoint implements JdbcConnections.Vendor {
                     ? !value.matches("(?i)tcps?")
                     : !DRIVER_OPTION.matcher(option).matches()) {
                 throw CisternException.invalid(
-                        "The Oracle reader cannot take the URL option " + option,
+                        "The Oracle reader does not support the URL option " + option,
                         "Use protocol=tcps for TLS, and the driver's oracle.net.* and javax.net.ssl.* properties");
             }
         });
@@ -56,7 +56,7 @@ public final class OracleEndpoint implements JdbcConnections.Vendor {
                 "oracle.net.CONNECT_TIMEOUT", "10000",
                 "oracle.net.keepAlive", "true",
                 "oracle.net.ssl_server_dn_match", "true",
-                // For the login, which nothing else can break off.
+                // This timeout covers the login, which cannot be aborted because there is no connection object yet.
                 "oracle.jdbc.ReadTimeout", "20000",
                 "oracle.jdbc.timezoneAsRegion", "false",
                 "v$session.program", "cistern"));
@@ -72,11 +72,11 @@ public final class OracleEndpoint implements JdbcConnections.Vendor {
     }
 
     @Override
-    public CisternException explain(SQLException failure) {
-        return OracleErrors.explain(failure, toString(), source.user());
+    public CisternException translate(SQLException failure) {
+        return OracleErrors.translate(failure, toString(), source.user());
     }
 
-    /** Shows no secret. */
+    /** The address and the service name, without credentials. */
     @Override
     public String toString() {
         return source.address(DEFAULT_PORT) + "/" + source.path();

@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * What the database says of itself.
+ * The properties of the database that capture depends on.
  *
- * @param name of the pluggable database if there is one
- * @param identity changes whenever log sequence numbers come to mean something else
- * @param zone in which TIMESTAMP WITH LOCAL TIME ZONE is stored
+ * @param name the container's name, which is that of the pluggable database if there is one
+ * @param identity the name, the DBID and the incarnation; log sequence numbers are comparable only within one identity
+ * @param databaseZone DBTIMEZONE, in which TIMESTAMP WITH LOCAL TIME ZONE values are stored
  */
 public record OracleServerInfo(
         String name,
@@ -22,12 +22,12 @@ public record OracleServerInfo(
         String identity,
         String version,
         String role,
-        boolean archives,
-        boolean logsRows,
-        boolean forcesLogging,
+        boolean archiveLogMode,
+        boolean supplementalLogging,
+        boolean forceLogging,
         String characterSet,
         String nationalCharacterSet,
-        String zone) {
+        String databaseZone) {
     private static final String QUERY = """
             SELECT SYS_CONTEXT('USERENV', 'CON_NAME'), CDB, DBID, RESETLOGS_CHANGE#, (SELECT VERSION FROM V$INSTANCE),
               DATABASE_ROLE, LOG_MODE, SUPPLEMENTAL_LOG_DATA_MIN, FORCE_LOGGING,
@@ -58,7 +58,7 @@ public record OracleServerInfo(
                 .orElseThrow();
     }
 
-    /** How far the server's clock, on which the log's times are, is from UTC now. */
+    /** The current UTC offset of the server's clock. Times in the redo log are local times of that clock. */
     public static ZoneOffset clockOffset(JdbcSession session) {
         return session.first(
                         "SELECT TO_CHAR(SYSTIMESTAMP, 'TZH:TZM') FROM DUAL", row -> ZoneOffset.of(row.getString(1)))
@@ -70,13 +70,13 @@ public record OracleServerInfo(
                 .orElseThrow();
     }
 
-    /** A DATE on the server's clock, as seconds since its 1970. */
+    /** Reads a DATE of the server's clock as seconds since 1970-01-01 00:00 on that clock, or 0 for null. */
     public static long clockSeconds(ResultSet row, int column) throws SQLException {
         LocalDateTime time = row.getObject(column, LocalDateTime.class);
         return time == null ? 0 : time.toEpochSecond(ZoneOffset.UTC);
     }
 
-    /** What capture needs of the database as a whole. */
+    /** The prerequisites that concern the whole database, as opposed to single tables. */
     public List<Prerequisite> prerequisites() {
         return List.of(
                 Prerequisite.ok(
@@ -87,23 +87,25 @@ public record OracleServerInfo(
                         .orFail(
                                 !name.equals("CDB$ROOT"),
                                 "Point url at the service of the pluggable database that has the tables."),
-                Prerequisite.ok("Archive mode", archives ? "Redo is archived" : "The database is in NOARCHIVELOG mode")
+                Prerequisite.ok(
+                                "Archive mode",
+                                archiveLogMode ? "Redo is archived" : "The database is in NOARCHIVELOG mode")
                         .orFail(
-                                archives,
-                                "Redo is overwritten before it can be read. As SYSDBA in the root:",
+                                archiveLogMode,
+                                "Redo is overwritten before it can be read. As SYSDBA in the root container:",
                                 "SHUTDOWN IMMEDIATE",
                                 "STARTUP MOUNT",
                                 "ALTER DATABASE ARCHIVELOG;",
                                 "ALTER DATABASE OPEN;"),
-                Prerequisite.ok("Supplemental logging", logsRows ? "It is on" : "It is off")
+                Prerequisite.ok("Supplemental logging", supplementalLogging ? "It is on" : "It is off")
                         .orFail(
-                                logsRows,
-                                "LogMiner cannot put rows together. In the root:",
+                                supplementalLogging,
+                                "LogMiner cannot reconstruct row changes without it. In the root container:",
                                 "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA;"),
-                Prerequisite.ok("Forced logging", forcesLogging ? "It is on" : "It is off")
+                Prerequisite.ok("Forced logging", forceLogging ? "It is on" : "It is off")
                         .orAdvise(
-                                forcesLogging,
-                                "Rows that are loaded with NOLOGGING never reach the log. In the root:",
+                                forceLogging,
+                                "Rows that are loaded with NOLOGGING never reach the log. In the root container:",
                                 "ALTER DATABASE FORCE LOGGING;"));
     }
 }

@@ -1,4 +1,4 @@
-/** Connects to Oracle and reads its log. */
+/** Connects to Oracle, reads the database's properties, and translates its errors. */
 @NullMarked
 package dev.cistern.reader.oracle.connection;
 

@@ -10,6 +10,7 @@ import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.schema.OracleColumn;
 import dev.cistern.reader.oracle.schema.OracleTable;
 import dev.cistern.reader.oracle.schema.TableColumns;
+import dev.cistern.support.capture.Messages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,97 +20,112 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the values of SQL_REDO in the places of a schema's columns, whether LogMiner gives names or numbers. */
+/**
+ * Maps the values in SQL_REDO to the columns of a record's schema. LogMiner names the columns if its dictionary matches
+ * the row, and otherwise numbers them as {@code "COL 1"}, {@code "COL 2"} and so on.
+ */
 final class ColumnMapper {
-    /** A value, and whether it came without a dictionary. */
+    /** A value, and whether LogMiner gave its column's number instead of the name. */
     record Value(RedoLiteral literal, boolean numbered) {}
 
-    static final String REMEDY =
-            "Go on after a gap with cdc:reposition to now, which reads the catalogue anew, or exclude the table";
+    static final String REMEDY = Messages.EXCLUDE_OR_SKIP + " and reloads the table definitions";
 
-    private static final int LEFT_OUT = -1;
+    private static final int EXCLUDED = -1;
 
     private final OracleTable table;
-    private final Supplier<TableColumns> today;
+    private final Supplier<TableColumns> liveColumns;
     private final List<OracleColumn> columns = new ArrayList<>();
     private final Map<String, Integer> byName = new HashMap<>();
     private final Map<String, Integer> byNumber = new HashMap<>();
 
-    ColumnMapper(OracleTable table, TableSchema schema, Supplier<TableColumns> today) {
+    ColumnMapper(OracleTable table, TableSchema schema, Supplier<TableColumns> liveColumns) {
         this.table = table;
-        this.today = today;
+        this.liveColumns = liveColumns;
         Set<String> wanted = schema.columns().stream().map(Column::name).collect(Collectors.toSet());
-        for (OracleColumn column : table.shape().columns()) {
-            int place = column.isShown() && wanted.contains(column.name()) ? columns.size() : LEFT_OUT;
-            if (place != LEFT_OUT) {
+        for (OracleColumn column : table.layout().columns()) {
+            int index = column.isVisible() && wanted.contains(column.name()) ? columns.size() : EXCLUDED;
+            if (index != EXCLUDED) {
                 columns.add(column);
             }
-            byName.put(column.name(), place);
+            byName.put(column.name(), index);
             if (column.isStored()) {
-                byNumber.put("COL " + (byNumber.size() + 1), place);
+                byNumber.put("COL " + (byNumber.size() + 1), index);
             }
         }
     }
 
-    /** Those of the schema, in its order. */
+    /** The columns of the record's schema, in the schema's order. */
     List<OracleColumn> columns() {
         return columns;
     }
 
-    /** By column; null where the statement has no value. */
+    /** Returns the values by column index, with null where the statement has no value. */
     @Nullable
-    Value[] place(Map<String, RedoLiteral> values, RedoRow row, boolean inserted) {
-        @Nullable Value[] placed = new Value[columns.size()];
-        int numbers = 0;
+    Value[] map(Map<String, RedoLiteral> values, RedoRow row) {
+        @Nullable Value[] mapped = new Value[columns.size()];
         for (Map.Entry<String, RedoLiteral> value : values.entrySet()) {
-            Integer place = byName.get(value.getKey());
-            boolean numbered = place == null && value.getKey().startsWith("COL ");
+            Integer index = byName.get(value.getKey());
+            boolean numbered = index == null && value.getKey().startsWith("COL ");
             if (numbered) {
-                place = numberedPlace(value.getKey(), row);
-                numbers++;
-            } else if (place == null) {
-                place = renamedPlace(value.getKey());
+                index = indexOfNumbered(value.getKey(), row);
+            } else if (index == null) {
+                index = indexOfRenamed(value.getKey());
             }
-            if (place != LEFT_OUT) {
-                placed[place] = new Value(value.getValue(), numbered);
-            }
-        }
-        // Nulls at the end of a row are not stored, so without a dictionary they do not show.
-        for (int number = numbers + 1; inserted && numbers > 0 && number <= byNumber.size(); number++) {
-            int place = requireNonNull(byNumber.get("COL " + number));
-            if (place != LEFT_OUT && placed[place] == null) {
-                placed[place] = new Value(RedoLiteral.NULL, true);
+            if (index != EXCLUDED) {
+                mapped[index] = new Value(value.getValue(), numbered);
             }
         }
-        return placed;
+        return mapped;
     }
 
-    private int numberedPlace(String label, RedoRow row) {
-        TableColumns shape = table.shape();
-        if (!shape.numbered() || (row.scn() <= shape.readAt() && row.time() <= shape.since())) {
+    /** Maps an insert's values. Oracle does not store a row's trailing nulls, so numbered columns omit them. */
+    @Nullable
+    Value[] mapInsert(Map<String, RedoLiteral> values, RedoRow row) {
+        @Nullable Value[] mapped = map(values, row);
+        int numberedCount = 0;
+        for (String name : values.keySet()) {
+            numberedCount += name.startsWith("COL ") && !byName.containsKey(name) ? 1 : 0;
+        }
+        for (int number = numberedCount + 1; numberedCount > 0 && number <= byNumber.size(); number++) {
+            int index = requireNonNull(byNumber.get("COL " + number));
+            if (index != EXCLUDED && mapped[index] == null) {
+                mapped[index] = new Value(RedoLiteral.NULL, true);
+            }
+        }
+        return mapped;
+    }
+
+    private int indexOfNumbered(String label, RedoRow row) {
+        TableColumns layout = table.layout();
+        if (!layout.orderKnown()
+                || (row.scn() <= layout.readAtScn() && row.clockSeconds() <= layout.validSinceSeconds())) {
             throw CisternException.fatal(
                     "The table was altered after this row, and its columns at that time are not known", REMEDY);
         }
-        Integer place = byNumber.get(label);
-        if (place == null) {
+        Integer index = byNumber.get(label);
+        if (index == null) {
             throw CisternException.fatal(
-                    "The row has a " + label + ", but the table had " + byNumber.size() + " columns", REMEDY);
+                    "The row has the column " + label + ", but the table had " + byNumber.size() + " columns", REMEDY);
         }
-        return place;
+        return index;
     }
 
-    /** LogMiner gives today's names as long as the table's layout has not changed. */
-    private int renamedPlace(String name) {
-        List<OracleColumn> then = table.shape().stored();
-        List<OracleColumn> now = today.get().stored();
-        int index = now.stream().map(OracleColumn::name).toList().indexOf(name);
-        if (index < 0
-                || now.size() != then.size()
-                || now.get(index).type().kind() != then.get(index).type().kind()) {
+    /**
+     * Resolves a column that was renamed after the row was written. LogMiner uses the current names for as long as the
+     * table's layout is unchanged.
+     */
+    private int indexOfRenamed(String name) {
+        List<OracleColumn> historical = table.layout().stored();
+        List<OracleColumn> live = liveColumns.get().stored();
+        int storedIndex = live.stream().map(OracleColumn::name).toList().indexOf(name);
+        if (storedIndex < 0
+                || live.size() != historical.size()
+                || live.get(storedIndex).type().kind()
+                        != historical.get(storedIndex).type().kind()) {
             throw CisternException.fatal("The row has a column " + name + " that the table did not have", REMEDY);
         }
-        int place = requireNonNull(byNumber.get("COL " + (index + 1)));
-        byName.put(name, place);
-        return place;
+        int index = requireNonNull(byNumber.get("COL " + (storedIndex + 1)));
+        byName.put(name, index);
+        return index;
     }
 }

@@ -12,7 +12,6 @@ import dev.cistern.reader.oracle.connection.mining.RedoRow;
 import dev.cistern.reader.oracle.schema.OracleDdl;
 import dev.cistern.reader.oracle.schema.OracleSchemaHistory;
 import dev.cistern.reader.oracle.schema.OracleTable;
-import dev.cistern.reader.oracle.transaction.CommittedChangeHandler;
 import dev.cistern.support.capture.TableEventWriter;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -21,47 +20,51 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Makes the records of committed changes, under the history's tables. */
+/**
+ * Converts committed changes to Cistern's records, using the table definitions of the schema history. Only the capture
+ * thread uses an instance.
+ */
 public final class OracleRecordWriter implements CommittedChangeHandler {
     private final Capture capture;
     private final OracleSchemaHistory history;
     private final OracleDdl ddl;
-    private final TableEventWriter notices;
-    private final OracleRowEncoder.Tools tools;
+    private final TableEventWriter events;
+    private final OracleRowEncoder.Context context;
     private final Map<TableId, OracleRowEncoder> encoders = new HashMap<>();
-    private final Set<Long> reportedStrangers = new HashSet<>();
+    private final Set<Long> reportedUnknownObjects = new HashSet<>();
     private long commitScn;
 
     public OracleRecordWriter(
-            Capture capture, OracleSchemaHistory history, JdbcSession session, OracleServerInfo facts) {
+            Capture capture, OracleSchemaHistory history, JdbcSession session, OracleServerInfo serverInfo) {
         this.capture = capture;
         this.history = history;
         ddl = new OracleDdl(capture, history);
-        notices = new TableEventWriter(capture);
+        events = new TableEventWriter(capture);
         OracleValueDecoder decoder = new OracleValueDecoder(
-                facts.characterSet(),
-                facts.nationalCharacterSet(),
-                ZoneId.of(facts.zone(), ZoneId.SHORT_IDS).normalized());
-        tools = new OracleRowEncoder.Tools(capture, decoder, new OracleValueLookups(session), new RecordWriter());
+                serverInfo.characterSet(),
+                serverInfo.nationalCharacterSet(),
+                ZoneId.of(serverInfo.databaseZone(), ZoneId.SHORT_IDS).normalized());
+        context = new OracleRowEncoder.Context(capture, decoder, new OracleValueLookups(session), new RecordWriter());
     }
 
-    /** Readies it for a transaction. */
-    public OracleRecordWriter committedAt(long scn) {
+    /** Prepares this writer for the changes of the transaction that commits at the given SCN. */
+    public OracleRecordWriter beginTransaction(long scn) {
         commitScn = scn;
-        reportedStrangers.clear();
+        reportedUnknownObjects.clear();
         return this;
     }
 
     @Override
-    public boolean wants(RedoRow row, ChangeSink records) {
-        Optional<OracleTable> table = history.tableOf(row.object());
-        if (table.isEmpty() && reportedStrangers.add(row.object())) {
-            for (OracleTable owner : history.possibleOwners(row.object())) {
-                if (!row.sql().contains("\"COL " + (owner.shape().stored().size() + 1) + "\"")) {
-                    notices.gap(
+    public boolean isCaptured(RedoRow row, ChangeSink records) {
+        Optional<OracleTable> table = history.tableOf(row.objectId());
+        if (table.isEmpty() && reportedUnknownObjects.add(row.objectId())) {
+            for (OracleTable owner : history.possibleOwners(row.objectId())) {
+                // A table with fewer columns than the row cannot be the owner.
+                if (!row.sql().contains("\"COL " + (owner.layout().stored().size() + 1) + "\"")) {
+                    events.gap(
                             owner.id(),
-                            "Object " + row.object()
-                                    + " was changed and dropped before capture got here; it may have been a part of this table",
+                            "Object " + row.objectId()
+                                    + " was changed and dropped before capture got here; it may have been a partition or index of this table",
                             records);
                 }
             }
@@ -70,13 +73,13 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
     }
 
     @Override
-    public void row(RowChange change, ChangeSink records) {
-        OracleTable table = history.tableOf(change.first().object()).orElseThrow();
+    public void onRowChange(RowChange change, ChangeSink records) {
+        OracleTable table = history.tableOf(change.first().objectId()).orElseThrow();
         ByteWriter record;
         try {
             OracleRowEncoder encoder = encoders.get(table.id());
             if (encoder == null || !encoder.table().equals(table)) {
-                encoder = new OracleRowEncoder(table, tools, () -> history.today(table));
+                encoder = new OracleRowEncoder(table, context, () -> history.liveColumns(table));
                 encoders.put(table.id(), encoder);
             }
             record = encoder.encode(change, commitScn);
@@ -87,23 +90,25 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
     }
 
     @Override
-    public void ddl(RedoRow row, ChangeSink records) {
+    public void onDdl(RedoRow row, ChangeSink records) {
         ddl.apply(row, records);
         encoders.clear();
     }
 
     @Override
-    public void doubt(RedoRow undo, ChangeSink records) {
-        history.tableOf(undo.object())
-                .ifPresent(table -> notices.gap(
+    public void onAmbiguousUndo(RedoRow undo, ChangeSink records) {
+        history.tableOf(undo.objectId())
+                .ifPresent(table -> events.gap(
                         table.id(),
                         "A part of this transaction was rolled back at SCN " + undo.scn()
-                                + ", and the log does not show which",
+                                + ", and the log does not show which part",
                         records));
     }
 
     @Override
-    public String tableOf(RedoRow row) {
-        return history.tableOf(row.object()).map(table -> table.id().toString()).orElse("Object " + row.object());
+    public String tableNameOf(RedoRow row) {
+        return history.tableOf(row.objectId())
+                .map(table -> table.id().toString())
+                .orElse("Object " + row.objectId());
     }
 }

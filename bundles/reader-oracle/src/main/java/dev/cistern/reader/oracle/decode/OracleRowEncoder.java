@@ -16,7 +16,7 @@ import dev.cistern.reader.oracle.schema.OracleColumn;
 import dev.cistern.reader.oracle.schema.OracleTable;
 import dev.cistern.reader.oracle.schema.OracleType;
 import dev.cistern.reader.oracle.schema.TableColumns;
-import dev.cistern.reader.oracle.transaction.CommittedChangeHandler;
+import dev.cistern.support.capture.Messages;
 import dev.cistern.support.jdbc.ValueLookups;
 import dev.cistern.support.sql.SqlTokens;
 import java.time.DateTimeException;
@@ -30,35 +30,38 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the records of one version of one table. */
+/**
+ * Encodes the row changes of one version of one table as Cistern records, and looks up the values that the log lacks.
+ * Only the capture thread uses an instance.
+ */
 final class OracleRowEncoder {
-    /** What all tables share. */
-    record Tools(Capture capture, OracleValueDecoder decoder, OracleValueLookups lookups, RecordWriter writer) {}
+    /** The collaborators that the encoders of all tables share. */
+    record Context(Capture capture, OracleValueDecoder decoder, OracleValueLookups lookups, RecordWriter writer) {}
 
     private final OracleTable table;
-    private final Tools tools;
+    private final Context context;
     private final TableSchema schema;
-    private final ColumnMapper layout;
+    private final ColumnMapper mapper;
     private final List<OracleColumn> columns;
 
-    OracleRowEncoder(OracleTable table, Tools tools, Supplier<TableColumns> today) {
+    OracleRowEncoder(OracleTable table, Context context, Supplier<TableColumns> liveColumns) {
         this.table = table;
-        this.tools = tools;
-        if (!table.shape().isKnown()) {
+        this.context = context;
+        if (!table.layout().isKnown()) {
             throw CisternException.fatal(
                     "The table's columns are not known, and it no longer exists", ColumnMapper.REMEDY);
         }
-        schema = tools.capture().schemaOf(table.shape().definition(table.id()));
-        layout = new ColumnMapper(table, schema, today);
-        columns = layout.columns();
+        schema = context.capture().schemaOf(table.layout().definition(table.id()));
+        mapper = new ColumnMapper(table, schema, liveColumns);
+        columns = mapper.columns();
         columns.stream()
                 .filter(column -> column.type().kind() == OracleType.OTHER)
                 .findFirst()
                 .ifPresent(column -> {
                     throw CisternException.fatal(
-                            "The column " + column.name() + " is of the type " + column.type()
+                            "The column " + column.name() + " has the type " + column.type()
                                     + ", which LogMiner does not show",
-                            "Leave it out with exclude.columns");
+                            "Add the column to exclude.columns");
                 });
     }
 
@@ -68,16 +71,18 @@ final class OracleRowEncoder {
 
     ByteWriter encode(CommittedChangeHandler.RowChange change, long commitScn) {
         Op op = change.op();
-        ColumnMapper.@Nullable Value[] before = layout.place(change.before(), change.first(), false);
-        ColumnMapper.@Nullable Value[] set = layout.place(change.values(), change.first(), op == Op.INSERT);
-        ByteWriter record = tools.writer().encoded();
-        CellWriter cells = tools.writer()
+        ColumnMapper.@Nullable Value[] before = mapper.map(change.before(), change.first());
+        ColumnMapper.@Nullable Value[] assigned = op == Op.INSERT
+                ? mapper.mapInsert(change.values(), change.first())
+                : mapper.map(change.values(), change.first());
+        ByteWriter record = context.writer().encoded();
+        CellWriter cells = context.writer()
                 .start(op, schema)
                 .field(Field.LOG_OFFSET, change.first().scn())
                 .images();
         for (int i = 0; op.hasBefore() && i < before.length; i++) {
             if (!write(i, before[i], cells)) {
-                requireOutsideKey(i);
+                requireNonKeyColumn(i);
                 cells.absent();
             }
         }
@@ -85,78 +90,77 @@ final class OracleRowEncoder {
             return record;
         }
         int afterStart = record.size();
-        List<Integer> lacking = writeAfter(op, set, Map.of(), cells);
-        if (!lacking.isEmpty()) {
-            Map<Integer, RedoLiteral> found = lookUp(lacking, change, before, set, commitScn);
+        List<Integer> missing = writeAfter(op, assigned, Map.of(), cells);
+        if (!missing.isEmpty()) {
+            Map<Integer, RedoLiteral> found = lookUp(missing, change, before, assigned, commitScn);
             record.truncate(afterStart);
-            writeAfter(op, set, found, cells);
-            requireNoFalseOldValue(lacking, found, before);
+            writeAfter(op, assigned, found, cells);
+            requireNoStaleValue(missing, found, before);
         }
         return record;
     }
 
-    /** Returns the columns that were set to a value which is not known. */
+    /** Writes the after image. Returns the indexes of the columns that were set to a value which is not known. */
     private List<Integer> writeAfter(
-            Op op, ColumnMapper.@Nullable Value[] set, Map<Integer, RedoLiteral> found, CellWriter cells) {
-        List<Integer> lacking = new ArrayList<>();
-        for (int i = 0; i < set.length; i++) {
+            Op op, ColumnMapper.@Nullable Value[] assigned, Map<Integer, RedoLiteral> found, CellWriter cells) {
+        List<Integer> missing = new ArrayList<>();
+        for (int i = 0; i < assigned.length; i++) {
             RedoLiteral fetched = found.get(i);
             if (fetched != null && write(i, new ColumnMapper.Value(fetched, false), cells)) {
                 cells.fetched();
-            } else if (!write(i, set[i], cells)) {
+            } else if (!write(i, assigned[i], cells)) {
                 cells.absent();
-                if (set[i] != null || op == Op.INSERT) {
-                    lacking.add(i);
+                if (assigned[i] != null || op == Op.INSERT) {
+                    missing.add(i);
                 }
             }
         }
-        return lacking;
+        return missing;
     }
 
     private Map<Integer, RedoLiteral> lookUp(
-            List<Integer> lacking,
+            List<Integer> missing,
             CommittedChangeHandler.RowChange change,
             ColumnMapper.@Nullable Value[] before,
-            ColumnMapper.@Nullable Value[] set,
+            ColumnMapper.@Nullable Value[] assigned,
             long scn) {
         Map<String, Object> where = new LinkedHashMap<>();
         for (int index : schema.definition().key()) {
             ByteWriter cell = new ByteWriter();
-            if (!write(index, set[index] != null ? set[index] : before[index], new CellWriter(cell))) {
-                requireOutsideKey(index);
+            if (!write(index, assigned[index] != null ? assigned[index] : before[index], new CellWriter(cell))) {
+                requireNonKeyColumn(index);
             }
             Row row = new Row().read(new ByteReader(cell.array(), 0, cell.size()), 1);
             where.put(
                     SqlTokens.quote(columns.get(index).name()),
-                    ValueLookups.parameter(columns.get(index).type().logical(), row, 0));
+                    ValueLookups.toParameter(columns.get(index).type().logicalType(), row, 0));
         }
-        if (where.isEmpty() && RedoRow.isReal(change.rowId())) {
+        if (where.isEmpty() && RedoRow.isRealRowId(change.rowId())) {
             where.put("ROWID", change.rowId());
         }
-        List<OracleColumn> wanted = lacking.stream().map(columns::get).toList();
+        List<OracleColumn> wanted = missing.stream().map(columns::get).toList();
         Optional<List<RedoLiteral>> values =
-                where.isEmpty() ? Optional.empty() : tools.lookups().read(table.id(), wanted, where, scn);
+                where.isEmpty() ? Optional.empty() : context.lookups().read(table.id(), wanted, where, scn);
         Map<Integer, RedoLiteral> found = new HashMap<>();
         values.ifPresentOrElse(
-                row -> IntStream.range(0, row.size()).forEach(i -> found.put(lacking.get(i), row.get(i))),
-                () -> tools.capture()
-                        .warn(
-                                "lookups in " + table.id(),
-                                "The log lacks a value of " + table.id() + "."
-                                        + wanted.get(0).name() + " at SCN " + scn
-                                        + (where.isEmpty() ? ", and its row has no key" : ", and its row is gone")
-                                        + ". The record lists it as unchanged."));
+                row -> IntStream.range(0, row.size()).forEach(i -> found.put(missing.get(i), row.get(i))),
+                () -> ValueLookups.warnNotFound(
+                        context.capture(),
+                        table.id(),
+                        wanted.get(0).name(),
+                        "SCN " + scn,
+                        where.isEmpty() ? "its row has no key" : "its row is gone"));
         return found;
     }
 
-    /** A value that is missing after an update would be taken for the one before. */
-    private void requireNoFalseOldValue(
-            List<Integer> lacking, Map<Integer, RedoLiteral> found, ColumnMapper.@Nullable Value[] before) {
-        for (int index : lacking) {
+    /** Throws if an unknown new value has a known old value, since consumers would take the column for unchanged. */
+    private void requireNoStaleValue(
+            List<Integer> missing, Map<Integer, RedoLiteral> found, ColumnMapper.@Nullable Value[] before) {
+        for (int index : missing) {
             if (!found.containsKey(index) && write(index, before[index], new CellWriter(new ByteWriter()))) {
                 throw CisternException.fatal(
                         "The new value of " + columns.get(index).name() + " is in neither the log nor the table",
-                        "Leave it out with exclude.columns, or go on after a gap with cdc:reposition");
+                        "Add the column to exclude.columns, or " + Messages.SKIP_AHEAD);
             }
         }
     }
@@ -164,20 +168,20 @@ final class OracleRowEncoder {
     private boolean write(int index, ColumnMapper.@Nullable Value value, CellWriter cells) {
         OracleColumn column = columns.get(index);
         try {
-            return value != null && tools.decoder().write(column.type(), value.literal(), value.numbered(), cells);
+            return value != null && context.decoder().write(column.type(), value.literal(), value.numbered(), cells);
         } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException | DateTimeException e) {
-            // The cause is left out, since it may show the value.
+            // The cause is left out, since its message may contain the user's data.
             throw CisternException.fatal(
                     "A value of " + column.name() + " does not fit its type " + column.type(), ColumnMapper.REMEDY);
         }
     }
 
-    private void requireOutsideKey(int index) {
+    private void requireNonKeyColumn(int index) {
         if (schema.definition().key().contains(index)) {
             throw CisternException.fatal(
                     "The log lacks the key column " + columns.get(index).name(),
-                    "Run ALTER TABLE " + SqlTokens.quote(table.id())
-                            + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS, then go on after a gap with cdc:reposition to now");
+                    "Run ALTER TABLE " + SqlTokens.quote(table.id()) + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS, then "
+                            + Messages.SKIP_AHEAD);
         }
     }
 }

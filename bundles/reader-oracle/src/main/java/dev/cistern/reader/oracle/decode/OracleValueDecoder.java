@@ -24,9 +24,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a literal as the cell of a column.
+ * Converts a SQL_REDO literal to a record's cell. The literal is text or, without a dictionary, Oracle's stored bytes.
  *
- * @param characterSet the database's, like the next two
+ * @param characterSet the database's NLS_CHARACTERSET
+ * @param nationalCharacterSet the database's NLS_NCHAR_CHARACTERSET
+ * @param databaseZone the zone of the stored bytes of a TIMESTAMP WITH LOCAL TIME ZONE
  */
 record OracleValueDecoder(String characterSet, String nationalCharacterSet, ZoneId databaseZone) {
     private static final Pattern DATE_TIME = Pattern.compile(
@@ -37,10 +39,10 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
     private static final int MAX_EXPONENT = 200;
 
     /**
-     * Writes nothing and returns false if the literal does not show the value. One that does not fit the type throws
-     * a runtime exception of the JDK.
+     * Writes a value's cell. Writes nothing and returns false if the literal does not hold the value. A literal that
+     * does not fit the type causes one of the JDK's runtime exceptions.
      *
-     * @param numbered whether LogMiner gave the column's number in place of its name
+     * @param numbered whether LogMiner gave the column's number instead of its name
      */
     boolean write(DataType type, RedoLiteral value, boolean numbered, CellWriter cells) {
         if (value.kind() == Kind.NULL) {
@@ -52,52 +54,53 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
         }
         byte[] raw = value.kind() == Kind.HEX ? HexFormat.of().parseHex(value.text()) : null;
         return switch (type.kind()) {
-            case CHAR, VARCHAR2, NCHAR, NVARCHAR2, LONG -> text(type, value, raw, cells);
+            case CHAR, VARCHAR2, NCHAR, NVARCHAR2, LONG -> writeText(type, value, raw, cells);
             case CLOB, NCLOB, XMLTYPE, JSON, ROWID, UROWID, OTHER -> {
-                boolean shown = value.kind() == Kind.STRING
+                boolean present = value.kind() == Kind.STRING
                         || (value.isEmptyLob() && type.name().endsWith("CLOB"));
-                if (shown) {
+                if (present) {
                     cells.text(value.text());
                 }
-                yield shown;
+                yield present;
             }
             case RAW, LONG_RAW, BLOB -> {
-                // How a BLOB looks without a dictionary is not confirmed.
+                // The form of a BLOB without a dictionary is not confirmed, so such a value is looked up.
                 boolean blob = type.kind() == OracleType.BLOB;
-                boolean shown = value.isEmptyLob() ? blob : raw != null && !(blob && numbered);
-                if (shown) {
+                boolean present = value.isEmptyLob() ? blob : raw != null && !(blob && numbered);
+                if (present) {
                     cells.bytes(raw == null ? new byte[0] : raw, 0, value.text().length() / 2);
                 }
-                yield shown;
+                yield present;
             }
             default -> {
-                scalar(type, value, raw, cells);
+                writeScalar(type, value, raw, cells);
                 yield true;
             }
         };
     }
 
-    private boolean text(DataType type, RedoLiteral value, byte @Nullable [] raw, CellWriter cells) {
-        // An extended string is stored as a LOB, and a long LONG comes in rows that are not read.
+    private boolean writeText(DataType type, RedoLiteral value, byte @Nullable [] raw, CellWriter cells) {
+        // An extended string is stored as a LOB, so it shows as an empty LOB. A large LONG value shows as a
+        // placeholder, and its data comes in rows that are not mined. Both must be looked up.
         if (value.isEmptyLob()) {
             return false;
         }
         if (raw == null && value.kind() != Kind.STRING) {
-            throw new IllegalArgumentException("No text");
+            throw new IllegalArgumentException("Not a string literal");
         }
         Optional<String> text = raw == null
                 ? Optional.of(value.text())
                 : RawValues.text(raw, type.name().startsWith("N") ? nationalCharacterSet : characterSet);
-        return text.filter(whole -> type.kind() != OracleType.LONG || !whole.equals(LONG_PLACEHOLDER))
+        return text.filter(decoded -> type.kind() != OracleType.LONG || !decoded.equals(LONG_PLACEHOLDER))
                 .map(cells::text)
                 .isPresent();
     }
 
-    private void scalar(DataType type, RedoLiteral value, byte @Nullable [] raw, CellWriter cells) {
+    private void writeScalar(DataType type, RedoLiteral value, byte @Nullable [] raw, CellWriter cells) {
         String text = value.text();
         switch (type.kind()) {
             case NUMBER, FLOAT ->
-                number(type, raw == null ? new BigDecimal(text.strip()) : RawValues.number(raw), cells);
+                writeNumber(type, raw == null ? new BigDecimal(text.strip()) : RawValues.number(raw), cells);
             case BINARY_FLOAT ->
                 cells.float32(
                         raw == null
@@ -127,15 +130,15 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
                     throw new IllegalArgumentException("Not the session's format");
                 }
                 ZoneId zone = raw != null && type.kind() == OracleType.TIMESTAMP_LTZ ? databaseZone : ZoneOffset.UTC;
-                cells.temporal(dateTime(type, raw == null ? text : RawValues.dateTime(raw), zone));
+                cells.temporal(parseDateTime(type, raw == null ? text : RawValues.dateTime(raw), zone));
             }
         }
     }
 
-    /** Oracle keeps no trailing zeros, so a declared scale puts them back. */
-    private static void number(DataType type, BigDecimal value, CellWriter cells) {
+    /** Oracle stores no trailing zeros, so they are restored up to the declared scale. */
+    private static void writeNumber(DataType type, BigDecimal value, CellWriter cells) {
         Objects.checkIndex(Math.abs(value.scale()), MAX_EXPONENT);
-        if (type.logical() == LogicalType.INTEGER) {
+        if (type.logicalType() == LogicalType.INTEGER) {
             cells.integer(value.longValueExact());
         } else {
             BigDecimal shortest = value.stripTrailingZeros();
@@ -144,7 +147,7 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
         }
     }
 
-    private static Temporal dateTime(DataType type, String text, ZoneId otherwise) {
+    private static Temporal parseDateTime(DataType type, String text, ZoneId defaultZone) {
         Matcher parts = match(DATE_TIME, text);
         int[] fields = IntStream.rangeClosed(1, 6)
                 .map(group -> Integer.parseInt(parts.group(group)))
@@ -154,8 +157,8 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
                 .date(fields[0], fields[1], fields[2])
                 .time(Objects.checkIndex(fields[3], 24), fields[4], fields[5])
                 .fraction(digits == 0 ? 0 : Long.parseLong(fraction(parts.group(7), digits)), digits);
-        ZoneId zone = parts.group(8) == null ? otherwise : ZoneOffset.of(parts.group(8));
-        return type.logical() == LogicalType.INSTANT && !zone.equals(ZoneOffset.UTC) ? value.toUtc(zone) : value;
+        ZoneId zone = parts.group(8) == null ? defaultZone : ZoneOffset.of(parts.group(8));
+        return type.logicalType() == LogicalType.INSTANT && !zone.equals(ZoneOffset.UTC) ? value.toUtc(zone) : value;
     }
 
     private static String leadingField(Matcher parts, DataType type) {
@@ -174,10 +177,10 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
         return text.replace("Inf", "Infinity").replace("Nan", "NaN");
     }
 
-    private static Matcher match(Pattern form, String text) {
-        Matcher matcher = form.matcher(text);
+    private static Matcher match(Pattern pattern, String text) {
+        Matcher matcher = pattern.matcher(text);
         if (!matcher.matches()) {
-            throw new IllegalArgumentException("Not of the form " + form);
+            throw new IllegalArgumentException("Not of the form " + pattern);
         }
         return matcher;
     }

@@ -19,13 +19,16 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads the values that the log lacks from the table, as of a commit if the undo for that still exists. */
+/**
+ * Reads values that the log lacks from the source table. Uses a flashback query as of the commit's SCN, and falls back
+ * to the current value if that query is not possible.
+ */
 final class OracleValueLookups {
-    /** The undo is gone, the table was altered since, the SCN is too old, or a LONG is in the way. */
-    private static final Set<Integer> NO_PAST = Set.of(997, 1466, 1555, 8180, 8181, 22924, 30052);
+    /** The undo is gone, the table was altered since the SCN, the SCN is too old, or the query involves a LONG. */
+    private static final Set<Integer> FLASHBACK_UNAVAILABLE = Set.of(997, 1466, 1555, 8180, 8181, 22924, 30052);
 
     /** The ROWID, the table or the column no longer exists. */
-    private static final Set<Integer> GONE = Set.of(904, 942, 1410, 8103);
+    private static final Set<Integer> OBJECT_GONE = Set.of(904, 942, 1410, 8103);
 
     private static final int NO_TABLE = 942;
 
@@ -35,13 +38,17 @@ final class OracleValueLookups {
         this.session = session;
     }
 
-    /** The values of some columns in the row that has others; empty if that row is gone. The names are in SQL. */
+    /**
+     * Reads columns of one row. Returns empty if the row is gone.
+     *
+     * @param where the values that identify the row, by quoted column name or {@code ROWID}
+     */
     Optional<List<RedoLiteral>> read(TableId table, List<OracleColumn> columns, Map<String, Object> where, long scn) {
         String select = columns.stream()
                 .map(OracleValueLookups::expression)
                 .collect(Collectors.joining(", ", "SELECT ", " FROM " + SqlTokens.quote(table)));
         String condition = where.keySet().stream().collect(Collectors.joining(" = ? AND ", " WHERE ", " = ?"));
-        JdbcSession.RowReader<List<RedoLiteral>> reader = row -> values(row, table, columns);
+        JdbcSession.RowReader<List<RedoLiteral>> reader = row -> readValues(row, table, columns);
         try {
             try {
                 return session.first(
@@ -49,14 +56,15 @@ final class OracleValueLookups {
                         reader,
                         Stream.concat(Stream.of(scn), where.values().stream()).toArray());
             } catch (CisternException e) {
-                if (!NO_PAST.contains(JdbcSession.errorCode(e))) {
+                if (!FLASHBACK_UNAVAILABLE.contains(JdbcSession.errorCode(e))) {
                     throw e;
                 }
                 return session.first(select + condition, reader, where.values().toArray());
             }
         } catch (CisternException e) {
-            // A table that may not be read gives the same error as one that is gone.
-            if (!GONE.contains(JdbcSession.errorCode(e)) || (JdbcSession.errorCode(e) == NO_TABLE && exists(table))) {
+            // A missing privilege causes the same ORA-00942 as a dropped table.
+            if (!OBJECT_GONE.contains(JdbcSession.errorCode(e))
+                    || (JdbcSession.errorCode(e) == NO_TABLE && exists(table))) {
                 throw e.at("Looking up a row of " + table);
             }
             return Optional.empty();
@@ -72,7 +80,7 @@ final class OracleValueLookups {
                 .isPresent();
     }
 
-    /** What is not text or bytes is asked for in the session's formats, and so reads like the log. */
+    /** Selects types other than text and bytes as text in the session's formats, so that they decode like SQL_REDO. */
     private static String expression(OracleColumn column) {
         String name = SqlTokens.quote(column.name());
         return switch (column.type().kind()) {
@@ -84,16 +92,16 @@ final class OracleValueLookups {
         };
     }
 
-    private static List<RedoLiteral> values(ResultSet row, TableId table, List<OracleColumn> columns)
+    private static List<RedoLiteral> readValues(ResultSet row, TableId table, List<OracleColumn> columns)
             throws SQLException {
         List<RedoLiteral> values = new ArrayList<>();
         for (OracleColumn column : columns) {
             String name = table + "." + column.name();
-            Optional<RedoLiteral> value = column.type().logical() == LogicalType.BINARY
-                    ? ValueLookups.bytes(row, values.size() + 1, name)
+            Optional<RedoLiteral> value = column.type().logicalType() == LogicalType.BINARY
+                    ? ValueLookups.readBytes(row, values.size() + 1, name)
                             .map(bytes -> new RedoLiteral(
                                     RedoLiteral.Kind.HEX, HexFormat.of().formatHex(bytes)))
-                    : ValueLookups.text(row, values.size() + 1, name)
+                    : ValueLookups.readText(row, values.size() + 1, name)
                             .map(text -> new RedoLiteral(RedoLiteral.Kind.STRING, text));
             values.add(value.orElse(RedoLiteral.NULL));
         }

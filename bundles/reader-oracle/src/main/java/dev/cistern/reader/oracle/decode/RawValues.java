@@ -12,7 +12,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.LongStream;
 
-/** Spells Oracle's stored bytes as the text that LogMiner gives with a dictionary, so that both forms are read alike. */
+/**
+ * Converts Oracle's stored bytes, which LogMiner returns as HEXTORAW when it has no dictionary. Dates and intervals
+ * become the text that LogMiner returns with a dictionary, so that one parser handles both forms.
+ */
 final class RawValues {
     private static final int ZERO = 0x80;
     private static final int NEGATIVE_END = 102;
@@ -35,13 +38,14 @@ final class RawValues {
 
     private RawValues() {}
 
-    /** Empty if the set is not known, or does not hold these bytes. */
+    /** Decodes text. Returns empty if the bytes are invalid in the character set, or cannot be decoded in the JDK. */
     static Optional<String> text(byte[] bytes, String characterSet) {
         String name = CHARACTER_SETS.getOrDefault(
                 characterSet,
                 characterSet.replaceFirst("^\\w+8ISO8859P", "ISO-8859-").replaceFirst("^\\w+8MSWIN", "windows-"));
         if (!Charset.isSupported(name)) {
-            // All sets that a database can have, apart from EBCDIC, extend ASCII.
+            // Every database character set except EBCDIC is a superset of ASCII, so pure ASCII text can still be
+            // decoded.
             name = "US-ASCII";
         }
         try {
@@ -56,7 +60,10 @@ final class RawValues {
         }
     }
 
-    /** An exponent of 100, then digits of 100. A negative number has both inverted. */
+    /**
+     * Decodes a NUMBER: a base-100 exponent byte, then base-100 digits. A negative number has both complemented, and
+     * may end with the byte 102.
+     */
     static BigDecimal number(byte[] bytes) {
         int first = bytes[0] & 0xFF;
         if (first == ZERO && bytes.length == 1) {
@@ -74,14 +81,14 @@ final class RawValues {
         return negative ? value.negate() : value;
     }
 
-    /** The bits of IEEE 754, from the form that sorts as bytes. */
+    /** Restores the IEEE 754 bits from Oracle's stored form, which is transformed so that it sorts bytewise. */
     static long floatBits(byte[] bytes, int size) {
         Objects.checkIndex(bytes.length - size, 1);
         long bits = new ByteReader(bytes).bigEndian(size);
         return bytes[0] < 0 ? bits ^ (1L << (8 * size - 1)) : ~bits;
     }
 
-    /** A value with a zone is stored in UTC, so the two bytes of its zone are not needed. */
+    /** Formats a DATE or TIMESTAMP. A value with a time zone is stored in UTC, so its two zone bytes are ignored. */
     static String dateTime(byte[] bytes) {
         if (bytes.length != 7 && bytes.length != 11 && bytes.length != 13) {
             throw new IllegalArgumentException("A date has 7, 11 or 13 bytes");

@@ -1,4 +1,4 @@
-/** Decodes the entries of Oracle's log into records. */
+/** Converts committed row changes to Cistern's records. */
 @NullMarked
 package dev.cistern.reader.oracle.decode;
 

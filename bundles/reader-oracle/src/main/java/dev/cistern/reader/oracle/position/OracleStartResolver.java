@@ -16,13 +16,16 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where a store begins. Transactions that are open at that point began before it, so reading begins earlier still. */
+/**
+ * Resolves the {@code start} setting or a reposition target to a position. Transactions that are open at the start
+ * began earlier, so mining begins before the start SCN.
+ */
 public record OracleStartResolver(String text) {
     private static final Pattern SCNS = Pattern.compile("(?:(\\d{1,18}):)?(\\d{1,18})");
     private static final Set<Integer> NO_SUCH_TIME = Set.of(8180, 8186);
     private static final String OLDEST_OPEN = "SELECT NVL(MIN(START_SCN), 0) FROM GV$TRANSACTION WHERE START_SCN > 0";
 
-    /** Refuses a text that is no start. */
+    /** Validates the text, without connecting. */
     public static OracleStartResolver parse(String text) {
         OracleStartResolver start = new OracleStartResolver(text.toLowerCase(Locale.ROOT));
         if (!start.isNow()
@@ -36,40 +39,40 @@ public record OracleStartResolver(String text) {
         return start;
     }
 
-    /** Whether it is known where the transactions began that are open at this point. */
+    /** Whether the first SCN of the oldest open transaction is known, as for {@code now} and for a store's position. */
     public boolean knowsOpenTransactions() {
         return isNow() || (SCNS.matcher(text).matches() && text.contains(":"));
     }
 
-    public OraclePosition locate(JdbcSession session, RedoLogCatalogue logs, OracleServerInfo facts) {
-        long before = logs.currentScn();
-        long from;
-        long floor;
+    public OraclePosition resolve(JdbcSession session, RedoLogCatalogue logs, OracleServerInfo serverInfo) {
+        long scnBeforeQuery = logs.currentScn();
+        long fromScn;
+        long startScn;
         Matcher scns = SCNS.matcher(text);
         if (isNow()) {
-            // One that begins after this query is above the SCN before it.
+            // A transaction that begins after this query has an SCN above scnBeforeQuery.
             long oldest = session.first(OLDEST_OPEN, row -> row.getLong(1)).orElseThrow();
-            from = oldest == 0 ? before : Math.min(before, oldest);
-            floor = logs.currentScn();
+            fromScn = oldest == 0 ? scnBeforeQuery : Math.min(scnBeforeQuery, oldest);
+            startScn = logs.currentScn();
         } else if (text.equals("earliest")) {
-            from = earliest(logs);
-            floor = from - 1;
+            fromScn = earliestScn(logs);
+            startScn = fromScn - 1;
         } else {
-            floor = scns.matches() ? Long.parseLong(scns.group(2)) : scnAt(time().orElseThrow(), session);
-            from = Math.min(
-                    floor,
+            startScn = scns.matches() ? Long.parseLong(scns.group(2)) : scnAt(time().orElseThrow(), session);
+            fromScn = Math.min(
+                    startScn,
                     scns.matches() && scns.group(1) != null
                             ? Long.parseLong(scns.group(1))
-                            : Math.max(earliest(logs), logBefore(floor, logs)));
+                            : Math.max(earliestScn(logs), previousLogScn(startScn, logs)));
         }
-        if (floor > logs.currentScn()) {
-            throw CisternException.fatal("The database has not reached SCN " + floor, "Check url, or choose now");
+        if (startScn > logs.currentScn()) {
+            throw CisternException.fatal("The database has not reached SCN " + startScn, "Check url, or choose now");
         }
         Map<Integer, Long> sequences = new TreeMap<>();
         for (RedoLogCatalogue.RedoThread thread : logs.threads()) {
-            logs.sequenceAt(thread, from).ifPresent(sequence -> sequences.put(thread.number(), sequence));
+            logs.sequenceAt(thread, fromScn).ifPresent(sequence -> sequences.put(thread.number(), sequence));
         }
-        return new OraclePosition(facts.identity(), sequences, from, floor, floor, Map.of());
+        return new OraclePosition(serverInfo.identity(), sequences, fromScn, startScn, startScn, Map.of());
     }
 
     public boolean isNow() {
@@ -80,25 +83,28 @@ public record OracleStartResolver(String text) {
         return Times.parse(text);
     }
 
-    /** The first SCN from which no thread's redo is missing. */
-    private static long earliest(RedoLogCatalogue logs) {
+    /** The first SCN from which the redo of every thread is still available. */
+    private static long earliestScn(RedoLogCatalogue logs) {
         long oldest = Long.MAX_VALUE;
         long complete = 0;
         for (RedoLogCatalogue.RedoThread thread : logs.threads()) {
-            List<RedoLogCatalogue.Span> history = logs.history(thread.number());
-            long first =
-                    history.isEmpty() ? thread.disabledAt() : history.get(0).firstScn();
-            oldest = history.isEmpty() ? oldest : Math.min(oldest, first);
-            complete = first > thread.enabledAt() ? Math.max(complete, first) : complete;
+            List<RedoLogCatalogue.LogStart> contiguous = logs.contiguousLogs(thread.number());
+            long first = contiguous.isEmpty()
+                    ? thread.disabledScn()
+                    : contiguous.get(0).firstScn();
+            oldest = contiguous.isEmpty() ? oldest : Math.min(oldest, first);
+            complete = first > thread.enabledScn() ? Math.max(complete, first) : complete;
         }
         return Math.max(oldest, complete);
     }
 
-    /** The first SCN of the log before the one that holds an SCN, which covers all but long transactions. */
-    private static long logBefore(long scn, RedoLogCatalogue logs) {
+    /**
+     * The first SCN of the log before the log that holds an SCN. Mining from there covers all but long transactions.
+     */
+    private static long previousLogScn(long scn, RedoLogCatalogue logs) {
         long first = scn;
         for (RedoLogCatalogue.RedoThread thread : logs.threads()) {
-            List<RedoLogCatalogue.Span> older = logs.history(thread.number()).stream()
+            List<RedoLogCatalogue.LogStart> older = logs.contiguousLogs(thread.number()).stream()
                     .filter(log -> log.firstScn() <= scn)
                     .toList();
             if (thread.enabled() && !older.isEmpty()) {
@@ -121,7 +127,8 @@ public record OracleStartResolver(String text) {
                 throw e;
             }
             throw CisternException.fatal(
-                            "The database knows no SCN for " + time, "Choose a time in the last five days, or an SCN")
+                            "The database cannot find an SCN for " + time,
+                            "Choose a time in the last five days, or an SCN")
                     .because(e);
         }
     }

@@ -1,4 +1,4 @@
-/** Positions in Oracle's log, and where a store starts. */
+/** Positions in Oracle's redo, and where a store starts. */
 @NullMarked
 package dev.cistern.reader.oracle.position;
 

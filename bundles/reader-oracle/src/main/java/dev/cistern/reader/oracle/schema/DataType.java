@@ -4,26 +4,27 @@ import dev.cistern.api.model.LogicalType;
 import dev.cistern.support.sql.SqlTokens;
 
 /**
- * A column's type.
+ * A column's declared type.
  *
- * @param name for {@link OracleType#OTHER}, as it was declared
- * @param length the greatest length or the precision, also of an interval's first field; -1 if there is none
- * @param scale also the digits of seconds; {@link #NO_SCALE} if there is none, since a NUMBER's may be negative
+ * @param name the type's name, which for {@link OracleType#OTHER} is the declared name
+ * @param length the maximum length, the precision, or the precision of an interval's leading field; -1 if there is none
+ * @param scale the scale, or the digits of fractional seconds; {@link #NO_SCALE} if there is none, since a NUMBER's
+ *     scale may be negative
  */
 public record DataType(OracleType kind, String name, int length, int scale) {
     public static final int NO_SCALE = -128;
 
-    private static final int DEFAULT_FRACTION = 6;
-    private static final int DEFAULT_LEADING = 2;
+    private static final int DEFAULT_FRACTION_DIGITS = 6;
+    private static final int DEFAULT_LEADING_DIGITS = 2;
     private static final int MAX_DIGITS = 38;
-    private static final int MAX_BITS = 126;
-    private static final int LONG_DIGITS = 18;
+    private static final int MAX_FLOAT_BITS = 126;
+    private static final int MAX_INT64_DIGITS = 18;
 
     private DataType(OracleType kind, int length, int scale) {
         this(kind, kind.name().replace("LONG_", "LONG "), length, scale);
     }
 
-    /** Reads a type as DDL or the catalogue spells it. */
+    /** Parses a type as DDL or the catalogue spells it. */
     public static DataType read(SqlTokens tokens) {
         boolean national = tokens.take("NATIONAL");
         String word = tokens.next();
@@ -43,7 +44,9 @@ public record DataType(OracleType kind, String name, int length, int scale) {
             case "FLOAT", "DOUBLE", "REAL" -> {
                 tokens.take("PRECISION");
                 yield new DataType(
-                        OracleType.FLOAT, argument(tokens, word.equals("REAL") ? MAX_BITS / 2 : MAX_BITS), NO_SCALE);
+                        OracleType.FLOAT,
+                        argument(tokens, word.equals("REAL") ? MAX_FLOAT_BITS / 2 : MAX_FLOAT_BITS),
+                        NO_SCALE);
             }
             case "TIMESTAMP" -> timestamp(tokens);
             case "INTERVAL" -> interval(tokens);
@@ -65,8 +68,8 @@ public record DataType(OracleType kind, String name, int length, int scale) {
         };
     }
 
-    /** Completes what the catalogue's DATA_TYPE leaves out. The precision is -1 if there is none. */
-    DataType sized(int bytes, int characters, int precision, int catalogueScale) {
+    /** Adds the sizes that the catalogue's DATA_TYPE column omits. The precision is -1 if there is none. */
+    DataType withCatalogueSize(int bytes, int characters, int precision, int catalogueScale) {
         return switch (kind) {
             case CHAR, VARCHAR2, NCHAR, NVARCHAR2 -> new DataType(kind, characters, NO_SCALE);
             case RAW -> new DataType(kind, bytes, NO_SCALE);
@@ -78,11 +81,11 @@ public record DataType(OracleType kind, String name, int length, int scale) {
         };
     }
 
-    /** A NUMBER is an integer only if every value of it fits 64 bits. */
-    public LogicalType logical() {
-        return kind == OracleType.NUMBER && scale != NO_SCALE && scale <= 0 && length - scale <= LONG_DIGITS
+    /** A NUMBER maps to an integer only if all its possible values fit in 64 bits. */
+    public LogicalType logicalType() {
+        return kind == OracleType.NUMBER && scale != NO_SCALE && scale <= 0 && length - scale <= MAX_INT64_DIGITS
                 ? LogicalType.INTEGER
-                : kind.logical();
+                : kind.logicalType();
     }
 
     @Override
@@ -102,15 +105,15 @@ public record DataType(OracleType kind, String name, int length, int scale) {
         if (!tokens.take("(")) {
             return new DataType(OracleType.NUMBER, defaultScale == 0 ? MAX_DIGITS : -1, defaultScale);
         }
-        boolean any = tokens.take("*");
-        int precision = any ? MAX_DIGITS : integer(tokens);
-        int scale = tokens.take(",") ? integer(tokens) : any ? defaultScale : 0;
+        boolean anyPrecision = tokens.take("*");
+        int precision = anyPrecision ? MAX_DIGITS : integer(tokens);
+        int scale = tokens.take(",") ? integer(tokens) : anyPrecision ? defaultScale : 0;
         tokens.take(")");
         return new DataType(OracleType.NUMBER, scale == NO_SCALE ? -1 : precision, scale);
     }
 
     private static DataType timestamp(SqlTokens tokens) {
-        int digits = argument(tokens, DEFAULT_FRACTION);
+        int digits = argument(tokens, DEFAULT_FRACTION_DIGITS);
         OracleType kind = tokens.takePhrase("WITH", "TIME", "ZONE")
                 ? OracleType.TIMESTAMP_TZ
                 : tokens.takePhrase("WITH", "LOCAL", "TIME", "ZONE") ? OracleType.TIMESTAMP_LTZ : OracleType.TIMESTAMP;
@@ -119,16 +122,16 @@ public record DataType(OracleType kind, String name, int length, int scale) {
 
     private static DataType interval(SqlTokens tokens) {
         boolean years = tokens.next().equals("YEAR");
-        int leading = argument(tokens, DEFAULT_LEADING);
+        int leading = argument(tokens, DEFAULT_LEADING_DIGITS);
         tokens.takePhrase("TO", years ? "MONTH" : "SECOND");
         return years
                 ? new DataType(OracleType.INTERVAL_YM, leading, NO_SCALE)
-                : new DataType(OracleType.INTERVAL_DS, leading, argument(tokens, DEFAULT_FRACTION));
+                : new DataType(OracleType.INTERVAL_DS, leading, argument(tokens, DEFAULT_FRACTION_DIGITS));
     }
 
-    private static int argument(SqlTokens tokens, int otherwise) {
+    private static int argument(SqlTokens tokens, int defaultValue) {
         if (!tokens.take("(")) {
-            return otherwise;
+            return defaultValue;
         }
         int value = integer(tokens);
         tokens.skipTo(")");

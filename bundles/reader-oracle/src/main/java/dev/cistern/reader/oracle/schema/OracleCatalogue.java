@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
-/** Reads today's tables from the data dictionary. Those that Oracle itself maintains are never captured. */
+/** Reads the current table definitions from the data dictionary. Oracle-maintained schemas are never captured. */
 public final class OracleCatalogue {
     /** DROPPED is null for a partitioned table. */
     private static final String TABLES = """
@@ -25,8 +25,11 @@ public final class OracleCatalogue {
             WHERE O.OBJECT_TYPE = 'TABLE' AND U.ORACLE_MAINTAINED = 'N' AND T.TEMPORARY = 'N' AND T.SECONDARY = 'N'
               AND T.NESTED = 'NO' AND NVL(T.DROPPED, 'NO') = 'NO' AND NVL(T.IOT_TYPE, 'IOT') = 'IOT'""";
 
-    /** Each id under which rows are logged, with its table. */
-    private static final String PARTS = """
+    /**
+     * Each object id under which rows are logged, with its table: tables, partitions, and the indexes and overflow
+     * segments of index-organized tables.
+     */
+    private static final String OBJECT_IDS = """
             SELECT OWNER, TABLE_NAME, OBJECT_ID FROM (
               SELECT OWNER, OBJECT_NAME AS TABLE_NAME, OBJECT_ID FROM DBA_OBJECTS
               WHERE OBJECT_TYPE IN ('TABLE', 'TABLE PARTITION', 'TABLE SUBPARTITION')
@@ -53,7 +56,7 @@ public final class OracleCatalogue {
     private static final String LAST_DDL =
             "SELECT LAST_DDL_TIME FROM DBA_OBJECTS WHERE OBJECT_TYPE = 'TABLE' AND OWNER = ? AND OBJECT_NAME = ?";
 
-    /** The name that Oracle gives a column that was set unused. */
+    /** The name that Oracle gives to a column after SET UNUSED. */
     private static final Pattern UNUSED = Pattern.compile("SYS_C\\d+_.*\\$");
 
     private final JdbcSession session;
@@ -70,34 +73,34 @@ public final class OracleCatalogue {
 
     /** All user tables, without their columns. */
     public Collection<OracleTable> tables() {
-        return tables(TABLES, PARTS);
+        return tables(TABLES, OBJECT_IDS);
     }
 
     /** A user table, without its columns. */
     Optional<OracleTable> table(TableId id) {
         return tables(
                         TABLES + " AND O.OWNER = ? AND O.OBJECT_NAME = ?",
-                        PARTS + " WHERE OWNER = ? AND TABLE_NAME = ?",
+                        OBJECT_IDS + " WHERE OWNER = ? AND TABLE_NAME = ?",
                         id.namespace(),
                         id.table())
                 .stream()
                 .findFirst();
     }
 
-    /** The user table whose rows are logged under an id, without its columns. */
-    Optional<OracleTable> tableOf(long object) {
+    /** The user table whose rows are logged under an object id, without its columns. */
+    Optional<OracleTable> tableOf(long objectId) {
         return session
-                .rows(PARTS + " WHERE OBJECT_ID = ?", row -> id(row.getString(1), row.getString(2)), object)
+                .rows(OBJECT_IDS + " WHERE OBJECT_ID = ?", row -> id(row.getString(1), row.getString(2)), objectId)
                 .stream()
                 .flatMap(id -> table(id).stream())
                 .findFirst();
     }
 
-    /** Whether an id belongs to anything today that is not in the recycle bin. */
-    boolean exists(long object) {
+    /** Whether an object with this id currently exists outside the recycle bin. */
+    boolean exists(long objectId) {
         return session.first(
                         "SELECT 1 FROM DBA_OBJECTS WHERE OBJECT_ID = ? AND OBJECT_NAME NOT LIKE 'BIN$%'",
-                        row -> true, object)
+                        row -> true, objectId)
                 .isPresent();
     }
 
@@ -105,22 +108,23 @@ public final class OracleCatalogue {
         return OracleServerInfo.currentScn(session);
     }
 
-    boolean isOraclesOwn(String owner) {
+    boolean isOracleMaintained(String owner) {
         return session.first(
                         "SELECT 1 FROM DBA_USERS WHERE USERNAME = ? AND ORACLE_MAINTAINED = 'Y'", row -> true, owner)
                 .isPresent();
     }
 
-    public TableColumns shape(TableId id) {
-        List<OracleColumn> columns = session.rows(COLUMNS, OracleCatalogue::column, id.namespace(), id.table());
+    public TableColumns readColumns(TableId id) {
+        List<OracleColumn> columns = session.rows(COLUMNS, OracleCatalogue::readColumn, id.namespace(), id.table());
         List<String> key = session.rows(KEY, row -> row.getString(1), id.namespace(), id.table());
-        // Read last, so that both cover any DDL that the columns show.
-        long since = session.first(LAST_DDL, row -> OracleServerInfo.clockSeconds(row, 1), id.namespace(), id.table())
+        // The DDL time and the SCN are read last, so that both cover any DDL that the columns already reflect.
+        long lastDdlSeconds = session.first(
+                        LAST_DDL, row -> OracleServerInfo.clockSeconds(row, 1), id.namespace(), id.table())
                 .orElse(Long.MAX_VALUE);
-        return new TableColumns(columns, key, true, currentScn(), since);
+        return new TableColumns(columns, key, true, currentScn(), lastDdlSeconds);
     }
 
-    private Collection<OracleTable> tables(String tablesQuery, String partsQuery, Object... parameters) {
+    private Collection<OracleTable> tables(String tablesQuery, String objectIdsQuery, Object... parameters) {
         Map<TableId, OracleTable> tables = new LinkedHashMap<>();
         session.each(
                 tablesQuery,
@@ -137,21 +141,21 @@ public final class OracleCatalogue {
                 },
                 parameters);
         session.each(
-                partsQuery,
+                objectIdsQuery,
                 row -> {
                     OracleTable table = tables.get(id(row.getString(1), row.getString(2)));
-                    if (table != null && table.object() != row.getLong(3)) {
-                        table.parts().add(row.getLong(3));
+                    if (table != null && table.objectId() != row.getLong(3)) {
+                        table.partIds().add(row.getLong(3));
                     }
                 },
                 parameters);
         return tables.values();
     }
 
-    private static OracleColumn column(ResultSet row) throws SQLException {
+    private static OracleColumn readColumn(ResultSet row) throws SQLException {
         String name = row.getString(1);
         DataType type = DataType.read(new SqlTokens(JdbcSession.text(row, 2)))
-                .sized(row.getInt(3), row.getInt(4), row.getInt(5), row.getInt(6));
+                .withCatalogueSize(row.getInt(3), row.getInt(4), row.getInt(5), row.getInt(6));
         boolean nullable = row.getString(7).equals("Y");
         boolean stored = row.getInt(8) > 0;
         boolean virtual = row.getString(9).equals("YES") && type.kind() != OracleType.XMLTYPE;

@@ -9,43 +9,43 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A column, also one that users never see. */
+/** A column of a table, which may be hidden from users. */
 public record OracleColumn(
         String name,
         DataType type,
         Role role,
         boolean nullable,
         @Nullable String defaultValue) {
-    /** The names are stored. */
+    /** How a column is stored and shown. The constants' names are stored in the schema history. */
     public enum Role {
         PLAIN,
-        /** Shown, while a hidden column holds its bytes, as with XML. */
+        /** Visible, but its data is stored in a hidden column, as with XMLTYPE. */
         INDIRECT,
         /** Computed, and so not in the log. */
         VIRTUAL,
         HIDDEN,
-        /** Hidden until it is dropped. */
+        /** Marked by SET UNUSED. It is hidden, and keeps its storage position until it is dropped. */
         UNUSED
     }
 
-    /** Whether records show it. */
-    public boolean isShown() {
+    /** Whether the column appears in records. */
+    public boolean isVisible() {
         return role == Role.PLAIN || role == Role.INDIRECT;
     }
 
-    /** Whether it counts when LogMiner numbers columns. */
+    /** Whether the column has a storage position, and so counts when LogMiner numbers columns. */
     public boolean isStored() {
         return role != Role.INDIRECT && role != Role.VIRTUAL;
     }
 
-    OracleColumn as(String newName, Role newRole) {
+    OracleColumn withNameAndRole(String newName, Role newRole) {
         return new OracleColumn(newName, type, newRole, nullable, defaultValue);
     }
 
-    Column declared() {
+    Column toColumn() {
         return new Column(
                 name,
-                type.logical(),
+                type.logicalType(),
                 null,
                 type.toString(),
                 type.length(),

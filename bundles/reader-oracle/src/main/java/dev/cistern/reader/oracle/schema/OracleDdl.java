@@ -10,120 +10,127 @@ import dev.cistern.support.sql.TableStatement;
 import java.util.List;
 import java.util.Set;
 
-/** Applies committed DDL to the history, and writes its records. */
+/** Applies committed DDL to the schema history, and writes the DDL's records. */
 public final class OracleDdl {
     private final Capture capture;
     private final OracleSchemaHistory history;
     private final OracleCatalogue catalogue;
-    private final TableEventWriter notices;
+    private final TableEventWriter events;
 
     public OracleDdl(Capture capture, OracleSchemaHistory history) {
         this.capture = capture;
         this.history = history;
         catalogue = history.catalogue();
-        notices = new TableEventWriter(capture);
+        events = new TableEventWriter(capture);
     }
 
     public void apply(RedoRow row, ChangeSink records) {
         SqlTokens tokens = new SqlTokens(row.sql());
-        TableStatement head = TableStatement.read(tokens).orElse(null);
-        if (head == null) {
+        TableStatement statement = TableStatement.read(tokens).orElse(null);
+        if (statement == null) {
             return;
         }
-        TableId id = catalogue.id(head.schema().isEmpty() ? row.owner() : head.schema(), head.table());
+        TableId id = catalogue.id(statement.schema().isEmpty() ? row.owner() : statement.schema(), statement.table());
         String sql = row.sql().strip().replaceFirst(";$", "");
-        if (head.verb() == TableStatement.Verb.CREATE) {
-            if (!catalogue.isOraclesOwn(id.namespace())) {
-                announce(id, create(id, row, tokens), sql, records);
+        if (statement.verb() == TableStatement.Verb.CREATE) {
+            if (!catalogue.isOracleMaintained(id.namespace())) {
+                storeAndWrite(id, create(id, row, tokens), sql, records);
             }
             return;
         }
-        // A store that starts in the past knows a table by today's name.
-        OracleTable table =
-                history.withObject(row.object()).or(() -> history.named(id)).orElse(null);
+        // Look up by object id first: a store that starts in the past knows a table under its current name.
+        OracleTable table = history.findByObjectId(row.objectId())
+                .or(() -> history.findByName(id))
+                .orElse(null);
         if (table == null) {
-            if (head.verb() == TableStatement.Verb.DROP
-                    && row.scn() <= history.begunAt()
-                    && !catalogue.isOraclesOwn(id.namespace())) {
-                notices.gap(
-                        id, "The table was dropped before the store was made, so its rows could not be read", records);
-                notices.dropped(id, sql, records);
+            if (statement.verb() == TableStatement.Verb.DROP
+                    && row.scn() <= history.initialScn()
+                    && !catalogue.isOracleMaintained(id.namespace())) {
+                events.gap(
+                        id,
+                        "The table was dropped before the store was created, so its rows could not be read",
+                        records);
+                events.dropped(id, sql, records);
             }
-        } else if (head.verb() == TableStatement.Verb.TRUNCATE) {
-            notices.truncated(table.id(), records);
-        } else if (head.verb() == TableStatement.Verb.DROP) {
+        } else if (statement.verb() == TableStatement.Verb.TRUNCATE) {
+            events.truncated(table.id(), records);
+        } else if (statement.verb() == TableStatement.Verb.DROP) {
             history.remove(table);
-            notices.dropped(table.id(), sql, records);
-        } else if (head.renames()) {
+            events.dropped(table.id(), sql, records);
+        } else if (statement.renames()) {
             history.remove(table);
-            announce(id, table.named(head.newName()), sql, records);
+            storeAndWrite(id, table.withName(statement.newName()), sql, records);
         } else {
-            announce(table.id(), alter(table, row, tokens), sql, records);
+            storeAndWrite(table.id(), alter(table, row, tokens), sql, records);
         }
     }
 
-    private void announce(TableId former, OracleTable changed, String sql, ChangeSink records) {
-        OracleTable table = history.completed(history.put(changed));
-        history.requireMined(table);
-        notices.ddl(former, table.shape().definition(table.id()), sql, records);
+    private void storeAndWrite(TableId previous, OracleTable changed, String sql, ChangeSink records) {
+        OracleTable table = history.ensureColumns(history.put(changed));
+        history.requireSupported(table);
+        events.ddl(previous, table.layout().definition(table.id()), sql, records);
     }
 
     private OracleTable create(TableId id, RedoRow row, SqlTokens tokens) {
-        history.withObject(row.object()).ifPresent(history::remove);
+        history.findByObjectId(row.objectId()).ifPresent(history::remove);
         OracleDdlGrammar grammar = new OracleDdlGrammar(tokens, TableColumns.UNKNOWN);
-        boolean followed = follows(grammar::create);
-        OracleTable table = new OracleTable(id, row.object(), Set.of(), grammar.divided(), TableColumns.UNKNOWN);
-        table = (row.object() == 0 ? catalogue.table(id) : catalogue.tableOf(row.object()))
+        boolean parsed = tryParse(grammar::create);
+        OracleTable table = new OracleTable(id, row.objectId(), Set.of(), grammar.hasParts(), TableColumns.UNKNOWN);
+        table = (row.objectId() == 0 ? catalogue.table(id) : catalogue.tableOf(row.objectId()))
                 .map(table::withPartsOf)
                 .orElse(table);
-        // Kept even if it is not captured, since it may be renamed into the filter.
-        return followed ? table.with(confirmed(table, grammar, row)) : table;
+        // The columns are kept even if the table is not captured, since a later rename may bring it into the filter.
+        return parsed ? table.withLayout(reconcileWithCatalogue(table, grammar, row)) : table;
     }
 
     private OracleTable alter(OracleTable before, RedoRow row, SqlTokens tokens) {
-        OracleDdlGrammar grammar = new OracleDdlGrammar(tokens, before.shape());
-        boolean followed = follows(grammar::alter)
-                && before.shape().isKnown()
-                && row.scn() > before.shape().readAt();
+        OracleDdlGrammar grammar = new OracleDdlGrammar(tokens, before.layout());
+        boolean parsed = tryParse(grammar::alter)
+                && before.layout().isKnown()
+                && row.scn() > before.layout().readAtScn();
         OracleTable table = new OracleTable(
                 before.id(),
-                before.object(),
-                before.parts(),
-                before.divided() || grammar.divided(),
+                before.objectId(),
+                before.partIds(),
+                before.hasParts() || grammar.hasParts(),
                 TableColumns.UNKNOWN);
         if (grammar.movesRows() && capture.includes(table.id())) {
             capture.warn(
                     "partitions of " + table.id(),
                     "A partition of " + table.id()
-                            + " was dropped, truncated or exchanged. The log does not hold the rows that this moved.");
+                            + " was dropped, truncated or exchanged. The affected rows are not in the log.");
         }
-        if (grammar.divided()) {
-            table = catalogue.tableOf(table.object()).map(table::withPartsOf).orElse(table);
+        if (grammar.hasParts()) {
+            table = catalogue.tableOf(table.objectId()).map(table::withPartsOf).orElse(table);
         }
-        return followed ? table.with(confirmed(table, grammar, row)) : table;
+        return parsed ? table.withLayout(reconcileWithCatalogue(table, grammar, row)) : table;
     }
 
-    /** Only the catalogue knows hidden columns and constraints' names. It counts where it shows the same columns. */
-    private TableColumns confirmed(OracleTable table, OracleDdlGrammar grammar, RedoRow row) {
-        TableColumns read = grammar.shape();
+    /**
+     * Combines the columns parsed from DDL with the live catalogue, which alone knows hidden columns and which
+     * constraint is the primary key. The catalogue's layout is used only if its visible columns match the parsed ones.
+     */
+    private TableColumns reconcileWithCatalogue(OracleTable table, OracleDdlGrammar grammar, RedoRow row) {
+        TableColumns fromDdl = grammar.layout();
         if (!capture.includes(table.id())) {
-            return grammar.keyInDoubt() ? TableColumns.UNKNOWN : read;
+            return grammar.keyMayBeDropped() ? TableColumns.UNKNOWN : fromDdl;
         }
-        TableColumns today = history.today(table);
-        boolean sameLayout = today.looksLike(read) && (!read.numbered() || today.since() <= row.time());
+        TableColumns live = history.liveColumns(table);
+        boolean sameLayout = live.hasSameVisibleColumns(fromDdl)
+                && (!fromDdl.orderKnown() || live.validSinceSeconds() <= row.clockSeconds());
         boolean keyDropped =
-                grammar.keyInDoubt() && today.isKnown() && !today.key().equals(read.key());
+                grammar.keyMayBeDropped() && live.isKnown() && !live.key().equals(fromDdl.key());
         return new TableColumns(
-                sameLayout ? today.columns() : read.columns(),
-                keyDropped ? List.of() : read.key(),
-                sameLayout || read.numbered(),
+                sameLayout ? live.columns() : fromDdl.columns(),
+                keyDropped ? List.of() : fromDdl.key(),
+                sameLayout || fromDdl.orderKnown(),
                 0,
                 0);
     }
 
-    private static boolean follows(Runnable reading) {
+    private static boolean tryParse(Runnable parser) {
         try {
-            reading.run();
+            parser.run();
             return true;
         } catch (IllegalArgumentException e) {
             return false;

@@ -2,12 +2,14 @@ package dev.cistern.reader.oracle.schema;
 
 import dev.cistern.reader.oracle.schema.OracleColumn.Role;
 import dev.cistern.support.sql.SqlTokens;
+import dev.cistern.support.sql.TableStatement.Verb;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Applies what follows the table's name in CREATE TABLE and ALTER TABLE. It reads only what decides the columns, of a
- * statement that the server has accepted. What it cannot follow throws {@link IllegalArgumentException}.
+ * Parses the clauses after the table's name in CREATE TABLE and ALTER TABLE, and applies them to a table's columns. The
+ * server has already accepted the statement, so only the clauses that affect columns and the primary key are read. A
+ * statement that cannot be interpreted causes an {@link IllegalArgumentException}. An instance parses one statement.
  */
 final class OracleDdlGrammar {
     private static final String[] ELEMENT_ENDS = {",", ")", ";", "ADD", "MODIFY", "DROP", "SET"};
@@ -31,7 +33,7 @@ final class OracleDdlGrammar {
         "LOB"
     };
 
-    /** What can follow a column's name in place of a type. */
+    /** The keywords that can follow a column's name when the type is omitted. */
     private static final String[] NO_TYPE = {
         "AS",
         "GENERATED",
@@ -54,52 +56,52 @@ final class OracleDdlGrammar {
     private final SqlTokens tokens;
     private final List<OracleColumn> columns;
     private List<String> key;
-    private boolean numbered;
-    private boolean divided;
-    private boolean keyInDoubt;
+    private boolean orderKnown;
+    private boolean hasParts;
+    private boolean keyMayBeDropped;
     private boolean movesRows;
 
     OracleDdlGrammar(SqlTokens tokens, TableColumns before) {
         this.tokens = tokens;
         columns = new ArrayList<>(before.columns());
         key = before.key();
-        numbered = before.numbered();
+        orderKnown = before.orderKnown();
     }
 
-    TableColumns shape() {
-        return new TableColumns(List.copyOf(columns), key, numbered, 0, 0);
+    TableColumns layout() {
+        return new TableColumns(List.copyOf(columns), key, orderKnown, 0, 0);
     }
 
-    /** Whether the table has partitions, or is held by an index. */
-    boolean divided() {
-        return divided;
+    /** Whether the statement shows that the table is partitioned or index-organized. */
+    boolean hasParts() {
+        return hasParts;
     }
 
-    /** Whether a constraint was dropped that may have been the key. */
-    boolean keyInDoubt() {
-        return keyInDoubt;
+    /** Whether the statement drops a named constraint, which may have been the primary key. */
+    boolean keyMayBeDropped() {
+        return keyMayBeDropped;
     }
 
-    /** Whether rows came or went without being logged. */
+    /** Whether the statement drops, truncates or exchanges a partition, whose rows are not logged. */
     boolean movesRows() {
         return movesRows;
     }
 
     void create() {
-        numbered = true;
+        orderKnown = true;
         require(tokens.is("("));
-        list(() -> element(false));
+        list(() -> element(Verb.CREATE));
         while (!tokens.atEnd()) {
-            // Its columns come from a query.
+            // The column types of CREATE TABLE AS SELECT are not in the statement.
             require(!tokens.takePhrase("AS", "SELECT")
                     && !tokens.takePhrase("AS", "WITH")
                     && !tokens.takePhrase("AS", "(", "SELECT"));
             if (tokens.takePhrase("ORGANIZATION", "INDEX")) {
-                numbered = false;
-                divided = true;
+                orderKnown = false;
+                hasParts = true;
             } else {
-                numbered &= !tokens.is("CLUSTER");
-                divided |= tokens.is("PARTITION");
+                orderKnown &= !tokens.is("CLUSTER");
+                hasParts |= tokens.is("PARTITION");
                 tokens.skip();
             }
         }
@@ -107,11 +109,11 @@ final class OracleDdlGrammar {
 
     void alter() {
         while (!tokens.atEnd()) {
-            if (isOnPartitions()) {
-                divided = true;
+            if (isPartitionClause()) {
+                hasParts = true;
                 return;
             } else if (tokens.take("ADD")) {
-                list(() -> element(true));
+                list(() -> element(Verb.ALTER));
             } else if (tokens.take("MODIFY")) {
                 list(this::modify);
             } else if (tokens.take("DROP")) {
@@ -127,17 +129,19 @@ final class OracleDdlGrammar {
         }
     }
 
-    private boolean isOnPartitions() {
+    private boolean isPartitionClause() {
         int start = tokens.offset();
-        boolean unlogged = tokens.is("DROP", "TRUNCATE", "EXCHANGE");
+        boolean changesRows = tokens.is("DROP", "TRUNCATE", "EXCHANGE");
         tokens.skip();
         boolean found = tokens.take("PARTITION", "PARTITIONS", "SUBPARTITION", "SUBPARTITIONS") && !isAtType();
         tokens.rewind(start);
-        movesRows = found && unlogged;
+        movesRows = found && changesRows;
         return found;
     }
 
-    /** Most keywords may be a column's name, which shows in the type that follows. */
+    /**
+     * Whether a known type comes next. Most keywords are valid column names, and only the following type shows that.
+     */
     private boolean isAtType() {
         int start = tokens.offset();
         boolean found = DataType.read(tokens).kind() != OracleType.OTHER;
@@ -145,7 +149,7 @@ final class OracleDdlGrammar {
         return found;
     }
 
-    /** One item, or several in parentheses. */
+    /** Parses one item, or a parenthesized list of items. */
     private void list(Runnable item) {
         boolean several = tokens.take("(");
         do {
@@ -154,8 +158,8 @@ final class OracleDdlGrammar {
         require(!several || tokens.take(")"));
     }
 
-    /** Steps over something that is no column, if it starts here with one of these words. */
-    private boolean skipOther(String... words) {
+    /** Skips a clause that starts with one of the given keywords, unless the keyword is the name of a column. */
+    private boolean skipNonColumn(String... words) {
         int start = tokens.offset();
         boolean other = tokens.take(words) && !isAtType();
         if (other) {
@@ -174,7 +178,9 @@ final class OracleDdlGrammar {
         }
     }
 
-    private void element(boolean added) {
+    /** Parses a column or a constraint, in CREATE TABLE or after ADD. */
+    private void element(Verb verb) {
+        boolean added = verb == Verb.ALTER;
         if (tokens.take("CONSTRAINT")) {
             tokens.next();
         }
@@ -187,28 +193,28 @@ final class OracleDdlGrammar {
             key = names;
             skipElement();
         } else if (tokens.takePhrase("PERIOD", "FOR")) {
-            // It may add hidden columns.
-            numbered = false;
+            // A period definition may add hidden columns.
+            orderKnown = false;
             skipElement();
-        } else if (!skipOther("UNIQUE", "FOREIGN", "CHECK", "SUPPLEMENTAL", "OVERFLOW", "SCOPE", "CLUSTERING")) {
+        } else if (!skipNonColumn("UNIQUE", "FOREIGN", "CHECK", "SUPPLEMENTAL", "OVERFLOW", "SCOPE", "CLUSTERING")) {
             String name = tokens.next();
             require(columns.stream().noneMatch(column -> column.name().equals(name)));
             boolean typed = !tokens.is(NO_TYPE) && !tokens.is(ELEMENT_ENDS);
             OracleColumn column = attributes(
                     new OracleColumn(name, DataType.read(typed ? tokens : new SqlTokens("")), Role.PLAIN, true, null));
             require(typed || column.role() == Role.VIRTUAL);
-            // To add a default without touching old rows, Oracle may first add a hidden column.
-            numbered &= !column.isStored()
-                    || (column.type().kind().keepsLayoutPlain()
+            // To add a nullable column with a default without updating old rows, Oracle may first add a hidden column.
+            orderKnown &= !column.isStored()
+                    || (column.type().kind().preservesColumnOrder()
                             && !(added && column.nullable() && column.defaultValue() != null));
-            numbered &=
+            orderKnown &=
                     columns.stream().noneMatch(earlier -> earlier.type().name().startsWith("LONG"));
             columns.add(column);
         }
     }
 
     private void modify() {
-        if (skipOther(
+        if (skipNonColumn(
                 "CONSTRAINT",
                 "PRIMARY",
                 "UNIQUE",
@@ -222,14 +228,15 @@ final class OracleDdlGrammar {
             return;
         }
         int index = indexOf(tokens.next());
-        OracleColumn former = columns.get(index);
-        DataType type = tokens.is(NO_TYPE) || tokens.is(ELEMENT_ENDS) ? former.type() : DataType.read(tokens);
-        require(type.kind() != OracleType.OTHER || type.equals(former.type()));
-        numbered &= type.kind() == former.type().kind() || former.type().kind().keepsLayoutPlain();
+        OracleColumn previous = columns.get(index);
+        DataType type = tokens.is(NO_TYPE) || tokens.is(ELEMENT_ENDS) ? previous.type() : DataType.read(tokens);
+        require(type.kind() != OracleType.OTHER || type.equals(previous.type()));
+        orderKnown &=
+                type.kind() == previous.type().kind() || previous.type().kind().preservesColumnOrder();
         columns.set(
                 index,
                 attributes(new OracleColumn(
-                        former.name(), type, former.role(), former.nullable(), former.defaultValue())));
+                        previous.name(), type, previous.role(), previous.nullable(), previous.defaultValue())));
     }
 
     private OracleColumn attributes(OracleColumn column) {
@@ -244,7 +251,7 @@ final class OracleDdlGrammar {
                 int start = tokens.offset();
                 tokens.skip();
                 tokens.skipTo(DEFAULT_ENDS);
-                defaultValue = tokens.since(start).equalsIgnoreCase("NULL") ? null : tokens.since(start);
+                defaultValue = tokens.textSince(start).equalsIgnoreCase("NULL") ? null : tokens.textSince(start);
             } else if (tokens.takePhrase("PRIMARY", "KEY")) {
                 key = List.of(column.name());
                 nullable = false;
@@ -267,18 +274,18 @@ final class OracleDdlGrammar {
             key = List.of();
         } else if (tokens.take("CONSTRAINT")) {
             tokens.next();
-            keyInDoubt = true;
+            keyMayBeDropped = true;
         } else if (tokens.take("UNUSED", "COLUMNS")) {
             dropUnused();
         } else if (tokens.take("COLUMN") || tokens.is("(")) {
             list(() -> setUnused(tokens.next()));
-            // Oracle drops the unused ones with any other.
+            // Dropping any column also drops all unused columns.
             dropUnused();
         }
     }
 
     private void dropUnused() {
-        numbered &= columns.stream().noneMatch(column -> column.role() == Role.HIDDEN);
+        orderKnown &= columns.stream().noneMatch(column -> column.role() == Role.HIDDEN);
         columns.removeIf(column -> column.role() == Role.UNUSED);
     }
 
@@ -286,19 +293,21 @@ final class OracleDdlGrammar {
         int index = indexOf(name);
         key = key.contains(name) ? List.of() : key;
         if (columns.get(index).isStored()) {
-            columns.set(index, columns.get(index).as("", Role.UNUSED));
+            columns.set(index, columns.get(index).withNameAndRole("", Role.UNUSED));
         } else {
-            numbered &= columns.remove(index).role() == Role.VIRTUAL;
+            orderKnown &= columns.remove(index).role() == Role.VIRTUAL;
         }
     }
 
     private void rename() {
-        String former = tokens.next();
+        String previous = tokens.next();
         tokens.take("TO");
         String name = tokens.next();
-        int index = indexOf(former);
-        columns.set(index, columns.get(index).as(name, columns.get(index).role()));
-        key = key.stream().map(part -> part.equals(former) ? name : part).toList();
+        int index = indexOf(previous);
+        columns.set(
+                index,
+                columns.get(index).withNameAndRole(name, columns.get(index).role()));
+        key = key.stream().map(part -> part.equals(previous) ? name : part).toList();
     }
 
     private int indexOf(String name) {
@@ -307,9 +316,9 @@ final class OracleDdlGrammar {
         return index;
     }
 
-    private static void require(boolean holds) {
-        if (!holds) {
-            throw new IllegalArgumentException("The statement cannot be followed");
+    private static void require(boolean condition) {
+        if (!condition) {
+            throw new IllegalArgumentException("The statement cannot be interpreted");
         }
     }
 }

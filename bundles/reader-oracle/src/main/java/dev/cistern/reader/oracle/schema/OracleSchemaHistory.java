@@ -6,6 +6,7 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.support.capture.SchemaHistoryFormat;
 import dev.cistern.support.sql.SqlTokens;
 import java.util.HashMap;
 import java.util.List;
@@ -15,148 +16,148 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user tables as of the last commit that was read, kept in the reader's state. All have their names and ids, and the
- * captured ones their columns. No table is altered while a transaction has changed it, so one version is enough.
+ * The user tables as of the last commit that was read, kept in the reader's state. Every table has its name and object
+ * ids, and captured tables also have their columns. Oracle does not alter a table while an open transaction has changed
+ * it, so one version per table is enough. Only the capture thread uses an instance.
  */
 public final class OracleSchemaHistory {
-    private static final String PREFIX = "table:";
-    private static final String BEGUN_AT = "begun at";
 
-    /** What an id is, if it belongs to no table that is known. */
-    private enum Stranger {
+    private static final String INITIAL_SCN_KEY = "begun at";
+
+    /** Why an object id belongs to no known table. */
+    private enum UnknownObject {
         NOT_A_USER_TABLE,
-        GONE
+        DROPPED
     }
 
     private final Capture capture;
     private final OracleCatalogue catalogue;
     private final Map<TableId, OracleTable> byName = new HashMap<>();
-    private final Map<Long, OracleTable> byObject = new HashMap<>();
-    private final Map<Long, Stranger> strangers = new HashMap<>();
+    private final Map<Long, OracleTable> byObjectId = new HashMap<>();
+    private final Map<Long, UnknownObject> unknownObjects = new HashMap<>();
 
-    /** Tables that exist today, while the DDL that made them is yet to be read. */
-    private final Map<Long, OracleTable> ahead = new HashMap<>();
+    /** Tables that are in the live catalogue, but whose CREATE statement has not been read yet. */
+    private final Map<Long, OracleTable> createdLater = new HashMap<>();
 
     public OracleSchemaHistory(Capture capture, OracleCatalogue catalogue) {
         this.capture = capture;
         this.catalogue = catalogue;
     }
 
-    /** Takes today's tables for a store that begins. */
-    public void begin() {
+    /** Fills the history of a new or repositioned store from the live catalogue. */
+    public void initialize() {
         List.copyOf(byName.values()).forEach(this::remove);
         catalogue.tables().forEach(this::put);
         capture.state()
                 .put(
-                        BEGUN_AT,
+                        INITIAL_SCN_KEY,
                         new ByteWriter().putVarLong(catalogue.currentScn()).toByteArray());
-        completeCaptured();
+        loadCapturedColumns();
     }
 
-    /** Takes the tables that no DDL has touched since a time as right for all that commits after it. Says whether all are. */
-    public boolean settle(long clockSeconds) {
-        List<OracleTable> read = byName.values().stream()
-                .filter(table -> table.shape().isKnown())
+    /**
+     * Marks the columns of each table without DDL since a time as valid for all transactions that commit after that
+     * time. Returns whether this applied to every table whose columns are known.
+     */
+    public boolean confirmUnchangedSince(long clockSeconds) {
+        List<OracleTable> withColumns = byName.values().stream()
+                .filter(table -> table.layout().isKnown())
                 .toList();
-        List<OracleTable> quiet = read.stream()
-                .filter(table -> table.shape().since() < clockSeconds)
+        List<OracleTable> unchanged = withColumns.stream()
+                .filter(table -> table.layout().validSinceSeconds() < clockSeconds)
                 .toList();
-        quiet.forEach(table -> put(table.with(
-                new TableColumns(table.shape().columns(), table.shape().key(), true, 0, 0))));
-        return quiet.size() == read.size();
+        unchanged.forEach(table -> put(table.withLayout(
+                new TableColumns(table.layout().columns(), table.layout().key(), true, 0, 0))));
+        return unchanged.size() == withColumns.size();
     }
 
-    /** Has the filter's patterns judged against the tables that are known. */
+    /** Checks the filter's patterns against the known tables. */
     public void checkFilter() {
         capture.checkFilter(
                 byName.keySet(),
                 () -> byName.values().stream()
-                        .filter(table -> table.shape().isKnown())
+                        .filter(table -> table.layout().isKnown())
                         .collect(Collectors.toMap(
                                 OracleTable::id,
-                                table -> table.shape().definition(table.id()).columns().stream()
+                                table -> table.layout().definition(table.id()).columns().stream()
                                         .map(Column::name)
                                         .toList())));
     }
 
     public void resume() {
-        for (String key : List.copyOf(capture.state().keys())) {
-            if (key.startsWith(PREFIX)) {
-                index(OracleTable.decode(capture.state().get(key).orElseThrow()));
-            }
-        }
-        completeCaptured();
+        SchemaHistoryFormat.entries(capture.state()).map(OracleTable::decode).forEach(this::index);
+        loadCapturedColumns();
     }
 
-    /** Whether the rows of an object may have to be captured. For one that is new, only its commit tells. */
-    public boolean mayCapture(long object) {
-        OracleTable table = find(object);
+    /** Whether an object's rows must be buffered. For a new or dropped object, that is decided only at commit. */
+    public boolean mayCapture(long objectId) {
+        OracleTable table = find(objectId);
         if (table != null) {
             return capture.includes(table.id());
         }
-        return ahead.containsKey(object) || strangers.get(object) == Stranger.GONE;
+        return createdLater.containsKey(objectId) || unknownObjects.get(objectId) == UnknownObject.DROPPED;
     }
 
-    /** The table of a committed row; empty if that cannot be told, or if it is none of the users'. */
-    public Optional<OracleTable> tableOf(long object) {
-        OracleTable table = find(object);
-        OracleTable unannounced = table == null ? ahead.remove(object) : null;
-        if (unannounced != null && !byName.containsKey(unannounced.id())) {
-            // It was made by a statement that is not followed, such as that of a materialized view.
-            table = put(unannounced);
-        } else if (unannounced != null) {
-            // It takes that name later, as in an online redefinition.
-            strangers.put(object, Stranger.NOT_A_USER_TABLE);
+    /** Returns the table of a committed row. Empty if the object is unknown or is not a user table. */
+    public Optional<OracleTable> tableOf(long objectId) {
+        OracleTable table = find(objectId);
+        OracleTable createdTable = table == null ? createdLater.remove(objectId) : null;
+        if (createdTable != null && !byName.containsKey(createdTable.id())) {
+            // The table was created by DDL that is not interpreted, such as CREATE MATERIALIZED VIEW.
+            table = put(createdTable);
+        } else if (createdTable != null) {
+            // The object takes over a known table's name only later, as in an online redefinition.
+            unknownObjects.put(objectId, UnknownObject.NOT_A_USER_TABLE);
         }
-        return Optional.ofNullable(table).map(this::completed);
+        return Optional.ofNullable(table).map(this::ensureColumns);
     }
 
-    /** The captured tables that an object which no longer exists may have been a part of. */
-    public List<OracleTable> possibleOwners(long object) {
-        return strangers.get(object) != Stranger.GONE
+    /** The captured tables to which a dropped object may have belonged, for example as a partition. */
+    public List<OracleTable> possibleOwners(long objectId) {
+        return unknownObjects.get(objectId) != UnknownObject.DROPPED
                 ? List.of()
                 : byName.values().stream()
-                        .filter(table -> (table.divided() || table.object() == 0) && capture.includes(table.id()))
+                        .filter(table -> (table.hasParts() || table.objectId() == 0) && capture.includes(table.id()))
                         .toList();
     }
 
-    /** A table's columns as they are today, under whatever name it has now. */
-    public TableColumns today(OracleTable table) {
+    /** Reads a table's columns from the live catalogue, even if the table has since been renamed. */
+    public TableColumns liveColumns(OracleTable table) {
         return catalogue
-                .tableOf(table.object())
-                .map(now -> catalogue.shape(now.id()))
+                .tableOf(table.objectId())
+                .map(live -> catalogue.readColumns(live.id()))
                 .orElse(TableColumns.UNKNOWN);
     }
 
-    /** The SCN at which the tables were first listed. */
-    long begunAt() {
-        return new ByteReader(capture.state().get(BEGUN_AT).orElseThrow()).varLong();
+    /** The SCN at which the history was first filled from the catalogue. */
+    long initialScn() {
+        return new ByteReader(capture.state().get(INITIAL_SCN_KEY).orElseThrow()).varLong();
     }
 
     OracleCatalogue catalogue() {
         return catalogue;
     }
 
-    Optional<OracleTable> named(TableId id) {
+    Optional<OracleTable> findByName(TableId id) {
         return Optional.ofNullable(byName.get(id));
     }
 
-    Optional<OracleTable> withObject(long object) {
-        return Optional.ofNullable(byObject.get(object));
+    Optional<OracleTable> findByObjectId(long objectId) {
+        return Optional.ofNullable(byObjectId.get(objectId));
     }
 
-    /** A captured table with its columns, which come from the catalogue if they are not known. */
-    OracleTable completed(OracleTable table) {
+    /** Returns the table, after loading its columns from the catalogue if it is captured and they are unknown. */
+    OracleTable ensureColumns(OracleTable table) {
         if (!capture.includes(table.id())) {
             return table;
         }
-        return table.shape().isKnown() ? table : put(table.with(today(table)));
+        return table.layout().isKnown() ? table : put(table.withLayout(liveColumns(table)));
     }
 
     OracleTable put(OracleTable table) {
-        OracleTable former = byName.get(table.id());
-        if (former != null) {
-            remove(former);
+        OracleTable previous = byName.get(table.id());
+        if (previous != null) {
+            remove(previous);
         }
         capture.state().put(key(table), table.encode());
         index(table);
@@ -166,54 +167,58 @@ public final class OracleSchemaHistory {
     void remove(OracleTable table) {
         capture.state().remove(key(table));
         byName.remove(table.id());
-        byObject.remove(table.object(), table);
-        table.parts().forEach(part -> byObject.remove(part, table));
+        byObjectId.remove(table.objectId(), table);
+        table.partIds().forEach(part -> byObjectId.remove(part, table));
     }
 
-    /** Stops the store at a captured table whose changes LogMiner would pass over in silence. */
-    void requireMined(OracleTable table) {
+    /** Throws for a captured table whose changes LogMiner would silently skip. */
+    void requireSupported(OracleTable table) {
         if (capture.includes(table.id())) {
-            table.shape().whyNotMined(table.id()).ifPresent(why -> {
+            table.layout().unsupportedReason(table.id()).ifPresent(reason -> {
                 throw CisternException.fatal(
-                        "LogMiner does not show the changes of " + table.id() + ": " + why,
-                        "Leave the table out with exclude");
+                        "LogMiner does not show the changes of " + table.id() + ": " + reason,
+                        "Add the table to exclude");
             });
         }
     }
 
-    private void completeCaptured() {
-        List.copyOf(byName.values()).forEach(table -> requireMined(completed(table)));
+    private void loadCapturedColumns() {
+        List.copyOf(byName.values()).forEach(table -> requireSupported(ensureColumns(table)));
     }
 
-    private @Nullable OracleTable find(long object) {
-        OracleTable known = byObject.get(object);
-        if (known != null || strangers.containsKey(object) || ahead.containsKey(object)) {
+    private @Nullable OracleTable find(long objectId) {
+        OracleTable known = byObjectId.get(objectId);
+        if (known != null || unknownObjects.containsKey(objectId) || createdLater.containsKey(objectId)) {
             return known;
         }
-        OracleTable today = catalogue.tableOf(object).orElse(null);
-        if (today == null) {
-            strangers.put(object, object == 0 || catalogue.exists(object) ? Stranger.NOT_A_USER_TABLE : Stranger.GONE);
+        OracleTable live = catalogue.tableOf(objectId).orElse(null);
+        if (live == null) {
+            unknownObjects.put(
+                    objectId,
+                    objectId == 0 || catalogue.exists(objectId)
+                            ? UnknownObject.NOT_A_USER_TABLE
+                            : UnknownObject.DROPPED);
             return null;
         }
-        OracleTable owner = withObject(today.object())
-                .or(() -> named(today.id()).filter(table -> table.object() == 0))
+        OracleTable owner = findByObjectId(live.objectId())
+                .or(() -> findByName(live.id()).filter(table -> table.objectId() == 0))
                 .orElse(null);
         if (owner == null) {
-            ahead.put(object, today);
+            createdLater.put(objectId, live);
             return null;
         }
-        return put(owner.withPartsOf(today));
+        return put(owner.withPartsOf(live));
     }
 
     private void index(OracleTable table) {
         byName.put(table.id(), table);
-        if (table.object() != 0) {
-            byObject.put(table.object(), table);
+        if (table.objectId() != 0) {
+            byObjectId.put(table.objectId(), table);
         }
-        table.parts().forEach(part -> byObject.put(part, table));
+        table.partIds().forEach(part -> byObjectId.put(part, table));
     }
 
     private static String key(OracleTable table) {
-        return PREFIX + SqlTokens.quote(table.id());
+        return SchemaHistoryFormat.KEY_PREFIX + SqlTokens.quote(table.id());
     }
 }

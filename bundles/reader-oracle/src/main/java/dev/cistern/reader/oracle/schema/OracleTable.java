@@ -1,59 +1,51 @@
 package dev.cistern.reader.oracle.schema;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.TableId;
+import dev.cistern.support.capture.SchemaHistoryFormat;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A table as it was at the place being read.
+ * A table's definition at the log position that is being read.
  *
- * @param object its OBJECT_ID; 0 if that is not known
- * @param parts the ids under which its rows are logged instead: of its partitions, or of the index that holds them
- * @param divided whether it has such parts, known or not
+ * @param objectId the table's OBJECT_ID; 0 if unknown
+ * @param partIds the other object ids under which rows are logged: those of partitions, or of the index and overflow
+ *     segment of an index-organized table
+ * @param hasParts whether the table is partitioned or index-organized, even if not all part ids are known
  */
-public record OracleTable(TableId id, long object, Set<Long> parts, boolean divided, TableColumns shape) {
-    private static final int FORMAT_VERSION = 1;
+public record OracleTable(TableId id, long objectId, Set<Long> partIds, boolean hasParts, TableColumns layout) {
+    private static final SchemaHistoryFormat FORMAT = new SchemaHistoryFormat(1);
 
-    OracleTable with(TableColumns newShape) {
-        return new OracleTable(id, object, parts, divided, newShape);
+    OracleTable withLayout(TableColumns newLayout) {
+        return new OracleTable(id, objectId, partIds, hasParts, newLayout);
     }
 
-    OracleTable named(String name) {
-        return new OracleTable(new TableId(id.database(), id.schema(), name), object, parts, divided, shape);
+    OracleTable withName(String name) {
+        return new OracleTable(new TableId(id.database(), id.schema(), name), objectId, partIds, hasParts, layout);
     }
 
-    /** With the ids that the catalogue has for it as well. */
-    OracleTable withPartsOf(OracleTable today) {
-        Set<Long> all = new TreeSet<>(parts);
-        all.addAll(today.parts);
-        return new OracleTable(id, today.object, all, divided || today.divided, shape);
+    /** Adds the object ids that the live catalogue has for this table. */
+    OracleTable withPartsOf(OracleTable live) {
+        Set<Long> all = new TreeSet<>(partIds);
+        all.addAll(live.partIds);
+        return new OracleTable(id, live.objectId, all, hasParts || live.hasParts, layout);
     }
 
     byte[] encode() {
-        ByteWriter out = new ByteWriter()
-                .put(FORMAT_VERSION)
-                .putString(id.database())
-                .putString(id.namespace())
-                .putString(id.table());
-        out.putVarLong(object).putVarLong(parts.size());
-        parts.forEach(out::putVarLong);
-        shape.writeTo(out.put(divided ? 1 : 0));
+        ByteWriter out = FORMAT.writer(id).putVarLong(objectId).putVarLong(partIds.size());
+        partIds.forEach(out::putVarLong);
+        layout.writeTo(out.put(hasParts ? 1 : 0));
         return out.toByteArray();
     }
 
     static OracleTable decode(byte[] encoded) {
         ByteReader in = new ByteReader(encoded);
-        if (in.u8() != FORMAT_VERSION) {
-            throw CisternException.fatal(
-                    "The store's schema history is of a later release", "Use the release of Cistern that wrote it");
-        }
         return new OracleTable(
-                new TableId(in.string(), in.string(), in.string()),
+                FORMAT.readHeader(in),
                 in.varLong(),
                 Stream.generate(in::varLong).limit(in.varInt()).collect(Collectors.toCollection(TreeSet::new)),
                 in.u8() != 0,

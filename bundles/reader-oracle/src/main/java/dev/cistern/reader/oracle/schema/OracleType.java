@@ -2,7 +2,7 @@ package dev.cistern.reader.oracle.schema;
 
 import dev.cistern.api.model.LogicalType;
 
-/** The types whose values are read alike. The names are stored. */
+/** The families of column types that are decoded alike. The constants' names are stored in the schema history. */
 public enum OracleType {
     CHAR(LogicalType.TEXT),
     VARCHAR2(LogicalType.TEXT),
@@ -32,18 +32,18 @@ public enum OracleType {
     /** An object, a collection, a BFILE or a vector. */
     OTHER(LogicalType.TEXT);
 
-    private final LogicalType logical;
+    private final LogicalType logicalType;
 
-    OracleType(LogicalType logical) {
-        this.logical = logical;
+    OracleType(LogicalType logicalType) {
+        this.logicalType = logicalType;
     }
 
-    LogicalType logical() {
-        return logical;
+    LogicalType logicalType() {
+        return logicalType;
     }
 
-    /** Whether a table stores its columns in their declared order, and no hidden ones, for all of this type. */
-    boolean keepsLayoutPlain() {
+    /** Whether a column of this type is stored at its declared position and adds no hidden columns. */
+    boolean preservesColumnOrder() {
         return this != LONG && this != LONG_RAW && this != XMLTYPE && this != OTHER;
     }
 }

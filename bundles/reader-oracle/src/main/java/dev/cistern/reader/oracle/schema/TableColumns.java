@@ -11,14 +11,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A table's columns at one time.
+ * A table's columns and primary key at one point in time.
  *
- * @param columns in the order in which they are stored; none if they are not known
- * @param numbered whether that order is certain, so that rows without names can be read
- * @param readAt the SCN up to which DDL may show in it already; 0 if DDL alone made it
- * @param since the time on the server's clock from which it is known to have held
+ * @param columns in storage order; empty if they are unknown
+ * @param orderKnown whether the storage order is certain, so that rows with numbered columns can be decoded
+ * @param readAtScn the SCN at which the catalogue was read, so that earlier DDL is already reflected; 0 if the columns
+ *     follow the log's DDL
+ * @param validSinceSeconds the time on the server's clock since which the columns are known to be unchanged
  */
-public record TableColumns(List<OracleColumn> columns, List<String> key, boolean numbered, long readAt, long since) {
+public record TableColumns(
+        List<OracleColumn> columns, List<String> key, boolean orderKnown, long readAtScn, long validSinceSeconds) {
     static final TableColumns UNKNOWN = new TableColumns(List.of(), List.of(), false, 0, 0);
 
     private static final int MAX_NAME_LENGTH = 30;
@@ -27,8 +29,8 @@ public record TableColumns(List<OracleColumn> columns, List<String> key, boolean
         return !columns.isEmpty();
     }
 
-    public List<OracleColumn> shown() {
-        return columns.stream().filter(OracleColumn::isShown).toList();
+    public List<OracleColumn> visible() {
+        return columns.stream().filter(OracleColumn::isVisible).toList();
     }
 
     public List<OracleColumn> stored() {
@@ -36,28 +38,28 @@ public record TableColumns(List<OracleColumn> columns, List<String> key, boolean
     }
 
     public TableDefinition definition(TableId id) {
-        List<String> names = shown().stream().map(OracleColumn::name).toList();
-        // A key on a virtual column is not in the log.
+        List<String> names = visible().stream().map(OracleColumn::name).toList();
+        // A key that includes a virtual column is not in the log, so the table counts as keyless.
         List<Integer> indexes =
                 names.containsAll(key) ? key.stream().map(names::indexOf).toList() : List.of();
         return new TableDefinition(
-                id, shown().stream().map(OracleColumn::declared).toList(), indexes);
+                id, visible().stream().map(OracleColumn::toColumn).toList(), indexes);
     }
 
-    /** Why LogMiner would pass over all changes of a table, if it would. */
-    public Optional<String> whyNotMined(TableId id) {
-        return Stream.concat(Stream.of(id.table()), shown().stream().map(OracleColumn::name))
+    /** The reason why LogMiner would skip all changes of the table, if there is one. */
+    public Optional<String> unsupportedReason(TableId id) {
+        return Stream.concat(Stream.of(id.table()), visible().stream().map(OracleColumn::name))
                 .filter(name -> name.length() > MAX_NAME_LENGTH)
                 .map(name -> "the name " + name + " is longer than " + MAX_NAME_LENGTH + " characters")
                 .findFirst()
-                .or(() -> shown().stream()
+                .or(() -> visible().stream()
                         .filter(column -> column.type().name().equals("BFILE"))
                         .map(column -> column.name() + " is a BFILE")
                         .findFirst());
     }
 
-    /** Whether users would see the same columns in both. */
-    boolean looksLike(TableColumns other) {
+    /** Whether both layouts have visible columns with the same names and types, in any order. */
+    boolean hasSameVisibleColumns(TableColumns other) {
         return typesByName().equals(other.typesByName());
     }
 
@@ -66,7 +68,7 @@ public record TableColumns(List<OracleColumn> columns, List<String> key, boolean
         columns.forEach(column -> column.writeTo(out));
         out.putVarLong(key.size());
         key.forEach(out::putString);
-        out.put(numbered ? 1 : 0).putVarLong(readAt).putVarLong(since);
+        out.put(orderKnown ? 1 : 0).putVarLong(readAtScn).putVarLong(validSinceSeconds);
     }
 
     static TableColumns read(ByteReader in) {
@@ -79,6 +81,6 @@ public record TableColumns(List<OracleColumn> columns, List<String> key, boolean
     }
 
     private Map<String, DataType> typesByName() {
-        return shown().stream().collect(Collectors.toMap(OracleColumn::name, OracleColumn::type));
+        return visible().stream().collect(Collectors.toMap(OracleColumn::name, OracleColumn::type));
     }
 }

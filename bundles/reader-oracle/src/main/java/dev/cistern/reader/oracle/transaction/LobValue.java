@@ -4,35 +4,37 @@ import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.decode.redo.RedoStatement;
 import dev.cistern.support.jdbc.ValueLookups;
 
-/** A LOB as its writes build it. It is known only if they run without a hole from its start to its end. */
+/**
+ * Builds a LOB's value from DBMS_LOB calls. The value is known only if the writes are contiguous from offset 1, and if
+ * the end is known because the LOB was empty before or is trimmed to the written length.
+ */
 final class LobValue {
     private final StringBuilder text = new StringBuilder();
     private RedoLiteral.Kind kind = RedoLiteral.Kind.STRING;
 
-    /** In code points or bytes. */
+    /** The length so far, in code points for text and in bytes for binary data. */
     private long length;
 
     private boolean endKnown;
-    private boolean broken;
+    private boolean incomplete;
 
-    void beganEmpty() {
+    void markInitiallyEmpty() {
         endKnown = true;
     }
 
-    void apply(RedoStatement call, boolean beganEmpty) {
-        endKnown |= beganEmpty;
+    void apply(RedoStatement call) {
         switch (call.operation()) {
             case LOB_WRITE -> write(call);
             case LOB_TRIM -> {
                 endKnown = true;
-                broken |= call.amount() != length;
+                incomplete |= call.amount() != length;
             }
-            default -> broken = true;
+            default -> incomplete = true;
         }
     }
 
     RedoLiteral value() {
-        return broken || !endKnown
+        return incomplete || !endKnown
                 ? RedoLiteral.UNKNOWN
                 : length == 0
                         ? new RedoLiteral(RedoLiteral.Kind.EMPTY_CLOB, "")
@@ -42,11 +44,11 @@ final class LobValue {
     private void write(RedoStatement call) {
         String piece = call.data().text();
         boolean hex = call.data().kind() == RedoLiteral.Kind.HEX;
-        broken |= call.offset() != length + 1
+        incomplete |= call.offset() != length + 1
                 || call.amount() != (hex ? piece.length() / 2 : piece.codePointCount(0, piece.length()))
                 || (length > 0 && kind != call.data().kind())
                 || length + call.amount() > ValueLookups.MAX_BYTES;
-        if (!broken) {
+        if (!incomplete) {
             kind = call.data().kind();
             text.append(piece);
             length += call.amount();

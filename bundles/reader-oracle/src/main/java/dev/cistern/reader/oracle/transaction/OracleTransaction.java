@@ -8,24 +8,28 @@ import dev.cistern.support.capture.Veil;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One open transaction: its rows in the shared manager, and the little that is needed to group the next one. */
+/**
+ * One open transaction. Its rows are buffered in the transaction manager; this object holds only the state that is
+ * needed to assign the next row to a {@link RedoRowGroup}. Each group is buffered as a subtransaction, so that an undo
+ * row can drop the whole group. Only the capture thread uses an instance.
+ */
 final class OracleTransaction {
-    /** The first byte of what is buffered, before the row. */
-    static final int FIRST = 0;
+    /** A buffered entry is a tag byte followed by a redo row. This tag marks the first row of a group. */
+    static final int GROUP_START = 0;
 
-    static final int FURTHER = 1;
+    static final int GROUP_CONTINUATION = 1;
 
-    /** An undo row whose reach is not certain. */
-    static final int DOUBT = 2;
+    /** Tags an undo row for which it is uncertain which changes were reversed. */
+    static final int AMBIGUOUS_UNDO = 2;
 
     private final Transaction transaction;
     private final Veil veil;
     private final ByteWriter buffer;
     private final long xid;
     private final long firstScn;
-    private final boolean partial;
-    private long groups;
-    private long surviving;
+    private final boolean partialXid;
+    private long groupCount;
+    private long survivingGroups;
     private @Nullable RedoRowGroup group;
     private String locator = "";
     private String locatorRowId = "";
@@ -36,7 +40,7 @@ final class OracleTransaction {
         this.buffer = buffer;
         xid = first.xid();
         firstScn = first.scn();
-        partial = first.hasPartialXid();
+        partialXid = first.hasPartialXid();
     }
 
     Transaction transaction() {
@@ -47,59 +51,64 @@ final class OracleTransaction {
         return xid;
     }
 
-    /** Whether a row in this transaction's slot is its own, although one of the two has only a partial id. */
+    /**
+     * Whether a row in this transaction's undo slot belongs to the transaction, given that one of the two XIDs is
+     * partial. A rollback below the first SCN belongs to an earlier transaction in the slot.
+     */
     boolean mayOwn(RedoRow row) {
-        return (partial || row.hasPartialXid()) && (row.code() != RedoRow.ROLLBACK || row.scn() >= firstScn);
+        return (partialXid || row.hasPartialXid())
+                && (row.operationCode() != RedoRow.ROLLBACK || row.scn() >= firstScn);
     }
 
     boolean isEmpty() {
-        return surviving == 0;
+        return survivingGroups == 0;
     }
 
     void add(RedoRow mined) {
-        if (mined.code() == RedoRow.LOB_LOCATOR) {
+        if (mined.operationCode() == RedoRow.LOB_LOCATOR) {
             locator = mined.sql();
             locatorRowId = mined.rowId();
-            // Each call of DBMS_LOB has a locator with the real ROWID, and is undone by itself.
-            group = RedoRow.isReal(locatorRowId) ? null : group;
+            // A locator with a real ROWID starts a separate DBMS_LOB call, which is undone separately and so starts a
+            // group.
+            group = RedoRow.isRealRowId(locatorRowId) ? null : group;
             return;
         }
         RedoRow row = withLocator(mined);
         RedoRowGroup current = group;
-        boolean further = current != null && current.take(row);
-        if (current == null || !further) {
-            current = new RedoRowGroup(++groups, row);
-            surviving++;
+        boolean continuesGroup = current != null && current.tryAdd(row);
+        if (current == null || !continuesGroup) {
+            current = new RedoRowGroup(++groupCount, row);
+            survivingGroups++;
         }
         group = current;
-        buffer(further ? FURTHER : FIRST, row, current.undoKey());
+        buffer(continuesGroup ? GROUP_CONTINUATION : GROUP_START, row, current.undoKey());
     }
 
     /** Cancels the newest surviving change that an undo row reverses. */
     void undo(RedoRow undo) {
         group = null;
-        Search search = new Search(undo);
+        UndoSearch search = new UndoSearch(undo);
         boolean found = transaction.cancelNewest(search);
         UndoKey key = search.last;
         if (found && key != null) {
-            surviving--;
+            survivingGroups--;
             if (key.hasEarlierRows()) {
                 transaction.dropSubtransaction(key.group());
             }
         }
-        if (!found || key == null || key.doubtful()) {
-            surviving++;
-            buffer(DOUBT, undo.with("", ""), new UndoKey(++groups, 0, 0, "", false, false));
+        if (!found || key == null || key.ambiguous()) {
+            survivingGroups++;
+            buffer(AMBIGUOUS_UNDO, undo.withRowIdAndSql("", ""), new UndoKey(++groupCount, 0, 0, "", false, false));
         }
     }
 
-    /** Makes a call of DBMS_LOB say by itself which row and column it concerns. */
+    /** Adds the last locator's SQL and ROWID to a DBMS_LOB call, so that the call names its row and column. */
     private RedoRow withLocator(RedoRow row) {
-        if (row.code() < RedoRow.LOB_WRITE || row.code() > RedoRow.LOB_ERASE) {
+        if (row.operationCode() < RedoRow.LOB_WRITE || row.operationCode() > RedoRow.LOB_ERASE) {
             return row;
         }
-        return row.with(
-                RedoRow.isReal(locatorRowId) ? locatorRowId : row.rowId(),
+        return row.withRowIdAndSql(
+                RedoRow.isRealRowId(locatorRowId) ? locatorRowId : row.rowId(),
                 row.sql().stripLeading().startsWith("DECLARE") ? row.sql() : locator + "\n" + row.sql());
     }
 
@@ -107,11 +116,12 @@ final class OracleTransaction {
         transaction.add(veil.cover(row.writeTo(buffer.clear().put(kind))), key.group(), key.encode());
     }
 
-    private static final class Search implements Predicate<ByteReader> {
+    /** Tests the buffered undo keys from newest to oldest. Only the newest key of each group is compared. */
+    private static final class UndoSearch implements Predicate<ByteReader> {
         private final RedoRow undo;
         private @Nullable UndoKey last;
 
-        Search(RedoRow undo) {
+        UndoSearch(RedoRow undo) {
             this.undo = undo;
         }
 
@@ -119,7 +129,7 @@ final class OracleTransaction {
         public boolean test(ByteReader encoded) {
             UndoKey key = UndoKey.read(encoded);
             UndoKey newer = last;
-            if (key.code() == 0 || (newer != null && newer.group() == key.group())) {
+            if (key.operationCode() == 0 || (newer != null && newer.group() == key.group())) {
                 return false;
             }
             last = key;

@@ -6,6 +6,7 @@ import dev.cistern.api.model.Position;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.decode.CommittedChangeHandler;
 import dev.cistern.reader.oracle.decode.redo.RedoParser;
 import dev.cistern.support.capture.Veil;
 import java.util.HashMap;
@@ -14,70 +15,79 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts mined rows into transactions. One opens with its first captured change, so idle ones hold nothing back. */
+/**
+ * Buffers redo rows by transaction. A transaction is opened only at its first captured change, so other transactions do
+ * not hold the position back. Only the capture thread uses an instance.
+ */
 public final class OracleTransactionAssembler {
     private final TransactionManager manager;
     private final Veil veil;
-    private final Function<RedoRow, Position> starts;
+    private final Function<RedoRow, Position> restartPositionOf;
     private final ByteWriter buffer = new ByteWriter();
     private final Map<Long, OracleTransaction> byXid = new HashMap<>();
     private final Map<Integer, OracleTransaction> bySlot = new HashMap<>();
 
-    /** The function says where to resume in order to read a row again. */
-    public OracleTransactionAssembler(TransactionManager manager, Veil veil, Function<RedoRow, Position> starts) {
+    /**
+     * Creates an assembler.
+     *
+     * @param restartPositionOf gives the position from which a row would be mined again
+     */
+    public OracleTransactionAssembler(
+            TransactionManager manager, Veil veil, Function<RedoRow, Position> restartPositionOf) {
         this.manager = manager;
         this.veil = veil;
-        this.starts = starts;
+        this.restartPositionOf = restartPositionOf;
     }
 
-    /** Takes DDL, a change of a captured table, or the undoing of one. */
-    public void change(RedoRow row) {
+    /** Accepts DDL, a change of a captured table, or an undo row of such a change. */
+    public void addChange(RedoRow row) {
         if (RedoParser.isOfTemporaryTable(row.sql())) {
             return;
         }
-        OracleTransaction work = find(row);
+        OracleTransaction open = find(row);
         if (!row.undo()) {
-            (work != null ? work : open(row)).add(row);
-        } else if (work != null && !RedoRowGroup.isLobCode(row.code())) {
-            work.undo(row);
-            // A rollback by instance recovery may have no row that ends it.
-            if (work.isEmpty()) {
-                drop(row);
+            (open != null ? open : begin(row)).add(row);
+        } else if (open != null && !RedoRowGroup.isLobOperation(row.operationCode())) {
+            open.undo(row);
+            // Instance recovery may undo all changes without a final ROLLBACK row, so an empty transaction is ended
+            // here.
+            if (open.isEmpty()) {
+                rollback(row);
             }
         }
     }
 
-    /** Ends the transaction of a row, and drops its changes. */
-    public void drop(RedoRow row) {
+    /** Ends the row's transaction and discards its changes. */
+    public void rollback(RedoRow row) {
         end(row).ifPresent(Transaction::rollback);
     }
 
-    /** Ends the transaction of a row; empty if it had no captured change. */
-    public Optional<ChangeSource> commit(RedoRow row, CommittedChangeHandler changes) {
-        return end(row).map(transaction -> transaction.commit(new RedoRowMerger(veil, changes)));
+    /** Ends the row's transaction and returns its changes, or empty if it had no captured change. */
+    public Optional<ChangeSource> commit(RedoRow row, CommittedChangeHandler handler) {
+        return end(row).map(transaction -> transaction.commit(new RedoRowMerger(veil, handler)));
     }
 
-    private OracleTransaction open(RedoRow row) {
-        OracleTransaction work =
-                new OracleTransaction(manager.begin(row.transactionId(), starts.apply(row)), row, veil, buffer);
-        byXid.put(row.xid(), work);
-        bySlot.put(row.slot(), work);
-        return work;
+    private OracleTransaction begin(RedoRow row) {
+        OracleTransaction open = new OracleTransaction(
+                manager.begin(row.transactionId(), restartPositionOf.apply(row)), row, veil, buffer);
+        byXid.put(row.xid(), open);
+        bySlot.put(row.slot(), open);
+        return open;
     }
 
     private Optional<Transaction> end(RedoRow row) {
-        OracleTransaction work = find(row);
-        if (work == null) {
+        OracleTransaction open = find(row);
+        if (open == null) {
             return Optional.empty();
         }
-        byXid.remove(work.xid());
-        bySlot.remove(row.slot(), work);
-        return Optional.of(work.transaction());
+        byXid.remove(open.xid());
+        bySlot.remove(row.slot(), open);
+        return Optional.of(open.transaction());
     }
 
     private @Nullable OracleTransaction find(RedoRow row) {
         OracleTransaction exact = row.hasPartialXid() ? null : byXid.get(row.xid());
-        OracleTransaction holder = exact == null ? bySlot.get(row.slot()) : null;
-        return holder != null && holder.mayOwn(row) ? holder : exact;
+        OracleTransaction slotHolder = exact == null ? bySlot.get(row.slot()) : null;
+        return slotHolder != null && slotHolder.mayOwn(row) ? slotHolder : exact;
     }
 }

@@ -19,77 +19,84 @@ import dev.cistern.support.capture.Veil;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 
-/** Follows mined rows: filters changes into their transactions, stores those that commit, and keeps the position. */
+/**
+ * Processes the stream of redo rows: buffers the changes of captured tables, stores committed transactions, and tracks
+ * the position. Only the capture thread uses an instance.
+ */
 public final class RedoInterpreter {
     private final Capture capture;
     private final RedoStream redo;
     private final OracleSchemaHistory history;
-    private final OracleRecordWriter records;
+    private final OracleRecordWriter recordWriter;
     private final OracleTransactionAssembler assembler;
-    private final KnownTransactionStarts beginnings;
-    private final TableEventWriter notices;
+    private final KnownTransactionStarts knownStarts;
+    private final TableEventWriter events;
     private final OraclePosition stored;
     private final LongUnaryOperator toUtc;
     private OraclePosition position;
 
-    /** The operator turns seconds on the server's clock into seconds of UTC. */
+    /**
+     * Creates an interpreter.
+     *
+     * @param toUtc converts seconds on the server's clock to epoch seconds
+     */
     public RedoInterpreter(
             Capture capture,
             RedoStream redo,
             OracleSchemaHistory history,
-            OracleRecordWriter records,
+            OracleRecordWriter recordWriter,
             Veil veil,
             OraclePosition from,
             LongUnaryOperator toUtc) {
         this.capture = capture;
         this.redo = redo;
         this.history = history;
-        this.records = records;
+        this.recordWriter = recordWriter;
         this.toUtc = toUtc;
         stored = from;
         position = from;
         assembler = new OracleTransactionAssembler(
                 capture.transactions(), veil, row -> position.resumingAt(redo.sequences(), row.scn()));
-        beginnings = new KnownTransactionStarts(capture.state());
-        notices = new TableEventWriter(capture);
+        knownStarts = new KnownTransactionStarts(capture.state());
+        events = new TableEventWriter(capture);
     }
 
     public void accept(RedoRow row) {
-        switch (row.code()) {
-            case RedoRow.START -> beginnings.note(row);
+        switch (row.operationCode()) {
+            case RedoRow.START -> knownStarts.recordBoundary(row);
             case RedoRow.COMMIT -> commit(row);
             case RedoRow.ROLLBACK -> {
-                beginnings.note(row);
-                assembler.drop(row);
+                knownStarts.recordBoundary(row);
+                assembler.rollback(row);
             }
             case RedoRow.MISSING_SCN ->
                 throw CisternException.fatal(
-                        "LogMiner reports that redo is missing at SCN " + row.scn(), OracleErrors.LOST_LOG);
+                        "LogMiner reports that redo is missing at SCN " + row.scn(), OracleErrors.LOST_LOG_REMEDY);
             default -> {
-                if (row.code() == RedoRow.DDL || history.mayCapture(row.object())) {
-                    assembler.change(row);
+                if (row.operationCode() == RedoRow.DDL || history.mayCapture(row.objectId())) {
+                    assembler.addChange(row);
                 }
             }
         }
     }
 
-    /** Moves the position past what has been read. */
+    /** Moves the store's position past the redo that has been read. */
     public void advance() {
-        capture.advance(resume());
+        capture.advance(resumePosition());
     }
 
     private void commit(RedoRow row) {
-        boolean whole = beginnings.note(row);
+        boolean readFromStart = knownStarts.recordBoundary(row);
         if (stored.covers(row)) {
-            assembler.drop(row);
+            assembler.rollback(row);
             return;
         }
-        Optional<ChangeSource> changes = assembler.commit(row, records.committedAt(row.scn()));
+        Optional<ChangeSource> changes = assembler.commit(row, recordWriter.beginTransaction(row.scn()));
         position = position.after(row);
-        OraclePosition resume = resume();
-        ChangeSource checked = sink -> {
-            if (!whole) {
-                notices.gap(
+        OraclePosition resume = resumePosition();
+        ChangeSource changesWithGap = sink -> {
+            if (!readFromStart) {
+                events.gap(
                         "This transaction began before the first log that the store read, so its first changes may be missing",
                         sink);
             }
@@ -97,13 +104,14 @@ public final class RedoInterpreter {
         };
         Fields fields = Fields.NONE.with(Field.LOG_OFFSET, row.scn());
         TransactionInfo info =
-                new TransactionInfo(row.transactionId(), toUtc.applyAsLong(row.time()) * 1_000_000, fields);
-        capture.commit(new Commit(info, resume.text(), checked), resume);
+                new TransactionInfo(row.transactionId(), toUtc.applyAsLong(row.clockSeconds()) * 1_000_000, fields);
+        capture.commit(new Commit(info, resume.text(), changesWithGap), resume);
     }
 
-    private OraclePosition resume() {
+    private OraclePosition resumePosition() {
         Optional<OraclePosition> oldest = capture.transactions().oldestStart().map(OraclePosition.class::cast);
-        // A thread that was found after the oldest transaction began is found again by its SCN.
+        // A redo thread that appeared after the oldest open transaction began is not in that transaction's sequences.
+        // After a restart, the thread is found again from fromScn.
         return oldest.map(start -> position.resumingAt(start.sequences(), start.fromScn()))
                 .orElseGet(() -> position.resumingAt(
                         redo.sequences(), position.scn() == stored.scn() ? stored.fromScn() : position.scn()));

@@ -12,137 +12,145 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mined rows of one statement's change to one table row. A change that writes LOBs takes many, and one undo row
- * reverses them all. Nothing marks where such a group ends, so it is told from the rows' shapes.
+ * The redo rows of one statement's change to one table row. A change that writes LOBs has many redo rows, and a single
+ * undo row reverses them all. LogMiner does not mark the end of such a group, so the end is inferred from the rows'
+ * operations, ROWIDs and columns.
  */
 final class RedoRowGroup {
     private final long number;
-    private final RedoRow head;
+    private final RedoRow firstRow;
 
-    /** The large columns that it has set. */
-    private final Set<String> written = new HashSet<>();
+    /** The LOB columns that the group has written. */
+    private final Set<String> writtenLobs = new HashSet<>();
 
-    private int code;
+    private int operationCode;
     private String rowId;
-    private int rows = 1;
-    private boolean doubtful;
-    private @Nullable RedoStatement headStatement;
+    private int rowCount = 1;
+    /** True if the group may span several statements, so that the effect of an undo row is uncertain. */
+    private boolean ambiguous;
 
-    RedoRowGroup(long number, RedoRow head) {
+    private @Nullable RedoStatement firstStatement;
+
+    RedoRowGroup(long number, RedoRow firstRow) {
         this.number = number;
-        this.head = head;
-        rowId = head.rowId();
-        code = isLobCode(head.code()) ? RedoRow.UPDATE : head.code();
-        if (isLobCode(head.code())) {
-            written.add(headStatement().column());
+        this.firstRow = firstRow;
+        rowId = firstRow.rowId();
+        operationCode = isLobOperation(firstRow.operationCode()) ? RedoRow.UPDATE : firstRow.operationCode();
+        if (isLobOperation(firstRow.operationCode())) {
+            writtenLobs.add(firstStatement().column());
         }
     }
 
-    static boolean isLobCode(int code) {
-        return code >= RedoRow.LOB_LOCATOR && code != RedoRow.UNSUPPORTED;
+    static boolean isLobOperation(int operationCode) {
+        return operationCode >= RedoRow.LOB_LOCATOR && operationCode != RedoRow.UNSUPPORTED;
     }
 
     UndoKey undoKey() {
-        return new UndoKey(number, head.object(), code, rowId, rows > 1, doubtful);
+        return new UndoKey(number, firstRow.objectId(), operationCode, rowId, rowCount > 1, ambiguous);
     }
 
-    /** Takes a row in if it belongs here. */
-    boolean take(RedoRow row) {
-        boolean taken = row.object() == head.object()
-                && (code == RedoRow.INSERT || code == RedoRow.UPDATE)
-                && switch (row.code()) {
-                    case RedoRow.INSERT -> takeLateInsert(row);
-                    case RedoRow.UPDATE -> !RedoRow.isReal(rowId) && takeFilling(row);
-                    default -> isLobCode(row.code()) && takeLobCall(row);
+    /** Adds a row if it belongs to this group, and returns whether it did. */
+    boolean tryAdd(RedoRow row) {
+        boolean added = row.objectId() == firstRow.objectId()
+                && (operationCode == RedoRow.INSERT || operationCode == RedoRow.UPDATE)
+                && switch (row.operationCode()) {
+                    case RedoRow.INSERT -> tryAddLateInsert(row);
+                    case RedoRow.UPDATE -> !RedoRow.isRealRowId(rowId) && tryAddInlineLobUpdate(row);
+                    default -> isLobOperation(row.operationCode()) && tryAddLobCall(row);
                 };
-        rows += taken ? 1 : 0;
-        return taken;
+        rowCount += added ? 1 : 0;
+        return added;
     }
 
     /** The writes of a LOB can come before the insert of their row. */
-    private boolean takeLateInsert(RedoRow row) {
-        boolean taken =
-                isHeadless() && !RedoRow.isReal(rowId) && isSameRow(read(row).values());
-        if (taken) {
-            code = RedoRow.INSERT;
+    private boolean tryAddLateInsert(RedoRow row) {
+        boolean added = isLobOnly()
+                && !RedoRow.isRealRowId(rowId)
+                && isSameRow(parseOrUnsupported(row).values());
+        if (added) {
+            operationCode = RedoRow.INSERT;
             rowId = row.rowId();
-            doubtful = false;
+            ambiguous = false;
         }
-        return taken;
+        return added;
     }
 
-    /** The update that ends a group sets its small LOBs. Unlike other columns, those never stand in the WHERE. */
-    private boolean takeFilling(RedoRow row) {
-        RedoStatement update = read(row);
+    /**
+     * The update that ends a group sets the inline LOBs. Unlike other columns, LOBs never appear in the WHERE clause.
+     */
+    private boolean tryAddInlineLobUpdate(RedoRow row) {
+        RedoStatement update = parseOrUnsupported(row);
         Set<String> columns = update.values().keySet();
-        boolean taken = !columns.isEmpty()
+        boolean added = !columns.isEmpty()
                 && Collections.disjoint(columns, update.where().keySet())
-                && Collections.disjoint(columns, written)
-                && (RedoRow.isReal(row.rowId())
-                        || (code == RedoRow.INSERT && columns.stream().allMatch(this::awaits)))
+                && Collections.disjoint(columns, writtenLobs)
+                && (RedoRow.isRealRowId(row.rowId())
+                        || (operationCode == RedoRow.INSERT && columns.stream().allMatch(this::wasSetToEmptyLob)))
                 && isSameRow(update.where());
-        if (taken) {
-            doubtful |= isHeadless();
-            written.addAll(columns);
+        if (added) {
+            ambiguous |= isLobOnly();
+            writtenLobs.addAll(columns);
             rowId = row.rowId();
         }
-        return taken;
+        return added;
     }
 
-    private boolean takeLobCall(RedoRow row) {
-        RedoStatement call = read(row);
-        boolean again = written.contains(call.column());
-        boolean opensDocument = row.code() == RedoRow.XML_BEGIN || row.code() == RedoRow.LONG_STRING_BEGIN;
+    private boolean tryAddLobCall(RedoRow row) {
+        RedoStatement call = parseOrUnsupported(row);
+        boolean alreadyWritten = writtenLobs.contains(call.column());
+        boolean opensDocument =
+                row.operationCode() == RedoRow.XML_BEGIN || row.operationCode() == RedoRow.LONG_STRING_BEGIN;
         boolean fits;
-        if (RedoRow.isReal(rowId)) {
+        if (RedoRow.isRealRowId(rowId)) {
             fits = opensDocument
-                    ? code == RedoRow.INSERT && !again
-                    : isHeadless() && again && rowId.equals(row.rowId());
+                    ? operationCode == RedoRow.INSERT && !alreadyWritten
+                    : isLobOnly() && alreadyWritten && rowId.equals(row.rowId());
         } else {
-            boolean startsOver =
-                    opensDocument || (call.offset() == 1 && rows > (head.code() == RedoRow.LOB_TRIM ? 1 : 0));
-            fits = !(again && startsOver) && (opensDocument || !RedoRow.isReal(row.rowId()));
+            boolean startsOver = opensDocument
+                    || (call.offset() == 1 && rowCount > (firstRow.operationCode() == RedoRow.LOB_TRIM ? 1 : 0));
+            fits = !(alreadyWritten && startsOver) && (opensDocument || !RedoRow.isRealRowId(row.rowId()));
         }
         if (!fits || !isSameRow(call.where())) {
             return false;
         }
-        doubtful |= isHeadless() && !again;
-        // A trim before the writes does not make the first of them a new start.
-        if (row.code() != RedoRow.LOB_TRIM) {
-            written.add(call.column());
+        ambiguous |= isLobOnly() && !alreadyWritten;
+        // A trim does not count as a write, or the following write at offset 1 would seem to start a new statement.
+        if (row.operationCode() != RedoRow.LOB_TRIM) {
+            writtenLobs.add(call.column());
         }
         return true;
     }
 
-    private boolean isHeadless() {
-        return isLobCode(head.code()) && code == RedoRow.UPDATE;
+    /** Whether the group began with a LOB operation and has no insert. */
+    private boolean isLobOnly() {
+        return isLobOperation(firstRow.operationCode()) && operationCode == RedoRow.UPDATE;
     }
 
-    private boolean awaits(String column) {
-        return headStatement().values().getOrDefault(column, RedoLiteral.NULL).isEmptyLob();
+    private boolean wasSetToEmptyLob(String column) {
+        return firstStatement().values().getOrDefault(column, RedoLiteral.NULL).isEmptyLob();
     }
 
     private boolean isSameRow(Map<String, RedoLiteral> other) {
-        Map<String, RedoLiteral> row = headStatement().after();
+        Map<String, RedoLiteral> row = firstStatement().after();
         return other.entrySet().stream().allMatch(cell -> {
-            RedoLiteral own = row.get(cell.getKey());
-            return own == null || own.isEmptyLob() || own.equals(cell.getValue());
+            RedoLiteral ownValue = row.get(cell.getKey());
+            return ownValue == null || ownValue.isEmptyLob() || ownValue.equals(cell.getValue());
         });
     }
 
-    private RedoStatement headStatement() {
-        if (headStatement == null) {
-            headStatement = read(head);
+    private RedoStatement firstStatement() {
+        if (firstStatement == null) {
+            firstStatement = parseOrUnsupported(firstRow);
         }
-        return headStatement;
+        return firstStatement;
     }
 
-    /** Text that cannot be read matters only if it is committed, and fails then. */
-    private static RedoStatement read(RedoRow row) {
+    /** Ignores a syntax error, which matters only if the row commits. The row is parsed again then. */
+    private static RedoStatement parseOrUnsupported(RedoRow row) {
         try {
             return RedoParser.parse(row.sql());
         } catch (CisternException e) {
-            return RedoParser.parse("Unsupported");
+            return RedoStatement.UNSUPPORTED;
         }
     }
 }

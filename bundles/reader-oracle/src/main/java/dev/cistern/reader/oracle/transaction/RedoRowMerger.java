@@ -6,26 +6,31 @@ import dev.cistern.api.model.ChangeSink;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.transaction.Finisher;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.decode.CommittedChangeHandler;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.decode.redo.RedoParser;
 import dev.cistern.reader.oracle.decode.redo.RedoStatement;
 import dev.cistern.reader.oracle.decode.redo.RedoStatement.Operation;
+import dev.cistern.support.capture.Messages;
 import dev.cistern.support.capture.Veil;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** At commit, parses the surviving rows and folds each group into one change. */
+/**
+ * At commit, parses a transaction's remaining redo rows and merges each {@link RedoRowGroup} into one row change. An
+ * instance serves one transaction, on the capture thread.
+ */
 final class RedoRowMerger implements Finisher {
     private final Veil veil;
-    private final CommittedChangeHandler changes;
+    private final CommittedChangeHandler handler;
     private final Map<String, LobValue> lobs = new LinkedHashMap<>();
     private CommittedChangeHandler.@Nullable RowChange pending;
     private CommittedChangeHandler.@Nullable RowChange previous;
 
-    RedoRowMerger(Veil veil, CommittedChangeHandler changes) {
+    RedoRowMerger(Veil veil, CommittedChangeHandler handler) {
         this.veil = veil;
-        this.changes = changes;
+        this.handler = handler;
     }
 
     @Override
@@ -33,16 +38,16 @@ final class RedoRowMerger implements Finisher {
         ByteReader in = veil.lift(data, offset, length);
         int kind = in.u8();
         RedoRow row = RedoRow.read(in);
-        if (kind != OracleTransaction.FURTHER) {
+        if (kind != OracleTransaction.GROUP_CONTINUATION) {
             finish(records);
         }
-        if (row.code() == RedoRow.DDL) {
-            changes.ddl(row, records);
-        } else if (changes.wants(row, records)) {
-            if (kind == OracleTransaction.DOUBT) {
-                changes.doubt(row, records);
+        if (row.operationCode() == RedoRow.DDL) {
+            handler.onDdl(row, records);
+        } else if (handler.isCaptured(row, records)) {
+            if (kind == OracleTransaction.AMBIGUOUS_UNDO) {
+                handler.onAmbiguousUndo(row, records);
             } else {
-                fold(row, parse(row));
+                merge(row, parse(row));
             }
         }
     }
@@ -53,18 +58,19 @@ final class RedoRowMerger implements Finisher {
         if (change == null) {
             return;
         }
-        if (!RedoRow.isReal(change.rowId())) {
-            // The rest of the group never came, as with a LOB that is not logged.
+        if (!RedoRow.isRealRowId(change.rowId())) {
+            // The group's remaining rows never arrived, as with a NOLOGGING LOB. An empty LOB may not be the final
+            // value.
             change.values().replaceAll((column, value) -> value.isEmptyLob() ? RedoLiteral.UNKNOWN : value);
         }
         lobs.forEach((column, lob) -> {
-            // The last entry wins, should a column stand under its name and its number.
+            // Insert the LOB last: if a column appears under both its name and its number, the last entry wins.
             change.values().remove(column);
             change.values().put(column, lob.value());
         });
         lobs.clear();
         if (!repeatsLookup(change)) {
-            changes.row(change, records);
+            handler.onRowChange(change, records);
         }
         previous = change;
         pending = null;
@@ -72,51 +78,59 @@ final class RedoRowMerger implements Finisher {
 
     private RedoStatement parse(RedoRow row) {
         try {
-            RedoStatement statement = RedoParser.parse(row.code() == RedoRow.UNSUPPORTED ? "Unsupported" : row.sql());
+            RedoStatement statement = row.operationCode() == RedoRow.UNSUPPORTED
+                    ? RedoStatement.UNSUPPORTED
+                    : RedoParser.parse(row.sql());
             if (statement.operation() == Operation.UNSUPPORTED
-                    || (RedoRowGroup.isLobCode(row.code()) && statement.column().isEmpty())) {
+                    || (RedoRowGroup.isLobOperation(row.operationCode())
+                            && statement.column().isEmpty())) {
                 throw CisternException.fatal(
-                        "LogMiner cannot show this change (operation " + row.code() + ")",
-                        "cdc:check names the columns that may cause it. Exclude the table, or go on after a gap with cdc:reposition");
+                        "LogMiner does not support this change (operation " + row.operationCode() + ")",
+                        "cdc:check names the columns that may be the cause. " + Messages.EXCLUDE_OR_SKIP);
             }
             return statement;
         } catch (CisternException e) {
-            throw e.at(changes.tableOf(row) + " at SCN " + row.scn());
+            throw e.at(handler.tableNameOf(row) + " at SCN " + row.scn());
         }
     }
 
-    private void fold(RedoRow row, RedoStatement statement) {
-        CommittedChangeHandler.RowChange so = pending;
+    private void merge(RedoRow row, RedoStatement statement) {
+        CommittedChangeHandler.RowChange current = pending;
         Op op = switch (statement.operation()) {
             case INSERT -> Op.INSERT;
             case DELETE -> Op.DELETE;
-            default -> so == null ? Op.UPDATE : so.op();
+            default -> current == null ? Op.UPDATE : current.op();
         };
-        Map<String, RedoLiteral> values = so == null ? statement.values() : so.values();
-        if (so != null) {
+        Map<String, RedoLiteral> values = current == null ? statement.values() : current.values();
+        if (current != null) {
             values.putAll(statement.values());
         }
         if (!statement.column().isEmpty()) {
-            boolean wasEmptied =
-                    values.getOrDefault(statement.column(), RedoLiteral.NULL).isEmptyLob();
-            lobs.computeIfAbsent(statement.column(), column -> new LobValue()).apply(statement, wasEmptied);
+            LobValue lob = lobs.computeIfAbsent(statement.column(), column -> new LobValue());
+            if (values.getOrDefault(statement.column(), RedoLiteral.NULL).isEmptyLob()) {
+                lob.markInitiallyEmpty();
+            }
+            lob.apply(statement);
         }
         if (op == Op.INSERT) {
-            lobs.values().forEach(LobValue::beganEmpty);
+            lobs.values().forEach(LobValue::markInitiallyEmpty);
         }
         pending = new CommittedChangeHandler.RowChange(
-                so == null ? row : so.first(),
+                current == null ? row : current.first(),
                 op,
-                so == null || RedoRow.isReal(row.rowId()) ? row.rowId() : so.rowId(),
-                op == Op.INSERT ? Map.of() : so == null ? statement.where() : so.before(),
+                current == null || RedoRow.isRealRowId(row.rowId()) ? row.rowId() : current.rowId(),
+                op == Op.INSERT ? Map.of() : current == null ? statement.where() : current.before(),
                 values);
     }
 
-    /** A program that writes a LOB piece by piece would have the same final value looked up for each piece. */
+    /**
+     * Whether the change only repeats the previous change's lookup. When an application writes a LOB piece by piece,
+     * each piece would otherwise look up the same final value.
+     */
     private boolean repeatsLookup(CommittedChangeHandler.RowChange change) {
         return previous != null
-                && RedoRowGroup.isLobCode(change.first().code())
-                && RedoRow.isReal(change.rowId())
+                && RedoRowGroup.isLobOperation(change.first().operationCode())
+                && RedoRow.isRealRowId(change.rowId())
                 && change.values().values().stream().allMatch(RedoLiteral.UNKNOWN::equals)
                 && change.rowId().equals(previous.rowId())
                 && change.before().equals(previous.before())

@@ -5,20 +5,21 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
 
 /**
- * What an undo row knows a buffered row by. Of a group's rows, the newest has the key that counts.
+ * The key by which an undo row is matched to a buffered group. Each buffered row has a key, but only the key of a
+ * group's newest row describes the whole group.
  *
- * @param code what the group as a whole does
- * @param doubtful whether the group might be several statements
+ * @param operationCode the operation of the group as a whole; 0 for an entry that cannot be undone
+ * @param ambiguous whether the group may span several statements
  */
-record UndoKey(long group, long object, int code, String rowId, boolean hasEarlierRows, boolean doubtful) {
+record UndoKey(long group, long objectId, int operationCode, String rowId, boolean hasEarlierRows, boolean ambiguous) {
     byte[] encode() {
         return new ByteWriter(48)
                 .putVarLong(group)
-                .putVarLong(object)
-                .put(code)
+                .putVarLong(objectId)
+                .put(operationCode)
                 .putString(rowId)
                 .put(hasEarlierRows ? 1 : 0)
-                .put(doubtful ? 1 : 0)
+                .put(ambiguous ? 1 : 0)
                 .toByteArray();
     }
 
@@ -26,15 +27,18 @@ record UndoKey(long group, long object, int code, String rowId, boolean hasEarli
         return new UndoKey(in.varLong(), in.varLong(), in.u8(), in.string(), in.u8() != 0, in.u8() != 0);
     }
 
-    /** The undo row of a change that wrote a LOB names the real ROWID, which the change itself may lack. */
+    /**
+     * Whether an undo row reverses this group. The undo row of a LOB change has the real ROWID, which the change itself
+     * may lack, so the transaction's newest group also matches with a placeholder ROWID.
+     */
     boolean isReversedBy(RedoRow undo, boolean newest) {
-        int reversed = switch (undo.code()) {
+        int reversed = switch (undo.operationCode()) {
             case RedoRow.INSERT -> RedoRow.DELETE;
             case RedoRow.DELETE -> RedoRow.INSERT;
-            default -> undo.code();
+            default -> undo.operationCode();
         };
-        return object == undo.object()
-                && code == reversed
-                && (rowId.equals(undo.rowId()) || (newest && !RedoRow.isReal(rowId)));
+        return objectId == undo.objectId()
+                && operationCode == reversed
+                && (rowId.equals(undo.rowId()) || (newest && !RedoRow.isRealRowId(rowId)));
     }
 }

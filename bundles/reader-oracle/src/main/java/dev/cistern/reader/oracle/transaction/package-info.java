@@ -1,4 +1,4 @@
-/** Assembles mined rows into committed changes. It knows no table's columns. */
+/** Assembles redo rows into committed row changes, without knowledge of any table's columns. */
 @NullMarked
 package dev.cistern.reader.oracle.transaction;
 

@@ -65,19 +65,19 @@ class OracleValueDecoderTest {
             CLOB             | Unsupported Type | 0061 | to be looked up
             JSON             | /* JSON */ EMPTY_BLOB() | ff4a5a01 | to be looked up
             """)
-    void aLiteralAndItsStoredBytesGiveTheSameValue(String type, String literal, String hex, String expected) {
-        assertThat(shown(
+    void aLiteralAndItsStoredBytesDecodeToTheSameValue(String type, String literal, String hex, String expected) {
+        assertThat(decode(
                         type,
                         RedoParser.parse("update \"O\".\"T\" set \"C\" = " + literal)
                                 .values()
                                 .get("C")))
                 .isEqualTo(expected);
-        assertThat(shown(type, new RedoLiteral(RedoLiteral.Kind.HEX, hex))).isEqualTo(expected);
+        assertThat(decode(type, new RedoLiteral(RedoLiteral.Kind.HEX, hex))).isEqualTo(expected);
     }
 
     @Property(seed = "1")
-    void numbersThatOraclesDriverEncodesComeBack(
-            @ForAll long digits, @ForAll @IntRange(min = -100, max = 120) int scale) throws SQLException {
+    void numbersEncodedByOraclesDriverRoundTrip(@ForAll long digits, @ForAll @IntRange(min = -100, max = 120) int scale)
+            throws SQLException {
         BigDecimal value = BigDecimal.valueOf(digits, scale);
 
         assertThat(RawValues.number(new oracle.sql.NUMBER(value).getBytes())).isEqualByComparingTo(value);
@@ -85,7 +85,7 @@ class OracleValueDecoderTest {
 
     @Test
     void aDateWithoutItsCenturyIsRefused() {
-        assertThatThrownBy(() -> shown("DATE", new RedoLiteral(RedoLiteral.Kind.DATE, "15-MAY-21", "DD-MON-RR")))
+        assertThatThrownBy(() -> decode("DATE", new RedoLiteral(RedoLiteral.Kind.DATE, "15-MAY-21", "DD-MON-RR")))
                 .isInstanceOf(IllegalArgumentException.class);
     }
 
@@ -98,7 +98,7 @@ class OracleValueDecoderTest {
                 RedoLiteral value = RedoParser.parse(sample.get("sql_redo").asText())
                         .after()
                         .getOrDefault(column.getKey(), RedoLiteral.NULL);
-                String text = shown(column.getValue().asText(), value);
+                String text = decode(column.getValue().asText(), value);
                 assertThat(text).isNotEqualTo("to be looked up");
                 if (sample.path("decoded").has(column.getKey())) {
                     assertThat(text)
@@ -113,7 +113,7 @@ class OracleValueDecoderTest {
         assertThat(decoded).isGreaterThan(12);
     }
 
-    private static String shown(String declared, RedoLiteral value) {
+    private static String decode(String declared, RedoLiteral value) {
         DataType type = DataType.read(new SqlTokens(declared));
         ByteWriter out = new ByteWriter();
         if (!DECODER.write(type, value, false, new CellWriter(out))) {
@@ -122,13 +122,13 @@ class OracleValueDecoderTest {
         Row row = new Row().read(new ByteReader(out.toByteArray()), 1);
         return row.isNull(0)
                 ? "null"
-                : switch (type.logical()) {
+                : switch (type.logicalType()) {
                     case INTEGER, BOOLEAN -> String.valueOf(row.integer(0));
                     case FLOAT -> String.valueOf(row.float32(0));
                     case DOUBLE -> String.valueOf(row.float64(0));
                     case BINARY -> HexFormat.of().formatHex(row.array(), row.offset(0), row.offset(0) + row.length(0));
                     case DATETIME, INSTANT -> {
-                        row.temporal(0, new Temporal()).format(type.logical(), out.clear());
+                        row.temporal(0, new Temporal()).format(type.logicalType(), out.clear());
                         yield out.toString();
                     }
                     default -> row.text(0);

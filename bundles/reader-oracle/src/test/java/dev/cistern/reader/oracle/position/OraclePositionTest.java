@@ -13,7 +13,7 @@ class OraclePositionTest {
     private static final OraclePosition START = new OraclePosition("db", Map.of(1, 5L), 90, 100, 100, Map.of());
 
     @Test
-    void theFirstFormatStaysReadable() {
+    void formatVersion1StaysReadable() {
         OraclePosition position = START.after(commit(1, 6, 700, 120));
         byte[] stored = HexFormat.of().parseHex("01066f7261636c650264620101055a7864010106bc0578");
 
@@ -23,7 +23,7 @@ class OraclePositionTest {
     }
 
     @Test
-    void aCommitIsARepeatOnlyByBothItsPlaceAndItsScnInItsOwnThread() {
+    void aCommitIsCoveredOnlyIfBothItsAddressAndItsScnWereReachedInItsThread() {
         OraclePosition position = START.after(commit(1, 6, 700, 120)).after(commit(1, 6, 710, 119));
 
         assertThat(Stream.of(

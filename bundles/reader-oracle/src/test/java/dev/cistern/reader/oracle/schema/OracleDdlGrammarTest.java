@@ -17,7 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class OracleDdlGrammarTest {
     private static final String TABLE = "create table t (id number(9) primary key, a varchar2(5), b date)";
 
-    /** A star marks the key, an exclamation mark NOT NULL, and a question mark an order that is not certain. */
+    /**
+     * In the expected text, * marks a key column, ! marks NOT NULL, and a leading ? marks an uncertain column order.
+     */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             CREATE TABLE "s"."t" ("i d" INT, x NUMERIC(4), CONSTRAINT pk PRIMARY KEY (x, "i d") USING INDEX TABLESPACE u ENABLE) | *i d NUMBER(38), *X NUMBER(4)
@@ -46,18 +48,18 @@ class OracleDdlGrammarTest {
             alter table t add partition int | *ID NUMBER(9)!, A VARCHAR2(5), B DATE, PARTITION NUMBER(38)
             alter table t drop column nothing | cannot
             """)
-    void ddlGivesTheStoredColumns(String script, String expected) {
-        TableColumns shape = apply(TABLE, TableColumns.UNKNOWN);
+    void ddlYieldsTheStoredColumns(String script, String expected) {
+        TableColumns layout = apply(TABLE, TableColumns.UNKNOWN);
         if (expected.equals("cannot")) {
-            assertThatThrownBy(() -> apply(script, shape)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> apply(script, layout)).isInstanceOf(IllegalArgumentException.class);
             return;
         }
         TableColumns result = Stream.of(script.split("; "))
-                .reduce(shape, (before, sql) -> apply(sql, before), (first, second) -> second);
+                .reduce(layout, (before, sql) -> apply(sql, before), (first, second) -> second);
 
-        assertThat((result.numbered() ? "" : "?")
+        assertThat((result.orderKnown() ? "" : "?")
                         + result.stored().stream()
-                                .map(column -> !column.isShown()
+                                .map(column -> !column.isVisible()
                                         ? "unused"
                                         : (result.key().contains(column.name()) ? "*" : "") + column.name() + " "
                                                 + column.type() + (column.nullable() ? "" : "!")
@@ -79,15 +81,16 @@ class OracleDdlGrammarTest {
             create global temporary table a (x int)           | nothing
             create index i on a (x)                           | nothing
             """)
-    void onlyPermanentTablesCount(String sql, String expected) {
+    void onlyDdlOnPermanentTablesIsRecognized(String sql, String expected) {
         assertThat(TableStatement.read(new SqlTokens(sql))
-                        .map(head -> head.verb() + " " + head.schema() + "." + head.table() + " " + head.newName())
+                        .map(statement -> statement.verb() + " " + statement.schema() + "." + statement.table() + " "
+                                + statement.newName())
                         .orElse("nothing"))
                 .isEqualTo(expected);
     }
 
     @Test
-    void theFirstFormatStaysReadable() {
+    void formatVersion1StaysReadable() {
         byte[] stored = HexFormat.of()
                 .parseHex("01016401730174070108010101410444415445044441544501ff0105504c41494e0100010141010000");
 
@@ -109,6 +112,6 @@ class OracleDdlGrammarTest {
         } else {
             grammar.alter();
         }
-        return grammar.shape();
+        return grammar.layout();
     }
 }

@@ -11,19 +11,24 @@ import com.sun.jna.ptr.ShortByReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The calls into IBM's client library. They use the process's one connection, and must stay on one thread. */
+/**
+ * The JNA calls into IBM's client library. All calls share the process's one connection and must come from the same
+ * thread.
+ */
 final class ClientLibrary {
-    private static final int VERSION = 10_010_000;
-    private static final int READ = 1;
-    private static final int QUERY = 3;
-    private static final short ENVIRONMENT = 1;
-    private static final short CONNECTION = 2;
-    private static final short NUL_TERMINATED = -3;
-    private static final short NO_PROMPT = 0;
-    private static final int ODBC_VERSION = 200;
-    private static final int AUTOCOMMIT = 102;
-    private static final int MAX_TOKENS = 70;
-    private static final short MAX_MESSAGE = 1024;
+    /** The version of the structs that db2ReadLog is called with: Db2 10.1. */
+    private static final int API_VERSION = 10_010_000;
+
+    private static final int ACTION_READ = 1;
+    private static final int ACTION_QUERY = 3;
+    private static final short SQL_HANDLE_ENV = 1;
+    private static final short SQL_HANDLE_DBC = 2;
+    private static final short SQL_NTS = -3;
+    private static final short SQL_DRIVER_NOPROMPT = 0;
+    private static final int SQL_ATTR_ODBC_VERSION = 200;
+    private static final int SQL_ATTR_AUTOCOMMIT = 102;
+    private static final int MAX_TOKEN_BYTES = 70;
+    private static final short MAX_MESSAGE_BYTES = 1024;
 
     private final NativeLibrary library;
     private final Memory request = new Memory(StructLayouts.REQUEST_SIZE);
@@ -41,65 +46,70 @@ final class ClientLibrary {
         info.clear();
     }
 
-    /** Connects to a catalogued alias, or if that is empty by a connection string. Returns the sqlcode. */
+    /** Connects to a catalogued alias or, if the alias is empty, with a connection string. Returns the sqlcode. */
     int connect(String alias, String user, String password, String connectionString) {
         IntByReference environment = new IntByReference();
         IntByReference handle = new IntByReference();
-        if (fails("SQLAllocHandle", ENVIRONMENT, 0, environment)
-                || fails("SQLSetEnvAttr", environment.getValue(), ODBC_VERSION, new Pointer(3), 0)
-                || fails("SQLAllocHandle", CONNECTION, environment.getValue(), handle)) {
+        if (callFails("SQLAllocHandle", SQL_HANDLE_ENV, 0, environment)
+                || callFails("SQLSetEnvAttr", environment.getValue(), SQL_ATTR_ODBC_VERSION, new Pointer(3), 0)
+                || callFails("SQLAllocHandle", SQL_HANDLE_DBC, environment.getValue(), handle)) {
             return LogReaderProcess.NO_ENVIRONMENT;
         }
         connection = handle.getValue();
-        boolean refused = alias.isEmpty()
-                ? fails(
+        boolean failed = alias.isEmpty()
+                ? callFails(
                         "SQLDriverConnect",
                         connection,
                         Pointer.NULL,
-                        text(connectionString),
-                        NUL_TERMINATED,
+                        cString(connectionString),
+                        SQL_NTS,
                         Pointer.NULL,
                         (short) 0,
                         new ShortByReference(),
-                        NO_PROMPT)
-                : fails(
+                        SQL_DRIVER_NOPROMPT)
+                : callFails(
                         "SQLConnect",
                         connection,
-                        text(alias),
-                        NUL_TERMINATED,
-                        text(user),
-                        NUL_TERMINATED,
-                        text(password),
-                        NUL_TERMINATED);
-        return refused || fails("SQLSetConnectAttr", connection, AUTOCOMMIT, new Pointer(1), 0) ? diagnose() : 0;
+                        cString(alias),
+                        SQL_NTS,
+                        cString(user),
+                        SQL_NTS,
+                        cString(password),
+                        SQL_NTS);
+        return failed || callFails("SQLSetConnectAttr", connection, SQL_ATTR_AUTOCOMMIT, new Pointer(1), 0)
+                ? readDiagnostics()
+                : 0;
     }
 
-    /** Reads from a position to the end of the log, or with a size of 0 asks for the log's status. Returns the sqlcode. */
-    int readLog(long part1, long part2, int size) {
+    /**
+     * Reads from an LRI towards the end of the log, or queries the log's status if {@code bufferBytes} is 0. Returns
+     * the sqlcode.
+     */
+    int readLog(long part1, long part2, int bufferBytes) {
         Stream.of(request, info, sqlca).forEach(Memory::clear);
-        request.setInt(StructLayouts.REQUEST_ACTION, size == 0 ? QUERY : READ);
-        // Only with the filter are the records the documented ones, and compressed rows expanded.
+        request.setInt(StructLayouts.REQUEST_ACTION, bufferBytes == 0 ? ACTION_QUERY : ACTION_READ);
+        // With the filter option on, Db2 returns only documented log records, and decompresses compressed rows.
         request.setInt(StructLayouts.REQUEST_FILTER, 1);
         request.setPointer(StructLayouts.REQUEST_INFO, info);
-        if (size > 0) {
-            if (buffer.size() < size) {
+        if (bufferBytes > 0) {
+            if (buffer.size() < bufferBytes) {
                 buffer.close();
-                buffer = new Memory(size);
+                buffer = new Memory(bufferBytes);
             }
-            request.setPointer(StructLayouts.REQUEST_START, lri(start, part1, part2));
-            request.setPointer(StructLayouts.REQUEST_END, lri(end, -1, -1));
+            request.setPointer(StructLayouts.REQUEST_START, writeLri(start, part1, part2));
+            request.setPointer(StructLayouts.REQUEST_END, writeLri(end, -1, -1));
             request.setPointer(StructLayouts.REQUEST_BUFFER, buffer);
-            request.setInt(StructLayouts.REQUEST_BUFFER_SIZE, size);
-            library.getFunction("SQLEndTran").invokeInt(new Object[] {CONNECTION, connection, (short) 0});
+            request.setInt(StructLayouts.REQUEST_BUFFER_SIZE, bufferBytes);
+            library.getFunction("SQLEndTran").invokeInt(new Object[] {SQL_HANDLE_DBC, connection, (short) 0});
         }
-        library.getFunction("db2ReadLog").invokeInt(new Object[] {VERSION, request, sqlca});
-        int length = Math.max(0, Math.min(MAX_TOKENS, sqlca.getShort(StructLayouts.SQLCA_TOKENS_LENGTH)));
-        // The byte 0xFF separates the tokens.
+        library.getFunction("db2ReadLog").invokeInt(new Object[] {API_VERSION, request, sqlca});
+        int length = Math.max(0, Math.min(MAX_TOKEN_BYTES, sqlca.getShort(StructLayouts.SQLCA_TOKENS_LENGTH)));
+        // The byte 0xFF separates the SQLCA's message tokens.
         message = new String(sqlca.getByteArray(StructLayouts.SQLCA_TOKENS, length), ISO_8859_1).replace('ÿ', ' ');
         return sqlca.getInt(StructLayouts.SQLCA_CODE);
     }
 
-    /** The text that goes with the last sqlcode. */
+    /** The message, or the message tokens, of the last sqlcode. */
     String message() {
         return message;
     }
@@ -108,34 +118,43 @@ final class ClientLibrary {
         return info.getByteArray(0, StructLayouts.INFO_SIZE);
     }
 
-    /** What the last read gave, as far as the buffer of that size can hold it. */
-    byte[] records(int size) {
-        return buffer.getByteArray(0, Math.max(0, Math.min(size, info.getInt(StructLayouts.INFO_BYTES))));
+    /** The log records of the last read, limited to the buffer size that the read requested. */
+    byte[] records(int bufferBytes) {
+        return buffer.getByteArray(0, Math.max(0, Math.min(bufferBytes, info.getInt(StructLayouts.INFO_BYTES))));
     }
 
-    private int diagnose() {
+    private int readDiagnostics() {
         IntByReference code = new IntByReference();
         ShortByReference length = new ShortByReference();
-        byte[] text = new byte[MAX_MESSAGE];
-        if (!fails("SQLGetDiagRec", CONNECTION, connection, (short) 1, new byte[6], code, text, MAX_MESSAGE, length)) {
-            message = new String(text, 0, Math.max(0, Math.min(MAX_MESSAGE - 1, length.getValue())), UTF_8);
+        byte[] text = new byte[MAX_MESSAGE_BYTES];
+        if (!callFails(
+                "SQLGetDiagRec",
+                SQL_HANDLE_DBC,
+                connection,
+                (short) 1,
+                new byte[6],
+                code,
+                text,
+                MAX_MESSAGE_BYTES,
+                length)) {
+            message = new String(text, 0, Math.max(0, Math.min(MAX_MESSAGE_BYTES - 1, length.getValue())), UTF_8);
         }
-        return code.getValue() < 0 ? code.getValue() : LogReaderProcess.UNEXPLAINED;
+        return code.getValue() < 0 ? code.getValue() : LogReaderProcess.NO_DIAGNOSTICS;
     }
 
-    /** These functions return a short, whose upper half in the register is undefined. */
-    private boolean fails(String function, @Nullable Object... arguments) {
+    /** Calls a CLI function. Its result is a 16-bit SQLRETURN, so the upper bits of the register are undefined. */
+    private boolean callFails(String function, @Nullable Object... arguments) {
         return (short) library.getFunction(function).invokeInt(arguments) < 0;
     }
 
-    private static Memory lri(Memory lri, long part1, long part2) {
+    private static Memory writeLri(Memory lri, long part1, long part2) {
         lri.setLong(StructLayouts.LRI_TYPE, 1);
         lri.setLong(StructLayouts.LRI_PART1, part1);
         lri.setLong(StructLayouts.LRI_PART2, part2);
         return lri;
     }
 
-    private static byte[] text(String text) {
+    private static byte[] cString(String text) {
         return (text + "\0").getBytes(UTF_8);
     }
 }

@@ -17,35 +17,40 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers its parent's requests until standard input ends, which it also does when the parent is killed.
+ * The main class of the child process. It serves its parent's requests until standard input ends, which also happens
+ * when the parent is killed. The main thread reads requests, and one other thread calls the library and responds.
  *
  * <pre>
- * first request   library  alias  user  password  connectionString     (each as by writeUTF)
- * further ones    part1:8  part2:8  bufferSize:4
- * every answer    MAGIC:4  sqlcode:4  message  info  length:4  records
+ * first request    library  alias  user  password  connectionString     (each as by writeUTF)
+ * later requests   part1:8  part2:8  bufferBytes:4                      (an LRI and a buffer size)
+ * every response   MAGIC:4  sqlcode:4  message  info  length:4  records
  * </pre>
+ *
+ * <p>The parent copies this package's class files by name, so list any new class in {@code ChildProcess}.
  */
 public final class LogReaderProcess {
-    /** Tells an answer from what a crashing JVM or the library prints. */
+    /** Distinguishes a response from text that the library or a crashing JVM prints. */
     public static final int MAGIC = 0xC1D2_10C5;
 
-    /** Beside Db2's own codes. */
+    /** A pseudo sqlcode, outside Db2's range: the library could not be loaded. */
     public static final int NO_LIBRARY = -100_001;
 
+    /** A pseudo sqlcode: the CLI environment or connection handle could not be set up. */
     public static final int NO_ENVIRONMENT = -100_002;
-    public static final int UNEXPLAINED = -100_003;
+    /** A pseudo sqlcode: connecting failed, and the library reported no sqlcode. */
+    public static final int NO_DIAGNOSTICS = -100_003;
 
-    /** The exit code after a call that did not return. */
-    public static final int TIMED_OUT = 75;
+    /** The exit code after a library call that timed out. */
+    public static final int EXIT_TIMED_OUT = 75;
 
-    private static final long CONNECT_SECONDS = 30;
+    private static final long CONNECT_TIMEOUT_SECONDS = 30;
 
     /** A read may have to wait for an archived log to be retrieved. */
-    private static final long READ_SECONDS = 1800;
+    private static final long READ_TIMEOUT_SECONDS = 1800;
 
     private final DataOutputStream out =
             new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
-    private final ExecutorService caller = Executors.newSingleThreadExecutor();
+    private final ExecutorService libraryThread = Executors.newSingleThreadExecutor();
     private @Nullable ClientLibrary library;
 
     private LogReaderProcess() {}
@@ -54,48 +59,52 @@ public final class LogReaderProcess {
         try {
             new LogReaderProcess().serve(new DataInputStream(System.in));
         } catch (IOException e) {
-            // The server ends the connection's work when its socket closes.
+            // The parent is gone. No disconnect is needed: the server cleans up when the socket closes.
             Runtime.getRuntime().halt(0);
         }
     }
 
-    /** This thread only listens, so it notices the parent's end even while a call hangs. */
+    /** Reads requests and never calls the library, so that the parent's exit is noticed even while a call hangs. */
     private void serve(DataInputStream in) throws IOException {
         String[] login = {in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF()};
-        call(CONNECT_SECONDS, () -> {
+        submit(CONNECT_TIMEOUT_SECONDS, () -> {
             try {
                 ClientLibrary loaded = new ClientLibrary(login[0]);
                 library = loaded;
-                answer(
+                respond(
                         loaded.connect(login[1], login[2], login[3], login[4]),
                         loaded.message(),
                         loaded.info(),
                         new byte[0]);
             } catch (UnsatisfiedLinkError e) {
-                answer(NO_LIBRARY, String.valueOf(e.getMessage()), new byte[StructLayouts.INFO_SIZE], new byte[0]);
+                respond(NO_LIBRARY, String.valueOf(e.getMessage()), new byte[StructLayouts.INFO_SIZE], new byte[0]);
             }
         });
         while (true) {
             long part1 = in.readLong();
             long part2 = in.readLong();
-            int size = in.readInt();
-            call(READ_SECONDS, () -> {
+            int bufferBytes = in.readInt();
+            submit(READ_TIMEOUT_SECONDS, () -> {
                 ClientLibrary loaded = requireNonNull(library);
-                answer(loaded.readLog(part1, part2, size), loaded.message(), loaded.info(), loaded.records(size));
+                respond(
+                        loaded.readLog(part1, part2, bufferBytes),
+                        loaded.message(),
+                        loaded.info(),
+                        loaded.records(bufferBytes));
             });
         }
     }
 
-    private void call(long seconds, Runnable work) {
-        CompletableFuture.runAsync(work, caller)
-                .orTimeout(seconds, TimeUnit.SECONDS)
+    private void submit(long timeoutSeconds, Runnable work) {
+        CompletableFuture.runAsync(work, libraryThread)
+                .orTimeout(timeoutSeconds, TimeUnit.SECONDS)
                 .exceptionally(failure -> {
-                    Runtime.getRuntime().halt(failure instanceof TimeoutException ? TIMED_OUT : 1);
+                    Runtime.getRuntime().halt(failure instanceof TimeoutException ? EXIT_TIMED_OUT : 1);
                     return null;
                 });
     }
 
-    private void answer(int sqlcode, String message, byte[] info, byte[] records) {
+    private void respond(int sqlcode, String message, byte[] info, byte[] records) {
         try {
             out.writeInt(MAGIC);
             out.writeInt(sqlcode);

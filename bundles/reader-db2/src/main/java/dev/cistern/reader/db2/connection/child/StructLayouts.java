@@ -1,6 +1,11 @@
 package dev.cistern.reader.db2.connection.child;
 
-/** The sizes and offsets of IBM's structs on 64-bit Linux. The sizes are those of the newest clients. */
+/**
+ * The sizes and field offsets of IBM's structs on 64-bit Linux. The sizes are those of the newest clients.
+ *
+ * <p>The prefixes stand for db2LRI ({@code LRI}), db2ReadLogStruct ({@code REQUEST}), db2ReadLogInfoStruct ({@code
+ * INFO}), db2ReadLogFilterData, which precedes each log record in a buffer ({@code PREFIX}), and sqlca.
+ */
 public final class StructLayouts {
     public static final int LRI_SIZE = 24;
     public static final int LRI_TYPE = 0;

@@ -7,13 +7,16 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 
-/** One query of V$LOGMNR_CONTENTS. It joins continued rows, and leaves out those that were read before. */
+/**
+ * One query of V$LOGMNR_CONTENTS. Joins SQL_REDO that continues over several rows (CSF = 1), and skips the rows that an
+ * earlier query of the same log returned. One miner thread uses an instance.
+ */
 public final class LogMinerQuery implements JdbcSession.RowConsumer {
     private static final int CORRUPT = 1343;
     private static final int LOG_REUSED = 310;
-    private static final int BYTE_BITS = 16;
+    private static final int BYTE_OFFSET_BITS = 16;
 
-    /** It has no ORDER BY, since the pieces of a long statement have no key to sort by. */
+    /** The query has no ORDER BY, since the pieces of a long statement have no key to sort by. */
     private static final String CONTENTS = """
             SELECT RBASQN, RBABLK, RBABYTE, SCN, TIMESTAMP, OPERATION_CODE, XIDUSN, XIDSLT, XIDSQN, ROLLBACK, DATA_OBJ#,
               SEG_OWNER, ROW_ID, STATUS, INFO, CSF, SQL_REDO
@@ -24,40 +27,44 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
                   AND NVL(SEG_OWNER, 'UNKNOWN') NOT IN ('SYS', 'SYSTEM', 'AUDSYS')))))""";
 
     private final RedoLogFile file;
-    private final long after;
+    private final long afterAddress;
     private final Consumer<RedoRow> sink;
     private final StringBuilder sql = new StringBuilder();
 
-    public LogMinerQuery(RedoLogFile file, long after, Consumer<RedoRow> sink) {
+    public LogMinerQuery(RedoLogFile file, long afterAddress, Consumer<RedoRow> sink) {
         this.file = file;
-        this.after = after;
+        this.afterAddress = afterAddress;
         this.sink = sink;
     }
 
-    void read(JdbcSession session, OracleServerInfo facts) {
-        if (facts.pluggable()) {
-            session.each(CONTENTS.formatted("SRC_CON_NAME = ? AND"), this, after >> BYTE_BITS, facts.name());
+    void read(JdbcSession session, OracleServerInfo serverInfo) {
+        if (serverInfo.pluggable()) {
+            session.each(
+                    CONTENTS.formatted("SRC_CON_NAME = ? AND"),
+                    this,
+                    afterAddress >> BYTE_OFFSET_BITS,
+                    serverInfo.name());
         } else {
-            session.each(CONTENTS.formatted(""), this, after >> BYTE_BITS);
+            session.each(CONTENTS.formatted(""), this, afterAddress >> BYTE_OFFSET_BITS);
         }
         if (!sql.isEmpty()) {
             throw CisternException.retry(
-                    "LogMiner ended " + file + " in the middle of a statement", "Cistern reads it again");
+                    "LogMiner ended " + file + " in the middle of a statement", "Cistern reads that log again");
         }
     }
 
     @Override
     public void accept(ResultSet row) throws SQLException {
-        long address = row.getLong(2) << BYTE_BITS | row.getLong(3);
+        long address = row.getLong(2) << BYTE_OFFSET_BITS | row.getLong(3);
         int code = row.getInt(6);
         if (row.getInt(14) == CORRUPT) {
             throw new SQLException("ORA-01343: " + file + " is corrupt: " + JdbcSession.text(row, 15), "", CORRUPT);
         }
-        // The file may have been reused between the look at the control file and now, which LogMiner cannot know.
+        // An online log may have been overwritten since the control file was read. LogMiner does not notice that.
         if (address != 0 && row.getLong(1) != file.sequence()) {
             throw new SQLException("The file of " + file + " holds log " + row.getLong(1), "", LOG_REUSED);
         }
-        if (address != 0 ? address <= after : after != 0 && code != RedoRow.ROLLBACK) {
+        if (address != 0 ? address <= afterAddress : afterAddress != 0 && code != RedoRow.ROLLBACK) {
             requireAddress(address, code);
             return;
         }
@@ -84,11 +91,13 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
         sql.setLength(0);
     }
 
-    /** Without an address, a row that was read before cannot be told from a new one. */
+    /**
+     * Rejects a row without a redo address in a partly read log, since the row may or may not have been read before.
+     */
     private void requireAddress(long address, int code) {
         if (address == 0 && code != RedoRow.START) {
             throw CisternException.retry(
-                    "LogMiner gave a row of operation " + code + " in " + file + " no address",
+                    "LogMiner returned a row of operation " + code + " in " + file + " without a redo address",
                     "Cistern reads that log again from its start");
         }
     }

@@ -15,28 +15,34 @@ import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reading of one file, on a thread of its own. Its rows wait compressed, so that a bounded buffer holds much of a
- * file that is not yet due.
+ * Mines one log file once, on a thread of its own, while the capture thread takes the rows with {@link #next}. Rows are
+ * queued in compressed batches, so that a bounded buffer can hold much of a file that is mined ahead.
  */
 final class MiningTask implements AutoCloseable {
     private static final int BATCH_BYTES = 128 << 10;
 
-    private record Batch(ByteWriter deflated, int size, int permits) {}
+    private record Batch(ByteWriter deflated, int inflatedBytes, int permits) {}
 
     private final RedoLogFile file;
     private final int bufferBytes;
-    private final Semaphore room;
+    private final Semaphore freeBytes;
+    /** An empty element marks the end of the rows, also after a failure. */
     private final BlockingQueue<Optional<Batch>> batches = new LinkedBlockingQueue<>();
+
     private final Thread thread;
     private volatile @Nullable Throwable failure;
     private ByteReader current = new ByteReader();
 
-    MiningTask(LogMinerPool miners, RedoLogFile file, int copy, long after, int bufferBytes) {
+    /**
+     * Starts mining. The number of the attempt selects the copy of the log, so that retries rotate through the copies.
+     */
+    MiningTask(LogMinerPool pool, RedoLogFile file, int attempt, long afterAddress, int bufferBytes) {
         this.file = file;
         this.bufferBytes = bufferBytes;
-        room = new Semaphore(bufferBytes);
-        String name = file.copies().get(copy % file.copies().size());
-        thread = new Thread(() -> mine(miners, name, after), "cistern-miner-" + file.thread() + "." + file.sequence());
+        freeBytes = new Semaphore(bufferBytes);
+        String fileName = file.fileNames().get(attempt % file.fileNames().size());
+        thread = new Thread(
+                () -> mine(pool, fileName, afterAddress), "cistern-miner-" + file.thread() + "." + file.sequence());
         thread.start();
     }
 
@@ -44,7 +50,7 @@ final class MiningTask implements AutoCloseable {
         return file;
     }
 
-    /** Waits for the next row; null after the last. A failure is thrown where the rows end. */
+    /** Waits for the next row, and returns null after the last. A mining failure is thrown after the queued rows. */
     @Nullable
     RedoRow next() {
         if (!current.hasRemaining()) {
@@ -56,28 +62,28 @@ final class MiningTask implements AutoCloseable {
                 }
                 return null;
             }
-            room.release(batch.permits());
+            freeBytes.release(batch.permits());
             current = inflate(batch);
         }
         return RedoRow.read(current);
     }
 
-    /** Waits for the thread, which ends at its next row or when its session is broken. */
+    /** Stops the miner thread and waits for it. The thread ends at its next batch, or when its session is aborted. */
     @Override
     public void close() {
         thread.interrupt();
         Threads.join(thread);
     }
 
-    private void mine(LogMinerPool miners, String name, long after) {
+    private void mine(LogMinerPool pool, String fileName, long afterAddress) {
         ByteWriter rows = new ByteWriter();
         try {
-            miners.mine(file, name, after, row -> {
+            pool.mine(file, fileName, afterAddress, row -> {
                 if (row.writeTo(rows).size() >= BATCH_BYTES) {
-                    hand(rows);
+                    enqueue(rows);
                 }
             });
-            hand(rows);
+            enqueue(rows);
         } catch (RuntimeException | Error e) {
             failure = e;
         } finally {
@@ -85,7 +91,7 @@ final class MiningTask implements AutoCloseable {
         }
     }
 
-    private void hand(ByteWriter rows) {
+    private void enqueue(ByteWriter rows) {
         if (rows.size() == 0) {
             return;
         }
@@ -99,11 +105,11 @@ final class MiningTask implements AutoCloseable {
                 deflated.put(part, 0, deflater.deflate(part));
             }
             int permits = Math.min(deflated.array().length, bufferBytes);
-            room.acquire(permits);
+            freeBytes.acquire(permits);
             batches.add(Optional.of(new Batch(deflated, rows.size(), permits)));
             rows.clear();
         } catch (InterruptedException e) {
-            throw PollTimer.stopped();
+            throw PollTimer.abortedException();
         } finally {
             deflater.end();
         }
@@ -114,14 +120,14 @@ final class MiningTask implements AutoCloseable {
             return batches.take();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw PollTimer.stopped();
+            throw PollTimer.abortedException();
         }
     }
 
     private static ByteReader inflate(Batch batch) {
         Inflater inflater = new Inflater();
         try {
-            byte[] rows = new byte[batch.size()];
+            byte[] rows = new byte[batch.inflatedBytes()];
             inflater.setInput(batch.deflated().array(), 0, batch.deflated().size());
             return new ByteReader(rows, 0, inflater.inflate(rows));
         } catch (DataFormatException e) {

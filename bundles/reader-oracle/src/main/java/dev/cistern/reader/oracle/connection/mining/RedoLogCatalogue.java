@@ -11,19 +11,19 @@ import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 
-/** What the control file says of threads and their logs. These views cover all nodes of a cluster. */
+/** Reads the redo threads and their log files from the control file's views, which cover all instances of a RAC. */
 public final class RedoLogCatalogue {
     /**
-     * A thread of redo, of which each node has one.
+     * A redo thread, of which each instance has one.
      *
-     * @param sequence of its current or last log
-     * @param writtenUpTo the SCN below which it will write no further commit
+     * @param sequence the sequence number of the thread's current or last log
+     * @param flushedScn the SCN below which the thread will write no further commit
      */
     public record RedoThread(
-            int number, boolean enabled, long sequence, long enabledAt, long disabledAt, long writtenUpTo) {}
+            int number, boolean enabled, long sequence, long enabledScn, long disabledScn, long flushedScn) {}
 
-    /** Where a log begins. */
-    public record Span(long sequence, long firstScn) {}
+    /** A log's sequence number and its first SCN. */
+    public record LogStart(long sequence, long firstScn) {}
 
     private static final String THREADS = """
             SELECT THREAD#, STATUS, ENABLED, SEQUENCE#, ENABLE_CHANGE#, DISABLE_CHANGE#, LAST_REDO_CHANGE#
@@ -55,8 +55,8 @@ public final class RedoLogCatalogue {
     }
 
     public List<RedoThread> threads() {
-        // Read first: a thread that is closed after this moment can only write higher ones.
-        long now = currentScn();
+        // Read the SCN first: a thread that the next query shows as closed can only write higher SCNs once it reopens.
+        long currentScn = currentScn();
         return session.rows(
                 THREADS,
                 row -> new RedoThread(
@@ -65,12 +65,12 @@ public final class RedoLogCatalogue {
                         row.getLong(4),
                         row.getLong(5),
                         row.getLong(6),
-                        row.getString(2).equals("OPEN") ? row.getLong(7) : now));
+                        row.getString(2).equals("OPEN") ? row.getLong(7) : currentScn));
     }
 
-    /** A thread's logs in a range of sequence numbers. Where a log is both online and archived, the archive counts. */
+    /** A redo thread's logs by sequence number. For a log that is both online and archived, the archived copy wins. */
     public Map<Long, RedoLogFile> files(int thread, long first, long last) {
-        // In this order, a log that is archived and overwritten meanwhile is in one of the two answers.
+        // Query the online logs first. A log that is archived and overwritten in between is then in one of the results.
         Map<Long, RedoLogFile> files = list(ONLINE, thread, first, last);
         files.putAll(list(ARCHIVED, thread, first, last));
         return files;
@@ -81,13 +81,13 @@ public final class RedoLogCatalogue {
         return !list(ONLINE, file.thread(), file.sequence(), file.sequence()).isEmpty();
     }
 
-    /** The unbroken run of logs that ends with a thread's newest, oldest first. */
-    public List<Span> history(int thread) {
-        NavigableMap<Long, Span> all = new TreeMap<>();
+    /** The logs of a redo thread from the last missing sequence number to the newest log, oldest first. */
+    public List<LogStart> contiguousLogs(int thread) {
+        NavigableMap<Long, LogStart> all = new TreeMap<>();
         for (String query : List.of(ONLINE, ARCHIVED)) {
             session.each(
                     query,
-                    row -> all.put(row.getLong(1), new Span(row.getLong(1), row.getLong(4))),
+                    row -> all.put(row.getLong(1), new LogStart(row.getLong(1), row.getLong(4))),
                     thread,
                     0,
                     Long.MAX_VALUE);
@@ -99,20 +99,23 @@ public final class RedoLogCatalogue {
         return List.copyOf(all.tailMap(oldest).values());
     }
 
-    /** The log with which to begin a thread in order to read all from an SCN on; empty if it has nothing that late. */
+    /**
+     * The sequence number of the log at which to start a redo thread in order to read all its redo from an SCN on.
+     * Empty if the thread was disabled by that SCN.
+     */
     public OptionalLong sequenceAt(RedoThread thread, long scn) {
-        if (!thread.enabled() && thread.disabledAt() <= scn) {
+        if (!thread.enabled() && thread.disabledScn() <= scn) {
             return OptionalLong.empty();
         }
-        List<Span> logs = history(thread.number());
-        if (logs.isEmpty() || logs.get(0).firstScn() > Math.max(scn, thread.enabledAt())) {
+        List<LogStart> logs = contiguousLogs(thread.number());
+        if (logs.isEmpty() || logs.get(0).firstScn() > Math.max(scn, thread.enabledScn())) {
             throw CisternException.fatal(
                     "The database no longer has the redo of thread " + thread.number() + " from SCN " + scn + " on",
-                    "Restore its archived logs with RMAN, or begin later");
+                    "Restore its archived logs with RMAN, or choose a later start");
         }
         return OptionalLong.of(logs.stream()
                 .filter(log -> log.firstScn() <= scn)
-                .mapToLong(Span::sequence)
+                .mapToLong(LogStart::sequence)
                 .max()
                 .orElse(logs.get(0).sequence()));
     }
@@ -130,7 +133,7 @@ public final class RedoLogCatalogue {
                     files.computeIfAbsent(
                                     row.getLong(1),
                                     sequence -> new RedoLogFile(thread, sequence, state, new ArrayList<>()))
-                            .copies()
+                            .fileNames()
                             .add(row.getString(3));
                 },
                 thread,

@@ -3,16 +3,16 @@ package dev.cistern.reader.oracle.connection.mining;
 import java.util.List;
 
 /**
- * One log of one thread.
+ * One log of one redo thread.
  *
- * @param copies the names of files with the same contents
+ * @param fileNames the log's identical copies: the members of an online group, or the files in the archive destinations
  */
-public record RedoLogFile(int thread, long sequence, State state, List<String> copies) {
-    /** Where a log is in its life. */
+public record RedoLogFile(int thread, long sequence, State state, List<String> fileNames) {
+    /** The stages that a log goes through. */
     public enum State {
         /** Online, and still being written. */
         CURRENT,
-        /** Online and whole; it may be overwritten at any moment. */
+        /** Online and complete. The file may be overwritten at any moment. */
         FILLED,
         ARCHIVED
     }

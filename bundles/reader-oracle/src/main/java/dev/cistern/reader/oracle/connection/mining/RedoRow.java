@@ -4,24 +4,25 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 
 /**
- * One row of V$LOGMNR_CONTENTS, with the pieces of its SQL joined.
+ * One row of V$LOGMNR_CONTENTS, with the pieces of its SQL_REDO joined. The constants are values of OPERATION_CODE.
  *
- * @param address the block and the byte at which its redo record starts in its file; 0 if LogMiner gave none
- * @param time seconds on the server's clock
+ * @param address where the redo record starts in its file, as RBABLK above 16 bits of RBABYTE; 0 if LogMiner gave none
+ * @param clockSeconds the row's time, as seconds on the server's clock
  * @param xid the undo segment, the slot and the sequence number, in 16, 16 and 32 bits
- * @param undo whether it reverses an earlier row
- * @param owner filled only for DDL
+ * @param undo the ROLLBACK column: whether this row reverses an earlier row
+ * @param objectId the DATA_OBJ# column
+ * @param owner the SEG_OWNER column for DDL; otherwise empty
  */
 public record RedoRow(
         int thread,
         long sequence,
         long address,
         long scn,
-        long time,
-        int code,
+        long clockSeconds,
+        int operationCode,
         long xid,
         boolean undo,
-        long object,
+        long objectId,
         String owner,
         String rowId,
         String sql) {
@@ -48,12 +49,12 @@ public record RedoRow(
         return segment << 48 | slot << 32 | sequence;
     }
 
-    /** The undo segment and its slot, which one transaction holds at a time. */
+    /** The XID's undo segment and slot. Only one transaction holds a slot at a time. */
     public int slot() {
         return (int) (xid >>> 32);
     }
 
-    /** Whether LogMiner knew only the slot, as when the transaction began in an earlier file. */
+    /** Whether the XID lacks its sequence number, as happens when the transaction began in an earlier log. */
     public boolean hasPartialXid() {
         return (xid & UNKNOWN_SEQUENCE) == UNKNOWN_SEQUENCE;
     }
@@ -62,13 +63,28 @@ public record RedoRow(
         return (xid >>> 48) + "." + (xid >>> 32 & 0xFFFF) + "." + (xid & UNKNOWN_SEQUENCE);
     }
 
-    /** Changes that write a LOB, and all of an index-organized table, have a ROWID that names no row. */
-    public static boolean isReal(String rowId) {
+    /**
+     * Whether a ROWID identifies a row. LogMiner gives a placeholder for changes that write a LOB, and for all changes
+     * of an index-organized table.
+     */
+    public static boolean isRealRowId(String rowId) {
         return !rowId.isEmpty() && !rowId.endsWith("AAAAAAAAAAAA");
     }
 
-    public RedoRow with(String newRowId, String newSql) {
-        return new RedoRow(thread, sequence, address, scn, time, code, xid, undo, object, owner, newRowId, newSql);
+    public RedoRow withRowIdAndSql(String newRowId, String newSql) {
+        return new RedoRow(
+                thread,
+                sequence,
+                address,
+                scn,
+                clockSeconds,
+                operationCode,
+                xid,
+                undo,
+                objectId,
+                owner,
+                newRowId,
+                newSql);
     }
 
     public ByteWriter writeTo(ByteWriter out) {
@@ -76,8 +92,8 @@ public record RedoRow(
                 .putVarLong(sequence)
                 .putVarLong(address)
                 .putVarLong(scn)
-                .putVarLong(time);
-        out.putVarLong(code).putVarLong(xid).put(undo ? 1 : 0).putVarLong(object);
+                .putVarLong(clockSeconds);
+        out.putVarLong(operationCode).putVarLong(xid).put(undo ? 1 : 0).putVarLong(objectId);
         return out.putString(owner).putString(rowId).putString(sql);
     }
 

@@ -8,66 +8,78 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The database's redo as one sequence: each thread in its own order, and the threads merged by SCN. */
+/**
+ * The database's redo as one stream of rows. Each redo thread keeps its own order, and the threads are merged by SCN.
+ * Only the capture thread uses an instance.
+ */
 public final class RedoStream implements AutoCloseable {
     /**
-     * What mining may use.
+     * The services and limits that all redo threads are mined with.
      *
-     * @param connections for each thread, like {@code bufferBytes}
+     * @param connections how many logs are mined at once, per redo thread
+     * @param bufferBytes the memory for mined rows, per redo thread
      */
     public record MiningContext(
-            RedoLogCatalogue logs, LogMinerPool miners, PollTimer pacer, int connections, int bufferBytes) {}
+            RedoLogCatalogue logs, LogMinerPool pool, PollTimer pollTimer, int connections, int bufferBytes) {}
 
-    private final MiningContext means;
+    private final MiningContext context;
     private final NavigableMap<Integer, RedoThreadReader> threads = new TreeMap<>();
 
-    /** No thread that is not listed has written below this SCN. */
-    private long threadsKnownUpTo;
+    /** A redo thread that is not in {@link #threads} has no redo to read below this SCN. */
+    private long threadsCheckedScn;
 
-    /** Begins each thread at a log. One that is not among them begins at an SCN. */
-    public RedoStream(MiningContext means, Map<Integer, Long> sequences, long othersFrom) {
-        this.means = means;
-        sequences.forEach((thread, sequence) -> threads.put(thread, new RedoThreadReader(thread, sequence, means)));
-        threadsKnownUpTo = othersFrom;
+    /**
+     * Opens the stream.
+     *
+     * @param sequences by redo thread, the sequence number of the first log to read
+     * @param otherThreadsScn the SCN at which any other redo thread starts
+     */
+    public RedoStream(MiningContext context, Map<Integer, Long> sequences, long otherThreadsScn) {
+        this.context = context;
+        sequences.forEach((thread, sequence) -> threads.put(thread, new RedoThreadReader(thread, sequence, context)));
+        threadsCheckedScn = otherThreadsScn;
         discoverThreads();
     }
 
-    /** The next row; null if there is none until {@link #wake()}. */
+    /**
+     * Returns the next row, or null if none is available before the next {@link #wake()}. A row is held back while an
+     * idle redo thread could still write a commit with a lower SCN.
+     */
     public @Nullable RedoRow poll() {
         RedoRow first = null;
-        long horizon = Long.MAX_VALUE;
+        long safeScn = Long.MAX_VALUE;
         for (RedoThreadReader thread : threads.values()) {
             RedoRow row = thread.peek();
             if (row == null) {
-                horizon = Math.min(horizon, thread.writtenUpTo());
+                safeScn = Math.min(safeScn, thread.flushedScn());
             } else if (first == null || row.scn() < first.scn()) {
                 first = row;
             }
         }
-        if (first == null || first.scn() > horizon) {
+        if (first == null || first.scn() > safeScn) {
             return null;
         }
-        if (first.scn() > threadsKnownUpTo && discoverThreads()) {
+        if (first.scn() > threadsCheckedScn && discoverThreads()) {
             return poll();
         }
-        requireNonNull(threads.get(first.thread())).step();
+        requireNonNull(threads.get(first.thread())).consume();
         return first;
     }
 
-    /** Makes the threads that had nothing more look again. */
+    /** Looks for new redo threads, and makes the drained threads poll for new redo. */
     public void wake() {
         discoverThreads();
         threads.values().forEach(RedoThreadReader::wake);
     }
 
-    /** By thread, the log that is being read. */
+    /** By redo thread, the sequence number of the log that is being read. */
     public Map<Integer, Long> sequences() {
         Map<Integer, Long> sequences = new TreeMap<>();
         threads.forEach((number, thread) -> sequences.put(number, thread.sequence()));
         return sequences;
     }
 
-    /** Ends the miners' threads. Break their sessions first. */
+    /** Stops the miner threads. Abort their sessions first, or this method waits for their queries. */
     @Override
     public void close() {
         threads.values().forEach(RedoThreadReader::close);
@@ -75,16 +87,16 @@ public final class RedoStream implements AutoCloseable {
 
     private boolean discoverThreads() {
         int before = threads.size();
-        long now = means.logs().currentScn();
-        for (RedoLogCatalogue.RedoThread thread : means.logs().threads()) {
+        long currentScn = context.logs().currentScn();
+        for (RedoLogCatalogue.RedoThread thread : context.logs().threads()) {
             if (!threads.containsKey(thread.number())) {
-                means.logs()
-                        .sequenceAt(thread, threadsKnownUpTo)
+                context.logs()
+                        .sequenceAt(thread, threadsCheckedScn)
                         .ifPresent(sequence ->
-                                threads.put(thread.number(), new RedoThreadReader(thread.number(), sequence, means)));
+                                threads.put(thread.number(), new RedoThreadReader(thread.number(), sequence, context)));
             }
         }
-        threadsKnownUpTo = now;
+        threadsCheckedScn = currentScn;
         return threads.size() > before;
     }
 }

@@ -8,163 +8,170 @@ import java.util.Deque;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one thread in the order of its logs, of which it has several archived ones mined at once. */
+/**
+ * Reads the rows of one redo thread in log order, while several of its archived logs are mined in parallel. The current
+ * log is mined again at each poll, from the highest address seen so far. Only the capture thread uses an instance.
+ */
 final class RedoThreadReader implements AutoCloseable {
-    /** A log switch, or a log that is being archived, shows as a short gap. */
-    private static final int TRIES = 5;
+    /** A log can be missing from the views for a moment during a log switch or archiving, so failures are retried. */
+    private static final int MAX_ATTEMPTS = 5;
 
-    private static final Duration BETWEEN_TRIES = Duration.ofMillis(400);
+    private static final Duration RETRY_DELAY = Duration.ofMillis(400);
 
-    private final int number;
-    private final RedoStream.MiningContext means;
-    private final Deque<MiningTask> passes = new ArrayDeque<>();
+    private final int threadNumber;
+    private final RedoStream.MiningContext context;
+    private final Deque<MiningTask> tasks = new ArrayDeque<>();
     private long sequence;
-    private @Nullable RedoRow head;
+    private @Nullable RedoRow nextRow;
     private boolean drained;
-    private long writtenUpTo;
+    private long flushedScn;
     private int failures;
 
-    /** Up to where earlier passes have read the log. */
-    private long after;
+    /** The address up to which completed tasks have read the log {@link #sequence}. */
+    private long afterAddress;
 
-    /** The rows that were given since then, and the last one's address. A pass that is made again skips them. */
-    private long given;
+    /**
+     * The number of rows delivered after that address. A retried task skips as many rows, and the last skipped row must
+     * have the address {@link #lastAddress}.
+     */
+    private long deliveredRows;
 
     private long lastAddress;
     private long highestAddress;
-    private long seenInPass;
+    private long rowsFromTask;
 
-    RedoThreadReader(int number, long sequence, RedoStream.MiningContext means) {
-        this.number = number;
+    RedoThreadReader(int threadNumber, long sequence, RedoStream.MiningContext context) {
+        this.threadNumber = threadNumber;
         this.sequence = sequence;
-        this.means = means;
+        this.context = context;
     }
 
-    /** The log that is being read. */
+    /** The sequence number of the log that is being read. */
     long sequence() {
         return sequence;
     }
 
-    /** Once it is drained, no row below this SCN is to come, apart from those of open transactions. */
-    long writtenUpTo() {
-        return writtenUpTo;
+    /** Once the reader is drained, any later row below this SCN belongs to a transaction that is still open. */
+    long flushedScn() {
+        return flushedScn;
     }
 
-    /** The next row; null if the thread has written no more. */
+    /** Returns the next row without consuming it, or null if the redo thread has written no more. */
     @Nullable
     RedoRow peek() {
-        while (head == null && !drained) {
-            means.pacer().check();
-            MiningTask pass = passes.peekFirst();
-            if (pass == null) {
-                plan();
+        while (nextRow == null && !drained) {
+            context.pollTimer().throwIfAborted();
+            MiningTask task = tasks.peekFirst();
+            if (task == null) {
+                scheduleTasks();
             } else {
-                read(pass);
+                read(task);
             }
         }
-        return head;
+        return nextRow;
     }
 
-    void step() {
-        head = null;
+    void consume() {
+        nextRow = null;
     }
 
-    /** Makes it look for new redo. */
+    /** Makes the next {@link #peek} poll for new redo. */
     void wake() {
         drained = false;
     }
 
     @Override
     public void close() {
-        passes.forEach(MiningTask::close);
-        passes.clear();
+        tasks.forEach(MiningTask::close);
+        tasks.clear();
     }
 
-    private void read(MiningTask pass) {
+    private void read(MiningTask task) {
         RedoRow row;
         try {
-            row = pass.next();
+            row = task.next();
         } catch (CisternException e) {
-            if (!OracleErrors.concernsFile(e)) {
+            if (!OracleErrors.isLogFileError(e)) {
                 throw e;
             }
             close();
-            tryAgain(e.at("In " + pass.file()));
+            pauseOrFail(e.at("In " + task.file()));
             return;
         }
         if (row == null) {
-            finish(pass);
-        } else if (++seenInPass > given) {
-            given++;
+            finish(task);
+        } else if (++rowsFromTask > deliveredRows) {
+            deliveredRows++;
             lastAddress = row.address();
             highestAddress = Math.max(highestAddress, lastAddress);
-            head = row;
-        } else if (seenInPass == given && row.address() != lastAddress) {
+            nextRow = row;
+        } else if (rowsFromTask == deliveredRows && row.address() != lastAddress) {
             throw CisternException.retry(
-                    "LogMiner gave other rows for " + pass.file() + " than before",
+                    "LogMiner returned different rows for " + task.file() + " on a retry",
                     "Cistern reads again from the store's position");
         }
     }
 
-    private void finish(MiningTask pass) {
-        passes.removeFirst().close();
-        RedoLogFile file = pass.file();
-        seenInPass = 0;
-        if (file.state() != RedoLogFile.State.ARCHIVED && !means.logs().isOnline(file)) {
-            // Its end may be where the overwriting began.
+    private void finish(MiningTask task) {
+        tasks.removeFirst().close();
+        RedoLogFile file = task.file();
+        rowsFromTask = 0;
+        if (file.state() != RedoLogFile.State.ARCHIVED && !context.logs().isOnline(file)) {
+            // The online log was overwritten, so mining may have ended early. Mine its archived copy.
             close();
             return;
         }
         failures = 0;
-        given = 0;
+        deliveredRows = 0;
         drained = file.state() == RedoLogFile.State.CURRENT;
         if (!drained) {
             sequence++;
             highestAddress = 0;
         }
-        after = highestAddress;
-        if (!passes.isEmpty()) {
-            plan();
+        afterAddress = highestAddress;
+        if (!tasks.isEmpty()) {
+            scheduleTasks();
         }
     }
 
-    /** Starts as many passes as are allowed. An online log is read only when it is due. */
-    private void plan() {
-        RedoLogCatalogue.RedoThread thread = means.logs().threads().stream()
-                .filter(one -> one.number() == number)
+    /** Starts as many tasks as the limit allows. An online log is never mined ahead, only when it is next. */
+    private void scheduleTasks() {
+        RedoLogCatalogue.RedoThread thread = context.logs().threads().stream()
+                .filter(candidate -> candidate.number() == threadNumber)
                 .findFirst()
                 .orElse(null);
-        writtenUpTo = thread == null ? Long.MAX_VALUE : thread.writtenUpTo();
+        flushedScn = thread == null ? Long.MAX_VALUE : thread.flushedScn();
         Map<Long, RedoLogFile> files =
-                means.logs().files(number, sequence + passes.size(), sequence + means.connections() - 1);
-        for (RedoLogFile file = files.get(sequence + passes.size());
-                file != null && (passes.isEmpty() || file.state() == RedoLogFile.State.ARCHIVED);
-                file = files.get(sequence + passes.size())) {
-            boolean due = passes.isEmpty();
-            passes.add(new MiningTask(
-                    means.miners(),
+                context.logs().files(threadNumber, sequence + tasks.size(), sequence + context.connections() - 1);
+        for (RedoLogFile file = files.get(sequence + tasks.size());
+                file != null && (tasks.isEmpty() || file.state() == RedoLogFile.State.ARCHIVED);
+                file = files.get(sequence + tasks.size())) {
+            boolean isNext = tasks.isEmpty();
+            tasks.add(new MiningTask(
+                    context.pool(),
                     file,
-                    due ? failures : 0,
-                    due ? after : 0,
-                    means.bufferBytes() / means.connections()));
+                    isNext ? failures : 0,
+                    isNext ? afterAddress : 0,
+                    context.bufferBytes() / context.connections()));
             if (file.state() != RedoLogFile.State.ARCHIVED) {
                 break;
             }
         }
-        if (passes.isEmpty() && (thread == null || (!thread.enabled() && sequence > thread.sequence()))) {
+        if (tasks.isEmpty() && (thread == null || (!thread.enabled() && sequence > thread.sequence()))) {
             drained = true;
-        } else if (passes.isEmpty()) {
-            tryAgain(CisternException.fatal(
-                    "The database no longer has log " + sequence + " of thread " + number + ", so changes are lost",
-                    OracleErrors.LOST_LOG));
+        } else if (tasks.isEmpty()) {
+            pauseOrFail(CisternException.fatal(
+                    "The database no longer has log " + sequence + " of thread " + threadNumber
+                            + ", so changes are lost",
+                    OracleErrors.LOST_LOG_REMEDY));
         }
     }
 
-    private void tryAgain(CisternException failure) {
-        if (++failures >= TRIES) {
+    private void pauseOrFail(CisternException failure) {
+        if (++failures >= MAX_ATTEMPTS) {
             throw failure;
         }
-        seenInPass = 0;
-        means.pacer().pause(BETWEEN_TRIES);
+        rowsFromTask = 0;
+        context.pollTimer().pause(RETRY_DELAY);
     }
 }

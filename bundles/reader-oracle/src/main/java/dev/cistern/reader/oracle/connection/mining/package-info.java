@@ -1,4 +1,4 @@
-/** Pulls rows from LogMiner: several files at once, and the threads of a cluster in one order. */
+/** Reads rows from LogMiner. Mines several logs in parallel, and merges the redo threads of a RAC into one stream. */
 @NullMarked
 package dev.cistern.reader.oracle.connection.mining;
 

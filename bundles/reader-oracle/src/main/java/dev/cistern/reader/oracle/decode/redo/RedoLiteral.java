@@ -1,13 +1,14 @@
 package dev.cistern.reader.oracle.decode.redo;
 
 /**
- * A value as SQL_REDO spells it. The kind is the form of the text, not the column's type.
+ * A literal in SQL_REDO.
  *
- * @param text without quotes and escapes
- * @param mask the format that comes with a date; otherwise empty
+ * @param kind the syntax of the literal, which need not match the column's type
+ * @param text the value without quotes and escapes
+ * @param mask the format mask of a date or timestamp; empty if there is none
  */
 public record RedoLiteral(Kind kind, String text, String mask) {
-    /** The forms. */
+    /** The forms of literal. */
     public enum Kind {
         NULL,
         STRING,
@@ -31,7 +32,7 @@ public record RedoLiteral(Kind kind, String text, String mask) {
         this(kind, text, "");
     }
 
-    /** Whether it is an empty LOB, which later rows may fill. */
+    /** Whether this is an empty LOB, which later redo rows may fill. */
     public boolean isEmptyLob() {
         return kind == Kind.EMPTY_CLOB || kind == Kind.EMPTY_BLOB || (kind == Kind.HEX && text.isEmpty());
     }

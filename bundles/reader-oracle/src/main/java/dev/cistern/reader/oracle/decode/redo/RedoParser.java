@@ -8,12 +8,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads SQL_REDO, with or without the names and types of a dictionary. */
+/** A recursive-descent parser for SQL_REDO, whether or not LogMiner had a dictionary for the names and types. */
 public final class RedoParser {
     private static final String TEMPORARY = "/* No SQL_REDO for temporary tables */";
-    private static final int UNIT_DIGITS = 4;
+    private static final int CODE_UNIT_DIGITS = 4;
 
-    private final RedoTokens text;
+    private final RedoTokens tokens;
     private final Map<String, RedoLiteral> where = new LinkedHashMap<>();
     private final Map<String, RedoLiteral> values = new LinkedHashMap<>();
     private String owner = "";
@@ -25,10 +25,10 @@ public final class RedoParser {
     private long offset;
 
     private RedoParser(String sql) {
-        text = new RedoTokens(sql);
+        tokens = new RedoTokens(sql);
     }
 
-    /** Fails on text that is not wholly understood. */
+    /** Parses one SQL_REDO text. Throws if the text is not understood. */
     public static RedoStatement parse(String sql) {
         RedoParser parser = new RedoParser(sql);
         return parser.result(isOfTemporaryTable(sql) ? Operation.IGNORE : parser.statement());
@@ -44,104 +44,104 @@ public final class RedoParser {
 
     private Operation statement() {
         Operation operation;
-        if (text.take("insert")) {
+        if (tokens.take("insert")) {
             operation = insert();
-        } else if (text.take("update")) {
+        } else if (tokens.take("update")) {
             operation = update();
-        } else if (text.take("delete")) {
-            text.expect("from");
+        } else if (tokens.take("delete")) {
+            tokens.expect("from");
             tableAndWhere();
             operation = Operation.DELETE;
-        } else if (text.take("XML DOC BEGIN:")) {
+        } else if (tokens.take("XML DOC BEGIN:")) {
             select();
             operation = Operation.XML_BEGIN;
-        } else if (text.take("Unsupported")) {
+        } else if (tokens.take("Unsupported")) {
             operation = Operation.UNSUPPORTED;
         } else {
             return lobBlock();
         }
-        text.take(";");
-        if (!text.atEnd()) {
-            throw text.unexpected("the end");
+        tokens.take(";");
+        if (!tokens.atEnd()) {
+            throw tokens.unexpected("the end");
         }
         return operation;
     }
 
     private Operation insert() {
-        text.expect("into");
+        tokens.expect("into");
         tableName();
         List<String> names = new ArrayList<>();
-        text.expect("(");
+        tokens.expect("(");
         do {
             names.add(columnName());
-        } while (text.take(","));
-        text.expect(")", "values");
-        String before = "(";
+        } while (tokens.take(","));
+        tokens.expect(")", "values");
+        String separator = "(";
         for (String name : names) {
-            text.expect(before);
+            tokens.expect(separator);
             put(values, name, literal());
-            before = ",";
+            separator = ",";
         }
-        text.expect(")");
+        tokens.expect(")");
         return Operation.INSERT;
     }
 
     private Operation update() {
         tableName();
-        text.expect("set");
+        tokens.expect("set");
         do {
             String name = columnName();
-            text.expect("=");
+            tokens.expect("=");
             put(values, name, literal());
-        } while (text.take(","));
+        } while (tokens.take(","));
         conditions();
         return Operation.UPDATE;
     }
 
-    /** A locator, a call of DBMS_LOB, or both in one block. */
+    /** Parses a PL/SQL block that selects a LOB locator, calls DBMS_LOB, or does both. */
     private Operation lobBlock() {
-        if (text.take("DECLARE")) {
-            text.skipPast("BEGIN");
+        if (tokens.take("DECLARE")) {
+            tokens.skipPast("BEGIN");
             select();
-            text.expect("for", "update", ";");
-            if (text.atEnd() || text.take("END")) {
+            tokens.expect("for", "update", ";");
+            if (tokens.atEnd() || tokens.take("END")) {
                 return Operation.LOB_LOCATOR;
             }
         }
-        if (text.take("buf_c") || text.take("buf_b") || text.take("buf_nc")) {
-            text.expect(":=");
+        if (tokens.take("buf_c") || tokens.take("buf_b") || tokens.take("buf_nc")) {
+            tokens.expect(":=");
             data = literal();
-            text.expect(";", "dbms_lob.write");
+            tokens.expect(";", "dbms_lob.write");
             amount = firstNumber();
-            text.expect(",");
-            offset = text.number();
+            tokens.expect(",");
+            offset = tokens.number();
             return Operation.LOB_WRITE;
         }
-        if (text.take("dbms_lob.trim")) {
+        if (tokens.take("dbms_lob.trim")) {
             amount = firstNumber();
             return Operation.LOB_TRIM;
         }
         if (column.isEmpty()) {
-            text.skipPast("dbms_lob.");
+            tokens.skipPast("dbms_lob.");
         }
         return Operation.LOB_EDIT;
     }
 
-    /** The argument that follows the locator. */
+    /** Reads the first numeric argument of a DBMS_LOB call, which follows the locator. */
     private long firstNumber() {
-        text.expect("(");
-        text.word();
-        text.expect(",");
-        return text.number();
+        tokens.expect("(");
+        tokens.word();
+        tokens.expect(",");
+        return tokens.number();
     }
 
     private void select() {
-        text.expect("select");
+        tokens.expect("select");
         column = columnName();
-        if (text.take("into")) {
-            text.word();
+        if (tokens.take("into")) {
+            tokens.word();
         }
-        text.expect("from");
+        tokens.expect("from");
         tableAndWhere();
     }
 
@@ -151,51 +151,51 @@ public final class RedoParser {
     }
 
     private void tableName() {
-        owner = text.name();
-        text.expect(".");
-        table = text.name();
-        text.take("a");
+        owner = tokens.name();
+        tokens.expect(".");
+        table = tokens.name();
+        tokens.take("a");
     }
 
     private String columnName() {
-        text.take("a.");
-        return text.name();
+        tokens.take("a.");
+        return tokens.name();
     }
 
     private void conditions() {
-        if (!text.take("where")) {
+        if (!tokens.take("where")) {
             return;
         }
         do {
-            if (text.take("ROWID") || text.take("a.ROWID")) {
-                text.expect("=");
-                rowId = text.string();
+            if (tokens.take("ROWID") || tokens.take("a.ROWID")) {
+                tokens.expect("=");
+                rowId = tokens.string();
             } else {
                 String name = columnName();
-                if (!text.take("IS")) {
-                    text.expect("=");
+                if (!tokens.take("IS")) {
+                    tokens.expect("=");
                 }
                 put(where, name, literal());
             }
-        } while (text.take("and"));
+        } while (tokens.take("and"));
     }
 
     private void put(Map<String, RedoLiteral> row, String name, RedoLiteral value) {
         if (row.put(name, value) != null) {
-            throw text.unexpected("a column that was not named before");
+            throw tokens.unexpected("a column that was not named before");
         }
     }
 
     private RedoLiteral literal() {
         RedoLiteral first = term();
-        if (first.kind() != Kind.STRING || !text.isAt('|')) {
+        if (first.kind() != Kind.STRING || !tokens.isAt('|')) {
             return first;
         }
         StringBuilder joined = new StringBuilder(first.text());
-        while (text.take("||")) {
+        while (tokens.take("||")) {
             RedoLiteral next = term();
             if (next.kind() != Kind.STRING) {
-                throw text.unexpected("a string");
+                throw tokens.unexpected("a string");
             }
             joined.append(next.text());
         }
@@ -203,10 +203,10 @@ public final class RedoParser {
     }
 
     private RedoLiteral term() {
-        if (text.isAt('\'')) {
-            return new RedoLiteral(Kind.STRING, text.string());
+        if (tokens.isAt('\'')) {
+            return new RedoLiteral(Kind.STRING, tokens.string());
         }
-        String word = text.word();
+        String word = tokens.word();
         return switch (word) {
             case "NULL" -> RedoLiteral.NULL;
             case "HEXTORAW" -> call(Kind.HEX);
@@ -217,18 +217,18 @@ public final class RedoParser {
             case "TO_DSINTERVAL" -> call(Kind.INTERVAL_DS);
             case "UNISTR" ->
                 new RedoLiteral(Kind.STRING, unescape(call(Kind.STRING).text()));
-            case "TIMESTAMP" -> new RedoLiteral(Kind.TIMESTAMP, text.string().strip());
+            case "TIMESTAMP" -> new RedoLiteral(Kind.TIMESTAMP, tokens.string().strip());
             case "EMPTY_CLOB", "EMPTY_BLOB" -> {
-                text.expect("(", ")");
+                tokens.expect("(", ")");
                 yield new RedoLiteral(Kind.valueOf(word), "");
             }
             case "Unsupported" -> {
-                text.expect("Type");
+                tokens.expect("Type");
                 yield RedoLiteral.UNKNOWN;
             }
             default -> {
                 if (!word.matches("[-+]?[\\d.]+([eE][-+]?\\d+)?")) {
-                    throw text.unexpected("a value");
+                    throw tokens.unexpected("a value");
                 }
                 yield new RedoLiteral(Kind.NUMBER, word);
             }
@@ -236,27 +236,29 @@ public final class RedoParser {
     }
 
     private RedoLiteral call(Kind kind) {
-        text.expect("(");
-        RedoLiteral literal = new RedoLiteral(kind, text.string(), text.take(",") ? text.string() : "");
-        text.expect(")");
+        tokens.expect("(");
+        RedoLiteral literal = new RedoLiteral(kind, tokens.string(), tokens.take(",") ? tokens.string() : "");
+        tokens.expect(")");
         return literal;
     }
 
-    /** In UNISTR a backslash comes before another, or before a unit of UTF-16 in hex. */
+    /** In UNISTR, a backslash precedes either another backslash or a UTF-16 code unit in hex. */
     private String unescape(String escaped) {
         StringBuilder plain = new StringBuilder(escaped.length());
-        int at = 0;
-        while (at < escaped.length()) {
-            char next = escaped.charAt(at++);
-            if (next == '\\' && escaped.startsWith("\\", at)) {
-                at++;
+        int cursor = 0;
+        while (cursor < escaped.length()) {
+            char next = escaped.charAt(cursor++);
+            if (next == '\\' && escaped.startsWith("\\", cursor)) {
+                cursor++;
             } else if (next == '\\') {
-                if (at + UNIT_DIGITS > escaped.length()
-                        || !escaped.substring(at, at + UNIT_DIGITS).chars().allMatch(HexFormat::isHexDigit)) {
-                    throw text.unexpected("four hex digits in UNISTR");
+                if (cursor + CODE_UNIT_DIGITS > escaped.length()
+                        || !escaped.substring(cursor, cursor + CODE_UNIT_DIGITS)
+                                .chars()
+                                .allMatch(HexFormat::isHexDigit)) {
+                    throw tokens.unexpected("four hex digits in UNISTR");
                 }
-                next = (char) HexFormat.fromHexDigits(escaped, at, at + UNIT_DIGITS);
-                at += UNIT_DIGITS;
+                next = (char) HexFormat.fromHexDigits(escaped, cursor, cursor + CODE_UNIT_DIGITS);
+                cursor += CODE_UNIT_DIGITS;
             }
             plain.append(next);
         }

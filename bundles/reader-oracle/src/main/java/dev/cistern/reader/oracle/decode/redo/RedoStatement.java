@@ -4,14 +4,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * What one SQL_REDO says. A column that is not listed is unknown, not null.
+ * A parsed SQL_REDO text. A column that the text does not list is unknown, not null.
  *
- * @param where the row before
- * @param values those that an insert or an update sets
- * @param rowId empty unless the text has one
- * @param column the one that a LOB or XML operation concerns; empty if the text does not say
- * @param data what a LOB write writes, {@code amount} characters or bytes from {@code offset} on, which counts from 1
- * @param amount also the length that a trim leaves
+ * @param where the before image, from the WHERE clause
+ * @param values the values that an insert or an update sets
+ * @param rowId empty unless the text has a ROWID
+ * @param column the column of a LOB or XML operation; empty if the text does not name one
+ * @param data the data of a LOB write
+ * @param amount the characters or bytes that a LOB write writes, or the length after a LOB trim
+ * @param offset where a LOB write starts, counting from 1
  */
 public record RedoStatement(
         Operation operation,
@@ -24,7 +25,7 @@ public record RedoStatement(
         RedoLiteral data,
         long amount,
         long offset) {
-    /** The kinds of text. */
+    /** The kinds of statement. */
     public enum Operation {
         INSERT,
         UPDATE,
@@ -40,7 +41,11 @@ public record RedoStatement(
         IGNORE
     }
 
-    /** The row after, as far as the text shows it. */
+    /** Stands for a change that LogMiner cannot express as SQL. */
+    public static final RedoStatement UNSUPPORTED =
+            new RedoStatement(Operation.UNSUPPORTED, "", "", Map.of(), Map.of(), "", "", RedoLiteral.UNKNOWN, 0, 0);
+
+    /** The after image, as far as the text shows it. */
     public Map<String, RedoLiteral> after() {
         Map<String, RedoLiteral> after = new LinkedHashMap<>(where);
         after.putAll(values);

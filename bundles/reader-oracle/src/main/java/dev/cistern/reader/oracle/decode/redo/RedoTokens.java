@@ -1,32 +1,36 @@
 package dev.cistern.reader.oracle.decode.redo;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.support.capture.Messages;
 
-/** Steps through the tokens of SQL_REDO. It is strict: text that could be read in two ways is refused. */
+/**
+ * A cursor over the tokens of SQL_REDO. Unlike the lenient tokenizer for DDL, it rejects malformed text, since a guess
+ * could store a wrong value.
+ */
 final class RedoTokens {
     private final String sql;
-    private int at;
+    private int cursor;
 
     RedoTokens(String sql) {
         this.sql = sql;
     }
 
     boolean atEnd() {
-        skipBlanks();
-        return at == sql.length();
+        skipWhitespaceAndComments();
+        return cursor == sql.length();
     }
 
     boolean isAt(char symbol) {
-        return !atEnd() && sql.charAt(at) == symbol;
+        return !atEnd() && sql.charAt(cursor) == symbol;
     }
 
-    /** Steps over a keyword or a symbol, if it comes next. */
+    /** Consumes a keyword or a symbol if it comes next, ignoring case. */
     boolean take(String token) {
-        skipBlanks();
-        int end = at + token.length();
-        boolean found = sql.regionMatches(true, at, token, 0, token.length())
+        skipWhitespaceAndComments();
+        int end = cursor + token.length();
+        boolean found = sql.regionMatches(true, cursor, token, 0, token.length())
                 && !(isWordPart(token.charAt(token.length() - 1)) && end < sql.length() && isWordPart(sql.charAt(end)));
-        at = found ? end : at;
+        cursor = found ? end : cursor;
         return found;
     }
 
@@ -38,17 +42,17 @@ final class RedoTokens {
         }
     }
 
-    /** A word or a number without quotes. */
+    /** Consumes an unquoted word or number. */
     String word() {
-        skipBlanks();
-        int start = at;
-        while (at < sql.length() && (isWordPart(sql.charAt(at)) || ".+-".indexOf(sql.charAt(at)) >= 0)) {
-            at++;
+        skipWhitespaceAndComments();
+        int start = cursor;
+        while (cursor < sql.length() && (isWordPart(sql.charAt(cursor)) || ".+-".indexOf(sql.charAt(cursor)) >= 0)) {
+            cursor++;
         }
-        if (at == start) {
+        if (cursor == start) {
             throw unexpected("a word");
         }
-        return sql.substring(start, at);
+        return sql.substring(start, cursor);
     }
 
     long number() {
@@ -67,31 +71,33 @@ final class RedoTokens {
         return quoted('\'');
     }
 
-    /** Steps past the next occurrence of a word. Only for stretches that hold no string. */
+    /**
+     * Skips past the next occurrence of a word. Quotes are ignored, so the skipped text must hold no string literal.
+     */
     void skipPast(String word) {
-        int found = sql.indexOf(word, at);
+        int found = sql.indexOf(word, cursor);
         if (found < 0) {
             throw unexpected(word);
         }
-        at = found + word.length();
+        cursor = found + word.length();
     }
 
-    /** The message shows no part of the text, which holds users' values. */
-    CisternException unexpected(String wanted) {
+    /** Creates a syntax error. Its message quotes no part of the SQL, which holds the user's data. */
+    CisternException unexpected(String expected) {
         return CisternException.fatal(
-                "SQL_REDO cannot be read: " + wanted + " is expected at character " + (at + 1),
-                "With extended strings, LogMiner may leave quotes unescaped. Exclude the table, or go on after a gap with cdc:reposition");
+                "SQL_REDO cannot be read: " + expected + " is expected at character " + (cursor + 1),
+                "With extended strings, LogMiner may leave quotes unescaped. " + Messages.EXCLUDE_OR_SKIP);
     }
 
     private String quoted(char quote) {
         if (!isAt(quote)) {
             throw unexpected(String.valueOf(quote));
         }
-        int start = at + 1;
+        int start = cursor + 1;
         boolean doubled = false;
         for (int end = sql.indexOf(quote, start); end >= 0; end = sql.indexOf(quote, end + 2)) {
             if (end + 1 == sql.length() || sql.charAt(end + 1) != quote) {
-                at = end + 1;
+                cursor = end + 1;
                 String text = sql.substring(start, end);
                 return doubled ? text.replace("" + quote + quote, String.valueOf(quote)) : text;
             }
@@ -100,13 +106,13 @@ final class RedoTokens {
         throw unexpected("a closing " + quote);
     }
 
-    private void skipBlanks() {
-        while (at < sql.length()) {
-            int commentEnd = sql.startsWith("/*", at) ? sql.indexOf("*/", at + 2) : -1;
+    private void skipWhitespaceAndComments() {
+        while (cursor < sql.length()) {
+            int commentEnd = sql.startsWith("/*", cursor) ? sql.indexOf("*/", cursor + 2) : -1;
             if (commentEnd >= 0) {
-                at = commentEnd + 2;
-            } else if (sql.charAt(at) <= ' ') {
-                at++;
+                cursor = commentEnd + 2;
+            } else if (sql.charAt(cursor) <= ' ') {
+                cursor++;
             } else {
                 return;
             }

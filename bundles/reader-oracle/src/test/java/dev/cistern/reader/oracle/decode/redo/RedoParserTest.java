@@ -16,7 +16,7 @@ import net.jqwik.api.constraints.Chars;
 
 class RedoParserTest {
     @Property(seed = "1")
-    void anyNameAndAnyStringComeBackWhole(
+    void anyNameAndAnyStringRoundTrip(
             @ForAll @Chars({'\'', ',', ' ', '(', ')', '|', '/', '*', '=', 'a', '\\', '"', '海'}) String text) {
         String name = SqlTokens.quote(text);
         String string = "'" + text.replace("'", "''") + "'";
@@ -36,7 +36,7 @@ class RedoParserTest {
     }
 
     @Property(seed = "2", tries = 3000)
-    void damagedTextIsReadOrRefusedByName(@ForAll long seed) {
+    void corruptTextIsParsedOrRejectedWithAClearError(@ForAll long seed) {
         Random random = new Random(seed);
         StringBuilder sql = new StringBuilder(List.of(
                         "insert into \"O\".\"T\"(\"A\",\"B\") values (UNISTR('\\00E9') || 'x',/* JSON */ TO_DATE('a', 'b'));",

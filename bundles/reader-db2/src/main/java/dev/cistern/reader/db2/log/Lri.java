@@ -1,15 +1,19 @@
-package dev.cistern.reader.db2.position;
+package dev.cistern.reader.db2.log;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.reader.db2.decode.Db2LogRecord;
 
-/** A log record identifier of type 1: the log flush sequence and the log sequence number. */
+/**
+ * A log record identifier (LRI) of type 1. The parts are named as in IBM's db2LRI, and are unsigned.
+ *
+ * @param part1 the log flush sequence (LFS)
+ * @param part2 the log sequence number (LSN)
+ */
 public record Lri(long part1, long part2) implements Comparable<Lri> {
     public static final Lri NONE = new Lri(0, 0);
 
-    /** The form of its text. */
-    public static final String FORM = "\\p{XDigit}{1,16}\\.\\p{XDigit}{1,16}";
+    /** A regular expression for the text of an LRI: both parts in hex, joined by a dot. */
+    public static final String TEXT_PATTERN = "\\p{XDigit}{1,16}\\.\\p{XDigit}{1,16}";
 
     public static Lri parse(String text) {
         int dot = text.indexOf('.');
@@ -26,12 +30,12 @@ public record Lri(long part1, long part2) implements Comparable<Lri> {
                     "The server is big-endian, as on AIX or IBM Z", "Only little-endian servers can be read");
         }
         if (type != 1) {
-            throw Db2LogRecord.malformed("A position is of type " + type);
+            throw Db2LogRecord.malformed("An LRI has the unknown type " + type);
         }
         return new Lri(in.littleEndian(8), in.littleEndian(8));
     }
 
-    /** The least value above this one. It is for comparing: Db2 takes only positions that it gave. */
+    /** The smallest greater LRI. Use it only in comparisons, since Db2 reads only from LRIs that it has returned. */
     public Lri justAfter() {
         return new Lri(part1, part2 + 1);
     }

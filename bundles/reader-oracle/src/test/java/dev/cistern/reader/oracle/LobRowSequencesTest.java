@@ -16,10 +16,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Orders in which LogMiner is known to give the rows of LOB statements. A step is an operation's letter, its ROWID
- * ({@code ?} for the placeholder, {@code !} for the real one) and its arguments; a leading minus marks an undo row.
+ * Tests the sequences in which LogMiner is known to return the rows of LOB statements. A step consists of an
+ * operation's letter, its ROWID ({@code ?} for the placeholder, {@code !} for a real one) and its arguments. A leading
+ * minus marks an undo row. The letters are I(nsert), D(elete), U(pdate), C(ommit), L(ocator), W(rite), T(rim), E(rase),
+ * R(ollback) and X(ML).
  */
-class LobShapesTest {
+class LobRowSequencesTest {
     private static final String WHERE = " where \"ID\" = '1'";
 
     @TempDir
@@ -44,14 +46,14 @@ class LobShapesTest {
             U!C I? L? W?C1ab U!D -D!                      | UPDATE C=small
             I? L? W?C1ab L? W?D1x U!C                     | INSERT C=ab D=x; UPDATE C=small
             I? U!C X!D                                    | INSERT C=small D=?
-            L? W?C1ab T?C2 L? W?D1x T?D1 -U!              | doubt
-            U!C -D!                                       | UPDATE C=small; doubt
+            L? W?C1ab T?C2 L? W?D1x T?D1 -U!              | ambiguous
+            U!C -D!                                       | UPDATE C=small; ambiguous
             """)
-    void theRowsOfAStatementMakeOneChangeAndAreUndoneTogether(String steps, String expected) {
-        try (AssemblerFixture assembly = new AssemblerFixture(folder)) {
-            Stream.of((steps + " C!").split(" ")).map(step -> row(step, 1, 0)).forEach(assembly::accept);
+    void theRowsOfAStatementFormOneChangeAndAreUndoneTogether(String steps, String expected) {
+        try (AssemblerFixture fixture = new AssemblerFixture(folder)) {
+            Stream.of((steps + " C!").split(" ")).map(step -> row(step, 1, 0)).forEach(fixture::accept);
 
-            Stream<String> changes = assembly.committed.stream()
+            Stream<String> changes = fixture.committed.stream()
                     .flatMap(List::stream)
                     .map(change -> change.op()
                             + new TreeMap<>(change.values())
@@ -62,23 +64,23 @@ class LobShapesTest {
                                                             ? "?"
                                                             : cell.getValue().text()))
                                             .collect(Collectors.joining()));
-            assertThat(Stream.concat(changes, Collections.nCopies(assembly.doubts, "doubt").stream())
+            assertThat(Stream.concat(changes, Collections.nCopies(fixture.ambiguousUndos, "ambiguous").stream())
                             .collect(Collectors.joining("; ")))
                     .isEqualTo(expected);
         }
     }
 
     @Test
-    void anOldRollbackThatIsShownAgainSparesTheNextTransactionInItsSlot() {
-        try (AssemblerFixture assembly = new AssemblerFixture(folder)) {
+    void aRepeatedRollbackDoesNotEndTheNextTransactionInItsSlot() {
+        try (AssemblerFixture fixture = new AssemblerFixture(folder)) {
             RedoRow rollback = row("R!", 0xFFFF_FFFFL, 5);
             Stream.of(row("U!C", 1, 4), rollback, row("U!D", 2, 6), rollback, row("C!", 2, 7))
-                    .forEach(assembly::accept);
+                    .forEach(fixture::accept);
 
-            assertThat(assembly.committed)
+            assertThat(fixture.committed)
                     .singleElement()
                     .satisfies(changes -> assertThat(changes.get(0).values()).containsOnlyKeys("D"));
-            assertThat(assembly.open()).isEmpty();
+            assertThat(fixture.open()).isEmpty();
         }
     }
 
