@@ -40,11 +40,7 @@ final class Db2Survey {
                     .filter(listing -> included.test(listing.table().id()))
                     .toList();
             prerequisites.add(Db2TableChecks.checkStorage(captured));
-            prerequisites.add(checkColumns(
-                    captured.stream()
-                            .map(listing -> catalogue.withColumns(listing.table()))
-                            .toList(),
-                    source));
+            prerequisites.add(checkColumns(catalogue, captured, source));
         } catch (CisternException e) {
             prerequisites.add(Prerequisite.failed("Connection", e));
         }
@@ -54,7 +50,11 @@ final class Db2Survey {
                 tables.stream().map(listing -> listing.table().id()).toList());
     }
 
-    private static Prerequisite checkColumns(List<Db2Table> tables, Source source) {
+    private static Prerequisite checkColumns(
+            Db2Catalogue catalogue, List<Db2Catalogue.Listing> captured, Source source) {
+        List<Db2Table> tables = captured.stream()
+                .map(listing -> catalogue.withColumns(listing.table()))
+                .toList();
         List<String> unreadable = tables.stream()
                 .flatMap(table -> Db2TableChecks.findUnreadableColumn(table, column -> true).stream())
                 .toList();
@@ -85,11 +85,9 @@ final class Db2Survey {
                     "Log",
                     "IBM's library reads the log, which ends at " + api.status().end());
         } catch (CisternException e) {
+            String grant = "GRANT DBADM ON DATABASE TO USER " + SqlTokens.quote(user.toUpperCase(Locale.ROOT)) + ";";
             return Db2Errors.lacksAuthority(e)
-                    ? Prerequisite.failed(
-                            "Authority",
-                            e,
-                            "GRANT DBADM ON DATABASE TO USER " + SqlTokens.quote(user.toUpperCase(Locale.ROOT)) + ";")
+                    ? Prerequisite.failed("Authority", e, grant)
                     : Prerequisite.failed("Log", e);
         }
     }

@@ -115,7 +115,7 @@ class CorruptLogTest {
     }
 
     private static String format(ByteReader image) {
-        return image.hasRemaining() ? " " + SampleRows.format(TABLE, RowImage.of(image)) : "";
+        return image.hasRemaining() ? " " + SampleRows.format(TABLE, new RowImage(image)) : "";
     }
 
     private void add(int type, int transaction, String body) {

@@ -97,7 +97,7 @@ class PublishedRecordsTest {
                         form.equals("record") ? LogRecordHeader.read(bytes) : new LogRecordHeader(0, 0x4E, 2, 0),
                         bytes);
         Db2Change change = LogRecordParser.parse(logRecord, any -> true).get(0);
-        RowImage image = RowImage.of(change.after());
+        RowImage image = new RowImage(change.after());
         fields.putAll(Map.of(
                 "lri_part1",
                 logRecord.lri().part1(),

@@ -26,7 +26,7 @@ final class SampleRows {
     /** Builds an image by adding a header to a fixed section and its variable-length data. */
     static RowImage image(String hex, int fixedLength) {
         byte[] data = HexFormat.of().parseHex(hex);
-        return RowImage.of(new ByteReader(new ByteWriter()
+        return new RowImage(new ByteReader(new ByteWriter()
                 .putLittleEndian(0, 2)
                 .putLittleEndian(8 + data.length, 2)
                 .putLittleEndian(1, 2)

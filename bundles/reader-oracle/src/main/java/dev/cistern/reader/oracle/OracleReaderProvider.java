@@ -31,10 +31,7 @@ public final class OracleReaderProvider implements ReaderProvider {
     static final Setting<Duration> POLL_INTERVAL =
             Setting.duration("poll.interval", "1s", "The pause between two polls of the online redo log");
     static final Setting<ZoneId> CLOCK_ZONE = new Setting<>(
-            "server.timezone",
-            null,
-            "The time zone of the server's clock; by default its current offset from UTC",
-            text -> {
+            "server.timezone", null, "The server clock's time zone; by default its current UTC offset", text -> {
                 try {
                     return ZoneId.of(text);
                 } catch (DateTimeException e) {

@@ -63,12 +63,8 @@ public final class Veil {
     /** Encrypts or decrypts, which is the same operation in counter mode. */
     private byte[] crypt(SecretKey secret, long recordNumber, byte[] data, int offset, int length) {
         try {
-            cipher.init(
-                    Cipher.ENCRYPT_MODE,
-                    secret,
-                    new IvParameterSpec(ByteBuffer.allocate(BLOCK_BYTES)
-                            .putLong(recordNumber)
-                            .array()));
+            byte[] iv = ByteBuffer.allocate(BLOCK_BYTES).putLong(recordNumber).array();
+            cipher.init(Cipher.ENCRYPT_MODE, secret, new IvParameterSpec(iv));
             return cipher.doFinal(data, offset, length);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);

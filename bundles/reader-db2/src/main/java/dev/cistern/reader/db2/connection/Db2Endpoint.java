@@ -62,17 +62,10 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
     @Override
     public Connection connect() throws SQLException {
         Properties properties = new Properties();
-        properties.putAll(Map.of(
-                "user",
-                source.user(),
-                "password",
-                source.password(),
-                "loginTimeout",
-                "10",
-                "clientProgramName",
-                "cistern",
-                "retrieveMessagesFromServerOnGetMessage",
-                "true"));
+        properties.putAll(Map.of("user", source.user(), "password", source.password()));
+        properties.put("loginTimeout", "10");
+        properties.put("clientProgramName", "cistern");
+        properties.put("retrieveMessagesFromServerOnGetMessage", "true");
         properties.putAll(source.options());
         return DriverLoader.connect(
                 source.settings().get(DRIVER_FOLDER), "jdbc:db2://" + this, properties, "IBM's db2jcc4.jar");
@@ -102,21 +95,12 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
         if (!source.settings().get(ALIAS).isEmpty()) {
             return "";
         }
-        Map<String, String> keywords = new TreeMap<>(Map.of(
-                "DATABASE",
-                source.path(),
-                "HOSTNAME",
-                source.host(),
-                "PORT",
-                String.valueOf(source.port() < 0 ? DEFAULT_PORT : source.port()),
-                "PROTOCOL",
-                "TCPIP",
-                "UID",
-                source.user(),
-                "PWD",
-                source.password(),
-                "CONNECTTIMEOUT",
-                "10"));
+        Map<String, String> keywords = new TreeMap<>(Map.of("PROTOCOL", "TCPIP", "CONNECTTIMEOUT", "10"));
+        keywords.put("DATABASE", source.path());
+        keywords.put("HOSTNAME", source.host());
+        keywords.put("PORT", String.valueOf(source.port() < 0 ? DEFAULT_PORT : source.port()));
+        keywords.put("UID", source.user());
+        keywords.put("PWD", source.password());
         if ("true".equals(source.options().get(TLS_OPTION))) {
             keywords.putAll(Map.of(
                     "SECURITY", "SSL", "SSLSERVERCERTIFICATE", source.options().getOrDefault(CERTIFICATE_OPTION, "")));

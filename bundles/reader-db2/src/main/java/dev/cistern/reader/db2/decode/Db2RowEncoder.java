@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 
 /**
@@ -98,15 +99,11 @@ public final class Db2RowEncoder {
             });
         }
         if (op.hasAfter()) {
-            decoder.write(
-                    after,
-                    columnCount,
-                    cells,
-                    index -> {
-                        fetched.getOrDefault(index, CellWriter::absent).accept(cells);
-                        missing.add(index);
-                    },
-                    index -> {});
+            IntConsumer onMissing = index -> {
+                fetched.getOrDefault(index, CellWriter::absent).accept(cells);
+                missing.add(index);
+            };
+            decoder.write(after, columnCount, cells, onMissing, index -> {});
         }
         return writer.encoded();
     }
@@ -127,10 +124,8 @@ public final class Db2RowEncoder {
         return schemas.computeIfAbsent(columnCount, unused -> {
             TableSchema schema = capture.schemaOf(table.definition(columnCount));
             // An old row lacks the columns that were added later. The lineage must not take those columns for dropped.
-            capture.lineage()
-                    .observed(
-                            table.id(),
-                            table.columns().stream().map(Db2Column::name).toList());
+            List<String> names = table.columns().stream().map(Db2Column::name).toList();
+            capture.lineage().observed(table.id(), names);
             return schema;
         });
     }

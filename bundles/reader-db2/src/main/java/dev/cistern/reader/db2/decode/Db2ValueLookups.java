@@ -55,13 +55,8 @@ public final class Db2ValueLookups {
                     query,
                     row -> {
                         for (int index : columns) {
-                            values.put(
-                                    index,
-                                    readValue(
-                                            row,
-                                            values.size() + 1,
-                                            table,
-                                            table.columns().get(index)));
+                            Db2Column column = table.columns().get(index);
+                            values.put(index, readValue(row, values.size() + 1, table, column));
                         }
                     },
                     IntStream.range(0, key.size())

@@ -21,14 +21,10 @@ public final class RowImage {
     private final int start;
     private final int length;
 
-    private RowImage(ByteReader bytes) {
+    public RowImage(ByteReader bytes) {
         data = bytes.array();
         start = bytes.position();
         length = bytes.remaining();
-    }
-
-    public static RowImage of(ByteReader bytes) {
-        return new RowImage(bytes);
     }
 
     /** Whether this is an overflow record: a row that outgrew its page and was moved to another. */

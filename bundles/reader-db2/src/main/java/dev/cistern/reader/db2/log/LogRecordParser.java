@@ -1,5 +1,8 @@
 package dev.cistern.reader.db2.log;
 
+import static dev.cistern.reader.db2.log.Db2Change.NO_IMAGE;
+
+import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.reader.db2.log.Db2Change.Kind;
 import java.util.ArrayList;
@@ -36,7 +39,7 @@ public final class LogRecordParser {
     private final Db2LogRecord logRecord;
     private final ByteReader in;
     private final List<Db2Change> changes = new ArrayList<>(1);
-    private int table;
+    private int tableIds;
 
     private LogRecordParser(Db2LogRecord logRecord, ByteReader body) {
         this.logRecord = logRecord;
@@ -52,8 +55,8 @@ public final class LogRecordParser {
         int component = in.u8();
         int function = in.u8();
         if (component == DATA_MANAGER) {
-            table = readTableIds();
-            if (!parseDefinitionChange(function) && wanted.test(table)) {
+            tableIds = readTableIds();
+            if (!parseDefinitionChange(function) && wanted.test(tableIds)) {
                 parseDataRecord(function);
             }
         } else if (component == DATA_OBJECT_MANAGER) {
@@ -62,8 +65,7 @@ public final class LogRecordParser {
             parseDdlStatement(function);
         } else if (!OUT_OF_ROW_MANAGERS.contains(component)
                 && logRecord.header().isUndoable()) {
-            throw Db2LogRecord.malformed(
-                    "The log record at " + logRecord.lri() + " has the unknown component " + component);
+            throw malformed("has the unknown component " + component);
         }
         return changes;
     }
@@ -117,21 +119,16 @@ public final class LogRecordParser {
         ByteReader first = readImage();
         if (kind == Kind.UPDATE) {
             in.skip(20);
-            changes.add(new Db2Change(kind, logRecord.lri(), table, rid, false, first, readImage()));
+            add(kind, rid, first, readImage());
         } else {
-            changes.add(new Db2Change(
-                    kind,
-                    logRecord.lri(),
-                    table,
-                    rid,
-                    decomposed,
-                    kind == Kind.DELETE ? first : Db2Change.NO_IMAGE,
-                    kind == Kind.INSERT ? first : Db2Change.NO_IMAGE));
+            ByteReader before = kind == Kind.DELETE ? first : NO_IMAGE;
+            ByteReader after = kind == Kind.INSERT ? first : NO_IMAGE;
+            changes.add(new Db2Change(kind, logRecord.lri(), tableIds, rid, decomposed, before, after));
         }
         // No sample from a real server confirms the image's offset in an empty-page record. As a check, the image must
         // end exactly where the record ends.
         if (page == Page.EMPTY && in.hasRemaining()) {
-            throw Db2LogRecord.malformed("The log record at " + logRecord.lri() + " has extra bytes after its row");
+            throw malformed("has extra bytes after its row");
         }
     }
 
@@ -149,21 +146,13 @@ public final class LogRecordParser {
         for (int i = 0; i < count; i++) {
             long rid = in.bigEndian(RID_BYTES);
             in.skip(2);
-            changes.add(new Db2Change(
-                    Kind.INSERT,
-                    logRecord.lri(),
-                    table,
-                    rid,
-                    false,
-                    Db2Change.NO_IMAGE,
-                    inserted ? readImage() : Db2Change.NO_IMAGE));
+            add(Kind.INSERT, rid, NO_IMAGE, inserted ? readImage() : NO_IMAGE);
         }
         if (!inserted) {
             requireCompensation();
             Collections.reverse(changes);
         } else if (in.hasRemaining()) {
-            throw Db2LogRecord.malformed(
-                    "The log record at " + logRecord.lri() + " has extra bytes after its " + count + " rows");
+            throw malformed("has extra bytes after its " + count + " rows");
         }
     }
 
@@ -173,14 +162,14 @@ public final class LogRecordParser {
         header.skip(2);
         int length = (int) header.littleEndian(2);
         if (length <= 4) {
-            throw Db2LogRecord.malformed("The log record at " + logRecord.lri() + " has a row of " + length + " bytes");
+            throw malformed("has a row of " + length + " bytes");
         }
         return in.slice(length);
     }
 
     private void parseObjectRecord(int function) {
         int objectIds = readTableIds();
-        table = readTableIds();
+        tableIds = readTableIds();
         switch (function) {
             case 101, 130 -> add(Kind.CREATE, 0);
             // It is not confirmed which pair of ids identifies a partition, so both pairs are kept.
@@ -196,7 +185,7 @@ public final class LogRecordParser {
 
     /** Parses a DDL statement record. Two layouts are published, so the text is used only if the lengths add up. */
     private void parseDdlStatement(int function) {
-        table = readTableIds();
+        tableIds = readTableIds();
         if (function == 5) {
             add(Kind.STATEMENT, 0);
         } else if (function == 4 && in.remaining() >= 18) {
@@ -210,15 +199,13 @@ public final class LogRecordParser {
             }
             boolean complete = remainingBytes == 0 && otherEntryBytes + length == in.remaining();
             in.skip(complete ? (int) otherEntryBytes : in.remaining());
-            changes.add(new Db2Change(
-                    Kind.STATEMENT, logRecord.lri(), table, 0, false, Db2Change.NO_IMAGE, in.slice(in.remaining())));
+            add(Kind.STATEMENT, 0, NO_IMAGE, in.slice(in.remaining()));
         }
     }
 
     private void requireCompensation() {
         if (!logRecord.header().isCompensation()) {
-            throw Db2LogRecord.malformed(
-                    "The log record at " + logRecord.lri() + " undoes a change, but is not a compensation record");
+            throw malformed("undoes a change, but is not a compensation record");
         }
     }
 
@@ -227,6 +214,14 @@ public final class LogRecordParser {
     }
 
     private void add(Kind kind, long detail) {
-        changes.add(new Db2Change(kind, logRecord.lri(), table, detail));
+        add(kind, detail, NO_IMAGE, NO_IMAGE);
+    }
+
+    private void add(Kind kind, long detail, ByteReader before, ByteReader after) {
+        changes.add(new Db2Change(kind, logRecord.lri(), tableIds, detail, false, before, after));
+    }
+
+    private CisternException malformed(String problem) {
+        return Db2LogRecord.malformed("The log record at " + logRecord.lri() + " " + problem);
     }
 }

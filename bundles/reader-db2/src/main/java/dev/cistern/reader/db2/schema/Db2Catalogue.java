@@ -44,19 +44,12 @@ public final class Db2Catalogue {
         session.each(TABLES, row -> {
             TableId id = new TableId(database, row.getString(1), row.getString(2));
             if (!tables.containsKey(id)) {
-                Db2Table table = new Db2Table(
-                        id,
-                        new ArrayList<>(List.of(Db2Change.tableIds(row.getInt(3), row.getInt(4)))),
-                        List.of(),
-                        List.of(),
-                        0);
-                tables.put(
-                        id,
-                        new Listing(
-                                table,
-                                JdbcSession.text(row, 7).matches("[YL]"),
-                                JdbcSession.text(row, 8).matches("[VB]"),
-                                JdbcSession.text(row, 9).equals("Y")));
+                List<Integer> ownIds = new ArrayList<>(List.of(Db2Change.tableIds(row.getInt(3), row.getInt(4))));
+                Db2Table table = new Db2Table(id, ownIds, List.of(), List.of(), 0);
+                boolean dataCapture = JdbcSession.text(row, 7).matches("[YL]");
+                boolean valueCompression = JdbcSession.text(row, 8).matches("[VB]");
+                boolean columnOrganized = JdbcSession.text(row, 9).equals("Y");
+                tables.put(id, new Listing(table, dataCapture, valueCompression, columnOrganized));
             }
             List<Integer> ids = requireNonNull(tables.get(id)).table().ids();
             int partition = Db2Change.tableIds(row.getInt(5), row.getInt(6));

@@ -62,22 +62,14 @@ public record Db2Column(
     }
 
     Column toColumn() {
+        LogicalType logical = logicalType();
         boolean scaled = type == Db2Type.DECIMAL || type == Db2Type.TIMESTAMP;
         boolean sized = type == Db2Type.DECIMAL
-                || ((logicalType() == LogicalType.TEXT || logicalType() == LogicalType.BINARY)
-                        && !type.isNeverLogged());
+                || ((logical == LogicalType.TEXT || logical == LogicalType.BINARY) && !type.isNeverLogged());
         String arguments = sized ? "(" + length + (scaled ? "," + scale : "") + ")" : scaled ? "(" + scale + ")" : "";
-        String toColumn = typeName + arguments + (logicalType() != type.logicalType() ? " FOR BIT DATA" : "");
+        String declared = typeName + arguments + (logical != type.logicalType() ? " FOR BIT DATA" : "");
         return new Column(
-                name,
-                logicalType(),
-                null,
-                toColumn,
-                sized ? length : -1,
-                scaled ? scale : -1,
-                nullable,
-                null,
-                List.of());
+                name, logical, null, declared, sized ? length : -1, scaled ? scale : -1, nullable, null, List.of());
     }
 
     void writeTo(ByteWriter out) {

@@ -19,27 +19,22 @@ public final class Db2TableChecks {
         List<TableId> unlogged = tablesWhere(captured, listing -> !listing.dataCapture());
         List<TableId> compressed = tablesWhere(captured, Db2Catalogue.Listing::valueCompression);
         List<TableId> columnOrganized = tablesWhere(captured, Db2Catalogue.Listing::columnOrganized);
-        return Prerequisite.ok(
-                        "Data capture",
-                        captured.size() - unlogged.size() + " of " + captured.size()
-                                + " captured tables have DATA CAPTURE CHANGES")
-                .orFail(
-                        unlogged.isEmpty(),
-                        "The log lacks the changes of " + Messages.listNames(unlogged) + ".",
-                        Messages.alterStatements(unlogged, "DATA CAPTURE CHANGES"))
+        String[] fixes = Stream.concat(
+                        Stream.of(Messages.alterStatements(unlogged, "DATA CAPTURE CHANGES")),
+                        Stream.of(Messages.alterStatements(compressed, "DEACTIVATE VALUE COMPRESSION")))
+                .toArray(String[]::new);
+        String counts = (captured.size() - unlogged.size()) + " of " + captured.size();
+        return Prerequisite.ok("Data capture", counts + " captured tables have DATA CAPTURE CHANGES")
+                .orFail(unlogged.isEmpty(), "The log lacks the changes of " + Messages.listNames(unlogged) + ".", fixes)
                 .orFail(
                         compressed.isEmpty(),
                         "Rows with VALUE COMPRESSION cannot be read. Exclude or reorganize "
                                 + Messages.listNames(compressed) + ".",
-                        Stream.of(
-                                        Messages.alterStatements(unlogged, "DATA CAPTURE CHANGES"),
-                                        Messages.alterStatements(compressed, "DEACTIVATE VALUE COMPRESSION"))
-                                .flatMap(Stream::of)
-                                .toArray(String[]::new))
+                        fixes)
                 .orFail(
                         columnOrganized.isEmpty(),
-                        "Tables that are organized by column cannot be read. Exclude "
-                                + Messages.listNames(columnOrganized) + ".");
+                        "Column-organized tables cannot be read. Exclude " + Messages.listNames(columnOrganized) + ".",
+                        fixes);
     }
 
     /**

@@ -146,7 +146,7 @@ public final class Db2Finisher implements Finisher {
             encoders.put(table.id(), encoder);
         }
         Op op = change.kind() == Kind.INSERT ? Op.INSERT : change.kind() == Kind.UPDATE ? Op.UPDATE : Op.DELETE;
-        records.accept(encoder.encode(op, RowImage.of(change.before()), RowImage.of(change.after()), change.lri()));
+        records.accept(encoder.encode(op, new RowImage(change.before()), new RowImage(change.after()), change.lri()));
     }
 
     private void applyDdl(Db2Change change) {

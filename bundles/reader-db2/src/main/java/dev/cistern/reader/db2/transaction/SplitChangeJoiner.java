@@ -7,6 +7,7 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.reader.db2.decode.RowImage;
 import dev.cistern.reader.db2.log.Db2Change;
+import dev.cistern.reader.db2.log.Db2Change.Kind;
 import dev.cistern.reader.db2.log.Db2LogRecord;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,16 +26,16 @@ public final class SplitChangeJoiner {
      * Accepts a row change. Returns the complete change, or empty if parts are still missing or the row is internal.
      */
     public Optional<Db2Change> accept(Db2Change change) {
-        RowImage before = RowImage.of(change.before());
-        RowImage after = RowImage.of(change.after());
+        RowImage before = new RowImage(change.before());
+        RowImage after = new RowImage(change.after());
         if (before.isInternal() || after.isInternal()) {
             return Optional.empty();
         }
         if (before.isPointer() || after.isPointer()) {
             pointer = copyIfNoneHeld(pointer, change);
-        } else if (change.kind() == Db2Change.Kind.DELETE && before.isOverflow()) {
+        } else if (change.kind() == Kind.DELETE && before.isOverflow()) {
             oldOverflow = copyIfNoneHeld(oldOverflow, change);
-        } else if (change.kind() == Db2Change.Kind.INSERT && after.isOverflow()) {
+        } else if (change.kind() == Kind.INSERT && after.isOverflow()) {
             newOverflow = copyIfNoneHeld(newOverflow, change);
         } else {
             requireNone(pointer, oldOverflow, newOverflow);
@@ -52,8 +53,8 @@ public final class SplitChangeJoiner {
     private Optional<Db2Change> joinOverflow() {
         Db2Change home = pointer;
         if (home == null
-                || RowImage.of(home.before()).isPointer() != (oldOverflow != null)
-                || RowImage.of(home.after()).isPointer() != (newOverflow != null)) {
+                || new RowImage(home.before()).isPointer() != (oldOverflow != null)
+                || new RowImage(home.after()).isPointer() != (newOverflow != null)) {
             return Optional.empty();
         }
         Db2Change oldRow = requireNonNullElse(oldOverflow, home);
@@ -64,8 +65,7 @@ public final class SplitChangeJoiner {
         pointer = null;
         oldOverflow = null;
         newOverflow = null;
-        boolean half = home.kind() != Db2Change.Kind.UPDATE
-                && (home.decomposed() || oldRow.decomposed() || newRow.decomposed());
+        boolean half = home.kind() != Kind.UPDATE && (home.decomposed() || oldRow.decomposed() || newRow.decomposed());
         return Optional.of(new Db2Change(
                 home.kind(), home.lri(), home.tableIds(), home.detail(), half, oldRow.before(), newRow.after()));
     }
@@ -76,7 +76,7 @@ public final class SplitChangeJoiner {
             requireNone(deleted);
             return Optional.of(change);
         }
-        if (change.kind() == Db2Change.Kind.DELETE) {
+        if (change.kind() == Kind.DELETE) {
             deleteHalf = copyIfNoneHeld(deleted, change);
             return Optional.empty();
         }
@@ -87,7 +87,7 @@ public final class SplitChangeJoiner {
         // A row that moves to another partition has other ids there. So the delete's ids go into the detail, and the
         // caller checks that both halves belong to one table.
         return Optional.of(new Db2Change(
-                Db2Change.Kind.UPDATE,
+                Kind.UPDATE,
                 change.lri(),
                 change.tableIds(),
                 deleted.tableIds(),

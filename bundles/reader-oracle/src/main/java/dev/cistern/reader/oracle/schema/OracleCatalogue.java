@@ -130,14 +130,9 @@ public final class OracleCatalogue {
                 tablesQuery,
                 row -> {
                     TableId id = id(row.getString(1), row.getString(2));
-                    tables.put(
-                            id,
-                            new OracleTable(
-                                    id,
-                                    row.getLong(3),
-                                    new TreeSet<>(),
-                                    row.getString(4).equals("YES") || row.getString(5) != null,
-                                    TableColumns.UNKNOWN));
+                    long objectId = row.getLong(3);
+                    boolean hasParts = row.getString(4).equals("YES") || row.getString(5) != null;
+                    tables.put(id, new OracleTable(id, objectId, new TreeSet<>(), hasParts, TableColumns.UNKNOWN));
                 },
                 parameters);
         session.each(

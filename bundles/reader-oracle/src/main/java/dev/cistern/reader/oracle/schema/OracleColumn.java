@@ -43,13 +43,14 @@ public record OracleColumn(
     }
 
     Column toColumn() {
+        int scale = Math.max(-1, type.scale());
         return new Column(
                 name,
                 type.logicalType(),
                 null,
                 type.toString(),
                 type.length(),
-                Math.max(-1, type.scale()),
+                scale,
                 nullable,
                 defaultValue,
                 List.of());

@@ -88,12 +88,9 @@ public final class OracleDdl {
         boolean parsed = tryParse(grammar::alter)
                 && before.layout().isKnown()
                 && row.scn() > before.layout().readAtScn();
-        OracleTable table = new OracleTable(
-                before.id(),
-                before.objectId(),
-                before.partIds(),
-                before.hasParts() || grammar.hasParts(),
-                TableColumns.UNKNOWN);
+        boolean hasParts = before.hasParts() || grammar.hasParts();
+        OracleTable table =
+                new OracleTable(before.id(), before.objectId(), before.partIds(), hasParts, TableColumns.UNKNOWN);
         if (grammar.movesRows() && capture.includes(table.id())) {
             capture.warn(
                     "partitions of " + table.id(),

@@ -13,44 +13,9 @@ import java.util.List;
  */
 final class OracleDdlGrammar {
     private static final String[] ELEMENT_ENDS = {",", ")", ";", "ADD", "MODIFY", "DROP", "SET"};
-    private static final String[] DEFAULT_ENDS = {
-        ",",
-        ")",
-        ";",
-        "ADD",
-        "MODIFY",
-        "DROP",
-        "SET",
-        "NOT",
-        "NULL",
-        "CONSTRAINT",
-        "PRIMARY",
-        "UNIQUE",
-        "CHECK",
-        "REFERENCES",
-        "ENCRYPT",
-        "ANNOTATIONS",
-        "LOB"
-    };
-
-    /** The keywords that can follow a column's name when the type is omitted. */
-    private static final String[] NO_TYPE = {
-        "AS",
-        "GENERATED",
-        "DEFAULT",
-        "NOT",
-        "NULL",
-        "CONSTRAINT",
-        "PRIMARY",
-        "UNIQUE",
-        "CHECK",
-        "REFERENCES",
-        "VISIBLE",
-        "INVISIBLE",
-        "ENCRYPT",
-        "DECRYPT",
-        "COLLATE",
-        "ANNOTATIONS"
+    /** The keywords that can follow either a column's name or its default value. */
+    private static final String[] COLUMN_CLAUSES = {
+        "NOT", "NULL", "CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES", "ENCRYPT", "ANNOTATIONS"
     };
 
     private final SqlTokens tokens;
@@ -170,8 +135,19 @@ final class OracleDdlGrammar {
         return other;
     }
 
+    private boolean isAtElementEnd() {
+        return tokens.atEnd() || tokens.is(ELEMENT_ENDS);
+    }
+
+    /** Whether the token after a column's name starts something other than a type. */
+    private boolean isTypeOmitted() {
+        return tokens.is(ELEMENT_ENDS)
+                || tokens.is(COLUMN_CLAUSES)
+                || tokens.is("AS", "GENERATED", "DEFAULT", "VISIBLE", "INVISIBLE", "DECRYPT", "COLLATE");
+    }
+
     private void skipElement() {
-        while (!tokens.atEnd() && !tokens.is(ELEMENT_ENDS)) {
+        while (!isAtElementEnd()) {
             if (!tokens.takePhrase("DELETE", "SET", "NULL")) {
                 tokens.skip();
             }
@@ -199,7 +175,7 @@ final class OracleDdlGrammar {
         } else if (!skipNonColumn("UNIQUE", "FOREIGN", "CHECK", "SUPPLEMENTAL", "OVERFLOW", "SCOPE", "CLUSTERING")) {
             String name = tokens.next();
             require(columns.stream().noneMatch(column -> column.name().equals(name)));
-            boolean typed = !tokens.is(NO_TYPE) && !tokens.is(ELEMENT_ENDS);
+            boolean typed = !isTypeOmitted();
             OracleColumn column = attributes(
                     new OracleColumn(name, DataType.read(typed ? tokens : new SqlTokens("")), Role.PLAIN, true, null));
             require(typed || column.role() == Role.VIRTUAL);
@@ -214,22 +190,13 @@ final class OracleDdlGrammar {
     }
 
     private void modify() {
-        if (skipNonColumn(
-                "CONSTRAINT",
-                "PRIMARY",
-                "UNIQUE",
-                "DEFAULT",
-                "LOB",
-                "NESTED",
-                "VARRAY",
-                "COLUMN",
-                "CLUSTERING",
-                "OPAQUE")) {
+        if (skipNonColumn("CONSTRAINT", "PRIMARY", "UNIQUE", "DEFAULT", "CLUSTERING")
+                || skipNonColumn("LOB", "NESTED", "VARRAY", "COLUMN", "OPAQUE")) {
             return;
         }
         int index = indexOf(tokens.next());
         OracleColumn previous = columns.get(index);
-        DataType type = tokens.is(NO_TYPE) || tokens.is(ELEMENT_ENDS) ? previous.type() : DataType.read(tokens);
+        DataType type = isTypeOmitted() ? previous.type() : DataType.read(tokens);
         require(type.kind() != OracleType.OTHER || type.equals(previous.type()));
         orderKnown &=
                 type.kind() == previous.type().kind() || previous.type().kind().preservesColumnOrder();
@@ -243,14 +210,15 @@ final class OracleDdlGrammar {
         boolean nullable = column.nullable();
         String defaultValue = column.defaultValue();
         Role role = column.role();
-        while (!tokens.atEnd() && !tokens.is(ELEMENT_ENDS)) {
+        while (!isAtElementEnd()) {
             if (tokens.takePhrase("BY", "DEFAULT")) {
                 tokens.takePhrase("ON", "NULL");
             } else if (tokens.take("DEFAULT")) {
                 nullable &= !tokens.takePhrase("ON", "NULL");
                 int start = tokens.offset();
-                tokens.skip();
-                tokens.skipTo(DEFAULT_ENDS);
+                do {
+                    tokens.skip();
+                } while (!isAtElementEnd() && !tokens.is(COLUMN_CLAUSES) && !tokens.is("LOB"));
                 defaultValue = tokens.textSince(start).equalsIgnoreCase("NULL") ? null : tokens.textSince(start);
             } else if (tokens.takePhrase("PRIMARY", "KEY")) {
                 key = List.of(column.name());

@@ -3,7 +3,6 @@ package dev.cistern.reader.oracle.schema;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.support.capture.SchemaHistoryFormat;
@@ -48,10 +47,8 @@ public final class OracleSchemaHistory {
     public void initialize() {
         List.copyOf(byName.values()).forEach(this::remove);
         catalogue.tables().forEach(this::put);
-        capture.state()
-                .put(
-                        INITIAL_SCN_KEY,
-                        new ByteWriter().putVarLong(catalogue.currentScn()).toByteArray());
+        byte[] scn = new ByteWriter().putVarLong(catalogue.currentScn()).toByteArray();
+        capture.state().put(INITIAL_SCN_KEY, scn);
         loadCapturedColumns();
     }
 
@@ -79,8 +76,8 @@ public final class OracleSchemaHistory {
                         .filter(table -> table.layout().isKnown())
                         .collect(Collectors.toMap(
                                 OracleTable::id,
-                                table -> table.layout().definition(table.id()).columns().stream()
-                                        .map(Column::name)
+                                table -> table.layout().visible().stream()
+                                        .map(OracleColumn::name)
                                         .toList())));
     }
 
@@ -193,11 +190,8 @@ public final class OracleSchemaHistory {
         }
         OracleTable live = catalogue.tableOf(objectId).orElse(null);
         if (live == null) {
-            unknownObjects.put(
-                    objectId,
-                    objectId == 0 || catalogue.exists(objectId)
-                            ? UnknownObject.NOT_A_USER_TABLE
-                            : UnknownObject.DROPPED);
+            boolean dropped = objectId != 0 && !catalogue.exists(objectId);
+            unknownObjects.put(objectId, dropped ? UnknownObject.DROPPED : UnknownObject.NOT_A_USER_TABLE);
             return null;
         }
         OracleTable owner = findByObjectId(live.objectId())

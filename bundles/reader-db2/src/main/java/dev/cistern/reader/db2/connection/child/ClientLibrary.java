@@ -57,25 +57,8 @@ final class ClientLibrary {
         }
         connection = handle.getValue();
         boolean failed = alias.isEmpty()
-                ? callFails(
-                        "SQLDriverConnect",
-                        connection,
-                        Pointer.NULL,
-                        cString(connectionString),
-                        SQL_NTS,
-                        Pointer.NULL,
-                        (short) 0,
-                        new ShortByReference(),
-                        SQL_DRIVER_NOPROMPT)
-                : callFails(
-                        "SQLConnect",
-                        connection,
-                        cString(alias),
-                        SQL_NTS,
-                        cString(user),
-                        SQL_NTS,
-                        cString(password),
-                        SQL_NTS);
+                ? driverConnectFails(cString(connectionString))
+                : connectFails(cString(alias), cString(user), cString(password));
         return failed || callFails("SQLSetConnectAttr", connection, SQL_ATTR_AUTOCOMMIT, new Pointer(1), 0)
                 ? readDiagnostics()
                 : 0;
@@ -123,20 +106,23 @@ final class ClientLibrary {
         return buffer.getByteArray(0, Math.max(0, Math.min(bufferBytes, info.getInt(StructLayouts.INFO_BYTES))));
     }
 
+    private boolean connectFails(byte[] alias, byte[] user, byte[] password) {
+        return callFails("SQLConnect", connection, alias, SQL_NTS, user, SQL_NTS, password, SQL_NTS);
+    }
+
+    private boolean driverConnectFails(byte[] keywords) {
+        ShortByReference length = new ShortByReference();
+        return callFails(
+                "SQLDriverConnect", connection, null, keywords, SQL_NTS, null, (short) 0, length, SQL_DRIVER_NOPROMPT);
+    }
+
     private int readDiagnostics() {
         IntByReference code = new IntByReference();
         ShortByReference length = new ShortByReference();
         byte[] text = new byte[MAX_MESSAGE_BYTES];
+        byte[] state = new byte[6];
         if (!callFails(
-                "SQLGetDiagRec",
-                SQL_HANDLE_DBC,
-                connection,
-                (short) 1,
-                new byte[6],
-                code,
-                text,
-                MAX_MESSAGE_BYTES,
-                length)) {
+                "SQLGetDiagRec", SQL_HANDLE_DBC, connection, (short) 1, state, code, text, MAX_MESSAGE_BYTES, length)) {
             message = new String(text, 0, Math.max(0, Math.min(MAX_MESSAGE_BYTES - 1, length.getValue())), UTF_8);
         }
         return code.getValue() < 0 ? code.getValue() : LogReaderProcess.NO_DIAGNOSTICS;

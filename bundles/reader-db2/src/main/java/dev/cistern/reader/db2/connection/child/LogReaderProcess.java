@@ -71,11 +71,8 @@ public final class LogReaderProcess {
             try {
                 ClientLibrary loaded = new ClientLibrary(login[0]);
                 library = loaded;
-                respond(
-                        loaded.connect(login[1], login[2], login[3], login[4]),
-                        loaded.message(),
-                        loaded.info(),
-                        new byte[0]);
+                int sqlcode = loaded.connect(login[1], login[2], login[3], login[4]);
+                respond(sqlcode, loaded.message(), loaded.info(), new byte[0]);
             } catch (UnsatisfiedLinkError e) {
                 respond(NO_LIBRARY, String.valueOf(e.getMessage()), new byte[StructLayouts.INFO_SIZE], new byte[0]);
             }
@@ -86,11 +83,8 @@ public final class LogReaderProcess {
             int bufferBytes = in.readInt();
             submit(READ_TIMEOUT_SECONDS, () -> {
                 ClientLibrary loaded = requireNonNull(library);
-                respond(
-                        loaded.readLog(part1, part2, bufferBytes),
-                        loaded.message(),
-                        loaded.info(),
-                        loaded.records(bufferBytes));
+                int sqlcode = loaded.readLog(part1, part2, bufferBytes);
+                respond(sqlcode, loaded.message(), loaded.info(), loaded.records(bufferBytes));
             });
         }
     }

@@ -84,13 +84,9 @@ public final class RedoLogCatalogue {
     /** The logs of a redo thread from the last missing sequence number to the newest log, oldest first. */
     public List<LogStart> contiguousLogs(int thread) {
         NavigableMap<Long, LogStart> all = new TreeMap<>();
+        JdbcSession.RowConsumer collect = row -> all.put(row.getLong(1), new LogStart(row.getLong(1), row.getLong(4)));
         for (String query : List.of(ONLINE, ARCHIVED)) {
-            session.each(
-                    query,
-                    row -> all.put(row.getLong(1), new LogStart(row.getLong(1), row.getLong(4))),
-                    thread,
-                    0,
-                    Long.MAX_VALUE);
+            session.each(query, collect, thread, 0, Long.MAX_VALUE);
         }
         long oldest = all.isEmpty() ? 0 : all.lastKey();
         while (all.containsKey(oldest - 1)) {
@@ -122,23 +118,18 @@ public final class RedoLogCatalogue {
 
     private Map<Long, RedoLogFile> list(String query, int thread, long first, long last) {
         Map<Long, RedoLogFile> files = new HashMap<>();
-        session.each(
-                query,
-                row -> {
-                    RedoLogFile.State state = switch (row.getString(2)) {
-                        case "A" -> RedoLogFile.State.ARCHIVED;
-                        case "CURRENT" -> RedoLogFile.State.CURRENT;
-                        default -> RedoLogFile.State.FILLED;
-                    };
-                    files.computeIfAbsent(
-                                    row.getLong(1),
-                                    sequence -> new RedoLogFile(thread, sequence, state, new ArrayList<>()))
-                            .fileNames()
-                            .add(row.getString(3));
-                },
-                thread,
-                first,
-                last);
+        JdbcSession.RowConsumer collect = row -> {
+            RedoLogFile.State state = switch (row.getString(2)) {
+                case "A" -> RedoLogFile.State.ARCHIVED;
+                case "CURRENT" -> RedoLogFile.State.CURRENT;
+                default -> RedoLogFile.State.FILLED;
+            };
+            files.computeIfAbsent(
+                            row.getLong(1), sequence -> new RedoLogFile(thread, sequence, state, new ArrayList<>()))
+                    .fileNames()
+                    .add(row.getString(3));
+        };
+        session.each(query, collect, thread, first, last);
         return files;
     }
 }

@@ -35,8 +35,9 @@ public record RedoRow(
     public static final int LOB_LOCATOR = 9;
     public static final int LOB_WRITE = 10;
     public static final int LOB_TRIM = 11;
-    public static final int LOB_ERASE_DOCUMENTED = 28;
+    /** Oracle's documentation gives 28 for this operation, so both codes are mined. */
     public static final int LOB_ERASE = 29;
+
     public static final int MISSING_SCN = 34;
     public static final int ROLLBACK = 36;
     public static final int XML_BEGIN = 68;
@@ -71,20 +72,9 @@ public record RedoRow(
         return !rowId.isEmpty() && !rowId.endsWith("AAAAAAAAAAAA");
     }
 
-    public RedoRow withRowIdAndSql(String newRowId, String newSql) {
+    public RedoRow withRowIdAndSql(String rowId, String sql) {
         return new RedoRow(
-                thread,
-                sequence,
-                address,
-                scn,
-                clockSeconds,
-                operationCode,
-                xid,
-                undo,
-                objectId,
-                owner,
-                newRowId,
-                newSql);
+                thread, sequence, address, scn, clockSeconds, operationCode, xid, undo, objectId, owner, rowId, sql);
     }
 
     public ByteWriter writeTo(ByteWriter out) {

@@ -146,13 +146,10 @@ final class RedoThreadReader implements AutoCloseable {
         for (RedoLogFile file = files.get(sequence + tasks.size());
                 file != null && (tasks.isEmpty() || file.state() == RedoLogFile.State.ARCHIVED);
                 file = files.get(sequence + tasks.size())) {
-            boolean isNext = tasks.isEmpty();
+            int attempt = tasks.isEmpty() ? failures : 0;
+            long after = tasks.isEmpty() ? afterAddress : 0;
             tasks.add(new MiningTask(
-                    context.pool(),
-                    file,
-                    isNext ? failures : 0,
-                    isNext ? afterAddress : 0,
-                    context.bufferBytes() / context.connections()));
+                    context.pool(), file, attempt, after, context.bufferBytes() / context.connections()));
             if (file.state() != RedoLogFile.State.ARCHIVED) {
                 break;
             }
