@@ -20,43 +20,61 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Syncs Karaf's own files soon after they change. Karaf rewrites its settings and its bundles in place and syncs nothing, so
- * a power cut could leave them empty, and the container unable to start.
+ * Syncs Karaf's own files soon after they change. Karaf rewrites its settings and its bundles in place and syncs nothing,
+ * so a power cut could leave those files empty and the container unable to start.
+ *
+ * <p>Folders are walked only after an event. Bundle events cover the bundle cache. The file system's events cover {@code
+ * etc/}, because Configuration Admin's events miss files such as {@code users.properties}, and do not say when a file has
+ * been written. All walks run on one thread.
  */
 @Component
 public final class ContainerSync {
     private static final Logger LOG = LoggerFactory.getLogger(ContainerSync.class);
-    private static final Duration PAUSE = Duration.ofMillis(250);
-    /** The state of the features is saved some time after their bundles change. */
-    private static final long UNSETTLED_NANOS = Duration.ofSeconds(15).toNanos();
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(250);
+
+    /** Karaf saves the state of its features some time after their bundles change, so syncing continues this long. */
+    private static final long BUNDLE_SETTLE_NANOS = Duration.ofSeconds(15).toNanos();
 
     private final Path etc;
     private final Path data;
+    private final FolderChanges etcChanges;
+
+    /** For each walked folder, the modification time and size that each file had when it was last synced. */
     private final Map<Path, Map<Path, String>> syncedByFolder = new HashMap<>();
-    private final PeriodicTask thread;
-    private volatile long lastChangeNanos = System.nanoTime();
+
+    private final PeriodicTask task;
+
+    private volatile long lastBundleEventNanos = System.nanoTime();
+    private boolean etcNeedsSync;
 
     @Activate
     public ContainerSync(BundleContext context) {
         etc = Path.of(context.getProperty("karaf.etc"));
         data = Path.of(context.getProperty("karaf.data"));
-        context.addBundleListener(event -> lastChangeNanos = System.nanoTime());
-        thread = new PeriodicTask("cistern-container-sync", PAUSE, this::syncChanges);
+        etcChanges = new FolderChanges(etc);
+        context.addBundleListener(event -> lastBundleEventNanos = System.nanoTime());
+        task = new PeriodicTask("cistern-container-sync", CHECK_INTERVAL, this::syncChanges);
     }
 
     @Deactivate
-    void deactivate() {
-        thread.close();
+    void deactivate() throws IOException {
+        task.close();
+        etcChanges.close();
     }
 
     private void syncChanges() {
-        syncChangesIn(etc);
-        if (System.nanoTime() - lastChangeNanos < UNSETTLED_NANOS) {
+        boolean bundlesChanging = System.nanoTime() - lastBundleEventNanos < BUNDLE_SETTLE_NANOS;
+        // The events are taken before the walk, so that a write during the walk causes another walk.
+        if (etcChanges.poll() || bundlesChanging || etcNeedsSync) {
+            etcNeedsSync = !syncChangesIn(etc);
+        }
+        if (bundlesChanging) {
             List.of("cache", "kar").forEach(name -> syncChangesIn(data.resolve(name)));
         }
     }
 
-    private void syncChangesIn(Path folder) {
+    /** Returns false if the walk failed and must be repeated. */
+    private boolean syncChangesIn(Path folder) {
         Map<Path, String> before = syncedByFolder.getOrDefault(folder, Map.of());
         Map<Path, String> synced = new HashMap<>();
         try (Stream<Path> files = Files.find(folder, Integer.MAX_VALUE, ContainerSync::isSafeToOpen)) {
@@ -69,8 +87,10 @@ public final class ContainerSync {
                 synced.put(file, version);
             }
             syncedByFolder.put(folder, synced);
+            return true;
         } catch (IOException | UncheckedIOException e) {
             LOG.debug("{} is changing, or cannot be read", folder, e);
+            return false;
         }
     }
 

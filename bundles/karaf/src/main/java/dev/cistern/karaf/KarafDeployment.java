@@ -60,10 +60,10 @@ public final class KarafDeployment implements Deployment {
 
     @Override
     public void install(String name) {
-        attempt("install " + name, () -> {
+        runInKaraf("install " + name, () -> {
             Feature feature = name.matches("cistern(-[\\w-]+)?") && features.getFeature(name) != null
                     ? features.getFeature(name)
-                    : plugin(name);
+                    : pluginFeature(name);
             if (!features.isInstalled(feature)) {
                 features.installFeature(feature.getName());
             }
@@ -75,8 +75,8 @@ public final class KarafDeployment implements Deployment {
 
     @Override
     public void stop(String name) {
-        attempt("stop " + name, () -> {
-            for (Bundle bundle : bundlesOf(plugin(name))) {
+        runInKaraf("stop " + name, () -> {
+            for (Bundle bundle : bundlesOf(pluginFeature(name))) {
                 ServiceReference<?>[] services = bundle.getRegisteredServices();
                 if (services != null && Stream.of(services).anyMatch(KarafDeployment::isPlugin)) {
                     bundle.stop();
@@ -87,8 +87,8 @@ public final class KarafDeployment implements Deployment {
 
     @Override
     public void remove(String name) {
-        attempt("remove " + name, () -> {
-            if (features.isInstalled(plugin(name))) {
+        runInKaraf("remove " + name, () -> {
+            if (features.isInstalled(pluginFeature(name))) {
                 features.uninstallFeature(name);
             }
         });
@@ -100,7 +100,7 @@ public final class KarafDeployment implements Deployment {
             throw CisternException.invalid(
                     "That is not the name of a .kar file", "Use letters, digits, dots and hyphens, and end it in .kar");
         }
-        attempt("install " + fileName, () -> {
+        runInKaraf("install " + fileName, () -> {
             Path folder = Files.createTempDirectory("cistern");
             Path file = folder.resolve(fileName.replaceAll("[ ()]", "_"));
             try {
@@ -135,8 +135,8 @@ public final class KarafDeployment implements Deployment {
         }
     }
 
-    private Feature plugin(String name) throws Exception {
-        if (catalogue.available().stream().noneMatch(plugin -> name.equals(plugin.feature()))) {
+    private Feature pluginFeature(String name) throws Exception {
+        if (catalogue.available().stream().noneMatch(pluginFeature -> name.equals(pluginFeature.feature()))) {
             throw CisternException.notFound(
                     "No reader or sink has the feature " + name, "List the readers and the kinds of sink");
         }
@@ -156,13 +156,14 @@ public final class KarafDeployment implements Deployment {
                 List.of(ReaderProvider.class.getName(), SinkProvider.class.getName()));
     }
 
-    private static void attempt(String what, Work work) {
+    private static void runInKaraf(String action, Work work) {
         try {
             work.run();
         } catch (CisternException e) {
             throw e;
         } catch (Exception e) {
-            throw CisternException.conflict("Karaf could not " + what + ": " + e.getMessage(), "See data/log/karaf.log")
+            throw CisternException.conflict(
+                            "Karaf could not " + action + ": " + e.getMessage(), "See data/log/karaf.log")
                     .because(e);
         }
     }

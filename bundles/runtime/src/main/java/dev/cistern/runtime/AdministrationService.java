@@ -15,12 +15,12 @@ import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.RepairResult;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.runtime.commit.TableCounter;
 import dev.cistern.runtime.config.StoreKeys;
 import dev.cistern.runtime.consumer.ConsumerOffsets;
 import dev.cistern.runtime.consumer.RecordStreams;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.sink.Sinks;
-import dev.cistern.runtime.state.TableCounter;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
 import java.util.List;
@@ -42,7 +42,7 @@ final class AdministrationService implements Administration {
 
     @Override
     public List<PluginStatus> readers() {
-        return catalogue.with(
+        return catalogue.withAvailable(
                 stores.services().all(ReaderProvider.class).map(this::describe).toList());
     }
 
@@ -53,7 +53,7 @@ final class AdministrationService implements Administration {
 
     @Override
     public List<StoreStatus> stores() {
-        return stores.all().stream().map(Store::status).toList();
+        return stores.instances().stream().map(Store::status).toList();
     }
 
     @Override
@@ -78,13 +78,12 @@ final class AdministrationService implements Administration {
 
     @Override
     public boolean put(String store, Map<String, String> settings, @Nullable String version) {
-        return stores.configure(store, settings, true, version);
+        return stores.put(store, settings, version);
     }
 
     @Override
     public void update(String store, Map<String, String> changes, @Nullable String version) {
-        stores.get(store);
-        stores.configure(store, changes, false, version);
+        stores.update(store, changes, version);
     }
 
     @Override
@@ -104,7 +103,7 @@ final class AdministrationService implements Administration {
 
     @Override
     public void snapshot(String store, String include) {
-        stores.get(store).snapshots().order(include.strip());
+        stores.get(store).snapshots().request(include.strip());
     }
 
     @Override
@@ -148,18 +147,18 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public long seek(String store, String consumer, String place, @Nullable String logId) {
-        Optional<String> sink = sinks.behind(store, consumer);
+    public long seek(String store, String consumer, String position, @Nullable String logId) {
+        Optional<String> sink = sinks.sinkOfConsumer(store, consumer);
         if (sink.isPresent()) {
             RecordStreams.checkLogId(log(store), logId);
-            return sinks.seek(sink.get(), place);
+            return sinks.seek(sink.get(), position);
         }
-        return new ConsumerOffsets(log(store)).move(consumer, place, logId);
+        return new ConsumerOffsets(log(store)).seek(consumer, position, logId);
     }
 
     @Override
     public void deleteConsumer(String store, String consumer) {
-        if (sinks.behind(store, consumer).isPresent()) {
+        if (sinks.sinkOfConsumer(store, consumer).isPresent()) {
             throw CisternException.conflict("The consumer " + consumer + " is a sink", "Delete the sink instead");
         }
         new ConsumerOffsets(log(store)).remove(consumer);
@@ -175,7 +174,7 @@ final class AdministrationService implements Administration {
     }
 
     private PluginStatus describe(ReaderProvider reader) {
-        return catalogue.running(
+        return catalogue.describeRunning(
                 reader.name(),
                 reader.schemes(),
                 reader.description(),

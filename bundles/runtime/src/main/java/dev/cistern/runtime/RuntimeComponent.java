@@ -14,7 +14,7 @@ import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.common.threads.PeriodicTask;
 import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
 import java.nio.file.Path;
@@ -47,8 +47,8 @@ import org.slf4j.LoggerFactory;
 @Capability(namespace = "osgi.service", attribute = "objectClass:List<String>=dev.cistern.api.admin.Administration")
 public final class RuntimeComponent {
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeComponent.class);
-    private static final Duration WATCH_PAUSE = Duration.ofMillis(500);
-    private static final long WORKER_PATIENCE_SECONDS = 30;
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(500);
+    private static final long WORKER_TIMEOUT_SECONDS = 30;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable Deployment deployment;
@@ -81,14 +81,14 @@ public final class RuntimeComponent {
         }
         Placeholders placeholders = new Placeholders(System::getenv, etc.resolve("secrets"));
         stores = new Stores(etc, data, placeholders, catalogue);
-        sinks = Sinks.of(stores, etc, placeholders, catalogueOf(Deployment::sinks));
+        sinks = Sinks.of(stores, etc, placeholders, catalogueOf(Deployment::sinks), System::nanoTime);
     }
 
     @Activate
     void activate() {
         stores.load();
         sinks.load();
-        watcher = new PeriodicTask("cistern-settings", WATCH_PAUSE, this::watch);
+        watcher = new PeriodicTask("cistern-settings", WATCH_INTERVAL, this::pollFiles);
         registration = context.registerService(
                 Administration.class, new AdministrationService(stores, sinks, catalogue), null);
     }
@@ -104,7 +104,7 @@ public final class RuntimeComponent {
         sinks.close();
         stores.close();
         workers.shutdownNow();
-        if (!workers.awaitTermination(WORKER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+        if (!workers.awaitTermination(WORKER_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
             LOG.warn("A call to a source has not ended");
         }
     }
@@ -164,19 +164,19 @@ public final class RuntimeComponent {
     }
 
     void remove(Object service) {
-        stores.rewire(present -> present.without(service));
+        stores.updateServices(present -> present.without(service));
     }
 
     private void add(Object service) {
-        stores.rewire(present -> present.with(service));
+        stores.updateServices(present -> present.with(service));
     }
 
     private PluginCatalogue catalogueOf(Function<Deployment, List<PluginStatus>> kind) {
         return () -> Optional.ofNullable(deployment).map(kind).orElse(List.of());
     }
 
-    private void watch() {
-        stores.watch(workers);
-        sinks.watch(workers);
+    private void pollFiles() {
+        stores.poll(workers);
+        sinks.poll(workers);
     }
 }

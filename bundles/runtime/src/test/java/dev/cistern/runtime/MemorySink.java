@@ -22,10 +22,10 @@ import java.util.function.Supplier;
 final class MemorySink implements SinkProvider {
     final List<Long> delivered = new CopyOnWriteArrayList<>();
     final Map<String, SinkPosition> positions = new ConcurrentHashMap<>();
-    volatile long refused = -1;
+    volatile long refusedOffset = -1;
     volatile boolean keepsTransactionsWhole;
     /** Asked before a write, before a commit and after it. True loses the connection there. */
-    volatile Supplier<Boolean> failing = () -> false;
+    volatile Supplier<Boolean> connectionFails = () -> false;
 
     @Override
     public String name() {
@@ -56,18 +56,18 @@ final class MemorySink implements SinkProvider {
     public void validate(SinkTarget target) {}
 
     @Override
-    public SinkWriter create(SinkTarget target, SinkContext delivery) {
+    public SinkWriter create(SinkTarget target, SinkContext context) {
         return new SinkWriter() {
             private final List<Long> batch = new ArrayList<>();
 
             @Override
             public Optional<SinkPosition> connect() {
-                return Optional.ofNullable(positions.get(delivery.logId()));
+                return Optional.ofNullable(positions.get(context.logId()));
             }
 
             @Override
             public void write(LogRecord record) {
-                failIfTold();
+                failIfScripted();
                 if (record.schema() != null) {
                     batch.add(record.offset());
                 }
@@ -90,14 +90,14 @@ final class MemorySink implements SinkProvider {
 
             @Override
             public void commit(SinkPosition position) {
-                failIfTold();
-                if (batch.contains(refused)) {
-                    throw new RecordRefusedException(refused, "Too large", "Make room");
+                failIfScripted();
+                if (batch.contains(refusedOffset)) {
+                    throw new RecordRefusedException(refusedOffset, "Too large", "Make room");
                 }
                 delivered.addAll(batch);
-                positions.put(delivery.logId(), position);
+                positions.put(context.logId(), position);
                 batch.clear();
-                failIfTold();
+                failIfScripted();
             }
 
             @Override
@@ -107,8 +107,8 @@ final class MemorySink implements SinkProvider {
         };
     }
 
-    private void failIfTold() {
-        if (failing.get()) {
+    private void failIfScripted() {
+        if (connectionFails.get()) {
             throw CisternException.retry("Link down", "Wait");
         }
     }

@@ -11,8 +11,8 @@ import dev.cistern.api.admin.StoreState;
 import dev.cistern.filter.GlobFilterEngine;
 import dev.cistern.formats.NativeJsonFormat;
 import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
 import dev.cistern.storage.mvstore.MvStoreStorage;
@@ -25,7 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,12 +49,15 @@ class SinkLifecycleTest {
     private final ScriptedReader reader = new ScriptedReader();
     private final MvStoreStorage storage = new MvStoreStorage();
     private final MemorySink target = new MemorySink();
+    /** The sinks' clock. It gains a second at each reading, so that no test waits for a periodic commit or save. */
+    private final AtomicLong nanos = new AtomicLong();
+
     private Stores stores;
     private Sinks sinks;
     private Administration admin;
 
     @BeforeEach
-    void aStore() {
+    void createStore() {
         boot();
         admin.create("s", Map.of("url", "test://host"));
         capture(3);
@@ -66,24 +71,24 @@ class SinkLifecycleTest {
     }
 
     @Test
-    void eachChangeArrivesOnceThroughLostLinksAndRestarts() {
+    void eachChangeArrivesOnceThroughLostConnectionsAndRestarts() {
         Random faults = new Random(1);
-        target.failing = () -> faults.nextInt(40) == 0;
+        target.connectionFails = () -> faults.nextInt(40) == 0;
         sinks.create("k", SETTINGS);
         for (int transactions = 10; transactions <= 100; transactions += 10) {
             capture(transactions);
             restart();
         }
-        target.failing = () -> false;
+        target.connectionFails = () -> false;
         awaitOffset(300);
         assertThat(target.delivered)
                 .isEqualTo(LongStream.range(0, 100).map(n -> 3 * n + 1).boxed().toList());
     }
 
     @Test
-    void aCommitWhoseAnswerIsLostIsNotRepeated() {
+    void aCommitWhoseResponseIsLostIsNotRepeated() {
         AtomicInteger losses = new AtomicInteger(1);
-        target.failing = () -> !target.delivered.isEmpty() && losses.getAndDecrement() > 0;
+        target.connectionFails = () -> !target.delivered.isEmpty() && losses.getAndDecrement() > 0;
         sinks.create("k", SETTINGS);
         awaitOffset(9);
         assertThat(target.delivered).containsExactly(1L, 4L, 7L);
@@ -91,7 +96,7 @@ class SinkLifecycleTest {
 
     @Test
     void allBeforeARefusedRecordArrivesAndSkippingItSkipsNoOther() {
-        target.refused = 4;
+        target.refusedOffset = 4;
         sinks.create("k", SETTINGS);
         assertThat(awaitState(StoreState.FAILED).error())
                 .isEqualTo("Too large. Make room; or skip it with cdc:seek s sink:k 5.");
@@ -104,7 +109,7 @@ class SinkLifecycleTest {
     @Test
     void aSinkOfWholeTransactionsStopsBeforeTheOneThatIsRefused() {
         target.keepsTransactionsWhole = true;
-        target.refused = 4;
+        target.refusedOffset = 4;
         sinks.create("k", SETTINGS);
         assertThat(awaitState(StoreState.FAILED).nextOffset()).isEqualTo(3);
 
@@ -145,15 +150,15 @@ class SinkLifecycleTest {
     }
 
     @Test
-    void latestMeansWhenTheSinkWasMadeAndItCountsAsAConsumerWhileItWaits() {
-        stores.rewire(present -> present.without(target));
+    void latestMeansTheSinksCreationAndAWaitingSinkIsAConsumer() {
+        stores.updateServices(present -> present.without(target));
         sinks.create("k", with("from", "latest"));
         assertThat(awaitState(StoreState.WAITING).error()).contains("feature:install cistern-sink-memory");
         capture(4);
         assertThat(admin.consumerOffset("s", "sink:k")).isEqualTo(9);
         assertThatThrownBy(() -> admin.deleteConsumer("s", "sink:k")).hasMessageContaining("is a sink");
 
-        stores.rewire(present -> present.with(target));
+        stores.updateServices(present -> present.with(target));
         await().until(() -> admin.consumerOffset("s", "sink:k") == 12);
         assertThat(target.delivered).containsExactly(10L);
         sinks.delete("k");
@@ -161,7 +166,7 @@ class SinkLifecycleTest {
     }
 
     @Test
-    void aTargetThatHasLostThePositionOrAStoreMadeAnewStopsTheSink() {
+    void aLostPositionOrARecreatedStoreStopsTheSink() {
         sinks.create("k", SETTINGS);
         awaitOffset(9);
         target.positions.clear();
@@ -179,7 +184,7 @@ class SinkLifecycleTest {
     }
 
     @Test
-    void aSinkThatIsMadeAgainRepeatsNothingAndSaysWhy() {
+    void aRecreatedSinkRepeatsNothingAndSaysWhy() {
         sinks.create("k", SETTINGS);
         awaitOffset(9);
         sinks.delete("k");
@@ -199,7 +204,7 @@ class SinkLifecycleTest {
     }
 
     @Test
-    void aFileMakesASinkAndABadEditOrItsRemovalLosesNothing() throws IOException {
+    void aFileCreatesASinkAndABadEditOrItsRemovalLosesNothing() throws IOException {
         Path file = etc.resolve("cistern.sink-k.cfg");
         String text = "\uFEFFstore = s \r\nurl=memory:here\r\nformat=json\r\nsasl.jaas.config = hunter2\r\n";
         edit(() -> Files.writeString(file, text));
@@ -220,20 +225,20 @@ class SinkLifecycleTest {
     }
 
     private interface Edit {
-        Object make() throws IOException;
+        Object apply() throws IOException;
     }
 
     private void edit(Edit edit) throws IOException {
-        edit.make();
-        sinks.watch(Runnable::run);
-        sinks.watch(Runnable::run);
+        edit.apply();
+        sinks.poll(Runnable::run);
+        sinks.poll(Runnable::run);
     }
 
     private void boot() {
         Placeholders placeholders = new Placeholders(name -> null, etc);
         stores = new Stores(etc, data, placeholders, List::of);
-        sinks = Sinks.of(stores, etc, placeholders, KINDS);
-        stores.rewire(none -> new ServiceSet(List.of(
+        sinks = Sinks.of(stores, etc, placeholders, KINDS, () -> nanos.addAndGet(TimeUnit.SECONDS.toNanos(1)));
+        stores.updateServices(none -> new ServiceSet(List.of(
                 reader,
                 storage,
                 new GlobFilterEngine(),

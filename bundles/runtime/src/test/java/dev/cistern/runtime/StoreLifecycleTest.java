@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StoreLifecycleTest extends StoresFixture {
 
     @Test
-    void aPassingFaultIsRetriedAndResumesAtTheDurablePosition() {
+    void aTransientFailureIsRetriedFromTheDurablePosition() {
         createWithTransactions(2);
         reader.faults.addAll(Collections.nCopies(3, CisternException.retry("Link down", "Wait")));
         assertThat(awaitState(StoreState.RETRYING).error()).isEqualTo("Link down. Wait.");
@@ -43,11 +43,11 @@ class StoreLifecycleTest extends StoresFixture {
     }
 
     @Test
-    void aFatalFaultOrABugWaitsForAPerson() {
+    void aFatalFailureOrABugWaitsForAnAdministrator() {
         reader.faults.addAll(List.of(CisternException.fatal("Purged", "Act"), new IllegalStateException("oops")));
         admin.create("s", SETTINGS);
         assertThat(awaitState(StoreState.FAILED).error()).isEqualTo("Purged. Act.");
-        stores.rewire(present -> present.with(new Object()));
+        stores.updateServices(present -> present.with(new Object()));
         assertThat(reader.connections).hasSize(1);
         admin.start("s");
         assertThat(awaitState(StoreState.FAILED).error()).contains("oops", "bug");
@@ -69,20 +69,20 @@ class StoreLifecycleTest extends StoresFixture {
     @Test
     void whileTheFilterIsAwayOnlyFilteredReadsFail() throws InterruptedException {
         createWithTransactions(1);
-        stores.rewire(present -> present.without(filter));
+        stores.updateServices(present -> present.without(filter));
         assertThat(admin.status("s").state()).isEqualTo(StoreState.WAITING);
         assertThat(read("")).hasSize(3);
         assertThatThrownBy(() -> read("db.t")).hasMessageContaining("feature:install cistern-filter");
     }
 
     @Test
-    void aStoreCanBeMadeBeforeItsReaderWhichThenChecksItsKeys() {
-        stores.rewire(present -> present.without(reader));
+    void aStoreCanBeCreatedBeforeItsReaderWhichThenChecksItsKeys() {
+        stores.updateServices(present -> present.without(reader));
         admin.create("s", Map.of("url", "test://host", "sped", "3"));
         assertThat(admin.status("s").error()).contains("feature:install cistern-reader-test");
         assertThat(admin.readers()).extracting(PluginStatus::installed).containsExactly(false);
 
-        stores.rewire(present -> present.with(reader));
+        stores.updateServices(present -> present.with(reader));
         assertThat(awaitState(StoreState.FAILED).error()).contains("Did you mean speed?");
         admin.update("s", Map.of("sped", "", "speed", "3"), null);
         awaitState(StoreState.RUNNING);
@@ -95,7 +95,7 @@ class StoreLifecycleTest extends StoresFixture {
         assertThat(reader.connections).as("retention needs no new connection").hasSize(1);
 
         Files.writeString(etc.resolve("cistern.store-s.cfg"), "url = test://half");
-        stores.watch(Runnable::run);
+        stores.poll(Runnable::run);
         editFile("url = test://host\nincldue = a.b");
         assertThat(admin.status("s").state()).isEqualTo(StoreState.RUNNING);
         assertThat(admin.status("s").warnings())
@@ -113,12 +113,12 @@ class StoreLifecycleTest extends StoresFixture {
     }
 
     @Test
-    void aNewFileThatIsWrongFailsItsStoreAndMakesNoLog() throws IOException {
+    void anInvalidNewFileFailsItsStoreAndCreatesNoLog() throws IOException {
         editFile("url = test://host\npassword = $[env:UNSET]");
         assertThat(awaitState(StoreState.FAILED).error()).contains("variable UNSET");
         assertThat(data).isEmptyDirectory();
         Files.move(etc.resolve("cistern.store-s.cfg"), etc.resolve("cistern.store-My Shop.cfg"));
-        settle();
+        pollFiles();
         assertThat(admin.stores())
                 .singleElement()
                 .extracting(StoreStatus::error)
@@ -130,7 +130,7 @@ class StoreLifecycleTest extends StoresFixture {
     void removingTheFileOnlyStopsTheStore() throws IOException {
         createWithTransactions(1);
         Files.delete(etc.resolve("cistern.store-s.cfg"));
-        settle();
+        pollFiles();
         assertThat(awaitState(StoreState.STOPPED).warnings())
                 .singleElement()
                 .asString()
@@ -141,7 +141,7 @@ class StoreLifecycleTest extends StoresFixture {
     }
 
     @Test
-    void aVanishedLogIsNotMadeAnew() throws IOException {
+    void aVanishedLogIsNotRecreated() throws IOException {
         createWithTransactions(1);
         stores.close();
         Files.move(data.resolve("s"), data.resolve("Elsewhere"));
@@ -172,7 +172,7 @@ class StoreLifecycleTest extends StoresFixture {
     @Test
     void aStoreWithoutItsReaderIsDeletedWithAdvice() {
         createWithTransactions(1);
-        stores.rewire(present -> present.without(reader));
+        stores.updateServices(present -> present.without(reader));
         assertThat(admin.delete("s", true)).singleElement().asString().contains("nothing was dropped");
     }
 
@@ -181,7 +181,7 @@ class StoreLifecycleTest extends StoresFixture {
         createWithTransactions(1);
         String logId = admin.status("s").logId();
         Files.delete(etc.resolve("cistern.store-s.cfg"));
-        settle();
+        pollFiles();
         assertThat(admin.delete("s", true)).isEmpty();
         assertThat(reader.released).containsExactly(logId);
     }
@@ -194,10 +194,10 @@ class StoreLifecycleTest extends StoresFixture {
     }
 
     @Test
-    void aLongRepairHoldsUpNothingAndEndsWhenStorageLeaves() {
+    void aLongRepairBlocksNothingAndEndsWhenStorageLeaves() {
         createWithTransactions(1);
         LogStorage slow = new SlowToRepair(storage);
-        stores.rewire(present -> present.without(storage).with(slow));
+        stores.updateServices(present -> present.without(storage).with(slow));
         CompletableFuture<RepairResult> repair =
                 CompletableFuture.supplyAsync(() -> admin.repair("s", false), task -> new Thread(task).start());
         await().until(() -> admin.status("s").error(), "Its log is being repaired."::equals);
@@ -207,10 +207,10 @@ class StoreLifecycleTest extends StoresFixture {
         assertThatThrownBy(() -> admin.repair("s", false)).hasMessageContaining("being repaired");
         assertThatThrownBy(() -> admin.delete("s", true)).hasMessageContaining("being repaired");
 
-        stores.rewire(present -> present.without(slow));
+        stores.updateServices(present -> present.without(slow));
         assertThatThrownBy(repair::join).hasMessageContaining("interrupted");
         awaitState(StoreState.WAITING);
-        stores.rewire(present -> present.with(storage));
+        stores.updateServices(present -> present.with(storage));
         awaitTransactions(2);
     }
 

@@ -35,7 +35,7 @@ class StoreSettingsTest extends StoresFixture {
                 "retention.size = none",
                 "Retention.Time = 1d"
             })
-    void anUnambiguousSpellingIsTaken(String line) throws IOException {
+    void anUnambiguousSpellingIsAccepted(String line) throws IOException {
         editFile("url = test://host\n" + line);
         assertThat(awaitState(StoreState.RUNNING).warnings()).isEmpty();
     }
@@ -49,7 +49,7 @@ class StoreSettingsTest extends StoresFixture {
     }
 
     @Test
-    void aFileThatDoesNotParseIsKeptFromOthers() throws IOException {
+    void aFileThatDoesNotParseIsRestrictedToItsOwner() throws IOException {
         editFile("password = hunter2\nno equals sign");
         awaitState(StoreState.FAILED);
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(etc.resolve("cistern.store-s.cfg"))))
@@ -69,7 +69,7 @@ class StoreSettingsTest extends StoresFixture {
     @Test
     void aMisnamedFileIsPointedOut() throws IOException {
         Files.writeString(etc.resolve("cistern.store-s.cfg.txt"), "url = test://host");
-        settle();
+        pollFiles();
         assertThat(admin.stores().toString()).contains("Rename it to cistern.store-s.cfg");
     }
 
@@ -94,17 +94,17 @@ class StoreSettingsTest extends StoresFixture {
     void aFolderThatCannotBeListedDeletesNothing(@TempDir Path away) throws IOException {
         createWithTransactions(1);
         Files.writeString(etc.resolve("cistern.sink-k.cfg"), "store = s\nurl = none://host");
-        IntStream.range(0, 3).forEach(i -> sinks.watch(Runnable::run));
+        IntStream.range(0, 3).forEach(i -> sinks.poll(Runnable::run));
         Files.move(etc, away.resolve("etc"));
         // A link to itself makes each listing fail, as running out of file descriptors does.
         Files.createSymbolicLink(etc, etc);
-        for (int look = 0; look < 3; look++) {
-            catchThrowable(() -> stores.watch(Runnable::run));
-            catchThrowable(() -> sinks.watch(Runnable::run));
+        for (int poll = 0; poll < 3; poll++) {
+            catchThrowable(() -> stores.poll(Runnable::run));
+            catchThrowable(() -> sinks.poll(Runnable::run));
         }
         Files.delete(etc);
         Files.move(away.resolve("etc"), etc);
-        settle();
+        pollFiles();
         assertThat(etc.resolve("cistern.sink-k.cfg")).exists();
         assertThat(admin.sinks().all()).hasSize(1);
         awaitTransactions(2);
@@ -116,7 +116,7 @@ class StoreSettingsTest extends StoresFixture {
         for (String kind : List.of(".state", ".cfg")) {
             Files.copy(etc.resolve("cistern.store-s" + kind), etc.resolve("cistern.store-twin" + kind));
         }
-        settle();
+        pollFiles();
         admin.delete("twin", true);
         assertThat(reader.released).doesNotContain(admin.status("s").logId());
         awaitTransactions(2);
@@ -135,29 +135,29 @@ class StoreSettingsTest extends StoresFixture {
         assertThat(admin.status("s").warnings()).anyMatch(warning -> warning.contains("still there"));
 
         reader.releasing = () -> {};
-        settle();
+        pollFiles();
         assertThat(reader.released).hasSize(2);
         assertThat(admin.stores()).isEmpty();
     }
 
     @Test
-    void aSilentSourceHoldsUpNoOtherStore() {
+    void anUnresponsiveSourceBlocksNoOtherStore() {
         createWithTransactions(1);
-        CompletableFuture<Void> asked = new CompletableFuture<>();
-        CompletableFuture<Void> answered = new CompletableFuture<>();
+        CompletableFuture<Void> requested = new CompletableFuture<>();
+        CompletableFuture<Void> responded = new CompletableFuture<>();
         reader.releasing = () -> {
-            asked.complete(null);
-            answered.join();
+            requested.complete(null);
+            responded.join();
         };
         CompletableFuture<?> deletion =
                 CompletableFuture.runAsync(() -> admin.delete("s", true), task -> new Thread(task).start());
-        asked.join();
+        requested.join();
         try {
             assertThat(CompletableFuture.runAsync(
                             () -> admin.create("other", SETTINGS), task -> new Thread(task).start()))
                     .succeedsWithin(Duration.ofMinutes(1));
         } finally {
-            answered.complete(null);
+            responded.complete(null);
         }
         deletion.join();
     }

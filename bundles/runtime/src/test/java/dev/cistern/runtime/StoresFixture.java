@@ -10,8 +10,8 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.filter.GlobFilterEngine;
 import dev.cistern.formats.NativeJsonFormat;
 import dev.cistern.runtime.config.Placeholders;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
 import dev.cistern.storage.mvstore.MvStoreStorage;
@@ -49,10 +49,10 @@ abstract class StoresFixture {
     @BeforeEach
     void boot() {
         stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
-        stores.rewire(none -> new ServiceSet(
+        stores.updateServices(none -> new ServiceSet(
                 List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
         stores.load();
-        sinks = Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of);
+        sinks = Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of, System::nanoTime);
         admin = new AdministrationService(stores, sinks, CATALOGUE);
     }
 
@@ -69,11 +69,11 @@ abstract class StoresFixture {
 
     void editFile(String text) throws IOException {
         Files.writeString(etc.resolve("cistern.store-s.cfg"), text);
-        settle();
+        pollFiles();
     }
 
-    void settle() {
-        IntStream.range(0, 3).forEach(i -> stores.watch(Runnable::run));
+    void pollFiles() {
+        IntStream.range(0, 3).forEach(i -> stores.poll(Runnable::run));
     }
 
     void createWithTransactions(int count) {

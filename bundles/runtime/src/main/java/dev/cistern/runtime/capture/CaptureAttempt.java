@@ -9,65 +9,67 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.runtime.commit.TableCounter;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.lifecycle.Supervisor;
 import dev.cistern.runtime.snapshot.SnapshotTableSelector;
 import dev.cistern.runtime.snapshot.Snapshots;
-import dev.cistern.runtime.state.BufferedReaderState;
 import dev.cistern.runtime.state.SourceKindState;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a new reader, an empty transaction manager and a new writer for one connection to the source. */
 public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
-    private final CaptureDependencies wiring;
+    private final CaptureDependencies dependencies;
     private final CaptureHealth health;
-    private final @Nullable RepositionRequest order;
+    private final @Nullable RepositionRequest reposition;
     private volatile @Nullable SourceReader reader;
     private volatile boolean aborted;
     private volatile @Nullable CisternException storageFailure;
 
-    public CaptureAttempt(CaptureDependencies wiring, CaptureHealth health, @Nullable RepositionRequest order) {
-        this.order = order;
-        this.wiring = wiring;
+    public CaptureAttempt(
+            CaptureDependencies dependencies, CaptureHealth health, @Nullable RepositionRequest reposition) {
+        this.reposition = reposition;
+        this.dependencies = dependencies;
         this.health = health;
     }
 
     @Override
-    public void run(Runnable running) {
-        if (order != null && order.isPending()) {
+    public void run(Runnable onRunning) {
+        if (reposition != null && reposition.isPending()) {
             try {
-                capture(running, order);
-                order.refuse(CisternException.retry("The store was stopped before it had moved", "Try again"));
+                capture(onRunning, reposition);
+                reposition.refuse(CisternException.retry("The store was stopped before it had moved", "Try again"));
                 return;
             } catch (RuntimeException | Error e) {
                 // A refused order leaves the store to go on as it was.
-                if (!order.refuse(CisternException.of(e)) || aborted) {
+                if (!reposition.refuse(CisternException.of(e)) || aborted) {
                     throw e;
                 }
             }
         }
-        capture(running, null);
+        capture(onRunning, null);
     }
 
-    private void capture(Runnable running, @Nullable RepositionRequest move) {
+    private void capture(Runnable onRunning, @Nullable RepositionRequest request) {
         health.reset();
-        try (LogWriter writer = wiring.log().openWriter(this);
-                TransactionManager transactions = wiring.transactions()
-                        .open(wiring.store().files().logFolder().resolve("spill"))) {
-            SourceKindState.note(writer, wiring.reader().name());
-            health.watch(transactions);
-            read(new SharedWriter(writer), transactions, running, move);
+        try (LogWriter writer = dependencies.log().openWriter(this);
+                TransactionManager transactions = dependencies
+                        .transactionEngine()
+                        .open(dependencies.files().logFolder().resolve("spill"))) {
+            health.setTransactions(transactions);
+            read(writer, transactions, onRunning, request);
         } catch (RuntimeException e) {
             // A reader that was aborted because of the disk sees only what follows from that, such as its closed
             // socket.
             throw requireNonNullElse(
                     storageFailure,
                     e instanceof CisternException known
-                            ? Secrets.explainLogin(known, wiring.source().password())
+                            ? Secrets.explainLogin(known, dependencies.source().password())
                             : e);
         } finally {
-            health.watch(null);
+            health.setTransactions(null);
         }
         CisternException failure = storageFailure;
         if (failure != null) {
@@ -76,29 +78,40 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
     }
 
     private void read(
-            SharedWriter writer, TransactionManager transactions, Runnable running, @Nullable RepositionRequest move) {
+            LogWriter logWriter,
+            TransactionManager transactions,
+            Runnable onRunning,
+            @Nullable RepositionRequest request) {
+        SharedWriter writer = new SharedWriter(logWriter);
+        SourceKindState.recordReader(writer, dependencies.reader().name());
         CaptureFilter filter = CaptureFilter.open(
-                wiring.filter(), wiring.rules(), prefix -> new BufferedReaderState(writer, prefix), health::warn);
+                dependencies.filterEngine(),
+                dependencies.rules(),
+                prefix -> new BufferedReaderState(writer, prefix),
+                health::warn);
         try (Snapshots snapshots = new Snapshots(
-                wiring.store().files().name(),
+                dependencies.files().name(),
                 writer,
-                new SnapshotTableSelector(wiring.filter(), wiring.rules(), filter),
-                wiring.store()::snapshotPolicy,
+                new SnapshotTableSelector(dependencies.filterEngine(), dependencies.rules(), filter),
+                dependencies.settings()::snapshotPolicy,
                 () -> requireNonNull(reader).openTables())) {
+            // The counter comes last, so that it counts what really enters the log.
+            writer.setStages(List.of(snapshots.commitStage(), new TableCounter(logWriter)));
             snapshots.prepare(
-                    writer.openedPosition().isEmpty(), wiring.log().status().firstOffset());
+                    writer.openedPosition(), dependencies.log().status().firstOffset());
             Runnable started = () -> {
-                health.offer(snapshots);
-                running.run();
+                health.setSnapshots(snapshots);
+                onRunning.run();
             };
-            Capture capture = new LogCapture(wiring, writer, filter, snapshots, transactions, health, started, move);
-            SourceReader created = wiring.reader().create(wiring.source(), capture);
+            Capture capture =
+                    new LogCapture(dependencies, writer, filter, snapshots, transactions, health, started, request);
+            SourceReader created = dependencies.reader().create(dependencies.source(), capture);
             reader = created;
             if (!aborted) {
                 created.run();
             }
         } finally {
-            health.offer(null);
+            health.setSnapshots(null);
         }
     }
 

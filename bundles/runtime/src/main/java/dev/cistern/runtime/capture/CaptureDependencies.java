@@ -6,15 +6,16 @@ import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.transaction.TransactionEngine;
-import dev.cistern.runtime.store.Store;
+import dev.cistern.runtime.config.StoreFiles;
 
 /** All that a capture is made of. When any of it changes, the capture is made anew. */
 public record CaptureDependencies(
-        Store store,
+        StoreFiles files,
+        CaptureSettings settings,
         Source source,
         FilterRules rules,
         boolean autoSnapshots,
         ReaderProvider reader,
-        FilterEngine filter,
-        TransactionEngine transactions,
+        FilterEngine filterEngine,
+        TransactionEngine transactionEngine,
         ChangeLog log) {}

@@ -4,6 +4,7 @@ import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.runtime.snapshot.Snapshots;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +20,13 @@ public final class CaptureHealth {
     private static final long STALL_MILLIS = 2000;
 
     /** A reader that waits for the disk or its source reports nothing, and its figures then go out of date. */
-    private static final long FRESH_NANOS = Duration.ofSeconds(20).toNanos();
+    private static final long METRICS_MAX_AGE_NANOS = Duration.ofSeconds(20).toNanos();
 
     private record Sample(long committedMillis, long seenMillis) {}
 
+    private final InstantSource clock;
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
-    private final Map<String, Long> figures = new ConcurrentHashMap<>();
+    private final Map<String, Long> metrics = new ConcurrentHashMap<>();
     /** Null while the source has nothing to send. */
     private volatile @Nullable Sample latest;
 
@@ -33,8 +35,12 @@ public final class CaptureHealth {
     private volatile @Nullable Snapshots snapshots;
     private volatile long reportedNanos = System.nanoTime();
 
-    /** Null ends it. */
-    void offer(@Nullable Snapshots running) {
+    /** The clock is compared with the source's commit times, to compute the lag. */
+    public CaptureHealth(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    void setSnapshots(@Nullable Snapshots running) {
         snapshots = running;
     }
 
@@ -43,7 +49,7 @@ public final class CaptureHealth {
     }
 
     /** Null ends it. */
-    void watch(@Nullable TransactionManager manager) {
+    void setTransactions(@Nullable TransactionManager manager) {
         transactions = manager;
     }
 
@@ -54,25 +60,25 @@ public final class CaptureHealth {
 
     void reset() {
         warnings.clear();
-        figures.clear();
+        metrics.clear();
         latest = null;
     }
 
     void warn(String topic, @Nullable String text) {
-        warnings.compute(topic, (same, former) -> text);
+        warnings.compute(topic, (same, previous) -> text);
     }
 
     void report(String name, long value) {
-        figures.put(name, value);
+        metrics.put(name, value);
         reportedNanos = System.nanoTime();
     }
 
-    public boolean hasFreshFigures() {
-        return System.nanoTime() - reportedNanos < FRESH_NANOS;
+    public boolean hasFreshMetrics() {
+        return System.nanoTime() - reportedNanos < METRICS_MAX_AGE_NANOS;
     }
 
-    public Map<String, Long> figures() {
-        return new TreeMap<>(figures);
+    public Map<String, Long> metrics() {
+        return new TreeMap<>(metrics);
     }
 
     void caughtUp() {
@@ -83,8 +89,8 @@ public final class CaptureHealth {
         return warnings.values();
     }
 
-    void read(long committedMillis) {
-        latest = new Sample(committedMillis, System.currentTimeMillis());
+    void recordCommit(long committedMillis) {
+        latest = new Sample(committedMillis, clock.millis());
     }
 
     public long lagMillis() {
@@ -92,7 +98,7 @@ public final class CaptureHealth {
         if (sample == null) {
             return 0;
         }
-        long now = System.currentTimeMillis();
+        long now = clock.millis();
         return Math.max(0, (now - sample.seenMillis > STALL_MILLIS ? now : sample.seenMillis) - sample.committedMillis);
     }
 }

@@ -12,7 +12,7 @@ import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.common.records.Gap;
 import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.snapshot.Snapshots;
-import dev.cistern.runtime.state.BufferedReaderState;
+import dev.cistern.runtime.state.SourceKindState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -23,39 +23,39 @@ import org.jspecify.annotations.Nullable;
 
 /** What a reader is given: the filter, the transaction manager and the way into the log. The reader's thread uses it. */
 final class LogCapture implements Capture {
-    private final CaptureDependencies wiring;
+    private final CaptureDependencies dependencies;
     private final SharedWriter writer;
     private final CaptureFilter filter;
     private final Snapshots snapshots;
     private final TransactionManager transactions;
     private final CaptureHealth health;
-    private final Runnable running;
-    private final @Nullable RepositionRequest order;
+    private final Runnable onRunning;
+    private final @Nullable RepositionRequest reposition;
     private final ReaderState state;
 
     LogCapture(
-            CaptureDependencies wiring,
+            CaptureDependencies dependencies,
             SharedWriter writer,
             CaptureFilter filter,
             Snapshots snapshots,
             TransactionManager transactions,
             CaptureHealth health,
-            Runnable running,
-            @Nullable RepositionRequest order) {
-        this.wiring = wiring;
+            Runnable onRunning,
+            @Nullable RepositionRequest reposition) {
+        this.dependencies = dependencies;
         this.writer = writer;
         this.filter = filter;
         this.snapshots = snapshots;
         this.transactions = transactions;
         this.health = health;
-        this.running = running;
-        this.order = order;
+        this.onRunning = onRunning;
+        this.reposition = reposition;
         state = new BufferedReaderState(writer, "reader:");
     }
 
     @Override
     public String logId() {
-        return wiring.log().id();
+        return dependencies.log().id();
     }
 
     @Override
@@ -65,7 +65,7 @@ final class LogCapture implements Capture {
 
     @Override
     public Optional<String> repositionTarget() {
-        return Optional.ofNullable(order).map(RepositionRequest::target);
+        return Optional.ofNullable(reposition).map(RepositionRequest::target);
     }
 
     @Override
@@ -99,12 +99,12 @@ final class LogCapture implements Capture {
 
     @Override
     public void identify(String server) {
-        writer.noteServer(server);
+        writer.runWithLock(() -> SourceKindState.recordServer(writer, server));
     }
 
     @Override
     public void registerForRelease() {
-        wiring.store().claim(logId(), wiring.source());
+        dependencies.settings().claim(logId(), dependencies.source());
     }
 
     @Override
@@ -120,7 +120,7 @@ final class LogCapture implements Capture {
     @Override
     public void started(Position position) {
         List<Gap> gaps = new ArrayList<>();
-        if (order != null) {
+        if (reposition != null) {
             gaps.add(new Gap(
                     null,
                     "Capture was moved from "
@@ -130,17 +130,17 @@ final class LogCapture implements Capture {
             gaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));
         }
         append(Gap.transaction(gaps, position.text(), System.currentTimeMillis()), position);
-        writer.runInTurn(writer::sync);
+        writer.runWithLock(writer::sync);
         snapshots.start();
-        running.run();
-        if (order != null) {
-            order.succeed();
+        onRunning.run();
+        if (reposition != null) {
+            reposition.succeed();
         }
     }
 
     @Override
     public void commit(Commit commit, Position resume) {
-        health.read(commit.transaction().timeMicros() / 1000);
+        health.recordCommit(commit.transaction().timeMicros() / 1000);
         append(commit, resume);
     }
 
@@ -165,9 +165,7 @@ final class LogCapture implements Capture {
     }
 
     private void append(Commit commit, Position resume) {
-        writer.append(
-                () -> snapshots.watching(commit, resume),
-                resume,
-                transactions.oldestStart().isPresent());
+        boolean othersOpen = transactions.oldestStart().isPresent();
+        writer.append(commit, resume, othersOpen);
     }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 
 /** An administrator's order to move capture. One attempt carries it out or refuses it; it outlives neither. */
 public final class RepositionRequest {
-    private static final long PATIENCE_SECONDS = 60;
+    private static final long TIMEOUT_SECONDS = 60;
 
     private final String target;
     private final CompletableFuture<Optional<CisternException>> refusal = new CompletableFuture<>();
@@ -29,17 +29,19 @@ public final class RepositionRequest {
     }
 
     /** Returns false if it is too late for that. */
-    public boolean refuse(CisternException why) {
-        return refusal.complete(Optional.of(why));
+    public boolean refuse(CisternException failure) {
+        return refusal.complete(Optional.of(failure));
     }
 
     /** Throws the refusal, if there is one in time. */
     public void await() {
         refusal.copy()
-                .completeOnTimeout(Optional.empty(), PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .completeOnTimeout(Optional.empty(), TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .join()
-                .ifPresent(why -> {
-                    throw why.kind() == CisternException.Kind.FATAL ? why.as(CisternException.Kind.CONFLICT) : why;
+                .ifPresent(failure -> {
+                    throw failure.kind() == CisternException.Kind.FATAL
+                            ? failure.as(CisternException.Kind.CONFLICT)
+                            : failure;
                 });
     }
 }

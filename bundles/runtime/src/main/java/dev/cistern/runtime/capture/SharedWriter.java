@@ -10,10 +10,10 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.storage.LogWriter;
+import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.snapshot.LogAppender;
-import dev.cistern.runtime.state.SourceKindState;
-import dev.cistern.runtime.state.TableCounter;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,17 +22,21 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A log's writer, at which the reader and the snapshots take turns. It counts what it appends. */
-public final class SharedWriter implements LogAppender {
+/**
+ * Shares a log's one writer between the reader and the snapshots. A lock keeps their transactions from interleaving, and
+ * every transaction passes through the chain of {@link CommitStage}s. Only the reader's thread may call {@link #append},
+ * {@link #advance} and {@link #bufferState}.
+ */
+final class SharedWriter implements LogAppender {
     private final LogWriter writer;
-    private final TableCounter counter;
 
     /** Fair, since a reader with a backlog would never let go for long. */
-    private final ReentrantLock turn = new ReentrantLock(true);
+    private final ReentrantLock lock = new ReentrantLock(true);
 
     /** The reader's, which belongs to its next position. A snapshot's commit must not take it along. */
-    private final Map<String, Optional<byte[]>> heldState = new ConcurrentHashMap<>();
+    private final Map<String, Optional<byte[]>> bufferedState = new ConcurrentHashMap<>();
 
+    private List<CommitStage> stages = List.of();
     private @Nullable Position position;
 
     /** Whether the reader's own append is under way. Only its thread uses this. */
@@ -40,7 +44,11 @@ public final class SharedWriter implements LogAppender {
 
     SharedWriter(LogWriter writer) {
         this.writer = writer;
-        counter = new TableCounter(writer);
+    }
+
+    /** Call it before the first append. It is no part of the constructor, because the stages need this writer. */
+    void setStages(List<CommitStage> stages) {
+        this.stages = stages;
     }
 
     Optional<Position> openedPosition() {
@@ -48,23 +56,23 @@ public final class SharedWriter implements LogAppender {
     }
 
     /** For the reader, in its turn or not. */
-    public void holdState(String key, byte @Nullable [] value) {
+    void bufferState(String key, byte @Nullable [] value) {
         if (appending) {
             writer.putState(key, value);
         } else {
-            heldState.put(key, Optional.ofNullable(value));
+            bufferedState.put(key, Optional.ofNullable(value));
         }
     }
 
     /** A key of the state, with the reader's changes that are held. */
-    public Optional<byte[]> stateOf(String key) {
-        Optional<byte[]> held = heldState.get(key);
-        return held != null ? held : writer.stateOf(key);
+    Optional<byte[]> stateOf(String key) {
+        Optional<byte[]> buffered = bufferedState.get(key);
+        return buffered != null ? buffered : writer.stateOf(key);
     }
 
-    public Set<String> keys(String prefix) {
+    Set<String> keys(String prefix) {
         Set<String> keys = new HashSet<>(writer.state(prefix).keySet());
-        heldState.forEach((key, value) -> {
+        bufferedState.forEach((key, value) -> {
             if (value.isEmpty()) {
                 keys.remove(key);
             } else if (key.startsWith(prefix)) {
@@ -74,46 +82,42 @@ public final class SharedWriter implements LogAppender {
         return keys;
     }
 
-    void noteServer(String server) {
-        runInTurn(() -> SourceKindState.noteServer(writer, server));
-    }
-
     /**
-     * For the reader. The transaction is made in its turn.
+     * Appends one of the reader's transactions.
      *
-     * @param othersOpen whether buffered records of other transactions may still name a schema
+     * @param othersOpen whether other transactions are open, whose buffered records keep their schemas from being evicted
      */
-    void append(Supplier<Commit> commit, Position after, boolean othersOpen) {
-        takeTurn(after);
+    void append(Commit commit, Position after, boolean othersOpen) {
+        lockAndMoveTo(after);
         appending = true;
         try {
-            writer.append(counter.counting(commit.get()), after);
+            appendThroughStages(commit, after, CommitStage.Origin.READER);
             if (!othersOpen) {
                 writer.evictSchemas();
             }
         } finally {
             appending = false;
-            turn.unlock();
+            lock.unlock();
         }
     }
 
     /** For the reader. */
     void advance(Position to) {
-        takeTurn(to);
+        lockAndMoveTo(to);
         try {
             writer.advance(to);
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
     @Override
     public <T> T withLock(Supplier<T> work) {
-        turn.lock();
+        lock.lock();
         try {
             return work.get();
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
@@ -144,10 +148,10 @@ public final class SharedWriter implements LogAppender {
 
     @Override
     public void insert(ChangeSource records) {
-        Position here = requireNonNull(position);
+        Position current = requireNonNull(position);
         TransactionInfo info =
                 new TransactionInfo("snapshot:" + writer.nextOffset(), System.currentTimeMillis() * 1000, Fields.NONE);
-        writer.append(counter.counting(new Commit(info, here.text(), records)), here);
+        appendThroughStages(new Commit(info, current.text(), records), current, CommitStage.Origin.SNAPSHOT);
     }
 
     @Override
@@ -161,12 +165,20 @@ public final class SharedWriter implements LogAppender {
         writer.sync();
     }
 
-    private void takeTurn(Position next) {
-        turn.lock();
+    private void appendThroughStages(Commit commit, Position after, CommitStage.Origin origin) {
+        Commit staged = commit;
+        for (CommitStage stage : stages) {
+            staged = stage.wrap(staged, after, origin);
+        }
+        writer.append(staged, after);
+    }
+
+    private void lockAndMoveTo(Position next) {
+        lock.lock();
         position = next;
-        if (!heldState.isEmpty()) {
-            heldState.forEach((key, value) -> writer.putState(key, value.orElse(null)));
-            heldState.clear();
+        if (!bufferedState.isEmpty()) {
+            bufferedState.forEach((key, value) -> writer.putState(key, value.orElse(null)));
+            bufferedState.clear();
         }
     }
 }

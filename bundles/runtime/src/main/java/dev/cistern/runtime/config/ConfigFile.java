@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a settings file held when it was read.
  *
- * @param fault why it could not be read; null if it could
+ * @param error why it could not be read; null if it could
  */
 public record ConfigFile(
         boolean exists,
         Map<String, String> settings,
-        @Nullable String fault) {
+        @Nullable String error) {
     public static final ConfigFile ABSENT = new ConfigFile(false, Map.of(), null);
 
     private static final String DIGEST = "HmacSHA256";
@@ -54,8 +54,8 @@ public record ConfigFile(
         return new ConfigFile(true, Collections.unmodifiableMap(settings), null);
     }
 
-    static ConfigFile unreadable(String fault) {
-        return new ConfigFile(true, Map.of(), fault);
+    static ConfigFile unreadable(String error) {
+        return new ConfigFile(true, Map.of(), error);
     }
 
     /** Shows no secret. */

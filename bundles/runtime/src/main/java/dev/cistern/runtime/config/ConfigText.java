@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.settings.Settings;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -34,8 +33,9 @@ public final class ConfigText {
         if (bytes.length > MAX_BYTES) {
             throw CisternException.invalid("The file is larger than " + (MAX_BYTES >> 10) + " KB", "Shorten it");
         }
-        int mark = bytes.length < 2 ? 0 : (int) new ByteReader(bytes).bigEndian(2);
-        Charset charset = mark == 0xFFFE || mark == 0xFEFF ? UTF_16 : UTF_8;
+        // The UTF-16 decoder consumes a byte order mark of either order, and yields a character for any other two
+        // bytes.
+        Charset charset = bytes.length >= 2 && new String(bytes, 0, 2, UTF_16).isEmpty() ? UTF_16 : UTF_8;
         try {
             String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
@@ -89,8 +89,8 @@ public final class ConfigText {
     }
 
     /** Settings without stray spaces; refuses what would not read back from a file as it was given. */
-    public static Map<String, String> tidy(Map<String, String> settings) {
-        Map<String, String> tidy = new LinkedHashMap<>();
+    public static Map<String, String> normalize(Map<String, String> settings) {
+        Map<String, String> normalized = new LinkedHashMap<>();
         settings.forEach((givenKey, value) -> {
             String key = Settings.fold(trim(givenKey));
             if (!key.matches("[\\w.-]{1,100}")) {
@@ -106,11 +106,11 @@ public final class ConfigText {
                                 + " holds a line break or a control character, or is a password with a space at an end",
                         "Remove it, or keep the value in a file and give $[secret:file]");
             }
-            if (tidy.put(key, trim(value)) != null) {
+            if (normalized.put(key, trim(value)) != null) {
                 throw CisternException.invalid("The setting " + key + " is given twice", "Keep one of the two");
             }
         });
-        return tidy;
+        return normalized;
     }
 
     private static String trim(String text) {

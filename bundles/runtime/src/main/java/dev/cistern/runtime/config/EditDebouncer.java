@@ -6,17 +6,17 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Edits that were seen once. One counts when it is seen again, since an editor may be halfway through saving. */
 public final class EditDebouncer {
-    private final Map<String, ConfigFile> unsettled = new ConcurrentHashMap<>();
+    private final Map<String, ConfigFile> lastSeen = new ConcurrentHashMap<>();
 
-    public boolean hasSettled(String name, ConfigFile file) {
-        return file.equals(unsettled.put(name, file));
+    public boolean isStable(String name, ConfigFile file) {
+        return file.equals(lastSeen.put(name, file));
     }
 
     public void forget(String name) {
-        unsettled.remove(name);
+        lastSeen.remove(name);
     }
 
-    public void keepOnly(Set<String> names) {
-        unsettled.keySet().retainAll(names);
+    public void retainOnly(Set<String> names) {
+        lastSeen.keySet().retainAll(names);
     }
 }

@@ -1,7 +1,6 @@
 package dev.cistern.runtime.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.common.files.AtomicFiles;
@@ -26,20 +25,12 @@ import java.util.stream.Collectors;
 public final class EtcFiles {
     private EtcFiles() {}
 
-    /** The kind is {@code store} or {@code sink}. */
-    public static void checkName(String name, String kind) {
-        if (!isName(name)) {
-            throw CisternException.invalid(
-                    "'" + name + "' cannot be a " + kind + "'s name", "Use 1 to 63 of a-z, 0-9, _ and -");
-        }
-    }
-
     static boolean isName(String text) {
         return text.matches("[a-z0-9_-]{1,63}");
     }
 
-    static Set<String> namesIn(Path etc, String kind, String ending) {
-        Pattern file = Pattern.compile("cistern\\." + kind + "-(.*)\\.(?:" + ending + ")");
+    static Set<String> namesIn(Path etc, String kind, String extensionPattern) {
+        Pattern file = Pattern.compile("cistern\\." + kind + "-(.*)\\.(?:" + extensionPattern + ")");
         return list(etc).stream()
                 .map(file::matcher)
                 .filter(Matcher::matches)
@@ -47,31 +38,12 @@ public final class EtcFiles {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    static ConfigFile readConfig(Path file, String name, String kind) {
-        keepFromOthers(file);
-        try {
-            return text(file)
-                    .map(text -> {
-                        checkName(name, kind);
-                        return ConfigFile.of(ConfigText.parse(text));
-                    })
-                    .orElse(ConfigFile.ABSENT);
-        } catch (CisternException e) {
-            return ConfigFile.unreadable(requireNonNull(e.at(file.toString()).getMessage()));
-        }
-    }
-
-    /** Keeps the comments of a file that can be read. */
-    static void writeConfig(Path file, ConfigFile present, Map<String, String> settings) {
-        write(file, ConfigText.edit(present.fault() == null ? text(file).orElse("") : "", settings));
-    }
-
     /** The keys are in lower case. */
-    static Map<String, String> readMemo(Path file) {
-        return ConfigText.parse(text(file).orElse(""));
+    static Map<String, String> readMetadata(Path file) {
+        return ConfigText.parse(readText(file).orElse(""));
     }
 
-    static void writeMemo(Path file, Map<String, Object> values) {
+    static void writeMetadata(Path file, Map<String, Object> values) {
         StringBuilder text = new StringBuilder("# Written by Cistern. Keep it with the .cfg file of the same name.\n");
         new TreeMap<>(values).forEach((key, value) -> text.append(key + " = " + value + "\n"));
         write(file, text.toString());
@@ -86,7 +58,8 @@ public final class EtcFiles {
         }
     }
 
-    private static Optional<String> text(Path file) {
+    /** Empty if the file does not exist. */
+    static Optional<String> readText(Path file) {
         try (InputStream in = new FileInputStream(file.toFile())) {
             return Optional.of(ConfigText.decode(in.readNBytes(ConfigText.MAX_BYTES + 1)));
         } catch (IOException e) {
@@ -97,7 +70,7 @@ public final class EtcFiles {
         }
     }
 
-    private static void write(Path file, String text) {
+    static void write(Path file, String text) {
         byte[] bytes = text.getBytes(UTF_8);
         if (bytes.length > ConfigText.MAX_BYTES) {
             throw CisternException.invalid(
@@ -111,7 +84,7 @@ public final class EtcFiles {
     }
 
     /** An editor leaves a new file readable by all, and one that does not parse may hold a password too. */
-    static void keepFromOthers(Path file) {
+    static void restrictToOwner(Path file) {
         try {
             Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
             if (permissions.removeIf(permission -> !permission.name().startsWith("OWNER"))) {

@@ -16,12 +16,11 @@ public final class MisnamedFiles {
     private static final Logger LOG = LoggerFactory.getLogger(MisnamedFiles.class);
 
     private final Path etc;
-    private final String kind;
+    private final ConfigKind kind;
     private final Pattern misnamed;
-    private volatile Map<String, String> notices = Map.of();
+    private volatile Map<String, String> warnings = Map.of();
 
-    /** The kind is {@code store} or {@code sink}. */
-    public MisnamedFiles(Path etc, String kind) {
+    public MisnamedFiles(Path etc, ConfigKind kind) {
         this.etc = etc;
         this.kind = kind;
         misnamed = Pattern.compile(
@@ -41,15 +40,17 @@ public final class MisnamedFiles {
                         name,
                         etc.resolve(file) + " is not read. Rename it to cistern." + kind + "-" + name
                                 + ".cfg, or remove it.");
-                EtcFiles.keepFromOthers(etc.resolve(file));
+                EtcFiles.restrictToOwner(etc.resolve(file));
             }
         }
-        found.values().stream().filter(notice -> !notices.containsValue(notice)).forEach(LOG::warn);
-        notices = found;
+        found.values().stream()
+                .filter(warning -> !warnings.containsValue(warning))
+                .forEach(LOG::warn);
+        warnings = found;
         return found.keySet();
     }
 
-    public Optional<String> noticeFor(String name) {
-        return Optional.ofNullable(notices.get(name));
+    public Optional<String> warningFor(String name) {
+        return Optional.ofNullable(warnings.get(name));
     }
 }

@@ -8,32 +8,32 @@ import java.util.stream.IntStream;
 
 /** Finds the name that a person probably meant. Letter case does not count. */
 public final class NameSuggestions {
-    private static final int SHORT_NAME = 6;
-    private static final int CONTAINED = 3;
+    private static final int SHORT_NAME_LENGTH = 6;
+    private static final int MAX_DISTANCE_IF_CONTAINED = 3;
 
     private NameSuggestions() {}
 
     public static String nearest(String typed, Collection<String> names) {
         return Collections.min(
                 names,
-                Comparator.<String>comparingInt(name -> likeness(fold(typed), fold(name)))
+                Comparator.<String>comparingInt(name -> distance(lowerCase(typed), lowerCase(name)))
                         .thenComparingInt(String::length)
                         .thenComparing(Comparator.naturalOrder()));
     }
 
     /** Whether a slip of the fingers explains the difference. */
     public static boolean isNear(String typed, String name) {
-        return edits(fold(typed), fold(name)) <= (typed.length() < SHORT_NAME ? 1 : 2);
+        return editDistance(lowerCase(typed), lowerCase(name)) <= (typed.length() < SHORT_NAME_LENGTH ? 1 : 2);
     }
 
     /** One name inside the other, as in username and user, counts as a near miss. */
-    private static int likeness(String typed, String name) {
-        int edits = edits(typed, name);
-        return typed.contains(name) || name.contains(typed) ? Math.min(edits, CONTAINED) : edits;
+    private static int distance(String typed, String name) {
+        int edits = editDistance(typed, name);
+        return typed.contains(name) || name.contains(typed) ? Math.min(edits, MAX_DISTANCE_IF_CONTAINED) : edits;
     }
 
     /** The edit distance, in which two swapped neighbours are one edit. */
-    private static int edits(String typed, String name) {
+    private static int editDistance(String typed, String name) {
         int[] beforeLast = new int[name.length() + 1];
         int[] last = IntStream.rangeClosed(0, name.length()).toArray();
         for (int i = 1; i <= typed.length(); i++) {
@@ -56,7 +56,7 @@ public final class NameSuggestions {
         return last[name.length()];
     }
 
-    private static String fold(String text) {
+    private static String lowerCase(String text) {
         return text.toLowerCase(Locale.ROOT);
     }
 }

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Fills in {@code $[env:NAME]} and {@code $[secret:file]}. One that has no value is an error, never an empty string.
  *
- * @param secrets the folder in which a relative file is looked for
+ * @param secretsFolder the folder in which a relative file is looked for
  */
-public record Placeholders(Function<String, @Nullable String> environment, Path secrets) {
+public record Placeholders(Function<String, @Nullable String> environment, Path secretsFolder) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\[(env|secret):([^\\]]*)]|\\$\\{env:([^}]*)}");
 
     Settings resolve(Map<String, String> written) {
@@ -47,7 +47,7 @@ public record Placeholders(Function<String, @Nullable String> environment, Path 
     }
 
     private String secret(String key, String name) {
-        File file = secrets.resolve(name).toFile();
+        File file = secretsFolder.resolve(name).toFile();
         try (InputStream in = new FileInputStream(file)) {
             return ConfigText.decode(in.readNBytes(ConfigText.MAX_BYTES + 1)).replaceFirst("\r?\n\\z", "");
         } catch (IOException e) {

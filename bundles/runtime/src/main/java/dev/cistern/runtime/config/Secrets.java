@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Keeps passwords out of what is shown, and in what is stored when a caller sends back what it was shown. */
@@ -26,7 +27,7 @@ public final class Secrets {
     /** Masks the secrets, and the value of any unknown key: it may be a misspelt "password". */
     public static Map<String, String> masked(Map<String, String> written, List<Setting<?>> settings) {
         List<String> known = KnownKeys.of(settings);
-        Map<String, String> shown = new LinkedHashMap<>(liftCredentials(written));
+        Map<String, String> shown = new LinkedHashMap<>(extractCredentials(written));
         shown.replaceAll((key, value) -> isSecret(key) || !known.contains(key)
                 ? MASK
                 : key.equals(URL) ? maskedUrl(value) : maskedPassword(value));
@@ -45,13 +46,13 @@ public final class Secrets {
 
     /** Adds the likely cause to a refused login, if the password looks as if it was typed for another file format. */
     public static CisternException explainLogin(CisternException failure, String password) {
-        return doubtAbout(password)
-                .filter(doubt -> LoginRefusedException.isBehind(failure))
-                .map(doubt -> CisternException.fatal(failure.reason(), doubt).because(failure))
+        return passwordHint(password)
+                .filter(hint -> LoginRefusedException.isBehind(failure))
+                .map(hint -> CisternException.fatal(failure.reason(), hint).because(failure))
                 .orElse(failure);
     }
 
-    public static Optional<String> doubtAbout(String password) {
+    public static Optional<String> passwordHint(String password) {
         if (password.matches(".*\\h#.*")) {
             return Optional.of(
                     "The password goes on after a #, which starts a comment only at the start of a line; move the comment to a line of its own");
@@ -61,20 +62,29 @@ public final class Secrets {
                 : Optional.empty();
     }
 
-    /** The settings after a change, which either replaces them all or adds to them. */
-    public static Map<String, String> changed(Map<String, String> written, Map<String, String> given, boolean replace) {
-        Map<String, String> old = liftCredentials(written);
+    /** The settings after a change that replaces all of them. An omitted password is kept. */
+    public static Map<String, String> replace(Map<String, String> written, Map<String, String> given) {
+        return change(written, given, PASSWORD::equals);
+    }
+
+    /** The settings after a change of some of them. An empty value removes its key. */
+    public static Map<String, String> merge(Map<String, String> written, Map<String, String> given) {
+        return change(written, given, key -> true);
+    }
+
+    /** A given value that is still masked stands for the value that is already written. */
+    private static Map<String, String> change(
+            Map<String, String> written, Map<String, String> given, Predicate<String> keptIfOmitted) {
+        Map<String, String> old = extractCredentials(written);
         Map<String, String> result = new LinkedHashMap<>(old);
-        if (replace) {
-            result.keySet().removeIf(key -> !key.equals(PASSWORD));
-        }
-        liftCredentials(ConfigText.tidy(given)).forEach((key, value) -> {
-            String former = old.getOrDefault(key, "");
-            boolean echo = value.equals(MASK) || (key.equals(URL) && value.equals(maskedUrl(former)));
-            result.put(key, echo ? former : value);
+        result.keySet().removeIf(keptIfOmitted.negate());
+        extractCredentials(ConfigText.normalize(given)).forEach((key, value) -> {
+            String previous = old.getOrDefault(key, "");
+            boolean isStillMasked = value.equals(MASK) || (key.equals(URL) && value.equals(maskedUrl(previous)));
+            result.put(key, isStillMasked ? previous : value);
         });
         result.values().removeIf(String::isEmpty);
-        return ConfigText.tidy(result);
+        return ConfigText.normalize(result);
     }
 
     private static boolean isSecret(String key) {
@@ -82,19 +92,19 @@ public final class Secrets {
     }
 
     /** Moves a user and a password from the URL to their own keys, which win. */
-    static Map<String, String> liftCredentials(Map<String, String> settings) {
-        Map<String, String> lifted = new LinkedHashMap<>(settings);
+    static Map<String, String> extractCredentials(Map<String, String> settings) {
+        Map<String, String> extracted = new LinkedHashMap<>(settings);
         SourceUrl.tryParse(settings.getOrDefault(URL, "")).ifPresent(url -> {
-            lifted.put(URL, url.withoutCredentials());
+            extracted.put(URL, url.withoutCredentials());
             Map.of(USER, url.user(), PASSWORD, url.password()).forEach((key, value) -> {
                 if (!value.isEmpty()
                         && !value.equals(MASK)
                         && settings.getOrDefault(key, "").isEmpty()) {
-                    lifted.put(key, value);
+                    extracted.put(key, value);
                 }
             });
         });
-        return lifted;
+        return extracted;
     }
 
     /** For a URL that is malformed or holds placeholders, so that its parts are not known. */

@@ -6,7 +6,7 @@ import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.sink.SinkTarget;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.ServiceSet;
 import java.net.URL;
 import java.util.List;
 import java.util.Locale;
@@ -40,11 +40,11 @@ public record SinkConfig(
     private static final Pattern SCHEME = Pattern.compile("([a-z][a-z0-9+.-]*):.+", Pattern.CASE_INSENSITIVE);
 
     /** The settings that every sink has, and those of its kind. */
-    public static List<Setting<?>> keysWith(List<Setting<?>> own) {
+    public static List<Setting<?>> keysWith(List<Setting<?>> providerSettings) {
         return Stream.concat(
                         Stream.<Setting<?>>of(
                                 STORE, URL, USER, StoreKeys.PASSWORD, INCLUDE, StoreKeys.EXCLUDE, FROM, FORMAT, PREFIX),
-                        own.stream())
+                        providerSettings.stream())
                 .toList();
     }
 
@@ -59,19 +59,19 @@ public record SinkConfig(
                     "Write it like kafka://host:9092 or jdbc:postgresql://host:5432/database, without quotes");
         }
         String store = settings.get(STORE);
-        Map<String, String> login = Secrets.liftCredentials(Map.of(
+        Map<String, String> login = Secrets.extractCredentials(Map.of(
                 URL.key(),
                 settings.get(URL),
                 USER.key(),
                 settings.get(USER),
                 StoreKeys.PASSWORD.key(),
                 settings.get(StoreKeys.PASSWORD)));
-        Settings lifted = new Settings(login);
+        Settings credentials = new Settings(login);
         SinkTarget target = new SinkTarget(
                 name,
-                lifted.get(URL),
-                lifted.get(USER),
-                lifted.get(StoreKeys.PASSWORD),
+                credentials.get(URL),
+                credentials.get(USER),
+                credentials.get(StoreKeys.PASSWORD),
                 settings.find(PREFIX).orElse(store),
                 settings);
         SinkConfig config = new SinkConfig(

@@ -22,27 +22,24 @@ public record SinkFiles(Path etc, String name) {
     }
 
     public Path configFile() {
-        return etc.resolve("cistern.sink-" + name + ".cfg");
+        return ConfigKind.SINK.configFile(etc, name);
     }
 
-    public Path memoFile() {
-        return etc.resolve("cistern.sink-" + name + ".state");
+    public Path metadataFile() {
+        return ConfigKind.SINK.metadataFile(etc, name);
     }
 
     public String consumerId() {
         return SinkAdministration.CONSUMER_PREFIX + name;
     }
 
-    public ConfigFile readConfig() {
-        return EtcFiles.readConfig(configFile(), name, "sink");
+    /** The shell command that moves this sink, for use in remedies. */
+    public String seekCommand(String store, String position) {
+        return "cdc:seek " + store + " " + consumerId() + " " + position;
     }
 
-    public void writeConfig(Map<String, String> settings) {
-        EtcFiles.writeConfig(configFile(), readConfig(), settings);
-    }
-
-    public SinkMetadata readMemo() {
-        Map<String, String> values = EtcFiles.readMemo(memoFile());
+    public SinkMetadata readMetadata() {
+        Map<String, String> values = EtcFiles.readMetadata(metadataFile());
         String movedTo = values.getOrDefault("movedto", "");
         return new SinkMetadata(
                 values.getOrDefault("logid", ""),
@@ -50,8 +47,9 @@ public record SinkFiles(Path etc, String name) {
                 movedTo.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(movedTo)) : OptionalLong.empty());
     }
 
-    public void writeMemo(SinkMetadata memo) {
-        String movedTo = memo.movedTo.isPresent() ? String.valueOf(memo.movedTo.getAsLong()) : "";
-        EtcFiles.writeMemo(memoFile(), Map.of("logId", memo.logId, "stopped", memo.stopped, "movedTo", movedTo));
+    public void writeMetadata(SinkMetadata metadata) {
+        String movedTo = metadata.movedTo.isPresent() ? String.valueOf(metadata.movedTo.getAsLong()) : "";
+        EtcFiles.writeMetadata(
+                metadataFile(), Map.of("logId", metadata.logId, "stopped", metadata.stopped, "movedTo", movedTo));
     }
 }

@@ -22,7 +22,7 @@ public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, 
     }
 
     /** For a source whose reader has none. */
-    public static CisternException refusal(Source source, String remedy) {
+    public static CisternException unsupported(Source source, String remedy) {
         return CisternException.invalid(
                 "The reader of " + source.scheme()
                         + ":// has no snapshots; only those of MySQL, MariaDB and PostgreSQL servers do",
@@ -31,7 +31,7 @@ public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, 
 
     void check(ReaderProvider reader, Source source) {
         if ((atStart || auto) && !reader.hasSnapshots(source)) {
-            throw refusal(
+            throw unsupported(
                     source,
                     (atStart ? "Choose another start" : "Remove snapshot.auto")
                             + ", and load existing rows with the source's own tools");

@@ -39,7 +39,7 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
         if (!equals(read(file))) {
             Map<String, Object> values = new HashMap<>(Map.of("store", store, "logId", logId, "abandoned", abandoned));
             settings.forEach((key, value) -> values.put(SETTING + key, value));
-            EtcFiles.writeMemo(file, values);
+            EtcFiles.writeMetadata(file, values);
         }
     }
 
@@ -50,7 +50,7 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
     }
 
     private static SourceClaim read(Path file) {
-        Map<String, String> values = EtcFiles.readMemo(file);
+        Map<String, String> values = EtcFiles.readMetadata(file);
         Map<String, String> settings = new HashMap<>();
         values.forEach((key, value) -> {
             if (key.startsWith(SETTING)) {

@@ -3,16 +3,14 @@ package dev.cistern.runtime.config;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
-import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.common.url.SourceUrl;
+import dev.cistern.runtime.services.ServiceSet;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 
 /** A store's settings, understood. Two that differ only in how the log is kept have equal sources and rules. */
 public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snapshots, LogOptions logOptions) {
@@ -23,11 +21,7 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
     private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(10);
 
     /** Checks all that can be checked with the services at hand. */
-    public static StoreConfig of(
-            Map<String, String> written,
-            Placeholders placeholders,
-            Function<String, Optional<ReaderProvider>> readers,
-            Optional<FilterEngine> filter) {
+    public static StoreConfig of(Map<String, String> written, Placeholders placeholders, ServiceSet services) {
         Settings settings = placeholders.resolve(written);
         if (settings.find(StoreKeys.URL).isEmpty()) {
             KnownKeys.check(settings.keys(), StoreKeys.with(List.of()));
@@ -56,19 +50,19 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
                 settings.get(StoreKeys.EXCLUDE),
                 settings.get(FilterRules.EXCLUDE_COLUMNS));
         StoreConfig config = new StoreConfig(source, rules, snapshots, logOptions(settings));
-        config.check(readers, filter);
+        config.check(services);
         return config;
     }
 
     /** Checks the parts that only a reader or the filter can, if those are present. */
-    public void check(Function<String, Optional<ReaderProvider>> readers, Optional<FilterEngine> filter) {
-        readers.apply(source.scheme()).ifPresent(reader -> {
+    public void check(ServiceSet services) {
+        services.reader(source.scheme()).ifPresent(reader -> {
             KnownKeys.check(source.settings().keys(), StoreKeys.with(reader.settings()));
             reader.settings().forEach(source.settings()::find);
             snapshots.check(reader, source);
             reader.validate(source);
         });
-        filter.ifPresent(engine -> engine.compile(rules));
+        services.first(FilterEngine.class).ifPresent(engine -> engine.compile(rules));
     }
 
     private static LogOptions logOptions(Settings settings) {

@@ -17,9 +17,7 @@ public record StoreFiles(Path etc, Path data, String name) {
      *
      * @param logId proves that a log was made, so that a vanished folder is not taken for a new store; may be empty
      */
-    public record StoreMetadata(String logId, boolean stopped, boolean deleted) {
-        public static final StoreMetadata NONE = new StoreMetadata("", false, false);
-    }
+    public record StoreMetadata(String logId, boolean stopped, boolean deleted) {}
 
     /** The names of the stores that have settings or a log. A misnamed file is listed, so that its fault is seen. */
     public static Set<String> namesIn(Path etc, Path data) {
@@ -35,11 +33,11 @@ public record StoreFiles(Path etc, Path data, String name) {
     }
 
     public Path configFile() {
-        return etc.resolve("cistern.store-" + name + ".cfg");
+        return ConfigKind.STORE.configFile(etc, name);
     }
 
-    public Path memoFile() {
-        return etc.resolve("cistern.store-" + name + ".state");
+    public Path metadataFile() {
+        return ConfigKind.STORE.metadataFile(etc, name);
     }
 
     public Path logFolder() {
@@ -50,24 +48,21 @@ public record StoreFiles(Path etc, Path data, String name) {
         return !EtcFiles.list(logFolder()).isEmpty();
     }
 
-    /** The settings file as it is now. */
     public ConfigFile readConfig() {
-        return EtcFiles.readConfig(configFile(), name, "store");
+        return ConfigKind.STORE.readConfig(etc, name);
     }
 
-    public void writeConfig(Map<String, String> settings) {
-        EtcFiles.writeConfig(configFile(), readConfig(), settings);
-    }
-
-    public StoreMetadata readMemo() {
-        Map<String, String> values = EtcFiles.readMemo(memoFile());
+    public StoreMetadata readMetadata() {
+        Map<String, String> values = EtcFiles.readMetadata(metadataFile());
         return new StoreMetadata(
                 values.getOrDefault("logid", ""),
                 Boolean.parseBoolean(values.get("stopped")),
                 Boolean.parseBoolean(values.get("deleted")));
     }
 
-    public void writeMemo(StoreMetadata memo) {
-        EtcFiles.writeMemo(memoFile(), Map.of("logId", memo.logId, "stopped", memo.stopped, "deleted", memo.deleted));
+    public void writeMetadata(StoreMetadata metadata) {
+        EtcFiles.writeMetadata(
+                metadataFile(),
+                Map.of("logId", metadata.logId, "stopped", metadata.stopped, "deleted", metadata.deleted));
     }
 }

@@ -76,7 +76,7 @@ public final class StoreKeys {
     private StoreKeys() {}
 
     /** These settings, and a reader's. */
-    public static List<Setting<?>> with(List<Setting<?>> readers) {
-        return Stream.concat(ALL.stream(), readers.stream()).toList();
+    public static List<Setting<?>> with(List<Setting<?>> readerSettings) {
+        return Stream.concat(ALL.stream(), readerSettings.stream()).toList();
     }
 }

@@ -17,18 +17,18 @@ public record ConsumerOffsets(ChangeLog log) {
     private static final Pattern ID = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,128}");
 
     /** Finding a consumer's lag in time reads a block. */
-    private static final int MAX_TIMED = 200;
+    private static final int MAX_WITH_TIME_LAG = 200;
 
     public List<ConsumerStatus> all() {
         SortedMap<String, Long> offsets = log.consumers();
-        LogStatus extent = log.status();
+        LogStatus logStatus = log.status();
         List<ConsumerStatus> all = new ArrayList<>();
         offsets.forEach((id, offset) -> all.add(new ConsumerStatus(
                 id,
                 offset,
-                extent.nextOffset() - offset,
-                all.size() < MAX_TIMED ? lagMillis(offset) : null,
-                offset < extent.firstOffset())));
+                logStatus.nextOffset() - offset,
+                all.size() < MAX_WITH_TIME_LAG ? lagMillis(offset) : null,
+                offset < logStatus.firstOffset())));
         return all;
     }
 
@@ -37,13 +37,13 @@ public record ConsumerOffsets(ChangeLog log) {
     }
 
     /** Returns the offset, which is given as a number, as earliest or latest, or as a time. */
-    public long move(String id, String place, @Nullable String logId) {
+    public long seek(String id, String position, @Nullable String logId) {
         if (!ID.matcher(id).matches()) {
             throw CisternException.invalid(
                     "That cannot be a consumer's id", "Use 1 to 128 letters, digits and _ . @ -");
         }
         RecordStreams.checkLogId(log, logId);
-        long offset = RecordStreams.offsetOf(log, place.strip());
+        long offset = RecordStreams.offsetOf(log, position.strip());
         log.putConsumer(id, offset);
         return offset;
     }

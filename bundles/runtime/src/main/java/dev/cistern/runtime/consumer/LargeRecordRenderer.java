@@ -17,14 +17,14 @@ final class LargeRecordRenderer {
     record Key(String logId, String format, long offset) {}
 
     private final long thresholdBytes;
-    private final long diskBytes;
+    private final long maxSpooledBytes;
     private final Map<Key, RecordSpool> spools = new HashMap<>();
     private long spooledBytes;
-    private boolean taken;
+    private boolean locked;
 
-    LargeRecordRenderer(long thresholdBytes, long diskBytes) {
+    LargeRecordRenderer(long thresholdBytes, long maxSpooledBytes) {
         this.thresholdBytes = thresholdBytes;
-        this.diskBytes = diskBytes;
+        this.maxSpooledBytes = maxSpooledBytes;
     }
 
     static LargeRecordRenderer forThisHeap() {
@@ -36,21 +36,21 @@ final class LargeRecordRenderer {
     }
 
     /** False if the time ran out first. */
-    synchronized boolean takeTurn(Duration patience) throws InterruptedException {
-        long deadline = System.nanoTime() + patience.toNanos();
-        while (taken || spooledBytes >= diskBytes) {
-            long left = deadline - System.nanoTime();
-            if (left <= 0) {
+    synchronized boolean tryLock(Duration timeout) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + timeout.toNanos();
+        while (locked || spooledBytes >= maxSpooledBytes) {
+            long remainingNanos = deadlineNanos - System.nanoTime();
+            if (remainingNanos <= 0) {
                 return false;
             }
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+            TimeUnit.NANOSECONDS.timedWait(this, remainingNanos);
         }
-        taken = true;
+        locked = true;
         return true;
     }
 
-    synchronized void endTurn() {
-        taken = false;
+    synchronized void unlock() {
+        locked = false;
         notifyAll();
     }
 
@@ -63,13 +63,13 @@ final class LargeRecordRenderer {
                 return shared;
             }
         }
-        RecordSpool made = new RecordSpool(key, lines.get());
+        RecordSpool created = new RecordSpool(key, lines.get());
         synchronized (this) {
-            spools.put(key, made);
-            spooledBytes += made.size();
-            made.users++;
+            spools.put(key, created);
+            spooledBytes += created.size();
+            created.users++;
         }
-        return made;
+        return created;
     }
 
     void release(RecordSpool spool) {

@@ -25,7 +25,7 @@ public final class RecordSelector {
         Fields fields = record.fields();
         String namespace = fields.text(Field.MOVED_FROM).orElse(table.namespace());
         return fields.text(Field.RENAMED_FROM)
-                .filter(former -> tables.includes(TableId.of(namespace, former)))
+                .filter(previousName -> tables.includes(TableId.of(namespace, previousName)))
                 .isPresent();
     }
 }

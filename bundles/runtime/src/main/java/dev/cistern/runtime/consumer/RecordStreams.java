@@ -11,8 +11,8 @@ import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.settings.Times;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
-import dev.cistern.runtime.lifecycle.MissingBundleErrors;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.MissingBundleErrors;
+import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.state.SourceKindState;
 import java.time.Instant;
 import java.util.Locale;
@@ -24,7 +24,7 @@ public final class RecordStreams {
     private static final String NATIVE_FORMAT = "json";
 
     /** One for all stores, as the heap is. */
-    private static final LargeRecordRenderer LARGE = LargeRecordRenderer.forThisHeap();
+    private static final LargeRecordRenderer LARGE_RECORDS = LargeRecordRenderer.forThisHeap();
 
     private RecordStreams() {}
 
@@ -40,7 +40,14 @@ public final class RecordStreams {
         LogCursor cursor = log.read(startOffset(log, request));
         long endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
         return new RenderedStream(
-                log, cursor, filter, format, SourceKindState.of(store, log), request.limit(), endOffset, LARGE);
+                log,
+                cursor,
+                filter,
+                format,
+                SourceKindState.originOf(store, log),
+                request.limit(),
+                endOffset,
+                LARGE_RECORDS);
     }
 
     public static void checkLogId(ChangeLog log, @Nullable String expected) {
@@ -74,35 +81,36 @@ public final class RecordStreams {
         if (from == null && consumer != null) {
             throw unknownConsumer(consumer);
         }
-        return named(log, requireNonNullElse(from, "earliest"))
+        return parseOffset(log, requireNonNullElse(from, "earliest"))
                 .orElseThrow(() -> CisternException.invalid(
                         "from cannot be '" + from + "'", "Give an offset, earliest or latest"));
     }
 
     /** For an offset, earliest, latest or a time. */
-    public static long offsetOf(ChangeLog log, String place) {
-        if (place.matches("\\d{4}-.*")) {
-            return log.offsetAt(parseTime("The time", place));
+    public static long offsetOf(ChangeLog log, String position) {
+        if (position.matches("\\d{4}-.*")) {
+            return log.offsetAt(parseTime("The time", position));
         }
-        return named(log, place)
+        return parseOffset(log, position)
                 .orElseThrow(() -> CisternException.invalid(
-                        "A consumer cannot be at '" + place + "'",
+                        "A consumer cannot be at '" + position + "'",
                         "Give an offset from 0 up, earliest, latest, or a time such as 2026-03-01T10:00:00Z"));
     }
 
-    private static OptionalLong named(ChangeLog log, String place) {
-        return switch (place.toLowerCase(Locale.ROOT)) {
+    private static OptionalLong parseOffset(ChangeLog log, String position) {
+        return switch (position.toLowerCase(Locale.ROOT)) {
             case "earliest" -> OptionalLong.of(log.status().firstOffset());
             case "latest" -> OptionalLong.of(log.status().nextOffset());
-            default -> place.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(place)) : OptionalLong.empty();
+            default -> position.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(position)) : OptionalLong.empty();
         };
     }
 
-    private static Instant parseTime(String what, String text) {
+    private static Instant parseTime(String subject, String text) {
         // An unescaped plus arrives from a URL as a space.
         return Times.parse(text)
                 .or(() -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
                 .orElseThrow(() -> CisternException.invalid(
-                        what + " cannot be '" + text + "'", "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
+                        subject + " cannot be '" + text + "'",
+                        "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
     }
 }

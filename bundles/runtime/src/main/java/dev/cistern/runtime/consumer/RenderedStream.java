@@ -26,23 +26,23 @@ final class RenderedStream implements RecordStream {
     private final String format;
     private final RecordRenderer renderer;
     private final long endOffset;
-    private final LargeRecordRenderer large;
+    private final LargeRecordRenderer largeRecords;
     private LogCursor cursor;
     private long recordsLeft;
 
     /** A {@code begin} that is sent only once a record of its transaction passes the filter. */
-    private @Nullable LogRecord heldBegin;
+    private @Nullable LogRecord pendingBegin;
     /** A record that was read but not sent, because the limit fell on its {@code begin}. */
     private long unsentOffset = -1;
 
     /** Whether the next record is known to lie in a large block. */
-    private boolean needsTurn;
+    private boolean needsLock;
 
-    private boolean hasTurn;
+    private boolean holdsLock;
     /** The large record that is being sent. */
     private @Nullable RecordSpool spool;
 
-    private int spoolSent;
+    private int spoolBytesSent;
 
     RenderedStream(
             ChangeLog log,
@@ -52,13 +52,13 @@ final class RenderedStream implements RecordStream {
             RecordOrigin origin,
             long limit,
             long endOffset,
-            LargeRecordRenderer large) {
+            LargeRecordRenderer largeRecords) {
         this.log = log;
         this.cursor = cursor;
         this.filter = filter;
         this.format = format.name();
         this.endOffset = endOffset;
-        this.large = large;
+        this.largeRecords = largeRecords;
         logId = log.id();
         renderer = format.newRenderer(origin);
         recordsLeft = limit;
@@ -71,21 +71,21 @@ final class RenderedStream implements RecordStream {
 
     @Override
     public long nextOffset() {
-        return heldBegin != null ? heldBegin.offset() : unsentOffset >= 0 ? unsentOffset : cursor.nextOffset();
+        return pendingBegin != null ? pendingBegin.offset() : unsentOffset >= 0 ? unsentOffset : cursor.nextOffset();
     }
 
     @Override
-    public boolean read(ByteWriter lines, Duration patience) throws InterruptedException {
+    public boolean read(ByteWriter lines, Duration timeout) throws InterruptedException {
         if (spool != null) {
-            spoolSent = spool.copy(spoolSent, lines);
-            if (spoolSent == spool.size()) {
+            spoolBytesSent = spool.copy(spoolBytesSent, lines);
+            if (spoolBytesSent == spool.size()) {
                 close();
             }
-        } else if (hasMore() && (needsTurn ? takeTurn(patience) : cursor.await(patience))) {
+        } else if (hasMore() && (needsLock ? tryLock(timeout) : cursor.await(timeout))) {
             try {
                 renderBatch(lines);
             } finally {
-                endTurn();
+                unlock();
             }
         }
         return spool != null || hasMore();
@@ -94,9 +94,9 @@ final class RenderedStream implements RecordStream {
     @Override
     public void close() {
         if (spool != null) {
-            large.release(spool);
+            largeRecords.release(spool);
             spool = null;
-            spoolSent = 0;
+            spoolBytesSent = 0;
         }
     }
 
@@ -107,8 +107,8 @@ final class RenderedStream implements RecordStream {
             if (record == null) {
                 break;
             }
-            if (!hasTurn && large.isLarge(record.heldBytes()) && !takeTurn(Duration.ZERO)) {
-                needsTurn = true;
+            if (!holdsLock && largeRecords.isLarge(record.heldBytes()) && !tryLock(Duration.ZERO)) {
+                needsLock = true;
                 cursor = log.read(record.offset());
                 break;
             }
@@ -117,7 +117,7 @@ final class RenderedStream implements RecordStream {
             } else {
                 sendIfWanted(record, filter, lines);
             }
-            if (hasTurn && large.isLarge(record.sizeBytes())) {
+            if (holdsLock && largeRecords.isLarge(record.sizeBytes())) {
                 break;
             }
         }
@@ -131,20 +131,20 @@ final class RenderedStream implements RecordStream {
         }
     }
 
-    private boolean takeTurn(Duration patience) throws InterruptedException {
-        hasTurn = large.takeTurn(patience);
-        return hasTurn;
+    private boolean tryLock(Duration timeout) throws InterruptedException {
+        holdsLock = largeRecords.tryLock(timeout);
+        return holdsLock;
     }
 
-    private void endTurn() {
-        if (hasTurn) {
-            hasTurn = false;
-            needsTurn = false;
+    private void unlock() {
+        if (holdsLock) {
+            holdsLock = false;
+            needsLock = false;
             try {
                 // A cursor keeps its block for as long as the consumer stalls, or the log is idle.
                 cursor = log.read(cursor.nextOffset());
             } finally {
-                large.endTurn();
+                largeRecords.unlock();
             }
         }
     }
@@ -155,13 +155,13 @@ final class RenderedStream implements RecordStream {
 
     private void sendIfWanted(LogRecord record, TableFilter tables, ByteWriter lines) {
         if (record.op() == Op.BEGIN) {
-            heldBegin = record.copy();
-        } else if (record.op() == Op.COMMIT && heldBegin != null) {
-            heldBegin = null;
+            pendingBegin = record.copy();
+        } else if (record.op() == Op.COMMIT && pendingBegin != null) {
+            pendingBegin = null;
         } else if (RecordSelector.wants(tables, record)) {
-            if (heldBegin != null) {
-                send(heldBegin, lines);
-                heldBegin = null;
+            if (pendingBegin != null) {
+                send(pendingBegin, lines);
+                pendingBegin = null;
             }
             if (recordsLeft > 0) {
                 send(record, lines);
@@ -172,9 +172,9 @@ final class RenderedStream implements RecordStream {
     }
 
     private void send(LogRecord record, ByteWriter lines) {
-        if (hasTurn && large.isLarge(record.sizeBytes())) {
+        if (holdsLock && largeRecords.isLarge(record.sizeBytes())) {
             LargeRecordRenderer.Key key = new LargeRecordRenderer.Key(logId, format, record.offset());
-            spool = large.acquire(key, () -> render(record, new ByteWriter()));
+            spool = largeRecords.acquire(key, () -> render(record, new ByteWriter()));
         } else {
             render(record, lines);
         }
@@ -182,15 +182,15 @@ final class RenderedStream implements RecordStream {
     }
 
     private ByteWriter render(LogRecord record, ByteWriter lines) {
-        int whole = lines.size();
+        int sizeBefore = lines.size();
         try {
             renderer.render(record, lines);
             return lines;
         } catch (RuntimeException e) {
-            lines.truncate(whole);
+            lines.truncate(sizeBefore);
             throw e;
         } catch (OutOfMemoryError e) {
-            lines.truncate(whole);
+            lines.truncate(sizeBefore);
             throw tooLarge(record.offset(), e);
         }
     }

@@ -36,7 +36,7 @@ public record CaptureFilter(CapturedTables tables, HiddenColumns hidden, Pattern
 
     /** Projects a definition from the catalogue, which may be ahead of the reader. Any thread may call it. */
     public TableDefinition projectCurrent(TableDefinition table) {
-        patterns.refuseIfMeant(table);
+        patterns.refuseMistakenPatterns(table);
         return hidden.project(table);
     }
 }

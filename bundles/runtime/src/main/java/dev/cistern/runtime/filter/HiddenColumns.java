@@ -1,5 +1,7 @@
 package dev.cistern.runtime.filter;
 
+import static dev.cistern.runtime.state.StateMap.keyOf;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterPattern;
 import dev.cistern.api.model.Column;
@@ -39,15 +41,15 @@ public final class HiddenColumns implements ColumnLineage {
         for (String key : histories.keys()) {
             int separator = key.indexOf('\0');
             TableId table = TableId.of(key.substring(0, separator), key.substring(separator + 1));
-            List<FilterPattern> own = patternsOf(table);
+            List<FilterPattern> tablePatterns = patternsOf(table);
             TableHistory history = historyOf(table);
-            Map<String, Set<String>> names = new HashMap<>(history.formerColumns());
-            names.values().removeIf(former -> former.stream().noneMatch(name -> matches(own, name)));
+            Map<String, Set<String>> names = new HashMap<>(history.previousColumns());
+            names.values().removeIf(previous -> previous.stream().noneMatch(name -> matches(tablePatterns, name)));
             store(
                     table,
-                    own.isEmpty()
+                    tablePatterns.isEmpty()
                             ? TableHistory.NONE
-                            : new TableHistory(history.formerTables(), names, history.columns()));
+                            : new TableHistory(history.previousTables(), names, history.columns()));
         }
     }
 
@@ -60,7 +62,7 @@ public final class HiddenColumns implements ColumnLineage {
         if (!follows(table.id())) {
             return table;
         }
-        Predicate<String> hidden = hiddenIn(table.id(), updated(table.id(), namesOf(table)));
+        Predicate<String> hidden = hiddenIn(table.id(), withInferredRenames(table.id(), namesOf(table)));
         List<Column> kept = table.columns().stream()
                 .filter(column -> !hidden.test(column.name()))
                 .toList();
@@ -79,7 +81,7 @@ public final class HiddenColumns implements ColumnLineage {
     }
 
     /** Whether a column of a table is hidden. */
-    public Predicate<String> in(TableId table) {
+    public Predicate<String> hiddenIn(TableId table) {
         return hiddenIn(table, historyOf(table));
     }
 
@@ -100,7 +102,7 @@ public final class HiddenColumns implements ColumnLineage {
         if (follows(original)) {
             TableHistory history = historyOf(table);
             for (TableId name : ShadowNames.withOriginals(original)) {
-                history = history.with(name, historyOf(name));
+                history = history.mergedWith(name, historyOf(name));
             }
             List<String> columns = historyOf(original).columns();
             store(
@@ -137,8 +139,8 @@ public final class HiddenColumns implements ColumnLineage {
     @Override
     public void observed(TableId table, List<String> columns) {
         if (!columns.isEmpty() && follows(table)) {
-            Predicate<String> hiddenBefore = in(table);
-            TableHistory history = updated(table, columns);
+            Predicate<String> hiddenBefore = hiddenIn(table);
+            TableHistory history = withInferredRenames(table, columns);
             List<String> hidden =
                     columns.stream().filter(hiddenIn(table, history)).toList();
             store(table, history.withColumns(hidden.isEmpty() ? List.of() : columns));
@@ -157,46 +159,46 @@ public final class HiddenColumns implements ColumnLineage {
     }
 
     /** A table's history, with the renames that these columns suggest. */
-    private TableHistory updated(TableId table, List<String> columns) {
+    private TableHistory withInferredRenames(TableId table, List<String> columns) {
         TableHistory history = historyOf(table);
         if (columns.isEmpty()
                 || history.columns().isEmpty()
                 || history.columns().equals(columns)) {
             return history;
         }
-        TableHistory updated = withOriginals(table, history);
-        for (Map.Entry<String, List<String>> rename : UnreportedRenames.between(
+        TableHistory withInferredRenames = withOriginals(table, history);
+        for (Map.Entry<String, List<String>> rename : UnreportedRenames.infer(
                         history.columns(), columns, hiddenIn(table, history), table.schema() != null)
                 .entrySet()) {
-            for (String former : rename.getValue()) {
-                updated = updated.renamed(Map.of(former, rename.getKey()));
+            for (String previous : rename.getValue()) {
+                withInferredRenames = withInferredRenames.renamed(Map.of(previous, rename.getKey()));
             }
         }
-        return updated;
+        return withInferredRenames;
     }
 
     private Predicate<String> hiddenIn(TableId table, TableHistory history) {
-        List<FilterPattern> own = patternsOf(table);
-        TableHistory whole = withOriginals(table, history);
+        List<FilterPattern> tablePatterns = patternsOf(table);
+        TableHistory merged = withOriginals(table, history);
         return column -> ShadowNames.withOriginal(column).stream()
-                .flatMap(whole::namesOf)
-                .anyMatch(name -> matches(own, name));
+                .flatMap(merged::namesOf)
+                .anyMatch(name -> matches(tablePatterns, name));
     }
 
     /** Adds the histories of the tables that a table may be a shadow of. */
     private TableHistory withOriginals(TableId table, TableHistory history) {
-        TableHistory whole = history;
+        TableHistory merged = history;
         for (TableId original : ShadowNames.withOriginals(table)) {
-            whole = original.equals(table) ? whole : whole.with(original, historyOf(original));
+            merged = original.equals(table) ? merged : merged.mergedWith(original, historyOf(original));
         }
-        return whole;
+        return merged;
     }
 
     private List<FilterPattern> patternsOf(TableId table) {
-        Set<TableId> formerNames = withOriginals(table, historyOf(table)).formerTables();
+        Set<TableId> previousNames = withOriginals(table, historyOf(table)).previousTables();
         return patterns.stream()
                 .filter(pattern ->
-                        pattern.matchesTable(table) || formerNames.stream().anyMatch(pattern::matchesTable))
+                        pattern.matchesTable(table) || previousNames.stream().anyMatch(pattern::matchesTable))
                 .toList();
     }
 
@@ -214,9 +216,5 @@ public final class HiddenColumns implements ColumnLineage {
         } else if (!history.equals(historyOf(table))) {
             histories.put(keyOf(table), history.encode());
         }
-    }
-
-    private static String keyOf(TableId table) {
-        return table.namespace() + '\0' + table.table();
     }
 }

@@ -2,6 +2,7 @@ package dev.cistern.runtime.filter;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterPattern;
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderState;
@@ -60,14 +61,14 @@ public final class PatternCheck {
     }
 
     /** Judges the patterns that have not matched yet against a table whose rows are about to be stored. Any thread may call it. */
-    public synchronized void refuseIfMeant(TableDefinition table) {
+    public synchronized void refuseMistakenPatterns(TableDefinition table) {
         Map<TableId, List<String>> columns = Map.of(table.id(), HiddenColumns.namesOf(table));
         unmatchedColumns.stream()
                 .filter(pattern -> !matchesAny(pattern, columns))
                 .forEach(pattern -> refuseIfMistaken(pattern, columns));
     }
 
-    /** As {@link #refuseIfMeant}, and notes which patterns match now. */
+    /** As {@link #refuseMistakenPatterns}, and notes which patterns match now. */
     public void checkTable(TableDefinition table) {
         if (unmatchedTables.removeIf(pattern -> pattern.matchesTable(table.id())) || !unmatchedColumns.isEmpty()) {
             checkColumns(Map.of(table.id(), HiddenColumns.namesOf(table)));
@@ -94,28 +95,28 @@ public final class PatternCheck {
     private void refuseIfMistaken(FilterPattern pattern, Map<TableId, List<String>> columns) {
         boolean hasTable = columns.keySet().stream().anyMatch(pattern::matchesTable);
         boolean namesOneColumn = !pattern.name().matches(".*[*?].*");
-        List<String> meant = new ArrayList<>();
+        List<String> candidates = new ArrayList<>();
         columns.forEach((table, names) -> {
             if (captured.contains(table) && (!hasTable || pattern.matchesTable(table))) {
-                boolean anyMayBeMeant = hasTable && pattern.namesOneTable() && namesOneColumn;
+                boolean anyColumnIsCandidate = hasTable && pattern.namesOneTable() && namesOneColumn;
                 names.stream()
-                        .filter(name -> anyMayBeMeant
+                        .filter(name -> anyColumnIsCandidate
                                 || pattern.matchesName(name)
                                 || (namesOneColumn && NameSuggestions.isNear(pattern.name(), name)))
-                        .filter(name -> !hidden.in(table).test(name))
-                        .forEach(name -> meant.add(table + "." + name));
+                        .filter(name -> !hidden.hiddenIn(table).test(name))
+                        .forEach(name -> candidates.add(table + "." + name));
             }
         });
-        if (!meant.isEmpty()) {
+        if (!candidates.isEmpty()) {
             throw CisternException.fatal(
                     "The pattern " + pattern.text() + " in exclude.columns matches no column, so it would hide nothing",
-                    "Did you mean " + NameSuggestions.nearest(pattern.text(), meant) + "?");
+                    "Did you mean " + NameSuggestions.nearest(pattern.text(), candidates) + "?");
         }
     }
 
     private void warn() {
         warn("include", "table", unmatchedTables);
-        warn("exclude.columns", "column", unmatchedColumns);
+        warn(FilterRules.EXCLUDE_COLUMNS.key(), "column", unmatchedColumns);
     }
 
     private void warn(String setting, String subject, List<FilterPattern> unmatched) {

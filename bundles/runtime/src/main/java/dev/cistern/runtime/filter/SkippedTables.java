@@ -7,6 +7,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderState;
 import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.runtime.state.StateMap;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,33 +22,33 @@ public final class SkippedTables {
     private static final String TABLE = "table:";
 
     private final ReaderState state;
-    private final List<TableFilter> formerFilters = new ArrayList<>();
-    private final Set<TableId> judged = new HashSet<>();
+    private final List<TableFilter> previousFilters = new ArrayList<>();
+    private final Set<TableId> checked = new HashSet<>();
 
     public SkippedTables(FilterEngine engine, FilterRules rules, ReaderState state) {
         this.state = state;
-        String own = RULES + rules.include() + '\0' + rules.exclude();
+        String currentRulesKey = RULES + rules.include() + '\0' + rules.exclude();
         for (String key : state.keys(RULES)) {
-            if (!key.equals(own)) {
+            if (!key.equals(currentRulesKey)) {
                 int separator = key.indexOf('\0');
-                formerFilters.add(engine.compile(
+                previousFilters.add(engine.compile(
                         FilterRules.ofTables(key.substring(RULES.length(), separator), key.substring(separator + 1))));
             }
         }
-        state.put(own, new byte[0]);
+        state.put(currentRulesKey, new byte[0]);
     }
 
     public void skip(TableId table) {
-        if (formerFilters.isEmpty() || !judged.add(table)) {
+        if (previousFilters.isEmpty() || !checked.add(table)) {
             return;
         }
-        if (formerFilters.stream().anyMatch(filter -> filter.includes(table))) {
+        if (previousFilters.stream().anyMatch(filter -> filter.includes(table))) {
             state.put(
-                    TABLE + table.namespace() + '\0' + table.table(),
+                    TABLE + StateMap.keyOf(table),
                     TableDefinition.nameOnly(table).encode());
         }
-        if (judged.size() > MemoryBudget.SHARED.cachedTables()) {
-            judged.clear();
+        if (checked.size() > MemoryBudget.SHARED.cachedTables()) {
+            checked.clear();
         }
     }
 

@@ -17,45 +17,45 @@ import java.util.stream.Stream;
  * The names that a table and its columns have had. Names are only added, so a dump that is restored, or a table that is swapped
  * in, keeps what its predecessor hid.
  *
- * @param formerTables each as its namespace and its name
- * @param formerColumns by a column's present name
+ * @param previousTables each as its namespace and its name
+ * @param previousColumns by a column's present name
  * @param columns as they were last seen, in order; empty if they are not known
  */
-record TableHistory(Set<TableId> formerTables, Map<String, Set<String>> formerColumns, List<String> columns) {
+record TableHistory(Set<TableId> previousTables, Map<String, Set<String>> previousColumns, List<String> columns) {
     static final TableHistory NONE = new TableHistory(Set.of(), Map.of(), List.of());
 
     private static final int FORMAT_VERSION = 1;
 
     /** A column's present name, and those that it has had. MySQL's ignore letter case. */
     Stream<String> namesOf(String column) {
-        return Stream.concat(Stream.of(column), formerColumns.getOrDefault(fold(column), Set.of()).stream());
+        return Stream.concat(Stream.of(column), previousColumns.getOrDefault(lowerCase(column), Set.of()).stream());
     }
 
-    TableHistory with(TableId formerName, TableHistory other) {
-        Set<TableId> tables = new HashSet<>(formerTables);
-        tables.add(TableId.of(formerName.namespace(), formerName.table()));
-        tables.addAll(other.formerTables);
-        Map<String, Set<String>> names = new HashMap<>(formerColumns);
-        other.formerColumns.forEach((column, former) -> add(names, column, former.stream()));
+    TableHistory mergedWith(TableId previousName, TableHistory other) {
+        Set<TableId> tables = new HashSet<>(previousTables);
+        tables.add(TableId.of(previousName.namespace(), previousName.table()));
+        tables.addAll(other.previousTables);
+        Map<String, Set<String>> names = new HashMap<>(previousColumns);
+        other.previousColumns.forEach((column, previous) -> add(names, column, previous.stream()));
         return new TableHistory(tables, names, columns);
     }
 
     /** All renames happen at once, since one statement can swap two names. */
     TableHistory renamed(Map<String, String> renames) {
-        Map<String, Set<String>> names = new HashMap<>(formerColumns);
-        renames.forEach((former, column) -> add(names, column, namesOf(former)));
-        return new TableHistory(formerTables, names, columns);
+        Map<String, Set<String>> names = new HashMap<>(previousColumns);
+        renames.forEach((previous, column) -> add(names, column, namesOf(previous)));
+        return new TableHistory(previousTables, names, columns);
     }
 
     TableHistory withColumns(List<String> seen) {
-        return new TableHistory(formerTables, formerColumns, seen);
+        return new TableHistory(previousTables, previousColumns, seen);
     }
 
     byte[] encode() {
-        ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putVarLong(formerTables.size());
-        formerTables.forEach(table -> out.putString(table.namespace()).putString(table.table()));
-        out.putVarLong(formerColumns.size());
-        formerColumns.forEach((column, former) -> putAll(out.putString(column), former));
+        ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putVarLong(previousTables.size());
+        previousTables.forEach(table -> out.putString(table.namespace()).putString(table.table()));
+        out.putVarLong(previousColumns.size());
+        previousColumns.forEach((column, previous) -> putAll(out.putString(column), previous));
         putAll(out, columns);
         return out.toByteArray();
     }
@@ -72,14 +72,14 @@ record TableHistory(Set<TableId> formerTables, Map<String, Set<String>> formerCo
         return new TableHistory(tables, names, strings(in));
     }
 
-    private static void add(Map<String, Set<String>> names, String column, Stream<String> former) {
+    private static void add(Map<String, Set<String>> names, String column, Stream<String> previous) {
         names.put(
-                fold(column),
-                Stream.concat(former, names.getOrDefault(fold(column), Set.of()).stream())
+                lowerCase(column),
+                Stream.concat(previous, names.getOrDefault(lowerCase(column), Set.of()).stream())
                         .collect(Collectors.toSet()));
     }
 
-    private static String fold(String column) {
+    private static String lowerCase(String column) {
         return column.toLowerCase(Locale.ROOT);
     }
 

@@ -15,26 +15,27 @@ final class UnreportedRenames {
     /**
      * Pairs each hidden column that has vanished with the new names that stand between its surviving neighbours.
      *
-     * @param fixedOrder whether the source adds columns only at the end, so that a name which has moved back is a new column
+     * @param appendsColumns whether the source adds columns only at the end, so that a name which has moved back is a new column
      * @return by new name, the hidden columns that it may be
      */
-    static Map<String, List<String>> between(
-            List<String> before, List<String> after, Predicate<String> hidden, boolean fixedOrder) {
-        Set<String> survivors = new HashSet<>(before);
-        survivors.retainAll(Set.copyOf(after));
-        survivors.removeIf(name -> fixedOrder && hidden.test(name) && after.indexOf(name) > before.indexOf(name));
-        Map<String, List<String>> appeared = runsAfterSurvivors(after, survivors);
+    static Map<String, List<String>> infer(
+            List<String> before, List<String> after, Predicate<String> hidden, boolean appendsColumns) {
+        Set<String> unchanged = new HashSet<>(before);
+        unchanged.retainAll(Set.copyOf(after));
+        unchanged.removeIf(name -> appendsColumns && hidden.test(name) && after.indexOf(name) > before.indexOf(name));
+        Map<String, List<String>> added = groupByPrecedingColumn(after, unchanged);
         Map<String, List<String>> renames = new LinkedHashMap<>();
-        runsAfterSurvivors(before, survivors).forEach((neighbour, vanished) -> {
-            List<String> candidates = appeared.getOrDefault(neighbour, List.of());
+        groupByPrecedingColumn(before, unchanged).forEach((preceding, removed) -> {
+            List<String> candidates = added.getOrDefault(preceding, List.of());
             for (int i = 0; i < candidates.size(); i++) {
                 // Under a fixed order, columns beyond the vanished ones' places were added.
-                List<String> formers = candidates.size() == vanished.size()
-                        ? List.of(vanished.get(i))
-                        : fixedOrder ? vanished.subList(Math.min(i, vanished.size()), vanished.size()) : vanished;
-                if (formers.stream().anyMatch(hidden)) {
+                List<String> previousNames = candidates.size() == removed.size()
+                        ? List.of(removed.get(i))
+                        : appendsColumns ? removed.subList(Math.min(i, removed.size()), removed.size()) : removed;
+                if (previousNames.stream().anyMatch(hidden)) {
                     renames.put(
-                            candidates.get(i), formers.stream().filter(hidden).toList());
+                            candidates.get(i),
+                            previousNames.stream().filter(hidden).toList());
                 }
             }
         });
@@ -42,14 +43,14 @@ final class UnreportedRenames {
     }
 
     /** The other names, by the survivor that they follow; the empty name stands for the table's start. */
-    private static Map<String, List<String>> runsAfterSurvivors(List<String> columns, Set<String> survivors) {
+    private static Map<String, List<String>> groupByPrecedingColumn(List<String> columns, Set<String> unchanged) {
         Map<String, List<String>> runs = new LinkedHashMap<>();
-        String neighbour = "";
+        String preceding = "";
         for (String column : columns) {
-            if (survivors.contains(column)) {
-                neighbour = column;
+            if (unchanged.contains(column)) {
+                preceding = column;
             } else {
-                runs.computeIfAbsent(neighbour, unused -> new ArrayList<>()).add(column);
+                runs.computeIfAbsent(preceding, unused -> new ArrayList<>()).add(column);
             }
         }
         return runs;

@@ -22,8 +22,8 @@ public record RunStatus(StoreState state, @Nullable String error) {
         return new RunStatus(StoreState.FAILED, error);
     }
 
-    public static RunStatus of(CisternException fault) {
-        boolean passing = fault.kind() == CisternException.Kind.TRANSIENT;
-        return new RunStatus(passing ? StoreState.RETRYING : StoreState.FAILED, fault.getMessage());
+    public static RunStatus of(CisternException failure) {
+        boolean isTransient = failure.kind() == CisternException.Kind.TRANSIENT;
+        return new RunStatus(isTransient ? StoreState.RETRYING : StoreState.FAILED, failure.getMessage());
     }
 }

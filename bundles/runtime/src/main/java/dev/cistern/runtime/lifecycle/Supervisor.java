@@ -16,22 +16,22 @@ import org.slf4j.LoggerFactory;
 public final class Supervisor implements AutoCloseable {
     /** One try at a job that goes on until it fails. */
     public interface Attempt {
-        /** Calls {@code running} once it is under way. Returning means that the job is done for good. */
-        void run(Runnable running);
+        /** Calls {@code onRunning} once it is under way. Returning means that the job is done for good. */
+        void run(Runnable onRunning);
 
         /** Makes {@code run} end soon. Called from another thread. */
         void abort();
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final long FIRST_PAUSE_MILLIS = 250;
-    private static final long LONGEST_PAUSE_MILLIS = 15_000;
+    private static final long FIRST_BACKOFF_MILLIS = 250;
+    private static final long MAX_BACKOFF_MILLIS = 15_000;
 
     private final String name;
     private final Supplier<Attempt> attempts;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread;
-    private volatile RunStatus condition = RunStatus.STARTING;
+    private volatile RunStatus status = RunStatus.STARTING;
     private volatile @Nullable Attempt current;
 
     /** The name is for the container's log, such as {@code Store shop}. */
@@ -42,13 +42,13 @@ public final class Supervisor implements AutoCloseable {
         thread.start();
     }
 
-    public RunStatus condition() {
-        return condition;
+    public RunStatus status() {
+        return status;
     }
 
     /** Whether it has failed, ended or is backing off. */
     public boolean isIdle() {
-        StoreState state = condition.state();
+        StoreState state = status.state();
         return state != StoreState.RUNNING && state != StoreState.STARTING;
     }
 
@@ -66,23 +66,23 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private void supervise() {
-        long pauseMillis = FIRST_PAUSE_MILLIS;
+        long backoffMillis = FIRST_BACKOFF_MILLIS;
         try {
             while (true) {
-                long began = System.nanoTime();
+                long startNanos = System.nanoTime();
                 attemptOnce();
-                if (condition.state() != StoreState.RETRYING) {
+                if (status.state() != StoreState.RETRYING) {
                     return;
                 }
-                if (System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(LONGEST_PAUSE_MILLIS)) {
-                    pauseMillis = FIRST_PAUSE_MILLIS;
+                if (System.nanoTime() - startNanos > TimeUnit.MILLISECONDS.toNanos(MAX_BACKOFF_MILLIS)) {
+                    backoffMillis = FIRST_BACKOFF_MILLIS;
                 }
                 // The jitter keeps the stores of one server from returning all at once.
-                long jitter = ThreadLocalRandom.current().nextLong(pauseMillis / 4);
-                if (closing.await(pauseMillis - jitter, TimeUnit.MILLISECONDS)) {
+                long jitterMillis = ThreadLocalRandom.current().nextLong(backoffMillis / 4);
+                if (closing.await(backoffMillis - jitterMillis, TimeUnit.MILLISECONDS)) {
                     return;
                 }
-                pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+                backoffMillis = Math.min(2 * backoffMillis, MAX_BACKOFF_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -94,23 +94,23 @@ public final class Supervisor implements AutoCloseable {
             Attempt attempt = attempts.get();
             current = attempt;
             if (closing.getCount() > 0) {
-                attempt.run(() -> enter(RunStatus.RUNNING, null));
+                attempt.run(() -> changeStatus(RunStatus.RUNNING, null));
             }
-            enter(RunStatus.STOPPED, null);
+            changeStatus(RunStatus.STOPPED, null);
         } catch (RuntimeException | Error e) {
-            CisternException fault = CisternException.of(e);
-            enter(RunStatus.of(fault), fault.kind() == CisternException.Kind.TRANSIENT ? null : e);
+            CisternException failure = CisternException.of(e);
+            changeStatus(RunStatus.of(failure), failure.kind() == CisternException.Kind.TRANSIENT ? null : e);
         } finally {
             current = null;
             LargeRowLimiter.release();
         }
     }
 
-    private void enter(RunStatus next, @Nullable Throwable cause) {
-        if (closing.getCount() == 0 || next.equals(condition)) {
+    private void changeStatus(RunStatus next, @Nullable Throwable cause) {
+        if (closing.getCount() == 0 || next.equals(status)) {
             return;
         }
-        condition = next;
+        status = next;
         if (next.error() == null) {
             LOG.info("{} is {}", name, next.state());
         } else {

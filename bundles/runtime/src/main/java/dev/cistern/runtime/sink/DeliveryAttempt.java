@@ -23,8 +23,8 @@ import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkFiles;
 import dev.cistern.runtime.config.SinkFiles.SinkMetadata;
 import dev.cistern.runtime.consumer.RecordSelector;
-import dev.cistern.runtime.lifecycle.MissingBundleErrors;
 import dev.cistern.runtime.lifecycle.Supervisor;
+import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.snapshot.GapRepairs;
 import dev.cistern.runtime.state.SourceKindState;
 import dev.cistern.runtime.store.Store;
@@ -33,45 +33,48 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds a writer from the log, from the position that its target holds. */
 final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
-    private static final Duration PATIENCE = Duration.ofMillis(250);
-    /** A stretch of the log that gives the target nothing is worth no more commits than this. */
-    private static final long EMPTY_COMMIT_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration POLL_TIMEOUT = Duration.ofMillis(250);
+    private static final String RESYNC_REMEDY = "Bring the target or its consumers up to date";
 
-    private static final String AFTER_LOSS = "Bring the target or its consumers up to date";
+    /** The cause of a refusal that the log itself demands, at a gap or a statement. Its remedy is already complete. */
+    private static final class MissingChangesException extends CisternException {
+        MissingChangesException(String reason, String remedy) {
+            super(Kind.FATAL, reason, remedy);
+        }
+    }
 
-    private final DeliveryDependencies wiring;
+    private final DeliveryDependencies dependencies;
     private final SinkFiles files;
     private final SinkProgress progress;
     private final ChangeLog log;
     private final Stores stores;
     private volatile boolean aborted;
     private volatile @Nullable SinkWriter current;
-    private long committedAtNanos;
 
-    DeliveryAttempt(DeliveryDependencies wiring, SinkFiles files, SinkProgress progress, Stores stores) {
+    DeliveryAttempt(DeliveryDependencies dependencies, SinkFiles files, SinkProgress progress, Stores stores) {
         this.stores = stores;
-        this.wiring = wiring;
+        this.dependencies = dependencies;
         this.files = files;
         this.progress = progress;
-        log = wiring.log();
+        log = dependencies.log();
     }
 
     @Override
-    public void run(Runnable running) {
+    public void run(Runnable onRunning) {
         LargeRowLimiter.useBackgroundQuota();
         RecordRefusedException refusal = null;
         while (!aborted) {
-            try (SinkWriter writer = wiring.provider().create(wiring.config().target(), this)) {
+            try (SinkWriter writer =
+                    dependencies.provider().create(dependencies.config().target(), this)) {
                 current = writer;
                 if (!aborted) {
                     LogCursor cursor = resume(writer);
-                    running.run();
+                    onRunning.run();
                     deliver(cursor, writer, refusal == null ? Long.MAX_VALUE : endBefore(refusal, cursor, writer));
                 }
                 break;
@@ -84,7 +87,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
             } catch (OffsetOutOfRangeException e) {
                 throw outOfRange(e);
             } catch (CisternException e) {
-                throw Secrets.explainLogin(e, wiring.config().target().password());
+                throw Secrets.explainLogin(e, dependencies.config().target().password());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 return;
@@ -93,11 +96,9 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
             }
         }
         if (refusal != null) {
-            String seek = seekTo(String.valueOf(refusal.offset() + 1));
-            throw refusal.remedy().equals(AFTER_LOSS)
-                    ? CisternException.fatal(
-                            refusal.reason(), AFTER_LOSS + ", then go on with " + seek + repairBy(refusal))
-                    : refusal.orElse("skip it with " + seek);
+            throw refusal.getCause() instanceof MissingChangesException missing
+                    ? missing
+                    : refusal.orElse("skip it with " + seekCommand(String.valueOf(refusal.offset() + 1)));
         }
     }
 
@@ -132,8 +133,10 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
 
     @Override
     public MessageRenderer newMessages() {
-        return wiring.format()
-                .newMessages(SourceKindState.of(wiring.config().target().prefix(), log));
+        return dependencies
+                .format()
+                .newMessages(
+                        SourceKindState.originOf(dependencies.config().target().prefix(), log));
     }
 
     @Override
@@ -142,24 +145,28 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     }
 
     private Optional<Store> store() {
-        return stores.find(wiring.config().store());
+        return stores.find(dependencies.config().store());
     }
 
     private LogCursor resume(SinkWriter writer) {
-        SinkMetadata memo = files.readMemo();
+        SinkMetadata metadata = files.readMetadata();
         Optional<SinkPosition> stored = writer.connect();
-        if (stored.isEmpty() && memo.movedTo().isEmpty() && !memo.logId().isEmpty()) {
+        if (stored.isEmpty()
+                && metadata.movedTo().isEmpty()
+                && !metadata.logId().isEmpty()) {
             throw CisternException.fatal(
                     "The target holds no position of this sink, which had reached offset " + progress.offset(),
-                    "Correct the settings; if the target is a new one, say where to begin with " + seekTo("earliest"));
+                    "Correct the settings; if the target is a new one, say where to begin with "
+                            + seekCommand("earliest"));
         }
         // Two copies would otherwise shut each other out without end.
-        if (stored.filter(progress::isTakenOverIn).isPresent()) {
+        if (stored.filter(progress::isTakenOver).isPresent()) {
             throw CisternException.fatal(
                     "Another copy of this sink has taken over", "To go on here, stop that one and start this one");
         }
-        long start = memo.movedTo().orElse(stored.map(SinkPosition::nextOffset).orElse(progress.offset()));
-        if (memo.logId().isEmpty() && start != progress.offset()) {
+        long start =
+                metadata.movedTo().orElse(stored.map(SinkPosition::nextOffset).orElse(progress.offset()));
+        if (metadata.logId().isEmpty() && start != progress.offset()) {
             warn(
                     "from",
                     "The sink went on at offset " + start
@@ -171,9 +178,9 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         }
         // Nothing is delivered before both know where it begins, so a crash in between repeats nothing.
         commit(writer, start);
-        SinkMetadata settled = new SinkMetadata(log.id(), memo.stopped(), OptionalLong.empty());
-        if (!settled.equals(memo)) {
-            files.writeMemo(settled);
+        SinkMetadata updated = new SinkMetadata(log.id(), metadata.stopped(), OptionalLong.empty());
+        if (!updated.equals(metadata)) {
+            files.writeMetadata(updated);
         }
         return cursor;
     }
@@ -182,10 +189,10 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     private void deliverHeldBack(SinkWriter writer, long from, long movedTo) {
         if (from < movedTo && from >= log.status().firstOffset() && endOfWholeTransactions(from, movedTo) == from) {
             commit(writer, from);
-            Predicate<LogRecord> wanted = selection();
+            Predicate<LogRecord> wanted = recordFilter();
             LogCursor cursor = log.read(from);
             while (cursor.nextOffset() < movedTo - 1) {
-                offer(requireNonNull(cursor.next()), wanted, writer);
+                writeIfWanted(requireNonNull(cursor.next()), wanted, writer);
             }
         }
     }
@@ -211,91 +218,94 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     }
 
     private void deliver(LogCursor cursor, SinkWriter writer, long end) throws InterruptedException {
-        Predicate<LogRecord> wanted = selection();
-        boolean endsAnywhere = !writer.keepsTransactionsWhole();
+        Predicate<LogRecord> wanted = recordFilter();
+        boolean maySplitTransactions = !writer.keepsTransactionsWhole();
         while (!aborted) {
             LogRecord record = cursor.next();
             if (record == null) {
-                rest(cursor, writer);
+                commitAndAwait(cursor, writer);
             } else if (record.offset() >= end) {
                 commit(writer, record.offset());
                 return;
             } else {
-                offer(record, wanted, writer);
-                if ((endsAnywhere || record.op() == Op.COMMIT) && writer.isFull()) {
+                writeIfWanted(record, wanted, writer);
+                if ((maySplitTransactions || record.op() == Op.COMMIT) && writer.isFull()) {
                     commit(writer, cursor.nextOffset());
                 }
             }
         }
     }
 
-    private Predicate<LogRecord> selection() {
-        FilterEngine engine = wiring.filter();
+    private Predicate<LogRecord> recordFilter() {
+        FilterEngine engine = dependencies.filter();
         if (engine == null) {
             return record -> true;
         }
-        TableFilter tables = engine.compile(wiring.config().rules());
+        TableFilter tables = engine.compile(dependencies.config().rules());
         return record -> RecordSelector.wants(tables, record);
     }
 
     /** No batch stays open while the sink waits. */
-    private void rest(LogCursor cursor, SinkWriter writer) throws InterruptedException {
-        boolean due = System.nanoTime() - committedAtNanos >= EMPTY_COMMIT_PAUSE_NANOS;
-        if (!writer.isEmpty() || (due && cursor.nextOffset() > progress.offset())) {
+    private void commitAndAwait(LogCursor cursor, SinkWriter writer) throws InterruptedException {
+        if (!writer.isEmpty() || progress.isEmptyCommitDue(cursor.nextOffset())) {
             commit(writer, cursor.nextOffset());
         }
-        if (!cursor.await(PATIENCE)) {
+        if (!cursor.await(POLL_TIMEOUT)) {
             progress.saveIfDue();
         }
     }
 
-    private void offer(LogRecord record, Predicate<LogRecord> wanted, SinkWriter writer) {
+    private void writeIfWanted(LogRecord record, Predicate<LogRecord> wanted, SinkWriter writer) {
         if (!wanted.test(record)) {
             return;
         }
         if (record.op() == Op.GAP || record.op() == Op.STATEMENT) {
-            TableSchema schema = record.schema();
-            String place = (schema == null ? "" : " of " + schema.table()) + " at offset " + record.offset();
-            if (record.op() == Op.GAP && GapRepairs.isRepaired(log, record)) {
-                warn("gap", "The sink passed a gap" + place + ", since a snapshot was ordered after it.");
+            if (record.op() == Op.GAP && GapRepairs.isCoveredBySnapshot(log, record)) {
+                warn(
+                        "gap",
+                        "The sink passed a gap" + locationOf(record) + ", since a snapshot was requested after it.");
                 return;
             }
-            throw new RecordRefusedException(
-                    record.offset(),
-                    record.op() == Op.GAP
-                            ? "The log has a gap" + place + ": "
-                                    + record.fields().text(Field.REASON).orElse("")
-                            : "The source logged a change" + place + " as SQL, without its rows",
-                    AFTER_LOSS);
+            throw RecordRefusedException.of(record.offset(), missingChangesAt(record));
         }
         writer.write(record);
     }
 
+    private MissingChangesException missingChangesAt(LogRecord record) {
+        String remedy = RESYNC_REMEDY + ", then go on with " + seekCommand(String.valueOf(record.offset() + 1));
+        if (record.op() == Op.STATEMENT) {
+            return new MissingChangesException(
+                    "The source logged a change" + locationOf(record) + " as SQL, without its rows", remedy);
+        }
+        return new MissingChangesException(
+                "The log has a gap" + locationOf(record) + ": "
+                        + record.fields().text(Field.REASON).orElse(""),
+                remedy + "; or, where the source has snapshots, run cdc:snapshot "
+                        + dependencies.config().store() + " and start the sink");
+    }
+
+    private static String locationOf(LogRecord record) {
+        TableSchema schema = record.schema();
+        return (schema == null ? "" : " of " + schema.table()) + " at offset " + record.offset();
+    }
+
     private void commit(SinkWriter writer, long nextOffset) {
-        writer.commit(progress.at(nextOffset));
-        committedAtNanos = System.nanoTime();
-        progress.reach(nextOffset);
+        writer.commit(progress.positionAt(nextOffset));
+        progress.advanceTo(nextOffset);
     }
 
     private CisternException outOfRange(OffsetOutOfRangeException cause) {
         return cause.isRemoved()
                 ? CisternException.fatal(
                         "Retention has removed records that the sink had not delivered",
-                        AFTER_LOSS + ", then go on with " + seekTo("earliest"))
+                        RESYNC_REMEDY + ", then go on with " + seekCommand("earliest"))
                 : CisternException.fatal(
                         "The target holds more than the log, which ends at offset " + cause.nextOffset(),
                         "If the log comes from a backup, let capture catch up or run cdc:repair --restored "
-                                + wiring.config().store() + ", then start the sink");
+                                + dependencies.config().store() + ", then start the sink");
     }
 
-    private String repairBy(RecordRefusedException refusal) {
-        return requireNonNull(log.read(refusal.offset()).next()).op() == Op.GAP
-                ? "; or, where the source has snapshots, run cdc:snapshot "
-                        + wiring.config().store() + " and start the sink"
-                : "";
-    }
-
-    private String seekTo(String place) {
-        return Sink.seekCommand(wiring.config().store(), files, place);
+    private String seekCommand(String position) {
+        return files.seekCommand(dependencies.config().store(), position);
     }
 }

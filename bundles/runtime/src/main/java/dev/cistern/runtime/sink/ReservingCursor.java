@@ -24,7 +24,9 @@ final class ReservingCursor implements LogCursor {
         int bytes = record != null && LargeRowLimiter.isLarge(record.heldBytes()) ? record.heldBytes() : 0;
         if (record == null || bytes == 0) {
             // At the end of the log the reservation covers the commit, and ends with the wait that follows.
-            releaseIf(record != null);
+            if (record != null) {
+                release();
+            }
             return record;
         }
         if (bytes == reservedBytes) {
@@ -45,12 +47,12 @@ final class ReservingCursor implements LogCursor {
 
     @Override
     public boolean await(Duration timeout) throws InterruptedException {
-        releaseIf(true);
+        release();
         return cursor.await(timeout);
     }
 
-    private void releaseIf(boolean done) {
-        if (done && reservedBytes > 0) {
+    private void release() {
+        if (reservedBytes > 0) {
             reservedBytes = 0;
             LargeRowLimiter.release();
         }

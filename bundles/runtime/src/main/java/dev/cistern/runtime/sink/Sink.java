@@ -1,7 +1,6 @@
 package dev.cistern.runtime.sink;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SinkStatus;
@@ -11,7 +10,6 @@ import dev.cistern.api.settings.Setting;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogStorage;
-import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkConfig;
@@ -19,73 +17,62 @@ import dev.cistern.runtime.config.SinkFiles;
 import dev.cistern.runtime.config.SinkFiles.SinkMetadata;
 import dev.cistern.runtime.consumer.ConsumerOffsets;
 import dev.cistern.runtime.consumer.RecordStreams;
-import dev.cistern.runtime.lifecycle.MissingBundleErrors;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.ManagedInstance;
 import dev.cistern.runtime.lifecycle.RunStatus;
-import dev.cistern.runtime.lifecycle.ServiceSet;
 import dev.cistern.runtime.lifecycle.Supervisor;
+import dev.cistern.runtime.services.MissingBundleErrors;
+import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One sink. As with a store, {@link #reconcile} works out what should be running and makes it so. {@link Sinks} calls it
- * under its lock; looking takes no lock.
+ * One sink, which delivers a store's records to a target. {@link Sinks} changes a sink under the lock of its name. Any
+ * thread may read its status without the lock.
  */
-final class Sink {
-    private static final Logger LOG = LoggerFactory.getLogger(Sink.class);
+final class Sink extends ManagedInstance {
 
-    private record Running(DeliveryDependencies wiring, Supervisor supervisor, SinkProgress progress) {}
+    private record Running(DeliveryDependencies dependencies, Supervisor supervisor, SinkProgress progress) {}
 
     private final SinkFiles files;
     private final Stores stores;
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
-    private final Supplier<Optional<String>> notice;
+    private final LongSupplier nanoClock;
+    private final Supplier<Optional<String>> misnamedFileWarning;
 
     /** The last settings that were good. */
     private volatile @Nullable SinkConfig config;
 
-    private volatile ConfigFile file = ConfigFile.ABSENT;
     private volatile @Nullable Running delivery;
-    private volatile Supplier<RunStatus> idle = () -> RunStatus.STARTING;
+    private volatile Supplier<RunStatus> idleStatus = () -> RunStatus.STARTING;
     private volatile @Nullable String warning;
-
-    /** Whether the last reconciliation met a fault that may pass. */
-    private volatile boolean unsettled;
-
-    private String loggedProblem = "";
 
     Sink(
             SinkFiles files,
             Stores stores,
             Placeholders placeholders,
             PluginCatalogue catalogue,
-            Supplier<Optional<String>> notice) {
-        this.notice = notice;
+            LongSupplier nanoClock,
+            Supplier<Optional<String>> misnamedFileWarning) {
+        super("Sink " + files.name());
+        this.nanoClock = nanoClock;
+        this.misnamedFileWarning = misnamedFileWarning;
         this.files = files;
         this.stores = stores;
         this.placeholders = placeholders;
         this.catalogue = catalogue;
     }
 
-    static String seekCommand(String store, SinkFiles files, String place) {
-        return "cdc:seek " + store + " " + files.consumerId() + " " + place;
-    }
-
     SinkFiles files() {
         return files;
-    }
-
-    ConfigFile file() {
-        return file;
     }
 
     Optional<String> store() {
@@ -94,7 +81,7 @@ final class Sink {
 
     SinkStatus status() {
         Running running = delivery;
-        RunStatus condition = running == null ? idle.get() : running.supervisor.condition();
+        RunStatus runStatus = running == null ? idleStatus.get() : running.supervisor.status();
         Optional<ChangeLog> log = openLog();
         Long offset = running != null
                 ? Long.valueOf(running.progress.offset())
@@ -107,10 +94,10 @@ final class Sink {
         return new SinkStatus(
                 files.name(),
                 store().orElse(null),
-                condition.state(),
-                condition.error(),
+                runStatus.state(),
+                runStatus.error(),
                 Stream.concat(
-                                Stream.concat(Stream.ofNullable(warning), notice.get().stream()),
+                                Stream.concat(Stream.ofNullable(warning), misnamedFileWarning.get().stream()),
                                 running == null ? Stream.empty() : running.progress.warnings().stream())
                         .toList(),
                 offset,
@@ -118,46 +105,29 @@ final class Sink {
                         .orElse(null),
                 measured.map(open -> new ConsumerOffsets(open).lagMillis(requireNonNull(offset)))
                         .orElse(null),
-                Secrets.masked(file.settings(), known),
-                file.version());
+                Secrets.masked(file().settings(), known),
+                file().version());
     }
 
-    boolean shouldRetry() {
-        return unsettled;
-    }
-
-    void reconcile(ConfigFile latest) {
-        file = latest;
-        unsettled = false;
-        try {
-            Optional<String> formerFrom = Optional.ofNullable(config).map(SinkConfig::from);
-            String fault = readSettings(stores.services());
-            SinkMetadata memo = files.readMemo();
-            warning = !file.exists()
-                    ? "The sink is stopped because " + files.configFile()
-                            + " is missing. Restore it, or delete the sink."
-                    : fault != null && config != null ? "The sink keeps its former settings. " + fault : null;
-            SinkConfig settings = config;
-            if (!file.exists()) {
-                stop(() -> RunStatus.STOPPED);
-            } else if (settings == null) {
-                stop(() -> RunStatus.failed(fault));
-            } else {
-                place(
-                        settings,
-                        memo,
-                        formerFrom
-                                .filter(former -> !former.equals(settings.from()))
-                                .isPresent());
-                wire(settings, memo, stores.services());
-            }
-            logOnce(fault, null);
-        } catch (RuntimeException e) {
-            CisternException fault = CisternException.of(e);
-            logOnce(fault.getMessage(), e);
-            unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
-            stop(() -> RunStatus.of(fault));
+    @Override
+    protected void apply() {
+        SinkConfig previous = config;
+        String error = readSettings(stores.services());
+        SinkMetadata metadata = files.readMetadata();
+        SinkConfig settings = config;
+        if (!file().exists()) {
+            warning = "The sink is stopped because " + files.configFile()
+                    + " is missing. Restore it, or delete the sink.";
+            stop(() -> RunStatus.STOPPED);
+        } else if (settings == null) {
+            warning = null;
+            stop(() -> RunStatus.failed(error));
+        } else {
+            warning = error == null ? null : "The sink keeps its former settings. " + error;
+            registerConsumer(settings, previous, metadata);
+            startOrStopDelivery(settings, metadata, stores.services());
         }
+        logOnce(error, null);
     }
 
     /** The next reconciliation goes on. A running sink that is not to stop is left alone. */
@@ -165,41 +135,35 @@ final class Sink {
         Running running = delivery;
         if (stopped || running == null || running.supervisor.isIdle()) {
             close();
-            SinkMetadata memo = files.readMemo();
-            files.writeMemo(new SinkMetadata(memo.logId(), stopped, memo.movedTo()));
+            SinkMetadata metadata = files.readMetadata();
+            files.writeMetadata(new SinkMetadata(metadata.logId(), stopped, metadata.movedTo()));
         }
     }
 
     /** The next reconciliation goes on from there. */
-    long move(String place) {
+    long seek(String position) {
         ChangeLog log = stores.get(store().orElseThrow(() -> CisternException.conflict(
                         "The sink " + files.name() + " has no settings that are good", "Correct them first")))
                 .log();
-        long offset = RecordStreams.offsetOf(log, place.strip());
+        long offset = RecordStreams.offsetOf(log, position.strip());
         log.read(offset);
         close();
         log.putConsumer(files.consumerId(), offset);
-        files.writeMemo(new SinkMetadata(log.id(), files.readMemo().stopped(), OptionalLong.of(offset)));
+        files.writeMetadata(new SinkMetadata(log.id(), files.readMetadata().stopped(), OptionalLong.of(offset)));
         return offset;
     }
 
-    void close() {
+    @Override
+    public void close() {
         stop(() -> RunStatus.STOPPED);
     }
 
     /** Lets retention go on in the stores that it does not read. */
-    void leaveAllBut(Optional<ChangeLog> kept) {
-        stores.all().stream()
+    void removeConsumerExceptIn(Optional<ChangeLog> kept) {
+        stores.instances().stream()
                 .flatMap(store -> store.openLog().stream())
                 .filter(log -> !kept.equals(Optional.of(log)) && log.consumers().containsKey(files.consumerId()))
                 .forEach(log -> log.removeConsumer(files.consumerId()));
-    }
-
-    private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
-        if (problem != null && !problem.equals(loggedProblem)) {
-            LOG.warn("Sink {}: {}", files.name(), problem, cause);
-        }
-        loggedProblem = requireNonNullElse(problem, "");
     }
 
     private Optional<ChangeLog> openLog() {
@@ -208,12 +172,12 @@ final class Sink {
 
     /** Takes the file's settings if they are good, and else returns why not. */
     private @Nullable String readSettings(ServiceSet services) {
-        String fault = file.fault();
-        if (file.exists() && fault == null) {
+        String error = file().error();
+        if (file().exists() && error == null) {
             try {
-                config = SinkConfig.of(files.name(), file.settings(), placeholders, services);
+                config = SinkConfig.of(files.name(), file().settings(), placeholders, services);
             } catch (CisternException e) {
-                fault = e.at(files.configFile().toString()).getMessage();
+                error = e.at(files.configFile().toString()).getMessage();
             }
         }
         try {
@@ -222,15 +186,19 @@ final class Sink {
         } catch (CisternException e) {
             config = null;
         }
-        return fault;
+        return error;
     }
 
-    /** Makes it a consumer at once, so that {@code latest} means now and retention waits, however long the target is away. */
-    private void place(SinkConfig settings, SinkMetadata memo, boolean fromChanged) {
-        Optional<ChangeLog> own =
-                openLog().filter(log -> memo.logId().isEmpty() || memo.logId().equals(log.id()));
+    /**
+     * Stores the sink's consumer offset before the sink first connects. So {@code latest} means now, and retention keeps the
+     * sink's records however long its target is unreachable. Until that first connection, a change of {@code from} applies.
+     */
+    private void registerConsumer(SinkConfig settings, @Nullable SinkConfig previous, SinkMetadata metadata) {
+        boolean fromChanged = previous != null && !previous.from().equals(settings.from());
+        Optional<ChangeLog> own = openLog()
+                .filter(log -> metadata.logId().isEmpty() || metadata.logId().equals(log.id()));
         own.ifPresent(log -> {
-            boolean isNew = memo.logId().isEmpty();
+            boolean isNew = metadata.logId().isEmpty();
             if (!log.consumers().containsKey(files.consumerId()) || (isNew && fromChanged)) {
                 close();
                 log.putConsumer(files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
@@ -238,13 +206,13 @@ final class Sink {
         });
     }
 
-    private void wire(SinkConfig settings, SinkMetadata memo, ServiceSet services) {
+    private void startOrStopDelivery(SinkConfig settings, SinkMetadata metadata, ServiceSet services) {
         Optional<Store> store = stores.find(settings.store());
         Optional<ChangeLog> log = openLog();
         Optional<SinkProvider> provider = services.sink(settings.scheme());
         Optional<FilterEngine> filter = services.first(FilterEngine.class)
                 .filter(engine -> !settings.rules().admitsEverything());
-        if (memo.stopped()) {
+        if (metadata.stopped()) {
             stop(() -> RunStatus.STOPPED);
         } else if (store.isEmpty()) {
             stop(() -> RunStatus.failed(
@@ -255,11 +223,12 @@ final class Sink {
                     : new RunStatus(
                             StoreState.RETRYING,
                             "The log of the store " + settings.store() + " is not open. See that store."));
-        } else if (!memo.logId().isEmpty() && !memo.logId().equals(log.get().id())) {
+        } else if (!metadata.logId().isEmpty()
+                && !metadata.logId().equals(log.get().id())) {
             stop(() -> RunStatus.failed(
                     "The store " + settings.store() + " has another log than the one that the sink has read."
                             + " Bring the target or its consumers up to date, then go on with "
-                            + seekCommand(settings.store(), files, "earliest") + "."));
+                            + files.seekCommand(settings.store(), "earliest") + "."));
         } else if (provider.isEmpty()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.sink(settings.scheme(), catalogue)));
         } else if (filter.isEmpty() && !settings.rules().admitsEverything()) {
@@ -267,33 +236,34 @@ final class Sink {
         } else {
             services.format(settings.format())
                     .ifPresentOrElse(
-                            format -> run(new DeliveryDependencies(
+                            format -> startDelivery(new DeliveryDependencies(
                                     settings, provider.get(), format, filter.orElse(null), log.get())),
                             () -> stop(() -> RunStatus.waiting(MissingBundleErrors.formats())));
         }
     }
 
-    private void run(DeliveryDependencies wiring) {
+    private void startDelivery(DeliveryDependencies dependencies) {
         Running running = delivery;
-        if (running == null || !running.wiring.equals(wiring)) {
+        if (running == null || !running.dependencies.equals(dependencies)) {
             stop(() -> RunStatus.STARTING);
-            leaveAllBut(Optional.of(wiring.log()));
-            SinkProgress progress = new SinkProgress(wiring.log(), files.consumerId());
+            removeConsumerExceptIn(Optional.of(dependencies.log()));
+            SinkProgress progress = new SinkProgress(dependencies.log(), files.consumerId(), nanoClock);
             Supervisor supervisor = new Supervisor(
                     "Sink " + files.name(),
                     "cistern-sink-" + files.name(),
-                    () -> new DeliveryAttempt(wiring, files, progress, stores));
-            delivery = new Running(wiring, supervisor, progress);
+                    () -> new DeliveryAttempt(dependencies, files, progress, stores));
+            delivery = new Running(dependencies, supervisor, progress);
         }
     }
 
-    private void stop(Supplier<RunStatus> reason) {
+    @Override
+    protected void stop(Supplier<RunStatus> reason) {
         Running running = delivery;
         if (running != null) {
             running.supervisor.close();
             running.progress.save();
         }
-        idle = reason;
+        idleStatus = reason;
         delivery = null;
     }
 }

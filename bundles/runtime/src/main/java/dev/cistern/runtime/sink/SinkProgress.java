@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,55 +20,68 @@ import org.slf4j.LoggerFactory;
  */
 final class SinkProgress {
     private static final Logger LOG = LoggerFactory.getLogger(SinkProgress.class);
-    private static final long SAVE_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long SAVE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    /** Records that the sink filters out move its position too, but cause at most one commit in this time. */
+    private static final long EMPTY_COMMIT_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final LongSupplier nanoClock;
     private final ChangeLog log;
     private final String consumer;
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
-    private final String run = UUID.randomUUID().toString();
+    private final String runId = UUID.randomUUID().toString();
     private volatile long offset;
     private boolean hasCommitted;
-    private long saved;
-    private long savedAtNanos = System.nanoTime() - SAVE_PAUSE_NANOS;
+    private long savedOffset;
+    private long savedAtNanos;
+    private long committedAtNanos;
 
-    SinkProgress(ChangeLog log, String consumer) {
+    SinkProgress(ChangeLog log, String consumer, LongSupplier nanoClock) {
+        this.nanoClock = nanoClock;
+        savedAtNanos = nanoClock.getAsLong() - SAVE_INTERVAL_NANOS;
         this.log = log;
         this.consumer = consumer;
-        saved = new ConsumerOffsets(log).offsetOf(consumer);
-        offset = saved;
+        savedOffset = new ConsumerOffsets(log).offsetOf(consumer);
+        offset = savedOffset;
     }
 
     long offset() {
         return offset;
     }
 
-    SinkPosition at(long nextOffset) {
-        return new SinkPosition(nextOffset, run);
+    SinkPosition positionAt(long nextOffset) {
+        return new SinkPosition(nextOffset, runId);
     }
 
     /** Whether another copy of the sink has written this since this one last did. */
-    boolean isTakenOverIn(SinkPosition stored) {
-        return hasCommitted && !stored.run().equals(run);
+    boolean isTakenOver(SinkPosition stored) {
+        return hasCommitted && !stored.run().equals(runId);
     }
 
-    void reach(long delivered) {
+    void advanceTo(long delivered) {
         hasCommitted = true;
+        committedAtNanos = nanoClock.getAsLong();
         offset = delivered;
         saveIfDue();
     }
 
+    /** Whether to commit an empty batch, only to tell the target that the sink has read up to this offset. */
+    boolean isEmptyCommitDue(long nextOffset) {
+        return nextOffset > offset && nanoClock.getAsLong() - committedAtNanos >= EMPTY_COMMIT_INTERVAL_NANOS;
+    }
+
     void saveIfDue() {
-        if (System.nanoTime() - savedAtNanos >= SAVE_PAUSE_NANOS) {
+        if (nanoClock.getAsLong() - savedAtNanos >= SAVE_INTERVAL_NANOS) {
             save();
         }
     }
 
     void save() {
-        if (saved != offset) {
-            savedAtNanos = System.nanoTime();
+        if (savedOffset != offset) {
+            savedAtNanos = nanoClock.getAsLong();
             try {
                 log.putConsumer(consumer, offset);
-                saved = offset;
+                savedOffset = offset;
             } catch (CisternException e) {
                 LOG.debug("The offset of {} was not stored, so retention waits longer", consumer, e);
             }
@@ -75,7 +89,7 @@ final class SinkProgress {
     }
 
     void warn(String topic, @Nullable String text) {
-        warnings.compute(topic, (same, former) -> text);
+        warnings.compute(topic, (same, previous) -> text);
     }
 
     List<String> warnings() {

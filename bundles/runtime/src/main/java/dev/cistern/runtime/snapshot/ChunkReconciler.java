@@ -9,6 +9,7 @@ import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
+import dev.cistern.runtime.commit.RowKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** What some changes do to rows that were read before, between or after them. */
 final class ChunkReconciler {
     private final TableDefinition definition;
-    private final Set<Integer> fittingSchemas = new HashSet<>();
+    private final Set<Integer> compatibleSchemas = new HashSet<>();
 
     /** The log already says all about these rows, or they are strays. */
     private final Set<RowKey> superseded = new HashSet<>();
@@ -28,7 +29,7 @@ final class ChunkReconciler {
     /** The newest image that has each column; null where none has. */
     private final Map<RowKey, @Nullable Row[]> updated = new HashMap<>();
 
-    private final Set<RowKey> strays = new HashSet<>();
+    private final Set<RowKey> movedKeys = new HashSet<>();
 
     ChunkReconciler(TableDefinition definition) {
         this.definition = definition;
@@ -41,23 +42,23 @@ final class ChunkReconciler {
 
     /** Takes the next change; false if it does not fit the definition. */
     boolean add(LogRecord change) {
-        if (!fits(requireNonNull(change.schema()))) {
+        if (!isCompatible(requireNonNull(change.schema()))) {
             return false;
         }
         List<Integer> key = definition.key();
-        RowKey last = RowKey.of(change.op().hasAfter() ? change.after() : change.before(), key);
+        RowKey newKey = RowKey.of(change.op().hasAfter() ? change.after() : change.before(), key);
         if (change.op() != Op.UPDATE) {
-            superseded.add(last);
+            superseded.add(newKey);
             return true;
         }
-        RowKey former = RowKey.of(change.before(), key);
-        if (former.equals(last)) {
-            overlay(last, change.copy().after());
+        RowKey oldKey = RowKey.of(change.before(), key);
+        if (oldKey.equals(newKey)) {
+            overlay(newKey, change.copy().after());
         } else {
-            superseded.add(former);
-            superseded.add(last);
+            superseded.add(oldKey);
+            superseded.add(newKey);
             if (isPartial(change.after())) {
-                strays.add(last);
+                movedKeys.add(newKey);
             }
         }
         return true;
@@ -68,8 +69,8 @@ final class ChunkReconciler {
     }
 
     /** Whether a read of this key may have come before the row took it. */
-    boolean isStillStray(RowKey key) {
-        return strays.contains(key);
+    boolean needsReread(RowKey key) {
+        return movedKeys.contains(key);
     }
 
     /** Writes a row as it is after the changes; false if it is to be left out. */
@@ -100,9 +101,9 @@ final class ChunkReconciler {
     }
 
     /** The log's definition and the catalogue's may differ in what has no bearing on values, such as defaults. */
-    private boolean fits(TableSchema schema) {
-        return fittingSchemas.contains(schema.id())
-                || (typesOf(schema.definition()).equals(typesOf(definition)) && fittingSchemas.add(schema.id()));
+    private boolean isCompatible(TableSchema schema) {
+        return compatibleSchemas.contains(schema.id())
+                || (typesOf(schema.definition()).equals(typesOf(definition)) && compatibleSchemas.add(schema.id()));
     }
 
     private static List<String> typesOf(TableDefinition table) {

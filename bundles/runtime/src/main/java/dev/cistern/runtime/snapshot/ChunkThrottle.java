@@ -2,13 +2,14 @@ package dev.cistern.runtime.snapshot;
 
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.runtime.config.SnapshotPolicy;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sizes reads so that each is short and small, keeps to the store's rate, and tells how the copy is getting on. */
 final class ChunkThrottle {
 
-    private static final int FIRST_ROWS = 1024;
+    private static final int INITIAL_ROWS = 1024;
     private static final int MAX_GROWTH = 4;
 
     /** Short values make a chunk mostly names, and consumers gather it as one transaction of JSON. */
@@ -17,65 +18,67 @@ final class ChunkThrottle {
     private static final int JSON_BYTES_PER_ROW = 200;
     private static final int JSON_BYTES_PER_CELL = 24;
 
-    private static final double READ_NANOS = 0.25e9;
+    private static final double TARGET_READ_NANOS = 0.25e9;
     private static final int READS_PER_SECOND = 5;
 
     /** Over this long the shown rate forgets what it was. */
-    private static final double MEMORY_NANOS = 30e9;
+    private static final double RATE_DECAY_NANOS = 30e9;
 
     private final Supplier<SnapshotPolicy> policies;
-    private int rows = FIRST_ROWS;
-    private long fittingRows = Long.MAX_VALUE;
+    private final LongSupplier nanoClock;
+    private int rows = INITIAL_ROWS;
+    private long maxRowsByJsonSize = Long.MAX_VALUE;
     private long lastNanos;
     private long dueNanos;
     private double recentRows;
     private double recentNanos;
     private volatile double rowsPerSecond;
-    private volatile @Nullable String waiting;
+    private volatile @Nullable String waitReason;
 
-    ChunkThrottle(Supplier<SnapshotPolicy> policies) {
+    ChunkThrottle(Supplier<SnapshotPolicy> policies, LongSupplier nanoClock) {
         this.policies = policies;
+        this.nanoClock = nanoClock;
         resume();
     }
 
     /** After a time without work. */
     void resume() {
-        lastNanos = System.nanoTime();
+        lastNanos = nanoClock.getAsLong();
         dueNanos = lastNanos;
     }
 
-    void startSmall(TableDefinition table) {
-        rows = FIRST_ROWS;
-        long cells = table.columns().stream()
+    void startTable(TableDefinition table) {
+        rows = INITIAL_ROWS;
+        long cellBytes = table.columns().stream()
                 .mapToLong(column -> column.name().length() + JSON_BYTES_PER_CELL)
                 .sum();
-        fittingRows = MAX_JSON_BYTES / (JSON_BYTES_PER_ROW + cells);
+        maxRowsByJsonSize = MAX_JSON_BYTES / (JSON_BYTES_PER_ROW + cellBytes);
     }
 
     /** How many rows to read next. */
     int limit() {
         SnapshotPolicy policy = policies.get();
         long maxRows = Math.min(policy.rowsPerRead(), policy.rowsPerSecond() / READS_PER_SECOND);
-        return (int) Math.max(1, Math.min(rows, Math.min(maxRows, fittingRows)));
+        return (int) Math.max(1, Math.min(rows, Math.min(maxRows, maxRowsByJsonSize)));
     }
 
     void measure(SnapshotChunk chunk, long readNanos) {
         if (chunk.count() > 0) {
-            double fill = (double) SnapshotMemory.chunkBytes() / chunk.sizeBytes();
-            double room = Math.min(fill, READ_NANOS / readNanos);
+            double sizeFactor = (double) SnapshotMemory.chunkBytes() / chunk.sizeBytes();
+            double growth = Math.min(sizeFactor, TARGET_READ_NANOS / readNanos);
             // A server that sorts the table for each read is no faster for fewer rows.
-            double least = Math.min(FIRST_ROWS, fill * chunk.count());
-            rows = (int) Math.max(least, chunk.count() * Math.min(MAX_GROWTH, room));
+            double minRows = Math.min(INITIAL_ROWS, sizeFactor * chunk.count());
+            rows = (int) Math.max(minRows, chunk.count() * Math.min(MAX_GROWTH, growth));
         }
     }
 
     /** Counts rows that have been read, and returns how long to pause for them. */
     long pauseNanosAfter(int count) {
-        long now = System.nanoTime();
+        long now = nanoClock.getAsLong();
         dueNanos = Math.max(now, dueNanos + (long) (count * 1e9 / policies.get().rowsPerSecond()));
-        double kept = Math.exp((lastNanos - dueNanos) / MEMORY_NANOS);
-        recentRows = recentRows * kept + count;
-        recentNanos = recentNanos * kept + (dueNanos - lastNanos);
+        double decay = Math.exp((lastNanos - dueNanos) / RATE_DECAY_NANOS);
+        recentRows = recentRows * decay + count;
+        recentNanos = recentNanos * decay + (dueNanos - lastNanos);
         rowsPerSecond = recentRows * 1e9 / Math.max(1, recentNanos);
         lastNanos = dueNanos;
         return dueNanos - now;
@@ -86,11 +89,11 @@ final class ChunkThrottle {
     }
 
     @Nullable
-    String waiting() {
-        return waiting;
+    String waitReason() {
+        return waitReason;
     }
 
-    void waitFor(@Nullable String what) {
-        waiting = what;
+    void setWaitReason(@Nullable String reason) {
+        waitReason = reason;
     }
 }

@@ -35,7 +35,7 @@ final class ConcurrentChanges {
     }
 
     /** If it is, whatever was read meanwhile is worthless. */
-    boolean isSpoiled() {
+    boolean isInvalid() {
         return table == null;
     }
 
@@ -51,7 +51,7 @@ final class ConcurrentChanges {
 
     void add(TransactionInfo transaction, Position after, TableSchema schema, ByteReader record) {
         bytes += record.remaining() + OVERHEAD_BYTES;
-        if (bytes > SnapshotMemory.journalBytes()) {
+        if (bytes > SnapshotMemory.concurrentChangesBytes()) {
             invalidate();
         } else {
             changes.add(new Change(transaction, after, schema, new ByteReader(record.bytes(record.remaining()))));
@@ -63,27 +63,27 @@ final class ConcurrentChanges {
      * each row with its last values.
      */
     @SuppressWarnings("ReferenceEquality") // It spares asking for each change of a transaction.
-    void forget(View view) {
-        TransactionInfo shown = null;
+    void discardVisibleIn(View view) {
+        TransactionInfo visible = null;
         for (Change first = changes.peek(); first != null; first = changes.peek()) {
-            if (first.transaction != shown && !view.shows(first.transaction, first.after)) {
+            if (first.transaction != visible && !view.shows(first.transaction, first.after)) {
                 return;
             }
-            shown = first.transaction;
+            visible = first.transaction;
             bytes -= changes.remove().record.remaining() + OVERHEAD_BYTES;
         }
     }
 
     /** Empty if the changes are not of rows with this definition. */
-    Optional<ChunkReconciler> correctionsFor(TableDefinition definition) {
-        ChunkReconciler corrections = new ChunkReconciler(definition);
+    Optional<ChunkReconciler> reconcilerFor(TableDefinition definition) {
+        ChunkReconciler reconciler = new ChunkReconciler(definition);
         LogRecord view = new LogRecord();
         for (Change change : changes) {
-            if (!corrections.add(
+            if (!reconciler.add(
                     view.wrap(0, change.record.array(), 0, change.record.remaining(), id -> change.schema))) {
                 return Optional.empty();
             }
         }
-        return Optional.of(corrections);
+        return Optional.of(reconciler);
     }
 }

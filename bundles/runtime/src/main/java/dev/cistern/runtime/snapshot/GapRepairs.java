@@ -13,74 +13,75 @@ public final class GapRepairs {
     /**
      * The gaps of one table, or those that concern all.
      *
-     * @param coveredBelow a copy was ordered after all gaps before this offset
-     * @param open whether no copy has ended well since the last gap
+     * @param requestOffset a copy was ordered after all gaps before this offset
+     * @param unrepaired whether no copy has ended well since the last gap
      */
-    record GapRepairState(long lastGap, long coveredBelow, boolean open) {
+    record GapRepairState(long lastGapOffset, long requestOffset, boolean unrepaired) {
         static final GapRepairState NONE = new GapRepairState(-1, 0, false);
 
-        boolean isPromised() {
-            return open && lastGap < coveredBelow;
+        boolean isRepairPending() {
+            return unrepaired && lastGapOffset < requestOffset;
         }
     }
 
     private final LogAppender log;
-    private final StateMap<GapRepairState> debts;
+    private final StateMap<GapRepairState> states;
 
     GapRepairs(LogAppender log) {
         this.log = log;
-        debts = new StateMap<>(log, SnapshotStateCodecs.DEBTS);
+        states = new StateMap<>(log, SnapshotStateCodecs.GAP_REPAIRS);
     }
 
     /** Whether a copy of its tables was ordered after a {@code gap} record. */
-    public static boolean isRepaired(ChangeLog log, LogRecord gap) {
+    public static boolean isCoveredBySnapshot(ChangeLog log, LogRecord gap) {
         TableSchema schema = gap.schema();
-        return Stream.of(StateMap.ONE, schema == null ? StateMap.ONE : StateMap.keyOf(schema.table()))
-                .flatMap(key -> SnapshotStateCodecs.DEBTS.in(log, key).stream())
-                .anyMatch(debt -> gap.offset() < debt.coveredBelow);
+        return Stream.of(StateMap.SINGLE_KEY, schema == null ? StateMap.SINGLE_KEY : StateMap.keyOf(schema.table()))
+                .flatMap(key -> SnapshotStateCodecs.GAP_REPAIRS.read(log, key).stream())
+                .anyMatch(state -> gap.offset() < state.requestOffset);
     }
 
     /** For the gap that was just appended. Null stands for all tables, here and below. */
-    void note(@Nullable TableId table) {
-        debts.put(keyOf(table), new GapRepairState(log.nextOffset() - 1, debtOf(table).coveredBelow, true));
+    void recordGap(@Nullable TableId table) {
+        states.put(keyOf(table), new GapRepairState(log.nextOffset() - 1, stateOf(table).requestOffset, true));
     }
 
     /** A copy is ordered. The gaps that a repair of the log stores are not noted, and concern all tables. */
-    void cover(@Nullable TableId table) {
-        GapRepairState debt = debtOf(table);
-        if (debt.open || table == null) {
-            debts.put(keyOf(table), new GapRepairState(debt.lastGap, log.nextOffset(), debt.open));
+    void recordSnapshotRequest(@Nullable TableId table) {
+        GapRepairState state = stateOf(table);
+        if (state.unrepaired || table == null) {
+            states.put(keyOf(table), new GapRepairState(state.lastGapOffset, log.nextOffset(), state.unrepaired));
         }
     }
 
     /** The copy that was ordered has ended, and any failure in it has a gap of its own. */
-    void settle(@Nullable TableId table) {
-        GapRepairState debt = debtOf(table);
-        if (debt.isPromised()) {
-            debts.put(keyOf(table), new GapRepairState(debt.lastGap, debt.coveredBelow, false));
+    void recordSnapshotEnd(@Nullable TableId table) {
+        GapRepairState state = stateOf(table);
+        if (state.isRepairPending()) {
+            states.put(keyOf(table), new GapRepairState(state.lastGapOffset, state.requestOffset, false));
         }
     }
 
-    boolean isPromised(@Nullable TableId table) {
-        return debtOf(table).isPromised() || debtOf(null).isPromised();
+    boolean isRepairPending(@Nullable TableId table) {
+        return stateOf(table).isRepairPending() || stateOf(null).isRepairPending();
     }
 
     /** Tables with passing names must not let the state grow without end. */
     void forgetBefore(long firstOffset) {
-        for (String key : debts.keys()) {
-            if (debts.get(key)
-                    .filter(debt -> Math.max(debt.lastGap, debt.coveredBelow) < firstOffset && !debt.isPromised())
+        for (String key : states.keys()) {
+            if (states.get(key)
+                    .filter(state -> Math.max(state.lastGapOffset, state.requestOffset) < firstOffset
+                            && !state.isRepairPending())
                     .isPresent()) {
-                debts.remove(key);
+                states.remove(key);
             }
         }
     }
 
-    private GapRepairState debtOf(@Nullable TableId table) {
-        return debts.get(keyOf(table)).orElse(GapRepairState.NONE);
+    private GapRepairState stateOf(@Nullable TableId table) {
+        return states.get(keyOf(table)).orElse(GapRepairState.NONE);
     }
 
     private static String keyOf(@Nullable TableId table) {
-        return table == null ? StateMap.ONE : StateMap.keyOf(table);
+        return table == null ? StateMap.SINGLE_KEY : StateMap.keyOf(table);
     }
 }

@@ -3,24 +3,20 @@ package dev.cistern.runtime.snapshot;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
-import java.util.Map;
+import dev.cistern.runtime.state.LogState;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The way into a log between two of its reader's transactions. All but {@link #withLock} need the turn. */
-public interface LogAppender {
+public interface LogAppender extends LogState {
     /** Keeps the reader out of the log meanwhile. The reader has the turn while it appends. */
     <T> T withLock(Supplier<T> work);
 
-    default void runInTurn(Runnable work) {
+    default void runWithLock(Runnable work) {
         withLock(() -> {
             work.run();
             return true;
         });
     }
-
-    /** The keys of the state that start with a prefix. */
-    Map<String, byte[]> state(String prefix);
 
     TableSchema define(TableDefinition table);
 
@@ -28,9 +24,6 @@ public interface LogAppender {
     TableSchema schema(int id);
 
     long nextOffset();
-
-    /** As part of the append under way, or else of the next. */
-    void putState(String key, byte @Nullable [] value);
 
     /** Appends a transaction at the reader's position. */
     void insert(ChangeSource records);

@@ -11,18 +11,20 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.snapshot.ListedTable;
+import dev.cistern.runtime.commit.CommitStage;
+import dev.cistern.runtime.commit.RowKey;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at each record that the reader appends, for what a snapshot must know. It runs in the reader's turn. */
-final class SnapshotChangeObserver {
+final class SnapshotChangeObserver implements CommitStage {
     private final SnapshotPlan plan;
     private final GapRepairs gaps;
     private final SnapshotTableSelector selector;
     private final boolean auto;
-    private final Runnable wake;
+    private final Runnable wakeWorker;
     private ByteReader bytes = new ByteReader();
     private final IntFunction<TableSchema> schemas;
     private LogRecord view = new LogRecord();
@@ -34,106 +36,112 @@ final class SnapshotChangeObserver {
             GapRepairs gaps,
             SnapshotTableSelector selector,
             boolean auto,
-            Runnable wake) {
+            Runnable wakeWorker) {
         schemas = log::schema;
         this.plan = plan;
         this.gaps = gaps;
         this.selector = selector;
         this.auto = auto;
-        this.wake = wake;
+        this.wakeWorker = wakeWorker;
     }
 
-    /** The same transaction, which is looked at as the writer drains it. */
-    Commit watching(Commit commit, Position after) {
-        boolean copying = plan.isRunning();
+    @Override
+    public Commit wrap(Commit commit, Position after, Origin origin) {
+        if (origin == Origin.SNAPSHOT) {
+            return commit;
+        }
+        boolean snapshotRunning = plan.isRunning();
         return new Commit(commit.transaction(), commit.end(), sink -> {
             commit.changes().drainTo((data, offset, length) -> {
                 sink.accept(data, offset, length);
-                if (copying || data[offset] == Op.GAP.code() || data[offset] == Op.DDL.code()) {
-                    look(commit.transaction(), after, data, offset, length);
+                if (snapshotRunning || data[offset] == Op.GAP.code() || data[offset] == Op.DDL.code()) {
+                    observe(commit.transaction(), after, data, offset, length);
                 }
             });
-            if (copying) {
+            if (snapshotRunning) {
                 // Else they would keep the last record, however large.
                 view = new LogRecord();
                 bytes = new ByteReader();
             }
             if (planChanged) {
                 planChanged = false;
-                plan.summarise();
-                wake.run();
+                plan.updateSummary();
+                wakeWorker.run();
             }
         });
     }
 
-    private void look(TransactionInfo transaction, Position after, byte[] data, int offset, int length) {
+    private void observe(TransactionInfo transaction, Position after, byte[] data, int offset, int length) {
         LogRecord record = view.wrap(0, data, offset, length, schemas);
         TableSchema schema = record.schema();
-        ConcurrentChanges journal = plan.journal();
-        if (schema == null || journal.isOf(schema.table())) {
+        ConcurrentChanges changes = plan.concurrentChanges();
+        if (schema == null || changes.isOf(schema.table())) {
             if (schema != null && (record.op().hasBefore() || record.op().hasAfter())) {
-                journal.add(transaction, after, schema, bytes.reset(data, offset, length));
+                changes.add(transaction, after, schema, bytes.reset(data, offset, length));
             } else {
-                journal.invalidate();
+                changes.invalidate();
             }
         }
         if (record.op() == Op.GAP) {
-            passGap(schema == null ? null : schema.table());
+            onGap(schema == null ? null : schema.table());
         } else if (schema != null && record.op() == Op.DDL) {
-            passDdl(schema.table(), record.fields());
-        } else if (schema != null && record.op() == Op.UPDATE && plan.isCopying(schema.table())) {
-            passUpdate(record, schema.definition().key());
+            onDdl(schema.table(), record.fields());
+        } else if (schema != null && record.op() == Op.UPDATE && plan.isInProgress(schema.table())) {
+            onUpdate(record, schema.definition().key());
         }
     }
 
-    private void passUpdate(LogRecord update, List<Integer> key) {
+    private void onUpdate(LogRecord update, List<Integer> key) {
         if (ChunkReconciler.isPartial(update.after())) {
             RowKey from = RowKey.of(update.before(), key);
             RowKey to = RowKey.of(update.after(), key);
             if (!from.equals(to)) {
-                plan.moved(from, to);
+                plan.keyMoved(from, to);
             }
         }
     }
 
     /** What was copied before a gap may be out of date. Null stands for all tables. */
-    private void passGap(@Nullable TableId table) {
-        gaps.note(table);
+    private void onGap(@Nullable TableId table) {
+        gaps.recordGap(table);
         if (table != null) {
-            queueIf(auto || isPlanned(table), table);
+            if (auto || isPlanned(table)) {
+                queue(table);
+            }
             return;
         }
-        planChanged |= auto || plan.copying().isPresent();
+        planChanged |= auto || plan.progress().isPresent();
         plan.restart();
         if (auto) {
-            plan.orderAllBut(SnapshotPlan.NO_TABLES);
-            gaps.cover(null);
+            plan.requestAllExcept(SnapshotPlan.NO_TABLES);
+            gaps.recordSnapshotRequest(null);
         }
     }
 
-    private void passDdl(TableId table, Fields fields) {
-        Optional<TableId> former = fields.text(Field.RENAMED_FROM)
+    private void onDdl(TableId table, Fields fields) {
+        Optional<TableId> previousName = fields.text(Field.RENAMED_FROM)
                 .map(name -> TableId.of(fields.text(Field.MOVED_FROM).orElse(table.namespace()), name));
-        if (former.filter(plan.journal()::isOf).isPresent()) {
-            plan.journal().invalidate();
+        if (previousName.filter(plan.concurrentChanges()::isOf).isPresent()) {
+            plan.concurrentChanges().invalidate();
         }
         // The rows under the name are others now, or have changed in ways that the log does not show.
-        boolean replaced = former.isPresent()
+        boolean replaced = previousName.isPresent()
                 || fields.number(Field.DROPPED).isPresent()
                 || fields.text(Field.UNLOGGED).isPresent();
-        boolean broughtIn = former.filter(name -> isPlanned(name) || (auto && !selector.captures(name)))
+        boolean renamedIntoScope = previousName
+                .filter(name -> isPlanned(name) || (auto && !selector.captures(name)))
                 .isPresent();
-        queueIf((replaced && plan.isCopying(table)) || (broughtIn && selector.captures(table)), table);
+        if ((replaced && plan.isInProgress(table)) || (renamedIntoScope && selector.captures(table))) {
+            queue(table);
+        }
     }
 
     private boolean isPlanned(TableId table) {
-        return plan.isCopying(table) || plan.isQueued(table);
+        return plan.isInProgress(table) || plan.isQueued(table);
     }
 
-    private void queueIf(boolean wanted, TableId table) {
-        if (wanted) {
-            plan.queue(plan.next().filter(next -> next.id().equals(table)).orElse(new ListedTable(table, "", 0)));
-            planChanged = true;
-        }
+    private void queue(TableId table) {
+        plan.queue(plan.next().filter(next -> next.id().equals(table)).orElse(new ListedTable(table, "", 0)));
+        planChanged = true;
     }
 }

@@ -10,6 +10,7 @@ import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.snapshot.RowSink;
+import dev.cistern.runtime.commit.RowKey;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -69,13 +70,13 @@ final class SnapshotChunk implements RowSink {
     }
 
     /** Passes on a {@code read} record for each row that the corrections leave. */
-    void drainTo(ChangeSink records, TableSchema schema, ChunkReconciler corrections) {
+    void drainTo(ChangeSink records, TableSchema schema, ChunkReconciler reconciler) {
         Row row = new Row();
         for (int i = 0; i < count; i++) {
             CellWriter out = writer.start(Op.READ, schema).images();
-            if (corrections.isEmpty()) {
+            if (reconciler.isEmpty()) {
                 records.accept(writer.encoded().put(rows.array(), starts[i], lengthOf(i)));
-            } else if (corrections.write(view(i, row), out)) {
+            } else if (reconciler.write(view(i, row), out)) {
                 records.accept(writer.encoded());
             }
         }

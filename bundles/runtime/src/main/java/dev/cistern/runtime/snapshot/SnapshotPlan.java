@@ -13,6 +13,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.common.records.Gap;
+import dev.cistern.runtime.commit.RowKey;
 import dev.cistern.runtime.state.StateMap;
 import java.util.List;
 import java.util.Optional;
@@ -27,14 +28,14 @@ final class SnapshotPlan {
     static final FilterRules NO_TABLES = FilterRules.ofTables("", "*.*");
 
     /** One transaction can move millions of keys. Past this many, the table is copied again instead. */
-    private static final int MAX_STRAYS = 20_000;
+    private static final int MAX_MOVED_KEYS = 20_000;
 
     private final LogAppender log;
     private final GapRepairs gaps;
-    private final StateMap<FilterRules> order;
+    private final StateMap<FilterRules> request;
     private final StateMap<ListedTable> queued;
-    private final StateMap<TableSnapshotProgress> copying;
-    private final StateMap<RowKey> strays;
+    private final StateMap<TableSnapshotProgress> progress;
+    private final StateMap<RowKey> movedKeys;
     private final StateMap<String> failures;
     private final StateMap<SnapshotSummary> summary;
     private final RecordWriter writer = new RecordWriter();
@@ -42,22 +43,22 @@ final class SnapshotPlan {
     private long rowsDone;
     private int cancelledTables;
     private boolean cancelled;
-    private ConcurrentChanges journal = ConcurrentChanges.NONE;
-    private volatile Optional<SnapshotSummary> shown;
+    private ConcurrentChanges concurrentChanges = ConcurrentChanges.NONE;
+    private volatile Optional<SnapshotSummary> latestSummary;
 
     SnapshotPlan(LogAppender log, GapRepairs gaps) {
         this.log = log;
         this.gaps = gaps;
-        order = new StateMap<>(log, SnapshotStateCodecs.ORDER);
+        request = new StateMap<>(log, SnapshotStateCodecs.REQUEST);
         queued = new StateMap<>(log, SnapshotStateCodecs.QUEUED);
-        copying = new StateMap<>(log, SnapshotStateCodecs.COPYING);
-        strays = new StateMap<>(log, SnapshotStateCodecs.STRAYS);
+        progress = new StateMap<>(log, SnapshotStateCodecs.PROGRESS);
+        movedKeys = new StateMap<>(log, SnapshotStateCodecs.MOVED_KEYS);
         failures = new StateMap<>(log, SnapshotStateCodecs.FAILURES);
         summary = new StateMap<>(log, SnapshotStateCodecs.SUMMARY);
-        shown = summary.first();
-        shown.ifPresent(last -> {
+        latestSummary = summary.first();
+        latestSummary.ifPresent(last -> {
             tablesDone = last.tablesDone();
-            rowsDone = last.rows() - copying().map(TableSnapshotProgress::rows).orElse(0L);
+            rowsDone = last.rows() - progress().map(TableSnapshotProgress::rows).orElse(0L);
         });
     }
 
@@ -66,7 +67,7 @@ final class SnapshotPlan {
         boolean wasRunning = isRunning();
         log.insert(records -> {
             change.drainTo(records);
-            summarise();
+            updateSummary();
         });
         if (!wasRunning || !isRunning()) {
             log.sync();
@@ -74,81 +75,81 @@ final class SnapshotPlan {
     }
 
     boolean isRunning() {
-        return order.size() + queued.size() + copying.size() > 0;
+        return request.size() + queued.size() + progress.size() > 0;
     }
 
     /** As {@link SnapshotStateCodecs#ORDER}. */
-    Optional<FilterRules> unlistedOrder() {
-        return order.first();
+    Optional<FilterRules> unlistedRequest() {
+        return request.first();
     }
 
-    Optional<TableSnapshotProgress> copying() {
-        return copying.first();
+    Optional<TableSnapshotProgress> progress() {
+        return progress.first();
     }
 
     /** The table to work on. */
     Optional<ListedTable> next() {
-        return copying().map(TableSnapshotProgress::table).or(queued::first);
+        return progress().map(TableSnapshotProgress::table).or(queued::first);
     }
 
-    boolean isCopying(TableId table) {
-        return copying().filter(open -> open.table().id().equals(table)).isPresent();
+    boolean isInProgress(TableId table) {
+        return progress().filter(current -> current.table().id().equals(table)).isPresent();
     }
 
     boolean isQueued(TableId table) {
         return queued.get(StateMap.keyOf(table)).isPresent();
     }
 
-    ConcurrentChanges journal() {
-        return journal;
+    ConcurrentChanges concurrentChanges() {
+        return concurrentChanges;
     }
 
     /** Begins to keep a table's changes. */
-    ConcurrentChanges watch(TableId table) {
-        journal.invalidate();
-        journal = new ConcurrentChanges(table);
-        return journal;
+    ConcurrentChanges trackChanges(TableId table) {
+        concurrentChanges.invalidate();
+        concurrentChanges = new ConcurrentChanges(table);
+        return concurrentChanges;
     }
 
     /** Orders the captured tables that some rules do not include. They are listed later, off the reader's thread. */
-    void orderAllBut(FilterRules rules) {
-        beginUnlessRunning();
-        order.put(
-                StateMap.ONE,
-                order.first().filter(other -> !other.equals(rules)).isPresent() ? NO_TABLES : rules);
+    void requestAllExcept(FilterRules rules) {
+        resetUnlessRunning();
+        request.put(
+                StateMap.SINGLE_KEY,
+                request.first().filter(other -> !other.equals(rules)).isPresent() ? NO_TABLES : rules);
     }
 
-    void listed(FilterRules fulfilled, List<ListedTable> tables) {
-        if (order.first().filter(fulfilled::equals).isPresent()) {
+    void queueListed(FilterRules fulfilled, List<ListedTable> tables) {
+        if (request.first().filter(fulfilled::equals).isPresent()) {
             tables.forEach(this::queue);
-            order.clear();
+            request.clear();
         }
     }
 
     /** A table that is being copied begins again. */
     void queue(ListedTable table) {
-        beginUnlessRunning();
+        resetUnlessRunning();
         String key = StateMap.keyOf(table.id());
         if (table.estimatedRows() > 0 || !isQueued(table.id())) {
             queued.put(key, table);
         }
         failures.remove(key);
-        gaps.cover(table.id());
-        if (isCopying(table.id())) {
-            journal.invalidate();
+        gaps.recordSnapshotRequest(table.id());
+        if (isInProgress(table.id())) {
+            concurrentChanges.invalidate();
         }
     }
 
     /** Lets the table that is being copied begin again. */
     void restart() {
-        copying().map(TableSnapshotProgress::table).ifPresent(this::queue);
+        progress().map(TableSnapshotProgress::table).ifPresent(this::queue);
     }
 
     boolean hasFailures() {
         return failures.size() > 0;
     }
 
-    void forgetFailures() {
+    void clearFailures() {
         failures.clear();
     }
 
@@ -156,50 +157,50 @@ final class SnapshotPlan {
         records.accept(
                 writer.start(Op.SNAPSHOT_BEGIN, log.define(scan.definition())).encoded());
         queued.remove(StateMap.keyOf(table.id()));
-        advance(new TableSnapshotProgress(table, TableSnapshotProgress.shapeOf(scan), "", false, 0));
+        advance(new TableSnapshotProgress(table, TableSnapshotProgress.fingerprintOf(scan), "", false, 0));
     }
 
-    void advance(TableSnapshotProgress further) {
-        copying.put(StateMap.ONE, further);
+    void advance(TableSnapshotProgress next) {
+        progress.put(StateMap.SINGLE_KEY, next);
     }
 
     /**
      * A row has taken another key, and the source has not logged all of its values. If the copy had not reached it, it may
      * now lie behind the copy's place.
      */
-    void moved(RowKey from, RowKey to) {
-        TableSnapshotProgress open = copying().orElseThrow();
-        if (!isQueued(open.table().id())
-                && (!open.scanned() || strays.get(from.text()).isPresent())) {
-            strays.remove(from.text());
-            strays.put(to.text(), to);
-            if (strays.size() > MAX_STRAYS) {
+    void keyMoved(RowKey from, RowKey to) {
+        TableSnapshotProgress current = progress().orElseThrow();
+        if (!isQueued(current.table().id())
+                && (!current.scanned() || movedKeys.get(from.stateKey()).isPresent())) {
+            movedKeys.remove(from.stateKey());
+            movedKeys.put(to.stateKey(), to);
+            if (movedKeys.size() > MAX_MOVED_KEYS) {
                 restart();
             }
         }
     }
 
-    List<RowKey> strays(int limit) {
-        return strays.values().limit(limit).toList();
+    List<RowKey> movedKeys(int limit) {
+        return movedKeys.values().limit(limit).toList();
     }
 
-    void found(RowKey stray) {
-        strays.remove(stray.text());
+    void keyReread(RowKey key) {
+        movedKeys.remove(key.stateKey());
     }
 
     /** Ends a table's copy, begun or not, unless it is to begin again. */
     void end(TableId table, Outcome outcome, String reason, ChangeSink records) {
-        boolean begun = isCopying(table);
+        boolean begun = isInProgress(table);
         if (begun) {
             writer.start(Op.SNAPSHOT_END, log.define(TableDefinition.nameOnly(table)))
                     .field(Field.OUTCOME, outcome.label());
             records.accept((reason.isEmpty() ? writer : writer.field(Field.REASON, reason)).encoded());
             rowsDone +=
-                    outcome == Outcome.RESTARTED ? 0 : copying().orElseThrow().rows();
-            copying.clear();
-            strays.clear();
+                    outcome == Outcome.RESTARTED ? 0 : progress().orElseThrow().rows();
+            progress.clear();
+            movedKeys.clear();
         }
-        journal.invalidate();
+        concurrentChanges.invalidate();
         if (outcome == Outcome.RESTARTED) {
             return;
         }
@@ -209,27 +210,27 @@ final class SnapshotPlan {
             failures.put(StateMap.keyOf(table), table + " was not copied. " + reason);
         }
         if (outcome == Outcome.FAILED || outcome == Outcome.CANCELLED) {
-            withdrawRepair(table, outcome, records);
+            reopenGap(table, outcome, records);
         } else {
-            gaps.settle(table);
+            gaps.recordSnapshotEnd(table);
         }
     }
 
-    void failToList(String reason, ChangeSink records) {
-        order.clear();
-        failures.put(StateMap.ONE, "The tables could not be listed. " + reason);
-        withdrawRepair(null, Outcome.FAILED, records);
+    void failListing(String reason, ChangeSink records) {
+        request.clear();
+        failures.put(StateMap.SINGLE_KEY, "The tables could not be listed. " + reason);
+        reopenGap(null, Outcome.FAILED, records);
     }
 
     void cancel(ChangeSink records) {
         int done = tablesDone;
-        forgetFailures();
+        clearFailures();
         for (Optional<ListedTable> table = next(); table.isPresent(); table = next()) {
             end(table.get().id(), Outcome.CANCELLED, "", records);
         }
-        if (order.size() > 0) {
-            order.clear();
-            withdrawRepair(null, Outcome.CANCELLED, records);
+        if (request.size() > 0) {
+            request.clear();
+            reopenGap(null, Outcome.CANCELLED, records);
         }
         cancelledTables = tablesDone - done;
         tablesDone = done;
@@ -237,50 +238,50 @@ final class SnapshotPlan {
     }
 
     /** Stores the figures. It follows every change. */
-    void summarise() {
+    void updateSummary() {
         boolean running = isRunning();
         if (!running) {
-            gaps.settle(null);
+            gaps.recordSnapshotEnd(null);
         }
-        Optional<TableSnapshotProgress> open =
-                copying().filter(copy -> !isQueued(copy.table().id()));
+        Optional<TableSnapshotProgress> current =
+                progress().filter(table -> !isQueued(table.table().id()));
         long rowsLeft = queued.values().mapToLong(ListedTable::estimatedRows).sum()
-                + open.map(copy -> Math.max(0, copy.table().estimatedRows() - copy.rows()))
+                + current.map(table -> Math.max(0, table.table().estimatedRows() - table.rows()))
                         .orElse(0L);
         SnapshotStatus.State ended = failures.size() > 0 ? SnapshotStatus.State.FAILED : SnapshotStatus.State.DONE;
         String more =
                 failures.size() > 1 ? " " + (failures.size() - 1) + " more failed; data/log/karaf.log names them." : "";
         summary.put(
-                StateMap.ONE,
+                StateMap.SINGLE_KEY,
                 new SnapshotSummary(
                         running ? SnapshotStatus.State.RUNNING : cancelled ? SnapshotStatus.State.CANCELLED : ended,
                         next().map(table -> table.id().toString()).orElse(""),
                         tablesDone,
-                        queued.size() + (open.isPresent() ? 1 : 0) + cancelledTables,
-                        rowsDone + copying().map(TableSnapshotProgress::rows).orElse(0L),
+                        queued.size() + (current.isPresent() ? 1 : 0) + cancelledTables,
+                        rowsDone + progress().map(TableSnapshotProgress::rows).orElse(0L),
                         rowsLeft,
                         failures.first().orElse("") + more,
                         log.nextOffset()));
-        shown = summary.first();
+        latestSummary = summary.first();
     }
 
     /** It needs no turn. */
     Optional<SnapshotSummary> summary() {
-        return shown;
+        return latestSummary;
     }
 
-    private void withdrawRepair(@Nullable TableId table, Outcome outcome, ChangeSink records) {
-        if (gaps.isPromised(table)) {
+    private void reopenGap(@Nullable TableId table, Outcome outcome, ChangeSink records) {
+        if (gaps.isRepairPending(table)) {
             String how = outcome == Outcome.FAILED ? "has failed" : "was cancelled";
             new Gap(
                             table == null ? null : log.define(TableDefinition.nameOnly(table)),
                             "The snapshot that was to repair an earlier gap " + how)
                     .writeTo(records, writer);
-            gaps.note(table);
+            gaps.recordGap(table);
         }
     }
 
-    private void beginUnlessRunning() {
+    private void resetUnlessRunning() {
         if (!isRunning()) {
             tablesDone = 0;
             rowsDone = 0;

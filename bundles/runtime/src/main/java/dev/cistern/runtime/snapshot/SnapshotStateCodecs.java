@@ -6,49 +6,50 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.snapshot.ListedTable;
-import dev.cistern.runtime.state.StateMap;
+import dev.cistern.runtime.commit.RowKey;
+import dev.cistern.runtime.state.StateCodec;
 import java.util.UUID;
 
 /** What snapshots keep in a log's state, and how it is stored. */
 final class SnapshotStateCodecs {
     /** The filter that capture last ran with. */
-    static final StateMap.Form<FilterRules> RULES =
-            new StateMap.Form<>("snapshot:rules:", SnapshotStateCodecs::putRules, SnapshotStateCodecs::rules);
+    static final StateCodec<FilterRules> RULES =
+            StateCodec.versioned("snapshot:rules:", SnapshotStateCodecs::putRules, SnapshotStateCodecs::rules);
 
     /** An order whose tables have not been listed: all that are captured, but for those that these rules include. */
-    static final StateMap.Form<FilterRules> ORDER =
-            new StateMap.Form<>("snapshot:order:", SnapshotStateCodecs::putRules, SnapshotStateCodecs::rules);
+    static final StateCodec<FilterRules> REQUEST =
+            StateCodec.versioned("snapshot:order:", SnapshotStateCodecs::putRules, SnapshotStateCodecs::rules);
 
-    static final StateMap.Form<ListedTable> QUEUED =
-            new StateMap.Form<>("snapshot:queued:", SnapshotStateCodecs::putTable, SnapshotStateCodecs::table);
+    static final StateCodec<ListedTable> QUEUED =
+            StateCodec.versioned("snapshot:queued:", SnapshotStateCodecs::putTable, SnapshotStateCodecs::table);
 
-    static final StateMap.Form<TableSnapshotProgress> COPYING = new StateMap.Form<>(
+    static final StateCodec<TableSnapshotProgress> PROGRESS = StateCodec.versioned(
             "snapshot:copying:",
-            (copying, out) -> {
-                putTable(copying.table(), out);
-                out.putString(copying.shape().toString())
-                        .putString(copying.place())
-                        .put(copying.scanned() ? 1 : 0)
-                        .putVarLong(copying.rows());
+            (progress, out) -> {
+                putTable(progress.table(), out);
+                out.putString(progress.fingerprint().toString())
+                        .putString(progress.position())
+                        .put(progress.scanned() ? 1 : 0)
+                        .putVarLong(progress.rows());
             },
             in -> new TableSnapshotProgress(
                     table(in), UUID.fromString(in.string()), in.string(), in.u8() != 0, in.varLong()));
 
     /** Rows of that table that must be read by their key. */
-    static final StateMap.Form<RowKey> STRAYS = new StateMap.Form<>(
+    static final StateCodec<RowKey> MOVED_KEYS = StateCodec.versioned(
             "snapshot:stray:", (key, out) -> out.putSized(key.bytes()), in -> RowKey.of(in.sized()));
 
-    static final StateMap.Form<String> FAILURES =
-            new StateMap.Form<>("snapshot:failed:", (text, out) -> out.putString(text), ByteReader::string);
+    static final StateCodec<String> FAILURES =
+            StateCodec.versioned("snapshot:failed:", (text, out) -> out.putString(text), ByteReader::string);
 
-    static final StateMap.Form<GapRepairs.GapRepairState> DEBTS = new StateMap.Form<>(
+    static final StateCodec<GapRepairs.GapRepairState> GAP_REPAIRS = StateCodec.versioned(
             "snapshot:gap:",
-            (debt, out) -> out.putSignedVarLong(debt.lastGap())
-                    .putVarLong(debt.coveredBelow())
-                    .put(debt.open() ? 1 : 0),
+            (gap, out) -> out.putSignedVarLong(gap.lastGapOffset())
+                    .putVarLong(gap.requestOffset())
+                    .put(gap.unrepaired() ? 1 : 0),
             in -> new GapRepairs.GapRepairState(in.signedVarLong(), in.varLong(), in.u8() != 0));
 
-    static final StateMap.Form<SnapshotSummary> SUMMARY = new StateMap.Form<>(
+    static final StateCodec<SnapshotSummary> SUMMARY = StateCodec.versioned(
             "snapshot:summary:",
             (summary, out) -> out.putString(summary.state().name())
                     .putString(summary.table())

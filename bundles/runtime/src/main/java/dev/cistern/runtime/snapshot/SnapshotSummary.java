@@ -18,7 +18,7 @@ record SnapshotSummary(
         String error,
         long throughOffset) {
     /** State can be read a moment before the records of its commit, and a snapshot has not ended until they can. */
-    SnapshotStatus status(long visibleEnd, double rowsPerSecond, @Nullable String waiting) {
+    SnapshotStatus status(long visibleEnd, double rowsPerSecond, @Nullable String waitReason) {
         boolean running = state == SnapshotStatus.State.RUNNING;
         return new SnapshotStatus(
                 visibleEnd < throughOffset ? SnapshotStatus.State.RUNNING : state,
@@ -30,7 +30,7 @@ record SnapshotSummary(
                 running && rowsLeft > 0 && rowsPerSecond > 0
                         ? Long.valueOf((long) Math.ceil(rowsLeft / rowsPerSecond))
                         : null,
-                running ? waiting : null,
+                running ? waitReason : null,
                 error.isEmpty() ? null : error);
     }
 }

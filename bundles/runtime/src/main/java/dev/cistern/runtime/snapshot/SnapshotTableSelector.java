@@ -34,7 +34,7 @@ public final class SnapshotTableSelector {
     boolean hidesAnyOf(TableDefinition table) {
         return filter.hidden().follows(table.id())
                 && HiddenColumns.namesOf(table).stream()
-                        .anyMatch(filter.hidden().in(table.id()));
+                        .anyMatch(filter.hidden().hiddenIn(table.id()));
     }
 
     FilterRules tableRules() {
@@ -42,7 +42,7 @@ public final class SnapshotTableSelector {
     }
 
     /** The captured tables that other rules do not include. */
-    List<ListedTable> allBut(FilterRules others, List<ListedTable> tables) {
+    List<ListedTable> capturedExcept(FilterRules others, List<ListedTable> tables) {
         return captured(tables, matcherOf(others).negate());
     }
 

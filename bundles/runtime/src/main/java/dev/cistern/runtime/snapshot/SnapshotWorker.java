@@ -24,44 +24,44 @@ import org.slf4j.LoggerFactory;
 /** The thread that works a plan off, one table after another. It holds no connection while there is nothing to do. */
 final class SnapshotWorker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotWorker.class);
-    private static final long FIRST_PAUSE_MILLIS = 50;
-    private static final long LONGEST_PAUSE_MILLIS = 5000;
+    private static final long FIRST_BACKOFF_MILLIS = 50;
+    private static final long MAX_BACKOFF_MILLIS = 5000;
 
     /** DDL that overtakes a read can make it fail in any way, so only a failure that comes again counts. */
-    private static final int TRIES = 3;
+    private static final int MAX_ATTEMPTS = 3;
 
     /** For a quiet moment of a table without a key. The pauses come to six seconds. */
-    private static final int TRIES_FOR_QUIET = 8;
+    private static final int MAX_ATTEMPTS_WITHOUT_KEY = 8;
 
     private final String store;
     private final LogAppender log;
     private final SnapshotPlan plan;
-    private final ChunkThrottle pace;
+    private final ChunkThrottle throttle;
     private final SnapshotTableSelector selector;
     private final Supplier<TableReader> readers;
-    private final Semaphore work = new Semaphore(0);
+    private final Semaphore wakeUps = new Semaphore(0);
     private final Thread thread;
     private volatile @Nullable TableReader reader;
     private volatile boolean closed;
 
     /** The table that the counts below are of; empty for the listing. */
-    private Optional<TableId> troubled = Optional.empty();
+    private Optional<TableId> failingTable = Optional.empty();
 
-    private int refusals;
+    private int permanentFailures;
 
-    private int setbacks;
+    private int retries;
 
     SnapshotWorker(
             String store,
             LogAppender log,
             SnapshotPlan plan,
-            ChunkThrottle pace,
+            ChunkThrottle throttle,
             SnapshotTableSelector selector,
             Supplier<TableReader> readers) {
         this.store = store;
         this.log = log;
         this.plan = plan;
-        this.pace = pace;
+        this.throttle = throttle;
         this.selector = selector;
         this.readers = readers;
         thread = new Thread(this::run, "cistern-snapshot-" + store);
@@ -72,7 +72,7 @@ final class SnapshotWorker implements AutoCloseable {
         if (!closed && thread.getState() == Thread.State.NEW) {
             thread.start();
         }
-        work.release();
+        wakeUps.release();
     }
 
     @Override
@@ -89,9 +89,9 @@ final class SnapshotWorker implements AutoCloseable {
         LargeRowLimiter.useBackgroundQuota();
         try {
             while (!closed) {
-                work.acquire();
-                work.drainPermits();
-                pace.resume();
+                wakeUps.acquire();
+                wakeUps.drainPermits();
+                throttle.resume();
                 while (!closed && log.withLock(plan::isRunning)) {
                     step();
                 }
@@ -107,61 +107,62 @@ final class SnapshotWorker implements AutoCloseable {
     }
 
     private void step() throws InterruptedException {
-        Optional<FilterRules> order = log.withLock(plan::unlistedOrder);
-        Optional<ListedTable> table = order.isPresent() ? Optional.empty() : log.withLock(plan::next);
-        SnapshotMemory.beginCopy();
+        Optional<FilterRules> request = log.withLock(plan::unlistedRequest);
+        Optional<ListedTable> table = request.isPresent() ? Optional.empty() : log.withLock(plan::next);
+        SnapshotMemory.register();
         try {
-            if (order.isPresent()) {
+            if (request.isPresent()) {
                 List<ListedTable> tables =
-                        selector.allBut(order.get(), connect().tables());
-                change(records -> plan.listed(order.get(), tables));
-            } else if (table.isPresent() && !copy(table.get())) {
-                Thread.sleep(FIRST_PAUSE_MILLIS);
+                        selector.capturedExcept(request.get(), connect().tables());
+                change(records -> plan.queueListed(request.get(), tables));
+            } else if (table.isPresent() && !snapshot(table.get())) {
+                Thread.sleep(FIRST_BACKOFF_MILLIS);
             }
-            refusals = 0;
-            setbacks = 0;
+            permanentFailures = 0;
+            retries = 0;
         } catch (RuntimeException | OutOfMemoryError e) {
             disconnect();
             LargeRowLimiter.release();
             if (!closed) {
                 // This throws if the fault is the log's, which is no failure of the table.
-                log.runInTurn(log::checkWritable);
+                log.runWithLock(log::checkWritable);
                 recover(table, CisternException.of(e));
             }
         } finally {
             LargeRowLimiter.release();
-            SnapshotMemory.endCopy();
+            SnapshotMemory.unregister();
         }
     }
 
     /** Returns false if the table needs another run. */
-    private boolean copy(ListedTable table) throws InterruptedException {
+    private boolean snapshot(ListedTable table) throws InterruptedException {
         TableId id = table.id();
-        ConcurrentChanges journal = log.withLock(
-                () -> plan.next().filter(table::equals).isPresent() ? plan.watch(id) : ConcurrentChanges.NONE);
+        ConcurrentChanges changes = log.withLock(
+                () -> plan.next().filter(table::equals).isPresent() ? plan.trackChanges(id) : ConcurrentChanges.NONE);
         Optional<TableScan> scan = selector.captures(id) ? connect().scan(id, selector::project) : Optional.empty();
         if (scan.isEmpty()) {
-            return endMissing(table, journal);
+            return endMissing(table, changes);
         }
-        boolean goesOn = log.withLock(() -> {
-            boolean reshaped = plan.copying()
-                    .filter(open -> !open.shape().equals(TableSnapshotProgress.shapeOf(scan.get())))
+        boolean canContinue = log.withLock(() -> {
+            boolean definitionChanged = plan.progress()
+                    .filter(current -> !current.fingerprint().equals(TableSnapshotProgress.fingerprintOf(scan.get())))
                     .isPresent();
-            if (plan.isCopying(id) && (reshaped || plan.isQueued(id))) {
+            if (plan.isInProgress(id) && (definitionChanged || plan.isQueued(id))) {
                 plan.change(records -> {
                     plan.restart();
                     plan.end(id, Outcome.RESTARTED, "", records);
                 });
             }
-            return !journal.isSpoiled();
+            return !changes.isInvalid();
         });
-        return goesOn && new TableSnapshot(log, plan, pace, selector, connect(), table, scan.get(), journal).run();
+        return canContinue
+                && new TableSnapshot(log, plan, throttle, selector, connect(), table, scan.get(), changes).run();
     }
 
     /** It may go on under another name, which either the listing shows or the log will. */
-    private boolean endMissing(ListedTable table, ConcurrentChanges journal) throws InterruptedException {
+    private boolean endMissing(ListedTable table, ConcurrentChanges changes) throws InterruptedException {
         List<ListedTable> listed =
-                selector.allBut(SnapshotPlan.NO_TABLES, connect().tables());
+                selector.capturedExcept(SnapshotPlan.NO_TABLES, connect().tables());
         if (listed.stream().anyMatch(other -> other.id().equals(table.id()))) {
             throw CisternException.fatal(
                     "The source lists it, but does not show its columns", "Grant the store's account SELECT on it");
@@ -169,33 +170,33 @@ final class SnapshotWorker implements AutoCloseable {
         List<ListedTable> renamed = listed.stream()
                 .filter(other -> !table.identity().isEmpty() && other.identity().equals(table.identity()))
                 .toList();
-        BooleanSupplier horizon = connect().horizon();
-        while (!horizon.getAsBoolean() && !journal.isSpoiled()) {
-            Thread.sleep(FIRST_PAUSE_MILLIS);
+        BooleanSupplier caughtUp = connect().horizon();
+        while (!caughtUp.getAsBoolean() && !changes.isInvalid()) {
+            Thread.sleep(FIRST_BACKOFF_MILLIS);
         }
         return log.withLock(() -> {
-            boolean intact = !journal.isSpoiled();
-            if (intact) {
+            boolean valid = !changes.isInvalid();
+            if (valid) {
                 plan.change(records -> {
                     renamed.forEach(plan::queue);
                     plan.end(table.id(), Outcome.DROPPED, "", records);
                 });
             }
-            return intact;
+            return valid;
         });
     }
 
     private void recover(Optional<ListedTable> table, CisternException failure) throws InterruptedException {
         String reason = requireNonNull(failure.getMessage());
-        if (!troubled.equals(table.map(ListedTable::id))) {
-            troubled = table.map(ListedTable::id);
-            refusals = 0;
-            setbacks = 0;
+        if (!failingTable.equals(table.map(ListedTable::id))) {
+            failingTable = table.map(ListedTable::id);
+            permanentFailures = 0;
+            retries = 0;
         }
-        int tries = failure.kind() == CisternException.Kind.CONFLICT ? TRIES_FOR_QUIET : TRIES;
-        if (failure.kind() == CisternException.Kind.TRANSIENT || ++refusals < tries) {
-            pace.waitFor(reason);
-            Thread.sleep(Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(setbacks++, Byte.SIZE)));
+        int maxAttempts = failure.kind() == CisternException.Kind.CONFLICT ? MAX_ATTEMPTS_WITHOUT_KEY : MAX_ATTEMPTS;
+        if (failure.kind() == CisternException.Kind.TRANSIENT || ++permanentFailures < maxAttempts) {
+            throttle.setWaitReason(reason);
+            Thread.sleep(Math.min(MAX_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(retries++, Byte.SIZE)));
             return;
         }
         LOG.warn(
@@ -204,14 +205,14 @@ final class SnapshotWorker implements AutoCloseable {
                 table.map(failed -> failed.id().toString()).orElse("its tables"),
                 reason,
                 failure.getCause());
-        refusals = 0;
-        setbacks = 0;
-        pace.waitFor(null);
+        permanentFailures = 0;
+        retries = 0;
+        throttle.setWaitReason(null);
         change(records -> {
-            if (table.isEmpty() && plan.unlistedOrder().isPresent()) {
-                plan.failToList(reason, records);
+            if (table.isEmpty() && plan.unlistedRequest().isPresent()) {
+                plan.failListing(reason, records);
             } else if (table.isPresent()
-                    && (plan.isCopying(table.get().id())
+                    && (plan.isInProgress(table.get().id())
                             || plan.isQueued(table.get().id()))) {
                 plan.end(table.get().id(), Outcome.FAILED, reason, records);
             }
@@ -219,7 +220,7 @@ final class SnapshotWorker implements AutoCloseable {
     }
 
     private void change(ChangeSource change) {
-        log.runInTurn(() -> {
+        log.runWithLock(() -> {
             if (plan.isRunning()) {
                 plan.change(change);
             }
@@ -227,12 +228,12 @@ final class SnapshotWorker implements AutoCloseable {
     }
 
     private TableReader connect() throws InterruptedException {
-        TableReader open = reader == null ? readers.get() : reader;
-        reader = open;
+        TableReader current = reader == null ? readers.get() : reader;
+        reader = current;
         if (closed) {
             throw new InterruptedException();
         }
-        return open;
+        return current;
     }
 
     private void disconnect() {

@@ -3,12 +3,12 @@ package dev.cistern.runtime.snapshot;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.filter.FilterRules;
-import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.state.StateMap;
 import java.util.List;
@@ -24,9 +24,9 @@ public final class Snapshots implements AutoCloseable {
     private final SnapshotPolicy policy;
     private final GapRepairs gaps;
     private final SnapshotPlan plan;
-    private final ChunkThrottle pace;
-    private final SnapshotWorker copier;
-    private final SnapshotChangeObserver lookout;
+    private final ChunkThrottle throttle;
+    private final SnapshotWorker worker;
+    private final SnapshotChangeObserver observer;
     private volatile boolean started;
 
     public Snapshots(
@@ -41,16 +41,16 @@ public final class Snapshots implements AutoCloseable {
         policy = policies.get();
         gaps = new GapRepairs(log);
         plan = new SnapshotPlan(log, gaps);
-        pace = new ChunkThrottle(policies);
-        copier = new SnapshotWorker(store, log, plan, pace, selector, readers);
-        lookout = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
+        throttle = new ChunkThrottle(policies, System::nanoTime);
+        worker = new SnapshotWorker(store, log, plan, throttle, selector, readers);
+        observer = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
     }
 
     /** The latest snapshot of a log that no capture is writing. Empty too if the log cannot say, which its store shows. */
-    public static Optional<SnapshotStatus> statusAtRest(ChangeLog log, long visibleEnd) {
+    public static Optional<SnapshotStatus> storedStatus(ChangeLog log, long visibleEnd) {
         try {
             return SnapshotStateCodecs.SUMMARY
-                    .in(log, StateMap.ONE)
+                    .read(log, StateMap.SINGLE_KEY)
                     .map(summary -> summary.status(visibleEnd, 0, "The store is not running."));
         } catch (CisternException e) {
             return Optional.empty();
@@ -58,22 +58,26 @@ public final class Snapshots implements AutoCloseable {
     }
 
     public Optional<SnapshotStatus> status(long visibleEnd) {
-        return plan.summary().map(summary -> summary.status(visibleEnd, pace.rowsPerSecond(), pace.waiting()));
+        return plan.summary()
+                .map(summary -> summary.status(visibleEnd, throttle.rowsPerSecond(), throttle.waitReason()));
     }
 
     /** Orders what the settings call for, as part of the attempt's first commit. */
-    public void prepare(boolean isNewStore, long firstOffset) {
+    public void prepare(Optional<Position> storedPosition, long firstOffset) {
+        boolean isNewStore = storedPosition.isEmpty();
         gaps.forgetBefore(firstOffset);
         StateMap<FilterRules> rules = new StateMap<>(log, SnapshotStateCodecs.RULES);
-        Optional<FilterRules> former = rules.first().filter(last -> !last.equals(selector.tableRules()));
-        rules.put(StateMap.ONE, selector.tableRules());
+        Optional<FilterRules> previousRules = rules.first().filter(last -> !last.equals(selector.tableRules()));
+        rules.put(StateMap.SINGLE_KEY, selector.tableRules());
         // Its changes go by from now on, so its place must not count if it is included again before its end is stored.
-        if (plan.copying().filter(open -> !selector.captures(open.table().id())).isPresent()) {
+        if (plan.progress()
+                .filter(current -> !selector.captures(current.table().id()))
+                .isPresent()) {
             plan.restart();
         }
-        if (isNewStore ? policy.atStart() : policy.auto() && former.isPresent()) {
-            plan.orderAllBut(isNewStore ? SnapshotPlan.NO_TABLES : former.orElseThrow());
-            plan.summarise();
+        if (isNewStore ? policy.atStart() : policy.auto() && previousRules.isPresent()) {
+            plan.requestAllExcept(isNewStore ? SnapshotPlan.NO_TABLES : previousRules.orElseThrow());
+            plan.updateSummary();
         }
     }
 
@@ -85,13 +89,13 @@ public final class Snapshots implements AutoCloseable {
         }
     }
 
-    /** The same transaction of the reader's, to be appended in its turn. */
-    public Commit watching(Commit commit, Position after) {
-        return lookout.watching(commit, after);
+    /** The stage through which snapshots learn of the reader's changes, DDL and gaps. */
+    public CommitStage commitStage() {
+        return observer;
     }
 
     /** Orders the captured tables that some globs match. It asks the source on the caller's thread. */
-    public void order(String include) {
+    public void request(String include) {
         Predicate<TableId> wanted = selector.matcherOf(FilterRules.ofTables(include, null));
         List<ListedTable> captured;
         try (TableReader reader = readers.get()) {
@@ -105,14 +109,14 @@ public final class Snapshots implements AutoCloseable {
                             : "No table that the store captures matches " + include,
                     "cdc:check lists its tables; to add one, change the store's include");
         }
-        log.runInTurn(() -> {
+        log.runWithLock(() -> {
             plan.change(records -> {
                 if (!plan.isRunning()) {
-                    plan.forgetFailures();
+                    plan.clearFailures();
                 }
                 tables.forEach(plan::queue);
                 if (tables.size() == captured.size()) {
-                    gaps.cover(null);
+                    gaps.recordSnapshotRequest(null);
                 }
             });
             log.sync();
@@ -122,7 +126,7 @@ public final class Snapshots implements AutoCloseable {
 
     /** Also dismisses the failures of one that has ended. */
     public void cancel() {
-        log.runInTurn(() -> {
+        log.runWithLock(() -> {
             if (!plan.isRunning() && !plan.hasFailures()) {
                 throw CisternException.conflict(
                         "No snapshot is running", "The store's status shows how the last one ended");
@@ -133,12 +137,12 @@ public final class Snapshots implements AutoCloseable {
 
     @Override
     public void close() {
-        copier.close();
+        worker.close();
     }
 
     private void wake() {
         if (started) {
-            copier.wake();
+            worker.wake();
         }
     }
 }

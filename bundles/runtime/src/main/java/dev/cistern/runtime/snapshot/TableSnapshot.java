@@ -10,6 +10,7 @@ import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.api.snapshot.View;
 import dev.cistern.common.memory.HeapLimit;
 import dev.cistern.common.memory.LargeRowLimiter;
+import dev.cistern.runtime.commit.RowKey;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -19,40 +20,40 @@ import java.util.function.Supplier;
 
 /** Works on one table until it is copied, or until its journal is spoiled and another run must go on. */
 final class TableSnapshot {
-    private static final int STRAYS_PER_READ = 500;
+    private static final int MOVED_KEYS_PER_READ = 500;
     private static final long FIRST_POLL_NANOS = 200_000;
-    private static final long LONGEST_POLL_NANOS = 50_000_000;
+    private static final long MAX_POLL_NANOS = 50_000_000;
 
     /** A wait is shown once it has lasted this long. */
-    private static final long NOTICEABLE_NANOS = 1_000_000_000;
+    private static final long REPORT_WAIT_AFTER_NANOS = 1_000_000_000;
 
     private final LogAppender log;
     private final SnapshotPlan plan;
-    private final ChunkThrottle pace;
+    private final ChunkThrottle throttle;
     private final SnapshotTableSelector selector;
     private final TableReader reader;
     private final ListedTable table;
     private final TableScan scan;
-    private final ConcurrentChanges journal;
+    private final ConcurrentChanges changes;
 
     /** The journal is older than the scan. */
     TableSnapshot(
             LogAppender log,
             SnapshotPlan plan,
-            ChunkThrottle pace,
+            ChunkThrottle throttle,
             SnapshotTableSelector selector,
             TableReader reader,
             ListedTable table,
             TableScan scan,
-            ConcurrentChanges journal) {
+            ConcurrentChanges changes) {
         this.log = log;
         this.plan = plan;
-        this.pace = pace;
+        this.throttle = throttle;
         this.selector = selector;
         this.reader = reader;
         this.table = table;
         this.scan = scan;
-        this.journal = journal;
+        this.changes = changes;
     }
 
     /** Returns whether the table is copied. */
@@ -61,19 +62,19 @@ final class TableSnapshot {
         awaitCapture(reader.view());
         if (scan.definition().key().isEmpty()) {
             awaitBarrier();
-            return !journal.isSpoiled() && copyWhole();
+            return !changes.isInvalid() && readWholeTable();
         }
-        if (log.withLock(plan::copying).isEmpty()) {
+        if (log.withLock(plan::progress).isEmpty()) {
             append(records -> plan.begin(table, scan, records));
         }
         awaitBarrier();
-        pace.startSmall(scan.definition());
+        throttle.startTable(scan.definition());
         SnapshotChunk chunk = new SnapshotChunk(0);
-        while (!journal.isSpoiled()) {
-            if (copyChunk(chunk.clear(2 * SnapshotMemory.chunkBytes()))) {
+        while (!changes.isInvalid()) {
+            if (readChunk(chunk.clear(2 * SnapshotMemory.chunkBytes()))) {
                 return true;
             }
-            long pauseNanos = pace.pauseNanosAfter(chunk.count());
+            long pauseNanos = throttle.pauseNanosAfter(chunk.count());
             chunk.clear(2 * SnapshotMemory.chunkBytes());
             LargeRowLimiter.release();
             TimeUnit.NANOSECONDS.sleep(pauseNanos);
@@ -82,60 +83,61 @@ final class TableSnapshot {
     }
 
     /** Returns whether it was the last. */
-    private boolean copyChunk(SnapshotChunk chunk) throws InterruptedException {
-        Optional<TableSnapshotProgress> open = log.withLock(plan::copying);
-        if (open.isEmpty()) {
+    private boolean readChunk(SnapshotChunk chunk) throws InterruptedException {
+        Optional<TableSnapshotProgress> progress = log.withLock(plan::progress);
+        if (progress.isEmpty()) {
             return false;
         }
-        TableSnapshotProgress from = open.get();
-        int limit = pace.limit();
-        int mostStrays = Math.min(limit, STRAYS_PER_READ);
-        List<RowKey> strays = log.withLock(() -> plan.strays(from.scanned() ? mostStrays : STRAYS_PER_READ));
-        boolean byKey = strays.size() >= (from.scanned() ? 1 : STRAYS_PER_READ);
+        TableSnapshotProgress from = progress.get();
+        int limit = throttle.limit();
+        int maxMovedKeys = Math.min(limit, MOVED_KEYS_PER_READ);
+        List<RowKey> movedKeys =
+                log.withLock(() -> plan.movedKeys(from.scanned() ? maxMovedKeys : MOVED_KEYS_PER_READ));
+        boolean byKey = movedKeys.size() >= (from.scanned() ? 1 : MOVED_KEYS_PER_READ);
         View view = reader.view();
         TableSnapshotProgress to;
         if (byKey) {
-            scan.readByKey(strays.stream().map(RowKey::row).toList(), chunk);
-            to = from.after(from.placeBytes(), from.scanned(), 0);
+            scan.readByKey(movedKeys.stream().map(RowKey::row).toList(), chunk);
+            to = from.after(from.positionBytes(), from.scanned(), 0);
         } else {
-            long began = System.nanoTime();
-            byte[] place = scan.readAfter(from.placeBytes(), limit, chunk);
-            pace.measure(chunk, System.nanoTime() - began);
-            to = from.after(place, chunk.count() < limit && !chunk.isFull(), chunk.count());
+            long startNanos = System.nanoTime();
+            byte[] position = scan.readAfter(from.positionBytes(), limit, chunk);
+            throttle.measure(chunk, System.nanoTime() - startNanos);
+            to = from.after(position, chunk.count() < limit && !chunk.isFull(), chunk.count());
         }
-        Collection<RowKey> sought = !byKey ? List.of() : chunk.isFull() ? chunk.keys(scan.definition()) : strays;
+        Collection<RowKey> rereadKeys = !byKey ? List.of() : chunk.isFull() ? chunk.keys(scan.definition()) : movedKeys;
         awaitCapture(view);
         append(records -> {
-            journal.forget(view);
-            journal.correctionsFor(scan.definition())
+            changes.discardVisibleIn(view);
+            changes.reconcilerFor(scan.definition())
                     .ifPresentOrElse(
-                            corrections -> store(chunk, corrections, sought, to, records), journal::invalidate);
+                            reconciler -> writeChunk(chunk, reconciler, rereadKeys, to, records), changes::invalidate);
         });
-        return !log.withLock(() -> plan.isCopying(table.id()));
+        return !log.withLock(() -> plan.isInProgress(table.id()));
     }
 
-    private void store(
+    private void writeChunk(
             SnapshotChunk chunk,
-            ChunkReconciler corrections,
-            Collection<RowKey> sought,
+            ChunkReconciler reconciler,
+            Collection<RowKey> rereadKeys,
             TableSnapshotProgress to,
             ChangeSink records) {
-        chunk.drainTo(records, log.define(scan.definition()), corrections);
-        sought.stream().filter(key -> !corrections.isStillStray(key)).forEach(plan::found);
+        chunk.drainTo(records, log.define(scan.definition()), reconciler);
+        rereadKeys.stream().filter(key -> !reconciler.needsReread(key)).forEach(plan::keyReread);
         plan.advance(to);
-        if (to.scanned() && plan.strays(1).isEmpty()) {
+        if (to.scanned() && plan.movedKeys(1).isEmpty()) {
             plan.end(table.id(), Outcome.DONE, "", records);
         }
     }
 
     /** Without a key, changes cannot be matched with rows. So there must be none, and the copy is one transaction. */
-    private boolean copyWhole() throws InterruptedException {
+    private boolean readWholeTable() throws InterruptedException {
         SnapshotChunk chunk = new SnapshotChunk(2 * SnapshotMemory.chunkBytes());
-        if (!copyWhole(chunk)) {
+        if (!readWholeTable(chunk)) {
             LargeRowLimiter.release();
             SnapshotMemory.WHOLE_TABLE.acquire();
             try {
-                if (!copyWhole(chunk.clear(HeapLimit.MAX_BYTES))) {
+                if (!readWholeTable(chunk.clear(HeapLimit.MAX_BYTES))) {
                     throw CisternException.fatal(
                             "It has no primary key, so it must be read at once, and it takes more than the "
                                     + (HeapLimit.MAX_BYTES >> 20) + " MB that this heap allows",
@@ -145,34 +147,34 @@ final class TableSnapshot {
                 SnapshotMemory.WHOLE_TABLE.release();
             }
         }
-        long pauseNanos = pace.pauseNanosAfter(chunk.count());
+        long pauseNanos = throttle.pauseNanosAfter(chunk.count());
         chunk.clear(0);
         TimeUnit.NANOSECONDS.sleep(pauseNanos);
         return true;
     }
 
     /** Returns false if the table does not fit the chunk. */
-    private boolean copyWhole(SnapshotChunk chunk) throws InterruptedException {
+    private boolean readWholeTable(SnapshotChunk chunk) throws InterruptedException {
         View view = reader.view();
-        byte[] place = scan.readAfter(new byte[0], Integer.MAX_VALUE, chunk);
+        byte[] position = scan.readAfter(new byte[0], Integer.MAX_VALUE, chunk);
         if (chunk.isFull()) {
             return false;
         }
         awaitCapture(view);
-        boolean quiet = log.withLock(() -> {
-            journal.forget(view);
-            return journal.isEmpty()
+        boolean appended = log.withLock(() -> {
+            changes.discardVisibleIn(view);
+            return changes.isEmpty()
                     && append(records -> {
                         plan.begin(table, scan, records);
-                        store(
+                        writeChunk(
                                 chunk,
                                 new ChunkReconciler(scan.definition()),
                                 List.of(),
-                                plan.copying().orElseThrow().after(place, true, chunk.count()),
+                                plan.progress().orElseThrow().after(position, true, chunk.count()),
                                 records);
                     });
         });
-        if (!quiet) {
+        if (!appended) {
             throw CisternException.conflict(
                     "It has no primary key, and it was written to during every try at reading it",
                     "Give it a primary key, or copy it while nothing writes to it");
@@ -184,20 +186,22 @@ final class TableSnapshot {
     private boolean append(ChangeSource change) {
         return log.withLock(() -> {
             if (selector.hidesAnyOf(scan.definition())) {
-                journal.invalidate();
+                changes.invalidate();
             }
-            boolean intact = !journal.isSpoiled();
-            if (intact) {
+            boolean valid = !changes.isInvalid();
+            if (valid) {
                 plan.change(change);
             }
-            return intact;
+            return valid;
         });
     }
 
     private void awaitCapture(View view) throws InterruptedException {
-        BooleanSupplier horizon = reader.horizon();
+        BooleanSupplier caughtUp = reader.horizon();
         await(
-                () -> horizon.getAsBoolean() ? Optional.empty() : Optional.of("Capture is catching up with the source"),
+                () -> caughtUp.getAsBoolean()
+                        ? Optional.empty()
+                        : Optional.of("Capture is catching up with the source"),
                 () -> view);
     }
 
@@ -206,15 +210,17 @@ final class TableSnapshot {
         await(scan.barrier(), reader::view);
     }
 
-    private void await(Supplier<Optional<String>> obstacle, Supplier<View> views) throws InterruptedException {
-        long began = System.nanoTime();
-        for (Optional<String> what = obstacle.get(); what.isPresent() && !journal.isSpoiled(); what = obstacle.get()) {
-            long waited = System.nanoTime() - began;
-            pace.waitFor(waited > NOTICEABLE_NANOS ? what.get() + "." : null);
+    private void await(Supplier<Optional<String>> waitReasons, Supplier<View> views) throws InterruptedException {
+        long startNanos = System.nanoTime();
+        for (Optional<String> reason = waitReasons.get();
+                reason.isPresent() && !changes.isInvalid();
+                reason = waitReasons.get()) {
+            long waitedNanos = System.nanoTime() - startNanos;
+            throttle.setWaitReason(waitedNanos > REPORT_WAIT_AFTER_NANOS ? reason.get() + "." : null);
             View view = views.get();
-            log.runInTurn(() -> journal.forget(view));
-            TimeUnit.NANOSECONDS.sleep(Math.min(LONGEST_POLL_NANOS, FIRST_POLL_NANOS + waited / 4));
+            log.runWithLock(() -> changes.discardVisibleIn(view));
+            TimeUnit.NANOSECONDS.sleep(Math.min(MAX_POLL_NANOS, FIRST_POLL_NANOS + waitedNanos / 4));
         }
-        pace.waitFor(null);
+        throttle.setWaitReason(null);
     }
 }

@@ -9,23 +9,24 @@ import java.util.UUID;
 /**
  * How far the table between its {@code snapshot-begin} and its {@code snapshot-end} has come.
  *
- * @param shape stands for the definition and the order under which the place holds
- * @param place in Base64
+ * @param fingerprint stands for the definition and the order under which the place holds
+ * @param position in Base64
  * @param scanned whether the place is past the last row
  */
-record TableSnapshotProgress(ListedTable table, UUID shape, String place, boolean scanned, long rows) {
-    static UUID shapeOf(TableScan scan) {
+record TableSnapshotProgress(ListedTable table, UUID fingerprint, String position, boolean scanned, long rows) {
+    static UUID fingerprintOf(TableScan scan) {
         return UUID.nameUUIDFromBytes(new ByteWriter()
                 .putSized(scan.definition().encode())
                 .putString(scan.ordering())
                 .toByteArray());
     }
 
-    byte[] placeBytes() {
-        return Base64.getDecoder().decode(place);
+    byte[] positionBytes() {
+        return Base64.getDecoder().decode(position);
     }
 
-    TableSnapshotProgress after(byte[] next, boolean last, int moreRows) {
-        return new TableSnapshotProgress(table, shape, Base64.getEncoder().encodeToString(next), last, rows + moreRows);
+    TableSnapshotProgress after(byte[] next, boolean reachedEnd, int moreRows) {
+        return new TableSnapshotProgress(
+                table, fingerprint, Base64.getEncoder().encodeToString(next), reachedEnd, rows + moreRows);
     }
 }

@@ -4,43 +4,38 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.storage.ChangeLog;
-import dev.cistern.api.storage.LogWriter;
-import java.util.Arrays;
 import java.util.Optional;
 
-/** Keeps in a log which reader writes it, so that formats can say so with no settings at hand. */
+/**
+ * Records in a log which reader writes it and which server it comes from. Formats and sinks need both even when the
+ * store's settings are missing. Each is one state key whose value is plain UTF-8, without a format version.
+ */
 public final class SourceKindState {
-    private static final String KEY = "origin";
-
-    private static final String SERVER_KEY = "server";
+    private static final StateCodec<String> READER = textUnder("origin");
+    private static final StateCodec<String> SERVER = textUnder("server");
 
     private SourceKindState() {}
 
-    public static void note(LogWriter writer, String reader) {
-        put(writer, KEY, reader);
+    public static void recordReader(LogState log, String reader) {
+        new StateMap<>(log, READER).put("", reader);
     }
 
-    /** Notes how the reader identifies its server. */
-    public static void noteServer(LogWriter writer, String server) {
-        put(writer, SERVER_KEY, server);
+    /** Records the identity that the reader gives for its server. */
+    public static void recordServer(LogState log, String server) {
+        new StateMap<>(log, SERVER).put("", server);
     }
 
     public static Optional<String> serverOf(ChangeLog log) {
-        return get(log, SERVER_KEY);
+        return SERVER.read(log, "");
     }
 
-    public static RecordOrigin of(String name, ChangeLog log) {
-        return new RecordOrigin(name, () -> get(log, KEY).orElse("unknown"));
+    /** What a format shows as the origin of a log's records. The name is the store's, or a sink's topic prefix. */
+    public static RecordOrigin originOf(String name, ChangeLog log) {
+        return new RecordOrigin(name, () -> READER.read(log, "").orElse("unknown"));
     }
 
-    private static Optional<String> get(ChangeLog log, String key) {
-        return Optional.ofNullable(log.state(key).get(key)).map(value -> new String(value, UTF_8));
-    }
-
-    private static void put(LogWriter writer, String key, String text) {
-        byte[] value = text.getBytes(UTF_8);
-        if (!Arrays.equals(writer.stateOf(key).orElse(null), value)) {
-            writer.putState(key, value);
-        }
+    private static StateCodec<String> textUnder(String key) {
+        return new StateCodec<>(
+                key, (text, out) -> out.put(text.getBytes(UTF_8)), in -> new String(in.bytes(in.remaining()), UTF_8));
     }
 }

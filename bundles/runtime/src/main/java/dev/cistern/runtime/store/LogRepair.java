@@ -27,7 +27,7 @@ final class LogRepair {
         }
         this.storage = storage;
         this.files = files;
-        logId = files.readMemo().logId();
+        logId = files.readMetadata().logId();
     }
 
     RepairResult run(boolean restored) {
@@ -41,7 +41,7 @@ final class LogRepair {
     }
 
     /** Waits for the end. */
-    void cancelUnlessIn(Optional<LogStorage> present) {
+    void cancelUnlessUsing(Optional<LogStorage> present) {
         if (!ended.isDone() && !present.equals(Optional.of(storage))) {
             thread.interrupt();
             ended.join();

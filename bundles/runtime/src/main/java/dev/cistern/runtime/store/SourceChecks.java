@@ -14,9 +14,9 @@ import dev.cistern.common.state.InMemoryReaderState;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.filter.CaptureFilter;
-import dev.cistern.runtime.lifecycle.MissingBundleErrors;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.MissingBundleErrors;
+import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,9 +48,9 @@ final class SourceChecks {
                 services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter),
                 config.rules(),
                 prefix -> {
-                    ReaderState copy = new InMemoryReaderState();
-                    state.apply(prefix).forEach((key, value) -> copy.put(key.substring(prefix.length()), value));
-                    return copy;
+                    ReaderState scratch = new InMemoryReaderState();
+                    state.apply(prefix).forEach((key, value) -> scratch.put(key.substring(prefix.length()), value));
+                    return scratch;
                 },
                 warnings::put);
         Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
@@ -72,13 +72,14 @@ final class SourceChecks {
             } catch (CisternException e) {
                 prerequisites.add(Prerequisite.failed("Filter", e));
             }
-        } else if (prerequisites.stream().anyMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED)) {
-            Secrets.doubtAbout(config.source().password())
-                    .ifPresent(doubt -> prerequisites.add(
-                            new Prerequisite("Password", Prerequisite.Outcome.ADVICE, doubt + ".", List.of())));
+        } else if (prerequisites.stream()
+                .anyMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED)) {
+            Secrets.passwordHint(config.source().password())
+                    .ifPresent(hint -> prerequisites.add(
+                            new Prerequisite("Password", Prerequisite.Outcome.ADVICE, hint + ".", List.of())));
         }
         return new SourceCheck(
-                prerequisites.stream().noneMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED),
+                prerequisites.stream().noneMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED),
                 prerequisites,
                 included.size(),
                 excluded.size(),

@@ -9,7 +9,7 @@ import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.lifecycle.BackgroundTask;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.ServiceSet;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 final class SourceCleanup {
     private static final Logger LOG = LoggerFactory.getLogger(SourceCleanup.class);
-    private static final Duration RETRY_PAUSE = Duration.ofSeconds(15);
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(15);
 
     private static final class Leftover {
         final SourceClaim claim;
@@ -49,7 +49,7 @@ final class SourceCleanup {
     private final Path etc;
     private final Placeholders placeholders;
     private final Supplier<ServiceSet> services;
-    private final Set<Leftover> all = ConcurrentHashMap.newKeySet();
+    private final Set<Leftover> leftovers = ConcurrentHashMap.newKeySet();
 
     SourceCleanup(Path etc, Placeholders placeholders, Supplier<ServiceSet> services) {
         this.etc = etc;
@@ -61,45 +61,47 @@ final class SourceCleanup {
         SourceClaim.allIn(etc).stream()
                 .filter(SourceClaim::abandoned)
                 .map(Leftover::new)
-                .forEach(all::add);
+                .forEach(leftovers::add);
     }
 
     /** Notes durably that what these claims stand for is to be dropped. */
     void add(List<SourceClaim> claims) {
         for (SourceClaim claim : claims) {
             claim.abandon().write();
-            all.add(new Leftover(claim));
+            leftovers.add(new Leftover(claim));
         }
     }
 
     /** Drops what one log has left, on the caller's thread, and returns a sentence on each thing that stays. */
     List<String> releaseNow(String logId) {
-        return all.stream()
+        return leftovers.stream()
                 .filter(leftover -> leftover.claim.logId().equals(logId))
                 .flatMap(leftover -> release(leftover).stream())
                 .toList();
     }
 
     void retry(Executor workers, Predicate<String> isBusy) {
-        all.stream()
+        leftovers.stream()
                 .filter(leftover -> !isBusy.test(leftover.claim.store()))
                 .forEach(leftover -> leftover.retries.startIfDue(workers, () -> {
                     release(leftover);
-                    return RETRY_PAUSE;
+                    return RETRY_INTERVAL;
                 }));
     }
 
     /** Gives up on what a store has left. */
     void dismiss(String store) {
-        all.stream().filter(leftover -> leftover.claim.store().equals(store)).forEach(this::remove);
+        leftovers.stream()
+                .filter(leftover -> leftover.claim.store().equals(store))
+                .forEach(this::remove);
     }
 
     Set<String> stores() {
-        return all.stream().map(leftover -> leftover.claim.store()).collect(Collectors.toSet());
+        return leftovers.stream().map(leftover -> leftover.claim.store()).collect(Collectors.toSet());
     }
 
     List<String> warningsOf(String store) {
-        return all.stream()
+        return leftovers.stream()
                 .filter(leftover -> leftover.claim.store().equals(store))
                 .map(Leftover::warning)
                 .toList();
@@ -108,8 +110,7 @@ final class SourceCleanup {
     private Optional<String> release(Leftover leftover) {
         try {
             ServiceSet present = services.get();
-            Source source = StoreConfig.of(
-                            leftover.claim.settings(), placeholders, scheme -> Optional.empty(), Optional.empty())
+            Source source = StoreConfig.of(leftover.claim.settings(), placeholders, ServiceSet.NONE)
                     .source();
             present.reader(source.scheme())
                     .orElseThrow(() -> CisternException.retry(
@@ -135,6 +136,6 @@ final class SourceCleanup {
 
     private void remove(Leftover leftover) {
         EtcFiles.delete(leftover.claim.file());
-        all.remove(leftover);
+        leftovers.remove(leftover);
     }
 }

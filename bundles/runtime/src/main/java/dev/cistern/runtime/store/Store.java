@@ -19,7 +19,6 @@ import dev.cistern.runtime.capture.CaptureAttempt;
 import dev.cistern.runtime.capture.CaptureDependencies;
 import dev.cistern.runtime.capture.CaptureHealth;
 import dev.cistern.runtime.capture.RepositionRequest;
-import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.config.SourceClaim;
@@ -27,13 +26,15 @@ import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreFiles.StoreMetadata;
 import dev.cistern.runtime.filter.CapturedTables;
-import dev.cistern.runtime.lifecycle.MissingBundleErrors;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
+import dev.cistern.runtime.lifecycle.ManagedInstance;
 import dev.cistern.runtime.lifecycle.RunStatus;
-import dev.cistern.runtime.lifecycle.ServiceSet;
 import dev.cistern.runtime.lifecycle.Supervisor;
+import dev.cistern.runtime.services.MissingBundleErrors;
+import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.snapshot.Snapshots;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -42,52 +43,50 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One source and its log. Whatever changes, be it a file, an order or a service, {@link #reconcile} works out what
- * should be open and running and makes it so. {@link Stores} calls it under the lock of its name; looking takes no lock.
+ * One source and its log. The log is open whenever storage is available, so that it can be read even while capture is
+ * stopped. {@link Stores} changes a store under the lock of its name. Any thread may read its status without the lock.
  */
-public final class Store {
-    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
-    private static final Duration START_PATIENCE = Duration.ofSeconds(20);
-    private static final Duration START_POLL = Duration.ofMillis(20);
+public final class Store extends ManagedInstance {
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration START_POLL_INTERVAL = Duration.ofMillis(20);
 
-    private record Running(CaptureDependencies wiring, Supervisor supervisor, CaptureHealth health) {}
+    private record Running(CaptureDependencies dependencies, Supervisor supervisor, CaptureHealth health) {}
 
     private final StoreFiles files;
-    private final StoreSettings inForce;
+    private final StoreSettings settings;
     private final PluginCatalogue catalogue;
+    private final Supplier<ServiceSet> currentServices;
     private final StoreLog log;
     private final SourceProbe probe = new SourceProbe();
 
     /** Warnings that come from outside the store's own files. */
-    private final Supplier<List<String>> notices;
+    private final Supplier<List<String>> externalWarnings;
 
     /** An order for the next capture. */
-    private @Nullable RepositionRequest order;
+    private @Nullable RepositionRequest pendingReposition;
 
     private @Nullable LogRepair repair;
 
-    private volatile ConfigFile file = ConfigFile.ABSENT;
-
     private volatile @Nullable Running capture;
     /** Why there is no capture. Finding a reader's feature must wait until no bundle is changing, so it is lazy. */
-    private volatile Supplier<RunStatus> idle = () -> RunStatus.STARTING;
+    private volatile Supplier<RunStatus> idleStatus = () -> RunStatus.STARTING;
 
     private volatile @Nullable String warning;
-    private volatile @Nullable CisternException logFault;
+    private volatile @Nullable CisternException logFailure;
 
-    /** Whether the last reconciliation met a fault that may pass. */
-    private volatile boolean unsettled;
-
-    private String loggedProblem = "";
-
-    Store(StoreFiles files, Placeholders placeholders, PluginCatalogue catalogue, Supplier<List<String>> notices) {
-        this.notices = notices;
+    Store(
+            StoreFiles files,
+            Placeholders placeholders,
+            PluginCatalogue catalogue,
+            Supplier<ServiceSet> currentServices,
+            Supplier<List<String>> externalWarnings) {
+        super("Store " + files.name());
+        this.currentServices = currentServices;
+        this.externalWarnings = externalWarnings;
         this.files = files;
-        inForce = new StoreSettings(files, placeholders);
+        settings = new StoreSettings(files, placeholders);
         this.catalogue = catalogue;
         log = new StoreLog(files);
     }
@@ -96,10 +95,10 @@ public final class Store {
     public ChangeLog log() {
         ChangeLog open = log.current();
         if (open == null) {
-            String why = requireNonNullElse(
-                    logFault == null ? idle.get().error() : logFault.getMessage(), "It has none yet");
+            String reason = requireNonNullElse(
+                    logFailure == null ? idleStatus.get().error() : logFailure.getMessage(), "It has none yet");
             throw CisternException.retry(
-                    "The log of the store " + files.name() + " is not open. " + why, "Try again after that");
+                    "The log of the store " + files.name() + " is not open. " + reason, "Try again after that");
         }
         return open;
     }
@@ -110,43 +109,45 @@ public final class Store {
 
     public StoreStatus status() {
         Running running = capture;
-        RunStatus condition = running == null ? idle.get() : running.supervisor.condition();
+        RunStatus runStatus = running == null ? idleStatus.get() : running.supervisor.status();
         ChangeLog open = log.current();
-        LogStatus extent = open == null ? null : open.status();
-        Optional<SnapshotStatus> snapshot =
-                open == null || extent == null ? Optional.empty() : snapshotOf(open, running, extent.nextOffset());
+        LogStatus logStatus = open == null ? null : open.status();
+        Optional<SnapshotStatus> snapshot = open == null || logStatus == null
+                ? Optional.empty()
+                : snapshotOf(open, running, logStatus.nextOffset());
         List<String> warnings = Stream.of(
                         Stream.ofNullable(warning),
-                        notices.get().stream(),
+                        externalWarnings.get().stream(),
                         snapshot.map(SnapshotStatus::error).stream(),
                         running == null ? Stream.<String>empty() : running.health.warnings().stream(),
-                        extent == null ? Stream.<String>empty() : extent.warnings().stream())
+                        logStatus == null ? Stream.<String>empty() : logStatus.warnings().stream())
                 .flatMap(Function.identity())
                 .toList();
         return new StoreStatus(
                 files.name(),
                 open == null ? null : open.id(),
-                condition.state(),
-                condition.error(),
+                runStatus.state(),
+                runStatus.error(),
                 warnings,
-                extent == null ? null : extent.firstOffset(),
-                extent == null ? null : extent.nextOffset(),
-                extent == null ? null : extent.position(),
-                running != null && condition.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
-                extent == null ? null : extent.bytes(),
-                extent == null ? null : extent.freeBytes(),
-                running != null && reportsFigures(running) ? running.health.figures() : probe.figures(),
+                logStatus == null ? null : logStatus.firstOffset(),
+                logStatus == null ? null : logStatus.nextOffset(),
+                logStatus == null ? null : logStatus.position(),
+                running != null && runStatus.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
+                logStatus == null ? null : logStatus.bytes(),
+                logStatus == null ? null : logStatus.freeBytes(),
+                running != null && reportsMetrics(running) ? running.health.metrics() : probe.metrics(),
                 snapshot.orElse(null),
-                inForce.shown(),
-                file.version());
+                settings.masked(),
+                file().version());
     }
 
     /** Those of its capture; fails with the reason if there are none. */
     public Snapshots snapshots() {
         awaitStart();
         Running running = capture;
-        if (running != null && !running.wiring.reader().hasSnapshots(running.wiring.source())) {
-            throw SnapshotPolicy.refusal(running.wiring.source(), "Load existing rows with the source's own tools");
+        if (running != null && !running.dependencies.reader().hasSnapshots(running.dependencies.source())) {
+            throw SnapshotPolicy.unsupported(
+                    running.dependencies.source(), "Load existing rows with the source's own tools");
         }
         return Optional.ofNullable(running)
                 .flatMap(present -> present.health.snapshots())
@@ -168,35 +169,18 @@ public final class Store {
         return files;
     }
 
-    ConfigFile file() {
-        return file;
-    }
-
-    Optional<StoreConfig> config() {
-        return inForce.config();
+    private Optional<StoreConfig> config() {
+        return settings.config();
     }
 
     /** Whether the store's filter takes a table. */
     public boolean captures(TableId table, FilterEngine engine) {
-        return config().filter(settings -> new CapturedTables(engine.compile(settings.rules())).contains(table))
+        return config().filter(config -> new CapturedTables(engine.compile(config.rules())).contains(table))
                 .isPresent();
     }
 
-    /** The latest, since a new rate or chunk size applies without a new connection. */
-    public SnapshotPolicy snapshotPolicy() {
-        return inForce.snapshotPolicy();
-    }
-
-    /** Notes durably that the log is about to make something in a source. */
-    public void claim(String logId, Source source) {
-        if (source().equals(Optional.of(source))) {
-            inForce.claim(logId, source).write();
-        }
-    }
-
-    /** What the present settings would claim. */
-    Optional<SourceClaim> presentClaim(String logId) {
-        return source().map(source -> inForce.claim(logId, source));
+    Optional<SourceClaim> currentClaim(String logId) {
+        return settings.currentClaim(logId);
     }
 
     /** Keeps the source's figures current while the reader does not. */
@@ -204,23 +188,24 @@ public final class Store {
         Running running = capture;
         Optional<Source> source = source();
         Optional<ReaderProvider> reader = source.flatMap(present -> services.reader(present.scheme()));
-        if (reader.isEmpty() || (running != null && reportsFigures(running))) {
-            probe.forget();
+        if (reader.isEmpty() || (running != null && reportsMetrics(running))) {
+            probe.clear();
         } else if (!log.id().isEmpty()) {
             probe.refresh(workers, reader.get(), source.orElseThrow(), log.id());
         }
     }
 
-    boolean shouldRetry() {
-        CisternException fault = logFault;
-        return unsettled || (fault != null && fault.kind() == CisternException.Kind.TRANSIENT);
+    @Override
+    protected boolean shouldRetry() {
+        CisternException failure = logFailure;
+        return super.shouldRetry() || (failure != null && failure.kind() == CisternException.Kind.TRANSIENT);
     }
 
     /** Lets a capture that has failed, ended or is backing off begin again at the next reconciliation. */
-    void forgetFault() {
+    void resetIfIdle() {
         Running running = capture;
         if (running != null && running.supervisor.isIdle()) {
-            stopCapture(() -> RunStatus.STARTING);
+            stop(() -> RunStatus.STARTING);
         }
     }
 
@@ -230,29 +215,30 @@ public final class Store {
             throw CisternException.conflict(
                     "The store " + files.name() + " has no position yet", "Change its setting start");
         }
-        config().flatMap(settings -> services.reader(settings.source().scheme()))
+        config().flatMap(config -> services.reader(config.source().scheme()))
                 .ifPresent(reader -> reader.validateReposition(next.target()));
-        stopCapture(() -> RunStatus.STARTING);
-        order = next;
+        stop(() -> RunStatus.STARTING);
+        pendingReposition = next;
     }
 
     /** An order must not lie in wait for a capture that could not begin. */
-    void refuseWaitingOrder() {
-        if (order != null) {
-            order.refuse(CisternException.conflict(
-                    "The store cannot run. " + requireNonNullElse(idle.get().error(), "It has no settings"),
+    void refusePendingReposition() {
+        if (pendingReposition != null) {
+            pendingReposition.refuse(CisternException.conflict(
+                    "The store cannot run. "
+                            + requireNonNullElse(idleStatus.get().error(), "It has no settings"),
                     "Try again after that"));
-            order = null;
+            pendingReposition = null;
         }
     }
 
     /** Closes the log until {@link #endRepair}. */
     LogRepair beginRepair(LogStorage storage) {
         refuseDuringRepair();
-        LogRepair begun = new LogRepair(storage, files);
-        close(() -> new RunStatus(StoreState.STARTING, "Its log is being repaired."));
-        repair = begun;
-        return begun;
+        LogRepair started = new LogRepair(storage, files);
+        closeLog(() -> new RunStatus(StoreState.STARTING, "Its log is being repaired."));
+        repair = started;
+        return started;
     }
 
     void endRepair() {
@@ -266,155 +252,144 @@ public final class Store {
         }
     }
 
-    void reconcile(ConfigFile latest, ServiceSet services) {
-        file = latest;
+    @Override
+    protected void apply() {
+        ServiceSet services = currentServices.get();
+        Optional<LogStorage> storage = services.first(LogStorage.class);
         if (repair != null) {
-            repair.cancelUnlessIn(services.first(LogStorage.class));
+            repair.cancelUnlessUsing(storage);
             return;
         }
-        unsettled = false;
-        try {
-            String settingsFault = inForce.read(file, services);
-            StoreMetadata memo = files.readMemo();
-            Optional<LogStorage> storage = services.first(LogStorage.class);
-            if (!log.isOpenIn(storage)) {
-                close(() -> storage.isEmpty() ? RunStatus.waiting(MissingBundleErrors.storage()) : RunStatus.STARTING);
-                storage.ifPresent(this::open);
-            }
-            Optional.ofNullable(log.current()).ifPresent(open -> open.configure(inForce.logOptions()));
-            warning = warningFor(memo, settingsFault);
-            wire(memo, settingsFault, services);
-            CisternException fault = logFault;
-            logOnce(fault == null ? settingsFault : "Its log cannot be opened. " + fault.getMessage(), fault);
-        } catch (RuntimeException e) {
-            CisternException fault = CisternException.of(e);
-            logOnce(fault.getMessage(), e);
-            unsettled = fault.kind() == CisternException.Kind.TRANSIENT;
-            stopCapture(() -> RunStatus.of(fault));
+        String settingsError = settings.apply(file(), services);
+        StoreMetadata metadata = files.readMetadata();
+        if (!log.isOpenIn(storage)) {
+            closeLog(() -> storage.isEmpty() ? RunStatus.waiting(MissingBundleErrors.storage()) : RunStatus.STARTING);
+            storage.ifPresent(this::tryOpenLog);
         }
+        openLog().ifPresent(open -> open.configure(settings.logOptions()));
+        warning = warningFor(metadata, settingsError);
+        startOrStopCapture(metadata, settingsError, services);
+        CisternException failure = logFailure;
+        logOnce(failure == null ? settingsError : "Its log cannot be opened. " + failure.getMessage(), failure);
     }
 
-    void close() {
+    @Override
+    public void close() {
         if (repair != null) {
-            repair.cancelUnlessIn(Optional.empty());
+            repair.cancelUnlessUsing(Optional.empty());
         }
-        close(() -> RunStatus.STOPPED);
+        closeLog(() -> RunStatus.STOPPED);
     }
 
-    private void logOnce(@Nullable String problem, @Nullable Throwable cause) {
-        if (problem != null && !problem.equals(loggedProblem)) {
-            LOG.warn("Store {}: {}", files.name(), problem, cause);
-        }
-        loggedProblem = requireNonNullElse(problem, "");
-    }
-
-    private static boolean reportsFigures(Running running) {
-        return running.supervisor.condition().state() == StoreState.RUNNING
-                && (running.health.hasFreshFigures() || running.health.figures().isEmpty());
+    private static boolean reportsMetrics(Running running) {
+        return running.supervisor.status().state() == StoreState.RUNNING
+                && (running.health.hasFreshMetrics() || running.health.metrics().isEmpty());
     }
 
     /** An order often follows the change of settings that it is for. */
     private void awaitStart() {
-        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
+        long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         while (status().state() == StoreState.STARTING
                 && System.nanoTime() < deadline
                 && !Thread.currentThread().isInterrupted()) {
-            LockSupport.parkNanos(START_POLL.toNanos());
+            LockSupport.parkNanos(START_POLL_INTERVAL.toNanos());
         }
     }
 
     private static Optional<SnapshotStatus> snapshotOf(ChangeLog log, @Nullable Running running, long visibleEnd) {
         Optional<Snapshots> live = running == null ? Optional.empty() : running.health.snapshots();
-        return live.isPresent() ? live.get().status(visibleEnd) : Snapshots.statusAtRest(log, visibleEnd);
+        return live.isPresent() ? live.get().status(visibleEnd) : Snapshots.storedStatus(log, visibleEnd);
     }
 
-    private void open(LogStorage storage) {
+    private void tryOpenLog(LogStorage storage) {
         try {
             if (config().isPresent() || files.hasLog()) {
-                log.open(storage, inForce.logOptions());
+                log.open(storage, settings.logOptions());
             }
         } catch (CisternException e) {
-            logFault = e;
+            logFailure = e;
         }
     }
 
-    private @Nullable String warningFor(StoreMetadata memo, @Nullable String settingsFault) {
-        if (memo.deleted()) {
+    private @Nullable String warningFor(StoreMetadata metadata, @Nullable String settingsError) {
+        if (metadata.deleted()) {
             return "The store is deleted. Its log stays readable until it is purged.";
         }
-        if (!file.exists() && files.hasLog()) {
+        if (!file().exists() && files.hasLog()) {
             return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
         }
-        if (settingsFault != null && config().isPresent()) {
-            return "The store keeps its former settings. " + settingsFault;
+        if (settingsError != null && config().isPresent()) {
+            return "The store keeps its former settings. " + settingsError;
         }
-        return memo.stopped() ? settingsFault : null;
+        return metadata.stopped() ? settingsError : null;
     }
 
-    private void wire(StoreMetadata memo, @Nullable String settingsFault, ServiceSet services) {
-        StoreConfig settings = config().orElse(null);
-        CisternException fault = logFault;
+    private void startOrStopCapture(StoreMetadata metadata, @Nullable String settingsError, ServiceSet services) {
+        StoreConfig config = config().orElse(null);
+        CisternException failure = logFailure;
         ChangeLog open = log.current();
         Optional<FilterEngine> filter = services.first(FilterEngine.class);
         Optional<TransactionEngine> transactions = services.first(TransactionEngine.class);
-        if (fault != null) {
-            stopCapture(() -> RunStatus.of(fault));
-        } else if (memo.stopped() || memo.deleted() || !file.exists()) {
-            stopCapture(() -> RunStatus.STOPPED);
-        } else if (settings == null) {
-            stopCapture(() -> RunStatus.failed(settingsFault));
+        if (failure != null) {
+            stop(() -> RunStatus.of(failure));
+        } else if (metadata.stopped() || metadata.deleted() || !file().exists()) {
+            stop(() -> RunStatus.STOPPED);
+        } else if (config == null) {
+            stop(() -> RunStatus.failed(settingsError));
         } else if (open == null) {
-            stopCapture(() -> RunStatus.waiting(MissingBundleErrors.storage()));
+            stop(() -> RunStatus.waiting(MissingBundleErrors.storage()));
         } else if (filter.isEmpty() || transactions.isEmpty()) {
             RunStatus waiting = RunStatus.waiting(
                     filter.isEmpty() ? MissingBundleErrors.filter() : MissingBundleErrors.transactions());
-            stopCapture(() -> waiting);
+            stop(() -> waiting);
         } else {
-            String scheme = settings.source().scheme();
+            String scheme = config.source().scheme();
             services.reader(scheme)
                     .ifPresentOrElse(
-                            reader -> run(new CaptureDependencies(
-                                    this,
-                                    settings.source(),
-                                    settings.rules(),
-                                    settings.snapshots().auto(),
+                            reader -> startCapture(new CaptureDependencies(
+                                    files,
+                                    settings,
+                                    config.source(),
+                                    config.rules(),
+                                    config.snapshots().auto(),
                                     reader,
                                     filter.get(),
                                     transactions.get(),
                                     open)),
-                            () -> stopCapture(() -> RunStatus.waiting(MissingBundleErrors.reader(scheme, catalogue))));
+                            () -> stop(() -> RunStatus.waiting(MissingBundleErrors.reader(scheme, catalogue))));
         }
     }
 
-    private void run(CaptureDependencies wiring) {
+    private void startCapture(CaptureDependencies dependencies) {
         Running running = capture;
-        if (running == null || !running.wiring.equals(wiring)) {
-            stopCapture(() -> RunStatus.STARTING);
-            CaptureHealth health = new CaptureHealth();
-            RepositionRequest first = order;
-            order = null;
+        if (running == null || !running.dependencies.equals(dependencies)) {
+            stop(() -> RunStatus.STARTING);
+            CaptureHealth health = new CaptureHealth(InstantSource.system());
+            RepositionRequest reposition = pendingReposition;
+            pendingReposition = null;
             capture = new Running(
-                    wiring,
+                    dependencies,
                     new Supervisor(
                             "Store " + files.name(),
                             "cistern-capture-" + files.name(),
-                            () -> new CaptureAttempt(wiring, health, first)),
+                            () -> new CaptureAttempt(dependencies, health, reposition)),
                     health);
         }
     }
 
-    private void stopCapture(Supplier<RunStatus> reason) {
+    @Override
+    protected void stop(Supplier<RunStatus> reason) {
         Running running = capture;
         if (running != null) {
             running.supervisor.close();
         }
-        idle = reason;
+        idleStatus = reason;
         capture = null;
     }
 
-    private void close(Supplier<RunStatus> reason) {
-        stopCapture(reason);
+    private void closeLog(Supplier<RunStatus> reason) {
+        stop(reason);
         log.close();
-        logFault = null;
+        logFailure = null;
     }
 }

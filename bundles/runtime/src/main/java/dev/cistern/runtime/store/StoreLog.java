@@ -37,21 +37,21 @@ final class StoreLog {
 
     /** Opens the log, or makes it if the store never had one. */
     void open(LogStorage storage, LogOptions options) {
-        StoreMetadata memo = files.readMemo();
-        id = memo.logId();
-        if (!memo.logId().isEmpty() && !files.hasLog()) {
+        StoreMetadata metadata = files.readMetadata();
+        id = metadata.logId();
+        if (!metadata.logId().isEmpty() && !files.hasLog()) {
             throw CisternException.fatal(
                     "The store's log has vanished from " + files.logFolder(),
                     "Mount or restore it, or correct CISTERN_DATA, and start the store; to begin anew, purge the store");
         }
         ChangeLog opened = storage.open(files.logFolder(), options);
         try {
-            if (memo.logId().isEmpty()) {
-                files.writeMemo(new StoreMetadata(opened.id(), memo.stopped(), memo.deleted()));
-            } else if (!memo.logId().equals(opened.id())) {
+            if (metadata.logId().isEmpty()) {
+                files.writeMetadata(new StoreMetadata(opened.id(), metadata.stopped(), metadata.deleted()));
+            } else if (!metadata.logId().equals(opened.id())) {
                 throw CisternException.fatal(
-                        files.logFolder() + " holds another log than the store's own, " + memo.logId(),
-                        "Restore the right one; to adopt this one, delete " + files.memoFile()
+                        files.logFolder() + " holds another log than the store's own, " + metadata.logId(),
+                        "Restore the right one; to adopt this one, delete " + files.metadataFile()
                                 + " and start the store");
             }
         } catch (RuntimeException e) {

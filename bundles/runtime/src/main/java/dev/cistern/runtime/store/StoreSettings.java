@@ -1,10 +1,10 @@
 package dev.cistern.runtime.store;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.storage.LogOptions;
+import dev.cistern.runtime.capture.CaptureSettings;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
@@ -13,7 +13,7 @@ import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.config.StoreFiles;
 import dev.cistern.runtime.config.StoreKeys;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.ServiceSet;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * The settings that are in force for one store: the last good ones, whatever its file holds now. They change under the store's
  * lock, and any thread may read them.
  */
-final class StoreSettings {
+final class StoreSettings implements CaptureSettings {
     private final StoreFiles files;
     private final Placeholders placeholders;
 
     private volatile @Nullable StoreConfig config;
-    private volatile Map<String, String> goodText = Map.of();
-    private volatile Map<String, String> shownText = Map.of();
+    private volatile Map<String, String> lastValidSettings = Map.of();
+    private volatile Map<String, String> maskedSettings = Map.of();
     private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false, 1, 1);
 
     StoreSettings(StoreFiles files, Placeholders placeholders) {
@@ -38,31 +38,30 @@ final class StoreSettings {
 
     /** Takes a file's settings if they are good, and else returns why not. */
     @Nullable
-    String read(ConfigFile file, ServiceSet services) {
-        String fault = file.fault();
+    String apply(ConfigFile file, ServiceSet services) {
+        String error = file.error();
         if (!file.exists()) {
             config = null;
-        } else if (fault == null) {
+        } else if (error == null) {
             try {
-                StoreConfig good = StoreConfig.of(
-                        file.settings(), placeholders, services::reader, services.first(FilterEngine.class));
-                goodText = file.settings();
-                snapshotPolicy = good.snapshots();
-                config = good;
+                StoreConfig valid = StoreConfig.of(file.settings(), placeholders, services);
+                lastValidSettings = file.settings();
+                snapshotPolicy = valid.snapshots();
+                config = valid;
             } catch (CisternException e) {
-                fault = e.at(files.configFile().toString()).getMessage();
+                error = e.at(files.configFile().toString()).getMessage();
             }
         }
         // The settings that are kept may have been taken unchecked, while their reader was away.
-        if (fault != null && !keptSettingsPass(services)) {
+        if (error != null && !isConfigStillValid(services)) {
             config = null;
         }
-        shownText = Secrets.masked(
+        maskedSettings = Secrets.masked(
                 file.settings(),
                 StoreKeys.with(services.all(ReaderProvider.class)
                         .flatMap(reader -> reader.settings().stream())
                         .toList()));
-        return fault;
+        return error;
     }
 
     Optional<StoreConfig> config() {
@@ -70,11 +69,12 @@ final class StoreSettings {
     }
 
     /** The file's settings, with their secrets masked. */
-    Map<String, String> shown() {
-        return shownText;
+    Map<String, String> masked() {
+        return maskedSettings;
     }
 
-    SnapshotPolicy snapshotPolicy() {
+    @Override
+    public SnapshotPolicy snapshotPolicy() {
         return snapshotPolicy;
     }
 
@@ -82,13 +82,21 @@ final class StoreSettings {
         return config().map(StoreConfig::logOptions).orElse(StoreConfig.KEEP_EVERYTHING);
     }
 
-    SourceClaim claim(String logId, Source source) {
-        return SourceClaim.of(files, logId, source, goodText);
+    @Override
+    public void claim(String logId, Source source) {
+        if (config().map(StoreConfig::source).equals(Optional.of(source))) {
+            SourceClaim.of(files, logId, source, lastValidSettings).write();
+        }
     }
 
-    private boolean keptSettingsPass(ServiceSet services) {
+    /** The claim that the current settings would write. Empty if the store has no valid settings. */
+    Optional<SourceClaim> currentClaim(String logId) {
+        return config().map(current -> SourceClaim.of(files, logId, current.source(), lastValidSettings));
+    }
+
+    private boolean isConfigStillValid(ServiceSet services) {
         try {
-            config().ifPresent(kept -> kept.check(services::reader, services.first(FilterEngine.class)));
+            config().ifPresent(kept -> kept.check(services));
             return true;
         } catch (CisternException e) {
             return false;

@@ -1,6 +1,7 @@
 package dev.cistern.runtime.config;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,7 +27,8 @@ class ConfigTextTest {
                 ("\uFEFF" + CLEAN.replace("\n", "\r\n")).getBytes(UTF_8),
                 CLEAN.replace("\n", "\r").strip().getBytes(UTF_8),
                 CLEAN.replace("\n", " \u00A0\t\n\n  ").replace(" = ", "\t=").getBytes(UTF_8),
-                ("\uFEFF" + CLEAN).getBytes(UTF_16LE));
+                ("\uFEFF" + CLEAN).getBytes(UTF_16LE),
+                ("\uFEFF" + CLEAN).getBytes(UTF_16BE));
     }
 
     @ParameterizedTest
@@ -53,14 +55,15 @@ class ConfigTextTest {
 
     @Property(seed = "1")
     void aValueIsRefusedOrReadsBackAlone(@ForAll String value) {
-        Map<String, String> tidy;
+        Map<String, String> normalized;
         try {
-            tidy = ConfigText.tidy(Map.of("include", value));
+            normalized = ConfigText.normalize(Map.of("include", value));
         } catch (CisternException e) {
             assertThat(value).containsPattern("\\p{Cc}");
             return;
         }
-        assertThat(ConfigText.parse(ConfigText.decode(ConfigText.edit("", tidy).getBytes(UTF_8))))
-                .isEqualTo(tidy);
+        assertThat(ConfigText.parse(
+                        ConfigText.decode(ConfigText.edit("", normalized).getBytes(UTF_8))))
+                .isEqualTo(normalized);
     }
 }

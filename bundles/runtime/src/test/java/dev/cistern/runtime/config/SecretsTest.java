@@ -29,13 +29,13 @@ class SecretsTest {
     }
 
     @Test
-    void whatWasShownCanBeSentBackAndAnOmittedPasswordIsKept() {
+    void maskedSettingsCanBeSentBackAndAnOmittedPasswordIsKept() {
         Map<String, String> written = Map.of("url", "mysql://u:hunter2@h", "include", "a.*");
-        assertThat(Secrets.changed(written, Secrets.masked(written, List.of()), true))
+        assertThat(Secrets.replace(written, Secrets.masked(written, List.of())))
                 .isEqualTo(Map.of("url", "mysql://h", "user", "u", "password", "hunter2", "include", "a.*"));
-        assertThat(Secrets.changed(written, Map.of("url", "mysql://v@other"), true))
+        assertThat(Secrets.replace(written, Map.of("url", "mysql://v@other")))
                 .isEqualTo(Map.of("url", "mysql://other", "user", "v", "password", "hunter2"));
-        assertThat(Secrets.changed(written, Map.of("url", "mysql://u:new@h", "include", ""), false))
+        assertThat(Secrets.merge(written, Map.of("url", "mysql://u:new@h", "include", "")))
                 .isEqualTo(Map.of("url", "mysql://h", "user", "u", "password", "new"));
     }
 }

@@ -30,17 +30,17 @@ class LargeRecordRendererTest {
 
     @Test
     void aFileIsSharedAndCountsUntilItsLastStreamLeaves() throws InterruptedException {
-        assertThat(large.takeTurn(Duration.ZERO)).isTrue();
-        assertThat(large.takeTurn(Duration.ZERO)).isFalse();
+        assertThat(large.tryLock(Duration.ZERO)).isTrue();
+        assertThat(large.tryLock(Duration.ZERO)).isFalse();
         RecordSpool first = large.acquire(KEY, () -> new ByteWriter().put(new byte[1000]));
         RecordSpool second = large.acquire(KEY, ByteWriter::new);
-        large.endTurn();
+        large.unlock();
         assertThat(second).isSameAs(first);
 
         large.release(first);
-        assertThat(large.takeTurn(Duration.ZERO)).isFalse();
+        assertThat(large.tryLock(Duration.ZERO)).isFalse();
         assertThat(second.copy(0, new ByteWriter())).isEqualTo(1000);
         large.release(second);
-        assertThat(large.takeTurn(Duration.ZERO)).isTrue();
+        assertThat(large.tryLock(Duration.ZERO)).isTrue();
     }
 }

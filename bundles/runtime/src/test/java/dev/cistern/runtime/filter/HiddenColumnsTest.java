@@ -49,12 +49,12 @@ class HiddenColumnsTest {
                 "pgosc_st_u_1a2b3c"
             })
     void aShadowTableHidesWhatItsOriginalHides(String name) {
-        assertThat(shown(TableId.of("pii", name), "id", "ssn")).containsExactly("id");
+        assertThat(visibleColumns(TableId.of("pii", name), "id", "ssn")).containsExactly("id");
     }
 
     @Test
     void anUnrelatedTableHidesNothing() {
-        assertThat(shown(TableId.of("pii", "units"), "id", "ssn")).containsExactly("id", "ssn");
+        assertThat(visibleColumns(TableId.of("pii", "units"), "id", "ssn")).containsExactly("id", "ssn");
     }
 
     @Test
@@ -64,18 +64,18 @@ class HiddenColumnsTest {
         hidden.altered(USERS, new ColumnChanges(Map.of("ssn", "tax"), List.of()));
         hidden.inherited(USERS, moved);
         hidden.altered(moved, new ColumnChanges(Map.of("tax", "number"), List.of()));
-        assertThat(shown(moved, "id", "number", "added")).containsExactly("id", "added");
+        assertThat(visibleColumns(moved, "id", "number", "added")).containsExactly("id", "added");
     }
 
     @Test
-    void aNewNameInAHiddenColumnsPlaceIsHiddenUnlessTheDropWasReported() {
+    void aNewNameAtAHiddenColumnsPositionIsHiddenUnlessTheDropWasReported() {
         hidden.observed(USERS, List.of("id", "ssn"));
-        assertThat(shown(USERS, "id", "tax")).containsExactly("id");
+        assertThat(visibleColumns(USERS, "id", "tax")).containsExactly("id");
         hidden.altered(USERS, new ColumnChanges(Map.of(), List.of("ssn")));
-        assertThat(shown(USERS, "id", "note")).containsExactly("id", "note");
+        assertThat(visibleColumns(USERS, "id", "note")).containsExactly("id", "note");
     }
 
-    private List<String> shown(TableId id, String... columns) {
+    private List<String> visibleColumns(TableId id, String... columns) {
         return HiddenColumns.namesOf(hidden.project(table(id, List.of(), columns)));
     }
 

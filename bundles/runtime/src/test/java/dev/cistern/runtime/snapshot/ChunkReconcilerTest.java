@@ -17,6 +17,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.runtime.commit.RowKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -41,7 +42,7 @@ class ChunkReconcilerTest {
     private static final TableSchema SCHEMA = new TableSchema(1, TABLE);
 
     @Property(seed = "1")
-    void eachRowIsReadAsItIsAtTheEndUnlessTheLogHasItWholeOrItIsSoughtAgain(@ForAll long seed) {
+    void eachRowIsEmittedUpToDateUnlessTheLogHasItWholeOrItIsReread(@ForAll long seed) {
         Random random = new Random(seed);
         History history = new History(random);
         history.change(20);
@@ -52,8 +53,9 @@ class ChunkReconcilerTest {
         history.rows.values().forEach(row -> put(row, chunk.nextRow()));
         history.change(random.nextInt(6));
 
-        history.journal.forget((transaction, after) -> Integer.parseInt(transaction.id()) < viewed);
-        ChunkReconciler corrections = history.journal.correctionsFor(TABLE).orElseThrow();
+        history.concurrentChanges.discardVisibleIn((transaction, after) -> Integer.parseInt(transaction.id()) < viewed);
+        ChunkReconciler reconciler =
+                history.concurrentChanges.reconcilerFor(TABLE).orElseThrow();
         Map<Long, List<Long>> read = new HashMap<>();
         chunk.drainTo(
                 (data, offset, length) -> {
@@ -63,21 +65,20 @@ class ChunkReconcilerTest {
                     read.put(row.integer(0), List.of(row.integer(0), row.integer(1), row.integer(2)));
                 },
                 SCHEMA,
-                corrections);
+                reconciler);
 
         assertThat(history.rows.entrySet()).containsAll(read.entrySet());
         assertThat(history.rows.keySet())
-                .allMatch(id -> read.containsKey(id)
-                        || history.loggedWhole.contains(id)
-                        || corrections.isStillStray(keyOf(id)));
+                .allMatch(id ->
+                        read.containsKey(id) || history.loggedWhole.contains(id) || reconciler.needsReread(keyOf(id)));
     }
 
     @Test
-    void changesOfAnotherShapeCorrectNothing() {
+    void changesUnderAnotherDefinitionCannotBeReconciled() {
         History history = new History(new Random(1));
         history.change(1);
 
-        assertThat(history.journal.correctionsFor(
+        assertThat(history.concurrentChanges.reconcilerFor(
                         new TableDefinition(TABLE.id(), TABLE.columns().subList(0, 2), TABLE.key())))
                 .isEmpty();
     }
@@ -96,7 +97,7 @@ class ChunkReconcilerTest {
     private static final class History {
         final Map<Long, List<Long>> rows = new TreeMap<>();
         final Set<Long> loggedWhole = new HashSet<>();
-        final ConcurrentChanges journal = new ConcurrentChanges(TABLE.id());
+        final ConcurrentChanges concurrentChanges = new ConcurrentChanges(TABLE.id());
         private final RecordWriter writer = new RecordWriter();
         private final Random random;
         int changes;
@@ -111,7 +112,7 @@ class ChunkReconcilerTest {
                 List<Long> before = rows.remove(id);
                 write(id, before);
                 ByteWriter record = writer.encoded();
-                journal.add(
+                concurrentChanges.add(
                         new TransactionInfo(String.valueOf(changes++), 0, Fields.NONE),
                         Position.of(new byte[0], ""),
                         SCHEMA,

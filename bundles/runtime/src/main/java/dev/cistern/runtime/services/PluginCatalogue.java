@@ -1,4 +1,4 @@
-package dev.cistern.runtime.lifecycle;
+package dev.cistern.runtime.services;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,7 +26,7 @@ public interface PluginCatalogue {
     }
 
     /** Those that run and those that could, by name. */
-    default List<PluginStatus> with(List<PluginStatus> running) {
+    default List<PluginStatus> withAvailable(List<PluginStatus> running) {
         Stream<PluginStatus> absent = available().stream()
                 .filter(plugin ->
                         running.stream().allMatch(other -> Collections.disjoint(other.schemes(), plugin.schemes())));
@@ -35,7 +35,7 @@ public interface PluginCatalogue {
                 .toList();
     }
 
-    default PluginStatus running(
+    default PluginStatus describeRunning(
             String name, Set<String> schemes, String description, String exampleUrl, List<Setting<?>> settings) {
         List<String> sorted = schemes.stream().sorted().toList();
         List<SettingInfo> keys = settings.stream()

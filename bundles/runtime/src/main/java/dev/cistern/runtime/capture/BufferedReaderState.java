@@ -1,14 +1,13 @@
-package dev.cistern.runtime.state;
+package dev.cistern.runtime.capture;
 
 import dev.cistern.api.reader.ReaderState;
-import dev.cistern.runtime.capture.SharedWriter;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The part of a log's state under one prefix, whose changes are written with the reader's next position. */
-public record BufferedReaderState(SharedWriter writer, String prefix) implements ReaderState {
+record BufferedReaderState(SharedWriter writer, String prefix) implements ReaderState {
     @Override
     public Set<String> keys(String start) {
         return writer.keys(prefix + start).stream()
@@ -24,14 +23,14 @@ public record BufferedReaderState(SharedWriter writer, String prefix) implements
     @Override
     public void put(String key, byte[] value) {
         if (!Arrays.equals(get(key).orElse(null), value)) {
-            writer.holdState(prefix + key, value);
+            writer.bufferState(prefix + key, value);
         }
     }
 
     @Override
     public void remove(String key) {
         if (get(key).isPresent()) {
-            writer.holdState(prefix + key, null);
+            writer.bufferState(prefix + key, null);
         }
     }
 }

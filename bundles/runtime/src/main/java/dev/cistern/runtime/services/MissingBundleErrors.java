@@ -1,4 +1,4 @@
-package dev.cistern.runtime.lifecycle;
+package dev.cistern.runtime.services;
 
 import dev.cistern.api.CisternException;
 

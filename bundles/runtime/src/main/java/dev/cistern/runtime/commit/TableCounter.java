@@ -1,14 +1,15 @@
-package dev.cistern.runtime.state;
+package dev.cistern.runtime.commit;
 
 import dev.cistern.api.admin.TableCounts;
-import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Op;
+import dev.cistern.api.model.Position;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.common.memory.MemoryBudget;
+import dev.cistern.runtime.state.StateCodec;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -20,12 +21,11 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts records by table as they enter the log. The counts are part of the log's state, so they become durable with their
- * transaction and are exact after a crash.
+ * Counts records by table as they enter the log. The counts are part of the log's state, so they become durable with
+ * their transaction and are exact after a crash. It uses a codec with a bounded cache, not a {@code StateMap}, which
+ * would keep the counts of every table in memory. Used under the log writer's lock.
  */
-public final class TableCounter {
-    private static final String PREFIX = "count:";
-    private static final int FORMAT_VERSION = 1;
+public final class TableCounter implements CommitStage {
 
     /** Tables with passing names must not let the state grow without end. */
     private static final int MAX_TABLES = 20_000;
@@ -37,14 +37,24 @@ public final class TableCounter {
     private static final int BYTES = 4;
     private static final int LAST_MICROS = 5;
 
+    /** A table's value is six signed varints, in the order of the indexes above. Its key is its qualified name. */
+    private static final StateCodec<long[]> COUNTS = StateCodec.versioned(
+            "count:",
+            (values, out) -> {
+                for (long value : values) {
+                    out.putSignedVarLong(value);
+                }
+            },
+            in -> LongStream.generate(in::signedVarLong).limit(LAST_MICROS + 1L).toArray());
+
     private static final class Counts {
         final String key;
-        final long[] figures;
+        final long[] values;
         boolean changed;
 
-        Counts(String key, long[] figures) {
+        Counts(String key, long[] values) {
             this.key = key;
-            this.figures = figures;
+            this.values = values;
         }
     }
 
@@ -60,32 +70,32 @@ public final class TableCounter {
 
     public TableCounter(LogWriter writer) {
         this.writer = writer;
-        storedTables = writer.state(PREFIX).size();
+        storedTables = writer.state(COUNTS.prefix()).size();
     }
 
     /** By name. */
     public static List<TableCounts> of(ChangeLog log) {
-        return log.state(PREFIX).entrySet().stream()
+        return COUNTS.decodeAll(log.state(COUNTS.prefix())).entrySet().stream()
                 .map(table -> {
-                    long[] figures = decode(table.getValue());
+                    long[] values = table.getValue();
                     String lastTime = Instant.EPOCH
-                            .plus(figures[LAST_MICROS], ChronoUnit.MICROS)
+                            .plus(values[LAST_MICROS], ChronoUnit.MICROS)
                             .truncatedTo(ChronoUnit.MILLIS)
                             .toString();
                     return new TableCounts(
-                            table.getKey().substring(PREFIX.length()),
-                            figures[INSERTS],
-                            figures[UPDATES],
-                            figures[DELETES],
-                            figures[OTHERS],
-                            figures[BYTES],
+                            table.getKey(),
+                            values[INSERTS],
+                            values[UPDATES],
+                            values[DELETES],
+                            values[OTHERS],
+                            values[BYTES],
                             lastTime);
                 })
                 .toList();
     }
 
-    /** The same transaction, which is counted as the writer drains it. */
-    public Commit counting(Commit commit) {
+    @Override
+    public Commit wrap(Commit commit, Position after, Origin origin) {
         return new Commit(commit.transaction(), commit.end(), sink -> {
             commit.changes().drainTo((data, offset, length) -> {
                 count(data, offset, length);
@@ -105,12 +115,12 @@ public final class TableCounter {
                     : bySchema.computeIfAbsent(
                             schemaId,
                             id -> byKey.computeIfAbsent(
-                                    PREFIX + writer.schema(id).table(), this::load));
+                                    COUNTS.prefix() + writer.schema(id).table(), this::load));
         }
         Counts counts = last;
         if (counts != null) {
-            counts.figures[op == Op.UPDATE ? UPDATES : op == Op.DELETE ? DELETES : op.hasAfter() ? INSERTS : OTHERS]++;
-            counts.figures[BYTES] += length;
+            counts.values[op == Op.UPDATE ? UPDATES : op == Op.DELETE ? DELETES : op.hasAfter() ? INSERTS : OTHERS]++;
+            counts.values[BYTES] += length;
             if (!counts.changed) {
                 counts.changed = true;
                 changed.add(counts);
@@ -121,12 +131,8 @@ public final class TableCounter {
     private void save(long timeMicros) {
         for (Counts counts : changed) {
             counts.changed = false;
-            counts.figures[LAST_MICROS] = timeMicros;
-            encoded.clear().put(FORMAT_VERSION);
-            for (long figure : counts.figures) {
-                encoded.putSignedVarLong(figure);
-            }
-            writer.putState(counts.key, encoded.toByteArray());
+            counts.values[LAST_MICROS] = timeMicros;
+            writer.putState(counts.key, COUNTS.encode(counts.values, encoded));
         }
         changed.clear();
         if (bySchema.size() > MemoryBudget.SHARED.cachedTables()) {
@@ -139,16 +145,11 @@ public final class TableCounter {
 
     /** Null for a table beyond the most that are counted. */
     private @Nullable Counts load(String key) {
-        Optional<long[]> stored = writer.stateOf(key).map(TableCounter::decode);
+        Optional<long[]> stored = writer.stateOf(key).map(COUNTS::decode);
         if (stored.isEmpty() && storedTables >= MAX_TABLES) {
             return null;
         }
         storedTables += stored.isEmpty() ? 1 : 0;
         return new Counts(key, stored.orElseGet(() -> new long[LAST_MICROS + 1]));
-    }
-
-    private static long[] decode(byte[] stored) {
-        ByteReader in = new ByteReader(stored, 1, stored.length - 1);
-        return LongStream.generate(in::signedVarLong).limit(LAST_MICROS + 1L).toArray();
     }
 }

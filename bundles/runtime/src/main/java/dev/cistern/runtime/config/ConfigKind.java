@@ -1,0 +1,60 @@
+package dev.cistern.runtime.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cistern.api.CisternException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+
+/** What a settings file in {@code etc/} configures. The lower-case name appears in file names and in messages. */
+public enum ConfigKind {
+    STORE,
+    SINK;
+
+    public void checkName(String name) {
+        if (!EtcFiles.isName(name)) {
+            throw CisternException.invalid(
+                    "'" + name + "' cannot be a " + this + "'s name", "Use 1 to 63 of a-z, 0-9, _ and -");
+        }
+    }
+
+    /** The file that administrators edit. */
+    public Path configFile(Path etc, String name) {
+        return etc.resolve("cistern." + this + "-" + name + ".cfg");
+    }
+
+    /** The file in which Cistern keeps its own metadata about the store or sink. */
+    Path metadataFile(Path etc, String name) {
+        return etc.resolve("cistern." + this + "-" + name + ".state");
+    }
+
+    /** Reads a settings file. A file that is unreadable or malformed gives a result with an error, not an exception. */
+    public ConfigFile readConfig(Path etc, String name) {
+        Path file = configFile(etc, name);
+        EtcFiles.restrictToOwner(file);
+        try {
+            return EtcFiles.readText(file)
+                    .map(text -> {
+                        checkName(name);
+                        return ConfigFile.of(ConfigText.parse(text));
+                    })
+                    .orElse(ConfigFile.ABSENT);
+        } catch (CisternException e) {
+            return ConfigFile.unreadable(requireNonNull(e.at(file.toString()).getMessage()));
+        }
+    }
+
+    /** Replaces the settings in a file. The file's comments are kept, unless the file cannot be parsed. */
+    public void writeConfig(Path etc, String name, Map<String, String> settings) {
+        Path file = configFile(etc, name);
+        String text =
+                readConfig(etc, name).error() == null ? EtcFiles.readText(file).orElse("") : "";
+        EtcFiles.write(file, ConfigText.edit(text, settings));
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
