@@ -20,12 +20,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Syncs Karaf's own files soon after they change. Karaf rewrites its settings and its bundles in place and syncs nothing,
- * so a power cut could leave those files empty and the container unable to start.
+ * Syncs Karaf's own files soon after they change. Karaf rewrites its settings and its bundles in place and syncs
+ * nothing, so a power cut could leave those files empty and the container unable to start.
  *
- * <p>Folders are walked only after an event. Bundle events cover the bundle cache. The file system's events cover {@code
- * etc/}, because Configuration Admin's events miss files such as {@code users.properties}, and do not say when a file has
- * been written. All walks run on one thread.
+ * <p>Folders are walked only after an event. Bundle events cover the bundle cache. The file system's events cover
+ * {@code etc/}, because Configuration Admin's events miss files such as {@code users.properties}, and do not say when a
+ * file has been written. All walks run on one thread.
  */
 @Component
 public final class ContainerSync {
@@ -94,7 +94,7 @@ public final class ContainerSync {
         }
     }
 
-    /** Closing any descriptor of a locked file drops the lock. */
+    /** Skips lock files, because closing any descriptor of a locked file releases the process's lock. */
     private static boolean isSafeToOpen(Path file, BasicFileAttributes attributes) {
         return attributes.isDirectory()
                 || (attributes.isRegularFile() && !file.toString().endsWith("lock"));

@@ -26,7 +26,10 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-/** Installs through Karaf's own services, so that the shell and the console see the same. */
+/**
+ * Installs and removes readers and sinks through Karaf's own services, so that Karaf's shell and web console show the
+ * same state.
+ */
 @Component
 public final class KarafDeployment implements Deployment {
     private static final long MAX_KAR_BYTES = 256L << 20;
@@ -98,7 +101,8 @@ public final class KarafDeployment implements Deployment {
     public void deploy(String fileName, InputStream kar) {
         if (!fileName.matches("\\w[\\w. ()-]{0,120}\\.kar")) {
             throw CisternException.invalid(
-                    "That is not the name of a .kar file", "Use letters, digits, dots and hyphens, and end it in .kar");
+                    "The file name is not valid for a .kar file",
+                    "Use letters, digits, dots and hyphens, and end it in .kar");
         }
         runInKaraf("install " + fileName, () -> {
             Path folder = Files.createTempDirectory("cistern");

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The administration service, without OSGi. */
+/** Implements {@link Administration} by delegating to the stores and sinks. It needs no OSGi. Thread-safe. */
 final class AdministrationService implements Administration {
     private final Stores stores;
     private final Sinks sinks;

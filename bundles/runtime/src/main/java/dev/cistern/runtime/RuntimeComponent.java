@@ -40,8 +40,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Connects the stores and sinks to the container. Every reference is optional and dynamic, so a bundle that comes or goes
- * touches only those that use it.
+ * Connects the stores and sinks to the container. Every reference is optional and dynamic, so a bundle that starts or
+ * stops affects only the stores and sinks that use it.
  */
 @Component(immediate = true)
 @Capability(namespace = "osgi.service", attribute = "objectClass:List<String>=dev.cistern.api.admin.Administration")
@@ -105,7 +105,7 @@ public final class RuntimeComponent {
         stores.close();
         workers.shutdownNow();
         if (!workers.awaitTermination(WORKER_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
-            LOG.warn("A call to a source has not ended");
+            LOG.warn("A call to a source or a target is still running while the runtime stops");
         }
     }
 

@@ -1,4 +1,4 @@
-/** Wires the services, and offers the stores to HTTP and the shell. */
+/** Connects the runtime to OSGi, and publishes the administration service that HTTP and the shell use. */
 @NullMarked
 package dev.cistern.runtime;
 

@@ -18,13 +18,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/** A target for {@code memory:} that keeps the offsets of the changes, and fails as it is told to. */
+/**
+ * A sink for {@code memory:} URLs. It keeps the offsets of the delivered changes, and fails when a test tells it to.
+ */
 final class MemorySink implements SinkProvider {
     final List<Long> delivered = new CopyOnWriteArrayList<>();
     final Map<String, SinkPosition> positions = new ConcurrentHashMap<>();
     volatile long refusedOffset = -1;
     volatile boolean keepsTransactionsWhole;
-    /** Asked before a write, before a commit and after it. True loses the connection there. */
+    /** Asked before a write, before a commit and after a commit. If it returns true, the connection is lost there. */
     volatile Supplier<Boolean> connectionFails = () -> false;
 
     @Override

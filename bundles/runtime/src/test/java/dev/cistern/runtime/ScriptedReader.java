@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 
-/** A reader of {@code test://} whose log is a counter: it commits one transaction for each number up to the source's end. */
+/** A reader for {@code test://} URLs. It commits one transaction for each number up to {@code sourceEnd}. */
 final class ScriptedReader implements ReaderProvider {
     final AtomicInteger sourceEnd = new AtomicInteger();
     final Queue<RuntimeException> faults = new LinkedBlockingQueue<>();

@@ -215,7 +215,7 @@ class SinkLifecycleTest {
         assertThat(sinks.status("k").warnings())
                 .singleElement()
                 .asString()
-                .contains("keeps its former settings", "Did you mean");
+                .contains("keeps its previous settings", "Did you mean");
         edit(() -> Files.deleteIfExists(file));
         assertThat(awaitState(StoreState.STOPPED).warnings())
                 .singleElement()

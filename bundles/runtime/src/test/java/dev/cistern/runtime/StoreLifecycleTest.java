@@ -101,7 +101,7 @@ class StoreLifecycleTest extends StoresFixture {
         assertThat(admin.status("s").warnings())
                 .singleElement()
                 .asString()
-                .contains("former settings", "cistern.store-s.cfg", "Did you mean include?");
+                .contains("previous settings", "cistern.store-s.cfg", "Did you mean include?");
 
         Files.writeString(etc.resolve("pw"), "hunter2\r\n");
         editFile("url = test://$[env:HOST]\npassword = $[secret:pw]");

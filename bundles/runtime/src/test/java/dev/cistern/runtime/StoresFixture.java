@@ -27,7 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Stores on the real filter, manager and storage, without OSGi. */
+/** Runs stores with the real filter, transaction manager and storage, but without OSGi. */
 abstract class StoresFixture {
     static final Map<String, String> SETTINGS = Map.of("url", "test://host");
     private static final PluginCatalogue CATALOGUE = () ->
@@ -72,6 +72,7 @@ abstract class StoresFixture {
         pollFiles();
     }
 
+    /** Polls often enough for an edit to be seen as stable and then applied. */
     void pollFiles() {
         IntStream.range(0, 3).forEach(i -> stores.poll(Runnable::run));
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The part of a log's state under one prefix, whose changes are written with the reader's next position. */
+/** The part of a log's state under one prefix. Its changes are buffered, and stored with the reader's next position. */
 record BufferedReaderState(SharedWriter writer, String prefix) implements ReaderState {
     @Override
     public Set<String> keys(String start) {

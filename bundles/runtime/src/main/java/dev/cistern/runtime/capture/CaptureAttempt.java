@@ -19,7 +19,10 @@ import dev.cistern.runtime.state.SourceKindState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a new reader, an empty transaction manager and a new writer for one connection to the source. */
+/**
+ * One connection to a source, with a new reader, an empty transaction manager and a new log writer. It runs on the
+ * supervisor's thread. Any thread may abort it, and the log's commit thread calls the listener methods.
+ */
 public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Listener {
     private final CaptureDependencies dependencies;
     private final CaptureHealth health;
@@ -43,7 +46,7 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
                 reposition.refuse(CisternException.retry("The store was stopped before it had moved", "Try again"));
                 return;
             } catch (RuntimeException | Error e) {
-                // A refused order leaves the store to go on as it was.
+                // After a refused request, the store continues from its stored position.
                 if (!reposition.refuse(CisternException.of(e)) || aborted) {
                     throw e;
                 }
@@ -61,8 +64,7 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
             health.setTransactions(transactions);
             read(writer, transactions, onRunning, request);
         } catch (RuntimeException e) {
-            // A reader that was aborted because of the disk sees only what follows from that, such as its closed
-            // socket.
+            // A reader that was aborted after a storage failure reports only a consequence, such as its closed socket.
             throw requireNonNullElse(
                     storageFailure,
                     e instanceof CisternException known

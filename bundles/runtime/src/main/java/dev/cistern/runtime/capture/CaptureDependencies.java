@@ -8,7 +8,7 @@ import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.StoreFiles;
 
-/** All that a capture is made of. When any of it changes, the capture is made anew. */
+/** Everything that a capture is built from. When any component changes, the capture is restarted. */
 public record CaptureDependencies(
         StoreFiles files,
         CaptureSettings settings,

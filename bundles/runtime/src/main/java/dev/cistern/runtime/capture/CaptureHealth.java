@@ -14,12 +14,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a capture tells of itself beyond its state. Its thread writes, and any reads. */
+/**
+ * The warnings, metrics and lag of a capture, across its attempts. The capture's thread writes them, and any thread may
+ * read them.
+ */
 public final class CaptureHealth {
-    /** After this long with neither a commit nor word that the source is idle, capture is held up. */
+    /** After this long without a commit or a report that the source is idle, capture counts as stalled. */
     private static final long STALL_MILLIS = 2000;
 
-    /** A reader that waits for the disk or its source reports nothing, and its figures then go out of date. */
+    /** Older metrics are stale. A reader reports none while it waits for the disk or for its source. */
     private static final long METRICS_MAX_AGE_NANOS = Duration.ofSeconds(20).toNanos();
 
     private record Sample(long committedMillis, long seenMillis) {}
@@ -27,7 +30,7 @@ public final class CaptureHealth {
     private final InstantSource clock;
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
     private final Map<String, Long> metrics = new ConcurrentHashMap<>();
-    /** Null while the source has nothing to send. */
+    /** The last commit that was read. Null while the source has nothing to send. */
     private volatile @Nullable Sample latest;
 
     private volatile @Nullable TransactionManager transactions;
@@ -48,7 +51,6 @@ public final class CaptureHealth {
         return Optional.ofNullable(snapshots);
     }
 
-    /** Null ends it. */
     void setTransactions(@Nullable TransactionManager manager) {
         transactions = manager;
     }
@@ -93,6 +95,7 @@ public final class CaptureHealth {
         latest = new Sample(committedMillis, clock.millis());
     }
 
+    /** How old the last commit was when it was read. While capture is stalled, the lag grows with the clock. */
     public long lagMillis() {
         Sample sample = latest;
         if (sample == null) {

@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a reader is given: the filter, the transaction manager and the way into the log. The reader's thread uses it. */
+/** A reader's access to the filter, the transaction manager and the log. Only the reader's thread uses it. */
 final class LogCapture implements Capture {
     private final CaptureDependencies dependencies;
     private final SharedWriter writer;

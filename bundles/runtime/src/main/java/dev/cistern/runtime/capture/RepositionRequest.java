@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** An administrator's order to move capture. One attempt carries it out or refuses it; it outlives neither. */
+/**
+ * An administrator's request to move capture to another source position. A single attempt either carries it out or
+ * refuses it, so it is never retried. Thread-safe.
+ */
 public final class RepositionRequest {
     private static final long TIMEOUT_SECONDS = 60;
 
@@ -28,12 +31,12 @@ public final class RepositionRequest {
         refusal.complete(Optional.empty());
     }
 
-    /** Returns false if it is too late for that. */
+    /** Returns false if the request has already succeeded or been refused. */
     public boolean refuse(CisternException failure) {
         return refusal.complete(Optional.of(failure));
     }
 
-    /** Throws the refusal, if there is one in time. */
+    /** Waits for the outcome, and throws the refusal if there is one. A timeout returns normally. */
     public void await() {
         refusal.copy()
                 .completeOnTimeout(Optional.empty(), TIMEOUT_SECONDS, TimeUnit.SECONDS)

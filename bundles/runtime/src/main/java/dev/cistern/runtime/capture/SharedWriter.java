@@ -23,23 +23,26 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares a log's one writer between the reader and the snapshots. A lock keeps their transactions from interleaving, and
- * every transaction passes through the chain of {@link CommitStage}s. Only the reader's thread may call {@link #append},
- * {@link #advance} and {@link #bufferState}.
+ * Shares a log's one writer between the reader and the snapshots. A lock keeps their transactions from interleaving,
+ * and every transaction passes through the chain of {@link CommitStage}s. Only the reader's thread may call
+ * {@link #append}, {@link #advance} and {@link #bufferState}.
  */
 final class SharedWriter implements LogAppender {
     private final LogWriter writer;
 
-    /** Fair, since a reader with a backlog would never let go for long. */
+    /** The lock is fair, since a reader with a backlog would otherwise starve the snapshots. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    /** The reader's, which belongs to its next position. A snapshot's commit must not take it along. */
+    /**
+     * The reader's state changes, where an empty value is a removal. They belong to the reader's next position, so a
+     * snapshot's commit must not store them earlier.
+     */
     private final Map<String, Optional<byte[]>> bufferedState = new ConcurrentHashMap<>();
 
     private List<CommitStage> stages = List.of();
     private @Nullable Position position;
 
-    /** Whether the reader's own append is under way. Only its thread uses this. */
+    /** Whether the reader's append is under way. Only the reader's thread uses this field. */
     private boolean appending;
 
     SharedWriter(LogWriter writer) {
@@ -51,11 +54,14 @@ final class SharedWriter implements LogAppender {
         this.stages = stages;
     }
 
+    /** The position that was durable when the writer was opened. Empty for a new log. */
     Optional<Position> openedPosition() {
         return writer.position();
     }
 
-    /** For the reader, in its turn or not. */
+    /**
+     * Changes the reader's state, as part of its append under way or else with its next position. Null removes the key.
+     */
     void bufferState(String key, byte @Nullable [] value) {
         if (appending) {
             writer.putState(key, value);
@@ -64,7 +70,7 @@ final class SharedWriter implements LogAppender {
         }
     }
 
-    /** A key of the state, with the reader's changes that are held. */
+    /** A value of the state, including the reader's buffered changes. */
     Optional<byte[]> stateOf(String key) {
         Optional<byte[]> buffered = bufferedState.get(key);
         return buffered != null ? buffered : writer.stateOf(key);
@@ -85,7 +91,8 @@ final class SharedWriter implements LogAppender {
     /**
      * Appends one of the reader's transactions.
      *
-     * @param othersOpen whether other transactions are open, whose buffered records keep their schemas from being evicted
+     * @param othersOpen whether other transactions are open, whose buffered records keep their schemas from being
+     *     evicted
      */
     void append(Commit commit, Position after, boolean othersOpen) {
         lockAndMoveTo(after);
@@ -101,7 +108,7 @@ final class SharedWriter implements LogAppender {
         }
     }
 
-    /** For the reader. */
+    /** Moves the reader's position without appending anything. */
     void advance(Position to) {
         lockAndMoveTo(to);
         try {
@@ -173,6 +180,7 @@ final class SharedWriter implements LogAppender {
         writer.append(staged, after);
     }
 
+    /** Takes the lock, and flushes the buffered state, which belongs to this position. The caller must unlock. */
     private void lockAndMoveTo(Position next) {
         lock.lock();
         position = next;

@@ -1,4 +1,4 @@
-/** Runs one connection attempt: joins a reader to the filter, the transaction manager and the log. */
+/** Runs one connection to a source: joins a reader to the filter, the transaction manager and the log. */
 @NullMarked
 package dev.cistern.runtime.capture;
 

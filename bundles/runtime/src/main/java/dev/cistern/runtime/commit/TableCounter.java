@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableCounter implements CommitStage {
 
-    /** Tables with passing names must not let the state grow without end. */
+    /** Bounds the size of the state, which tables with ever new names would otherwise grow without limit. */
     private static final int MAX_TABLES = 20_000;
 
     private static final int INSERTS = 0;
@@ -73,7 +73,7 @@ public final class TableCounter implements CommitStage {
         storedTables = writer.state(COUNTS.prefix()).size();
     }
 
-    /** By name. */
+    /** The stored counts of a log, sorted by table name. */
     public static List<TableCounts> of(ChangeLog log) {
         return COUNTS.decodeAll(log.state(COUNTS.prefix())).entrySet().stream()
                 .map(table -> {
@@ -143,7 +143,7 @@ public final class TableCounter implements CommitStage {
         }
     }
 
-    /** Null for a table beyond the most that are counted. */
+    /** Returns null for a new table once {@link #MAX_TABLES} are counted. */
     private @Nullable Counts load(String key) {
         Optional<long[]> stored = writer.stateOf(key).map(COUNTS::decode);
         if (stored.isEmpty() && storedTables >= MAX_TABLES) {

@@ -14,9 +14,9 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a settings file held when it was read.
+ * The contents of a settings file at the time when it was read.
  *
- * @param error why it could not be read; null if it could
+ * @param error why the file could not be read or parsed; null if it could
  */
 public record ConfigFile(
         boolean exists,
@@ -27,11 +27,11 @@ public record ConfigFile(
     private static final String DIGEST = "HmacSHA256";
     private static final int VERSION_BYTES = 12;
 
-    /** The key keeps a viewer from testing guessed passwords against a version. */
+    /** The version is a keyed hash, so that a user who may see it cannot test guessed passwords against it. */
     private static final SecretKeySpec VERSION_KEY =
             new SecretKeySpec(UUID.randomUUID().toString().getBytes(UTF_8), DIGEST);
 
-    /** Differs for other settings, and after a restart. */
+    /** A token for optimistic locking. It changes with the settings, and also after a restart. */
     public String version() {
         try {
             Mac digest = Mac.getInstance(DIGEST);
@@ -43,7 +43,7 @@ public record ConfigFile(
         }
     }
 
-    /** Refuses a change that is based on other settings than these; null skips the check. */
+    /** Refuses a change that is based on another version of the settings. A null version skips the check. */
     public void requireVersion(@Nullable String expected, String subject) {
         if (expected != null && !(exists && expected.equals(version()))) {
             throw new StaleSettingsException(subject);
@@ -58,7 +58,7 @@ public record ConfigFile(
         return new ConfigFile(true, Map.of(), error);
     }
 
-    /** Shows no secret. */
+    /** Lists only the keys, since values may be secrets. */
     @Override
     public String toString() {
         return "ConfigFile" + settings.keySet();

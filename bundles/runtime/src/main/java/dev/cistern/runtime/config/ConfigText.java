@@ -15,9 +15,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The text of a {@code .cfg} file: {@code key = value} lines and {@code #} comments. Nothing is escaped, so a password
- * or a name is written as it is. Karaf's own reader drops backslashes, takes UTF-8 for Latin-1 and loses the key after
- * a byte order mark, which is why Cistern reads these files itself.
+ * Parses and edits the text of a {@code .cfg} file: {@code key = value} lines and {@code #} comments. Nothing is
+ * escaped, so a password or a name is written as it is. Cistern reads these files itself, because Karaf's reader drops
+ * backslashes, decodes UTF-8 as Latin-1 and loses the key after a byte order mark.
  */
 public final class ConfigText {
     static final int MAX_BYTES = 256 << 10;
@@ -28,7 +28,7 @@ public final class ConfigText {
 
     private ConfigText() {}
 
-    /** UTF-8, or UTF-16 after its byte order mark, as Windows saves text. */
+    /** Decodes UTF-8 with or without a byte order mark, and UTF-16 with one, as editors on Windows save text. */
     static String decode(byte[] bytes) {
         if (bytes.length > MAX_BYTES) {
             throw CisternException.invalid("The file is larger than " + (MAX_BYTES >> 10) + " KB", "Shorten it");
@@ -54,7 +54,7 @@ public final class ConfigText {
                 continue;
             }
             Matcher entry = ENTRY.matcher(line);
-            // The line itself is not shown: it may hold a password.
+            // The error does not quote the line, which may contain a password.
             if (!entry.matches() || CONTROL.matcher(line).find()) {
                 throw CisternException.invalid(
                         "Line " + (i + 1) + " is not a setting", "Write each as key = value on one line, in UTF-8");
@@ -67,7 +67,7 @@ public final class ConfigText {
         return settings;
     }
 
-    /** The text with exactly these settings. Its comments and its order stay. */
+    /** Rewrites a file's text to contain exactly these settings. Comments and the order of lines are kept. */
     static String edit(String text, Map<String, String> settings) {
         Map<String, String> unwritten = new LinkedHashMap<>(settings);
         StringBuilder edited = new StringBuilder();
@@ -88,7 +88,9 @@ public final class ConfigText {
         return edited.toString();
     }
 
-    /** Settings without stray spaces; refuses what would not read back from a file as it was given. */
+    /**
+     * Trims keys and values and folds the keys' case. Refuses a setting that would not read back unchanged from a file.
+     */
     public static Map<String, String> normalize(Map<String, String> settings) {
         Map<String, String> normalized = new LinkedHashMap<>();
         settings.forEach((givenKey, value) -> {

@@ -4,10 +4,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Edits that were seen once. One counts when it is seen again, since an editor may be halfway through saving. */
+/**
+ * Delays an edit of a settings file until two polls in a row have read the same contents, since an editor may be
+ * halfway through saving. Thread-safe.
+ */
 public final class EditDebouncer {
     private final Map<String, ConfigFile> lastSeen = new ConcurrentHashMap<>();
 
+    /** Remembers a file's contents, and returns whether the previous poll saw the same. */
     public boolean isStable(String name, ConfigFile file) {
         return file.equals(lastSeen.put(name, file));
     }

@@ -21,7 +21,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The files in {@code etc/} of stores and sinks: the settings that people edit, and the memos that Cistern keeps. */
+/**
+ * Reads and writes the files of stores and sinks in {@code etc/}: the {@code .cfg} files that administrators edit, and
+ * the {@code .state} files that hold Cistern's metadata. An I/O error is reported as a transient failure.
+ */
 public final class EtcFiles {
     private EtcFiles() {}
 
@@ -29,6 +32,7 @@ public final class EtcFiles {
         return text.matches("[a-z0-9_-]{1,63}");
     }
 
+    /** The names in all files that are called {@code cistern.<kind>-<name>.<extension>}. */
     static Set<String> namesIn(Path etc, String kind, String extensionPattern) {
         Pattern file = Pattern.compile("cistern\\." + kind + "-(.*)\\.(?:" + extensionPattern + ")");
         return list(etc).stream()
@@ -38,7 +42,7 @@ public final class EtcFiles {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** The keys are in lower case. */
+    /** Reads a metadata file, with its keys in lower case. Empty if the file does not exist. */
     static Map<String, String> readMetadata(Path file) {
         return ConfigText.parse(readText(file).orElse(""));
     }
@@ -83,7 +87,10 @@ public final class EtcFiles {
         }
     }
 
-    /** An editor leaves a new file readable by all, and one that does not parse may hold a password too. */
+    /**
+     * Makes a file private to its owner. An editor leaves a new file readable by all, and even a file that does not
+     * parse may contain a password.
+     */
     static void restrictToOwner(Path file) {
         try {
             Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(file);
@@ -91,7 +98,7 @@ public final class EtcFiles {
                 Files.setPosixFilePermissions(file, permissions);
             }
         } catch (IOException | UnsupportedOperationException e) {
-            // It is absent, on a read-only volume or another user's, whose owner decides.
+            // The file is absent, on a read-only volume, or owned by another user, who then decides on its permissions.
         }
     }
 

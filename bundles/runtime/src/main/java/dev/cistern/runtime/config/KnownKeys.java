@@ -11,7 +11,7 @@ import java.util.TreeSet;
 final class KnownKeys {
     private KnownKeys() {}
 
-    /** Refuses a key that is not known, and suggests the nearest. */
+    /** Refuses an unknown key, and suggests the most similar known key. */
     static void check(Set<String> keys, List<Setting<?>> settings) {
         List<String> known = of(settings);
         for (String key : new TreeSet<>(keys)) {

@@ -11,7 +11,10 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files in {@code etc/} that look like settings and are not read, as when an editor has added {@code .txt}. Thread-safe. */
+/**
+ * Finds files in {@code etc/} that look like settings files but are ignored because of their names, as when an editor
+ * has appended {@code .txt}. Thread-safe.
+ */
 public final class MisnamedFiles {
     private static final Logger LOG = LoggerFactory.getLogger(MisnamedFiles.class);
 
@@ -29,7 +32,7 @@ public final class MisnamedFiles {
                 Pattern.CASE_INSENSITIVE);
     }
 
-    /** Looks at the folder again, and returns the names of the stores or sinks that such files are for. */
+    /** Lists the folder again, and returns the names of the stores or sinks that misnamed files are meant for. */
     public Set<String> refresh() {
         Map<String, String> found = new HashMap<>();
         for (String file : EtcFiles.list(etc)) {

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Finds the name that a person probably meant. Letter case does not count. */
+/** Finds the name that a user probably meant to type. Letter case is ignored. */
 public final class NameSuggestions {
     private static final int SHORT_NAME_LENGTH = 6;
     private static final int MAX_DISTANCE_IF_CONTAINED = 3;
@@ -21,18 +21,18 @@ public final class NameSuggestions {
                         .thenComparing(Comparator.naturalOrder()));
     }
 
-    /** Whether a slip of the fingers explains the difference. */
+    /** Whether the two names differ by no more than a typing error. */
     public static boolean isNear(String typed, String name) {
         return editDistance(lowerCase(typed), lowerCase(name)) <= (typed.length() < SHORT_NAME_LENGTH ? 1 : 2);
     }
 
-    /** One name inside the other, as in username and user, counts as a near miss. */
+    /** The edit distance, capped if one name contains the other, as {@code username} contains {@code user}. */
     private static int distance(String typed, String name) {
         int edits = editDistance(typed, name);
         return typed.contains(name) || name.contains(typed) ? Math.min(edits, MAX_DISTANCE_IF_CONTAINED) : edits;
     }
 
-    /** The edit distance, in which two swapped neighbours are one edit. */
+    /** The Levenshtein distance, except that swapping two adjacent characters counts as one edit. */
     private static int editDistance(String typed, String name) {
         int[] beforeLast = new int[name.length() + 1];
         int[] last = IntStream.rangeClosed(0, name.length()).toArray();

@@ -17,9 +17,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills in {@code $[env:NAME]} and {@code $[secret:file]}. One that has no value is an error, never an empty string.
+ * Resolves {@code $[env:NAME]} and {@code $[secret:file]} in settings. A placeholder without a value is an error, never
+ * an empty string.
  *
- * @param secretsFolder the folder in which a relative file is looked for
+ * @param secretsFolder the folder against which a secret's relative path is resolved
  */
 public record Placeholders(Function<String, @Nullable String> environment, Path secretsFolder) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\[(env|secret):([^\\]]*)]|\\$\\{env:([^}]*)}");

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Keeps passwords out of what is shown, and in what is stored when a caller sends back what it was shown. */
+/** Masks passwords wherever settings are shown, and restores them when a client sends masked settings back. */
 public final class Secrets {
     private static final String MASK = "********";
     private static final String URL = StoreKeys.URL.key();
@@ -24,7 +24,7 @@ public final class Secrets {
 
     private Secrets() {}
 
-    /** Masks the secrets, and the value of any unknown key: it may be a misspelt "password". */
+    /** Masks the secrets, and also the value of any unknown key, which may be a misspelt "password". */
     public static Map<String, String> masked(Map<String, String> written, List<Setting<?>> settings) {
         List<String> known = KnownKeys.of(settings);
         Map<String, String> shown = new LinkedHashMap<>(extractCredentials(written));
@@ -34,7 +34,7 @@ public final class Secrets {
         return shown;
     }
 
-    /** Refuses a password that has slipped into another setting, since errors and logs show the values of those. */
+    /** Refuses a password inside another setting's value, since errors and logs show such values. */
     static void refuseMisplaced(Map<String, String> settings) {
         settings.forEach((key, value) -> {
             if (!isSecret(key) && !key.equals(URL) && !maskedPassword(value).equals(value)) {
@@ -44,7 +44,7 @@ public final class Secrets {
         });
     }
 
-    /** Adds the likely cause to a refused login, if the password looks as if it was typed for another file format. */
+    /** Adds the likely cause to a refused login, if the password seems to include quotes or a comment by mistake. */
     public static CisternException explainLogin(CisternException failure, String password) {
         return passwordHint(password)
                 .filter(hint -> LoginRefusedException.isBehind(failure))
@@ -52,6 +52,7 @@ public final class Secrets {
                 .orElse(failure);
     }
 
+    /** Advice for a password that seems to be written in the syntax of another file format. */
     public static Optional<String> passwordHint(String password) {
         if (password.matches(".*\\h#.*")) {
             return Optional.of(
@@ -91,7 +92,7 @@ public final class Secrets {
         return SECRET_KEY.matcher(key).matches();
     }
 
-    /** Moves a user and a password from the URL to their own keys, which win. */
+    /** Moves the user and the password out of the URL into their own keys, unless those keys are already set. */
     static Map<String, String> extractCredentials(Map<String, String> settings) {
         Map<String, String> extracted = new LinkedHashMap<>(settings);
         SourceUrl.tryParse(settings.getOrDefault(URL, "")).ifPresent(url -> {
@@ -107,7 +108,7 @@ public final class Secrets {
         return extracted;
     }
 
-    /** For a URL that is malformed or holds placeholders, so that its parts are not known. */
+    /** Masks by pattern, for a URL that cannot be parsed because it is malformed or contains placeholders. */
     private static String maskedUrl(String url) {
         return url.replaceFirst("(?i)(pass\\w*|pwd)\\h*=.*", "$1=" + MASK)
                 .replaceFirst("^([a-zA-Z:]+://)?.*@", "$1" + MASK + "@");

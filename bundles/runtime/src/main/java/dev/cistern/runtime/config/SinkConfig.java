@@ -16,9 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A sink's settings, understood.
+ * A sink's parsed and validated settings.
  *
- * @param from where it begins, unless its target holds a position
+ * @param from where the sink begins, unless its target already holds a position
  */
 public record SinkConfig(
         String store, String scheme, SinkTarget target, FilterRules rules, String format, String from) {
@@ -39,7 +39,7 @@ public record SinkConfig(
             Setting.text("topic.prefix", null, "What the names of topics start with; by default the store's name");
     private static final Pattern SCHEME = Pattern.compile("([a-z][a-z0-9+.-]*):.+", Pattern.CASE_INSENSITIVE);
 
-    /** The settings that every sink has, and those of its kind. */
+    /** The settings that every sink has, followed by a provider's own. */
     public static List<Setting<?>> keysWith(List<Setting<?>> providerSettings) {
         return Stream.concat(
                         Stream.<Setting<?>>of(
@@ -48,7 +48,7 @@ public record SinkConfig(
                 .toList();
     }
 
-    /** Checks all that can be checked with the services at hand. */
+    /** Parses the settings of a file, and validates them as far as the available services allow. */
     public static SinkConfig of(
             String name, Map<String, String> written, Placeholders placeholders, ServiceSet services) {
         Settings settings = placeholders.resolve(written);
@@ -85,7 +85,7 @@ public record SinkConfig(
         return config;
     }
 
-    /** Checks the parts that only its provider or the filter can, if those are present. */
+    /** Runs the checks that need the sink's provider or the filter engine. A missing service's checks are skipped. */
     public void check(ServiceSet services) {
         services.sink(scheme).ifPresent(provider -> {
             KnownKeys.check(target.settings().keys(), keysWith(provider.settings()));

@@ -6,17 +6,17 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** Where one sink's settings and its {@link SinkMetadata} lie. */
+/** The paths of one sink's settings file and of its {@link SinkMetadata}. */
 public record SinkFiles(Path etc, String name) {
     /**
-     * What Cistern remembers of a sink. Its position is in its target.
+     * What Cistern stores about a sink. The sink's position is not here, but in its target.
      *
-     * @param logId the log that it reads; empty until it has first connected or been moved
-     * @param movedTo where an administrator has moved it, until the target knows
+     * @param logId the log that the sink reads; empty until the sink has first connected or been moved
+     * @param movedTo the offset to which an administrator has moved the sink, until the target has stored it
      */
     public record SinkMetadata(String logId, boolean stopped, OptionalLong movedTo) {}
 
-    /** The names of the sinks that have settings or a memo. */
+    /** The names of the sinks that have a settings file or a metadata file. */
     public static Set<String> namesIn(Path etc) {
         return EtcFiles.namesIn(etc, "sink", "cfg|state");
     }

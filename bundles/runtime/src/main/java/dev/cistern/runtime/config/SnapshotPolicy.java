@@ -6,10 +6,10 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.settings.Settings;
 
 /**
- * When a store copies tables by itself, and how fast it copies.
+ * When a store takes snapshots by itself, and how fast it reads them.
  *
- * @param atStart whether a new store copies all of its tables
- * @param auto whether a table is copied when it is newly included or has a gap
+ * @param atStart whether a new store takes a snapshot of all of its tables
+ * @param auto whether a table gets a snapshot when it is newly included or has a gap
  */
 public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, long rowsPerRead) {
     static SnapshotPolicy of(Settings settings) {
@@ -21,7 +21,7 @@ public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, 
                 settings.get(StoreKeys.SNAPSHOT_CHUNK));
     }
 
-    /** For a source whose reader has none. */
+    /** The error for a source whose reader does not support snapshots. */
     public static CisternException unsupported(Source source, String remedy) {
         return CisternException.invalid(
                 "The reader of " + source.scheme()

@@ -10,10 +10,11 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * A file that says that a log has made something in a source, such as a replication slot. It holds the settings that reach that
- * source, so that what was made can be dropped after the store's url has changed or the store is gone.
+ * A file which records that a log has created something in a source, such as a replication slot. The file holds the
+ * settings needed to connect to that source, so that the slot can still be dropped after the store's url has changed or
+ * the store is deleted.
  *
- * @param abandoned whether the store is deleted, so that what it made is to be dropped
+ * @param abandoned whether the store is deleted, so that what it created must be dropped
  */
 public record SourceClaim(Path file, String store, String logId, boolean abandoned, Map<String, String> settings) {
     private static final String SETTING = "setting.";
@@ -43,7 +44,7 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
         }
     }
 
-    /** Shows no secret. */
+    /** Leaves out the settings, which may contain secrets. */
     @Override
     public String toString() {
         return "SourceClaim[" + file + "]";

@@ -12,15 +12,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** A store's settings, understood. Two that differ only in how the log is kept have equal sources and rules. */
+/**
+ * A store's parsed and validated settings. Settings that concern only the log's storage or the speed of snapshots are
+ * left out of {@code source}, so that changing them does not restart capture.
+ */
 public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snapshots, LogOptions logOptions) {
-    /** For a log whose settings are missing or wrong: a default must not remove what they would have kept. */
+    /**
+     * The options for a log whose settings are missing or invalid. The default retention could remove records that the
+     * real settings would keep.
+     */
     public static final LogOptions KEEP_EVERYTHING =
             new LogOptions(StoreKeys.FOREVER, Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true);
 
     private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(10);
 
-    /** Checks all that can be checked with the services at hand. */
+    /** Parses the settings of a file, and validates them as far as the available services allow. */
     public static StoreConfig of(Map<String, String> written, Placeholders placeholders, ServiceSet services) {
         Settings settings = placeholders.resolve(written);
         if (settings.find(StoreKeys.URL).isEmpty()) {
@@ -54,7 +60,7 @@ public record StoreConfig(Source source, FilterRules rules, SnapshotPolicy snaps
         return config;
     }
 
-    /** Checks the parts that only a reader or the filter can, if those are present. */
+    /** Runs the checks that need the reader or the filter engine. A missing service's checks are skipped. */
     public void check(ServiceSet services) {
         services.reader(source.scheme()).ifPresent(reader -> {
             KnownKeys.check(source.settings().keys(), StoreKeys.with(reader.settings()));

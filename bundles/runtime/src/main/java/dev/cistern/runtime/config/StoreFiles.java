@@ -6,24 +6,28 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where one store's things lie.
+ * The paths of one store's files.
  *
- * @param etc holds its settings, and its {@link StoreMetadata}
- * @param data holds its log's folder
+ * @param etc the folder of the settings file and of the {@link StoreMetadata}
+ * @param data the parent of the log's folder
  */
 public record StoreFiles(Path etc, Path data, String name) {
     /**
-     * What Cistern remembers of a store outside its log and outside the file that people edit.
+     * What Cistern stores about a store, apart from its log and its settings file.
      *
-     * @param logId proves that a log was made, so that a vanished folder is not taken for a new store; may be empty
+     * @param logId the id of the store's log, or empty before it has one. It keeps a vanished folder from being
+     *     mistaken for a new store.
      */
     public record StoreMetadata(String logId, boolean stopped, boolean deleted) {}
 
-    /** The names of the stores that have settings or a log. A misnamed file is listed, so that its fault is seen. */
+    /**
+     * The names of the stores that have a settings file or a log. A file with an invalid store name is included, so
+     * that its error is shown.
+     */
     public static Set<String> namesIn(Path etc, Path data) {
         Set<String> names = EtcFiles.namesIn(etc, "store", "cfg");
         for (String folder : EtcFiles.list(data)) {
-            // A folder that cannot be listed is kept, so that its store shows why.
+            // An unreadable folder counts as a store, whose status then shows the error.
             if (EtcFiles.isName(folder)
                     && (!Files.isReadable(data.resolve(folder)) || new StoreFiles(etc, data, folder).hasLog())) {
                 names.add(folder);

@@ -14,17 +14,17 @@ public final class StoreKeys {
 
     public static final Setting<String> URL = Setting.text("url", null, "The source, such as mysql://host:3306");
     static final Setting<String> USER = Setting.text("user", "", "The account at the source");
-    static final Setting<String> PASSWORD = Setting.text("password", "", "Its password");
+    static final Setting<String> PASSWORD = Setting.text("password", "", "The account's password");
     static final Setting<String> INCLUDE = FilterRules.patterns(
             "include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
     static final Setting<String> EXCLUDE = FilterRules.patterns("exclude", "none", "Globs of the tables to leave out");
     static final Setting<String> START = Setting.text(
             "start",
             "",
-            "Where a new store begins: now, or if the source allows snapshot, earliest, a time or a position");
+            "Where a new store begins: now or, where the source allows it, snapshot, earliest, a time or a position");
     static final Setting<Boolean> SNAPSHOT_AUTO = Setting.choice(
                     "snapshot.auto",
-                    "Whether a table is copied when it is newly included or has a gap; by default if start is snapshot",
+                    "Whether a table gets a snapshot when it is newly included or has a gap; true by default if start is snapshot",
                     "true",
                     "false")
             .withDefault(null);
@@ -44,7 +44,7 @@ public final class StoreKeys {
                     "How large the log may grow, such as 50GB; beyond that even unread records are removed")
             .orUnlimited(Long.MAX_VALUE);
     static final Setting<Duration> COMMIT_INTERVAL =
-            Setting.duration("commit.interval", "10ms", "The least time between syncs under load");
+            Setting.duration("commit.interval", "10ms", "The minimum time between syncs under load");
     static final Setting<Long> SEGMENT_SIZE =
             Setting.size("segment.size", "128MB", 64 << 10, "The size at which a new file is started");
 
@@ -75,7 +75,7 @@ public final class StoreKeys {
 
     private StoreKeys() {}
 
-    /** These settings, and a reader's. */
+    /** The settings that every store has, followed by a reader's own. */
     public static List<Setting<?>> with(List<Setting<?>> readerSettings) {
         return Stream.concat(ALL.stream(), readerSettings.stream()).toList();
     }

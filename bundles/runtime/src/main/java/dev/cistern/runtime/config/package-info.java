@@ -1,4 +1,4 @@
-/** A store's settings: their file, their meaning and their checks. */
+/** The settings of stores and sinks: their files, their parsing and their validation. */
 @NullMarked
 package dev.cistern.runtime.config;
 

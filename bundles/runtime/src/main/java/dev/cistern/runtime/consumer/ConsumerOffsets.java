@@ -12,11 +12,11 @@ import java.util.SortedMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The known consumers of a log. */
+/** The named consumers of a log, and their stored offsets. */
 public record ConsumerOffsets(ChangeLog log) {
     private static final Pattern ID = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,128}");
 
-    /** Finding a consumer's lag in time reads a block. */
+    /** Only this many consumers are listed with a lag in time, since each such lag costs the read of a block. */
     private static final int MAX_WITH_TIME_LAG = 200;
 
     public List<ConsumerStatus> all() {
@@ -36,11 +36,10 @@ public record ConsumerOffsets(ChangeLog log) {
         return Optional.ofNullable(log.consumers().get(id)).orElseThrow(() -> RecordStreams.unknownConsumer(id));
     }
 
-    /** Returns the offset, which is given as a number, as earliest or latest, or as a time. */
+    /** Stores a consumer's offset and returns it. The position is an offset, earliest, latest or a time. */
     public long seek(String id, String position, @Nullable String logId) {
         if (!ID.matcher(id).matches()) {
-            throw CisternException.invalid(
-                    "That cannot be a consumer's id", "Use 1 to 128 letters, digits and _ . @ -");
+            throw CisternException.invalid("The consumer id is not valid", "Use 1 to 128 letters, digits and _ . @ -");
         }
         RecordStreams.checkLogId(log, logId);
         long offset = RecordStreams.offsetOf(log, position.strip());
@@ -54,7 +53,7 @@ public record ConsumerOffsets(ChangeLog log) {
         }
     }
 
-    /** How long ago the record at an offset committed; null if that is not known. */
+    /** How long ago the record at an offset was committed: 0 at the end of the log, and null if it cannot be read. */
     public @Nullable Long lagMillis(long offset) {
         try {
             LogRecord next = log.read(offset).next();

@@ -9,11 +9,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Keeps the heap bounded however many consumers meet large records. One stream at a time has the turn to hold such a record,
- * and never while it waits for its consumer: it renders into a file, which all streams at that record share. Thread-safe.
+ * Keeps the heap bounded however many consumers read large records. A stream must hold this object's lock to keep a
+ * large record in memory, and never holds the lock while it waits for its consumer. It renders the record into a file
+ * instead, which all streams at that record share. Thread-safe.
  */
 final class LargeRecordRenderer {
-    /** Which record, in which format. */
+    /** Identifies one record in one format. */
     record Key(String logId, String format, long offset) {}
 
     private final long thresholdBytes;
@@ -35,7 +36,7 @@ final class LargeRecordRenderer {
         return bytes > thresholdBytes;
     }
 
-    /** False if the time ran out first. */
+    /** Waits until the lock is free and the files are within their disk budget. Returns false on timeout. */
     synchronized boolean tryLock(Duration timeout) throws InterruptedException {
         long deadlineNanos = System.nanoTime() + timeout.toNanos();
         while (locked || spooledBytes >= maxSpooledBytes) {
@@ -54,7 +55,10 @@ final class LargeRecordRenderer {
         notifyAll();
     }
 
-    /** A record's lines, for the stream that has the turn. It must release them. */
+    /**
+     * Returns a record's file, and renders it unless another stream has. The caller must hold the lock, and must
+     * {@link #release} the file later.
+     */
     RecordSpool acquire(Key key, Supplier<ByteWriter> lines) {
         synchronized (this) {
             RecordSpool shared = spools.get(key);

@@ -8,7 +8,7 @@ import dev.cistern.api.model.Op;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 
-/** Which records a consumer with a filter gets. */
+/** Decides which records a consumer with a table filter receives. */
 public final class RecordSelector {
     private RecordSelector() {}
 
@@ -17,7 +17,7 @@ public final class RecordSelector {
         return schema == null || tables.includes(schema.table()) || wasIncluded(record, schema.table(), tables);
     }
 
-    /** A consumer of a table must learn that it was renamed away. */
+    /** Whether a record renames a table that the filter includes. Its consumers must learn that the table is gone. */
     private static boolean wasIncluded(LogRecord record, TableId table, TableFilter tables) {
         if (record.op() != Op.DDL) {
             return false;

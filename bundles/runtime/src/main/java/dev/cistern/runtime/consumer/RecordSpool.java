@@ -9,21 +9,27 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A large record's lines, in a file without a name, which not even a crash leaves behind. Thread-safe. */
+/**
+ * The rendered lines of a large record, in a temporary file. The file is unlinked once it is open, so not even a crash
+ * leaves it behind. Thread-safe.
+ */
 final class RecordSpool {
     private static final Logger LOG = LoggerFactory.getLogger(RecordSpool.class);
 
-    /** The JDK copies through native memory of a call's size, and for a socket keeps that memory with the thread. */
+    /**
+     * The most bytes per I/O call. The JDK copies through a native buffer as large as the call, and for a socket caches
+     * that buffer with the thread.
+     */
     private static final int PIECE_BYTES = 64 << 10;
 
     private final LargeRecordRenderer.Key key;
     private final int size;
-    /** Not a channel, which one stream's interrupt would close for all. */
+    /** Not a file channel, because one stream's interrupt would close a channel for all streams. */
     private final RandomAccessFile file;
 
     private final byte[] piece = new byte[PIECE_BYTES + 1];
 
-    /** Guarded by {@link LargeRecordRenderer}. */
+    /** How many streams are sending this file. Guarded by the monitor of {@link LargeRecordRenderer}. */
     int users;
 
     RecordSpool(LargeRecordRenderer.Key key, ByteWriter lines) {
@@ -57,7 +63,7 @@ final class RecordSpool {
         return size;
     }
 
-    /** Appends a piece that ends between two characters, and returns where the next starts. */
+    /** Appends one piece, which never ends inside a UTF-8 character, and returns where the next piece starts. */
     synchronized int copy(int from, ByteWriter into) {
         int length = Math.min(piece.length, size - from);
         try {

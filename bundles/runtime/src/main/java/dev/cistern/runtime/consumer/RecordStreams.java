@@ -19,11 +19,11 @@ import java.util.Locale;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a request asks for. */
+/** Turns a consumer's read request into a stream: chooses its format, its filter and its start offset. */
 public final class RecordStreams {
     private static final String NATIVE_FORMAT = "json";
 
-    /** One for all stores, as the heap is. */
+    /** Shared by all stores, since they share the heap. */
     private static final LargeRecordRenderer LARGE_RECORDS = LargeRecordRenderer.forThisHeap();
 
     private RecordStreams() {}
@@ -61,7 +61,7 @@ public final class RecordStreams {
 
     public static CisternException unknownConsumer(String id) {
         return CisternException.notFound(
-                "The consumer " + id + " has no offset", "Store one, or say with from where to start");
+                "The consumer " + id + " has no offset", "Store an offset for it, or give from to say where to start");
     }
 
     private static long startOffset(ChangeLog log, ReadRequest request) {
@@ -86,7 +86,7 @@ public final class RecordStreams {
                         "from cannot be '" + from + "'", "Give an offset, earliest or latest"));
     }
 
-    /** For an offset, earliest, latest or a time. */
+    /** Resolves a position, which is an offset, earliest, latest or a time. */
     public static long offsetOf(ChangeLog log, String position) {
         if (position.matches("\\d{4}-.*")) {
             return log.offsetAt(parseTime("The time", position));

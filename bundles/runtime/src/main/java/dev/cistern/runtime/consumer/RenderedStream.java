@@ -14,10 +14,13 @@ import dev.cistern.api.storage.LogCursor;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Renders what a cursor yields. Under a filter, a transaction with nothing left is left out whole. */
+/**
+ * Renders a cursor's records for one consumer. Under a filter, a transaction without any matching record is left out
+ * together with its {@code begin} and {@code commit}. Not thread-safe.
+ */
 final class RenderedStream implements RecordStream {
     private static final int BATCH_BYTES = 64 << 10;
-    /** Lets the caller show that it is alive while a filter passes over a long stretch of the log. */
+    /** Bounds a batch, so that the caller can send heartbeats while a filter skips a long stretch of the log. */
     private static final int BATCH_RECORDS = 20_000;
 
     private final ChangeLog log;
@@ -32,10 +35,12 @@ final class RenderedStream implements RecordStream {
 
     /** A {@code begin} that is sent only once a record of its transaction passes the filter. */
     private @Nullable LogRecord pendingBegin;
-    /** A record that was read but not sent, because the limit fell on its {@code begin}. */
+    /** The offset of a record that was read but not sent, because its {@code begin} used up the limit; or -1. */
     private long unsentOffset = -1;
 
-    /** Whether the next record is known to lie in a large block. */
+    /**
+     * Whether the next record is known to be in a large block, and so needs the lock of {@link LargeRecordRenderer}.
+     */
     private boolean needsLock;
 
     private boolean holdsLock;
@@ -141,7 +146,7 @@ final class RenderedStream implements RecordStream {
             holdsLock = false;
             needsLock = false;
             try {
-                // A cursor keeps its block for as long as the consumer stalls, or the log is idle.
+                // Reopen the cursor, which would keep its large block for as long as the consumer or the log is idle.
                 cursor = log.read(cursor.nextOffset());
             } finally {
                 largeRecords.unlock();

@@ -8,9 +8,16 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** All of a store's filter for one connection attempt, on the state that earlier attempts have left. */
+/**
+ * The parts of a store's filter for one connection attempt. They continue from the state that earlier attempts stored.
+ */
 public record CaptureFilter(CapturedTables tables, HiddenColumns hidden, PatternCheck patterns, SkippedTables skipped) {
-    /** The function gives the part of the log's state that lies under a prefix. */
+    /**
+     * Compiles the rules, and loads the filter's state.
+     *
+     * @param state returns the part of the log's state under a prefix
+     * @param warnings receives a topic and its warning, or null to clear the topic
+     */
     public static CaptureFilter open(
             FilterEngine engine,
             FilterRules rules,
@@ -27,14 +34,17 @@ public record CaptureFilter(CapturedTables tables, HiddenColumns hidden, Pattern
                 new SkippedTables(engine, rules, state.apply("filter:skipped:")));
     }
 
-    /** Projects a definition at the reader's position, and learns from it. */
+    /** Removes the hidden columns from a definition at the reader's position, and records the definition's columns. */
     public TableDefinition projectLogged(TableDefinition table) {
         hidden.observed(table.id(), HiddenColumns.namesOf(table));
         patterns.checkTable(table);
         return hidden.project(table);
     }
 
-    /** Projects a definition from the catalogue, which may be ahead of the reader. Any thread may call it. */
+    /**
+     * Removes the hidden columns from a definition in the source's catalogue. That definition may be ahead of the
+     * reader, so nothing is recorded. Any thread may call this method.
+     */
     public TableDefinition projectCurrent(TableDefinition table) {
         patterns.refuseMistakenPatterns(table);
         return hidden.project(table);

@@ -9,12 +9,17 @@ public record CapturedTables(TableFilter filter) {
         return filter.includes(table) && !isBookkeeping(table.table()) && !isRepackWork(table);
     }
 
-    /** A copy keeps its position in these tables. Capturing them would feed each of its commits back to it. */
+    /**
+     * A JDBC sink keeps its position in these tables. Capturing them would feed each of the sink's commits back to it.
+     */
     private static boolean isBookkeeping(String table) {
         return table.equals("cistern_positions") || table.startsWith("cistern_seen_");
     }
 
-    /** The work tables of pg_repack hold whole rows of other tables, with their hidden columns, under names that no pattern foresees. */
+    /**
+     * The work tables of pg_repack hold whole rows of other tables, including hidden columns, under names that no
+     * pattern can foresee.
+     */
     private static boolean isRepackWork(TableId table) {
         return "repack".equals(table.schema()) && table.table().matches("(table|log)_\\d+");
     }

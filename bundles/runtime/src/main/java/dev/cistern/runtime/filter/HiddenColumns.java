@@ -20,9 +20,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which columns {@code exclude.columns} hides. A column is hidden if a pattern matches any name that it and its table
- * have had, or that they are shadows of. The histories are in the log's state, and belong to the reader's position. The reader's
- * thread reports; any thread may call {@link #project}.
+ * Decides which columns {@code exclude.columns} hides. A column is hidden if a pattern matches any name that the column
+ * and its table have ever had, or the name of the original that they are a {@linkplain ShadowNames shadow} of.
+ *
+ * <p>The history of names is in the log's state, and belongs to the reader's position. Only the reader's thread changes
+ * it. Any thread may call {@link #project}.
  */
 public final class HiddenColumns implements ColumnLineage {
     private final List<FilterPattern> patterns;
@@ -36,7 +38,10 @@ public final class HiddenColumns implements ColumnLineage {
         this.warnings = warnings;
     }
 
-    /** Forgets the names of what no pattern hides any more, which is how a user shows a column again. */
+    /**
+     * Forgets the previous names that no pattern matches any more. Removing a pattern thus shows a renamed column
+     * again.
+     */
     public void forgetUnhidden() {
         for (String key : histories.keys()) {
             int separator = key.indexOf('\0');
@@ -56,7 +61,7 @@ public final class HiddenColumns implements ColumnLineage {
     /**
      * A definition without its hidden columns.
      *
-     * @throws CisternException if one of them is part of the key
+     * @throws CisternException if a hidden column is part of the key
      */
     public TableDefinition project(TableDefinition table) {
         if (!follows(table.id())) {
@@ -80,12 +85,15 @@ public final class HiddenColumns implements ColumnLineage {
         return new TableDefinition(table.id(), kept, key);
     }
 
-    /** Whether a column of a table is hidden. */
+    /** Tests whether a column of a table is hidden. */
     public Predicate<String> hiddenIn(TableId table) {
         return hiddenIn(table, historyOf(table));
     }
 
-    /** As {@link #observed}, for columns from the catalogue, which may be ahead of the log. */
+    /**
+     * Like {@link #observed}, but for columns from the catalogue. Those may be ahead of the log, so they never replace
+     * known columns.
+     */
     public void observedUnlessKnown(TableId table, List<String> columns) {
         if (follows(table) && historyOf(table).columns().isEmpty()) {
             observed(table, columns);
@@ -149,7 +157,7 @@ public final class HiddenColumns implements ColumnLineage {
                     .forEach(column -> warnings.accept(
                             "hidden " + table + "." + column,
                             table + "." + column
-                                    + " is hidden, since it stands where a hidden column was and may be that one renamed."
+                                    + " is hidden, since it stands where a hidden column was and may be that column under a new name."
                                     + " To show it, take that column's pattern out of exclude.columns."));
         }
     }
@@ -158,7 +166,7 @@ public final class HiddenColumns implements ColumnLineage {
         return table.columns().stream().map(Column::name).toList();
     }
 
-    /** A table's history, with the renames that these columns suggest. */
+    /** A table's history, plus the renames that are inferred from the difference to these columns. */
     private TableHistory withInferredRenames(TableId table, List<String> columns) {
         TableHistory history = historyOf(table);
         if (columns.isEmpty()
@@ -185,7 +193,7 @@ public final class HiddenColumns implements ColumnLineage {
                 .anyMatch(name -> matches(tablePatterns, name));
     }
 
-    /** Adds the histories of the tables that a table may be a shadow of. */
+    /** Adds the histories of the tables of which a table may be a shadow. */
     private TableHistory withOriginals(TableId table, TableHistory history) {
         TableHistory merged = history;
         for (TableId original : ShadowNames.withOriginals(table)) {
@@ -194,6 +202,7 @@ public final class HiddenColumns implements ColumnLineage {
         return merged;
     }
 
+    /** The patterns that match the table under any of its names. */
     private List<FilterPattern> patternsOf(TableId table) {
         Set<TableId> previousNames = withOriginals(table, historyOf(table)).previousTables();
         return patterns.stream()

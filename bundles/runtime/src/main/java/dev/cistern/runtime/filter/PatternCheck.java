@@ -17,9 +17,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the patterns of a filter that match nothing. One of {@code exclude.columns} is refused if a captured column may be what it
- * meant. Any other may be for a table that does not exist yet, so it gets a warning and is judged again with each new definition.
- * A pattern that has matched once stays good, since its column may be renamed or dropped. The reader's thread uses it.
+ * Finds the patterns of a filter that match nothing. A pattern in {@code exclude.columns} is refused if it looks like a
+ * mistake for a captured column. Any other pattern may be for a table that does not exist yet, so it gets a warning and
+ * is checked again with each new definition. A pattern that has matched once stays valid, since its column may be
+ * renamed or dropped later.
+ *
+ * <p>Only the reader's thread uses this class, except for {@link #refuseMistakenPatterns}.
  */
 public final class PatternCheck {
     private static final byte[] MATCHED = {1};
@@ -48,7 +51,7 @@ public final class PatternCheck {
         }
     }
 
-    /** Judges the patterns against all tables of the source. */
+    /** Checks the patterns against all tables of the source. */
     public void checkSource(Collection<TableId> tables, Supplier<Map<TableId, List<String>>> columns) {
         unmatchedTables = new ArrayList<>(captured.filter().includePatterns());
         unmatchedTables.removeIf(pattern -> tables.stream().anyMatch(pattern::matchesTable));
@@ -60,7 +63,10 @@ public final class PatternCheck {
         warn();
     }
 
-    /** Judges the patterns that have not matched yet against a table whose rows are about to be stored. Any thread may call it. */
+    /**
+     * Checks the patterns that have not matched yet against a table whose rows are about to be stored. Any thread may
+     * call this method.
+     */
     public synchronized void refuseMistakenPatterns(TableDefinition table) {
         Map<TableId, List<String>> columns = Map.of(table.id(), HiddenColumns.namesOf(table));
         unmatchedColumns.stream()
@@ -68,7 +74,7 @@ public final class PatternCheck {
                 .forEach(pattern -> refuseIfMistaken(pattern, columns));
     }
 
-    /** As {@link #refuseMistakenPatterns}, and notes which patterns match now. */
+    /** Like {@link #refuseMistakenPatterns}, but also records which patterns match now. */
     public void checkTable(TableDefinition table) {
         if (unmatchedTables.removeIf(pattern -> pattern.matchesTable(table.id())) || !unmatchedColumns.isEmpty()) {
             checkColumns(Map.of(table.id(), HiddenColumns.namesOf(table)));

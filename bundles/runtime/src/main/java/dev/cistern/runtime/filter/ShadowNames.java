@@ -6,11 +6,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Recognises the tables and columns that migration tools fill with a copy of another's values. */
+/** Recognises shadows: the tables and columns that online migration tools fill with the values of an original. */
 final class ShadowNames {
     private static final String AFFIX = "(?:new|old|tmp|temp|copy|bak|backup|shadow|next|v\\d+)";
 
-    /** In each pattern the one group is the original's name. */
+    /** In each pattern, the only capturing group is the name of the original table. */
     private static final List<Pattern> TABLES = Stream.of(
                     "_+(.+)_(?:\\d{14}_)?(?:gho|del|new|old)", // gh-ost, pt-online-schema-change, Spirit
                     "_+(.+)_\\d{14}_del", // gh-ost with --timestamp-old-table
@@ -31,7 +31,7 @@ final class ShadowNames {
 
     private ShadowNames() {}
 
-    /** The table itself, and those that it may be a shadow of. */
+    /** The table itself, followed by every table of which it may be a shadow. */
     static List<TableId> withOriginals(TableId table) {
         Stream<TableId> originals = TABLES.stream()
                 .map(pattern -> pattern.matcher(table.table()))
@@ -40,7 +40,7 @@ final class ShadowNames {
         return Stream.concat(Stream.of(table), originals).distinct().toList();
     }
 
-    /** The column itself, and the one that it is a shadow of. */
+    /** The column itself, followed by its original if it is a shadow column of pgroll. */
     static List<String> withOriginal(String column) {
         return column.startsWith(PGROLL_COLUMN)
                 ? List.of(column, column.substring(PGROLL_COLUMN.length()))

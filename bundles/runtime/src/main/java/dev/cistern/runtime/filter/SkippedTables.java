@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Remembers the tables whose changes were skipped although an earlier filter captured them. When such a table is included again,
- * its consumers have missed changes, and the log needs a gap. The reader's thread uses it.
+ * Remembers the tables whose changes were skipped although an earlier filter captured them. When such a table is
+ * included again, its consumers have missed changes, so the log needs a gap. Only the reader's thread uses this class.
  */
 public final class SkippedTables {
     private static final String RULES = "rules:";
@@ -38,6 +38,7 @@ public final class SkippedTables {
         state.put(currentRulesKey, new byte[0]);
     }
 
+    /** Records that a change of an excluded table was skipped. */
     public void skip(TableId table) {
         if (previousFilters.isEmpty() || !checked.add(table)) {
             return;

@@ -14,23 +14,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The names that a table and its columns have had. Names are only added, so a dump that is restored, or a table that is swapped
- * in, keeps what its predecessor hid.
+ * The names that a table and its columns have had. Names are only ever added, so a table that is restored from a dump
+ * or swapped in by a rename still hides what its predecessor hid. Immutable.
  *
- * @param previousTables each as its namespace and its name
- * @param previousColumns by a column's present name
- * @param columns as they were last seen, in order; empty if they are not known
+ * @param previousTables the table's earlier names, each with a namespace and no separate schema
+ * @param previousColumns the earlier names of each column, by its current name in lower case
+ * @param columns the columns as they were last seen, in order; empty if they are not known
  */
 record TableHistory(Set<TableId> previousTables, Map<String, Set<String>> previousColumns, List<String> columns) {
     static final TableHistory NONE = new TableHistory(Set.of(), Map.of(), List.of());
 
     private static final int FORMAT_VERSION = 1;
 
-    /** A column's present name, and those that it has had. MySQL's ignore letter case. */
+    /** A column's current name and its earlier names. The look-up ignores letter case, as MySQL does. */
     Stream<String> namesOf(String column) {
         return Stream.concat(Stream.of(column), previousColumns.getOrDefault(lowerCase(column), Set.of()).stream());
     }
 
+    /** Adds another table's name and history to this history. */
     TableHistory mergedWith(TableId previousName, TableHistory other) {
         Set<TableId> tables = new HashSet<>(previousTables);
         tables.add(TableId.of(previousName.namespace(), previousName.table()));
@@ -40,7 +41,9 @@ record TableHistory(Set<TableId> previousTables, Map<String, Set<String>> previo
         return new TableHistory(tables, names, columns);
     }
 
-    /** All renames happen at once, since one statement can swap two names. */
+    /**
+     * Applies all renames at once, since one statement can swap two names. The map leads from old names to new ones.
+     */
     TableHistory renamed(Map<String, String> renames) {
         Map<String, Set<String>> names = new HashMap<>(previousColumns);
         renames.forEach((previous, column) -> add(names, column, namesOf(previous)));

@@ -8,15 +8,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Tells from two lists of a table's columns which new names may stand for a hidden column, where no DDL has said so. */
+/**
+ * Infers which new columns may be a hidden column under a new name, from a table's columns before and after a change
+ * for which the source logged no DDL.
+ */
 final class UnreportedRenames {
     private UnreportedRenames() {}
 
     /**
-     * Pairs each hidden column that has vanished with the new names that stand between its surviving neighbours.
+     * Pairs each hidden column that has disappeared with the new names that stand between the same unchanged
+     * neighbours.
      *
-     * @param appendsColumns whether the source adds columns only at the end, so that a name which has moved back is a new column
-     * @return by new name, the hidden columns that it may be
+     * @param appendsColumns whether the source adds columns only at the end, as PostgreSQL does. A name that has moved
+     *     towards the end is then a new column.
+     * @return for each new name, the hidden columns that it may stand for
      */
     static Map<String, List<String>> infer(
             List<String> before, List<String> after, Predicate<String> hidden, boolean appendsColumns) {
@@ -28,7 +33,7 @@ final class UnreportedRenames {
         groupByPrecedingColumn(before, unchanged).forEach((preceding, removed) -> {
             List<String> candidates = added.getOrDefault(preceding, List.of());
             for (int i = 0; i < candidates.size(); i++) {
-                // Under a fixed order, columns beyond the vanished ones' places were added.
+                // If the source only appends, new names beyond the positions of the removed columns are new columns.
                 List<String> previousNames = candidates.size() == removed.size()
                         ? List.of(removed.get(i))
                         : appendsColumns ? removed.subList(Math.min(i, removed.size()), removed.size()) : removed;
@@ -42,7 +47,7 @@ final class UnreportedRenames {
         return renames;
     }
 
-    /** The other names, by the survivor that they follow; the empty name stands for the table's start. */
+    /** Groups the changed columns by the unchanged column before them. The empty name stands for the table's start. */
     private static Map<String, List<String>> groupByPrecedingColumn(List<String> columns, Set<String> unchanged) {
         Map<String, List<String>> runs = new LinkedHashMap<>();
         String preceding = "";

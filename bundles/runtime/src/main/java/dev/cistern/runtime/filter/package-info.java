@@ -1,4 +1,7 @@
-/** Applies a store's filter over time: which tables are captured, which columns stay hidden, and which patterns are mistaken. */
+/**
+ * Applies a store's filter over time: which tables are captured, which columns stay hidden, and which patterns are
+ * mistaken.
+ */
 @NullMarked
 package dev.cistern.runtime.filter;
 

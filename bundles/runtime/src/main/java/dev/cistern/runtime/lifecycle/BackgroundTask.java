@@ -5,12 +5,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** Starts a task in the background when it is due, and never twice at once. Thread-safe. */
+/** Starts a recurring task in the background when it is due, and never runs it twice at once. Thread-safe. */
 public final class BackgroundTask {
     private final AtomicBoolean running = new AtomicBoolean();
     private volatile long dueNanos = System.nanoTime();
 
-    /** The task returns the pause before its next run. */
+    /** Does nothing if the task is running or not due. The task returns the delay until its next run. */
     public void startIfDue(Executor workers, Supplier<Duration> task) {
         if (System.nanoTime() - dueNanos >= 0 && running.compareAndSet(false, true)) {
             workers.execute(() -> {

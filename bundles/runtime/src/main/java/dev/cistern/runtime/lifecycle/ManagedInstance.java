@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A store or a sink, as its {@link Reconciler} sees it. An instance does not react to single events. After any change of
- * a file, a service or a request, {@link #apply} works out what should be running, and starts or stops it.
+ * A store or a sink, as its {@link Reconciler} sees it. An instance does not react to single events. After any change
+ * of a file, a service or a request, {@link #apply} works out what should be running, and starts or stops it.
  *
  * <p>Methods that change an instance run under the lock of its name. Any thread may read its status without the lock.
  */

@@ -4,7 +4,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** A reentrant lock for each name, so that work on one store or sink never waits for another's source or target. */
+/**
+ * One reentrant lock for each name, so that work on one store or sink never waits for another one's server. A lock
+ * exists only while a thread holds it or waits for it. Thread-safe.
+ */
 public final class NameLocks {
     private static final class Entry {
         int users;

@@ -20,11 +20,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps all stores, or all sinks, in line with their settings files. The files are the source of truth: a request through
- * the API writes the file, and then takes the same path as an edit by hand.
+ * Keeps all stores, or all sinks, in line with their settings files. The files are the source of truth: a request
+ * through the API writes the file, and then takes the same path as an edit by hand.
  *
- * <p>Thread-safe. Changes to one instance run one at a time under the lock of its name, so an unresponsive server delays
- * no other instance. Look-ups take no lock.
+ * <p>Thread-safe. Changes to one instance run one at a time under the lock of its name, so an unresponsive server
+ * delays no other instance. Look-ups take no lock.
  */
 public abstract class Reconciler<T extends ManagedInstance> implements AutoCloseable {
     private final ConfigKind kind;
@@ -179,8 +179,8 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
     }
 
     /**
-     * Closes an instance and drops it from memory. Nothing stored is deleted, not even a sink's consumer offset, so files
-     * that were moved away can be put back without loss. The caller must hold the lock.
+     * Closes an instance and drops it from memory. Nothing stored is deleted, not even a sink's consumer offset, so
+     * files that were moved away can be put back without loss. The caller must hold the lock.
      */
     protected final void unload(String name) {
         find(name).ifPresent(ManagedInstance::close);

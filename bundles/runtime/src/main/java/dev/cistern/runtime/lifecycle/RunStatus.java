@@ -5,9 +5,9 @@ import dev.cistern.api.admin.StoreState;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A state, and why.
+ * The state of a capture or a delivery.
  *
- * @param error null unless a person should know of a fault
+ * @param error the cause and the remedy; null unless there is a problem to report
  */
 public record RunStatus(StoreState state, @Nullable String error) {
     public static final RunStatus STARTING = new RunStatus(StoreState.STARTING, null);
@@ -22,6 +22,7 @@ public record RunStatus(StoreState state, @Nullable String error) {
         return new RunStatus(StoreState.FAILED, error);
     }
 
+    /** A transient failure is retried. Any other failure waits for an administrator. */
     public static RunStatus of(CisternException failure) {
         boolean isTransient = failure.kind() == CisternException.Kind.TRANSIENT;
         return new RunStatus(isTransient ? StoreState.RETRYING : StoreState.FAILED, failure.getMessage());

@@ -12,11 +12,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs attempts on a thread of its own. After a fault that may pass it backs off and tries again, without end. */
+/**
+ * Runs a capture or a delivery on a thread of its own. After a transient failure it starts a new attempt, with
+ * exponential backoff and without limit. Any other failure ends the thread. Any thread may read the status.
+ */
 public final class Supervisor implements AutoCloseable {
-    /** One try at a job that goes on until it fails. */
+    /** One connection's worth of work, which continues until it fails or is aborted. */
     public interface Attempt {
-        /** Calls {@code onRunning} once it is under way. Returning means that the job is done for good. */
+        /** Does the work, and calls {@code onRunning} once connected. After a normal return there is no retry. */
         void run(Runnable onRunning);
 
         /** Makes {@code run} end soon. Called from another thread. */
@@ -34,7 +37,7 @@ public final class Supervisor implements AutoCloseable {
     private volatile RunStatus status = RunStatus.STARTING;
     private volatile @Nullable Attempt current;
 
-    /** The name is for the container's log, such as {@code Store shop}. */
+    /** Starts the thread. The name appears in the container's log, such as {@code Store shop}. */
     public Supervisor(String name, String threadName, Supplier<Attempt> attempts) {
         this.name = name;
         this.attempts = attempts;
@@ -46,13 +49,13 @@ public final class Supervisor implements AutoCloseable {
         return status;
     }
 
-    /** Whether it has failed, ended or is backing off. */
+    /** Whether the job has failed, has ended or is waiting for a retry. */
     public boolean isIdle() {
         StoreState state = status.state();
         return state != StoreState.RUNNING && state != StoreState.STARTING;
     }
 
-    /** Ends the attempt, and waits until its thread is gone. */
+    /** Aborts the current attempt, and waits until the thread has ended. */
     @Override
     public void close() {
         closing.countDown();
@@ -60,7 +63,7 @@ public final class Supervisor implements AutoCloseable {
         if (attempt != null) {
             attempt.abort();
         }
-        // Ends a wait for the disk, or a long append. Storage is not harmed by it.
+        // The interrupt ends a wait for the disk, or a long append. Storage tolerates interrupts.
         thread.interrupt();
         Threads.join(thread);
     }
@@ -77,7 +80,7 @@ public final class Supervisor implements AutoCloseable {
                 if (System.nanoTime() - startNanos > TimeUnit.MILLISECONDS.toNanos(MAX_BACKOFF_MILLIS)) {
                     backoffMillis = FIRST_BACKOFF_MILLIS;
                 }
-                // The jitter keeps the stores of one server from returning all at once.
+                // The jitter keeps the stores of one server from reconnecting all at once.
                 long jitterMillis = ThreadLocalRandom.current().nextLong(backoffMillis / 4);
                 if (closing.await(backoffMillis - jitterMillis, TimeUnit.MILLISECONDS)) {
                     return;

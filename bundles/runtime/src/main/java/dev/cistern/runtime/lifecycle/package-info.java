@@ -1,4 +1,4 @@
-/** What stores and sinks share: the services that are present, run states and retries. */
+/** The life cycle that stores and sinks share: applying settings files, locking by name, run states and retries. */
 @NullMarked
 package dev.cistern.runtime.lifecycle;
 

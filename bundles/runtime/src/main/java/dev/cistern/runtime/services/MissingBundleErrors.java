@@ -2,7 +2,7 @@ package dev.cistern.runtime.services;
 
 import dev.cistern.api.CisternException;
 
-/** Says which bundle a store, a sink or a request waits for, and how to bring it back. */
+/** The errors that name the bundle that a store, a sink or a request is waiting for, and how to start it. */
 public final class MissingBundleErrors {
     private MissingBundleErrors() {}
 

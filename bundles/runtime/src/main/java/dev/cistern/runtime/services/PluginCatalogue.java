@@ -12,12 +12,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The readers, or the kinds of sink, that could be installed. */
+/** The readers, or the kinds of sink, that Karaf's feature repositories offer. */
 @FunctionalInterface
 public interface PluginCatalogue {
-    /** Each as if it were not installed. */
+    /** Every plugin on offer, described as not running. */
     List<PluginStatus> available();
 
+    /** The Karaf feature that provides a URL scheme. */
     default Optional<String> featureFor(String scheme) {
         return available().stream()
                 .filter(plugin -> plugin.schemes().contains(scheme))
@@ -25,7 +26,7 @@ public interface PluginCatalogue {
                 .findFirst();
     }
 
-    /** Those that run and those that could, by name. */
+    /** The running plugins, plus the available ones whose schemes no running plugin serves, sorted by name. */
     default List<PluginStatus> withAvailable(List<PluginStatus> running) {
         Stream<PluginStatus> absent = available().stream()
                 .filter(plugin ->

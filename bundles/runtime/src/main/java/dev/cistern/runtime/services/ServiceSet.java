@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The services that are present at one moment. Immutable. */
+/** The OSGi services that are registered at one moment. Immutable. */
 public record ServiceSet(List<Object> present) {
     public static final ServiceSet NONE = new ServiceSet(List.of());
 
@@ -22,7 +22,7 @@ public record ServiceSet(List<Object> present) {
                 present.stream().filter(other -> !other.equals(service)).toList());
     }
 
-    /** In the order in which they came, so that a newcomer displaces none that is in use. */
+    /** The services of a type, in the order of their arrival, so that a new service never displaces one in use. */
     public <T> Stream<T> all(Class<T> type) {
         return present.stream().filter(type::isInstance).map(type::cast);
     }
@@ -43,7 +43,7 @@ public record ServiceSet(List<Object> present) {
                 .findFirst();
     }
 
-    /** Empty while the formats bundle is away; a name that it does not know is refused. */
+    /** The format with a name. Empty while no formats bundle is running; otherwise an unknown name is refused. */
     public Optional<RecordFormat> format(String name) {
         List<String> names =
                 all(RecordFormat.class).map(RecordFormat::name).sorted().toList();

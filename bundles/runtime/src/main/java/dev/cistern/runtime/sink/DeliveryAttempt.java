@@ -36,7 +36,10 @@ import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a writer from the log, from the position that its target holds. */
+/**
+ * One connection to a sink's target. It delivers the log's records, starting at the position that the target holds. It
+ * runs on the supervisor's thread, and any thread may abort it.
+ */
 final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     private static final Duration POLL_TIMEOUT = Duration.ofMillis(250);
     private static final String RESYNC_REMEDY = "Bring the target or its consumers up to date";
@@ -82,7 +85,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
                 if (refusal != null && e.offset() >= refusal.offset()) {
                     break;
                 }
-                // The records before it in its batch go again, so that skipping it skips no other.
+                // Reconnect and deliver the batch up to the refused record, so that skipping it skips no other.
                 refusal = e;
             } catch (OffsetOutOfRangeException e) {
                 throw outOfRange(e);
@@ -148,6 +151,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         return stores.find(dependencies.config().store());
     }
 
+    /** Connects, decides where delivery starts, and stores that offset in the target. */
     private LogCursor resume(SinkWriter writer) {
         SinkMetadata metadata = files.readMetadata();
         Optional<SinkPosition> stored = writer.connect();
@@ -159,10 +163,11 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
                     "Correct the settings; if the target is a new one, say where to begin with "
                             + seekCommand("earliest"));
         }
-        // Two copies would otherwise shut each other out without end.
+        // Two instances of the same sink would otherwise fence each other out forever.
         if (stored.filter(progress::isTakenOver).isPresent()) {
             throw CisternException.fatal(
-                    "Another copy of this sink has taken over", "To go on here, stop that one and start this one");
+                    "Another copy of this sink has taken over",
+                    "To go on here, stop the other copy and then start this sink");
         }
         long start =
                 metadata.movedTo().orElse(stored.map(SinkPosition::nextOffset).orElse(progress.offset()));
@@ -170,13 +175,13 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
             warn(
                     "from",
                     "The sink went on at offset " + start
-                            + ", where an earlier one of its name ended. Move it to begin elsewhere.");
+                            + ", where an earlier sink of the same name ended. Move it to begin elsewhere.");
         }
         LogCursor cursor = new ReservingCursor(log, start);
         if (writer.keepsTransactionsWhole() && stored.isPresent()) {
             deliverHeldBack(writer, stored.get().nextOffset(), start);
         }
-        // Nothing is delivered before both know where it begins, so a crash in between repeats nothing.
+        // Both the target and the metadata store the start before delivery begins, so a crash here repeats nothing.
         commit(writer, start);
         SinkMetadata updated = new SinkMetadata(log.id(), metadata.stopped(), OptionalLong.empty());
         if (!updated.equals(metadata)) {
@@ -185,7 +190,10 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         return cursor;
     }
 
-    /** A move to within the transaction at which the sink stands skips one record, and not those that it held back. */
+    /**
+     * Handles a move past a refused record in the middle of a transaction. The sink had stopped before that whole
+     * transaction, so the records before the refused one are written now, and only that one is skipped.
+     */
     private void deliverHeldBack(SinkWriter writer, long from, long movedTo) {
         if (from < movedTo && from >= log.status().firstOffset() && endOfWholeTransactions(from, movedTo) == from) {
             commit(writer, from);
@@ -197,13 +205,14 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         }
     }
 
+    /** The offset at which delivery must stop because of a refused record. */
     private long endBefore(RecordRefusedException refusal, LogCursor cursor, SinkWriter writer) {
         return writer.keepsTransactionsWhole()
                 ? endOfWholeTransactions(cursor.nextOffset(), refusal.offset())
                 : refusal.offset();
     }
 
-    /** The offset after the last {@code commit} in a range, or else the range's start. */
+    /** The offset after the last {@code commit} record in a range, or the range's start if it has none. */
     private long endOfWholeTransactions(long from, long to) {
         long end = from;
         LogCursor cursor = log.read(from);
@@ -245,7 +254,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         return record -> RecordSelector.wants(tables, record);
     }
 
-    /** No batch stays open while the sink waits. */
+    /** At the end of the log, commits the open batch and then waits for more records. */
     private void commitAndAwait(LogCursor cursor, SinkWriter writer) throws InterruptedException {
         if (!writer.isEmpty() || progress.isEmptyCommitDue(cursor.nextOffset())) {
             commit(writer, cursor.nextOffset());

@@ -8,9 +8,9 @@ import dev.cistern.runtime.config.SinkConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a delivery is made of. When any of it changes, the delivery is made anew.
+ * Everything that a delivery is built from. When any component changes, the delivery is restarted.
  *
- * @param filter null if the sink takes every table
+ * @param filter null if the sink delivers every table
  */
 record DeliveryDependencies(
         SinkConfig config,

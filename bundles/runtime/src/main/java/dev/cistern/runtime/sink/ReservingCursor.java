@@ -7,7 +7,10 @@ import dev.cistern.common.memory.LargeRowLimiter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor that holds a block with a large record only under a reservation of {@link LargeRowLimiter}. One thread uses it. */
+/**
+ * A cursor that keeps a block with a large record in memory only while it has a reservation from
+ * {@link LargeRowLimiter}. Not thread-safe.
+ */
 final class ReservingCursor implements LogCursor {
     private final ChangeLog log;
     private LogCursor cursor;
@@ -23,7 +26,7 @@ final class ReservingCursor implements LogCursor {
         LogRecord record = cursor.next();
         int bytes = record != null && LargeRowLimiter.isLarge(record.heldBytes()) ? record.heldBytes() : 0;
         if (record == null || bytes == 0) {
-            // At the end of the log the reservation covers the commit, and ends with the wait that follows.
+            // At the end of the log the reservation must still cover the commit, so await() releases it.
             if (record != null) {
                 release();
             }
@@ -32,7 +35,7 @@ final class ReservingCursor implements LogCursor {
         if (bytes == reservedBytes) {
             return record;
         }
-        // The block is dropped during the wait, or else each waiting sink would hold one.
+        // The block is dropped while waiting for the reservation. Otherwise every waiting sink would hold one.
         cursor = log.read(record.offset());
         record = null;
         LargeRowLimiter.reserve(bytes);

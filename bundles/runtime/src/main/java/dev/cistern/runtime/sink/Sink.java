@@ -48,7 +48,7 @@ final class Sink extends ManagedInstance {
     private final LongSupplier nanoClock;
     private final Supplier<Optional<String>> misnamedFileWarning;
 
-    /** The last settings that were good. */
+    /** The last settings that were valid. */
     private volatile @Nullable SinkConfig config;
 
     private volatile @Nullable Running delivery;
@@ -123,14 +123,14 @@ final class Sink extends ManagedInstance {
             warning = null;
             stop(() -> RunStatus.failed(error));
         } else {
-            warning = error == null ? null : "The sink keeps its former settings. " + error;
+            warning = error == null ? null : "The sink keeps its previous settings. " + error;
             registerConsumer(settings, previous, metadata);
             startOrStopDelivery(settings, metadata, stores.services());
         }
         logOnce(error, null);
     }
 
-    /** The next reconciliation goes on. A running sink that is not to stop is left alone. */
+    /** Stores whether the sink is stopped; the next reconciliation acts on it. Starting a running sink does nothing. */
     void setStopped(boolean stopped) {
         Running running = delivery;
         if (stopped || running == null || running.supervisor.isIdle()) {
@@ -140,13 +140,13 @@ final class Sink extends ManagedInstance {
         }
     }
 
-    /** The next reconciliation goes on from there. */
+    /** Stops delivery and stores a new offset, from which the next reconciliation continues. Returns the offset. */
     long seek(String position) {
         ChangeLog log = stores.get(store().orElseThrow(() -> CisternException.conflict(
-                        "The sink " + files.name() + " has no settings that are good", "Correct them first")))
+                        "The sink " + files.name() + " has no valid settings", "Correct them first")))
                 .log();
         long offset = RecordStreams.offsetOf(log, position.strip());
-        log.read(offset);
+        log.read(offset); // Throws if the offset is outside the log.
         close();
         log.putConsumer(files.consumerId(), offset);
         files.writeMetadata(new SinkMetadata(log.id(), files.readMetadata().stopped(), OptionalLong.of(offset)));
@@ -158,7 +158,9 @@ final class Sink extends ManagedInstance {
         stop(() -> RunStatus.STOPPED);
     }
 
-    /** Lets retention go on in the stores that it does not read. */
+    /**
+     * Removes the sink's consumer offset from the logs of other stores, so that it does not hold back their retention.
+     */
     void removeConsumerExceptIn(Optional<ChangeLog> kept) {
         stores.instances().stream()
                 .flatMap(store -> store.openLog().stream())
@@ -170,7 +172,7 @@ final class Sink extends ManagedInstance {
         return store().flatMap(stores::find).flatMap(Store::openLog);
     }
 
-    /** Takes the file's settings if they are good, and else returns why not. */
+    /** Adopts the file's settings if they are valid. Returns the error if they are not, and otherwise null. */
     private @Nullable String readSettings(ServiceSet services) {
         String error = file().error();
         if (file().exists() && error == null) {
@@ -181,7 +183,7 @@ final class Sink extends ManagedInstance {
             }
         }
         try {
-            // The settings that are kept may have been taken unchecked, while their provider was away.
+            // The previous settings may have been accepted without a full check, while their provider was not running.
             Optional.ofNullable(config).ifPresent(kept -> kept.check(services));
         } catch (CisternException e) {
             config = null;
@@ -190,8 +192,9 @@ final class Sink extends ManagedInstance {
     }
 
     /**
-     * Stores the sink's consumer offset before the sink first connects. So {@code latest} means now, and retention keeps the
-     * sink's records however long its target is unreachable. Until that first connection, a change of {@code from} applies.
+     * Stores the sink's consumer offset before the sink first connects. So {@code latest} means now, and retention
+     * keeps the sink's records however long its target is unreachable. Until that first connection, a change of
+     * {@code from} applies.
      */
     private void registerConsumer(SinkConfig settings, @Nullable SinkConfig previous, SinkMetadata metadata) {
         boolean fromChanged = previous != null && !previous.from().equals(settings.from());
@@ -242,6 +245,7 @@ final class Sink extends ManagedInstance {
         }
     }
 
+    /** Starts delivery, or restarts it if its dependencies have changed. */
     private void startDelivery(DeliveryDependencies dependencies) {
         Running running = delivery;
         if (running == null || !running.dependencies.equals(dependencies)) {

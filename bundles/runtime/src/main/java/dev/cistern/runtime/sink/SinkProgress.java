@@ -15,8 +15,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How far a sink has come, and its warnings. The target holds the true position. The sink's consumer in the log only keeps
- * retention away, so it follows at leisure.
+ * How far a sink has delivered, and its warnings. The target holds the authoritative position. The sink's consumer
+ * offset in the log only holds back retention, so it is saved at intervals.
+ *
+ * <p>The delivery thread changes the progress. Any thread may read the offset and the warnings.
  */
 final class SinkProgress {
     private static final Logger LOG = LoggerFactory.getLogger(SinkProgress.class);
@@ -53,11 +55,12 @@ final class SinkProgress {
         return new SinkPosition(nextOffset, runId);
     }
 
-    /** Whether another copy of the sink has written this since this one last did. */
+    /** Whether another instance of this sink has written the target's position since this instance last committed. */
     boolean isTakenOver(SinkPosition stored) {
         return hasCommitted && !stored.run().equals(runId);
     }
 
+    /** Records that the target has committed everything before an offset. */
     void advanceTo(long delivered) {
         hasCommitted = true;
         committedAtNanos = nanoClock.getAsLong();

@@ -158,7 +158,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
         }
         Store store = stores.find(config.store())
                 .orElseThrow(() -> CisternException.invalid(
-                        "There is no store named " + config.store(), "Correct the setting store"));
+                        "There is no store named " + config.store(), "Correct the sink's store setting"));
         if (new SinkFiles(etc, name).readMetadata().logId().isEmpty()) {
             store.openLog().ifPresent(log -> checkStart(log, config.from()));
         }

@@ -1,4 +1,4 @@
-/** Makes sinks from their settings, and feeds each from its store's log. */
+/** Creates sinks from their settings, and feeds each from its store's log. */
 @NullMarked
 package dev.cistern.runtime.sink;
 

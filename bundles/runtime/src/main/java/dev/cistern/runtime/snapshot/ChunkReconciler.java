@@ -18,29 +18,33 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What some changes do to rows that were read before, between or after them. */
+/**
+ * Brings the rows of a chunk up to date with concurrent changes. Each row may have been read before, between or after
+ * those changes. A row is either written as it is after the last change, or left out. Not thread-safe.
+ */
 final class ChunkReconciler {
     private final TableDefinition definition;
     private final Set<Integer> compatibleSchemas = new HashSet<>();
 
-    /** The log already says all about these rows, or they are strays. */
+    /** Rows to leave out, because the log already describes them in full or because they will be read again by key. */
     private final Set<RowKey> superseded = new HashSet<>();
 
-    /** The newest image that has each column; null where none has. */
+    /** For each updated row and each column, the newest image that has the column; null if no image has it. */
     private final Map<RowKey, @Nullable Row[]> updated = new HashMap<>();
 
+    /** The new keys of rows whose key was changed by an update that did not log all of their values. */
     private final Set<RowKey> movedKeys = new HashSet<>();
 
     ChunkReconciler(TableDefinition definition) {
         this.definition = definition;
     }
 
-    /** Whether an update leaves a consumer that lacked the row without some of its values. */
+    /** Whether an update's image lacks some columns, so that a consumer without the row cannot build it. */
     static boolean isPartial(Row after) {
         return after.isQualified() && IntStream.range(0, after.size()).anyMatch(after::isAbsent);
     }
 
-    /** Takes the next change; false if it does not fit the definition. */
+    /** Adds the next change in log order. Returns false if its columns differ from those of the chunk. */
     boolean add(LogRecord change) {
         if (!isCompatible(requireNonNull(change.schema()))) {
             return false;
@@ -68,12 +72,12 @@ final class ChunkReconciler {
         return superseded.isEmpty() && updated.isEmpty();
     }
 
-    /** Whether a read of this key may have come before the row took it. */
+    /** Whether a row moved to this key during the read, so that the read may have missed it. */
     boolean needsReread(RowKey key) {
         return movedKeys.contains(key);
     }
 
-    /** Writes a row as it is after the changes; false if it is to be left out. */
+    /** Writes a row as it is after the changes. Returns false, and writes nothing, if the row must be left out. */
     boolean write(Row read, CellWriter out) {
         RowKey key = RowKey.of(read, definition.key());
         if (superseded.contains(key)) {
@@ -100,7 +104,10 @@ final class ChunkReconciler {
         }
     }
 
-    /** The log's definition and the catalogue's may differ in what has no bearing on values, such as defaults. */
+    /**
+     * Compares only names and types. The log's definition and the catalogue's may differ in details that do not affect
+     * values, such as defaults.
+     */
     private boolean isCompatible(TableSchema schema) {
         return compatibleSchemas.contains(schema.id())
                 || (typesOf(schema.definition()).equals(typesOf(definition)) && compatibleSchemas.add(schema.id()));

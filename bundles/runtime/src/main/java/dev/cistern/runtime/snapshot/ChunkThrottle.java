@@ -6,13 +6,19 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sizes reads so that each is short and small, keeps to the store's rate, and tells how the copy is getting on. */
+/**
+ * Sizes a snapshot's reads so that each is short and small, keeps to the store's rate limit, and measures the actual
+ * rate. The snapshot worker's thread uses it. Any thread may read the rate and the wait reason.
+ */
 final class ChunkThrottle {
 
     private static final int INITIAL_ROWS = 1024;
     private static final int MAX_GROWTH = 4;
 
-    /** Short values make a chunk mostly names, and consumers gather it as one transaction of JSON. */
+    /**
+     * Limits a chunk's estimated size as JSON, since consumers gather a chunk as one transaction. With short values,
+     * the column names make the JSON far larger than the stored rows.
+     */
     private static final long MAX_JSON_BYTES = 12 << 20;
 
     private static final int JSON_BYTES_PER_ROW = 200;
@@ -21,7 +27,7 @@ final class ChunkThrottle {
     private static final double TARGET_READ_NANOS = 0.25e9;
     private static final int READS_PER_SECOND = 5;
 
-    /** Over this long the shown rate forgets what it was. */
+    /** The time constant of the moving average that gives the shown rate. */
     private static final double RATE_DECAY_NANOS = 30e9;
 
     private final Supplier<SnapshotPolicy> policies;
@@ -41,7 +47,7 @@ final class ChunkThrottle {
         resume();
     }
 
-    /** After a time without work. */
+    /** Restarts the timing after an idle period, so that the idle time does not count towards the rate. */
     void resume() {
         lastNanos = nanoClock.getAsLong();
         dueNanos = lastNanos;
@@ -62,17 +68,19 @@ final class ChunkThrottle {
         return (int) Math.max(1, Math.min(rows, Math.min(maxRows, maxRowsByJsonSize)));
     }
 
+    /** Adjusts the size of the next read to the bytes and the time that the last read took. */
     void measure(SnapshotChunk chunk, long readNanos) {
         if (chunk.count() > 0) {
             double sizeFactor = (double) SnapshotMemory.chunkBytes() / chunk.sizeBytes();
             double growth = Math.min(sizeFactor, TARGET_READ_NANOS / readNanos);
-            // A server that sorts the table for each read is no faster for fewer rows.
+            // A slow read alone never shrinks a chunk below the initial size: a server that sorts the table for each
+            // read is no faster for fewer rows.
             double minRows = Math.min(INITIAL_ROWS, sizeFactor * chunk.count());
             rows = (int) Math.max(minRows, chunk.count() * Math.min(MAX_GROWTH, growth));
         }
     }
 
-    /** Counts rows that have been read, and returns how long to pause for them. */
+    /** Counts the rows of a read, and returns how long to pause in order to keep to the rate limit. */
     long pauseNanosAfter(int count) {
         long now = nanoClock.getAsLong();
         dueNanos = Math.max(now, dueNanos + (long) (count * 1e9 / policies.get().rowsPerSecond()));

@@ -13,9 +13,12 @@ import java.util.Deque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One table's changes that are in the log, and that a read may not have seen. It is used in the log's turn. */
+/**
+ * The changes of one table that are already in the log, but that a snapshot's read may not have seen. It is changed
+ * under the log writer's lock. Any thread may call {@link #isInvalid}.
+ */
 final class ConcurrentChanges {
-    /** Keeps nothing. */
+    /** Tracks no table, and is always invalid. */
     static final ConcurrentChanges NONE = new ConcurrentChanges(null);
 
     private static final int OVERHEAD_BYTES = 96;
@@ -34,12 +37,14 @@ final class ConcurrentChanges {
         return other.equals(table);
     }
 
-    /** If it is, whatever was read meanwhile is worthless. */
+    /**
+     * True after DDL, a gap, an overflow or a restart of the table's snapshot. Rows read meanwhile must be read again.
+     */
     boolean isInvalid() {
         return table == null;
     }
 
-    /** For what cannot be applied to rows, and for more than fits. */
+    /** Stops tracking. Called for a record that cannot be applied to rows, and when the changes exceed their memory. */
     void invalidate() {
         table = null;
         changes.clear();
@@ -59,10 +64,10 @@ final class ConcurrentChanges {
     }
 
     /**
-     * Drops the changes up to the first that a view does not show. Later ones stay, shown or not: applied in order, they leave
-     * each row with its last values.
+     * Discards the changes up to the first one that the view does not show. All later changes stay, visible or not,
+     * because applying them in order leaves each row with its latest values.
      */
-    @SuppressWarnings("ReferenceEquality") // It spares asking for each change of a transaction.
+    @SuppressWarnings("ReferenceEquality") // The view is asked once per transaction, not once per change.
     void discardVisibleIn(View view) {
         TransactionInfo visible = null;
         for (Change first = changes.peek(); first != null; first = changes.peek()) {
@@ -74,7 +79,7 @@ final class ConcurrentChanges {
         }
     }
 
-    /** Empty if the changes are not of rows with this definition. */
+    /** Empty if any change was logged under other columns than those of this definition. */
     Optional<ChunkReconciler> reconcilerFor(TableDefinition definition) {
         ChunkReconciler reconciler = new ChunkReconciler(definition);
         LogRecord view = new LogRecord();

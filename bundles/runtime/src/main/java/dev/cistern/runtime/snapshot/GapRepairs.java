@@ -8,13 +8,19 @@ import dev.cistern.runtime.state.StateMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which gaps a snapshot has repaired or will repair. Sinks pass those, so a repair that is given up needs a new gap. */
+/**
+ * Tracks which gaps a snapshot has repaired or is going to repair. Sinks pass such gaps without stopping, so a repair
+ * that fails or is cancelled must be followed by a new gap.
+ *
+ * <p>Used under the log writer's lock. A null table stands for all tables.
+ */
 public final class GapRepairs {
     /**
-     * The gaps of one table, or those that concern all.
+     * The gaps of one table, or the gaps that concern all tables.
      *
-     * @param requestOffset a copy was ordered after all gaps before this offset
-     * @param unrepaired whether no copy has ended well since the last gap
+     * @param lastGapOffset the offset of the latest gap, or -1
+     * @param requestOffset the end of the log when a snapshot was last requested; that snapshot covers all earlier gaps
+     * @param unrepaired whether no snapshot has completed since the latest gap
      */
     record GapRepairState(long lastGapOffset, long requestOffset, boolean unrepaired) {
         static final GapRepairState NONE = new GapRepairState(-1, 0, false);
@@ -32,7 +38,7 @@ public final class GapRepairs {
         states = new StateMap<>(log, SnapshotStateCodecs.GAP_REPAIRS);
     }
 
-    /** Whether a copy of its tables was ordered after a {@code gap} record. */
+    /** Whether a snapshot of the affected tables was requested after a {@code gap} record. Any thread may ask. */
     public static boolean isCoveredBySnapshot(ChangeLog log, LogRecord gap) {
         TableSchema schema = gap.schema();
         return Stream.of(StateMap.SINGLE_KEY, schema == null ? StateMap.SINGLE_KEY : StateMap.keyOf(schema.table()))
@@ -40,12 +46,15 @@ public final class GapRepairs {
                 .anyMatch(state -> gap.offset() < state.requestOffset);
     }
 
-    /** For the gap that was just appended. Null stands for all tables, here and below. */
+    /** Records the gap that was just appended. */
     void recordGap(@Nullable TableId table) {
         states.put(keyOf(table), new GapRepairState(log.nextOffset() - 1, stateOf(table).requestOffset, true));
     }
 
-    /** A copy is ordered. The gaps that a repair of the log stores are not noted, and concern all tables. */
+    /**
+     * Records that a snapshot was requested. A request for all tables is recorded even if no gap is known, because the
+     * gaps that a repair of the log inserts concern all tables and never pass through {@link #recordGap}.
+     */
     void recordSnapshotRequest(@Nullable TableId table) {
         GapRepairState state = stateOf(table);
         if (state.unrepaired || table == null) {
@@ -53,7 +62,7 @@ public final class GapRepairs {
         }
     }
 
-    /** The copy that was ordered has ended, and any failure in it has a gap of its own. */
+    /** Records that the requested snapshot has ended. A table that failed in it has a new gap of its own. */
     void recordSnapshotEnd(@Nullable TableId table) {
         GapRepairState state = stateOf(table);
         if (state.isRepairPending()) {
@@ -65,7 +74,9 @@ public final class GapRepairs {
         return stateOf(table).isRepairPending() || stateOf(null).isRepairPending();
     }
 
-    /** Tables with passing names must not let the state grow without end. */
+    /**
+     * Drops the entries that retention has passed, so that tables with ever new names do not grow the state forever.
+     */
     void forgetBefore(long firstOffset) {
         for (String key : states.keys()) {
             if (states.get(key)

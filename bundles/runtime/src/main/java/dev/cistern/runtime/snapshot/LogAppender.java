@@ -6,9 +6,9 @@ import dev.cistern.api.model.TableSchema;
 import dev.cistern.runtime.state.LogState;
 import java.util.function.Supplier;
 
-/** The way into a log between two of its reader's transactions. All but {@link #withLock} need the turn. */
+/** Appends snapshot records between the reader's transactions. Call every other method inside {@link #withLock}. */
 public interface LogAppender extends LogState {
-    /** Keeps the reader out of the log meanwhile. The reader has the turn while it appends. */
+    /** Runs work while the reader cannot append. The lock is reentrant, and the reader holds it during its appends. */
     <T> T withLock(Supplier<T> work);
 
     default void runWithLock(Runnable work) {
@@ -20,16 +20,17 @@ public interface LogAppender extends LogState {
 
     TableSchema define(TableDefinition table);
 
-    /** Of a schema that this attempt has defined. */
+    /** A schema that was defined during this connection attempt. */
     TableSchema schema(int id);
 
     long nextOffset();
 
-    /** Appends a transaction at the reader's position. */
+    /** Appends a transaction at the reader's current position. */
     void insert(ChangeSource records);
 
+    /** Waits until everything that was appended is durable. */
     void sync();
 
-    /** Throws the failure of an earlier append or commit. */
+    /** Throws if an earlier append or commit has failed. */
     void checkWritable();
 }

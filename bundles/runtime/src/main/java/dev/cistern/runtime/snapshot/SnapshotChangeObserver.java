@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at each record that the reader appends, for what a snapshot must know. It runs in the reader's turn. */
+/**
+ * Observes the reader's records for snapshots. It collects the changes of the table that is being read, and restarts or
+ * queues tables after gaps and DDL. It runs under the log writer's lock, on the reader's thread.
+ */
 final class SnapshotChangeObserver implements CommitStage {
     private final SnapshotPlan plan;
     private final GapRepairs gaps;
@@ -59,7 +62,7 @@ final class SnapshotChangeObserver implements CommitStage {
                 }
             });
             if (snapshotRunning) {
-                // Else they would keep the last record, however large.
+                // The old views would keep the last record in memory, however large it is.
                 view = new LogRecord();
                 bytes = new ByteReader();
             }
@@ -101,7 +104,7 @@ final class SnapshotChangeObserver implements CommitStage {
         }
     }
 
-    /** What was copied before a gap may be out of date. Null stands for all tables. */
+    /** Rows that were read before a gap may be out of date. A null table stands for all tables. */
     private void onGap(@Nullable TableId table) {
         gaps.recordGap(table);
         if (table != null) {
@@ -124,7 +127,7 @@ final class SnapshotChangeObserver implements CommitStage {
         if (previousName.filter(plan.concurrentChanges()::isOf).isPresent()) {
             plan.concurrentChanges().invalidate();
         }
-        // The rows under the name are others now, or have changed in ways that the log does not show.
+        // The name now refers to other rows, or the rows have changed in a way that the log does not show.
         boolean replaced = previousName.isPresent()
                 || fields.number(Field.DROPPED).isPresent()
                 || fields.text(Field.UNLOGGED).isPresent();

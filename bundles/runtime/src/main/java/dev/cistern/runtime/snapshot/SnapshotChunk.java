@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The rows of one read, until they are appended. */
+/** Buffers the rows of one read until they are appended. Only the snapshot worker's thread uses it. */
 final class SnapshotChunk implements RowSink {
     private final ByteWriter rows = new ByteWriter(16 << 10);
     private final CellWriter cells = new CellWriter(rows);
@@ -51,7 +51,7 @@ final class SnapshotChunk implements RowSink {
         return rows.size();
     }
 
-    /** Keeps its memory for the next read of a table, unless that read may take far less. */
+    /** Empties the chunk. Its buffer is kept for the next read, unless it is far larger than the new limit. */
     SnapshotChunk clear(long nextMaxBytes) {
         maxBytes = nextMaxBytes;
         if (rows.array().length > 2 * maxBytes) {
@@ -69,7 +69,7 @@ final class SnapshotChunk implements RowSink {
                 .collect(Collectors.toSet());
     }
 
-    /** Passes on a {@code read} record for each row that the corrections leave. */
+    /** Emits a {@code read} record for each row that the reconciler does not leave out. */
     void drainTo(ChangeSink records, TableSchema schema, ChunkReconciler reconciler) {
         Row row = new Row();
         for (int i = 0; i < count; i++) {

@@ -20,14 +20,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is to be copied and how far that has come. It changes only within an append, and writes the records that go with a
- * change, so the log and its state always agree.
+ * Which tables need a snapshot, and how far the current one has come. A table is first queued, then in progress between
+ * its {@code snapshot-begin} and {@code snapshot-end} records. A table that is both in progress and queued must
+ * restart.
+ *
+ * <p>The plan lives in the log's state. It changes only within an append, which also writes the records that belong to
+ * the change, so the log and the plan agree after any crash. Used under the log writer's lock, except for
+ * {@link #summary}.
  */
 final class SnapshotPlan {
     /** Rules that include no table. */
     static final FilterRules NO_TABLES = FilterRules.ofTables("", "*.*");
 
-    /** One transaction can move millions of keys. Past this many, the table is copied again instead. */
+    /** One transaction can change millions of keys. Past this many, the table's snapshot restarts instead. */
     private static final int MAX_MOVED_KEYS = 20_000;
 
     private final LogAppender log;
@@ -62,7 +67,10 @@ final class SnapshotPlan {
         });
     }
 
-    /** Appends what a change writes, with its figures. A change that may end a snapshot, or begin one, is synced. */
+    /**
+     * Runs a change of the plan as one transaction, together with the new summary. The log is synced if the change may
+     * begin or end a snapshot.
+     */
     void change(ChangeSource change) {
         boolean wasRunning = isRunning();
         log.insert(records -> {
@@ -78,7 +86,7 @@ final class SnapshotPlan {
         return request.size() + queued.size() + progress.size() > 0;
     }
 
-    /** As {@link SnapshotStateCodecs#ORDER}. */
+    /** The request whose tables have not been listed yet. See {@link SnapshotStateCodecs#REQUEST}. */
     Optional<FilterRules> unlistedRequest() {
         return request.first();
     }
@@ -87,7 +95,7 @@ final class SnapshotPlan {
         return progress.first();
     }
 
-    /** The table to work on. */
+    /** The table in progress, or else the first queued table. */
     Optional<ListedTable> next() {
         return progress().map(TableSnapshotProgress::table).or(queued::first);
     }
@@ -104,14 +112,17 @@ final class SnapshotPlan {
         return concurrentChanges;
     }
 
-    /** Begins to keep a table's changes. */
+    /** Starts to collect a table's concurrent changes, and invalidates those collected so far. */
     ConcurrentChanges trackChanges(TableId table) {
         concurrentChanges.invalidate();
         concurrentChanges = new ConcurrentChanges(table);
         return concurrentChanges;
     }
 
-    /** Orders the captured tables that some rules do not include. They are listed later, off the reader's thread. */
+    /**
+     * Requests every captured table that the rules do not include. The worker lists the tables later, so that the
+     * reader's thread does not wait for the source. Two different requests merge into one for all tables.
+     */
     void requestAllExcept(FilterRules rules) {
         resetUnlessRunning();
         request.put(
@@ -119,6 +130,7 @@ final class SnapshotPlan {
                 request.first().filter(other -> !other.equals(rules)).isPresent() ? NO_TABLES : rules);
     }
 
+    /** Replaces a request by its tables, unless the request has changed while they were being listed. */
     void queueListed(FilterRules fulfilled, List<ListedTable> tables) {
         if (request.first().filter(fulfilled::equals).isPresent()) {
             tables.forEach(this::queue);
@@ -126,7 +138,7 @@ final class SnapshotPlan {
         }
     }
 
-    /** A table that is being copied begins again. */
+    /** Queues a table. If the table is in progress, its snapshot will restart. */
     void queue(ListedTable table) {
         resetUnlessRunning();
         String key = StateMap.keyOf(table.id());
@@ -140,7 +152,7 @@ final class SnapshotPlan {
         }
     }
 
-    /** Lets the table that is being copied begin again. */
+    /** Restarts the snapshot of the table in progress, if there is one. */
     void restart() {
         progress().map(TableSnapshotProgress::table).ifPresent(this::queue);
     }
@@ -165,8 +177,8 @@ final class SnapshotPlan {
     }
 
     /**
-     * A row has taken another key, and the source has not logged all of its values. If the copy had not reached it, it may
-     * now lie behind the copy's place.
+     * Handles an update that changed a row's key without logging all of its values. If the scan had not reached the old
+     * key, the new key may lie behind the scan's position, so the row must be read by key.
      */
     void keyMoved(RowKey from, RowKey to) {
         TableSnapshotProgress current = progress().orElseThrow();
@@ -188,7 +200,7 @@ final class SnapshotPlan {
         movedKeys.remove(key.stateKey());
     }
 
-    /** Ends a table's copy, begun or not, unless it is to begin again. */
+    /** Ends a table's snapshot, whether it has begun or not. With {@code RESTARTED}, the table stays queued. */
     void end(TableId table, Outcome outcome, String reason, ChangeSink records) {
         boolean begun = isInProgress(table);
         if (begun) {
@@ -237,7 +249,7 @@ final class SnapshotPlan {
         cancelled = true;
     }
 
-    /** Stores the figures. It follows every change. */
+    /** Stores the summary. Call it after every change of the plan. */
     void updateSummary() {
         boolean running = isRunning();
         if (!running) {
@@ -265,11 +277,12 @@ final class SnapshotPlan {
         latestSummary = summary.first();
     }
 
-    /** It needs no turn. */
+    /** The latest summary. Any thread may call this method without the lock. */
     Optional<SnapshotSummary> summary() {
         return latestSummary;
     }
 
+    /** Writes a new gap if sinks may have passed an earlier one in expectation of this snapshot. */
     private void reopenGap(@Nullable TableId table, Outcome outcome, ChangeSink records) {
         if (gaps.isRepairPending(table)) {
             String how = outcome == Outcome.FAILED ? "has failed" : "was cancelled";

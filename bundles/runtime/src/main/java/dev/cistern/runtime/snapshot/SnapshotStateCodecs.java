@@ -10,13 +10,13 @@ import dev.cistern.runtime.commit.RowKey;
 import dev.cistern.runtime.state.StateCodec;
 import java.util.UUID;
 
-/** What snapshots keep in a log's state, and how it is stored. */
+/** The values that snapshots keep in a log's state, and their stored formats. */
 final class SnapshotStateCodecs {
     /** The filter that capture last ran with. */
     static final StateCodec<FilterRules> RULES =
             StateCodec.versioned("snapshot:rules:", SnapshotStateCodecs::putRules, SnapshotStateCodecs::rules);
 
-    /** An order whose tables have not been listed: all that are captured, but for those that these rules include. */
+    /** A request whose tables have not been listed yet: all captured tables, except those that these rules include. */
     static final StateCodec<FilterRules> REQUEST =
             StateCodec.versioned("snapshot:order:", SnapshotStateCodecs::putRules, SnapshotStateCodecs::rules);
 
@@ -35,7 +35,7 @@ final class SnapshotStateCodecs {
             in -> new TableSnapshotProgress(
                     table(in), UUID.fromString(in.string()), in.string(), in.u8() != 0, in.varLong()));
 
-    /** Rows of that table that must be read by their key. */
+    /** The keys of rows in the table in progress that must be read by key, because an update moved them. */
     static final StateCodec<RowKey> MOVED_KEYS = StateCodec.versioned(
             "snapshot:stray:", (key, out) -> out.putSized(key.bytes()), in -> RowKey.of(in.sized()));
 

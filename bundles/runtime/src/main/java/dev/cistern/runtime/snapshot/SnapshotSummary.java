@@ -4,9 +4,10 @@ import dev.cistern.api.admin.SnapshotStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot's figures as they are stored, so that they can be shown without a capture. Empty text is none.
+ * A snapshot's progress as it is stored, so that it can be shown while no capture is running. An empty table or error
+ * means none.
  *
- * @param throughOffset the log's end when this was written
+ * @param throughOffset the end of the log when this summary was written
  */
 record SnapshotSummary(
         SnapshotStatus.State state,
@@ -17,7 +18,10 @@ record SnapshotSummary(
         long rowsLeft,
         String error,
         long throughOffset) {
-    /** State can be read a moment before the records of its commit, and a snapshot has not ended until they can. */
+    /**
+     * The state of a commit becomes readable just before its records do. So a snapshot is shown as running until the
+     * log's visible end has reached {@code throughOffset}.
+     */
     SnapshotStatus status(long visibleEnd, double rowsPerSecond, @Nullable String waitReason) {
         boolean running = state == SnapshotStatus.State.RUNNING;
         return new SnapshotStatus(

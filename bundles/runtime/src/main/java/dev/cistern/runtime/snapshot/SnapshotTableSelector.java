@@ -10,7 +10,7 @@ import dev.cistern.runtime.filter.HiddenColumns;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Picks tables and columns by a store's filter. */
+/** Applies a store's filter to the tables and columns of a snapshot. */
 public final class SnapshotTableSelector {
     private final FilterEngine engine;
     private final FilterRules rules;
@@ -30,7 +30,7 @@ public final class SnapshotTableSelector {
         return filter.projectCurrent(table);
     }
 
-    /** Whether a projected definition holds a column that has turned out to be a hidden one renamed. */
+    /** Whether a projected definition has a column that has since been recognised as a renamed hidden column. */
     boolean hidesAnyOf(TableDefinition table) {
         return filter.hidden().follows(table.id())
                 && HiddenColumns.namesOf(table).stream()
@@ -41,7 +41,7 @@ public final class SnapshotTableSelector {
         return FilterRules.ofTables(rules.include(), rules.exclude());
     }
 
-    /** The captured tables that other rules do not include. */
+    /** The captured tables that the given rules do not include. */
     List<ListedTable> capturedExcept(FilterRules others, List<ListedTable> tables) {
         return captured(tables, matcherOf(others).negate());
     }

@@ -21,16 +21,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that works a plan off, one table after another. It holds no connection while there is nothing to do. */
+/**
+ * The thread that carries out a {@link SnapshotPlan}, one table after another. It holds no connection while it is idle.
+ * Other threads call only {@link #wake} and {@link #close}.
+ */
 final class SnapshotWorker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotWorker.class);
     private static final long FIRST_BACKOFF_MILLIS = 50;
     private static final long MAX_BACKOFF_MILLIS = 5000;
 
-    /** DDL that overtakes a read can make it fail in any way, so only a failure that comes again counts. */
+    /** Concurrent DDL can make a read fail in any way, so a table fails only after repeated errors. */
     private static final int MAX_ATTEMPTS = 3;
 
-    /** For a quiet moment of a table without a key. The pauses come to six seconds. */
+    /** A table without a key must be read while nothing writes to it. These attempts span about six seconds. */
     private static final int MAX_ATTEMPTS_WITHOUT_KEY = 8;
 
     private final String store;
@@ -44,7 +47,7 @@ final class SnapshotWorker implements AutoCloseable {
     private volatile @Nullable TableReader reader;
     private volatile boolean closed;
 
-    /** The table that the counts below are of; empty for the listing. */
+    /** The table to which the two counters below belong. Empty for the listing of tables. */
     private Optional<TableId> failingTable = Optional.empty();
 
     private int permanentFailures;
@@ -67,7 +70,9 @@ final class SnapshotWorker implements AutoCloseable {
         thread = new Thread(this::run, "cistern-snapshot-" + store);
     }
 
-    /** The plan may have work. Most stores never have any, and so no thread. */
+    /**
+     * Tells the worker that the plan may have work. The thread starts on the first call, as most stores never need it.
+     */
     synchronized void wake() {
         if (!closed && thread.getState() == Thread.State.NEW) {
             thread.start();
@@ -100,7 +105,7 @@ final class SnapshotWorker implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (RuntimeException e) {
-            LOG.debug("The log of the store {} takes no more; its reader will meet the same fault", store, e);
+            LOG.debug("The log of the store {} cannot be written; its reader will report the same failure", store, e);
         } finally {
             disconnect();
         }
@@ -124,7 +129,7 @@ final class SnapshotWorker implements AutoCloseable {
             disconnect();
             LargeRowLimiter.release();
             if (!closed) {
-                // This throws if the fault is the log's, which is no failure of the table.
+                // This call throws if the log has failed, which must not be recorded as a failure of the table.
                 log.runWithLock(log::checkWritable);
                 recover(table, CisternException.of(e));
             }
@@ -134,7 +139,7 @@ final class SnapshotWorker implements AutoCloseable {
         }
     }
 
-    /** Returns false if the table needs another run. */
+    /** Reads one table. Returns false if the attempt was invalidated and must be repeated. */
     private boolean snapshot(ListedTable table) throws InterruptedException {
         TableId id = table.id();
         ConcurrentChanges changes = log.withLock(
@@ -159,13 +164,17 @@ final class SnapshotWorker implements AutoCloseable {
                 && new TableSnapshot(log, plan, throttle, selector, connect(), table, scan.get(), changes).run();
     }
 
-    /** It may go on under another name, which either the listing shows or the log will. */
+    /**
+     * Ends the snapshot of a table that was dropped or is no longer captured. If it was renamed, either the listing
+     * shows its new name, or the log will. Returns false if the attempt was invalidated.
+     */
     private boolean endMissing(ListedTable table, ConcurrentChanges changes) throws InterruptedException {
         List<ListedTable> listed =
                 selector.capturedExcept(SnapshotPlan.NO_TABLES, connect().tables());
         if (listed.stream().anyMatch(other -> other.id().equals(table.id()))) {
             throw CisternException.fatal(
-                    "The source lists it, but does not show its columns", "Grant the store's account SELECT on it");
+                    "The source lists the table, but does not show its columns",
+                    "Grant the store's account SELECT on it");
         }
         List<ListedTable> renamed = listed.stream()
                 .filter(other -> !table.identity().isEmpty() && other.identity().equals(table.identity()))
@@ -186,6 +195,7 @@ final class SnapshotWorker implements AutoCloseable {
         });
     }
 
+    /** Backs off before a retry, or records the failure once a permanent error has recurred often enough. */
     private void recover(Optional<ListedTable> table, CisternException failure) throws InterruptedException {
         String reason = requireNonNull(failure.getMessage());
         if (!failingTable.equals(table.map(ListedTable::id))) {
@@ -200,7 +210,7 @@ final class SnapshotWorker implements AutoCloseable {
             return;
         }
         LOG.warn(
-                "Store {} did not copy {}: {}",
+                "Store {} could not take a snapshot of {}: {}",
                 store,
                 table.map(failed -> failed.id().toString()).orElse("its tables"),
                 reason,

@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The snapshots of one connection attempt. All that they know is in the log's state, so the next attempt goes on from there. */
+/**
+ * The snapshots of one connection attempt. All of their progress is in the log's state, so the next attempt resumes
+ * where this one ended. Any thread may request or cancel a snapshot, and read the status.
+ */
 public final class Snapshots implements AutoCloseable {
     private final LogAppender log;
     private final SnapshotTableSelector selector;
@@ -46,7 +49,10 @@ public final class Snapshots implements AutoCloseable {
         observer = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
     }
 
-    /** The latest snapshot of a log that no capture is writing. Empty too if the log cannot say, which its store shows. */
+    /**
+     * The status of the latest snapshot of a log that no capture is writing. Also empty if the log cannot be read,
+     * which the store's own status reports.
+     */
     public static Optional<SnapshotStatus> storedStatus(ChangeLog log, long visibleEnd) {
         try {
             return SnapshotStateCodecs.SUMMARY
@@ -62,14 +68,17 @@ public final class Snapshots implements AutoCloseable {
                 .map(summary -> summary.status(visibleEnd, throttle.rowsPerSecond(), throttle.waitReason()));
     }
 
-    /** Orders what the settings call for, as part of the attempt's first commit. */
+    /**
+     * Requests the snapshots that the settings call for, as part of the attempt's first commit. Call it before the
+     * reader starts. A log without a stored position is new.
+     */
     public void prepare(Optional<Position> storedPosition, long firstOffset) {
         boolean isNewStore = storedPosition.isEmpty();
         gaps.forgetBefore(firstOffset);
         StateMap<FilterRules> rules = new StateMap<>(log, SnapshotStateCodecs.RULES);
         Optional<FilterRules> previousRules = rules.first().filter(last -> !last.equals(selector.tableRules()));
         rules.put(StateMap.SINGLE_KEY, selector.tableRules());
-        // Its changes go by from now on, so its place must not count if it is included again before its end is stored.
+        // The filter now excludes this table. Restart its snapshot: resuming later would keep stale rows.
         if (plan.progress()
                 .filter(current -> !selector.captures(current.table().id()))
                 .isPresent()) {
@@ -81,7 +90,7 @@ public final class Snapshots implements AutoCloseable {
         }
     }
 
-    /** The reader has a position. */
+    /** Lets the worker run. Call it once the reader has a position at which records can be appended. */
     public void start() {
         started = true;
         if (log.withLock(plan::isRunning)) {
@@ -94,7 +103,7 @@ public final class Snapshots implements AutoCloseable {
         return observer;
     }
 
-    /** Orders the captured tables that some globs match. It asks the source on the caller's thread. */
+    /** Requests a snapshot of the captured tables that match the globs. It lists the tables on the caller's thread. */
     public void request(String include) {
         Predicate<TableId> wanted = selector.matcherOf(FilterRules.ofTables(include, null));
         List<ListedTable> captured;
@@ -124,7 +133,7 @@ public final class Snapshots implements AutoCloseable {
         wake();
     }
 
-    /** Also dismisses the failures of one that has ended. */
+    /** Cancels the running snapshot, or clears the failures of a snapshot that has ended. */
     public void cancel() {
         log.runWithLock(() -> {
             if (!plan.isRunning() && !plan.hasFailures()) {

@@ -18,13 +18,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Works on one table until it is copied, or until its journal is spoiled and another run must go on. */
+/**
+ * One attempt at the snapshot of one table. It runs on the worker's thread until the table is done, or until the
+ * {@link ConcurrentChanges} become invalid and a new attempt must take over.
+ */
 final class TableSnapshot {
     private static final int MOVED_KEYS_PER_READ = 500;
     private static final long FIRST_POLL_NANOS = 200_000;
     private static final long MAX_POLL_NANOS = 50_000_000;
 
-    /** A wait is shown once it has lasted this long. */
+    /** The status shows the reason for a wait once the wait has lasted this long. */
     private static final long REPORT_WAIT_AFTER_NANOS = 1_000_000_000;
 
     private final LogAppender log;
@@ -36,7 +39,7 @@ final class TableSnapshot {
     private final TableScan scan;
     private final ConcurrentChanges changes;
 
-    /** The journal is older than the scan. */
+    /** The changes must have been tracked since before the scan was opened. */
     TableSnapshot(
             LogAppender log,
             SnapshotPlan plan,
@@ -56,9 +59,9 @@ final class TableSnapshot {
         this.changes = changes;
     }
 
-    /** Returns whether the table is copied. */
+    /** Returns true if the table's snapshot has ended, and false if another attempt is needed. */
     boolean run() throws InterruptedException {
-        // The log must have reached the definition that the scan has found.
+        // Capture must first reach the definition that the scan found in the catalogue.
         awaitCapture(reader.view());
         if (scan.definition().key().isEmpty()) {
             awaitBarrier();
@@ -82,7 +85,7 @@ final class TableSnapshot {
         return false;
     }
 
-    /** Returns whether it was the last. */
+    /** Reads and appends one chunk, by position or by moved keys. Returns whether the table's snapshot has ended. */
     private boolean readChunk(SnapshotChunk chunk) throws InterruptedException {
         Optional<TableSnapshotProgress> progress = log.withLock(plan::progress);
         if (progress.isEmpty()) {
@@ -130,7 +133,10 @@ final class TableSnapshot {
         }
     }
 
-    /** Without a key, changes cannot be matched with rows. So there must be none, and the copy is one transaction. */
+    /**
+     * Reads a table without a key. Changes cannot be matched with its rows, so none may happen during the read, and the
+     * whole snapshot is one transaction.
+     */
     private boolean readWholeTable() throws InterruptedException {
         SnapshotChunk chunk = new SnapshotChunk(2 * SnapshotMemory.chunkBytes());
         if (!readWholeTable(chunk)) {
@@ -182,7 +188,7 @@ final class TableSnapshot {
         return true;
     }
 
-    /** Does nothing, and returns false, if the journal is spoiled. */
+    /** Appends a change of the plan. Returns false, and appends nothing, if the concurrent changes are invalid. */
     private boolean append(ChangeSource change) {
         return log.withLock(() -> {
             if (selector.hidesAnyOf(scan.definition())) {
@@ -196,6 +202,7 @@ final class TableSnapshot {
         });
     }
 
+    /** Waits until capture has passed everything that the reads so far can have seen. */
     private void awaitCapture(View view) throws InterruptedException {
         BooleanSupplier caughtUp = reader.horizon();
         await(
@@ -205,11 +212,12 @@ final class TableSnapshot {
                 () -> view);
     }
 
-    /** After it, the journal holds every change that is in the log and that a read may not see. */
+    /** Waits until the concurrent changes include every change that is in the log and that a read may not see. */
     private void awaitBarrier() throws InterruptedException {
         await(scan.barrier(), reader::view);
     }
 
+    /** Polls until there is no reason to wait. Meanwhile it discards visible changes, so that they do not overflow. */
     private void await(Supplier<Optional<String>> waitReasons, Supplier<View> views) throws InterruptedException {
         long startNanos = System.nanoTime();
         for (Optional<String> reason = waitReasons.get();

@@ -7,11 +7,12 @@ import java.util.Base64;
 import java.util.UUID;
 
 /**
- * How far the table between its {@code snapshot-begin} and its {@code snapshot-end} has come.
+ * The progress of the table that is between its {@code snapshot-begin} and its {@code snapshot-end}.
  *
- * @param fingerprint stands for the definition and the order under which the place holds
- * @param position in Base64
- * @param scanned whether the place is past the last row
+ * @param fingerprint a hash of the table's definition and ordering. The position is valid only while the hash is the
+ *     same.
+ * @param position where the scan continues, in Base64
+ * @param scanned whether the scan has passed the last row
  */
 record TableSnapshotProgress(ListedTable table, UUID fingerprint, String position, boolean scanned, long rows) {
     static UUID fingerprintOf(TableScan scan) {

@@ -1,7 +1,7 @@
 /**
- * Copies existing rows into a log while capture goes on. A chunk of rows is read, capture is awaited past all that the read
- * can have seen, and the changes that it may have missed are applied to it. So each {@code read} is the row as it is at its
- * place in the log.
+ * Reads a table's existing rows into the log while capture continues. The worker reads a chunk of rows, waits until
+ * capture has passed everything that the read can have seen, and applies the changes that the read may have missed. So
+ * each {@code read} record shows the row as it is at that record's position in the log.
  */
 @NullMarked
 package dev.cistern.runtime.snapshot;

@@ -9,7 +9,10 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One repair of a store's log, on the thread that made it. It may take long, so storage that leaves cuts it short. */
+/**
+ * One repair of a store's log. It runs on the thread that created this object, without the store's lock. A repair may
+ * take long, so another thread interrupts it when the storage bundle stops.
+ */
 final class LogRepair {
     private static final Logger LOG = LoggerFactory.getLogger(LogRepair.class);
 
@@ -20,7 +23,7 @@ final class LogRepair {
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
     LogRepair(LogStorage storage, StoreFiles files) {
-        // An empty folder may be a volume that is not mounted, and must not become a new log.
+        // An empty folder may be a volume that is not mounted, so it must not be repaired into a new log.
         if (!files.hasLog()) {
             throw CisternException.conflict(
                     "There is no log in " + files.logFolder(), "Mount or restore it, or correct CISTERN_DATA");
@@ -40,7 +43,7 @@ final class LogRepair {
         }
     }
 
-    /** Waits for the end. */
+    /** Interrupts the repair and waits for it to end, unless the given storage is the one that the repair uses. */
     void cancelUnlessUsing(Optional<LogStorage> present) {
         if (!ended.isDone() && !present.equals(Optional.of(storage))) {
             thread.interrupt();

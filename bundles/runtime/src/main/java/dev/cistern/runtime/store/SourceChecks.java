@@ -27,13 +27,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Has a reader look at a source, and applies the filter to what it finds. */
+/** Asks a reader to check a source's prerequisites, and applies the store's filter to the tables that it finds. */
 final class SourceChecks {
     private static final int MAX_LISTED = 1000;
 
     private SourceChecks() {}
 
-    /** The function gives the state of the store's log under a prefix, which is empty for a new store. */
+    /**
+     * Runs the check. It works on a copy of the filter's state, and so changes nothing.
+     *
+     * @param state returns the entries of the log's state under a prefix; there are none for a new store
+     */
     static SourceCheck run(
             StoreConfig config,
             String logId,
@@ -62,7 +66,9 @@ final class SourceChecks {
         if (!survey.tables().isEmpty()) {
             prerequisites.add(Prerequisite.ok(
                             "Tables", included.size() + " of " + survey.tables().size() + " match")
-                    .orAdvise(!included.isEmpty(), "Nothing is captured until one does; check include and exclude."));
+                    .orAdvise(
+                            !included.isEmpty(),
+                            "Nothing is captured until a table matches; check include and exclude."));
             try {
                 filter.patterns().checkSource(survey.tables(), survey::columns);
                 warnings.values().stream()

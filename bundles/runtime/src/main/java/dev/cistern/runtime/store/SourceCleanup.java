@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What deleted stores have left in their sources, such as replication slots. Each stays listed, also across restarts, and is
- * dropped as soon as its source can be reached. Thread-safe.
+ * Drops what deleted stores have left in their sources, such as replication slots. Each leftover stays listed, also
+ * across restarts, and is retried until its source can be reached. Thread-safe.
  */
 final class SourceCleanup {
     private static final Logger LOG = LoggerFactory.getLogger(SourceCleanup.class);
@@ -41,7 +41,7 @@ final class SourceCleanup {
         }
 
         String warning() {
-            return "What the deleted store made in its source is still there, and Cistern keeps trying to drop it. "
+            return "What the deleted store created in its source is still there, and Cistern keeps trying to drop it. "
                     + reason;
         }
     }
@@ -64,7 +64,7 @@ final class SourceCleanup {
                 .forEach(leftovers::add);
     }
 
-    /** Notes durably that what these claims stand for is to be dropped. */
+    /** Records durably that the objects behind these claims must be dropped. */
     void add(List<SourceClaim> claims) {
         for (SourceClaim claim : claims) {
             claim.abandon().write();
@@ -72,7 +72,7 @@ final class SourceCleanup {
         }
     }
 
-    /** Drops what one log has left, on the caller's thread, and returns a sentence on each thing that stays. */
+    /** Drops one log's leftovers on the caller's thread, and returns a warning for each that could not be dropped. */
     List<String> releaseNow(String logId) {
         return leftovers.stream()
                 .filter(leftover -> leftover.claim.logId().equals(logId))
@@ -89,7 +89,7 @@ final class SourceCleanup {
                 }));
     }
 
-    /** Gives up on what a store has left. */
+    /** Stops trying to drop a store's leftovers, and forgets them. */
     void dismiss(String store) {
         leftovers.stream()
                 .filter(leftover -> leftover.claim.store().equals(store))
@@ -107,6 +107,7 @@ final class SourceCleanup {
                 .toList();
     }
 
+    /** Tries to drop one leftover, and returns a warning on failure. A conflict is final, and is not retried. */
     private Optional<String> release(Leftover leftover) {
         try {
             ServiceSet present = services.get();

@@ -9,18 +9,21 @@ import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks a source for its figures while no reader reports them. A stopped store's slot still holds the source's log. Thread-safe. */
+/**
+ * Polls a source for its metrics while no reader reports them. They still matter then, because a stopped store's
+ * replication slot keeps the source from freeing its log. Thread-safe.
+ */
 final class SourceProbe {
     private static final Logger LOG = LoggerFactory.getLogger(SourceProbe.class);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
 
-    /** The source may log or count each refused login. */
+    /** Longer than the usual interval, since the source may log or count each refused login. */
     private static final Duration INTERVAL_AFTER_FAILURE = Duration.ofSeconds(30);
 
     private final BackgroundTask probes = new BackgroundTask();
     private volatile Map<String, Long> metrics = Map.of();
 
-    /** Empty if they are not known. */
+    /** Empty if the metrics are not known. */
     Map<String, Long> metrics() {
         return metrics;
     }
@@ -35,7 +38,7 @@ final class SourceProbe {
                 metrics = reader.probe(source, logId);
                 return INTERVAL;
             } catch (RuntimeException e) {
-                LOG.debug("{} cannot be asked for its figures", source, e);
+                LOG.debug("The metrics of {} cannot be read", source, e);
                 clear();
                 return INTERVAL_AFTER_FAILURE;
             }

@@ -61,16 +61,19 @@ public final class Store extends ManagedInstance {
     private final StoreLog log;
     private final SourceProbe probe = new SourceProbe();
 
-    /** Warnings that come from outside the store's own files. */
+    /** Warnings about misnamed files and about leftovers in the source. */
     private final Supplier<List<String>> externalWarnings;
 
-    /** An order for the next capture. */
+    /** A request that the next capture must carry out. */
     private @Nullable RepositionRequest pendingReposition;
 
     private @Nullable LogRepair repair;
 
     private volatile @Nullable Running capture;
-    /** Why there is no capture. Finding a reader's feature must wait until no bundle is changing, so it is lazy. */
+    /**
+     * The status to show while there is no capture. It is computed lazily, because looking up a missing reader's
+     * feature must wait until no bundle is changing.
+     */
     private volatile Supplier<RunStatus> idleStatus = () -> RunStatus.STARTING;
 
     private volatile @Nullable String warning;
@@ -91,14 +94,16 @@ public final class Store extends ManagedInstance {
         log = new StoreLog(files);
     }
 
-    /** The open log; fails with the reason if there is none. */
+    /** The open log. Throws, with the reason, if the log is not open. */
     public ChangeLog log() {
         ChangeLog open = log.current();
         if (open == null) {
             String reason = requireNonNullElse(
-                    logFailure == null ? idleStatus.get().error() : logFailure.getMessage(), "It has none yet");
+                    logFailure == null ? idleStatus.get().error() : logFailure.getMessage(),
+                    "The store has not created it yet");
             throw CisternException.retry(
-                    "The log of the store " + files.name() + " is not open. " + reason, "Try again after that");
+                    "The log of the store " + files.name() + " is not open. " + reason,
+                    "Try again once that is resolved");
         }
         return open;
     }
@@ -141,7 +146,7 @@ public final class Store extends ManagedInstance {
                 file().version());
     }
 
-    /** Those of its capture; fails with the reason if there are none. */
+    /** The snapshots of the running capture. Throws, with the reason, if the store cannot take a snapshot now. */
     public Snapshots snapshots() {
         awaitStart();
         Running running = capture;
@@ -173,7 +178,7 @@ public final class Store extends ManagedInstance {
         return settings.config();
     }
 
-    /** Whether the store's filter takes a table. */
+    /** Whether the store's filter includes a table. */
     public boolean captures(TableId table, FilterEngine engine) {
         return config().filter(config -> new CapturedTables(engine.compile(config.rules())).contains(table))
                 .isPresent();
@@ -183,7 +188,7 @@ public final class Store extends ManagedInstance {
         return settings.currentClaim(logId);
     }
 
-    /** Keeps the source's figures current while the reader does not. */
+    /** Keeps the source's metrics current while the reader does not report them. */
     void probeSource(Executor workers, ServiceSet services) {
         Running running = capture;
         Optional<Source> source = source();
@@ -201,7 +206,9 @@ public final class Store extends ManagedInstance {
         return super.shouldRetry() || (failure != null && failure.kind() == CisternException.Kind.TRANSIENT);
     }
 
-    /** Lets a capture that has failed, ended or is backing off begin again at the next reconciliation. */
+    /**
+     * Discards a capture that has failed, ended or is backing off, so that the next reconciliation starts a new one.
+     */
     void resetIfIdle() {
         Running running = capture;
         if (running != null && running.supervisor.isIdle()) {
@@ -209,11 +216,11 @@ public final class Store extends ManagedInstance {
         }
     }
 
-    /** Stops capture, so that the next reconciliation begins it with an order. */
+    /** Stops capture, so that the next reconciliation restarts it with the request. */
     void reposition(RepositionRequest next, ServiceSet services) {
         if (log().status().position() == null) {
             throw CisternException.conflict(
-                    "The store " + files.name() + " has no position yet", "Change its setting start");
+                    "The store " + files.name() + " has no position yet", "Change its start setting instead");
         }
         config().flatMap(config -> services.reader(config.source().scheme()))
                 .ifPresent(reader -> reader.validateReposition(next.target()));
@@ -221,13 +228,13 @@ public final class Store extends ManagedInstance {
         pendingReposition = next;
     }
 
-    /** An order must not lie in wait for a capture that could not begin. */
+    /** Refuses a request that no capture has taken. Otherwise it would move a capture that starts much later. */
     void refusePendingReposition() {
         if (pendingReposition != null) {
             pendingReposition.refuse(CisternException.conflict(
                     "The store cannot run. "
                             + requireNonNullElse(idleStatus.get().error(), "It has no settings"),
-                    "Try again after that"));
+                    "Try again once that is resolved"));
             pendingReposition = null;
         }
     }
@@ -248,7 +255,7 @@ public final class Store extends ManagedInstance {
     void refuseDuringRepair() {
         if (repair != null) {
             throw CisternException.conflict(
-                    "The log of the store " + files.name() + " is being repaired", "Try again after that");
+                    "The log of the store " + files.name() + " is being repaired", "Try again after the repair");
         }
     }
 
@@ -286,7 +293,7 @@ public final class Store extends ManagedInstance {
                 && (running.health.hasFreshMetrics() || running.health.metrics().isEmpty());
     }
 
-    /** An order often follows the change of settings that it is for. */
+    /** Waits for capture to start, since a snapshot request often follows a change of settings that restarted it. */
     private void awaitStart() {
         long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         while (status().state() == StoreState.STARTING
@@ -319,7 +326,7 @@ public final class Store extends ManagedInstance {
             return "Capture is stopped because " + files.configFile() + " is missing. Restore it, or delete the store.";
         }
         if (settingsError != null && config().isPresent()) {
-            return "The store keeps its former settings. " + settingsError;
+            return "The store keeps its previous settings. " + settingsError;
         }
         return metadata.stopped() ? settingsError : null;
     }
@@ -360,6 +367,7 @@ public final class Store extends ManagedInstance {
         }
     }
 
+    /** Starts capture, or restarts it if its dependencies have changed. */
     private void startCapture(CaptureDependencies dependencies) {
         Running running = capture;
         if (running == null || !running.dependencies.equals(dependencies)) {

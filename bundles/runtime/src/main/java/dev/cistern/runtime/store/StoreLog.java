@@ -9,7 +9,10 @@ import dev.cistern.runtime.config.StoreFiles.StoreMetadata;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A store's log while storage comes and goes, and the memo that ties the store to that one log. */
+/**
+ * Opens and closes a store's log as the storage service comes and goes. The log's id is kept in the store's metadata,
+ * so that a missing or foreign log is noticed. Changed under the store's lock; any thread may get the log and its id.
+ */
 final class StoreLog {
     private final StoreFiles files;
     private @Nullable LogStorage openedBy;
@@ -20,13 +23,13 @@ final class StoreLog {
         this.files = files;
     }
 
-    /** Null while it is not open. */
+    /** Null while the log is not open. */
     @Nullable
     ChangeLog current() {
         return log;
     }
 
-    /** The id of the store's log, also if that cannot be opened; empty if it has none. */
+    /** The id of the store's log, even if the log cannot be opened. Empty if the store has no log. */
     String id() {
         return id;
     }
@@ -35,14 +38,14 @@ final class StoreLog {
         return log != null && storage.equals(Optional.ofNullable(openedBy));
     }
 
-    /** Opens the log, or makes it if the store never had one. */
+    /** Opens the log, or creates it if the store never had one. */
     void open(LogStorage storage, LogOptions options) {
         StoreMetadata metadata = files.readMetadata();
         id = metadata.logId();
         if (!metadata.logId().isEmpty() && !files.hasLog()) {
             throw CisternException.fatal(
                     "The store's log has vanished from " + files.logFolder(),
-                    "Mount or restore it, or correct CISTERN_DATA, and start the store; to begin anew, purge the store");
+                    "Mount or restore it, or correct CISTERN_DATA, and start the store; to start over, purge the store");
         }
         ChangeLog opened = storage.open(files.logFolder(), options);
         try {

@@ -19,8 +19,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that are in force for one store: the last good ones, whatever its file holds now. They change under the store's
- * lock, and any thread may read them.
+ * The settings in effect for one store. They are the last valid ones, whatever the file holds now. They change under
+ * the store's lock, and any thread may read them.
  */
 final class StoreSettings implements CaptureSettings {
     private final StoreFiles files;
@@ -36,7 +36,7 @@ final class StoreSettings implements CaptureSettings {
         this.placeholders = placeholders;
     }
 
-    /** Takes a file's settings if they are good, and else returns why not. */
+    /** Adopts a file's settings if they are valid. Returns the error if they are not, and otherwise null. */
     @Nullable
     String apply(ConfigFile file, ServiceSet services) {
         String error = file.error();
@@ -52,7 +52,7 @@ final class StoreSettings implements CaptureSettings {
                 error = e.at(files.configFile().toString()).getMessage();
             }
         }
-        // The settings that are kept may have been taken unchecked, while their reader was away.
+        // The previous settings may have been accepted without a full check, while their reader was not running.
         if (error != null && !isConfigStillValid(services)) {
             config = null;
         }

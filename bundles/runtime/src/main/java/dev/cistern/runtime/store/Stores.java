@@ -52,12 +52,15 @@ public final class Stores extends Reconciler<Store> {
         return services;
     }
 
-    /** The listener is given a store whose log may have changed, under that store's lock, or nothing when a service has. */
+    /**
+     * Sets the one listener. It is called with a store's name, under that store's lock, when the store's log may have
+     * changed. It is called with no name when a service has come or gone.
+     */
     public void onChange(Consumer<Optional<String>> action) {
         listener = action;
     }
 
-    /** Adds or removes a service. When this returns, no store or sink uses a service that has left. */
+    /** Adds or removes a service. When this method returns, no store or sink uses a service that was removed. */
     public synchronized void updateServices(UnaryOperator<ServiceSet> change) {
         services = change.apply(services);
         reconcileWhere(store -> true);
@@ -79,8 +82,8 @@ public final class Stores extends Reconciler<Store> {
     }
 
     /**
-     * Checks a source against the given settings, merged with those of the named store if there is one. It holds no lock
-     * while it waits for the source.
+     * Checks a source against the given settings, merged with those of the named store if there is one. It holds no
+     * lock while it waits for the source.
      */
     public SourceCheck check(@Nullable String name, Map<String, String> given) {
         Optional<Store> store = Optional.ofNullable(name).map(this::get);
@@ -112,7 +115,10 @@ public final class Stores extends Reconciler<Store> {
         });
     }
 
-    /** Waits for the source without holding a lock. */
+    /**
+     * Moves a store's capture to another source position, and starts the store. It holds no lock while it waits for the
+     * source. If the request is refused, a store that was stopped is stopped again.
+     */
     public void reposition(String name, String target) {
         RepositionRequest request = new RepositionRequest(target);
         boolean wasStopped = locks().call(name, () -> {
@@ -134,7 +140,7 @@ public final class Stores extends Reconciler<Store> {
         }
     }
 
-    /** Reads the whole log without holding a lock. */
+    /** Repairs a store's log. It holds no lock during the repair, which reads the whole log. */
     public RepairResult repair(String name, boolean restored) {
         Store store = get(name);
         LogRepair repair = locks().call(
@@ -151,7 +157,12 @@ public final class Stores extends Reconciler<Store> {
         }
     }
 
-    /** Returns a sentence on each thing that is left in the source. */
+    /**
+     * Deletes a store, and with {@code purge} its log too. Returns a warning for each object left in the source.
+     *
+     * <p>Capture stops first, and the claims are abandoned before the settings file is deleted, so a crash at any step
+     * forgets nothing that must be dropped.
+     */
     public List<String> delete(String name, boolean purge) {
         return locks().call(name, () -> {
             Store store = get(name);
@@ -239,9 +250,9 @@ public final class Stores extends Reconciler<Store> {
         listener.accept(Optional.of(name));
     }
 
-    /** Hands what a log has made in its sources to the leftovers, or else says why not. */
+    /** Hands the objects that a log has created in its sources to the cleanup. Returns a warning if it cannot. */
     private List<String> abandonSources(StoreFiles files, String logId, Optional<SourceClaim> present) {
-        // Files that were copied from another store name that store's log, whose slot must stay.
+        // A store whose files were copied from another store has that store's log id, and must not drop its slot.
         for (Store other : instances()) {
             StoreMetadata metadata = other.files().readMetadata();
             if (!other.files().equals(files)
@@ -260,7 +271,7 @@ public final class Stores extends Reconciler<Store> {
         if (claims.isEmpty() && (present.isEmpty() || !files.hasLog())) {
             return List.of("The store's settings or its log are missing, so nothing was dropped in the source."
                     + " Unless another store uses it, drop by hand what the reader's manual says that the log " + logId
-                    + " has made there.");
+                    + " has created there.");
         }
         cleanup.add(claims.isEmpty() ? List.of(present.orElseThrow()) : claims);
         return List.of();

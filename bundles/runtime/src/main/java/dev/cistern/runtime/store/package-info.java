@@ -1,4 +1,4 @@
-/** The life of stores, and apart from it the life of their capture. */
+/** The life cycle of stores: their logs, the start and stop of their capture, repair and deletion. */
 @NullMarked
 package dev.cistern.runtime.store;
 

@@ -30,7 +30,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
-/** A read sees some of the changes that its view does not vouch for, and is appended after all of them. */
+/** A read sees an unknown number of the changes after its view, and is appended after all of those changes. */
 class ChunkReconcilerTest {
     private static final int KEYS = 6;
     private static final TableDefinition TABLE = new TableDefinition(
@@ -93,7 +93,7 @@ class ChunkReconcilerTest {
         row.forEach(cells::integer);
     }
 
-    /** A table, and a journal of its random changes. Half of its updates leave b out. */
+    /** A table and its random changes. Half of the updates do not log the column b. */
     private static final class History {
         final Map<Long, List<Long>> rows = new TreeMap<>();
         final Set<Long> loggedWhole = new HashSet<>();

@@ -13,7 +13,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-/** These are the bytes of format version 1, which every later release must read. */
+/** Pins the bytes of format version 1, which every later version of Cistern must read. */
 class SnapshotStateCodecsTest {
     private static final ListedTable TABLE = new ListedTable(TableId.of("d", "t"), "7", 300);
 
