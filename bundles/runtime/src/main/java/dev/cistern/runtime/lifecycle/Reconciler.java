@@ -3,7 +3,6 @@ package dev.cistern.runtime.lifecycle;
 import dev.cistern.api.CisternException;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.ConfigKind;
-import dev.cistern.runtime.config.EditDebouncer;
 import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Secrets;
 import java.nio.file.Path;
@@ -13,6 +12,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -31,8 +31,10 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
     private final Path etc;
     private final MisnamedFiles misnamed;
     private final NavigableMap<String, T> instances = new ConcurrentSkipListMap<>();
-    private final NameLocks locks = new NameLocks();
-    private final EditDebouncer edits = new EditDebouncer();
+    protected final NameLocks locks = new NameLocks();
+
+    /** Edits that one poll has seen. The next poll must see the same, since an editor may be halfway through saving. */
+    private final Map<String, ConfigFile> pendingEdits = new ConcurrentHashMap<>();
 
     private volatile boolean closed;
 
@@ -70,7 +72,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
         Set<String> onDisk = namesOnDisk();
         Set<String> names = new TreeSet<>(onDisk);
         names.addAll(instances.keySet());
-        edits.retainOnly(names);
+        pendingEdits.keySet().retainAll(names);
         for (String name : names) {
             if (!locks.isBusy(name) && needsReload(name, onDisk)) {
                 workers.execute(() -> locks.run(name, () -> reloadOrUnload(name)));
@@ -137,10 +139,6 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
     /** Called under the lock after an instance was reloaded or unloaded. */
     protected void afterChange(String name) {}
 
-    protected final NameLocks locks() {
-        return locks;
-    }
-
     /** The warning about a file that seems meant for this instance, but whose name is wrong. */
     protected final Optional<String> misnamedFileWarning(String name) {
         return misnamed.warningFor(name);
@@ -160,7 +158,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
         if (closed) {
             throw CisternException.retry("Cistern is shutting down", "Try again once it is back");
         }
-        edits.forget(name);
+        pendingEdits.remove(name);
         instances.computeIfAbsent(name, this::newInstance).reconcile(kind.readConfig(etc, name));
         afterChange(name);
         // A concurrent close() may have missed an instance that was just created.
@@ -216,9 +214,9 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
         T instance = instances.get(name);
         ConfigFile file = kind.readConfig(etc, name);
         if (instance == null || !file.equals(instance.file())) {
-            return edits.isStable(name, file);
+            return file.equals(pendingEdits.put(name, file));
         }
-        edits.forget(name);
+        pendingEdits.remove(name);
         return !onDisk.contains(name) || instance.shouldRetry();
     }
 }

@@ -98,7 +98,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
 
     @Override
     public long seek(String name, String position) {
-        return locks().call(name, () -> {
+        return locks.call(name, () -> {
             Sink sink = get(name);
             try {
                 return sink.seek(position);
@@ -110,7 +110,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
 
     @Override
     public void delete(String name) {
-        locks().run(name, () -> {
+        locks.run(name, () -> {
             Sink sink = get(name);
             sink.close();
             EtcFiles.delete(sink.files().configFile());
@@ -121,7 +121,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
     }
 
     private void setStopped(String name, boolean stopped) {
-        locks().run(name, () -> {
+        locks.run(name, () -> {
             Sink sink = get(name);
             try {
                 sink.setStopped(stopped);

@@ -256,9 +256,9 @@ final class SnapshotPlan {
             gaps.recordSnapshotEnd(null);
         }
         Optional<TableSnapshotProgress> current =
-                progress().filter(table -> !isQueued(table.table().id()));
+                progress().filter(begun -> !isQueued(begun.table().id()));
         long rowsLeft = queued.values().mapToLong(ListedTable::estimatedRows).sum()
-                + current.map(table -> Math.max(0, table.table().estimatedRows() - table.rows()))
+                + current.map(begun -> Math.max(0, begun.table().estimatedRows() - begun.rows()))
                         .orElse(0L);
         SnapshotStatus.State ended = failures.size() > 0 ? SnapshotStatus.State.FAILED : SnapshotStatus.State.DONE;
         String more =

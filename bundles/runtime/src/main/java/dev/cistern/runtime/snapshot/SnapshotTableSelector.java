@@ -11,17 +11,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Applies a store's filter to the tables and columns of a snapshot. */
-public final class SnapshotTableSelector {
-    private final FilterEngine engine;
-    private final FilterRules rules;
-    private final CaptureFilter filter;
-
-    public SnapshotTableSelector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
-        this.engine = engine;
-        this.rules = rules;
-        this.filter = filter;
-    }
-
+public record SnapshotTableSelector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
     boolean captures(TableId table) {
         return filter.tables().contains(table);
     }

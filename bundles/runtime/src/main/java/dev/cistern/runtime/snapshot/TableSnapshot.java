@@ -183,7 +183,7 @@ final class TableSnapshot {
         if (!appended) {
             throw CisternException.conflict(
                     "It has no primary key, and it was written to during every try at reading it",
-                    "Give it a primary key, or copy it while nothing writes to it");
+                    "Give it a primary key, or request its snapshot while nothing writes to it");
         }
         return true;
     }

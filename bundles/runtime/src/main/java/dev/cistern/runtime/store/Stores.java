@@ -78,7 +78,7 @@ public final class Stores extends Reconciler<Store> {
     public void poll(Executor workers) {
         super.poll(workers);
         instances().forEach(store -> store.probeSource(workers, services));
-        cleanup.retry(workers, locks()::isBusy);
+        cleanup.retry(workers, locks::isBusy);
     }
 
     /**
@@ -100,7 +100,7 @@ public final class Stores extends Reconciler<Store> {
     }
 
     public void setStopped(String name, boolean stopped) {
-        locks().run(name, () -> {
+        locks.run(name, () -> {
             Store store = get(name);
             StoreFiles files = store.files();
             if (!stopped) {
@@ -121,7 +121,7 @@ public final class Stores extends Reconciler<Store> {
      */
     public void reposition(String name, String target) {
         RepositionRequest request = new RepositionRequest(target);
-        boolean wasStopped = locks().call(name, () -> {
+        boolean wasStopped = locks.call(name, () -> {
             Store store = get(name);
             checkChangeable(name);
             boolean stopped = store.files().readMetadata().stopped();
@@ -143,14 +143,13 @@ public final class Stores extends Reconciler<Store> {
     /** Repairs a store's log. It holds no lock during the repair, which reads the whole log. */
     public RepairResult repair(String name, boolean restored) {
         Store store = get(name);
-        LogRepair repair = locks().call(
-                        name,
-                        () -> store.beginRepair(
-                                services.first(LogStorage.class).orElseThrow(MissingBundleErrors::storage)));
+        LogRepair repair = locks.call(
+                name,
+                () -> store.beginRepair(services.first(LogStorage.class).orElseThrow(MissingBundleErrors::storage)));
         try {
             return repair.run(restored);
         } finally {
-            locks().run(name, () -> {
+            locks.run(name, () -> {
                 store.endRepair();
                 reload(name);
             });
@@ -164,7 +163,7 @@ public final class Stores extends Reconciler<Store> {
      * forgets nothing that must be dropped.
      */
     public List<String> delete(String name, boolean purge) {
-        return locks().call(name, () -> {
+        return locks.call(name, () -> {
             Store store = get(name);
             store.refuseDuringRepair();
             StoreFiles files = store.files();
