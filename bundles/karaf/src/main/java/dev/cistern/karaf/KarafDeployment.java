@@ -26,7 +26,10 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-/** Installs through Karaf's own services, so that the shell and the console see the same. */
+/**
+ * Installs and removes readers and sinks through Karaf's own services, so that Karaf's shell and web console show the
+ * same state.
+ */
 @Component
 public final class KarafDeployment implements Deployment {
     private static final long MAX_KAR_BYTES = 256L << 20;
@@ -60,10 +63,10 @@ public final class KarafDeployment implements Deployment {
 
     @Override
     public void install(String name) {
-        attempt("install " + name, () -> {
+        runInKaraf("install " + name, () -> {
             Feature feature = name.matches("cistern(-[\\w-]+)?") && features.getFeature(name) != null
                     ? features.getFeature(name)
-                    : plugin(name);
+                    : pluginFeature(name);
             if (!features.isInstalled(feature)) {
                 features.installFeature(feature.getName());
             }
@@ -75,8 +78,8 @@ public final class KarafDeployment implements Deployment {
 
     @Override
     public void stop(String name) {
-        attempt("stop " + name, () -> {
-            for (Bundle bundle : bundlesOf(plugin(name))) {
+        runInKaraf("stop " + name, () -> {
+            for (Bundle bundle : bundlesOf(pluginFeature(name))) {
                 ServiceReference<?>[] services = bundle.getRegisteredServices();
                 if (services != null && Stream.of(services).anyMatch(KarafDeployment::isPlugin)) {
                     bundle.stop();
@@ -87,8 +90,8 @@ public final class KarafDeployment implements Deployment {
 
     @Override
     public void remove(String name) {
-        attempt("remove " + name, () -> {
-            if (features.isInstalled(plugin(name))) {
+        runInKaraf("remove " + name, () -> {
+            if (features.isInstalled(pluginFeature(name))) {
                 features.uninstallFeature(name);
             }
         });
@@ -98,9 +101,10 @@ public final class KarafDeployment implements Deployment {
     public void deploy(String fileName, InputStream kar) {
         if (!fileName.matches("\\w[\\w. ()-]{0,120}\\.kar")) {
             throw CisternException.invalid(
-                    "That is not the name of a .kar file", "Use letters, digits, dots and hyphens, and end it in .kar");
+                    "The file name is not valid for a .kar file",
+                    "Use letters, digits, dots and hyphens, and end it in .kar");
         }
-        attempt("install " + fileName, () -> {
+        runInKaraf("install " + fileName, () -> {
             Path folder = Files.createTempDirectory("cistern");
             Path file = folder.resolve(fileName.replaceAll("[ ()]", "_"));
             try {
@@ -135,8 +139,8 @@ public final class KarafDeployment implements Deployment {
         }
     }
 
-    private Feature plugin(String name) throws Exception {
-        if (catalogue.available().stream().noneMatch(plugin -> name.equals(plugin.feature()))) {
+    private Feature pluginFeature(String name) throws Exception {
+        if (catalogue.available().stream().noneMatch(pluginFeature -> name.equals(pluginFeature.feature()))) {
             throw CisternException.notFound(
                     "No reader or sink has the feature " + name, "List the readers and the kinds of sink");
         }
@@ -156,13 +160,14 @@ public final class KarafDeployment implements Deployment {
                 List.of(ReaderProvider.class.getName(), SinkProvider.class.getName()));
     }
 
-    private static void attempt(String what, Work work) {
+    private static void runInKaraf(String action, Work work) {
         try {
             work.run();
         } catch (CisternException e) {
             throw e;
         } catch (Exception e) {
-            throw CisternException.conflict("Karaf could not " + what + ": " + e.getMessage(), "See data/log/karaf.log")
+            throw CisternException.conflict(
+                            "Karaf could not " + action + ": " + e.getMessage(), "See data/log/karaf.log")
                     .because(e);
         }
     }

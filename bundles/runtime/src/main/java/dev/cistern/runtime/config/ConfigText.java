@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.settings.Settings;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -16,9 +15,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The text of a {@code .cfg} file: {@code key = value} lines and {@code #} comments. Nothing is escaped, so a password
- * or a name is written as it is. Karaf's own reader drops backslashes, takes UTF-8 for Latin-1 and loses the key after
- * a byte order mark, which is why Cistern reads these files itself.
+ * Parses and edits the text of a {@code .cfg} file: {@code key = value} lines and {@code #} comments. Nothing is
+ * escaped, so a password or a name is written as it is. Cistern reads these files itself, because Karaf's reader drops
+ * backslashes, decodes UTF-8 as Latin-1 and loses the key after a byte order mark.
  */
 public final class ConfigText {
     static final int MAX_BYTES = 256 << 10;
@@ -29,13 +28,14 @@ public final class ConfigText {
 
     private ConfigText() {}
 
-    /** UTF-8, or UTF-16 after its byte order mark, as Windows saves text. */
+    /** Decodes UTF-8 with or without a byte order mark, and UTF-16 with one, as editors on Windows save text. */
     static String decode(byte[] bytes) {
         if (bytes.length > MAX_BYTES) {
             throw CisternException.invalid("The file is larger than " + (MAX_BYTES >> 10) + " KB", "Shorten it");
         }
-        int mark = bytes.length < 2 ? 0 : (int) new ByteReader(bytes).bigEndian(2);
-        Charset charset = mark == 0xFFFE || mark == 0xFEFF ? UTF_16 : UTF_8;
+        // The UTF-16 decoder consumes a byte order mark of either order, and yields a character for any other two
+        // bytes.
+        Charset charset = bytes.length >= 2 && new String(bytes, 0, 2, UTF_16).isEmpty() ? UTF_16 : UTF_8;
         try {
             String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
@@ -54,7 +54,7 @@ public final class ConfigText {
                 continue;
             }
             Matcher entry = ENTRY.matcher(line);
-            // The line itself is not shown: it may hold a password.
+            // The error does not quote the line, which may contain a password.
             if (!entry.matches() || CONTROL.matcher(line).find()) {
                 throw CisternException.invalid(
                         "Line " + (i + 1) + " is not a setting", "Write each as key = value on one line, in UTF-8");
@@ -67,7 +67,7 @@ public final class ConfigText {
         return settings;
     }
 
-    /** The text with exactly these settings. Its comments and its order stay. */
+    /** Rewrites a file's text to contain exactly these settings. Comments and the order of lines are kept. */
     static String edit(String text, Map<String, String> settings) {
         Map<String, String> unwritten = new LinkedHashMap<>(settings);
         StringBuilder edited = new StringBuilder();
@@ -88,9 +88,11 @@ public final class ConfigText {
         return edited.toString();
     }
 
-    /** Settings without stray spaces; refuses what would not read back from a file as it was given. */
-    public static Map<String, String> tidy(Map<String, String> settings) {
-        Map<String, String> tidy = new LinkedHashMap<>();
+    /**
+     * Trims keys and values and folds the keys' case. Refuses a setting that would not read back unchanged from a file.
+     */
+    public static Map<String, String> normalize(Map<String, String> settings) {
+        Map<String, String> normalized = new LinkedHashMap<>();
         settings.forEach((givenKey, value) -> {
             String key = Settings.fold(trim(givenKey));
             if (!key.matches("[\\w.-]{1,100}")) {
@@ -106,11 +108,11 @@ public final class ConfigText {
                                 + " holds a line break or a control character, or is a password with a space at an end",
                         "Remove it, or keep the value in a file and give $[secret:file]");
             }
-            if (tidy.put(key, trim(value)) != null) {
+            if (normalized.put(key, trim(value)) != null) {
                 throw CisternException.invalid("The setting " + key + " is given twice", "Keep one of the two");
             }
         });
-        return tidy;
+        return normalized;
     }
 
     private static String trim(String text) {

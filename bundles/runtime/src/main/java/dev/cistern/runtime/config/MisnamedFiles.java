@@ -11,17 +11,19 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files in {@code etc/} that look like settings and are not read, as when an editor has added {@code .txt}. Thread-safe. */
+/**
+ * Finds files in {@code etc/} that look like settings files but are ignored because of their names, as when an editor
+ * has appended {@code .txt}. Thread-safe.
+ */
 public final class MisnamedFiles {
     private static final Logger LOG = LoggerFactory.getLogger(MisnamedFiles.class);
 
     private final Path etc;
-    private final String kind;
+    private final ConfigKind kind;
     private final Pattern misnamed;
-    private volatile Map<String, String> notices = Map.of();
+    private volatile Map<String, String> warnings = Map.of();
 
-    /** The kind is {@code store} or {@code sink}. */
-    public MisnamedFiles(Path etc, String kind) {
+    public MisnamedFiles(Path etc, ConfigKind kind) {
         this.etc = etc;
         this.kind = kind;
         misnamed = Pattern.compile(
@@ -30,7 +32,7 @@ public final class MisnamedFiles {
                 Pattern.CASE_INSENSITIVE);
     }
 
-    /** Looks at the folder again, and returns the names of the stores or sinks that such files are for. */
+    /** Lists the folder again, and returns the names of the stores or sinks that misnamed files are meant for. */
     public Set<String> refresh() {
         Map<String, String> found = new HashMap<>();
         for (String file : EtcFiles.list(etc)) {
@@ -41,15 +43,17 @@ public final class MisnamedFiles {
                         name,
                         etc.resolve(file) + " is not read. Rename it to cistern." + kind + "-" + name
                                 + ".cfg, or remove it.");
-                EtcFiles.keepFromOthers(etc.resolve(file));
+                EtcFiles.restrictToOwner(etc.resolve(file));
             }
         }
-        found.values().stream().filter(notice -> !notices.containsValue(notice)).forEach(LOG::warn);
-        notices = found;
+        found.values().stream()
+                .filter(warning -> !warnings.containsValue(warning))
+                .forEach(LOG::warn);
+        warnings = found;
         return found.keySet();
     }
 
-    public Optional<String> noticeFor(String name) {
-        return Optional.ofNullable(notices.get(name));
+    public Optional<String> warningFor(String name) {
+        return Optional.ofNullable(warnings.get(name));
     }
 }

@@ -6,7 +6,7 @@ import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.settings.Settings;
 import dev.cistern.api.sink.SinkTarget;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.ServiceSet;
 import java.net.URL;
 import java.util.List;
 import java.util.Locale;
@@ -16,9 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A sink's settings, understood.
+ * A sink's parsed and validated settings.
  *
- * @param from where it begins, unless its target holds a position
+ * @param from where the sink begins, unless its target already holds a position
  */
 public record SinkConfig(
         String store, String scheme, SinkTarget target, FilterRules rules, String format, String from) {
@@ -39,16 +39,16 @@ public record SinkConfig(
             Setting.text("topic.prefix", null, "What the names of topics start with; by default the store's name");
     private static final Pattern SCHEME = Pattern.compile("([a-z][a-z0-9+.-]*):.+", Pattern.CASE_INSENSITIVE);
 
-    /** The settings that every sink has, and those of its kind. */
-    public static List<Setting<?>> keysWith(List<Setting<?>> own) {
+    /** The settings that every sink has, followed by a provider's own. */
+    public static List<Setting<?>> keysWith(List<Setting<?>> providerSettings) {
         return Stream.concat(
                         Stream.<Setting<?>>of(
                                 STORE, URL, USER, StoreKeys.PASSWORD, INCLUDE, StoreKeys.EXCLUDE, FROM, FORMAT, PREFIX),
-                        own.stream())
+                        providerSettings.stream())
                 .toList();
     }
 
-    /** Checks all that can be checked with the services at hand. */
+    /** Parses the settings of a file, and validates them as far as the available services allow. */
     public static SinkConfig of(
             String name, Map<String, String> written, Placeholders placeholders, ServiceSet services) {
         Settings settings = placeholders.resolve(written);
@@ -59,19 +59,19 @@ public record SinkConfig(
                     "Write it like kafka://host:9092 or jdbc:postgresql://host:5432/database, without quotes");
         }
         String store = settings.get(STORE);
-        Map<String, String> login = Secrets.liftCredentials(Map.of(
+        Map<String, String> login = Secrets.extractCredentials(Map.of(
                 URL.key(),
                 settings.get(URL),
                 USER.key(),
                 settings.get(USER),
                 StoreKeys.PASSWORD.key(),
                 settings.get(StoreKeys.PASSWORD)));
-        Settings lifted = new Settings(login);
+        Settings credentials = new Settings(login);
         SinkTarget target = new SinkTarget(
                 name,
-                lifted.get(URL),
-                lifted.get(USER),
-                lifted.get(StoreKeys.PASSWORD),
+                credentials.get(URL),
+                credentials.get(USER),
+                credentials.get(StoreKeys.PASSWORD),
                 settings.find(PREFIX).orElse(store),
                 settings);
         SinkConfig config = new SinkConfig(
@@ -85,7 +85,7 @@ public record SinkConfig(
         return config;
     }
 
-    /** Checks the parts that only its provider or the filter can, if those are present. */
+    /** Runs the checks that need the sink's provider or the filter engine. A missing service's checks are skipped. */
     public void check(ServiceSet services) {
         services.sink(scheme).ifPresent(provider -> {
             KnownKeys.check(target.settings().keys(), keysWith(provider.settings()));

@@ -6,26 +6,28 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where one store's things lie.
+ * The paths of one store's files.
  *
- * @param etc holds its settings, and its {@link StoreMetadata}
- * @param data holds its log's folder
+ * @param etc the folder of the settings file and of the {@link StoreMetadata}
+ * @param data the parent of the log's folder
  */
 public record StoreFiles(Path etc, Path data, String name) {
     /**
-     * What Cistern remembers of a store outside its log and outside the file that people edit.
+     * What Cistern stores about a store, apart from its log and its settings file.
      *
-     * @param logId proves that a log was made, so that a vanished folder is not taken for a new store; may be empty
+     * @param logId the id of the store's log, or empty before it has one. It keeps a vanished folder from being
+     *     mistaken for a new store.
      */
-    public record StoreMetadata(String logId, boolean stopped, boolean deleted) {
-        public static final StoreMetadata NONE = new StoreMetadata("", false, false);
-    }
+    public record StoreMetadata(String logId, boolean stopped, boolean deleted) {}
 
-    /** The names of the stores that have settings or a log. A misnamed file is listed, so that its fault is seen. */
+    /**
+     * The names of the stores that have a settings file or a log. A file with an invalid store name is included, so
+     * that its error is shown.
+     */
     public static Set<String> namesIn(Path etc, Path data) {
         Set<String> names = EtcFiles.namesIn(etc, "store", "cfg");
         for (String folder : EtcFiles.list(data)) {
-            // A folder that cannot be listed is kept, so that its store shows why.
+            // An unreadable folder counts as a store, whose status then shows the error.
             if (EtcFiles.isName(folder)
                     && (!Files.isReadable(data.resolve(folder)) || new StoreFiles(etc, data, folder).hasLog())) {
                 names.add(folder);
@@ -35,11 +37,11 @@ public record StoreFiles(Path etc, Path data, String name) {
     }
 
     public Path configFile() {
-        return etc.resolve("cistern.store-" + name + ".cfg");
+        return ConfigKind.STORE.configFile(etc, name);
     }
 
-    public Path memoFile() {
-        return etc.resolve("cistern.store-" + name + ".state");
+    public Path metadataFile() {
+        return ConfigKind.STORE.metadataFile(etc, name);
     }
 
     public Path logFolder() {
@@ -50,24 +52,21 @@ public record StoreFiles(Path etc, Path data, String name) {
         return !EtcFiles.list(logFolder()).isEmpty();
     }
 
-    /** The settings file as it is now. */
     public ConfigFile readConfig() {
-        return EtcFiles.readConfig(configFile(), name, "store");
+        return ConfigKind.STORE.readConfig(etc, name);
     }
 
-    public void writeConfig(Map<String, String> settings) {
-        EtcFiles.writeConfig(configFile(), readConfig(), settings);
-    }
-
-    public StoreMetadata readMemo() {
-        Map<String, String> values = EtcFiles.readMemo(memoFile());
+    public StoreMetadata readMetadata() {
+        Map<String, String> values = EtcFiles.readMetadata(metadataFile());
         return new StoreMetadata(
                 values.getOrDefault("logid", ""),
                 Boolean.parseBoolean(values.get("stopped")),
                 Boolean.parseBoolean(values.get("deleted")));
     }
 
-    public void writeMemo(StoreMetadata memo) {
-        EtcFiles.writeMemo(memoFile(), Map.of("logId", memo.logId, "stopped", memo.stopped, "deleted", memo.deleted));
+    public void writeMetadata(StoreMetadata metadata) {
+        EtcFiles.writeMetadata(
+                metadataFile(),
+                Map.of("logId", metadata.logId, "stopped", metadata.stopped, "deleted", metadata.deleted));
     }
 }

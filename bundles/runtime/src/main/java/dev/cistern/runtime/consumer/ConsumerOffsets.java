@@ -12,23 +12,23 @@ import java.util.SortedMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The known consumers of a log. */
+/** The named consumers of a log, and their stored offsets. */
 public record ConsumerOffsets(ChangeLog log) {
     private static final Pattern ID = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,128}");
 
-    /** Finding a consumer's lag in time reads a block. */
-    private static final int MAX_TIMED = 200;
+    /** Only this many consumers are listed with a lag in time, since each such lag costs the read of a block. */
+    private static final int MAX_WITH_TIME_LAG = 200;
 
     public List<ConsumerStatus> all() {
         SortedMap<String, Long> offsets = log.consumers();
-        LogStatus extent = log.status();
+        LogStatus logStatus = log.status();
         List<ConsumerStatus> all = new ArrayList<>();
         offsets.forEach((id, offset) -> all.add(new ConsumerStatus(
                 id,
                 offset,
-                extent.nextOffset() - offset,
-                all.size() < MAX_TIMED ? lagMillis(offset) : null,
-                offset < extent.firstOffset())));
+                logStatus.nextOffset() - offset,
+                all.size() < MAX_WITH_TIME_LAG ? lagMillis(offset) : null,
+                offset < logStatus.firstOffset())));
         return all;
     }
 
@@ -36,14 +36,13 @@ public record ConsumerOffsets(ChangeLog log) {
         return Optional.ofNullable(log.consumers().get(id)).orElseThrow(() -> RecordStreams.unknownConsumer(id));
     }
 
-    /** Returns the offset, which is given as a number, as earliest or latest, or as a time. */
-    public long move(String id, String place, @Nullable String logId) {
+    /** Stores a consumer's offset and returns it. The position is an offset, earliest, latest or a time. */
+    public long seek(String id, String position, @Nullable String logId) {
         if (!ID.matcher(id).matches()) {
-            throw CisternException.invalid(
-                    "That cannot be a consumer's id", "Use 1 to 128 letters, digits and _ . @ -");
+            throw CisternException.invalid("The consumer id is not valid", "Use 1 to 128 letters, digits and _ . @ -");
         }
         RecordStreams.checkLogId(log, logId);
-        long offset = RecordStreams.offsetOf(log, place.strip());
+        long offset = RecordStreams.offsetOf(log, position.strip());
         log.putConsumer(id, offset);
         return offset;
     }
@@ -54,7 +53,7 @@ public record ConsumerOffsets(ChangeLog log) {
         }
     }
 
-    /** How long ago the record at an offset committed; null if that is not known. */
+    /** How long ago the record at an offset was committed: 0 at the end of the log, and null if it cannot be read. */
     public @Nullable Long lagMillis(long offset) {
         try {
             LogRecord next = log.read(offset).next();

@@ -9,22 +9,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Keeps the heap bounded however many consumers meet large records. One stream at a time has the turn to hold such a record,
- * and never while it waits for its consumer: it renders into a file, which all streams at that record share. Thread-safe.
+ * Keeps the heap bounded however many consumers read large records. A stream must hold this object's lock to keep a
+ * large record in memory, and never holds the lock while it waits for its consumer. It renders the record into a file
+ * instead, which all streams at that record share. Thread-safe.
  */
 final class LargeRecordRenderer {
-    /** Which record, in which format. */
+    /** Identifies one record in one format. */
     record Key(String logId, String format, long offset) {}
 
     private final long thresholdBytes;
-    private final long diskBytes;
+    private final long maxSpooledBytes;
     private final Map<Key, RecordSpool> spools = new HashMap<>();
     private long spooledBytes;
-    private boolean taken;
+    private boolean locked;
 
-    LargeRecordRenderer(long thresholdBytes, long diskBytes) {
+    LargeRecordRenderer(long thresholdBytes, long maxSpooledBytes) {
         this.thresholdBytes = thresholdBytes;
-        this.diskBytes = diskBytes;
+        this.maxSpooledBytes = maxSpooledBytes;
     }
 
     static LargeRecordRenderer forThisHeap() {
@@ -35,26 +36,29 @@ final class LargeRecordRenderer {
         return bytes > thresholdBytes;
     }
 
-    /** False if the time ran out first. */
-    synchronized boolean takeTurn(Duration patience) throws InterruptedException {
-        long deadline = System.nanoTime() + patience.toNanos();
-        while (taken || spooledBytes >= diskBytes) {
-            long left = deadline - System.nanoTime();
-            if (left <= 0) {
+    /** Waits until the lock is free and the files are within their disk budget. Returns false on timeout. */
+    synchronized boolean tryLock(Duration timeout) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + timeout.toNanos();
+        while (locked || spooledBytes >= maxSpooledBytes) {
+            long remainingNanos = deadlineNanos - System.nanoTime();
+            if (remainingNanos <= 0) {
                 return false;
             }
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+            TimeUnit.NANOSECONDS.timedWait(this, remainingNanos);
         }
-        taken = true;
+        locked = true;
         return true;
     }
 
-    synchronized void endTurn() {
-        taken = false;
+    synchronized void unlock() {
+        locked = false;
         notifyAll();
     }
 
-    /** A record's lines, for the stream that has the turn. It must release them. */
+    /**
+     * Returns a record's file, and renders it unless another stream has. The caller must hold the lock, and must
+     * {@link #release} the file later.
+     */
     RecordSpool acquire(Key key, Supplier<ByteWriter> lines) {
         synchronized (this) {
             RecordSpool shared = spools.get(key);
@@ -63,13 +67,13 @@ final class LargeRecordRenderer {
                 return shared;
             }
         }
-        RecordSpool made = new RecordSpool(key, lines.get());
+        RecordSpool created = new RecordSpool(key, lines.get());
         synchronized (this) {
-            spools.put(key, made);
-            spooledBytes += made.size();
-            made.users++;
+            spools.put(key, created);
+            spooledBytes += created.size();
+            created.users++;
         }
-        return made;
+        return created;
     }
 
     void release(RecordSpool spool) {

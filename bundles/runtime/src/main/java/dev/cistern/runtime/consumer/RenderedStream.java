@@ -14,10 +14,13 @@ import dev.cistern.api.storage.LogCursor;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Renders what a cursor yields. Under a filter, a transaction with nothing left is left out whole. */
+/**
+ * Renders a cursor's records for one consumer. Under a filter, a transaction without any matching record is left out
+ * together with its {@code begin} and {@code commit}. Not thread-safe.
+ */
 final class RenderedStream implements RecordStream {
     private static final int BATCH_BYTES = 64 << 10;
-    /** Lets the caller show that it is alive while a filter passes over a long stretch of the log. */
+    /** Bounds a batch, so that the caller can send heartbeats while a filter skips a long stretch of the log. */
     private static final int BATCH_RECORDS = 20_000;
 
     private final ChangeLog log;
@@ -26,23 +29,25 @@ final class RenderedStream implements RecordStream {
     private final String format;
     private final RecordRenderer renderer;
     private final long endOffset;
-    private final LargeRecordRenderer large;
+    private final LargeRecordRenderer largeRecords;
     private LogCursor cursor;
     private long recordsLeft;
 
     /** A {@code begin} that is sent only once a record of its transaction passes the filter. */
-    private @Nullable LogRecord heldBegin;
-    /** A record that was read but not sent, because the limit fell on its {@code begin}. */
+    private @Nullable LogRecord pendingBegin;
+    /** The offset of a record that was read but not sent, because its {@code begin} used up the limit; or -1. */
     private long unsentOffset = -1;
 
-    /** Whether the next record is known to lie in a large block. */
-    private boolean needsTurn;
+    /**
+     * Whether the next record is known to be in a large block, and so needs the lock of {@link LargeRecordRenderer}.
+     */
+    private boolean needsLock;
 
-    private boolean hasTurn;
+    private boolean holdsLock;
     /** The large record that is being sent. */
     private @Nullable RecordSpool spool;
 
-    private int spoolSent;
+    private int spoolBytesSent;
 
     RenderedStream(
             ChangeLog log,
@@ -52,13 +57,13 @@ final class RenderedStream implements RecordStream {
             RecordOrigin origin,
             long limit,
             long endOffset,
-            LargeRecordRenderer large) {
+            LargeRecordRenderer largeRecords) {
         this.log = log;
         this.cursor = cursor;
         this.filter = filter;
         this.format = format.name();
         this.endOffset = endOffset;
-        this.large = large;
+        this.largeRecords = largeRecords;
         logId = log.id();
         renderer = format.newRenderer(origin);
         recordsLeft = limit;
@@ -71,21 +76,21 @@ final class RenderedStream implements RecordStream {
 
     @Override
     public long nextOffset() {
-        return heldBegin != null ? heldBegin.offset() : unsentOffset >= 0 ? unsentOffset : cursor.nextOffset();
+        return pendingBegin != null ? pendingBegin.offset() : unsentOffset >= 0 ? unsentOffset : cursor.nextOffset();
     }
 
     @Override
-    public boolean read(ByteWriter lines, Duration patience) throws InterruptedException {
+    public boolean read(ByteWriter lines, Duration timeout) throws InterruptedException {
         if (spool != null) {
-            spoolSent = spool.copy(spoolSent, lines);
-            if (spoolSent == spool.size()) {
+            spoolBytesSent = spool.copy(spoolBytesSent, lines);
+            if (spoolBytesSent == spool.size()) {
                 close();
             }
-        } else if (hasMore() && (needsTurn ? takeTurn(patience) : cursor.await(patience))) {
+        } else if (hasMore() && (needsLock ? tryLock(timeout) : cursor.await(timeout))) {
             try {
                 renderBatch(lines);
             } finally {
-                endTurn();
+                unlock();
             }
         }
         return spool != null || hasMore();
@@ -94,9 +99,9 @@ final class RenderedStream implements RecordStream {
     @Override
     public void close() {
         if (spool != null) {
-            large.release(spool);
+            largeRecords.release(spool);
             spool = null;
-            spoolSent = 0;
+            spoolBytesSent = 0;
         }
     }
 
@@ -107,8 +112,8 @@ final class RenderedStream implements RecordStream {
             if (record == null) {
                 break;
             }
-            if (!hasTurn && large.isLarge(record.heldBytes()) && !takeTurn(Duration.ZERO)) {
-                needsTurn = true;
+            if (!holdsLock && largeRecords.isLarge(record.heldBytes()) && !tryLock(Duration.ZERO)) {
+                needsLock = true;
                 cursor = log.read(record.offset());
                 break;
             }
@@ -117,7 +122,7 @@ final class RenderedStream implements RecordStream {
             } else {
                 sendIfWanted(record, filter, lines);
             }
-            if (hasTurn && large.isLarge(record.sizeBytes())) {
+            if (holdsLock && largeRecords.isLarge(record.sizeBytes())) {
                 break;
             }
         }
@@ -131,20 +136,20 @@ final class RenderedStream implements RecordStream {
         }
     }
 
-    private boolean takeTurn(Duration patience) throws InterruptedException {
-        hasTurn = large.takeTurn(patience);
-        return hasTurn;
+    private boolean tryLock(Duration timeout) throws InterruptedException {
+        holdsLock = largeRecords.tryLock(timeout);
+        return holdsLock;
     }
 
-    private void endTurn() {
-        if (hasTurn) {
-            hasTurn = false;
-            needsTurn = false;
+    private void unlock() {
+        if (holdsLock) {
+            holdsLock = false;
+            needsLock = false;
             try {
-                // A cursor keeps its block for as long as the consumer stalls, or the log is idle.
+                // Reopen the cursor, which would keep its large block for as long as the consumer or the log is idle.
                 cursor = log.read(cursor.nextOffset());
             } finally {
-                large.endTurn();
+                largeRecords.unlock();
             }
         }
     }
@@ -155,13 +160,13 @@ final class RenderedStream implements RecordStream {
 
     private void sendIfWanted(LogRecord record, TableFilter tables, ByteWriter lines) {
         if (record.op() == Op.BEGIN) {
-            heldBegin = record.copy();
-        } else if (record.op() == Op.COMMIT && heldBegin != null) {
-            heldBegin = null;
+            pendingBegin = record.copy();
+        } else if (record.op() == Op.COMMIT && pendingBegin != null) {
+            pendingBegin = null;
         } else if (RecordSelector.wants(tables, record)) {
-            if (heldBegin != null) {
-                send(heldBegin, lines);
-                heldBegin = null;
+            if (pendingBegin != null) {
+                send(pendingBegin, lines);
+                pendingBegin = null;
             }
             if (recordsLeft > 0) {
                 send(record, lines);
@@ -172,9 +177,9 @@ final class RenderedStream implements RecordStream {
     }
 
     private void send(LogRecord record, ByteWriter lines) {
-        if (hasTurn && large.isLarge(record.sizeBytes())) {
+        if (holdsLock && largeRecords.isLarge(record.sizeBytes())) {
             LargeRecordRenderer.Key key = new LargeRecordRenderer.Key(logId, format, record.offset());
-            spool = large.acquire(key, () -> render(record, new ByteWriter()));
+            spool = largeRecords.acquire(key, () -> render(record, new ByteWriter()));
         } else {
             render(record, lines);
         }
@@ -182,15 +187,15 @@ final class RenderedStream implements RecordStream {
     }
 
     private ByteWriter render(LogRecord record, ByteWriter lines) {
-        int whole = lines.size();
+        int sizeBefore = lines.size();
         try {
             renderer.render(record, lines);
             return lines;
         } catch (RuntimeException e) {
-            lines.truncate(whole);
+            lines.truncate(sizeBefore);
             throw e;
         } catch (OutOfMemoryError e) {
-            lines.truncate(whole);
+            lines.truncate(sizeBefore);
             throw tooLarge(record.offset(), e);
         }
     }

@@ -1,5 +1,7 @@
 package dev.cistern.runtime.filter;
 
+import static dev.cistern.runtime.state.StateMap.keyOf;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterPattern;
 import dev.cistern.api.model.Column;
@@ -18,9 +20,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which columns {@code exclude.columns} hides. A column is hidden if a pattern matches any name that it and its table
- * have had, or that they are shadows of. The histories are in the log's state, and belong to the reader's position. The reader's
- * thread reports; any thread may call {@link #project}.
+ * Decides which columns {@code exclude.columns} hides. A column is hidden if a pattern matches any name that the column
+ * and its table have ever had, or the name of the original that they are a {@linkplain ShadowNames shadow} of.
+ *
+ * <p>The history of names is in the log's state, and belongs to the reader's position. Only the reader's thread changes
+ * it. Any thread may call {@link #project}.
  */
 public final class HiddenColumns implements ColumnLineage {
     private final List<FilterPattern> patterns;
@@ -34,33 +38,36 @@ public final class HiddenColumns implements ColumnLineage {
         this.warnings = warnings;
     }
 
-    /** Forgets the names of what no pattern hides any more, which is how a user shows a column again. */
+    /**
+     * Forgets the previous names that no pattern matches any more. Removing a pattern thus shows a renamed column
+     * again.
+     */
     public void forgetUnhidden() {
         for (String key : histories.keys()) {
             int separator = key.indexOf('\0');
             TableId table = TableId.of(key.substring(0, separator), key.substring(separator + 1));
-            List<FilterPattern> own = patternsOf(table);
+            List<FilterPattern> tablePatterns = patternsOf(table);
             TableHistory history = historyOf(table);
-            Map<String, Set<String>> names = new HashMap<>(history.formerColumns());
-            names.values().removeIf(former -> former.stream().noneMatch(name -> matches(own, name)));
+            Map<String, Set<String>> names = new HashMap<>(history.previousColumns());
+            names.values().removeIf(previous -> previous.stream().noneMatch(name -> matches(tablePatterns, name)));
             store(
                     table,
-                    own.isEmpty()
+                    tablePatterns.isEmpty()
                             ? TableHistory.NONE
-                            : new TableHistory(history.formerTables(), names, history.columns()));
+                            : new TableHistory(history.previousTables(), names, history.columns()));
         }
     }
 
     /**
      * A definition without its hidden columns.
      *
-     * @throws CisternException if one of them is part of the key
+     * @throws CisternException if a hidden column is part of the key
      */
     public TableDefinition project(TableDefinition table) {
         if (!follows(table.id())) {
             return table;
         }
-        Predicate<String> hidden = hiddenIn(table.id(), updated(table.id(), namesOf(table)));
+        Predicate<String> hidden = hiddenIn(table.id(), withInferredRenames(table.id(), namesOf(table)));
         List<Column> kept = table.columns().stream()
                 .filter(column -> !hidden.test(column.name()))
                 .toList();
@@ -78,12 +85,15 @@ public final class HiddenColumns implements ColumnLineage {
         return new TableDefinition(table.id(), kept, key);
     }
 
-    /** Whether a column of a table is hidden. */
-    public Predicate<String> in(TableId table) {
+    /** Tests whether a column of a table is hidden. */
+    public Predicate<String> hiddenIn(TableId table) {
         return hiddenIn(table, historyOf(table));
     }
 
-    /** As {@link #observed}, for columns from the catalogue, which may be ahead of the log. */
+    /**
+     * Like {@link #observed}, but for columns from the catalogue. Those may be ahead of the log, so they never replace
+     * known columns.
+     */
     public void observedUnlessKnown(TableId table, List<String> columns) {
         if (follows(table) && historyOf(table).columns().isEmpty()) {
             observed(table, columns);
@@ -100,7 +110,7 @@ public final class HiddenColumns implements ColumnLineage {
         if (follows(original)) {
             TableHistory history = historyOf(table);
             for (TableId name : ShadowNames.withOriginals(original)) {
-                history = history.with(name, historyOf(name));
+                history = history.mergedWith(name, historyOf(name));
             }
             List<String> columns = historyOf(original).columns();
             store(
@@ -137,8 +147,8 @@ public final class HiddenColumns implements ColumnLineage {
     @Override
     public void observed(TableId table, List<String> columns) {
         if (!columns.isEmpty() && follows(table)) {
-            Predicate<String> hiddenBefore = in(table);
-            TableHistory history = updated(table, columns);
+            Predicate<String> hiddenBefore = hiddenIn(table);
+            TableHistory history = withInferredRenames(table, columns);
             List<String> hidden =
                     columns.stream().filter(hiddenIn(table, history)).toList();
             store(table, history.withColumns(hidden.isEmpty() ? List.of() : columns));
@@ -147,7 +157,7 @@ public final class HiddenColumns implements ColumnLineage {
                     .forEach(column -> warnings.accept(
                             "hidden " + table + "." + column,
                             table + "." + column
-                                    + " is hidden, since it stands where a hidden column was and may be that one renamed."
+                                    + " is hidden, since it stands where a hidden column was and may be that column under a new name."
                                     + " To show it, take that column's pattern out of exclude.columns."));
         }
     }
@@ -156,47 +166,48 @@ public final class HiddenColumns implements ColumnLineage {
         return table.columns().stream().map(Column::name).toList();
     }
 
-    /** A table's history, with the renames that these columns suggest. */
-    private TableHistory updated(TableId table, List<String> columns) {
+    /** A table's history, plus the renames that are inferred from the difference to these columns. */
+    private TableHistory withInferredRenames(TableId table, List<String> columns) {
         TableHistory history = historyOf(table);
         if (columns.isEmpty()
                 || history.columns().isEmpty()
                 || history.columns().equals(columns)) {
             return history;
         }
-        TableHistory updated = withOriginals(table, history);
-        for (Map.Entry<String, List<String>> rename : UnreportedRenames.between(
+        TableHistory withInferredRenames = withOriginals(table, history);
+        for (Map.Entry<String, List<String>> rename : UnreportedRenames.infer(
                         history.columns(), columns, hiddenIn(table, history), table.schema() != null)
                 .entrySet()) {
-            for (String former : rename.getValue()) {
-                updated = updated.renamed(Map.of(former, rename.getKey()));
+            for (String previous : rename.getValue()) {
+                withInferredRenames = withInferredRenames.renamed(Map.of(previous, rename.getKey()));
             }
         }
-        return updated;
+        return withInferredRenames;
     }
 
     private Predicate<String> hiddenIn(TableId table, TableHistory history) {
-        List<FilterPattern> own = patternsOf(table);
-        TableHistory whole = withOriginals(table, history);
+        List<FilterPattern> tablePatterns = patternsOf(table);
+        TableHistory merged = withOriginals(table, history);
         return column -> ShadowNames.withOriginal(column).stream()
-                .flatMap(whole::namesOf)
-                .anyMatch(name -> matches(own, name));
+                .flatMap(merged::namesOf)
+                .anyMatch(name -> matches(tablePatterns, name));
     }
 
-    /** Adds the histories of the tables that a table may be a shadow of. */
+    /** Adds the histories of the tables of which a table may be a shadow. */
     private TableHistory withOriginals(TableId table, TableHistory history) {
-        TableHistory whole = history;
+        TableHistory merged = history;
         for (TableId original : ShadowNames.withOriginals(table)) {
-            whole = original.equals(table) ? whole : whole.with(original, historyOf(original));
+            merged = original.equals(table) ? merged : merged.mergedWith(original, historyOf(original));
         }
-        return whole;
+        return merged;
     }
 
+    /** The patterns that match the table under any of its names. */
     private List<FilterPattern> patternsOf(TableId table) {
-        Set<TableId> formerNames = withOriginals(table, historyOf(table)).formerTables();
+        Set<TableId> previousNames = withOriginals(table, historyOf(table)).previousTables();
         return patterns.stream()
                 .filter(pattern ->
-                        pattern.matchesTable(table) || formerNames.stream().anyMatch(pattern::matchesTable))
+                        pattern.matchesTable(table) || previousNames.stream().anyMatch(pattern::matchesTable))
                 .toList();
     }
 
@@ -214,9 +225,5 @@ public final class HiddenColumns implements ColumnLineage {
         } else if (!history.equals(historyOf(table))) {
             histories.put(keyOf(table), history.encode());
         }
-    }
-
-    private static String keyOf(TableId table) {
-        return table.namespace() + '\0' + table.table();
     }
 }

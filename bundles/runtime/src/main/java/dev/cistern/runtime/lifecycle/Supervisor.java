@@ -12,29 +12,32 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs attempts on a thread of its own. After a fault that may pass it backs off and tries again, without end. */
+/**
+ * Runs a capture or a delivery on a thread of its own. After a transient failure it starts a new attempt, with
+ * exponential backoff and without limit. Any other failure ends the thread. Any thread may read the status.
+ */
 public final class Supervisor implements AutoCloseable {
-    /** One try at a job that goes on until it fails. */
+    /** One connection's worth of work, which continues until it fails or is aborted. */
     public interface Attempt {
-        /** Calls {@code running} once it is under way. Returning means that the job is done for good. */
-        void run(Runnable running);
+        /** Does the work, and calls {@code onRunning} once connected. After a normal return there is no retry. */
+        void run(Runnable onRunning);
 
         /** Makes {@code run} end soon. Called from another thread. */
         void abort();
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final long FIRST_PAUSE_MILLIS = 250;
-    private static final long LONGEST_PAUSE_MILLIS = 15_000;
+    private static final long FIRST_BACKOFF_MILLIS = 250;
+    private static final long MAX_BACKOFF_MILLIS = 15_000;
 
     private final String name;
     private final Supplier<Attempt> attempts;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread;
-    private volatile RunStatus condition = RunStatus.STARTING;
+    private volatile RunStatus status = RunStatus.STARTING;
     private volatile @Nullable Attempt current;
 
-    /** The name is for the container's log, such as {@code Store shop}. */
+    /** Starts the thread. The name appears in the container's log, such as {@code Store shop}. */
     public Supervisor(String name, String threadName, Supplier<Attempt> attempts) {
         this.name = name;
         this.attempts = attempts;
@@ -42,17 +45,17 @@ public final class Supervisor implements AutoCloseable {
         thread.start();
     }
 
-    public RunStatus condition() {
-        return condition;
+    public RunStatus status() {
+        return status;
     }
 
-    /** Whether it has failed, ended or is backing off. */
+    /** Whether the job has failed, has ended or is waiting for a retry. */
     public boolean isIdle() {
-        StoreState state = condition.state();
+        StoreState state = status.state();
         return state != StoreState.RUNNING && state != StoreState.STARTING;
     }
 
-    /** Ends the attempt, and waits until its thread is gone. */
+    /** Aborts the current attempt, and waits until the thread has ended. */
     @Override
     public void close() {
         closing.countDown();
@@ -60,29 +63,29 @@ public final class Supervisor implements AutoCloseable {
         if (attempt != null) {
             attempt.abort();
         }
-        // Ends a wait for the disk, or a long append. Storage is not harmed by it.
+        // The interrupt ends a wait for the disk, or a long append. Storage tolerates interrupts.
         thread.interrupt();
         Threads.join(thread);
     }
 
     private void supervise() {
-        long pauseMillis = FIRST_PAUSE_MILLIS;
+        long backoffMillis = FIRST_BACKOFF_MILLIS;
         try {
             while (true) {
-                long began = System.nanoTime();
+                long startNanos = System.nanoTime();
                 attemptOnce();
-                if (condition.state() != StoreState.RETRYING) {
+                if (status.state() != StoreState.RETRYING) {
                     return;
                 }
-                if (System.nanoTime() - began > TimeUnit.MILLISECONDS.toNanos(LONGEST_PAUSE_MILLIS)) {
-                    pauseMillis = FIRST_PAUSE_MILLIS;
+                if (System.nanoTime() - startNanos > TimeUnit.MILLISECONDS.toNanos(MAX_BACKOFF_MILLIS)) {
+                    backoffMillis = FIRST_BACKOFF_MILLIS;
                 }
-                // The jitter keeps the stores of one server from returning all at once.
-                long jitter = ThreadLocalRandom.current().nextLong(pauseMillis / 4);
-                if (closing.await(pauseMillis - jitter, TimeUnit.MILLISECONDS)) {
+                // The jitter keeps the stores of one server from reconnecting all at once.
+                long jitterMillis = ThreadLocalRandom.current().nextLong(backoffMillis / 4);
+                if (closing.await(backoffMillis - jitterMillis, TimeUnit.MILLISECONDS)) {
                     return;
                 }
-                pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+                backoffMillis = Math.min(2 * backoffMillis, MAX_BACKOFF_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -94,23 +97,23 @@ public final class Supervisor implements AutoCloseable {
             Attempt attempt = attempts.get();
             current = attempt;
             if (closing.getCount() > 0) {
-                attempt.run(() -> enter(RunStatus.RUNNING, null));
+                attempt.run(() -> changeStatus(RunStatus.RUNNING, null));
             }
-            enter(RunStatus.STOPPED, null);
+            changeStatus(RunStatus.STOPPED, null);
         } catch (RuntimeException | Error e) {
-            CisternException fault = CisternException.of(e);
-            enter(RunStatus.of(fault), fault.kind() == CisternException.Kind.TRANSIENT ? null : e);
+            CisternException failure = CisternException.of(e);
+            changeStatus(RunStatus.of(failure), failure.kind() == CisternException.Kind.TRANSIENT ? null : e);
         } finally {
             current = null;
             LargeRowLimiter.release();
         }
     }
 
-    private void enter(RunStatus next, @Nullable Throwable cause) {
-        if (closing.getCount() == 0 || next.equals(condition)) {
+    private void changeStatus(RunStatus next, @Nullable Throwable cause) {
+        if (closing.getCount() == 0 || next.equals(status)) {
             return;
         }
-        condition = next;
+        status = next;
         if (next.error() == null) {
             LOG.info("{} is {}", name, next.state());
         } else {

@@ -13,9 +13,12 @@ import java.util.Deque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One table's changes that are in the log, and that a read may not have seen. It is used in the log's turn. */
+/**
+ * The changes of one table that are already in the log, but that a snapshot's read may not have seen. It is changed
+ * under the log writer's lock. Any thread may call {@link #isInvalid}.
+ */
 final class ConcurrentChanges {
-    /** Keeps nothing. */
+    /** Tracks no table, and is always invalid. */
     static final ConcurrentChanges NONE = new ConcurrentChanges(null);
 
     private static final int OVERHEAD_BYTES = 96;
@@ -34,12 +37,14 @@ final class ConcurrentChanges {
         return other.equals(table);
     }
 
-    /** If it is, whatever was read meanwhile is worthless. */
-    boolean isSpoiled() {
+    /**
+     * True after DDL, a gap, an overflow or a restart of the table's snapshot. Rows read meanwhile must be read again.
+     */
+    boolean isInvalid() {
         return table == null;
     }
 
-    /** For what cannot be applied to rows, and for more than fits. */
+    /** Stops tracking. Called for a record that cannot be applied to rows, and when the changes exceed their memory. */
     void invalidate() {
         table = null;
         changes.clear();
@@ -51,7 +56,7 @@ final class ConcurrentChanges {
 
     void add(TransactionInfo transaction, Position after, TableSchema schema, ByteReader record) {
         bytes += record.remaining() + OVERHEAD_BYTES;
-        if (bytes > SnapshotMemory.journalBytes()) {
+        if (bytes > SnapshotMemory.concurrentChangesBytes()) {
             invalidate();
         } else {
             changes.add(new Change(transaction, after, schema, new ByteReader(record.bytes(record.remaining()))));
@@ -59,31 +64,31 @@ final class ConcurrentChanges {
     }
 
     /**
-     * Drops the changes up to the first that a view does not show. Later ones stay, shown or not: applied in order, they leave
-     * each row with its last values.
+     * Discards the changes up to the first one that the view does not show. All later changes stay, visible or not,
+     * because applying them in order leaves each row with its latest values.
      */
-    @SuppressWarnings("ReferenceEquality") // It spares asking for each change of a transaction.
-    void forget(View view) {
-        TransactionInfo shown = null;
+    @SuppressWarnings("ReferenceEquality") // The view is asked once per transaction, not once per change.
+    void discardVisibleIn(View view) {
+        TransactionInfo visible = null;
         for (Change first = changes.peek(); first != null; first = changes.peek()) {
-            if (first.transaction != shown && !view.shows(first.transaction, first.after)) {
+            if (first.transaction != visible && !view.shows(first.transaction, first.after)) {
                 return;
             }
-            shown = first.transaction;
+            visible = first.transaction;
             bytes -= changes.remove().record.remaining() + OVERHEAD_BYTES;
         }
     }
 
-    /** Empty if the changes are not of rows with this definition. */
-    Optional<ChunkReconciler> correctionsFor(TableDefinition definition) {
-        ChunkReconciler corrections = new ChunkReconciler(definition);
+    /** Empty if any change was logged under other columns than those of this definition. */
+    Optional<ChunkReconciler> reconcilerFor(TableDefinition definition) {
+        ChunkReconciler reconciler = new ChunkReconciler(definition);
         LogRecord view = new LogRecord();
         for (Change change : changes) {
-            if (!corrections.add(
+            if (!reconciler.add(
                     view.wrap(0, change.record.array(), 0, change.record.remaining(), id -> change.schema))) {
                 return Optional.empty();
             }
         }
-        return Optional.of(corrections);
+        return Optional.of(reconciler);
     }
 }

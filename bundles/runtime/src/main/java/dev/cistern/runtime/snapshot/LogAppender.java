@@ -3,40 +3,34 @@ package dev.cistern.runtime.snapshot;
 import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
-import java.util.Map;
+import dev.cistern.runtime.state.LogState;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** The way into a log between two of its reader's transactions. All but {@link #withLock} need the turn. */
-public interface LogAppender {
-    /** Keeps the reader out of the log meanwhile. The reader has the turn while it appends. */
+/** Appends snapshot records between the reader's transactions. Call every other method inside {@link #withLock}. */
+public interface LogAppender extends LogState {
+    /** Runs work while the reader cannot append. The lock is reentrant, and the reader holds it during its appends. */
     <T> T withLock(Supplier<T> work);
 
-    default void runInTurn(Runnable work) {
+    default void runWithLock(Runnable work) {
         withLock(() -> {
             work.run();
             return true;
         });
     }
 
-    /** The keys of the state that start with a prefix. */
-    Map<String, byte[]> state(String prefix);
-
     TableSchema define(TableDefinition table);
 
-    /** Of a schema that this attempt has defined. */
+    /** A schema that was defined during this connection attempt. */
     TableSchema schema(int id);
 
     long nextOffset();
 
-    /** As part of the append under way, or else of the next. */
-    void putState(String key, byte @Nullable [] value);
-
-    /** Appends a transaction at the reader's position. */
+    /** Appends a transaction at the reader's current position. */
     void insert(ChangeSource records);
 
+    /** Waits until everything that was appended is durable. */
     void sync();
 
-    /** Throws the failure of an earlier append or commit. */
+    /** Throws if an earlier append or commit has failed. */
     void checkWritable();
 }

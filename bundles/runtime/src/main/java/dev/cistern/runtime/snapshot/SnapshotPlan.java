@@ -13,28 +13,34 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.common.records.Gap;
+import dev.cistern.runtime.commit.RowKey;
 import dev.cistern.runtime.state.StateMap;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is to be copied and how far that has come. It changes only within an append, and writes the records that go with a
- * change, so the log and its state always agree.
+ * Which tables need a snapshot, and how far the current one has come. A table is first queued, then in progress between
+ * its {@code snapshot-begin} and {@code snapshot-end} records. A table that is both in progress and queued must
+ * restart.
+ *
+ * <p>The plan lives in the log's state. It changes only within an append, which also writes the records that belong to
+ * the change, so the log and the plan agree after any crash. Used under the log writer's lock, except for
+ * {@link #summary}.
  */
 final class SnapshotPlan {
     /** Rules that include no table. */
     static final FilterRules NO_TABLES = FilterRules.ofTables("", "*.*");
 
-    /** One transaction can move millions of keys. Past this many, the table is copied again instead. */
-    private static final int MAX_STRAYS = 20_000;
+    /** One transaction can change millions of keys. Past this many, the table's snapshot restarts instead. */
+    private static final int MAX_MOVED_KEYS = 20_000;
 
     private final LogAppender log;
     private final GapRepairs gaps;
-    private final StateMap<FilterRules> order;
+    private final StateMap<FilterRules> request;
     private final StateMap<ListedTable> queued;
-    private final StateMap<TableSnapshotProgress> copying;
-    private final StateMap<RowKey> strays;
+    private final StateMap<TableSnapshotProgress> progress;
+    private final StateMap<RowKey> movedKeys;
     private final StateMap<String> failures;
     private final StateMap<SnapshotSummary> summary;
     private final RecordWriter writer = new RecordWriter();
@@ -42,31 +48,34 @@ final class SnapshotPlan {
     private long rowsDone;
     private int cancelledTables;
     private boolean cancelled;
-    private ConcurrentChanges journal = ConcurrentChanges.NONE;
-    private volatile Optional<SnapshotSummary> shown;
+    private ConcurrentChanges concurrentChanges = ConcurrentChanges.NONE;
+    private volatile Optional<SnapshotSummary> latestSummary;
 
     SnapshotPlan(LogAppender log, GapRepairs gaps) {
         this.log = log;
         this.gaps = gaps;
-        order = new StateMap<>(log, SnapshotStateCodecs.ORDER);
+        request = new StateMap<>(log, SnapshotStateCodecs.REQUEST);
         queued = new StateMap<>(log, SnapshotStateCodecs.QUEUED);
-        copying = new StateMap<>(log, SnapshotStateCodecs.COPYING);
-        strays = new StateMap<>(log, SnapshotStateCodecs.STRAYS);
+        progress = new StateMap<>(log, SnapshotStateCodecs.PROGRESS);
+        movedKeys = new StateMap<>(log, SnapshotStateCodecs.MOVED_KEYS);
         failures = new StateMap<>(log, SnapshotStateCodecs.FAILURES);
         summary = new StateMap<>(log, SnapshotStateCodecs.SUMMARY);
-        shown = summary.first();
-        shown.ifPresent(last -> {
+        latestSummary = summary.first();
+        latestSummary.ifPresent(last -> {
             tablesDone = last.tablesDone();
-            rowsDone = last.rows() - copying().map(TableSnapshotProgress::rows).orElse(0L);
+            rowsDone = last.rows() - progress().map(TableSnapshotProgress::rows).orElse(0L);
         });
     }
 
-    /** Appends what a change writes, with its figures. A change that may end a snapshot, or begin one, is synced. */
+    /**
+     * Runs a change of the plan as one transaction, together with the new summary. The log is synced if the change may
+     * begin or end a snapshot.
+     */
     void change(ChangeSource change) {
         boolean wasRunning = isRunning();
         log.insert(records -> {
             change.drainTo(records);
-            summarise();
+            updateSummary();
         });
         if (!wasRunning || !isRunning()) {
             log.sync();
@@ -74,81 +83,85 @@ final class SnapshotPlan {
     }
 
     boolean isRunning() {
-        return order.size() + queued.size() + copying.size() > 0;
+        return request.size() + queued.size() + progress.size() > 0;
     }
 
-    /** As {@link SnapshotStateCodecs#ORDER}. */
-    Optional<FilterRules> unlistedOrder() {
-        return order.first();
+    /** The request whose tables have not been listed yet. See {@link SnapshotStateCodecs#REQUEST}. */
+    Optional<FilterRules> unlistedRequest() {
+        return request.first();
     }
 
-    Optional<TableSnapshotProgress> copying() {
-        return copying.first();
+    Optional<TableSnapshotProgress> progress() {
+        return progress.first();
     }
 
-    /** The table to work on. */
+    /** The table in progress, or else the first queued table. */
     Optional<ListedTable> next() {
-        return copying().map(TableSnapshotProgress::table).or(queued::first);
+        return progress().map(TableSnapshotProgress::table).or(queued::first);
     }
 
-    boolean isCopying(TableId table) {
-        return copying().filter(open -> open.table().id().equals(table)).isPresent();
+    boolean isInProgress(TableId table) {
+        return progress().filter(current -> current.table().id().equals(table)).isPresent();
     }
 
     boolean isQueued(TableId table) {
         return queued.get(StateMap.keyOf(table)).isPresent();
     }
 
-    ConcurrentChanges journal() {
-        return journal;
+    ConcurrentChanges concurrentChanges() {
+        return concurrentChanges;
     }
 
-    /** Begins to keep a table's changes. */
-    ConcurrentChanges watch(TableId table) {
-        journal.invalidate();
-        journal = new ConcurrentChanges(table);
-        return journal;
+    /** Starts to collect a table's concurrent changes, and invalidates those collected so far. */
+    ConcurrentChanges trackChanges(TableId table) {
+        concurrentChanges.invalidate();
+        concurrentChanges = new ConcurrentChanges(table);
+        return concurrentChanges;
     }
 
-    /** Orders the captured tables that some rules do not include. They are listed later, off the reader's thread. */
-    void orderAllBut(FilterRules rules) {
-        beginUnlessRunning();
-        order.put(
-                StateMap.ONE,
-                order.first().filter(other -> !other.equals(rules)).isPresent() ? NO_TABLES : rules);
+    /**
+     * Requests every captured table that the rules do not include. The worker lists the tables later, so that the
+     * reader's thread does not wait for the source. Two different requests merge into one for all tables.
+     */
+    void requestAllExcept(FilterRules rules) {
+        resetUnlessRunning();
+        request.put(
+                StateMap.SINGLE_KEY,
+                request.first().filter(other -> !other.equals(rules)).isPresent() ? NO_TABLES : rules);
     }
 
-    void listed(FilterRules fulfilled, List<ListedTable> tables) {
-        if (order.first().filter(fulfilled::equals).isPresent()) {
+    /** Replaces a request by its tables, unless the request has changed while they were being listed. */
+    void queueListed(FilterRules fulfilled, List<ListedTable> tables) {
+        if (request.first().filter(fulfilled::equals).isPresent()) {
             tables.forEach(this::queue);
-            order.clear();
+            request.clear();
         }
     }
 
-    /** A table that is being copied begins again. */
+    /** Queues a table. If the table is in progress, its snapshot will restart. */
     void queue(ListedTable table) {
-        beginUnlessRunning();
+        resetUnlessRunning();
         String key = StateMap.keyOf(table.id());
         if (table.estimatedRows() > 0 || !isQueued(table.id())) {
             queued.put(key, table);
         }
         failures.remove(key);
-        gaps.cover(table.id());
-        if (isCopying(table.id())) {
-            journal.invalidate();
+        gaps.recordSnapshotRequest(table.id());
+        if (isInProgress(table.id())) {
+            concurrentChanges.invalidate();
         }
     }
 
-    /** Lets the table that is being copied begin again. */
+    /** Restarts the snapshot of the table in progress, if there is one. */
     void restart() {
-        copying().map(TableSnapshotProgress::table).ifPresent(this::queue);
+        progress().map(TableSnapshotProgress::table).ifPresent(this::queue);
     }
 
     boolean hasFailures() {
         return failures.size() > 0;
     }
 
-    void forgetFailures() {
+    void clearFailures() {
         failures.clear();
     }
 
@@ -156,50 +169,50 @@ final class SnapshotPlan {
         records.accept(
                 writer.start(Op.SNAPSHOT_BEGIN, log.define(scan.definition())).encoded());
         queued.remove(StateMap.keyOf(table.id()));
-        advance(new TableSnapshotProgress(table, TableSnapshotProgress.shapeOf(scan), "", false, 0));
+        advance(new TableSnapshotProgress(table, TableSnapshotProgress.fingerprintOf(scan), "", false, 0));
     }
 
-    void advance(TableSnapshotProgress further) {
-        copying.put(StateMap.ONE, further);
+    void advance(TableSnapshotProgress next) {
+        progress.put(StateMap.SINGLE_KEY, next);
     }
 
     /**
-     * A row has taken another key, and the source has not logged all of its values. If the copy had not reached it, it may
-     * now lie behind the copy's place.
+     * Handles an update that changed a row's key without logging all of its values. If the scan had not reached the old
+     * key, the new key may lie behind the scan's position, so the row must be read by key.
      */
-    void moved(RowKey from, RowKey to) {
-        TableSnapshotProgress open = copying().orElseThrow();
-        if (!isQueued(open.table().id())
-                && (!open.scanned() || strays.get(from.text()).isPresent())) {
-            strays.remove(from.text());
-            strays.put(to.text(), to);
-            if (strays.size() > MAX_STRAYS) {
+    void keyMoved(RowKey from, RowKey to) {
+        TableSnapshotProgress current = progress().orElseThrow();
+        if (!isQueued(current.table().id())
+                && (!current.scanned() || movedKeys.get(from.stateKey()).isPresent())) {
+            movedKeys.remove(from.stateKey());
+            movedKeys.put(to.stateKey(), to);
+            if (movedKeys.size() > MAX_MOVED_KEYS) {
                 restart();
             }
         }
     }
 
-    List<RowKey> strays(int limit) {
-        return strays.values().limit(limit).toList();
+    List<RowKey> movedKeys(int limit) {
+        return movedKeys.values().limit(limit).toList();
     }
 
-    void found(RowKey stray) {
-        strays.remove(stray.text());
+    void keyReread(RowKey key) {
+        movedKeys.remove(key.stateKey());
     }
 
-    /** Ends a table's copy, begun or not, unless it is to begin again. */
+    /** Ends a table's snapshot, whether it has begun or not. With {@code RESTARTED}, the table stays queued. */
     void end(TableId table, Outcome outcome, String reason, ChangeSink records) {
-        boolean begun = isCopying(table);
+        boolean begun = isInProgress(table);
         if (begun) {
             writer.start(Op.SNAPSHOT_END, log.define(TableDefinition.nameOnly(table)))
                     .field(Field.OUTCOME, outcome.label());
             records.accept((reason.isEmpty() ? writer : writer.field(Field.REASON, reason)).encoded());
             rowsDone +=
-                    outcome == Outcome.RESTARTED ? 0 : copying().orElseThrow().rows();
-            copying.clear();
-            strays.clear();
+                    outcome == Outcome.RESTARTED ? 0 : progress().orElseThrow().rows();
+            progress.clear();
+            movedKeys.clear();
         }
-        journal.invalidate();
+        concurrentChanges.invalidate();
         if (outcome == Outcome.RESTARTED) {
             return;
         }
@@ -209,78 +222,79 @@ final class SnapshotPlan {
             failures.put(StateMap.keyOf(table), table + " was not copied. " + reason);
         }
         if (outcome == Outcome.FAILED || outcome == Outcome.CANCELLED) {
-            withdrawRepair(table, outcome, records);
+            reopenGap(table, outcome, records);
         } else {
-            gaps.settle(table);
+            gaps.recordSnapshotEnd(table);
         }
     }
 
-    void failToList(String reason, ChangeSink records) {
-        order.clear();
-        failures.put(StateMap.ONE, "The tables could not be listed. " + reason);
-        withdrawRepair(null, Outcome.FAILED, records);
+    void failListing(String reason, ChangeSink records) {
+        request.clear();
+        failures.put(StateMap.SINGLE_KEY, "The tables could not be listed. " + reason);
+        reopenGap(null, Outcome.FAILED, records);
     }
 
     void cancel(ChangeSink records) {
         int done = tablesDone;
-        forgetFailures();
+        clearFailures();
         for (Optional<ListedTable> table = next(); table.isPresent(); table = next()) {
             end(table.get().id(), Outcome.CANCELLED, "", records);
         }
-        if (order.size() > 0) {
-            order.clear();
-            withdrawRepair(null, Outcome.CANCELLED, records);
+        if (request.size() > 0) {
+            request.clear();
+            reopenGap(null, Outcome.CANCELLED, records);
         }
         cancelledTables = tablesDone - done;
         tablesDone = done;
         cancelled = true;
     }
 
-    /** Stores the figures. It follows every change. */
-    void summarise() {
+    /** Stores the summary. Call it after every change of the plan. */
+    void updateSummary() {
         boolean running = isRunning();
         if (!running) {
-            gaps.settle(null);
+            gaps.recordSnapshotEnd(null);
         }
-        Optional<TableSnapshotProgress> open =
-                copying().filter(copy -> !isQueued(copy.table().id()));
+        Optional<TableSnapshotProgress> current =
+                progress().filter(begun -> !isQueued(begun.table().id()));
         long rowsLeft = queued.values().mapToLong(ListedTable::estimatedRows).sum()
-                + open.map(copy -> Math.max(0, copy.table().estimatedRows() - copy.rows()))
+                + current.map(begun -> Math.max(0, begun.table().estimatedRows() - begun.rows()))
                         .orElse(0L);
         SnapshotStatus.State ended = failures.size() > 0 ? SnapshotStatus.State.FAILED : SnapshotStatus.State.DONE;
         String more =
                 failures.size() > 1 ? " " + (failures.size() - 1) + " more failed; data/log/karaf.log names them." : "";
         summary.put(
-                StateMap.ONE,
+                StateMap.SINGLE_KEY,
                 new SnapshotSummary(
                         running ? SnapshotStatus.State.RUNNING : cancelled ? SnapshotStatus.State.CANCELLED : ended,
                         next().map(table -> table.id().toString()).orElse(""),
                         tablesDone,
-                        queued.size() + (open.isPresent() ? 1 : 0) + cancelledTables,
-                        rowsDone + copying().map(TableSnapshotProgress::rows).orElse(0L),
+                        queued.size() + (current.isPresent() ? 1 : 0) + cancelledTables,
+                        rowsDone + progress().map(TableSnapshotProgress::rows).orElse(0L),
                         rowsLeft,
                         failures.first().orElse("") + more,
                         log.nextOffset()));
-        shown = summary.first();
+        latestSummary = summary.first();
     }
 
-    /** It needs no turn. */
+    /** The latest summary. Any thread may call this method without the lock. */
     Optional<SnapshotSummary> summary() {
-        return shown;
+        return latestSummary;
     }
 
-    private void withdrawRepair(@Nullable TableId table, Outcome outcome, ChangeSink records) {
-        if (gaps.isPromised(table)) {
+    /** Writes a new gap if sinks may have passed an earlier one in expectation of this snapshot. */
+    private void reopenGap(@Nullable TableId table, Outcome outcome, ChangeSink records) {
+        if (gaps.isRepairPending(table)) {
             String how = outcome == Outcome.FAILED ? "has failed" : "was cancelled";
             new Gap(
                             table == null ? null : log.define(TableDefinition.nameOnly(table)),
                             "The snapshot that was to repair an earlier gap " + how)
                     .writeTo(records, writer);
-            gaps.note(table);
+            gaps.recordGap(table);
         }
     }
 
-    private void beginUnlessRunning() {
+    private void resetUnlessRunning() {
         if (!isRunning()) {
             tablesDone = 0;
             rowsDone = 0;

@@ -10,18 +10,8 @@ import dev.cistern.runtime.filter.HiddenColumns;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Picks tables and columns by a store's filter. */
-public final class SnapshotTableSelector {
-    private final FilterEngine engine;
-    private final FilterRules rules;
-    private final CaptureFilter filter;
-
-    public SnapshotTableSelector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
-        this.engine = engine;
-        this.rules = rules;
-        this.filter = filter;
-    }
-
+/** Applies a store's filter to the tables and columns of a snapshot. */
+public record SnapshotTableSelector(FilterEngine engine, FilterRules rules, CaptureFilter filter) {
     boolean captures(TableId table) {
         return filter.tables().contains(table);
     }
@@ -30,19 +20,19 @@ public final class SnapshotTableSelector {
         return filter.projectCurrent(table);
     }
 
-    /** Whether a projected definition holds a column that has turned out to be a hidden one renamed. */
+    /** Whether a projected definition has a column that has since been recognised as a renamed hidden column. */
     boolean hidesAnyOf(TableDefinition table) {
         return filter.hidden().follows(table.id())
                 && HiddenColumns.namesOf(table).stream()
-                        .anyMatch(filter.hidden().in(table.id()));
+                        .anyMatch(filter.hidden().hiddenIn(table.id()));
     }
 
     FilterRules tableRules() {
         return FilterRules.ofTables(rules.include(), rules.exclude());
     }
 
-    /** The captured tables that other rules do not include. */
-    List<ListedTable> allBut(FilterRules others, List<ListedTable> tables) {
+    /** The captured tables that the given rules do not include. */
+    List<ListedTable> capturedExcept(FilterRules others, List<ListedTable> tables) {
         return captured(tables, matcherOf(others).negate());
     }
 

@@ -3,12 +3,12 @@ package dev.cistern.runtime.snapshot;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.filter.FilterRules;
-import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.state.StateMap;
 import java.util.List;
@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The snapshots of one connection attempt. All that they know is in the log's state, so the next attempt goes on from there. */
+/**
+ * The snapshots of one connection attempt. All of their progress is in the log's state, so the next attempt resumes
+ * where this one ended. Any thread may request or cancel a snapshot, and read the status.
+ */
 public final class Snapshots implements AutoCloseable {
     private final LogAppender log;
     private final SnapshotTableSelector selector;
@@ -24,9 +27,9 @@ public final class Snapshots implements AutoCloseable {
     private final SnapshotPolicy policy;
     private final GapRepairs gaps;
     private final SnapshotPlan plan;
-    private final ChunkThrottle pace;
-    private final SnapshotWorker copier;
-    private final SnapshotChangeObserver lookout;
+    private final ChunkThrottle throttle;
+    private final SnapshotWorker worker;
+    private final SnapshotChangeObserver observer;
     private volatile boolean started;
 
     public Snapshots(
@@ -41,16 +44,19 @@ public final class Snapshots implements AutoCloseable {
         policy = policies.get();
         gaps = new GapRepairs(log);
         plan = new SnapshotPlan(log, gaps);
-        pace = new ChunkThrottle(policies);
-        copier = new SnapshotWorker(store, log, plan, pace, selector, readers);
-        lookout = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
+        throttle = new ChunkThrottle(policies, System::nanoTime);
+        worker = new SnapshotWorker(store, log, plan, throttle, selector, readers);
+        observer = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
     }
 
-    /** The latest snapshot of a log that no capture is writing. Empty too if the log cannot say, which its store shows. */
-    public static Optional<SnapshotStatus> statusAtRest(ChangeLog log, long visibleEnd) {
+    /**
+     * The status of the latest snapshot of a log that no capture is writing. Also empty if the log cannot be read,
+     * which the store's own status reports.
+     */
+    public static Optional<SnapshotStatus> storedStatus(ChangeLog log, long visibleEnd) {
         try {
             return SnapshotStateCodecs.SUMMARY
-                    .in(log, StateMap.ONE)
+                    .read(log, StateMap.SINGLE_KEY)
                     .map(summary -> summary.status(visibleEnd, 0, "The store is not running."));
         } catch (CisternException e) {
             return Optional.empty();
@@ -58,26 +64,33 @@ public final class Snapshots implements AutoCloseable {
     }
 
     public Optional<SnapshotStatus> status(long visibleEnd) {
-        return plan.summary().map(summary -> summary.status(visibleEnd, pace.rowsPerSecond(), pace.waiting()));
+        return plan.summary()
+                .map(summary -> summary.status(visibleEnd, throttle.rowsPerSecond(), throttle.waitReason()));
     }
 
-    /** Orders what the settings call for, as part of the attempt's first commit. */
-    public void prepare(boolean isNewStore, long firstOffset) {
+    /**
+     * Requests the snapshots that the settings call for, as part of the attempt's first commit. Call it before the
+     * reader starts. A log without a stored position is new.
+     */
+    public void prepare(Optional<Position> storedPosition, long firstOffset) {
+        boolean isNewStore = storedPosition.isEmpty();
         gaps.forgetBefore(firstOffset);
         StateMap<FilterRules> rules = new StateMap<>(log, SnapshotStateCodecs.RULES);
-        Optional<FilterRules> former = rules.first().filter(last -> !last.equals(selector.tableRules()));
-        rules.put(StateMap.ONE, selector.tableRules());
-        // Its changes go by from now on, so its place must not count if it is included again before its end is stored.
-        if (plan.copying().filter(open -> !selector.captures(open.table().id())).isPresent()) {
+        Optional<FilterRules> previousRules = rules.first().filter(last -> !last.equals(selector.tableRules()));
+        rules.put(StateMap.SINGLE_KEY, selector.tableRules());
+        // The filter now excludes this table. Restart its snapshot: resuming later would keep stale rows.
+        if (plan.progress()
+                .filter(current -> !selector.captures(current.table().id()))
+                .isPresent()) {
             plan.restart();
         }
-        if (isNewStore ? policy.atStart() : policy.auto() && former.isPresent()) {
-            plan.orderAllBut(isNewStore ? SnapshotPlan.NO_TABLES : former.orElseThrow());
-            plan.summarise();
+        if (isNewStore ? policy.atStart() : policy.auto() && previousRules.isPresent()) {
+            plan.requestAllExcept(isNewStore ? SnapshotPlan.NO_TABLES : previousRules.orElseThrow());
+            plan.updateSummary();
         }
     }
 
-    /** The reader has a position. */
+    /** Lets the worker run. Call it once the reader has a position at which records can be appended. */
     public void start() {
         started = true;
         if (log.withLock(plan::isRunning)) {
@@ -85,13 +98,13 @@ public final class Snapshots implements AutoCloseable {
         }
     }
 
-    /** The same transaction of the reader's, to be appended in its turn. */
-    public Commit watching(Commit commit, Position after) {
-        return lookout.watching(commit, after);
+    /** The stage through which snapshots learn of the reader's changes, DDL and gaps. */
+    public CommitStage commitStage() {
+        return observer;
     }
 
-    /** Orders the captured tables that some globs match. It asks the source on the caller's thread. */
-    public void order(String include) {
+    /** Requests a snapshot of the captured tables that match the globs. It lists the tables on the caller's thread. */
+    public void request(String include) {
         Predicate<TableId> wanted = selector.matcherOf(FilterRules.ofTables(include, null));
         List<ListedTable> captured;
         try (TableReader reader = readers.get()) {
@@ -105,14 +118,14 @@ public final class Snapshots implements AutoCloseable {
                             : "No table that the store captures matches " + include,
                     "cdc:check lists its tables; to add one, change the store's include");
         }
-        log.runInTurn(() -> {
+        log.runWithLock(() -> {
             plan.change(records -> {
                 if (!plan.isRunning()) {
-                    plan.forgetFailures();
+                    plan.clearFailures();
                 }
                 tables.forEach(plan::queue);
                 if (tables.size() == captured.size()) {
-                    gaps.cover(null);
+                    gaps.recordSnapshotRequest(null);
                 }
             });
             log.sync();
@@ -120,9 +133,9 @@ public final class Snapshots implements AutoCloseable {
         wake();
     }
 
-    /** Also dismisses the failures of one that has ended. */
+    /** Cancels the running snapshot, or clears the failures of a snapshot that has ended. */
     public void cancel() {
-        log.runInTurn(() -> {
+        log.runWithLock(() -> {
             if (!plan.isRunning() && !plan.hasFailures()) {
                 throw CisternException.conflict(
                         "No snapshot is running", "The store's status shows how the last one ended");
@@ -133,12 +146,12 @@ public final class Snapshots implements AutoCloseable {
 
     @Override
     public void close() {
-        copier.close();
+        worker.close();
     }
 
     private void wake() {
         if (started) {
-            copier.wake();
+            worker.wake();
         }
     }
 }

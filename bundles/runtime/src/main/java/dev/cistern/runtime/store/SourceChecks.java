@@ -14,9 +14,9 @@ import dev.cistern.common.state.InMemoryReaderState;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.filter.CaptureFilter;
-import dev.cistern.runtime.lifecycle.MissingBundleErrors;
-import dev.cistern.runtime.lifecycle.PluginCatalogue;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.MissingBundleErrors;
+import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +27,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Has a reader look at a source, and applies the filter to what it finds. */
+/** Asks a reader to check a source's prerequisites, and applies the store's filter to the tables that it finds. */
 final class SourceChecks {
     private static final int MAX_LISTED = 1000;
 
     private SourceChecks() {}
 
-    /** The function gives the state of the store's log under a prefix, which is empty for a new store. */
+    /**
+     * Runs the check. It works on a copy of the filter's state, and so changes nothing.
+     *
+     * @param state returns the entries of the log's state under a prefix; there are none for a new store
+     */
     static SourceCheck run(
             StoreConfig config,
             String logId,
@@ -48,9 +52,9 @@ final class SourceChecks {
                 services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter),
                 config.rules(),
                 prefix -> {
-                    ReaderState copy = new InMemoryReaderState();
-                    state.apply(prefix).forEach((key, value) -> copy.put(key.substring(prefix.length()), value));
-                    return copy;
+                    ReaderState scratch = new InMemoryReaderState();
+                    state.apply(prefix).forEach((key, value) -> scratch.put(key.substring(prefix.length()), value));
+                    return scratch;
                 },
                 warnings::put);
         Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
@@ -62,7 +66,9 @@ final class SourceChecks {
         if (!survey.tables().isEmpty()) {
             prerequisites.add(Prerequisite.ok(
                             "Tables", included.size() + " of " + survey.tables().size() + " match")
-                    .orAdvise(!included.isEmpty(), "Nothing is captured until one does; check include and exclude."));
+                    .orAdvise(
+                            !included.isEmpty(),
+                            "Nothing is captured until a table matches; check include and exclude."));
             try {
                 filter.patterns().checkSource(survey.tables(), survey::columns);
                 warnings.values().stream()
@@ -72,13 +78,14 @@ final class SourceChecks {
             } catch (CisternException e) {
                 prerequisites.add(Prerequisite.failed("Filter", e));
             }
-        } else if (prerequisites.stream().anyMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED)) {
-            Secrets.doubtAbout(config.source().password())
-                    .ifPresent(doubt -> prerequisites.add(
-                            new Prerequisite("Password", Prerequisite.Outcome.ADVICE, doubt + ".", List.of())));
+        } else if (prerequisites.stream()
+                .anyMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED)) {
+            Secrets.passwordHint(config.source().password())
+                    .ifPresent(hint -> prerequisites.add(
+                            new Prerequisite("Password", Prerequisite.Outcome.ADVICE, hint + ".", List.of())));
         }
         return new SourceCheck(
-                prerequisites.stream().noneMatch(one -> one.outcome() == Prerequisite.Outcome.FAILED),
+                prerequisites.stream().noneMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED),
                 prerequisites,
                 included.size(),
                 excluded.size(),

@@ -9,7 +9,7 @@ import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.lifecycle.BackgroundTask;
-import dev.cistern.runtime.lifecycle.ServiceSet;
+import dev.cistern.runtime.services.ServiceSet;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -24,12 +24,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What deleted stores have left in their sources, such as replication slots. Each stays listed, also across restarts, and is
- * dropped as soon as its source can be reached. Thread-safe.
+ * Drops what deleted stores have left in their sources, such as replication slots. Each leftover stays listed, also
+ * across restarts, and is retried until its source can be reached. Thread-safe.
  */
 final class SourceCleanup {
     private static final Logger LOG = LoggerFactory.getLogger(SourceCleanup.class);
-    private static final Duration RETRY_PAUSE = Duration.ofSeconds(15);
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(15);
 
     private static final class Leftover {
         final SourceClaim claim;
@@ -41,7 +41,7 @@ final class SourceCleanup {
         }
 
         String warning() {
-            return "What the deleted store made in its source is still there, and Cistern keeps trying to drop it. "
+            return "What the deleted store created in its source is still there, and Cistern keeps trying to drop it. "
                     + reason;
         }
     }
@@ -49,7 +49,7 @@ final class SourceCleanup {
     private final Path etc;
     private final Placeholders placeholders;
     private final Supplier<ServiceSet> services;
-    private final Set<Leftover> all = ConcurrentHashMap.newKeySet();
+    private final Set<Leftover> leftovers = ConcurrentHashMap.newKeySet();
 
     SourceCleanup(Path etc, Placeholders placeholders, Supplier<ServiceSet> services) {
         this.etc = etc;
@@ -61,55 +61,57 @@ final class SourceCleanup {
         SourceClaim.allIn(etc).stream()
                 .filter(SourceClaim::abandoned)
                 .map(Leftover::new)
-                .forEach(all::add);
+                .forEach(leftovers::add);
     }
 
-    /** Notes durably that what these claims stand for is to be dropped. */
+    /** Records durably that the objects behind these claims must be dropped. */
     void add(List<SourceClaim> claims) {
         for (SourceClaim claim : claims) {
             claim.abandon().write();
-            all.add(new Leftover(claim));
+            leftovers.add(new Leftover(claim));
         }
     }
 
-    /** Drops what one log has left, on the caller's thread, and returns a sentence on each thing that stays. */
+    /** Drops one log's leftovers on the caller's thread, and returns a warning for each that could not be dropped. */
     List<String> releaseNow(String logId) {
-        return all.stream()
+        return leftovers.stream()
                 .filter(leftover -> leftover.claim.logId().equals(logId))
                 .flatMap(leftover -> release(leftover).stream())
                 .toList();
     }
 
     void retry(Executor workers, Predicate<String> isBusy) {
-        all.stream()
+        leftovers.stream()
                 .filter(leftover -> !isBusy.test(leftover.claim.store()))
                 .forEach(leftover -> leftover.retries.startIfDue(workers, () -> {
                     release(leftover);
-                    return RETRY_PAUSE;
+                    return RETRY_INTERVAL;
                 }));
     }
 
-    /** Gives up on what a store has left. */
+    /** Stops trying to drop a store's leftovers, and forgets them. */
     void dismiss(String store) {
-        all.stream().filter(leftover -> leftover.claim.store().equals(store)).forEach(this::remove);
+        leftovers.stream()
+                .filter(leftover -> leftover.claim.store().equals(store))
+                .forEach(this::remove);
     }
 
     Set<String> stores() {
-        return all.stream().map(leftover -> leftover.claim.store()).collect(Collectors.toSet());
+        return leftovers.stream().map(leftover -> leftover.claim.store()).collect(Collectors.toSet());
     }
 
     List<String> warningsOf(String store) {
-        return all.stream()
+        return leftovers.stream()
                 .filter(leftover -> leftover.claim.store().equals(store))
                 .map(Leftover::warning)
                 .toList();
     }
 
+    /** Tries to drop one leftover, and returns a warning on failure. A conflict is final, and is not retried. */
     private Optional<String> release(Leftover leftover) {
         try {
             ServiceSet present = services.get();
-            Source source = StoreConfig.of(
-                            leftover.claim.settings(), placeholders, scheme -> Optional.empty(), Optional.empty())
+            Source source = StoreConfig.of(leftover.claim.settings(), placeholders, ServiceSet.NONE)
                     .source();
             present.reader(source.scheme())
                     .orElseThrow(() -> CisternException.retry(
@@ -135,6 +137,6 @@ final class SourceCleanup {
 
     private void remove(Leftover leftover) {
         EtcFiles.delete(leftover.claim.file());
-        all.remove(leftover);
+        leftovers.remove(leftover);
     }
 }

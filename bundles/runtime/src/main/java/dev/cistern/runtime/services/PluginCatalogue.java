@@ -1,4 +1,4 @@
-package dev.cistern.runtime.lifecycle;
+package dev.cistern.runtime.services;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,12 +12,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The readers, or the kinds of sink, that could be installed. */
+/** The readers, or the kinds of sink, that Karaf's feature repositories offer. */
 @FunctionalInterface
 public interface PluginCatalogue {
-    /** Each as if it were not installed. */
+    /** Every plugin on offer, described as not running. */
     List<PluginStatus> available();
 
+    /** The Karaf feature that provides a URL scheme. */
     default Optional<String> featureFor(String scheme) {
         return available().stream()
                 .filter(plugin -> plugin.schemes().contains(scheme))
@@ -25,8 +26,8 @@ public interface PluginCatalogue {
                 .findFirst();
     }
 
-    /** Those that run and those that could, by name. */
-    default List<PluginStatus> with(List<PluginStatus> running) {
+    /** The running plugins, plus the available ones whose schemes no running plugin serves, sorted by name. */
+    default List<PluginStatus> withAvailable(List<PluginStatus> running) {
         Stream<PluginStatus> absent = available().stream()
                 .filter(plugin ->
                         running.stream().allMatch(other -> Collections.disjoint(other.schemes(), plugin.schemes())));
@@ -35,7 +36,7 @@ public interface PluginCatalogue {
                 .toList();
     }
 
-    default PluginStatus running(
+    default PluginStatus describeRunning(
             String name, Set<String> schemes, String description, String exampleUrl, List<Setting<?>> settings) {
         List<String> sorted = schemes.stream().sorted().toList();
         List<SettingInfo> keys = settings.stream()
