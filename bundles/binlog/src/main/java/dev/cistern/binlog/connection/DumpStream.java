@@ -13,61 +13,66 @@ import dev.cistern.binlog.gtid.GtidPosition;
 import java.io.EOFException;
 import org.jspecify.annotations.Nullable;
 
-/** The checked events of one dump, and where each lies in the server's files. */
+/**
+ * The events of one binlog dump from a server, with the position of each in the server's files. One thread reads a
+ * stream.
+ */
 public final class DumpStream implements EventSource {
     private static final long MAX_DUMP_OFFSET = 0xFFFF_FFFFL;
 
     private final ReplicaConnection connection;
     private final EventParser parser = EventParser.forDump();
 
-    /** Events before this are left out. */
-    private final BinlogOffset wanted;
+    /** Events before this position are skipped, except the format description. */
+    private final BinlogOffset startPosition;
 
     private BinlogOffset eventStart;
     private BinlogOffset point;
-    private @Nullable Event last;
-    private @Nullable BinlogOffset end;
-    private boolean described;
+    private @Nullable Event lastEvent;
+    private @Nullable BinlogOffset stopPosition;
+    private boolean formatSeen;
 
-    private DumpStream(ReplicaConnection connection, Command dump, BinlogOffset wanted) {
+    private DumpStream(ReplicaConnection connection, Command dump, BinlogOffset startPosition) {
         this.connection = connection;
-        this.wanted = wanted;
-        eventStart = wanted;
-        point = wanted;
+        this.startPosition = startPosition;
+        eventStart = startPosition;
+        point = startPosition;
         connection.send(dump);
     }
 
     static DumpStream from(ReplicaConnection connection, long serverId, BinlogOffset from) {
-        // The command holds 32 bits, so a point beyond them is reached by reading its file from the start.
+        // The dump command has a 32-bit offset. A position beyond 4 GB is reached by reading its file from the start.
         long offset = from.offset() > MAX_DUMP_OFFSET ? BinlogOffset.FILE_START : from.offset();
         return new DumpStream(connection, new DumpBinaryLogCommand(serverId, from.file(), offset), from);
     }
 
-    static DumpStream after(ReplicaConnection connection, long serverId, GtidPosition processed, boolean mariaDb) {
+    static DumpStream after(ReplicaConnection connection, long serverId, GtidPosition processedGtids, boolean mariaDb) {
         BinlogOffset unknown = new BinlogOffset("", 0);
         if (mariaDb) {
-            connection.execute("SET @slave_connect_state = '" + processed + "'");
+            connection.execute("SET @slave_connect_state = '" + processedGtids + "'");
             return new DumpStream(connection, new DumpBinaryLogCommand(serverId, "", BinlogOffset.FILE_START), unknown);
         }
         Command dump = new DumpBinaryLogGtidCommand(
                 serverId,
                 "",
                 BinlogOffset.FILE_START,
-                new com.github.shyiko.mysql.binlog.GtidSet(processed.toString()));
+                new com.github.shyiko.mysql.binlog.GtidSet(processedGtids.toString()));
         return new DumpStream(connection, dump, unknown);
     }
 
     @Override
     public @Nullable Event poll() {
         do {
-            if (last != null) {
-                last.finish();
+            if (lastEvent != null) {
+                lastEvent.finish();
             }
             eventStart = point;
-            last = described && end != null && point.compareTo(end) >= 0 ? null : connection.nextEvent(parser);
-        } while (last != null && !track(last));
-        described |= last != null && last.type() == EventType.FORMAT_DESCRIPTION;
-        return last;
+            lastEvent = formatSeen && stopPosition != null && point.compareTo(stopPosition) >= 0
+                    ? null
+                    : connection.nextEvent(parser);
+        } while (lastEvent != null && !advancePast(lastEvent));
+        formatSeen |= lastEvent != null && lastEvent.type() == EventType.FORMAT_DESCRIPTION;
+        return lastEvent;
     }
 
     @Override
@@ -77,12 +82,15 @@ public final class DumpStream implements EventSource {
 
     @Override
     public BinlogOffset point() {
-        return isBeforeWanted(point) ? wanted : point;
+        return isBeforeStart(point) ? startPosition : point;
     }
 
-    /** The failure for a dump that should have waited at the log's end. */
+    /**
+     * Closes the connection and returns the error for a blocking dump that the server ended instead of waiting for
+     * events.
+     */
     public CisternException ended() {
-        return connection.failure(new EOFException("the server ended the binlog stream"));
+        return connection.closeAndTranslate(new EOFException("the server ended the binlog stream"));
     }
 
     @Override
@@ -90,31 +98,36 @@ public final class DumpStream implements EventSource {
         connection.close();
     }
 
-    /** Makes it end at a point, or earlier if the server has nothing to send. */
-    DumpStream endingAt(BinlogOffset newEnd) {
-        end = newEnd;
+    /**
+     * Makes the stream end at the given position, or earlier if a heartbeat shows that the server has nothing more to
+     * send.
+     */
+    DumpStream stopAt(BinlogOffset limit) {
+        stopPosition = limit;
         return this;
     }
 
-    private boolean track(Event event) {
+    /** Updates the positions, and returns whether the event should be passed to the caller. */
+    private boolean advancePast(Event event) {
         switch (event.type()) {
             case ROTATE -> point = BinlogOffset.ofRotate(event);
             case HEARTBEAT, HEARTBEAT_V2 -> {
-                // Made up for the connection: it has no place in a file. It does say that no more has been logged.
-                end = end == null ? null : point;
+                // A heartbeat is in no file, so the position stays. It means that the dump has reached the end of the
+                // binlog, so a stream with a stop position stops here.
+                stopPosition = stopPosition == null ? null : point;
             }
             default -> {
                 point = point.after(event);
                 eventStart = event.nextPosition() == 0
                         ? point
                         : new BinlogOffset(point.file(), point.offset() - event.size());
-                return event.type() == EventType.FORMAT_DESCRIPTION || !isBeforeWanted(eventStart);
+                return event.type() == EventType.FORMAT_DESCRIPTION || !isBeforeStart(eventStart);
             }
         }
         return true;
     }
 
-    private boolean isBeforeWanted(BinlogOffset place) {
-        return place.offset() < wanted.offset() && place.file().equals(wanted.file());
+    private boolean isBeforeStart(BinlogOffset candidate) {
+        return candidate.offset() < startPosition.offset() && candidate.file().equals(startPosition.file());
     }
 }

@@ -1,10 +1,9 @@
 package dev.cistern.binlog.connection;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.gtid.GtidPosition;
 import dev.cistern.mysql.connection.MariaDbDriver;
-import dev.cistern.mysql.connection.TlsOptions;
+import dev.cistern.mysql.connection.TlsNegotiator;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,132 +13,135 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongFunction;
 
-/** Opens connections to one server. Closing it, from any thread, breaks all that are open and refuses new ones. */
+/**
+ * Opens JDBC and replica connections to one server. Any thread may call {@link #close()}, which aborts all open
+ * connections and any that are opened later.
+ */
 public final class MySqlConnections {
-    /** What is asked over an ordinary connection. */
+    /** Work to run on a JDBC connection. */
     @FunctionalInterface
     public interface Question<T> {
         T ask(Connection connection) throws SQLException;
     }
 
-    /** The id under which a dump ends at the log's present end, where any other waits. */
+    /** With this server id a dump stops at the current end of the binlog. With any other id it waits for new events. */
     public static final long TO_THE_END = 0;
 
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
-    private static final int QUESTION_TIMEOUT_MILLIS = 120_000;
+    private static final int QUERY_TIMEOUT_MILLIS = 120_000;
 
     private final MySqlEndpoint endpoint;
-    /** Each open connection, with the way to break it. */
-    private final Map<Object, AutoCloseable> open = new ConcurrentHashMap<>();
+    /** Maps each open connection to the action that aborts it. */
+    private final Map<Object, AutoCloseable> openConnections = new ConcurrentHashMap<>();
 
+    private final TlsNegotiator tls;
     private volatile boolean closed;
-    private boolean secure;
 
     public MySqlConnections(MySqlEndpoint endpoint) {
+        this(endpoint, new TlsNegotiator(endpoint.tls(), endpoint.host()));
+    }
+
+    private MySqlConnections(MySqlEndpoint endpoint, TlsNegotiator tls) {
         this.endpoint = endpoint;
-        TlsOptions.Mode mode = endpoint.tls().mode();
-        // Encrypting loopback costs time and protects nothing, so that waits until the server insists.
-        secure = mode == TlsOptions.Mode.PREFERRED ? !endpoint.isLoopback() : mode != TlsOptions.Mode.DISABLED;
+        this.tls = tls;
     }
 
-    /** Asks the first question, which settles whether TLS is used where it is only preferred. */
-    public <T> T greet(Question<T> question) {
-        if (secure) {
-            // The driver would pass over a file that it cannot read.
-            endpoint.tls().context();
-        }
+    /**
+     * Runs a call on a new JDBC connection, and decides whether this and later connections use TLS. Use it for the first
+     * call to a server.
+     */
+    public <T> T greet(Question<T> call) {
         try {
-            return ask(question);
-        } catch (CisternException first) {
-            if (endpoint.tls().mode() != TlsOptions.Mode.PREFERRED
-                    || !(secure ? MySqlErrors.concernsTls(first) : MySqlErrors.mayWantTls(first))) {
-                throw first;
-            }
-            secure = !secure;
-            try {
-                return ask(question);
-            } catch (CisternException second) {
-                throw secure && MySqlErrors.concernsTls(second) ? first : second;
-            }
-        }
-    }
-
-    /** Asks on a connection of its own: questions are rare, and an idle connection would time out. */
-    public <T> T ask(Question<T> question) {
-        try (Connection connection = open()) {
-            track(() -> MariaDbDriver.breakOff(connection), connection);
-            try {
-                return question.ask(connection);
-            } finally {
-                open.remove(connection);
-            }
+            return runAndClose(tls.negotiate(this::openJdbc), call);
         } catch (SQLException e) {
             throw MySqlErrors.of(endpoint, e);
         }
     }
 
-    /** Reads the facts, as the first question. */
+    /** Runs a call on a new JDBC connection. Calls are rare, and an idle connection would time out between them. */
+    public <T> T ask(Question<T> call) {
+        try {
+            return runAndClose(tls.connect(this::openJdbc), call);
+        } catch (SQLException e) {
+            throw MySqlErrors.of(endpoint, e);
+        }
+    }
+
+    /** Reads the server's settings and binlog status. It negotiates TLS, so it can be the first call to a server. */
     public MySqlServerInfo facts() {
-        return greet(endpoint.isOceanBase() ? OceanBaseBinlogService::facts : MySqlServerInfo::read);
+        return greet(endpoint.isOceanBase() ? OceanBaseBinlogService::readServerInfo : MySqlServerInfo::read);
     }
 
     public boolean isOceanBase() {
         return endpoint.isOceanBase();
     }
 
-    /** The log from a point on. */
+    /** Starts a dump at a file position. */
     public DumpStream dump(long serverId, BinlogOffset from) {
-        return dump(serverId, id -> DumpStream.from(connect(), id, from));
+        return dump(serverId, id -> DumpStream.from(openReplica(), id, from));
     }
 
-    /** The transactions that are not in a set. */
+    /** Starts a dump of the transactions that are not in the given GTID position. */
     public DumpStream dump(long serverId, GtidPosition processed, boolean mariaDb) {
-        return dump(serverId, id -> DumpStream.after(connect(), id, processed, mariaDb));
+        return dump(serverId, id -> DumpStream.after(openReplica(), id, processed, mariaDb));
     }
 
-    /** A connection for many queries. */
+    /** Opens a long-lived connection for text-protocol queries. */
     public QueryConnection queries() {
-        return new QueryConnection(connect().withPatience(QUESTION_TIMEOUT_MILLIS));
+        return new QueryConnection(openReplica().withReadTimeout(QUERY_TIMEOUT_MILLIS));
     }
 
-    /** The same server, reached in the same way, to be closed by itself. */
+    /**
+     * Returns an instance for the same server and with the same choice of TLS, whose connections are closed
+     * independently.
+     */
     public MySqlConnections twin() {
-        MySqlConnections twin = new MySqlConnections(endpoint);
-        twin.secure = secure;
-        return twin;
+        return new MySqlConnections(endpoint, tls);
     }
 
     public void close() {
         closed = true;
-        open.values().forEach(ReplicaConnection::closeQuietly);
+        openConnections.values().forEach(ReplicaConnection::closeQuietly);
     }
 
-    /** OceanBase is not known to end a dump by itself, so there it is cut off at the end that the server names. */
+    /**
+     * OceanBase is not known to support non-blocking dumps. There, a blocking dump with a random server id stops at the
+     * end position that the server reports.
+     */
     private DumpStream dump(long serverId, LongFunction<DumpStream> start) {
         if (serverId != TO_THE_END || !endpoint.isOceanBase()) {
             return start.apply(serverId);
         }
-        BinlogOffset end = ask(OceanBaseBinlogService::end);
+        BinlogOffset end = ask(OceanBaseBinlogService::readBinlogEnd);
         return start.apply(ThreadLocalRandom.current().nextLong(1L << 31, 1L << 32))
-                .endingAt(end);
+                .stopAt(end);
     }
 
-    private Connection open() throws SQLException {
-        Map<String, String> options = new HashMap<>(secure ? endpoint.tls().driverOptions() : Map.of());
+    private <T> T runAndClose(Connection connection, Question<T> call) throws SQLException {
+        try (connection) {
+            track(() -> MariaDbDriver.breakOff(connection), connection);
+            return call.ask(connection);
+        } finally {
+            openConnections.remove(connection);
+        }
+    }
+
+    private Connection openJdbc(Map<String, String> tlsOptions) throws SQLException {
+        Map<String, String> options = new HashMap<>(tlsOptions);
         options.put("connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS));
-        options.put("socketTimeout", String.valueOf(QUESTION_TIMEOUT_MILLIS));
+        options.put("socketTimeout", String.valueOf(QUERY_TIMEOUT_MILLIS));
         return MariaDbDriver.connect(endpoint.toString(), endpoint.user(), endpoint.password(), options);
     }
 
-    private ReplicaConnection connect() {
-        open.keySet().removeIf(connection -> connection instanceof Socket socket && socket.isClosed());
+    private ReplicaConnection openReplica() {
+        openConnections.keySet().removeIf(connection -> connection instanceof Socket socket && socket.isClosed());
         Socket socket = new Socket();
         track(socket, socket);
-        return new ReplicaConnection(endpoint, socket, secure, CONNECT_TIMEOUT_MILLIS);
+        return new ReplicaConnection(endpoint, socket, tls, CONNECT_TIMEOUT_MILLIS);
     }
 
-    private void track(AutoCloseable breaker, Object connection) {
-        open.put(connection, breaker);
+    private void track(AutoCloseable aborter, Object connection) {
+        openConnections.put(connection, aborter);
         if (closed) {
             close();
         }

@@ -4,7 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Source;
 import dev.cistern.mysql.connection.TlsOptions;
 
-/** Where the server is and how to log in. */
+/** A server's address, credentials and TLS options. Immutable. */
 public final class MySqlEndpoint {
     /** The scheme of OceanBase's binlog service, which imitates MySQL 5.7. */
     public static final String OCEANBASE = "oceanbase-binlog";
@@ -20,7 +20,7 @@ public final class MySqlEndpoint {
         this.tls = tls;
     }
 
-    /** Refuses a URL that asks for what cannot be done. */
+    /** Validates the URL and the user of a source. */
     public static MySqlEndpoint of(Source source) {
         if (source.host().isEmpty()) {
             throw CisternException.invalid(
@@ -56,11 +56,7 @@ public final class MySqlEndpoint {
         return tls;
     }
 
-    boolean isLoopback() {
-        return host().matches("localhost|127(\\.\\d+){3}|::1");
-    }
-
-    /** Shows no secret. */
+    /** Returns {@code host:port}, without credentials. */
     @Override
     public String toString() {
         return source.address(defaultPort(source));

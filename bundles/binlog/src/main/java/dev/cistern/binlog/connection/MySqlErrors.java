@@ -4,27 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
-import java.io.EOFException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
+import dev.cistern.mysql.connection.TlsNegotiator;
 import java.net.UnknownHostException;
-import java.security.GeneralSecurityException;
 import java.sql.SQLException;
-import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
 
-/** Gives what the server or the network reports a cause and a remedy. */
+/** Translates errors of the server, the driver and the network into exceptions that state a cause and a remedy. */
 public final class MySqlErrors {
-    /** As the JDBC driver puts it. */
-    static final String NO_TLS = "ssl not enabled in the server";
-
-    private static final Pattern DRIVERS_TLS_FAULT =
-            Pattern.compile(NO_TLS + "|SSL hostname verification|Self signed certificates");
+    static final int PRIVILEGE_MISSING = 1227;
     private static final int DATABASE_DENIED = 1044;
-    private static final int ACCESS_DENIED = 1045;
     private static final int HOST_DENIED = 1130;
     private static final int TABLE_DENIED = 1142;
-    private static final int PRIVILEGE_MISSING = 1227;
     private static final int BINLOG_UNREADABLE = 1236;
     private static final int LOGIN_METHOD_UNSUPPORTED = 1251;
     private static final int LOGIN_METHOD_NOT_LOADED = 1524;
@@ -32,38 +21,15 @@ public final class MySqlErrors {
     private static final int PASSWORD_EXPIRED = 1862;
     private static final int PASSWORD_MUST_CHANGE = 1820;
     private static final int ACCOUNT_LOCKED = 3118;
-    private static final int TLS_REQUIRED = 3159;
     private static final int MARIADB_SAME_ID = 4052;
 
     private MySqlErrors() {}
 
-    /** For a store whose next changes are no longer in the binlog. */
-    public static CisternException purged(String evidence) {
+    /** Returns the error for a store whose next changes have been purged from the binlog. */
+    public static CisternException purged(String detail) {
         return CisternException.fatal(
-                "The server no longer has the binlog that the store needs, so changes are lost. " + evidence,
-                "Raise binlog_expire_logs_seconds; then read copies of the files with url=binlog:///folder, or go on after a gap with cdc:reposition");
-    }
-
-    /** Whether TLS could not be agreed on, as opposed to a link that broke. */
-    static boolean concernsTls(Throwable failure) {
-        Throwable root = CisternException.rootOf(failure);
-        boolean broke = root instanceof SocketException
-                || root instanceof EOFException
-                || root instanceof SocketTimeoutException;
-        return !broke
-                && CisternException.chainOf(failure).stream()
-                        .anyMatch(cause -> cause instanceof SSLException
-                                || cause instanceof GeneralSecurityException
-                                || DRIVERS_TLS_FAULT
-                                        .matcher(String.valueOf(cause.getMessage()))
-                                        .find());
-    }
-
-    /** An account that requires TLS is refused without it just as a wrong password is. */
-    static boolean mayWantTls(Throwable failure) {
-        return CisternException.chainOf(failure).stream()
-                .anyMatch(cause -> cause instanceof SQLException refusal
-                        && (refusal.getErrorCode() == ACCESS_DENIED || refusal.getErrorCode() == TLS_REQUIRED));
+                "The server no longer has the binlog that the store needs, so changes are lost. " + detail,
+                "Raise binlog_expire_logs_seconds; then read copies of the files with url=binlog:///folder, or skip the gap with cdc:reposition");
     }
 
     static CisternException of(MySqlEndpoint endpoint, SQLException failure) {
@@ -74,10 +40,11 @@ public final class MySqlErrors {
     }
 
     static CisternException of(MySqlEndpoint endpoint, int code, String text) {
-        String said = "MySQL at " + endpoint + " says: " + text;
+        String reason = "MySQL at " + endpoint + " says: " + text;
         return switch (code) {
-            // For a user that does not exist the server picks a login method at random, which may fail in these ways.
-            case ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
+            // For an unknown user the server picks an authentication method at random, so any of these codes can mean a
+            // wrong user name.
+            case TlsNegotiator.ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
                 new LoginRefusedException(
                         "MySQL at " + endpoint + " refused the login of " + endpoint.user() + ": "
                                 + (code == LOGIN_METHOD_UNSUPPORTED || code == LOGIN_METHOD_NOT_LOADED
@@ -87,21 +54,25 @@ public final class MySqlErrors {
                                 ? "Correct the user and password; through OBProxy the user is name@tenant#cluster"
                                 : "Correct the user and password, and check that the account may connect from this host, with the TLS that url sets");
             case HOST_DENIED, PASSWORD_EXPIRED, PASSWORD_MUST_CHANGE, ACCOUNT_LOCKED ->
-                CisternException.fatal(said, "Repair the account " + endpoint.user() + " on the server");
+                CisternException.fatal(
+                        reason,
+                        "On the server, unlock the account " + endpoint.user()
+                                + ", renew its password or allow this host");
             case DATABASE_DENIED, TABLE_DENIED, PRIVILEGE_MISSING ->
                 CisternException.fatal(
-                        said,
+                        reason,
                         "Run GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO the account "
                                 + endpoint.user());
-            case TLS_REQUIRED -> CisternException.fatal(said, "Add sslMode=REQUIRED or stricter to url");
-            case BINLOG_UNREADABLE, MARIADB_SAME_ID -> binlogUnreadable(said);
-            default -> CisternException.retry(said + " (error " + code + ")", "Check the server");
+            case TlsNegotiator.TLS_REQUIRED ->
+                CisternException.fatal(reason, "Add sslMode=REQUIRED or stricter to url");
+            case BINLOG_UNREADABLE, MARIADB_SAME_ID -> binlogUnreadable(reason);
+            default -> CisternException.retry(reason + " (error " + code + ")", "Check the server");
         };
     }
 
     static CisternException unreachable(MySqlEndpoint endpoint, Exception failure) {
         Throwable root = CisternException.rootOf(failure);
-        if (concernsTls(failure)) {
+        if (TlsNegotiator.isTlsFailure(failure)) {
             return CisternException.fatal(
                             "TLS with MySQL at " + endpoint + " failed: "
                                     + String.valueOf(root.getMessage()).replaceAll("^\\(conn=-?\\d+\\) |\n.*", ""),
@@ -109,24 +80,27 @@ public final class MySqlErrors {
                                     + " and for VERIFY_IDENTITY that the certificate names this host")
                     .because(failure);
         }
-        String how = root instanceof UnknownHostException
+        String detail = root instanceof UnknownHostException
                 ? "the host name is unknown"
                 : requireNonNullElse(root.getMessage(), "the connection was closed");
         return CisternException.retry(
-                        "Cannot reach MySQL at " + endpoint + ": " + how,
+                        "Cannot reach MySQL at " + endpoint + ": " + detail,
                         "Check the host and port in url, that the server is running, and the network")
                 .because(failure);
     }
 
-    /** One code covers a purged log, a clash of ids and a bad offset; only the text tells them apart. */
-    private static CisternException binlogUnreadable(String said) {
-        if (said.contains("same server_uuid/server_id")) {
-            return CisternException.fatal(said, "Give the store a server.id that no other replica has");
+    /**
+     * The server uses one error code for a purged binlog, a duplicate server id and an invalid offset, so only its
+     * message tells them apart.
+     */
+    private static CisternException binlogUnreadable(String reason) {
+        if (reason.contains("same server_uuid/server_id")) {
+            return CisternException.fatal(reason, "Give the store a server.id that no other replica has");
         }
-        if (said.contains("purged") || said.contains("Could not find first log file")) {
-            return purged(said);
+        if (reason.contains("purged") || reason.contains("Could not find first log file")) {
+            return purged(reason);
         }
         return CisternException.fatal(
-                said, "Check that the server's binlog was not reset or damaged; cdc:reposition goes on after a gap");
+                reason, "Check that the server's binlog was not reset or damaged; to skip the gap, use cdc:reposition");
     }
 }

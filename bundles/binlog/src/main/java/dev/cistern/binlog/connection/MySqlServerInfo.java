@@ -22,14 +22,15 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the server says of itself and its binlog.
+ * A server's settings and binlog status at one moment.
  *
- * @param identity its UUID; MariaDB has only its server_id
- * @param executed null unless every transaction has a GTID
- * @param writers in MariaDB, the last GTID of each server in each domain
- * @param logFilters its binlog-do-db and binlog-ignore-db; empty if it logs all
- * @param serverIds its own and those of its replicas, as far as the account may see them
- * @param clock its time, rounded up
+ * @param identity the server's UUID, or for MariaDB, which has none, a name based on its {@code server_id}
+ * @param executed the executed GTIDs; null unless every transaction has a GTID
+ * @param writers in MariaDB, the last GTID of each server in each replication domain
+ * @param logFilters the {@code binlog-do-db} and {@code binlog-ignore-db} options; empty if every database is logged
+ * @param logsCascades whether the binlog has the rows that cascading foreign keys change
+ * @param serverIds the ids of the server and, if the account may list them, of its replicas
+ * @param clock the server's time, rounded up to the next second
  */
 public record MySqlServerInfo(
         ServerVersion version,
@@ -47,12 +48,11 @@ public record MySqlServerInfo(
         boolean logsCascades,
         Set<Long> serverIds,
         Instant clock) {
-    private static final int PRIVILEGE_MISSING = 1227;
     private static final String VARIABLES = """
             SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin', 'binlog_format', 'lower_case_table_names',
               'server_id', 'server_uuid', 'gtid_mode', 'log_slave_updates', 'log_replica_updates', 'innodb_native_foreign_keys')""";
 
-    /** Reads the facts, and refuses a server that has no log. */
+    /** Queries the server, and fails if its binlog is disabled. */
     public static MySqlServerInfo read(Connection connection) throws SQLException {
         Map<String, String> variables = new HashMap<>();
         rows(connection, VARIABLES).forEach(row -> variables.put(row.get(0), row.get(1)));
@@ -63,11 +63,11 @@ public record MySqlServerInfo(
                     "The server writes no binlog (log_bin is OFF)",
                     "Restart it with log_bin and binlog_format=ROW, without skip-log-bin; then start the store");
         }
-        // 8.2 renamed the commands, and 8.4 dropped the old names.
+        // MySQL 8.2 renamed these commands, and 8.4 removed the old names.
         boolean newNames = version.isAtLeast(8, 2);
         List<String> status = rows(connection, newNames ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
                 .get(0);
-        // SHOW VARIABLES cuts long values off.
+        // SHOW VARIABLES truncates long values, so the GTID variables are read with SELECT.
         List<String> state = rows(
                         connection,
                         "SELECT UNIX_TIMESTAMP() + 1, "
@@ -76,7 +76,7 @@ public record MySqlServerInfo(
                                         : "@@global.gtid_purged"))
                 .get(0);
         Set<Long> serverIds = new HashSet<>(Set.of(Long.valueOf(variable.apply("server_id"))));
-        rowsIfAllowed(connection, newNames ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS")
+        queryRowsIfAllowed(connection, newNames ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS")
                 .forEach(row -> serverIds.add(Long.valueOf(row.get(0))));
         return new MySqlServerInfo(
                 version,
@@ -101,14 +101,17 @@ public record MySqlServerInfo(
                 Instant.ofEpochSecond(Long.parseLong(state.get(0))));
     }
 
-    /** The binlog's files, oldest first. */
+    /** Lists the binlog's file names, oldest first. */
     public static List<String> files(Connection connection) throws SQLException {
         return rows(connection, "SHOW BINARY LOGS").stream()
                 .map(row -> row.get(0))
                 .toList();
     }
 
-    /** Whether its history holds these transactions. In MariaDB a higher number from another server proves nothing. */
+    /**
+     * Whether the server has executed all the given transactions. In MariaDB each GTID is compared with the last one
+     * from the same server, because a higher sequence number from another server may belong to a diverged history.
+     */
     public boolean hasExecuted(GtidPosition wanted) {
         if (wanted instanceof MariaDbGtidPosition domains) {
             return domains.lastByDomain().values().stream()
@@ -121,29 +124,29 @@ public record MySqlServerInfo(
 
     private static boolean isReplicating(Connection connection, ServerVersion version) throws SQLException {
         if (version.mariaDb()) {
-            // There the replica's status needs a privilege of its own.
+            // In MariaDB, SHOW SLAVE STATUS needs an extra privilege.
             return rows(connection, "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running'").stream()
                     .anyMatch(row -> !row.get(1).equals("0"));
         }
-        int applierRunning = 11;
+        int sqlRunningColumn = 11;
         return rows(connection, version.isAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS").stream()
-                .anyMatch(row -> row.get(applierRunning).equals("Yes"));
+                .anyMatch(row -> row.get(sqlRunningColumn).equals("Yes"));
     }
 
-    private static List<List<String>> rowsIfAllowed(Connection connection, String sql) throws SQLException {
+    private static List<List<String>> queryRowsIfAllowed(Connection connection, String sql) throws SQLException {
         try {
             return rows(connection, sql);
         } catch (SQLException e) {
-            if (e.getErrorCode() == PRIVILEGE_MISSING) {
+            if (e.getErrorCode() == MySqlErrors.PRIVILEGE_MISSING) {
                 return List.of();
             }
             throw e;
         }
     }
 
-    /** A query's rows as text, with null as the empty string. */
+    /** Runs a query and returns its rows as text, with NULL as the empty string. */
     public static List<List<String>> rows(Connection connection, String sql) throws SQLException {
-        // OceanBase's binlog service answers what it does not understand with a plain OK.
+        // OceanBase's binlog service responds to an unsupported query with OK and no result set.
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.execute(sql) ? statement.getResultSet() : null) {
             List<List<String>> rows = new ArrayList<>();

@@ -9,16 +9,20 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
-/** Asks OceanBase's binlog service only what it is documented to answer, one thing at a time. */
+/**
+ * Reads server information from OceanBase's binlog service. It uses only the queries that the service documents, with
+ * one value per query.
+ */
 final class OceanBaseBinlogService {
     private static final int GTID_COLUMN = 4;
 
     private OceanBaseBinlogService() {}
 
-    /** It is no replica, and logs all rows, also those that a foreign key changes. */
-    static MySqlServerInfo facts(Connection connection) throws SQLException {
+    /** The service is never a replica, and it logs all rows, including those that cascading foreign keys change. */
+    static MySqlServerInfo readServerInfo(Connection connection) throws SQLException {
         List<String> status = status(connection);
-        // The variable is the database's, while the status is the service's own.
+        // gtid_mode describes the database, whereas SHOW MASTER STATUS describes the binlog service, so either can show
+        // that there are GTIDs.
         boolean hasGtids = variable(connection, "gtid_mode").equals("ON")
                 || (status.size() > GTID_COLUMN && !status.get(GTID_COLUMN).isEmpty());
         return new MySqlServerInfo(
@@ -27,7 +31,7 @@ final class OceanBaseBinlogService {
                 "ROW",
                 !variable(connection, "lower_case_table_names").equals("0"),
                 MySqlServerInfo.files(connection),
-                pointOf(status),
+                positionOf(status),
                 hasGtids && status.size() > GTID_COLUMN ? GtidPosition.parse(status.get(GTID_COLUMN)) : null,
                 GtidPosition.parse(value(connection, "SELECT @@GLOBAL.GTID_PURGED", 0)),
                 List.of(),
@@ -39,9 +43,11 @@ final class OceanBaseBinlogService {
                 Instant.ofEpochSecond(Long.parseLong(value(connection, "SELECT UNIX_TIMESTAMP() + 1", 0))));
     }
 
-    /** How far it has converted, which trails the commits. */
-    static BinlogOffset end(Connection connection) throws SQLException {
-        return pointOf(status(connection));
+    /**
+     * Returns the end of the binlog that the service has generated so far, which lags behind the database's commits.
+     */
+    static BinlogOffset readBinlogEnd(Connection connection) throws SQLException {
+        return positionOf(status(connection));
     }
 
     private static List<String> status(Connection connection) throws SQLException {
@@ -49,11 +55,11 @@ final class OceanBaseBinlogService {
                 .findFirst()
                 .orElseThrow(
                         () -> CisternException.retry(
-                                "SHOW MASTER STATUS gives nothing, so the tenant has no binlog service running",
+                                "SHOW MASTER STATUS returns no row, so the tenant has no binlog service running",
                                 "Run CREATE BINLOG FOR TENANT on the service, and connect through OBProxy 4.2.1 or later with enable_binlog_service"));
     }
 
-    private static BinlogOffset pointOf(List<String> status) {
+    private static BinlogOffset positionOf(List<String> status) {
         return new BinlogOffset(status.get(0), Long.parseLong(status.get(1)));
     }
 

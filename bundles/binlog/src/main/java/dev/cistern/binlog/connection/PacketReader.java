@@ -10,50 +10,56 @@ import java.util.OptionalInt;
 import java.util.function.Function;
 
 /**
- * Splits the server's stream into payloads, in place in one buffer. What outgrows the buffer is read from this stream. A
- * payload of 16 MB or more comes in full pieces and then a shorter, maybe empty, one; the stream joins those.
+ * Splits the server's byte stream into the payloads of MySQL's protocol. {@link #next()} returns a payload in place in
+ * one buffer. If the payload is larger than the buffer, the caller reads the remainder from this {@link InputStream}.
+ *
+ * <p>Each packet starts with a 3-byte length and a sequence number. A payload of 16 MB or more arrives as packets of
+ * the maximum size and then one shorter, possibly empty, packet, which this stream joins. Not thread-safe.
  */
 final class PacketReader extends InputStream {
     private static final int HEADER_BYTES = 4;
-    private static final int FULL_PIECE = 0xFF_FFFF;
+    private static final int MAX_PACKET_BYTES = 0xFF_FFFF;
 
     private final InputStream in;
-    private final Function<IOException, RuntimeException> failures;
+    private final Function<IOException, RuntimeException> translator;
     private final byte[] buffer = new byte[EventParser.BUFFER_BYTES];
     private final ByteReader packet = new ByteReader();
     private int start;
     private int end;
-    private int leftOfPiece;
-    private boolean pieceFollows;
+    private int packetBytesLeft;
+    private boolean packetFollows;
 
-    /** Failures are thrown unchecked, so that whoever reads the rest does not take a lost link for damage. */
-    PacketReader(InputStream in, Function<IOException, RuntimeException> failures) {
+    /**
+     * The translator turns I/O errors into unchecked exceptions, so that the reader of a large event does not mistake a
+     * lost connection for a corrupt event.
+     */
+    PacketReader(InputStream in, Function<IOException, RuntimeException> translator) {
         this.in = in;
-        this.failures = failures;
+        this.translator = translator;
     }
 
-    /** The next payload or its start, valid until the next call. */
+    /** Returns the next payload, or as much of it as fits in the buffer. The result is valid until the next call. */
     ByteReader next() {
-        if (hasRest() && read() >= 0) {
+        if (hasUnread() && read() >= 0) {
             throw CorruptEventException.of("it is shorter than the packet that holds it");
         }
         try {
-            startPiece(take(HEADER_BYTES));
-            int atHand = Math.min(leftOfPiece, buffer.length);
-            leftOfPiece -= atHand;
-            return take(atHand);
+            startPacket(take(HEADER_BYTES));
+            int buffered = Math.min(packetBytesLeft, buffer.length);
+            packetBytesLeft -= buffered;
+            return take(buffered);
         } catch (IOException e) {
-            throw failures.apply(e);
+            throw translator.apply(e);
         }
     }
 
-    /** How much of the payload is still to be read, if that is known. */
-    OptionalInt restBytes() {
-        return pieceFollows ? OptionalInt.empty() : OptionalInt.of(leftOfPiece);
+    /** The number of unread bytes in the current payload; empty if further packets make it unknown. */
+    OptionalInt unreadBytes() {
+        return packetFollows ? OptionalInt.empty() : OptionalInt.of(packetBytesLeft);
     }
 
-    boolean hasRest() {
-        return leftOfPiece > 0 || pieceFollows;
+    boolean hasUnread() {
+        return packetBytesLeft > 0 || packetFollows;
     }
 
     @Override
@@ -62,31 +68,34 @@ final class PacketReader extends InputStream {
         return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
     }
 
-    /** The payload's start fills the buffer, so nothing of its rest has been read ahead. */
+    /**
+     * Reads the remainder of a large payload directly from the socket. The payload's start filled the whole buffer, so
+     * none of the remainder is buffered.
+     */
     @Override
     public int read(byte[] into, int offset, int length) {
         try {
-            if (leftOfPiece == 0 && pieceFollows) {
+            if (packetBytesLeft == 0 && packetFollows) {
                 byte[] header = in.readNBytes(HEADER_BYTES);
                 if (header.length < HEADER_BYTES) {
-                    throw closed();
+                    throw closedError();
                 }
-                startPiece(new ByteReader(header));
+                startPacket(new ByteReader(header));
             }
-            if (leftOfPiece == 0) {
+            if (packetBytesLeft == 0) {
                 return -1;
             }
-            int count = readSome(into, offset, Math.min(length, leftOfPiece));
-            leftOfPiece -= count;
+            int count = readSome(into, offset, Math.min(length, packetBytesLeft));
+            packetBytesLeft -= count;
             return count;
         } catch (IOException e) {
-            throw failures.apply(e);
+            throw translator.apply(e);
         }
     }
 
-    private void startPiece(ByteReader header) {
-        leftOfPiece = (int) header.littleEndian(3);
-        pieceFollows = leftOfPiece == FULL_PIECE;
+    private void startPacket(ByteReader header) {
+        packetBytesLeft = (int) header.littleEndian(3);
+        packetFollows = packetBytesLeft == MAX_PACKET_BYTES;
     }
 
     private ByteReader take(int count) throws IOException {
@@ -105,12 +114,12 @@ final class PacketReader extends InputStream {
     private int readSome(byte[] into, int offset, int length) throws IOException {
         int count = in.read(into, offset, length);
         if (count < 0) {
-            throw closed();
+            throw closedError();
         }
         return count;
     }
 
-    private static EOFException closed() {
+    private static EOFException closedError() {
         return new EOFException("the server closed the connection");
     }
 }

@@ -8,20 +8,23 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Runs queries in the text protocol, and shows each row in place as the server sent it. JDBC's driver would hold a row of any
- * size before it could be refused, and would give dates and text its own reading.
+ * Runs queries in MySQL's text protocol, and exposes each row in place as the server sent it. Snapshots use it instead
+ * of JDBC, because the driver loads a row of any size before it can be rejected, and converts dates and text in its own
+ * way. Not thread-safe.
  */
 public final class QueryConnection implements AutoCloseable {
-    /** Takes a result's rows. */
+    /** Receives the rows of a result set. */
     @FunctionalInterface
     public interface RowReader {
-        /** The row is valid during the call. Returning false closes the connection, which alone ends a result early. */
+        /**
+         * The row is valid only during the call. Returning false closes the connection, which is the only way to stop a
+         * result set early.
+         */
         boolean accept(TextRow row);
     }
 
-    private static final int QUERY = 3;
-    private static final int END = 0xFE;
-    private static final int MAX_END_BYTES = 8;
+    private static final int COM_QUERY = 3;
+    private static final int MAX_EOF_PACKET_BYTES = 8;
 
     private final ReplicaConnection connection;
     private boolean open = true;
@@ -34,7 +37,7 @@ public final class QueryConnection implements AutoCloseable {
         return open;
     }
 
-    /** A result's rows as text, with null as the empty string. */
+    /** Runs a query and returns its rows as text, with NULL as the empty string. */
     public List<List<String>> texts(String sql) {
         List<List<String>> rows = new ArrayList<>();
         query(
@@ -45,17 +48,17 @@ public final class QueryConnection implements AutoCloseable {
     }
 
     public void query(String sql, RowReader rows) {
-        connection.send(() -> new ByteWriter().put(QUERY).putUtf8(sql).toByteArray());
+        connection.send(() -> new ByteWriter().put(COM_QUERY).putUtf8(sql).toByteArray());
         int columns = PackedInteger.read(connection.nextPayload());
         if (columns == 0) {
             return;
         }
-        // Their descriptions, and an end mark.
+        // Skip the column definitions and the EOF packet after them.
         for (int i = 0; i <= columns; i++) {
             connection.nextPayload();
         }
         TextRow row = new TextRow(columns);
-        for (ByteReader in = connection.nextPayload(); !isEnd(in); in = connection.nextPayload()) {
+        for (ByteReader in = connection.nextPayload(); !isEofPacket(in); in = connection.nextPayload()) {
             if (!rows.accept(row.read(in))) {
                 close();
                 return;
@@ -69,7 +72,8 @@ public final class QueryConnection implements AutoCloseable {
         connection.close();
     }
 
-    private static boolean isEnd(ByteReader payload) {
-        return payload.remaining() <= MAX_END_BYTES && (payload.array()[payload.position()] & 0xFF) == END;
+    private static boolean isEofPacket(ByteReader payload) {
+        return payload.remaining() <= MAX_EOF_PACKET_BYTES
+                && (payload.array()[payload.position()] & 0xFF) == ReplicaConnection.EOF_MARKER;
     }
 }

@@ -16,6 +16,7 @@ import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
 import dev.cistern.common.memory.HeapLimit;
 import dev.cistern.common.memory.LargeRowLimiter;
+import dev.cistern.mysql.connection.TlsNegotiator;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -25,22 +26,34 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's connection. The library logs in and encodes commands. Its client class is left out on purpose: that
- * swallows listeners' exceptions, goes on after an event that it could not read, and reconnects by itself. Here the
- * caller pulls each packet, so every failure reaches it.
+ * A connection that speaks MySQL's protocol directly, for binlog dumps and snapshot queries. One thread uses it, and
+ * any thread may close it.
+ *
+ * <p>{@code mysql-binlog-connector-java} authenticates and encodes commands. Its client class is not used, because that
+ * class swallows listeners' exceptions, continues after an unreadable event, and reconnects by itself. Here the caller
+ * pulls each packet, so every failure reaches the caller.
  */
 final class ReplicaConnection implements AutoCloseable {
 
-    private static final int ERROR = 0xFF;
-    private static final int END = 0xFE;
-    private static final int READ_TIMEOUT_MILLIS = 20_000;
-    /** The heartbeat is in nanoseconds. The write timeout lets slow storage hold the server up without being cut off. */
-    private static final String SESSION = "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32',"
-            + " @master_heartbeat_period = 1000000000, @source_heartbeat_period = 1000000000,"
-            + " @mariadb_slave_capability = 4, SESSION net_write_timeout = 3600";
+    /** The first byte of an EOF packet, which ends a result set or a dump. */
+    static final int EOF_MARKER = 0xFE;
 
-    /** The binlog service understands one assignment at a time. Its heartbeat also ends a look ahead, so it is short. */
-    private static final List<String> OCEANBASE_SESSION = List.of(
+    private static final int ERROR_MARKER = 0xFF;
+    private static final int READ_TIMEOUT_MILLIS = 20_000;
+    /**
+     * The heartbeat period is in nanoseconds. The long write timeout keeps the server from dropping the connection
+     * while Cistern waits for slow storage.
+     */
+    private static final String SESSION_SETUP =
+            "SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32',"
+                    + " @master_heartbeat_period = 1000000000, @source_heartbeat_period = 1000000000,"
+                    + " @mariadb_slave_capability = 4, SESSION net_write_timeout = 3600";
+
+    /**
+     * OceanBase's binlog service accepts one assignment per statement. Its heartbeat period is short because a
+     * heartbeat also ends a scan to the end of the binlog.
+     */
+    private static final List<String> OCEANBASE_SESSION_SETUP = List.of(
             "SET @master_binlog_checksum = 'CRC32'",
             "SET @master_heartbeat_period = 200000000",
             "SET net_write_timeout = 3600");
@@ -50,7 +63,7 @@ final class ReplicaConnection implements AutoCloseable {
     private final PacketChannel channel;
     private final PacketReader packets;
 
-    ReplicaConnection(MySqlEndpoint endpoint, Socket socket, boolean secure, int timeoutMillis) {
+    ReplicaConnection(MySqlEndpoint endpoint, Socket socket, TlsNegotiator tls, int timeoutMillis) {
         this.endpoint = endpoint;
         this.socket = socket;
         try {
@@ -59,15 +72,15 @@ final class ReplicaConnection implements AutoCloseable {
             channel = new PacketChannel(socket);
             byte[] greeting = channel.read();
             throwIfError(new ByteReader(greeting));
-            GreetingPacket hello = new GreetingPacket(greeting);
-            Socket link = secure ? upgrade(hello) : socket;
-            new Authenticator(hello, channel, null, endpoint.user(), endpoint.password()).authenticate();
+            GreetingPacket handshake = new GreetingPacket(greeting);
+            Socket transport = tls.usesTls() ? upgradeToTls(handshake) : socket;
+            new Authenticator(handshake, channel, null, endpoint.user(), endpoint.password()).authenticate();
             channel.authenticationComplete();
-            (endpoint.isOceanBase() ? OCEANBASE_SESSION : List.of(SESSION)).forEach(this::execute);
-            // The server is silent until the next command, so the library's buffer is empty and can be bypassed.
-            packets = new PacketReader(link.getInputStream(), this::failure);
+            (endpoint.isOceanBase() ? OCEANBASE_SESSION_SETUP : List.of(SESSION_SETUP)).forEach(this::execute);
+            // The server sends nothing until the next command, so the library's buffer is empty and can be bypassed.
+            packets = new PacketReader(transport.getInputStream(), this::closeAndTranslate);
         } catch (IOException e) {
-            throw failure(e);
+            throw closeAndTranslate(e);
         }
     }
 
@@ -76,7 +89,7 @@ final class ReplicaConnection implements AutoCloseable {
             channel.write(new QueryCommand(sql));
             throwIfError(new ByteReader(channel.read()));
         } catch (IOException e) {
-            throw failure(e);
+            throw closeAndTranslate(e);
         }
     }
 
@@ -84,64 +97,66 @@ final class ReplicaConnection implements AutoCloseable {
         try {
             channel.write(command);
         } catch (IOException e) {
-            throw failure(e);
+            throw closeAndTranslate(e);
         }
     }
 
-    /** The next payload of a query's answer, valid until the next call. */
+    /** Returns the next complete payload of a query's response. The result is valid until the next call. */
     ByteReader nextPayload() {
         try {
             ByteReader start = packets.next();
             throwIfError(start);
-            if (!packets.hasRest()) {
+            if (!packets.hasUnread()) {
                 return start;
             }
             LargeRowLimiter.reserve(
-                    (long) start.remaining() + packets.restBytes().orElse(HeapLimit.MAX_BYTES));
-            ByteWriter whole = new ByteWriter().put(start.array(), start.position(), start.remaining());
-            byte[] piece = new byte[EventParser.BUFFER_BYTES];
-            long size = whole.size();
-            for (int count = packets.read(piece); count >= 0; count = packets.read(piece)) {
+                    (long) start.remaining() + packets.unreadBytes().orElse(HeapLimit.MAX_BYTES));
+            ByteWriter payload = new ByteWriter().put(start.array(), start.position(), start.remaining());
+            byte[] chunk = new byte[EventParser.BUFFER_BYTES];
+            // A row that is too large is still read to its end, without being kept, so that the error can state its
+            // size.
+            long size = payload.size();
+            for (int count = packets.read(chunk); count >= 0; count = packets.read(chunk)) {
                 size += count;
-                whole.put(piece, 0, size > HeapLimit.MAX_BYTES ? 0 : count);
+                payload.put(chunk, 0, size > HeapLimit.MAX_BYTES ? 0 : count);
             }
             if (size > HeapLimit.MAX_BYTES) {
                 throw HeapLimit.refusal("A row", size);
             }
-            return new ByteReader(whole.array(), 0, whole.size());
+            return new ByteReader(payload.array(), 0, payload.size());
         } catch (IOException e) {
-            throw failure(e);
+            throw closeAndTranslate(e);
         }
     }
 
-    /** A query has no heartbeat, and may take longer than a dump may be silent. */
-    ReplicaConnection withPatience(int millis) {
+    /** Replaces the default read timeout, which relies on heartbeats and is too short for a slow query. */
+    ReplicaConnection withReadTimeout(int millis) {
         try {
             socket.setSoTimeout(millis);
             return this;
         } catch (IOException e) {
-            throw failure(e);
+            throw closeAndTranslate(e);
         }
     }
 
-    /** The next event, valid until the next call; null if the server has ended the dump. */
+    /** Returns the next event, which is valid until the next call, or null if the server has ended the dump. */
     @Nullable
     Event nextEvent(EventParser parser) {
         try {
             ByteReader packet = packets.next();
             throwIfError(packet);
             int marker = packet.u8();
-            if (marker != 0 && marker != END) {
+            if (marker != 0 && marker != EOF_MARKER) {
                 throw new IOException("a packet starts with the unknown byte " + marker);
             }
-            if (marker == END) {
+            if (marker == EOF_MARKER) {
                 return null;
             }
-            return packets.hasRest()
-                    ? parser.parseStart(packet.array(), packet.position(), packet.remaining(), packets)
+            return packets.hasUnread()
+                    ? parser.parseStreamed(packet.array(), packet.position(), packet.remaining(), packets)
                     : parser.parse(packet.array(), packet.position(), packet.remaining());
         } catch (IOException e) {
-            throw failure(e);
+            throw closeAndTranslate(e);
         }
     }
 
@@ -159,12 +174,12 @@ final class ReplicaConnection implements AutoCloseable {
         }
     }
 
-    private Socket upgrade(GreetingPacket hello) throws IOException {
-        if ((hello.getServerCapabilities() & ClientCapabilities.SSL) == 0) {
-            throw new SSLException(MySqlErrors.NO_TLS);
+    private Socket upgradeToTls(GreetingPacket handshake) throws IOException {
+        if ((handshake.getServerCapabilities() & ClientCapabilities.SSL) == 0) {
+            throw new SSLException("the server does not offer TLS");
         }
         SSLRequestCommand request = new SSLRequestCommand();
-        request.setCollation(hello.getServerCollation());
+        request.setCollation(handshake.getServerCollation());
         channel.write(request);
         SSLSocket secured = endpoint.tls().wrap(socket, endpoint.host());
         channel.upgradeToSSL(plain -> secured, null);
@@ -175,14 +190,14 @@ final class ReplicaConnection implements AutoCloseable {
         if (!packet.hasRemaining()) {
             throw new IOException("a packet is empty");
         }
-        if ((packet.array()[packet.position()] & 0xFF) == ERROR) {
+        if ((packet.array()[packet.position()] & 0xFF) == ERROR_MARKER) {
             packet.skip(1);
             ErrorPacket error = new ErrorPacket(packet.bytes(packet.remaining()));
             throw new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
         }
     }
 
-    CisternException failure(IOException cause) {
+    CisternException closeAndTranslate(IOException cause) {
         close();
         return cause instanceof ServerException refusal
                 ? MySqlErrors.of(endpoint, refusal.getErrorCode(), String.valueOf(refusal.getMessage()))

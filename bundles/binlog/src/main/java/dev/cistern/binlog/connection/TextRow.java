@@ -3,7 +3,9 @@ package dev.cistern.binlog.connection;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.PackedInteger;
 
-/** Where the values of one row of a result lie. */
+/**
+ * The current row of a text-protocol result set. It points into the connection's buffer and is reused for every row.
+ */
 public final class TextRow {
     private static final byte[] NULL = {(byte) 0xFB};
 
@@ -35,7 +37,7 @@ public final class TextRow {
         return lengths[column] < 0;
     }
 
-    /** Valid until the next call. A null has no bytes. */
+    /** Returns a column's bytes, which are empty for NULL. The returned reader is reused by the next call. */
     public ByteReader value(int column) {
         return value.reset(data, offsets[column], Math.max(0, lengths[column]));
     }

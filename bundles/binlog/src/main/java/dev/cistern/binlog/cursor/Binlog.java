@@ -3,11 +3,14 @@ package dev.cistern.binlog.cursor;
 import dev.cistern.binlog.event.BinlogOffset;
 import java.util.List;
 
-/** A series of binlog files that can be read from any event on. */
+/** A series of binlog files, on a server or on disk, that can be read starting at any event. */
 public interface Binlog {
-    /** The names, oldest first. */
+    /** Lists the file names, oldest first. */
     List<String> files();
 
-    /** The format description of the point's file, and then the events from the point to the present end. */
+    /**
+     * Returns the format description of the position's file, followed by the events from the position to the current
+     * end.
+     */
     EventSource read(BinlogOffset from);
 }

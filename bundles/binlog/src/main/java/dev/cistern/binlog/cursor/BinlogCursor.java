@@ -7,6 +7,7 @@ import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
+import dev.cistern.binlog.event.PositionedException;
 import dev.cistern.binlog.event.QueryEvent;
 import dev.cistern.binlog.event.TransactionPayload;
 import dev.cistern.binlog.gtid.GtidEvent;
@@ -18,9 +19,13 @@ import dev.cistern.mysql.sql.Xid;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Stands on one event after another, those inside compressed transactions included, and groups them. */
+/**
+ * Iterates over the events of a source, including those inside compressed transactions, and assigns each to an
+ * {@link EventGroup}. The accessors describe the current event. One thread uses a cursor, and closing the cursor closes
+ * its source.
+ */
 public final class BinlogCursor implements AutoCloseable {
-    /** A statement, and what it means. */
+    /** A logged statement and the result of parsing it. */
     public record Statement(LoggedStatement query, StatementEffect effect) {}
 
     private final EventSource source;
@@ -30,19 +35,20 @@ public final class BinlogCursor implements AutoCloseable {
 
     private @Nullable Event event;
     private @Nullable Statement statement;
-    private @Nullable EventGroup open;
+    private @Nullable EventGroup openGroup;
     private @Nullable EventGroup group;
     private @Nullable EventGroup interrupted;
-    private boolean opens;
+    private boolean opensGroup;
 
     public BinlogCursor(EventSource source) {
         this.source = source;
     }
 
     /**
-     * Calls a step at each further event, until it returns false. A failure of either gets the event's place.
+     * Advances event by event and calls the step for each, until the step returns false. A failure of reading or of the
+     * step is rethrown with the event's position.
      *
-     * @return false if the source ran dry first
+     * @return true if the step stopped the iteration, or false if the source ran out of events
      */
     public boolean walk(BooleanSupplier step) {
         try {
@@ -53,7 +59,7 @@ public final class BinlogCursor implements AutoCloseable {
             }
             return false;
         } catch (RuntimeException e) {
-            throw CorruptEventException.at(source.eventStart(), e);
+            throw PositionedException.wrap(source.eventStart(), e);
         }
     }
 
@@ -61,7 +67,7 @@ public final class BinlogCursor implements AutoCloseable {
         return requireNonNull(event);
     }
 
-    /** Where the event starts, or the compressed transaction that it is in. */
+    /** The position at which the event starts, or at which its enclosing compressed transaction starts. */
     public BinlogOffset start() {
         return source.eventStart();
     }
@@ -70,32 +76,31 @@ public final class BinlogCursor implements AutoCloseable {
         return source.point();
     }
 
-    /** Whether the event lies inside a compressed transaction. */
     public boolean isPacked() {
         return packed;
     }
 
-    /** Null unless the event holds one. */
+    /** The statement of a query event, or null for any other event. */
     public @Nullable Statement statement() {
         return statement;
     }
 
-    /** The group that the event belongs to; null for one that is about the log itself. */
+    /** The event's group, or null for an event about the binlog itself, such as a rotate event. */
     public @Nullable EventGroup group() {
         return group;
     }
 
-    /** The group that has begun and not ended. */
+    /** The group that has begun and not yet ended, or null between groups. */
     public @Nullable EventGroup openGroup() {
-        return open;
+        return openGroup;
     }
 
-    /** Whether the event is its group's first. */
+    /** Whether the event is the first of its group. */
     public boolean opensGroup() {
-        return opens;
+        return opensGroup;
     }
 
-    /** The group that was still open when this event began another, and so never ends. */
+    /** The group that was still open when the current event began a new one, or null. Such a group never ends. */
     public @Nullable EventGroup interrupted() {
         return interrupted;
     }
@@ -109,42 +114,42 @@ public final class BinlogCursor implements AutoCloseable {
 
     private boolean next() {
         LargeRowLimiter.release();
-        Event read = payload == null ? null : payload.poll();
-        packed = read != null;
-        if (read == null) {
+        Event nextEvent = payload == null ? null : payload.poll();
+        packed = nextEvent != null;
+        if (nextEvent == null) {
             closePayload();
-            read = source.poll();
-            if (read == null) {
+            nextEvent = source.poll();
+            if (nextEvent == null) {
                 return false;
             }
         }
         statement = null;
         interrupted = null;
-        opens = false;
-        group = place(read);
+        opensGroup = false;
+        group = assignGroup(nextEvent);
         if (group != null) {
-            group.lastSecond = read.epochSecond();
-            open = group.ending == null ? group : null;
-            if (open == null && payload != null) {
-                read = payload.endWith(read);
+            group.lastEventEpochSecond = nextEvent.epochSecond();
+            openGroup = group.ending == null ? group : null;
+            if (openGroup == null && payload != null) {
+                nextEvent = payload.finishAt(nextEvent);
             }
         }
-        event = read;
+        event = nextEvent;
         return true;
     }
 
-    /** Finds the event's group, and notes there what the event does to it. */
-    private @Nullable EventGroup place(Event read) {
-        GtidEvent opening = GtidEvent.of(read);
-        if (opening != null) {
-            return begin(opening, false);
+    /** Returns the event's group, after recording in it whether the event begins or ends the group. */
+    private @Nullable EventGroup assignGroup(Event nextEvent) {
+        GtidEvent gtidEvent = GtidEvent.of(nextEvent);
+        if (gtidEvent != null) {
+            return begin(new EventGroup(gtidEvent, start()));
         }
-        return switch (read.type()) {
-            case QUERY, COMPRESSED_QUERY, EXECUTE_LOAD_QUERY -> placeStatement(QueryEvent.read(read));
-            case INTVAR, RAND, USER_VAR -> current(false);
-            case XID -> end(current(true), EventGroup.Ending.COMMIT);
-            case XA_PREPARE -> prepare(read.body());
-            case TRANSACTION_PAYLOAD -> unpack(read);
+        return switch (nextEvent.type()) {
+            case QUERY, COMPRESSED_QUERY, EXECUTE_LOAD_QUERY -> assignStatementGroup(QueryEvent.read(nextEvent));
+            case INTVAR, RAND, USER_VAR -> openOrBegin();
+            case XID -> endGroup(openOrJoin(), EventGroup.Ending.COMMIT);
+            case XA_PREPARE -> endWithXaPrepare(nextEvent.body());
+            case TRANSACTION_PAYLOAD -> openPayload(nextEvent);
             case FORMAT_DESCRIPTION,
                     ROTATE,
                     STOP,
@@ -154,39 +159,43 @@ public final class BinlogCursor implements AutoCloseable {
                     START_ENCRYPTION,
                     HEARTBEAT,
                     HEARTBEAT_V2 -> null;
-            case INCIDENT -> open == null || open.explicit ? open : end(open, EventGroup.Ending.COMMIT);
-            case UNKNOWN -> open;
-            default -> current(true);
+            case INCIDENT ->
+                openGroup == null || openGroup.explicit ? openGroup : endGroup(openGroup, EventGroup.Ending.COMMIT);
+            case UNKNOWN -> openGroup;
+            default -> openOrJoin();
         };
     }
 
-    private EventGroup placeStatement(LoggedStatement query) {
-        StatementEffect effect =
-                open != null && open.isTentative() ? StatementEffect.Marker.NOTHING : StatementParser.effectOf(query);
+    private EventGroup assignStatementGroup(LoggedStatement query) {
+        StatementEffect effect = openGroup != null && openGroup.isProvisionalAlter()
+                ? StatementEffect.Marker.NOTHING
+                : StatementParser.effectOf(query);
         statement = new Statement(query, effect);
         boolean begins = effect == StatementEffect.Marker.BEGIN;
         boolean ends = effect == StatementEffect.Marker.COMMIT || effect == StatementEffect.Marker.ROLLBACK;
-        EventGroup current = begins && open != null && open.explicit ? begin(GtidEvent.NONE, false) : current(ends);
+        EventGroup current = begins && openGroup != null && openGroup.explicit
+                ? begin(new EventGroup(GtidEvent.NONE, start()))
+                : ends ? openOrJoin() : openOrBegin();
         current.threadId = query.threadId();
         current.explicit |= begins;
         if (effect instanceof StatementEffect.XaOutcome outcome) {
             current.xid = outcome.xid();
-            return end(current, outcome.committed() ? EventGroup.Ending.COMMIT : EventGroup.Ending.ROLLBACK);
+            return endGroup(current, outcome.committed() ? EventGroup.Ending.COMMIT : EventGroup.Ending.ROLLBACK);
         }
         if (effect == StatementEffect.Marker.ROLLBACK) {
-            return end(current, EventGroup.Ending.ROLLBACK);
+            return endGroup(current, EventGroup.Ending.ROLLBACK);
         }
-        return ends || !current.explicit ? end(current, EventGroup.Ending.COMMIT) : current;
+        return ends || !current.explicit ? endGroup(current, EventGroup.Ending.COMMIT) : current;
     }
 
-    private EventGroup prepare(ByteReader body) {
-        EventGroup current = current(true);
+    private EventGroup endWithXaPrepare(ByteReader body) {
+        EventGroup current = openOrJoin();
         boolean onePhase = body.u8() != 0;
         current.xid = onePhase ? null : Xid.read(body);
-        return end(current, onePhase ? EventGroup.Ending.COMMIT : EventGroup.Ending.PREPARE);
+        return endGroup(current, onePhase ? EventGroup.Ending.COMMIT : EventGroup.Ending.PREPARE);
     }
 
-    private EventGroup unpack(Event outer) {
+    private EventGroup openPayload(Event outer) {
         if (payload != null) {
             throw CorruptEventException.of("one compressed transaction holds another");
         }
@@ -194,21 +203,26 @@ public final class BinlogCursor implements AutoCloseable {
             payloadBuffer = new byte[EventParser.BUFFER_BYTES];
         }
         payload = new TransactionPayload(outer, payloadBuffer);
-        return current(false);
+        return openOrBegin();
     }
 
-    /** The open group, or a new one, which lacks its head if this event cannot be a first. */
-    private EventGroup current(boolean headless) {
-        return open != null ? open : begin(GtidEvent.NONE, headless);
+    /** For an event that can be the first of a group in a log without GTID events. */
+    private EventGroup openOrBegin() {
+        return openGroup != null ? openGroup : begin(new EventGroup(GtidEvent.NONE, start()));
     }
 
-    private EventGroup begin(GtidEvent opening, boolean headless) {
-        interrupted = open;
-        opens = true;
-        return new EventGroup(opening, start(), headless);
+    /** For an event that is never the first of a group. If no group is open, reading began inside one. */
+    private EventGroup openOrJoin() {
+        return openGroup != null ? openGroup : begin(EventGroup.withMissingStart(start()));
     }
 
-    private static EventGroup end(EventGroup ended, EventGroup.Ending ending) {
+    private EventGroup begin(EventGroup newGroup) {
+        interrupted = openGroup;
+        opensGroup = true;
+        return newGroup;
+    }
+
+    private static EventGroup endGroup(EventGroup ended, EventGroup.Ending ending) {
         ended.ending = ending;
         return ended;
     }

@@ -6,23 +6,26 @@ import dev.cistern.binlog.gtid.GtidEvent;
 import dev.cistern.mysql.sql.Xid;
 import org.jspecify.annotations.Nullable;
 
-/** The events of one transaction or one piece of DDL, as far as a cursor has come. */
+/**
+ * The events of one transaction or one DDL statement. The cursor that created the group updates it while advancing, on
+ * the same thread.
+ */
 public final class EventGroup {
     /** How a group ends. */
     public enum Ending {
         COMMIT,
         ROLLBACK,
-        /** The first phase of an XA transaction; a later group commits it or rolls it back. */
+        /** The first phase of an XA transaction, which a later group commits or rolls back. */
         PREPARE
     }
 
-    private final GtidEvent opening;
+    private final GtidEvent gtidEvent;
     private final BinlogOffset start;
-    private final boolean headless;
+    private boolean missingStart;
 
     boolean explicit;
     long threadId;
-    long lastSecond;
+    long lastEventEpochSecond;
 
     @Nullable
     Ending ending;
@@ -30,57 +33,67 @@ public final class EventGroup {
     @Nullable
     Xid xid;
 
-    EventGroup(GtidEvent opening, BinlogOffset start, boolean headless) {
-        this.opening = opening;
+    EventGroup(GtidEvent gtidEvent, BinlogOffset start) {
+        this.gtidEvent = gtidEvent;
         this.start = start;
-        this.headless = headless;
-        explicit = headless || opening.begins();
+        explicit = gtidEvent.begins();
     }
 
-    /** Its GTID, or where it starts if it has none. */
+    /** Creates a group whose first events lie before the position at which reading began. */
+    static EventGroup withMissingStart(BinlogOffset start) {
+        EventGroup group = new EventGroup(GtidEvent.NONE, start);
+        group.missingStart = true;
+        group.explicit = true;
+        return group;
+    }
+
+    /** The group's GTID, or its start position if it has no GTID. */
     public String id() {
-        return String.valueOf(opening.gtid() == null ? start : opening.gtid());
+        return String.valueOf(gtidEvent.gtid() == null ? start : gtidEvent.gtid());
     }
 
     public @Nullable Gtid gtid() {
-        return opening.gtid();
+        return gtidEvent.gtid();
     }
 
     public BinlogOffset start() {
         return start;
     }
 
-    /** Whether the events that open it were not seen. */
+    /** Whether reading began after the group's first events. */
     public boolean isHeadless() {
-        return headless;
+        return missingStart;
     }
 
-    /** Whether it lasts until an event that ends it, rather than for one statement. */
+    /** Whether the group lasts until an explicit end, such as COMMIT, rather than for a single statement. */
     public boolean isExplicit() {
         return explicit;
     }
 
-    /** The connection that ran it; 0 if the log does not say. */
+    /** The id of the connection that ran the group, or 0 if the binlog does not record it. */
     public long threadId() {
         return threadId;
     }
 
-    /** When it committed, once it has ended. Logs without commit times give the start of its last statement. */
+    /**
+     * The commit time of a group that has ended. If the binlog has no commit times, this is the start of the last
+     * statement.
+     */
     public long timeMicros() {
-        return opening.commitMicros() != 0 ? opening.commitMicros() : lastSecond * 1_000_000;
+        return gtidEvent.commitMicros() != 0 ? gtidEvent.commitMicros() : lastEventEpochSecond * 1_000_000;
     }
 
-    /** Null while it is open. */
+    /** How the group ended, or null while it is open. */
     public @Nullable Ending ending() {
         return ending;
     }
 
-    /** The XA transaction that it prepares, or whose second phase it is; null for any other group. */
+    /** The XA transaction that this group prepares, commits or rolls back, or null for any other group. */
     public @Nullable Xid xid() {
         return xid;
     }
 
-    boolean isTentative() {
-        return opening.tentative();
+    boolean isProvisionalAlter() {
+        return gtidEvent.tentative();
     }
 }

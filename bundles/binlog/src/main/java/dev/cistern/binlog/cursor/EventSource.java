@@ -4,16 +4,16 @@ import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.Event;
 import org.jspecify.annotations.Nullable;
 
-/** Events in the order of the log, and where each lies. */
+/** Supplies binlog events in order, with their positions. Not thread-safe. */
 public interface EventSource extends AutoCloseable {
-    /** The next event, valid until the next call; null at the end of what there is. */
+    /** Returns the next event, which is valid until the next call, or null if no more events are available. */
     @Nullable
     Event poll();
 
-    /** Where the last event starts, or the one that could not be read. */
+    /** The start of the event that was last returned, or of the event that could not be read. */
     BinlogOffset eventStart();
 
-    /** Where the last event ends. */
+    /** The end of the event that was last returned. */
     BinlogOffset point();
 
     @Override

@@ -11,32 +11,37 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where XA transactions were prepared, for a reader that meets the commit but began after the rows. It reads the
- * files newest first, each at most once, and only as far back as it must.
+ * Finds the position at which an XA transaction was prepared. A reader needs it when it reaches an XA COMMIT but
+ * started after the transaction's rows. Files are scanned newest first, each at most once, and only as far back as
+ * needed. Not thread-safe.
  */
 public final class XaPrepareIndex {
     private final Binlog binlog;
-    private final Map<Xid, BinlogOffset> found = new HashMap<>();
-    private @Nullable Deque<String> unread;
+    private final Map<Xid, BinlogOffset> preparePositions = new HashMap<>();
+    private @Nullable Deque<String> unscannedFiles;
 
     public XaPrepareIndex(Binlog binlog) {
         this.binlog = binlog;
     }
 
-    /** Where the group starts that prepared what is committed at a point. Ask in the order of the log. */
+    /**
+     * Returns the start of the group that prepared the transaction committed at {@code commit}. Calls must come in
+     * binlog order.
+     */
     public Optional<BinlogOffset> find(Xid xid, BinlogOffset commit) {
-        if (unread == null) {
+        if (unscannedFiles == null) {
             List<String> files = binlog.files();
-            unread = new ArrayDeque<>(files.subList(0, files.indexOf(commit.file()) + 1));
+            unscannedFiles = new ArrayDeque<>(files.subList(0, files.indexOf(commit.file()) + 1));
         }
-        while (!found.containsKey(xid) && !unread.isEmpty()) {
-            // An id can be used again, so what a newer file says stands.
-            undecidedIn(unread.removeLast(), commit).forEach(found::putIfAbsent);
+        while (!preparePositions.containsKey(xid) && !unscannedFiles.isEmpty()) {
+            // An XID can be reused, so an entry from a newer file takes precedence.
+            findUndecided(unscannedFiles.removeLast(), commit).forEach(preparePositions::putIfAbsent);
         }
-        return Optional.ofNullable(found.remove(xid));
+        return Optional.ofNullable(preparePositions.remove(xid));
     }
 
-    private Map<Xid, BinlogOffset> undecidedIn(String file, BinlogOffset limit) {
+    /** Finds the transactions that a file prepares, and does not commit or roll back, before the limit. */
+    private Map<Xid, BinlogOffset> findUndecided(String file, BinlogOffset limit) {
         Map<Xid, BinlogOffset> prepared = new HashMap<>();
         try (BinlogCursor cursor = new BinlogCursor(binlog.read(BinlogOffset.startOf(file)))) {
             cursor.walk(() -> {

@@ -9,9 +9,11 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One event, valid until its source yields the next. Most have been checked against their length and checksum. One that
- * outgrows its source's buffer is read, and checked, only as far as it is asked for; the source checks the rest before
- * it goes on. So an event of any size can be skipped or streamed.
+ * One binlog event. It points into its source's buffer, and is valid until the source returns the next event.
+ *
+ * <p>An event that fits in the buffer has been verified against its length and checksum. A larger event is read only as
+ * far as the caller asks, and the source verifies the remainder before it continues. An event of any size can therefore
+ * be skipped or streamed.
  *
  * <pre>
  * time:4  type:1  serverId:4  size:4  nextPosition:4  flags:2  body  [crc32:4]
@@ -35,25 +37,37 @@ public final class Event {
     private final EventType type;
     private final byte[] data;
     private final int offset;
-    private final int bodyBytesAtHand;
-    private final @Nullable StreamedEventBody large;
+    private final int bufferedBodyBytes;
+    private final @Nullable StreamedEventBody streamedBody;
 
-    Event(FormatDescription format, byte[] data, int offset, int bodyBytesAtHand, @Nullable StreamedEventBody large) {
+    Event(
+            FormatDescription format,
+            byte[] data,
+            int offset,
+            int bufferedBodyBytes,
+            @Nullable StreamedEventBody streamedBody) {
         this.format = format;
         this.data = data;
         this.offset = offset;
-        this.bodyBytesAtHand = bodyBytesAtHand;
-        this.large = large;
+        this.bufferedBodyBytes = bufferedBodyBytes;
+        this.streamedBody = streamedBody;
         type = EventType.of(code());
     }
 
-    /** The size that the header at an offset claims for its event. */
+    /** Reads the event size from the event header at {@code offset}. */
     public static long sizeAt(byte[] data, int offset) {
         return new ByteReader(data, offset + SIZE_OFFSET, 4).littleEndian(4);
     }
 
-    /** Waits until the heap has room for an event, or what it inflates to, and refuses one that is too large. */
-    static int requireRoomFor(long bytes) {
+    /** Reads the next position from the event header at {@code offset}. See {@link #nextPosition()}. */
+    public static long nextPositionAt(byte[] data, int offset) {
+        return new ByteReader(data, offset + NEXT_POSITION_OFFSET, 4).littleEndian(4);
+    }
+
+    /**
+     * Waits until the heap has room for an event or its decompressed form, and fails if it is too large. Returns the size.
+     */
+    static int reserveHeap(long bytes) {
         if (bytes > HeapLimit.MAX_BYTES) {
             throw HeapLimit.refusal("An event", bytes);
         }
@@ -75,87 +89,95 @@ public final class Event {
         return data[offset + TYPE_OFFSET] & 0xFF;
     }
 
-    /** When its statement began; 0 in an event that the server made up for the connection. */
+    /** When the event's statement began, or 0 for an event that the server generated for the dump. */
     public long epochSecond() {
-        return field(0, 4);
+        return headerField(0, 4);
     }
 
     public long serverId() {
-        return field(SERVER_ID_OFFSET, 4);
+        return headerField(SERVER_ID_OFFSET, 4);
     }
 
-    /** With header and checksum. */
+    /** The size in bytes, including the header and the checksum. */
     public long size() {
-        return field(SIZE_OFFSET, 4);
+        return sizeAt(data, offset);
     }
 
-    /** The low 32 bits of the offset after it in the file of the server that wrote it; 0 if it is in no file. */
+    /**
+     * The low 32 bits of the event's end offset in the file of the server that wrote it, or 0 if the event is in no
+     * file.
+     */
     public long nextPosition() {
-        return field(NEXT_POSITION_OFFSET, 4);
+        return nextPositionAt(data, offset);
     }
 
-    /** Whether its writer allows a reader that does not know its type to skip it. */
+    /** Whether a reader that does not know the event's type may skip the event. */
     public boolean isIgnorable() {
-        return has(IGNORABLE);
+        return hasFlag(IGNORABLE);
     }
 
-    /** Whether the server made it up for the connection. */
+    /** Whether the server generated the event for the dump instead of reading it from a file. */
     public boolean isArtificial() {
-        return has(ARTIFICIAL);
+        return hasFlag(ARTIFICIAL);
     }
 
-    /** Whether its statement depends on its connection, as one on a temporary table does. */
+    /** Whether the event's statement depends on its session, as a statement on a temporary table does. */
     public boolean isThreadSpecific() {
-        return has(THREAD_SPECIFIC);
+        return hasFlag(THREAD_SPECIFIC);
     }
 
-    /** Of a format description: whether the server had not closed the file. */
+    /** For a format description: whether the server had not yet closed the file. */
     public boolean opensFileInUse() {
-        return has(FILE_IN_USE);
+        return hasFlag(FILE_IN_USE);
     }
 
-    /** Of a format description: whether the file is a relay log, whose events keep their source's positions. */
+    /** For a format description: whether the file is a relay log, whose events keep the source server's positions. */
     public boolean opensRelayLog() {
-        return has(FROM_RELAY);
+        return hasFlag(FROM_RELAY);
     }
 
-    /** What lies between the header and the checksum. */
+    /** Returns the bytes between the header and the checksum. A large event is loaded into memory for this. */
     public ByteReader body() {
-        return large == null ? bodyStart() : new ByteReader(large.whole());
+        return streamedBody == null ? bodyStart() : new ByteReader(streamedBody.content());
     }
 
-    /** The body's first bytes, enough to decide whether the rest is wanted. */
+    /**
+     * Returns at least the first bytes of the body, enough to decide whether the rest is needed, without loading a
+     * large event.
+     */
     public ByteReader bodyStart() {
-        return new ByteReader(data, offset + HEADER_BYTES, bodyBytesAtHand);
+        return new ByteReader(data, offset + HEADER_BYTES, bufferedBodyBytes);
     }
 
-    /** The body, without holding it in memory. Only {@link #finish()} vouches for what it gave. */
+    /** Streams the body without loading it. The bytes are unverified until {@link #finish()} returns. */
     InputStream bodyStream() {
-        return large == null ? new ByteArrayInputStream(data, offset + HEADER_BYTES, bodyBytesAtHand) : large;
+        return streamedBody == null
+                ? new ByteArrayInputStream(data, offset + HEADER_BYTES, bufferedBodyBytes)
+                : streamedBody;
     }
 
-    /** Reads and checks what is left of it. */
+    /** Reads the remainder of a large event and verifies its checksum. */
     public void finish() {
-        if (large != null) {
-            large.finish();
+        if (streamedBody != null) {
+            streamedBody.finish();
         }
     }
 
-    /** The same event, apart from its source's buffer. */
-    Event detached() {
+    /** Returns a copy that stays valid when the source's buffer is reused. */
+    Event copy() {
         ByteReader body = body();
-        byte[] copy = new ByteWriter(HEADER_BYTES + body.remaining())
+        byte[] bytes = new ByteWriter(HEADER_BYTES + body.remaining())
                 .put(data, offset, HEADER_BYTES)
                 .put(body.array(), body.position(), body.remaining())
                 .toByteArray();
-        return new Event(format, copy, 0, body.remaining(), null);
+        return new Event(format, bytes, 0, body.remaining(), null);
     }
 
-    private boolean has(int flag) {
+    private boolean hasFlag(int flag) {
         return (data[offset + FLAGS_OFFSET] & flag) != 0;
     }
 
-    private long field(int at, int bytes) {
-        return new ByteReader(data, offset + at, bytes).littleEndian(bytes);
+    private long headerField(int fieldOffset, int bytes) {
+        return new ByteReader(data, offset + fieldOffset, bytes).littleEndian(bytes);
     }
 }

@@ -6,53 +6,59 @@ import java.io.InputStream;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a stream of bytes into events, in place in one buffer. The stream may grow after it has run dry. */
+/**
+ * Splits a byte stream into events, in place in one buffer. Polling may continue after the end of the stream, for a
+ * file that is still growing. Not thread-safe.
+ */
 public final class EventReader {
     private final InputStream in;
     private final EventParser parser;
-    private final LongPredicate hasMore;
+    private final LongPredicate hasBytes;
     private final byte[] buffer;
     private int start;
     private int end;
-    private @Nullable Event last;
+    private @Nullable Event lastEvent;
 
     /**
-     * Starts at an event.
+     * Reads from a stream that is positioned at the start of an event.
      *
-     * @param hasMore whether the stream holds this many further bytes by now; a large event is begun only if it does
+     * @param hasBytes tests whether that many more bytes are available now; a large event is started only once it is
+     *     complete
      */
-    public EventReader(InputStream in, EventParser parser, LongPredicate hasMore, byte[] buffer) {
+    public EventReader(InputStream in, EventParser parser, LongPredicate hasBytes, byte[] buffer) {
         this.in = in;
         this.parser = parser;
-        this.hasMore = hasMore;
+        this.hasBytes = hasBytes;
         this.buffer = buffer;
     }
 
-    /** The next event; null if the stream does not hold all of it. */
+    /** Returns the next event, or null if the stream does not yet hold all of it. */
     public @Nullable Event poll() throws IOException {
-        if (last != null) {
-            last.finish();
-            last = null;
+        if (lastEvent != null) {
+            lastEvent.finish();
+            lastEvent = null;
         }
         if (!fill(Event.HEADER_BYTES)) {
             return null;
         }
         long size = Event.sizeAt(buffer, start);
-        int atHand = (int) Math.min(size, buffer.length);
-        if (!fill(atHand) || (size > atHand && !hasMore.test(size - atHand))) {
+        int buffered = (int) Math.min(size, buffer.length);
+        if (!fill(buffered) || (size > buffered && !hasBytes.test(size - buffered))) {
             return null;
         }
-        last = size > atHand ? parser.parseStart(buffer, start, atHand, in) : parser.parse(buffer, start, atHand);
-        start += atHand;
-        return last;
+        lastEvent = size > buffered
+                ? parser.parseStreamed(buffer, start, buffered, in)
+                : parser.parse(buffer, start, buffered);
+        start += buffered;
+        return lastEvent;
     }
 
-    /** What has been read of an event that is not whole. */
-    public ByteReader partial() {
+    /** The buffered bytes of an incomplete event, after {@link #poll()} has returned null. */
+    public ByteReader incompleteEvent() {
         return new ByteReader(buffer, start, end - start);
     }
 
-    /** Steps over bytes between two events. */
+    /** Skips bytes. The stream must be at an event boundary before and after. */
     public void skip(long count) throws IOException {
         int buffered = (int) Math.min(count, end - start);
         start += buffered;

@@ -4,7 +4,7 @@ import dev.cistern.api.model.Op;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of event, by the code in their header. Those from 160 up are MariaDB's. */
+/** The event types, with the codes used in event headers. Codes from 160 up are MariaDB's. */
 public enum EventType {
     QUERY(2),
     STOP(3),
@@ -75,7 +75,7 @@ public enum EventType {
         return BY_CODE[code];
     }
 
-    /** What its rows do; null if it holds none. */
+    /** The operation of a row event, or null for any other event. */
     public @Nullable Op rowOp() {
         return rowOp;
     }
@@ -84,12 +84,15 @@ public enum EventType {
         return this == QUERY || this == COMPRESSED_QUERY || this == EXECUTE_LOAD_QUERY;
     }
 
-    /** Whether it ends in a part that {@link Zlib} opens. */
+    /** Whether the event's statement or rows are compressed in MariaDB's {@link Zlib} format. */
     public boolean isCompressed() {
         return code >= COMPRESSED_QUERY.code;
     }
 
-    /** Whether its rows are in the form of MySQL 5.6 and later, which has a part of free length before the columns. */
+    /**
+     * Whether this is a version 2 row event (MySQL 5.6 and later), which has variable-length extra data before the
+     * columns.
+     */
     public boolean hasExtraRowData() {
         return rowOp != null && code >= WRITE_ROWS.code && !isCompressed();
     }

@@ -3,23 +3,23 @@ package dev.cistern.binlog.event;
 import dev.cistern.api.bytes.ByteReader;
 
 /**
- * What the first event of a file says of those that follow.
+ * The first event of a binlog file, which describes the events after it.
  *
- * @param checksummed whether they end in a CRC32
- * @param afterStartup whether the server opened the file as it started, rather than by rotating from the one before
+ * @param checksummed whether events end in a CRC32
+ * @param afterStartup whether the server created the file at startup, rather than by rotating from the previous file
  */
 public record FormatDescription(String serverVersion, boolean mariaDb, boolean checksummed, boolean afterStartup) {
     private static final int VERSION_BYTES = 50;
-    private static final int OWN_TYPE = 15;
-    /** An algorithm and a checksum, which servers from 5.6.1 on append whether they use checksums or not. */
-    static final int TRAILER_BYTES = 5;
+    private static final int TYPE_CODE = 15;
+    /** The checksum algorithm and a checksum. Servers since 5.6.1 append both even if checksums are disabled. */
+    private static final int TRAILER_BYTES = 5;
 
-    /** For the events that come before any description. */
-    static FormatDescription unknown(boolean checksummed) {
+    /** Returns the format to assume until the first format description has been read. */
+    static FormatDescription initial(boolean checksummed) {
         return new FormatDescription("", false, checksummed, false);
     }
 
-    /** Reads all that follows the event's header, and leaves the trailer unread if there is one. */
+    /** Reads everything after the event header, but leaves the trailer unread if there is one. */
     static FormatDescription read(ByteReader in) {
         int start = in.position();
         if (in.littleEndian(2) != 4) {
@@ -27,18 +27,18 @@ public record FormatDescription(String serverVersion, boolean mariaDb, boolean c
         }
         String version = in.utf8(VERSION_BYTES).split("\0", -1)[0];
         boolean afterStartup = in.littleEndian(4) != 0;
-        // The lengths of all types' fixed parts follow, this event's own among them.
-        in.skip(OWN_TYPE);
+        // A table of post-header lengths by event type follows. This event's own entry shows where its trailer starts.
+        in.skip(TYPE_CODE);
         int ownLength = in.u8();
         in.skip(ownLength - (in.position() - start));
         int algorithm = in.hasRemaining() ? in.array()[in.position()] : 0;
         if ((in.hasRemaining() && in.remaining() != TRAILER_BYTES) || algorithm < 0 || algorithm > 1) {
-            throw CorruptEventException.of("it names no known checksum");
+            throw CorruptEventException.of("its checksum algorithm is unknown");
         }
         return new FormatDescription(version, version.contains("MariaDB"), algorithm == 1, afterStartup);
     }
 
-    /** Whether MySQL 5 wrote it, which prints some JSON values in its own way. */
+    /** Whether MySQL 5 wrote the file. That version prints some JSON values differently. */
     public boolean isMySql5() {
         return !mariaDb && serverVersion.startsWith("5.");
     }

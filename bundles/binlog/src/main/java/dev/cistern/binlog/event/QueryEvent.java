@@ -5,7 +5,7 @@ import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.sql.LoggedStatement;
 import dev.cistern.mysql.sql.SqlMode;
 
-/** Reads the events that hold a statement as text. */
+/** Parses the events that contain a statement as text. */
 public final class QueryEvent {
     private static final int LOAD_FIELDS_BYTES = 13;
 

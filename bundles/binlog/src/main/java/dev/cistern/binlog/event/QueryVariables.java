@@ -2,8 +2,11 @@ package dev.cistern.binlog.event;
 
 import dev.cistern.api.bytes.ByteReader;
 
-/** The settings that a statement ran under. They have no lengths, so an unknown one hides those after it. */
-public final class QueryVariables {
+/**
+ * The status variables of a query event: the session settings that its statement ran with. Entries have no length
+ * prefix, so parsing has to stop at the first unknown code.
+ */
+final class QueryVariables {
     private static final int FLAGS = 0;
     private static final int SQL_MODE = 1;
     private static final int AUTO_INCREMENT = 3;
@@ -23,12 +26,12 @@ public final class QueryVariables {
     private static final int TOO_MANY_DATABASES = 254;
     private static final int UTF8MB4 = 255;
 
-    public long sqlMode;
-    public int clientCollation = UTF8MB4;
-    public int serverCollation;
-    public boolean hasDdlXid;
+    long sqlMode;
+    int clientCollation = UTF8MB4;
+    int serverCollation;
+    boolean hasDdlXid;
 
-    public QueryVariables(ByteReader in) {
+    QueryVariables(ByteReader in) {
         while (in.hasRemaining()) {
             switch (in.u8()) {
                 case EXPLICIT_TIMESTAMP_DEFAULTS -> in.skip(1);

@@ -6,19 +6,22 @@ import java.io.InputStream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
-/** The body of an event that is still arriving from its source. It can be read once, or held whole. */
+/**
+ * The body of a large event, which is read from its source on demand. It can be either streamed once or loaded whole.
+ * Not thread-safe.
+ */
 final class StreamedEventBody extends InputStream {
     private final InputStream source;
     private final @Nullable CRC32 crc;
-    private long left;
-    private byte @Nullable [] whole;
+    private long remainingBytes;
+    private byte @Nullable [] content;
     private boolean finished;
 
-    /** The checksum, if the event has one, already covers the header. */
+    /** The CRC must already cover the event header. It is null if the event has no checksum. */
     StreamedEventBody(InputStream source, long length, @Nullable CRC32 crc) {
         this.source = source;
         this.crc = crc;
-        left = length;
+        remainingBytes = length;
     }
 
     @Override
@@ -29,53 +32,56 @@ final class StreamedEventBody extends InputStream {
 
     @Override
     public int read(byte[] into, int offset, int length) {
-        if (left == 0) {
+        if (remainingBytes == 0) {
             return -1;
         }
-        int count = (int) Math.min(length, left);
-        take(into, offset, count);
+        int count = (int) Math.min(length, remainingBytes);
+        readFully(into, offset, count);
         if (crc != null) {
             crc.update(into, offset, count);
         }
-        left -= count;
+        remainingBytes -= count;
         return count;
     }
 
-    byte[] whole() {
-        if (whole == null) {
+    byte[] content() {
+        if (content == null) {
             byte[] bytes;
             try {
-                bytes = new byte[Event.requireRoomFor(left)];
+                bytes = new byte[Event.reserveHeap(remainingBytes)];
             } catch (CisternException tooLarge) {
-                // A size that is merely damaged should not ask for a larger heap.
+                // Verify the checksum first, so that a corrupt size is reported as corruption and not as a heap that is
+                // too small.
                 finish();
                 throw tooLarge;
             }
-            for (int at = 0; at < bytes.length; ) {
-                at += read(bytes, at, Math.min(bytes.length - at, EventParser.BUFFER_BYTES));
+            for (int filled = 0; filled < bytes.length; ) {
+                filled += read(bytes, filled, Math.min(bytes.length - filled, EventParser.BUFFER_BYTES));
             }
             finish();
-            whole = bytes;
+            content = bytes;
         }
-        return whole;
+        return content;
     }
 
+    /** Skips the unread bytes and verifies the checksum. */
     void finish() {
         if (finished) {
             return;
         }
-        byte[] scratch = new byte[(int) Math.min(left + EventParser.CHECKSUM_BYTES, EventParser.BUFFER_BYTES)];
-        for (long unread = left; unread > 0; ) {
+        byte[] scratch =
+                new byte[(int) Math.min(remainingBytes + EventParser.CHECKSUM_BYTES, EventParser.BUFFER_BYTES)];
+        for (long unread = remainingBytes; unread > 0; ) {
             unread -= read(scratch, 0, scratch.length);
         }
         if (crc != null) {
-            take(scratch, 0, EventParser.CHECKSUM_BYTES);
+            readFully(scratch, 0, EventParser.CHECKSUM_BYTES);
             EventParser.requireChecksum(crc, scratch, 0);
         }
         finished = true;
     }
 
-    private void take(byte[] into, int offset, int count) {
+    private void readFully(byte[] into, int offset, int count) {
         try {
             if (source.readNBytes(into, offset, count) < count) {
                 throw CorruptEventException.of("it is cut off");

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The events inside a compressed transaction, inflated one at a time. */
+/**
+ * Reads the events inside one of MySQL's compressed transactions, and decompresses them as a stream. Not thread-safe.
+ */
 public final class TransactionPayload implements AutoCloseable {
     private static final int END_OF_FIELDS = 0;
     private static final int COMPRESSION = 2;
@@ -16,10 +18,10 @@ public final class TransactionPayload implements AutoCloseable {
     private static final int UNCOMPRESSED = 255;
 
     private final Event outer;
-    private final InputStream plain;
+    private final InputStream decompressed;
     private final EventReader events;
 
-    /** The buffer is this payload's until it is closed. */
+    /** The caller must not use the buffer until this payload is closed. */
     public TransactionPayload(Event outer, byte[] buffer) {
         this.outer = outer;
         ByteReader fields = outer.bodyStart();
@@ -33,51 +35,56 @@ public final class TransactionPayload implements AutoCloseable {
             throw CorruptEventException.of("it names the unknown compression " + compression);
         }
         try {
-            InputStream packed = outer.bodyStream();
-            packed.skipNBytes(fields.position() - start);
-            plain = compression == ZSTD ? new ZstdInputStreamNoFinalizer(packed, RecyclingBufferPool.INSTANCE) : packed;
+            InputStream compressed = outer.bodyStream();
+            compressed.skipNBytes(fields.position() - start);
+            decompressed = compression == ZSTD
+                    ? new ZstdInputStreamNoFinalizer(compressed, RecyclingBufferPool.INSTANCE)
+                    : compressed;
         } catch (IOException e) {
-            throw unreadable(e);
+            throw decompressionError(e);
         }
-        events = new EventReader(plain, EventParser.forPayload(outer.format()), count -> true, buffer);
+        events = new EventReader(decompressed, EventParser.forPayload(outer.format()), count -> true, buffer);
     }
 
-    /** The next event; null after the last, once the whole has been checked. */
+    /** Returns the next event. After the last one, it verifies the enclosing event's checksum and returns null. */
     public @Nullable Event poll() {
         try {
             Event event = events.poll();
             if (event == null) {
                 outer.finish();
-                if (events.partial().hasRemaining()) {
+                if (events.incompleteEvent().hasRemaining()) {
                     throw CorruptEventException.of("it ends inside one of its events");
                 }
             }
             return event;
         } catch (IOException e) {
-            throw unreadable(e);
+            throw decompressionError(e);
         }
     }
 
-    /** Checks the whole before anything acts on the event that ends the transaction, and returns that event. */
-    public Event endWith(Event last) {
-        Event kept = last.detached();
+    /**
+     * Verifies the enclosing event before the caller acts on the event that ends the transaction. Returns a copy of
+     * that last event, because verification reuses the buffer.
+     */
+    public Event finishAt(Event last) {
+        Event copy = last.copy();
         if (poll() != null) {
-            throw CorruptEventException.of("it goes on after the end of its transaction");
+            throw CorruptEventException.of("it continues after the end of its transaction");
         }
-        return kept;
+        return copy;
     }
 
     @Override
     public void close() {
         try {
-            plain.close();
+            decompressed.close();
         } catch (IOException e) {
-            throw unreadable(e);
+            throw decompressionError(e);
         }
     }
 
-    private static CisternException unreadable(IOException cause) {
-        return CorruptEventException.of("it cannot be inflated (" + cause.getMessage() + ")")
+    private static CisternException decompressionError(IOException cause) {
+        return CorruptEventException.of("it cannot be decompressed (" + cause.getMessage() + ")")
                 .because(cause);
     }
 }

@@ -1,4 +1,4 @@
-/** Splits a binlog into checked events, and reads the bodies of those that frame transactions and rows. */
+/** Splits a binlog into events, verifies their checksums, and parses query events and compressed transactions. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -22,13 +22,12 @@ import java.util.function.LongPredicate;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** One open file. */
+/** Reads the events of one binlog file, which may be gzipped or still growing. Not thread-safe. */
 final class BinlogFile implements AutoCloseable {
     private static final int MAGIC = 0xFE62_696E;
     private static final int ENCRYPTED_MAGIC = 0xFD62_696E;
     private static final int GZIP_MAGIC = 0x1F8B;
     private static final int GZIP_BUFFER_BYTES = 64 << 10;
-    private static final int NEXT_POSITION_OFFSET = 13;
 
     private final Path path;
     private final String name;
@@ -36,24 +35,24 @@ final class BinlogFile implements AutoCloseable {
     private final InputStream in;
     private final EventReader events;
 
-    /** Where the next event starts. */
+    /** The offset at which the next event starts. */
     private long offset = BinlogOffset.FILE_START;
 
-    private boolean described;
+    private boolean formatSeen;
     private boolean inUse;
-    private boolean relay;
-    private boolean closedInOrder;
+    private boolean relayLog;
+    private boolean closedCleanly;
 
     BinlogFile(Path path, byte[] buffer) throws IOException {
         this.path = path;
-        name = nameOf(path);
+        name = BinlogFiles.nameOf(path);
         file = new FileInputStream(path.toFile());
         try {
             PushbackInputStream start = new PushbackInputStream(file, 4);
-            boolean gzip = peek(start) >>> 16 == GZIP_MAGIC;
+            boolean gzip = peekMagic(start) >>> 16 == GZIP_MAGIC;
             in = gzip ? new GZIPInputStream(start, GZIP_BUFFER_BYTES) : start;
             requireMagic(in.readNBytes(4));
-            LongPredicate hasMore = gzip || !Files.isRegularFile(path) ? count -> true : this::holdsFurther;
+            LongPredicate hasMore = gzip || !Files.isRegularFile(path) ? count -> true : this::hasAvailable;
             events = new EventReader(in, EventParser.forFile(), hasMore, buffer);
         } catch (IOException | RuntimeException e) {
             file.close();
@@ -61,66 +60,61 @@ final class BinlogFile implements AutoCloseable {
         }
     }
 
-    /** The name that the server knows it by. */
-    static String nameOf(Path path) {
-        return String.valueOf(path.getFileName()).replaceFirst("\\.gz$", "");
-    }
-
-    /** Whether a file starts as a binlog does, be it an encrypted one. */
-    static boolean looksLikeOne(Path path) throws IOException {
+    /** Whether a file starts with the magic number of a plain or encrypted binlog. */
+    static boolean hasBinlogMagic(Path path) throws IOException {
         try (PushbackInputStream in = new PushbackInputStream(new FileInputStream(path.toFile()), 4)) {
-            int magic = peek(in);
+            int magic = peekMagic(in);
             if (magic >>> 16 == GZIP_MAGIC) {
                 try (PushbackInputStream plain = new PushbackInputStream(new GZIPInputStream(in), 4)) {
-                    magic = peek(plain);
+                    magic = peekMagic(plain);
                 }
             }
             return magic == MAGIC || magic == ENCRYPTED_MAGIC;
         }
     }
 
-    /** The next event; null if the file holds no further whole one. */
+    /** Returns the next event, or null if the file holds no further complete event. */
     @Nullable
     Event poll() throws IOException {
         Event event = events.poll();
         if (event == null) {
-            requirePlausibleRest();
+            checkIncompleteEvent();
             return null;
         }
         EventType type = event.type();
-        if (!described) {
+        if (!formatSeen) {
             if (type != EventType.FORMAT_DESCRIPTION) {
                 throw CorruptEventException.of(
                         "the file does not start with a format description, as those of MySQL 5 and later do");
             }
-            described = true;
+            formatSeen = true;
             inUse = event.opensFileInUse();
-            relay = event.opensRelayLog();
+            relayLog = event.opensRelayLog();
         }
         if (type == EventType.START_ENCRYPTION && !event.isIgnorable()) {
-            throw encrypted();
+            throw encryptedError();
         }
-        closedInOrder = type == EventType.ROTATE || type == EventType.STOP;
+        closedCleanly = type == EventType.ROTATE || type == EventType.STOP;
         offset += event.size();
         return event;
     }
 
-    /** Goes on at a later offset. */
+    /** Skips forward to an offset, and does nothing if the offset has been passed. */
     void skipTo(long target) throws IOException {
         if (target > offset) {
             try {
                 events.skip(target - offset);
             } catch (EOFException e) {
-                throw CisternException.fatal(path + " ends before offset " + target, "Put the whole file there")
+                throw CisternException.fatal(path + " ends before offset " + target, "Restore the complete file")
                         .because(e);
             }
             offset = target;
-            // Whether it was closed in order cannot be told if nothing follows.
-            closedInOrder = true;
+            // If no event follows, the file's last event was skipped, so assume that the file was closed cleanly.
+            closedCleanly = true;
         }
     }
 
-    BinlogOffset point() {
+    BinlogOffset position() {
         return new BinlogOffset(name, offset);
     }
 
@@ -128,19 +122,19 @@ final class BinlogFile implements AutoCloseable {
         return path;
     }
 
-    /** Whether the server had not closed it. */
+    /** Whether the server had not yet closed the file. */
     boolean isInUse() {
         return inUse;
     }
 
-    /** Whether its last event is one that ends a file. */
-    boolean isClosedInOrder() {
-        return closedInOrder;
+    /** Whether the last event read is a rotate or stop event, with which a server ends a file. */
+    boolean isClosedCleanly() {
+        return closedCleanly;
     }
 
-    /** Whether bytes are left over that make no whole event. */
+    /** Whether the file ends with an incomplete event. */
     boolean endsInsideEvent() {
-        return events.partial().hasRemaining();
+        return events.incompleteEvent().hasRemaining();
     }
 
     @Override
@@ -148,20 +142,22 @@ final class BinlogFile implements AutoCloseable {
         in.close();
     }
 
-    /** A header names its event's end twice, which tells a damaged size from an event that is yet to be completed. */
-    private void requirePlausibleRest() {
-        ByteReader rest = events.partial();
-        if (rest.remaining() >= Event.HEADER_BYTES && !relay) {
+    /**
+     * Distinguishes an event that is still being written from one with a corrupt size: the header's size and next
+     * position must agree. A relay log's positions are those of its source server, so they cannot be checked.
+     */
+    private void checkIncompleteEvent() {
+        ByteReader rest = events.incompleteEvent();
+        if (rest.remaining() >= Event.HEADER_BYTES && !relayLog) {
             long size = Event.sizeAt(rest.array(), rest.position());
-            rest.skip(NEXT_POSITION_OFFSET);
-            long next = rest.littleEndian(4);
+            long next = Event.nextPositionAt(rest.array(), rest.position());
             if (next != 0 && next != ((offset + size) & 0xFFFF_FFFFL)) {
                 throw CorruptEventException.of("its size of " + size + " bytes does not agree with its next position");
             }
         }
     }
 
-    private boolean holdsFurther(long count) {
+    private boolean hasAvailable(long count) {
         try {
             return Math.min(count, Integer.MAX_VALUE) <= file.available();
         } catch (IOException e) {
@@ -172,7 +168,7 @@ final class BinlogFile implements AutoCloseable {
     private void requireMagic(byte[] start) {
         int magic = ByteBuffer.wrap(Arrays.copyOf(start, 4)).getInt();
         if (magic == ENCRYPTED_MAGIC) {
-            throw encrypted();
+            throw encryptedError();
         }
         if (magic != MAGIC) {
             throw CisternException.fatal(
@@ -181,12 +177,12 @@ final class BinlogFile implements AutoCloseable {
         }
     }
 
-    private CisternException encrypted() {
+    private CisternException encryptedError() {
         return CisternException.fatal(
-                path + " is encrypted", "Fetch it in the clear with mysqlbinlog --read-from-remote-server --raw");
+                path + " is encrypted", "Fetch it unencrypted with mysqlbinlog --read-from-remote-server --raw");
     }
 
-    private static int peek(PushbackInputStream in) throws IOException {
+    private static int peekMagic(PushbackInputStream in) throws IOException {
         byte[] start = in.readNBytes(4);
         in.unread(start);
         return ByteBuffer.wrap(Arrays.copyOf(start, 4)).getInt();

@@ -19,48 +19,53 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Binlog files that are read one after another. */
+/** A series of binlog files on disk, which are read one after another. */
 public final class BinlogFiles implements Binlog {
     private static final Pattern NUMBERED = Pattern.compile("(.+)\\.(\\d{6,18})");
 
     private final Supplier<List<Path>> paths;
-    private final Consumer<CisternException> breaks;
+    private final Consumer<CisternException> gapHandler;
 
     /**
-     * Reads what a list names, which may grow.
+     * Creates a series from a list of files.
      *
-     * @param breaks is told where events are missing between two files; if it returns, reading goes on
+     * @param paths supplies the files in order; it is called repeatedly, so the list may grow
+     * @param gapHandler receives an error wherever events are missing between two files; reading continues unless it
+     *     throws
      */
-    public BinlogFiles(Supplier<List<Path>> paths, Consumer<CisternException> breaks) {
+    public BinlogFiles(Supplier<List<Path>> paths, Consumer<CisternException> gapHandler) {
         this.paths = paths;
-        this.breaks = breaks;
+        this.gapHandler = gapHandler;
     }
 
-    /** The binlogs in a folder, oldest first, or just the path if it is no folder. Other files are passed over. */
+    /**
+     * Lists the binlogs in a folder, oldest first, and ignores other files. A path that is not a folder is returned as
+     * the only file.
+     */
     public static List<Path> in(Path folder) {
         if (Files.exists(folder) && !Files.isDirectory(folder)) {
             return List.of(folder);
         }
         try (Stream<Path> entries = Files.list(folder)) {
             Map<BinlogOffset, Path> byName = new TreeMap<>();
-            // A file sorts before its gzipped twin, which may be unfinished.
+            // A file sorts before its gzipped copy and so takes precedence, since the copy may be unfinished.
             for (Path path : entries.filter(Files::isRegularFile).sorted().toList()) {
                 if (isBinlog(path)) {
-                    byName.putIfAbsent(BinlogOffset.startOf(BinlogFile.nameOf(path)), path);
+                    byName.putIfAbsent(BinlogOffset.startOf(nameOf(path)), path);
                 }
             }
-            return oneSeries(folder, List.copyOf(byName.values()));
+            return selectSeries(folder, List.copyOf(byName.values()));
         } catch (IOException e) {
-            throw inaccessible(folder, e);
+            throw readError(folder, e);
         }
     }
 
-    /** The name that a file's server knows it by. */
+    /** Returns the file's name on the server, which has no {@code .gz} suffix. */
     public static String nameOf(Path path) {
-        return BinlogFile.nameOf(path);
+        return String.valueOf(path.getFileName()).replaceFirst("\\.gz$", "");
     }
 
-    /** The names that lie between two files of one numbered series; empty if they are of none. */
+    /** Returns how many file numbers lie between two names, or empty if they are not in the same numbered series. */
     public static Optional<Long> countBetween(String earlier, String later) {
         Matcher first = NUMBERED.matcher(earlier);
         Matcher second = NUMBERED.matcher(later);
@@ -71,64 +76,68 @@ public final class BinlogFiles implements Binlog {
 
     @Override
     public List<String> files() {
-        return paths.get().stream().map(BinlogFile::nameOf).toList();
+        return paths.get().stream().map(BinlogFiles::nameOf).toList();
     }
 
     @Override
     public FileEventSource read(BinlogOffset from) {
         Path path = paths.get().stream()
-                .filter(candidate -> BinlogFile.nameOf(candidate).equals(from.file()))
+                .filter(candidate -> nameOf(candidate).equals(from.file()))
                 .findFirst()
-                .orElseThrow(() -> CisternException.fatal("There is no file " + from.file(), "Put it back"));
+                .orElseThrow(() -> CisternException.fatal("There is no file " + from.file(), "Restore the file"));
         return new FileEventSource(this, path, from.offset());
     }
 
-    /** The file after one, which may have been removed since it was opened. */
-    Optional<Path> after(Path current) {
+    /** Returns the next file, even if the current one has been deleted since it was opened. */
+    Optional<Path> fileAfter(Path current) {
         List<Path> all = paths.get();
         int index = all.indexOf(current);
-        BinlogOffset name = BinlogOffset.startOf(BinlogFile.nameOf(current));
+        BinlogOffset name = BinlogOffset.startOf(nameOf(current));
         return index >= 0
                 ? all.stream().skip(index + 1L).findFirst()
                 : all.stream()
-                        .filter(path ->
-                                BinlogOffset.startOf(BinlogFile.nameOf(path)).compareTo(name) > 0)
+                        .filter(path -> BinlogOffset.startOf(nameOf(path)).compareTo(name) > 0)
                         .findFirst();
     }
 
-    void reportBreak(CisternException missing) {
-        breaks.accept(missing);
+    void reportGap(CisternException missing) {
+        gapHandler.accept(missing);
     }
 
-    static CisternException inaccessible(Path path, IOException cause) {
-        String why = Files.notExists(path)
+    static CisternException readError(Path path, IOException cause) {
+        String detail = Files.notExists(path)
                 ? "it does not exist"
                 : Files.isReadable(path) ? String.valueOf(cause.getMessage()) : "permission is denied";
         return CisternException.fatal(
-                        "Cannot read " + path + ": " + why, "Check the path, the file and its permissions")
+                        "Cannot read " + path + ": " + detail, "Check the path, the file and its permissions")
                 .because(cause);
     }
 
-    /** One with a server's name counts whatever it holds, so that damage is not passed over; an empty one is yet to come. */
+    /**
+     * A file with a numbered name counts whatever its contents, so that a corrupt binlog is reported and not skipped.
+     * The exception is a file that is too short for the magic number, which is still being created.
+     */
     private static boolean isBinlog(Path path) {
         try {
-            return NUMBERED.matcher(BinlogFile.nameOf(path)).matches()
+            return NUMBERED.matcher(nameOf(path)).matches()
                     ? Files.size(path) >= BinlogOffset.FILE_START
-                    : BinlogFile.looksLikeOne(path);
+                    : BinlogFile.hasBinlogMagic(path);
         } catch (IOException e) {
-            // It has vanished, or is one of the other files of a data folder.
+            // The file was deleted, or is an unreadable file of a data directory that is not a binlog.
             return false;
         }
     }
 
-    /** A replica's data folder holds its relay logs too, which repeat what its binlog has. */
-    private static List<Path> oneSeries(Path folder, List<Path> all) {
-        List<Path> own = all.stream()
-                .filter(path -> !BinlogFile.nameOf(path).contains("relay"))
-                .toList();
-        List<Path> chosen = own.isEmpty() ? all : own;
+    /**
+     * Selects the binlogs, and fails if they form several series. A replica's data directory also holds relay logs,
+     * which duplicate its binlog and are used only if there is nothing else.
+     */
+    private static List<Path> selectSeries(Path folder, List<Path> all) {
+        List<Path> binlogs =
+                all.stream().filter(path -> !nameOf(path).contains("relay")).toList();
+        List<Path> chosen = binlogs.isEmpty() ? all : binlogs;
         Set<String> series = chosen.stream()
-                .map(path -> NUMBERED.matcher(BinlogFile.nameOf(path)))
+                .map(path -> NUMBERED.matcher(nameOf(path)))
                 .filter(Matcher::matches)
                 .map(name -> name.group(1))
                 .collect(Collectors.toCollection(TreeSet::new));

@@ -5,30 +5,36 @@ import dev.cistern.binlog.cursor.EventSource;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
+import dev.cistern.binlog.event.PositionedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The events of some files from a point on. After it has run dry, it yields what has been added since. */
+/**
+ * Reads events from a series of files, starting at a position. After the last event, polling again returns any events
+ * and files that have been added since. Not thread-safe.
+ */
 public final class FileEventSource implements EventSource {
-    private static final String PUT_BACK = "Put the whole files there, or start at the file after the break";
 
     private final BinlogFiles files;
     private final byte[] buffer = new byte[EventParser.BUFFER_BYTES];
     private BinlogFile file;
     private BinlogOffset eventStart;
-    private @Nullable Event last;
-    /** Where to go on after the first file's format description. */
-    private long wanted;
-    /** Where the file before this one ended without saying so, which only a crash excuses. */
+    private @Nullable Event lastEvent;
+    /** The offset to skip to after the first file's format description; 0 once that is done. */
+    private long startOffset;
+    /**
+     * The end of the previous file, if it had no rotate or stop event. That is valid only if the server crashed, in
+     * which case the next file was created at startup.
+     */
     private @Nullable BinlogOffset abruptEnd;
 
-    FileEventSource(BinlogFiles files, Path first, long wanted) {
+    FileEventSource(BinlogFiles files, Path first, long startOffset) {
         this.files = files;
-        this.wanted = wanted;
+        this.startOffset = startOffset;
         file = open(first);
-        eventStart = file.point();
+        eventStart = file.position();
     }
 
     @Override
@@ -37,25 +43,25 @@ public final class FileEventSource implements EventSource {
             throw CisternException.retry("Reading was interrupted", "Start it again");
         }
         try {
-            if (last != null) {
-                last.finish();
+            if (lastEvent != null) {
+                lastEvent.finish();
             }
-            last = read();
-            while (last == null) {
-                Optional<Path> next = files.after(file.path());
+            lastEvent = read();
+            while (lastEvent == null) {
+                Optional<Path> next = files.fileAfter(file.path());
                 if (next.isEmpty()) {
                     return null;
                 }
                 // The file may have been completed just before the next one appeared.
-                last = read();
-                if (last == null) {
+                lastEvent = read();
+                if (lastEvent == null) {
                     moveTo(next.get());
-                    last = read();
+                    lastEvent = read();
                 }
             }
-            return last;
+            return lastEvent;
         } catch (IOException e) {
-            throw BinlogFiles.inaccessible(file.path(), e);
+            throw BinlogFiles.readError(file.path(), e);
         }
     }
 
@@ -66,23 +72,22 @@ public final class FileEventSource implements EventSource {
 
     @Override
     public BinlogOffset point() {
-        return file.point();
+        return file.position();
     }
 
-    /** Once it has run dry: whether the last file ends in a part of an event. */
+    /** After {@link #poll()} has returned null: whether the last file ends with an incomplete event. */
     public boolean endsInsideEvent() {
         return file.endsInsideEvent();
     }
 
-    /** Whether the server had not closed the file that is being read. */
+    /** Whether the server had not yet closed the current file. */
     public boolean isFileInUse() {
         return file.isInUse();
     }
 
-    /** The failure for a file that {@link #endsInsideEvent()}. */
+    /** Returns the error for a file that {@link #endsInsideEvent()}. */
     public CisternException cutOff() {
-        return CisternException.fatal("The file ends inside this event, so it was cut off", PUT_BACK)
-                .at("At " + point());
+        return gapError(point(), "The file ends inside this event, so it was cut off");
     }
 
     @Override
@@ -90,46 +95,50 @@ public final class FileEventSource implements EventSource {
         try {
             file.close();
         } catch (IOException e) {
-            throw BinlogFiles.inaccessible(file.path(), e);
+            throw BinlogFiles.readError(file.path(), e);
         }
     }
 
     private @Nullable Event read() throws IOException {
-        eventStart = file.point();
+        eventStart = file.position();
         Event event = file.poll();
         if (event != null && eventStart.offset() == BinlogOffset.FILE_START) {
             BinlogOffset end = abruptEnd;
             abruptEnd = null;
             if (end != null && !event.format().afterStartup()) {
-                files.reportBreak(CisternException.fatal("The file lacks its last events, so it was cut off", PUT_BACK)
-                        .at("At " + end));
+                files.reportGap(gapError(end, "The file lacks its last events, so it was cut off"));
             }
-            file.skipTo(wanted);
-            wanted = 0;
+            file.skipTo(startOffset);
+            startOffset = 0;
         }
         return event;
     }
 
     private void moveTo(Path next) {
-        String name = BinlogFile.nameOf(next);
+        String name = BinlogFiles.nameOf(next);
         long missing = BinlogFiles.countBetween(point().file(), name).orElse(-1L);
         if (file.endsInsideEvent()) {
-            files.reportBreak(cutOff());
+            files.reportGap(cutOff());
         } else if (missing > 0) {
-            files.reportBreak(CisternException.fatal("Files are missing between this one and " + name, PUT_BACK)
-                    .at("At " + point()));
-        } else if (missing == 0 && !file.isClosedInOrder()) {
+            files.reportGap(gapError(point(), "Files are missing between this one and " + name));
+        } else if (missing == 0 && !file.isClosedCleanly()) {
             abruptEnd = point();
         }
         close();
         file = open(next);
     }
 
+    private static CisternException gapError(BinlogOffset position, String reason) {
+        return new PositionedException(
+                position,
+                CisternException.fatal(reason, "Restore the complete files, or start at the file after the gap"));
+    }
+
     private BinlogFile open(Path path) {
         try {
             return new BinlogFile(path, buffer);
         } catch (IOException e) {
-            throw BinlogFiles.inaccessible(path, e);
+            throw BinlogFiles.readError(path, e);
         }
     }
 }

@@ -1,9 +1,10 @@
 package dev.cistern.binlog.gtid;
 
 /**
- * A transaction's id across servers.
+ * A global transaction id.
  *
- * @param source in MySQL the UUID of the server that first ran it, maybe with a tag; in MariaDB its domain and server
+ * @param source in MySQL the originating server's UUID, optionally followed by {@code :tag}; in MariaDB
+ *     {@code domain-server}
  */
 public record Gtid(String source, long number, boolean mariaDb) {
     @Override

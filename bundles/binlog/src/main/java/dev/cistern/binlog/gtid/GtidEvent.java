@@ -9,15 +9,16 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The event that opens a transaction.
+ * The event that begins an event group.
  *
- * @param gtid null if it is anonymous
- * @param commitMicros when it committed on the server that wrote this log; 0 in MySQL 5.7 and MariaDB
- * @param begins whether it stands for BEGIN too, as in MariaDB
- * @param tentative whether its statement is an ALTER that only starts or is undone; MariaDB logs the real one again
+ * @param gtid null for an anonymous transaction
+ * @param commitMicros the commit time on the server that wrote this binlog; 0 in MySQL 5.7 and MariaDB
+ * @param begins whether the event also stands for BEGIN, as it can in MariaDB
+ * @param tentative whether the group only starts or rolls back one of MariaDB's two-phase ALTERs, whose statement is
+ *     logged again if it commits
  */
 public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean begins, boolean tentative) {
-    /** For logs that have no such events. */
+    /** Stands in for the event in binlogs that have no GTID events. */
     public static final GtidEvent NONE = new GtidEvent(null, 0, false, false);
 
     private static final int LOGICAL_CLOCK_BYTES = 17;
@@ -28,50 +29,56 @@ public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean begins, 
     private static final int HAS_XID = 0x40 | 0x80;
     private static final int ALTER_STARTS_OR_FAILS = 0x02 | 0x08;
 
-    /** Null if the event is of another type. */
+    /** Parses a GTID event, or returns null if the event is of another type. */
     public static @Nullable GtidEvent of(Event event) {
         return switch (event.type()) {
-            case GTID, ANONYMOUS_GTID -> plain(event.body(), event.type() == EventType.ANONYMOUS_GTID);
-            case TAGGED_GTID -> tagged(event.body());
-            case MARIADB_GTID -> mariaDb(event.body(), event.serverId());
+            case GTID, ANONYMOUS_GTID -> readUntagged(event.body(), event.type() == EventType.ANONYMOUS_GTID);
+            case TAGGED_GTID -> readTagged(event.body());
+            case MARIADB_GTID -> readMariaDb(event.body(), event.serverId());
             default -> null;
         };
     }
 
-    private static GtidEvent plain(ByteReader in, boolean anonymous) {
+    private static GtidEvent readUntagged(ByteReader in, boolean anonymous) {
         in.skip(1);
         UUID source = new UUID(in.bigEndian(8), in.bigEndian(8));
         long number = in.littleEndian(8);
         long commitMicros = 0;
         if (in.remaining() >= LOGICAL_CLOCK_BYTES + TIME_BYTES) {
             in.skip(LOGICAL_CLOCK_BYTES);
-            // The top bit only says that the original server's time follows.
+            // The top bit is a flag, which says that the originating server's commit time follows.
             commitMicros = in.littleEndian(TIME_BYTES) & ((1L << 55) - 1);
         }
-        return new GtidEvent(anonymous ? null : mySql(source.toString(), number), commitMicros, false, false);
+        return new GtidEvent(anonymous ? null : mySqlGtid(source.toString(), number), commitMicros, false, false);
     }
 
-    /** A version, a size and a count, then numbered fields: flags, UUID, number, tag, two clock values, the time. */
-    private static GtidEvent tagged(ByteReader in) {
+    /**
+     * The body has a version, a size and a count, and then numbered fields: flags, UUID, transaction number, tag, two
+     * logical clock values and the commit time.
+     */
+    private static GtidEvent readTagged(ByteReader in) {
         for (int i = 0; i < 3; i++) {
-            TaggedGtidEncoding.unsigned(in);
+            TaggedGtidEncoding.readUnsigned(in);
         }
-        TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 0));
-        TaggedGtidEncoding.field(in, 1);
+        TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 0));
+        TaggedGtidEncoding.expectField(in, 1);
         ByteBuffer uuid = ByteBuffer.allocate(16);
         while (uuid.hasRemaining()) {
-            uuid.put((byte) TaggedGtidEncoding.unsigned(in));
+            uuid.put((byte) TaggedGtidEncoding.readUnsigned(in));
         }
-        long number = TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 2)) >>> 1;
-        String source =
-                TaggedGtidEncoding.tagged(new UUID(uuid.getLong(0), uuid.getLong(8)), TaggedGtidEncoding.field(in, 3));
-        TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 4));
-        TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 5));
+        long number = TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 2)) >>> 1;
+        String source = TaggedGtidEncoding.readTaggedSource(
+                new UUID(uuid.getLong(0), uuid.getLong(8)), TaggedGtidEncoding.expectField(in, 3));
+        TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 4));
+        TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 5));
         return new GtidEvent(
-                mySql(source, number), TaggedGtidEncoding.unsigned(TaggedGtidEncoding.field(in, 6)), false, false);
+                mySqlGtid(source, number),
+                TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 6)),
+                false,
+                false);
     }
 
-    private static GtidEvent mariaDb(ByteReader in, long serverId) {
+    private static GtidEvent readMariaDb(ByteReader in, long serverId) {
         long sequence = in.littleEndian(8);
         long domain = in.littleEndian(4);
         int flags = in.u8();
@@ -81,7 +88,7 @@ public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean begins, 
                 new Gtid(domain + "-" + serverId, sequence, true), 0, (flags & STANDALONE) == 0, tentative);
     }
 
-    private static Gtid mySql(String source, long number) {
+    private static Gtid mySqlGtid(String source, long number) {
         if (number < 1) {
             throw CorruptEventException.of("its GTID has the number " + number);
         }

@@ -3,18 +3,24 @@ package dev.cistern.binlog.gtid;
 import dev.cistern.binlog.event.Event;
 import org.jspecify.annotations.Nullable;
 
-/** The transactions up to some place in a history. Immutable; it prints as its server does. */
+/**
+ * A position in a replication history, expressed as the transactions executed so far. Immutable. {@code toString}
+ * returns the server's own text format.
+ */
 public sealed interface GtidPosition permits MySqlGtidSet, MariaDbGtidPosition {
     /**
-     * Reads MySQL's or MariaDB's form.
+     * Parses MySQL's or MariaDB's text format.
      *
-     * @throws IllegalArgumentException if it is neither
+     * @throws IllegalArgumentException if the text is in neither format
      */
     static GtidPosition parse(String text) {
         return text.isBlank() || text.contains(":") ? MySqlGtidSet.parse(text) : MariaDbGtidPosition.parse(text);
     }
 
-    /** What the event near a file's start says came before the file; null if the event is of another type. */
+    /**
+     * Returns the GTIDs that precede a file, from the event near its start that lists them, or null for any other
+     * event.
+     */
     static @Nullable GtidPosition beforeFile(Event event) {
         return switch (event.type()) {
             case PREVIOUS_GTIDS -> MySqlGtidSet.read(event.body());
@@ -23,10 +29,13 @@ public sealed interface GtidPosition permits MySqlGtidSet, MariaDbGtidPosition {
         };
     }
 
-    /** With one more transaction. One of the other kind of server starts a history of its own. */
+    /**
+     * Returns this position with one more transaction. A GTID of the other flavour (MySQL or MariaDB) starts a new
+     * position that contains only that GTID.
+     */
     GtidPosition plus(Gtid gtid);
 
-    /** With all that another of the same kind has. */
+    /** Returns this position with all the transactions of another position of the same flavour. */
     GtidPosition union(GtidPosition other);
 
     boolean contains(Gtid gtid);

@@ -7,30 +7,36 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** MariaDB's position: the last transaction of each replication domain, which stands for all before it there. */
+/**
+ * MariaDB's GTID position: the last transaction of each replication domain, which implies all earlier ones in that
+ * domain.
+ */
 public record MariaDbGtidPosition(SortedMap<Long, Gtid> lastByDomain) implements GtidPosition {
-    private static final Pattern FORM = Pattern.compile("(\\d{1,10}-\\d{1,10})-(\\d{1,20})");
+    private static final Pattern GTID_PATTERN = Pattern.compile("(\\d{1,10}-\\d{1,10})-(\\d{1,20})");
     private static final int COUNT_MASK = (1 << 28) - 1;
 
     static GtidPosition parse(String text) {
-        GtidPosition all = MySqlGtidSet.EMPTY;
+        GtidPosition position = MySqlGtidSet.EMPTY;
         for (String member : text.split(",", -1)) {
-            Matcher gtid = FORM.matcher(member.strip());
+            Matcher gtid = GTID_PATTERN.matcher(member.strip());
             if (!gtid.matches()) {
                 throw new IllegalArgumentException("not a GTID: " + member);
             }
-            all = all.plus(new Gtid(gtid.group(1), Long.parseUnsignedLong(gtid.group(2)), true));
+            position = position.plus(new Gtid(gtid.group(1), Long.parseUnsignedLong(gtid.group(2)), true));
         }
-        return all;
+        return position;
     }
 
-    /** The list has an entry for each server that wrote in a domain, the latest last. */
+    /**
+     * Reads a GTID list event. It has an entry for each server that wrote in a domain, and a domain's latest entry
+     * comes last.
+     */
     static GtidPosition read(ByteReader in) {
-        GtidPosition all = MySqlGtidSet.EMPTY;
+        GtidPosition position = MySqlGtidSet.EMPTY;
         for (long left = in.littleEndian(4) & COUNT_MASK; left > 0; left--) {
-            all = all.plus(new Gtid(in.littleEndian(4) + "-" + in.littleEndian(4), in.littleEndian(8), true));
+            position = position.plus(new Gtid(in.littleEndian(4) + "-" + in.littleEndian(4), in.littleEndian(8), true));
         }
-        return all;
+        return position;
     }
 
     @Override
@@ -38,20 +44,20 @@ public record MariaDbGtidPosition(SortedMap<Long, Gtid> lastByDomain) implements
         if (!gtid.mariaDb()) {
             return MySqlGtidSet.EMPTY.plus(gtid);
         }
-        SortedMap<Long, Gtid> later = new TreeMap<>(lastByDomain);
-        later.put(domainOf(gtid), gtid);
-        return new MariaDbGtidPosition(later);
+        SortedMap<Long, Gtid> updated = new TreeMap<>(lastByDomain);
+        updated.put(domainOf(gtid), gtid);
+        return new MariaDbGtidPosition(updated);
     }
 
     @Override
     public GtidPosition union(GtidPosition other) {
-        GtidPosition all = this;
+        GtidPosition position = this;
         if (other instanceof MariaDbGtidPosition domains) {
             for (Gtid last : domains.lastByDomain.values()) {
-                all = contains(last) ? all : all.plus(last);
+                position = contains(last) ? position : position.plus(last);
             }
         }
-        return all;
+        return position;
     }
 
     @Override

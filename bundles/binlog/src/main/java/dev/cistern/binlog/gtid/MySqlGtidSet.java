@@ -12,18 +12,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** MySQL's set of GTIDs, cheap to extend by one. */
+/** MySQL's GTID set, held as ranges of transaction numbers for each source. Immutable. */
 public final class MySqlGtidSet implements GtidPosition {
     public static final MySqlGtidSet EMPTY = new MySqlGtidSet(new TreeMap<>());
 
     private static final int TAGGED_FORMAT = 1;
-    private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern UUID_PATTERN = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     static final Pattern TAG = Pattern.compile("[a-z_][a-z0-9_]{0,31}");
     private static final Pattern RANGE = Pattern.compile("([1-9]\\d{0,18})(?:-(\\d{1,19}))?");
 
     private record Range(long first, long last) {}
 
-    /** By UUID, or by {@code uuid:tag}. The ranges are in order, and neither touch nor overlap. */
+    /** Keyed by UUID or {@code uuid:tag}. Each list is sorted, and its ranges are neither adjacent nor overlapping. */
     private final SortedMap<String, List<Range>> ranges;
 
     private MySqlGtidSet(SortedMap<String, List<Range>> ranges) {
@@ -31,16 +31,16 @@ public final class MySqlGtidSet implements GtidPosition {
     }
 
     /**
-     * Reads a set as MySQL prints it.
+     * Parses a set as MySQL prints it.
      *
-     * @throws IllegalArgumentException if it is not one
+     * @throws IllegalArgumentException if the text is not a GTID set
      */
     public static MySqlGtidSet parse(String text) {
         SortedMap<String, List<Range>> ranges = new TreeMap<>();
         String compact = text.replaceAll("\\s|\\\\n", "").toLowerCase(Locale.ROOT);
         for (String member : compact.isEmpty() ? new String[0] : compact.split(",", -1)) {
             String[] parts = member.split(":", -1);
-            if (!UUID_FORM.matcher(parts[0]).matches()
+            if (!UUID_PATTERN.matcher(parts[0]).matches()
                     || !RANGE.matcher(parts[parts.length - 1]).matches()) {
                 throw new IllegalArgumentException("not a GTID set: " + member);
             }
@@ -56,14 +56,17 @@ public final class MySqlGtidSet implements GtidPosition {
         return new MySqlGtidSet(ranges);
     }
 
-    /** Reads the binary form. With tags, its count lies between two bytes that name the format. */
+    /**
+     * Reads the binary format, which starts with an 8-byte count of sources. In the tagged format, the first and last
+     * of those bytes hold the format's number instead.
+     */
     static MySqlGtidSet read(ByteReader in) {
-        long head = in.littleEndian(8);
-        boolean tagged = head >>> 56 == TAGGED_FORMAT;
+        long header = in.littleEndian(8);
+        boolean tagged = header >>> 56 == TAGGED_FORMAT;
         SortedMap<String, List<Range>> ranges = new TreeMap<>();
-        for (long left = tagged ? head << 8 >>> 16 : head; left != 0; left--) {
+        for (long left = tagged ? header << 8 >>> 16 : header; left != 0; left--) {
             UUID uuid = new UUID(in.bigEndian(8), in.bigEndian(8));
-            String source = tagged ? TaggedGtidEncoding.tagged(uuid, in) : uuid.toString();
+            String source = tagged ? TaggedGtidEncoding.readTaggedSource(uuid, in) : uuid.toString();
             for (long count = in.littleEndian(8); count != 0; count--) {
                 add(ranges, source, parseRange(in.littleEndian(8) + "-" + (in.littleEndian(8) - 1)));
             }
@@ -76,9 +79,9 @@ public final class MySqlGtidSet implements GtidPosition {
         if (gtid.mariaDb()) {
             return new MariaDbGtidPosition(new TreeMap<>()).plus(gtid);
         }
-        SortedMap<String, List<Range>> more = new TreeMap<>(ranges);
-        add(more, gtid.source(), new Range(gtid.number(), gtid.number()));
-        return new MySqlGtidSet(more);
+        SortedMap<String, List<Range>> updated = new TreeMap<>(ranges);
+        add(updated, gtid.source(), new Range(gtid.number(), gtid.number()));
+        return new MySqlGtidSet(updated);
     }
 
     @Override
@@ -86,9 +89,9 @@ public final class MySqlGtidSet implements GtidPosition {
         if (!(other instanceof MySqlGtidSet set)) {
             return isEmpty() ? other : this;
         }
-        SortedMap<String, List<Range>> more = new TreeMap<>(ranges);
-        set.ranges.forEach((source, list) -> list.forEach(range -> add(more, source, range)));
-        return new MySqlGtidSet(more);
+        SortedMap<String, List<Range>> updated = new TreeMap<>(ranges);
+        set.ranges.forEach((source, list) -> list.forEach(range -> add(updated, source, range)));
+        return new MySqlGtidSet(updated);
     }
 
     @Override
@@ -108,10 +111,10 @@ public final class MySqlGtidSet implements GtidPosition {
     }
 
     private boolean covers(MySqlGtidSet other) {
-        return other.ranges.entrySet().stream().allMatch(wanted -> {
-            List<Range> held = ranges.getOrDefault(wanted.getKey(), List.of());
-            return wanted.getValue().stream()
-                    .allMatch(range -> joined(held, range).equals(held));
+        return other.ranges.entrySet().stream().allMatch(entry -> {
+            List<Range> ownRanges = ranges.getOrDefault(entry.getKey(), List.of());
+            return entry.getValue().stream()
+                    .allMatch(range -> mergeRange(ownRanges, range).equals(ownRanges));
         });
     }
 
@@ -131,7 +134,7 @@ public final class MySqlGtidSet implements GtidPosition {
         String uuid = "";
         for (Map.Entry<String, List<Range>> member : ranges.entrySet()) {
             String source = member.getKey();
-            // The tags of one server follow its UUID once.
+            // A server's UUID is printed once, followed by all of its tags.
             text.append(
                     !uuid.isEmpty() && source.startsWith(uuid)
                             ? source.substring(uuid.length())
@@ -158,24 +161,24 @@ public final class MySqlGtidSet implements GtidPosition {
     }
 
     private static void add(Map<String, List<Range>> ranges, String source, Range added) {
-        ranges.put(source, joined(ranges.getOrDefault(source, List.of()), added));
+        ranges.put(source, mergeRange(ranges.getOrDefault(source, List.of()), added));
     }
 
-    private static List<Range> joined(List<Range> ranges, Range added) {
+    private static List<Range> mergeRange(List<Range> ranges, Range added) {
         List<Range> union = new ArrayList<>(ranges.size() + 1);
         Range merged = added;
-        int place = 0;
+        int insertionIndex = 0;
         for (Range range : ranges) {
             if (range.last + 1 < merged.first) {
                 union.add(range);
-                place++;
+                insertionIndex++;
             } else if (merged.last + 1 < range.first) {
                 union.add(range);
             } else {
                 merged = new Range(Math.min(range.first, merged.first), Math.max(range.last, merged.last));
             }
         }
-        union.add(place, merged);
+        union.add(insertionIndex, merged);
         return union;
     }
 }

@@ -4,28 +4,32 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.CorruptEventException;
 import java.util.UUID;
 
-/** The encoding that MySQL uses for tagged GTIDs. */
+/** Reads the serialization format that MySQL uses for tagged GTIDs. */
 final class TaggedGtidEncoding {
     private TaggedGtidEncoding() {}
 
-    /** The low one-bits of a number's first byte count its further bytes. */
-    static long unsigned(ByteReader in) {
+    /**
+     * Reads a variable-length integer. The number of trailing 1 bits in its first byte is the number of extra bytes.
+     */
+    static long readUnsigned(ByteReader in) {
         int first = in.u8();
-        int further = Integer.numberOfTrailingZeros(~first);
-        return further == 8 ? in.littleEndian(8) : in.littleEndian(further) << (7 - further) | first >> (further + 1);
+        int extraBytes = Integer.numberOfTrailingZeros(~first);
+        return extraBytes == 8
+                ? in.littleEndian(8)
+                : in.littleEndian(extraBytes) << (7 - extraBytes) | first >> (extraBytes + 1);
     }
 
-    /** Steps over the number of a field that must come next. */
-    static ByteReader field(ByteReader in, int number) {
-        if (unsigned(in) != number) {
+    /** Consumes a field number, and fails if it is not the expected one. */
+    static ByteReader expectField(ByteReader in, int number) {
+        if (readUnsigned(in) != number) {
             throw CorruptEventException.of("its GTID lacks field " + number);
         }
         return in;
     }
 
-    /** Reads a tag, which may be empty, and joins it to its UUID. */
-    static String tagged(UUID uuid, ByteReader in) {
-        String tag = in.utf8(Math.toIntExact(unsigned(in)));
+    /** Reads a tag and returns {@code uuid:tag}, or only the UUID if the tag is empty. */
+    static String readTaggedSource(UUID uuid, ByteReader in) {
+        String tag = in.utf8(Math.toIntExact(readUnsigned(in)));
         if (!tag.isEmpty() && !MySqlGtidSet.TAG.matcher(tag).matches()) {
             throw CorruptEventException.of("a GTID's tag is not valid");
         }

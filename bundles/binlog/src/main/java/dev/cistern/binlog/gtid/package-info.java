@@ -1,4 +1,4 @@
-/** The ids of transactions, and sets of them, as MySQL and MariaDB write them. */
+/** The GTIDs and GTID positions of MySQL and MariaDB. */
 @Export
 @Version("1.0.0")
 @NullMarked

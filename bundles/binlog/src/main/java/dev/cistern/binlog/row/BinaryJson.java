@@ -13,12 +13,17 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * Prints MySQL's binary JSON exactly as {@code SELECT} does. A container is a count, its size, a table of keys and a
- * table of values; small values lie in that table, the others at offsets from the container's start.
+ * Prints MySQL's binary JSON exactly as {@code SELECT} does. Not thread-safe.
+ *
+ * <p>A container has an element count, a size in bytes, a table of keys (for an object) and a table of values. Small
+ * values are inlined in the value table, and the others are at offsets from the container's start.
  */
 public final class BinaryJson {
     private static final int MAX_DEPTH = 150;
-    /** No sound document prints longer than this many times its size; a damaged one can share subtrees without end. */
+    /**
+     * The text of a valid document is at most this many times its binary size. A corrupt document can refer to the same
+     * subtree repeatedly, and would print without limit.
+     */
     private static final int MAX_GROWTH = 16;
 
     private static final int SMALL_OBJECT = 0;
@@ -37,7 +42,9 @@ public final class BinaryJson {
     public static final int OPAQUE = 15;
     private static final List<String> LITERALS = List.of("null", "true", "false");
 
+    /** An opaque value starts with a MySQL column type code, such as this one and the following ones. */
     public static final int OPAQUE_TIMESTAMP = 7;
+
     public static final int OPAQUE_DATE = 10;
     public static final int OPAQUE_TIME = 11;
     public static final int OPAQUE_DATETIME = 12;
@@ -45,23 +52,23 @@ public final class BinaryJson {
     public static final int OPAQUE_VAR_STRING = 253;
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
-    /** Takes a member of an object, or with an empty key an element of an array. */
+    /** Receives a member of an object, or an element of an array with an empty key. */
     @FunctionalInterface
     interface Visitor {
         void visit(ByteReader key, int type, ByteReader value);
     }
 
     private final ByteWriter out;
-    private final long maxSize;
+    private final long maxOutputBytes;
     private boolean exact = true;
 
-    /** That version prints a whole double without its point, and one more kind of bytes in base64. */
+    /** MySQL 5 prints an integral double without ".0", and an opaque VAR_STRING in base64. */
     private boolean mySql5;
 
-    /** Prints values that take this many bytes in all. */
+    /** Creates a printer for values whose total binary size is {@code binaryBytes}. */
     public BinaryJson(ByteWriter out, long binaryBytes) {
         this.out = out;
-        maxSize = out.size() + MAX_GROWTH * binaryBytes + 64;
+        maxOutputBytes = out.size() + MAX_GROWTH * binaryBytes + 64;
     }
 
     public static boolean isObject(int type) {
@@ -72,7 +79,7 @@ public final class BinaryJson {
         return type == SMALL_ARRAY || type == LARGE_ARRAY;
     }
 
-    /** Goes through a container. */
+    /** Visits the members of an object or the elements of an array. */
     static void forEach(int containerType, ByteReader in, Visitor visitor) {
         boolean isObject = isObject(containerType);
         int width = containerType == LARGE_OBJECT || containerType == LARGE_ARRAY ? 4 : 2;
@@ -81,10 +88,11 @@ public final class BinaryJson {
         in.skip(width);
         ByteReader keys = in.slice(isObject ? Math.multiplyExact(count, width + 2) : 0);
         for (int i = 0; i < count; i++) {
-            ByteReader key = isObject ? from(whole, keys.littleEndian(width)).slice((int) keys.littleEndian(2)) : keys;
+            ByteReader key =
+                    isObject ? readerAt(whole, keys.littleEndian(width)).slice((int) keys.littleEndian(2)) : keys;
             int type = in.u8();
             boolean inline = type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
-            visitor.visit(key, type, inline ? in.slice(width) : from(whole, in.littleEndian(width)));
+            visitor.visit(key, type, inline ? in.slice(width) : readerAt(whole, in.littleEndian(width)));
         }
     }
 
@@ -94,18 +102,21 @@ public final class BinaryJson {
         return JsonValue.ofDocument(document).print(printer, out);
     }
 
-    /** Whether the server would make the same values of the text so far. Its parser does not round doubles exactly. */
+    /**
+     * Whether the server would parse the text printed so far into the same values. Text loses the types of opaque
+     * values, and the server's parser does not round doubles exactly.
+     */
     public boolean isExact() {
         return exact;
     }
 
-    void value(int type, ByteReader in, int depth) {
-        if (depth > MAX_DEPTH || out.size() > maxSize) {
+    void printValue(int type, ByteReader in, int depth) {
+        if (depth > MAX_DEPTH || out.size() > maxOutputBytes) {
             throw CorruptEventException.of("a JSON value refers to itself");
         }
         exact &= type != DOUBLE && type != OPAQUE;
         switch (type) {
-            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> container(type, in, depth);
+            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> printContainer(type, in, depth);
             case LITERAL -> out.putUtf8(LITERALS.get(in.u8()));
             case INT16 -> out.putDecimal(in.signedLittleEndian(2));
             case UINT16 -> out.putDecimal(in.littleEndian(2));
@@ -117,38 +128,38 @@ public final class BinaryJson {
                 String text = doubleText(Double.longBitsToDouble(in.littleEndian(8)));
                 out.putUtf8(mySql5 && text.endsWith(".0") ? text.substring(0, text.length() - 2) : text);
             }
-            case STRING -> string(in.slice(in.varInt()));
-            case OPAQUE -> opaque(in.u8(), in.slice(in.varInt()));
+            case STRING -> printString(in.slice(in.varInt()));
+            case OPAQUE -> printOpaque(in.u8(), in.slice(in.varInt()));
             default -> throw CorruptEventException.of("a JSON value has the unknown type " + type);
         }
     }
 
-    private void container(int containerType, ByteReader in, int depth) {
+    private void printContainer(int containerType, ByteReader in, int depth) {
         boolean isObject = isObject(containerType);
-        int opened = out.put(isObject ? '{' : '[').size();
+        int contentStart = out.put(isObject ? '{' : '[').size();
         forEach(containerType, in, (key, type, value) -> {
-            if (out.size() > opened) {
+            if (out.size() > contentStart) {
                 out.put(',').put(' ');
             }
             if (isObject) {
-                string(key);
+                printString(key);
                 out.put(':').put(' ');
             }
-            value(type, value, depth + 1);
+            printValue(type, value, depth + 1);
         });
         out.put(isObject ? '}' : ']');
     }
 
-    private void opaque(int sqlType, ByteReader in) {
+    private void printOpaque(int sqlType, ByteReader in) {
         if (sqlType == OPAQUE_VAR_STRING && !mySql5) {
-            string(in);
+            printString(in);
             return;
         }
         switch (sqlType) {
             case OPAQUE_DECIMAL -> PackedDecimals.format(in, in.u8(), in.u8(), out);
 
             case OPAQUE_DATE, OPAQUE_TIME, OPAQUE_DATETIME, OPAQUE_TIMESTAMP -> {
-                Temporal value = PackedTemporals.inJson(in.littleEndian(8), sqlType == OPAQUE_TIME, new Temporal());
+                Temporal value = PackedTemporals.fromJson(in.littleEndian(8), sqlType == OPAQUE_TIME, new Temporal());
                 out.put('"');
                 if (sqlType != OPAQUE_TIME) {
                     value.format(LogicalType.DATE, out);
@@ -163,17 +174,20 @@ public final class BinaryJson {
         }
     }
 
-    private void string(ByteReader text) {
+    private void printString(ByteReader text) {
         JsonStrings.put(out, text.array(), text.position(), text.remaining());
     }
 
-    private static ByteReader from(ByteReader container, long offset) {
-        ByteReader rest = new ByteReader(container.array(), container.position(), container.remaining());
+    private static ByteReader readerAt(ByteReader printContainer, long offset) {
+        ByteReader rest = new ByteReader(printContainer.array(), printContainer.position(), printContainer.remaining());
         rest.skip(Math.toIntExact(offset));
         return rest;
     }
 
-    /** The shortest digits; with an exponent only beyond 15 places on either side. */
+    /**
+     * Prints the shortest digits that identify the value, with an exponent only beyond 15 digits on either side of the
+     * point.
+     */
     private static String doubleText(double value) {
         if (value == 0) {
             return Double.toString(value);

@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the edits of a partial JSON update to the document before it. Only the containers on their paths are opened.
+ * Applies the edits of a partial JSON update to the previous document. Only the containers on the edits' paths are
+ * parsed.
  *
  * <pre>
  * edit = operation:1  path:sized  [binaryJson:sized]
@@ -60,7 +61,10 @@ public final class JsonEdits {
         return root;
     }
 
-    /** Returns what takes the node's place: itself, the value, or null if it is removed. */
+    /**
+     * Applies one edit, and returns the node's replacement: the node itself, the new value, or null if the node is
+     * removed.
+     */
     private static @Nullable JsonValue apply(
             @Nullable JsonValue node, String path, int operation, @Nullable JsonValue value, int depth) {
         if (path.isEmpty()) {
@@ -68,7 +72,7 @@ public final class JsonEdits {
             return value;
         }
         if (node == null || depth > MAX_DEPTH) {
-            throw misfit();
+            throw mismatchError();
         }
         if (path.startsWith(".")) {
             require(BinaryJson.isObject(node.type()));
@@ -83,7 +87,7 @@ public final class JsonEdits {
         Matcher leg = INDEX.matcher(path);
         require(leg.lookingAt());
         String rest = path.substring(leg.end());
-        // A path takes any other value for an array that holds just it.
+        // In a JSON path, a value that is not an array behaves as an array with that single element.
         if (!BinaryJson.isArray(node.type())) {
             return apply(node, rest, operation, value, depth + 1);
         }
@@ -113,24 +117,24 @@ public final class JsonEdits {
         return quoted ? end + 1 : end;
     }
 
-    private static byte[] key(String written) {
-        if (!written.startsWith("\"")) {
-            return written.getBytes(UTF_8);
+    private static byte[] key(String pathKey) {
+        if (!pathKey.startsWith("\"")) {
+            return pathKey.getBytes(UTF_8);
         }
-        try (JsonParser parser = JSON.createParser(written)) {
+        try (JsonParser parser = JSON.createParser(pathKey)) {
             return parser.nextTextValue().getBytes(UTF_8);
         } catch (IOException e) {
-            throw misfit().because(e);
+            throw mismatchError().because(e);
         }
     }
 
-    private static void require(boolean holds) {
-        if (!holds) {
-            throw misfit();
+    private static void require(boolean condition) {
+        if (!condition) {
+            throw mismatchError();
         }
     }
 
-    private static CisternException misfit() {
-        return CorruptEventException.of("a partial JSON update does not fit its document");
+    private static CisternException mismatchError() {
+        return CorruptEventException.of("a partial JSON update does not match its document");
     }
 }

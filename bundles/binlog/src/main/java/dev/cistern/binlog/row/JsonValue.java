@@ -12,9 +12,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A value of a JSON document in binary form, or once it is opened its members or elements, which can be edited. */
+/**
+ * A node of a binary JSON document. A container is parsed when its members or elements are first requested, and those
+ * collections can then be edited. Not thread-safe.
+ */
 public final class JsonValue {
-    /** MySQL keeps an object's members in this order. */
+    /** MySQL sorts an object's keys by length and then by bytes. */
     private static final Comparator<byte[]> KEY_ORDER =
             Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
 
@@ -28,7 +31,10 @@ public final class JsonValue {
         this.binary = binary;
     }
 
-    /** A lenient server stores no bytes for a NOT NULL column that was given no value. */
+    /**
+     * Returns a document's root. An empty document is JSON null: without strict mode, the server stores no bytes for a
+     * NOT NULL column that was given no value.
+     */
     public static JsonValue ofDocument(ByteReader document) {
         return document.hasRemaining()
                 ? new JsonValue(document.u8(), document)
@@ -39,35 +45,35 @@ public final class JsonValue {
         return type;
     }
 
-    /** What follows the type. It may go on past the value's end. */
+    /** Returns the bytes after the type byte. They may extend beyond the end of this value. */
     public ByteReader binary() {
         return new ByteReader(binary.array(), binary.position(), binary.remaining());
     }
 
-    /** Of an object. */
+    /** Returns the mutable members of an object. */
     public SortedMap<byte[], JsonValue> members() {
         if (members == null) {
-            SortedMap<byte[], JsonValue> opened = new TreeMap<>(KEY_ORDER);
+            SortedMap<byte[], JsonValue> parsed = new TreeMap<>(KEY_ORDER);
             BinaryJson.forEach(
                     type,
                     binary(),
-                    (key, kind, value) -> opened.put(key.bytes(key.remaining()), new JsonValue(kind, value)));
-            members = opened;
+                    (key, valueType, value) -> parsed.put(key.bytes(key.remaining()), new JsonValue(valueType, value)));
+            members = parsed;
         }
         return members;
     }
 
-    /** Of an array. */
+    /** Returns the mutable elements of an array. */
     public List<JsonValue> elements() {
         if (elements == null) {
-            List<JsonValue> opened = new ArrayList<>();
-            BinaryJson.forEach(type, binary(), (key, kind, value) -> opened.add(new JsonValue(kind, value)));
-            elements = opened;
+            List<JsonValue> parsed = new ArrayList<>();
+            BinaryJson.forEach(type, binary(), (key, valueType, value) -> parsed.add(new JsonValue(valueType, value)));
+            elements = parsed;
         }
         return elements;
     }
 
-    /** The printer must write to the same buffer. */
+    /** Prints this value with its edits. The printer must have been created with the same {@code out}. */
     public ByteWriter print(BinaryJson printer, ByteWriter out) {
         String separator = "";
         if (members != null) {
@@ -87,7 +93,7 @@ public final class JsonValue {
             }
             return out.put(']');
         }
-        printer.value(type, binary(), 0);
+        printer.printValue(type, binary(), 0);
         return out;
     }
 }

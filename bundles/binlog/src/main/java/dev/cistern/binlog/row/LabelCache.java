@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Column;
 
-/** The labels of one ENUM or SET column in UTF-8, each looked up when it is first used. */
+/** Caches the labels of one ENUM or SET column in UTF-8. Each label is resolved on first use. Not thread-safe. */
 final class LabelCache {
     private final Column column;
     private final RowDecoder.Labels labels;
@@ -20,8 +20,8 @@ final class LabelCache {
     byte[] label(int member) {
         if (member >= utf8.length) {
             throw CisternException.fatal(
-                    "A row uses member " + (member + 1) + " of " + column.name() + ", which is known to have "
-                            + utf8.length,
+                    "A row uses member " + (member + 1) + " of " + column.name()
+                            + ", but its known definition has only " + utf8.length,
                     "The table was changed outside the binlog; give its definition in a schema file, or exclude the column");
         }
         byte[] label = utf8[member];

@@ -4,8 +4,8 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 
 /**
- * MySQL's packed DECIMAL: big-endian groups of nine digits, with a shorter group at each outer end. The top bit is
- * flipped, and a negative number has all its bits inverted.
+ * Decodes MySQL's packed DECIMAL. Groups of nine digits take four big-endian bytes each, and the leftover digits at
+ * each outer end form a shorter group. The top bit is flipped, and a negative number has all its bits inverted.
  */
 public final class PackedDecimals {
     private static final int GROUP_DIGITS = 9;
@@ -17,7 +17,7 @@ public final class PackedDecimals {
         return bytesFor(precision - scale) + bytesFor(scale);
     }
 
-    /** Appends the number's text, with all digits of its scale. */
+    /** Appends the number as text, with exactly {@code scale} fractional digits. */
     public static ByteWriter format(ByteReader in, int precision, int scale, ByteWriter out) {
         int start = in.position();
         boolean negative = in.hasRemaining() && in.array()[start] >= 0;
@@ -25,15 +25,15 @@ public final class PackedDecimals {
             out.put('-');
         }
         boolean significant = false;
-        int left = precision - scale;
-        while (left > 0) {
-            int digits = (left - 1) % GROUP_DIGITS + 1;
-            long group = group(in, digits, start, negative);
+        int digitsLeft = precision - scale;
+        while (digitsLeft > 0) {
+            int digits = (digitsLeft - 1) % GROUP_DIGITS + 1;
+            long group = readGroup(in, digits, start, negative);
             if (significant || group != 0) {
                 out.putDigits(group, significant ? digits : 1);
                 significant = true;
             }
-            left -= digits;
+            digitsLeft -= digits;
         }
         if (!significant) {
             out.put('0');
@@ -41,14 +41,14 @@ public final class PackedDecimals {
         if (scale > 0) {
             out.put('.');
         }
-        for (left = scale; left > 0; left -= GROUP_DIGITS) {
-            int digits = Math.min(left, GROUP_DIGITS);
-            out.putDigits(group(in, digits, start, negative), digits);
+        for (digitsLeft = scale; digitsLeft > 0; digitsLeft -= GROUP_DIGITS) {
+            int digits = Math.min(digitsLeft, GROUP_DIGITS);
+            out.putDigits(readGroup(in, digits, start, negative), digits);
         }
         return out;
     }
 
-    private static long group(ByteReader in, int digits, int start, boolean negative) {
+    private static long readGroup(ByteReader in, int digits, int start, boolean negative) {
         int bits = 8 * BYTES_FOR_DIGITS[digits];
         long signBit = in.position() == start ? 1L << (bits - 1) : 0;
         return in.bigEndian(bits / 8) ^ signBit ^ (negative ? (1L << bits) - 1 : 0);

@@ -4,7 +4,10 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.Temporal;
 import java.util.Objects;
 
-/** MySQL's packed dates and times. Each method fills the given value and returns it. */
+/**
+ * Decodes MySQL's packed dates and times. To avoid allocation, each method fills the given {@link Temporal} and returns
+ * it. The "old" formats are those from before MySQL 5.6.4.
+ */
 public final class PackedTemporals {
     private static final int MICROS_BITS = 24;
     private static final int[] POWERS_OF_TEN = {1, 10, 100, 1000, 10_000, 100_000, 1_000_000};
@@ -27,27 +30,23 @@ public final class PackedTemporals {
     }
 
     public static Temporal dateTime(ByteReader in, int scale, Temporal into) {
-        wholeDateTime(in.bigEndian(5) - (1L << 39), into);
-        return fraction(in.bigEndian(fractionBytes(scale)), scale, into);
+        unpackDateTime(in.bigEndian(5) - (1L << 39), into);
+        return withFraction(unpad(in.bigEndian(fractionBytes(scale)), scale), scale, into);
     }
 
     public static Temporal timestamp(long epochSecond, ByteReader in, int scale, Temporal into) {
-        long fraction = in.bigEndian(fractionBytes(scale));
-        into.clear();
-        // 0 is the zero date, not 1970. MariaDB can store the rest of that year's first second.
-        if (epochSecond != 0 || fraction != 0) {
-            into.epochSecond(epochSecond);
-        }
-        return fraction(fraction, scale, into);
+        return instant(epochSecond, unpad(in.bigEndian(fractionBytes(scale)), scale), scale, into);
     }
 
-    /** A negative span is complemented together with its fraction, so the offset comes off the whole. */
+    /**
+     * A negative TIME is complemented together with its fraction, so the bias is subtracted from both as one number.
+     */
     public static Temporal time(ByteReader in, int scale, Temporal into) {
         int fractionBits = 8 * fractionBytes(scale);
         long signed = in.bigEndian(3 + fractionBytes(scale)) - (1L << (23 + fractionBits));
         long magnitude = Math.abs(signed);
-        wholeTime(magnitude >> fractionBits, signed < 0, into);
-        return fraction(magnitude & ((1L << fractionBits) - 1), scale, into);
+        unpackTime(magnitude >> fractionBits, signed < 0, into);
+        return withFraction(unpad(magnitude & ((1L << fractionBits) - 1), scale), scale, into);
     }
 
     static int oldTimeBytes(int scale) {
@@ -58,7 +57,9 @@ public final class PackedTemporals {
         return OLD_DATETIME_BYTES[scale];
     }
 
-    /** Only MariaDB has the old types with a fraction, which it stores as one big-endian count of the smallest unit. */
+    /**
+     * Only MariaDB has fractions in the old formats. It stores such a TIME as a big-endian count of the smallest unit.
+     */
     public static Temporal oldTime(ByteReader in, int scale, Temporal into) {
         if (scale > 0) {
             long units = in.bigEndian(oldTimeBytes(scale)) - OLD_TIME_OFFSET_SECONDS * POWERS_OF_TEN[scale];
@@ -72,12 +73,7 @@ public final class PackedTemporals {
 
     public static Temporal oldTimestamp(ByteReader in, int scale, Temporal into) {
         long epochSecond = scale == 0 ? in.littleEndian(4) : in.bigEndian(4);
-        long fraction = in.bigEndian(fractionBytes(scale));
-        into.clear();
-        if (epochSecond != 0 || fraction != 0) {
-            into.epochSecond(epochSecond);
-        }
-        return into.fraction(Objects.checkIndex(fraction, POWERS_OF_TEN[scale]), scale);
+        return instant(epochSecond, in.bigEndian(fractionBytes(scale)), scale, into);
     }
 
     public static Temporal oldDateTime(ByteReader in, int scale, Temporal into) {
@@ -93,24 +89,24 @@ public final class PackedTemporals {
         return decimalTime((int) (digits % 1_000_000), into.clear().date(date / 10_000, date / 100 % 100, date % 100));
     }
 
-    /** A date or time inside a JSON document. */
-    static Temporal inJson(long packed, boolean isTime, Temporal into) {
+    /** Decodes a date or time inside a JSON document. */
+    static Temporal fromJson(long packed, boolean isTime, Temporal into) {
         long magnitude = Math.abs(packed);
         if (isTime) {
-            wholeTime(magnitude >> MICROS_BITS, packed < 0, into);
+            unpackTime(magnitude >> MICROS_BITS, packed < 0, into);
         } else {
-            wholeDateTime(magnitude >> MICROS_BITS, into);
+            unpackDateTime(magnitude >> MICROS_BITS, into);
         }
         return into.fraction(magnitude & ((1 << MICROS_BITS) - 1), 6);
     }
 
-    private static void wholeDateTime(long packed, Temporal into) {
+    private static void unpackDateTime(long packed, Temporal into) {
         int months = (int) (packed >> 22);
-        wholeTime(packed & ((1 << 17) - 1), false, into);
+        unpackTime(packed & ((1 << 17) - 1), false, into);
         into.date(months / 13, months % 13, (int) (packed >> 17) & 31);
     }
 
-    private static void wholeTime(long packed, boolean negative, Temporal into) {
+    private static void unpackTime(long packed, boolean negative, Temporal into) {
         into.clear().time((int) (packed >> 12), (int) (packed >> 6) & 63, (int) packed & 63);
         if (negative) {
             into.negate();
@@ -126,8 +122,21 @@ public final class PackedTemporals {
         return into.time(digits / 10_000, digits / 100 % 100, digits % 100);
     }
 
-    /** A fraction is stored with an even number of digits. */
-    private static Temporal fraction(long stored, int scale, Temporal into) {
-        return into.fraction(Objects.checkIndex(scale % 2 == 0 ? stored : stored / 10, POWERS_OF_TEN[scale]), scale);
+    private static Temporal instant(long epochSecond, long fraction, int scale, Temporal into) {
+        into.clear();
+        // A value of 0 is the zero date, not 1970. MariaDB can store the later fractions of 1970's first second.
+        if (epochSecond != 0 || fraction != 0) {
+            into.epochSecond(epochSecond);
+        }
+        return withFraction(fraction, scale, into);
+    }
+
+    /** The current formats store an even number of fractional digits, so an odd scale is padded with a zero. */
+    private static long unpad(long storedFraction, int scale) {
+        return scale % 2 == 0 ? storedFraction : storedFraction / 10;
+    }
+
+    private static Temporal withFraction(long fraction, int scale, Temporal into) {
+        return into.fraction(Objects.checkIndex(fraction, POWERS_OF_TEN[scale]), scale);
     }
 }

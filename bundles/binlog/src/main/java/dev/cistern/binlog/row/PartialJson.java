@@ -14,60 +14,63 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON columns of an update that logs edits in place of new documents. It is given one row after another. */
+/**
+ * Decodes the JSON columns of a partial update event, which logs edits instead of new documents. It holds the state of
+ * the current row. Not thread-safe.
+ */
 final class PartialJson {
     private static final int HAS_EDITS = 1;
 
     private final List<WireColumn> columns;
     private final TableLayout layout;
-    /** Each column's place among the JSON columns, present or not; -1 for the others. */
-    private final int[] places;
+    /** For each column, its index among all the table's JSON columns, or -1 if it is not JSON. */
+    private final int[] jsonIndexes;
 
-    private final int count;
-    private final @Nullable ByteReader[] before;
+    private final int jsonColumnCount;
+    private final @Nullable ByteReader[] beforeDocuments;
     private final ByteWriter scratch = new ByteWriter(64);
     private BitSet edited = new BitSet();
 
     PartialJson(List<WireColumn> columns, TableLayout layout) {
         this.columns = columns;
         this.layout = layout;
-        places = new int[columns.size()];
+        jsonIndexes = new int[columns.size()];
         int next = 0;
-        for (int i = 0; i < places.length; i++) {
-            places[i] = columns.get(i).type() == WireType.JSON ? next++ : -1;
+        for (int i = 0; i < jsonIndexes.length; i++) {
+            jsonIndexes[i] = columns.get(i).type() == WireType.JSON ? next++ : -1;
         }
-        count = next;
-        before = new ByteReader[places.length];
+        jsonColumnCount = next;
+        beforeDocuments = new ByteReader[jsonIndexes.length];
     }
 
     void startRow() {
-        Arrays.fill(before, null);
+        Arrays.fill(beforeDocuments, null);
     }
 
-    /** Notes where a value of the before image starts. */
-    void remember(int column, ByteReader in) {
-        if (places[column] >= 0) {
-            before[column] = value(column, new ByteReader(in.array(), in.position(), in.remaining()));
+    /** Remembers a JSON column's document in the before image, without advancing the reader. */
+    void rememberBefore(int column, ByteReader in) {
+        if (jsonIndexes[column] >= 0) {
+            beforeDocuments[column] = readValue(column, new ByteReader(in.array(), in.position(), in.remaining()));
         }
     }
 
-    /** Reads what stands between the two images. */
+    /** Reads the value options between the before image and the after image. */
     void readOptions(ByteReader in) {
-        edited = readEdited(in, count);
+        edited = readEdited(in, jsonColumnCount);
     }
 
-    /** Which of a table's JSON columns hold edits, by their place among those. */
+    /** Reads the value options, and returns which JSON columns hold edits, by their index among the JSON columns. */
     static BitSet readEdited(ByteReader in, int jsonColumns) {
         return BitSet.valueOf(in.bytes((PackedInteger.read(in) & HAS_EDITS) == 0 ? 0 : (jsonColumns + 7) / 8));
     }
 
     boolean isEdited(int column) {
-        return places[column] >= 0 && edited.get(places[column]);
+        return jsonIndexes[column] >= 0 && edited.get(jsonIndexes[column]);
     }
 
     void decode(int column, ByteReader in, CellWriter cells) {
-        ByteReader edits = value(column, in);
-        ByteReader document = before[column];
+        ByteReader edits = readValue(column, in);
+        ByteReader document = beforeDocuments[column];
         if (document != null) {
             cells.bytes(
                     edits.hasRemaining()
@@ -79,13 +82,13 @@ final class PartialJson {
                     "An update of " + table.id() + "."
                             + table.columns().get(column).name()
                             + " was logged as edits to a document that the log does not hold",
-                    "Keep binlog_row_image=FULL wherever binlog_row_value_options=PARTIAL_JSON; to go on, exclude the column");
+                    "Keep binlog_row_image=FULL wherever binlog_row_value_options=PARTIAL_JSON; to continue, exclude the column");
         } else {
             cells.absent();
         }
     }
 
-    private ByteReader value(int column, ByteReader in) {
+    private ByteReader readValue(int column, ByteReader in) {
         return in.slice((int) in.littleEndian(columns.get(column).size()));
     }
 }

@@ -16,37 +16,40 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Decodes the row events of one table map. It is compiled once, and makes no object per row. Not thread-safe. */
+/**
+ * Decodes the row events of one table map into Cistern's binary records. The column decoders are built once, so that
+ * decoding allocates no object per row. Not thread-safe.
+ */
 public final class RowDecoder {
-    /** Gives the text of an ENUM's or SET's member when a row first uses it. */
+    /** Supplies the label of an ENUM or SET member when a row first uses it. */
     @FunctionalInterface
     public interface Labels {
-        /** The labels as the definition has them. */
+        /** Takes the labels from the column's definition. */
         Labels DECLARED = (column, member) -> column.labels().get(member);
 
-        /** Members count from 0. */
+        /** Returns the label of a member, whose index starts at 0. */
         String of(Column column, int member);
     }
 
     private final TableSchema schema;
     private final ValueDecoder[] decoders;
-    private final boolean[] kept;
+    private final boolean[] included;
     private final PartialJson partialJson;
 
-    /** The schema holds the layout's columns, or some of them; the others are skipped without being decoded. */
+    /** The schema may omit some of the layout's columns, whose values are then skipped without being decoded. */
     public RowDecoder(TableMap map, TableLayout layout, TableSchema schema, Labels labels) {
         this.schema = schema;
         List<Column> columns = layout.definition().columns();
         decoders = new ValueDecoder[map.columns().size()];
-        kept = new boolean[decoders.length];
+        included = new boolean[decoders.length];
         partialJson = new PartialJson(map.columns(), layout);
-        Set<Column> wanted = Set.copyOf(schema.columns());
-        List<WireColumn> wires = map.withScalesOf(layout).columns();
+        Set<Column> includedColumns = Set.copyOf(schema.columns());
+        List<WireColumn> wireColumns = map.withScalesOf(layout).columns();
         ValueDecoders compiler = new ValueDecoders(map, labels);
         for (int i = 0; i < decoders.length; i++) {
-            WireColumn wire = wires.get(i);
-            kept[i] = i < columns.size() && wanted.contains(columns.get(i));
-            decoders[i] = kept[i]
+            WireColumn wire = wireColumns.get(i);
+            included[i] = i < columns.size() && includedColumns.contains(columns.get(i));
+            decoders[i] = included[i]
                     ? compiler.decoder(
                             wire,
                             columns.get(i),
@@ -63,8 +66,8 @@ public final class RowDecoder {
     /**
      * Encodes a record for each row of an event.
      *
-     * @param offset where the event starts in its file
-     * @param records given the writer's buffer after each record
+     * @param offset the event's start offset in its file
+     * @param records receives the writer's buffer after each record
      */
     public void decode(Event event, long offset, RecordWriter writer, Consumer<ByteWriter> records) {
         RowsEvent images = new RowsEvent(event, decoders.length);
@@ -96,13 +99,13 @@ public final class RowDecoder {
         int nulls = in.skip(image.nullBytes());
         int present = 0;
         for (int i = 0; i < decoders.length; i++) {
-            if (!image.holds(i)) {
-                if (kept[i]) {
+            if (!image.isPresent(i)) {
+                if (included[i]) {
                     cells.absent();
                 }
             } else if (!RowsEvent.isSet(data, nulls, present++)) {
                 decoders[i].decode(in, cells);
-            } else if (kept[i]) {
+            } else if (included[i]) {
                 cells.sqlNull();
             }
         }
@@ -119,17 +122,17 @@ public final class RowDecoder {
             int nulls = in.skip(image.nullBytes());
             int present = 0;
             for (int i = 0; i < decoders.length; i++) {
-                if (!image.holds(i) || RowsEvent.isSet(in.array(), nulls, present++)) {
-                    if (kept[i] && image.holds(i)) {
+                if (!image.isPresent(i) || RowsEvent.isSet(in.array(), nulls, present++)) {
+                    if (included[i] && image.isPresent(i)) {
                         cells.sqlNull();
-                    } else if (kept[i]) {
+                    } else if (included[i]) {
                         cells.absent();
                     }
-                } else if (after && kept[i] && partial.isEdited(i)) {
+                } else if (after && included[i] && partial.isEdited(i)) {
                     partial.decode(i, in, cells);
                 } else {
                     if (!after) {
-                        partial.remember(i, in);
+                        partial.rememberBefore(i, in);
                     }
                     decoders[i].decode(in, cells);
                 }

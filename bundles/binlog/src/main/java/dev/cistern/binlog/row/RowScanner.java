@@ -11,9 +11,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Steps through the rows of one table map's events without decoding a value. It makes no object per row. */
+/**
+ * Iterates over the rows of one table map's events, and locates each value without decoding it. It allocates no object
+ * per row. Not thread-safe.
+ */
 public final class RowScanner {
-    /** One side of the present row. */
+    /** The before or after image of the current row. It is reused for every row. */
     public static final class Side {
         private static final int ABSENT = -1;
         private static final int NULL = -2;
@@ -28,7 +31,7 @@ public final class RowScanner {
             lengths = new int[columns];
         }
 
-        /** Whether the log has the column at all. */
+        /** Whether the image includes the column, which depends on {@code binlog_row_image}. */
         public boolean holds(int column) {
             return starts[column] != ABSENT;
         }
@@ -37,7 +40,7 @@ public final class RowScanner {
             return starts[column] == NULL;
         }
 
-        /** Whether the column's bytes are the same in both. */
+        /** Whether the column has the same bytes in both images. An empty list of JSON edits counts as the same. */
         public boolean agrees(int column, Side other) {
             int start = starts[column];
             int otherStart = other.starts[column];
@@ -51,56 +54,56 @@ public final class RowScanner {
                     data, start, start + lengths[column], other.data, otherStart, otherStart + other.lengths[column]);
         }
 
-        /** Whether the value is a list of edits to the JSON document on the other side. */
+        /** Whether the value is a list of edits to the JSON document in the before image. */
         public boolean isEdited(int column) {
             return starts[column] >= 0 && edited.get(column);
         }
 
-        /** Without the length before it. */
+        /** Returns the value's bytes, without the length prefix. */
         public ByteReader value(int column) {
             return new ByteReader(data, starts[column], lengths[column]);
         }
     }
 
-    private final int[] prefixes;
-    private final int[] widths;
+    private final int[] prefixBytes;
+    private final int[] fixedBytes;
     private final int[] jsonColumns;
     private final Side before;
     private final Side after;
 
     public RowScanner(TableMap map) {
         List<WireColumn> columns = map.columns();
-        prefixes = columns.stream().mapToInt(ValueDecoders::prefixBytes).toArray();
-        widths = IntStream.range(0, prefixes.length)
-                .map(i -> prefixes[i] == 0 ? ValueDecoders.fixedBytes(columns.get(i)) : 0)
+        prefixBytes = columns.stream().mapToInt(ValueDecoders::prefixBytes).toArray();
+        fixedBytes = IntStream.range(0, prefixBytes.length)
+                .map(i -> prefixBytes[i] == 0 ? ValueDecoders.fixedBytes(columns.get(i)) : 0)
                 .toArray();
-        jsonColumns = IntStream.range(0, prefixes.length)
+        jsonColumns = IntStream.range(0, prefixBytes.length)
                 .filter(i -> columns.get(i).type() == WireType.JSON)
                 .toArray();
-        before = new Side(prefixes.length);
-        after = new Side(prefixes.length);
+        before = new Side(prefixBytes.length);
+        after = new Side(prefixBytes.length);
     }
 
-    /** Of a row event: whether its statement ran with {@code foreign_key_checks} off. */
+    /** Whether a row event's statement ran with {@code foreign_key_checks} off. */
     public static boolean skipsForeignKeys(Event event) {
         ByteReader body = event.bodyStart();
         body.skip(TableMap.HEAD_BYTES - 2);
         return (body.u8() & 0x02) != 0;
     }
 
-    /** The row as it was; not set in an insert. */
+    /** The before image, which is undefined for an insert. */
     public Side before() {
         return before;
     }
 
-    /** The row as it became; not set in a delete. */
+    /** The after image, which is undefined for a delete. */
     public Side after() {
         return after;
     }
 
-    /** Calls an action at each row of an event, and returns their number. */
+    /** Runs the action for each row of an event, and returns the number of rows. */
     public int forEach(Event event, Runnable action) {
-        RowsEvent images = new RowsEvent(event, prefixes.length);
+        RowsEvent images = new RowsEvent(event, prefixBytes.length);
         ByteReader in = images.rows();
         int count = 0;
         after.edited.clear();
@@ -109,9 +112,9 @@ public final class RowScanner {
             read(images.first(), in, images.op() == Op.INSERT ? after : before);
             if (images.op() == Op.UPDATE) {
                 if (images.isPartial()) {
-                    BitSet byPlace = PartialJson.readEdited(in, jsonColumns.length);
-                    for (int place = 0; place < jsonColumns.length; place++) {
-                        after.edited.set(jsonColumns[place], byPlace.get(place));
+                    BitSet byJsonIndex = PartialJson.readEdited(in, jsonColumns.length);
+                    for (int jsonIndex = 0; jsonIndex < jsonColumns.length; jsonIndex++) {
+                        after.edited.set(jsonColumns[jsonIndex], byJsonIndex.get(jsonIndex));
                     }
                 }
                 read(images.second(), in, after);
@@ -123,18 +126,18 @@ public final class RowScanner {
         return count;
     }
 
-    private void read(RowsEvent.Image image, ByteReader in, Side side) {
-        side.data = in.array();
+    private void read(RowsEvent.Image image, ByteReader in, Side target) {
+        target.data = in.array();
         int nulls = in.skip(image.nullBytes());
         int present = 0;
-        for (int i = 0; i < prefixes.length; i++) {
-            if (!image.holds(i)) {
-                side.starts[i] = Side.ABSENT;
-            } else if (RowsEvent.isSet(side.data, nulls, present++)) {
-                side.starts[i] = Side.NULL;
+        for (int i = 0; i < prefixBytes.length; i++) {
+            if (!image.isPresent(i)) {
+                target.starts[i] = Side.ABSENT;
+            } else if (RowsEvent.isSet(target.data, nulls, present++)) {
+                target.starts[i] = Side.NULL;
             } else {
-                side.lengths[i] = prefixes[i] == 0 ? widths[i] : (int) in.littleEndian(prefixes[i]);
-                side.starts[i] = in.skip(side.lengths[i]);
+                target.lengths[i] = prefixBytes[i] == 0 ? fixedBytes[i] : (int) in.littleEndian(prefixBytes[i]);
+                target.starts[i] = in.skip(target.lengths[i]);
             }
         }
     }

@@ -11,26 +11,26 @@ import dev.cistern.binlog.event.PackedInteger;
 import dev.cistern.binlog.event.Zlib;
 import dev.cistern.binlog.table.TableMap;
 
-/** A row event, opened as far as its rows: which columns each side of them holds. */
+/** A row event that has been parsed up to its rows: the operation, and the columns that the row images include. */
 final class RowsEvent {
-    /** One side of the rows. Its bitmap of nulls counts only the columns that it holds. */
+    /** The columns that the before or after images include. A row's null bitmap has bits only for these columns. */
     static final class Image {
         private final byte[] data;
-        private final int presence;
+        private final int presenceOffset;
         private final int nullBytes;
 
         private Image(ByteReader in, int columns) {
             data = in.array();
-            presence = in.skip((columns + 7) / 8);
+            presenceOffset = in.skip((columns + 7) / 8);
             int present = 0;
             for (int i = 0; i < columns; i++) {
-                present += holds(i) ? 1 : 0;
+                present += isPresent(i) ? 1 : 0;
             }
             nullBytes = (present + 7) / 8;
         }
 
-        boolean holds(int column) {
-            return isSet(data, presence, column);
+        boolean isPresent(int column) {
+            return isSet(data, presenceOffset, column);
         }
 
         int nullBytes() {
@@ -68,11 +68,12 @@ final class RowsEvent {
         return op;
     }
 
-    /** Whether its after images may hold edits to JSON documents. */
+    /** Whether the after images may hold edits to JSON documents. */
     boolean isPartial() {
         return partial;
     }
 
+    /** The after image of an insert, or the before image of an update or a delete. */
     Image first() {
         return first;
     }
@@ -82,11 +83,15 @@ final class RowsEvent {
         return second;
     }
 
-    /** There is at least one: an insert of only defaults under a minimal row image is a row of no bytes. */
+    /**
+     * The bytes of the rows. There is always at least one row, even if there are no bytes: with a minimal row image, an
+     * insert of only default values is an empty row.
+     */
     ByteReader rows() {
         return rows;
     }
 
+    /** Fails if a row consumed no bytes although more remain, which would otherwise loop forever. */
     void requireProgressFrom(int rowStart) {
         if (rows.position() == rowStart && rows.hasRemaining()) {
             throw CorruptEventException.of("its rows have no columns");

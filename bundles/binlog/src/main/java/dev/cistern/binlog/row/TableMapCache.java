@@ -11,35 +11,35 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * What a reader has made of each table map, for the row events that refer to it. A map is sent again before every
- * statement, and is compiled once.
+ * Caches a compiled form of each table map, such as a decoder, for the row events that refer to the map. The server
+ * repeats a map before every statement, and an unchanged map is compiled only once. Not thread-safe.
  *
- * @param <T> what is made of a map
+ * @param <T> the compiled form
  */
 public final class TableMapCache<T> {
 
-    private static final class Mapped<T> {
+    private static final class Entry<T> {
         final byte[] map;
         final T compiled;
 
-        Mapped(byte[] map, T compiled) {
+        Entry(byte[] map, T compiled) {
             this.map = map;
             this.compiled = compiled;
         }
     }
 
     private final Function<Event, T> compiler;
-    private final Map<Long, Mapped<T>> byNumber = new HashMap<>();
+    private final Map<Long, Entry<T>> byNumber = new HashMap<>();
     private boolean rowsSinceMap;
 
     public TableMapCache(Function<Event, T> compiler) {
         this.compiler = compiler;
     }
 
-    /** Takes a map, and returns what is made of it. */
+    /** Registers a table map event, and returns its compiled form. */
     public T add(Event map) {
-        // The server numbers a table anew whenever it reopens it, so old numbers pile up. A statement's maps all come
-        // before its rows, so none is in use now.
+        // The server assigns a new number whenever it reopens a table, so stale entries accumulate. All of a
+        // statement's maps precede its rows, so no entry is in use at the first map after a row event.
         if (rowsSinceMap && byNumber.size() >= MemoryBudget.SHARED.cachedTables()) {
             clear();
         }
@@ -48,25 +48,25 @@ public final class TableMapCache<T> {
         int from = body.position();
         int to = from + body.remaining();
         long number = TableMap.tableNumber(map);
-        Mapped<T> known = byNumber.get(number);
-        if (known == null || !Arrays.equals(known.map, 0, known.map.length, body.array(), from, to)) {
-            known = new Mapped<>(Arrays.copyOfRange(body.array(), from, to), compiler.apply(map));
-            byNumber.put(number, known);
+        Entry<T> entry = byNumber.get(number);
+        if (entry == null || !Arrays.equals(entry.map, 0, entry.map.length, body.array(), from, to)) {
+            entry = new Entry<>(Arrays.copyOfRange(body.array(), from, to), compiler.apply(map));
+            byNumber.put(number, entry);
         }
-        return known.compiled;
+        return entry.compiled;
     }
 
-    /** What was made of the map of a row event's table. */
+    /** Returns the compiled map that a row event refers to. */
     public T of(Event rows) {
         rowsSinceMap = true;
-        Mapped<T> table = byNumber.get(TableMap.tableNumber(rows));
+        Entry<T> table = byNumber.get(TableMap.tableNumber(rows));
         if (table == null) {
             throw CorruptEventException.of("it holds rows of a table that has no map");
         }
         return table.compiled;
     }
 
-    /** After DDL an equal map may stand for other names or labels. */
+    /** Call this after DDL, when an identical map may stand for different column names or labels. */
     public void clear() {
         byNumber.clear();
     }

@@ -15,7 +15,7 @@ import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.charset.Transcoder;
 import dev.cistern.mysql.sql.MariaDbType;
 
-/** Compiles the decoders of one table's columns, which share their scratch space. */
+/** Builds the decoders for one table's columns. They share scratch buffers, so only one thread may use them. */
 final class ValueDecoders {
     private final TableId table;
     private final boolean mySql5;
@@ -29,7 +29,7 @@ final class ValueDecoders {
         this.labels = labels;
     }
 
-    /** Steps over a value and writes nothing. */
+    /** Returns a decoder that skips a value and writes nothing. */
     static ValueDecoder skipper(WireColumn wire) {
         int prefix = prefixBytes(wire);
         int fixed = prefix == 0 ? fixedBytes(wire) : 0;
@@ -64,19 +64,20 @@ final class ValueDecoders {
             case OLD_TIMESTAMP -> (in, out) -> out.temporal(PackedTemporals.oldTimestamp(in, scale, temporal));
             case CHAR ->
                 charset == MySqlCharset.BINARY
-                        ? padded(prefix, wire.size(), column)
-                        : text(prefix, column, charset, inKey);
-            case VARCHAR, BLOB -> wire.compressed() ? inflated(prefix, charset) : text(prefix, column, charset, inKey);
-            case VECTOR, GEOMETRY -> text(prefix, column, MySqlCharset.BINARY, inKey);
+                        ? binaryDecoder(prefix, wire.size(), column)
+                        : textDecoder(prefix, column, charset, inKey);
+            case VARCHAR, BLOB ->
+                wire.compressed() ? compressedDecoder(prefix, charset) : textDecoder(prefix, column, charset, inKey);
+            case VECTOR, GEOMETRY -> textDecoder(prefix, column, MySqlCharset.BINARY, inKey);
             case JSON ->
-                (in, out) ->
-                        move(BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()), out);
-            case ENUM -> enumeration(width, new LabelCache(column, labels));
-            case SET -> set(width, new LabelCache(column, labels));
+                (in, out) -> writeAndClear(
+                        BinaryJson.format(in.slice((int) in.littleEndian(prefix)), mySql5, scratch.clear()), out);
+            case ENUM -> enumDecoder(width, new LabelCache(column, labels));
+            case SET -> setDecoder(width, new LabelCache(column, labels));
         };
     }
 
-    private ValueDecoder text(int prefix, Column column, MySqlCharset charset, boolean inKey) {
+    private ValueDecoder textDecoder(int prefix, Column column, MySqlCharset charset, boolean inKey) {
         if (charset.needsNoTranscoding()) {
             return (in, out) -> {
                 int length = (int) in.littleEndian(prefix);
@@ -91,53 +92,53 @@ final class ValueDecoders {
             } catch (CisternException e) {
                 throw e.at("Column " + table + "." + column.name());
             }
-            move(scratch, out);
+            writeAndClear(scratch, out);
         };
     }
 
-    /** Else each table would keep its last value, however large. */
-    private static void move(ByteWriter value, CellWriter out) {
+    /** Clears the scratch buffer after use. Otherwise each table would retain its last value, however large. */
+    private static void writeAndClear(ByteWriter value, CellWriter out) {
         out.bytes(value);
         value.clear();
     }
 
-    /** A value that would not shrink follows a zero byte. */
-    private ValueDecoder inflated(int prefix, MySqlCharset charset) {
+    /** Decodes a MariaDB COMPRESSED column. A value that is stored uncompressed starts with a zero byte. */
+    private ValueDecoder compressedDecoder(int prefix, MySqlCharset charset) {
         Transcoder transcoder = charset.needsNoTranscoding()
                 ? (text, offset, length, utf8) -> utf8.put(text, offset, length)
                 : charset.transcoder();
         return (in, out) -> {
-            ByteReader packed = in.slice((int) in.littleEndian(prefix));
-            ByteReader plain = !packed.hasRemaining() || packed.take('\0') ? packed : Zlib.inflate(packed);
-            transcoder.transcode(plain.array(), plain.position(), plain.remaining(), scratch.clear());
-            move(scratch, out);
+            ByteReader stored = in.slice((int) in.littleEndian(prefix));
+            ByteReader inflated = !stored.hasRemaining() || stored.take('\0') ? stored : Zlib.inflate(stored);
+            transcoder.transcode(inflated.array(), inflated.position(), inflated.remaining(), scratch.clear());
+            writeAndClear(scratch, out);
         };
     }
 
-    /** The log drops the trailing zero bytes of a BINARY(n). */
-    private ValueDecoder padded(int prefix, int size, Column column) {
+    /** Decodes a BINARY(n) column, and restores the trailing zero bytes that the binlog omits. */
+    private ValueDecoder binaryDecoder(int prefix, int size, Column column) {
         byte[] zeros = new byte[size];
-        MariaDbType shown = MariaDbType.named(column.declaredType()).orElse(null);
+        MariaDbType mariaDbType = MariaDbType.named(column.declaredType()).orElse(null);
         return (in, out) -> {
             int length = (int) in.littleEndian(prefix);
             scratch.clear().put(in.array(), in.skip(length), length).put(zeros, 0, size - length);
-            if (shown == null) {
+            if (mariaDbType == null) {
                 out.bytes(scratch);
             } else {
-                out.text(shown.format(new ByteReader(scratch.array(), 0, size)));
+                out.text(mariaDbType.format(new ByteReader(scratch.array(), 0, size)));
             }
         };
     }
 
-    private ValueDecoder enumeration(int width, LabelCache members) {
+    private ValueDecoder enumDecoder(int width, LabelCache members) {
         return (in, out) -> {
             int position = (int) in.littleEndian(width);
-            // 0 is the empty string that a lenient server stores for a value that is no member.
+            // Index 0 is the empty string, which the server stores for an invalid value when strict mode is off.
             out.bytes(position == 0 ? scratch.clear() : scratch.clear().put(members.label(position - 1)));
         };
     }
 
-    private ValueDecoder set(int width, LabelCache members) {
+    private ValueDecoder setDecoder(int width, LabelCache members) {
         return (in, out) -> {
             scratch.clear();
             for (long mask = in.littleEndian(width); mask != 0; mask &= mask - 1) {
@@ -150,7 +151,7 @@ final class ValueDecoders {
         };
     }
 
-    /** The size of the length before a value; 0 if the value's size is fixed. */
+    /** The size of a value's length prefix, or 0 if values have a fixed size. */
     static int prefixBytes(WireColumn wire) {
         return switch (wire.type()) {
             case CHAR, VARCHAR -> wire.size() > 255 ? 2 : 1;

@@ -19,11 +19,16 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tables and databases whose definitions DDL touches in some part of a log. */
+/**
+ * Collects the tables and databases whose definitions are changed by DDL in the scanned parts of a binlog. Not
+ * thread-safe.
+ */
 public final class DdlTargets {
     private final UnaryOperator<TableId> canonical;
-    /** Where each was last touched. A name without a table stands for all of a database that was dropped. */
-    private final Map<TableId, BinlogOffset> latest = new HashMap<>();
+    /**
+     * The position of the last DDL on each table. An empty table name stands for all the tables of a dropped database.
+     */
+    private final Map<TableId, BinlogOffset> lastChanges = new HashMap<>();
 
     private final Set<String> databases = new HashSet<>();
 
@@ -31,13 +36,16 @@ public final class DdlTargets {
         this.canonical = canonical;
     }
 
-    /** Reads and closes a source, up to a point in it or with null to its end, and returns how far it came. */
+    /**
+     * Scans a source up to the limit, or to its end if the limit is null. Closes the source and returns the position
+     * reached.
+     */
     public BinlogOffset scan(EventSource source, @Nullable BinlogOffset limit) {
         try (BinlogCursor cursor = new BinlogCursor(source)) {
             cursor.walk(() -> {
                 BinlogCursor.Statement statement = cursor.statement();
                 if (statement != null) {
-                    statement.effect().changes().forEach(change -> note(change, cursor.start()));
+                    statement.effect().changes().forEach(change -> recordChange(change, cursor.start()));
                 }
                 return limit == null || cursor.end().compareTo(limit) < 0;
             });
@@ -45,30 +53,32 @@ public final class DdlTargets {
         }
     }
 
-    /** Where a table's name last came to mean another definition. */
+    /** Returns the position of the last scanned DDL that changed the definition under this table name. */
     public Optional<BinlogOffset> of(TableId table) {
         return Stream.of(table, TableId.of(table.database(), ""))
-                .flatMap(name -> Stream.ofNullable(latest.get(canonical.apply(name))))
+                .flatMap(name -> Stream.ofNullable(lastChanges.get(canonical.apply(name))))
                 .max(Comparator.naturalOrder());
     }
 
     List<TableId> tables() {
-        return latest.keySet().stream().filter(name -> !name.table().isEmpty()).toList();
+        return lastChanges.keySet().stream()
+                .filter(name -> !name.table().isEmpty())
+                .toList();
     }
 
     Set<String> databases() {
         return databases;
     }
 
-    boolean drops(String database) {
-        return latest.containsKey(canonical.apply(TableId.of(database, "")));
+    boolean dropsDatabase(String database) {
+        return lastChanges.containsKey(canonical.apply(TableId.of(database, "")));
     }
 
-    private void note(SchemaChange change, BinlogOffset point) {
-        Consumer<TableId> touch =
-                table -> latest.merge(canonical.apply(table), point, BinaryOperator.maxBy(Comparator.naturalOrder()));
+    private void recordChange(SchemaChange change, BinlogOffset position) {
+        Consumer<TableId> touch = table ->
+                lastChanges.merge(canonical.apply(table), position, BinaryOperator.maxBy(Comparator.naturalOrder()));
         if (change instanceof SchemaChange.CreateTable create) {
-            // One that may have done nothing leaves the name as it was, or makes a table that had no rows before.
+            // CREATE TABLE IF NOT EXISTS either changes nothing or creates a table that has no earlier rows.
             if (!create.ifAbsent()) {
                 touch.accept(create.table());
             }

@@ -13,13 +13,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A column as the server makes it from its declaration, with the set of its text; binary if it holds none. */
+/**
+ * A column as the server creates it from its declaration, with the server's defaults and type adjustments applied.
+ *
+ * @param charset BINARY for a column that holds no text
+ */
 record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
     private static final int MAX_VARCHAR_BYTES = 65_535;
     private static final int DEFAULT_DECIMAL_DIGITS = 10;
-    private static final List<String> LARGE_SIZES = List.of("tiny", "", "medium", "long");
+    private static final List<String> LOB_PREFIXES = List.of("tiny", "", "medium", "long");
 
-    /** The set is the one that it gets if it holds text. */
+    /** Resolves a declaration. {@code textCharset} applies only if the column holds text. */
     static DeclaredColumn of(ColumnSpec spec, MySqlCharset textCharset) {
         WireType wire = WireType.ofSqlType(spec.type()).orElseThrow();
         boolean holdsText =
@@ -29,9 +33,9 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
         if (wire == WireType.VARCHAR && spec.length() * charset.maxBytes() > MAX_VARCHAR_BYTES) {
             wire = WireType.BLOB;
         }
-        boolean ownType = MariaDbType.named(spec.type()).isPresent();
+        boolean isMariaDbType = MariaDbType.named(spec.type()).isPresent();
         long length = switch (wire) {
-            case CHAR -> spec.length() < 0 && !ownType ? 1 : spec.length();
+            case CHAR -> spec.length() < 0 && !isMariaDbType ? 1 : spec.length();
             case BIT -> Math.max(spec.length(), 1);
             case DECIMAL -> spec.length() > 0 ? spec.length() : DEFAULT_DECIMAL_DIGITS;
             case BLOB, YEAR, TIME, DATETIME, TIMESTAMP -> -1;
@@ -43,13 +47,13 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
             default -> spec.scale();
         };
         String name = switch (wire) {
-            case CHAR -> ownType ? spec.type() : binary ? "binary" : "char";
+            case CHAR -> isMariaDbType ? spec.type() : binary ? "binary" : "char";
             case VARCHAR -> binary ? "varbinary" : "varchar";
-            case BLOB -> largeSize(spec, charset) + (binary ? "blob" : "text");
+            case BLOB -> lobPrefix(spec, charset) + (binary ? "blob" : "text");
             default -> spec.type();
         };
         List<String> labels =
-                spec.labels().stream().map(label -> stored(label, charset)).toList();
+                spec.labels().stream().map(label -> storedLabel(label, charset)).toList();
         boolean unsigned = spec.unsigned() && wire != WireType.YEAR;
         String declared = ColumnTypes.declaredType(name, length, scale, labels, unsigned);
         LogicalType type = wire.logicalType(unsigned, charset, declared);
@@ -60,22 +64,25 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
                 spec.generated());
     }
 
-    /** After CONVERT TO CHARACTER SET, which makes a TEXT larger if it needs that to hold as many characters. */
+    /**
+     * Applies CONVERT TO CHARACTER SET, which widens a TEXT type if that is needed to hold the same number of
+     * characters.
+     */
     DeclaredColumn convertedTo(MySqlCharset target) {
         if (charset == MySqlCharset.BINARY) {
             return this;
         }
         String type = ColumnTypes.typeName(column.declaredType());
-        boolean large = type.endsWith("text");
+        boolean isLob = type.endsWith("text");
         long length =
-                large ? maxBytes(LARGE_SIZES.indexOf(type.replace("text", ""))) / charset.maxBytes() : column.length();
+                isLob ? maxBytes(LOB_PREFIXES.indexOf(type.replace("text", ""))) / charset.maxBytes() : column.length();
         List<ColumnSpec.Label> labels = column.labels().stream()
                 .map(label -> new ColumnSpec.Label(label, false))
                 .toList();
         return of(
                 new ColumnSpec(
                         column.name(),
-                        large ? "text" : type,
+                        isLob ? "text" : type,
                         labels.isEmpty() ? length : -1,
                         -1,
                         false,
@@ -87,23 +94,30 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
                 target);
     }
 
-    /** With a length, it is the smallest that holds it. */
-    private static String largeSize(ColumnSpec spec, MySqlCharset charset) {
+    /**
+     * Returns the size prefix of a TEXT or BLOB type. If a length is declared, the type is the smallest that can hold
+     * it.
+     */
+    private static String lobPrefix(ColumnSpec spec, MySqlCharset charset) {
         if (spec.length() <= 0) {
             return spec.type().substring(0, spec.type().length() - "text".length());
         }
         int size = 0;
-        while (size < LARGE_SIZES.size() - 1 && maxBytes(size) < spec.length() * charset.maxBytes()) {
+        while (size < LOB_PREFIXES.size() - 1 && maxBytes(size) < spec.length() * charset.maxBytes()) {
             size++;
         }
-        return LARGE_SIZES.get(size);
+        return LOB_PREFIXES.get(size);
     }
 
     private static long maxBytes(int size) {
         return (1L << (8 * (size + 1))) - 1;
     }
 
-    private static String stored(ColumnSpec.Label label, MySqlCharset charset) {
+    /**
+     * Returns a label as the server stores it: in the column's character set and, unless binary, without trailing
+     * spaces.
+     */
+    private static String storedLabel(ColumnSpec.Label label, MySqlCharset charset) {
         String text =
                 label.hex() ? charset.decode(HexFormat.of().parseHex(label.text())) : charset.asStored(label.text());
         int end = text.length();
@@ -113,8 +127,7 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
         return text.substring(0, end);
     }
 
-    /** The indexes of the generated ones. */
-    static Set<Integer> generatedAmong(List<DeclaredColumn> columns) {
+    static Set<Integer> generatedIndexes(List<DeclaredColumn> columns) {
         return IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).generated)
                 .boxed()

@@ -12,111 +12,119 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the layout under which a table map's rows were written: the history's if it fits them, else the map's own if its
- * metadata is full, else the server's of today if the log shows no DDL on the table since. Failing all, it refuses.
+ * Finds the table layout with which a table map's rows were written. It uses the schema history if that matches the
+ * map. Otherwise it uses the map itself if that has full metadata, or else the live catalogue if the binlog has no
+ * later DDL on the table. If none of these applies, it fails instead of guessing. Not thread-safe.
  */
 public final class LayoutResolver {
     private static final int SEQUENCE_COLUMNS = 8;
 
     private final SchemaHistory history;
     private final Binlog binlog;
-    private final LiveCatalogue today;
+    private final LiveCatalogue catalogue;
     private final String remedy;
-    private final DdlTargets ahead;
-    /** Each part of the log is read ahead at most once. */
+    private final DdlTargets ddlAhead;
+    /** The end of the scan for later DDL, so that each part of the binlog is scanned at most once. */
     private @Nullable BinlogOffset scannedTo;
 
-    /** What DDL did in one stretch of the log, which grows at both ends: thousands of XA transactions may span it. */
-    private final DdlTargets behind;
+    /**
+     * The DDL between {@code behindFrom} and {@code behindTo}. That range is extended at both ends and not scanned
+     * again, because thousands of XA transactions may span it.
+     */
+    private final DdlTargets ddlBehind;
 
     private @Nullable BinlogOffset behindFrom;
     private @Nullable BinlogOffset behindTo;
 
-    /** The remedy is for a table whose columns cannot be known. */
-    public LayoutResolver(SchemaHistory history, Binlog binlog, LiveCatalogue today, String remedy) {
+    /** The remedy is shown to the user when a table's columns cannot be determined. */
+    public LayoutResolver(SchemaHistory history, Binlog binlog, LiveCatalogue catalogue, String remedy) {
         this.history = history;
         this.binlog = binlog;
-        this.today = today;
+        this.catalogue = catalogue;
         this.remedy = remedy;
-        ahead = new DdlTargets(history::canonical);
-        behind = new DdlTargets(history::canonical);
+        ddlAhead = new DdlTargets(history::canonical);
+        ddlBehind = new DdlTargets(history::canonical);
     }
 
-    /** MariaDB logs the state of a sequence as rows of a table. */
+    /** Whether a map belongs to a MariaDB sequence, whose state is logged as the rows of a table. */
     public boolean isSequence(TableMap map) {
         return map.format().mariaDb()
                 && map.columns().size() == SEQUENCE_COLUMNS
                 && history.of(map.table()) == TableState.NoTable.VIEW_OR_SEQUENCE;
     }
 
-    /** For a map at the history's place, which is this point. */
-    public TableLayout at(TableMap map, BinlogOffset point) {
-        TableState knowledge = history.of(map.table());
-        String reason = knowledge instanceof TableState.Unknown unknown
-                ? unknown.reason()
-                : "its CREATE TABLE is not in the log that was read";
-        Optional<TableLayout> remembered = Optional.empty();
-        if (knowledge instanceof TableState.Known known) {
+    /** Returns the layout for a map at the given position, which must be the position that the history has reached. */
+    public TableLayout at(TableMap map, BinlogOffset position) {
+        TableState state = history.of(map.table());
+        String reason =
+                state instanceof TableState.Unknown unknown ? unknown.reason() : SchemaHistory.CREATED_EARLIER.reason();
+        Optional<TableLayout> fromHistory = Optional.empty();
+        if (state instanceof TableState.Known known) {
             TableLayout layout = known.layout().completedBy(map);
-            Optional<String> misfit = layout.misfit(map);
-            if (misfit.isEmpty() && layout.knowsCharsets()) {
+            Optional<String> mismatch = layout.misfit(map);
+            if (mismatch.isEmpty() && layout.knowsCharsets()) {
                 return layout;
             }
-            remembered = misfit.isEmpty() ? Optional.of(layout) : remembered;
-            reason = misfit.orElse("");
+            fromHistory = mismatch.isEmpty() ? Optional.of(layout) : fromHistory;
+            reason = mismatch.orElse("");
         }
         Optional<TableLayout> found =
-                map.isFull() ? Optional.of(TableLayout.describedBy(map)) : today.table(map.table());
+                map.isFull() ? Optional.of(TableLayout.describedBy(map)) : catalogue.table(map.table());
         if (!map.isFull() && found.isPresent()) {
-            // DDL is logged before it shows in the catalogue, so the log is asked second.
-            Optional<String> objection =
-                    laterDdl(map.table(), point).map(later -> "DDL at " + later + " has changed it since");
-            objection = objection.isPresent()
-                    ? objection
-                    : found.get().misfit(map).map(misfit -> "on the server today " + misfit);
-            reason += objection.map(text -> ", and " + text).orElse("");
-            found = objection.isPresent() ? Optional.empty() : found;
+            // DDL is logged before it is visible in the catalogue, so the binlog must be scanned after the catalogue is
+            // read.
+            Optional<String> conflict =
+                    findLaterDdl(map.table(), position).map(later -> "DDL at " + later + " has changed it since");
+            conflict = conflict.isPresent()
+                    ? conflict
+                    : found.get().misfit(map).map(mismatch -> "on the live server " + mismatch);
+            reason += conflict.map(text -> ", and " + text).orElse("");
+            found = conflict.isPresent() ? Optional.empty() : found;
         }
         found.ifPresent(layout -> history.learn(map.table(), new TableState.Known(layout)));
-        if (found.isEmpty() && remembered.isEmpty()) {
-            throw unknown(map.table(), reason);
+        if (found.isEmpty() && fromHistory.isEmpty()) {
+            throw unknownColumnsError(map.table(), reason);
         }
-        return (found.isPresent() ? found : remembered).orElseThrow().completedBy(map);
+        return (found.isPresent() ? found : fromHistory).orElseThrow().completedBy(map);
     }
 
-    /** For maps from an earlier point, such as an XA transaction's, while the history is at a later one. Ask in the order of the later points. */
+    /**
+     * Returns a resolver for maps at an earlier position, such as those of a prepared XA transaction, while the history
+     * is at a later position. Calls must come in the order of their later positions.
+     */
     public Function<TableMap, TableLayout> between(BinlogOffset earlier, BinlogOffset later) {
         if (behindFrom == null || behindTo == null || behindTo.compareTo(earlier) < 0) {
             behindFrom = earlier;
             behindTo = earlier;
         }
         if (earlier.compareTo(behindFrom) < 0) {
-            behind.scan(binlog.read(earlier), behindFrom);
+            ddlBehind.scan(binlog.read(earlier), behindFrom);
             behindFrom = earlier;
         }
-        behind.scan(binlog.read(behindTo), later);
+        ddlBehind.scan(binlog.read(behindTo), later);
         behindTo = later;
         return map -> {
-            Optional<BinlogOffset> ddl = behind.of(map.table()).filter(point -> point.compareTo(earlier) >= 0);
+            Optional<BinlogOffset> ddl = ddlBehind.of(map.table()).filter(position -> position.compareTo(earlier) >= 0);
             if (ddl.isPresent() && !map.isFull()) {
-                throw unknown(map.table(), "DDL at " + ddl.get() + " changed it before the transaction committed");
+                throw unknownColumnsError(
+                        map.table(), "DDL at " + ddl.get() + " changed it before the transaction committed");
             }
             return ddl.isPresent() ? TableLayout.describedBy(map) : at(map, later);
         };
     }
 
-    /** The true labels of a table's ENUM and SET columns. */
+    /** Returns the resolver for a table's ENUM and SET labels. See {@link LossyLabels}. */
     public RowDecoder.Labels labelsOf(TableMap map) {
-        return map.isFull() ? RowDecoder.Labels.DECLARED : LossyLabels.confirmedBy(today, map.table());
+        return map.isFull() ? RowDecoder.Labels.DECLARED : LossyLabels.resolver(catalogue, map.table());
     }
 
-    private Optional<BinlogOffset> laterDdl(TableId table, BinlogOffset point) {
-        scannedTo =
-                ahead.scan(binlog.read(scannedTo == null || scannedTo.compareTo(point) < 0 ? point : scannedTo), null);
-        return ahead.of(table).filter(ddl -> ddl.compareTo(point) >= 0);
+    private Optional<BinlogOffset> findLaterDdl(TableId table, BinlogOffset position) {
+        scannedTo = ddlAhead.scan(
+                binlog.read(scannedTo == null || scannedTo.compareTo(position) < 0 ? position : scannedTo), null);
+        return ddlAhead.of(table).filter(ddl -> ddl.compareTo(position) >= 0);
     }
 
-    private CisternException unknown(TableId table, String reason) {
+    private CisternException unknownColumnsError(TableId table, String reason) {
         return CisternException.fatal("The columns that " + table + " had here are not known: " + reason, remedy);
     }
 }

@@ -5,9 +5,11 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.table.TableLayout;
 import java.util.Optional;
 
-/** The server as it is now, which describes an older row only if no DDL lies between. */
+/**
+ * The server's current table definitions. They are valid for an older row only if no DDL has changed the table since.
+ */
 public interface LiveCatalogue {
-    /** For a log that is read without its server. */
+    /** An empty catalogue, for binlog files that are read without their server. */
     LiveCatalogue UNREACHABLE = new LiveCatalogue() {
         @Override
         public Optional<TableLayout> table(TableId table) {
@@ -22,6 +24,6 @@ public interface LiveCatalogue {
 
     Optional<TableLayout> table(TableId table);
 
-    /** A member of an ENUM or SET, counted from 0, as some row of the table shows it. */
+    /** Returns the label of an ENUM or SET member, whose index starts at 0, from any row that has that member. */
     Optional<String> label(TableId table, Column column, int member);
 }

@@ -7,33 +7,35 @@ import dev.cistern.binlog.table.ColumnTypes;
 import dev.cistern.binlog.table.TableLayout;
 
 /**
- * The server prints every character beyond U+FFFF, such as an emoji, as a question mark, in its catalogue and in DDL that
- * it writes itself. So such a mark in a label is held in doubt until a row of the table confirms the label.
+ * Handles ENUM and SET labels that the server may have printed incorrectly. In its catalogue and in DDL that it
+ * generates, the server prints every character beyond U+FFFF, such as an emoji, as '?'. Each '?' in such a label is
+ * therefore marked as unconfirmed, and the real label is read from a row of the table when it is first needed.
  */
 public final class LossyLabels {
-    private static final String DOUBT = "\uFFFD";
+    private static final String UNCONFIRMED = "\uFFFD";
 
     private LossyLabels() {}
 
-    static TableLayout doubt(TableLayout layout) {
+    static TableLayout markUnconfirmed(TableLayout layout) {
         return layout.withColumns((column, charset) -> charset.maxBytes() < 4
                 ? column
                 : ColumnTypes.withLabels(
                         column,
                         column.labels().stream()
-                                .map(label -> label.replace("?", DOUBT))
+                                .map(label -> label.replace("?", UNCONFIRMED))
                                 .toList()));
     }
 
-    /** The labels of a table, of which those in doubt are looked up. */
-    static RowDecoder.Labels confirmedBy(LiveCatalogue today, TableId table) {
+    /** Returns a resolver that looks up unconfirmed labels in the live table. */
+    static RowDecoder.Labels resolver(LiveCatalogue catalogue, TableId table) {
         return (column, member) -> {
             String label = column.labels().get(member);
-            if (!label.contains(DOUBT)) {
+            if (!label.contains(UNCONFIRMED)) {
                 return label;
             }
-            String printed = label.replace(DOUBT, "?");
-            return today.label(table, column, member)
+            String printed = label.replace(UNCONFIRMED, "?");
+            return catalogue
+                    .label(table, column, member)
                     .filter(found -> found.equals(label)
                             || found.replaceAll("[^\\x{0}-\\x{FFFF}]", "?").equals(printed))
                     .orElseThrow(() -> CisternException.fatal(
@@ -43,10 +45,10 @@ public final class LossyLabels {
         };
     }
 
-    /** Whether any label of a table is in doubt. */
+    /** Whether a table has any unconfirmed label. */
     public static boolean anyIn(TableLayout layout) {
         return layout.definition().columns().stream()
                 .flatMap(column -> column.labels().stream())
-                .anyMatch(label -> label.contains(DOUBT));
+                .anyMatch(label -> label.contains(UNCONFIRMED));
     }
 }

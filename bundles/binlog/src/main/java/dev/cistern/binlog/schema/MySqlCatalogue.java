@@ -29,21 +29,24 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads today's definitions from a server's {@code information_schema}. */
+/**
+ * Reads the current table definitions from a server's {@code information_schema}. Each instance is one selection of
+ * tables, given as an SQL condition and a filter on the results.
+ */
 public final class MySqlCatalogue {
     private static final List<String> SYSTEM_DATABASES =
             List.of("mysql", "sys", "information_schema", "performance_schema");
     private static final String USER_TABLES = "TABLE_SCHEMA NOT IN (?, ?, ?, ?)";
-    /** On a larger server, a store keeps only the definitions of the tables that it captures. */
-    private static final int MAX_UNWANTED_TABLES = 1000;
+    /** The most excluded tables whose definitions a baseline keeps, and the most table names that a query lists. */
+    private static final int MAX_LISTED_TABLES = 1000;
 
     private static final String NAMES =
             "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE IN ('VIEW', 'SEQUENCE') FROM information_schema.TABLES WHERE %s";
     private static final String COLUMN_NAMES =
             "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS WHERE %s ORDER BY ORDINAL_POSITION";
 
-    /** No such database, column or table. */
-    private static final Set<Integer> GONE = Set.of(1049, 1054, 1146);
+    /** The error codes for an unknown database, column and table. */
+    private static final Set<Integer> NOT_FOUND_ERRORS = Set.of(1049, 1054, 1146);
 
     private static final String COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE,
@@ -71,33 +74,33 @@ public final class MySqlCatalogue {
     private final String condition;
     private final List<String> parameters;
 
-    private final Predicate<TableId> wanted;
+    private final Predicate<TableId> included;
 
     private MySqlCatalogue(
-            Connection connection, String condition, List<String> parameters, Predicate<TableId> wanted) {
-        this.wanted = wanted;
+            Connection connection, String condition, List<String> parameters, Predicate<TableId> included) {
+        this.included = included;
         this.connection = connection;
         this.condition = condition;
         this.parameters = parameters;
     }
 
-    /** Whether a table is the server's own. Those are never captured: some hold credentials. */
+    /** Whether a table is in a system database. System tables are never captured, because some hold credentials. */
     public static boolean isSystem(TableId table) {
         return SYSTEM_DATABASES.contains(table.database());
     }
 
-    /** The users' tables, without views. */
+    /** Lists the tables outside the system databases, without views and sequences. */
     public static List<TableId> tableNames(Connection connection) throws SQLException {
-        return names(connection, false);
+        return namesByIsView(connection).getOrDefault(false, List.of());
     }
 
     public static Map<TableId, List<String>> columnNames(Connection connection, Collection<TableId> tables)
             throws SQLException {
-        return of(connection, tables).query(COLUMN_NAMES, row -> row.getString(3));
+        return ofTables(connection, tables).query(COLUMN_NAMES, row -> row.getString(3));
     }
 
-    /** Tables that are not wanted may be left out. */
-    public static SchemaBaseline all(Connection connection, Predicate<TableId> wanted) throws SQLException {
+    /** Reads the definitions of all databases and tables. Excluded tables are omitted if there are many of them. */
+    public static SchemaBaseline all(Connection connection, Predicate<TableId> included) throws SQLException {
         Map<String, MySqlCharset> databases = new HashMap<>();
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(
@@ -106,40 +109,45 @@ public final class MySqlCatalogue {
                 databases.put(rows.getString(1), MySqlCharset.named(rows.getString(2)));
             }
         }
-        Map<Boolean, List<TableId>> byWanted =
-                tableNames(connection).stream().collect(Collectors.partitioningBy(wanted));
-        List<TableId> unwanted = byWanted.getOrDefault(false, List.of());
-        if (unwanted.size() <= MAX_UNWANTED_TABLES) {
+        Map<Boolean, List<TableId>> byIncluded =
+                tableNames(connection).stream().collect(Collectors.partitioningBy(included));
+        List<TableId> excluded = byIncluded.getOrDefault(false, List.of());
+        if (excluded.size() <= MAX_LISTED_TABLES) {
             return new SchemaBaseline(
-                    databases, Set.of(), ofUsers(connection, table -> true).tables());
+                    databases, Set.of(), ofUserTables(connection, table -> true).readTableStates());
         }
         Map<TableId, TableState> tables =
-                of(connection, byWanted.getOrDefault(true, List.of())).tables();
-        names(connection, true).forEach(view -> tables.put(view, TableState.NoTable.VIEW_OR_SEQUENCE));
+                ofTables(connection, byIncluded.getOrDefault(true, List.of())).readTableStates();
+        namesByIsView(connection)
+                .getOrDefault(true, List.of())
+                .forEach(view -> tables.put(view, TableState.NoTable.VIEW_OR_SEQUENCE));
         return new SchemaBaseline(
-                databases, unwanted.stream().map(TableId::database).collect(Collectors.toSet()), tables);
+                databases, excluded.stream().map(TableId::database).collect(Collectors.toSet()), tables);
     }
 
-    /** Empty if the table does not exist; fails if the account may not read it. */
+    /**
+     * Reads one table's layout. Returns empty if the table does not exist, and fails if the account may not read it.
+     */
     public static Optional<TableLayout> table(Connection connection, TableId table) throws SQLException {
-        // The catalogue takes no lock. This waits for DDL that is already in the log and not yet committed.
+        // Reading information_schema takes no metadata lock. This query does, so it waits for DDL that is already in
+        // the binlog but not yet committed.
         firstValue(connection, "SELECT 1 FROM " + Identifiers.quote(table) + " LIMIT 0", 1);
         return new MySqlCatalogue(
                         connection,
                         "TABLE_SCHEMA = ? AND TABLE_NAME = ?",
                         List.of(table.database(), table.table()),
                         any -> true)
-                .tables().values().stream()
+                .readTableStates().values().stream()
                         .filter(TableState.Known.class::isInstance)
                         .map(known -> ((TableState.Known) known).layout())
                         .findFirst();
     }
 
-    /** A member of an ENUM or SET, counted from 0, as some row shows it. */
+    /** Reads the label of an ENUM or SET member, whose index starts at 0, from any row that has that member. */
     public static Optional<String> label(Connection connection, TableId table, Column column, int member)
             throws SQLException {
         String name = Identifiers.quote(column.name());
-        // A SET shows its members in order, so count the earlier ones that the row has too.
+        // A SET value lists its members in order, so the label's index is the number of bits set up to this member.
         String query = column.type() == LogicalType.ENUM
                 ? "SELECT " + name + " FROM " + Identifiers.quote(table) + " WHERE " + name + " + 0 = " + (member + 1)
                 : "SELECT SUBSTRING_INDEX(SUBSTRING_INDEX(" + name + ", ',', BIT_COUNT(" + name + " << " + (63 - member)
@@ -147,11 +155,15 @@ public final class MySqlCatalogue {
         return firstValue(connection, query + " LIMIT 1", 1);
     }
 
-    /** The wanted tables whose rows a foreign key can change. The view that lists the rules needs more than SELECT. */
-    public static List<TableId> cascadingTables(Connection connection, Predicate<TableId> wanted) throws SQLException {
+    /**
+     * Lists the included tables whose rows a cascading foreign key can change. It parses SHOW CREATE TABLE, because the
+     * {@code information_schema} view with the rules needs more than the SELECT privilege.
+     */
+    public static List<TableId> cascadingTables(Connection connection, Predicate<TableId> included)
+            throws SQLException {
         List<TableId> cascading = new ArrayList<>();
         for (TableId table :
-                ofUsers(connection, wanted).query(CASCADES, row -> true).keySet()) {
+                ofUserTables(connection, included).query(CASCADES, row -> true).keySet()) {
             if (firstValue(connection, "SHOW CREATE TABLE " + Identifiers.quote(table), 2)
                     .filter(CASCADE.asPredicate())
                     .isPresent()) {
@@ -161,27 +173,30 @@ public final class MySqlCatalogue {
         return cascading;
     }
 
-    private static MySqlCatalogue ofUsers(Connection connection, Predicate<TableId> wanted) {
-        return new MySqlCatalogue(connection, USER_TABLES, SYSTEM_DATABASES, wanted);
+    private static MySqlCatalogue ofUserTables(Connection connection, Predicate<TableId> included) {
+        return new MySqlCatalogue(connection, USER_TABLES, SYSTEM_DATABASES, included);
     }
 
-    /** Naming a few tables saves the server from describing all. */
-    private static MySqlCatalogue of(Connection connection, Collection<TableId> tables) {
-        Predicate<TableId> wanted = Set.copyOf(tables)::contains;
-        return tables.size() > MAX_UNWANTED_TABLES
-                ? ofUsers(connection, wanted)
+    /** Selects the given tables. Naming a few tables in the query saves the server from describing all of them. */
+    private static MySqlCatalogue ofTables(Connection connection, Collection<TableId> tables) {
+        Predicate<TableId> included = Set.copyOf(tables)::contains;
+        return tables.size() > MAX_LISTED_TABLES
+                ? ofUserTables(connection, included)
                 : new MySqlCatalogue(
                         connection,
                         "TABLE_NAME IN (''" + ", ?".repeat(tables.size()) + ")",
                         tables.stream().map(TableId::table).toList(),
-                        wanted);
+                        included);
     }
 
-    private static List<TableId> names(Connection connection, boolean views) throws SQLException {
-        return ofUsers(connection, table -> true).query(NAMES, row -> row.getBoolean(3)).entrySet().stream()
-                .filter(table -> table.getValue().contains(views))
-                .map(Map.Entry::getKey)
-                .toList();
+    /** Lists the user databases' views and sequences under true, and their tables under false. */
+    private static Map<Boolean, List<TableId>> namesByIsView(Connection connection) throws SQLException {
+        Map<TableId, List<Boolean>> isView =
+                ofUserTables(connection, table -> true).query(NAMES, row -> row.getBoolean(3));
+        return isView.entrySet().stream()
+                .collect(Collectors.partitioningBy(
+                        entry -> entry.getValue().contains(true),
+                        Collectors.mapping(Map.Entry::getKey, Collectors.toList())));
     }
 
     private static Optional<String> firstValue(Connection connection, String query, int column) throws SQLException {
@@ -189,22 +204,23 @@ public final class MySqlCatalogue {
                 ResultSet result = statement.executeQuery(query)) {
             return result.next() ? Optional.ofNullable(result.getString(column)) : Optional.empty();
         } catch (SQLException e) {
-            if (GONE.contains(e.getErrorCode())) {
+            if (NOT_FOUND_ERRORS.contains(e.getErrorCode())) {
                 return Optional.empty();
             }
             throw e;
         }
     }
 
-    private Map<TableId, TableState> tables() throws SQLException {
-        // OceanBase, which calls itself 5.7, may not heed the version in a comment.
+    private Map<TableId, TableState> readTableStates() throws SQLException {
+        // Make generated invisible primary keys visible. OceanBase, which reports version 5.7, may ignore the version
+        // in a versioned comment, so it is not sent this statement.
         if (connection.getMetaData().getDatabaseMajorVersion() > 5) {
             try (Statement statement = connection.createStatement()) {
                 statement.execute(
                         "SET @unused = 0 /*!80030 , SESSION show_gipk_in_create_table_and_information_schema = ON */");
             }
         }
-        Map<TableId, List<DeclaredColumn>> columns = query(COLUMNS, MySqlCatalogue::declared);
+        Map<TableId, List<DeclaredColumn>> columns = query(COLUMNS, MySqlCatalogue::readColumn);
         Map<TableId, List<String>> uniqueParts = query(KEYS, row -> row.getString("part"));
         Map<TableId, TableState> tables = new LinkedHashMap<>();
         query(TABLES, row -> requireNonNullElse(row.getString("sorting"), "unknown"))
@@ -220,10 +236,14 @@ public final class MySqlCatalogue {
         return tables;
     }
 
-    /** The parts of unique keys other than the primary one have no names. */
+    /**
+     * {@code uniqueParts} has the primary key's column names, and an empty string for each column of another unique
+     * key.
+     */
     private static TableState describe(
-            TableId table, List<DeclaredColumn> declared, List<String> uniqueParts, String collation) {
-        List<Column> columns = declared.stream().map(DeclaredColumn::column).toList();
+            TableId table, List<DeclaredColumn> declaredColumns, List<String> uniqueParts, String collation) {
+        List<Column> columns =
+                declaredColumns.stream().map(DeclaredColumn::column).toList();
         List<String> names = columns.stream().map(Column::name).toList();
         List<Integer> key = uniqueParts.stream()
                 .filter(part -> !part.isEmpty())
@@ -232,10 +252,10 @@ public final class MySqlCatalogue {
         if (columns.isEmpty() || key.contains(-1)) {
             return new TableState.Unknown("the catalogue did not show all of its columns");
         }
-        return new TableState.Known(LossyLabels.doubt(new TableLayout(
+        return new TableState.Known(LossyLabels.markUnconfirmed(new TableLayout(
                 new TableDefinition(table, columns, key),
-                declared.stream().map(DeclaredColumn::charset).toList(),
-                DeclaredColumn.generatedAmong(declared),
+                declaredColumns.stream().map(DeclaredColumn::charset).toList(),
+                DeclaredColumn.generatedIndexes(declaredColumns),
                 MySqlCharset.ofCollation(collation),
                 uniqueParts.contains(""))));
     }
@@ -250,7 +270,7 @@ public final class MySqlCatalogue {
             try (ResultSet rows = statement.executeQuery()) {
                 while (rows.next()) {
                     TableId table = TableId.of(rows.getString(1), rows.getString(2));
-                    if (wanted.test(table)) {
+                    if (included.test(table)) {
                         byTable.computeIfAbsent(table, unused -> new ArrayList<>())
                                 .add(reader.read(rows));
                     }
@@ -260,10 +280,10 @@ public final class MySqlCatalogue {
         return byTable;
     }
 
-    private static DeclaredColumn declared(ResultSet row) throws SQLException {
+    private static DeclaredColumn readColumn(ResultSet row) throws SQLException {
         String declaredType = row.getString("COLUMN_TYPE");
         MySqlCharset charset = MySqlCharset.named(requireNonNullElse(row.getString("CHARACTER_SET_NAME"), "binary"));
-        // An unknown type fits no row, so it stops the store only if its table is captured.
+        // An unknown type matches no table map, so it stops the store only if its table is captured.
         WireType wire = WireType.ofSqlType(row.getString("DATA_TYPE")).orElse(WireType.BLOB);
         String defaultValue = row.getString("COLUMN_DEFAULT");
         Column column = new Column(
@@ -282,7 +302,7 @@ public final class MySqlCatalogue {
                 requireNonNullElse(row.getString("EXTRA"), "").matches(".*(VIRTUAL|STORED|PERSISTENT).*"));
     }
 
-    /** MariaDB shows a default as SQL. */
+    /** MariaDB prints a default value as an SQL literal, whereas MySQL prints the plain value. */
     private static @Nullable String unquoted(String literal) {
         return literal.startsWith("'")
                 ? EnumLabels.of("enum(" + literal + ")").get(0)

@@ -6,10 +6,10 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Definitions from outside the log, as of one moment.
+ * The definitions of a server's databases and tables at one moment, from which a schema history starts.
  *
- * @param databases with the character set that a new table gets
- * @param partial the databases of which some tables are left out
+ * @param databases the default character set of each database
+ * @param partial the databases for which some tables are omitted
  */
 public record SchemaBaseline(
         Map<String, MySqlCharset> databases, Set<String> partial, Map<TableId, TableState> tables) {}

@@ -17,22 +17,29 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads definitions from a file of CREATE TABLE statements, such as {@code mysqldump --no-data} writes. */
+/**
+ * Reads table definitions from a file of CREATE TABLE statements, such as the output of {@code mysqldump --no-data}.
+ */
 public final class SchemaFile {
     private static final int MAX_BYTES = 16 << 20;
 
     private SchemaFile() {}
 
-    /** The tables and views that it leaves. The server's {@code lower_case_table_names} decides how they are spelt. */
+    /**
+     * Returns the tables and views that exist after the file's statements have run.
+     *
+     * @param ignoresCase whether the server's {@code lower_case_table_names} is set, in which case names are
+     *     lower-cased
+     */
     public static Map<TableId, TableState> read(Path file, boolean ignoresCase) {
         SchemaHistory history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
-        // The script runs on an empty server, so IF NOT EXISTS holds.
+        // Start from an empty server, so that CREATE TABLE IF NOT EXISTS is known to create its table.
         history.takeBaseline(new SchemaBaseline(Map.of(), Set.of(), Map.of()), new DdlTargets(history::canonical));
-        SqlScript.forEach(text(file), query -> history.follow(query, StatementParser.effectOf(query), false));
+        SqlScript.forEach(readText(file), query -> history.follow(query, StatementParser.effectOf(query), false));
         Map<TableId, TableState> tables = history.all();
         if (tables.values().stream().allMatch(TableState.NoTable.class::isInstance)) {
             throw CisternException.fatal(
-                    file + " defines no table", "Make it with mysqldump --no-data --databases NAME");
+                    file + " defines no table", "Create the file with mysqldump --no-data --databases NAME");
         }
         tables.keySet().stream()
                 .filter(table -> table.database().isEmpty())
@@ -40,15 +47,15 @@ public final class SchemaFile {
                 .ifPresent(table -> {
                     throw CisternException.fatal(
                             file + " does not say which database " + table.table() + " is in",
-                            "Put USE and the database's name before it");
+                            "Add a USE statement before its CREATE TABLE");
                 });
-        tables.replaceAll((table, knowledge) -> knowledge instanceof TableState.Unknown unknown
+        tables.replaceAll((table, state) -> state instanceof TableState.Unknown unknown
                 ? new TableState.Unknown("in " + file + ", " + unknown.reason())
-                : knowledge);
+                : state);
         return tables;
     }
 
-    private static String text(Path file) {
+    private static String readText(Path file) {
         try (InputStream in = new FileInputStream(file.toFile())) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
@@ -57,8 +64,8 @@ public final class SchemaFile {
                         "Dump only the definitions, with --no-data");
             }
             // PowerShell's redirection writes UTF-16.
-            boolean wide = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
-            String text = (wide ? StandardCharsets.UTF_16 : UTF_8)
+            boolean utf16 = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
+            String text = (utf16 ? StandardCharsets.UTF_16 : UTF_8)
                     .newDecoder()
                     .decode(ByteBuffer.wrap(bytes))
                     .toString();

@@ -18,77 +18,89 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Every table's definition at the reader's place in the log: a baseline, and then what the log's DDL does to it. */
+/**
+ * Tracks every table's definition at the reader's current binlog position, by applying logged DDL to a baseline. The
+ * definitions are kept in the reader's state, so they become durable together with the position. Not thread-safe.
+ */
 public final class SchemaHistory {
-    private static final TableState OLDER = new TableState.Unknown("its CREATE TABLE is not in the log that was read");
+    /** The state of a table that was created before the part of the log that has been read. */
+    static final TableState.Unknown CREATED_EARLIER =
+            new TableState.Unknown("its CREATE TABLE is not in the log that was read");
 
-    private final SchemaStore stored;
+    private final SchemaStore store;
 
-    /** The flag is the server's {@code lower_case_table_names}. */
+    /**
+     * Opens the history in a reader's state.
+     *
+     * @param ignoresCase whether the server's {@code lower_case_table_names} is set
+     */
     public SchemaHistory(ReaderState state, boolean ignoresCase) {
-        stored = new SchemaStore(state, ignoresCase);
+        store = new SchemaStore(state, ignoresCase);
     }
 
-    /** A name as the server's row events spell it. */
+    /** Returns a table name as the server's row events spell it. */
     public TableId canonical(TableId table) {
-        return stored.canonical(table);
+        return store.canonical(table);
     }
 
     public TableState of(TableId table) {
-        return stored.table(table);
+        return store.table(table);
     }
 
-    /** Takes a definition that is known to hold here. */
-    public void learn(TableId table, TableState knowledge) {
-        stored.put(table, knowledge);
+    /** Stores a definition that is known to be valid at the current position. */
+    public void learn(TableId table, TableState state) {
+        store.put(table, state);
     }
 
-    /** Starts from all of a server's definitions, apart from those that DDL has touched since this place in its log. */
-    public void takeBaseline(SchemaBaseline catalogue, DdlTargets since) {
-        stored.markAllDatabasesListed();
-        catalogue
-                .databases()
-                .forEach((name, charset) -> stored.put(
+    /**
+     * Starts the history from a server's definitions. A table that DDL changed after the current position is marked as
+     * unknown, because the baseline shows its later definition.
+     */
+    public void takeBaseline(SchemaBaseline baseline, DdlTargets laterDdl) {
+        store.markAllDatabasesListed();
+        baseline.databases()
+                .forEach((name, charset) -> store.put(
                         name,
                         new SchemaStore.Database(
-                                charset, false, !catalogue.partial().contains(name))));
-        for (String name : since.databases()) {
-            stored.put(
+                                charset, false, !baseline.partial().contains(name))));
+        for (String name : laterDdl.databases()) {
+            store.put(
                     name,
                     new SchemaStore.Database(
                             MySqlCharset.UNKNOWN,
                             false,
-                            !since.drops(name) && !catalogue.partial().contains(name)));
+                            !laterDdl.dropsDatabase(name) && !baseline.partial().contains(name)));
         }
-        catalogue.tables().forEach((table, knowledge) -> {
-            if (since.of(table).isEmpty()) {
-                stored.put(table, knowledge);
+        baseline.tables().forEach((table, state) -> {
+            if (laterDdl.of(table).isEmpty()) {
+                store.put(table, state);
             }
         });
-        since.tables().forEach(table -> stored.put(table, TableState.NoTable.UNSURE));
+        laterDdl.tables().forEach(table -> store.put(table, TableState.NoTable.UNSURE));
     }
 
-    /** Gives up what is known of the names that DDL touched in a part of the log that is skipped. */
+    /** Discards the definitions that DDL changed in a skipped part of the binlog. */
     public void forget(DdlTargets skipped) {
-        skipped.databases().forEach(name -> stored.put(name, SchemaStore.Database.UNSURE));
+        skipped.databases().forEach(name -> store.put(name, SchemaStore.Database.UNSURE));
         Stream.concat(
-                        stored.names(null).stream()
+                        store.names(null).stream()
                                 .filter(table -> skipped.of(table).isPresent()),
                         skipped.tables().stream())
-                .forEach(table -> stored.put(table, TableState.NoTable.UNSURE));
+                .forEach(table -> store.put(table, TableState.NoTable.UNSURE));
     }
 
-    /** Whether a name in a statement means a temporary table of its connection. */
+    /** Whether a table name in a statement refers to a temporary table of the statement's session. */
     public boolean isTemporary(LoggedStatement query, TableId table) {
-        return query.threadSpecific() && stored.isTemporary(query.threadId(), table);
+        return query.threadSpecific() && store.isTemporary(query.threadId(), table);
     }
 
     /**
-     * Follows a statement, and returns what it did to which tables.
+     * Applies a statement to the history, and returns its effect on each table.
      *
-     * @param rewritten whether the server wrote the text itself, as for a CREATE with a query
+     * @param serverGenerated whether the server generated the text, as it does for CREATE TABLE ... SELECT. See
+     *     {@link LossyLabels}.
      */
-    public List<TableChange> follow(LoggedStatement query, StatementEffect effect, boolean rewritten) {
+    public List<TableChange> follow(LoggedStatement query, StatementEffect effect, boolean serverGenerated) {
         List<TableChange> result = new ArrayList<>();
         for (SchemaChange change : effect.changes()) {
             if (change instanceof SchemaChange.CreateTable create) {
@@ -96,28 +108,38 @@ public final class SchemaHistory {
                         query,
                         create.table(),
                         create.ifAbsent(),
-                        () -> created(create, query.dialect(), rewritten),
+                        () -> stateAfterCreate(create, query.dialect(), serverGenerated),
                         result);
             } else if (change instanceof SchemaChange.CopyTable copy) {
-                TableState original = isTemporary(query, copy.original()) ? OLDER : asTable(of(copy.original()));
+                TableState original =
+                        isTemporary(query, copy.original()) ? CREATED_EARLIER : asTable(of(copy.original()));
                 create(query, copy.table(), copy.ifAbsent(), () -> original, result);
             } else if (change instanceof SchemaChange.AlterTable alter) {
                 alter(query, alter, result);
             } else if (change instanceof SchemaChange.DropTable drop) {
-                drop(drop.table(), true, result);
+                // The statement names the table, so a name of which nothing is known is taken for a table too.
+                if (of(drop.table()) == TableState.NoTable.UNSURE) {
+                    result.add(tableChange(TableChange.Kind.DROPPED, drop.table()));
+                }
+                drop(drop.table(), result);
             } else if (change instanceof SchemaChange.Truncate truncate) {
                 if (!isTemporary(query, truncate.table())) {
-                    result.add(changed(TableChange.Kind.TRUNCATED, truncate.table()));
+                    result.add(tableChange(TableChange.Kind.TRUNCATED, truncate.table()));
                 }
             } else if (change instanceof SchemaChange.OtherObject other) {
-                // IF EXISTS and IF NOT EXISTS leave a table of that name alone.
+                // With IF EXISTS or IF NOT EXISTS, the statement is logged but does not affect a table of the same
+                // name.
                 if (of(other.name()) instanceof TableState.NoTable) {
-                    stored.put(
+                    store.put(
                             other.name(),
                             other.exists() ? TableState.NoTable.VIEW_OR_SEQUENCE : TableState.NoTable.ABSENT);
                 }
             } else if (change instanceof SchemaChange.Temporary temporary) {
-                stored.putTemporary(query.threadId(), temporary.table(), temporary.exists());
+                if (temporary.exists()) {
+                    store.addTemporary(query.threadId(), temporary.table());
+                } else {
+                    store.removeTemporary(query.threadId(), temporary.table());
+                }
             } else {
                 changeDatabase(query, change, result);
             }
@@ -126,60 +148,60 @@ public final class SchemaHistory {
     }
 
     Map<TableId, TableState> all() {
-        return stored.names(null).stream().collect(Collectors.toMap(Function.identity(), this::of));
+        return store.names(null).stream().collect(Collectors.toMap(Function.identity(), this::of));
     }
 
     private void create(
             LoggedStatement query,
             TableId table,
-            boolean ifAbsent,
-            Supplier<TableState> made,
+            boolean ifNotExists,
+            Supplier<TableState> newState,
             List<TableChange> result) {
         TableState before = of(table);
-        // With IF NOT EXISTS it is logged even if it did nothing.
-        if (!ifAbsent || query.changedDictionary() || before == TableState.NoTable.ABSENT) {
-            stored.put(table, made.get());
+        // CREATE TABLE IF NOT EXISTS is logged even if the table already existed.
+        if (!ifNotExists || query.changedDictionary() || before == TableState.NoTable.ABSENT) {
+            store.put(table, newState.get());
         } else if (before == TableState.NoTable.UNSURE) {
-            stored.put(
+            store.put(
                     table,
-                    new TableState.Unknown("the log does not tell whether its CREATE TABLE IF NOT EXISTS made it"));
+                    new TableState.Unknown("the log does not tell whether its CREATE TABLE IF NOT EXISTS created it"));
         } else {
             return;
         }
-        result.add(changed(TableChange.Kind.REDEFINED, table));
+        result.add(tableChange(TableChange.Kind.REDEFINED, table));
     }
 
-    private TableState created(SchemaChange.CreateTable create, SqlMode dialect, boolean rewritten) {
-        MySqlCharset charset = stored.database(create.table().database()).charset();
-        TableState made =
-                TableAlteration.apply(TableLayout.empty(create.table(), charset), create.edits(), charset, dialect);
-        return rewritten && made instanceof TableState.Known known
-                ? new TableState.Known(LossyLabels.doubt(known.layout()))
-                : made;
+    private TableState stateAfterCreate(SchemaChange.CreateTable create, SqlMode sqlMode, boolean serverGenerated) {
+        MySqlCharset charset = store.database(create.table().database()).charset();
+        TableState newState =
+                TableAlteration.apply(TableLayout.empty(create.table(), charset), create.edits(), charset, sqlMode);
+        return serverGenerated && newState instanceof TableState.Known known
+                ? new TableState.Known(LossyLabels.markUnconfirmed(known.layout()))
+                : newState;
     }
 
     private void alter(LoggedStatement query, SchemaChange.AlterTable alter, List<TableChange> result) {
-        TableId former = canonical(alter.table());
+        TableId previousName = canonical(alter.table());
         TableId table = canonical(alter.newName());
-        if (isTemporary(query, former)) {
-            stored.putTemporary(query.threadId(), former, false);
-            stored.putTemporary(query.threadId(), table, true);
+        if (isTemporary(query, previousName)) {
+            store.removeTemporary(query.threadId(), previousName);
+            store.addTemporary(query.threadId(), table);
             return;
         }
-        TableState before = of(former);
+        TableState before = of(previousName);
         if (before == TableState.NoTable.ABSENT && alter.ifPresent()) {
             return;
         }
-        boolean renamed = !table.equals(former);
+        boolean renamed = !table.equals(previousName);
         if (renamed) {
-            stored.put(former, TableState.NoTable.ABSENT);
+            store.put(previousName, TableState.NoTable.ABSENT);
         }
         if (before == TableState.NoTable.VIEW_OR_SEQUENCE) {
-            stored.put(table, before);
+            store.put(table, before);
             return;
         }
-        MySqlCharset charset = stored.database(former.database()).charset();
-        stored.put(
+        MySqlCharset charset = store.database(previousName.database()).charset();
+        store.put(
                 table,
                 before instanceof TableState.Known known
                         ? TableAlteration.apply(known.layout(), alter.edits(), charset, query.dialect())
@@ -190,45 +212,41 @@ public final class SchemaHistory {
         result.add(new TableChange(
                 alter.edits().contains(TableEdit.Plain.MOVE_ROWS) ? TableChange.Kind.ROWS_MOVED : kind,
                 table,
-                renamed ? former : null,
+                renamed ? previousName : null,
                 alter.edits()));
     }
 
-    /** A name of which nothing is known counts as a table only if the statement named it. */
-    private void drop(TableId table, boolean named, List<TableChange> result) {
-        TableState before = of(table);
-        if (!(before instanceof TableState.NoTable) || (named && before == TableState.NoTable.UNSURE)) {
-            result.add(changed(TableChange.Kind.DROPPED, table));
+    private void drop(TableId table, List<TableChange> result) {
+        if (!(of(table) instanceof TableState.NoTable)) {
+            result.add(tableChange(TableChange.Kind.DROPPED, table));
         }
-        stored.put(table, TableState.NoTable.ABSENT);
+        store.put(table, TableState.NoTable.ABSENT);
     }
 
     private void changeDatabase(LoggedStatement query, SchemaChange change, List<TableChange> result) {
         if (change instanceof SchemaChange.DropDatabase drop) {
-            stored.put(drop.name(), SchemaStore.Database.ABSENT);
-            stored.names(drop.name()).forEach(table -> drop(table, false, result));
+            store.put(drop.name(), SchemaStore.Database.ABSENT);
+            store.names(drop.name()).forEach(table -> drop(table, result));
         } else if (change instanceof SchemaChange.AlterDatabase alter) {
-            stored.put(
+            store.put(
                     alter.name(),
                     new SchemaStore.Database(
-                            alter.charset(),
-                            false,
-                            stored.database(alter.name()).listed()));
+                            alter.charset(), false, store.database(alter.name()).allTablesListed()));
         } else if (change instanceof SchemaChange.CreateDatabase create
                 && (!create.ifAbsent()
                         || query.changedDictionary()
-                        || stored.database(create.name()).absent())) {
-            stored.put(create.name(), new SchemaStore.Database(create.charset(), false, true));
-            stored.names(create.name()).forEach(table -> stored.put(table, TableState.NoTable.ABSENT));
+                        || store.database(create.name()).absent())) {
+            store.put(create.name(), new SchemaStore.Database(create.charset(), false, true));
+            store.names(create.name()).forEach(table -> store.put(table, TableState.NoTable.ABSENT));
         }
     }
 
-    private TableChange changed(TableChange.Kind kind, TableId table) {
+    private TableChange tableChange(TableChange.Kind kind, TableId table) {
         return new TableChange(kind, canonical(table), null, List.of());
     }
 
-    /** What is known of a name that DDL has just shown to be a table's. */
-    private static TableState asTable(TableState knowledge) {
-        return knowledge instanceof TableState.NoTable ? OLDER : knowledge;
+    /** Returns the state of a name that DDL has just shown to be a table. */
+    private static TableState asTable(TableState state) {
+        return state instanceof TableState.NoTable ? CREATED_EARLIER : state;
     }
 }

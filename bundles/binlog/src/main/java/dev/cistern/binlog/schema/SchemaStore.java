@@ -12,26 +12,29 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps what is known of tables and databases in a reader's state, a key for each. */
+/**
+ * Stores the schema history in a reader's state, with one key for each table, database and temporary table. Every value
+ * starts with the format version. A state that equals the default for a missing key is not stored.
+ */
 final class SchemaStore {
     private static final String TABLE = "layout\0";
     private static final String DATABASE = "database\0";
     private static final String TEMPORARY = "temporary\0";
-    /** Present if a database without a key is known not to exist. */
+    /** If this key is present, a database without a key is known not to exist. */
     private static final String ALL_DATABASES_LISTED = "listed";
 
     private static final int FORMAT_VERSION = 1;
-    private static final byte[] FLAG = {FORMAT_VERSION};
+    private static final byte[] MARKER = {FORMAT_VERSION};
     private static final String KNOWN = "KNOWN";
     private static final String UNKNOWN = "UNKNOWN";
 
     /**
-     * What is known of a database.
+     * The stored state of a database.
      *
-     * @param absent whether it is known not to exist
-     * @param listed whether a table without a key is known not to exist
+     * @param absent whether the database is known not to exist
+     * @param allTablesListed whether a table without a key is known not to exist
      */
-    record Database(MySqlCharset charset, boolean absent, boolean listed) {
+    record Database(MySqlCharset charset, boolean absent, boolean allTablesListed) {
         static final Database ABSENT = new Database(MySqlCharset.UNKNOWN, true, true);
         static final Database UNSURE = new Database(MySqlCharset.UNKNOWN, false, false);
     }
@@ -58,26 +61,26 @@ final class SchemaStore {
                         default -> TableState.NoTable.valueOf(kind);
                     };
                 })
-                .orElseGet(() -> unlisted(table));
+                .orElseGet(() -> defaultState(table));
     }
 
-    void put(TableId table, TableState knowledge) {
+    void put(TableId table, TableState tableState) {
         ByteWriter out = new ByteWriter().put(FORMAT_VERSION);
-        if (knowledge instanceof TableState.Known known) {
+        if (tableState instanceof TableState.Known known) {
             out.putString(KNOWN)
                     .putSized(known.layout().renamedTo(canonical(table)).encode());
-        } else if (knowledge instanceof TableState.Unknown unknown) {
+        } else if (tableState instanceof TableState.Unknown unknown) {
             out.putString(UNKNOWN).putString(unknown.reason());
-        } else if (knowledge == unlisted(table)) {
+        } else if (tableState == defaultState(table)) {
             state.remove(key(table));
             return;
         } else {
-            out.putString(((TableState.NoTable) knowledge).name());
+            out.putString(((TableState.NoTable) tableState).name());
         }
         state.put(key(table), out.toByteArray());
     }
 
-    /** The names that have a key, in one database or in all, in order. */
+    /** Lists the tables that have a key, in order, for one database or, with null, for all. */
     List<TableId> names(@Nullable String database) {
         String prefix = database == null ? TABLE : key(TableId.of(database, ""));
         return state.keys(prefix).stream()
@@ -90,43 +93,43 @@ final class SchemaStore {
     Database database(String name) {
         return read(DATABASE + canonical(name))
                 .map(in -> new Database(MySqlCharset.named(in.string()), in.u8() != 0, in.u8() != 0))
-                .orElseGet(this::unlistedDatabase);
+                .orElseGet(this::defaultDatabase);
     }
 
     void put(String name, Database database) {
-        if (database.equals(unlistedDatabase())) {
+        if (database.equals(defaultDatabase())) {
             state.remove(DATABASE + canonical(name));
         } else {
             ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putString(database.charset.name());
             state.put(
                     DATABASE + canonical(name),
                     out.put(database.absent ? 1 : 0)
-                            .put(database.listed ? 1 : 0)
+                            .put(database.allTablesListed ? 1 : 0)
                             .toByteArray());
         }
     }
 
     void markAllDatabasesListed() {
-        state.put(ALL_DATABASES_LISTED, FLAG);
+        state.put(ALL_DATABASES_LISTED, MARKER);
     }
 
     boolean isTemporary(long threadId, TableId table) {
         return state.get(temporaryKey(threadId, table)).isPresent();
     }
 
-    void putTemporary(long threadId, TableId table, boolean exists) {
-        if (exists) {
-            state.put(temporaryKey(threadId, table), FLAG);
-        } else {
-            state.remove(temporaryKey(threadId, table));
-        }
+    void addTemporary(long threadId, TableId table) {
+        state.put(temporaryKey(threadId, table), MARKER);
     }
 
-    private TableState unlisted(TableId table) {
-        return database(table.database()).listed ? TableState.NoTable.ABSENT : TableState.NoTable.UNSURE;
+    void removeTemporary(long threadId, TableId table) {
+        state.remove(temporaryKey(threadId, table));
     }
 
-    private Database unlistedDatabase() {
+    private TableState defaultState(TableId table) {
+        return database(table.database()).allTablesListed ? TableState.NoTable.ABSENT : TableState.NoTable.UNSURE;
+    }
+
+    private Database defaultDatabase() {
         return state.get(ALL_DATABASES_LISTED).isPresent() ? Database.ABSENT : Database.UNSURE;
     }
 
@@ -134,7 +137,7 @@ final class SchemaStore {
         return state.get(key).map(ByteReader::new).map(in -> {
             if (in.u8() != FORMAT_VERSION) {
                 throw CisternException.fatal(
-                        "The schema history is of a later format", "Use the release of Cistern that wrote it");
+                        "The schema history has a newer format", "Use the version of Cistern that wrote it");
             }
             return in;
         });

@@ -22,18 +22,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies one statement's edits to a table as the server does: not one after another, but all names of the old table
- * first, and then all places in the new one. So two columns can swap their names.
+ * Applies the edits of one statement to a table layout, in the same way as the server. The edits do not run one after
+ * another: first all names are resolved against the old table, and then the columns are positioned in the new table.
+ * This is why one statement can swap the names of two columns.
  */
 final class TableAlteration {
-    /** The edits cannot have been made to this table, so it is not as it was thought to be. */
-    private static final class Contradiction extends RuntimeException {
-        Contradiction(String what) {
-            super("DDL " + what + ", which does not fit the definition known before it", null, false, false);
+    /** Thrown when the edits are impossible for the known definition, which must therefore be wrong. */
+    private static final class ContradictionException extends RuntimeException {
+        ContradictionException(String action) {
+            super("DDL " + action + ", which does not match the previously known definition", null, false, false);
         }
     }
 
-    /** A column of the new table, and the name by which the old key knows it. */
+    /** A column of the new table, with the name by which the old primary key refers to it. */
     private record Slot(DeclaredColumn declared, String keyName) {
         String name() {
             return declared.column().name();
@@ -44,73 +45,78 @@ final class TableAlteration {
     private final List<TableEdit> edits;
     private final MySqlCharset tableCharset;
 
-    /** What all text is converted to. In MariaDB the same statement can name another default. */
+    /** The target of CONVERT TO CHARACTER SET, or null. In MariaDB the same statement can set a different default. */
     private final @Nullable MySqlCharset conversion;
 
     private final List<Slot> slots = new ArrayList<>();
-    /** The definitions that replaced a column of the old table. */
+    /** The edits that redefined a column of the old table, with the resulting columns. */
     private final IdentityHashMap<TableEdit.Define, Slot> replaced = new IdentityHashMap<>();
 
-    private TableAlteration(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode dialect) {
+    private TableAlteration(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode sqlMode) {
         this.old = old;
         this.edits = edits;
-        boolean converts = all(TableEdit.SetCharset.class).anyMatch(TableEdit.SetCharset::converts);
-        // MySQL keeps one set for both purposes, the last that is named.
-        boolean apart = dialect.mariaDb();
+        boolean converts = editsOf(TableEdit.SetCharset.class).anyMatch(TableEdit.SetCharset::converts);
+        // MySQL uses the last character set in the statement both for the conversion and as the table's default.
+        boolean separateDefault = sqlMode.mariaDb();
         conversion = converts
-                ? lastCharset(edit -> !apart || edit.converts(), databaseCharset)
+                ? lastCharset(edit -> !separateDefault || edit.converts(), databaseCharset)
                         .orElse(null)
                 : null;
-        tableCharset = lastCharset(edit -> !apart || !edit.converts(), databaseCharset)
+        tableCharset = lastCharset(edit -> !separateDefault || !edit.converts(), databaseCharset)
                 .orElse(requireNonNullElse(conversion, old.defaultCharset()));
     }
 
-    static TableState apply(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode dialect) {
-        TableAlteration alteration = new TableAlteration(old, edits, databaseCharset, dialect);
-        Optional<String> obstacle = alteration
-                .all(TableEdit.Unreadable.class)
+    static TableState apply(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode sqlMode) {
+        TableAlteration alteration = new TableAlteration(old, edits, databaseCharset, sqlMode);
+        Optional<String> unknownReason = alteration
+                .editsOf(TableEdit.Unreadable.class)
                 .map(TableEdit.Unreadable::reason)
                 .findFirst()
-                .or(alteration::unforeseeable);
+                .or(alteration::unpredictableReason);
         try {
-            return obstacle.isPresent()
-                    ? new TableState.Unknown(obstacle.get())
+            return unknownReason.isPresent()
+                    ? new TableState.Unknown(unknownReason.get())
                     : new TableState.Known(alteration.result());
-        } catch (Contradiction e) {
+        } catch (ContradictionException e) {
             return new TableState.Unknown(String.valueOf(e.getMessage()));
         }
     }
 
-    /** Servers keep the bytes of the labels when they convert a table, and what those then mean differs by version. */
-    private Optional<String> unforeseeable() {
-        boolean garbles = conversion != null
+    /**
+     * Returns a reason if the result cannot be predicted. When servers convert a table they keep the bytes of its ENUM
+     * and SET labels, and what non-ASCII bytes then mean differs by version.
+     */
+    private Optional<String> unpredictableReason() {
+        boolean mayChangeLabels = conversion != null
                 && IntStream.range(0, old.charsets().size())
                         .filter(i -> old.charsets().get(i) != conversion)
                         .mapToObj(old.definition().columns()::get)
                         .filter(column -> !isDropped(column.name()))
                         .flatMap(column -> column.labels().stream())
                         .anyMatch(label -> label.chars().anyMatch(character -> character >= 0x80));
-        return garbles
+        return mayChangeLabels
                 ? Optional.of("CONVERT TO CHARACTER SET may have changed the labels of its ENUM or SET")
                 : Optional.empty();
     }
 
     private TableLayout result() {
-        all(TableEdit.Drop.class).filter(drop -> !drop.optional()).forEach(drop -> requireOld(drop.column()));
-        all(TableEdit.Rename.class).filter(rename -> !rename.optional()).forEach(rename -> requireOld(rename.column()));
+        editsOf(TableEdit.Drop.class).filter(drop -> !drop.optional()).forEach(drop -> requireOldColumn(drop.column()));
+        editsOf(TableEdit.Rename.class)
+                .filter(rename -> !rename.optional())
+                .forEach(rename -> requireOldColumn(rename.column()));
         for (int i = 0; i < old.charsets().size(); i++) {
             carryOver(new DeclaredColumn(
                     old.definition().columns().get(i),
                     old.charsets().get(i),
                     old.generated().contains(i)));
         }
-        all(TableEdit.Define.class).forEach(this::place);
+        editsOf(TableEdit.Define.class).forEach(this::addOrMove);
         if (slots.stream()
                         .map(slot -> slot.name().toLowerCase(Locale.ROOT))
                         .distinct()
                         .count()
                 != slots.size()) {
-            throw new Contradiction("gives two columns one name");
+            throw new ContradictionException("gives two columns one name");
         }
         List<Integer> key = key();
         List<Column> columns = IntStream.range(0, slots.size())
@@ -121,26 +127,27 @@ final class TableAlteration {
         return new TableLayout(
                 new TableDefinition(old.definition().id(), columns, key),
                 slots.stream().map(slot -> slot.declared.charset()).toList(),
-                DeclaredColumn.generatedAmong(slots.stream().map(Slot::declared).toList()),
+                DeclaredColumn.generatedIndexes(
+                        slots.stream().map(Slot::declared).toList()),
                 tableCharset,
                 old.hasUniqueKey() || edits.contains(TableEdit.Plain.ADD_UNIQUE_KEY));
     }
 
-    private void carryOver(DeclaredColumn former) {
-        String name = former.column().name();
+    private void carryOver(DeclaredColumn oldColumn) {
+        String name = oldColumn.column().name();
         if (isDropped(name)) {
             return;
         }
-        Optional<TableEdit.Define> anew = all(TableEdit.Define.class)
+        Optional<TableEdit.Define> redefinition = editsOf(TableEdit.Define.class)
                 .filter(edit -> name.equalsIgnoreCase(edit.replaces()))
                 .findFirst();
-        if (anew.isPresent()) {
-            Slot slot = new Slot(declare(anew.get().column()), name);
-            replaced.put(anew.get(), slot);
+        if (redefinition.isPresent()) {
+            Slot slot = new Slot(declare(redefinition.get().column()), name);
+            replaced.put(redefinition.get(), slot);
             slots.add(slot);
             return;
         }
-        DeclaredColumn kept = conversion == null ? former : former.convertedTo(conversion);
+        DeclaredColumn kept = conversion == null ? oldColumn : oldColumn.convertedTo(conversion);
         Column column = kept.column();
         for (TableEdit edit : edits) {
             if (edit instanceof TableEdit.Rename rename && rename.column().equalsIgnoreCase(name)) {
@@ -153,20 +160,21 @@ final class TableAlteration {
         slots.add(new Slot(new DeclaredColumn(column, kept.charset(), kept.generated()), name));
     }
 
-    private void place(TableEdit.Define edit) {
+    private void addOrMove(TableEdit.Define edit) {
         String name = edit.column().name();
         Slot slot = replaced.get(edit);
         if (slot == null) {
             // MariaDB can redefine a column that the same statement adds.
             int added = edit.replaces() == null ? -1 : indexOf(Slot::name, edit.replaces());
-            boolean applies = edit.replaces() == null ? !isOld(name) && indexOf(Slot::name, name) < 0 : added >= 0;
+            boolean applies =
+                    edit.replaces() == null ? !isOldColumn(name) && indexOf(Slot::name, name) < 0 : added >= 0;
             if (edit.optional() && !applies) {
                 return;
             }
             if (added >= 0) {
                 slots.remove(added);
             } else if (edit.replaces() != null) {
-                throw new Contradiction("changes the column " + edit.replaces());
+                throw new ContradictionException("changes the column " + edit.replaces());
             }
             slot = new Slot(declare(edit.column()), name);
             slots.add(slot);
@@ -178,7 +186,10 @@ final class TableAlteration {
         }
     }
 
-    /** A column that is dropped leaves the key, unless the statement adds another of its name. */
+    /**
+     * Returns the new primary key. A dropped column leaves the key, unless the statement adds another column of the
+     * same name.
+     */
     private List<Integer> key() {
         List<Integer> kept = edits.contains(TableEdit.Plain.DROP_KEY)
                 ? List.of()
@@ -188,7 +199,7 @@ final class TableAlteration {
                                 old.definition().columns().get(index).name()))
                         .filter(index -> index >= 0)
                         .toList();
-        return all(TableEdit.AddKey.class)
+        return editsOf(TableEdit.AddKey.class)
                 .filter(added -> !added.optional()
                         || old.definition().key().isEmpty()
                         || edits.contains(TableEdit.Plain.DROP_KEY))
@@ -198,38 +209,40 @@ final class TableAlteration {
     }
 
     private DeclaredColumn declare(ColumnSpec spec) {
-        MySqlCharset own = spec.charset();
+        MySqlCharset declaredCharset = spec.charset();
         return DeclaredColumn.of(
                 spec,
-                conversion != null && own != MySqlCharset.BINARY ? conversion : requireNonNullElse(own, tableCharset));
+                conversion != null && declaredCharset != MySqlCharset.BINARY
+                        ? conversion
+                        : requireNonNullElse(declaredCharset, tableCharset));
     }
 
-    private Optional<MySqlCharset> lastCharset(Predicate<TableEdit.SetCharset> counted, MySqlCharset databaseCharset) {
-        return all(TableEdit.SetCharset.class)
-                .filter(counted)
+    private Optional<MySqlCharset> lastCharset(Predicate<TableEdit.SetCharset> filter, MySqlCharset databaseCharset) {
+        return editsOf(TableEdit.SetCharset.class)
+                .filter(filter)
                 .map(edit -> requireNonNullElse(edit.charset(), databaseCharset))
                 .reduce((earlier, later) -> later);
     }
 
     private boolean isDropped(String name) {
-        return all(TableEdit.Drop.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name));
+        return editsOf(TableEdit.Drop.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name));
     }
 
-    private boolean isOld(String name) {
+    private boolean isOldColumn(String name) {
         return old.definition().columns().stream()
                 .anyMatch(column -> column.name().equalsIgnoreCase(name));
     }
 
-    private void requireOld(String name) {
-        if (!isOld(name)) {
-            throw new Contradiction("drops or renames the column " + name);
+    private void requireOldColumn(String name) {
+        if (!isOldColumn(name)) {
+            throw new ContradictionException("drops or renames the column " + name);
         }
     }
 
     private int requireIndexOf(String name) {
         int index = indexOf(Slot::name, name);
         if (index < 0) {
-            throw new Contradiction("refers to the column " + name);
+            throw new ContradictionException("refers to the column " + name);
         }
         return index;
     }
@@ -241,7 +254,7 @@ final class TableAlteration {
                 .orElse(-1);
     }
 
-    private <T extends TableEdit> Stream<T> all(Class<T> kind) {
+    private <T extends TableEdit> Stream<T> editsOf(Class<T> kind) {
         return edits.stream().filter(kind::isInstance).map(kind::cast);
     }
 }

@@ -2,18 +2,18 @@ package dev.cistern.binlog.schema;
 
 import dev.cistern.binlog.table.TableLayout;
 
-/** What is known of a table's name at one place in the log. */
+/** What the schema history knows about a table name at one binlog position. */
 public sealed interface TableState {
-    /** A table with these columns. */
+    /** A table whose layout is known. */
     record Known(TableLayout layout) implements TableState {}
 
-    /** A table whose columns are not known, for this reason. */
+    /** A table that exists but whose columns are unknown. The reason appears in error messages. */
     record Unknown(String reason) implements TableState {}
 
-    /** No table is known under the name. The names of these constants are stored. */
+    /** No table is known under the name. The schema history stores the names of these constants. */
     enum NoTable implements TableState {
         ABSENT,
-        /** There may be one that is older than all that was read. */
+        /** A table may exist that was created before the part of the binlog that has been read. */
         UNSURE,
         VIEW_OR_SEQUENCE
     }

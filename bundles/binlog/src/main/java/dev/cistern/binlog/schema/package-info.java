@@ -1,4 +1,4 @@
-/** Follows DDL to know the definition that a table had when a row was written, or refuses. */
+/** Tracks DDL to find the definition that a table had when a row was written. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -8,13 +8,16 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Spells columns' types as the catalogue does, and makes changed copies of columns. */
+/** Formats column types as {@code information_schema} does, and creates modified copies of columns. */
 public final class ColumnTypes {
     private static final Pattern AFTER_NAME = Pattern.compile("[ (].*", Pattern.DOTALL);
 
     private ColumnTypes() {}
 
-    /** A length or scale below 0 is left out, and so is a scale of 0 without a length. */
+    /**
+     * Formats a type such as {@code decimal(10,2) unsigned}. A negative length or scale is omitted, and so is a scale
+     * of 0 without a length.
+     */
     public static String declaredType(String name, long length, int scale, List<String> labels, boolean unsigned) {
         Stream<String> quoted =
                 labels.stream().map(label -> "'" + label.replace("\\", "\\\\").replace("'", "''") + "'");
@@ -25,7 +28,7 @@ public final class ColumnTypes {
         return name + (arguments.isEmpty() ? "" : "(" + arguments + ")") + (unsigned ? " unsigned" : "");
     }
 
-    /** A declared type without its arguments and attributes. */
+    /** Returns a declared type without its arguments and attributes. */
     public static String typeName(String declaredType) {
         return AFTER_NAME.matcher(declaredType).replaceFirst("");
     }

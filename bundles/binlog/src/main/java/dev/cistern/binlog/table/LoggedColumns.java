@@ -6,7 +6,9 @@ import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.sql.WireType;
 import java.util.List;
 
-/** Declares a column from a table map with full metadata, as the catalogue would. */
+/**
+ * Builds a column definition from a table map with full metadata, with the type spelt as in {@code information_schema}.
+ */
 final class LoggedColumns {
     private LoggedColumns() {}
 
@@ -25,14 +27,14 @@ final class LoggedColumns {
             default -> -1;
         };
         int binary = charset == MySqlCharset.BINARY ? 1 : 0;
-        int spelling = switch (wire.type()) {
+        int typeNameIndex = switch (wire.type()) {
             case CHAR, VARCHAR -> binary;
             case BLOB -> 4 * binary + wire.size() - 1;
-            case GEOMETRY -> metadata.geometryKinds.getOrDefault(index, 0);
+            case GEOMETRY -> metadata.geometryTypes.getOrDefault(index, 0);
             default -> 0;
         };
         String declared =
-                ColumnTypes.declaredType(wire.type().sqlTypes().get(spelling), length, scale, labels, unsigned);
+                ColumnTypes.declaredType(wire.type().sqlTypes().get(typeNameIndex), length, scale, labels, unsigned);
         LogicalType type = wire.type().logicalType(unsigned, charset, declared);
         return new Column(
                 metadata.names.get(index), type, null, declared, length, scale, wire.nullable(), null, labels);

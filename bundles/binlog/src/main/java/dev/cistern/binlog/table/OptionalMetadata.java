@@ -12,8 +12,9 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * What a table map says beyond types, by column index. {@code binlog_row_metadata=MINIMAL} gives signedness, character
- * sets and kinds of geometry; {@code FULL} adds names, labels and the key; MySQL 5.7 gives nothing.
+ * The optional metadata of a table map, by column index. {@code binlog_row_metadata=MINIMAL} gives signedness,
+ * character sets and geometry types. {@code FULL} adds column names, labels and the primary key. MySQL 5.7 logs none of
+ * this.
  */
 public final class OptionalMetadata {
     private static final int SIGNEDNESS = 1;
@@ -22,7 +23,7 @@ public final class OptionalMetadata {
     private static final int NAMES = 4;
     private static final int SET_LABELS = 5;
     private static final int ENUM_LABELS = 6;
-    private static final int GEOMETRY_KINDS = 7;
+    private static final int GEOMETRY_TYPES = 7;
     private static final int KEY = 8;
     private static final int KEY_WITH_PREFIXES = 9;
     private static final int LABEL_DEFAULT_CHARSET = 10;
@@ -30,7 +31,7 @@ public final class OptionalMetadata {
 
     final Map<Integer, Boolean> unsigned = new HashMap<>();
     final Map<Integer, MySqlCharset> charsets = new HashMap<>();
-    final Map<Integer, Integer> geometryKinds = new HashMap<>();
+    final Map<Integer, Integer> geometryTypes = new HashMap<>();
     final Map<Integer, List<byte[]>> labels = new HashMap<>();
     final List<String> names = new ArrayList<>();
     final List<Integer> key = new ArrayList<>();
@@ -59,10 +60,10 @@ public final class OptionalMetadata {
                 indexesOf(type -> type.hasCharset(mariaDb)).forEach(i -> charsets.put(i, charset(in)));
             case LABEL_CHARSETS -> indexesOf(WireType::hasLabels).forEach(i -> charsets.put(i, charset(in)));
             case NAMES -> columns.forEach(column -> names.add(in.utf8(PackedInteger.read(in))));
-            case SET_LABELS -> indexesOf(WireType.SET::equals).forEach(i -> labels.put(i, labelList(in)));
-            case ENUM_LABELS -> indexesOf(WireType.ENUM::equals).forEach(i -> labels.put(i, labelList(in)));
-            case GEOMETRY_KINDS ->
-                indexesOf(WireType.GEOMETRY::equals).forEach(i -> geometryKinds.put(i, PackedInteger.read(in)));
+            case SET_LABELS -> indexesOf(WireType.SET::equals).forEach(i -> labels.put(i, readLabels(in)));
+            case ENUM_LABELS -> indexesOf(WireType.ENUM::equals).forEach(i -> labels.put(i, readLabels(in)));
+            case GEOMETRY_TYPES ->
+                indexesOf(WireType.GEOMETRY::equals).forEach(i -> geometryTypes.put(i, PackedInteger.read(in)));
             case KEY, KEY_WITH_PREFIXES -> {
                 while (in.hasRemaining()) {
                     key.add(PackedInteger.read(in));
@@ -83,10 +84,13 @@ public final class OptionalMetadata {
         }
     }
 
-    /** The commonest set, then the exceptions by their place among these columns. */
+    /**
+     * Reads the most common character set, and then the exceptions, which are identified by their index in
+     * {@code indexes}.
+     */
     private void readDefaultCharset(List<Integer> indexes, ByteReader in) {
-        MySqlCharset commonest = charset(in);
-        indexes.forEach(i -> charsets.put(i, commonest));
+        MySqlCharset defaultCharset = charset(in);
+        indexes.forEach(i -> charsets.put(i, defaultCharset));
         while (in.hasRemaining()) {
             charsets.put(indexes.get(PackedInteger.read(in)), charset(in));
         }
@@ -103,7 +107,7 @@ public final class OptionalMetadata {
         return MySqlCharset.ofCollation(PackedInteger.read(in));
     }
 
-    private static List<byte[]> labelList(ByteReader in) {
+    private static List<byte[]> readLabels(ByteReader in) {
         List<byte[]> list = new ArrayList<>();
         for (int left = PackedInteger.read(in); left > 0; left--) {
             list.add(in.bytes(PackedInteger.read(in)));

@@ -18,12 +18,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * All that is needed to give a table's logged values their meaning, and to follow DDL on it.
+ * Everything that is needed to decode a table's row events and to apply DDL to the table.
  *
- * @param charsets for each column; binary for those that hold no text
- * @param generated the indexes of the columns that are known to be computed; a table map does not say
- * @param defaultCharset what a new column gets
- * @param hasUniqueKey whether it may have one beside the primary key, for which MariaDB may log a hidden column
+ * @param charsets the character set of each column; BINARY for a column that holds no text
+ * @param generated the indexes of the columns that are known to be generated, which a table map does not reveal
+ * @param defaultCharset the character set of a new column that declares none
+ * @param hasUniqueKey whether the table may have a secondary unique key, for which MariaDB may log a hidden column
  */
 public record TableLayout(
         TableDefinition definition,
@@ -31,21 +31,21 @@ public record TableLayout(
         Set<Integer> generated,
         MySqlCharset defaultCharset,
         boolean hasUniqueKey) {
-    /** A table before its CREATE has given it columns. */
+    /** Returns a layout without columns, to which the edits of a CREATE TABLE are applied. */
     public static TableLayout empty(TableId table, MySqlCharset defaultCharset) {
         return new TableLayout(TableDefinition.nameOnly(table), List.of(), Set.of(), defaultCharset, false);
     }
 
-    /** The layout that a map with full metadata gives. It knows no defaults and no display widths. */
+    /** Builds a layout from a map with full metadata, which has no default values and no display widths. */
     public static TableLayout describedBy(TableMap map) {
-        int count = map.columns().size() - map.hashColumns();
+        int count = map.columns().size() - map.hashColumnCount();
         List<MySqlCharset> charsets = IntStream.range(0, count)
                 .mapToObj(i -> map.metadata().charsets.getOrDefault(i, MySqlCharset.BINARY))
                 .toList();
         List<Column> columns = IntStream.range(0, count)
                 .mapToObj(i -> LoggedColumns.describe(map, i, charsets.get(i)))
                 .toList();
-        // The server names a unique key if there is no primary one.
+        // If the table has no primary key, the server logs a unique key, which may be on a hidden hash column.
         List<Integer> key =
                 map.metadata().key.stream().allMatch(index -> index < count) ? map.metadata().key : List.of();
         return new TableLayout(
@@ -53,52 +53,63 @@ public record TableLayout(
                 charsets,
                 Set.of(),
                 MySqlCharset.UNKNOWN,
-                map.hashColumns() > 0);
+                map.hashColumnCount() > 0);
     }
 
-    /** With what only a map is sure of: the name's spelling, which columns can be null, and sets that were not known. */
+    /**
+     * Returns this layout with the details for which the map is authoritative: the spelling of the table's name,
+     * nullability, and any character sets that were unknown.
+     */
     public TableLayout completedBy(TableMap map) {
         if (map.columns().size() < charsets.size()) {
             return this;
         }
         List<Column> columns = new ArrayList<>();
-        List<MySqlCharset> sets = new ArrayList<>();
+        List<MySqlCharset> completedCharsets = new ArrayList<>();
         for (int i = 0; i < charsets.size(); i++) {
             columns.add(ColumnTypes.withNullable(
                     definition.columns().get(i), map.columns().get(i).nullable()));
             MySqlCharset known = charsets.get(i);
-            sets.add(known.isKnown() ? known : map.metadata().charsets.getOrDefault(i, known));
+            completedCharsets.add(
+                    known.isKnown() ? known : map.metadata().charsets.getOrDefault(i, known));
         }
         return new TableLayout(
                 new TableDefinition(map.table(), columns, definition.key()),
-                sets,
+                completedCharsets,
                 generated,
                 defaultCharset,
                 hasUniqueKey);
     }
 
-    /** Whether the set of every column whose values are text is known. */
+    /**
+     * Whether the character set of every text column is known. ENUM and SET values are logged as numbers and need none.
+     */
     public boolean knowsCharsets() {
         return IntStream.range(0, charsets.size())
                 .allMatch(i -> charsets.get(i).isKnown()
                         || !definition.columns().get(i).labels().isEmpty());
     }
 
-    /** Why rows under a map cannot have been written with this layout; empty if nothing speaks against it. */
+    /**
+     * Returns the reason why the map's rows cannot have been written with this layout, or empty if the two are
+     * consistent.
+     */
     public Optional<String> misfit(TableMap map) {
         List<Column> columns = definition.columns();
         int extra = map.columns().size() - columns.size();
-        if (map.isFull() ? extra != map.hashColumns() : extra != 0 && !(hasUniqueKey && map.mayEndInHashes(extra))) {
+        if (map.isFull()
+                ? extra != map.hashColumnCount()
+                : extra != 0 && !(hasUniqueKey && map.mayEndInHashes(extra))) {
             return Optional.of(
                     "its rows have " + map.columns().size() + " columns and its definition has " + columns.size());
         }
         if (map.isFull() && !definition.key().isEmpty() && !definition.key().equals(map.metadata().key)) {
-            return Optional.of("its rows have another key");
+            return Optional.of("its rows have a different primary key");
         }
         return IntStream.range(0, columns.size())
-                .filter(i -> !fits(map, i))
-                .mapToObj(
-                        i -> "its rows do not fit the column " + columns.get(i).name() + " "
+                .filter(i -> !columnMatches(map, i))
+                .mapToObj(i ->
+                        "its rows do not match the column " + columns.get(i).name() + " "
                                 + ColumnTypes.typeName(columns.get(i).declaredType()))
                 .findFirst();
     }
@@ -114,7 +125,7 @@ public record TableLayout(
         return with(new TableDefinition(definition.id(), columns, definition.key()));
     }
 
-    /** The stored form. */
+    /** Encodes the layout for the schema history. The format is stored, so it must stay compatible. */
     public byte[] encode() {
         ByteWriter out = new ByteWriter().putSized(definition.encode());
         charsets.forEach(charset -> out.putString(charset.name()));
@@ -144,7 +155,7 @@ public record TableLayout(
         return new TableLayout(other, charsets, generated, defaultCharset, hasUniqueKey);
     }
 
-    private boolean fits(TableMap map, int index) {
+    private boolean columnMatches(TableMap map, int index) {
         Column column = definition.columns().get(index);
         WireColumn wire = map.columns().get(index);
         OptionalMetadata metadata = map.metadata();
@@ -152,7 +163,7 @@ public record TableLayout(
         boolean unsigned = metadata.unsigned.getOrDefault(index, column.type() == LogicalType.UNSIGNED);
         String type = ColumnTypes.typeName(column.declaredType());
         return wire.type().sqlTypes().contains(type)
-                && sizeFits(wire, column, charset)
+                && sizeMatches(wire, column, charset)
                 && (map.format().mariaDb() || !wire.type().isOldTime() || column.scale() <= 0)
                 && wire.type().logicalType(unsigned, charset, type) == column.type()
                 && metadata.charsets.getOrDefault(index, charset) == charset
@@ -161,7 +172,7 @@ public record TableLayout(
                                 && LoggedColumns.labels(map, index, charset).equals(column.labels())));
     }
 
-    private static boolean sizeFits(WireColumn wire, Column column, MySqlCharset charset) {
+    private static boolean sizeMatches(WireColumn wire, Column column, MySqlCharset charset) {
         long bytes = MariaDbType.named(column.declaredType())
                 .map(type -> (long) type.bytes())
                 .orElse(column.length() * charset.maxBytes());

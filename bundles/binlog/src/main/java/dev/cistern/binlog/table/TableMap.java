@@ -11,19 +11,19 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** The event that tells the row events after it which table they change and how its columns are laid out. */
+/** A table map event, which tells the following row events which table they change and how its columns are encoded. */
 public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, FormatDescription format) {
-    /** A map and its row events start with the table's number and two bytes of flags. */
+    /** Table maps and row events both start with a 6-byte table number and 2 bytes of flags. */
     public static final int HEAD_BYTES = 8;
 
     private static final int NUMBER_BYTES = 6;
 
-    /** The number by which row events refer to a map; it reads the same from both. It holds for one statement. */
+    /** Reads the table number from a table map or a row event. The number is valid for one statement. */
     public static long tableNumber(Event event) {
         return event.bodyStart().littleEndian(NUMBER_BYTES);
     }
 
-    /** Reads as far as is needed to filter. */
+    /** Reads only the table's name, which is enough for filtering. */
     public static TableId tableName(Event event) {
         return tableName(event.body());
     }
@@ -45,7 +45,10 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
                 event.format());
     }
 
-    /** Whether it describes its table without help. MariaDB's old times do not say if they have a fraction. */
+    /**
+     * Whether the map describes its table completely. It never does if the table has MariaDB's old temporal types,
+     * because their scale is not logged.
+     */
     public boolean isFull() {
         return metadata.isFull() && !(format.mariaDb() && hasOldTimes());
     }
@@ -54,7 +57,7 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         return columns.stream().anyMatch(column -> column.type().isOldTime());
     }
 
-    /** With the digits of MariaDB's old fractional times, which only the table's definition has. */
+    /** Returns this map with the scales of MariaDB's old temporal types, which only the table's definition has. */
     public TableMap withScalesOf(TableLayout layout) {
         List<WireColumn> scaled = new ArrayList<>(columns);
         for (int i = 0; i < layout.definition().columns().size(); i++) {
@@ -73,7 +76,7 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         return new TableMap(table, scaled, metadata, format);
     }
 
-    /** False also where the map does not say. */
+    /** Whether a column is unsigned; false if the map has no signedness metadata. */
     public boolean isUnsigned(int column) {
         return metadata.unsigned.getOrDefault(column, false);
     }
@@ -82,8 +85,8 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         return metadata.charsets.getOrDefault(column, MySqlCharset.UNKNOWN);
     }
 
-    /** How many of its last columns are named as MariaDB's hidden hashes for long unique keys. */
-    int hashColumns() {
+    /** Counts the trailing columns that are named as MariaDB's hidden hash columns for long unique keys. */
+    int hashColumnCount() {
         int count = 0;
         while (mayEndInHashes(count + 1)
                 && metadata.isFull()

@@ -4,12 +4,12 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.mysql.sql.WireType;
 
 /**
- * A column as every table map describes it.
+ * A column as every table map describes it, without optional metadata.
  *
- * @param size the most bytes of a CHAR or VARCHAR; the bytes of an ENUM, of a SET or of a large value's length; the
- *     digits of a DECIMAL; the bits of a BIT
- * @param scale the digits after the point of a DECIMAL or of seconds
- * @param compressed whether its values start with a byte that says how MariaDB packed them
+ * @param size for CHAR and VARCHAR the maximum bytes; for ENUM and SET the bytes of a value; for BLOB, JSON and similar
+ *     types the bytes of the length prefix; for DECIMAL the digits; for BIT the bits
+ * @param scale the fractional digits of a DECIMAL or of a temporal type
+ * @param compressed whether this is a MariaDB COMPRESSED column, whose values start with a compression header
  */
 public record WireColumn(WireType type, int size, int scale, boolean nullable, boolean compressed) {
     private static final int COMPRESSED_BLOB = 140;
@@ -20,8 +20,9 @@ public record WireColumn(WireType type, int size, int scale, boolean nullable, b
         WireType logged = !compressed ? WireType.of(code) : code == COMPRESSED_BLOB ? WireType.BLOB : WireType.VARCHAR;
         int first = logged.metadataBytes() > 0 ? metadata.u8() : 0;
         int second = logged.metadataBytes() > 1 ? metadata.u8() : 0;
-        // CHAR, ENUM and SET share a code. The real one is here, with two inverted bits of a long CHAR's size.
-        boolean shared = logged == WireType.CHAR || logged.hasLabels();
+        // CHAR, ENUM and SET share one type code. The first metadata byte holds the real code, combined with the two
+        // inverted high bits of a long CHAR's size.
+        boolean sharesTypeCode = logged == WireType.CHAR || logged.hasLabels();
         int size = switch (logged) {
             case CHAR, ENUM, SET -> ((first & 0x30) ^ 0x30) << 4 | second;
             case VARCHAR -> second << 8 | first;
@@ -34,6 +35,6 @@ public record WireColumn(WireType type, int size, int scale, boolean nullable, b
             case TIME, DATETIME, TIMESTAMP -> first;
             default -> 0;
         };
-        return new WireColumn(shared ? WireType.of(first | 0x30) : logged, size, scale, nullable, compressed);
+        return new WireColumn(sharesTypeCode ? WireType.of(first | 0x30) : logged, size, scale, nullable, compressed);
     }
 }

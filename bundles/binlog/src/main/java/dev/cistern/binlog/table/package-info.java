@@ -1,4 +1,4 @@
-/** What the log and the catalogue say of a table's columns, and whether the two agree. */
+/** Table maps and table layouts, and the check that a map matches a layout. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -17,15 +17,26 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PacketReaderTest {
-    private static final int FULL = 0xFF_FFFF;
+    private static final int MAX_PACKET_BYTES = 0xFF_FFFF;
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 262_143, 262_144, 262_145, FULL - 1, FULL, FULL + 1, 2 * FULL})
+    @ValueSource(
+            ints = {
+                0,
+                1,
+                262_143,
+                262_144,
+                262_145,
+                MAX_PACKET_BYTES - 1,
+                MAX_PACKET_BYTES,
+                MAX_PACKET_BYTES + 1,
+                2 * MAX_PACKET_BYTES
+            })
     void aPayloadOfAnySizeIsJoinedAndTheNextFollows(int size) throws IOException {
         byte[] payload = new byte[size];
         new Random(size).nextBytes(payload);
         PacketReader reader =
-                new PacketReader(trickle(frame(payload).put(frame(new byte[] {42}))), UncheckedIOException::new);
+                new PacketReader(inSmallReads(frame(payload).put(frame(new byte[] {42}))), UncheckedIOException::new);
         ByteReader first = reader.next();
         ByteWriter joined = new ByteWriter()
                 .put(first.bytes(first.remaining()))
@@ -36,23 +47,23 @@ class PacketReaderTest {
     }
 
     @Test
-    void aPayloadThatBreaksOffIsAnError() {
-        ByteWriter cut = frame(new byte[100]);
-        cut.truncate(50);
-        assertThatThrownBy(new PacketReader(trickle(cut), UncheckedIOException::new)::next)
+    void aTruncatedPayloadIsAnError() {
+        ByteWriter truncated = frame(new byte[100]);
+        truncated.truncate(50);
+        assertThatThrownBy(new PacketReader(inSmallReads(truncated), UncheckedIOException::new)::next)
                 .hasCauseInstanceOf(EOFException.class);
     }
 
     private static ByteWriter frame(byte[] payload) {
         ByteWriter framed = new ByteWriter();
-        for (int at = 0; at <= payload.length; at += FULL) {
-            int length = Math.min(FULL, payload.length - at);
+        for (int at = 0; at <= payload.length; at += MAX_PACKET_BYTES) {
+            int length = Math.min(MAX_PACKET_BYTES, payload.length - at);
             framed.putLittleEndian(length, 4).put(payload, at, length);
         }
         return framed;
     }
 
-    private static InputStream trickle(ByteWriter bytes) {
+    private static InputStream inSmallReads(ByteWriter bytes) {
         return new ByteArrayInputStream(bytes.array(), 0, bytes.size()) {
             @Override
             public synchronized int read(byte[] into, int offset, int length) {

@@ -9,9 +9,11 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventParser;
 import dev.cistern.binlog.event.EventType;
+import dev.cistern.binlog.event.PositionedException;
 import dev.cistern.binlog.file.BinlogFiles;
 import dev.cistern.binlog.file.FileEventSource;
 import dev.cistern.binlog.gtid.GtidPosition;
@@ -43,7 +45,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Seeded damage to files that real servers wrote ends in an error with file and position, and never in a wrong row. */
+/**
+ * Corrupts binlogs from real servers with seeded changes. Reading must fail with the position, and never return a wrong
+ * row.
+ */
 class CorruptBinlogTest {
     private static final int CHECKSUM_BYTES = 4;
 
@@ -53,18 +58,18 @@ class CorruptBinlogTest {
     @ParameterizedTest
     @ValueSource(strings = {"mysql-8.4", "mysql-5.7", "mariadb-10.11"})
     void noChangedByteGetsPastTheChecksums(String server) throws IOException {
-        byte[] sound = sample(server);
+        byte[] intact = sample(server);
         List<String> all = new ArrayList<>();
-        read(sound, all);
+        read(intact, all);
         assertThat(all).hasSize(6);
         Random random = new Random(1);
-        // The server itself changes the first event's flags.
-        for (int at = starts(sound).get(1); at < sound.length; at++) {
-            byte[] damaged = sound.clone();
-            damaged[at] ^= (byte) (1 + random.nextInt(255));
+        // Skip the first event, whose checksum does not cover the in-use flag.
+        for (int offset = eventOffsets(intact).get(1); offset < intact.length; offset++) {
+            byte[] damaged = intact.clone();
+            damaged[offset] ^= (byte) (1 + random.nextInt(255));
             List<String> rows = new ArrayList<>();
             assertThatThrownBy(() -> read(damaged, rows))
-                    .as("byte " + at)
+                    .as("byte " + offset)
                     .isInstanceOf(CisternException.class)
                     .hasMessageMatching("At sample:\\d+: .*");
             assertThat(rows).isEqualTo(all.subList(0, rows.size()));
@@ -73,31 +78,34 @@ class CorruptBinlogTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"mysql-8.4", "mysql-5.7", "mariadb-10.11"})
-    void aFileThatIsCutInsideAnEventSaysWhere(String server) throws IOException {
-        byte[] sound = sample(server);
-        NavigableSet<Integer> starts = new TreeSet<>(starts(sound));
-        for (int length = 5; length < sound.length; length++) {
-            byte[] cut = Arrays.copyOf(sound, length);
-            if (!starts.contains(length)) {
-                assertThatThrownBy(() -> read(cut, new ArrayList<>()))
-                        .hasMessageStartingWith("At sample:" + starts.floor(length) + ":");
+    void aFileTruncatedInsideAnEventReportsThePosition(String server) throws IOException {
+        byte[] intact = sample(server);
+        NavigableSet<Integer> eventOffsets = new TreeSet<>(eventOffsets(intact));
+        for (int length = 5; length < intact.length; length++) {
+            byte[] truncated = Arrays.copyOf(intact, length);
+            if (!eventOffsets.contains(length)) {
+                assertThatThrownBy(() -> read(truncated, new ArrayList<>()))
+                        .hasMessageStartingWith("At sample:" + eventOffsets.floor(length) + ":");
             }
         }
     }
 
-    /** Without checksums a changed value is another valid value, but nothing may hang, crash or exhaust the heap. */
+    /**
+     * Under a valid checksum a changed value may be another valid value, but reading must not hang, crash or exhaust
+     * the heap.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"mysql-8.4", "mysql-5.7", "mariadb-10.11"})
     @Timeout(120)
-    void nonsenseUnderAValidChecksumIsRefusedOrRead(String server) throws IOException {
-        byte[] sound = sample(server);
-        List<Integer> starts = starts(sound);
+    void garbageWithAValidChecksumIsRejectedOrRead(String server) throws IOException {
+        byte[] intact = sample(server);
+        List<Integer> eventOffsets = eventOffsets(intact);
         Random random = new Random(2);
         int refused = 0;
         for (int round = 0; round < 2000; round++) {
-            int start = starts.get(random.nextInt(starts.size()));
-            int covered = (int) Event.sizeAt(sound, start) - CHECKSUM_BYTES;
-            byte[] damaged = sound.clone();
+            int start = eventOffsets.get(random.nextInt(eventOffsets.size()));
+            int covered = (int) Event.sizeAt(intact, start) - CHECKSUM_BYTES;
+            byte[] damaged = intact.clone();
             for (int left = 1 + random.nextInt(3); left > 0; left--) {
                 damaged[start + random.nextInt(covered)] =
                         (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(8) - 4);
@@ -116,7 +124,7 @@ class CorruptBinlogTest {
     }
 
     @Test
-    void pointsGoOnPastFourGigabytesAndAMillionFiles() {
+    void positionsWorkBeyondFourGigabytesAndAMillionFiles() {
         byte[] xid = new ByteWriter()
                 .putLittleEndian(0, 4)
                 .put(16)
@@ -129,6 +137,17 @@ class CorruptBinlogTest {
         assertThat(new BinlogOffset("b.000001", (1L << 32) - 11).after(event).offset())
                 .isEqualTo((1L << 32) + 16);
         assertThat(new BinlogOffset("b.1000000", 4)).isGreaterThan(new BinlogOffset("b.999999", 500));
+    }
+
+    @Test
+    void aFailureGetsOnePositionWhateverItsText() {
+        RuntimeException inner =
+                PositionedException.wrap(new BinlogOffset("b.000002", 9), CorruptEventException.of("x"));
+        assertThat(PositionedException.wrap(BinlogOffset.startOf("b.000001"), inner))
+                .hasMessageStartingWith("At b.000002:9: A binlog");
+        assertThat(PositionedException.wrap(
+                        BinlogOffset.startOf("b.000001"), CisternException.fatal("At most 3", "Fix it")))
+                .hasMessageStartingWith("At b.000001:4: At most 3");
     }
 
     private void read(byte[] content, List<String> rows) throws IOException {
@@ -167,8 +186,8 @@ class CorruptBinlogTest {
         }
     }
 
-    private static List<Integer> starts(byte[] file) {
-        return Stream.iterate(4, at -> at < file.length, at -> at + (int) Event.sizeAt(file, at))
+    private static List<Integer> eventOffsets(byte[] file) {
+        return Stream.iterate(4, offset -> offset < file.length, offset -> offset + (int) Event.sizeAt(file, offset))
                 .toList();
     }
 

@@ -26,7 +26,7 @@ class MySqlGtidSetTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"now", A, A + ":0", A + ":5-1", A + ":tag", A + ":1,", "abc:1"})
-    void refusesWhatIsNoSet(String text) {
+    void rejectsInvalidText(String text) {
         assertThatThrownBy(() -> MySqlGtidSet.parse(text)).isInstanceOf(IllegalArgumentException.class);
     }
 

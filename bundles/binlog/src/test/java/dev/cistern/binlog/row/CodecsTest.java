@@ -33,7 +33,7 @@ class CodecsTest {
     }
 
     @Test
-    void temporalsOfServersBeforeFractions() {
+    void decodesOldTemporalFormats() {
         assertThat(text(PackedTemporals.oldTime(littleEndian(-8385959, 3), 0, new Temporal()), LogicalType.TIME))
                 .isEqualTo("-838:59:59");
         assertThat(text(
@@ -43,19 +43,19 @@ class CodecsTest {
     }
 
     @Test
-    void aFractionAloneMakesATimestampNoZeroDate() {
+    void aTimestampWithOnlyAFractionIsNotTheZeroDate() {
         assertThat(text(PackedTemporals.timestamp(0, littleEndian(50, 1), 1, new Temporal()), LogicalType.INSTANT))
                 .isEqualTo("1970-01-01T00:00:00.5Z");
     }
 
     @Test
-    void aSurrogateInUcs2SwallowsNothing() {
+    void aLoneSurrogateInUcs2KeepsTheNextCharacter() {
         assertThat(MySqlCharset.UCS2.decode(HexFormat.of().parseHex("d8000061")))
                 .isEqualTo("\uFFFDa");
     }
 
     @Test
-    void aJsonDocumentThatHoldsItselfIsRefused() {
+    void aCyclicJsonDocumentIsRejected() {
         byte[] arrayWhoseElementIsItself = HexFormat.of().parseHex("02" + "0100" + "0700" + "020000");
         assertThatThrownBy(() -> BinaryJson.format(new ByteReader(arrayWhoseElementIsItself), false, new ByteWriter()))
                 .hasMessageContaining("damaged");

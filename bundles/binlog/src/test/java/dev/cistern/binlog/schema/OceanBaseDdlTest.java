@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The clauses that OceanBase's binlog service passes through when it cannot rewrite a statement. */
+/** Checks the clauses that OceanBase's binlog service passes through when it cannot rewrite a statement for MySQL. */
 class OceanBaseDdlTest {
     private static final TableId TABLE = TableId.of("d", "t");
 

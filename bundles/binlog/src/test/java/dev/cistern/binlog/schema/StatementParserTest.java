@@ -57,12 +57,12 @@ class StatementParserTest {
                 "ROLLBACK                                                | ROLLBACK",
                 "XA START X'61',X'',1                                    | BEGIN"
             })
-    void effects(String sql, String expected) {
+    void parsesTheEffectOfEachStatement(String sql, String expected) {
         assertThat(describe(LoggedStatement.of("db", SqlMode.PLAIN, sql))).isEqualTo(expected);
     }
 
     @Test
-    void theConnectionsModeDecidesWhatQuotesAndBackslashesMean() {
+    void sqlModeDecidesWhatQuotesAndBackslashesMean() {
         long ansiQuotesAndNoEscapes = 1 << 2 | 1 << 20;
         assertThat(describe(LoggedStatement.of(
                         "db", new SqlMode(ansiQuotesAndNoEscapes, false), "ALTER TABLE \"a\\\" COMMENT 'x\\', DROP b")))
@@ -70,7 +70,7 @@ class StatementParserTest {
     }
 
     @Test
-    void aClauseThatIsNotUnderstoodCostsOnlyItsOwnTable() {
+    void anUnknownClauseAffectsOnlyItsOwnTable() {
         SchemaHistory history = new SchemaHistory(new InMemoryReaderState(), true);
         for (String sql : List.of(
                 "CREATE TABLE A (x INT)",
@@ -88,7 +88,7 @@ class StatementParserTest {
     }
 
     @Property(seed = "1", tries = 5000)
-    void anyTextEndsInAnEffect(@ForAll Random random) {
+    void randomTextNeverFailsTheParser(@ForAll Random random) {
         List<String> words = List.of(
                 "ALTER", "TABLE", "DROP", "RENAME", "CREATE", "INDEX", "UPDATE", "ADD", "a", ".", ",", "(", ")", "`",
                 "'", "\\", "/*", "/*!", "*/", "--");

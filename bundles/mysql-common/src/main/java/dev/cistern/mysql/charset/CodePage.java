@@ -15,11 +15,14 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** A set whose codes of one to four bytes are looked up. A code without a Unicode character reads as ?, as in SELECT. */
+/**
+ * Converts a character set whose codes have one to four bytes to UTF-8 with a lookup table. A code that has no Unicode
+ * character becomes '?', as it does in a SELECT. Immutable once constructed.
+ */
 final class CodePage implements Transcoder {
     private static final char UNMAPPED = '\uFFFD';
     private static final Pattern CORRECTION = Pattern.compile("(\\w+)(?:-(\\w+))?=(\\w+)");
-    /** In EUC, what starts a code of three bytes. */
+    /** The lead byte of a three-byte code in EUC. */
     private static final int THIRD_PLANE = 0x8F;
 
     private static final int FIRST_USER_ROW = 0xF5;
@@ -27,19 +30,24 @@ final class CodePage implements Transcoder {
 
     private final Charset charset;
     private final int maxBytes;
-    /** By code. Those of two bytes start at 0x8000, and those of three have their first byte replaced by 1. */
+    /**
+     * The character of each code. Two-byte codes start at 0x8000, and three-byte codes have their lead byte replaced by
+     * 1.
+     */
     private final char[] characters;
 
-    private final Map<Integer, Character> longCorrections = new HashMap<>();
-    private final boolean[] startsPair = new boolean[256];
-    private final BitSet repertoire = new BitSet();
+    private final Map<Integer, Character> fourByteCorrections = new HashMap<>();
+    private final boolean[] isLeadByte = new boolean[256];
+    private final BitSet encodable = new BitSet();
     private final boolean extendsAscii;
+    /** The codes whose character another code has too. Two keys that differ only in such codes would become equal. */
     private final BitSet ambiguous;
 
     /**
-     * Starts from the JDK's set.
+     * Builds the table from the JDK's character set, and then applies MySQL's differences.
      *
-     * @param corrections each a code and its character, or a range of codes and the character of the first, in hex
+     * @param corrections entries in hex, either {@code code=character} or {@code first-last=character}. A range maps to
+     *     consecutive characters, except that a range mapped to {@code 3f} ('?') is unmapped as a whole.
      */
     CodePage(Charset charset, int maxBytes, String corrections) {
         this.charset = charset;
@@ -52,20 +60,19 @@ final class CodePage implements Transcoder {
             characters[code] = text.length() == 1 && text.charAt(0) != UNMAPPED ? text.charAt(0) : '?';
         }
         for (int code = 0x81; code < 256; code++) {
-            startsPair[code] = maxBytes > 1 && characters[code] == '?';
+            isLeadByte[code] = maxBytes > 1 && characters[code] == '?';
         }
         if (maxBytes == 3) {
             mapUserRows();
         }
-        CORRECTION.matcher(corrections).results().forEach(this::correct);
+        CORRECTION.matcher(corrections).results().forEach(this::applyCorrection);
         extendsAscii = IntStream.range(0, 0x80).allMatch(code -> characters[code] == code);
-        CharBuffer.wrap(characters).chars().forEach(repertoire::set);
+        CharBuffer.wrap(characters).chars().forEach(encodable::set);
         ambiguous = findAmbiguousCodes();
     }
 
-    /** Whether the set has a code for a character. */
-    boolean holds(int codePoint) {
-        return maxBytes == 4 || repertoire.get(codePoint);
+    boolean canEncode(int codePoint) {
+        return maxBytes == 4 || encodable.get(codePoint);
     }
 
     @Override
@@ -80,38 +87,38 @@ final class CodePage implements Transcoder {
 
     private void transcode(byte[] text, int offset, int length, boolean inKey, ByteWriter utf8) {
         int end = offset + length;
-        int at = offset;
-        while (at < end) {
-            int runStart = at;
-            while (extendsAscii && at < end && text[at] >= 0) {
-                at++;
+        int position = offset;
+        while (position < end) {
+            int runStart = position;
+            while (extendsAscii && position < end && text[position] >= 0) {
+                position++;
             }
-            utf8.put(text, runStart, at - runStart);
-            if (at < end) {
-                at += transcodeOne(text, at, end - at, inKey, utf8);
+            utf8.put(text, runStart, position - runStart);
+            if (position < end) {
+                position += transcodeOne(text, position, end - position, inKey, utf8);
             }
         }
     }
 
-    /** Returns the code's length. */
-    private int transcodeOne(byte[] text, int at, int left, boolean inKey, ByteWriter utf8) {
-        int first = text[at] & 0xFF;
-        if (!startsPair[first] || left < 2) {
+    /** Converts one character, and returns the length of its code in bytes. */
+    private int transcodeOne(byte[] text, int position, int remaining, boolean inKey, ByteWriter utf8) {
+        int first = text[position] & 0xFF;
+        if (!isLeadByte[first] || remaining < 2) {
             put(first, inKey, utf8);
             return 1;
         }
-        int second = text[at + 1] & 0xFF;
-        if (maxBytes == 3 && first == THIRD_PLANE && left >= 3) {
-            put(1 << 16 | second << 8 | (text[at + 2] & 0xFF), inKey, utf8);
+        int second = text[position + 1] & 0xFF;
+        if (maxBytes == 3 && first == THIRD_PLANE && remaining >= 3) {
+            put(1 << 16 | second << 8 | (text[position + 2] & 0xFF), inKey, utf8);
             return 3;
         }
-        if (maxBytes == 4 && second <= '9' && left >= 4) {
-            Character corrected = longCorrections.get(ByteBuffer.wrap(text).getInt(at));
+        if (maxBytes == 4 && second <= '9' && remaining >= 4) {
+            Character corrected = fourByteCorrections.get(ByteBuffer.wrap(text).getInt(position));
             String character = corrected != null
                     ? corrected.toString()
-                    : new String(text, at, 4, charset).replaceAll("\uFFFD.*", "?");
+                    : new String(text, position, 4, charset).replaceAll("\uFFFD.*", "?");
             if (inKey && character.equals("?")) {
-                throw ambiguousKey(ByteBuffer.wrap(text).getInt(at));
+                throw ambiguousKey(ByteBuffer.wrap(text).getInt(position));
             }
             utf8.putUtf8(character);
             return 4;
@@ -132,35 +139,38 @@ final class CodePage implements Transcoder {
         }
     }
 
-    private void correct(MatchResult correction) {
+    private void applyCorrection(MatchResult correction) {
         long first = Long.parseLong(correction.group(1), 16);
         long last = Long.parseLong(requireNonNullElse(correction.group(2), correction.group(1)), 16);
         int base = Integer.parseInt(correction.group(3), 16);
         for (long code = first; code <= last; code++) {
             char character = (char) (base == '?' ? base : base + code - first);
             if (code >> 24 != 0) {
-                longCorrections.put((int) code, character);
+                fourByteCorrections.put((int) code, character);
             } else {
                 characters[(int) (code >> 16 == 0 ? code : 1 << 16 | (code & 0xFFFF))] = character;
             }
         }
     }
 
-    /** Of the codes that share a character, keys may use the one that Unicode converts to, or else the lowest. */
+    /**
+     * Where several codes share a character, keys may use only one: the code that the JDK encodes the character as, or
+     * else the lowest. Returns all the others.
+     */
     private BitSet findAmbiguousCodes() {
-        Map<Character, Integer> usual = new HashMap<>();
-        BitSet found = new BitSet();
+        Map<Character, Integer> canonicalCodes = new HashMap<>();
+        BitSet ambiguousCodes = new BitSet();
         for (int code = 0; code < characters.length; code++) {
             char character = characters[code];
-            Integer other = usual.putIfAbsent(character, code);
+            Integer other = canonicalCodes.putIfAbsent(character, code);
             if (other != null) {
                 boolean preferred = character != '?'
                         && new BigInteger(1, String.valueOf(character).getBytes(charset)).intValue() == code;
-                found.set(preferred ? other : code);
-                usual.put(character, preferred ? code : other);
+                ambiguousCodes.set(preferred ? other : code);
+                canonicalCodes.put(character, preferred ? code : other);
             }
         }
-        return found;
+        return ambiguousCodes;
     }
 
     private void put(int code, boolean inKey, ByteWriter utf8) {
@@ -173,7 +183,7 @@ final class CodePage implements Transcoder {
     private static CisternException ambiguousKey(int code) {
         return CisternException.fatal(
                 "A key holds the code 0x" + Integer.toHexString(code)
-                        + ", which has no Unicode character of its own, so two rows could become one",
-                "Exclude the table; or convert the column to utf8mb4, go on with cdc:reposition and take a snapshot");
+                        + ", which has no Unicode character of its own, so two rows could get the same key",
+                "Exclude the table; or convert the column to utf8mb4, resume with cdc:reposition and take a snapshot");
     }
 }

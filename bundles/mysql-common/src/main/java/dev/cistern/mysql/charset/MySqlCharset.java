@@ -14,8 +14,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A character set of the server. Each names the JDK's nearest set, its collation ids, and the codes at which MySQL's
- * mapping to Unicode differs from the JDK's.
+ * A MySQL character set. Each constant gives the closest JDK character set, the maximum bytes per character, the
+ * collation ids, and the codes for which MySQL's mapping to Unicode differs from the JDK's (see {@link CodePage}). The
+ * schema history stores the constants' names.
  */
 public enum MySqlCharset {
     BINARY("UTF-8", 1, "63"),
@@ -101,7 +102,7 @@ public enum MySqlCharset {
 
     UJIS("EUC-JP", 3, "12 91", "a1bd=2015 a1c0=5c 8fa2b7=7e"),
     EUCJPMS("x-eucJP-Open", 3, "97 98", "a1bd=2015 a1c1=ff5e a1c2=2225 a1dd=ff0d a1f1-a1f2=ffe0 a2cc=ffe2 8fa2c3=ffe4"),
-    /** The edition of 2005. JDKs have that of 2000 or of 2022. */
+    /** MySQL implements GB 18030-2005, whereas a JDK implements the edition of 2000 or of 2022. */
     GB18030(
             "GB18030",
             4,
@@ -110,10 +111,10 @@ public enum MySqlCharset {
                     + " fe7e=e843 fe90=e854 fea0=e864 8135f437=e7c7 82359037-82359039=9fb4 82359130-82359134=9fb7"
                     + " 84318236-84318239=fe10 84318330-84318335=fe14 8431a437=fffd"),
 
-    /** One that is not listed here, or that nothing names. Only ASCII can be read in it. */
+    /** A character set that is not listed here, or that was never declared. Only ASCII text can be decoded. */
     UNKNOWN("", 1, "0");
 
-    /** MariaDB numbers a collation that does not pad by adding this. */
+    /** In MariaDB, the id of a NO PAD collation is that of its padding counterpart plus this number. */
     private static final int NO_PAD = 1024;
 
     private static final Map<Integer, MySqlCharset> BY_COLLATION = new HashMap<>();
@@ -154,14 +155,14 @@ public enum MySqlCharset {
     }
 
     public static MySqlCharset named(String name) {
-        String wanted = name.equalsIgnoreCase("utf8") ? "utf8mb3" : name;
+        String canonicalName = name.equalsIgnoreCase("utf8") ? "utf8mb3" : name;
         return Stream.of(values())
-                .filter(charset -> charset.name().equalsIgnoreCase(wanted))
+                .filter(charset -> charset.name().equalsIgnoreCase(canonicalName))
                 .findAny()
                 .orElse(UNKNOWN);
     }
 
-    /** The most bytes that one character takes. */
+    /** The maximum number of bytes per character. */
     public int maxBytes() {
         return maxBytes;
     }
@@ -170,29 +171,29 @@ public enum MySqlCharset {
         return this != UNKNOWN;
     }
 
-    /** Whether its bytes can be stored as they are. */
+    /** Whether values are UTF-8 or binary, and so can be stored without conversion. */
     public boolean needsNoTranscoding() {
         return jdkName.equals("UTF-8");
     }
 
-    /** Turns its text into UTF-8. */
+    /** Returns the shared converter from this character set to UTF-8. */
     public Transcoder transcoder() {
 
         return TRANSCODERS.computeIfAbsent(this, unused -> newTranscoder());
     }
 
-    /** A text as a column of this set keeps it, with ? for each character that the set lacks. */
+    /** Returns the text as a column would store it, with '?' for each character that this character set lacks. */
     public String asStored(String text) {
-        IntPredicate held = this == UTF8MB3 || this == UCS2
+        IntPredicate encodable = this == UTF8MB3 || this == UCS2
                 ? Character::isBmpCodePoint
-                : transcoder() instanceof CodePage page ? page::holds : character -> true;
+                : transcoder() instanceof CodePage page ? page::canEncode : character -> true;
         return text.codePoints()
-                .map(character -> held.test(character) ? character : '?')
+                .map(character -> encodable.test(character) ? character : '?')
                 .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
                 .toString();
     }
 
-    /** Decodes a statement or a label. */
+    /** Decodes the bytes of a statement or of an ENUM or SET label. */
     public String decode(byte[] text) {
         if (needsNoTranscoding()) {
             return new String(text, UTF_8);
@@ -202,17 +203,20 @@ public enum MySqlCharset {
         return utf8.toString();
     }
 
-    /** A zero byte would hint at a set of wide characters. */
+    /** Copies ASCII text and rejects any other. A zero byte is rejected too, because it suggests UTF-16 or UTF-32. */
     private static void copyAscii(byte[] text, int offset, int length, ByteWriter utf8) {
         if (IntStream.range(offset, offset + length).anyMatch(i -> text[i] <= 0)) {
             throw CisternException.fatal(
-                    "A text is not ASCII, and its character set is not known",
+                    "A value is not ASCII, and the character set of its column is not known",
                     "Give its table's definition, with the character set, in a schema file");
         }
         utf8.put(text, offset, length);
     }
 
-    /** A column can hold surrogates. They are kept, as the server's own conversion keeps them; the JDK's would not. */
+    /**
+     * Converts fixed-width code points. A column can hold lone surrogates, which the server's conversion keeps and the
+     * JDK's would replace.
+     */
     private static Transcoder ofCodePoints(int width) {
         return (text, offset, length, utf8) -> {
             for (ByteReader in = new ByteReader(text, offset, length); in.remaining() >= width; ) {

@@ -2,17 +2,20 @@ package dev.cistern.mysql.charset;
 
 import dev.cistern.api.bytes.ByteWriter;
 
-/** Turns text of one character set into UTF-8. Thread-safe. */
+/** Converts text from one character set to UTF-8. Thread-safe. */
 @FunctionalInterface
 public interface Transcoder {
     void transcode(byte[] text, int offset, int length, ByteWriter utf8);
 
-    /** One that fails where two different texts would give the same result, and so make two rows one. */
+    /**
+     * Returns a stricter converter for key columns, which fails where two different keys would convert to the same
+     * text.
+     */
     default Transcoder forKeys() {
         return this;
     }
 
-    /** Writes a code point, be it a surrogate. */
+    /** Writes a code point as UTF-8, even if it is a lone surrogate. */
     static void put(int character, ByteWriter utf8) {
         if (character < 0x80) {
             utf8.put(character);

@@ -17,15 +17,19 @@ import java.util.Properties;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 
-/** MariaDB's JDBC driver, used so that its bundle can leave. */
+/**
+ * Opens connections with MariaDB's JDBC driver. It bypasses {@link DriverManager}, so that the driver's bundle can be
+ * uninstalled.
+ */
 public final class MariaDbDriver {
     static {
-        // The driver lists itself with the JDK, which would keep its bundle's classes after it is uninstalled.
+        // Loading the driver registers it with DriverManager, which would keep the bundle's classes in memory after the
+        // bundle is uninstalled.
         try {
             new Driver().getMajorVersion();
-            for (java.sql.Driver listed :
+            for (java.sql.Driver registered :
                     DriverManager.drivers().filter(Driver.class::isInstance).toList()) {
-                DriverManager.deregisterDriver(listed);
+                DriverManager.deregisterDriver(registered);
             }
         } catch (SQLException e) {
             throw new IllegalStateException(e);
@@ -35,8 +39,9 @@ public final class MariaDbDriver {
     private MariaDbDriver() {}
 
     /**
-     * Ends a connection's wait, from any thread. The driver's own abort waits for a read that is under way, so on a silent
-     * link it takes as long as the timeout. Only its private field leads to the socket.
+     * Closes a connection's socket from any thread, which unblocks a waiting call. The driver's own {@code abort} waits
+     * for a read in progress, so on a silent connection it takes as long as the socket timeout. The socket is reachable
+     * only through a private field of the driver.
      */
     public static void breakOff(Connection connection) throws SQLException {
         Object client = connection.unwrap(org.mariadb.jdbc.Connection.class).getClient();
@@ -49,7 +54,12 @@ public final class MariaDbDriver {
         }
     }
 
-    /** The address is a host and a port, and the options are the driver's. */
+    /**
+     * Connects without a default database.
+     *
+     * @param address {@code host:port}
+     * @param options the driver's connection properties
+     */
     public static Connection connect(String address, String user, String password, Map<String, String> options)
             throws SQLException {
         Properties properties = new Properties();
@@ -65,10 +75,14 @@ public final class MariaDbDriver {
                 "false"));
         properties.putAll(options);
         return Driver.connect(Configuration.parse(
-                "jdbc:mariadb://" + forTls(address, options.getOrDefault("sslMode", "disable")) + "/", properties));
+                "jdbc:mariadb://" + addressForTls(address, options.getOrDefault("sslMode", "disable")) + "/",
+                properties));
     }
 
-    /** Identifies a running server, whatever address leads to it. A {@code server_id} may be shared, and MariaDB has no UUID. */
+    /**
+     * Returns a name for the running server that does not depend on the address used to reach it. Two servers can share
+     * a {@code server_id}, and MariaDB has no server UUID.
+     */
     public static String instanceName(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row =
@@ -78,8 +92,11 @@ public final class MariaDbDriver {
         }
     }
 
-    /** The driver sends the host's name in the TLS handshake, which allows no underscore; Docker Compose does. */
-    private static String forTls(String address, String mode) throws SQLException {
+    /**
+     * Replaces a host name that has an underscore with its IP address. The driver sends the host name in the TLS
+     * handshake, where underscores are illegal, but Docker Compose creates such names.
+     */
+    private static String addressForTls(String address, String mode) throws SQLException {
         if (mode.equals("disable") || !address.contains("_")) {
             return address;
         }
@@ -87,11 +104,13 @@ public final class MariaDbDriver {
         if (mode.equals("verify-full")) {
             throw CisternException.fatal(
                     "A certificate cannot name the host " + host + ", since it has an underscore",
-                    "Use another name for it, or sslMode=VERIFY_CA");
+                    "Use a host name without an underscore, or sslMode=VERIFY_CA");
         }
         try {
-            InetAddress found = InetAddress.getByName(host);
-            return (found instanceof Inet6Address ? "[" + found.getHostAddress() + "]" : found.getHostAddress())
+            InetAddress resolved = InetAddress.getByName(host);
+            return (resolved instanceof Inet6Address
+                            ? "[" + resolved.getHostAddress() + "]"
+                            : resolved.getHostAddress())
                     + address.substring(host.length());
         } catch (UnknownHostException e) {
             throw new SQLException("The host name is unknown", "08000", e);

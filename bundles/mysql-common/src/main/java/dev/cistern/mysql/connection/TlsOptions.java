@@ -22,19 +22,20 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
 /**
- * How a link is protected. Paths are empty where none is given.
+ * The TLS settings of a MySQL URL. They configure both the JDBC driver and the sockets that Cistern opens itself. A
+ * path or password that was not given is empty. {@link TlsNegotiator} decides whether a connection uses TLS at all.
  *
- * @param authorities a PEM file of the certificates to trust
- * @param keyStore holds the client's certificate
+ * @param caFile a PEM file with the certificate authorities to trust; empty if there is a trust store
+ * @param keyStore a key store with the client's certificate
  */
 public record TlsOptions(
         Mode mode,
-        String authorities,
+        String caFile,
         String trustStore,
         String trustStorePassword,
         String keyStore,
         String keyStorePassword) {
-    /** MySQL's modes, with MariaDB's names for them. */
+    /** MySQL's SSL modes, from weakest to strictest, each with its name in MariaDB's JDBC driver. */
     public enum Mode {
         DISABLED("disable"),
         PREFERRED("trust"),
@@ -53,49 +54,52 @@ public record TlsOptions(
         }
     }
 
-    /** Reads a URL's query, and refuses what is no option of TLS. */
+    /** Parses a URL's query parameters, and rejects unknown ones. */
     public static TlsOptions of(Map<String, String> query) {
         UrlOptions options = new UrlOptions(query);
         TlsOptions tls = of(options);
-        options.refuseTheRest();
+        options.rejectUnknown();
         return tls;
     }
 
     private static TlsOptions of(UrlOptions options) {
-        String authorities = options.take("sslCa", "serverSslCert");
+        String caFile = options.take("sslCa", "serverSslCert");
         String trustStore =
                 options.take("trustStore", "trustCertificateKeyStoreUrl").replaceFirst("^file:(//)?", "");
         String keyStore =
                 options.take("keyStore", "clientCertificateKeyStoreUrl").replaceFirst("^file:(//)?", "");
-        boolean trusts =
-                flag(options, "verifyServerCertificate").orElse(false) || !(authorities + trustStore).isEmpty();
-        Optional<Boolean> uses = flag(options, "useSSL");
-        boolean requires = flag(options, "requireSSL").orElse(false) || uses.orElse(false) || !keyStore.isEmpty();
-        Mode implied =
-                trusts ? Mode.VERIFY_CA : requires ? Mode.REQUIRED : uses.isPresent() ? Mode.DISABLED : Mode.PREFERRED;
-        String named = options.take("sslMode");
-        Mode mode = named.isEmpty() ? implied : mode(named);
-        if (trusts && !mode.verifies()) {
+        boolean verifies =
+                takeBoolean(options, "verifyServerCertificate").orElse(false) || !(caFile + trustStore).isEmpty();
+        Optional<Boolean> useSsl = takeBoolean(options, "useSSL");
+        boolean requiresTls =
+                takeBoolean(options, "requireSSL").orElse(false) || useSsl.orElse(false) || !keyStore.isEmpty();
+        Mode implied = verifies
+                ? Mode.VERIFY_CA
+                : requiresTls ? Mode.REQUIRED : useSsl.isPresent() ? Mode.DISABLED : Mode.PREFERRED;
+        String modeName = options.take("sslMode");
+        Mode mode = modeName.isEmpty() ? implied : mode(modeName);
+        if (verifies && !mode.verifies()) {
             throw CisternException.invalid(
-                    "The url names certificates to trust, and sslMode=" + named + " would not check them",
+                    "The url names certificates to trust, and sslMode=" + modeName + " would not check them",
                     "Use sslMode=VERIFY_IDENTITY or VERIFY_CA");
         }
+        // A trust store replaces the PEM file, so that the JDBC driver and the replica connection trust the same CAs.
         return new TlsOptions(
                 mode,
-                authorities,
+                trustStore.isEmpty() ? caFile : "",
                 trustStore,
                 options.take("trustStorePassword", "trustCertificateKeyStorePassword"),
                 keyStore,
                 options.take("keyStorePassword", "clientCertificateKeyStorePassword"));
     }
 
-    /** The same protection, for the JDBC driver. */
+    /** Returns these settings as connection properties of the JDBC driver. */
     public Map<String, String> driverOptions() {
         Map<String, String> options = new HashMap<>(Map.of(
                 "sslMode",
                 mode.driverName,
                 "serverSslCert",
-                authorities,
+                caFile,
                 "trustStore",
                 trustStore,
                 "trustStorePassword",
@@ -108,11 +112,13 @@ public record TlsOptions(
         return options;
     }
 
-    /** Reads the files anew, so that renewed certificates count from the next connection on. */
-    public SSLContext context() {
+    /** Reads the certificate files on every call, so that the next connection uses renewed certificates. */
+    SSLContext createSslContext() {
         try {
             KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            keys.init(keyStore.isEmpty() ? null : load(keyStore, keyStorePassword), keyStorePassword.toCharArray());
+            keys.init(
+                    keyStore.isEmpty() ? null : loadKeyStore(keyStore, keyStorePassword),
+                    keyStorePassword.toCharArray());
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(keys.getKeyManagers(), trustManagers(), null);
             return context;
@@ -124,9 +130,10 @@ public record TlsOptions(
         }
     }
 
-    /** Wraps a connected socket. The handshake is still to come. */
+    /** Layers TLS over a connected socket, without starting the handshake. */
     public SSLSocket wrap(Socket plain, String host) throws IOException {
-        SSLSocket socket = (SSLSocket) context().getSocketFactory().createSocket(plain, host, plain.getPort(), true);
+        SSLSocket socket =
+                (SSLSocket) createSslContext().getSocketFactory().createSocket(plain, host, plain.getPort(), true);
         if (mode == Mode.VERIFY_IDENTITY) {
             SSLParameters parameters = socket.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
@@ -135,7 +142,7 @@ public record TlsOptions(
         return socket;
     }
 
-    /** Shows no secret. */
+    /** Omits the passwords. */
     @Override
     public String toString() {
         return mode.name();
@@ -145,11 +152,11 @@ public record TlsOptions(
         if (!mode.verifies()) {
             return new TrustManager[] {new TrustAnyCertificate()};
         }
-        KeyStore trusted = trustStore.isEmpty() ? null : load(trustStore, trustStorePassword);
-        if (trusted == null && !authorities.isEmpty()) {
+        KeyStore trusted = trustStore.isEmpty() ? null : loadKeyStore(trustStore, trustStorePassword);
+        if (!caFile.isEmpty()) {
             trusted = KeyStore.getInstance(KeyStore.getDefaultType());
             trusted.load(null, null);
-            try (InputStream in = new FileInputStream(authorities)) {
+            try (InputStream in = new FileInputStream(caFile)) {
                 for (Certificate certificate :
                         CertificateFactory.getInstance("X.509").generateCertificates(in)) {
                     trusted.setCertificateEntry("authority " + trusted.size(), certificate);
@@ -161,25 +168,25 @@ public record TlsOptions(
         return factory.getTrustManagers();
     }
 
-    private static KeyStore load(String file, String password) throws IOException, GeneralSecurityException {
+    private static KeyStore loadKeyStore(String file, String password) throws IOException, GeneralSecurityException {
         return KeyStore.getInstance(new File(file), password.isEmpty() ? null : password.toCharArray());
     }
 
     private static Mode mode(String name) {
-        String wanted = UrlOptions.normal(name);
+        String normalized = UrlOptions.normalize(name);
         return Stream.of(Mode.values())
-                .filter(mode -> wanted.equals(UrlOptions.normal(mode.name()))
-                        || (mode != Mode.PREFERRED && wanted.equals(UrlOptions.normal(mode.driverName))))
+                .filter(mode -> normalized.equals(UrlOptions.normalize(mode.name()))
+                        || (mode != Mode.PREFERRED && normalized.equals(UrlOptions.normalize(mode.driverName))))
                 .findFirst()
                 .orElseThrow(() -> CisternException.invalid(
                         "sslMode cannot be '" + name + "'",
-                        "Give DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY"));
+                        "Use DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY"));
     }
 
-    private static Optional<Boolean> flag(UrlOptions options, String name) {
+    private static Optional<Boolean> takeBoolean(UrlOptions options, String name) {
         String value = options.take(name);
         if (!value.matches("(?i)|true|false")) {
-            throw CisternException.invalid(name + " cannot be '" + value + "'", "Give true or false");
+            throw CisternException.invalid(name + " cannot be '" + value + "'", "Use true or false");
         }
         return value.isEmpty() ? Optional.empty() : Optional.of(Boolean.valueOf(value));
     }

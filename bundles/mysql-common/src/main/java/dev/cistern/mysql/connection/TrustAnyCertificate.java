@@ -3,7 +3,7 @@ package dev.cistern.mysql.connection;
 import java.security.cert.X509Certificate;
 import javax.net.ssl.X509TrustManager;
 
-/** For the modes that only encrypt, in which MySQL's own client checks no certificate either. */
+/** Accepts any certificate. The modes PREFERRED and REQUIRED only encrypt, as they do in MySQL's own client. */
 final class TrustAnyCertificate implements X509TrustManager {
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String authType) {}

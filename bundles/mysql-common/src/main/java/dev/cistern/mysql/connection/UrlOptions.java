@@ -10,10 +10,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A URL's query, in the spellings of MySQL's client and of both JDBC drivers. What is never asked for is refused. */
+/**
+ * A URL's query parameters. Names match regardless of case, hyphens and underscores, so that the spellings of MySQL's
+ * client and of both JDBC drivers work. The caller takes the options that it knows, and then rejects the rest.
+ */
 final class UrlOptions {
-    /** Common in JDBC URLs, and without bearing on capture. */
-    private static final Set<String> IRRELEVANT = Set.of(
+    /** Options that are common in JDBC URLs and do not affect Cistern. */
+    private static final Set<String> IGNORED = Set.of(
             "allowpublickeyretrieval",
             "servertimezone",
             "connectiontimezone",
@@ -29,30 +32,30 @@ final class UrlOptions {
         unread = new TreeMap<>(options);
     }
 
-    static String normal(String word) {
+    static String normalize(String word) {
         return word.toLowerCase(Locale.ROOT).replaceAll("[-_]", "");
     }
 
-    /** The value under any of these names; empty if there is none. */
+    /** Removes the option with any of these names and returns its value, or the empty string if it is absent. */
     String take(String... names) {
         String value = "";
         for (String key : List.copyOf(unread.keySet())) {
-            if (Stream.of(names).anyMatch(name -> normal(name).equals(normal(key)))) {
+            if (Stream.of(names).anyMatch(name -> normalize(name).equals(normalize(key)))) {
                 value = requireNonNull(unread.remove(key));
             }
         }
         return value;
     }
 
-    /** An option that is not understood may have been meant to protect the link. */
-    void refuseTheRest() {
+    /** Fails if an option was never taken. It could be a misspelt TLS option, so ignoring it would be unsafe. */
+    void rejectUnknown() {
         unread.keySet().stream()
-                .filter(key -> !IRRELEVANT.contains(normal(key)))
+                .filter(key -> !IGNORED.contains(normalize(key)))
                 .findFirst()
                 .ifPresent(key -> {
                     throw CisternException.invalid(
                             "There is no URL option " + key,
-                            "The options are sslMode, sslCa, trustStore, keyStore and the passwords of those two");
+                            "The options are sslMode, sslCa, trustStore, trustStorePassword, keyStore and keyStorePassword");
                 });
     }
 }

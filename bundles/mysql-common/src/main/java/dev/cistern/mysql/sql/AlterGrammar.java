@@ -10,9 +10,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The clauses of an ALTER TABLE. One that is not understood does not hide a rename after it. */
+/**
+ * Parses the clauses of an ALTER TABLE. After an unknown clause, parsing continues with the next one, so that a later
+ * RENAME is still seen.
+ */
 final class AlterGrammar {
-    /** These take the rest of the statement, commas and all. */
+    /**
+     * The verbs of partition clauses that keep all rows. Such a clause runs to the end of the statement, including any
+     * commas.
+     */
     private static final String[] PARTITION_VERBS = {
         "ADD", "ANALYZE", "CHECK", "COALESCE", "DISCARD", "OPTIMIZE", "REBUILD", "REORGANIZE", "REPAIR"
     };
@@ -20,7 +26,7 @@ final class AlterGrammar {
     private final MySqlTokens tokens;
     private final TableGrammar table;
     private final List<TableEdit> edits;
-    private final List<SchemaChange> others = new ArrayList<>();
+    private final List<SchemaChange> changes = new ArrayList<>();
     private @Nullable TableId newName;
 
     AlterGrammar(MySqlTokens tokens) {
@@ -29,12 +35,17 @@ final class AlterGrammar {
         edits = table.edits();
     }
 
-    /** With {@code ignores}, MariaDB deletes the rows that break a new key. */
-    List<SchemaChange> clauses(TableId name, boolean ifPresent, boolean ignores) {
+    /**
+     * Parses to the end of the statement.
+     *
+     * @param ignoreKeyword whether this is ALTER IGNORE, with which MariaDB deletes the rows that violate a new unique
+     *     key
+     */
+    List<SchemaChange> parseClauses(TableId name, boolean ifExists, boolean ignoreKeyword) {
         while (!tokens.atEnd()) {
             try {
-                if (!tokens.take(",", ";") && !partitions(name)) {
-                    clause();
+                if (!tokens.take(",", ";") && !takePartitionClause(name)) {
+                    parseClause();
                 }
             } catch (UnknownSyntaxException e) {
                 edits.add(e.asEdit());
@@ -43,36 +54,36 @@ final class AlterGrammar {
                 } while (!tokens.atEnd() && !(tokens.depth() == 0 && tokens.is(",")));
             }
         }
-        if (ignores) {
+        if (ignoreKeyword) {
             edits.add(TableEdit.Plain.MOVE_ROWS);
         }
-        others.add(0, new SchemaChange.AlterTable(name, ifPresent, requireNonNullElse(newName, name), edits));
-        return others;
+        changes.add(0, new SchemaChange.AlterTable(name, ifExists, requireNonNullElse(newName, name), edits));
+        return changes;
     }
 
-    private void clause() {
+    private void parseClause() {
         if (tokens.takePhrase("ADD", "COLUMN", "GROUP") || tokens.takePhrase("DROP", "COLUMN", "GROUP")) {
             tokens.skipGroup();
         } else if (tokens.takePhrase("DROP", "TABLEGROUP")) {
-            // In OceanBase the table leaves its group; elsewhere it loses a column of that name.
+            // In OceanBase this removes the table from its table group. In MySQL it drops a column named TABLEGROUP.
             edits.add(new TableEdit.Drop("TABLEGROUP", true));
             tokens.take("RESTRICT", "CASCADE");
         } else if (tokens.take("ADD")) {
-            add();
+            parseAdd();
         } else if (tokens.take("DROP")) {
-            drop();
+            parseDrop();
         } else if (tokens.take("CHANGE")) {
-            boolean optional = columnIfExists();
-            table.column(table.columnName(), optional);
+            boolean optional = takeColumnIfExists();
+            table.parseColumn(table.parseColumnName(), optional);
         } else if (tokens.take("MODIFY")) {
-            boolean optional = columnIfExists();
-            table.column(new TableGrammar(tokens.ahead()).columnName(), optional);
+            boolean optional = takeColumnIfExists();
+            table.parseColumn(new TableGrammar(tokens.lookahead()).parseColumnName(), optional);
         } else if (tokens.take("RENAME")) {
-            rename();
+            parseRename();
         } else if (tokens.take("ALTER")) {
-            alter();
+            parseAlterColumn();
         } else if (tokens.takePhrase("CONVERT", "TO")) {
-            convert();
+            parseConvert();
         } else if (tokens.takePhrase("IMPORT", "TABLESPACE")) {
             edits.add(TableEdit.Plain.MOVE_ROWS);
         } else if (tokens.take("ORDER")) {
@@ -80,7 +91,7 @@ final class AlterGrammar {
                 tokens.next();
             }
             if (!tokens.atEnd()) {
-                rename();
+                parseRename();
             }
         } else if (!tokens.take("FORCE", "SECONDARY_LOAD", "SECONDARY_UNLOAD")
                 && !tokens.takePhrase("ENABLE", "KEYS")
@@ -88,33 +99,33 @@ final class AlterGrammar {
                 && !tokens.takePhrase("DISCARD", "TABLESPACE")
                 && !tokens.takePhrase("WITH", "VALIDATION")
                 && !tokens.takePhrase("WITHOUT", "VALIDATION")) {
-            table.option();
+            table.parseOption();
         }
     }
 
-    private void add() {
+    private void parseAdd() {
         if (tokens.isPhrase("SYSTEM", "VERSIONING")) {
-            throw tokens.notUnderstood();
+            throw tokens.syntaxError();
         }
-        if (tokens.take("COLUMN") || !table.constraint()) {
+        if (tokens.take("COLUMN") || !table.takeConstraint()) {
             boolean optional = tokens.takePhrase("IF", "NOT", "EXISTS");
             if (tokens.is("(")) {
-                table.elements(optional);
+                table.parseElements(optional);
             } else {
-                table.column(null, optional);
+                table.parseColumn(null, optional);
             }
         }
     }
 
-    private void drop() {
+    private void parseDrop() {
         if (tokens.isPhrase("SYSTEM", "VERSIONING") || tokens.isPhrase("PERIOD", "FOR", "SYSTEM_TIME")) {
-            throw tokens.notUnderstood();
+            throw tokens.syntaxError();
         }
         if (tokens.takePhrase("PRIMARY", "KEY")) {
             edits.add(TableEdit.Plain.DROP_KEY);
         } else if (tokens.take("INDEX", "KEY", "CONSTRAINT")) {
             tokens.takePhrase("IF", "EXISTS");
-            if (table.columnName().equalsIgnoreCase("PRIMARY")) {
+            if (table.parseColumnName().equalsIgnoreCase("PRIMARY")) {
                 edits.add(TableEdit.Plain.DROP_KEY);
             }
         } else if (tokens.is("FOREIGN", "CHECK")
@@ -122,32 +133,32 @@ final class AlterGrammar {
                 || tokens.isPhrase("PERIOD", "IF")) {
             tokens.skipTo(",");
         } else {
-            boolean optional = columnIfExists();
-            edits.add(new TableEdit.Drop(table.columnName(), optional));
+            boolean optional = takeColumnIfExists();
+            edits.add(new TableEdit.Drop(table.parseColumnName(), optional));
             tokens.take("RESTRICT", "CASCADE");
         }
     }
 
-    private void rename() {
+    private void parseRename() {
         if (tokens.is("COLUMN")) {
-            boolean optional = columnIfExists();
-            String former = tokens.name();
+            boolean optional = takeColumnIfExists();
+            String previousName = tokens.takeName();
             tokens.expect("TO");
-            edits.add(new TableEdit.Rename(former, tokens.name(), optional));
+            edits.add(new TableEdit.Rename(previousName, tokens.takeName(), optional));
         } else if (tokens.is("INDEX", "KEY")) {
             tokens.skipTo(",");
         } else {
             tokens.take("TO", "AS", "=");
-            newName = tokens.table();
+            newName = tokens.takeTableName();
         }
     }
 
-    private void alter() {
+    private void parseAlterColumn() {
         if (!tokens.is("INDEX", "KEY", "CHECK", "CONSTRAINT")) {
-            columnIfExists();
-            String column = table.columnName();
+            takeColumnIfExists();
+            String column = table.parseColumnName();
             if (tokens.takePhrase("SET", "DEFAULT")) {
-                edits.add(new TableEdit.SetDefault(column, LiteralGrammar.defaultValue(tokens)));
+                edits.add(new TableEdit.SetDefault(column, LiteralGrammar.parseDefault(tokens)));
             } else if (tokens.takePhrase("DROP", "DEFAULT")) {
                 edits.add(new TableEdit.SetDefault(column, null));
             } else {
@@ -159,26 +170,27 @@ final class AlterGrammar {
         }
     }
 
-    private void convert() {
+    private void parseConvert() {
         if (!CharsetGrammar.takeKeyword(tokens)) {
-            throw tokens.notUnderstood();
+            throw tokens.syntaxError();
         }
-        Optional<MySqlCharset> named = CharsetGrammar.name(tokens);
-        Optional<MySqlCharset> implied = tokens.take("COLLATE") ? CharsetGrammar.collation(tokens) : Optional.empty();
+        Optional<MySqlCharset> named = CharsetGrammar.parseCharset(tokens);
+        Optional<MySqlCharset> implied =
+                tokens.take("COLLATE") ? CharsetGrammar.parseCollation(tokens) : Optional.empty();
         edits.add(new TableEdit.SetCharset(named.or(() -> implied).orElse(null), true));
     }
 
-    /** Reads a clause on partitions, if one starts here. */
-    private boolean partitions(TableId name) {
+    /** Parses a partition clause and returns true, if one starts here. */
+    private boolean takePartitionClause(TableId name) {
         if (tokens.takePhrase("EXCHANGE", "PARTITION")) {
             TableId other = tableAfterKeyword();
-            others.add(new SchemaChange.AlterTable(other, false, other, List.of(TableEdit.Plain.MOVE_ROWS)));
+            changes.add(new SchemaChange.AlterTable(other, false, other, List.of(TableEdit.Plain.MOVE_ROWS)));
         } else if (tokens.takePhrase("CONVERT", "PARTITION")) {
-            others.add(new SchemaChange.CopyTable(tableAfterKeyword(), false, name));
+            changes.add(new SchemaChange.CopyTable(tableAfterKeyword(), false, name));
         } else if (tokens.isPhrase("CONVERT", "TABLE")) {
-            others.add(new SchemaChange.DropTable(tableAfterKeyword()));
+            changes.add(new SchemaChange.DropTable(tableAfterKeyword()));
         } else if (Stream.of("DROP", "TRUNCATE", "IMPORT")
-                .noneMatch(verb -> tokens.isPhrase(verb, "PARTITION") || isOnSubpartitions(verb))) {
+                .noneMatch(verb -> tokens.isPhrase(verb, "PARTITION") || isSubpartitionClause(verb))) {
             boolean found = tokens.is("PARTITION")
                     || tokens.isPhrase("REMOVE", "PARTITIONING")
                     || tokens.isPhrase("UPGRADE", "PARTITIONING")
@@ -193,19 +205,22 @@ final class AlterGrammar {
         return true;
     }
 
-    /** In MySQL that word can only be a column's name, which no other name follows. */
-    private boolean isOnSubpartitions(String verb) {
-        MySqlTokens ahead = tokens.ahead();
+    /**
+     * Recognises OceanBase's SUBPARTITION clauses. In MySQL, SUBPARTITION here can only be a column name, and then no
+     * other name follows it.
+     */
+    private boolean isSubpartitionClause(String verb) {
+        MySqlTokens ahead = tokens.lookahead();
         return ahead.takePhrase(verb, "SUBPARTITION") && ahead.isName() && !ahead.is("RESTRICT", "CASCADE");
     }
 
     private TableId tableAfterKeyword() {
         tokens.skipTo("TABLE");
         tokens.next();
-        return tokens.table();
+        return tokens.takeTableName();
     }
 
-    private boolean columnIfExists() {
+    private boolean takeColumnIfExists() {
         tokens.take("COLUMN");
         return tokens.takePhrase("IF", "EXISTS");
     }

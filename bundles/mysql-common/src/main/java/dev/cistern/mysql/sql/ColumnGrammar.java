@@ -8,9 +8,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One column's type and attributes. Expressions are stepped over, since the log holds their results. */
+/** Parses the type and attributes of one column. Expressions are skipped, because row events contain their results. */
 final class ColumnGrammar {
-    private static final int FLOAT_BITS = 24;
+    /** FLOAT(p) with a higher precision means DOUBLE. */
+    private static final int MAX_FLOAT_PRECISION_BITS = 24;
+
     private static final Map<String, String> SYNONYMS = Map.ofEntries(
             Map.entry("integer", "int"),
             Map.entry("int1", "tinyint"),
@@ -49,20 +51,20 @@ final class ColumnGrammar {
         this.name = name;
     }
 
-    /** Reads from the type to the end of the attributes. */
-    ColumnSpec read() {
-        MySqlTokens atType = tokens.ahead();
-        String type = typeName();
-        WireType wire = WireType.ofSqlType(type).orElseThrow(atType::notUnderstood);
+    /** Parses from the type name to the end of the attributes. */
+    ColumnSpec parse() {
+        MySqlTokens atType = tokens.lookahead();
+        String type = parseTypeName();
+        WireType wire = WireType.ofSqlType(type).orElseThrow(atType::syntaxError);
         if (tokens.take("(")) {
-            arguments(wire.hasLabels());
+            parseArguments(wire.hasLabels());
         }
         if (type.equals("float") && scale < 0) {
-            type = length > FLOAT_BITS ? "double" : type;
+            type = length > MAX_FLOAT_PRECISION_BITS ? "double" : type;
             length = -1;
         }
         while (!tokens.atEnd() && !tokens.is(",", ")", ";", "FIRST", "AFTER", "PARTITION", "REMOVE")) {
-            attribute();
+            parseAttribute();
         }
         return new ColumnSpec(name, type, length, scale, unsigned, labels, charset, nullable, defaultValue, generated);
     }
@@ -75,27 +77,27 @@ final class ColumnGrammar {
         return unique;
     }
 
-    private String typeName() {
+    private String parseTypeName() {
         boolean national = tokens.take("NATIONAL") || tokens.is("NCHAR", "NVARCHAR");
         charset = national ? MySqlCharset.UTF8MB3 : null;
-        // MariaDB lets a schema before a type's name override the SQL mode.
+        // In MariaDB a type name can be qualified with a schema, which overrides sql_mode.
         String schema = Stream.of("mariadb_schema", "oracle_schema", "maxdb_schema")
                 .filter(name -> tokens.takePhrase(name, "."))
                 .findFirst()
                 .orElse("");
-        String word = tokens.keyword().toLowerCase(Locale.ROOT);
-        boolean oracle = tokens.dialect().hasOracleTypes();
+        String word = tokens.takeKeyword().toLowerCase(Locale.ROOT);
+        boolean oracle = tokens.sqlMode().hasOracleTypes();
         return switch (word) {
             case "date" -> (schema.isEmpty() ? oracle : schema.equals("oracle_schema")) ? "datetime" : word;
             case "timestamp" ->
-                (schema.isEmpty() ? tokens.dialect().timestampIsDatetime() : schema.equals("maxdb_schema"))
+                (schema.isEmpty() ? tokens.sqlMode().timestampIsDatetime() : schema.equals("maxdb_schema"))
                         ? "datetime"
                         : word;
             case "blob" -> oracle && !tokens.is("(") ? "longblob" : word;
             case "number" -> tokens.is("(") ? "decimal" : "double";
             case "char", "character", "nchar" -> tokens.take("VARYING", "VARCHAR", "VARCHARACTER") ? "varchar" : "char";
             case "nvarchar" -> "varchar";
-            case "real" -> tokens.dialect().realIsFloat() ? "float" : "double";
+            case "real" -> tokens.sqlMode().realIsFloat() ? "float" : "double";
             case "double" -> {
                 tokens.take("PRECISION");
                 yield word;
@@ -117,50 +119,50 @@ final class ColumnGrammar {
             }
             case "json" -> {
                 charset = MySqlCharset.UTF8MB4;
-                yield tokens.dialect().mariaDb() ? "longtext" : word;
+                yield tokens.sqlMode().mariaDb() ? "longtext" : word;
             }
             default -> SYNONYMS.getOrDefault(word, word);
         };
     }
 
-    private void arguments(boolean areLabels) {
+    private void parseArguments(boolean areLabels) {
         if (areLabels) {
             do {
-                labels.add(LiteralGrammar.label(tokens));
+                labels.add(LiteralGrammar.parseLabel(tokens));
             } while (tokens.take(","));
         } else {
-            length = LiteralGrammar.number(tokens);
-            scale = tokens.take(",") ? (int) LiteralGrammar.number(tokens) : -1;
+            length = LiteralGrammar.parseNumber(tokens);
+            scale = tokens.take(",") ? (int) LiteralGrammar.parseNumber(tokens) : -1;
         }
         tokens.expect(")");
     }
 
-    private void attribute() {
+    private void parseAttribute() {
         if (CharsetGrammar.takeKeyword(tokens)) {
-            charset = CharsetGrammar.name(tokens).orElse(null);
+            charset = CharsetGrammar.parseCharset(tokens).orElse(null);
             return;
         }
-        MySqlTokens before = tokens.ahead();
+        MySqlTokens before = tokens.lookahead();
         if (TableGrammar.takeNameBeforeEquals(tokens)) {
             tokens.next();
             tokens.next();
             return;
         }
-        switch (tokens.keyword()) {
+        switch (tokens.takeKeyword()) {
             case "UNSIGNED", "ZEROFILL" -> unsigned = true;
             case "ASCII" -> charset = MySqlCharset.LATIN1;
             case "UNICODE" -> charset = MySqlCharset.UCS2;
             case "BYTE" -> charset = MySqlCharset.BINARY;
-            case "COLLATE" -> charset = CharsetGrammar.collation(tokens).orElse(charset);
+            case "COLLATE" -> charset = CharsetGrammar.parseCollation(tokens).orElse(charset);
             case "NULL" -> nullable = true;
             case "NOT" -> {
                 nullable &= !tokens.is("NULL");
                 tokens.expect("NULL", "SECONDARY", "ENFORCED");
             }
-            case "DEFAULT" -> defaultValue = LiteralGrammar.defaultValue(tokens);
+            case "DEFAULT" -> defaultValue = LiteralGrammar.parseDefault(tokens);
             case "ON" -> {
                 tokens.expect("UPDATE");
-                LiteralGrammar.defaultValue(tokens);
+                LiteralGrammar.parseDefault(tokens);
             }
             case "PRIMARY", "KEY" -> primaryKey = true;
             case "UNIQUE" -> {
@@ -171,26 +173,26 @@ final class ColumnGrammar {
             case "AS", "CHECK" -> {
                 generated |= before.is("AS");
                 if (!tokens.skipGroup()) {
-                    throw before.notUnderstood();
+                    throw before.syntaxError();
                 }
             }
             case "SKIP_INDEX" -> tokens.skipGroup();
             case "CONSTRAINT" -> tokens.skipTo("CHECK", "REFERENCES", ",", ")");
-            case "REFERENCES" -> references();
+            case "REFERENCES" -> skipReferences();
             case "COMMENT", "COLUMN_FORMAT", "STORAGE", "SRID", "ENGINE_ATTRIBUTE", "SECONDARY_ENGINE_ATTRIBUTE" ->
                 tokens.next();
             case "SIGNED", "BINARY", "AUTO_INCREMENT", "GENERATED", "ALWAYS", "VIRTUAL", "STORED", "PERSISTENT" -> {
-                // They do not change how a value is logged.
+                // These attributes do not change how a value is logged.
             }
             case "VISIBLE", "INVISIBLE", "ENFORCED", "COMPRESSED" -> {
-                // Nor do these, or the table map says so itself.
+                // These attributes do not affect decoding either. The table map itself marks a compressed column.
             }
-            default -> throw before.notUnderstood();
+            default -> throw before.syntaxError();
         }
     }
 
-    private void references() {
-        tokens.table();
+    private void skipReferences() {
+        tokens.takeTableName();
         tokens.skipGroup();
         if (tokens.take("MATCH")) {
             tokens.next();

@@ -7,9 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as DDL declares it.
  *
- * @param type the catalogue's name for it, such as {@code int} for INTEGER
- * @param length the first number after the type; -1 if there is none, like {@code scale}
- * @param charset null if it is left to the table
+ * @param type the type's name in {@code information_schema}, such as {@code int} for INTEGER
+ * @param length the first number after the type name, or -1
+ * @param scale the second number after the type name, or -1
+ * @param charset null if the column inherits the table's character set
  */
 public record ColumnSpec(
         String name,
@@ -22,6 +23,9 @@ public record ColumnSpec(
         boolean nullable,
         @Nullable String defaultValue,
         boolean generated) {
-    /** A member of an ENUM or SET: text, or in hex the bytes of the column's character set. */
+    /**
+     * A label of an ENUM or SET. If {@code hex} is set, the text is the label's bytes in the column's character set, in
+     * hex.
+     */
     public record Label(String text, boolean hex) {}
 }

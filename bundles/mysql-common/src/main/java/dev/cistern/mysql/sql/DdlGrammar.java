@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The statements that make, change and drop tables and databases. Each method starts after its verb. */
+/**
+ * Parses the statements that create, alter and drop tables and databases. Each parse method expects the statement's
+ * first keyword to have been consumed.
+ */
 final class DdlGrammar {
     private final MySqlTokens tokens;
     private final LoggedStatement query;
@@ -17,8 +20,8 @@ final class DdlGrammar {
         this.query = query;
     }
 
-    StatementEffect create() {
-        boolean replaces = tokens.takePhrase("OR", "REPLACE");
+    StatementEffect parseCreate() {
+        boolean orReplace = tokens.takePhrase("OR", "REPLACE");
         boolean temporary = tokens.take("TEMPORARY");
         tokens.skipAny("ONLINE", "OFFLINE");
         boolean unique = tokens.is("UNIQUE");
@@ -26,30 +29,30 @@ final class DdlGrammar {
         if (tokens.is("ALGORITHM", "DEFINER", "SQL", "JSON")) {
             tokens.skipTo("VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT");
         }
-        String kind = tokens.keyword();
-        boolean ifAbsent = tokens.takePhrase("IF", "NOT", "EXISTS");
+        String kind = tokens.takeKeyword();
+        boolean ifNotExists = tokens.takePhrase("IF", "NOT", "EXISTS");
         switch (kind) {
             case "TABLE" -> {
-                TableId table = tokens.table();
+                TableId table = tokens.takeTableName();
                 if (temporary) {
                     changes.add(new SchemaChange.Temporary(table, true));
-                } else if (createTable(table, replaces, ifAbsent)) {
+                } else if (parseCreateTable(table, orReplace, ifNotExists)) {
                     return new StatementEffect.Dml(List.of(table), changes);
                 }
             }
             case "INDEX" -> alterTableAfterOn(unique ? List.of(TableEdit.Plain.ADD_UNIQUE_KEY) : List.of());
             case "VIEW", "SEQUENCE" -> {
-                TableId name = tokens.table();
+                TableId name = tokens.takeTableName();
                 changes.add(
                         temporary ? new SchemaChange.Temporary(name, true) : new SchemaChange.OtherObject(name, true));
             }
             case "DATABASE", "SCHEMA" -> {
                 String name = tokens.next();
-                if (replaces) {
+                if (orReplace) {
                     changes.add(new SchemaChange.DropDatabase(name));
                 }
                 changes.add(new SchemaChange.CreateDatabase(
-                        name, ifAbsent, databaseCharset().orElse(query.serverCharset())));
+                        name, ifNotExists, parseDatabaseCharset().orElse(query.serverCharset())));
             }
             default -> {
                 // Accounts, routines, triggers and the like.
@@ -58,32 +61,32 @@ final class DdlGrammar {
         return result();
     }
 
-    StatementEffect alter() {
+    StatementEffect parseAlter() {
         tokens.skipAny("ONLINE", "OFFLINE");
-        boolean ignores = tokens.take("IGNORE");
+        boolean ignoreKeyword = tokens.take("IGNORE");
         tokens.skipAny("ONLINE");
         if (tokens.take("TABLE")) {
-            boolean ifPresent = tokens.takePhrase("IF", "EXISTS");
-            TableId table = tokens.table();
+            boolean ifExists = tokens.takePhrase("IF", "EXISTS");
+            TableId table = tokens.takeTableName();
             skipWait();
-            changes.addAll(new AlterGrammar(tokens).clauses(table, ifPresent, ignores));
+            changes.addAll(new AlterGrammar(tokens).parseClauses(table, ifExists, ignoreKeyword));
         } else if (tokens.take("DATABASE", "SCHEMA")) {
             boolean unnamed = tokens.is("DEFAULT", "CHARACTER", "CHAR", "CHARSET", "COLLATE", "READ");
             String name = unnamed ? query.database() : tokens.next();
-            databaseCharset().ifPresent(charset -> changes.add(new SchemaChange.AlterDatabase(name, charset)));
+            parseDatabaseCharset().ifPresent(charset -> changes.add(new SchemaChange.AlterDatabase(name, charset)));
         }
         return result();
     }
 
-    StatementEffect drop() {
+    StatementEffect parseDrop() {
         boolean temporary = tokens.take("TEMPORARY");
         tokens.skipAny("ONLINE", "OFFLINE");
-        String kind = tokens.keyword();
+        String kind = tokens.takeKeyword();
         tokens.takePhrase("IF", "EXISTS");
         switch (kind) {
             case "TABLE", "TABLES", "VIEW", "SEQUENCE" -> {
                 do {
-                    TableId name = tokens.table();
+                    TableId name = tokens.takeTableName();
                     SchemaChange dropped = kind.startsWith("TABLE")
                             ? new SchemaChange.DropTable(name)
                             : new SchemaChange.OtherObject(name, false);
@@ -101,51 +104,54 @@ final class DdlGrammar {
         return result();
     }
 
-    StatementEffect rename() {
+    StatementEffect parseRename() {
         if (tokens.take("TABLE", "TABLES")) {
-            boolean ifPresent = tokens.takePhrase("IF", "EXISTS");
+            boolean ifExists = tokens.takePhrase("IF", "EXISTS");
             do {
-                TableId former = tokens.table();
+                TableId previousName = tokens.takeTableName();
                 skipWait();
                 tokens.take("TO");
-                changes.add(new SchemaChange.AlterTable(former, ifPresent, tokens.table(), List.of()));
+                changes.add(new SchemaChange.AlterTable(previousName, ifExists, tokens.takeTableName(), List.of()));
             } while (tokens.take(","));
         }
         return result();
     }
 
-    StatementEffect truncate() {
+    StatementEffect parseTruncate() {
         tokens.take("TABLE");
-        changes.add(new SchemaChange.Truncate(tokens.table()));
+        changes.add(new SchemaChange.Truncate(tokens.takeTableName()));
         return result();
     }
 
-    /** OceanBase brings a table back from its recycle bin, with its rows. */
-    StatementEffect flashback() {
+    /** Parses OceanBase's FLASHBACK TABLE, which restores a table and its rows from the recycle bin. */
+    StatementEffect parseFlashback() {
         if (tokens.take("TABLE")) {
-            TableId table = tokens.table();
+            TableId table = tokens.takeTableName();
             tokens.skipTo("RENAME");
-            table = tokens.takePhrase("RENAME", "TO") ? tokens.table() : table;
+            table = tokens.takePhrase("RENAME", "TO") ? tokens.takeTableName() : table;
             changes.add(new SchemaChange.AlterTable(table, false, table, List.of(TableEdit.Plain.MOVE_ROWS)));
         }
         return result();
     }
 
-    /** Returns whether a query fills it. In row format the server logs the columns in the query's place. */
-    private boolean createTable(TableId table, boolean replaces, boolean ifAbsent) {
-        if (replaces) {
+    /**
+     * Returns true for CREATE TABLE ... SELECT. That form appears only in statement format: in row format the server
+     * logs a column list instead of the query.
+     */
+    private boolean parseCreateTable(TableId table, boolean orReplace, boolean ifNotExists) {
+        if (orReplace) {
             changes.add(new SchemaChange.DropTable(table));
         }
         if (tokens.take("LIKE") || tokens.takePhrase("(", "LIKE")) {
-            changes.add(new SchemaChange.CopyTable(table, ifAbsent, tokens.table()));
+            changes.add(new SchemaChange.CopyTable(table, ifNotExists, tokens.takeTableName()));
             return false;
         }
-        boolean filled = hasQuery(tokens.ahead());
-        List<TableEdit> edits = filled
-                ? List.of(new TableEdit.Unreadable("it was made by a query that was logged as a statement"))
-                : new TableGrammar(tokens).definition();
-        changes.add(new SchemaChange.CreateTable(table, ifAbsent, edits));
-        return filled;
+        boolean fromQuery = hasQuery(tokens.lookahead());
+        List<TableEdit> edits = fromQuery
+                ? List.of(new TableEdit.Unreadable("it was created by a query that was logged as a statement"))
+                : new TableGrammar(tokens).parseDefinition();
+        changes.add(new SchemaChange.CreateTable(table, ifNotExists, edits));
+        return fromQuery;
     }
 
     private static boolean hasQuery(MySqlTokens ahead) {
@@ -163,17 +169,17 @@ final class DdlGrammar {
     private void alterTableAfterOn(List<TableEdit> edits) {
         tokens.skipTo("ON");
         tokens.next();
-        TableId table = tokens.table();
+        TableId table = tokens.takeTableName();
         changes.add(new SchemaChange.AlterTable(table, false, table, edits));
     }
 
-    private Optional<MySqlCharset> databaseCharset() {
+    private Optional<MySqlCharset> parseDatabaseCharset() {
         Optional<MySqlCharset> charset = Optional.empty();
         while (!tokens.atEnd()) {
             if (CharsetGrammar.takeKeyword(tokens)) {
-                charset = Optional.of(CharsetGrammar.name(tokens).orElse(query.serverCharset()));
+                charset = Optional.of(CharsetGrammar.parseCharset(tokens).orElse(query.serverCharset()));
             } else if (tokens.take("COLLATE")) {
-                Optional<MySqlCharset> implied = CharsetGrammar.collation(tokens);
+                Optional<MySqlCharset> implied = CharsetGrammar.parseCollation(tokens);
                 charset = implied.isPresent() ? implied : charset;
             } else {
                 tokens.next();

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Reads the members out of an ENUM or SET type as the catalogue spells it. */
+/**
+ * Extracts the labels from an ENUM or SET type as {@code information_schema} prints it, such as {@code enum('a','b')}.
+ */
 public final class EnumLabels {
     private EnumLabels() {}
 

@@ -2,7 +2,7 @@ package dev.cistern.mysql.sql;
 
 import dev.cistern.api.model.TableId;
 
-/** Writes names into SQL so that they stay names. */
+/** Quotes identifiers for use in MySQL statements. */
 public final class Identifiers {
     private Identifiers() {}
 

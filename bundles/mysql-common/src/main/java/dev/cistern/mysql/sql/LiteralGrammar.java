@@ -5,18 +5,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The values that stand in DDL. */
+/** Parses the literals in DDL: lengths, ENUM and SET labels, and default values. */
 final class LiteralGrammar {
     private static final Pattern NUMBER = Pattern.compile("\\d{1,10}");
     private static final Pattern BYTES = Pattern.compile("0x(\\p{XDigit}+)|0b([01]+)");
 
     private LiteralGrammar() {}
 
-    static long number(MySqlTokens tokens) {
+    static long parseNumber(MySqlTokens tokens) {
         return Long.parseLong(take(tokens, NUMBER, "").group());
     }
 
-    static ColumnSpec.Label label(MySqlTokens tokens) {
+    static ColumnSpec.Label parseLabel(MySqlTokens tokens) {
         if (tokens.isString()) {
             return new ColumnSpec.Label(tokens.next(), false);
         }
@@ -25,8 +25,8 @@ final class LiteralGrammar {
         return new ColumnSpec.Label(hex.length() % 2 == 0 ? hex : "0" + hex, true);
     }
 
-    /** A string's contents, or else the text as it was written; null for NULL. */
-    static @Nullable String defaultValue(MySqlTokens tokens) {
+    /** Parses a default value. Returns the contents of a string, null for NULL, and otherwise the text as written. */
+    static @Nullable String parseDefault(MySqlTokens tokens) {
         int start = tokens.offset();
         if (tokens.take("NULL")) {
             return null;
@@ -36,37 +36,37 @@ final class LiteralGrammar {
         if (tokens.isNumber() || tokens.is(".")) {
             skipNumber(tokens, start);
         } else if (tokens.takePhrase("NEXT", "VALUE", "FOR")) {
-            tokens.table();
+            tokens.takeTableName();
         } else if (!isText && !tokens.skipGroup()) {
-            // A keyword, a function, or what introduces a string, such as its character set.
-            String word = tokens.name();
+            // This word is a keyword, a function name, or a string's prefix such as _utf8 or N.
+            String word = tokens.takeName();
             isText = word.startsWith("_") || word.equalsIgnoreCase("N");
             if (!tokens.skipGroup() && isText && !tokens.isString()) {
                 isText = false;
-                label(tokens);
+                parseLabel(tokens);
             }
         }
         StringBuilder text = new StringBuilder();
         while (tokens.isString()) {
             text.append(tokens.next());
         }
-        return isText ? text.toString() : tokens.since(start);
+        return isText ? text.toString() : tokens.textSince(start);
     }
 
-    /** The tokens split a number at its point and at its exponent's sign. */
+    /** Skips a number, which the tokenizer splits at the decimal point and at the exponent's sign. */
     private static void skipNumber(MySqlTokens tokens, int start) {
         do {
             tokens.next();
         } while (tokens.isNumber()
                 || tokens.is(".")
-                || (tokens.is("+", "-") && tokens.since(start).matches(".*[eE]")));
+                || (tokens.is("+", "-") && tokens.textSince(start).matches(".*[eE]")));
     }
 
-    private static Matcher take(MySqlTokens tokens, Pattern form, String prefix) {
-        MySqlTokens before = tokens.ahead();
-        Matcher found = form.matcher(prefix + tokens.next());
+    private static Matcher take(MySqlTokens tokens, Pattern pattern, String prefix) {
+        MySqlTokens before = tokens.lookahead();
+        Matcher found = pattern.matcher(prefix + tokens.next());
         if (!found.matches()) {
-            throw before.notUnderstood();
+            throw before.syntaxError();
         }
         return found;
     }

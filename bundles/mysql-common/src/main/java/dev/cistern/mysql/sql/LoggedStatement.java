@@ -3,13 +3,13 @@ package dev.cistern.mysql.sql;
 import dev.cistern.mysql.charset.MySqlCharset;
 
 /**
- * An event that holds a statement as text.
+ * The text of a statement, with the session state that is needed to interpret it.
  *
- * @param seconds how long it ran
- * @param database the connection's default; may be empty
- * @param serverCharset what a new database gets if it names none
- * @param changedDictionary whether the server vouches that this DDL did something; MySQL 5.7 never does
- * @param threadSpecific whether it may concern a temporary table
+ * @param seconds how long the statement ran
+ * @param database the session's default database; may be empty
+ * @param serverCharset the character set of a new database that declares none
+ * @param changedDictionary whether the server confirms that this DDL changed something; always false in MySQL 5.7
+ * @param threadSpecific whether the statement may refer to a temporary table
  */
 public record LoggedStatement(
         long threadId,
@@ -21,7 +21,7 @@ public record LoggedStatement(
         boolean threadSpecific,
         String sql) {
 
-    /** A statement that comes from no log. */
+    /** Creates a statement that does not come from a binlog, such as one from a schema file. */
     public static LoggedStatement of(String database, SqlMode dialect, String sql) {
         return new LoggedStatement(0, 0, database, dialect, MySqlCharset.UNKNOWN, false, false, sql);
     }

@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Types that MariaDB logs as a BINARY of fixed size, and shows as text. */
+/** The types that MariaDB logs as a fixed-size BINARY but displays as text. */
 public enum MariaDbType {
     UUID(16),
     INET4(4),
@@ -32,44 +32,45 @@ public enum MariaDbType {
         return bytes;
     }
 
-    /** The text that SELECT shows for a value's bytes. */
+    /** Formats a value's bytes as SELECT displays them. */
     public String format(ByteReader value) {
         return switch (this) {
             case UUID -> new java.util.UUID(value.bigEndian(8), value.bigEndian(8)).toString();
-            case INET4 -> dotted(value.bigEndian(4));
+            case INET4 -> formatIpv4(value.bigEndian(4));
             case INET6 ->
-                address(IntStream.range(0, GROUPS)
+                formatIpv6(IntStream.range(0, GROUPS)
                         .map(i -> (int) value.bigEndian(2))
                         .toArray());
         };
     }
 
-    /** The first longest run of zeros is left out, even a run of one. */
-    private static String address(int[] groups) {
-        int gap = 0;
-        int gapLength = 0;
+    /** Abbreviates the first of the longest runs of zero groups, as MariaDB does even for a run of one group. */
+    private static String formatIpv6(int[] groups) {
+        int zerosStart = 0;
+        int zerosLength = 0;
         for (int start = 0, end = 0; start < GROUPS; start = ++end) {
             while (end < GROUPS && groups[end] == 0) {
                 end++;
             }
-            if (end - start > gapLength) {
-                gap = start;
-                gapLength = end - start;
+            if (end - start > zerosLength) {
+                zerosStart = start;
+                zerosLength = end - start;
             }
         }
-        if (gap == 0 && (gapLength == 6 || (gapLength == 5 && groups[5] == 0xFFFF))) {
-            return (gapLength == 6 ? "::" : "::ffff:") + dotted((long) groups[6] << 16 | groups[7]);
+        if (zerosStart == 0 && (zerosLength == 6 || (zerosLength == 5 && groups[5] == 0xFFFF))) {
+            return (zerosLength == 6 ? "::" : "::ffff:") + formatIpv4((long) groups[6] << 16 | groups[7]);
         }
-        return gapLength == 0
+        return zerosLength == 0
                 ? hex(groups, 0, GROUPS)
-                : hex(groups, 0, gap) + "::" + hex(groups, gap + gapLength, GROUPS);
+                : hex(groups, 0, zerosStart) + "::" + hex(groups, zerosStart + zerosLength, GROUPS);
     }
 
     private static String hex(int[] groups, int from, int to) {
         return Arrays.stream(groups, from, to).mapToObj(Integer::toHexString).collect(Collectors.joining(":"));
     }
 
-    private static String dotted(long address) {
-        return (address >> 24) + "." + (address >> 16 & 0xFF) + "." + (address >> 8 & 0xFF) + "." + (address & 0xFF);
+    private static String formatIpv4(long formatIpv6) {
+        return (formatIpv6 >> 24) + "." + (formatIpv6 >> 16 & 0xFF) + "." + (formatIpv6 >> 8 & 0xFF) + "."
+                + (formatIpv6 & 0xFF);
     }
 }

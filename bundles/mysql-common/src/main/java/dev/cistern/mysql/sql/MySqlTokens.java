@@ -4,7 +4,10 @@ import dev.cistern.api.model.TableId;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** A statement's tokens, read one by one. Comments are dropped, apart from versioned ones, whose contents the server runs. */
+/**
+ * A tokenizer for MySQL statements, positioned on one current token. It skips comments, except versioned comments,
+ * whose contents the server executes. Keywords match regardless of case. Not thread-safe.
+ */
 final class MySqlTokens {
     private static final int MAX_VERSION_DIGITS = 6;
 
@@ -17,9 +20,9 @@ final class MySqlTokens {
     }
 
     private final String sql;
-    private final SqlMode dialect;
-    private final String database;
-    private int at;
+    private final SqlMode sqlMode;
+    private final String defaultDatabase;
+    private int position;
     private boolean inVersionedComment;
     private Kind kind = Kind.END;
     private String text = "";
@@ -27,19 +30,19 @@ final class MySqlTokens {
     private int start;
     private int previousEnd;
 
-    /** The database is that of a table which is named without one. */
-    MySqlTokens(String sql, SqlMode dialect, String database) {
+    /** Positions the tokenizer on the first token. The default database applies to unqualified table names. */
+    MySqlTokens(String sql, SqlMode sqlMode, String defaultDatabase) {
         this.sql = sql;
-        this.dialect = dialect;
-        this.database = database;
+        this.sqlMode = sqlMode;
+        this.defaultDatabase = defaultDatabase;
         next();
     }
 
     private MySqlTokens(MySqlTokens other) {
         sql = other.sql;
-        dialect = other.dialect;
-        database = other.database;
-        at = other.at;
+        sqlMode = other.sqlMode;
+        defaultDatabase = other.defaultDatabase;
+        position = other.position;
         inVersionedComment = other.inVersionedComment;
         kind = other.kind;
         text = other.text;
@@ -47,13 +50,13 @@ final class MySqlTokens {
         start = other.start;
     }
 
-    /** A copy with which to look ahead. */
-    MySqlTokens ahead() {
+    /** Returns an independent copy, which can be advanced without consuming tokens here. */
+    MySqlTokens lookahead() {
         return new MySqlTokens(this);
     }
 
-    SqlMode dialect() {
-        return dialect;
+    SqlMode sqlMode() {
+        return sqlMode;
     }
 
     boolean atEnd() {
@@ -68,27 +71,27 @@ final class MySqlTokens {
         return kind == Kind.STRING;
     }
 
-    /** Whether this token is a number, or its first part. */
+    /** Whether the current token is a number or the first part of one. */
     boolean isNumber() {
         return kind == Kind.WORD && Character.isDigit(text.charAt(0));
     }
 
-    /** How many parentheses are open before this token. */
+    /** The number of parentheses that are open before the current token. */
     int depth() {
         return depth;
     }
 
-    /** Where this token starts in the text. */
+    /** The index in the SQL text at which the current token starts. */
     int offset() {
         return start;
     }
 
-    /** The text from an offset to the end of the token before this one. */
-    String since(int offset) {
+    /** Returns the SQL text from an index to the end of the previous token. */
+    String textSince(int offset) {
         return sql.substring(offset, Math.max(offset, previousEnd));
     }
 
-    /** Whether this token is one of these keywords or symbols. */
+    /** Whether the current token is one of the given keywords or symbols. */
     boolean is(String... candidates) {
         if (kind == Kind.WORD || kind == Kind.SYMBOL) {
             for (String candidate : candidates) {
@@ -100,7 +103,7 @@ final class MySqlTokens {
         return false;
     }
 
-    /** Steps over this token if it is one of these. */
+    /** Consumes the current token and returns true, if it is one of the given keywords or symbols. */
     boolean take(String... candidates) {
         boolean found = is(candidates);
         if (found) {
@@ -109,9 +112,9 @@ final class MySqlTokens {
         return found;
     }
 
-    /** Whether these words come next, in this order. */
+    /** Whether the given words come next, in this order. */
     boolean isPhrase(String... words) {
-        return is(words[0]) && Stream.of(words).allMatch(ahead()::take);
+        return is(words[0]) && Stream.of(words).allMatch(lookahead()::take);
     }
 
     boolean takePhrase(String... words) {
@@ -120,11 +123,11 @@ final class MySqlTokens {
 
     void expect(String... candidates) {
         if (!take(candidates)) {
-            throw notUnderstood();
+            throw syntaxError();
         }
     }
 
-    UnknownSyntaxException notUnderstood() {
+    UnknownSyntaxException syntaxError() {
         return new UnknownSyntaxException(sql.substring(start));
     }
 
@@ -134,7 +137,7 @@ final class MySqlTokens {
         }
     }
 
-    /** Steps over a parenthesis and all that it encloses, if one opens here. */
+    /** Skips a parenthesised group and returns true, if one starts here. */
     boolean skipGroup() {
         int outside = depth;
         boolean found = take("(");
@@ -144,7 +147,7 @@ final class MySqlTokens {
         return found;
     }
 
-    /** Steps to the first of these that is outside any further parenthesis, or to the end. */
+    /** Advances to the first of the given tokens that is not inside a nested group, or else to the end. */
     void skipTo(String... ends) {
         while (!atEnd() && !is(ends)) {
             if (!skipGroup()) {
@@ -153,51 +156,53 @@ final class MySqlTokens {
         }
     }
 
-    /** Steps over a keyword and returns it in upper case; empty for any other token. */
-    String keyword() {
+    /**
+     * Consumes the current token. Returns it in upper case if it is an unquoted word, and otherwise the empty string.
+     */
+    String takeKeyword() {
         boolean word = kind == Kind.WORD;
         String taken = next();
         return word ? taken.toUpperCase(Locale.ROOT) : "";
     }
 
-    String name() {
+    String takeName() {
         if (!isName()) {
-            throw notUnderstood();
+            throw syntaxError();
         }
         return next();
     }
 
-    TableId table() {
+    TableId takeTableName() {
         take(".");
         String first = next();
-        return take(".") ? TableId.of(first, next()) : TableId.of(database, first);
+        return take(".") ? TableId.of(first, next()) : TableId.of(defaultDatabase, first);
     }
 
-    /** Steps over this token and returns its text, without quotes. */
+    /** Consumes the current token and returns its text without quotes. */
     String next() {
         String taken = text;
         if (kind == Kind.SYMBOL) {
             depth += text.equals("(") ? 1 : text.equals(")") ? -1 : 0;
         }
-        previousEnd = at;
-        skipBlanks();
-        start = at;
-        if (at >= sql.length()) {
+        previousEnd = position;
+        skipSpaceAndComments();
+        start = position;
+        if (position >= sql.length()) {
             set(Kind.END, "");
             return taken;
         }
-        char first = sql.charAt(at);
-        if (first == '`' || (first == '"' && dialect.doubleQuotesNames())) {
-            set(Kind.QUOTED_NAME, quoted(first, false));
+        char first = sql.charAt(position);
+        if (first == '`' || (first == '"' && sqlMode.doubleQuotesNames())) {
+            set(Kind.QUOTED_NAME, readQuoted(first, false));
         } else if (first == '\'' || first == '"') {
-            set(Kind.STRING, quoted(first, dialect.backslashEscapes()));
+            set(Kind.STRING, readQuoted(first, sqlMode.backslashEscapes()));
         } else if (isWordPart(first)) {
-            while (at < sql.length() && isWordPart(sql.charAt(at))) {
-                at++;
+            while (position < sql.length() && isWordPart(sql.charAt(position))) {
+                position++;
             }
-            set(Kind.WORD, sql.substring(start, at));
+            set(Kind.WORD, sql.substring(start, position));
         } else {
-            set(Kind.SYMBOL, String.valueOf(sql.charAt(at++)));
+            set(Kind.SYMBOL, String.valueOf(sql.charAt(position++)));
         }
         return taken;
     }
@@ -207,19 +212,19 @@ final class MySqlTokens {
         text = newText;
     }
 
-    private String quoted(char quote, boolean escapes) {
+    private String readQuoted(char quote, boolean escapes) {
         StringBuilder value = new StringBuilder();
-        at++;
-        while (at < sql.length()) {
-            char next = sql.charAt(at++);
-            // The backslash before a wildcard is kept, for LIKE.
-            if (escapes && next == '\\' && at < sql.length() && "%_".indexOf(sql.charAt(at)) < 0) {
-                next = unescape(sql.charAt(at++));
+        position++;
+        while (position < sql.length()) {
+            char next = sql.charAt(position++);
+            // MySQL keeps the backslash before % and _, for use in LIKE patterns.
+            if (escapes && next == '\\' && position < sql.length() && "%_".indexOf(sql.charAt(position)) < 0) {
+                next = unescape(sql.charAt(position++));
             } else if (next == quote) {
-                if (at == sql.length() || sql.charAt(at) != quote) {
+                if (position == sql.length() || sql.charAt(position) != quote) {
                     break;
                 }
-                at++;
+                position++;
             }
             value.append(next);
         }
@@ -231,26 +236,28 @@ final class MySqlTokens {
         return index < 0 ? letter : "\0\b\n\r\t\032".charAt(index);
     }
 
-    private void skipBlanks() {
-        while (at < sql.length()) {
-            if (sql.charAt(at) <= ' ') {
-                at++;
-            } else if (sql.startsWith("/*!", at) || (dialect.mariaDb() && sql.startsWith("/*M!", at))) {
-                // The server blanks the mark of one that was too new for it, so all that are logged did run.
+    private void skipSpaceAndComments() {
+        while (position < sql.length()) {
+            if (sql.charAt(position) <= ' ') {
+                position++;
+            } else if (sql.startsWith("/*!", position) || (sqlMode.mariaDb() && sql.startsWith("/*M!", position))) {
+                // When it logs a statement, the server turns a versioned comment that was too new for it into a plain
+                // comment. So the contents of every versioned comment in the binlog were executed.
                 inVersionedComment = true;
-                at = sql.indexOf('!', at) + 1;
-                int limit = Math.min(sql.length(), at + MAX_VERSION_DIGITS);
-                while (at < limit && Character.isDigit(sql.charAt(at))) {
-                    at++;
+                position = sql.indexOf('!', position) + 1;
+                int limit = Math.min(sql.length(), position + MAX_VERSION_DIGITS);
+                while (position < limit && Character.isDigit(sql.charAt(position))) {
+                    position++;
                 }
-            } else if (inVersionedComment && sql.startsWith("*/", at)) {
+            } else if (inVersionedComment && sql.startsWith("*/", position)) {
                 inVersionedComment = false;
-                at += 2;
-            } else if (sql.startsWith("/*", at)) {
-                skipPast("*/", at + 2);
-            } else if (sql.charAt(at) == '#'
-                    || (sql.startsWith("--", at) && (at + 2 == sql.length() || sql.charAt(at + 2) <= ' '))) {
-                skipPast("\n", at);
+                position += 2;
+            } else if (sql.startsWith("/*", position)) {
+                skipPast("*/", position + 2);
+            } else if (sql.charAt(position) == '#'
+                    || (sql.startsWith("--", position)
+                            && (position + 2 == sql.length() || sql.charAt(position + 2) <= ' '))) {
+                skipPast("\n", position);
             } else {
                 return;
             }
@@ -259,7 +266,7 @@ final class MySqlTokens {
 
     private void skipPast(String end, int from) {
         int found = sql.indexOf(end, from);
-        at = found < 0 ? sql.length() : found + end.length();
+        position = found < 0 ? sql.length() : found + end.length();
     }
 
     private static boolean isWordPart(char character) {

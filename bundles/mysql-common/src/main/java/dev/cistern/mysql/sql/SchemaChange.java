@@ -4,36 +4,36 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.mysql.charset.MySqlCharset;
 import java.util.List;
 
-/** What DDL does to one table or database. */
+/** The effect of a DDL statement on one table or database, as parsed from its text alone. */
 public sealed interface SchemaChange {
-    /** Its edits apply to a table without columns. */
+    /** CREATE TABLE. The edits apply to a table that has no columns yet. */
     record CreateTable(TableId table, boolean ifAbsent, List<TableEdit> edits) implements SchemaChange {}
 
-    /** Makes a table like another. */
+    /** CREATE TABLE ... LIKE, or another statement that creates a table with the definition of an existing one. */
     record CopyTable(TableId table, boolean ifAbsent, TableId original) implements SchemaChange {}
 
-    /** Also a rename. If the table keeps its name, {@code newName} equals it. */
+    /** ALTER TABLE or RENAME TABLE. If the table keeps its name, {@code newName} equals {@code table}. */
     record AlterTable(TableId table, boolean ifPresent, TableId newName, List<TableEdit> edits)
             implements SchemaChange {}
 
-    /** Drops a table. */
+    /** DROP TABLE. */
     record DropTable(TableId table) implements SchemaChange {}
 
-    /** Empties a table. */
+    /** TRUNCATE TABLE. */
     record Truncate(TableId table) implements SchemaChange {}
 
-    /** Makes or drops a view or a sequence, which share the tables' names. */
+    /** Creates or drops a view or a sequence. Both share a namespace with tables. */
     record OtherObject(TableId name, boolean exists) implements SchemaChange {}
 
-    /** Makes or drops a table that only its connection sees, and that hides a real one of that name there. */
+    /** Creates or drops a temporary table. Within its session, it hides a permanent table of the same name. */
     record Temporary(TableId table, boolean exists) implements SchemaChange {}
 
-    /** Makes a database. */
+    /** CREATE DATABASE. */
     record CreateDatabase(String name, boolean ifAbsent, MySqlCharset charset) implements SchemaChange {}
 
-    /** Changes the character set that new tables get. */
+    /** ALTER DATABASE, where it changes the default character set of new tables. */
     record AlterDatabase(String name, MySqlCharset charset) implements SchemaChange {}
 
-    /** Drops a database with its tables. */
+    /** DROP DATABASE, which drops the database's tables too. */
     record DropDatabase(String name) implements SchemaChange {}
 }

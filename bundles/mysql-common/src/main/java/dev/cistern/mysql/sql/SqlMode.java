@@ -1,8 +1,8 @@
 package dev.cistern.mysql.sql;
 
-/** What decides how a statement's text is read. */
+/** The session's {@code sql_mode} bits and the server's flavour, which together decide how a statement is parsed. */
 public record SqlMode(long sqlMode, boolean mariaDb) {
-    /** How the catalogue and dumps write. */
+    /** The mode in which {@code information_schema} and mysqldump print SQL. */
     public static final SqlMode PLAIN = new SqlMode(0, false);
 
     private static final long REAL_AS_FLOAT = 1;
@@ -15,7 +15,7 @@ public record SqlMode(long sqlMode, boolean mariaDb) {
         return (sqlMode & REAL_AS_FLOAT) != 0;
     }
 
-    /** Whether types have the names and meanings that Oracle gives them. */
+    /** Whether MariaDB gives type names their Oracle meanings, such as DATE with a time of day. */
     public boolean hasOracleTypes() {
         return mariaDb && (sqlMode & ORACLE) != 0;
     }

@@ -4,15 +4,18 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Splits a file of SQL, such as mysqldump writes, into statements, each with the database that was in use. */
+/** Splits an SQL script, such as the output of mysqldump, into statements, and tracks the default database of each. */
 public final class SqlScript {
     private static final Pattern DUMP_HEADER = Pattern.compile("^-- Host: .* Database: (\\S.*?) *$", Pattern.MULTILINE);
 
     private SqlScript() {}
 
-    /** The database is empty until the script, or the header of a dump of one database, names it. */
+    /**
+     * Passes each statement to the action. The default database is empty until a USE statement, or the header of a
+     * single-database dump, names it.
+     */
     public static void forEach(String text, Consumer<LoggedStatement> action) {
-        SqlMode dialect = new SqlMode(0, text.contains("-- MariaDB dump"));
+        SqlMode sqlMode = new SqlMode(0, text.contains("-- MariaDB dump"));
         Matcher header = DUMP_HEADER.matcher(text);
         String database = header.find() ? header.group(1) : "";
         MySqlTokens tokens = new MySqlTokens(text, SqlMode.PLAIN, "");
@@ -21,27 +24,30 @@ public final class SqlScript {
             if (tokens.take("DELIMITER") && !tokens.isPhrase(";", ";") && tokens.take(";")) {
                 continue;
             }
-            if (tokens.since(start).equalsIgnoreCase("DELIMITER")) {
+            if (tokens.textSince(start).equalsIgnoreCase("DELIMITER")) {
                 skipRoutines(tokens);
             } else if (tokens.take("USE")) {
                 database = tokens.next();
             } else {
                 tokens.skipTo(";");
-                action.accept(LoggedStatement.of(database, dialect, statement(text, start, tokens.offset())));
+                action.accept(LoggedStatement.of(database, sqlMode, statementText(text, start, tokens.offset())));
                 tokens.next();
             }
         }
     }
 
-    /** Another delimiter is set for the bodies of routines, whose statements do not run. */
+    /**
+     * Skips to the next DELIMITER command. A script changes the delimiter only around routine bodies, whose statements
+     * it does not execute.
+     */
     private static void skipRoutines(MySqlTokens tokens) {
         while (!tokens.atEnd() && !tokens.is("DELIMITER")) {
             tokens.next();
         }
     }
 
-    /** One that starts inside a versioned comment needs its opening back. */
-    private static String statement(String text, int start, int end) {
+    /** Returns a statement's text. If it starts inside a versioned comment, the comment's opening is restored. */
+    private static String statementText(String text, int start, int end) {
         int line = text.lastIndexOf('\n', start) + 1;
         return (text.startsWith("/*!", line) && !text.substring(line, start).contains("*/") ? "/*! " : "")
                 + text.substring(start, end);

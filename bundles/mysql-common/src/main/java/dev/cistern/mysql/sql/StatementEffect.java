@@ -3,38 +3,38 @@ package dev.cistern.mysql.sql;
 import dev.cistern.api.model.TableId;
 import java.util.List;
 
-/** What a logged statement means. */
+/** The result of parsing a logged statement: what it does to the transaction, to definitions or to rows. */
 public sealed interface StatementEffect {
     /** A statement that changes no table by itself. */
     enum Marker implements StatementEffect {
         BEGIN,
         COMMIT,
         ROLLBACK,
-        /** As with accounts, routines and maintenance. */
+        /** A statement that does not affect capture, such as one on accounts or routines, or table maintenance. */
         NOTHING
     }
 
-    /** The second phase of an XA transaction. */
+    /** XA COMMIT or XA ROLLBACK of a prepared transaction. */
     record XaOutcome(Xid xid, boolean committed) implements StatementEffect {}
 
-    /** The name is in lower case, since MySQL compares savepoints without case. */
+    /** SAVEPOINT. The name is in lower case, because MySQL compares savepoint names regardless of case. */
     record Savepoint(String name) implements StatementEffect {}
 
-    /** The name is in lower case. */
+    /** ROLLBACK TO SAVEPOINT. The name is in lower case. */
     record RollbackTo(String name) implements StatementEffect {}
 
-    /** Its changes take effect in order. */
+    /** A DDL statement, whose changes take effect in order. */
     record Ddl(List<SchemaChange> changes) implements StatementEffect {}
 
     /**
-     * Changes rows without logging them.
+     * A statement that changed rows and was logged in statement format, so the rows are not in the binlog.
      *
-     * @param tables those that it may write to; empty if that cannot be told
-     * @param changes the table that it makes, if it is a CREATE with a query
+     * @param tables the tables that it may have written to; empty if they are unknown
+     * @param changes for CREATE TABLE ... SELECT, the creation of the table
      */
     record Dml(List<TableId> tables, List<SchemaChange> changes) implements StatementEffect {}
 
-    /** What it does to definitions. */
+    /** The statement's changes to definitions. */
     default List<SchemaChange> changes() {
         return List.of();
     }

@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads a statement that the server has run, and so is known to be valid. */
+/**
+ * Classifies a logged statement. The server has already executed the statement, so the parser assumes valid syntax and
+ * reads only what capture needs.
+ */
 public final class StatementParser {
     private static final StatementEffect UNKNOWN_TABLES = new StatementEffect.Dml(List.of(), List.of());
 
@@ -18,10 +21,10 @@ public final class StatementParser {
     }
 
     public static StatementEffect effectOf(LoggedStatement query) {
-        return query.sql().equals("BEGIN") ? StatementEffect.Marker.BEGIN : new StatementParser(query).statement();
+        return query.sql().equals("BEGIN") ? StatementEffect.Marker.BEGIN : new StatementParser(query).parseStatement();
     }
 
-    private StatementEffect statement() {
+    private StatementEffect parseStatement() {
         while (tokens.takePhrase("SET", "STATEMENT")) {
             tokens.skipTo("FOR");
             tokens.next();
@@ -33,33 +36,35 @@ public final class StatementParser {
             return StatementEffect.Marker.NOTHING;
         }
         DdlGrammar ddl = new DdlGrammar(tokens, query);
-        return switch (tokens.keyword()) {
+        return switch (tokens.takeKeyword()) {
             case "BEGIN" -> StatementEffect.Marker.BEGIN;
             case "COMMIT" -> StatementEffect.Marker.COMMIT;
-            case "XA" -> xa();
-            case "SAVEPOINT" -> new StatementEffect.Savepoint(savepointName());
+            case "XA" -> parseXa();
+            case "SAVEPOINT" -> new StatementEffect.Savepoint(parseSavepointName());
             case "ROLLBACK" ->
-                tokens.take("TO") ? new StatementEffect.RollbackTo(savepointName()) : StatementEffect.Marker.ROLLBACK;
-            case "CREATE" -> ddl.create();
-            case "ALTER" -> ddl.alter();
-            case "DROP" -> ddl.drop();
-            case "RENAME" -> ddl.rename();
-            case "TRUNCATE" -> ddl.truncate();
-            case "FLASHBACK" -> ddl.flashback();
+                tokens.take("TO")
+                        ? new StatementEffect.RollbackTo(parseSavepointName())
+                        : StatementEffect.Marker.ROLLBACK;
+            case "CREATE" -> ddl.parseCreate();
+            case "ALTER" -> ddl.parseAlter();
+            case "DROP" -> ddl.parseDrop();
+            case "RENAME" -> ddl.parseRename();
+            case "TRUNCATE" -> ddl.parseTruncate();
+            case "FLASHBACK" -> ddl.parseFlashback();
             case "INSERT", "REPLACE" -> {
                 tokens.skipAny("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO");
-                yield dml(List.of(tokens.table()));
+                yield dml(List.of(tokens.takeTableName()));
             }
             case "LOAD" -> {
                 tokens.skipTo("INTO");
                 tokens.skipAny("INTO", "TABLE");
-                yield dml(List.of(tokens.table()));
+                yield dml(List.of(tokens.takeTableName()));
             }
             case "UPDATE" -> {
                 tokens.skipAny("LOW_PRIORITY", "IGNORE");
                 yield dml(tablesBefore("SET"));
             }
-            case "DELETE" -> delete();
+            case "DELETE" -> parseDelete();
             case "GRANT",
                     "REVOKE",
                     "SET",
@@ -75,33 +80,33 @@ public final class StatementParser {
         };
     }
 
-    /** The server writes these itself, with the id in hex. */
-    private StatementEffect xa() {
-        String verb = tokens.keyword();
+    /** Parses an XA statement. The server generates the logged text, always with the XID in hex. */
+    private StatementEffect parseXa() {
+        String verb = tokens.takeKeyword();
         if (!verb.equals("COMMIT") && !verb.equals("ROLLBACK")) {
             return verb.equals("START") ? StatementEffect.Marker.BEGIN : StatementEffect.Marker.NOTHING;
         }
-        String global = xidPart();
-        String branch = xidPart();
-        // A script may leave the format out.
+        String global = parseXidPart();
+        String branch = parseXidPart();
+        // A hand-written script may omit the format id, which defaults to 1.
         Xid xid = new Xid(global, branch, tokens.atEnd() || tokens.is("ONE") ? 1 : Long.parseLong(tokens.next()));
         return tokens.is("ONE")
                 ? StatementEffect.Marker.COMMIT
                 : new StatementEffect.XaOutcome(xid, verb.equals("COMMIT"));
     }
 
-    private String xidPart() {
+    private String parseXidPart() {
         tokens.take("X");
         String hex = tokens.next().toLowerCase(Locale.ROOT);
         tokens.take(",");
         return hex;
     }
 
-    /** Its targets may be aliases, so all the tables that it joins count. */
-    private StatementEffect delete() {
+    /** Parses a DELETE. Its targets may be aliases, so every joined table counts as a target. */
+    private StatementEffect parseDelete() {
         tokens.skipTo("FROM");
         tokens.next();
-        MySqlTokens ahead = tokens.ahead();
+        MySqlTokens ahead = tokens.lookahead();
         ahead.skipTo("USING", "JOIN", "WHERE");
         if (ahead.is("USING")) {
             tokens.skipTo("USING");
@@ -110,19 +115,22 @@ public final class StatementParser {
         return dml(tablesBefore("WHERE", "LIMIT", "RETURNING"));
     }
 
-    /** The tables of a join. Too many only errs on the side of stopping. */
+    /**
+     * Collects the tables of a join. Listing too many is safe: it can only stop capture needlessly, never hide a
+     * change.
+     */
     private List<TableId> tablesBefore(String... ends) {
         List<TableId> tables = new ArrayList<>();
-        boolean tableIsDue = true;
+        boolean expectsTable = true;
         while (!tokens.atEnd() && !tokens.is(ends) && !tokens.isPhrase("ORDER", "BY")) {
             if (tokens.take(",", "JOIN", "STRAIGHT_JOIN")) {
-                tableIsDue = true;
+                expectsTable = true;
             } else if (tokens.is("(")) {
-                boolean nestedJoin = tableIsDue && !tokens.isPhrase("(", "SELECT") && !tokens.isPhrase("(", "WITH");
-                tableIsDue = nestedJoin ? tokens.take("(") : !tokens.skipGroup();
-            } else if (tableIsDue && (tokens.isName() || tokens.is("."))) {
-                tables.add(tokens.table());
-                tableIsDue = false;
+                boolean nestedJoin = expectsTable && !tokens.isPhrase("(", "SELECT") && !tokens.isPhrase("(", "WITH");
+                expectsTable = nestedJoin ? tokens.take("(") : !tokens.skipGroup();
+            } else if (expectsTable && (tokens.isName() || tokens.is("."))) {
+                tables.add(tokens.takeTableName());
+                expectsTable = false;
             } else if (!tokens.takePhrase("{", "OJ") && !tokens.takePhrase("FOR", "ORDER")) {
                 // After a dot, any keyword is a name.
                 tokens.take(".");
@@ -132,7 +140,7 @@ public final class StatementParser {
         return tables;
     }
 
-    private String savepointName() {
+    private String parseSavepointName() {
         String name = tokens.next();
         return (tokens.atEnd() ? name : tokens.next()).toLowerCase(Locale.ROOT);
     }

@@ -9,20 +9,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What DDL did to one table.
+ * The effect of a DDL statement on one table, after it was applied to the schema history.
  *
- * @param formerName set if the table got its name by this change
- * @param edits those of an ALTER TABLE
+ * @param formerName the table's previous name if the statement renamed it, or else null
+ * @param edits the clauses of an ALTER TABLE; empty for other statements
  */
 public record TableChange(
         Kind kind, TableId table, @Nullable TableId formerName, List<TableEdit> edits) {
-    /** What became of the table. */
+    /** The kind of effect. */
     public enum Kind {
-        /** It is new, or its columns, key or name may have changed. */
+        /** The table is new, or its columns, primary key or name may have changed. */
         REDEFINED,
-        /** Only its indexes or options changed. */
+        /** Only the table's secondary indexes or options changed. */
         TUNED,
-        /** It gained or lost rows that the log does not hold, and may be redefined too. */
+        /** The table gained or lost rows that are not in the binlog. Its definition may have changed too. */
         ROWS_MOVED,
         TRUNCATED,
         DROPPED
@@ -44,7 +44,7 @@ public record TableChange(
         return new ColumnChanges(renamed, dropped);
     }
 
-    /** Whether it made the server compute a column's values for the rows that were there. */
+    /** Whether the statement defined a generated column, whose values the server computed for the existing rows. */
     public boolean computesValues() {
         return edits.stream()
                 .anyMatch(edit -> edit instanceof TableEdit.Define define

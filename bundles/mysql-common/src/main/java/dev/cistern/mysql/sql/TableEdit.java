@@ -4,13 +4,16 @@ import dev.cistern.mysql.charset.MySqlCharset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One clause of a CREATE or ALTER TABLE that matters to capture. An optional one is ignored if it does not apply. */
+/**
+ * One clause of a CREATE TABLE or ALTER TABLE that affects capture. An {@code optional} edit was written with IF EXISTS
+ * or IF NOT EXISTS, and is ignored if it does not apply.
+ */
 public sealed interface TableEdit {
     /**
-     * Adds a column, or defines one anew.
+     * Adds or redefines a column.
      *
-     * @param replaces the name that it had; null if it is new
-     * @param after the column that it follows, or the empty name if it comes first; null if it does not move
+     * @param replaces the column's previous name, or null if the column is new
+     * @param after the column named in AFTER, the empty string for FIRST, or null if the clause has neither
      */
     record Define(
             @Nullable String replaces,
@@ -31,26 +34,26 @@ public sealed interface TableEdit {
     record AddKey(List<String> columns, boolean optional) implements TableEdit {}
 
     /**
-     * Sets the character set of new columns.
+     * Sets the table's default character set.
      *
-     * @param charset null for the database's
-     * @param converts whether all present columns get it too
+     * @param charset null for the database's default
+     * @param converts whether existing columns are converted too, as by CONVERT TO CHARACTER SET
      */
     record SetCharset(@Nullable MySqlCharset charset, boolean converts) implements TableEdit {}
 
-    /** A clause that the grammar does not know, after which the table's columns are not known either. */
+    /** A clause that the grammar cannot parse. It makes the table's columns unknown. */
     record Unreadable(String reason) implements TableEdit {}
 
-    /** Edits that need no details. */
+    /** Edits without parameters. */
     enum Plain implements TableEdit {
         DROP_KEY,
-        /** MariaDB may back it with a hidden column. */
+        /** Adds a unique key, for which MariaDB may add a hidden hash column. */
         ADD_UNIQUE_KEY,
-        /** Rows come or go without being logged, as when a partition is dropped. */
+        /** Adds or removes rows without logging them, as dropping a partition does. */
         MOVE_ROWS
     }
 
-    /** Whether the table's columns, key or character set may differ afterwards. */
+    /** Whether the edit may change the table's columns, primary key or character set. */
     default boolean redefines() {
         return this != Plain.ADD_UNIQUE_KEY && this != Plain.MOVE_ROWS;
     }

@@ -4,15 +4,21 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The columns, constraints and options of a table, as CREATE and ALTER share them. */
+/**
+ * Parses the columns, constraints and table options that CREATE TABLE and ALTER TABLE share, and collects them as
+ * edits.
+ */
 final class TableGrammar {
-    /** Those that take one value, with or without an equals sign. With one, any name is taken for an option. */
+    /**
+     * The table options that take one value, where the equals sign is optional. Any other name counts as an option only
+     * if an equals sign follows it.
+     */
     private static final String[] OPTIONS = ("ALGORITHM AUTO_INCREMENT AUTOEXTEND_SIZE AVG_ROW_LENGTH CHECKSUM COMMENT"
                     + " COMPRESSION CONNECTION DELAY_KEY_WRITE DIRECTORY ENCRYPTION ENGINE ENGINE_ATTRIBUTE INSERT_METHOD"
                     + " KEY_BLOCK_SIZE LOCK MAX_ROWS MIN_ROWS PACK_KEYS PAGE_CHECKSUM PASSWORD ROW_FORMAT SECONDARY_ENGINE"
                     + " SECONDARY_ENGINE_ATTRIBUTE STATS_AUTO_RECALC STATS_PERSISTENT STATS_SAMPLE_PAGES STORAGE"
                     + " TABLE_CHECKSUM TABLESPACE TRANSACTIONAL UNION"
-                    // Those of OceanBase.
+                    // The remaining options are OceanBase's.
                     + " AUTO_INCREMENT_MODE BLOCK_SIZE DUPLICATE_SCOPE LOB_INROW_THRESHOLD LOCALITY ORGANIZATION PARALLEL PCTFREE"
                     + " PRIMARY_ZONE PROGRESSIVE_MERGE_NUM READ REPLICA_NUM TABLEGROUP TABLET_SIZE TABLE_MODE TTL USE_BLOOM_FILTER")
             .split(" ", -1);
@@ -24,17 +30,17 @@ final class TableGrammar {
         this.tokens = tokens;
     }
 
-    /** All that has been read. */
+    /** The edits parsed so far. The list is mutable, and {@link AlterGrammar} appends its own edits to it. */
     List<TableEdit> edits() {
         return edits;
     }
 
-    /** Reads what follows the name in a CREATE TABLE. */
-    List<TableEdit> definition() {
+    /** Parses what follows the table name in a CREATE TABLE. */
+    List<TableEdit> parseDefinition() {
         try {
-            elements(false);
+            parseElements(false);
             while (!tokens.atEnd() && !tokens.is("PARTITION", "START", ";")) {
-                option();
+                parseOption();
                 tokens.take(",");
             }
         } catch (UnknownSyntaxException e) {
@@ -43,19 +49,19 @@ final class TableGrammar {
         return edits;
     }
 
-    /** A list in parentheses. */
-    void elements(boolean optional) {
+    /** Parses a parenthesised list of columns and constraints. */
+    void parseElements(boolean optional) {
         tokens.expect("(");
         do {
-            if (!constraint()) {
-                column(null, optional);
+            if (!takeConstraint()) {
+                parseColumn(null, optional);
             }
         } while (tokens.take(","));
         tokens.expect(")");
     }
 
-    /** Reads a key or another constraint, if one starts here. */
-    boolean constraint() {
+    /** Parses an index or a constraint and returns true, if one starts here. */
+    boolean takeConstraint() {
         if (tokens.take("CONSTRAINT")) {
             tokens.takePhrase("IF", "NOT", "EXISTS");
             if (!tokens.is("PRIMARY", "UNIQUE", "FOREIGN", "CHECK")) {
@@ -65,11 +71,11 @@ final class TableGrammar {
         if (tokens.take("PRIMARY")) {
             tokens.expect("KEY");
             boolean optional = tokens.takePhrase("IF", "NOT", "EXISTS");
-            edits.add(new TableEdit.AddKey(keyColumns(), optional));
+            edits.add(new TableEdit.AddKey(parseKeyColumns(), optional));
         } else if (tokens.is("UNIQUE")) {
             edits.add(TableEdit.Plain.ADD_UNIQUE_KEY);
         } else if (tokens.isPhrase("PERIOD", "FOR", "SYSTEM_TIME")) {
-            throw tokens.notUnderstood();
+            throw tokens.syntaxError();
         } else if (!tokens.is("INDEX", "KEY", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK")
                 && !tokens.isPhrase("PERIOD", "FOR")
                 && !tokens.isPhrase("VECTOR", "INDEX")
@@ -80,12 +86,12 @@ final class TableGrammar {
         return true;
     }
 
-    /** Reads a column's name, its definition and, in an ALTER, its place. */
-    void column(@Nullable String replaces, boolean optional) {
-        ColumnGrammar grammar = new ColumnGrammar(tokens, columnName());
-        ColumnSpec column = grammar.read();
-        String after = tokens.take("FIRST") ? "" : tokens.take("AFTER") ? tokens.name() : null;
-        edits.add(new TableEdit.Define(replaces, column, after, optional));
+    /** Parses a column's name, its definition and, in an ALTER TABLE, its FIRST or AFTER clause. */
+    void parseColumn(@Nullable String previousName, boolean optional) {
+        ColumnGrammar grammar = new ColumnGrammar(tokens, parseColumnName());
+        ColumnSpec column = grammar.parse();
+        String after = tokens.take("FIRST") ? "" : tokens.take("AFTER") ? tokens.takeName() : null;
+        edits.add(new TableEdit.Define(previousName, column, after, optional));
         if (grammar.isPrimaryKey()) {
             edits.add(new TableEdit.AddKey(List.of(column.name()), optional));
         }
@@ -94,22 +100,24 @@ final class TableGrammar {
         }
     }
 
-    /** MySQL 5.7 and MariaDB allow a column's table and database before it. */
-    String columnName() {
+    /** Parses a column name, which MySQL 5.7 and MariaDB allow to be qualified with a table and a database. */
+    String parseColumnName() {
         tokens.take(".");
-        String name = tokens.name();
+        String name = tokens.takeName();
         while (tokens.take(".")) {
-            name = tokens.name();
+            name = tokens.takeName();
         }
         return name;
     }
 
-    void option() {
+    void parseOption() {
         tokens.skipAny("SET", "DEFAULT", "DATA", "INDEX");
         if (CharsetGrammar.takeKeyword(tokens)) {
-            edits.add(new TableEdit.SetCharset(CharsetGrammar.name(tokens).orElse(null), false));
+            edits.add(
+                    new TableEdit.SetCharset(CharsetGrammar.parseCharset(tokens).orElse(null), false));
         } else if (tokens.take("COLLATE")) {
-            CharsetGrammar.collation(tokens).ifPresent(charset -> edits.add(new TableEdit.SetCharset(charset, false)));
+            CharsetGrammar.parseCollation(tokens)
+                    .ifPresent(charset -> edits.add(new TableEdit.SetCharset(charset, false)));
         } else if (tokens.take(OPTIONS) || takeNameBeforeEquals(tokens)) {
             tokens.take("=");
             if (!tokens.skipGroup()) {
@@ -118,13 +126,16 @@ final class TableGrammar {
         } else if (tokens.takePhrase("WITH", "COLUMN", "GROUP")) {
             tokens.skipGroup();
         } else if (!tokens.take("NOPARALLEL") && !tokens.takePhrase("REMOVE", "TTL")) {
-            throw tokens.notUnderstood();
+            throw tokens.syntaxError();
         }
     }
 
-    /** Storage engines and forks define options of their own, none of which moves or renames a column. */
+    /**
+     * Consumes a name and returns true, if an equals sign follows it. Storage engines and forks define options of their
+     * own in this form, and none of those options moves or renames a column.
+     */
     static boolean takeNameBeforeEquals(MySqlTokens tokens) {
-        MySqlTokens ahead = tokens.ahead();
+        MySqlTokens ahead = tokens.lookahead();
         ahead.next();
         boolean found = tokens.isName() && ahead.is("=");
         if (found) {
@@ -133,13 +144,13 @@ final class TableGrammar {
         return found;
     }
 
-    private List<String> keyColumns() {
+    private List<String> parseKeyColumns() {
         while (!tokens.atEnd() && !tokens.take("(")) {
             tokens.next();
         }
         List<String> names = new ArrayList<>();
         do {
-            names.add(tokens.name());
+            names.add(tokens.takeName());
             tokens.skipGroup();
             tokens.take("ASC", "DESC");
         } while (tokens.take(","));

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How a column's values are laid out in row events, with the SQL types that are logged that way. */
+/**
+ * The encoding of a column's values in row events. Each constant gives its type code, the size of its metadata in a
+ * table map, and the SQL types that use it. Other code depends on the order of the constants and of the SQL types.
+ */
 public enum WireType {
     TINY(1, 0, "tinyint"),
     SHORT(2, 0, "smallint"),
@@ -24,7 +27,7 @@ public enum WireType {
     TIME(19, 1, "time"),
     DATETIME(18, 1, "datetime"),
     TIMESTAMP(17, 1, "timestamp"),
-    /** As before MySQL 5.6.4, like the next two. */
+    /** This type and the next two are the temporal formats from before MySQL 5.6.4. */
     OLD_TIME(11, 0, "time"),
     OLD_DATETIME(12, 0, "datetime"),
     OLD_TIMESTAMP(7, 0, "timestamp"),
@@ -55,17 +58,17 @@ public enum WireType {
                 .filter(type -> type.code == code)
                 .findAny()
                 .orElseThrow(() -> CisternException.fatal(
-                        "A column has the unknown type code " + code, "Leave its table out with exclude"));
+                        "A column has the unknown type code " + code, "Add its table to exclude"));
     }
 
-    /** How a type that the catalogue names is logged today. */
+    /** Returns the encoding that current servers use for a type name from {@code information_schema}. */
     public static Optional<WireType> ofSqlType(String name) {
         return Stream.of(values())
                 .filter(type -> type.sqlTypes().contains(name))
                 .findFirst();
     }
 
-    /** What values of this layout mean. */
+    /** Returns the logical type of a column that has this encoding. */
     public LogicalType logicalType(boolean unsigned, MySqlCharset charset, String declaredType) {
         return switch (this) {
             case TINY, SHORT, INT24, LONG, LONGLONG -> unsigned ? LogicalType.UNSIGNED : LogicalType.INTEGER;
@@ -107,10 +110,12 @@ public enum WireType {
         return List.of(sqlTypes.split(" ", -1));
     }
 
+    /** Whether the optional metadata of a table map has a signedness bit for a column of this type. */
     public boolean hasSignedness() {
         return EnumSet.range(TINY, YEAR).contains(this);
     }
 
+    /** Whether the optional metadata of a table map lists a column of this type among the character columns. */
     public boolean hasCharset(boolean mariaDb) {
         return EnumSet.range(CHAR, VECTOR).contains(this) || (mariaDb && this == GEOMETRY);
     }

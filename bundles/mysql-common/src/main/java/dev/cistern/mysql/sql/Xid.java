@@ -3,9 +3,9 @@ package dev.cistern.mysql.sql;
 import dev.cistern.api.bytes.ByteReader;
 import java.util.HexFormat;
 
-/** The id of an XA transaction. Its two parts are in lower-case hex. */
+/** The id of an XA transaction. The global id and the branch qualifier are in lower-case hex. */
 public record Xid(String global, String branch, long format) {
-    /** Reads an XA prepare event's body after its first byte. */
+    /** Reads the XID from an XA prepare event, whose first byte has already been consumed. */
     public static Xid read(ByteReader in) {
         long format = in.littleEndian(4);
         int globalBytes = (int) in.littleEndian(4);
@@ -14,7 +14,7 @@ public record Xid(String global, String branch, long format) {
         return new Xid(hex.formatHex(in.bytes(globalBytes)), hex.formatHex(in.bytes(branchBytes)), format);
     }
 
-    /** As {@code XA COMMIT} takes it. */
+    /** Formats the id as the argument of {@code XA COMMIT}. */
     @Override
     public String toString() {
         return "X'" + global + "',X'" + branch + "'," + format;
