@@ -1,4 +1,4 @@
-/** The one exception that crosses bundles. */
+/** The exceptions that cross bundles. Each states a cause and a remedy. */
 @Export
 @Version("1.0.0")
 @NullMarked

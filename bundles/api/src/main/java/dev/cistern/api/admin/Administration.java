@@ -9,108 +9,124 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * Manages stores and reads their logs. Every failure is a {@link dev.cistern.api.CisternException}, and a refused
- * change leaves the store as it was. Callers check who may do what.
+ * Manages stores and reads their logs. Every failure is a {@link dev.cistern.api.CisternException}, and a rejected
+ * change leaves the store as it was. Thread-safe. Authorisation is the caller's job.
  */
 @ProviderType
 public interface Administration {
-    /** The readers that are installed or could be. */
+    /** Lists the readers that are installed or available to install. */
     List<PluginStatus> readers();
 
     /**
-     * Tests a source, and changes nothing there.
+     * Tests a source's prerequisites without changing anything in the source.
      *
-     * @param store whose settings the given ones change; null for none
+     * @param store an existing store whose settings are the base for the given ones; null to use only the given ones
      */
     SourceCheck check(@Nullable String store, Map<String, String> settings);
 
+    /** Returns the status of every store. */
     List<StoreStatus> stores();
 
+    /** Returns the status of one store. */
     StoreStatus status(String store);
 
-    /** By name. */
+    /** Returns the record counts of each table that a store has captured, sorted by table name. */
     List<TableCounts> tables(String store);
 
-    /** The transactions that capture has begun to read, oldest first. */
+    /** Lists the source transactions that capture has begun to read and that have not ended, oldest first. */
     List<OpenTransaction> transactions(String store);
 
-    /** Makes a store and starts it; refuses if one has this name. */
+    /** Creates a store and starts it. Fails if a store of this name exists. */
     void create(String store, Map<String, String> settings);
 
     /**
-     * Makes a store, or replaces all of its settings. An omitted password is kept.
+     * Creates a store, or replaces all settings of an existing store. An omitted password keeps its current value.
      *
      * @param version the {@link StoreStatus#settingsVersion()} that the change is based on; null to skip that check
-     * @return true if the store is new
-     * @throws StaleSettingsException if the settings have another version
+     * @return true if the store was created
+     * @throws StaleSettingsException if the settings have changed since that version
      */
     boolean put(String store, Map<String, String> settings, @Nullable String version);
 
-    /** Changes some settings. An empty value returns a key to its default. The version is as for {@link #put}. */
+    /**
+     * Changes only the given settings. An empty value resets a setting to its default.
+     *
+     * @param version as for {@link #put}
+     */
     void update(String store, Map<String, String> changes, @Nullable String version);
 
-    /** Starts a stopped store, or lets a failed one try again. */
+    /** Starts a stopped store, or retries a failed store. */
     void start(String store);
 
-    /** Stops capture, also across restarts. The log stays readable. */
+    /** Stops capture. The store stays stopped across restarts, and its log stays readable. */
     void stop(String store);
 
     /**
-     * Moves capture past what it cannot read, stores a gap, and starts the store. It waits a minute for the source to
-     * accept the place; a longer search goes on while the store shows as starting.
+     * Moves capture to another source position, stores a gap, and starts the store. The call waits up to a minute for
+     * the source to accept the position. A longer search continues in the background while the store is
+     * {@code STARTING}.
      *
-     * @param target a value for {@code start}, or empty for the source's oldest log
+     * @param target a value in the syntax of the {@code start} setting, or empty for the source's oldest log
      */
     void reposition(String store, String target);
 
     /**
-     * Orders a copy of a running store's existing rows, and returns once the order is durable.
+     * Requests a snapshot of a running store's tables, and returns once the request is durable.
      *
-     * @param include globs among the captured tables; blank for all of them
+     * @param include globs that select among the captured tables; blank for all captured tables
      */
     void snapshot(String store, String include);
 
-    /** Ends a running store's snapshot, or dismisses its failure. What it has copied stays in the log. */
+    /** Cancels a running store's snapshot, or dismisses a failed snapshot. Rows already stored stay in the log. */
     void cancelSnapshot(String store);
 
-    /** Reads the log back from its files, and fails at the first damage. */
+    /** Reads the whole log back from its files, and fails at the first damage. */
     VerificationResult verify(String store);
 
     /**
-     * Keeps what is sound in a damaged log, and stores a gap in place of the rest. The log is closed meanwhile.
+     * Keeps the intact transactions of a damaged log, and stores a gap for each lost range. The log is closed during
+     * the repair.
      *
-     * @param restored whether the log comes from a backup, and so lacks an end that consumers may have seen
+     * @param restored whether the log was restored from a backup, and so may lack records that consumers have already
+     *     read
      */
     RepairResult repair(String store, boolean restored);
 
     /**
-     * Ends capture for good. What cannot be dropped in the source now stays listed, and Cistern keeps trying to drop it.
-     * Deleting such an entry gives that up.
+     * Deletes a store, and drops the objects that its reader created in the source. If the objects cannot be dropped
+     * now, the store stays listed and Cistern keeps retrying. Deleting the store again abandons that cleanup.
      *
-     * @param purge also delete the log
-     * @return what is left to do by hand in the source
+     * @param purge whether to delete the log's files too
+     * @return the cleanup steps that are left to do manually in the source
      */
     List<String> delete(String store, boolean purge);
 
+    /** Opens a stream of rendered records. The caller must close the stream. */
     RecordStream read(String store, ReadRequest request);
 
-    /** By id. */
+    /** Lists a store's consumers, sorted by id. */
     List<ConsumerStatus> consumers(String store);
 
-    /** The next offset that one known consumer wants. */
+    /** Returns the stored offset of a known consumer, which is the next offset that it will read. */
     long consumerOffset(String store, String consumer);
 
     /**
      * Stores a consumer's offset durably.
      *
-     * @param logId the log that the offset belongs to; null to skip that check
+     * @param logId the id of the log that the offset belongs to; null to skip that check
      */
     void putConsumer(String store, String consumer, long offset, @Nullable String logId);
 
-    /** As {@link #putConsumer}, for an offset, {@code earliest}, {@code latest} or an ISO 8601 time. Returns the offset. A sink's id moves that sink. */
-    long seek(String store, String consumer, String place, @Nullable String logId);
+    /**
+     * Moves a consumer as {@link #putConsumer} does, and returns its new offset. A sink's consumer id moves that sink.
+     *
+     * @param target an offset, {@code earliest}, {@code latest} or an ISO 8601 time
+     */
+    long seek(String store, String consumer, String target, @Nullable String logId);
 
+    /** Removes a consumer, so that retention no longer waits for it. */
     void deleteConsumer(String store, String consumer);
 
+    /** Returns the service that manages sinks. */
     SinkAdministration sinks();
 }

@@ -3,12 +3,12 @@ package dev.cistern.api.admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a consumer has come.
+ * A consumer's progress through a log.
  *
- * @param offset the next that it wants
- * @param lag how many records follow that
- * @param lagMillis how long ago the first of them committed; null if that is not known
- * @param overtaken whether retention has removed records that it had not read
+ * @param offset the next offset that the consumer will read
+ * @param lag the number of unread records
+ * @param lagMillis the time since the oldest unread record committed; null if unknown
+ * @param overtaken whether retention has removed records that the consumer had not read
  */
 public record ConsumerStatus(
         String id, long offset, long lag, @Nullable Long lagMillis, boolean overtaken) {}

@@ -4,24 +4,27 @@ import java.io.InputStream;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Installs and removes Cistern's own features and those of readers and sinks; it touches no other. Callers check who may do what. */
+/**
+ * Installs and removes the Karaf features of Cistern, its readers and its sinks, and no other features. Any thread may
+ * call it. Authorisation is the caller's job.
+ */
 @ProviderType
 public interface Deployment {
-    /** The readers that the feature repositories offer, whether or not they are installed. */
+    /** Lists the readers that the feature repositories offer, whether or not they are installed. */
     List<PluginStatus> readers();
 
-    /** The kinds of sink that the feature repositories offer, whether or not they are installed. */
+    /** Lists the kinds of sink that the feature repositories offer, whether or not they are installed. */
     List<PluginStatus> sinks();
 
-    /** Installs a feature, or starts its bundles if it is installed. */
+    /** Installs a feature, or starts its bundles if it is already installed. */
     void install(String feature);
 
-    /** Stops the bundle of a reader or a sink. Its users wait. */
+    /** Stops the bundle of a reader or a kind of sink. The stores or sinks that need it become {@code WAITING}. */
     void stop(String feature);
 
-    /** Uninstalls a reader or a kind of sink. Its users wait. */
+    /** Uninstalls a reader or a kind of sink. The stores or sinks that need it become {@code WAITING}. */
     void remove(String feature);
 
-    /** Installs the features of a {@code .kar}, which stays installed across restarts. */
+    /** Installs the features of a {@code .kar} archive, which stays installed across restarts. */
     void deploy(String fileName, InputStream kar);
 }

@@ -1,8 +1,8 @@
 package dev.cistern.api.admin;
 
 /**
- * A key of a store's settings, described for a form.
+ * Describes one setting of a store or sink, for forms and help texts.
  *
- * @param defaultText empty if nothing applies when it is not set
+ * @param defaultText the default value; empty if there is none
  */
 public record SettingInfo(String key, String defaultText, String description) {}

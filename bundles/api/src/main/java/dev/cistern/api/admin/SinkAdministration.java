@@ -5,43 +5,53 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Manages sinks, in the way that {@link Administration} manages stores. */
+/** Manages sinks, under the same rules for failures, threads and authorisation as {@link Administration}. */
 @ProviderType
 public interface SinkAdministration {
-    /** A sink is the consumer of its store whose id is this and its name. */
+    /** Each sink is a consumer of its store. Its consumer id is this prefix followed by the sink's name. */
     String CONSUMER_PREFIX = "sink:";
 
-    /** The kinds of sink that are installed or could be. */
+    /** Lists the kinds of sink that are installed or available to install. */
     List<PluginStatus> kinds();
 
+    /** Returns the status of every sink. */
     List<SinkStatus> all();
 
+    /** Returns the status of one sink. */
     SinkStatus status(String sink);
 
-    /** Makes a sink and starts it; refuses if one has this name. */
+    /** Creates a sink and starts it. Fails if a sink of this name exists. */
     void create(String sink, Map<String, String> settings);
 
     /**
-     * Makes a sink, or replaces all of its settings. An omitted password is kept.
+     * Creates a sink, or replaces all settings of an existing sink. An omitted password keeps its current value.
      *
      * @param version the {@link SinkStatus#settingsVersion()} that the change is based on; null to skip that check
-     * @return true if the sink is new
-     * @throws StaleSettingsException if the settings have another version
+     * @return true if the sink was created
+     * @throws StaleSettingsException if the settings have changed since that version
      */
     boolean put(String sink, Map<String, String> settings, @Nullable String version);
 
-    /** Changes some settings. An empty value returns a key to its default. The version is as for {@link #put}. */
+    /**
+     * Changes only the given settings. An empty value resets a setting to its default.
+     *
+     * @param version as for {@link #put}
+     */
     void update(String sink, Map<String, String> changes, @Nullable String version);
 
-    /** Starts a stopped sink, or lets a failed one try again. */
+    /** Starts a stopped sink, or retries a failed sink. */
     void start(String sink);
 
-    /** Stops a sink, also across restarts. Retention still waits for it. */
+    /** Stops a sink. The sink stays stopped across restarts, and retention by time still waits for it. */
     void stop(String sink);
 
-    /** Moves a sink to an offset, {@code earliest}, {@code latest} or an ISO 8601 time. Returns the offset. */
-    long seek(String sink, String place);
+    /**
+     * Moves a sink, and returns its new offset.
+     *
+     * @param target an offset, {@code earliest}, {@code latest} or an ISO 8601 time
+     */
+    long seek(String sink, String target);
 
-    /** Forgets a sink. What it has delivered stays in the target, and so does its position. */
+    /** Deletes a sink. The delivered records and the sink's stored position stay in the target. */
     void delete(String sink);
 }

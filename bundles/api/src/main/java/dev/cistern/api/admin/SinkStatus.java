@@ -5,13 +5,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sink at one moment.
+ * The status of a sink at one moment.
  *
- * @param error the cause and the remedy, when it is retrying, waiting or failed
- * @param nextOffset all before it is in the target; null while the store's log is not open, like {@code lag}
- * @param lag how many records follow that
- * @param lagMillis how long ago the first of them committed; null if that is not known
- * @param settings as they were written, with secrets masked
+ * @param error the cause and the remedy, while the sink is retrying, waiting or failed
+ * @param nextOffset every record before this offset has been delivered; null while the store's log is not open
+ * @param lag the number of undelivered records; null while the store's log is not open
+ * @param lagMillis the time since the oldest undelivered record committed; null if unknown
+ * @param settings the settings as the user wrote them, with secrets masked
  * @param settingsVersion changes whenever the settings do, and when Cistern restarts
  */
 public record SinkStatus(

@@ -3,14 +3,14 @@ package dev.cistern.api.admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store's latest snapshot. Tables that are ordered while it runs join it.
+ * The status of a store's latest snapshot. Tables that are requested while a snapshot runs are added to it.
  *
- * @param table the one that is being copied
- * @param tablesDone those that have ended, in whatever way
- * @param estimatedRows what {@code rows} will come to, by the source's statistics
- * @param secondsLeft at the present rate; null if that cannot be told
- * @param waiting why it makes no progress at the moment
- * @param error which table was not copied, why, and the remedy
+ * @param table the table that is being read
+ * @param tablesDone the number of tables that have ended, with any outcome
+ * @param estimatedRows the expected final value of {@code rows}, from the source's statistics
+ * @param secondsLeft the time to completion at the current rate; null if unknown
+ * @param waiting why the snapshot is making no progress; null if it is not waiting
+ * @param error the table that failed, with the cause and the remedy
  */
 public record SnapshotStatus(
         State state,
@@ -22,11 +22,11 @@ public record SnapshotStatus(
         @Nullable Long secondsLeft,
         @Nullable String waiting,
         @Nullable String error) {
-    /** The names are stored. */
+    /** The state of a snapshot. The constants' names are stored in logs. */
     public enum State {
         RUNNING,
         DONE,
-        /** All tables have been tried, and some were not copied. */
+        /** Every table has been attempted, and at least one failed. */
         FAILED,
         CANCELLED
     }

@@ -4,14 +4,15 @@ import dev.cistern.api.reader.Prerequisite;
 import java.util.List;
 
 /**
- * Whether a source is set up for some settings.
+ * The result of checking a source against a store's settings.
  *
- * @param ready whether no prerequisite has failed
- * @param included how many tables the filter matches
- * @param tables up to a thousand of those, and as many of the others
+ * @param ready true if no prerequisite failed
+ * @param included the number of tables that the filter includes
+ * @param excluded the number of tables that the filter excludes
+ * @param tables up to 1,000 included tables and up to 1,000 excluded tables
  */
 public record SourceCheck(
         boolean ready, List<Prerequisite> prerequisites, int included, int excluded, List<Match> tables) {
-    /** A table, as filters spell it. */
+    /** A table's name as filters spell it, and whether the filter includes the table. */
     public record Match(String name, boolean included) {}
 }

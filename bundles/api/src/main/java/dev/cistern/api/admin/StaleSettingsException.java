@@ -2,9 +2,13 @@ package dev.cistern.api.admin;
 
 import dev.cistern.api.CisternException;
 
-/** A change was based on settings that someone else has changed since. */
+/** An update was based on a version of the settings that someone else has since changed. */
 public final class StaleSettingsException extends CisternException {
-    /** The subject is such as {@code the store shop}. */
+    /**
+     * Creates the failure.
+     *
+     * @param subject the owner of the settings, such as {@code the store shop}
+     */
     public StaleSettingsException(String subject) {
         super(
                 Kind.CONFLICT,

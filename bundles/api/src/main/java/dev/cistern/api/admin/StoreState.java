@@ -1,17 +1,20 @@
 package dev.cistern.api.admin;
 
-/** What a store's capture or a sink is doing. A store's log is readable in every state, if storage is present. */
+/**
+ * The state of a store's capture or of a sink. A store's log is readable in every state, as long as the storage bundle
+ * is running.
+ */
 public enum StoreState {
-    /** Connecting. */
+    /** Connecting to the source or the target. */
     STARTING,
-    /** Its position is durable: every transaction that commits from now on will be captured. */
+    /** Connected. A store's position is durable, so every transaction that commits from now on will be captured. */
     RUNNING,
-    /** A fault that may pass. It backs off and never gives up. */
+    /** A transient failure occurred. Retries continue with backoff and without limit. */
     RETRYING,
-    /** A bundle is missing. */
+    /** A required bundle is missing. Work resumes when the bundle starts. */
     WAITING,
-    /** A person must act. */
+    /** A failure occurred that an operator must fix. */
     FAILED,
-    /** By an administrator. */
+    /** Stopped by an administrator. */
     STOPPED
 }

@@ -5,15 +5,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store at one moment. What comes from the log is null while the log is not open.
+ * The status of a store at one moment. The values that come from the log are null while the log is not open.
  *
- * @param error the cause and the remedy, when it is retrying, waiting or failed
- * @param position the durable place in the source, valid as another store's {@code start}
- * @param lagMillis how far capture is behind the source's commits; null unless it is running
- * @param freeBytes what is left of the log's disk
- * @param source figures that its reader reports, also while the store is stopped or has failed
- * @param snapshot null if it has had none
- * @param settings as they were written, with secrets masked
+ * @param error the cause and the remedy, while the store is retrying, waiting or failed
+ * @param position the durable source position, which is valid as another store's {@code start} setting
+ * @param lagMillis how far capture is behind the source's commits; null unless the store is running
+ * @param bytes the log's size on disk
+ * @param freeBytes the free space on the log's disk
+ * @param source the metrics that the reader reports about the source, even while the store is stopped or failed
+ * @param snapshot the latest snapshot; null if the store has never run one
+ * @param settings the settings as the user wrote them, with secrets masked
  * @param settingsVersion changes whenever the settings do, and when Cistern restarts
  */
 public record StoreStatus(

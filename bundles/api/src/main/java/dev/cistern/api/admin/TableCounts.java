@@ -1,11 +1,11 @@
 package dev.cistern.api.admin;
 
 /**
- * What a store has taken in of one table, including what retention has removed since.
+ * The totals that a store has captured for one table, including records that retention has since removed.
  *
- * @param name as filters spell it
- * @param others records without a row, such as DDL
- * @param lastTime the commit time of its latest record
+ * @param name the table's name as filters spell it
+ * @param others the number of records without a row, such as DDL
+ * @param lastTime the commit time of the table's latest record
  */
 public record TableCounts(
         String name, long inserts, long updates, long deletes, long others, long bytes, String lastTime) {}

@@ -1,4 +1,7 @@
-/** The one administration service behind HTTP and the shell. */
+/**
+ * The administration services behind the HTTP API and the shell. The HTTP API serialises the status records by
+ * component name, so those names are part of its contract.
+ */
 @Export
 @Version("1.0.0")
 @NullMarked

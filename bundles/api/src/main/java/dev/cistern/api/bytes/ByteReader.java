@@ -6,8 +6,8 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * Reads a range of a byte array. Reading past the range throws {@link IndexOutOfBoundsException}, so a damaged length
- * never yields a neighbour's bytes or a huge allocation. Not thread-safe.
+ * Reads a range of a byte array. Reading past the range throws {@link IndexOutOfBoundsException}, so a corrupt length
+ * never exposes adjacent bytes or causes a huge allocation. Not thread-safe.
  */
 public final class ByteReader {
     private byte[] data;
@@ -27,7 +27,7 @@ public final class ByteReader {
         reset(data, offset, length);
     }
 
-    /** Points this reader at another range. */
+    /** Points this reader at another range, and returns this reader. */
     public ByteReader reset(byte[] source, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, source.length);
         data = source;
@@ -40,7 +40,7 @@ public final class ByteReader {
         return data;
     }
 
-    /** The index in {@link #array()} of the next byte. */
+    /** Returns the index in {@link #array()} of the next byte. */
     public int position() {
         return position;
     }
@@ -53,34 +53,34 @@ public final class ByteReader {
         return position < limit;
     }
 
-    /** Steps over bytes and returns the index of the first. */
+    /** Skips bytes, and returns the index in {@link #array()} of the first skipped byte. */
     public int skip(int count) {
         if (count < 0 || count > limit - position) {
-            throw new IndexOutOfBoundsException(count + " bytes are called for where " + remaining() + " remain");
+            throw new IndexOutOfBoundsException("Cannot read " + count + " bytes: only " + remaining() + " remain");
         }
         int start = position;
         position += count;
         return start;
     }
 
-    /** Takes the next bytes as a reader of their own. */
+    /** Consumes the next bytes, and returns a reader over them that shares this reader's array. */
     public ByteReader slice(int count) {
         return new ByteReader(data, skip(count), count);
     }
 
-    /** Whether the next byte is this ASCII character. */
+    /** Returns whether the next byte is the given ASCII character, without consuming it. */
     public boolean isAt(char expected) {
         return position < limit && data[position] == expected;
     }
 
-    /** Steps over the next byte if it is this ASCII character. */
+    /** Consumes the next byte if it is the given ASCII character, and returns whether it was. */
     public boolean take(char expected) {
         boolean found = isAt(expected);
         position += found ? 1 : 0;
         return found;
     }
 
-    /** Steps over the next bytes if they are these. */
+    /** Consumes the next bytes if they equal the given bytes, and returns whether they did. */
     public boolean take(byte[] expected) {
         boolean found = expected.length <= remaining()
                 && Arrays.equals(data, position, position + expected.length, expected, 0, expected.length);
@@ -88,11 +88,12 @@ public final class ByteReader {
         return found;
     }
 
+    /** Reads one unsigned byte. */
     public int u8() {
         return data[skip(1)] & 0xFF;
     }
 
-    /** An unsigned number of up to eight bytes, least significant first. */
+    /** Reads an unsigned number of up to eight bytes, least significant byte first. */
     public long littleEndian(int count) {
         int start = skip(count);
         long value = 0;
@@ -102,13 +103,13 @@ public final class ByteReader {
         return value;
     }
 
-    /** A two's complement number of up to eight bytes, least significant first. */
+    /** Reads a two's complement number of up to eight bytes, least significant byte first. */
     public long signedLittleEndian(int count) {
         int unused = 64 - 8 * count;
         return littleEndian(count) << unused >> unused;
     }
 
-    /** An unsigned number of up to eight bytes, most significant first. */
+    /** Reads an unsigned number of up to eight bytes, most significant byte first. */
     public long bigEndian(int count) {
         int start = skip(count);
         long value = 0;
@@ -128,7 +129,7 @@ public final class ByteReader {
                 return value;
             }
         }
-        throw new IndexOutOfBoundsException("A number runs past 64 bits");
+        throw new IndexOutOfBoundsException("A varint is longer than 64 bits");
     }
 
     public int varInt() {
@@ -137,8 +138,8 @@ public final class ByteReader {
 
     /** Reads what {@link ByteWriter#putSignedVarLong} wrote. */
     public long signedVarLong() {
-        long folded = varLong();
-        return (folded >>> 1) ^ -(folded & 1);
+        long zigzag = varLong();
+        return (zigzag >>> 1) ^ -(zigzag & 1);
     }
 
     public byte[] bytes(int count) {

@@ -7,13 +7,13 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
-/** A growing byte buffer. Not thread-safe. */
+/** A byte buffer that grows as needed. Not thread-safe. */
 public final class ByteWriter {
     private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
-    /** Each store has many writers, and each table some, so what they keep between uses must be small. */
+    /** Each store and each table has several writers, so the capacity that one keeps between uses must be small. */
     private static final int MAX_KEPT_CAPACITY = 256 << 10;
 
-    private static final int DOUBLED_BELOW = 1 << 20;
+    private static final int MAX_DOUBLED_CAPACITY = 1 << 20;
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
@@ -28,7 +28,7 @@ public final class ByteWriter {
         data = new byte[capacity];
     }
 
-    /** The backing array, valid until the next write. */
+    /** Returns the backing array, which is valid until the next write. */
     public byte[] array() {
         return data;
     }
@@ -37,7 +37,7 @@ public final class ByteWriter {
         return size;
     }
 
-    /** Empties the buffer, and gives back the memory that one huge value made it take. */
+    /** Empties the buffer, and frees the backing array if a large value made it grow. */
     public ByteWriter clear() {
         size = 0;
         if (data.length > MAX_KEPT_CAPACITY) {
@@ -46,13 +46,13 @@ public final class ByteWriter {
         return this;
     }
 
-    /** Drops what was written after the buffer had this size. */
-    public void truncate(int formerSize) {
-        size = Objects.checkIndex(formerSize, size + 1);
+    /** Discards everything that was written after the buffer had the given size. */
+    public void truncate(int previousSize) {
+        size = Objects.checkIndex(previousSize, size + 1);
     }
 
     public ByteWriter put(int octet) {
-        ensure(1);
+        ensureCapacity(1);
         data[size++] = (byte) octet;
         return this;
     }
@@ -62,7 +62,7 @@ public final class ByteWriter {
     }
 
     public ByteWriter put(byte[] source, int offset, int length) {
-        ensure(length);
+        ensureCapacity(length);
         System.arraycopy(source, offset, data, size, length);
         size += length;
         return this;
@@ -78,16 +78,16 @@ public final class ByteWriter {
 
     /** Writes the low {@code count} bytes of a number, least significant first. */
     public ByteWriter putLittleEndian(long value, int count) {
-        ensure(count);
+        ensureCapacity(count);
         for (int i = 0; i < count; i++) {
             data[size++] = (byte) (value >>> (8 * i));
         }
         return this;
     }
 
-    /** Writes an unsigned number in groups of seven bits, least significant first. */
+    /** Writes an unsigned varint: groups of seven bits, least significant first, with the top bit meaning "more". */
     public ByteWriter putVarLong(long value) {
-        ensure(10);
+        ensureCapacity(10);
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
             data[size++] = (byte) (rest | 0x80);
@@ -97,12 +97,12 @@ public final class ByteWriter {
         return this;
     }
 
-    /** Writes a number of either sign, in few bytes if it is near zero. */
+    /** Writes a zigzag varint, which is short for numbers of either sign that are near zero. */
     public ByteWriter putSignedVarLong(long value) {
         return putVarLong((value << 1) ^ (value >> 63));
     }
 
-    /** Writes bytes after their length. */
+    /** Writes a varint length followed by the bytes. */
     public ByteWriter putSized(byte[] source, int offset, int length) {
         return putVarLong(length).put(source, offset, length);
     }
@@ -111,7 +111,7 @@ public final class ByteWriter {
         return putSized(source, 0, source.length);
     }
 
-    /** Writes text as UTF-8 after its length. */
+    /** Writes a varint length followed by the text as UTF-8. */
     public ByteWriter putString(String text) {
         return putSized(text.getBytes(UTF_8));
     }
@@ -124,12 +124,12 @@ public final class ByteWriter {
         return value < 0 ? put('-').putDigits(-value, 1) : putDigits(value, 1);
     }
 
-    /** Writes a number that is not negative as decimal digits, padded with zeros to at least {@code width}. */
+    /** Writes a non-negative number as decimal digits, padded with leading zeros to at least {@code width}. */
     public ByteWriter putDigits(long value, int width) {
-        // The bits give the digits, or one fewer: 1233 / 4096 is the logarithm of 2.
+        // The bit length times log10(2), which is about 1233 / 4096, is the digit count or one less.
         int estimate = ((64 - Long.numberOfLeadingZeros(value)) * 1233) >> 12;
         int count = Math.max(Math.max(width, 1), value < POWERS_OF_TEN[estimate] ? estimate : estimate + 1);
-        ensure(count);
+        ensureCapacity(count);
         long rest = value;
         int at = size + count;
         for (; at - size >= 2; rest /= 100) {
@@ -143,9 +143,9 @@ public final class ByteWriter {
         return this;
     }
 
-    /** Writes an ASCII character, and then a number below 100 as two digits. */
+    /** Writes an ASCII separator followed by a number below 100 as two digits. */
     public ByteWriter putPair(char separator, int value) {
-        ensure(3);
+        ensureCapacity(3);
         data[size] = (byte) separator;
         setPair(size + 1, value);
         size += 3;
@@ -156,7 +156,7 @@ public final class ByteWriter {
         return Arrays.copyOf(data, size);
     }
 
-    /** The contents, read as UTF-8. */
+    /** Returns the contents decoded as UTF-8. */
     @Override
     public String toString() {
         return new String(data, 0, size, UTF_8);
@@ -167,7 +167,7 @@ public final class ByteWriter {
         data[at + 1] = (byte) ('0' + value % 10);
     }
 
-    private void ensure(int more) {
+    private void ensureCapacity(int more) {
         if (more > data.length - size) {
             grow((long) size + more);
         }
@@ -177,8 +177,9 @@ public final class ByteWriter {
         if (needed > MAX_SIZE) {
             throw CisternException.fatal("A record exceeds 2 GB", "Leave its largest column out with exclude.columns");
         }
-        // What follows a huge value is mostly small, and doubling for it would take three times the value at once.
-        long roomy = data.length < DOUBLED_BELOW ? data.length * 2L : data.length + data.length / 4L;
-        data = Arrays.copyOf(data, (int) Math.min(MAX_SIZE, Math.max(needed + 64 + needed / 64, roomy)));
+        // A large buffer grows by a quarter. Doubling it for the few bytes that usually follow a huge value would need
+        // three times that value's size during the copy.
+        long preferredCapacity = data.length < MAX_DOUBLED_CAPACITY ? data.length * 2L : data.length + data.length / 4L;
+        data = Arrays.copyOf(data, (int) Math.min(MAX_SIZE, Math.max(needed + 64 + needed / 64, preferredCapacity)));
     }
 }

@@ -1,4 +1,4 @@
-/** Reusable buffers, so that the hot path allocates nothing per value. */
+/** Reusable byte buffers, which let the per-row path run without allocating for each value. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -3,20 +3,21 @@ package dev.cistern.api.filter;
 import dev.cistern.api.model.TableId;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** One pattern of a filter, for a table or for a column. Thread-safe. */
+/** One dotted pattern of a filter: {@code namespace.table} or {@code namespace.table.column}. Thread-safe. */
 @ProviderType
 public interface FilterPattern {
-    /** As it was written. */
+    /** Returns the pattern as the user wrote it. */
     String text();
 
+    /** Returns whether the namespace and table parts match a table. */
     boolean matchesTable(TableId table);
 
-    /** Whether its part for the table has no wildcard. */
+    /** Returns whether the table part has no wildcard. */
     boolean namesOneTable();
 
-    /** Whether its last part matches a name: a column's, or in a pattern for tables a table's. */
+    /** Returns whether the last part matches a name: a column's for a column pattern, and otherwise a table's. */
     boolean matchesName(String name);
 
-    /** Its last part, without quotes. */
+    /** Returns the last part, without quotes. */
     String name();
 }

@@ -6,26 +6,30 @@ import dev.cistern.api.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Comma-separated globs, as users write them. A blank one is not set.
+ * A filter's settings as comma-separated globs, in the form that users write. A blank value means "not set".
  *
- * @param include on {@code namespace.table}; blank means all tables
- * @param exclude on {@code namespace.table}; it wins over {@code include}
- * @param excludeColumns on {@code namespace.table.column}
+ * @param include patterns for {@code namespace.table}; blank includes all tables
+ * @param exclude patterns for {@code namespace.table}, which take precedence over {@code include}
+ * @param excludeColumns patterns for {@code namespace.table.column}
  */
 public record FilterRules(String include, String exclude, String excludeColumns) {
 
-    /** Readers consult this setting too, to keep excluded values out of what they buffer. */
+    /** Declared here because readers also consult it, to keep excluded values out of their transaction buffers. */
     public static final Setting<String> EXCLUDE_COLUMNS = patterns(
             "exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
 
     public static final FilterRules EVERYTHING = new FilterRules("", "", "");
 
-    /** A setting of globs, in which the word that the manual gives as the default means that it is not set. */
+    /**
+     * Declares a setting that holds globs.
+     *
+     * @param defaultWord the default as the manual shows it, such as {@code all}; this word is read as "not set"
+     */
     public static Setting<String> patterns(String key, String defaultWord, String description) {
         return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
     }
 
-    /** Rules on tables alone; null is not set. */
+    /** Returns rules that exclude no columns. A null argument means "not set". */
     public static FilterRules ofTables(@Nullable String include, @Nullable String exclude) {
         return new FilterRules(requireNonNullElse(include, ""), requireNonNullElse(exclude, ""), "");
     }

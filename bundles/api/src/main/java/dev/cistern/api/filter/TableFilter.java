@@ -4,15 +4,15 @@ import dev.cistern.api.model.TableId;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Compiled rules. Thread-safe. */
+/** The compiled form of {@link FilterRules}. Thread-safe. */
 @ProviderType
 public interface TableFilter {
-    /** Whether the table is wanted. Recent answers are remembered, so asking for each change is cheap. */
+    /** Returns whether the filter includes a table. Results are cached, so calling this for each change is cheap. */
     boolean includes(TableId table);
 
-    /** The patterns of {@code include}. */
+    /** Returns the patterns of the {@code include} setting. */
     List<FilterPattern> includePatterns();
 
-    /** The patterns of {@code exclude.columns}. */
+    /** Returns the patterns of the {@code exclude.columns} setting. */
     List<FilterPattern> columnPatterns();
 }

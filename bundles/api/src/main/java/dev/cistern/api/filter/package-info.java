@@ -1,4 +1,4 @@
-/** Which tables and columns are wanted. */
+/** Filters that select the tables and columns to capture or deliver. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -5,11 +5,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message of a change, as UTF-8 JSON. Its buffers are valid until the renderer goes on.
+ * One message for a change, as UTF-8 JSON. The buffers belong to the renderer, and are valid only during the callback
+ * that receives the message.
  *
+ * @param key the message's key; null if it has none
  * @param value null in a tombstone
- * @param row the same for all messages that must stay in order; null if the table has no key
- * @param headers JSON texts by name
+ * @param row equal for all messages of one row, which must stay in order; null if the table has no primary key
+ * @param headers JSON values by header name
  */
 public record KeyedMessage(
         @Nullable ByteWriter key,

@@ -4,10 +4,10 @@ import dev.cistern.api.model.LogRecord;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** Renders the records of one log as keyed messages. It may cache by schema id. One thread uses it. */
+/** Renders the records of one log as keyed messages. A renderer may cache by schema id. Only one thread uses it. */
 @ConsumerType
 @FunctionalInterface
 public interface MessageRenderer {
-    /** Gives any number of messages for a row, a truncation or DDL, and none for other records. */
+    /** Emits zero or more messages for a row change, a truncation or DDL, and none for any other record. */
     void render(LogRecord record, Consumer<KeyedMessage> out);
 }

@@ -2,15 +2,15 @@ package dev.cistern.api.format;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The whiteboard service of an output format. */
+/** An output format, registered as an OSGi whiteboard service. Any thread may call it. */
 @ConsumerType
 public interface RecordFormat {
-    /** What a consumer asks for, such as {@code json}. */
+    /** Returns the name by which consumers and sinks select this format, such as {@code json}. */
     String name();
 
-    /** A renderer for one stream of one log. */
+    /** Creates a line renderer for one consumer's stream of one log. */
     RecordRenderer newRenderer(RecordOrigin origin);
 
-    /** A renderer for one sink. */
+    /** Creates a message renderer for one sink. */
     MessageRenderer newMessages(RecordOrigin origin);
 }

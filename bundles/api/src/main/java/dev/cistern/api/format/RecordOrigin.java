@@ -3,9 +3,9 @@ package dev.cistern.api.format;
 import java.util.function.Supplier;
 
 /**
- * Where records come from, for the formats that say so.
+ * Describes where records come from, for formats that include this in their output.
  *
- * @param name what consumers know the source by: the store's name, or a sink's {@code topic.prefix}
- * @param reader names the reader that wrote the log; ask only once there is a record
+ * @param name the source's logical name: the store's name, or a sink's {@code topic.prefix}
+ * @param reader supplies the name of the reader that wrote the log; call it only once the log has a record
  */
 public record RecordOrigin(String name, Supplier<String> reader) {}

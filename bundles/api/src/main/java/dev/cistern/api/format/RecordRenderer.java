@@ -4,10 +4,10 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.LogRecord;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** Renders the records of one log. It may cache by schema id. One thread uses it. */
+/** Renders the records of one log as lines. A renderer may cache by schema id. Only one thread uses it. */
 @ConsumerType
 @FunctionalInterface
 public interface RecordRenderer {
-    /** Appends any number of lines of UTF-8, each with its line feed. */
+    /** Appends zero or more lines of UTF-8 for a record, each ending in a line feed. */
     void render(LogRecord record, ByteWriter out);
 }

@@ -1,4 +1,4 @@
-/** Turns records into what consumers read. */
+/** Output formats, which render records as lines for consumers or as keyed messages for sinks. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.bytes.ByteWriter;
 
-/** Appends cells to a row or an array, one call per column in the schema's order. {@link LogicalType} says which call. */
+/**
+ * Appends cells to a row or an array, with one call per column in the schema's order. The column's {@link LogicalType}
+ * determines which method to call. Not thread-safe.
+ */
 public final class CellWriter {
     private final ByteWriter out;
     private final ByteWriter scratch = new ByteWriter(32);
@@ -14,7 +17,7 @@ public final class CellWriter {
         this.out = out;
     }
 
-    /** The source did not send this column. In an update's after image that means it is unchanged. */
+    /** Writes a cell for a column that the source did not send. In an update's after image, this means "unchanged". */
     public CellWriter absent() {
         next().put(Cell.ABSENT);
         return this;
@@ -59,12 +62,12 @@ public final class CellWriter {
         return bytes(scratch);
     }
 
-    /** Marks the cell just written as one that the source did not vouch for. */
+    /** Marks the last cell as one whose value the source does not guarantee. */
     public CellWriter untrusted() {
         return mark(Cell.UNTRUSTED);
     }
 
-    /** Marks the cell just written as looked up in the database, and so maybe newer than the change. */
+    /** Marks the last cell as queried from the database, so that its value may be newer than the change. */
     public CellWriter fetched() {
         return mark(Cell.FETCHED);
     }

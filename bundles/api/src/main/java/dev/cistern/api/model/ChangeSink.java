@@ -2,12 +2,13 @@ package dev.cistern.api.model;
 
 import dev.cistern.api.bytes.ByteWriter;
 
-/** Takes encoded changes one at a time. */
+/** Receives encoded changes one at a time, on the thread that drains a {@link ChangeSource}. */
 @FunctionalInterface
 public interface ChangeSink {
-    /** Takes one change. The bytes are valid only during the call. */
+    /** Receives one change. The bytes are valid only during the call. */
     void accept(byte[] data, int offset, int length);
 
+    /** Receives the contents of a buffer as one change. */
     default void accept(ByteWriter change) {
         accept(change.array(), 0, change.size());
     }

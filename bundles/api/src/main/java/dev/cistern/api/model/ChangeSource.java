@@ -1,8 +1,8 @@
 package dev.cistern.api.model;
 
-/** The changes of one committed transaction, which may be far larger than memory. They can be read once. */
+/** The changes of one committed transaction, which may be far larger than memory. */
 @FunctionalInterface
 public interface ChangeSource {
-    /** Passes each change to the sink, in log order. */
+    /** Passes each change to the sink in log order, on the calling thread. Call it at most once. */
     void drainTo(ChangeSink sink);
 }

@@ -5,13 +5,13 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column as it was declared.
+ * A column's declaration in the source.
  *
  * @param elementType the type of an {@link LogicalType#ARRAY}'s elements; null for other types
  * @param declaredType the source's own spelling, such as {@code int unsigned}
- * @param length the greatest length or the precision; -1 if there is none or it is not known
- * @param scale digits after the point, also of seconds; -1 if there are none or it is not known
- * @param defaultValue the default in the source's text; null if there is none or it is not known
+ * @param length the maximum length or the precision; -1 if there is none or it is unknown
+ * @param scale the number of fractional digits, of a number or of seconds; -1 if there is none or it is unknown
+ * @param defaultValue the default as the source spells it; null if there is none or it is unknown
  * @param labels the members of an enumeration or a set, in declared order
  */
 public record Column(
@@ -31,7 +31,7 @@ public record Column(
         }
     }
 
-    /** A nullable column of which only the name and the type are known. */
+    /** Returns a nullable column of which only the name and the type are known. */
     public static Column of(String name, LogicalType type) {
         return new Column(name, type, null, type.name().toLowerCase(Locale.ROOT), -1, -1, true, null, List.of());
     }

@@ -7,14 +7,16 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /**
- * What two definitions of a table cannot tell: which columns DDL renamed, and which it dropped.
+ * The columns that a DDL statement renamed or dropped. Comparing the old and new table definitions cannot tell a rename
+ * from a drop followed by an add.
  *
- * @param renamed each former name, with the new one
+ * @param renamed maps each previous name to the new name
  */
 public record ColumnChanges(Map<String, String> renamed, List<String> dropped) {
-    /** No source allows it in a name. */
+    /** No source allows this character in a column name. */
     private static final String SEPARATOR = "\0";
 
+    /** Decodes {@link Field#COLUMN_CHANGES} from a {@code ddl} record's fields. The result is empty if it is absent. */
     public static ColumnChanges of(Fields fields) {
         Map<String, String> renamed = new LinkedHashMap<>();
         List<String> dropped = new ArrayList<>();
@@ -33,10 +35,13 @@ public record ColumnChanges(Map<String, String> renamed, List<String> dropped) {
         return renamed.isEmpty() && dropped.isEmpty();
     }
 
-    /** The field's text: pairs of a former name and the new one, which is empty for a dropped column. */
+    /**
+     * Returns the value for {@link Field#COLUMN_CHANGES}: pairs of a previous name and a new name, all separated by
+     * NUL. The new name of a dropped column is empty.
+     */
     public String encode() {
         StringJoiner names = new StringJoiner(SEPARATOR);
-        renamed.forEach((former, name) -> names.add(former).add(name));
+        renamed.forEach((previous, name) -> names.add(previous).add(name));
         dropped.forEach(name -> names.add(name).add(""));
         return names.toString();
     }

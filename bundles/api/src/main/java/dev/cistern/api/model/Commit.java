@@ -1,8 +1,8 @@
 package dev.cistern.api.model;
 
 /**
- * A committed transaction on its way into the log.
+ * A committed source transaction that is ready to be appended to the log.
  *
- * @param end where it ends in the source's log, as its {@code commit} record shows it
+ * @param end the source position at which the transaction ends, as the {@code commit} record will show it
  */
 public record Commit(TransactionInfo transaction, String end, ChangeSource changes) {}

@@ -1,10 +1,10 @@
 package dev.cistern.api.model;
 
 /**
- * Names a fact that a record carries beside its rows. Fields that a consumer does not know are skipped, so the set can
- * grow. Ids from 1000 up are free for readers of other projects.
+ * Identifies an item of metadata that a record carries besides its row images. Consumers skip fields that they do not
+ * know, so fields can be added. Ids from 1000 up are reserved for third-party readers.
  *
- * @param id positive; stored in logs
+ * @param id a positive number, which is stored in logs
  */
 public record Field(int id) {
     /** Text, on {@code begin}: the source's id of the transaction. */
@@ -13,36 +13,42 @@ public record Field(int id) {
     public static final Field TIME = new Field(2);
     /** Text, on {@code commit}: where the transaction ends in the source's log. */
     public static final Field POSITION = new Field(3);
-    /** Text, on {@code ddl} and {@code statement}. */
+    /** Text, on {@code ddl} and {@code statement}: the SQL that the source ran. */
     public static final Field SQL = new Field(4);
-    /** Text, on {@code ddl}: the table's former name. */
+    /** Text, on {@code ddl}: the table's previous name. */
     public static final Field RENAMED_FROM = new Field(5);
-    /** Text, on {@code ddl}: the table's former database or schema, if the rename moved it. */
+    /** Text, on {@code ddl}: the table's previous database or schema, if a rename moved the table. */
     public static final Field MOVED_FROM = new Field(6);
     /** The number 1, on the {@code ddl} that drops a table. */
     public static final Field DROPPED = new Field(7);
-    /** Text, on {@code gap}, and on the {@code snapshot-end} of a copy that failed. */
+    /** Text, on {@code gap} and on the {@code snapshot-end} of a failed snapshot: the cause. */
     public static final Field REASON = new Field(8);
     /** Text, on {@code snapshot-end}: an {@link Outcome}. */
     public static final Field OUTCOME = new Field(9);
-    /** Text, on {@code ddl}: what it did to rows that the log does not hold, as words that follow "DDL". */
+    /**
+     * Text, on {@code ddl}: how the statement changed rows without logging the changes, as a phrase that completes a
+     * sentence starting with "DDL".
+     */
     public static final Field UNLOGGED = new Field(10);
-    /** Text, on {@code ddl}: {@link ColumnChanges}, where the reader knows them. */
+    /** Text, on {@code ddl}: the encoded {@link ColumnChanges}, if the reader knows them. */
     public static final Field COLUMN_CHANGES = new Field(11);
 
     /** Number: the id of the server on which the transaction first ran. */
     public static final Field SERVER_ID = new Field(32);
     /** Text: the source's log file. */
     public static final Field LOG_FILE = new Field(33);
-    /** Number: the offset in that file, or the LSN or SCN. */
+    /** Number: the offset in {@link #LOG_FILE}, or the LSN or SCN. */
     public static final Field LOG_OFFSET = new Field(34);
-    /** Number: the row's index within its event; left out for the first. */
+    /** Number: the row's index within its log event; omitted for the first row. */
     public static final Field ROW_INDEX = new Field(35);
     /** Number: the id of the connection that made the change. */
     public static final Field THREAD = new Field(36);
     /** The number 1 if the transaction's id is a GTID. */
     public static final Field HAS_GTID = new Field(37);
-    /** Number, on {@code begin}: an LSN at or after the end of the transaction before, and before this one's. */
+    /**
+     * Number, on {@code begin}: an LSN at or after the end of the previous transaction, and before the end of this
+     * transaction.
+     */
     public static final Field PREVIOUS_END = new Field(38);
 
     public Field {

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable set of field values, encoded as pairs of a field's id and a cell. */
+/** An immutable set of {@link Field} values, encoded as pairs of a field id and a cell. */
 public final class Fields {
     public static final Fields NONE = new Fields(new byte[0]);
 
@@ -18,12 +18,14 @@ public final class Fields {
         this.encoded = encoded;
     }
 
+    /** Returns a copy with one more field. The field must not be set yet, because a lookup finds its first value. */
     public Fields with(Field field, long value) {
         ByteWriter out = extend(field, 0);
         Cell.putInteger(out, value);
         return new Fields(out.toByteArray());
     }
 
+    /** Returns a copy with one more field. The field must not be set yet, because a lookup finds its first value. */
     public Fields with(Field field, String value) {
         byte[] text = value.getBytes(UTF_8);
         ByteWriter out = extend(field, text.length);

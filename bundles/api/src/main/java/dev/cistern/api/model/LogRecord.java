@@ -7,11 +7,13 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of one stored record. A cursor reuses it, so it is valid until the cursor moves; see {@link #copy()}.
+ * A view of one stored record. A cursor reuses the view, so it is valid only until the cursor moves; use
+ * {@link #copy()} to keep it. Not thread-safe.
  *
- * <p>The images are completed as consumers are promised. An update's after image takes an unsent value from a trusted
- * before image. An unsent before value is untrusted, and shows the after image's value in an update and null in a
- * delete. A column that neither image holds stays absent in both.
+ * <p>The view fills in the values that the source did not send. In an update, a value that is absent from the after
+ * image is taken from the before image, if that is trusted. A value that is absent from the before image is marked
+ * untrusted, and shows the after image's value in an update and null in a delete. A column that is absent from both
+ * images of an update stays absent in both.
  */
 public final class LogRecord {
     private static final TransactionInfo UNKNOWN = new TransactionInfo("", 0, Fields.NONE);
@@ -30,8 +32,8 @@ public final class LogRecord {
     private boolean parsed;
 
     /**
-     * Views the record that {@link RecordWriter} encoded in a range of an array that will not change. A {@code begin}
-     * sets the transaction of the records that are viewed after it.
+     * Points this view at a record that {@link RecordWriter} encoded. The array must not change while it is viewed. A
+     * {@code begin} record also sets {@link #transaction()} for the records that are wrapped after it.
      */
     public LogRecord wrap(long recordOffset, byte[] data, int from, int length, IntFunction<TableSchema> schemas) {
         in.reset(data, from, length);
@@ -52,7 +54,7 @@ public final class LogRecord {
         return this;
     }
 
-    /** A view that stays valid when the cursor moves on, and keeps only its own bytes in memory. */
+    /** Returns a copy that stays valid after the cursor moves, and that retains only this record's bytes. */
     public LogRecord copy() {
         LogRecord copy = new LogRecord();
         copy.in.reset(Arrays.copyOfRange(in.array(), fieldsStart, end), 0, sizeBytes());
@@ -64,12 +66,12 @@ public final class LogRecord {
         return copy;
     }
 
-    /** Of its fields and images. */
+    /** Returns the encoded size of the record's fields and images. */
     public int sizeBytes() {
         return end - fieldsStart;
     }
 
-    /** The memory that this view keeps in use: its own bytes and those that were read with them. */
+    /** Returns the size of the array that this view retains, which includes the other records of its block. */
     public int heldBytes() {
         return in.array().length;
     }
@@ -82,12 +84,12 @@ public final class LogRecord {
         return op;
     }
 
-    /** The same object for consecutive records of a transaction, so that work on it can be cached. */
+    /** Returns the same instance for consecutive records of a transaction, so callers can cache by identity. */
     public TransactionInfo transaction() {
         return transaction;
     }
 
-    /** The schema that the record was written under; null if it concerns no table. */
+    /** Returns the schema that the record was written with; null if the record belongs to no table. */
     public @Nullable TableSchema schema() {
         return schema;
     }
@@ -97,13 +99,13 @@ public final class LogRecord {
         return new Fields(Arrays.copyOfRange(in.array(), fieldsStart, fieldsEnd));
     }
 
-    /** Has no cells unless the op has a before image. */
+    /** Returns the before image, which has no cells unless {@link Op#hasBefore()} is true. */
     public Row before() {
         parse();
         return before;
     }
 
-    /** Has no cells unless the op has an after image. */
+    /** Returns the after image, which has no cells unless {@link Op#hasAfter()} is true. */
     public Row after() {
         parse();
         return after;
@@ -135,12 +137,12 @@ public final class LogRecord {
         for (int column = 0; column < before.size(); column++) {
             if (op == Op.DELETE) {
                 if (before.isAbsent(column)) {
-                    before.showUntrustedNull(column);
+                    before.setUntrustedNull(column);
                 }
             } else if (before.isAbsent(column)) {
-                before.borrow(column, after, Cell.UNTRUSTED);
+                before.useCellOf(column, after, Cell.UNTRUSTED);
             } else if (after.isAbsent(column) && !before.isUntrusted(column)) {
-                after.borrow(column, before, 0);
+                after.useCellOf(column, before, 0);
             }
         }
     }

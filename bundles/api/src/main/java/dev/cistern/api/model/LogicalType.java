@@ -1,10 +1,10 @@
 package dev.cistern.api.model;
 
-/** What a cell's bytes mean, whatever the source. The names are stored in logs. */
+/** Defines how a cell's bytes are encoded, independently of the source. The constants' names are stored in logs. */
 public enum LogicalType {
     /** The integer 0 or 1. */
     BOOLEAN,
-    /** Two's complement, least significant byte first, in as few bytes as hold it; none for zero. */
+    /** Two's complement, least significant byte first, in as few bytes as possible; zero takes no bytes. */
     INTEGER,
     /** An {@link #INTEGER} whose 64 bits are read as unsigned. */
     UNSIGNED,
@@ -16,7 +16,7 @@ public enum LogicalType {
     DOUBLE,
     /** ASCII digits with the value's scale and no exponent, or {@code NaN}, {@code Infinity} or {@code -Infinity}. */
     DECIMAL,
-    /** UTF-8. Also the server's text for any type that has no other place here. */
+    /** UTF-8. Any source type without a logical type of its own is also stored this way, as the server's text. */
     TEXT,
     /** The label, in UTF-8. */
     ENUM,
@@ -26,7 +26,7 @@ public enum LogicalType {
     JSON,
     /** The document, in UTF-8. */
     XML,
-    /** The bytes. */
+    /** Raw bytes. */
     BINARY,
     /** A four-byte SRID, then WKB. */
     GEOMETRY,
@@ -34,13 +34,13 @@ public enum LogicalType {
     DATE,
     /** A {@link Temporal}'s time fields: a time of day, or a signed span of up to 1023 hours. */
     TIME,
-    /** A {@link Temporal} with no zone. */
+    /** A {@link Temporal} without a time zone. */
     DATETIME,
     /** A {@link Temporal} in UTC. */
     INSTANT,
     /**
-     * A byte with the number of dimensions, then a cell per element of the first. With 0 dimensions the rest is the
-     * server's text, for an array that a list cannot express.
+     * A byte with the number of dimensions, then one cell per element of the first dimension. For an array that a list
+     * cannot express, the byte is 0 and the server's text follows.
      */
     ARRAY
 }

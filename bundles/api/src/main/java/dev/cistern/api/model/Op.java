@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The kinds of record. */
+/** The kinds of record in a log. */
 public enum Op {
     BEGIN(1),
     COMMIT(2),
@@ -17,10 +17,10 @@ public enum Op {
     /** A change that the source logged as SQL text. */
     STATEMENT(8),
     SNAPSHOT_BEGIN(9),
-    /** An existing row, copied by a snapshot. */
+    /** An existing row that a snapshot has read. */
     READ(10),
     SNAPSHOT_END(11),
-    /** Changes may be missing here. */
+    /** Marks a point in the log at which changes may be missing. */
     GAP(12);
 
     private static final List<Op> BY_CODE =
@@ -36,12 +36,12 @@ public enum Op {
         return BY_CODE.get(code - 1);
     }
 
-    /** The first byte of an encoded record. */
+    /** Returns the code that is stored as the first byte of an encoded record. */
     public int code() {
         return code;
     }
 
-    /** The name that consumers see, such as {@code snapshot-begin}. */
+    /** Returns the name that consumers see, such as {@code snapshot-begin}. */
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }

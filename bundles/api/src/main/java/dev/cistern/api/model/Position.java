@@ -3,19 +3,24 @@ package dev.cistern.api.model;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A place in a source's log from which capture can resume. Only its reader knows what it means and compares two.
- * Implementations are immutable: a reader makes one per transaction, and the log encodes only the last of each group
- * commit, on another thread.
+ * A position in a source's log from which capture can resume. Positions are opaque: only the reader that created them
+ * interprets or compares them.
+ *
+ * <p>Implementations must be immutable. A reader creates one per transaction, and the log later encodes only the last
+ * position of each group commit, on its commit thread.
  */
 @ConsumerType
 public interface Position {
-    /** The stored form. It starts with the reader's format version and includes the source's identity. */
+    /** Returns the stored form, which starts with the reader's format version and includes the source's identity. */
     byte[] encode();
 
-    /** For people, and valid as another store's {@code start}. */
+    /** Returns a readable form, which must be valid as another store's {@code start} setting. */
     String text();
 
-    /** A position as it was stored. It refers to no class of a reader, so it may outlive the reader's bundle. */
+    /**
+     * Returns a position with the given stored form and text. The result refers to no class of a reader, so it may
+     * outlive the reader's bundle.
+     */
     static Position of(byte[] encoded, String text) {
         byte[] kept = encoded.clone();
         return new Position() {

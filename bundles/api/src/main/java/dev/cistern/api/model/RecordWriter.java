@@ -4,30 +4,31 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 
 /**
- * Encodes one record at a time into a buffer that it reuses.
+ * Encodes one record at a time into a reused buffer.
  *
  * <pre>
  * record = op:byte  schemaId:varint  (fieldId:varint cell)*  [0  before:cell*  after:cell*]
  * </pre>
  *
- * The op says which images follow, and each has a cell per column of the schema. A record holds no offset,
- * transaction or time: the log knows those. Not thread-safe.
+ * The op determines which images follow, and each image has one cell per column of the schema. A record contains no
+ * offset, transaction or time, because the log supplies those. Not thread-safe.
  */
 public final class RecordWriter {
     private final ByteWriter out = new ByteWriter(1024);
     private final CellWriter cells = new CellWriter(out);
 
-    /** The schema of an encoded record; 0 if it concerns no table. */
+    /** Returns the schema id of an encoded record; 0 if the record belongs to no table. */
     public static int schemaIdOf(byte[] data, int offset, int length) {
         return new ByteReader(data, offset + 1, length - 1).varInt();
     }
 
-    /** Starts a record that concerns no table. */
+    /** Starts a record that belongs to no table, discarding the previous record. */
     public RecordWriter start(Op op) {
         out.clear().put(op.code()).put(0);
         return this;
     }
 
+    /** Starts a record of a table, discarding the previous record. Add any fields before the images. */
     public RecordWriter start(Op op, TableSchema schema) {
         out.clear().put(op.code()).putVarLong(schema.id());
         return this;
@@ -50,18 +51,18 @@ public final class RecordWriter {
         return this;
     }
 
-    /** Ends the fields. Write the before image's cells, if the op has one, and then the after image's. */
+    /** Ends the fields, and returns the writer for the cells: first the before image's, then the after image's. */
     public CellWriter images() {
         out.put(0);
         return cells;
     }
 
-    /** Drops the record, so that a huge one does not take memory while its transaction is stored. */
+    /** Discards the record, so that a huge record does not stay in memory while its transaction is stored. */
     public void release() {
         out.clear();
     }
 
-    /** The record so far, valid until the next start. */
+    /** Returns the record as written so far. The buffer is valid until the next {@code start}. */
     public ByteWriter encoded() {
         return out;
     }

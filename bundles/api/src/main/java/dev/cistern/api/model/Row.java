@@ -3,7 +3,10 @@ package dev.cistern.api.model;
 import dev.cistern.api.bytes.ByteReader;
 import java.util.Arrays;
 
-/** A view of the cells of one row image or array. It copies nothing, and is valid as long as its record. */
+/**
+ * A view of the cells of one row image or array. The view copies no bytes, so it is valid only as long as its record.
+ * Not thread-safe.
+ */
 public final class Row {
     private final ByteReader value = new ByteReader();
     private byte[] data = new byte[0];
@@ -12,7 +15,7 @@ public final class Row {
     private int[] lengths = new int[16];
     private int size;
 
-    /** Views the next {@code count} cells of {@code in}, or all that remain if they are fewer. */
+    /** Points this view at the next {@code count} cells of {@code in}, or at all remaining cells if there are fewer. */
     public Row read(ByteReader in, int count) {
         data = in.array();
         for (size = 0; size < count && in.hasRemaining(); size++) {
@@ -32,7 +35,7 @@ public final class Row {
         return size;
     }
 
-    /** Whether any cell is absent, untrusted or fetched. */
+    /** Returns whether any cell is absent, untrusted or fetched. */
     public boolean isQualified() {
         for (int column = 0; column < size; column++) {
             if (headers[column] == Cell.ABSENT || headers[column] > Cell.SIZE_MASK) {
@@ -58,7 +61,7 @@ public final class Row {
         return (headers[column] & Cell.FETCHED) != 0;
     }
 
-    /** The array that holds every value's bytes. Do not change it. */
+    /** Returns the array that holds the bytes of every value. Callers must not modify it. */
     public byte[] array() {
         return data;
     }
@@ -87,12 +90,12 @@ public final class Row {
         return value(column).utf8(lengths[column]);
     }
 
-    /** Fills {@code into} and returns it. */
+    /** Decodes a column's value into {@code into}, and returns {@code into}. */
     public Temporal temporal(int column, Temporal into) {
         return into.decode(value(column));
     }
 
-    /** Whether both rows hold the same value, or both null, in a column. */
+    /** Returns whether a column has the same value in both rows, or is null in both, or is absent in both. */
     public boolean sameValue(int column, Row other) {
         int from = offsets[column];
         int otherFrom = other.offsets[column];
@@ -101,14 +104,14 @@ public final class Row {
                         data, from, from + lengths[column], other.data, otherFrom, otherFrom + other.lengths[column]);
     }
 
-    /** Shows the cell of the record's other image in place of this one's. */
-    void borrow(int column, Row other, int flags) {
+    /** Makes a column refer to the cell in the record's other image, with the given flags. */
+    void useCellOf(int column, Row other, int flags) {
         headers[column] = (other.headers[column] & Cell.SIZE_MASK) | flags;
         offsets[column] = other.offsets[column];
         lengths[column] = other.lengths[column];
     }
 
-    void showUntrustedNull(int column) {
+    void setUntrustedNull(int column) {
         headers[column] = Cell.NULL | Cell.UNTRUSTED;
     }
 

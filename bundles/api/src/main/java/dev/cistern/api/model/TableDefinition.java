@@ -10,9 +10,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's shape at one time.
+ * A table's columns and primary key at one point in time.
  *
- * @param key the indexes in {@code columns} of the primary key, in the key's order; empty if there is none
+ * @param key the indexes into {@code columns} of the primary key's columns, in key order; empty if there is no key
  */
 public record TableDefinition(TableId id, List<Column> columns, List<Integer> key) {
     private static final int FORMAT_VERSION = 1;
@@ -25,12 +25,12 @@ public record TableDefinition(TableId id, List<Column> columns, List<Integer> ke
         }
     }
 
-    /** For records that name a table but hold no row. */
+    /** Returns a definition without columns, for records that name a table but contain no row. */
     public static TableDefinition nameOnly(TableId id) {
         return new TableDefinition(id, List.of(), List.of());
     }
 
-    /** The stored form. */
+    /** Returns the form in which logs store this definition. */
     public byte[] encode() {
         ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putString(id.database());
         putOptional(out, id.schema());
@@ -60,15 +60,15 @@ public record TableDefinition(TableId id, List<Column> columns, List<Integer> ke
             throw CisternException.fatal(
                     "A table definition has format version " + version, "Use the release of Cistern that wrote it");
         }
-        TableId id = new TableId(in.string(), optional(in), in.string());
-        List<Column> columns = list(in, TableDefinition::decodeColumn);
-        return new TableDefinition(id, columns, list(in, ByteReader::varInt));
+        TableId id = new TableId(in.string(), readOptional(in), in.string());
+        List<Column> columns = readList(in, TableDefinition::decodeColumn);
+        return new TableDefinition(id, columns, readList(in, ByteReader::varInt));
     }
 
     private static Column decodeColumn(ByteReader in) {
         String name = in.string();
         LogicalType type = LogicalType.valueOf(in.string());
-        String element = optional(in);
+        String element = readOptional(in);
         return new Column(
                 name,
                 type,
@@ -77,11 +77,11 @@ public record TableDefinition(TableId id, List<Column> columns, List<Integer> ke
                 in.signedVarLong(),
                 (int) in.signedVarLong(),
                 in.u8() != 0,
-                optional(in),
-                list(in, ByteReader::string));
+                readOptional(in),
+                readList(in, ByteReader::string));
     }
 
-    private static <T> List<T> list(ByteReader in, Function<ByteReader, T> element) {
+    private static <T> List<T> readList(ByteReader in, Function<ByteReader, T> element) {
         List<T> elements = new ArrayList<>();
         for (int left = in.varInt(); left > 0; left--) {
             elements.add(element.apply(in));
@@ -97,7 +97,7 @@ public record TableDefinition(TableId id, List<Column> columns, List<Integer> ke
         }
     }
 
-    private static @Nullable String optional(ByteReader in) {
+    private static @Nullable String readOptional(ByteReader in) {
         return in.u8() == 0 ? null : in.string();
     }
 }

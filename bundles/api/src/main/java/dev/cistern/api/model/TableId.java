@@ -3,7 +3,7 @@ package dev.cistern.api.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's name.
+ * A table's qualified name.
  *
  * @param schema null where the source has no schemas inside a database, as in MySQL
  */
@@ -12,7 +12,7 @@ public record TableId(String database, @Nullable String schema, String table) {
         return new TableId(database, null, table);
     }
 
-    /** The part that filters match before the dot: the schema if there is one, else the database. */
+    /** Returns the part that filters match before the dot: the schema if there is one, and otherwise the database. */
     public String namespace() {
         return schema == null ? database : schema;
     }

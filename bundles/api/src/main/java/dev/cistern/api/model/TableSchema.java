@@ -3,9 +3,9 @@ package dev.cistern.api.model;
 import java.util.List;
 
 /**
- * A definition that a log has numbered, so that records can refer to it.
+ * A table definition with the id that a log has assigned to it. Records refer to their definition by this id.
  *
- * @param id positive; within one log it never means another definition
+ * @param id a positive number that never refers to another definition within one log
  */
 public record TableSchema(int id, TableDefinition definition) {
     public TableId table() {

@@ -11,8 +11,9 @@ import java.time.ZonedDateTime;
 import java.util.Objects;
 
 /**
- * A date, a time or both, as plain fields, because the JDK's classes cannot hold zero dates, 31 February, 838 hours or
- * infinity. The fraction keeps the number of digits that the source shows. Mutable, to be reused.
+ * A date, a time or both, as plain fields. The JDK's classes cannot represent some values that databases store, such as
+ * zero dates, 31 February, 838 hours or infinity. The fraction keeps the number of digits that the source shows.
+ * Mutable so that it can be reused, and not thread-safe.
  */
 public final class Temporal {
     private static final int NEGATIVE = 1;
@@ -49,7 +50,7 @@ public final class Temporal {
         return this;
     }
 
-    /** Sets date and time to a moment in UTC from 1970 on. */
+    /** Sets the date and time in UTC from a non-negative number of seconds since 1970. */
     public Temporal epochSecond(long seconds) {
         LocalDate date = LocalDate.ofEpochDay(seconds / 86_400);
         int ofDay = (int) (seconds % 86_400);
@@ -57,7 +58,7 @@ public final class Temporal {
                 .time(ofDay / 3600, ofDay / 60 % 60, ofDay % 60);
     }
 
-    /** Sets the fraction of the second to {@code value} over ten to the power of {@code digits}, at most 12. */
+    /** Sets the fractional second to {@code value / 10^digits}, where {@code digits} is at most 12. */
     public Temporal fraction(long value, int digits) {
         fraction = value;
         fractionDigits = Objects.checkIndex(digits, 13);
@@ -115,7 +116,7 @@ public final class Temporal {
         return (flags & INFINITE) != 0;
     }
 
-    /** The date and time, to the nanosecond. Fails for what the JDK cannot hold. */
+    /** Returns the date and time, truncated to nanoseconds. Throws for a date that the JDK cannot represent. */
     public LocalDateTime toLocalDateTime() {
         return LocalDate.of(year < 0 ? year + 1 : year, month, day)
                 .atStartOfDay()
@@ -125,7 +126,7 @@ public final class Temporal {
                         .intValue());
     }
 
-    /** Takes the date and time to be in a zone, and moves them to UTC. */
+    /** Interprets the date and time as local to a zone, and converts them to UTC in place. */
     public Temporal toUtc(ZoneId zone) {
         ZonedDateTime utc = toLocalDateTime().atZone(zone).withZoneSameInstant(ZoneOffset.UTC);
         return date(utc.getYear() <= 0 ? utc.getYear() - 1 : utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth())

@@ -3,11 +3,11 @@ package dev.cistern.api.model;
 import dev.cistern.api.bytes.ByteWriter;
 
 /**
- * What all records of a transaction share.
+ * The metadata that all records of a transaction share.
  *
- * @param id the source's id, such as a GTID
- * @param timeMicros the commit time at the source, since 1970 UTC
- * @param fields further facts from the source
+ * @param id the source's id for the transaction, such as a GTID
+ * @param timeMicros the commit time at the source, in microseconds since 1970 UTC
+ * @param fields additional metadata from the source
  */
 public record TransactionInfo(String id, long timeMicros, Fields fields) {
     /** Reads the fields of a {@code begin} record. */

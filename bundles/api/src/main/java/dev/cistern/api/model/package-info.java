@@ -1,5 +1,7 @@
-/** The change model. A record is encoded once, by {@link dev.cistern.api.model.RecordWriter}, and the same bytes are buffered,
- * spilled, stored and rendered. */
+/**
+ * The change model. {@link dev.cistern.api.model.RecordWriter} encodes a record once, and the same bytes are then
+ * buffered, spilled, stored and rendered.
+ */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -6,22 +6,28 @@ import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * Where a reader reports DDL, so that an excluded column stays hidden under a new name. It reports DDL on tables that are not
- * captured too, since those can be renamed into the filter. After a report, it asks {@link Capture#schemaOf} again.
+ * Tracks tables and columns through DDL, so that a column that {@code exclude.columns} hides stays hidden under a new
+ * name. The reader reports DDL in log order, on the capture thread. It must also report DDL on tables that are not
+ * captured, because a rename can bring such a table into the filter. After a report, the reader must call
+ * {@link Capture#schemaOf} again for the table.
  */
 @ProviderType
 public interface ColumnLineage {
-    /** Whether a table may have hidden columns, so that its renames must be noticed. */
+    /** Returns whether a table may have hidden columns, in which case the reader must detect and report its renames. */
     boolean follows(TableId table);
 
-    /** A table has been renamed, or made with the columns of another. */
+    /** Reports that {@code table} has the columns of {@code original}, through a rename or as a copy of it. */
     void inherited(TableId original, TableId table);
 
-    /** Columns have been renamed or dropped, and any other new name is a new column. */
+    /** Reports renamed and dropped columns. Any other name that appears afterwards counts as a new column. */
     void altered(TableId table, ColumnChanges changes);
 
+    /** Reports that a table was dropped, or that it no longer exists under this name. */
     void dropped(TableId table);
 
-    /** A table has these columns, in this order. A hidden one that vanishes later without a report counts as renamed. */
+    /**
+     * Reports a table's current columns, in order. If a hidden column is later missing without a reported rename or
+     * drop, it is assumed to have been renamed.
+     */
     void observed(TableId table, List<String> columns);
 }

@@ -4,17 +4,18 @@ import dev.cistern.api.CisternException;
 import java.util.List;
 
 /**
- * One thing that capture needs of a source, or would gain from.
+ * The result of checking one condition that capture requires or recommends for a source.
  *
- * @param detail what was found, and if it falls short why that matters
- * @param statements what to run on the source to mend it
+ * @param detail what the check found and, if the condition is not met, why that matters
+ * @param statements the statements to run on the source to meet the condition
  */
 public record Prerequisite(String name, Outcome outcome, String detail, List<String> statements) {
-    /** How it stands. */
+    /** Whether the condition is met. */
     public enum Outcome {
         OK,
-        /** Capture works, but a person should know. */
+        /** Capture works, but the operator should know about the finding. */
         ADVICE,
+        /** Capture cannot run. */
         FAILED
     }
 
@@ -22,23 +23,28 @@ public record Prerequisite(String name, Outcome outcome, String detail, List<Str
         return new Prerequisite(name, Outcome.OK, detail, List.of());
     }
 
-    public static Prerequisite failed(String name, CisternException why, String... statements) {
-        return new Prerequisite(name, Outcome.FAILED, String.valueOf(why.getMessage()), List.of(statements));
+    public static Prerequisite failed(String name, CisternException failure, String... statements) {
+        return new Prerequisite(name, Outcome.FAILED, String.valueOf(failure.getMessage()), List.of(statements));
     }
 
-    /** This one if a condition holds, and else one that stops capture. */
-    public Prerequisite orFail(boolean holds, String consequence, String... mending) {
-        return holds ? this : new Prerequisite(name, Outcome.FAILED, detail + ". " + consequence, List.of(mending));
+    /** Returns this prerequisite if the condition holds, and otherwise a failed one with the consequence appended. */
+    public Prerequisite orFail(boolean condition, String consequence, String... fixes) {
+        return condition ? this : new Prerequisite(name, Outcome.FAILED, detail + ". " + consequence, List.of(fixes));
     }
 
-    /** This one if a condition holds or it has failed already, and else advice. */
-    public Prerequisite orAdvise(boolean holds, String consequence, String... mending) {
-        return holds || outcome != Outcome.OK
+    /**
+     * Returns this prerequisite if the condition holds or the outcome is already not {@code OK}. Otherwise returns
+     * advice with the consequence appended.
+     */
+    public Prerequisite orAdvise(boolean condition, String consequence, String... fixes) {
+        return condition || outcome != Outcome.OK
                 ? this
-                : new Prerequisite(name, Outcome.ADVICE, detail + ". " + consequence, List.of(mending));
+                : new Prerequisite(name, Outcome.ADVICE, detail + ". " + consequence, List.of(fixes));
     }
 
-    /** Fails the store if this one has failed, and shows advice as a warning. */
+    /**
+     * Throws a fatal failure if this prerequisite failed, and shows advice as a warning. Call it on the capture thread.
+     */
     public void enforce(Capture capture) {
         String text = (name + ": " + detail + " " + String.join(" ", statements)).strip();
         if (outcome == Outcome.FAILED) {

@@ -10,36 +10,43 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The whiteboard service of a reader bundle. */
+/**
+ * The entry point of a reader bundle, registered as an OSGi whiteboard service. One instance serves all stores, and any
+ * thread may call any method at any time, so an implementation must be thread-safe.
+ */
 @ConsumerType
 public interface ReaderProvider {
-    /** A short name, such as {@code mysql}. */
+    /** Returns a short name, such as {@code mysql}. */
     String name();
 
+    /** Returns one line that describes the reader in listings. */
     String description();
 
-    /** The URL schemes that pick this reader, in lower case. */
+    /** Returns the URL schemes that select this reader, in lower case. */
     Set<String> schemes();
 
-    /** What a URL for it looks like. */
+    /** Returns an example of the {@code url} setting, for forms and help texts. */
     default String exampleUrl() {
         return Collections.min(schemes()) + "://";
     }
 
-    /** The keys that this reader adds to a store's settings. */
+    /** Returns the settings that this reader adds to those that every store has. */
     List<Setting<?>> settings();
 
     /**
-     * Checks what can be checked without a connection, such as the URL's options and {@code start}.
+     * Checks the settings that can be checked without connecting, such as the URL's options and {@code start}. The
+     * runtime calls it whenever it reads a store's settings, before it uses them.
      *
-     * @throws CisternException of kind {@code INVALID}
+     * @throws CisternException of kind {@code INVALID} if a setting is wrong
      */
     void validate(Source source);
 
     /**
-     * Tests every prerequisite of a source, and changes nothing. One that cannot be reached is a failed prerequisite.
+     * Connects to a source and tests every prerequisite, without changing anything. This serves {@code cdc:check}, and
+     * may run while a reader is capturing the same source. Report an unreachable source as a failed prerequisite.
      *
-     * @param logId of the store that the source is tested for; empty if there is none yet
+     * @param included tells whether the store's filter includes a table
+     * @param logId the log id of the store for which the source is tested; empty if the store does not exist yet
      */
     default Survey survey(Source source, Predicate<TableId> included, String logId) {
         return new Survey(
@@ -47,31 +54,41 @@ public interface ReaderProvider {
     }
 
     /**
-     * Checks a {@link Capture#repositionTarget()} as far as that needs no connection.
+     * Checks a {@link Capture#repositionTarget()} without connecting, before the runtime passes it to a reader. The
+     * default rejects every target.
      *
-     * @throws CisternException of kind {@code INVALID}
+     * @throws CisternException of kind {@code INVALID} if the target is malformed or repositioning is not supported
      */
     default void validateReposition(String target) {
         throw CisternException.invalid("The " + name() + " reader cannot be repositioned", "Create a new store");
     }
 
-    /** Whether its readers of this source implement {@link SourceReader#openTables()}. */
+    /** Returns whether the readers for this source implement {@link SourceReader#openTables()}. */
     default boolean hasSnapshots(Source source) {
         return false;
     }
 
-    /** A reader for one connection attempt. It must not connect before it is run. */
+    /**
+     * Creates the reader for one connection attempt, on the capture thread. The reader must not connect before
+     * {@link SourceReader#run()} is called.
+     */
     SourceReader create(Source source, Capture capture);
 
     /**
-     * Drops what a store that is being deleted made in its source.
+     * Drops the objects that a store created in a source, such as a replication slot. The runtime calls it after the
+     * store is deleted and its reader has ended. A failed call is retried, so the method must tolerate objects that are
+     * already gone.
      *
-     * @throws CisternException that says how to do it by hand; of kind {@code CONFLICT} if someone else is using it, so that
-     *     it must not be tried again
+     * @throws CisternException whose remedy says how to drop the objects manually; of kind {@code CONFLICT} if someone
+     *     else is using them, in which case the call is not retried
      */
     default void release(Source source, String logId) {}
 
-    /** Asks the source for the figures of {@link Capture#report} that matter while no reader runs, such as the log that it retains. */
+    /**
+     * Connects to the source and returns those metrics of {@link Capture#report} that also matter while no reader is
+     * reporting them, such as the amount of log that the source retains for the store. The runtime calls it
+     * periodically, and not on the capture thread.
+     */
     default Map<String, Long> probe(Source source, String logId) {
         return Map.of();
     }

@@ -6,24 +6,32 @@ import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * What a reader keeps beside its position, such as schema history. Changed keys are written with the next position, so
- * the stored state always belongs to the stored position.
+ * Key-value state that a reader stores with its position, such as its schema history. Changed keys become durable
+ * atomically with the next position that the reader passes to {@link Capture}, so the stored state always matches the
+ * stored position. Reads see changes that are not yet durable. Only the capture thread may use it.
+ *
+ * <p>Reads go to disk, so a reader should cache whatever it needs for every change.
  */
 @ProviderType
 public interface ReaderState {
-    /** The state is read from disk, so a reader keeps in memory what it needs for each change. */
+    /** Returns all keys. */
     default Set<String> keys() {
         return keys("");
     }
 
+    /** Returns the keys that start with a prefix. */
     Set<String> keys(String prefix);
 
+    /** Returns a key's value; empty if the key is not set. The caller must not modify the array. */
     Optional<byte[]> get(String key);
 
+    /** Sets a key's value. The caller must not modify the array afterwards. */
     void put(String key, byte[] value);
 
+    /** Removes a key, if it is set. */
     void remove(String key);
 
+    /** Removes all keys. */
     default void clear() {
         List.copyOf(keys()).forEach(this::remove);
     }

@@ -5,15 +5,15 @@ import dev.cistern.api.settings.Settings;
 import java.util.Map;
 
 /**
- * Where a store reads from, taken from its settings.
+ * The connection details of a store's source, parsed from the store's settings.
  *
  * @param scheme in lower case, without {@code jdbc:}
- * @param host empty for files
- * @param port -1 if the URL gives none
- * @param path what follows the slash after the host; may be empty
- * @param options the URL's query
+ * @param host empty if the source is a file
+ * @param port -1 if the URL has no port
+ * @param path the URL's path without the leading slash; may be empty
+ * @param options the URL's query parameters
  * @param start the {@code start} setting; empty for the reader's default
- * @param settings for the reader's own keys
+ * @param settings all of the store's settings, from which the reader takes its own
  */
 public record Source(
         String scheme,
@@ -30,17 +30,17 @@ public record Source(
         options = Map.copyOf(options);
     }
 
-    /** Host and port as a URL spells them. */
+    /** Returns {@code host:port}, with an IPv6 address in brackets. */
     public String address(int defaultPort) {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + (port < 0 ? defaultPort : port);
     }
 
-    /** Whether {@code exclude.columns} is set, so that raw log entries must not reach the disk as they are. */
+    /** Returns whether {@code exclude.columns} is set. If so, raw log entries must not reach the disk unmasked. */
     public boolean excludesColumns() {
         return !settings.get(FilterRules.EXCLUDE_COLUMNS).isEmpty();
     }
 
-    /** Shows no secret. */
+    /** Omits the credentials and the options, which may be secret. */
     @Override
     public String toString() {
         return scheme + "://" + host + (port < 0 ? "" : ":" + port) + (path.isEmpty() ? "" : "/" + path);

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a reader finds when it looks at a source and changes nothing.
+ * The result of {@link ReaderProvider#survey}: what a reader found in a source without changing it.
  *
- * @param tables all that it could capture, whatever the filter says
+ * @param tables every table that the reader could capture, regardless of the filter
  * @param columns the column names of those tables, as far as the reader can list them
  */
 public record Survey(List<Prerequisite> prerequisites, List<TableId> tables, Map<TableId, List<String>> columns) {

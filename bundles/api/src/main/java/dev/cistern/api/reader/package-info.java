@@ -1,5 +1,12 @@
-/** What a reader implements, and what the core gives it. A reader holds only what is particular to its source: it has no
- * transaction buffer, spill file, retry loop or filter of its own. */
+/**
+ * The contract between a reader and the runtime. A reader bundle registers a
+ * {@link dev.cistern.api.reader.ReaderProvider}. For each connection attempt, the runtime creates a
+ * {@link dev.cistern.api.reader.SourceReader} with a new {@link dev.cistern.api.reader.Capture}, and runs it on the
+ * store's <em>capture thread</em>.
+ *
+ * <p>A reader contains only what is specific to its source. The runtime provides the transaction buffer, the spill
+ * file, the retry loop and the filter.
+ */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -12,33 +12,34 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads durations and sizes with HOCON's parser. Each method gives nothing for text that is ambiguous or out of range. */
+/** Parses durations and sizes with HOCON's parser. Text that is ambiguous or out of range yields an empty result. */
 final class Quantities {
     private static final String KEY = "value";
-    private static final Duration LONGEST = Duration.ofDays(365_000);
+    private static final Duration MAX_DURATION = Duration.ofDays(365_000);
     private static final Pattern TERM = Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,9})?) ?([a-z]+) ?");
     private static final Pattern SIZE = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) ?(?:([kmgt])i?)?(?:b|bytes?)?");
 
     private Quantities() {}
 
-    /** One or more terms, such as {@code 7 days} or {@code 1h30m}. A number without a unit is ambiguous, unless it is 0. */
-    static Optional<Duration> duration(String text) {
+    /** Parses one or more terms, such as {@code 7 days} or {@code 1h30m}. Only 0 may omit its unit. */
+    static Optional<Duration> parseDuration(String text) {
         if (text.equals("0")) {
             return Optional.of(Duration.ZERO);
         }
         Duration sum = Duration.ZERO;
-        Matcher term = TERM.matcher(plain(text));
+        Matcher term = TERM.matcher(normalize(text));
         try {
             while (term.find()) {
                 Config value =
                         value(term.group(1) + term.group(2).replaceFirst("^(s)ecs?$|^(m)ins?$|^(h)rs?$", "$1$2$3"));
-                // HOCON counts in nanoseconds, and stops silently at the 292 years that those hold.
+                // HOCON counts in nanoseconds and silently saturates at 292 years, so days and weeks are parsed as a
+                // period.
                 sum = sum.plus(
                         term.group().matches("\\d+ ?[dw].*")
                                 ? Duration.ofDays(value.getPeriod(KEY).get(ChronoUnit.DAYS))
                                 : value.getDuration(KEY));
                 if (term.end() == term.regionEnd()) {
-                    return Optional.of(sum).filter(total -> total.compareTo(LONGEST) <= 0);
+                    return Optional.of(sum).filter(total -> total.compareTo(MAX_DURATION) <= 0);
                 }
             }
             return Optional.empty();
@@ -47,9 +48,9 @@ final class Quantities {
         }
     }
 
-    /** {@code 10G}, {@code 10GB} and {@code 10GiB} are all in powers of 1024, as HOCON's single letters are. */
-    static Optional<Long> bytes(String text) {
-        Matcher size = SIZE.matcher(plain(text));
+    /** Parses a size. {@code 10G}, {@code 10GB} and {@code 10GiB} all use powers of 1024, like HOCON's {@code 10G}. */
+    static Optional<Long> parseSize(String text) {
+        Matcher size = SIZE.matcher(normalize(text));
         try {
             return size.matches()
                     ? Optional.of(value(size.group(1)
@@ -61,7 +62,7 @@ final class Quantities {
         }
     }
 
-    private static String plain(String text) {
+    private static String normalize(String text) {
         return text.toLowerCase(Locale.ROOT).replaceAll("\\h+", " ");
     }
 

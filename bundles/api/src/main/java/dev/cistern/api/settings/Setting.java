@@ -6,10 +6,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key of a store's configuration.
+ * Declares one setting of a store or sink.
  *
- * @param defaultText what applies when the key is not set; null if nothing does
- * @param parser throws {@link IllegalArgumentException}, with what it expects as the message, for a bad value
+ * @param defaultText the value that applies when the key is not set; null if there is no default
+ * @param parser converts the text to a value. For invalid text it throws an {@link IllegalArgumentException} whose
+ *     message describes valid values, such as "a whole number from 1 to 9".
  */
 public record Setting<T>(String key, @Nullable String defaultText, String description, Function<String, T> parser) {
     private static final Pattern YES = Pattern.compile("true|yes|on|1", Pattern.CASE_INSENSITIVE);
@@ -19,7 +20,7 @@ public record Setting<T>(String key, @Nullable String defaultText, String descri
         return new Setting<>(key, defaultText, description, Function.identity());
     }
 
-    /** A whole number within bounds. */
+    /** Declares a whole number between inclusive bounds, without a default. */
     public static Setting<Long> number(String key, long min, long max, String description) {
         return new Setting<>(key, null, description, text -> {
             if (!text.matches("\\d{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
@@ -29,7 +30,10 @@ public record Setting<T>(String key, @Nullable String defaultText, String descri
         });
     }
 
-    /** One of two words. It is true for the first, which is the default. The usual synonyms stand for true and false. */
+    /**
+     * Declares a choice between two words. The value is true for the first word, which is the default. The synonyms
+     * yes, on and 1 are read as the word {@code true}, and no, off and 0 as {@code false}.
+     */
     public static Setting<Boolean> choice(String key, String description, String first, String second) {
         return new Setting<>(key, first, description, text -> {
             String word =
@@ -41,7 +45,7 @@ public record Setting<T>(String key, @Nullable String defaultText, String descri
         });
     }
 
-    /** The same key, with a value for the words that mean that there is no limit. */
+    /** Returns a copy that also accepts {@code none}, {@code unlimited} and {@code forever}, as the given value. */
     public Setting<T> orUnlimited(T unlimited) {
         return new Setting<>(
                 key,
@@ -50,29 +54,29 @@ public record Setting<T>(String key, @Nullable String defaultText, String descri
                 text -> text.matches("(?i)none|unlimited|forever") ? unlimited : parser.apply(text));
     }
 
-    /** The same key with a default, or with null none. */
+    /** Returns a copy with another default; null removes the default. */
     public Setting<T> withDefault(@Nullable String text) {
         return new Setting<>(key, text, description, parser);
     }
 
-    /** A span such as {@code 12h}. */
+    /** Declares a duration, such as {@code 12h}. */
     public static Setting<Duration> duration(String key, String defaultText, String description) {
         String expected = "a number with ms, s, m, h or d, such as 12h";
         return new Setting<>(
                 key,
                 defaultText,
                 description,
-                text -> Quantities.duration(text).orElseThrow(() -> new IllegalArgumentException(expected)));
+                text -> Quantities.parseDuration(text).orElseThrow(() -> new IllegalArgumentException(expected)));
     }
 
-    /** A number of bytes such as {@code 50GB}, in powers of 1024. */
+    /** Declares a size in bytes, such as {@code 50GB}. The units are powers of 1024. */
     public static Setting<Long> size(String key, @Nullable String defaultText, long min, String description) {
         String expected = "a number with KB, MB, GB or TB, such as 50GB, and at least " + (min >> 10) + "KB";
         return new Setting<>(
                 key,
                 defaultText,
                 description,
-                text -> Quantities.bytes(text)
+                text -> Quantities.parseSize(text)
                         .filter(bytes -> bytes >= min)
                         .orElseThrow(() -> new IllegalArgumentException(expected)));
     }

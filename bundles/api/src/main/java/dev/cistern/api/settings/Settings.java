@@ -10,19 +10,20 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The text of a store's settings, read through {@link Setting}s. Immutable. An empty value is not set, and
- * the letter case of a key does not count.
+/**
+ * The raw values of a store's or sink's settings, which are parsed on access through a {@link Setting}. Keys are
+ * case-insensitive, and an empty value counts as not set. Immutable.
  */
 public final class Settings {
     private final Map<String, String> values;
 
     public Settings(Map<String, String> values) {
-        Map<String, String> folded = new HashMap<>();
-        values.forEach((key, value) -> folded.put(fold(key), value));
-        this.values = Map.copyOf(folded);
+        Map<String, String> normalized = new HashMap<>();
+        values.forEach((key, value) -> normalized.put(fold(key), value));
+        this.values = Map.copyOf(normalized);
     }
 
-    /** The spelling of a key in which settings are compared, stored and shown. */
+    /** Returns the normal form of a key, in which keys are compared, stored and shown. */
     public static String fold(String key) {
         return key.toLowerCase(Locale.ROOT);
     }
@@ -31,21 +32,21 @@ public final class Settings {
         return values.keySet();
     }
 
-    /** These settings without some keys. */
-    public Settings without(Setting<?>... left) {
+    /** Returns a copy without the given settings. */
+    public Settings without(Setting<?>... omitted) {
         Map<String, String> rest = new HashMap<>(values);
-        Stream.of(left).map(setting -> fold(setting.key())).forEach(rest::remove);
+        Stream.of(omitted).map(setting -> fold(setting.key())).forEach(rest::remove);
         return new Settings(rest);
     }
 
     /**
-     * The value or the default, if there is one.
+     * Returns a setting's value, or else its default; empty if it has neither.
      *
-     * @throws CisternException of kind {@code INVALID} for a bad value
+     * @throws CisternException of kind {@code INVALID} if the value is invalid
      */
     public <T> Optional<T> find(Setting<T> setting) {
-        String given = values.getOrDefault(fold(setting.key()), "");
-        String text = given.isEmpty() ? setting.defaultText() : given;
+        String configured = values.getOrDefault(fold(setting.key()), "");
+        String text = configured.isEmpty() ? setting.defaultText() : configured;
         try {
             return Optional.ofNullable(text).map(setting.parser());
         } catch (IllegalArgumentException e) {
@@ -55,9 +56,9 @@ public final class Settings {
     }
 
     /**
-     * The value or the default.
+     * Returns a setting's value, or else its default.
      *
-     * @throws CisternException of kind {@code INVALID} for a bad or missing value
+     * @throws CisternException of kind {@code INVALID} if the value is invalid, or is missing and has no default
      */
     public <T> T get(Setting<T> setting) {
         return find(setting)
@@ -75,7 +76,7 @@ public final class Settings {
         return values.hashCode();
     }
 
-    /** Shows no values, since some are secrets. */
+    /** Lists only the keys, because some values are secrets. */
     @Override
     public String toString() {
         return "Settings" + new TreeSet<>(values.keySet());

@@ -8,7 +8,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Reads a point in time as people and database clients write it. */
+/** Parses timestamps in the forms that people and database clients write. */
 public final class Times {
     private static final DateTimeFormatter FORMAT = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -22,8 +22,9 @@ public final class Times {
     private Times() {}
 
     /**
-     * Takes {@code 2026-03-01T10:00:00Z}, {@code 2026-03-01 10:00:00 UTC}, {@code 2026-03-01 10:00+01} and the like. A time
-     * without a zone, or with an abbreviation such as {@code IST}, is ambiguous and gives nothing.
+     * Parses forms such as {@code 2026-03-01T10:00:00Z}, {@code 2026-03-01 10:00:00 UTC} and
+     * {@code 2026-03-01 10:00+01}. A time without a zone, or with an abbreviation such as {@code IST}, is ambiguous and
+     * yields an empty result.
      */
     public static Optional<Instant> parse(String text) {
         try {

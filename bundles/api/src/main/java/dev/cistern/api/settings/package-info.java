@@ -1,4 +1,4 @@
-/** Settings that describe and check themselves. */
+/** Typed settings. Each is declared once, with its default, its description and its parser. */
 @Export
 @Version("1.0.0")
 @NullMarked

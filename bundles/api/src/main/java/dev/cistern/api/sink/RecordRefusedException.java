@@ -2,7 +2,7 @@ package dev.cistern.api.sink;
 
 import dev.cistern.api.CisternException;
 
-/** A record that a target cannot take. All before it is still delivered, and then the sink fails. */
+/** The target cannot accept one record. The runtime still delivers the records before it, and then fails the sink. */
 public final class RecordRefusedException extends CisternException {
     private final long offset;
 
@@ -11,11 +11,11 @@ public final class RecordRefusedException extends CisternException {
         this.offset = offset;
     }
 
-    /** For a failure that came of one record. */
+    /** Attributes a failure to the record at an offset. */
     public static RecordRefusedException of(long offset, CisternException failure) {
-        RecordRefusedException refusal = new RecordRefusedException(offset, failure.reason(), failure.remedy());
-        refusal.initCause(failure);
-        return refusal;
+        RecordRefusedException refused = new RecordRefusedException(offset, failure.reason(), failure.remedy());
+        refused.initCause(failure);
+        return refused;
     }
 
     public long offset() {

@@ -7,24 +7,32 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** What a writer is given. */
+/** The runtime's services for one {@link SinkWriter}, which calls them on the sink thread. */
 @ProviderType
 public interface SinkContext {
-    /** The id of the log that the records come from. */
+    /** Returns the id of the log that the records come from. */
     String logId();
 
-    /** The server that the store reads, with the given port if its URL has none. Empty if it reads none now. */
+    /**
+     * Returns the address of the store's source; empty if the store currently reads from no server.
+     *
+     * @param defaultPort the port to use if the store's URL has none
+     */
     Optional<InetSocketAddress> sourceAddress(int defaultPort);
 
-    /** The name that the store's reader has given its server, whatever the url; empty if it has given none. */
+    /** Returns the server identity that the store's reader has reported; empty if it has reported none. */
     Optional<String> sourceIdentity();
 
-    /** Whether the store's filter would capture a table. */
+    /** Returns whether the store's filter would capture a table. */
     boolean captures(TableId table);
 
-    /** Renders in the sink's {@code format}. */
+    /** Creates a message renderer for the sink's {@code format} setting. */
     MessageRenderer newMessages();
 
-    /** Shows a warning in the sink's status, in place of an earlier one on this topic; null ends it. */
+    /**
+     * Shows a warning in the sink's status, replacing any warning on the same topic.
+     *
+     * @param text the warning; null clears the topic
+     */
     void warn(String topic, @Nullable String text);
 }

@@ -1,9 +1,9 @@
 package dev.cistern.api.sink;
 
 /**
- * What a target holds of a sink, for one log.
+ * A sink's progress through one log, which the target stores atomically with each batch.
  *
- * @param nextOffset all before it is in the target
- * @param run letters, digits and hyphens that tell one running copy of the sink from another
+ * @param nextOffset every record before this offset has been delivered
+ * @param run an id of letters, digits and hyphens that distinguishes one running instance of the sink from another
  */
 public record SinkPosition(long nextOffset, String run) {}

@@ -6,28 +6,35 @@ import java.util.List;
 import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The whiteboard service of a kind of sink. Its feature declares {@code cistern.sink;schemes="a,b"}. */
+/**
+ * The entry point of a kind of sink, registered as an OSGi whiteboard service. Its Karaf feature declares the
+ * capability {@code cistern.sink;schemes="a,b"}. Any thread may call any method, so an implementation must be
+ * thread-safe.
+ */
 @ConsumerType
 public interface SinkProvider {
+    /** Returns a short name, such as {@code kafka}. */
     String name();
 
+    /** Returns one line that describes this kind of sink in listings. */
     String description();
 
+    /** Returns an example of the {@code url} setting, for forms and help texts. */
     String exampleUrl();
 
-    /** The first words of the URLs that it takes. */
+    /** Returns the URL schemes that select this kind of sink. */
     Set<String> schemes();
 
-    /** Its own keys, beside those that every sink has. */
+    /** Returns the settings that this kind adds to those that every sink has. */
     List<Setting<?>> settings();
 
     /**
-     * Refuses settings that cannot work, without reaching the target.
+     * Checks the settings without connecting. The runtime calls it whenever it reads a sink's settings.
      *
-     * @throws CisternException of kind {@code INVALID}
+     * @throws CisternException of kind {@code INVALID} if a setting is wrong
      */
     void validate(SinkTarget target);
 
-    /** A writer for one connection. It has not connected yet. */
-    SinkWriter create(SinkTarget target, SinkContext delivery);
+    /** Creates the writer for one attempt, on the sink thread. The writer connects in {@link SinkWriter#connect()}. */
+    SinkWriter create(SinkTarget target, SinkContext context);
 }

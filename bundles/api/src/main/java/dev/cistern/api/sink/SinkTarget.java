@@ -3,16 +3,17 @@ package dev.cistern.api.sink;
 import dev.cistern.api.settings.Settings;
 
 /**
- * Where a sink delivers.
+ * The connection details of a sink's target, parsed from the sink's settings.
  *
  * @param sink the sink's name
- * @param user empty if there is none, like {@code password}
- * @param prefix what the names of its topics start with
+ * @param user empty if not set
+ * @param password empty if not set
+ * @param prefix the prefix of the sink's topic names
  */
 public record SinkTarget(String sink, String url, String user, String password, String prefix, Settings settings) {
-    /** Shows no secret. */
+    /** Omits the URL and the credentials, which may be secret. */
     @Override
     public String toString() {
-        return "Target[" + sink + "]";
+        return "SinkTarget[" + sink + "]";
     }
 }

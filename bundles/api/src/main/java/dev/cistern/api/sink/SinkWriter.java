@@ -6,48 +6,54 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * One connection to a target, which takes records in batches. A batch and the position after it become visible there
- * together or not at all. One thread uses it, and an interrupt or {@link #abort} must end any wait. After a failure it is only closed.
+ * One connection to a target, which receives records in batches. A batch and the position after it must become visible
+ * in the target atomically.
  *
- * <p>Each method throws a {@link CisternException}, whose kind says whether a new writer may try again.
+ * <p>The sink thread calls every method except {@link #abort}. An interrupt or an abort must end any wait. A method
+ * fails by throwing a {@link CisternException}, whose kind tells the runtime whether to retry with a new writer. After
+ * a failure, the runtime only closes this writer.
  */
 @ConsumerType
 public interface SinkWriter extends AutoCloseable {
-    /** Shuts out this sink's earlier writers, and then returns the position that the target holds for this log. */
+    /**
+     * Connects, fences off this sink's earlier writers, and then returns the position that the target stores for this
+     * log. The runtime calls it once, before any write or commit.
+     */
     Optional<SinkPosition> connect();
 
     /**
-     * Adds a record to the batch. No {@code gap} or {@code statement} comes.
+     * Adds a record to the batch. The record is valid only during the call, and is never a {@code gap} or a
+     * {@code statement}.
      *
-     * @throws RecordRefusedException for this record or an earlier one of the batch
+     * @throws RecordRefusedException if the target rejects this record or an earlier record of the batch
      */
     void write(LogRecord record);
 
     /**
-     * Whether batches must end between source transactions. A refused record then holds back all of its transaction, and
-     * {@link #isFull} is asked only after a {@code commit} record.
+     * Returns whether a batch may end only between source transactions. If so, a rejected record holds back its whole
+     * transaction, and {@link #isFull} is called only after a {@code commit} record.
      */
     default boolean keepsTransactionsWhole() {
         return false;
     }
 
-    /** Whether the target has been given nothing since the last commit. */
+    /** Returns whether nothing has been written to the target since the last commit. */
     boolean isEmpty();
 
-    /** Whether to commit now, although more records wait. */
+    /** Returns whether the batch should be committed now, even though more records are waiting. */
     boolean isFull();
 
     /**
-     * Ends the batch.
+     * Commits the batch, which may be empty, together with the position after it.
      *
-     * @throws RecordRefusedException for a record of the batch
+     * @throws RecordRefusedException if the target rejects a record of the batch
      */
     void commit(SinkPosition position);
 
-    /** Ends a wait that an interrupt cannot end. Another thread calls it, at any time. */
+    /** Ends a wait that an interrupt cannot end, such as a socket read. Another thread may call it at any time. */
     default void abort() {}
 
-    /** Drops an open batch. */
+    /** Discards any uncommitted batch, and disconnects. */
     @Override
     void close();
 }

@@ -1,4 +1,7 @@
-/** What a sink implements in order to push a store's records elsewhere. */
+/**
+ * The contract between a sink, which pushes a store's records to a target, and the runtime. Each sink delivers on its
+ * own <em>sink thread</em>.
+ */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -3,12 +3,12 @@ package dev.cistern.api.snapshot;
 import dev.cistern.api.model.CellWriter;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Takes the rows of one read. */
+/** Receives the rows of one {@link TableScan} read. Use it only during that read, on the calling thread. */
 @ProviderType
 public interface RowSink {
-    /** Starts a row. Write a cell per column of the scan's definition, just as the log's row would have it. */
+    /** Starts a row. Write one cell per column of the scan's definition, encoded exactly as for a captured change. */
     CellWriter nextRow();
 
-    /** Whether the read must end here, although there may be more rows. */
+    /** Returns whether the read must stop after the current row, even though more rows may follow. */
     boolean isFull();
 }

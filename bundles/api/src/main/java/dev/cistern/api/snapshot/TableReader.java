@@ -9,28 +9,32 @@ import java.util.function.UnaryOperator;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A connection for reading the tables of a source whose log a reader is following. One thread uses it, beside the reader's
- * own. It connects when it is first used. A failure of kind {@code TRANSIENT} is tried again on a new one.
+ * A connection for reading the tables of a source while a reader follows that source's log. It connects on first use.
+ * One thread uses it at a time, concurrently with the capture thread. After a failure, the runtime closes it and opens
+ * another; a failure of kind {@code TRANSIENT} is retried without limit.
  */
 @ConsumerType
 public interface TableReader extends AutoCloseable {
-    /** The tables whose changes could be captured, whatever the filter says. */
+    /** Lists every table whose changes could be captured, regardless of the filter. */
     List<ListedTable> tables();
 
     /**
-     * Prepares to read a table as it is defined now; empty if there is none of this name.
+     * Prepares to read a table with its current definition; empty if no table has this name.
      *
-     * @param projection leaves out the columns that must not be read
+     * @param projection removes the columns that must not be read
      */
     Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection);
 
-    /** What every read from now on sees. */
+    /** Returns the transactions that are visible now, and that every later read will therefore see. */
     View view();
 
-    /** Becomes true once the reader has passed on every transaction that a read so far can have seen. Asking is cheap. */
+    /**
+     * Returns a condition that becomes true once the reader has committed every transaction that the reads so far may
+     * have seen. The runtime polls the condition, so evaluating it must be cheap.
+     */
     BooleanSupplier horizon();
 
-    /** Ends any wait. Another thread may call it. */
+    /** Disconnects, and ends any blocked call. Any thread may call it, more than once. */
     @Override
     void close();
 }

@@ -8,31 +8,37 @@ import java.util.function.Supplier;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * Reads one table in short statements. If its definition changes, either the reader stores a {@code ddl} record, or the next
- * read fails.
+ * Reads one table in chunks, each with a short statement. If the table's definition changes, either the reader must
+ * store a {@code ddl} record or the next read must fail. Only the snapshot thread uses it.
  */
 @ConsumerType
 public interface TableScan {
-    /** After the projection. */
+    /** Returns the table's definition after the projection. */
     TableDefinition definition();
 
-    /** All else that a place depends on, such as the key's collations. When it changes, a copy begins again. */
+    /**
+     * Describes everything besides the definition on which a scan position depends, such as the key's collations. If
+     * the description changes, the runtime restarts the table's snapshot.
+     */
     String ordering();
 
     /**
-     * A wait for the changes of this table that a read might not see, although the reader has passed their place by now or
-     * will never get them. Asked at intervals, it names what it still waits for, and is empty at the end.
+     * Starts a wait for those changes to this table that a read might not see yet, although the reader has already
+     * passed them in the log or will never receive them. The runtime polls the result before it reads.
+     *
+     * @return a supplier of a description of what is still awaited, which is empty once reads may begin
      */
     Supplier<Optional<String>> barrier();
 
     /**
-     * Reads rows in the key's order. Of a table without a key it reads all, in one consistent read.
+     * Reads up to {@code limit} rows in key order. A table without a key is read whole, in one consistent read.
      *
-     * @param place what an earlier call returned, maybe before a restart; empty for the table's start
-     * @return the place after the last row
+     * @param scanPosition a scan position that an earlier call returned, possibly before a restart; empty for the start
+     *     of the table
+     * @return the scan position after the last row that was read
      */
-    byte[] readAfter(byte[] place, int limit, RowSink rows);
+    byte[] readAfter(byte[] scanPosition, int limit, RowSink rows);
 
-    /** Reads the rows that have these keys. A key has a cell per column of the key, in the key's order. */
+    /** Reads the rows that have the given keys. Each key has one cell per key column, in key order. */
     void readByKey(List<Row> keys, RowSink rows);
 }

@@ -1,4 +1,8 @@
-/** A reader's part of snapshots: it reads tables, and tells how a read relates to its log. The runtime does the rest. */
+/**
+ * A reader's part in snapshots: reading tables, and telling how each read relates to the source's log. The runtime
+ * schedules the reads, and reconciles their rows with concurrent changes. It calls these interfaces on the store's
+ * <em>snapshot thread</em> while the capture thread keeps running, unless a method says otherwise.
+ */
 @Export
 @Version("1.0.0")
 @NullMarked

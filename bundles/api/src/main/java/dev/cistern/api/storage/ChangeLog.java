@@ -6,55 +6,62 @@ import java.util.SortedMap;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * An open log. It shows only whole transactions that are synced to disk. Their offsets have no holes, except before a
- * {@code gap} that a {@linkplain LogStorage#repair repair} has stored.
+ * An open log. It exposes only complete transactions that are synced to disk. Offsets are consecutive, except before a
+ * {@code gap} that a {@linkplain LogStorage#repair repair} has stored. Thread-safe.
  */
 @ProviderType
 public interface ChangeLog extends AutoCloseable {
-    /** Never the same for two logs. */
+    /** Returns the log's id, which no other log shares. */
     String id();
 
+    /** Returns the log's current offsets, size and warnings. */
     LogStatus status();
 
+    /** Replaces the options, with effect from the next commit or retention run. */
     void configure(LogOptions options);
 
-    /** Opens the one writer. */
+    /** Opens the log's writer. Any previous writer must have been closed. */
     LogWriter openWriter(LogWriter.Listener listener);
 
     /**
-     * A cursor at an offset.
+     * Returns a cursor that starts at an offset.
      *
-     * @throws OffsetOutOfRangeException if the offset is removed or past the end
+     * @throws OffsetOutOfRangeException if retention has removed the offset, or it is past the end
      */
     LogCursor read(long offset);
 
-    /** The offset of the first retained transaction that committed at or after a time, or the end if none did. */
+    /**
+     * Returns the offset of the first retained transaction that committed at or after a time, or else the log's end.
+     */
     long offsetAt(Instant time);
 
-    /** The stored keys of the writer's state that start with a prefix. They may be ahead of the visible end by one commit. */
+    /**
+     * Returns the stored entries of the writer's state whose keys start with a prefix. The entries may be one commit
+     * ahead of the visible records.
+     */
     SortedMap<String, byte[]> state(String prefix);
 
     /**
-     * Reads all that is visible back from the files.
+     * Reads every visible record back from the files, and checks it. The log stays in use meanwhile.
      *
      * @throws CisternException that names the first damaged file
      */
     VerificationResult verify();
 
-    /** The next offset that each known consumer wants. */
+    /** Returns the next offset that each known consumer will read, by consumer id. */
     SortedMap<String, Long> consumers();
 
     /**
-     * Stores a consumer's offset durably.
+     * Stores a consumer's offset durably. Retention by time keeps the records from that offset on.
      *
-     * @throws OffsetOutOfRangeException if the offset is removed or past the end
+     * @throws OffsetOutOfRangeException if retention has removed the offset, or it is past the end
      */
     void putConsumer(String id, long offset);
 
-    /** Forgets a consumer; false if it was not known. */
+    /** Removes a consumer, and returns whether it was known. */
     boolean removeConsumer(String id);
 
-    /** Closes the writer and the files. Cursors then fail. */
+    /** Closes the writer and the files. Open cursors fail when they next need the log. */
     @Override
     void close();
 }

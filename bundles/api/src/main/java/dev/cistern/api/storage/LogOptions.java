@@ -3,13 +3,13 @@ package dev.cistern.api.storage;
 import java.time.Duration;
 
 /**
- * How a log commits and what it keeps.
+ * A log's settings for commits and retention.
  *
- * @param retentionTime records stored longer ago are removed, once every known consumer has read them
- * @param retentionBytes the oldest records are removed beyond this size, read or not
- * @param commitInterval the least time between two commits under load
- * @param segmentBytes the size at which a new file is started
- * @param compress whether what is written from now on is compressed
+ * @param retentionTime the age after which records are removed, once every known consumer has read them
+ * @param retentionBytes the size beyond which the oldest records are removed, even if they are unread
+ * @param commitInterval the minimum time between two commits under load
+ * @param segmentBytes the size at which a new segment file is started
+ * @param compress whether newly written blocks are compressed
  */
 public record LogOptions(
         Duration retentionTime, long retentionBytes, Duration commitInterval, long segmentBytes, boolean compress) {}

@@ -4,12 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log's extent.
+ * A log's offsets, size and warnings at one moment.
  *
- * @param position the text of the durable source position; null before the first
+ * @param position the text of the durable source position; null until a reader has started
  * @param bytes the size on disk
- * @param freeBytes what is left of that disk
- * @param warnings what a person should know of the disk, of retention and of rewriting
+ * @param freeBytes the free space on the log's disk
+ * @param warnings messages for the operator about disk space, retention, damage and failed maintenance
  */
 public record LogStatus(
         long firstOffset,

@@ -3,31 +3,32 @@ package dev.cistern.api.storage;
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** The service that keeps logs, one to a folder. */
+/** The service that opens, repairs and deletes logs. Each log has a folder of its own. Thread-safe. */
 @ProviderType
 public interface LogStorage {
     /**
-     * Opens the log in a folder and recovers it, or makes a new one if the folder holds none.
+     * Opens and recovers the log in a folder, or creates a log if the folder has none.
      *
-     * @throws CisternException if another process has it open, or it is damaged or of a newer format
+     * @throws CisternException if the log is already open, is damaged, or has a newer format
      */
     ChangeLog open(Path folder, LogOptions options);
 
     /**
-     * Makes a closed log sound again. Every whole transaction that can still be read keeps its offsets. Those of the
-     * others become a hole that ends with a {@code gap}. An interrupt ends it, and it can then be run again.
+     * Repairs a closed log. Every complete transaction that is still readable keeps its offsets. Each range of lost
+     * offsets becomes a hole that ends with a {@code gap}. An interrupt cancels the repair, which can then be run
+     * again.
      *
-     * @param logId the log's id, in case the folder has lost it; may be empty
-     * @param restored whether it is an older copy, so that consumers may have seen offsets beyond its end; those then
-     *     count as lost, and are not used again
-     * @throws CisternException if another process has it open, or it is of a newer format
+     * @param logId the id to give the log if its folder has lost the id; empty to generate one
+     * @param restored whether the log was restored from a backup. Consumers may then have read offsets beyond its end,
+     *     so those offsets count as lost and are never reused.
+     * @throws CisternException if the log is open, or has a newer format
      */
     RepairResult repair(Path folder, String logId, boolean restored);
 
     /**
-     * Deletes a folder that holds a closed log, damaged or not. A crash leaves all of it or nothing under its name.
+     * Deletes the folder of a closed log, even a damaged one. After a crash, the folder is either complete or absent.
      *
-     * @throws CisternException if another process has it open
+     * @throws CisternException if the log is open
      */
     void delete(Path folder);
 }

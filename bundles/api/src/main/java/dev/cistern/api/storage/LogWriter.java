@@ -12,58 +12,68 @@ import org.osgi.annotation.versioning.ConsumerType;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * Appends to a log, which commits in groups in the background. Callers take turns, one whole call at a time. After a
- * failure every call fails: close the writer, open another and resume from its position.
+ * Appends transactions to a log, which commits them in groups on a background thread. Callers must not make calls
+ * concurrently, except where a method allows it. After a failure every append fails: close the writer, open a new one,
+ * and resume from its position.
  */
 @ProviderType
 public interface LogWriter extends AutoCloseable {
-    /** Hears how commits end. It is called on the log's thread and must not block. */
+    /** Receives the outcome of commits. The log's commit thread calls it, so it must not block. */
     @ConsumerType
     interface Listener {
-        /** All up to this position is synced and visible. */
+        /** Reports that everything up to this position is synced and visible to cursors. */
         void durable(Position position);
 
-        /** What was appended since the last durable position is lost. */
+        /** Reports that a commit failed. Everything appended after the last durable position must be appended again. */
         void failed(CisternException failure);
     }
 
-    /** The position that was durable when this writer was opened. */
+    /** Returns the position that was durable when this writer was opened; empty for a new log. */
     Optional<Position> position();
 
-    /** The keys of the state that start with a prefix, with the changes made through this writer. Any thread may ask. */
+    /**
+     * Returns the state entries whose keys start with a prefix, including this writer's uncommitted changes. Any thread
+     * may call it at any time.
+     */
     SortedMap<String, byte[]> state(String prefix);
 
-    /** One key of that state. */
+    /** Returns the value of one state key, including an uncommitted change. Any thread may call it at any time. */
     Optional<byte[]> stateOf(String key);
 
-    /** The offset of the next record, also within an append. */
+    /** Returns the offset that the next record will get. It may also be called while an append drains its changes. */
     long nextOffset();
 
-    /** Numbers a definition. Equal ones share an id. */
+    /** Assigns a schema id to a definition. Equal definitions share an id until the schema is evicted. */
     TableSchema define(TableDefinition table);
 
-    /** A schema that this writer has defined and not evicted. */
+    /** Returns a schema that this writer has defined and not evicted. */
     TableSchema schema(int id);
 
-    /** Forgets schemas that nobody holds, if there are many. Call it only while no unappended record names one. */
+    /**
+     * Evicts the schemas that no caller references any more, if many have been defined. Call it only while no buffered
+     * record that is yet to be appended refers to a schema.
+     */
     void evictSchemas();
 
-    /** Changes a key of the state, or with null removes it, as part of the append under way or else the next append or advance. */
+    /**
+     * Sets a state key, or removes it if the value is null. The change is committed with the append in progress, or
+     * otherwise with the next append or advance.
+     */
     void putState(String key, byte @Nullable [] value);
 
     /**
-     * Appends a transaction between a {@code begin} and a {@code commit} record, or nothing if it has no changes, and
-     * moves the position. Blocks while the disk is behind.
+     * Appends a transaction's changes between a {@code begin} and a {@code commit} record, and moves the position. A
+     * transaction without changes appends no records. Blocks while the commit queue is full.
      */
     void append(Commit commit, Position position);
 
-    /** Moves the position. If nothing else is appended, that is committed at most every ten seconds. */
+    /** Moves the position without appending records. A position alone is committed at most every ten seconds. */
     void advance(Position position);
 
-    /** Waits until all that was appended is durable. */
+    /** Commits now, and blocks until everything appended so far is durable. */
     void sync();
 
-    /** Commits the whole transactions, and drops a partly appended one. */
+    /** Commits the complete transactions, discards a partly appended one, and waits for the commit thread to end. */
     @Override
     void close();
 }

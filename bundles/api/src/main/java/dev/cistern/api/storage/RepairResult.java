@@ -3,8 +3,8 @@ package dev.cistern.api.storage;
 import java.util.List;
 
 /**
- * What the repair of a log did.
+ * The result of repairing a log.
  *
- * @param findings a sentence for each damaged file and each loss; none if the log was sound, and is unchanged
+ * @param findings one message for each damaged file and each lost range; empty if the log was intact and is unchanged
  */
 public record RepairResult(List<String> findings) {}

@@ -1,4 +1,4 @@
 package dev.cistern.api.storage;
 
-/** What was read back from a log's files and found sound. */
+/** The extent of a log that was read back from its files and found intact. */
 public record VerificationResult(int files, long bytes, long firstOffset, long nextOffset, long records) {}

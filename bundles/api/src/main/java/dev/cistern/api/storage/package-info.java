@@ -1,4 +1,4 @@
-/** The durable log. Any thread may use it, and an interrupt does it no harm. */
+/** The durable log. Any thread may use a log, and interrupting a thread never damages or closes it. */
 @Export
 @Version("1.0.0")
 @NullMarked

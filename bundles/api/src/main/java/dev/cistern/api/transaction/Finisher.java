@@ -3,13 +3,19 @@ package dev.cistern.api.transaction;
 import dev.cistern.api.model.ChangeSink;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** A reader's last step for a committed transaction: it may join, split or decode changes, or look values up. */
+/**
+ * Turns the buffered changes of a committed transaction into records. It may join, split or decode changes, or query
+ * missing values. It runs on the capture thread, while the transaction is being appended to the log.
+ */
 @ConsumerType
 @FunctionalInterface
 public interface Finisher {
-    /** Takes one surviving change, valid during the call, and passes on any number of encoded records. */
+    /**
+     * Receives one change that was not rolled back, in log order, and emits zero or more encoded records. The bytes are
+     * valid only during the call.
+     */
     void accept(byte[] data, int offset, int length, ChangeSink records);
 
-    /** Passes on what is still held after the last change. */
+    /** Emits any records that are still held back. It is called once, after the last change. */
     default void finish(ChangeSink records) {}
 }

@@ -1,4 +1,4 @@
-/** Buffers interleaved, partly undone work until it commits. */
+/** Buffers a source's interleaved transactions, and applies their partial rollbacks, until they commit. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -18,6 +18,7 @@ class SettingsTest {
     @CsvSource({
         "12h, PT12H",
         "90 S, PT1M30S",
+        "90 Seconds, PT1M30S",
         "10ms, PT0.01S",
         "0, PT0S",
         "'', P7D",
@@ -49,7 +50,7 @@ class SettingsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"7", "-1d", "1,5h", "1h30", "1 month", "1,5GB", "999999999999TB", "999999999999d", "soon"})
-    void whatIsAmbiguousOrOutOfRangeIsRefusedByName(String text) {
+    void anAmbiguousOrOutOfRangeValueIsRejectedWithItsKey(String text) {
         Settings settings = new Settings(Map.of("k", text));
         assertThatThrownBy(() -> settings.get(TIME)).hasMessageContainingAll("setting k", text, "such as 12h");
         assertThatThrownBy(() -> settings.get(SIZE)).hasMessageContainingAll("setting k", text, "such as 50GB");
@@ -57,7 +58,7 @@ class SettingsTest {
 
     @ParameterizedTest
     @CsvSource({"yes, true", "ON, true", "1, true", "True, true", "no, false", "off, false"})
-    void switchesTakeTheUsualWordsUnderAKeyInAnyCase(String text, boolean expected) {
+    void booleansAcceptSynonymsAndKeysIgnoreCase(String text, boolean expected) {
         assertThat(new Settings(Map.of("Snapshot.AUTO", text))
                         .get(Setting.choice("snapshot.auto", "", "true", "false")))
                 .isEqualTo(expected);
@@ -80,7 +81,7 @@ class SettingsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"2026-03-01 10:00:00", "2026-03-01", "2026-03-01 10:00:00 IST", "2026-02-30 10:00:00 UTC"})
-    void anAmbiguousOrImpossibleTimeIsNot(String text) {
+    void anAmbiguousOrImpossibleTimeIsRejected(String text) {
         assertThat(Times.parse(text)).isEmpty();
     }
 }

@@ -11,25 +11,26 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 
-/** Replaces files so that a crash leaves the old contents or the new. An interrupt does not disturb it. */
+/** Replaces files so that a crash leaves either the old contents or the new. An interrupt does not abort a call. */
 public final class AtomicFiles {
     private AtomicFiles() {}
 
-    /** Writes a file that only its owner can read, and syncs it and its folder. */
+    /** Replaces a file with one that only its owner can read, and syncs the file and its folder. */
     public static void write(Path file, byte[] contents) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".tmp");
-        Files.deleteIfExists(draft);
+        Path temporary = file.resolveSibling(file.getFileName() + ".tmp");
+        Files.deleteIfExists(temporary);
         if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            Files.createFile(
+                    temporary, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         }
-        try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+        try (FileOutputStream out = new FileOutputStream(temporary.toFile())) {
             out.write(contents);
             out.getFD().sync();
         }
-        rename(draft, file);
+        rename(temporary, file);
     }
 
-    /** Gives a synced file its final name, durably. */
+    /** Renames a file atomically, and syncs its folder. The caller must have synced the file's contents. */
     public static void rename(Path from, Path to) throws IOException {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
         syncFolderOf(to);

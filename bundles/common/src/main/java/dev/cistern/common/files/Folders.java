@@ -10,11 +10,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Lists folders without hiding errors, which {@code File.list()} reports as if the folder were not there. */
+/** Lists folders and reports I/O errors, which {@code File.list()} cannot tell apart from a missing folder. */
 public final class Folders {
     private Folders() {}
 
-    /** The names in a folder; none if there is no such folder. */
+    /** Returns the names of a folder's entries, in no particular order; empty if the folder does not exist. */
     public static List<String> names(Path folder) throws IOException {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
             List<String> names = new ArrayList<>();

@@ -17,23 +17,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One JDBC connection, whose SQL errors become unchecked failures through its owner's translator. One thread uses it,
- * and any thread may abort it.
+ * Wraps one JDBC connection, and converts its {@link SQLException}s to unchecked failures with a translator that the
+ * owner supplies. Only one thread may use a session, but any thread may call {@link #abort()}.
  */
 public class JdbcSession implements AutoCloseable {
-    /** Work on the driver's own connection. */
+    /** An operation on the underlying JDBC connection. */
     @FunctionalInterface
     public interface Call<T> {
         T on(Connection connection) throws SQLException;
     }
 
-    /** Reads one row of a result. */
+    /** Converts the current row of a result set to a value. */
     @FunctionalInterface
     public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
     }
 
-    /** Takes one row of a result. */
+    /** Processes the current row of a result set. */
     @FunctionalInterface
     public interface RowConsumer {
         void accept(ResultSet row) throws SQLException;
@@ -51,7 +51,9 @@ public class JdbcSession implements AutoCloseable {
         this.translator = translator;
     }
 
-    /** The vendor's code of the error behind a failure; 0 if there is none. */
+    /**
+     * Returns the vendor's error code of the first {@link SQLException} among a failure's causes; 0 if there is none.
+     */
     public static int errorCode(Throwable failure) {
         return CisternException.chainOf(failure).stream()
                 .filter(SQLException.class::isInstance)
@@ -60,7 +62,7 @@ public class JdbcSession implements AutoCloseable {
                 .orElse(0);
     }
 
-    /** A column as text, which is empty for null. */
+    /** Returns a column as text, or the empty string if it is SQL NULL. */
     public static String text(ResultSet row, int column) throws SQLException {
         return requireNonNullElse(row.getString(column), "");
     }
@@ -73,7 +75,7 @@ public class JdbcSession implements AutoCloseable {
         }
     }
 
-    /** Runs SQL text as it is: a question mark or a brace in it means nothing to the driver. */
+    /** Runs SQL text verbatim: the driver does not interpret question marks or JDBC escapes in it. */
     public void executeText(String sql) {
         call(open -> {
             try (Statement statement = open.createStatement()) {
@@ -94,7 +96,7 @@ public class JdbcSession implements AutoCloseable {
         });
     }
 
-    /** Streams a result, which may be larger than memory. */
+    /** Runs a query and streams its rows, so the result may be larger than memory. */
     public void each(String sql, RowConsumer consumer, Object... parameters) {
         call(open -> {
             try (PreparedStatement statement = prepare(open, sql)) {
@@ -119,7 +121,7 @@ public class JdbcSession implements AutoCloseable {
         return rows(sql, reader, parameters).stream().findFirst();
     }
 
-    /** Sets how long the server may be silent before the connection fails. Zero means no limit. */
+    /** Sets how long to wait for a response from the server before the connection fails. Zero means no limit. */
     public void setTimeout(Duration timeout) {
         call(open -> {
             open.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
@@ -131,7 +133,7 @@ public class JdbcSession implements AutoCloseable {
         return !closed;
     }
 
-    /** Logs off. The server rolls back an open transaction. */
+    /** Closes the connection in an orderly way. The server rolls back any open transaction. */
     @Override
     public void close() {
         closed = true;
@@ -142,7 +144,7 @@ public class JdbcSession implements AutoCloseable {
         }
     }
 
-    /** Breaks the connection, even while another thread waits on it. */
+    /** Breaks the connection, even while another thread is blocked on it. */
     public void abort() {
         closed = true;
         try {

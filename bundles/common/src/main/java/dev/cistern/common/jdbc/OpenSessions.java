@@ -3,7 +3,10 @@ package dev.cistern.common.jdbc;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The sessions that one attempt has opened. Closing it, from any thread, aborts them and any that is added later. */
+/**
+ * Tracks the sessions that one connection attempt has opened. Closing it aborts them all, and also any session that is
+ * added afterwards. Thread-safe.
+ */
 public final class OpenSessions implements AutoCloseable {
     private final Set<JdbcSession> sessions = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 
-/** What the PostgreSQL reader and the JDBC sink both need to connect to PostgreSQL. It does not load the driver. */
+/** Connection options that the PostgreSQL reader and the JDBC sink share. This class does not load the driver. */
 public final class PostgresJdbc {
     public static final int DEFAULT_PORT = 5432;
 
@@ -19,13 +19,13 @@ public final class PostgresJdbc {
     private static final List<String> SSL_MODES =
             List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
-    /** These options are common in JDBC URLs, so they are accepted, but the driver is not given them. */
+    /** These options are common in pasted JDBC URLs, so they are accepted, but they are not passed to the driver. */
     private static final Set<String> IGNORED_OPTIONS =
             Set.of("currentSchema", "ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
 
     private PostgresJdbc() {}
 
-    /** Returns the TLS options among a URL's options, and refuses any that is unknown or invalid. */
+    /** Returns the TLS options among a URL's options, and rejects an unknown option or an invalid {@code sslmode}. */
     public static Map<String, String> tlsOptions(Map<String, String> urlOptions) {
         Map<String, String> tls = new HashMap<>(urlOptions);
         tls.keySet().removeAll(IGNORED_OPTIONS);
@@ -46,7 +46,10 @@ public final class PostgresJdbc {
         return "jdbc:postgresql://" + address + "/" + URLEncoder.encode(database, UTF_8);
     }
 
-    /** The driver's properties. The socket timeout bounds the login, which cannot be aborted; raise it afterwards. */
+    /**
+     * Returns the driver's properties. The short socket timeout bounds the login, which cannot be aborted, so the
+     * caller must raise the timeout after connecting.
+     */
     public static Properties properties(String applicationName, String user, String password, Map<String, String> tls) {
         Properties properties = new Properties();
         properties.putAll(Map.of(
@@ -67,10 +70,10 @@ public final class PostgresJdbc {
     }
 
     /**
-     * A query that applies server settings, and skips those that the server's version lacks.
+     * Returns a query that applies server settings, and skips the settings that the server's version lacks.
      *
      * @param rows the names and values, such as {@code ('jit', 'off'), ('TimeZone', 'UTC')}
-     * @param local whether the settings end with the transaction, as they must behind a pooler
+     * @param local whether the settings last only for the current transaction, as they must behind a connection pooler
      */
     public static String setConfig(String rows, boolean local) {
         return "SELECT pg_catalog.set_config(name, value, " + local + ") FROM (VALUES " + rows

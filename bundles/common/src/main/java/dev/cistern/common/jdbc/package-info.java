@@ -1,4 +1,4 @@
-/** A JDBC connection that turns SQL errors into failures with a cause and a remedy. */
+/** JDBC sessions that translate SQL errors into failures with a cause and a remedy. */
 @Export
 @Version("1.0.0")
 @NullMarked

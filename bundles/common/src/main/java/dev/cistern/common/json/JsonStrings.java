@@ -8,7 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
 
-/** Writes JSON strings straight from UTF-8. */
+/** Writes JSON strings directly from UTF-8 bytes, without decoding them. */
 public final class JsonStrings {
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
@@ -23,14 +23,17 @@ public final class JsonStrings {
         return put(out, utf8, 0, utf8.length);
     }
 
-    /** Writes the text in quotes. A surrogate, which MySQL can store, is escaped. Any other byte that is not valid UTF-8 becomes U+FFFD, so the output always parses. */
+    /**
+     * Writes the text as a quoted JSON string. An encoded surrogate, which MySQL can store, is written as an escape.
+     * Any other byte that is not valid UTF-8 becomes U+FFFD, so the output is always valid JSON.
+     */
     public static ByteWriter put(ByteWriter out, byte[] utf8, int offset, int length) {
         return isPlain(utf8, offset, length)
                 ? out.put('"').put(utf8, offset, length).put('"')
                 : putEscaped(out, utf8, offset, length);
     }
 
-    /** Most text needs no escape, and finding that out takes no step of less than eight bytes. */
+    /** Returns whether the text needs no escapes. This is the common case, so it is checked eight bytes at a time. */
     private static boolean isPlain(byte[] utf8, int offset, int length) {
         if (length < Long.BYTES) {
             long padded = ONES * 'a';
@@ -77,15 +80,15 @@ public final class JsonStrings {
         return out.put(utf8, copied, end - copied).put('"');
     }
 
-    /** Whether eight bytes are all ASCII that needs no escape. */
-    private static boolean isPlain(long eight) {
-        long control = eight - ONES * ' ';
-        long quote = (eight ^ ONES * '"') - ONES;
-        long backslash = (eight ^ ONES * '\\') - ONES;
-        return ((eight | control | quote | backslash) & HIGH_BITS) == 0;
+    /** Returns whether all eight bytes of a word are ASCII characters that need no escape. */
+    private static boolean isPlain(long word) {
+        long control = word - ONES * ' ';
+        long quote = (word ^ ONES * '"') - ONES;
+        long backslash = (word ^ ONES * '\\') - ONES;
+        return ((word | control | quote | backslash) & HIGH_BITS) == 0;
     }
 
-    /** The length of the well-formed sequence that starts with a byte above ASCII; 0 if it is ill-formed. */
+    /** Returns the length of the multi-byte UTF-8 sequence at an index; 0 if the sequence is malformed. */
     private static int sequenceLength(byte[] utf8, int at, int end) {
         int lead = utf8[at] & 0xFF;
         int length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;

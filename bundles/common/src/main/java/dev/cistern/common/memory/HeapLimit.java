@@ -2,7 +2,7 @@ package dev.cistern.common.memory;
 
 import dev.cistern.api.CisternException;
 
-/** The largest piece of a source's log that a reader may hold whole. */
+/** The size limit for one row or log event, which a reader must hold in memory whole. */
 public final class HeapLimit {
     private static final int MAX_WITH_ANY_HEAP = HeapShare.ROW.maxBytes();
     private static final long STEP_MEGABYTES = 64;
@@ -11,14 +11,18 @@ public final class HeapLimit {
 
     private HeapLimit() {}
 
-    /** The failure for something larger, such as "An event". */
-    public static CisternException refusal(String what, long bytes) {
-        String size = what + " takes over " + (bytes >> 20) + " MB";
+    /**
+     * Returns the failure for an item over the limit, with the heap size that would fit it.
+     *
+     * @param subject the subject of the message, such as "An event"
+     */
+    public static CisternException refusal(String subject, long bytes) {
+        String size = subject + " takes over " + (bytes >> 20) + " MB";
         if (bytes > MAX_WITH_ANY_HEAP) {
             return CisternException.fatal(
                     size + ", and no heap allows more than " + (MAX_WITH_ANY_HEAP >> 20) + " MB", "Exclude its table");
         }
-        // A collector keeps up to an eighth of the heap for itself.
+        // The garbage collector reserves up to an eighth of the heap.
         long megabytes = (HeapShare.ROW.heapFor(bytes) * 8 / 7) >> 20;
         return CisternException.fatal(
                 size + ", and this heap allows " + (MAX_BYTES >> 20) + " MB",

@@ -4,31 +4,34 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The bytes that the buffers of all stores and sinks may hold together. Each buffer reports its size to an account, and
- * spills, flushes or waits when the account is over. No buffer waits for another's memory, so none can deadlock.
- * Thread-safe.
+ * The total memory that the buffers of all stores and sinks may use. Each buffer reports its size to an
+ * {@link Account}, and spills, flushes or waits while the account is over budget. A buffer never waits for another
+ * buffer's memory, so the budget cannot cause a deadlock. Thread-safe.
  */
 public final class MemoryBudget {
     public static final MemoryBudget SHARED = new MemoryBudget(HeapShare.BUFFERS.bytes());
 
-    private static final int ALWAYS_ALLOWED_SHARE = 1024;
+    private static final int GUARANTEED_SHARE_DIVISOR = 1024;
     private static final int BYTES_PER_CACHED_TABLE = 2048;
     private static final int MIN_CACHED_TABLES = 64;
 
     private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
-    private final AtomicInteger accounts = new AtomicInteger();
+    private final AtomicInteger openAccounts = new AtomicInteger();
 
     public MemoryBudget(long limitBytes) {
         this.limitBytes = limitBytes;
     }
 
-    /** For a buffer whose owner must wait or work in smaller batches when memory is short. */
+    /** Opens an account for a buffer whose owner waits, or uses smaller batches, when the whole budget is in use. */
     public Account open() {
         return new Account(limitBytes);
     }
 
-    /** For a buffer that can go to disk or be dropped. It gives way at half of the budget, which leaves room for the others. */
+    /**
+     * Opens an account for a buffer that can be spilled to disk or dropped. Such an account is over budget once half of
+     * the budget is in use, which leaves room for the buffers that cannot spill.
+     */
     public Account openSpillable() {
         return new Account(limitBytes / 2);
     }
@@ -41,12 +44,14 @@ public final class MemoryBudget {
         return usedBytes.get();
     }
 
-    /** How many tables one cache of definitions or decoders may hold. It falls as stores and sinks are added. */
+    /**
+     * Returns how many tables one cache of definitions or decoders may hold. The limit falls as accounts are opened.
+     */
     public int cachedTables() {
-        return (int) Math.max(MIN_CACHED_TABLES, limitBytes / BYTES_PER_CACHED_TABLE / Math.max(1, accounts.get()));
+        return (int) Math.max(MIN_CACHED_TABLES, limitBytes / BYTES_PER_CACHED_TABLE / Math.max(1, openAccounts.get()));
     }
 
-    /** The bytes of one buffer. Its owner guards it against concurrent use. */
+    /** The memory use of one buffer. Not thread-safe: the buffer's owner must serialise its calls. */
     public final class Account implements AutoCloseable {
         private final long thresholdBytes;
         private long ownBytes;
@@ -54,10 +59,10 @@ public final class MemoryBudget {
 
         private Account(long thresholdBytes) {
             this.thresholdBytes = thresholdBytes;
-            accounts.incrementAndGet();
+            openAccounts.incrementAndGet();
         }
 
-        /** A negative number gives bytes back. */
+        /** Adds to the buffer's size; a negative number releases memory. Has no effect once the account is closed. */
         public void add(long bytes) {
             if (!closed) {
                 ownBytes += bytes;
@@ -65,9 +70,12 @@ public final class MemoryBudget {
             }
         }
 
-        /** Whether the buffer must shrink. Each may keep a small share, so that an idle owner's memory stops no other. */
+        /**
+         * Returns whether the buffer must shrink. Every buffer may keep a small share, so that memory held by an idle
+         * owner cannot stall the others.
+         */
         public boolean isOver() {
-            return ownBytes > limitBytes / ALWAYS_ALLOWED_SHARE && usedBytes.get() > thresholdBytes;
+            return ownBytes > limitBytes / GUARANTEED_SHARE_DIVISOR && usedBytes.get() > thresholdBytes;
         }
 
         @Override
@@ -75,7 +83,7 @@ public final class MemoryBudget {
             if (!closed) {
                 add(-ownBytes);
                 closed = true;
-                accounts.decrementAndGet();
+                openAccounts.decrementAndGet();
             }
         }
     }

@@ -13,12 +13,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A notice to consumers that changes may be missing.
+ * A notice to consumers that changes may be missing from the log.
  *
- * @param table null if the gap may concern any table
+ * @param table the affected table; null if any table may be affected
  */
 public record Gap(@Nullable TableSchema table, String reason) {
-    /** A transaction of Cistern's own that holds only these gaps. */
+    /** Returns a synthetic transaction that contains only the given gaps. */
     public static Commit transaction(List<Gap> gaps, String position, long timeMillis) {
         TransactionInfo info = new TransactionInfo("gap:" + UUID.randomUUID(), timeMillis * 1000, Fields.NONE);
         RecordWriter writer = new RecordWriter();

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A state that is stored nowhere. */
+/** A reader state that is never persisted, for reading a source's log without a store. Not thread-safe. */
 public final class InMemoryReaderState implements ReaderState {
     private final Map<String, byte[]> values = new HashMap<>();
 

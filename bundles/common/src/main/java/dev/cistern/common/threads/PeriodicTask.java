@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Repeats a task on a thread of its own until it is closed. A run that fails is logged, and the next one takes place. */
+/**
+ * Runs a task repeatedly on its own thread, with a fixed delay, until it is closed. A failed run does not end the
+ * schedule. Its failure is logged, unless the previous run failed in the same way.
+ */
 public final class PeriodicTask implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PeriodicTask.class);
 
@@ -23,14 +26,16 @@ public final class PeriodicTask implements AutoCloseable {
         executor.scheduleWithFixedDelay(() -> run(task), delay.toNanos(), delay.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    /** Lets a run finish, and waits for the thread to end, so that a stopped bundle leaves none behind. */
+    /**
+     * Lets the current run finish and waits for the thread to end, so that a stopped bundle leaves no thread behind.
+     */
     @Override
     public void close() {
         executor.shutdown();
         Threads.join(requireNonNull(thread));
     }
 
-    /** An executor cancels a task that throws, so even an {@link OutOfMemoryError} is caught here. */
+    /** Catches even an {@link OutOfMemoryError}, because the executor would cancel a task that throws. */
     private void run(Runnable task) {
         try {
             task.run();

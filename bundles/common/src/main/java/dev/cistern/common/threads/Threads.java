@@ -1,10 +1,10 @@
 package dev.cistern.common.threads;
 
-/** Helps a bundle to leave no thread behind when it stops. */
+/** Helps a bundle to wait for its threads when it stops. */
 public final class Threads {
     private Threads() {}
 
-    /** Waits for a thread to end, even if the caller is interrupted. */
+    /** Waits for a thread to end. An interrupt does not end the wait, but the interrupt status is preserved. */
     public static void join(Thread thread) {
         boolean interrupted = false;
         while (thread.isAlive()) {

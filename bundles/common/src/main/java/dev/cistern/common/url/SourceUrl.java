@@ -15,9 +15,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of a {@code url} setting. No message of this class shows the URL, since it may hold a password.
+ * The parsed parts of a {@code url} setting. Error messages never include the URL, because it may contain a password.
  *
- * @param withoutCredentials the same URL with no user and no password
+ * @param port -1 if the URL has no port
+ * @param options the query parameters, except for the user and the password
+ * @param withoutCredentials the URL with the user and the password removed
  */
 public record SourceUrl(
         String scheme,
@@ -29,22 +31,28 @@ public record SourceUrl(
         String password,
         String withoutCredentials) {
     private static final String SCHEME = "(?<head>(?:jdbc:)?(?<scheme>[a-z][a-z0-9+.-]*)://)";
-    private static final String PLACE =
-            "(?<place>(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?(?:/(?<path>[^?@]*))?)";
+    private static final String LOCATION =
+            "(?<location>(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?(?:/(?<path>[^?@]*))?)";
     private static final String QUERY = "(?:\\?(?<query>[\\w.-]+=.*)?)?";
-    /** The shortest login after which the rest is a URL: people paste passwords with @, / and ? in them. */
+    /**
+     * Matches the shortest credentials after which the rest is a valid URL, because people paste passwords that contain
+     * an unescaped {@code @}, {@code /} or {@code ?}.
+     */
     private static final Pattern URL = Pattern.compile(
-            SCHEME + "(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??" + PLACE + QUERY, Pattern.CASE_INSENSITIVE);
+            SCHEME + "(?:(?<user>[^:/?]*)(?::(?<password>.*?))?@)??" + LOCATION + QUERY, Pattern.CASE_INSENSITIVE);
 
-    /** The one JDBC spelling that is not a URL. */
+    /** Oracle's {@code jdbc:oracle:thin:@} prefix, the only accepted form that is not a URL. */
     private static final Pattern THIN_DRIVER = Pattern.compile("^jdbc:oracle:thin:@(//)?", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
-    /** The start of properties in the style of SQL Server's and Db2's drivers, or after a mistyped question mark. */
+    /**
+     * Finds options that follow a {@code ;} or {@code :}, as in SQL Server's and Db2's JDBC URLs, or an {@code &} that
+     * was typed instead of the {@code ?}.
+     */
     private static final Pattern PROPERTIES = Pattern.compile(
             "^([^?]*?)(?:;|&|:(?=[a-z]))([\\w.-]+=[^@]*|(?:user|password)=.*)$", Pattern.CASE_INSENSITIVE);
 
-    /** A semicolon separates two options, except inside a password, where only the user can follow one. */
+    /** Matches one option. A semicolon also separates options, but it ends a password only before {@code user=}. */
     private static final Pattern OPTION = Pattern.compile(
             "(?:([\\w.-]*(?:password|pwd))=(.*?)(?:&|;(?=user=)|$))|([^=&;]+)(?:=(.*?))?(?:&|;(?=[\\w.-]+=|$)|$)",
             Pattern.CASE_INSENSITIVE);
@@ -99,16 +107,16 @@ public record SourceUrl(
                         options,
                         user,
                         password,
-                        url.group("head") + url.group("place") + query));
+                        url.group("head") + url.group("location") + query));
     }
 
-    /** Shows no secret. */
+    /** Omits the user and the password. */
     @Override
     public String toString() {
         return withoutCredentials;
     }
 
-    /** Leaves a plus, and a percent sign that starts no escape, as they are. */
+    /** Decodes percent escapes. A plus sign, and a percent sign that starts no valid escape, stay unchanged. */
     private static String decode(@Nullable String text) {
         return ESCAPES.matcher(requireNonNullElse(text, ""))
                 .replaceAll(escapes -> Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));

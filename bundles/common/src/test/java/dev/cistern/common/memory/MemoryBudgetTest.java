@@ -9,7 +9,7 @@ class MemoryBudgetTest {
     private final MemoryBudget budget = new MemoryBudget(1 << 20);
 
     @Test
-    void oneOwnersBytesMakeTheOthersShrinkUntilItGivesThemBack() {
+    void oneAccountPutsTheOthersOverBudgetUntilItCloses() {
         MemoryBudget.Account large = budget.open();
         MemoryBudget.Account other = budget.open();
         MemoryBudget.Account tiny = budget.open();
@@ -23,7 +23,7 @@ class MemoryBudgetTest {
     }
 
     @Test
-    void whatCanSpillGivesWayFirst() {
+    void aSpillableAccountIsOverBudgetFirst() {
         MemoryBudget.Account spillable = budget.openSpillable();
         MemoryBudget.Account waiting = budget.open();
         spillable.add(300_000);
