@@ -1,8 +1,8 @@
 package dev.cistern.filter;
 
 /**
- * Matches one part of a name. Unquoted, {@code *} is any run of characters, {@code ?} is one, and letter case is
- * ignored. Quoted, it matches only itself.
+ * A pattern for one part of a dotted name. In an unquoted glob, {@code *} matches any number of characters, {@code ?}
+ * matches one, and case is ignored. A quoted glob matches only its exact text.
  */
 record Glob(String text, boolean quoted) {
     boolean hasWildcard() {
@@ -10,36 +10,36 @@ record Glob(String text, boolean quoted) {
     }
 
     boolean matches(String name) {
-        return quoted ? text.equals(name) : matches(fold(text), fold(name));
+        return quoted ? text.equals(name) : matches(foldCase(text), foldCase(name));
     }
 
-    /** Goes back only to the latest star, so no pattern takes more than its length times the name's. */
+    /** Backtracks only to the latest star, so the time is at most the glob's length times the name's length. */
     private static boolean matches(int[] glob, int[] name) {
-        int inGlob = 0;
-        int inName = 0;
+        int globIndex = 0;
+        int nameIndex = 0;
         int star = -1;
         int starEnd = 0;
-        while (inName < name.length) {
-            if (inGlob < glob.length && glob[inGlob] == '*') {
-                star = inGlob++;
-                starEnd = inName;
-            } else if (inGlob < glob.length && (glob[inGlob] == '?' || glob[inGlob] == name[inName])) {
-                inGlob++;
-                inName++;
+        while (nameIndex < name.length) {
+            if (globIndex < glob.length && glob[globIndex] == '*') {
+                star = globIndex++;
+                starEnd = nameIndex;
+            } else if (globIndex < glob.length && (glob[globIndex] == '?' || glob[globIndex] == name[nameIndex])) {
+                globIndex++;
+                nameIndex++;
             } else if (star >= 0) {
-                inGlob = star + 1;
-                inName = ++starEnd;
+                globIndex = star + 1;
+                nameIndex = ++starEnd;
             } else {
                 return false;
             }
         }
-        while (inGlob < glob.length && glob[inGlob] == '*') {
-            inGlob++;
+        while (globIndex < glob.length && glob[globIndex] == '*') {
+            globIndex++;
         }
-        return inGlob == glob.length;
+        return globIndex == glob.length;
     }
 
-    private static int[] fold(String text) {
+    private static int[] foldCase(String text) {
         return text.codePoints()
                 .map(letter -> Character.toLowerCase(Character.toUpperCase(letter)))
                 .toArray();

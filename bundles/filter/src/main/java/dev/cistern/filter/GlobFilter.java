@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Decides on tables and columns. */
+/** A compiled filter, with a bounded cache of its decision for each table. Thread-safe. */
 final class GlobFilter implements TableFilter {
 
     private final List<NamePattern> include;
@@ -24,11 +24,11 @@ final class GlobFilter implements TableFilter {
 
     @Override
     public boolean includes(TableId table) {
-        Boolean known = decisions.get(table);
-        if (known != null) {
-            return known;
+        Boolean cached = decisions.get(table);
+        if (cached != null) {
+            return cached;
         }
-        // Some applications make tables without end; their names must not fill the heap.
+        // Some applications create new tables indefinitely, so the cache must not grow without limit.
         if (decisions.size() >= MemoryBudget.SHARED.cachedTables()) {
             decisions.clear();
         }

@@ -5,7 +5,7 @@ import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
 import org.osgi.service.component.annotations.Component;
 
-/** Compiles rules written as globs. */
+/** Compiles filter rules that are written as globs. */
 @Component
 public final class GlobFilterEngine implements FilterEngine {
     @Override

@@ -5,16 +5,22 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Reads comma-separated patterns. A part may be in double quotes or backticks, doubled to stand for themselves. */
+/**
+ * Parses a comma-separated list of patterns. Each part of a pattern may be enclosed in double quotes or backticks, and
+ * a doubled quote inside it stands for the quote character.
+ */
 final class PatternParser {
     private static final int MAX_LENGTH = 65_536;
-    /** In an unquoted part these are a mistake that would silently match nothing. */
-    private static final String MISPLACED = "\\^|[](){}+%;'\"`“”‘’";
+    /**
+     * Characters from regular expressions, SQL's LIKE or pasted text. An unquoted part that contains one is rejected,
+     * because it would otherwise silently match nothing.
+     */
+    private static final String RESERVED_CHARACTERS = "\\^|[](){}+%;'\"`“”‘’";
 
     private final String setting;
     private final String text;
     private final int partCount;
-    private int at;
+    private int index;
 
     private PatternParser(String setting, String text, int partCount) {
         this.setting = setting;
@@ -38,21 +44,21 @@ final class PatternParser {
             }
         }
         if (patterns.isEmpty() && text.contains(",")) {
-            throw malformed(0, "holds no pattern");
+            throw malformed(0, "contains only commas, and no pattern");
         }
         return patterns;
     }
 
     private NamePattern pattern() {
-        int start = at;
+        int start = index;
         List<Glob> parts = new ArrayList<>();
         do {
             parts.add(part(start));
         } while (take('.'));
-        if (at < text.length() && text.charAt(at) != ',') {
-            throw malformed(start, "goes on after a space or a closing quote, where a comma or a dot belongs");
+        if (index < text.length() && text.charAt(index) != ',') {
+            throw malformed(start, "needs a comma or a dot after a space or a closing quote");
         }
-        String written = text.substring(start, at).strip();
+        String written = text.substring(start, index).strip();
         if (parts.equals(List.of(new Glob("*", false)))) {
             return new NamePattern(written, Collections.nCopies(partCount, parts.get(0)));
         }
@@ -64,7 +70,8 @@ final class PatternParser {
 
     private Glob part(int patternStart) {
         skipSpaces();
-        Glob part = take('"') ? quoted('"', patternStart) : take('`') ? quoted('`', patternStart) : plain(patternStart);
+        Glob part =
+                take('"') ? quoted('"', patternStart) : take('`') ? quoted('`', patternStart) : unquoted(patternStart);
         if (part.text().isEmpty()) {
             throw malformed(patternStart, "has an empty part");
         }
@@ -72,21 +79,22 @@ final class PatternParser {
         return part;
     }
 
-    private Glob plain(int patternStart) {
-        int start = at;
-        for (; at < text.length() && ".,".indexOf(text.charAt(at)) < 0 && !isSpace(text.charAt(at)); at++) {
-            if (MISPLACED.indexOf(text.charAt(at)) >= 0) {
+    private Glob unquoted(int patternStart) {
+        int start = index;
+        for (; index < text.length() && ".,".indexOf(text.charAt(index)) < 0 && !isSpace(text.charAt(index)); index++) {
+            if (RESERVED_CHARACTERS.indexOf(text.charAt(index)) >= 0) {
                 throw malformed(
-                        patternStart, "holds " + text.charAt(at) + ", but it is a glob, not a regular expression");
+                        patternStart,
+                        "contains " + text.charAt(index) + ", but it is a glob, not a regular expression");
             }
         }
-        return new Glob(text.substring(start, at), false);
+        return new Glob(text.substring(start, index), false);
     }
 
     private Glob quoted(char quote, int patternStart) {
         StringBuilder name = new StringBuilder();
-        while (at < text.length()) {
-            char next = text.charAt(at++);
+        while (index < text.length()) {
+            char next = text.charAt(index++);
             if (next == quote && !take(quote)) {
                 return new Glob(name.toString(), true);
             }
@@ -96,31 +104,31 @@ final class PatternParser {
     }
 
     private boolean take(char expected) {
-        boolean found = at < text.length() && text.charAt(at) == expected;
+        boolean found = index < text.length() && text.charAt(index) == expected;
         if (found) {
-            at++;
+            index++;
         }
         return found;
     }
 
     private int skipSpaces() {
-        while (at < text.length() && isSpace(text.charAt(at))) {
-            at++;
+        while (index < text.length() && isSpace(text.charAt(index))) {
+            index++;
         }
-        return at;
+        return index;
     }
 
     private static boolean isSpace(char character) {
         return Character.isWhitespace(character) || Character.isSpaceChar(character);
     }
 
-    private CisternException malformed(int patternStart, String fault) {
-        int comma = text.indexOf(',', at);
+    private CisternException malformed(int patternStart, String problem) {
+        int comma = text.indexOf(',', index);
         String pattern = text.substring(patternStart, comma < 0 ? text.length() : comma);
         String example = partCount == 2 ? "shop.orders, crm.*" : "shop.customers.ssn, *.*.password";
         return CisternException.invalid(
-                "The pattern '" + pattern.strip() + "' in " + setting + " " + fault,
+                "The pattern '" + pattern.strip() + "' in " + setting + " " + problem,
                 "Write patterns such as " + example
-                        + ", with double quotes around a part that holds special characters");
+                        + ", with double quotes around a part that contains special characters");
     }
 }

@@ -79,8 +79,9 @@ class GlobFilterTest {
                 "a.b c.d # a comma",
                 ", # no pattern"
             })
-    void aMalformedPatternIsRefused(String pattern, String fault) {
-        assertThatThrownBy(() -> compile("", pattern, "")).hasMessageContainingAll("in exclude", fault, "shop.orders");
+    void aMalformedPatternIsRefused(String pattern, String problem) {
+        assertThatThrownBy(() -> compile("", pattern, ""))
+                .hasMessageContainingAll("in exclude", problem, "shop.orders");
     }
 
     private static TableFilter compile(String include, String exclude, String columns) {

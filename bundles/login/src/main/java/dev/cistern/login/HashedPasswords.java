@@ -11,17 +11,21 @@ import java.util.Optional;
 import java.util.Properties;
 import org.apache.commons.codec.digest.Sha2Crypt;
 
-/** Lets a line of Karaf's user file hold a hash in the SHA-512 form of crypt(3). */
+/** Supports password hashes in Karaf's {@code users.properties}, in the SHA-512 format of crypt(3). */
 final class HashedPasswords {
     private static final String PREFIX = "$6$";
 
-    /** The hash's cost grows with the square of the length. */
+    /** The cost of hashing grows with the square of the password's length, so longer passwords are rejected. */
     private static final int MAX_PASSWORD_CHARACTERS = 1024;
 
     private HashedPasswords() {}
 
-    /** What Karaf must be given in place of a typed password; empty if the password does not have the user's hash. */
-    static Optional<String> asStored(Path usersFile, String user, String password) throws IOException {
+    /**
+     * Returns the password to pass to Karaf's realm, which compares plain text. For a user with a hash, the result is
+     * the stored hash if the typed password matches it, and otherwise empty. For any other user it is the typed
+     * password.
+     */
+    static Optional<String> toStoredPassword(Path usersFile, String user, String password) throws IOException {
         Properties users = new Properties();
         try (InputStream in = Files.newInputStream(usersFile)) {
             users.load(in);

@@ -8,19 +8,21 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.LongSupplier;
 
-/** Makes a client wait after its wrong passwords, twice as long after each. Thread-safe. */
+/**
+ * Locks a client out after repeated wrong passwords, for a time that doubles with each further failure. Thread-safe.
+ */
 final class LoginThrottle {
-    private static final int FREE_FAILURES = 5;
-    private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
-    private static final Duration MEMORY = Duration.ofMinutes(15);
+    private static final int FAILURES_BEFORE_LOCKOUT = 5;
+    private static final Duration MIN_LOCKOUT = Duration.ofSeconds(1);
+    private static final Duration MAX_LOCKOUT = Duration.ofMinutes(1);
+    private static final Duration FAILURE_EXPIRY = Duration.ofMinutes(15);
     private static final int MAX_CLIENTS = 10_000;
 
     private record Failures(int count, long lastNanos, UUID lastPasswordHash) {}
 
     private final LongSupplier clock;
 
-    /** The one that failed longest ago comes first. */
+    /** Ordered by each client's last failure, oldest first, so that the first entry is the one to evict. */
     private final Map<String, Failures> byClient = new LinkedHashMap<>();
 
     LoginThrottle(LongSupplier clock) {
@@ -28,11 +30,11 @@ final class LoginThrottle {
     }
 
     /**
-     * Counts an attempt whose password has been checked, and returns false if the client must not learn the result. The
-     * decision and the count are one step, so that attempts in parallel get no more answers than attempts in turn.
+     * Counts an attempt whose password has been checked, and returns false if the client is locked out and must not
+     * learn the result. Deciding and counting are atomic, so parallel attempts learn no more than sequential attempts.
      */
     synchronized boolean admit(String client, String password, boolean correct) {
-        if (mustWait(client)) {
+        if (isLockedOut(client)) {
             return false;
         }
         if (correct) {
@@ -43,18 +45,21 @@ final class LoginThrottle {
         return true;
     }
 
-    synchronized boolean mustWait(String client) {
+    synchronized boolean isLockedOut(String client) {
         Failures failures = byClient.get(client);
         return failures != null
-                && failures.count >= FREE_FAILURES
-                && clock.getAsLong() - failures.lastNanos < waitNanos(failures.count);
+                && failures.count >= FAILURES_BEFORE_LOCKOUT
+                && clock.getAsLong() - failures.lastNanos < lockoutNanos(failures.count);
     }
 
-    /** A program that repeats an outdated password is not guessing, and must not lock its user out. */
+    /**
+     * Does not count a repeat of the last wrong password. A program that retries an outdated password is not guessing,
+     * and must not lock its user out.
+     */
     private void countFailure(String client, String password) {
         UUID hash = UUID.nameUUIDFromBytes(password.getBytes(UTF_8));
-        Failures former = byClient.get(client);
-        if (former != null && former.lastPasswordHash.equals(hash)) {
+        Failures previous = byClient.get(client);
+        if (previous != null && previous.lastPasswordHash.equals(hash)) {
             return;
         }
         byClient.remove(client);
@@ -62,13 +67,19 @@ final class LoginThrottle {
         byClient.put(
                 client,
                 new Failures(
-                        former == null || now - former.lastNanos > MEMORY.toNanos() ? 1 : former.count + 1, now, hash));
+                        previous == null || now - previous.lastNanos > FAILURE_EXPIRY.toNanos()
+                                ? 1
+                                : previous.count + 1,
+                        now,
+                        hash));
         if (byClient.size() > MAX_CLIENTS) {
             byClient.remove(byClient.keySet().iterator().next());
         }
     }
 
-    private static long waitNanos(int failures) {
-        return Math.min(LONGEST_WAIT.toNanos(), FIRST_WAIT.toNanos() << Math.min(failures - FREE_FAILURES, Short.SIZE));
+    private static long lockoutNanos(int failures) {
+        return Math.min(
+                MAX_LOCKOUT.toNanos(),
+                MIN_LOCKOUT.toNanos() << Math.min(failures - FAILURES_BEFORE_LOCKOUT, Short.SIZE));
     }
 }

@@ -7,7 +7,7 @@ import org.apache.karaf.jaas.config.JaasRealm;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 
-/** Offers the realm {@code cistern}. It starts before Declarative Services do, so it registers itself. */
+/** Registers the JAAS realm {@code cistern}. The bundle starts before Declarative Services, so it uses an activator. */
 public final class RealmActivator implements JaasRealm, BundleActivator {
     private long bundleId;
 
@@ -17,7 +17,7 @@ public final class RealmActivator implements JaasRealm, BundleActivator {
         context.registerService(JaasRealm.class, this, null);
     }
 
-    /** The framework withdraws the service. */
+    /** Does nothing, because the framework unregisters the service. */
     @Override
     public void stop(BundleContext context) {}
 

@@ -19,7 +19,10 @@ import javax.security.auth.login.LoginException;
 import javax.security.auth.spi.LoginModule;
 import org.apache.karaf.jaas.boot.principal.ClientPrincipal;
 
-/** Throttles passwords and checks hashes, and leaves users, roles and keys to Karaf's own realm. */
+/**
+ * Throttles password logins and checks hashed passwords. Users, roles and SSH keys are delegated to Karaf's own realm.
+ * JAAS creates an instance for each login, so the throttle is static.
+ */
 public final class ThrottledLoginModule implements LoginModule {
     private static final String KARAF_REALM = "karaf";
     private static final LoginThrottle THROTTLE = new LoginThrottle(System::nanoTime);
@@ -41,10 +44,10 @@ public final class ThrottledLoginModule implements LoginModule {
         try {
             credentials.handle(new Callback[] {name, password});
             logIn(name.getName(), new String(password.getPassword()));
-        } catch (UnsupportedCallbackException byKey) {
+        } catch (UnsupportedCallbackException keyLogin) {
             new LoginContext(KARAF_REALM, subject, credentials).login();
         } catch (IOException e) {
-            throw new LoginException("Cannot read the users: " + e);
+            throw new LoginException("Cannot read etc/users.properties: " + e);
         }
         return true;
     }
@@ -65,10 +68,10 @@ public final class ThrottledLoginModule implements LoginModule {
     }
 
     private void logIn(String user, String password) throws LoginException, IOException {
-        String client =
-                UUID.nameUUIDFromBytes((address() + " " + user).getBytes(UTF_8)).toString();
-        // A client that must wait is refused before the hash is computed, which is costly.
-        if (!THROTTLE.mustWait(client)) {
+        String client = UUID.nameUUIDFromBytes((clientAddress() + " " + user).getBytes(UTF_8))
+                .toString();
+        // A locked-out client is rejected before its password is hashed, because hashing is expensive.
+        if (!THROTTLE.isLockedOut(client)) {
             boolean correct = authenticate(user, password);
             if (THROTTLE.admit(client, password, correct)) {
                 if (correct) {
@@ -82,19 +85,21 @@ public final class ThrottledLoginModule implements LoginModule {
 
     private boolean authenticate(String user, String password) throws IOException {
         try {
-            // Karaf lets a user in with no password if theirs comes from an unset variable.
-            String stored = HashedPasswords.asStored(
+            // Karaf accepts an empty password for a user whose password comes from an unset variable, so reject that
+            // here.
+            String stored = HashedPasswords.toStoredPassword(
                             Path.of(System.getProperty("karaf.etc"), "users.properties"), user, password)
                     .filter(text -> !text.isEmpty())
                     .orElseThrow(FailedLoginException::new);
-            new LoginContext(KARAF_REALM, subject, callbacks -> answer(callbacks, stored)).login();
+            new LoginContext(KARAF_REALM, subject, callbacks -> handleWithPassword(callbacks, stored)).login();
             return true;
         } catch (LoginException refused) {
             return false;
         }
     }
 
-    private void answer(Callback[] callbacks, String password) throws IOException, UnsupportedCallbackException {
+    private void handleWithPassword(Callback[] callbacks, String password)
+            throws IOException, UnsupportedCallbackException {
         credentials.handle(callbacks);
         for (Callback callback : callbacks) {
             if (callback instanceof PasswordCallback secret) {
@@ -103,8 +108,8 @@ public final class ThrottledLoginModule implements LoginModule {
         }
     }
 
-    /** SSH gives it as {@code /host:port}. */
-    private String address() {
+    /** Returns the client's address without its port, or empty text if unknown. SSH reports {@code /host:port}. */
+    private String clientAddress() {
         return subject.getPrincipals(ClientPrincipal.class).stream()
                 .findAny()
                 .map(client -> client.getAddress().replaceFirst("^.*/\\[?(.*?)]?:\\d+$", "$1"))

@@ -11,21 +11,21 @@ class LoginThrottleTest {
     private final LoginThrottle throttle = new LoginThrottle(() -> nanos);
 
     @Test
-    void aGuesserGetsAboutOneTryAMinute() {
-        int tries = 0;
+    void aGuesserGetsAboutOneAttemptAMinute() {
+        int attempts = 0;
         for (;
                 nanos < Duration.ofHours(1).toNanos();
                 nanos += Duration.ofMillis(100).toNanos()) {
-            if (throttle.admit("guesser", "guess" + tries, false)) {
-                tries++;
+            if (throttle.admit("guesser", "guess" + attempts, false)) {
+                attempts++;
             }
         }
-        assertThat(tries).isBetween(60, 75);
-        assertThat(throttle.mustWait("another")).isFalse();
+        assertThat(attempts).isBetween(60, 75);
+        assertThat(throttle.isLockedOut("another")).isFalse();
     }
 
     @Test
-    void aRightPasswordForgivesTheTypingErrorsBeforeIt() {
+    void aCorrectPasswordResetsTheFailureCount() {
         for (int round = 0; round < 3; round++) {
             IntStream.range(0, 4).forEach(i -> throttle.admit("user", "typo" + i, false));
             assertThat(throttle.admit("user", "right", true)).isTrue();
@@ -33,18 +33,18 @@ class LoginThrottleTest {
     }
 
     @Test
-    void guessesThatStartTogetherGetFiveAnswers() {
-        long answered = IntStream.range(0, 200)
+    void onlyFiveParallelGuessesAreAdmitted() {
+        long admitted = IntStream.range(0, 200)
                 .parallel()
                 .filter(i -> throttle.admit("guesser", "guess" + i, false))
                 .count();
-        assertThat(answered).isEqualTo(5);
+        assertThat(admitted).isEqualTo(5);
         assertThat(throttle.admit("guesser", "right", true)).isFalse();
     }
 
     @Test
     void oneOutdatedPasswordLocksNobodyOut() {
         IntStream.range(0, 100).forEach(i -> throttle.admit("user", "outdated", false));
-        assertThat(throttle.mustWait("user")).isFalse();
+        assertThat(throttle.isLockedOut("user")).isFalse();
     }
 }

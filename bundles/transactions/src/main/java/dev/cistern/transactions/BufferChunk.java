@@ -3,14 +3,15 @@ package dev.cistern.transactions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Consecutive entries of one transaction. What it knows of them stays in memory when the bytes are spilled, so most
- * chunks need not be read to undo something. The bounds may be wider than the truth after a removal.
+ * A run of consecutive {@link BufferEntry entries} of one transaction. The ranges of sequence numbers and
+ * subtransactions stay in memory when the bytes are spilled, so a partial rollback can skip or drop most chunks without
+ * reading them. After entries are removed, the ranges may be wider than the remaining entries.
  */
 final class BufferChunk {
-    /** Null while spilled. */
+    /** The entries' bytes; null while the chunk is spilled. */
     byte @Nullable [] data;
 
-    /** Where a true copy of the bytes lies on disk, if one does. */
+    /** The location of the bytes in the spill file; null while the chunk is in memory. */
     SpillFile.@Nullable Slot slot;
 
     int size;
@@ -20,7 +21,7 @@ final class BufferChunk {
     long minSubtransaction = Long.MAX_VALUE;
     long maxSubtransaction = Long.MIN_VALUE;
 
-    /** Counts an entry that was just written at the end. */
+    /** Updates the size and the ranges for an entry that was just written at the end of the chunk. */
     void include(BufferEntry entry) {
         size += entry.length();
         count++;

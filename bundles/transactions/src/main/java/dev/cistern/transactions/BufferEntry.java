@@ -8,13 +8,14 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * A view of one buffered change. The length stands at both ends, so a chunk can be walked either way.
+ * A reusable view of one buffered change. The length is stored at both ends, so a chunk can be traversed in either
+ * direction.
  *
  * <pre>
  * length:4  sequence:8  subtransaction:8  keyLength:4  undoKey  change  length:4
  * </pre>
  *
- * The sequence number is the change's place in the source's log among all changes of one manager.
+ * The sequence number gives the order in the source's log, across all transactions of one manager.
  */
 final class BufferEntry {
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -25,9 +26,9 @@ final class BufferEntry {
     private static final int KEY = 24;
     private static final int OVERHEAD = KEY + 4;
 
-    private static final byte[] NOTHING = {};
+    private static final byte[] EMPTY = {};
 
-    private byte[] data = NOTHING;
+    private byte[] data = EMPTY;
     private int start;
 
     static int lengthOf(byte[] undoKey, ByteWriter change) {

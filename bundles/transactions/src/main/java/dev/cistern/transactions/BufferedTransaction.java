@@ -12,7 +12,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** An open transaction: its changes, its savepoints and where it began. */
+/**
+ * An open transaction: its changes, its savepoints and its start position. Only the capture thread changes it. The
+ * volatile fields let other threads call {@link #describe()}.
+ */
 final class BufferedTransaction implements Transaction {
     record Start(long sequence, Position position) {}
 
@@ -46,15 +49,15 @@ final class BufferedTransaction implements Transaction {
 
     @Override
     public void add(ByteWriter change, long subtransaction, byte[] undoKey) {
-        open().add(manager.nextSequence(), subtransaction, undoKey, change);
+        requireOpen().add(manager.nextSequence(), subtransaction, undoKey, change);
     }
 
     @Override
     public void savepoint(String name) {
         long sequence = manager.nextSequence();
-        Long former = savepointsByName.put(name, sequence);
-        if (former != null) {
-            savepointsInOrder.remove(former);
+        Long previous = savepointsByName.put(name, sequence);
+        if (previous != null) {
+            savepointsInOrder.remove(previous);
         }
         savepointsInOrder.put(sequence, name);
     }
@@ -65,7 +68,7 @@ final class BufferedTransaction implements Transaction {
         if (sequence == null) {
             return false;
         }
-        open().truncate(sequence);
+        requireOpen().truncate(sequence);
         Map<Long, String> later = savepointsInOrder.tailMap(sequence, false);
         later.values().forEach(savepointsByName::remove);
         later.clear();
@@ -74,12 +77,12 @@ final class BufferedTransaction implements Transaction {
 
     @Override
     public boolean cancelNewest(Predicate<ByteReader> undoKey) {
-        return open().removeNewest(undoKey);
+        return requireOpen().removeNewest(undoKey);
     }
 
     @Override
     public void dropSubtransaction(long subtransaction) {
-        open().removeSubtransaction(subtransaction);
+        requireOpen().removeSubtransaction(subtransaction);
     }
 
     @Override
@@ -87,7 +90,7 @@ final class BufferedTransaction implements Transaction {
         if (!(child instanceof BufferedTransaction other) || other.manager != manager || other == this) {
             throw new IllegalArgumentException(child.id() + " cannot be merged into " + id);
         }
-        open().merge(other.end());
+        requireOpen().merge(other.end());
         if (other.start.sequence() < start.sequence()) {
             manager.remove(this);
             start = other.start;
@@ -118,7 +121,7 @@ final class BufferedTransaction implements Transaction {
         return new OpenTransaction(id, start.position().text(), prepared, changes.count(), changes.bytes());
     }
 
-    private ChangeBuffer open() {
+    private ChangeBuffer requireOpen() {
         if (ended) {
             throw new IllegalStateException("Transaction " + id + " has ended");
         }
@@ -126,7 +129,7 @@ final class BufferedTransaction implements Transaction {
     }
 
     private ChangeBuffer end() {
-        ChangeBuffer buffer = open();
+        ChangeBuffer buffer = requireOpen();
         ended = true;
         manager.remove(this);
         return buffer;

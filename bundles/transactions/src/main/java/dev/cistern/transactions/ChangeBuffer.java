@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
-/** The surviving changes of one transaction, in log order. An undone change is really removed, not flagged. */
+/**
+ * The changes of one transaction in log order, as a list of chunks. A change that is rolled back is physically removed.
+ * Only the capture thread changes the buffer.
+ */
 final class ChangeBuffer {
     private final ChunkPool pool;
     private final List<BufferChunk> chunks = new ArrayList<>();
-    // Read by other threads for display only.
+    // Other threads read these two counters to list open transactions.
     private final AtomicLong count = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
 
@@ -34,15 +37,15 @@ final class ChangeBuffer {
 
     void add(long sequence, long subtransaction, byte[] undoKey, ByteWriter change) {
         int length = BufferEntry.lengthOf(undoKey, change);
-        BufferChunk tail = tailWithRoom(length);
-        // An entry that outlived the call would keep its chunk in memory after that is spilled.
-        tail.include(
-                new BufferEntry().write(pool.edit(tail, length), tail.size, sequence, subtransaction, undoKey, change));
-        account(1, length);
-        pool.settle(tail);
+        BufferChunk tail = tailWithSpaceFor(length);
+        // The view is not kept in a field, because it would keep the chunk's array in memory after a spill.
+        tail.include(new BufferEntry()
+                .write(pool.bytesForWriting(tail, length), tail.size, sequence, subtransaction, undoKey, change));
+        addToTotals(1, length);
+        pool.spillIfLarge(tail);
     }
 
-    /** Removes the changes from a sequence number on. */
+    /** Removes the changes whose sequence number is at least the given one. */
     void truncate(long sequence) {
         for (int i = chunks.size() - 1; i >= 0 && chunks.get(i).lastSequence >= sequence; i--) {
             if (chunks.get(i).firstSequence >= sequence) {
@@ -68,10 +71,10 @@ final class ChangeBuffer {
         BufferEntry entry = new BufferEntry();
         for (int i = chunks.size() - 1; i >= 0; i--) {
             BufferChunk chunk = chunks.get(i);
-            byte[] data = pool.peek(chunk);
+            byte[] data = pool.bytesForReading(chunk);
             for (int end = chunk.size; end > 0; end = entry.start()) {
                 if (undoKey.test(entry.endingAt(data, end).undoKey())) {
-                    byte[] editable = pool.edit(chunk, 0);
+                    byte[] editable = pool.bytesForWriting(chunk, 0);
                     System.arraycopy(editable, end, editable, entry.start(), chunk.size - end);
                     shrink(i, 1, end - entry.start());
                     return true;
@@ -81,7 +84,7 @@ final class ChangeBuffer {
         return false;
     }
 
-    /** Moves the other buffer's changes in among these. Only the part of this one that overlaps is rewritten. */
+    /** Moves the other buffer's changes into this buffer, in log order. Only the overlapping chunks are rewritten. */
     void merge(ChangeBuffer other) {
         if (other.chunks.isEmpty()) {
             return;
@@ -90,8 +93,8 @@ final class ChangeBuffer {
         while (overlap > 0 && chunks.get(overlap - 1).lastSequence > other.chunks.get(0).firstSequence) {
             overlap--;
         }
-        CommittedChanges mine = detachFrom(overlap);
-        CommittedChanges theirs = other.detachFrom(0);
+        ChunkDrainer mine = detachFrom(overlap);
+        ChunkDrainer theirs = other.detachFrom(0);
         BufferEntry left = mine.next();
         BufferEntry right = theirs.next();
         while (left != null || right != null) {
@@ -106,7 +109,7 @@ final class ChangeBuffer {
     }
 
     void drainTo(ChangeSink sink) {
-        CommittedChanges all = detachFrom(0);
+        ChunkDrainer all = detachFrom(0);
         for (BufferEntry next = all.next(); next != null; next = all.next()) {
             next.passChangeTo(sink);
         }
@@ -114,34 +117,34 @@ final class ChangeBuffer {
     }
 
     private void append(BufferEntry source) {
-        BufferChunk tail = tailWithRoom(source.length());
-        source.copyTo(pool.edit(tail, source.length()), tail.size);
+        BufferChunk tail = tailWithSpaceFor(source.length());
+        source.copyTo(pool.bytesForWriting(tail, source.length()), tail.size);
         tail.include(source);
-        account(1, source.length());
+        addToTotals(1, source.length());
     }
 
-    private BufferChunk tailWithRoom(int length) {
+    private BufferChunk tailWithSpaceFor(int length) {
         BufferChunk tail = chunks.isEmpty() ? null : chunks.get(chunks.size() - 1);
         if (tail != null && tail.data != null && length <= pool.chunkBytes() - tail.size) {
             return tail;
         }
         BufferChunk fresh = new BufferChunk();
-        // After a full chunk another is likely, so skip the steps of growing.
-        pool.edit(fresh, tail != null && tail.data != null ? Math.max(length, pool.chunkBytes()) : length);
+        // A transaction that has filled one chunk will probably fill another, so allocate the full size at once.
+        pool.bytesForWriting(fresh, tail != null && tail.data != null ? Math.max(length, pool.chunkBytes()) : length);
         chunks.add(fresh);
         return fresh;
     }
 
-    private void removeIf(int index, Predicate<BufferEntry> doomed) {
+    private void removeIf(int index, Predicate<BufferEntry> shouldRemove) {
         BufferChunk chunk = chunks.get(index);
-        byte[] data = pool.edit(chunk, 0);
+        byte[] data = pool.bytesForWriting(chunk, 0);
         BufferEntry entry = new BufferEntry();
         int keptBytes = 0;
         int removed = 0;
         int at = 0;
         while (at < chunk.size) {
             int length = entry.startingAt(data, at).length();
-            if (doomed.test(entry)) {
+            if (shouldRemove.test(entry)) {
                 removed++;
             } else {
                 entry.copyTo(data, keptBytes);
@@ -156,30 +159,31 @@ final class ChangeBuffer {
         BufferChunk chunk = chunks.get(index);
         chunk.count -= removedCount;
         chunk.size -= removedBytes;
-        account(-removedCount, -removedBytes);
+        addToTotals(-removedCount, -removedBytes);
         if (chunk.count == 0) {
             removeChunk(index);
         } else {
-            chunk.lastSequence =
-                    new BufferEntry().endingAt(pool.peek(chunk), chunk.size).sequence();
+            chunk.lastSequence = new BufferEntry()
+                    .endingAt(pool.bytesForReading(chunk), chunk.size)
+                    .sequence();
         }
     }
 
     private void removeChunk(int index) {
         BufferChunk chunk = chunks.remove(index);
-        account(-chunk.count, -chunk.size);
+        addToTotals(-chunk.count, -chunk.size);
         pool.release(chunk);
     }
 
-    private CommittedChanges detachFrom(int index) {
+    private ChunkDrainer detachFrom(int index) {
         List<BufferChunk> suffix = chunks.subList(index, chunks.size());
-        CommittedChanges drain = new CommittedChanges(pool, new ArrayDeque<>(suffix));
-        suffix.forEach(chunk -> account(-chunk.count, -chunk.size));
+        ChunkDrainer drainer = new ChunkDrainer(pool, new ArrayDeque<>(suffix));
+        suffix.forEach(chunk -> addToTotals(-chunk.count, -chunk.size));
         suffix.clear();
-        return drain;
+        return drainer;
     }
 
-    private void account(long changes, long size) {
+    private void addToTotals(long changes, long size) {
         count.lazySet(count.getPlain() + changes);
         bytes.lazySet(bytes.getPlain() + size);
     }

@@ -9,21 +9,24 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Keeps one manager's chunks within the memory budget, by spilling those that came into memory first. */
+/**
+ * Keeps one manager's chunks within the memory budget, by spilling the chunks that have been in memory longest. Only
+ * the capture thread uses it.
+ */
 final class ChunkPool implements AutoCloseable {
     private static final int FIRST_CAPACITY = 1024;
-    private static final int MAX_SPARES = 2;
+    private static final int MAX_SPARE_ARRAYS = 2;
     private static final int MAX_CHUNK_BYTES = 64 << 10;
 
     private final MemoryBudget.Account memory;
     private final int chunkBytes;
     private final SpillFile file;
     private final Set<BufferChunk> resident = new LinkedHashSet<>();
-    private final Deque<byte[]> spares = new ArrayDeque<>();
+    private final Deque<byte[]> spareArrays = new ArrayDeque<>();
 
     ChunkPool(MemoryBudget budget, SpillFile file) {
         memory = budget.openSpillable();
-        // Small enough that the chunks in use at one time are a small part of the budget.
+        // The few chunks that are being worked on cannot be spilled, so each must be a small part of the budget.
         chunkBytes = Integer.highestOneBit((int) Math.max(64, Math.min(MAX_CHUNK_BYTES, budget.limitBytes() / 32)));
         this.file = file;
     }
@@ -32,8 +35,8 @@ final class ChunkPool implements AutoCloseable {
         return chunkBytes;
     }
 
-    /** The chunk's bytes, to read. A spilled chunk stays spilled. */
-    byte[] peek(BufferChunk chunk) {
+    /** Returns a chunk's bytes for reading. A spilled chunk is read into a temporary array, and stays spilled. */
+    byte[] bytesForReading(BufferChunk chunk) {
         if (chunk.data != null) {
             return chunk.data;
         }
@@ -43,17 +46,22 @@ final class ChunkPool implements AutoCloseable {
         return file.read(requireNonNull(chunk.slot));
     }
 
-    /** The chunk's bytes, to change, with room for more at the end. Valid until the next call for another chunk. */
-    byte[] edit(BufferChunk chunk, int room) {
+    /**
+     * Returns a chunk's bytes for writing, with the given number of free bytes at the end. The array is valid only
+     * until the next call for another chunk, which may spill this one.
+     */
+    byte[] bytesForWriting(BufferChunk chunk, int extraBytes) {
         byte[] data = chunk.data;
-        int needed = Math.addExact(chunk.size, room);
+        int needed = Math.addExact(chunk.size, extraBytes);
         if (data != null && needed <= data.length) {
             return data;
         }
-        int roomy = Math.min(chunkBytes(), Math.max(FIRST_CAPACITY, chunk.size * 4));
-        byte[] grown = needed <= chunkBytes() && !spares.isEmpty() ? spares.pop() : new byte[Math.max(needed, roomy)];
+        int preferredCapacity = Math.min(chunkBytes(), Math.max(FIRST_CAPACITY, chunk.size * 4));
+        byte[] grown = needed <= chunkBytes() && !spareArrays.isEmpty()
+                ? spareArrays.pop()
+                : new byte[Math.max(needed, preferredCapacity)];
         if (chunk.size > 0) {
-            System.arraycopy(peek(chunk), 0, grown, 0, chunk.size);
+            System.arraycopy(bytesForReading(chunk), 0, grown, 0, chunk.size);
         }
         release(chunk);
         memory.add(grown.length);
@@ -63,14 +71,17 @@ final class ChunkPool implements AutoCloseable {
         return grown;
     }
 
-    /** A chunk with a large change may stay in memory only if the budget has room for it, as its reader's reservation ends. */
-    void settle(BufferChunk chunk) {
+    /**
+     * Spills chunks if a large change has exceeded the budget. The reader's {@link LargeRowLimiter} reservation for the
+     * change is about to end, so the change may stay in memory only if the budget has room for it.
+     */
+    void spillIfLarge(BufferChunk chunk) {
         if (LargeRowLimiter.isLarge(chunk.size)) {
             spillWhileOverBudget();
         }
     }
 
-    /** Frees the chunk's memory and its place on disk. */
+    /** Frees a chunk's memory and its slot in the spill file. */
     void release(BufferChunk chunk) {
         if (chunk.data != null) {
             memory.add(-chunk.data.length);
@@ -83,14 +94,14 @@ final class ChunkPool implements AutoCloseable {
         }
     }
 
-    /** Takes back a released chunk's bytes once nothing looks at them, so that a steady flow makes no garbage. */
+    /** Keeps the array of a released chunk for reuse, to avoid garbage. The caller must no longer read the array. */
     void recycle(byte[] data) {
-        if (data.length == chunkBytes() && spares.size() < MAX_SPARES) {
-            spares.push(data);
+        if (data.length == chunkBytes() && spareArrays.size() < MAX_SPARE_ARRAYS) {
+            spareArrays.push(data);
         }
     }
 
-    /** A huge change is about to be copied several times, so others should not stay in memory beside it. */
+    /** Spills other chunks before a huge change is loaded, because that change will be copied several times. */
     private void makeRoomFor(int bytes) {
         memory.add(bytes);
         try {
@@ -103,7 +114,7 @@ final class ChunkPool implements AutoCloseable {
     private void spillWhileOverBudget() {
         while (memory.isOver() && !resident.isEmpty()) {
             BufferChunk oldest = resident.iterator().next();
-            SpillFile.Slot slot = file.write(peek(oldest), oldest.size);
+            SpillFile.Slot slot = file.write(bytesForReading(oldest), oldest.size);
             release(oldest);
             oldest.slot = slot;
         }

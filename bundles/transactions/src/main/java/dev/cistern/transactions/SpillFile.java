@@ -13,8 +13,9 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file for all of a manager's spilled chunks, so that thousands of open transactions need one descriptor. Slots
- * have sizes that are powers of two and are reused. It is scratch space: never synced, and never read after a restart.
+ * The single file for all spilled chunks of one manager, so that thousands of open transactions need only one file
+ * descriptor. Slot sizes are powers of two, and freed slots are reused. The file is scratch space: it is never synced,
+ * and never read after a restart. Only the capture thread uses it.
  */
 final class SpillFile implements AutoCloseable {
     record Slot(long position, int length, int checksum) {}
@@ -27,7 +28,7 @@ final class SpillFile implements AutoCloseable {
 
     SpillFile(Path path) {
         this.path = path;
-        // A killed process leaves its file behind.
+        // Delete any file that a killed process left behind.
         close();
     }
 
@@ -39,7 +40,7 @@ final class SpillFile implements AutoCloseable {
             end += capacity;
         }
         try {
-            at(position).write(data, 0, length);
+            seek(position).write(data, 0, length);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -50,7 +51,7 @@ final class SpillFile implements AutoCloseable {
     byte[] read(Slot slot) {
         byte[] data = new byte[slot.length()];
         try {
-            at(slot.position()).readFully(data);
+            seek(slot.position()).readFully(data);
             if (checksum(data, data.length) != slot.checksum()) {
                 throw new IOException("wrong checksum at byte " + slot.position());
             }
@@ -67,7 +68,7 @@ final class SpillFile implements AutoCloseable {
         }
     }
 
-    /** Gives the disk space back. A later write starts a new file. */
+    /** Deletes the file to free its disk space. A later write creates a new file. */
     @Override
     public void close() {
         freeByCapacity.clear();
@@ -83,7 +84,7 @@ final class SpillFile implements AutoCloseable {
         }
     }
 
-    private RandomAccessFile at(long position) throws IOException {
+    private RandomAccessFile seek(long position) throws IOException {
         if (file == null) {
             file = new RandomAccessFile(path.toFile(), "rw");
         }

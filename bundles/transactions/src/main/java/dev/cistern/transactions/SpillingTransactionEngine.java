@@ -6,7 +6,7 @@ import dev.cistern.common.memory.MemoryBudget;
 import java.nio.file.Path;
 import org.osgi.service.component.annotations.Component;
 
-/** Makes managers that spill to disk when half of the shared memory budget is in use. */
+/** Creates transaction managers that spill to disk once half of the shared memory budget is in use. */
 @Component
 public final class SpillingTransactionEngine implements TransactionEngine {
     private final MemoryBudget budget;

@@ -11,11 +11,14 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Knows which transactions are open, and numbers all that happens to them in log order. */
+/**
+ * Tracks the open transactions, and gives each begin, change and savepoint a sequence number in log order. Only the
+ * capture thread uses it, except for {@link #list()}.
+ */
 final class SpillingTransactionManager implements TransactionManager {
     private final ChunkPool pool;
     private final Map<String, BufferedTransaction> byId = new HashMap<>();
-    /** Guarded by itself, since other threads list it. */
+    /** The open transactions by start sequence. Guarded by its own monitor, because other threads list it. */
     private final NavigableMap<Long, BufferedTransaction> byStart = new TreeMap<>();
 
     private long sequence;

@@ -24,7 +24,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
-/** Runs random interleaved work through the manager and through plain lists, which must agree. */
+/** Applies random interleaved operations to the manager and to a model of plain lists, and compares the two. */
 class ModelPropertyTest {
     private record Change(int sequence, long subtransaction, byte key, String text) {}
 

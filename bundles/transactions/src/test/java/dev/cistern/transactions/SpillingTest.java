@@ -12,6 +12,7 @@ import dev.cistern.api.transaction.Finisher;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.api.transaction.TransactionManager;
+import dev.cistern.common.files.Folders;
 import dev.cistern.common.memory.MemoryBudget;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -36,7 +37,7 @@ class SpillingTest {
     Path folder;
 
     @Test
-    void tenThousandOpenTransactionsShareTheBudgetAndOneFile() {
+    void tenThousandOpenTransactionsShareTheBudgetAndOneFile() throws IOException {
         try (TransactionManager manager = engine.open(folder.resolve("spill"))) {
             List<Transaction> open = IntStream.range(0, 10_000)
                     .mapToObj(i -> manager.begin("t" + i, START))
@@ -45,19 +46,19 @@ class SpillingTest {
                 open.forEach(transaction -> transaction.add(KILOBYTE));
             }
             assertThat(budget.usedBytes()).isLessThanOrEqualTo(LIMIT);
-            assertThat(folder.toFile().list()).containsExactly("spill");
+            assertThat(Folders.names(folder)).containsExactly("spill");
             assertThat(open).allMatch(transaction -> count(transaction.commit()) == 3);
         }
     }
 
     @Test
-    void managersShareTheBudgetAndSmallWorkStaysInMemory() {
+    void managersShareTheBudgetAndSmallWorkStaysInMemory() throws IOException {
         try (TransactionManager large = engine.open(folder.resolve("large"));
                 TransactionManager small = engine.open(folder.resolve("small"))) {
             fill(large.begin("a", START), 3000);
             Transaction other = small.begin("b", START);
             fill(other, 2);
-            assertThat(folder.toFile().list()).containsExactly("large");
+            assertThat(Folders.names(folder)).containsExactly("large");
             fill(other, 500);
             assertThat(folder.resolve("small")).exists();
             assertThat(budget.usedBytes()).isLessThan(LIMIT * 11L / 10);
@@ -67,7 +68,7 @@ class SpillingTest {
     }
 
     @Test
-    void undoingEverythingNewestFirstLooksAtEachChangeOnce() {
+    void undoingEverythingNewestFirstTestsEachKeyOnce() {
         try (TransactionManager manager = engine.open(folder.resolve("spill"))) {
             Transaction transaction = manager.begin("t", START);
             fill(transaction, 5000);

@@ -4,40 +4,43 @@ import dev.cistern.common.memory.LargeRowLimiter;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** Reads chunks that no transaction holds any more, and frees each as it reaches it. */
-final class CommittedChanges {
-    private static final byte[] NOTHING = {};
+/**
+ * Iterates over the entries of chunks that were detached from their transaction for a commit or a merge. Each chunk is
+ * released from the pool when the iteration reaches it.
+ */
+final class ChunkDrainer {
+    private static final byte[] EMPTY = {};
 
     private final ChunkPool pool;
     private final Deque<BufferChunk> chunks;
     private final BufferEntry entry = new BufferEntry();
-    private byte[] data = NOTHING;
-    private int at;
+    private byte[] data = EMPTY;
+    private int position;
     private int end;
 
-    CommittedChanges(ChunkPool pool, Deque<BufferChunk> chunks) {
+    ChunkDrainer(ChunkPool pool, Deque<BufferChunk> chunks) {
         this.pool = pool;
         this.chunks = chunks;
     }
 
-    /** The next entry, valid until the next call; null after the last. */
+    /** Returns the next entry, which is valid until the next call; null after the last entry. */
     @Nullable
     BufferEntry next() {
-        if (at == end) {
+        if (position == end) {
             pool.recycle(data);
-            data = NOTHING;
+            data = EMPTY;
             BufferChunk chunk = chunks.poll();
             if (chunk == null) {
                 return null;
             }
-            entry.startingAt(NOTHING, 0);
+            entry.startingAt(EMPTY, 0);
             LargeRowLimiter.reserve(chunk.size);
-            data = pool.peek(chunk);
-            at = 0;
+            data = pool.bytesForReading(chunk);
+            position = 0;
             end = chunk.size;
             pool.release(chunk);
         }
-        at += entry.startingAt(data, at).length();
+        position += entry.startingAt(data, position).length();
         return entry;
     }
 }
