@@ -14,10 +14,10 @@ import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the records of one block after another. */
+/** Iterates over a log's records, loading one block at a time. Not thread-safe. */
 final class BlockCursor implements LogCursor {
     private final TailCache tail;
-    private final LongFunction<Block> blocks;
+    private final LongFunction<Block> blockLoader;
 
     private final IntFunction<TableSchema> schemas = this::schema;
 
@@ -27,9 +27,9 @@ final class BlockCursor implements LogCursor {
     private LogRecord record = new LogRecord();
     private long nextOffset;
 
-    BlockCursor(TailCache tail, LongFunction<Block> blocks, long offset) {
+    BlockCursor(TailCache tail, LongFunction<Block> blockLoader, long offset) {
         this.tail = tail;
-        this.blocks = blocks;
+        this.blockLoader = blockLoader;
         nextOffset = offset;
     }
 
@@ -37,17 +37,17 @@ final class BlockCursor implements LogCursor {
     public @Nullable LogRecord next() {
         while (!records.hasRemaining()) {
             if (LargeRowLimiter.isLarge(records.array().length)) {
-                // An idle cursor would keep a large block in memory. The next block repeats the open transaction's
-                // begin.
+                // Drop the large block, which an idle cursor would otherwise keep in memory. The next block repeats the
+                // begin record of the current transaction.
                 records = new ByteReader();
                 record = new LogRecord();
             }
             if (nextOffset >= tail.nextOffset()) {
                 return null;
             }
-            enter(blocks.apply(nextOffset));
+            loadBlock(blockLoader.apply(nextOffset));
         }
-        return view(nextOffset++);
+        return readRecord(nextOffset++);
     }
 
     @Override
@@ -60,24 +60,24 @@ final class BlockCursor implements LogCursor {
         return tail.await(nextOffset, timeout);
     }
 
-    private void enter(Block block) {
+    private void loadBlock(Block block) {
         if (block.isHole()) {
             nextOffset = block.nextOffset();
             return;
         }
         blockSchemas = block.schemas();
         records = block.records();
-        // Viewing the earlier records tells the view which transaction the wanted one is in.
+        // Replay the records before the wanted offset, so that the view knows the current transaction.
         ByteReader context = block.context();
         if (context.hasRemaining()) {
             record.wrap(-1, context.array(), context.position(), context.remaining(), schemas);
         }
         for (long offset = block.firstOffset(); offset < nextOffset; offset++) {
-            view(offset);
+            readRecord(offset);
         }
     }
 
-    private LogRecord view(long offset) {
+    private LogRecord readRecord(long offset) {
         int length = records.varInt();
         return record.wrap(offset, records.array(), records.skip(length), length, schemas);
     }

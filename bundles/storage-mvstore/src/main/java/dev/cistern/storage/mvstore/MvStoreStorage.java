@@ -15,14 +15,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
-/** Keeps logs in MVStore files, and runs their upkeep on one thread. */
+/** Stores logs in MVStore files, and runs the maintenance of all open logs on one thread. Thread-safe. */
 @Component(service = LogStorage.class)
 public final class MvStoreStorage implements LogStorage, AutoCloseable {
-    private static final long UPKEEP_PERIOD_MILLIS = 1000;
+    private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
 
     private final Set<SegmentedLog> logs = ConcurrentHashMap.newKeySet();
-    private final PeriodicTask upkeep = new PeriodicTask(
-            "cistern-upkeep", Duration.ofMillis(UPKEEP_PERIOD_MILLIS), () -> logs.forEach(SegmentedLog::keepUp));
+    private final PeriodicTask maintenance =
+            new PeriodicTask("cistern-upkeep", MAINTENANCE_INTERVAL, () -> logs.forEach(SegmentedLog::runMaintenance));
 
     @Override
     public ChangeLog open(Path folder, LogOptions options) {
@@ -47,6 +47,6 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     @Override
     public void close() {
         logs.forEach(SegmentedLog::close);
-        upkeep.close();
+        maintenance.close();
     }
 }

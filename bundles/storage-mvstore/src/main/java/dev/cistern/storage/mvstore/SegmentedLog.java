@@ -34,7 +34,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One open log. Thread-safe. */
+/**
+ * One open log. It connects the segments, the writer, the cache of recent blocks, the consumers' offsets and the
+ * maintenance, and holds the folder's lock until it is closed. Thread-safe.
+ */
 final class SegmentedLog implements ChangeLog {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentedLog.class);
 
@@ -43,13 +46,13 @@ final class SegmentedLog implements ChangeLog {
     private final Segments segments;
     private final ConsumerFile consumers;
     private final TailCache tail;
-    private final ActiveSegmentWriter head;
-    private final LogMaintenance upkeep;
+    private final ActiveSegmentWriter segmentWriter;
+    private final LogMaintenance maintenance;
     private final Consumer<SegmentedLog> onClose;
 
     private volatile LogOptions options;
 
-    /** Forgotten once it is closed, since its listener would keep the classes of a reader that has left. */
+    /** Cleared when the writer closes, because its listener would keep an uninstalled reader's classes loaded. */
     private final AtomicReference<@Nullable GroupCommitWriter> writer = new AtomicReference<>();
 
     private boolean closed;
@@ -70,8 +73,8 @@ final class SegmentedLog implements ChangeLog {
         this.onClose = onClose;
         options = initial;
         consumers = new ConsumerFile(folder, space);
-        head = new ActiveSegmentWriter(segments, space, tail, clock, () -> options);
-        upkeep = new LogMaintenance(folder, segments, space, head, consumers, clock);
+        segmentWriter = new ActiveSegmentWriter(segments, space, tail, clock, () -> options);
+        maintenance = new LogMaintenance(folder, segments, space, segmentWriter, consumers, clock);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
@@ -101,14 +104,14 @@ final class SegmentedLog implements ChangeLog {
     @Override
     public LogStatus status() {
         long firstOffset = segments.firstOffset();
-        Position position = head.checkpoint().position();
+        Position position = segmentWriter.checkpoint().position();
         return new LogStatus(
                 firstOffset,
                 tail.nextOffset(),
                 position == null ? null : position.text(),
                 segments.sizeBytes(),
                 folder.toFile().getUsableSpace(),
-                upkeep.warnings());
+                maintenance.warnings());
     }
 
     @Override
@@ -119,12 +122,15 @@ final class SegmentedLog implements ChangeLog {
     @Override
     public synchronized LogWriter openWriter(LogWriter.Listener listener) {
         tail.checkOpen();
-        GroupCommitWriter former = writer.get();
-        if (former != null && former.isOpen()) {
+        GroupCommitWriter previous = writer.get();
+        if (previous != null && previous.isOpen()) {
             throw new IllegalStateException("The log already has a writer");
         }
         GroupCommitWriter opened = new GroupCommitWriter(
-                head, listener, String.valueOf(folder.getFileName()), ended -> writer.compareAndSet(ended, null));
+                segmentWriter,
+                listener,
+                String.valueOf(folder.getFileName()),
+                ended -> writer.compareAndSet(ended, null));
         writer.set(opened);
         return opened;
     }
@@ -160,15 +166,15 @@ final class SegmentedLog implements ChangeLog {
     @Override
     public SortedMap<String, byte[]> state(String prefix) {
         tail.checkOpen();
-        return segments.state(prefix);
+        return segments.stateWithPrefix(prefix);
     }
 
     @Override
     public VerificationResult verify() {
         tail.checkOpen();
-        VerificationResult sound = noting(() -> LogVerifier.verify(folder, segments, tail.nextOffset()));
-        upkeep.forgetDamage();
-        return sound;
+        VerificationResult result = reportingCorruption(() -> LogVerifier.verify(folder, segments, tail.nextOffset()));
+        maintenance.clearCorruptionWarning();
+        return result;
     }
 
     @Override
@@ -178,7 +184,7 @@ final class SegmentedLog implements ChangeLog {
 
     @Override
     public void putConsumer(String id, long offset) {
-        // Retention decides under the same monitor, so it cannot remove this offset in between.
+        // Retention holds the same monitor, so it cannot remove the offset between the check and the write.
         synchronized (consumers) {
             checkRange(offset);
             consumers.put(id, offset);
@@ -201,30 +207,30 @@ final class SegmentedLog implements ChangeLog {
         closed = true;
         onClose.accept(this);
         Optional.ofNullable(writer.get()).ifPresent(GroupCommitWriter::close);
-        upkeep.close();
+        maintenance.close();
         synchronized (consumers) {
             tail.close();
         }
         try {
-            segments.noteEnd(tail.nextOffset());
+            segments.recordEnd(tail.nextOffset());
         } catch (CisternException e) {
-            LOG.warn("The manifest lags behind the log, which loses nothing: {}", e.getMessage());
+            LOG.warn("The manifest could not be updated when the log closed; no records are lost: {}", e.getMessage());
         } finally {
             segments.close();
             lock.close();
         }
     }
 
-    void keepUp() {
+    void runMaintenance() {
         tail.trim();
-        upkeep.run(options);
+        maintenance.run(options);
     }
 
     private Block blockAt(long offset) {
         checkRange(offset);
         Block block = tail.blockAt(offset);
         if (block == null) {
-            block = noting(() -> segments.blockAt(offset));
+            block = reportingCorruption(() -> segments.blockAt(offset));
         }
         if (block == null) {
             throw new OffsetOutOfRangeException(offset, segments.firstOffset(), tail.nextOffset());
@@ -232,12 +238,12 @@ final class SegmentedLog implements ChangeLog {
         return block;
     }
 
-    /** An administrator must learn of damage that only a consumer has met. */
-    private <T extends @Nullable Object> T noting(Supplier<T> read) {
+    /** Runs a read, and turns any corruption into a store warning, because otherwise only a consumer might see it. */
+    private <T extends @Nullable Object> T reportingCorruption(Supplier<T> read) {
         try {
             return read.get();
         } catch (CorruptFileException e) {
-            upkeep.note(e);
+            maintenance.reportCorruption(e);
             throw e;
         }
     }

@@ -1,4 +1,7 @@
-/** The log as a whole: opening, reading, consumers and upkeep. Its files are in {@code disk}, the way in is in {@code write}. */
+/**
+ * The log on H2's MVStore. This package opens logs and reads them. {@code write} appends to a log, {@code segment}
+ * defines the stored formats, {@code recovery} handles crashes and damage, and {@code retention} frees space.
+ */
 @NullMarked
 package dev.cistern.storage.mvstore;
 

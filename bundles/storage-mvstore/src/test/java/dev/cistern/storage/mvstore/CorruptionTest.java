@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Damage is named, and never served or passed over. */
+/** Checks that corruption is reported with the file's name, and that no corrupt record is served or skipped. */
 class CorruptionTest {
     @TempDir
     Path folder;
@@ -49,15 +49,15 @@ class CorruptionTest {
     }
 
     @Test
-    void aBitFlippedAnywhereIsHarmlessOrNamed() throws IOException {
+    void aBitFlippedAnywhereIsHarmlessOrReported() throws IOException {
         Random random = new Random(1);
-        int named = 0;
+        int reported = 0;
         for (int round = 0; round < 300; round++) {
             Path file = segments.get(random.nextBoolean() ? 1 : segments.size() - 1);
-            byte[] sound = Files.readAllBytes(file);
-            byte[] damaged = sound.clone();
-            int at = Stream.generate(() -> random.nextInt(sound.length))
-                    .filter(i -> sound[i] != 0 && sound[i] != ' ')
+            byte[] intact = Files.readAllBytes(file);
+            byte[] damaged = intact.clone();
+            int at = Stream.generate(() -> random.nextInt(intact.length))
+                    .filter(i -> intact[i] != 0 && intact[i] != ' ')
                     .findFirst()
                     .orElseThrow();
             damaged[at] ^= (byte) (1 << random.nextInt(8));
@@ -67,11 +67,11 @@ class CorruptionTest {
                 assertThat(test.last()).isEqualTo(6);
             } catch (CisternException e) {
                 assertThat(e).hasMessageContaining("damaged");
-                named++;
+                reported++;
             }
-            Files.write(file, sound);
+            Files.write(file, intact);
         }
-        assertThat(named).isGreaterThan(30);
+        assertThat(reported).isGreaterThan(30);
     }
 
     @Test
@@ -82,7 +82,7 @@ class CorruptionTest {
 
     @ParameterizedTest
     @CsvSource({"0, shorter than", "3, but had reached 309"})
-    void aCutOffSegment(int index, String cause) throws IOException {
+    void aTruncatedSegment(int index, String cause) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(segments.get(index).toFile(), "rw")) {
             file.setLength(file.length() - 4096);
         }
@@ -97,7 +97,7 @@ class CorruptionTest {
     }
 
     @Test
-    void aStaleManifestCostsNoSegment() throws IOException {
+    void aStaleManifestDeletesNoSegment() throws IOException {
         Files.write(folder.resolve("manifest"), earlyManifest);
         assertRefused(folder.resolve("manifest"), "missing or older");
         assertThat(TestLog.segmentsIn(folder)).isEqualTo(segments);
@@ -107,17 +107,17 @@ class CorruptionTest {
     @ValueSource(strings = {"manifest", "consumers"})
     void aSmallFileThatIsDamagedOrNewer(String name) throws IOException {
         byte[] bytes = Files.readAllBytes(folder.resolve(name));
-        bytes[0] = 2;
+        bytes[0] = 3;
         Files.write(folder.resolve(name), bytes);
         assertRefused(folder.resolve(name), "wrong checksum");
 
-        markAsVersionTwo(folder.resolve(name));
-        assertRefused(folder.resolve(name), "format version 2");
+        markAsNewerFormat(folder.resolve(name));
+        assertRefused(folder.resolve(name), "format version 3");
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aSegmentThatIsDeletedOrCutOffInUseTakesNoMoreCommits(boolean deleted) throws IOException {
+    void aSegmentDeletedOrTruncatedInUseRejectsCommits(boolean deleted) throws IOException {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             Path active = segments.get(segments.size() - 1);
             if (deleted) {
@@ -127,19 +127,20 @@ class CorruptionTest {
             }
 
             assertThatThrownBy(() -> test.appendEachSynced(1, 1))
-                    .hasMessageContainingAll(active.toString(), deleted ? "vanished" : "cut off");
+                    .hasMessageContainingAll(
+                            active.toString(), deleted ? "deleted while in use" : "truncated while in use");
             assertThat(test.lastDurable).hasValue(0);
         }
     }
 
     @Test
-    void aDamagedSegmentIsAWarningAndHoldsUpNoRewrite(@TempDir Path sparse) throws IOException {
+    void aDamagedSegmentRaisesAWarningAndOthersAreStillRewritten(@TempDir Path sparse) throws IOException {
         try (TestLog test = new TestLog(sparse, TestLog.SMALL_SEGMENTS)) {
             test.appendEachSynced(30, 1);
             List<Path> before = TestLog.segmentsIn(sparse);
             Files.write(before.get(0), new byte[(int) Files.size(before.get(0))]);
-            test.log.keepUp();
-            test.log.keepUp();
+            test.log.runMaintenance();
+            test.log.runMaintenance();
 
             assertThat(test.log.status().warnings())
                     .anySatisfy(warning -> assertThat(warning).contains(before.get(0) + " is damaged", "cdc:repair"));
@@ -147,8 +148,8 @@ class CorruptionTest {
         }
     }
 
-    static void markAsVersionTwo(Path smallFile) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(smallFile)).put(0, (byte) 2);
+    static void markAsNewerFormat(Path smallFile) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(smallFile)).put(0, (byte) 3);
         CRC32C crc = new CRC32C();
         crc.update(smallFile.getFileName().toString().getBytes(UTF_8));
         crc.update(bytes.array(), 0, bytes.limit() - 4);

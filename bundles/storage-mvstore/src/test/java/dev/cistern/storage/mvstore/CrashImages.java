@@ -1,7 +1,7 @@
 package dev.cistern.storage.mvstore;
 
+import dev.cistern.common.files.Folders;
 import dev.cistern.storage.mvstore.io.WatchedFiles;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,20 +17,21 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
- * Records what a crash would leave of a folder at every write, sync, rename and deletion in it: all that was written,
- * as after a kill; only what was synced; and a random part of the unsynced sectors.
+ * Records the states in which a crash could leave a folder, at every write, sync, rename and deletion. Each point
+ * yields three images: everything written (a killed process), only the synced bytes (a power cut), and the synced bytes
+ * plus a random subset of the unsynced sectors (a torn write).
  *
- * @param <T> what had been promised at that moment
+ * @param <T> what had been acknowledged as durable when an image was taken
  */
 @SuppressWarnings("removal")
 final class CrashImages<T> implements WatchedFiles.Watcher, AutoCloseable {
     private static final int SECTOR_BYTES = 4096;
 
-    /** Unchanged files share their bytes. */
-    record Image<T>(Map<String, byte[]> files, T promised) {
+    /** The folder's files at one crash point. Images share the arrays of unchanged files. */
+    record Image<T>(Map<String, byte[]> files, T acknowledged) {
         void writeTo(Path folder) throws IOException {
-            for (File old : folder.toFile().listFiles()) {
-                Files.delete(old.toPath());
+            for (String name : Folders.names(folder)) {
+                Files.delete(folder.resolve(name));
             }
             for (Map.Entry<String, byte[]> file : files.entrySet()) {
                 Files.write(folder.resolve(file.getKey()), file.getValue());
@@ -39,27 +40,27 @@ final class CrashImages<T> implements WatchedFiles.Watcher, AutoCloseable {
     }
 
     private final Path folder;
-    private final Supplier<T> promised;
+    private final Supplier<T> acknowledged;
     private final Random random = new Random(1);
     private final Set<Image<T>> images = new LinkedHashSet<>();
     private final Map<String, byte[]> lastSeen = new HashMap<>();
     private final Map<String, byte[]> synced = new HashMap<>();
 
-    CrashImages(Path folder, Supplier<T> promised) throws IOException {
+    CrashImages(Path folder, Supplier<T> acknowledged) throws IOException {
         this.folder = folder;
-        this.promised = promised;
+        this.acknowledged = acknowledged;
         for (Path segment : TestLog.segmentsIn(folder)) {
             String name = segment.getFileName().toString();
             synced.put(name, contentsOf(name));
         }
         WatchedFiles.watch(this);
-        // Nothing else in the JDK tells of a file's opening, renaming or deletion before it happens.
+        // A security manager is the JDK's only hook that runs before a file is opened, renamed or deleted.
         System.setSecurityManager(new SecurityManager() {
             @Override
             public void checkPermission(Permission permission) {
                 if (permission.getName().startsWith(folder.toString())
                         && permission.getActions().matches("write|delete")) {
-                    take();
+                    takeImages();
                 }
             }
         });
@@ -71,39 +72,39 @@ final class CrashImages<T> implements WatchedFiles.Watcher, AutoCloseable {
 
     @Override
     public void wrote(Path file) {
-        take();
+        takeImages();
     }
 
     @Override
     public synchronized void synced(Path file) throws IOException {
         String name = file.getFileName().toString();
         synced.put(name.replace(".tmp", ""), contentsOf(name));
-        take();
+        takeImages();
     }
 
     @Override
     public void close() {
         System.setSecurityManager(null);
         WatchedFiles.watch(file -> {});
-        take();
+        takeImages();
     }
 
-    private synchronized void take() {
+    private synchronized void takeImages() {
         Map<String, byte[]> killed = new TreeMap<>();
-        Map<String, byte[]> unpowered = new TreeMap<>();
+        Map<String, byte[]> afterPowerCut = new TreeMap<>();
         Map<String, byte[]> torn = new TreeMap<>();
-        for (String name : folder.toFile().list((parent, file) -> !file.matches("lock|reserve"))) {
+        for (String name : TestLog.dataFilesIn(folder)) {
             byte[] contents = contentsOf(name);
             byte[] safe = name.matches(".*\\.mv(\\.tmp)?")
                     ? synced.getOrDefault(name.replace(".tmp", ""), new byte[0])
                     : contents;
             killed.put(name, contents);
-            unpowered.put(name, safe);
+            afterPowerCut.put(name, safe);
             torn.put(name, safe == contents ? contents : tear(safe, contents));
         }
-        T now = promised.get();
+        T now = acknowledged.get();
         images.add(new Image<>(killed, now));
-        images.add(new Image<>(unpowered, now));
+        images.add(new Image<>(afterPowerCut, now));
         images.add(new Image<>(torn, now));
     }
 

@@ -8,7 +8,10 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every {@linkplain CrashImages image} of commits, rolls, rewrites and retention must open with all that was promised. */
+/**
+ * Checks that every {@linkplain CrashImages crash image} of commits, rolls, rewrites and retention opens, and contains
+ * everything that had been acknowledged.
+ */
 class CrashReplayTest {
     @TempDir
     Path live;
@@ -16,39 +19,39 @@ class CrashReplayTest {
     @TempDir
     Path crashed;
 
-    private record Promised(int transactions, long consumerOffset) {}
+    private record Acknowledged(int transactions, long consumerOffset) {}
 
     private volatile TestLog running;
     private volatile long consumerOffset = -1;
 
     @Test
     void everyCrashPointRecovers() throws IOException {
-        CrashImages<Promised> images = new CrashImages<>(
-                live, () -> new Promised(running == null ? 0 : running.lastDurable.get(), consumerOffset));
+        CrashImages<Acknowledged> images = new CrashImages<>(
+                live, () -> new Acknowledged(running == null ? 0 : running.lastDurable.get(), consumerOffset));
         try (images;
                 TestLog test = new TestLog(live, TestLog.SMALL_SEGMENTS)) {
             running = test;
             test.appendEachSynced(14, 1);
             moveConsumer(test, 3);
-            test.log.keepUp();
+            test.log.runMaintenance();
             test.nowMillis.addAndGet(Duration.ofDays(8).toMillis());
             test.appendEachSynced(2, 80);
             moveConsumer(test, 45);
-            test.log.keepUp();
+            test.log.runMaintenance();
             test.appendEachSynced(8, 2);
-            test.log.keepUp();
+            test.log.runMaintenance();
             assertThat(test.log.status().firstOffset()).isPositive();
             test.appendEachSynced(1, 2500);
         }
 
         System.out.println(images.all().size() + " crash images");
         assertThat(images.all()).hasSizeGreaterThan(200);
-        for (CrashImages.Image<Promised> image : images.all()) {
+        for (CrashImages.Image<Acknowledged> image : images.all()) {
             image.writeTo(crashed);
             try (TestLog recovered = new TestLog(crashed, TestLog.SMALL_SEGMENTS)) {
-                assertThat(recovered.last()).isGreaterThanOrEqualTo(image.promised().transactions);
+                assertThat(recovered.last()).isGreaterThanOrEqualTo(image.acknowledged().transactions);
                 long offset = recovered.log.consumers().getOrDefault("reader", -1L);
-                assertThat(offset).isGreaterThanOrEqualTo(image.promised().consumerOffset);
+                assertThat(offset).isGreaterThanOrEqualTo(image.acknowledged().consumerOffset);
                 assertThat(recovered.log.status().firstOffset()).isLessThanOrEqualTo(Math.max(offset, 0));
                 recovered.appendEachSynced(1, 1);
                 recovered.verify();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
+import dev.cistern.common.files.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,21 +24,21 @@ class MaintenanceTest {
     Path folder;
 
     @Test
-    void timeRemovesOnlyWhatEveryConsumerHasRead() {
+    void retentionByTimeKeepsUnreadRecords() {
         try (TestLog test = new TestLog(folder, TestLog.SMALL_SEGMENTS)) {
             test.appendEachSynced(5, 98);
             test.appendEachSynced(1, 1);
             test.log.putConsumer("slow", 250);
-            test.log.keepUp();
+            test.log.runMaintenance();
             assertThat(test.log.status().firstOffset()).isZero();
 
             test.nowMillis.addAndGet(EIGHT_DAYS);
-            test.log.keepUp();
+            test.log.runMaintenance();
             assertThat(test.log.status().firstOffset()).isEqualTo(200);
             test.verify();
 
             test.log.removeConsumer("slow");
-            test.log.keepUp();
+            test.log.runMaintenance();
             assertThat(test.log.status().firstOffset())
                     .as("an idle log empties too")
                     .isEqualTo(503);
@@ -51,13 +52,13 @@ class MaintenanceTest {
     }
 
     @Test
-    void sizeRemovesUnreadRecordsAndTellsTheirReader() {
+    void retentionBySizeRemovesUnreadRecordsAndFailsTheirCursor() {
         try (TestLog test =
                 new TestLog(folder, new LogOptions(Duration.ofDays(7), 1 << 20, Duration.ZERO, 1 << 30, true))) {
             test.log.putConsumer("slow", 0);
             test.appendEachSynced(30, 98);
             LogCursor overtaken = test.log.read(0);
-            test.log.keepUp();
+            test.log.runMaintenance();
 
             assertThat(test.log.status().bytes()).isBetween(600_000L, 1L << 20);
             assertThatThrownBy(overtaken::next).isInstanceOfSatisfying(OffsetOutOfRangeException.class, e -> {
@@ -69,7 +70,7 @@ class MaintenanceTest {
     }
 
     @Test
-    void aSegmentOfSmallCommitsIsRewrittenDenselyUnderItsReader() {
+    void aSparseSegmentIsRewrittenWhileACursorReadsIt() {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             test.appendEachSynced(200, 1);
         }
@@ -78,7 +79,7 @@ class MaintenanceTest {
             LogCursor reader = test.log.read(0);
             reader.next();
             test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
-            test.log.keepUp();
+            test.log.runMaintenance();
 
             assertThat(test.log.status().bytes()).isLessThan(sparse / 4).isLessThan(260_000);
             assertThat(Stream.generate(reader::next).takeWhile(Objects::nonNull).count())
@@ -89,7 +90,7 @@ class MaintenanceTest {
     }
 
     @Test
-    void positionsAloneDoNotPileUp() {
+    void commitsWithoutRecordsDoNotAccumulate() {
         try (TestLog test = new TestLog(folder, TestLog.SMALL_SEGMENTS)) {
             test.appendEachSynced(100, 0);
             assertThat(TestLog.segmentsIn(folder)).hasSize(1);
@@ -106,12 +107,12 @@ class MaintenanceTest {
             long bytes = Files.size(link);
             for (int round = 0; round < 2; round++) {
                 test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
-                test.log.keepUp();
+                test.log.runMaintenance();
                 test.appendEachSynced(1200, 1);
             }
             assertThat(link).hasSize(bytes);
             assertThat(bytes).isGreaterThan(8 << 20);
-            assertThat(folder.toFile().list()).hasSize(6).noneMatch(name -> name.endsWith(".tmp"));
+            assertThat(Folders.names(folder)).hasSize(6).noneMatch(name -> name.endsWith(".tmp"));
             test.verify();
         }
     }

@@ -53,7 +53,7 @@ class ReadingTest {
     }
 
     @Test
-    void aTimeFindsTheFirstTransactionFromThenOnAlthoughTimesFall() {
+    void aSearchByTimeWorksWhenCommitTimesAreOutOfOrder() {
         Random random = new Random(1);
         long[] times = IntStream.range(0, 120)
                 .mapToLong(i -> 100 + i + random.nextInt(15))
@@ -92,7 +92,7 @@ class ReadingTest {
     }
 
     @Test
-    void anInterruptedThreadHarmsNobody() {
+    void anInterruptDoesNotCloseTheLog() {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             test.appendEachSynced(4, 1000);
             Thread.currentThread().interrupt();

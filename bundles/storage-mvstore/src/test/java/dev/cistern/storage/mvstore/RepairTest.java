@@ -27,7 +27,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** After a repair the log is sound, what survives is unchanged and whole, and no reader passes a loss without a gap. */
+/**
+ * Checks that a repaired log is intact, that its surviving transactions are complete and unchanged, and that a gap
+ * marks every loss.
+ */
 class RepairTest {
     private static final LogOptions SEGMENTS =
             new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 400 << 10, true);
@@ -50,7 +53,7 @@ class RepairTest {
                 earlyManifest = i == 12 ? Files.readAllBytes(folder.resolve("manifest")) : earlyManifest;
             }
             test.log.putConsumer("reader", 5);
-            test.log.keepUp();
+            test.log.runMaintenance();
             logId = test.log.id();
             original = readAll(test);
         }
@@ -59,18 +62,18 @@ class RepairTest {
     }
 
     @Test
-    void aSoundLogIsLeftAsItIs() {
+    void anIntactLogIsUnchanged() {
         assertThat(repair()).isEmpty();
         assertThat(TestLog.segmentsIn(folder)).isEqualTo(segments);
-        assertThat(assertSoundAgain(TRANSACTIONS)).isZero();
+        assertThat(assertRepaired(TRANSACTIONS)).isZero();
     }
 
     @Test
-    void aFlippedBitCostsOnlyTheTransactionsOfItsBlock() throws IOException {
+    void aFlippedBitLosesOnlyTheTransactionsOfItsBlock() throws IOException {
         flip(segments.get(1), Files.size(segments.get(1)) / 2 + 2000);
 
         assertThat(String.join(" ", repair())).contains(segments.get(1).getFileName() + " was damaged", "were lost");
-        assertThat(assertSoundAgain(TRANSACTIONS)).isBetween(5, 90);
+        assertThat(assertRepaired(TRANSACTIONS)).isBetween(5, 90);
         assertThat(Path.of(segments.get(1) + ".replaced")).exists();
     }
 
@@ -80,7 +83,7 @@ class RepairTest {
         long from = Long.parseLong(segments.get(1).getFileName().toString().split("-")[0]);
         repair();
 
-        assertThat(assertSoundAgain(TRANSACTIONS)).isGreaterThan(200);
+        assertThat(assertRepaired(TRANSACTIONS)).isGreaterThan(200);
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
             long second = Long.parseLong(original.get(from).split(" ")[1]) + 2;
             LogCursor cursor = test.log.read(test.log.offsetAt(Instant.ofEpochSecond(second)));
@@ -91,17 +94,17 @@ class RepairTest {
 
     @Test
     void aLostEndIsReadAgainUnderOffsetsThatWereNeverUsed() throws IOException {
-        cut(segments.get(2), 4096);
+        truncateBy(segments.get(2), 4096);
 
-        assertThat(String.join(" ", repair())).contains("lost its end", "goes on from 29,");
-        assertThat(assertSoundAgain(TRANSACTIONS - 1)).isEqualTo(80);
+        assertThat(String.join(" ", repair())).contains("lost its end", "resumes from 29,");
+        assertThat(assertRepaired(TRANSACTIONS - 1)).isEqualTo(80);
     }
 
     @Test
     void aRestoredLogSendsAConsumerBeyondItsEndToAGap() {
         LogRepairer.repair(folder, logId, true, NOW_MILLIS);
 
-        assertThat(assertSoundAgain(TRANSACTIONS)).isZero();
+        assertThat(assertRepaired(TRANSACTIONS)).isZero();
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
             LogCursor ahead = test.log.read(original.size() + 5000);
             assertThat(List.of(ahead.next().op(), ahead.next().op())).containsExactly(Op.BEGIN, Op.GAP);
@@ -109,25 +112,25 @@ class RepairTest {
     }
 
     @Test
-    void aManifestThatIsLostOrStaleCostsNoRecord() throws IOException {
+    void aMissingOrStaleManifestLosesNoRecord() throws IOException {
         Files.write(folder.resolve("manifest"), earlyManifest);
         assertThat(repair()).singleElement().asString().contains("older than the segments");
         Files.delete(folder.resolve("manifest"));
         assertThat(repair()).singleElement().asString().contains("manifest was damaged: it is missing");
-        assertThat(assertSoundAgain(TRANSACTIONS)).isZero();
+        assertThat(assertRepaired(TRANSACTIONS)).isZero();
     }
 
     @Test
     void damagedOffsetsOfConsumersAreReportedAsLost() throws IOException {
         flip(folder.resolve("consumers"), 2);
         assertThat(repair()).singleElement().asString().contains("cdc:seek");
-        assertThat(assertSoundAgain(TRANSACTIONS)).isZero();
+        assertThat(assertRepaired(TRANSACTIONS)).isZero();
     }
 
     @Test
     void aLaterFormatIsNotTakenForDamage() throws IOException {
-        CorruptionTest.markAsVersionTwo(folder.resolve("manifest"));
-        assertThatThrownBy(this::repair).hasMessageContaining("format version 2");
+        CorruptionTest.markAsNewerFormat(folder.resolve("manifest"));
+        assertThatThrownBy(this::repair).hasMessageContaining("format version 3");
     }
 
     @Test
@@ -140,7 +143,7 @@ class RepairTest {
     @Test
     void aRepairThatCrashesCanBeRunAgain() throws IOException {
         flip(segments.get(1), Files.size(segments.get(1)) / 2 + 2000);
-        cut(segments.get(2), 4096);
+        truncateBy(segments.get(2), 4096);
         CrashImages<String> images = new CrashImages<>(folder, () -> "");
         try (images) {
             repair();
@@ -150,25 +153,25 @@ class RepairTest {
         for (CrashImages.Image<String> image : images.all()) {
             image.writeTo(folder);
             repair();
-            assertThat(assertSoundAgain(TRANSACTIONS - 1)).isBetween(85, 170);
+            assertThat(assertRepaired(TRANSACTIONS - 1)).isBetween(85, 170);
         }
     }
 
     @Test
     void anyDamageIsRepaired() throws IOException {
-        Map<String, byte[]> sound = new HashMap<>();
-        for (String name : folder.toFile().list((parent, file) -> !file.matches("lock|reserve"))) {
-            sound.put(name, Files.readAllBytes(folder.resolve(name)));
+        Map<String, byte[]> intact = new HashMap<>();
+        for (String name : TestLog.dataFilesIn(folder)) {
+            intact.put(name, Files.readAllBytes(folder.resolve(name)));
         }
         Random random = new Random(1);
         int lossy = 0;
         for (int round = 0; round < 80; round++) {
-            new CrashImages.Image<>(sound, "").writeTo(folder);
+            new CrashImages.Image<>(intact, "").writeTo(folder);
             for (Path segment : segments) {
                 int size = (int) Files.size(segment);
                 switch (random.nextInt(7)) {
                     case 0 -> Files.delete(segment);
-                    case 1 -> cut(segment, random.nextInt(size));
+                    case 1 -> truncateBy(segment, random.nextInt(size));
                     case 2 ->
                         flip(
                                 segment,
@@ -180,7 +183,7 @@ class RepairTest {
                 }
             }
             repair();
-            lossy += assertSoundAgain(0) > 0 ? 1 : 0;
+            lossy += assertRepaired(0) > 0 ? 1 : 0;
         }
         assertThat(lossy).isGreaterThan(50);
     }
@@ -189,8 +192,12 @@ class RepairTest {
         return LogRepairer.repair(folder, logId, false, NOW_MILLIS).findings();
     }
 
-    /** Capture must go on after this transaction, if one is given. Returns how many records are lost. */
-    private int assertSoundAgain(int lastKept) {
+    /**
+     * Checks the repaired log, and returns the number of lost records.
+     *
+     * @param lastKept the transaction after which capture must resume; 0 to accept any
+     */
+    private int assertRepaired(int lastKept) {
         assertThat(repair()).as("a second repair").isEmpty();
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
             assertThat(test.log.id()).isEqualTo(logId);
@@ -206,8 +213,8 @@ class RepairTest {
 
             test.appendEachSynced(8, 2);
             test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
-            test.log.keepUp();
-            test.log.keepUp();
+            test.log.runMaintenance();
+            test.log.runMaintenance();
             NavigableMap<Long, String> later = readAll(test);
             assertThat(later.headMap(kept.lastKey(), true))
                     .as("after a rewrite")
@@ -248,10 +255,10 @@ class RepairTest {
         return records;
     }
 
-    private static void flip(Path file, long... places) throws IOException {
+    private static void flip(Path file, long... positions) throws IOException {
         byte[] bytes = Files.readAllBytes(file);
-        for (long place : places) {
-            bytes[(int) place] ^= 1;
+        for (long position : positions) {
+            bytes[(int) position] ^= 1;
         }
         Files.write(file, bytes);
     }
@@ -262,7 +269,7 @@ class RepairTest {
         Files.write(file, bytes);
     }
 
-    private static void cut(Path file, int bytes) throws IOException {
+    private static void truncateBy(Path file, int bytes) throws IOException {
         try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
             open.setLength(open.length() - bytes);
         }

@@ -21,6 +21,9 @@ import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogWriter;
+import dev.cistern.common.files.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,9 +35,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** A log of numbered transactions whose every record, position and state can be told from the number. */
+/**
+ * A log of numbered transactions. Each transaction's records, position and state derive from its number, so the whole
+ * log can be checked.
+ */
 final class TestLog implements AutoCloseable, LogWriter.Listener {
     static final LogOptions DEFAULTS =
             new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20, true);
@@ -100,7 +105,7 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
         }
     }
 
-    /** Checks every retained record, and that the position and the state belong to the last of them. */
+    /** Checks every retained record, and that the position and the state match the last transaction. */
     void verify() {
         LogCursor cursor = log.read(log.status().firstOffset());
         long offset = cursor.nextOffset();
@@ -146,15 +151,26 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
         return Position.of(new byte[] {1}, String.valueOf(number));
     }
 
+    /** Lists the names of a log's files, except for the lock and the reserve. */
+    static List<String> dataFilesIn(Path folder) {
+        try {
+            return Folders.names(folder).stream()
+                    .filter(name -> !name.matches("lock|reserve"))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     static List<Path> segmentsIn(Path folder) {
-        return Stream.of(folder.toFile().list())
+        return dataFilesIn(folder).stream()
                 .filter(name -> name.endsWith(".mv"))
                 .sorted()
                 .map(folder::resolve)
                 .toList();
     }
 
-    /** It compresses to about 1,000 bytes. */
+    /** Returns a row's value: about 2,000 bytes of text, which compress to about 1,000. */
     private static String textOf(int number, int row) {
         byte[] noise = new byte[1000];
         new Random(number * 100_000L + row).nextBytes(noise);

@@ -95,7 +95,7 @@ class WritingTest {
     }
 
     @Test
-    void aFullDiskFailsTheWriterButNotReadsAndTheLogGoesOnLater() {
+    void aFullDiskFailsTheWriterButNotReadsAndWritingResumesLater() {
         AtomicBoolean full = new AtomicBoolean();
         WatchedFiles.watch(file -> {
             if (full.get()) {
@@ -134,10 +134,10 @@ class WritingTest {
 
     @ParameterizedTest
     @CsvSource({"1, 10000", "20, 30000"})
-    void aCommitDoesNotWriteEarlierBlocksAgain(int rows, int mostBytesEach) {
+    void aCommitDoesNotWriteEarlierBlocksAgain(int rows, int maxBytesPerCommit) {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             test.appendEachSynced(100, rows);
-            assertThat(test.log.status().bytes() / 100).isLessThan(mostBytesEach);
+            assertThat(test.log.status().bytes() / 100).isLessThan(maxBytesPerCommit);
         }
     }
 

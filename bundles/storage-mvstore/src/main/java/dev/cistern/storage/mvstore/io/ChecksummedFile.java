@@ -8,19 +8,18 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
-/** A file that is replaced whole: a format version, the contents, and a checksum. */
+/** A small file that ends with a checksum, and that is always replaced whole by an atomic rename. */
 public record ChecksummedFile(Path folder, String name) {
     public Path path() {
         return folder.resolve(name);
     }
 
-    public <T> Optional<T> read(Function<ByteReader, T> decoder) {
+    /** Verifies and decodes the file; empty if it does not exist. The decoder gets the path for its messages. */
+    public <T> Optional<T> read(BiFunction<Path, ByteReader, T> decoder) {
         try {
-            ByteReader in = Checksums.open(name, Files.readAllBytes(path()));
-            StorageErrors.checkVersion(path(), in.u8());
-            return Optional.of(decoder.apply(in));
+            return Optional.of(decoder.apply(path(), Checksums.verify(name, Files.readAllBytes(path()))));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException | RuntimeException e) {
@@ -30,11 +29,7 @@ public record ChecksummedFile(Path folder, String name) {
 
     public void write(ByteWriter contents) {
         try {
-            AtomicFiles.write(
-                    path(),
-                    Checksums.seal(
-                            name,
-                            new ByteWriter(1).put(StorageErrors.FORMAT_VERSION).put(contents)));
+            AtomicFiles.write(path(), Checksums.append(name, contents));
         } catch (IOException e) {
             throw StorageErrors.unwritable(path(), e);
         }

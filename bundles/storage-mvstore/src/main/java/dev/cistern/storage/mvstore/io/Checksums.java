@@ -7,30 +7,34 @@ import dev.cistern.api.bytes.ByteWriter;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/** Ends stored values with a CRC32C of their key and contents, since MVStore checks neither. */
+/** Appends a CRC32C of the key and the contents to stored values, because MVStore checks neither. */
 public final class Checksums {
     private static final int LENGTH = Integer.BYTES;
 
     private Checksums() {}
 
-    public static byte[] seal(Object key, ByteWriter head, ByteReader rest) {
-        int size = Math.addExact(head.size(), rest.remaining());
+    public static byte[] append(Object key, ByteWriter header, ByteReader rest) {
+        int size = Math.addExact(header.size(), rest.remaining());
         ByteBuffer stored = ByteBuffer.allocate(size + LENGTH)
-                .put(head.array(), 0, head.size())
+                .put(header.array(), 0, header.size())
                 .put(rest.array(), rest.position(), rest.remaining());
         return stored.putInt(checksum(key, stored.array(), size)).array();
     }
 
-    public static byte[] seal(Object key, ByteWriter contents) {
-        return seal(key, contents, new ByteReader());
+    public static byte[] append(Object key, ByteWriter contents) {
+        return append(key, contents, new ByteReader());
     }
 
-    public static byte[] seal(Object key, byte[] contents) {
-        return seal(key, new ByteWriter(0), new ByteReader(contents));
+    public static byte[] append(Object key, byte[] contents) {
+        return append(key, new ByteWriter(0), new ByteReader(contents));
     }
 
-    /** The contents of a sealed value. */
-    public static ByteReader open(Object key, byte[] stored) {
+    /**
+     * Verifies the checksum of a stored value, and returns its contents.
+     *
+     * @throws IllegalStateException if the checksum is wrong
+     */
+    public static ByteReader verify(Object key, byte[] stored) {
         int size = stored.length - LENGTH;
         if (size < 0 || ByteBuffer.wrap(stored).getInt(size) != checksum(key, stored, size)) {
             throw new IllegalStateException("wrong checksum for '" + key + "'");

@@ -5,10 +5,14 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The next offset that each consumer wants. Thread-safe. */
+/**
+ * The file that stores the next offset of each consumer. Thread-safe. Retention synchronises on this object, so that no
+ * consumer moves while a segment is being removed.
+ */
 public final class ConsumerFile {
     private static final int MAX_CONSUMERS = 10_000;
 
@@ -38,7 +42,8 @@ public final class ConsumerFile {
         SortedMap<String, Long> changed = new TreeMap<>(offsets);
         if (changed.put(id, offset) == null && changed.size() > MAX_CONSUMERS) {
             throw CisternException.conflict(
-                    "A store keeps at most " + MAX_CONSUMERS + " consumers", "Delete those that are no longer used");
+                    "A store keeps at most " + MAX_CONSUMERS + " consumers",
+                    "Delete the consumers that are no longer used");
         }
         save(changed);
     }
@@ -52,14 +57,15 @@ public final class ConsumerFile {
 
     private void save(SortedMap<String, Long> changed) {
         if (!changed.equals(offsets)) {
-            ByteWriter out = new ByteWriter();
+            ByteWriter out = TaggedFields.NONE.encodeHeader();
             changed.forEach((id, offset) -> out.putString(id).putVarLong(offset));
             space.withReserve(() -> file.write(out));
             offsets = changed;
         }
     }
 
-    private static SortedMap<String, Long> decode(ByteReader in) {
+    private static SortedMap<String, Long> decode(Path path, ByteReader in) {
+        TaggedFields.decodeHeader(path, in, Set.of());
         SortedMap<String, Long> decoded = new TreeMap<>();
         while (in.hasRemaining()) {
             decoded.put(in.string(), in.varLong());

@@ -3,19 +3,23 @@ package dev.cistern.storage.mvstore.io;
 import dev.cistern.api.CisternException;
 import java.nio.file.Path;
 
-/** A file does not hold what was written to it. A file that cannot be opened, or is of a later format, is not damaged. */
+/**
+ * A log file does not contain what was written to it. A file that cannot be opened, or that has a newer format, is
+ * reported with another exception, so that a repair never replaces it.
+ */
 public final class CorruptFileException extends CisternException {
     private final String finding;
 
-    CorruptFileException(Path file, String how) {
+    CorruptFileException(Path file, String cause) {
         super(
                 Kind.FATAL,
-                "The log file " + file + " is damaged: " + how,
-                "Restore the store's folder from a backup, or run cdc:repair to keep what is sound and go on after a gap");
-        finding = file.getFileName() + " was damaged: " + how + ".";
+                "The log file " + file + " is damaged: " + cause,
+                "Restore the store's folder from a backup, or run cdc:repair to keep the intact"
+                        + " records and store a gap for the rest");
+        finding = file.getFileName() + " was damaged: " + cause + ".";
     }
 
-    /** How a repair reports it. */
+    /** Returns the description of the damage for a repair's report. */
     public String finding() {
         return finding;
     }

@@ -10,15 +10,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps room for the small writes that a full disk must not stop: consumers' offsets, and retention, which replaces the
- * manifest before it frees anything. Capture stops short of the disk's end. In case others fill it, a file holds a reserve.
+ * Keeps disk space available for the small writes that must succeed on a full disk: consumers' offsets, and the
+ * manifest, which retention replaces before it can delete anything. Capture pauses before the disk is full. In case
+ * other programs fill the disk, a reserve file holds space that can be freed on demand. Thread-safe.
  */
 public final class DiskSpace {
     private static final Logger LOG = LoggerFactory.getLogger(DiskSpace.class);
     private static final long MAX_HEADROOM_BYTES = 64 << 20;
-    private static final int HEADROOMS_PER_DISK = 16;
+    private static final int HEADROOM_DIVISOR = 16;
     private static final int RESERVE_BYTES = 1 << 20;
-    private static final int PIECE_BYTES = 16 << 10;
+    private static final int STEP_BYTES = 16 << 10;
 
     private final File folder;
     private final File reserve;
@@ -28,38 +29,41 @@ public final class DiskSpace {
         reserve = folder.resolve("reserve").toFile();
     }
 
-    /** Refuses to let capture use the last of the disk. */
+    /** Throws a transient failure if the disk is too full for capture to continue. */
     public void requireHeadroom() {
         long free = folder.getUsableSpace();
         if (free >= MAX_HEADROOM_BYTES) {
             return;
         }
-        long headroom = Math.min(MAX_HEADROOM_BYTES, folder.getTotalSpace() / HEADROOMS_PER_DISK);
+        long headroom = Math.min(MAX_HEADROOM_BYTES, folder.getTotalSpace() / HEADROOM_DIVISOR);
         if (free < headroom) {
             throw CisternException.retry(
                     "The disk of " + folder + " is full, so capture is paused",
-                    "Make room or lower retention.size; capture goes on by itself once more than " + (headroom >> 20)
-                            + " MB are free");
+                    "Make room or lower retention.size; capture resumes automatically once more than "
+                            + (headroom >> 20) + " MB are free");
         }
     }
 
-    public boolean hasRoomFor(long bytes) {
+    public boolean hasSpaceFor(long bytes) {
         return folder.getUsableSpace() > bytes + RESERVE_BYTES;
     }
 
-    /** Runs a write, and while it fails frees more of the reserve for it. Taking that back at once keeps it from others. */
+    /**
+     * Runs a write. While the write fails, frees ever more of the reserve and retries. The reserve is refilled
+     * immediately afterwards, so that other programs cannot take the space.
+     */
     public void withReserve(Runnable write) {
         try {
             write.run();
         } catch (CisternException e) {
-            repeatInReserve(write, e);
+            retryUsingReserve(write, e);
         }
     }
 
-    private synchronized void repeatInReserve(Runnable write, CisternException first) {
+    private synchronized void retryUsingReserve(Runnable write, CisternException first) {
         CisternException failure = first;
         try {
-            for (long bytes = PIECE_BYTES;
+            for (long bytes = STEP_BYTES;
                     failure.kind() == CisternException.Kind.TRANSIENT && free(bytes);
                     bytes *= 2) {
                 try {
@@ -92,16 +96,16 @@ public final class DiskSpace {
         if (reserve.length() >= RESERVE_BYTES) {
             return;
         }
-        // Some file systems store zeros in no space.
-        byte[] noise = new byte[PIECE_BYTES];
+        // Random bytes, because some file systems allocate no space for zeros.
+        byte[] randomBytes = new byte[STEP_BYTES];
         try (RandomAccessFile file = new RandomAccessFile(reserve, "rw")) {
             file.seek(file.length());
             while (file.length() < RESERVE_BYTES) {
-                ThreadLocalRandom.current().nextBytes(noise);
-                file.write(noise);
+                ThreadLocalRandom.current().nextBytes(randomBytes);
+                file.write(randomBytes);
             }
         } catch (IOException e) {
-            LOG.debug("{} stays short until there is room", reserve, e);
+            LOG.debug("{} cannot be refilled until the disk has free space", reserve, e);
         }
     }
 }

@@ -2,19 +2,22 @@ package dev.cistern.storage.mvstore.io;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.common.files.AtomicFiles;
+import dev.cistern.common.files.Folders;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a second process out of a log's folder. The system frees the lock when its process dies. */
+/** An exclusive lock on a log's folder. The operating system releases the lock if the process dies. */
 public final class FolderLock implements AutoCloseable {
-    /** Closing any descriptor of a file drops the process's lock on it, so a second opener must not get that far. */
-    private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+    /**
+     * The folders that this process has locked. Closing any descriptor of a file releases the process's POSIX lock on
+     * that file, so a second attempt from this process must fail before it opens the lock file.
+     */
+    private static final Set<Path> LOCKED_FOLDERS = ConcurrentHashMap.newKeySet();
 
     private final Path folder;
     private final RandomAccessFile file;
@@ -24,16 +27,16 @@ public final class FolderLock implements AutoCloseable {
         this.file = file;
     }
 
-    /** Makes the folder if need be, and locks it. */
+    /** Creates the folder if necessary, and locks it. */
     public static FolderLock acquire(Path folder) {
         try {
             Path real = Files.createDirectories(folder).toRealPath();
             AtomicFiles.syncFolderOf(real);
-            FolderLock lock = HELD_HERE.add(real) ? tryLock(real) : null;
+            FolderLock lock = LOCKED_FOLDERS.add(real) ? tryLock(real) : null;
             if (lock == null) {
                 throw CisternException.fatal(
                         "The log in " + folder + " is in use by another Cistern",
-                        "Stop that one, or give each installation its own CISTERN_DATA; then start the store");
+                        "Stop the other process, or give each installation its own CISTERN_DATA; then start the store");
             }
             return lock;
         } catch (IOException e) {
@@ -53,7 +56,7 @@ public final class FolderLock implements AutoCloseable {
             return lock;
         } finally {
             if (lock == null) {
-                HELD_HERE.remove(folder);
+                LOCKED_FOLDERS.remove(folder);
             }
         }
     }
@@ -62,27 +65,23 @@ public final class FolderLock implements AutoCloseable {
         return folder;
     }
 
-    /** Deletes the folder, which first loses its name, and frees the lock. */
+    /** Deletes the folder and releases the lock. The folder is renamed first, so a crash leaves no partial log. */
     public void deleteFolder() {
-        Path doomed = folder.resolveSibling("." + folder.getFileName() + ".deleted");
+        Path renamed = folder.resolveSibling("." + folder.getFileName() + ".deleted");
         try (FolderLock held = this) {
-            deleteFlat(doomed);
-            AtomicFiles.rename(held.folder, doomed);
-            deleteFlat(doomed);
+            deleteWithFiles(renamed);
+            AtomicFiles.rename(held.folder, renamed);
+            deleteWithFiles(renamed);
         } catch (IOException e) {
             throw StorageErrors.unwritable(folder, e);
         }
     }
 
-    private static void deleteFlat(Path folder) throws IOException {
-        if (Files.exists(folder)) {
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-                for (Path file : files) {
-                    Files.delete(file);
-                }
-            }
-            Files.delete(folder);
+    private static void deleteWithFiles(Path folder) throws IOException {
+        for (String name : Folders.names(folder)) {
+            Files.delete(folder.resolve(name));
         }
+        Files.deleteIfExists(folder);
     }
 
     @Override
@@ -92,7 +91,7 @@ public final class FolderLock implements AutoCloseable {
         } catch (IOException e) {
             throw StorageErrors.unwritable(folder, e);
         } finally {
-            HELD_HERE.remove(folder);
+            LOCKED_FOLDERS.remove(folder);
         }
     }
 }

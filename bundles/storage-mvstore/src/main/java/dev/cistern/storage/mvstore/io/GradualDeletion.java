@@ -8,18 +8,27 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** Deletes a file piece by piece. Freeing 128 MB at once can hold up every sync on its disk for a tenth of a second. */
+/**
+ * Deletes a file by truncating it in steps. Freeing 128 MB at once can delay every sync on the same disk by a tenth of
+ * a second.
+ */
 public final class GradualDeletion {
-    private static final long PIECE_BYTES = 4 << 20;
+    private static final long STEP_BYTES = 4 << 20;
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private GradualDeletion() {}
 
-    /** The name must be one that recovery deletes unread. */
-    public static void delete(Path path, BooleanSupplier hurry) throws IOException {
-        if (hasNoOtherName(path)) {
+    /**
+     * Deletes a file. A crash may leave the file truncated, so it must have a name that recovery deletes unread.
+     *
+     * @param skipPauses once this is true, the rest of the file is deleted at once
+     */
+    public static void delete(Path path, BooleanSupplier skipPauses) throws IOException {
+        if (hasNoLinks(path)) {
             try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
-                for (long size = file.length() - PIECE_BYTES; size > 0 && !hurry.getAsBoolean(); size -= PIECE_BYTES) {
+                for (long size = file.length() - STEP_BYTES;
+                        size > 0 && !skipPauses.getAsBoolean();
+                        size -= STEP_BYTES) {
                     file.setLength(size);
                     LockSupport.parkNanos(PAUSE_NANOS);
                 }
@@ -28,8 +37,8 @@ public final class GradualDeletion {
         Files.delete(path);
     }
 
-    /** A hard link may be somebody's backup, and a symbolic one may lead to it. */
-    private static boolean hasNoOtherName(Path path) throws IOException {
+    /** Truncating a file that has a hard link, or is a symbolic link, could destroy someone's backup. */
+    private static boolean hasNoLinks(Path path) throws IOException {
         return path.getFileSystem().supportedFileAttributeViews().contains("unix")
                 && !Files.isSymbolicLink(path)
                 && Integer.valueOf(1).equals(Files.getAttribute(path, "unix:nlink"));

@@ -12,8 +12,8 @@ import org.h2.mvstore.MVStore;
 import org.h2.mvstore.WriteBuffer;
 
 /**
- * Bounds what MVStore itself allocates, however many files are open. Left alone, each file keeps a page cache and write buffers
- * of several megabytes, and any number of threads load or write large pages at once. Thread-safe.
+ * Bounds the memory that MVStore allocates, however many files are open. By default, each file has a page cache and
+ * write buffers of several megabytes, and any number of threads can load or write large pages at once. Thread-safe.
  */
 public final class MvStoreMemory {
     private static final int CONCURRENT_CALLS = 4;
@@ -26,7 +26,9 @@ public final class MvStoreMemory {
 
     private MvStoreMemory() {}
 
-    /** The first files get a cache of 1 MB. The others rely on the operating system's. */
+    /**
+     * Opens a store. Only the first open files get a 1 MB page cache; the rest rely on the operating system's cache.
+     */
     public static MVStore open(MVStore.Builder builder) {
         CACHED.removeIf(MVStore::isClosed);
         boolean cached = CACHED.size() < MAX_CACHED_FILES;
@@ -46,21 +48,21 @@ public final class MvStoreMemory {
         return store;
     }
 
-    /** It does not sync, so a slow disk holds no other file up for long. */
+    /** Commits without syncing, so that one slow disk does not hold a permit for long and delay other logs. */
     public static void commit(MVStore store) {
-        limited(WRITES, store::commit);
+        withPermit(WRITES, store::commit);
     }
 
     public static <T> T read(Supplier<T> read) {
-        return limited(READS, read);
+        return withPermit(READS, read);
     }
 
-    private static <T> T limited(Semaphore calls, Supplier<T> call) {
-        calls.acquireUninterruptibly();
+    private static <T> T withPermit(Semaphore permits, Supplier<T> call) {
+        permits.acquireUninterruptibly();
         try {
             return call.get();
         } finally {
-            calls.release();
+            permits.release();
         }
     }
 }

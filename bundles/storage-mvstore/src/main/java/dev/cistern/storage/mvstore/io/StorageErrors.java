@@ -9,29 +9,27 @@ import java.util.Set;
 import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVStoreException;
 
-/** What storage tells people when a file lets it down. */
+/** Translates I/O and MVStore failures into exceptions with a cause and a remedy. */
 public final class StorageErrors {
-    /** The format of every file of a log. */
-    public static final int FORMAT_VERSION = 1;
 
-    private static final Set<Integer> DAMAGE_CODES =
+    private static final Set<Integer> CORRUPTION_CODES =
             Set.of(DataUtils.ERROR_FILE_CORRUPT, DataUtils.ERROR_CHUNK_NOT_FOUND);
 
     private StorageErrors() {}
 
-    public static CisternException damaged(Path file, String how) {
-        return new CorruptFileException(file, how);
+    public static CisternException corrupt(Path file, String cause) {
+        return new CorruptFileException(file, cause);
     }
 
     public static CisternException unwritable(Path path, Throwable failure) {
-        // A write reads the pages that it changes, and so may be the first to meet damage.
+        // A write reads the pages that it changes, so a write may be the first to find corruption.
         if (CisternException.rootOf(failure) instanceof MVStoreException root
-                && DAMAGE_CODES.contains(root.getErrorCode())) {
+                && CORRUPTION_CODES.contains(root.getErrorCode())) {
             return unreadable(path, failure);
         }
         if (CisternException.rootOf(failure) instanceof OutOfMemoryError) {
             return CisternException.retry(
-                            "The heap ran out while " + path + " was written",
+                            "Cistern ran out of memory while writing " + path,
                             "Raise JAVA_MAX_MEM if this happens again")
                     .because(failure);
         }
@@ -49,8 +47,12 @@ public final class StorageErrors {
         return unreadable(file, "", failure);
     }
 
-    /** The place comes before the cause. */
-    public static CisternException unreadable(Path file, String place, Throwable failure) {
+    /**
+     * Classifies a failed read as a lack of memory, a file that cannot be opened, or corruption.
+     *
+     * @param location text to put before the cause of corruption, such as {@code "at offset 7, "}
+     */
+    public static CisternException unreadable(Path file, String location, Throwable failure) {
         if (failure instanceof CisternException known) {
             return known;
         }
@@ -63,22 +65,14 @@ public final class StorageErrors {
                             "Cannot open " + file + ": " + root, "Check its permissions and the limit on open files")
                     .because(failure);
         }
-        String how = root instanceof IllegalStateException ? root.getMessage() : root.toString();
-        return damaged(file, place + how).because(failure);
+        String cause = root instanceof IllegalStateException ? root.getMessage() : root.toString();
+        return corrupt(file, location + cause).because(failure);
     }
 
-    /** Lets a person break off a walk through a whole log. */
+    /** Lets the user cancel a verification or a repair, which reads the whole log. */
     public static void checkNotInterrupted() {
         if (Thread.currentThread().isInterrupted()) {
             throw CisternException.retry("Reading the log was interrupted", "Run the command again");
-        }
-    }
-
-    public static void checkVersion(Path file, int version) {
-        if (version != FORMAT_VERSION) {
-            throw CisternException.fatal(
-                    file + " has format version " + version + ", and this release reads version " + FORMAT_VERSION,
-                    "Use the release of Cistern that wrote it, or a later one");
         }
     }
 }

@@ -6,9 +6,12 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileLock;
 import org.h2.store.fs.FileBaseDefault;
 
-/** The channel of {@link UninterruptibleFilePath}. MVStore passes it only heap buffers. */
+/**
+ * The file channel of {@link UninterruptibleFilePath}. It supports only heap buffers, which is all that MVStore passes.
+ * Thread-safe.
+ */
 public class UninterruptibleChannel extends FileBaseDefault {
-    /** The JDK copies through native memory of the call's size, and readers wait for a write. */
+    /** Limits each transfer, because the JDK allocates native memory of its size, and readers wait during a write. */
     private static final int MAX_TRANSFER = 1 << 20;
 
     private final RandomAccessFile file;
@@ -45,7 +48,10 @@ public class UninterruptibleChannel extends FileBaseDefault {
         file.getFD().sync();
     }
 
-    /** The folder's lock guards all of its files. One of their own would keep a check from reading a file that is in use. */
+    /**
+     * Returns a dummy lock. {@link FolderLock} already guards the file, and a real lock would stop verification from
+     * reading a file that is in use.
+     */
     @Override
     public FileLock tryLock(long position, long size, boolean shared) {
         return new FileLock(this, position, size, shared) {

@@ -8,9 +8,9 @@ import org.h2.store.fs.FilePath;
 import org.h2.store.fs.FilePathWrapper;
 
 /**
- * An MVStore file system that interrupts cannot harm. The JDK closes a file channel for all threads when one of them
- * is interrupted inside it, and HTTP and shell threads are interrupted at will; a {@link RandomAccessFile} has no such
- * rule. Public because MVStore instantiates it.
+ * An MVStore file system that is safe against interrupts. The JDK closes a file channel for all threads when any thread
+ * is interrupted while using it, and HTTP and shell threads can be interrupted at any time. This file system uses
+ * {@link RandomAccessFile}, which ignores interrupts. The class is public because MVStore instantiates it.
  */
 public class UninterruptibleFilePath extends FilePathWrapper {
     private static final String SCHEME = "cistern";
@@ -19,7 +19,7 @@ public class UninterruptibleFilePath extends FilePathWrapper {
         FilePath.register(new UninterruptibleFilePath());
     }
 
-    /** The name by which MVStore opens a file through this class. */
+    /** Returns the file name that makes MVStore open a file through this file system. */
     public static String nameOf(Path file) {
         return SCHEME + ":" + file.toAbsolutePath();
     }

@@ -13,33 +13,34 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the whole transactions that a damaged segment still holds. */
+/** Finds the complete transactions that are still readable in a damaged segment. */
 final class IntactRangeScanner {
     /**
-     * Consecutive transactions that are sound.
+     * A range of offsets that holds consecutive intact transactions.
      *
-     * @param latestTimeMicros that of its first block, which is no earlier than any before it
+     * @param to the offset after the range
+     * @param latestTimeMicros the latest commit time as of the range's first block, so no earlier commit is later
      */
-    record Stretch(long from, long to, long latestTimeMicros) {}
+    record IntactRange(long from, long to, long latestTimeMicros) {}
 
     private final Segment source;
     private final long limit;
 
-    /** Looks no further than the limit. */
+    /** Creates a scanner that reads only offsets below the limit. */
     IntactRangeScanner(Segment source, long limit) {
         this.source = source;
         this.limit = limit;
     }
 
-    List<Stretch> stretchesFrom(long firstOffset) {
-        List<Stretch> stretches = new ArrayList<>();
-        Block block = soundBlockFrom(firstOffset);
+    List<IntactRange> rangesFrom(long firstOffset) {
+        List<IntactRange> ranges = new ArrayList<>();
+        Block block = nextIntactBlock(firstOffset);
         while (block != null) {
             long from = Long.MAX_VALUE;
             long to = 0;
             long time = block.latestTimeMicros();
             long reached = block.nextOffset();
-            for (; block != null; block = soundBlockAt(reached)) {
+            for (; block != null; block = intactBlockAt(reached)) {
                 from = block.isHole() ? Math.min(from, block.firstOffset()) : from;
                 ByteReader records = block.records();
                 for (long offset = block.firstOffset(); records.hasRemaining(); offset++) {
@@ -50,29 +51,32 @@ final class IntactRangeScanner {
                 reached = block.nextOffset();
             }
             if (from < to) {
-                stretches.add(new Stretch(from, to, time));
+                ranges.add(new IntactRange(from, to, time));
             }
-            block = soundBlockFrom(reached);
+            block = nextIntactBlock(reached);
         }
-        return stretches;
+        return ranges;
     }
 
-    void copy(Stretch stretch, Consumer<Block> target) {
-        for (long offset = stretch.from; offset < stretch.to; ) {
+    void copy(IntactRange range, Consumer<Block> target) {
+        for (long offset = range.from; offset < range.to; ) {
             Block block = requireNonNull(source.blockAt(offset));
-            target.accept(block.part(offset, Math.min(stretch.to, block.nextOffset())));
+            target.accept(block.slice(offset, Math.min(range.to, block.nextOffset())));
             offset = block.nextOffset();
         }
     }
 
-    /** MVStore cannot list the keys of a damaged page, so this probes in growing steps and then walks back. */
-    private @Nullable Block soundBlockFrom(long start) {
-        Block found = soundBlockAt(start);
+    /**
+     * Finds the next intact block at or after an offset. MVStore cannot list the keys of a damaged page, so this probes
+     * ahead in doubling steps, and then walks back over the intact blocks that it skipped.
+     */
+    private @Nullable Block nextIntactBlock(long start) {
+        Block found = intactBlockAt(start);
         for (long step = 1; found == null && start + step / 2 < limit - 1; step *= 2) {
-            found = soundBlockAt(Math.min(start + step, limit - 1));
+            found = intactBlockAt(Math.min(start + step, limit - 1));
         }
         while (found != null && found.firstOffset() > start) {
-            Block earlier = soundBlockAt(found.firstOffset() - 1);
+            Block earlier = intactBlockAt(found.firstOffset() - 1);
             if (earlier == null) {
                 break;
             }
@@ -81,7 +85,7 @@ final class IntactRangeScanner {
         return found;
     }
 
-    private @Nullable Block soundBlockAt(long offset) {
+    private @Nullable Block intactBlockAt(long offset) {
         StorageErrors.checkNotInterrupted();
         try {
             return offset < limit ? source.blockAt(offset) : null;

@@ -15,13 +15,13 @@ import dev.cistern.storage.mvstore.segment.SegmentInfo;
 import dev.cistern.storage.mvstore.segment.Segments;
 import java.nio.file.Path;
 
-/** Reads a log back from its files, past every cache, while it is in use. */
+/** Reads a log back from its files and checks it, bypassing the open log's caches. The log may be in use. */
 public final class LogVerifier {
     private LogVerifier() {}
 
-    /** The end must have been visible before the call. */
+    /** Verifies the log up to {@code end}, an offset that must already be visible to cursors. */
     public static VerificationResult verify(Path folder, Segments segments, long end) {
-        // Reading it checks it.
+        // Reading the consumers' file verifies its checksum.
         ConsumerFile.offsetsIn(folder);
         long first = segments.firstOffset();
         long reached = first;
@@ -29,19 +29,20 @@ public final class LogVerifier {
         long bytes = 0;
         int files = 0;
         do {
-            Manifest manifest = Manifest.in(folder);
+            Manifest manifest = Manifest.readFrom(folder);
             SegmentInfo info = requireNonNullElse(
-                    manifest.holding(reached), manifest.segments().get(0));
+                    manifest.segmentAt(reached), manifest.segments().get(0));
             long from = Math.max(reached, info.firstOffset());
             long to = Math.max(from, info.equals(manifest.active()) ? end : Math.min(end, info.nextOffset()));
-            try (Segment segment = Segment.toRead(folder, info)) {
-                records += read(segment, info, from, to);
+            try (Segment segment = Segment.openReadOnly(folder, info)) {
+                records += verifySegment(segment, info, from, to);
                 bytes += segment.sizeBytes();
                 files++;
                 reached = to;
             } catch (CisternException e) {
-                // Retention or a rewrite may have taken the file away, and a roll may have ended it sooner.
-                if (Manifest.in(folder).segments().stream()
+                // Retry if the segment changed meanwhile: retention or a rewrite may have removed its file, or a roll
+                // may have sealed it before the expected end.
+                if (Manifest.readFrom(folder).segments().stream()
                         .anyMatch(now -> now.number() == info.number() && now.bytes() == info.bytes())) {
                     throw e;
                 }
@@ -50,8 +51,8 @@ public final class LogVerifier {
         return new VerificationResult(files, bytes, first, end, records);
     }
 
-    /** Checks a segment's size, checkpoint and state, and a range of its records, which it counts. */
-    static long read(Segment segment, SegmentInfo info, long from, long to) {
+    /** Checks a segment's size, checkpoint and state and a range of its records. Returns the number of records. */
+    static long verifySegment(Segment segment, SegmentInfo info, long from, long to) {
         Recovery.checkPresent(segment.path(), info);
         segment.checkpoint().requireReaching(segment.path(), to);
         segment.read(SegmentFile::state);

@@ -16,30 +16,31 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Works out which segments make up a log whose manifest may be missing or stale. */
+/** Determines which segment files make up a log whose manifest may be missing or stale. */
 final class SegmentInventory {
     private SegmentInventory() {}
 
-    /** The segments that have a file in a folder. */
+    /** Lists the segment files in a folder, with only the information that their names give. */
     static List<SegmentInfo> filesIn(Path folder) {
         try {
             return Folders.names(folder).stream()
-                    .flatMap(name -> SegmentInfo.named(name).stream())
+                    .flatMap(name -> SegmentInfo.fromFileName(name).stream())
                     .toList();
         } catch (IOException e) {
             throw StorageErrors.unreadable(folder, e);
         }
     }
 
-    /** Oldest first. Where the manifest lists a file that exists, it is believed. */
-    static List<SegmentInfo> chain(Path folder, List<SegmentInfo> listed) {
+    /** Returns the log's segments, oldest first. A listed segment whose file exists wins over any unlisted file. */
+    static List<SegmentInfo> resolveChain(Path folder, List<SegmentInfo> listed) {
         NavigableMap<Long, SegmentInfo> byOffset = new TreeMap<>();
-        // A rewrite leaves two files that start at one offset, and so does the roll of an empty segment.
+        // Two files can start at the same offset, after a rewrite or after an empty segment was rolled. The file that
+        // reaches furthest wins, and then the newest.
         filesIn(folder).stream()
                 .filter(file -> listed.stream().noneMatch(known -> known.number() == file.number()))
                 .filter(file ->
                         listed.isEmpty() || file.firstOffset() >= listed.get(0).firstOffset())
-                .map(file -> file.reaching(endOf(folder, file)))
+                .map(file -> file.withNextOffset(endOf(folder, file)))
                 .sorted(Comparator.comparingLong(SegmentInfo::nextOffset).thenComparingLong(SegmentInfo::number))
                 .forEach(file -> byOffset.put(file.firstOffset(), file));
         for (SegmentInfo known : listed) {
@@ -48,11 +49,11 @@ final class SegmentInventory {
                     known.firstOffset(),
                     other == null || Files.exists(folder.resolve(known.fileName()))
                             ? known
-                            : other.reaching(Math.max(other.nextOffset(), known.nextOffset())));
+                            : other.withNextOffset(Math.max(other.nextOffset(), known.nextOffset())));
         }
         List<SegmentInfo> chain = new ArrayList<>();
         for (SegmentInfo segment : byOffset.values()) {
-            // A roll that failed leaves an empty file, and the segment before it goes on.
+            // Skip the empty file of a failed roll, which the previous segment has since grown past.
             if (chain.isEmpty()
                     || listed.contains(segment)
                     || endOf(folder, chain.get(chain.size() - 1)) <= segment.firstOffset()) {
@@ -62,9 +63,9 @@ final class SegmentInventory {
         return chain;
     }
 
-    /** Empty if it is damaged. */
+    /** Returns a segment's checkpoint; empty if it is unreadable because of corruption. */
     static Optional<Checkpoint> checkpointOf(Path folder, SegmentInfo info) {
-        try (Segment segment = Segment.toRead(folder, info)) {
+        try (Segment segment = Segment.openReadOnly(folder, info)) {
             return Optional.of(segment.checkpoint());
         } catch (CorruptFileException e) {
             return Optional.empty();

@@ -3,7 +3,7 @@ package dev.cistern.storage.mvstore.recovery;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.storage.mvstore.io.CorruptFileException;
-import dev.cistern.storage.mvstore.recovery.IntactRangeScanner.Stretch;
+import dev.cistern.storage.mvstore.recovery.IntactRangeScanner.IntactRange;
 import dev.cistern.storage.mvstore.segment.Block;
 import dev.cistern.storage.mvstore.segment.BlockCopier;
 import dev.cistern.storage.mvstore.segment.Checkpoint;
@@ -18,16 +18,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
 
-/** Copies each damaged segment of a log into a sound one, in which every surviving record keeps its offset. */
+/**
+ * Replaces each damaged segment of a log with an intact copy, in which every surviving record keeps its offset. An
+ * instance performs one repair, working from the newest segment to the oldest.
+ */
 final class SegmentRepairer {
-    /** Consumers may have seen more than the manifest knows of. No offset is used twice, so this many are passed over. */
+    /**
+     * How many offsets to skip when the log's true end is unknown. Consumers may have read beyond the end that the
+     * manifest records, and an offset must never be reused.
+     */
     private static final long UNKNOWN_END_MARGIN = 1_000_000_000;
 
-    /** What capture goes on from; without a position it starts as a new store does. */
-    private record Resume(long nextOffset, @Nullable Position position, Map<String, byte[]> state) {
-        static final Resume NONE = new Resume(-1, null, Map.of());
+    /** The checkpoint and state from which capture resumes. Without a position, capture starts like a new store. */
+    private record ResumePoint(Checkpoint checkpoint, Map<String, byte[]> state) {
+        static final ResumePoint NONE = new ResumePoint(Checkpoint.NEW_LOG, Map.of());
     }
 
     private final Path folder;
@@ -35,34 +40,39 @@ final class SegmentRepairer {
     private final List<String> findings;
     private long lastNumber;
     private int nextSchemaId = 1;
-    /** No commit before the segment that was last looked at is later than this. */
-    private long laterTimeMicros;
+    /** An upper bound for the commit times in the segments that are still to be examined. */
+    private long timeUpperBoundMicros;
 
     SegmentRepairer(Path folder, long lastNumber, long nowMillis, List<String> findings) {
         this.folder = folder;
         this.lastNumber = lastNumber;
         this.nowMillis = nowMillis;
         this.findings = findings;
-        laterTimeMicros = nowMillis * 1000;
+        timeUpperBoundMicros = nowMillis * 1000;
     }
 
-    /** Returns the segments to list in place of these. The log has reached an offset, and if restored an unknown one. */
-    List<SegmentInfo> mend(List<SegmentInfo> chain, long reached, boolean restored) {
+    /**
+     * Returns the segments that the new manifest must list.
+     *
+     * @param reached an offset that the log is known to have reached
+     * @param restored whether the log comes from a backup, so that its true end is unknown
+     */
+    List<SegmentInfo> repair(List<SegmentInfo> chain, long reached, boolean restored) {
         for (SegmentInfo info : chain) {
             SegmentInventory.checkpointOf(folder, info)
                     .ifPresent(checkpoint -> nextSchemaId = Math.max(nextSchemaId, checkpoint.nextSchemaId()));
         }
-        List<SegmentInfo> sound = new ArrayList<>(List.of(mendActive(chain, reached, restored)));
+        List<SegmentInfo> repaired = new ArrayList<>(List.of(repairActive(chain, reached, restored)));
         for (int i = chain.size() - 2; i >= 0; i--) {
-            sound.add(0, mendSealed(chain.get(i), chain.get(i + 1).firstOffset()));
+            repaired.add(0, repairSealed(chain.get(i), chain.get(i + 1).firstOffset()));
         }
-        return sound;
+        return repaired;
     }
 
-    private SegmentInfo mendSealed(SegmentInfo info, long end) {
-        try (Segment segment = Segment.toRead(folder, info)) {
+    private SegmentInfo repairSealed(SegmentInfo info, long end) {
+        try (Segment segment = Segment.openReadOnly(folder, info)) {
             try {
-                Checkpoint checkpoint = check(segment, info, end);
+                Checkpoint checkpoint = verify(segment, info, end);
                 return new SegmentInfo(
                         info.number(),
                         info.firstOffset(),
@@ -72,7 +82,8 @@ final class SegmentRepairer {
                         info.dense());
             } catch (CorruptFileException e) {
                 findings.add(e.finding());
-                SegmentInfo copy = salvage(segment, info, end, Resume.NONE, from -> lost(from, end));
+                SegmentInfo copy =
+                        copyIntactRanges(segment, info, end, ResumePoint.NONE, from -> lostRangeReason(from, end));
                 long bytes = folder.resolve(copy.fileName()).toFile().length();
                 long stored = info.lastStoredMillis() > 0 ? info.lastStoredMillis() : nowMillis;
                 return new SegmentInfo(copy.number(), copy.firstOffset(), end, stored, bytes, true);
@@ -80,104 +91,118 @@ final class SegmentRepairer {
         }
     }
 
-    private SegmentInfo mendActive(List<SegmentInfo> chain, long reached, boolean restored) {
+    private SegmentInfo repairActive(List<SegmentInfo> chain, long reached, boolean restored) {
         SegmentInfo info = chain.get(chain.size() - 1);
         Optional<Checkpoint> checkpoint = SegmentInventory.checkpointOf(folder, info);
-        checkpoint.ifPresent(last -> laterTimeMicros = Math.max(laterTimeMicros, last.latestTimeMicros()));
+        checkpoint.ifPresent(last -> timeUpperBoundMicros = Math.max(timeUpperBoundMicros, last.latestTimeMicros()));
         long end = Math.max(
                 Math.max(info.nextOffset(), reached),
                 checkpoint.map(Checkpoint::nextOffset).orElse(0L));
-        try (Segment segment = Segment.toRead(folder, info)) {
+        try (Segment segment = Segment.openReadOnly(folder, info)) {
             try {
-                check(segment, info, end);
+                verify(segment, info, end);
                 if (!restored) {
-                    return SegmentInfo.empty(info.number(), info.firstOffset()).reaching(end);
+                    return SegmentInfo.empty(info.number(), info.firstOffset()).withNextOffset(end);
                 }
             } catch (CorruptFileException e) {
                 findings.add(e.finding());
             }
-            Optional<Resume> own = resumeOf(info).filter(resume -> resume.nextOffset == end);
+            Optional<ResumePoint> own = resumeOf(info).filter(resume -> resume.checkpoint.nextOffset() == end);
             if (own.isPresent() && !restored) {
-                return salvage(segment, info, end, own.get(), from -> lost(from, end));
+                return copyIntactRanges(segment, info, end, own.get(), from -> lostRangeReason(from, end));
             }
-            Resume earlier = latestResume(chain);
-            return salvage(segment, info, end + UNKNOWN_END_MARGIN, earlier, from -> lostEnd(from, earlier));
+            ResumePoint earlier = latestResume(chain);
+            return copyIntactRanges(
+                    segment, info, end + UNKNOWN_END_MARGIN, earlier, from -> lostEndReason(from, earlier));
         }
     }
 
-    private Checkpoint check(Segment segment, SegmentInfo info, long end) {
-        LogVerifier.read(segment, info, info.firstOffset(), end);
+    private Checkpoint verify(Segment segment, SegmentInfo info, long end) {
+        LogVerifier.verifySegment(segment, info, info.firstOffset(), end);
         Block first = end > info.firstOffset() ? segment.blockAt(info.firstOffset()) : null;
-        laterTimeMicros = first == null ? laterTimeMicros : first.latestTimeMicros();
+        timeUpperBoundMicros = first == null ? timeUpperBoundMicros : first.latestTimeMicros();
         return segment.checkpoint();
     }
 
-    private Resume latestResume(List<SegmentInfo> chain) {
+    private ResumePoint latestResume(List<SegmentInfo> chain) {
         for (int i = chain.size() - 1; i >= 0; i--) {
-            Optional<Resume> resume = resumeOf(chain.get(i)).filter(found -> found.position != null);
+            Optional<ResumePoint> resume = resumeOf(chain.get(i)).filter(found -> found.checkpoint.position() != null);
             if (resume.isPresent()) {
                 return resume.get();
             }
         }
-        return Resume.NONE;
+        return ResumePoint.NONE;
     }
 
-    private Optional<Resume> resumeOf(SegmentInfo info) {
-        try (Segment segment = Segment.toRead(folder, info)) {
-            Checkpoint checkpoint = segment.checkpoint();
-            return Optional.of(
-                    new Resume(checkpoint.nextOffset(), checkpoint.position(), segment.read(SegmentFile::state)));
+    private Optional<ResumePoint> resumeOf(SegmentInfo info) {
+        try (Segment segment = Segment.openReadOnly(folder, info)) {
+            return Optional.of(new ResumePoint(segment.checkpoint(), segment.read(SegmentFile::state)));
         } catch (CorruptFileException e) {
             return Optional.empty();
         }
     }
 
-    /** Makes the copy. The function words a loss that reaches from an offset to the end. */
-    private SegmentInfo salvage(
-            Segment source, SegmentInfo info, long end, Resume resume, LongFunction<String> lossAtEnd) {
-        IntactRangeScanner salvage = new IntactRangeScanner(source, end);
-        List<Stretch> stretches = salvage.stretchesFrom(info.firstOffset());
-        Collection<TableSchema> schemas = stretches.isEmpty() ? List.of() : source.read(SegmentFile::schemas);
+    /**
+     * Copies a segment's intact transactions into a new file, and fills the rest of its range with gaps.
+     *
+     * @param reasonForLostEnd returns the gap's reason for a loss from a given offset to the segment's end
+     */
+    private SegmentInfo copyIntactRanges(
+            Segment source, SegmentInfo info, long end, ResumePoint resume, LongFunction<String> reasonForLostEnd) {
+        IntactRangeScanner scanner = new IntactRangeScanner(source, end);
+        List<IntactRange> ranges = scanner.rangesFrom(info.firstOffset());
+        Collection<TableSchema> schemas = ranges.isEmpty() ? List.of() : source.read(SegmentFile::schemas);
         schemas.forEach(schema -> nextSchemaId = Math.max(nextSchemaId, schema.id() + 1));
-        SegmentInfo copy = SegmentInfo.empty(++lastNumber, info.firstOffset()).reaching(end);
+        SegmentInfo copy = SegmentInfo.empty(++lastNumber, info.firstOffset()).withNextOffset(end);
         Segment.create(folder.resolve(copy.fileName()), file -> {
             schemas.forEach(file::put);
             resume.state.forEach(file::putState);
-            BlockCopier blocks = new BlockCopier(file, true);
+            BlockCopier blocks = new BlockCopier(file, /* compress= */ true);
             long offset = info.firstOffset();
-            for (Stretch stretch : stretches) {
-                if (offset < stretch.from()) {
-                    fill(
+            for (IntactRange range : ranges) {
+                if (offset < range.from()) {
+                    writeGap(
                             new LostRange(
-                                    offset, stretch.from(), stretch.latestTimeMicros(), lost(offset, stretch.from())),
+                                    offset,
+                                    range.from(),
+                                    range.latestTimeMicros(),
+                                    lostRangeReason(offset, range.from())),
                             blocks);
                 }
-                salvage.copy(stretch, blocks::add);
-                offset = stretch.to();
+                scanner.copy(range, blocks::add);
+                offset = range.to();
             }
             if (offset < end) {
-                fill(new LostRange(offset, end, laterTimeMicros, lossAtEnd.apply(offset)), blocks);
+                writeGap(new LostRange(offset, end, timeUpperBoundMicros, reasonForLostEnd.apply(offset)), blocks);
             }
             file.commit(new Checkpoint(
-                    end, laterTimeMicros, nextSchemaId, nowMillis, nowMillis, blocks.finish(), resume.position));
+                    end,
+                    timeUpperBoundMicros,
+                    nextSchemaId,
+                    nowMillis,
+                    nowMillis,
+                    blocks.finish(),
+                    resume.checkpoint.position(),
+                    resume.checkpoint.fields()));
         });
-        laterTimeMicros =
-                stretches.isEmpty() ? laterTimeMicros : stretches.get(0).latestTimeMicros();
+        timeUpperBoundMicros =
+                ranges.isEmpty() ? timeUpperBoundMicros : ranges.get(0).latestTimeMicros();
         return copy;
     }
 
-    private void fill(LostRange loss, BlockCopier blocks) {
-        loss.fill(nowMillis, blocks::add);
-        findings.add(loss.reason() + ".");
+    private void writeGap(LostRange lostRange, BlockCopier blocks) {
+        lostRange.writeBlocks(nowMillis, blocks::add);
+        findings.add(lostRange.reason() + ".");
     }
 
-    private static String lost(long from, long to) {
+    private static String lostRangeReason(long from, long to) {
         return "Offsets " + from + " to " + (to - 1) + " were lost to damage in the log";
     }
 
-    private static String lostEnd(long from, Resume resume) {
-        return "The log has lost its end, from offset " + from + " on. Capture goes on from "
-                + (resume.position == null ? "the setting start" : resume.position.text())
-                + ", so changes may be missing or come again";
+    private static String lostEndReason(long from, ResumePoint resume) {
+        Position position = resume.checkpoint.position();
+        return "The log has lost its end, from offset " + from + " on. Capture resumes from "
+                + (position == null ? "the store's start setting" : position.text())
+                + ", so changes may be missing or repeated";
     }
 }

@@ -10,6 +10,7 @@ import dev.cistern.storage.mvstore.segment.SegmentInfo;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import org.h2.store.fs.FilePath;
 import org.h2.store.fs.FilePathWrapper;
@@ -17,16 +18,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A power cut may keep both ends of the last write and lose its middle. MVStore checks only the ends, and would take it
- * for a commit. It was never synced, so nobody has seen it; without its last sector MVStore opens the one before.
+ * Recovers from a torn write to the active segment. A power cut may persist both ends of the last write and lose its
+ * middle. MVStore checks only the ends, so it would accept that write as a commit. The write was never synced, so no
+ * consumer has seen its records, and removing the file's last sector makes MVStore open the previous commit.
  */
 public final class TornWrite {
     private static final Logger LOG = LoggerFactory.getLogger(TornWrite.class);
     private static final int SECTOR_BYTES = 4096;
 
+    /** When to read every record of the segment, which is slow. */
+    private enum FullScan {
+        /** Only if the file has blocks that the manifest does not know of, which happens only after a crash. */
+        AFTER_CRASH,
+        ALWAYS
+    }
+
     private TornWrite() {}
 
-    /** Shows a file without its last sector. Public because MVStore instantiates it. */
+    /** A read-only file system that hides a file's last sector. It is public because MVStore instantiates it. */
     public static final class Shortened extends FilePathWrapper {
         private static final String SCHEME = "cistern-shortened";
 
@@ -46,14 +55,14 @@ public final class TornWrite {
         }
     }
 
-    /** Drops the last write of the active segment, but only if that makes a damaged file a sound one that lacks nothing. */
-    static void dropFrom(Path folder, SegmentInfo active) {
+    /** Drops the active segment's last write if the file is damaged with that write, and complete without it. */
+    static void dropIfTorn(Path folder, SegmentInfo active) {
         Path path = folder.resolve(active.fileName());
-        if (isSound(path, UninterruptibleFilePath.nameOf(path), active, false)) {
+        if (isIntact(path, UninterruptibleFilePath.nameOf(path), active, FullScan.AFTER_CRASH)) {
             return;
         }
         FilePath.register(new Shortened());
-        if (isSound(path, Shortened.SCHEME + ":" + path.toAbsolutePath(), active, true)) {
+        if (isIntact(path, Shortened.SCHEME + ":" + path.toAbsolutePath(), active, FullScan.ALWAYS)) {
             LOG.info("The last write to {} was torn by a crash, and is dropped", path);
             try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
                 file.setLength(file.length() - SECTOR_BYTES);
@@ -64,14 +73,15 @@ public final class TornWrite {
         }
     }
 
-    /** The records are read only if there are some that the manifest does not know of, which takes a crash. */
-    private static boolean isSound(Path path, String name, SegmentInfo active, boolean thoroughly) {
-        try (Segment segment = new Segment(path, name, false)) {
+    /** Returns whether a segment is undamaged and reaches the end that the manifest records. */
+    private static boolean isIntact(Path path, String name, SegmentInfo active, FullScan scan) {
+        try (Segment segment = new Segment(path, name, AccessMode.READ)) {
             Checkpoint end = segment.checkpoint();
             end.requireReaching(path, active.nextOffset());
-            boolean unpublished = segment.read(file -> file.checkBeyond(end));
-            boolean crashed = thoroughly || unpublished || end.nextOffset() > active.nextOffset();
-            LogVerifier.read(segment, active, crashed ? active.firstOffset() : end.nextOffset(), end.nextOffset());
+            boolean unpublished = segment.read(file -> file.verifyBlocksAfter(end));
+            boolean crashed = scan == FullScan.ALWAYS || unpublished || end.nextOffset() > active.nextOffset();
+            LogVerifier.verifySegment(
+                    segment, active, crashed ? active.firstOffset() : end.nextOffset(), end.nextOffset());
             return true;
         } catch (CorruptFileException e) {
             return false;

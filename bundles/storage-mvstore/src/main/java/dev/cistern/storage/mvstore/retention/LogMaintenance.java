@@ -19,54 +19,59 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A log's background work: retention, and rewriting segments that small commits have left mostly empty. */
+/**
+ * A log's periodic background work: retention, rolling an old active segment, and rewriting segments that small commits
+ * have left mostly empty. The maintenance thread calls {@link #run}; any thread may call the other methods.
+ */
 public final class LogMaintenance {
     private static final Logger LOG = LoggerFactory.getLogger(LogMaintenance.class);
 
     private final Path folder;
     private final Segments segments;
     private final DiskSpace space;
-    private final ActiveSegmentWriter head;
+    private final ActiveSegmentWriter segmentWriter;
     private final ConsumerFile consumers;
     private final InstantSource clock;
-    /** The numbers of the segments whose damage a rewrite has met. */
-    private final Set<Long> unfit = new HashSet<>();
+    /** The numbers of the segments in which a rewrite found corruption. They are not rewritten again. */
+    private final Set<Long> corruptSegments = new HashSet<>();
 
     private volatile boolean closed;
-    private volatile @Nullable String damage;
-    private volatile @Nullable String fault;
-    private volatile List<String> outlook = List.of();
+    private volatile @Nullable String corruptionWarning;
+    private volatile @Nullable String failureWarning;
+    private volatile List<String> capacityWarnings = List.of();
 
     public LogMaintenance(
             Path folder,
             Segments segments,
             DiskSpace space,
-            ActiveSegmentWriter head,
+            ActiveSegmentWriter segmentWriter,
             ConsumerFile consumers,
             InstantSource clock) {
         this.folder = folder;
         this.segments = segments;
         this.space = space;
-        this.head = head;
+        this.segmentWriter = segmentWriter;
         this.consumers = consumers;
         this.clock = clock;
     }
 
-    /** The damage that was met, why the last round failed, and what it saw coming. */
+    /** Returns the corruption that was found, the failure of the last run, and the current capacity warnings. */
     public List<String> warnings() {
-        return Stream.concat(Stream.of(damage, fault).filter(Objects::nonNull), outlook.stream())
+        return Stream.concat(
+                        Stream.of(corruptionWarning, failureWarning).filter(Objects::nonNull),
+                        capacityWarnings.stream())
                 .toList();
     }
 
-    public void note(CorruptFileException found) {
-        if (damage == null) {
+    public void reportCorruption(CorruptFileException found) {
+        if (corruptionWarning == null) {
             LOG.warn("Store {}: {}", folder.getFileName(), found.getMessage(), found);
-            damage = found.getMessage();
+            corruptionWarning = found.getMessage();
         }
     }
 
-    public void forgetDamage() {
-        damage = null;
+    public void clearCorruptionWarning() {
+        corruptionWarning = null;
     }
 
     public synchronized void run(LogOptions options) {
@@ -75,32 +80,32 @@ public final class LogMaintenance {
         }
         try {
             segments.closeIdle();
-            // First, since it makes the room that the rest may need.
-            expire(options);
+            // Retention runs first, because it frees the disk space that the other steps may need.
+            applyRetention(options);
             space.fillReserve();
-            lookAhead(options);
+            updateCapacityWarnings(options);
             segments.undoFailedChanges();
-            head.rollIfDue();
-            segments.noteEnd(head.checkpoint().nextOffset());
+            segmentWriter.rollIfDue();
+            segments.recordEnd(segmentWriter.checkpoint().nextOffset());
             segments.sealed().stream()
-                    .filter(segment -> !segment.dense() && !unfit.contains(segment.number()))
+                    .filter(segment -> !segment.dense() && !corruptSegments.contains(segment.number()))
                     .findFirst()
                     .ifPresent(segment -> rewrite(segment, options));
-            fault = null;
+            failureWarning = null;
         } catch (RuntimeException | OutOfMemoryError e) {
             String message = CisternException.of(e).getMessage();
-            if (!closed && !Objects.equals(message, fault)) {
-                LOG.warn("Upkeep of a log failed: {}", message, e);
+            if (!closed && !Objects.equals(message, failureWarning)) {
+                LOG.warn("Store {}: log maintenance failed: {}", folder.getFileName(), message, e);
             }
-            fault = message;
+            failureWarning = message;
         }
     }
 
-    /** Cancels a rewrite, and waits for the round to end. */
+    /** Cancels any rewrite, and waits for the current run to end. */
     public void close() {
         closed = true;
         synchronized (this) {
-            fault = null;
+            failureWarning = null;
         }
     }
 
@@ -108,26 +113,26 @@ public final class LogMaintenance {
         try {
             segments.rewrite(segment, options.compress(), () -> closed);
         } catch (CorruptFileException e) {
-            unfit.add(segment.number());
-            note(e);
+            corruptSegments.add(segment.number());
+            reportCorruption(e);
         }
     }
 
-    private void lookAhead(LogOptions options) {
-        List<String> seen = Stream.concat(
+    private void updateCapacityWarnings(LogOptions options) {
+        List<String> current = Stream.concat(
                         CapacityWarnings.ofDisk(
                                 folder,
                                 folder.toFile().getUsableSpace(),
                                 folder.toFile().getTotalSpace()),
                         CapacityWarnings.ofConsumers(segments, consumers.offsets(), options.retentionBytes()))
                 .toList();
-        seen.stream()
-                .filter(warning -> !outlook.contains(warning))
+        current.stream()
+                .filter(warning -> !capacityWarnings.contains(warning))
                 .forEach(warning -> LOG.warn("Store {}: {}", folder.getFileName(), warning));
-        outlook = seen;
+        capacityWarnings = current;
     }
 
-    private void expire(LogOptions options) {
+    private void applyRetention(LogOptions options) {
         long oldestKeptMillis = clock.millis() - options.retentionTime().toMillis();
         for (SegmentInfo oldest : segments.sealed()) {
             synchronized (consumers) {

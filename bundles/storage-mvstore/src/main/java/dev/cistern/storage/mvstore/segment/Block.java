@@ -5,19 +5,19 @@ import dev.cistern.api.model.TableSchema;
 import java.util.Map;
 
 /**
- * Consecutive records, stored once under the first one's offset. Immutable. Its body is:
+ * An immutable run of consecutive records, stored as one value under the first record's offset. The body is:
  *
  * <pre>
  * length:varint context  (length:varint record)*
  * </pre>
  *
  * The context repeats the {@code begin} record if the block starts inside a transaction. The latest time is the
- * greatest commit time in the log up to here, which never falls although commit times may. A block that holds a
- * {@code commit} ends with one, so the log's visible end is always the end of a block. A block with a count but no
- * records is a hole: it stands for offsets that a repair found lost.
+ * greatest commit time in the log up to this block, so it never decreases even though commit times may. A block that
+ * contains a {@code commit} also ends with one, so the log's visible end is always the end of a block. A block with a
+ * count but no records is a hole, which stands for offsets that a repair found to be lost.
  */
 public final class Block {
-    /** Large enough that MVStore's cost per entry does not count, small enough to read for one record. */
+    /** Large enough that MVStore's overhead per entry is negligible, and small enough to load for a single record. */
     public static final int TARGET_BYTES = 64 << 10;
 
     private final long firstOffset;
@@ -58,12 +58,12 @@ public final class Block {
         return latestTimeMicros;
     }
 
-    /** In memory. */
+    /** Returns the uncompressed size of the body. */
     public int sizeBytes() {
         return bodyLength;
     }
 
-    /** Empty if the block starts with a {@code begin}. */
+    /** Returns the {@code begin} record of the transaction that the block continues; empty if it continues none. */
     public ByteReader context() {
         ByteReader body = body();
         return body.slice(body.varInt());
@@ -75,27 +75,29 @@ public final class Block {
         return body;
     }
 
-    /** At least the schemas that its records use. */
+    /** Returns schemas by id, including at least those that the block's records use. */
     public Map<Integer, TableSchema> schemas() {
         return schemas;
     }
 
-    /** The records of a range, which starts with this block or with a {@code begin}. */
-    public Block part(long from, long to) {
+    /**
+     * Returns a block with a range of the records. The range must start at this block's start or at a {@code begin}.
+     */
+    public Block slice(long from, long to) {
         if (from == firstOffset && to == nextOffset()) {
             return this;
         }
-        BlockBuilder part = new BlockBuilder();
-        part.start(from, latestTimeMicros, from == firstOffset ? context() : new ByteReader());
+        BlockBuilder slice = new BlockBuilder();
+        slice.start(from, latestTimeMicros, from == firstOffset ? context() : new ByteReader());
         ByteReader records = records();
         for (long offset = firstOffset; offset < to; offset++) {
             int length = records.varInt();
             int start = records.skip(length);
             if (offset >= from) {
-                part.add(data, start, length);
+                slice.add(data, start, length);
             }
         }
-        return part.build();
+        return slice.build();
     }
 
     public int count() {

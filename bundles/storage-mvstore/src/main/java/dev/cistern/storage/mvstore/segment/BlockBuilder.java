@@ -6,7 +6,7 @@ import dev.cistern.api.model.TableSchema;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Gathers records into {@link Block}s. */
+/** Collects records into a {@link Block}. Reusable, and not thread-safe. */
 public final class BlockBuilder {
     private static final int MAX_VARINT_BYTES = 10;
 
@@ -25,7 +25,11 @@ public final class BlockBuilder {
         return records.size() >= Block.TARGET_BYTES;
     }
 
-    /** Starts an empty block; {@code begin} is empty unless it starts inside a transaction. */
+    /**
+     * Starts an empty block.
+     *
+     * @param begin the transaction's {@code begin} record if the block starts inside a transaction, and otherwise empty
+     */
     public void start(long offset, long latestTime, ByteReader begin) {
         clear();
         firstOffset = offset;
@@ -38,11 +42,15 @@ public final class BlockBuilder {
         count++;
     }
 
-    public void use(TableSchema schema) {
+    public void add(ByteWriter record) {
+        add(record.array(), 0, record.size());
+    }
+
+    public void addSchema(TableSchema schema) {
         schemas.put(schema.id(), schema);
     }
 
-    /** Adds the records that follow this builder's. */
+    /** Appends the records and schemas of the builder whose offsets directly follow this builder's. */
     public void addAll(BlockBuilder next) {
         if (isEmpty()) {
             start(next.firstOffset, next.latestTimeMicros, view(next.context));
@@ -51,7 +59,7 @@ public final class BlockBuilder {
         schemas.putAll(next.schemas);
     }
 
-    /** Adds the records that follow this builder's, without their schemas. */
+    /** Appends the records, but not the schemas, of the block whose offsets directly follow this builder's. */
     void addAll(Block next) {
         if (isEmpty()) {
             start(next.firstOffset(), next.latestTimeMicros(), next.context());
@@ -59,7 +67,7 @@ public final class BlockBuilder {
         extend(next.records(), next.count(), next.latestTimeMicros());
     }
 
-    /** Makes the block, and leaves this builder empty. */
+    /** Builds the block, and leaves this builder empty. */
     public Block build() {
         ByteWriter body = new ByteWriter(MAX_VARINT_BYTES + context.size() + records.size())
                 .putVarLong(context.size())

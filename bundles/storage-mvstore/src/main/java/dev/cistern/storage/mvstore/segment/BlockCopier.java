@@ -1,6 +1,6 @@
 package dev.cistern.storage.mvstore.segment;
 
-/** Fills a new segment with full blocks, in bounded memory. */
+/** Writes blocks to a new segment, merging small blocks into full ones. It flushes regularly to bound its memory. */
 public final class BlockCopier {
     private static final long FLUSH_BYTES = 4 << 20;
 
@@ -28,7 +28,7 @@ public final class BlockCopier {
         }
     }
 
-    /** Puts the last block, and returns the size of all. */
+    /** Writes any partly filled block, and returns the stored size of all blocks so far. */
     public long finish() {
         if (!merged.isEmpty()) {
             put(merged.build());

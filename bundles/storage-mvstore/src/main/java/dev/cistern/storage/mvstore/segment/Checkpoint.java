@@ -4,16 +4,24 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.storage.mvstore.io.StorageErrors;
+import dev.cistern.storage.mvstore.io.TaggedFields;
 import java.nio.file.Path;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A segment's visible end and the source position that belongs to it, written in the same commit as its records.
+ * A segment's visible end and the source position that matches it, written in the same MVStore commit as the records.
+ *
+ * <pre>
+ * header  nextOffset:varint  latestTime:zigzag  nextSchemaId:varint  firstStored:varint  lastStored:varint
+ *         payloadBytes:varint  [length:varint position  length:varint positionText]
+ * </pre>
  *
  * @param latestTimeMicros the greatest commit time in the log so far
- * @param firstStoredMillis when this segment got its first record; 0 while it has none
- * @param payloadBytes the size of this segment's blocks
+ * @param firstStoredMillis when this segment received its first record; 0 while it has none
+ * @param payloadBytes the stored size of this segment's blocks
  * @param position null until a reader has started
+ * @param fields the header's optional fields, which each checkpoint inherits from the previous one
  */
 public record Checkpoint(
         long nextOffset,
@@ -22,29 +30,43 @@ public record Checkpoint(
         long firstStoredMillis,
         long lastStoredMillis,
         long payloadBytes,
-        @Nullable Position position) {
-    public static final Checkpoint NEW_LOG = new Checkpoint(0, Long.MIN_VALUE, 1, 0, 0, 0, null);
+        @Nullable Position position,
+        TaggedFields fields) {
+    public static final Checkpoint NEW_LOG = new Checkpoint(0, Long.MIN_VALUE, 1, 0, 0, 0, null, TaggedFields.NONE);
 
-    /** The same end of the log, at a later place in the source. */
-    public Checkpoint at(Position later) {
+    /** The tags that this release understands. A feature that adds a field to checkpoints lists its tag here. */
+    private static final Set<Integer> KNOWN_TAGS = Set.of();
+
+    /** Returns a checkpoint with the same end of the log and a later source position. */
+    public Checkpoint at(Position newPosition) {
         return new Checkpoint(
-                nextOffset, latestTimeMicros, nextSchemaId, firstStoredMillis, lastStoredMillis, payloadBytes, later);
+                nextOffset,
+                latestTimeMicros,
+                nextSchemaId,
+                firstStoredMillis,
+                lastStoredMillis,
+                payloadBytes,
+                newPosition,
+                fields);
     }
 
-    /** MVStore opens a cut-off file silently at an older version. */
-    public void requireReaching(Path file, long known) {
-        if (nextOffset < known) {
-            throw StorageErrors.damaged(file, "it ends at offset " + nextOffset + ", but had reached " + known);
+    /**
+     * Fails if the segment ends before an offset that it is known to have reached. MVStore silently opens a truncated
+     * file at an older commit, so only this check reveals the loss.
+     */
+    public void requireReaching(Path file, long knownOffset) {
+        if (nextOffset < knownOffset) {
+            throw StorageErrors.corrupt(file, "it ends at offset " + nextOffset + ", but had reached " + knownOffset);
         }
     }
 
-    /** How the segment after this one starts. */
+    /** Returns the first checkpoint of the segment that follows this one. */
     Checkpoint forNextSegment() {
-        return new Checkpoint(nextOffset, latestTimeMicros, nextSchemaId, 0, 0, 0, position);
+        return new Checkpoint(nextOffset, latestTimeMicros, nextSchemaId, 0, 0, 0, position, fields);
     }
 
     ByteWriter encode() {
-        ByteWriter out = new ByteWriter()
+        ByteWriter out = fields.encodeHeader()
                 .putVarLong(nextOffset)
                 .putSignedVarLong(latestTimeMicros)
                 .putVarLong(nextSchemaId)
@@ -54,7 +76,8 @@ public record Checkpoint(
         return position == null ? out : out.putSized(position.encode()).putString(position.text());
     }
 
-    static Checkpoint decode(ByteReader in) {
+    static Checkpoint decode(Path file, ByteReader in) {
+        TaggedFields fields = TaggedFields.decodeHeader(file, in, KNOWN_TAGS);
         return new Checkpoint(
                 in.varLong(),
                 in.signedVarLong(),
@@ -62,6 +85,7 @@ public record Checkpoint(
                 in.varLong(),
                 in.varLong(),
                 in.varLong(),
-                in.hasRemaining() ? Position.of(in.sized(), in.string()) : null);
+                in.hasRemaining() ? Position.of(in.sized(), in.string()) : null,
+                fields);
     }
 }

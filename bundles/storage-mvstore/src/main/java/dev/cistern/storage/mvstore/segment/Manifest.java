@@ -4,23 +4,35 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.storage.mvstore.io.ChecksummedFile;
 import dev.cistern.storage.mvstore.io.StorageErrors;
+import dev.cistern.storage.mvstore.io.TaggedFields;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists a log's segments, oldest first; the last is the active one. MVStore opens a cut-off file silently at an older
- * version, so the ends kept here are the evidence that nothing is missing.
+ * Lists a log's segments, oldest first, of which the last is the active segment. MVStore silently opens a truncated
+ * file at an older commit, so the end offsets recorded here are the evidence that no records are missing.
+ *
+ * <pre>
+ * manifest = header  length:varint logId  segment*
+ * segment  = number:varint  firstOffset:varint  nextOffset:varint  lastStored:varint  bytes:varint  dense:byte
+ * </pre>
+ *
+ * @param fields the header's optional fields, which are kept when the list of segments changes
  */
-public record Manifest(String logId, List<SegmentInfo> segments) {
+public record Manifest(String logId, List<SegmentInfo> segments, TaggedFields fields) {
+    /** The tags that this release understands. A feature that adds a field to the manifest lists its tag here. */
+    private static final Set<Integer> KNOWN_TAGS = Set.of();
+
     public static ChecksummedFile fileIn(Path folder) {
         return new ChecksummedFile(folder, "manifest");
     }
 
-    public static Manifest in(Path folder) {
+    public static Manifest readFrom(Path folder) {
         ChecksummedFile file = fileIn(folder);
-        return file.read(Manifest::decode).orElseThrow(() -> StorageErrors.damaged(file.path(), "it is missing"));
+        return file.read(Manifest::decode).orElseThrow(() -> StorageErrors.corrupt(file.path(), "it is missing"));
     }
 
     public SegmentInfo active() {
@@ -31,8 +43,8 @@ public record Manifest(String logId, List<SegmentInfo> segments) {
         return segments.subList(0, segments.size() - 1);
     }
 
-    /** The segment that holds an offset if any does; null if it lies before the first. */
-    public @Nullable SegmentInfo holding(long offset) {
+    /** Returns the last segment that starts at or before an offset; null if the offset is before the first segment. */
+    public @Nullable SegmentInfo segmentAt(long offset) {
         int low = 0;
         int high = segments.size();
         while (low < high) {
@@ -51,27 +63,28 @@ public record Manifest(String logId, List<SegmentInfo> segments) {
         int index = changed.indexOf(old);
         changed.remove(index);
         changed.addAll(index, successors);
-        return new Manifest(logId, List.copyOf(changed));
+        return new Manifest(logId, List.copyOf(changed), fields);
     }
 
-    public ByteWriter encode() {
-        ByteWriter out = new ByteWriter().putString(logId);
+    public void writeTo(Path folder) {
+        ByteWriter out = fields.encodeHeader().putString(logId);
         for (SegmentInfo segment : segments) {
             out.putVarLong(segment.number()).putVarLong(segment.firstOffset()).putVarLong(segment.nextOffset());
             out.putVarLong(segment.lastStoredMillis())
                     .putVarLong(segment.bytes())
                     .put(segment.dense() ? 1 : 0);
         }
-        return out;
+        fileIn(folder).write(out);
     }
 
-    public static Manifest decode(ByteReader in) {
+    public static Manifest decode(Path file, ByteReader in) {
+        TaggedFields fields = TaggedFields.decodeHeader(file, in, KNOWN_TAGS);
         String logId = in.string();
         List<SegmentInfo> segments = new ArrayList<>();
         while (in.hasRemaining()) {
             segments.add(new SegmentInfo(
                     in.varLong(), in.varLong(), in.varLong(), in.varLong(), in.varLong(), in.u8() != 0));
         }
-        return new Manifest(logId, List.copyOf(segments));
+        return new Manifest(logId, List.copyOf(segments), fields);
     }
 }

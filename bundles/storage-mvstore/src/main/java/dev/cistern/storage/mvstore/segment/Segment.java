@@ -6,6 +6,7 @@ import dev.cistern.storage.mvstore.io.GradualDeletion;
 import dev.cistern.storage.mvstore.io.StorageErrors;
 import dev.cistern.storage.mvstore.io.UninterruptibleFilePath;
 import java.io.IOException;
+import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,55 +16,58 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A segment's file, opened when it is needed. A read holds the monitor, so the file closes after its last reader. */
+/**
+ * A segment whose file is opened on demand. Thread-safe: a read holds the monitor, so the file cannot be closed during
+ * a read. Only one thread may write at a time.
+ */
 public final class Segment implements AutoCloseable {
-    private static final String DRAFT_SUFFIX = ".tmp";
+    private static final String TEMPORARY_SUFFIX = ".tmp";
 
     private final Path path;
     private final String mvStoreName;
-    private boolean writable;
+    private AccessMode access;
     private @Nullable SegmentFile file;
     private boolean recentlyRead;
-    private boolean retired;
+    private boolean closed;
     private long writtenBytes;
 
-    Segment(Path path, boolean writable) {
-        this(path, UninterruptibleFilePath.nameOf(path), writable);
+    Segment(Path path, AccessMode access) {
+        this(path, UninterruptibleFilePath.nameOf(path), access);
     }
 
-    public Segment(Path path, String mvStoreName, boolean writable) {
+    public Segment(Path path, String mvStoreName, AccessMode access) {
         this.mvStoreName = mvStoreName;
         this.path = path;
-        this.writable = writable;
+        this.access = access;
     }
 
-    /** A view of its own, past the cache of a log that is open. */
-    public static Segment toRead(Path folder, SegmentInfo info) {
-        return new Segment(folder.resolve(info.fileName()), false);
+    /** Returns a read-only instance that shares no cache with the open log. */
+    public static Segment openReadOnly(Path folder, SegmentInfo info) {
+        return new Segment(folder.resolve(info.fileName()), AccessMode.READ);
     }
 
-    /** Makes a file that appears under its name only once it is whole and synced. */
+    /** Creates a segment file, which appears under its final name only once it is complete and synced. */
     public static void create(Path path, Consumer<SegmentFile> contents) {
-        Path draft = draftOf(path);
+        Path temporary = temporaryPathOf(path);
         try {
             try {
-                Files.deleteIfExists(draft);
-                SegmentFile file = SegmentFile.open(UninterruptibleFilePath.nameOf(draft), true);
+                Files.deleteIfExists(temporary);
+                SegmentFile file = SegmentFile.open(UninterruptibleFilePath.nameOf(temporary), AccessMode.WRITE);
                 try {
                     contents.accept(file);
                 } finally {
                     file.close();
                 }
-                AtomicFiles.rename(draft, path);
+                AtomicFiles.rename(temporary, path);
             } finally {
-                Files.deleteIfExists(draft);
+                Files.deleteIfExists(temporary);
             }
         } catch (IOException | RuntimeException e) {
             throw e instanceof CisternException known ? known : StorageErrors.unwritable(path, e);
         }
     }
 
-    /** Negative if the file is missing; one that cannot be looked at is not. */
+    /** Returns a file's size, or -1 if the file is missing. Any other error is thrown. */
     public static long sizeOf(Path file) {
         try {
             return Files.size(file);
@@ -74,8 +78,8 @@ public final class Segment implements AutoCloseable {
         }
     }
 
-    public static boolean isDraft(Path path) {
-        return path.toString().endsWith(DRAFT_SUFFIX);
+    public static boolean isTemporary(Path path) {
+        return path.toString().endsWith(TEMPORARY_SUFFIX);
     }
 
     public Path path() {
@@ -90,17 +94,17 @@ public final class Segment implements AutoCloseable {
         return read(open -> open.checkpoint(path));
     }
 
-    /** Null if the segment has been retired since the caller found it. */
+    /** Returns the block that contains an offset; null if the segment was closed after the caller looked it up. */
     public @Nullable Block blockAt(long offset) {
         Supplier<Block> stored;
         synchronized (this) {
-            if (retired) {
+            if (closed) {
                 return null;
             }
-            stored = read(open -> at(offset, () -> open.blockFrom(offset)));
+            stored = read(open -> translatingErrorsAt(offset, () -> open.blockFrom(offset)));
         }
-        // Outside the monitor, so that readers decompress side by side.
-        return at(offset, () -> {
+        // Decode outside the monitor, so that several readers can decompress in parallel.
+        return translatingErrorsAt(offset, () -> {
             Block block = stored.get();
             if (offset >= block.nextOffset()) {
                 throw new IllegalStateException("the records are missing");
@@ -116,7 +120,7 @@ public final class Segment implements AutoCloseable {
             try {
                 return query.apply(open);
             } catch (RuntimeException e) {
-                // A write that fails, as on a full disk, closes the file under its readers.
+                // A failed write, for example on a full disk, closes the file during a read. Reopen it and retry.
                 if (!open.isClosed()) {
                     throw e;
                 }
@@ -127,13 +131,15 @@ public final class Segment implements AutoCloseable {
         }
     }
 
-    /** Changes the file without holding up readers. After a failure it is reopened at its last commit. */
+    /** Changes the file without blocking readers. After a failure, the file is reopened at its last commit. */
     public void write(Consumer<SegmentFile> change) {
-        // An open file takes writes even when it is deleted or cut off, and the source would then free the only copy.
+        // Writes to an open file succeed even after it was deleted or truncated. Acknowledging such a write would let
+        // the source discard the only copy of the changes.
         long size = sizeOf(path);
         if (size < writtenBytes) {
             closeFile();
-            throw StorageErrors.damaged(path, size < 0 ? "it has vanished" : "it was cut off while in use");
+            throw StorageErrors.corrupt(
+                    path, size < 0 ? "it was deleted while in use" : "it was truncated while in use");
         }
         SegmentFile open = read(Function.identity());
         boolean done = false;
@@ -150,14 +156,14 @@ public final class Segment implements AutoCloseable {
         }
     }
 
-    /** Closing gives back MVStore's write buffers. */
+    /** Makes the segment read-only, and closes the file to free MVStore's write buffers. */
     synchronized void seal() {
-        writable = false;
+        access = AccessMode.READ;
         closeFile();
     }
 
     synchronized void closeIfSealed() {
-        if (!writable) {
+        if (access == AccessMode.READ) {
             closeFile();
         }
     }
@@ -169,25 +175,25 @@ public final class Segment implements AutoCloseable {
         recentlyRead = false;
     }
 
-    /** Closes it for good. */
+    /** Closes the segment permanently. */
     @Override
     public synchronized void close() {
-        retired = true;
+        closed = true;
         closeFile();
     }
 
-    void delete(BooleanSupplier hurry) {
+    void delete(BooleanSupplier skipPauses) {
         close();
         try {
             if (Files.exists(path)) {
-                GradualDeletion.delete(Files.move(path, draftOf(path)), hurry);
+                GradualDeletion.delete(Files.move(path, temporaryPathOf(path)), skipPauses);
             }
         } catch (IOException e) {
             throw StorageErrors.unwritable(path, e);
         }
     }
 
-    private <T> T at(long offset, Supplier<T> query) {
+    private <T> T translatingErrorsAt(long offset, Supplier<T> query) {
         try {
             return query.get();
         } catch (RuntimeException e) {
@@ -195,8 +201,8 @@ public final class Segment implements AutoCloseable {
         }
     }
 
-    private static Path draftOf(Path path) {
-        return path.resolveSibling(path.getFileName() + DRAFT_SUFFIX);
+    private static Path temporaryPathOf(Path path) {
+        return path.resolveSibling(path.getFileName() + TEMPORARY_SUFFIX);
     }
 
     private synchronized void closeFile() {
@@ -207,15 +213,15 @@ public final class Segment implements AutoCloseable {
     }
 
     private SegmentFile open() {
-        if (retired) {
+        if (closed) {
             throw StorageErrors.closed();
         }
         if (file == null || file.isClosed()) {
-            // MVStore would make a new store of a missing or empty file.
+            // MVStore would silently initialise a missing or empty file as a new store.
             if (sizeOf(path) <= 0) {
-                throw StorageErrors.damaged(path, "it is missing or empty");
+                throw StorageErrors.corrupt(path, "it is missing or empty");
             }
-            file = SegmentFile.open(mvStoreName, writable);
+            file = SegmentFile.open(mvStoreName, access);
         }
         return file;
     }

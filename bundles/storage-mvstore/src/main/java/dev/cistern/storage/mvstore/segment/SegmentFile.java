@@ -8,7 +8,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.storage.mvstore.io.Checksums;
 import dev.cistern.storage.mvstore.io.MvStoreMemory;
-import dev.cistern.storage.mvstore.io.StorageErrors;
+import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,8 +29,9 @@ import org.h2.mvstore.type.StringDataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open MVStore file: blocks, the schemas that they use, the reader's state and a checkpoint. Every value is
- * checksummed. One thread writes while any number read. Failures are MVStore's own; {@link Segment} names them.
+ * One open MVStore file, which holds blocks, the schemas that they use, the log's state and a checkpoint. Every value
+ * has a checksum. One thread writes while any number of threads read. Failures are raw runtime exceptions, which
+ * {@link Segment} translates.
  */
 public final class SegmentFile {
     private static final String CHECKPOINT = "checkpoint";
@@ -54,22 +55,25 @@ public final class SegmentFile {
         header = map("header", StringDataType.INSTANCE);
         storedSchemas.forEach((id, stored) -> schemas.put(
                 id.intValue(),
-                new TableSchema(id.intValue(), SharedDefinitions.of(TableDefinition.decode(unseal(id, stored))))));
+                new TableSchema(
+                        id.intValue(),
+                        SharedDefinitions.intern(TableDefinition.decode(verifiedContents(id, stored))))));
     }
 
-    /** Opens a file, or makes it if it is absent and {@code writable}. */
-    static SegmentFile open(String name, boolean writable) {
+    /** Opens a file. With write access, a missing file is created. */
+    static SegmentFile open(String name, AccessMode access) {
         MVStore.Builder builder = new MVStore.Builder()
                 .fileName(name)
                 .keysPerPage(16)
-                // A commit writes each page that it touches whole, with all the earlier blocks in it.
+                // A commit rewrites each page that it touches, including the earlier blocks on that page, so pages are
+                // kept small.
                 .pageSplitSize(PAGE_BYTES)
-                // Both are needed, or MVStore commits by itself in the middle of a batch.
+                // Without both settings, MVStore commits by itself in the middle of a batch.
                 .autoCommitDisabled()
                 .autoCommitBufferSize(0);
-        MVStore store = MvStoreMemory.open(writable ? builder : builder.readOnly());
+        MVStore store = MvStoreMemory.open(access == AccessMode.WRITE ? builder : builder.readOnly());
         try {
-            // With reuse, a crash between a chunk and the file header loses commits that were synced.
+            // If space is reused, a crash between writing a chunk and the file header can lose synced commits.
             store.setReuseSpace(false);
             return new SegmentFile(store);
         } catch (RuntimeException e) {
@@ -78,7 +82,10 @@ public final class SegmentFile {
         }
     }
 
-    /** Reads the last block that starts at or before an offset. Checking and decoding it needs no open file. */
+    /**
+     * Loads the last block that starts at or before an offset. The returned supplier verifies and decodes the block,
+     * and works even after the file is closed.
+     */
     Supplier<Block> blockFrom(long offset) {
         return MvStoreMemory.read(() -> loadBlockFrom(offset));
     }
@@ -104,14 +111,14 @@ public final class SegmentFile {
         return schemas.size();
     }
 
-    Optional<byte[]> stateOf(String key) {
-        return Optional.ofNullable(state.get(key)).map(stored -> unseal(key, stored));
+    Optional<byte[]> stateValue(String key) {
+        return Optional.ofNullable(state.get(key)).map(stored -> verifiedContents(key, stored));
     }
 
     public Map<String, byte[]> state() {
         Map<String, byte[]> values = new HashMap<>();
-        state.forEach((key, stored) -> values.put(key, unseal(key, stored)));
-        // A damaged name makes MVStore open an empty map, which no value's checksum would show.
+        state.forEach((key, stored) -> values.put(key, verifiedContents(key, stored)));
+        // If the map's name is corrupt, MVStore opens a new empty map, which no value's checksum would reveal.
         if (values.size() != headerValue(STATE_KEYS).varInt()) {
             throw new IllegalStateException("part of the reader's state is missing");
         }
@@ -122,32 +129,31 @@ public final class SegmentFile {
         SortedMap<String, byte[]> values = new TreeMap<>();
         Cursor<String, byte[]> cursor = state.cursor(prefix);
         while (cursor.hasNext() && cursor.next().startsWith(prefix)) {
-            values.put(cursor.getKey(), unseal(cursor.getKey(), cursor.getValue()));
+            values.put(cursor.getKey(), verifiedContents(cursor.getKey(), cursor.getValue()));
         }
         return values;
     }
 
     Checkpoint checkpoint(Path path) {
-        ByteReader in = headerValue(CHECKPOINT);
-        StorageErrors.checkVersion(path, in.u8());
-        return Checkpoint.decode(in);
+        return Checkpoint.decode(path, headerValue(CHECKPOINT));
     }
 
     public void put(StoredBlock stored) {
         Block block = stored.block();
         block.schemas().values().forEach(this::put);
         blocks.put(block.firstOffset(), stored.bytes());
-        // This splits off a page for the next block, which would otherwise have this one written again.
+        // The placeholder starts a new page for the next block. Without it, the next commit would write this block
+        // again.
         blocks.put(block.nextOffset(), PLACEHOLDER);
     }
 
     public void put(TableSchema schema) {
         if (!schemas.containsKey(schema.id())) {
-            // A copy, since the writer evicts a schema only when nobody holds the object that it handed out.
+            // Keep a copy, because SchemaRegistry can evict a schema only when its own instance is unreferenced.
             schemas.put(schema.id(), new TableSchema(schema.id(), schema.definition()));
             storedSchemas.put(
                     (long) schema.id(),
-                    Checksums.seal(schema.id(), schema.definition().encode()));
+                    Checksums.append(schema.id(), schema.definition().encode()));
         }
     }
 
@@ -155,25 +161,27 @@ public final class SegmentFile {
         if (value == null) {
             state.remove(key);
         } else {
-            state.put(key, Checksums.seal(key, value));
+            state.put(key, Checksums.append(key, value));
         }
     }
 
-    /** Checks the blocks of a transaction that was never published, and tells whether there are any. */
-    public boolean checkBeyond(Checkpoint end) {
+    /**
+     * Verifies the blocks beyond a checkpoint, which belong to an unfinished transaction. Returns whether any exist.
+     */
+    public boolean verifyBlocksAfter(Checkpoint end) {
         boolean any = false;
         for (Cursor<Long, byte[]> cursor = blocks.cursor(end.nextOffset()); cursor.hasNext(); ) {
             Long key = cursor.next();
             if (cursor.getValue().length > PLACEHOLDER.length) {
-                Checksums.open(key, cursor.getValue());
+                Checksums.verify(key, cursor.getValue());
                 any = true;
             }
         }
         return any;
     }
 
-    /** Drops the part of a transaction that was never published. */
-    public void dropBeyond(Checkpoint end) {
+    /** Removes the blocks and schemas beyond a checkpoint, which belong to an unfinished transaction. */
+    public void truncateTo(Checkpoint end) {
         for (Long key = blocks.lastKey(); key != null && key >= end.nextOffset(); key = blocks.lastKey()) {
             blocks.remove(key);
             if (store.getUnsavedMemory() > 1 << 20) {
@@ -187,27 +195,23 @@ public final class SegmentFile {
     }
 
     /**
-     * Writes out what was put, without moving the visible end. It syncs too: a power cut may otherwise keep a later
-     * write and lose an earlier one that the later refers to.
+     * Writes and syncs the pending changes without moving the visible end. Without the sync, a power cut could keep a
+     * later write and lose an earlier write that it refers to.
      */
     public void flush() {
         MvStoreMemory.commit(store);
         sync();
     }
 
-    /** Needs no room on the disk. */
+    /** Syncs what has already been written, which works even on a full disk. */
     public void sync() {
         store.sync();
     }
 
-    /** Makes what was put durable, together with the new visible end. */
+    /** Makes the pending changes durable, atomically with the checkpoint that makes them visible. */
     public void commit(Checkpoint checkpoint) {
-        header.put(STATE_KEYS, Checksums.seal(STATE_KEYS, new ByteWriter(10).putVarLong(state.size())));
-        header.put(
-                CHECKPOINT,
-                Checksums.seal(
-                        CHECKPOINT,
-                        new ByteWriter().put(StorageErrors.FORMAT_VERSION).put(checkpoint.encode())));
+        header.put(STATE_KEYS, Checksums.append(STATE_KEYS, new ByteWriter(10).putVarLong(state.size())));
+        header.put(CHECKPOINT, Checksums.append(CHECKPOINT, checkpoint.encode()));
         flush();
     }
 
@@ -219,13 +223,13 @@ public final class SegmentFile {
         return store.isClosed();
     }
 
-    /** Closes without writing: all that counts is synced already, and MVStore's orderly close would commit the rest. */
+    /** Closes without writing. Everything committed is synced, and MVStore's normal close would commit the rest. */
     void close() {
         store.closeImmediately();
     }
 
     private ByteReader headerValue(String key) {
-        return Checksums.open(key, requireNonNull(header.get(key), "it has no " + key));
+        return Checksums.verify(key, requireNonNull(header.get(key), "it has no " + key));
     }
 
     private <K> MVMap<K, byte[]> map(String name, DataType<K> keyType) {
@@ -233,8 +237,8 @@ public final class SegmentFile {
                 name, new MVMap.Builder<K, byte[]>().keyType(keyType).valueType(ByteArrayDataType.INSTANCE));
     }
 
-    private static byte[] unseal(Object key, byte[] stored) {
-        ByteReader contents = Checksums.open(key, stored);
+    private static byte[] verifiedContents(Object key, byte[] stored) {
+        ByteReader contents = Checksums.verify(key, stored);
         return contents.bytes(contents.remaining());
     }
 }

@@ -6,20 +6,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What the manifest knows of a segment.
+ * The manifest's entry for one segment.
  *
- * @param number rises with every file made, so that no name is used twice
- * @param nextOffset where a sealed segment ends; the active one is known to reach at least this far
+ * @param number increases with every file that is created, so that no file name is reused
+ * @param nextOffset the end of a sealed segment; for the active segment, an offset that it is known to have reached
+ * @param lastStoredMillis when a sealed segment received its last record
  * @param bytes a sealed segment's file size
- * @param dense whether a sealed segment would gain little from being rewritten
+ * @param dense whether a sealed segment is compact enough that a rewrite would save little
  */
 public record SegmentInfo(
         long number, long firstOffset, long nextOffset, long lastStoredMillis, long bytes, boolean dense) {
     private static final String SUFFIX = ".mv";
     private static final Pattern FILE_NAME = Pattern.compile("00(\\d{18})-(\\d{1,18})" + Pattern.quote(SUFFIX));
 
-    /** All that a file's name says; empty if it is not a segment's. */
-    public static Optional<SegmentInfo> named(String fileName) {
+    /** Parses the number and first offset from a file name; empty if the name is not a segment's. */
+    public static Optional<SegmentInfo> fromFileName(String fileName) {
         Matcher name = FILE_NAME.matcher(fileName);
         return name.matches()
                 ? Optional.of(empty(Long.parseLong(name.group(2)), Long.parseLong(name.group(1))))
@@ -30,7 +31,7 @@ public record SegmentInfo(
         return new SegmentInfo(number, firstOffset, firstOffset, 0, 0, false);
     }
 
-    public SegmentInfo reaching(long offset) {
+    public SegmentInfo withNextOffset(long offset) {
         return new SegmentInfo(number, firstOffset, offset, lastStoredMillis, bytes, dense);
     }
 

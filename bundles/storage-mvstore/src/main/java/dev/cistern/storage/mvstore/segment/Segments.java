@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.io.StorageErrors;
 import dev.cistern.storage.mvstore.recovery.Recovery;
+import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,15 +19,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log's segments. Each change takes effect when the manifest is replaced: a new file is complete before that, and an
- * old one is deleted after. Thread-safe, and reads take no lock here.
+ * The segments of one log, and its manifest. Every change takes effect when the manifest is replaced: a new file is
+ * complete before that, and an old file is deleted only afterwards. Thread-safe. Changes to the manifest hold the
+ * monitor, and reads of blocks do not.
  */
 public final class Segments implements AutoCloseable {
     private final Path folder;
     private final DiskSpace space;
     private final Map<Long, Segment> byNumber = new ConcurrentHashMap<>();
     private final AtomicLong lastNumber = new AtomicLong();
-    /** New files of a change that failed. The manifest on disk may list them until it is next written. */
+    /** The new files of a failed change. The manifest on disk may list them until it is next written. */
     private final List<SegmentInfo> orphans = new ArrayList<>();
 
     private volatile Manifest manifest;
@@ -37,7 +39,8 @@ public final class Segments implements AutoCloseable {
         this.folder = folder;
         manifest = Recovery.recover(folder);
         for (SegmentInfo info : manifest.segments()) {
-            byNumber.put(info.number(), new Segment(folder.resolve(info.fileName()), info.equals(manifest.active())));
+            AccessMode access = info.equals(manifest.active()) ? AccessMode.WRITE : AccessMode.READ;
+            byNumber.put(info.number(), new Segment(folder.resolve(info.fileName()), access));
             lastNumber.accumulateAndGet(info.number(), Math::max);
         }
     }
@@ -50,7 +53,7 @@ public final class Segments implements AutoCloseable {
         return manifest.segments().get(0).firstOffset();
     }
 
-    /** The log is known to have reached this offset. */
+    /** Returns the offset that the manifest records the log as having reached. */
     public long knownEnd() {
         return manifest.active().nextOffset();
     }
@@ -65,31 +68,34 @@ public final class Segments implements AutoCloseable {
                 + folder.resolve(current.active().fileName()).toFile().length();
     }
 
-    /** For the caller of {@link #roll}, whose commits must not wait while upkeep replaces the manifest. */
+    /**
+     * Returns the active segment without locking, so that commits do not wait while maintenance writes the manifest.
+     * The caller must prevent a concurrent {@link #roll}.
+     */
     public Segment active() {
         return segment(manifest.active());
     }
 
-    /** The monitor keeps the active segment from being replaced meanwhile. */
-    public synchronized SortedMap<String, byte[]> state(String prefix) {
+    /** Reads the state under the monitor, so that a roll cannot replace the active segment during the read. */
+    public synchronized SortedMap<String, byte[]> stateWithPrefix(String prefix) {
         return active().read(file -> file.state(prefix));
     }
 
-    public synchronized Optional<byte[]> stateOf(String key) {
-        return active().read(file -> file.stateOf(key));
+    public synchronized Optional<byte[]> stateValue(String key) {
+        return active().read(file -> file.stateValue(key));
     }
 
-    /** The block that holds an offset before the visible end; null if retention has removed it. */
+    /** Returns the block that contains an offset below the visible end; null if retention has removed the offset. */
     public @Nullable Block blockAt(long offset) {
         while (!closed) {
-            SegmentInfo info = manifest.holding(offset);
+            SegmentInfo info = manifest.segmentAt(offset);
             if (info == null) {
                 return null;
             }
             Segment segment = byNumber.get(info.number());
             Block block = segment == null ? null : segment.blockAt(offset);
             if (segment != null && block != null) {
-                // A replay through many segments must not keep them all open.
+                // Close a sealed segment after its last block, so that a long replay does not keep every file open.
                 if (block.nextOffset() == info.nextOffset()) {
                     segment.closeIfSealed();
                 }
@@ -99,20 +105,20 @@ public final class Segments implements AutoCloseable {
         throw StorageErrors.closed();
     }
 
-    /** Seals the active segment at its checkpoint, and starts one that needs nothing from it. */
+    /** Seals the active segment at its checkpoint, and starts a new segment with a full copy of the state. */
     public synchronized Checkpoint roll(Checkpoint end) {
         SegmentInfo old = manifest.active();
         Segment oldSegment = segment(old);
         SegmentInfo next = SegmentInfo.empty(lastNumber.incrementAndGet(), end.nextOffset());
         Checkpoint start = end.forNextSegment();
-        // Retention by time cannot free the active segment before this.
-        space.withReserve(() -> create(next, true, file -> {
+        // Retention can delete only sealed segments, so a roll must succeed even on a full disk.
+        space.withReserve(() -> create(next, AccessMode.WRITE, file -> {
             oldSegment.read(SegmentFile::state).forEach(file::putState);
             file.commit(start);
         }));
         if (end.nextOffset() == old.firstOffset()) {
             replace(old, List.of(next));
-            discardAtOnce(old);
+            discardNow(old);
         } else {
             long bytes = oldSegment.sizeBytes();
             boolean dense = bytes < end.payloadBytes() * 5 / 4;
@@ -124,22 +130,22 @@ public final class Segments implements AutoCloseable {
         return start;
     }
 
-    /** Notes how far the active segment is known to reach. */
-    public synchronized void noteEnd(long nextOffset) {
+    /** Records in the manifest that the active segment has reached an offset. */
+    public synchronized void recordEnd(long nextOffset) {
         SegmentInfo active = manifest.active();
         if (nextOffset > active.nextOffset()) {
-            replace(active, List.of(active.reaching(nextOffset)));
+            replace(active, List.of(active.withNextOffset(nextOffset)));
         }
     }
 
-    /** Copies a sealed segment into full blocks in a new file, unless there is no room or it is cancelled. */
+    /** Copies a sealed segment into a new file with full blocks. Does nothing if the disk has no room for the copy. */
     public void rewrite(SegmentInfo old, boolean compress, BooleanSupplier cancelled) {
         Segment source = segment(old);
-        if (!space.hasRoomFor(source.checkpoint().payloadBytes() * 5 / 4)) {
+        if (!space.hasSpaceFor(source.checkpoint().payloadBytes() * 5 / 4)) {
             return;
         }
         SegmentInfo draft = SegmentInfo.empty(lastNumber.incrementAndGet(), old.firstOffset());
-        Segment copy = create(draft, false, file -> {
+        Segment copy = create(draft, AccessMode.READ, file -> {
             source.read(SegmentFile::schemas).forEach(file::put);
             source.read(SegmentFile::state).forEach(file::putState);
             copyBlocks(source, old, new BlockCopier(file, compress), cancelled);
@@ -159,17 +165,17 @@ public final class Segments implements AutoCloseable {
 
     public void remove(SegmentInfo oldest) {
         replace(oldest, List.of());
-        // The room may be needed, and consumers cannot move meanwhile.
-        discardAtOnce(oldest);
+        // Delete at once, because the space may be needed and consumers cannot store offsets during the call.
+        discardNow(oldest);
     }
 
-    /** Undoes a roll or a rewrite whose failure left it unknown which manifest is on disk. */
+    /** Rolls back a failed roll or rewrite, after which either the old or the new manifest may be on disk. */
     public synchronized void undoFailedChanges() {
         if (!orphans.isEmpty()) {
             write(manifest);
         }
         while (!orphans.isEmpty()) {
-            discardAtOnce(orphans.remove(0));
+            discardNow(orphans.remove(0));
         }
     }
 
@@ -196,8 +202,8 @@ public final class Segments implements AutoCloseable {
         target.finish();
     }
 
-    private Segment create(SegmentInfo info, boolean writable, Consumer<SegmentFile> contents) {
-        Segment segment = new Segment(folder.resolve(info.fileName()), writable);
+    private Segment create(SegmentInfo info, AccessMode access, Consumer<SegmentFile> contents) {
+        Segment segment = new Segment(folder.resolve(info.fileName()), access);
         Segment.create(segment.path(), contents);
         byNumber.put(info.number(), segment);
         return segment;
@@ -207,25 +213,27 @@ public final class Segments implements AutoCloseable {
         try {
             write(manifest.replacing(old, successors));
         } catch (RuntimeException e) {
-            successors.stream().filter(made -> made.number() != old.number()).forEach(orphans::add);
+            successors.stream()
+                    .filter(created -> created.number() != old.number())
+                    .forEach(orphans::add);
             throw e;
         }
     }
 
     private void write(Manifest next) {
-        space.withReserve(() -> Manifest.fileIn(folder).write(next.encode()));
+        space.withReserve(() -> next.writeTo(folder));
         manifest = next;
     }
 
-    private void discardAtOnce(SegmentInfo old) {
+    private void discardNow(SegmentInfo old) {
         discard(old, () -> true);
     }
 
     /** Deletes the file of a segment that the manifest no longer lists. */
-    private void discard(SegmentInfo old, BooleanSupplier hurry) {
+    private void discard(SegmentInfo old, BooleanSupplier skipPauses) {
         Segment retired = segment(old);
         byNumber.remove(old.number());
-        retired.delete(hurry);
+        retired.delete(skipPauses);
     }
 
     private Segment segment(SegmentInfo info) {

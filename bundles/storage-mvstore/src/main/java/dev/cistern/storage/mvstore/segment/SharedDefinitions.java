@@ -5,13 +5,13 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/** Keeps one copy of each table definition, however many logs and segments hold it. Thread-safe. */
+/** Interns table definitions, so that all logs and segments share one instance of each. Thread-safe. */
 public final class SharedDefinitions {
     private static final Map<TableDefinition, WeakReference<TableDefinition>> ALL = new WeakHashMap<>();
 
     private SharedDefinitions() {}
 
-    public static synchronized TableDefinition of(TableDefinition table) {
+    public static synchronized TableDefinition intern(TableDefinition table) {
         WeakReference<TableDefinition> known = ALL.get(table);
         TableDefinition shared = known == null ? null : known.get();
         if (shared != null) {

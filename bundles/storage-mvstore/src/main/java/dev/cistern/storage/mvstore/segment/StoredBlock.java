@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block as a segment holds it.
+ * A block together with its stored form. The first byte is the codec, 0 for none or 1 for Zstandard:
  *
  * <pre>
  * 0  count:varint  latestTime:zigzag  body  crc32c
@@ -23,10 +23,10 @@ public final class StoredBlock {
     private static final int ZSTD = 1;
     private static final int ZSTD_LEVEL = 1;
 
-    /** Less would hardly shrink, and its commit fills a page of the disk anyway. */
+    /** A smaller block would hardly shrink, and its commit occupies a whole disk page anyway. */
     private static final int MIN_COMPRESSED_BYTES = 1 << 10;
 
-    /** Only one huge value makes a block larger, and a further copy of that might not fit the heap. */
+    /** Only a huge value makes a block larger than this, and another copy of that value might not fit the heap. */
     private static final int MAX_COMPRESSED_BYTES = 1 << 20;
 
     private final Block block;
@@ -39,11 +39,11 @@ public final class StoredBlock {
 
     /** Encodes blocks. Not thread-safe. */
     public static final class Encoder {
-        private byte[] packed = new byte[0];
+        private byte[] buffer = new byte[0];
 
         public StoredBlock encode(Block block, boolean compress) {
             ByteReader body = block.body();
-            ByteReader frame = compress ? pack(body) : null;
+            ByteReader frame = compress ? compress(body) : null;
             ByteWriter header = new ByteWriter(32)
                     .put(frame == null ? PLAIN : ZSTD)
                     .putVarLong(block.count())
@@ -51,21 +51,23 @@ public final class StoredBlock {
             if (frame != null) {
                 header.putVarLong(body.remaining());
             }
-            byte[] bytes = Checksums.seal(block.firstOffset(), header, frame == null ? body : frame);
+            byte[] bytes = Checksums.append(block.firstOffset(), header, frame == null ? body : frame);
             return new StoredBlock(block, bytes);
         }
 
-        /** Null unless it saves an eighth, since every reader pays for it. */
-        private @Nullable ByteReader pack(ByteReader body) {
+        /**
+         * Compresses a body. Returns null unless that saves an eighth, because every reader must then decompress it.
+         */
+        private @Nullable ByteReader compress(ByteReader body) {
             int length = body.remaining();
             if (length < MIN_COMPRESSED_BYTES || length > MAX_COMPRESSED_BYTES) {
                 return null;
             }
-            int room = (int) withZstd(() -> Zstd.compressBound(length));
-            packed = packed.length < room ? new byte[room] : packed;
-            int size = (int) withZstd(
-                    () -> Zstd.compressByteArray(packed, 0, room, body.array(), body.position(), length, ZSTD_LEVEL));
-            return size > length - length / 8 ? null : new ByteReader(packed, 0, size);
+            int maxBytes = (int) withZstd(() -> Zstd.compressBound(length));
+            buffer = buffer.length < maxBytes ? new byte[maxBytes] : buffer;
+            int size = (int) withZstd(() ->
+                    Zstd.compressByteArray(buffer, 0, maxBytes, body.array(), body.position(), length, ZSTD_LEVEL));
+            return size > length - length / 8 ? null : new ByteReader(buffer, 0, size);
         }
     }
 
@@ -81,22 +83,22 @@ public final class StoredBlock {
         return bytes;
     }
 
-    /** Checks it before it believes anything in it. */
+    /** Decodes a stored block. The checksum is verified first, so that no corrupt length is ever used. */
     static Block decode(long firstOffset, byte[] bytes, Map<Integer, TableSchema> schemas) {
-        ByteReader in = Checksums.open(firstOffset, bytes);
+        ByteReader in = Checksums.verify(firstOffset, bytes);
         int codec = in.u8();
         if (codec != PLAIN && codec != ZSTD) {
             throw new IllegalStateException("unknown codec " + codec + " at offset " + firstOffset);
         }
-        return new Block(firstOffset, in.varInt(), in.signedVarLong(), codec == PLAIN ? in : unpack(in), schemas);
+        return new Block(firstOffset, in.varInt(), in.signedVarLong(), codec == PLAIN ? in : decompress(in), schemas);
     }
 
-    private static ByteReader unpack(ByteReader in) {
+    private static ByteReader decompress(ByteReader in) {
         byte[] body = new byte[in.varInt()];
         long size = withZstd(
                 () -> Zstd.decompressByteArray(body, 0, body.length, in.array(), in.position(), in.remaining()));
         if (size != body.length) {
-            throw new IllegalStateException("a block is shorter than it says");
+            throw new IllegalStateException("a block is shorter than its stored length");
         }
         return new ByteReader(body);
     }
@@ -107,8 +109,9 @@ public final class StoredBlock {
         } catch (LinkageError e) {
             throw CisternException.fatal(
                             "Zstandard's native library does not load: " + CisternException.rootOf(e),
-                            "Let programs run from " + System.getProperty("java.io.tmpdir")
-                                    + " and restart Cistern; compression=none writes without it")
+                            "Allow execution from " + System.getProperty("java.io.tmpdir")
+                                    + " (no noexec mount) and restart Cistern,"
+                                    + " or set compression=none to write without it")
                     .because(e);
         }
     }

@@ -18,16 +18,20 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Writes to the active segment and rolls it. It alone moves the visible end, and only after a sync. Thread-safe. */
+/**
+ * Writes batches to the active segment, and rolls the segment when it is due. Only this class moves the log's visible
+ * end, and only after a sync. The commit thread, the maintenance thread and the thread that opens a writer all use it,
+ * under its monitor.
+ */
 public final class ActiveSegmentWriter {
-    /** What a writer starts from. */
-    record Start(Checkpoint checkpoint, WriterState state, Collection<TableSchema> schemas) {}
+    /** The stored checkpoint, state and schemas from which a new writer continues. */
+    record InitialState(Checkpoint checkpoint, WriterState state, Collection<TableSchema> schemas) {}
 
     private static final long MIN_SEGMENT_BYTES = 64 << 10;
-    /** Retention removes whole segments, so one holds at most this share of what is kept. */
+    /** Retention removes whole segments, so a segment may span only this fraction of the retention size and time. */
     private static final int SEGMENTS_PER_RETENTION = 8;
 
-    /** An open segment keeps its schemas in memory, and tables with passing names add to them without end. */
+    /** An open segment keeps its schemas in memory, and short-lived tables would add to them without limit. */
     private static final int MAX_SCHEMAS = 30_000;
 
     private final Segments segments;
@@ -38,11 +42,14 @@ public final class ActiveSegmentWriter {
 
     private final StoredBlock.Encoder encoder = new StoredBlock.Encoder();
     private volatile Checkpoint checkpoint;
-    private long emptyBytes;
+    /** The active segment's size when it was created, which a large state can make significant. */
+    private long initialSegmentBytes;
+    /** The stored size of the blocks beyond the visible end, which belong to an unfinished transaction. */
     private long unpublishedBytes;
+
     private int nextSchemaId;
-    /** Whether the last write failed or was another process's, so that the files may be ahead of what is known here. */
-    private boolean inDoubt = true;
+    /** True after opening or after a failed write, when the files may be ahead of {@link #checkpoint}. */
+    private boolean needsRecovery = true;
 
     private boolean hasWriter;
 
@@ -53,7 +60,7 @@ public final class ActiveSegmentWriter {
         this.tail = tail;
         this.clock = clock;
         this.options = options;
-        checkpoint = readBack();
+        checkpoint = loadCheckpoint();
     }
 
     public Checkpoint checkpoint() {
@@ -63,31 +70,31 @@ public final class ActiveSegmentWriter {
     /** Starts a new segment if the active one is large or old enough, and no transaction is partly written. */
     public synchronized void rollIfDue() {
         if (!hasWriter) {
-            settle();
-        } else if (inDoubt || unpublishedBytes > 0) {
+            recover();
+        } else if (needsRecovery || unpublishedBytes > 0) {
             return;
         }
         LogOptions limits = options.get();
         long maxBytes = Math.min(limits.segmentBytes(), limits.retentionBytes() / SEGMENTS_PER_RETENTION);
         long maxAgeMillis = limits.retentionTime().toMillis() / SEGMENTS_PER_RETENTION;
-        boolean large = segments.active().sizeBytes() - emptyBytes >= Math.max(maxBytes, MIN_SEGMENT_BYTES);
+        boolean large = segments.active().sizeBytes() - initialSegmentBytes >= Math.max(maxBytes, MIN_SEGMENT_BYTES);
         boolean old = checkpoint.payloadBytes() > 0 && clock.millis() - checkpoint.firstStoredMillis() > maxAgeMillis;
         if (large || old || segments.active().read(SegmentFile::schemaCount) > MAX_SCHEMAS) {
-            inDoubt = true;
+            needsRecovery = true;
             checkpoint = segments.roll(checkpoint);
-            emptyBytes = segments.active().sizeBytes();
-            inDoubt = false;
+            initialSegmentBytes = segments.active().sizeBytes();
+            needsRecovery = false;
         }
     }
 
-    synchronized Start attachWriter() {
-        // Before the reader troubles the source.
+    synchronized InitialState attachWriter() {
+        // Check the disk first, so that the reader does not connect to the source in vain.
         space.requireHeadroom();
-        settle();
+        recover();
         Segment active = segments.active();
-        // Reading all of the state checks it, so that damage shows before the reader relies on a part.
+        // Reading the whole state verifies it, so corruption is found before the reader relies on any part of it.
         active.read(SegmentFile::state);
-        Start start = new Start(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
+        InitialState start = new InitialState(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
         hasWriter = true;
         return start;
     }
@@ -96,7 +103,7 @@ public final class ActiveSegmentWriter {
         hasWriter = false;
     }
 
-    boolean compresses() {
+    boolean isCompressing() {
         return options.get().compress();
     }
 
@@ -105,15 +112,16 @@ public final class ActiveSegmentWriter {
     }
 
     synchronized void write(CommitBatch batch) {
-        if (inDoubt) {
-            throw CisternException.retry("A new segment could not be started", "Check that disk's free space");
+        if (needsRecovery) {
+            throw CisternException.retry(
+                    "A new segment could not be started", "Check the free space on the log's disk");
         }
         space.requireHeadroom();
-        inDoubt = true;
+        needsRecovery = true;
         List<StoredBlock> stored = new ArrayList<>();
         for (QueuedBlock queued : batch.blocks()) {
             Block block = queued.block();
-            StoredBlock encoded = queued.encoded() != null ? queued.encoded() : encoder.encode(block, compresses());
+            StoredBlock encoded = queued.encoded() != null ? queued.encoded() : encoder.encode(block, isCompressing());
             stored.add(encoded);
             unpublishedBytes += encoded.sizeBytes();
             block.schemas().keySet().forEach(id -> nextSchemaId = Math.max(nextSchemaId, id + 1));
@@ -127,14 +135,15 @@ public final class ActiveSegmentWriter {
         } else {
             publish(stored, progress);
         }
-        inDoubt = false;
+        needsRecovery = false;
     }
 
     private void publish(List<StoredBlock> stored, CommitBatch.Progress progress) {
         List<Block> blocks = stored.stream().map(StoredBlock::block).toList();
         Position position =
                 Position.of(progress.position().encode(), progress.position().text());
-        Checkpoint next = blocks.isEmpty() ? checkpoint.at(position) : after(blocks.get(blocks.size() - 1), position);
+        Checkpoint next =
+                blocks.isEmpty() ? checkpoint.at(position) : checkpointAfter(blocks.get(blocks.size() - 1), position);
         segments.active().write(file -> {
             stored.forEach(file::put);
             progress.state().forEach((key, value) -> file.putState(key, value.orElse(null)));
@@ -147,7 +156,7 @@ public final class ActiveSegmentWriter {
         }
     }
 
-    private Checkpoint after(Block last, Position position) {
+    private Checkpoint checkpointAfter(Block last, Position position) {
         long now = clock.millis();
         return new Checkpoint(
                 last.nextOffset(),
@@ -156,32 +165,33 @@ public final class ActiveSegmentWriter {
                 checkpoint.payloadBytes() == 0 ? now : checkpoint.firstStoredMillis(),
                 now,
                 checkpoint.payloadBytes() + unpublishedBytes,
-                position);
+                position,
+                checkpoint.fields());
     }
 
-    /** Drops what an earlier writer left unfinished. */
-    private void settle() {
-        if (inDoubt || unpublishedBytes > 0) {
-            inDoubt = true;
+    /** Reloads the checkpoint, and removes whatever an earlier writer left unfinished. */
+    private void recover() {
+        if (needsRecovery || unpublishedBytes > 0) {
+            needsRecovery = true;
             segments.undoFailedChanges();
-            Checkpoint stored = readBack();
+            Checkpoint stored = loadCheckpoint();
             checkpoint = stored;
             segments.active().write(file -> {
-                file.dropBeyond(stored);
+                file.truncateTo(stored);
                 file.flush();
             });
             unpublishedBytes = 0;
             nextSchemaId = stored.nextSchemaId();
-            inDoubt = false;
+            needsRecovery = false;
         }
     }
 
-    /** Makes the last commit visible. It writes nothing, so that a log on a full disk opens. */
-    private Checkpoint readBack() {
+    /** Reads the stored checkpoint and makes its records visible. It writes nothing, so a log opens on a full disk. */
+    private Checkpoint loadCheckpoint() {
         Segment active = segments.active();
         Checkpoint stored = active.checkpoint();
         stored.requireReaching(active.path(), Math.max(segments.knownEnd(), tail.nextOffset()));
-        // A killed process may have written this commit and not synced it.
+        // A killed process may have written this commit without syncing it.
         active.write(SegmentFile::sync);
         tail.publish(List.of(), stored.nextOffset());
         return stored;

@@ -7,16 +7,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one commit writes.
+ * The blocks and the progress that one MVStore commit writes.
  *
- * @param progress null if the blocks are part of a transaction whose end is still to come
+ * @param progress null if the blocks are only part of an unfinished transaction, and so must not become visible
  */
 record CommitBatch(List<QueuedBlock> blocks, @Nullable Progress progress) {
     /**
-     * The end of the last whole transaction.
+     * The position and the state at the end of the batch's last transaction.
      *
-     * @param state the changed keys; an empty value removes one
-     * @param ticket counts the appends and advances up to here
+     * @param state the changed keys; an empty value removes its key
+     * @param ticket the number of appends and advances up to this point
      */
     record Progress(Position position, Map<String, Optional<byte[]>> state, long ticket) {}
 }

@@ -18,72 +18,87 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between the thread that appends and the thread that commits, and decides when a commit is due: at once after
- * a quiet spell, and under load once per interval or per half a queue. A full queue holds the appender back. It is full at 8 MB, or sooner when
- * the shared memory budget is used up.
+ * The queue between the appending thread and the commit thread. Thread-safe.
+ *
+ * <p>The queue decides when a commit is due: immediately after an idle period, and under load once per commit interval
+ * or whenever the queue is half full. A position without records is committed at most every ten seconds. Blocks of an
+ * unfinished transaction are handed out only when the queue is under pressure, and without a position.
+ *
+ * <p>The appending thread blocks while the queue is full, which is at 8 MB, or sooner if the shared memory budget is
+ * used up.
  */
 final class CommitQueue {
     private static final long MAX_BYTES = 8 << 20;
     private static final long POSITION_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    /** Other stores free the budget without waking this queue. */
+    /** Waits poll at this interval, because other stores release budget without notifying this queue. */
     private static final long BUDGET_POLL_MILLIS = 20;
 
     /** A block is in memory twice while it is written: as it was built, and as it is stored. */
-    private static final int COPIES = 2;
+    private static final int COPIES_IN_MEMORY = 2;
 
     private final Supplier<Duration> interval;
-    private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+    private final MemoryBudget.Account memory;
     private final List<QueuedBlock> blocks = new ArrayList<>();
-    /** Whole transactions that follow all of {@code blocks}. */
-    private final BlockBuilder open = new BlockBuilder();
+    /** Complete transactions that follow all of {@link #blocks}, and that do not fill a block yet. */
+    private final BlockBuilder openBlock = new BlockBuilder();
 
     private final Map<String, Optional<byte[]>> state = new HashMap<>();
+    /** The position after the last complete transaction; null if there is nothing to commit. */
     private @Nullable Position position;
-    /** How many of the first blocks belong to whole transactions. */
-    private int wholeBlocks;
+    /** The number of blocks at the head of {@link #blocks} that belong to complete transactions. */
+    private int completeBlocks;
 
     private long queuedBytes;
+    /** The number of blocks that are queued, or are taken but not yet written. */
     private int unwrittenBlocks;
+    /** The number of appends and advances so far, which identifies the latest of them. */
     private long ticket;
+
     private long durableTicket;
     private long lastCommitNanos = System.nanoTime() - POSITION_ONLY_NANOS;
-    private boolean urgent;
+    private boolean syncRequested;
     private boolean closing;
     private @Nullable CisternException failure;
 
-    CommitQueue(Supplier<Duration> interval) {
+    CommitQueue(Supplier<Duration> interval, MemoryBudget budget) {
+        memory = budget.open();
         this.interval = interval;
     }
 
-    /** Whether the thread that commits is behind. */
-    synchronized boolean isPressed() {
+    /** Returns whether the commit thread is falling behind, or memory is short. */
+    synchronized boolean isUnderPressure() {
         return queuedBytes >= MAX_BYTES / 2 || (queuedBytes > 0 && memory.isOver());
     }
 
-    /** Adds a full block of a transaction that has not ended. */
-    synchronized void addPart(QueuedBlock part) {
-        awaitUntil(this::hasRoom);
-        sealOpen();
+    /** Adds a full block of a transaction that has not ended. Blocks while the queue is full. */
+    synchronized void addPartialTransaction(QueuedBlock part) {
+        awaitUntil(this::hasCapacity);
+        enqueueOpenBlock();
         enqueue(part);
         if (LargeRowLimiter.isLarge(part.block().sizeBytes())) {
-            // The appender's reservation for a large row must last until the row has left memory, or fits the budget.
+            // The caller's LargeRowLimiter reservation must last until the row is written, or fits the budget.
             awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOver()));
         }
     }
 
-    /** Adds the end of a transaction, or with an empty builder only a position. Returns its ticket. */
-    synchronized long addEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) {
-        awaitUntil(this::hasRoom);
-        // A wake-up is a system call, so make one only if the commit becomes due sooner.
+    /**
+     * Adds the last records of a transaction, or only a position if the builder is empty. Blocks while the queue is
+     * full.
+     *
+     * @return the ticket of this append or advance
+     */
+    synchronized long addTransactionEnd(BlockBuilder rest, Position end, Map<String, Optional<byte[]>> changedState) {
+        awaitUntil(this::hasCapacity);
+        // Waking the commit thread costs a system call, so do it only if the commit becomes due sooner.
         if (position == null || (!hasRecords() && !rest.isEmpty())) {
             notifyAll();
         }
         if (!rest.isEmpty()) {
-            wholeBlocks = blocks.size();
-            open.addAll(rest);
-            if (open.isFull()) {
-                sealOpen();
+            completeBlocks = blocks.size();
+            openBlock.addAll(rest);
+            if (openBlock.isFull()) {
+                enqueueOpenBlock();
             }
         }
         position = end;
@@ -91,27 +106,28 @@ final class CommitQueue {
         return ++ticket;
     }
 
+    /** Makes the queued transactions due now, and blocks until they are committed. */
     synchronized void awaitDurable() {
         long wanted = ticket;
-        urgent = position != null;
+        syncRequested = position != null;
         notifyAll();
         awaitUntil(() -> durableTicket >= wanted);
     }
 
-    /** Waits for the next batch that is due; null once the queue is closed and all whole transactions are taken. */
+    /** Blocks until a batch is due. Returns null once the queue is closed and every complete transaction is taken. */
     synchronized @Nullable CommitBatch take() throws InterruptedException {
         while (true) {
-            boolean pressed = isPressed();
+            boolean underPressure = isUnderPressure();
             if (position != null) {
-                long pause = hasRecords() ? interval.get().toNanos() : POSITION_ONLY_NANOS;
-                long left = lastCommitNanos + pause - System.nanoTime();
-                if (left <= 0 || pressed || urgent || closing) {
-                    return takeWhole(position);
+                long delayNanos = hasRecords() ? interval.get().toNanos() : POSITION_ONLY_NANOS;
+                long remainingNanos = lastCommitNanos + delayNanos - System.nanoTime();
+                if (remainingNanos <= 0 || underPressure || syncRequested || closing) {
+                    return takeComplete(position);
                 }
-                TimeUnit.NANOSECONDS.timedWait(this, left);
+                TimeUnit.NANOSECONDS.timedWait(this, remainingNanos);
             } else if (closing) {
                 return null;
-            } else if (pressed) {
+            } else if (underPressure) {
                 return new CommitBatch(dequeue(blocks.size()), null);
             } else {
                 wait();
@@ -119,9 +135,11 @@ final class CommitQueue {
         }
     }
 
-    synchronized void written(CommitBatch batch) {
+    /** Releases the memory of a batch that the commit thread has written. */
+    synchronized void markWritten(CommitBatch batch) {
         batch.blocks()
-                .forEach(queued -> memory.add(-(long) COPIES * queued.block().sizeBytes()));
+                .forEach(queued ->
+                        memory.add(-(long) COPIES_IN_MEMORY * queued.block().sizeBytes()));
         unwrittenBlocks -= batch.blocks().size();
         notifyAll();
     }
@@ -131,11 +149,13 @@ final class CommitQueue {
         memory.close();
     }
 
-    synchronized void committed(CommitBatch.Progress progress) {
+    /** Reports that a batch is durable, which ends the waits of {@link #awaitDurable} up to its ticket. */
+    synchronized void markCommitted(CommitBatch.Progress progress) {
         durableTicket = progress.ticket();
         notifyAll();
     }
 
+    /** Reports that a commit failed. Every current and future wait of the appending thread throws the failure. */
     synchronized void fail(CisternException cause) {
         failure = cause;
         notifyAll();
@@ -146,30 +166,30 @@ final class CommitQueue {
         notifyAll();
     }
 
-    private CommitBatch takeWhole(Position end) {
-        sealOpen();
+    private CommitBatch takeComplete(Position end) {
+        enqueueOpenBlock();
         CommitBatch batch =
-                new CommitBatch(dequeue(wholeBlocks), new CommitBatch.Progress(end, Map.copyOf(state), ticket));
-        wholeBlocks = 0;
+                new CommitBatch(dequeue(completeBlocks), new CommitBatch.Progress(end, Map.copyOf(state), ticket));
+        completeBlocks = 0;
         position = null;
         state.clear();
-        urgent = false;
+        syncRequested = false;
         lastCommitNanos = System.nanoTime();
         return batch;
     }
 
-    private boolean hasRoom() {
+    private boolean hasCapacity() {
         return queuedBytes < MAX_BYTES && (queuedBytes == 0 || !memory.isOver());
     }
 
     private boolean hasRecords() {
-        return wholeBlocks > 0 || !open.isEmpty();
+        return completeBlocks > 0 || !openBlock.isEmpty();
     }
 
-    private void sealOpen() {
-        if (!open.isEmpty()) {
-            enqueue(new QueuedBlock(open.build(), null));
-            wholeBlocks++;
+    private void enqueueOpenBlock() {
+        if (!openBlock.isEmpty()) {
+            enqueue(new QueuedBlock(openBlock.build(), null));
+            completeBlocks++;
         }
     }
 
@@ -177,8 +197,8 @@ final class CommitQueue {
         blocks.add(queued);
         queuedBytes += queued.block().sizeBytes();
         unwrittenBlocks++;
-        memory.add((long) COPIES * queued.block().sizeBytes());
-        if (isPressed()) {
+        memory.add((long) COPIES_IN_MEMORY * queued.block().sizeBytes());
+        if (isUnderPressure()) {
             notifyAll();
         }
     }

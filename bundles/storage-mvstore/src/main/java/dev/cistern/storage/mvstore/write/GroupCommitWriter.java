@@ -15,39 +15,42 @@ import java.util.SortedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Packs transactions into blocks on the caller's thread, while a thread of its own commits and syncs them. */
+/**
+ * Packs transactions into blocks on the caller's thread, while its own commit thread writes and syncs them in groups.
+ * The two threads meet at a {@link CommitQueue}.
+ */
 public final class GroupCommitWriter implements LogWriter {
-    private final ActiveSegmentWriter head;
+    private final ActiveSegmentWriter segmentWriter;
     private final Listener listener;
     private final Consumer<GroupCommitWriter> onClose;
     private final CommitQueue queue;
     private final Thread committer;
-    private final @Nullable Position openedAt;
+    private final @Nullable Position positionAtOpen;
     private final WriterState state;
     private final SchemaRegistry schemas;
     private final TransactionPacker packer;
     private final StoredBlock.Encoder encoder = new StoredBlock.Encoder();
-    /** Why an append broke off. Its transaction is partly queued, so nothing may follow it. */
-    private @Nullable CisternException torn;
+    /** The failure of an earlier append. Its transaction may be partly queued, so nothing may be appended after it. */
+    private @Nullable CisternException appendFailure;
 
     public GroupCommitWriter(
-            ActiveSegmentWriter head, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
+            ActiveSegmentWriter segmentWriter, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
         this.onClose = onClose;
-        this.head = head;
+        this.segmentWriter = segmentWriter;
         this.listener = listener;
-        ActiveSegmentWriter.Start start = head.attachWriter();
-        openedAt = start.checkpoint().position();
+        ActiveSegmentWriter.InitialState start = segmentWriter.attachWriter();
+        positionAtOpen = start.checkpoint().position();
         state = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
-        queue = new CommitQueue(head::commitInterval);
-        packer = new TransactionPacker(start.checkpoint(), schemas, this::addPart);
+        queue = new CommitQueue(segmentWriter::commitInterval, MemoryBudget.SHARED);
+        packer = new TransactionPacker(start.checkpoint(), schemas, this::enqueueFullBlock);
         committer = new Thread(this::commitUntilClosed, "cistern-commit-" + name);
         committer.start();
     }
 
     @Override
     public Optional<Position> position() {
-        return Optional.ofNullable(openedAt);
+        return Optional.ofNullable(positionAtOpen);
     }
 
     @Override
@@ -87,19 +90,19 @@ public final class GroupCommitWriter implements LogWriter {
 
     @Override
     public void append(Commit commit, Position position) {
-        checkWhole();
+        checkNoAppendFailed();
         try {
             state.enqueue(queue, packer.pack(commit), position);
         } catch (RuntimeException | Error e) {
-            torn = CisternException.of(e);
+            appendFailure = CisternException.of(e);
             throw e;
         }
     }
 
     @Override
     public void advance(Position position) {
-        checkWhole();
-        state.enqueue(queue, packer.nothing(), position);
+        checkNoAppendFailed();
+        state.enqueue(queue, packer.emptyBlock(), position);
     }
 
     @Override
@@ -118,14 +121,15 @@ public final class GroupCommitWriter implements LogWriter {
         return committer.isAlive();
     }
 
-    /** Compressing is most of a commit's work, so the caller helps with it rather than wait for room. */
-    private void addPart(Block part) {
-        queue.addPart(new QueuedBlock(part, queue.isPressed() ? encoder.encode(part, head.compresses()) : null));
+    /** Compression is most of a commit's work, so the caller compresses the block if the commit thread is behind. */
+    private void enqueueFullBlock(Block part) {
+        queue.addPartialTransaction(new QueuedBlock(
+                part, queue.isUnderPressure() ? encoder.encode(part, segmentWriter.isCompressing()) : null));
     }
 
-    private void checkWhole() {
-        if (torn != null) {
-            throw torn;
+    private void checkNoAppendFailed() {
+        if (appendFailure != null) {
+            throw appendFailure;
         }
     }
 
@@ -141,24 +145,27 @@ public final class GroupCommitWriter implements LogWriter {
             listener.failed(failure);
         } finally {
             queue.releaseMemory();
-            head.detachWriter();
+            segmentWriter.detachWriter();
         }
     }
 
-    /** A method of its own, so that no variable keeps a batch in memory during the wait for the next. */
+    /**
+     * Commits one batch, and returns false once the queue is closed. This is a separate method so that no local
+     * variable keeps a batch in memory during the wait for the next batch.
+     */
     private boolean commitNext() throws InterruptedException {
         CommitBatch batch = queue.take();
         if (batch == null) {
             return false;
         }
-        head.write(batch);
-        queue.written(batch);
+        segmentWriter.write(batch);
+        queue.markWritten(batch);
         CommitBatch.Progress progress = batch.progress();
         if (progress != null) {
-            state.committed(progress.ticket());
+            state.markCommitted(progress.ticket());
             listener.durable(progress.position());
-            head.rollIfDue();
-            queue.committed(progress);
+            segmentWriter.rollIfDue();
+            queue.markCommitted(progress);
         }
         return true;
     }

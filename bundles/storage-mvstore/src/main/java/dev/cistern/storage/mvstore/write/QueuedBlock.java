@@ -5,8 +5,8 @@ import dev.cistern.storage.mvstore.segment.StoredBlock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block on its way to the disk.
+ * A block that is waiting to be written.
  *
- * @param encoded null if encoding it is left to the thread that commits
+ * @param encoded the stored form; null if the commit thread must encode the block
  */
 record QueuedBlock(Block block, @Nullable StoredBlock encoded) {}

@@ -11,14 +11,15 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Numbers the table definitions of one writer. A schema reaches a segment with the first block that uses it. One that no reader
- * holds any more can be evicted, since no further record can name it; its definition gets a new id if it comes again.
+ * Assigns ids to the table definitions of one writer. A schema is stored in a segment with the first block that uses
+ * it. Once no caller references a schema, no new record can use it, so it can be evicted. If its definition is defined
+ * again later, it gets a new id. Not thread-safe.
  */
 final class SchemaRegistry {
     private static final class Entry {
         final int id;
         final TableDefinition definition;
-        WeakReference<TableSchema> handedOut = new WeakReference<>(null);
+        WeakReference<TableSchema> instance = new WeakReference<>(null);
 
         Entry(int id, TableDefinition definition) {
             this.id = id;
@@ -26,10 +27,10 @@ final class SchemaRegistry {
         }
 
         TableSchema schema() {
-            TableSchema schema = handedOut.get();
+            TableSchema schema = instance.get();
             if (schema == null) {
                 schema = new TableSchema(id, definition);
-                handedOut = new WeakReference<>(schema);
+                instance = new WeakReference<>(schema);
             }
             return schema;
         }
@@ -41,13 +42,13 @@ final class SchemaRegistry {
     private int definedSinceEviction;
 
     SchemaRegistry(Collection<TableSchema> stored, int nextId) {
-        stored.forEach(schema -> remember(schema.id(), schema.definition()));
+        stored.forEach(schema -> register(schema.id(), schema.definition()));
         this.nextId = nextId;
     }
 
     TableSchema define(TableDefinition table) {
         Entry known = byDefinition.get(table);
-        return (known != null ? known : remember(nextId++, SharedDefinitions.of(table))).schema();
+        return (known != null ? known : register(nextId++, SharedDefinitions.intern(table))).schema();
     }
 
     TableSchema get(int id) {
@@ -55,16 +56,19 @@ final class SchemaRegistry {
                 .schema();
     }
 
-    /** It walks the entries only after as many have been added as are worth keeping, so a call is cheap on average. */
-    void evict(int worthKeeping) {
-        if (definedSinceEviction > worthKeeping) {
+    /**
+     * Evicts the unreferenced schemas, but only once more than the given number have been defined since the last
+     * eviction, so that the amortised cost of a call is small.
+     */
+    void evict(int threshold) {
+        if (definedSinceEviction > threshold) {
             definedSinceEviction = 0;
-            byId.values().removeIf(entry -> entry.handedOut.get() == null);
+            byId.values().removeIf(entry -> entry.instance.get() == null);
             byDefinition.values().removeIf(entry -> !byId.containsKey(entry.id));
         }
     }
 
-    private Entry remember(int id, TableDefinition definition) {
+    private Entry register(int id, TableDefinition definition) {
         Entry entry = new Entry(id, definition);
         byDefinition.put(definition, entry);
         byId.put(id, entry);

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The log's visible end, and its newest blocks, which all consumers that keep up share. Thread-safe. */
+/** Holds the log's visible end, and caches the newest blocks for all consumers that are caught up. Thread-safe. */
 public final class TailCache {
     private static final long MAX_BYTES = 2 << 20;
     private static final int MAX_BLOCKS = 1024;
@@ -28,13 +28,13 @@ public final class TailCache {
         return nextOffset;
     }
 
-    /** The block that holds an offset, if it is still here. */
+    /** Returns the cached block that contains an offset; null if it is not cached. */
     public @Nullable Block blockAt(long offset) {
         Map.Entry<Long, Block> floor = blocks.floorEntry(offset);
         return floor == null || offset >= floor.getValue().nextOffset() ? null : floor.getValue();
     }
 
-    /** Sleeps until the offset is visible; false if the time ran out first. */
+    /** Blocks until an offset is visible, and returns false if the timeout elapses first. */
     public synchronized boolean await(long offset, Duration timeout) throws InterruptedException {
         long deadline = System.nanoTime() + timeout.toNanos();
         while (nextOffset <= offset) {
@@ -61,24 +61,24 @@ public final class TailCache {
         notifyAll();
     }
 
-    /** Drops the oldest blocks beyond its limits, or beyond what the shared budget has room for. */
+    /** Evicts the oldest blocks while the cache exceeds its own limits or the shared memory budget. */
     public synchronized void trim() {
         while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOver())) {
-            account(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
+            addBytes(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
         }
     }
 
     synchronized void publish(List<Block> newest, long end) {
         for (Block block : newest) {
             blocks.put(block.firstOffset(), block);
-            account(block.sizeBytes());
+            addBytes(block.sizeBytes());
         }
         trim();
         nextOffset = end;
         notifyAll();
     }
 
-    private void account(long change) {
+    private void addBytes(long change) {
         bytes += change;
         memory.add(change);
     }

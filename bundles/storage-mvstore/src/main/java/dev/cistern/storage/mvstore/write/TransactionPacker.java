@@ -14,7 +14,10 @@ import dev.cistern.storage.mvstore.segment.Checkpoint;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a transaction's changes between a {@code begin} and a {@code commit}, and cuts them into blocks. */
+/**
+ * Wraps a transaction's changes in a {@code begin} and a {@code commit} record, and splits them into blocks. Only the
+ * appending thread uses it.
+ */
 final class TransactionPacker implements ChangeSink {
     private static final ByteReader NO_CONTEXT = new ByteReader();
 
@@ -26,7 +29,9 @@ final class TransactionPacker implements ChangeSink {
 
     private long nextOffset;
     private long latestTimeMicros;
-    private @Nullable TransactionInfo notBegun;
+    /** The transaction whose {@code begin} is deferred until its first change, so that an empty one stores nothing. */
+    private @Nullable TransactionInfo pendingBegin;
+
     private int lastSchemaId;
 
     TransactionPacker(Checkpoint start, SchemaRegistry schemas, Consumer<Block> fullBlocks) {
@@ -36,12 +41,12 @@ final class TransactionPacker implements ChangeSink {
         latestTimeMicros = start.latestTimeMicros();
     }
 
-    /** Passes on the blocks that fill up, and returns the rest: empty if the transaction has no changes. */
+    /** Emits each block that fills up, and returns the remaining records, or none if the transaction has no changes. */
     BlockBuilder pack(Commit commit) {
-        notBegun = commit.transaction();
+        pendingBegin = commit.transaction();
         commit.changes().drainTo(this);
-        if (notBegun != null) {
-            return nothing();
+        if (pendingBegin != null) {
+            return emptyBlock();
         }
         add(commitWriter.start(Op.COMMIT).field(Field.POSITION, commit.end()).encoded());
         return builder;
@@ -51,22 +56,22 @@ final class TransactionPacker implements ChangeSink {
         return nextOffset;
     }
 
-    BlockBuilder nothing() {
+    BlockBuilder emptyBlock() {
         startBlock(NO_CONTEXT);
         return builder;
     }
 
     @Override
     public void accept(byte[] data, int offset, int length) {
-        if (notBegun != null) {
-            latestTimeMicros = Math.max(latestTimeMicros, notBegun.timeMicros());
+        if (pendingBegin != null) {
+            latestTimeMicros = Math.max(latestTimeMicros, pendingBegin.timeMicros());
             startBlock(NO_CONTEXT);
-            add(notBegun.encode(beginWriter));
-            notBegun = null;
+            add(pendingBegin.encode(beginWriter));
+            pendingBegin = null;
         }
         int schemaId = RecordWriter.schemaIdOf(data, offset, length);
         if (schemaId != lastSchemaId && schemaId != 0) {
-            builder.use(schemas.get(schemaId));
+            builder.addSchema(schemas.get(schemaId));
             lastSchemaId = schemaId;
         }
         builder.add(data, offset, length);
@@ -84,7 +89,7 @@ final class TransactionPacker implements ChangeSink {
     }
 
     private void add(ByteWriter record) {
-        builder.add(record.array(), 0, record.size());
+        builder.add(record);
         nextOffset++;
     }
 }

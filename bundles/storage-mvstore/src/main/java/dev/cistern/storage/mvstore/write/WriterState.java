@@ -10,9 +10,12 @@ import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A log's state as its writer sees it: the keys in the active segment, under the changes that are not committed yet. */
+/**
+ * The log's state as its writer sees it: the keys in the active segment, overlaid with the uncommitted changes. Only
+ * the appending thread changes the state, and any thread may read it.
+ */
 final class WriterState {
-    /** The ticket is that of the append or advance which carries the change. */
+    /** An uncommitted value, with the ticket of the append or advance that will commit it. */
     private record Change(Optional<byte[]> value, long ticket) {}
 
     private final Segments segments;
@@ -30,26 +33,26 @@ final class WriterState {
         uncommitted.put(key, new Change(changed, nextTicket));
     }
 
-    /** Ends a transaction in the queue, together with the changes since the last. */
+    /** Queues the end of a transaction, together with the state changes since the previous call. */
     void enqueue(CommitQueue queue, BlockBuilder rest, Position position) {
-        nextTicket = queue.addEnd(rest, position, unqueued) + 1;
+        nextTicket = queue.addTransactionEnd(rest, position, unqueued) + 1;
         unqueued.clear();
     }
 
-    /** For the thread that commits. */
-    void committed(long ticket) {
+    /** Forgets the changes that are now in the segment. The commit thread calls it. */
+    void markCommitted(long ticket) {
         uncommitted.values().removeIf(change -> change.ticket <= ticket);
     }
 
     Optional<byte[]> get(String key) {
         Change change = uncommitted.get(key);
-        return change != null ? change.value : segments.stateOf(key);
+        return change != null ? change.value : segments.stateValue(key);
     }
 
     SortedMap<String, byte[]> withPrefix(String prefix) {
-        // The changes are taken first, since one that commits meanwhile is then in the segment.
+        // Copy the changes before reading the segment, so that a change that commits in between is not missed.
         Map<String, Change> changes = Map.copyOf(uncommitted);
-        SortedMap<String, byte[]> values = segments.state(prefix);
+        SortedMap<String, byte[]> values = segments.stateWithPrefix(prefix);
         changes.forEach((key, change) -> {
             if (key.startsWith(prefix)) {
                 values.compute(key, (same, stored) -> change.value.orElse(null));

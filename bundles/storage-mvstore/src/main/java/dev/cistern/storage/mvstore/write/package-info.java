@@ -1,4 +1,4 @@
-/** From appended transactions to synced commits. */
+/** The write path: packs appended transactions into blocks, and commits and syncs them in groups. */
 @NullMarked
 package dev.cistern.storage.mvstore.write;
 

@@ -7,9 +7,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.h2.store.fs.FilePath;
 
-/** Puts a test between MVStore and the disk. */
+/** Lets a test observe, or fail, MVStore's writes and syncs. */
 public final class WatchedFiles extends UninterruptibleFilePath {
-    /** Told of what MVStore does to a segment's file. */
+    /** Receives MVStore's writes and syncs of segment files. */
     public interface Watcher {
         /** Called in the middle of each write and after it. */
         void wrote(Path file) throws IOException;
@@ -19,7 +19,7 @@ public final class WatchedFiles extends UninterruptibleFilePath {
 
     private static volatile Watcher watcher = file -> {};
 
-    /** Applies to the files that are opened from now on. */
+    /** Installs a watcher. Files that were opened before the first call are not watched. */
     public static void watch(Watcher next) {
         FilePath.register(new WatchedFiles());
         watcher = next;

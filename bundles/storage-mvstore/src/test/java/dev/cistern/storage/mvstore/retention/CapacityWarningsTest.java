@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CapacityWarningsTest {
     @ParameterizedTest
     @CsvSource({"1, 20, true", "3, 20, false", "9, 1000, true", "11, 1000, false"})
-    void aDiskIsNearlyFullBelowATenthUnlessThatIsPlenty(long freeGigabytes, long totalGigabytes, boolean warns) {
+    void aDiskIsNearlyFullBelowATenthAndBelowTenGigabytes(long freeGigabytes, long totalGigabytes, boolean warns) {
         assertThat(CapacityWarnings.ofDisk(Path.of("stores"), freeGigabytes << 30, totalGigabytes << 30))
                 .hasSize(warns ? 1 : 0);
     }

@@ -40,7 +40,7 @@ class StoredBlockTest {
         "500, 1, true, 0",
         "2000000, 1, true, 0"
     })
-    void itIsCompressedOnlyWhereThatPays(int length, int alphabet, boolean compress, byte codec) {
+    void aBlockIsCompressedOnlyIfThatSavesSpace(int length, int alphabet, boolean compress, byte codec) {
         StoredBlock stored = encoder.encode(blockOf(bytes(new Random(1), length, alphabet)), compress);
         assertThat(stored.bytes()[0]).isEqualTo(codec);
         assertThat(stored.sizeBytes() < length).isEqualTo(codec == 1);
