@@ -118,9 +118,10 @@ public interface Administration {
     void putConsumer(String store, String consumer, long offset, @Nullable String logId);
 
     /**
-     * Moves a consumer as {@link #putConsumer} does, and returns its new offset. A sink's consumer id moves that sink.
+     * Moves a consumer or, given a sink's consumer id, that sink. Returns the new offset.
      *
      * @param target an offset, {@code earliest}, {@code latest} or an ISO 8601 time
+     * @param logId as for {@link #putConsumer}
      */
     long seek(String store, String consumer, String target, @Nullable String logId);
 

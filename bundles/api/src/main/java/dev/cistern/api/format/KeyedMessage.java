@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the message's key; null if it has none
  * @param value null in a tombstone
- * @param row equal for all messages of one row, which must stay in order; null if the table has no primary key
+ * @param row equal for all messages of one row, which must stay in order; null for a table without a key
  * @param headers JSON values by header name
  */
 public record KeyedMessage(

@@ -52,19 +52,8 @@ public final class PostgresJdbc {
      */
     public static Properties properties(String applicationName, String user, String password, Map<String, String> tls) {
         Properties properties = new Properties();
-        properties.putAll(Map.of(
-                "user",
-                user,
-                "password",
-                password,
-                "ApplicationName",
-                applicationName,
-                "connectTimeout",
-                "5",
-                "socketTimeout",
-                "5",
-                "tcpKeepAlive",
-                "true"));
+        properties.putAll(Map.of("user", user, "password", password, "ApplicationName", applicationName));
+        properties.putAll(Map.of("connectTimeout", "5", "socketTimeout", "5", "tcpKeepAlive", "true"));
         properties.putAll(tls);
         return properties;
     }
