@@ -42,52 +42,52 @@ final class PostgresReader implements SourceReader {
             "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
 
     private static final String TIMELINES_KEY = "timelines";
-    private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
-    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final long MIN_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long MAX_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     /** Among thousands of tables a look takes long, and it holds capture up. */
-    private static final int PAUSE_PER_LOOK = 20;
+    private static final int INTERVAL_PER_POLL_DURATION = 20;
 
     private record Identity(String cluster, long timeline) {}
 
     private final Source source;
     private final Capture capture;
-    private final PostgresConnections server;
-    private final StandbyFeedback acknowledgements = new StandbyFeedback();
-    private final WalProgress trail = new WalProgress();
-    private volatile @Nullable StreamOptions subscription;
+    private final PostgresConnections connections;
+    private final StandbyFeedback feedback = new StandbyFeedback();
+    private final WalProgress progress = new WalProgress();
+    private volatile @Nullable StreamOptions options;
 
     PostgresReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        server = new PostgresConnections(PostgresEndpoint.of(source));
+        connections = new PostgresConnections(PostgresEndpoint.of(source));
     }
 
     @Override
     public void run() {
         try {
-            PostgresSession sql = server.connect();
-            int version = sql.requireLogicalDecoding();
-            PostgresSession replication = server.connectForReplication();
+            PostgresSession session = connections.connect();
+            int version = session.requireLogicalDecoding();
+            PostgresSession replication = connections.connectForReplication();
             Identity identity = replication
                     .rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")))
                     .get(0);
             Timelines timelines = Timelines.of(replication, identity.timeline);
             Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
             ObjectNames names = ObjectNames.of(capture.logId());
-            ReplicationSlot slot = new ReplicationSlot(sql, names.slot());
+            ReplicationSlot slot = new ReplicationSlot(session, names.slot());
             Publications publications =
-                    source.settings().get(PublicationSetting.SETTING).on(sql, names, version);
-            RenameTracker columns = new RenameTracker(sql, capture, source.path());
-            PublicationReconciler tables =
-                    new PublicationReconciler(sql, capture, publications, source.path(), columns, trail::hasPassed);
+                    source.settings().get(PublicationSetting.SETTING).create(session, names, version);
+            RenameTracker renames = new RenameTracker(session, capture, source.path());
+            PublicationReconciler reconciler = new PublicationReconciler(
+                    session, capture, publications, source.path(), renames, progress::hasPassed);
             PostgresPosition from;
             if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
                 from.requireSource(identity.cluster, source.path());
                 requireSameWal(from, timelines);
                 slot.requireIntactAt(from.lsn());
-                tables.resume();
+                reconciler.resume();
             } else {
                 if (stored.filter(position -> position.isIn(identity.cluster, source.path())
                                         && position.lsn() <= sharedUntil(timelines)
@@ -98,11 +98,11 @@ final class PostgresReader implements SourceReader {
                             "The slot still holds all that follows the store's position",
                             "To give that up, reposition to now");
                 }
-                columns.keepOnlyOwnState(stored.filter(position -> position.isIn(identity.cluster, source.path()))
+                renames.clearStateForNewSlot(stored.filter(position -> position.isIn(identity.cluster, source.path()))
                         .isPresent());
                 // Decoding sees the catalogue as it was at each change, so the publications must be older than the
                 // slot.
-                tables.begin();
+                reconciler.initialize();
                 capture.warn(
                         "slot", "The slot is being made, which waits for the transactions that are writing to end.");
                 from = new PostgresPosition(identity.cluster, source.path(), slot.create());
@@ -110,36 +110,36 @@ final class PostgresReader implements SourceReader {
             }
             capture.state().put(TIMELINES_KEY, timelines.encode());
             capture.identify("postgres " + identity.cluster + " " + source.path() + "\n"
-                    + sql.rows(INSTANCE, row -> row.getString(1)).get(0));
-            acknowledgements.review(sql);
-            try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
+                    + session.rows(INSTANCE, row -> row.getString(1)).get(0));
+            feedback.poll(session);
+            try (ReplicationStream stream = new ReplicationStream(replication, feedback)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
-                PostgresTransactionAssembler interpreter = new PostgresTransactionAssembler(
-                        capture, new RelationCache(sql, capture, source.path(), columns), trail, from);
-                subscription = new StreamOptions(source.path(), publications.names(), version);
-                lookAround(sql, tables, slot, interpreter, true);
+                PostgresTransactionAssembler assembler = new PostgresTransactionAssembler(
+                        capture, new RelationCache(session, capture, source.path(), renames), progress, from);
+                options = new StreamOptions(source.path(), publications.names(), version);
+                poll(session, reconciler, slot, assembler, true);
                 capture.started(from);
-                follow(stream, interpreter, () -> lookAround(sql, tables, slot, interpreter, false));
+                follow(stream, assembler, () -> poll(session, reconciler, slot, assembler, false));
             }
         } finally {
-            server.close();
+            connections.close();
         }
     }
 
     @Override
     public TableReader openTables() {
         return new PostgresTableReader(
-                new PostgresConnections(PostgresEndpoint.of(source)), requireNonNull(subscription), trail);
+                new PostgresConnections(PostgresEndpoint.of(source)), requireNonNull(options), progress);
     }
 
     @Override
     public void abort() {
-        server.close();
+        connections.close();
     }
 
     @Override
     public void durable(Position position) {
-        acknowledgements.durable(PostgresPosition.decode(position).lsn());
+        feedback.durable(PostgresPosition.decode(position).lsn());
     }
 
     /** The LSN up to which this server has the WAL that the store has read. */
@@ -162,34 +162,36 @@ final class PostgresReader implements SourceReader {
         }
     }
 
-    private static void follow(
-            ReplicationStream stream, PostgresTransactionAssembler interpreter, Runnable lookAround) {
-        long dueNanos = System.nanoTime() + LOOK_AROUND_NANOS;
+    private static void follow(ReplicationStream stream, PostgresTransactionAssembler assembler, Runnable poll) {
+        long dueNanos = System.nanoTime() + MIN_POLL_INTERVAL_NANOS;
         while (true) {
-            stream.next(interpreter);
-            if (interpreter.isBetweenTransactions() && System.nanoTime() - dueNanos > 0) {
-                long began = System.nanoTime();
-                lookAround.run();
-                long ended = System.nanoTime();
-                dueNanos = ended
-                        + Math.max(LOOK_AROUND_NANOS, Math.min(LONGEST_PAUSE_NANOS, (ended - began) * PAUSE_PER_LOOK));
+            stream.next(assembler);
+            if (assembler.isBetweenTransactions() && System.nanoTime() - dueNanos > 0) {
+                long startNanos = System.nanoTime();
+                poll.run();
+                long endNanos = System.nanoTime();
+                dueNanos = endNanos
+                        + Math.max(
+                                MIN_POLL_INTERVAL_NANOS,
+                                Math.min(
+                                        MAX_POLL_INTERVAL_NANOS, (endNanos - startNanos) * INTERVAL_PER_POLL_DURATION));
             }
         }
     }
 
-    private void lookAround(
-            PostgresSession sql,
-            PublicationReconciler tables,
+    private void poll(
+            PostgresSession session,
+            PublicationReconciler reconciler,
             ReplicationSlot slot,
-            PostgresTransactionAssembler interpreter,
+            PostgresTransactionAssembler assembler,
             boolean first) {
-        Map<TableId, String> gaps = tables.reconcile();
-        trail.review(sql, first || !gaps.isEmpty(), tables.sent());
-        interpreter.storeGaps(gaps);
+        Map<TableId, String> gaps = reconciler.reconcile();
+        progress.poll(session, first || !gaps.isEmpty(), reconciler.publishedTables());
+        assembler.storeGaps(gaps);
         if (!gaps.isEmpty()) {
-            tables.reconnectIfSenderIsStale();
+            reconciler.reconnectIfSenderIsStale();
         }
-        acknowledgements.review(sql);
+        feedback.poll(session);
         capture.report(RETAINED_WAL, slot.retainedBytes());
     }
 }

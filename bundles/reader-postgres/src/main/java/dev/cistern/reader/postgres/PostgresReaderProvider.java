@@ -84,11 +84,11 @@ public final class PostgresReaderProvider implements ReaderProvider {
     @Override
     public void release(Source source, String logId) {
         ObjectNames names = ObjectNames.of(logId);
-        PostgresConnections server = new PostgresConnections(PostgresEndpoint.of(source));
+        PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source));
         try {
-            PostgresSession sql = server.connect();
-            new ReplicationSlot(sql, names.slot()).drop();
-            sql.executeText(names.dropPublications());
+            PostgresSession session = connections.connect();
+            new ReplicationSlot(session, names.slot()).drop();
+            session.executeText(names.dropPublications());
         } catch (CisternException e) {
             if (e.kind() == CisternException.Kind.CONFLICT) {
                 throw e;
@@ -100,19 +100,21 @@ public final class PostgresReaderProvider implements ReaderProvider {
                                     + names.dropPublications())
                     .because(e);
         } finally {
-            server.close();
+            connections.close();
         }
     }
 
     @Override
     public Map<String, Long> probe(Source source, String logId) {
-        PostgresConnections server = new PostgresConnections(PostgresEndpoint.of(source));
+        PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source));
         try {
             return Map.of(
                     PostgresReader.RETAINED_WAL,
-                    new ReplicationSlot(server.connect(), ObjectNames.of(logId).slot()).retainedBytes());
+                    new ReplicationSlot(
+                                    connections.connect(), ObjectNames.of(logId).slot())
+                            .retainedBytes());
         } finally {
-            server.close();
+            connections.close();
         }
     }
 }

@@ -23,13 +23,13 @@ import java.util.function.Predicate;
 /** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
 final class PostgresSurvey {
     private final Source source;
-    private final PostgresConnections server;
+    private final PostgresConnections connections;
     private final String role;
-    private final List<Prerequisite> found = new ArrayList<>();
+    private final List<Prerequisite> results = new ArrayList<>();
 
     private PostgresSurvey(Source source) {
         this.source = source;
-        server = new PostgresConnections(PostgresEndpoint.of(source));
+        connections = new PostgresConnections(PostgresEndpoint.of(source));
         role = PostgresSession.quoteName(source.user());
     }
 
@@ -39,7 +39,7 @@ final class PostgresSurvey {
         try {
             tables = survey.run(included, ObjectNames.of(logId));
         } catch (CisternException e) {
-            survey.found.add(
+            survey.results.add(
                     PostgresErrors.stateOf(e).startsWith("28")
                             ? Prerequisite.failed(
                                     "Connection",
@@ -47,61 +47,61 @@ final class PostgresSurvey {
                                     "CREATE ROLE " + survey.role + " LOGIN REPLICATION PASSWORD 'the password';")
                             : Prerequisite.failed("Connection", e));
         } finally {
-            survey.server.close();
+            survey.connections.close();
         }
-        return new Survey(survey.found, List.copyOf(tables.keySet()), tables);
+        return new Survey(survey.results, List.copyOf(tables.keySet()), tables);
     }
 
     private Map<TableId, List<String>> run(Predicate<TableId> included, ObjectNames names) {
-        PostgresSession sql = server.connect();
-        int version = sql.requireKnownVersion();
-        boolean standby =
-                sql.rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1)).get(0);
-        found.add(Prerequisite.ok(
+        PostgresSession session = connections.connect();
+        int version = session.requireKnownVersion();
+        boolean standby = session.rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1))
+                .get(0);
+        results.add(Prerequisite.ok(
                         "Connection",
-                        "Logged in to PostgreSQL " + sql.setting("server_version") + " as " + source.user())
+                        "Logged in to PostgreSQL " + session.setting("server_version") + " as " + source.user())
                 .orFail(!standby, "It is a standby; point url at the primary."));
-        String level = sql.setting("wal_level");
-        found.add(Prerequisite.ok("Logical decoding", "wal_level is " + level)
+        String level = session.setting("wal_level");
+        results.add(Prerequisite.ok("Logical decoding", "wal_level is " + level)
                 .orFail(
                         level.equals("logical"),
                         "The log does not hold the changed rows. Restart the server after this:",
                         "ALTER SYSTEM SET wal_level = logical;"));
         try {
-            server.connectForReplication();
-            found.add(Prerequisite.ok("Replication", source.user() + " may open a replication connection"));
+            connections.connectForReplication();
+            results.add(Prerequisite.ok("Replication", source.user() + " may open a replication connection"));
         } catch (CisternException e) {
-            found.add(
+            results.add(
                     PostgresErrors.stateOf(e).equals(PostgresErrors.NO_PRIVILEGE)
                             ? Prerequisite.ok("Replication", source.user() + " may not open a replication connection")
                                     .orFail(false, "Allow it:", "ALTER ROLE " + role + " REPLICATION;")
                             : Prerequisite.failed("Replication", e));
         }
-        int slots = Integer.parseInt(sql.setting("max_replication_slots"));
-        int taken = sql.rows("SELECT FROM pg_replication_slots WHERE slot_name <> ?", row -> true, names.slot())
+        int slots = Integer.parseInt(session.setting("max_replication_slots"));
+        int usedSlots = session.rows("SELECT FROM pg_replication_slots WHERE slot_name <> ?", row -> true, names.slot())
                 .size();
-        found.add(Prerequisite.ok("Slot", "Others use " + taken + " of " + slots)
+        results.add(Prerequisite.ok("Slot", "Others use " + usedSlots + " of " + slots)
                 .orFail(
-                        taken < slots,
+                        usedSlots < slots,
                         "Drop one that is unused, or restart the server after this:",
                         "ALTER SYSTEM SET max_replication_slots = " + (slots + 10) + ";"));
-        String kept = sql.setting("max_slot_wal_keep_size");
-        found.add(Prerequisite.ok("Retained WAL", "max_slot_wal_keep_size is " + kept)
+        String keepSize = session.setting("max_slot_wal_keep_size");
+        results.add(Prerequisite.ok("Retained WAL", "max_slot_wal_keep_size is " + keepSize)
                 .orAdvise(
-                        !kept.equals("-1"),
+                        !keepSize.equals("-1"),
                         "A stopped store can fill the server's disk.",
                         "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';",
                         "SELECT pg_reload_conf();"));
         List<NamedOid> tables = PublicationSurvey.run(
-                sql,
+                session,
                 source,
-                source.settings().get(PublicationSetting.SETTING).on(sql, names, version),
+                source.settings().get(PublicationSetting.SETTING).create(session, names, version),
                 version,
                 included,
-                found::add);
+                results::add);
         Map<TableId, List<String>> columns = new LinkedHashMap<>();
         tables.forEach(table -> columns.put(table.id(), List.of()));
-        columns.putAll(RenameTracker.columnNames(sql, source.path(), tables));
+        columns.putAll(RenameTracker.columnNames(session, source.path(), tables));
         return columns;
     }
 }

@@ -44,7 +44,7 @@ public final class JdbcSinkProvider implements SinkProvider {
     }
 
     @Override
-    public SinkWriter create(SinkTarget target, SinkContext delivery) {
-        return new JdbcWriter(target, delivery);
+    public SinkWriter create(SinkTarget target, SinkContext context) {
+        return new JdbcWriter(target, context);
     }
 }

@@ -35,23 +35,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies whole source transactions in one transaction of the target, which also moves the sink's position. */
 final class JdbcWriter implements SinkWriter {
-    private static final long LONGEST_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long MAX_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** The second is for the keys of a table that is being swept. */
-    private record Bound(TableBinding rows, @Nullable TableBinding keys) {}
+    private record Bindings(TableBinding rows, @Nullable TableBinding keys) {}
 
     private final String sink;
-    private final SinkContext delivery;
-    private final TargetConnection link;
+    private final SinkContext context;
+    private final TargetConnection connection;
     private final PositionTable positions;
-    private final TableNameMapper placement;
+    private final TableNameMapper nameMapper;
     private final TargetTables tables;
     private final ChangeBatch batch;
     private final boolean nullsZeroDates;
     /** By the id of their schema. A table has one at most, since its shape in the target follows the latest. */
-    private final Map<Integer, Bound> copies = new HashMap<>();
+    private final Map<Integer, Bindings> bindings = new HashMap<>();
 
-    private @Nullable StaleRowCleaner sweep;
+    private @Nullable StaleRowCleaner cleaner;
 
     /** Until the first commit, which is elsewhere if the sink has been moved. */
     private OptionalLong storedOffset = OptionalLong.empty();
@@ -60,38 +60,38 @@ final class JdbcWriter implements SinkWriter {
     private boolean empty = true;
     private long startedAtNanos;
     /** Where the source transaction began, or the position if that is later. */
-    private long transactionStart;
+    private long transactionStartOffset;
 
-    JdbcWriter(SinkTarget target, SinkContext delivery) {
-        this.delivery = delivery;
+    JdbcWriter(SinkTarget target, SinkContext context) {
+        this.context = context;
         sink = target.sink();
         Dialect dialect = Dialect.of(target);
-        link = new TargetConnection(dialect);
-        positions = new PositionTable(link, target.sink(), delivery.logId());
+        connection = new TargetConnection(dialect);
+        positions = new PositionTable(connection, target.sink(), context.logId());
         String namespace = target.settings().find(JdbcKeys.SCHEMA).orElse(dialect.defaultNamespace());
-        placement = new TableNameMapper(dialect, namespace, delivery);
+        nameMapper = new TableNameMapper(dialect, namespace, context);
         tables = new TargetTables(
-                link,
-                placement,
-                new TableOwnership(link, sink, delivery, target.settings().get(JdbcKeys.EXISTING_ROWS)),
-                delivery);
-        batch = new ChangeBatch(link, delivery);
+                connection,
+                nameMapper,
+                new TableOwnership(connection, sink, context, target.settings().get(JdbcKeys.EXISTING_ROWS)),
+                context);
+        batch = new ChangeBatch(connection, context);
         nullsZeroDates = !target.settings().get(JdbcKeys.STOP_AT_ZERO_DATES);
     }
 
     @Override
     public Optional<SinkPosition> connect() {
         try {
-            link.open();
-            placement.identifyTarget(link);
+            connection.open();
+            nameMapper.identifyTarget(connection);
             Optional<SinkPosition> stored = positions.claim();
-            sweep = new StaleRowCleaner(link, sink, delivery.logId());
+            cleaner = new StaleRowCleaner(connection, sink, context.logId());
             storedOffset = OptionalLong.of(stored.map(SinkPosition::nextOffset).orElse(-1L));
             return stored;
         } catch (SQLException e) {
-            throw link.failures().of(e);
+            throw connection.errors().translate(e);
         } catch (TargetMismatchException e) {
-            throw e.failure();
+            throw e.toFatal();
         }
     }
 
@@ -104,7 +104,7 @@ final class JdbcWriter implements SinkWriter {
     public void write(LogRecord record) {
         TableSchema schema = record.schema();
         if (record.op() == Op.BEGIN) {
-            transactionStart = record.offset();
+            transactionStartOffset = record.offset();
             batch.beginTransaction();
         }
         // The log of a source that is itself a copy may hold that copy's positions.
@@ -120,9 +120,9 @@ final class JdbcWriter implements SinkWriter {
         try {
             apply(record, schema);
         } catch (SQLException e) {
-            throw link.failures().of(e);
+            throw connection.errors().translate(e);
         } catch (TargetMismatchException e) {
-            throw e.refusal(record.offset(), schema.table().toString());
+            throw e.toRefusal(record.offset(), schema.table().toString());
         }
     }
 
@@ -133,7 +133,7 @@ final class JdbcWriter implements SinkWriter {
 
     @Override
     public boolean isFull() {
-        return !empty && (batch.isFull() || System.nanoTime() - startedAtNanos > LONGEST_BATCH_NANOS);
+        return !empty && (batch.isFull() || System.nanoTime() - startedAtNanos > MAX_BATCH_NANOS);
     }
 
     @Override
@@ -143,64 +143,65 @@ final class JdbcWriter implements SinkWriter {
             batch.flush();
             // The rows of skipped records would pass for vanished ones.
             if (storedOffset.orElse(position.nextOffset()) != position.nextOffset()) {
-                sweep().abandon();
+                cleaner().dropKeyTable();
             }
             storedOffset = OptionalLong.empty();
             commitAt(position.nextOffset());
         } catch (SQLException e) {
-            throw link.failures().of(e);
+            throw connection.errors().translate(e);
         } catch (TargetMismatchException e) {
-            throw e.failure();
+            throw e.toFatal();
         }
         empty = true;
     }
 
     @Override
     public void abort() {
-        link.abort();
+        connection.abort();
     }
 
     @Override
     public void close() {
         batch.close();
-        link.close();
+        connection.close();
     }
 
     private void apply(LogRecord record, TableSchema schema) throws SQLException {
         switch (record.op()) {
             case INSERT, UPDATE, DELETE, READ -> {
-                Bound copy = copyOf(record, schema);
-                RowChange change = copy.rows.decode(record);
-                if (copy.rows.outgrowsKey(change)
+                Bindings binding = bindingsOf(record, schema);
+                RowChange change = binding.rows.decode(record);
+                if (binding.rows.isKeyTooLong(change)
                         && tables.widenKey(
-                                copy.rows.table(),
-                                copy.rows.keyLengths(change),
-                                sweep().keysOf(schema.table()),
-                                () -> prepareAlteration(record, schema.table()))) {
-                    sweep().refresh();
-                    copies.remove(schema.id());
-                    copy = copyOf(record, schema);
-                    change = copy.rows.decode(record);
+                                binding.rows.table(),
+                                binding.rows.keyLengths(change),
+                                cleaner().keyTableOf(schema.table()),
+                                () -> prepareForAlter(record, schema.table()))) {
+                    cleaner().refresh();
+                    bindings.remove(schema.id());
+                    binding = bindingsOf(record, schema);
+                    change = binding.rows.decode(record);
                 }
-                copy.rows.requireRoomFor(change);
+                binding.rows.requireValuesFit(change);
                 batch.add(change);
-                if (copy.keys != null && record.op().hasAfter()) {
-                    batch.add(change.keyInto(copy.keys));
+                if (binding.keys != null && record.op().hasAfter()) {
+                    batch.add(change.keyOnly(binding.keys));
                 }
             }
             case SNAPSHOT_BEGIN -> beginSnapshot(record, schema);
             case SNAPSHOT_END -> endSnapshot(record, schema.table());
             case TRUNCATE -> {
                 batch.flush();
-                tables.empty(schema.table());
+                tables.deleteAllRows(schema.table());
             }
             case DDL -> {
                 // With the position on both sides of it, a crash repeats this one record at most.
-                settle(record.offset());
+                flushForDdl(record.offset());
                 boolean renames = record.fields().text(Field.RENAMED_FROM).isPresent();
-                copies.values().removeIf(copy -> renames || copy.rows.source().equals(schema.table()));
-                tables.follow(record, schema.definition());
-                settle(record.offset() + 1);
+                bindings.values()
+                        .removeIf(binding -> renames || binding.rows.source().equals(schema.table()));
+                tables.applyDdl(record, schema.definition());
+                flushForDdl(record.offset() + 1);
             }
             default -> {}
         }
@@ -210,86 +211,89 @@ final class JdbcWriter implements SinkWriter {
     private void beginSnapshot(LogRecord record, TableSchema schema) throws SQLException {
         if (schema.definition().key().isEmpty()) {
             batch.flush();
-            tables.empty(schema.table());
-            copyOf(record, schema);
+            tables.deleteAllRows(schema.table());
+            bindingsOf(record, schema);
             return;
         }
-        TableBinding copy = copyOf(record, schema).rows;
-        settle(record.offset());
-        sweep().begin(schema.table(), copy.table(), copy.keyNames());
-        copies.remove(schema.id());
-        settle(record.offset() + 1);
+        TableBinding binding = bindingsOf(record, schema).rows;
+        flushForDdl(record.offset());
+        cleaner().begin(schema.table(), binding.table(), binding.keyNames());
+        bindings.remove(schema.id());
+        flushForDdl(record.offset() + 1);
     }
 
     private void endSnapshot(LogRecord record, TableId table) throws SQLException {
         boolean done = Outcome.DONE.isIn(record.fields());
-        if (sweep().isUnderWay()) {
-            settle(record.offset());
-            Optional<TargetTable> swept =
-                    done && sweep().keysOf(table).isPresent() ? tables.find(table) : Optional.empty();
-            if (swept.isPresent()) {
-                tables.delete(swept.get(), sweep().unseenIn(swept.get()));
+        if (cleaner().isActive()) {
+            flushForDdl(record.offset());
+            Optional<TargetTable> snapshotted =
+                    done && cleaner().keyTableOf(table).isPresent() ? tables.find(table) : Optional.empty();
+            if (snapshotted.isPresent()) {
+                tables.delete(snapshotted.get(), cleaner().staleRowCondition(snapshotted.get()));
             }
-            sweep().abandon();
-            copies.clear();
-            settle(record.offset() + 1);
+            cleaner().dropKeyTable();
+            bindings.clear();
+            flushForDdl(record.offset() + 1);
         }
         if (done) {
             batch.flush();
-            Stream.of("incomplete ", "unlogged ", "renamed ").forEach(topic -> delivery.warn(topic + table, null));
+            Stream.of("incomplete ", "unlogged ", "renamed ").forEach(topic -> context.warn(topic + table, null));
         } else if (Outcome.FAILED.isIn(record.fields()) || Outcome.CANCELLED.isIn(record.fields())) {
-            delivery.warn(
+            context.warn(
                     "incomplete " + table,
                     "The snapshot of " + table + " ended early at offset " + record.offset()
                             + ", so the copy may lack rows.");
         }
     }
 
-    private Bound copyOf(LogRecord record, TableSchema schema) throws SQLException {
-        Bound copy = copies.get(schema.id());
-        if (copy == null) {
-            boolean tooMany = copies.size() >= MemoryBudget.SHARED.cachedTables();
-            copies.values().removeIf(former -> tooMany || former.rows.source().equals(schema.table()));
-            TargetTable table = tables.fit(schema.definition(), () -> prepareAlteration(record, schema.table()));
-            TableBinding rows = new TableBinding(link.dialect(), schema.definition(), table, nullsZeroDates);
+    private Bindings bindingsOf(LogRecord record, TableSchema schema) throws SQLException {
+        Bindings binding = bindings.get(schema.id());
+        if (binding == null) {
+            boolean cacheFull = bindings.size() >= MemoryBudget.SHARED.cachedTables();
+            bindings.values()
+                    .removeIf(previous -> cacheFull || previous.rows.source().equals(schema.table()));
+            TargetTable table =
+                    tables.createOrAlter(schema.definition(), () -> prepareForAlter(record, schema.table()));
+            TableBinding rows = new TableBinding(connection.dialect(), schema.definition(), table, nullsZeroDates);
             // With another key, the snapshot begins again.
-            if (sweep().keysOf(schema.table()).isPresent() && !sweep().fits(table, rows.keyNames())) {
-                settle(record.offset());
-                sweep().abandon();
+            if (cleaner().keyTableOf(schema.table()).isPresent() && !cleaner().matchesKey(table, rows.keyNames())) {
+                flushForDdl(record.offset());
+                cleaner().dropKeyTable();
             }
-            copy = new Bound(
+            binding = new Bindings(
                     rows,
-                    sweep().keysOf(schema.table())
-                            .map(keys -> rows.keysIn(keys, link.dialect()))
+                    cleaner()
+                            .keyTableOf(schema.table())
+                            .map(keys -> rows.bindKeyTable(keys, connection.dialect()))
                             .orElse(null));
-            copies.put(schema.id(), copy);
+            bindings.put(schema.id(), binding);
         }
-        return copy;
+        return binding;
     }
 
     /** Where DDL commits, it is moved to before the source transaction if it can be, so that this stays whole. */
-    private void prepareAlteration(LogRecord record, TableId table) throws SQLException {
-        if (link.dialect().commitsAtDdl() && batch.flushEarlierTransactions(table)) {
-            commitAt(transactionStart);
+    private void prepareForAlter(LogRecord record, TableId table) throws SQLException {
+        if (connection.dialect().commitsAtDdl() && batch.flushEarlierTransactions(table)) {
+            commitAt(transactionStartOffset);
         } else {
-            settle(record.offset());
+            flushForDdl(record.offset());
         }
     }
 
     /** Writes all that is buffered, and commits it if DDL would. */
-    private void settle(long nextOffset) throws SQLException {
+    private void flushForDdl(long nextOffset) throws SQLException {
         batch.flush();
-        if (link.dialect().commitsAtDdl()) {
+        if (connection.dialect().commitsAtDdl()) {
             commitAt(nextOffset);
         }
     }
 
-    private StaleRowCleaner sweep() {
-        return requireNonNull(sweep);
+    private StaleRowCleaner cleaner() {
+        return requireNonNull(cleaner);
     }
 
     private void commitAt(long nextOffset) throws SQLException {
         positions.commit(new SinkPosition(nextOffset, run));
-        transactionStart = nextOffset;
+        transactionStartOffset = nextOffset;
     }
 }

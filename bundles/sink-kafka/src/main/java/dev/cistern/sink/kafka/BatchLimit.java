@@ -8,14 +8,14 @@ import java.time.Duration;
  */
 final class BatchLimit {
     private static final long MIN_BYTES = 16 << 10;
-    private static final long FIRST_BYTES = 256 << 10;
+    private static final long INITIAL_BYTES = 256 << 10;
     private static final long MAX_BYTES = 1L << 30;
-    private static final Duration WANTED_COMMIT = Duration.ofSeconds(2);
+    private static final Duration TARGET_COMMIT_TIME = Duration.ofSeconds(2);
 
-    private long limitBytes = FIRST_BYTES;
+    private long limitBytes = INITIAL_BYTES;
     private long sentBytes;
 
-    void sent(int bytes) {
+    void add(int bytes) {
         sentBytes += bytes;
     }
 
@@ -23,9 +23,9 @@ final class BatchLimit {
         return sentBytes >= limitBytes;
     }
 
-    void committed(Duration took) {
-        if (took.compareTo(WANTED_COMMIT) > 0) {
-            limitBytes = Math.max(MIN_BYTES, sentBytes * WANTED_COMMIT.toMillis() / took.toMillis());
+    void adjustAfterCommit(Duration elapsed) {
+        if (elapsed.compareTo(TARGET_COMMIT_TIME) > 0) {
+            limitBytes = Math.max(MIN_BYTES, sentBytes * TARGET_COMMIT_TIME.toMillis() / elapsed.toMillis());
         } else if (isReached()) {
             limitBytes = Math.min(MAX_BYTES, 2 * limitBytes);
         }

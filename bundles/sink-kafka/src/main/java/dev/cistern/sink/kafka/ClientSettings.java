@@ -19,7 +19,7 @@ import org.apache.kafka.common.config.SaslConfigs;
 /** What a sink's settings mean to Kafka's clients. */
 record ClientSettings(Map<String, Object> producer) {
     /** How long a broker may take to answer before the sink shows that it is retrying. */
-    static final Duration PATIENCE = Duration.ofSeconds(15);
+    static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
 
     private static final String BROKER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
     private static final Pattern URL = Pattern.compile("(?i)kafka://(" + BROKER + "(?: *, *" + BROKER + "){0,50})/?");
@@ -28,7 +28,7 @@ record ClientSettings(Map<String, Object> producer) {
 
     static ClientSettings of(SinkTarget target, String logId) {
         try {
-            Topics.checked(target.prefix());
+            Topics.requireValidName(target.prefix());
         } catch (IllegalArgumentException e) {
             throw CisternException.invalid(
                     "The setting topic.prefix cannot be '" + target.prefix() + "'", "Give " + e.getMessage());
@@ -44,7 +44,7 @@ record ClientSettings(Map<String, Object> producer) {
                 ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
                 "60000",
                 ProducerConfig.MAX_BLOCK_MS_CONFIG,
-                String.valueOf(PATIENCE.toMillis()),
+                String.valueOf(REQUEST_TIMEOUT.toMillis()),
                 ProducerConfig.BATCH_SIZE_CONFIG,
                 String.valueOf(256 << 10),
                 ProducerConfig.BUFFER_MEMORY_CONFIG,
@@ -78,8 +78,8 @@ record ClientSettings(Map<String, Object> producer) {
 
     Map<String, Object> admin() {
         Map<String, Object> admin = shared();
-        admin.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
-        admin.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        admin.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
+        admin.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
         return admin;
     }
 

@@ -8,12 +8,12 @@ final class ContextClassLoader {
 
     static <T> T call(Supplier<T> work) {
         Thread thread = Thread.currentThread();
-        ClassLoader former = thread.getContextClassLoader();
+        ClassLoader previous = thread.getContextClassLoader();
         thread.setContextClassLoader(ContextClassLoader.class.getClassLoader());
         try {
             return work.get();
         } finally {
-            thread.setContextClassLoader(former);
+            thread.setContextClassLoader(previous);
         }
     }
 }

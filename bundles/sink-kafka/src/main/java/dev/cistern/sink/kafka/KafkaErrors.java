@@ -27,40 +27,40 @@ final class KafkaErrors {
 
     private KafkaErrors() {}
 
-    static CisternException of(RuntimeException failure, ClientSettings settings) {
+    static CisternException translate(RuntimeException failure, ClientSettings settings) {
         if (failure instanceof CisternException known) {
             return known;
         }
-        String said = "Kafka at " + settings.brokers() + ": " + lastWords(failure);
+        String reason = "Kafka at " + settings.brokers() + ": " + rootMessage(failure);
         // A plain client takes the first bytes of TLS for the length of a huge answer.
-        if (said.contains("thread has exited")) {
+        if (reason.contains("thread has exited")) {
             return CisternException.fatal(
                     "The client cannot read what " + settings.brokers() + " answers",
                     "Check url; if the broker expects TLS, set producer.security.protocol");
         }
-        if (has(failure, AuthenticationException.class)) {
-            return new LoginRefusedException(said, "Correct user, password, or the producer's sasl and ssl settings");
+        if (hasCause(failure, AuthenticationException.class)) {
+            return new LoginRefusedException(reason, "Correct user, password, or the producer's sasl and ssl settings");
         }
-        if (has(failure, AuthorizationException.class)) {
-            return CisternException.fatal(said, "Grant the rights that docs/kafka.md lists, and start the sink");
+        if (hasCause(failure, AuthorizationException.class)) {
+            return CisternException.fatal(reason, "Grant the rights that docs/kafka.md lists, and start the sink");
         }
-        if (has(failure, InvalidConfigurationException.class)
-                || has(failure, PolicyViolationException.class)
-                || has(failure, UnsupportedVersionException.class)
-                || said.contains("transaction timeout is larger")) {
-            return CisternException.fatal(said, "Correct the sink's settings or the broker's, and start the sink")
+        if (hasCause(failure, InvalidConfigurationException.class)
+                || hasCause(failure, PolicyViolationException.class)
+                || hasCause(failure, UnsupportedVersionException.class)
+                || reason.contains("transaction timeout is larger")) {
+            return CisternException.fatal(reason, "Correct the sink's settings or the broker's, and start the sink")
                     .because(failure);
         }
         return CisternException.retry(
-                        said,
+                        reason,
                         "Check that the brokers run, that url and producer.security.protocol fit them, and that there are as many as"
                                 + " transaction.state.log.replication.factor")
                 .because(failure);
     }
 
     /** Making a client reaches no broker, so only a name that does not resolve can pass. */
-    static CisternException ofSetup(RuntimeException failure) {
-        if (has(failure, ConfigException.class) && lastWords(failure).contains("No resolvable")) {
+    static CisternException translateSetup(RuntimeException failure) {
+        if (hasCause(failure, ConfigException.class) && rootMessage(failure).contains("No resolvable")) {
             return CisternException.retry("No broker's name resolves", "Check url");
         }
         // The parser's message quotes the text, which holds a password.
@@ -77,42 +77,43 @@ final class KafkaErrors {
         return CisternException.fatal(causes, "Correct the producer's settings").because(failure);
     }
 
-    static boolean isOfMessage(Throwable failure) {
-        return isOfSize(failure) || has(failure, InvalidRecordException.class);
+    static boolean isCausedByMessage(Throwable failure) {
+        return isTooLarge(failure) || hasCause(failure, InvalidRecordException.class);
     }
 
     /** Empty unless the failure is one that this message alone has caused. */
-    static Optional<RecordRefusedException> ofMessage(
-            Exception failure, long offset, TableId table, byte @Nullable [] row) {
-        boolean large = isOfSize(failure);
-        if (!isOfMessage(failure)) {
+    static Optional<RecordRefusedException> toRefusal(
+            Exception failure, long offset, TableId table, byte @Nullable [] rowKey) {
+        boolean large = isTooLarge(failure);
+        if (!isCausedByMessage(failure)) {
             return Optional.empty();
         }
-        String key = row == null
+        String key = rowKey == null
                 ? ""
-                : new String(row, UTF_8).replaceFirst("(?s)^\\{\"schema\":.*,\"payload\":(.*)}$", "$1");
-        String named =
+                : new String(rowKey, UTF_8).replaceFirst("(?s)^\\{\"schema\":.*,\"payload\":(.*)}$", "$1");
+        String keyClause =
                 key.isEmpty() ? "" : " with the key " + key.substring(0, Math.min(key.length(), MAX_KEY_CHARACTERS));
         return Optional.of(
                 new RecordRefusedException(
                         offset,
-                        "The change of " + table + named + " at offset " + offset
-                                + (large ? " is too large for" : " is refused by") + " Kafka: " + lastWords(failure),
+                        "The change of " + table + keyClause + " at offset " + offset
+                                + (large ? " is too large for" : " is refused by") + " Kafka: " + rootMessage(failure),
                         large
                                 ? "Raise producer.max.request.size, producer.buffer.memory and the topic's max.message.bytes, and start the sink"
                                 : "A compacted topic takes no message without a key: change its cleanup.policy, and start the sink"));
     }
 
-    private static boolean isOfSize(Throwable failure) {
-        return has(failure, RecordTooLargeException.class) || has(failure, RecordBatchTooLargeException.class);
+    private static boolean isTooLarge(Throwable failure) {
+        return hasCause(failure, RecordTooLargeException.class)
+                || hasCause(failure, RecordBatchTooLargeException.class);
     }
 
-    private static String lastWords(Throwable failure) {
+    private static String rootMessage(Throwable failure) {
         Throwable root = CisternException.rootOf(failure);
         return requireNonNullElse(root.getMessage(), root.toString());
     }
 
-    private static boolean has(Throwable failure, Class<? extends Throwable> kind) {
+    private static boolean hasCause(Throwable failure, Class<? extends Throwable> kind) {
         return CisternException.chainOf(failure).stream().anyMatch(kind::isInstance);
     }
 }

@@ -29,7 +29,7 @@ final class KafkaKeys {
             "positions.topic",
             "cistern-positions",
             "The compacted topic that holds the sink's position",
-            Topics::checked);
+            Topics::requireValidName);
 
     /** What exactly-once delivery rests on, or what other settings say. */
     private static final Set<String> FIXED = Set.of(
@@ -44,12 +44,12 @@ final class KafkaKeys {
                     ContextClassLoader.call(ProducerConfig::configDef).configKeys().values().stream()
                             .filter(key -> !key.internalConfig)
                             .sorted(Comparator.comparing(key -> key.name))
-                            .map(KafkaKeys::ofProducer))
+                            .map(KafkaKeys::producerSetting))
             .toList();
 
     private KafkaKeys() {}
 
-    private static Setting<String> ofProducer(ConfigDef.ConfigKey key) {
+    private static Setting<String> producerSetting(ConfigDef.ConfigKey key) {
         return new Setting<>(PRODUCER + key.name, null, "Kafka's producer setting " + key.name, text -> {
             boolean harmless = Map.of(
                             ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true")

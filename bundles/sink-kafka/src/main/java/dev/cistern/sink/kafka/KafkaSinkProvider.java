@@ -18,12 +18,12 @@ import org.osgi.service.component.annotations.Deactivate;
 @Component
 public final class KafkaSinkProvider implements SinkProvider {
     /** Kafka registers its SASL mechanisms with the JVM once per class loader, so a bundle that starts again restores them. */
-    private static final List<Provider> WITHDRAWN = new CopyOnWriteArrayList<>();
+    private static final List<Provider> REMOVED_PROVIDERS = new CopyOnWriteArrayList<>();
 
     @Activate
     void activate() {
-        WITHDRAWN.forEach(Security::addProvider);
-        WITHDRAWN.clear();
+        REMOVED_PROVIDERS.forEach(Security::addProvider);
+        REMOVED_PROVIDERS.clear();
     }
 
     /** They would pin this bundle's classes, and take the place of its successor's. */
@@ -32,7 +32,7 @@ public final class KafkaSinkProvider implements SinkProvider {
         for (Provider provider : Security.getProviders()) {
             if (getClass().getClassLoader().equals(provider.getClass().getClassLoader())) {
                 Security.removeProvider(provider.getName());
-                WITHDRAWN.add(provider);
+                REMOVED_PROVIDERS.add(provider);
             }
         }
     }
@@ -68,7 +68,7 @@ public final class KafkaSinkProvider implements SinkProvider {
     }
 
     @Override
-    public SinkWriter create(SinkTarget target, SinkContext delivery) {
-        return new KafkaWriter(target, delivery);
+    public SinkWriter create(SinkTarget target, SinkContext context) {
+        return new KafkaWriter(target, context);
     }
 }

@@ -42,15 +42,15 @@ import org.jspecify.annotations.Nullable;
 final class KafkaWriter implements SinkWriter {
     private static final String OFFSET_HEADER = "cistern.offset";
     /** Consumers see nothing of a transaction before its end. */
-    private static final long BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long MAX_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
     /** Time to abort an open transaction, which would otherwise hold consumers back until it expires. */
-    private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration ABORT_TIMEOUT = Duration.ofSeconds(2);
 
     private final SinkTarget target;
-    private final SinkContext delivery;
+    private final SinkContext context;
     private final ClientSettings settings;
     private final PositionTopic positions;
-    private final MessageRenderer messages;
+    private final MessageRenderer renderer;
     private final boolean tombstones;
     private final boolean skipTruncates;
     private final boolean skipDdl;
@@ -60,20 +60,20 @@ final class KafkaWriter implements SinkWriter {
     private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
 
     /** What the brokers have stored since the account was last told. The producer's thread adds to it. */
-    private final AtomicLong storedBytes = new AtomicLong();
+    private final AtomicLong acknowledgedBytes = new AtomicLong();
 
     private @Nullable Admin admin;
     private @Nullable Producer<byte[], byte[]> producer;
     private @Nullable Topics topics;
     private boolean inTransaction;
-    private long beganNanos;
+    private long transactionStartNanos;
 
-    KafkaWriter(SinkTarget target, SinkContext delivery) {
+    KafkaWriter(SinkTarget target, SinkContext context) {
         this.target = target;
-        this.delivery = delivery;
-        settings = ClientSettings.of(target, delivery.logId());
-        positions = new PositionTopic(target.settings().get(KafkaKeys.POSITIONS), settings, delivery.logId());
-        messages = delivery.newMessages();
+        this.context = context;
+        settings = ClientSettings.of(target, context.logId());
+        positions = new PositionTopic(target.settings().get(KafkaKeys.POSITIONS), settings, context.logId());
+        renderer = context.newMessages();
         tombstones = target.settings().get(KafkaKeys.TOMBSTONES);
         skipTruncates = target.settings().get(KafkaKeys.SKIP_TRUNCATES);
         skipDdl = target.settings().get(KafkaKeys.SKIP_DDL);
@@ -87,15 +87,15 @@ final class KafkaWriter implements SinkWriter {
                 producer =
                         new KafkaProducer<>(settings.producer(), new ByteArraySerializer(), new ByteArraySerializer());
             } catch (RuntimeException e) {
-                throw KafkaErrors.ofSetup(e);
+                throw KafkaErrors.translateSetup(e);
             }
             try {
-                topics = new Topics(admin, target, delivery);
-                topics.ensure(positions.newTopic());
+                topics = new Topics(admin, target, context);
+                topics.createIfMissing(positions.newTopic());
                 producer.initTransactions();
                 return positions.read(admin);
             } catch (RuntimeException e) {
-                throw failure(e);
+                throw translate(e);
             }
         });
     }
@@ -107,18 +107,18 @@ final class KafkaWriter implements SinkWriter {
             return;
         }
         if (record.op() == Op.TRUNCATE && skipTruncates) {
-            delivery.warn(
+            context.warn(
                     "truncates",
                     "The truncation of " + schema.table() + " at offset " + record.offset()
                             + " was not sent. Empty its copies, or set truncates=send if the consumers can read one.");
             return;
         }
         try {
-            messages.render(record, message -> send(record.offset(), schema.table(), message));
+            renderer.render(record, message -> send(record.offset(), schema.table(), message));
         } catch (CisternException e) {
             throw e.kind() == CisternException.Kind.CONFLICT ? RecordRefusedException.of(record.offset(), e) : e;
         } catch (RuntimeException e) {
-            throw failure(e);
+            throw translate(e);
         }
     }
 
@@ -129,22 +129,25 @@ final class KafkaWriter implements SinkWriter {
 
     @Override
     public boolean isFull() {
-        return inTransaction && (limit.isReached() || memory.isOver() || System.nanoTime() - beganNanos >= BATCH_NANOS);
+        return inTransaction
+                && (limit.isReached()
+                        || memory.isOver()
+                        || System.nanoTime() - transactionStartNanos >= MAX_BATCH_NANOS);
     }
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
     public void commit(SinkPosition position) {
         try {
-            Producer<byte[], byte[]> open = transaction();
+            Producer<byte[], byte[]> open = ensureTransaction();
             open.send(positions.record(position));
-            long began = System.nanoTime();
-            commitWhileBrokersStore(open);
-            limit.committed(Duration.ofNanos(System.nanoTime() - began));
-            releaseStored();
+            long startNanos = System.nanoTime();
+            commitWhileProgressing(open);
+            limit.adjustAfterCommit(Duration.ofNanos(System.nanoTime() - startNanos));
+            releaseAcknowledged();
             inTransaction = false;
         } catch (RuntimeException e) {
-            throw failure(e);
+            throw translate(e);
         }
     }
 
@@ -155,7 +158,7 @@ final class KafkaWriter implements SinkWriter {
         boolean interrupted = Thread.interrupted();
         try {
             if (producer != null) {
-                producer.close(inTransaction ? CLOSE_PATIENCE : Duration.ofMillis(100));
+                producer.close(inTransaction ? ABORT_TIMEOUT : Duration.ofMillis(100));
             }
         } finally {
             interrupted |= Thread.interrupted();
@@ -169,21 +172,21 @@ final class KafkaWriter implements SinkWriter {
     }
 
     /** Brokers that throttle the sink may need longer than those that are gone are given. */
-    private void commitWhileBrokersStore(Producer<byte[], byte[]> open) {
+    private void commitWhileProgressing(Producer<byte[], byte[]> open) {
         while (true) {
             try {
                 open.commitTransaction();
                 return;
             } catch (TimeoutException e) {
-                if (releaseStored() == 0) {
+                if (releaseAcknowledged() == 0) {
                     throw e;
                 }
             }
         }
     }
 
-    private long releaseStored() {
-        long stored = storedBytes.getAndSet(0);
+    private long releaseAcknowledged() {
+        long stored = acknowledgedBytes.getAndSet(0);
         memory.add(-stored);
         return stored;
     }
@@ -193,51 +196,51 @@ final class KafkaWriter implements SinkWriter {
         if (message.value() == null && !tombstones) {
             return;
         }
-        String topic = requireNonNull(topics).of(table);
+        String topic = requireNonNull(topics).topicOf(table);
         byte[] key = bytesOf(message.key());
-        byte[] row = key != null ? key : bytesOf(message.row());
+        byte[] rowKey = key != null ? key : bytesOf(message.row());
         List<Header> headers = new ArrayList<>(1 + message.headers().size());
         headers.add(new RecordHeader(OFFSET_HEADER, Long.toString(offset).getBytes(UTF_8)));
         message.headers().forEach((name, json) -> headers.add(new RecordHeader(name, json.getBytes(UTF_8))));
         byte[] value = bytesOf(message.value());
         int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
-        limit.sent(size);
-        memory.add(size - storedBytes.getAndSet(0));
-        Integer partition = key == null ? Integer.valueOf(partitionOf(topic, row)) : null;
-        transaction().send(new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
-            storedBytes.addAndGet(size);
+        limit.add(size);
+        memory.add(size - acknowledgedBytes.getAndSet(0));
+        Integer partition = key == null ? Integer.valueOf(partitionOf(topic, rowKey)) : null;
+        ensureTransaction().send(new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
+            acknowledgedBytes.addAndGet(size);
             if (failure != null) {
-                KafkaErrors.ofMessage(failure, offset, table, row)
+                KafkaErrors.toRefusal(failure, offset, table, rowKey)
                         .ifPresent(found -> refusal.compareAndSet(null, found));
             }
         });
     }
 
     /** Kafka would spread messages without a key over the partitions, and so lose their order. */
-    private int partitionOf(String topic, byte @Nullable [] row) {
-        return row == null
+    private int partitionOf(String topic, byte @Nullable [] rowKey) {
+        return rowKey == null
                 ? 0
-                : Utils.toPositive(Utils.murmur2(row))
+                : Utils.toPositive(Utils.murmur2(rowKey))
                         % requireNonNull(producer).partitionsFor(topic).size();
     }
 
-    private Producer<byte[], byte[]> transaction() {
+    private Producer<byte[], byte[]> ensureTransaction() {
         Producer<byte[], byte[]> open = requireNonNull(producer);
         if (!inTransaction) {
             open.beginTransaction();
             inTransaction = true;
-            beganNanos = System.nanoTime();
+            transactionStartNanos = System.nanoTime();
         }
         return open;
     }
 
-    private CisternException failure(RuntimeException cause) {
-        if (inTransaction && KafkaErrors.isOfMessage(cause)) {
+    private CisternException translate(RuntimeException cause) {
+        if (inTransaction && KafkaErrors.isCausedByMessage(cause)) {
             // Kafka fails the transaction before it tells which message was at fault.
             close();
         }
         RecordRefusedException refused = refusal.get();
-        return refused != null ? refused : KafkaErrors.of(cause, settings);
+        return refused != null ? refused : KafkaErrors.translate(cause, settings);
     }
 
     private static byte @Nullable [] bytesOf(@Nullable ByteWriter buffer) {

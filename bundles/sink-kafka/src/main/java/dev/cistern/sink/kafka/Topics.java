@@ -28,27 +28,27 @@ final class Topics {
 
     private final Admin admin;
     private final SinkTarget target;
-    private final SinkContext delivery;
+    private final SinkContext context;
     private final Set<String> existing;
     private final Map<TableId, String> byTable = new HashMap<>();
 
-    Topics(Admin admin, SinkTarget target, SinkContext delivery) {
+    Topics(Admin admin, SinkTarget target, SinkContext context) {
         this.admin = admin;
         this.target = target;
-        this.delivery = delivery;
+        this.context = context;
         existing = new HashSet<>(await(admin.listTopics().names()));
     }
 
-    static String checked(String name) {
+    static String requireValidName(String name) {
         if (name.length() > MAX_LENGTH || ILLEGAL.matcher(name).find()) {
             throw new IllegalArgumentException("at most " + MAX_LENGTH + " letters from a to z, digits and . _ -");
         }
         return name;
     }
 
-    static <T> T await(KafkaFuture<T> answer) {
+    static <T> T await(KafkaFuture<T> response) {
         try {
-            return answer.get();
+            return response.get();
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException e) {
@@ -56,38 +56,38 @@ final class Topics {
         }
     }
 
-    String of(TableId table) {
+    String topicOf(TableId table) {
         String known = byTable.get(table);
         if (known != null) {
             return known;
         }
-        String whole = ILLEGAL.matcher(target.prefix() + "." + table).replaceAll("_");
-        String name = whole.substring(0, Math.min(whole.length(), MAX_LENGTH));
+        String fullName = ILLEGAL.matcher(target.prefix() + "." + table).replaceAll("_");
+        String name = fullName.substring(0, Math.min(fullName.length(), MAX_LENGTH));
         if (byTable.containsValue(name)) {
-            delivery.warn(
+            context.warn(
                     name,
                     table + " shares the topic " + name + " with another table, so their keys may collide."
                             + " Deliver it by a sink with another topic.prefix.");
         }
         // Kafka refuses a name that differs from another topic's only in . and _.
         String suffix = "-" + HexFormat.of().toHexDigits(name.hashCode());
-        String apart = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
-        boolean collides = !existing.contains(name) && (existing.contains(apart) || !tryToCreate(name));
+        String alternative = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
+        boolean collides = !existing.contains(name) && (existing.contains(alternative) || !tryToCreate(name));
         if (collides) {
-            tryToCreate(apart);
-            delivery.warn(
+            tryToCreate(alternative);
+            context.warn(
                     name,
-                    table + " goes to the topic " + apart + ", since Kafka takes " + name
+                    table + " goes to the topic " + alternative + ", since Kafka takes " + name
                             + " for the name of another.");
         }
-        byTable.put(table, collides ? apart : name);
-        return collides ? apart : name;
+        byTable.put(table, collides ? alternative : name);
+        return collides ? alternative : name;
     }
 
     /** False if the name collides with another. */
     private boolean tryToCreate(String name) {
         try {
-            ensure(new NewTopic(
+            createIfMissing(new NewTopic(
                     name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
             return true;
         } catch (InvalidTopicException e) {
@@ -98,11 +98,11 @@ final class Topics {
         }
     }
 
-    void ensure(NewTopic topic) {
+    void createIfMissing(NewTopic topic) {
         if (!existing.contains(topic.name())) {
             try {
                 await(admin.createTopics(List.of(topic)).all());
-            } catch (TopicExistsException | AuthorizationException madeByOthers) {
+            } catch (TopicExistsException | AuthorizationException managedByOthers) {
                 // If it is still missing, the first use of it says so.
             }
             existing.add(topic.name());

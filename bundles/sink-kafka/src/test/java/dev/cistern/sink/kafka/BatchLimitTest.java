@@ -9,21 +9,21 @@ class BatchLimitTest {
     private final BatchLimit limit = new BatchLimit();
 
     @Test
-    void underAQuotaItSettlesAtWhatTheBrokersStoreInSeconds() {
+    void underAQuotaTheLimitSettlesAtAFewSecondsOfThroughput() {
         long bytesPerSecond = 400_000;
         for (int batch = 0; batch < 20; batch++) {
-            Duration took = Duration.ofMillis(fill() * 1000 / bytesPerSecond);
-            assertThat(took).isLessThan(Duration.ofSeconds(5));
-            limit.committed(took);
+            Duration elapsed = Duration.ofMillis(fill() * 1000 / bytesPerSecond);
+            assertThat(elapsed).isLessThan(Duration.ofSeconds(5));
+            limit.adjustAfterCommit(elapsed);
         }
         assertThat(fill()).isGreaterThan(bytesPerSecond);
     }
 
     @Test
-    void withFastBrokersItSoonLimitsNothing() {
+    void withFastBrokersTheLimitGrowsQuickly() {
         for (int batch = 0; batch < 10; batch++) {
             fill();
-            limit.committed(Duration.ofMillis(20));
+            limit.adjustAfterCommit(Duration.ofMillis(20));
         }
         assertThat(fill()).isGreaterThan(200_000_000);
     }
@@ -31,7 +31,7 @@ class BatchLimitTest {
     private long fill() {
         long bytes = 0;
         while (!limit.isReached()) {
-            limit.sent(1000);
+            limit.add(1000);
             bytes += 1000;
         }
         return bytes;

@@ -15,12 +15,12 @@ final class BatchingInput extends InputStream {
     private static final int BUFFER_BYTES = 128 << 10;
 
     /** A stream of less than 4 MB a second is never held up, nor is the start of a burst. */
-    private static final int CALM_NANOS_PER_BYTE = 250;
+    private static final int BASE_RATE_NANOS_PER_BYTE = 250;
 
     private static final int BURST_BYTES = 64 << 10;
 
     /** Excess fades over this time, so the pause follows the rate: 1 ms for each MB a second beyond the calm rate. */
-    private static final double MEMORY_NANOS = 250e6;
+    private static final double DECAY_NANOS = 250e6;
 
     private static final int PAUSE_NANOS_PER_BYTE = 4;
 
@@ -28,7 +28,7 @@ final class BatchingInput extends InputStream {
     private static final int MAX_EXCESS_BYTES = 10_000_000;
 
     /** After a piece of this size, more is likely to be waiting already. */
-    private static final int LARGE_BYTES = 32 << 10;
+    private static final int LARGE_READ_BYTES = 32 << 10;
 
     private final InputStream in;
     private final LongSupplier clock;
@@ -80,7 +80,7 @@ final class BatchingInput extends InputStream {
     }
 
     private boolean fill() throws IOException {
-        if (excessBytes > BURST_BYTES && end < LARGE_BYTES) {
+        if (excessBytes > BURST_BYTES && end < LARGE_READ_BYTES) {
             sleep.accept(excessBytes * PAUSE_NANOS_PER_BYTE);
         }
         int count = in.read(buffer);
@@ -88,8 +88,8 @@ final class BatchingInput extends InputStream {
         end = Math.max(count, 0);
         long now = clock.getAsLong();
         long elapsed = now - lastFillNanos;
-        long remembered = (long) (excessBytes * Math.exp(-elapsed / MEMORY_NANOS));
-        excessBytes = Math.min(Math.max(0, remembered - elapsed / CALM_NANOS_PER_BYTE) + end, MAX_EXCESS_BYTES);
+        long decayed = (long) (excessBytes * Math.exp(-elapsed / DECAY_NANOS));
+        excessBytes = Math.min(Math.max(0, decayed - elapsed / BASE_RATE_NANOS_PER_BYTE) + end, MAX_EXCESS_BYTES);
         lastFillNanos = now;
         return count > 0;
     }

@@ -43,30 +43,30 @@ final class CopyFrameReader {
     /** Waits until the next frame's size is known. */
     void awaitNext() throws SQLException {
         try {
-            discard(isCutShort() ? size - BUFFER_BYTES : 0);
+            discard(isOversized() ? size - BUFFER_BYTES : 0);
             if (!awaitData()) {
                 throw new SQLException("the server ended the stream", "08000");
             }
             size = bodySize();
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionFailure(e);
         }
     }
 
     /** Waits until the heap has room for that frame. */
-    void reserve() {
-        LargeRowLimiter.reserve(isCutShort() ? 0 : size);
+    void reserveMemory() {
+        LargeRowLimiter.reserve(isOversized() ? 0 : size);
     }
 
     /** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
     void read(ByteReader into) throws SQLException {
         try {
-            byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
+            byte[] data = size <= BUFFER_BYTES || isOversized() ? buffer : new byte[size];
             int length = Math.min(size, data.length);
             stream.receive(data, 0, length);
             into.reset(data, 0, length);
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -75,7 +75,7 @@ final class CopyFrameReader {
         try {
             return awaitData();
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -84,11 +84,11 @@ final class CopyFrameReader {
         return size;
     }
 
-    boolean isCutShort() {
+    boolean isOversized() {
         return size > HeapLimit.MAX_BYTES;
     }
 
-    private static SQLException brokenOff(IOException cause) {
+    private static SQLException connectionFailure(IOException cause) {
         return new SQLException("the stream broke off", "08006", cause);
     }
 

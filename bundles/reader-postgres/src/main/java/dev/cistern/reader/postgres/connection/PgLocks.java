@@ -22,12 +22,12 @@ public final class PgLocks {
 
     private PgLocks() {}
 
-    public static Set<Long> runningTransactions(PostgresSession sql) {
-        return Set.copyOf(sql.rows(RUNNING, row -> row.getLong(1)));
+    public static Set<Long> runningTransactions(PostgresSession session) {
+        return Set.copyOf(session.rows(RUNNING, row -> row.getLong(1)));
     }
 
     /** The transactions that have written to a table or to its partitions. */
-    public static Set<Long> writersOf(PostgresSession sql, long oid) {
-        return Set.copyOf(sql.rows(WRITERS, row -> row.getLong(1), oid));
+    public static Set<Long> writersOf(PostgresSession session, long oid) {
+        return Set.copyOf(session.rows(WRITERS, row -> row.getLong(1), oid));
     }
 }

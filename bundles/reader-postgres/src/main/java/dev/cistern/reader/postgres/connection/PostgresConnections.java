@@ -27,12 +27,12 @@ public final class PostgresConnections {
         return connect(Map.of(), SessionSettings.ORDINARY.statement());
     }
 
-    public PostgresSession connectForCopying() {
-        return connect(Map.of(), SessionSettings.COPYING.statement());
+    public PostgresSession connectForSnapshot() {
+        return connect(Map.of(), SessionSettings.SNAPSHOT.statement());
     }
 
     public PostgresSession connectForReplication() {
-        PostgresSession sql = connect(
+        PostgresSession session = connect(
                 Map.of(
                         "replication",
                         "database",
@@ -43,14 +43,14 @@ public final class PostgresConnections {
                 "");
         try {
             // Only a session that is not pooled knows this command, so it comes before any setting.
-            sql.executeText("IDENTIFY_SYSTEM");
+            session.executeText("IDENTIFY_SYSTEM");
         } catch (CisternException e) {
             throw PostgresErrors.stateOf(e).equals(SYNTAX_ERROR)
                     ? PostgresErrors.pooled(endpoint).because(e)
                     : e;
         }
-        sql.executeText(SessionSettings.REPLICATION.statement());
-        return sql;
+        session.executeText(SessionSettings.REPLICATION.statement());
+        return session;
     }
 
     public void close() {
@@ -63,20 +63,21 @@ public final class PostgresConnections {
         properties.putAll(Map.of("assumeMinServerVersion", "10", "prepareThreshold", "0"));
         properties.putAll(options);
         String url = PostgresJdbc.url(endpoint.address(), endpoint.database());
-        PostgresSession sql;
+        PostgresSession session;
         Thread thread = Thread.currentThread();
-        ClassLoader former = thread.getContextClassLoader();
+        ClassLoader previous = thread.getContextClassLoader();
         try {
             // The driver is a bundle of its own, and sees the socket factory only this way.
             thread.setContextClassLoader(PostgresConnections.class.getClassLoader());
-            sql = new PostgresSession(endpoint, requireNonNull(new Driver().connect(url, properties)), localSettings);
+            session =
+                    new PostgresSession(endpoint, requireNonNull(new Driver().connect(url, properties)), localSettings);
         } catch (SQLException e) {
-            throw PostgresErrors.of(endpoint, e);
+            throw PostgresErrors.translate(endpoint, e);
         } finally {
-            thread.setContextClassLoader(former);
+            thread.setContextClassLoader(previous);
         }
-        sessions.add(sql).setTimeout(NETWORK_TIMEOUT);
+        sessions.add(session).setTimeout(NETWORK_TIMEOUT);
 
-        return sql;
+        return session;
     }
 }

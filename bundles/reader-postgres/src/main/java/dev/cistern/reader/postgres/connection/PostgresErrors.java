@@ -20,19 +20,19 @@ public final class PostgresErrors {
         return failure.getCause() instanceof SQLException sql ? requireNonNullElse(sql.getSQLState(), "") : "";
     }
 
-    static CisternException of(PostgresEndpoint endpoint, SQLException failure) {
+    static CisternException translate(PostgresEndpoint endpoint, SQLException failure) {
         String state = requireNonNullElse(failure.getSQLState(), "08000");
         String text = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
-        String said = "PostgreSQL at " + endpoint + " says: " + text;
-        CisternException named = switch (state) {
+        String reason = "PostgreSQL at " + endpoint + " says: " + text;
+        CisternException translated = switch (state) {
             case "28P01", "28000", "08004" ->
                 new LoginRefusedException(
                         "PostgreSQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                         "Correct the store's user, password and sslmode, and check pg_hba.conf");
-            case "3D000" -> CisternException.fatal(said, "Correct the database in url");
+            case "3D000" -> CisternException.fatal(reason, "Correct the database in url");
             case NO_PRIVILEGE ->
                 CisternException.fatal(
-                        said,
+                        reason,
                         "The role " + endpoint.user()
                                 + " needs REPLICATION. To make its own publication it also needs CREATE on the database and"
                                 + " to own the tables, or for publication=all to be a superuser; otherwise exclude the table, or set publication to an administrator's");
@@ -42,14 +42,14 @@ public final class PostgresErrors {
                         : unreachable(endpoint, failure, text);
             case "53400" ->
                 CisternException.fatal(
-                        said, "Raise max_replication_slots or drop an unused slot; then start the store");
+                        reason, "Raise max_replication_slots or drop an unused slot; then start the store");
             case "55000", "42704", "58P01" ->
                 CisternException.fatal(
-                        "The store's slot or publication cannot be used, so changes are lost. " + said,
+                        "The store's slot or publication cannot be used, so changes are lost. " + reason,
                         "To go on after a gap, run cdc:reposition with the store's name and now");
-            default -> state.startsWith("08") ? unreachable(endpoint, failure, text) : other(state, said);
+            default -> state.startsWith("08") ? unreachable(endpoint, failure, text) : other(state, reason);
         };
-        return named.because(failure);
+        return translated.because(failure);
     }
 
     static CisternException pooled(PostgresEndpoint endpoint) {
@@ -59,11 +59,11 @@ public final class PostgresErrors {
     }
 
     /** Faults of data, syntax and limits come again at the same place; the others may pass. */
-    private static CisternException other(String state, String said) {
+    private static CisternException other(String state, String reason) {
         return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
                 ? CisternException.fatal(
-                        said + " (" + state + ")", "See the server's log, mend the cause, and start the store")
-                : CisternException.retry(said + " (" + state + ")", "Check the server; Cistern keeps trying");
+                        reason + " (" + state + ")", "See the server's log, mend the cause, and start the store")
+                : CisternException.retry(reason + " (" + state + ")", "Check the server; Cistern keeps trying");
     }
 
     private static CisternException unreachable(PostgresEndpoint endpoint, SQLException failure, String text) {
@@ -76,11 +76,11 @@ public final class PostgresErrors {
                     "The certificate of PostgreSQL at " + endpoint + " is not trusted: " + text,
                     "Point sslrootcert at the certificate of its authority, and use a host name that its certificate holds");
         }
-        String how = root instanceof UnknownHostException
+        String cause = root instanceof UnknownHostException
                 ? "the host name is unknown"
                 : requireNonNullElse(root.getMessage(), "the connection was closed");
         return CisternException.retry(
-                "Cannot reach PostgreSQL at " + endpoint + ": " + how,
+                "Cannot reach PostgreSQL at " + endpoint + ": " + cause,
                 "Check the host and port in url, that the server is running, and the network; Cistern keeps trying");
     }
 }

@@ -19,7 +19,7 @@ public final class PostgresSession extends JdbcSession {
     private final String localSettings;
 
     PostgresSession(PostgresEndpoint endpoint, Connection connection, String localSettings) {
-        super(connection, failure -> PostgresErrors.of(endpoint, failure));
+        super(connection, failure -> PostgresErrors.translate(endpoint, failure));
         this.localSettings = localSettings;
     }
 
@@ -78,9 +78,9 @@ public final class PostgresSession extends JdbcSession {
             int count = 0;
             while (isOpen() && frames.hasNext()) {
                 frames.awaitNext();
-                frames.reserve();
+                frames.reserveMemory();
                 frames.read(line);
-                if (frames.isCutShort()) {
+                if (frames.isOversized()) {
                     throw HeapLimit.refusal("A row", frames.size());
                 }
                 count++;

@@ -12,15 +12,15 @@ public final class ReplicationSlot {
                    pg_current_wal_lsn() - '0/0', active_pid
             FROM pg_replication_slots WHERE slot_name = ?""";
 
-    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(12);
+    private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(12);
 
-    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
+    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int activePid) {}
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     private final String name;
 
-    public ReplicationSlot(PostgresSession sql, String name) {
-        this.sql = sql;
+    public ReplicationSlot(PostgresSession session, String name) {
+        this.session = session;
         this.name = name;
     }
 
@@ -29,7 +29,7 @@ public final class ReplicationSlot {
         // An attempt that stored nothing may have left one that is older than the publications.
         drop();
         // It waits for the transactions that are writing, and holds up none.
-        sql.rows(
+        session.rows(
                 "SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)",
                 row -> true,
                 name);
@@ -37,17 +37,17 @@ public final class ReplicationSlot {
     }
 
     public boolean isIntactAt(long lsn) {
-        return faultAt(lsn).isEmpty();
+        return errorAt(lsn).isEmpty();
     }
 
     /** Refuses a slot that can no longer give all that follows an LSN. */
     public void requireIntactAt(long lsn) {
-        faultAt(lsn).ifPresent(fault -> {
-            throw fault;
+        errorAt(lsn).ifPresent(error -> {
+            throw error;
         });
     }
 
-    private Optional<CisternException> faultAt(long lsn) {
+    private Optional<CisternException> errorAt(long lsn) {
         State state = state().orElse(null);
         if (state == null) {
             return lost("is gone", "Keep others from dropping it; a failover loses it too");
@@ -74,23 +74,23 @@ public final class ReplicationSlot {
     /** Drops it, unless another store is reading it. */
     public void drop() {
         // The server notices within wal_sender_timeout that the store's own connection has gone.
-        long deadline = System.nanoTime() + RELEASE_PATIENCE.toNanos();
-        while (state().filter(state -> state.holder != 0).isPresent()) {
+        long deadline = System.nanoTime() + RELEASE_TIMEOUT.toNanos();
+        while (state().filter(state -> state.activePid != 0).isPresent()) {
             if (System.nanoTime() - deadline > 0) {
                 throw CisternException.conflict(
                         "The slot " + name + " is being read by another store, and was left alone",
                         "If this store is a copy of that one, purge it and create a new store");
             }
-            sql.executeText("SELECT pg_sleep(0.1)");
+            session.executeText("SELECT pg_sleep(0.1)");
         }
-        sql.rows(
+        session.rows(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
                 row -> true,
                 name);
     }
 
     private Optional<State> state() {
-        return sql
+        return session
                 .rows(
                         STATE,
                         row -> new State(

@@ -36,23 +36,24 @@ public final class ReplicationStream implements AutoCloseable {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
-    private static final Duration REPORT_PAUSE = Duration.ofSeconds(1);
+    private static final Duration STATUS_INTERVAL = Duration.ofSeconds(1);
     private static final int FIRST_STREAMING_VERSION = 14;
     private static final byte[] NOTHING = {};
 
     private final PostgresSession connection;
-    private final StandbyFeedback acknowledgements;
+    private final StandbyFeedback feedback;
     private final ReentrantLock channelLock = new ReentrantLock();
     private final ByteReader frame = new ByteReader();
 
-    private final PeriodicTask reporter = new PeriodicTask("cistern-keepalive", REPORT_PAUSE, this::reportFromAside);
+    private final PeriodicTask statusTask =
+            new PeriodicTask("cistern-keepalive", STATUS_INTERVAL, this::sendStatusIfIdle);
     private volatile @Nullable CopyDual channel;
-    private volatile boolean reportDue;
+    private volatile boolean statusDue;
     private @Nullable CopyFrameReader frames;
 
-    public ReplicationStream(PostgresSession connection, StandbyFeedback acknowledgements) {
+    public ReplicationStream(PostgresSession connection, StandbyFeedback feedback) {
         this.connection = connection;
-        this.acknowledgements = acknowledgements;
+        this.feedback = feedback;
     }
 
     public void start(String slot, long lsn, List<String> publications, int version) {
@@ -75,8 +76,8 @@ public final class ReplicationStream implements AutoCloseable {
         CopyFrameReader source = requireNonNull(frames);
         channelLock.lock();
         try {
-            if (reportDue) {
-                report();
+            if (statusDue) {
+                sendStatus();
             }
             connection.call(open -> {
                 source.awaitNext();
@@ -86,7 +87,7 @@ public final class ReplicationStream implements AutoCloseable {
             channelLock.unlock();
         }
         // The channel is free during a wait for memory, so that the server still gets its reports.
-        source.reserve();
+        source.reserveMemory();
         try {
             connection.call(open -> {
                 source.read(frame);
@@ -104,7 +105,7 @@ public final class ReplicationStream implements AutoCloseable {
         long lsn = frame.bigEndian(8);
         if (kind == 'w') {
             frame.skip(16);
-            if (source.isCutShort()) {
+            if (source.isOversized()) {
                 listener.oversized(lsn, frame, source.size());
             } else {
                 listener.message(lsn, frame);
@@ -112,7 +113,7 @@ public final class ReplicationStream implements AutoCloseable {
         } else if (kind == 'k') {
             frame.skip(8);
             if (frame.u8() != 0) {
-                reportDue = true;
+                statusDue = true;
             }
             listener.keepalive(lsn);
         } else {
@@ -124,15 +125,15 @@ public final class ReplicationStream implements AutoCloseable {
     @Override
     public void close() {
         connection.abort();
-        reporter.close();
+        statusTask.close();
     }
 
     /** Reports now if the reader is away from the channel, and else leaves it to the reader's next turn. */
-    private void reportFromAside() {
-        reportDue = true;
+    private void sendStatusIfIdle() {
+        statusDue = true;
         if (channel != null && channelLock.tryLock()) {
             try {
-                report();
+                sendStatus();
             } catch (CisternException e) {
                 LOG.debug("A status report failed; the reader will meet the same fault", e);
             } finally {
@@ -141,12 +142,12 @@ public final class ReplicationStream implements AutoCloseable {
         }
     }
 
-    private void report() {
-        reportDue = false;
+    private void sendStatus() {
+        statusDue = false;
 
         connection.call(open -> {
             CopyDual copy = requireNonNull(channel);
-            for (byte[] status : acknowledgements.messages()) {
+            for (byte[] status : feedback.messages()) {
                 copy.writeToCopy(status, 0, status.length);
             }
             copy.flushCopy();

@@ -13,14 +13,14 @@ enum SessionSettings {
     ORDINARY(Map.of()),
 
     /** Row security would hide rows that the stream does not. A sort of the rest of a table must not pass for cheap. */
-    COPYING(Map.of("row_security", "off", "enable_sort", "off", "max_parallel_workers_per_gather", "0")),
+    SNAPSHOT(Map.of("row_security", "off", "enable_sort", "off", "max_parallel_workers_per_gather", "0")),
 
     /** The server asks for a sign of life at half of the timeout, and that is the reader's clock while nothing happens. */
     REPLICATION(Map.of("wal_sender_timeout", "10s", "lock_timeout", "0", "idle_session_timeout", "0"));
 
     private final String rows;
 
-    SessionSettings(Map<String, String> own) {
+    SessionSettings(Map<String, String> overrides) {
         Map<String, String> values = new TreeMap<>();
         // No statement waits long for a lock or a standby, so none queues up in front of the application's.
         values.putAll(Map.of("lock_timeout", "500ms", "synchronous_commit", "local", "jit", "off"));
@@ -42,7 +42,7 @@ enum SessionSettings {
                 "3",
                 "lc_monetary",
                 "C"));
-        values.putAll(own);
+        values.putAll(overrides);
         rows = values.entrySet().stream()
                 .map(setting -> "('" + setting.getKey() + "', '" + setting.getValue() + "')")
                 .collect(Collectors.joining(", "));

@@ -16,7 +16,7 @@ public final class StandbyFeedback {
     private static final int MESSAGE_BYTES = 34;
 
     private volatile long durableLsn;
-    private volatile boolean anyNameIsStandby;
+    private volatile boolean wildcardStandby;
     private volatile long settledLsn;
     private long reportedSettledLsn;
 
@@ -30,11 +30,11 @@ public final class StandbyFeedback {
     }
 
     /** Call it before the stream starts, and then at intervals. */
-    public void review(PostgresSession sql) {
-        anyNameIsStandby = sql.setting("synchronous_standby_names").contains("*");
-        if (anyNameIsStandby) {
+    public void poll(PostgresSession session) {
+        wildcardStandby = session.setting("synchronous_standby_names").contains("*");
+        if (wildcardStandby) {
             long durable = durableLsn;
-            Set<Long> running = PgLocks.runningTransactions(sql);
+            Set<Long> running = PgLocks.runningTransactions(session);
             awaited.retainAll(running);
             if (awaited.isEmpty()) {
                 settledLsn = running.isEmpty() ? durable : candidateLsn;
@@ -47,7 +47,7 @@ public final class StandbyFeedback {
     /** The status messages to send now, together. */
     List<byte[]> messages() {
         long durable = durableLsn;
-        if (!anyNameIsStandby) {
+        if (!wildcardStandby) {
             return List.of(status(durable, durable));
         }
         long settled = settledLsn;

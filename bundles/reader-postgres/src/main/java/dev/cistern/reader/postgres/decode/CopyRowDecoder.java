@@ -29,8 +29,8 @@ public final class CopyRowDecoder {
 
     /** A line has the columns that the projection leaves. */
     public CopyRowDecoder(
-            PostgresSession sql, TableId table, Relation relation, UnaryOperator<TableDefinition> projection) {
-        PostgresCatalogue.Described described = new PostgresCatalogue(sql).describe(table, relation);
+            PostgresSession session, TableId table, Relation relation, UnaryOperator<TableDefinition> projection) {
+        PostgresCatalogue.TableDescription described = new PostgresCatalogue(session).describe(table, relation);
         List<Column> all = described.definition().columns();
         definition = projection.apply(described.definition());
         List<Column> kept = definition.columns();
@@ -48,12 +48,12 @@ public final class CopyRowDecoder {
         return definition;
     }
 
-    public void startAt(byte[] place) {
-        lastKey.clear().put(place);
+    public void startAt(byte[] resumeKey) {
+        lastKey.clear().put(resumeKey);
     }
 
     /** The text of each part of the last key, after its length. */
-    public byte[] place() {
+    public byte[] resumeKey() {
         return lastKey.toByteArray();
     }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RelationCache {
     /** A description, and its decoder once a change has needed one. */
-    private static final class Known {
+    private static final class Entry {
         final Relation relation;
         final TableId table;
         final boolean captured;
@@ -32,7 +32,7 @@ public final class RelationCache {
         @Nullable
         RelationDecoder decoder;
 
-        Known(Relation relation, TableId table, boolean captured) {
+        Entry(Relation relation, TableId table, boolean captured) {
             this.relation = relation;
             this.table = table;
             this.captured = captured;
@@ -40,16 +40,17 @@ public final class RelationCache {
     }
 
     /** All that a decoder is made from. */
-    private record Recipe(PostgresCatalogue.Described described, TableSchema schema, Set<Relation> writers) {}
+    private record DecoderInputs(
+            PostgresCatalogue.TableDescription described, TableSchema schema, Set<Relation> writers) {}
 
-    private record Compiled(Recipe recipe, RelationDecoder decoder) {}
+    private record Compiled(DecoderInputs inputs, RelationDecoder decoder) {}
 
     private final Capture capture;
     private final String database;
-    private final PostgresCatalogue definitions;
-    private final RenameTracker columns;
-    private final Map<Integer, Known> committed = new HashMap<>();
-    private final Map<String, Map<Integer, Known>> streamed = new HashMap<>();
+    private final PostgresCatalogue catalogue;
+    private final RenameTracker renames;
+    private final Map<Integer, Entry> committed = new HashMap<>();
+    private final Map<String, Map<Integer, Entry>> streamed = new HashMap<>();
     /** By root, the partitions that have sent changes. Each writes old tuples by its own identity. */
     private final Map<Integer, Map<Integer, Relation>> partitions = new HashMap<>();
 
@@ -57,52 +58,52 @@ public final class RelationCache {
     private final Map<Integer, Relation> lastDescribed = new HashMap<>();
     private final Map<Integer, Compiled> lastCompiled = new HashMap<>();
 
-    private Map<Integer, Known> scope = committed;
+    private Map<Integer, Entry> scope = committed;
     private @Nullable Relation justDescribed;
 
-    public RelationCache(PostgresSession sql, Capture capture, String database, RenameTracker columns) {
-        this.columns = columns;
+    public RelationCache(PostgresSession session, Capture capture, String database, RenameTracker renames) {
+        this.renames = renames;
         this.capture = capture;
         this.database = database;
-        definitions = new PostgresCatalogue(sql);
+        catalogue = new PostgresCatalogue(session);
     }
 
-    public void describe(ByteReader message) {
+    public void readRelation(ByteReader message) {
         Relation read = Relation.read(message);
         Relation relation = lastDescribed.merge(read.oid(), read, (last, next) -> last.equals(next) ? last : next);
         TableId table = new TableId(database, relation.schema(), relation.name());
-        scope.put(relation.oid(), new Known(relation, table, capture.matches(table)));
+        scope.put(relation.oid(), new Entry(relation, table, capture.matches(table)));
         justDescribed = relation;
     }
 
-    public void nameType(ByteReader message) {
-        definitions.nameType(message.bigEndian(4), Relation.string(message), Relation.string(message));
+    public void readType(ByteReader message) {
+        catalogue.registerType(message.bigEndian(4), Relation.readString(message), Relation.readString(message));
     }
 
     /** The decoder for a row of this table; null if the table is filtered. */
-    public @Nullable RelationDecoder changed(int oid) {
-        Known known = find(oid);
+    public @Nullable RelationDecoder decoderFor(int oid) {
+        Entry entry = find(oid);
         // Before a partition's first change come its root's description and then its own. The change names the root.
         if (justDescribed != null && justDescribed.oid() != oid) {
             partitions.computeIfAbsent(oid, root -> new HashMap<>()).put(justDescribed.oid(), justDescribed);
-            known.decoder = null;
+            entry.decoder = null;
         }
         justDescribed = null;
-        if (known.captured && known.decoder == null) {
-            columns.described(known.table, known.relation);
-            PostgresCatalogue.Described described = definitions.describe(known.table, known.relation);
+        if (entry.captured && entry.decoder == null) {
+            renames.onRelation(entry.table, entry.relation);
+            PostgresCatalogue.TableDescription described = catalogue.describe(entry.table, entry.relation);
             Collection<Relation> writers =
-                    partitions.getOrDefault(oid, Map.of(oid, known.relation)).values();
-            known.decoder =
-                    decoder(oid, new Recipe(described, capture.schemaOf(described.definition()), Set.copyOf(writers)));
+                    partitions.getOrDefault(oid, Map.of(oid, entry.relation)).values();
+            entry.decoder = decoder(
+                    oid, new DecoderInputs(described, capture.schemaOf(described.definition()), Set.copyOf(writers)));
         }
-        return known.decoder;
+        return entry.decoder;
     }
 
     /** The name of a truncated table, unless it is filtered. */
-    public Optional<TableId> truncated(int oid) {
+    public Optional<TableId> truncatedTable(int oid) {
         justDescribed = null;
-        return Optional.of(find(oid)).filter(known -> known.captured).map(known -> known.table);
+        return Optional.of(find(oid)).filter(entry -> entry.captured).map(entry -> entry.table);
     }
 
     public void enterStream(String xid) {
@@ -116,9 +117,9 @@ public final class RelationCache {
 
     /** The server now takes these descriptions for sent. */
     public void streamCommitted(String xid) {
-        Map<Integer, Known> described = requireNonNullElse(streamed.remove(xid), Map.<Integer, Known>of());
+        Map<Integer, Entry> described = requireNonNullElse(streamed.remove(xid), Map.<Integer, Entry>of());
         // Other partitions may have been described since they were compiled.
-        described.values().forEach(known -> known.decoder = null);
+        described.values().forEach(entry -> entry.decoder = null);
         committed.putAll(described);
     }
 
@@ -127,24 +128,24 @@ public final class RelationCache {
         streamed.remove(xid);
     }
 
-    private RelationDecoder decoder(int oid, Recipe recipe) {
+    private RelationDecoder decoder(int oid, DecoderInputs inputs) {
         Compiled last = lastCompiled.get(oid);
-        if (last == null || !last.recipe.equals(recipe)) {
+        if (last == null || !last.inputs.equals(inputs)) {
             if (lastCompiled.size() >= MemoryBudget.SHARED.cachedTables()) {
                 lastCompiled.clear();
-                committed.values().forEach(known -> known.decoder = null);
+                committed.values().forEach(entry -> entry.decoder = null);
             }
-            last = new Compiled(recipe, new RelationDecoder(recipe.described, recipe.schema, recipe.writers));
+            last = new Compiled(inputs, new RelationDecoder(inputs.described, inputs.schema, inputs.writers));
             lastCompiled.put(oid, last);
         }
         return last.decoder;
     }
 
-    private Known find(int oid) {
-        Known known = scope.get(oid);
-        if (known == null) {
+    private Entry find(int oid) {
+        Entry entry = scope.get(oid);
+        if (entry == null) {
             throw new IllegalArgumentException("table " + Integer.toUnsignedString(oid) + " was not described");
         }
-        return known;
+        return entry;
     }
 }

@@ -25,30 +25,30 @@ public final class RelationDecoder {
     private final TableSchema schema;
     private final ValueParser[] parsers;
     /** The indexes in a tuple of the schema's columns. */
-    private final int[] kept;
+    private final int[] tupleIndexes;
 
     private final boolean[] inIdentity;
-    private final boolean nullsAreTrue;
-    private final Tuple old;
-    private final Tuple fresh;
+    private final boolean oldNullsAreReal;
+    private final Tuple oldTuple;
+    private final Tuple newTuple;
 
     /** A change does not say which partition it is from, so only what holds for all {@code writers} is trusted. */
-    RelationDecoder(PostgresCatalogue.Described table, TableSchema schema, Collection<Relation> writers) {
+    RelationDecoder(PostgresCatalogue.TableDescription table, TableSchema schema, Collection<Relation> writers) {
         this.schema = schema;
         List<Column> all = table.definition().columns();
-        kept = schema.columns().stream().mapToInt(all::indexOf).toArray();
-        parsers = IntStream.of(kept)
+        tupleIndexes = schema.columns().stream().mapToInt(all::indexOf).toArray();
+        parsers = IntStream.of(tupleIndexes)
                 .mapToObj(i -> ValueParsers.of(all.get(i), table.delimiters().get(i)))
                 .toArray(ValueParser[]::new);
-        inIdentity = new boolean[kept.length];
-        for (int i = 0; i < kept.length; i++) {
+        inIdentity = new boolean[tupleIndexes.length];
+        for (int i = 0; i < tupleIndexes.length; i++) {
             String name = schema.columns().get(i).name();
             inIdentity[i] =
                     writers.stream().allMatch(writer -> writer.identity().contains(name));
         }
-        nullsAreTrue = writers.stream().allMatch(Relation::fullIdentity);
-        old = new Tuple(all.size());
-        fresh = new Tuple(all.size());
+        oldNullsAreReal = writers.stream().allMatch(Relation::fullIdentity);
+        oldTuple = new Tuple(all.size());
+        newTuple = new Tuple(all.size());
     }
 
     public TableId table() {
@@ -60,24 +60,24 @@ public final class RelationDecoder {
         CellWriter cells = writer.start(op, schema).field(Field.LOG_OFFSET, lsn).images();
         boolean hasOld = in.u8() != 'N';
         if (hasOld) {
-            old.read(in);
+            oldTuple.read(in);
         }
         if (op != Op.DELETE) {
             in.skip(hasOld ? 1 : 0);
-            fresh.read(in);
+            newTuple.read(in);
         }
-        for (int i = 0; op.hasBefore() && i < kept.length; i++) {
-            if (hasOld ? nullsAreTrue || !old.isNull(kept[i]) : inIdentity[i] && !nullsAreTrue) {
-                (hasOld ? old : fresh).write(kept[i], parsers[i], cells);
+        for (int i = 0; op.hasBefore() && i < tupleIndexes.length; i++) {
+            if (hasOld ? oldNullsAreReal || !oldTuple.isNull(tupleIndexes[i]) : inIdentity[i] && !oldNullsAreReal) {
+                (hasOld ? oldTuple : newTuple).write(tupleIndexes[i], parsers[i], cells);
             } else {
                 cells.absent();
             }
         }
-        for (int i = 0; op.hasAfter() && i < kept.length; i++) {
-            fresh.write(kept[i], parsers[i], cells);
+        for (int i = 0; op.hasAfter() && i < tupleIndexes.length; i++) {
+            newTuple.write(tupleIndexes[i], parsers[i], cells);
         }
-        old.release();
-        fresh.release();
+        oldTuple.release();
+        newTuple.release();
         return writer.encoded();
     }
 }

@@ -59,13 +59,13 @@ final class ValueParsers {
             return negative ? into.infinity().negate() : into.infinity();
         }
         if (type != LogicalType.TIME) {
-            into.date((int) digits(text), after('-', text), after('-', text));
+            into.date((int) digits(text), numberAfter('-', text), numberAfter('-', text));
         }
         if (type != LogicalType.DATE) {
             into.time(
-                    type == LogicalType.TIME ? (int) digits(text) : after(' ', text),
-                    after(':', text),
-                    after(':', text));
+                    type == LogicalType.TIME ? (int) digits(text) : numberAfter(' ', text),
+                    numberAfter(':', text),
+                    numberAfter(':', text));
             if (text.take('.')) {
                 int start = text.position();
                 into.fraction(digits(text), text.position() - start);
@@ -79,7 +79,7 @@ final class ValueParsers {
         return into;
     }
 
-    private static int after(char separator, ByteReader text) {
+    private static int numberAfter(char separator, ByteReader text) {
         require(text.take(separator));
         return (int) digits(text);
     }
@@ -98,8 +98,8 @@ final class ValueParsers {
         return value;
     }
 
-    private static void require(boolean holds) {
-        if (!holds) {
+    private static void require(boolean condition) {
+        if (!condition) {
             throw new IllegalArgumentException("a value is not in the form of its type");
         }
     }

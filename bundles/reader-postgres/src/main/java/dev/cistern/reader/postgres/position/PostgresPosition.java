@@ -33,18 +33,18 @@ public record PostgresPosition(String cluster, String database, long lsn) implem
         return Lsn.text(lsn);
     }
 
-    public PostgresPosition at(long later) {
-        return new PostgresPosition(cluster, database, later);
+    public PostgresPosition at(long newLsn) {
+        return new PostgresPosition(cluster, database, newLsn);
     }
 
-    public boolean isIn(String answeringCluster, String answeringDatabase) {
-        return cluster.equals(answeringCluster) && database.equals(answeringDatabase);
+    public boolean isIn(String serverCluster, String serverDatabase) {
+        return cluster.equals(serverCluster) && database.equals(serverDatabase);
     }
 
-    public void requireSource(String answeringCluster, String answeringDatabase) {
-        if (!isIn(answeringCluster, answeringDatabase)) {
+    public void requireSource(String serverCluster, String serverDatabase) {
+        if (!isIn(serverCluster, serverDatabase)) {
             throw CisternException.fatal(
-                    "The url leads to the database " + answeringDatabase + " of cluster " + answeringCluster
+                    "The url leads to the database " + serverDatabase + " of cluster " + serverCluster
                             + ", but the store's position belongs to " + database + " of cluster " + cluster,
                     "Point url at the store's own database, or go on here after a gap with cdc:reposition");
         }

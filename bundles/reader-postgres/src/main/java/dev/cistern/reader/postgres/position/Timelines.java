@@ -40,12 +40,12 @@ public record Timelines(List<Segment> segments) {
     }
 
     static Timelines parse(String historyFile, long current) {
-        Stream<Segment> former = ENTRY.matcher(historyFile)
+        Stream<Segment> previous = ENTRY.matcher(historyFile)
                 .results()
                 .map(entry -> new Segment(
                         Long.parseLong(entry.group(1)),
                         Long.parseLong(entry.group(2), 16) << 32 | Long.parseLong(entry.group(3), 16)));
-        return new Timelines(Stream.concat(former, Stream.of(new Segment(current, Long.MAX_VALUE)))
+        return new Timelines(Stream.concat(previous, Stream.of(new Segment(current, Long.MAX_VALUE)))
                 .toList());
     }
 

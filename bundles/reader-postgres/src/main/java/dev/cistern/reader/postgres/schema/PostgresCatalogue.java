@@ -57,7 +57,7 @@ public final class PostgresCatalogue {
     private static final Pattern MODIFIERS = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
 
     /** A definition, and for each column the character between the elements of its arrays. */
-    public record Described(TableDefinition definition, List<Character> delimiters) {}
+    public record TableDescription(TableDefinition definition, List<Character> delimiters) {}
 
     private record Type(
             LogicalType logical, @Nullable LogicalType element, char delimiter, String declared, List<String> labels) {}
@@ -67,30 +67,30 @@ public final class PostgresCatalogue {
     private record ColumnRow(
             String name, boolean notNull, @Nullable String defaultValue, boolean inKey) {}
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     /** By oid and modifier. They never change, and tables are described again after every ANALYZE. */
     private final Map<Long, Type> builtInTypes = new HashMap<>();
     /** For a domain the server names the base type, which still tells its meaning once the domain is dropped. */
     private final Map<Long, String> builtInBases = new HashMap<>();
 
-    public PostgresCatalogue(PostgresSession sql) {
-        this.sql = sql;
+    public PostgresCatalogue(PostgresSession session) {
+        this.session = session;
     }
 
-    public void nameType(long oid, String schema, String name) {
+    public void registerType(long oid, String schema, String name) {
         if (schema.isEmpty()) {
             builtInBases.put(oid, name);
         }
     }
 
-    public Described describe(TableId table, Relation relation) {
-        Map<String, ColumnRow> today = new LinkedHashMap<>();
-        sql.rows(
+    public TableDescription describe(TableId table, Relation relation) {
+        Map<String, ColumnRow> live = new LinkedHashMap<>();
+        session.rows(
                         COLUMNS,
                         row -> new ColumnRow(
                                 row.getString(1), row.getBoolean(2), row.getString(3), row.getObject(4) != null),
                         Integer.toUnsignedLong(relation.oid()))
-                .forEach(column -> today.put(column.name, column));
+                .forEach(column -> live.put(column.name, column));
         List<Column> columns = new ArrayList<>();
         List<Character> delimiters = new ArrayList<>();
         for (Relation.Attribute attribute : relation.attributes()) {
@@ -98,38 +98,38 @@ public final class PostgresCatalogue {
             columns.add(column(
                     attribute.name(),
                     type,
-                    today.getOrDefault(attribute.name(), new ColumnRow("", false, null, false))));
+                    live.getOrDefault(attribute.name(), new ColumnRow("", false, null, false))));
             delimiters.add(type.delimiter);
         }
         List<String> names = columns.stream().map(Column::name).toList();
-        List<String> todaysKey = today.values().stream()
+        List<String> liveKey = live.values().stream()
                 .filter(ColumnRow::inKey)
                 .map(ColumnRow::name)
                 .toList();
-        boolean useTodays = relation.fullIdentity()
+        boolean useLiveKey = relation.fullIdentity()
                 || relation.identity().isEmpty()
-                || relation.identity().equals(Set.copyOf(todaysKey));
-        List<Integer> key = (useTodays ? todaysKey : relation.identity())
+                || relation.identity().equals(Set.copyOf(liveKey));
+        List<Integer> key = (useLiveKey ? liveKey : relation.identity())
                 .stream().map(names::indexOf).toList();
-        return new Described(new TableDefinition(table, columns, key.contains(-1) ? List.of() : key), delimiters);
+        return new TableDescription(
+                new TableDefinition(table, columns, key.contains(-1) ? List.of() : key), delimiters);
     }
 
-    private static Column column(String name, Type type, ColumnRow today) {
+    private static Column column(String name, Type type, ColumnRow live) {
         Matcher modifiers = MODIFIERS.matcher(type.declared);
         int first = modifiers.find() ? Integer.parseInt(modifiers.group(1)) : -1;
-        boolean ofSeconds = type.declared.startsWith("time");
-        int scale = ofSeconds
-                ? first
-                : first >= 0 && modifiers.group(2) != null ? Integer.parseInt(modifiers.group(2)) : -1;
+        boolean isTime = type.declared.startsWith("time");
+        int scale =
+                isTime ? first : first >= 0 && modifiers.group(2) != null ? Integer.parseInt(modifiers.group(2)) : -1;
         return new Column(
                 name,
                 type.logical,
                 type.element,
                 type.declared,
-                ofSeconds ? -1 : first,
+                isTime ? -1 : first,
                 scale,
-                !today.notNull,
-                today.defaultValue,
+                !live.notNull,
+                live.defaultValue,
                 type.labels);
     }
 
@@ -146,7 +146,7 @@ public final class PostgresCatalogue {
     }
 
     private Type lookUp(long oid, int modifier) {
-        List<TypeRow> rows = sql.rows(
+        List<TypeRow> rows = session.rows(
                 TYPE,
                 row -> new TypeRow(
                         row.getLong(1),

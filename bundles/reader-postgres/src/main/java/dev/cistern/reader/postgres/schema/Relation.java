@@ -20,14 +20,14 @@ public record Relation(
 
     public static Relation read(ByteReader in) {
         int oid = (int) in.bigEndian(4);
-        String schema = string(in);
-        String name = string(in);
+        String schema = readString(in);
+        String name = readString(in);
         boolean fullIdentity = in.u8() == 'f';
         List<Attribute> attributes = new ArrayList<>();
         Set<String> identity = new LinkedHashSet<>();
         for (long left = in.bigEndian(2); left > 0; left--) {
             boolean identifies = (in.u8() & 1) != 0;
-            Attribute attribute = new Attribute(string(in), in.bigEndian(4), (int) in.bigEndian(4));
+            Attribute attribute = new Attribute(readString(in), in.bigEndian(4), (int) in.bigEndian(4));
             attributes.add(attribute);
             if (identifies) {
                 identity.add(attribute.name);
@@ -36,7 +36,7 @@ public record Relation(
         return new Relation(oid, schema, name, fullIdentity, attributes, identity);
     }
 
-    public static String string(ByteReader in) {
+    public static String readString(ByteReader in) {
         int start = in.position();
         int length = 0;
         while (in.u8() != 0) {

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  * numbers with the catalogue, at every poll and before a new description of the table is used.
  */
 public final class RenameTracker {
-    private static final String KEY = "columns:";
+    private static final String KEY_PREFIX = "columns:";
     private static final String COLUMNS = """
             SELECT c.oid, n.nspname, c.relname, array_agg(a.attnum::int ORDER BY a.attnum), array_agg(a.attname::text ORDER BY a.attnum)
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -32,95 +32,101 @@ public final class RenameTracker {
     /** A table's name, and its columns by their numbers. */
     private record Tracked(TableId id, Map<Integer, String> columns) {}
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     private final ReaderState state;
     private final ColumnLineage lineage;
     private final String database;
 
-    public RenameTracker(PostgresSession sql, Capture capture, String database) {
-        this.sql = sql;
+    public RenameTracker(PostgresSession session, Capture capture, String database) {
+        this.session = session;
         this.database = database;
         state = capture.state();
         lineage = capture.lineage();
     }
 
     /** The names of some tables' columns today. */
-    public static Map<TableId, List<String>> columnNames(PostgresSession sql, String database, List<NamedOid> tables) {
-        return today(sql, database, tables.stream().mapToLong(NamedOid::oid).toArray()).values().stream()
+    public static Map<TableId, List<String>> columnNames(
+            PostgresSession session, String database, List<NamedOid> tables) {
+        return readLive(
+                        session,
+                        database,
+                        tables.stream().mapToLong(NamedOid::oid).toArray())
+                .values()
+                .stream()
                 .collect(Collectors.toMap(Tracked::id, table -> List.copyOf(table.columns.values())));
     }
 
     /** Clears the reader's state for a new slot. In the same database, the oids still tell of renames. */
-    public void keepOnlyOwnState(boolean sameDatabase) {
+    public void clearStateForNewSlot(boolean sameDatabase) {
         state.keys().stream()
-                .filter(key -> !sameDatabase || !key.startsWith(KEY))
+                .filter(key -> !sameDatabase || !key.startsWith(KEY_PREFIX))
                 .toList()
                 .forEach(state::remove);
     }
 
     /** Takes all tables of the database. The key of a dropped one stays, since its changes may be yet to come. */
     public void poll(List<NamedOid> tables) {
-        Set<String> keys = state.keys(KEY);
+        Set<String> keys = state.keys(KEY_PREFIX);
         long[] followed = tables.stream()
-                .filter(table -> keys.contains(KEY + table.oid()) || lineage.follows(table.id()))
+                .filter(table -> keys.contains(KEY_PREFIX + table.oid()) || lineage.follows(table.id()))
                 .mapToLong(NamedOid::oid)
                 .toArray();
-        today(sql, database, followed)
-                .forEach((oid, today) -> store(oid, reportRenames(load(oid).orElse(today), today)));
+        readLive(session, database, followed)
+                .forEach((oid, live) -> store(oid, reportRenames(load(oid).orElse(live), live)));
     }
 
     /** Takes a table as the stream describes it, which may be older than the catalogue. */
-    public void described(TableId id, Relation relation) {
+    public void onRelation(TableId id, Relation relation) {
         long oid = Integer.toUnsignedLong(relation.oid());
         Optional<Tracked> before =
                 load(oid).or(() -> Optional.of(new Tracked(id, Map.of())).filter(table -> lineage.follows(id)));
         if (before.isEmpty()) {
             return;
         }
-        Tracked today = today(sql, database, new long[] {oid}).getOrDefault(oid, before.get());
-        Tracked now = reportRenames(before.get(), today);
+        Tracked live = readLive(session, database, new long[] {oid}).getOrDefault(oid, before.get());
+        Tracked merged = reportRenames(before.get(), live);
         List<String> names =
                 relation.attributes().stream().map(Relation.Attribute::name).toList();
-        if (!id.equals(now.id)) {
+        if (!id.equals(merged.id)) {
             // Today's name carries what is known of the oid from one description to the next.
-            lineage.inherited(now.id, id);
+            lineage.inherited(merged.id, id);
             lineage.observed(id, names);
-            lineage.inherited(id, now.id);
+            lineage.inherited(id, merged.id);
         }
         // Until the stream has come as far as the catalogue, a dropped column may still appear under a name that was
         // never polled.
-        if (names.equals(List.copyOf(today.columns.values()))) {
-            List<String> dropped = now.columns.values().stream()
-                    .filter(name -> !today.columns.containsValue(name))
+        if (names.equals(List.copyOf(live.columns.values()))) {
+            List<String> dropped = merged.columns.values().stream()
+                    .filter(name -> !live.columns.containsValue(name))
                     .toList();
             lineage.altered(id, new ColumnChanges(Map.of(), dropped));
-            now = today;
+            merged = live;
         }
-        store(oid, now);
+        store(oid, merged);
     }
 
     /** Returns today's table, with the dropped columns that have not been reported. */
-    private Tracked reportRenames(Tracked before, Tracked today) {
+    private Tracked reportRenames(Tracked before, Tracked live) {
         Map<String, String> renamed = new LinkedHashMap<>();
         Map<Integer, String> columns = new TreeMap<>(before.columns);
-        today.columns.forEach((number, name) -> {
-            String former = columns.put(number, name);
-            if (former != null && !former.equals(name)) {
-                renamed.put(former, name);
+        live.columns.forEach((number, name) -> {
+            String previous = columns.put(number, name);
+            if (previous != null && !previous.equals(name)) {
+                renamed.put(previous, name);
             }
         });
-        if (!before.id.equals(today.id)) {
-            lineage.inherited(before.id, today.id);
+        if (!before.id.equals(live.id)) {
+            lineage.inherited(before.id, live.id);
         }
-        lineage.altered(today.id, new ColumnChanges(renamed, List.of()));
-        return new Tracked(today.id, columns);
+        lineage.altered(live.id, new ColumnChanges(renamed, List.of()));
+        return new Tracked(live.id, columns);
     }
 
-    private static Map<Long, Tracked> today(PostgresSession sql, String database, long[] oids) {
+    private static Map<Long, Tracked> readLive(PostgresSession session, String database, long[] oids) {
         if (oids.length == 0) {
             return Map.of();
         }
-        return sql
+        return session
                 .rows(
                         COLUMNS,
                         row -> {
@@ -138,7 +144,7 @@ public final class RenameTracker {
     }
 
     private Optional<Tracked> load(long oid) {
-        return state.get(KEY + oid).map(ByteReader::new).map(in -> {
+        return state.get(KEY_PREFIX + oid).map(ByteReader::new).map(in -> {
             Tracked table = new Tracked(new TableId(database, in.string(), in.string()), new TreeMap<>());
             while (in.hasRemaining()) {
                 table.columns.put((int) in.varLong(), in.string());
@@ -151,7 +157,7 @@ public final class RenameTracker {
         if (!load(oid).equals(Optional.of(table))) {
             ByteWriter out = new ByteWriter().putString(table.id.namespace()).putString(table.id.table());
             table.columns.forEach((number, name) -> out.putVarLong(number).putString(name));
-            state.put(KEY + oid, out.toByteArray());
+            state.put(KEY_PREFIX + oid, out.toByteArray());
         }
     }
 }

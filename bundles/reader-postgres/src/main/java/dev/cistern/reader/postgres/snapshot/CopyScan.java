@@ -23,33 +23,33 @@ import org.jspecify.annotations.Nullable;
 /** Reads a table with {@code COPY}, which prints values as the stream does. A place is the last row's key, in that text. */
 final class CopyScan implements TableScan {
     /** No such table or schema. */
-    private static final Set<String> GONE = Set.of("42P01", "3F000");
+    private static final Set<String> MISSING_TABLE_STATES = Set.of("42P01", "3F000");
 
-    private final PostgresTableReader server;
-    private final StreamOptions subscription;
+    private final PostgresTableReader reader;
+    private final StreamOptions options;
     private final PublishedTable table;
-    private final CopyRowDecoder text;
+    private final CopyRowDecoder decoder;
     private final List<PublishedTable.KeyPart> key;
-    private final @Nullable EncodedKey encoded;
+    private final @Nullable EncodedKey encodedKey;
     private final String select;
 
-    CopyScan(PostgresTableReader server, StreamOptions subscription, PublishedTable table, CopyRowDecoder text) {
-        this.server = server;
-        this.subscription = subscription;
+    CopyScan(PostgresTableReader reader, StreamOptions options, PublishedTable table, CopyRowDecoder decoder) {
+        this.reader = reader;
+        this.options = options;
         this.table = table;
-        this.text = text;
-        key = text.definition().key().isEmpty() ? List.of() : table.keyParts();
-        encoded = key.isEmpty() ? null : EncodedKey.ifNeeded(server.sql(), table);
-        select = "SELECT " + (encoded == null ? "" : encoded.column() + ", ")
-                + text.definition().columns().stream()
+        this.decoder = decoder;
+        key = decoder.definition().key().isEmpty() ? List.of() : table.keyParts();
+        encodedKey = key.isEmpty() ? null : EncodedKey.ifNeeded(reader.session(), table);
+        select = "SELECT " + (encodedKey == null ? "" : encodedKey.column() + ", ")
+                + decoder.definition().columns().stream()
                         .map(column -> PostgresSession.quoteName(column.name()))
                         .collect(Collectors.joining(", "))
-                + " FROM " + table.source() + " t WHERE " + table.rowFilter();
+                + " FROM " + table.fromClause() + " t WHERE " + table.rowFilter();
     }
 
     @Override
     public TableDefinition definition() {
-        return text.definition();
+        return decoder.definition();
     }
 
     /** A table that was dropped and made again has another oid. */
@@ -58,34 +58,34 @@ final class CopyScan implements TableScan {
         return table.oid() + " " + table.rowFilter() + " "
                 + key.stream()
                         .map(part -> part.operators() + " " + part.collation())
-                        .toList() + (encoded == null ? "" : " encoded");
+                        .toList() + (encodedKey == null ? "" : " encoded");
     }
 
     @Override
     public Supplier<Optional<String>> barrier() {
-        return server.barrier(definition().id(), table.oid());
+        return reader.barrier(definition().id(), table.oid());
     }
 
     @Override
-    public byte[] readAfter(byte[] place, int limit, RowSink rows) {
-        text.startAt(place);
-        if (encoded != null) {
-            encoded.startAt(place);
+    public byte[] readAfter(byte[] resumeKey, int limit, RowSink rows) {
+        decoder.startAt(resumeKey);
+        if (encodedKey != null) {
+            encodedKey.startAt(resumeKey);
         }
         String order =
                 key.stream().map(part -> PostgresSession.quoteName(part.name())).collect(Collectors.joining(", "));
-        whileUnchanged(sql -> {
+        readIfUnchanged(session -> {
             int left = limit;
-            for (String range : rangesAfter(place)) {
+            for (String range : rangesAfter(resumeKey)) {
                 if (left > 0 && !rows.isFull()) {
                     left -= copy(
-                            sql,
+                            session,
                             key.isEmpty() ? select : select + " AND " + range + " ORDER BY " + order + " LIMIT " + left,
                             rows);
                 }
             }
         });
-        return encoded == null ? text.place() : encoded.place();
+        return encodedKey == null ? decoder.resumeKey() : encodedKey.resumeKey();
     }
 
     @Override
@@ -94,22 +94,22 @@ final class CopyScan implements TableScan {
                 .map(values -> String.join(
                         " AND ",
                         comparisons(
-                                text.textsOf(values).stream()
+                                decoder.textsOf(values).stream()
                                         .map(PostgresSession::quoteText)
                                         .toList(),
                                 "=")))
                 .collect(Collectors.joining(" OR "));
-        whileUnchanged(sql -> copy(sql, select + " AND (" + wanted + ")", rows));
+        readIfUnchanged(session -> copy(session, select + " AND (" + wanted + ")", rows));
     }
 
     /** In the key's order, each a range of its index. A comparison of rows could not name each column's own operator. */
-    private List<String> rangesAfter(byte[] place) {
-        if (place.length == 0) {
+    private List<String> rangesAfter(byte[] resumeKey) {
+        if (resumeKey.length == 0) {
             return List.of("true");
         }
-        ByteReader in = new ByteReader(place);
-        List<String> values = encoded != null
-                ? encoded.texts()
+        ByteReader in = new ByteReader(resumeKey);
+        List<String> values = encodedKey != null
+                ? encodedKey.texts()
                 : Stream.generate(in::string)
                         .limit(key.size())
                         .map(PostgresSession::quoteText)
@@ -131,27 +131,27 @@ final class CopyScan implements TableScan {
                 .toList();
     }
 
-    private int copy(PostgresSession sql, String query, RowSink rows) {
-        return sql.copy(query, line -> {
-            if (encoded != null) {
-                encoded.read(line);
+    private int copy(PostgresSession session, String query, RowSink rows) {
+        return session.copy(query, line -> {
+            if (encodedKey != null) {
+                encodedKey.read(line);
             }
-            text.write(line, rows.nextRow());
+            decoder.write(line, rows.nextRow());
             return !rows.isFull();
         });
     }
 
     /** A query's ordinary lock holds DDL off until the read ends. A view from before a rewrite would show an empty table. */
-    private void whileUnchanged(Consumer<PostgresSession> read) {
-        PostgresSession sql = server.sql();
+    private void readIfUnchanged(Consumer<PostgresSession> read) {
+        PostgresSession session = reader.session();
         try {
-            sql.beginReadOnly("SELECT FROM " + table.source() + " LIMIT 0");
-            if (!PublishedTable.find(sql, subscription, definition().id()).equals(Optional.of(table))) {
-                throw changed();
+            session.beginReadOnly("SELECT FROM " + table.fromClause() + " LIMIT 0");
+            if (!PublishedTable.find(session, options, definition().id()).equals(Optional.of(table))) {
+                throw definitionChanged();
             }
-            read.accept(sql);
-            if (sql.isOpen()) {
-                sql.executeText("COMMIT");
+            read.accept(session);
+            if (session.isOpen()) {
+                session.executeText("COMMIT");
             }
         } catch (CisternException e) {
             String state = PostgresErrors.stateOf(e);
@@ -160,11 +160,11 @@ final class CopyScan implements TableScan {
                                 e.reason(), "Grant the store's role SELECT on it, and BYPASSRLS if it has row security")
                         .because(e);
             }
-            throw GONE.contains(state) ? changed().because(e) : e;
+            throw MISSING_TABLE_STATES.contains(state) ? definitionChanged().because(e) : e;
         }
     }
 
-    private CisternException changed() {
+    private CisternException definitionChanged() {
         return CisternException.retry(
                 "The definition of " + definition().id() + " has changed", "Cistern reads it again");
     }

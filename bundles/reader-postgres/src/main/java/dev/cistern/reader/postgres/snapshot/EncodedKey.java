@@ -20,21 +20,21 @@ final class EncodedKey {
     private static final String ENCODING = "current_setting('server_encoding')";
 
     /** Stands in place of the hexadecimal digits if two rows have one key in UTF-8. */
-    private static final byte[] TWIN = {'!'};
+    private static final byte[] COLLISION_MARKER = {'!'};
 
     private final PublishedTable table;
-    private byte[] place = {};
+    private byte[] resumeKey = {};
 
     private EncodedKey(PublishedTable table) {
         this.table = table;
     }
 
     /** Null if every key survives the conversion. */
-    static @Nullable EncodedKey ifNeeded(PostgresSession sql, PublishedTable table) {
+    static @Nullable EncodedKey ifNeeded(PostgresSession session, PublishedTable table) {
         String query = "SELECT pg_encoding_max_length(pg_char_to_encoding(%1$s)) > 1 AND %1$s <> 'UTF8'";
         boolean text = table.keyParts().stream().anyMatch(part -> part.collation() != 0);
         return text
-                        && sql.rows(query.formatted(ENCODING), row -> row.getBoolean(1))
+                        && session.rows(query.formatted(ENCODING), row -> row.getBoolean(1))
                                 .get(0)
                 ? new EncodedKey(table)
                 : null;
@@ -42,16 +42,17 @@ final class EncodedKey {
 
     /** The column that goes first in a query of the table under the alias {@code t}. */
     String column() {
-        String digits = each(", ", (name, part) -> "encode(convert_to(t." + name + "::text, " + ENCODING + "), 'hex')");
-        String survives = each(" AND ", (name, part) -> part.compare("t." + name, "=", roundTrip(name)));
-        String twin = each(" AND ", (name, part) -> part.compare("twin." + name, "=", roundTrip(name)));
-        return "CASE WHEN " + survives + " OR (SELECT true FROM " + table.source() + " twin WHERE " + twin
+        String digits =
+                joinKeyParts(", ", (name, part) -> "encode(convert_to(t." + name + "::text, " + ENCODING + "), 'hex')");
+        String survives = joinKeyParts(" AND ", (name, part) -> part.compare("t." + name, "=", roundTrip(name)));
+        String twin = joinKeyParts(" AND ", (name, part) -> part.compare("twin." + name, "=", roundTrip(name)));
+        return "CASE WHEN " + survives + " OR (SELECT true FROM " + table.fromClause() + " twin WHERE " + twin
                 + ") IS NULL THEN concat_ws(',', " + digits + ") ELSE '!' END AS \"cistern place\"";
     }
 
     /** Takes that column off the start of a line. */
     void read(ByteReader line) {
-        if (line.take(TWIN)) {
+        if (line.take(COLLISION_MARKER)) {
             throw CisternException.fatal(
                     "Two of its rows have keys that differ in the database's encoding and are equal in UTF-8",
                     "Change one of the keys, or exclude the table");
@@ -60,20 +61,20 @@ final class EncodedKey {
         while (!line.take('\t')) {
             line.skip(1);
         }
-        place = Arrays.copyOfRange(line.array(), start, line.position() - 1);
+        resumeKey = Arrays.copyOfRange(line.array(), start, line.position() - 1);
     }
 
     void startAt(byte[] start) {
-        place = start;
+        resumeKey = start;
     }
 
-    byte[] place() {
-        return place;
+    byte[] resumeKey() {
+        return resumeKey;
     }
 
     /** An expression for the text of each part of the place. */
     List<String> texts() {
-        return Stream.of(new String(place, UTF_8).split(",", -1))
+        return Stream.of(new String(resumeKey, UTF_8).split(",", -1))
                 .map(digits ->
                         "convert_from(decode(" + PostgresSession.quoteText(digits) + ", 'hex'), " + ENCODING + ")")
                 .toList();
@@ -83,7 +84,7 @@ final class EncodedKey {
         return "convert_from(convert_to(t." + name + "::text, 'UTF8'), 'UTF8')";
     }
 
-    private String each(String separator, BiFunction<String, PublishedTable.KeyPart, String> expression) {
+    private String joinKeyParts(String separator, BiFunction<String, PublishedTable.KeyPart, String> expression) {
         return table.keyParts().stream()
                 .map(part -> expression.apply(PostgresSession.quoteName(part.name()), part))
                 .collect(Collectors.joining(separator));

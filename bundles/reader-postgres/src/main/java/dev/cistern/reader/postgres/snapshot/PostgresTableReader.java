@@ -43,33 +43,34 @@ public final class PostgresTableReader implements TableReader {
      */
     private record Horizon(XidView view, long lsn, int ownXid) {}
 
-    private final PostgresConnections server;
-    private final WalProgress trail;
-    private final StreamOptions subscription;
+    private final PostgresConnections connections;
+    private final WalProgress progress;
+    private final StreamOptions options;
     private @Nullable PostgresSession connection;
     private @Nullable Horizon horizon;
 
     /** The server is this reader's to close. */
-    public PostgresTableReader(PostgresConnections server, StreamOptions subscription, WalProgress trail) {
-        this.server = server;
-        this.subscription = subscription;
-        this.trail = trail;
+    public PostgresTableReader(PostgresConnections connections, StreamOptions options, WalProgress progress) {
+        this.connections = connections;
+        this.options = options;
+        this.progress = progress;
     }
 
     @Override
     public List<ListedTable> tables() {
-        return sql().rows(
+        return session()
+                .rows(
                         TABLES,
                         row -> new ListedTable(
-                                new TableId(subscription.database(), row.getString(2), row.getString(3)),
+                                new TableId(options.database(), row.getString(2), row.getString(3)),
                                 row.getString(1),
                                 row.getLong(4)));
     }
 
     @Override
     public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
-        return PublishedTable.find(sql(), subscription, table).map(found -> {
-            boolean published = trail.isPublished(new NamedOid(found.oid(), table))
+        return PublishedTable.find(session(), options, table).map(found -> {
+            boolean published = progress.isPublished(new NamedOid(found.oid(), table))
                     .orElseThrow(() ->
                             CisternException.retry("Capture has yet to notice " + table, "It looks every few seconds"));
             if (!published) {
@@ -77,13 +78,14 @@ public final class PostgresTableReader implements TableReader {
                         "Its changes are not published, so its copy would go out of date", "See the store's warnings");
             }
             return new CopyScan(
-                    this, subscription, found, new CopyRowDecoder(sql(), table, found.relation(), projection));
+                    this, options, found, new CopyRowDecoder(session(), table, found.relation(), projection));
         });
     }
 
     @Override
     public XidView view() {
-        return XidView.parse(sql().rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
+        return XidView.parse(session()
+                .rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
                 .get(0));
     }
 
@@ -91,19 +93,19 @@ public final class PostgresTableReader implements TableReader {
     @Override
     public BooleanSupplier horizon() {
         XidView view = view();
-        Horizon known =
-                horizon == null || view.showsMoreThan(horizon.view, horizon.ownXid) ? askHorizon(view) : horizon;
-        horizon = known;
-        return () -> trail.hasPassed(known.lsn);
+        Horizon current =
+                horizon == null || view.showsMoreThan(horizon.view, horizon.ownXid) ? queryHorizon(view) : horizon;
+        horizon = current;
+        return () -> progress.hasPassed(current.lsn);
     }
 
     @Override
     public void close() {
-        server.close();
+        connections.close();
     }
 
     Supplier<Optional<String>> barrier(TableId table, long oid) {
-        Set<Long> awaited = new TreeSet<>(trail.doubtfulAmong(writersOf(oid)));
+        Set<Long> awaited = new TreeSet<>(progress.uncertainAmong(writersOf(oid)));
         return () -> {
             if (!awaited.isEmpty()) {
                 awaited.retainAll(writersOf(oid));
@@ -115,10 +117,10 @@ public final class PostgresTableReader implements TableReader {
         };
     }
 
-    PostgresSession sql() {
+    PostgresSession session() {
         PostgresSession open = connection;
         if (open == null || !open.isOpen()) {
-            open = server.connectForCopying();
+            open = connections.connectForSnapshot();
             // A balancer may lead to a standby, which has the same catalogue and older rows.
             open.requireLogicalDecoding();
             connection = open;
@@ -130,8 +132,9 @@ public final class PostgresTableReader implements TableReader {
      * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
      * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
      */
-    private Horizon askHorizon(XidView view) {
-        return sql().rows(
+    private Horizon queryHorizon(XidView view) {
+        return session()
+                .rows(
                         "SELECT pg_current_wal_insert_lsn() - '0/0',"
                                 + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id()::text::bigint END",
                         row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)))
@@ -139,6 +142,6 @@ public final class PostgresTableReader implements TableReader {
     }
 
     private Set<Long> writersOf(long oid) {
-        return PgLocks.writersOf(sql(), oid);
+        return PgLocks.writersOf(session(), oid);
     }
 }

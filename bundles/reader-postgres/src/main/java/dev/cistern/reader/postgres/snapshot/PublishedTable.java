@@ -43,7 +43,7 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
             JOIN pg_opclass o ON o.oid = x.indclass[place] ORDER BY place""";
 
     /** The publications that send it, each with its entry for the table if it has one. */
-    private static final String SENDERS = """
+    private static final String PUBLISHED_BY = """
             pg_publication p LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
             WHERE p.pubname = ANY (?) AND (r.oid IS NOT NULL OR p.puballtables OR EXISTS (
               SELECT FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = c.relnamespace))""";
@@ -53,12 +53,12 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
             WHERE c.oid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped AND %s ORDER BY a.attnum""";
 
     private static final String FILTERS =
-            "SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM " + SENDERS
-                    + ") f WHERE c.oid = ?::oid ORDER BY 1";
+            "SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM "
+                    + PUBLISHED_BY + ") f WHERE c.oid = ?::oid ORDER BY 1";
 
-    static Optional<PublishedTable> find(PostgresSession sql, StreamOptions subscription, TableId table) {
+    static Optional<PublishedTable> find(PostgresSession session, StreamOptions options, TableId table) {
         record Found(long oid, boolean partitioned, boolean fullIdentity) {}
-        return sql
+        return session
                 .rows(
                         TABLE,
                         row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
@@ -72,11 +72,11 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
                                 table.namespace(),
                                 table.table(),
                                 found.fullIdentity,
-                                attributes(sql, subscription, found.oid),
+                                attributes(session, options, found.oid),
                                 Set.of()),
                         found.partitioned,
-                        rowFilter(sql, subscription, found.oid),
-                        sql.rows(
+                        rowFilter(session, options, found.oid),
+                        session.rows(
                                 KEY,
                                 row -> new KeyPart(
                                         row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
@@ -88,33 +88,32 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
     }
 
     /** A table that others inherit from is published without their rows. */
-    String source() {
+    String fromClause() {
         return (partitioned ? "" : "ONLY ") + PostgresSession.quoteName(relation.schema()) + "."
                 + PostgresSession.quoteName(relation.name());
     }
 
-    private static List<Relation.Attribute> attributes(PostgresSession sql, StreamOptions subscription, long oid) {
+    private static List<Relation.Attribute> attributes(PostgresSession session, StreamOptions options, long oid) {
         JdbcSession.RowReader<Relation.Attribute> reader =
                 row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3));
-        if (subscription.version() < FILTERS_SINCE) {
-            return sql.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
+        if (options.version() < FILTERS_SINCE) {
+            return session.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
         }
-        String generated = subscription.version() < GENERATED_COLUMNS_SINCE
-                ? ""
-                : " OR (a.attgenerated = 's' AND p.pubgencols = 's')";
-        String sent = "EXISTS (SELECT FROM " + SENDERS
+        String generated =
+                options.version() < GENERATED_COLUMNS_SINCE ? "" : " OR (a.attgenerated = 's' AND p.pubgencols = 's')";
+        String sent = "EXISTS (SELECT FROM " + PUBLISHED_BY
                 + " AND coalesce(a.attnum = ANY (r.prattrs::int2[]), a.attgenerated = ''" + generated + "))";
-        return sql.rows(COLUMNS.formatted(sent), reader, oid, namesIn(subscription));
+        return session.rows(COLUMNS.formatted(sent), reader, oid, namesIn(options));
     }
 
-    private static String rowFilter(PostgresSession sql, StreamOptions subscription, long oid) {
-        List<String> filters = subscription.version() < FILTERS_SINCE
+    private static String rowFilter(PostgresSession session, StreamOptions options, long oid) {
+        List<String> filters = options.version() < FILTERS_SINCE
                 ? List.of()
-                : sql.rows(FILTERS, row -> row.getString(1), namesIn(subscription), oid);
+                : session.rows(FILTERS, row -> row.getString(1), namesIn(options), oid);
         return filters.isEmpty() ? "true" : "(" + String.join(" OR ", filters) + ")";
     }
 
-    private static Object namesIn(StreamOptions subscription) {
-        return subscription.publications().toArray(String[]::new);
+    private static Object namesIn(StreamOptions options) {
+        return options.publications().toArray(String[]::new);
     }
 }

@@ -15,40 +15,40 @@ import java.util.stream.Stream;
 public final class WalProgress {
 
     /** They may have been stored by an earlier attempt, or have written to a table before it was published. */
-    private final Set<Long> doubtful = new HashSet<>();
+    private final Set<Long> uncertain = new HashSet<>();
 
     /** Since the last look. A commit is sent before it shows, and with a synchronous standby long before. */
     private long[] committed = new long[1024];
 
-    private int count;
+    private int committedCount;
     private volatile long passedLsn;
     private volatile Map<NamedOid, Boolean> published = Map.of();
 
     /** This comes before the core gets it. */
-    public synchronized void commit(long xid) {
-        if (count == committed.length) {
-            committed = Arrays.copyOf(committed, count * 2);
+    public synchronized void recordCommit(long xid) {
+        if (committedCount == committed.length) {
+            committed = Arrays.copyOf(committed, committedCount * 2);
         }
-        committed[count++] = xid;
+        committed[committedCount++] = xid;
     }
 
     /** The core has every transaction that ends at or before an LSN. */
-    public void pass(long lsn) {
+    public void advance(long lsn) {
         passedLsn = lsn;
     }
 
     /**
      * Forgets the transactions that have ended.
      *
-     * @param doubtAll whether the attempt is new, or a table has just been published
+     * @param allUncertain whether the attempt is new, or a table has just been published
      * @param tables whether each captured table's changes are sent
      */
-    public void review(PostgresSession sql, boolean doubtAll, Map<NamedOid, Boolean> tables) {
-        Set<Long> running = PgLocks.runningTransactions(sql);
+    public void poll(PostgresSession session, boolean allUncertain, Map<NamedOid, Boolean> tables) {
+        Set<Long> running = PgLocks.runningTransactions(session);
         synchronized (this) {
-            doubtful.addAll(doubtAll ? running : doubtfulAmong(running));
-            doubtful.retainAll(running);
-            count = 0;
+            uncertain.addAll(allUncertain ? running : uncertainAmong(running));
+            uncertain.retainAll(running);
+            committedCount = 0;
         }
         published = tables;
     }
@@ -63,9 +63,10 @@ public final class WalProgress {
     }
 
     /** Those of some running transactions whose changes will not arrive from now on. */
-    synchronized Set<Long> doubtfulAmong(Set<Long> xids) {
+    synchronized Set<Long> uncertainAmong(Set<Long> xids) {
         return Stream.concat(
-                        doubtful.stream(), Arrays.stream(committed, 0, count).boxed())
+                        uncertain.stream(),
+                        Arrays.stream(committed, 0, committedCount).boxed())
                 .filter(xids::contains)
                 .collect(Collectors.toSet());
     }

@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 /**
  * What {@code pg_current_snapshot()} says. Ids are cut to the 32 bits that the stream has.
  *
- * @param firstUnseen neither it nor any later transaction had ended
+ * @param xmax neither it nor any later transaction had ended
  */
-record XidView(int firstUnseen, Set<Integer> running) implements View {
+record XidView(int xmax, Set<Integer> running) implements View {
     /** Reads {@code xmin:xmax:xip,xip}. */
     static XidView parse(String snapshot) {
         List<Integer> ids = Stream.of(snapshot.split("[:,]"))
@@ -26,7 +26,7 @@ record XidView(int firstUnseen, Set<Integer> running) implements View {
     boolean showsMoreThan(XidView earlier, int except) {
         return IntStream.concat(
                         earlier.running.stream().mapToInt(Integer::intValue),
-                        IntStream.range(0, firstUnseen - earlier.firstUnseen).map(i -> earlier.firstUnseen + i))
+                        IntStream.range(0, xmax - earlier.xmax).map(i -> earlier.xmax + i))
                 .anyMatch(xid -> xid != except && !running.contains(xid));
     }
 
@@ -34,6 +34,6 @@ record XidView(int firstUnseen, Set<Integer> running) implements View {
     public boolean shows(TransactionInfo transaction, Position after) {
         int xid = (int) Long.parseLong(transaction.id());
         // The difference is right across a wraparound.
-        return xid - firstUnseen < 0 && !running.contains(xid);
+        return xid - xmax < 0 && !running.contains(xid);
     }
 }

@@ -37,19 +37,19 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
 
     private final Capture capture;
     private final RelationCache relations;
-    private final WalProgress trail;
+    private final WalProgress progress;
     private final RecordWriter writer = new RecordWriter();
 
     private PostgresPosition position;
     /** The transaction whose changes are arriving. */
     private @Nullable Transaction current;
 
-    private boolean inBlock;
+    private boolean inStreamBlock;
 
     public PostgresTransactionAssembler(
-            Capture capture, RelationCache relations, WalProgress trail, PostgresPosition from) {
-        this.trail = trail;
-        trail.pass(from.lsn());
+            Capture capture, RelationCache relations, WalProgress progress, PostgresPosition from) {
+        this.progress = progress;
+        progress.advance(from.lsn());
         this.capture = capture;
         this.relations = relations;
         position = from;
@@ -76,7 +76,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             if (sentLsn > position.lsn()) {
                 position = position.at(sentLsn);
                 capture.advance(position);
-                trail.pass(sentLsn);
+                progress.advance(sentLsn);
             }
             capture.caughtUp();
         }
@@ -99,8 +99,8 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     public void oversized(long lsn, ByteReader start, int size) {
         String what = "A message";
         if ("IUD".indexOf(start.u8()) >= 0) {
-            start.skip(inBlock ? 4 : 0);
-            RelationDecoder table = relations.changed((int) start.bigEndian(4));
+            start.skip(inStreamBlock ? 4 : 0);
+            RelationDecoder table = relations.decoderFor((int) start.bigEndian(4));
             if (table == null) {
                 return;
             }
@@ -111,13 +111,13 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
 
     private void interpret(char type, long lsn, ByteReader in) {
         // Inside a block, these name their subtransaction first.
-        long subtransaction = inBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
+        long subtransaction = inStreamBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
         switch (type) {
             case 'I', 'U', 'D' -> {
-                RelationDecoder table = relations.changed((int) in.bigEndian(4));
+                RelationDecoder table = relations.decoderFor((int) in.bigEndian(4));
                 if (table != null) {
                     Op op = type == 'I' ? Op.INSERT : type == 'U' ? Op.UPDATE : Op.DELETE;
-                    open().add(table.decode(op, lsn, in, writer), subtransaction, NO_UNDO_KEY);
+                    requireCurrent().add(table.decode(op, lsn, in, writer), subtransaction, NO_UNDO_KEY);
                     writer.release();
                 }
             }
@@ -129,12 +129,12 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             case 'C' -> commit(leave(), in);
             case 'S' -> {
                 relations.enterStream(enter(xid(in)).id());
-                inBlock = true;
+                inStreamBlock = true;
             }
             case 'E' -> {
                 leave();
                 relations.leaveStream();
-                inBlock = false;
+                inStreamBlock = false;
             }
             case 'c' -> {
                 String xid = xid(in);
@@ -146,8 +146,8 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
                         in);
             }
             case 'A' -> abort(xid(in), in.bigEndian(4));
-            case 'R' -> relations.describe(in);
-            case 'Y' -> relations.nameType(in);
+            case 'R' -> relations.readRelation(in);
+            case 'Y' -> relations.readType(in);
             case 'O' -> in.skip(in.remaining());
             default -> throw unreadable("A message has the unknown type " + type);
         }
@@ -157,10 +157,11 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         long count = in.bigEndian(4);
         in.skip(1);
         for (long i = 0; i < count; i++) {
-            Optional<TableId> table = relations.truncated((int) in.bigEndian(4));
+            Optional<TableId> table = relations.truncatedTable((int) in.bigEndian(4));
             if (table.isPresent()) {
                 TableSchema schema = capture.schemaOf(TableDefinition.nameOnly(table.get()));
-                open().add(
+                requireCurrent()
+                        .add(
                                 writer.start(Op.TRUNCATE, schema)
                                         .field(Field.LOG_OFFSET, lsn)
                                         .encoded(),
@@ -181,9 +182,9 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         Fields fields = Fields.NONE.with(Field.PREVIOUS_END, position.lsn());
         position = position.at(end);
         TransactionInfo info = new TransactionInfo(transaction.id(), in.bigEndian(8) + MICROS_1970_TO_2000, fields);
-        trail.commit(Long.parseLong(transaction.id()));
+        progress.recordCommit(Long.parseLong(transaction.id()));
         capture.commit(new Commit(info, position.text(), transaction.commit()), position);
-        trail.pass(end);
+        progress.advance(end);
     }
 
     /** The server also sends these for transactions of which it has sent nothing. */
@@ -208,12 +209,12 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     }
 
     private Transaction leave() {
-        Transaction left = open();
+        Transaction left = requireCurrent();
         current = null;
         return left;
     }
 
-    private Transaction open() {
+    private Transaction requireCurrent() {
         if (current == null) {
             throw unreadable("A message lies outside any transaction");
         }

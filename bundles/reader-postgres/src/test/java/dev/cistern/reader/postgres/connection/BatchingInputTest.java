@@ -21,7 +21,7 @@ class BatchingInputTest {
     private long nowNanos;
 
     @Property(seed = "1", tries = 50)
-    void everyByteComesOnceHoweverItIsSentAndRead(@ForAll long seed) throws IOException {
+    void everyByteArrivesOnceForAnyReadSizes(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         byte[] sent = new byte[random.nextInt(600_000)];
         random.nextBytes(sent);
@@ -35,13 +35,13 @@ class BatchingInputTest {
     }
 
     @Test
-    void aThousandTransactionsASecondAreNeverHeldUp() throws IOException {
+    void aThousandTransactionsASecondAreNeverDelayed() throws IOException {
         batching(new byte[3_000_000], 1000, MILLISECOND).readAllBytes();
         assertThat(pauses).isEmpty();
     }
 
     @Test
-    void aFloodOfSmallPiecesIsLeftToGatherForUpTo40Milliseconds() throws IOException {
+    void aFloodOfSmallPacketsIsBatchedForUpTo40Milliseconds() throws IOException {
         batching(new byte[12_000_000], 10_000, 0).readAllBytes();
         assertThat(pauses).isSorted().endsWith(40 * MILLISECOND).first().matches(first -> first < MILLISECOND);
     }
@@ -53,17 +53,17 @@ class BatchingInputTest {
     }
 
     @Test
-    void largePiecesAreReadWithoutAPause() throws IOException {
+    void largeReadsNeedNoPause() throws IOException {
         batching(new byte[3_000_000], 100_000, 0).readAllBytes();
         assertThat(pauses).isEmpty();
     }
 
-    private InputStream batching(byte[] sent, int pieceBytes, long nanosPerPiece) {
+    private InputStream batching(byte[] sent, int packetBytes, long nanosPerPacket) {
         InputStream server = new ByteArrayInputStream(sent) {
             @Override
             public synchronized int read(byte[] into, int offset, int length) {
-                nowNanos += nanosPerPiece;
-                return super.read(into, offset, Math.min(length, pieceBytes));
+                nowNanos += nanosPerPacket;
+                return super.read(into, offset, Math.min(length, packetBytes));
             }
         };
         return new BatchingInput(server, () -> nowNanos, pauses::add);

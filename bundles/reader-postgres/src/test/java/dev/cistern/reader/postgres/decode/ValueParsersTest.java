@@ -51,7 +51,7 @@ class ValueParsersTest {
     }
 
     @Property(seed = "1")
-    void arrayElementsReadBackWhateverTheyHold(@ForAll List<String> words) {
+    void arrayElementsSurviveQuoting(@ForAll List<String> words) {
         List<String> elements = Stream.concat(words.stream(), Stream.of("NULL", "\\\"},{", null))
                 .toList();
         String text = elements.stream()

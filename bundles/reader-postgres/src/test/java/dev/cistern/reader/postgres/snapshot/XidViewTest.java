@@ -22,7 +22,7 @@ class XidViewTest {
     4294967290:4294967290:           | 5          | false
     2147483650:2147483650:           | 2147483647 | true
     """)
-    void itShowsWhatHadEndedAlsoAcrossAWraparound(String snapshot, String xid, boolean shown) {
+    void showsEndedTransactionsAcrossAWraparound(String snapshot, String xid, boolean shown) {
         assertThat(XidView.parse(snapshot).shows(new TransactionInfo(xid, 0, Fields.NONE), ANYWHERE))
                 .isEqualTo(shown);
     }
@@ -36,7 +36,7 @@ class XidViewTest {
     10:14:10,12            | 10:16:10,12            | true
     2147483647:2147483647: | 2147483648:2147483648: | true
     """)
-    void itNoticesEachEndButThatOfTransaction15(String earlier, String later, boolean more) {
+    void noticesEveryEndedTransactionExceptTheGivenOne(String earlier, String later, boolean more) {
         assertThat(XidView.parse(later).showsMoreThan(XidView.parse(earlier), 15))
                 .isEqualTo(more);
     }

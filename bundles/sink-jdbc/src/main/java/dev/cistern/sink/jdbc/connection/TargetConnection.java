@@ -22,14 +22,14 @@ public final class TargetConnection implements AutoCloseable {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(TargetConnection.class);
-    private static final int PATIENCE_MILLIS = 120_000;
+    private static final int NETWORK_TIMEOUT_MILLIS = 120_000;
 
     private final Dialect dialect;
-    private volatile @Nullable Connection connection;
+    private volatile @Nullable Connection jdbc;
     private volatile boolean aborted;
-    private boolean holdsTables;
+    private boolean holdsTableLocks;
     private String prologue = "";
-    private boolean begun;
+    private boolean prologueSent;
     private boolean pooled;
 
     public TargetConnection(Dialect dialect) {
@@ -40,23 +40,23 @@ public final class TargetConnection implements AutoCloseable {
         return dialect;
     }
 
-    public TargetErrors failures() {
+    public TargetErrors errors() {
         return new TargetErrors(dialect);
     }
 
     public void open() throws SQLException {
         Connection opened = dialect.connect();
-        connection = opened;
+        jdbc = opened;
         if (aborted) {
             abort();
         }
-        opened.setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
-        dialect.prepare(this);
+        opened.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+        dialect.initSession(this);
         opened.setAutoCommit(false);
     }
 
     /** Adds statements that run at the start of each further transaction. */
-    public void beginEachWith(String sql) {
+    public void addToPrologue(String sql) {
         prologue += sql;
     }
 
@@ -70,7 +70,7 @@ public final class TargetConnection implements AutoCloseable {
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
-        try (PreparedStatement statement = connection().prepareStatement(sql)) {
+        try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
             dialect.bind(statement, List.of(values));
             try (ResultSet rows = statement.executeQuery()) {
                 List<T> read = new ArrayList<>();
@@ -84,69 +84,69 @@ public final class TargetConnection implements AutoCloseable {
 
     /** Returns how many rows it found. */
     public int update(String sql, List<Object> values) throws SQLException {
-        try (PreparedStatement statement = connection().prepareStatement(sql)) {
+        try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
             dialect.bind(statement, values);
             return statement.executeUpdate();
         }
     }
 
     public void execute(String sql) throws SQLException {
-        try (Statement statement = connection().createStatement()) {
+        try (Statement statement = jdbc().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
         }
     }
 
     /** For what works on a whole table, and may take hours. */
-    public void executeAtLength(String sql) throws SQLException {
-        connection().setNetworkTimeout(Runnable::run, 0);
+    public void executeWithoutTimeout(String sql) throws SQLException {
+        jdbc().setNetworkTimeout(Runnable::run, 0);
         execute(sql);
-        holdsTables = true;
-        connection().setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
+        holdsTableLocks = true;
+        jdbc().setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
     }
 
     /** Whether its transaction has worked on a whole table, so that DDL on another connection might wait for it. */
-    public boolean holdsTables() {
-        return holdsTables;
+    public boolean holdsTableLocks() {
+        return holdsTableLocks;
     }
 
     public void commit() throws SQLException {
-        requireNonNull(connection).commit();
-        holdsTables = false;
-        begun = false;
+        requireNonNull(jdbc).commit();
+        holdsTableLocks = false;
+        prologueSent = false;
     }
 
     /** Breaks the connection, from any thread. */
     public void abort() {
         aborted = true;
-        end(dialect::breakOff);
+        closeWith(dialect::abort);
     }
 
     /** The server rolls back what is open. */
     @Override
     public void close() {
-        end(Connection::close);
+        closeWith(Connection::close);
     }
 
-    private interface Ending {
-        void of(Connection open) throws SQLException;
+    private interface Closer {
+        void close(Connection open) throws SQLException;
     }
 
-    private void end(Ending ending) {
-        Connection open = connection;
+    private void closeWith(Closer closer) {
+        Connection open = jdbc;
         try {
             if (open != null) {
-                ending.of(open);
+                closer.close(open);
             }
         } catch (SQLException e) {
             LOG.debug("A connection did not close cleanly", e);
         }
     }
 
-    public Connection connection() throws SQLException {
-        Connection open = requireNonNull(connection);
-        if (!begun && !prologue.isEmpty()) {
-            begun = true;
+    public Connection jdbc() throws SQLException {
+        Connection open = requireNonNull(jdbc);
+        if (!prologueSent && !prologue.isEmpty()) {
+            prologueSent = true;
             execute(prologue);
         }
         return open;

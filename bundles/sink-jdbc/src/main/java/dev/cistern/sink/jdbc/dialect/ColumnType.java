@@ -18,10 +18,10 @@ import java.util.regex.Pattern;
  */
 public record ColumnType(String sql, String family, int scale) {
     /** The most digits of a second that a target keeps. */
-    static final int MICROSECONDS = 6;
+    static final int MAX_FRACTION_DIGITS = 6;
 
     private static final int ANY_SCALE = 9999;
-    private static final Pattern MARK = Pattern.compile("Cistern made it (.+) for (\\S+)/(\\d{1,4})");
+    private static final Pattern COMMENT = Pattern.compile("Cistern made it (.+) for (\\S+)/(\\d{1,4})");
 
     public static ColumnType of(String sql, Column column) {
         LogicalType type = requireNonNullElse(column.elementType(), column.type());
@@ -35,24 +35,24 @@ public record ColumnType(String sql, String family, int scale) {
         int scale = switch (type) {
             case DECIMAL -> SourceTypes.hasPrecision(column) ? Math.max(0, column.scale()) : ANY_SCALE;
             case DOUBLE -> 1;
-            case TIME, DATETIME, INSTANT -> SourceTypes.digitsOfSecond(column);
+            case TIME, DATETIME, INSTANT -> SourceTypes.fractionDigits(column);
             default -> 0;
         };
         return new ColumnType(sql, column.elementType() == null ? family : family + "[]", scale);
     }
 
-    static Optional<ColumnType> ofMark(String comment) {
-        Matcher mark = MARK.matcher(comment);
-        return mark.matches()
-                ? Optional.of(new ColumnType(mark.group(1), mark.group(2), Integer.parseInt(mark.group(3))))
+    static Optional<ColumnType> fromComment(String comment) {
+        Matcher matcher = COMMENT.matcher(comment);
+        return matcher.matches()
+                ? Optional.of(new ColumnType(matcher.group(1), matcher.group(2), Integer.parseInt(matcher.group(3))))
                 : Optional.empty();
     }
 
-    public String mark() {
+    public String comment() {
         return "Cistern made it " + sql + " for " + family + "/" + scale;
     }
 
-    public boolean keepsValuesOf(ColumnType former) {
-        return family.equals(former.family) && scale >= former.scale;
+    public boolean keepsValuesOf(ColumnType previous) {
+        return family.equals(previous.family) && scale >= previous.scale;
     }
 }

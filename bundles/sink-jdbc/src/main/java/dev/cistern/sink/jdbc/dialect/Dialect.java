@@ -47,44 +47,44 @@ public interface Dialect {
     /** Whether DDL ends the open transaction. */
     boolean commitsAtDdl();
 
-    boolean holdsZeroDates();
+    boolean supportsZeroDates();
 
     Connection connect() throws SQLException;
 
     /** Ends a connection at once, from any thread. */
-    void breakOff(Connection connection) throws SQLException;
+    void abort(Connection connection) throws SQLException;
 
     /** Sets up a session so that the server refuses values instead of changing them, and reads times as UTC. */
-    void prepare(TargetConnection link) throws SQLException;
+    void initSession(TargetConnection connection) throws SQLException;
 
     /** Names the running server, as its reader does in {@code Capture.identify}. */
-    String instanceName(TargetConnection link) throws SQLException;
+    String instanceName(TargetConnection connection) throws SQLException;
 
     /** Ends the session that holds a lock, and takes the lock for all of this link's transactions. */
-    void takeOver(TargetConnection link, UUID lock) throws SQLException;
+    void takeOverLock(TargetConnection connection, UUID lock) throws SQLException;
 
     /** Where a table whose name is not qualified lies. */
-    String ownNamespace(TargetConnection link) throws SQLException;
+    String currentNamespace(TargetConnection connection) throws SQLException;
 
-    Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException;
+    Optional<TargetTable> describe(TargetConnection connection, TableName table) throws SQLException;
 
     /** As {@link TargetTable#ordered()}. */
-    boolean isOrdered(TargetConnection link, TableName table) throws SQLException;
+    boolean isOrderSensitive(TargetConnection connection, TableName table) throws SQLException;
 
     List<ColumnType> typesOf(TableDefinition table);
 
     /** What follows the columns in CREATE TABLE. */
     String tableOptions();
 
-    List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment);
+    List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment);
 
     /** Makes an empty table of some of another's columns, as its key. It compares them as the other does. */
-    List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment);
+    List<String> createKeyTable(TableName original, List<String> key, TableName table, String comment);
 
-    List<String> alter(TableDelta alteration);
+    List<String> alter(TableDelta delta);
 
     /** The comment is the one that it has afterwards. */
-    List<String> rename(TableName former, TableName table, String comment);
+    List<String> rename(TableName previous, TableName table, String comment);
 
     /**
      * The statements after which a table's key takes values of these lengths; none if it cannot.
@@ -92,16 +92,19 @@ public interface Dialect {
      * @param seenKeys a table of the same key, which changes with it
      */
     default List<String> widenKey(
-            TargetConnection link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            TargetConnection connection,
+            TargetTable table,
+            Map<String, Integer> lengths,
+            Optional<TargetTable> seenKeys)
             throws SQLException {
         return List.of();
     }
 
     /** Makes a new table's namespace unless it exists, and frees the table's name if the sink has used it for something else. */
-    void makeRoomFor(TargetConnection link, TableName table) throws SQLException;
+    void prepareTableName(TargetConnection connection, TableName table) throws SQLException;
 
     /** Makes the driver forget the statements that it has prepared, after DDL. */
-    void forgetStatements(TargetConnection link) throws SQLException;
+    void discardPreparedStatements(TargetConnection connection) throws SQLException;
 
     /** An INSERT up to its rows. */
     String insertInto(TableName table, List<String> columns);
@@ -113,10 +116,10 @@ public interface Dialect {
     String equalTo(TargetColumn column);
 
     /** The same for text, whatever the column's collation. */
-    String spelledAs(TargetColumn column);
+    String binaryEqualTo(TargetColumn column);
 
     /** What follows WHERE so that one row at most of those that meet a condition is changed. */
-    String oneRow(TableName table, String condition);
+    String limitToOneRow(TableName table, String condition);
 
     /** Binds {@link TargetValues}. */
     void bind(PreparedStatement statement, List<Object> values) throws SQLException;

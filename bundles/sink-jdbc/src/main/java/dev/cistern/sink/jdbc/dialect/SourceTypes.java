@@ -12,7 +12,7 @@ public final class SourceTypes {
     private SourceTypes() {}
 
     /** In small letters, without arguments, brackets or sign. */
-    static String nameOf(Column column) {
+    static String baseTypeName(Column column) {
         return column.declaredType().toLowerCase(Locale.ROOT).replaceAll("(?s)\\(.*\\)|\\[]| unsigned| zerofill", "");
     }
 
@@ -20,7 +20,7 @@ public final class SourceTypes {
     public static int integerBytes(Column column) {
         int unsigned =
                 column.type() == LogicalType.UNSIGNED || column.declaredType().contains(" unsigned") ? 2 : 1;
-        return switch (nameOf(column)) {
+        return switch (baseTypeName(column)) {
             case "tinyint", "year" -> 2;
             case "smallint" -> 2 * unsigned;
             case "mediumint" -> 4;
@@ -33,7 +33,7 @@ public final class SourceTypes {
     public static boolean hasPrecision(Column column) {
         return column.length() > 0
                 && column.length() >= column.scale()
-                && nameOf(column).matches("decimal|numeric|number")
+                && baseTypeName(column).matches("decimal|numeric|number")
                 && !column.declaredType().contains("-");
     }
 
@@ -41,17 +41,17 @@ public final class SourceTypes {
     public static long textLength(Column column) {
         return column.type() == LogicalType.TEXT
                         && column.length() > 0
-                        && BOUNDED_TEXT.matcher(nameOf(column)).matches()
+                        && BOUNDED_TEXT.matcher(baseTypeName(column)).matches()
                 ? column.length()
                 : -1;
     }
 
-    public static int digitsOfSecond(Column column) {
-        return column.scale() < 0 ? ColumnType.MICROSECONDS : column.scale();
+    public static int fractionDigits(Column column) {
+        return column.scale() < 0 ? ColumnType.MAX_FRACTION_DIGITS : column.scale();
     }
 
     /** Whether its times are finer than a target's, so that only text holds them. */
-    public static boolean isTooFine(Column column) {
-        return digitsOfSecond(column) > ColumnType.MICROSECONDS;
+    public static boolean isFinerThanMicros(Column column) {
+        return fractionDigits(column) > ColumnType.MAX_FRACTION_DIGITS;
     }
 }

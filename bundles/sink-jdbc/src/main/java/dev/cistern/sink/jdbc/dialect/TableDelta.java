@@ -12,17 +12,17 @@ public final class TableDelta {
     /**
      * A column that is made, or given another type.
      *
-     * @param fill what a new column holds in the rows that are there; null for NULL
+     * @param backfill what a new column holds in the rows that are there; null for NULL
      */
-    public record Defined(
-            String name, ColumnType type, @Nullable String fill) {}
+    public record ColumnSpec(
+            String name, ColumnType type, @Nullable String backfill) {}
 
     public final TargetTable table;
     public final Map<String, String> renamed = new LinkedHashMap<>();
     public final List<String> dropped = new ArrayList<>();
-    public final List<Defined> added = new ArrayList<>();
+    public final List<ColumnSpec> added = new ArrayList<>();
     /** These may also hold NULL afterwards, unless they are in the key. */
-    public final List<Defined> redefined = new ArrayList<>();
+    public final List<ColumnSpec> redefined = new ArrayList<>();
 
     public List<String> key;
     /** If it is, no value needs converting. */

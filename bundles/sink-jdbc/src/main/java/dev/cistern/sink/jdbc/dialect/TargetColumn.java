@@ -25,8 +25,8 @@ public record TargetColumn(String name, String type, int scale, boolean hasDefau
     }
 
     /** The type that a sink gave it, if one made it. */
-    public Optional<ColumnType> madeAs() {
-        return ColumnType.ofMark(comment);
+    public Optional<ColumnType> createdAs() {
+        return ColumnType.fromComment(comment);
     }
 
     /** The most characters or bytes of a string of varying length; -1 for any other type. */

@@ -15,12 +15,12 @@ public final class TargetMismatchException extends RuntimeException {
     }
 
     /** For what concerns no record. */
-    public CisternException failure() {
+    public CisternException toFatal() {
         return CisternException.fatal("The sink cannot keep its position: " + reason, remedy);
     }
 
     /** The subject is a table, or a row of one. */
-    public RecordRefusedException refusal(long offset, String subject) {
+    public RecordRefusedException toRefusal(long offset, String subject) {
         return new RecordRefusedException(
                 offset, "Cannot copy " + subject + " at offset " + offset + ": " + reason, remedy);
     }

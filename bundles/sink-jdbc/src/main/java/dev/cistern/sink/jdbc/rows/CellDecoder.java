@@ -37,7 +37,7 @@ final class CellDecoder {
         this.nullsZeroDates = nullsZeroDates;
         postgres = dialect.hasSchemas();
         exactNumber = EXACT_NUMBER.matcher(target.type()).matches();
-        refusesZeroDates = !dialect.holdsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
+        refusesZeroDates = !dialect.supportsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
     }
 
     Object decode(Row row) {
@@ -68,12 +68,12 @@ final class CellDecoder {
     }
 
     /** For a message. It refuses nothing. */
-    String show(Row row) {
+    String display(Row row) {
         if (row.isAbsent(index) || row.isNull(index)) {
             return "?";
         }
         LogicalType element = source.elementType();
-        return RowChange.shown(
+        return RowChange.abbreviate(
                 element == null ? text.scalar(source.type(), row, index) : text.array(element, row, index, true));
     }
 
@@ -95,7 +95,7 @@ final class CellDecoder {
         if (target.scale() >= 0
                 && number.scale() > target.scale()
                 && number.stripTrailingZeros().scale() > target.scale()) {
-            throw rounded(digits);
+            throw roundingError(digits);
         }
         return number;
     }
@@ -118,7 +118,7 @@ final class CellDecoder {
         }
         if (!postgres && target.type().equals("json")) {
             JsonNumbers.firstTooLong(value).ifPresent(number -> {
-                throw rounded(number);
+                throw roundingError(number);
             });
         }
         return value;
@@ -137,15 +137,15 @@ final class CellDecoder {
         }
         int excess = parts.fractionDigits() - target.scale();
         if (target.scale() >= 0 && excess > 0 && parts.fractionValue() % (long) Math.pow(10, excess) != 0) {
-            throw rounded(value);
+            throw roundingError(value);
         }
         return value;
     }
 
-    private TargetMismatchException rounded(String value) {
+    private TargetMismatchException roundingError(String value) {
         return new TargetMismatchException(
-                "its " + source.name() + " holds " + RowChange.shown(value) + ", which the target's " + target.type()
-                        + " would round",
+                "its " + source.name() + " holds " + RowChange.abbreviate(value) + ", which the target's "
+                        + target.type() + " would round",
                 "Give that column a type that holds it, such as text, and start the sink");
     }
 }

@@ -48,8 +48,8 @@ final class CellText {
         ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
         int dimensions = in.u8();
         if (dimensions == 0) {
-            String serversText = in.utf8(in.remaining());
-            return json ? quoted(serversText, true) : serversText;
+            String sourceText = in.utf8(in.remaining());
+            return json ? quoted(sourceText, true) : sourceText;
         }
         Row elements = new Row().read(in, Integer.MAX_VALUE);
         StringJoiner list = new StringJoiner(",", json ? "[" : "{", json ? "]" : "}");
@@ -63,7 +63,7 @@ final class CellText {
     }
 
     private String element(LogicalType type, Row elements, int index, boolean json) {
-        String text = json ? asInRecords(type, elements, index) : scalar(type, elements, index);
+        String text = json ? recordFormat(type, elements, index) : scalar(type, elements, index);
         boolean bare = switch (type) {
             case BOOLEAN, INTEGER -> true;
             case FLOAT, DOUBLE -> Character.isDigit(text.charAt(text.length() - 1));
@@ -72,7 +72,7 @@ final class CellText {
         return bare ? text : quoted(text, json);
     }
 
-    private String asInRecords(LogicalType type, Row row, int index) {
+    private String recordFormat(LogicalType type, Row row, int index) {
         return switch (type) {
             case BINARY -> Base64.getEncoder().encodeToString(bytes(row, index));
             case DATETIME, INSTANT -> {

@@ -15,42 +15,42 @@ import java.util.Map;
 
 /** The changes that the target has not been given yet. */
 public final class ChangeBatch {
-    private static final long FULL_WEIGHT = HeapShare.SINK_BATCH.bytes();
+    private static final long FULL_BYTES = HeapShare.SINK_BATCH.bytes();
 
     /** So few changes go faster one by one than with a look at their tables' constraints. */
-    private static final int FEW_CHANGES = 4;
+    private static final int MAX_SINGLE_ROW_CHANGES = 4;
 
     private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
-    private final TargetConnection link;
-    private final SingleRowWriter rowByRow;
+    private final TargetConnection connection;
+    private final SingleRowWriter singleRows;
     private final List<RowChange> changes = new ArrayList<>();
-    private long weight;
+    private long sizeBytes;
     /** Where the current source transaction starts in the list; -1 once a part of it has been given. */
-    private int transactionStart;
+    private int transactionStartIndex;
     /** Until an inserted row turns out to be there, as in a replay. */
     private boolean trustsInserts = true;
 
-    public ChangeBatch(TargetConnection link, SinkContext delivery) {
-        this.link = link;
-        rowByRow = new SingleRowWriter(link, delivery);
+    public ChangeBatch(TargetConnection connection, SinkContext context) {
+        this.connection = connection;
+        singleRows = new SingleRowWriter(connection, context);
     }
 
     public void beginTransaction() {
-        transactionStart = changes.size();
+        transactionStartIndex = changes.size();
     }
 
     public void add(RowChange change) throws SQLException {
         changes.add(change);
-        weight += change.weight;
-        memory.add(change.weight);
+        sizeBytes += change.sizeBytes;
+        memory.add(change.sizeBytes);
         // A transaction starts below the full weight, so only one that is as heavy itself is given in parts.
-        if (weight >= 2 * FULL_WEIGHT || memory.isOver() || LargeRowLimiter.isLarge(change.weight)) {
+        if (sizeBytes >= 2 * FULL_BYTES || memory.isOver() || LargeRowLimiter.isLarge(change.sizeBytes)) {
             flush();
         }
     }
 
     public boolean isFull() {
-        return weight >= FULL_WEIGHT;
+        return sizeBytes >= FULL_BYTES;
     }
 
     public void close() {
@@ -58,55 +58,55 @@ public final class ChangeBatch {
     }
 
     public void flush() throws SQLException {
-        give(changes);
-        transactionStart = -1;
+        write(changes);
+        transactionStartIndex = -1;
     }
 
     /** Gives all but the current source transaction, if that is still whole here and has not touched a table. */
     public boolean flushEarlierTransactions(TableId table) throws SQLException {
-        if (transactionStart < 0
-                || changes.subList(transactionStart, changes.size()).stream()
-                        .anyMatch(change -> change.copy.source().equals(table))) {
+        if (transactionStartIndex < 0
+                || changes.subList(transactionStartIndex, changes.size()).stream()
+                        .anyMatch(change -> change.binding.source().equals(table))) {
             return false;
         }
-        give(changes.subList(0, transactionStart));
-        transactionStart = 0;
+        write(changes.subList(0, transactionStartIndex));
+        transactionStartIndex = 0;
         return true;
     }
 
-    private void give(List<RowChange> some) throws SQLException {
-        if (some.size() <= FEW_CHANGES || !giveInBulk(some)) {
+    private void write(List<RowChange> part) throws SQLException {
+        if (part.size() <= MAX_SINGLE_ROW_CHANGES || !writeInBulk(part)) {
             // One at a time and in the source's order, they show which is at fault, if any still is.
-            for (RowChange change : some) {
-                rowByRow.apply(change);
+            for (RowChange change : part) {
+                singleRows.apply(change);
             }
         }
-        long given = some.stream().mapToLong(change -> change.weight).sum();
-        weight -= given;
+        long given = part.stream().mapToLong(change -> change.sizeBytes).sum();
+        sizeBytes -= given;
         memory.add(-given);
-        some.clear();
+        part.clear();
     }
 
-    private boolean giveInBulk(List<RowChange> some) throws SQLException {
-        link.execute("SAVEPOINT batch");
-        trustsInserts = trustsInserts && tryInBulk(some);
-        boolean given = trustsInserts || tryInBulk(some);
-        link.execute("RELEASE SAVEPOINT batch");
+    private boolean writeInBulk(List<RowChange> part) throws SQLException {
+        connection.execute("SAVEPOINT batch");
+        trustsInserts = trustsInserts && tryInBulk(part);
+        boolean given = trustsInserts || tryInBulk(part);
+        connection.execute("RELEASE SAVEPOINT batch");
         return given;
     }
 
-    private boolean tryInBulk(List<RowChange> some) throws SQLException {
+    private boolean tryInBulk(List<RowChange> part) throws SQLException {
         try {
-            merge(some);
-            if (!noticeNewConstraints(some)) {
+            merge(part);
+            if (!detectNewConstraints(part)) {
                 return true;
             }
         } catch (SQLException e) {
-            if (!link.failures().blamesStatement(e)) {
+            if (!connection.errors().isCausedByStatement(e)) {
                 throw e;
             }
         }
-        link.execute("ROLLBACK TO SAVEPOINT batch");
+        connection.execute("ROLLBACK TO SAVEPOINT batch");
         return false;
     }
 
@@ -114,45 +114,45 @@ public final class ChangeBatch {
      * Returns whether a table that was written in bulk has come to depend on the order of its changes. The writes hold the tables'
      * locks, so no constraint can be added between this look and the commit.
      */
-    private boolean noticeNewConstraints(List<RowChange> some) throws SQLException {
+    private boolean detectNewConstraints(List<RowChange> part) throws SQLException {
         boolean found = false;
-        for (TableBinding copy :
-                some.stream().map(change -> change.copy).distinct().toList()) {
-            if (!copy.ordered && link.dialect().isOrdered(link, copy.table.name())) {
-                copy.ordered = true;
+        for (TableBinding binding :
+                part.stream().map(change -> change.binding).distinct().toList()) {
+            if (!binding.orderSensitive && connection.dialect().isOrderSensitive(connection, binding.table.name())) {
+                binding.orderSensitive = true;
                 found = true;
             }
         }
         return found;
     }
 
-    private void merge(List<RowChange> some) throws SQLException {
+    private void merge(List<RowChange> part) throws SQLException {
         Map<TableName, NetChanges> tables = new LinkedHashMap<>();
         NetChanges net = null;
-        for (RowChange change : some) {
-            if (net == null || !net.isOf(change.copy)) {
-                net = tables.get(change.copy.table.name());
-                if (net == null || !net.isOf(change.copy)) {
+        for (RowChange change : part) {
+            if (net == null || !net.isOf(change.binding)) {
+                net = tables.get(change.binding.table.name());
+                if (net == null || !net.isOf(change.binding)) {
                     if (net != null) {
                         net.give();
                     }
-                    net = new NetChanges(link, change.copy, rowByRow, trustsInserts);
-                    tables.put(change.copy.table.name(), net);
+                    net = new NetChanges(connection, change.binding, singleRows, trustsInserts);
+                    tables.put(change.binding.table.name(), net);
                 }
             }
             if (!net.merge(change)) {
                 net.give();
                 // MySQL is not asked for foreign keys from other databases, so a parent there may not be known as one.
-                for (NetChanges other : change.copy.ordered ? tables.values() : List.<NetChanges>of()) {
-                    if (!other.copy()
+                for (NetChanges other : change.binding.orderSensitive ? tables.values() : List.<NetChanges>of()) {
+                    if (!other.binding()
                             .table
                             .name()
                             .namespace()
-                            .equals(change.copy.table.name().namespace())) {
+                            .equals(change.binding.table.name().namespace())) {
                         other.give();
                     }
                 }
-                rowByRow.apply(change);
+                singleRows.apply(change);
             }
         }
         for (NetChanges rest : tables.values()) {

@@ -18,25 +18,29 @@ final class KeyCollisionCheck {
     private KeyCollisionCheck() {}
 
     /** Call it after rows have been written over those that were there. */
-    static void require(TargetConnection link, TableBinding copy, List<List<Object>> images) throws SQLException {
-        if (copy.foreignTextKey.isEmpty()) {
+    static void requireNoCollision(TargetConnection connection, TableBinding binding, List<List<Object>> images)
+            throws SQLException {
+        if (binding.userCollatedKey.isEmpty()) {
             return;
         }
-        Dialect dialect = link.dialect();
-        String one = Stream.concat(
-                        copy.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
-                        copy.foreignTextKey.stream().map(copy.columns::get).map(dialect::spelledAs))
+        Dialect dialect = connection.dialect();
+        String rowCondition = Stream.concat(
+                        binding.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
+                        binding.userCollatedKey.stream()
+                                .map(binding.columns::get)
+                                .map(dialect::binaryEqualTo))
                 .collect(Collectors.joining(" AND "));
         for (int from = 0; from < images.size(); from += ROWS_PER_QUERY) {
-            List<List<Object>> some = images.subList(from, Math.min(images.size(), from + ROWS_PER_QUERY));
+            List<List<Object>> chunk = images.subList(from, Math.min(images.size(), from + ROWS_PER_QUERY));
             List<Object> values = new ArrayList<>();
-            for (List<Object> image : some) {
-                values.addAll(copy.keyOf(image));
-                copy.foreignTextKey.forEach(index -> values.add(asStored(copy.columns.get(index), image.get(index))));
+            for (List<Object> image : chunk) {
+                values.addAll(binding.keyOf(image));
+                binding.userCollatedKey.forEach(
+                        index -> values.add(asStored(binding.columns.get(index), image.get(index))));
             }
-            String query = "SELECT 1 FROM " + dialect.quote(copy.table.name()) + " WHERE "
-                    + String.join(" OR ", Collections.nCopies(some.size(), one));
-            if (link.query(query, row -> true, values.toArray()).size() < some.size()) {
+            String query = "SELECT 1 FROM " + dialect.quote(binding.table.name()) + " WHERE "
+                    + String.join(" OR ", Collections.nCopies(chunk.size(), rowCondition));
+            if (connection.query(query, row -> true, values.toArray()).size() < chunk.size()) {
                 throw new SQLDataException("The key's collation holds this row equal to another one", "22000");
             }
         }

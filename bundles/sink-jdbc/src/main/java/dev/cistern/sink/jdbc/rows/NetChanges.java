@@ -23,9 +23,9 @@ final class NetChanges {
     /** Values for a statement, and the last change behind them. */
     private record Pending(List<Object> values, int weight, RowChange change) {}
 
-    private final TargetConnection link;
-    private final TableBinding copy;
-    private final SingleRowWriter rowByRow;
+    private final TargetConnection connection;
+    private final TableBinding binding;
+    private final SingleRowWriter singleRows;
     private final boolean takesBulk;
     private final boolean trustsInserts;
     private final Map<List<Object>, Pending> deleted = new LinkedHashMap<>();
@@ -38,20 +38,20 @@ final class NetChanges {
     private final List<Pending> appended = new ArrayList<>();
 
     /** The flag lets it take for granted that an inserted row is not there, which saves the target a search. */
-    NetChanges(TargetConnection link, TableBinding copy, SingleRowWriter rowByRow, boolean trustsInserts) {
+    NetChanges(TargetConnection connection, TableBinding binding, SingleRowWriter singleRows, boolean trustsInserts) {
         this.trustsInserts = trustsInserts;
-        this.link = link;
-        this.copy = copy;
-        this.rowByRow = rowByRow;
-        takesBulk = copy.takesBulk();
+        this.connection = connection;
+        this.binding = binding;
+        this.singleRows = singleRows;
+        takesBulk = binding.allowsBulk();
     }
 
-    TableBinding copy() {
-        return copy;
+    TableBinding binding() {
+        return binding;
     }
 
     boolean isOf(TableBinding other) {
-        return copy.equals(other);
+        return binding.equals(other);
     }
 
     /** False for a change that must be applied by itself, after these. */
@@ -61,16 +61,16 @@ final class NetChanges {
         if (!takesBulk || change.changesKey() || (!whole && change.op != Op.UPDATE)) {
             return false;
         }
-        Pending row = new Pending(change.after, change.weight, change);
-        if (copy.key.isEmpty()) {
+        Pending row = new Pending(change.after, change.sizeBytes, change);
+        if (binding.key.isEmpty()) {
             return !change.op.hasBefore() && appended.add(row);
         }
         List<Object> key = change.key();
         if (change.op == Op.DELETE) {
-            List<Object> former = copy.keyOf(change.before);
-            written.remove(former);
-            patched.remove(former);
-            deleted.put(former, new Pending(former, change.weight, change));
+            List<Object> previous = binding.keyOf(change.before);
+            written.remove(previous);
+            patched.remove(previous);
+            deleted.put(previous, new Pending(previous, change.sizeBytes, change));
         }
         if (!whole) {
             Map<List<Object>, Pending> into = written.containsKey(key) ? written : patched;
@@ -94,7 +94,7 @@ final class NetChanges {
             insert();
         }
         for (Pending patch : patched.values()) {
-            rowByRow.put(patch.change, patch.values);
+            singleRows.upsert(patch.change, patch.values);
         }
         deleted.clear();
         written.clear();
@@ -104,9 +104,9 @@ final class NetChanges {
     }
 
     private void delete() throws SQLException {
-        Dialect dialect = link.dialect();
-        List<String> key = copy.keyNames().stream().map(dialect::quote).toList();
-        String head = "DELETE FROM " + dialect.quote(copy.table.name()) + " WHERE ";
+        Dialect dialect = connection.dialect();
+        List<String> key = binding.keyNames().stream().map(dialect::quote).toList();
+        String head = "DELETE FROM " + dialect.quote(binding.table.name()) + " WHERE ";
         if (key.size() == 1) {
             inChunks(deleted.values(), head + key.get(0) + " IN (", "?", ",", ")");
         } else {
@@ -115,21 +115,21 @@ final class NetChanges {
     }
 
     private void insert() throws SQLException {
-        Dialect dialect = link.dialect();
-        List<String> key = copy.keyNames();
+        Dialect dialect = connection.dialect();
+        List<String> key = binding.keyNames();
         List<String> others =
-                copy.names().stream().filter(name -> !key.contains(name)).toList();
+                binding.names().stream().filter(name -> !key.contains(name)).toList();
         List<Pending> replacing = new ArrayList<>();
         written.forEach((rowKey, row) -> (fresh.contains(rowKey) ? appended : replacing).add(row));
-        String head = dialect.insertInto(copy.table.name(), copy.names());
-        String each = SingleRowWriter.placeholders(copy.columns.size());
+        String head = dialect.insertInto(binding.table.name(), binding.names());
+        String each = SingleRowWriter.placeholders(binding.columns.size());
         if (!appended.isEmpty()) {
             inChunks(appended, head, each, ",", "");
         }
         if (!replacing.isEmpty()) {
             inChunks(replacing, head, each, ",", dialect.onConflict(key, others));
-            KeyCollisionCheck.require(
-                    link, copy, replacing.stream().map(Pending::values).toList());
+            KeyCollisionCheck.requireNoCollision(
+                    connection, binding, replacing.stream().map(Pending::values).toList());
         }
     }
 
@@ -149,7 +149,7 @@ final class NetChanges {
             count = Integer.highestOneBit(count);
             List<Object> values = new ArrayList<>();
             rows.subList(from, from + count).forEach(row -> values.addAll(row.values));
-            link.update(head + String.join(separator, Collections.nCopies(count, each)) + tail, values);
+            connection.update(head + String.join(separator, Collections.nCopies(count, each)) + tail, values);
         }
     }
 

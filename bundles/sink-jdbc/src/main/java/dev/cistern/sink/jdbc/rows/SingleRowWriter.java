@@ -22,14 +22,14 @@ final class SingleRowWriter {
     /** SQL with its parameters. */
     private record Clause(String sql, List<Object> values) {}
 
-    private final TargetConnection link;
+    private final TargetConnection connection;
     private final Dialect dialect;
-    private final SinkContext delivery;
+    private final SinkContext context;
 
-    SingleRowWriter(TargetConnection link, SinkContext delivery) {
-        this.link = link;
-        this.dialect = link.dialect();
-        this.delivery = delivery;
+    SingleRowWriter(TargetConnection connection, SinkContext context) {
+        this.connection = connection;
+        this.dialect = connection.dialect();
+        this.context = context;
     }
 
     static String placeholders(int count) {
@@ -39,77 +39,78 @@ final class SingleRowWriter {
     void apply(RowChange change) throws SQLException {
         try {
             if (change.op == Op.DELETE) {
-                delete(change.copy, rowOf(change.copy, change.before));
-            } else if (change.copy.key.isEmpty()) {
+                delete(change.binding, conditionFor(change.binding, change.before));
+            } else if (change.binding.key.isEmpty()) {
                 applyWithoutKey(change);
-            } else if (!change.changesKey() || !move(change)) {
-                put(change, change.after);
+            } else if (!change.changesKey() || !updateKey(change)) {
+                upsert(change, change.after);
             }
         } catch (SQLException e) {
-            if (!link.failures().blamesStatement(e)) {
+            if (!connection.errors().isCausedByStatement(e)) {
                 throw e;
             }
             throw new TargetMismatchException(
-                            link.failures().said(e),
-                            "Change " + change.copy.table.name()
+                            connection.errors().serverMessage(e),
+                            "Change " + change.binding.table.name()
                                     + " in the target so that it takes the row, such as by making the column text, and start the sink")
-                    .refusal(change.offset, change.row());
+                    .toRefusal(change.offset, change.describeRow());
         }
     }
 
     /** Gives the row with the image's key the image's values, and makes the row if it is not there. */
-    void put(RowChange change, List<Object> image) throws SQLException {
-        TableBinding copy = change.copy;
-        if (!update(copy, image, index -> !copy.key.contains(index), rowOf(copy, image))) {
+    void upsert(RowChange change, List<Object> image) throws SQLException {
+        TableBinding binding = change.binding;
+        if (!update(binding, image, index -> !binding.key.contains(index), conditionFor(binding, image))) {
             insert(change, image);
         } else {
-            KeyCollisionCheck.require(link, copy, List.of(image));
+            KeyCollisionCheck.requireNoCollision(connection, binding, List.of(image));
         }
     }
 
     private void applyWithoutKey(RowChange change) throws SQLException {
         if (change.op != Op.UPDATE
-                || !update(change.copy, change.after, index -> true, rowOf(change.copy, change.before))) {
+                || !update(change.binding, change.after, index -> true, conditionFor(change.binding, change.before))) {
             insert(change, change.after);
         }
     }
 
     /** Changes the key of a row that is there, which keeps the values that the source did not send. */
-    private boolean move(RowChange change) throws SQLException {
-        TableBinding copy = change.copy;
-        Clause former = rowOf(copy, change.before);
-        if (!exists(copy, former)) {
+    private boolean updateKey(RowChange change) throws SQLException {
+        TableBinding binding = change.binding;
+        Clause previous = conditionFor(binding, change.before);
+        if (!exists(binding, previous)) {
             return false;
         }
         // A replay finds the new key taken. The target may also hold both keys equal.
-        Clause next = rowOf(copy, change.after);
-        delete(copy, new Clause(next.sql + " AND NOT (" + former.sql + ")", concat(next.values, former.values)));
-        return update(copy, change.after, index -> true, former);
+        Clause next = conditionFor(binding, change.after);
+        delete(binding, new Clause(next.sql + " AND NOT (" + previous.sql + ")", concat(next.values, previous.values)));
+        return update(binding, change.after, index -> true, previous);
     }
 
-    private boolean update(TableBinding copy, List<Object> image, IntPredicate wanted, Clause row) throws SQLException {
-        List<Integer> known = known(image, wanted);
+    private boolean update(TableBinding binding, List<Object> image, IntPredicate wanted, Clause row)
+            throws SQLException {
+        List<Integer> known = knownColumns(image, wanted);
         if (known.isEmpty()) {
-            return exists(copy, row);
+            return exists(binding, row);
         }
         String assignments = known.stream()
-                .map(index -> dialect.quote(copy.columns.get(index).name()) + " = ?")
+                .map(index -> dialect.quote(binding.columns.get(index).name()) + " = ?")
                 .collect(Collectors.joining(", "));
-        return link.update(
-                        "UPDATE " + dialect.quote(copy.table.name()) + " SET " + assignments + " WHERE " + row.sql,
+        return connection.update(
+                        "UPDATE " + dialect.quote(binding.table.name()) + " SET " + assignments + " WHERE " + row.sql,
                         concat(known.stream().map(image::get).toList(), row.values))
                 > 0;
     }
 
     /** An insert leaves what the source did not log to the target's defaults. An update would have to invent it. */
     private void insert(RowChange change, List<Object> image) throws SQLException {
-        TableBinding copy = change.copy;
-        List<Integer> known = known(image, index -> true);
+        TableBinding binding = change.binding;
+        List<Integer> known = knownColumns(image, index -> true);
         if (known.size() < image.size()) {
             boolean skipped = change.op == Op.UPDATE;
-            delivery.warn(
-                    "incomplete " + copy.source(),
-                    "At offset " + change.offset + " the source logged only a part of " + change.row()
+            context.warn(
+                    "incomplete " + binding.source(),
+                    "At offset " + change.offset + " the source logged only a part of " + change.describeRow()
                             + (skipped
                                     ? ", which the copy lacks, so it was left out."
                                     : ", so the copy lacks the rest."));
@@ -117,45 +118,48 @@ final class SingleRowWriter {
                 return;
             }
         }
-        link.update(
+        connection.update(
                 dialect.insertInto(
-                                copy.table.name(),
-                                known.stream().map(copy.names()::get).toList())
+                                binding.table.name(),
+                                known.stream().map(binding.names()::get).toList())
                         + placeholders(known.size()),
                 known.stream().map(image::get).toList());
     }
 
-    private void delete(TableBinding copy, Clause row) throws SQLException {
-        link.update("DELETE FROM " + dialect.quote(copy.table.name()) + " WHERE " + row.sql, row.values);
+    private void delete(TableBinding binding, Clause row) throws SQLException {
+        connection.update("DELETE FROM " + dialect.quote(binding.table.name()) + " WHERE " + row.sql, row.values);
     }
 
-    private boolean exists(TableBinding copy, Clause row) throws SQLException {
-        return !link.query(
-                        "SELECT 1 FROM " + dialect.quote(copy.table.name()) + " WHERE " + row.sql,
+    private boolean exists(TableBinding binding, Clause row) throws SQLException {
+        return !connection
+                .query(
+                        "SELECT 1 FROM " + dialect.quote(binding.table.name()) + " WHERE " + row.sql,
                         found -> true,
                         row.values.toArray())
                 .isEmpty();
     }
 
     /** The row with an image's key. Without a key, one of the rows that equal the image. */
-    private Clause rowOf(TableBinding copy, List<Object> image) {
+    private Clause conditionFor(TableBinding binding, List<Object> image) {
         StringJoiner condition = new StringJoiner(" AND ");
         List<Object> values = new ArrayList<>();
-        for (int index : copy.key.isEmpty() ? known(image, any -> true) : copy.key) {
-            TargetColumn column = copy.columns.get(index);
+        for (int index : binding.key.isEmpty() ? knownColumns(image, any -> true) : binding.key) {
+            TargetColumn column = binding.columns.get(index);
             if (image.get(index) == TargetValues.NULL) {
                 condition.add(dialect.quote(column.name()) + " IS NULL");
             } else {
-                condition.add(copy.key.isEmpty() ? dialect.equalTo(column) : dialect.quote(column.name()) + " = ?");
+                condition.add(binding.key.isEmpty() ? dialect.equalTo(column) : dialect.quote(column.name()) + " = ?");
                 values.add(image.get(index));
             }
         }
         return new Clause(
-                copy.key.isEmpty() ? dialect.oneRow(copy.table.name(), condition.toString()) : condition.toString(),
+                binding.key.isEmpty()
+                        ? dialect.limitToOneRow(binding.table.name(), condition.toString())
+                        : condition.toString(),
                 values);
     }
 
-    private static List<Integer> known(List<Object> image, IntPredicate wanted) {
+    private static List<Integer> knownColumns(List<Object> image, IntPredicate wanted) {
         return IntStream.range(0, image.size())
                 .filter(index -> image.get(index) != TargetValues.UNKNOWN && wanted.test(index))
                 .boxed()

@@ -30,14 +30,14 @@ public final class TableBinding {
 
     private final TableId source;
     private final List<CellDecoder> decoders = new ArrayList<>();
-    private final boolean[] identifies;
+    private final boolean[] identifiesRow;
     private final int[] maxLengths;
 
     /** The indexes of the key's text columns that the sink did not make, whose collation may hold two values equal. */
-    final List<Integer> foreignTextKey = new ArrayList<>();
+    final List<Integer> userCollatedKey = new ArrayList<>();
 
     /** A user can make it so at any time. */
-    boolean ordered;
+    boolean orderSensitive;
 
     public TableBinding(Dialect dialect, TableDefinition definition, TargetTable table, boolean nullsZeroDates) {
         this.table = table;
@@ -48,10 +48,10 @@ public final class TableBinding {
             boolean inKey = definition.key().contains(i);
             if (inKey) {
                 key.add(columns.size());
-                if (column.madeAs().isEmpty()
+                if (column.createdAs().isEmpty()
                         && definition.columns().get(i).type() == LogicalType.TEXT
                         && column.type().matches("(var)?char.*|\\w*text")) {
-                    foreignTextKey.add(columns.size());
+                    userCollatedKey.add(columns.size());
                 }
             }
             if (inKey || !column.generated()) {
@@ -60,23 +60,25 @@ public final class TableBinding {
                         new CellDecoder(dialect, definition.columns().get(i), i, column, nullsZeroDates && !inKey));
             }
         }
-        ordered = table.ordered();
+        orderSensitive = table.orderSensitive();
         maxLengths = columns.stream().mapToInt(TargetColumn::maxLength).toArray();
-        identifies = new boolean[columns.size()];
-        for (int i = 0; i < identifies.length; i++) {
-            identifies[i] = key.isEmpty() || key.contains(i);
+        identifiesRow = new boolean[columns.size()];
+        for (int i = 0; i < identifiesRow.length; i++) {
+            identifiesRow[i] = key.isEmpty() || key.contains(i);
         }
     }
 
     /** The same key, bound to a table that has no other column. */
-    public TableBinding keysIn(TargetTable keys, Dialect dialect) {
-        List<Column> own = key.stream()
+    public TableBinding bindKeyTable(TargetTable keys, Dialect dialect) {
+        List<Column> keyColumns = key.stream()
                 .map(i -> Column.of(columns.get(i).name(), LogicalType.TEXT))
                 .toList();
         return new TableBinding(
                 dialect,
                 new TableDefinition(
-                        source, own, IntStream.range(0, own.size()).boxed().toList()),
+                        source,
+                        keyColumns,
+                        IntStream.range(0, keyColumns.size()).boxed().toList()),
                 keys,
                 false);
     }
@@ -92,30 +94,32 @@ public final class TableBinding {
     public RowChange decode(LogRecord record) {
         Row before = record.before();
         Row after = record.after();
-        Object[] former = new Object[before.size() == 0 ? 0 : columns.size()];
-        Object[] values = new Object[after.size() == 0 ? 0 : columns.size()];
+        Object[] beforeValues = new Object[before.size() == 0 ? 0 : columns.size()];
+        Object[] afterValues = new Object[after.size() == 0 ? 0 : columns.size()];
         try {
-            for (int i = 0; i < former.length; i++) {
+            for (int i = 0; i < beforeValues.length; i++) {
                 CellDecoder decoder = decoders.get(i);
                 // An update that leaves its key alone need not send it twice.
                 boolean trusted = !before.isUntrusted(decoder.index) || (record.op() == Op.UPDATE && !key.isEmpty());
-                former[i] = identifies[i] && trusted ? decoder.decode(before) : TargetValues.UNKNOWN;
+                beforeValues[i] = identifiesRow[i] && trusted ? decoder.decode(before) : TargetValues.UNKNOWN;
             }
-            for (int i = 0; i < values.length; i++) {
-                values[i] = decoders.get(i).decode(after);
+            for (int i = 0; i < afterValues.length; i++) {
+                afterValues[i] = decoders.get(i).decode(after);
             }
-            RowChange change = new RowChange(this, record, Arrays.asList(former), Arrays.asList(values));
+            RowChange change = new RowChange(this, record, Arrays.asList(beforeValues), Arrays.asList(afterValues));
             requireIdentity(change);
             return change;
         } catch (TargetMismatchException e) {
             Row image = record.op().hasAfter() ? after : before;
-            throw e.refusal(
+            throw e.toRefusal(
                     record.offset(),
-                    describe(key.stream().map(i -> decoders.get(i).show(image)).toList()));
+                    describe(key.stream()
+                            .map(i -> decoders.get(i).display(image))
+                            .toList()));
         }
     }
 
-    public boolean outgrowsKey(RowChange change) {
+    public boolean isKeyTooLong(RowChange change) {
         for (int i = 0; i < key.size(); i++) {
             if (isTooLong(change, key.get(i))) {
                 return true;
@@ -132,7 +136,7 @@ public final class TableBinding {
     }
 
     /** Both servers would cut off the spaces at the end of a value that is too long, without a word. */
-    public void requireRoomFor(RowChange change) {
+    public void requireValuesFit(RowChange change) {
         for (int i = 0; i < maxLengths.length; i++) {
             if (isTooLong(change, i)) {
                 throw new TargetMismatchException(
@@ -140,7 +144,7 @@ public final class TableBinding {
                                         + columns.get(i).type(),
                                 "Change " + table.name()
                                         + " in the target so that it takes the row, such as by making the column text, and start the sink")
-                        .refusal(change.offset, change.row());
+                        .toRefusal(change.offset, change.describeRow());
             }
         }
     }
@@ -152,8 +156,8 @@ public final class TableBinding {
     }
 
     /** Whether changes of different rows may be merged and reordered. */
-    boolean takesBulk() {
-        return !ordered && (key.isEmpty() || Set.copyOf(table.key()).equals(Set.copyOf(keyNames())));
+    boolean allowsBulk() {
+        return !orderSensitive && (key.isEmpty() || Set.copyOf(table.key()).equals(Set.copyOf(keyNames())));
     }
 
     List<Object> keyOf(List<Object> image) {
@@ -180,10 +184,10 @@ public final class TableBinding {
     }
 
     private void requireIdentity(RowChange change) {
-        boolean lost = key.isEmpty()
+        boolean unidentified = key.isEmpty()
                 ? change.op.hasBefore() && change.before.stream().allMatch(TargetValues.UNKNOWN::equals)
                 : change.key().contains(TargetValues.UNKNOWN);
-        if (lost) {
+        if (unidentified) {
             throw new TargetMismatchException(
                     "the source did not log which row it changed",
                     "Give the table a primary key, or have the source log whole rows; correct that row in the target");

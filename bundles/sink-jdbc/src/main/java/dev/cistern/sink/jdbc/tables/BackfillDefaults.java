@@ -23,22 +23,22 @@ final class BackfillDefaults {
 
     /** Text or {@link TargetValues#NULL}; empty if the default is no constant. The last flag says that DDL has just added it. */
     static Optional<Object> of(Column column, boolean fromMySql, boolean atDdl) {
-        String written = column.defaultValue();
-        if (written == null) {
+        String defaultText = column.defaultValue();
+        if (defaultText == null) {
             return column.nullable()
                     ? Optional.of(TargetValues.NULL)
                     : fromMySql && atDdl ? implicit(column) : Optional.empty();
         }
         if (fromMySql) {
-            return MAYBE_COMPUTED.matcher(written).matches() ? Optional.empty() : constant(column, written);
+            return MAYBE_COMPUTED.matcher(defaultText).matches() ? Optional.empty() : constant(column, defaultText);
         }
-        Matcher quoted = QUOTED.matcher(written.strip());
+        Matcher quoted = QUOTED.matcher(defaultText.strip());
         if (quoted.matches()) {
             return constant(column, quoted.group(1).replace("''", "'"));
         }
-        return NULL.matcher(written.strip()).matches()
+        return NULL.matcher(defaultText.strip()).matches()
                 ? Optional.of(TargetValues.NULL)
-                : Optional.of(written.strip())
+                : Optional.of(defaultText.strip())
                         .filter(text -> text.matches("(?i)true|false|" + NUMBER))
                         .flatMap(text -> constant(column, text));
     }
@@ -52,29 +52,30 @@ final class BackfillDefaults {
         };
     }
 
-    private static Optional<Object> constant(Column column, String written) {
-        String truth = written.equalsIgnoreCase("true") ? "1" : written.equalsIgnoreCase("false") ? "0" : written;
+    private static Optional<Object> constant(Column column, String defaultText) {
+        String numeric =
+                defaultText.equalsIgnoreCase("true") ? "1" : defaultText.equalsIgnoreCase("false") ? "0" : defaultText;
         Optional<String> text = switch (column.type()) {
             // MySQL reads a small year as one of this century or the last.
             case BOOLEAN, INTEGER, UNSIGNED ->
-                matching(truth, column.declaredType().startsWith("year") ? "\\d{4}" : "[-+]?\\d+");
-            case DECIMAL, FLOAT, DOUBLE -> matching(truth, NUMBER);
-            case TEXT, JSON, XML -> Optional.of(written);
+                matching(numeric, column.declaredType().startsWith("year") ? "\\d{4}" : "[-+]?\\d+");
+            case DECIMAL, FLOAT, DOUBLE -> matching(numeric, NUMBER);
+            case TEXT, JSON, XML -> Optional.of(defaultText);
             case ENUM, SET ->
-                Optional.of(written)
+                Optional.of(defaultText)
                         .filter(label -> label.isEmpty() || column.labels().contains(label));
-            case DATE -> matching(written, DAY);
-            case TIME -> matching(written, TIME);
-            case DATETIME -> matching(written, DAY + "( " + TIME + ")?");
+            case DATE -> matching(defaultText, DAY);
+            case TIME -> matching(defaultText, TIME);
+            case DATETIME -> matching(defaultText, DAY + "( " + TIME + ")?");
             // Without an offset it was read in the zone of the session that ran the DDL.
-            case INSTANT -> matching(written, DAY + " " + TIME + "\\+00").map(utc -> utc.replace("+00", ""));
-            case ARRAY -> matching(written, "\\{}");
+            case INSTANT -> matching(defaultText, DAY + " " + TIME + "\\+00").map(utc -> utc.replace("+00", ""));
+            case ARRAY -> matching(defaultText, "\\{}");
             case BITS, BINARY, GEOMETRY -> Optional.empty();
         };
         return text.map(Object.class::cast);
     }
 
-    private static Optional<String> matching(String text, String form) {
-        return Optional.of(text).filter(candidate -> candidate.matches(form));
+    private static Optional<String> matching(String text, String pattern) {
+        return Optional.of(text).filter(candidate -> candidate.matches(pattern));
     }
 }

@@ -36,47 +36,47 @@ final class SchemaDiffer {
     }
 
     /** The renames and drops that a reader has seen, as far as they are still to be done. */
-    static TableDelta told(TargetTable table, ColumnChanges changes) {
-        TableDelta alteration = new TableDelta(table);
+    static TableDelta ofDdl(TargetTable table, ColumnChanges changes) {
+        TableDelta delta = new TableDelta(table);
         Set<String> alreadyRenamed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         changes.renamed()
-                .forEach((former, name) -> table.column(former, List.of())
+                .forEach((previous, name) -> table.column(previous, List.of())
                         .filter(column -> !column.name().equals(name))
                         .ifPresentOrElse(
-                                column -> alteration.renamed.put(column.name(), name), () -> alreadyRenamed.add(name)));
+                                column -> delta.renamed.put(column.name(), name), () -> alreadyRenamed.add(name)));
         for (String name : changes.dropped()) {
             table.column(name, List.of())
-                    .filter(column -> column.madeAs().isPresent() && !alreadyRenamed.contains(name))
-                    .ifPresent(column -> alteration.dropped.add(column.name()));
+                    .filter(column -> column.createdAs().isPresent() && !alreadyRenamed.contains(name))
+                    .ifPresent(column -> delta.dropped.add(column.name()));
         }
         // After a crash nothing would tell whether such a rename had been done.
-        alteration.renamed.forEach((former, name) -> {
-            if (table.column(name, List.of(former))
-                    .filter(other -> !alteration.dropped.contains(other.name()))
+        delta.renamed.forEach((previous, name) -> {
+            if (table.column(name, List.of(previous))
+                    .filter(other -> !delta.dropped.contains(other.name()))
                     .isPresent()) {
                 throw new TargetMismatchException(
-                        "its column " + former + " was renamed to " + name + ", which " + table.name()
+                        "its column " + previous + " was renamed to " + name + ", which " + table.name()
                                 + " in the target has already",
                         "Make the same change in the target, and then skip this record");
             }
         });
-        return alteration;
+        return delta;
     }
 
-    TableDelta ofEmptyTable() {
+    TableDelta forEmptyTable() {
         return plan(true);
     }
 
     /** Refuses what would leave the rows that are there unlike the source's. */
-    TableDelta keepingRows() {
+    TableDelta forTableWithRows() {
         return plan(false);
     }
 
     private TableDelta plan(boolean empty) {
-        TableDelta alteration = new TableDelta(table);
-        alteration.tableIsEmpty = empty;
-        if (table.isOwn()) {
-            alteration.key = definition.key().stream()
+        TableDelta delta = new TableDelta(table);
+        delta.tableIsEmpty = empty;
+        if (table.isCreatedBySink()) {
+            delta.key = definition.key().stream()
                     .map(index -> table.column(names.get(index), names)
                             .map(TargetColumn::name)
                             .orElse(names.get(index)))
@@ -89,60 +89,60 @@ final class SchemaDiffer {
             Optional<TargetColumn> column = table.column(names.get(i), names);
             if (column.isPresent()) {
                 unmatched.remove(column.get());
-                redefine(column.get(), types.get(i), alteration);
+                redefine(column.get(), types.get(i), delta);
             } else {
                 missing.add(i);
             }
         }
         for (int i : missing) {
-            alteration.added.add(new TableDelta.Defined(
-                    names.get(i), types.get(i), empty ? null : fill(i, types.get(i), unmatched)));
+            delta.added.add(new TableDelta.ColumnSpec(
+                    names.get(i), types.get(i), empty ? null : backfill(i, types.get(i), unmatched)));
         }
         unmatched.stream()
-                .filter(column -> column.madeAs().isPresent())
-                .forEach(column -> alteration.dropped.add(column.name()));
-        return alteration;
+                .filter(column -> column.createdAs().isPresent())
+                .forEach(column -> delta.dropped.add(column.name()));
+        return delta;
     }
 
     /** A type that someone else has given a column stays. */
-    private void redefine(TargetColumn column, ColumnType wanted, TableDelta alteration) {
-        ColumnType made = column.madeAs().orElse(null);
+    private void redefine(TargetColumn column, ColumnType wanted, TableDelta delta) {
+        ColumnType created = column.createdAs().orElse(null);
         boolean fits = column.type().equals(wanted.sql());
-        if (made == null || !(fits || column.type().equals(made.sql()))) {
+        if (created == null || !(fits || column.type().equals(created.sql()))) {
             return;
         }
-        if (!fits && !wanted.keepsValuesOf(made) && !alteration.tableIsEmpty) {
+        if (!fits && !wanted.keepsValuesOf(created) && !delta.tableIsEmpty) {
             throw new TargetMismatchException(
                     "the type of its column " + column.name()
                             + " has changed, and the log does not say what became of the values",
                     "Convert that column of " + table.name() + " in the target to " + wanted.sql()
                             + " as the source did, and start the sink");
         }
-        boolean leavesKey = table.key().contains(column.name()) && !alteration.key.contains(column.name());
-        if (!fits || !made.equals(wanted) || leavesKey) {
-            alteration.redefined.add(new TableDelta.Defined(column.name(), wanted, null));
+        boolean leavesKey = table.key().contains(column.name()) && !delta.key.contains(column.name());
+        if (!fits || !created.equals(wanted) || leavesKey) {
+            delta.redefined.add(new TableDelta.ColumnSpec(column.name(), wanted, null));
         }
     }
 
-    private @Nullable String fill(int index, ColumnType type, List<TargetColumn> unmatched) {
+    private @Nullable String backfill(int index, ColumnType type, List<TargetColumn> unmatched) {
         Column column = definition.columns().get(index);
         String add = "ALTER TABLE " + dialect.quote(table.name()) + " ADD " + dialect.quote(column.name()) + " "
                 + type.sql();
         // A column that has a default and is not the sink's is taken to be the target's own.
-        List<String> gone = unmatched.stream()
-                .filter(other -> other.madeAs().isPresent() || !(other.hasDefault() || other.generated()))
+        List<String> removed = unmatched.stream()
+                .filter(other -> other.createdAs().isPresent() || !(other.hasDefault() || other.generated()))
                 .map(TargetColumn::name)
                 .toList();
-        if (!gone.isEmpty()) {
+        if (!removed.isEmpty()) {
             throw new TargetMismatchException(
-                    "it has a new column " + column.name() + " and lacks " + String.join(", ", gone)
+                    "it has a new column " + column.name() + " and lacks " + String.join(", ", removed)
                             + ", and the log does not say whether that is a rename",
                     "In the target, rename the column as the source did, or else run " + add + ". Then start the sink");
         }
         boolean fromMySql = definition.id().schema() == null;
-        Optional<Object> fill =
+        Optional<Object> constant =
                 definition.key().contains(index) ? Optional.empty() : BackfillDefaults.of(column, fromMySql, atDdl);
-        Object value = fill.orElseThrow(() -> new TargetMismatchException(
+        Object value = constant.orElseThrow(() -> new TargetMismatchException(
                 "the log does not say what its new column " + column.name() + " holds in the rows that were there",
                 "In the target, run " + add + " and fill it as the source did. Then start the sink"));
         if (value == TargetValues.NULL) {

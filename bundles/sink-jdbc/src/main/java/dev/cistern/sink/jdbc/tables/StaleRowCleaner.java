@@ -21,36 +21,36 @@ public final class StaleRowCleaner {
     /** What the names of those tables start with. */
     public static final String PREFIX = "cistern_seen_";
 
-    private static final String MARK = "Keys that Cistern's snapshot has met in ";
+    private static final String COMMENT_PREFIX = "Keys that Cistern's snapshot has met in ";
 
-    private final TargetConnection link;
+    private final TargetConnection connection;
     private final Dialect dialect;
     private final TableName name;
-    private Optional<TargetTable> seen;
+    private Optional<TargetTable> keyTable;
 
     /** It goes on with a sweep that an earlier writer began. */
-    public StaleRowCleaner(TargetConnection link, String sink, String logId) throws SQLException {
-        this.link = link;
-        dialect = link.dialect();
+    public StaleRowCleaner(TargetConnection connection, String sink, String logId) throws SQLException {
+        this.connection = connection;
+        dialect = connection.dialect();
         String id =
                 UUID.nameUUIDFromBytes((sink + "\n" + logId).getBytes(UTF_8)).toString();
-        name = new TableName(dialect.ownNamespace(link), PREFIX + id.replace("-", ""));
-        seen = dialect.describe(link, name);
-        link.commit();
+        name = new TableName(dialect.currentNamespace(connection), PREFIX + id.replace("-", ""));
+        keyTable = dialect.describe(connection, name);
+        connection.commit();
     }
 
-    public boolean isUnderWay() {
-        return seen.isPresent();
+    public boolean isActive() {
+        return keyTable.isPresent();
     }
 
     /** Where the keys of a table go, if it is being swept. */
-    public Optional<TargetTable> keysOf(TableId source) {
-        return seen.filter(table -> table.comment().equals(MARK + source));
+    public Optional<TargetTable> keyTableOf(TableId source) {
+        return keyTable.filter(table -> table.comment().equals(COMMENT_PREFIX + source));
     }
 
     /** Whether the keys so far can stand beside those of a table as it is now. */
-    public boolean fits(TargetTable table, List<String> key) {
-        return seen.filter(keys -> keys.columns().size() == key.size()
+    public boolean matchesKey(TargetTable table, List<String> key) {
+        return keyTable.filter(keys -> keys.columns().size() == key.size()
                         && keys.columns().stream()
                                 .allMatch(column -> key.contains(column.name())
                                         && table.column(column.name(), key)
@@ -61,33 +61,34 @@ public final class StaleRowCleaner {
 
     /** An empty table needs none. */
     public void begin(TableId source, TargetTable table, List<String> key) throws SQLException {
-        abandon();
-        if (!TargetTables.isEmpty(link, table)) {
-            TargetTables.run(link, dialect.createKeysOf(table.name(), key, name, MARK + source));
-            seen = dialect.describe(link, name);
+        dropKeyTable();
+        if (!TargetTables.isEmpty(connection, table)) {
+            TargetTables.executeAll(
+                    connection, dialect.createKeyTable(table.name(), key, name, COMMENT_PREFIX + source));
+            keyTable = dialect.describe(connection, name);
         }
     }
 
     /** The condition that the snapshot did not meet a row of a table. */
-    public String unseenIn(TargetTable table) {
-        String copy = dialect.quote(table.name());
-        String same = seen.orElseThrow().columns().stream()
+    public String staleRowCondition(TargetTable table) {
+        String quotedTable = dialect.quote(table.name());
+        String same = keyTable.orElseThrow().columns().stream()
                 .map(column -> dialect.quote(column.name()))
-                .map(column -> "seen." + column + " = " + copy + "." + column)
+                .map(column -> "seen." + column + " = " + quotedTable + "." + column)
                 .collect(Collectors.joining(" AND "));
         return "NOT EXISTS (SELECT 1 FROM " + dialect.quote(name) + " seen WHERE " + same + ")";
     }
 
     /** Reads the table of keys again, after it has been altered. */
     public void refresh() throws SQLException {
-        seen = dialect.describe(link, name);
+        keyTable = dialect.describe(connection, name);
     }
 
-    public void abandon() throws SQLException {
-        if (seen.isPresent()) {
-            TargetTables.run(link, List.of("DROP TABLE " + dialect.quote(name)));
-            dialect.forgetStatements(link);
-            seen = Optional.empty();
+    public void dropKeyTable() throws SQLException {
+        if (keyTable.isPresent()) {
+            TargetTables.executeAll(connection, List.of("DROP TABLE " + dialect.quote(name)));
+            dialect.discardPreparedStatements(connection);
+            keyTable = Optional.empty();
         }
     }
 }

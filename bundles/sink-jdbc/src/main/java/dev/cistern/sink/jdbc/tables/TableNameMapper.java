@@ -13,30 +13,30 @@ import java.sql.SQLException;
 public final class TableNameMapper {
     private final Dialect dialect;
     private final String namespace;
-    private final SinkContext delivery;
+    private final SinkContext context;
     private String instance = "";
 
     /** A star in the namespace stands for the source's. */
-    public TableNameMapper(Dialect dialect, String namespace, SinkContext delivery) {
+    public TableNameMapper(Dialect dialect, String namespace, SinkContext context) {
         this.dialect = dialect;
         this.namespace = namespace;
-        this.delivery = delivery;
+        this.context = context;
     }
 
     /** Call it once the target is connected. */
-    public void identifyTarget(TargetConnection link) throws SQLException {
-        instance = dialect.instanceName(link);
+    public void identifyTarget(TargetConnection connection) throws SQLException {
+        instance = dialect.instanceName(connection);
     }
 
     /** Refuses a place whose changes would come back as the store's own. */
-    TableName of(TableId source) {
+    TableName targetOf(TableId source) {
         TableName name = new TableName(namespace.replace("*", source.namespace()), source.table());
         boolean sameDatabase = dialect.hasSchemas() == (source.schema() != null)
                 && (!dialect.hasSchemas() || dialect.address().database().equals(source.database()));
-        if (sameDatabase && isTheSource()) {
+        if (sameDatabase && isSourceServer()) {
             boolean itself = name.namespace().equalsIgnoreCase(source.namespace());
             if (itself
-                    || delivery.captures(
+                    || context.captures(
                             dialect.hasSchemas()
                                     ? new TableId(source.database(), name.namespace(), name.table())
                                     : TableId.of(name.namespace(), name.table()))) {
@@ -51,17 +51,17 @@ public final class TableNameMapper {
         return name;
     }
 
-    private boolean isTheSource() {
-        return delivery.sourceIdentity()
+    private boolean isSourceServer() {
+        return context.sourceIdentity()
                         .filter(identity -> identity.lines().anyMatch(instance::equals))
                         .isPresent()
-                || hasTheSourcesAddress();
+                || hasSourceAddress();
     }
 
-    private boolean hasTheSourcesAddress() {
+    private boolean hasSourceAddress() {
         InetSocketAddress target = new InetSocketAddress(
                 dialect.address().host(), dialect.address().port());
-        return delivery.sourceAddress(dialect.defaultPort())
+        return context.sourceAddress(dialect.defaultPort())
                 .filter(source -> source.equals(target)
                         || (source.getPort() == target.getPort() && isLoopback(source) && isLoopback(target)))
                 .isPresent();

@@ -22,38 +22,39 @@ import java.util.stream.Stream;
 public final class TableOwnership {
 
     private static final Pattern OWNER = Pattern.compile("(?s)(.*), kept by the sink (\\S+) \\((\\S+)\\)");
-    private static final String CLAIM = "table ";
+    private static final String CLAIM_PREFIX = "table ";
     private static final int DIGEST_DIGITS = 13;
 
-    private final TargetConnection link;
+    private final TargetConnection connection;
     private final String sink;
-    private final SinkContext delivery;
+    private final SinkContext context;
     private final ExistingRows existingRows;
 
-    public TableOwnership(TargetConnection link, String sink, SinkContext delivery, ExistingRows existingRows) {
-        this.link = link;
+    public TableOwnership(TargetConnection connection, String sink, SinkContext context, ExistingRows existingRows) {
+        this.connection = connection;
         this.sink = sink;
-        this.delivery = delivery;
+        this.context = context;
         this.existingRows = existingRows;
     }
 
     /** The comment of a table that this sink makes. */
-    String markOf(TableId source) {
-        return TargetTable.MARK + source + ", kept by the sink " + sink + " (" + String.join("/", owner()) + ")";
+    String commentFor(TableId source) {
+        return TargetTable.COMMENT_PREFIX + source + ", kept by the sink " + sink + " ("
+                + String.join("/", ownerDigests()) + ")";
     }
 
     /** Whether a sink made the table for something other than this sink's copy of a source. */
-    boolean isAnothers(TargetTable table, TableId source) {
-        Matcher mark = OWNER.matcher(table.comment());
-        return table.isOwn()
-                && !(mark.matches()
-                        ? mark.group(1).equals(TargetTable.MARK + source) && isOwner(mark.group(3))
-                        : table.comment().equals(TargetTable.MARK + source));
+    boolean hasOtherOwner(TargetTable table, TableId source) {
+        Matcher comment = OWNER.matcher(table.comment());
+        return table.isCreatedBySink()
+                && !(comment.matches()
+                        ? comment.group(1).equals(TargetTable.COMMENT_PREFIX + source) && isOwner(comment.group(3))
+                        : table.comment().equals(TargetTable.COMMENT_PREFIX + source));
     }
 
     /** Refuses a table that belongs to another sink or source. */
     void claim(TargetTable table, TableId source) throws SQLException {
-        if (isAnothers(table, source)) {
+        if (hasOtherOwner(table, source)) {
             throw new TargetMismatchException(
                     table.name() + " in the target is " + table.comment(),
                     "Keep them apart with the sink's setting schema, such as schema=" + sink
@@ -62,13 +63,13 @@ public final class TableOwnership {
         if (namesOwner(table) || existingRows == ExistingRows.KEEP) {
             return;
         }
-        String claim = CLAIM + digest(table.name().toString());
-        List<String> claimed = link.query(
+        String claim = CLAIM_PREFIX + digest(table.name().toString());
+        List<String> claimed = connection.query(
                 "SELECT run FROM " + PositionTable.TABLE + " WHERE sink = ?", row -> row.getString(1), claim);
         if (claimed.isEmpty()) {
-            link.update(
+            connection.update(
                     "INSERT INTO " + PositionTable.TABLE + " (sink, log_id, next_offset, run) VALUES (?, '', 0, ?)",
-                    List.of(claim, String.join("/", owner())));
+                    List.of(claim, String.join("/", ownerDigests())));
         } else if (!isOwner(claimed.get(0))) {
             throw new TargetMismatchException(
                     table.name() + " in the target is written by another sink, or from another source",
@@ -81,9 +82,10 @@ public final class TableOwnership {
     boolean mayDelete(TargetTable table, String condition) throws SQLException {
         if (existingRows == ExistingRows.DELETE
                 || namesOwner(table)
-                || (table.isOwn() && !hasOtherSinks())
-                || link.query(
-                                "SELECT 1 FROM " + link.dialect().quote(table.name()) + " WHERE " + condition
+                || (table.isCreatedBySink() && !hasOtherSinks())
+                || connection
+                        .query(
+                                "SELECT 1 FROM " + connection.dialect().quote(table.name()) + " WHERE " + condition
                                         + " LIMIT 1",
                                 row -> true)
                         .isEmpty()) {
@@ -100,27 +102,27 @@ public final class TableOwnership {
 
     /** The tables of format version 1 are marked without an owner. */
     private static boolean namesOwner(TargetTable table) {
-        return table.isOwn() && OWNER.matcher(table.comment()).matches();
+        return table.isCreatedBySink() && OWNER.matcher(table.comment()).matches();
     }
 
     private boolean hasOtherSinks() throws SQLException {
-        return !link.query(
-                        "SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", row -> true, sink)
+        return !connection
+                .query("SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", row -> true, sink)
                 .isEmpty();
     }
 
     /** The log stays through a failover, and the server stays when a store is made anew. */
     private boolean isOwner(String stored) {
-        List<String> own = owner();
+        List<String> own = ownerDigests();
         return stored.startsWith(own.get(0) + "/" + own.get(1))
                 || (stored.startsWith(own.get(0)) && stored.endsWith(own.get(2)));
     }
 
-    private List<String> owner() {
-        String server = delivery.sourceIdentity()
+    private List<String> ownerDigests() {
+        String server = context.sourceIdentity()
                 .flatMap(identity -> identity.lines().findFirst())
-                .orElse(delivery.logId());
-        return Stream.of(sink, delivery.logId(), server)
+                .orElse(context.logId());
+        return Stream.of(sink, context.logId(), server)
                 .map(TableOwnership::digest)
                 .toList();
     }

@@ -31,28 +31,28 @@ public final class TargetTables {
         void run() throws SQLException;
     }
 
-    private final TargetConnection link;
+    private final TargetConnection connection;
     private final Dialect dialect;
-    private final TableNameMapper placement;
+    private final TableNameMapper nameMapper;
     private final TableOwnership ownership;
-    private final SinkContext delivery;
+    private final SinkContext context;
 
     public TargetTables(
-            TargetConnection link, TableNameMapper placement, TableOwnership ownership, SinkContext delivery) {
+            TargetConnection connection, TableNameMapper nameMapper, TableOwnership ownership, SinkContext context) {
         this.ownership = ownership;
-        this.link = link;
-        this.dialect = link.dialect();
-        this.placement = placement;
-        this.delivery = delivery;
+        this.connection = connection;
+        this.dialect = connection.dialect();
+        this.nameMapper = nameMapper;
+        this.context = context;
     }
 
     /** Makes or alters a table so that it takes the rows of a definition. */
-    public TargetTable fit(TableDefinition definition, Preparation preparation) throws SQLException {
-        return fit(definition, preparation, false);
+    public TargetTable createOrAlter(TableDefinition definition, Preparation preparation) throws SQLException {
+        return createOrAlter(definition, preparation, false);
     }
 
     /** Removes every row, within the transaction. TRUNCATE would commit, or show others an empty table too early. */
-    public void empty(TableId source) throws SQLException {
+    public void deleteAllRows(TableId source) throws SQLException {
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
             delete(table.get(), "TRUE");
@@ -62,60 +62,61 @@ public final class TargetTables {
     /** Removes the rows that the source does not have, as far as the user has allowed it. */
     public void delete(TargetTable table, String condition) throws SQLException {
         if (ownership.mayDelete(table, condition)) {
-            run(link, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
+            executeAll(connection, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
         }
     }
 
     /** Does what a {@code ddl} record says. */
-    public void follow(LogRecord ddl, TableDefinition definition) throws SQLException {
+    public void applyDdl(LogRecord ddl, TableDefinition definition) throws SQLException {
         TableId source = definition.id();
         Fields fields = ddl.fields();
         if (fields.number(Field.DROPPED).isPresent()) {
             drop(source);
             return;
         }
-        Optional<String> formerName = fields.text(Field.RENAMED_FROM);
-        if (formerName.isPresent()) {
+        Optional<String> previousName = fields.text(Field.RENAMED_FROM);
+        if (previousName.isPresent()) {
             String namespace = fields.text(Field.MOVED_FROM).orElse(source.namespace());
             rename(
                     source.schema() == null
-                            ? TableId.of(namespace, formerName.get())
-                            : new TableId(source.database(), namespace, formerName.get()),
+                            ? TableId.of(namespace, previousName.get())
+                            : new TableId(source.database(), namespace, previousName.get()),
                     source);
         }
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
-            alter(SchemaDiffer.told(table.get(), ColumnChanges.of(fields)));
+            alter(SchemaDiffer.ofDdl(table.get(), ColumnChanges.of(fields)));
             fields.text(Field.UNLOGGED)
                     .ifPresent(
-                            what -> delivery.warn(
+                            what -> context.warn(
                                     "unlogged " + source,
                                     "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL "
                                             + what
                                             + " in the source, which its log does not show. cdc:snapshot copies the table again."));
         }
         if (!definition.columns().isEmpty()) {
-            fit(definition, () -> {}, true);
+            createOrAlter(definition, () -> {}, true);
         }
     }
 
-    private TargetTable fit(TableDefinition definition, Preparation preparation, boolean atDdl) throws SQLException {
+    private TargetTable createOrAlter(TableDefinition definition, Preparation preparation, boolean atDdl)
+            throws SQLException {
         Optional<TargetTable> found = find(definition.id());
         if (found.isEmpty()) {
             create(definition);
             return find(definition.id()).orElseThrow();
         }
-        SchemaDiffer reshaping = new SchemaDiffer(dialect, definition, found.get(), atDdl);
-        if (!reshaping.ofEmptyTable().isNeeded()) {
+        SchemaDiffer differ = new SchemaDiffer(dialect, definition, found.get(), atDdl);
+        if (!differ.forEmptyTable().isNeeded()) {
             return found.get();
         }
         preparation.run();
-        alter(isEmpty(link, found.get()) ? reshaping.ofEmptyTable() : reshaping.keepingRows());
+        alter(isEmpty(connection, found.get()) ? differ.forEmptyTable() : differ.forTableWithRows());
         return find(definition.id()).orElseThrow();
     }
 
     public Optional<TargetTable> find(TableId source) throws SQLException {
-        Optional<TargetTable> found = dialect.describe(link, placement.of(source));
+        Optional<TargetTable> found = dialect.describe(connection, nameMapper.targetOf(source));
         if (found.isPresent()) {
             ownership.claim(found.get(), source);
         }
@@ -126,104 +127,109 @@ public final class TargetTables {
     public boolean widenKey(
             TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys, Preparation preparation)
             throws SQLException {
-        List<String> statements = dialect.widenKey(link, table, lengths, seenKeys);
+        List<String> statements = dialect.widenKey(connection, table, lengths, seenKeys);
         if (!statements.isEmpty()) {
             preparation.run();
             // The rows that were still buffered count too.
-            statements = dialect.widenKey(link, table, lengths, seenKeys);
-            run(link, statements);
+            statements = dialect.widenKey(connection, table, lengths, seenKeys);
+            executeAll(connection, statements);
         }
         return !statements.isEmpty();
     }
 
     private void create(TableDefinition definition) throws SQLException {
-        TableName name = placement.of(definition.id());
+        TableName name = nameMapper.targetOf(definition.id());
         List<ColumnType> types = dialect.typesOf(definition);
         List<String> names = definition.columns().stream().map(Column::name).toList();
         List<String> statements = dialect.create(
                 name,
                 IntStream.range(0, names.size())
-                        .mapToObj(i -> new TableDelta.Defined(names.get(i), types.get(i), null))
+                        .mapToObj(i -> new TableDelta.ColumnSpec(names.get(i), types.get(i), null))
                         .toList(),
                 definition.key().stream().map(names::get).toList(),
-                ownership.markOf(definition.id()));
-        if (!dialect.commitsAtDdl() && link.holdsTables()) {
-            dialect.makeRoomFor(link, name);
-            run(link, statements);
+                ownership.commentFor(definition.id()));
+        if (!dialect.commitsAtDdl() && connection.holdsTableLocks()) {
+            dialect.prepareTableName(connection, name);
+            executeAll(connection, statements);
             return;
         }
         // On another connection, it commits no part of a source transaction, and is there to be altered if a row is
         // refused.
-        try (TargetConnection aside = new TargetConnection(dialect)) {
-            aside.open();
-            dialect.makeRoomFor(aside, name);
-            run(aside, statements);
-            aside.commit();
+        try (TargetConnection separate = new TargetConnection(dialect)) {
+            separate.open();
+            dialect.prepareTableName(separate, name);
+            executeAll(separate, statements);
+            separate.commit();
         }
     }
 
     private void drop(TableId source) throws SQLException {
-        Optional<TargetTable> table = dialect.describe(link, placement.of(source));
-        if (table.isEmpty() || ownership.isAnothers(table.get(), source)) {
+        Optional<TargetTable> table = dialect.describe(connection, nameMapper.targetOf(source));
+        if (table.isEmpty() || ownership.hasOtherOwner(table.get(), source)) {
             return;
         }
-        if (!table.get().isOwn()) {
-            empty(source);
+        if (!table.get().isCreatedBySink()) {
+            deleteAllRows(source);
         } else if (ownership.mayDelete(find(source).orElseThrow(), "TRUE")) {
-            run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
-            dialect.forgetStatements(link);
+            executeAll(
+                    connection,
+                    List.of("DROP TABLE " + dialect.quote(table.get().name())));
+            dialect.discardPreparedStatements(connection);
         }
     }
 
-    private void rename(TableId former, TableId source) throws SQLException {
-        TableName name = placement.of(source);
-        Optional<TargetTable> moving =
-                dialect.describe(link, placement.of(former)).filter(table -> !ownership.isAnothers(table, former));
+    private void rename(TableId previous, TableId source) throws SQLException {
+        TableName name = nameMapper.targetOf(source);
+        Optional<TargetTable> moving = dialect.describe(connection, nameMapper.targetOf(previous))
+                .filter(table -> !ownership.hasOtherOwner(table, previous));
         if (moving.isEmpty()) {
             if (find(source).isEmpty()) {
-                delivery.warn(
+                context.warn(
                         "renamed " + source,
-                        former + " was renamed to " + source
+                        previous + " was renamed to " + source
                                 + ". The copy has none of the rows that it had by then; cdc:snapshot copies them.");
             }
             return;
         }
-        ownership.claim(moving.get(), former);
+        ownership.claim(moving.get(), previous);
         // The source has no table of that name, so the copy of one was left when it was dropped unseen.
         if (!moving.get().name().equals(name)
-                && find(source).filter(TargetTable::isOwn).isPresent()) {
+                && find(source).filter(TargetTable::isCreatedBySink).isPresent()) {
             drop(source);
         }
-        dialect.makeRoomFor(link, name);
-        String comment =
-                moving.get().isOwn() ? ownership.markOf(source) : moving.get().comment();
-        run(link, dialect.rename(moving.get().name(), name, comment));
-        dialect.forgetStatements(link);
+        dialect.prepareTableName(connection, name);
+        String comment = moving.get().isCreatedBySink()
+                ? ownership.commentFor(source)
+                : moving.get().comment();
+        executeAll(connection, dialect.rename(moving.get().name(), name, comment));
+        dialect.discardPreparedStatements(connection);
     }
 
-    private void alter(TableDelta alteration) throws SQLException {
-        if (alteration.isNeeded()) {
-            run(link, dialect.alter(alteration));
-            dialect.forgetStatements(link);
+    private void alter(TableDelta delta) throws SQLException {
+        if (delta.isNeeded()) {
+            executeAll(connection, dialect.alter(delta));
+            dialect.discardPreparedStatements(connection);
         }
     }
 
-    static boolean isEmpty(TargetConnection link, TargetTable table) throws SQLException {
-        return link.query("SELECT 1 FROM " + link.dialect().quote(table.name()) + " LIMIT 1", row -> true)
+    static boolean isEmpty(TargetConnection connection, TargetTable table) throws SQLException {
+        return connection
+                .query("SELECT 1 FROM " + connection.dialect().quote(table.name()) + " LIMIT 1", row -> true)
                 .isEmpty();
     }
 
-    static void run(TargetConnection on, List<String> statements) throws SQLException {
+    static void executeAll(TargetConnection connection, List<String> statements) throws SQLException {
         for (String statement : statements) {
             try {
-                on.executeAtLength(statement);
+                connection.executeWithoutTimeout(statement);
             } catch (SQLException e) {
-                if (!on.failures().blamesStatement(e) || on.failures().isRace(e)) {
+                if (!connection.errors().isCausedByStatement(e)
+                        || connection.errors().isConcurrentCreate(e)) {
                     throw e;
                 }
                 String shown = statement.replaceAll(" COMMENT '(?:[^']|'')*+'", "");
                 throw new TargetMismatchException(
-                        on.failures().said(e) + ", to " + shown,
+                        connection.errors().serverMessage(e) + ", to " + shown,
                         (String.valueOf(e.getMessage()).contains("Row size too large")
                                         ? "Grant the sink's user SESSION_VARIABLES_ADMIN, with which it can make so wide a table; or make"
                                         : "Make")

@@ -12,16 +12,16 @@ import java.util.List;
 final class AllTablesPublication extends Publications {
     private final ObjectNames names;
 
-    AllTablesPublication(PostgresSession sql, ObjectNames names, int version) {
-        super(sql, List.of(names.publication()), version);
+    AllTablesPublication(PostgresSession session, ObjectNames names, int version) {
+        super(session, List.of(names.publication()), version);
         this.names = names;
     }
 
     @Override
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
-        List<String> statements = new ArrayList<>(PublicationSurvey.each(
-                all, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentity));
-        if (!sql.setting("is_superuser").equals("on")) {
+        List<String> statements = new ArrayList<>(PublicationSurvey.statementsFor(
+                all, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentityStatement));
+        if (!session.setting("is_superuser").equals("on")) {
             statements.add("ALTER ROLE " + PostgresSession.quoteName(source.user()) + " SUPERUSER;");
         }
         return Prerequisite.ok(
@@ -41,7 +41,7 @@ final class AllTablesPublication extends Publications {
         }
         // An earlier attempt under publication=tables may have left one of this name.
         if (!coversNewTables()) {
-            sql.executeText(names.dropPublications());
+            session.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate");
     }

@@ -10,8 +10,8 @@ import java.util.Map;
 
 /** An administrator's publications, which the store never changes. */
 final class ExternalPublications extends Publications {
-    ExternalPublications(PostgresSession sql, List<String> names, int version) {
-        super(sql, names, version);
+    ExternalPublications(PostgresSession session, List<String> names, int version) {
+        super(session, names, version);
     }
 
     @Override
@@ -20,8 +20,8 @@ final class ExternalPublications extends Publications {
         missing()
                 .forEach(name -> statements.add("CREATE PUBLICATION " + PostgresSession.quoteName(name)
                         + " WITH (publish_via_partition_root = true);"));
-        Map<Long, Membership> actual = members();
-        statements.addAll(PublicationSurvey.each(
+        Map<Long, Membership> actual = readMembers();
+        statements.addAll(PublicationSurvey.statementsFor(
                 wanted,
                 table -> table.safeCoverage()
                         .exceeds(actual.getOrDefault(table.oid(), Membership.NONE)
@@ -45,7 +45,7 @@ final class ExternalPublications extends Publications {
             throw CisternException.fatal(
                     "There is no publication " + missing.get(0), "Create it, or correct the setting publication");
         }
-        Map<Long, Membership> actual = members();
+        Map<Long, Membership> actual = readMembers();
         for (SourceTable table : wanted) {
             if (table.safeCoverage()
                     .exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage())) {

@@ -28,54 +28,54 @@ import java.util.function.LongPredicate;
 public final class PublicationReconciler {
     private static final String PUBLICATIONS_KEY = "publications";
     private static final String REVISION_KEY = "publications.revision";
-    private static final String TABLE_KEY = "coverage:";
+    private static final String TABLE_KEY_PREFIX = "coverage:";
     private static final int MAX_WARNINGS = 20;
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     private final Capture capture;
     private final ReaderState state;
     private final Publications publications;
     private final String database;
-    private final RenameTracker columns;
-    private final WalSenderWorkaround sender;
+    private final RenameTracker renames;
+    private final WalSenderWorkaround workaround;
     private final List<String> warnings = new ArrayList<>();
-    private final Map<NamedOid, Boolean> sent = new HashMap<>();
+    private final Map<NamedOid, Boolean> publishedTables = new HashMap<>();
 
     public PublicationReconciler(
-            PostgresSession sql,
+            PostgresSession session,
             Capture capture,
             Publications publications,
             String database,
-            RenameTracker columns,
+            RenameTracker renames,
             LongPredicate streamHasPassed) {
-        this.sql = sql;
+        this.session = session;
         this.capture = capture;
         this.publications = publications;
         this.database = database;
-        this.columns = columns;
+        this.renames = renames;
         state = capture.state();
-        sender = new WalSenderWorkaround(sql, streamHasPassed);
+        workaround = new WalSenderWorkaround(session, streamHasPassed);
     }
 
     /** For a new store, before its slot is made. */
-    public void begin() {
+    public void initialize() {
         List<SourceTable> all = listTables();
         List<SourceTable> wanted =
                 all.stream().filter(table -> capture.matches(table.id())).toList();
         capture.registerForRelease();
         publications.prepare(all, wanted);
-        state.put(PUBLICATIONS_KEY, signature());
-        Map<Long, Membership> published = publications.members();
-        Membership ofNewTables = ofNewTables();
-        all.forEach(table -> remember(
+        state.put(PUBLICATIONS_KEY, encodedNames());
+        Map<Long, Membership> published = publications.readMembers();
+        Membership newTableMembership = newTableMembership();
+        all.forEach(table -> storeIfChanged(
                 table,
-                ofNewTables,
+                newTableMembership,
                 capture.matches(table.id()) ? published.getOrDefault(table.oid(), Membership.NONE) : Membership.NONE));
     }
 
     /** For a store that has run: its slot can be read only with the publications that were there all along. */
     public void resume() {
-        if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), signature())) {
+        if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), encodedNames())) {
             throw CisternException.fatal(
                     "The setting publication cannot change once a store has run", "Set it back, or create a new store");
         }
@@ -88,21 +88,24 @@ public final class PublicationReconciler {
         requirePublications();
         List<SourceTable> tables = listTables();
         boolean altered = publicationsWereAltered();
-        Membership ofNewTables = ofNewTables();
-        Map<Long, Membership> found = publications.members();
+        Membership newTableMembership = newTableMembership();
+        Map<Long, Membership> found = publications.readMembers();
         warnings.clear();
-        sent.clear();
+        publishedTables.clear();
         Map<Long, Coverage> covered = new HashMap<>();
         tables.forEach(table -> covered.put(
                 table.oid(),
-                cover(table, found.getOrDefault(table.oid(), Membership.NONE).coverage())));
-        Map<Long, Membership> published = publications.members();
-        Set<String> gone = new HashSet<>(state.keys(TABLE_KEY));
+                adjustCoverage(
+                        table, found.getOrDefault(table.oid(), Membership.NONE).coverage())));
+        Map<Long, Membership> published = publications.readMembers();
+        Set<String> gone = new HashSet<>(state.keys(TABLE_KEY_PREFIX));
         Map<TableId, String> gaps = new LinkedHashMap<>();
         for (SourceTable table : tables) {
-            boolean known = gone.remove(TABLE_KEY + table.oid());
-            Membership stored =
-                    known ? Membership.decode(state.get(TABLE_KEY + table.oid()).orElseThrow()) : ofNewTables;
+            boolean known = gone.remove(TABLE_KEY_PREFIX + table.oid());
+            Membership stored = known
+                    ? Membership.decode(
+                            state.get(TABLE_KEY_PREFIX + table.oid()).orElseThrow())
+                    : newTableMembership;
             Membership actual = found.getOrDefault(table.oid(), Membership.NONE);
             Membership now = covered.get(table.oid()) == Coverage.NONE
                     ? Membership.NONE
@@ -113,24 +116,24 @@ public final class PublicationReconciler {
                             && (altered
                                     || now.coverage() == Coverage.NONE
                                     || !actual.entries().containsAll(stored.entries())));
-            Optional<String> gap = gapOf(
+            Optional<String> gap = gapReason(
                     table,
                     interrupted,
                     stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage(),
                     now.coverage());
-            if (gap.isPresent() && sender.defers(table.oid())) {
+            if (gap.isPresent() && workaround.mustDeferGap(table.oid())) {
                 warnings.add("Capture of " + table.id()
                         + " begins when the transactions that were writing to it have ended.");
-                remember(table, stored, new Membership(Coverage.NONE, Set.of(), true));
+                storeIfChanged(table, stored, new Membership(Coverage.NONE, Set.of(), true));
                 continue;
             }
             gap.ifPresent(reason -> gaps.put(table.id(), reason));
-            remember(
+            storeIfChanged(
                     table,
                     stored,
                     now.coverage() == Coverage.NONE ? new Membership(Coverage.NONE, Set.of(), interrupted) : now);
             if (capture.matches(table.id())) {
-                sent.put(table.named(), now.coverage() != Coverage.NONE);
+                publishedTables.put(table.named(), now.coverage() != Coverage.NONE);
             }
         }
         gone.forEach(state::remove);
@@ -139,25 +142,26 @@ public final class PublicationReconciler {
     }
 
     /** Whether the changes of each table that the filter includes were captured at the last reconciliation. */
-    public Map<NamedOid, Boolean> sent() {
-        return Map.copyOf(sent);
+    public Map<NamedOid, Boolean> publishedTables() {
+        return Map.copyOf(publishedTables);
     }
 
     /** Call it after gaps have been stored. */
     public void reconnectIfSenderIsStale() {
-        sender.reconnect();
+        workaround.reconnectIfAffected();
     }
 
     private List<SourceTable> listTables() {
-        List<SourceTable> tables = SourceTable.all(sql, database, publications.version);
+        List<SourceTable> tables = SourceTable.all(session, database, publications.version);
         List<NamedOid> named = tables.stream().map(SourceTable::named).toList();
-        columns.poll(named);
+        renames.poll(named);
         capture.checkFilter(
-                tables.stream().map(SourceTable::id).toList(), () -> RenameTracker.columnNames(sql, database, named));
+                tables.stream().map(SourceTable::id).toList(),
+                () -> RenameTracker.columnNames(session, database, named));
         return tables;
     }
 
-    private Membership ofNewTables() {
+    private Membership newTableMembership() {
         return Membership.of(publications.coversNewTables() ? Coverage.FULL : Coverage.NONE);
     }
 
@@ -170,11 +174,11 @@ public final class PublicationReconciler {
         return stored.filter(now::mayHaveSentLessSince).isPresent();
     }
 
-    private Optional<String> gapOf(SourceTable table, boolean interrupted, Coverage before, Coverage now) {
+    private Optional<String> gapReason(SourceTable table, boolean interrupted, Coverage before, Coverage now) {
         if (interrupted && now != Coverage.NONE) {
             return Optional.of("The table was not captured for a time");
         }
-        if (!now.exceeds(before) || !table.mayHoldRows(sql)) {
+        if (!now.exceeds(before) || !table.mayHoldRows(session)) {
             return Optional.empty();
         }
         return Optional.of(
@@ -183,7 +187,7 @@ public final class PublicationReconciler {
                         : "Updates and deletes were not published while the table had no replica identity");
     }
 
-    private Coverage cover(SourceTable table, Coverage actual) {
+    private Coverage adjustCoverage(SourceTable table, Coverage actual) {
         boolean included = capture.matches(table.id());
         Coverage now = actual;
         try {
@@ -241,13 +245,13 @@ public final class PublicationReconciler {
     }
 
     /** A table that has been outside the publications since it was made needs no key. */
-    private void remember(SourceTable table, Membership stored, Membership now) {
+    private void storeIfChanged(SourceTable table, Membership stored, Membership now) {
         if (!now.equals(stored)) {
-            state.put(TABLE_KEY + table.oid(), now.encode());
+            state.put(TABLE_KEY_PREFIX + table.oid(), now.encode());
         }
     }
 
-    private byte[] signature() {
+    private byte[] encodedNames() {
         return String.join(",", publications.names()).getBytes(UTF_8);
     }
 }

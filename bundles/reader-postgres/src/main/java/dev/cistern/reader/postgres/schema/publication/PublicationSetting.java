@@ -15,7 +15,7 @@ public interface PublicationSetting {
             "tables publishes the matching ones, all publishes every table; or the names of an administrator's publications",
             PublicationSetting::parse);
 
-    Publications on(PostgresSession sql, ObjectNames names, int version);
+    Publications create(PostgresSession session, ObjectNames names, int version);
 
     private static PublicationSetting parse(String text) {
         if (text.equalsIgnoreCase("tables")) {
@@ -24,10 +24,11 @@ public interface PublicationSetting {
         if (text.equalsIgnoreCase("all")) {
             return AllTablesPublication::new;
         }
-        List<String> given = Stream.of(text.split(",", -1)).map(String::strip).toList();
-        if (given.contains("")) {
+        List<String> publicationNames =
+                Stream.of(text.split(",", -1)).map(String::strip).toList();
+        if (publicationNames.contains("")) {
             throw new IllegalArgumentException("tables, all, or names separated by commas");
         }
-        return (sql, names, version) -> new ExternalPublications(sql, given, version);
+        return (session, names, version) -> new ExternalPublications(session, publicationNames, version);
     }
 }

@@ -25,46 +25,46 @@ public final class PublicationSurvey {
 
     /** Returns all tables. */
     public static List<NamedOid> run(
-            PostgresSession sql,
+            PostgresSession session,
             Source source,
             Publications publications,
             int version,
             Predicate<TableId> included,
-            Consumer<Prerequisite> found) {
-        List<SourceTable> all = SourceTable.all(sql, source.path(), version);
+            Consumer<Prerequisite> results) {
+        List<SourceTable> all = SourceTable.all(session, source.path(), version);
         List<SourceTable> wanted =
                 all.stream().filter(table -> included.test(table.id())).toList();
-        found.accept(publications.check(source, all, wanted));
-        List<String> identities =
-                each(wanted, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentity);
-        found.accept(Prerequisite.ok(
+        results.accept(publications.check(source, all, wanted));
+        List<String> identities = statementsFor(
+                wanted, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentityStatement);
+        results.accept(Prerequisite.ok(
                         "Replica identity",
                         identities.isEmpty() ? "Every captured table has one" : "Some tables have none")
                 .orAdvise(
                         identities.isEmpty(),
                         "Only their inserts are captured. Add a primary key, or run:",
                         identities.toArray(String[]::new)));
-        List<String> unlogged =
-                each(wanted, table -> !table.logged(), table -> "ALTER TABLE " + table.quotedName() + " SET LOGGED;");
+        List<String> unlogged = statementsFor(
+                wanted, table -> !table.logged(), table -> "ALTER TABLE " + table.quotedName() + " SET LOGGED;");
         if (!unlogged.isEmpty()) {
-            found.accept(Prerequisite.ok("Logged tables", "Some tables are unlogged")
+            results.accept(Prerequisite.ok("Logged tables", "Some tables are unlogged")
                     .orAdvise(false, "They cannot be captured.", unlogged.toArray(String[]::new)));
         }
-        found.accept(snapshots(sql, wanted));
+        results.accept(checkSnapshotPrivileges(session, wanted));
         return all.stream().map(SourceTable::named).toList();
     }
 
     /** Capture needs no right to read a table, so this is only advice. */
-    private static Prerequisite snapshots(PostgresSession sql, List<SourceTable> wanted) {
+    private static Prerequisite checkSnapshotPrivileges(PostgresSession session, List<SourceTable> wanted) {
         Object oids = wanted.stream().mapToLong(SourceTable::oid).toArray();
-        List<String> grants = sql.rows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
+        List<String> grants = session.rows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
         return Prerequisite.ok(
                         "Snapshots", "The role may " + (grants.isEmpty() ? "" : "not ") + "read every captured table")
                 .orAdvise(grants.isEmpty(), "A snapshot of them needs:", grants.toArray(String[]::new));
     }
 
     /** A statement for each of the first tables that need one. */
-    static List<String> each(
+    static List<String> statementsFor(
             List<SourceTable> tables, Predicate<SourceTable> lacking, Function<SourceTable, String> statement) {
         return tables.stream()
                 .filter(lacking)
@@ -73,7 +73,7 @@ public final class PublicationSurvey {
                 .toList();
     }
 
-    static String fullIdentity(SourceTable table) {
+    static String fullIdentityStatement(SourceTable table) {
         return "ALTER TABLE " + table.withoutIdentity() + " REPLICA IDENTITY FULL;";
     }
 }

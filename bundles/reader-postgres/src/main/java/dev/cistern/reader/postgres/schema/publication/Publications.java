@@ -35,7 +35,7 @@ public abstract class Publications {
             FROM pg_publication WHERE pubname = ANY (?)""";
 
     /** What tells whether the publications were dropped or altered between two looks. */
-    record Revision(String oids, String writers, String owners) {
+    record Revision(String oids, String xmins, String owners) {
         static Revision decode(byte[] stored) {
             ByteReader in = new ByteReader(stored);
             return new Revision(in.string(), in.string(), in.string());
@@ -44,23 +44,23 @@ public abstract class Publications {
         byte[] encode() {
             return new ByteWriter()
                     .putString(oids)
-                    .putString(writers)
+                    .putString(xmins)
                     .putString(owners)
                     .toByteArray();
         }
 
         boolean mayHaveSentLessSince(Revision earlier) {
-            return !oids.equals(earlier.oids) || (!writers.equals(earlier.writers) && owners.equals(earlier.owners));
+            return !oids.equals(earlier.oids) || (!xmins.equals(earlier.xmins) && owners.equals(earlier.owners));
         }
     }
 
-    final PostgresSession sql;
+    final PostgresSession session;
     final int version;
     private final List<String> names;
 
-    Publications(PostgresSession sql, List<String> names, int version) {
+    Publications(PostgresSession session, List<String> names, int version) {
         this.version = version;
-        this.sql = sql;
+        this.session = session;
         this.names = names;
     }
 
@@ -80,8 +80,8 @@ public abstract class Publications {
     }
 
     /** What is sent of each table today, by its oid. */
-    Map<Long, Membership> members() {
-        return sql
+    Map<Long, Membership> readMembers() {
+        return session
                 .rows(
                         MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA),
                         row -> Map.entry(
@@ -97,28 +97,30 @@ public abstract class Publications {
     }
 
     Revision revision() {
-        return sql.rows(REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object)
-                        nameArray())
+        return session.rows(
+                        REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object)
+                                nameArray())
                 .get(0);
     }
 
     /** Whether a new table is published from its first row. */
     boolean coversNewTables() {
-        return !sql.rows("SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)", row -> true, (Object)
-                        nameArray())
+        return !session.rows(
+                        "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)", row -> true, (Object)
+                                nameArray())
                 .isEmpty();
     }
 
     List<String> missing() {
-        List<String> existing = sql.rows("SELECT pubname FROM pg_publication", row -> row.getString(1));
+        List<String> existing = session.rows("SELECT pubname FROM pg_publication", row -> row.getString(1));
         return names.stream().filter(name -> !existing.contains(name)).toList();
     }
 
     void createIfMissing(String name, String tables, String operations) {
         if (missing().contains(name)) {
             String generated =
-                    version >= SourceTable.SENDS_GENERATED_COLUMNS ? ", publish_generated_columns = stored" : "";
-            sql.executeText("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
+                    version >= SourceTable.GENERATED_COLUMNS_SINCE ? ", publish_generated_columns = stored" : "";
+            session.executeText("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
                     + "', publish_via_partition_root = true" + generated + ")");
         }
     }

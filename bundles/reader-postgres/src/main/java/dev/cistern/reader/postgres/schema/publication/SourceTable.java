@@ -22,7 +22,7 @@ record SourceTable(
         @Nullable String withoutIdentity,
         @Nullable String unsentColumns) {
     /** From release 18 stored generated columns can be sent, and an identity must not cover one that cannot. */
-    static final int SENDS_GENERATED_COLUMNS = 18;
+    static final int GENERATED_COLUMNS_SINCE = 18;
 
     private static final String QUERY = """
             WITH RECURSIVE tree AS (
@@ -54,9 +54,9 @@ record SourceTable(
             SELECT FROM (SELECT ?::oid::regclass UNION SELECT relid FROM pg_partition_tree(?::oid)) t (member)
             WHERE pg_relation_size(member) > 0""";
 
-    static List<SourceTable> all(PostgresSession sql, String database, int version) {
-        boolean modern = version >= SENDS_GENERATED_COLUMNS;
-        return sql.rows(
+    static List<SourceTable> all(PostgresSession session, String database, int version) {
+        boolean sendsGenerated = version >= GENERATED_COLUMNS_SINCE;
+        return session.rows(
                 QUERY,
                 row -> new SourceTable(
                         row.getLong(1),
@@ -65,8 +65,8 @@ record SourceTable(
                         row.getBoolean(7),
                         row.getString(5),
                         row.getString(6)),
-                modern,
-                modern);
+                sendsGenerated,
+                sendsGenerated);
     }
 
     NamedOid named() {
@@ -88,9 +88,9 @@ record SourceTable(
     }
 
     /** Whether anything was written to it, even by a transaction that is still open. If that cannot be told, yes. */
-    boolean mayHoldRows(PostgresSession sql) {
+    boolean mayHoldRows(PostgresSession session) {
         try {
-            return !sql.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();
+            return !session.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();
         } catch (CisternException e) {
             return true;
         }

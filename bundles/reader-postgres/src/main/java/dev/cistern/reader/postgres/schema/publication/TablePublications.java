@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  */
 final class TablePublications extends Publications {
     /** For each table, the start of the statements that would let this role publish it. A superuser's role is not handed out. */
-    private static final String LACKING = """
+    private static final String MISSING_GRANTS = """
             SELECT c.oid, CASE WHEN r.rolsuper THEN 'ALTER TABLE ' || c.oid::regclass || ' OWNER' ELSE 'GRANT ' || quote_ident(r.rolname) END
             FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner
             WHERE c.relkind IN ('r', 'p') AND NOT pg_has_role(c.relowner, 'USAGE')
@@ -27,8 +27,8 @@ final class TablePublications extends Publications {
 
     private final ObjectNames names;
 
-    TablePublications(PostgresSession sql, ObjectNames names, int version) {
-        super(sql, List.of(names.publication(), names.insertsPublication()), version);
+    TablePublications(PostgresSession session, ObjectNames names, int version) {
+        super(session, List.of(names.publication(), names.insertsPublication()), version);
         this.names = names;
     }
 
@@ -36,10 +36,10 @@ final class TablePublications extends Publications {
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
         String role = PostgresSession.quoteName(source.user());
         Set<Long> oids = wanted.stream().map(SourceTable::oid).collect(Collectors.toSet());
-        List<String> statements = new ArrayList<>(sql.rows(
+        List<String> statements = new ArrayList<>(session.rows(
                 "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
                 row -> "GRANT CREATE ON DATABASE " + PostgresSession.quoteName(source.path()) + " TO " + role + ";"));
-        sql.rows(LACKING, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
+        session.rows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
                 .filter(table -> oids.contains(table.getKey()))
                 .map(Map.Entry::getValue)
                 .distinct()
@@ -58,11 +58,11 @@ final class TablePublications extends Publications {
     void prepare(List<SourceTable> all, List<SourceTable> wanted) {
         // An earlier attempt under publication=all may have left one of this name.
         if (coversNewTables()) {
-            sql.executeText(names.dropPublications());
+            session.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "", "insert, update, delete, truncate");
         createIfMissing(names.insertsPublication(), "", "insert, truncate");
-        Map<Long, Membership> actual = members();
+        Map<Long, Membership> actual = readMembers();
         // A locked table is published once it is free, after a gap.
         wanted.stream()
                 .filter(table -> !table.locked())
@@ -78,7 +78,7 @@ final class TablePublications extends Publications {
                         "Another session holds a lock on it", "Cistern tries again every few seconds");
             }
             // One call is one transaction, so no insert falls between the two.
-            sql.executeText(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
+            session.executeText(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
         }
         return wanted;
     }

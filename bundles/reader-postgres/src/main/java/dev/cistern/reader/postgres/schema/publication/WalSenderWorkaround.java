@@ -15,40 +15,41 @@ import java.util.function.LongPredicate;
  * those writers, store the gap only then, and connect again.
  */
 final class WalSenderWorkaround {
-    private static final Map<Integer, Integer> FIRST_SOUND_MINOR = Map.of(13, 10_000, 14, 18, 15, 13, 16, 9, 17, 5);
+    private static final Map<Integer, Integer> FIRST_FIXED_MINOR = Map.of(13, 10_000, 14, 18, 15, 13, 16, 9, 17, 5);
 
     /** The commit of the query's own transaction makes the server flush up to that LSN. */
     private static final String END_OF_WAL = "SELECT pg_current_wal_insert_lsn() - '0/0', pg_current_xact_id()";
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     private final LongPredicate streamHasPassed;
     private final boolean affected;
     private final Map<Long, Set<Long>> writers = new HashMap<>();
     private final Map<Long, Long> writersEndLsn = new HashMap<>();
 
-    WalSenderWorkaround(PostgresSession sql, LongPredicate streamHasPassed) {
-        this.sql = sql;
+    WalSenderWorkaround(PostgresSession session, LongPredicate streamHasPassed) {
+        this.session = session;
         this.streamHasPassed = streamHasPassed;
-        int version = Integer.parseInt(sql.setting("server_version_num"));
-        affected = version % 10_000 < FIRST_SOUND_MINOR.getOrDefault(version / 10_000, 0);
+        int version = Integer.parseInt(session.setting("server_version_num"));
+        affected = version % 10_000 < FIRST_FIXED_MINOR.getOrDefault(version / 10_000, 0);
     }
 
     /** Whether the gap of a table that has just been published must wait. */
-    boolean defers(long oid) {
+    boolean mustDeferGap(long oid) {
         if (!affected) {
             return false;
         }
-        Set<Long> running = PgLocks.writersOf(sql, oid);
+        Set<Long> running = PgLocks.writersOf(session, oid);
         Set<Long> awaited = writers.computeIfAbsent(oid, unused -> new HashSet<>(running));
         awaited.retainAll(running);
         return !awaited.isEmpty()
                 || !streamHasPassed.test(writersEndLsn.computeIfAbsent(
                         oid,
-                        unused -> sql.rows(END_OF_WAL, row -> row.getLong(1)).get(0)));
+                        unused ->
+                                session.rows(END_OF_WAL, row -> row.getLong(1)).get(0)));
     }
 
     /** Ends the attempt, after such a gap has been stored. */
-    void reconnect() {
+    void reconnectIfAffected() {
         if (affected) {
             throw CisternException.retry(
                     "This release of PostgreSQL sends a newly published table only on a new connection",

@@ -38,9 +38,9 @@ import java.util.stream.Stream;
 public final class MySqlDialect implements Dialect {
     private static final int PORT = 3306;
     private static final int PRIVILEGE_MISSING = 1227;
-    private static final int ROOM_FOR_SQL = 64 << 10;
+    private static final int SQL_TEXT_BYTES = 64 << 10;
     /** The session has ended by itself, or is another account's. */
-    private static final Set<Integer> NOT_KILLED = Set.of(1094, 1095);
+    private static final Set<Integer> IGNORED_KILL_ERRORS = Set.of(1094, 1095);
 
     private static final String SESSION = "SET time_zone = '+00:00', lock_wait_timeout = 30,"
             + " sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
@@ -53,7 +53,7 @@ public final class MySqlDialect implements Dialect {
     private final TlsOptions tls;
     private String collation = "";
     private boolean mariaDb;
-    private long maxPacket = Integer.MAX_VALUE;
+    private long maxPacketBytes = Integer.MAX_VALUE;
 
     public MySqlDialect(SourceUrl url, SinkTarget target) {
         address = TargetAddress.of(url, PORT, target);
@@ -91,7 +91,7 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public boolean holdsZeroDates() {
+    public boolean supportsZeroDates() {
         return true;
     }
 
@@ -123,60 +123,65 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public void breakOff(Connection connection) throws SQLException {
+    public void abort(Connection connection) throws SQLException {
         MariaDbDriver.breakOff(connection);
     }
 
     @Override
-    public void prepare(TargetConnection link) throws SQLException {
-        link.execute(SESSION);
+    public void initSession(TargetConnection connection) throws SQLException {
+        connection.execute(SESSION);
         try {
             // InnoDB would refuse a table of some 200 text columns, since its rows might not fit a page. A row that
             // does not is still refused.
-            link.execute("SET innodb_strict_mode = OFF");
+            connection.execute("SET innodb_strict_mode = OFF");
         } catch (SQLException e) {
             if (e.getErrorCode() != PRIVILEGE_MISSING) {
                 throw e;
             }
         }
-        link.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-        collation = link.query(EXACT_COLLATION, row -> row.getString(1)).stream()
+        connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        collation = connection.query(EXACT_COLLATION, row -> row.getString(1)).stream()
                 .findFirst()
                 .orElseThrow(() -> CisternException.fatal(
                         "MySQL at " + address + " has no collation that keeps all keys apart",
                         "Copy to MySQL 8.0.17 or later, or to MariaDB"));
         mariaDb = collation.contains("nopad");
-        maxPacket =
-                link.query("SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
-        ensure(link, address.database());
-        link.execute("USE " + quote(address.database()));
+        maxPacketBytes = connection
+                .query("SELECT @@max_allowed_packet", row -> row.getLong(1))
+                .get(0);
+        createNamespaceIfMissing(connection, address.database());
+        connection.execute("USE " + quote(address.database()));
     }
 
     @Override
-    public String instanceName(TargetConnection link) throws SQLException {
-        return MariaDbDriver.instanceName(link.connection());
+    public String instanceName(TargetConnection connection) throws SQLException {
+        return MariaDbDriver.instanceName(connection.jdbc());
     }
 
     @Override
-    public boolean isOrdered(TargetConnection link, TableName table) throws SQLException {
-        return MySqlTargetCatalogue.isOrdered(link, table);
+    public boolean isOrderSensitive(TargetConnection connection, TableName table) throws SQLException {
+        return MySqlTargetCatalogue.isOrderSensitive(connection, table);
     }
 
     @Override
-    public void takeOver(TargetConnection link, UUID lock) throws SQLException {
+    public void takeOverLock(TargetConnection connection, UUID lock) throws SQLException {
         String name = "cistern " + lock;
-        long holder = link.query("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name)
+        long holder = connection
+                .query("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name)
                 .get(0);
         try {
             if (holder != 0) {
-                link.execute("KILL " + holder);
+                connection.execute("KILL " + holder);
             }
         } catch (SQLException e) {
-            if (!NOT_KILLED.contains(e.getErrorCode())) {
+            if (!IGNORED_KILL_ERRORS.contains(e.getErrorCode())) {
                 throw e;
             }
         }
-        if (link.query("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name).get(0) != 1) {
+        if (connection
+                        .query("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name)
+                        .get(0)
+                != 1) {
             throw CisternException.retry(
                     "The session " + holder + " in MySQL at " + address + " still writes for this sink",
                     "End it with KILL; Cistern keeps trying");
@@ -184,13 +189,13 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public String ownNamespace(TargetConnection link) {
+    public String currentNamespace(TargetConnection connection) {
         return address.database();
     }
 
     @Override
-    public Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException {
-        return MySqlTargetCatalogue.describe(link, table);
+    public Optional<TargetTable> describe(TargetConnection connection, TableName table) throws SQLException {
+        return MySqlTargetCatalogue.describe(connection, table);
     }
 
     @Override
@@ -204,7 +209,7 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment) {
+    public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
         List<String> parts =
                 new ArrayList<>(columns.stream().map(this::definition).toList());
         if (!key.isEmpty()) {
@@ -215,7 +220,7 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+    public List<String> createKeyTable(TableName original, List<String> key, TableName table, String comment) {
         return List.of("CREATE TABLE " + quote(table) + " (PRIMARY KEY " + quote(key) + ")" + tableOptions()
                 + " COMMENT " + literal(comment) + " SELECT "
                 + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
@@ -224,32 +229,36 @@ public final class MySqlDialect implements Dialect {
 
     /** One statement, so that a crash leaves all of it or nothing. */
     @Override
-    public List<String> alter(TableDelta alteration) {
+    public List<String> alter(TableDelta delta) {
         List<String> clauses = new ArrayList<>();
-        if (alteration.changesKey() && !alteration.table.key().isEmpty()) {
+        if (delta.changesKey() && !delta.table.key().isEmpty()) {
             clauses.add("DROP PRIMARY KEY");
         }
-        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
-        alteration.renamed.forEach(
-                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
-        alteration.redefined.forEach(column -> clauses.add("MODIFY COLUMN " + definition(column)));
-        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
-        if (alteration.changesKey() && !alteration.key.isEmpty()) {
-            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        delta.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        delta.renamed.forEach(
+                (previous, name) -> clauses.add("RENAME COLUMN " + quote(previous) + " TO " + quote(name)));
+        delta.redefined.forEach(column -> clauses.add("MODIFY COLUMN " + definition(column)));
+        delta.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (delta.changesKey() && !delta.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(delta.key));
         }
-        return List.of("ALTER TABLE " + quote(alteration.table.name()) + " " + String.join(", ", clauses));
+        return List.of("ALTER TABLE " + quote(delta.table.name()) + " " + String.join(", ", clauses));
     }
 
     @Override
-    public List<String> rename(TableName former, TableName table, String comment) {
-        return List.of("ALTER TABLE " + quote(former) + " COMMENT " + literal(comment) + ", RENAME TO " + quote(table));
+    public List<String> rename(TableName previous, TableName table, String comment) {
+        return List.of(
+                "ALTER TABLE " + quote(previous) + " COMMENT " + literal(comment) + ", RENAME TO " + quote(table));
     }
 
     @Override
     public List<String> widenKey(
-            TargetConnection link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            TargetConnection connection,
+            TargetTable table,
+            Map<String, Integer> lengths,
+            Optional<TargetTable> seenKeys)
             throws SQLException {
-        String clauses = MySqlKeyWidths.fit(link, table, lengths).entrySet().stream()
+        String clauses = MySqlKeyWidths.redistribute(connection, table, lengths).entrySet().stream()
                 .map(column -> "MODIFY COLUMN " + quote(column.getKey().name()) + " " + column.getValue() + " COMMENT "
                         + literal(column.getKey().comment()))
                 .collect(Collectors.joining(", "));
@@ -261,20 +270,21 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public void makeRoomFor(TargetConnection link, TableName table) throws SQLException {
-        ensure(link, table.namespace());
+    public void prepareTableName(TargetConnection connection, TableName table) throws SQLException {
+        createNamespaceIfMissing(connection, table.namespace());
     }
 
-    private void ensure(TargetConnection link, String namespace) throws SQLException {
-        if (link.query("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", row -> true, namespace)
+    private void createNamespaceIfMissing(TargetConnection connection, String namespace) throws SQLException {
+        if (connection
+                .query("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", row -> true, namespace)
                 .isEmpty()) {
-            link.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
+            connection.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
         }
     }
 
     /** The server prepares none. */
     @Override
-    public void forgetStatements(TargetConnection link) {}
+    public void discardPreparedStatements(TargetConnection connection) {}
 
     @Override
     public String insertInto(TableName table, List<String> columns) {
@@ -295,12 +305,12 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public String spelledAs(TargetColumn column) {
+    public String binaryEqualTo(TargetColumn column) {
         return "CONVERT(" + quote(column.name()) + " USING utf8mb4) COLLATE " + collation + " = ?";
     }
 
     @Override
-    public String oneRow(TableName table, String condition) {
+    public String limitToOneRow(TableName table, String condition) {
         return condition + " LIMIT 1";
     }
 
@@ -328,16 +338,16 @@ public final class MySqlDialect implements Dialect {
 
     /** The server would answer by closing the connection, which looks like a fault that may pass. */
     private void refuseOversized(List<Object> values) throws SQLException {
-        long most = ROOM_FOR_SQL;
+        long upperBoundBytes = SQL_TEXT_BYTES;
         for (Object value : values) {
-            most += value instanceof String text
+            upperBoundBytes += value instanceof String text
                     ? 3L * text.length()
                     : value instanceof BinaryValue bytes ? 2L * bytes.array.length : 0;
         }
-        if (most <= maxPacket) {
+        if (upperBoundBytes <= maxPacketBytes) {
             return;
         }
-        long size = ROOM_FOR_SQL;
+        long size = SQL_TEXT_BYTES;
         for (Object value : values) {
             for (byte octet : value instanceof BinaryValue bytes
                     ? bytes.array
@@ -345,9 +355,9 @@ public final class MySqlDialect implements Dialect {
                 size += octet == 0 || octet == '\'' || octet == '"' || octet == '\\' ? 2 : 1;
             }
         }
-        if (size > maxPacket) {
+        if (size > maxPacketBytes) {
             throw new SQLDataException(
-                    "It needs a max_allowed_packet of " + size + ", and the server's is " + maxPacket, "22001");
+                    "It needs a max_allowed_packet of " + size + ", and the server's is " + maxPacketBytes, "22001");
         }
     }
 
@@ -356,15 +366,17 @@ public final class MySqlDialect implements Dialect {
         return '`' + name.replace("`", "``") + '`';
     }
 
-    private String definition(TableDelta.Defined column) {
+    private String definition(TableDelta.ColumnSpec column) {
         String type = column.type().sql();
-        String fill = column.fill();
+        String backfill = column.backfill();
         // The large types take a default only as an expression.
-        String value = fill == null
+        String value = backfill == null
                 ? ""
-                : type.matches("long.*|json") ? " DEFAULT (" + literal(fill) + ")" : " DEFAULT " + literal(fill);
+                : type.matches("long.*|json")
+                        ? " DEFAULT (" + literal(backfill) + ")"
+                        : " DEFAULT " + literal(backfill);
         return quote(column.name()) + " " + type + value + " COMMENT "
-                + literal(column.type().mark());
+                + literal(column.type().comment());
     }
 
     private static String literal(String text) {

@@ -17,16 +17,16 @@ final class MySqlKeyWidths {
     private MySqlKeyWidths() {}
 
     /** The new type of each string in the key; empty if the rows and a new one of these lengths cannot all fit. */
-    static Map<TargetColumn, String> fit(TargetConnection link, TargetTable table, Map<String, Integer> lengths)
-            throws SQLException {
+    static Map<TargetColumn, String> redistribute(
+            TargetConnection connection, TargetTable table, Map<String, Integer> lengths) throws SQLException {
         Map<TargetColumn, Integer> needed = new LinkedHashMap<>();
         long spareBytes = 0;
         for (TargetColumn column : table.columns()) {
-            if (table.key().contains(column.name()) && column.madeAs().isPresent() && column.maxLength() >= 0) {
-                String query = "SELECT MAX(CHAR_LENGTH(" + link.dialect().quote(column.name()) + ")) FROM "
-                        + link.dialect().quote(table.name());
+            if (table.key().contains(column.name()) && column.createdAs().isPresent() && column.maxLength() >= 0) {
+                String query = "SELECT MAX(CHAR_LENGTH(" + connection.dialect().quote(column.name()) + ")) FROM "
+                        + connection.dialect().quote(table.name());
                 int longest = Math.max(
-                        link.query(query, row -> row.getInt(1)).get(0), lengths.getOrDefault(column.name(), 0));
+                        connection.query(query, row -> row.getInt(1)).get(0), lengths.getOrDefault(column.name(), 0));
                 needed.put(column, longest);
                 spareBytes += (long) (column.maxLength() - longest) * bytesPerUnit(column);
             }

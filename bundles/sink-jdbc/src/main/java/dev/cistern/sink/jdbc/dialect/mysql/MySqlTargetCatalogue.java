@@ -12,11 +12,11 @@ import java.util.Optional;
 
 /** Reads a table from MySQL's catalogue. */
 final class MySqlTargetCatalogue {
-    private static final String NAMED = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+    private static final String BY_NAME = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
     private static final String TABLE = """
             SELECT TABLE_COMMENT, COALESCE(TRANSACTIONS, '') = 'YES'
-            FROM information_schema.TABLES LEFT JOIN information_schema.ENGINES USING (ENGINE)""" + NAMED;
+            FROM information_schema.TABLES LEFT JOIN information_schema.ENGINES USING (ENGINE)""" + BY_NAME;
 
     /** MariaDB shows the width of integers, and a missing default as the word NULL. */
     private static final String COLUMNS = """
@@ -26,12 +26,12 @@ final class MySqlTargetCatalogue {
                         ELSE COALESCE(CAST(NUMERIC_SCALE AS SIGNED), CAST(DATETIME_PRECISION AS SIGNED), -1) END,
                    COALESCE(COLUMN_DEFAULT, 'NULL') <> 'NULL' OR EXTRA LIKE '%auto_increment%',
                    COALESCE(GENERATION_EXPRESSION, '') <> '', COLUMN_COMMENT
-            FROM information_schema.COLUMNS""" + NAMED + " ORDER BY ORDINAL_POSITION";
+            FROM information_schema.COLUMNS""" + BY_NAME + " ORDER BY ORDINAL_POSITION";
 
     private static final String KEY =
-            "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + NAMED + " AND INDEX_NAME = 'PRIMARY'";
+            "SELECT COLUMN_NAME FROM information_schema.STATISTICS" + BY_NAME + " AND INDEX_NAME = 'PRIMARY'";
 
-    private static final String TIES = """
+    private static final String ORDER_CONSTRAINTS = """
             SELECT 1 FROM information_schema.STATISTICS
             WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND NON_UNIQUE = 0 AND INDEX_NAME <> 'PRIMARY'
             UNION ALL SELECT 1 FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?
@@ -40,10 +40,10 @@ final class MySqlTargetCatalogue {
 
     private MySqlTargetCatalogue() {}
 
-    static Optional<TargetTable> describe(TargetConnection link, TableName name) throws SQLException {
-        Object[] named = {name.namespace(), name.table()};
+    static Optional<TargetTable> describe(TargetConnection connection, TableName name) throws SQLException {
+        Object[] parameters = {name.namespace(), name.table()};
         List<Map.Entry<String, Boolean>> found =
-                link.query(TABLE, row -> Map.entry(row.getString(1), row.getBoolean(2)), named);
+                connection.query(TABLE, row -> Map.entry(row.getString(1), row.getBoolean(2)), parameters);
         if (found.isEmpty()) {
             return Optional.empty();
         }
@@ -52,19 +52,28 @@ final class MySqlTargetCatalogue {
                     name + " in the target has no transactions, so a change could arrive twice",
                     "Make it a table with ENGINE=InnoDB, and start the sink");
         }
-        List<String> key = link.query(KEY, row -> row.getString(1), named);
+        List<String> key = connection.query(KEY, row -> row.getString(1), parameters);
         return Optional.of(new TargetTable(
                 name,
-                link.query(COLUMNS, TargetColumn::read, named),
+                connection.query(COLUMNS, TargetColumn::read, parameters),
                 key,
                 key.isEmpty() ? "" : "PRIMARY",
-                isOrdered(link, name),
+                isOrderSensitive(connection, name),
                 found.get(0).getKey()));
     }
 
-    static boolean isOrdered(TargetConnection link, TableName name) throws SQLException {
+    static boolean isOrderSensitive(TargetConnection connection, TableName name) throws SQLException {
         String database = name.namespace();
-        return !link.query(TIES, row -> true, database, name.table(), database, name.table(), database, name.table())
+        return !connection
+                .query(
+                        ORDER_CONSTRAINTS,
+                        row -> true,
+                        database,
+                        name.table(),
+                        database,
+                        name.table(),
+                        database,
+                        name.table())
                 .isEmpty();
     }
 }

@@ -11,16 +11,16 @@ import java.util.List;
 /** Chooses MySQL's types for one table, within InnoDB's limits on keys and rows. */
 final class MySqlTypes {
     private static final int MAX_KEY_BYTES = 3072;
-    private static final int WIDEST_OTHER_KEY_PART = 32;
+    private static final int MAX_NON_STRING_KEY_BYTES = 32;
     private static final int BYTES_PER_CHARACTER = 4;
-    private static final int MAX_LABEL = 255;
+    private static final int MAX_ENUM_LABEL_CHARS = 255;
     private static final int MAX_PRECISION = 65;
     private static final int MAX_SCALE = 30;
-    private static final int MAX_VARCHAR = 1000;
-    private static final int TIME_AS_TEXT = 40;
+    private static final int MAX_VARCHAR_CHARS = 1000;
+    private static final int TIME_AS_TEXT_CHARS = 40;
 
     /** InnoDB can move a value out of its row's page only if its column may take more than 255 bytes. */
-    private static final int SHORTEST_MOVABLE_VARCHAR = 64;
+    private static final int MIN_OFF_PAGE_VARCHAR_CHARS = 64;
 
     /** Of the 8,126 bytes that a row may take in a page, those that short text columns may fill. */
     private static final int SHORT_TEXT_BYTES = 7000;
@@ -29,13 +29,13 @@ final class MySqlTypes {
     private final TableDefinition table;
     private final boolean mariaDb;
     /** The characters that varchar columns outside the key may still take of a row's 65,535 bytes. */
-    private long roomInRow = 12_000;
+    private long remainingRowChars = 12_000;
 
     private MySqlTypes(TableDefinition table, boolean mariaDb) {
         this.table = table;
         shortTextOverflows = table.columns().stream()
                                 .mapToLong(MySqlTypes::charactersOf)
-                                .filter(length -> length > 0 && length < SHORTEST_MOVABLE_VARCHAR)
+                                .filter(length -> length > 0 && length < MIN_OFF_PAGE_VARCHAR_CHARS)
                                 .sum()
                         * BYTES_PER_CHARACTER
                 > SHORT_TEXT_BYTES;
@@ -47,12 +47,13 @@ final class MySqlTypes {
         List<ColumnType> chosen = new ArrayList<>();
         for (Column column : table.columns()) {
             boolean inKey = table.key().contains(chosen.size());
-            chosen.add(ColumnType.of(inKey && isString(column) ? types.inKey(column) : types.plain(column), column));
+            chosen.add(ColumnType.of(
+                    inKey && isString(column) ? types.keyStringTypeOf(column) : types.typeOf(column), column));
         }
         return chosen;
     }
 
-    private String plain(Column column) {
+    private String typeOf(Column column) {
         return switch (column.type()) {
             case BOOLEAN -> "tinyint(1)";
             case INTEGER, UNSIGNED -> integer(SourceTypes.integerBytes(column));
@@ -72,14 +73,14 @@ final class MySqlTypes {
     }
 
     /** A string that is too long for a key gets an equal share of what the others leave. */
-    private String inKey(Column column) {
+    private String keyStringTypeOf(Column column) {
         List<Column> key = table.key().stream().map(table.columns()::get).toList();
-        long fair = MAX_KEY_BYTES / key.size();
+        long fairShareBytes = MAX_KEY_BYTES / key.size();
         List<Long> small = key.stream()
                 .map(MySqlTypes::keyBytes)
-                .filter(bytes -> bytes <= fair)
+                .filter(bytes -> bytes <= fairShareBytes)
                 .toList();
-        long bytes = keyBytes(column) <= fair
+        long bytes = keyBytes(column) <= fairShareBytes
                 ? keyBytes(column)
                 : Math.min(
                         keyBytes(column),
@@ -95,7 +96,7 @@ final class MySqlTypes {
 
     private static long keyBytes(Column column) {
         if (!isString(column)) {
-            return WIDEST_OTHER_KEY_PART;
+            return MAX_NON_STRING_KEY_BYTES;
         }
         long bytes = column.type() == LogicalType.BINARY ? column.length() : charactersOf(column) * BYTES_PER_CHARACTER;
         return bytes > 0 ? bytes : Integer.MAX_VALUE;
@@ -110,16 +111,16 @@ final class MySqlTypes {
 
     private static long charactersOf(Column column) {
         return column.type() == LogicalType.ENUM
-                ? MAX_LABEL
+                ? MAX_ENUM_LABEL_CHARS
                 : column.declaredType().equals("uuid") ? 36 : SourceTypes.textLength(column);
     }
 
     private String text(long declared) {
-        long length = shortTextOverflows && declared >= 0 ? Math.max(declared, SHORTEST_MOVABLE_VARCHAR) : declared;
-        if (length < 0 || length > Math.min(MAX_VARCHAR, roomInRow)) {
+        long length = shortTextOverflows && declared >= 0 ? Math.max(declared, MIN_OFF_PAGE_VARCHAR_CHARS) : declared;
+        if (length < 0 || length > Math.min(MAX_VARCHAR_CHARS, remainingRowChars)) {
             return "longtext";
         }
-        roomInRow -= length;
+        remainingRowChars -= length;
         return "varchar(" + length + ")";
     }
 
@@ -141,9 +142,9 @@ final class MySqlTypes {
     }
 
     private static String time(String name, Column column) {
-        int digits = SourceTypes.digitsOfSecond(column);
-        return SourceTypes.isTooFine(column)
-                ? "varchar(" + TIME_AS_TEXT + ")"
+        int digits = SourceTypes.fractionDigits(column);
+        return SourceTypes.isFinerThanMicros(column)
+                ? "varchar(" + TIME_AS_TEXT_CHARS + ")"
                 : digits == 0 ? name : name + "(" + digits + ")";
     }
 }

@@ -54,7 +54,7 @@ public final class PostgresDialect implements Dialect {
             ('extra_float_digits', '3'), ('enable_seqscan', 'off'), ('jit', 'off'), ('lock_timeout', '30s'),
             ('statement_timeout', '0'), ('transaction_timeout', '0')""", true);
 
-    private static final String END_HOLDER = """
+    private static final String TERMINATE_LOCK_HOLDER = """
             SELECT pg_terminate_backend(l.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
             WHERE l.locktype = 'advisory' AND l.granted AND l.classid = ? AND l.objid = ? AND l.objsubid = 2
               AND a.usename = session_user AND a.datname = current_database()""";
@@ -105,7 +105,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public boolean holdsZeroDates() {
+    public boolean supportsZeroDates() {
         return false;
     }
 
@@ -120,55 +120,59 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void breakOff(Connection connection) throws SQLException {
+    public void abort(Connection connection) throws SQLException {
         connection.abort(Runnable::run);
     }
 
     @Override
-    public void prepare(TargetConnection link) throws SQLException {
-        PGConnection driver = link.connection().unwrap(PGConnection.class);
-        link.setPooled(
-                link.query("SELECT pg_backend_pid()", row -> row.getInt(1)).get(0) != driver.getBackendPID());
-        if (link.isPooled()) {
+    public void initSession(TargetConnection connection) throws SQLException {
+        PGConnection driver = connection.jdbc().unwrap(PGConnection.class);
+        connection.setPooled(connection
+                        .query("SELECT pg_backend_pid()", row -> row.getInt(1))
+                        .get(0)
+                != driver.getBackendPID());
+        if (connection.isPooled()) {
             driver.setPrepareThreshold(0);
         }
-        link.beginEachWith(SETTINGS);
+        connection.addToPrologue(SETTINGS);
     }
 
     @Override
-    public String instanceName(TargetConnection link) throws SQLException {
-        return link.query(
+    public String instanceName(TargetConnection connection) throws SQLException {
+        return connection
+                .query(
                         "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
                         row -> row.getString(1))
                 .get(0);
     }
 
     @Override
-    public boolean isOrdered(TargetConnection link, TableName table) throws SQLException {
-        return PostgresTargetCatalogue.isOrdered(link, table);
+    public boolean isOrderSensitive(TargetConnection connection, TableName table) throws SQLException {
+        return PostgresTargetCatalogue.isOrderSensitive(connection, table);
     }
 
     @Override
-    public void takeOver(TargetConnection link, UUID lock) throws SQLException {
+    public void takeOverLock(TargetConnection connection, UUID lock) throws SQLException {
         Object[] key = {lock.getMostSignificantBits() >>> 33, lock.getLeastSignificantBits() & Integer.MAX_VALUE};
-        link.query(END_HOLDER, row -> true, key);
-        String take = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
-        link.execute(take);
-        link.beginEachWith(take);
+        connection.query(TERMINATE_LOCK_HOLDER, row -> true, key);
+        String acquire = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
+        connection.execute(acquire);
+        connection.addToPrologue(acquire);
     }
 
     @Override
-    public String ownNamespace(TargetConnection link) throws SQLException {
+    public String currentNamespace(TargetConnection connection) throws SQLException {
         if (address.options().containsKey("currentSchema")) {
-            ensure(link, defaultNamespace());
+            createNamespaceIfMissing(connection, defaultNamespace());
         }
-        return link.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
+        return connection
+                .query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
                 .get(0);
     }
 
     @Override
-    public Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException {
-        return PostgresTargetCatalogue.describe(link, table);
+    public Optional<TargetTable> describe(TargetConnection connection, TableName table) throws SQLException {
+        return PostgresTargetCatalogue.describe(connection, table);
     }
 
     @Override
@@ -182,15 +186,16 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment) {
+    public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
         List<String> parts =
                 new ArrayList<>(columns.stream().map(this::definition).toList());
         if (!key.isEmpty()) {
             parts.add("PRIMARY KEY " + quote(key));
         }
         List<String> statements = new ArrayList<>(List.of(
-                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")", commentOn(table, comment)));
-        columns.forEach(column -> statements.add(mark(table, column)));
+                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")",
+                commentOnTable(table, comment)));
+        columns.forEach(column -> statements.add(commentOnColumn(table, column)));
         if (key.isEmpty()) {
             // Under a publication of all tables, it would otherwise refuse updates.
             statements.add("ALTER TABLE " + quote(table) + " REPLICA IDENTITY FULL");
@@ -199,80 +204,81 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+    public List<String> createKeyTable(TableName original, List<String> key, TableName table, String comment) {
         return List.of(
                 "CREATE TABLE " + quote(table) + " AS SELECT "
                         + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
                         + " WITH NO DATA",
                 "ALTER TABLE " + quote(table) + " ADD PRIMARY KEY " + quote(key),
-                commentOn(table, comment));
+                commentOnTable(table, comment));
     }
 
     @Override
-    public List<String> alter(TableDelta alteration) {
-        TargetTable table = alteration.table;
+    public List<String> alter(TableDelta delta) {
+        TargetTable table = delta.table;
         List<String> clauses = new ArrayList<>();
-        if (alteration.changesKey() && !table.key().isEmpty()) {
+        if (delta.changesKey() && !table.key().isEmpty()) {
             clauses.add("DROP CONSTRAINT " + quote(table.keyName()));
         }
-        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
-        alteration.renamed.forEach(
-                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quoteColumn(name)));
-        for (TableDelta.Defined column : alteration.redefined) {
+        delta.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        delta.renamed.forEach(
+                (previous, name) -> clauses.add("RENAME COLUMN " + quote(previous) + " TO " + quoteColumn(name)));
+        for (TableDelta.ColumnSpec column : delta.redefined) {
             String alter = "ALTER COLUMN " + quote(column.name());
             clauses.add(
                     alter + " DROP DEFAULT, " + alter + " TYPE " + column.type().sql()
-                            + (alteration.tableIsEmpty ? " USING NULL" : "")
-                            + (alteration.key.contains(column.name()) ? "" : ", " + alter + " DROP NOT NULL"));
+                            + (delta.tableIsEmpty ? " USING NULL" : "")
+                            + (delta.key.contains(column.name()) ? "" : ", " + alter + " DROP NOT NULL"));
         }
-        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
-        if (alteration.changesKey() && !alteration.key.isEmpty()) {
-            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        delta.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (delta.changesKey() && !delta.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(delta.key));
         }
         return Stream.concat(
                         clauses.stream().map(clause -> "ALTER TABLE " + quote(table.name()) + " " + clause),
-                        Stream.concat(alteration.redefined.stream(), alteration.added.stream())
-                                .map(column -> mark(table.name(), column)))
+                        Stream.concat(delta.redefined.stream(), delta.added.stream())
+                                .map(column -> commentOnColumn(table.name(), column)))
                 .toList();
     }
 
     @Override
-    public List<String> rename(TableName former, TableName table, String comment) {
+    public List<String> rename(TableName previous, TableName table, String comment) {
         List<String> statements = new ArrayList<>();
-        TableName current = former;
-        if (!former.namespace().equals(table.namespace())) {
+        TableName current = previous;
+        if (!previous.namespace().equals(table.namespace())) {
             // Its former name may be taken in the new schema, and its new name in the former.
             current = new TableName(table.namespace(), "cistern_moving");
-            statements.add("ALTER TABLE " + quote(former) + " RENAME TO cistern_moving");
-            statements.add("ALTER TABLE " + quote(former.namespace()) + ".cistern_moving SET SCHEMA "
+            statements.add("ALTER TABLE " + quote(previous) + " RENAME TO cistern_moving");
+            statements.add("ALTER TABLE " + quote(previous.namespace()) + ".cistern_moving SET SCHEMA "
                     + quote(table.namespace()));
         }
         if (!current.equals(table)) {
             statements.add("ALTER TABLE " + quote(current) + " RENAME TO " + quote(table.table()));
         }
-        statements.add(commentOn(table, comment));
+        statements.add(commentOnTable(table, comment));
         return statements;
     }
 
     @Override
-    public void makeRoomFor(TargetConnection link, TableName table) throws SQLException {
-        ensure(link, table.namespace());
-        if (PostgresTargetCatalogue.isOwnIndex(link, table)) {
-            link.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
+    public void prepareTableName(TargetConnection connection, TableName table) throws SQLException {
+        createNamespaceIfMissing(connection, table.namespace());
+        if (PostgresTargetCatalogue.isSinkIndex(connection, table)) {
+            connection.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
         }
     }
 
-    private void ensure(TargetConnection link, String namespace) throws SQLException {
-        if (link.query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
+    private void createNamespaceIfMissing(TargetConnection connection, String namespace) throws SQLException {
+        if (connection
+                .query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
                 .isEmpty()) {
-            link.execute("CREATE SCHEMA " + quote(namespace));
+            connection.execute("CREATE SCHEMA " + quote(namespace));
         }
     }
 
     @Override
-    public void forgetStatements(TargetConnection link) throws SQLException {
-        if (!link.isPooled()) {
-            link.execute("DEALLOCATE ALL");
+    public void discardPreparedStatements(TargetConnection connection) throws SQLException {
+        if (!connection.isPooled()) {
+            connection.execute("DEALLOCATE ALL");
         }
     }
 
@@ -299,12 +305,12 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public String spelledAs(TargetColumn column) {
+    public String binaryEqualTo(TargetColumn column) {
         return quote(column.name()) + "::text COLLATE \"C\" = ?";
     }
 
     @Override
-    public String oneRow(TableName table, String condition) {
+    public String limitToOneRow(TableName table, String condition) {
         return "(tableoid, ctid) = (SELECT tableoid, ctid FROM " + quote(table) + " WHERE " + condition + " LIMIT 1)";
     }
 
@@ -342,19 +348,19 @@ public final class PostgresDialect implements Dialect {
         return quote(SYSTEM_COLUMNS.contains(name) ? name.toUpperCase(Locale.ROOT) : name);
     }
 
-    private String definition(TableDelta.Defined column) {
-        String fill = column.fill();
+    private String definition(TableDelta.ColumnSpec column) {
+        String backfill = column.backfill();
         return quoteColumn(column.name()) + " " + column.type().sql()
-                + (fill == null ? "" : " DEFAULT " + literal(fill));
+                + (backfill == null ? "" : " DEFAULT " + literal(backfill));
     }
 
-    private String commentOn(TableName table, String comment) {
+    private String commentOnTable(TableName table, String comment) {
         return "COMMENT ON TABLE " + quote(table) + " IS " + literal(comment);
     }
 
-    private String mark(TableName table, TableDelta.Defined column) {
+    private String commentOnColumn(TableName table, TableDelta.ColumnSpec column) {
         return "COMMENT ON COLUMN " + quote(table) + "." + quoteColumn(column.name()) + " IS "
-                + literal(column.type().mark());
+                + literal(column.type().comment());
     }
 
     private static String literal(String text) {

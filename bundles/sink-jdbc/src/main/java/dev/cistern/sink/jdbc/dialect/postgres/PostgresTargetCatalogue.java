@@ -15,11 +15,11 @@ final class PostgresTargetCatalogue {
             "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?"
                     + " AND t.relkind NOT IN ('i', 'I'))";
 
-    private static final String ORDERED = """
+    private static final String ORDER_SENSITIVE = """
             (EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
               SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)))""";
 
-    private static final String OWN_INDEX = """
+    private static final String SINK_INDEX = """
             SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_namespace n ON n.oid = i.relnamespace
             WHERE nspname = ? AND i.relname = ? AND indisprimary AND starts_with(obj_description(indrelid, 'pg_class'), ?)""";
 
@@ -29,7 +29,7 @@ final class PostgresTargetCatalogue {
               %s,
                    coalesce(obj_description(c.oid, 'pg_class'), '')
             FROM pg_class c LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
-            WHERE c.oid = %s""".formatted(ORDERED, OID);
+            WHERE c.oid = %s""".formatted(ORDER_SENSITIVE, OID);
 
     private static final String COLUMNS = """
             SELECT attname, format_type(atttypid, atttypmod),
@@ -43,9 +43,9 @@ final class PostgresTargetCatalogue {
 
     private PostgresTargetCatalogue() {}
 
-    static Optional<TargetTable> describe(TargetConnection link, TableName name) throws SQLException {
-        List<TargetColumn> columns = link.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
-        return link
+    static Optional<TargetTable> describe(TargetConnection connection, TableName name) throws SQLException {
+        List<TargetColumn> columns = connection.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
+        return connection
                 .query(
                         TABLE,
                         row -> new TargetTable(
@@ -61,9 +61,10 @@ final class PostgresTargetCatalogue {
                 .findAny();
     }
 
-    static boolean isOrdered(TargetConnection link, TableName name) throws SQLException {
-        return !link.query(
-                        "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDERED,
+    static boolean isOrderSensitive(TargetConnection connection, TableName name) throws SQLException {
+        return !connection
+                .query(
+                        "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDER_SENSITIVE,
                         row -> true,
                         name.namespace(),
                         name.table())
@@ -71,8 +72,9 @@ final class PostgresTargetCatalogue {
     }
 
     /** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
-    static boolean isOwnIndex(TargetConnection link, TableName name) throws SQLException {
-        return !link.query(OWN_INDEX, row -> true, name.namespace(), name.table(), TargetTable.MARK)
+    static boolean isSinkIndex(TargetConnection connection, TableName name) throws SQLException {
+        return !connection
+                .query(SINK_INDEX, row -> true, name.namespace(), name.table(), TargetTable.COMMENT_PREFIX)
                 .isEmpty();
     }
 }

@@ -69,7 +69,7 @@ final class PostgresTypes {
     }
 
     private static String time(String name, Column column, String zone) {
-        return SourceTypes.isTooFine(column)
+        return SourceTypes.isFinerThanMicros(column)
                 ? "text"
                 : name + (column.scale() < 0 ? "" : "(" + column.scale() + ")") + " " + zone + " time zone";
     }
