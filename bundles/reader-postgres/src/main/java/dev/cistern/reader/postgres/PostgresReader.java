@@ -33,11 +33,17 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt: checks the server, its publications and the slot, and reads messages until something fails. */
+/**
+ * One connection attempt. It checks the server, the publications and the slot, and then streams changes until it fails
+ * or is aborted. Between transactions it polls the catalogue, because the stream contains no DDL.
+ *
+ * <p>The capture thread calls {@link #run}. Other threads call {@link #abort}, {@link #durable} and {@link
+ * #openTables}.
+ */
 final class PostgresReader implements SourceReader {
     static final String RETAINED_WAL = "retainedWalBytes";
 
-    /** A restored backup has the same system identifier. */
+    /** Identifies the running instance. The system identifier cannot, since a restored backup has the same one. */
     private static final String INSTANCE =
             "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
 
@@ -45,7 +51,7 @@ final class PostgresReader implements SourceReader {
     private static final long MIN_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long MAX_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
-    /** Among thousands of tables a look takes long, and it holds capture up. */
+    /** A poll blocks capture and is slow with thousands of tables, so the interval is this many times its duration. */
     private static final int INTERVAL_PER_POLL_DURATION = 20;
 
     private record Identity(String cluster, long timeline) {}
@@ -100,7 +106,7 @@ final class PostgresReader implements SourceReader {
                 }
                 renames.clearStateForNewSlot(stored.filter(position -> position.isIn(identity.cluster, source.path()))
                         .isPresent());
-                // Decoding sees the catalogue as it was at each change, so the publications must be older than the
+                // Logical decoding sees the catalogue as of each change, so the publications must exist before the
                 // slot.
                 reconciler.initialize();
                 capture.warn(
@@ -142,7 +148,7 @@ final class PostgresReader implements SourceReader {
         feedback.durable(PostgresPosition.decode(position).lsn());
     }
 
-    /** The LSN up to which this server has the WAL that the store has read. */
+    /** The LSN up to which this server's WAL is the same as the WAL that the store has read. */
     private long sharedUntil(Timelines server) {
         return capture.state()
                 .get(TIMELINES_KEY)

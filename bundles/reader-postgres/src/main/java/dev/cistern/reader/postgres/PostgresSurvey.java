@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Tests everything that capture needs of a server, each by itself, so that one look shows all that is missing. */
+/** Checks each prerequisite of capture separately, so that one run reports everything that is missing. */
 final class PostgresSurvey {
     private final Source source;
     private final PostgresConnections connections;

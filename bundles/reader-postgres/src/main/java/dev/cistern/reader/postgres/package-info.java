@@ -1,4 +1,4 @@
-/** Reads PostgreSQL's logical replication stream: where to start, and what each message means for the store. */
+/** The PostgreSQL reader: its provider, its prerequisite checks, and the main loop of a connection attempt. */
 @NullMarked
 package dev.cistern.reader.postgres;
 

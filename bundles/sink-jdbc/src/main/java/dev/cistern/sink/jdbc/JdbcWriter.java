@@ -33,11 +33,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Applies whole source transactions in one transaction of the target, which also moves the sink's position. */
+/**
+ * Applies whole source transactions to the target. Each batch is one target transaction that also updates the sink's
+ * position, so every change arrives exactly once. The sink's thread calls all methods; any thread may call {@link
+ * #abort}.
+ */
 final class JdbcWriter implements SinkWriter {
     private static final long MAX_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** The second is for the keys of a table that is being swept. */
+    /**
+     * The bindings of one source schema.
+     *
+     * @param keys the binding to the key table of {@link StaleRowCleaner}; null unless this table's keys are being
+     *     recorded
+     */
     private record Bindings(TableBinding rows, @Nullable TableBinding keys) {}
 
     private final String sink;
@@ -48,18 +57,21 @@ final class JdbcWriter implements SinkWriter {
     private final TargetTables tables;
     private final ChangeBatch batch;
     private final boolean nullsZeroDates;
-    /** By the id of their schema. A table has one at most, since its shape in the target follows the latest. */
+    /** By schema id. A table has at most one entry, because the target table follows only the latest schema. */
     private final Map<Integer, Bindings> bindings = new HashMap<>();
 
     private @Nullable StaleRowCleaner cleaner;
 
-    /** Until the first commit, which is elsewhere if the sink has been moved. */
+    /**
+     * The offset that {@link #connect} read, kept until the first commit. That commit has a different offset if a user
+     * has moved the sink.
+     */
     private OptionalLong storedOffset = OptionalLong.empty();
 
     private String run = "";
     private boolean empty = true;
     private long startedAtNanos;
-    /** Where the source transaction began, or the position if that is later. */
+    /** The offset of the current source transaction's BEGIN, or the committed position if that is later. */
     private long transactionStartOffset;
 
     JdbcWriter(SinkTarget target, SinkContext context) {
@@ -107,7 +119,7 @@ final class JdbcWriter implements SinkWriter {
             transactionStartOffset = record.offset();
             batch.beginTransaction();
         }
-        // The log of a source that is itself a copy may hold that copy's positions.
+        // If the source is itself a copy, its log may contain another sink's bookkeeping tables. Skip those tables.
         if (schema == null
                 || schema.table().table().equals(PositionTable.TABLE)
                 || schema.table().table().startsWith(StaleRowCleaner.PREFIX)) {
@@ -141,7 +153,8 @@ final class JdbcWriter implements SinkWriter {
         run = position.run();
         try {
             batch.flush();
-            // The rows of skipped records would pass for vanished ones.
+            // The sink was moved. Rows in the skipped records were never recorded as seen, and would be deleted as
+            // stale.
             if (storedOffset.orElse(position.nextOffset()) != position.nextOffset()) {
                 cleaner().dropKeyTable();
             }
@@ -195,7 +208,7 @@ final class JdbcWriter implements SinkWriter {
                 tables.deleteAllRows(schema.table());
             }
             case DDL -> {
-                // With the position on both sides of it, a crash repeats this one record at most.
+                // Where DDL commits, the position is stored before and after it, so a crash repeats only this record.
                 flushForDdl(record.offset());
                 boolean renames = record.fields().text(Field.RENAMED_FROM).isPresent();
                 bindings.values()
@@ -207,7 +220,10 @@ final class JdbcWriter implements SinkWriter {
         }
     }
 
-    /** A table without a key is copied in one transaction, which replaces its rows. */
+    /**
+     * Starts recording the keys that the snapshot reads. A table without a key is instead emptied, because its snapshot
+     * is one transaction that replaces all rows.
+     */
     private void beginSnapshot(LogRecord record, TableSchema schema) throws SQLException {
         if (schema.definition().key().isEmpty()) {
             batch.flush();
@@ -255,7 +271,7 @@ final class JdbcWriter implements SinkWriter {
             TargetTable table =
                     tables.createOrAlter(schema.definition(), () -> prepareForAlter(record, schema.table()));
             TableBinding rows = new TableBinding(connection.dialect(), schema.definition(), table, nullsZeroDates);
-            // With another key, the snapshot begins again.
+            // The key has changed, so the recorded keys are useless. The store restarts the snapshot in this case.
             if (cleaner().keyTableOf(schema.table()).isPresent() && !cleaner().matchesKey(table, rows.keyNames())) {
                 flushForDdl(record.offset());
                 cleaner().dropKeyTable();
@@ -271,7 +287,10 @@ final class JdbcWriter implements SinkWriter {
         return binding;
     }
 
-    /** Where DDL commits, it is moved to before the source transaction if it can be, so that this stays whole. */
+    /**
+     * Writes buffered changes before a table is altered. Where DDL commits, this tries to commit only the earlier
+     * source transactions, so that the ALTER does not split the current one.
+     */
     private void prepareForAlter(LogRecord record, TableId table) throws SQLException {
         if (connection.dialect().commitsAtDdl() && batch.flushEarlierTransactions(table)) {
             commitAt(transactionStartOffset);
@@ -280,7 +299,7 @@ final class JdbcWriter implements SinkWriter {
         }
     }
 
-    /** Writes all that is buffered, and commits it if DDL would. */
+    /** Writes all buffered changes. Where DDL commits implicitly, it also commits them with the given position. */
     private void flushForDdl(long nextOffset) throws SQLException {
         batch.flush();
         if (connection.dialect().commitsAtDdl()) {

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The sink's row in the target's table of positions. */
+/** The target's table of sink positions, with one row for each sink and log. Only the sink's thread uses it. */
 public final class PositionTable {
     public static final String TABLE = "cistern_positions";
 
@@ -29,7 +29,10 @@ public final class PositionTable {
         this.logId = logId;
     }
 
-    /** Once the earlier writers' transactions have ended, a later commit of theirs finds the position moved. */
+    /**
+     * Takes over from any earlier writer of this sink, and returns the stored position. If an earlier writer still
+     * commits later, {@link #commit} detects that the offset has changed.
+     */
     Optional<SinkPosition> claim() throws SQLException {
         Dialect dialect = connection.dialect();
         dialect.takeOverLock(
@@ -37,7 +40,7 @@ public final class PositionTable {
                 UUID.nameUUIDFromBytes(
                         String.join("\n", sink, logId, dialect.address().database())
                                 .getBytes(UTF_8)));
-        // IF NOT EXISTS would need the right to create it.
+        // Check first, because CREATE TABLE IF NOT EXISTS needs the CREATE privilege even if the table exists.
         if (dialect.describe(connection, new TableName(dialect.currentNamespace(connection), TABLE))
                 .isEmpty()) {
             connection.execute("CREATE TABLE IF NOT EXISTS " + TABLE
@@ -55,6 +58,7 @@ public final class PositionTable {
         return stored.stream().findAny();
     }
 
+    /** Stores the position and commits the transaction. Fails if another writer has changed the stored offset. */
     void commit(SinkPosition position) throws SQLException {
         List<Object> values = List.of(position.nextOffset(), position.run(), sink, logId);
         if (connection.update(

@@ -3,8 +3,9 @@ package dev.cistern.sink.kafka;
 import java.time.Duration;
 
 /**
- * The bytes that one Kafka transaction may take. Under a quota the producer accepts far more than the brokers store before the
- * transaction expires. So the limit starts small, and follows the time that commits take.
+ * Limits the size of one Kafka transaction. Under a quota, the producer accepts far more than the brokers can store
+ * before the transaction times out. The limit therefore starts small and adapts to the duration of commits. Only the
+ * sink's thread uses it.
  */
 final class BatchLimit {
     private static final long MIN_BYTES = 16 << 10;

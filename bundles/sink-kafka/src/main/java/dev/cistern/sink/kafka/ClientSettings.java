@@ -16,9 +16,9 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.SaslConfigs;
 
-/** What a sink's settings mean to Kafka's clients. */
+/** Translates a sink's settings into the configurations of Kafka's producer, consumer and admin client. */
 record ClientSettings(Map<String, Object> producer) {
-    /** How long a broker may take to answer before the sink shows that it is retrying. */
+    /** How long a broker may take to respond before the sink reports that it is retrying. */
     static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
 
     private static final String BROKER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
@@ -38,7 +38,7 @@ record ClientSettings(Map<String, Object> producer) {
                 brokers(target.url()),
                 ProducerConfig.CLIENT_ID_CONFIG,
                 "cistern-" + target.sink(),
-                // The log's id keeps two installations apart, and moves with the store.
+                // The log's id distinguishes two installations, and stays the same if the store is moved.
                 ProducerConfig.TRANSACTIONAL_ID_CONFIG,
                 "cistern-" + target.sink() + "-" + logId,
                 ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
@@ -91,7 +91,7 @@ record ClientSettings(Map<String, Object> producer) {
         return consumer;
     }
 
-    /** Shows no secret. */
+    /** Omits the settings, which may hold passwords. */
     @Override
     public String toString() {
         return brokers();
@@ -119,7 +119,7 @@ record ClientSettings(Map<String, Object> producer) {
                 .collect(Collectors.joining(","));
     }
 
-    /** A password goes unencrypted only where the settings say so. */
+    /** Configures SASL from the user and password. It uses TLS unless the settings choose another protocol. */
     private static void addLogin(SinkTarget target, Map<String, Object> all) {
         all.putIfAbsent(SECURITY_PROTOCOL_CONFIG, "SASL_SSL");
         all.putIfAbsent(SaslConfigs.SASL_MECHANISM, "PLAIN");

@@ -2,7 +2,10 @@ package dev.cistern.sink.kafka;
 
 import java.util.function.Supplier;
 
-/** Kafka loads the classes that its settings name through the thread's loader, and its own threads inherit that. */
+/**
+ * Runs code with this bundle's class loader as the context class loader. Kafka loads the classes that its settings name
+ * through that loader, and Kafka's threads inherit it.
+ */
 final class ContextClassLoader {
     private ContextClassLoader() {}
 

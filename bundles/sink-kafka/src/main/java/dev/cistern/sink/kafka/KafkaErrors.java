@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
-/** Says what Kafka's failures mean to a person, and whether a new producer may try again. */
+/** Translates Kafka's exceptions into failures with a cause and a remedy, and decides which of them to retry. */
 final class KafkaErrors {
     private static final int MAX_KEY_CHARACTERS = 200;
 
@@ -32,7 +32,7 @@ final class KafkaErrors {
             return known;
         }
         String reason = "Kafka at " + settings.brokers() + ": " + rootMessage(failure);
-        // A plain client takes the first bytes of TLS for the length of a huge answer.
+        // A plaintext client reads the first bytes of a TLS response as a huge length, and its thread dies.
         if (reason.contains("thread has exited")) {
             return CisternException.fatal(
                     "The client cannot read what " + settings.brokers() + " answers",
@@ -58,12 +58,12 @@ final class KafkaErrors {
                 .because(failure);
     }
 
-    /** Making a client reaches no broker, so only a name that does not resolve can pass. */
+    /** Translates a failure to create a client. That contacts no broker, so only an unresolved host name is retried. */
     static CisternException translateSetup(RuntimeException failure) {
         if (hasCause(failure, ConfigException.class) && rootMessage(failure).contains("No resolvable")) {
             return CisternException.retry("No broker's name resolves", "Check url");
         }
-        // The parser's message quotes the text, which holds a password.
+        // The JAAS parser's message quotes the configuration, including the password, so it must not be shown.
         if (Stream.of(CisternException.rootOf(failure).getStackTrace())
                 .anyMatch(frame -> frame.getClassName().contains(".Jaas"))) {
             return CisternException.fatal(
@@ -81,7 +81,7 @@ final class KafkaErrors {
         return isTooLarge(failure) || hasCause(failure, InvalidRecordException.class);
     }
 
-    /** Empty unless the failure is one that this message alone has caused. */
+    /** Returns a refusal of the record if its message caused the failure; otherwise empty. */
     static Optional<RecordRefusedException> toRefusal(
             Exception failure, long offset, TableId table, byte @Nullable [] rowKey) {
         boolean large = isTooLarge(failure);

@@ -31,7 +31,7 @@ final class KafkaKeys {
             "The compacted topic that holds the sink's position",
             Topics::requireValidName);
 
-    /** What exactly-once delivery rests on, or what other settings say. */
+    /** Producer settings that users cannot change: exactly-once delivery depends on them, or the sink sets them. */
     private static final Set<String> FIXED = Set.of(
             ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
             ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,

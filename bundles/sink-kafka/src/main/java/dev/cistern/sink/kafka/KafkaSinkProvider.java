@@ -17,7 +17,10 @@ import org.osgi.service.component.annotations.Deactivate;
 /** Offers the Kafka sink to the runtime. */
 @Component
 public final class KafkaSinkProvider implements SinkProvider {
-    /** Kafka registers its SASL mechanisms with the JVM once per class loader, so a bundle that starts again restores them. */
+    /**
+     * The security providers that {@link #deactivate} removed. Kafka registers its SASL providers only once per class
+     * loader, so a restarted bundle must restore them itself.
+     */
     private static final List<Provider> REMOVED_PROVIDERS = new CopyOnWriteArrayList<>();
 
     @Activate
@@ -26,7 +29,10 @@ public final class KafkaSinkProvider implements SinkProvider {
         REMOVED_PROVIDERS.clear();
     }
 
-    /** They would pin this bundle's classes, and take the place of its successor's. */
+    /**
+     * Removes Kafka's SASL providers from the JVM. They would pin this bundle's class loader, and hide the providers of
+     * an updated bundle.
+     */
     @Deactivate
     void deactivate() {
         for (Provider provider : Security.getProviders()) {

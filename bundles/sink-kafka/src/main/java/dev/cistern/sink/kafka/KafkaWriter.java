@@ -36,14 +36,17 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends each batch in one Kafka transaction, whose last record is the position. Whatever fails, the next writer shuts this
- * one out and reads how its transaction ended.
+ * Sends each batch in one Kafka transaction, whose last record is the sink's position. After any failure, the next
+ * writer fences this one and reads the last committed position.
+ *
+ * <p>The sink's thread calls all methods. The producer's I/O thread runs the send callbacks, which use only the atomic
+ * fields.
  */
 final class KafkaWriter implements SinkWriter {
     private static final String OFFSET_HEADER = "cistern.offset";
-    /** Consumers see nothing of a transaction before its end. */
+    /** Bounds latency, since consumers see no message of a transaction until it commits. */
     private static final long MAX_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
-    /** Time to abort an open transaction, which would otherwise hold consumers back until it expires. */
+    /** The time allowed to abort an open transaction, which would otherwise block consumers until it times out. */
     private static final Duration ABORT_TIMEOUT = Duration.ofSeconds(2);
 
     private final SinkTarget target;
@@ -59,7 +62,7 @@ final class KafkaWriter implements SinkWriter {
     private final BatchLimit limit = new BatchLimit();
     private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
 
-    /** What the brokers have stored since the account was last told. The producer's thread adds to it. */
+    /** Bytes whose sends have completed, and which are still charged to {@link #memory}. */
     private final AtomicLong acknowledgedBytes = new AtomicLong();
 
     private @Nullable Admin admin;
@@ -154,7 +157,7 @@ final class KafkaWriter implements SinkWriter {
     @Override
     public void close() {
         memory.close();
-        // The clients cannot wait for their threads while this one is interrupted.
+        // Clear the interrupt flag, or the clients cannot wait for their threads to end.
         boolean interrupted = Thread.interrupted();
         try {
             if (producer != null) {
@@ -171,7 +174,10 @@ final class KafkaWriter implements SinkWriter {
         }
     }
 
-    /** Brokers that throttle the sink may need longer than those that are gone are given. */
+    /**
+     * Commits, and keeps waiting after a timeout as long as sends are still completing. Brokers that throttle the sink
+     * can need longer than the timeout that detects dead brokers.
+     */
     private void commitWhileProgressing(Producer<byte[], byte[]> open) {
         while (true) {
             try {
@@ -216,7 +222,7 @@ final class KafkaWriter implements SinkWriter {
         });
     }
 
-    /** Kafka would spread messages without a key over the partitions, and so lose their order. */
+    /** Partitions a message without a key by its row. Kafka would spread such messages and so lose their order. */
     private int partitionOf(String topic, byte @Nullable [] rowKey) {
         return rowKey == null
                 ? 0
@@ -236,7 +242,8 @@ final class KafkaWriter implements SinkWriter {
 
     private CisternException translate(RuntimeException cause) {
         if (inTransaction && KafkaErrors.isCausedByMessage(cause)) {
-            // Kafka fails the transaction before it tells which message was at fault.
+            // Kafka fails the transaction before it runs the callback that identifies the message. Closing the producer
+            // waits for that callback.
             close();
         }
         RecordRefusedException refused = refusal.get();

@@ -23,14 +23,14 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sink's position, in a compacted topic that all sinks share. The key is its transactional id, and the value is
- * {@code {"version":1,"logId":"…","nextOffset":N,"run":"…"}}.
+ * Stores a sink's position in a compacted topic that all sinks share. The key is the sink's transactional id, and the
+ * value is {@code {"version":1,"logId":"…","nextOffset":N,"run":"…"}}.
  */
 record PositionTopic(String topic, ClientSettings settings, String logId) {
     private static final Pattern VALUE =
             Pattern.compile("\\{\"version\":1,\"logId\":\"([^\"]*)\",\"nextOffset\":(\\d{1,18}),\"run\":\"([^\"]*)\"}");
 
-    /** Small segments are compacted soon, so that reading the topic stays quick. */
+    /** Uses small segments, which are compacted sooner, so that reading the topic stays fast. */
     NewTopic newTopic() {
         return new NewTopic(topic, Optional.of(1), Optional.empty())
                 .configs(Map.of(
@@ -46,7 +46,9 @@ record PositionTopic(String topic, ClientSettings settings, String logId) {
         return new ProducerRecord<>(topic, 0, settings.transactionalId().getBytes(UTF_8), value.getBytes(UTF_8));
     }
 
-    /** Call it once the sink's earlier transactions have ended. */
+    /**
+     * Reads the stored position. Call this after {@code initTransactions}, which ends the sink's earlier transactions.
+     */
     Optional<SinkPosition> read(Admin admin) {
         String last = lastValue(admin);
         if (last == null) {
@@ -63,7 +65,10 @@ record PositionTopic(String topic, ClientSettings settings, String logId) {
                 : Optional.empty();
     }
 
-    /** The committed end can stall behind another sink's open transaction, so this reads on to the true end. */
+    /**
+     * Reads up to the log end offset. The last stable offset is not enough, because another sink's open transaction can
+     * hold it back.
+     */
     private @Nullable String lastValue(Admin admin) {
         TopicPartition partition = new TopicPartition(topic, 0);
         long end = Topics.await(admin.listOffsets(Map.of(partition, OffsetSpec.latest()))

@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/** Names each table's topic as Debezium does, and makes those that are missing. */
+/** Names each table's topic as Debezium does, and creates missing topics. Only the sink's thread uses it. */
 final class Topics {
     private static final int MAX_LENGTH = 249;
     private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9._-]");
@@ -69,7 +69,7 @@ final class Topics {
                     table + " shares the topic " + name + " with another table, so their keys may collide."
                             + " Deliver it by a sink with another topic.prefix.");
         }
-        // Kafka refuses a name that differs from another topic's only in . and _.
+        // Kafka refuses a name that differs from an existing one only in '.' and '_'. Such a topic gets a suffix.
         String suffix = "-" + HexFormat.of().toHexDigits(name.hashCode());
         String alternative = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
         boolean collides = !existing.contains(name) && (existing.contains(alternative) || !tryToCreate(name));
@@ -84,7 +84,7 @@ final class Topics {
         return collides ? alternative : name;
     }
 
-    /** False if the name collides with another. */
+    /** Returns false if Kafka refuses the name because it collides with an existing topic. */
     private boolean tryToCreate(String name) {
         try {
             createIfMissing(new NewTopic(
@@ -103,7 +103,7 @@ final class Topics {
             try {
                 await(admin.createTopics(List.of(topic)).all());
             } catch (TopicExistsException | AuthorizationException managedByOthers) {
-                // If it is still missing, the first use of it says so.
+                // Someone else has created the topic, or must do so. If it is still missing, its first use fails.
             }
             existing.add(topic.name());
         }

@@ -7,27 +7,28 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
 /**
- * Reads a busy stream in few, large pieces. The server sends each row by itself. A reader that keeps up would be woken
- * for each, which costs both sides more than the row does. So while much is flowing, it lets a moment's worth gather.
+ * Reads a busy socket in few, large reads. The server sends each row separately, and waking the reader for every row
+ * costs both sides more than the row itself. While the data rate is high, this stream therefore pauses briefly before
+ * each read. One thread reads it at a time.
  */
 final class BatchingInput extends InputStream {
 
     private static final int BUFFER_BYTES = 128 << 10;
 
-    /** A stream of less than 4 MB a second is never held up, nor is the start of a burst. */
+    /** The base rate is 4 MB a second. A slower stream is never delayed, nor is the start of a burst. */
     private static final int BASE_RATE_NANOS_PER_BYTE = 250;
 
     private static final int BURST_BYTES = 64 << 10;
 
-    /** Excess fades over this time, so the pause follows the rate: 1 ms for each MB a second beyond the calm rate. */
+    /** The excess decays with this time constant, so the pause is 1 ms for each MB a second above the base rate. */
     private static final double DECAY_NANOS = 250e6;
 
     private static final int PAUSE_NANOS_PER_BYTE = 4;
 
-    /** A pause beyond 40 ms would let the server's send buffer fill. */
+    /** Caps the pause at 40 ms. A longer pause would fill the server's send buffer. */
     private static final int MAX_EXCESS_BYTES = 10_000_000;
 
-    /** After a piece of this size, more is likely to be waiting already. */
+    /** After a read of this size, more data is probably waiting, so there is no pause. */
     private static final int LARGE_READ_BYTES = 32 << 10;
 
     private final InputStream in;
@@ -37,7 +38,7 @@ final class BatchingInput extends InputStream {
     private int start;
     private int end;
 
-    /** What has come beyond the calm rate lately. */
+    /** The bytes recently received above the base rate. */
     private long excessBytes;
 
     private long lastFillNanos;

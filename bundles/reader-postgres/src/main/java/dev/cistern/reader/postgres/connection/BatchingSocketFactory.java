@@ -8,14 +8,14 @@ import java.net.Socket;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the driver sockets that read through a {@link BatchingInput}. It makes this class by name. */
+/** Creates sockets that read through a {@link BatchingInput}. The driver instantiates this class by name. */
 public final class BatchingSocketFactory extends SocketFactory {
     @Override
     public Socket createSocket() {
         return new Socket() {
             private @Nullable InputStream input;
 
-            /** The driver and TLS each ask for it, and must share its buffer. */
+            /** Returns the same stream each time, because the driver and the TLS layer must share its buffer. */
             @Override
             public synchronized InputStream getInputStream() throws IOException {
                 if (input == null) {

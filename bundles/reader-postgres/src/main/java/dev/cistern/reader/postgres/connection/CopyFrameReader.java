@@ -14,8 +14,9 @@ import org.postgresql.core.PGStream;
 import org.postgresql.core.QueryExecutorBase;
 
 /**
- * Takes a copy channel's frames from the driver's stream. The driver would allocate a frame of any size, and offers no other
- * place above TLS at which to see that size first.
+ * Reads CopyData frames directly from the driver's internal stream. The driver would allocate a frame of any size, and
+ * offers no other way above TLS to check the size first. For each frame, call {@link #awaitNext}, {@link
+ * #reserveMemory} and {@link #read}, from one thread.
  */
 final class CopyFrameReader {
     private static final int BUFFER_BYTES = 64 << 10;
@@ -40,7 +41,7 @@ final class CopyFrameReader {
         }
     }
 
-    /** Waits until the next frame's size is known. */
+    /** Skips the rest of an oversized frame, and waits until the next frame's size is known. */
     void awaitNext() throws SQLException {
         try {
             discard(isOversized() ? size - BUFFER_BYTES : 0);
@@ -53,12 +54,12 @@ final class CopyFrameReader {
         }
     }
 
-    /** Waits until the heap has room for that frame. */
+    /** Waits until the heap has room for the next frame. */
     void reserveMemory() {
         LargeRowLimiter.reserve(isOversized() ? 0 : size);
     }
 
-    /** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
+    /** Reads the frame, which stays valid until the next one. Of an oversized frame, only the start is read. */
     void read(ByteReader into) throws SQLException {
         try {
             byte[] data = size <= BUFFER_BYTES || isOversized() ? buffer : new byte[size];
@@ -70,7 +71,7 @@ final class CopyFrameReader {
         }
     }
 
-    /** For a channel that ends. Waits until that is known. */
+    /** Waits for the next frame or for the end of the COPY, and returns false at the end. */
     boolean hasNext() throws SQLException {
         try {
             return awaitData();
@@ -79,7 +80,7 @@ final class CopyFrameReader {
         }
     }
 
-    /** The last frame's full size. */
+    /** The current frame's full size in bytes, even if it is oversized. */
     int size() {
         return size;
     }
@@ -94,7 +95,8 @@ final class CopyFrameReader {
 
     private boolean awaitData() throws IOException, SQLException {
         for (int type = stream.peekChar(); type != 'd'; type = stream.peekChar()) {
-            // A notice or a changed setting may come at any time. All else ends the stream, and the driver says why.
+            // NoticeResponse and ParameterStatus may arrive at any time. Any other message ends the COPY; the driver
+            // reads it, and throws if it is an error.
             if (type == 'N' || type == 'S') {
                 discard(bodySize());
             } else {

@@ -1,6 +1,6 @@
 package dev.cistern.reader.postgres.connection;
 
-/** What a store makes in its source is named after its log, so no two stores or installations clash. */
+/** The names of a store's slot and publications. They contain the log's id, so no two stores clash. */
 public record ObjectNames(String slot) {
     public static ObjectNames of(String logId) {
         return new ObjectNames("cistern_" + logId.replaceAll("[^a-z0-9]", ""));
@@ -10,7 +10,7 @@ public record ObjectNames(String slot) {
         return slot;
     }
 
-    /** For tables without a replica identity. */
+    /** The publication for tables without a replica identity. */
     public String insertsPublication() {
         return slot + "_inserts";
     }

@@ -2,12 +2,16 @@ package dev.cistern.reader.postgres.connection;
 
 import java.util.Set;
 
-/** What {@code pg_locks} tells of running transactions. A transaction gives up its locks only after its commit shows. */
+/**
+ * Finds running transactions in {@code pg_locks}. A transaction releases its locks only after its commit is visible.
+ */
 public final class PgLocks {
     private static final String RUNNING =
             "SELECT transactionid::text::bigint FROM pg_locks WHERE locktype = 'transactionid'";
 
-    /** {@code pg_partition_tree} would wait for the tables' locks. */
+    /**
+     * Walks the partitions through {@code pg_inherits}, because {@code pg_partition_tree} would wait for table locks.
+     */
     private static final String WRITERS = """
             WITH RECURSIVE locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted),
             tree (oid) AS (
@@ -26,7 +30,7 @@ public final class PgLocks {
         return Set.copyOf(session.rows(RUNNING, row -> row.getLong(1)));
     }
 
-    /** The transactions that have written to a table or to its partitions. */
+    /** The running transactions that have written to a table or to its partitions. */
     public static Set<Long> writersOf(PostgresSession session, long oid) {
         return Set.copyOf(session.rows(WRITERS, row -> row.getLong(1), oid));
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.postgresql.Driver;
 
-/** Opens connections to one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
+/** Opens connections to one database. Any thread may close it, which aborts all open and future connections. */
 public final class PostgresConnections {
     private static final String SYNTAX_ERROR = "42601";
     private static final Duration NETWORK_TIMEOUT = Duration.ofMinutes(2);
@@ -42,7 +42,8 @@ public final class PostgresConnections {
                         BatchingSocketFactory.class.getName()),
                 "");
         try {
-            // Only a session that is not pooled knows this command, so it comes before any setting.
+            // Only a real replication connection accepts this command. It runs first, so that no setting is changed in
+            // a pooler's shared session.
             session.executeText("IDENTIFY_SYSTEM");
         } catch (CisternException e) {
             throw PostgresErrors.stateOf(e).equals(SYNTAX_ERROR)
@@ -67,7 +68,7 @@ public final class PostgresConnections {
         Thread thread = Thread.currentThread();
         ClassLoader previous = thread.getContextClassLoader();
         try {
-            // The driver is a bundle of its own, and sees the socket factory only this way.
+            // The driver is a separate bundle, and finds the socket factory only through the context class loader.
             thread.setContextClassLoader(PostgresConnections.class.getClassLoader());
             session =
                     new PostgresSession(endpoint, requireNonNull(new Driver().connect(url, properties)), localSettings);

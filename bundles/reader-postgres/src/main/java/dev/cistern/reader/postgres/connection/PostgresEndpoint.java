@@ -6,9 +6,9 @@ import dev.cistern.common.jdbc.PostgresJdbc;
 import java.util.Map;
 
 /**
- * Where the database is and how to log in.
+ * The source database's address and credentials.
  *
- * @param tls the URL's options for the driver
+ * @param tls the URL's TLS options, for the driver
  */
 public record PostgresEndpoint(String address, String database, String user, String password, Map<String, String> tls) {
 
@@ -28,7 +28,7 @@ public record PostgresEndpoint(String address, String database, String user, Str
                 PostgresJdbc.tlsOptions(source.options()));
     }
 
-    /** Shows no secret. */
+    /** Omits the password and the TLS options, which may hold secrets. */
     @Override
     public String toString() {
         return address + "/" + database;

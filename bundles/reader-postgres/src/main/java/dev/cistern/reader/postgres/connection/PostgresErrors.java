@@ -9,7 +9,7 @@ import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 
-/** Gives what the server or the network reports a cause and a remedy. */
+/** Translates the source's SQL and network errors into failures with a cause and a remedy. */
 public final class PostgresErrors {
     public static final String NO_PRIVILEGE = "42501";
 
@@ -58,7 +58,7 @@ public final class PostgresErrors {
                 "Point url at the server itself");
     }
 
-    /** Faults of data, syntax and limits come again at the same place; the others may pass. */
+    /** Errors of data, syntax, unsupported features and limits would recur, so they are fatal. Others are retried. */
     private static CisternException other(String state, String reason) {
         return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
                 ? CisternException.fatal(

@@ -15,7 +15,9 @@ import org.postgresql.PGConnection;
 public final class PostgresSession extends JdbcSession {
     private static final int OLDEST_VERSION = 13;
 
-    /** A query that goes before each statement, in its transaction; empty if there is none. */
+    /**
+     * A query that applies the settings, sent before each statement in the same transaction; empty if none is needed.
+     */
     private final String localSettings;
 
     PostgresSession(PostgresEndpoint endpoint, Connection connection, String localSettings) {
@@ -61,14 +63,14 @@ public final class PostgresSession extends JdbcSession {
         super.executeText(localSettings + sql);
     }
 
-    /** Begins a transaction for {@link #copy}, with its first statement. */
+    /** Begins a read-only transaction for {@link #copy}, and runs its first statement. */
     public void beginReadOnly(String sql) {
         super.executeText("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + localSettings + sql);
     }
 
     /**
-     * Passes on a query's rows as lines of COPY's text format, each valid during the call, and counts them. A reader that
-     * returns false closes the connection, which alone ends the rows early.
+     * Streams a query's rows as lines in COPY's text format, and returns their number. Each line is valid only during
+     * the callback. If the callback returns false, the connection is aborted, since nothing else stops a COPY early.
      */
     public int copy(String query, Predicate<ByteReader> lines) {
         return call(open -> {
@@ -113,7 +115,8 @@ public final class PostgresSession extends JdbcSession {
     @Override
     protected void abort(Connection open) throws SQLException {
         super.abort(open);
-        // Only close() removes the connection from the driver's cleaner, which would keep this bundle's class loader.
+        // Only close() unregisters the connection from the driver's cleaner, which would pin this bundle's class
+        // loader.
         open.close();
     }
 }

@@ -5,7 +5,10 @@ import dev.cistern.reader.postgres.position.Lsn;
 import java.time.Duration;
 import java.util.Optional;
 
-/** The store's replication slot. Making another hides what the first held, so that takes an order and a gap. */
+/**
+ * The store's replication slot. A new slot cannot supply the changes that the old one held, so the slot is recreated
+ * only for a reposition request, which stores a gap.
+ */
 public final class ReplicationSlot {
     private static final String STATE = """
             SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
@@ -24,11 +27,11 @@ public final class ReplicationSlot {
         this.name = name;
     }
 
-    /** Makes the slot, and returns the LSN that it starts at. */
+    /** Creates the slot, and returns the LSN at which it starts. */
     public long create() {
-        // An attempt that stored nothing may have left one that is older than the publications.
+        // An attempt that stored no position may have left a slot that is older than the publications.
         drop();
-        // It waits for the transactions that are writing, and holds up none.
+        // Creating a slot waits for running write transactions, but blocks none.
         session.rows(
                 "SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)",
                 row -> true,
@@ -40,7 +43,7 @@ public final class ReplicationSlot {
         return errorAt(lsn).isEmpty();
     }
 
-    /** Refuses a slot that can no longer give all that follows an LSN. */
+    /** Throws if the slot can no longer supply every change after the LSN. */
     public void requireIntactAt(long lsn) {
         errorAt(lsn).ifPresent(error -> {
             throw error;
@@ -71,9 +74,9 @@ public final class ReplicationSlot {
         return state().map(State::retainedBytes).orElse(0L);
     }
 
-    /** Drops it, unless another store is reading it. */
+    /** Drops the slot if it exists. Throws if another store is reading it. */
     public void drop() {
-        // The server notices within wal_sender_timeout that the store's own connection has gone.
+        // The slot may still be held by this store's closed connection, for up to wal_sender_timeout.
         long deadline = System.nanoTime() + RELEASE_TIMEOUT.toNanos();
         while (state().filter(state -> state.activePid != 0).isPresent()) {
             if (System.nanoTime() - deadline > 0) {

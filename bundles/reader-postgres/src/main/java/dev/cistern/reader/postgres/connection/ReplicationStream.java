@@ -18,12 +18,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The stream of one slot, on the driver's copy channel. The driver's own stream class hides keepalives, answers only
- * while it is being read, and by default acknowledges by itself. Here nothing but the durable LSN is ever reported,
- * and a thread keeps reporting it while the reader waits for the disk.
+ * Streams one slot over the driver's copy channel. The driver's own replication stream hides keepalives, replies only
+ * while it is being read, and by default acknowledges positions on its own. This class acknowledges only durable LSNs.
+ *
+ * <p>The capture thread reads the stream. A keepalive thread sends status updates while the capture thread is busy, for
+ * example waiting for the disk. {@code channelLock} keeps the two from writing at the same time.
  */
 public final class ReplicationStream implements AutoCloseable {
-    /** Takes what the server sends. */
+    /** Receives the server's messages, on the thread that calls {@link #next}. */
     public interface Listener {
         /** One pgoutput message, valid during the call. */
         void message(long lsn, ByteReader body);
@@ -86,7 +88,7 @@ public final class ReplicationStream implements AutoCloseable {
         } finally {
             channelLock.unlock();
         }
-        // The channel is free during a wait for memory, so that the server still gets its reports.
+        // The lock is not held while waiting for memory, so that the keepalive thread can still send status updates.
         source.reserveMemory();
         try {
             connection.call(open -> {
@@ -128,7 +130,10 @@ public final class ReplicationStream implements AutoCloseable {
         statusTask.close();
     }
 
-    /** Reports now if the reader is away from the channel, and else leaves it to the reader's next turn. */
+    /**
+     * Sends a status update unless the capture thread holds the channel. That thread then sends it before its next
+     * read.
+     */
     private void sendStatusIfIdle() {
         statusDue = true;
         if (channel != null && channelLock.tryLock()) {

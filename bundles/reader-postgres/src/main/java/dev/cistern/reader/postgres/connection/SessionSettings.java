@@ -6,27 +6,30 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * The server's settings that each kind of connection needs. Behind a pooler a session is shared with applications, so only
- * the replication connection sets them for longer than a transaction.
+ * The server settings for each kind of connection. A pooler shares sessions with applications, so only the replication
+ * connection changes settings for longer than one transaction.
  */
 enum SessionSettings {
     ORDINARY(Map.of()),
 
-    /** Row security would hide rows that the stream does not. A sort of the rest of a table must not pass for cheap. */
+    /**
+     * Row security would hide rows that the stream sends. Sorting is disabled so that each chunk uses the key's index
+     * instead of sorting the rest of the table.
+     */
     SNAPSHOT(Map.of("row_security", "off", "enable_sort", "off", "max_parallel_workers_per_gather", "0")),
 
-    /** The server asks for a sign of life at half of the timeout, and that is the reader's clock while nothing happens. */
+    /** The server sends a keepalive at half of {@code wal_sender_timeout}, which wakes an idle reader for its poll. */
     REPLICATION(Map.of("wal_sender_timeout", "10s", "lock_timeout", "0", "idle_session_timeout", "0"));
 
     private final String rows;
 
     SessionSettings(Map<String, String> overrides) {
         Map<String, String> values = new TreeMap<>();
-        // No statement waits long for a lock or a standby, so none queues up in front of the application's.
+        // Never wait long for a lock or a standby, so that the application's statements do not queue behind Cistern's.
         values.putAll(Map.of("lock_timeout", "500ms", "synchronous_commit", "local", "jit", "off"));
         values.putAll(Map.of(
                 "statement_timeout", "0", "transaction_timeout", "0", "idle_in_transaction_session_timeout", "0"));
-        // The server prints values under these settings, which a role or a database may have changed.
+        // These settings fix the text format of values. A role or a database may have other defaults.
         values.putAll(Map.of(
                 "search_path",
                 "pg_catalog",
@@ -48,7 +51,7 @@ enum SessionSettings {
                 .collect(Collectors.joining(", "));
     }
 
-    /** A query that applies those of the settings that the server's release has. */
+    /** A query that applies the settings, and skips those that the server's version lacks. */
     String statement() {
         return PostgresJdbc.setConfig(rows, this != REPLICATION);
     }

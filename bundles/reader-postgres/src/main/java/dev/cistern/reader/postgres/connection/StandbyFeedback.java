@@ -6,11 +6,15 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Decides what the server is told of the store's durable position.
+ * Builds the standby status updates that tell the server the store's durable position.
  *
- * <p>Under {@code synchronous_standby_names = '*'} any connection that reports a flushed LSN is a synchronous standby, and
- * commits would wait for the store or be released by it. There the store reports only a written LSN. The slot still has to
- * advance, so for an instant it reports as flushed an LSN for which no commit is waiting any more.
+ * <p>Under {@code synchronous_standby_names = '*'}, any connection that reports a flushed LSN counts as a synchronous
+ * standby, so commits would wait for the store or be released by it. In that case the store normally reports only a
+ * written LSN. To advance the slot, it briefly reports a settled LSN as flushed: one for which no commit is still
+ * waiting.
+ *
+ * <p>The capture thread calls {@link #poll}, any thread may call {@link #durable}, and {@link #messages} runs under the
+ * stream's channel lock.
  */
 public final class StandbyFeedback {
     private static final int MESSAGE_BYTES = 34;
@@ -20,7 +24,10 @@ public final class StandbyFeedback {
     private volatile long settledLsn;
     private long reportedSettledLsn;
 
-    /** It is settled when the transactions that were running after it became durable have ended. */
+    /**
+     * The next LSN to settle. It settles once the {@link #awaited} transactions, which were running after it became
+     * durable, have ended.
+     */
     private long candidateLsn;
 
     private final Set<Long> awaited = new HashSet<>();
@@ -29,7 +36,9 @@ public final class StandbyFeedback {
         durableLsn = lsn;
     }
 
-    /** Call it before the stream starts, and then at intervals. */
+    /**
+     * Reads the server's setting and advances the settled LSN. Call this before the stream starts, and then regularly.
+     */
     public void poll(PostgresSession session) {
         wildcardStandby = session.setting("synchronous_standby_names").contains("*");
         if (wildcardStandby) {
@@ -44,7 +53,7 @@ public final class StandbyFeedback {
         }
     }
 
-    /** The status messages to send now, together. */
+    /** The status updates to send now, in one flush. */
     List<byte[]> messages() {
         long durable = durableLsn;
         if (!wildcardStandby) {
@@ -56,7 +65,9 @@ public final class StandbyFeedback {
         return advanced ? List.of(status(settled, settled), status(durable, 0)) : List.of(status(durable, 0));
     }
 
-    /** Written, flushed and applied; then a clock that the server only displays, and no wish for a reply. */
+    /**
+     * Layout: 'r', the written, flushed and applied LSNs, the client's time (0; only displayed), and 0 for no reply.
+     */
     private static byte[] status(long written, long flushed) {
         return ByteBuffer.allocate(MESSAGE_BYTES)
                 .put((byte) 'r')

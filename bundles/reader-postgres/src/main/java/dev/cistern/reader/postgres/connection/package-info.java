@@ -1,4 +1,4 @@
-/** Connects to PostgreSQL and reads its log. */
+/** Connections to PostgreSQL, the replication slot, and the replication protocol. */
 @NullMarked
 package dev.cistern.reader.postgres.connection;
 

@@ -7,7 +7,10 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.CellWriter;
 import java.util.Arrays;
 
-/** Parses an array's text, which may have several dimensions, quoted elements and nulls whatever its column says. */
+/**
+ * Parses an array's text format. Any array may have several dimensions, quoted elements and nulls, whatever its
+ * column's declaration. It reuses buffers, so only one thread may use it.
+ */
 final class ArrayParser implements ValueParser {
     private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
@@ -27,12 +30,13 @@ final class ArrayParser implements ValueParser {
         while (dimensions < text.remaining() && text.array()[text.position() + dimensions] == '{') {
             dimensions++;
         }
-        // Text that starts with its bounds has a lower bound other than 1, which a list cannot express.
+        // Text that starts with explicit bounds has a lower bound other than 1. A list cannot express that, so the text
+        // is stored as it is, with 0 dimensions.
         out.bytes(
                 dimensions == 0
                         ? new ByteWriter().put(0).put(text.array(), text.position(), text.remaining())
                         : list(text, dimensions));
-        // Gives back what a huge element took.
+        // Release the buffer of a very large element.
         elementText.reset(element.clear().array(), 0, 0);
     }
 

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Decodes the lines of {@code COPY}'s text format with the parsers of the stream, and remembers the last one's key. */
+/**
+ * Decodes lines of {@code COPY}'s text format with the same parsers as the stream, and remembers the last row's key.
+ * Only the snapshot thread uses it.
+ */
 public final class CopyRowDecoder {
     private static final String ESCAPES = "bfnrtv";
     private static final String ESCAPED = "\b\f\n\r\t\013";
@@ -27,7 +30,7 @@ public final class CopyRowDecoder {
     private final ByteReader value = new ByteReader();
     private final ByteWriter lastKey = new ByteWriter();
 
-    /** A line has the columns that the projection leaves. */
+    /** Each line must hold exactly the columns that {@code projection} keeps. */
     public CopyRowDecoder(
             PostgresSession session, TableId table, Relation relation, UnaryOperator<TableDefinition> projection) {
         PostgresCatalogue.TableDescription described = new PostgresCatalogue(session).describe(table, relation);
@@ -52,12 +55,12 @@ public final class CopyRowDecoder {
         lastKey.clear().put(resumeKey);
     }
 
-    /** The text of each part of the last key, after its length. */
+    /** The last row's key: the text of each key column, prefixed by its length. */
     public byte[] resumeKey() {
         return lastKey.toByteArray();
     }
 
-    /** It undoes the line's escapes in place. */
+    /** Writes the cells of one line. The line is unescaped in place, so its bytes change. */
     public void write(ByteReader line, CellWriter cells) {
         byte[] data = line.array();
         int at = line.position();
@@ -76,7 +79,7 @@ public final class CopyRowDecoder {
         }
     }
 
-    /** The server's text for each cell of a key. */
+    /** Formats each cell of a key as text that the server parses. */
     public List<String> textsOf(Row key) {
         return IntStream.range(0, key.size())
                 .mapToObj(i -> {
@@ -86,7 +89,7 @@ public final class CopyRowDecoder {
                 .toList();
     }
 
-    /** Returns where the value's separator lies. */
+    /** Unescapes one value in place, and returns the index of the separator that follows it. */
     private int unescape(byte[] data, int start, int column) {
         int from = start;
         while (data[from] != '\t' && data[from] != '\n' && data[from] != '\\') {

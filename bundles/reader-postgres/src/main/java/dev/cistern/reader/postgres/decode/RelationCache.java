@@ -19,11 +19,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tables that the server has described on this connection. A description inside a streamed transaction holds for
- * that transaction alone until it commits.
+ * Caches the Relation messages of one connection, and the decoders built from them. A Relation message inside a
+ * streamed transaction applies only to that transaction until it commits. Only the capture thread uses this class.
  */
 public final class RelationCache {
-    /** A description, and its decoder once a change has needed one. */
+    /** A relation and its decoder, which is built at the first change. */
     private static final class Entry {
         final Relation relation;
         final TableId table;
@@ -39,7 +39,7 @@ public final class RelationCache {
         }
     }
 
-    /** All that a decoder is made from. */
+    /** Everything that a decoder depends on. Equal inputs can share a decoder. */
     private record DecoderInputs(
             PostgresCatalogue.TableDescription described, TableSchema schema, Set<Relation> writers) {}
 
@@ -51,10 +51,14 @@ public final class RelationCache {
     private final RenameTracker renames;
     private final Map<Integer, Entry> committed = new HashMap<>();
     private final Map<String, Map<Integer, Entry>> streamed = new HashMap<>();
-    /** By root, the partitions that have sent changes. Each writes old tuples by its own identity. */
+    /**
+     * The partitions that have sent changes, by root oid. Each partition logs old tuples under its own replica
+     * identity.
+     */
     private final Map<Integer, Map<Integer, Relation>> partitions = new HashMap<>();
 
-    // Each streamed transaction describes its tables anew. Thousands may be open, so they share what is equal.
+    // Each streamed transaction repeats its Relation messages. Thousands may be open, so equal relations and decoders
+    // are shared.
     private final Map<Integer, Relation> lastDescribed = new HashMap<>();
     private final Map<Integer, Compiled> lastCompiled = new HashMap<>();
 
@@ -80,10 +84,11 @@ public final class RelationCache {
         catalogue.registerType(message.bigEndian(4), Relation.readString(message), Relation.readString(message));
     }
 
-    /** The decoder for a row of this table; null if the table is filtered. */
+    /** Returns the decoder for a change of this table; null if the filter excludes the table. */
     public @Nullable RelationDecoder decoderFor(int oid) {
         Entry entry = find(oid);
-        // Before a partition's first change come its root's description and then its own. The change names the root.
+        // Before a partition's first change, the server describes the root and then the partition. The change itself
+        // names the root.
         if (justDescribed != null && justDescribed.oid() != oid) {
             partitions.computeIfAbsent(oid, root -> new HashMap<>()).put(justDescribed.oid(), justDescribed);
             entry.decoder = null;
@@ -100,7 +105,7 @@ public final class RelationCache {
         return entry.decoder;
     }
 
-    /** The name of a truncated table, unless it is filtered. */
+    /** Returns the name of a truncated table; empty if the filter excludes the table. */
     public Optional<TableId> truncatedTable(int oid) {
         justDescribed = null;
         return Optional.of(find(oid)).filter(entry -> entry.captured).map(entry -> entry.table);
@@ -115,15 +120,15 @@ public final class RelationCache {
         justDescribed = null;
     }
 
-    /** The server now takes these descriptions for sent. */
+    /** Keeps the transaction's relations, because after the commit the server does not send them again. */
     public void streamCommitted(String xid) {
         Map<Integer, Entry> described = requireNonNullElse(streamed.remove(xid), Map.<Integer, Entry>of());
-        // Other partitions may have been described since they were compiled.
+        // Rebuild the decoders, since more partitions may have been described in the meantime.
         described.values().forEach(entry -> entry.decoder = null);
         committed.putAll(described);
     }
 
-    /** After any abort, of a subtransaction too, the server describes the transaction's tables anew. */
+    /** Forgets the transaction's relations. After any abort, even of a subtransaction, the server sends them again. */
     public void streamAborted(String xid) {
         streamed.remove(xid);
     }

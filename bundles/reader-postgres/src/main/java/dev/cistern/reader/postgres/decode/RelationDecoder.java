@@ -16,15 +16,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Decodes the changes of one table, and writes into a before image only what the log vouches for.
+ * Decodes the changes of one table. A before image gets only the values that the WAL proves.
  *
- * <p>A value in an old tuple is always true. A null there is true only under a full identity, and else stands for a
- * column that was not logged. With no old tuple the identity did not change, so its values are the new row's.
+ * <p>A non-null value in an old tuple is always real. A null there is real only under REPLICA IDENTITY FULL; otherwise
+ * it stands for a column that was not logged. If there is no old tuple, the identity columns did not change, so their
+ * values come from the new tuple. Only the capture thread uses this class.
  */
 public final class RelationDecoder {
     private final TableSchema schema;
     private final ValueParser[] parsers;
-    /** The indexes in a tuple of the schema's columns. */
+    /** For each column of the schema, its index in a tuple. They differ if columns are excluded. */
     private final int[] tupleIndexes;
 
     private final boolean[] inIdentity;
@@ -32,7 +33,10 @@ public final class RelationDecoder {
     private final Tuple oldTuple;
     private final Tuple newTuple;
 
-    /** A change does not say which partition it is from, so only what holds for all {@code writers} is trusted. */
+    /**
+     * A change does not name its partition, so the decoder trusts only what is true of all {@code writers}: the
+     * partitions that have sent changes, or else the table itself.
+     */
     RelationDecoder(PostgresCatalogue.TableDescription table, TableSchema schema, Collection<Relation> writers) {
         this.schema = schema;
         List<Column> all = table.definition().columns();
@@ -55,7 +59,7 @@ public final class RelationDecoder {
         return schema.table();
     }
 
-    /** Encodes the change whose message is read up to the end of the table's oid. */
+    /** Converts one change into a record. {@code in} must be positioned just after the table's oid. */
     public ByteWriter decode(Op op, long lsn, ByteReader in, RecordWriter writer) {
         CellWriter cells = writer.start(op, schema).field(Field.LOG_OFFSET, lsn).images();
         boolean hasOld = in.u8() != 'N';

@@ -3,7 +3,7 @@ package dev.cistern.reader.postgres.decode;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.CellWriter;
 
-/** Where the columns of one row lie in a message. */
+/** The kind, offset and length of each column in a pgoutput TupleData. One instance is reused for every row. */
 final class Tuple {
     private static final byte[] NOTHING = {};
 
@@ -31,7 +31,7 @@ final class Tuple {
         }
     }
 
-    /** Else each table would keep its last message, however large. */
+    /** Drops the reference to the message. Otherwise each table would retain its last message, however large. */
     void release() {
         data = NOTHING;
         value.reset(NOTHING, 0, 0);
@@ -45,7 +45,7 @@ final class Tuple {
         switch (kinds[column]) {
             case 't' -> parser.parse(value.reset(data, offsets[column], lengths[column]), cells);
             case 'n' -> cells.sqlNull();
-            // A large value that did not change, and was not sent.
+            // An unchanged TOAST value, which the server does not send.
             case 'u' -> cells.absent();
             default -> throw new IllegalArgumentException("a value has the unknown kind " + kinds[column]);
         }

@@ -9,7 +9,7 @@ import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
 import java.util.HexFormat;
 
-/** Parses values as the server prints them with ISO dates, in UTC, and with hex bytes. */
+/** Parses values in the text format that the session's settings select: ISO dates, UTC, and hex for bytea. */
 final class ValueParsers {
     private static final byte[] INFINITY = "infinity".getBytes(UTF_8);
     private static final byte[] UTC = "+00".getBytes(UTF_8);
@@ -26,7 +26,7 @@ final class ValueParsers {
     private static ValueParser scalar(LogicalType type) {
         return switch (type) {
             case BOOLEAN -> (text, out) -> out.integer(text.u8() == 't' ? 1 : 0);
-            // The least bigint overflows to itself, and so does its negation.
+            // The digits of Long.MIN_VALUE overflow to Long.MIN_VALUE, which negation leaves unchanged.
             case INTEGER -> (text, out) -> out.integer(text.take('-') ? -digits(text) : digits(text));
             case FLOAT -> (text, out) -> out.float32(Float.parseFloat(text.utf8(text.remaining())));
             case DOUBLE -> (text, out) -> out.float64(Double.parseDouble(text.utf8(text.remaining())));

@@ -2,7 +2,7 @@ package dev.cistern.reader.postgres.position;
 
 import java.util.Locale;
 
-/** PostgreSQL's spelling of a place in the WAL. */
+/** Formats a log sequence number as PostgreSQL does, such as {@code 1/800000AF}. */
 public final class Lsn {
     private Lsn() {}
 

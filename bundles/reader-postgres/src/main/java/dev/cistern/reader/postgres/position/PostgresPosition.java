@@ -6,10 +6,10 @@ import dev.cistern.api.model.Position;
 import dev.cistern.support.capture.PositionFormat;
 
 /**
- * Every transaction that ends at or before an LSN has been read. The server sends any other again from its start, so
- * open transactions do not hold this back.
+ * A position in the WAL: every transaction that ends at or before the LSN has been read. The server resends any other
+ * transaction from its start, so open transactions do not hold the position back.
  *
- * @param cluster the system identifier
+ * @param cluster the cluster's system identifier
  */
 public record PostgresPosition(String cluster, String database, long lsn) implements Position {
     private static final PositionFormat FORMAT = new PositionFormat(1, "postgres", "PostgreSQL");

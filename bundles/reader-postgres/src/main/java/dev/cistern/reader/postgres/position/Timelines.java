@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The timelines that a server's WAL has gone through. After a promotion, two servers of one cluster have different WAL at the
- * same LSN, and only this tells them apart.
+ * A server's timeline history. After a promotion, two servers of one cluster can have different WAL at the same LSN,
+ * and only their histories reveal that.
  */
 public record Timelines(List<Segment> segments) {
     private static final String NO_SUCH_FILE = "58P01";

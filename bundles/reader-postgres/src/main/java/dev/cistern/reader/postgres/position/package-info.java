@@ -1,4 +1,4 @@
-/** Positions in PostgreSQL's log, and where a store starts. */
+/** Positions and timelines in PostgreSQL's WAL. */
 @NullMarked
 package dev.cistern.reader.postgres.position;
 

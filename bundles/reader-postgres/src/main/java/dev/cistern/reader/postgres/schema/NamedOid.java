@@ -2,5 +2,5 @@ package dev.cistern.reader.postgres.schema;
 
 import dev.cistern.api.model.TableId;
 
-/** A table under the name that it had when the catalogue was read. */
+/** A table's oid, and the name that the table had when the catalogue was read. */
 public record NamedOid(long oid, TableId id) {}

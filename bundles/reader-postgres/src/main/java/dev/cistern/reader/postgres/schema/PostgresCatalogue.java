@@ -16,15 +16,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes a relation's description from the catalogue. The columns and their types come from the message alone;
- * today's catalogue adds only what a type means, nullability, defaults, and the key where the identity is not one.
+ * Builds a table definition from a Relation message and the live catalogue. The columns and their type oids come only
+ * from the message, since the catalogue may be newer. The catalogue adds the meaning of each type, nullability,
+ * defaults, and the key if the replica identity does not give one. An instance caches types, so only one thread may use
+ * it.
  */
 public final class PostgresCatalogue {
     private static final String TYPE = """
             SELECT t.oid, format_type(t.oid, ?), t.typbasetype, CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
                    t.typdelim, ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
             FROM pg_type t WHERE t.oid = ?::oid OR (t.typname = ? AND t.typnamespace = 'pg_catalog'::regnamespace)""";
-    /** A deferrable key is none: within a transaction two rows can share it. */
+    /** Ignores a deferrable key, because two rows can share its value within a transaction. */
     private static final String COLUMNS = """
             SELECT a.attname, a.attnotnull,
                    CASE WHEN a.attgenerated = '' THEN pg_get_expr(d.adbin, 0) END,
@@ -68,9 +70,12 @@ public final class PostgresCatalogue {
             String name, boolean notNull, @Nullable String defaultValue, boolean inKey) {}
 
     private final PostgresSession session;
-    /** By oid and modifier. They never change, and tables are described again after every ANALYZE. */
+    /**
+     * Built-in types by oid and modifier. They never change, and the server describes a table again after every
+     * ANALYZE.
+     */
     private final Map<Long, Type> builtInTypes = new HashMap<>();
-    /** For a domain the server names the base type, which still tells its meaning once the domain is dropped. */
+    /** The built-in base type of each domain, from Type messages. It still gives the meaning of a dropped domain. */
     private final Map<Long, String> builtInBases = new HashMap<>();
 
     public PostgresCatalogue(PostgresSession session) {

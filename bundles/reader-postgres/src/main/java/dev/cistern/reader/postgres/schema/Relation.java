@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A table as an R message describes it: as it was at the changes that follow.
+ * A pgoutput Relation message: a table as it was at the time of the changes that follow.
  *
- * @param identity the columns that its old tuples hold
+ * @param identity the replica identity's columns, which old tuples contain
  */
 public record Relation(
         int oid, String schema, String name, boolean fullIdentity, List<Attribute> attributes, Set<String> identity) {
@@ -36,6 +36,7 @@ public record Relation(
         return new Relation(oid, schema, name, fullIdentity, attributes, identity);
     }
 
+    /** Reads a string that ends with a zero byte. */
     public static String readString(ByteReader in) {
         int start = in.position();
         int length = 0;

@@ -18,8 +18,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Reports the renames of tables with hidden columns. The stream has no DDL, so it compares each such table's oid and column
- * numbers with the catalogue, at every poll and before a new description of the table is used.
+ * Reports table and column renames to {@link ColumnLineage}, for tables with excluded columns. The stream has no DDL,
+ * so this class stores each such table's column names by oid and column number in the reader's state. It compares them
+ * with the catalogue at every poll, and before a new Relation message is used. Only the capture thread uses it.
  */
 public final class RenameTracker {
     private static final String KEY_PREFIX = "columns:";
@@ -29,7 +30,7 @@ public final class RenameTracker {
             JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
             WHERE c.oid = ANY (?::oid[]) GROUP BY 1, 2, 3""";
 
-    /** A table's name, and its columns by their numbers. */
+    /** A table's name, and its column names by {@code attnum}. */
     private record Tracked(TableId id, Map<Integer, String> columns) {}
 
     private final PostgresSession session;
@@ -44,7 +45,7 @@ public final class RenameTracker {
         lineage = capture.lineage();
     }
 
-    /** The names of some tables' columns today. */
+    /** Reads the current column names of the given tables. */
     public static Map<TableId, List<String>> columnNames(
             PostgresSession session, String database, List<NamedOid> tables) {
         return readLive(
@@ -56,7 +57,10 @@ public final class RenameTracker {
                 .collect(Collectors.toMap(Tracked::id, table -> List.copyOf(table.columns.values())));
     }
 
-    /** Clears the reader's state for a new slot. In the same database, the oids still tell of renames. */
+    /**
+     * Clears the reader's state before a new slot is created. Within the same database, this class keeps its own
+     * entries, because their oids still reveal renames.
+     */
     public void clearStateForNewSlot(boolean sameDatabase) {
         state.keys().stream()
                 .filter(key -> !sameDatabase || !key.startsWith(KEY_PREFIX))
@@ -64,7 +68,10 @@ public final class RenameTracker {
                 .forEach(state::remove);
     }
 
-    /** Takes all tables of the database. The key of a dropped one stays, since its changes may be yet to come. */
+    /**
+     * Checks for renames, given all tables of the database. A dropped table keeps its entry, because the stream may
+     * still deliver its changes.
+     */
     public void poll(List<NamedOid> tables) {
         Set<String> keys = state.keys(KEY_PREFIX);
         long[] followed = tables.stream()
@@ -75,7 +82,7 @@ public final class RenameTracker {
                 .forEach((oid, live) -> store(oid, reportRenames(load(oid).orElse(live), live)));
     }
 
-    /** Takes a table as the stream describes it, which may be older than the catalogue. */
+    /** Checks for renames, given a Relation message, which may be older than the catalogue. */
     public void onRelation(TableId id, Relation relation) {
         long oid = Integer.toUnsignedLong(relation.oid());
         Optional<Tracked> before =
@@ -88,13 +95,13 @@ public final class RenameTracker {
         List<String> names =
                 relation.attributes().stream().map(Relation.Attribute::name).toList();
         if (!id.equals(merged.id)) {
-            // Today's name carries what is known of the oid from one description to the next.
+            // The lineage of an oid is kept under its current name. Pass it to the name in the message, and back.
             lineage.inherited(merged.id, id);
             lineage.observed(id, names);
             lineage.inherited(id, merged.id);
         }
-        // Until the stream has come as far as the catalogue, a dropped column may still appear under a name that was
-        // never polled.
+        // Report drops only once the stream has caught up with the catalogue. Until then, a dropped column may still
+        // appear under a name that no poll saw.
         if (names.equals(List.copyOf(live.columns.values()))) {
             List<String> dropped = merged.columns.values().stream()
                     .filter(name -> !live.columns.containsValue(name))
@@ -105,7 +112,7 @@ public final class RenameTracker {
         store(oid, merged);
     }
 
-    /** Returns today's table, with the dropped columns that have not been reported. */
+    /** Reports the renames, and returns the live table plus the dropped columns that have not been reported yet. */
     private Tracked reportRenames(Tracked before, Tracked live) {
         Map<String, String> renamed = new LinkedHashMap<>();
         Map<Integer, String> columns = new TreeMap<>(before.columns);

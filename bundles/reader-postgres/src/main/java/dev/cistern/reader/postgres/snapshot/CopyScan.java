@@ -20,9 +20,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table with {@code COPY}, which prints values as the stream does. A place is the last row's key, in that text. */
+/**
+ * Reads a table in chunks with {@code COPY}, which formats values as the stream does. A chunk resumes after the
+ * previous chunk's last key, which is kept in that text format. Only the snapshot thread uses this class.
+ */
 final class CopyScan implements TableScan {
-    /** No such table or schema. */
+    /** The SQLSTATEs for an undefined table and an undefined schema. */
     private static final Set<String> MISSING_TABLE_STATES = Set.of("42P01", "3F000");
 
     private final PostgresTableReader reader;
@@ -52,7 +55,7 @@ final class CopyScan implements TableScan {
         return decoder.definition();
     }
 
-    /** A table that was dropped and made again has another oid. */
+    /** Includes the oid, so that a snapshot restarts if its table was dropped and recreated. */
     @Override
     public String ordering() {
         return table.oid() + " " + table.rowFilter() + " "
@@ -102,7 +105,10 @@ final class CopyScan implements TableScan {
         readIfUnchanged(session -> copy(session, select + " AND (" + wanted + ")", rows));
     }
 
-    /** In the key's order, each a range of its index. A comparison of rows could not name each column's own operator. */
+    /**
+     * Returns the conditions that together select the rows after a key, in key order. Each is one index range. A row
+     * comparison would be shorter, but cannot name each column's own operator.
+     */
     private List<String> rangesAfter(byte[] resumeKey) {
         if (resumeKey.length == 0) {
             return List.of("true");
@@ -141,7 +147,11 @@ final class CopyScan implements TableScan {
         });
     }
 
-    /** A query's ordinary lock holds DDL off until the read ends. A view from before a rewrite would show an empty table. */
+    /**
+     * Locks the table, checks that its definition is unchanged, and runs the read. The first query's ACCESS SHARE lock
+     * blocks DDL until the read ends. The read takes its MVCC snapshot after the lock, because a snapshot from before a
+     * table rewrite would show an empty table.
+     */
     private void readIfUnchanged(Consumer<PostgresSession> read) {
         PostgresSession session = reader.session();
         try {

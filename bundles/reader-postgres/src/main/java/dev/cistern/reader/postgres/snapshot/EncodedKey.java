@@ -13,13 +13,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot's place in the database's own bytes. Multibyte encodings such as EUC_JP have two codes for some characters, so a
- * key that went through UTF-8 can come back as another and make the next read skip rows.
+ * A snapshot's resume key in the database's own encoding, as hexadecimal digits. Multibyte encodings such as EUC_JP
+ * have two codes for some characters. A key that is converted to UTF-8 and back can therefore change, and the next
+ * chunk would skip rows. Only the snapshot thread uses this class.
  */
 final class EncodedKey {
     private static final String ENCODING = "current_setting('server_encoding')";
 
-    /** Stands in place of the hexadecimal digits if two rows have one key in UTF-8. */
+    /** Replaces the hexadecimal digits if two rows have the same key in UTF-8. */
     private static final byte[] COLLISION_MARKER = {'!'};
 
     private final PublishedTable table;
@@ -29,7 +30,7 @@ final class EncodedKey {
         this.table = table;
     }
 
-    /** Null if every key survives the conversion. */
+    /** Returns null if every key survives the conversion to UTF-8 and back. */
     static @Nullable EncodedKey ifNeeded(PostgresSession session, PublishedTable table) {
         String query = "SELECT pg_encoding_max_length(pg_char_to_encoding(%1$s)) > 1 AND %1$s <> 'UTF8'";
         boolean text = table.keyParts().stream().anyMatch(part -> part.collation() != 0);
@@ -40,7 +41,10 @@ final class EncodedKey {
                 : null;
     }
 
-    /** The column that goes first in a query of the table under the alias {@code t}. */
+    /**
+     * The expression for the encoded key. It must be the first column of a query in which the table's alias is {@code
+     * t}.
+     */
     String column() {
         String digits =
                 joinKeyParts(", ", (name, part) -> "encode(convert_to(t." + name + "::text, " + ENCODING + "), 'hex')");
@@ -50,7 +54,7 @@ final class EncodedKey {
                 + ") IS NULL THEN concat_ws(',', " + digits + ") ELSE '!' END AS \"cistern place\"";
     }
 
-    /** Takes that column off the start of a line. */
+    /** Consumes the encoded key at the start of a line. */
     void read(ByteReader line) {
         if (line.take(COLLISION_MARKER)) {
             throw CisternException.fatal(
@@ -72,7 +76,7 @@ final class EncodedKey {
         return resumeKey;
     }
 
-    /** An expression for the text of each part of the place. */
+    /** An SQL expression for the text of each column of the resume key. */
     List<String> texts() {
         return Stream.of(new String(resumeKey, UTF_8).split(",", -1))
                 .map(digits ->

@@ -20,9 +20,12 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The tables of the database that a reader follows. */
+/**
+ * Lists and scans the source's tables for snapshots, on a connection of its own. The snapshot thread uses it; any
+ * thread may close it.
+ */
 public final class PostgresTableReader implements TableReader {
-    /** A partitioned table stands for its partitions. One that is not logged cannot be captured. */
+    /** Lists the logged tables with their estimated rows. A partitioned table stands for its partitions. */
     private static final String TABLES = """
             WITH RECURSIVE tree AS (
               SELECT oid AS root, oid FROM pg_class
@@ -37,9 +40,9 @@ public final class PostgresTableReader implements TableReader {
             GROUP BY 1, 2, 3""";
 
     /**
-     * All that a view shows ends at or before an LSN.
+     * An LSN at or before which every transaction that is visible in the view has ended.
      *
-     * @param ownXid of the transaction that asked, or 0
+     * @param ownXid the id of the transaction that read the LSN; 0 if it took no id
      */
     private record Horizon(XidView view, long lsn, int ownXid) {}
 
@@ -49,7 +52,7 @@ public final class PostgresTableReader implements TableReader {
     private @Nullable PostgresSession connection;
     private @Nullable Horizon horizon;
 
-    /** The server is this reader's to close. */
+    /** Takes ownership of {@code connections}, and closes them in {@link #close}. */
     public PostgresTableReader(PostgresConnections connections, StreamOptions options, WalProgress progress) {
         this.connections = connections;
         this.options = options;
@@ -89,7 +92,10 @@ public final class PostgresTableReader implements TableReader {
                 .get(0));
     }
 
-    /** Reads write WAL too, when they set hint bits. While no transaction ends, there is no need to wait for that. */
+    /**
+     * Reuses the previous horizon while no other transaction has ended. Reads also write WAL, when they set hint bits,
+     * and the snapshot need not wait for the stream to pass that WAL.
+     */
     @Override
     public BooleanSupplier horizon() {
         XidView view = view();
@@ -104,6 +110,7 @@ public final class PostgresTableReader implements TableReader {
         connections.close();
     }
 
+    /** Returns a check that names a running transaction for which the table's snapshot must still wait, if any. */
     Supplier<Optional<String>> barrier(TableId table, long oid) {
         Set<Long> awaited = new TreeSet<>(progress.uncertainAmong(writersOf(oid)));
         return () -> {
@@ -121,7 +128,7 @@ public final class PostgresTableReader implements TableReader {
         PostgresSession open = connection;
         if (open == null || !open.isOpen()) {
             open = connections.connectForSnapshot();
-            // A balancer may lead to a standby, which has the same catalogue and older rows.
+            // A load balancer may route to a standby, which has the same catalogue but older rows.
             open.requireLogicalDecoding();
             connection = open;
         }
@@ -129,8 +136,9 @@ public final class PostgresTableReader implements TableReader {
     }
 
     /**
-     * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
-     * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
+     * Reads the end of the WAL, and makes sure that it gets flushed. An asynchronous commit is visible before it is
+     * flushed, and the server sends only flushed WAL. The end of the WAL can stay unflushed for a long time unless a
+     * commit follows, so in that case the query takes a transaction id and commits.
      */
     private Horizon queryHorizon(XidView view) {
         return session()

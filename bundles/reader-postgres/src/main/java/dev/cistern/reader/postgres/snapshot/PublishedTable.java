@@ -9,19 +9,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A table as the stream would describe it now, and what a query needs in order to give the rows that the stream gives.
+ * A table as the stream would describe it now, with what a query needs to return the same rows and columns as the
+ * stream.
  *
- * @param rowFilter the condition under which its publications send a row
- * @param keyParts the columns of its replica identity's index, or else of its primary key
+ * @param rowFilter the condition under which the publications send a row
+ * @param keyParts the columns of the replica identity's index, or else of the primary key
  */
 record PublishedTable(Relation relation, boolean partitioned, String rowFilter, List<KeyPart> keyParts) {
     /**
      * A column of the key.
      *
-     * @param operators the schema of its type's comparisons, which an extension's type has outside the search path
+     * @param operators the schema of the type's comparison operators, which for an extension's type is outside the
+     *     search path
      */
     record KeyPart(String name, String type, long collation, String operators) {
-        /** Compares a column with an expression for a value's text. */
+        /** Returns SQL that compares a column with a text expression, which is cast to the column's type. */
         String compare(String column, String operator, String text) {
             return column + " OPERATOR(" + operators + "." + operator + ") " + text + "::" + type;
         }
@@ -42,7 +44,10 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
             JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = x.indkey[place]
             JOIN pg_opclass o ON o.oid = x.indclass[place] ORDER BY place""";
 
-    /** The publications that send it, each with its entry for the table if it has one. */
+    /**
+     * Selects the publications that send the table {@code c}, each with its {@code pg_publication_rel} row if it has
+     * one.
+     */
     private static final String PUBLISHED_BY = """
             pg_publication p LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
             WHERE p.pubname = ANY (?) AND (r.oid IS NOT NULL OR p.puballtables OR EXISTS (
@@ -87,7 +92,10 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
         return Integer.toUnsignedLong(relation.oid());
     }
 
-    /** A table that others inherit from is published without their rows. */
+    /**
+     * The table's name for FROM. It has ONLY unless the table is partitioned, since the stream sends the rows of
+     * inheritance children under their own names.
+     */
     String fromClause() {
         return (partitioned ? "" : "ONLY ") + PostgresSession.quoteName(relation.schema()) + "."
                 + PostgresSession.quoteName(relation.name());

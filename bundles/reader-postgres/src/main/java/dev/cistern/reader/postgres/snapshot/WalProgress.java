@@ -11,20 +11,30 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** How far a reader has come, and which running transactions it cannot vouch for. Its thread writes, and a snapshot's reads. */
+/**
+ * Tells snapshots how far the stream has been read, and which running transactions are uncertain: their changes may
+ * never arrive from now on, although they are not visible yet. The capture thread writes this state, and the snapshot
+ * thread reads it.
+ */
 public final class WalProgress {
 
-    /** They may have been stored by an earlier attempt, or have written to a table before it was published. */
+    /**
+     * Running transactions that an earlier attempt may have stored, or that may have written to a table before it was
+     * published.
+     */
     private final Set<Long> uncertain = new HashSet<>();
 
-    /** Since the last look. A commit is sent before it shows, and with a synchronous standby long before. */
+    /**
+     * The transactions that the stream has committed since the last poll. A commit is sent before it becomes visible,
+     * and with a synchronous standby long before.
+     */
     private long[] committed = new long[1024];
 
     private int committedCount;
     private volatile long passedLsn;
     private volatile Map<NamedOid, Boolean> published = Map.of();
 
-    /** This comes before the core gets it. */
+    /** Call this before passing the transaction to {@code Capture.commit}. */
     public synchronized void recordCommit(long xid) {
         if (committedCount == committed.length) {
             committed = Arrays.copyOf(committed, committedCount * 2);
@@ -32,7 +42,7 @@ public final class WalProgress {
         committed[committedCount++] = xid;
     }
 
-    /** The core has every transaction that ends at or before an LSN. */
+    /** Records that every transaction that ends at or before the LSN has been passed to the store. */
     public void advance(long lsn) {
         passedLsn = lsn;
     }
@@ -40,8 +50,8 @@ public final class WalProgress {
     /**
      * Forgets the transactions that have ended.
      *
-     * @param allUncertain whether the attempt is new, or a table has just been published
-     * @param tables whether each captured table's changes are sent
+     * @param allUncertain true if the attempt has just begun or a table has just been published
+     * @param tables for each included table, whether it is published
      */
     public void poll(PostgresSession session, boolean allUncertain, Map<NamedOid, Boolean> tables) {
         Set<Long> running = PgLocks.runningTransactions(session);
@@ -57,12 +67,12 @@ public final class WalProgress {
         return passedLsn >= lsn;
     }
 
-    /** Empty if the table or its name is newer than the last look. */
+    /** Whether a table is published; empty if the table was created or renamed since the last poll. */
     Optional<Boolean> isPublished(NamedOid table) {
         return Optional.ofNullable(published.get(table));
     }
 
-    /** Those of some running transactions whose changes will not arrive from now on. */
+    /** Returns the uncertain transactions among the given running ones. */
     synchronized Set<Long> uncertainAmong(Set<Long> xids) {
         return Stream.concat(
                         uncertain.stream(),

@@ -9,9 +9,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What {@code pg_current_snapshot()} says. Ids are cut to the 32 bits that the stream has.
+ * An MVCC snapshot from {@code pg_current_snapshot()}. Transaction ids are cut to 32 bits, as in the stream.
  *
- * @param xmax neither it nor any later transaction had ended
+ * @param xmax the first id such that neither it nor any later transaction had ended
  */
 record XidView(int xmax, Set<Integer> running) implements View {
     /** Reads {@code xmin:xmax:xip,xip}. */
@@ -22,7 +22,7 @@ record XidView(int xmax, Set<Integer> running) implements View {
         return new XidView(ids.get(1), Set.copyOf(ids.subList(2, ids.size())));
     }
 
-    /** Whether any transaction but one has ended since an earlier view. */
+    /** Whether any transaction other than {@code except} has ended since an earlier view. */
     boolean showsMoreThan(XidView earlier, int except) {
         return IntStream.concat(
                         earlier.running.stream().mapToInt(Integer::intValue),
@@ -33,7 +33,7 @@ record XidView(int xmax, Set<Integer> running) implements View {
     @Override
     public boolean shows(TransactionInfo transaction, Position after) {
         int xid = (int) Long.parseLong(transaction.id());
-        // The difference is right across a wraparound.
+        // Comparing by subtraction stays correct across a wraparound of ids.
         return xid - xmax < 0 && !running.contains(xid);
     }
 }

@@ -28,8 +28,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns pgoutput's messages into transactions. A small one comes whole, between B and C. A large one comes early, in
- * blocks between S and E among those of others, and ends with c or A.
+ * Assembles pgoutput's messages into transactions. A small transaction arrives whole, between Begin (B) and Commit (C).
+ * A large one is streamed before it commits, in blocks between Stream Start (S) and Stream Stop (E) that interleave
+ * with other transactions. It ends with Stream Commit (c) or Stream Abort (A). Only the capture thread uses this class.
  */
 public final class PostgresTransactionAssembler implements ReplicationStream.Listener {
     private static final long MICROS_1970_TO_2000 = 946_684_800_000_000L;
@@ -59,7 +60,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         return current == null;
     }
 
-    /** Stores a {@code gap} for each table, in one commit with the state that says they were noticed. */
+    /** Stores a {@code gap} for each table, in the same commit as the reader state that marks the gap as handled. */
     public void storeGaps(Map<TableId, String> reasons) {
         if (!reasons.isEmpty()) {
             List<Gap> gaps = reasons.entrySet().stream()
@@ -69,7 +70,10 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         }
     }
 
-    /** Work in other tables and databases sends nothing, and only this lets the server free its WAL. */
+    /**
+     * Advances the position while no captured table changes. Otherwise the slot would retain the WAL of other tables
+     * and databases without limit.
+     */
     @Override
     public void keepalive(long sentLsn) {
         if (current == null) {
@@ -110,7 +114,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     }
 
     private void interpret(char type, long lsn, ByteReader in) {
-        // Inside a block, these name their subtransaction first.
+        // Inside a stream block, these messages start with the id of their subtransaction.
         long subtransaction = inStreamBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
         switch (type) {
             case 'I', 'U', 'D' -> {
@@ -174,7 +178,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     private void commit(Transaction transaction, ByteReader in) {
         in.skip(9);
         long end = in.bigEndian(8);
-        // A server that crashed may have forgotten what was acknowledged.
+        // After a crash, the server may resend transactions that were already acknowledged.
         if (end <= position.lsn()) {
             transaction.rollback();
             return;
@@ -187,7 +191,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         progress.advance(end);
     }
 
-    /** The server also sends these for transactions of which it has sent nothing. */
+    /** The server also sends Stream Abort for transactions of which it has streamed nothing. */
     private void abort(String xid, long subtransaction) {
         relations.streamAborted(xid);
         capture.transactions().find(xid).ifPresent(transaction -> {

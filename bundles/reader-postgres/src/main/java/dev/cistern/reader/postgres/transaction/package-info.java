@@ -1,4 +1,4 @@
-/** Assembles the entries of PostgreSQL's log into committed transactions. */
+/** Assembles pgoutput's messages into committed transactions. */
 @NullMarked
 package dev.cistern.reader.postgres.transaction;
 

@@ -6,9 +6,9 @@ import dev.cistern.common.url.SourceUrl;
 import java.util.Map;
 
 /**
- * Where the target is and how to log in.
+ * The target's address and credentials.
  *
- * @param options the URL's query
+ * @param options the options in the URL's query string
  */
 public record TargetAddress(
         String host, int port, String database, String user, String password, Map<String, String> options) {
@@ -34,7 +34,7 @@ public record TargetAddress(
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
-    /** Shows no secret. */
+    /** Omits the password and the options, which may hold secrets. */
     @Override
     public String toString() {
         return server() + "/" + database;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection to the target, always within a transaction. */
+/** One connection to the target, with auto-commit off. One thread uses it; any thread may call {@link #abort}. */
 public final class TargetConnection implements AutoCloseable {
     /** Reads one row of an answer. */
     public interface RowReader<T> {
@@ -55,12 +55,12 @@ public final class TargetConnection implements AutoCloseable {
         opened.setAutoCommit(false);
     }
 
-    /** Adds statements that run at the start of each further transaction. */
+    /** Adds statements that run at the start of every later transaction. */
     public void addToPrologue(String sql) {
         prologue += sql;
     }
 
-    /** Whether its transactions may run in sessions that others use too. */
+    /** Whether the connection goes through a pooler, so that other clients share its server sessions. */
     public boolean isPooled() {
         return pooled;
     }
@@ -82,7 +82,7 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
-    /** Returns how many rows it found. */
+    /** Returns the number of rows that the statement matched, changed or not. */
     public int update(String sql, List<Object> values) throws SQLException {
         try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
             dialect.bind(statement, values);
@@ -97,7 +97,7 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
-    /** For what works on a whole table, and may take hours. */
+    /** Runs DDL or another statement on a whole table, which may take hours. */
     public void executeWithoutTimeout(String sql) throws SQLException {
         jdbc().setNetworkTimeout(Runnable::run, 0);
         execute(sql);
@@ -105,7 +105,10 @@ public final class TargetConnection implements AutoCloseable {
         jdbc().setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
     }
 
-    /** Whether its transaction has worked on a whole table, so that DDL on another connection might wait for it. */
+    /**
+     * Whether the open transaction has run a statement on a whole table. DDL on another connection could then block on
+     * this transaction's locks.
+     */
     public boolean holdsTableLocks() {
         return holdsTableLocks;
     }
@@ -116,13 +119,13 @@ public final class TargetConnection implements AutoCloseable {
         prologueSent = false;
     }
 
-    /** Breaks the connection, from any thread. */
+    /** Closes the connection at once, even while another thread is waiting on it. */
     public void abort() {
         aborted = true;
         closeWith(dialect::abort);
     }
 
-    /** The server rolls back what is open. */
+    /** Closes the connection. The server rolls back an open transaction. */
     @Override
     public void close() {
         closeWith(Connection::close);
@@ -143,6 +146,7 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
+    /** Returns the driver's connection, after sending the prologue if this transaction has not done so yet. */
     public Connection jdbc() throws SQLException {
         Connection open = requireNonNull(jdbc);
         if (!prologueSent && !prologue.isEmpty()) {

@@ -11,12 +11,15 @@ import java.sql.SQLException;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Gives what the target or the network reports a cause and a remedy. */
+/** Classifies the target's SQL and network errors, and translates them into failures with a cause and a remedy. */
 public final class TargetErrors {
-    /** Lost links, deadlocks, exhausted resources, shutdowns, locks not granted, and a server that only reads. */
+    /**
+     * The SQLSTATEs of lost connections, deadlocks, exhausted resources, shutdowns, lock timeouts and read-only
+     * servers.
+     */
     private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|40|53|57|58|70).*|55P03|25006");
 
-    /** The same in MySQL, which gives most of them the state HY000. */
+    /** MySQL's error codes for the same conditions, since it reports most of them as SQLSTATE HY000. */
     private static final Set<Integer> TRANSIENT_CODES =
             Set.of(1021, 1030, 1040, 1114, 1203, 1205, 1226, 1290, 1836, 1927, 3100, 4031);
 
@@ -29,12 +32,12 @@ public final class TargetErrors {
         this.dialect = dialect;
     }
 
-    /** Whether the statement is at fault, rather than the server, the link or the account. */
+    /** Whether the statement caused the error, rather than the server, the network or a missing privilege. */
     public boolean isCausedByStatement(SQLException failure) {
         return !isTransient(failure) && !isAccessDenied(failure);
     }
 
-    /** The server's own words, which may show a value. */
+    /** The server's message, shortened to one line. It may contain a value from a row. */
     public String serverMessage(SQLException failure) {
         String text = String.valueOf(failure.getMessage())
                 .replaceFirst("^(\\(conn=\\d+\\) |ERROR: |FATAL: )", "")
@@ -78,7 +81,10 @@ public final class TargetErrors {
         return translated.because(failure);
     }
 
-    /** Two sinks made the same schema or table at once, which PostgreSQL reports as a duplicate in its catalogue. */
+    /**
+     * Whether two sinks created the same schema or table at once. PostgreSQL reports that as a duplicate key in its
+     * catalogue.
+     */
     public boolean isConcurrentCreate(SQLException failure) {
         return stateOf(failure).equals("23505")
                 && String.valueOf(failure.getMessage()).matches("(?s).*\"pg_(type|namespace|class)_.*");

@@ -1,4 +1,4 @@
-/** The connection to a target, and what its errors mean. */
+/** The connection to a target, and the translation of its errors. */
 @NullMarked
 package dev.cistern.sink.jdbc.connection;
 

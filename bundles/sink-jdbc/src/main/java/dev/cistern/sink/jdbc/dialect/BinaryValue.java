@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** A binary value, which can be part of a key. */
+/** A byte array that is compared by content, so that it can be part of a row's key. */
 public final class BinaryValue {
     public final byte[] array;
 
@@ -22,7 +22,7 @@ public final class BinaryValue {
         return Arrays.hashCode(array);
     }
 
-    /** As PostgreSQL spells it. */
+    /** Returns PostgreSQL's hex format for {@code bytea}. */
     @Override
     public String toString() {
         return "\\x" + HexFormat.of().formatHex(array);

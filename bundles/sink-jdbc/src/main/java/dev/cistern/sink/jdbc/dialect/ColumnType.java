@@ -10,14 +10,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The type that fits a source's column. A column that the sink makes holds it in its comment, which MySQL changes together
- * with the column.
+ * The target type that the sink chooses for a source column. The sink stores it in the comment of each column that it
+ * creates. MySQL changes a column and its comment in one statement, so the two agree after a crash.
  *
- * @param sql as the target's catalogue spells it
- * @param family within one, the source changes a type and leaves its values as they are, unless the scale falls
+ * @param sql the type as the target's catalogue shows it
+ * @param family a group of source types; a type change within a family keeps all values unless the scale decreases
  */
 public record ColumnType(String sql, String family, int scale) {
-    /** The most digits of a second that a target keeps. */
+    /** Both targets store fractional seconds down to microseconds. */
     static final int MAX_FRACTION_DIGITS = 6;
 
     private static final int ANY_SCALE = 9999;
@@ -48,6 +48,7 @@ public record ColumnType(String sql, String family, int scale) {
                 : Optional.empty();
     }
 
+    /** The column comment that records this type. Its wording is a stored format. */
     public String comment() {
         return "Cistern made it " + sql + " for " + family + "/" + scale;
     }

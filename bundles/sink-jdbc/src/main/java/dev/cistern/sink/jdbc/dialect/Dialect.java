@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** One kind of target. */
+/** The SQL and the capabilities of one kind of target. Methods that return statements do not run them. */
 public interface Dialect {
     /** Refuses a URL that cannot work, without reaching the target. */
     static Dialect of(SinkTarget target) {
@@ -38,13 +38,13 @@ public interface Dialect {
 
     int defaultPort();
 
-    /** Whether its namespaces lie inside a database. */
+    /** Whether a namespace is a schema inside a database (PostgreSQL) rather than a database (MySQL). */
     boolean hasSchemas();
 
-    /** Where tables go unless a setting says otherwise, with a star for the source's namespace. */
+    /** The namespace for tables if the setting {@code schema} is absent. A star stands for the source's namespace. */
     String defaultNamespace();
 
-    /** Whether DDL ends the open transaction. */
+    /** Whether DDL commits the open transaction implicitly. */
     boolean commitsAtDdl();
 
     boolean supportsZeroDates();
@@ -57,39 +57,43 @@ public interface Dialect {
     /** Sets up a session so that the server refuses values instead of changing them, and reads times as UTC. */
     void initSession(TargetConnection connection) throws SQLException;
 
-    /** Names the running server, as its reader does in {@code Capture.identify}. */
+    /** Identifies the running server in the format that its reader passes to {@code Capture.identify}. */
     String instanceName(TargetConnection connection) throws SQLException;
 
-    /** Ends the session that holds a lock, and takes the lock for all of this link's transactions. */
+    /**
+     * Terminates the session that holds the lock, if any, and then holds the lock in all of this connection's
+     * transactions.
+     */
     void takeOverLock(TargetConnection connection, UUID lock) throws SQLException;
 
-    /** Where a table whose name is not qualified lies. */
+    /** The namespace in which unqualified table names resolve. */
     String currentNamespace(TargetConnection connection) throws SQLException;
 
     Optional<TargetTable> describe(TargetConnection connection, TableName table) throws SQLException;
 
-    /** As {@link TargetTable#ordered()}. */
+    /** Reads the current value of {@link TargetTable#orderSensitive()} from the catalogue. */
     boolean isOrderSensitive(TargetConnection connection, TableName table) throws SQLException;
 
     List<ColumnType> typesOf(TableDefinition table);
 
-    /** What follows the columns in CREATE TABLE. */
+    /** The text that follows the column list in CREATE TABLE. */
     String tableOptions();
 
     List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment);
 
-    /** Makes an empty table of some of another's columns, as its key. It compares them as the other does. */
+    /** Creates an empty table of only the original's key columns, with the same types and collations. */
     List<String> createKeyTable(TableName original, List<String> key, TableName table, String comment);
 
     List<String> alter(TableDelta delta);
 
-    /** The comment is the one that it has afterwards. */
+    /** Renames a table, possibly into another namespace, and replaces its comment. */
     List<String> rename(TableName previous, TableName table, String comment);
 
     /**
-     * The statements after which a table's key takes values of these lengths; none if it cannot.
+     * Resizes a table's key columns so that values of the given lengths fit. Returns no statements if that is
+     * impossible.
      *
-     * @param seenKeys a table of the same key, which changes with it
+     * @param seenKeys the table's key table, which must be resized in the same way
      */
     default List<String> widenKey(
             TargetConnection connection,
@@ -100,25 +104,28 @@ public interface Dialect {
         return List.of();
     }
 
-    /** Makes a new table's namespace unless it exists, and frees the table's name if the sink has used it for something else. */
+    /**
+     * Creates the namespace of a new table if it is missing. If an index that a sink created has the table's name,
+     * renames that index.
+     */
     void prepareTableName(TargetConnection connection, TableName table) throws SQLException;
 
-    /** Makes the driver forget the statements that it has prepared, after DDL. */
+    /** Discards the server-side prepared statements, which DDL may have invalidated. */
     void discardPreparedStatements(TargetConnection connection) throws SQLException;
 
-    /** An INSERT up to its rows. */
+    /** The start of an INSERT, up to and including VALUES. */
     String insertInto(TableName table, List<String> columns);
 
-    /** What follows an INSERT's rows so that it replaces those that are there. */
+    /** The clause that turns an INSERT into an upsert. */
     String onConflict(List<String> key, List<String> others);
 
-    /** A condition, with one parameter, that a column holds exactly a value. */
+    /** A condition that the column equals one parameter. It also works for types without an exact = operator. */
     String equalTo(TargetColumn column);
 
-    /** The same for text, whatever the column's collation. */
+    /** A condition that a text column equals one parameter byte for byte, whatever the column's collation. */
     String binaryEqualTo(TargetColumn column);
 
-    /** What follows WHERE so that one row at most of those that meet a condition is changed. */
+    /** Rewrites the condition of an UPDATE or DELETE so that it affects at most one row. */
     String limitToOneRow(TableName table, String condition);
 
     /** Binds {@link TargetValues}. */

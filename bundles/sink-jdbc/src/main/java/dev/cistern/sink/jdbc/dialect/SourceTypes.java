@@ -5,18 +5,18 @@ import dev.cistern.api.model.LogicalType;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Reads from a source's column what the logical type leaves open. */
+/** Derives size and precision from a source column's declared type, since the logical type omits them. */
 public final class SourceTypes {
     private static final Pattern BOUNDED_TEXT = Pattern.compile("n?(var)?(char|character|char2|graphic)( varying)?");
 
     private SourceTypes() {}
 
-    /** In small letters, without arguments, brackets or sign. */
+    /** The declared type in lower case, without arguments, array brackets, UNSIGNED or ZEROFILL. */
     static String baseTypeName(Column column) {
         return column.declaredType().toLowerCase(Locale.ROOT).replaceAll("(?s)\\(.*\\)|\\[]| unsigned| zerofill", "");
     }
 
-    /** The bytes of a signed integer that holds every value, from 2 to 8; 16 for MySQL's unsigned bigint. */
+    /** The size of a signed integer that holds every value: 2, 4 or 8 bytes, or 16 for MySQL's unsigned bigint. */
     public static int integerBytes(Column column) {
         int unsigned =
                 column.type() == LogicalType.UNSIGNED || column.declaredType().contains(" unsigned") ? 2 : 1;
@@ -29,7 +29,10 @@ public final class SourceTypes {
         };
     }
 
-    /** Whether length and scale bound a decimal. Oracle's FLOAT counts bits, and a scale of -1 may be a negative one. */
+    /**
+     * Whether the column's length and scale are a usable decimal precision and scale. They are not for Oracle's FLOAT,
+     * whose length counts bits, nor for a negative scale, since -1 also means "unknown".
+     */
     public static boolean hasPrecision(Column column) {
         return column.length() > 0
                 && column.length() >= column.scale()
@@ -37,7 +40,7 @@ public final class SourceTypes {
                 && !column.declaredType().contains("-");
     }
 
-    /** The most characters; -1 if there is no known limit. */
+    /** The maximum length in characters; -1 if no limit is known. */
     public static long textLength(Column column) {
         return column.type() == LogicalType.TEXT
                         && column.length() > 0
@@ -50,7 +53,7 @@ public final class SourceTypes {
         return column.scale() < 0 ? ColumnType.MAX_FRACTION_DIGITS : column.scale();
     }
 
-    /** Whether its times are finer than a target's, so that only text holds them. */
+    /** Whether the column has more fractional digits than a target's time types, so that it must be stored as text. */
     public static boolean isFinerThanMicros(Column column) {
         return fractionDigits(column) > ColumnType.MAX_FRACTION_DIGITS;
     }

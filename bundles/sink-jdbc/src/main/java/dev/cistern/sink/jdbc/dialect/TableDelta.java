@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What is to change in a table of the target. A dialect turns it into SQL. */
+/** The changes that a target table needs. {@link Dialect#alter} turns them into SQL. */
 public final class TableDelta {
     /**
-     * A column that is made, or given another type.
+     * A column to create or to retype.
      *
-     * @param backfill what a new column holds in the rows that are there; null for NULL
+     * @param backfill the value of a new column in existing rows; null for NULL
      */
     public record ColumnSpec(
             String name, ColumnType type, @Nullable String backfill) {}
@@ -21,11 +21,11 @@ public final class TableDelta {
     public final Map<String, String> renamed = new LinkedHashMap<>();
     public final List<String> dropped = new ArrayList<>();
     public final List<ColumnSpec> added = new ArrayList<>();
-    /** These may also hold NULL afterwards, unless they are in the key. */
+    /** Columns to retype. They also become nullable, unless they are in the key. */
     public final List<ColumnSpec> redefined = new ArrayList<>();
 
     public List<String> key;
-    /** If it is, no value needs converting. */
+    /** If true, retyping a column needs no conversion of values. */
     public boolean tableIsEmpty;
 
     public TableDelta(TargetTable table) {

@@ -7,9 +7,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A column as the target's catalogue shows it.
+ * A column as the target's catalogue describes it.
  *
- * @param scale how many digits it keeps after the point; -1 if it is no exact number or time, or keeps all
+ * @param scale the digits that it stores after the decimal point; -1 if it is neither an exact number nor a time, or if
+ *     it has no limit
  */
 public record TargetColumn(String name, String type, int scale, boolean hasDefault, boolean generated, String comment) {
     private static final Pattern BOUNDED = Pattern.compile("(?:varchar|varbinary|character varying)\\((\\d+)\\)");
@@ -24,12 +25,12 @@ public record TargetColumn(String name, String type, int scale, boolean hasDefau
                 row.getString(6));
     }
 
-    /** The type that a sink gave it, if one made it. */
+    /** The type recorded in the column's comment; empty if no sink created the column. */
     public Optional<ColumnType> createdAs() {
         return ColumnType.fromComment(comment);
     }
 
-    /** The most characters or bytes of a string of varying length; -1 for any other type. */
+    /** The maximum length of a varchar or varbinary column, in characters or bytes; -1 for any other type. */
     public int maxLength() {
         Matcher bounded = BOUNDED.matcher(type);
         return bounded.matches() ? Integer.parseInt(bounded.group(1)) : -1;

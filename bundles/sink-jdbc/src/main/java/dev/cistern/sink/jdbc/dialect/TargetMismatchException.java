@@ -3,7 +3,10 @@ package dev.cistern.sink.jdbc.dialect;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.sink.RecordRefusedException;
 
-/** Something of a table that the target cannot take. Whoever knows the record turns it into a refusal. */
+/**
+ * The target cannot store a table or a value as it is in the source. The code that knows the record's offset converts
+ * this exception with {@link #toRefusal}.
+ */
 public final class TargetMismatchException extends RuntimeException {
     private final String reason;
     private final String remedy;
@@ -14,12 +17,16 @@ public final class TargetMismatchException extends RuntimeException {
         this.remedy = remedy;
     }
 
-    /** For what concerns no record. */
+    /** Converts a mismatch that arose outside any record, while reading or storing the position. */
     public CisternException toFatal() {
         return CisternException.fatal("The sink cannot keep its position: " + reason, remedy);
     }
 
-    /** The subject is a table, or a row of one. */
+    /**
+     * Converts a mismatch that a record caused.
+     *
+     * @param subject describes the table or the row
+     */
     public RecordRefusedException toRefusal(long offset, String subject) {
         return new RecordRefusedException(
                 offset, "Cannot copy " + subject + " at offset " + offset + ": " + reason, remedy);

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A table as the target's catalogue shows it.
+ * A table as the target's catalogue describes it.
  *
- * @param keyName the name of the primary key's constraint; empty if it has none
- * @param orderSensitive whether the order of changes matters to it, through a foreign key, a trigger or a second unique key
+ * @param keyName the name of the primary key constraint; empty if there is none
+ * @param orderSensitive whether a foreign key, a trigger or a second unique key makes the order of changes matter
  */
 public record TargetTable(
         TableName name,
@@ -17,14 +17,17 @@ public record TargetTable(
         String keyName,
         boolean orderSensitive,
         String comment) {
-    /** How the comment of a table that a sink has made begins. */
+    /** The start of the comment of every table that a sink has created. Its wording is a stored format. */
     public static final String COMMENT_PREFIX = "Cistern's copy of ";
 
     public boolean isCreatedBySink() {
         return comment.startsWith(COMMENT_PREFIX);
     }
 
-    /** A name that no column has may stand for one that differs only in case, unless that is among {@code taken}. */
+    /**
+     * Finds a column by its exact name, or else ignoring case. The second search skips the names in {@code taken},
+     * which belong to other source columns.
+     */
     public Optional<TargetColumn> column(String wanted, Collection<String> taken) {
         return columns.stream()
                 .filter(column -> column.name().equals(wanted))

@@ -2,17 +2,20 @@ package dev.cistern.sink.jdbc.dialect;
 
 import java.math.BigDecimal;
 
-/** A value on its way to the target is a Long, Float, Double, BigDecimal, String or {@link BinaryValue}, or one of these. */
+/**
+ * The two special column values. Every other value for the target is a Long, Float, Double, BigDecimal, String or
+ * {@link BinaryValue}.
+ */
 public enum TargetValues {
     NULL,
-    /** The source did not send it, or does not vouch for it. It is never bound. */
+    /** The source did not log the value, or the value is untrusted. It is never bound to a statement. */
     UNKNOWN;
 
     public static String textOf(Object value) {
         return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     }
 
-    /** The characters of a text or the bytes of a binary value; 0 for any other. */
+    /** The length of a string in characters or of a binary value in bytes; 0 for any other value. */
     public static int lengthOf(Object value) {
         return value instanceof String text
                 ? text.codePointCount(0, text.length())

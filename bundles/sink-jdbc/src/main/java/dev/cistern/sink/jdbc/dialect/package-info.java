@@ -1,4 +1,4 @@
-/** The connection to a target, and all in which PostgreSQL and MySQL differ. */
+/** The interface to all SQL that differs between targets, and the model of a target's tables and values. */
 @NullMarked
 package dev.cistern.sink.jdbc.dialect;
 

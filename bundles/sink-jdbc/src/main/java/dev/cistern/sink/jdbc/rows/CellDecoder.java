@@ -16,7 +16,10 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
-/** Reads one column's cells as {@link TargetValues} for a column of the target, and refuses what that would round. */
+/**
+ * Decodes the cells of one source column into {@link TargetValues}, and refuses a value that the target column would
+ * round or cannot store. It reuses buffers, so only the sink's thread may use it.
+ */
 final class CellDecoder {
     private static final Pattern EXACT_NUMBER =
             Pattern.compile("(numeric|decimal|(tiny|small|medium|big)?int(eger)?)\\b[^\\[]*");
@@ -67,7 +70,7 @@ final class CellDecoder {
         };
     }
 
-    /** For a message. It refuses nothing. */
+    /** Formats the cell for an error message. Unlike {@link #decode}, this never refuses a value. */
     String display(Row row) {
         if (row.isAbsent(index) || row.isNull(index)) {
             return "?";

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.StringJoiner;
 
-/** Spells cells as both targets read them. */
+/** Formats cells as text that both targets parse. It reuses buffers, so only one thread may use it. */
 final class CellText {
     private final Temporal temporal = new Temporal();
     private final ByteWriter out = new ByteWriter(40);
@@ -20,7 +20,7 @@ final class CellText {
         return Arrays.copyOfRange(row.array(), row.offset(index), row.offset(index) + row.length(index));
     }
 
-    /** The fields of the last time that was spelt. */
+    /** The fields of the last date or time that was formatted. */
     Temporal lastTemporal() {
         return temporal;
     }
@@ -34,7 +34,7 @@ final class CellText {
             case DOUBLE -> Double.toString(row.float64(index));
             case BINARY, GEOMETRY -> new BinaryValue(bytes(row, index)).toString();
             case DATE, TIME, DATETIME, INSTANT -> {
-                // The session's zone is UTC.
+                // The session's time zone is UTC, so an instant needs no offset.
                 row.temporal(index, temporal)
                         .format(type == LogicalType.INSTANT ? LogicalType.DATETIME : type, out.clear());
                 yield out.toString().replace('T', ' ');
@@ -43,7 +43,7 @@ final class CellText {
         };
     }
 
-    /** As JSON, or else as PostgreSQL writes arrays. */
+    /** Formats an array cell. An array with zero dimensions holds the source's own text instead of elements. */
     String array(LogicalType type, Row row, int index, boolean json) {
         ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
         int dimensions = in.u8();
@@ -72,6 +72,7 @@ final class CellText {
         return bare ? text : quoted(text, json);
     }
 
+    /** Formats an element of a JSON array as it appears in Cistern's JSON records. */
     private String recordFormat(LogicalType type, Row row, int index) {
         return switch (type) {
             case BINARY -> Base64.getEncoder().encodeToString(bytes(row, index));

@@ -13,11 +13,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The changes that the target has not been given yet. */
+/**
+ * Buffers row changes and writes them to the target, in bulk where possible. If a bulk write fails, it is rolled back
+ * to a savepoint and repeated row by row. This class never commits. Only the sink's thread uses it.
+ */
 public final class ChangeBatch {
     private static final long FULL_BYTES = HeapShare.SINK_BATCH.bytes();
 
-    /** So few changes go faster one by one than with a look at their tables' constraints. */
+    /** Up to this many changes are faster one by one than in bulk, which needs a savepoint and a constraint check. */
     private static final int MAX_SINGLE_ROW_CHANGES = 4;
 
     private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
@@ -25,9 +28,11 @@ public final class ChangeBatch {
     private final SingleRowWriter singleRows;
     private final List<RowChange> changes = new ArrayList<>();
     private long sizeBytes;
-    /** Where the current source transaction starts in the list; -1 once a part of it has been given. */
+    /**
+     * The index of the current source transaction's first change; -1 once a part of that transaction has been written.
+     */
     private int transactionStartIndex;
-    /** Until an inserted row turns out to be there, as in a replay. */
+    /** Plain inserts are used until a bulk write fails, as it does when a replay inserts a row that already exists. */
     private boolean trustsInserts = true;
 
     public ChangeBatch(TargetConnection connection, SinkContext context) {
@@ -43,7 +48,8 @@ public final class ChangeBatch {
         changes.add(change);
         sizeBytes += change.sizeBytes;
         memory.add(change.sizeBytes);
-        // A transaction starts below the full weight, so only one that is as heavy itself is given in parts.
+        // A transaction starts while the batch is below FULL_BYTES, so this limit splits only a transaction that is
+        // itself at least that large.
         if (sizeBytes >= 2 * FULL_BYTES || memory.isOver() || LargeRowLimiter.isLarge(change.sizeBytes)) {
             flush();
         }
@@ -62,7 +68,10 @@ public final class ChangeBatch {
         transactionStartIndex = -1;
     }
 
-    /** Gives all but the current source transaction, if that is still whole here and has not touched a table. */
+    /**
+     * Writes the changes of all source transactions but the current one. Returns false, and writes nothing, if the
+     * current transaction is already partly written or has changed the given table.
+     */
     public boolean flushEarlierTransactions(TableId table) throws SQLException {
         if (transactionStartIndex < 0
                 || changes.subList(transactionStartIndex, changes.size()).stream()
@@ -76,7 +85,7 @@ public final class ChangeBatch {
 
     private void write(List<RowChange> part) throws SQLException {
         if (part.size() <= MAX_SINGLE_ROW_CHANGES || !writeInBulk(part)) {
-            // One at a time and in the source's order, they show which is at fault, if any still is.
+            // Applying the changes one by one, in source order, either succeeds or identifies the row that fails.
             for (RowChange change : part) {
                 singleRows.apply(change);
             }
@@ -111,8 +120,8 @@ public final class ChangeBatch {
     }
 
     /**
-     * Returns whether a table that was written in bulk has come to depend on the order of its changes. The writes hold the tables'
-     * locks, so no constraint can be added between this look and the commit.
+     * Returns whether a table that was just written in bulk has become order-sensitive. The writes hold the tables'
+     * locks, so no constraint can be added between this check and the commit.
      */
     private boolean detectNewConstraints(List<RowChange> part) throws SQLException {
         boolean found = false;

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Notices that a user's table has taken a row for another, because its key ignores case, accents or padding. */
+/**
+ * Detects that a write matched the wrong row of a user's table, because the key's collation ignores case, accents or
+ * padding.
+ */
 final class KeyCollisionCheck {
     private static final int ROWS_PER_QUERY = 128;
 
     private KeyCollisionCheck() {}
 
-    /** Call it after rows have been written over those that were there. */
+    /** Checks that each row that was just upserted is stored under exactly its own key. */
     static void requireNoCollision(TargetConnection connection, TableBinding binding, List<List<Object>> images)
             throws SQLException {
         if (binding.userCollatedKey.isEmpty()) {

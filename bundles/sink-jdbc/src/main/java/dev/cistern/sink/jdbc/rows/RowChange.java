@@ -5,18 +5,18 @@ import dev.cistern.api.model.Op;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.util.List;
 
-/** One row's change. Its images have one of the {@link TargetValues} per column of its copy. */
+/** The change of one row. Its images hold one of the {@link TargetValues} for each column of its binding. */
 public final class RowChange {
     private static final int MAX_DISPLAY_CHARS = 60;
 
     final TableBinding binding;
     final long offset;
     final Op op;
-    /** Roughly the bytes that it takes, in memory or in a statement. */
+    /** The approximate size, both in memory and in a statement. */
     final int sizeBytes;
-    /** Empty for an insert. Of a table with a key, only the key is known. */
+    /** The before image; empty for an insert. If the table has a key, all other columns are UNKNOWN. */
     final List<Object> before;
-    /** Empty for a delete. */
+    /** The after image; empty for a delete. */
     final List<Object> after;
 
     RowChange(TableBinding binding, LogRecord record, List<Object> before, List<Object> after) {
@@ -32,12 +32,12 @@ public final class RowChange {
         this.after = after;
     }
 
-    /** Writes only the row's key, for a copy from {@link TableBinding#keysIn}. */
+    /** Returns a change that upserts this row's key into a table from {@link TableBinding#bindKeyTable}. */
     public RowChange keyOnly(TableBinding keys) {
         return new RowChange(keys, offset, Op.READ, 32, List.of(), key());
     }
 
-    /** The key that the row has afterwards, or had if it is deleted. */
+    /** The row's key after the change, or before it for a delete. */
     List<Object> key() {
         return binding.keyOf(op.hasAfter() ? after : before);
     }
@@ -46,7 +46,7 @@ public final class RowChange {
         return op == Op.UPDATE && !binding.keyOf(before).equals(key());
     }
 
-    /** For a message. */
+    /** Names the row and its table, for messages. */
     String describeRow() {
         return binding.describe(key().stream().map(RowChange::abbreviate).toList());
     }

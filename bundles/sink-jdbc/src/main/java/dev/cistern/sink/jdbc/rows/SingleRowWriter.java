@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Applies one change by itself. It needs no index in the target, and names the row that the target refuses. */
+/**
+ * Applies changes one at a time. Unlike a bulk write, this needs no index in the target, and an error names the row
+ * that the target refused.
+ */
 final class SingleRowWriter {
     /** SQL with its parameters. */
     private record Clause(String sql, List<Object> values) {}
@@ -57,7 +60,7 @@ final class SingleRowWriter {
         }
     }
 
-    /** Gives the row with the image's key the image's values, and makes the row if it is not there. */
+    /** Updates the row that has the image's key, or inserts the row if it is missing. */
     void upsert(RowChange change, List<Object> image) throws SQLException {
         TableBinding binding = change.binding;
         if (!update(binding, image, index -> !binding.key.contains(index), conditionFor(binding, image))) {
@@ -74,14 +77,18 @@ final class SingleRowWriter {
         }
     }
 
-    /** Changes the key of a row that is there, which keeps the values that the source did not send. */
+    /**
+     * Changes a row's key with an UPDATE, which keeps the values that the source did not log. Returns false if the row
+     * is missing.
+     */
     private boolean updateKey(RowChange change) throws SQLException {
         TableBinding binding = change.binding;
         Clause previous = conditionFor(binding, change.before);
         if (!exists(binding, previous)) {
             return false;
         }
-        // A replay finds the new key taken. The target may also hold both keys equal.
+        // In a replay the new key already exists, so delete that row. The target's collation may treat both keys as
+        // equal, so never delete the row that is being updated.
         Clause next = conditionFor(binding, change.after);
         delete(binding, new Clause(next.sql + " AND NOT (" + previous.sql + ")", concat(next.values, previous.values)));
         return update(binding, change.after, index -> true, previous);
@@ -102,7 +109,10 @@ final class SingleRowWriter {
                 > 0;
     }
 
-    /** An insert leaves what the source did not log to the target's defaults. An update would have to invent it. */
+    /**
+     * Inserts a missing row. If the image is partial, a source insert leaves the unknown columns to the target's
+     * defaults. A source update is skipped instead, because defaults would be wrong values.
+     */
     private void insert(RowChange change, List<Object> image) throws SQLException {
         TableBinding binding = change.binding;
         List<Integer> known = knownColumns(image, index -> true);
@@ -139,7 +149,9 @@ final class SingleRowWriter {
                 .isEmpty();
     }
 
-    /** The row with an image's key. Without a key, one of the rows that equal the image. */
+    /**
+     * The condition for the row with the image's key. Without a key, it selects one of the rows that equal the image.
+     */
     private Clause conditionFor(TableBinding binding, List<Object> image) {
         StringJoiner condition = new StringJoiner(" AND ");
         List<Object> values = new ArrayList<>();

@@ -20,10 +20,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A definition of the source, bound to the table that takes its rows. */
+/**
+ * Maps the columns of a source table definition to those of its target table, and decodes records into {@link
+ * RowChange}s. Only the sink's thread uses it.
+ */
 public final class TableBinding {
     final TargetTable table;
-    /** Those that the sink writes, in the source's order. */
+    /** The target columns that the sink writes, in source order. Generated columns outside the key are omitted. */
     final List<TargetColumn> columns = new ArrayList<>();
     /** The indexes of the key's columns in {@link #columns}. */
     final List<Integer> key = new ArrayList<>();
@@ -33,10 +36,12 @@ public final class TableBinding {
     private final boolean[] identifiesRow;
     private final int[] maxLengths;
 
-    /** The indexes of the key's text columns that the sink did not make, whose collation may hold two values equal. */
+    /**
+     * The indexes of the key's text columns that a user created. Their collation may treat distinct values as equal.
+     */
     final List<Integer> userCollatedKey = new ArrayList<>();
 
-    /** A user can make it so at any time. */
+    /** Mutable, because a user can add a constraint or a trigger while the sink runs. */
     boolean orderSensitive;
 
     public TableBinding(Dialect dialect, TableDefinition definition, TargetTable table, boolean nullsZeroDates) {
@@ -68,7 +73,7 @@ public final class TableBinding {
         }
     }
 
-    /** The same key, bound to a table that has no other column. */
+    /** Binds this table's key columns to a table that has only those columns. */
     public TableBinding bindKeyTable(TargetTable keys, Dialect dialect) {
         List<Column> keyColumns = key.stream()
                 .map(i -> Column.of(columns.get(i).name(), LogicalType.TEXT))
@@ -99,7 +104,8 @@ public final class TableBinding {
         try {
             for (int i = 0; i < beforeValues.length; i++) {
                 CellDecoder decoder = decoders.get(i);
-                // An update that leaves its key alone need not send it twice.
+                // An update that does not change the key need not log it in the before image, so an untrusted key is
+                // accepted here.
                 boolean trusted = !before.isUntrusted(decoder.index) || (record.op() == Op.UPDATE && !key.isEmpty());
                 beforeValues[i] = identifiesRow[i] && trusted ? decoder.decode(before) : TargetValues.UNKNOWN;
             }
@@ -128,14 +134,14 @@ public final class TableBinding {
         return false;
     }
 
-    /** By column. */
+    /** The length of each key value in the after image, by column name. */
     public Map<String, Integer> keyLengths(RowChange change) {
         return key.stream()
                 .collect(Collectors.toMap(
                         index -> columns.get(index).name(), index -> TargetValues.lengthOf(change.after.get(index))));
     }
 
-    /** Both servers would cut off the spaces at the end of a value that is too long, without a word. */
+    /** Refuses a value that is too long for its column. Both servers would silently truncate trailing spaces. */
     public void requireValuesFit(RowChange change) {
         for (int i = 0; i < maxLengths.length; i++) {
             if (isTooLong(change, i)) {

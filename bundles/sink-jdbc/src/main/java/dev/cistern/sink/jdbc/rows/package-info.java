@@ -1,4 +1,4 @@
-/** Turns changes into statements. */
+/** Decodes row changes, merges them, and writes them to the target. */
 @NullMarked
 package dev.cistern.sink.jdbc.rows;
 

@@ -6,12 +6,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads from a new column's default what the source put in the rows that were there. No log holds that. */
+/** Derives from a new column's default the value that the source gave to existing rows. No source logs that value. */
 final class BackfillDefaults {
     private static final Pattern QUOTED =
             Pattern.compile("(?s)'((?:[^']|'')*+)'(?:::[\\w .\"]++(?:\\([\\d,]+\\))?[a-z ]*+(?:\\[])*+)?");
     private static final Pattern NULL = Pattern.compile("(?i)NULL(::.*)?");
-    /** MySQL's defaults have lost their quotes, so these may be text or may be computed. */
+    /** MySQL's defaults arrive without quotes, so a default of this form may be either text or an expression. */
     private static final Pattern MAYBE_COMPUTED =
             Pattern.compile("(?is).*\\)|0[xb]\\p{XDigit}+|[xb]'.*|current_\\w+|localtime\\w*");
 
@@ -21,7 +21,7 @@ final class BackfillDefaults {
 
     private BackfillDefaults() {}
 
-    /** Text or {@link TargetValues#NULL}; empty if the default is no constant. The last flag says that DDL has just added it. */
+    /** Returns the value as text or as {@link TargetValues#NULL}; empty if the value cannot be known. */
     static Optional<Object> of(Column column, boolean fromMySql, boolean atDdl) {
         String defaultText = column.defaultValue();
         if (defaultText == null) {
@@ -43,6 +43,7 @@ final class BackfillDefaults {
                         .flatMap(text -> constant(column, text));
     }
 
+    /** MySQL's implicit default for a NOT NULL column that is added without a default. */
     private static Optional<Object> implicit(Column column) {
         return switch (column.type()) {
             case INTEGER, UNSIGNED, DECIMAL, FLOAT, DOUBLE -> Optional.of("0");
@@ -56,7 +57,7 @@ final class BackfillDefaults {
         String numeric =
                 defaultText.equalsIgnoreCase("true") ? "1" : defaultText.equalsIgnoreCase("false") ? "0" : defaultText;
         Optional<String> text = switch (column.type()) {
-            // MySQL reads a small year as one of this century or the last.
+            // MySQL expands a two-digit YEAR to this century or the last, so only four digits are accepted.
             case BOOLEAN, INTEGER, UNSIGNED ->
                 matching(numeric, column.declaredType().startsWith("year") ? "\\d{4}" : "[-+]?\\d+");
             case DECIMAL, FLOAT, DOUBLE -> matching(numeric, NUMBER);
@@ -67,7 +68,7 @@ final class BackfillDefaults {
             case DATE -> matching(defaultText, DAY);
             case TIME -> matching(defaultText, TIME);
             case DATETIME -> matching(defaultText, DAY + "( " + TIME + ")?");
-            // Without an offset it was read in the zone of the session that ran the DDL.
+            // Without an offset, the default was read in the unknown time zone of the session that ran the DDL.
             case INSTANT -> matching(defaultText, DAY + " " + TIME + "\\+00").map(utc -> utc.replace("+00", ""));
             case ARRAY -> matching(defaultText, "\\{}");
             case BITS, BINARY, GEOMETRY -> Optional.empty();

@@ -2,7 +2,10 @@ package dev.cistern.sink.jdbc.tables;
 
 import java.util.stream.Stream;
 
-/** What becomes of rows that the sink may not have written, when the source's table does not have them. */
+/**
+ * The setting {@code existing.rows}: what happens to rows that the source lacks, in a table that the sink did not
+ * create.
+ */
 public enum ExistingRows {
     STOP,
     KEEP,

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Works out how a table of the target must change for a definition of the source. */
+/** Computes how a target table must change to match a source table definition. It runs no SQL. */
 final class SchemaDiffer {
     private final Dialect dialect;
     private final TableDefinition definition;
@@ -26,7 +26,6 @@ final class SchemaDiffer {
     private final boolean atDdl;
     private final List<String> names;
 
-    /** The flag says that the definition is the one that DDL has just made. */
     SchemaDiffer(Dialect dialect, TableDefinition definition, TargetTable table, boolean atDdl) {
         this.dialect = dialect;
         this.definition = definition;
@@ -35,7 +34,7 @@ final class SchemaDiffer {
         names = definition.columns().stream().map(Column::name).toList();
     }
 
-    /** The renames and drops that a reader has seen, as far as they are still to be done. */
+    /** Returns the column renames and drops of a DDL record, except those that the target table already reflects. */
     static TableDelta ofDdl(TargetTable table, ColumnChanges changes) {
         TableDelta delta = new TableDelta(table);
         Set<String> alreadyRenamed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -49,7 +48,8 @@ final class SchemaDiffer {
                     .filter(column -> column.createdAs().isPresent() && !alreadyRenamed.contains(name))
                     .ifPresent(column -> delta.dropped.add(column.name()));
         }
-        // After a crash nothing would tell whether such a rename had been done.
+        // Refuse a rename onto an existing column, such as a swap. After a crash, the table would not show whether the
+        // rename had already been applied.
         delta.renamed.forEach((previous, name) -> {
             if (table.column(name, List.of(previous))
                     .filter(other -> !delta.dropped.contains(other.name()))
@@ -67,7 +67,7 @@ final class SchemaDiffer {
         return plan(true);
     }
 
-    /** Refuses what would leave the rows that are there unlike the source's. */
+    /** Refuses any change after which the existing rows might differ from the source's. */
     TableDelta forTableWithRows() {
         return plan(false);
     }
@@ -104,7 +104,7 @@ final class SchemaDiffer {
         return delta;
     }
 
-    /** A type that someone else has given a column stays. */
+    /** Retypes a column if needed. A column that a user has created or retyped is left alone. */
     private void redefine(TargetColumn column, ColumnType wanted, TableDelta delta) {
         ColumnType created = column.createdAs().orElse(null);
         boolean fits = column.type().equals(wanted.sql());
@@ -128,7 +128,8 @@ final class SchemaDiffer {
         Column column = definition.columns().get(index);
         String add = "ALTER TABLE " + dialect.quote(table.name()) + " ADD " + dialect.quote(column.name()) + " "
                 + type.sql();
-        // A column that has a default and is not the sink's is taken to be the target's own.
+        // A removed column suggests a rename. A user's column that has a default or is generated does not count, since
+        // it may exist only in the target.
         List<String> removed = unmatched.stream()
                 .filter(other -> other.createdAs().isPresent() || !(other.hasDefault() || other.generated()))
                 .map(TargetColumn::name)

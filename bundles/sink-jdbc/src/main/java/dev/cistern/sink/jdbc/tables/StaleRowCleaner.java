@@ -14,11 +14,12 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * Removes the rows that a snapshot did not meet. While a table that had rows is copied, the key of each row that is written
- * goes into a table beside the positions, in the same transaction. A log copies one table at a time, so a sink needs one.
+ * Finds the target rows that a snapshot did not read, so that they can be deleted. During the snapshot of a table that
+ * already has rows, the key of each written row also goes into a key table, in the same transaction. A store snapshots
+ * one table at a time, so each sink needs only one key table. Only the sink's thread uses this class.
  */
 public final class StaleRowCleaner {
-    /** What the names of those tables start with. */
+    /** The prefix of the names of key tables. */
     public static final String PREFIX = "cistern_seen_";
 
     private static final String COMMENT_PREFIX = "Keys that Cistern's snapshot has met in ";
@@ -28,7 +29,7 @@ public final class StaleRowCleaner {
     private final TableName name;
     private Optional<TargetTable> keyTable;
 
-    /** It goes on with a sweep that an earlier writer began. */
+    /** Picks up the key table of an earlier writer, if a snapshot was interrupted. */
     public StaleRowCleaner(TargetConnection connection, String sink, String logId) throws SQLException {
         this.connection = connection;
         dialect = connection.dialect();
@@ -43,12 +44,12 @@ public final class StaleRowCleaner {
         return keyTable.isPresent();
     }
 
-    /** Where the keys of a table go, if it is being swept. */
+    /** The key table, if it is recording the keys of this source table. */
     public Optional<TargetTable> keyTableOf(TableId source) {
         return keyTable.filter(table -> table.comment().equals(COMMENT_PREFIX + source));
     }
 
-    /** Whether the keys so far can stand beside those of a table as it is now. */
+    /** Whether the key table still has the names and types of the table's key columns. */
     public boolean matchesKey(TargetTable table, List<String> key) {
         return keyTable.filter(keys -> keys.columns().size() == key.size()
                         && keys.columns().stream()
@@ -59,7 +60,7 @@ public final class StaleRowCleaner {
                 .isPresent();
     }
 
-    /** An empty table needs none. */
+    /** Creates the key table, unless the target table is empty and so has no stale rows. */
     public void begin(TableId source, TargetTable table, List<String> key) throws SQLException {
         dropKeyTable();
         if (!TargetTables.isEmpty(connection, table)) {
@@ -69,7 +70,7 @@ public final class StaleRowCleaner {
         }
     }
 
-    /** The condition that the snapshot did not meet a row of a table. */
+    /** The SQL condition for the rows of a table whose keys are not in the key table. */
     public String staleRowCondition(TargetTable table) {
         String quotedTable = dialect.quote(table.name());
         String same = keyTable.orElseThrow().columns().stream()
@@ -79,7 +80,7 @@ public final class StaleRowCleaner {
         return "NOT EXISTS (SELECT 1 FROM " + dialect.quote(name) + " seen WHERE " + same + ")";
     }
 
-    /** Reads the table of keys again, after it has been altered. */
+    /** Reads the key table's definition again, after it has been altered. */
     public void refresh() throws SQLException {
         keyTable = dialect.describe(connection, name);
     }

@@ -9,26 +9,26 @@ import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import java.net.InetSocketAddress;
 import java.sql.SQLException;
 
-/** Says where a source's table is copied to. */
+/** Maps a source table to the name of its target table. */
 public final class TableNameMapper {
     private final Dialect dialect;
     private final String namespace;
     private final SinkContext context;
     private String instance = "";
 
-    /** A star in the namespace stands for the source's. */
+    /** A star in {@code namespace} stands for the source table's namespace. */
     public TableNameMapper(Dialect dialect, String namespace, SinkContext context) {
         this.dialect = dialect;
         this.namespace = namespace;
         this.context = context;
     }
 
-    /** Call it once the target is connected. */
+    /** Reads the target server's identity. Call this after connecting and before mapping any name. */
     public void identifyTarget(TargetConnection connection) throws SQLException {
         instance = dialect.instanceName(connection);
     }
 
-    /** Refuses a place whose changes would come back as the store's own. */
+    /** Refuses a target table that the store would capture, since the changes would loop. */
     TableName targetOf(TableId source) {
         TableName name = new TableName(namespace.replace("*", source.namespace()), source.table());
         boolean sameDatabase = dialect.hasSchemas() == (source.schema() != null)

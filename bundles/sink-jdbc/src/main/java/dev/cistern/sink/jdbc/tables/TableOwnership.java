@@ -16,8 +16,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps each table of the target to one sink and source, and guards the rows that the sink did not write. A table that the
- * sink makes names its owner in its comment. Any other is claimed by a row in the table of positions.
+ * Ensures that only one sink and one source write to each target table, and protects rows that the sink did not write.
+ * A table that a sink created names its owner in its comment. A user's table is claimed by a row in the position table.
  */
 public final class TableOwnership {
 
@@ -37,13 +37,13 @@ public final class TableOwnership {
         this.existingRows = existingRows;
     }
 
-    /** The comment of a table that this sink makes. */
+    /** The comment for a table that this sink creates. Its wording is a stored format. */
     String commentFor(TableId source) {
         return TargetTable.COMMENT_PREFIX + source + ", kept by the sink " + sink + " ("
                 + String.join("/", ownerDigests()) + ")";
     }
 
-    /** Whether a sink made the table for something other than this sink's copy of a source. */
+    /** Whether the table was created by another sink, or for another source table. */
     boolean hasOtherOwner(TargetTable table, TableId source) {
         Matcher comment = OWNER.matcher(table.comment());
         return table.isCreatedBySink()
@@ -52,7 +52,7 @@ public final class TableOwnership {
                         : table.comment().equals(TargetTable.COMMENT_PREFIX + source));
     }
 
-    /** Refuses a table that belongs to another sink or source. */
+    /** Claims a table for this sink, and refuses one that belongs to another sink or source. */
     void claim(TargetTable table, TableId source) throws SQLException {
         if (hasOtherOwner(table, source)) {
             throw new TargetMismatchException(
@@ -78,7 +78,9 @@ public final class TableOwnership {
         }
     }
 
-    /** Whether the rows that meet a condition may be deleted. It fails if that needs the user's consent. */
+    /**
+     * Whether the rows that match a condition may be deleted. Throws if the user must first set {@code existing.rows}.
+     */
     boolean mayDelete(TargetTable table, String condition) throws SQLException {
         if (existingRows == ExistingRows.DELETE
                 || namesOwner(table)
@@ -100,7 +102,7 @@ public final class TableOwnership {
                 "Set existing.rows=delete or existing.rows=keep on the sink");
     }
 
-    /** The tables of format version 1 are marked without an owner. */
+    /** Whether the table's comment names an owner. Comments of format version 1 do not. */
     private static boolean namesOwner(TargetTable table) {
         return table.isCreatedBySink() && OWNER.matcher(table.comment()).matches();
     }
@@ -111,7 +113,10 @@ public final class TableOwnership {
                 .isEmpty();
     }
 
-    /** The log stays through a failover, and the server stays when a store is made anew. */
+    /**
+     * The sink's name must match, and either the log or the source server. A failover keeps the log, and recreating the
+     * store keeps the server.
+     */
     private boolean isOwner(String stored) {
         List<String> own = ownerDigests();
         return stored.startsWith(own.get(0) + "/" + own.get(1))

@@ -22,11 +22,11 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The copy's tables. Each step looks at what the target holds first, so that it can be repeated after a crash. Only tables
- * and columns that a sink made are ever dropped or given another type.
+ * Creates, alters, renames and drops the copy's tables. Each operation reads the target's catalogue first, so it can be
+ * repeated after a crash. Only tables and columns that a sink created are ever dropped or retyped.
  */
 public final class TargetTables {
-    /** What must happen before a table is altered. */
+    /** Runs before a table is altered, to write the changes that were buffered for its old definition. */
     public interface Preparation {
         void run() throws SQLException;
     }
@@ -46,12 +46,12 @@ public final class TargetTables {
         this.context = context;
     }
 
-    /** Makes or alters a table so that it takes the rows of a definition. */
+    /** Creates or alters the target table so that it can store rows of the given definition. */
     public TargetTable createOrAlter(TableDefinition definition, Preparation preparation) throws SQLException {
         return createOrAlter(definition, preparation, false);
     }
 
-    /** Removes every row, within the transaction. TRUNCATE would commit, or show others an empty table too early. */
+    /** Uses DELETE, within the transaction. TRUNCATE would commit, or show other sessions an empty table too early. */
     public void deleteAllRows(TableId source) throws SQLException {
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
@@ -59,14 +59,13 @@ public final class TargetTables {
         }
     }
 
-    /** Removes the rows that the source does not have, as far as the user has allowed it. */
+    /** Deletes the rows that match a condition, if {@link TableOwnership} allows it. */
     public void delete(TargetTable table, String condition) throws SQLException {
         if (ownership.mayDelete(table, condition)) {
             executeAll(connection, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
         }
     }
 
-    /** Does what a {@code ddl} record says. */
     public void applyDdl(LogRecord ddl, TableDefinition definition) throws SQLException {
         TableId source = definition.id();
         Fields fields = ddl.fields();
@@ -123,14 +122,14 @@ public final class TargetTables {
         return found;
     }
 
-    /** Shares out the room in a key anew, so that it takes values of these lengths. Returns whether it could. */
+    /** Resizes the key's columns so that values of the given lengths fit. Returns false if that is impossible. */
     public boolean widenKey(
             TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys, Preparation preparation)
             throws SQLException {
         List<String> statements = dialect.widenKey(connection, table, lengths, seenKeys);
         if (!statements.isEmpty()) {
             preparation.run();
-            // The rows that were still buffered count too.
+            // Compute the widths again, since the rows that were just written may be longer.
             statements = dialect.widenKey(connection, table, lengths, seenKeys);
             executeAll(connection, statements);
         }
@@ -153,8 +152,8 @@ public final class TargetTables {
             executeAll(connection, statements);
             return;
         }
-        // On another connection, it commits no part of a source transaction, and is there to be altered if a row is
-        // refused.
+        // Create the table on a separate connection. That commits no part of a source transaction, and the table
+        // survives a rollback, so the user can alter it if a row is refused.
         try (TargetConnection separate = new TargetConnection(dialect)) {
             separate.open();
             dialect.prepareTableName(separate, name);
@@ -192,7 +191,8 @@ public final class TargetTables {
             return;
         }
         ownership.claim(moving.get(), previous);
-        // The source has no table of that name, so the copy of one was left when it was dropped unseen.
+        // The new name was free in the source, so a target table of that name is left over from a drop that the sink
+        // did not see.
         if (!moving.get().name().equals(name)
                 && find(source).filter(TargetTable::isCreatedBySink).isPresent()) {
             drop(source);

@@ -1,4 +1,4 @@
-/** Makes the target's tables, and keeps their shape in step with the source's. */
+/** Creates the target's tables, keeps their definitions in step with the source, and stores the sink's position. */
 @NullMarked
 package dev.cistern.sink.jdbc.tables;
 

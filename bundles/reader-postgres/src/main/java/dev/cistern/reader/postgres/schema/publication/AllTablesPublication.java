@@ -8,7 +8,7 @@ import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The store's own publication of every table, which misses no row of a new one. */
+/** {@code publication=all}: the store's own publication FOR ALL TABLES, which misses no row of a new table. */
 final class AllTablesPublication extends Publications {
     private final ObjectNames names;
 
@@ -39,7 +39,7 @@ final class AllTablesPublication extends Publications {
                         table.identityRemedy() + "; or set publication=tables");
             }
         }
-        // An earlier attempt under publication=tables may have left one of this name.
+        // An earlier attempt with publication=tables may have left a publication of the same name.
         if (!coversNewTables()) {
             session.executeText(names.dropPublications());
         }

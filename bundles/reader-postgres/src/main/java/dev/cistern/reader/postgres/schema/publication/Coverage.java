@@ -1,6 +1,6 @@
 package dev.cistern.reader.postgres.schema.publication;
 
-/** How much of a table's changes reach the store, least first. The names are stored. */
+/** Which of a table's changes reach the store, in ascending order. The constants' names are stored. */
 enum Coverage {
     NONE,
     INSERTS,

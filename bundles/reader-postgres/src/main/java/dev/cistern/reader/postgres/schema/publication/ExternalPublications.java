@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** An administrator's publications, which the store never changes. */
+/** Publications that an administrator manages. The store checks them and never changes them. */
 final class ExternalPublications extends Publications {
     ExternalPublications(PostgresSession session, List<String> names, int version) {
         super(session, names, version);

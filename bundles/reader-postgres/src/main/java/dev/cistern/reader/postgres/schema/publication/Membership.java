@@ -7,11 +7,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * How a table belongs to the store's publications.
+ * A table's membership in the store's publications. It is stored as words separated by spaces.
  *
- * @param entries the oids of the catalogue's rows that publish it; dropping the table from a publication and adding it again
- *     makes a new one
- * @param interrupted whether it was captured once and is not now, so that even an empty table may differ from its copies
+ * @param entries the oids of the catalogue rows that publish the table; removing the table and adding it again gives a
+ *     new oid
+ * @param interrupted whether capture of the table has stopped since it began, so that a gap is due even if the table is
+ *     empty
  */
 record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
     static final Membership NONE = of(Coverage.NONE);

@@ -22,8 +22,9 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 
 /**
- * Keeps the publications in step with the tables and the filter. The reader's state remembers each table's coverage.
- * When that grows for a table that holds rows, changes were missed, and a gap is due in the same commit.
+ * Keeps the publications in step with the source's tables and the store's filter, and detects missed changes. The
+ * reader's state holds each table's {@link Membership}. If the coverage of a table with rows grows, changes were
+ * missed, and the caller must store a gap in the same commit as the state. Only the capture thread uses this class.
  */
 public final class PublicationReconciler {
     private static final String PUBLICATIONS_KEY = "publications";
@@ -57,7 +58,7 @@ public final class PublicationReconciler {
         workaround = new WalSenderWorkaround(session, streamHasPassed);
     }
 
-    /** For a new store, before its slot is made. */
+    /** Sets up the publications and the stored memberships. Call this before creating the slot. */
     public void initialize() {
         List<SourceTable> all = listTables();
         List<SourceTable> wanted =
@@ -73,7 +74,10 @@ public final class PublicationReconciler {
                 capture.matches(table.id()) ? published.getOrDefault(table.oid(), Membership.NONE) : Membership.NONE));
     }
 
-    /** For a store that has run: its slot can be read only with the publications that were there all along. */
+    /**
+     * Checks the publications of a store that has run before. A slot can be read only with the publications that have
+     * existed since it was created.
+     */
     public void resume() {
         if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), encodedNames())) {
             throw CisternException.fatal(
@@ -83,7 +87,7 @@ public final class PublicationReconciler {
         capture.registerForRelease();
     }
 
-    /** Brings the publications up to date, and returns why changes of which tables may be missing. */
+    /** Updates the publications, and returns the reason for each table that needs a gap. */
     public Map<TableId, String> reconcile() {
         requirePublications();
         List<SourceTable> tables = listTables();
@@ -141,12 +145,12 @@ public final class PublicationReconciler {
         return gaps;
     }
 
-    /** Whether the changes of each table that the filter includes were captured at the last reconciliation. */
+    /** For each included table, whether it was published at the last reconciliation. */
     public Map<NamedOid, Boolean> publishedTables() {
         return Map.copyOf(publishedTables);
     }
 
-    /** Call it after gaps have been stored. */
+    /** Call this after storing gaps. It ends the attempt if the server needs {@link WalSenderWorkaround}. */
     public void reconnectIfSenderIsStale() {
         workaround.reconnectIfAffected();
     }
@@ -196,7 +200,7 @@ public final class PublicationReconciler {
             if (PostgresErrors.stateOf(e).startsWith("08")) {
                 throw e;
             }
-            // One table that is locked, just dropped or another role's must not stop the others.
+            // A table that is locked, was just dropped or belongs to another role must not stop the others.
             warnings.add("The publication could not be changed for " + table.id() + ". " + e.getMessage());
         }
         if (now.exceeds(table.safeCoverage()) && table.logged()) {
@@ -244,7 +248,7 @@ public final class PublicationReconciler {
         }
     }
 
-    /** A table that has been outside the publications since it was made needs no key. */
+    /** Writes only changes, so a table that was never published has no entry in the state. */
     private void storeIfChanged(SourceTable table, Membership stored, Membership now) {
         if (!now.equals(stored)) {
             state.put(TABLE_KEY_PREFIX + table.oid(), now.encode());

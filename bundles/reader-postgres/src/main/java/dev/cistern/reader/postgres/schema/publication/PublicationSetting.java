@@ -6,7 +6,7 @@ import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The {@code publication} setting. */
+/** The parsed {@code publication} setting, as a factory of the matching kind of {@link Publications}. */
 @FunctionalInterface
 public interface PublicationSetting {
     Setting<PublicationSetting> SETTING = new Setting<>(

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Tests whether the wanted tables can be published, and changes nothing. */
+/** Checks, without changing anything, whether the included tables can be published and snapshotted. */
 public final class PublicationSurvey {
     static final int MAX_STATEMENTS = 20;
 
@@ -23,7 +23,7 @@ public final class PublicationSurvey {
 
     private PublicationSurvey() {}
 
-    /** Returns all tables. */
+    /** Passes each check's result to {@code results}, and returns all tables of the database. */
     public static List<NamedOid> run(
             PostgresSession session,
             Source source,
@@ -54,7 +54,7 @@ public final class PublicationSurvey {
         return all.stream().map(SourceTable::named).toList();
     }
 
-    /** Capture needs no right to read a table, so this is only advice. */
+    /** Only snapshots need the SELECT privilege, so a missing grant is advice rather than a failure. */
     private static Prerequisite checkSnapshotPrivileges(PostgresSession session, List<SourceTable> wanted) {
         Object oids = wanted.stream().mapToLong(SourceTable::oid).toArray();
         List<String> grants = session.rows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
@@ -63,7 +63,7 @@ public final class PublicationSurvey {
                 .orAdvise(grants.isEmpty(), "A snapshot of them needs:", grants.toArray(String[]::new));
     }
 
-    /** A statement for each of the first tables that need one. */
+    /** Returns a statement for each table that matches {@code lacking}, up to {@link #MAX_STATEMENTS}. */
     static List<String> statementsFor(
             List<SourceTable> tables, Predicate<SourceTable> lacking, Function<SourceTable, String> statement) {
         return tables.stream()

@@ -10,11 +10,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The publications that a store reads. */
+/** The publications that a store reads. There is one subclass for each form of the {@code publication} setting. */
 public abstract class Publications {
     private static final int SCHEMAS_SINCE = 15;
 
-    /** {@code pg_get_publication_tables} would wait for each table's lock. */
+    /** Reads the catalogue directly, because {@code pg_get_publication_tables} would wait for each table's lock. */
     private static final String MEMBERS = """
             WITH own AS (SELECT * FROM pg_publication WHERE pubname = ANY (?)),
             member (publication, relation, entry) AS (
@@ -34,7 +34,7 @@ public abstract class Publications {
             SELECT string_agg(oid::text, ',' ORDER BY oid), string_agg(xmin::text, ',' ORDER BY oid), string_agg(pubowner::text, ',' ORDER BY oid)
             FROM pg_publication WHERE pubname = ANY (?)""";
 
-    /** What tells whether the publications were dropped or altered between two looks. */
+    /** A fingerprint of the publications, which shows whether they were recreated or altered between two polls. */
     record Revision(String oids, String xmins, String owners) {
         static Revision decode(byte[] stored) {
             ByteReader in = new ByteReader(stored);
@@ -49,6 +49,9 @@ public abstract class Publications {
                     .toByteArray();
         }
 
+        /**
+         * Whether changes may have been withheld in the meantime. A change of owner also changes xmin, but is harmless.
+         */
         boolean mayHaveSentLessSince(Revision earlier) {
             return !oids.equals(earlier.oids) || (!xmins.equals(earlier.xmins) && owners.equals(earlier.owners));
         }
@@ -68,18 +71,18 @@ public abstract class Publications {
         return names;
     }
 
-    /** Whether {@link #prepare} would succeed, and what to run if not. */
+    /** Reports whether {@link #prepare} would succeed, and which statements to run if not. */
     abstract Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted);
 
-    /** Makes or checks what a new store needs, given all tables and those that it wants. */
+    /** Creates or checks the publications for a new store, given all tables and the included ones. */
     abstract void prepare(List<SourceTable> all, List<SourceTable> wanted);
 
-    /** Moves a table from one coverage to another if these publications are the store's to change, and returns its coverage. */
+    /** Changes a table's coverage if the store manages these publications. Returns the resulting coverage. */
     Coverage adjust(SourceTable table, Coverage actual, Coverage wanted) {
         return actual;
     }
 
-    /** What is sent of each table today, by its oid. */
+    /** Reads the current membership of all tables, and returns a lookup into that result. */
     Map<Long, Membership> readMembers() {
         return session
                 .rows(

@@ -8,11 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as it is today. A partitioned one stands for all of its partitions.
+ * A table in the live catalogue. A partitioned table stands for all of its partitions.
  *
- * @param locked whether changing its publication would have to wait
- * @param withoutIdentity it or the partition of it whose updates would fail if they were published; null if none would
- * @param unsentColumns generated columns that the server cannot send; null if there are none
+ * @param locked whether adding it to a publication or removing it would wait for a lock
+ * @param withoutIdentity the name of the table or partition that has no replica identity, so that publishing its
+ *     updates would make them fail; null if there is none
+ * @param unsentColumns the generated columns that the server cannot send; null if there are none
  */
 record SourceTable(
         long oid,
@@ -21,7 +22,10 @@ record SourceTable(
         boolean locked,
         @Nullable String withoutIdentity,
         @Nullable String unsentColumns) {
-    /** From release 18 stored generated columns can be sent, and an identity must not cover one that cannot. */
+    /**
+     * From this version, stored generated columns can be published, and a replica identity must not include an
+     * unpublished one.
+     */
     static final int GENERATED_COLUMNS_SINCE = 18;
 
     private static final String QUERY = """
@@ -77,7 +81,7 @@ record SourceTable(
         return PostgresSession.quoteName(id.namespace()) + "." + PostgresSession.quoteName(id.table());
     }
 
-    /** The most that can be published without making the application's statements fail. */
+    /** The highest coverage that does not make the application's statements fail. */
     Coverage safeCoverage() {
         return !logged ? Coverage.NONE : withoutIdentity == null ? Coverage.FULL : Coverage.INSERTS;
     }
@@ -87,7 +91,7 @@ record SourceTable(
                 + " REPLICA IDENTITY FULL";
     }
 
-    /** Whether anything was written to it, even by a transaction that is still open. If that cannot be told, yes. */
+    /** Whether the table has any pages, even from a transaction that is still open. True if the check fails. */
     boolean mayHoldRows(PostgresSession session) {
         try {
             return !session.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();

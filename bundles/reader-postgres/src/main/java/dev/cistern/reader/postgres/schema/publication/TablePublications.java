@@ -12,11 +12,15 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The store's own publications of the tables that it wants. Publishing the updates of a table without a replica
- * identity would make the application's updates fail, so such tables go into a second one, for inserts only.
+ * {@code publication=tables}: the store's own publications of the included tables. Publishing the updates of a table
+ * without a replica identity would make the application's updates fail, so such tables go into a second publication, of
+ * inserts and truncates only.
  */
 final class TablePublications extends Publications {
-    /** For each table, the start of the statements that would let this role publish it. A superuser's role is not handed out. */
+    /**
+     * For each table that this role cannot publish, the statement that allows it, up to "TO role". For a superuser's
+     * table it suggests a change of owner, never a grant of the superuser's role.
+     */
     private static final String MISSING_GRANTS = """
             SELECT c.oid, CASE WHEN r.rolsuper THEN 'ALTER TABLE ' || c.oid::regclass || ' OWNER' ELSE 'GRANT ' || quote_ident(r.rolname) END
             FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner
@@ -56,14 +60,14 @@ final class TablePublications extends Publications {
 
     @Override
     void prepare(List<SourceTable> all, List<SourceTable> wanted) {
-        // An earlier attempt under publication=all may have left one of this name.
+        // An earlier attempt with publication=all may have left a publication of the same name.
         if (coversNewTables()) {
             session.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "", "insert, update, delete, truncate");
         createIfMissing(names.insertsPublication(), "", "insert, truncate");
         Map<Long, Membership> actual = readMembers();
-        // A locked table is published once it is free, after a gap.
+        // A later poll publishes a locked table once the lock is released, and stores a gap.
         wanted.stream()
                 .filter(table -> !table.locked())
                 .forEach(table -> adjust(
@@ -77,7 +81,7 @@ final class TablePublications extends Publications {
                 throw CisternException.retry(
                         "Another session holds a lock on it", "Cistern tries again every few seconds");
             }
-            // One call is one transaction, so no insert falls between the two.
+            // Both statements run in one transaction, so no insert is missed between them.
             session.executeText(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
         }
         return wanted;

@@ -10,14 +10,17 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 
 /**
- * Works around a bug of PostgreSQL before 17.5, 16.9, 15.13 and 14.18. If a transaction writes to a table while the table is
- * being published, the sender never sends that table again on this connection. The cure is to wait until the stream has passed
- * those writers, store the gap only then, and connect again.
+ * Works around a bug in PostgreSQL before 17.5, 16.9, 15.13 and 14.18. If a transaction writes to a table while the
+ * table is being published, the WAL sender never sends that table again on this connection. The reader therefore waits
+ * until the stream has passed those transactions, then stores the gap, and reconnects. Only the capture thread uses
+ * this class.
  */
 final class WalSenderWorkaround {
     private static final Map<Integer, Integer> FIRST_FIXED_MINOR = Map.of(13, 10_000, 14, 18, 15, 13, 16, 9, 17, 5);
 
-    /** The commit of the query's own transaction makes the server flush up to that LSN. */
+    /**
+     * Reads the end of the WAL. The query takes a transaction id, so that its commit makes the server flush that far.
+     */
     private static final String END_OF_WAL = "SELECT pg_current_wal_insert_lsn() - '0/0', pg_current_xact_id()";
 
     private final PostgresSession session;
@@ -33,7 +36,7 @@ final class WalSenderWorkaround {
         affected = version % 10_000 < FIRST_FIXED_MINOR.getOrDefault(version / 10_000, 0);
     }
 
-    /** Whether the gap of a table that has just been published must wait. */
+    /** Whether the gap of a newly published table must wait, because the stream has not yet passed its writers. */
     boolean mustDeferGap(long oid) {
         if (!affected) {
             return false;
@@ -48,7 +51,7 @@ final class WalSenderWorkaround {
                                 session.rows(END_OF_WAL, row -> row.getLong(1)).get(0)));
     }
 
-    /** Ends the attempt, after such a gap has been stored. */
+    /** Ends the attempt with a retry on an affected server. Call this after the gap has been stored. */
     void reconnectIfAffected() {
         if (affected) {
             throw CisternException.retry(

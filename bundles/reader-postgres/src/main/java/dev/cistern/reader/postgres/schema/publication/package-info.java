@@ -1,4 +1,4 @@
-/** Keeps the store's publications in step with its filter, and notices when rows were missed. */
+/** Keeps the store's publications in step with its filter, and detects missed changes. */
 @NullMarked
 package dev.cistern.reader.postgres.schema.publication;
 

@@ -34,18 +34,21 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** MySQL 8.0.17 and later, and MariaDB. */
+/**
+ * The dialect of MySQL 8.0.17 and later, and of MariaDB. {@link #initSession} detects the server's collation and packet
+ * limit. Only the sink's thread uses it, except for {@link #abort}.
+ */
 public final class MySqlDialect implements Dialect {
     private static final int PORT = 3306;
     private static final int PRIVILEGE_MISSING = 1227;
     private static final int SQL_TEXT_BYTES = 64 << 10;
-    /** The session has ended by itself, or is another account's. */
+    /** KILL fails with these codes if the session has already ended or belongs to another account. */
     private static final Set<Integer> IGNORED_KILL_ERRORS = Set.of(1094, 1095);
 
     private static final String SESSION = "SET time_zone = '+00:00', lock_wait_timeout = 30,"
             + " sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
 
-    /** In any other, two keys of the source could be one in the target. */
+    /** Finds a binary collation without padding. Under any other, two distinct source keys could compare equal. */
     private static final String EXACT_COLLATION = "SELECT COLLATION_NAME FROM information_schema.COLLATIONS"
             + " WHERE COLLATION_NAME IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1 DESC";
 
@@ -100,7 +103,7 @@ public final class MySqlDialect implements Dialect {
         if (tls.mode() != TlsOptions.Mode.PREFERRED) {
             return connect(true);
         }
-        // Encrypting loopback costs time and protects nothing, so that waits until the server insists.
+        // TLS on loopback costs time and protects nothing, so there it is used only if a plain connection fails.
         boolean secure = !address.host().matches("localhost|127(\\.\\d+){3}|::1");
         try {
             return connect(secure);
@@ -131,8 +134,8 @@ public final class MySqlDialect implements Dialect {
     public void initSession(TargetConnection connection) throws SQLException {
         connection.execute(SESSION);
         try {
-            // InnoDB would refuse a table of some 200 text columns, since its rows might not fit a page. A row that
-            // does not is still refused.
+            // In strict mode InnoDB refuses a table of about 200 text columns, because its rows might not fit a page.
+            // Without strict mode, it still refuses a row that really does not fit.
             connection.execute("SET innodb_strict_mode = OFF");
         } catch (SQLException e) {
             if (e.getErrorCode() != PRIVILEGE_MISSING) {
@@ -227,7 +230,7 @@ public final class MySqlDialect implements Dialect {
                 + " LIMIT 0");
     }
 
-    /** One statement, so that a crash leaves all of it or nothing. */
+    /** Returns a single statement, so that a crash cannot leave the table partly altered. */
     @Override
     public List<String> alter(TableDelta delta) {
         List<String> clauses = new ArrayList<>();
@@ -282,7 +285,7 @@ public final class MySqlDialect implements Dialect {
         }
     }
 
-    /** The server prepares none. */
+    /** Does nothing, because the driver prepares statements on the client side. */
     @Override
     public void discardPreparedStatements(TargetConnection connection) {}
 
@@ -328,7 +331,8 @@ public final class MySqlDialect implements Dialect {
             } else if (value instanceof BigDecimal number) {
                 statement.setBigDecimal(++index, number);
             } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-                // A float's own digits would not equal it, since the server compares doubles.
+                // Bind floats as doubles. The server compares as doubles, so a float's shortest digits would not equal
+                // the stored value.
                 statement.setDouble(++index, number.doubleValue());
             } else {
                 statement.setString(++index, value.toString());
@@ -336,7 +340,10 @@ public final class MySqlDialect implements Dialect {
         }
     }
 
-    /** The server would answer by closing the connection, which looks like a fault that may pass. */
+    /**
+     * Refuses a statement beyond max_allowed_packet. The server would close the connection instead, which looks like a
+     * transient error and would be retried forever.
+     */
     private void refuseOversized(List<Object> values) throws SQLException {
         long upperBoundBytes = SQL_TEXT_BYTES;
         for (Object value : values) {
@@ -369,7 +376,7 @@ public final class MySqlDialect implements Dialect {
     private String definition(TableDelta.ColumnSpec column) {
         String type = column.type().sql();
         String backfill = column.backfill();
-        // The large types take a default only as an expression.
+        // MySQL accepts a default for LONGTEXT, LONGBLOB and JSON only as an expression, in parentheses.
         String value = backfill == null
                 ? ""
                 : type.matches("long.*|json")

@@ -8,15 +8,19 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Shares out the 3,072 bytes of an InnoDB key among its strings, by what they really hold. A column keeps the mark of the type
- * that it was made with, so the sink leaves the new width alone afterwards.
+ * Redistributes the 3,072 bytes of an InnoDB key among its string columns, according to their longest values. A resized
+ * column keeps the comment with its original type. The sink then treats the width as a user's choice and does not
+ * revert it.
  */
 final class MySqlKeyWidths {
     private static final int BYTES_PER_CHARACTER = 4;
 
     private MySqlKeyWidths() {}
 
-    /** The new type of each string in the key; empty if the rows and a new one of these lengths cannot all fit. */
+    /**
+     * Returns the new type of each string column in the key; empty if the existing rows and a new row of the given
+     * lengths cannot all fit.
+     */
     static Map<TargetColumn, String> redistribute(
             TargetConnection connection, TargetTable table, Map<String, Integer> lengths) throws SQLException {
         Map<TargetColumn, Integer> needed = new LinkedHashMap<>();

@@ -18,7 +18,10 @@ final class MySqlTargetCatalogue {
             SELECT TABLE_COMMENT, COALESCE(TRANSACTIONS, '') = 'YES'
             FROM information_schema.TABLES LEFT JOIN information_schema.ENGINES USING (ENGINE)""" + BY_NAME;
 
-    /** MariaDB shows the width of integers, and a missing default as the word NULL. */
+    /**
+     * Normalises two differences of MariaDB: it shows the display width of integers, and a missing default as NULL in
+     * text.
+     */
     private static final String COLUMNS = """
             SELECT COLUMN_NAME,
                    IF(DATA_TYPE IN ('smallint', 'int', 'bigint'), REGEXP_REPLACE(COLUMN_TYPE, '[(][0-9]+[)]', ''), COLUMN_TYPE),

@@ -22,13 +22,14 @@ final class MySqlTypes {
     /** InnoDB can move a value out of its row's page only if its column may take more than 255 bytes. */
     private static final int MIN_OFF_PAGE_VARCHAR_CHARS = 64;
 
-    /** Of the 8,126 bytes that a row may take in a page, those that short text columns may fill. */
+    /** The part of a row's 8,126 bytes in a page that short text columns may use. */
     private static final int SHORT_TEXT_BYTES = 7000;
 
+    /** Whether the short text columns would overflow a page. They are then widened so that InnoDB can move them out. */
     private final boolean shortTextOverflows;
     private final TableDefinition table;
     private final boolean mariaDb;
-    /** The characters that varchar columns outside the key may still take of a row's 65,535 bytes. */
+    /** The characters still available to varchar columns outside the key, within a row's limit of 65,535 bytes. */
     private long remainingRowChars = 12_000;
 
     private MySqlTypes(TableDefinition table, boolean mariaDb) {
@@ -67,12 +68,12 @@ final class MySqlTypes {
             case GEOMETRY -> "geometry";
             case DATE -> "date";
             case TIME -> time("time", column);
-            // A timestamp ends in 2038.
+            // MySQL's TIMESTAMP ends in 2038, so instants are stored as DATETIME in UTC.
             case DATETIME, INSTANT -> time("datetime", column);
         };
     }
 
-    /** A string that is too long for a key gets an equal share of what the others leave. */
+    /** Long strings in a key get equal shares of the bytes that the short key columns leave. */
     private String keyStringTypeOf(Column column) {
         List<Column> key = table.key().stream().map(table.columns()::get).toList();
         long fairShareBytes = MAX_KEY_BYTES / key.size();

@@ -36,17 +36,17 @@ import java.util.stream.Stream;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 
-/** PostgreSQL 12 and later. */
+/** The dialect of PostgreSQL 12 and later. */
 public final class PostgresDialect implements Dialect {
 
     private static final int MAX_NAME_BYTES = 63;
 
-    /** No table can have a column of one of these names, so they are written in capitals. */
+    /** PostgreSQL reserves these column names, so the sink writes them in upper case. */
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
     /**
-     * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
-     * would go on scanning it.
+     * Settings for each transaction. They are local because a pooler shares sessions with applications. Sequential
+     * scans are off because a plan cached while a table is small would keep scanning it after it has grown.
      */
     private static final String SETTINGS =
             "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;" + PostgresJdbc.setConfig("""
@@ -59,7 +59,7 @@ public final class PostgresDialect implements Dialect {
             WHERE l.locktype = 'advisory' AND l.granted AND l.classid = ? AND l.objid = ? AND l.objsubid = 2
               AND a.usename = session_user AND a.datname = current_database()""";
 
-    /** The types whose = is exact, and which an index can serve. */
+    /** The types whose = operator is exact and can use an index. Other types are compared as text. */
     private static final Pattern COMPARABLE = Pattern.compile(
             "(smallint|integer|bigint|boolean|text|bytea|uuid|date|timestamp|character varying)[^\\[]*");
 
@@ -114,7 +114,7 @@ public final class PostgresDialect implements Dialect {
         Properties properties = PostgresJdbc.properties("cistern-sink", address.user(), address.password(), tls);
         Optional.ofNullable(address.options().get("currentSchema"))
                 .ifPresent(schema -> properties.put("currentSchema", schema));
-        // With this option the server reads each value as its column's type.
+        // With this option the server parses each string parameter as the type of its column.
         properties.put("stringtype", "unspecified");
         return requireNonNull(new Driver().connect(PostgresJdbc.url(address.server(), address.database()), properties));
     }
@@ -197,7 +197,7 @@ public final class PostgresDialect implements Dialect {
                 commentOnTable(table, comment)));
         columns.forEach(column -> statements.add(commentOnColumn(table, column)));
         if (key.isEmpty()) {
-            // Under a publication of all tables, it would otherwise refuse updates.
+            // If the target publishes all tables, a table without a replica identity would refuse updates.
             statements.add("ALTER TABLE " + quote(table) + " REPLICA IDENTITY FULL");
         }
         return statements;
@@ -246,7 +246,8 @@ public final class PostgresDialect implements Dialect {
         List<String> statements = new ArrayList<>();
         TableName current = previous;
         if (!previous.namespace().equals(table.namespace())) {
-            // Its former name may be taken in the new schema, and its new name in the former.
+            // Move the table under a temporary name. The old name may be taken in the new schema, and the new name in
+            // the old schema.
             current = new TableName(table.namespace(), "cistern_moving");
             statements.add("ALTER TABLE " + quote(previous) + " RENAME TO cistern_moving");
             statements.add("ALTER TABLE " + quote(previous.namespace()) + ".cistern_moving SET SCHEMA "
@@ -328,7 +329,7 @@ public final class PostgresDialect implements Dialect {
         }
     }
 
-    /** The server would cut a long name short without a word, and could so make two names one. */
+    /** Refuses a name that is too long. The server would truncate it silently, so two names could collide. */
     @Override
     public String quote(String name) {
         if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {

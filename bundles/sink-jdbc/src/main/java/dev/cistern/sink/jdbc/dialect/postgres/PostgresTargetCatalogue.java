@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /** Reads a table from PostgreSQL's catalogue. */
 final class PostgresTargetCatalogue {
-    /** By a query, since the server's cache of names can lag within a transaction. */
+    /** Finds a table's oid by a query, because the server's name cache can be stale within a transaction. */
     private static final String OID =
             "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?"
                     + " AND t.relkind NOT IN ('i', 'I'))";
@@ -71,7 +71,10 @@ final class PostgresTargetCatalogue {
                 .isEmpty();
     }
 
-    /** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
+    /**
+     * Whether the name belongs to the primary key index of a table that a sink created. Indexes and tables share one
+     * namespace.
+     */
     static boolean isSinkIndex(TargetConnection connection, TableName name) throws SQLException {
         return !connection
                 .query(SINK_INDEX, row -> true, name.namespace(), name.table(), TargetTable.COMMENT_PREFIX)

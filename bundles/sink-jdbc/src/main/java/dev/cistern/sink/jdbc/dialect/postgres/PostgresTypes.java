@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 final class PostgresTypes {
     private static final int MAX_VARCHAR = 10_485_760;
 
-    /** PostgreSQL's own types that the log holds as text. Any other would have to exist in the target. */
+    /**
+     * Built-in types that the log stores as text and the copy keeps. Other such types become {@code text}, since they
+     * may not exist in the target.
+     */
     private static final Pattern BUILT_IN =
             Pattern.compile("uuid|inet|cidr|macaddr8?|interval|json|tsvector|point|line|lseg"
                     + "|polygon|circle|path|(int4|int8|num|ts|tstz|date)range|time(\\(\\d\\))? with time zone"
@@ -48,7 +51,7 @@ final class PostgresTypes {
             case XML -> "xml";
             case BINARY, GEOMETRY -> "bytea";
             case DATE -> "date";
-            // MySQL's TIME is a span, which may be negative or last for days.
+            // MySQL's TIME is a duration, which may be negative or longer than a day.
             case TIME -> fromMySql ? "interval" : time("time", column, "without");
             case DATETIME -> time("timestamp", column, "without");
             case INSTANT -> time("timestamp", column, "with");
