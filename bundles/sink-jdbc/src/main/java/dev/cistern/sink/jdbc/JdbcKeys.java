@@ -8,14 +8,14 @@ final class JdbcKeys {
     static final Setting<String> SCHEMA = Setting.text(
             "schema",
             null,
-            "Where the tables go, with * for the source's schema or database; by default * in PostgreSQL, and the url's database in MySQL");
+            "The target's schema or database, where * stands for the source's; by default * in PostgreSQL, and the url's database in MySQL");
     static final Setting<Boolean> STOP_AT_ZERO_DATES = Setting.choice(
-            "zero.dates", "What becomes of a zero date that the target cannot hold: stop or null", "stop", "null");
+            "zero.dates", "What to do with a zero date that the target cannot store: stop or null", "stop", "null");
 
     static final Setting<ExistingRows> EXISTING_ROWS = new Setting<>(
             "existing.rows",
             "stop",
-            "What a snapshot, truncation or drop does to the rows of a table that the sink did not make: stop, keep or delete",
+            "What a snapshot, truncation or drop does to the rows of a table that the sink did not create: stop, keep or delete",
             ExistingRows::parse);
 
     private JdbcKeys() {}

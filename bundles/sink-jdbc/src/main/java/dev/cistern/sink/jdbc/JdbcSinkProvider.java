@@ -1,12 +1,17 @@
 package dev.cistern.sink.jdbc;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.api.sink.SinkWriter;
+import dev.cistern.common.url.SourceUrl;
 import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.mysql.MySqlDialect;
+import dev.cistern.sink.jdbc.dialect.postgres.PostgresDialect;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 
@@ -40,11 +45,24 @@ public final class JdbcSinkProvider implements SinkProvider {
 
     @Override
     public void validate(SinkTarget target) {
-        Dialect.of(target);
+        dialectOf(target);
     }
 
     @Override
     public SinkWriter create(SinkTarget target, SinkContext context) {
-        return new JdbcWriter(target, context);
+        return new JdbcWriter(target, dialectOf(target), context);
+    }
+
+    /** Chooses the dialect and validates the URL, without contacting the target. */
+    private static Dialect dialectOf(SinkTarget target) {
+        Optional<SourceUrl> url = SourceUrl.tryParse(target.url());
+        return switch (url.map(SourceUrl::scheme).orElse("")) {
+            case "postgresql", "postgres" -> new PostgresDialect(url.orElseThrow(), target);
+            case "mysql", "mariadb" -> new MySqlDialect(url.orElseThrow(), target);
+            default ->
+                throw CisternException.invalid(
+                        "The url does not name one server of PostgreSQL, MySQL or MariaDB",
+                        "Write it like jdbc:postgresql://host:5432/database or jdbc:mysql://host:3306/database");
+        };
     }
 }

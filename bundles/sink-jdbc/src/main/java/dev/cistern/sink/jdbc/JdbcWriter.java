@@ -20,6 +20,8 @@ import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.rows.ChangeBatch;
 import dev.cistern.sink.jdbc.rows.RowChange;
 import dev.cistern.sink.jdbc.rows.TableBinding;
+import dev.cistern.sink.jdbc.tables.ExistingRows;
+import dev.cistern.sink.jdbc.tables.PositionTable;
 import dev.cistern.sink.jdbc.tables.StaleRowCleaner;
 import dev.cistern.sink.jdbc.tables.TableNameMapper;
 import dev.cistern.sink.jdbc.tables.TableOwnership;
@@ -35,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Applies whole source transactions to the target. Each batch is one target transaction that also updates the sink's
- * position, so every change arrives exactly once. The sink's thread calls all methods; any thread may call {@link
- * #abort}.
+ * position, so every change arrives exactly once. The sink's thread calls all methods; any thread may call
+ * {@link #abort}.
  */
 final class JdbcWriter implements SinkWriter {
     private static final long MAX_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -51,6 +53,7 @@ final class JdbcWriter implements SinkWriter {
 
     private final String sink;
     private final SinkContext context;
+    private final Dialect dialect;
     private final TargetConnection connection;
     private final PositionTable positions;
     private final TableNameMapper nameMapper;
@@ -74,20 +77,18 @@ final class JdbcWriter implements SinkWriter {
     /** The offset of the current source transaction's BEGIN, or the committed position if that is later. */
     private long transactionStartOffset;
 
-    JdbcWriter(SinkTarget target, SinkContext context) {
+    JdbcWriter(SinkTarget target, Dialect dialect, SinkContext context) {
+        this.dialect = dialect;
         this.context = context;
         sink = target.sink();
-        Dialect dialect = Dialect.of(target);
         connection = new TargetConnection(dialect);
-        positions = new PositionTable(connection, target.sink(), context.logId());
+        positions = new PositionTable(connection, dialect, sink, context.logId());
         String namespace = target.settings().find(JdbcKeys.SCHEMA).orElse(dialect.defaultNamespace());
         nameMapper = new TableNameMapper(dialect, namespace, context);
-        tables = new TargetTables(
-                connection,
-                nameMapper,
-                new TableOwnership(connection, sink, context, target.settings().get(JdbcKeys.EXISTING_ROWS)),
-                context);
-        batch = new ChangeBatch(connection, context);
+        ExistingRows existingRows = target.settings().get(JdbcKeys.EXISTING_ROWS);
+        TableOwnership ownership = new TableOwnership(connection, dialect, sink, context, existingRows);
+        tables = new TargetTables(connection, dialect, nameMapper, ownership, context);
+        batch = new ChangeBatch(connection, dialect, context);
         nullsZeroDates = !target.settings().get(JdbcKeys.STOP_AT_ZERO_DATES);
     }
 
@@ -97,7 +98,7 @@ final class JdbcWriter implements SinkWriter {
             connection.open();
             nameMapper.identifyTarget(connection);
             Optional<SinkPosition> stored = positions.claim();
-            cleaner = new StaleRowCleaner(connection, sink, context.logId());
+            cleaner = new StaleRowCleaner(connection, dialect, sink, context.logId());
             storedOffset = OptionalLong.of(stored.map(SinkPosition::nextOffset).orElse(-1L));
             return stored;
         } catch (SQLException e) {
@@ -270,7 +271,7 @@ final class JdbcWriter implements SinkWriter {
                     .removeIf(previous -> cacheFull || previous.rows.source().equals(schema.table()));
             TargetTable table =
                     tables.createOrAlter(schema.definition(), () -> prepareForAlter(record, schema.table()));
-            TableBinding rows = new TableBinding(connection.dialect(), schema.definition(), table, nullsZeroDates);
+            TableBinding rows = new TableBinding(dialect, schema.definition(), table, nullsZeroDates);
             // The key has changed, so the recorded keys are useless. The store restarts the snapshot in this case.
             if (cleaner().keyTableOf(schema.table()).isPresent() && !cleaner().matchesKey(table, rows.keyNames())) {
                 flushForDdl(record.offset());
@@ -280,7 +281,7 @@ final class JdbcWriter implements SinkWriter {
                     rows,
                     cleaner()
                             .keyTableOf(schema.table())
-                            .map(keys -> rows.bindKeyTable(keys, connection.dialect()))
+                            .map(keys -> rows.bindKeyTable(keys, dialect))
                             .orElse(null));
             bindings.put(schema.id(), binding);
         }
@@ -292,7 +293,7 @@ final class JdbcWriter implements SinkWriter {
      * source transactions, so that the ALTER does not split the current one.
      */
     private void prepareForAlter(LogRecord record, TableId table) throws SQLException {
-        if (connection.dialect().commitsAtDdl() && batch.flushEarlierTransactions(table)) {
+        if (dialect.commitsAtDdl() && batch.flushEarlierTransactions(table)) {
             commitAt(transactionStartOffset);
         } else {
             flushForDdl(record.offset());
@@ -302,7 +303,7 @@ final class JdbcWriter implements SinkWriter {
     /** Writes all buffered changes. Where DDL commits implicitly, it also commits them with the given position. */
     private void flushForDdl(long nextOffset) throws SQLException {
         batch.flush();
-        if (connection.dialect().commitsAtDdl()) {
+        if (dialect.commitsAtDdl()) {
             commitAt(nextOffset);
         }
     }

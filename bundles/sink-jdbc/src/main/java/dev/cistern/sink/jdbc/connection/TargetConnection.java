@@ -2,7 +2,7 @@ package dev.cistern.sink.jdbc.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.common.jdbc.JdbcSession.RowReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,15 +16,11 @@ import org.slf4j.LoggerFactory;
 
 /** One connection to the target, with auto-commit off. One thread uses it; any thread may call {@link #abort}. */
 public final class TargetConnection implements AutoCloseable {
-    /** Reads one row of an answer. */
-    public interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
 
     private static final Logger LOG = LoggerFactory.getLogger(TargetConnection.class);
     private static final int NETWORK_TIMEOUT_MILLIS = 120_000;
 
-    private final Dialect dialect;
+    private final TargetDriver driver;
     private volatile @Nullable Connection jdbc;
     private volatile boolean aborted;
     private boolean holdsTableLocks;
@@ -32,26 +28,22 @@ public final class TargetConnection implements AutoCloseable {
     private boolean prologueSent;
     private boolean pooled;
 
-    public TargetConnection(Dialect dialect) {
-        this.dialect = dialect;
-    }
-
-    public Dialect dialect() {
-        return dialect;
+    public TargetConnection(TargetDriver driver) {
+        this.driver = driver;
     }
 
     public TargetErrors errors() {
-        return new TargetErrors(dialect);
+        return new TargetErrors(driver);
     }
 
     public void open() throws SQLException {
-        Connection opened = dialect.connect();
+        Connection opened = driver.connect();
         jdbc = opened;
         if (aborted) {
             abort();
         }
         opened.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
-        dialect.initSession(this);
+        driver.initSession(this);
         opened.setAutoCommit(false);
     }
 
@@ -71,7 +63,7 @@ public final class TargetConnection implements AutoCloseable {
 
     public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
         try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
-            dialect.bind(statement, List.of(values));
+            driver.bind(statement, List.of(values));
             try (ResultSet rows = statement.executeQuery()) {
                 List<T> read = new ArrayList<>();
                 while (rows.next()) {
@@ -82,10 +74,20 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
+    /** Returns the first row of a query that always has one. */
+    public <T> T queryOne(String sql, RowReader<T> reader, Object... values) throws SQLException {
+        return query(sql, reader, values).get(0);
+    }
+
+    /** Whether a query returns any row. */
+    public boolean exists(String sql, Object... values) throws SQLException {
+        return !query(sql, row -> true, values).isEmpty();
+    }
+
     /** Returns the number of rows that the statement matched, changed or not. */
     public int update(String sql, List<Object> values) throws SQLException {
         try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
-            dialect.bind(statement, values);
+            driver.bind(statement, values);
             return statement.executeUpdate();
         }
     }
@@ -122,7 +124,7 @@ public final class TargetConnection implements AutoCloseable {
     /** Closes the connection at once, even while another thread is waiting on it. */
     public void abort() {
         aborted = true;
-        closeWith(dialect::abort);
+        closeWith(driver::abort);
     }
 
     /** Closes the connection. The server rolls back an open transaction. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
-import dev.cistern.sink.jdbc.dialect.Dialect;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -26,10 +25,10 @@ public final class TargetErrors {
     private static final Set<Integer> ACCESS_DENIED_CODES = Set.of(1044, 1142, 1143, 1227);
     private static final int MAX_MESSAGE_CHARS = 300;
 
-    private final Dialect dialect;
+    private final TargetDriver driver;
 
-    TargetErrors(Dialect dialect) {
-        this.dialect = dialect;
+    TargetErrors(TargetDriver driver) {
+        this.driver = driver;
     }
 
     /** Whether the statement caused the error, rather than the server, the network or a missing privilege. */
@@ -43,12 +42,12 @@ public final class TargetErrors {
                 .replaceFirst("^(\\(conn=\\d+\\) |ERROR: |FATAL: )", "")
                 .replaceFirst("(?s)\\n\\s*(Where:|Position:|Hint:|Detail: Failing row).*", "")
                 .replaceAll("\\s+", " ");
-        return dialect.name() + " says: "
+        return driver.name() + " says: "
                 + (text.length() > MAX_MESSAGE_CHARS ? text.substring(0, MAX_MESSAGE_CHARS) + "…" : text);
     }
 
     public CisternException translate(SQLException failure) {
-        String reason = "At " + dialect.address() + ", " + serverMessage(failure);
+        String reason = "At " + driver.address() + ", " + serverMessage(failure);
         String state = stateOf(failure);
         CisternException translated;
         if (state.startsWith("28") || (state.equals("08004") && failure.getErrorCode() == 0)) {
@@ -57,18 +56,18 @@ public final class TargetErrors {
             translated = CisternException.fatal(reason, "Create that database, or correct the sink's url");
         } else if (CisternException.chainOf(failure).stream().anyMatch(CertificateException.class::isInstance)) {
             translated = CisternException.fatal(
-                    "The certificate of " + dialect.name() + " at " + dialect.address() + " is not trusted: "
+                    "The certificate of " + driver.name() + " at " + driver.address() + " is not trusted: "
                             + serverMessage(failure),
-                    "Name the certificate of its authority in the url, and use a host name that its certificate holds");
+                    "Add its CA certificate to the url's TLS options, and use a host name that the server's certificate lists");
         } else if (isAccessDenied(failure)) {
             translated = CisternException.fatal(
                     reason,
-                    "Let " + dialect.address().user()
+                    "Let " + driver.address().user()
                             + " create, alter, drop, read and write the copy's tables and cistern_positions, and start the sink");
         } else if (state.startsWith("08") && failure.getErrorCode() <= 0) {
             Throwable root = CisternException.rootOf(failure);
             translated = CisternException.retry(
-                    "Cannot reach " + dialect.name() + " at " + dialect.address() + ": "
+                    "Cannot reach " + driver.name() + " at " + driver.address() + ": "
                             + (root instanceof UnknownHostException
                                     ? "the host name is unknown"
                                     : requireNonNullElse(root.getMessage(), "the connection was closed")),
@@ -76,7 +75,7 @@ public final class TargetErrors {
         } else if (isTransient(failure) || isConcurrentCreate(failure)) {
             translated = CisternException.retry(reason, "Check the target; Cistern keeps trying");
         } else {
-            translated = CisternException.fatal(reason, "Mend that in the target, and start the sink");
+            translated = CisternException.fatal(reason, "Fix the cause in the target, and start the sink");
         }
         return translated.because(failure);
     }

@@ -1,15 +1,8 @@
 package dev.cistern.sink.jdbc.dialect;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableDefinition;
-import dev.cistern.api.sink.SinkTarget;
-import dev.cistern.common.url.SourceUrl;
-import dev.cistern.sink.jdbc.connection.TargetAddress;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
-import dev.cistern.sink.jdbc.dialect.mysql.MySqlDialect;
-import dev.cistern.sink.jdbc.dialect.postgres.PostgresDialect;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
+import dev.cistern.sink.jdbc.connection.TargetDriver;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -18,23 +11,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** The SQL and the capabilities of one kind of target. Methods that return statements do not run them. */
-public interface Dialect {
-    /** Refuses a URL that cannot work, without reaching the target. */
-    static Dialect of(SinkTarget target) {
-        Optional<SourceUrl> url = SourceUrl.tryParse(target.url());
-        return switch (url.map(SourceUrl::scheme).orElse("")) {
-            case "postgresql", "postgres" -> new PostgresDialect(url.orElseThrow(), target);
-            case "mysql", "mariadb" -> new MySqlDialect(url.orElseThrow(), target);
-            default ->
-                throw CisternException.invalid(
-                        "The url does not name one server of PostgreSQL, MySQL or MariaDB",
-                        "Write it like jdbc:postgresql://host:5432/database or jdbc:mysql://host:3306/database");
-        };
-    }
-
-    String name();
-
-    TargetAddress address();
+public interface Dialect extends TargetDriver {
 
     int defaultPort();
 
@@ -48,14 +25,6 @@ public interface Dialect {
     boolean commitsAtDdl();
 
     boolean supportsZeroDates();
-
-    Connection connect() throws SQLException;
-
-    /** Ends a connection at once, from any thread. */
-    void abort(Connection connection) throws SQLException;
-
-    /** Sets up a session so that the server refuses values instead of changing them, and reads times as UTC. */
-    void initSession(TargetConnection connection) throws SQLException;
 
     /** Identifies the running server in the format that its reader passes to {@code Capture.identify}. */
     String instanceName(TargetConnection connection) throws SQLException;
@@ -127,9 +96,6 @@ public interface Dialect {
 
     /** Rewrites the condition of an UPDATE or DELETE so that it affects at most one row. */
     String limitToOneRow(TableName table, String condition);
-
-    /** Binds {@link TargetValues}. */
-    void bind(PreparedStatement statement, List<Object> values) throws SQLException;
 
     String quote(String name);
 

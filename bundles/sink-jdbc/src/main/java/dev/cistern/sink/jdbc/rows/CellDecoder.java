@@ -12,6 +12,7 @@ import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
+import dev.cistern.sink.jdbc.rows.CellText.ArraySyntax;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -31,6 +32,7 @@ final class CellDecoder {
     private final boolean exactNumber;
     private final boolean refusesZeroDates;
     private final boolean nullsZeroDates;
+    private final ArraySyntax arraySyntax;
     private final CellText text = new CellText();
 
     CellDecoder(Dialect dialect, Column source, int index, TargetColumn target, boolean nullsZeroDates) {
@@ -39,6 +41,7 @@ final class CellDecoder {
         this.target = target;
         this.nullsZeroDates = nullsZeroDates;
         postgres = dialect.hasSchemas();
+        arraySyntax = postgres && !target.type().startsWith("json") ? ArraySyntax.POSTGRES : ArraySyntax.JSON;
         exactNumber = EXACT_NUMBER.matcher(target.type()).matches();
         refusesZeroDates = !dialect.supportsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
     }
@@ -61,12 +64,7 @@ final class CellDecoder {
             case TEXT, ENUM, SET, JSON, XML -> text(validText(row));
             case BINARY, GEOMETRY -> new BinaryValue(CellText.bytes(row, index));
             case DATE, TIME, DATETIME, INSTANT -> temporal(row);
-            case ARRAY ->
-                text.array(
-                        requireNonNull(source.elementType()),
-                        row,
-                        index,
-                        !postgres || target.type().startsWith("json"));
+            case ARRAY -> text.array(requireNonNull(source.elementType()), row, index, arraySyntax);
         };
     }
 
@@ -77,7 +75,9 @@ final class CellDecoder {
         }
         LogicalType element = source.elementType();
         return RowChange.abbreviate(
-                element == null ? text.scalar(source.type(), row, index) : text.array(element, row, index, true));
+                element == null
+                        ? text.scalar(source.type(), row, index)
+                        : text.array(element, row, index, ArraySyntax.JSON));
     }
 
     private static Object unsigned(long value) {
@@ -116,7 +116,7 @@ final class CellDecoder {
     private String text(String value) {
         if (postgres && value.indexOf(0) >= 0) {
             throw new TargetMismatchException(
-                    "its " + source.name() + " holds the character NUL, which PostgreSQL's text cannot",
+                    "its " + source.name() + " holds the character NUL, which PostgreSQL cannot store in text",
                     "Exclude the table from the sink");
         }
         if (!postgres && target.type().equals("json")) {

@@ -13,6 +13,11 @@ import java.util.StringJoiner;
 
 /** Formats cells as text that both targets parse. It reuses buffers, so only one thread may use it. */
 final class CellText {
+    enum ArraySyntax {
+        JSON,
+        POSTGRES
+    }
+
     private final Temporal temporal = new Temporal();
     private final ByteWriter out = new ByteWriter(40);
 
@@ -44,12 +49,13 @@ final class CellText {
     }
 
     /** Formats an array cell. An array with zero dimensions holds the source's own text instead of elements. */
-    String array(LogicalType type, Row row, int index, boolean json) {
+    String array(LogicalType type, Row row, int index, ArraySyntax syntax) {
+        boolean json = syntax == ArraySyntax.JSON;
         ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
         int dimensions = in.u8();
         if (dimensions == 0) {
             String sourceText = in.utf8(in.remaining());
-            return json ? quoted(sourceText, true) : sourceText;
+            return json ? quoted(sourceText, syntax) : sourceText;
         }
         Row elements = new Row().read(in, Integer.MAX_VALUE);
         StringJoiner list = new StringJoiner(",", json ? "[" : "{", json ? "]" : "}");
@@ -57,19 +63,19 @@ final class CellText {
             list.add(
                     elements.isNull(i)
                             ? "null"
-                            : dimensions > 1 ? array(type, elements, i, json) : element(type, elements, i, json));
+                            : dimensions > 1 ? array(type, elements, i, syntax) : element(type, elements, i, syntax));
         }
         return list.toString();
     }
 
-    private String element(LogicalType type, Row elements, int index, boolean json) {
-        String text = json ? recordFormat(type, elements, index) : scalar(type, elements, index);
+    private String element(LogicalType type, Row elements, int index, ArraySyntax syntax) {
+        String text = syntax == ArraySyntax.JSON ? recordFormat(type, elements, index) : scalar(type, elements, index);
         boolean bare = switch (type) {
             case BOOLEAN, INTEGER -> true;
             case FLOAT, DOUBLE -> Character.isDigit(text.charAt(text.length() - 1));
             default -> false;
         };
-        return bare ? text : quoted(text, json);
+        return bare ? text : quoted(text, syntax);
     }
 
     /** Formats an element of a JSON array as it appears in Cistern's JSON records. */
@@ -84,8 +90,8 @@ final class CellText {
         };
     }
 
-    private static String quoted(String text, boolean json) {
-        return json
+    private static String quoted(String text, ArraySyntax syntax) {
+        return syntax == ArraySyntax.JSON
                 ? JsonStrings.put(new ByteWriter(), text).toString()
                 : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }

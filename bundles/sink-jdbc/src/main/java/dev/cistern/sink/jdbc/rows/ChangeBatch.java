@@ -6,12 +6,11 @@ import dev.cistern.common.memory.HeapShare;
 import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.common.memory.MemoryBudget;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
-import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.rows.NetChanges.InsertMode;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Buffers row changes and writes them to the target, in bulk where possible. If a bulk write fails, it is rolled back
@@ -25,7 +24,9 @@ public final class ChangeBatch {
 
     private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
     private final TargetConnection connection;
+    private final Dialect dialect;
     private final SingleRowWriter singleRows;
+    private final BulkWriter bulk;
     private final List<RowChange> changes = new ArrayList<>();
     private long sizeBytes;
     /**
@@ -33,11 +34,13 @@ public final class ChangeBatch {
      */
     private int transactionStartIndex;
     /** Plain inserts are used until a bulk write fails, as it does when a replay inserts a row that already exists. */
-    private boolean trustsInserts = true;
+    private InsertMode insertMode = InsertMode.INSERT;
 
-    public ChangeBatch(TargetConnection connection, SinkContext context) {
+    public ChangeBatch(TargetConnection connection, Dialect dialect, SinkContext context) {
         this.connection = connection;
-        singleRows = new SingleRowWriter(connection, context);
+        this.dialect = dialect;
+        singleRows = new SingleRowWriter(connection, dialect, context);
+        bulk = new BulkWriter(connection, dialect, singleRows);
     }
 
     public void beginTransaction() {
@@ -90,23 +93,26 @@ public final class ChangeBatch {
                 singleRows.apply(change);
             }
         }
-        long given = part.stream().mapToLong(change -> change.sizeBytes).sum();
-        sizeBytes -= given;
-        memory.add(-given);
+        long writtenBytes = part.stream().mapToLong(change -> change.sizeBytes).sum();
+        sizeBytes -= writtenBytes;
+        memory.add(-writtenBytes);
         part.clear();
     }
 
     private boolean writeInBulk(List<RowChange> part) throws SQLException {
         connection.execute("SAVEPOINT batch");
-        trustsInserts = trustsInserts && tryInBulk(part);
-        boolean given = trustsInserts || tryInBulk(part);
+        boolean written = tryInBulk(part);
+        if (!written && insertMode == InsertMode.INSERT) {
+            insertMode = InsertMode.UPSERT;
+            written = tryInBulk(part);
+        }
         connection.execute("RELEASE SAVEPOINT batch");
-        return given;
+        return written;
     }
 
     private boolean tryInBulk(List<RowChange> part) throws SQLException {
         try {
-            merge(part);
+            bulk.write(part, insertMode);
             if (!detectNewConstraints(part)) {
                 return true;
             }
@@ -127,45 +133,11 @@ public final class ChangeBatch {
         boolean found = false;
         for (TableBinding binding :
                 part.stream().map(change -> change.binding).distinct().toList()) {
-            if (!binding.orderSensitive && connection.dialect().isOrderSensitive(connection, binding.table.name())) {
+            if (!binding.orderSensitive && dialect.isOrderSensitive(connection, binding.table.name())) {
                 binding.orderSensitive = true;
                 found = true;
             }
         }
         return found;
-    }
-
-    private void merge(List<RowChange> part) throws SQLException {
-        Map<TableName, NetChanges> tables = new LinkedHashMap<>();
-        NetChanges net = null;
-        for (RowChange change : part) {
-            if (net == null || !net.isOf(change.binding)) {
-                net = tables.get(change.binding.table.name());
-                if (net == null || !net.isOf(change.binding)) {
-                    if (net != null) {
-                        net.give();
-                    }
-                    net = new NetChanges(connection, change.binding, singleRows, trustsInserts);
-                    tables.put(change.binding.table.name(), net);
-                }
-            }
-            if (!net.merge(change)) {
-                net.give();
-                // MySQL is not asked for foreign keys from other databases, so a parent there may not be known as one.
-                for (NetChanges other : change.binding.orderSensitive ? tables.values() : List.<NetChanges>of()) {
-                    if (!other.binding()
-                            .table
-                            .name()
-                            .namespace()
-                            .equals(change.binding.table.name().namespace())) {
-                        other.give();
-                    }
-                }
-                singleRows.apply(change);
-            }
-        }
-        for (NetChanges rest : tables.values()) {
-            rest.give();
-        }
     }
 }

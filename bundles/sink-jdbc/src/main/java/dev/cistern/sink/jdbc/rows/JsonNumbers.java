@@ -1,33 +1,37 @@
 package dev.cistern.sink.jdbc.rows;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** MySQL keeps a number in JSON as a 64-bit integer or a double, and rounds any other without a word. */
+/** Finds the JSON numbers that MySQL would silently round, because it stores each as a 64-bit integer or a double. */
 final class JsonNumbers {
-    private static final int DIGITS_OF_A_DOUBLE = 17;
+    private static final int MAX_DOUBLE_DIGITS = 17;
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
 
     private JsonNumbers() {}
 
-    /** The first number in a document that has too many digits for that. */
+    /** Returns the first number in a document that has too many significant digits. */
     static Optional<String> firstTooLong(String json) {
-        int at = 0;
-        while (at < json.length()) {
-            int start = at++;
-            if (json.charAt(start) == '"') {
-                while (at < json.length() && json.charAt(at) != '"') {
-                    at += json.charAt(at) == '\\' ? 2 : 1;
-                }
-                at++;
-            } else if (json.charAt(start) == '-' || Character.isDigit(json.charAt(start))) {
-                while (at < json.length() && "0123456789.".indexOf(json.charAt(at)) >= 0) {
-                    at++;
-                }
-                if (at - start > DIGITS_OF_A_DOUBLE && isTooLong(json.substring(start, at))) {
-                    return Optional.of(json.substring(start, at));
+        try (JsonParser parser = JSON.createParser(json)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token.isNumeric() && parser.getTextLength() > MAX_DOUBLE_DIGITS && isTooLong(parser.getText())) {
+                    return Optional.of(parser.getText());
                 }
             }
+        } catch (IOException malformed) {
+            // MySQL refuses a malformed or too deeply nested document itself, with its own message.
         }
         return Optional.empty();
     }
@@ -37,10 +41,10 @@ final class JsonNumbers {
                 && new BigInteger(number).bitLength() <= (number.startsWith("-") ? Long.SIZE - 1 : Long.SIZE)) {
             return false;
         }
-        String digits = number.replace("-", "").replace(".", "");
-        int[] significant = IntStream.range(0, digits.length())
+        String digits = number.replaceAll("[eE].*|[-.]", "");
+        int[] nonZero = IntStream.range(0, digits.length())
                 .filter(i -> digits.charAt(i) != '0')
                 .toArray();
-        return significant.length > 0 && significant[significant.length - 1] - significant[0] >= DIGITS_OF_A_DOUBLE;
+        return nonZero.length > 0 && nonZero[nonZero.length - 1] - nonZero[0] >= MAX_DOUBLE_DIGITS;
     }
 }

@@ -21,12 +21,12 @@ final class KeyCollisionCheck {
     private KeyCollisionCheck() {}
 
     /** Checks that each row that was just upserted is stored under exactly its own key. */
-    static void requireNoCollision(TargetConnection connection, TableBinding binding, List<List<Object>> images)
+    static void requireNoCollision(
+            TargetConnection connection, Dialect dialect, TableBinding binding, List<List<Object>> images)
             throws SQLException {
         if (binding.userCollatedKey.isEmpty()) {
             return;
         }
-        Dialect dialect = connection.dialect();
         String rowCondition = Stream.concat(
                         binding.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
                         binding.userCollatedKey.stream()

@@ -1,7 +1,8 @@
 package dev.cistern.sink.jdbc.rows;
 
-import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
+import dev.cistern.api.sink.RecordRefusedException;
+import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.util.List;
 
@@ -19,11 +20,7 @@ public final class RowChange {
     /** The after image; empty for a delete. */
     final List<Object> after;
 
-    RowChange(TableBinding binding, LogRecord record, List<Object> before, List<Object> after) {
-        this(binding, record.offset(), record.op(), record.sizeBytes(), before, after);
-    }
-
-    private RowChange(TableBinding binding, long offset, Op op, int bytes, List<Object> before, List<Object> after) {
+    RowChange(TableBinding binding, long offset, Op op, int bytes, List<Object> before, List<Object> after) {
         this.binding = binding;
         this.offset = offset;
         this.op = op;
@@ -49,6 +46,13 @@ public final class RowChange {
     /** Names the row and its table, for messages. */
     String describeRow() {
         return binding.describe(key().stream().map(RowChange::abbreviate).toList());
+    }
+
+    /** The failure for a row that the target table cannot store. */
+    RecordRefusedException refusal(String reason) {
+        String remedy = "Change " + binding.table.name()
+                + " in the target so that it accepts the row, such as by making the column text, and start the sink";
+        return new TargetMismatchException(reason, remedy).toRefusal(offset, describeRow());
     }
 
     static String abbreviate(Object value) {

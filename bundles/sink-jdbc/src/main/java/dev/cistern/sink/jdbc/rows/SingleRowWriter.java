@@ -5,7 +5,6 @@ import dev.cistern.api.sink.SinkContext;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
-import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,19 +20,9 @@ import java.util.stream.Stream;
  * Applies changes one at a time. Unlike a bulk write, this needs no index in the target, and an error names the row
  * that the target refused.
  */
-final class SingleRowWriter {
+record SingleRowWriter(TargetConnection connection, Dialect dialect, SinkContext context) {
     /** SQL with its parameters. */
     private record Clause(String sql, List<Object> values) {}
-
-    private final TargetConnection connection;
-    private final Dialect dialect;
-    private final SinkContext context;
-
-    SingleRowWriter(TargetConnection connection, SinkContext context) {
-        this.connection = connection;
-        this.dialect = connection.dialect();
-        this.context = context;
-    }
 
     static String placeholders(int count) {
         return "(" + String.join(",", Collections.nCopies(count, "?")) + ")";
@@ -52,11 +41,7 @@ final class SingleRowWriter {
             if (!connection.errors().isCausedByStatement(e)) {
                 throw e;
             }
-            throw new TargetMismatchException(
-                            connection.errors().serverMessage(e),
-                            "Change " + change.binding.table.name()
-                                    + " in the target so that it takes the row, such as by making the column text, and start the sink")
-                    .toRefusal(change.offset, change.describeRow());
+            throw change.refusal(connection.errors().serverMessage(e));
         }
     }
 
@@ -66,7 +51,7 @@ final class SingleRowWriter {
         if (!update(binding, image, index -> !binding.key.contains(index), conditionFor(binding, image))) {
             insert(change, image);
         } else {
-            KeyCollisionCheck.requireNoCollision(connection, binding, List.of(image));
+            KeyCollisionCheck.requireNoCollision(connection, dialect, binding, List.of(image));
         }
     }
 
@@ -141,12 +126,8 @@ final class SingleRowWriter {
     }
 
     private boolean exists(TableBinding binding, Clause row) throws SQLException {
-        return !connection
-                .query(
-                        "SELECT 1 FROM " + dialect.quote(binding.table.name()) + " WHERE " + row.sql,
-                        found -> true,
-                        row.values.toArray())
-                .isEmpty();
+        return connection.exists(
+                "SELECT 1 FROM " + dialect.quote(binding.table.name()) + " WHERE " + row.sql, row.values.toArray());
     }
 
     /**

@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Maps the columns of a source table definition to those of its target table, and decodes records into {@link
- * RowChange}s. Only the sink's thread uses it.
+ * Maps the columns of a source table definition to those of its target table, and decodes records into
+ * {@link RowChange}s. Only the sink's thread uses it.
  */
 public final class TableBinding {
     final TargetTable table;
@@ -44,6 +44,11 @@ public final class TableBinding {
     /** Mutable, because a user can add a constraint or a trigger while the sink runs. */
     boolean orderSensitive;
 
+    /**
+     * Binds a definition to a target table that already has all of its columns.
+     *
+     * @param nullsZeroDates whether a zero date outside the key becomes NULL instead of stopping the sink
+     */
     public TableBinding(Dialect dialect, TableDefinition definition, TargetTable table, boolean nullsZeroDates) {
         this.table = table;
         source = definition.id();
@@ -112,7 +117,13 @@ public final class TableBinding {
             for (int i = 0; i < afterValues.length; i++) {
                 afterValues[i] = decoders.get(i).decode(after);
             }
-            RowChange change = new RowChange(this, record, Arrays.asList(beforeValues), Arrays.asList(afterValues));
+            RowChange change = new RowChange(
+                    this,
+                    record.offset(),
+                    record.op(),
+                    record.sizeBytes(),
+                    Arrays.asList(beforeValues),
+                    Arrays.asList(afterValues));
             requireIdentity(change);
             return change;
         } catch (TargetMismatchException e) {
@@ -145,12 +156,8 @@ public final class TableBinding {
     public void requireValuesFit(RowChange change) {
         for (int i = 0; i < maxLengths.length; i++) {
             if (isTooLong(change, i)) {
-                throw new TargetMismatchException(
-                                "its " + columns.get(i).name() + " is too long for the target's "
-                                        + columns.get(i).type(),
-                                "Change " + table.name()
-                                        + " in the target so that it takes the row, such as by making the column text, and start the sink")
-                        .toRefusal(change.offset, change.describeRow());
+                TargetColumn column = columns.get(i);
+                throw change.refusal("its " + column.name() + " is too long for the target's " + column.type());
             }
         }
     }

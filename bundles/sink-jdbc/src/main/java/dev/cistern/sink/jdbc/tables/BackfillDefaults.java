@@ -1,6 +1,7 @@
 package dev.cistern.sink.jdbc.tables;
 
 import dev.cistern.api.model.Column;
+import dev.cistern.api.model.TableDefinition;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -22,12 +23,13 @@ final class BackfillDefaults {
     private BackfillDefaults() {}
 
     /** Returns the value as text or as {@link TargetValues#NULL}; empty if the value cannot be known. */
-    static Optional<Object> of(Column column, boolean fromMySql, boolean atDdl) {
+    static Optional<Object> of(TableDefinition table, Column column, SchemaDiffer.Trigger trigger) {
+        boolean fromMySql = table.id().schema() == null;
         String defaultText = column.defaultValue();
         if (defaultText == null) {
             return column.nullable()
                     ? Optional.of(TargetValues.NULL)
-                    : fromMySql && atDdl ? implicit(column) : Optional.empty();
+                    : fromMySql && trigger == SchemaDiffer.Trigger.DDL ? implicit(column) : Optional.empty();
         }
         if (fromMySql) {
             return MAYBE_COMPUTED.matcher(defaultText).matches() ? Optional.empty() : constant(column, defaultText);

@@ -20,17 +20,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes how a target table must change to match a source table definition. It runs no SQL. */
 final class SchemaDiffer {
+    /** The record that brought the definition. Only a DDL record proves that a missing column has just been added. */
+    enum Trigger {
+        DDL,
+        ROW
+    }
+
     private final Dialect dialect;
     private final TableDefinition definition;
     private final TargetTable table;
-    private final boolean atDdl;
+    private final Trigger trigger;
     private final List<String> names;
 
-    SchemaDiffer(Dialect dialect, TableDefinition definition, TargetTable table, boolean atDdl) {
+    SchemaDiffer(Dialect dialect, TableDefinition definition, TargetTable table, Trigger trigger) {
         this.dialect = dialect;
         this.definition = definition;
         this.table = table;
-        this.atDdl = atDdl;
+        this.trigger = trigger;
         names = definition.columns().stream().map(Column::name).toList();
     }
 
@@ -140,11 +146,10 @@ final class SchemaDiffer {
                             + ", and the log does not say whether that is a rename",
                     "In the target, rename the column as the source did, or else run " + add + ". Then start the sink");
         }
-        boolean fromMySql = definition.id().schema() == null;
         Optional<Object> constant =
-                definition.key().contains(index) ? Optional.empty() : BackfillDefaults.of(column, fromMySql, atDdl);
+                definition.key().contains(index) ? Optional.empty() : BackfillDefaults.of(definition, column, trigger);
         Object value = constant.orElseThrow(() -> new TargetMismatchException(
-                "the log does not say what its new column " + column.name() + " holds in the rows that were there",
+                "the log does not say what its new column " + column.name() + " holds in existing rows",
                 "In the target, run " + add + " and fill it as the source did. Then start the sink"));
         if (value == TargetValues.NULL) {
             return null;

@@ -30,9 +30,10 @@ public final class StaleRowCleaner {
     private Optional<TargetTable> keyTable;
 
     /** Picks up the key table of an earlier writer, if a snapshot was interrupted. */
-    public StaleRowCleaner(TargetConnection connection, String sink, String logId) throws SQLException {
+    public StaleRowCleaner(TargetConnection connection, Dialect dialect, String sink, String logId)
+            throws SQLException {
         this.connection = connection;
-        dialect = connection.dialect();
+        this.dialect = dialect;
         String id =
                 UUID.nameUUIDFromBytes((sink + "\n" + logId).getBytes(UTF_8)).toString();
         name = new TableName(dialect.currentNamespace(connection), PREFIX + id.replace("-", ""));
@@ -63,7 +64,7 @@ public final class StaleRowCleaner {
     /** Creates the key table, unless the target table is empty and so has no stale rows. */
     public void begin(TableId source, TargetTable table, List<String> key) throws SQLException {
         dropKeyTable();
-        if (!TargetTables.isEmpty(connection, table)) {
+        if (!TargetTables.isEmpty(connection, dialect, table)) {
             TargetTables.executeAll(
                     connection, dialect.createKeyTable(table.name(), key, name, COMMENT_PREFIX + source));
             keyTable = dialect.describe(connection, name);

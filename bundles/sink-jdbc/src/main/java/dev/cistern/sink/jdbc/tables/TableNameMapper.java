@@ -44,7 +44,7 @@ public final class TableNameMapper {
                         itself
                                 ? "its copy would be the source's table itself"
                                 : "the store would capture its copy " + name + ", and the sink would copy that again",
-                        "Set the sink's url or schema to another place, which the store does not capture"
+                        "Set the sink's url or schema to a location that the store does not capture"
                                 + (itself ? "" : ", or add " + name.namespace() + ".* to the store's exclude"));
             }
         }

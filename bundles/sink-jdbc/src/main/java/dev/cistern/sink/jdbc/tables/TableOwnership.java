@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.SinkContext;
-import dev.cistern.sink.jdbc.PositionTable;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import java.sql.SQLException;
@@ -26,11 +26,14 @@ public final class TableOwnership {
     private static final int DIGEST_DIGITS = 13;
 
     private final TargetConnection connection;
+    private final Dialect dialect;
     private final String sink;
     private final SinkContext context;
     private final ExistingRows existingRows;
 
-    public TableOwnership(TargetConnection connection, String sink, SinkContext context, ExistingRows existingRows) {
+    public TableOwnership(
+            TargetConnection connection, Dialect dialect, String sink, SinkContext context, ExistingRows existingRows) {
+        this.dialect = dialect;
         this.connection = connection;
         this.sink = sink;
         this.context = context;
@@ -85,12 +88,8 @@ public final class TableOwnership {
         if (existingRows == ExistingRows.DELETE
                 || namesOwner(table)
                 || (table.isCreatedBySink() && !hasOtherSinks())
-                || connection
-                        .query(
-                                "SELECT 1 FROM " + connection.dialect().quote(table.name()) + " WHERE " + condition
-                                        + " LIMIT 1",
-                                row -> true)
-                        .isEmpty()) {
+                || !connection.exists(
+                        "SELECT 1 FROM " + dialect.quote(table.name()) + " WHERE " + condition + " LIMIT 1")) {
             return true;
         }
         if (existingRows == ExistingRows.KEEP) {
@@ -98,7 +97,7 @@ public final class TableOwnership {
         }
         throw new TargetMismatchException(
                 table.name()
-                        + " in the target holds rows that the source does not, and the sink did not make that table",
+                        + " in the target holds rows that the source does not, and the sink did not create that table",
                 "Set existing.rows=delete or existing.rows=keep on the sink");
     }
 
@@ -108,9 +107,7 @@ public final class TableOwnership {
     }
 
     private boolean hasOtherSinks() throws SQLException {
-        return !connection
-                .query("SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", row -> true, sink)
-                .isEmpty();
+        return connection.exists("SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", sink);
     }
 
     /**

@@ -38,17 +38,21 @@ public final class TargetTables {
     private final SinkContext context;
 
     public TargetTables(
-            TargetConnection connection, TableNameMapper nameMapper, TableOwnership ownership, SinkContext context) {
+            TargetConnection connection,
+            Dialect dialect,
+            TableNameMapper nameMapper,
+            TableOwnership ownership,
+            SinkContext context) {
         this.ownership = ownership;
         this.connection = connection;
-        this.dialect = connection.dialect();
+        this.dialect = dialect;
         this.nameMapper = nameMapper;
         this.context = context;
     }
 
     /** Creates or alters the target table so that it can store rows of the given definition. */
     public TargetTable createOrAlter(TableDefinition definition, Preparation preparation) throws SQLException {
-        return createOrAlter(definition, preparation, false);
+        return createOrAlter(definition, preparation, SchemaDiffer.Trigger.ROW);
     }
 
     /** Uses DELETE, within the transaction. TRUNCATE would commit, or show other sessions an empty table too early. */
@@ -94,23 +98,23 @@ public final class TargetTables {
                                             + " in the source, which its log does not show. cdc:snapshot copies the table again."));
         }
         if (!definition.columns().isEmpty()) {
-            createOrAlter(definition, () -> {}, true);
+            createOrAlter(definition, () -> {}, SchemaDiffer.Trigger.DDL);
         }
     }
 
-    private TargetTable createOrAlter(TableDefinition definition, Preparation preparation, boolean atDdl)
+    private TargetTable createOrAlter(TableDefinition definition, Preparation preparation, SchemaDiffer.Trigger trigger)
             throws SQLException {
         Optional<TargetTable> found = find(definition.id());
         if (found.isEmpty()) {
             create(definition);
             return find(definition.id()).orElseThrow();
         }
-        SchemaDiffer differ = new SchemaDiffer(dialect, definition, found.get(), atDdl);
+        SchemaDiffer differ = new SchemaDiffer(dialect, definition, found.get(), trigger);
         if (!differ.forEmptyTable().isNeeded()) {
             return found.get();
         }
         preparation.run();
-        alter(isEmpty(connection, found.get()) ? differ.forEmptyTable() : differ.forTableWithRows());
+        alter(isEmpty(connection, dialect, found.get()) ? differ.forEmptyTable() : differ.forTableWithRows());
         return find(definition.id()).orElseThrow();
     }
 
@@ -212,10 +216,8 @@ public final class TargetTables {
         }
     }
 
-    static boolean isEmpty(TargetConnection connection, TargetTable table) throws SQLException {
-        return connection
-                .query("SELECT 1 FROM " + connection.dialect().quote(table.name()) + " LIMIT 1", row -> true)
-                .isEmpty();
+    static boolean isEmpty(TargetConnection connection, Dialect dialect, TargetTable table) throws SQLException {
+        return !connection.exists("SELECT 1 FROM " + dialect.quote(table.name()) + " LIMIT 1");
     }
 
     static void executeAll(TargetConnection connection, List<String> statements) throws SQLException {
@@ -229,11 +231,11 @@ public final class TargetTables {
                 }
                 String shown = statement.replaceAll(" COMMENT '(?:[^']|'')*+'", "");
                 throw new TargetMismatchException(
-                        connection.errors().serverMessage(e) + ", to " + shown,
+                        connection.errors().serverMessage(e) + ", in response to " + shown,
                         (String.valueOf(e.getMessage()).contains("Row size too large")
-                                        ? "Grant the sink's user SESSION_VARIABLES_ADMIN, with which it can make so wide a table; or make"
-                                        : "Make")
-                                + " the table fit in the target yourself, and start the sink");
+                                        ? "Grant the sink's user SESSION_VARIABLES_ADMIN, which it needs for so wide a table; or create"
+                                        : "Create")
+                                + " or alter the table in the target yourself, and start the sink");
             }
         }
     }

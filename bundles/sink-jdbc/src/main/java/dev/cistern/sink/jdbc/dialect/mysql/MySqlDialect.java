@@ -101,26 +101,26 @@ public final class MySqlDialect implements Dialect {
     @Override
     public Connection connect() throws SQLException {
         if (tls.mode() != TlsOptions.Mode.PREFERRED) {
-            return connect(true);
+            return connect(tls.driverOptions());
         }
         // TLS on loopback costs time and protects nothing, so there it is used only if a plain connection fails.
         boolean secure = !address.host().matches("localhost|127(\\.\\d+){3}|::1");
         try {
-            return connect(secure);
+            return connect(secure ? tls.driverOptions() : Map.of());
         } catch (SQLException first) {
             if (secure && !String.valueOf(first.getMessage()).contains("not enabled")) {
                 throw first;
             }
             try {
-                return connect(!secure);
+                return connect(secure ? Map.of() : tls.driverOptions());
             } catch (SQLException second) {
                 throw secure ? second : first;
             }
         }
     }
 
-    private Connection connect(boolean withTlsOptions) throws SQLException {
-        Map<String, String> options = new HashMap<>(withTlsOptions ? tls.driverOptions() : Map.of());
+    private Connection connect(Map<String, String> tlsOptions) throws SQLException {
+        Map<String, String> options = new HashMap<>(tlsOptions);
         options.putAll(Map.of("connectTimeout", "5000", "tcpKeepAlive", "true"));
         return MariaDbDriver.connect(address.server(), address.user(), address.password(), options);
     }
@@ -146,12 +146,10 @@ public final class MySqlDialect implements Dialect {
         collation = connection.query(EXACT_COLLATION, row -> row.getString(1)).stream()
                 .findFirst()
                 .orElseThrow(() -> CisternException.fatal(
-                        "MySQL at " + address + " has no collation that keeps all keys apart",
+                        "MySQL at " + address + " has no binary NO PAD collation, so distinct keys could compare equal",
                         "Copy to MySQL 8.0.17 or later, or to MariaDB"));
         mariaDb = collation.contains("nopad");
-        maxPacketBytes = connection
-                .query("SELECT @@max_allowed_packet", row -> row.getLong(1))
-                .get(0);
+        maxPacketBytes = connection.queryOne("SELECT @@max_allowed_packet", row -> row.getLong(1));
         createNamespaceIfMissing(connection, address.database());
         connection.execute("USE " + quote(address.database()));
     }
@@ -169,9 +167,7 @@ public final class MySqlDialect implements Dialect {
     @Override
     public void takeOverLock(TargetConnection connection, UUID lock) throws SQLException {
         String name = "cistern " + lock;
-        long holder = connection
-                .query("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name)
-                .get(0);
+        long holder = connection.queryOne("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name);
         try {
             if (holder != 0) {
                 connection.execute("KILL " + holder);
@@ -181,10 +177,7 @@ public final class MySqlDialect implements Dialect {
                 throw e;
             }
         }
-        if (connection
-                        .query("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name)
-                        .get(0)
-                != 1) {
+        if (connection.queryOne("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name) != 1) {
             throw CisternException.retry(
                     "The session " + holder + " in MySQL at " + address + " still writes for this sink",
                     "End it with KILL; Cistern keeps trying");
@@ -261,7 +254,7 @@ public final class MySqlDialect implements Dialect {
             Map<String, Integer> lengths,
             Optional<TargetTable> seenKeys)
             throws SQLException {
-        String clauses = MySqlKeyWidths.redistribute(connection, table, lengths).entrySet().stream()
+        String clauses = MySqlKeyWidths.redistribute(connection, this, table, lengths).entrySet().stream()
                 .map(column -> "MODIFY COLUMN " + quote(column.getKey().name()) + " " + column.getValue() + " COMMENT "
                         + literal(column.getKey().comment()))
                 .collect(Collectors.joining(", "));
@@ -278,9 +271,7 @@ public final class MySqlDialect implements Dialect {
     }
 
     private void createNamespaceIfMissing(TargetConnection connection, String namespace) throws SQLException {
-        if (connection
-                .query("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", row -> true, namespace)
-                .isEmpty()) {
+        if (!connection.exists("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", namespace)) {
             connection.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
         }
     }
@@ -364,7 +355,8 @@ public final class MySqlDialect implements Dialect {
         }
         if (size > maxPacketBytes) {
             throw new SQLDataException(
-                    "It needs a max_allowed_packet of " + size + ", and the server's is " + maxPacketBytes, "22001");
+                    "The statement needs a max_allowed_packet of " + size + ", and the server's is " + maxPacketBytes,
+                    "22001");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.cistern.sink.jdbc.dialect.mysql;
 
 import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import java.sql.SQLException;
@@ -13,7 +14,6 @@ import java.util.Map;
  * revert it.
  */
 final class MySqlKeyWidths {
-    private static final int BYTES_PER_CHARACTER = 4;
 
     private MySqlKeyWidths() {}
 
@@ -22,15 +22,16 @@ final class MySqlKeyWidths {
      * lengths cannot all fit.
      */
     static Map<TargetColumn, String> redistribute(
-            TargetConnection connection, TargetTable table, Map<String, Integer> lengths) throws SQLException {
+            TargetConnection connection, Dialect dialect, TargetTable table, Map<String, Integer> lengths)
+            throws SQLException {
         Map<TargetColumn, Integer> needed = new LinkedHashMap<>();
         long spareBytes = 0;
         for (TargetColumn column : table.columns()) {
             if (table.key().contains(column.name()) && column.createdAs().isPresent() && column.maxLength() >= 0) {
-                String query = "SELECT MAX(CHAR_LENGTH(" + connection.dialect().quote(column.name()) + ")) FROM "
-                        + connection.dialect().quote(table.name());
+                String query = "SELECT MAX(CHAR_LENGTH(" + dialect.quote(column.name()) + ")) FROM "
+                        + dialect.quote(table.name());
                 int longest = Math.max(
-                        connection.query(query, row -> row.getInt(1)).get(0), lengths.getOrDefault(column.name(), 0));
+                        connection.queryOne(query, row -> row.getInt(1)), lengths.getOrDefault(column.name(), 0));
                 needed.put(column, longest);
                 spareBytes += (long) (column.maxLength() - longest) * bytesPerUnit(column);
             }
@@ -46,6 +47,6 @@ final class MySqlKeyWidths {
     }
 
     private static int bytesPerUnit(TargetColumn column) {
-        return column.type().startsWith("varbinary") ? 1 : BYTES_PER_CHARACTER;
+        return column.type().startsWith("varbinary") ? 1 : MySqlTypes.BYTES_PER_CHARACTER;
     }
 }

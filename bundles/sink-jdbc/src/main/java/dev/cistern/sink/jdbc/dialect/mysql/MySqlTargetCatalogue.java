@@ -53,7 +53,7 @@ final class MySqlTargetCatalogue {
         if (!found.get(0).getValue()) {
             throw new TargetMismatchException(
                     name + " in the target has no transactions, so a change could arrive twice",
-                    "Make it a table with ENGINE=InnoDB, and start the sink");
+                    "Convert the table to ENGINE=InnoDB, and start the sink");
         }
         List<String> key = connection.query(KEY, row -> row.getString(1), parameters);
         return Optional.of(new TargetTable(
@@ -67,16 +67,7 @@ final class MySqlTargetCatalogue {
 
     static boolean isOrderSensitive(TargetConnection connection, TableName name) throws SQLException {
         String database = name.namespace();
-        return !connection
-                .query(
-                        ORDER_CONSTRAINTS,
-                        row -> true,
-                        database,
-                        name.table(),
-                        database,
-                        name.table(),
-                        database,
-                        name.table())
-                .isEmpty();
+        return connection.exists(
+                ORDER_CONSTRAINTS, database, name.table(), database, name.table(), database, name.table());
     }
 }

@@ -10,9 +10,11 @@ import java.util.List;
 
 /** Chooses MySQL's types for one table, within InnoDB's limits on keys and rows. */
 final class MySqlTypes {
+    /** The longest character in utf8mb4. */
+    static final int BYTES_PER_CHARACTER = 4;
+
     private static final int MAX_KEY_BYTES = 3072;
     private static final int MAX_NON_STRING_KEY_BYTES = 32;
-    private static final int BYTES_PER_CHARACTER = 4;
     private static final int MAX_ENUM_LABEL_CHARS = 255;
     private static final int MAX_PRECISION = 65;
     private static final int MAX_SCALE = 30;
@@ -27,6 +29,7 @@ final class MySqlTypes {
 
     /** Whether the short text columns would overflow a page. They are then widened so that InnoDB can move them out. */
     private final boolean shortTextOverflows;
+
     private final TableDefinition table;
     private final boolean mariaDb;
     /** The characters still available to varchar columns outside the key, within a row's limit of 65,535 bytes. */

@@ -127,10 +127,8 @@ public final class PostgresDialect implements Dialect {
     @Override
     public void initSession(TargetConnection connection) throws SQLException {
         PGConnection driver = connection.jdbc().unwrap(PGConnection.class);
-        connection.setPooled(connection
-                        .query("SELECT pg_backend_pid()", row -> row.getInt(1))
-                        .get(0)
-                != driver.getBackendPID());
+        connection.setPooled(
+                connection.queryOne("SELECT pg_backend_pid()", row -> row.getInt(1)) != driver.getBackendPID());
         if (connection.isPooled()) {
             driver.setPrepareThreshold(0);
         }
@@ -139,11 +137,9 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public String instanceName(TargetConnection connection) throws SQLException {
-        return connection
-                .query(
-                        "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
-                        row -> row.getString(1))
-                .get(0);
+        return connection.queryOne(
+                "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
+                row -> row.getString(1));
     }
 
     @Override
@@ -165,9 +161,7 @@ public final class PostgresDialect implements Dialect {
         if (address.options().containsKey("currentSchema")) {
             createNamespaceIfMissing(connection, defaultNamespace());
         }
-        return connection
-                .query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
-                .get(0);
+        return connection.queryOne("SELECT coalesce(current_schema(), '')", row -> row.getString(1));
     }
 
     @Override
@@ -269,9 +263,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     private void createNamespaceIfMissing(TargetConnection connection, String namespace) throws SQLException {
-        if (connection
-                .query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
-                .isEmpty()) {
+        if (!connection.exists("SELECT 1 FROM pg_namespace WHERE nspname = ?", namespace)) {
             connection.execute("CREATE SCHEMA " + quote(namespace));
         }
     }

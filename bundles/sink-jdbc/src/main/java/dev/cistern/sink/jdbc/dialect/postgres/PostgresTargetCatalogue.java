@@ -62,13 +62,10 @@ final class PostgresTargetCatalogue {
     }
 
     static boolean isOrderSensitive(TargetConnection connection, TableName name) throws SQLException {
-        return !connection
-                .query(
-                        "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDER_SENSITIVE,
-                        row -> true,
-                        name.namespace(),
-                        name.table())
-                .isEmpty();
+        return connection.exists(
+                "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDER_SENSITIVE,
+                name.namespace(),
+                name.table());
     }
 
     /**
@@ -76,8 +73,6 @@ final class PostgresTargetCatalogue {
      * namespace.
      */
     static boolean isSinkIndex(TargetConnection connection, TableName name) throws SQLException {
-        return !connection
-                .query(SINK_INDEX, row -> true, name.namespace(), name.table(), TargetTable.COMMENT_PREFIX)
-                .isEmpty();
+        return connection.exists(SINK_INDEX, name.namespace(), name.table(), TargetTable.COMMENT_PREFIX);
     }
 }

@@ -1,4 +1,4 @@
-package dev.cistern.sink.jdbc;
+package dev.cistern.sink.jdbc.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,11 +19,13 @@ public final class PositionTable {
     private static final String OWN_ROW = " WHERE sink = ? AND log_id = ?";
 
     private final TargetConnection connection;
+    private final Dialect dialect;
     private final String sink;
     private final String logId;
     private long storedOffset = -1;
 
-    PositionTable(TargetConnection connection, String sink, String logId) {
+    public PositionTable(TargetConnection connection, Dialect dialect, String sink, String logId) {
+        this.dialect = dialect;
         this.connection = connection;
         this.sink = sink;
         this.logId = logId;
@@ -33,8 +35,7 @@ public final class PositionTable {
      * Takes over from any earlier writer of this sink, and returns the stored position. If an earlier writer still
      * commits later, {@link #commit} detects that the offset has changed.
      */
-    Optional<SinkPosition> claim() throws SQLException {
-        Dialect dialect = connection.dialect();
+    public Optional<SinkPosition> claim() throws SQLException {
         dialect.takeOverLock(
                 connection,
                 UUID.nameUUIDFromBytes(
@@ -59,19 +60,14 @@ public final class PositionTable {
     }
 
     /** Stores the position and commits the transaction. Fails if another writer has changed the stored offset. */
-    void commit(SinkPosition position) throws SQLException {
+    public void commit(SinkPosition position) throws SQLException {
         List<Object> values = List.of(position.nextOffset(), position.run(), sink, logId);
-        if (connection.update(
-                        "UPDATE " + TABLE + " SET next_offset = ?, run = ?" + OWN_ROW + " AND next_offset = "
-                                + storedOffset,
-                        values)
-                == 0) {
-            if (!connection
-                    .query("SELECT 1 FROM " + TABLE + OWN_ROW, row -> true, sink, logId)
-                    .isEmpty()) {
+        String update = "UPDATE " + TABLE + " SET next_offset = ?, run = ?" + OWN_ROW + " AND next_offset = ";
+        if (connection.update(update + storedOffset, values) == 0) {
+            if (connection.exists("SELECT 1 FROM " + TABLE + OWN_ROW, sink, logId)) {
                 throw CisternException.retry(
                         "Another writer has moved the sink's position in the target",
-                        "Run the sink in one place; Cistern goes on from there");
+                        "Run the sink in only one installation; Cistern resumes from the stored position");
             }
             connection.update("INSERT INTO " + TABLE + " (next_offset, run, sink, log_id) VALUES (?, ?, ?, ?)", values);
         }

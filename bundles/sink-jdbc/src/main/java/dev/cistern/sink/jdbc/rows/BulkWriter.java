@@ -1,0 +1,110 @@
+package dev.cistern.sink.jdbc.rows;
+
+import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.TableName;
+import dev.cistern.sink.jdbc.rows.NetChanges.Write;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Merges changes table by table, and writes their net effect with statements of many rows. */
+record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter singleRows) {
+    private static final int MAX_STATEMENT_ROWS = 256;
+    private static final int MAX_STATEMENT_PARAMETERS = 30_000;
+    private static final int MAX_STATEMENT_BYTES = 1 << 20;
+
+    void write(List<RowChange> changes, NetChanges.InsertMode insertMode) throws SQLException {
+        Map<TableName, NetChanges> tables = new LinkedHashMap<>();
+        NetChanges net = null;
+        for (RowChange change : changes) {
+            TableBinding binding = change.binding;
+            if (net == null || !net.binding.equals(binding)) {
+                net = tables.get(binding.table.name());
+                if (net == null || !net.binding.equals(binding)) {
+                    if (net != null) {
+                        flush(net);
+                    }
+                    net = new NetChanges(binding, insertMode);
+                    tables.put(binding.table.name(), net);
+                }
+            }
+            if (!net.merge(change)) {
+                flush(net);
+                // The sink does not look up MySQL's foreign keys from other databases. A table in another namespace
+                // may therefore be this table's parent without being known as order-sensitive, so write it first.
+                String namespace = binding.table.name().namespace();
+                for (NetChanges other : binding.orderSensitive ? tables.values() : List.<NetChanges>of()) {
+                    if (!other.binding.table.name().namespace().equals(namespace)) {
+                        flush(other);
+                    }
+                }
+                singleRows.apply(change);
+            }
+        }
+        for (NetChanges remaining : tables.values()) {
+            flush(remaining);
+        }
+    }
+
+    private void flush(NetChanges net) throws SQLException {
+        NetChanges.Result result = net.drain();
+        if (!result.deletes().isEmpty()) {
+            delete(net.binding, result.deletes());
+        }
+        if (!result.inserts().isEmpty()) {
+            insert(net.binding, result.inserts(), "");
+        }
+        if (!result.upserts().isEmpty()) {
+            List<String> key = net.binding.keyNames();
+            List<String> others = new ArrayList<>(net.binding.names());
+            others.removeAll(key);
+            insert(net.binding, result.upserts(), dialect.onConflict(key, others));
+            List<List<Object>> images =
+                    result.upserts().stream().map(Write::values).toList();
+            KeyCollisionCheck.requireNoCollision(connection, dialect, net.binding, images);
+        }
+        for (Write update : result.partialUpdates()) {
+            singleRows.upsert(update.change(), update.values());
+        }
+    }
+
+    private void delete(TableBinding binding, List<Write> keys) throws SQLException {
+        List<String> key = binding.keyNames().stream().map(dialect::quote).toList();
+        String head = "DELETE FROM " + dialect.quote(binding.table.name()) + " WHERE ";
+        if (key.size() == 1) {
+            executeInChunks(keys, head + key.get(0) + " IN (", "?", ",", ")");
+        } else {
+            executeInChunks(keys, head, "(" + String.join(" = ? AND ", key) + " = ?)", " OR ", "");
+        }
+    }
+
+    private void insert(TableBinding binding, List<Write> rows, String onConflict) throws SQLException {
+        String head = dialect.insertInto(binding.table.name(), binding.names());
+        executeInChunks(rows, head, SingleRowWriter.placeholders(binding.columns.size()), ",", onConflict);
+    }
+
+    /** Chunk sizes are powers of two, so that the target sees few distinct statements and can cache their plans. */
+    private void executeInChunks(List<Write> rows, String head, String perRow, String separator, String tail)
+            throws SQLException {
+        int maxRows = Math.min(
+                MAX_STATEMENT_ROWS,
+                MAX_STATEMENT_PARAMETERS / rows.get(0).values().size());
+        for (int from = 0, count; from < rows.size(); from += count) {
+            long bytes = rows.get(from).sizeBytes();
+            for (count = 1; count < maxRows && from + count < rows.size(); count++) {
+                bytes += rows.get(from + count).sizeBytes();
+                if (bytes > MAX_STATEMENT_BYTES) {
+                    break;
+                }
+            }
+            count = Integer.highestOneBit(count);
+            List<Object> values = new ArrayList<>();
+            rows.subList(from, from + count).forEach(row -> values.addAll(row.values()));
+            connection.update(head + String.join(separator, Collections.nCopies(count, perRow)) + tail, values);
+        }
+    }
+}
