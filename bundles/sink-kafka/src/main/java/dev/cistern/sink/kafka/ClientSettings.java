@@ -112,7 +112,7 @@ record ClientSettings(Map<String, Object> producer) {
         if (!brokers.matches()) {
             throw CisternException.invalid(
                     "The setting url is not a list of brokers",
-                    "Write it like kafka://one:9092,two:9092, and give all else as settings of its own");
+                    "Write it like kafka://one:9092,two:9092, and give other options as separate settings");
         }
         return Stream.of(brokers.group(1).split(" *, *", -1))
                 .map(broker -> broker.matches(".*:\\d+") ? broker : broker + ":9092")
@@ -128,7 +128,7 @@ record ClientSettings(Map<String, Object> producer) {
                 || !mechanism.matches("PLAIN|SCRAM-.*")
                 || !String.valueOf(all.get(SECURITY_PROTOCOL_CONFIG)).matches("(?i)SASL_.*")) {
             throw CisternException.invalid(
-                    "The settings user and password are for SASL with PLAIN or SCRAM, and no producer.sasl.jaas.config",
+                    "The settings user and password need SASL with PLAIN or SCRAM, and cannot be combined with producer.sasl.jaas.config",
                     "Remove them, or correct the producer's settings");
         }
         all.put(

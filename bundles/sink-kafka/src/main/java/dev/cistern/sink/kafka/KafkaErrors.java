@@ -35,7 +35,7 @@ final class KafkaErrors {
         // A plaintext client reads the first bytes of a TLS response as a huge length, and its thread dies.
         if (reason.contains("thread has exited")) {
             return CisternException.fatal(
-                    "The client cannot read what " + settings.brokers() + " answers",
+                    "The Kafka client cannot parse the response of " + settings.brokers(),
                     "Check url; if the broker expects TLS, set producer.security.protocol");
         }
         if (hasCause(failure, AuthenticationException.class)) {
@@ -53,15 +53,15 @@ final class KafkaErrors {
         }
         return CisternException.retry(
                         reason,
-                        "Check that the brokers run, that url and producer.security.protocol fit them, and that there are as many as"
-                                + " transaction.state.log.replication.factor")
+                        "Check that the brokers are running, that url and producer.security.protocol match them, and that there are at least"
+                                + " transaction.state.log.replication.factor brokers")
                 .because(failure);
     }
 
     /** Translates a failure to create a client. That contacts no broker, so only an unresolved host name is retried. */
     static CisternException translateSetup(RuntimeException failure) {
         if (hasCause(failure, ConfigException.class) && rootMessage(failure).contains("No resolvable")) {
-            return CisternException.retry("No broker's name resolves", "Check url");
+            return CisternException.retry("No broker's host name resolves", "Check url");
         }
         // The JAAS parser's message quotes the configuration, including the password, so it must not be shown.
         if (Stream.of(CisternException.rootOf(failure).getStackTrace())
@@ -100,7 +100,7 @@ final class KafkaErrors {
                                 + (large ? " is too large for" : " is refused by") + " Kafka: " + rootMessage(failure),
                         large
                                 ? "Raise producer.max.request.size, producer.buffer.memory and the topic's max.message.bytes, and start the sink"
-                                : "A compacted topic takes no message without a key: change its cleanup.policy, and start the sink"));
+                                : "A compacted topic refuses messages without a key: change its cleanup.policy, and start the sink"));
     }
 
     private static boolean isTooLarge(Throwable failure) {

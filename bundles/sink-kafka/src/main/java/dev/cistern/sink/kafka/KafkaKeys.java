@@ -15,16 +15,22 @@ final class KafkaKeys {
     static final String PRODUCER = "producer.";
 
     static final Setting<Boolean> TOMBSTONES = Setting.choice(
-            "tombstones.on.delete", "Whether a delete is followed by its key with no value", "true", "false");
+            "tombstones.on.delete",
+            "Whether a delete is followed by a tombstone, a message with its key and no value",
+            "true",
+            "false");
     static final Setting<Boolean> SKIP_TRUNCATES = Setting.choice(
             "truncates",
-            "What becomes of a truncation, which many consumers cannot read: skip or send",
+            "What to do with a truncation, which many consumers cannot read: skip or send",
             "skip",
             "send");
     static final Setting<Boolean> SKIP_DDL =
-            Setting.choice("ddl", "What becomes of DDL, in the formats that have it: skip or send", "skip", "send");
+            Setting.choice("ddl", "What to do with DDL, in the formats that have it: skip or send", "skip", "send");
     static final Setting<Long> PARTITIONS = Setting.number(
-            "topic.partitions", 1, 10_000, "How many partitions a new topic gets; by default as the broker says");
+            "topic.partitions",
+            1,
+            10_000,
+            "How many partitions a new topic gets; by default the broker's num.partitions");
     static final Setting<String> POSITIONS = new Setting<>(
             "positions.topic",
             "cistern-positions",
@@ -65,7 +71,7 @@ final class KafkaKeys {
                 }
                 return text;
             } catch (ConfigException e) {
-                throw new IllegalArgumentException("what Kafka takes. " + e.getMessage(), e);
+                throw new IllegalArgumentException("a value that Kafka accepts. " + e.getMessage(), e);
             }
         });
     }

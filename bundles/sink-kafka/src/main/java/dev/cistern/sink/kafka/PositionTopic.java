@@ -2,14 +2,15 @@ package dev.cistern.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.sink.SinkPosition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -27,8 +28,10 @@ import org.jspecify.annotations.Nullable;
  * value is {@code {"version":1,"logId":"…","nextOffset":N,"run":"…"}}.
  */
 record PositionTopic(String topic, ClientSettings settings, String logId) {
-    private static final Pattern VALUE =
-            Pattern.compile("\\{\"version\":1,\"logId\":\"([^\"]*)\",\"nextOffset\":(\\d{1,18}),\"run\":\"([^\"]*)\"}");
+    private static final int FORMAT_VERSION = 1;
+
+    /** Used for trees only. Binding a class of this bundle would pin its class loader in Jackson's static caches. */
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** Uses small segments, which are compacted sooner, so that reading the topic stays fast. */
     NewTopic newTopic() {
@@ -41,9 +44,8 @@ record PositionTopic(String topic, ClientSettings settings, String logId) {
     }
 
     ProducerRecord<byte[], byte[]> record(SinkPosition position) {
-        String value = "{\"version\":1,\"logId\":\"" + logId + "\",\"nextOffset\":" + position.nextOffset()
-                + ",\"run\":\"" + position.run() + "\"}";
-        return new ProducerRecord<>(topic, 0, settings.transactionalId().getBytes(UTF_8), value.getBytes(UTF_8));
+        byte[] key = settings.transactionalId().getBytes(UTF_8);
+        return new ProducerRecord<>(topic, 0, key, encode(logId, position).getBytes(UTF_8));
     }
 
     /**
@@ -51,18 +53,35 @@ record PositionTopic(String topic, ClientSettings settings, String logId) {
      */
     Optional<SinkPosition> read(Admin admin) {
         String last = lastValue(admin);
-        if (last == null) {
-            return Optional.empty();
+        return last == null ? Optional.empty() : decode(last);
+    }
+
+    /** Returns empty if the position belongs to another log. */
+    Optional<SinkPosition> decode(String value) {
+        try {
+            JsonNode stored = JSON.readTree(value);
+            String storedLogId = stored.path("logId").asText();
+            SinkPosition position = new SinkPosition(
+                    stored.path("nextOffset").asLong(), stored.path("run").asText());
+            // Encoding again checks the version, and that every field is present and has the right type.
+            if (position.nextOffset() >= 0 && encode(storedLogId, position).equals(value)) {
+                return storedLogId.equals(logId) ? Optional.of(position) : Optional.empty();
+            }
+        } catch (JsonProcessingException malformed) {
+            // Reported below, like any other unknown format.
         }
-        Matcher value = VALUE.matcher(last);
-        if (!value.matches()) {
-            throw CisternException.fatal(
-                    "The sink's position in the topic " + topic + " is not one that this release wrote",
-                    "Use the release that wrote it, or set another positions.topic");
-        }
-        return value.group(1).equals(logId)
-                ? Optional.of(new SinkPosition(Long.parseLong(value.group(2)), value.group(3)))
-                : Optional.empty();
+        throw CisternException.fatal(
+                "The sink's position in the topic " + topic + " is not one that this release wrote",
+                "Use the release that wrote it, or set another positions.topic");
+    }
+
+    private static String encode(String logId, SinkPosition position) {
+        return JSON.createObjectNode()
+                .put("version", FORMAT_VERSION)
+                .put("logId", logId)
+                .put("nextOffset", position.nextOffset())
+                .put("run", position.run())
+                .toString();
     }
 
     /**

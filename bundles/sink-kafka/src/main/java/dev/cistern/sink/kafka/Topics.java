@@ -77,8 +77,8 @@ final class Topics {
             tryToCreate(alternative);
             context.warn(
                     name,
-                    table + " goes to the topic " + alternative + ", since Kafka takes " + name
-                            + " for the name of another.");
+                    table + " goes to the topic " + alternative + ", since Kafka reports that " + name
+                            + " collides with an existing topic.");
         }
         byTable.put(table, collides ? alternative : name);
         return collides ? alternative : name;
