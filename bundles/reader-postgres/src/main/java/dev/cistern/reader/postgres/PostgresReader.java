@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
  * One connection attempt. It checks the server, the publications and the slot, and then streams changes until it fails
  * or is aborted. Between transactions it polls the catalogue, because the stream contains no DDL.
  *
- * <p>The capture thread calls {@link #run}. Other threads call {@link #abort}, {@link #durable} and {@link
- * #openTables}.
+ * <p>The capture thread calls {@link #run}. Other threads call {@link #abort}, {@link #durable} and
+ * {@link #openTables}.
  */
 final class PostgresReader implements SourceReader {
     static final String RETAINED_WAL = "retainedWalBytes";
@@ -75,10 +75,9 @@ final class PostgresReader implements SourceReader {
             PostgresSession session = connections.connect();
             int version = session.requireLogicalDecoding();
             PostgresSession replication = connections.connectForReplication();
-            Identity identity = replication
-                    .rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")))
-                    .get(0);
-            Timelines timelines = Timelines.of(replication, identity.timeline);
+            Identity identity = replication.queryOne(
+                    "IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")));
+            Timelines timelines = replication.timelines(identity.timeline);
             Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
             ObjectNames names = ObjectNames.of(capture.logId());
             ReplicationSlot slot = new ReplicationSlot(session, names.slot());
@@ -95,37 +94,37 @@ final class PostgresReader implements SourceReader {
                 slot.requireIntactAt(from.lsn());
                 reconciler.resume();
             } else {
-                if (stored.filter(position -> position.isIn(identity.cluster, source.path())
-                                        && position.lsn() <= sharedUntil(timelines)
-                                        && slot.isIntactAt(position.lsn()))
-                                .isPresent()
-                        && capture.repositionTarget().orElseThrow().isEmpty()) {
+                Optional<PostgresPosition> inSameDatabase =
+                        stored.filter(position -> position.isIn(identity.cluster, source.path()));
+                boolean resumable = inSameDatabase
+                        .map(PostgresPosition::lsn)
+                        .filter(lsn -> lsn <= sharedUntil(timelines) && slot.isIntactAt(lsn))
+                        .isPresent();
+                if (resumable && capture.repositionTarget().orElseThrow().isEmpty()) {
                     throw CisternException.conflict(
-                            "The slot still holds all that follows the store's position",
-                            "To give that up, reposition to now");
+                            "The slot still holds every change after the store's position",
+                            "To discard those changes, reposition to now");
                 }
-                renames.clearStateForNewSlot(stored.filter(position -> position.isIn(identity.cluster, source.path()))
-                        .isPresent());
-                // Logical decoding sees the catalogue as of each change, so the publications must exist before the
-                // slot.
+                renames.clearStateForNewSlot(inSameDatabase.isPresent());
+                // Decoding sees the catalogue as of each change, so the publications must exist before the slot.
                 reconciler.initialize();
-                capture.warn(
-                        "slot", "The slot is being made, which waits for the transactions that are writing to end.");
+                capture.warn("slot", "The slot is being created, which waits for running write transactions to end.");
                 from = new PostgresPosition(identity.cluster, source.path(), slot.create());
                 capture.warn("slot", null);
             }
             capture.state().put(TIMELINES_KEY, timelines.encode());
             capture.identify("postgres " + identity.cluster + " " + source.path() + "\n"
-                    + session.rows(INSTANCE, row -> row.getString(1)).get(0));
+                    + session.queryOne(INSTANCE, row -> row.getString(1)));
             feedback.poll(session);
             try (ReplicationStream stream = new ReplicationStream(replication, feedback)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
                 PostgresTransactionAssembler assembler = new PostgresTransactionAssembler(
                         capture, new RelationCache(session, capture, source.path(), renames), progress, from);
                 options = new StreamOptions(source.path(), publications.names(), version);
-                poll(session, reconciler, slot, assembler, true);
+                Runnable poll = () -> poll(session, reconciler, slot, assembler);
+                poll.run();
                 capture.started(from);
-                follow(stream, assembler, () -> poll(session, reconciler, slot, assembler, false));
+                follow(stream, assembler, poll);
             }
         } finally {
             connections.close();
@@ -176,11 +175,9 @@ final class PostgresReader implements SourceReader {
                 long startNanos = System.nanoTime();
                 poll.run();
                 long endNanos = System.nanoTime();
-                dueNanos = endNanos
-                        + Math.max(
-                                MIN_POLL_INTERVAL_NANOS,
-                                Math.min(
-                                        MAX_POLL_INTERVAL_NANOS, (endNanos - startNanos) * INTERVAL_PER_POLL_DURATION));
+                long intervalNanos =
+                        Math.min(MAX_POLL_INTERVAL_NANOS, (endNanos - startNanos) * INTERVAL_PER_POLL_DURATION);
+                dueNanos = endNanos + Math.max(MIN_POLL_INTERVAL_NANOS, intervalNanos);
             }
         }
     }
@@ -189,10 +186,9 @@ final class PostgresReader implements SourceReader {
             PostgresSession session,
             PublicationReconciler reconciler,
             ReplicationSlot slot,
-            PostgresTransactionAssembler assembler,
-            boolean first) {
+            PostgresTransactionAssembler assembler) {
         Map<TableId, String> gaps = reconciler.reconcile();
-        progress.poll(session, first || !gaps.isEmpty(), reconciler.publishedTables());
+        progress.poll(session, gaps.keySet(), reconciler.publishedTables());
         assembler.storeGaps(gaps);
         if (!gaps.isEmpty()) {
             reconciler.reconnectIfSenderIsStale();

@@ -59,7 +59,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
         if (!source.start().isEmpty() && !source.start().equalsIgnoreCase("now")) {
             throw CisternException.invalid(
                     "The PostgreSQL reader cannot start at '" + source.start()
-                            + "': a new slot sees only what follows it",
+                            + "': a new slot receives only changes made after its creation",
                     "Set start to now or snapshot");
         }
     }
@@ -67,7 +67,8 @@ public final class PostgresReaderProvider implements ReaderProvider {
     @Override
     public void validateReposition(String target) {
         if (!target.isEmpty() && !target.equalsIgnoreCase("now")) {
-            throw CisternException.invalid("A new slot sees only what follows it", "Reposition to now");
+            throw CisternException.invalid(
+                    "A new slot receives only changes made after its creation", "Reposition to now");
         }
     }
 

@@ -55,12 +55,10 @@ final class PostgresSurvey {
     private Map<TableId, List<String>> run(Predicate<TableId> included, ObjectNames names) {
         PostgresSession session = connections.connect();
         int version = session.requireKnownVersion();
-        boolean standby = session.rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1))
-                .get(0);
         results.add(Prerequisite.ok(
                         "Connection",
                         "Logged in to PostgreSQL " + session.setting("server_version") + " as " + source.user())
-                .orFail(!standby, "It is a standby; point url at the primary."));
+                .orFail(!session.isStandby(), "It is a standby; point url at the primary."));
         String level = session.setting("wal_level");
         results.add(Prerequisite.ok("Logical decoding", "wal_level is " + level)
                 .orFail(

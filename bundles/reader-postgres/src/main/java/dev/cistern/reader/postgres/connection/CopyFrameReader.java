@@ -15,8 +15,8 @@ import org.postgresql.core.QueryExecutorBase;
 
 /**
  * Reads CopyData frames directly from the driver's internal stream. The driver would allocate a frame of any size, and
- * offers no other way above TLS to check the size first. For each frame, call {@link #awaitNext}, {@link
- * #reserveMemory} and {@link #read}, from one thread.
+ * offers no other way above TLS to check the size first. For each frame, call {@link #awaitNext},
+ * {@link #reserveMemory} and {@link #read}, from one thread.
  */
 final class CopyFrameReader {
     private static final int BUFFER_BYTES = 64 << 10;
@@ -35,8 +35,8 @@ final class CopyFrameReader {
                     (PGStream) field.get(connection.unwrap(BaseConnection.class).getQueryExecutor());
         } catch (ReflectiveOperationException e) {
             throw CisternException.fatal(
-                            "This release of PostgreSQL's driver does not fit the reader",
-                            "Use the one that came with Cistern")
+                            "This version of PostgreSQL's JDBC driver is not compatible with the reader",
+                            "Use the driver that came with Cistern")
                     .because(e);
         }
     }

@@ -34,8 +34,8 @@ public final class PostgresErrors {
                 CisternException.fatal(
                         reason,
                         "The role " + endpoint.user()
-                                + " needs REPLICATION. To make its own publication it also needs CREATE on the database and"
-                                + " to own the tables, or for publication=all to be a superuser; otherwise exclude the table, or set publication to an administrator's");
+                                + " needs REPLICATION. To create its own publication it also needs CREATE on the database and"
+                                + " ownership of the tables, or with publication=all to be a superuser. Otherwise exclude the table, or set publication to an administrator's");
             case "08P01" ->
                 text.contains("startup parameter: replication")
                         ? pooled(endpoint)
@@ -54,7 +54,7 @@ public final class PostgresErrors {
 
     static CisternException pooled(PostgresEndpoint endpoint) {
         return CisternException.fatal(
-                endpoint + " is a connection pooler that does not pass replication on",
+                endpoint + " is a connection pooler that does not forward replication connections",
                 "Point url at the server itself");
     }
 
@@ -62,7 +62,7 @@ public final class PostgresErrors {
     private static CisternException other(String state, String reason) {
         return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
                 ? CisternException.fatal(
-                        reason + " (" + state + ")", "See the server's log, mend the cause, and start the store")
+                        reason + " (" + state + ")", "See the server's log, fix the cause, and start the store")
                 : CisternException.retry(reason + " (" + state + ")", "Check the server; Cistern keeps trying");
     }
 
@@ -74,7 +74,7 @@ public final class PostgresErrors {
         if (untrusted) {
             return CisternException.fatal(
                     "The certificate of PostgreSQL at " + endpoint + " is not trusted: " + text,
-                    "Point sslrootcert at the certificate of its authority, and use a host name that its certificate holds");
+                    "Point sslrootcert at its CA certificate, and use a host name that the server's certificate lists");
         }
         String cause = root instanceof UnknownHostException
                 ? "the host name is unknown"

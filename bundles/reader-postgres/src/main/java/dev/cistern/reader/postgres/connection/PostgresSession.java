@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.common.memory.HeapLimit;
+import dev.cistern.reader.postgres.position.Timelines;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,6 +15,7 @@ import org.postgresql.PGConnection;
 /** A connection to the source that applies Cistern's server settings to each statement. One thread uses it. */
 public final class PostgresSession extends JdbcSession {
     private static final int OLDEST_VERSION = 13;
+    private static final String UNDEFINED_FILE = "58P01";
 
     /**
      * A query that applies the settings, sent before each statement in the same transaction; empty if none is needed.
@@ -38,7 +40,7 @@ public final class PostgresSession extends JdbcSession {
         int version = Integer.parseInt(setting("server_version_num")) / 10_000;
         if (version < OLDEST_VERSION) {
             throw CisternException.fatal(
-                    "The server is PostgreSQL " + version, "Use release " + OLDEST_VERSION + " or later");
+                    "The server is PostgreSQL " + version, "Use version " + OLDEST_VERSION + " or later");
         }
         return version;
     }
@@ -46,7 +48,7 @@ public final class PostgresSession extends JdbcSession {
     /** Refuses a server that cannot be captured, and returns its major version. */
     public int requireLogicalDecoding() {
         int version = requireKnownVersion();
-        if (rows("SELECT pg_is_in_recovery()", row -> row.getBoolean(1)).get(0)) {
+        if (isStandby()) {
             throw CisternException.retry("The server is a standby", "Point url at the primary");
         }
         String level = setting("wal_level");
@@ -94,8 +96,31 @@ public final class PostgresSession extends JdbcSession {
         });
     }
 
+    /** Returns the first row of a query that always has one. */
+    public <T> T queryOne(String sql, RowReader<T> reader, Object... parameters) {
+        return rows(sql, reader, parameters).get(0);
+    }
+
     public String setting(String name) {
-        return rows("SELECT current_setting(?)", row -> row.getString(1), name).get(0);
+        return queryOne("SELECT current_setting(?)", row -> row.getString(1), name);
+    }
+
+    public boolean isStandby() {
+        return queryOne("SELECT pg_is_in_recovery()", row -> row.getBoolean(1));
+    }
+
+    /** Reads the history of the current timeline. Only a replication connection can do this. */
+    public Timelines timelines(long current) {
+        try {
+            String history = current == 1 ? "" : queryOne("TIMELINE_HISTORY " + current, row -> row.getString(2));
+            return Timelines.parse(history, current);
+        } catch (CisternException e) {
+            // pg_resetwal can leave a timeline without a history file.
+            if (PostgresErrors.stateOf(e).equals(UNDEFINED_FILE)) {
+                return Timelines.parse("", current);
+            }
+            throw e;
+        }
     }
 
     @Override

@@ -93,14 +93,10 @@ public final class ReplicationSlot {
     }
 
     private Optional<State> state() {
-        return session
-                .rows(
-                        STATE,
-                        row -> new State(
-                                row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
-                        name)
-                .stream()
-                .findFirst();
+        return session.first(
+                STATE,
+                row -> new State(row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
+                name);
     }
 
     private Optional<CisternException> lost(String how, String prevention) {

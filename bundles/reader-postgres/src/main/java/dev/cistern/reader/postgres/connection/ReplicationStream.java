@@ -73,7 +73,7 @@ public final class ReplicationStream implements AutoCloseable {
         channel = opened;
     }
 
-    /** Waits for the next frame and passes it on. */
+    /** Waits for the next frame, and passes its content to the listener. */
     public void next(Listener listener) {
         CopyFrameReader source = requireNonNull(frames);
         channelLock.lock();
@@ -140,7 +140,7 @@ public final class ReplicationStream implements AutoCloseable {
             try {
                 sendStatus();
             } catch (CisternException e) {
-                LOG.debug("A status report failed; the reader will meet the same fault", e);
+                LOG.debug("A status update failed; the reader will get the same error", e);
             } finally {
                 channelLock.unlock();
             }

@@ -1,10 +1,7 @@
 package dev.cistern.reader.postgres.position;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.reader.postgres.connection.PostgresErrors;
-import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -15,31 +12,13 @@ import java.util.stream.Stream;
  * and only their histories reveal that.
  */
 public record Timelines(List<Segment> segments) {
-    private static final String NO_SUCH_FILE = "58P01";
+
     private static final Pattern ENTRY = Pattern.compile("(?m)^(\\d+)\t(\\p{XDigit}+)/(\\p{XDigit}+)");
 
     /** A timeline, and the LSN at which the server left it. */
     public record Segment(long timeline, long endLsn) {}
 
-    public static Timelines of(PostgresSession replication, long current) {
-        try {
-            return parse(
-                    current == 1
-                            ? ""
-                            : replication
-                                    .rows("TIMELINE_HISTORY " + current, row -> row.getString(2))
-                                    .get(0),
-                    current);
-        } catch (CisternException e) {
-            // pg_resetwal can leave a timeline without a history file.
-            if (PostgresErrors.stateOf(e).equals(NO_SUCH_FILE)) {
-                return parse("", current);
-            }
-            throw e;
-        }
-    }
-
-    static Timelines parse(String historyFile, long current) {
+    public static Timelines parse(String historyFile, long current) {
         Stream<Segment> previous = ENTRY.matcher(historyFile)
                 .results()
                 .map(entry -> new Segment(

@@ -22,6 +22,19 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 public final class PostgresCatalogue {
+    /**
+     * The start of a query: a CTE that pairs each user table ({@code root}) with itself and each of its partitions
+     * ({@code oid}). The format argument is a condition on the root's {@code relpersistence}.
+     */
+    public static final String WITH_PARTITION_TREE = """
+            WITH RECURSIVE tree AS (
+              SELECT oid AS root, oid FROM pg_class
+              WHERE relkind IN ('r', 'p') AND NOT relispartition AND relpersistence %s AND oid >= 16384
+              UNION ALL
+              SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+                JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
+            """;
+
     private static final String TYPE = """
             SELECT t.oid, format_type(t.oid, ?), t.typbasetype, CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
                    t.typdelim, ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)

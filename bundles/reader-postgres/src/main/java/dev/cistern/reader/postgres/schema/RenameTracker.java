@@ -8,6 +8,7 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
 import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -130,24 +131,21 @@ public final class RenameTracker {
     }
 
     private static Map<Long, Tracked> readLive(PostgresSession session, String database, long[] oids) {
-        if (oids.length == 0) {
-            return Map.of();
+        Map<Long, Tracked> tables = new HashMap<>();
+        if (oids.length > 0) {
+            session.each(
+                    COLUMNS,
+                    row -> {
+                        Integer[] numbers = (Integer[]) row.getArray(4).getArray();
+                        String[] names = (String[]) row.getArray(5).getArray();
+                        Map<Integer, String> columns = new TreeMap<>();
+                        IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
+                        TableId id = new TableId(database, row.getString(2), row.getString(3));
+                        tables.put(row.getLong(1), new Tracked(id, columns));
+                    },
+                    (Object) oids);
         }
-        return session
-                .rows(
-                        COLUMNS,
-                        row -> {
-                            Integer[] numbers = (Integer[]) row.getArray(4).getArray();
-                            String[] names = (String[]) row.getArray(5).getArray();
-                            Map<Integer, String> columns = new TreeMap<>();
-                            IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
-                            return Map.entry(
-                                    row.getLong(1),
-                                    new Tracked(new TableId(database, row.getString(2), row.getString(3)), columns));
-                        },
-                        (Object) oids)
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return tables;
     }
 
     private Optional<Tracked> load(long oid) {

@@ -34,16 +34,14 @@ final class EncodedKey {
     static @Nullable EncodedKey ifNeeded(PostgresSession session, PublishedTable table) {
         String query = "SELECT pg_encoding_max_length(pg_char_to_encoding(%1$s)) > 1 AND %1$s <> 'UTF8'";
         boolean text = table.keyParts().stream().anyMatch(part -> part.collation() != 0);
-        return text
-                        && session.rows(query.formatted(ENCODING), row -> row.getBoolean(1))
-                                .get(0)
+        return text && session.queryOne(query.formatted(ENCODING), row -> row.getBoolean(1))
                 ? new EncodedKey(table)
                 : null;
     }
 
     /**
-     * The expression for the encoded key. It must be the first column of a query in which the table's alias is {@code
-     * t}.
+     * The expression for the encoded key. It must be the first column of a query in which the table's alias is
+     * {@code t}.
      */
     String column() {
         String digits =

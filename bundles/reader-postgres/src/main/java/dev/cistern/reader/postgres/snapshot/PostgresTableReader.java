@@ -11,6 +11,7 @@ import dev.cistern.reader.postgres.connection.PostgresConnections;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.decode.CopyRowDecoder;
 import dev.cistern.reader.postgres.schema.NamedOid;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,13 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PostgresTableReader implements TableReader {
     /** Lists the logged tables with their estimated rows. A partitioned table stands for its partitions. */
-    private static final String TABLES = """
-            WITH RECURSIVE tree AS (
-              SELECT oid AS root, oid FROM pg_class
-              WHERE relkind IN ('r', 'p') AND NOT relispartition AND relpersistence = 'p' AND oid >= 16384
-              UNION ALL
-              SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-              JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
+    private static final String TABLES = PostgresCatalogue.WITH_PARTITION_TREE.formatted("= 'p'") + """
             SELECT c.oid, n.nspname, c.relname,
               sum(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid), 0)) FILTER (WHERE p.relkind = 'r')::bigint
             FROM tree JOIN pg_class c ON c.oid = tree.root JOIN pg_class p ON p.oid = tree.oid
@@ -74,11 +69,12 @@ public final class PostgresTableReader implements TableReader {
     public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
         return PublishedTable.find(session(), options, table).map(found -> {
             boolean published = progress.isPublished(new NamedOid(found.oid(), table))
-                    .orElseThrow(() ->
-                            CisternException.retry("Capture has yet to notice " + table, "It looks every few seconds"));
+                    .orElseThrow(() -> CisternException.retry(
+                            "The reader has not yet discovered " + table, "It polls the catalogue every few seconds"));
             if (!published) {
                 throw CisternException.fatal(
-                        "Its changes are not published, so its copy would go out of date", "See the store's warnings");
+                        "Its changes are not published, so a snapshot of it would go out of date",
+                        "See the store's warnings");
             }
             return new CopyScan(
                     this, options, found, new CopyRowDecoder(session(), table, found.relation(), projection));
@@ -87,9 +83,7 @@ public final class PostgresTableReader implements TableReader {
 
     @Override
     public XidView view() {
-        return XidView.parse(session()
-                .rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
-                .get(0));
+        return XidView.parse(session().queryOne("SELECT pg_current_snapshot()::text", row -> row.getString(1)));
     }
 
     /**
@@ -119,8 +113,8 @@ public final class PostgresTableReader implements TableReader {
             }
             return awaited.stream()
                     .findFirst()
-                    .map(xid ->
-                            "Transaction " + xid + " wrote to " + table + " before the copy began, and has not ended");
+                    .map(xid -> "Transaction " + xid + " wrote to " + table
+                            + " before the snapshot began, and has not ended");
         };
     }
 
@@ -142,11 +136,10 @@ public final class PostgresTableReader implements TableReader {
      */
     private Horizon queryHorizon(XidView view) {
         return session()
-                .rows(
+                .queryOne(
                         "SELECT pg_current_wal_insert_lsn() - '0/0',"
                                 + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id()::text::bigint END",
-                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)))
-                .get(0);
+                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)));
     }
 
     private Set<Long> writersOf(long oid) {

@@ -63,14 +63,11 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
 
     static Optional<PublishedTable> find(PostgresSession session, StreamOptions options, TableId table) {
         record Found(long oid, boolean partitioned, boolean fullIdentity) {}
-        return session
-                .rows(
+        return session.first(
                         TABLE,
                         row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
                         table.namespace(),
                         table.table())
-                .stream()
-                .findAny()
                 .map(found -> new PublishedTable(
                         new Relation(
                                 (int) found.oid,

@@ -1,5 +1,6 @@
 package dev.cistern.reader.postgres.snapshot;
 
+import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.connection.PgLocks;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.NamedOid;
@@ -31,6 +32,7 @@ public final class WalProgress {
     private long[] committed = new long[1024];
 
     private int committedCount;
+    private boolean firstPoll = true;
     private volatile long passedLsn;
     private volatile Map<NamedOid, Boolean> published = Map.of();
 
@@ -50,15 +52,17 @@ public final class WalProgress {
     /**
      * Forgets the transactions that have ended.
      *
-     * @param allUncertain true if the attempt has just begun or a table has just been published
+     * @param tablesWithGaps the tables that have just been published. If there are any, and at the first poll, every
+     *     running transaction becomes uncertain.
      * @param tables for each included table, whether it is published
      */
-    public void poll(PostgresSession session, boolean allUncertain, Map<NamedOid, Boolean> tables) {
+    public void poll(PostgresSession session, Set<TableId> tablesWithGaps, Map<NamedOid, Boolean> tables) {
         Set<Long> running = PgLocks.runningTransactions(session);
         synchronized (this) {
-            uncertain.addAll(allUncertain ? running : uncertainAmong(running));
+            uncertain.addAll(firstPoll || !tablesWithGaps.isEmpty() ? running : uncertainAmong(running));
             uncertain.retainAll(running);
             committedCount = 0;
+            firstPoll = false;
         }
         published = tables;
     }

@@ -146,7 +146,8 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
                 commit(
                         capture.transactions()
                                 .find(xid)
-                                .orElseThrow(() -> unreadable("Transaction " + xid + " commits unseen")),
+                                .orElseThrow(() ->
+                                        unreadable("Transaction " + xid + " commits, but none of it was streamed")),
                         in);
             }
             case 'A' -> abort(xid(in), in.bigEndian(4));

@@ -6,7 +6,8 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Publications that an administrator manages. The store checks them and never changes them. */
 final class ExternalPublications extends Publications {
@@ -20,12 +21,9 @@ final class ExternalPublications extends Publications {
         missing()
                 .forEach(name -> statements.add("CREATE PUBLICATION " + PostgresSession.quoteName(name)
                         + " WITH (publish_via_partition_root = true);"));
-        Map<Long, Membership> actual = readMembers();
         statements.addAll(PublicationSurvey.statementsFor(
                 wanted,
-                table -> table.safeCoverage()
-                        .exceeds(actual.getOrDefault(table.oid(), Membership.NONE)
-                                .coverage()),
+                notFullyPublished(),
                 table -> "ALTER PUBLICATION " + PostgresSession.quoteName(names().get(0)) + " ADD TABLE "
                         + table.quotedName() + ";"));
         return Prerequisite.ok(
@@ -34,7 +32,7 @@ final class ExternalPublications extends Publications {
                                 + " the matching tables")
                 .orFail(
                         statements.isEmpty(),
-                        "Publishing a table without a replica identity makes its updates fail; exclude such a one. Then run:",
+                        "Publishing a table without a replica identity makes its updates fail; exclude such tables. Then run:",
                         statements.toArray(String[]::new));
     }
 
@@ -45,17 +43,17 @@ final class ExternalPublications extends Publications {
             throw CisternException.fatal(
                     "There is no publication " + missing.get(0), "Create it, or correct the setting publication");
         }
-        Map<Long, Membership> actual = readMembers();
-        for (SourceTable table : wanted) {
-            if (table.safeCoverage()
-                    .exceeds(actual.getOrDefault(table.oid(), Membership.NONE).coverage())) {
-                throw CisternException.fatal(
-                        "The publication does not send all changes of " + table.id(),
-                        "Exclude the table, or run ALTER PUBLICATION " + PostgresSession.quoteName(names().get(0))
-                                + " ADD TABLE "
-                                + table.quotedName()
-                                + "; it must publish every operation, and a partitioned table via its root");
-            }
-        }
+        wanted.stream().filter(notFullyPublished()).findFirst().ifPresent(table -> {
+            throw CisternException.fatal(
+                    "The publication does not send all changes of " + table.id(),
+                    "Exclude the table, or run ALTER PUBLICATION " + PostgresSession.quoteName(names().get(0))
+                            + " ADD TABLE " + table.quotedName()
+                            + "; it must publish every operation, and a partitioned table via its root");
+        });
+    }
+
+    private Predicate<SourceTable> notFullyPublished() {
+        Function<SourceTable, Membership> members = readMembers();
+        return table -> table.safeCoverage().exceeds(members.apply(table).coverage());
     }
 }

@@ -17,7 +17,9 @@ import java.util.stream.Collectors;
 record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
     static final Membership NONE = of(Coverage.NONE);
 
-    private static final String INTERRUPTED = "interrupted";
+    static final Membership INTERRUPTED = new Membership(Coverage.NONE, Set.of(), true);
+
+    private static final String INTERRUPTED_WORD = "interrupted";
 
     static Membership of(Coverage coverage) {
         return new Membership(coverage, Set.of(), false);
@@ -29,16 +31,16 @@ record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
                 Coverage.valueOf(words.get(0)),
                 words.stream()
                         .skip(1)
-                        .filter(word -> !word.equals(INTERRUPTED))
+                        .filter(word -> !word.equals(INTERRUPTED_WORD))
                         .map(Long::valueOf)
                         .collect(Collectors.toSet()),
-                words.contains(INTERRUPTED));
+                words.contains(INTERRUPTED_WORD));
     }
 
     byte[] encode() {
         return (coverage
                         + entries.stream().map(oid -> " " + oid).collect(Collectors.joining())
-                        + (interrupted ? " " + INTERRUPTED : ""))
+                        + (interrupted ? " " + INTERRUPTED_WORD : ""))
                 .getBytes(UTF_8);
     }
 }

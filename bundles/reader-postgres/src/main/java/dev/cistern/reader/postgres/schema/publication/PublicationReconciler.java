@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 
 /**
@@ -66,12 +67,10 @@ public final class PublicationReconciler {
         capture.registerForRelease();
         publications.prepare(all, wanted);
         state.put(PUBLICATIONS_KEY, encodedNames());
-        Map<Long, Membership> published = publications.readMembers();
+        Function<SourceTable, Membership> members = publications.readMembers();
         Membership newTableMembership = newTableMembership();
         all.forEach(table -> storeIfChanged(
-                table,
-                newTableMembership,
-                capture.matches(table.id()) ? published.getOrDefault(table.oid(), Membership.NONE) : Membership.NONE));
+                table, newTableMembership, capture.matches(table.id()) ? members.apply(table) : Membership.NONE));
     }
 
     /**
@@ -93,54 +92,49 @@ public final class PublicationReconciler {
         List<SourceTable> tables = listTables();
         boolean altered = publicationsWereAltered();
         Membership newTableMembership = newTableMembership();
-        Map<Long, Membership> found = publications.readMembers();
+        Function<SourceTable, Membership> beforeAdjusting = publications.readMembers();
         warnings.clear();
         publishedTables.clear();
-        Map<Long, Coverage> covered = new HashMap<>();
-        tables.forEach(table -> covered.put(
-                table.oid(),
-                adjustCoverage(
-                        table, found.getOrDefault(table.oid(), Membership.NONE).coverage())));
-        Map<Long, Membership> published = publications.readMembers();
-        Set<String> gone = new HashSet<>(state.keys(TABLE_KEY_PREFIX));
+        Set<Long> capturedOids = new HashSet<>();
+        boolean adjusted = false;
+        for (SourceTable table : tables) {
+            Coverage actual = beforeAdjusting.apply(table).coverage();
+            Coverage coverage = adjustCoverage(table, actual);
+            if (coverage != Coverage.NONE) {
+                capturedOids.add(table.oid());
+                adjusted |= coverage != actual;
+            }
+        }
+        // Publishing a table creates a catalogue row, whose oid must be stored. Most polls change nothing.
+        Function<SourceTable, Membership> afterAdjusting = adjusted ? publications.readMembers() : beforeAdjusting;
+        Set<String> obsoleteKeys = new HashSet<>(state.keys(TABLE_KEY_PREFIX));
         Map<TableId, String> gaps = new LinkedHashMap<>();
         for (SourceTable table : tables) {
-            boolean known = gone.remove(TABLE_KEY_PREFIX + table.oid());
-            Membership stored = known
-                    ? Membership.decode(
-                            state.get(TABLE_KEY_PREFIX + table.oid()).orElseThrow())
-                    : newTableMembership;
-            Membership actual = found.getOrDefault(table.oid(), Membership.NONE);
-            Membership now = covered.get(table.oid()) == Coverage.NONE
-                    ? Membership.NONE
-                    : published.getOrDefault(table.oid(), Membership.NONE);
-            boolean interrupted = stored.interrupted()
-                    || (known
-                            && stored.coverage() != Coverage.NONE
-                            && (altered
-                                    || now.coverage() == Coverage.NONE
-                                    || !actual.entries().containsAll(stored.entries())));
-            Optional<String> gap = gapReason(
-                    table,
-                    interrupted,
-                    stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage(),
-                    now.coverage());
+            String key = TABLE_KEY_PREFIX + table.oid();
+            boolean known = obsoleteKeys.remove(key);
+            Membership stored = known ? Membership.decode(state.get(key).orElseThrow()) : newTableMembership;
+            Membership actual = beforeAdjusting.apply(table);
+            Membership now = capturedOids.contains(table.oid()) ? afterAdjusting.apply(table) : Membership.NONE;
+            boolean wasCaptured = known && stored.coverage() != Coverage.NONE;
+            boolean republished = altered || !actual.entries().containsAll(stored.entries());
+            boolean interrupted =
+                    stored.interrupted() || (wasCaptured && (republished || now.coverage() == Coverage.NONE));
+            Coverage lowest = stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage();
+            Optional<String> gap = gapReason(table, interrupted, lowest, now.coverage());
             if (gap.isPresent() && workaround.mustDeferGap(table.oid())) {
                 warnings.add("Capture of " + table.id()
                         + " begins when the transactions that were writing to it have ended.");
-                storeIfChanged(table, stored, new Membership(Coverage.NONE, Set.of(), true));
+                storeIfChanged(table, stored, Membership.INTERRUPTED);
                 continue;
             }
             gap.ifPresent(reason -> gaps.put(table.id(), reason));
             storeIfChanged(
-                    table,
-                    stored,
-                    now.coverage() == Coverage.NONE ? new Membership(Coverage.NONE, Set.of(), interrupted) : now);
+                    table, stored, interrupted && now.coverage() == Coverage.NONE ? Membership.INTERRUPTED : now);
             if (capture.matches(table.id())) {
                 publishedTables.put(table.named(), now.coverage() != Coverage.NONE);
             }
         }
-        gone.forEach(state::remove);
+        obsoleteKeys.forEach(state::remove);
         showWarnings();
         return gaps;
     }

@@ -12,7 +12,7 @@ public interface PublicationSetting {
     Setting<PublicationSetting> SETTING = new Setting<>(
             "publication",
             "tables",
-            "tables publishes the matching ones, all publishes every table; or the names of an administrator's publications",
+            "What to publish: tables (the included ones), all (every table), or the names of an administrator's publications",
             PublicationSetting::parse);
 
     Publications create(PostgresSession session, ObjectNames names, int version);

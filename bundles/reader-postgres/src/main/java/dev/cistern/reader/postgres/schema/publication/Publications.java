@@ -5,10 +5,11 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 
 /** The publications that a store reads. There is one subclass for each form of the {@code publication} setting. */
 public abstract class Publications {
@@ -83,34 +84,32 @@ public abstract class Publications {
     }
 
     /** Reads the current membership of all tables, and returns a lookup into that result. */
-    Map<Long, Membership> readMembers() {
-        return session
-                .rows(
-                        MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA),
-                        row -> Map.entry(
-                                row.getLong(1),
-                                new Membership(
-                                        row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS,
-                                        Set.copyOf(
-                                                List.of((Long[]) row.getArray(3).getArray())),
-                                        false)),
-                        (Object) nameArray())
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    Function<SourceTable, Membership> readMembers() {
+        Map<Long, Membership> byOid = new HashMap<>();
+        String query = MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA);
+        session.each(
+                query,
+                row -> {
+                    Coverage coverage = row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS;
+                    Set<Long> entries =
+                            Set.copyOf(List.of((Long[]) row.getArray(3).getArray()));
+                    byOid.put(row.getLong(1), new Membership(coverage, entries, false));
+                },
+                namesParameter());
+        return table -> byOid.getOrDefault(table.oid(), Membership.NONE);
     }
 
     Revision revision() {
-        return session.rows(
-                        REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object)
-                                nameArray())
-                .get(0);
+        return session.queryOne(
+                REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), namesParameter());
     }
 
     /** Whether a new table is published from its first row. */
     boolean coversNewTables() {
         return !session.rows(
-                        "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)", row -> true, (Object)
-                                nameArray())
+                        "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)",
+                        row -> true,
+                        namesParameter())
                 .isEmpty();
     }
 
@@ -128,7 +127,8 @@ public abstract class Publications {
         }
     }
 
-    String[] nameArray() {
+    /** The names as one array parameter. The type is Object so that varargs do not spread the array. */
+    private Object namesParameter() {
         return names.toArray(String[]::new);
     }
 }

@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.NamedOid;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,14 +29,8 @@ record SourceTable(
      */
     static final int GENERATED_COLUMNS_SINCE = 18;
 
-    private static final String QUERY = """
-            WITH RECURSIVE tree AS (
-                SELECT c.oid AS root, c.oid FROM pg_class c
-                WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> 't' AND c.oid >= 16384
-              UNION ALL
-                SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-                JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition
-            ), unsent AS (
+    private static final String QUERY = PostgresCatalogue.WITH_PARTITION_TREE.formatted("<> 't'") + """
+            , unsent AS (
                 SELECT attrelid, string_agg(attname, ', ' ORDER BY attnum) AS names FROM pg_attribute
                 WHERE attgenerated <> '' AND NOT attisdropped AND (NOT ? OR attgenerated = 'v') GROUP BY 1
             ), lacking AS (

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -66,12 +67,11 @@ final class TablePublications extends Publications {
         }
         createIfMissing(names.publication(), "", "insert, update, delete, truncate");
         createIfMissing(names.insertsPublication(), "", "insert, truncate");
-        Map<Long, Membership> actual = readMembers();
+        Function<SourceTable, Membership> members = readMembers();
         // A later poll publishes a locked table once the lock is released, and stores a gap.
         wanted.stream()
                 .filter(table -> !table.locked())
-                .forEach(table -> adjust(
-                        table, actual.getOrDefault(table.oid(), Membership.NONE).coverage(), table.safeCoverage()));
+                .forEach(table -> adjust(table, members.apply(table).coverage(), table.safeCoverage()));
     }
 
     @Override

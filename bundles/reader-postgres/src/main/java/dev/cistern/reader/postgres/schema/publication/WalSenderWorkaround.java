@@ -46,17 +46,15 @@ final class WalSenderWorkaround {
         awaited.retainAll(running);
         return !awaited.isEmpty()
                 || !streamHasPassed.test(writersEndLsn.computeIfAbsent(
-                        oid,
-                        unused ->
-                                session.rows(END_OF_WAL, row -> row.getLong(1)).get(0)));
+                        oid, unused -> session.queryOne(END_OF_WAL, row -> row.getLong(1))));
     }
 
     /** Ends the attempt with a retry on an affected server. Call this after the gap has been stored. */
     void reconnectIfAffected() {
         if (affected) {
             throw CisternException.retry(
-                    "This release of PostgreSQL sends a newly published table only on a new connection",
-                    "Cistern connects again; the latest minor release does not need that");
+                    "This version of PostgreSQL sends a newly published table only on a new connection",
+                    "Cistern reconnects; the latest minor version does not need that");
         }
     }
 }
