@@ -33,26 +33,17 @@ record ClientSettings(Map<String, Object> producer) {
             throw CisternException.invalid(
                     "The setting topic.prefix cannot be '" + target.prefix() + "'", "Give " + e.getMessage());
         }
-        Map<String, Object> all = new HashMap<>(Map.of(
-                ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
-                brokers(target.url()),
-                ProducerConfig.CLIENT_ID_CONFIG,
-                "cistern-" + target.sink(),
-                // The log's id distinguishes two installations, and stays the same if the store is moved.
-                ProducerConfig.TRANSACTIONAL_ID_CONFIG,
-                "cistern-" + target.sink() + "-" + logId,
-                ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
-                "60000",
-                ProducerConfig.MAX_BLOCK_MS_CONFIG,
-                String.valueOf(REQUEST_TIMEOUT.toMillis()),
-                ProducerConfig.BATCH_SIZE_CONFIG,
-                String.valueOf(256 << 10),
-                ProducerConfig.BUFFER_MEMORY_CONFIG,
-                String.valueOf(16 << 20),
-                ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG,
-                "",
-                ProducerConfig.ENABLE_METRICS_PUSH_CONFIG,
-                "false"));
+        Map<String, Object> all = new HashMap<>();
+        all.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, brokers(target.url()));
+        all.put(ProducerConfig.CLIENT_ID_CONFIG, "cistern-" + target.sink());
+        // The log's id distinguishes two installations, and stays the same if the store is moved.
+        all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "cistern-" + target.sink() + "-" + logId);
+        all.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, "60000");
+        all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, String.valueOf(REQUEST_TIMEOUT.toMillis()));
+        all.put(ProducerConfig.BATCH_SIZE_CONFIG, String.valueOf(256 << 10));
+        all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, String.valueOf(16 << 20));
+        all.put(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
+        all.put(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, "false");
         KafkaKeys.ALL.stream()
                 .filter(setting -> setting.key().startsWith(KafkaKeys.PRODUCER))
                 .forEach(setting -> target.settings()

@@ -32,15 +32,9 @@ public final class PostgresConnections {
     }
 
     public PostgresSession connectForReplication() {
-        PostgresSession session = connect(
-                Map.of(
-                        "replication",
-                        "database",
-                        "preferQueryMode",
-                        "simple",
-                        "socketFactory",
-                        BatchingSocketFactory.class.getName()),
-                "");
+        String factory = BatchingSocketFactory.class.getName();
+        PostgresSession session =
+                connect(Map.of("replication", "database", "preferQueryMode", "simple", "socketFactory", factory), "");
         try {
             // Only a real replication connection accepts this command. It runs first, so that no setting is changed in
             // a pooler's shared session.

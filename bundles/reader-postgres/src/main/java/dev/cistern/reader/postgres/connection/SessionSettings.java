@@ -30,21 +30,9 @@ enum SessionSettings {
         values.putAll(Map.of(
                 "statement_timeout", "0", "transaction_timeout", "0", "idle_in_transaction_session_timeout", "0"));
         // These settings fix the text format of values. A role or a database may have other defaults.
-        values.putAll(Map.of(
-                "search_path",
-                "pg_catalog",
-                "TimeZone",
-                "UTC",
-                "DateStyle",
-                "ISO",
-                "IntervalStyle",
-                "postgres",
-                "bytea_output",
-                "hex",
-                "extra_float_digits",
-                "3",
-                "lc_monetary",
-                "C"));
+        values.putAll(Map.of("search_path", "pg_catalog", "bytea_output", "hex"));
+        values.putAll(Map.of("TimeZone", "UTC", "DateStyle", "ISO", "IntervalStyle", "postgres"));
+        values.putAll(Map.of("extra_float_digits", "3", "lc_monetary", "C"));
         values.putAll(overrides);
         rows = values.entrySet().stream()
                 .map(setting -> "('" + setting.getKey() + "', '" + setting.getValue() + "')")

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Classifies the target's SQL and network errors, and translates them into failures with a cause and a remedy. */
-public final class TargetErrors {
+public record TargetErrors(TargetDriver driver) {
     /**
      * The SQLSTATEs of lost connections, deadlocks, exhausted resources, shutdowns, lock timeouts and read-only
      * servers.
@@ -24,12 +24,6 @@ public final class TargetErrors {
 
     private static final Set<Integer> ACCESS_DENIED_CODES = Set.of(1044, 1142, 1143, 1227);
     private static final int MAX_MESSAGE_CHARS = 300;
-
-    private final TargetDriver driver;
-
-    TargetErrors(TargetDriver driver) {
-        this.driver = driver;
-    }
 
     /** Whether the statement caused the error, rather than the server, the network or a missing privilege. */
     public boolean isCausedByStatement(SQLException failure) {

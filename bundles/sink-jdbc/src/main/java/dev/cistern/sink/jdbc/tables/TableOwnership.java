@@ -19,26 +19,12 @@ import java.util.stream.Stream;
  * Ensures that only one sink and one source write to each target table, and protects rows that the sink did not write.
  * A table that a sink created names its owner in its comment. A user's table is claimed by a row in the position table.
  */
-public final class TableOwnership {
+public record TableOwnership(
+        TargetConnection connection, Dialect dialect, String sink, SinkContext context, ExistingRows existingRows) {
 
     private static final Pattern OWNER = Pattern.compile("(?s)(.*), kept by the sink (\\S+) \\((\\S+)\\)");
     private static final String CLAIM_PREFIX = "table ";
     private static final int DIGEST_DIGITS = 13;
-
-    private final TargetConnection connection;
-    private final Dialect dialect;
-    private final String sink;
-    private final SinkContext context;
-    private final ExistingRows existingRows;
-
-    public TableOwnership(
-            TargetConnection connection, Dialect dialect, String sink, SinkContext context, ExistingRows existingRows) {
-        this.dialect = dialect;
-        this.connection = connection;
-        this.sink = sink;
-        this.context = context;
-        this.existingRows = existingRows;
-    }
 
     /** The comment for a table that this sink creates. Its wording is a stored format. */
     String commentFor(TableId source) {

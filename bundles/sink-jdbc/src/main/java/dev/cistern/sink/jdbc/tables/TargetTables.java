@@ -89,13 +89,11 @@ public final class TargetTables {
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
             alter(SchemaDiffer.ofDdl(table.get(), ColumnChanges.of(fields)));
-            fields.text(Field.UNLOGGED)
-                    .ifPresent(
-                            what -> context.warn(
-                                    "unlogged " + source,
-                                    "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL "
-                                            + what
-                                            + " in the source, which its log does not show. cdc:snapshot copies the table again."));
+            Optional<String> unlogged = fields.text(Field.UNLOGGED);
+            unlogged.ifPresent(what -> context.warn(
+                    "unlogged " + source,
+                    "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL " + what
+                            + " in the source, which its log does not show. cdc:snapshot copies the table again."));
         }
         if (!definition.columns().isEmpty()) {
             createOrAlter(definition, () -> {}, SchemaDiffer.Trigger.DDL);

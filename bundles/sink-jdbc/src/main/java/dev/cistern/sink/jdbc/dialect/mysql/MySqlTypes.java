@@ -82,17 +82,14 @@ final class MySqlTypes {
         long fairShareBytes = MAX_KEY_BYTES / key.size();
         List<Long> small = key.stream()
                 .map(MySqlTypes::keyBytes)
-                .filter(bytes -> bytes <= fairShareBytes)
+                .filter(size -> size <= fairShareBytes)
                 .toList();
-        long bytes = keyBytes(column) <= fairShareBytes
-                ? keyBytes(column)
-                : Math.min(
-                        keyBytes(column),
-                        (MAX_KEY_BYTES
-                                        - small.stream()
-                                                .mapToLong(Long::longValue)
-                                                .sum())
-                                / (key.size() - small.size()));
+        long bytes = keyBytes(column);
+        if (bytes > fairShareBytes) {
+            long remainingBytes =
+                    MAX_KEY_BYTES - small.stream().mapToLong(Long::longValue).sum();
+            bytes = Math.min(bytes, remainingBytes / (key.size() - small.size()));
+        }
         return column.type() == LogicalType.BINARY
                 ? "varbinary(" + bytes + ")"
                 : "varchar(" + bytes / BYTES_PER_CHARACTER + ")";

@@ -1,5 +1,6 @@
 package dev.cistern.sink.jdbc.dialect.postgres;
 
+import dev.cistern.common.jdbc.JdbcSession.RowReader;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.TableName;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
@@ -45,19 +46,11 @@ final class PostgresTargetCatalogue {
 
     static Optional<TargetTable> describe(TargetConnection connection, TableName name) throws SQLException {
         List<TargetColumn> columns = connection.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
-        return connection
-                .query(
-                        TABLE,
-                        row -> new TargetTable(
-                                name,
-                                columns,
-                                List.of((String[]) row.getArray(2).getArray()),
-                                row.getString(1),
-                                row.getBoolean(3),
-                                row.getString(4)),
-                        name.namespace(),
-                        name.table())
-                .stream()
+        RowReader<TargetTable> reader = row -> {
+            List<String> key = List.of((String[]) row.getArray(2).getArray());
+            return new TargetTable(name, columns, key, row.getString(1), row.getBoolean(3), row.getString(4));
+        };
+        return connection.query(TABLE, reader, name.namespace(), name.table()).stream()
                 .findAny();
     }
 
