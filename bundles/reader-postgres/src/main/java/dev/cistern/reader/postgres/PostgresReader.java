@@ -33,116 +33,121 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt: checks the server, its publications and the slot, and reads messages until something fails. */
+/**
+ * One connection attempt. It checks the server, the publications and the slot, and then streams changes until it fails
+ * or is aborted. Between transactions it polls the catalogue, because the stream contains no DDL.
+ *
+ * <p>The capture thread calls {@link #run}. Other threads call {@link #abort}, {@link #durable} and
+ * {@link #openTables}.
+ */
 final class PostgresReader implements SourceReader {
     static final String RETAINED_WAL = "retainedWalBytes";
 
-    /** A restored backup has the same system identifier. */
+    /** Identifies the running instance. The system identifier cannot, since a restored backup has the same one. */
     private static final String INSTANCE =
             "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
 
     private static final String TIMELINES_KEY = "timelines";
-    private static final long LOOK_AROUND_NANOS = TimeUnit.SECONDS.toNanos(3);
-    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final long MIN_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long MAX_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
-    /** Among thousands of tables a look takes long, and it holds capture up. */
-    private static final int PAUSE_PER_LOOK = 20;
+    /** A poll blocks capture and is slow with thousands of tables, so the interval is this many times its duration. */
+    private static final int INTERVAL_PER_POLL_DURATION = 20;
 
     private record Identity(String cluster, long timeline) {}
 
     private final Source source;
     private final Capture capture;
-    private final PostgresConnections server;
-    private final StandbyFeedback acknowledgements = new StandbyFeedback();
-    private final WalProgress trail = new WalProgress();
-    private volatile @Nullable StreamOptions subscription;
+    private final PostgresConnections connections;
+    private final StandbyFeedback feedback = new StandbyFeedback();
+    private final WalProgress progress = new WalProgress();
+    private volatile @Nullable StreamOptions options;
 
     PostgresReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        server = new PostgresConnections(PostgresEndpoint.of(source));
+        connections = new PostgresConnections(PostgresEndpoint.of(source));
     }
 
     @Override
     public void run() {
         try {
-            PostgresSession sql = server.connect();
-            int version = sql.requireLogicalDecoding();
-            PostgresSession replication = server.connectForReplication();
-            Identity identity = replication
-                    .rows("IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")))
-                    .get(0);
-            Timelines timelines = Timelines.of(replication, identity.timeline);
+            PostgresSession session = connections.connect();
+            int version = session.requireLogicalDecoding();
+            PostgresSession replication = connections.connectForReplication();
+            Identity identity = replication.queryOne(
+                    "IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")));
+            Timelines timelines = replication.timelines(identity.timeline);
             Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
             ObjectNames names = ObjectNames.of(capture.logId());
-            ReplicationSlot slot = new ReplicationSlot(sql, names.slot());
+            ReplicationSlot slot = new ReplicationSlot(session, names.slot());
             Publications publications =
-                    source.settings().get(PublicationSetting.SETTING).on(sql, names, version);
-            RenameTracker columns = new RenameTracker(sql, capture, source.path());
-            PublicationReconciler tables =
-                    new PublicationReconciler(sql, capture, publications, source.path(), columns, trail::hasPassed);
+                    source.settings().get(PublicationSetting.SETTING).create(session, names, version);
+            RenameTracker renames = new RenameTracker(session, capture, source.path());
+            PublicationReconciler reconciler = new PublicationReconciler(
+                    session, capture, publications, source.path(), renames, progress::hasPassed);
             PostgresPosition from;
             if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
                 from.requireSource(identity.cluster, source.path());
                 requireSameWal(from, timelines);
                 slot.requireIntactAt(from.lsn());
-                tables.resume();
+                reconciler.resume();
             } else {
-                if (stored.filter(position -> position.isIn(identity.cluster, source.path())
-                                        && position.lsn() <= sharedUntil(timelines)
-                                        && slot.isIntactAt(position.lsn()))
-                                .isPresent()
-                        && capture.repositionTarget().orElseThrow().isEmpty()) {
+                Optional<PostgresPosition> inSameDatabase =
+                        stored.filter(position -> position.isIn(identity.cluster, source.path()));
+                boolean resumable = inSameDatabase
+                        .map(PostgresPosition::lsn)
+                        .filter(lsn -> lsn <= sharedUntil(timelines) && slot.isIntactAt(lsn))
+                        .isPresent();
+                if (resumable && capture.repositionTarget().orElseThrow().isEmpty()) {
                     throw CisternException.conflict(
-                            "The slot still holds all that follows the store's position",
-                            "To give that up, reposition to now");
+                            "The slot still holds every change after the store's position",
+                            "To discard those changes, reposition to now");
                 }
-                columns.keepOnlyOwnState(stored.filter(position -> position.isIn(identity.cluster, source.path()))
-                        .isPresent());
-                // Decoding sees the catalogue as it was at each change, so the publications must be older than the
-                // slot.
-                tables.begin();
-                capture.warn(
-                        "slot", "The slot is being made, which waits for the transactions that are writing to end.");
+                renames.clearStateForNewSlot(inSameDatabase.isPresent());
+                // Decoding sees the catalogue as of each change, so the publications must exist before the slot.
+                reconciler.initialize();
+                capture.warn("slot", "The slot is being created, which waits for running write transactions to end.");
                 from = new PostgresPosition(identity.cluster, source.path(), slot.create());
                 capture.warn("slot", null);
             }
             capture.state().put(TIMELINES_KEY, timelines.encode());
             capture.identify("postgres " + identity.cluster + " " + source.path() + "\n"
-                    + sql.rows(INSTANCE, row -> row.getString(1)).get(0));
-            acknowledgements.review(sql);
-            try (ReplicationStream stream = new ReplicationStream(replication, acknowledgements)) {
+                    + session.queryOne(INSTANCE, row -> row.getString(1)));
+            feedback.poll(session);
+            try (ReplicationStream stream = new ReplicationStream(replication, feedback)) {
                 stream.start(names.slot(), from.lsn(), publications.names(), version);
-                PostgresTransactionAssembler interpreter = new PostgresTransactionAssembler(
-                        capture, new RelationCache(sql, capture, source.path(), columns), trail, from);
-                subscription = new StreamOptions(source.path(), publications.names(), version);
-                lookAround(sql, tables, slot, interpreter, true);
+                PostgresTransactionAssembler assembler = new PostgresTransactionAssembler(
+                        capture, new RelationCache(session, capture, source.path(), renames), progress, from);
+                options = new StreamOptions(source.path(), publications.names(), version);
+                Runnable poll = () -> poll(session, reconciler, slot, assembler);
+                poll.run();
                 capture.started(from);
-                follow(stream, interpreter, () -> lookAround(sql, tables, slot, interpreter, false));
+                follow(stream, assembler, poll);
             }
         } finally {
-            server.close();
+            connections.close();
         }
     }
 
     @Override
     public TableReader openTables() {
         return new PostgresTableReader(
-                new PostgresConnections(PostgresEndpoint.of(source)), requireNonNull(subscription), trail);
+                new PostgresConnections(PostgresEndpoint.of(source)), requireNonNull(options), progress);
     }
 
     @Override
     public void abort() {
-        server.close();
+        connections.close();
     }
 
     @Override
     public void durable(Position position) {
-        acknowledgements.durable(PostgresPosition.decode(position).lsn());
+        feedback.durable(PostgresPosition.decode(position).lsn());
     }
 
-    /** The LSN up to which this server has the WAL that the store has read. */
+    /** The LSN up to which this server's WAL is the same as the WAL that the store has read. */
     private long sharedUntil(Timelines server) {
         return capture.state()
                 .get(TIMELINES_KEY)
@@ -162,34 +167,33 @@ final class PostgresReader implements SourceReader {
         }
     }
 
-    private static void follow(
-            ReplicationStream stream, PostgresTransactionAssembler interpreter, Runnable lookAround) {
-        long dueNanos = System.nanoTime() + LOOK_AROUND_NANOS;
+    private static void follow(ReplicationStream stream, PostgresTransactionAssembler assembler, Runnable poll) {
+        long dueNanos = System.nanoTime() + MIN_POLL_INTERVAL_NANOS;
         while (true) {
-            stream.next(interpreter);
-            if (interpreter.isBetweenTransactions() && System.nanoTime() - dueNanos > 0) {
-                long began = System.nanoTime();
-                lookAround.run();
-                long ended = System.nanoTime();
-                dueNanos = ended
-                        + Math.max(LOOK_AROUND_NANOS, Math.min(LONGEST_PAUSE_NANOS, (ended - began) * PAUSE_PER_LOOK));
+            stream.next(assembler);
+            if (assembler.isBetweenTransactions() && System.nanoTime() - dueNanos > 0) {
+                long startNanos = System.nanoTime();
+                poll.run();
+                long endNanos = System.nanoTime();
+                long intervalNanos =
+                        Math.min(MAX_POLL_INTERVAL_NANOS, (endNanos - startNanos) * INTERVAL_PER_POLL_DURATION);
+                dueNanos = endNanos + Math.max(MIN_POLL_INTERVAL_NANOS, intervalNanos);
             }
         }
     }
 
-    private void lookAround(
-            PostgresSession sql,
-            PublicationReconciler tables,
+    private void poll(
+            PostgresSession session,
+            PublicationReconciler reconciler,
             ReplicationSlot slot,
-            PostgresTransactionAssembler interpreter,
-            boolean first) {
-        Map<TableId, String> gaps = tables.reconcile();
-        trail.review(sql, first || !gaps.isEmpty(), tables.sent());
-        interpreter.storeGaps(gaps);
+            PostgresTransactionAssembler assembler) {
+        Map<TableId, String> gaps = reconciler.reconcile();
+        progress.poll(session, gaps.keySet(), reconciler.publishedTables());
+        assembler.storeGaps(gaps);
         if (!gaps.isEmpty()) {
-            tables.reconnectIfSenderIsStale();
+            reconciler.reconnectIfSenderIsStale();
         }
-        acknowledgements.review(sql);
+        feedback.poll(session);
         capture.report(RETAINED_WAL, slot.retainedBytes());
     }
 }

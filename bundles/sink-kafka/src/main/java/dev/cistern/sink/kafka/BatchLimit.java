@@ -3,19 +3,20 @@ package dev.cistern.sink.kafka;
 import java.time.Duration;
 
 /**
- * The bytes that one Kafka transaction may take. Under a quota the producer accepts far more than the brokers store before the
- * transaction expires. So the limit starts small, and follows the time that commits take.
+ * Limits the size of one Kafka transaction. Under a quota, the producer accepts far more than the brokers can store
+ * before the transaction times out. The limit therefore starts small and adapts to the duration of commits. Only the
+ * sink's thread uses it.
  */
 final class BatchLimit {
     private static final long MIN_BYTES = 16 << 10;
-    private static final long FIRST_BYTES = 256 << 10;
+    private static final long INITIAL_BYTES = 256 << 10;
     private static final long MAX_BYTES = 1L << 30;
-    private static final Duration WANTED_COMMIT = Duration.ofSeconds(2);
+    private static final Duration TARGET_COMMIT_TIME = Duration.ofSeconds(2);
 
-    private long limitBytes = FIRST_BYTES;
+    private long limitBytes = INITIAL_BYTES;
     private long sentBytes;
 
-    void sent(int bytes) {
+    void add(int bytes) {
         sentBytes += bytes;
     }
 
@@ -23,9 +24,9 @@ final class BatchLimit {
         return sentBytes >= limitBytes;
     }
 
-    void committed(Duration took) {
-        if (took.compareTo(WANTED_COMMIT) > 0) {
-            limitBytes = Math.max(MIN_BYTES, sentBytes * WANTED_COMMIT.toMillis() / took.toMillis());
+    void adjustAfterCommit(Duration elapsed) {
+        if (elapsed.compareTo(TARGET_COMMIT_TIME) > 0) {
+            limitBytes = Math.max(MIN_BYTES, sentBytes * TARGET_COMMIT_TIME.toMillis() / elapsed.toMillis());
         } else if (isReached()) {
             limitBytes = Math.min(MAX_BYTES, 2 * limitBytes);
         }

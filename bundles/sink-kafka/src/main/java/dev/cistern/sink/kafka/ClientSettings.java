@@ -16,10 +16,10 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.SaslConfigs;
 
-/** What a sink's settings mean to Kafka's clients. */
+/** Translates a sink's settings into the configurations of Kafka's producer, consumer and admin client. */
 record ClientSettings(Map<String, Object> producer) {
-    /** How long a broker may take to answer before the sink shows that it is retrying. */
-    static final Duration PATIENCE = Duration.ofSeconds(15);
+    /** How long a broker may take to respond before the sink reports that it is retrying. */
+    static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
 
     private static final String BROKER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
     private static final Pattern URL = Pattern.compile("(?i)kafka://(" + BROKER + "(?: *, *" + BROKER + "){0,50})/?");
@@ -28,31 +28,22 @@ record ClientSettings(Map<String, Object> producer) {
 
     static ClientSettings of(SinkTarget target, String logId) {
         try {
-            Topics.checked(target.prefix());
+            Topics.requireValidName(target.prefix());
         } catch (IllegalArgumentException e) {
             throw CisternException.invalid(
                     "The setting topic.prefix cannot be '" + target.prefix() + "'", "Give " + e.getMessage());
         }
-        Map<String, Object> all = new HashMap<>(Map.of(
-                ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
-                brokers(target.url()),
-                ProducerConfig.CLIENT_ID_CONFIG,
-                "cistern-" + target.sink(),
-                // The log's id keeps two installations apart, and moves with the store.
-                ProducerConfig.TRANSACTIONAL_ID_CONFIG,
-                "cistern-" + target.sink() + "-" + logId,
-                ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
-                "60000",
-                ProducerConfig.MAX_BLOCK_MS_CONFIG,
-                String.valueOf(PATIENCE.toMillis()),
-                ProducerConfig.BATCH_SIZE_CONFIG,
-                String.valueOf(256 << 10),
-                ProducerConfig.BUFFER_MEMORY_CONFIG,
-                String.valueOf(16 << 20),
-                ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG,
-                "",
-                ProducerConfig.ENABLE_METRICS_PUSH_CONFIG,
-                "false"));
+        Map<String, Object> all = new HashMap<>();
+        all.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, brokers(target.url()));
+        all.put(ProducerConfig.CLIENT_ID_CONFIG, "cistern-" + target.sink());
+        // The log's id distinguishes two installations, and stays the same if the store is moved.
+        all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "cistern-" + target.sink() + "-" + logId);
+        all.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, "60000");
+        all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, String.valueOf(REQUEST_TIMEOUT.toMillis()));
+        all.put(ProducerConfig.BATCH_SIZE_CONFIG, String.valueOf(256 << 10));
+        all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, String.valueOf(16 << 20));
+        all.put(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
+        all.put(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, "false");
         KafkaKeys.ALL.stream()
                 .filter(setting -> setting.key().startsWith(KafkaKeys.PRODUCER))
                 .forEach(setting -> target.settings()
@@ -78,8 +69,8 @@ record ClientSettings(Map<String, Object> producer) {
 
     Map<String, Object> admin() {
         Map<String, Object> admin = shared();
-        admin.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
-        admin.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        admin.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
+        admin.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
         return admin;
     }
 
@@ -91,7 +82,7 @@ record ClientSettings(Map<String, Object> producer) {
         return consumer;
     }
 
-    /** Shows no secret. */
+    /** Omits the settings, which may hold passwords. */
     @Override
     public String toString() {
         return brokers();
@@ -112,14 +103,14 @@ record ClientSettings(Map<String, Object> producer) {
         if (!brokers.matches()) {
             throw CisternException.invalid(
                     "The setting url is not a list of brokers",
-                    "Write it like kafka://one:9092,two:9092, and give all else as settings of its own");
+                    "Write it like kafka://one:9092,two:9092, and give other options as separate settings");
         }
         return Stream.of(brokers.group(1).split(" *, *", -1))
                 .map(broker -> broker.matches(".*:\\d+") ? broker : broker + ":9092")
                 .collect(Collectors.joining(","));
     }
 
-    /** A password goes unencrypted only where the settings say so. */
+    /** Configures SASL from the user and password. It uses TLS unless the settings choose another protocol. */
     private static void addLogin(SinkTarget target, Map<String, Object> all) {
         all.putIfAbsent(SECURITY_PROTOCOL_CONFIG, "SASL_SSL");
         all.putIfAbsent(SaslConfigs.SASL_MECHANISM, "PLAIN");
@@ -128,7 +119,7 @@ record ClientSettings(Map<String, Object> producer) {
                 || !mechanism.matches("PLAIN|SCRAM-.*")
                 || !String.valueOf(all.get(SECURITY_PROTOCOL_CONFIG)).matches("(?i)SASL_.*")) {
             throw CisternException.invalid(
-                    "The settings user and password are for SASL with PLAIN or SCRAM, and no producer.sasl.jaas.config",
+                    "The settings user and password need SASL with PLAIN or SCRAM, and cannot be combined with producer.sasl.jaas.config",
                     "Remove them, or correct the producer's settings");
         }
         all.put(

@@ -17,22 +17,28 @@ import org.osgi.service.component.annotations.Deactivate;
 /** Offers the Kafka sink to the runtime. */
 @Component
 public final class KafkaSinkProvider implements SinkProvider {
-    /** Kafka registers its SASL mechanisms with the JVM once per class loader, so a bundle that starts again restores them. */
-    private static final List<Provider> WITHDRAWN = new CopyOnWriteArrayList<>();
+    /**
+     * The security providers that {@link #deactivate} removed. Kafka registers its SASL providers only once per class
+     * loader, so a restarted bundle must restore them itself.
+     */
+    private static final List<Provider> REMOVED_PROVIDERS = new CopyOnWriteArrayList<>();
 
     @Activate
     void activate() {
-        WITHDRAWN.forEach(Security::addProvider);
-        WITHDRAWN.clear();
+        REMOVED_PROVIDERS.forEach(Security::addProvider);
+        REMOVED_PROVIDERS.clear();
     }
 
-    /** They would pin this bundle's classes, and take the place of its successor's. */
+    /**
+     * Removes Kafka's SASL providers from the JVM. They would pin this bundle's class loader, and hide the providers of
+     * an updated bundle.
+     */
     @Deactivate
     void deactivate() {
         for (Provider provider : Security.getProviders()) {
             if (getClass().getClassLoader().equals(provider.getClass().getClassLoader())) {
                 Security.removeProvider(provider.getName());
-                WITHDRAWN.add(provider);
+                REMOVED_PROVIDERS.add(provider);
             }
         }
     }
@@ -68,7 +74,7 @@ public final class KafkaSinkProvider implements SinkProvider {
     }
 
     @Override
-    public SinkWriter create(SinkTarget target, SinkContext delivery) {
-        return new KafkaWriter(target, delivery);
+    public SinkWriter create(SinkTarget target, SinkContext context) {
+        return new KafkaWriter(target, context);
     }
 }

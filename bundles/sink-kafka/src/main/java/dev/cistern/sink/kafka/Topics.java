@@ -21,34 +21,34 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/** Names each table's topic as Debezium does, and makes those that are missing. */
+/** Names each table's topic as Debezium does, and creates missing topics. Only the sink's thread uses it. */
 final class Topics {
     private static final int MAX_LENGTH = 249;
     private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9._-]");
 
     private final Admin admin;
     private final SinkTarget target;
-    private final SinkContext delivery;
+    private final SinkContext context;
     private final Set<String> existing;
     private final Map<TableId, String> byTable = new HashMap<>();
 
-    Topics(Admin admin, SinkTarget target, SinkContext delivery) {
+    Topics(Admin admin, SinkTarget target, SinkContext context) {
         this.admin = admin;
         this.target = target;
-        this.delivery = delivery;
+        this.context = context;
         existing = new HashSet<>(await(admin.listTopics().names()));
     }
 
-    static String checked(String name) {
+    static String requireValidName(String name) {
         if (name.length() > MAX_LENGTH || ILLEGAL.matcher(name).find()) {
             throw new IllegalArgumentException("at most " + MAX_LENGTH + " letters from a to z, digits and . _ -");
         }
         return name;
     }
 
-    static <T> T await(KafkaFuture<T> answer) {
+    static <T> T await(KafkaFuture<T> response) {
         try {
-            return answer.get();
+            return response.get();
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException e) {
@@ -56,38 +56,38 @@ final class Topics {
         }
     }
 
-    String of(TableId table) {
+    String topicOf(TableId table) {
         String known = byTable.get(table);
         if (known != null) {
             return known;
         }
-        String whole = ILLEGAL.matcher(target.prefix() + "." + table).replaceAll("_");
-        String name = whole.substring(0, Math.min(whole.length(), MAX_LENGTH));
+        String fullName = ILLEGAL.matcher(target.prefix() + "." + table).replaceAll("_");
+        String name = fullName.substring(0, Math.min(fullName.length(), MAX_LENGTH));
         if (byTable.containsValue(name)) {
-            delivery.warn(
+            context.warn(
                     name,
                     table + " shares the topic " + name + " with another table, so their keys may collide."
                             + " Deliver it by a sink with another topic.prefix.");
         }
-        // Kafka refuses a name that differs from another topic's only in . and _.
+        // Kafka refuses a name that differs from an existing one only in '.' and '_'. Such a topic gets a suffix.
         String suffix = "-" + HexFormat.of().toHexDigits(name.hashCode());
-        String apart = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
-        boolean collides = !existing.contains(name) && (existing.contains(apart) || !tryToCreate(name));
+        String alternative = name.substring(0, Math.min(name.length(), MAX_LENGTH - suffix.length())) + suffix;
+        boolean collides = !existing.contains(name) && (existing.contains(alternative) || !tryToCreate(name));
         if (collides) {
-            tryToCreate(apart);
-            delivery.warn(
+            tryToCreate(alternative);
+            context.warn(
                     name,
-                    table + " goes to the topic " + apart + ", since Kafka takes " + name
-                            + " for the name of another.");
+                    table + " goes to the topic " + alternative + ", since Kafka reports that " + name
+                            + " collides with an existing topic.");
         }
-        byTable.put(table, collides ? apart : name);
-        return collides ? apart : name;
+        byTable.put(table, collides ? alternative : name);
+        return collides ? alternative : name;
     }
 
-    /** False if the name collides with another. */
+    /** Returns false if Kafka refuses the name because it collides with an existing topic. */
     private boolean tryToCreate(String name) {
         try {
-            ensure(new NewTopic(
+            createIfMissing(new NewTopic(
                     name, target.settings().find(KafkaKeys.PARTITIONS).map(Long::intValue), Optional.empty()));
             return true;
         } catch (InvalidTopicException e) {
@@ -98,12 +98,12 @@ final class Topics {
         }
     }
 
-    void ensure(NewTopic topic) {
+    void createIfMissing(NewTopic topic) {
         if (!existing.contains(topic.name())) {
             try {
                 await(admin.createTopics(List.of(topic)).all());
-            } catch (TopicExistsException | AuthorizationException madeByOthers) {
-                // If it is still missing, the first use of it says so.
+            } catch (TopicExistsException | AuthorizationException managedByOthers) {
+                // Someone else has created the topic, or must do so. If it is still missing, its first use fails.
             }
             existing.add(topic.name());
         }

@@ -14,8 +14,9 @@ import org.postgresql.core.PGStream;
 import org.postgresql.core.QueryExecutorBase;
 
 /**
- * Takes a copy channel's frames from the driver's stream. The driver would allocate a frame of any size, and offers no other
- * place above TLS at which to see that size first.
+ * Reads CopyData frames directly from the driver's internal stream. The driver would allocate a frame of any size, and
+ * offers no other way above TLS to check the size first. For each frame, call {@link #awaitNext},
+ * {@link #reserveMemory} and {@link #read}, from one thread.
  */
 final class CopyFrameReader {
     private static final int BUFFER_BYTES = 64 << 10;
@@ -34,67 +35,68 @@ final class CopyFrameReader {
                     (PGStream) field.get(connection.unwrap(BaseConnection.class).getQueryExecutor());
         } catch (ReflectiveOperationException e) {
             throw CisternException.fatal(
-                            "This release of PostgreSQL's driver does not fit the reader",
-                            "Use the one that came with Cistern")
+                            "This version of PostgreSQL's JDBC driver is not compatible with the reader",
+                            "Use the driver that came with Cistern")
                     .because(e);
         }
     }
 
-    /** Waits until the next frame's size is known. */
+    /** Skips the rest of an oversized frame, and waits until the next frame's size is known. */
     void awaitNext() throws SQLException {
         try {
-            discard(isCutShort() ? size - BUFFER_BYTES : 0);
+            discard(isOversized() ? size - BUFFER_BYTES : 0);
             if (!awaitData()) {
                 throw new SQLException("the server ended the stream", "08000");
             }
             size = bodySize();
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionFailure(e);
         }
     }
 
-    /** Waits until the heap has room for that frame. */
-    void reserve() {
-        LargeRowLimiter.reserve(isCutShort() ? 0 : size);
+    /** Waits until the heap has room for the next frame. */
+    void reserveMemory() {
+        LargeRowLimiter.reserve(isOversized() ? 0 : size);
     }
 
-    /** Reads that frame, which is valid until the next one. Of one that is too large it reads only the start. */
+    /** Reads the frame, which stays valid until the next one. Of an oversized frame, only the start is read. */
     void read(ByteReader into) throws SQLException {
         try {
-            byte[] data = size <= BUFFER_BYTES || isCutShort() ? buffer : new byte[size];
+            byte[] data = size <= BUFFER_BYTES || isOversized() ? buffer : new byte[size];
             int length = Math.min(size, data.length);
             stream.receive(data, 0, length);
             into.reset(data, 0, length);
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionFailure(e);
         }
     }
 
-    /** For a channel that ends. Waits until that is known. */
+    /** Waits for the next frame or for the end of the COPY, and returns false at the end. */
     boolean hasNext() throws SQLException {
         try {
             return awaitData();
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionFailure(e);
         }
     }
 
-    /** The last frame's full size. */
+    /** The current frame's full size in bytes, even if it is oversized. */
     int size() {
         return size;
     }
 
-    boolean isCutShort() {
+    boolean isOversized() {
         return size > HeapLimit.MAX_BYTES;
     }
 
-    private static SQLException brokenOff(IOException cause) {
+    private static SQLException connectionFailure(IOException cause) {
         return new SQLException("the stream broke off", "08006", cause);
     }
 
     private boolean awaitData() throws IOException, SQLException {
         for (int type = stream.peekChar(); type != 'd'; type = stream.peekChar()) {
-            // A notice or a changed setting may come at any time. All else ends the stream, and the driver says why.
+            // NoticeResponse and ParameterStatus may arrive at any time. Any other message ends the COPY; the driver
+            // reads it, and throws if it is an error.
             if (type == 'N' || type == 'S') {
                 discard(bodySize());
             } else {

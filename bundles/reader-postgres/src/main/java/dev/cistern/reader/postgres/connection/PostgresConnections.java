@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.postgresql.Driver;
 
-/** Opens connections to one database. Closing it, from any thread, breaks all that are open and refuses new ones. */
+/** Opens connections to one database. Any thread may close it, which aborts all open and future connections. */
 public final class PostgresConnections {
     private static final String SYNTAX_ERROR = "42601";
     private static final Duration NETWORK_TIMEOUT = Duration.ofMinutes(2);
@@ -27,30 +27,25 @@ public final class PostgresConnections {
         return connect(Map.of(), SessionSettings.ORDINARY.statement());
     }
 
-    public PostgresSession connectForCopying() {
-        return connect(Map.of(), SessionSettings.COPYING.statement());
+    public PostgresSession connectForSnapshot() {
+        return connect(Map.of(), SessionSettings.SNAPSHOT.statement());
     }
 
     public PostgresSession connectForReplication() {
-        PostgresSession sql = connect(
-                Map.of(
-                        "replication",
-                        "database",
-                        "preferQueryMode",
-                        "simple",
-                        "socketFactory",
-                        BatchingSocketFactory.class.getName()),
-                "");
+        String factory = BatchingSocketFactory.class.getName();
+        PostgresSession session =
+                connect(Map.of("replication", "database", "preferQueryMode", "simple", "socketFactory", factory), "");
         try {
-            // Only a session that is not pooled knows this command, so it comes before any setting.
-            sql.executeText("IDENTIFY_SYSTEM");
+            // Only a real replication connection accepts this command. It runs first, so that no setting is changed in
+            // a pooler's shared session.
+            session.executeText("IDENTIFY_SYSTEM");
         } catch (CisternException e) {
             throw PostgresErrors.stateOf(e).equals(SYNTAX_ERROR)
                     ? PostgresErrors.pooled(endpoint).because(e)
                     : e;
         }
-        sql.executeText(SessionSettings.REPLICATION.statement());
-        return sql;
+        session.executeText(SessionSettings.REPLICATION.statement());
+        return session;
     }
 
     public void close() {
@@ -63,20 +58,21 @@ public final class PostgresConnections {
         properties.putAll(Map.of("assumeMinServerVersion", "10", "prepareThreshold", "0"));
         properties.putAll(options);
         String url = PostgresJdbc.url(endpoint.address(), endpoint.database());
-        PostgresSession sql;
+        PostgresSession session;
         Thread thread = Thread.currentThread();
-        ClassLoader former = thread.getContextClassLoader();
+        ClassLoader previous = thread.getContextClassLoader();
         try {
-            // The driver is a bundle of its own, and sees the socket factory only this way.
+            // The driver is a separate bundle, and finds the socket factory only through the context class loader.
             thread.setContextClassLoader(PostgresConnections.class.getClassLoader());
-            sql = new PostgresSession(endpoint, requireNonNull(new Driver().connect(url, properties)), localSettings);
+            session =
+                    new PostgresSession(endpoint, requireNonNull(new Driver().connect(url, properties)), localSettings);
         } catch (SQLException e) {
-            throw PostgresErrors.of(endpoint, e);
+            throw PostgresErrors.translate(endpoint, e);
         } finally {
-            thread.setContextClassLoader(former);
+            thread.setContextClassLoader(previous);
         }
-        sessions.add(sql).setTimeout(NETWORK_TIMEOUT);
+        sessions.add(session).setTimeout(NETWORK_TIMEOUT);
 
-        return sql;
+        return session;
     }
 }

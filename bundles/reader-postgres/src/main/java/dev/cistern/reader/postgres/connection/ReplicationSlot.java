@@ -5,31 +5,34 @@ import dev.cistern.reader.postgres.position.Lsn;
 import java.time.Duration;
 import java.util.Optional;
 
-/** The store's replication slot. Making another hides what the first held, so that takes an order and a gap. */
+/**
+ * The store's replication slot. A new slot cannot supply the changes that the old one held, so the slot is recreated
+ * only for a reposition request, which stores a gap.
+ */
 public final class ReplicationSlot {
     private static final String STATE = """
             SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
                    pg_current_wal_lsn() - '0/0', active_pid
             FROM pg_replication_slots WHERE slot_name = ?""";
 
-    private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(12);
+    private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(12);
 
-    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int holder) {}
+    private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int activePid) {}
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     private final String name;
 
-    public ReplicationSlot(PostgresSession sql, String name) {
-        this.sql = sql;
+    public ReplicationSlot(PostgresSession session, String name) {
+        this.session = session;
         this.name = name;
     }
 
-    /** Makes the slot, and returns the LSN that it starts at. */
+    /** Creates the slot, and returns the LSN at which it starts. */
     public long create() {
-        // An attempt that stored nothing may have left one that is older than the publications.
+        // An attempt that stored no position may have left a slot that is older than the publications.
         drop();
-        // It waits for the transactions that are writing, and holds up none.
-        sql.rows(
+        // Creating a slot waits for running write transactions, but blocks none.
+        session.rows(
                 "SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)",
                 row -> true,
                 name);
@@ -37,17 +40,17 @@ public final class ReplicationSlot {
     }
 
     public boolean isIntactAt(long lsn) {
-        return faultAt(lsn).isEmpty();
+        return errorAt(lsn).isEmpty();
     }
 
-    /** Refuses a slot that can no longer give all that follows an LSN. */
+    /** Throws if the slot can no longer supply every change after the LSN. */
     public void requireIntactAt(long lsn) {
-        faultAt(lsn).ifPresent(fault -> {
-            throw fault;
+        errorAt(lsn).ifPresent(error -> {
+            throw error;
         });
     }
 
-    private Optional<CisternException> faultAt(long lsn) {
+    private Optional<CisternException> errorAt(long lsn) {
         State state = state().orElse(null);
         if (state == null) {
             return lost("is gone", "Keep others from dropping it; a failover loses it too");
@@ -71,33 +74,29 @@ public final class ReplicationSlot {
         return state().map(State::retainedBytes).orElse(0L);
     }
 
-    /** Drops it, unless another store is reading it. */
+    /** Drops the slot if it exists. Throws if another store is reading it. */
     public void drop() {
-        // The server notices within wal_sender_timeout that the store's own connection has gone.
-        long deadline = System.nanoTime() + RELEASE_PATIENCE.toNanos();
-        while (state().filter(state -> state.holder != 0).isPresent()) {
+        // The slot may still be held by this store's closed connection, for up to wal_sender_timeout.
+        long deadline = System.nanoTime() + RELEASE_TIMEOUT.toNanos();
+        while (state().filter(state -> state.activePid != 0).isPresent()) {
             if (System.nanoTime() - deadline > 0) {
                 throw CisternException.conflict(
                         "The slot " + name + " is being read by another store, and was left alone",
                         "If this store is a copy of that one, purge it and create a new store");
             }
-            sql.executeText("SELECT pg_sleep(0.1)");
+            session.executeText("SELECT pg_sleep(0.1)");
         }
-        sql.rows(
+        session.rows(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
                 row -> true,
                 name);
     }
 
     private Optional<State> state() {
-        return sql
-                .rows(
-                        STATE,
-                        row -> new State(
-                                row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
-                        name)
-                .stream()
-                .findFirst();
+        return session.first(
+                STATE,
+                row -> new State(row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
+                name);
     }
 
     private Optional<CisternException> lost(String how, String prevention) {

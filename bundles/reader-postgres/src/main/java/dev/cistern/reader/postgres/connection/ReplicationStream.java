@@ -18,12 +18,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The stream of one slot, on the driver's copy channel. The driver's own stream class hides keepalives, answers only
- * while it is being read, and by default acknowledges by itself. Here nothing but the durable LSN is ever reported,
- * and a thread keeps reporting it while the reader waits for the disk.
+ * Streams one slot over the driver's copy channel. The driver's own replication stream hides keepalives, replies only
+ * while it is being read, and by default acknowledges positions on its own. This class acknowledges only durable LSNs.
+ *
+ * <p>The capture thread reads the stream. A keepalive thread sends status updates while the capture thread is busy, for
+ * example waiting for the disk. {@code channelLock} keeps the two from writing at the same time.
  */
 public final class ReplicationStream implements AutoCloseable {
-    /** Takes what the server sends. */
+    /** Receives the server's messages, on the thread that calls {@link #next}. */
     public interface Listener {
         /** One pgoutput message, valid during the call. */
         void message(long lsn, ByteReader body);
@@ -36,23 +38,24 @@ public final class ReplicationStream implements AutoCloseable {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
-    private static final Duration REPORT_PAUSE = Duration.ofSeconds(1);
+    private static final Duration STATUS_INTERVAL = Duration.ofSeconds(1);
     private static final int FIRST_STREAMING_VERSION = 14;
     private static final byte[] NOTHING = {};
 
     private final PostgresSession connection;
-    private final StandbyFeedback acknowledgements;
+    private final StandbyFeedback feedback;
     private final ReentrantLock channelLock = new ReentrantLock();
     private final ByteReader frame = new ByteReader();
 
-    private final PeriodicTask reporter = new PeriodicTask("cistern-keepalive", REPORT_PAUSE, this::reportFromAside);
+    private final PeriodicTask statusTask =
+            new PeriodicTask("cistern-keepalive", STATUS_INTERVAL, this::sendStatusIfIdle);
     private volatile @Nullable CopyDual channel;
-    private volatile boolean reportDue;
+    private volatile boolean statusDue;
     private @Nullable CopyFrameReader frames;
 
-    public ReplicationStream(PostgresSession connection, StandbyFeedback acknowledgements) {
+    public ReplicationStream(PostgresSession connection, StandbyFeedback feedback) {
         this.connection = connection;
-        this.acknowledgements = acknowledgements;
+        this.feedback = feedback;
     }
 
     public void start(String slot, long lsn, List<String> publications, int version) {
@@ -70,13 +73,13 @@ public final class ReplicationStream implements AutoCloseable {
         channel = opened;
     }
 
-    /** Waits for the next frame and passes it on. */
+    /** Waits for the next frame, and passes its content to the listener. */
     public void next(Listener listener) {
         CopyFrameReader source = requireNonNull(frames);
         channelLock.lock();
         try {
-            if (reportDue) {
-                report();
+            if (statusDue) {
+                sendStatus();
             }
             connection.call(open -> {
                 source.awaitNext();
@@ -85,8 +88,8 @@ public final class ReplicationStream implements AutoCloseable {
         } finally {
             channelLock.unlock();
         }
-        // The channel is free during a wait for memory, so that the server still gets its reports.
-        source.reserve();
+        // The lock is not held while waiting for memory, so that the keepalive thread can still send status updates.
+        source.reserveMemory();
         try {
             connection.call(open -> {
                 source.read(frame);
@@ -104,7 +107,7 @@ public final class ReplicationStream implements AutoCloseable {
         long lsn = frame.bigEndian(8);
         if (kind == 'w') {
             frame.skip(16);
-            if (source.isCutShort()) {
+            if (source.isOversized()) {
                 listener.oversized(lsn, frame, source.size());
             } else {
                 listener.message(lsn, frame);
@@ -112,7 +115,7 @@ public final class ReplicationStream implements AutoCloseable {
         } else if (kind == 'k') {
             frame.skip(8);
             if (frame.u8() != 0) {
-                reportDue = true;
+                statusDue = true;
             }
             listener.keepalive(lsn);
         } else {
@@ -124,29 +127,32 @@ public final class ReplicationStream implements AutoCloseable {
     @Override
     public void close() {
         connection.abort();
-        reporter.close();
+        statusTask.close();
     }
 
-    /** Reports now if the reader is away from the channel, and else leaves it to the reader's next turn. */
-    private void reportFromAside() {
-        reportDue = true;
+    /**
+     * Sends a status update unless the capture thread holds the channel. That thread then sends it before its next
+     * read.
+     */
+    private void sendStatusIfIdle() {
+        statusDue = true;
         if (channel != null && channelLock.tryLock()) {
             try {
-                report();
+                sendStatus();
             } catch (CisternException e) {
-                LOG.debug("A status report failed; the reader will meet the same fault", e);
+                LOG.debug("A status update failed; the reader will get the same error", e);
             } finally {
                 channelLock.unlock();
             }
         }
     }
 
-    private void report() {
-        reportDue = false;
+    private void sendStatus() {
+        statusDue = false;
 
         connection.call(open -> {
             CopyDual copy = requireNonNull(channel);
-            for (byte[] status : acknowledgements.messages()) {
+            for (byte[] status : feedback.messages()) {
                 copy.writeToCopy(status, 0, status.length);
             }
             copy.flushCopy();

@@ -16,68 +16,72 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Decodes the changes of one table, and writes into a before image only what the log vouches for.
+ * Decodes the changes of one table. A before image gets only the values that the WAL proves.
  *
- * <p>A value in an old tuple is always true. A null there is true only under a full identity, and else stands for a
- * column that was not logged. With no old tuple the identity did not change, so its values are the new row's.
+ * <p>A non-null value in an old tuple is always real. A null there is real only under REPLICA IDENTITY FULL; otherwise
+ * it stands for a column that was not logged. If there is no old tuple, the identity columns did not change, so their
+ * values come from the new tuple. Only the capture thread uses this class.
  */
 public final class RelationDecoder {
     private final TableSchema schema;
     private final ValueParser[] parsers;
-    /** The indexes in a tuple of the schema's columns. */
-    private final int[] kept;
+    /** For each column of the schema, its index in a tuple. They differ if columns are excluded. */
+    private final int[] tupleIndexes;
 
     private final boolean[] inIdentity;
-    private final boolean nullsAreTrue;
-    private final Tuple old;
-    private final Tuple fresh;
+    private final boolean oldNullsAreReal;
+    private final Tuple oldTuple;
+    private final Tuple newTuple;
 
-    /** A change does not say which partition it is from, so only what holds for all {@code writers} is trusted. */
-    RelationDecoder(PostgresCatalogue.Described table, TableSchema schema, Collection<Relation> writers) {
+    /**
+     * A change does not name its partition, so the decoder trusts only what is true of all {@code writers}: the
+     * partitions that have sent changes, or else the table itself.
+     */
+    RelationDecoder(PostgresCatalogue.TableDescription table, TableSchema schema, Collection<Relation> writers) {
         this.schema = schema;
         List<Column> all = table.definition().columns();
-        kept = schema.columns().stream().mapToInt(all::indexOf).toArray();
-        parsers = IntStream.of(kept)
+        tupleIndexes = schema.columns().stream().mapToInt(all::indexOf).toArray();
+        parsers = IntStream.of(tupleIndexes)
                 .mapToObj(i -> ValueParsers.of(all.get(i), table.delimiters().get(i)))
                 .toArray(ValueParser[]::new);
-        inIdentity = new boolean[kept.length];
-        for (int i = 0; i < kept.length; i++) {
+        inIdentity = new boolean[tupleIndexes.length];
+        for (int i = 0; i < tupleIndexes.length; i++) {
             String name = schema.columns().get(i).name();
             inIdentity[i] =
                     writers.stream().allMatch(writer -> writer.identity().contains(name));
         }
-        nullsAreTrue = writers.stream().allMatch(Relation::fullIdentity);
-        old = new Tuple(all.size());
-        fresh = new Tuple(all.size());
+        oldNullsAreReal = writers.stream().allMatch(Relation::fullIdentity);
+        oldTuple = new Tuple(all.size());
+        newTuple = new Tuple(all.size());
     }
 
     public TableId table() {
         return schema.table();
     }
 
-    /** Encodes the change whose message is read up to the end of the table's oid. */
+    /** Converts one change into a record. {@code in} must be positioned just after the table's oid. */
     public ByteWriter decode(Op op, long lsn, ByteReader in, RecordWriter writer) {
         CellWriter cells = writer.start(op, schema).field(Field.LOG_OFFSET, lsn).images();
         boolean hasOld = in.u8() != 'N';
         if (hasOld) {
-            old.read(in);
+            oldTuple.read(in);
         }
         if (op != Op.DELETE) {
             in.skip(hasOld ? 1 : 0);
-            fresh.read(in);
+            newTuple.read(in);
         }
-        for (int i = 0; op.hasBefore() && i < kept.length; i++) {
-            if (hasOld ? nullsAreTrue || !old.isNull(kept[i]) : inIdentity[i] && !nullsAreTrue) {
-                (hasOld ? old : fresh).write(kept[i], parsers[i], cells);
+        for (int i = 0; op.hasBefore() && i < tupleIndexes.length; i++) {
+            if (hasOld ? oldNullsAreReal || !oldTuple.isNull(tupleIndexes[i]) : inIdentity[i] && !oldNullsAreReal) {
+                (hasOld ? oldTuple : newTuple).write(tupleIndexes[i], parsers[i], cells);
             } else {
                 cells.absent();
             }
         }
-        for (int i = 0; op.hasAfter() && i < kept.length; i++) {
-            fresh.write(kept[i], parsers[i], cells);
+        for (int i = 0; op.hasAfter() && i < tupleIndexes.length; i++) {
+            newTuple.write(tupleIndexes[i], parsers[i], cells);
         }
-        old.release();
-        fresh.release();
+        oldTuple.release();
+        newTuple.release();
         return writer.encoded();
     }
 }

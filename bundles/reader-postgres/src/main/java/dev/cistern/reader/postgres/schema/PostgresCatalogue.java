@@ -16,15 +16,30 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes a relation's description from the catalogue. The columns and their types come from the message alone;
- * today's catalogue adds only what a type means, nullability, defaults, and the key where the identity is not one.
+ * Builds a table definition from a Relation message and the live catalogue. The columns and their type oids come only
+ * from the message, since the catalogue may be newer. The catalogue adds the meaning of each type, nullability,
+ * defaults, and the key if the replica identity does not give one. An instance caches types, so only one thread may use
+ * it.
  */
 public final class PostgresCatalogue {
+    /**
+     * The start of a query: a CTE that pairs each user table ({@code root}) with itself and each of its partitions
+     * ({@code oid}). The format argument is a condition on the root's {@code relpersistence}.
+     */
+    public static final String WITH_PARTITION_TREE = """
+            WITH RECURSIVE tree AS (
+              SELECT oid AS root, oid FROM pg_class
+              WHERE relkind IN ('r', 'p') AND NOT relispartition AND relpersistence %s AND oid >= 16384
+              UNION ALL
+              SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+                JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
+            """;
+
     private static final String TYPE = """
             SELECT t.oid, format_type(t.oid, ?), t.typbasetype, CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
                    t.typdelim, ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
             FROM pg_type t WHERE t.oid = ?::oid OR (t.typname = ? AND t.typnamespace = 'pg_catalog'::regnamespace)""";
-    /** A deferrable key is none: within a transaction two rows can share it. */
+    /** Ignores a deferrable key, because two rows can share its value within a transaction. */
     private static final String COLUMNS = """
             SELECT a.attname, a.attnotnull,
                    CASE WHEN a.attgenerated = '' THEN pg_get_expr(d.adbin, 0) END,
@@ -57,7 +72,7 @@ public final class PostgresCatalogue {
     private static final Pattern MODIFIERS = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
 
     /** A definition, and for each column the character between the elements of its arrays. */
-    public record Described(TableDefinition definition, List<Character> delimiters) {}
+    public record TableDescription(TableDefinition definition, List<Character> delimiters) {}
 
     private record Type(
             LogicalType logical, @Nullable LogicalType element, char delimiter, String declared, List<String> labels) {}
@@ -67,30 +82,33 @@ public final class PostgresCatalogue {
     private record ColumnRow(
             String name, boolean notNull, @Nullable String defaultValue, boolean inKey) {}
 
-    private final PostgresSession sql;
-    /** By oid and modifier. They never change, and tables are described again after every ANALYZE. */
+    private final PostgresSession session;
+    /**
+     * Built-in types by oid and modifier. They never change, and the server describes a table again after every
+     * ANALYZE.
+     */
     private final Map<Long, Type> builtInTypes = new HashMap<>();
-    /** For a domain the server names the base type, which still tells its meaning once the domain is dropped. */
+    /** The built-in base type of each domain, from Type messages. It still gives the meaning of a dropped domain. */
     private final Map<Long, String> builtInBases = new HashMap<>();
 
-    public PostgresCatalogue(PostgresSession sql) {
-        this.sql = sql;
+    public PostgresCatalogue(PostgresSession session) {
+        this.session = session;
     }
 
-    public void nameType(long oid, String schema, String name) {
+    public void registerType(long oid, String schema, String name) {
         if (schema.isEmpty()) {
             builtInBases.put(oid, name);
         }
     }
 
-    public Described describe(TableId table, Relation relation) {
-        Map<String, ColumnRow> today = new LinkedHashMap<>();
-        sql.rows(
+    public TableDescription describe(TableId table, Relation relation) {
+        Map<String, ColumnRow> live = new LinkedHashMap<>();
+        session.rows(
                         COLUMNS,
                         row -> new ColumnRow(
                                 row.getString(1), row.getBoolean(2), row.getString(3), row.getObject(4) != null),
                         Integer.toUnsignedLong(relation.oid()))
-                .forEach(column -> today.put(column.name, column));
+                .forEach(column -> live.put(column.name, column));
         List<Column> columns = new ArrayList<>();
         List<Character> delimiters = new ArrayList<>();
         for (Relation.Attribute attribute : relation.attributes()) {
@@ -98,38 +116,38 @@ public final class PostgresCatalogue {
             columns.add(column(
                     attribute.name(),
                     type,
-                    today.getOrDefault(attribute.name(), new ColumnRow("", false, null, false))));
+                    live.getOrDefault(attribute.name(), new ColumnRow("", false, null, false))));
             delimiters.add(type.delimiter);
         }
         List<String> names = columns.stream().map(Column::name).toList();
-        List<String> todaysKey = today.values().stream()
+        List<String> liveKey = live.values().stream()
                 .filter(ColumnRow::inKey)
                 .map(ColumnRow::name)
                 .toList();
-        boolean useTodays = relation.fullIdentity()
+        boolean useLiveKey = relation.fullIdentity()
                 || relation.identity().isEmpty()
-                || relation.identity().equals(Set.copyOf(todaysKey));
-        List<Integer> key = (useTodays ? todaysKey : relation.identity())
+                || relation.identity().equals(Set.copyOf(liveKey));
+        List<Integer> key = (useLiveKey ? liveKey : relation.identity())
                 .stream().map(names::indexOf).toList();
-        return new Described(new TableDefinition(table, columns, key.contains(-1) ? List.of() : key), delimiters);
+        return new TableDescription(
+                new TableDefinition(table, columns, key.contains(-1) ? List.of() : key), delimiters);
     }
 
-    private static Column column(String name, Type type, ColumnRow today) {
+    private static Column column(String name, Type type, ColumnRow live) {
         Matcher modifiers = MODIFIERS.matcher(type.declared);
         int first = modifiers.find() ? Integer.parseInt(modifiers.group(1)) : -1;
-        boolean ofSeconds = type.declared.startsWith("time");
-        int scale = ofSeconds
-                ? first
-                : first >= 0 && modifiers.group(2) != null ? Integer.parseInt(modifiers.group(2)) : -1;
+        boolean isTime = type.declared.startsWith("time");
+        int scale =
+                isTime ? first : first >= 0 && modifiers.group(2) != null ? Integer.parseInt(modifiers.group(2)) : -1;
         return new Column(
                 name,
                 type.logical,
                 type.element,
                 type.declared,
-                ofSeconds ? -1 : first,
+                isTime ? -1 : first,
                 scale,
-                !today.notNull,
-                today.defaultValue,
+                !live.notNull,
+                live.defaultValue,
                 type.labels);
     }
 
@@ -146,7 +164,7 @@ public final class PostgresCatalogue {
     }
 
     private Type lookUp(long oid, int modifier) {
-        List<TypeRow> rows = sql.rows(
+        List<TypeRow> rows = session.rows(
                 TYPE,
                 row -> new TypeRow(
                         row.getLong(1),

@@ -11,6 +11,7 @@ import dev.cistern.reader.postgres.connection.PostgresConnections;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.decode.CopyRowDecoder;
 import dev.cistern.reader.postgres.schema.NamedOid;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,16 +21,13 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The tables of the database that a reader follows. */
+/**
+ * Lists and scans the source's tables for snapshots, on a connection of its own. The snapshot thread uses it; any
+ * thread may close it.
+ */
 public final class PostgresTableReader implements TableReader {
-    /** A partitioned table stands for its partitions. One that is not logged cannot be captured. */
-    private static final String TABLES = """
-            WITH RECURSIVE tree AS (
-              SELECT oid AS root, oid FROM pg_class
-              WHERE relkind IN ('r', 'p') AND NOT relispartition AND relpersistence = 'p' AND oid >= 16384
-              UNION ALL
-              SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-              JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition)
+    /** Lists the logged tables with their estimated rows. A partitioned table stands for its partitions. */
+    private static final String TABLES = PostgresCatalogue.WITH_PARTITION_TREE.formatted("= 'p'") + """
             SELECT c.oid, n.nspname, c.relname,
               sum(greatest(p.reltuples, pg_stat_get_live_tuples(p.oid), 0)) FILTER (WHERE p.relkind = 'r')::bigint
             FROM tree JOIN pg_class c ON c.oid = tree.root JOIN pg_class p ON p.oid = tree.oid
@@ -37,89 +35,94 @@ public final class PostgresTableReader implements TableReader {
             GROUP BY 1, 2, 3""";
 
     /**
-     * All that a view shows ends at or before an LSN.
+     * An LSN at or before which every transaction that is visible in the view has ended.
      *
-     * @param ownXid of the transaction that asked, or 0
+     * @param ownXid the id of the transaction that read the LSN; 0 if it took no id
      */
     private record Horizon(XidView view, long lsn, int ownXid) {}
 
-    private final PostgresConnections server;
-    private final WalProgress trail;
-    private final StreamOptions subscription;
+    private final PostgresConnections connections;
+    private final WalProgress progress;
+    private final StreamOptions options;
     private @Nullable PostgresSession connection;
     private @Nullable Horizon horizon;
 
-    /** The server is this reader's to close. */
-    public PostgresTableReader(PostgresConnections server, StreamOptions subscription, WalProgress trail) {
-        this.server = server;
-        this.subscription = subscription;
-        this.trail = trail;
+    /** Takes ownership of {@code connections}, and closes them in {@link #close}. */
+    public PostgresTableReader(PostgresConnections connections, StreamOptions options, WalProgress progress) {
+        this.connections = connections;
+        this.options = options;
+        this.progress = progress;
     }
 
     @Override
     public List<ListedTable> tables() {
-        return sql().rows(
+        return session()
+                .rows(
                         TABLES,
                         row -> new ListedTable(
-                                new TableId(subscription.database(), row.getString(2), row.getString(3)),
+                                new TableId(options.database(), row.getString(2), row.getString(3)),
                                 row.getString(1),
                                 row.getLong(4)));
     }
 
     @Override
     public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
-        return PublishedTable.find(sql(), subscription, table).map(found -> {
-            boolean published = trail.isPublished(new NamedOid(found.oid(), table))
-                    .orElseThrow(() ->
-                            CisternException.retry("Capture has yet to notice " + table, "It looks every few seconds"));
+        return PublishedTable.find(session(), options, table).map(found -> {
+            boolean published = progress.isPublished(new NamedOid(found.oid(), table))
+                    .orElseThrow(() -> CisternException.retry(
+                            "The reader has not yet discovered " + table, "It polls the catalogue every few seconds"));
             if (!published) {
                 throw CisternException.fatal(
-                        "Its changes are not published, so its copy would go out of date", "See the store's warnings");
+                        "Its changes are not published, so a snapshot of it would go out of date",
+                        "See the store's warnings");
             }
             return new CopyScan(
-                    this, subscription, found, new CopyRowDecoder(sql(), table, found.relation(), projection));
+                    this, options, found, new CopyRowDecoder(session(), table, found.relation(), projection));
         });
     }
 
     @Override
     public XidView view() {
-        return XidView.parse(sql().rows("SELECT pg_current_snapshot()::text", row -> row.getString(1))
-                .get(0));
+        return XidView.parse(session().queryOne("SELECT pg_current_snapshot()::text", row -> row.getString(1)));
     }
 
-    /** Reads write WAL too, when they set hint bits. While no transaction ends, there is no need to wait for that. */
+    /**
+     * Reuses the previous horizon while no other transaction has ended. Reads also write WAL, when they set hint bits,
+     * and the snapshot need not wait for the stream to pass that WAL.
+     */
     @Override
     public BooleanSupplier horizon() {
         XidView view = view();
-        Horizon known =
-                horizon == null || view.showsMoreThan(horizon.view, horizon.ownXid) ? askHorizon(view) : horizon;
-        horizon = known;
-        return () -> trail.hasPassed(known.lsn);
+        Horizon current =
+                horizon == null || view.showsMoreThan(horizon.view, horizon.ownXid) ? queryHorizon(view) : horizon;
+        horizon = current;
+        return () -> progress.hasPassed(current.lsn);
     }
 
     @Override
     public void close() {
-        server.close();
+        connections.close();
     }
 
+    /** Returns a check that names a running transaction for which the table's snapshot must still wait, if any. */
     Supplier<Optional<String>> barrier(TableId table, long oid) {
-        Set<Long> awaited = new TreeSet<>(trail.doubtfulAmong(writersOf(oid)));
+        Set<Long> awaited = new TreeSet<>(progress.uncertainAmong(writersOf(oid)));
         return () -> {
             if (!awaited.isEmpty()) {
                 awaited.retainAll(writersOf(oid));
             }
             return awaited.stream()
                     .findFirst()
-                    .map(xid ->
-                            "Transaction " + xid + " wrote to " + table + " before the copy began, and has not ended");
+                    .map(xid -> "Transaction " + xid + " wrote to " + table
+                            + " before the snapshot began, and has not ended");
         };
     }
 
-    PostgresSession sql() {
+    PostgresSession session() {
         PostgresSession open = connection;
         if (open == null || !open.isOpen()) {
-            open = server.connectForCopying();
-            // A balancer may lead to a standby, which has the same catalogue and older rows.
+            open = connections.connectForSnapshot();
+            // A load balancer may route to a standby, which has the same catalogue but older rows.
             open.requireLogicalDecoding();
             connection = open;
         }
@@ -127,18 +130,19 @@ public final class PostgresTableReader implements TableReader {
     }
 
     /**
-     * An asynchronous commit shows before it is flushed, and only what is flushed is sent. The server may leave the end of its
-     * WAL unflushed for long, unless a commit follows it. So one does, which has an id and writes nothing.
+     * Reads the end of the WAL, and makes sure that it gets flushed. An asynchronous commit is visible before it is
+     * flushed, and the server sends only flushed WAL. The end of the WAL can stay unflushed for a long time unless a
+     * commit follows, so in that case the query takes a transaction id and commits.
      */
-    private Horizon askHorizon(XidView view) {
-        return sql().rows(
+    private Horizon queryHorizon(XidView view) {
+        return session()
+                .queryOne(
                         "SELECT pg_current_wal_insert_lsn() - '0/0',"
                                 + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id()::text::bigint END",
-                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)))
-                .get(0);
+                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)));
     }
 
     private Set<Long> writersOf(long oid) {
-        return PgLocks.writersOf(sql(), oid);
+        return PgLocks.writersOf(session(), oid);
     }
 }

@@ -9,19 +9,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A table as the stream would describe it now, and what a query needs in order to give the rows that the stream gives.
+ * A table as the stream would describe it now, with what a query needs to return the same rows and columns as the
+ * stream.
  *
- * @param rowFilter the condition under which its publications send a row
- * @param keyParts the columns of its replica identity's index, or else of its primary key
+ * @param rowFilter the condition under which the publications send a row
+ * @param keyParts the columns of the replica identity's index, or else of the primary key
  */
 record PublishedTable(Relation relation, boolean partitioned, String rowFilter, List<KeyPart> keyParts) {
     /**
      * A column of the key.
      *
-     * @param operators the schema of its type's comparisons, which an extension's type has outside the search path
+     * @param operators the schema of the type's comparison operators, which for an extension's type is outside the
+     *     search path
      */
     record KeyPart(String name, String type, long collation, String operators) {
-        /** Compares a column with an expression for a value's text. */
+        /** Returns SQL that compares a column with a text expression, which is cast to the column's type. */
         String compare(String column, String operator, String text) {
             return column + " OPERATOR(" + operators + "." + operator + ") " + text + "::" + type;
         }
@@ -42,8 +44,11 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
             JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = x.indkey[place]
             JOIN pg_opclass o ON o.oid = x.indclass[place] ORDER BY place""";
 
-    /** The publications that send it, each with its entry for the table if it has one. */
-    private static final String SENDERS = """
+    /**
+     * Selects the publications that send the table {@code c}, each with its {@code pg_publication_rel} row if it has
+     * one.
+     */
+    private static final String PUBLISHED_BY = """
             pg_publication p LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
             WHERE p.pubname = ANY (?) AND (r.oid IS NOT NULL OR p.puballtables OR EXISTS (
               SELECT FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = c.relnamespace))""";
@@ -53,30 +58,27 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
             WHERE c.oid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped AND %s ORDER BY a.attnum""";
 
     private static final String FILTERS =
-            "SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM " + SENDERS
-                    + ") f WHERE c.oid = ?::oid ORDER BY 1";
+            "SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM "
+                    + PUBLISHED_BY + ") f WHERE c.oid = ?::oid ORDER BY 1";
 
-    static Optional<PublishedTable> find(PostgresSession sql, StreamOptions subscription, TableId table) {
+    static Optional<PublishedTable> find(PostgresSession session, StreamOptions options, TableId table) {
         record Found(long oid, boolean partitioned, boolean fullIdentity) {}
-        return sql
-                .rows(
+        return session.first(
                         TABLE,
                         row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
                         table.namespace(),
                         table.table())
-                .stream()
-                .findAny()
                 .map(found -> new PublishedTable(
                         new Relation(
                                 (int) found.oid,
                                 table.namespace(),
                                 table.table(),
                                 found.fullIdentity,
-                                attributes(sql, subscription, found.oid),
+                                attributes(session, options, found.oid),
                                 Set.of()),
                         found.partitioned,
-                        rowFilter(sql, subscription, found.oid),
-                        sql.rows(
+                        rowFilter(session, options, found.oid),
+                        session.rows(
                                 KEY,
                                 row -> new KeyPart(
                                         row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
@@ -87,34 +89,36 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
         return Integer.toUnsignedLong(relation.oid());
     }
 
-    /** A table that others inherit from is published without their rows. */
-    String source() {
+    /**
+     * The table's name for FROM. It has ONLY unless the table is partitioned, since the stream sends the rows of
+     * inheritance children under their own names.
+     */
+    String fromClause() {
         return (partitioned ? "" : "ONLY ") + PostgresSession.quoteName(relation.schema()) + "."
                 + PostgresSession.quoteName(relation.name());
     }
 
-    private static List<Relation.Attribute> attributes(PostgresSession sql, StreamOptions subscription, long oid) {
+    private static List<Relation.Attribute> attributes(PostgresSession session, StreamOptions options, long oid) {
         JdbcSession.RowReader<Relation.Attribute> reader =
                 row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3));
-        if (subscription.version() < FILTERS_SINCE) {
-            return sql.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
+        if (options.version() < FILTERS_SINCE) {
+            return session.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
         }
-        String generated = subscription.version() < GENERATED_COLUMNS_SINCE
-                ? ""
-                : " OR (a.attgenerated = 's' AND p.pubgencols = 's')";
-        String sent = "EXISTS (SELECT FROM " + SENDERS
+        String generated =
+                options.version() < GENERATED_COLUMNS_SINCE ? "" : " OR (a.attgenerated = 's' AND p.pubgencols = 's')";
+        String sent = "EXISTS (SELECT FROM " + PUBLISHED_BY
                 + " AND coalesce(a.attnum = ANY (r.prattrs::int2[]), a.attgenerated = ''" + generated + "))";
-        return sql.rows(COLUMNS.formatted(sent), reader, oid, namesIn(subscription));
+        return session.rows(COLUMNS.formatted(sent), reader, oid, namesIn(options));
     }
 
-    private static String rowFilter(PostgresSession sql, StreamOptions subscription, long oid) {
-        List<String> filters = subscription.version() < FILTERS_SINCE
+    private static String rowFilter(PostgresSession session, StreamOptions options, long oid) {
+        List<String> filters = options.version() < FILTERS_SINCE
                 ? List.of()
-                : sql.rows(FILTERS, row -> row.getString(1), namesIn(subscription), oid);
+                : session.rows(FILTERS, row -> row.getString(1), namesIn(options), oid);
         return filters.isEmpty() ? "true" : "(" + String.join(" OR ", filters) + ")";
     }
 
-    private static Object namesIn(StreamOptions subscription) {
-        return subscription.publications().toArray(String[]::new);
+    private static Object namesIn(StreamOptions options) {
+        return options.publications().toArray(String[]::new);
     }
 }

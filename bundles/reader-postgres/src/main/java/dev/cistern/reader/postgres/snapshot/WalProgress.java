@@ -1,5 +1,6 @@
 package dev.cistern.reader.postgres.snapshot;
 
+import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.connection.PgLocks;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.NamedOid;
@@ -11,44 +12,57 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** How far a reader has come, and which running transactions it cannot vouch for. Its thread writes, and a snapshot's reads. */
+/**
+ * Tells snapshots how far the stream has been read, and which running transactions are uncertain: their changes may
+ * never arrive from now on, although they are not visible yet. The capture thread writes this state, and the snapshot
+ * thread reads it.
+ */
 public final class WalProgress {
 
-    /** They may have been stored by an earlier attempt, or have written to a table before it was published. */
-    private final Set<Long> doubtful = new HashSet<>();
+    /**
+     * Running transactions that an earlier attempt may have stored, or that may have written to a table before it was
+     * published.
+     */
+    private final Set<Long> uncertain = new HashSet<>();
 
-    /** Since the last look. A commit is sent before it shows, and with a synchronous standby long before. */
+    /**
+     * The transactions that the stream has committed since the last poll. A commit is sent before it becomes visible,
+     * and with a synchronous standby long before.
+     */
     private long[] committed = new long[1024];
 
-    private int count;
+    private int committedCount;
+    private boolean firstPoll = true;
     private volatile long passedLsn;
     private volatile Map<NamedOid, Boolean> published = Map.of();
 
-    /** This comes before the core gets it. */
-    public synchronized void commit(long xid) {
-        if (count == committed.length) {
-            committed = Arrays.copyOf(committed, count * 2);
+    /** Call this before passing the transaction to {@code Capture.commit}. */
+    public synchronized void recordCommit(long xid) {
+        if (committedCount == committed.length) {
+            committed = Arrays.copyOf(committed, committedCount * 2);
         }
-        committed[count++] = xid;
+        committed[committedCount++] = xid;
     }
 
-    /** The core has every transaction that ends at or before an LSN. */
-    public void pass(long lsn) {
+    /** Records that every transaction that ends at or before the LSN has been passed to the store. */
+    public void advance(long lsn) {
         passedLsn = lsn;
     }
 
     /**
      * Forgets the transactions that have ended.
      *
-     * @param doubtAll whether the attempt is new, or a table has just been published
-     * @param tables whether each captured table's changes are sent
+     * @param tablesWithGaps the tables that have just been published. If there are any, and at the first poll, every
+     *     running transaction becomes uncertain.
+     * @param tables for each included table, whether it is published
      */
-    public void review(PostgresSession sql, boolean doubtAll, Map<NamedOid, Boolean> tables) {
-        Set<Long> running = PgLocks.runningTransactions(sql);
+    public void poll(PostgresSession session, Set<TableId> tablesWithGaps, Map<NamedOid, Boolean> tables) {
+        Set<Long> running = PgLocks.runningTransactions(session);
         synchronized (this) {
-            doubtful.addAll(doubtAll ? running : doubtfulAmong(running));
-            doubtful.retainAll(running);
-            count = 0;
+            uncertain.addAll(firstPoll || !tablesWithGaps.isEmpty() ? running : uncertainAmong(running));
+            uncertain.retainAll(running);
+            committedCount = 0;
+            firstPoll = false;
         }
         published = tables;
     }
@@ -57,15 +71,16 @@ public final class WalProgress {
         return passedLsn >= lsn;
     }
 
-    /** Empty if the table or its name is newer than the last look. */
+    /** Whether a table is published; empty if the table was created or renamed since the last poll. */
     Optional<Boolean> isPublished(NamedOid table) {
         return Optional.ofNullable(published.get(table));
     }
 
-    /** Those of some running transactions whose changes will not arrive from now on. */
-    synchronized Set<Long> doubtfulAmong(Set<Long> xids) {
+    /** Returns the uncertain transactions among the given running ones. */
+    synchronized Set<Long> uncertainAmong(Set<Long> xids) {
         return Stream.concat(
-                        doubtful.stream(), Arrays.stream(committed, 0, count).boxed())
+                        uncertain.stream(),
+                        Arrays.stream(committed, 0, committedCount).boxed())
                 .filter(xids::contains)
                 .collect(Collectors.toSet());
     }

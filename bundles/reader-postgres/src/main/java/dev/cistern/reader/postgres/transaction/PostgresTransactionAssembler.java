@@ -28,8 +28,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns pgoutput's messages into transactions. A small one comes whole, between B and C. A large one comes early, in
- * blocks between S and E among those of others, and ends with c or A.
+ * Assembles pgoutput's messages into transactions. A small transaction arrives whole, between Begin (B) and Commit (C).
+ * A large one is streamed before it commits, in blocks between Stream Start (S) and Stream Stop (E) that interleave
+ * with other transactions. It ends with Stream Commit (c) or Stream Abort (A). Only the capture thread uses this class.
  */
 public final class PostgresTransactionAssembler implements ReplicationStream.Listener {
     private static final long MICROS_1970_TO_2000 = 946_684_800_000_000L;
@@ -37,19 +38,19 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
 
     private final Capture capture;
     private final RelationCache relations;
-    private final WalProgress trail;
+    private final WalProgress progress;
     private final RecordWriter writer = new RecordWriter();
 
     private PostgresPosition position;
     /** The transaction whose changes are arriving. */
     private @Nullable Transaction current;
 
-    private boolean inBlock;
+    private boolean inStreamBlock;
 
     public PostgresTransactionAssembler(
-            Capture capture, RelationCache relations, WalProgress trail, PostgresPosition from) {
-        this.trail = trail;
-        trail.pass(from.lsn());
+            Capture capture, RelationCache relations, WalProgress progress, PostgresPosition from) {
+        this.progress = progress;
+        progress.advance(from.lsn());
         this.capture = capture;
         this.relations = relations;
         position = from;
@@ -59,7 +60,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         return current == null;
     }
 
-    /** Stores a {@code gap} for each table, in one commit with the state that says they were noticed. */
+    /** Stores a {@code gap} for each table, in the same commit as the reader state that marks the gap as handled. */
     public void storeGaps(Map<TableId, String> reasons) {
         if (!reasons.isEmpty()) {
             List<Gap> gaps = reasons.entrySet().stream()
@@ -69,14 +70,17 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         }
     }
 
-    /** Work in other tables and databases sends nothing, and only this lets the server free its WAL. */
+    /**
+     * Advances the position while no captured table changes. Otherwise the slot would retain the WAL of other tables
+     * and databases without limit.
+     */
     @Override
     public void keepalive(long sentLsn) {
         if (current == null) {
             if (sentLsn > position.lsn()) {
                 position = position.at(sentLsn);
                 capture.advance(position);
-                trail.pass(sentLsn);
+                progress.advance(sentLsn);
             }
             capture.caughtUp();
         }
@@ -99,8 +103,8 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     public void oversized(long lsn, ByteReader start, int size) {
         String what = "A message";
         if ("IUD".indexOf(start.u8()) >= 0) {
-            start.skip(inBlock ? 4 : 0);
-            RelationDecoder table = relations.changed((int) start.bigEndian(4));
+            start.skip(inStreamBlock ? 4 : 0);
+            RelationDecoder table = relations.decoderFor((int) start.bigEndian(4));
             if (table == null) {
                 return;
             }
@@ -110,14 +114,14 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     }
 
     private void interpret(char type, long lsn, ByteReader in) {
-        // Inside a block, these name their subtransaction first.
-        long subtransaction = inBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
+        // Inside a stream block, these messages start with the id of their subtransaction.
+        long subtransaction = inStreamBlock && "RYIUDT".indexOf(type) >= 0 ? in.bigEndian(4) : 0;
         switch (type) {
             case 'I', 'U', 'D' -> {
-                RelationDecoder table = relations.changed((int) in.bigEndian(4));
+                RelationDecoder table = relations.decoderFor((int) in.bigEndian(4));
                 if (table != null) {
                     Op op = type == 'I' ? Op.INSERT : type == 'U' ? Op.UPDATE : Op.DELETE;
-                    open().add(table.decode(op, lsn, in, writer), subtransaction, NO_UNDO_KEY);
+                    requireCurrent().add(table.decode(op, lsn, in, writer), subtransaction, NO_UNDO_KEY);
                     writer.release();
                 }
             }
@@ -129,12 +133,12 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             case 'C' -> commit(leave(), in);
             case 'S' -> {
                 relations.enterStream(enter(xid(in)).id());
-                inBlock = true;
+                inStreamBlock = true;
             }
             case 'E' -> {
                 leave();
                 relations.leaveStream();
-                inBlock = false;
+                inStreamBlock = false;
             }
             case 'c' -> {
                 String xid = xid(in);
@@ -142,12 +146,13 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
                 commit(
                         capture.transactions()
                                 .find(xid)
-                                .orElseThrow(() -> unreadable("Transaction " + xid + " commits unseen")),
+                                .orElseThrow(() ->
+                                        unreadable("Transaction " + xid + " commits, but none of it was streamed")),
                         in);
             }
             case 'A' -> abort(xid(in), in.bigEndian(4));
-            case 'R' -> relations.describe(in);
-            case 'Y' -> relations.nameType(in);
+            case 'R' -> relations.readRelation(in);
+            case 'Y' -> relations.readType(in);
             case 'O' -> in.skip(in.remaining());
             default -> throw unreadable("A message has the unknown type " + type);
         }
@@ -157,10 +162,11 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         long count = in.bigEndian(4);
         in.skip(1);
         for (long i = 0; i < count; i++) {
-            Optional<TableId> table = relations.truncated((int) in.bigEndian(4));
+            Optional<TableId> table = relations.truncatedTable((int) in.bigEndian(4));
             if (table.isPresent()) {
                 TableSchema schema = capture.schemaOf(TableDefinition.nameOnly(table.get()));
-                open().add(
+                requireCurrent()
+                        .add(
                                 writer.start(Op.TRUNCATE, schema)
                                         .field(Field.LOG_OFFSET, lsn)
                                         .encoded(),
@@ -173,7 +179,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     private void commit(Transaction transaction, ByteReader in) {
         in.skip(9);
         long end = in.bigEndian(8);
-        // A server that crashed may have forgotten what was acknowledged.
+        // After a crash, the server may resend transactions that were already acknowledged.
         if (end <= position.lsn()) {
             transaction.rollback();
             return;
@@ -181,12 +187,12 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         Fields fields = Fields.NONE.with(Field.PREVIOUS_END, position.lsn());
         position = position.at(end);
         TransactionInfo info = new TransactionInfo(transaction.id(), in.bigEndian(8) + MICROS_1970_TO_2000, fields);
-        trail.commit(Long.parseLong(transaction.id()));
+        progress.recordCommit(Long.parseLong(transaction.id()));
         capture.commit(new Commit(info, position.text(), transaction.commit()), position);
-        trail.pass(end);
+        progress.advance(end);
     }
 
-    /** The server also sends these for transactions of which it has sent nothing. */
+    /** The server also sends Stream Abort for transactions of which it has streamed nothing. */
     private void abort(String xid, long subtransaction) {
         relations.streamAborted(xid);
         capture.transactions().find(xid).ifPresent(transaction -> {
@@ -208,12 +214,12 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     }
 
     private Transaction leave() {
-        Transaction left = open();
+        Transaction left = requireCurrent();
         current = null;
         return left;
     }
 
-    private Transaction open() {
+    private Transaction requireCurrent() {
         if (current == null) {
             throw unreadable("A message lies outside any transaction");
         }

@@ -2,7 +2,7 @@ package dev.cistern.sink.jdbc.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.common.jdbc.JdbcSession.RowReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,53 +14,45 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection to the target, always within a transaction. */
+/** One connection to the target, with auto-commit off. One thread uses it; any thread may call {@link #abort}. */
 public final class TargetConnection implements AutoCloseable {
-    /** Reads one row of an answer. */
-    public interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
 
     private static final Logger LOG = LoggerFactory.getLogger(TargetConnection.class);
-    private static final int PATIENCE_MILLIS = 120_000;
+    private static final int NETWORK_TIMEOUT_MILLIS = 120_000;
 
-    private final Dialect dialect;
-    private volatile @Nullable Connection connection;
+    private final TargetDriver driver;
+    private volatile @Nullable Connection jdbc;
     private volatile boolean aborted;
-    private boolean holdsTables;
+    private boolean holdsTableLocks;
     private String prologue = "";
-    private boolean begun;
+    private boolean prologueSent;
     private boolean pooled;
 
-    public TargetConnection(Dialect dialect) {
-        this.dialect = dialect;
+    public TargetConnection(TargetDriver driver) {
+        this.driver = driver;
     }
 
-    public Dialect dialect() {
-        return dialect;
-    }
-
-    public TargetErrors failures() {
-        return new TargetErrors(dialect);
+    public TargetErrors errors() {
+        return new TargetErrors(driver);
     }
 
     public void open() throws SQLException {
-        Connection opened = dialect.connect();
-        connection = opened;
+        Connection opened = driver.connect();
+        jdbc = opened;
         if (aborted) {
             abort();
         }
-        opened.setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
-        dialect.prepare(this);
+        opened.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+        driver.initSession(this);
         opened.setAutoCommit(false);
     }
 
-    /** Adds statements that run at the start of each further transaction. */
-    public void beginEachWith(String sql) {
+    /** Adds statements that run at the start of every later transaction. */
+    public void addToPrologue(String sql) {
         prologue += sql;
     }
 
-    /** Whether its transactions may run in sessions that others use too. */
+    /** Whether the connection goes through a pooler, so that other clients share its server sessions. */
     public boolean isPooled() {
         return pooled;
     }
@@ -70,8 +62,8 @@ public final class TargetConnection implements AutoCloseable {
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
-        try (PreparedStatement statement = connection().prepareStatement(sql)) {
-            dialect.bind(statement, List.of(values));
+        try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
+            driver.bind(statement, List.of(values));
             try (ResultSet rows = statement.executeQuery()) {
                 List<T> read = new ArrayList<>();
                 while (rows.next()) {
@@ -82,71 +74,85 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
-    /** Returns how many rows it found. */
+    /** Returns the first row of a query that always has one. */
+    public <T> T queryOne(String sql, RowReader<T> reader, Object... values) throws SQLException {
+        return query(sql, reader, values).get(0);
+    }
+
+    /** Whether a query returns any row. */
+    public boolean exists(String sql, Object... values) throws SQLException {
+        return !query(sql, row -> true, values).isEmpty();
+    }
+
+    /** Returns the number of rows that the statement matched, changed or not. */
     public int update(String sql, List<Object> values) throws SQLException {
-        try (PreparedStatement statement = connection().prepareStatement(sql)) {
-            dialect.bind(statement, values);
+        try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
+            driver.bind(statement, values);
             return statement.executeUpdate();
         }
     }
 
     public void execute(String sql) throws SQLException {
-        try (Statement statement = connection().createStatement()) {
+        try (Statement statement = jdbc().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
         }
     }
 
-    /** For what works on a whole table, and may take hours. */
-    public void executeAtLength(String sql) throws SQLException {
-        connection().setNetworkTimeout(Runnable::run, 0);
+    /** Runs DDL or another statement on a whole table, which may take hours. */
+    public void executeWithoutTimeout(String sql) throws SQLException {
+        jdbc().setNetworkTimeout(Runnable::run, 0);
         execute(sql);
-        holdsTables = true;
-        connection().setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
+        holdsTableLocks = true;
+        jdbc().setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
     }
 
-    /** Whether its transaction has worked on a whole table, so that DDL on another connection might wait for it. */
-    public boolean holdsTables() {
-        return holdsTables;
+    /**
+     * Whether the open transaction has run a statement on a whole table. DDL on another connection could then block on
+     * this transaction's locks.
+     */
+    public boolean holdsTableLocks() {
+        return holdsTableLocks;
     }
 
     public void commit() throws SQLException {
-        requireNonNull(connection).commit();
-        holdsTables = false;
-        begun = false;
+        requireNonNull(jdbc).commit();
+        holdsTableLocks = false;
+        prologueSent = false;
     }
 
-    /** Breaks the connection, from any thread. */
+    /** Closes the connection at once, even while another thread is waiting on it. */
     public void abort() {
         aborted = true;
-        end(dialect::breakOff);
+        closeWith(driver::abort);
     }
 
-    /** The server rolls back what is open. */
+    /** Closes the connection. The server rolls back an open transaction. */
     @Override
     public void close() {
-        end(Connection::close);
+        closeWith(Connection::close);
     }
 
-    private interface Ending {
-        void of(Connection open) throws SQLException;
+    private interface Closer {
+        void close(Connection open) throws SQLException;
     }
 
-    private void end(Ending ending) {
-        Connection open = connection;
+    private void closeWith(Closer closer) {
+        Connection open = jdbc;
         try {
             if (open != null) {
-                ending.of(open);
+                closer.close(open);
             }
         } catch (SQLException e) {
             LOG.debug("A connection did not close cleanly", e);
         }
     }
 
-    public Connection connection() throws SQLException {
-        Connection open = requireNonNull(connection);
-        if (!begun && !prologue.isEmpty()) {
-            begun = true;
+    /** Returns the driver's connection, after sending the prologue if this transaction has not done so yet. */
+    public Connection jdbc() throws SQLException {
+        Connection open = requireNonNull(jdbc);
+        if (!prologueSent && !prologue.isEmpty()) {
+            prologueSent = true;
             execute(prologue);
         }
         return open;

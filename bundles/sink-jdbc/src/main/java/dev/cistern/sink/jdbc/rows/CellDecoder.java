@@ -12,11 +12,15 @@ import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
+import dev.cistern.sink.jdbc.rows.CellText.ArraySyntax;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
-/** Reads one column's cells as {@link TargetValues} for a column of the target, and refuses what that would round. */
+/**
+ * Decodes the cells of one source column into {@link TargetValues}, and refuses a value that the target column would
+ * round or cannot store. It reuses buffers, so only the sink's thread may use it.
+ */
 final class CellDecoder {
     private static final Pattern EXACT_NUMBER =
             Pattern.compile("(numeric|decimal|(tiny|small|medium|big)?int(eger)?)\\b[^\\[]*");
@@ -28,6 +32,7 @@ final class CellDecoder {
     private final boolean exactNumber;
     private final boolean refusesZeroDates;
     private final boolean nullsZeroDates;
+    private final ArraySyntax arraySyntax;
     private final CellText text = new CellText();
 
     CellDecoder(Dialect dialect, Column source, int index, TargetColumn target, boolean nullsZeroDates) {
@@ -36,8 +41,9 @@ final class CellDecoder {
         this.target = target;
         this.nullsZeroDates = nullsZeroDates;
         postgres = dialect.hasSchemas();
+        arraySyntax = postgres && !target.type().startsWith("json") ? ArraySyntax.POSTGRES : ArraySyntax.JSON;
         exactNumber = EXACT_NUMBER.matcher(target.type()).matches();
-        refusesZeroDates = !dialect.holdsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
+        refusesZeroDates = !dialect.supportsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
     }
 
     Object decode(Row row) {
@@ -58,23 +64,20 @@ final class CellDecoder {
             case TEXT, ENUM, SET, JSON, XML -> text(validText(row));
             case BINARY, GEOMETRY -> new BinaryValue(CellText.bytes(row, index));
             case DATE, TIME, DATETIME, INSTANT -> temporal(row);
-            case ARRAY ->
-                text.array(
-                        requireNonNull(source.elementType()),
-                        row,
-                        index,
-                        !postgres || target.type().startsWith("json"));
+            case ARRAY -> text.array(requireNonNull(source.elementType()), row, index, arraySyntax);
         };
     }
 
-    /** For a message. It refuses nothing. */
-    String show(Row row) {
+    /** Formats the cell for an error message. Unlike {@link #decode}, this never refuses a value. */
+    String display(Row row) {
         if (row.isAbsent(index) || row.isNull(index)) {
             return "?";
         }
         LogicalType element = source.elementType();
-        return RowChange.shown(
-                element == null ? text.scalar(source.type(), row, index) : text.array(element, row, index, true));
+        return RowChange.abbreviate(
+                element == null
+                        ? text.scalar(source.type(), row, index)
+                        : text.array(element, row, index, ArraySyntax.JSON));
     }
 
     private static Object unsigned(long value) {
@@ -95,7 +98,7 @@ final class CellDecoder {
         if (target.scale() >= 0
                 && number.scale() > target.scale()
                 && number.stripTrailingZeros().scale() > target.scale()) {
-            throw rounded(digits);
+            throw roundingError(digits);
         }
         return number;
     }
@@ -113,12 +116,12 @@ final class CellDecoder {
     private String text(String value) {
         if (postgres && value.indexOf(0) >= 0) {
             throw new TargetMismatchException(
-                    "its " + source.name() + " holds the character NUL, which PostgreSQL's text cannot",
+                    "its " + source.name() + " holds the character NUL, which PostgreSQL cannot store in text",
                     "Exclude the table from the sink");
         }
         if (!postgres && target.type().equals("json")) {
             JsonNumbers.firstTooLong(value).ifPresent(number -> {
-                throw rounded(number);
+                throw roundingError(number);
             });
         }
         return value;
@@ -137,15 +140,15 @@ final class CellDecoder {
         }
         int excess = parts.fractionDigits() - target.scale();
         if (target.scale() >= 0 && excess > 0 && parts.fractionValue() % (long) Math.pow(10, excess) != 0) {
-            throw rounded(value);
+            throw roundingError(value);
         }
         return value;
     }
 
-    private TargetMismatchException rounded(String value) {
+    private TargetMismatchException roundingError(String value) {
         return new TargetMismatchException(
-                "its " + source.name() + " holds " + RowChange.shown(value) + ", which the target's " + target.type()
-                        + " would round",
+                "its " + source.name() + " holds " + RowChange.abbreviate(value) + ", which the target's "
+                        + target.type() + " would round",
                 "Give that column a type that holds it, such as text, and start the sink");
     }
 }

@@ -11,8 +11,13 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.StringJoiner;
 
-/** Spells cells as both targets read them. */
+/** Formats cells as text that both targets parse. It reuses buffers, so only one thread may use it. */
 final class CellText {
+    enum ArraySyntax {
+        JSON,
+        POSTGRES
+    }
+
     private final Temporal temporal = new Temporal();
     private final ByteWriter out = new ByteWriter(40);
 
@@ -20,7 +25,7 @@ final class CellText {
         return Arrays.copyOfRange(row.array(), row.offset(index), row.offset(index) + row.length(index));
     }
 
-    /** The fields of the last time that was spelt. */
+    /** The fields of the last date or time that was formatted. */
     Temporal lastTemporal() {
         return temporal;
     }
@@ -34,7 +39,7 @@ final class CellText {
             case DOUBLE -> Double.toString(row.float64(index));
             case BINARY, GEOMETRY -> new BinaryValue(bytes(row, index)).toString();
             case DATE, TIME, DATETIME, INSTANT -> {
-                // The session's zone is UTC.
+                // The session's time zone is UTC, so an instant needs no offset.
                 row.temporal(index, temporal)
                         .format(type == LogicalType.INSTANT ? LogicalType.DATETIME : type, out.clear());
                 yield out.toString().replace('T', ' ');
@@ -43,13 +48,14 @@ final class CellText {
         };
     }
 
-    /** As JSON, or else as PostgreSQL writes arrays. */
-    String array(LogicalType type, Row row, int index, boolean json) {
+    /** Formats an array cell. An array with zero dimensions holds the source's own text instead of elements. */
+    String array(LogicalType type, Row row, int index, ArraySyntax syntax) {
+        boolean json = syntax == ArraySyntax.JSON;
         ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
         int dimensions = in.u8();
         if (dimensions == 0) {
-            String serversText = in.utf8(in.remaining());
-            return json ? quoted(serversText, true) : serversText;
+            String sourceText = in.utf8(in.remaining());
+            return json ? quoted(sourceText, syntax) : sourceText;
         }
         Row elements = new Row().read(in, Integer.MAX_VALUE);
         StringJoiner list = new StringJoiner(",", json ? "[" : "{", json ? "]" : "}");
@@ -57,22 +63,23 @@ final class CellText {
             list.add(
                     elements.isNull(i)
                             ? "null"
-                            : dimensions > 1 ? array(type, elements, i, json) : element(type, elements, i, json));
+                            : dimensions > 1 ? array(type, elements, i, syntax) : element(type, elements, i, syntax));
         }
         return list.toString();
     }
 
-    private String element(LogicalType type, Row elements, int index, boolean json) {
-        String text = json ? asInRecords(type, elements, index) : scalar(type, elements, index);
+    private String element(LogicalType type, Row elements, int index, ArraySyntax syntax) {
+        String text = syntax == ArraySyntax.JSON ? recordFormat(type, elements, index) : scalar(type, elements, index);
         boolean bare = switch (type) {
             case BOOLEAN, INTEGER -> true;
             case FLOAT, DOUBLE -> Character.isDigit(text.charAt(text.length() - 1));
             default -> false;
         };
-        return bare ? text : quoted(text, json);
+        return bare ? text : quoted(text, syntax);
     }
 
-    private String asInRecords(LogicalType type, Row row, int index) {
+    /** Formats an element of a JSON array as it appears in Cistern's JSON records. */
+    private String recordFormat(LogicalType type, Row row, int index) {
         return switch (type) {
             case BINARY -> Base64.getEncoder().encodeToString(bytes(row, index));
             case DATETIME, INSTANT -> {
@@ -83,8 +90,8 @@ final class CellText {
         };
     }
 
-    private static String quoted(String text, boolean json) {
-        return json
+    private static String quoted(String text, ArraySyntax syntax) {
+        return syntax == ArraySyntax.JSON
                 ? JsonStrings.put(new ByteWriter(), text).toString()
                 : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }

@@ -11,32 +11,39 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Notices that a user's table has taken a row for another, because its key ignores case, accents or padding. */
+/**
+ * Detects that a write matched the wrong row of a user's table, because the key's collation ignores case, accents or
+ * padding.
+ */
 final class KeyCollisionCheck {
     private static final int ROWS_PER_QUERY = 128;
 
     private KeyCollisionCheck() {}
 
-    /** Call it after rows have been written over those that were there. */
-    static void require(TargetConnection link, TableBinding copy, List<List<Object>> images) throws SQLException {
-        if (copy.foreignTextKey.isEmpty()) {
+    /** Checks that each row that was just upserted is stored under exactly its own key. */
+    static void requireNoCollision(
+            TargetConnection connection, Dialect dialect, TableBinding binding, List<List<Object>> images)
+            throws SQLException {
+        if (binding.userCollatedKey.isEmpty()) {
             return;
         }
-        Dialect dialect = link.dialect();
-        String one = Stream.concat(
-                        copy.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
-                        copy.foreignTextKey.stream().map(copy.columns::get).map(dialect::spelledAs))
+        String rowCondition = Stream.concat(
+                        binding.keyNames().stream().map(name -> dialect.quote(name) + " = ?"),
+                        binding.userCollatedKey.stream()
+                                .map(binding.columns::get)
+                                .map(dialect::binaryEqualTo))
                 .collect(Collectors.joining(" AND "));
         for (int from = 0; from < images.size(); from += ROWS_PER_QUERY) {
-            List<List<Object>> some = images.subList(from, Math.min(images.size(), from + ROWS_PER_QUERY));
+            List<List<Object>> chunk = images.subList(from, Math.min(images.size(), from + ROWS_PER_QUERY));
             List<Object> values = new ArrayList<>();
-            for (List<Object> image : some) {
-                values.addAll(copy.keyOf(image));
-                copy.foreignTextKey.forEach(index -> values.add(asStored(copy.columns.get(index), image.get(index))));
+            for (List<Object> image : chunk) {
+                values.addAll(binding.keyOf(image));
+                binding.userCollatedKey.forEach(
+                        index -> values.add(asStored(binding.columns.get(index), image.get(index))));
             }
-            String query = "SELECT 1 FROM " + dialect.quote(copy.table.name()) + " WHERE "
-                    + String.join(" OR ", Collections.nCopies(some.size(), one));
-            if (link.query(query, row -> true, values.toArray()).size() < some.size()) {
+            String query = "SELECT 1 FROM " + dialect.quote(binding.table.name()) + " WHERE "
+                    + String.join(" OR ", Collections.nCopies(chunk.size(), rowCondition));
+            if (connection.query(query, row -> true, values.toArray()).size() < chunk.size()) {
                 throw new SQLDataException("The key's collation holds this row equal to another one", "22000");
             }
         }

@@ -14,43 +14,45 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * Removes the rows that a snapshot did not meet. While a table that had rows is copied, the key of each row that is written
- * goes into a table beside the positions, in the same transaction. A log copies one table at a time, so a sink needs one.
+ * Finds the target rows that a snapshot did not read, so that they can be deleted. During the snapshot of a table that
+ * already has rows, the key of each written row also goes into a key table, in the same transaction. A store snapshots
+ * one table at a time, so each sink needs only one key table. Only the sink's thread uses this class.
  */
 public final class StaleRowCleaner {
-    /** What the names of those tables start with. */
+    /** The prefix of the names of key tables. */
     public static final String PREFIX = "cistern_seen_";
 
-    private static final String MARK = "Keys that Cistern's snapshot has met in ";
+    private static final String COMMENT_PREFIX = "Keys that Cistern's snapshot has met in ";
 
-    private final TargetConnection link;
+    private final TargetConnection connection;
     private final Dialect dialect;
     private final TableName name;
-    private Optional<TargetTable> seen;
+    private Optional<TargetTable> keyTable;
 
-    /** It goes on with a sweep that an earlier writer began. */
-    public StaleRowCleaner(TargetConnection link, String sink, String logId) throws SQLException {
-        this.link = link;
-        dialect = link.dialect();
+    /** Picks up the key table of an earlier writer, if a snapshot was interrupted. */
+    public StaleRowCleaner(TargetConnection connection, Dialect dialect, String sink, String logId)
+            throws SQLException {
+        this.connection = connection;
+        this.dialect = dialect;
         String id =
                 UUID.nameUUIDFromBytes((sink + "\n" + logId).getBytes(UTF_8)).toString();
-        name = new TableName(dialect.ownNamespace(link), PREFIX + id.replace("-", ""));
-        seen = dialect.describe(link, name);
-        link.commit();
+        name = new TableName(dialect.currentNamespace(connection), PREFIX + id.replace("-", ""));
+        keyTable = dialect.describe(connection, name);
+        connection.commit();
     }
 
-    public boolean isUnderWay() {
-        return seen.isPresent();
+    public boolean isActive() {
+        return keyTable.isPresent();
     }
 
-    /** Where the keys of a table go, if it is being swept. */
-    public Optional<TargetTable> keysOf(TableId source) {
-        return seen.filter(table -> table.comment().equals(MARK + source));
+    /** The key table, if it is recording the keys of this source table. */
+    public Optional<TargetTable> keyTableOf(TableId source) {
+        return keyTable.filter(table -> table.comment().equals(COMMENT_PREFIX + source));
     }
 
-    /** Whether the keys so far can stand beside those of a table as it is now. */
-    public boolean fits(TargetTable table, List<String> key) {
-        return seen.filter(keys -> keys.columns().size() == key.size()
+    /** Whether the key table still has the names and types of the table's key columns. */
+    public boolean matchesKey(TargetTable table, List<String> key) {
+        return keyTable.filter(keys -> keys.columns().size() == key.size()
                         && keys.columns().stream()
                                 .allMatch(column -> key.contains(column.name())
                                         && table.column(column.name(), key)
@@ -59,35 +61,36 @@ public final class StaleRowCleaner {
                 .isPresent();
     }
 
-    /** An empty table needs none. */
+    /** Creates the key table, unless the target table is empty and so has no stale rows. */
     public void begin(TableId source, TargetTable table, List<String> key) throws SQLException {
-        abandon();
-        if (!TargetTables.isEmpty(link, table)) {
-            TargetTables.run(link, dialect.createKeysOf(table.name(), key, name, MARK + source));
-            seen = dialect.describe(link, name);
+        dropKeyTable();
+        if (!TargetTables.isEmpty(connection, dialect, table)) {
+            TargetTables.executeAll(
+                    connection, dialect.createKeyTable(table.name(), key, name, COMMENT_PREFIX + source));
+            keyTable = dialect.describe(connection, name);
         }
     }
 
-    /** The condition that the snapshot did not meet a row of a table. */
-    public String unseenIn(TargetTable table) {
-        String copy = dialect.quote(table.name());
-        String same = seen.orElseThrow().columns().stream()
+    /** The SQL condition for the rows of a table whose keys are not in the key table. */
+    public String staleRowCondition(TargetTable table) {
+        String quotedTable = dialect.quote(table.name());
+        String same = keyTable.orElseThrow().columns().stream()
                 .map(column -> dialect.quote(column.name()))
-                .map(column -> "seen." + column + " = " + copy + "." + column)
+                .map(column -> "seen." + column + " = " + quotedTable + "." + column)
                 .collect(Collectors.joining(" AND "));
         return "NOT EXISTS (SELECT 1 FROM " + dialect.quote(name) + " seen WHERE " + same + ")";
     }
 
-    /** Reads the table of keys again, after it has been altered. */
+    /** Reads the key table's definition again, after it has been altered. */
     public void refresh() throws SQLException {
-        seen = dialect.describe(link, name);
+        keyTable = dialect.describe(connection, name);
     }
 
-    public void abandon() throws SQLException {
-        if (seen.isPresent()) {
-            TargetTables.run(link, List.of("DROP TABLE " + dialect.quote(name)));
-            dialect.forgetStatements(link);
-            seen = Optional.empty();
+    public void dropKeyTable() throws SQLException {
+        if (keyTable.isPresent()) {
+            TargetTables.executeAll(connection, List.of("DROP TABLE " + dialect.quote(name)));
+            dialect.discardPreparedStatements(connection);
+            keyTable = Optional.empty();
         }
     }
 }

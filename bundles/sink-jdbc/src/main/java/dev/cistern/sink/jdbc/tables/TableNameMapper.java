@@ -9,34 +9,34 @@ import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import java.net.InetSocketAddress;
 import java.sql.SQLException;
 
-/** Says where a source's table is copied to. */
+/** Maps a source table to the name of its target table. */
 public final class TableNameMapper {
     private final Dialect dialect;
     private final String namespace;
-    private final SinkContext delivery;
+    private final SinkContext context;
     private String instance = "";
 
-    /** A star in the namespace stands for the source's. */
-    public TableNameMapper(Dialect dialect, String namespace, SinkContext delivery) {
+    /** A star in {@code namespace} stands for the source table's namespace. */
+    public TableNameMapper(Dialect dialect, String namespace, SinkContext context) {
         this.dialect = dialect;
         this.namespace = namespace;
-        this.delivery = delivery;
+        this.context = context;
     }
 
-    /** Call it once the target is connected. */
-    public void identifyTarget(TargetConnection link) throws SQLException {
-        instance = dialect.instanceName(link);
+    /** Reads the target server's identity. Call this after connecting and before mapping any name. */
+    public void identifyTarget(TargetConnection connection) throws SQLException {
+        instance = dialect.instanceName(connection);
     }
 
-    /** Refuses a place whose changes would come back as the store's own. */
-    TableName of(TableId source) {
+    /** Refuses a target table that the store would capture, since the changes would loop. */
+    TableName targetOf(TableId source) {
         TableName name = new TableName(namespace.replace("*", source.namespace()), source.table());
         boolean sameDatabase = dialect.hasSchemas() == (source.schema() != null)
                 && (!dialect.hasSchemas() || dialect.address().database().equals(source.database()));
-        if (sameDatabase && isTheSource()) {
+        if (sameDatabase && isSourceServer()) {
             boolean itself = name.namespace().equalsIgnoreCase(source.namespace());
             if (itself
-                    || delivery.captures(
+                    || context.captures(
                             dialect.hasSchemas()
                                     ? new TableId(source.database(), name.namespace(), name.table())
                                     : TableId.of(name.namespace(), name.table()))) {
@@ -44,24 +44,24 @@ public final class TableNameMapper {
                         itself
                                 ? "its copy would be the source's table itself"
                                 : "the store would capture its copy " + name + ", and the sink would copy that again",
-                        "Set the sink's url or schema to another place, which the store does not capture"
+                        "Set the sink's url or schema to a location that the store does not capture"
                                 + (itself ? "" : ", or add " + name.namespace() + ".* to the store's exclude"));
             }
         }
         return name;
     }
 
-    private boolean isTheSource() {
-        return delivery.sourceIdentity()
+    private boolean isSourceServer() {
+        return context.sourceIdentity()
                         .filter(identity -> identity.lines().anyMatch(instance::equals))
                         .isPresent()
-                || hasTheSourcesAddress();
+                || hasSourceAddress();
     }
 
-    private boolean hasTheSourcesAddress() {
+    private boolean hasSourceAddress() {
         InetSocketAddress target = new InetSocketAddress(
                 dialect.address().host(), dialect.address().port());
-        return delivery.sourceAddress(dialect.defaultPort())
+        return context.sourceAddress(dialect.defaultPort())
                 .filter(source -> source.equals(target)
                         || (source.getPort() == target.getPort() && isLoopback(source) && isLoopback(target)))
                 .isPresent();

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.SinkContext;
-import dev.cistern.sink.jdbc.PositionTable;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import java.sql.SQLException;
@@ -16,44 +16,34 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps each table of the target to one sink and source, and guards the rows that the sink did not write. A table that the
- * sink makes names its owner in its comment. Any other is claimed by a row in the table of positions.
+ * Ensures that only one sink and one source write to each target table, and protects rows that the sink did not write.
+ * A table that a sink created names its owner in its comment. A user's table is claimed by a row in the position table.
  */
-public final class TableOwnership {
+public record TableOwnership(
+        TargetConnection connection, Dialect dialect, String sink, SinkContext context, ExistingRows existingRows) {
 
     private static final Pattern OWNER = Pattern.compile("(?s)(.*), kept by the sink (\\S+) \\((\\S+)\\)");
-    private static final String CLAIM = "table ";
+    private static final String CLAIM_PREFIX = "table ";
     private static final int DIGEST_DIGITS = 13;
 
-    private final TargetConnection link;
-    private final String sink;
-    private final SinkContext delivery;
-    private final ExistingRows existingRows;
-
-    public TableOwnership(TargetConnection link, String sink, SinkContext delivery, ExistingRows existingRows) {
-        this.link = link;
-        this.sink = sink;
-        this.delivery = delivery;
-        this.existingRows = existingRows;
+    /** The comment for a table that this sink creates. Its wording is a stored format. */
+    String commentFor(TableId source) {
+        return TargetTable.COMMENT_PREFIX + source + ", kept by the sink " + sink + " ("
+                + String.join("/", ownerDigests()) + ")";
     }
 
-    /** The comment of a table that this sink makes. */
-    String markOf(TableId source) {
-        return TargetTable.MARK + source + ", kept by the sink " + sink + " (" + String.join("/", owner()) + ")";
+    /** Whether the table was created by another sink, or for another source table. */
+    boolean hasOtherOwner(TargetTable table, TableId source) {
+        Matcher comment = OWNER.matcher(table.comment());
+        return table.isCreatedBySink()
+                && !(comment.matches()
+                        ? comment.group(1).equals(TargetTable.COMMENT_PREFIX + source) && isOwner(comment.group(3))
+                        : table.comment().equals(TargetTable.COMMENT_PREFIX + source));
     }
 
-    /** Whether a sink made the table for something other than this sink's copy of a source. */
-    boolean isAnothers(TargetTable table, TableId source) {
-        Matcher mark = OWNER.matcher(table.comment());
-        return table.isOwn()
-                && !(mark.matches()
-                        ? mark.group(1).equals(TargetTable.MARK + source) && isOwner(mark.group(3))
-                        : table.comment().equals(TargetTable.MARK + source));
-    }
-
-    /** Refuses a table that belongs to another sink or source. */
+    /** Claims a table for this sink, and refuses one that belongs to another sink or source. */
     void claim(TargetTable table, TableId source) throws SQLException {
-        if (isAnothers(table, source)) {
+        if (hasOtherOwner(table, source)) {
             throw new TargetMismatchException(
                     table.name() + " in the target is " + table.comment(),
                     "Keep them apart with the sink's setting schema, such as schema=" + sink
@@ -62,13 +52,13 @@ public final class TableOwnership {
         if (namesOwner(table) || existingRows == ExistingRows.KEEP) {
             return;
         }
-        String claim = CLAIM + digest(table.name().toString());
-        List<String> claimed = link.query(
+        String claim = CLAIM_PREFIX + digest(table.name().toString());
+        List<String> claimed = connection.query(
                 "SELECT run FROM " + PositionTable.TABLE + " WHERE sink = ?", row -> row.getString(1), claim);
         if (claimed.isEmpty()) {
-            link.update(
+            connection.update(
                     "INSERT INTO " + PositionTable.TABLE + " (sink, log_id, next_offset, run) VALUES (?, '', 0, ?)",
-                    List.of(claim, String.join("/", owner())));
+                    List.of(claim, String.join("/", ownerDigests())));
         } else if (!isOwner(claimed.get(0))) {
             throw new TargetMismatchException(
                     table.name() + " in the target is written by another sink, or from another source",
@@ -77,16 +67,15 @@ public final class TableOwnership {
         }
     }
 
-    /** Whether the rows that meet a condition may be deleted. It fails if that needs the user's consent. */
+    /**
+     * Whether the rows that match a condition may be deleted. Throws if the user must first set {@code existing.rows}.
+     */
     boolean mayDelete(TargetTable table, String condition) throws SQLException {
         if (existingRows == ExistingRows.DELETE
                 || namesOwner(table)
-                || (table.isOwn() && !hasOtherSinks())
-                || link.query(
-                                "SELECT 1 FROM " + link.dialect().quote(table.name()) + " WHERE " + condition
-                                        + " LIMIT 1",
-                                row -> true)
-                        .isEmpty()) {
+                || (table.isCreatedBySink() && !hasOtherSinks())
+                || !connection.exists(
+                        "SELECT 1 FROM " + dialect.quote(table.name()) + " WHERE " + condition + " LIMIT 1")) {
             return true;
         }
         if (existingRows == ExistingRows.KEEP) {
@@ -94,33 +83,34 @@ public final class TableOwnership {
         }
         throw new TargetMismatchException(
                 table.name()
-                        + " in the target holds rows that the source does not, and the sink did not make that table",
+                        + " in the target holds rows that the source does not, and the sink did not create that table",
                 "Set existing.rows=delete or existing.rows=keep on the sink");
     }
 
-    /** The tables of format version 1 are marked without an owner. */
+    /** Whether the table's comment names an owner. Comments of format version 1 do not. */
     private static boolean namesOwner(TargetTable table) {
-        return table.isOwn() && OWNER.matcher(table.comment()).matches();
+        return table.isCreatedBySink() && OWNER.matcher(table.comment()).matches();
     }
 
     private boolean hasOtherSinks() throws SQLException {
-        return !link.query(
-                        "SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", row -> true, sink)
-                .isEmpty();
+        return connection.exists("SELECT 1 FROM " + PositionTable.TABLE + " WHERE sink <> ? AND log_id <> ''", sink);
     }
 
-    /** The log stays through a failover, and the server stays when a store is made anew. */
+    /**
+     * The sink's name must match, and either the log or the source server. A failover keeps the log, and recreating the
+     * store keeps the server.
+     */
     private boolean isOwner(String stored) {
-        List<String> own = owner();
+        List<String> own = ownerDigests();
         return stored.startsWith(own.get(0) + "/" + own.get(1))
                 || (stored.startsWith(own.get(0)) && stored.endsWith(own.get(2)));
     }
 
-    private List<String> owner() {
-        String server = delivery.sourceIdentity()
+    private List<String> ownerDigests() {
+        String server = context.sourceIdentity()
                 .flatMap(identity -> identity.lines().findFirst())
-                .orElse(delivery.logId());
-        return Stream.of(sink, delivery.logId(), server)
+                .orElse(context.logId());
+        return Stream.of(sink, context.logId(), server)
                 .map(TableOwnership::digest)
                 .toList();
     }

@@ -22,212 +22,218 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The copy's tables. Each step looks at what the target holds first, so that it can be repeated after a crash. Only tables
- * and columns that a sink made are ever dropped or given another type.
+ * Creates, alters, renames and drops the copy's tables. Each operation reads the target's catalogue first, so it can be
+ * repeated after a crash. Only tables and columns that a sink created are ever dropped or retyped.
  */
 public final class TargetTables {
-    /** What must happen before a table is altered. */
+    /** Runs before a table is altered, to write the changes that were buffered for its old definition. */
     public interface Preparation {
         void run() throws SQLException;
     }
 
-    private final TargetConnection link;
+    private final TargetConnection connection;
     private final Dialect dialect;
-    private final TableNameMapper placement;
+    private final TableNameMapper nameMapper;
     private final TableOwnership ownership;
-    private final SinkContext delivery;
+    private final SinkContext context;
 
     public TargetTables(
-            TargetConnection link, TableNameMapper placement, TableOwnership ownership, SinkContext delivery) {
+            TargetConnection connection,
+            Dialect dialect,
+            TableNameMapper nameMapper,
+            TableOwnership ownership,
+            SinkContext context) {
         this.ownership = ownership;
-        this.link = link;
-        this.dialect = link.dialect();
-        this.placement = placement;
-        this.delivery = delivery;
+        this.connection = connection;
+        this.dialect = dialect;
+        this.nameMapper = nameMapper;
+        this.context = context;
     }
 
-    /** Makes or alters a table so that it takes the rows of a definition. */
-    public TargetTable fit(TableDefinition definition, Preparation preparation) throws SQLException {
-        return fit(definition, preparation, false);
+    /** Creates or alters the target table so that it can store rows of the given definition. */
+    public TargetTable createOrAlter(TableDefinition definition, Preparation preparation) throws SQLException {
+        return createOrAlter(definition, preparation, SchemaDiffer.Trigger.ROW);
     }
 
-    /** Removes every row, within the transaction. TRUNCATE would commit, or show others an empty table too early. */
-    public void empty(TableId source) throws SQLException {
+    /** Uses DELETE, within the transaction. TRUNCATE would commit, or show other sessions an empty table too early. */
+    public void deleteAllRows(TableId source) throws SQLException {
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
             delete(table.get(), "TRUE");
         }
     }
 
-    /** Removes the rows that the source does not have, as far as the user has allowed it. */
+    /** Deletes the rows that match a condition, if {@link TableOwnership} allows it. */
     public void delete(TargetTable table, String condition) throws SQLException {
         if (ownership.mayDelete(table, condition)) {
-            run(link, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
+            executeAll(connection, List.of("DELETE FROM " + dialect.quote(table.name()) + " WHERE " + condition));
         }
     }
 
-    /** Does what a {@code ddl} record says. */
-    public void follow(LogRecord ddl, TableDefinition definition) throws SQLException {
+    public void applyDdl(LogRecord ddl, TableDefinition definition) throws SQLException {
         TableId source = definition.id();
         Fields fields = ddl.fields();
         if (fields.number(Field.DROPPED).isPresent()) {
             drop(source);
             return;
         }
-        Optional<String> formerName = fields.text(Field.RENAMED_FROM);
-        if (formerName.isPresent()) {
+        Optional<String> previousName = fields.text(Field.RENAMED_FROM);
+        if (previousName.isPresent()) {
             String namespace = fields.text(Field.MOVED_FROM).orElse(source.namespace());
             rename(
                     source.schema() == null
-                            ? TableId.of(namespace, formerName.get())
-                            : new TableId(source.database(), namespace, formerName.get()),
+                            ? TableId.of(namespace, previousName.get())
+                            : new TableId(source.database(), namespace, previousName.get()),
                     source);
         }
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
-            alter(SchemaDiffer.told(table.get(), ColumnChanges.of(fields)));
-            fields.text(Field.UNLOGGED)
-                    .ifPresent(
-                            what -> delivery.warn(
-                                    "unlogged " + source,
-                                    "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL "
-                                            + what
-                                            + " in the source, which its log does not show. cdc:snapshot copies the table again."));
+            alter(SchemaDiffer.ofDdl(table.get(), ColumnChanges.of(fields)));
+            Optional<String> unlogged = fields.text(Field.UNLOGGED);
+            unlogged.ifPresent(what -> context.warn(
+                    "unlogged " + source,
+                    "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL " + what
+                            + " in the source, which its log does not show. cdc:snapshot copies the table again."));
         }
         if (!definition.columns().isEmpty()) {
-            fit(definition, () -> {}, true);
+            createOrAlter(definition, () -> {}, SchemaDiffer.Trigger.DDL);
         }
     }
 
-    private TargetTable fit(TableDefinition definition, Preparation preparation, boolean atDdl) throws SQLException {
+    private TargetTable createOrAlter(TableDefinition definition, Preparation preparation, SchemaDiffer.Trigger trigger)
+            throws SQLException {
         Optional<TargetTable> found = find(definition.id());
         if (found.isEmpty()) {
             create(definition);
             return find(definition.id()).orElseThrow();
         }
-        SchemaDiffer reshaping = new SchemaDiffer(dialect, definition, found.get(), atDdl);
-        if (!reshaping.ofEmptyTable().isNeeded()) {
+        SchemaDiffer differ = new SchemaDiffer(dialect, definition, found.get(), trigger);
+        if (!differ.forEmptyTable().isNeeded()) {
             return found.get();
         }
         preparation.run();
-        alter(isEmpty(link, found.get()) ? reshaping.ofEmptyTable() : reshaping.keepingRows());
+        alter(isEmpty(connection, dialect, found.get()) ? differ.forEmptyTable() : differ.forTableWithRows());
         return find(definition.id()).orElseThrow();
     }
 
     public Optional<TargetTable> find(TableId source) throws SQLException {
-        Optional<TargetTable> found = dialect.describe(link, placement.of(source));
+        Optional<TargetTable> found = dialect.describe(connection, nameMapper.targetOf(source));
         if (found.isPresent()) {
             ownership.claim(found.get(), source);
         }
         return found;
     }
 
-    /** Shares out the room in a key anew, so that it takes values of these lengths. Returns whether it could. */
+    /** Resizes the key's columns so that values of the given lengths fit. Returns false if that is impossible. */
     public boolean widenKey(
             TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys, Preparation preparation)
             throws SQLException {
-        List<String> statements = dialect.widenKey(link, table, lengths, seenKeys);
+        List<String> statements = dialect.widenKey(connection, table, lengths, seenKeys);
         if (!statements.isEmpty()) {
             preparation.run();
-            // The rows that were still buffered count too.
-            statements = dialect.widenKey(link, table, lengths, seenKeys);
-            run(link, statements);
+            // Compute the widths again, since the rows that were just written may be longer.
+            statements = dialect.widenKey(connection, table, lengths, seenKeys);
+            executeAll(connection, statements);
         }
         return !statements.isEmpty();
     }
 
     private void create(TableDefinition definition) throws SQLException {
-        TableName name = placement.of(definition.id());
+        TableName name = nameMapper.targetOf(definition.id());
         List<ColumnType> types = dialect.typesOf(definition);
         List<String> names = definition.columns().stream().map(Column::name).toList();
         List<String> statements = dialect.create(
                 name,
                 IntStream.range(0, names.size())
-                        .mapToObj(i -> new TableDelta.Defined(names.get(i), types.get(i), null))
+                        .mapToObj(i -> new TableDelta.ColumnSpec(names.get(i), types.get(i), null))
                         .toList(),
                 definition.key().stream().map(names::get).toList(),
-                ownership.markOf(definition.id()));
-        if (!dialect.commitsAtDdl() && link.holdsTables()) {
-            dialect.makeRoomFor(link, name);
-            run(link, statements);
+                ownership.commentFor(definition.id()));
+        if (!dialect.commitsAtDdl() && connection.holdsTableLocks()) {
+            dialect.prepareTableName(connection, name);
+            executeAll(connection, statements);
             return;
         }
-        // On another connection, it commits no part of a source transaction, and is there to be altered if a row is
-        // refused.
-        try (TargetConnection aside = new TargetConnection(dialect)) {
-            aside.open();
-            dialect.makeRoomFor(aside, name);
-            run(aside, statements);
-            aside.commit();
+        // Create the table on a separate connection. That commits no part of a source transaction, and the table
+        // survives a rollback, so the user can alter it if a row is refused.
+        try (TargetConnection separate = new TargetConnection(dialect)) {
+            separate.open();
+            dialect.prepareTableName(separate, name);
+            executeAll(separate, statements);
+            separate.commit();
         }
     }
 
     private void drop(TableId source) throws SQLException {
-        Optional<TargetTable> table = dialect.describe(link, placement.of(source));
-        if (table.isEmpty() || ownership.isAnothers(table.get(), source)) {
+        Optional<TargetTable> table = dialect.describe(connection, nameMapper.targetOf(source));
+        if (table.isEmpty() || ownership.hasOtherOwner(table.get(), source)) {
             return;
         }
-        if (!table.get().isOwn()) {
-            empty(source);
+        if (!table.get().isCreatedBySink()) {
+            deleteAllRows(source);
         } else if (ownership.mayDelete(find(source).orElseThrow(), "TRUE")) {
-            run(link, List.of("DROP TABLE " + dialect.quote(table.get().name())));
-            dialect.forgetStatements(link);
+            executeAll(
+                    connection,
+                    List.of("DROP TABLE " + dialect.quote(table.get().name())));
+            dialect.discardPreparedStatements(connection);
         }
     }
 
-    private void rename(TableId former, TableId source) throws SQLException {
-        TableName name = placement.of(source);
-        Optional<TargetTable> moving =
-                dialect.describe(link, placement.of(former)).filter(table -> !ownership.isAnothers(table, former));
+    private void rename(TableId previous, TableId source) throws SQLException {
+        TableName name = nameMapper.targetOf(source);
+        Optional<TargetTable> moving = dialect.describe(connection, nameMapper.targetOf(previous))
+                .filter(table -> !ownership.hasOtherOwner(table, previous));
         if (moving.isEmpty()) {
             if (find(source).isEmpty()) {
-                delivery.warn(
+                context.warn(
                         "renamed " + source,
-                        former + " was renamed to " + source
+                        previous + " was renamed to " + source
                                 + ". The copy has none of the rows that it had by then; cdc:snapshot copies them.");
             }
             return;
         }
-        ownership.claim(moving.get(), former);
-        // The source has no table of that name, so the copy of one was left when it was dropped unseen.
+        ownership.claim(moving.get(), previous);
+        // The new name was free in the source, so a target table of that name is left over from a drop that the sink
+        // did not see.
         if (!moving.get().name().equals(name)
-                && find(source).filter(TargetTable::isOwn).isPresent()) {
+                && find(source).filter(TargetTable::isCreatedBySink).isPresent()) {
             drop(source);
         }
-        dialect.makeRoomFor(link, name);
-        String comment =
-                moving.get().isOwn() ? ownership.markOf(source) : moving.get().comment();
-        run(link, dialect.rename(moving.get().name(), name, comment));
-        dialect.forgetStatements(link);
+        dialect.prepareTableName(connection, name);
+        String comment = moving.get().isCreatedBySink()
+                ? ownership.commentFor(source)
+                : moving.get().comment();
+        executeAll(connection, dialect.rename(moving.get().name(), name, comment));
+        dialect.discardPreparedStatements(connection);
     }
 
-    private void alter(TableDelta alteration) throws SQLException {
-        if (alteration.isNeeded()) {
-            run(link, dialect.alter(alteration));
-            dialect.forgetStatements(link);
+    private void alter(TableDelta delta) throws SQLException {
+        if (delta.isNeeded()) {
+            executeAll(connection, dialect.alter(delta));
+            dialect.discardPreparedStatements(connection);
         }
     }
 
-    static boolean isEmpty(TargetConnection link, TargetTable table) throws SQLException {
-        return link.query("SELECT 1 FROM " + link.dialect().quote(table.name()) + " LIMIT 1", row -> true)
-                .isEmpty();
+    static boolean isEmpty(TargetConnection connection, Dialect dialect, TargetTable table) throws SQLException {
+        return !connection.exists("SELECT 1 FROM " + dialect.quote(table.name()) + " LIMIT 1");
     }
 
-    static void run(TargetConnection on, List<String> statements) throws SQLException {
+    static void executeAll(TargetConnection connection, List<String> statements) throws SQLException {
         for (String statement : statements) {
             try {
-                on.executeAtLength(statement);
+                connection.executeWithoutTimeout(statement);
             } catch (SQLException e) {
-                if (!on.failures().blamesStatement(e) || on.failures().isRace(e)) {
+                if (!connection.errors().isCausedByStatement(e)
+                        || connection.errors().isConcurrentCreate(e)) {
                     throw e;
                 }
                 String shown = statement.replaceAll(" COMMENT '(?:[^']|'')*+'", "");
                 throw new TargetMismatchException(
-                        on.failures().said(e) + ", to " + shown,
+                        connection.errors().serverMessage(e) + ", in response to " + shown,
                         (String.valueOf(e.getMessage()).contains("Row size too large")
-                                        ? "Grant the sink's user SESSION_VARIABLES_ADMIN, with which it can make so wide a table; or make"
-                                        : "Make")
-                                + " the table fit in the target yourself, and start the sink");
+                                        ? "Grant the sink's user SESSION_VARIABLES_ADMIN, which it needs for so wide a table; or create"
+                                        : "Create")
+                                + " or alter the table in the target yourself, and start the sink");
             }
         }
     }

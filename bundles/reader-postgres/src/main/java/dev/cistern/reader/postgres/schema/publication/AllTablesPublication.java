@@ -8,20 +8,20 @@ import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The store's own publication of every table, which misses no row of a new one. */
+/** {@code publication=all}: the store's own publication FOR ALL TABLES, which misses no row of a new table. */
 final class AllTablesPublication extends Publications {
     private final ObjectNames names;
 
-    AllTablesPublication(PostgresSession sql, ObjectNames names, int version) {
-        super(sql, List.of(names.publication()), version);
+    AllTablesPublication(PostgresSession session, ObjectNames names, int version) {
+        super(session, List.of(names.publication()), version);
         this.names = names;
     }
 
     @Override
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
-        List<String> statements = new ArrayList<>(PublicationSurvey.each(
-                all, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentity));
-        if (!sql.setting("is_superuser").equals("on")) {
+        List<String> statements = new ArrayList<>(PublicationSurvey.statementsFor(
+                all, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentityStatement));
+        if (!session.setting("is_superuser").equals("on")) {
             statements.add("ALTER ROLE " + PostgresSession.quoteName(source.user()) + " SUPERUSER;");
         }
         return Prerequisite.ok(
@@ -39,9 +39,9 @@ final class AllTablesPublication extends Publications {
                         table.identityRemedy() + "; or set publication=tables");
             }
         }
-        // An earlier attempt under publication=tables may have left one of this name.
+        // An earlier attempt with publication=tables may have left a publication of the same name.
         if (!coversNewTables()) {
-            sql.executeText(names.dropPublications());
+            session.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "FOR ALL TABLES", "insert, update, delete, truncate");
     }

@@ -7,16 +7,19 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * How a table belongs to the store's publications.
+ * A table's membership in the store's publications. It is stored as words separated by spaces.
  *
- * @param entries the oids of the catalogue's rows that publish it; dropping the table from a publication and adding it again
- *     makes a new one
- * @param interrupted whether it was captured once and is not now, so that even an empty table may differ from its copies
+ * @param entries the oids of the catalogue rows that publish the table; removing the table and adding it again gives a
+ *     new oid
+ * @param interrupted whether capture of the table has stopped since it began, so that a gap is due even if the table is
+ *     empty
  */
 record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
     static final Membership NONE = of(Coverage.NONE);
 
-    private static final String INTERRUPTED = "interrupted";
+    static final Membership INTERRUPTED = new Membership(Coverage.NONE, Set.of(), true);
+
+    private static final String INTERRUPTED_WORD = "interrupted";
 
     static Membership of(Coverage coverage) {
         return new Membership(coverage, Set.of(), false);
@@ -28,16 +31,16 @@ record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
                 Coverage.valueOf(words.get(0)),
                 words.stream()
                         .skip(1)
-                        .filter(word -> !word.equals(INTERRUPTED))
+                        .filter(word -> !word.equals(INTERRUPTED_WORD))
                         .map(Long::valueOf)
                         .collect(Collectors.toSet()),
-                words.contains(INTERRUPTED));
+                words.contains(INTERRUPTED_WORD));
     }
 
     byte[] encode() {
         return (coverage
                         + entries.stream().map(oid -> " " + oid).collect(Collectors.joining())
-                        + (interrupted ? " " + INTERRUPTED : ""))
+                        + (interrupted ? " " + INTERRUPTED_WORD : ""))
                 .getBytes(UTF_8);
     }
 }

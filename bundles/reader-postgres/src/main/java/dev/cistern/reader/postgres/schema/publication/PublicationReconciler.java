@@ -19,63 +19,66 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 
 /**
- * Keeps the publications in step with the tables and the filter. The reader's state remembers each table's coverage.
- * When that grows for a table that holds rows, changes were missed, and a gap is due in the same commit.
+ * Keeps the publications in step with the source's tables and the store's filter, and detects missed changes. The
+ * reader's state holds each table's {@link Membership}. If the coverage of a table with rows grows, changes were
+ * missed, and the caller must store a gap in the same commit as the state. Only the capture thread uses this class.
  */
 public final class PublicationReconciler {
     private static final String PUBLICATIONS_KEY = "publications";
     private static final String REVISION_KEY = "publications.revision";
-    private static final String TABLE_KEY = "coverage:";
+    private static final String TABLE_KEY_PREFIX = "coverage:";
     private static final int MAX_WARNINGS = 20;
 
-    private final PostgresSession sql;
+    private final PostgresSession session;
     private final Capture capture;
     private final ReaderState state;
     private final Publications publications;
     private final String database;
-    private final RenameTracker columns;
-    private final WalSenderWorkaround sender;
+    private final RenameTracker renames;
+    private final WalSenderWorkaround workaround;
     private final List<String> warnings = new ArrayList<>();
-    private final Map<NamedOid, Boolean> sent = new HashMap<>();
+    private final Map<NamedOid, Boolean> publishedTables = new HashMap<>();
 
     public PublicationReconciler(
-            PostgresSession sql,
+            PostgresSession session,
             Capture capture,
             Publications publications,
             String database,
-            RenameTracker columns,
+            RenameTracker renames,
             LongPredicate streamHasPassed) {
-        this.sql = sql;
+        this.session = session;
         this.capture = capture;
         this.publications = publications;
         this.database = database;
-        this.columns = columns;
+        this.renames = renames;
         state = capture.state();
-        sender = new WalSenderWorkaround(sql, streamHasPassed);
+        workaround = new WalSenderWorkaround(session, streamHasPassed);
     }
 
-    /** For a new store, before its slot is made. */
-    public void begin() {
+    /** Sets up the publications and the stored memberships. Call this before creating the slot. */
+    public void initialize() {
         List<SourceTable> all = listTables();
         List<SourceTable> wanted =
                 all.stream().filter(table -> capture.matches(table.id())).toList();
         capture.registerForRelease();
         publications.prepare(all, wanted);
-        state.put(PUBLICATIONS_KEY, signature());
-        Map<Long, Membership> published = publications.members();
-        Membership ofNewTables = ofNewTables();
-        all.forEach(table -> remember(
-                table,
-                ofNewTables,
-                capture.matches(table.id()) ? published.getOrDefault(table.oid(), Membership.NONE) : Membership.NONE));
+        state.put(PUBLICATIONS_KEY, encodedNames());
+        Function<SourceTable, Membership> members = publications.readMembers();
+        Membership newTableMembership = newTableMembership();
+        all.forEach(table -> storeIfChanged(
+                table, newTableMembership, capture.matches(table.id()) ? members.apply(table) : Membership.NONE));
     }
 
-    /** For a store that has run: its slot can be read only with the publications that were there all along. */
+    /**
+     * Checks the publications of a store that has run before. A slot can be read only with the publications that have
+     * existed since it was created.
+     */
     public void resume() {
-        if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), signature())) {
+        if (!Arrays.equals(state.get(PUBLICATIONS_KEY).orElseThrow(), encodedNames())) {
             throw CisternException.fatal(
                     "The setting publication cannot change once a store has run", "Set it back, or create a new store");
         }
@@ -83,81 +86,80 @@ public final class PublicationReconciler {
         capture.registerForRelease();
     }
 
-    /** Brings the publications up to date, and returns why changes of which tables may be missing. */
+    /** Updates the publications, and returns the reason for each table that needs a gap. */
     public Map<TableId, String> reconcile() {
         requirePublications();
         List<SourceTable> tables = listTables();
         boolean altered = publicationsWereAltered();
-        Membership ofNewTables = ofNewTables();
-        Map<Long, Membership> found = publications.members();
+        Membership newTableMembership = newTableMembership();
+        Function<SourceTable, Membership> beforeAdjusting = publications.readMembers();
         warnings.clear();
-        sent.clear();
-        Map<Long, Coverage> covered = new HashMap<>();
-        tables.forEach(table -> covered.put(
-                table.oid(),
-                cover(table, found.getOrDefault(table.oid(), Membership.NONE).coverage())));
-        Map<Long, Membership> published = publications.members();
-        Set<String> gone = new HashSet<>(state.keys(TABLE_KEY));
+        publishedTables.clear();
+        Set<Long> capturedOids = new HashSet<>();
+        boolean adjusted = false;
+        for (SourceTable table : tables) {
+            Coverage actual = beforeAdjusting.apply(table).coverage();
+            Coverage coverage = adjustCoverage(table, actual);
+            if (coverage != Coverage.NONE) {
+                capturedOids.add(table.oid());
+                adjusted |= coverage != actual;
+            }
+        }
+        // Publishing a table creates a catalogue row, whose oid must be stored. Most polls change nothing.
+        Function<SourceTable, Membership> afterAdjusting = adjusted ? publications.readMembers() : beforeAdjusting;
+        Set<String> obsoleteKeys = new HashSet<>(state.keys(TABLE_KEY_PREFIX));
         Map<TableId, String> gaps = new LinkedHashMap<>();
         for (SourceTable table : tables) {
-            boolean known = gone.remove(TABLE_KEY + table.oid());
-            Membership stored =
-                    known ? Membership.decode(state.get(TABLE_KEY + table.oid()).orElseThrow()) : ofNewTables;
-            Membership actual = found.getOrDefault(table.oid(), Membership.NONE);
-            Membership now = covered.get(table.oid()) == Coverage.NONE
-                    ? Membership.NONE
-                    : published.getOrDefault(table.oid(), Membership.NONE);
-            boolean interrupted = stored.interrupted()
-                    || (known
-                            && stored.coverage() != Coverage.NONE
-                            && (altered
-                                    || now.coverage() == Coverage.NONE
-                                    || !actual.entries().containsAll(stored.entries())));
-            Optional<String> gap = gapOf(
-                    table,
-                    interrupted,
-                    stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage(),
-                    now.coverage());
-            if (gap.isPresent() && sender.defers(table.oid())) {
+            String key = TABLE_KEY_PREFIX + table.oid();
+            boolean known = obsoleteKeys.remove(key);
+            Membership stored = known ? Membership.decode(state.get(key).orElseThrow()) : newTableMembership;
+            Membership actual = beforeAdjusting.apply(table);
+            Membership now = capturedOids.contains(table.oid()) ? afterAdjusting.apply(table) : Membership.NONE;
+            boolean wasCaptured = known && stored.coverage() != Coverage.NONE;
+            boolean republished = altered || !actual.entries().containsAll(stored.entries());
+            boolean interrupted =
+                    stored.interrupted() || (wasCaptured && (republished || now.coverage() == Coverage.NONE));
+            Coverage lowest = stored.coverage().exceeds(actual.coverage()) ? actual.coverage() : stored.coverage();
+            Optional<String> gap = gapReason(table, interrupted, lowest, now.coverage());
+            if (gap.isPresent() && workaround.mustDeferGap(table.oid())) {
                 warnings.add("Capture of " + table.id()
                         + " begins when the transactions that were writing to it have ended.");
-                remember(table, stored, new Membership(Coverage.NONE, Set.of(), true));
+                storeIfChanged(table, stored, Membership.INTERRUPTED);
                 continue;
             }
             gap.ifPresent(reason -> gaps.put(table.id(), reason));
-            remember(
-                    table,
-                    stored,
-                    now.coverage() == Coverage.NONE ? new Membership(Coverage.NONE, Set.of(), interrupted) : now);
+            storeIfChanged(
+                    table, stored, interrupted && now.coverage() == Coverage.NONE ? Membership.INTERRUPTED : now);
             if (capture.matches(table.id())) {
-                sent.put(table.named(), now.coverage() != Coverage.NONE);
+                publishedTables.put(table.named(), now.coverage() != Coverage.NONE);
             }
         }
-        gone.forEach(state::remove);
+        obsoleteKeys.forEach(state::remove);
         showWarnings();
         return gaps;
     }
 
-    /** Whether the changes of each table that the filter includes were captured at the last reconciliation. */
-    public Map<NamedOid, Boolean> sent() {
-        return Map.copyOf(sent);
+    /** For each included table, whether it was published at the last reconciliation. */
+    public Map<NamedOid, Boolean> publishedTables() {
+        return Map.copyOf(publishedTables);
     }
 
-    /** Call it after gaps have been stored. */
+    /** Call this after storing gaps. It ends the attempt if the server needs {@link WalSenderWorkaround}. */
     public void reconnectIfSenderIsStale() {
-        sender.reconnect();
+        workaround.reconnectIfAffected();
     }
 
     private List<SourceTable> listTables() {
-        List<SourceTable> tables = SourceTable.all(sql, database, publications.version);
+        List<SourceTable> tables = SourceTable.all(session, database, publications.version);
         List<NamedOid> named = tables.stream().map(SourceTable::named).toList();
-        columns.poll(named);
+        renames.poll(named);
         capture.checkFilter(
-                tables.stream().map(SourceTable::id).toList(), () -> RenameTracker.columnNames(sql, database, named));
+                tables.stream().map(SourceTable::id).toList(),
+                () -> RenameTracker.columnNames(session, database, named));
         return tables;
     }
 
-    private Membership ofNewTables() {
+    private Membership newTableMembership() {
         return Membership.of(publications.coversNewTables() ? Coverage.FULL : Coverage.NONE);
     }
 
@@ -170,11 +172,11 @@ public final class PublicationReconciler {
         return stored.filter(now::mayHaveSentLessSince).isPresent();
     }
 
-    private Optional<String> gapOf(SourceTable table, boolean interrupted, Coverage before, Coverage now) {
+    private Optional<String> gapReason(SourceTable table, boolean interrupted, Coverage before, Coverage now) {
         if (interrupted && now != Coverage.NONE) {
             return Optional.of("The table was not captured for a time");
         }
-        if (!now.exceeds(before) || !table.mayHoldRows(sql)) {
+        if (!now.exceeds(before) || !table.mayHoldRows(session)) {
             return Optional.empty();
         }
         return Optional.of(
@@ -183,7 +185,7 @@ public final class PublicationReconciler {
                         : "Updates and deletes were not published while the table had no replica identity");
     }
 
-    private Coverage cover(SourceTable table, Coverage actual) {
+    private Coverage adjustCoverage(SourceTable table, Coverage actual) {
         boolean included = capture.matches(table.id());
         Coverage now = actual;
         try {
@@ -192,7 +194,7 @@ public final class PublicationReconciler {
             if (PostgresErrors.stateOf(e).startsWith("08")) {
                 throw e;
             }
-            // One table that is locked, just dropped or another role's must not stop the others.
+            // A table that is locked, was just dropped or belongs to another role must not stop the others.
             warnings.add("The publication could not be changed for " + table.id() + ". " + e.getMessage());
         }
         if (now.exceeds(table.safeCoverage()) && table.logged()) {
@@ -240,14 +242,14 @@ public final class PublicationReconciler {
         }
     }
 
-    /** A table that has been outside the publications since it was made needs no key. */
-    private void remember(SourceTable table, Membership stored, Membership now) {
+    /** Writes only changes, so a table that was never published has no entry in the state. */
+    private void storeIfChanged(SourceTable table, Membership stored, Membership now) {
         if (!now.equals(stored)) {
-            state.put(TABLE_KEY + table.oid(), now.encode());
+            state.put(TABLE_KEY_PREFIX + table.oid(), now.encode());
         }
     }
 
-    private byte[] signature() {
+    private byte[] encodedNames() {
         return String.join(",", publications.names()).getBytes(UTF_8);
     }
 }

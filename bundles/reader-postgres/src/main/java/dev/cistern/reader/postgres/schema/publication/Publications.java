@@ -5,16 +5,17 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.connection.PostgresSession;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 
-/** The publications that a store reads. */
+/** The publications that a store reads. There is one subclass for each form of the {@code publication} setting. */
 public abstract class Publications {
     private static final int SCHEMAS_SINCE = 15;
 
-    /** {@code pg_get_publication_tables} would wait for each table's lock. */
+    /** Reads the catalogue directly, because {@code pg_get_publication_tables} would wait for each table's lock. */
     private static final String MEMBERS = """
             WITH own AS (SELECT * FROM pg_publication WHERE pubname = ANY (?)),
             member (publication, relation, entry) AS (
@@ -34,8 +35,8 @@ public abstract class Publications {
             SELECT string_agg(oid::text, ',' ORDER BY oid), string_agg(xmin::text, ',' ORDER BY oid), string_agg(pubowner::text, ',' ORDER BY oid)
             FROM pg_publication WHERE pubname = ANY (?)""";
 
-    /** What tells whether the publications were dropped or altered between two looks. */
-    record Revision(String oids, String writers, String owners) {
+    /** A fingerprint of the publications, which shows whether they were recreated or altered between two polls. */
+    record Revision(String oids, String xmins, String owners) {
         static Revision decode(byte[] stored) {
             ByteReader in = new ByteReader(stored);
             return new Revision(in.string(), in.string(), in.string());
@@ -44,23 +45,26 @@ public abstract class Publications {
         byte[] encode() {
             return new ByteWriter()
                     .putString(oids)
-                    .putString(writers)
+                    .putString(xmins)
                     .putString(owners)
                     .toByteArray();
         }
 
+        /**
+         * Whether changes may have been withheld in the meantime. A change of owner also changes xmin, but is harmless.
+         */
         boolean mayHaveSentLessSince(Revision earlier) {
-            return !oids.equals(earlier.oids) || (!writers.equals(earlier.writers) && owners.equals(earlier.owners));
+            return !oids.equals(earlier.oids) || (!xmins.equals(earlier.xmins) && owners.equals(earlier.owners));
         }
     }
 
-    final PostgresSession sql;
+    final PostgresSession session;
     final int version;
     private final List<String> names;
 
-    Publications(PostgresSession sql, List<String> names, int version) {
+    Publications(PostgresSession session, List<String> names, int version) {
         this.version = version;
-        this.sql = sql;
+        this.session = session;
         this.names = names;
     }
 
@@ -68,62 +72,63 @@ public abstract class Publications {
         return names;
     }
 
-    /** Whether {@link #prepare} would succeed, and what to run if not. */
+    /** Reports whether {@link #prepare} would succeed, and which statements to run if not. */
     abstract Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted);
 
-    /** Makes or checks what a new store needs, given all tables and those that it wants. */
+    /** Creates or checks the publications for a new store, given all tables and the included ones. */
     abstract void prepare(List<SourceTable> all, List<SourceTable> wanted);
 
-    /** Moves a table from one coverage to another if these publications are the store's to change, and returns its coverage. */
+    /** Changes a table's coverage if the store manages these publications. Returns the resulting coverage. */
     Coverage adjust(SourceTable table, Coverage actual, Coverage wanted) {
         return actual;
     }
 
-    /** What is sent of each table today, by its oid. */
-    Map<Long, Membership> members() {
-        return sql
-                .rows(
-                        MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA),
-                        row -> Map.entry(
-                                row.getLong(1),
-                                new Membership(
-                                        row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS,
-                                        Set.copyOf(
-                                                List.of((Long[]) row.getArray(3).getArray())),
-                                        false)),
-                        (Object) nameArray())
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    /** Reads the current membership of all tables, and returns a lookup into that result. */
+    Function<SourceTable, Membership> readMembers() {
+        Map<Long, Membership> byOid = new HashMap<>();
+        String query = MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA);
+        session.each(
+                query,
+                row -> {
+                    Coverage coverage = row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS;
+                    Set<Long> entries =
+                            Set.copyOf(List.of((Long[]) row.getArray(3).getArray()));
+                    byOid.put(row.getLong(1), new Membership(coverage, entries, false));
+                },
+                namesParameter());
+        return table -> byOid.getOrDefault(table.oid(), Membership.NONE);
     }
 
     Revision revision() {
-        return sql.rows(REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), (Object)
-                        nameArray())
-                .get(0);
+        return session.queryOne(
+                REVISION, row -> new Revision(row.getString(1), row.getString(2), row.getString(3)), namesParameter());
     }
 
     /** Whether a new table is published from its first row. */
     boolean coversNewTables() {
-        return !sql.rows("SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)", row -> true, (Object)
-                        nameArray())
+        return !session.rows(
+                        "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)",
+                        row -> true,
+                        namesParameter())
                 .isEmpty();
     }
 
     List<String> missing() {
-        List<String> existing = sql.rows("SELECT pubname FROM pg_publication", row -> row.getString(1));
+        List<String> existing = session.rows("SELECT pubname FROM pg_publication", row -> row.getString(1));
         return names.stream().filter(name -> !existing.contains(name)).toList();
     }
 
     void createIfMissing(String name, String tables, String operations) {
         if (missing().contains(name)) {
             String generated =
-                    version >= SourceTable.SENDS_GENERATED_COLUMNS ? ", publish_generated_columns = stored" : "";
-            sql.executeText("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
+                    version >= SourceTable.GENERATED_COLUMNS_SINCE ? ", publish_generated_columns = stored" : "";
+            session.executeText("CREATE PUBLICATION " + name + " " + tables + " WITH (publish = '" + operations
                     + "', publish_via_partition_root = true" + generated + ")");
         }
     }
 
-    String[] nameArray() {
+    /** The names as one array parameter. The type is Object so that varargs do not spread the array. */
+    private Object namesParameter() {
         return names.toArray(String[]::new);
     }
 }

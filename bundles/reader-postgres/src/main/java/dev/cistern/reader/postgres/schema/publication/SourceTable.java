@@ -4,15 +4,17 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.NamedOid;
+import dev.cistern.reader.postgres.schema.PostgresCatalogue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as it is today. A partitioned one stands for all of its partitions.
+ * A table in the live catalogue. A partitioned table stands for all of its partitions.
  *
- * @param locked whether changing its publication would have to wait
- * @param withoutIdentity it or the partition of it whose updates would fail if they were published; null if none would
- * @param unsentColumns generated columns that the server cannot send; null if there are none
+ * @param locked whether adding it to a publication or removing it would wait for a lock
+ * @param withoutIdentity the name of the table or partition that has no replica identity, so that publishing its
+ *     updates would make them fail; null if there is none
+ * @param unsentColumns the generated columns that the server cannot send; null if there are none
  */
 record SourceTable(
         long oid,
@@ -21,17 +23,14 @@ record SourceTable(
         boolean locked,
         @Nullable String withoutIdentity,
         @Nullable String unsentColumns) {
-    /** From release 18 stored generated columns can be sent, and an identity must not cover one that cannot. */
-    static final int SENDS_GENERATED_COLUMNS = 18;
+    /**
+     * From this version, stored generated columns can be published, and a replica identity must not include an
+     * unpublished one.
+     */
+    static final int GENERATED_COLUMNS_SINCE = 18;
 
-    private static final String QUERY = """
-            WITH RECURSIVE tree AS (
-                SELECT c.oid AS root, c.oid FROM pg_class c
-                WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> 't' AND c.oid >= 16384
-              UNION ALL
-                SELECT tree.root, p.oid FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
-                JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition
-            ), unsent AS (
+    private static final String QUERY = PostgresCatalogue.WITH_PARTITION_TREE.formatted("<> 't'") + """
+            , unsent AS (
                 SELECT attrelid, string_agg(attname, ', ' ORDER BY attnum) AS names FROM pg_attribute
                 WHERE attgenerated <> '' AND NOT attisdropped AND (NOT ? OR attgenerated = 'v') GROUP BY 1
             ), lacking AS (
@@ -54,9 +53,9 @@ record SourceTable(
             SELECT FROM (SELECT ?::oid::regclass UNION SELECT relid FROM pg_partition_tree(?::oid)) t (member)
             WHERE pg_relation_size(member) > 0""";
 
-    static List<SourceTable> all(PostgresSession sql, String database, int version) {
-        boolean modern = version >= SENDS_GENERATED_COLUMNS;
-        return sql.rows(
+    static List<SourceTable> all(PostgresSession session, String database, int version) {
+        boolean sendsGenerated = version >= GENERATED_COLUMNS_SINCE;
+        return session.rows(
                 QUERY,
                 row -> new SourceTable(
                         row.getLong(1),
@@ -65,8 +64,8 @@ record SourceTable(
                         row.getBoolean(7),
                         row.getString(5),
                         row.getString(6)),
-                modern,
-                modern);
+                sendsGenerated,
+                sendsGenerated);
     }
 
     NamedOid named() {
@@ -77,7 +76,7 @@ record SourceTable(
         return PostgresSession.quoteName(id.namespace()) + "." + PostgresSession.quoteName(id.table());
     }
 
-    /** The most that can be published without making the application's statements fail. */
+    /** The highest coverage that does not make the application's statements fail. */
     Coverage safeCoverage() {
         return !logged ? Coverage.NONE : withoutIdentity == null ? Coverage.FULL : Coverage.INSERTS;
     }
@@ -87,10 +86,10 @@ record SourceTable(
                 + " REPLICA IDENTITY FULL";
     }
 
-    /** Whether anything was written to it, even by a transaction that is still open. If that cannot be told, yes. */
-    boolean mayHoldRows(PostgresSession sql) {
+    /** Whether the table has any pages, even from a transaction that is still open. True if the check fails. */
+    boolean mayHoldRows(PostgresSession session) {
         try {
-            return !sql.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();
+            return !session.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();
         } catch (CisternException e) {
             return true;
         }

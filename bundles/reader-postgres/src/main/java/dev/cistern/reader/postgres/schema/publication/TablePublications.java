@@ -9,15 +9,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * The store's own publications of the tables that it wants. Publishing the updates of a table without a replica
- * identity would make the application's updates fail, so such tables go into a second one, for inserts only.
+ * {@code publication=tables}: the store's own publications of the included tables. Publishing the updates of a table
+ * without a replica identity would make the application's updates fail, so such tables go into a second publication, of
+ * inserts and truncates only.
  */
 final class TablePublications extends Publications {
-    /** For each table, the start of the statements that would let this role publish it. A superuser's role is not handed out. */
-    private static final String LACKING = """
+    /**
+     * For each table that this role cannot publish, the statement that allows it, up to "TO role". For a superuser's
+     * table it suggests a change of owner, never a grant of the superuser's role.
+     */
+    private static final String MISSING_GRANTS = """
             SELECT c.oid, CASE WHEN r.rolsuper THEN 'ALTER TABLE ' || c.oid::regclass || ' OWNER' ELSE 'GRANT ' || quote_ident(r.rolname) END
             FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner
             WHERE c.relkind IN ('r', 'p') AND NOT pg_has_role(c.relowner, 'USAGE')
@@ -27,8 +32,8 @@ final class TablePublications extends Publications {
 
     private final ObjectNames names;
 
-    TablePublications(PostgresSession sql, ObjectNames names, int version) {
-        super(sql, List.of(names.publication(), names.insertsPublication()), version);
+    TablePublications(PostgresSession session, ObjectNames names, int version) {
+        super(session, List.of(names.publication(), names.insertsPublication()), version);
         this.names = names;
     }
 
@@ -36,10 +41,10 @@ final class TablePublications extends Publications {
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
         String role = PostgresSession.quoteName(source.user());
         Set<Long> oids = wanted.stream().map(SourceTable::oid).collect(Collectors.toSet());
-        List<String> statements = new ArrayList<>(sql.rows(
+        List<String> statements = new ArrayList<>(session.rows(
                 "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
                 row -> "GRANT CREATE ON DATABASE " + PostgresSession.quoteName(source.path()) + " TO " + role + ";"));
-        sql.rows(LACKING, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
+        session.rows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
                 .filter(table -> oids.contains(table.getKey()))
                 .map(Map.Entry::getValue)
                 .distinct()
@@ -56,18 +61,17 @@ final class TablePublications extends Publications {
 
     @Override
     void prepare(List<SourceTable> all, List<SourceTable> wanted) {
-        // An earlier attempt under publication=all may have left one of this name.
+        // An earlier attempt with publication=all may have left a publication of the same name.
         if (coversNewTables()) {
-            sql.executeText(names.dropPublications());
+            session.executeText(names.dropPublications());
         }
         createIfMissing(names.publication(), "", "insert, update, delete, truncate");
         createIfMissing(names.insertsPublication(), "", "insert, truncate");
-        Map<Long, Membership> actual = members();
-        // A locked table is published once it is free, after a gap.
+        Function<SourceTable, Membership> members = readMembers();
+        // A later poll publishes a locked table once the lock is released, and stores a gap.
         wanted.stream()
                 .filter(table -> !table.locked())
-                .forEach(table -> adjust(
-                        table, actual.getOrDefault(table.oid(), Membership.NONE).coverage(), table.safeCoverage()));
+                .forEach(table -> adjust(table, members.apply(table).coverage(), table.safeCoverage()));
     }
 
     @Override
@@ -77,8 +81,8 @@ final class TablePublications extends Publications {
                 throw CisternException.retry(
                         "Another session holds a lock on it", "Cistern tries again every few seconds");
             }
-            // One call is one transaction, so no insert falls between the two.
-            sql.executeText(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
+            // Both statements run in one transaction, so no insert is missed between them.
+            session.executeText(alter(actual, "DROP", table) + alter(wanted, "ADD", table));
         }
         return wanted;
     }

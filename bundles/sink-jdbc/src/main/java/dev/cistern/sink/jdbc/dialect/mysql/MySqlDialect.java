@@ -34,18 +34,21 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** MySQL 8.0.17 and later, and MariaDB. */
+/**
+ * The dialect of MySQL 8.0.17 and later, and of MariaDB. {@link #initSession} detects the server's collation and packet
+ * limit. Only the sink's thread uses it, except for {@link #abort}.
+ */
 public final class MySqlDialect implements Dialect {
     private static final int PORT = 3306;
     private static final int PRIVILEGE_MISSING = 1227;
-    private static final int ROOM_FOR_SQL = 64 << 10;
-    /** The session has ended by itself, or is another account's. */
-    private static final Set<Integer> NOT_KILLED = Set.of(1094, 1095);
+    private static final int SQL_TEXT_BYTES = 64 << 10;
+    /** KILL fails with these codes if the session has already ended or belongs to another account. */
+    private static final Set<Integer> IGNORED_KILL_ERRORS = Set.of(1094, 1095);
 
     private static final String SESSION = "SET time_zone = '+00:00', lock_wait_timeout = 30,"
             + " sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
 
-    /** In any other, two keys of the source could be one in the target. */
+    /** Finds a binary collation without padding. Under any other, two distinct source keys could compare equal. */
     private static final String EXACT_COLLATION = "SELECT COLLATION_NAME FROM information_schema.COLLATIONS"
             + " WHERE COLLATION_NAME IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1 DESC";
 
@@ -53,7 +56,7 @@ public final class MySqlDialect implements Dialect {
     private final TlsOptions tls;
     private String collation = "";
     private boolean mariaDb;
-    private long maxPacket = Integer.MAX_VALUE;
+    private long maxPacketBytes = Integer.MAX_VALUE;
 
     public MySqlDialect(SourceUrl url, SinkTarget target) {
         address = TargetAddress.of(url, PORT, target);
@@ -91,92 +94,90 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public boolean holdsZeroDates() {
+    public boolean supportsZeroDates() {
         return true;
     }
 
     @Override
     public Connection connect() throws SQLException {
         if (tls.mode() != TlsOptions.Mode.PREFERRED) {
-            return connect(true);
+            return connect(tls.driverOptions());
         }
-        // Encrypting loopback costs time and protects nothing, so that waits until the server insists.
+        // TLS on loopback costs time and protects nothing, so there it is used only if a plain connection fails.
         boolean secure = !address.host().matches("localhost|127(\\.\\d+){3}|::1");
         try {
-            return connect(secure);
+            return connect(secure ? tls.driverOptions() : Map.of());
         } catch (SQLException first) {
             if (secure && !String.valueOf(first.getMessage()).contains("not enabled")) {
                 throw first;
             }
             try {
-                return connect(!secure);
+                return connect(secure ? Map.of() : tls.driverOptions());
             } catch (SQLException second) {
                 throw secure ? second : first;
             }
         }
     }
 
-    private Connection connect(boolean withTlsOptions) throws SQLException {
-        Map<String, String> options = new HashMap<>(withTlsOptions ? tls.driverOptions() : Map.of());
+    private Connection connect(Map<String, String> tlsOptions) throws SQLException {
+        Map<String, String> options = new HashMap<>(tlsOptions);
         options.putAll(Map.of("connectTimeout", "5000", "tcpKeepAlive", "true"));
         return MariaDbDriver.connect(address.server(), address.user(), address.password(), options);
     }
 
     @Override
-    public void breakOff(Connection connection) throws SQLException {
+    public void abort(Connection connection) throws SQLException {
         MariaDbDriver.breakOff(connection);
     }
 
     @Override
-    public void prepare(TargetConnection link) throws SQLException {
-        link.execute(SESSION);
+    public void initSession(TargetConnection connection) throws SQLException {
+        connection.execute(SESSION);
         try {
-            // InnoDB would refuse a table of some 200 text columns, since its rows might not fit a page. A row that
-            // does not is still refused.
-            link.execute("SET innodb_strict_mode = OFF");
+            // In strict mode InnoDB refuses a table of about 200 text columns, because its rows might not fit a page.
+            // Without strict mode, it still refuses a row that really does not fit.
+            connection.execute("SET innodb_strict_mode = OFF");
         } catch (SQLException e) {
             if (e.getErrorCode() != PRIVILEGE_MISSING) {
                 throw e;
             }
         }
-        link.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-        collation = link.query(EXACT_COLLATION, row -> row.getString(1)).stream()
+        connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        collation = connection.query(EXACT_COLLATION, row -> row.getString(1)).stream()
                 .findFirst()
                 .orElseThrow(() -> CisternException.fatal(
-                        "MySQL at " + address + " has no collation that keeps all keys apart",
+                        "MySQL at " + address + " has no binary NO PAD collation, so distinct keys could compare equal",
                         "Copy to MySQL 8.0.17 or later, or to MariaDB"));
         mariaDb = collation.contains("nopad");
-        maxPacket =
-                link.query("SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
-        ensure(link, address.database());
-        link.execute("USE " + quote(address.database()));
+        maxPacketBytes = connection.queryOne("SELECT @@max_allowed_packet", row -> row.getLong(1));
+        createNamespaceIfMissing(connection, address.database());
+        connection.execute("USE " + quote(address.database()));
     }
 
     @Override
-    public String instanceName(TargetConnection link) throws SQLException {
-        return MariaDbDriver.instanceName(link.connection());
+    public String instanceName(TargetConnection connection) throws SQLException {
+        return MariaDbDriver.instanceName(connection.jdbc());
     }
 
     @Override
-    public boolean isOrdered(TargetConnection link, TableName table) throws SQLException {
-        return MySqlTargetCatalogue.isOrdered(link, table);
+    public boolean isOrderSensitive(TargetConnection connection, TableName table) throws SQLException {
+        return MySqlTargetCatalogue.isOrderSensitive(connection, table);
     }
 
     @Override
-    public void takeOver(TargetConnection link, UUID lock) throws SQLException {
+    public void takeOverLock(TargetConnection connection, UUID lock) throws SQLException {
         String name = "cistern " + lock;
-        long holder = link.query("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name)
-                .get(0);
+        long holder = connection.queryOne("SELECT IS_USED_LOCK(?)", row -> row.getLong(1), name);
         try {
             if (holder != 0) {
-                link.execute("KILL " + holder);
+                connection.execute("KILL " + holder);
             }
         } catch (SQLException e) {
-            if (!NOT_KILLED.contains(e.getErrorCode())) {
+            if (!IGNORED_KILL_ERRORS.contains(e.getErrorCode())) {
                 throw e;
             }
         }
-        if (link.query("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name).get(0) != 1) {
+        if (connection.queryOne("SELECT GET_LOCK(?, 30)", row -> row.getInt(1), name) != 1) {
             throw CisternException.retry(
                     "The session " + holder + " in MySQL at " + address + " still writes for this sink",
                     "End it with KILL; Cistern keeps trying");
@@ -184,13 +185,13 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public String ownNamespace(TargetConnection link) {
+    public String currentNamespace(TargetConnection connection) {
         return address.database();
     }
 
     @Override
-    public Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException {
-        return MySqlTargetCatalogue.describe(link, table);
+    public Optional<TargetTable> describe(TargetConnection connection, TableName table) throws SQLException {
+        return MySqlTargetCatalogue.describe(connection, table);
     }
 
     @Override
@@ -204,7 +205,7 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment) {
+    public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
         List<String> parts =
                 new ArrayList<>(columns.stream().map(this::definition).toList());
         if (!key.isEmpty()) {
@@ -215,41 +216,45 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+    public List<String> createKeyTable(TableName original, List<String> key, TableName table, String comment) {
         return List.of("CREATE TABLE " + quote(table) + " (PRIMARY KEY " + quote(key) + ")" + tableOptions()
                 + " COMMENT " + literal(comment) + " SELECT "
                 + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
                 + " LIMIT 0");
     }
 
-    /** One statement, so that a crash leaves all of it or nothing. */
+    /** Returns a single statement, so that a crash cannot leave the table partly altered. */
     @Override
-    public List<String> alter(TableDelta alteration) {
+    public List<String> alter(TableDelta delta) {
         List<String> clauses = new ArrayList<>();
-        if (alteration.changesKey() && !alteration.table.key().isEmpty()) {
+        if (delta.changesKey() && !delta.table.key().isEmpty()) {
             clauses.add("DROP PRIMARY KEY");
         }
-        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
-        alteration.renamed.forEach(
-                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
-        alteration.redefined.forEach(column -> clauses.add("MODIFY COLUMN " + definition(column)));
-        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
-        if (alteration.changesKey() && !alteration.key.isEmpty()) {
-            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        delta.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        delta.renamed.forEach(
+                (previous, name) -> clauses.add("RENAME COLUMN " + quote(previous) + " TO " + quote(name)));
+        delta.redefined.forEach(column -> clauses.add("MODIFY COLUMN " + definition(column)));
+        delta.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (delta.changesKey() && !delta.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(delta.key));
         }
-        return List.of("ALTER TABLE " + quote(alteration.table.name()) + " " + String.join(", ", clauses));
+        return List.of("ALTER TABLE " + quote(delta.table.name()) + " " + String.join(", ", clauses));
     }
 
     @Override
-    public List<String> rename(TableName former, TableName table, String comment) {
-        return List.of("ALTER TABLE " + quote(former) + " COMMENT " + literal(comment) + ", RENAME TO " + quote(table));
+    public List<String> rename(TableName previous, TableName table, String comment) {
+        return List.of(
+                "ALTER TABLE " + quote(previous) + " COMMENT " + literal(comment) + ", RENAME TO " + quote(table));
     }
 
     @Override
     public List<String> widenKey(
-            TargetConnection link, TargetTable table, Map<String, Integer> lengths, Optional<TargetTable> seenKeys)
+            TargetConnection connection,
+            TargetTable table,
+            Map<String, Integer> lengths,
+            Optional<TargetTable> seenKeys)
             throws SQLException {
-        String clauses = MySqlKeyWidths.fit(link, table, lengths).entrySet().stream()
+        String clauses = MySqlKeyWidths.redistribute(connection, this, table, lengths).entrySet().stream()
                 .map(column -> "MODIFY COLUMN " + quote(column.getKey().name()) + " " + column.getValue() + " COMMENT "
                         + literal(column.getKey().comment()))
                 .collect(Collectors.joining(", "));
@@ -261,20 +266,19 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public void makeRoomFor(TargetConnection link, TableName table) throws SQLException {
-        ensure(link, table.namespace());
+    public void prepareTableName(TargetConnection connection, TableName table) throws SQLException {
+        createNamespaceIfMissing(connection, table.namespace());
     }
 
-    private void ensure(TargetConnection link, String namespace) throws SQLException {
-        if (link.query("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", row -> true, namespace)
-                .isEmpty()) {
-            link.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
+    private void createNamespaceIfMissing(TargetConnection connection, String namespace) throws SQLException {
+        if (!connection.exists("SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", namespace)) {
+            connection.execute("CREATE DATABASE IF NOT EXISTS " + quote(namespace));
         }
     }
 
-    /** The server prepares none. */
+    /** Does nothing, because the driver prepares statements on the client side. */
     @Override
-    public void forgetStatements(TargetConnection link) {}
+    public void discardPreparedStatements(TargetConnection connection) {}
 
     @Override
     public String insertInto(TableName table, List<String> columns) {
@@ -295,12 +299,12 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public String spelledAs(TargetColumn column) {
+    public String binaryEqualTo(TargetColumn column) {
         return "CONVERT(" + quote(column.name()) + " USING utf8mb4) COLLATE " + collation + " = ?";
     }
 
     @Override
-    public String oneRow(TableName table, String condition) {
+    public String limitToOneRow(TableName table, String condition) {
         return condition + " LIMIT 1";
     }
 
@@ -318,7 +322,8 @@ public final class MySqlDialect implements Dialect {
             } else if (value instanceof BigDecimal number) {
                 statement.setBigDecimal(++index, number);
             } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-                // A float's own digits would not equal it, since the server compares doubles.
+                // Bind floats as doubles. The server compares as doubles, so a float's shortest digits would not equal
+                // the stored value.
                 statement.setDouble(++index, number.doubleValue());
             } else {
                 statement.setString(++index, value.toString());
@@ -326,18 +331,21 @@ public final class MySqlDialect implements Dialect {
         }
     }
 
-    /** The server would answer by closing the connection, which looks like a fault that may pass. */
+    /**
+     * Refuses a statement beyond max_allowed_packet. The server would close the connection instead, which looks like a
+     * transient error and would be retried forever.
+     */
     private void refuseOversized(List<Object> values) throws SQLException {
-        long most = ROOM_FOR_SQL;
+        long upperBoundBytes = SQL_TEXT_BYTES;
         for (Object value : values) {
-            most += value instanceof String text
+            upperBoundBytes += value instanceof String text
                     ? 3L * text.length()
                     : value instanceof BinaryValue bytes ? 2L * bytes.array.length : 0;
         }
-        if (most <= maxPacket) {
+        if (upperBoundBytes <= maxPacketBytes) {
             return;
         }
-        long size = ROOM_FOR_SQL;
+        long size = SQL_TEXT_BYTES;
         for (Object value : values) {
             for (byte octet : value instanceof BinaryValue bytes
                     ? bytes.array
@@ -345,9 +353,10 @@ public final class MySqlDialect implements Dialect {
                 size += octet == 0 || octet == '\'' || octet == '"' || octet == '\\' ? 2 : 1;
             }
         }
-        if (size > maxPacket) {
+        if (size > maxPacketBytes) {
             throw new SQLDataException(
-                    "It needs a max_allowed_packet of " + size + ", and the server's is " + maxPacket, "22001");
+                    "The statement needs a max_allowed_packet of " + size + ", and the server's is " + maxPacketBytes,
+                    "22001");
         }
     }
 
@@ -356,15 +365,17 @@ public final class MySqlDialect implements Dialect {
         return '`' + name.replace("`", "``") + '`';
     }
 
-    private String definition(TableDelta.Defined column) {
+    private String definition(TableDelta.ColumnSpec column) {
         String type = column.type().sql();
-        String fill = column.fill();
-        // The large types take a default only as an expression.
-        String value = fill == null
+        String backfill = column.backfill();
+        // MySQL accepts a default for LONGTEXT, LONGBLOB and JSON only as an expression, in parentheses.
+        String value = backfill == null
                 ? ""
-                : type.matches("long.*|json") ? " DEFAULT (" + literal(fill) + ")" : " DEFAULT " + literal(fill);
+                : type.matches("long.*|json")
+                        ? " DEFAULT (" + literal(backfill) + ")"
+                        : " DEFAULT " + literal(backfill);
         return quote(column.name()) + " " + type + value + " COMMENT "
-                + literal(column.type().mark());
+                + literal(column.type().comment());
     }
 
     private static String literal(String text) {

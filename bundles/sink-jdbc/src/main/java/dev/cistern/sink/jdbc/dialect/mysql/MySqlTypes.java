@@ -10,32 +10,36 @@ import java.util.List;
 
 /** Chooses MySQL's types for one table, within InnoDB's limits on keys and rows. */
 final class MySqlTypes {
+    /** The longest character in utf8mb4. */
+    static final int BYTES_PER_CHARACTER = 4;
+
     private static final int MAX_KEY_BYTES = 3072;
-    private static final int WIDEST_OTHER_KEY_PART = 32;
-    private static final int BYTES_PER_CHARACTER = 4;
-    private static final int MAX_LABEL = 255;
+    private static final int MAX_NON_STRING_KEY_BYTES = 32;
+    private static final int MAX_ENUM_LABEL_CHARS = 255;
     private static final int MAX_PRECISION = 65;
     private static final int MAX_SCALE = 30;
-    private static final int MAX_VARCHAR = 1000;
-    private static final int TIME_AS_TEXT = 40;
+    private static final int MAX_VARCHAR_CHARS = 1000;
+    private static final int TIME_AS_TEXT_CHARS = 40;
 
     /** InnoDB can move a value out of its row's page only if its column may take more than 255 bytes. */
-    private static final int SHORTEST_MOVABLE_VARCHAR = 64;
+    private static final int MIN_OFF_PAGE_VARCHAR_CHARS = 64;
 
-    /** Of the 8,126 bytes that a row may take in a page, those that short text columns may fill. */
+    /** The part of a row's 8,126 bytes in a page that short text columns may use. */
     private static final int SHORT_TEXT_BYTES = 7000;
 
+    /** Whether the short text columns would overflow a page. They are then widened so that InnoDB can move them out. */
     private final boolean shortTextOverflows;
+
     private final TableDefinition table;
     private final boolean mariaDb;
-    /** The characters that varchar columns outside the key may still take of a row's 65,535 bytes. */
-    private long roomInRow = 12_000;
+    /** The characters still available to varchar columns outside the key, within a row's limit of 65,535 bytes. */
+    private long remainingRowChars = 12_000;
 
     private MySqlTypes(TableDefinition table, boolean mariaDb) {
         this.table = table;
         shortTextOverflows = table.columns().stream()
                                 .mapToLong(MySqlTypes::charactersOf)
-                                .filter(length -> length > 0 && length < SHORTEST_MOVABLE_VARCHAR)
+                                .filter(length -> length > 0 && length < MIN_OFF_PAGE_VARCHAR_CHARS)
                                 .sum()
                         * BYTES_PER_CHARACTER
                 > SHORT_TEXT_BYTES;
@@ -47,12 +51,13 @@ final class MySqlTypes {
         List<ColumnType> chosen = new ArrayList<>();
         for (Column column : table.columns()) {
             boolean inKey = table.key().contains(chosen.size());
-            chosen.add(ColumnType.of(inKey && isString(column) ? types.inKey(column) : types.plain(column), column));
+            chosen.add(ColumnType.of(
+                    inKey && isString(column) ? types.keyStringTypeOf(column) : types.typeOf(column), column));
         }
         return chosen;
     }
 
-    private String plain(Column column) {
+    private String typeOf(Column column) {
         return switch (column.type()) {
             case BOOLEAN -> "tinyint(1)";
             case INTEGER, UNSIGNED -> integer(SourceTypes.integerBytes(column));
@@ -66,28 +71,25 @@ final class MySqlTypes {
             case GEOMETRY -> "geometry";
             case DATE -> "date";
             case TIME -> time("time", column);
-            // A timestamp ends in 2038.
+            // MySQL's TIMESTAMP ends in 2038, so instants are stored as DATETIME in UTC.
             case DATETIME, INSTANT -> time("datetime", column);
         };
     }
 
-    /** A string that is too long for a key gets an equal share of what the others leave. */
-    private String inKey(Column column) {
+    /** Long strings in a key get equal shares of the bytes that the short key columns leave. */
+    private String keyStringTypeOf(Column column) {
         List<Column> key = table.key().stream().map(table.columns()::get).toList();
-        long fair = MAX_KEY_BYTES / key.size();
+        long fairShareBytes = MAX_KEY_BYTES / key.size();
         List<Long> small = key.stream()
                 .map(MySqlTypes::keyBytes)
-                .filter(bytes -> bytes <= fair)
+                .filter(size -> size <= fairShareBytes)
                 .toList();
-        long bytes = keyBytes(column) <= fair
-                ? keyBytes(column)
-                : Math.min(
-                        keyBytes(column),
-                        (MAX_KEY_BYTES
-                                        - small.stream()
-                                                .mapToLong(Long::longValue)
-                                                .sum())
-                                / (key.size() - small.size()));
+        long bytes = keyBytes(column);
+        if (bytes > fairShareBytes) {
+            long remainingBytes =
+                    MAX_KEY_BYTES - small.stream().mapToLong(Long::longValue).sum();
+            bytes = Math.min(bytes, remainingBytes / (key.size() - small.size()));
+        }
         return column.type() == LogicalType.BINARY
                 ? "varbinary(" + bytes + ")"
                 : "varchar(" + bytes / BYTES_PER_CHARACTER + ")";
@@ -95,7 +97,7 @@ final class MySqlTypes {
 
     private static long keyBytes(Column column) {
         if (!isString(column)) {
-            return WIDEST_OTHER_KEY_PART;
+            return MAX_NON_STRING_KEY_BYTES;
         }
         long bytes = column.type() == LogicalType.BINARY ? column.length() : charactersOf(column) * BYTES_PER_CHARACTER;
         return bytes > 0 ? bytes : Integer.MAX_VALUE;
@@ -110,16 +112,16 @@ final class MySqlTypes {
 
     private static long charactersOf(Column column) {
         return column.type() == LogicalType.ENUM
-                ? MAX_LABEL
+                ? MAX_ENUM_LABEL_CHARS
                 : column.declaredType().equals("uuid") ? 36 : SourceTypes.textLength(column);
     }
 
     private String text(long declared) {
-        long length = shortTextOverflows && declared >= 0 ? Math.max(declared, SHORTEST_MOVABLE_VARCHAR) : declared;
-        if (length < 0 || length > Math.min(MAX_VARCHAR, roomInRow)) {
+        long length = shortTextOverflows && declared >= 0 ? Math.max(declared, MIN_OFF_PAGE_VARCHAR_CHARS) : declared;
+        if (length < 0 || length > Math.min(MAX_VARCHAR_CHARS, remainingRowChars)) {
             return "longtext";
         }
-        roomInRow -= length;
+        remainingRowChars -= length;
         return "varchar(" + length + ")";
     }
 
@@ -141,9 +143,9 @@ final class MySqlTypes {
     }
 
     private static String time(String name, Column column) {
-        int digits = SourceTypes.digitsOfSecond(column);
-        return SourceTypes.isTooFine(column)
-                ? "varchar(" + TIME_AS_TEXT + ")"
+        int digits = SourceTypes.fractionDigits(column);
+        return SourceTypes.isFinerThanMicros(column)
+                ? "varchar(" + TIME_AS_TEXT_CHARS + ")"
                 : digits == 0 ? name : name + "(" + digits + ")";
     }
 }

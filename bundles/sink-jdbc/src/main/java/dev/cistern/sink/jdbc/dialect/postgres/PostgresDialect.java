@@ -36,17 +36,17 @@ import java.util.stream.Stream;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 
-/** PostgreSQL 12 and later. */
+/** The dialect of PostgreSQL 12 and later. */
 public final class PostgresDialect implements Dialect {
 
     private static final int MAX_NAME_BYTES = 63;
 
-    /** No table can have a column of one of these names, so they are written in capitals. */
+    /** PostgreSQL reserves these column names, so the sink writes them in upper case. */
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
     /**
-     * These last for a transaction, since a pooler shares sessions with applications. A plan that is cached while a table is small
-     * would go on scanning it.
+     * Settings for each transaction. They are local because a pooler shares sessions with applications. Sequential
+     * scans are off because a plan cached while a table is small would keep scanning it after it has grown.
      */
     private static final String SETTINGS =
             "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;" + PostgresJdbc.setConfig("""
@@ -54,12 +54,12 @@ public final class PostgresDialect implements Dialect {
             ('extra_float_digits', '3'), ('enable_seqscan', 'off'), ('jit', 'off'), ('lock_timeout', '30s'),
             ('statement_timeout', '0'), ('transaction_timeout', '0')""", true);
 
-    private static final String END_HOLDER = """
+    private static final String TERMINATE_LOCK_HOLDER = """
             SELECT pg_terminate_backend(l.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
             WHERE l.locktype = 'advisory' AND l.granted AND l.classid = ? AND l.objid = ? AND l.objsubid = 2
               AND a.usename = session_user AND a.datname = current_database()""";
 
-    /** The types whose = is exact, and which an index can serve. */
+    /** The types whose = operator is exact and can use an index. Other types are compared as text. */
     private static final Pattern COMPARABLE = Pattern.compile(
             "(smallint|integer|bigint|boolean|text|bytea|uuid|date|timestamp|character varying)[^\\[]*");
 
@@ -105,7 +105,7 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public boolean holdsZeroDates() {
+    public boolean supportsZeroDates() {
         return false;
     }
 
@@ -114,61 +114,59 @@ public final class PostgresDialect implements Dialect {
         Properties properties = PostgresJdbc.properties("cistern-sink", address.user(), address.password(), tls);
         Optional.ofNullable(address.options().get("currentSchema"))
                 .ifPresent(schema -> properties.put("currentSchema", schema));
-        // With this option the server reads each value as its column's type.
+        // With this option the server parses each string parameter as the type of its column.
         properties.put("stringtype", "unspecified");
         return requireNonNull(new Driver().connect(PostgresJdbc.url(address.server(), address.database()), properties));
     }
 
     @Override
-    public void breakOff(Connection connection) throws SQLException {
+    public void abort(Connection connection) throws SQLException {
         connection.abort(Runnable::run);
     }
 
     @Override
-    public void prepare(TargetConnection link) throws SQLException {
-        PGConnection driver = link.connection().unwrap(PGConnection.class);
-        link.setPooled(
-                link.query("SELECT pg_backend_pid()", row -> row.getInt(1)).get(0) != driver.getBackendPID());
-        if (link.isPooled()) {
+    public void initSession(TargetConnection connection) throws SQLException {
+        PGConnection driver = connection.jdbc().unwrap(PGConnection.class);
+        connection.setPooled(
+                connection.queryOne("SELECT pg_backend_pid()", row -> row.getInt(1)) != driver.getBackendPID());
+        if (connection.isPooled()) {
             driver.setPrepareThreshold(0);
         }
-        link.beginEachWith(SETTINGS);
+        connection.addToPrologue(SETTINGS);
     }
 
     @Override
-    public String instanceName(TargetConnection link) throws SQLException {
-        return link.query(
-                        "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
-                        row -> row.getString(1))
-                .get(0);
+    public String instanceName(TargetConnection connection) throws SQLException {
+        return connection.queryOne(
+                "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())",
+                row -> row.getString(1));
     }
 
     @Override
-    public boolean isOrdered(TargetConnection link, TableName table) throws SQLException {
-        return PostgresTargetCatalogue.isOrdered(link, table);
+    public boolean isOrderSensitive(TargetConnection connection, TableName table) throws SQLException {
+        return PostgresTargetCatalogue.isOrderSensitive(connection, table);
     }
 
     @Override
-    public void takeOver(TargetConnection link, UUID lock) throws SQLException {
+    public void takeOverLock(TargetConnection connection, UUID lock) throws SQLException {
         Object[] key = {lock.getMostSignificantBits() >>> 33, lock.getLeastSignificantBits() & Integer.MAX_VALUE};
-        link.query(END_HOLDER, row -> true, key);
-        String take = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
-        link.execute(take);
-        link.beginEachWith(take);
+        connection.query(TERMINATE_LOCK_HOLDER, row -> true, key);
+        String acquire = "SELECT pg_advisory_xact_lock(" + key[0] + ", " + key[1] + ");";
+        connection.execute(acquire);
+        connection.addToPrologue(acquire);
     }
 
     @Override
-    public String ownNamespace(TargetConnection link) throws SQLException {
+    public String currentNamespace(TargetConnection connection) throws SQLException {
         if (address.options().containsKey("currentSchema")) {
-            ensure(link, defaultNamespace());
+            createNamespaceIfMissing(connection, defaultNamespace());
         }
-        return link.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
-                .get(0);
+        return connection.queryOne("SELECT coalesce(current_schema(), '')", row -> row.getString(1));
     }
 
     @Override
-    public Optional<TargetTable> describe(TargetConnection link, TableName table) throws SQLException {
-        return PostgresTargetCatalogue.describe(link, table);
+    public Optional<TargetTable> describe(TargetConnection connection, TableName table) throws SQLException {
+        return PostgresTargetCatalogue.describe(connection, table);
     }
 
     @Override
@@ -182,97 +180,98 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public List<String> create(TableName table, List<TableDelta.Defined> columns, List<String> key, String comment) {
+    public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
         List<String> parts =
                 new ArrayList<>(columns.stream().map(this::definition).toList());
         if (!key.isEmpty()) {
             parts.add("PRIMARY KEY " + quote(key));
         }
         List<String> statements = new ArrayList<>(List.of(
-                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")", commentOn(table, comment)));
-        columns.forEach(column -> statements.add(mark(table, column)));
+                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")",
+                commentOnTable(table, comment)));
+        columns.forEach(column -> statements.add(commentOnColumn(table, column)));
         if (key.isEmpty()) {
-            // Under a publication of all tables, it would otherwise refuse updates.
+            // If the target publishes all tables, a table without a replica identity would refuse updates.
             statements.add("ALTER TABLE " + quote(table) + " REPLICA IDENTITY FULL");
         }
         return statements;
     }
 
     @Override
-    public List<String> createKeysOf(TableName original, List<String> key, TableName table, String comment) {
+    public List<String> createKeyTable(TableName original, List<String> key, TableName table, String comment) {
         return List.of(
                 "CREATE TABLE " + quote(table) + " AS SELECT "
                         + key.stream().map(this::quote).collect(Collectors.joining(", ")) + " FROM " + quote(original)
                         + " WITH NO DATA",
                 "ALTER TABLE " + quote(table) + " ADD PRIMARY KEY " + quote(key),
-                commentOn(table, comment));
+                commentOnTable(table, comment));
     }
 
     @Override
-    public List<String> alter(TableDelta alteration) {
-        TargetTable table = alteration.table;
+    public List<String> alter(TableDelta delta) {
+        TargetTable table = delta.table;
         List<String> clauses = new ArrayList<>();
-        if (alteration.changesKey() && !table.key().isEmpty()) {
+        if (delta.changesKey() && !table.key().isEmpty()) {
             clauses.add("DROP CONSTRAINT " + quote(table.keyName()));
         }
-        alteration.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
-        alteration.renamed.forEach(
-                (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quoteColumn(name)));
-        for (TableDelta.Defined column : alteration.redefined) {
+        delta.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
+        delta.renamed.forEach(
+                (previous, name) -> clauses.add("RENAME COLUMN " + quote(previous) + " TO " + quoteColumn(name)));
+        for (TableDelta.ColumnSpec column : delta.redefined) {
             String alter = "ALTER COLUMN " + quote(column.name());
             clauses.add(
                     alter + " DROP DEFAULT, " + alter + " TYPE " + column.type().sql()
-                            + (alteration.tableIsEmpty ? " USING NULL" : "")
-                            + (alteration.key.contains(column.name()) ? "" : ", " + alter + " DROP NOT NULL"));
+                            + (delta.tableIsEmpty ? " USING NULL" : "")
+                            + (delta.key.contains(column.name()) ? "" : ", " + alter + " DROP NOT NULL"));
         }
-        alteration.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
-        if (alteration.changesKey() && !alteration.key.isEmpty()) {
-            clauses.add("ADD PRIMARY KEY " + quote(alteration.key));
+        delta.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
+        if (delta.changesKey() && !delta.key.isEmpty()) {
+            clauses.add("ADD PRIMARY KEY " + quote(delta.key));
         }
         return Stream.concat(
                         clauses.stream().map(clause -> "ALTER TABLE " + quote(table.name()) + " " + clause),
-                        Stream.concat(alteration.redefined.stream(), alteration.added.stream())
-                                .map(column -> mark(table.name(), column)))
+                        Stream.concat(delta.redefined.stream(), delta.added.stream())
+                                .map(column -> commentOnColumn(table.name(), column)))
                 .toList();
     }
 
     @Override
-    public List<String> rename(TableName former, TableName table, String comment) {
+    public List<String> rename(TableName previous, TableName table, String comment) {
         List<String> statements = new ArrayList<>();
-        TableName current = former;
-        if (!former.namespace().equals(table.namespace())) {
-            // Its former name may be taken in the new schema, and its new name in the former.
+        TableName current = previous;
+        if (!previous.namespace().equals(table.namespace())) {
+            // Move the table under a temporary name. The old name may be taken in the new schema, and the new name in
+            // the old schema.
             current = new TableName(table.namespace(), "cistern_moving");
-            statements.add("ALTER TABLE " + quote(former) + " RENAME TO cistern_moving");
-            statements.add("ALTER TABLE " + quote(former.namespace()) + ".cistern_moving SET SCHEMA "
+            statements.add("ALTER TABLE " + quote(previous) + " RENAME TO cistern_moving");
+            statements.add("ALTER TABLE " + quote(previous.namespace()) + ".cistern_moving SET SCHEMA "
                     + quote(table.namespace()));
         }
         if (!current.equals(table)) {
             statements.add("ALTER TABLE " + quote(current) + " RENAME TO " + quote(table.table()));
         }
-        statements.add(commentOn(table, comment));
+        statements.add(commentOnTable(table, comment));
         return statements;
     }
 
     @Override
-    public void makeRoomFor(TargetConnection link, TableName table) throws SQLException {
-        ensure(link, table.namespace());
-        if (PostgresTargetCatalogue.isOwnIndex(link, table)) {
-            link.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
+    public void prepareTableName(TargetConnection connection, TableName table) throws SQLException {
+        createNamespaceIfMissing(connection, table.namespace());
+        if (PostgresTargetCatalogue.isSinkIndex(connection, table)) {
+            connection.execute("ALTER INDEX " + quote(table) + " RENAME TO " + quote("cistern_" + UUID.randomUUID()));
         }
     }
 
-    private void ensure(TargetConnection link, String namespace) throws SQLException {
-        if (link.query("SELECT 1 FROM pg_namespace WHERE nspname = ?", row -> true, namespace)
-                .isEmpty()) {
-            link.execute("CREATE SCHEMA " + quote(namespace));
+    private void createNamespaceIfMissing(TargetConnection connection, String namespace) throws SQLException {
+        if (!connection.exists("SELECT 1 FROM pg_namespace WHERE nspname = ?", namespace)) {
+            connection.execute("CREATE SCHEMA " + quote(namespace));
         }
     }
 
     @Override
-    public void forgetStatements(TargetConnection link) throws SQLException {
-        if (!link.isPooled()) {
-            link.execute("DEALLOCATE ALL");
+    public void discardPreparedStatements(TargetConnection connection) throws SQLException {
+        if (!connection.isPooled()) {
+            connection.execute("DEALLOCATE ALL");
         }
     }
 
@@ -299,12 +298,12 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public String spelledAs(TargetColumn column) {
+    public String binaryEqualTo(TargetColumn column) {
         return quote(column.name()) + "::text COLLATE \"C\" = ?";
     }
 
     @Override
-    public String oneRow(TableName table, String condition) {
+    public String limitToOneRow(TableName table, String condition) {
         return "(tableoid, ctid) = (SELECT tableoid, ctid FROM " + quote(table) + " WHERE " + condition + " LIMIT 1)";
     }
 
@@ -322,7 +321,7 @@ public final class PostgresDialect implements Dialect {
         }
     }
 
-    /** The server would cut a long name short without a word, and could so make two names one. */
+    /** Refuses a name that is too long. The server would truncate it silently, so two names could collide. */
     @Override
     public String quote(String name) {
         if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
@@ -342,19 +341,19 @@ public final class PostgresDialect implements Dialect {
         return quote(SYSTEM_COLUMNS.contains(name) ? name.toUpperCase(Locale.ROOT) : name);
     }
 
-    private String definition(TableDelta.Defined column) {
-        String fill = column.fill();
+    private String definition(TableDelta.ColumnSpec column) {
+        String backfill = column.backfill();
         return quoteColumn(column.name()) + " " + column.type().sql()
-                + (fill == null ? "" : " DEFAULT " + literal(fill));
+                + (backfill == null ? "" : " DEFAULT " + literal(backfill));
     }
 
-    private String commentOn(TableName table, String comment) {
+    private String commentOnTable(TableName table, String comment) {
         return "COMMENT ON TABLE " + quote(table) + " IS " + literal(comment);
     }
 
-    private String mark(TableName table, TableDelta.Defined column) {
+    private String commentOnColumn(TableName table, TableDelta.ColumnSpec column) {
         return "COMMENT ON COLUMN " + quote(table) + "." + quoteColumn(column.name()) + " IS "
-                + literal(column.type().mark());
+                + literal(column.type().comment());
     }
 
     private static String literal(String text) {

@@ -1,5 +1,6 @@
 package dev.cistern.sink.jdbc.dialect.postgres;
 
+import dev.cistern.common.jdbc.JdbcSession.RowReader;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.TableName;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
@@ -10,16 +11,16 @@ import java.util.Optional;
 
 /** Reads a table from PostgreSQL's catalogue. */
 final class PostgresTargetCatalogue {
-    /** By a query, since the server's cache of names can lag within a transaction. */
+    /** Finds a table's oid by a query, because the server's name cache can be stale within a transaction. */
     private static final String OID =
             "(SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace WHERE nspname = ? AND t.relname = ?"
                     + " AND t.relkind NOT IN ('i', 'I'))";
 
-    private static final String ORDERED = """
+    private static final String ORDER_SENSITIVE = """
             (EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR c.relhasrules OR EXISTS (
               SELECT FROM pg_index WHERE indrelid = c.oid AND NOT indisprimary AND (indisunique OR indisexclusion)))""";
 
-    private static final String OWN_INDEX = """
+    private static final String SINK_INDEX = """
             SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_namespace n ON n.oid = i.relnamespace
             WHERE nspname = ? AND i.relname = ? AND indisprimary AND starts_with(obj_description(indrelid, 'pg_class'), ?)""";
 
@@ -29,7 +30,7 @@ final class PostgresTargetCatalogue {
               %s,
                    coalesce(obj_description(c.oid, 'pg_class'), '')
             FROM pg_class c LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
-            WHERE c.oid = %s""".formatted(ORDERED, OID);
+            WHERE c.oid = %s""".formatted(ORDER_SENSITIVE, OID);
 
     private static final String COLUMNS = """
             SELECT attname, format_type(atttypid, atttypmod),
@@ -43,36 +44,28 @@ final class PostgresTargetCatalogue {
 
     private PostgresTargetCatalogue() {}
 
-    static Optional<TargetTable> describe(TargetConnection link, TableName name) throws SQLException {
-        List<TargetColumn> columns = link.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
-        return link
-                .query(
-                        TABLE,
-                        row -> new TargetTable(
-                                name,
-                                columns,
-                                List.of((String[]) row.getArray(2).getArray()),
-                                row.getString(1),
-                                row.getBoolean(3),
-                                row.getString(4)),
-                        name.namespace(),
-                        name.table())
-                .stream()
+    static Optional<TargetTable> describe(TargetConnection connection, TableName name) throws SQLException {
+        List<TargetColumn> columns = connection.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
+        RowReader<TargetTable> reader = row -> {
+            List<String> key = List.of((String[]) row.getArray(2).getArray());
+            return new TargetTable(name, columns, key, row.getString(1), row.getBoolean(3), row.getString(4));
+        };
+        return connection.query(TABLE, reader, name.namespace(), name.table()).stream()
                 .findAny();
     }
 
-    static boolean isOrdered(TargetConnection link, TableName name) throws SQLException {
-        return !link.query(
-                        "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDERED,
-                        row -> true,
-                        name.namespace(),
-                        name.table())
-                .isEmpty();
+    static boolean isOrderSensitive(TargetConnection connection, TableName name) throws SQLException {
+        return connection.exists(
+                "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDER_SENSITIVE,
+                name.namespace(),
+                name.table());
     }
 
-    /** Whether the primary key of a table that a sink made has this name. Indexes and tables share their names. */
-    static boolean isOwnIndex(TargetConnection link, TableName name) throws SQLException {
-        return !link.query(OWN_INDEX, row -> true, name.namespace(), name.table(), TargetTable.MARK)
-                .isEmpty();
+    /**
+     * Whether the name belongs to the primary key index of a table that a sink created. Indexes and tables share one
+     * namespace.
+     */
+    static boolean isSinkIndex(TargetConnection connection, TableName name) throws SQLException {
+        return connection.exists(SINK_INDEX, name.namespace(), name.table(), TargetTable.COMMENT_PREFIX);
     }
 }
