@@ -29,7 +29,7 @@ final class GlobFilter implements TableFilter {
             return cached;
         }
         // Some applications create new tables indefinitely, so the cache must not grow without limit.
-        if (decisions.size() >= MemoryBudget.SHARED.cachedTables()) {
+        if (decisions.size() >= MemoryBudget.SHARED.maxCachedTables()) {
             decisions.clear();
         }
         boolean included = (include.isEmpty() || anyMatches(include, table)) && !anyMatches(exclude, table);

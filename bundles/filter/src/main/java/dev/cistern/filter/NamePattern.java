@@ -12,17 +12,17 @@ record NamePattern(String text, List<Glob> parts) implements FilterPattern {
     }
 
     @Override
-    public boolean namesOneTable() {
+    public boolean hasLiteralTableName() {
         return !parts.get(1).hasWildcard();
     }
 
     @Override
-    public boolean matchesName(String name) {
+    public boolean matchesLastPart(String name) {
         return last().matches(name);
     }
 
     @Override
-    public String name() {
+    public String lastPart() {
         return last().text();
     }
 

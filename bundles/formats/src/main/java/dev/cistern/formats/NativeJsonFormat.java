@@ -25,7 +25,7 @@ public final class NativeJsonFormat implements RecordFormat {
     }
 
     @Override
-    public MessageRenderer newMessages(RecordOrigin origin) {
+    public MessageRenderer newMessageRenderer(RecordOrigin origin) {
         NativeJsonRenderer lines = new NativeJsonRenderer();
         ByteWriter keyBuffer = new ByteWriter();
         ByteWriter value = new ByteWriter();

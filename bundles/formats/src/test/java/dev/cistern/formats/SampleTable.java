@@ -55,7 +55,7 @@ final class SampleTable {
     /** Returns the message values that a sink would send for the record. */
     List<String> messages(RecordFormat format) {
         List<String> values = new ArrayList<>();
-        format.newMessages(origin()).render(record(), message -> values.add(String.valueOf(message.value())));
+        format.newMessageRenderer(origin()).render(record(), message -> values.add(String.valueOf(message.value())));
         return values;
     }
 

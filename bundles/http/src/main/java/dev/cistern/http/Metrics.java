@@ -87,7 +87,7 @@ record Metrics(Administration admin) implements Route.Handler {
                 jvm.totalMemory() - jvm.freeMemory());
         samples.gauge("heap_limit_bytes", "Maximum heap size", Labels.EMPTY, jvm.maxMemory());
         admin.stores().forEach(store -> addStore(store, samples));
-        admin.sinks().all().forEach(sink -> addSink(sink, samples));
+        admin.sinks().list().forEach(sink -> addSink(sink, samples));
         exchange.response().setContentType(PrometheusTextFormatWriter.CONTENT_TYPE);
         PrometheusTextFormatWriter.create().write(exchange.response().getOutputStream(), samples.all());
     }
@@ -151,14 +151,14 @@ record Metrics(Administration admin) implements Route.Handler {
     }
 
     private void addLogMetrics(String store, Labels labels, Samples samples) {
-        List<OpenTransaction> open = admin.transactions(store);
+        List<OpenTransaction> open = admin.openTransactions(store);
         samples.gauge("store_open_transactions", "Source transactions buffered until they commit", labels, open.size());
         samples.gauge(
                 "store_open_transaction_bytes",
                 "Size of the open transactions, in memory and on disk",
                 labels,
                 open.stream().mapToLong(OpenTransaction::bytes).sum());
-        List<TableCounts> tables = admin.tables(store);
+        List<TableCounts> tables = admin.tableCounts(store);
         Map.<String, ToLongFunction<TableCounts>>of(
                         "insert", TableCounts::inserts, "update", TableCounts::updates, "delete", TableCounts::deletes)
                 .forEach((op, count) -> samples.counter(

@@ -96,7 +96,7 @@ final class Routes {
                 Route.of("POST " + FEATURE_PATH + "/stop", ADMIN, "Stops a reader or a kind of sink")
                         .respondsWith(readers, thenSendReaders(Deployment::stop)),
                 Route.of("DELETE " + FEATURE_PATH, ADMIN, "Uninstalls a reader or a kind of sink")
-                        .respondsWith(readers, thenSendReaders(Deployment::remove)),
+                        .respondsWith(readers, thenSendReaders(Deployment::uninstall)),
                 Route.of("PUT " + API + "/kars/{id}", ADMIN, "Uploads and installs a .kar archive; id is its file name")
                         .respondsWith(readers, this::deployKar)
                         .withBody(ofMediaType("application/octet-stream")),
@@ -104,7 +104,7 @@ final class Routes {
                                 "POST " + API + "/check",
                                 ADMIN,
                                 "Checks the prerequisites of the source that the settings in the body describe")
-                        .returns(json(SourceCheck.class), exchange -> admin.check(null, exchange.flatBody()))
+                        .returns(json(SourceCheck.class), exchange -> admin.checkSource(null, exchange.flatBody()))
                         .withBody(SETTINGS));
     }
 
@@ -137,12 +137,12 @@ final class Routes {
                 Route.of("POST " + STORE_PATH + "/stop", ADMIN, "Stops capture; the log stays readable")
                         .respondsWith(STATUS, thenSendStatus(exchange -> admin.stop(exchange.store()))),
                 Route.of("GET " + STORE_PATH + "/tables", VIEWER, "Returns the number of stored changes per table")
-                        .returns(jsonArray(TableCounts.class), exchange -> admin.tables(exchange.store())),
+                        .returns(jsonArray(TableCounts.class), exchange -> admin.tableCounts(exchange.store())),
                 Route.of(
                                 "GET " + STORE_PATH + "/transactions",
                                 VIEWER,
                                 "Lists the source transactions that are buffered until they commit")
-                        .returns(jsonArray(OpenTransaction.class), exchange -> admin.transactions(exchange.store())));
+                        .returns(jsonArray(OpenTransaction.class), exchange -> admin.openTransactions(exchange.store())));
     }
 
     private List<Route> snapshots() {
@@ -168,7 +168,7 @@ final class Routes {
                                 "Checks the prerequisites of the store's source; the body may override settings")
                         .returns(
                                 json(SourceCheck.class),
-                                exchange -> admin.check(exchange.store(), exchange.optionalFlatBody()))
+                                exchange -> admin.checkSource(exchange.store(), exchange.optionalFlatBody()))
                         .withBody(SETTINGS),
                 Route.of(
                                 "POST " + STORE_PATH + "/reposition",
@@ -264,7 +264,7 @@ final class Routes {
         if (created) {
             admin.create(exchange.store(), exchange.flatBody());
         } else {
-            created = admin.put(exchange.store(), exchange.flatBody(), exchange.expectedVersion());
+            created = admin.createOrReplace(exchange.store(), exchange.flatBody(), exchange.expectedVersion());
         }
         sendStatus(exchange, created ? 201 : 200);
     }
@@ -282,14 +282,14 @@ final class Routes {
                 throw new HttpProblem(400, "A snapshot has no key " + key + ". It takes include.");
             }
         }
-        admin.snapshot(exchange.store(), body.getOrDefault("include", ""));
+        admin.requestSnapshot(exchange.store(), body.getOrDefault("include", ""));
     }
 
     private void putConsumer(Exchange exchange) throws IOException {
         String consumer = authorizedConsumerId(exchange);
         long offset = Exchange.parseNonNegativeLong(
                 "The body's offset", exchange.flatBody().getOrDefault("offset", ""));
-        admin.putConsumer(exchange.store(), consumer, offset, exchange.logId());
+        admin.putConsumerOffset(exchange.store(), consumer, offset, exchange.logId());
         sendOffset(exchange, offset);
     }
 

@@ -28,7 +28,7 @@ record SinkRoutes(SinkAdministration sinks) {
                                 "Lists the installed and the available kinds of sink")
                         .returns(jsonArray(PluginStatus.class), exchange -> sinks.kinds()),
                 Route.of("GET " + Routes.API + "/sinks", VIEWER, "Lists the sinks")
-                        .returns(jsonArray(SinkStatus.class), exchange -> sinks.all()),
+                        .returns(jsonArray(SinkStatus.class), exchange -> sinks.list()),
                 Route.of("GET " + SINK_PATH, VIEWER, "Returns a sink's status and settings")
                         .respondsWith(STATUS, thenSendStatus(exchange -> {})),
                 Route.of(
@@ -73,7 +73,7 @@ record SinkRoutes(SinkAdministration sinks) {
         if (created) {
             sinks.create(exchange.id(), exchange.flatBody());
         } else {
-            created = sinks.put(exchange.id(), exchange.flatBody(), exchange.expectedVersion());
+            created = sinks.createOrReplace(exchange.id(), exchange.flatBody(), exchange.expectedVersion());
         }
         sendStatus(exchange, created ? 201 : 200);
     }

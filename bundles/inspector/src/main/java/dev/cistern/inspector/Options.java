@@ -94,7 +94,7 @@ final class Options {
                 position("--stop-position", stopPosition).orElse(Long.MAX_VALUE),
                 epochSecond("--start-datetime", startTime).orElse(Long.MIN_VALUE),
                 epochSecond("--stop-datetime", stopTime).orElse(Long.MAX_VALUE));
-        Optional<TableFilter> filter = rules.admitsEverything()
+        Optional<TableFilter> filter = rules.includesEverything()
                 ? Optional.empty()
                 : Optional.of(filters.get().compile(rules));
         return ScanOptions.of(

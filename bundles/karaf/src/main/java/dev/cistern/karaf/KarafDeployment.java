@@ -89,7 +89,7 @@ public final class KarafDeployment implements Deployment {
     }
 
     @Override
-    public void remove(String name) {
+    public void uninstall(String name) {
         runInKaraf("remove " + name, () -> {
             if (features.isInstalled(pluginFeature(name))) {
                 features.uninstallFeature(name);

@@ -47,7 +47,7 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public SourceCheck check(@Nullable String store, Map<String, String> settings) {
+    public SourceCheck checkSource(@Nullable String store, Map<String, String> settings) {
         return stores.check(store, settings);
     }
 
@@ -62,12 +62,12 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public List<TableCounts> tables(String store) {
+    public List<TableCounts> tableCounts(String store) {
         return TableCounter.of(log(store));
     }
 
     @Override
-    public List<OpenTransaction> transactions(String store) {
+    public List<OpenTransaction> openTransactions(String store) {
         return stores.get(store).openTransactions();
     }
 
@@ -77,7 +77,7 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public boolean put(String store, Map<String, String> settings, @Nullable String version) {
+    public boolean createOrReplace(String store, Map<String, String> settings, @Nullable String version) {
         return stores.put(store, settings, version);
     }
 
@@ -102,7 +102,7 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public void snapshot(String store, String include) {
+    public void requestSnapshot(String store, String include) {
         stores.get(store).snapshots().request(include.strip());
     }
 
@@ -142,7 +142,7 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public void putConsumer(String store, String consumer, long offset, @Nullable String logId) {
+    public void putConsumerOffset(String store, String consumer, long offset, @Nullable String logId) {
         seek(store, consumer, Long.toString(offset), logId);
     }
 

@@ -190,7 +190,7 @@ class StoreLifecycleTest extends StoresFixture {
     @ValueSource(
             strings = {"", "../up", "Upper", "a b", "a234567890123456789012345678901234567890123456789012345678901234"})
     void aBadNameIsRefused(String name) {
-        assertThatThrownBy(() -> admin.put(name, SETTINGS, null)).hasMessageContaining("1 to 63");
+        assertThatThrownBy(() -> admin.createOrReplace(name, SETTINGS, null)).hasMessageContaining("1 to 63");
     }
 
     @Test

@@ -78,7 +78,7 @@ class StoreSettingsTest extends StoresFixture {
         createWithTransactions(1);
         String seen = admin.status("s").settingsVersion();
         admin.update("s", Map.of("speed", "2"), seen);
-        assertThatThrownBy(() -> admin.put("s", SETTINGS, seen)).isInstanceOf(StaleSettingsException.class);
+        assertThatThrownBy(() -> admin.createOrReplace("s", SETTINGS, seen)).isInstanceOf(StaleSettingsException.class);
         assertThat(admin.status("s").settings()).containsEntry("speed", "2");
     }
 
@@ -106,7 +106,7 @@ class StoreSettingsTest extends StoresFixture {
         Files.move(away.resolve("etc"), etc);
         pollFiles();
         assertThat(etc.resolve("cistern.sink-k.cfg")).exists();
-        assertThat(admin.sinks().all()).hasSize(1);
+        assertThat(admin.sinks().list()).hasSize(1);
         awaitTransactions(2);
     }
 

@@ -10,7 +10,7 @@ class StoredStateTest extends StoresFixture {
     @Test
     void theReadersNameIsPlainText() {
         createWithTransactions(1);
-        assertThat(stores.get("s").log().state("origin").get("origin"))
+        assertThat(stores.get("s").log().stateWithPrefix("origin").get("origin"))
                 .asString()
                 .isEqualTo("test");
     }
@@ -21,7 +21,7 @@ class StoredStateTest extends StoresFixture {
         restart();
         awaitTransactions(2);
         // Two truncates of 2 bytes each, committed at time 0. The numbers are zigzag-encoded.
-        assertThat(stores.get("s").log().state("count:").get("count:db.t")).containsExactly(1, 0, 0, 0, 4, 8, 0);
-        assertThat(admin.tables("s")).containsExactly(new TableCounts("db.t", 0, 0, 0, 2, 4, "1970-01-01T00:00:00Z"));
+        assertThat(stores.get("s").log().stateWithPrefix("count:").get("count:db.t")).containsExactly(1, 0, 0, 0, 4, 8, 0);
+        assertThat(admin.tableCounts("s")).containsExactly(new TableCounts("db.t", 0, 0, 0, 2, 4, "1970-01-01T00:00:00Z"));
     }
 }

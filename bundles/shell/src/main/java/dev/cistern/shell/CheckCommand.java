@@ -42,7 +42,7 @@ public final class CheckCommand extends CdcCommand {
         if (isUrl) {
             overrides.put("url", source);
         }
-        SourceCheck check = admin.check(isUrl ? null : source, overrides);
+        SourceCheck check = admin.checkSource(isUrl ? null : source, overrides);
         for (Prerequisite prerequisite : json ? List.<Prerequisite>of() : check.prerequisites()) {
             Terminal.print(String.format(
                     Locale.ROOT, "%-7s %-17s %s", prerequisite.outcome(), prerequisite.name(), prerequisite.detail()));

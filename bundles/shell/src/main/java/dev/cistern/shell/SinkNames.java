@@ -19,7 +19,7 @@ public final class SinkNames implements Completer {
     @Override
     public int complete(Session session, CommandLine line, List<String> candidates) {
         return new StringsCompleter(
-                        admin.sinks().all().stream().map(SinkStatus::name).toList())
+                        admin.sinks().list().stream().map(SinkStatus::name).toList())
                 .complete(session, line, candidates);
     }
 }

@@ -15,7 +15,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 public final class SinksCommand extends CdcCommand {
     @Override
     protected void run() {
-        List<SinkStatus> sinks = admin.sinks().all();
+        List<SinkStatus> sinks = admin.sinks().list();
         printList(
                 sinks,
                 List.of("Sink", "Store", "State", "Next offset", "Records behind", "Time behind", "Target"),

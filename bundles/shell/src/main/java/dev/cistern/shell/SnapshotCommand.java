@@ -62,7 +62,7 @@ public final class SnapshotCommand extends StoreCommand {
         if (cancels) {
             admin.cancelSnapshot(name);
         } else {
-            admin.snapshot(name, String.join(",", tables));
+            admin.requestSnapshot(name, String.join(",", tables));
         }
         StoreStatus store = admin.status(name);
         for (int poll = 0; waits && snapshotOf(store).state() == SnapshotStatus.State.RUNNING; poll++) {

@@ -13,7 +13,7 @@ public final class TablesCommand extends StoreCommand {
     @Override
     protected void run() {
         printList(
-                admin.tables(name),
+                admin.tableCounts(name),
                 List.of("Table", "Inserts", "Updates", "Deletes", "Others", "Size", "Last change"),
                 table -> List.of(
                         table.name(),

@@ -16,7 +16,7 @@ public final class TransactionsCommand extends StoreCommand {
     @Override
     protected void run() {
         printList(
-                admin.transactions(name),
+                admin.openTransactions(name),
                 List.of("Transaction", "State", "Changes", "Size", "Began at"),
                 open -> List.of(
                         open.id(),

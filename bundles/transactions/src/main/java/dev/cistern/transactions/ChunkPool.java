@@ -25,7 +25,7 @@ final class ChunkPool implements AutoCloseable {
     private final Deque<byte[]> spareArrays = new ArrayDeque<>();
 
     ChunkPool(MemoryBudget budget, SpillFile file) {
-        memory = budget.openSpillable();
+        memory = budget.openSpillableAccount();
         // The few chunks that are being worked on cannot be spilled, so each must be a small part of the budget.
         chunkBytes = Integer.highestOneBit((int) Math.max(64, Math.min(MAX_CHUNK_BYTES, budget.limitBytes() / 32)));
         this.file = file;
@@ -112,7 +112,7 @@ final class ChunkPool implements AutoCloseable {
     }
 
     private void spillWhileOverBudget() {
-        while (memory.isOver() && !resident.isEmpty()) {
+        while (memory.isOverBudget() && !resident.isEmpty()) {
             BufferChunk oldest = resident.iterator().next();
             SpillFile.Slot slot = file.write(bytesForReading(oldest), oldest.size);
             release(oldest);

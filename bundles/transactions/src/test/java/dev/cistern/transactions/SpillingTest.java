@@ -46,7 +46,7 @@ class SpillingTest {
                 open.forEach(transaction -> transaction.add(KILOBYTE));
             }
             assertThat(budget.usedBytes()).isLessThanOrEqualTo(LIMIT);
-            assertThat(Folders.names(folder)).containsExactly("spill");
+            assertThat(Folders.listNames(folder)).containsExactly("spill");
             assertThat(open).allMatch(transaction -> count(transaction.commit()) == 3);
         }
     }
@@ -58,7 +58,7 @@ class SpillingTest {
             fill(large.begin("a", START), 3000);
             Transaction other = small.begin("b", START);
             fill(other, 2);
-            assertThat(Folders.names(folder)).containsExactly("large");
+            assertThat(Folders.listNames(folder)).containsExactly("large");
             fill(other, 500);
             assertThat(folder.resolve("small")).exists();
             assertThat(budget.usedBytes()).isLessThan(LIMIT * 11L / 10);

@@ -22,7 +22,7 @@ public interface Administration {
      *
      * @param store an existing store whose settings are the base for the given ones; null to use only the given ones
      */
-    SourceCheck check(@Nullable String store, Map<String, String> settings);
+    SourceCheck checkSource(@Nullable String store, Map<String, String> settings);
 
     /** Returns the status of every store. */
     List<StoreStatus> stores();
@@ -31,10 +31,10 @@ public interface Administration {
     StoreStatus status(String store);
 
     /** Returns the record counts of each table that a store has captured, sorted by table name. */
-    List<TableCounts> tables(String store);
+    List<TableCounts> tableCounts(String store);
 
     /** Lists the source transactions that capture has begun to read and that have not ended, oldest first. */
-    List<OpenTransaction> transactions(String store);
+    List<OpenTransaction> openTransactions(String store);
 
     /** Creates a store and starts it. Fails if a store of this name exists. */
     void create(String store, Map<String, String> settings);
@@ -46,12 +46,12 @@ public interface Administration {
      * @return true if the store was created
      * @throws StaleSettingsException if the settings have changed since that version
      */
-    boolean put(String store, Map<String, String> settings, @Nullable String version);
+    boolean createOrReplace(String store, Map<String, String> settings, @Nullable String version);
 
     /**
      * Changes only the given settings. An empty value resets a setting to its default.
      *
-     * @param version as for {@link #put}
+     * @param version as for {@link #createOrReplace}
      */
     void update(String store, Map<String, String> changes, @Nullable String version);
 
@@ -75,7 +75,7 @@ public interface Administration {
      *
      * @param include globs that select among the captured tables; blank for all captured tables
      */
-    void snapshot(String store, String include);
+    void requestSnapshot(String store, String include);
 
     /** Cancels a running store's snapshot, or dismisses a failed snapshot. Rows already stored stay in the log. */
     void cancelSnapshot(String store);
@@ -115,13 +115,13 @@ public interface Administration {
      *
      * @param logId the id of the log that the offset belongs to; null to skip that check
      */
-    void putConsumer(String store, String consumer, long offset, @Nullable String logId);
+    void putConsumerOffset(String store, String consumer, long offset, @Nullable String logId);
 
     /**
      * Moves a consumer or, given a sink's consumer id, that sink. Returns the new offset.
      *
      * @param target an offset, {@code earliest}, {@code latest} or an ISO 8601 time
-     * @param logId as for {@link #putConsumer}
+     * @param logId as for {@link #putConsumerOffset}
      */
     long seek(String store, String consumer, String target, @Nullable String logId);
 

@@ -23,7 +23,7 @@ public interface Deployment {
     void stop(String feature);
 
     /** Uninstalls a reader or a kind of sink. The stores or sinks that need it become {@code WAITING}. */
-    void remove(String feature);
+    void uninstall(String feature);
 
     /** Installs the features of a {@code .kar} archive, which stays installed across restarts. */
     void deploy(String fileName, InputStream kar);

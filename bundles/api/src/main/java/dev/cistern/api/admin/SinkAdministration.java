@@ -15,7 +15,7 @@ public interface SinkAdministration {
     List<PluginStatus> kinds();
 
     /** Returns the status of every sink. */
-    List<SinkStatus> all();
+    List<SinkStatus> list();
 
     /** Returns the status of one sink. */
     SinkStatus status(String sink);
@@ -30,12 +30,12 @@ public interface SinkAdministration {
      * @return true if the sink was created
      * @throws StaleSettingsException if the settings have changed since that version
      */
-    boolean put(String sink, Map<String, String> settings, @Nullable String version);
+    boolean createOrReplace(String sink, Map<String, String> settings, @Nullable String version);
 
     /**
      * Changes only the given settings. An empty value resets a setting to its default.
      *
-     * @param version as for {@link #put}
+     * @param version as for {@link #createOrReplace}
      */
     void update(String sink, Map<String, String> changes, @Nullable String version);
 

@@ -13,11 +13,11 @@ public interface FilterPattern {
     boolean matchesTable(TableId table);
 
     /** Returns whether the table part has no wildcard. */
-    boolean namesOneTable();
+    boolean hasLiteralTableName();
 
     /** Returns whether the last part matches a name: a column's for a column pattern, and otherwise a table's. */
-    boolean matchesName(String name);
+    boolean matchesLastPart(String name);
 
     /** Returns the last part, without quotes. */
-    String name();
+    String lastPart();
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record FilterRules(String include, String exclude, String excludeColumns) {
 
     /** Declared here because readers also consult it, to keep excluded values out of their transaction buffers. */
-    public static final Setting<String> EXCLUDE_COLUMNS = patterns(
+    public static final Setting<String> EXCLUDE_COLUMNS = patternSetting(
             "exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
 
     public static final FilterRules EVERYTHING = new FilterRules("", "", "");
@@ -25,7 +25,7 @@ public record FilterRules(String include, String exclude, String excludeColumns)
      *
      * @param defaultWord the default as the manual shows it, such as {@code all}; this word is read as "not set"
      */
-    public static Setting<String> patterns(String key, String defaultWord, String description) {
+    public static Setting<String> patternSetting(String key, String defaultWord, String description) {
         return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
     }
 
@@ -34,7 +34,7 @@ public record FilterRules(String include, String exclude, String excludeColumns)
         return new FilterRules(requireNonNullElse(include, ""), requireNonNullElse(exclude, ""), "");
     }
 
-    public boolean admitsEverything() {
+    public boolean includesEverything() {
         return include.isBlank() && exclude.isBlank() && excludeColumns.isBlank();
     }
 }

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the message's key; null if it has none
  * @param value null in a tombstone
- * @param row equal for all messages of one row, which must stay in order; null for a table without a key
+ * @param orderingKey equal for all messages of one row, which must stay in order; null for a table without a key
  * @param headers JSON values by header name
  */
 public record KeyedMessage(
         @Nullable ByteWriter key,
         @Nullable ByteWriter value,
-        @Nullable ByteWriter row,
+        @Nullable ByteWriter orderingKey,
         Map<String, String> headers) {}

@@ -12,5 +12,5 @@ public interface RecordFormat {
     RecordRenderer newRenderer(RecordOrigin origin);
 
     /** Creates a message renderer for one sink. */
-    MessageRenderer newMessages(RecordOrigin origin);
+    MessageRenderer newMessageRenderer(RecordOrigin origin);
 }

@@ -59,7 +59,7 @@ public interface Capture {
      * Returns the same result as {@link #includes}, but does not note the table as skipped. Use it when listing tables,
      * or if the reader stores the gaps for skipped tables itself.
      */
-    boolean matches(TableId table);
+    boolean matchesFilter(TableId table);
 
     /**
      * Checks the filter's patterns against the source's tables, and warns of patterns that match nothing. Call it
@@ -82,7 +82,7 @@ public interface Capture {
      * @param serverIdentity one or more lines, of which the first stays the same across restarts of the server, and the
      *     last identifies the running instance
      */
-    void identify(String serverIdentity);
+    void reportServerIdentity(String serverIdentity);
 
     /**
      * Records that the store owns objects in this source, so that deleting the store calls

@@ -14,20 +14,20 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface ColumnLineage {
     /** Returns whether a table may have hidden columns, in which case the reader must detect and report its renames. */
-    boolean follows(TableId table);
+    boolean isTracked(TableId table);
 
     /** Reports that {@code table} has the columns of {@code original}, through a rename or as a copy of it. */
-    void inherited(TableId original, TableId table);
+    void tableDerived(TableId original, TableId table);
 
     /** Reports renamed and dropped columns. Any other name that appears afterwards counts as a new column. */
-    void altered(TableId table, ColumnChanges changes);
+    void columnsAltered(TableId table, ColumnChanges changes);
 
     /** Reports that a table was dropped, or that it no longer exists under this name. */
-    void dropped(TableId table);
+    void tableDropped(TableId table);
 
     /**
      * Reports a table's current columns, in order. If a hidden column is later missing without a reported rename or
      * drop, it is assumed to have been renamed.
      */
-    void observed(TableId table, List<String> columns);
+    void columnsObserved(TableId table, List<String> columns);
 }

@@ -19,12 +19,12 @@ public final class Settings {
 
     public Settings(Map<String, String> values) {
         Map<String, String> normalized = new HashMap<>();
-        values.forEach((key, value) -> normalized.put(fold(key), value));
+        values.forEach((key, value) -> normalized.put(normalizeKey(key), value));
         this.values = Map.copyOf(normalized);
     }
 
     /** Returns the normal form of a key, in which keys are compared, stored and shown. */
-    public static String fold(String key) {
+    public static String normalizeKey(String key) {
         return key.toLowerCase(Locale.ROOT);
     }
 
@@ -35,7 +35,7 @@ public final class Settings {
     /** Returns a copy without the given settings. */
     public Settings without(Setting<?>... omitted) {
         Map<String, String> rest = new HashMap<>(values);
-        Stream.of(omitted).map(setting -> fold(setting.key())).forEach(rest::remove);
+        Stream.of(omitted).map(setting -> normalizeKey(setting.key())).forEach(rest::remove);
         return new Settings(rest);
     }
 
@@ -45,7 +45,7 @@ public final class Settings {
      * @throws CisternException of kind {@code INVALID} if the value is invalid
      */
     public <T> Optional<T> find(Setting<T> setting) {
-        String configured = values.getOrDefault(fold(setting.key()), "");
+        String configured = values.getOrDefault(normalizeKey(setting.key()), "");
         String text = configured.isEmpty() ? setting.defaultText() : configured;
         try {
             return Optional.ofNullable(text).map(setting.parser());

@@ -27,7 +27,7 @@ public interface SinkContext {
     boolean captures(TableId table);
 
     /** Creates a message renderer for the sink's {@code format} setting. */
-    MessageRenderer newMessages();
+    MessageRenderer newMessageRenderer();
 
     /**
      * Shows a warning in the sink's status, replacing any warning on the same topic.

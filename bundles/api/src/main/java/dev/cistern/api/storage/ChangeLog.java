@@ -28,7 +28,7 @@ public interface ChangeLog extends AutoCloseable {
      *
      * @throws OffsetOutOfRangeException if retention has removed the offset, or it is past the end
      */
-    LogCursor read(long offset);
+    LogCursor cursorAt(long offset);
 
     /**
      * Returns the offset of the first retained transaction that committed at or after a time, or else the log's end.
@@ -39,7 +39,7 @@ public interface ChangeLog extends AutoCloseable {
      * Returns the stored entries of the writer's state whose keys start with a prefix. The entries may be one commit
      * ahead of the visible records.
      */
-    SortedMap<String, byte[]> state(String prefix);
+    SortedMap<String, byte[]> stateWithPrefix(String prefix);
 
     /**
      * Reads every visible record back from the files, and checks it. The log stays in use meanwhile.
@@ -49,14 +49,14 @@ public interface ChangeLog extends AutoCloseable {
     VerificationResult verify();
 
     /** Returns the next offset that each known consumer will read, by consumer id. */
-    SortedMap<String, Long> consumers();
+    SortedMap<String, Long> consumerOffsets();
 
     /**
      * Stores a consumer's offset durably. Retention by time keeps the records from that offset on.
      *
      * @throws OffsetOutOfRangeException if retention has removed the offset, or it is past the end
      */
-    void putConsumer(String id, long offset);
+    void putConsumerOffset(String id, long offset);
 
     /** Removes a consumer, and returns whether it was known. */
     boolean removeConsumer(String id);

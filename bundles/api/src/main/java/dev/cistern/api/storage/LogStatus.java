@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A log's offsets, size and warnings at one moment.
  *
  * @param position the text of the durable source position; null until a reader has started
- * @param bytes the size on disk
+ * @param sizeBytes the size on disk
  * @param freeBytes the free space on the log's disk
  * @param warnings messages for the operator about disk space, retention, damage and failed maintenance
  */
@@ -15,6 +15,6 @@ public record LogStatus(
         long firstOffset,
         long nextOffset,
         @Nullable String position,
-        long bytes,
+        long sizeBytes,
         long freeBytes,
         List<String> warnings) {}

@@ -22,29 +22,29 @@ public interface LogWriter extends AutoCloseable {
     @ConsumerType
     interface Listener {
         /** Reports that everything up to this position is synced and visible to cursors. */
-        void durable(Position position);
+        void onDurable(Position position);
 
         /** Reports that a commit failed. Everything appended after the last durable position must be appended again. */
-        void failed(CisternException failure);
+        void onFailure(CisternException failure);
     }
 
     /** Returns the position that was durable when this writer was opened; empty for a new log. */
-    Optional<Position> position();
+    Optional<Position> positionAtOpen();
 
     /**
      * Returns the state entries whose keys start with a prefix, including this writer's uncommitted changes. Any thread
      * may call it at any time.
      */
-    SortedMap<String, byte[]> state(String prefix);
+    SortedMap<String, byte[]> stateWithPrefix(String prefix);
 
     /** Returns the value of one state key, including an uncommitted change. Any thread may call it at any time. */
-    Optional<byte[]> stateOf(String key);
+    Optional<byte[]> stateValue(String key);
 
     /** Returns the offset that the next record will get. It may also be called while an append drains its changes. */
     long nextOffset();
 
     /** Assigns a schema id to a definition. Equal definitions share an id until the schema is evicted. */
-    TableSchema define(TableDefinition table);
+    TableSchema defineSchema(TableDefinition table);
 
     /** Returns a schema that this writer has defined and not evicted. */
     TableSchema schema(int id);

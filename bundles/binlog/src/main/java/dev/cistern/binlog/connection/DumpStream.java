@@ -27,7 +27,7 @@ public final class DumpStream implements EventSource {
     private final BinlogOffset startPosition;
 
     private BinlogOffset eventStart;
-    private BinlogOffset point;
+    private BinlogOffset position;
     private @Nullable Event lastEvent;
     private @Nullable BinlogOffset stopPosition;
     private boolean formatSeen;
@@ -36,7 +36,7 @@ public final class DumpStream implements EventSource {
         this.connection = connection;
         this.startPosition = startPosition;
         eventStart = startPosition;
-        point = startPosition;
+        position = startPosition;
         connection.send(dump);
     }
 
@@ -66,8 +66,8 @@ public final class DumpStream implements EventSource {
             if (lastEvent != null) {
                 lastEvent.finish();
             }
-            eventStart = point;
-            lastEvent = formatSeen && stopPosition != null && point.compareTo(stopPosition) >= 0
+            eventStart = position;
+            lastEvent = formatSeen && stopPosition != null && position.compareTo(stopPosition) >= 0
                     ? null
                     : connection.nextEvent(parser);
         } while (lastEvent != null && !advancePast(lastEvent));
@@ -81,15 +81,15 @@ public final class DumpStream implements EventSource {
     }
 
     @Override
-    public BinlogOffset point() {
-        return isBeforeStart(point) ? startPosition : point;
+    public BinlogOffset position() {
+        return isBeforeStart(position) ? startPosition : position;
     }
 
     /**
      * Closes the connection and returns the error for a blocking dump that the server ended instead of waiting for
      * events.
      */
-    public CisternException ended() {
+    public CisternException unexpectedEndError() {
         return connection.closeAndTranslate(new EOFException("the server ended the binlog stream"));
     }
 
@@ -110,17 +110,17 @@ public final class DumpStream implements EventSource {
     /** Updates the positions, and returns whether the event should be passed to the caller. */
     private boolean advancePast(Event event) {
         switch (event.type()) {
-            case ROTATE -> point = BinlogOffset.ofRotate(event);
+            case ROTATE -> position = BinlogOffset.ofRotate(event);
             case HEARTBEAT, HEARTBEAT_V2 -> {
                 // A heartbeat is in no file, so the position stays. It means that the dump has reached the end of the
                 // binlog, so a stream with a stop position stops here.
-                stopPosition = stopPosition == null ? null : point;
+                stopPosition = stopPosition == null ? null : position;
             }
             default -> {
-                point = point.after(event);
+                position = position.after(event);
                 eventStart = event.nextPosition() == 0
-                        ? point
-                        : new BinlogOffset(point.file(), point.offset() - event.size());
+                        ? position
+                        : new BinlogOffset(position.file(), position.offset() - event.size());
                 return event.type() == EventType.FORMAT_DESCRIPTION || !isBeforeStart(eventStart);
             }
         }

@@ -20,12 +20,12 @@ import java.util.function.LongFunction;
 public final class MySqlConnections {
     /** Work to run on a JDBC connection. */
     @FunctionalInterface
-    public interface Question<T> {
-        T ask(Connection connection) throws SQLException;
+    public interface JdbcCall<T> {
+        T run(Connection connection) throws SQLException;
     }
 
     /** With this server id a dump stops at the current end of the binlog. With any other id it waits for new events. */
-    public static final long TO_THE_END = 0;
+    public static final long NON_BLOCKING_SERVER_ID = 0;
 
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
     private static final int QUERY_TIMEOUT_MILLIS = 120_000;
@@ -50,7 +50,7 @@ public final class MySqlConnections {
      * Runs a call on a new JDBC connection, and decides whether this and later connections use TLS. Use it for the first
      * call to a server.
      */
-    public <T> T greet(Question<T> call) {
+    public <T> T negotiateAndCall(JdbcCall<T> call) {
         try {
             return runAndClose(tls.negotiate(this::openJdbc), call);
         } catch (SQLException e) {
@@ -59,7 +59,7 @@ public final class MySqlConnections {
     }
 
     /** Runs a call on a new JDBC connection. Calls are rare, and an idle connection would time out between them. */
-    public <T> T ask(Question<T> call) {
+    public <T> T call(JdbcCall<T> call) {
         try {
             return runAndClose(tls.connect(this::openJdbc), call);
         } catch (SQLException e) {
@@ -68,8 +68,8 @@ public final class MySqlConnections {
     }
 
     /** Reads the server's settings and binlog status. It negotiates TLS, so it can be the first call to a server. */
-    public MySqlServerInfo facts() {
-        return greet(endpoint.isOceanBase() ? OceanBaseBinlogService::readServerInfo : MySqlServerInfo::read);
+    public MySqlServerInfo readServerInfo() {
+        return negotiateAndCall(endpoint.isOceanBase() ? OceanBaseBinlogService::readServerInfo : MySqlServerInfo::read);
     }
 
     public boolean isOceanBase() {
@@ -87,7 +87,7 @@ public final class MySqlConnections {
     }
 
     /** Opens a long-lived connection for text-protocol queries. */
-    public QueryConnection queries() {
+    public QueryConnection openQueryConnection() {
         return new QueryConnection(openReplica().withReadTimeout(QUERY_TIMEOUT_MILLIS));
     }
 
@@ -95,7 +95,7 @@ public final class MySqlConnections {
      * Returns an instance for the same server and with the same choice of TLS, whose connections are closed
      * independently.
      */
-    public MySqlConnections twin() {
+    public MySqlConnections duplicate() {
         return new MySqlConnections(endpoint, tls);
     }
 
@@ -109,18 +109,18 @@ public final class MySqlConnections {
      * end position that the server reports.
      */
     private DumpStream dump(long serverId, LongFunction<DumpStream> start) {
-        if (serverId != TO_THE_END || !endpoint.isOceanBase()) {
+        if (serverId != NON_BLOCKING_SERVER_ID || !endpoint.isOceanBase()) {
             return start.apply(serverId);
         }
-        BinlogOffset end = ask(OceanBaseBinlogService::readBinlogEnd);
+        BinlogOffset end = call(OceanBaseBinlogService::readBinlogEnd);
         return start.apply(ThreadLocalRandom.current().nextLong(1L << 31, 1L << 32))
                 .stopAt(end);
     }
 
-    private <T> T runAndClose(Connection connection, Question<T> call) throws SQLException {
+    private <T> T runAndClose(Connection connection, JdbcCall<T> call) throws SQLException {
         try (connection) {
-            track(() -> MariaDbDriver.breakOff(connection), connection);
-            return call.ask(connection);
+            track(() -> MariaDbDriver.abort(connection), connection);
+            return call.run(connection);
         } finally {
             openConnections.remove(connection);
         }

@@ -26,7 +26,7 @@ public final class MySqlErrors {
     private MySqlErrors() {}
 
     /** Returns the error for a store whose next changes have been purged from the binlog. */
-    public static CisternException purged(String detail) {
+    public static CisternException binlogPurged(String detail) {
         return CisternException.fatal(
                 "The server no longer has the binlog that the store needs, so changes are lost. " + detail,
                 "Raise binlog_expire_logs_seconds; then read copies of the files with url=binlog:///folder, or skip the gap with cdc:reposition");
@@ -98,7 +98,7 @@ public final class MySqlErrors {
             return CisternException.fatal(reason, "Give the store a server.id that no other replica has");
         }
         if (reason.contains("purged") || reason.contains("Could not find first log file")) {
-            return purged(reason);
+            return binlogPurged(reason);
         }
         return CisternException.fatal(
                 reason, "Check that the server's binlog was not reset or damaged; to skip the gap, use cdc:reposition");

@@ -25,29 +25,29 @@ import org.jspecify.annotations.Nullable;
  * A server's settings and binlog status at one moment.
  *
  * @param identity the server's UUID, or for MariaDB, which has none, a name based on its {@code server_id}
- * @param executed the executed GTIDs; null unless every transaction has a GTID
- * @param writers in MariaDB, the last GTID of each server in each replication domain
+ * @param executedGtids the executed GTIDs; null unless every transaction has a GTID
+ * @param lastGtidsByServer in MariaDB, the last GTID of each server in each replication domain
  * @param logFilters the {@code binlog-do-db} and {@code binlog-ignore-db} options; empty if every database is logged
  * @param logsCascades whether the binlog has the rows that cascading foreign keys change
  * @param serverIds the ids of the server and, if the account may list them, of its replicas
- * @param clock the server's time, rounded up to the next second
+ * @param serverTime the server's time, rounded up to the next second
  */
 public record MySqlServerInfo(
         ServerVersion version,
         String identity,
-        String format,
+        String binlogFormat,
         boolean ignoresNameCase,
-        List<String> files,
-        BinlogOffset end,
-        @Nullable GtidPosition executed,
-        GtidPosition purged,
-        List<String> writers,
+        List<String> binlogFiles,
+        BinlogOffset binlogEnd,
+        @Nullable GtidPosition executedGtids,
+        GtidPosition purgedGtids,
+        List<String> lastGtidsByServer,
         String logFilters,
         boolean replicating,
-        boolean logsReplicated,
+        boolean logsReplicaUpdates,
         boolean logsCascades,
         Set<Long> serverIds,
-        Instant clock) {
+        Instant serverTime) {
     private static final String VARIABLES = """
             SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin', 'binlog_format', 'lower_case_table_names',
               'server_id', 'server_uuid', 'gtid_mode', 'log_slave_updates', 'log_replica_updates', 'innodb_native_foreign_keys')""";
@@ -55,7 +55,7 @@ public record MySqlServerInfo(
     /** Queries the server, and fails if its binlog is disabled. */
     public static MySqlServerInfo read(Connection connection) throws SQLException {
         Map<String, String> variables = new HashMap<>();
-        rows(connection, VARIABLES).forEach(row -> variables.put(row.get(0), row.get(1)));
+        queryRows(connection, VARIABLES).forEach(row -> variables.put(row.get(0), row.get(1)));
         UnaryOperator<String> variable = name -> variables.getOrDefault(name, "");
         ServerVersion version = ServerVersion.parse(variable.apply("version"));
         if (!variable.apply("log_bin").equals("ON")) {
@@ -64,11 +64,11 @@ public record MySqlServerInfo(
                     "Restart it with log_bin and binlog_format=ROW, without skip-log-bin; then start the store");
         }
         // MySQL 8.2 renamed these commands, and 8.4 removed the old names.
-        boolean newNames = version.isAtLeast(8, 2);
-        List<String> status = rows(connection, newNames ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
+        boolean newNames = version.isMySqlAtLeast(8, 2);
+        List<String> status = queryRows(connection, newNames ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
                 .get(0);
         // SHOW VARIABLES truncates long values, so the GTID variables are read with SELECT.
-        List<String> state = rows(
+        List<String> state = queryRows(
                         connection,
                         "SELECT UNIX_TIMESTAMP() + 1, "
                                 + (version.mariaDb()
@@ -83,7 +83,7 @@ public record MySqlServerInfo(
                 version.mariaDb() ? "mariadb-" + variable.apply("server_id") : variable.apply("server_uuid"),
                 variable.apply("binlog_format"),
                 !variable.apply("lower_case_table_names").equals("0"),
-                files(connection),
+                binlogFiles(connection),
                 new BinlogOffset(status.get(0), Long.parseLong(status.get(1))),
                 version.mariaDb()
                         ? GtidPosition.parse(state.get(1))
@@ -102,8 +102,8 @@ public record MySqlServerInfo(
     }
 
     /** Lists the binlog's file names, oldest first. */
-    public static List<String> files(Connection connection) throws SQLException {
-        return rows(connection, "SHOW BINARY LOGS").stream()
+    public static List<String> binlogFiles(Connection connection) throws SQLException {
+        return queryRows(connection, "SHOW BINARY LOGS").stream()
                 .map(row -> row.get(0))
                 .toList();
     }
@@ -115,27 +115,27 @@ public record MySqlServerInfo(
     public boolean hasExecuted(GtidPosition wanted) {
         if (wanted instanceof MariaDbGtidPosition domains) {
             return domains.lastByDomain().values().stream()
-                    .allMatch(gtid -> writers.stream()
+                    .allMatch(gtid -> lastGtidsByServer.stream()
                             .anyMatch(last -> last.startsWith(gtid.source() + "-")
                                     && GtidPosition.parse(last).contains(gtid)));
         }
-        return executed != null && executed.containsAll(wanted);
+        return executedGtids != null && executedGtids.containsAll(wanted);
     }
 
     private static boolean isReplicating(Connection connection, ServerVersion version) throws SQLException {
         if (version.mariaDb()) {
             // In MariaDB, SHOW SLAVE STATUS needs an extra privilege.
-            return rows(connection, "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running'").stream()
+            return queryRows(connection, "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running'").stream()
                     .anyMatch(row -> !row.get(1).equals("0"));
         }
         int sqlRunningColumn = 11;
-        return rows(connection, version.isAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS").stream()
+        return queryRows(connection, version.isMySqlAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS").stream()
                 .anyMatch(row -> row.get(sqlRunningColumn).equals("Yes"));
     }
 
     private static List<List<String>> queryRowsIfAllowed(Connection connection, String sql) throws SQLException {
         try {
-            return rows(connection, sql);
+            return queryRows(connection, sql);
         } catch (SQLException e) {
             if (e.getErrorCode() == MySqlErrors.PRIVILEGE_MISSING) {
                 return List.of();
@@ -145,7 +145,7 @@ public record MySqlServerInfo(
     }
 
     /** Runs a query and returns its rows as text, with NULL as the empty string. */
-    public static List<List<String>> rows(Connection connection, String sql) throws SQLException {
+    public static List<List<String>> queryRows(Connection connection, String sql) throws SQLException {
         // OceanBase's binlog service responds to an unsupported query with OK and no result set.
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.execute(sql) ? statement.getResultSet() : null) {

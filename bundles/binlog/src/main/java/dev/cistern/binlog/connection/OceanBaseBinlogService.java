@@ -30,7 +30,7 @@ final class OceanBaseBinlogService {
                 variable(connection, "server_uuid"),
                 "ROW",
                 !variable(connection, "lower_case_table_names").equals("0"),
-                MySqlServerInfo.files(connection),
+                MySqlServerInfo.binlogFiles(connection),
                 positionOf(status),
                 hasGtids && status.size() > GTID_COLUMN ? GtidPosition.parse(status.get(GTID_COLUMN)) : null,
                 GtidPosition.parse(value(connection, "SELECT @@GLOBAL.GTID_PURGED", 0)),
@@ -51,7 +51,7 @@ final class OceanBaseBinlogService {
     }
 
     private static List<String> status(Connection connection) throws SQLException {
-        return MySqlServerInfo.rows(connection, "SHOW MASTER STATUS").stream()
+        return MySqlServerInfo.queryRows(connection, "SHOW MASTER STATUS").stream()
                 .findFirst()
                 .orElseThrow(
                         () -> CisternException.retry(
@@ -68,7 +68,7 @@ final class OceanBaseBinlogService {
     }
 
     private static String value(Connection connection, String query, int column) throws SQLException {
-        return MySqlServerInfo.rows(connection, query).stream()
+        return MySqlServerInfo.queryRows(connection, query).stream()
                 .findFirst()
                 .map(row -> row.get(column))
                 .orElse("");

@@ -38,7 +38,7 @@ public final class QueryConnection implements AutoCloseable {
     }
 
     /** Runs a query and returns its rows as text, with NULL as the empty string. */
-    public List<List<String>> texts(String sql) {
+    public List<List<String>> queryRows(String sql) {
         List<List<String>> rows = new ArrayList<>();
         query(
                 sql,

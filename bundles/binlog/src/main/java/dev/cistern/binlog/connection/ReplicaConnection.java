@@ -121,7 +121,7 @@ final class ReplicaConnection implements AutoCloseable {
                 payload.put(chunk, 0, size > HeapLimit.MAX_BYTES ? 0 : count);
             }
             if (size > HeapLimit.MAX_BYTES) {
-                throw HeapLimit.refusal("A row", size);
+                throw HeapLimit.tooLarge("A row", size);
             }
             return new ByteReader(payload.array(), 0, payload.size());
         } catch (IOException e) {

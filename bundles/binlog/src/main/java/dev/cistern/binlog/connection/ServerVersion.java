@@ -15,7 +15,7 @@ public record ServerVersion(boolean mariaDb, int major, int minor) {
         ServerVersion version = numbers.lookingAt()
                 ? new ServerVersion(mariaDb, Integer.parseInt(numbers.group(1)), Integer.parseInt(numbers.group(2)))
                 : new ServerVersion(mariaDb, 0, 0);
-        if (mariaDb ? version.major < 10 : !version.isAtLeast(5, 7)) {
+        if (mariaDb ? version.major < 10 : !version.isMySqlAtLeast(5, 7)) {
             throw CisternException.fatal(
                     "The MySQL reader does not support the server version " + text,
                     "Use MySQL 5.7, MariaDB 10 or later, or read its files with binlog:///folder");
@@ -24,7 +24,7 @@ public record ServerVersion(boolean mariaDb, int major, int minor) {
     }
 
     /** Whether the server is MySQL of at least the given version. Always false for MariaDB. */
-    public boolean isAtLeast(int wantedMajor, int wantedMinor) {
+    public boolean isMySqlAtLeast(int wantedMajor, int wantedMinor) {
         return !mariaDb && (major > wantedMajor || (major == wantedMajor && minor >= wantedMinor));
     }
 }

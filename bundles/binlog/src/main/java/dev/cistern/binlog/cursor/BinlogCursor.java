@@ -31,13 +31,13 @@ public final class BinlogCursor implements AutoCloseable {
     private final EventSource source;
     private byte @Nullable [] payloadBuffer;
     private @Nullable TransactionPayload payload;
-    private boolean packed;
+    private boolean inCompressedTransaction;
 
     private @Nullable Event event;
     private @Nullable Statement statement;
     private @Nullable EventGroup openGroup;
     private @Nullable EventGroup group;
-    private @Nullable EventGroup interrupted;
+    private @Nullable EventGroup abandonedGroup;
     private boolean opensGroup;
 
     public BinlogCursor(EventSource source) {
@@ -50,7 +50,7 @@ public final class BinlogCursor implements AutoCloseable {
      *
      * @return true if the step stopped the iteration, or false if the source ran out of events
      */
-    public boolean walk(BooleanSupplier step) {
+    public boolean advanceWhile(BooleanSupplier step) {
         try {
             while (next()) {
                 if (!step.getAsBoolean()) {
@@ -68,16 +68,16 @@ public final class BinlogCursor implements AutoCloseable {
     }
 
     /** The position at which the event starts, or at which its enclosing compressed transaction starts. */
-    public BinlogOffset start() {
+    public BinlogOffset eventStart() {
         return source.eventStart();
     }
 
-    public BinlogOffset end() {
-        return source.point();
+    public BinlogOffset eventEnd() {
+        return source.position();
     }
 
-    public boolean isPacked() {
-        return packed;
+    public boolean isInCompressedTransaction() {
+        return inCompressedTransaction;
     }
 
     /** The statement of a query event, or null for any other event. */
@@ -101,8 +101,8 @@ public final class BinlogCursor implements AutoCloseable {
     }
 
     /** The group that was still open when the current event began a new one, or null. Such a group never ends. */
-    public @Nullable EventGroup interrupted() {
-        return interrupted;
+    public @Nullable EventGroup abandonedGroup() {
+        return abandonedGroup;
     }
 
     @Override
@@ -115,7 +115,7 @@ public final class BinlogCursor implements AutoCloseable {
     private boolean next() {
         LargeRowLimiter.release();
         Event nextEvent = payload == null ? null : payload.poll();
-        packed = nextEvent != null;
+        inCompressedTransaction = nextEvent != null;
         if (nextEvent == null) {
             closePayload();
             nextEvent = source.poll();
@@ -124,7 +124,7 @@ public final class BinlogCursor implements AutoCloseable {
             }
         }
         statement = null;
-        interrupted = null;
+        abandonedGroup = null;
         opensGroup = false;
         group = assignGroup(nextEvent);
         if (group != null) {
@@ -142,7 +142,7 @@ public final class BinlogCursor implements AutoCloseable {
     private @Nullable EventGroup assignGroup(Event nextEvent) {
         GtidEvent gtidEvent = GtidEvent.of(nextEvent);
         if (gtidEvent != null) {
-            return begin(new EventGroup(gtidEvent, start()));
+            return begin(new EventGroup(gtidEvent, eventStart()));
         }
         return switch (nextEvent.type()) {
             case QUERY, COMPRESSED_QUERY, EXECUTE_LOAD_QUERY -> assignStatementGroup(QueryEvent.read(nextEvent));
@@ -174,7 +174,7 @@ public final class BinlogCursor implements AutoCloseable {
         boolean begins = effect == StatementEffect.Marker.BEGIN;
         boolean ends = effect == StatementEffect.Marker.COMMIT || effect == StatementEffect.Marker.ROLLBACK;
         EventGroup current = begins && openGroup != null && openGroup.explicit
-                ? begin(new EventGroup(GtidEvent.NONE, start()))
+                ? begin(new EventGroup(GtidEvent.NONE, eventStart()))
                 : ends ? openOrJoin() : openOrBegin();
         current.threadId = query.threadId();
         current.explicit |= begins;
@@ -208,16 +208,16 @@ public final class BinlogCursor implements AutoCloseable {
 
     /** For an event that can be the first of a group in a log without GTID events. */
     private EventGroup openOrBegin() {
-        return openGroup != null ? openGroup : begin(new EventGroup(GtidEvent.NONE, start()));
+        return openGroup != null ? openGroup : begin(new EventGroup(GtidEvent.NONE, eventStart()));
     }
 
     /** For an event that is never the first of a group. If no group is open, reading began inside one. */
     private EventGroup openOrJoin() {
-        return openGroup != null ? openGroup : begin(EventGroup.withMissingStart(start()));
+        return openGroup != null ? openGroup : begin(EventGroup.withMissingStart(eventStart()));
     }
 
     private EventGroup begin(EventGroup newGroup) {
-        interrupted = openGroup;
+        abandonedGroup = openGroup;
         opensGroup = true;
         return newGroup;
     }

@@ -36,7 +36,7 @@ public final class EventGroup {
     EventGroup(GtidEvent gtidEvent, BinlogOffset start) {
         this.gtidEvent = gtidEvent;
         this.start = start;
-        explicit = gtidEvent.begins();
+        explicit = gtidEvent.impliesBegin();
     }
 
     /** Creates a group whose first events lie before the position at which reading began. */
@@ -61,7 +61,7 @@ public final class EventGroup {
     }
 
     /** Whether reading began after the group's first events. */
-    public boolean isHeadless() {
+    public boolean isMissingStart() {
         return missingStart;
     }
 
@@ -79,7 +79,7 @@ public final class EventGroup {
      * The commit time of a group that has ended. If the binlog has no commit times, this is the start of the last
      * statement.
      */
-    public long timeMicros() {
+    public long commitMicros() {
         return gtidEvent.commitMicros() != 0 ? gtidEvent.commitMicros() : lastEventEpochSecond * 1_000_000;
     }
 
@@ -94,6 +94,6 @@ public final class EventGroup {
     }
 
     boolean isProvisionalAlter() {
-        return gtidEvent.tentative();
+        return gtidEvent.provisionalAlter();
     }
 }

@@ -14,7 +14,7 @@ public interface EventSource extends AutoCloseable {
     BinlogOffset eventStart();
 
     /** The end of the event that was last returned. */
-    BinlogOffset point();
+    BinlogOffset position();
 
     @Override
     void close();

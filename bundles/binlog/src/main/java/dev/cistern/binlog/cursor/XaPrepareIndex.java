@@ -44,10 +44,10 @@ public final class XaPrepareIndex {
     private Map<Xid, BinlogOffset> findUndecided(String file, BinlogOffset limit) {
         Map<Xid, BinlogOffset> prepared = new HashMap<>();
         try (BinlogCursor cursor = new BinlogCursor(binlog.read(BinlogOffset.startOf(file)))) {
-            cursor.walk(() -> {
+            cursor.advanceWhile(() -> {
                 EventGroup group = cursor.group();
                 if (group == null) {
-                    return cursor.end().file().equals(file);
+                    return cursor.eventEnd().file().equals(file);
                 }
                 if (group.start().equals(limit)) {
                     return false;

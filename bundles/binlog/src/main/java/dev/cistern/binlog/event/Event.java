@@ -51,7 +51,7 @@ public final class Event {
         this.offset = offset;
         this.bufferedBodyBytes = bufferedBodyBytes;
         this.streamedBody = streamedBody;
-        type = EventType.of(code());
+        type = EventType.of(typeCode());
     }
 
     /** Reads the event size from the event header at {@code offset}. */
@@ -69,7 +69,7 @@ public final class Event {
      */
     static int reserveHeap(long bytes) {
         if (bytes > HeapLimit.MAX_BYTES) {
-            throw HeapLimit.refusal("An event", bytes);
+            throw HeapLimit.tooLarge("An event", bytes);
         }
         if (LargeRowLimiter.isLarge(bytes)) {
             LargeRowLimiter.reserve(bytes);
@@ -85,7 +85,7 @@ public final class Event {
         return type;
     }
 
-    public int code() {
+    public int typeCode() {
         return data[offset + TYPE_OFFSET] & 0xFF;
     }
 
@@ -127,25 +127,25 @@ public final class Event {
     }
 
     /** For a format description: whether the server had not yet closed the file. */
-    public boolean opensFileInUse() {
+    public boolean isFileInUse() {
         return hasFlag(FILE_IN_USE);
     }
 
     /** For a format description: whether the file is a relay log, whose events keep the source server's positions. */
-    public boolean opensRelayLog() {
+    public boolean isRelayLog() {
         return hasFlag(FROM_RELAY);
     }
 
     /** Returns the bytes between the header and the checksum. A large event is loaded into memory for this. */
     public ByteReader body() {
-        return streamedBody == null ? bodyStart() : new ByteReader(streamedBody.content());
+        return streamedBody == null ? bodyPrefix() : new ByteReader(streamedBody.content());
     }
 
     /**
      * Returns at least the first bytes of the body, enough to decide whether the rest is needed, without loading a
      * large event.
      */
-    public ByteReader bodyStart() {
+    public ByteReader bodyPrefix() {
         return new ByteReader(data, offset + HEADER_BYTES, bufferedBodyBytes);
     }
 

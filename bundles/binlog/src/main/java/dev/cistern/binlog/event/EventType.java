@@ -80,7 +80,7 @@ public enum EventType {
         return rowOp;
     }
 
-    public boolean holdsStatement() {
+    public boolean hasStatement() {
         return this == QUERY || this == COMPRESSED_QUERY || this == EXECUTE_LOAD_QUERY;
     }
 

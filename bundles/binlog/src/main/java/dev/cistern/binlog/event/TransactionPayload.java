@@ -24,7 +24,7 @@ public final class TransactionPayload implements AutoCloseable {
     /** The caller must not use the buffer until this payload is closed. */
     public TransactionPayload(Event outer, byte[] buffer) {
         this.outer = outer;
-        ByteReader fields = outer.bodyStart();
+        ByteReader fields = outer.bodyPrefix();
         int start = fields.position();
         int compression = UNCOMPRESSED;
         for (int field = PackedInteger.read(fields); field != END_OF_FIELDS; field = PackedInteger.read(fields)) {

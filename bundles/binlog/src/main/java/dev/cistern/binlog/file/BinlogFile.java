@@ -88,8 +88,8 @@ final class BinlogFile implements AutoCloseable {
                         "the file does not start with a format description, as those of MySQL 5 and later do");
             }
             formatSeen = true;
-            inUse = event.opensFileInUse();
-            relayLog = event.opensRelayLog();
+            inUse = event.isFileInUse();
+            relayLog = event.isRelayLog();
         }
         if (type == EventType.START_ENCRYPTION && !event.isIgnorable()) {
             throw encryptedError();

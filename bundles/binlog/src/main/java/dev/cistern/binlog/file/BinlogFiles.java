@@ -42,7 +42,7 @@ public final class BinlogFiles implements Binlog {
      * Lists the binlogs in a folder, oldest first, and ignores other files. A path that is not a folder is returned as
      * the only file.
      */
-    public static List<Path> in(Path folder) {
+    public static List<Path> list(Path folder) {
         if (Files.exists(folder) && !Files.isDirectory(folder)) {
             return List.of(folder);
         }
@@ -66,7 +66,7 @@ public final class BinlogFiles implements Binlog {
     }
 
     /** Returns how many file numbers lie between two names, or empty if they are not in the same numbered series. */
-    public static Optional<Long> countBetween(String earlier, String later) {
+    public static Optional<Long> countFilesBetween(String earlier, String later) {
         Matcher first = NUMBERED.matcher(earlier);
         Matcher second = NUMBERED.matcher(later);
         return first.matches() && second.matches() && first.group(1).equals(second.group(1))

@@ -71,7 +71,7 @@ public final class FileEventSource implements EventSource {
     }
 
     @Override
-    public BinlogOffset point() {
+    public BinlogOffset position() {
         return file.position();
     }
 
@@ -86,8 +86,8 @@ public final class FileEventSource implements EventSource {
     }
 
     /** Returns the error for a file that {@link #endsInsideEvent()}. */
-    public CisternException cutOff() {
-        return gapError(point(), "The file ends inside this event, so it was cut off");
+    public CisternException truncatedFileError() {
+        return gapError(position(), "The file ends inside this event, so it was cut off");
     }
 
     @Override
@@ -116,13 +116,13 @@ public final class FileEventSource implements EventSource {
 
     private void moveTo(Path next) {
         String name = BinlogFiles.nameOf(next);
-        long missing = BinlogFiles.countBetween(point().file(), name).orElse(-1L);
+        long missing = BinlogFiles.countFilesBetween(position().file(), name).orElse(-1L);
         if (file.endsInsideEvent()) {
-            files.reportGap(cutOff());
+            files.reportGap(truncatedFileError());
         } else if (missing > 0) {
-            files.reportGap(gapError(point(), "Files are missing between this one and " + name));
+            files.reportGap(gapError(position(), "Files are missing between this one and " + name));
         } else if (missing == 0 && !file.isClosedCleanly()) {
-            abruptEnd = point();
+            abruptEnd = position();
         }
         close();
         file = open(next);

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gtid null for an anonymous transaction
  * @param commitMicros the commit time on the server that wrote this binlog; 0 in MySQL 5.7 and MariaDB
- * @param begins whether the event also stands for BEGIN, as it can in MariaDB
- * @param tentative whether the group only starts or rolls back one of MariaDB's two-phase ALTERs, whose statement is
+ * @param impliesBegin whether the event also stands for BEGIN, as it can in MariaDB
+ * @param provisionalAlter whether the group only starts or rolls back one of MariaDB's two-phase ALTERs, whose statement is
  *     logged again if it commits
  */
-public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean begins, boolean tentative) {
+public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean impliesBegin, boolean provisionalAlter) {
     /** Stands in for the event in binlogs that have no GTID events. */
     public static final GtidEvent NONE = new GtidEvent(null, 0, false, false);
 

@@ -21,7 +21,7 @@ public sealed interface GtidPosition permits MySqlGtidSet, MariaDbGtidPosition {
      * Returns the GTIDs that precede a file, from the event near its start that lists them, or null for any other
      * event.
      */
-    static @Nullable GtidPosition beforeFile(Event event) {
+    static @Nullable GtidPosition previousGtidsOf(Event event) {
         return switch (event.type()) {
             case PREVIOUS_GTIDS -> MySqlGtidSet.read(event.body());
             case GTID_LIST -> event.isArtificial() ? null : MariaDbGtidPosition.read(event.body());

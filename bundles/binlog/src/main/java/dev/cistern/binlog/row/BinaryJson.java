@@ -60,7 +60,7 @@ public final class BinaryJson {
 
     private final ByteWriter out;
     private final long maxOutputBytes;
-    private boolean exact = true;
+    private boolean lossless = true;
 
     /** MySQL 5 prints an integral double without ".0", and an opaque VAR_STRING in base64. */
     private boolean mySql5;
@@ -106,15 +106,15 @@ public final class BinaryJson {
      * Whether the server would parse the text printed so far into the same values. Text loses the types of opaque
      * values, and the server's parser does not round doubles exactly.
      */
-    public boolean isExact() {
-        return exact;
+    public boolean isLossless() {
+        return lossless;
     }
 
     void printValue(int type, ByteReader in, int depth) {
         if (depth > MAX_DEPTH || out.size() > maxOutputBytes) {
             throw CorruptEventException.of("a JSON value refers to itself");
         }
-        exact &= type != DOUBLE && type != OPAQUE;
+        lossless &= type != DOUBLE && type != OPAQUE;
         switch (type) {
             case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> printContainer(type, in, depth);
             case LITERAL -> out.putUtf8(LITERALS.get(in.u8()));

@@ -8,10 +8,10 @@ import dev.cistern.api.model.Column;
 /** Caches the labels of one ENUM or SET column in UTF-8. Each label is resolved on first use. Not thread-safe. */
 final class LabelCache {
     private final Column column;
-    private final RowDecoder.Labels labels;
+    private final RowDecoder.LabelResolver labels;
     private final byte[][] utf8;
 
-    LabelCache(Column column, RowDecoder.Labels labels) {
+    LabelCache(Column column, RowDecoder.LabelResolver labels) {
         this.column = column;
         this.labels = labels;
         utf8 = new byte[column.labels().size()][];
@@ -26,7 +26,7 @@ final class LabelCache {
         }
         byte[] label = utf8[member];
         if (label == null) {
-            label = labels.of(column, member).getBytes(UTF_8);
+            label = labels.resolve(column, member).getBytes(UTF_8);
             utf8[member] = label;
         }
         return label;

@@ -23,12 +23,12 @@ import java.util.function.Consumer;
 public final class RowDecoder {
     /** Supplies the label of an ENUM or SET member when a row first uses it. */
     @FunctionalInterface
-    public interface Labels {
+    public interface LabelResolver {
         /** Takes the labels from the column's definition. */
-        Labels DECLARED = (column, member) -> column.labels().get(member);
+        LabelResolver DECLARED = (column, member) -> column.labels().get(member);
 
         /** Returns the label of a member, whose index starts at 0. */
-        String of(Column column, int member);
+        String resolve(Column column, int member);
     }
 
     private final TableSchema schema;
@@ -37,7 +37,7 @@ public final class RowDecoder {
     private final PartialJson partialJson;
 
     /** The schema may omit some of the layout's columns, whose values are then skipped without being decoded. */
-    public RowDecoder(TableMap map, TableLayout layout, TableSchema schema, Labels labels) {
+    public RowDecoder(TableMap map, TableLayout layout, TableSchema schema, LabelResolver labels) {
         this.schema = schema;
         List<Column> columns = layout.definition().columns();
         decoders = new ValueDecoder[map.columns().size()];

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  */
 public final class RowScanner {
     /** The before or after image of the current row. It is reused for every row. */
-    public static final class Side {
+    public static final class RowImage {
         private static final int ABSENT = -1;
         private static final int NULL = -2;
 
@@ -26,13 +26,13 @@ public final class RowScanner {
         private byte[] data = new byte[0];
         private BitSet edited = new BitSet();
 
-        private Side(int columns) {
+        private RowImage(int columns) {
             starts = new int[columns];
             lengths = new int[columns];
         }
 
         /** Whether the image includes the column, which depends on {@code binlog_row_image}. */
-        public boolean holds(int column) {
+        public boolean isPresent(int column) {
             return starts[column] != ABSENT;
         }
 
@@ -41,11 +41,11 @@ public final class RowScanner {
         }
 
         /** Whether the column has the same bytes in both images. An empty list of JSON edits counts as the same. */
-        public boolean agrees(int column, Side other) {
+        public boolean valueEquals(int column, RowImage other) {
             int start = starts[column];
             int otherStart = other.starts[column];
-            if (isEdited(column) || other.isEdited(column)) {
-                return (isEdited(column) ? this : other).lengths[column] == 0;
+            if (isPartialJson(column) || other.isPartialJson(column)) {
+                return (isPartialJson(column) ? this : other).lengths[column] == 0;
             }
             if (start < 0 || otherStart < 0) {
                 return start == otherStart;
@@ -55,7 +55,7 @@ public final class RowScanner {
         }
 
         /** Whether the value is a list of edits to the JSON document in the before image. */
-        public boolean isEdited(int column) {
+        public boolean isPartialJson(int column) {
             return starts[column] >= 0 && edited.get(column);
         }
 
@@ -68,8 +68,8 @@ public final class RowScanner {
     private final int[] prefixBytes;
     private final int[] fixedBytes;
     private final int[] jsonColumns;
-    private final Side before;
-    private final Side after;
+    private final RowImage before;
+    private final RowImage after;
 
     public RowScanner(TableMap map) {
         List<WireColumn> columns = map.columns();
@@ -80,24 +80,24 @@ public final class RowScanner {
         jsonColumns = IntStream.range(0, prefixBytes.length)
                 .filter(i -> columns.get(i).type() == WireType.JSON)
                 .toArray();
-        before = new Side(prefixBytes.length);
-        after = new Side(prefixBytes.length);
+        before = new RowImage(prefixBytes.length);
+        after = new RowImage(prefixBytes.length);
     }
 
     /** Whether a row event's statement ran with {@code foreign_key_checks} off. */
-    public static boolean skipsForeignKeys(Event event) {
-        ByteReader body = event.bodyStart();
-        body.skip(TableMap.HEAD_BYTES - 2);
+    public static boolean foreignKeyChecksDisabled(Event event) {
+        ByteReader body = event.bodyPrefix();
+        body.skip(TableMap.POST_HEADER_BYTES - 2);
         return (body.u8() & 0x02) != 0;
     }
 
     /** The before image, which is undefined for an insert. */
-    public Side before() {
+    public RowImage before() {
         return before;
     }
 
     /** The after image, which is undefined for a delete. */
-    public Side after() {
+    public RowImage after() {
         return after;
     }
 
@@ -126,15 +126,15 @@ public final class RowScanner {
         return count;
     }
 
-    private void read(RowsEvent.Image image, ByteReader in, Side target) {
+    private void read(RowsEvent.Image image, ByteReader in, RowImage target) {
         target.data = in.array();
         int nulls = in.skip(image.nullBytes());
         int present = 0;
         for (int i = 0; i < prefixBytes.length; i++) {
             if (!image.isPresent(i)) {
-                target.starts[i] = Side.ABSENT;
+                target.starts[i] = RowImage.ABSENT;
             } else if (RowsEvent.isSet(target.data, nulls, present++)) {
-                target.starts[i] = Side.NULL;
+                target.starts[i] = RowImage.NULL;
             } else {
                 target.lengths[i] = prefixBytes[i] == 0 ? fixedBytes[i] : (int) in.littleEndian(prefixBytes[i]);
                 target.starts[i] = in.skip(target.lengths[i]);

@@ -48,7 +48,7 @@ final class RowsEvent {
         op = requireNonNull(event.type().rowOp());
         partial = event.type() == EventType.PARTIAL_UPDATE_ROWS;
         ByteReader in = event.body();
-        in.skip(TableMap.HEAD_BYTES);
+        in.skip(TableMap.POST_HEADER_BYTES);
         if (event.type().hasExtraRowData()) {
             in.skip((int) in.littleEndian(2) - 2);
         }

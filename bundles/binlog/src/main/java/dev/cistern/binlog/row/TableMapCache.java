@@ -40,7 +40,7 @@ public final class TableMapCache<T> {
     public T add(Event map) {
         // The server assigns a new number whenever it reopens a table, so stale entries accumulate. All of a
         // statement's maps precede its rows, so no entry is in use at the first map after a row event.
-        if (rowsSinceMap && byNumber.size() >= MemoryBudget.SHARED.cachedTables()) {
+        if (rowsSinceMap && byNumber.size() >= MemoryBudget.SHARED.maxCachedTables()) {
             clear();
         }
         rowsSinceMap = false;
@@ -57,7 +57,7 @@ public final class TableMapCache<T> {
     }
 
     /** Returns the compiled map that a row event refers to. */
-    public T of(Event rows) {
+    public T get(Event rows) {
         rowsSinceMap = true;
         Entry<T> table = byNumber.get(TableMap.tableNumber(rows));
         if (table == null) {

@@ -19,11 +19,11 @@ import dev.cistern.mysql.sql.MariaDbType;
 final class ValueDecoders {
     private final TableId table;
     private final boolean mySql5;
-    private final RowDecoder.Labels labels;
+    private final RowDecoder.LabelResolver labels;
     private final ByteWriter scratch = new ByteWriter(64);
     private final Temporal temporal = new Temporal();
 
-    ValueDecoders(TableMap map, RowDecoder.Labels labels) {
+    ValueDecoders(TableMap map, RowDecoder.LabelResolver labels) {
         table = map.table();
         mySql5 = map.format().isMySql5();
         this.labels = labels;

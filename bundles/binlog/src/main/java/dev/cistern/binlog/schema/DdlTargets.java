@@ -42,19 +42,19 @@ public final class DdlTargets {
      */
     public BinlogOffset scan(EventSource source, @Nullable BinlogOffset limit) {
         try (BinlogCursor cursor = new BinlogCursor(source)) {
-            cursor.walk(() -> {
+            cursor.advanceWhile(() -> {
                 BinlogCursor.Statement statement = cursor.statement();
                 if (statement != null) {
-                    statement.effect().changes().forEach(change -> recordChange(change, cursor.start()));
+                    statement.effect().changes().forEach(change -> recordChange(change, cursor.eventStart()));
                 }
-                return limit == null || cursor.end().compareTo(limit) < 0;
+                return limit == null || cursor.eventEnd().compareTo(limit) < 0;
             });
-            return cursor.end();
+            return cursor.eventEnd();
         }
     }
 
     /** Returns the position of the last scanned DDL that changed the definition under this table name. */
-    public Optional<BinlogOffset> of(TableId table) {
+    public Optional<BinlogOffset> lastChangeOf(TableId table) {
         return Stream.of(table, TableId.of(table.database(), ""))
                 .flatMap(name -> Stream.ofNullable(lastChanges.get(canonical.apply(name))))
                 .max(Comparator.naturalOrder());
@@ -79,11 +79,11 @@ public final class DdlTargets {
                 lastChanges.merge(canonical.apply(table), position, BinaryOperator.maxBy(Comparator.naturalOrder()));
         if (change instanceof SchemaChange.CreateTable create) {
             // CREATE TABLE IF NOT EXISTS either changes nothing or creates a table that has no earlier rows.
-            if (!create.ifAbsent()) {
+            if (!create.ifNotExists()) {
                 touch.accept(create.table());
             }
-        } else if (change instanceof SchemaChange.CopyTable copy) {
-            if (!copy.ifAbsent()) {
+        } else if (change instanceof SchemaChange.CreateTableLike copy) {
+            if (!copy.ifNotExists()) {
                 touch.accept(copy.table());
             }
         } else if (change instanceof SchemaChange.AlterTable alter) {

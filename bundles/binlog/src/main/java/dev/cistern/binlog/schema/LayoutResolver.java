@@ -50,38 +50,38 @@ public final class LayoutResolver {
     public boolean isSequence(TableMap map) {
         return map.format().mariaDb()
                 && map.columns().size() == SEQUENCE_COLUMNS
-                && history.of(map.table()) == TableState.NoTable.VIEW_OR_SEQUENCE;
+                && history.stateOf(map.table()) == TableState.NoTable.VIEW_OR_SEQUENCE;
     }
 
     /** Returns the layout for a map at the given position, which must be the position that the history has reached. */
-    public TableLayout at(TableMap map, BinlogOffset position) {
-        TableState state = history.of(map.table());
+    public TableLayout resolve(TableMap map, BinlogOffset position) {
+        TableState state = history.stateOf(map.table());
         String reason =
                 state instanceof TableState.Unknown unknown ? unknown.reason() : SchemaHistory.CREATED_EARLIER.reason();
         Optional<TableLayout> fromHistory = Optional.empty();
         if (state instanceof TableState.Known known) {
             TableLayout layout = known.layout().completedBy(map);
-            Optional<String> mismatch = layout.misfit(map);
-            if (mismatch.isEmpty() && layout.knowsCharsets()) {
+            Optional<String> mismatch = layout.findMismatch(map);
+            if (mismatch.isEmpty() && layout.hasKnownCharsets()) {
                 return layout;
             }
             fromHistory = mismatch.isEmpty() ? Optional.of(layout) : fromHistory;
             reason = mismatch.orElse("");
         }
         Optional<TableLayout> found =
-                map.isFull() ? Optional.of(TableLayout.describedBy(map)) : catalogue.table(map.table());
-        if (!map.isFull() && found.isPresent()) {
+                map.hasFullMetadata() ? Optional.of(TableLayout.fromFullMetadata(map)) : catalogue.table(map.table());
+        if (!map.hasFullMetadata() && found.isPresent()) {
             // DDL is logged before it is visible in the catalogue, so the binlog must be scanned after the catalogue is
             // read.
             Optional<String> conflict =
                     findLaterDdl(map.table(), position).map(later -> "DDL at " + later + " has changed it since");
             conflict = conflict.isPresent()
                     ? conflict
-                    : found.get().misfit(map).map(mismatch -> "on the live server " + mismatch);
+                    : found.get().findMismatch(map).map(mismatch -> "on the live server " + mismatch);
             reason += conflict.map(text -> ", and " + text).orElse("");
             found = conflict.isPresent() ? Optional.empty() : found;
         }
-        found.ifPresent(layout -> history.learn(map.table(), new TableState.Known(layout)));
+        found.ifPresent(layout -> history.put(map.table(), new TableState.Known(layout)));
         if (found.isEmpty() && fromHistory.isEmpty()) {
             throw unknownColumnsError(map.table(), reason);
         }
@@ -92,7 +92,7 @@ public final class LayoutResolver {
      * Returns a resolver for maps at an earlier position, such as those of a prepared XA transaction, while the history
      * is at a later position. Calls must come in the order of their later positions.
      */
-    public Function<TableMap, TableLayout> between(BinlogOffset earlier, BinlogOffset later) {
+    public Function<TableMap, TableLayout> resolverForEarlier(BinlogOffset earlier, BinlogOffset later) {
         if (behindFrom == null || behindTo == null || behindTo.compareTo(earlier) < 0) {
             behindFrom = earlier;
             behindTo = earlier;
@@ -104,24 +104,24 @@ public final class LayoutResolver {
         ddlBehind.scan(binlog.read(behindTo), later);
         behindTo = later;
         return map -> {
-            Optional<BinlogOffset> ddl = ddlBehind.of(map.table()).filter(position -> position.compareTo(earlier) >= 0);
-            if (ddl.isPresent() && !map.isFull()) {
+            Optional<BinlogOffset> ddl = ddlBehind.lastChangeOf(map.table()).filter(position -> position.compareTo(earlier) >= 0);
+            if (ddl.isPresent() && !map.hasFullMetadata()) {
                 throw unknownColumnsError(
                         map.table(), "DDL at " + ddl.get() + " changed it before the transaction committed");
             }
-            return ddl.isPresent() ? TableLayout.describedBy(map) : at(map, later);
+            return ddl.isPresent() ? TableLayout.fromFullMetadata(map) : resolve(map, later);
         };
     }
 
     /** Returns the resolver for a table's ENUM and SET labels. See {@link LossyLabels}. */
-    public RowDecoder.Labels labelsOf(TableMap map) {
-        return map.isFull() ? RowDecoder.Labels.DECLARED : LossyLabels.resolver(catalogue, map.table());
+    public RowDecoder.LabelResolver labelResolver(TableMap map) {
+        return map.hasFullMetadata() ? RowDecoder.LabelResolver.DECLARED : LossyLabels.resolver(catalogue, map.table());
     }
 
     private Optional<BinlogOffset> findLaterDdl(TableId table, BinlogOffset position) {
         scannedTo = ddlAhead.scan(
                 binlog.read(scannedTo == null || scannedTo.compareTo(position) < 0 ? position : scannedTo), null);
-        return ddlAhead.of(table).filter(ddl -> ddl.compareTo(position) >= 0);
+        return ddlAhead.lastChangeOf(table).filter(ddl -> ddl.compareTo(position) >= 0);
     }
 
     private CisternException unknownColumnsError(TableId table, String reason) {

@@ -27,7 +27,7 @@ public final class LossyLabels {
     }
 
     /** Returns a resolver that looks up unconfirmed labels in the live table. */
-    static RowDecoder.Labels resolver(LiveCatalogue catalogue, TableId table) {
+    static RowDecoder.LabelResolver resolver(LiveCatalogue catalogue, TableId table) {
         return (column, member) -> {
             String label = column.labels().get(member);
             if (!label.contains(UNCONFIRMED)) {
@@ -46,7 +46,7 @@ public final class LossyLabels {
     }
 
     /** Whether a table has any unconfirmed label. */
-    public static boolean anyIn(TableLayout layout) {
+    public static boolean hasUnconfirmed(TableLayout layout) {
         return layout.definition().columns().stream()
                 .flatMap(column -> column.labels().stream())
                 .anyMatch(label -> label.contains(UNCONFIRMED));

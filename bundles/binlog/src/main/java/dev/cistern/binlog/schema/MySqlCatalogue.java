@@ -100,7 +100,7 @@ public final class MySqlCatalogue {
     }
 
     /** Reads the definitions of all databases and tables. Excluded tables are omitted if there are many of them. */
-    public static SchemaBaseline all(Connection connection, Predicate<TableId> included) throws SQLException {
+    public static SchemaBaseline readBaseline(Connection connection, Predicate<TableId> included) throws SQLException {
         Map<String, MySqlCharset> databases = new HashMap<>();
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(
@@ -128,7 +128,7 @@ public final class MySqlCatalogue {
     /**
      * Reads one table's layout. Returns empty if the table does not exist, and fails if the account may not read it.
      */
-    public static Optional<TableLayout> table(Connection connection, TableId table) throws SQLException {
+    public static Optional<TableLayout> readLayout(Connection connection, TableId table) throws SQLException {
         // Reading information_schema takes no metadata lock. This query does, so it waits for DDL that is already in
         // the binlog but not yet committed.
         firstValue(connection, "SELECT 1 FROM " + Identifiers.quote(table) + " LIMIT 0", 1);
@@ -144,7 +144,7 @@ public final class MySqlCatalogue {
     }
 
     /** Reads the label of an ENUM or SET member, whose index starts at 0, from any row that has that member. */
-    public static Optional<String> label(Connection connection, TableId table, Column column, int member)
+    public static Optional<String> readLabel(Connection connection, TableId table, Column column, int member)
             throws SQLException {
         String name = Identifiers.quote(column.name());
         // A SET value lists its members in order, so the label's index is the number of bits set up to this member.

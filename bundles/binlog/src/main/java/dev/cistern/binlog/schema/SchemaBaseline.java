@@ -9,7 +9,7 @@ import java.util.Set;
  * The definitions of a server's databases and tables at one moment, from which a schema history starts.
  *
  * @param databases the default character set of each database
- * @param partial the databases for which some tables are omitted
+ * @param partialDatabases the databases for which some tables are omitted
  */
 public record SchemaBaseline(
-        Map<String, MySqlCharset> databases, Set<String> partial, Map<TableId, TableState> tables) {}
+        Map<String, MySqlCharset> databases, Set<String> partialDatabases, Map<TableId, TableState> tables) {}

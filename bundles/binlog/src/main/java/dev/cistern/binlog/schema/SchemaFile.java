@@ -34,8 +34,8 @@ public final class SchemaFile {
     public static Map<TableId, TableState> read(Path file, boolean ignoresCase) {
         SchemaHistory history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
         // Start from an empty server, so that CREATE TABLE IF NOT EXISTS is known to create its table.
-        history.takeBaseline(new SchemaBaseline(Map.of(), Set.of(), Map.of()), new DdlTargets(history::canonical));
-        SqlScript.forEach(readText(file), query -> history.follow(query, StatementParser.effectOf(query), false));
+        history.loadBaseline(new SchemaBaseline(Map.of(), Set.of(), Map.of()), new DdlTargets(history::canonical));
+        SqlScript.forEach(readText(file), query -> history.apply(query, StatementParser.effectOf(query), false));
         Map<TableId, TableState> tables = history.all();
         if (tables.values().stream().allMatch(TableState.NoTable.class::isInstance)) {
             throw CisternException.fatal(

@@ -43,12 +43,12 @@ public final class SchemaHistory {
         return store.canonical(table);
     }
 
-    public TableState of(TableId table) {
+    public TableState stateOf(TableId table) {
         return store.table(table);
     }
 
     /** Stores a definition that is known to be valid at the current position. */
-    public void learn(TableId table, TableState state) {
+    public void put(TableId table, TableState state) {
         store.put(table, state);
     }
 
@@ -56,23 +56,23 @@ public final class SchemaHistory {
      * Starts the history from a server's definitions. A table that DDL changed after the current position is marked as
      * unknown, because the baseline shows its later definition.
      */
-    public void takeBaseline(SchemaBaseline baseline, DdlTargets laterDdl) {
+    public void loadBaseline(SchemaBaseline baseline, DdlTargets laterDdl) {
         store.markAllDatabasesListed();
         baseline.databases()
                 .forEach((name, charset) -> store.put(
                         name,
                         new SchemaStore.Database(
-                                charset, false, !baseline.partial().contains(name))));
+                                charset, false, !baseline.partialDatabases().contains(name))));
         for (String name : laterDdl.databases()) {
             store.put(
                     name,
                     new SchemaStore.Database(
                             MySqlCharset.UNKNOWN,
                             false,
-                            !laterDdl.dropsDatabase(name) && !baseline.partial().contains(name)));
+                            !laterDdl.dropsDatabase(name) && !baseline.partialDatabases().contains(name)));
         }
         baseline.tables().forEach((table, state) -> {
-            if (laterDdl.of(table).isEmpty()) {
+            if (laterDdl.lastChangeOf(table).isEmpty()) {
                 store.put(table, state);
             }
         });
@@ -80,11 +80,11 @@ public final class SchemaHistory {
     }
 
     /** Discards the definitions that DDL changed in a skipped part of the binlog. */
-    public void forget(DdlTargets skipped) {
+    public void invalidate(DdlTargets skipped) {
         skipped.databases().forEach(name -> store.put(name, SchemaStore.Database.UNSURE));
         Stream.concat(
                         store.names(null).stream()
-                                .filter(table -> skipped.of(table).isPresent()),
+                                .filter(table -> skipped.lastChangeOf(table).isPresent()),
                         skipped.tables().stream())
                 .forEach(table -> store.put(table, TableState.NoTable.UNSURE));
     }
@@ -100,25 +100,25 @@ public final class SchemaHistory {
      * @param serverGenerated whether the server generated the text, as it does for CREATE TABLE ... SELECT. See
      *     {@link LossyLabels}.
      */
-    public List<TableChange> follow(LoggedStatement query, StatementEffect effect, boolean serverGenerated) {
+    public List<TableChange> apply(LoggedStatement query, StatementEffect effect, boolean serverGenerated) {
         List<TableChange> result = new ArrayList<>();
         for (SchemaChange change : effect.changes()) {
             if (change instanceof SchemaChange.CreateTable create) {
                 create(
                         query,
                         create.table(),
-                        create.ifAbsent(),
-                        () -> stateAfterCreate(create, query.dialect(), serverGenerated),
+                        create.ifNotExists(),
+                        () -> stateAfterCreate(create, query.sqlMode(), serverGenerated),
                         result);
-            } else if (change instanceof SchemaChange.CopyTable copy) {
+            } else if (change instanceof SchemaChange.CreateTableLike copy) {
                 TableState original =
-                        isTemporary(query, copy.original()) ? CREATED_EARLIER : asTable(of(copy.original()));
-                create(query, copy.table(), copy.ifAbsent(), () -> original, result);
+                        isTemporary(query, copy.original()) ? CREATED_EARLIER : asTable(stateOf(copy.original()));
+                create(query, copy.table(), copy.ifNotExists(), () -> original, result);
             } else if (change instanceof SchemaChange.AlterTable alter) {
                 alter(query, alter, result);
             } else if (change instanceof SchemaChange.DropTable drop) {
                 // The statement names the table, so a name of which nothing is known is taken for a table too.
-                if (of(drop.table()) == TableState.NoTable.UNSURE) {
+                if (stateOf(drop.table()) == TableState.NoTable.UNSURE) {
                     result.add(tableChange(TableChange.Kind.DROPPED, drop.table()));
                 }
                 drop(drop.table(), result);
@@ -126,15 +126,15 @@ public final class SchemaHistory {
                 if (!isTemporary(query, truncate.table())) {
                     result.add(tableChange(TableChange.Kind.TRUNCATED, truncate.table()));
                 }
-            } else if (change instanceof SchemaChange.OtherObject other) {
+            } else if (change instanceof SchemaChange.ViewOrSequence other) {
                 // With IF EXISTS or IF NOT EXISTS, the statement is logged but does not affect a table of the same
                 // name.
-                if (of(other.name()) instanceof TableState.NoTable) {
+                if (stateOf(other.name()) instanceof TableState.NoTable) {
                     store.put(
                             other.name(),
                             other.exists() ? TableState.NoTable.VIEW_OR_SEQUENCE : TableState.NoTable.ABSENT);
                 }
-            } else if (change instanceof SchemaChange.Temporary temporary) {
+            } else if (change instanceof SchemaChange.TemporaryTable temporary) {
                 if (temporary.exists()) {
                     store.addTemporary(query.threadId(), temporary.table());
                 } else {
@@ -148,7 +148,7 @@ public final class SchemaHistory {
     }
 
     Map<TableId, TableState> all() {
-        return store.names(null).stream().collect(Collectors.toMap(Function.identity(), this::of));
+        return store.names(null).stream().collect(Collectors.toMap(Function.identity(), this::stateOf));
     }
 
     private void create(
@@ -157,7 +157,7 @@ public final class SchemaHistory {
             boolean ifNotExists,
             Supplier<TableState> newState,
             List<TableChange> result) {
-        TableState before = of(table);
+        TableState before = stateOf(table);
         // CREATE TABLE IF NOT EXISTS is logged even if the table already existed.
         if (!ifNotExists || query.changedDictionary() || before == TableState.NoTable.ABSENT) {
             store.put(table, newState.get());
@@ -188,8 +188,8 @@ public final class SchemaHistory {
             store.addTemporary(query.threadId(), table);
             return;
         }
-        TableState before = of(previousName);
-        if (before == TableState.NoTable.ABSENT && alter.ifPresent()) {
+        TableState before = stateOf(previousName);
+        if (before == TableState.NoTable.ABSENT && alter.ifExists()) {
             return;
         }
         boolean renamed = !table.equals(previousName);
@@ -204,20 +204,20 @@ public final class SchemaHistory {
         store.put(
                 table,
                 before instanceof TableState.Known known
-                        ? TableAlteration.apply(known.layout(), alter.edits(), charset, query.dialect())
+                        ? TableAlteration.apply(known.layout(), alter.edits(), charset, query.sqlMode())
                         : asTable(before));
         TableChange.Kind kind = renamed || alter.edits().stream().anyMatch(TableEdit::redefines)
                 ? TableChange.Kind.REDEFINED
                 : TableChange.Kind.TUNED;
         result.add(new TableChange(
-                alter.edits().contains(TableEdit.Plain.MOVE_ROWS) ? TableChange.Kind.ROWS_MOVED : kind,
+                alter.edits().contains(TableEdit.Simple.MOVE_ROWS) ? TableChange.Kind.ROWS_MOVED : kind,
                 table,
                 renamed ? previousName : null,
                 alter.edits()));
     }
 
     private void drop(TableId table, List<TableChange> result) {
-        if (!(of(table) instanceof TableState.NoTable)) {
+        if (!(stateOf(table) instanceof TableState.NoTable)) {
             result.add(tableChange(TableChange.Kind.DROPPED, table));
         }
         store.put(table, TableState.NoTable.ABSENT);
@@ -233,7 +233,7 @@ public final class SchemaHistory {
                     new SchemaStore.Database(
                             alter.charset(), false, store.database(alter.name()).allTablesListed()));
         } else if (change instanceof SchemaChange.CreateDatabase create
-                && (!create.ifAbsent()
+                && (!create.ifNotExists()
                         || query.changedDictionary()
                         || store.database(create.name()).absent())) {
             store.put(create.name(), new SchemaStore.Database(create.charset(), false, true));

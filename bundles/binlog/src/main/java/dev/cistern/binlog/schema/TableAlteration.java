@@ -50,7 +50,7 @@ final class TableAlteration {
 
     private final List<Slot> slots = new ArrayList<>();
     /** The edits that redefined a column of the old table, with the resulting columns. */
-    private final IdentityHashMap<TableEdit.Define, Slot> replaced = new IdentityHashMap<>();
+    private final IdentityHashMap<TableEdit.DefineColumn, Slot> replaced = new IdentityHashMap<>();
 
     private TableAlteration(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode sqlMode) {
         this.old = old;
@@ -69,8 +69,8 @@ final class TableAlteration {
     static TableState apply(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode sqlMode) {
         TableAlteration alteration = new TableAlteration(old, edits, databaseCharset, sqlMode);
         Optional<String> unknownReason = alteration
-                .editsOf(TableEdit.Unreadable.class)
-                .map(TableEdit.Unreadable::reason)
+                .editsOf(TableEdit.Unparsed.class)
+                .map(TableEdit.Unparsed::reason)
                 .findFirst()
                 .or(alteration::unpredictableReason);
         try {
@@ -100,8 +100,8 @@ final class TableAlteration {
     }
 
     private TableLayout result() {
-        editsOf(TableEdit.Drop.class).filter(drop -> !drop.optional()).forEach(drop -> requireOldColumn(drop.column()));
-        editsOf(TableEdit.Rename.class)
+        editsOf(TableEdit.DropColumn.class).filter(drop -> !drop.optional()).forEach(drop -> requireOldColumn(drop.column()));
+        editsOf(TableEdit.RenameColumn.class)
                 .filter(rename -> !rename.optional())
                 .forEach(rename -> requireOldColumn(rename.column()));
         for (int i = 0; i < old.charsets().size(); i++) {
@@ -110,7 +110,7 @@ final class TableAlteration {
                     old.charsets().get(i),
                     old.generated().contains(i)));
         }
-        editsOf(TableEdit.Define.class).forEach(this::addOrMove);
+        editsOf(TableEdit.DefineColumn.class).forEach(this::addOrMove);
         if (slots.stream()
                         .map(slot -> slot.name().toLowerCase(Locale.ROOT))
                         .distinct()
@@ -130,7 +130,7 @@ final class TableAlteration {
                 DeclaredColumn.generatedIndexes(
                         slots.stream().map(Slot::declared).toList()),
                 tableCharset,
-                old.hasUniqueKey() || edits.contains(TableEdit.Plain.ADD_UNIQUE_KEY));
+                old.hasUniqueKey() || edits.contains(TableEdit.Simple.ADD_UNIQUE_KEY));
     }
 
     private void carryOver(DeclaredColumn oldColumn) {
@@ -138,8 +138,8 @@ final class TableAlteration {
         if (isDropped(name)) {
             return;
         }
-        Optional<TableEdit.Define> redefinition = editsOf(TableEdit.Define.class)
-                .filter(edit -> name.equalsIgnoreCase(edit.replaces()))
+        Optional<TableEdit.DefineColumn> redefinition = editsOf(TableEdit.DefineColumn.class)
+                .filter(edit -> name.equalsIgnoreCase(edit.previousName()))
                 .findFirst();
         if (redefinition.isPresent()) {
             Slot slot = new Slot(declare(redefinition.get().column()), name);
@@ -150,7 +150,7 @@ final class TableAlteration {
         DeclaredColumn kept = conversion == null ? oldColumn : oldColumn.convertedTo(conversion);
         Column column = kept.column();
         for (TableEdit edit : edits) {
-            if (edit instanceof TableEdit.Rename rename && rename.column().equalsIgnoreCase(name)) {
+            if (edit instanceof TableEdit.RenameColumn rename && rename.column().equalsIgnoreCase(name)) {
                 column = ColumnTypes.withName(column, rename.newName());
             } else if (edit instanceof TableEdit.SetDefault change
                     && change.column().equalsIgnoreCase(name)) {
@@ -160,21 +160,21 @@ final class TableAlteration {
         slots.add(new Slot(new DeclaredColumn(column, kept.charset(), kept.generated()), name));
     }
 
-    private void addOrMove(TableEdit.Define edit) {
+    private void addOrMove(TableEdit.DefineColumn edit) {
         String name = edit.column().name();
         Slot slot = replaced.get(edit);
         if (slot == null) {
             // MariaDB can redefine a column that the same statement adds.
-            int added = edit.replaces() == null ? -1 : indexOf(Slot::name, edit.replaces());
+            int added = edit.previousName() == null ? -1 : indexOf(Slot::name, edit.previousName());
             boolean applies =
-                    edit.replaces() == null ? !isOldColumn(name) && indexOf(Slot::name, name) < 0 : added >= 0;
+                    edit.previousName() == null ? !isOldColumn(name) && indexOf(Slot::name, name) < 0 : added >= 0;
             if (edit.optional() && !applies) {
                 return;
             }
             if (added >= 0) {
                 slots.remove(added);
-            } else if (edit.replaces() != null) {
-                throw new ContradictionException("changes the column " + edit.replaces());
+            } else if (edit.previousName() != null) {
+                throw new ContradictionException("changes the column " + edit.previousName());
             }
             slot = new Slot(declare(edit.column()), name);
             slots.add(slot);
@@ -191,7 +191,7 @@ final class TableAlteration {
      * same name.
      */
     private List<Integer> key() {
-        List<Integer> kept = edits.contains(TableEdit.Plain.DROP_KEY)
+        List<Integer> kept = edits.contains(TableEdit.Simple.DROP_PRIMARY_KEY)
                 ? List.of()
                 : old.definition().key().stream()
                         .map(index -> indexOf(
@@ -199,10 +199,10 @@ final class TableAlteration {
                                 old.definition().columns().get(index).name()))
                         .filter(index -> index >= 0)
                         .toList();
-        return editsOf(TableEdit.AddKey.class)
+        return editsOf(TableEdit.AddPrimaryKey.class)
                 .filter(added -> !added.optional()
                         || old.definition().key().isEmpty()
-                        || edits.contains(TableEdit.Plain.DROP_KEY))
+                        || edits.contains(TableEdit.Simple.DROP_PRIMARY_KEY))
                 .findFirst()
                 .map(added -> added.columns().stream().map(this::requireIndexOf).toList())
                 .orElse(kept);
@@ -225,7 +225,7 @@ final class TableAlteration {
     }
 
     private boolean isDropped(String name) {
-        return editsOf(TableEdit.Drop.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name));
+        return editsOf(TableEdit.DropColumn.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name));
     }
 
     private boolean isOldColumn(String name) {

@@ -37,7 +37,7 @@ public record TableLayout(
     }
 
     /** Builds a layout from a map with full metadata, which has no default values and no display widths. */
-    public static TableLayout describedBy(TableMap map) {
+    public static TableLayout fromFullMetadata(TableMap map) {
         int count = map.columns().size() - map.hashColumnCount();
         List<MySqlCharset> charsets = IntStream.range(0, count)
                 .mapToObj(i -> map.metadata().charsets.getOrDefault(i, MySqlCharset.BINARY))
@@ -84,7 +84,7 @@ public record TableLayout(
     /**
      * Whether the character set of every text column is known. ENUM and SET values are logged as numbers and need none.
      */
-    public boolean knowsCharsets() {
+    public boolean hasKnownCharsets() {
         return IntStream.range(0, charsets.size())
                 .allMatch(i -> charsets.get(i).isKnown()
                         || !definition.columns().get(i).labels().isEmpty());
@@ -94,16 +94,16 @@ public record TableLayout(
      * Returns the reason why the map's rows cannot have been written with this layout, or empty if the two are
      * consistent.
      */
-    public Optional<String> misfit(TableMap map) {
+    public Optional<String> findMismatch(TableMap map) {
         List<Column> columns = definition.columns();
         int extra = map.columns().size() - columns.size();
-        if (map.isFull()
+        if (map.hasFullMetadata()
                 ? extra != map.hashColumnCount()
                 : extra != 0 && !(hasUniqueKey && map.mayEndInHashes(extra))) {
             return Optional.of(
                     "its rows have " + map.columns().size() + " columns and its definition has " + columns.size());
         }
-        if (map.isFull() && !definition.key().isEmpty() && !definition.key().equals(map.metadata().key)) {
+        if (map.hasFullMetadata() && !definition.key().isEmpty() && !definition.key().equals(map.metadata().key)) {
             return Optional.of("its rows have a different primary key");
         }
         return IntStream.range(0, columns.size())
@@ -164,7 +164,7 @@ public record TableLayout(
         String type = ColumnTypes.typeName(column.declaredType());
         return wire.type().sqlTypes().contains(type)
                 && sizeMatches(wire, column, charset)
-                && (map.format().mariaDb() || !wire.type().isOldTime() || column.scale() <= 0)
+                && (map.format().mariaDb() || !wire.type().isOldTemporal() || column.scale() <= 0)
                 && wire.type().logicalType(unsigned, charset, type) == column.type()
                 && metadata.charsets.getOrDefault(index, charset) == charset
                 && (!metadata.isFull()

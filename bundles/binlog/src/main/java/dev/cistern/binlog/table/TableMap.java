@@ -14,13 +14,13 @@ import java.util.List;
 /** A table map event, which tells the following row events which table they change and how its columns are encoded. */
 public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata metadata, FormatDescription format) {
     /** Table maps and row events both start with a 6-byte table number and 2 bytes of flags. */
-    public static final int HEAD_BYTES = 8;
+    public static final int POST_HEADER_BYTES = 8;
 
     private static final int NUMBER_BYTES = 6;
 
     /** Reads the table number from a table map or a row event. The number is valid for one statement. */
     public static long tableNumber(Event event) {
-        return event.bodyStart().littleEndian(NUMBER_BYTES);
+        return event.bodyPrefix().littleEndian(NUMBER_BYTES);
     }
 
     /** Reads only the table's name, which is enough for filtering. */
@@ -49,12 +49,12 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
      * Whether the map describes its table completely. It never does if the table has MariaDB's old temporal types,
      * because their scale is not logged.
      */
-    public boolean isFull() {
-        return metadata.isFull() && !(format.mariaDb() && hasOldTimes());
+    public boolean hasFullMetadata() {
+        return metadata.isFull() && !(format.mariaDb() && hasOldTemporals());
     }
 
-    public boolean hasOldTimes() {
-        return columns.stream().anyMatch(column -> column.type().isOldTime());
+    public boolean hasOldTemporals() {
+        return columns.stream().anyMatch(column -> column.type().isOldTemporal());
     }
 
     /** Returns this map with the scales of MariaDB's old temporal types, which only the table's definition has. */
@@ -62,7 +62,7 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         List<WireColumn> scaled = new ArrayList<>(columns);
         for (int i = 0; i < layout.definition().columns().size(); i++) {
             WireColumn wire = columns.get(i);
-            if (wire.type().isOldTime()) {
+            if (wire.type().isOldTemporal()) {
                 scaled.set(
                         i,
                         new WireColumn(
@@ -104,7 +104,7 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
     }
 
     private static TableId tableName(ByteReader body) {
-        body.skip(HEAD_BYTES);
+        body.skip(POST_HEADER_BYTES);
         return TableId.of(name(body), name(body));
     }
 

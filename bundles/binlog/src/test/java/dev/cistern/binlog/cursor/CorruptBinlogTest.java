@@ -159,19 +159,19 @@ class CorruptBinlogTest {
         try (BinlogCursor cursor = new BinlogCursor(events)) {
             TableMapCache<RowDecoder> decoders = new TableMapCache<>(event -> {
                 TableMap map = TableMap.of(event);
-                TableLayout layout = layouts.at(map, cursor.start());
-                return new RowDecoder(map, layout, new TableSchema(1, layout.definition()), layouts.labelsOf(map));
+                TableLayout layout = layouts.resolve(map, cursor.eventStart());
+                return new RowDecoder(map, layout, new TableSchema(1, layout.definition()), layouts.labelResolver(map));
             });
-            cursor.walk(() -> {
+            cursor.advanceWhile(() -> {
                 Event event = cursor.event();
-                GtidPosition.beforeFile(event);
+                GtidPosition.previousGtidsOf(event);
                 if (cursor.statement() != null) {
-                    history.follow(
+                    history.apply(
                             cursor.statement().query(), cursor.statement().effect(), false);
                 } else if (event.type() == EventType.TABLE_MAP) {
                     decoders.add(event);
                 } else if (event.type().rowOp() != null) {
-                    decoders.of(event)
+                    decoders.get(event)
                             .decode(
                                     event,
                                     0,
@@ -181,7 +181,7 @@ class CorruptBinlogTest {
                 return true;
             });
             if (events.endsInsideEvent()) {
-                throw events.cutOff();
+                throw events.truncatedFileError();
             }
         }
     }

@@ -47,7 +47,7 @@ class OceanBaseDdlTest {
         Stream<String> kinds =
                 follow(history, sql).stream().map(change -> change.kind().name());
 
-        assertThat(history.of(TABLE))
+        assertThat(history.stateOf(TABLE))
                 .isInstanceOfSatisfying(
                         TableState.Known.class,
                         known -> assertThat(Stream.concat(
@@ -62,6 +62,6 @@ class OceanBaseDdlTest {
         LoggedStatement query = LoggedStatement.of("d", SqlMode.PLAIN, sql);
         StatementEffect effect = StatementParser.effectOf(query);
         assertThat(effect).isNotInstanceOf(StatementEffect.Dml.class);
-        return history.follow(query, effect, false);
+        return history.apply(query, effect, false);
     }
 }

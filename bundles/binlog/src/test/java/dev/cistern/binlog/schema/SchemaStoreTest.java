@@ -22,7 +22,7 @@ class SchemaStoreTest {
         SchemaHistory fresh = new SchemaHistory(new InMemoryReaderState(), false);
         SqlScript.forEach(
                 Files.readString(Path.of("src/test/resources/binlogs/sample.sql")),
-                query -> fresh.follow(query, StatementParser.effectOf(query), false));
+                query -> fresh.apply(query, StatementParser.effectOf(query), false));
 
         InMemoryReaderState stored = new InMemoryReaderState();
         for (String line : Files.readAllLines(VERSION_ONE)) {
@@ -33,7 +33,7 @@ class SchemaStoreTest {
         }
         SchemaHistory opened = new SchemaHistory(stored, false);
         TableId table = TableId.of("sample", "t");
-        assertThat(opened.of(table)).isInstanceOf(TableState.Known.class).isEqualTo(fresh.of(table));
-        assertThat(opened.of(TableId.of("sample", "other"))).isEqualTo(TableState.NoTable.ABSENT);
+        assertThat(opened.stateOf(table)).isInstanceOf(TableState.Known.class).isEqualTo(fresh.stateOf(table));
+        assertThat(opened.stateOf(TableId.of("sample", "other"))).isEqualTo(TableState.NoTable.ABSENT);
     }
 }

@@ -78,13 +78,13 @@ class StatementParserTest {
                 "ALTER TABLE a TRANSMOGRIFY x",
                 "RENAME TABLE a TO C")) {
             LoggedStatement query = LoggedStatement.of("db", SqlMode.PLAIN, sql);
-            history.follow(query, StatementParser.effectOf(query), false);
+            history.apply(query, StatementParser.effectOf(query), false);
         }
-        assertThat(history.of(TableId.of("db", "c")))
+        assertThat(history.stateOf(TableId.of("db", "c")))
                 .isInstanceOf(TableState.Unknown.class)
                 .asString()
                 .contains("TRANSMOGRIFY");
-        assertThat(history.of(TableId.of("DB", "B"))).isInstanceOf(TableState.Known.class);
+        assertThat(history.stateOf(TableId.of("DB", "B"))).isInstanceOf(TableState.Known.class);
     }
 
     @Property(seed = "1", tries = 5000)
@@ -106,9 +106,9 @@ class StatementParserTest {
         }
         return effect instanceof StatementEffect.Ddl
                 ? new SchemaHistory(new InMemoryReaderState(), false)
-                        .follow(query, effect, false).stream()
+                        .apply(query, effect, false).stream()
                                 .map(change -> change.kind() + " " + change.table()
-                                        + (change.formerName() == null ? "" : " from " + change.formerName()))
+                                        + (change.previousName() == null ? "" : " from " + change.previousName()))
                                 .collect(Collectors.joining(", "))
                 : effect.toString();
     }

@@ -15,7 +15,7 @@ public final class Folders {
     private Folders() {}
 
     /** Returns the names of a folder's entries, in no particular order; empty if the folder does not exist. */
-    public static List<String> names(Path folder) throws IOException {
+    public static List<String> listNames(Path folder) throws IOException {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
             List<String> names = new ArrayList<>();
             entries.forEach(entry -> names.add(entry.getFileName().toString()));

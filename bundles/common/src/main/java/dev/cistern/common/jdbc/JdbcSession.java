@@ -24,7 +24,7 @@ public class JdbcSession implements AutoCloseable {
     /** An operation on the underlying JDBC connection. */
     @FunctionalInterface
     public interface Call<T> {
-        T on(Connection connection) throws SQLException;
+        T apply(Connection connection) throws SQLException;
     }
 
     /** Converts the current row of a result set to a value. */
@@ -63,13 +63,13 @@ public class JdbcSession implements AutoCloseable {
     }
 
     /** Returns a column as text, or the empty string if it is SQL NULL. */
-    public static String text(ResultSet row, int column) throws SQLException {
+    public static String textOrEmpty(ResultSet row, int column) throws SQLException {
         return requireNonNullElse(row.getString(column), "");
     }
 
     public <T> T call(Call<T> call) {
         try {
-            return call.on(connection);
+            return call.apply(connection);
         } catch (SQLException e) {
             throw translator.apply(e);
         }
@@ -85,23 +85,21 @@ public class JdbcSession implements AutoCloseable {
         });
     }
 
-    /** Runs a prepared statement, and returns the number of rows that it changed. */
-    public int execute(String sql, Object... parameters) {
-        return call(open -> {
-            try (PreparedStatement statement = prepare(open, sql)) {
-                bind(statement, parameters);
-                statement.execute();
-                return statement.getUpdateCount();
+    public void execute(String sql, Object... parameters) {
+ call(open -> {
+try (PreparedStatement statement = prepare(open, sql)) {
+bind(statement, parameters);
+return statement.execute();
             }
         });
     }
 
     /** Runs a query and streams its rows, so the result may be larger than memory. */
-    public void each(String sql, RowConsumer consumer, Object... parameters) {
+    public void forEachRow(String sql, RowConsumer consumer, Object... parameters) {
         call(open -> {
             try (PreparedStatement statement = prepare(open, sql)) {
                 bind(statement, parameters);
-                try (ResultSet result = query(statement)) {
+                try (ResultSet result = executeQuery(statement)) {
                     while (result.next()) {
                         consumer.accept(result);
                     }
@@ -111,14 +109,14 @@ public class JdbcSession implements AutoCloseable {
         });
     }
 
-    public <T> List<T> rows(String sql, RowReader<T> reader, Object... parameters) {
+    public <T> List<T> queryRows(String sql, RowReader<T> reader, Object... parameters) {
         List<T> rows = new ArrayList<>();
-        each(sql, row -> rows.add(reader.read(row)), parameters);
+        forEachRow(sql, row -> rows.add(reader.read(row)), parameters);
         return rows;
     }
 
-    public <T> Optional<T> first(String sql, RowReader<T> reader, Object... parameters) {
-        return rows(sql, reader, parameters).stream().findFirst();
+    public <T> Optional<T> queryFirst(String sql, RowReader<T> reader, Object... parameters) {
+        return queryRows(sql, reader, parameters).stream().findFirst();
     }
 
     /** Sets how long to wait for a response from the server before the connection fails. Zero means no limit. */
@@ -168,7 +166,7 @@ public class JdbcSession implements AutoCloseable {
         }
     }
 
-    protected ResultSet query(PreparedStatement statement) throws SQLException {
+    protected ResultSet executeQuery(PreparedStatement statement) throws SQLException {
         statement.setFetchSize(FETCH_ROWS);
         return statement.executeQuery();
     }

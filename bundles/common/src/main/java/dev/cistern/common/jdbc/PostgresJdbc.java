@@ -64,7 +64,7 @@ public final class PostgresJdbc {
      * @param rows the names and values, such as {@code ('jit', 'off'), ('TimeZone', 'UTC')}
      * @param local whether the settings last only for the current transaction, as they must behind a connection pooler
      */
-    public static String setConfig(String rows, boolean local) {
+    public static String setConfigQuery(String rows, boolean local) {
         return "SELECT pg_catalog.set_config(name, value, " + local + ") FROM (VALUES " + rows
                 + ") setting (name, value) WHERE pg_catalog.current_setting(name, true) IS NOT NULL;";
     }

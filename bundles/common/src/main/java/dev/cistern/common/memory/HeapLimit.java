@@ -16,7 +16,7 @@ public final class HeapLimit {
      *
      * @param subject the subject of the message, such as "An event"
      */
-    public static CisternException refusal(String subject, long bytes) {
+    public static CisternException tooLarge(String subject, long bytes) {
         String size = subject + " takes over " + (bytes >> 20) + " MB";
         if (bytes > MAX_WITH_ANY_HEAP) {
             return CisternException.fatal(

@@ -24,7 +24,7 @@ public final class MemoryBudget {
     }
 
     /** Opens an account for a buffer whose owner waits, or uses smaller batches, when the whole budget is in use. */
-    public Account open() {
+    public Account openAccount() {
         return new Account(limitBytes);
     }
 
@@ -32,7 +32,7 @@ public final class MemoryBudget {
      * Opens an account for a buffer that can be spilled to disk or dropped. Such an account is over budget once half of
      * the budget is in use, which leaves room for the buffers that cannot spill.
      */
-    public Account openSpillable() {
+    public Account openSpillableAccount() {
         return new Account(limitBytes / 2);
     }
 
@@ -47,7 +47,7 @@ public final class MemoryBudget {
     /**
      * Returns how many tables one cache of definitions or decoders may hold. The limit falls as accounts are opened.
      */
-    public int cachedTables() {
+    public int maxCachedTables() {
         return (int) Math.max(MIN_CACHED_TABLES, limitBytes / BYTES_PER_CACHED_TABLE / Math.max(1, openAccounts.get()));
     }
 
@@ -74,7 +74,7 @@ public final class MemoryBudget {
          * Returns whether the buffer must shrink. Every buffer may keep a small share, so that memory held by an idle
          * owner cannot stall the others.
          */
-        public boolean isOver() {
+        public boolean isOverBudget() {
             return ownBytes > limitBytes / GUARANTEED_SHARE_DIVISOR && usedBytes.get() > thresholdBytes;
         }
 

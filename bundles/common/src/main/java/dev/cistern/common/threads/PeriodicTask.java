@@ -32,7 +32,7 @@ public final class PeriodicTask implements AutoCloseable {
     @Override
     public void close() {
         executor.shutdown();
-        Threads.join(requireNonNull(thread));
+        Threads.joinUninterruptibly(requireNonNull(thread));
     }
 
     /** Catches even an {@link OutOfMemoryError}, because the executor would cancel a task that throws. */

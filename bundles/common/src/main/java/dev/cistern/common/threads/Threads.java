@@ -5,7 +5,7 @@ public final class Threads {
     private Threads() {}
 
     /** Waits for a thread to end. An interrupt does not end the wait, but the interrupt status is preserved. */
-    public static void join(Thread thread) {
+    public static void joinUninterruptibly(Thread thread) {
         boolean interrupted = false;
         while (thread.isAlive()) {
             try {

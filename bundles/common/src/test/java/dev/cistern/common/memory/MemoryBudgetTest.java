@@ -10,24 +10,24 @@ class MemoryBudgetTest {
 
     @Test
     void oneAccountPutsTheOthersOverBudgetUntilItCloses() {
-        MemoryBudget.Account large = budget.open();
-        MemoryBudget.Account other = budget.open();
-        MemoryBudget.Account tiny = budget.open();
+        MemoryBudget.Account large = budget.openAccount();
+        MemoryBudget.Account other = budget.openAccount();
+        MemoryBudget.Account tiny = budget.openAccount();
         large.add(1 << 20);
         other.add(10_000);
         tiny.add(100);
-        assertThat(List.of(large.isOver(), other.isOver(), tiny.isOver())).containsExactly(true, true, false);
+        assertThat(List.of(large.isOverBudget(), other.isOverBudget(), tiny.isOverBudget())).containsExactly(true, true, false);
         large.close();
-        assertThat(other.isOver()).isFalse();
+        assertThat(other.isOverBudget()).isFalse();
         assertThat(budget.usedBytes()).isEqualTo(10_100);
     }
 
     @Test
     void aSpillableAccountIsOverBudgetFirst() {
-        MemoryBudget.Account spillable = budget.openSpillable();
-        MemoryBudget.Account waiting = budget.open();
+        MemoryBudget.Account spillable = budget.openSpillableAccount();
+        MemoryBudget.Account waiting = budget.openAccount();
         spillable.add(300_000);
         waiting.add(300_000);
-        assertThat(List.of(spillable.isOver(), waiting.isOver())).containsExactly(true, false);
+        assertThat(List.of(spillable.isOverBudget(), waiting.isOverBudget())).containsExactly(true, false);
     }
 }

@@ -21,11 +21,11 @@ public final class CanalFormat implements RecordFormat {
 
     @Override
     public RecordRenderer newRenderer(RecordOrigin origin) {
-        return new MessageLines(newMessages(origin));
+        return new MessageLines(newMessageRenderer(origin));
     }
 
     @Override
-    public MessageRenderer newMessages(RecordOrigin origin) {
+    public MessageRenderer newMessageRenderer(RecordOrigin origin) {
         SchemaCache<FlatMessages> tables = new SchemaCache<>(FlatMessages::new);
         ByteWriter row = new ByteWriter();
         ByteWriter value = new ByteWriter();

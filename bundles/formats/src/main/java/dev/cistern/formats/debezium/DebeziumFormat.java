@@ -57,11 +57,11 @@ public abstract class DebeziumFormat implements RecordFormat {
 
     @Override
     public RecordRenderer newRenderer(RecordOrigin origin) {
-        return new MessageLines(newMessages(origin));
+        return new MessageLines(newMessageRenderer(origin));
     }
 
     @Override
-    public MessageRenderer newMessages(RecordOrigin origin) {
+    public MessageRenderer newMessageRenderer(RecordOrigin origin) {
         return new DebeziumMessages(origin, profile);
     }
 }

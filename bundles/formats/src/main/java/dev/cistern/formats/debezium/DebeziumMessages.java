@@ -77,7 +77,7 @@ final class DebeziumMessages implements MessageRenderer {
     private void delete(Envelope envelope, LogRecord record, Map<String, String> headers, Consumer<KeyedMessage> out) {
         KeyedMessage deletion = message(envelope, record, 'd', record.before(), null, headers);
         out.accept(deletion);
-        out.accept(new KeyedMessage(deletion.key(), null, deletion.row(), headers));
+        out.accept(new KeyedMessage(deletion.key(), null, deletion.orderingKey(), headers));
     }
 
     private KeyedMessage message(

@@ -39,7 +39,7 @@ final class SourceBlock {
     private boolean snapshot;
 
     SourceBlock(TableId id, RecordOrigin origin) {
-        String reader = origin.reader().get();
+        String reader = origin.readerName().get();
         String schema = id.schema();
         postgres = reader.equals("postgres");
         mySql = schema == null;

@@ -26,7 +26,7 @@ final class JsonLiterals {
         BinaryJson printer = new BinaryJson(text.clear(), binaryBytes);
         document.print(printer, text);
         int start = out.size();
-        if (!printer.isExact()) {
+        if (!printer.isLossless()) {
             boolean scalar = !BinaryJson.isObject(document.type()) && !BinaryJson.isArray(document.type());
             if (writeConstructor(document, out.putUtf8(scalar ? "CAST(" : ""))) {
                 out.putUtf8(scalar ? " AS JSON)" : "");
@@ -36,7 +36,7 @@ final class JsonLiterals {
         }
         SqlLiterals.putUtf8(new ByteReader(text.array(), 0, text.size()), out.putUtf8("CAST("))
                 .putUtf8(" AS JSON)");
-        return printer.isExact();
+        return printer.isLossless();
     }
 
     private static boolean writeConstructor(JsonValue value, ByteWriter out) {

@@ -74,7 +74,7 @@ public final class RowLiterals {
      * Writes the value of a column that the image holds. Returns false if no SQL literal can recreate the value, in
      * which case the output is fit only for display.
      */
-    public boolean write(int column, RowScanner.Side image, ByteWriter out) {
+    public boolean write(int column, RowScanner.RowImage image, ByteWriter out) {
         if (image.isNull(column)) {
             out.putUtf8("NULL");
             return true;
@@ -115,7 +115,7 @@ public final class RowLiterals {
      * Writes a condition that matches exactly this value, even where a plain {@code =} would ignore case or padding, or
      * would round. The result has the same meaning as that of {@link #write}.
      */
-    public boolean writeExactMatch(byte[] name, int column, RowScanner.Side image, ByteWriter out) {
+    public boolean writeExactMatch(byte[] name, int column, RowScanner.RowImage image, ByteWriter out) {
         if (image.isNull(column)) {
             out.put(name).putUtf8(" IS NULL");
             return true;
@@ -195,12 +195,12 @@ public final class RowLiterals {
         return new ByteReader(scratch.array(), 0, scratch.size());
     }
 
-    private boolean putJson(int column, RowScanner.Side image, ByteReader in, ByteWriter out) {
+    private boolean putJson(int column, RowScanner.RowImage image, ByteReader in, ByteWriter out) {
         int size = in.remaining();
-        if (!image.isEdited(column)) {
+        if (!image.isPartialJson(column)) {
             return json.write(JsonValue.ofDocument(in), size, out);
         }
-        if (!rows.before().holds(column) || rows.before().isNull(column)) {
+        if (!rows.before().isPresent(column) || rows.before().isNull(column)) {
             out.putUtf8(size == 0 ? "(unchanged)" : "(edits to a document that is not logged)");
             return false;
         }

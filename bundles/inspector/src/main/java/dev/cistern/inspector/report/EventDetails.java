@@ -28,7 +28,7 @@ final class EventDetails {
         Op op = event.type().rowOp();
         String name = op != null
                 ? op.name()
-                : event.type().holdsStatement() ? "QUERY" : event.type().name();
+                : event.type().hasStatement() ? "QUERY" : event.type().name();
         return switch (event.type()) {
             case ANONYMOUS_GTID, TAGGED_GTID, MARIADB_GTID -> "Gtid";
             case XA_PREPARE -> "XA prepare";
@@ -52,7 +52,7 @@ final class EventDetails {
             }
         } else if (statement != null) {
             details.put("db", statement.query().database());
-            details.put("execSeconds", statement.query().seconds());
+            details.put("execSeconds", statement.query().executionSeconds());
             String sql = statement.query().sql();
             details.put("sql", fullText ? sql : TextFormats.excerpt(sql, EXCERPT_LENGTH));
         } else {
@@ -84,8 +84,8 @@ final class EventDetails {
             case FORMAT_DESCRIPTION ->
                 event.format().serverVersion()
                         + (event.format().checksummed() ? ", CRC32" : ", no checksums")
-                        + (event.opensFileInUse() ? ", not closed" : "");
-            case PREVIOUS_GTIDS, GTID_LIST -> Objects.toString(GtidPosition.beforeFile(event), "");
+                        + (event.isFileInUse() ? ", not closed" : "");
+            case PREVIOUS_GTIDS, GTID_LIST -> Objects.toString(GtidPosition.previousGtidsOf(event), "");
             case ROTATE -> "to " + BinlogOffset.ofRotate(event);
             case XID -> Long.toUnsignedString(event.body().littleEndian(8));
             case XA_PREPARE ->
@@ -102,7 +102,7 @@ final class EventDetails {
                 ByteReader body = event.body();
                 yield "@" + body.utf8((int) body.littleEndian(4));
             }
-            case UNKNOWN -> "type " + event.code() + (event.isIgnorable() ? ", ignorable" : "");
+            case UNKNOWN -> "type " + event.typeCode() + (event.isIgnorable() ? ", ignorable" : "");
             default -> "";
         };
     }

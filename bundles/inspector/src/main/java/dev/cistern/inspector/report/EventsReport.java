@@ -91,11 +91,11 @@ public final class EventsReport implements Report {
         Event event = scanned.event();
         EventGroup group = cursor.group();
         Gtid gtid = group == null ? null : group.gtid();
-        BinlogOffset start = cursor.start();
+        BinlogOffset start = cursor.eventStart();
         Map<String, Object> details = EventDetails.of(scanned, verbose || json);
         if (!json) {
             String line = formatOffset(start.offset()) + "  "
-                    + formatOffset(cursor.end().offset()) + "  "
+                    + formatOffset(cursor.eventEnd().offset()) + "  "
                     + TextFormats.time(event.epochSecond())
                     + TextFormats.alignRight(event.size(), 10)
                     + TextFormats.alignRight(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
@@ -105,7 +105,7 @@ public final class EventsReport implements Report {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("file", start.file());
         fields.put("pos", start.offset());
-        fields.put("nextPos", cursor.end().offset());
+        fields.put("nextPos", cursor.eventEnd().offset());
         fields.put("size", event.size());
         fields.put("type", EventDetails.type(event));
         fields.put("time", TextFormats.instant(event.epochSecond() * 1_000_000));
@@ -116,7 +116,7 @@ public final class EventsReport implements Report {
             valuesOf(requireNonNull(scanned.table())).forEach(event, rows::add);
             fields.put("values", rows);
         }
-        boolean inPayload = cursor.isPacked();
+        boolean inPayload = cursor.isInCompressedTransaction();
         boolean opensPayload = event.type() == EventType.TRANSACTION_PAYLOAD;
         return () -> printJson(TextFormats.oneLine(Output.json(fields)), inPayload, opensPayload);
     }
@@ -202,6 +202,6 @@ public final class EventsReport implements Report {
                 || (statement != null && statement.effect() == StatementEffect.Marker.BEGIN);
         return "  "
                 .repeat((opensOrEnds ? 1 : scanned.event().type().rowOp() == null ? 2 : 3)
-                        + (cursor.isPacked() ? 1 : 0));
+                        + (cursor.isInCompressedTransaction() ? 1 : 0));
     }
 }

@@ -57,10 +57,10 @@ final class RowValues {
         });
     }
 
-    private Map<String, String> values(RowScanner.Side side) {
+    private Map<String, String> values(RowScanner.RowImage side) {
         Map<String, String> values = new LinkedHashMap<>();
         for (int i = 0; i < names.size(); i++) {
-            if (side.holds(i)) {
+            if (side.isPresent(i)) {
                 literals.write(i, side, scratch.clear());
                 values.put(names.get(i), scratch.toString());
             }

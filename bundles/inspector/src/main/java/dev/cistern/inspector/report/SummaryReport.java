@@ -92,9 +92,9 @@ public final class SummaryReport implements Report {
     public void event(ScannedEvent scanned) {
         BinlogCursor cursor = scanned.cursor();
         MappedTable table = scanned.table();
-        if (!cursor.isPacked()) {
-            files += cursor.end().file().equals(end.file()) ? 0 : 1;
-            end = cursor.end();
+        if (!cursor.isInCompressedTransaction()) {
+            files += cursor.eventEnd().file().equals(end.file()) ? 0 : 1;
+            end = cursor.eventEnd();
             serverVersion = scanned.event().format().serverVersion();
             events++;
             bytes += scanned.event().size();

@@ -60,9 +60,9 @@ public final class BinlogScanner {
         try (BinlogCursor cursor = new BinlogCursor(source)) {
             TableMapCache<MappedTable> tables = new TableMapCache<>(event -> {
                 TableMap map = TableMap.of(event);
-                return new MappedTable(map, cursor.start(), schemas, options.includes(map.table()));
+                return new MappedTable(map, cursor.eventStart(), schemas, options.includes(map.table()));
             });
-            boolean reachedEnd = !cursor.walk(() -> !bounds.isPast(cursor) && visit(cursor, tables));
+            boolean reachedEnd = !cursor.advanceWhile(() -> !bounds.isPast(cursor) && visit(cursor, tables));
             bounds.finish();
             if (reachedEnd) {
                 bounds.requireStartReached();
@@ -70,15 +70,15 @@ public final class BinlogScanner {
             endTransaction();
             boolean truncated = reachedEnd && source.endsInsideEvent();
             if (truncated && source.isFileInUse()) {
-                output.note(source.point().file() + " is still being written; it was read up to "
-                        + source.point().offset() + ".");
+                output.note(source.position().file() + " is still being written; it was read up to "
+                        + source.position().offset() + ".");
             } else if (truncated && report.needsWholeRange()) {
-                throw source.cutOff();
+                throw source.truncatedFileError();
             }
             output.clearProgress();
             report.finish();
             if (truncated && !source.isFileInUse()) {
-                throw source.cutOff();
+                throw source.truncatedFileError();
             }
         } finally {
             output.clearProgress();
@@ -87,7 +87,7 @@ public final class BinlogScanner {
 
     private boolean visit(BinlogCursor cursor, TableMapCache<MappedTable> tables) {
         if (++events % EVENTS_PER_PROGRESS == 0) {
-            output.progress(() -> options.progressAt(cursor.end()));
+            output.progress(() -> options.progressAt(cursor.eventEnd()));
         }
         inRange = bounds.advance(cursor);
         Event event = cursor.event();
@@ -101,7 +101,7 @@ public final class BinlogScanner {
         }
         MappedTable table = event.type() == EventType.TABLE_MAP ? tables.add(event) : null;
         if (inRange) {
-            dispatch(cursor, event.type().rowOp() != null ? tables.of(event) : table, changes);
+            dispatch(cursor, event.type().rowOp() != null ? tables.get(event) : table, changes);
         }
         return !bounds.isLast(cursor);
     }
@@ -144,7 +144,7 @@ public final class BinlogScanner {
     }
 
     private boolean isWanted(TableChange change) {
-        TableId previousName = change.formerName();
+        TableId previousName = change.previousName();
         return options.includes(change.table()) || (previousName != null && options.includes(previousName));
     }
 
@@ -159,7 +159,7 @@ public final class BinlogScanner {
 
     private void requireOrder(List<String> files) {
         for (int i = 1; i < files.size(); i++) {
-            if (BinlogFiles.countBetween(files.get(i - 1), files.get(i)).orElse(0L) < 0) {
+            if (BinlogFiles.countFilesBetween(files.get(i - 1), files.get(i)).orElse(0L) < 0) {
                 reportProblem(CisternException.invalid(
                         files.get(i) + " is given after " + files.get(i - 1), "Give the files oldest first"));
             }

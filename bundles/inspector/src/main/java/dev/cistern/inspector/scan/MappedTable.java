@@ -19,7 +19,7 @@ public final class MappedTable {
 
     MappedTable(TableMap map, BinlogOffset mappedAt, SchemaResolver schemas, boolean wanted) {
         // The size of a value of MariaDB's old temporal types depends on a scale that only the definition gives.
-        this.map = map.format().mariaDb() && map.hasOldTimes() && wanted
+        this.map = map.format().mariaDb() && map.hasOldTemporals() && wanted
                 ? map.withScalesOf(schemas.layoutOf(map, mappedAt))
                 : map;
         this.mappedAt = mappedAt;

@@ -34,8 +34,8 @@ final class RangeBounds {
 
     /** Whether the cursor's event lies after the range. A stop time takes effect only between transactions. */
     boolean isPast(BinlogCursor cursor) {
-        return !cursor.isPacked()
-                && (reachesStop(cursor.start())
+        return !cursor.isInCompressedTransaction()
+                && (reachesStop(cursor.eventStart())
                         || (isBoundary(cursor) && cursor.event().epochSecond() >= range.stopSecond()));
     }
 
@@ -45,8 +45,8 @@ final class RangeBounds {
      */
     boolean isLast(BinlogCursor cursor) {
         boolean unpacking = cursor.event().type() == EventType.TRANSACTION_PAYLOAD
-                || (cursor.isPacked() && cursor.openGroup() != null);
-        return !unpacking && reachesStop(cursor.end());
+                || (cursor.isInCompressedTransaction() && cursor.openGroup() != null);
+        return !unpacking && reachesStop(cursor.eventEnd());
     }
 
     /** Processes the cursor's event, and returns whether the range has begun. Call it for every event, in order. */
@@ -55,9 +55,9 @@ final class RangeBounds {
             seekPosition(cursor);
         }
         EventGroup inside = partialTransaction;
-        if (inside != null && (inside.ending() != null || cursor.interrupted() != null)) {
+        if (inside != null && (inside.ending() != null || cursor.abandonedGroup() != null)) {
             reportStartInsideTransaction(
-                    inside, " and " + (inside.ending() != null ? cursor.end() : cursor.start()).offset());
+                    inside, " and " + (inside.ending() != null ? cursor.eventEnd() : cursor.eventStart()).offset());
         }
         inRange |= startReached
                 && (range.startSecond() == Long.MIN_VALUE
@@ -81,17 +81,17 @@ final class RangeBounds {
 
     private void seekPosition(BinlogCursor cursor) {
         EventGroup group = cursor.group();
-        if (!cursor.start().file().equals(start.file())) {
+        if (!cursor.eventStart().file().equals(start.file())) {
             if (reached.offset() != start.offset()) {
                 throw beyondEnd();
             }
-        } else if (cursor.end().offset() <= start.offset()) {
-            reached = cursor.end();
+        } else if (cursor.eventEnd().offset() <= start.offset()) {
+            reached = cursor.eventEnd();
             return;
-        } else if (cursor.start().offset() != start.offset()) {
+        } else if (cursor.eventStart().offset() != start.offset()) {
             throw CisternException.fatal(
                     "--start-position=" + start.offset() + " lies inside an event, which runs from "
-                            + cursor.start().offset() + " to " + cursor.end().offset(),
+                            + cursor.eventStart().offset() + " to " + cursor.eventEnd().offset(),
                     group == null
                             ? "Start at one of these offsets"
                             : "Its transaction starts at " + group.start().offset());

@@ -25,7 +25,7 @@ public record ScanOptions(List<Path> files, BinlogRange range, Optional<TableFil
     public static ScanOptions of(List<Path> paths, BinlogRange range, Optional<TableFilter> filter) {
         List<Path> files = new ArrayList<>();
         for (Path path : paths) {
-            List<Path> found = BinlogFiles.in(path);
+            List<Path> found = BinlogFiles.list(path);
             if (found.isEmpty()) {
                 throw CisternException.fatal(path + " holds no binlog files", "Name a folder of binlog files");
             }

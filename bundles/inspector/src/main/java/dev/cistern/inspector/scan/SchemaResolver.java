@@ -41,7 +41,7 @@ public final class SchemaResolver implements AutoCloseable {
         server = endpoint.map(address -> new ServerCatalogue(address, options.lastFile()));
         boolean ignoresCase = server.map(ServerCatalogue::ignoresNameCase).orElse(false);
         history = new SchemaHistory(new InMemoryReaderState(), ignoresCase);
-        schemaFile.ifPresent(file -> SchemaFile.read(file, ignoresCase).forEach(history::learn));
+        schemaFile.ifPresent(file -> SchemaFile.read(file, ignoresCase).forEach(history::put));
         // BinlogScanner reports missing files, so they are ignored here.
         BinlogFiles files = new BinlogFiles(options::files, missing -> {});
         layouts = new LayoutResolver(
@@ -49,12 +49,12 @@ public final class SchemaResolver implements AutoCloseable {
     }
 
     List<TableChange> follow(BinlogCursor.Statement statement, boolean inTransaction) {
-        return history.follow(statement.query(), statement.effect(), inTransaction);
+        return history.apply(statement.query(), statement.effect(), inTransaction);
     }
 
     TableLayout layoutOf(TableMap map, BinlogOffset coordinates) {
-        TableLayout layout = layouts.at(map, coordinates);
-        return map.isFull() && server.isPresent() && layout.generated().isEmpty()
+        TableLayout layout = layouts.resolve(map, coordinates);
+        return map.hasFullMetadata() && server.isPresent() && layout.generated().isEmpty()
                 ? server.get().withGeneratedColumns(layout)
                 : layout;
     }
@@ -64,7 +64,7 @@ public final class SchemaResolver implements AutoCloseable {
     }
 
     boolean isView(TableId name) {
-        return history.of(name) == TableState.NoTable.VIEW_OR_SEQUENCE;
+        return history.stateOf(name) == TableState.NoTable.VIEW_OR_SEQUENCE;
     }
 
     @Override

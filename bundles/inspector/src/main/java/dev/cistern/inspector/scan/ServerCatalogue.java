@@ -42,7 +42,7 @@ final class ServerCatalogue implements LiveCatalogue {
         this.lastFile = lastFile;
         server = new MySqlConnections(endpoint);
         String sql = "SELECT @@lower_case_table_names";
-        ignoresNameCase = !server.greet(connection -> MySqlServerInfo.rows(connection, sql))
+        ignoresNameCase = !server.negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, sql))
                 .equals(List.of(List.of("0")));
     }
 
@@ -56,7 +56,7 @@ final class ServerCatalogue implements LiveCatalogue {
         if (laterDdl == null) {
             laterDdl = scanLaterDdl();
         }
-        laterDdl.of(table).ifPresent(ddl -> {
+        laterDdl.lastChangeOf(table).ifPresent(ddl -> {
             throw CisternException.fatal(
                     "The columns that " + table + " had here are not known: DDL at " + ddl + " has changed it since",
                     "Put the table's CREATE TABLE as of that time in a file, and pass it with --schema-file");
@@ -89,16 +89,16 @@ final class ServerCatalogue implements LiveCatalogue {
     }
 
     private Optional<TableLayout> queryTable(TableId table) {
-        return tables.computeIfAbsent(table, name -> server.ask(connection -> MySqlCatalogue.table(connection, name)));
+        return tables.computeIfAbsent(table, name -> server.call(connection -> MySqlCatalogue.readLayout(connection, name)));
     }
 
     private DdlTargets scanLaterDdl() {
         DdlTargets found = new DdlTargets(new SchemaHistory(new InMemoryReaderState(), ignoresNameCase)::canonical);
         BinlogOffset start = BinlogOffset.startOf(BinlogFiles.nameOf(lastFile));
         try {
-            if (createdSeconds(server.dump(MySqlConnections.TO_THE_END, start))
+            if (createdSeconds(server.dump(MySqlConnections.NON_BLOCKING_SERVER_ID, start))
                     == createdSeconds(lastFileOnly().read(start))) {
-                found.scan(server.dump(MySqlConnections.TO_THE_END, endOfLastFile(start.file())), null);
+                found.scan(server.dump(MySqlConnections.NON_BLOCKING_SERVER_ID, endOfLastFile(start.file())), null);
             }
         } catch (CisternException e) {
             // The server lacks the file, or the account may not read the binlog. Later DDL then goes unnoticed, but
@@ -114,9 +114,9 @@ final class ServerCatalogue implements LiveCatalogue {
     private BinlogOffset endOfLastFile(String name) {
         FileEventSource events = lastFileOnly().read(BinlogOffset.startOf(name));
         try (BinlogCursor cursor = new BinlogCursor(events)) {
-            cursor.walk(() -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
+            cursor.advanceWhile(() -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
             return events.isFileInUse() || lastFile.toString().endsWith(".gz")
-                    ? cursor.end()
+                    ? cursor.eventEnd()
                     : new BinlogOffset(name, lastFile.toFile().length());
         }
     }
@@ -127,7 +127,7 @@ final class ServerCatalogue implements LiveCatalogue {
 
     private static long createdSeconds(EventSource file) {
         try (BinlogCursor cursor = new BinlogCursor(file)) {
-            return cursor.walk(() -> cursor.event().type() != EventType.FORMAT_DESCRIPTION)
+            return cursor.advanceWhile(() -> cursor.event().type() != EventType.FORMAT_DESCRIPTION)
                     ? cursor.event().epochSecond()
                     : 0;
         }

@@ -36,10 +36,10 @@ public final class TransactionStats {
         BinlogCursor cursor = scanned.cursor();
         MappedTable table = scanned.table();
         BinlogCursor.Statement logged = cursor.statement();
-        end = cursor.end();
+        end = cursor.eventEnd();
         ending = group.ending();
-        timeMicros = group.timeMicros();
-        bytes += cursor.isPacked() ? 0 : scanned.event().size();
+        timeMicros = group.commitMicros();
+        bytes += cursor.isInCompressedTransaction() ? 0 : scanned.event().size();
         rows += scanned.rows();
         firstSecond = Math.min(firstSecond, scanned.event().epochSecond());
         wanted |= scanned.wanted();

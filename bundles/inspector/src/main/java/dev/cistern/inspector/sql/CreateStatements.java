@@ -31,9 +31,9 @@ final class CreateStatements {
         String create = head.group()
                 + (head.group(1) == null ? " IF NOT EXISTS " : "")
                 + query.sql().substring(head.end()).replaceFirst(" START TRANSACTION$", "");
-        SqlMode sqlMode = query.dialect();
+        SqlMode sqlMode = query.sqlMode();
         String modes = Stream.of(
-                        sqlMode.doubleQuotesNames() ? "ANSI_QUOTES" : "",
+                        sqlMode.ansiQuotes() ? "ANSI_QUOTES" : "",
                         sqlMode.backslashEscapes() ? "" : "NO_BACKSLASH_ESCAPES",
                         sqlMode.realIsFloat() ? "REAL_AS_FLOAT" : "")
                 .filter(mode -> !mode.isEmpty())

@@ -55,10 +55,10 @@ final class RowStatements {
 
     /** Writes the statement for the current row of the table's {@link RowScanner}. */
     ByteWriter write(Op op, boolean undo, ByteWriter out) {
-        RowScanner.Side before = op.hasBefore() ? requireComplete(table.rows().before()) : null;
-        RowScanner.Side after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
-        RowScanner.Side from = undo ? after : before;
-        RowScanner.Side to = undo ? before : after;
+        RowScanner.RowImage before = op.hasBefore() ? requireComplete(table.rows().before()) : null;
+        RowScanner.RowImage after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
+        RowScanner.RowImage from = undo ? after : before;
+        RowScanner.RowImage to = undo ? before : after;
         if (from == null) {
             return values(requireNonNull(to), out.put(insert)).put(')').put(';');
         }
@@ -66,7 +66,7 @@ final class RowStatements {
                 .put(';');
     }
 
-    private ByteWriter values(RowScanner.Side row, ByteWriter out) {
+    private ByteWriter values(RowScanner.RowImage row, ByteWriter out) {
         for (int i = 0; i < settable.length; i++) {
             value(settable[i], row, i == 0 ? out : out.put(',').put(' '));
         }
@@ -77,7 +77,7 @@ final class RowStatements {
      * Assigns the changed columns, and every DATETIME and TIMESTAMP, which ON UPDATE might otherwise overwrite. If that
      * leaves nothing, the last column is assigned, so that the statement is valid.
      */
-    private ByteWriter assignments(RowScanner.Side from, RowScanner.Side to, ByteWriter out) {
+    private ByteWriter assignments(RowScanner.RowImage from, RowScanner.RowImage to, ByteWriter out) {
         int start = out.size();
         for (int column : settable) {
             LogicalType type = columns.get(column).type();
@@ -85,7 +85,7 @@ final class RowStatements {
             if (nothingAssignedYet
                     || type == LogicalType.INSTANT
                     || type == LogicalType.DATETIME
-                    || !from.agrees(column, to)) {
+                    || !from.valueEquals(column, to)) {
                 out.putUtf8(out.size() == start ? "" : ", ").put(names[column]).putUtf8(" = ");
                 value(column, to, out);
             }
@@ -94,7 +94,7 @@ final class RowStatements {
     }
 
     /** Matches a row by its key. Without a key, it matches one of the rows that are identical in every byte. */
-    private ByteWriter where(RowScanner.Side row, ByteWriter out) {
+    private ByteWriter where(RowScanner.RowImage row, ByteWriter out) {
         int[] matched = key.length > 0 ? key : settable;
         for (int i = 0; i < matched.length; i++) {
             int column = matched[i];
@@ -108,14 +108,14 @@ final class RowStatements {
         return key.length > 0 ? out : out.putUtf8(" LIMIT 1");
     }
 
-    private void value(int column, RowScanner.Side row, ByteWriter out) {
+    private void value(int column, RowScanner.RowImage row, ByteWriter out) {
         requireExact(literals.write(column, row, out), column);
     }
 
-    private RowScanner.Side requireComplete(RowScanner.Side row) {
+    private RowScanner.RowImage requireComplete(RowScanner.RowImage row) {
         for (int[] needed : List.of(settable, key)) {
             for (int column : needed) {
-                if (!row.holds(column)) {
+                if (!row.isPresent(column)) {
                     throw CisternException.fatal(
                             "The row image of " + table.id() + " is incomplete: it lacks "
                                     + columns.get(column).name() + ", since binlog_row_image was not FULL",

@@ -84,7 +84,7 @@ public final class SqlReport implements Report, AutoCloseable {
         EventGroup group = transaction.group();
         EventGroup.Ending ending = transaction.ending();
         Xid xid = group.xid();
-        if (group.isHeadless() && transaction.isWanted()) {
+        if (group.isMissingStart() && transaction.isWanted()) {
             throw CisternException.fatal(
                     "The files begin inside the transaction at " + group.start(), "Give the preceding file too");
         }
@@ -139,7 +139,7 @@ public final class SqlReport implements Report, AutoCloseable {
         Op op = requireNonNull(event.type().rowOp());
         Runnable rows = () ->
                 table.rows().forEach(event, () -> add(currentTransaction, statements.write(op, undo, text.clear())));
-        if (RowScanner.skipsForeignKeys(event)) {
+        if (RowScanner.foreignKeyChecksDisabled(event)) {
             enclose(currentTransaction, List.of("SET foreign_key_checks = 0;"), rows, "SET foreign_key_checks = 1;");
         } else {
             rows.run();

@@ -43,7 +43,7 @@ public final class MariaDbDriver {
      * for a read in progress, so on a silent connection it takes as long as the socket timeout. The socket is reachable
      * only through a private field of the driver.
      */
-    public static void breakOff(Connection connection) throws SQLException {
+    public static void abort(Connection connection) throws SQLException {
         Object client = connection.unwrap(org.mariadb.jdbc.Connection.class).getClient();
         try {
             Field socket = client.getClass().getDeclaredField("socket");

@@ -55,7 +55,7 @@ final class AlterGrammar {
             }
         }
         if (ignoreKeyword) {
-            edits.add(TableEdit.Plain.MOVE_ROWS);
+            edits.add(TableEdit.Simple.MOVE_ROWS);
         }
         changes.add(0, new SchemaChange.AlterTable(name, ifExists, requireNonNullElse(newName, name), edits));
         return changes;
@@ -66,7 +66,7 @@ final class AlterGrammar {
             tokens.skipGroup();
         } else if (tokens.takePhrase("DROP", "TABLEGROUP")) {
             // In OceanBase this removes the table from its table group. In MySQL it drops a column named TABLEGROUP.
-            edits.add(new TableEdit.Drop("TABLEGROUP", true));
+            edits.add(new TableEdit.DropColumn("TABLEGROUP", true));
             tokens.take("RESTRICT", "CASCADE");
         } else if (tokens.take("ADD")) {
             parseAdd();
@@ -85,7 +85,7 @@ final class AlterGrammar {
         } else if (tokens.takePhrase("CONVERT", "TO")) {
             parseConvert();
         } else if (tokens.takePhrase("IMPORT", "TABLESPACE")) {
-            edits.add(TableEdit.Plain.MOVE_ROWS);
+            edits.add(TableEdit.Simple.MOVE_ROWS);
         } else if (tokens.take("ORDER")) {
             while (!tokens.atEnd() && !tokens.takePhrase(",", "RENAME")) {
                 tokens.next();
@@ -122,11 +122,11 @@ final class AlterGrammar {
             throw tokens.syntaxError();
         }
         if (tokens.takePhrase("PRIMARY", "KEY")) {
-            edits.add(TableEdit.Plain.DROP_KEY);
+            edits.add(TableEdit.Simple.DROP_PRIMARY_KEY);
         } else if (tokens.take("INDEX", "KEY", "CONSTRAINT")) {
             tokens.takePhrase("IF", "EXISTS");
             if (table.parseColumnName().equalsIgnoreCase("PRIMARY")) {
-                edits.add(TableEdit.Plain.DROP_KEY);
+                edits.add(TableEdit.Simple.DROP_PRIMARY_KEY);
             }
         } else if (tokens.is("FOREIGN", "CHECK")
                 || tokens.isPhrase("PERIOD", "FOR")
@@ -134,7 +134,7 @@ final class AlterGrammar {
             tokens.skipTo(",");
         } else {
             boolean optional = takeColumnIfExists();
-            edits.add(new TableEdit.Drop(table.parseColumnName(), optional));
+            edits.add(new TableEdit.DropColumn(table.parseColumnName(), optional));
             tokens.take("RESTRICT", "CASCADE");
         }
     }
@@ -144,7 +144,7 @@ final class AlterGrammar {
             boolean optional = takeColumnIfExists();
             String previousName = tokens.takeName();
             tokens.expect("TO");
-            edits.add(new TableEdit.Rename(previousName, tokens.takeName(), optional));
+            edits.add(new TableEdit.RenameColumn(previousName, tokens.takeName(), optional));
         } else if (tokens.is("INDEX", "KEY")) {
             tokens.skipTo(",");
         } else {
@@ -184,9 +184,9 @@ final class AlterGrammar {
     private boolean takePartitionClause(TableId name) {
         if (tokens.takePhrase("EXCHANGE", "PARTITION")) {
             TableId other = tableAfterKeyword();
-            changes.add(new SchemaChange.AlterTable(other, false, other, List.of(TableEdit.Plain.MOVE_ROWS)));
+            changes.add(new SchemaChange.AlterTable(other, false, other, List.of(TableEdit.Simple.MOVE_ROWS)));
         } else if (tokens.takePhrase("CONVERT", "PARTITION")) {
-            changes.add(new SchemaChange.CopyTable(tableAfterKeyword(), false, name));
+            changes.add(new SchemaChange.CreateTableLike(tableAfterKeyword(), false, name));
         } else if (tokens.isPhrase("CONVERT", "TABLE")) {
             changes.add(new SchemaChange.DropTable(tableAfterKeyword()));
         } else if (Stream.of("DROP", "TRUNCATE", "IMPORT")
@@ -200,7 +200,7 @@ final class AlterGrammar {
             }
             return found;
         }
-        edits.add(TableEdit.Plain.MOVE_ROWS);
+        edits.add(TableEdit.Simple.MOVE_ROWS);
         tokens.skipTo();
         return true;
     }

@@ -35,16 +35,16 @@ final class DdlGrammar {
             case "TABLE" -> {
                 TableId table = tokens.takeTableName();
                 if (temporary) {
-                    changes.add(new SchemaChange.Temporary(table, true));
+                    changes.add(new SchemaChange.TemporaryTable(table, true));
                 } else if (parseCreateTable(table, orReplace, ifNotExists)) {
                     return new StatementEffect.Dml(List.of(table), changes);
                 }
             }
-            case "INDEX" -> alterTableAfterOn(unique ? List.of(TableEdit.Plain.ADD_UNIQUE_KEY) : List.of());
+            case "INDEX" -> alterTableAfterOn(unique ? List.of(TableEdit.Simple.ADD_UNIQUE_KEY) : List.of());
             case "VIEW", "SEQUENCE" -> {
                 TableId name = tokens.takeTableName();
                 changes.add(
-                        temporary ? new SchemaChange.Temporary(name, true) : new SchemaChange.OtherObject(name, true));
+                        temporary ? new SchemaChange.TemporaryTable(name, true) : new SchemaChange.ViewOrSequence(name, true));
             }
             case "DATABASE", "SCHEMA" -> {
                 String name = tokens.next();
@@ -89,13 +89,13 @@ final class DdlGrammar {
                     TableId name = tokens.takeTableName();
                     SchemaChange dropped = kind.startsWith("TABLE")
                             ? new SchemaChange.DropTable(name)
-                            : new SchemaChange.OtherObject(name, false);
-                    changes.add(temporary ? new SchemaChange.Temporary(name, false) : dropped);
+                            : new SchemaChange.ViewOrSequence(name, false);
+                    changes.add(temporary ? new SchemaChange.TemporaryTable(name, false) : dropped);
                 } while (tokens.take(","));
             }
             case "INDEX" ->
                 alterTableAfterOn(
-                        tokens.next().equalsIgnoreCase("PRIMARY") ? List.of(TableEdit.Plain.DROP_KEY) : List.of());
+                        tokens.next().equalsIgnoreCase("PRIMARY") ? List.of(TableEdit.Simple.DROP_PRIMARY_KEY) : List.of());
             case "DATABASE", "SCHEMA" -> changes.add(new SchemaChange.DropDatabase(tokens.next()));
             default -> {
                 // Accounts, routines, triggers and the like.
@@ -129,7 +129,7 @@ final class DdlGrammar {
             TableId table = tokens.takeTableName();
             tokens.skipTo("RENAME");
             table = tokens.takePhrase("RENAME", "TO") ? tokens.takeTableName() : table;
-            changes.add(new SchemaChange.AlterTable(table, false, table, List.of(TableEdit.Plain.MOVE_ROWS)));
+            changes.add(new SchemaChange.AlterTable(table, false, table, List.of(TableEdit.Simple.MOVE_ROWS)));
         }
         return result();
     }
@@ -143,12 +143,12 @@ final class DdlGrammar {
             changes.add(new SchemaChange.DropTable(table));
         }
         if (tokens.take("LIKE") || tokens.takePhrase("(", "LIKE")) {
-            changes.add(new SchemaChange.CopyTable(table, ifNotExists, tokens.takeTableName()));
+            changes.add(new SchemaChange.CreateTableLike(table, ifNotExists, tokens.takeTableName()));
             return false;
         }
         boolean fromQuery = hasQuery(tokens.lookahead());
         List<TableEdit> edits = fromQuery
-                ? List.of(new TableEdit.Unreadable("it was created by a query that was logged as a statement"))
+                ? List.of(new TableEdit.Unparsed("it was created by a query that was logged as a statement"))
                 : new TableGrammar(tokens).parseDefinition();
         changes.add(new SchemaChange.CreateTable(table, ifNotExists, edits));
         return fromQuery;

@@ -192,7 +192,7 @@ final class MySqlTokens {
             return taken;
         }
         char first = sql.charAt(position);
-        if (first == '`' || (first == '"' && sqlMode.doubleQuotesNames())) {
+        if (first == '`' || (first == '"' && sqlMode.ansiQuotes())) {
             set(Kind.QUOTED_NAME, readQuoted(first, false));
         } else if (first == '\'' || first == '"') {
             set(Kind.STRING, readQuoted(first, sqlMode.backslashEscapes()));

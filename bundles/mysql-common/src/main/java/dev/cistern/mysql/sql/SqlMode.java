@@ -1,7 +1,7 @@
 package dev.cistern.mysql.sql;
 
 /** The session's {@code sql_mode} bits and the server's flavour, which together decide how a statement is parsed. */
-public record SqlMode(long sqlMode, boolean mariaDb) {
+public record SqlMode(long bits, boolean mariaDb) {
     /** The mode in which {@code information_schema} and mysqldump print SQL. */
     public static final SqlMode PLAIN = new SqlMode(0, false);
 
@@ -12,23 +12,23 @@ public record SqlMode(long sqlMode, boolean mariaDb) {
     private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
 
     public boolean realIsFloat() {
-        return (sqlMode & REAL_AS_FLOAT) != 0;
+        return (bits & REAL_AS_FLOAT) != 0;
     }
 
     /** Whether MariaDB gives type names their Oracle meanings, such as DATE with a time of day. */
     public boolean hasOracleTypes() {
-        return mariaDb && (sqlMode & ORACLE) != 0;
+        return mariaDb && (bits & ORACLE) != 0;
     }
 
     public boolean timestampIsDatetime() {
-        return (sqlMode & MAXDB) != 0;
+        return (bits & MAXDB) != 0;
     }
 
-    public boolean doubleQuotesNames() {
-        return (sqlMode & ANSI_QUOTES) != 0;
+    public boolean ansiQuotes() {
+        return (bits & ANSI_QUOTES) != 0;
     }
 
     public boolean backslashEscapes() {
-        return (sqlMode & NO_BACKSLASH_ESCAPES) == 0;
+        return (bits & NO_BACKSLASH_ESCAPES) == 0;
     }
 }

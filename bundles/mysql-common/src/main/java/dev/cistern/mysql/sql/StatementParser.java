@@ -17,7 +17,7 @@ public final class StatementParser {
 
     private StatementParser(LoggedStatement query) {
         this.query = query;
-        tokens = new MySqlTokens(query.sql(), query.dialect(), query.database());
+        tokens = new MySqlTokens(query.sql(), query.sqlMode(), query.database());
     }
 
     public static StatementEffect effectOf(LoggedStatement query) {

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The effect of a DDL statement on one table, after it was applied to the schema history.
  *
- * @param formerName the table's previous name if the statement renamed it, or else null
+ * @param previousName the table's previous name if the statement renamed it, or else null
  * @param edits the clauses of an ALTER TABLE; empty for other statements
  */
 public record TableChange(
-        Kind kind, TableId table, @Nullable TableId formerName, List<TableEdit> edits) {
+        Kind kind, TableId table, @Nullable TableId previousName, List<TableEdit> edits) {
     /** The kind of effect. */
     public enum Kind {
         /** The table is new, or its columns, primary key or name may have changed. */
@@ -32,12 +32,12 @@ public record TableChange(
         Map<String, String> renamed = new LinkedHashMap<>();
         List<String> dropped = new ArrayList<>();
         for (TableEdit edit : edits) {
-            if (edit instanceof TableEdit.Drop drop) {
+            if (edit instanceof TableEdit.DropColumn drop) {
                 dropped.add(drop.column());
-            } else if (edit instanceof TableEdit.Rename rename) {
+            } else if (edit instanceof TableEdit.RenameColumn rename) {
                 renamed.put(rename.column(), rename.newName());
-            } else if (edit instanceof TableEdit.Define define && define.replaces() != null) {
-                renamed.put(define.replaces(), define.column().name());
+            } else if (edit instanceof TableEdit.DefineColumn define && define.previousName() != null) {
+                renamed.put(define.previousName(), define.column().name());
             }
         }
         renamed.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
@@ -47,7 +47,7 @@ public record TableChange(
     /** Whether the statement defined a generated column, whose values the server computed for the existing rows. */
     public boolean computesValues() {
         return edits.stream()
-                .anyMatch(edit -> edit instanceof TableEdit.Define define
+                .anyMatch(edit -> edit instanceof TableEdit.DefineColumn define
                         && define.column().generated());
     }
 }

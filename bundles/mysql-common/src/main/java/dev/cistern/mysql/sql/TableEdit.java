@@ -12,26 +12,26 @@ public sealed interface TableEdit {
     /**
      * Adds or redefines a column.
      *
-     * @param replaces the column's previous name, or null if the column is new
+     * @param previousName the column's previous name, or null if the column is new
      * @param after the column named in AFTER, the empty string for FIRST, or null if the clause has neither
      */
-    record Define(
-            @Nullable String replaces,
+    record DefineColumn(
+            @Nullable String previousName,
             ColumnSpec column,
             @Nullable String after,
             boolean optional) implements TableEdit {}
 
     /** Drops a column. */
-    record Drop(String column, boolean optional) implements TableEdit {}
+    record DropColumn(String column, boolean optional) implements TableEdit {}
 
     /** Renames a column. */
-    record Rename(String column, String newName, boolean optional) implements TableEdit {}
+    record RenameColumn(String column, String newName, boolean optional) implements TableEdit {}
 
     /** Sets or drops a column's default. */
     record SetDefault(String column, @Nullable String value) implements TableEdit {}
 
     /** Adds the primary key. */
-    record AddKey(List<String> columns, boolean optional) implements TableEdit {}
+    record AddPrimaryKey(List<String> columns, boolean optional) implements TableEdit {}
 
     /**
      * Sets the table's default character set.
@@ -42,11 +42,11 @@ public sealed interface TableEdit {
     record SetCharset(@Nullable MySqlCharset charset, boolean converts) implements TableEdit {}
 
     /** A clause that the grammar cannot parse. It makes the table's columns unknown. */
-    record Unreadable(String reason) implements TableEdit {}
+    record Unparsed(String reason) implements TableEdit {}
 
     /** Edits without parameters. */
-    enum Plain implements TableEdit {
-        DROP_KEY,
+    enum Simple implements TableEdit {
+        DROP_PRIMARY_KEY,
         /** Adds a unique key, for which MariaDB may add a hidden hash column. */
         ADD_UNIQUE_KEY,
         /** Adds or removes rows without logging them, as dropping a partition does. */
@@ -55,6 +55,6 @@ public sealed interface TableEdit {
 
     /** Whether the edit may change the table's columns, primary key or character set. */
     default boolean redefines() {
-        return this != Plain.ADD_UNIQUE_KEY && this != Plain.MOVE_ROWS;
+        return this != Simple.ADD_UNIQUE_KEY && this != Simple.MOVE_ROWS;
     }
 }

@@ -71,9 +71,9 @@ final class TableGrammar {
         if (tokens.take("PRIMARY")) {
             tokens.expect("KEY");
             boolean optional = tokens.takePhrase("IF", "NOT", "EXISTS");
-            edits.add(new TableEdit.AddKey(parseKeyColumns(), optional));
+            edits.add(new TableEdit.AddPrimaryKey(parseKeyColumns(), optional));
         } else if (tokens.is("UNIQUE")) {
-            edits.add(TableEdit.Plain.ADD_UNIQUE_KEY);
+            edits.add(TableEdit.Simple.ADD_UNIQUE_KEY);
         } else if (tokens.isPhrase("PERIOD", "FOR", "SYSTEM_TIME")) {
             throw tokens.syntaxError();
         } else if (!tokens.is("INDEX", "KEY", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK")
@@ -91,12 +91,12 @@ final class TableGrammar {
         ColumnGrammar grammar = new ColumnGrammar(tokens, parseColumnName());
         ColumnSpec column = grammar.parse();
         String after = tokens.take("FIRST") ? "" : tokens.take("AFTER") ? tokens.takeName() : null;
-        edits.add(new TableEdit.Define(previousName, column, after, optional));
+        edits.add(new TableEdit.DefineColumn(previousName, column, after, optional));
         if (grammar.isPrimaryKey()) {
-            edits.add(new TableEdit.AddKey(List.of(column.name()), optional));
+            edits.add(new TableEdit.AddPrimaryKey(List.of(column.name()), optional));
         }
         if (grammar.isUnique()) {
-            edits.add(TableEdit.Plain.ADD_UNIQUE_KEY);
+            edits.add(TableEdit.Simple.ADD_UNIQUE_KEY);
         }
     }
 

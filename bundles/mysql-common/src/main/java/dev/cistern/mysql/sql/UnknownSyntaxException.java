@@ -13,6 +13,6 @@ final class UnknownSyntaxException extends RuntimeException {
     }
 
     TableEdit asEdit() {
-        return new TableEdit.Unreadable(String.valueOf(getMessage()));
+        return new TableEdit.Unparsed(String.valueOf(getMessage()));
     }
 }

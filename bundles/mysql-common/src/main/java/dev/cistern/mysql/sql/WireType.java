@@ -98,7 +98,7 @@ public enum WireType {
         return this == ENUM || this == SET;
     }
 
-    public boolean isOldTime() {
+    public boolean isOldTemporal() {
         return this == OLD_TIME || this == OLD_DATETIME || this == OLD_TIMESTAMP;
     }
 

@@ -178,7 +178,7 @@ final class Db2Reader implements SourceReader {
 
     private Prerequisite checkTableStorage(Db2Catalogue catalogue) {
         return Db2TableChecks.checkStorage(catalogue.tables().stream()
-                .filter(listing -> capture.matches(listing.table().id()))
+                .filter(listing -> capture.matchesFilter(listing.table().id()))
                 .toList());
     }
 }

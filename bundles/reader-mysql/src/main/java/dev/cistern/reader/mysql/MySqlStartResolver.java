@@ -82,7 +82,7 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
         MySqlPosition to = binlog.locator().afterNext(from, binlog.readToEnd(from));
         DdlTargets skippedDdl = new DdlTargets(history::canonical);
         skippedDdl.scan(binlog.readToEnd(from), to.coordinates());
-        history.forget(skippedDdl);
+        history.invalidate(skippedDdl);
         return to;
     }
 
@@ -94,7 +94,7 @@ record MySqlStartResolver(BinlogSource binlog, ReaderState state, SchemaHistory 
             DdlTargets laterDdl = new DdlTargets(history::canonical);
             try {
                 laterDdl.scan(binlog.readToEnd(from), null);
-                history.takeBaseline(catalogue, laterDdl);
+                history.loadBaseline(catalogue, laterDdl);
             } catch (CisternException e) {
                 // The binlog is damaged. The store reads without a baseline, and reports the damage when it gets there.
                 if (e.kind() == CisternException.Kind.TRANSIENT) {

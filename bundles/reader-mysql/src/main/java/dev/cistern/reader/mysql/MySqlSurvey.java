@@ -1,5 +1,6 @@
 package dev.cistern.reader.mysql;
 
+import dev.cistern.support.capture.Messages;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
 import dev.cistern.api.model.TableId;
@@ -54,7 +55,7 @@ final class MySqlSurvey {
                     ? survey.runOnOceanBase(included)
                     : survey.run(included, statementPolicy);
             List<TableId> listed = tables;
-            columns = survey.server.ask(connection -> MySqlCatalogue.columnNames(connection, listed));
+            columns = survey.server.call(connection -> MySqlCatalogue.columnNames(connection, listed));
         } catch (CisternException e) {
             boolean unknownAccount = LoginRefusedException.isBehind(e) && !survey.server.isOceanBase();
             String account = account(source.user(), "%");
@@ -70,10 +71,10 @@ final class MySqlSurvey {
     }
 
     private List<TableId> run(Predicate<TableId> included, StatementPolicy statementPolicy) {
-        server.greet(connection -> MySqlServerInfo.rows(connection, "SHOW GLOBAL VARIABLES"))
+        server.negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, "SHOW GLOBAL VARIABLES"))
                 .forEach(row -> variables.put(row.get(0), row.get(1)));
         ServerVersion version = ServerVersion.parse(variable("version"));
-        supportsSetPersist = version.isAtLeast(8, 0);
+        supportsSetPersist = version.isMySqlAtLeast(8, 0);
         results.add(Prerequisite.ok("Connection", "Logged in to " + variable("version") + " as " + source.user()));
         boolean binlogEnabled = variable("log_bin").equals("ON");
         results.add(
@@ -94,24 +95,24 @@ final class MySqlSurvey {
         checkPrivileges(binlogEnabled);
         adviseOnSettings(version);
         if (!variableEquals("innodb_native_foreign_keys", "OFF")) {
-            List<TableId> cascading = server.ask(connection -> MySqlCatalogue.cascadingTables(connection, included));
+            List<TableId> cascading = server.call(connection -> MySqlCatalogue.cascadingTables(connection, included));
             String detail = cascading.isEmpty()
                     ? "No foreign key cascades into a captured table"
-                    : "A foreign key cascades into " + TableEventWriter.some(cascading);
+                    : "A foreign key cascades into " + Messages.listNames(cascading);
             results.add(Prerequisite.ok("Cascades", detail)
                     .orAdvise(cascading.isEmpty(), "This server does not log the rows that a cascade changes."));
         }
-        return server.ask(MySqlCatalogue::tableNames);
+        return server.call(MySqlCatalogue::tableNames);
     }
 
     /** OceanBase's binlog service fixes its own binlog settings, so the only useful check is to read the binlog. */
     private List<TableId> runOnOceanBase(Predicate<TableId> included) {
-        String version = server.greet(connection -> MySqlServerInfo.rows(connection, "SELECT VERSION()"))
+        String version = server.negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, "SELECT VERSION()"))
                 .get(0)
                 .get(0);
         results.add(Prerequisite.ok("Connection", "Logged in to " + version + " as " + source.user()));
         checkReplication();
-        List<TableId> tables = server.ask(MySqlCatalogue::tableNames);
+        List<TableId> tables = server.call(MySqlCatalogue::tableNames);
         List<String> unconvertible = query(UNCONVERTIBLE_COLUMNS).stream()
                 .filter(row -> tables.contains(TableId.of(row.get(0), row.get(1)))
                         && included.test(TableId.of(row.get(0), row.get(1))))
@@ -126,7 +127,7 @@ final class MySqlSurvey {
     }
 
     private List<List<String>> query(String sql) {
-        return server.ask(connection -> MySqlServerInfo.rows(connection, sql));
+        return server.call(connection -> MySqlServerInfo.queryRows(connection, sql));
     }
 
     private void checkPrivileges(boolean binlogEnabled) {
@@ -153,17 +154,17 @@ final class MySqlSurvey {
 
     private void checkReplication() {
         try {
-            MySqlServerInfo info = server.facts();
-            try (DumpStream stream = server.dump(MySqlConnections.TO_THE_END, info.end())) {
+            MySqlServerInfo info = server.readServerInfo();
+            try (DumpStream stream = server.dump(MySqlConnections.NON_BLOCKING_SERVER_ID, info.binlogEnd())) {
                 stream.poll();
             }
             results.add(
-                    Prerequisite.ok("Replication", "The binlog can be read, and ends at " + info.end())
+                    Prerequisite.ok("Replication", "The binlog can be read, and ends at " + info.binlogEnd())
                             .orAdvise(
                                     info.logFilters().isEmpty(),
                                     "The server logs only some databases (" + info.logFilters() + ").")
                             .orAdvise(
-                                    !info.replicating() || info.logsReplicated(),
+                                    !info.replicating() || info.logsReplicaUpdates(),
                                     "The server is a replica that does not log what it replicates; restart it with log_slave_updates."));
         } catch (CisternException e) {
             results.add(Prerequisite.failed("Replication", e));

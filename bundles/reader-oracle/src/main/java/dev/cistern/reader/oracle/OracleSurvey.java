@@ -75,9 +75,9 @@ final class OracleSurvey {
         JdbcSession.RowReader<TableId> tableIdReader = row -> catalogue.id(row.getString(1), row.getString(2));
         checkLogging(session, captured.keySet(), tableIdReader);
         checkColumns(
-                captured, session.rows(NESTED_TABLES, tableIdReader), session.rows(IDENTITY_TABLES, tableIdReader));
+                captured, session.queryRows(NESTED_TABLES, tableIdReader), session.queryRows(IDENTITY_TABLES, tableIdReader));
         Set<String> privileges =
-                Set.copyOf(session.rows("SELECT PRIVILEGE FROM SESSION_PRIVS", row -> row.getString(1)));
+                Set.copyOf(session.queryRows("SELECT PRIVILEGE FROM SESSION_PRIVS", row -> row.getString(1)));
         boolean canLookUp = privileges.containsAll(List.of("SELECT ANY TABLE", "FLASHBACK ANY TABLE"));
         prerequisites.add(Prerequisite.ok(
                         "Lookups", source.user() + (canLookUp ? " may" : " may not") + " read all tables as of an SCN")
@@ -117,13 +117,13 @@ final class OracleSurvey {
     private void checkLogging(
             JdbcSession session, Set<TableId> captured, JdbcSession.RowReader<TableId> tableIdReader) {
         boolean allColumns =
-                session.rows(DATABASE_LOGGING, row -> row.getString(1)).contains("YES");
+                session.queryRows(DATABASE_LOGGING, row -> row.getString(1)).contains("YES");
         boolean allKeys = allColumns
-                || session.rows(DATABASE_LOGGING, row -> row.getString(2)).contains("YES");
+                || session.queryRows(DATABASE_LOGGING, row -> row.getString(2)).contains("YES");
         Set<TableId> partlyLogged = new HashSet<>(allColumns ? Set.of() : captured);
-        session.rows(TABLE_LOGGING, tableIdReader, "ALL COLUMN LOGGING").forEach(partlyLogged::remove);
+        session.queryRows(TABLE_LOGGING, tableIdReader, "ALL COLUMN LOGGING").forEach(partlyLogged::remove);
         Set<TableId> keyless = new HashSet<>(allKeys ? Set.of() : partlyLogged);
-        session.rows(TABLE_LOGGING, tableIdReader, "PRIMARY KEY LOGGING").forEach(keyless::remove);
+        session.queryRows(TABLE_LOGGING, tableIdReader, "PRIMARY KEY LOGGING").forEach(keyless::remove);
         String[] fixes = Messages.alterStatements(partlyLogged, "ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS");
         prerequisites.add(Prerequisite.ok(
                         "Row images",

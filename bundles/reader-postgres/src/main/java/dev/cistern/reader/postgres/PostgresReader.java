@@ -113,7 +113,7 @@ final class PostgresReader implements SourceReader {
                 capture.warn("slot", null);
             }
             capture.state().put(TIMELINES_KEY, timelines.encode());
-            capture.identify("postgres " + identity.cluster + " " + source.path() + "\n"
+            capture.reportServerIdentity("postgres " + identity.cluster + " " + source.path() + "\n"
                     + session.queryOne(INSTANCE, row -> row.getString(1)));
             feedback.poll(session);
             try (ReplicationStream stream = new ReplicationStream(replication, feedback)) {

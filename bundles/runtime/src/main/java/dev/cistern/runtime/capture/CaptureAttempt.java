@@ -127,7 +127,7 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
     }
 
     @Override
-    public void durable(Position position) {
+    public void onDurable(Position position) {
         SourceReader current = reader;
         if (current != null) {
             current.durable(position);
@@ -135,7 +135,7 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
     }
 
     @Override
-    public void failed(CisternException failure) {
+    public void onFailure(CisternException failure) {
         storageFailure = failure;
         abort();
     }

@@ -75,7 +75,7 @@ final class LogCapture implements Capture {
 
     @Override
     public boolean includes(TableId table) {
-        boolean included = matches(table);
+        boolean included = matchesFilter(table);
         if (!included) {
             filter.skipped().skip(table);
         }
@@ -83,7 +83,7 @@ final class LogCapture implements Capture {
     }
 
     @Override
-    public boolean matches(TableId table) {
+    public boolean matchesFilter(TableId table) {
         return filter.tables().contains(table);
     }
 
@@ -98,7 +98,7 @@ final class LogCapture implements Capture {
     }
 
     @Override
-    public void identify(String server) {
+    public void reportServerIdentity(String server) {
         writer.runWithLock(() -> SourceKindState.recordServer(writer, server));
     }
 
@@ -129,7 +129,7 @@ final class LogCapture implements Capture {
         for (TableDefinition table : filter.skipped().takeIncluded(filter.tables())) {
             gaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));
         }
-        append(Gap.transaction(gaps, position.text(), System.currentTimeMillis()), position);
+        append(Gap.toCommit(gaps, position.text(), System.currentTimeMillis()), position);
         writer.runWithLock(writer::sync);
         snapshots.start();
         onRunning.run();

@@ -56,7 +56,7 @@ final class SharedWriter implements LogAppender {
 
     /** The position that was durable when the writer was opened. Empty for a new log. */
     Optional<Position> openedPosition() {
-        return writer.position();
+        return writer.positionAtOpen();
     }
 
     /**
@@ -73,11 +73,11 @@ final class SharedWriter implements LogAppender {
     /** A value of the state, including the reader's buffered changes. */
     Optional<byte[]> stateOf(String key) {
         Optional<byte[]> buffered = bufferedState.get(key);
-        return buffered != null ? buffered : writer.stateOf(key);
+        return buffered != null ? buffered : writer.stateValue(key);
     }
 
     Set<String> keys(String prefix) {
-        Set<String> keys = new HashSet<>(writer.state(prefix).keySet());
+        Set<String> keys = new HashSet<>(writer.stateWithPrefix(prefix).keySet());
         bufferedState.forEach((key, value) -> {
             if (value.isEmpty()) {
                 keys.remove(key);
@@ -130,12 +130,12 @@ final class SharedWriter implements LogAppender {
 
     @Override
     public Map<String, byte[]> state(String prefix) {
-        return writer.state(prefix);
+        return writer.stateWithPrefix(prefix);
     }
 
     @Override
     public TableSchema define(TableDefinition table) {
-        return withLock(() -> writer.define(table));
+        return withLock(() -> writer.defineSchema(table));
     }
 
     @Override

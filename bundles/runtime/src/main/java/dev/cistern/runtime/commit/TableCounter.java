@@ -70,12 +70,12 @@ public final class TableCounter implements CommitStage {
 
     public TableCounter(LogWriter writer) {
         this.writer = writer;
-        storedTables = writer.state(COUNTS.prefix()).size();
+        storedTables = writer.stateWithPrefix(COUNTS.prefix()).size();
     }
 
     /** The stored counts of a log, sorted by table name. */
     public static List<TableCounts> of(ChangeLog log) {
-        return COUNTS.decodeAll(log.state(COUNTS.prefix())).entrySet().stream()
+        return COUNTS.decodeAll(log.stateWithPrefix(COUNTS.prefix())).entrySet().stream()
                 .map(table -> {
                     long[] values = table.getValue();
                     String lastTime = Instant.EPOCH
@@ -135,7 +135,7 @@ public final class TableCounter implements CommitStage {
             writer.putState(counts.key, COUNTS.encode(counts.values, encoded));
         }
         changed.clear();
-        if (bySchema.size() > MemoryBudget.SHARED.cachedTables()) {
+        if (bySchema.size() > MemoryBudget.SHARED.maxCachedTables()) {
             bySchema.clear();
             byKey.clear();
             lastSchemaId = 0;
@@ -145,7 +145,7 @@ public final class TableCounter implements CommitStage {
 
     /** Returns null for a new table once {@link #MAX_TABLES} are counted. */
     private @Nullable Counts load(String key) {
-        Optional<long[]> stored = writer.stateOf(key).map(COUNTS::decode);
+        Optional<long[]> stored = writer.stateValue(key).map(COUNTS::decode);
         if (stored.isEmpty() && storedTables >= MAX_TABLES) {
             return null;
         }

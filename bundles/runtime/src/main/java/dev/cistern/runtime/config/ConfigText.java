@@ -59,7 +59,7 @@ public final class ConfigText {
                 throw CisternException.invalid(
                         "Line " + (i + 1) + " is not a setting", "Write each as key = value on one line, in UTF-8");
             }
-            if (settings.put(Settings.fold(entry.group(1)), trim(entry.group(2))) != null) {
+            if (settings.put(Settings.normalizeKey(entry.group(1)), trim(entry.group(2))) != null) {
                 throw CisternException.invalid(
                         "Line " + (i + 1) + " sets " + entry.group(1) + " a second time", "Keep one of the two");
             }
@@ -76,10 +76,10 @@ public final class ConfigText {
             Matcher entry = ENTRY.matcher(trimmed);
             if (trimmed.isEmpty() || trimmed.startsWith("#")) {
                 edited.append(line).append('\n');
-            } else if (entry.matches() && unwritten.containsKey(Settings.fold(entry.group(1)))) {
+            } else if (entry.matches() && unwritten.containsKey(Settings.normalizeKey(entry.group(1)))) {
                 edited.append(entry.group(1))
                         .append(" = ")
-                        .append(unwritten.remove(Settings.fold(entry.group(1))))
+                        .append(unwritten.remove(Settings.normalizeKey(entry.group(1))))
                         .append('\n');
             }
         }
@@ -94,7 +94,7 @@ public final class ConfigText {
     public static Map<String, String> normalize(Map<String, String> settings) {
         Map<String, String> normalized = new LinkedHashMap<>();
         settings.forEach((givenKey, value) -> {
-            String key = Settings.fold(trim(givenKey));
+            String key = Settings.normalizeKey(trim(givenKey));
             if (!key.matches("[\\w.-]{1,100}")) {
                 throw CisternException.invalid(
                         "A setting's key is empty, too long or holds special characters",

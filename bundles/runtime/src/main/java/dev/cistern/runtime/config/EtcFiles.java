@@ -104,7 +104,7 @@ public final class EtcFiles {
 
     static List<String> list(Path folder) {
         try {
-            return Folders.names(folder);
+            return Folders.listNames(folder);
         } catch (IOException e) {
             throw inaccessible(folder, e);
         }

@@ -23,6 +23,6 @@ final class KnownKeys {
     }
 
     static List<String> of(List<Setting<?>> settings) {
-        return settings.stream().map(Setting::key).map(Settings::fold).toList();
+        return settings.stream().map(Setting::key).map(Settings::normalizeKey).toList();
     }
 }

@@ -28,7 +28,7 @@ public record SinkConfig(
             Setting.text("url", null, "The target, such as kafka://host:9092 or jdbc:postgresql://host/db");
     private static final Setting<String> USER = Setting.text("user", "", "The account at the target");
     private static final Setting<String> INCLUDE =
-            FilterRules.patterns("include", "all", "Globs of the tables to deliver; all if empty");
+            FilterRules.patternSetting("include", "all", "Globs of the tables to deliver; all if empty");
     private static final Setting<String> FROM =
             Setting.text("from", "earliest", "Where a new sink begins: earliest, latest, an offset or a time");
     private static final Setting<String> FORMAT = Setting.text(

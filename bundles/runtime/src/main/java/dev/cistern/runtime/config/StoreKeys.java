@@ -15,9 +15,9 @@ public final class StoreKeys {
     public static final Setting<String> URL = Setting.text("url", null, "The source, such as mysql://host:3306");
     static final Setting<String> USER = Setting.text("user", "", "The account at the source");
     static final Setting<String> PASSWORD = Setting.text("password", "", "The account's password");
-    static final Setting<String> INCLUDE = FilterRules.patterns(
+    static final Setting<String> INCLUDE = FilterRules.patternSetting(
             "include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
-    static final Setting<String> EXCLUDE = FilterRules.patterns("exclude", "none", "Globs of the tables to leave out");
+    static final Setting<String> EXCLUDE = FilterRules.patternSetting("exclude", "none", "Globs of the tables to leave out");
     static final Setting<String> START = Setting.text(
             "start",
             "",

@@ -20,7 +20,7 @@ public record ConsumerOffsets(ChangeLog log) {
     private static final int MAX_WITH_TIME_LAG = 200;
 
     public List<ConsumerStatus> all() {
-        SortedMap<String, Long> offsets = log.consumers();
+        SortedMap<String, Long> offsets = log.consumerOffsets();
         LogStatus logStatus = log.status();
         List<ConsumerStatus> all = new ArrayList<>();
         offsets.forEach((id, offset) -> all.add(new ConsumerStatus(
@@ -33,7 +33,7 @@ public record ConsumerOffsets(ChangeLog log) {
     }
 
     public long offsetOf(String id) {
-        return Optional.ofNullable(log.consumers().get(id)).orElseThrow(() -> RecordStreams.unknownConsumer(id));
+        return Optional.ofNullable(log.consumerOffsets().get(id)).orElseThrow(() -> RecordStreams.unknownConsumer(id));
     }
 
     /** Stores a consumer's offset and returns it. The position is an offset, earliest, latest or a time. */
@@ -43,7 +43,7 @@ public record ConsumerOffsets(ChangeLog log) {
         }
         RecordStreams.checkLogId(log, logId);
         long offset = RecordStreams.offsetOf(log, position.strip());
-        log.putConsumer(id, offset);
+        log.putConsumerOffset(id, offset);
         return offset;
     }
 
@@ -56,7 +56,7 @@ public record ConsumerOffsets(ChangeLog log) {
     /** How long ago the record at an offset was committed: 0 at the end of the log, and null if it cannot be read. */
     public @Nullable Long lagMillis(long offset) {
         try {
-            LogRecord next = log.read(offset).next();
+            LogRecord next = log.cursorAt(offset).next();
             return next == null
                     ? 0
                     : Math.max(

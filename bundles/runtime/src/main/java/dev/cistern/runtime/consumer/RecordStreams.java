@@ -32,12 +32,12 @@ public final class RecordStreams {
         checkLogId(log, request.logId());
         RecordFormat format = services.format(requireNonNullElse(request.format(), NATIVE_FORMAT))
                 .orElseThrow(MissingBundleErrors::formats);
-        TableFilter filter = request.tables().admitsEverything()
+        TableFilter filter = request.tables().includesEverything()
                 ? null
                 : services.first(FilterEngine.class)
                         .orElseThrow(MissingBundleErrors::filter)
                         .compile(request.tables());
-        LogCursor cursor = log.read(startOffset(log, request));
+        LogCursor cursor = log.cursorAt(startOffset(log, request));
         long endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
         return new RenderedStream(
                 log,
@@ -71,7 +71,7 @@ public final class RecordStreams {
         if (from != null && since != null) {
             throw CisternException.invalid("from and since both say where to start", "Give one of them");
         }
-        Long stored = consumer == null ? null : log.consumers().get(consumer);
+        Long stored = consumer == null ? null : log.consumerOffsets().get(consumer);
         if (stored != null) {
             return stored;
         }

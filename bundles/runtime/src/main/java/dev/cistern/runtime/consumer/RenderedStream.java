@@ -114,7 +114,7 @@ final class RenderedStream implements RecordStream {
             }
             if (!holdsLock && largeRecords.isLarge(record.heldBytes()) && !tryLock(Duration.ZERO)) {
                 needsLock = true;
-                cursor = log.read(record.offset());
+                cursor = log.cursorAt(record.offset());
                 break;
             }
             if (filter == null) {
@@ -147,7 +147,7 @@ final class RenderedStream implements RecordStream {
             needsLock = false;
             try {
                 // Reopen the cursor, which would keep its large block for as long as the consumer or the log is idle.
-                cursor = log.read(cursor.nextOffset());
+                cursor = log.cursorAt(cursor.nextOffset());
             } finally {
                 largeRecords.unlock();
             }

@@ -36,7 +36,7 @@ public record CaptureFilter(CapturedTables tables, HiddenColumns hidden, Pattern
 
     /** Removes the hidden columns from a definition at the reader's position, and records the definition's columns. */
     public TableDefinition projectLogged(TableDefinition table) {
-        hidden.observed(table.id(), HiddenColumns.namesOf(table));
+        hidden.columnsObserved(table.id(), HiddenColumns.namesOf(table));
         patterns.checkTable(table);
         return hidden.project(table);
     }

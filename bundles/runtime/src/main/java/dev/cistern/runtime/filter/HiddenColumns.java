@@ -64,7 +64,7 @@ public final class HiddenColumns implements ColumnLineage {
      * @throws CisternException if a hidden column is part of the key
      */
     public TableDefinition project(TableDefinition table) {
-        if (!follows(table.id())) {
+        if (!isTracked(table.id())) {
             return table;
         }
         Predicate<String> hidden = hiddenIn(table.id(), withInferredRenames(table.id(), namesOf(table)));
@@ -91,23 +91,23 @@ public final class HiddenColumns implements ColumnLineage {
     }
 
     /**
-     * Like {@link #observed}, but for columns from the catalogue. Those may be ahead of the log, so they never replace
+     * Like {@link #columnsObserved}, but for columns from the catalogue. Those may be ahead of the log, so they never replace
      * known columns.
      */
     public void observedUnlessKnown(TableId table, List<String> columns) {
-        if (follows(table) && historyOf(table).columns().isEmpty()) {
-            observed(table, columns);
+        if (isTracked(table) && historyOf(table).columns().isEmpty()) {
+            columnsObserved(table, columns);
         }
     }
 
     @Override
-    public boolean follows(TableId table) {
+    public boolean isTracked(TableId table) {
         return !patterns.isEmpty() && !patternsOf(table).isEmpty();
     }
 
     @Override
-    public void inherited(TableId original, TableId table) {
-        if (follows(original)) {
+    public void tableDerived(TableId original, TableId table) {
+        if (isTracked(original)) {
             TableHistory history = historyOf(table);
             for (TableId name : ShadowNames.withOriginals(original)) {
                 history = history.mergedWith(name, historyOf(name));
@@ -117,13 +117,13 @@ public final class HiddenColumns implements ColumnLineage {
                     table,
                     history.withColumns(columns.isEmpty() ? historyOf(table).columns() : columns));
         } else {
-            dropped(table);
+            tableDropped(table);
         }
     }
 
     @Override
-    public void altered(TableId table, ColumnChanges changes) {
-        if (!changes.isEmpty() && follows(table)) {
+    public void columnsAltered(TableId table, ColumnChanges changes) {
+        if (!changes.isEmpty() && isTracked(table)) {
             TableHistory history = withOriginals(table, historyOf(table));
             Map<String, String> renames = new HashMap<>(changes.renamed());
             renames.keySet().removeIf(hiddenIn(table, history).negate());
@@ -138,15 +138,15 @@ public final class HiddenColumns implements ColumnLineage {
     }
 
     @Override
-    public void dropped(TableId table) {
-        if (follows(table)) {
+    public void tableDropped(TableId table) {
+        if (isTracked(table)) {
             store(table, historyOf(table).withColumns(List.of()));
         }
     }
 
     @Override
-    public void observed(TableId table, List<String> columns) {
-        if (!columns.isEmpty() && follows(table)) {
+    public void columnsObserved(TableId table, List<String> columns) {
+        if (!columns.isEmpty() && isTracked(table)) {
             Predicate<String> hiddenBefore = hiddenIn(table);
             TableHistory history = withInferredRenames(table, columns);
             List<String> hidden =
@@ -212,7 +212,7 @@ public final class HiddenColumns implements ColumnLineage {
     }
 
     private static boolean matches(List<FilterPattern> patterns, String column) {
-        return patterns.stream().anyMatch(pattern -> pattern.matchesName(column));
+        return patterns.stream().anyMatch(pattern -> pattern.matchesLastPart(column));
     }
 
     private TableHistory historyOf(TableId table) {

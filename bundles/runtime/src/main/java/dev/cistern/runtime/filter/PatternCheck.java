@@ -95,20 +95,20 @@ public final class PatternCheck {
     private static boolean matchesAny(FilterPattern pattern, Map<TableId, List<String>> columns) {
         return columns.entrySet().stream()
                 .anyMatch(table -> pattern.matchesTable(table.getKey())
-                        && table.getValue().stream().anyMatch(pattern::matchesName));
+                        && table.getValue().stream().anyMatch(pattern::matchesLastPart));
     }
 
     private void refuseIfMistaken(FilterPattern pattern, Map<TableId, List<String>> columns) {
         boolean hasTable = columns.keySet().stream().anyMatch(pattern::matchesTable);
-        boolean namesOneColumn = !pattern.name().matches(".*[*?].*");
+        boolean namesOneColumn = !pattern.lastPart().matches(".*[*?].*");
         List<String> candidates = new ArrayList<>();
         columns.forEach((table, names) -> {
             if (captured.contains(table) && (!hasTable || pattern.matchesTable(table))) {
-                boolean anyColumnIsCandidate = hasTable && pattern.namesOneTable() && namesOneColumn;
+                boolean anyColumnIsCandidate = hasTable && pattern.hasLiteralTableName() && namesOneColumn;
                 names.stream()
                         .filter(name -> anyColumnIsCandidate
-                                || pattern.matchesName(name)
-                                || (namesOneColumn && NameSuggestions.isNear(pattern.name(), name)))
+                                || pattern.matchesLastPart(name)
+                                || (namesOneColumn && NameSuggestions.isNear(pattern.lastPart(), name)))
                         .filter(name -> !hidden.hiddenIn(table).test(name))
                         .forEach(name -> candidates.add(table + "." + name));
             }

@@ -48,7 +48,7 @@ public final class SkippedTables {
                     TABLE + StateMap.keyOf(table),
                     TableDefinition.nameOnly(table).encode());
         }
-        if (checked.size() > MemoryBudget.SHARED.cachedTables()) {
+        if (checked.size() > MemoryBudget.SHARED.maxCachedTables()) {
             checked.clear();
         }
     }

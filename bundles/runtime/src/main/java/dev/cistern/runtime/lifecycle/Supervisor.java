@@ -65,7 +65,7 @@ public final class Supervisor implements AutoCloseable {
         }
         // The interrupt ends a wait for the disk, or a long append. Storage tolerates interrupts.
         thread.interrupt();
-        Threads.join(thread);
+        Threads.joinUninterruptibly(thread);
     }
 
     private void supervise() {

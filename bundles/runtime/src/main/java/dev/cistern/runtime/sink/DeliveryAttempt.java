@@ -135,11 +135,11 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     }
 
     @Override
-    public MessageRenderer newMessages() {
+    public MessageRenderer newMessageRenderer() {
         return dependencies
                 .format()
-                .newMessages(
-                        SourceKindState.originOf(dependencies.config().target().prefix(), log));
+                .newMessageRenderer(
+                        SourceKindState.originOf(dependencies.config().target().topicPrefix(), log));
     }
 
     @Override
@@ -198,7 +198,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         if (from < movedTo && from >= log.status().firstOffset() && endOfWholeTransactions(from, movedTo) == from) {
             commit(writer, from);
             Predicate<LogRecord> wanted = recordFilter();
-            LogCursor cursor = log.read(from);
+            LogCursor cursor = log.cursorAt(from);
             while (cursor.nextOffset() < movedTo - 1) {
                 writeIfWanted(requireNonNull(cursor.next()), wanted, writer);
             }
@@ -215,7 +215,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     /** The offset after the last {@code commit} record in a range, or the range's start if it has none. */
     private long endOfWholeTransactions(long from, long to) {
         long end = from;
-        LogCursor cursor = log.read(from);
+        LogCursor cursor = log.cursorAt(from);
         while (cursor.nextOffset() < to) {
             LogRecord record = cursor.next();
             if (record == null) {

@@ -18,7 +18,7 @@ final class ReservingCursor implements LogCursor {
 
     ReservingCursor(ChangeLog log, long offset) {
         this.log = log;
-        cursor = log.read(offset);
+        cursor = log.cursorAt(offset);
     }
 
     @Override
@@ -36,7 +36,7 @@ final class ReservingCursor implements LogCursor {
             return record;
         }
         // The block is dropped while waiting for the reservation. Otherwise every waiting sink would hold one.
-        cursor = log.read(record.offset());
+        cursor = log.cursorAt(record.offset());
         record = null;
         LargeRowLimiter.reserve(bytes);
         reservedBytes = bytes;

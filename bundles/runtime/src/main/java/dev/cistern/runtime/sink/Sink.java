@@ -85,7 +85,7 @@ final class Sink extends ManagedInstance {
         Optional<ChangeLog> log = openLog();
         Long offset = running != null
                 ? Long.valueOf(running.progress.offset())
-                : log.map(open -> open.consumers().get(files.consumerId())).orElse(null);
+                : log.map(open -> open.consumerOffsets().get(files.consumerId())).orElse(null);
         Optional<ChangeLog> measured = log.filter(open -> offset != null);
         List<Setting<?>> known = SinkConfig.keysWith(stores.services()
                 .all(SinkProvider.class)
@@ -146,9 +146,9 @@ final class Sink extends ManagedInstance {
                         "The sink " + files.name() + " has no valid settings", "Correct them first")))
                 .log();
         long offset = RecordStreams.offsetOf(log, position.strip());
-        log.read(offset); // Throws if the offset is outside the log.
+        log.cursorAt(offset); // Throws if the offset is outside the log.
         close();
-        log.putConsumer(files.consumerId(), offset);
+        log.putConsumerOffset(files.consumerId(), offset);
         files.writeMetadata(new SinkMetadata(log.id(), files.readMetadata().stopped(), OptionalLong.of(offset)));
         return offset;
     }
@@ -164,7 +164,7 @@ final class Sink extends ManagedInstance {
     void removeConsumerExceptIn(Optional<ChangeLog> kept) {
         stores.instances().stream()
                 .flatMap(store -> store.openLog().stream())
-                .filter(log -> !kept.equals(Optional.of(log)) && log.consumers().containsKey(files.consumerId()))
+                .filter(log -> !kept.equals(Optional.of(log)) && log.consumerOffsets().containsKey(files.consumerId()))
                 .forEach(log -> log.removeConsumer(files.consumerId()));
     }
 
@@ -202,9 +202,9 @@ final class Sink extends ManagedInstance {
                 .filter(log -> metadata.logId().isEmpty() || metadata.logId().equals(log.id()));
         own.ifPresent(log -> {
             boolean isNew = metadata.logId().isEmpty();
-            if (!log.consumers().containsKey(files.consumerId()) || (isNew && fromChanged)) {
+            if (!log.consumerOffsets().containsKey(files.consumerId()) || (isNew && fromChanged)) {
                 close();
-                log.putConsumer(files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
+                log.putConsumerOffset(files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
             }
         });
     }
@@ -214,7 +214,7 @@ final class Sink extends ManagedInstance {
         Optional<ChangeLog> log = openLog();
         Optional<SinkProvider> provider = services.sink(settings.scheme());
         Optional<FilterEngine> filter = services.first(FilterEngine.class)
-                .filter(engine -> !settings.rules().admitsEverything());
+                .filter(engine -> !settings.rules().includesEverything());
         if (metadata.stopped()) {
             stop(() -> RunStatus.STOPPED);
         } else if (store.isEmpty()) {
@@ -234,7 +234,7 @@ final class Sink extends ManagedInstance {
                             + files.seekCommand(settings.store(), "earliest") + "."));
         } else if (provider.isEmpty()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.sink(settings.scheme(), catalogue)));
-        } else if (filter.isEmpty() && !settings.rules().admitsEverything()) {
+        } else if (filter.isEmpty() && !settings.rules().includesEverything()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.filter()));
         } else {
             services.format(settings.format())

@@ -83,7 +83,7 @@ final class SinkProgress {
         if (savedOffset != offset) {
             savedAtNanos = nanoClock.getAsLong();
             try {
-                log.putConsumer(consumer, offset);
+                log.putConsumerOffset(consumer, offset);
                 savedOffset = offset;
             } catch (CisternException e) {
                 LOG.debug("The offset of {} was not stored, so retention waits longer", consumer, e);

@@ -77,7 +77,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
     }
 
     @Override
-    public List<SinkStatus> all() {
+    public List<SinkStatus> list() {
         return instances().stream().map(Sink::status).toList();
     }
 
@@ -166,7 +166,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
 
     private static void checkStart(ChangeLog log, String from) {
         try {
-            log.read(RecordStreams.offsetOf(log, from));
+            log.cursorAt(RecordStreams.offsetOf(log, from));
         } catch (CisternException e) {
             throw e.at("The setting from");
         }

@@ -22,7 +22,7 @@ public record SnapshotTableSelector(FilterEngine engine, FilterRules rules, Capt
 
     /** Whether a projected definition has a column that has since been recognised as a renamed hidden column. */
     boolean hidesAnyOf(TableDefinition table) {
-        return filter.hidden().follows(table.id())
+        return filter.hidden().isTracked(table.id())
                 && HiddenColumns.namesOf(table).stream()
                         .anyMatch(filter.hidden().hiddenIn(table.id()));
     }

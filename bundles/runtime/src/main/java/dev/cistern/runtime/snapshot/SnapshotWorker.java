@@ -87,7 +87,7 @@ final class SnapshotWorker implements AutoCloseable {
         }
         thread.interrupt();
         Optional.ofNullable(reader).ifPresent(TableReader::close);
-        Threads.join(thread);
+        Threads.joinUninterruptibly(thread);
     }
 
     private void run() {

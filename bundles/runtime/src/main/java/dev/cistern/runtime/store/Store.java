@@ -138,7 +138,7 @@ public final class Store extends ManagedInstance {
                 logStatus == null ? null : logStatus.nextOffset(),
                 logStatus == null ? null : logStatus.position(),
                 running != null && runStatus.state() == StoreState.RUNNING ? running.health.lagMillis() : null,
-                logStatus == null ? null : logStatus.bytes(),
+                logStatus == null ? null : logStatus.sizeBytes(),
                 logStatus == null ? null : logStatus.freeBytes(),
                 running != null && reportsMetrics(running) ? running.health.metrics() : probe.metrics(),
                 snapshot.orElse(null),

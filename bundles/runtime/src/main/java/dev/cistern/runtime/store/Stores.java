@@ -93,7 +93,7 @@ public final class Stores extends Reconciler<Store> {
                 configOf(Secrets.merge(written, given)),
                 store.map(known -> known.files().readMetadata().logId()).orElse(""),
                 prefix -> store.flatMap(Store::openLog)
-                        .<Map<String, byte[]>>map(log -> log.state(prefix))
+                        .<Map<String, byte[]>>map(log -> log.stateWithPrefix(prefix))
                         .orElse(Map.of()),
                 services,
                 catalogue);

@@ -60,18 +60,18 @@ class HiddenColumnsTest {
     @Test
     void hidingFollowsRenamesOfTheColumnAndItsTable() {
         TableId moved = TableId.of("crm", "people");
-        hidden.observed(USERS, List.of("id", "ssn"));
-        hidden.altered(USERS, new ColumnChanges(Map.of("ssn", "tax"), List.of()));
-        hidden.inherited(USERS, moved);
-        hidden.altered(moved, new ColumnChanges(Map.of("tax", "number"), List.of()));
+        hidden.columnsObserved(USERS, List.of("id", "ssn"));
+        hidden.columnsAltered(USERS, new ColumnChanges(Map.of("ssn", "tax"), List.of()));
+        hidden.tableDerived(USERS, moved);
+        hidden.columnsAltered(moved, new ColumnChanges(Map.of("tax", "number"), List.of()));
         assertThat(visibleColumns(moved, "id", "number", "added")).containsExactly("id", "added");
     }
 
     @Test
     void aNewNameAtAHiddenColumnsPositionIsHiddenUnlessTheDropWasReported() {
-        hidden.observed(USERS, List.of("id", "ssn"));
+        hidden.columnsObserved(USERS, List.of("id", "ssn"));
         assertThat(visibleColumns(USERS, "id", "tax")).containsExactly("id");
-        hidden.altered(USERS, new ColumnChanges(Map.of(), List.of("ssn")));
+        hidden.columnsAltered(USERS, new ColumnChanges(Map.of(), List.of("ssn")));
         assertThat(visibleColumns(USERS, "id", "note")).containsExactly("id", "note");
     }
 

@@ -80,7 +80,7 @@ final class JdbcWriter implements SinkWriter {
     JdbcWriter(SinkTarget target, Dialect dialect, SinkContext context) {
         this.dialect = dialect;
         this.context = context;
-        sink = target.sink();
+        sink = target.sinkName();
         connection = new TargetConnection(dialect);
         positions = new PositionTable(connection, dialect, sink, context.logId());
         String namespace = target.settings().find(JdbcKeys.SCHEMA).orElse(dialect.defaultNamespace());
@@ -266,7 +266,7 @@ final class JdbcWriter implements SinkWriter {
     private Bindings bindingsOf(LogRecord record, TableSchema schema) throws SQLException {
         Bindings binding = bindings.get(schema.id());
         if (binding == null) {
-            boolean cacheFull = bindings.size() >= MemoryBudget.SHARED.cachedTables();
+            boolean cacheFull = bindings.size() >= MemoryBudget.SHARED.maxCachedTables();
             bindings.values()
                     .removeIf(previous -> cacheFull || previous.rows.source().equals(schema.table()));
             TargetTable table =

@@ -28,16 +28,16 @@ record ClientSettings(Map<String, Object> producer) {
 
     static ClientSettings of(SinkTarget target, String logId) {
         try {
-            Topics.requireValidName(target.prefix());
+            Topics.requireValidName(target.topicPrefix());
         } catch (IllegalArgumentException e) {
             throw CisternException.invalid(
-                    "The setting topic.prefix cannot be '" + target.prefix() + "'", "Give " + e.getMessage());
+                    "The setting topic.prefix cannot be '" + target.topicPrefix() + "'", "Give " + e.getMessage());
         }
         Map<String, Object> all = new HashMap<>();
         all.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, brokers(target.url()));
-        all.put(ProducerConfig.CLIENT_ID_CONFIG, "cistern-" + target.sink());
+        all.put(ProducerConfig.CLIENT_ID_CONFIG, "cistern-" + target.sinkName());
         // The log's id distinguishes two installations, and stays the same if the store is moved.
-        all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "cistern-" + target.sink() + "-" + logId);
+        all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "cistern-" + target.sinkName() + "-" + logId);
         all.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, "60000");
         all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, String.valueOf(REQUEST_TIMEOUT.toMillis()));
         all.put(ProducerConfig.BATCH_SIZE_CONFIG, String.valueOf(256 << 10));

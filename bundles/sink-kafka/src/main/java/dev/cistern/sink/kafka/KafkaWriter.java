@@ -60,7 +60,7 @@ final class KafkaWriter implements SinkWriter {
     private final AtomicReference<@Nullable RecordRefusedException> refusal = new AtomicReference<>();
 
     private final BatchLimit limit = new BatchLimit();
-    private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.openAccount();
 
     /** Bytes whose sends have completed, and which are still charged to {@link #memory}. */
     private final AtomicLong acknowledgedBytes = new AtomicLong();
@@ -76,7 +76,7 @@ final class KafkaWriter implements SinkWriter {
         this.context = context;
         settings = ClientSettings.of(target, context.logId());
         positions = new PositionTopic(target.settings().get(KafkaKeys.POSITIONS), settings, context.logId());
-        renderer = context.newMessages();
+        renderer = context.newMessageRenderer();
         tombstones = target.settings().get(KafkaKeys.TOMBSTONES);
         skipTruncates = target.settings().get(KafkaKeys.SKIP_TRUNCATES);
         skipDdl = target.settings().get(KafkaKeys.SKIP_DDL);
@@ -134,7 +134,7 @@ final class KafkaWriter implements SinkWriter {
     public boolean isFull() {
         return inTransaction
                 && (limit.isReached()
-                        || memory.isOver()
+                        || memory.isOverBudget()
                         || System.nanoTime() - transactionStartNanos >= MAX_BATCH_NANOS);
     }
 
@@ -204,7 +204,7 @@ final class KafkaWriter implements SinkWriter {
         }
         String topic = requireNonNull(topics).topicOf(table);
         byte[] key = bytesOf(message.key());
-        byte[] rowKey = key != null ? key : bytesOf(message.row());
+        byte[] rowKey = key != null ? key : bytesOf(message.orderingKey());
         List<Header> headers = new ArrayList<>(1 + message.headers().size());
         headers.add(new RecordHeader(OFFSET_HEADER, Long.toString(offset).getBytes(UTF_8)));
         message.headers().forEach((name, json) -> headers.add(new RecordHeader(name, json.getBytes(UTF_8))));

@@ -61,7 +61,7 @@ final class Topics {
         if (known != null) {
             return known;
         }
-        String fullName = ILLEGAL.matcher(target.prefix() + "." + table).replaceAll("_");
+        String fullName = ILLEGAL.matcher(target.topicPrefix() + "." + table).replaceAll("_");
         String name = fullName.substring(0, Math.min(fullName.length(), MAX_LENGTH));
         if (byTable.containsValue(name)) {
             context.warn(

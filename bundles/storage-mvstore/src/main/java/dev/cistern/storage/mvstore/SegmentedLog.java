@@ -136,7 +136,7 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
-    public LogCursor read(long offset) {
+    public LogCursor cursorAt(long offset) {
         checkRange(offset);
         return new BlockCursor(tail, this::blockAt, offset);
     }
@@ -154,7 +154,7 @@ final class SegmentedLog implements ChangeLog {
                 low = block.nextOffset();
             }
         }
-        LogCursor cursor = read(low);
+        LogCursor cursor = cursorAt(low);
         for (LogRecord record = cursor.next(); record != null; record = cursor.next()) {
             if (record.op() == Op.BEGIN && record.transaction().timeMicros() >= micros) {
                 return record.offset();
@@ -164,7 +164,7 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
-    public SortedMap<String, byte[]> state(String prefix) {
+    public SortedMap<String, byte[]> stateWithPrefix(String prefix) {
         tail.checkOpen();
         return segments.stateWithPrefix(prefix);
     }
@@ -178,12 +178,12 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
-    public SortedMap<String, Long> consumers() {
+    public SortedMap<String, Long> consumerOffsets() {
         return consumers.offsets();
     }
 
     @Override
-    public void putConsumer(String id, long offset) {
+    public void putConsumerOffset(String id, long offset) {
         // Retention holds the same monitor, so it cannot remove the offset between the check and the write.
         synchronized (consumers) {
             checkRange(offset);

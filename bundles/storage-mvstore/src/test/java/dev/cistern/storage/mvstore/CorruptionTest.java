@@ -35,7 +35,7 @@ class CorruptionTest {
             earlyManifest = Files.readAllBytes(folder.resolve("manifest"));
             test.appendEachSynced(3, 98);
             test.appendEachSynced(3, 1);
-            test.log.putConsumer("c", 1);
+            test.log.putConsumerOffset("c", 1);
         }
         segments = TestLog.segmentsIn(folder);
     }

@@ -30,7 +30,7 @@ final class CrashImages<T> implements WatchedFiles.Watcher, AutoCloseable {
     /** The folder's files at one crash point. Images share the arrays of unchanged files. */
     record Image<T>(Map<String, byte[]> files, T acknowledged) {
         void writeTo(Path folder) throws IOException {
-            for (String name : Folders.names(folder)) {
+            for (String name : Folders.listNames(folder)) {
                 Files.delete(folder.resolve(name));
             }
             for (Map.Entry<String, byte[]> file : files.entrySet()) {

@@ -50,7 +50,7 @@ class CrashReplayTest {
             image.writeTo(crashed);
             try (TestLog recovered = new TestLog(crashed, TestLog.SMALL_SEGMENTS)) {
                 assertThat(recovered.last()).isGreaterThanOrEqualTo(image.acknowledged().transactions);
-                long offset = recovered.log.consumers().getOrDefault("reader", -1L);
+                long offset = recovered.log.consumerOffsets().getOrDefault("reader", -1L);
                 assertThat(offset).isGreaterThanOrEqualTo(image.acknowledged().consumerOffset);
                 assertThat(recovered.log.status().firstOffset()).isLessThanOrEqualTo(Math.max(offset, 0));
                 recovered.appendEachSynced(1, 1);
@@ -60,7 +60,7 @@ class CrashReplayTest {
     }
 
     private void moveConsumer(TestLog test, long offset) {
-        test.log.putConsumer("reader", offset);
+        test.log.putConsumerOffset("reader", offset);
         consumerOffset = offset;
     }
 }

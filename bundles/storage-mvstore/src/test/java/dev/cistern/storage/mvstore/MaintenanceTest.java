@@ -28,7 +28,7 @@ class MaintenanceTest {
         try (TestLog test = new TestLog(folder, TestLog.SMALL_SEGMENTS)) {
             test.appendEachSynced(5, 98);
             test.appendEachSynced(1, 1);
-            test.log.putConsumer("slow", 250);
+            test.log.putConsumerOffset("slow", 250);
             test.log.runMaintenance();
             assertThat(test.log.status().firstOffset()).isZero();
 
@@ -55,12 +55,12 @@ class MaintenanceTest {
     void retentionBySizeRemovesUnreadRecordsAndFailsTheirCursor() {
         try (TestLog test =
                 new TestLog(folder, new LogOptions(Duration.ofDays(7), 1 << 20, Duration.ZERO, 1 << 30, true))) {
-            test.log.putConsumer("slow", 0);
+            test.log.putConsumerOffset("slow", 0);
             test.appendEachSynced(30, 98);
-            LogCursor overtaken = test.log.read(0);
+            LogCursor overtaken = test.log.cursorAt(0);
             test.log.runMaintenance();
 
-            assertThat(test.log.status().bytes()).isBetween(600_000L, 1L << 20);
+            assertThat(test.log.status().sizeBytes()).isBetween(600_000L, 1L << 20);
             assertThatThrownBy(overtaken::next).isInstanceOfSatisfying(OffsetOutOfRangeException.class, e -> {
                 assertThat(e.isRemoved()).isTrue();
                 assertThat(e.firstOffset()).isEqualTo(test.log.status().firstOffset());
@@ -75,13 +75,13 @@ class MaintenanceTest {
             test.appendEachSynced(200, 1);
         }
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
-            long sparse = test.log.status().bytes();
-            LogCursor reader = test.log.read(0);
+            long sparse = test.log.status().sizeBytes();
+            LogCursor reader = test.log.cursorAt(0);
             reader.next();
             test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
             test.log.runMaintenance();
 
-            assertThat(test.log.status().bytes()).isLessThan(sparse / 4).isLessThan(260_000);
+            assertThat(test.log.status().sizeBytes()).isLessThan(sparse / 4).isLessThan(260_000);
             assertThat(Stream.generate(reader::next).takeWhile(Objects::nonNull).count())
                     .isEqualTo(599);
             assertThat(test.log.offsetAt(Instant.ofEpochSecond(77))).isEqualTo(76 * 3);
@@ -94,7 +94,7 @@ class MaintenanceTest {
         try (TestLog test = new TestLog(folder, TestLog.SMALL_SEGMENTS)) {
             test.appendEachSynced(100, 0);
             assertThat(TestLog.segmentsIn(folder)).hasSize(1);
-            assertThat(test.log.status().bytes()).isLessThan(100_000);
+            assertThat(test.log.status().sizeBytes()).isLessThan(100_000);
         }
     }
 
@@ -112,7 +112,7 @@ class MaintenanceTest {
             }
             assertThat(link).hasSize(bytes);
             assertThat(bytes).isGreaterThan(8 << 20);
-            assertThat(Folders.names(folder)).hasSize(6).noneMatch(name -> name.endsWith(".tmp"));
+            assertThat(Folders.listNames(folder)).hasSize(6).noneMatch(name -> name.endsWith(".tmp"));
             test.verify();
         }
     }

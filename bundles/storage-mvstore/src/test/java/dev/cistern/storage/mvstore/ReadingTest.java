@@ -43,12 +43,12 @@ class ReadingTest {
             assertThat(test.log.id()).isEqualTo(id);
             test.verify();
             for (long offset = 0; offset < 600; offset++) {
-                LogRecord record = test.log.read(offset).next();
+                LogRecord record = test.log.cursorAt(offset).next();
                 assertThat(List.of(record.offset(), record.transaction().id()))
                         .containsExactly(offset, String.valueOf(offset / 150 + 1));
             }
-            assertThat(test.log.read(600).next()).isNull();
-            assertThatThrownBy(() -> test.log.read(601)).isInstanceOf(OffsetOutOfRangeException.class);
+            assertThat(test.log.cursorAt(600).next()).isNull();
+            assertThatThrownBy(() -> test.log.cursorAt(601)).isInstanceOf(OffsetOutOfRangeException.class);
         }
     }
 
@@ -77,13 +77,13 @@ class ReadingTest {
     @Test
     void aWaitingCursorIsWokenByACommitAndByClosing() throws Exception {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
-            assertThat(test.log.read(0).await(Duration.ofMillis(1))).isFalse();
+            assertThat(test.log.cursorAt(0).await(Duration.ofMillis(1))).isFalse();
             ExecutorService consumer = Executors.newSingleThreadExecutor();
-            Future<Boolean> woken = consumer.submit(() -> test.log.read(0).await(Duration.ofDays(1)));
+            Future<Boolean> woken = consumer.submit(() -> test.log.cursorAt(0).await(Duration.ofDays(1)));
             test.append(1);
             assertThat(woken.get()).isTrue();
 
-            LogCursor atEnd = test.log.read(3);
+            LogCursor atEnd = test.log.cursorAt(3);
             Future<Boolean> ended = consumer.submit(() -> atEnd.await(Duration.ofDays(1)));
             test.log.close();
             assertThatThrownBy(ended::get).hasMessageContaining("closed");
@@ -96,8 +96,8 @@ class ReadingTest {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             test.appendEachSynced(4, 1000);
             Thread.currentThread().interrupt();
-            test.log.putConsumer("c", 5);
-            assertThat(test.log.read(1).next().op()).isEqualTo(Op.INSERT);
+            test.log.putConsumerOffset("c", 5);
+            assertThat(test.log.cursorAt(1).next().op()).isEqualTo(Op.INSERT);
             assertThat(Thread.interrupted()).isTrue();
             test.appendEachSynced(1, 1);
             test.verify();
@@ -108,14 +108,14 @@ class ReadingTest {
     void consumerOffsetsAreDurable() {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             test.appendEachSynced(1, 1);
-            test.log.putConsumer("größe", 3);
-            test.log.putConsumer("gone", 1);
+            test.log.putConsumerOffset("größe", 3);
+            test.log.putConsumerOffset("gone", 1);
             assertThat(List.of(test.log.removeConsumer("gone"), test.log.removeConsumer("gone")))
                     .containsExactly(true, false);
-            assertThatThrownBy(() -> test.log.putConsumer("ahead", 4)).isInstanceOf(OffsetOutOfRangeException.class);
+            assertThatThrownBy(() -> test.log.putConsumerOffset("ahead", 4)).isInstanceOf(OffsetOutOfRangeException.class);
         }
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
-            assertThat(test.log.consumers()).isEqualTo(Map.of("größe", 3L));
+            assertThat(test.log.consumerOffsets()).isEqualTo(Map.of("größe", 3L));
         }
     }
 

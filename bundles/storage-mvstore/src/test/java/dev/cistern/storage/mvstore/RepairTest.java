@@ -52,7 +52,7 @@ class RepairTest {
                 test.appendEachSynced(1, i % 3 == 0 ? 78 : 3);
                 earlyManifest = i == 12 ? Files.readAllBytes(folder.resolve("manifest")) : earlyManifest;
             }
-            test.log.putConsumer("reader", 5);
+            test.log.putConsumerOffset("reader", 5);
             test.log.runMaintenance();
             logId = test.log.id();
             original = readAll(test);
@@ -86,7 +86,7 @@ class RepairTest {
         assertThat(assertRepaired(TRANSACTIONS)).isGreaterThan(200);
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
             long second = Long.parseLong(original.get(from).split(" ")[1]) + 2;
-            LogCursor cursor = test.log.read(test.log.offsetAt(Instant.ofEpochSecond(second)));
+            LogCursor cursor = test.log.cursorAt(test.log.offsetAt(Instant.ofEpochSecond(second)));
             cursor.next();
             assertThat(cursor.next().fields().text(Field.REASON).orElseThrow()).startsWith("Offsets " + from + " to");
         }
@@ -106,7 +106,7 @@ class RepairTest {
 
         assertThat(assertRepaired(TRANSACTIONS)).isZero();
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
-            LogCursor ahead = test.log.read(original.size() + 5000);
+            LogCursor ahead = test.log.cursorAt(original.size() + 5000);
             assertThat(List.of(ahead.next().op(), ahead.next().op())).containsExactly(Op.BEGIN, Op.GAP);
         }
     }
@@ -202,7 +202,7 @@ class RepairTest {
         try (TestLog test = new TestLog(folder, SEGMENTS)) {
             assertThat(test.log.id()).isEqualTo(logId);
             assertThat(test.last()).isEqualTo(lastKept == 0 ? test.last() : lastKept);
-            assertThat(test.writer.state("").get("last"))
+            assertThat(test.writer.stateWithPrefix("").get("last"))
                     .isEqualTo(
                             test.last() == 0
                                     ? null
@@ -244,7 +244,7 @@ class RepairTest {
 
     private static NavigableMap<Long, String> readAll(TestLog test) {
         NavigableMap<Long, String> records = new TreeMap<>();
-        LogCursor cursor = test.log.read(0);
+        LogCursor cursor = test.log.cursorAt(0);
         for (LogRecord record = cursor.next(); record != null; record = cursor.next()) {
             String row = record.op() == Op.INSERT
                     ? record.schema().definition() + record.after().text(0)

@@ -68,7 +68,7 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
             writer.close();
         }
         writer = log.openWriter(this);
-        last = writer.position()
+        last = writer.positionAtOpen()
                 .map(position -> Integer.parseInt(position.text()))
                 .orElse(0);
     }
@@ -85,7 +85,7 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
 
     void append(int rows, long epochSecond, IntConsumer afterRow) {
         int number = ++last;
-        TableSchema schema = writer.define(tableOf(number));
+        TableSchema schema = writer.defineSchema(tableOf(number));
         RecordWriter records = new RecordWriter();
         writer.putState("last", String.valueOf(number).getBytes(UTF_8));
         writer.putState("odd", number % 2 == 1 ? new byte[0] : null);
@@ -107,7 +107,7 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
 
     /** Checks every retained record, and that the position and the state match the last transaction. */
     void verify() {
-        LogCursor cursor = log.read(log.status().firstOffset());
+        LogCursor cursor = log.cursorAt(log.status().firstOffset());
         long offset = cursor.nextOffset();
         int number = -1;
         for (LogRecord record = cursor.next(); record != null; record = cursor.next()) {
@@ -127,18 +127,18 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
         assertThat(offset).isEqualTo(log.status().nextOffset());
         reopenWriter();
         assertThat(last).isEqualTo(number < 0 && offset > 0 ? last : Math.max(number, 0));
-        assertThat(writer.state("").get("last"))
+        assertThat(writer.stateWithPrefix("").get("last"))
                 .isEqualTo(last == 0 ? null : String.valueOf(last).getBytes(UTF_8));
-        assertThat(writer.state("").containsKey("odd")).isEqualTo(last % 2 == 1);
+        assertThat(writer.stateWithPrefix("").containsKey("odd")).isEqualTo(last % 2 == 1);
     }
 
     @Override
-    public void durable(Position position) {
+    public void onDurable(Position position) {
         lastDurable.set(Integer.parseInt(position.text()));
     }
 
     @Override
-    public void failed(CisternException cause) {
+    public void onFailure(CisternException cause) {
         failure.set(cause);
     }
 
@@ -154,7 +154,7 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
     /** Lists the names of a log's files, except for the lock and the reserve. */
     static List<String> dataFilesIn(Path folder) {
         try {
-            return Folders.names(folder).stream()
+            return Folders.listNames(folder).stream()
                     .filter(name -> !name.matches("lock|reserve"))
                     .toList();
         } catch (IOException e) {

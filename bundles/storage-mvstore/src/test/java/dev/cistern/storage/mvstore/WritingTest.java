@@ -77,7 +77,7 @@ class WritingTest {
             test.append(1);
             assertThatThrownBy(() -> test.append(30_000, 2, row -> {
                         if (row == 25_000) {
-                            assertThat(test.log.status().bytes())
+                            assertThat(test.log.status().sizeBytes())
                                     .as("written beyond the end")
                                     .isGreaterThan(8 << 20);
                             assertThat(test.log.status().nextOffset()).isEqualTo(3);
@@ -109,7 +109,7 @@ class WritingTest {
                     .hasMessageContainingAll("No space left", "free space");
             await().until(() -> test.failure.get() != null);
             assertThat(test.failure.get().kind()).isEqualTo(CisternException.Kind.TRANSIENT);
-            assertThat(test.log.read(1).next().op()).isEqualTo(Op.INSERT);
+            assertThat(test.log.cursorAt(1).next().op()).isEqualTo(Op.INSERT);
 
             full.set(false);
             test.verify();
@@ -137,7 +137,7 @@ class WritingTest {
     void aCommitDoesNotWriteEarlierBlocksAgain(int rows, int maxBytesPerCommit) {
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             test.appendEachSynced(100, rows);
-            assertThat(test.log.status().bytes() / 100).isLessThan(maxBytesPerCommit);
+            assertThat(test.log.status().sizeBytes() / 100).isLessThan(maxBytesPerCommit);
         }
     }
 
@@ -146,10 +146,10 @@ class WritingTest {
         LogOptions plain = new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20, false);
         try (TestLog test = new TestLog(folder, plain)) {
             test.appendEachSynced(1, 500);
-            long plainBytes = test.log.status().bytes();
+            long plainBytes = test.log.status().sizeBytes();
             test.log.configure(TestLog.DEFAULTS);
             test.appendEachSynced(1, 500);
-            assertThat(test.log.status().bytes() - plainBytes).isLessThan(plainBytes * 6 / 10);
+            assertThat(test.log.status().sizeBytes() - plainBytes).isLessThan(plainBytes * 6 / 10);
         }
         try (TestLog test = new TestLog(folder, plain)) {
             test.verify();

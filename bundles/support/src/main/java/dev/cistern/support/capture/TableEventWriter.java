@@ -33,13 +33,13 @@ public final class TableEventWriter {
      * @param previous the table's name before the statement
      * @param table the table's definition after the statement
      */
-    public void ddl(TableId previous, TableDefinition table, String sql, ChangeSink records) {
+    public void writeDdl(TableId previous, TableDefinition table, String sql, ChangeSink records) {
         ColumnLineage lineage = capture.lineage();
         if (!previous.equals(table.id())) {
-            lineage.inherited(previous, table.id());
-            lineage.dropped(previous);
+            lineage.tableDerived(previous, table.id());
+            lineage.tableDropped(previous);
         }
-        lineage.altered(table.id(), parseColumnChanges(sql));
+        lineage.columnsAltered(table.id(), parseColumnChanges(sql));
         if (capture.includes(previous) || capture.includes(table.id())) {
             writer.start(Op.DDL, capture.schemaOf(table)).field(Field.SQL, sql);
             if (!previous.equals(table.id())) {
@@ -52,8 +52,8 @@ public final class TableEventWriter {
         }
     }
 
-    public void dropped(TableId table, String sql, ChangeSink records) {
-        capture.lineage().dropped(table);
+    public void writeDrop(TableId table, String sql, ChangeSink records) {
+        capture.lineage().tableDropped(table);
         if (capture.includes(table)) {
             records.accept(start(Op.DDL, table)
                     .field(Field.SQL, sql)
@@ -62,20 +62,20 @@ public final class TableEventWriter {
         }
     }
 
-    public void truncated(TableId table, ChangeSink records) {
+    public void writeTruncate(TableId table, ChangeSink records) {
         if (capture.includes(table)) {
             records.accept(start(Op.TRUNCATE, table).encoded());
         }
     }
 
-    public void gap(TableId table, String reason, ChangeSink records) {
+    public void writeGap(TableId table, String reason, ChangeSink records) {
         if (capture.includes(table)) {
             new Gap(capture.schemaOf(TableDefinition.nameOnly(table)), reason).writeTo(records, writer);
         }
     }
 
     /** Writes a gap that names no table, because any table may be affected. */
-    public void gap(String reason, ChangeSink records) {
+    public void writeGap(String reason, ChangeSink records) {
         new Gap(null, reason).writeTo(records, writer);
     }
 

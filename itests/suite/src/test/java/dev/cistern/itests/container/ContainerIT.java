@@ -127,7 +127,7 @@ public class ContainerIT {
     public void aConsumerResumesAtItsOffsetAfterTheStorageBundleRestarts() throws BundleException {
         mysql.execute("INSERT INTO exam.orders VALUES (1, 1, NULL)", "INSERT INTO exam.orders VALUES (2, 2, NULL)");
         awaitRecords(6);
-        admin.putConsumer(STORE, "billing", 3, admin.status(STORE).logId());
+        admin.putConsumerOffset(STORE, "billing", 3, admin.status(STORE).logId());
 
         stopAndStart("storage.mvstore", "cistern-storage-mvstore", () -> {});
 

@@ -166,7 +166,7 @@ public class HotDeploymentIT {
         }
         sources.forEach((store, source) -> {
             new ContainerStore(admin, store).assertReplayEqualsSelect(source, NAMESPACE);
-            long counted = admin.tables(store).stream()
+            long counted = admin.tableCounts(store).stream()
                     .mapToLong(table -> table.inserts() - table.deletes())
                     .sum();
             assertEquals(source.select(NAMESPACE, "ledger").size() + 1, counted);

@@ -189,7 +189,7 @@ class CopyWriterIT implements SinkContext {
     }
 
     @Override
-    public MessageRenderer newMessages() {
+    public MessageRenderer newMessageRenderer() {
         throw new UnsupportedOperationException();
     }
 

@@ -132,7 +132,8 @@ class ConsoleIT {
         browser.awaitText("Failed", "logged as a statement", "statements=record");
         browser.screenshot("overview");
         browser.press("Skip ahead…");
-        browser.press("Skip and store a gap");
+        browser.type("to", "next");
+browser.press("Skip and store a gap");
         browser.awaitText("All is well");
         assertThat(store.records("gap")).hasSize(1);
     }

@@ -133,7 +133,7 @@ class RefusalsIT extends MySqlFixture {
     void anEventThatDoesNotParseIsNeverSkipped() throws IOException {
         int lengthOfText = 19 + 10 + 2 + 1 + 4;
         assertThat(failureWith(event -> setByteAndChecksum(event, lengthOfText, 200)))
-                .contains("do not add up");
+                .contains("are inconsistent");
     }
 
     /**

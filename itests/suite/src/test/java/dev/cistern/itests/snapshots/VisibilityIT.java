@@ -57,7 +57,7 @@ class VisibilityIT extends SnapshotFixture {
                 store.snapshot(NAMESPACE + ".t");
             }
             if (!duringSnapshot && sourceKind.isPostgres()) {
-                awaitWaiting("before the copy began");
+                awaitWaiting("before the snapshot began");
             }
         } finally {
             releaseCommits();
@@ -95,7 +95,7 @@ class VisibilityIT extends SnapshotFixture {
             settings.remove("exclude");
             store.create(settings);
             if (sourceKind.isPostgres()) {
-                awaitWaiting("wrote to " + NAMESPACE + ".t before the copy began");
+                awaitWaiting("wrote to " + NAMESPACE + ".t before the snapshot began");
             }
             open.commit();
         }

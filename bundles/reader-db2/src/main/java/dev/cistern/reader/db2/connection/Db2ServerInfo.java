@@ -23,8 +23,8 @@ public record Db2ServerInfo(String name, String identity, long version, boolean 
 
     public static Db2ServerInfo read(JdbcSession session) {
         boolean archiveLogging =
-                session.first(ARCHIVE_METHODS_QUERY, row -> true).isPresent();
-        return session.first(
+                session.queryFirst(ARCHIVE_METHODS_QUERY, row -> true).isPresent();
+        return session.queryFirst(
                         QUERY,
                         row -> new Db2ServerInfo(
                                 row.getString(1),

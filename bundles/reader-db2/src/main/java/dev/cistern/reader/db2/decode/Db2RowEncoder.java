@@ -125,7 +125,7 @@ public final class Db2RowEncoder {
             TableSchema schema = capture.schemaOf(table.definition(columnCount));
             // An old row lacks the columns that were added later. The lineage must not take those columns for dropped.
             List<String> names = table.columns().stream().map(Db2Column::name).toList();
-            capture.lineage().observed(table.id(), names);
+            capture.lineage().columnsObserved(table.id(), names);
             return schema;
         });
     }

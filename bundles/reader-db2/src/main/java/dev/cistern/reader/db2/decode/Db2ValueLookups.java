@@ -51,7 +51,7 @@ public final class Db2ValueLookups {
                         .collect(Collectors.joining(" AND ", " WHERE ", " FOR READ ONLY WITH CS"));
         Map<Integer, Consumer<CellWriter>> values = new HashMap<>();
         try {
-            session.each(
+            session.forEachRow(
                     query,
                     row -> {
                         for (int index : columns) {

@@ -41,14 +41,14 @@ public final class Db2Catalogue {
 
     public Collection<Listing> tables() {
         Map<TableId, Listing> tables = new LinkedHashMap<>();
-        session.each(TABLES, row -> {
+        session.forEachRow(TABLES, row -> {
             TableId id = new TableId(database, row.getString(1), row.getString(2));
             if (!tables.containsKey(id)) {
                 List<Integer> ownIds = new ArrayList<>(List.of(Db2Change.tableIds(row.getInt(3), row.getInt(4))));
                 Db2Table table = new Db2Table(id, ownIds, List.of(), List.of(), 0);
-                boolean dataCapture = JdbcSession.text(row, 7).matches("[YL]");
-                boolean valueCompression = JdbcSession.text(row, 8).matches("[VB]");
-                boolean columnOrganized = JdbcSession.text(row, 9).equals("Y");
+                boolean dataCapture = JdbcSession.textOrEmpty(row, 7).matches("[YL]");
+                boolean valueCompression = JdbcSession.textOrEmpty(row, 8).matches("[VB]");
+                boolean columnOrganized = JdbcSession.textOrEmpty(row, 9).equals("Y");
                 tables.put(id, new Listing(table, dataCapture, valueCompression, columnOrganized));
             }
             List<Integer> ids = requireNonNull(tables.get(id)).table().ids();
@@ -63,7 +63,7 @@ public final class Db2Catalogue {
     public Db2Table withColumns(Db2Table table) {
         List<Db2Column> columns = new ArrayList<>();
         Map<Integer, Integer> key = new TreeMap<>();
-        session.each(
+        session.forEachRow(
                 COLUMNS,
                 row -> {
                     if (row.getInt(7) > 0) {

@@ -45,7 +45,7 @@ public final class Db2SchemaHistory {
     public void initialize(Lri searchStart, Lri start) {
         List<Db2Table> live = catalogue.tables().stream()
                 .map(Db2Catalogue.Listing::table)
-                .map(table -> capture.matches(table.id()) ? catalogue.withColumns(table) : table)
+                .map(table -> capture.matchesFilter(table.id()) ? catalogue.withColumns(table) : table)
                 .toList();
         lookahead.searchFrom(searchStart);
         for (Db2Table table : live) {

@@ -84,7 +84,7 @@ public final class Db2Finisher implements Finisher {
             default -> {
                 Db2Table table = history.tableOf(change).orElse(null);
                 if (table == null && change.kind() != Kind.CAPTURE_ON && reportedUnknown.add(change.tableIds())) {
-                    events.gap(
+                    events.writeGap(
                             "The rows of " + Db2Change.describe(change.tableIds())
                                     + " cannot be read: it was renamed or dropped before capture got here",
                             records);
@@ -132,7 +132,7 @@ public final class Db2Finisher implements Finisher {
 
     private void writeGap(Db2Table table, String reason, ChangeSink records) {
         flushDdl(records);
-        events.gap(table.id(), reason, records);
+        events.writeGap(table.id(), reason, records);
     }
 
     private void writeRow(Db2Change change, Db2Table table, ChangeSink records) {
@@ -203,18 +203,18 @@ public final class Db2Finisher implements Finisher {
                     : ddl.sql;
             if (table == null) {
                 Optional.ofNullable(ddl.previousName)
-                        .ifPresent(name -> events.gap(
+                        .ifPresent(name -> events.writeGap(
                                 name,
                                 "The table was renamed, and renamed again or dropped before capture got here",
                                 records));
             } else if (ddl.dropped) {
-                events.dropped(table.id(), sql, records);
+                events.writeDrop(table.id(), sql, records);
             } else {
                 if (!ddl.actions.isEmpty() || !ddl.truncated) {
-                    events.ddl(requireNonNullElse(ddl.previousName, table.id()), table.definition(0), sql, records);
+                    events.writeDdl(requireNonNullElse(ddl.previousName, table.id()), table.definition(0), sql, records);
                 }
                 if (ddl.truncated) {
-                    events.truncated(table.id(), records);
+                    events.writeTruncate(table.id(), records);
                 }
             }
         }

@@ -17,7 +17,7 @@ class ChildProcessTest {
                         .getResource("LogReaderProcess.class")
                         .toURI())
                 .getParent();
-        assertThat(Folders.names(folder))
+        assertThat(Folders.listNames(folder))
                 .filteredOn(name -> !name.equals("package-info.class"))
                 .map(name -> LogReaderProcess.class.getPackageName().replace('.', '/') + "/" + name)
                 .containsExactlyInAnyOrderElementsOf(ChildProcess.CLASS_FILES);

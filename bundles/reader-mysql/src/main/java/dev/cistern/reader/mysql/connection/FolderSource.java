@@ -51,7 +51,7 @@ public final class FolderSource implements BinlogSource {
         this.capture = capture;
         folder = folderOf(source);
         ignoresNameCase = !source.options().getOrDefault(LOWER_CASE_OPTION, "0").equals("0");
-        files = new BinlogFiles(() -> BinlogFiles.in(folder), missing -> {
+        files = new BinlogFiles(() -> BinlogFiles.list(folder), missing -> {
             throw missing;
         });
     }
@@ -90,7 +90,7 @@ public final class FolderSource implements BinlogSource {
             String last = names.get(names.size() - 1);
             found = Prerequisite.ok("Files", "Found " + names.size() + ", from " + names.get(0) + " to " + last)
                     .orAdvise(
-                            BinlogFiles.countBetween(names.get(0), last)
+                            BinlogFiles.countFilesBetween(names.get(0), last)
                                     .map(between -> between + 2 == names.size())
                                     .orElse(true),
                             "Some files between the first and the last are missing.");
@@ -181,10 +181,10 @@ public final class FolderSource implements BinlogSource {
             long idleMillis = 0;
             do {
                 reader.accept(cursor);
-                idleMillis = cursor.end().equals(reached) ? idleMillis + POLL_MILLIS : 0;
-                reached = cursor.end();
+                idleMillis = cursor.eventEnd().equals(reached) ? idleMillis + POLL_MILLIS : 0;
+                reached = cursor.eventEnd();
                 if (events.endsInsideEvent() && !events.isFileInUse() && idleMillis >= TRUNCATED_FILE_TIMEOUT_MILLIS) {
-                    throw events.cutOff();
+                    throw events.truncatedFileError();
                 }
                 warnIfUnfinished(cursor.openGroup(), events);
                 capture.caughtUp();
@@ -221,7 +221,7 @@ public final class FolderSource implements BinlogSource {
     }
 
     private static List<Path> filesIn(Path folder) {
-        List<Path> all = BinlogFiles.in(folder);
+        List<Path> all = BinlogFiles.list(folder);
         if (all.isEmpty()) {
             throw CisternException.fatal(
                     folder + " holds no binlog files", "Put binlog files there, or correct url; then start the store");
@@ -230,7 +230,7 @@ public final class FolderSource implements BinlogSource {
     }
 
     private void warnIfUnfinished(@Nullable EventGroup open, FileEventSource events) {
-        String inside = open != null ? "the transaction at " + open.start() : "the event at " + events.point();
+        String inside = open != null ? "the transaction at " + open.start() : "the event at " + events.position();
         capture.warn(
                 "unfinished",
                 open == null && !events.endsInsideEvent()

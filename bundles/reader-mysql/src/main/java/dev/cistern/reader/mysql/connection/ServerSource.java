@@ -59,11 +59,11 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public void open() {
-        info = server.facts();
-        if (statementPolicy == StatementPolicy.FAIL && !info.format().equals("ROW")) {
+        info = server.readServerInfo();
+        if (statementPolicy == StatementPolicy.FAIL && !info.binlogFormat().equals("ROW")) {
             throw CisternException.fatal(
-                    "The server's binlog_format is " + info.format() + ", so its log does not hold the changed rows",
-                    "Run SET " + (info.version().isAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
+                    "The server's binlog_format is " + info.binlogFormat() + ", so its log does not hold the changed rows",
+                    "Run SET " + (info.version().isMySqlAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
                             + " binlog_format = 'ROW' and let applications reconnect; then start the store");
         }
         if (info.serverIds().contains(serverId)) {
@@ -73,20 +73,20 @@ public final class ServerSource implements BinlogSource {
         }
         warnings.warnAtStart(info);
         if (!server.isOceanBase()) {
-            capture.identify(server.ask(MariaDbDriver::instanceName));
+            capture.reportServerIdentity(server.call(MariaDbDriver::instanceName));
         }
     }
 
     @Override
     public void checkFilter() {
-        List<TableId> tables = server.ask(MySqlCatalogue::tableNames);
+        List<TableId> tables = server.call(MySqlCatalogue::tableNames);
         capture.checkFilter(
                 tables,
-                () -> server.ask(connection -> MySqlCatalogue.columnNames(
+                () -> server.call(connection -> MySqlCatalogue.columnNames(
                         connection,
                         tables.stream()
-                                .filter(table -> capture.matches(table)
-                                        || capture.lineage().follows(table))
+                                .filter(table -> capture.matchesFilter(table)
+                                        || capture.lineage().isTracked(table))
                                 .toList())));
     }
 
@@ -102,7 +102,7 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public GtidPosition purged() {
-        return info().purged();
+        return info().purgedGtids();
     }
 
     @Override
@@ -117,19 +117,19 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition now() {
-        return new MySqlPosition(info().identity(), info().end(), 0, info().executed());
+        return new MySqlPosition(info().identity(), info().binlogEnd(), 0, info().executedGtids());
     }
 
     @Override
     public MySqlPosition at(Instant time) {
-        String oldest = info().files().get(0);
+        String oldest = info().binlogFiles().get(0);
         Instant created = Instant.ofEpochSecond(locator().createdSeconds(oldest));
         if (time.isBefore(created) && !oldest.endsWith(".000001")) {
             throw CisternException.fatal(
                     "The server's oldest binlog begins at " + created + ", after " + time,
                     "Choose a later time, or earliest");
         }
-        if (time.isAfter(info().clock())) {
+        if (time.isAfter(info().serverTime())) {
             throw CisternException.fatal(
                     time + " is still to come on the server's clock", "Check the time's zone, or choose now");
         }
@@ -140,7 +140,7 @@ public final class ServerSource implements BinlogSource {
     public MySqlPosition after(GtidPosition processed) {
         if (!info().hasExecuted(processed)) {
             throw CisternException.fatal(
-                    info().executed() == null
+                    info().executedGtids() == null
                             ? "A GTID set was given, but the server's gtid_mode is not ON"
                             : "The server has not executed all of " + processed,
                     "Correct the GTID set or the url");
@@ -155,12 +155,12 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition resume(MySqlPosition stored) {
-        GtidPosition gtids = info().executed() == null ? null : stored.gtids();
+        GtidPosition gtids = info().executedGtids() == null ? null : stored.gtids();
         BinlogOffset coordinates = stored.coordinates();
         boolean sameServer = stored.serverIdentity().equals(info().identity());
-        boolean hasFile = info().files().contains(coordinates.file());
+        boolean hasFile = info().binlogFiles().contains(coordinates.file());
         boolean sameFile = hasFile && locator().createdSeconds(coordinates.file()) == stored.fileCreatedSeconds();
-        if (sameServer && !sameFile && (hasFile || coordinates.compareTo(info().end()) > 0)) {
+        if (sameServer && !sameFile && (hasFile || coordinates.compareTo(info().binlogEnd()) > 0)) {
             throw CisternException.fatal(
                     "The server's " + coordinates.file()
                             + " is not the file that the store was reading: its binlog was reset or restored",
@@ -170,7 +170,7 @@ public final class ServerSource implements BinlogSource {
         // the store has been reading a copy of this server's file from a folder.
         if (gtids == null || (gtids.isEmpty() && !sameServer)) {
             if (sameServer && !hasFile) {
-                throw MySqlErrors.purged("It has no " + coordinates.file());
+                throw MySqlErrors.binlogPurged("It has no " + coordinates.file());
             }
             if (!sameServer && !(sameFile && stored.serverIdentity().equals(MySqlPosition.FOLDER_IDENTITY))) {
                 throw CisternException.fatal(
@@ -186,17 +186,17 @@ public final class ServerSource implements BinlogSource {
         return sameServer
                 ? stored
                 : new MySqlPosition(
-                        info().identity(), BinlogOffset.startOf(info().files().get(0)), 0, gtids);
+                        info().identity(), BinlogOffset.startOf(info().binlogFiles().get(0)), 0, gtids);
     }
 
     @Override
     public EventSource readToEnd(MySqlPosition from) {
-        return dump(MySqlConnections.TO_THE_END, from);
+        return dump(MySqlConnections.NON_BLOCKING_SERVER_ID, from);
     }
 
     @Override
     public Optional<SchemaBaseline> catalogue() {
-        return Optional.of(server.ask(connection -> MySqlCatalogue.all(connection, capture::matches)));
+        return Optional.of(server.call(connection -> MySqlCatalogue.readBaseline(connection, capture::matchesFilter)));
     }
 
     @Override
@@ -204,13 +204,13 @@ public final class ServerSource implements BinlogSource {
         DumpStream stream = dump(serverId, from);
         try (BinlogCursor cursor = new BinlogCursor(stream)) {
             reader.accept(cursor);
-            throw stream.ended();
+            throw stream.unexpectedEndError();
         }
     }
 
     @Override
     public TableReader openTableReader(BinlogProgress progress) {
-        return new MySqlTableReader(server.twin(), info(), progress);
+        return new MySqlTableReader(server.duplicate(), info(), progress);
     }
 
     @Override
@@ -225,22 +225,22 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public List<String> files() {
-        return server.ask(MySqlServerInfo::files);
+        return server.call(MySqlServerInfo::binlogFiles);
     }
 
     @Override
     public EventSource read(BinlogOffset from) {
-        return server.dump(MySqlConnections.TO_THE_END, from);
+        return server.dump(MySqlConnections.NON_BLOCKING_SERVER_ID, from);
     }
 
     @Override
     public Optional<TableLayout> table(TableId table) {
-        return server.ask(connection -> MySqlCatalogue.table(connection, table));
+        return server.call(connection -> MySqlCatalogue.readLayout(connection, table));
     }
 
     @Override
     public Optional<String> label(TableId table, Column column, int member) {
-        return server.ask(connection -> MySqlCatalogue.label(connection, table, column, member));
+        return server.call(connection -> MySqlCatalogue.readLabel(connection, table, column, member));
     }
 
     @Override
@@ -259,7 +259,7 @@ public final class ServerSource implements BinlogSource {
                             WRONG_SERVER_REMEDY);
         }
         if (!retainsAllAfter(processed)) {
-            throw MySqlErrors.purged("It has purged transactions that follow " + processed);
+            throw MySqlErrors.binlogPurged("It has purged transactions that follow " + processed);
         }
     }
 
@@ -267,13 +267,13 @@ public final class ServerSource implements BinlogSource {
     private boolean retainsAllAfter(GtidPosition processed) {
         return processed.containsAll(
                 info().version().mariaDb()
-                        ? locator().gtidsBefore(info().files().get(0))
+                        ? locator().gtidsBefore(info().binlogFiles().get(0))
                         : purged());
     }
 
     private DumpStream dump(long id, MySqlPosition from) {
         GtidPosition gtids = from.gtids();
-        return gtids == null || info().executed() == null
+        return gtids == null || info().executedGtids() == null
                 ? server.dump(id, from.coordinates())
                 : server.dump(id, gtids, info().version().mariaDb());
     }

@@ -1,5 +1,6 @@
 package dev.cistern.reader.mysql.connection;
 
+import dev.cistern.support.capture.Messages;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
@@ -38,7 +39,7 @@ final class ServerWarnings {
                     "The server logs only some databases (" + info.logFilters()
                             + "); changes to the others cannot be captured.");
         }
-        if (info.replicating() && !info.logsReplicated()) {
+        if (info.replicating() && !info.logsReplicaUpdates()) {
             capture.warn(
                     "replica",
                     "The server is a replica that does not log what it replicates, so those changes cannot be captured."
@@ -62,7 +63,7 @@ final class ServerWarnings {
     void refreshIfDue() {
         if (stale && System.nanoTime() - nextQueryNanos >= 0) {
             long startNanos = System.nanoTime();
-            warnOfCascades(server.ask(connection -> MySqlCatalogue.cascadingTables(connection, capture::matches)));
+            warnOfCascades(server.call(connection -> MySqlCatalogue.cascadingTables(connection, capture::matchesFilter)));
             stale = false;
             nextQueryNanos = startNanos + QUERY_INTERVAL_FACTOR * (System.nanoTime() - startNanos);
         }
@@ -73,7 +74,7 @@ final class ServerWarnings {
                 "cascades",
                 tables.isEmpty()
                         ? null
-                        : "A foreign key cascades into " + TableEventWriter.some(tables)
+                        : "A foreign key cascades into " + Messages.listNames(tables)
                                 + ". This server does not log the rows that a cascade changes, so they cannot be captured.");
     }
 }

@@ -66,13 +66,13 @@ public final class EventDecoder {
 
     /** Called at a group's first event. Fails if the previous group has no end, or this group has no start. */
     public static void requireIntactBoundary(BinlogCursor cursor, EventGroup group) {
-        EventGroup interrupted = cursor.interrupted();
+        EventGroup interrupted = cursor.abandonedGroup();
         if (interrupted != null) {
             throw CisternException.fatal(
                     "The transaction at " + interrupted.start() + " has no end",
                     "Read an intact copy of its file. " + SKIP_REMEDY);
         }
-        if (group.isHeadless()) {
+        if (group.isMissingStart()) {
             throw CisternException.fatal("This event lies inside a transaction whose start was not read", SKIP_REMEDY);
         }
     }
@@ -86,7 +86,7 @@ public final class EventDecoder {
         }
         if (event.type() == EventType.UNKNOWN && !event.isIgnorable()) {
             throw CisternException.fatal(
-                    "An event of the unknown type " + event.code() + " cannot be read",
+                    "An event of the unknown type " + event.typeCode() + " cannot be read",
                     "Turn off the feature that writes it. " + SKIP_REMEDY);
         }
     }
@@ -97,16 +97,16 @@ public final class EventDecoder {
         BinlogCursor.Statement statement = cursor.statement();
         hasStatementRecord &= !cursor.opensGroup();
         if (event.type().rowOp() != null) {
-            RowDecoder decoder = decoders.of(event).orElse(null);
+            RowDecoder decoder = decoders.get(event).orElse(null);
             if (decoder != null) {
                 Consumer<ByteWriter> records = oceanBaseChecks == null
                         ? transaction::add
                         : oceanBaseChecks.correcting(decoder.schema(), transaction::add);
-                decoder.decode(event, cursor.start().offset(), writer, records);
+                decoder.decode(event, cursor.eventStart().offset(), writer, records);
                 writer.release();
             }
         } else if (event.type() == EventType.TABLE_MAP) {
-            tableMapStart = cursor.start();
+            tableMapStart = cursor.eventStart();
             decoders.add(event);
         } else if (statement != null) {
             add(statement, requireNonNull(cursor.group()), transaction);
@@ -146,6 +146,6 @@ public final class EventDecoder {
             return Optional.empty();
         }
         TableLayout layout = layoutAt.apply(map, tableMapStart);
-        return Optional.of(new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelsOf(map)));
+        return Optional.of(new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelResolver(map)));
     }
 }

@@ -48,15 +48,15 @@ public final class StatementDecoder {
         boolean stored = policy != StatementPolicy.IGNORE
                 && statement.effect() instanceof StatementEffect.Dml dml
                 && addDml(query, dml, transaction);
-        List<TableChange> changes = history.follow(query, statement.effect(), inTransaction);
+        List<TableChange> changes = history.apply(query, statement.effect(), inTransaction);
         for (SchemaChange change : statement.effect().changes()) {
-            if (change instanceof SchemaChange.CopyTable copy) {
-                capture.lineage().inherited(history.canonical(copy.original()), history.canonical(copy.table()));
+            if (change instanceof SchemaChange.CreateTableLike copy) {
+                capture.lineage().tableDerived(history.canonical(copy.original()), history.canonical(copy.table()));
             }
         }
         for (TableChange change : changes) {
             reportLineage(change);
-            TableId previousName = change.formerName();
+            TableId previousName = change.previousName();
             if (captures(change.table()) || (previousName != null && captures(previousName))) {
                 transaction.add(encode(change, query.sql(), changes.size() == 1));
                 warnOfUnloggedRows(change);
@@ -75,14 +75,14 @@ public final class StatementDecoder {
 
     private void reportLineage(TableChange change) {
         ColumnLineage lineage = capture.lineage();
-        TableId previousName = change.formerName();
+        TableId previousName = change.previousName();
         if (previousName != null) {
-            lineage.inherited(previousName, change.table());
-            lineage.dropped(previousName);
+            lineage.tableDerived(previousName, change.table());
+            lineage.tableDropped(previousName);
         }
-        lineage.altered(change.table(), change.columnChanges());
+        lineage.columnsAltered(change.table(), change.columnChanges());
         if (change.kind() == TableChange.Kind.DROPPED) {
-            lineage.dropped(change.table());
+            lineage.tableDropped(change.table());
         }
     }
 
@@ -93,7 +93,7 @@ public final class StatementDecoder {
                 .distinct()
                 .toList();
         boolean tablesUnknown = dml.tables().isEmpty()
-                || tables.stream().anyMatch(table -> history.of(table) == TableState.NoTable.VIEW_OR_SEQUENCE);
+                || tables.stream().anyMatch(table -> history.stateOf(table) == TableState.NoTable.VIEW_OR_SEQUENCE);
         List<TableId> captured = tables.stream().filter(this::captures).toList();
         if (!tablesUnknown && captured.isEmpty()) {
             return false;
@@ -114,7 +114,7 @@ public final class StatementDecoder {
     }
 
     private void warnOfUnloggedRows(TableChange change) {
-        TableId previousName = change.formerName();
+        TableId previousName = change.previousName();
         if (change.kind() == TableChange.Kind.ROWS_MOVED) {
             capture.warn(
                     "moved rows",
@@ -138,7 +138,7 @@ public final class StatementDecoder {
         }
         TableSchema schema = onlyChange ? definedSchemaOf(change.table()) : schemaOf(change.table());
         writer.start(Op.DDL, schema).field(Field.SQL, sql);
-        TableId previousName = change.formerName();
+        TableId previousName = change.previousName();
         if (previousName != null) {
             writer.field(Field.RENAMED_FROM, previousName.table());
             if (!previousName.database().equals(change.table().database())) {
@@ -161,8 +161,8 @@ public final class StatementDecoder {
 
     private TableSchema definedSchemaOf(TableId table) {
         if (captures(table)
-                && history.of(table) instanceof TableState.Known known
-                && known.layout().knowsCharsets()) {
+                && history.stateOf(table) instanceof TableState.Known known
+                && known.layout().hasKnownCharsets()) {
             TableDefinition definition = known.layout().definition();
             return capture.schemaOf(new TableDefinition(table, definition.columns(), definition.key()));
         }

@@ -44,7 +44,7 @@ public final class PositionLocator {
     }
 
     public static PositionLocator forServer(Binlog binlog, MySqlServerInfo server) {
-        return new PositionLocator(binlog, server.identity(), server.purged(), server.executed() != null);
+        return new PositionLocator(binlog, server.identity(), server.purgedGtids(), server.executedGtids() != null);
     }
 
     public static PositionLocator forFolder(Binlog files) {
@@ -79,7 +79,7 @@ public final class PositionLocator {
             // MySQL 5.7 and MariaDB log only whole seconds. Every transaction of the requested second is included.
             return group != null
                     && group.ending() != null
-                    && group.timeMicros() + (group.timeMicros() % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0)
+                    && group.commitMicros() + (group.commitMicros() % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0)
                             >= wanted;
         });
     }
@@ -111,9 +111,9 @@ public final class PositionLocator {
             found = scanUntil(coordinates.file(), cursor -> {
                 boolean startsTransaction = cursor.opensGroup() || isIncident(cursor);
                 if (cursor.openGroup() == null) {
-                    BinlogOffset start = cursor.start();
+                    BinlogOffset start = cursor.eventStart();
                     BinlogOffset end = cursor.group() != null
-                            ? cursor.end()
+                            ? cursor.eventEnd()
                             : new BinlogOffset(
                                     start.file(),
                                     start.offset() + cursor.event().size());
@@ -122,7 +122,7 @@ public final class PositionLocator {
                             .headSet(requireNonNull(boundaries.floor(coordinates)))
                             .clear();
                 }
-                return startsTransaction && cursor.start().compareTo(coordinates) >= 0;
+                return startsTransaction && cursor.eventStart().compareTo(coordinates) >= 0;
             });
         } catch (CisternException e) {
             if (e.kind() == CisternException.Kind.TRANSIENT) {
@@ -153,7 +153,7 @@ public final class PositionLocator {
     public MySqlPosition afterNext(MySqlPosition from, EventSource source) {
         PositionTracker tracker = new PositionTracker(from, purged);
         try (BinlogCursor cursor = new BinlogCursor(source)) {
-            boolean found = cursor.walk(() -> cursor.interrupted() == null
+            boolean found = cursor.advanceWhile(() -> cursor.abandonedGroup() == null
                     && !(tracker.advance(cursor) && cursor.group() != null)
                     && !isIncident(cursor));
             if (!found) {
@@ -163,7 +163,7 @@ public final class PositionLocator {
             MySqlPosition reached = tracker.position();
             return new MySqlPosition(
                     serverIdentity,
-                    cursor.interrupted() == null ? cursor.end() : cursor.start(),
+                    cursor.abandonedGroup() == null ? cursor.eventEnd() : cursor.eventStart(),
                     reached.fileCreatedSeconds(),
                     reached.gtids());
         }
@@ -177,7 +177,7 @@ public final class PositionLocator {
         PositionTracker tracker =
                 new PositionTracker(new MySqlPosition(serverIdentity, BinlogOffset.startOf(file), 0, null), purged);
         try (BinlogCursor cursor = new BinlogCursor(binlog.read(BinlogOffset.startOf(file)))) {
-            boolean found = cursor.walk(() -> {
+            boolean found = cursor.advanceWhile(() -> {
                 if (wanted.test(cursor)) {
                     return false;
                 }
@@ -213,14 +213,14 @@ public final class PositionLocator {
 
     private FileHeader readHeader(String file) {
         try (BinlogCursor cursor = new BinlogCursor(binlog.read(BinlogOffset.startOf(file)))) {
-            if (!cursor.walk(() -> cursor.event().type() != EventType.FORMAT_DESCRIPTION)) {
+            if (!cursor.advanceWhile(() -> cursor.event().type() != EventType.FORMAT_DESCRIPTION)) {
                 return new FileHeader(0, MySqlGtidSet.EMPTY);
             }
             long created = cursor.event().epochSecond();
-            boolean more = cursor.walk(() -> cursor.group() == null && GtidPosition.beforeFile(cursor.event()) == null);
+            boolean more = cursor.advanceWhile(() -> cursor.group() == null && GtidPosition.previousGtidsOf(cursor.event()) == null);
             return new FileHeader(
                     created,
-                    requireNonNullElse(more ? GtidPosition.beforeFile(cursor.event()) : null, MySqlGtidSet.EMPTY));
+                    requireNonNullElse(more ? GtidPosition.previousGtidsOf(cursor.event()) : null, MySqlGtidSet.EMPTY));
         }
     }
 

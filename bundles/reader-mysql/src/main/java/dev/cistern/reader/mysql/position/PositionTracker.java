@@ -48,7 +48,7 @@ public final class PositionTracker {
             return false;
         }
         if (group == null) {
-            return advanceOverControlEvent(cursor.event(), cursor.end());
+            return advanceOverControlEvent(cursor.event(), cursor.eventEnd());
         }
         Gtid gtid = group.gtid();
         if (executed != null && gtid != null) {
@@ -56,13 +56,13 @@ public final class PositionTracker {
         }
         // No GTID set can describe the position after a transaction that has no GTID.
         position = new MySqlPosition(
-                position.serverIdentity(), cursor.end(), position.fileCreatedSeconds(), gtid == null ? null : executed);
+                position.serverIdentity(), cursor.eventEnd(), position.fileCreatedSeconds(), gtid == null ? null : executed);
         return true;
     }
 
     private boolean advanceOverControlEvent(Event event, BinlogOffset end) {
         boolean opensFile = event.type() == EventType.FORMAT_DESCRIPTION;
-        GtidPosition beforeFile = GtidPosition.beforeFile(event);
+        GtidPosition beforeFile = GtidPosition.previousGtidsOf(event);
         if (beforeFile != null && executed == null) {
             executed = beforeFile.union(purged);
         }

@@ -45,8 +45,8 @@ public final class SchemaFileLoader {
         definitions.forEach((table, definition) -> {
             boolean edited = putAndCompare(state, key(table), requireNonNull(digests.get(table)))
                     .orElse(false);
-            if (edited || isIncomplete(history.of(table))) {
-                history.learn(table, definition);
+            if (edited || isIncomplete(history.stateOf(table))) {
+                history.put(table, definition);
             }
         });
     }
@@ -71,7 +71,7 @@ public final class SchemaFileLoader {
 
     private static boolean isIncomplete(TableState definition) {
         return definition instanceof TableState.Known known
-                ? !known.layout().knowsCharsets() || LossyLabels.anyIn(known.layout())
+                ? !known.layout().hasKnownCharsets() || LossyLabels.hasUnconfirmed(known.layout())
                 : definition instanceof TableState.Unknown || definition == TableState.NoTable.UNSURE;
     }
 

@@ -67,15 +67,15 @@ public final class MySqlTableReader implements TableReader {
 
     @Override
     public List<ListedTable> tables() {
-        return connection().texts(LIST_TABLES).stream()
+        return connection().queryRows(LIST_TABLES).stream()
                 .map(row -> new ListedTable(TableId.of(row.get(0), row.get(1)), "", Long.parseLong(row.get(2))))
                 .toList();
     }
 
     @Override
     public Optional<TableScan> scan(TableId table, UnaryOperator<TableDefinition> projection) {
-        return server.ask(open -> {
-            Optional<TableLayout> layout = MySqlCatalogue.table(open, table);
+        return server.call(open -> {
+            Optional<TableLayout> layout = MySqlCatalogue.readLayout(open, table);
             if (isMariaDb()) {
                 refuseVersioned(open, table);
             }
@@ -91,7 +91,7 @@ public final class MySqlTableReader implements TableReader {
     public BinlogView view() {
         if (isMariaDb()) {
             // MariaDB reports the binlog coordinates up to which transactions are visible.
-            List<List<String>> committed = connection().texts("SHOW STATUS LIKE 'binlog_snapshot_%'");
+            List<List<String>> committed = connection().queryRows("SHOW STATUS LIKE 'binlog_snapshot_%'");
             Map<String, String> byName = committed.stream()
                     .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
             String file = requireNonNull(byName.get("binlog_snapshot_file"));
@@ -141,12 +141,12 @@ public final class MySqlTableReader implements TableReader {
     QueryConnection connection() {
         QueryConnection open = connection;
         if (open == null || !open.isOpen()) {
-            open = server.queries();
-            open.texts(SESSION_SETUP);
-            open.texts("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            open = server.openQueryConnection();
+            open.queryRows(SESSION_SETUP);
+            open.queryRows("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             String identity = isMariaDb() ? "CONCAT('mariadb-', @@server_id)" : "@@server_uuid";
             // Binlog coordinates from another server could not be compared with the reader's.
-            if (!open.texts("SELECT " + identity).get(0).get(0).equals(info.identity())) {
+            if (!open.queryRows("SELECT " + identity).get(0).get(0).equals(info.identity())) {
                 throw CisternException.retry(
                         "The url leads to another server than the one whose binlog the store reads",
                         "Point url at a single server, not at a load balancer");
@@ -173,11 +173,11 @@ public final class MySqlTableReader implements TableReader {
 
     private BinlogOffset binlogEnd() {
         List<String> status =
-                firstRow(info.version().isAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+                firstRow(info.version().isMySqlAtLeast(8, 2) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
         return new BinlogOffset(status.get(0), Long.parseLong(status.get(1)));
     }
 
     private List<String> firstRow(String sql) {
-        return connection().texts(sql).get(0);
+        return connection().queryRows(sql).get(0);
     }
 }

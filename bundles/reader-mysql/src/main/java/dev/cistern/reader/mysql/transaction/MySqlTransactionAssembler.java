@@ -73,13 +73,13 @@ public final class MySqlTransactionAssembler {
         tracker = new PositionTracker(from, binlog.purged());
         layouts = new LayoutResolver(history, binlog, binlog, UNKNOWN_COLUMNS_REMEDY);
         statements = new StatementDecoder(capture, history, statementPolicy);
-        eventDecoder = new EventDecoder(capture, layouts, layouts::at, statements, binlog.isOceanBase());
+        eventDecoder = new EventDecoder(capture, layouts, layouts::resolve, statements, binlog.isOceanBase());
         prepareIndex = new XaPrepareIndex(binlog);
     }
 
     /** Processes events until the cursor has no more. */
     public void drain(BinlogCursor cursor) {
-        cursor.walk(() -> {
+        cursor.advanceWhile(() -> {
             EventGroup group = cursor.group();
             if (group == null) {
                 handleControlEvent(cursor);
@@ -87,7 +87,7 @@ public final class MySqlTransactionAssembler {
                 handleTransactionEvent(cursor, group);
             }
             if (open == null) {
-                snapshotProgress.markDelivered(cursor.end());
+                snapshotProgress.markDelivered(cursor.eventEnd());
             }
             return true;
         });
@@ -100,7 +100,7 @@ public final class MySqlTransactionAssembler {
         if (event.type() == EventType.HEARTBEAT || event.type() == EventType.HEARTBEAT_V2) {
             // A dump by GTID skips the transactions already processed, and only a heartbeat tells where they end.
             if (open == null) {
-                snapshotProgress.markDelivered(new BinlogOffset(cursor.end().file(), event.nextPosition()));
+                snapshotProgress.markDelivered(new BinlogOffset(cursor.eventEnd().file(), event.nextPosition()));
             }
             capture.caughtUp();
             binlog.refreshWarnings();
@@ -154,13 +154,13 @@ public final class MySqlTransactionAssembler {
     }
 
     private void commit(BinlogCursor cursor, EventGroup group, Transaction transaction) {
-        BinlogOffset end = cursor.end();
+        BinlogOffset end = cursor.eventEnd();
         Fields fields = Fields.NONE
                 .with(Field.SERVER_ID, cursor.event().serverId())
                 .with(Field.LOG_FILE, end.file())
                 .with(Field.THREAD, group.threadId());
         TransactionInfo info = new TransactionInfo(
-                group.id(), group.timeMicros(), group.gtid() == null ? fields : fields.with(Field.HAS_GTID, 1));
+                group.id(), group.commitMicros(), group.gtid() == null ? fields : fields.with(Field.HAS_GTID, 1));
         capture.commit(new Commit(info, end.toString(), transaction.commit()), tracker.position());
     }
 
@@ -171,12 +171,12 @@ public final class MySqlTransactionAssembler {
                 .orElseThrow(() -> CisternException.fatal(
                         "The XA transaction " + xid + " commits here, and the binlog that holds its rows is gone",
                         EventDecoder.SKIP_REMEDY));
-        Function<TableMap, TableLayout> layoutAtPrepare = layouts.between(start, outcome.start());
+        Function<TableMap, TableLayout> layoutAtPrepare = layouts.resolverForEarlier(start, outcome.start());
         EventDecoder prepareDecoder = new EventDecoder(
                 capture, layouts, (map, point) -> layoutAtPrepare.apply(map), statements, binlog.isOceanBase());
         Transaction transaction = capture.transactions().begin(outcome.id(), tracker.position());
         try (BinlogCursor cursor = new BinlogCursor(binlog.read(start))) {
-            boolean complete = cursor.walk(() -> {
+            boolean complete = cursor.advanceWhile(() -> {
                 if (cursor.group() != null) {
                     prepareDecoder.add(cursor, transaction);
                 }

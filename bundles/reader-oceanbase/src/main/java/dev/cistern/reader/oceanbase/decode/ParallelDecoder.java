@@ -94,7 +94,7 @@ public final class ParallelDecoder implements AutoCloseable {
     @Override
     public void close() {
         pool.shutdownNow();
-        workers.forEach(Threads::join);
+        workers.forEach(Threads::joinUninterruptibly);
     }
 
     private List<Decoded> nextSlice(LogMessageIterator messages) {

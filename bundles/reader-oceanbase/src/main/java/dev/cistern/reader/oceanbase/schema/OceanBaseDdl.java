@@ -69,15 +69,15 @@ public final class OceanBaseDdl {
         for (SchemaChange change : changes) {
             if (change instanceof SchemaChange.CreateTable create) {
                 resolveName(create.table(), sql, records)
-                        .ifPresent(table -> events.ddl(table, TableDefinition.nameOnly(table), sql, records));
-            } else if (change instanceof SchemaChange.CopyTable copy) {
-                capture.lineage().inherited(copy.original(), copy.table());
+                        .ifPresent(table -> events.writeDdl(table, TableDefinition.nameOnly(table), sql, records));
+            } else if (change instanceof SchemaChange.CreateTableLike copy) {
+                capture.lineage().tableDerived(copy.original(), copy.table());
                 resolveName(copy.table(), sql, records)
-                        .ifPresent(table -> events.ddl(table, TableDefinition.nameOnly(table), sql, records));
+                        .ifPresent(table -> events.writeDdl(table, TableDefinition.nameOnly(table), sql, records));
             } else if (change instanceof SchemaChange.AlterTable alter) {
                 resolveName(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
             } else if (change instanceof SchemaChange.Truncate truncate) {
-                resolveName(truncate.table(), sql, records).ifPresent(table -> events.truncated(table, records));
+                resolveName(truncate.table(), sql, records).ifPresent(table -> events.writeTruncate(table, records));
             } else if (change instanceof SchemaChange.DropTable drop) {
                 resolveName(drop.table(), sql, records).ifPresent(table -> drop(table, sql, records));
             } else if (change instanceof SchemaChange.DropDatabase drop) {
@@ -91,14 +91,14 @@ public final class OceanBaseDdl {
 
     private void alter(TableId previousName, SchemaChange.AlterTable alter, String sql, ChangeSink records) {
         TableId table = alter.newName().equals(alter.table()) ? previousName : alter.newName();
-        events.ddl(previousName, TableDefinition.nameOnly(table), sql, records);
+        events.writeDdl(previousName, TableDefinition.nameOnly(table), sql, records);
         capture.lineage()
-                .altered(
+                .columnsAltered(
                         table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
         if (!table.equals(previousName) && forget(previousName)) {
             recordTableWithRows(table);
         }
-        if (alter.edits().contains(TableEdit.Plain.MOVE_ROWS) && capture.includes(table)) {
+        if (alter.edits().contains(TableEdit.Simple.MOVE_ROWS) && capture.includes(table)) {
             capture.warn(
                     "moved rows",
                     "DDL added or removed rows of " + table
@@ -107,7 +107,7 @@ public final class OceanBaseDdl {
     }
 
     private void drop(TableId table, String sql, ChangeSink records) {
-        events.dropped(table, sql, records);
+        events.writeDrop(table, sql, records);
         forget(table);
     }
 
@@ -127,7 +127,7 @@ public final class OceanBaseDdl {
                 .toList();
         if (written.database().isEmpty()) {
             candidates.forEach(
-                    table -> events.gap(table, "The log does not say in which database this ran: " + sql, records));
+                    table -> events.writeGap(table, "The log does not say in which database this ran: " + sql, records));
             return Optional.empty();
         }
         if (oracleMode || tablesWithRows.contains(written)) {
@@ -156,7 +156,7 @@ public final class OceanBaseDdl {
                                     table,
                                     false,
                                     TableId.of(table.database(), head.newName()),
-                                    movesRows ? List.of(TableEdit.Plain.MOVE_ROWS) : List.of());
+                                    movesRows ? List.of(TableEdit.Simple.MOVE_ROWS) : List.of());
                         case DROP -> new SchemaChange.DropTable(table);
                         case TRUNCATE -> new SchemaChange.Truncate(table);
                     };

@@ -36,7 +36,7 @@ public record OracleServerInfo(
             FROM V$DATABASE""";
 
     public static OracleServerInfo read(JdbcSession session) {
-        return session.first(
+        return session.queryFirst(
                         QUERY,
                         row -> new OracleServerInfo(
                                 row.getString(1),
@@ -54,19 +54,19 @@ public record OracleServerInfo(
     }
 
     public static long currentScn(JdbcSession session) {
-        return session.first("SELECT CURRENT_SCN FROM V$DATABASE", row -> row.getLong(1))
+        return session.queryFirst("SELECT CURRENT_SCN FROM V$DATABASE", row -> row.getLong(1))
                 .orElseThrow();
     }
 
     /** The current UTC offset of the server's clock. Times in the redo log are local times of that clock. */
     public static ZoneOffset clockOffset(JdbcSession session) {
-        return session.first(
+        return session.queryFirst(
                         "SELECT TO_CHAR(SYSTIMESTAMP, 'TZH:TZM') FROM DUAL", row -> ZoneOffset.of(row.getString(1)))
                 .orElseThrow();
     }
 
     public static long clockSeconds(JdbcSession session) {
-        return session.first("SELECT SYSDATE FROM DUAL", row -> clockSeconds(row, 1))
+        return session.queryFirst("SELECT SYSDATE FROM DUAL", row -> clockSeconds(row, 1))
                 .orElseThrow();
     }
 

@@ -61,7 +61,7 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
             for (OracleTable owner : history.possibleOwners(row.objectId())) {
                 // A table with fewer columns than the row cannot be the owner.
                 if (!row.sql().contains("\"COL " + (owner.layout().stored().size() + 1) + "\"")) {
-                    events.gap(
+                    events.writeGap(
                             owner.id(),
                             "Object " + row.objectId()
                                     + " was changed and dropped before capture got here; it may have been a partition or index of this table",
@@ -98,7 +98,7 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
     @Override
     public void onAmbiguousUndo(RedoRow undo, ChangeSink records) {
         history.tableOf(undo.objectId())
-                .ifPresent(table -> events.gap(
+                .ifPresent(table -> events.writeGap(
                         table.id(),
                         "A part of this transaction was rolled back at SCN " + undo.scn()
                                 + ", and the log does not show which part",

@@ -51,7 +51,7 @@ final class OracleValueLookups {
         JdbcSession.RowReader<List<RedoLiteral>> reader = row -> readValues(row, table, columns);
         try {
             try {
-                return session.first(
+                return session.queryFirst(
                         select + " AS OF SCN ?" + condition,
                         reader,
                         Stream.concat(Stream.of(scn), where.values().stream()).toArray());
@@ -59,7 +59,7 @@ final class OracleValueLookups {
                 if (!FLASHBACK_UNAVAILABLE.contains(JdbcSession.errorCode(e))) {
                     throw e;
                 }
-                return session.first(select + condition, reader, where.values().toArray());
+                return session.queryFirst(select + condition, reader, where.values().toArray());
             }
         } catch (CisternException e) {
             // A missing privilege causes the same ORA-00942 as a dropped table.
@@ -72,7 +72,7 @@ final class OracleValueLookups {
     }
 
     private boolean exists(TableId table) {
-        return session.first(
+        return session.queryFirst(
                         "SELECT 1 FROM DBA_TABLES WHERE OWNER = ? AND TABLE_NAME = ?",
                         row -> true,
                         table.namespace(),

@@ -51,7 +51,7 @@ public record OracleStartResolver(String text) {
         Matcher scns = SCNS.matcher(text);
         if (isNow()) {
             // A transaction that begins after this query has an SCN above scnBeforeQuery.
-            long oldest = session.first(OLDEST_OPEN, row -> row.getLong(1)).orElseThrow();
+            long oldest = session.queryFirst(OLDEST_OPEN, row -> row.getLong(1)).orElseThrow();
             fromScn = oldest == 0 ? scnBeforeQuery : Math.min(scnBeforeQuery, oldest);
             startScn = logs.currentScn();
         } else if (text.equals("earliest")) {
@@ -117,7 +117,7 @@ public record OracleStartResolver(String text) {
     private static long scnAt(Instant time, JdbcSession session) {
 
         try {
-            return session.first(
+            return session.queryFirst(
                             "SELECT TIMESTAMP_TO_SCN(?) FROM DUAL",
                             row -> row.getLong(1),
                             LocalDateTime.ofInstant(time, OracleServerInfo.clockOffset(session)))

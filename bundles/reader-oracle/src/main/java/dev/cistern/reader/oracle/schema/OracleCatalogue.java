@@ -90,7 +90,7 @@ public final class OracleCatalogue {
     /** The user table whose rows are logged under an object id, without its columns. */
     Optional<OracleTable> tableOf(long objectId) {
         return session
-                .rows(OBJECT_IDS + " WHERE OBJECT_ID = ?", row -> id(row.getString(1), row.getString(2)), objectId)
+                .queryRows(OBJECT_IDS + " WHERE OBJECT_ID = ?", row -> id(row.getString(1), row.getString(2)), objectId)
                 .stream()
                 .flatMap(id -> table(id).stream())
                 .findFirst();
@@ -98,7 +98,7 @@ public final class OracleCatalogue {
 
     /** Whether an object with this id currently exists outside the recycle bin. */
     boolean exists(long objectId) {
-        return session.first(
+        return session.queryFirst(
                         "SELECT 1 FROM DBA_OBJECTS WHERE OBJECT_ID = ? AND OBJECT_NAME NOT LIKE 'BIN$%'",
                         row -> true, objectId)
                 .isPresent();
@@ -109,16 +109,16 @@ public final class OracleCatalogue {
     }
 
     boolean isOracleMaintained(String owner) {
-        return session.first(
+        return session.queryFirst(
                         "SELECT 1 FROM DBA_USERS WHERE USERNAME = ? AND ORACLE_MAINTAINED = 'Y'", row -> true, owner)
                 .isPresent();
     }
 
     public TableColumns readColumns(TableId id) {
-        List<OracleColumn> columns = session.rows(COLUMNS, OracleCatalogue::readColumn, id.namespace(), id.table());
-        List<String> key = session.rows(KEY, row -> row.getString(1), id.namespace(), id.table());
+        List<OracleColumn> columns = session.queryRows(COLUMNS, OracleCatalogue::readColumn, id.namespace(), id.table());
+        List<String> key = session.queryRows(KEY, row -> row.getString(1), id.namespace(), id.table());
         // The DDL time and the SCN are read last, so that both cover any DDL that the columns already reflect.
-        long lastDdlSeconds = session.first(
+        long lastDdlSeconds = session.queryFirst(
                         LAST_DDL, row -> OracleServerInfo.clockSeconds(row, 1), id.namespace(), id.table())
                 .orElse(Long.MAX_VALUE);
         return new TableColumns(columns, key, true, currentScn(), lastDdlSeconds);
@@ -126,7 +126,7 @@ public final class OracleCatalogue {
 
     private Collection<OracleTable> tables(String tablesQuery, String objectIdsQuery, Object... parameters) {
         Map<TableId, OracleTable> tables = new LinkedHashMap<>();
-        session.each(
+        session.forEachRow(
                 tablesQuery,
                 row -> {
                     TableId id = id(row.getString(1), row.getString(2));
@@ -135,7 +135,7 @@ public final class OracleCatalogue {
                     tables.put(id, new OracleTable(id, objectId, new TreeSet<>(), hasParts, TableColumns.UNKNOWN));
                 },
                 parameters);
-        session.each(
+        session.forEachRow(
                 objectIdsQuery,
                 row -> {
                     OracleTable table = tables.get(id(row.getString(1), row.getString(2)));
@@ -149,7 +149,7 @@ public final class OracleCatalogue {
 
     private static OracleColumn readColumn(ResultSet row) throws SQLException {
         String name = row.getString(1);
-        DataType type = DataType.read(new SqlTokens(JdbcSession.text(row, 2)))
+        DataType type = DataType.read(new SqlTokens(JdbcSession.textOrEmpty(row, 2)))
                 .withCatalogueSize(row.getInt(3), row.getInt(4), row.getInt(5), row.getInt(6));
         boolean nullable = row.getString(7).equals("Y");
         boolean stored = row.getInt(8) > 0;
@@ -162,7 +162,7 @@ public final class OracleCatalogue {
         } else {
             role = stored ? OracleColumn.Role.PLAIN : OracleColumn.Role.INDIRECT;
         }
-        String defaultValue = JdbcSession.text(row, 11).strip();
+        String defaultValue = JdbcSession.textOrEmpty(row, 11).strip();
         return new OracleColumn(name, type, role, nullable, defaultValue.isEmpty() ? null : defaultValue);
     }
 }

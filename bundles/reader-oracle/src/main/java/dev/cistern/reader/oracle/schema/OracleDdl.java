@@ -46,17 +46,17 @@ public final class OracleDdl {
             if (statement.verb() == TableStatement.Verb.DROP
                     && row.scn() <= history.initialScn()
                     && !catalogue.isOracleMaintained(id.namespace())) {
-                events.gap(
+                events.writeGap(
                         id,
                         "The table was dropped before the store was created, so its rows could not be read",
                         records);
-                events.dropped(id, sql, records);
+                events.writeDrop(id, sql, records);
             }
         } else if (statement.verb() == TableStatement.Verb.TRUNCATE) {
-            events.truncated(table.id(), records);
+            events.writeTruncate(table.id(), records);
         } else if (statement.verb() == TableStatement.Verb.DROP) {
             history.remove(table);
-            events.dropped(table.id(), sql, records);
+            events.writeDrop(table.id(), sql, records);
         } else if (statement.renames()) {
             history.remove(table);
             storeAndWrite(id, table.withName(statement.newName()), sql, records);
@@ -68,7 +68,7 @@ public final class OracleDdl {
     private void storeAndWrite(TableId previous, OracleTable changed, String sql, ChangeSink records) {
         OracleTable table = history.ensureColumns(history.put(changed));
         history.requireSupported(table);
-        events.ddl(previous, table.layout().definition(table.id()), sql, records);
+        events.writeDdl(previous, table.layout().definition(table.id()), sql, records);
     }
 
     private OracleTable create(TableId id, RedoRow row, SqlTokens tokens) {

@@ -96,7 +96,7 @@ public final class RedoInterpreter {
         OraclePosition resume = resumePosition();
         ChangeSource changesWithGap = sink -> {
             if (!readFromStart) {
-                events.gap(
+                events.writeGap(
                         "This transaction began before the first log that the store read, so its first changes may be missing",
                         sink);
             }

@@ -27,11 +27,11 @@ public final class PgLocks {
     private PgLocks() {}
 
     public static Set<Long> runningTransactions(PostgresSession session) {
-        return Set.copyOf(session.rows(RUNNING, row -> row.getLong(1)));
+        return Set.copyOf(session.queryRows(RUNNING, row -> row.getLong(1)));
     }
 
     /** The running transactions that have written to a table or to its partitions. */
     public static Set<Long> writersOf(PostgresSession session, long oid) {
-        return Set.copyOf(session.rows(WRITERS, row -> row.getLong(1), oid));
+        return Set.copyOf(session.queryRows(WRITERS, row -> row.getLong(1), oid));
     }
 }

@@ -85,7 +85,7 @@ public final class PostgresSession extends JdbcSession {
                 frames.reserveMemory();
                 frames.read(line);
                 if (frames.isOversized()) {
-                    throw HeapLimit.refusal("A row", frames.size());
+                    throw HeapLimit.tooLarge("A row", frames.size());
                 }
                 count++;
                 if (!lines.test(line)) {
@@ -98,7 +98,7 @@ public final class PostgresSession extends JdbcSession {
 
     /** Returns the first row of a query that always has one. */
     public <T> T queryOne(String sql, RowReader<T> reader, Object... parameters) {
-        return rows(sql, reader, parameters).get(0);
+        return queryRows(sql, reader, parameters).get(0);
     }
 
     public String setting(String name) {
@@ -129,7 +129,7 @@ public final class PostgresSession extends JdbcSession {
     }
 
     @Override
-    protected ResultSet query(PreparedStatement statement) throws SQLException {
+    protected ResultSet executeQuery(PreparedStatement statement) throws SQLException {
         statement.execute();
         if (!localSettings.isEmpty()) {
             statement.getMoreResults();

@@ -32,7 +32,7 @@ public final class ReplicationSlot {
         // An attempt that stored no position may have left a slot that is older than the publications.
         drop();
         // Creating a slot waits for running write transactions, but blocks none.
-        session.rows(
+        session.queryRows(
                 "SELECT pg_create_logical_replication_slot(?, 'pgoutput') FROM set_config('lock_timeout', '100s', true)",
                 row -> true,
                 name);
@@ -86,14 +86,14 @@ public final class ReplicationSlot {
             }
             session.executeText("SELECT pg_sleep(0.1)");
         }
-        session.rows(
+        session.queryRows(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
                 row -> true,
                 name);
     }
 
     private Optional<State> state() {
-        return session.first(
+        return session.queryFirst(
                 STATE,
                 row -> new State(row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getInt(5)),
                 name);

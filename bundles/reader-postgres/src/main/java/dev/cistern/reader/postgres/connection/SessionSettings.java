@@ -41,6 +41,6 @@ enum SessionSettings {
 
     /** A query that applies the settings, and skips those that the server's version lacks. */
     String statement() {
-        return PostgresJdbc.setConfig(rows, this != REPLICATION);
+        return PostgresJdbc.setConfigQuery(rows, this != REPLICATION);
     }
 }

@@ -76,7 +76,7 @@ public final class RelationCache {
         Relation read = Relation.read(message);
         Relation relation = lastDescribed.merge(read.oid(), read, (last, next) -> last.equals(next) ? last : next);
         TableId table = new TableId(database, relation.schema(), relation.name());
-        scope.put(relation.oid(), new Entry(relation, table, capture.matches(table)));
+        scope.put(relation.oid(), new Entry(relation, table, capture.matchesFilter(table)));
         justDescribed = relation;
     }
 
@@ -136,7 +136,7 @@ public final class RelationCache {
     private RelationDecoder decoder(int oid, DecoderInputs inputs) {
         Compiled last = lastCompiled.get(oid);
         if (last == null || !last.inputs.equals(inputs)) {
-            if (lastCompiled.size() >= MemoryBudget.SHARED.cachedTables()) {
+            if (lastCompiled.size() >= MemoryBudget.SHARED.maxCachedTables()) {
                 lastCompiled.clear();
                 committed.values().forEach(entry -> entry.decoder = null);
             }

@@ -103,7 +103,7 @@ public final class PostgresCatalogue {
 
     public TableDescription describe(TableId table, Relation relation) {
         Map<String, ColumnRow> live = new LinkedHashMap<>();
-        session.rows(
+        session.queryRows(
                         COLUMNS,
                         row -> new ColumnRow(
                                 row.getString(1), row.getBoolean(2), row.getString(3), row.getObject(4) != null),
@@ -164,7 +164,7 @@ public final class PostgresCatalogue {
     }
 
     private Type lookUp(long oid, int modifier) {
-        List<TypeRow> rows = session.rows(
+        List<TypeRow> rows = session.queryRows(
                 TYPE,
                 row -> new TypeRow(
                         row.getLong(1),

@@ -76,7 +76,7 @@ public final class RenameTracker {
     public void poll(List<NamedOid> tables) {
         Set<String> keys = state.keys(KEY_PREFIX);
         long[] followed = tables.stream()
-                .filter(table -> keys.contains(KEY_PREFIX + table.oid()) || lineage.follows(table.id()))
+                .filter(table -> keys.contains(KEY_PREFIX + table.oid()) || lineage.isTracked(table.id()))
                 .mapToLong(NamedOid::oid)
                 .toArray();
         readLive(session, database, followed)
@@ -87,7 +87,7 @@ public final class RenameTracker {
     public void onRelation(TableId id, Relation relation) {
         long oid = Integer.toUnsignedLong(relation.oid());
         Optional<Tracked> before =
-                load(oid).or(() -> Optional.of(new Tracked(id, Map.of())).filter(table -> lineage.follows(id)));
+                load(oid).or(() -> Optional.of(new Tracked(id, Map.of())).filter(table -> lineage.isTracked(id)));
         if (before.isEmpty()) {
             return;
         }
@@ -97,9 +97,9 @@ public final class RenameTracker {
                 relation.attributes().stream().map(Relation.Attribute::name).toList();
         if (!id.equals(merged.id)) {
             // The lineage of an oid is kept under its current name. Pass it to the name in the message, and back.
-            lineage.inherited(merged.id, id);
-            lineage.observed(id, names);
-            lineage.inherited(id, merged.id);
+            lineage.tableDerived(merged.id, id);
+            lineage.columnsObserved(id, names);
+            lineage.tableDerived(id, merged.id);
         }
         // Report drops only once the stream has caught up with the catalogue. Until then, a dropped column may still
         // appear under a name that no poll saw.
@@ -107,7 +107,7 @@ public final class RenameTracker {
             List<String> dropped = merged.columns.values().stream()
                     .filter(name -> !live.columns.containsValue(name))
                     .toList();
-            lineage.altered(id, new ColumnChanges(Map.of(), dropped));
+            lineage.columnsAltered(id, new ColumnChanges(Map.of(), dropped));
             merged = live;
         }
         store(oid, merged);
@@ -124,16 +124,16 @@ public final class RenameTracker {
             }
         });
         if (!before.id.equals(live.id)) {
-            lineage.inherited(before.id, live.id);
+            lineage.tableDerived(before.id, live.id);
         }
-        lineage.altered(live.id, new ColumnChanges(renamed, List.of()));
+        lineage.columnsAltered(live.id, new ColumnChanges(renamed, List.of()));
         return new Tracked(live.id, columns);
     }
 
     private static Map<Long, Tracked> readLive(PostgresSession session, String database, long[] oids) {
         Map<Long, Tracked> tables = new HashMap<>();
         if (oids.length > 0) {
-            session.each(
+            session.forEachRow(
                     COLUMNS,
                     row -> {
                         Integer[] numbers = (Integer[]) row.getArray(4).getArray();

@@ -57,7 +57,7 @@ public final class PostgresTableReader implements TableReader {
     @Override
     public List<ListedTable> tables() {
         return session()
-                .rows(
+                .queryRows(
                         TABLES,
                         row -> new ListedTable(
                                 new TableId(options.database(), row.getString(2), row.getString(3)),

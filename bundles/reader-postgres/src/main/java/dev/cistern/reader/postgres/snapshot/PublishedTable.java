@@ -63,7 +63,7 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
 
     static Optional<PublishedTable> find(PostgresSession session, StreamOptions options, TableId table) {
         record Found(long oid, boolean partitioned, boolean fullIdentity) {}
-        return session.first(
+        return session.queryFirst(
                         TABLE,
                         row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
                         table.namespace(),
@@ -78,7 +78,7 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
                                 Set.of()),
                         found.partitioned,
                         rowFilter(session, options, found.oid),
-                        session.rows(
+                        session.queryRows(
                                 KEY,
                                 row -> new KeyPart(
                                         row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
@@ -102,19 +102,19 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
         JdbcSession.RowReader<Relation.Attribute> reader =
                 row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3));
         if (options.version() < FILTERS_SINCE) {
-            return session.rows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
+            return session.queryRows(COLUMNS.formatted("a.attgenerated = ''"), reader, oid);
         }
         String generated =
                 options.version() < GENERATED_COLUMNS_SINCE ? "" : " OR (a.attgenerated = 's' AND p.pubgencols = 's')";
         String sent = "EXISTS (SELECT FROM " + PUBLISHED_BY
                 + " AND coalesce(a.attnum = ANY (r.prattrs::int2[]), a.attgenerated = ''" + generated + "))";
-        return session.rows(COLUMNS.formatted(sent), reader, oid, namesIn(options));
+        return session.queryRows(COLUMNS.formatted(sent), reader, oid, namesIn(options));
     }
 
     private static String rowFilter(PostgresSession session, StreamOptions options, long oid) {
         List<String> filters = options.version() < FILTERS_SINCE
                 ? List.of()
-                : session.rows(FILTERS, row -> row.getString(1), namesIn(options), oid);
+                : session.queryRows(FILTERS, row -> row.getString(1), namesIn(options), oid);
         return filters.isEmpty() ? "true" : "(" + String.join(" OR ", filters) + ")";
     }
 

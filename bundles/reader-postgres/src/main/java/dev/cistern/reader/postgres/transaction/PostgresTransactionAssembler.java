@@ -66,7 +66,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             List<Gap> gaps = reasons.entrySet().stream()
                     .map(gap -> new Gap(capture.schemaOf(TableDefinition.nameOnly(gap.getKey())), gap.getValue()))
                     .toList();
-            capture.commit(Gap.transaction(gaps, position.text(), System.currentTimeMillis()), position);
+            capture.commit(Gap.toCommit(gaps, position.text(), System.currentTimeMillis()), position);
         }
     }
 
@@ -110,7 +110,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             }
             what = "A change of " + table.table();
         }
-        throw HeapLimit.refusal(what, size).at("At " + Lsn.text(lsn));
+        throw HeapLimit.tooLarge(what, size).at("At " + Lsn.text(lsn));
     }
 
     private void interpret(char type, long lsn, ByteReader in) {

@@ -22,7 +22,7 @@ public final class ChangeBatch {
     /** Up to this many changes are faster one by one than in bulk, which needs a savepoint and a constraint check. */
     private static final int MAX_SINGLE_ROW_CHANGES = 4;
 
-    private final MemoryBudget.Account memory = MemoryBudget.SHARED.open();
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.openAccount();
     private final TargetConnection connection;
     private final Dialect dialect;
     private final SingleRowWriter singleRows;
@@ -53,7 +53,7 @@ public final class ChangeBatch {
         memory.add(change.sizeBytes);
         // A transaction starts while the batch is below FULL_BYTES, so this limit splits only a transaction that is
         // itself at least that large.
-        if (sizeBytes >= 2 * FULL_BYTES || memory.isOver() || LargeRowLimiter.isLarge(change.sizeBytes)) {
+        if (sizeBytes >= 2 * FULL_BYTES || memory.isOverBudget() || LargeRowLimiter.isLarge(change.sizeBytes)) {
             flush();
         }
     }

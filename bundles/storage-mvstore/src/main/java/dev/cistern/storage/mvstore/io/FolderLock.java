@@ -78,7 +78,7 @@ public final class FolderLock implements AutoCloseable {
     }
 
     private static void deleteWithFiles(Path folder) throws IOException {
-        for (String name : Folders.names(folder)) {
+        for (String name : Folders.listNames(folder)) {
             Files.delete(folder.resolve(name));
         }
         Files.deleteIfExists(folder);

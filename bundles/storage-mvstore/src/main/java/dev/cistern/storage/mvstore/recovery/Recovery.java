@@ -64,7 +64,7 @@ public final class Recovery {
         Set<String> names = listed.stream().map(SegmentInfo::fileName).collect(Collectors.toSet());
         long activeOffset = listed.isEmpty() ? 0 : listed.get(listed.size() - 1).firstOffset();
         List<Path> leftovers = new ArrayList<>();
-        for (String name : Folders.names(folder)) {
+        for (String name : Folders.listNames(folder)) {
             Path file = folder.resolve(name);
             Optional<SegmentInfo> segment = SegmentInfo.fromFileName(name);
             if (Segment.isTemporary(file)) {

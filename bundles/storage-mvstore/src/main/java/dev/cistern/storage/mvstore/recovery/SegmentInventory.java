@@ -23,7 +23,7 @@ final class SegmentInventory {
     /** Lists the segment files in a folder, with only the information that their names give. */
     static List<SegmentInfo> filesIn(Path folder) {
         try {
-            return Folders.names(folder).stream()
+            return Folders.listNames(folder).stream()
                     .flatMap(name -> SegmentInfo.fromFileName(name).stream())
                     .toList();
         } catch (IOException e) {

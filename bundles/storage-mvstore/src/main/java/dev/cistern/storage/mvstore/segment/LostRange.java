@@ -26,7 +26,7 @@ public record LostRange(long from, long to, long latestTimeMicros, String reason
         BlockBuilder gap = new BlockBuilder();
         gap.start(gapOffset, latestTimeMicros, new ByteReader());
         RecordWriter writer = new RecordWriter();
-        Commit commit = Gap.transaction(List.of(new Gap(null, reason)), "", nowMillis);
+        Commit commit = Gap.toCommit(List.of(new Gap(null, reason)), "", nowMillis);
         gap.add(commit.transaction().encode(writer));
         commit.changes().drainTo(gap::add);
         gap.add(writer.start(Op.COMMIT).field(Field.POSITION, commit.end()).encoded());

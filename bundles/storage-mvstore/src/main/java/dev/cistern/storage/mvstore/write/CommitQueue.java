@@ -62,13 +62,13 @@ final class CommitQueue {
     private @Nullable CisternException failure;
 
     CommitQueue(Supplier<Duration> interval, MemoryBudget budget) {
-        memory = budget.open();
+        memory = budget.openAccount();
         this.interval = interval;
     }
 
     /** Returns whether the commit thread is falling behind, or memory is short. */
     synchronized boolean isUnderPressure() {
-        return queuedBytes >= MAX_BYTES / 2 || (queuedBytes > 0 && memory.isOver());
+        return queuedBytes >= MAX_BYTES / 2 || (queuedBytes > 0 && memory.isOverBudget());
     }
 
     /** Adds a full block of a transaction that has not ended. Blocks while the queue is full. */
@@ -78,7 +78,7 @@ final class CommitQueue {
         enqueue(part);
         if (LargeRowLimiter.isLarge(part.block().sizeBytes())) {
             // The caller's LargeRowLimiter reservation must last until the row is written, or fits the budget.
-            awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOver()));
+            awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOverBudget()));
         }
     }
 
@@ -179,7 +179,7 @@ final class CommitQueue {
     }
 
     private boolean hasCapacity() {
-        return queuedBytes < MAX_BYTES && (queuedBytes == 0 || !memory.isOver());
+        return queuedBytes < MAX_BYTES && (queuedBytes == 0 || !memory.isOverBudget());
     }
 
     private boolean hasRecords() {

@@ -49,17 +49,17 @@ public final class GroupCommitWriter implements LogWriter {
     }
 
     @Override
-    public Optional<Position> position() {
+    public Optional<Position> positionAtOpen() {
         return Optional.ofNullable(positionAtOpen);
     }
 
     @Override
-    public SortedMap<String, byte[]> state(String prefix) {
+    public SortedMap<String, byte[]> stateWithPrefix(String prefix) {
         return state.withPrefix(prefix);
     }
 
     @Override
-    public Optional<byte[]> stateOf(String key) {
+    public Optional<byte[]> stateValue(String key) {
         return state.get(key);
     }
 
@@ -69,7 +69,7 @@ public final class GroupCommitWriter implements LogWriter {
     }
 
     @Override
-    public TableSchema define(TableDefinition table) {
+    public TableSchema defineSchema(TableDefinition table) {
         return schemas.define(table);
     }
 
@@ -80,7 +80,7 @@ public final class GroupCommitWriter implements LogWriter {
 
     @Override
     public void evictSchemas() {
-        schemas.evict(MemoryBudget.SHARED.cachedTables());
+        schemas.evict(MemoryBudget.SHARED.maxCachedTables());
     }
 
     @Override
@@ -113,7 +113,7 @@ public final class GroupCommitWriter implements LogWriter {
     @Override
     public void close() {
         queue.close();
-        Threads.join(committer);
+        Threads.joinUninterruptibly(committer);
         onClose.accept(this);
     }
 
@@ -142,7 +142,7 @@ public final class GroupCommitWriter implements LogWriter {
         } catch (InterruptedException | RuntimeException | Error e) {
             CisternException failure = CisternException.of(e);
             queue.fail(failure);
-            listener.failed(failure);
+            listener.onFailure(failure);
         } finally {
             queue.releaseMemory();
             segmentWriter.detachWriter();
@@ -163,7 +163,7 @@ public final class GroupCommitWriter implements LogWriter {
         CommitBatch.Progress progress = batch.progress();
         if (progress != null) {
             state.markCommitted(progress.ticket());
-            listener.durable(progress.position());
+            listener.onDurable(progress.position());
             segmentWriter.rollIfDue();
             queue.markCommitted(progress);
         }

@@ -19,7 +19,7 @@ public final class TailCache {
     private static final int MAX_BLOCKS = 1024;
 
     private final NavigableMap<Long, Block> blocks = new ConcurrentSkipListMap<>();
-    private final MemoryBudget.Account memory = MemoryBudget.SHARED.openSpillable();
+    private final MemoryBudget.Account memory = MemoryBudget.SHARED.openSpillableAccount();
     private long bytes;
     private volatile long nextOffset;
     private volatile boolean closed;
@@ -63,7 +63,7 @@ public final class TailCache {
 
     /** Evicts the oldest blocks while the cache exceeds its own limits or the shared memory budget. */
     public synchronized void trim() {
-        while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOver())) {
+        while (!blocks.isEmpty() && (bytes > MAX_BYTES || blocks.size() > MAX_BLOCKS || memory.isOverBudget())) {
             addBytes(-requireNonNull(blocks.pollFirstEntry()).getValue().sizeBytes());
         }
     }

@@ -101,7 +101,7 @@ class CommitQueueTest {
 
     @Test
     void anExhaustedBudgetBlocksTheAppenderUntilAnotherOwnerReleasesMemory() throws Exception {
-        MemoryBudget.Account other = budget.open();
+        MemoryBudget.Account other = budget.openAccount();
         other.add(budget.limitBytes());
         addPart();
         Future<?> append = startBlocked(() -> addEnd("end"));

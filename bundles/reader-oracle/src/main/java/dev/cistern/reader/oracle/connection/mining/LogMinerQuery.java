@@ -39,13 +39,13 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
 
     void read(JdbcSession session, OracleServerInfo serverInfo) {
         if (serverInfo.pluggable()) {
-            session.each(
+            session.forEachRow(
                     CONTENTS.formatted("SRC_CON_NAME = ? AND"),
                     this,
                     afterAddress >> BYTE_OFFSET_BITS,
                     serverInfo.name());
         } else {
-            session.each(CONTENTS.formatted(""), this, afterAddress >> BYTE_OFFSET_BITS);
+            session.forEachRow(CONTENTS.formatted(""), this, afterAddress >> BYTE_OFFSET_BITS);
         }
         if (!sql.isEmpty()) {
             throw CisternException.retry(
@@ -58,7 +58,7 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
         long address = row.getLong(2) << BYTE_OFFSET_BITS | row.getLong(3);
         int code = row.getInt(6);
         if (row.getInt(14) == CORRUPT) {
-            throw new SQLException("ORA-01343: " + file + " is corrupt: " + JdbcSession.text(row, 15), "", CORRUPT);
+            throw new SQLException("ORA-01343: " + file + " is corrupt: " + JdbcSession.textOrEmpty(row, 15), "", CORRUPT);
         }
         // An online log may have been overwritten since the control file was read. LogMiner does not notice that.
         if (address != 0 && row.getLong(1) != file.sequence()) {
@@ -68,12 +68,12 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
             requireAddress(address, code);
             return;
         }
-        sql.append(JdbcSession.text(row, 17));
+        sql.append(JdbcSession.textOrEmpty(row, 17));
         if (row.getInt(16) != 0) {
             return;
         }
         boolean ddl = code == RedoRow.DDL;
-        if (!ddl || !JdbcSession.text(row, 15).startsWith("INTERNAL DDL")) {
+        if (!ddl || !JdbcSession.textOrEmpty(row, 15).startsWith("INTERNAL DDL")) {
             sink.accept(new RedoRow(
                     file.thread(),
                     file.sequence(),
@@ -84,8 +84,8 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
                     RedoRow.xid(row.getLong(7), row.getLong(8), row.getLong(9)),
                     row.getInt(10) != 0,
                     row.getLong(11),
-                    ddl ? JdbcSession.text(row, 12) : "",
-                    JdbcSession.text(row, 13),
+                    ddl ? JdbcSession.textOrEmpty(row, 12) : "",
+                    JdbcSession.textOrEmpty(row, 13),
                     sql.toString()));
         }
         sql.setLength(0);

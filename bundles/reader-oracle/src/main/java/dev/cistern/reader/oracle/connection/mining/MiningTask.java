@@ -72,7 +72,7 @@ final class MiningTask implements AutoCloseable {
     @Override
     public void close() {
         thread.interrupt();
-        Threads.join(thread);
+        Threads.joinUninterruptibly(thread);
     }
 
     private void mine(LogMinerPool pool, String fileName, long afterAddress) {

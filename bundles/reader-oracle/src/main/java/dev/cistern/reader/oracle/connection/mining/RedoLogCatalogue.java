@@ -57,7 +57,7 @@ public final class RedoLogCatalogue {
     public List<RedoThread> threads() {
         // Read the SCN first: a thread that the next query shows as closed can only write higher SCNs once it reopens.
         long currentScn = currentScn();
-        return session.rows(
+        return session.queryRows(
                 THREADS,
                 row -> new RedoThread(
                         row.getInt(1),
@@ -86,7 +86,7 @@ public final class RedoLogCatalogue {
         NavigableMap<Long, LogStart> all = new TreeMap<>();
         JdbcSession.RowConsumer collect = row -> all.put(row.getLong(1), new LogStart(row.getLong(1), row.getLong(4)));
         for (String query : List.of(ONLINE, ARCHIVED)) {
-            session.each(query, collect, thread, 0, Long.MAX_VALUE);
+            session.forEachRow(query, collect, thread, 0, Long.MAX_VALUE);
         }
         long oldest = all.isEmpty() ? 0 : all.lastKey();
         while (all.containsKey(oldest - 1)) {
@@ -129,7 +129,7 @@ public final class RedoLogCatalogue {
                     .fileNames()
                     .add(row.getString(3));
         };
-        session.each(query, collect, thread, first, last);
+        session.forEachRow(query, collect, thread, first, last);
         return files;
     }
 }

@@ -63,14 +63,14 @@ public final class PublicationReconciler {
     public void initialize() {
         List<SourceTable> all = listTables();
         List<SourceTable> wanted =
-                all.stream().filter(table -> capture.matches(table.id())).toList();
+                all.stream().filter(table -> capture.matchesFilter(table.id())).toList();
         capture.registerForRelease();
         publications.prepare(all, wanted);
         state.put(PUBLICATIONS_KEY, encodedNames());
         Function<SourceTable, Membership> members = publications.readMembers();
         Membership newTableMembership = newTableMembership();
         all.forEach(table -> storeIfChanged(
-                table, newTableMembership, capture.matches(table.id()) ? members.apply(table) : Membership.NONE));
+                table, newTableMembership, capture.matchesFilter(table.id()) ? members.apply(table) : Membership.NONE));
     }
 
     /**
@@ -130,7 +130,7 @@ public final class PublicationReconciler {
             gap.ifPresent(reason -> gaps.put(table.id(), reason));
             storeIfChanged(
                     table, stored, interrupted && now.coverage() == Coverage.NONE ? Membership.INTERRUPTED : now);
-            if (capture.matches(table.id())) {
+            if (capture.matchesFilter(table.id())) {
                 publishedTables.put(table.named(), now.coverage() != Coverage.NONE);
             }
         }
@@ -186,7 +186,7 @@ public final class PublicationReconciler {
     }
 
     private Coverage adjustCoverage(SourceTable table, Coverage actual) {
-        boolean included = capture.matches(table.id());
+        boolean included = capture.matchesFilter(table.id());
         Coverage now = actual;
         try {
             now = publications.adjust(table, actual, included ? table.safeCoverage() : Coverage.NONE);

@@ -57,7 +57,7 @@ public final class PublicationSurvey {
     /** Only snapshots need the SELECT privilege, so a missing grant is advice rather than a failure. */
     private static Prerequisite checkSnapshotPrivileges(PostgresSession session, List<SourceTable> wanted) {
         Object oids = wanted.stream().mapToLong(SourceTable::oid).toArray();
-        List<String> grants = session.rows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
+        List<String> grants = session.queryRows(UNREADABLE, row -> row.getString(1), oids, MAX_STATEMENTS);
         return Prerequisite.ok(
                         "Snapshots", "The role may " + (grants.isEmpty() ? "" : "not ") + "read every captured table")
                 .orAdvise(grants.isEmpty(), "A snapshot of them needs:", grants.toArray(String[]::new));

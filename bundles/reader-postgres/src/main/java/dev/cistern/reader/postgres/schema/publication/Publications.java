@@ -87,7 +87,7 @@ public abstract class Publications {
     Function<SourceTable, Membership> readMembers() {
         Map<Long, Membership> byOid = new HashMap<>();
         String query = MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA);
-        session.each(
+        session.forEachRow(
                 query,
                 row -> {
                     Coverage coverage = row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS;
@@ -106,7 +106,7 @@ public abstract class Publications {
 
     /** Whether a new table is published from its first row. */
     boolean coversNewTables() {
-        return !session.rows(
+        return !session.queryRows(
                         "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)",
                         row -> true,
                         namesParameter())
@@ -114,7 +114,7 @@ public abstract class Publications {
     }
 
     List<String> missing() {
-        List<String> existing = session.rows("SELECT pubname FROM pg_publication", row -> row.getString(1));
+        List<String> existing = session.queryRows("SELECT pubname FROM pg_publication", row -> row.getString(1));
         return names.stream().filter(name -> !existing.contains(name)).toList();
     }
 

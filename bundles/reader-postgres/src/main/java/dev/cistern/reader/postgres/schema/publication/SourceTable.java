@@ -55,7 +55,7 @@ record SourceTable(
 
     static List<SourceTable> all(PostgresSession session, String database, int version) {
         boolean sendsGenerated = version >= GENERATED_COLUMNS_SINCE;
-        return session.rows(
+        return session.queryRows(
                 QUERY,
                 row -> new SourceTable(
                         row.getLong(1),
@@ -89,7 +89,7 @@ record SourceTable(
     /** Whether the table has any pages, even from a transaction that is still open. True if the check fails. */
     boolean mayHoldRows(PostgresSession session) {
         try {
-            return !session.rows(HAS_PAGES, row -> true, oid, oid).isEmpty();
+            return !session.queryRows(HAS_PAGES, row -> true, oid, oid).isEmpty();
         } catch (CisternException e) {
             return true;
         }

@@ -41,10 +41,10 @@ final class TablePublications extends Publications {
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
         String role = PostgresSession.quoteName(source.user());
         Set<Long> oids = wanted.stream().map(SourceTable::oid).collect(Collectors.toSet());
-        List<String> statements = new ArrayList<>(session.rows(
+        List<String> statements = new ArrayList<>(session.queryRows(
                 "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
                 row -> "GRANT CREATE ON DATABASE " + PostgresSession.quoteName(source.path()) + " TO " + role + ";"));
-        session.rows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
+        session.queryRows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
                 .filter(table -> oids.contains(table.getKey()))
                 .map(Map.Entry::getValue)
                 .distinct()

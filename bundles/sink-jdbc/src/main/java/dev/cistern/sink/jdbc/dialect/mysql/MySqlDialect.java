@@ -1,5 +1,7 @@
 package dev.cistern.sink.jdbc.dialect.mysql;
 
+import dev.cistern.mysql.connection.TlsNegotiator;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
@@ -100,23 +102,7 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public Connection connect() throws SQLException {
-        if (tls.mode() != TlsOptions.Mode.PREFERRED) {
-            return connect(tls.driverOptions());
-        }
-        // TLS on loopback costs time and protects nothing, so there it is used only if a plain connection fails.
-        boolean secure = !address.host().matches("localhost|127(\\.\\d+){3}|::1");
-        try {
-            return connect(secure ? tls.driverOptions() : Map.of());
-        } catch (SQLException first) {
-            if (secure && !String.valueOf(first.getMessage()).contains("not enabled")) {
-                throw first;
-            }
-            try {
-                return connect(secure ? Map.of() : tls.driverOptions());
-            } catch (SQLException second) {
-                throw secure ? second : first;
-            }
-        }
+        return new TlsNegotiator(tls, address.host()).negotiate(this::connect);
     }
 
     private Connection connect(Map<String, String> tlsOptions) throws SQLException {
@@ -127,7 +113,7 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public void abort(Connection connection) throws SQLException {
-        MariaDbDriver.breakOff(connection);
+        MariaDbDriver.abort(connection);
     }
 
     @Override

@@ -49,7 +49,7 @@ public final class PostgresDialect implements Dialect {
      * scans are off because a plan cached while a table is small would keep scanning it after it has grown.
      */
     private static final String SETTINGS =
-            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;" + PostgresJdbc.setConfig("""
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;" + PostgresJdbc.setConfigQuery("""
             ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('standard_conforming_strings', 'on'), ('array_nulls', 'on'),
             ('extra_float_digits', '3'), ('enable_seqscan', 'off'), ('jit', 'off'), ('lock_timeout', '30s'),
             ('statement_timeout', '0'), ('transaction_timeout', '0')""", true);
