@@ -142,7 +142,9 @@ final class Routes {
                                 "GET " + STORE_PATH + "/transactions",
                                 VIEWER,
                                 "Lists the source transactions that are buffered until they commit")
-                        .returns(jsonArray(OpenTransaction.class), exchange -> admin.openTransactions(exchange.store())));
+                        .returns(
+                                jsonArray(OpenTransaction.class),
+                                exchange -> admin.openTransactions(exchange.store())));
     }
 
     private List<Route> snapshots() {

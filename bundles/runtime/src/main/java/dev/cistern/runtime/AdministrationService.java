@@ -78,7 +78,7 @@ final class AdministrationService implements Administration {
 
     @Override
     public boolean createOrReplace(String store, Map<String, String> settings, @Nullable String version) {
-        return stores.put(store, settings, version);
+        return stores.createOrReplace(store, settings, version);
     }
 
     @Override

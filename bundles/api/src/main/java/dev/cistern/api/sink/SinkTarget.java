@@ -10,7 +10,8 @@ import dev.cistern.api.settings.Settings;
  * @param password empty if not set
  * @param topicPrefix the prefix of the sink's topic names
  */
-public record SinkTarget(String sinkName, String url, String user, String password, String topicPrefix, Settings settings) {
+public record SinkTarget(
+        String sinkName, String url, String user, String password, String topicPrefix, Settings settings) {
     /** Omits the URL and the credentials, which may be secret. */
     @Override
     public String toString() {

@@ -69,7 +69,8 @@ public final class MySqlConnections {
 
     /** Reads the server's settings and binlog status. It negotiates TLS, so it can be the first call to a server. */
     public MySqlServerInfo readServerInfo() {
-        return negotiateAndCall(endpoint.isOceanBase() ? OceanBaseBinlogService::readServerInfo : MySqlServerInfo::read);
+        return negotiateAndCall(
+                endpoint.isOceanBase() ? OceanBaseBinlogService::readServerInfo : MySqlServerInfo::read);
     }
 
     public boolean isOceanBase() {

@@ -129,7 +129,8 @@ public record MySqlServerInfo(
                     .anyMatch(row -> !row.get(1).equals("0"));
         }
         int sqlRunningColumn = 11;
-        return queryRows(connection, version.isMySqlAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS").stream()
+        return queryRows(connection, version.isMySqlAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS")
+                .stream()
                 .anyMatch(row -> row.get(sqlRunningColumn).equals("Yes"));
     }
 

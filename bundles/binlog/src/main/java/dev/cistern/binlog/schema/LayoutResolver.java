@@ -104,7 +104,8 @@ public final class LayoutResolver {
         ddlBehind.scan(binlog.read(behindTo), later);
         behindTo = later;
         return map -> {
-            Optional<BinlogOffset> ddl = ddlBehind.lastChangeOf(map.table()).filter(position -> position.compareTo(earlier) >= 0);
+            Optional<BinlogOffset> ddl =
+                    ddlBehind.lastChangeOf(map.table()).filter(position -> position.compareTo(earlier) >= 0);
             if (ddl.isPresent() && !map.hasFullMetadata()) {
                 throw unknownColumnsError(
                         map.table(), "DDL at " + ddl.get() + " changed it before the transaction committed");

@@ -69,7 +69,8 @@ public final class SchemaHistory {
                     new SchemaStore.Database(
                             MySqlCharset.UNKNOWN,
                             false,
-                            !laterDdl.dropsDatabase(name) && !baseline.partialDatabases().contains(name)));
+                            !laterDdl.dropsDatabase(name)
+                                    && !baseline.partialDatabases().contains(name)));
         }
         baseline.tables().forEach((table, state) -> {
             if (laterDdl.lastChangeOf(table).isEmpty()) {

@@ -100,7 +100,9 @@ final class TableAlteration {
     }
 
     private TableLayout result() {
-        editsOf(TableEdit.DropColumn.class).filter(drop -> !drop.optional()).forEach(drop -> requireOldColumn(drop.column()));
+        editsOf(TableEdit.DropColumn.class)
+                .filter(drop -> !drop.optional())
+                .forEach(drop -> requireOldColumn(drop.column()));
         editsOf(TableEdit.RenameColumn.class)
                 .filter(rename -> !rename.optional())
                 .forEach(rename -> requireOldColumn(rename.column()));
@@ -225,7 +227,8 @@ final class TableAlteration {
     }
 
     private boolean isDropped(String name) {
-        return editsOf(TableEdit.DropColumn.class).anyMatch(drop -> drop.column().equalsIgnoreCase(name));
+        return editsOf(TableEdit.DropColumn.class)
+                .anyMatch(drop -> drop.column().equalsIgnoreCase(name));
     }
 
     private boolean isOldColumn(String name) {

@@ -103,7 +103,9 @@ public record TableLayout(
             return Optional.of(
                     "its rows have " + map.columns().size() + " columns and its definition has " + columns.size());
         }
-        if (map.hasFullMetadata() && !definition.key().isEmpty() && !definition.key().equals(map.metadata().key)) {
+        if (map.hasFullMetadata()
+                && !definition.key().isEmpty()
+                && !definition.key().equals(map.metadata().key)) {
             return Optional.of("its rows have a different primary key");
         }
         return IntStream.range(0, columns.size())

@@ -166,8 +166,7 @@ class CorruptBinlogTest {
                 Event event = cursor.event();
                 GtidPosition.previousGtidsOf(event);
                 if (cursor.statement() != null) {
-                    history.apply(
-                            cursor.statement().query(), cursor.statement().effect(), false);
+                    history.apply(cursor.statement().query(), cursor.statement().effect(), false);
                 } else if (event.type() == EventType.TABLE_MAP) {
                     decoders.add(event);
                 } else if (event.type().rowOp() != null) {

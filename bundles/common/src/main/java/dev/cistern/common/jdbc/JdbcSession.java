@@ -86,10 +86,10 @@ public class JdbcSession implements AutoCloseable {
     }
 
     public void execute(String sql, Object... parameters) {
- call(open -> {
-try (PreparedStatement statement = prepare(open, sql)) {
-bind(statement, parameters);
-return statement.execute();
+        call(open -> {
+            try (PreparedStatement statement = prepare(open, sql)) {
+                bind(statement, parameters);
+                return statement.execute();
             }
         });
     }

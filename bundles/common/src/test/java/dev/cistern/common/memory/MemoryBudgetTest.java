@@ -16,7 +16,8 @@ class MemoryBudgetTest {
         large.add(1 << 20);
         other.add(10_000);
         tiny.add(100);
-        assertThat(List.of(large.isOverBudget(), other.isOverBudget(), tiny.isOverBudget())).containsExactly(true, true, false);
+        assertThat(List.of(large.isOverBudget(), other.isOverBudget(), tiny.isOverBudget()))
+                .containsExactly(true, true, false);
         large.close();
         assertThat(other.isOverBudget()).isFalse();
         assertThat(budget.usedBytes()).isEqualTo(10_100);

@@ -91,7 +91,8 @@ final class RangeBounds {
         } else if (cursor.eventStart().offset() != start.offset()) {
             throw CisternException.fatal(
                     "--start-position=" + start.offset() + " lies inside an event, which runs from "
-                            + cursor.eventStart().offset() + " to " + cursor.eventEnd().offset(),
+                            + cursor.eventStart().offset() + " to "
+                            + cursor.eventEnd().offset(),
                     group == null
                             ? "Start at one of these offsets"
                             : "Its transaction starts at " + group.start().offset());

@@ -89,7 +89,8 @@ final class ServerCatalogue implements LiveCatalogue {
     }
 
     private Optional<TableLayout> queryTable(TableId table) {
-        return tables.computeIfAbsent(table, name -> server.call(connection -> MySqlCatalogue.readLayout(connection, name)));
+        return tables.computeIfAbsent(
+                table, name -> server.call(connection -> MySqlCatalogue.readLayout(connection, name)));
     }
 
     private DdlTargets scanLaterDdl() {
@@ -114,7 +115,8 @@ final class ServerCatalogue implements LiveCatalogue {
     private BinlogOffset endOfLastFile(String name) {
         FileEventSource events = lastFileOnly().read(BinlogOffset.startOf(name));
         try (BinlogCursor cursor = new BinlogCursor(events)) {
-            cursor.advanceWhile(() -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
+            cursor.advanceWhile(
+                    () -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
             return events.isFileInUse() || lastFile.toString().endsWith(".gz")
                     ? cursor.eventEnd()
                     : new BinlogOffset(name, lastFile.toFile().length());

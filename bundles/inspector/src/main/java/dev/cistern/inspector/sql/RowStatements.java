@@ -55,7 +55,8 @@ final class RowStatements {
 
     /** Writes the statement for the current row of the table's {@link RowScanner}. */
     ByteWriter write(Op op, boolean undo, ByteWriter out) {
-        RowScanner.RowImage before = op.hasBefore() ? requireComplete(table.rows().before()) : null;
+        RowScanner.RowImage before =
+                op.hasBefore() ? requireComplete(table.rows().before()) : null;
         RowScanner.RowImage after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
         RowScanner.RowImage from = undo ? after : before;
         RowScanner.RowImage to = undo ? before : after;

@@ -44,7 +44,9 @@ final class DdlGrammar {
             case "VIEW", "SEQUENCE" -> {
                 TableId name = tokens.takeTableName();
                 changes.add(
-                        temporary ? new SchemaChange.TemporaryTable(name, true) : new SchemaChange.ViewOrSequence(name, true));
+                        temporary
+                                ? new SchemaChange.TemporaryTable(name, true)
+                                : new SchemaChange.ViewOrSequence(name, true));
             }
             case "DATABASE", "SCHEMA" -> {
                 String name = tokens.next();
@@ -95,7 +97,9 @@ final class DdlGrammar {
             }
             case "INDEX" ->
                 alterTableAfterOn(
-                        tokens.next().equalsIgnoreCase("PRIMARY") ? List.of(TableEdit.Simple.DROP_PRIMARY_KEY) : List.of());
+                        tokens.next().equalsIgnoreCase("PRIMARY")
+                                ? List.of(TableEdit.Simple.DROP_PRIMARY_KEY)
+                                : List.of());
             case "DATABASE", "SCHEMA" -> changes.add(new SchemaChange.DropDatabase(tokens.next()));
             default -> {
                 // Accounts, routines, triggers and the like.

@@ -1,6 +1,5 @@
 package dev.cistern.reader.mysql;
 
-import dev.cistern.support.capture.Messages;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
 import dev.cistern.api.model.TableId;
@@ -15,7 +14,7 @@ import dev.cistern.binlog.connection.ServerVersion;
 import dev.cistern.binlog.schema.MySqlCatalogue;
 import dev.cistern.mysql.sql.Identifiers;
 import dev.cistern.reader.mysql.decode.StatementPolicy;
-import dev.cistern.support.capture.TableEventWriter;
+import dev.cistern.support.capture.Messages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -107,7 +106,8 @@ final class MySqlSurvey {
 
     /** OceanBase's binlog service fixes its own binlog settings, so the only useful check is to read the binlog. */
     private List<TableId> runOnOceanBase(Predicate<TableId> included) {
-        String version = server.negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, "SELECT VERSION()"))
+        String version = server.negotiateAndCall(
+                        connection -> MySqlServerInfo.queryRows(connection, "SELECT VERSION()"))
                 .get(0)
                 .get(0);
         results.add(Prerequisite.ok("Connection", "Logged in to " + version + " as " + source.user()));

@@ -75,7 +75,9 @@ final class OracleSurvey {
         JdbcSession.RowReader<TableId> tableIdReader = row -> catalogue.id(row.getString(1), row.getString(2));
         checkLogging(session, captured.keySet(), tableIdReader);
         checkColumns(
-                captured, session.queryRows(NESTED_TABLES, tableIdReader), session.queryRows(IDENTITY_TABLES, tableIdReader));
+                captured,
+                session.queryRows(NESTED_TABLES, tableIdReader),
+                session.queryRows(IDENTITY_TABLES, tableIdReader));
         Set<String> privileges =
                 Set.copyOf(session.queryRows("SELECT PRIVILEGE FROM SESSION_PRIVS", row -> row.getString(1)));
         boolean canLookUp = privileges.containsAll(List.of("SELECT ANY TABLE", "FLASHBACK ANY TABLE"));

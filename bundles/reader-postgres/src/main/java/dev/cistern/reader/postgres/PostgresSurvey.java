@@ -76,7 +76,8 @@ final class PostgresSurvey {
                             : Prerequisite.failed("Replication", e));
         }
         int slots = Integer.parseInt(session.setting("max_replication_slots"));
-        int usedSlots = session.queryRows("SELECT FROM pg_replication_slots WHERE slot_name <> ?", row -> true, names.slot())
+        int usedSlots = session.queryRows(
+                        "SELECT FROM pg_replication_slots WHERE slot_name <> ?", row -> true, names.slot())
                 .size();
         results.add(Prerequisite.ok("Slot", "Others use " + usedSlots + " of " + slots)
                 .orFail(

@@ -17,7 +17,8 @@ public final class StoreKeys {
     static final Setting<String> PASSWORD = Setting.text("password", "", "The account's password");
     static final Setting<String> INCLUDE = FilterRules.patternSetting(
             "include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
-    static final Setting<String> EXCLUDE = FilterRules.patternSetting("exclude", "none", "Globs of the tables to leave out");
+    static final Setting<String> EXCLUDE =
+            FilterRules.patternSetting("exclude", "none", "Globs of the tables to leave out");
     static final Setting<String> START = Setting.text(
             "start",
             "",

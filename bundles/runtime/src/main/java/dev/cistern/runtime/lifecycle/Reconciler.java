@@ -89,7 +89,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
                 throw CisternException.conflict(
                         "There is already a " + kind + " named " + name, "Change its settings, or choose another name");
             }
-            put(name, settings, null);
+            createOrReplace(name, settings, null);
         });
     }
 
@@ -99,7 +99,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
      * @param version the version of the settings that the change is based on; null skips that check
      * @return whether the instance is new
      */
-    public final boolean put(String name, Map<String, String> settings, @Nullable String version) {
+    public final boolean createOrReplace(String name, Map<String, String> settings, @Nullable String version) {
         return configure(name, version, old -> Secrets.replace(old.settings(), settings));
     }
 

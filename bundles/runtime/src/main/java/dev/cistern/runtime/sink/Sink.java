@@ -85,7 +85,8 @@ final class Sink extends ManagedInstance {
         Optional<ChangeLog> log = openLog();
         Long offset = running != null
                 ? Long.valueOf(running.progress.offset())
-                : log.map(open -> open.consumerOffsets().get(files.consumerId())).orElse(null);
+                : log.map(open -> open.consumerOffsets().get(files.consumerId()))
+                        .orElse(null);
         Optional<ChangeLog> measured = log.filter(open -> offset != null);
         List<Setting<?>> known = SinkConfig.keysWith(stores.services()
                 .all(SinkProvider.class)
@@ -164,7 +165,8 @@ final class Sink extends ManagedInstance {
     void removeConsumerExceptIn(Optional<ChangeLog> kept) {
         stores.instances().stream()
                 .flatMap(store -> store.openLog().stream())
-                .filter(log -> !kept.equals(Optional.of(log)) && log.consumerOffsets().containsKey(files.consumerId()))
+                .filter(log ->
+                        !kept.equals(Optional.of(log)) && log.consumerOffsets().containsKey(files.consumerId()))
                 .forEach(log -> log.removeConsumer(files.consumerId()));
     }
 
@@ -204,7 +206,8 @@ final class Sink extends ManagedInstance {
             boolean isNew = metadata.logId().isEmpty();
             if (!log.consumerOffsets().containsKey(files.consumerId()) || (isNew && fromChanged)) {
                 close();
-                log.putConsumerOffset(files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
+                log.putConsumerOffset(
+                        files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
             }
         });
     }

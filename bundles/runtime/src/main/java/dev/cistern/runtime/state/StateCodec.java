@@ -35,7 +35,8 @@ public record StateCodec<T>(String prefix, BiConsumer<T, ByteWriter> encoder, Fu
 
     /** Reads one stored value. It works while no capture is running. */
     public Optional<T> read(ChangeLog log, String key) {
-        return Optional.ofNullable(log.stateWithPrefix(prefix + key).get(prefix + key)).map(this::decode);
+        return Optional.ofNullable(log.stateWithPrefix(prefix + key).get(prefix + key))
+                .map(this::decode);
     }
 
     /** Decodes the entries that a log returned for the prefix, and strips the prefix from their keys. */

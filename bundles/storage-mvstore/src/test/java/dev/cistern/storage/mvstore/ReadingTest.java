@@ -112,7 +112,8 @@ class ReadingTest {
             test.log.putConsumerOffset("gone", 1);
             assertThat(List.of(test.log.removeConsumer("gone"), test.log.removeConsumer("gone")))
                     .containsExactly(true, false);
-            assertThatThrownBy(() -> test.log.putConsumerOffset("ahead", 4)).isInstanceOf(OffsetOutOfRangeException.class);
+            assertThatThrownBy(() -> test.log.putConsumerOffset("ahead", 4))
+                    .isInstanceOf(OffsetOutOfRangeException.class);
         }
         try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
             assertThat(test.log.consumerOffsets()).isEqualTo(Map.of("größe", 3L));

@@ -1,7 +1,5 @@
 package dev.cistern.itests.clients;
 
-import java.util.stream.Collectors;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.itests.harness.Await;
@@ -9,6 +7,7 @@ import dev.cistern.itests.harness.Workspace;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Extracts the examples from the manual, so that tests run them as they are printed. */
 final class DocExamples {
@@ -21,11 +20,16 @@ final class DocExamples {
                 .matcher(text)
                 .results()
                 .map(block -> block.group(1).replace("localhost:8181", "127.0.0.1:" + port))
-                .toList(); }
+                .toList();
+    }
 
-/** Asserts that an output is exactly the {@code text} blocks of a page, in which an ellipsis stands for any text. */
-static void assertPrints(String page, String output) {
-String expected = String.join("", examples(page, "text", 0));
-assertThat(output).matches(Pattern.compile("…").splitAsStream(expected).map(Pattern::quote).collect(Collectors.joining(".*")));
-}
+    /** Asserts that an output is exactly the {@code text} blocks of a page, in which an ellipsis stands for any text. */
+    static void assertPrints(String page, String output) {
+        String expected = String.join("", examples(page, "text", 0));
+        assertThat(output)
+                .matches(Pattern.compile("…")
+                        .splitAsStream(expected)
+                        .map(Pattern::quote)
+                        .collect(Collectors.joining(".*")));
+    }
 }

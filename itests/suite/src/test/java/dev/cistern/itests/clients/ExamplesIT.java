@@ -84,7 +84,8 @@ class ExamplesIT {
             order(store);
             String script = String.join(
                     "", DocExamples.examples(PAGE, "sh", cistern.api().port()));
-            ProcessBuilder shell = new ProcessBuilder("bash", "-e").directory(cistern.home().toFile());
+            ProcessBuilder shell =
+                    new ProcessBuilder("bash", "-e").directory(cistern.home().toFile());
             assertThat(Workspace.run(shell, script))
                     .contains("\"after\":{\"id\":1,", "{\"op\":\"end\",\"nextOffset\":3}");
             assertThat(store.get("/consumers/billing").json().get("offset").asInt())
@@ -100,11 +101,11 @@ class ExamplesIT {
         MYSQL.execute(
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, total DECIMAL(8,2))",
                 "INSERT INTO shop.orders VALUES (1, 9.90)",
-"DROP USER IF EXISTS newcomer");
-List<String> accounts = DocExamples.examples("README.md", "sql", 0);
-// The shared server already has a user named cdc.
-MYSQL.execute(accounts.get(0).replace("cdc", "newcomer").split(";\n"));
-postgres.asSuperuser().execute(accounts.get(1).split(";\n"));
+                "DROP USER IF EXISTS newcomer");
+        List<String> accounts = DocExamples.examples("README.md", "sql", 0);
+        // The shared server already has a user named cdc.
+        MYSQL.execute(accounts.get(0).replace("cdc", "newcomer").split(";\n"));
+        postgres.asSuperuser().execute(accounts.get(1).split(";\n"));
         String script = String.join(
                         "",
                         DocExamples.examples("README.md", "sh", cistern.api().port()))
@@ -114,8 +115,10 @@ postgres.asSuperuser().execute(accounts.get(1).split(";\n"));
 
         try (StoreClient store = cistern.api().store("shop");
                 SinkClient sink = cistern.api().sink("copy")) {
-            ProcessBuilder shell = cistern.command("client").command("bash", "-e").directory(cistern.home().toFile());
-DocExamples.assertPrints("README.md", Workspace.run(shell, script));
+            ProcessBuilder shell = cistern.command("client")
+                    .command("bash", "-e")
+                    .directory(cistern.home().toFile());
+            DocExamples.assertPrints("README.md", Workspace.run(shell, script));
             MYSQL.execute("INSERT INTO shop.orders VALUES (2, 5)");
 
             Await.value("both orders", () -> totalOfReports(postgres), "14.90"::equals);

@@ -52,7 +52,8 @@ class ManualIT {
         String script = String.join("", steps.subList(1, steps.size()))
                 .replace("13306", String.valueOf(Workspace.freePort()))
                 .replace("15432", String.valueOf(Workspace.freePort()));
-        ProcessBuilder shell = new ProcessBuilder("bash", "-e").directory(Workspace.root().toFile());
+        ProcessBuilder shell =
+                new ProcessBuilder("bash", "-e").directory(Workspace.root().toFile());
         shell.environment()
                 .putAll(Map.of(
                         "TMPDIR", Workspace.scratch("tutorial").toString(),

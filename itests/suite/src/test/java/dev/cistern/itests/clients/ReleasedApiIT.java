@@ -54,7 +54,8 @@ class ReleasedApiIT {
         try {
             Await.until("the reader to start", () -> hasLinesReader(cistern));
             try (StoreClient store = cistern.api().store("released").create(Map.of("url", "lines://" + file))) {
-                store.awaitStatus("two lines", status -> status.get("nextOffset").asLong() == 6);
+                store.awaitStatus(
+                        "two lines", status -> status.get("nextOffset").asLong() == 6);
                 assertThat(store.records("insert"))
                         .extracting(record -> record.at("/after/text").asText())
                         .containsExactly("first", "second");
@@ -75,7 +76,8 @@ class ReleasedApiIT {
                 .map(bundle -> Workspace.built("bundles/" + bundle, ".jar").toString())
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> signatures = new ArrayList<>();
-        for (String type : released.stream().map(ReleasedApiIT::typeOf).distinct().toList()) {
+        for (String type :
+                released.stream().map(ReleasedApiIT::typeOf).distinct().toList()) {
             StringWriter text = new StringWriter();
             PrintWriter out = new PrintWriter(text);
             ToolProvider.findFirst("javap").orElseThrow().run(out, out, "-protected", "-cp", jars, type);

@@ -98,7 +98,7 @@ public final class StandInDriver implements Driver {
         return proxy(PreparedStatement.class, (self, method, arguments) -> switch (method.getName()) {
             case "setObject" -> parameters.add(arguments[1]);
             case "setFetchSize", "close" -> null;
-            
+
             case "execute" -> {
                 send(sql, parameters);
                 yield receive() != null;

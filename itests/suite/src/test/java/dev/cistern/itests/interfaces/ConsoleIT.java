@@ -133,7 +133,7 @@ class ConsoleIT {
         browser.screenshot("overview");
         browser.press("Skip ahead…");
         browser.type("to", "next");
-browser.press("Skip and store a gap");
+        browser.press("Skip and store a gap");
         browser.awaitText("All is well");
         assertThat(store.records("gap")).hasSize(1);
     }

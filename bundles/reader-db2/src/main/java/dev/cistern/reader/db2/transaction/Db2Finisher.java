@@ -211,7 +211,8 @@ public final class Db2Finisher implements Finisher {
                 events.writeDrop(table.id(), sql, records);
             } else {
                 if (!ddl.actions.isEmpty() || !ddl.truncated) {
-                    events.writeDdl(requireNonNullElse(ddl.previousName, table.id()), table.definition(0), sql, records);
+                    events.writeDdl(
+                            requireNonNullElse(ddl.previousName, table.id()), table.definition(0), sql, records);
                 }
                 if (ddl.truncated) {
                     events.writeTruncate(table.id(), records);

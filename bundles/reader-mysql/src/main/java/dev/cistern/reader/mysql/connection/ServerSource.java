@@ -62,7 +62,8 @@ public final class ServerSource implements BinlogSource {
         info = server.readServerInfo();
         if (statementPolicy == StatementPolicy.FAIL && !info.binlogFormat().equals("ROW")) {
             throw CisternException.fatal(
-                    "The server's binlog_format is " + info.binlogFormat() + ", so its log does not hold the changed rows",
+                    "The server's binlog_format is " + info.binlogFormat()
+                            + ", so its log does not hold the changed rows",
                     "Run SET " + (info.version().isMySqlAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
                             + " binlog_format = 'ROW' and let applications reconnect; then start the store");
         }
@@ -186,7 +187,10 @@ public final class ServerSource implements BinlogSource {
         return sameServer
                 ? stored
                 : new MySqlPosition(
-                        info().identity(), BinlogOffset.startOf(info().binlogFiles().get(0)), 0, gtids);
+                        info().identity(),
+                        BinlogOffset.startOf(info().binlogFiles().get(0)),
+                        0,
+                        gtids);
     }
 
     @Override

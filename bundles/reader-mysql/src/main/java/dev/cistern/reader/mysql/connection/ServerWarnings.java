@@ -1,13 +1,12 @@
 package dev.cistern.reader.mysql.connection;
 
-import dev.cistern.support.capture.Messages;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.binlog.connection.MySqlConnections;
 import dev.cistern.binlog.connection.MySqlServerInfo;
 import dev.cistern.binlog.schema.MySqlCatalogue;
-import dev.cistern.support.capture.TableEventWriter;
+import dev.cistern.support.capture.Messages;
 import java.util.List;
 
 /** Warns of changes that a server makes without writing them to its binlog. Only the capture thread uses it. */
@@ -63,7 +62,8 @@ final class ServerWarnings {
     void refreshIfDue() {
         if (stale && System.nanoTime() - nextQueryNanos >= 0) {
             long startNanos = System.nanoTime();
-            warnOfCascades(server.call(connection -> MySqlCatalogue.cascadingTables(connection, capture::matchesFilter)));
+            warnOfCascades(
+                    server.call(connection -> MySqlCatalogue.cascadingTables(connection, capture::matchesFilter)));
             stale = false;
             nextQueryNanos = startNanos + QUERY_INTERVAL_FACTOR * (System.nanoTime() - startNanos);
         }

@@ -146,6 +146,7 @@ public final class EventDecoder {
             return Optional.empty();
         }
         TableLayout layout = layoutAt.apply(map, tableMapStart);
-        return Optional.of(new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelResolver(map)));
+        return Optional.of(
+                new RowDecoder(map, layout, capture.schemaOf(layout.definition()), layouts.labelResolver(map)));
     }
 }

@@ -79,7 +79,8 @@ public final class PositionLocator {
             // MySQL 5.7 and MariaDB log only whole seconds. Every transaction of the requested second is included.
             return group != null
                     && group.ending() != null
-                    && group.commitMicros() + (group.commitMicros() % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0)
+                    && group.commitMicros()
+                                    + (group.commitMicros() % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0)
                             >= wanted;
         });
     }
@@ -217,7 +218,8 @@ public final class PositionLocator {
                 return new FileHeader(0, MySqlGtidSet.EMPTY);
             }
             long created = cursor.event().epochSecond();
-            boolean more = cursor.advanceWhile(() -> cursor.group() == null && GtidPosition.previousGtidsOf(cursor.event()) == null);
+            boolean more = cursor.advanceWhile(
+                    () -> cursor.group() == null && GtidPosition.previousGtidsOf(cursor.event()) == null);
             return new FileHeader(
                     created,
                     requireNonNullElse(more ? GtidPosition.previousGtidsOf(cursor.event()) : null, MySqlGtidSet.EMPTY));

@@ -56,7 +56,10 @@ public final class PositionTracker {
         }
         // No GTID set can describe the position after a transaction that has no GTID.
         position = new MySqlPosition(
-                position.serverIdentity(), cursor.eventEnd(), position.fileCreatedSeconds(), gtid == null ? null : executed);
+                position.serverIdentity(),
+                cursor.eventEnd(),
+                position.fileCreatedSeconds(),
+                gtid == null ? null : executed);
         return true;
     }
 

@@ -100,7 +100,8 @@ public final class MySqlTransactionAssembler {
         if (event.type() == EventType.HEARTBEAT || event.type() == EventType.HEARTBEAT_V2) {
             // A dump by GTID skips the transactions already processed, and only a heartbeat tells where they end.
             if (open == null) {
-                snapshotProgress.markDelivered(new BinlogOffset(cursor.eventEnd().file(), event.nextPosition()));
+                snapshotProgress.markDelivered(
+                        new BinlogOffset(cursor.eventEnd().file(), event.nextPosition()));
             }
             capture.caughtUp();
             binlog.refreshWarnings();

@@ -126,8 +126,8 @@ public final class OceanBaseDdl {
                 .filter(table -> table.table().equalsIgnoreCase(written.table()))
                 .toList();
         if (written.database().isEmpty()) {
-            candidates.forEach(
-                    table -> events.writeGap(table, "The log does not say in which database this ran: " + sql, records));
+            candidates.forEach(table ->
+                    events.writeGap(table, "The log does not say in which database this ran: " + sql, records));
             return Optional.empty();
         }
         if (oracleMode || tablesWithRows.contains(written)) {

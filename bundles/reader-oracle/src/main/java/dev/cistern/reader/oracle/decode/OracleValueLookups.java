@@ -59,7 +59,8 @@ final class OracleValueLookups {
                 if (!FLASHBACK_UNAVAILABLE.contains(JdbcSession.errorCode(e))) {
                     throw e;
                 }
-                return session.queryFirst(select + condition, reader, where.values().toArray());
+                return session.queryFirst(
+                        select + condition, reader, where.values().toArray());
             }
         } catch (CisternException e) {
             // A missing privilege causes the same ORA-00942 as a dropped table.

@@ -115,7 +115,8 @@ public final class OracleCatalogue {
     }
 
     public TableColumns readColumns(TableId id) {
-        List<OracleColumn> columns = session.queryRows(COLUMNS, OracleCatalogue::readColumn, id.namespace(), id.table());
+        List<OracleColumn> columns =
+                session.queryRows(COLUMNS, OracleCatalogue::readColumn, id.namespace(), id.table());
         List<String> key = session.queryRows(KEY, row -> row.getString(1), id.namespace(), id.table());
         // The DDL time and the SCN are read last, so that both cover any DDL that the columns already reflect.
         long lastDdlSeconds = session.queryFirst(

@@ -78,7 +78,8 @@ final class CommitQueue {
         enqueue(part);
         if (LargeRowLimiter.isLarge(part.block().sizeBytes())) {
             // The caller's LargeRowLimiter reservation must last until the row is written, or fits the budget.
-            awaitUntil(() -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOverBudget()));
+            awaitUntil(
+                    () -> unwrittenBlocks == 0 || (part.block().sizeBytes() < MAX_BYTES / 2 && !memory.isOverBudget()));
         }
     }
 

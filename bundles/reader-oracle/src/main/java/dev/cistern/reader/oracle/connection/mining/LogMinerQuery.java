@@ -58,7 +58,8 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
         long address = row.getLong(2) << BYTE_OFFSET_BITS | row.getLong(3);
         int code = row.getInt(6);
         if (row.getInt(14) == CORRUPT) {
-            throw new SQLException("ORA-01343: " + file + " is corrupt: " + JdbcSession.textOrEmpty(row, 15), "", CORRUPT);
+            throw new SQLException(
+                    "ORA-01343: " + file + " is corrupt: " + JdbcSession.textOrEmpty(row, 15), "", CORRUPT);
         }
         // An online log may have been overwritten since the control file was read. LogMiner does not notice that.
         if (address != 0 && row.getLong(1) != file.sequence()) {

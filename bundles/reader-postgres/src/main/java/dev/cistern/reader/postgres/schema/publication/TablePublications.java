@@ -44,7 +44,9 @@ final class TablePublications extends Publications {
         List<String> statements = new ArrayList<>(session.queryRows(
                 "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
                 row -> "GRANT CREATE ON DATABASE " + PostgresSession.quoteName(source.path()) + " TO " + role + ";"));
-        session.queryRows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";")).stream()
+        session
+                .queryRows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";"))
+                .stream()
                 .filter(table -> oids.contains(table.getKey()))
                 .map(Map.Entry::getValue)
                 .distinct()

@@ -1,7 +1,5 @@
 package dev.cistern.sink.jdbc.dialect.mysql;
 
-import dev.cistern.mysql.connection.TlsNegotiator;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
@@ -9,6 +7,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.sink.SinkTarget;
 import dev.cistern.common.url.SourceUrl;
 import dev.cistern.mysql.connection.MariaDbDriver;
+import dev.cistern.mysql.connection.TlsNegotiator;
 import dev.cistern.mysql.connection.TlsOptions;
 import dev.cistern.sink.jdbc.connection.TargetAddress;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
