@@ -16,6 +16,7 @@ import dev.cistern.storage.mvstore.io.CorruptFileException;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.io.FolderLock;
 import dev.cistern.storage.mvstore.recovery.LogVerifier;
+import dev.cistern.storage.mvstore.recovery.Recovery;
 import dev.cistern.storage.mvstore.retention.LogMaintenance;
 import dev.cistern.storage.mvstore.segment.Block;
 import dev.cistern.storage.mvstore.segment.Segments;
@@ -58,39 +59,31 @@ final class SegmentedLog implements ChangeLog {
     private boolean closed;
 
     private SegmentedLog(
-            Path folder,
-            FolderLock lock,
-            Segments segments,
-            DiskSpace space,
-            TailCache tail,
-            LogOptions initial,
-            InstantSource clock,
-            Consumer<SegmentedLog> onClose) {
+            Path folder, FolderLock lock, LogOptions initial, InstantSource clock, Consumer<SegmentedLog> onClose) {
         this.folder = folder;
         this.lock = lock;
-        this.segments = segments;
-        this.tail = tail;
         this.onClose = onClose;
         options = initial;
+        DiskSpace space = new DiskSpace(folder);
+        segments = new Segments(folder, space, Recovery.recover(folder));
+        space.fillReserve();
         consumers = new ConsumerFile(folder, space);
-        segmentWriter = new ActiveSegmentWriter(segments, space, tail, clock, () -> options);
+        tail = new TailCache();
+        try {
+            segmentWriter = new ActiveSegmentWriter(segments, space, tail, clock, () -> options);
+        } catch (RuntimeException e) {
+            tail.close();
+            segments.close();
+            throw e;
+        }
         maintenance = new LogMaintenance(folder, segments, space, segmentWriter, consumers, clock);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
-        Segments segments = null;
-        TailCache tail = new TailCache();
         try {
-            DiskSpace space = new DiskSpace(folder);
-            segments = new Segments(folder, space);
-            space.fillReserve();
-            return new SegmentedLog(folder, lock, segments, space, tail, options, clock, onClose);
+            return new SegmentedLog(folder, lock, options, clock, onClose);
         } catch (RuntimeException e) {
-            tail.close();
-            if (segments != null) {
-                segments.close();
-            }
             lock.close();
             throw e;
         }
@@ -126,11 +119,9 @@ final class SegmentedLog implements ChangeLog {
         if (previous != null && previous.isOpen()) {
             throw new IllegalStateException("The log already has a writer");
         }
-        GroupCommitWriter opened = new GroupCommitWriter(
-                segmentWriter,
-                listener,
-                String.valueOf(folder.getFileName()),
-                ended -> writer.compareAndSet(ended, null));
+        String name = String.valueOf(folder.getFileName());
+        GroupCommitWriter opened =
+                new GroupCommitWriter(segmentWriter, listener, name, ended -> writer.compareAndSet(ended, null));
         writer.set(opened);
         return opened;
     }

@@ -23,18 +23,18 @@ public final class StorageErrors {
 
     public static CisternException unwritable(Path path, Throwable failure) {
         // A write reads the pages that it changes, so a write may be the first to find corruption.
-        if (CisternException.rootOf(failure) instanceof MVStoreException root
-                && CORRUPTION_CODES.contains(root.getErrorCode())) {
+        Throwable root = CisternException.rootOf(failure);
+        if (root instanceof MVStoreException mvStore && CORRUPTION_CODES.contains(mvStore.getErrorCode())) {
             return unreadable(path, failure);
         }
-        if (CisternException.rootOf(failure) instanceof OutOfMemoryError) {
+        if (root instanceof OutOfMemoryError) {
             return CisternException.retry(
                             "Cistern ran out of memory while writing " + path,
                             "Raise JAVA_MAX_MEM if this happens again")
                     .because(failure);
         }
         return CisternException.retry(
-                        "Cannot write to " + path + ": " + CisternException.rootOf(failure),
+                        "Cannot write to " + path + ": " + root,
                         "Check that disk's free space and the folder's permissions")
                 .because(failure);
     }

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the complete transactions that are still readable in a damaged segment. */
-final class IntactRangeScanner {
+/** Finds the complete transactions that are still readable in a damaged segment, at offsets below the limit. */
+record IntactRangeScanner(Segment source, long limit) {
     /**
      * A range of offsets that holds consecutive intact transactions.
      *
@@ -22,15 +22,6 @@ final class IntactRangeScanner {
      * @param latestTimeMicros the latest commit time as of the range's first block, so no earlier commit is later
      */
     record IntactRange(long from, long to, long latestTimeMicros) {}
-
-    private final Segment source;
-    private final long limit;
-
-    /** Creates a scanner that reads only offsets below the limit. */
-    IntactRangeScanner(Segment source, long limit) {
-        this.source = source;
-        this.limit = limit;
-    }
 
     List<IntactRange> rangesFrom(long firstOffset) {
         List<IntactRange> ranges = new ArrayList<>();

@@ -73,20 +73,14 @@ final class SegmentRepairer {
         try (Segment segment = Segment.openReadOnly(folder, info)) {
             try {
                 Checkpoint checkpoint = verify(segment, info, end);
-                return new SegmentInfo(
-                        info.number(),
-                        info.firstOffset(),
-                        end,
-                        checkpoint.lastStoredMillis(),
-                        segment.sizeBytes(),
-                        info.dense());
+                return info.sealed(end, checkpoint.lastStoredMillis(), segment.sizeBytes(), info.dense());
             } catch (CorruptFileException e) {
                 findings.add(e.finding());
                 SegmentInfo copy =
                         copyIntactRanges(segment, info, end, ResumePoint.NONE, from -> lostRangeReason(from, end));
                 long bytes = folder.resolve(copy.fileName()).toFile().length();
                 long stored = info.lastStoredMillis() > 0 ? info.lastStoredMillis() : nowMillis;
-                return new SegmentInfo(copy.number(), copy.firstOffset(), end, stored, bytes, true);
+                return copy.sealed(end, stored, bytes, true);
             }
         }
     }
@@ -95,9 +89,8 @@ final class SegmentRepairer {
         SegmentInfo info = chain.get(chain.size() - 1);
         Optional<Checkpoint> checkpoint = SegmentInventory.checkpointOf(folder, info);
         checkpoint.ifPresent(last -> timeUpperBoundMicros = Math.max(timeUpperBoundMicros, last.latestTimeMicros()));
-        long end = Math.max(
-                Math.max(info.nextOffset(), reached),
-                checkpoint.map(Checkpoint::nextOffset).orElse(0L));
+        long checkpointEnd = checkpoint.map(Checkpoint::nextOffset).orElse(0L);
+        long end = Math.max(Math.max(info.nextOffset(), reached), checkpointEnd);
         try (Segment segment = Segment.openReadOnly(folder, info)) {
             try {
                 verify(segment, info, end);
@@ -161,13 +154,8 @@ final class SegmentRepairer {
             long offset = info.firstOffset();
             for (IntactRange range : ranges) {
                 if (offset < range.from()) {
-                    writeGap(
-                            new LostRange(
-                                    offset,
-                                    range.from(),
-                                    range.latestTimeMicros(),
-                                    lostRangeReason(offset, range.from())),
-                            blocks);
+                    String reason = lostRangeReason(offset, range.from());
+                    writeGap(new LostRange(offset, range.from(), range.latestTimeMicros(), reason), blocks);
                 }
                 scanner.copy(range, blocks::add);
                 offset = range.to();

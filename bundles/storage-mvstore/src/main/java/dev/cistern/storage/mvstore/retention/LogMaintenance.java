@@ -8,6 +8,7 @@ import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.segment.SegmentInfo;
 import dev.cistern.storage.mvstore.segment.Segments;
 import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.HashSet;
@@ -119,11 +120,9 @@ public final class LogMaintenance {
     }
 
     private void updateCapacityWarnings(LogOptions options) {
+        File disk = folder.toFile();
         List<String> current = Stream.concat(
-                        CapacityWarnings.ofDisk(
-                                folder,
-                                folder.toFile().getUsableSpace(),
-                                folder.toFile().getTotalSpace()),
+                        CapacityWarnings.ofDisk(folder, disk.getUsableSpace(), disk.getTotalSpace()),
                         CapacityWarnings.ofConsumers(segments, consumers.offsets(), options.retentionBytes()))
                 .toList();
         current.stream()

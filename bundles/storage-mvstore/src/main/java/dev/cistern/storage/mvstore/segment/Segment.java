@@ -52,11 +52,8 @@ public final class Segment implements AutoCloseable {
         try {
             try {
                 Files.deleteIfExists(temporary);
-                SegmentFile file = SegmentFile.open(UninterruptibleFilePath.nameOf(temporary), AccessMode.WRITE);
-                try {
+                try (SegmentFile file = SegmentFile.open(UninterruptibleFilePath.nameOf(temporary), AccessMode.WRITE)) {
                     contents.accept(file);
-                } finally {
-                    file.close();
                 }
                 AtomicFiles.rename(temporary, path);
             } finally {

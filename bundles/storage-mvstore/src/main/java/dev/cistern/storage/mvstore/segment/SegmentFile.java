@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * has a checksum. One thread writes while any number of threads read. Failures are raw runtime exceptions, which
  * {@link Segment} translates.
  */
-public final class SegmentFile {
+public final class SegmentFile implements AutoCloseable {
     private static final String CHECKPOINT = "checkpoint";
     private static final String STATE_KEYS = "stateKeys";
 
@@ -53,11 +53,10 @@ public final class SegmentFile {
         storedSchemas = map("schemas", LongDataType.INSTANCE);
         state = map("state", StringDataType.INSTANCE);
         header = map("header", StringDataType.INSTANCE);
-        storedSchemas.forEach((id, stored) -> schemas.put(
-                id.intValue(),
-                new TableSchema(
-                        id.intValue(),
-                        SharedDefinitions.intern(TableDefinition.decode(verifiedContents(id, stored))))));
+        storedSchemas.forEach((id, stored) -> {
+            TableDefinition table = SharedDefinitions.intern(TableDefinition.decode(verifiedContents(id, stored)));
+            schemas.put(id.intValue(), new TableSchema(id.intValue(), table));
+        });
     }
 
     /** Opens a file. With write access, a missing file is created. */
@@ -87,16 +86,14 @@ public final class SegmentFile {
      * and works even after the file is closed.
      */
     Supplier<Block> blockFrom(long offset) {
-        return MvStoreMemory.read(() -> loadBlockFrom(offset));
-    }
-
-    private Supplier<Block> loadBlockFrom(long offset) {
-        Long key = blocks.floorKey(offset);
-        byte[] stored = key == null ? null : blocks.get(key);
-        if (key == null || stored == null || stored.length == PLACEHOLDER.length) {
-            throw new IllegalStateException("the records are missing");
-        }
-        return () -> StoredBlock.decode(key, stored, schemas);
+        return MvStoreMemory.read(() -> {
+            Long key = blocks.floorKey(offset);
+            byte[] stored = key == null ? null : blocks.get(key);
+            if (key == null || stored == null || stored.length == PLACEHOLDER.length) {
+                throw new IllegalStateException("the records are missing");
+            }
+            return () -> StoredBlock.decode(key, stored, schemas);
+        });
     }
 
     public boolean hasBlocks() {
@@ -224,7 +221,8 @@ public final class SegmentFile {
     }
 
     /** Closes without writing. Everything committed is synced, and MVStore's normal close would commit the rest. */
-    void close() {
+    @Override
+    public void close() {
         store.closeImmediately();
     }
 

@@ -35,6 +35,11 @@ public record SegmentInfo(
         return new SegmentInfo(number, firstOffset, offset, lastStoredMillis, bytes, dense);
     }
 
+    /** Returns the entry of the same file as a sealed segment. */
+    public SegmentInfo sealed(long end, long storedMillis, long fileBytes, boolean isDense) {
+        return new SegmentInfo(number, firstOffset, end, storedMillis, fileBytes, isDense);
+    }
+
     public String fileName() {
         return String.format(Locale.ROOT, "%020d-%d%s", firstOffset, number, SUFFIX);
     }

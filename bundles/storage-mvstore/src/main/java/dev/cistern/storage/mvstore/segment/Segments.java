@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.io.StorageErrors;
-import dev.cistern.storage.mvstore.recovery.Recovery;
 import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,10 +33,11 @@ public final class Segments implements AutoCloseable {
     private volatile Manifest manifest;
     private volatile boolean closed;
 
-    public Segments(Path folder, DiskSpace space) {
+    /** Takes the manifest of a folder that has been recovered. No file is opened until it is first used. */
+    public Segments(Path folder, DiskSpace space, Manifest manifest) {
         this.space = space;
         this.folder = folder;
-        manifest = Recovery.recover(folder);
+        this.manifest = manifest;
         for (SegmentInfo info : manifest.segments()) {
             AccessMode access = info.equals(manifest.active()) ? AccessMode.WRITE : AccessMode.READ;
             byNumber.put(info.number(), new Segment(folder.resolve(info.fileName()), access));
@@ -122,9 +122,7 @@ public final class Segments implements AutoCloseable {
         } else {
             long bytes = oldSegment.sizeBytes();
             boolean dense = bytes < end.payloadBytes() * 5 / 4;
-            SegmentInfo finished = new SegmentInfo(
-                    old.number(), old.firstOffset(), end.nextOffset(), end.lastStoredMillis(), bytes, dense);
-            replace(old, List.of(finished, next));
+            replace(old, List.of(old.sealed(end.nextOffset(), end.lastStoredMillis(), bytes, dense), next));
             oldSegment.seal();
         }
         return start;
@@ -151,15 +149,7 @@ public final class Segments implements AutoCloseable {
             copyBlocks(source, old, new BlockCopier(file, compress), cancelled);
             file.commit(source.checkpoint());
         });
-        replace(
-                old,
-                List.of(new SegmentInfo(
-                        draft.number(),
-                        old.firstOffset(),
-                        old.nextOffset(),
-                        old.lastStoredMillis(),
-                        copy.sizeBytes(),
-                        true)));
+        replace(old, List.of(draft.sealed(old.nextOffset(), old.lastStoredMillis(), copy.sizeBytes(), true)));
         discard(old, cancelled);
     }
 

@@ -11,7 +11,6 @@ import dev.cistern.storage.mvstore.segment.Segment;
 import dev.cistern.storage.mvstore.segment.SegmentFile;
 import dev.cistern.storage.mvstore.segment.Segments;
 import dev.cistern.storage.mvstore.segment.StoredBlock;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -103,12 +102,8 @@ public final class ActiveSegmentWriter {
         hasWriter = false;
     }
 
-    boolean isCompressing() {
-        return options.get().compress();
-    }
-
-    Duration commitInterval() {
-        return options.get().commitInterval();
+    LogOptions options() {
+        return options.get();
     }
 
     synchronized void write(CommitBatch batch) {
@@ -118,10 +113,11 @@ public final class ActiveSegmentWriter {
         }
         space.requireHeadroom();
         needsRecovery = true;
+        boolean compress = options.get().compress();
         List<StoredBlock> stored = new ArrayList<>();
         for (QueuedBlock queued : batch.blocks()) {
             Block block = queued.block();
-            StoredBlock encoded = queued.encoded() != null ? queued.encoded() : encoder.encode(block, isCompressing());
+            StoredBlock encoded = queued.encoded() != null ? queued.encoded() : encoder.encode(block, compress);
             stored.add(encoded);
             unpublishedBytes += encoded.sizeBytes();
             block.schemas().keySet().forEach(id -> nextSchemaId = Math.max(nextSchemaId, id + 1));

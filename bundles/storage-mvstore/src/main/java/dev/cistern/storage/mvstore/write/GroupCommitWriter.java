@@ -42,7 +42,7 @@ public final class GroupCommitWriter implements LogWriter {
         positionAtOpen = start.checkpoint().position();
         state = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
-        queue = new CommitQueue(segmentWriter::commitInterval, MemoryBudget.SHARED);
+        queue = new CommitQueue(() -> segmentWriter.options().commitInterval(), MemoryBudget.SHARED);
         packer = new TransactionPacker(start.checkpoint(), schemas, this::enqueueFullBlock);
         committer = new Thread(this::commitUntilClosed, "cistern-commit-" + name);
         committer.start();
@@ -123,8 +123,9 @@ public final class GroupCommitWriter implements LogWriter {
 
     /** Compression is most of a commit's work, so the caller compresses the block if the commit thread is behind. */
     private void enqueueFullBlock(Block part) {
-        queue.addPartialTransaction(new QueuedBlock(
-                part, queue.isUnderPressure() ? encoder.encode(part, segmentWriter.isCompressing()) : null));
+        boolean compress = segmentWriter.options().compress();
+        StoredBlock encoded = queue.isUnderPressure() ? encoder.encode(part, compress) : null;
+        queue.addPartialTransaction(new QueuedBlock(part, encoded));
     }
 
     private void checkNoAppendFailed() {
