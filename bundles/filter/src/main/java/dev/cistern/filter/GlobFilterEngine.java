@@ -13,6 +13,6 @@ public final class GlobFilterEngine implements FilterEngine {
         return new GlobFilter(
                 PatternParser.parse("include", rules.include(), 2),
                 PatternParser.parse("exclude", rules.exclude(), 2),
-                PatternParser.parse("exclude.columns", rules.excludeColumns(), 3));
+                PatternParser.parse(FilterRules.EXCLUDE_COLUMNS.key(), rules.excludeColumns(), 3));
     }
 }

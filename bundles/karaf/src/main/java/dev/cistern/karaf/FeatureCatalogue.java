@@ -26,7 +26,7 @@ record FeatureCatalogue(String kind, FeaturesService service) {
                     .distinct()
                     .toList();
         } catch (Exception e) {
-            LOG.warn("The feature repositories cannot be read, so nothing installable is known", e);
+            LOG.warn("The feature repositories cannot be read, so no installable readers or sinks are listed", e);
             return List.of();
         }
     }

@@ -41,14 +41,12 @@ public final class KarafDeployment implements Deployment {
     private final BundleContext context;
     private final FeaturesService features;
     private final KarService kars;
-    private final FeatureCatalogue catalogue;
 
     @Activate
     public KarafDeployment(BundleContext context, @Reference FeaturesService features, @Reference KarService kars) {
         this.context = context;
         this.features = features;
         this.kars = kars;
-        catalogue = new FeatureCatalogue("(?:reader|sink)", features);
     }
 
     @Override
@@ -140,7 +138,8 @@ public final class KarafDeployment implements Deployment {
     }
 
     private Feature pluginFeature(String name) throws Exception {
-        if (catalogue.available().stream().noneMatch(pluginFeature -> name.equals(pluginFeature.feature()))) {
+        List<PluginStatus> plugins = new FeatureCatalogue("(?:reader|sink)", features).available();
+        if (plugins.stream().noneMatch(plugin -> name.equals(plugin.feature()))) {
             throw CisternException.notFound(
                     "No reader or sink has the feature " + name, "List the readers and the kinds of sink");
         }

@@ -64,22 +64,15 @@ final class LoginThrottle {
         }
         byClient.remove(client);
         long now = clock.getAsLong();
-        byClient.put(
-                client,
-                new Failures(
-                        previous == null || now - previous.lastNanos > FAILURE_EXPIRY.toNanos()
-                                ? 1
-                                : previous.count + 1,
-                        now,
-                        hash));
+        int count = previous == null || now - previous.lastNanos > FAILURE_EXPIRY.toNanos() ? 1 : previous.count + 1;
+        byClient.put(client, new Failures(count, now, hash));
         if (byClient.size() > MAX_CLIENTS) {
             byClient.remove(byClient.keySet().iterator().next());
         }
     }
 
     private static long lockoutNanos(int failures) {
-        return Math.min(
-                MAX_LOCKOUT.toNanos(),
-                MIN_LOCKOUT.toNanos() << Math.min(failures - FAILURES_BEFORE_LOCKOUT, Short.SIZE));
+        int doublings = Math.min(failures - FAILURES_BEFORE_LOCKOUT, Short.SIZE);
+        return Math.min(MAX_LOCKOUT.toNanos(), MIN_LOCKOUT.toNanos() << doublings);
     }
 }

@@ -1,5 +1,7 @@
 package dev.cistern.login;
 
+import static javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag.REQUIRED;
+
 import java.util.Map;
 import javax.security.auth.login.AppConfigurationEntry;
 import org.apache.karaf.jaas.boot.ProxyLoginModule;
@@ -34,13 +36,9 @@ public final class RealmActivator implements JaasRealm, BundleActivator {
     @Override
     public AppConfigurationEntry[] getEntries() {
         Map<String, String> options = Map.of(
-                ProxyLoginModule.PROPERTY_MODULE,
-                ThrottledLoginModule.class.getName(),
-                ProxyLoginModule.PROPERTY_BUNDLE,
-                String.valueOf(bundleId));
-        return new AppConfigurationEntry[] {
-            new AppConfigurationEntry(
-                    ProxyLoginModule.class.getName(), AppConfigurationEntry.LoginModuleControlFlag.REQUIRED, options)
-        };
+                ProxyLoginModule.PROPERTY_MODULE, ThrottledLoginModule.class.getName(),
+                ProxyLoginModule.PROPERTY_BUNDLE, String.valueOf(bundleId));
+        AppConfigurationEntry entry = new AppConfigurationEntry(ProxyLoginModule.class.getName(), REQUIRED, options);
+        return new AppConfigurationEntry[] {entry};
     }
 }

@@ -1,6 +1,8 @@
 package dev.cistern.runtime;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.osgi.service.component.annotations.ReferenceCardinality.MULTIPLE;
+import static org.osgi.service.component.annotations.ReferencePolicy.DYNAMIC;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
@@ -35,7 +37,6 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
-import org.osgi.service.component.annotations.ReferencePolicy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +51,7 @@ public final class RuntimeComponent {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(500);
     private static final long WORKER_TIMEOUT_SECONDS = 30;
 
-    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = DYNAMIC)
     private volatile @Nullable Deployment deployment;
 
     private final BundleContext context;
@@ -81,7 +82,7 @@ public final class RuntimeComponent {
         }
         Placeholders placeholders = new Placeholders(System::getenv, etc.resolve("secrets"));
         stores = new Stores(etc, data, placeholders, catalogue);
-        sinks = Sinks.of(stores, etc, placeholders, catalogueOf(Deployment::sinks), System::nanoTime);
+        sinks = new Sinks(stores, etc, placeholders, catalogueOf(Deployment::sinks), System::nanoTime);
     }
 
     @Activate
@@ -109,56 +110,32 @@ public final class RuntimeComponent {
         }
     }
 
-    @Reference(
-            cardinality = ReferenceCardinality.MULTIPLE,
-            policy = ReferencePolicy.DYNAMIC,
-            unbind = "remove",
-            service = ReaderProvider.class)
+    @Reference(cardinality = MULTIPLE, policy = DYNAMIC, unbind = "remove", service = ReaderProvider.class)
     void addReader(Object reader) {
         add(reader);
     }
 
-    @Reference(
-            cardinality = ReferenceCardinality.MULTIPLE,
-            policy = ReferencePolicy.DYNAMIC,
-            unbind = "remove",
-            service = FilterEngine.class)
+    @Reference(cardinality = MULTIPLE, policy = DYNAMIC, unbind = "remove", service = FilterEngine.class)
     void addFilter(Object filter) {
         add(filter);
     }
 
-    @Reference(
-            cardinality = ReferenceCardinality.MULTIPLE,
-            policy = ReferencePolicy.DYNAMIC,
-            unbind = "remove",
-            service = TransactionEngine.class)
+    @Reference(cardinality = MULTIPLE, policy = DYNAMIC, unbind = "remove", service = TransactionEngine.class)
     void addTransactions(Object transactions) {
         add(transactions);
     }
 
-    @Reference(
-            cardinality = ReferenceCardinality.MULTIPLE,
-            policy = ReferencePolicy.DYNAMIC,
-            unbind = "remove",
-            service = LogStorage.class)
+    @Reference(cardinality = MULTIPLE, policy = DYNAMIC, unbind = "remove", service = LogStorage.class)
     void addStorage(Object storage) {
         add(storage);
     }
 
-    @Reference(
-            cardinality = ReferenceCardinality.MULTIPLE,
-            policy = ReferencePolicy.DYNAMIC,
-            unbind = "remove",
-            service = RecordFormat.class)
+    @Reference(cardinality = MULTIPLE, policy = DYNAMIC, unbind = "remove", service = RecordFormat.class)
     void addFormat(Object format) {
         add(format);
     }
 
-    @Reference(
-            cardinality = ReferenceCardinality.MULTIPLE,
-            policy = ReferencePolicy.DYNAMIC,
-            unbind = "remove",
-            service = SinkProvider.class)
+    @Reference(cardinality = MULTIPLE, policy = DYNAMIC, unbind = "remove", service = SinkProvider.class)
     void addSink(Object sink) {
         add(sink);
     }

@@ -237,7 +237,7 @@ class SinkLifecycleTest {
     private void boot() {
         Placeholders placeholders = new Placeholders(name -> null, etc);
         stores = new Stores(etc, data, placeholders, List::of);
-        sinks = Sinks.of(stores, etc, placeholders, KINDS, () -> nanos.addAndGet(TimeUnit.SECONDS.toNanos(1)));
+        sinks = new Sinks(stores, etc, placeholders, KINDS, () -> nanos.addAndGet(TimeUnit.SECONDS.toNanos(1)));
         stores.updateServices(none -> new ServiceSet(List.of(
                 reader,
                 storage,

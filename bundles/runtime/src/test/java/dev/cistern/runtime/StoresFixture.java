@@ -52,7 +52,7 @@ abstract class StoresFixture {
         stores.updateServices(none -> new ServiceSet(
                 List.of(reader, storage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
         stores.load();
-        sinks = Sinks.of(stores, etc, new Placeholders(name -> null, etc), List::of, System::nanoTime);
+        sinks = new Sinks(stores, etc, new Placeholders(name -> null, etc), List::of, System::nanoTime);
         admin = new AdministrationService(stores, sinks, CATALOGUE);
     }
 

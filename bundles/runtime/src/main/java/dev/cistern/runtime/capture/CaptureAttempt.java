@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.SourceReader;
@@ -16,7 +17,9 @@ import dev.cistern.runtime.lifecycle.Supervisor;
 import dev.cistern.runtime.snapshot.SnapshotTableSelector;
 import dev.cistern.runtime.snapshot.Snapshots;
 import dev.cistern.runtime.state.SourceKindState;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +46,7 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
         if (reposition != null && reposition.isPending()) {
             try {
                 capture(onRunning, reposition);
-                reposition.refuse(CisternException.retry("The store was stopped before it had moved", "Try again"));
+                reposition.refuse(CisternException.retry("The store stopped before it was repositioned", "Try again"));
                 return;
             } catch (RuntimeException | Error e) {
                 // After a refused request, the store continues from its stored position.
@@ -57,10 +60,10 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
 
     private void capture(Runnable onRunning, @Nullable RepositionRequest request) {
         health.reset();
+        Path spillFile = dependencies.files().logFolder().resolve("spill");
         try (LogWriter writer = dependencies.log().openWriter(this);
-                TransactionManager transactions = dependencies
-                        .transactionEngine()
-                        .open(dependencies.files().logFolder().resolve("spill"))) {
+                TransactionManager transactions =
+                        dependencies.transactionEngine().open(spillFile)) {
             health.setTransactions(transactions);
             read(writer, transactions, onRunning, request);
         } catch (RuntimeException e) {
@@ -86,15 +89,12 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
             @Nullable RepositionRequest request) {
         SharedWriter writer = new SharedWriter(logWriter);
         SourceKindState.recordReader(writer, dependencies.reader().name());
-        CaptureFilter filter = CaptureFilter.open(
-                dependencies.filterEngine(),
-                dependencies.rules(),
-                prefix -> new BufferedReaderState(writer, prefix),
-                health::warn);
+        FilterEngine engine = dependencies.filterEngine();
+        CaptureFilter filter = CaptureFilter.open(engine, dependencies.rules(), writer::readerState, health::warn);
         try (Snapshots snapshots = new Snapshots(
                 dependencies.files().name(),
                 writer,
-                new SnapshotTableSelector(dependencies.filterEngine(), dependencies.rules(), filter),
+                new SnapshotTableSelector(engine, dependencies.rules(), filter),
                 dependencies.settings()::snapshotPolicy,
                 () -> requireNonNull(reader).openTables())) {
             // The counter comes last, so that it counts what really enters the log.
@@ -120,18 +120,12 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
     @Override
     public void abort() {
         aborted = true;
-        SourceReader current = reader;
-        if (current != null) {
-            current.abort();
-        }
+        Optional.ofNullable(reader).ifPresent(SourceReader::abort);
     }
 
     @Override
     public void onDurable(Position position) {
-        SourceReader current = reader;
-        if (current != null) {
-            current.durable(position);
-        }
+        Optional.ofNullable(reader).ifPresent(current -> current.durable(position));
     }
 
     @Override

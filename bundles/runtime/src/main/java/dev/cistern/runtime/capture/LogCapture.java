@@ -22,36 +22,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A reader's access to the filter, the transaction manager and the log. Only the reader's thread uses it. */
-final class LogCapture implements Capture {
-    private final CaptureDependencies dependencies;
-    private final SharedWriter writer;
-    private final CaptureFilter filter;
-    private final Snapshots snapshots;
-    private final TransactionManager transactions;
-    private final CaptureHealth health;
-    private final Runnable onRunning;
-    private final @Nullable RepositionRequest reposition;
-    private final ReaderState state;
-
-    LogCapture(
-            CaptureDependencies dependencies,
-            SharedWriter writer,
-            CaptureFilter filter,
-            Snapshots snapshots,
-            TransactionManager transactions,
-            CaptureHealth health,
-            Runnable onRunning,
-            @Nullable RepositionRequest reposition) {
-        this.dependencies = dependencies;
-        this.writer = writer;
-        this.filter = filter;
-        this.snapshots = snapshots;
-        this.transactions = transactions;
-        this.health = health;
-        this.onRunning = onRunning;
-        this.reposition = reposition;
-        state = new BufferedReaderState(writer, "reader:");
-    }
+record LogCapture(
+        CaptureDependencies dependencies,
+        SharedWriter writer,
+        CaptureFilter filter,
+        Snapshots snapshots,
+        TransactionManager transactions,
+        CaptureHealth health,
+        Runnable onRunning,
+        @Nullable RepositionRequest reposition)
+        implements Capture {
 
     @Override
     public String logId() {
@@ -70,7 +50,7 @@ final class LogCapture implements Capture {
 
     @Override
     public ReaderState state() {
-        return state;
+        return writer.readerState("reader:");
     }
 
     @Override
@@ -113,18 +93,11 @@ final class LogCapture implements Capture {
     }
 
     @Override
-    public TransactionManager transactions() {
-        return transactions;
-    }
-
-    @Override
     public void started(Position position) {
         List<Gap> gaps = new ArrayList<>();
         if (reposition != null) {
-            gaps.add(new Gap(
-                    null,
-                    "Capture was moved from "
-                            + writer.openedPosition().orElseThrow().text() + " to " + position.text()));
+            String previous = writer.openedPosition().orElseThrow().text();
+            gaps.add(new Gap(null, "Capture was moved from " + previous + " to " + position.text()));
         }
         for (TableDefinition table : filter.skipped().takeIncluded(filter.tables())) {
             gaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));

@@ -9,6 +9,7 @@ import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
+import dev.cistern.api.reader.ReaderState;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.snapshot.LogAppender;
@@ -49,7 +50,7 @@ final class SharedWriter implements LogAppender {
         this.writer = writer;
     }
 
-    /** Call it before the first append. It is no part of the constructor, because the stages need this writer. */
+    /** Must precede the first append. The constructor cannot take the stages, because they need this writer. */
     void setStages(List<CommitStage> stages) {
         this.stages = stages;
     }
@@ -68,6 +69,11 @@ final class SharedWriter implements LogAppender {
         } else {
             bufferedState.put(key, Optional.ofNullable(value));
         }
+    }
+
+    /** The part of the state under a prefix, whose changes are stored with the reader's next position. */
+    ReaderState readerState(String prefix) {
+        return new BufferedReaderState(this, prefix);
     }
 
     /** A value of the state, including the reader's buffered changes. */

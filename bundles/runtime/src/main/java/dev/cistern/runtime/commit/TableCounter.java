@@ -11,7 +11,6 @@ import dev.cistern.api.storage.LogWriter;
 import dev.cistern.common.memory.MemoryBudget;
 import dev.cistern.runtime.state.StateCodec;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,22 +75,15 @@ public final class TableCounter implements CommitStage {
     /** The stored counts of a log, sorted by table name. */
     public static List<TableCounts> of(ChangeLog log) {
         return COUNTS.decodeAll(log.stateWithPrefix(COUNTS.prefix())).entrySet().stream()
-                .map(table -> {
-                    long[] values = table.getValue();
-                    String lastTime = Instant.EPOCH
-                            .plus(values[LAST_MICROS], ChronoUnit.MICROS)
-                            .truncatedTo(ChronoUnit.MILLIS)
-                            .toString();
-                    return new TableCounts(
-                            table.getKey(),
-                            values[INSERTS],
-                            values[UPDATES],
-                            values[DELETES],
-                            values[OTHERS],
-                            values[BYTES],
-                            lastTime);
-                })
+                .map(table -> toTableCounts(table.getKey(), table.getValue()))
                 .toList();
+    }
+
+    private static TableCounts toTableCounts(String table, long[] values) {
+        String lastTime =
+                Instant.ofEpochMilli(Math.floorDiv(values[LAST_MICROS], 1000)).toString();
+        return new TableCounts(
+                table, values[INSERTS], values[UPDATES], values[DELETES], values[OTHERS], values[BYTES], lastTime);
     }
 
     @Override

@@ -21,7 +21,11 @@ public enum ConfigKind {
 
     /** The file that administrators edit. */
     public Path configFile(Path etc, String name) {
-        return etc.resolve("cistern." + this + "-" + name + ".cfg");
+        return etc.resolve(configFileName(name));
+    }
+
+    String configFileName(String name) {
+        return "cistern." + this + "-" + name + ".cfg";
     }
 
     /** The file in which Cistern keeps its own metadata about the store or sink. */

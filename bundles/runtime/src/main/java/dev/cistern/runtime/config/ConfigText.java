@@ -77,14 +77,11 @@ public final class ConfigText {
             if (trimmed.isEmpty() || trimmed.startsWith("#")) {
                 edited.append(line).append('\n');
             } else if (entry.matches() && unwritten.containsKey(Settings.normalizeKey(entry.group(1)))) {
-                edited.append(entry.group(1))
-                        .append(" = ")
-                        .append(unwritten.remove(Settings.normalizeKey(entry.group(1))))
-                        .append('\n');
+                String value = unwritten.remove(Settings.normalizeKey(entry.group(1)));
+                edited.append(entry.group(1) + " = " + value + "\n");
             }
         }
-        unwritten.forEach(
-                (key, value) -> edited.append(key).append(" = ").append(value).append('\n'));
+        unwritten.forEach((key, value) -> edited.append(key + " = " + value + "\n"));
         return edited.toString();
     }
 

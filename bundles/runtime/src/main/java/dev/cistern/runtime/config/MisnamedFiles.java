@@ -37,12 +37,10 @@ public final class MisnamedFiles {
         Map<String, String> found = new HashMap<>();
         for (String file : EtcFiles.list(etc)) {
             Matcher parts = misnamed.matcher(file);
-            if (parts.matches() && !file.equals("cistern." + kind + "-" + parts.group(1) + ".cfg")) {
+            if (parts.matches() && !file.equals(kind.configFileName(parts.group(1)))) {
                 String name = parts.group(1).toLowerCase(Locale.ROOT);
-                found.put(
-                        name,
-                        etc.resolve(file) + " is not read. Rename it to cistern." + kind + "-" + name
-                                + ".cfg, or remove it.");
+                String remedy = "Rename it to " + kind.configFileName(name) + ", or remove it.";
+                found.put(name, etc.resolve(file) + " is not read. " + remedy);
                 EtcFiles.restrictToOwner(etc.resolve(file));
             }
         }

@@ -31,8 +31,8 @@ public record Placeholders(Function<String, @Nullable String> environment, Path 
         written.forEach((key, text) ->
                 resolved.put(key, PLACEHOLDER.matcher(text).replaceAll(found -> {
                     String name = requireNonNullElse(found.group(2), found.group(3));
-                    return Matcher.quoteReplacement(
-                            "secret".equals(found.group(1)) ? secret(key, name) : variable(key, name));
+                    String value = "secret".equals(found.group(1)) ? secret(key, name) : variable(key, name);
+                    return Matcher.quoteReplacement(value);
                 })));
         return new Settings(resolved);
     }

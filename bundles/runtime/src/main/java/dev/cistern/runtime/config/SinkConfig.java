@@ -1,5 +1,8 @@
 package dev.cistern.runtime.config;
 
+import static dev.cistern.runtime.config.StoreKeys.EXCLUDE;
+import static dev.cistern.runtime.config.StoreKeys.PASSWORD;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
@@ -13,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -41,11 +45,8 @@ public record SinkConfig(
 
     /** The settings that every sink has, followed by a provider's own. */
     public static List<Setting<?>> keysWith(List<Setting<?>> providerSettings) {
-        return Stream.concat(
-                        Stream.<Setting<?>>of(
-                                STORE, URL, USER, StoreKeys.PASSWORD, INCLUDE, StoreKeys.EXCLUDE, FROM, FORMAT, PREFIX),
-                        providerSettings.stream())
-                .toList();
+        Stream<Setting<?>> common = Stream.of(STORE, URL, USER, PASSWORD, INCLUDE, EXCLUDE, FROM, FORMAT, PREFIX);
+        return Stream.concat(common, providerSettings.stream()).toList();
     }
 
     /** Parses the settings of a file, and validates them as far as the available services allow. */
@@ -59,26 +60,16 @@ public record SinkConfig(
                     "Write it like kafka://host:9092 or jdbc:postgresql://host:5432/database, without quotes");
         }
         String store = settings.get(STORE);
-        Map<String, String> login = Secrets.extractCredentials(Map.of(
-                URL.key(),
-                settings.get(URL),
-                USER.key(),
-                settings.get(USER),
-                StoreKeys.PASSWORD.key(),
-                settings.get(StoreKeys.PASSWORD)));
-        Settings credentials = new Settings(login);
-        SinkTarget target = new SinkTarget(
-                name,
-                credentials.get(URL),
-                credentials.get(USER),
-                credentials.get(StoreKeys.PASSWORD),
-                settings.find(PREFIX).orElse(store),
-                settings);
+        Settings login = new Settings(Secrets.extractCredentials(
+                Stream.of(URL, USER, PASSWORD).collect(Collectors.toMap(Setting::key, settings::get))));
+        String prefix = settings.find(PREFIX).orElse(store);
+        SinkTarget target =
+                new SinkTarget(name, login.get(URL), login.get(USER), login.get(PASSWORD), prefix, settings);
         SinkConfig config = new SinkConfig(
                 store,
                 url.group(1).toLowerCase(Locale.ROOT),
                 target,
-                FilterRules.ofTables(settings.get(INCLUDE), settings.get(StoreKeys.EXCLUDE)),
+                FilterRules.ofTables(settings.get(INCLUDE), settings.get(EXCLUDE)),
                 settings.get(FORMAT).toLowerCase(Locale.ROOT),
                 settings.get(FROM));
         config.check(services);

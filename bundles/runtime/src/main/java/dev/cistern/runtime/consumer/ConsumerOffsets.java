@@ -57,10 +57,8 @@ public record ConsumerOffsets(ChangeLog log) {
     public @Nullable Long lagMillis(long offset) {
         try {
             LogRecord next = log.cursorAt(offset).next();
-            return next == null
-                    ? 0
-                    : Math.max(
-                            0, System.currentTimeMillis() - next.transaction().timeMicros() / 1000);
+            long now = System.currentTimeMillis();
+            return next == null ? 0 : Math.max(0, now - next.transaction().timeMicros() / 1000);
         } catch (CisternException removedOrDamaged) {
             return null;
         }

@@ -1,7 +1,6 @@
 package dev.cistern.runtime.consumer;
 
 import dev.cistern.api.bytes.ByteWriter;
-import dev.cistern.common.memory.HeapShare;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,10 +25,6 @@ final class LargeRecordRenderer {
     LargeRecordRenderer(long thresholdBytes, long maxSpooledBytes) {
         this.thresholdBytes = thresholdBytes;
         this.maxSpooledBytes = maxSpooledBytes;
-    }
-
-    static LargeRecordRenderer forThisHeap() {
-        return new LargeRecordRenderer(HeapShare.CONSUMER.bytes(), 1L << 30);
     }
 
     boolean isLarge(int bytes) {

@@ -8,6 +8,7 @@ import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.RecordFormat;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.settings.Times;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
@@ -23,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class RecordStreams {
     private static final String NATIVE_FORMAT = "json";
 
-    /** Shared by all stores, since they share the heap. */
-    private static final LargeRecordRenderer LARGE_RECORDS = LargeRecordRenderer.forThisHeap();
-
     private RecordStreams() {}
 
     public static RecordStream open(String store, ChangeLog log, ReadRequest request, ServiceSet services) {
@@ -38,16 +36,8 @@ public final class RecordStreams {
                         .orElseThrow(MissingBundleErrors::filter)
                         .compile(request.tables());
         LogCursor cursor = log.cursorAt(startOffset(log, request));
-        long endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
-        return new RenderedStream(
-                log,
-                cursor,
-                filter,
-                format,
-                SourceKindState.originOf(store, log),
-                request.limit(),
-                endOffset,
-                LARGE_RECORDS);
+        RecordOrigin origin = SourceKindState.originOf(store, log);
+        return new RenderedStream(log, cursor, filter, format, origin, request);
     }
 
     public static void checkLogId(ChangeLog log, @Nullable String expected) {
@@ -55,7 +45,7 @@ public final class RecordStreams {
             throw CisternException.conflict(
                     "The store's log is " + log.id() + ", not " + expected
                             + ": it was made anew, and old offsets mean nothing in it",
-                    "Refill the consumer, and read from earliest with the new log's id");
+                    "Reload the consumer's data, and read from earliest with the new log's id");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.cistern.runtime.consumer;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.admin.ReadRequest;
 import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.TableFilter;
@@ -11,6 +12,7 @@ import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
+import dev.cistern.common.memory.HeapShare;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,13 +25,17 @@ final class RenderedStream implements RecordStream {
     /** Bounds a batch, so that the caller can send heartbeats while a filter skips a long stretch of the log. */
     private static final int BATCH_RECORDS = 20_000;
 
+    /** Shared by all stores, since they share the heap. */
+    private static final LargeRecordRenderer LARGE_RECORDS =
+            new LargeRecordRenderer(HeapShare.CONSUMER.bytes(), 1L << 30);
+
     private final ChangeLog log;
     private final String logId;
     private final @Nullable TableFilter filter;
     private final String format;
     private final RecordRenderer renderer;
     private final long endOffset;
-    private final LargeRecordRenderer largeRecords;
+
     private LogCursor cursor;
     private long recordsLeft;
 
@@ -55,18 +61,15 @@ final class RenderedStream implements RecordStream {
             @Nullable TableFilter filter,
             RecordFormat format,
             RecordOrigin origin,
-            long limit,
-            long endOffset,
-            LargeRecordRenderer largeRecords) {
+            ReadRequest request) {
         this.log = log;
         this.cursor = cursor;
         this.filter = filter;
         this.format = format.name();
-        this.endOffset = endOffset;
-        this.largeRecords = largeRecords;
+        endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
         logId = log.id();
         renderer = format.newRenderer(origin);
-        recordsLeft = limit;
+        recordsLeft = request.limit();
     }
 
     @Override
@@ -99,7 +102,7 @@ final class RenderedStream implements RecordStream {
     @Override
     public void close() {
         if (spool != null) {
-            largeRecords.release(spool);
+            LARGE_RECORDS.release(spool);
             spool = null;
             spoolBytesSent = 0;
         }
@@ -112,7 +115,7 @@ final class RenderedStream implements RecordStream {
             if (record == null) {
                 break;
             }
-            if (!holdsLock && largeRecords.isLarge(record.heldBytes()) && !tryLock(Duration.ZERO)) {
+            if (!holdsLock && LARGE_RECORDS.isLarge(record.heldBytes()) && !tryLock(Duration.ZERO)) {
                 needsLock = true;
                 cursor = log.cursorAt(record.offset());
                 break;
@@ -122,7 +125,7 @@ final class RenderedStream implements RecordStream {
             } else {
                 sendIfWanted(record, filter, lines);
             }
-            if (holdsLock && largeRecords.isLarge(record.sizeBytes())) {
+            if (holdsLock && LARGE_RECORDS.isLarge(record.sizeBytes())) {
                 break;
             }
         }
@@ -137,7 +140,7 @@ final class RenderedStream implements RecordStream {
     }
 
     private boolean tryLock(Duration timeout) throws InterruptedException {
-        holdsLock = largeRecords.tryLock(timeout);
+        holdsLock = LARGE_RECORDS.tryLock(timeout);
         return holdsLock;
     }
 
@@ -149,7 +152,7 @@ final class RenderedStream implements RecordStream {
                 // Reopen the cursor, which would keep its large block for as long as the consumer or the log is idle.
                 cursor = log.cursorAt(cursor.nextOffset());
             } finally {
-                largeRecords.unlock();
+                LARGE_RECORDS.unlock();
             }
         }
     }
@@ -177,9 +180,9 @@ final class RenderedStream implements RecordStream {
     }
 
     private void send(LogRecord record, ByteWriter lines) {
-        if (holdsLock && largeRecords.isLarge(record.sizeBytes())) {
+        if (holdsLock && LARGE_RECORDS.isLarge(record.sizeBytes())) {
             LargeRecordRenderer.Key key = new LargeRecordRenderer.Key(logId, format, record.offset());
-            spool = largeRecords.acquire(key, () -> render(record, new ByteWriter()));
+            spool = LARGE_RECORDS.acquire(key, () -> render(record, new ByteWriter()));
         } else {
             render(record, lines);
         }

@@ -26,17 +26,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The history of names is in the log's state, and belongs to the reader's position. Only the reader's thread changes
  * it. Any thread may call {@link #project}.
  */
-public final class HiddenColumns implements ColumnLineage {
-    private final List<FilterPattern> patterns;
-    private final ReaderState histories;
-    private final BiConsumer<String, @Nullable String> warnings;
-
-    public HiddenColumns(
-            List<FilterPattern> patterns, ReaderState histories, BiConsumer<String, @Nullable String> warnings) {
-        this.patterns = patterns;
-        this.histories = histories;
-        this.warnings = warnings;
-    }
+public record HiddenColumns(
+        List<FilterPattern> patterns, ReaderState histories, BiConsumer<String, @Nullable String> warnings)
+        implements ColumnLineage {
 
     /**
      * Forgets the previous names that no pattern matches any more. Removing a pattern thus shows a renamed column
@@ -50,11 +42,8 @@ public final class HiddenColumns implements ColumnLineage {
             TableHistory history = historyOf(table);
             Map<String, Set<String>> names = new HashMap<>(history.previousColumns());
             names.values().removeIf(previous -> previous.stream().noneMatch(name -> matches(tablePatterns, name)));
-            store(
-                    table,
-                    tablePatterns.isEmpty()
-                            ? TableHistory.NONE
-                            : new TableHistory(history.previousTables(), names, history.columns()));
+            TableHistory kept = new TableHistory(history.previousTables(), names, history.columns());
+            store(table, tablePatterns.isEmpty() ? TableHistory.NONE : kept);
         }
     }
 
@@ -91,8 +80,8 @@ public final class HiddenColumns implements ColumnLineage {
     }
 
     /**
-     * Like {@link #columnsObserved}, but for columns from the catalogue. Those may be ahead of the log, so they never replace
-     * known columns.
+     * Like {@link #columnsObserved}, but for columns from the catalogue. Those may be ahead of the log, so they never
+     * replace known columns.
      */
     public void observedUnlessKnown(TableId table, List<String> columns) {
         if (isTracked(table) && historyOf(table).columns().isEmpty()) {
@@ -127,13 +116,11 @@ public final class HiddenColumns implements ColumnLineage {
             TableHistory history = withOriginals(table, historyOf(table));
             Map<String, String> renames = new HashMap<>(changes.renamed());
             renames.keySet().removeIf(hiddenIn(table, history).negate());
-            store(
-                    table,
-                    history.renamed(renames)
-                            .withColumns(history.columns().stream()
-                                    .filter(column -> changes.dropped().stream().noneMatch(column::equalsIgnoreCase))
-                                    .map(column -> changes.renamed().getOrDefault(column, column))
-                                    .toList()));
+            List<String> columns = history.columns().stream()
+                    .filter(column -> changes.dropped().stream().noneMatch(column::equalsIgnoreCase))
+                    .map(column -> changes.renamed().getOrDefault(column, column))
+                    .toList();
+            store(table, history.renamed(renames).withColumns(columns));
         }
     }
 
@@ -169,20 +156,20 @@ public final class HiddenColumns implements ColumnLineage {
     /** A table's history, plus the renames that are inferred from the difference to these columns. */
     private TableHistory withInferredRenames(TableId table, List<String> columns) {
         TableHistory history = historyOf(table);
-        if (columns.isEmpty()
-                || history.columns().isEmpty()
-                || history.columns().equals(columns)) {
+        List<String> known = history.columns();
+        if (columns.isEmpty() || known.isEmpty() || known.equals(columns)) {
             return history;
         }
-        TableHistory withInferredRenames = withOriginals(table, history);
-        for (Map.Entry<String, List<String>> rename : UnreportedRenames.infer(
-                        history.columns(), columns, hiddenIn(table, history), table.schema() != null)
-                .entrySet()) {
+        TableHistory result = withOriginals(table, history);
+        boolean appendsColumns = table.schema() != null;
+        Map<String, List<String>> renames =
+                UnreportedRenames.infer(known, columns, hiddenIn(table, history), appendsColumns);
+        for (Map.Entry<String, List<String>> rename : renames.entrySet()) {
             for (String previous : rename.getValue()) {
-                withInferredRenames = withInferredRenames.renamed(Map.of(previous, rename.getKey()));
+                result = result.renamed(Map.of(previous, rename.getKey()));
             }
         }
-        return withInferredRenames;
+        return result;
     }
 
     private Predicate<String> hiddenIn(TableId table, TableHistory history) {

@@ -126,12 +126,8 @@ public final class PatternCheck {
     }
 
     private void warn(String setting, String subject, List<FilterPattern> unmatched) {
-        warnings.accept(
-                setting,
-                unmatched.isEmpty()
-                        ? null
-                        : "No " + subject + " matches "
-                                + unmatched.stream().map(FilterPattern::text).collect(Collectors.joining(", ")) + " in "
-                                + setting + " yet.");
+        String patterns = unmatched.stream().map(FilterPattern::text).collect(Collectors.joining(", "));
+        String warning = "No " + subject + " matches " + patterns + " in " + setting + " yet.";
+        warnings.accept(setting, unmatched.isEmpty() ? null : warning);
     }
 }

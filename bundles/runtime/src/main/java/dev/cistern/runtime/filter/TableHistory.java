@@ -76,10 +76,8 @@ record TableHistory(Set<TableId> previousTables, Map<String, Set<String>> previo
     }
 
     private static void add(Map<String, Set<String>> names, String column, Stream<String> previous) {
-        names.put(
-                lowerCase(column),
-                Stream.concat(previous, names.getOrDefault(lowerCase(column), Set.of()).stream())
-                        .collect(Collectors.toSet()));
+        Set<String> known = names.getOrDefault(lowerCase(column), Set.of());
+        names.put(lowerCase(column), Stream.concat(previous, known.stream()).collect(Collectors.toSet()));
     }
 
     private static String lowerCase(String column) {

@@ -37,10 +37,9 @@ final class UnreportedRenames {
                 List<String> previousNames = candidates.size() == removed.size()
                         ? List.of(removed.get(i))
                         : appendsColumns ? removed.subList(Math.min(i, removed.size()), removed.size()) : removed;
-                if (previousNames.stream().anyMatch(hidden)) {
-                    renames.put(
-                            candidates.get(i),
-                            previousNames.stream().filter(hidden).toList());
+                List<String> hiddenNames = previousNames.stream().filter(hidden).toList();
+                if (!hiddenNames.isEmpty()) {
+                    renames.put(candidates.get(i), hiddenNames);
                 }
             }
         });

@@ -103,7 +103,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
         return configure(name, version, old -> Secrets.replace(old.settings(), settings));
     }
 
-    /** Changes some settings of an existing instance. The version is as in {@link #put}. */
+    /** Changes some settings of an existing instance. The version is as in {@link #createOrReplace}. */
     public final void update(String name, Map<String, String> changes, @Nullable String version) {
         locks.run(name, () -> {
             get(name);

@@ -6,6 +6,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
@@ -20,6 +21,7 @@ import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
 import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.runtime.config.Secrets;
+import dev.cistern.runtime.config.SinkConfig;
 import dev.cistern.runtime.config.SinkFiles;
 import dev.cistern.runtime.config.SinkFiles.SinkMetadata;
 import dev.cistern.runtime.consumer.RecordSelector;
@@ -44,7 +46,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     private static final Duration POLL_TIMEOUT = Duration.ofMillis(250);
     private static final String RESYNC_REMEDY = "Bring the target or its consumers up to date";
 
-    /** The cause of a refusal that the log itself demands, at a gap or a statement. Its remedy is already complete. */
+    /** Stops the sink at a {@code gap} or {@code statement} record. Its remedy already says how to skip the record. */
     private static final class MissingChangesException extends CisternException {
         MissingChangesException(String reason, String remedy) {
             super(Kind.FATAL, reason, remedy);
@@ -52,6 +54,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     }
 
     private final DeliveryDependencies dependencies;
+    private final SinkConfig config;
     private final SinkFiles files;
     private final SinkProgress progress;
     private final ChangeLog log;
@@ -64,6 +67,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         this.dependencies = dependencies;
         this.files = files;
         this.progress = progress;
+        config = dependencies.config();
         log = dependencies.log();
     }
 
@@ -72,8 +76,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         LargeRowLimiter.useBackgroundQuota();
         RecordRefusedException refusal = null;
         while (!aborted) {
-            try (SinkWriter writer =
-                    dependencies.provider().create(dependencies.config().target(), this)) {
+            try (SinkWriter writer = dependencies.provider().create(config.target(), this)) {
                 current = writer;
                 if (!aborted) {
                     LogCursor cursor = resume(writer);
@@ -90,7 +93,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
             } catch (OffsetOutOfRangeException e) {
                 throw outOfRange(e);
             } catch (CisternException e) {
-                throw Secrets.explainLogin(e, dependencies.config().target().password());
+                throw Secrets.explainLogin(e, config.target().password());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 return;
@@ -136,10 +139,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
 
     @Override
     public MessageRenderer newMessageRenderer() {
-        return dependencies
-                .format()
-                .newMessageRenderer(
-                        SourceKindState.originOf(dependencies.config().target().topicPrefix(), log));
+        RecordOrigin origin = SourceKindState.originOf(config.target().topicPrefix(), log);
+        return dependencies.format().newMessageRenderer(origin);
     }
 
     @Override
@@ -148,7 +149,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
     }
 
     private Optional<Store> store() {
-        return stores.find(dependencies.config().store());
+        return stores.find(config.store());
     }
 
     /** Connects, decides where delivery starts, and stores that offset in the target. */
@@ -166,8 +167,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         // Two instances of the same sink would otherwise fence each other out forever.
         if (stored.filter(progress::isTakenOver).isPresent()) {
             throw CisternException.fatal(
-                    "Another copy of this sink has taken over",
-                    "To go on here, stop the other copy and then start this sink");
+                    "Another instance of this sink has taken over",
+                    "To continue here, stop the other instance and then start this sink");
         }
         long start =
                 metadata.movedTo().orElse(stored.map(SinkPosition::nextOffset).orElse(progress.offset()));
@@ -250,7 +251,7 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         if (engine == null) {
             return record -> true;
         }
-        TableFilter tables = engine.compile(dependencies.config().rules());
+        TableFilter tables = engine.compile(config.rules());
         return record -> RecordSelector.wants(tables, record);
     }
 
@@ -270,9 +271,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         }
         if (record.op() == Op.GAP || record.op() == Op.STATEMENT) {
             if (record.op() == Op.GAP && GapRepairs.isCoveredBySnapshot(log, record)) {
-                warn(
-                        "gap",
-                        "The sink passed a gap" + locationOf(record) + ", since a snapshot was requested after it.");
+                String gap = "a gap" + locationOf(record);
+                warn("gap", "The sink passed " + gap + ", since a snapshot was requested after it.");
                 return;
             }
             throw RecordRefusedException.of(record.offset(), missingChangesAt(record));
@@ -289,8 +289,8 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
         return new MissingChangesException(
                 "The log has a gap" + locationOf(record) + ": "
                         + record.fields().text(Field.REASON).orElse(""),
-                remedy + "; or, where the source has snapshots, run cdc:snapshot "
-                        + dependencies.config().store() + " and start the sink");
+                remedy + "; or, where the source has snapshots, run cdc:snapshot " + config.store()
+                        + " and start the sink");
     }
 
     private static String locationOf(LogRecord record) {
@@ -311,10 +311,10 @@ final class DeliveryAttempt implements Supervisor.Attempt, SinkContext {
                 : CisternException.fatal(
                         "The target holds more than the log, which ends at offset " + cause.nextOffset(),
                         "If the log comes from a backup, let capture catch up or run cdc:repair --restored "
-                                + dependencies.config().store() + ", then start the sink");
+                                + config.store() + ", then start the sink");
     }
 
     private String seekCommand(String position) {
-        return files.seekCommand(dependencies.config().store(), position);
+        return files.seekCommand(config.store(), position);
     }
 }

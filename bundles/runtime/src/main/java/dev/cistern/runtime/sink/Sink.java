@@ -1,7 +1,5 @@
 package dev.cistern.runtime.sink;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.api.admin.StoreState;
@@ -82,12 +80,10 @@ final class Sink extends ManagedInstance {
     SinkStatus status() {
         Running running = delivery;
         RunStatus runStatus = running == null ? idleStatus.get() : running.supervisor.status();
-        Optional<ChangeLog> log = openLog();
+        ChangeLog log = openLog().orElse(null);
         Long offset = running != null
                 ? Long.valueOf(running.progress.offset())
-                : log.map(open -> open.consumerOffsets().get(files.consumerId()))
-                        .orElse(null);
-        Optional<ChangeLog> measured = log.filter(open -> offset != null);
+                : log == null ? null : log.consumerOffsets().get(files.consumerId());
         List<Setting<?>> known = SinkConfig.keysWith(stores.services()
                 .all(SinkProvider.class)
                 .flatMap(provider -> provider.settings().stream())
@@ -102,10 +98,8 @@ final class Sink extends ManagedInstance {
                                 running == null ? Stream.empty() : running.progress.warnings().stream())
                         .toList(),
                 offset,
-                measured.map(open -> open.status().nextOffset() - requireNonNull(offset))
-                        .orElse(null),
-                measured.map(open -> new ConsumerOffsets(open).lagMillis(requireNonNull(offset)))
-                        .orElse(null),
+                log == null || offset == null ? null : log.status().nextOffset() - offset,
+                log == null || offset == null ? null : new ConsumerOffsets(log).lagMillis(offset),
                 Secrets.masked(file().settings(), known),
                 file().version());
     }
@@ -200,10 +194,8 @@ final class Sink extends ManagedInstance {
      */
     private void registerConsumer(SinkConfig settings, @Nullable SinkConfig previous, SinkMetadata metadata) {
         boolean fromChanged = previous != null && !previous.from().equals(settings.from());
-        Optional<ChangeLog> own = openLog()
-                .filter(log -> metadata.logId().isEmpty() || metadata.logId().equals(log.id()));
-        own.ifPresent(log -> {
-            boolean isNew = metadata.logId().isEmpty();
+        boolean isNew = metadata.logId().isEmpty();
+        openLog().filter(log -> isNew || metadata.logId().equals(log.id())).ifPresent(log -> {
             if (!log.consumerOffsets().containsKey(files.consumerId()) || (isNew && fromChanged)) {
                 close();
                 log.putConsumerOffset(
@@ -213,24 +205,22 @@ final class Sink extends ManagedInstance {
     }
 
     private void startOrStopDelivery(SinkConfig settings, SinkMetadata metadata, ServiceSet services) {
-        Optional<Store> store = stores.find(settings.store());
-        Optional<ChangeLog> log = openLog();
+        ChangeLog log = openLog().orElse(null);
         Optional<SinkProvider> provider = services.sink(settings.scheme());
         Optional<FilterEngine> filter = services.first(FilterEngine.class)
                 .filter(engine -> !settings.rules().includesEverything());
         if (metadata.stopped()) {
             stop(() -> RunStatus.STOPPED);
-        } else if (store.isEmpty()) {
+        } else if (stores.find(settings.store()).isEmpty()) {
             stop(() -> RunStatus.failed(
                     "There is no store named " + settings.store() + ". Create it, or correct the sink's settings."));
-        } else if (log.isEmpty()) {
+        } else if (log == null) {
             stop(() -> services.first(LogStorage.class).isEmpty()
                     ? RunStatus.waiting(MissingBundleErrors.storage())
                     : new RunStatus(
                             StoreState.RETRYING,
                             "The log of the store " + settings.store() + " is not open. See that store."));
-        } else if (!metadata.logId().isEmpty()
-                && !metadata.logId().equals(log.get().id())) {
+        } else if (!metadata.logId().isEmpty() && !metadata.logId().equals(log.id())) {
             stop(() -> RunStatus.failed(
                     "The store " + settings.store() + " has another log than the one that the sink has read."
                             + " Bring the target or its consumers up to date, then go on with "
@@ -243,7 +233,7 @@ final class Sink extends ManagedInstance {
             services.format(settings.format())
                     .ifPresentOrElse(
                             format -> startDelivery(new DeliveryDependencies(
-                                    settings, provider.get(), format, filter.orElse(null), log.get())),
+                                    settings, provider.get(), format, filter.orElse(null), log)),
                             () -> stop(() -> RunStatus.waiting(MissingBundleErrors.formats())));
         }
     }

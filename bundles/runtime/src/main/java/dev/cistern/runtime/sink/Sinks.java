@@ -36,7 +36,8 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
     private final PluginCatalogue catalogue;
     private final LongSupplier nanoClock;
 
-    private Sinks(
+    /** Creates the sinks, and subscribes them to changes of the stores and of the services. */
+    public Sinks(
             Stores stores, Path etc, Placeholders placeholders, PluginCatalogue catalogue, LongSupplier nanoClock) {
         super(ConfigKind.SINK, etc);
         this.stores = stores;
@@ -44,14 +45,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
         this.placeholders = placeholders;
         this.catalogue = catalogue;
         this.nanoClock = nanoClock;
-    }
-
-    /** Creates the sinks, and subscribes them to changes of the stores and of the services. */
-    public static Sinks of(
-            Stores stores, Path etc, Placeholders placeholders, PluginCatalogue catalogue, LongSupplier nanoClock) {
-        Sinks sinks = new Sinks(stores, etc, placeholders, catalogue, nanoClock);
-        stores.onChange(store -> sinks.reconcileWhere(sink -> store.isEmpty() || store.equals(sink.store())));
-        return sinks;
+        stores.onChange(store -> reconcileWhere(sink -> store.isEmpty() || store.equals(sink.store())));
     }
 
     /** The name of the sink that owns a consumer id in a store. Empty for an ordinary consumer. */

@@ -79,10 +79,8 @@ public final class GapRepairs {
      */
     void forgetBefore(long firstOffset) {
         for (String key : states.keys()) {
-            if (states.get(key)
-                    .filter(state -> Math.max(state.lastGapOffset, state.requestOffset) < firstOffset
-                            && !state.isRepairPending())
-                    .isPresent()) {
+            GapRepairState state = states.get(key).orElseThrow();
+            if (Math.max(state.lastGapOffset, state.requestOffset) < firstOffset && !state.isRepairPending()) {
                 states.remove(key);
             }
         }

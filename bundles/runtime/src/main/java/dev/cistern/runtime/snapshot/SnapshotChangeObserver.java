@@ -108,7 +108,7 @@ final class SnapshotChangeObserver implements CommitStage {
     private void onGap(@Nullable TableId table) {
         gaps.recordGap(table);
         if (table != null) {
-            if (auto || isPlanned(table)) {
+            if (auto || plan.contains(table)) {
                 queue(table);
             }
             return;
@@ -132,15 +132,11 @@ final class SnapshotChangeObserver implements CommitStage {
                 || fields.number(Field.DROPPED).isPresent()
                 || fields.text(Field.UNLOGGED).isPresent();
         boolean renamedIntoScope = previousName
-                .filter(name -> isPlanned(name) || (auto && !selector.captures(name)))
+                .filter(name -> plan.contains(name) || (auto && !selector.captures(name)))
                 .isPresent();
         if ((replaced && plan.isInProgress(table)) || (renamedIntoScope && selector.captures(table))) {
             queue(table);
         }
-    }
-
-    private boolean isPlanned(TableId table) {
-        return plan.isInProgress(table) || plan.isQueued(table);
     }
 
     private void queue(TableId table) {

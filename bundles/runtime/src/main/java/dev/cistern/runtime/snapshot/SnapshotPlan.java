@@ -10,6 +10,7 @@ import dev.cistern.api.model.Outcome;
 import dev.cistern.api.model.RecordWriter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.common.records.Gap;
@@ -106,6 +107,10 @@ final class SnapshotPlan {
 
     boolean isQueued(TableId table) {
         return queued.get(StateMap.keyOf(table)).isPresent();
+    }
+
+    boolean contains(TableId table) {
+        return isInProgress(table) || isQueued(table);
     }
 
     ConcurrentChanges concurrentChanges() {
@@ -219,7 +224,7 @@ final class SnapshotPlan {
         queued.remove(StateMap.keyOf(table));
         tablesDone++;
         if (outcome == Outcome.FAILED) {
-            failures.put(StateMap.keyOf(table), table + " was not copied. " + reason);
+            failures.put(StateMap.keyOf(table), "The snapshot of " + table + " failed. " + reason);
         }
         if (outcome == Outcome.FAILED || outcome == Outcome.CANCELLED) {
             reopenGap(table, outcome, records);
@@ -286,10 +291,8 @@ final class SnapshotPlan {
     private void reopenGap(@Nullable TableId table, Outcome outcome, ChangeSink records) {
         if (gaps.isRepairPending(table)) {
             String how = outcome == Outcome.FAILED ? "has failed" : "was cancelled";
-            new Gap(
-                            table == null ? null : log.define(TableDefinition.nameOnly(table)),
-                            "The snapshot that was to repair an earlier gap " + how)
-                    .writeTo(records, writer);
+            TableSchema schema = table == null ? null : log.define(TableDefinition.nameOnly(table));
+            new Gap(schema, "The snapshot that was to repair an earlier gap " + how).writeTo(records, writer);
             gaps.recordGap(table);
         }
     }

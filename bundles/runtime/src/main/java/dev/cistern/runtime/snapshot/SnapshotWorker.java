@@ -131,7 +131,7 @@ final class SnapshotWorker implements AutoCloseable {
             if (!closed) {
                 // This call throws if the log has failed, which must not be recorded as a failure of the table.
                 log.runWithLock(log::checkWritable);
-                recover(table, CisternException.of(e));
+                recover(table.map(ListedTable::id), CisternException.of(e));
             }
         } finally {
             LargeRowLimiter.release();
@@ -196,10 +196,10 @@ final class SnapshotWorker implements AutoCloseable {
     }
 
     /** Backs off before a retry, or records the failure once a permanent error has recurred often enough. */
-    private void recover(Optional<ListedTable> table, CisternException failure) throws InterruptedException {
+    private void recover(Optional<TableId> table, CisternException failure) throws InterruptedException {
         String reason = requireNonNull(failure.getMessage());
-        if (!failingTable.equals(table.map(ListedTable::id))) {
-            failingTable = table.map(ListedTable::id);
+        if (!failingTable.equals(table)) {
+            failingTable = table;
             permanentFailures = 0;
             retries = 0;
         }
@@ -209,22 +209,16 @@ final class SnapshotWorker implements AutoCloseable {
             Thread.sleep(Math.min(MAX_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(retries++, Byte.SIZE)));
             return;
         }
-        LOG.warn(
-                "Store {} could not take a snapshot of {}: {}",
-                store,
-                table.map(failed -> failed.id().toString()).orElse("its tables"),
-                reason,
-                failure.getCause());
+        String subject = table.map(TableId::toString).orElse("its tables");
+        LOG.warn("Store {} could not take a snapshot of {}: {}", store, subject, reason, failure.getCause());
         permanentFailures = 0;
         retries = 0;
         throttle.setWaitReason(null);
         change(records -> {
             if (table.isEmpty() && plan.unlistedRequest().isPresent()) {
                 plan.failListing(reason, records);
-            } else if (table.isPresent()
-                    && (plan.isInProgress(table.get().id())
-                            || plan.isQueued(table.get().id()))) {
-                plan.end(table.get().id(), Outcome.FAILED, reason, records);
+            } else if (table.isPresent() && plan.contains(table.get())) {
+                plan.end(table.get(), Outcome.FAILED, reason, records);
             }
         });
     }

@@ -21,43 +21,24 @@ import java.util.function.Supplier;
 /**
  * One attempt at the snapshot of one table. It runs on the worker's thread until the table is done, or until the
  * {@link ConcurrentChanges} become invalid and a new attempt must take over.
+ *
+ * @param changes the table's changes, which must have been tracked since before the scan was opened
  */
-final class TableSnapshot {
+record TableSnapshot(
+        LogAppender log,
+        SnapshotPlan plan,
+        ChunkThrottle throttle,
+        SnapshotTableSelector selector,
+        TableReader reader,
+        ListedTable table,
+        TableScan scan,
+        ConcurrentChanges changes) {
     private static final int MOVED_KEYS_PER_READ = 500;
     private static final long FIRST_POLL_NANOS = 200_000;
     private static final long MAX_POLL_NANOS = 50_000_000;
 
     /** The status shows the reason for a wait once the wait has lasted this long. */
     private static final long REPORT_WAIT_AFTER_NANOS = 1_000_000_000;
-
-    private final LogAppender log;
-    private final SnapshotPlan plan;
-    private final ChunkThrottle throttle;
-    private final SnapshotTableSelector selector;
-    private final TableReader reader;
-    private final ListedTable table;
-    private final TableScan scan;
-    private final ConcurrentChanges changes;
-
-    /** The changes must have been tracked since before the scan was opened. */
-    TableSnapshot(
-            LogAppender log,
-            SnapshotPlan plan,
-            ChunkThrottle throttle,
-            SnapshotTableSelector selector,
-            TableReader reader,
-            ListedTable table,
-            TableScan scan,
-            ConcurrentChanges changes) {
-        this.log = log;
-        this.plan = plan;
-        this.throttle = throttle;
-        this.selector = selector;
-        this.reader = reader;
-        this.table = table;
-        this.scan = scan;
-        this.changes = changes;
-    }
 
     /** Returns true if the table's snapshot has ended, and false if another attempt is needed. */
     boolean run() throws InterruptedException {
@@ -172,12 +153,9 @@ final class TableSnapshot {
             return changes.isEmpty()
                     && append(records -> {
                         plan.begin(table, scan, records);
-                        writeChunk(
-                                chunk,
-                                new ChunkReconciler(scan.definition()),
-                                List.of(),
-                                plan.progress().orElseThrow().after(position, true, chunk.count()),
-                                records);
+                        TableSnapshotProgress end =
+                                plan.progress().orElseThrow().after(position, true, chunk.count());
+                        writeChunk(chunk, new ChunkReconciler(scan.definition()), List.of(), end, records);
                     });
         });
         if (!appended) {
@@ -205,11 +183,8 @@ final class TableSnapshot {
     /** Waits until capture has passed everything that the reads so far can have seen. */
     private void awaitCapture(View view) throws InterruptedException {
         BooleanSupplier caughtUp = reader.horizon();
-        await(
-                () -> caughtUp.getAsBoolean()
-                        ? Optional.empty()
-                        : Optional.of("Capture is catching up with the source"),
-                () -> view);
+        Optional<String> reason = Optional.of("Capture is catching up with the source");
+        await(() -> caughtUp.getAsBoolean() ? Optional.empty() : reason, () -> view);
     }
 
     /** Waits until the concurrent changes include every change that is in the log and that a read may not see. */

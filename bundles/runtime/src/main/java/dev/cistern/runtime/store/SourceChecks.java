@@ -21,8 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,27 +36,17 @@ final class SourceChecks {
     /**
      * Runs the check. It works on a copy of the filter's state, and so changes nothing.
      *
-     * @param state returns the entries of the log's state under a prefix; there are none for a new store
+     * @param store empty if the settings are for a new store
      */
-    static SourceCheck run(
-            StoreConfig config,
-            String logId,
-            Function<String, Map<String, byte[]>> state,
-            ServiceSet services,
-            PluginCatalogue catalogue) {
+    static SourceCheck run(StoreConfig config, Optional<Store> store, ServiceSet services, PluginCatalogue catalogue) {
+        String logId = store.map(known -> known.files().readMetadata().logId()).orElse("");
         String scheme = config.source().scheme();
         ReaderProvider reader =
                 services.reader(scheme).orElseThrow(() -> MissingBundleErrors.reader(scheme, catalogue));
         Map<String, @Nullable String> warnings = new TreeMap<>();
-        CaptureFilter filter = CaptureFilter.open(
-                services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter),
-                config.rules(),
-                prefix -> {
-                    ReaderState scratch = new InMemoryReaderState();
-                    state.apply(prefix).forEach((key, value) -> scratch.put(key.substring(prefix.length()), value));
-                    return scratch;
-                },
-                warnings::put);
+        FilterEngine engine = services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter);
+        CaptureFilter filter =
+                CaptureFilter.open(engine, config.rules(), prefix -> copyOfState(store, prefix), warnings::put);
         Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
         Map<Boolean, List<TableId>> byMatch =
                 survey.tables().stream().collect(Collectors.partitioningBy(filter.tables()::contains));
@@ -73,23 +63,33 @@ final class SourceChecks {
                 filter.patterns().checkSource(survey.tables(), survey::columns);
                 warnings.values().stream()
                         .filter(Objects::nonNull)
-                        .forEach(text -> prerequisites.add(
-                                new Prerequisite("Filter", Prerequisite.Outcome.ADVICE, text, List.of())));
+                        .forEach(text -> prerequisites.add(advice("Filter", text)));
             } catch (CisternException e) {
                 prerequisites.add(Prerequisite.failed("Filter", e));
             }
-        } else if (prerequisites.stream()
-                .anyMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED)) {
+        } else if (anyFailed(prerequisites)) {
             Secrets.passwordHint(config.source().password())
-                    .ifPresent(hint -> prerequisites.add(
-                            new Prerequisite("Password", Prerequisite.Outcome.ADVICE, hint + ".", List.of())));
+                    .ifPresent(hint -> prerequisites.add(advice("Password", hint + ".")));
         }
-        return new SourceCheck(
-                prerequisites.stream().noneMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED),
-                prerequisites,
-                included.size(),
-                excluded.size(),
-                Stream.concat(listed(included, true), listed(excluded, false)).toList());
+        List<SourceCheck.Match> matches =
+                Stream.concat(listed(included, true), listed(excluded, false)).toList();
+        return new SourceCheck(!anyFailed(prerequisites), prerequisites, included.size(), excluded.size(), matches);
+    }
+
+    private static ReaderState copyOfState(Optional<Store> store, String prefix) {
+        ReaderState copy = new InMemoryReaderState();
+        store.flatMap(Store::openLog)
+                .map(log -> log.stateWithPrefix(prefix))
+                .ifPresent(state -> state.forEach((key, value) -> copy.put(key.substring(prefix.length()), value)));
+        return copy;
+    }
+
+    private static boolean anyFailed(List<Prerequisite> prerequisites) {
+        return prerequisites.stream().anyMatch(prerequisite -> prerequisite.outcome() == Prerequisite.Outcome.FAILED);
+    }
+
+    private static Prerequisite advice(String subject, String text) {
+        return new Prerequisite(subject, Prerequisite.Outcome.ADVICE, text, List.of());
     }
 
     private static Stream<SourceCheck.Match> listed(List<TableId> tables, boolean included) {

@@ -222,8 +222,7 @@ public final class Store extends ManagedInstance {
             throw CisternException.conflict(
                     "The store " + files.name() + " has no position yet", "Change its start setting instead");
         }
-        config().flatMap(config -> services.reader(config.source().scheme()))
-                .ifPresent(reader -> reader.validateReposition(next.target()));
+        readerIn(services).ifPresent(reader -> reader.validateReposition(next.target()));
         stop(() -> RunStatus.STARTING);
         pendingReposition = next;
     }
@@ -335,8 +334,9 @@ public final class Store extends ManagedInstance {
         StoreConfig config = config().orElse(null);
         CisternException failure = logFailure;
         ChangeLog open = log.current();
-        Optional<FilterEngine> filter = services.first(FilterEngine.class);
-        Optional<TransactionEngine> transactions = services.first(TransactionEngine.class);
+        FilterEngine filter = services.first(FilterEngine.class).orElse(null);
+        TransactionEngine transactions = services.first(TransactionEngine.class).orElse(null);
+        ReaderProvider reader = readerIn(services).orElse(null);
         if (failure != null) {
             stop(() -> RunStatus.of(failure));
         } else if (metadata.stopped() || metadata.deleted() || !file().exists()) {
@@ -345,26 +345,22 @@ public final class Store extends ManagedInstance {
             stop(() -> RunStatus.failed(settingsError));
         } else if (open == null) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.storage()));
-        } else if (filter.isEmpty() || transactions.isEmpty()) {
-            RunStatus waiting = RunStatus.waiting(
-                    filter.isEmpty() ? MissingBundleErrors.filter() : MissingBundleErrors.transactions());
-            stop(() -> waiting);
-        } else {
+        } else if (filter == null) {
+            stop(() -> RunStatus.waiting(MissingBundleErrors.filter()));
+        } else if (transactions == null) {
+            stop(() -> RunStatus.waiting(MissingBundleErrors.transactions()));
+        } else if (reader == null) {
             String scheme = config.source().scheme();
-            services.reader(scheme)
-                    .ifPresentOrElse(
-                            reader -> startCapture(new CaptureDependencies(
-                                    files,
-                                    settings,
-                                    config.source(),
-                                    config.rules(),
-                                    config.snapshots().auto(),
-                                    reader,
-                                    filter.get(),
-                                    transactions.get(),
-                                    open)),
-                            () -> stop(() -> RunStatus.waiting(MissingBundleErrors.reader(scheme, catalogue))));
+            stop(() -> RunStatus.waiting(MissingBundleErrors.reader(scheme, catalogue)));
+        } else {
+            boolean auto = config.snapshots().auto();
+            startCapture(new CaptureDependencies(
+                    files, settings, config.source(), config.rules(), auto, reader, filter, transactions, open));
         }
+    }
+
+    private Optional<ReaderProvider> readerIn(ServiceSet services) {
+        return source().flatMap(source -> services.reader(source.scheme()));
     }
 
     /** Starts capture, or restarts it if its dependencies have changed. */
@@ -375,13 +371,11 @@ public final class Store extends ManagedInstance {
             CaptureHealth health = new CaptureHealth(InstantSource.system());
             RepositionRequest reposition = pendingReposition;
             pendingReposition = null;
-            capture = new Running(
-                    dependencies,
-                    new Supervisor(
-                            "Store " + files.name(),
-                            "cistern-capture-" + files.name(),
-                            () -> new CaptureAttempt(dependencies, health, reposition)),
-                    health);
+            Supervisor supervisor = new Supervisor(
+                    "Store " + files.name(),
+                    "cistern-capture-" + files.name(),
+                    () -> new CaptureAttempt(dependencies, health, reposition));
+            capture = new Running(dependencies, supervisor, health);
         }
     }
 

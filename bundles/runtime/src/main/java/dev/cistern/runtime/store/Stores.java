@@ -89,14 +89,7 @@ public final class Stores extends Reconciler<Store> {
         Optional<Store> store = Optional.ofNullable(name).map(this::get);
         Map<String, String> written =
                 store.map(known -> known.files().readConfig().settings()).orElse(Map.of());
-        return SourceChecks.run(
-                configOf(Secrets.merge(written, given)),
-                store.map(known -> known.files().readMetadata().logId()).orElse(""),
-                prefix -> store.flatMap(Store::openLog)
-                        .<Map<String, byte[]>>map(log -> log.stateWithPrefix(prefix))
-                        .orElse(Map.of()),
-                services,
-                catalogue);
+        return SourceChecks.run(configOf(Secrets.merge(written, given)), store, services, catalogue);
     }
 
     public void setStopped(String name, boolean stopped) {
@@ -178,10 +171,10 @@ public final class Stores extends Reconciler<Store> {
             Optional<SourceClaim> present = store.currentClaim(metadata.logId());
             files.writeMetadata(new StoreMetadata(metadata.logId(), true, metadata.deleted()));
             reload(name);
-            List<String> warnings = new ArrayList<>(
-                    metadata.deleted() || metadata.logId().isEmpty()
-                            ? List.of()
-                            : abandonSources(files, metadata.logId(), present));
+            List<String> warnings = new ArrayList<>();
+            if (!metadata.deleted() && !metadata.logId().isEmpty()) {
+                warnings.addAll(abandonSources(files, metadata.logId(), present));
+            }
             files.writeMetadata(new StoreMetadata(metadata.logId(), true, true));
             EtcFiles.delete(files.configFile());
             reload(name);
