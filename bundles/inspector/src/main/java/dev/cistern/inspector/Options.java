@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -90,10 +89,10 @@ final class Options {
     ScanOptions scanOptions(Path workingFolder, Supplier<FilterEngine> filters) {
         FilterRules rules = FilterRules.ofTables(String.join(",", include), String.join(",", exclude));
         BinlogRange range = new BinlogRange(
-                position("--start-position", startPosition).orElse(0),
-                position("--stop-position", stopPosition).orElse(Long.MAX_VALUE),
-                epochSecond("--start-datetime", startTime).orElse(Long.MIN_VALUE),
-                epochSecond("--stop-datetime", stopTime).orElse(Long.MAX_VALUE));
+                startPosition.isBlank() ? 0 : position("--start-position", startPosition),
+                stopPosition.isBlank() ? Long.MAX_VALUE : position("--stop-position", stopPosition),
+                startTime.isBlank() ? Long.MIN_VALUE : epochSecond("--start-datetime", startTime),
+                stopTime.isBlank() ? Long.MAX_VALUE : epochSecond("--stop-datetime", stopTime));
         Optional<TableFilter> filter = rules.includesEverything()
                 ? Optional.empty()
                 : Optional.of(filters.get().compile(rules));
@@ -137,20 +136,15 @@ final class Options {
         }
     }
 
-    private static OptionalLong position(String option, String argument) {
+    private static long position(String option, String argument) {
         String text = argument.strip();
-        if (!text.matches("|\\d{1,18}|0[xX]\\p{XDigit}{1,15}")) {
+        if (!text.matches("\\d{1,18}|0[xX]\\p{XDigit}{1,15}")) {
             throw CisternException.invalid(option + " cannot be '" + text + "'", "Give an offset such as 764 or 0x2fc");
         }
-        return text.isEmpty()
-                ? OptionalLong.empty()
-                : OptionalLong.of(text.matches("\\d+") ? Long.parseLong(text) : Long.decode(text));
+        return text.matches("\\d+") ? Long.parseLong(text) : Long.decode(text);
     }
 
-    private static OptionalLong epochSecond(String option, String argument) {
-        if (argument.isBlank()) {
-            return OptionalLong.empty();
-        }
+    private static long epochSecond(String option, String argument) {
         Matcher time = TIME.matcher(argument.strip());
         try {
             if (!time.matches()) {
@@ -160,8 +154,7 @@ final class Options {
                     ? LocalTime.MIDNIGHT
                     : LocalTime.parse((time.group(2).length() == 1 ? "0" : "") + time.group(2) + time.group(3));
             ZoneId zone = time.group(4) == null ? ZoneId.systemDefault() : ZoneOffset.of(time.group(4));
-            return OptionalLong.of(ZonedDateTime.of(LocalDate.parse(time.group(1)), clock, zone)
-                    .toEpochSecond());
+            return ZonedDateTime.of(LocalDate.parse(time.group(1)), clock, zone).toEpochSecond();
         } catch (DateTimeException e) {
             throw CisternException.invalid(
                             option + " cannot be '" + argument + "'",

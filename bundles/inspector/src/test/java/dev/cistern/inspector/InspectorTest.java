@@ -171,7 +171,7 @@ class InspectorTest {
     private String run(Object... arguments) {
         results.reset();
         notes.reset();
-        Output output = new Output(results, new PrintStream(notes, true, UTF_8));
+        Output output = new Output(results, new PrintStream(notes, true, UTF_8), false, false);
         new Inspector(
                         output,
                         () -> ServiceLoader.load(FilterEngine.class).findFirst().orElseThrow(),

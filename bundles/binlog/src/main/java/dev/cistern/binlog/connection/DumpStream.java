@@ -1,5 +1,6 @@
 package dev.cistern.binlog.connection;
 
+import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.network.protocol.command.Command;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
@@ -52,11 +53,8 @@ public final class DumpStream implements EventSource {
             connection.execute("SET @slave_connect_state = '" + processedGtids + "'");
             return new DumpStream(connection, new DumpBinaryLogCommand(serverId, "", BinlogOffset.FILE_START), unknown);
         }
-        Command dump = new DumpBinaryLogGtidCommand(
-                serverId,
-                "",
-                BinlogOffset.FILE_START,
-                new com.github.shyiko.mysql.binlog.GtidSet(processedGtids.toString()));
+        GtidSet gtids = new GtidSet(processedGtids.toString());
+        Command dump = new DumpBinaryLogGtidCommand(serverId, "", BinlogOffset.FILE_START, gtids);
         return new DumpStream(connection, dump, unknown);
     }
 

@@ -8,6 +8,7 @@ import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -50,7 +51,7 @@ public final class MySqlConnections {
      * Runs a call on a new JDBC connection, and decides whether this and later connections use TLS. Use it for the first
      * call to a server.
      */
-    public <T> T negotiateAndCall(JdbcCall<T> call) {
+    private <T> T negotiateAndCall(JdbcCall<T> call) {
         try {
             return runAndClose(tls.negotiate(this::openJdbc), call);
         } catch (SQLException e) {
@@ -65,6 +66,16 @@ public final class MySqlConnections {
         } catch (SQLException e) {
             throw MySqlErrors.of(endpoint, e);
         }
+    }
+
+    /** Runs a query on a new JDBC connection, and returns its rows as text. */
+    public List<List<String>> queryRows(String sql) {
+        return call(connection -> MySqlServerInfo.queryRows(connection, sql));
+    }
+
+    /** As {@link #queryRows}, for the first call to a server. See {@link #negotiateAndCall}. */
+    public List<List<String>> negotiateAndQuery(String sql) {
+        return negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, sql));
     }
 
     /** Reads the server's settings and binlog status. It negotiates TLS, so it can be the first call to a server. */
@@ -114,8 +125,8 @@ public final class MySqlConnections {
             return start.apply(serverId);
         }
         BinlogOffset end = call(OceanBaseBinlogService::readBinlogEnd);
-        return start.apply(ThreadLocalRandom.current().nextLong(1L << 31, 1L << 32))
-                .stopAt(end);
+        long randomId = ThreadLocalRandom.current().nextLong(1L << 31, 1L << 32);
+        return start.apply(randomId).stopAt(end);
     }
 
     private <T> T runAndClose(Connection connection, JdbcCall<T> call) throws SQLException {

@@ -5,20 +5,12 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.mysql.connection.TlsOptions;
 
 /** A server's address, credentials and TLS options. Immutable. */
-public final class MySqlEndpoint {
+public record MySqlEndpoint(Source source, TlsOptions tls) {
     /** The scheme of OceanBase's binlog service, which imitates MySQL 5.7. */
     public static final String OCEANBASE = "oceanbase-binlog";
 
     private static final int MYSQL_PORT = 3306;
     private static final int OCEANBASE_PORT = 2883;
-
-    private final Source source;
-    private final TlsOptions tls;
-
-    private MySqlEndpoint(Source source, TlsOptions tls) {
-        this.source = source;
-        this.tls = tls;
-    }
 
     /** Validates the URL and the user of a source. */
     public static MySqlEndpoint of(Source source) {
@@ -50,10 +42,6 @@ public final class MySqlEndpoint {
 
     String password() {
         return source.password();
-    }
-
-    TlsOptions tls() {
-        return tls;
     }
 
     /** Returns {@code host:port}, without credentials. */

@@ -41,12 +41,13 @@ public final class MySqlErrors {
 
     static CisternException of(MySqlEndpoint endpoint, int code, String text) {
         String reason = "MySQL at " + endpoint + " says: " + text;
+        String user = endpoint.user();
         return switch (code) {
             // For an unknown user the server picks an authentication method at random, so any of these codes can mean a
             // wrong user name.
             case TlsNegotiator.ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
                 new LoginRefusedException(
-                        "MySQL at " + endpoint + " refused the login of " + endpoint.user() + ": "
+                        "MySQL at " + endpoint + " refused the login of " + user + ": "
                                 + (code == LOGIN_METHOD_UNSUPPORTED || code == LOGIN_METHOD_NOT_LOADED
                                         ? "there is no such user, or its login method is not supported"
                                         : text),
@@ -56,13 +57,11 @@ public final class MySqlErrors {
             case HOST_DENIED, PASSWORD_EXPIRED, PASSWORD_MUST_CHANGE, ACCOUNT_LOCKED ->
                 CisternException.fatal(
                         reason,
-                        "On the server, unlock the account " + endpoint.user()
-                                + ", renew its password or allow this host");
+                        "On the server, unlock the account " + user + ", renew its password or allow this host");
             case DATABASE_DENIED, TABLE_DENIED, PRIVILEGE_MISSING ->
                 CisternException.fatal(
                         reason,
-                        "Run GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO the account "
-                                + endpoint.user());
+                        "Run GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO the account " + user);
             case TlsNegotiator.TLS_REQUIRED ->
                 CisternException.fatal(reason, "Add sslMode=REQUIRED or stricter to url");
             case BINLOG_UNREADABLE, MARIADB_SAME_ID -> binlogUnreadable(reason);

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +58,9 @@ public record MySqlServerInfo(
         Map<String, String> variables = new HashMap<>();
         queryRows(connection, VARIABLES).forEach(row -> variables.put(row.get(0), row.get(1)));
         UnaryOperator<String> variable = name -> variables.getOrDefault(name, "");
+        Predicate<String> isOn = name -> variable.apply(name).equals("ON");
         ServerVersion version = ServerVersion.parse(variable.apply("version"));
-        if (!variable.apply("log_bin").equals("ON")) {
+        if (!isOn.test("log_bin")) {
             throw CisternException.fatal(
                     "The server writes no binlog (log_bin is OFF)",
                     "Restart it with log_bin and binlog_format=ROW, without skip-log-bin; then start the store");
@@ -68,13 +70,9 @@ public record MySqlServerInfo(
         List<String> status = queryRows(connection, newNames ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
                 .get(0);
         // SHOW VARIABLES truncates long values, so the GTID variables are read with SELECT.
-        List<String> state = queryRows(
-                        connection,
-                        "SELECT UNIX_TIMESTAMP() + 1, "
-                                + (version.mariaDb()
-                                        ? "@@gtid_binlog_pos, @@gtid_binlog_state"
-                                        : "@@global.gtid_purged"))
-                .get(0);
+        String gtidVariables = version.mariaDb() ? "@@gtid_binlog_pos, @@gtid_binlog_state" : "@@global.gtid_purged";
+        String stateQuery = "SELECT UNIX_TIMESTAMP() + 1, " + gtidVariables;
+        List<String> state = queryRows(connection, stateQuery).get(0);
         Set<Long> serverIds = new HashSet<>(Set.of(Long.valueOf(variable.apply("server_id"))));
         queryRowsIfAllowed(connection, newNames ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS")
                 .forEach(row -> serverIds.add(Long.valueOf(row.get(0))));
@@ -87,15 +85,14 @@ public record MySqlServerInfo(
                 new BinlogOffset(status.get(0), Long.parseLong(status.get(1))),
                 version.mariaDb()
                         ? GtidPosition.parse(state.get(1))
-                        : variable.apply("gtid_mode").equals("ON") ? GtidPosition.parse(status.get(4)) : null,
+                        : isOn.test("gtid_mode") ? GtidPosition.parse(status.get(4)) : null,
                 version.mariaDb() ? MySqlGtidSet.EMPTY : GtidPosition.parse(state.get(1)),
                 version.mariaDb() ? List.of(state.get(2).split(",", -1)) : List.of(),
                 ((status.get(2).isEmpty() ? "" : "binlog-do-db=" + status.get(2))
                                 + (status.get(3).isEmpty() ? "" : " binlog-ignore-db=" + status.get(3)))
                         .strip(),
                 isReplicating(connection, version),
-                variable.apply("log_slave_updates").equals("ON")
-                        || variable.apply("log_replica_updates").equals("ON"),
+                isOn.test("log_slave_updates") || isOn.test("log_replica_updates"),
                 variable.apply("innodb_native_foreign_keys").equals("OFF"),
                 serverIds,
                 Instant.ofEpochSecond(Long.parseLong(state.get(0))));
@@ -129,8 +126,8 @@ public record MySqlServerInfo(
                     .anyMatch(row -> !row.get(1).equals("0"));
         }
         int sqlRunningColumn = 11;
-        return queryRows(connection, version.isMySqlAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS")
-                .stream()
+        String query = version.isMySqlAtLeast(8, 2) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+        return queryRows(connection, query).stream()
                 .anyMatch(row -> row.get(sqlRunningColumn).equals("Yes"));
     }
 

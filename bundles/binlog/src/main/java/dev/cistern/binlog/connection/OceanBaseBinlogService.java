@@ -68,9 +68,7 @@ final class OceanBaseBinlogService {
     }
 
     private static String value(Connection connection, String query, int column) throws SQLException {
-        return MySqlServerInfo.queryRows(connection, query).stream()
-                .findFirst()
-                .map(row -> row.get(column))
-                .orElse("");
+        List<List<String>> rows = MySqlServerInfo.queryRows(connection, query);
+        return rows.isEmpty() ? "" : rows.get(0).get(column);
     }
 }

@@ -5,7 +5,6 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.binlog.event.PackedInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Runs queries in MySQL's text protocol, and exposes each row in place as the server sent it. Snapshots use it instead
@@ -40,10 +39,7 @@ public final class QueryConnection implements AutoCloseable {
     /** Runs a query and returns its rows as text, with NULL as the empty string. */
     public List<List<String>> queryRows(String sql) {
         List<List<String>> rows = new ArrayList<>();
-        query(
-                sql,
-                row -> rows.add(
-                        IntStream.range(0, row.size()).mapToObj(row::text).toList()));
+        query(sql, row -> rows.add(row.texts()));
         return rows;
     }
 

@@ -146,11 +146,11 @@ final class ReplicaConnection implements AutoCloseable {
             ByteReader packet = packets.next();
             throwIfError(packet);
             int marker = packet.u8();
-            if (marker != 0 && marker != EOF_MARKER) {
-                throw new IOException("a packet starts with the unknown byte " + marker);
-            }
             if (marker == EOF_MARKER) {
                 return null;
+            }
+            if (marker != 0) {
+                throw new IOException("a packet starts with the unknown byte " + marker);
             }
             return packets.hasUnread()
                     ? parser.parseStreamed(packet.array(), packet.position(), packet.remaining(), packets)

@@ -2,6 +2,8 @@ package dev.cistern.binlog.connection;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.PackedInteger;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The current row of a text-protocol result set. It points into the connection's buffer and is reused for every row.
@@ -29,10 +31,6 @@ public final class TextRow {
         return this;
     }
 
-    public int size() {
-        return offsets.length;
-    }
-
     public boolean isNull(int column) {
         return lengths[column] < 0;
     }
@@ -42,7 +40,10 @@ public final class TextRow {
         return value.reset(data, offsets[column], Math.max(0, lengths[column]));
     }
 
-    public String text(int column) {
-        return value(column).utf8(Math.max(0, lengths[column]));
+    /** Returns all the columns as text, with NULL as the empty string. */
+    List<String> texts() {
+        return IntStream.range(0, offsets.length)
+                .mapToObj(column -> value(column).utf8(Math.max(0, lengths[column])))
+                .toList();
     }
 }

@@ -3,6 +3,7 @@ package dev.cistern.binlog.cursor;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.binlog.cursor.EventGroup.Ending;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.Event;
@@ -147,20 +148,12 @@ public final class BinlogCursor implements AutoCloseable {
         return switch (nextEvent.type()) {
             case QUERY, COMPRESSED_QUERY, EXECUTE_LOAD_QUERY -> assignStatementGroup(QueryEvent.read(nextEvent));
             case INTVAR, RAND, USER_VAR -> openOrBegin();
-            case XID -> endGroup(openOrJoin(), EventGroup.Ending.COMMIT);
+            case XID -> endGroup(openOrJoin(), Ending.COMMIT);
             case XA_PREPARE -> endWithXaPrepare(nextEvent.body());
             case TRANSACTION_PAYLOAD -> openPayload(nextEvent);
-            case FORMAT_DESCRIPTION,
-                    ROTATE,
-                    STOP,
-                    PREVIOUS_GTIDS,
-                    GTID_LIST,
-                    BINLOG_CHECKPOINT,
-                    START_ENCRYPTION,
-                    HEARTBEAT,
-                    HEARTBEAT_V2 -> null;
-            case INCIDENT ->
-                openGroup == null || openGroup.explicit ? openGroup : endGroup(openGroup, EventGroup.Ending.COMMIT);
+            case FORMAT_DESCRIPTION, PREVIOUS_GTIDS, GTID_LIST, BINLOG_CHECKPOINT, START_ENCRYPTION -> null;
+            case ROTATE, STOP, HEARTBEAT, HEARTBEAT_V2 -> null;
+            case INCIDENT -> openGroup == null || openGroup.explicit ? openGroup : endGroup(openGroup, Ending.COMMIT);
             case UNKNOWN -> openGroup;
             default -> openOrJoin();
         };
@@ -180,19 +173,19 @@ public final class BinlogCursor implements AutoCloseable {
         current.explicit |= begins;
         if (effect instanceof StatementEffect.XaOutcome outcome) {
             current.xid = outcome.xid();
-            return endGroup(current, outcome.committed() ? EventGroup.Ending.COMMIT : EventGroup.Ending.ROLLBACK);
+            return endGroup(current, outcome.committed() ? Ending.COMMIT : Ending.ROLLBACK);
         }
         if (effect == StatementEffect.Marker.ROLLBACK) {
-            return endGroup(current, EventGroup.Ending.ROLLBACK);
+            return endGroup(current, Ending.ROLLBACK);
         }
-        return ends || !current.explicit ? endGroup(current, EventGroup.Ending.COMMIT) : current;
+        return ends || !current.explicit ? endGroup(current, Ending.COMMIT) : current;
     }
 
     private EventGroup endWithXaPrepare(ByteReader body) {
         EventGroup current = openOrJoin();
         boolean onePhase = body.u8() != 0;
         current.xid = onePhase ? null : Xid.read(body);
-        return endGroup(current, onePhase ? EventGroup.Ending.COMMIT : EventGroup.Ending.PREPARE);
+        return endGroup(current, onePhase ? Ending.COMMIT : Ending.PREPARE);
     }
 
     private EventGroup openPayload(Event outer) {
@@ -222,7 +215,7 @@ public final class BinlogCursor implements AutoCloseable {
         return newGroup;
     }
 
-    private static EventGroup endGroup(EventGroup ended, EventGroup.Ending ending) {
+    private static EventGroup endGroup(EventGroup ended, Ending ending) {
         ended.ending = ending;
         return ended;
     }

@@ -15,4 +15,9 @@ public final class CorruptEventException extends CisternException {
     public static CorruptEventException of(String detail) {
         return new CorruptEventException(detail);
     }
+
+    /** As {@link #of(String)}, with the message of the cause appended in parentheses. */
+    static CisternException of(String detail, Exception cause) {
+        return of(detail + " (" + cause.getMessage() + ")").because(cause);
+    }
 }

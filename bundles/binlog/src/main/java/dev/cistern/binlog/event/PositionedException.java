@@ -29,9 +29,7 @@ public final class PositionedException extends CisternException {
                 || failure instanceof ArithmeticException
                 || failure instanceof IllegalArgumentException) {
             return new PositionedException(
-                    position,
-                    CorruptEventException.of("its contents are inconsistent (" + failure.getMessage() + ")")
-                            .because(failure));
+                    position, CorruptEventException.of("its contents are inconsistent", failure));
         }
         return failure;
     }

@@ -87,8 +87,7 @@ final class StreamedEventBody extends InputStream {
                 throw CorruptEventException.of("it is cut off");
             }
         } catch (IOException e) {
-            throw CorruptEventException.of("it cannot be read to its end (" + e.getMessage() + ")")
-                    .because(e);
+            throw CorruptEventException.of("it cannot be read to its end", e);
         }
     }
 }

@@ -84,7 +84,6 @@ public final class TransactionPayload implements AutoCloseable {
     }
 
     private static CisternException decompressionError(IOException cause) {
-        return CorruptEventException.of("it cannot be decompressed (" + cause.getMessage() + ")")
-                .because(cause);
+        return CorruptEventException.of("it cannot be decompressed", cause);
     }
 }

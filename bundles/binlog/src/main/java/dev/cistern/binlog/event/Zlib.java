@@ -32,8 +32,7 @@ public final class Zlib {
             }
             return new ByteReader(inflated, 0, (int) length);
         } catch (DataFormatException e) {
-            throw CorruptEventException.of("a compressed part cannot be decompressed (" + e.getMessage() + ")")
-                    .because(e);
+            throw CorruptEventException.of("a compressed part cannot be decompressed", e);
         } finally {
             inflater.end();
         }

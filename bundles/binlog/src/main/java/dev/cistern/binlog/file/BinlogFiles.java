@@ -19,24 +19,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A series of binlog files on disk, which are read one after another. */
-public final class BinlogFiles implements Binlog {
+/**
+ * A series of binlog files on disk, which are read one after another.
+ *
+ * @param paths supplies the files in order; it is called repeatedly, so the list may grow
+ * @param gapHandler receives an error wherever events are missing between two files; reading continues unless it throws
+ */
+public record BinlogFiles(Supplier<List<Path>> paths, Consumer<CisternException> gapHandler) implements Binlog {
     private static final Pattern NUMBERED = Pattern.compile("(.+)\\.(\\d{6,18})");
-
-    private final Supplier<List<Path>> paths;
-    private final Consumer<CisternException> gapHandler;
-
-    /**
-     * Creates a series from a list of files.
-     *
-     * @param paths supplies the files in order; it is called repeatedly, so the list may grow
-     * @param gapHandler receives an error wherever events are missing between two files; reading continues unless it
-     *     throws
-     */
-    public BinlogFiles(Supplier<List<Path>> paths, Consumer<CisternException> gapHandler) {
-        this.paths = paths;
-        this.gapHandler = gapHandler;
-    }
 
     /**
      * Lists the binlogs in a folder, oldest first, and ignores other files. A path that is not a folder is returned as
@@ -98,10 +88,6 @@ public final class BinlogFiles implements Binlog {
                 : all.stream()
                         .filter(path -> BinlogOffset.startOf(nameOf(path)).compareTo(name) > 0)
                         .findFirst();
-    }
-
-    void reportGap(CisternException missing) {
-        gapHandler.accept(missing);
     }
 
     static CisternException readError(Path path, IOException cause) {

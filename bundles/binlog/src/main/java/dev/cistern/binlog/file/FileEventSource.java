@@ -106,7 +106,7 @@ public final class FileEventSource implements EventSource {
             BinlogOffset end = abruptEnd;
             abruptEnd = null;
             if (end != null && !event.format().afterStartup()) {
-                files.reportGap(gapError(end, "The file lacks its last events, so it was cut off"));
+                files.gapHandler().accept(gapError(end, "The file lacks its last events, so it was cut off"));
             }
             file.skipTo(startOffset);
             startOffset = 0;
@@ -118,9 +118,9 @@ public final class FileEventSource implements EventSource {
         String name = BinlogFiles.nameOf(next);
         long missing = BinlogFiles.countFilesBetween(position().file(), name).orElse(-1L);
         if (file.endsInsideEvent()) {
-            files.reportGap(truncatedFileError());
+            files.gapHandler().accept(truncatedFileError());
         } else if (missing > 0) {
-            files.reportGap(gapError(position(), "Files are missing between this one and " + name));
+            files.gapHandler().accept(gapError(position(), "Files are missing between this one and " + name));
         } else if (missing == 0 && !file.isClosedCleanly()) {
             abruptEnd = position();
         }
@@ -129,9 +129,8 @@ public final class FileEventSource implements EventSource {
     }
 
     private static CisternException gapError(BinlogOffset position, String reason) {
-        return new PositionedException(
-                position,
-                CisternException.fatal(reason, "Restore the complete files, or start at the file after the gap"));
+        String remedy = "Restore the complete files, or start at the file after the gap";
+        return new PositionedException(position, CisternException.fatal(reason, remedy));
     }
 
     private BinlogFile open(Path path) {

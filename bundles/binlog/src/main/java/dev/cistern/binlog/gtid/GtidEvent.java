@@ -1,5 +1,8 @@
 package dev.cistern.binlog.gtid;
 
+import static dev.cistern.binlog.gtid.TaggedGtidEncoding.expectField;
+import static dev.cistern.binlog.gtid.TaggedGtidEncoding.readUnsigned;
+
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.binlog.event.CorruptEventException;
 import dev.cistern.binlog.event.Event;
@@ -58,24 +61,20 @@ public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean impliesB
      */
     private static GtidEvent readTagged(ByteReader in) {
         for (int i = 0; i < 3; i++) {
-            TaggedGtidEncoding.readUnsigned(in);
+            readUnsigned(in);
         }
-        TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 0));
-        TaggedGtidEncoding.expectField(in, 1);
+        readUnsigned(expectField(in, 0));
+        expectField(in, 1);
         ByteBuffer uuid = ByteBuffer.allocate(16);
         while (uuid.hasRemaining()) {
-            uuid.put((byte) TaggedGtidEncoding.readUnsigned(in));
+            uuid.put((byte) readUnsigned(in));
         }
-        long number = TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 2)) >>> 1;
-        String source = TaggedGtidEncoding.readTaggedSource(
-                new UUID(uuid.getLong(0), uuid.getLong(8)), TaggedGtidEncoding.expectField(in, 3));
-        TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 4));
-        TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 5));
-        return new GtidEvent(
-                mySqlGtid(source, number),
-                TaggedGtidEncoding.readUnsigned(TaggedGtidEncoding.expectField(in, 6)),
-                false,
-                false);
+        UUID server = new UUID(uuid.getLong(0), uuid.getLong(8));
+        long number = readUnsigned(expectField(in, 2)) >>> 1;
+        String source = TaggedGtidEncoding.readTaggedSource(server, expectField(in, 3));
+        readUnsigned(expectField(in, 4));
+        readUnsigned(expectField(in, 5));
+        return new GtidEvent(mySqlGtid(source, number), readUnsigned(expectField(in, 6)), false, false);
     }
 
     private static GtidEvent readMariaDb(ByteReader in, long serverId) {
@@ -83,9 +82,9 @@ public record GtidEvent(@Nullable Gtid gtid, long commitMicros, boolean impliesB
         long domain = in.littleEndian(4);
         int flags = in.u8();
         in.skip((flags & HAS_COMMIT_ID) != 0 ? 8 : 0);
-        boolean tentative = (flags & HAS_XID) == 0 && in.hasRemaining() && (in.u8() & ALTER_STARTS_OR_FAILS) != 0;
-        return new GtidEvent(
-                new Gtid(domain + "-" + serverId, sequence, true), 0, (flags & STANDALONE) == 0, tentative);
+        boolean provisional = (flags & HAS_XID) == 0 && in.hasRemaining() && (in.u8() & ALTER_STARTS_OR_FAILS) != 0;
+        Gtid gtid = new Gtid(domain + "-" + serverId, sequence, true);
+        return new GtidEvent(gtid, 0, (flags & STANDALONE) == 0, provisional);
     }
 
     private static Gtid mySqlGtid(String source, long number) {

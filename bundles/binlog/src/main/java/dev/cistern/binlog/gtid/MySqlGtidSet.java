@@ -10,10 +10,14 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** MySQL's GTID set, held as ranges of transaction numbers for each source. Immutable. */
-public final class MySqlGtidSet implements GtidPosition {
+/**
+ * MySQL's GTID set, held as ranges of transaction numbers for each source.
+ *
+ * @param ranges keyed by UUID or {@code uuid:tag}, and never modified. Each list is sorted, and its ranges are neither
+ *     adjacent nor overlapping.
+ */
+public record MySqlGtidSet(SortedMap<String, List<Range>> ranges) implements GtidPosition {
     public static final MySqlGtidSet EMPTY = new MySqlGtidSet(new TreeMap<>());
 
     private static final int TAGGED_FORMAT = 1;
@@ -21,14 +25,8 @@ public final class MySqlGtidSet implements GtidPosition {
     static final Pattern TAG = Pattern.compile("[a-z_][a-z0-9_]{0,31}");
     private static final Pattern RANGE = Pattern.compile("([1-9]\\d{0,18})(?:-(\\d{1,19}))?");
 
-    private record Range(long first, long last) {}
-
-    /** Keyed by UUID or {@code uuid:tag}. Each list is sorted, and its ranges are neither adjacent nor overlapping. */
-    private final SortedMap<String, List<Range>> ranges;
-
-    private MySqlGtidSet(SortedMap<String, List<Range>> ranges) {
-        this.ranges = ranges;
-    }
+    /** Consecutive transaction numbers, including both ends. */
+    public record Range(long first, long last) {}
 
     /**
      * Parses a set as MySQL prints it.
@@ -119,31 +117,18 @@ public final class MySqlGtidSet implements GtidPosition {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof MySqlGtidSet set && ranges.equals(set.ranges);
-    }
-
-    @Override
-    public int hashCode() {
-        return ranges.hashCode();
-    }
-
-    @Override
     public String toString() {
         StringBuilder text = new StringBuilder();
         String uuid = "";
         for (Map.Entry<String, List<Range>> member : ranges.entrySet()) {
             String source = member.getKey();
             // A server's UUID is printed once, followed by all of its tags.
-            text.append(
-                    !uuid.isEmpty() && source.startsWith(uuid)
-                            ? source.substring(uuid.length())
-                            : (uuid.isEmpty() ? "" : ",") + source);
+            boolean sameServer = !uuid.isEmpty() && source.startsWith(uuid);
+            text.append(sameServer ? source.substring(uuid.length()) : (uuid.isEmpty() ? "" : ",") + source);
             uuid = source.split(":", 2)[0];
-            member.getValue()
-                    .forEach(range -> text.append(':')
-                            .append(range.first)
-                            .append(range.last > range.first ? "-" + range.last : ""));
+            for (Range range : member.getValue()) {
+                text.append(':').append(range.first).append(range.last > range.first ? "-" + range.last : "");
+            }
         }
         return text.toString();
     }

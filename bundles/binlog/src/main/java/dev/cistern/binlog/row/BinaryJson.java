@@ -178,8 +178,8 @@ public final class BinaryJson {
         JsonStrings.put(out, text.array(), text.position(), text.remaining());
     }
 
-    private static ByteReader readerAt(ByteReader printContainer, long offset) {
-        ByteReader rest = new ByteReader(printContainer.array(), printContainer.position(), printContainer.remaining());
+    private static ByteReader readerAt(ByteReader container, long offset) {
+        ByteReader rest = new ByteReader(container.array(), container.position(), container.remaining());
         rest.skip(Math.toIntExact(offset));
         return rest;
     }

@@ -49,14 +49,8 @@ public final class JsonEdits {
             String path = edits.utf8(PackedInteger.read(edits));
             ByteReader value = operation == REMOVE ? null : edits.slice(PackedInteger.read(edits));
             require(path.startsWith("$"));
-            root = requireNonNullElse(
-                    apply(
-                            root,
-                            path.substring(1),
-                            operation,
-                            value == null ? null : new JsonValue(value.u8(), value),
-                            0),
-                    root);
+            JsonValue newValue = value == null ? null : new JsonValue(value.u8(), value);
+            root = requireNonNullElse(apply(root, path.substring(1), operation, newValue, 0), root);
         }
         return root;
     }
@@ -78,10 +72,8 @@ public final class JsonEdits {
             require(BinaryJson.isObject(node.type()));
             int end = endOfKey(path);
             String rest = path.substring(end);
-            node.members()
-                    .compute(
-                            key(path.substring(1, end)),
-                            (key, member) -> apply(member, rest, operation, value, depth + 1));
+            byte[] key = key(path.substring(1, end));
+            node.members().compute(key, (same, member) -> apply(member, rest, operation, value, depth + 1));
             return node;
         }
         Matcher leg = INDEX.matcher(path);

@@ -54,10 +54,9 @@ public final class JsonValue {
     public SortedMap<byte[], JsonValue> members() {
         if (members == null) {
             SortedMap<byte[], JsonValue> parsed = new TreeMap<>(KEY_ORDER);
-            BinaryJson.forEach(
-                    type,
-                    binary(),
-                    (key, valueType, value) -> parsed.put(key.bytes(key.remaining()), new JsonValue(valueType, value)));
+            BinaryJson.forEach(type, binary(), (key, valueType, value) -> {
+                parsed.put(key.bytes(key.remaining()), new JsonValue(valueType, value));
+            });
             members = parsed;
         }
         return members;

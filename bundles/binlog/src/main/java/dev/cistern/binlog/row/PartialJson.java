@@ -78,10 +78,9 @@ final class PartialJson {
                             : BinaryJson.format(document, false, scratch.clear()));
         } else if (edits.hasRemaining()) {
             TableDefinition table = layout.definition();
+            String name = table.id() + "." + table.columns().get(column).name();
             throw CisternException.fatal(
-                    "An update of " + table.id() + "."
-                            + table.columns().get(column).name()
-                            + " was logged as edits to a document that the log does not hold",
+                    "An update of " + name + " was logged as edits to a document that the log does not hold",
                     "Keep binlog_row_image=FULL wherever binlog_row_value_options=PARTIAL_JSON; to continue, exclude the column");
         } else {
             cells.absent();

@@ -45,16 +45,13 @@ public final class RowDecoder {
         partialJson = new PartialJson(map.columns(), layout);
         Set<Column> includedColumns = Set.copyOf(schema.columns());
         List<WireColumn> wireColumns = map.withScalesOf(layout).columns();
-        ValueDecoders compiler = new ValueDecoders(map, labels);
+        List<Integer> key = layout.definition().key();
+        ValueDecoders factory = new ValueDecoders(map, labels);
         for (int i = 0; i < decoders.length; i++) {
             WireColumn wire = wireColumns.get(i);
             included[i] = i < columns.size() && includedColumns.contains(columns.get(i));
             decoders[i] = included[i]
-                    ? compiler.decoder(
-                            wire,
-                            columns.get(i),
-                            layout.charsets().get(i),
-                            layout.definition().key().contains(i))
+                    ? factory.decoder(wire, columns.get(i), layout.charsets().get(i), key.contains(i))
                     : ValueDecoders.skipper(wire);
         }
     }
@@ -70,7 +67,7 @@ public final class RowDecoder {
      * @param records receives the writer's buffer after each record
      */
     public void decode(Event event, long offset, RecordWriter writer, Consumer<ByteWriter> records) {
-        RowsEvent images = new RowsEvent(event, decoders.length);
+        RowsEvent images = RowsEvent.of(event, decoders.length);
         PartialJson partial = images.isPartial() ? partialJson : null;
         ByteReader in = images.rows();
         int row = 0;

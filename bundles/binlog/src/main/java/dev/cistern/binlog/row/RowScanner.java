@@ -74,9 +74,7 @@ public final class RowScanner {
     public RowScanner(TableMap map) {
         List<WireColumn> columns = map.columns();
         prefixBytes = columns.stream().mapToInt(ValueDecoders::prefixBytes).toArray();
-        fixedBytes = IntStream.range(0, prefixBytes.length)
-                .map(i -> prefixBytes[i] == 0 ? ValueDecoders.fixedBytes(columns.get(i)) : 0)
-                .toArray();
+        fixedBytes = columns.stream().mapToInt(ValueDecoders::fixedBytes).toArray();
         jsonColumns = IntStream.range(0, prefixBytes.length)
                 .filter(i -> columns.get(i).type() == WireType.JSON)
                 .toArray();
@@ -103,7 +101,7 @@ public final class RowScanner {
 
     /** Runs the action for each row of an event, and returns the number of rows. */
     public int forEach(Event event, Runnable action) {
-        RowsEvent images = new RowsEvent(event, prefixBytes.length);
+        RowsEvent images = RowsEvent.of(event, prefixBytes.length);
         ByteReader in = images.rows();
         int count = 0;
         after.edited.clear();

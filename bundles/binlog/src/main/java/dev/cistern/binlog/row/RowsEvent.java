@@ -11,8 +11,16 @@ import dev.cistern.binlog.event.PackedInteger;
 import dev.cistern.binlog.event.Zlib;
 import dev.cistern.binlog.table.TableMap;
 
-/** A row event that has been parsed up to its rows: the operation, and the columns that the row images include. */
-final class RowsEvent {
+/**
+ * A row event that has been parsed up to its rows.
+ *
+ * @param isPartial whether the after images may hold edits to JSON documents
+ * @param first the after image of an insert, or the before image of an update or a delete
+ * @param second an update's after image
+ * @param rows the bytes of the rows. There is always at least one row, even if there are no bytes: with a minimal row
+ *     image, an insert of only default values is an empty row.
+ */
+record RowsEvent(Op op, boolean isPartial, Image first, Image second, ByteReader rows) {
     /** The columns that the before or after images include. A row's null bitmap has bits only for these columns. */
     static final class Image {
         private final byte[] data;
@@ -38,15 +46,8 @@ final class RowsEvent {
         }
     }
 
-    private final Op op;
-    private final boolean partial;
-    private final Image first;
-    private final Image second;
-    private final ByteReader rows;
-
-    RowsEvent(Event event, int columns) {
-        op = requireNonNull(event.type().rowOp());
-        partial = event.type() == EventType.PARTIAL_UPDATE_ROWS;
+    static RowsEvent of(Event event, int columns) {
+        Op op = requireNonNull(event.type().rowOp());
         ByteReader in = event.body();
         in.skip(TableMap.POST_HEADER_BYTES);
         if (event.type().hasExtraRowData()) {
@@ -55,40 +56,14 @@ final class RowsEvent {
         if (PackedInteger.read(in) != columns) {
             throw CorruptEventException.of("it does not have as many columns as its table map");
         }
-        first = new Image(in, columns);
-        second = op == Op.UPDATE ? new Image(in, columns) : first;
-        rows = event.type().isCompressed() ? Zlib.inflate(in) : in;
+        Image first = new Image(in, columns);
+        Image second = op == Op.UPDATE ? new Image(in, columns) : first;
+        ByteReader rows = event.type().isCompressed() ? Zlib.inflate(in) : in;
+        return new RowsEvent(op, event.type() == EventType.PARTIAL_UPDATE_ROWS, first, second, rows);
     }
 
     static boolean isSet(byte[] data, int bitmap, int bit) {
         return (data[bitmap + (bit >> 3)] & (1 << (bit & 7))) != 0;
-    }
-
-    Op op() {
-        return op;
-    }
-
-    /** Whether the after images may hold edits to JSON documents. */
-    boolean isPartial() {
-        return partial;
-    }
-
-    /** The after image of an insert, or the before image of an update or a delete. */
-    Image first() {
-        return first;
-    }
-
-    /** An update's after image. */
-    Image second() {
-        return second;
-    }
-
-    /**
-     * The bytes of the rows. There is always at least one row, even if there are no bytes: with a minimal row image, an
-     * insert of only default values is an empty row.
-     */
-    ByteReader rows() {
-        return rows;
     }
 
     /** Fails if a row consumed no bytes although more remain, which would otherwise loop forever. */

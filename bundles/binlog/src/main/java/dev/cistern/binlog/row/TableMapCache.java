@@ -18,15 +18,8 @@ import java.util.function.Function;
  */
 public final class TableMapCache<T> {
 
-    private static final class Entry<T> {
-        final byte[] map;
-        final T compiled;
-
-        Entry(byte[] map, T compiled) {
-            this.map = map;
-            this.compiled = compiled;
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared or hashed.
+    private record Entry<T>(byte[] map, T compiled) {}
 
     private final Function<Event, T> compiler;
     private final Map<Long, Entry<T>> byNumber = new HashMap<>();

@@ -32,13 +32,13 @@ final class ValueDecoders {
     /** Returns a decoder that skips a value and writes nothing. */
     static ValueDecoder skipper(WireColumn wire) {
         int prefix = prefixBytes(wire);
-        int fixed = prefix == 0 ? fixedBytes(wire) : 0;
+        int fixed = fixedBytes(wire);
         return (in, out) -> in.skip(fixed + (int) in.littleEndian(prefix));
     }
 
     ValueDecoder decoder(WireColumn wire, Column column, MySqlCharset charset, boolean inKey) {
         int prefix = prefixBytes(wire);
-        int width = prefix == 0 ? fixedBytes(wire) : 0;
+        int width = fixedBytes(wire);
         int scale = wire.scale();
         return switch (wire.type()) {
             case TINY, SHORT, INT24, LONG, LONGLONG ->
@@ -160,6 +160,7 @@ final class ValueDecoders {
         };
     }
 
+    /** The size of a value, or 0 if values have a length prefix. */
     static int fixedBytes(WireColumn wire) {
         return switch (wire.type()) {
             case TINY, YEAR -> 1;
@@ -174,7 +175,8 @@ final class ValueDecoders {
             case TIME -> 3 + PackedTemporals.fractionBytes(wire.scale());
             case TIMESTAMP, OLD_TIMESTAMP -> 4 + PackedTemporals.fractionBytes(wire.scale());
             case DATETIME -> 5 + PackedTemporals.fractionBytes(wire.scale());
-            default -> wire.size();
+            case ENUM, SET -> wire.size();
+            default -> 0;
         };
     }
 }

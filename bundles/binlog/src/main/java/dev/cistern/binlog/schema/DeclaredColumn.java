@@ -57,11 +57,9 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
         boolean unsigned = spec.unsigned() && wire != WireType.YEAR;
         String declared = ColumnTypes.declaredType(name, length, scale, labels, unsigned);
         LogicalType type = wire.logicalType(unsigned, charset, declared);
-        return new DeclaredColumn(
-                new Column(
-                        spec.name(), type, null, declared, length, scale, spec.nullable(), spec.defaultValue(), labels),
-                charset,
-                spec.generated());
+        Column column = new Column(
+                spec.name(), type, null, declared, length, scale, spec.nullable(), spec.defaultValue(), labels);
+        return new DeclaredColumn(column, charset, spec.generated());
     }
 
     /**
@@ -79,19 +77,12 @@ record DeclaredColumn(Column column, MySqlCharset charset, boolean generated) {
         List<ColumnSpec.Label> labels = column.labels().stream()
                 .map(label -> new ColumnSpec.Label(label, false))
                 .toList();
-        return of(
-                new ColumnSpec(
-                        column.name(),
-                        isLob ? "text" : type,
-                        labels.isEmpty() ? length : -1,
-                        -1,
-                        false,
-                        labels,
-                        null,
-                        column.nullable(),
-                        column.defaultValue(),
-                        generated),
-                target);
+        String name = column.name();
+        String newType = isLob ? "text" : type;
+        long newLength = labels.isEmpty() ? length : -1;
+        ColumnSpec spec = new ColumnSpec(
+                name, newType, newLength, -1, false, labels, null, column.nullable(), column.defaultValue(), generated);
+        return of(spec, target);
     }
 
     /**

@@ -73,13 +73,14 @@ public final class LayoutResolver {
         if (!map.hasFullMetadata() && found.isPresent()) {
             // DDL is logged before it is visible in the catalogue, so the binlog must be scanned after the catalogue is
             // read.
-            Optional<String> conflict =
-                    findLaterDdl(map.table(), position).map(later -> "DDL at " + later + " has changed it since");
-            conflict = conflict.isPresent()
-                    ? conflict
-                    : found.get().findMismatch(map).map(mismatch -> "on the live server " + mismatch);
-            reason += conflict.map(text -> ", and " + text).orElse("");
-            found = conflict.isPresent() ? Optional.empty() : found;
+            Optional<String> mismatch = found.get().findMismatch(map).map(text -> "on the live server " + text);
+            Optional<String> conflict = findLaterDdl(map.table(), position)
+                    .map(later -> "DDL at " + later + " has changed it since")
+                    .or(() -> mismatch);
+            if (conflict.isPresent()) {
+                reason += ", and " + conflict.get();
+                found = Optional.empty();
+            }
         }
         found.ifPresent(layout -> history.put(map.table(), new TableState.Known(layout)));
         if (found.isEmpty() && fromHistory.isEmpty()) {

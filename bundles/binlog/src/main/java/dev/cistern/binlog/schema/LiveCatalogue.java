@@ -10,20 +10,14 @@ import java.util.Optional;
  */
 public interface LiveCatalogue {
     /** An empty catalogue, for binlog files that are read without their server. */
-    LiveCatalogue UNREACHABLE = new LiveCatalogue() {
-        @Override
-        public Optional<TableLayout> table(TableId table) {
-            return Optional.empty();
-        }
+    LiveCatalogue UNREACHABLE = new LiveCatalogue() {};
 
-        @Override
-        public Optional<String> label(TableId table, Column column, int member) {
-            return Optional.empty();
-        }
-    };
-
-    Optional<TableLayout> table(TableId table);
+    default Optional<TableLayout> table(TableId table) {
+        return Optional.empty();
+    }
 
     /** Returns the label of an ENUM or SET member, whose index starts at 0, from any row that has that member. */
-    Optional<String> label(TableId table, Column column, int member);
+    default Optional<String> label(TableId table, Column column, int member) {
+        return Optional.empty();
+    }
 }

@@ -5,6 +5,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.row.RowDecoder;
 import dev.cistern.binlog.table.ColumnTypes;
 import dev.cistern.binlog.table.TableLayout;
+import java.util.List;
 
 /**
  * Handles ENUM and SET labels that the server may have printed incorrectly. In its catalogue and in DDL that it
@@ -17,13 +18,12 @@ public final class LossyLabels {
     private LossyLabels() {}
 
     static TableLayout markUnconfirmed(TableLayout layout) {
-        return layout.withColumns((column, charset) -> charset.maxBytes() < 4
-                ? column
-                : ColumnTypes.withLabels(
-                        column,
-                        column.labels().stream()
-                                .map(label -> label.replace("?", UNCONFIRMED))
-                                .toList()));
+        return layout.withColumns((column, charset) -> {
+            List<String> marked = column.labels().stream()
+                    .map(label -> label.replace("?", UNCONFIRMED))
+                    .toList();
+            return charset.maxBytes() < 4 ? column : ColumnTypes.withLabels(column, marked);
+        });
     }
 
     /** Returns a resolver that looks up unconfirmed labels in the live table. */

@@ -6,6 +6,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import dev.cistern.binlog.connection.MySqlServerInfo;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.sql.EnumLabels;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * Reads the current table definitions from a server's {@code information_schema}. Each instance is one selection of
  * tables, given as an SQL condition and a filter on the results.
  */
-public final class MySqlCatalogue {
+public record MySqlCatalogue(
+        Connection connection, String condition, List<String> parameters, Predicate<TableId> included) {
     private static final List<String> SYSTEM_DATABASES =
             List.of("mysql", "sys", "information_schema", "performance_schema");
     private static final String USER_TABLES = "TABLE_SCHEMA NOT IN (?, ?, ?, ?)";
@@ -70,20 +72,6 @@ public final class MySqlCatalogue {
         T read(ResultSet row) throws SQLException;
     }
 
-    private final Connection connection;
-    private final String condition;
-    private final List<String> parameters;
-
-    private final Predicate<TableId> included;
-
-    private MySqlCatalogue(
-            Connection connection, String condition, List<String> parameters, Predicate<TableId> included) {
-        this.included = included;
-        this.connection = connection;
-        this.condition = condition;
-        this.parameters = parameters;
-    }
-
     /** Whether a table is in a system database. System tables are never captured, because some hold credentials. */
     public static boolean isSystem(TableId table) {
         return SYSTEM_DATABASES.contains(table.database());
@@ -102,12 +90,9 @@ public final class MySqlCatalogue {
     /** Reads the definitions of all databases and tables. Excluded tables are omitted if there are many of them. */
     public static SchemaBaseline readBaseline(Connection connection, Predicate<TableId> included) throws SQLException {
         Map<String, MySqlCharset> databases = new HashMap<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(
-                        "SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME FROM information_schema.SCHEMATA")) {
-            while (rows.next()) {
-                databases.put(rows.getString(1), MySqlCharset.named(rows.getString(2)));
-            }
+        String query = "SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME FROM information_schema.SCHEMATA";
+        for (List<String> row : MySqlServerInfo.queryRows(connection, query)) {
+            databases.put(row.get(0), MySqlCharset.named(row.get(1)));
         }
         Map<Boolean, List<TableId>> byIncluded =
                 tableNames(connection).stream().collect(Collectors.partitioningBy(included));
@@ -132,15 +117,13 @@ public final class MySqlCatalogue {
         // Reading information_schema takes no metadata lock. This query does, so it waits for DDL that is already in
         // the binlog but not yet committed.
         firstValue(connection, "SELECT 1 FROM " + Identifiers.quote(table) + " LIMIT 0", 1);
-        return new MySqlCatalogue(
-                        connection,
-                        "TABLE_SCHEMA = ? AND TABLE_NAME = ?",
-                        List.of(table.database(), table.table()),
-                        any -> true)
-                .readTableStates().values().stream()
-                        .filter(TableState.Known.class::isInstance)
-                        .map(known -> ((TableState.Known) known).layout())
-                        .findFirst();
+        List<String> name = List.of(table.database(), table.table());
+        MySqlCatalogue catalogue =
+                new MySqlCatalogue(connection, "TABLE_SCHEMA = ? AND TABLE_NAME = ?", name, any -> true);
+        return catalogue.readTableStates().values().stream()
+                .filter(TableState.Known.class::isInstance)
+                .map(known -> ((TableState.Known) known).layout())
+                .findFirst();
     }
 
     /** Reads the label of an ENUM or SET member, whose index starts at 0, from any row that has that member. */
@@ -180,13 +163,11 @@ public final class MySqlCatalogue {
     /** Selects the given tables. Naming a few tables in the query saves the server from describing all of them. */
     private static MySqlCatalogue ofTables(Connection connection, Collection<TableId> tables) {
         Predicate<TableId> included = Set.copyOf(tables)::contains;
-        return tables.size() > MAX_LISTED_TABLES
-                ? ofUserTables(connection, included)
-                : new MySqlCatalogue(
-                        connection,
-                        "TABLE_NAME IN (''" + ", ?".repeat(tables.size()) + ")",
-                        tables.stream().map(TableId::table).toList(),
-                        included);
+        if (tables.size() > MAX_LISTED_TABLES) {
+            return ofUserTables(connection, included);
+        }
+        List<String> names = tables.stream().map(TableId::table).toList();
+        return new MySqlCatalogue(connection, "TABLE_NAME IN (''" + ", ?".repeat(names.size()) + ")", names, included);
     }
 
     /** Lists the user databases' views and sequences under true, and their tables under false. */
@@ -224,24 +205,22 @@ public final class MySqlCatalogue {
         Map<TableId, List<String>> uniqueParts = query(KEYS, row -> row.getString("part"));
         Map<TableId, TableState> tables = new LinkedHashMap<>();
         query(TABLES, row -> requireNonNullElse(row.getString("sorting"), "unknown"))
-                .forEach((table, collation) -> tables.put(
-                        table,
-                        collation.get(0).isEmpty()
-                                ? TableState.NoTable.VIEW_OR_SEQUENCE
-                                : describe(
-                                        table,
-                                        columns.getOrDefault(table, List.of()),
-                                        uniqueParts.getOrDefault(table, List.of()),
-                                        collation.get(0))));
+                .forEach((table, collation) -> {
+                    List<String> parts = uniqueParts.getOrDefault(table, List.of());
+                    tables.put(table, describe(table, columns.getOrDefault(table, List.of()), parts, collation.get(0)));
+                });
         return tables;
     }
 
     /**
      * {@code uniqueParts} has the primary key's column names, and an empty string for each column of another unique
-     * key.
+     * key. The collation is empty for a view or a sequence.
      */
     private static TableState describe(
             TableId table, List<DeclaredColumn> declaredColumns, List<String> uniqueParts, String collation) {
+        if (collation.isEmpty()) {
+            return TableState.NoTable.VIEW_OR_SEQUENCE;
+        }
         List<Column> columns =
                 declaredColumns.stream().map(DeclaredColumn::column).toList();
         List<String> names = columns.stream().map(Column::name).toList();
@@ -296,10 +275,8 @@ public final class MySqlCatalogue {
                 row.getString("IS_NULLABLE").equals("YES"),
                 defaultValue != null && row.getBoolean("maria") ? unquoted(defaultValue) : defaultValue,
                 wire.hasLabels() ? EnumLabels.of(declaredType) : List.of());
-        return new DeclaredColumn(
-                column,
-                charset,
-                requireNonNullElse(row.getString("EXTRA"), "").matches(".*(VIRTUAL|STORED|PERSISTENT).*"));
+        String extra = requireNonNullElse(row.getString("EXTRA"), "");
+        return new DeclaredColumn(column, charset, extra.matches(".*(VIRTUAL|STORED|PERSISTENT).*"));
     }
 
     /** MariaDB prints a default value as an SQL literal, whereas MySQL prints the plain value. */

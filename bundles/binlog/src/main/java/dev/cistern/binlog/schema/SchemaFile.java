@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
@@ -41,14 +42,13 @@ public final class SchemaFile {
             throw CisternException.fatal(
                     file + " defines no table", "Create the file with mysqldump --no-data --databases NAME");
         }
-        tables.keySet().stream()
-                .filter(table -> table.database().isEmpty())
-                .findAny()
-                .ifPresent(table -> {
-                    throw CisternException.fatal(
-                            file + " does not say which database " + table.table() + " is in",
-                            "Add a USE statement before its CREATE TABLE");
-                });
+        for (TableId table : tables.keySet()) {
+            if (table.database().isEmpty()) {
+                throw CisternException.fatal(
+                        file + " does not say which database " + table.table() + " is in",
+                        "Add a USE statement before its CREATE TABLE");
+            }
+        }
         tables.replaceAll((table, state) -> state instanceof TableState.Unknown unknown
                 ? new TableState.Unknown("in " + file + ", " + unknown.reason())
                 : state);
@@ -65,10 +65,8 @@ public final class SchemaFile {
             }
             // PowerShell's redirection writes UTF-16.
             boolean utf16 = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
-            String text = (utf16 ? StandardCharsets.UTF_16 : UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
+            Charset charset = utf16 ? StandardCharsets.UTF_16 : UTF_8;
+            String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
         } catch (CharacterCodingException e) {
             throw CisternException.fatal(

@@ -2,6 +2,7 @@ package dev.cistern.binlog.schema;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderState;
+import dev.cistern.binlog.schema.TableState.NoTable;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.mysql.charset.MySqlCharset;
 import dev.cistern.mysql.sql.LoggedStatement;
@@ -9,14 +10,15 @@ import dev.cistern.mysql.sql.SchemaChange;
 import dev.cistern.mysql.sql.SqlMode;
 import dev.cistern.mysql.sql.StatementEffect;
 import dev.cistern.mysql.sql.TableChange;
+import dev.cistern.mysql.sql.TableChange.Kind;
 import dev.cistern.mysql.sql.TableEdit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Tracks every table's definition at the reader's current binlog position, by applying logged DDL to a baseline. The
@@ -58,36 +60,26 @@ public final class SchemaHistory {
      */
     public void loadBaseline(SchemaBaseline baseline, DdlTargets laterDdl) {
         store.markAllDatabasesListed();
-        baseline.databases()
-                .forEach((name, charset) -> store.put(
-                        name,
-                        new SchemaStore.Database(
-                                charset, false, !baseline.partialDatabases().contains(name))));
+        Set<String> partial = baseline.partialDatabases();
+        baseline.databases().forEach((name, charset) -> putDatabase(name, charset, !partial.contains(name)));
         for (String name : laterDdl.databases()) {
-            store.put(
-                    name,
-                    new SchemaStore.Database(
-                            MySqlCharset.UNKNOWN,
-                            false,
-                            !laterDdl.dropsDatabase(name)
-                                    && !baseline.partialDatabases().contains(name)));
+            putDatabase(name, MySqlCharset.UNKNOWN, !laterDdl.dropsDatabase(name) && !partial.contains(name));
         }
         baseline.tables().forEach((table, state) -> {
             if (laterDdl.lastChangeOf(table).isEmpty()) {
                 store.put(table, state);
             }
         });
-        laterDdl.tables().forEach(table -> store.put(table, TableState.NoTable.UNSURE));
+        laterDdl.tables().forEach(table -> store.put(table, NoTable.UNSURE));
     }
 
     /** Discards the definitions that DDL changed in a skipped part of the binlog. */
     public void invalidate(DdlTargets skipped) {
         skipped.databases().forEach(name -> store.put(name, SchemaStore.Database.UNSURE));
-        Stream.concat(
-                        store.names(null).stream()
-                                .filter(table -> skipped.lastChangeOf(table).isPresent()),
-                        skipped.tables().stream())
-                .forEach(table -> store.put(table, TableState.NoTable.UNSURE));
+        for (TableId table : store.names(null)) {
+            skipped.lastChangeOf(table).ifPresent(ddl -> store.put(table, NoTable.UNSURE));
+        }
+        skipped.tables().forEach(table -> store.put(table, NoTable.UNSURE));
     }
 
     /** Whether a table name in a statement refers to a temporary table of the statement's session. */
@@ -105,12 +97,8 @@ public final class SchemaHistory {
         List<TableChange> result = new ArrayList<>();
         for (SchemaChange change : effect.changes()) {
             if (change instanceof SchemaChange.CreateTable create) {
-                create(
-                        query,
-                        create.table(),
-                        create.ifNotExists(),
-                        () -> stateAfterCreate(create, query.sqlMode(), serverGenerated),
-                        result);
+                Supplier<TableState> created = () -> stateAfterCreate(create, query.sqlMode(), serverGenerated);
+                create(query, create.table(), create.ifNotExists(), created, result);
             } else if (change instanceof SchemaChange.CreateTableLike copy) {
                 TableState original =
                         isTemporary(query, copy.original()) ? CREATED_EARLIER : asTable(stateOf(copy.original()));
@@ -119,21 +107,19 @@ public final class SchemaHistory {
                 alter(query, alter, result);
             } else if (change instanceof SchemaChange.DropTable drop) {
                 // The statement names the table, so a name of which nothing is known is taken for a table too.
-                if (stateOf(drop.table()) == TableState.NoTable.UNSURE) {
-                    result.add(tableChange(TableChange.Kind.DROPPED, drop.table()));
+                if (stateOf(drop.table()) == NoTable.UNSURE) {
+                    result.add(tableChange(Kind.DROPPED, drop.table()));
                 }
                 drop(drop.table(), result);
             } else if (change instanceof SchemaChange.Truncate truncate) {
                 if (!isTemporary(query, truncate.table())) {
-                    result.add(tableChange(TableChange.Kind.TRUNCATED, truncate.table()));
+                    result.add(tableChange(Kind.TRUNCATED, truncate.table()));
                 }
             } else if (change instanceof SchemaChange.ViewOrSequence other) {
                 // With IF EXISTS or IF NOT EXISTS, the statement is logged but does not affect a table of the same
                 // name.
-                if (stateOf(other.name()) instanceof TableState.NoTable) {
-                    store.put(
-                            other.name(),
-                            other.exists() ? TableState.NoTable.VIEW_OR_SEQUENCE : TableState.NoTable.ABSENT);
+                if (stateOf(other.name()) instanceof NoTable) {
+                    store.put(other.name(), other.exists() ? NoTable.VIEW_OR_SEQUENCE : NoTable.ABSENT);
                 }
             } else if (change instanceof SchemaChange.TemporaryTable temporary) {
                 if (temporary.exists()) {
@@ -160,16 +146,15 @@ public final class SchemaHistory {
             List<TableChange> result) {
         TableState before = stateOf(table);
         // CREATE TABLE IF NOT EXISTS is logged even if the table already existed.
-        if (!ifNotExists || query.changedDictionary() || before == TableState.NoTable.ABSENT) {
+        if (!ifNotExists || query.changedDictionary() || before == NoTable.ABSENT) {
             store.put(table, newState.get());
-        } else if (before == TableState.NoTable.UNSURE) {
-            store.put(
-                    table,
-                    new TableState.Unknown("the log does not tell whether its CREATE TABLE IF NOT EXISTS created it"));
+        } else if (before == NoTable.UNSURE) {
+            String reason = "the log does not tell whether its CREATE TABLE IF NOT EXISTS created it";
+            store.put(table, new TableState.Unknown(reason));
         } else {
             return;
         }
-        result.add(tableChange(TableChange.Kind.REDEFINED, table));
+        result.add(tableChange(Kind.REDEFINED, table));
     }
 
     private TableState stateAfterCreate(SchemaChange.CreateTable create, SqlMode sqlMode, boolean serverGenerated) {
@@ -190,38 +175,33 @@ public final class SchemaHistory {
             return;
         }
         TableState before = stateOf(previousName);
-        if (before == TableState.NoTable.ABSENT && alter.ifExists()) {
+        if (before == NoTable.ABSENT && alter.ifExists()) {
             return;
         }
         boolean renamed = !table.equals(previousName);
         if (renamed) {
-            store.put(previousName, TableState.NoTable.ABSENT);
+            store.put(previousName, NoTable.ABSENT);
         }
-        if (before == TableState.NoTable.VIEW_OR_SEQUENCE) {
+        if (before == NoTable.VIEW_OR_SEQUENCE) {
             store.put(table, before);
             return;
         }
         MySqlCharset charset = store.database(previousName.database()).charset();
-        store.put(
-                table,
-                before instanceof TableState.Known known
-                        ? TableAlteration.apply(known.layout(), alter.edits(), charset, query.sqlMode())
-                        : asTable(before));
-        TableChange.Kind kind = renamed || alter.edits().stream().anyMatch(TableEdit::redefines)
-                ? TableChange.Kind.REDEFINED
-                : TableChange.Kind.TUNED;
+        TableState after = before instanceof TableState.Known known
+                ? TableAlteration.apply(known.layout(), alter.edits(), charset, query.sqlMode())
+                : asTable(before);
+        store.put(table, after);
+        Kind kind = renamed || alter.edits().stream().anyMatch(TableEdit::redefines) ? Kind.REDEFINED : Kind.TUNED;
+        boolean movesRows = alter.edits().contains(TableEdit.Simple.MOVE_ROWS);
         result.add(new TableChange(
-                alter.edits().contains(TableEdit.Simple.MOVE_ROWS) ? TableChange.Kind.ROWS_MOVED : kind,
-                table,
-                renamed ? previousName : null,
-                alter.edits()));
+                movesRows ? Kind.ROWS_MOVED : kind, table, renamed ? previousName : null, alter.edits()));
     }
 
     private void drop(TableId table, List<TableChange> result) {
-        if (!(stateOf(table) instanceof TableState.NoTable)) {
-            result.add(tableChange(TableChange.Kind.DROPPED, table));
+        if (!(stateOf(table) instanceof NoTable)) {
+            result.add(tableChange(Kind.DROPPED, table));
         }
-        store.put(table, TableState.NoTable.ABSENT);
+        store.put(table, NoTable.ABSENT);
     }
 
     private void changeDatabase(LoggedStatement query, SchemaChange change, List<TableChange> result) {
@@ -229,25 +209,27 @@ public final class SchemaHistory {
             store.put(drop.name(), SchemaStore.Database.ABSENT);
             store.names(drop.name()).forEach(table -> drop(table, result));
         } else if (change instanceof SchemaChange.AlterDatabase alter) {
-            store.put(
-                    alter.name(),
-                    new SchemaStore.Database(
-                            alter.charset(), false, store.database(alter.name()).allTablesListed()));
+            putDatabase(
+                    alter.name(), alter.charset(), store.database(alter.name()).allTablesListed());
         } else if (change instanceof SchemaChange.CreateDatabase create
                 && (!create.ifNotExists()
                         || query.changedDictionary()
                         || store.database(create.name()).absent())) {
-            store.put(create.name(), new SchemaStore.Database(create.charset(), false, true));
-            store.names(create.name()).forEach(table -> store.put(table, TableState.NoTable.ABSENT));
+            putDatabase(create.name(), create.charset(), true);
+            store.names(create.name()).forEach(table -> store.put(table, NoTable.ABSENT));
         }
     }
 
-    private TableChange tableChange(TableChange.Kind kind, TableId table) {
+    private void putDatabase(String name, MySqlCharset charset, boolean allTablesListed) {
+        store.put(name, new SchemaStore.Database(charset, false, allTablesListed));
+    }
+
+    private TableChange tableChange(Kind kind, TableId table) {
         return new TableChange(kind, canonical(table), null, List.of());
     }
 
     /** Returns the state of a name that DDL has just shown to be a table. */
     private static TableState asTable(TableState state) {
-        return state instanceof TableState.NoTable ? CREATED_EARLIER : state;
+        return state instanceof NoTable ? CREATED_EARLIER : state;
     }
 }

@@ -101,11 +101,8 @@ final class SchemaStore {
             state.remove(DATABASE + canonical(name));
         } else {
             ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putString(database.charset.name());
-            state.put(
-                    DATABASE + canonical(name),
-                    out.put(database.absent ? 1 : 0)
-                            .put(database.allTablesListed ? 1 : 0)
-                            .toByteArray());
+            out.put(database.absent ? 1 : 0).put(database.allTablesListed ? 1 : 0);
+            state.put(DATABASE + canonical(name), out.toByteArray());
         }
     }
 

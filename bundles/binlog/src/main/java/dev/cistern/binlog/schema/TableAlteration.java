@@ -42,6 +42,7 @@ final class TableAlteration {
     }
 
     private final TableLayout old;
+    private final List<Column> oldColumns;
     private final List<TableEdit> edits;
     private final MySqlCharset tableCharset;
 
@@ -54,6 +55,7 @@ final class TableAlteration {
 
     private TableAlteration(TableLayout old, List<TableEdit> edits, MySqlCharset databaseCharset, SqlMode sqlMode) {
         this.old = old;
+        oldColumns = old.definition().columns();
         this.edits = edits;
         boolean converts = editsOf(TableEdit.SetCharset.class).anyMatch(TableEdit.SetCharset::converts);
         // MySQL uses the last character set in the statement both for the conversion and as the table's default.
@@ -90,7 +92,7 @@ final class TableAlteration {
         boolean mayChangeLabels = conversion != null
                 && IntStream.range(0, old.charsets().size())
                         .filter(i -> old.charsets().get(i) != conversion)
-                        .mapToObj(old.definition().columns()::get)
+                        .mapToObj(oldColumns::get)
                         .filter(column -> !isDropped(column.name()))
                         .flatMap(column -> column.labels().stream())
                         .anyMatch(label -> label.chars().anyMatch(character -> character >= 0x80));
@@ -108,29 +110,22 @@ final class TableAlteration {
                 .forEach(rename -> requireOldColumn(rename.column()));
         for (int i = 0; i < old.charsets().size(); i++) {
             carryOver(new DeclaredColumn(
-                    old.definition().columns().get(i),
-                    old.charsets().get(i),
-                    old.generated().contains(i)));
+                    oldColumns.get(i), old.charsets().get(i), old.generated().contains(i)));
         }
         editsOf(TableEdit.DefineColumn.class).forEach(this::addOrMove);
-        if (slots.stream()
-                        .map(slot -> slot.name().toLowerCase(Locale.ROOT))
-                        .distinct()
-                        .count()
-                != slots.size()) {
+        Stream<String> names = slots.stream().map(slot -> slot.name().toLowerCase(Locale.ROOT));
+        if (names.distinct().count() != slots.size()) {
             throw new ContradictionException("gives two columns one name");
         }
         List<Integer> key = key();
-        List<Column> columns = IntStream.range(0, slots.size())
-                .mapToObj(i -> key.contains(i)
-                        ? ColumnTypes.withNullable(slots.get(i).declared.column(), false)
-                        : slots.get(i).declared.column())
-                .toList();
+        List<DeclaredColumn> declared = slots.stream().map(Slot::declared).toList();
+        List<Column> columns =
+                new ArrayList<>(declared.stream().map(DeclaredColumn::column).toList());
+        key.forEach(index -> columns.set(index, ColumnTypes.withNullable(columns.get(index), false)));
         return new TableLayout(
                 new TableDefinition(old.definition().id(), columns, key),
-                slots.stream().map(slot -> slot.declared.charset()).toList(),
-                DeclaredColumn.generatedIndexes(
-                        slots.stream().map(Slot::declared).toList()),
+                declared.stream().map(DeclaredColumn::charset).toList(),
+                DeclaredColumn.generatedIndexes(declared),
                 tableCharset,
                 old.hasUniqueKey() || edits.contains(TableEdit.Simple.ADD_UNIQUE_KEY));
     }
@@ -193,30 +188,22 @@ final class TableAlteration {
      * same name.
      */
     private List<Integer> key() {
-        List<Integer> kept = edits.contains(TableEdit.Simple.DROP_PRIMARY_KEY)
-                ? List.of()
-                : old.definition().key().stream()
-                        .map(index -> indexOf(
-                                Slot::keyName,
-                                old.definition().columns().get(index).name()))
-                        .filter(index -> index >= 0)
-                        .toList();
+        boolean dropsKey = edits.contains(TableEdit.Simple.DROP_PRIMARY_KEY);
+        List<Integer> oldKey = dropsKey ? List.of() : old.definition().key();
+        List<Integer> kept = oldKey.stream()
+                .map(index -> indexOf(Slot::keyName, oldColumns.get(index).name()))
+                .filter(index -> index >= 0)
+                .toList();
         return editsOf(TableEdit.AddPrimaryKey.class)
-                .filter(added -> !added.optional()
-                        || old.definition().key().isEmpty()
-                        || edits.contains(TableEdit.Simple.DROP_PRIMARY_KEY))
+                .filter(added -> !added.optional() || oldKey.isEmpty())
                 .findFirst()
                 .map(added -> added.columns().stream().map(this::requireIndexOf).toList())
                 .orElse(kept);
     }
 
     private DeclaredColumn declare(ColumnSpec spec) {
-        MySqlCharset declaredCharset = spec.charset();
-        return DeclaredColumn.of(
-                spec,
-                conversion != null && declaredCharset != MySqlCharset.BINARY
-                        ? conversion
-                        : requireNonNullElse(declaredCharset, tableCharset));
+        MySqlCharset target = spec.charset() == MySqlCharset.BINARY ? null : conversion;
+        return DeclaredColumn.of(spec, requireNonNullElse(target, requireNonNullElse(spec.charset(), tableCharset)));
     }
 
     private Optional<MySqlCharset> lastCharset(Predicate<TableEdit.SetCharset> filter, MySqlCharset databaseCharset) {
@@ -232,8 +219,7 @@ final class TableAlteration {
     }
 
     private boolean isOldColumn(String name) {
-        return old.definition().columns().stream()
-                .anyMatch(column -> column.name().equalsIgnoreCase(name));
+        return oldColumns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name));
     }
 
     private void requireOldColumn(String name) {

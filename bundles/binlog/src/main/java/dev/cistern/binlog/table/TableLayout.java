@@ -48,12 +48,8 @@ public record TableLayout(
         // If the table has no primary key, the server logs a unique key, which may be on a hidden hash column.
         List<Integer> key =
                 map.metadata().key.stream().allMatch(index -> index < count) ? map.metadata().key : List.of();
-        return new TableLayout(
-                new TableDefinition(map.table(), columns, key),
-                charsets,
-                Set.of(),
-                MySqlCharset.UNKNOWN,
-                map.hashColumnCount() > 0);
+        TableDefinition definition = new TableDefinition(map.table(), columns, key);
+        return new TableLayout(definition, charsets, Set.of(), MySqlCharset.UNKNOWN, map.hashColumnCount() > 0);
     }
 
     /**
@@ -73,12 +69,8 @@ public record TableLayout(
             completedCharsets.add(
                     known.isKnown() ? known : map.metadata().charsets.getOrDefault(i, known));
         }
-        return new TableLayout(
-                new TableDefinition(map.table(), columns, definition.key()),
-                completedCharsets,
-                generated,
-                defaultCharset,
-                hasUniqueKey);
+        TableDefinition completed = new TableDefinition(map.table(), columns, definition.key());
+        return new TableLayout(completed, completedCharsets, generated, defaultCharset, hasUniqueKey);
     }
 
     /**
@@ -103,16 +95,15 @@ public record TableLayout(
             return Optional.of(
                     "its rows have " + map.columns().size() + " columns and its definition has " + columns.size());
         }
-        if (map.hasFullMetadata()
-                && !definition.key().isEmpty()
-                && !definition.key().equals(map.metadata().key)) {
+        List<Integer> key = definition.key();
+        if (map.hasFullMetadata() && !key.isEmpty() && !key.equals(map.metadata().key)) {
             return Optional.of("its rows have a different primary key");
         }
         return IntStream.range(0, columns.size())
                 .filter(i -> !columnMatches(map, i))
-                .mapToObj(i ->
-                        "its rows do not match the column " + columns.get(i).name() + " "
-                                + ColumnTypes.typeName(columns.get(i).declaredType()))
+                .mapToObj(columns::get)
+                .map(column -> "its rows do not match the column " + column.name() + " "
+                        + ColumnTypes.typeName(column.declaredType()))
                 .findFirst();
     }
 
@@ -131,9 +122,9 @@ public record TableLayout(
     public byte[] encode() {
         ByteWriter out = new ByteWriter().putSized(definition.encode());
         charsets.forEach(charset -> out.putString(charset.name()));
-        BitSet computed = new BitSet();
-        generated.forEach(computed::set);
-        return out.putSized(computed.toByteArray())
+        BitSet generatedBits = new BitSet();
+        generated.forEach(generatedBits::set);
+        return out.putSized(generatedBits.toByteArray())
                 .putString(defaultCharset.name())
                 .put(hasUniqueKey ? 1 : 0)
                 .toByteArray();

@@ -38,11 +38,8 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         for (int i = 0; i < codes.length; i++) {
             columns.add(WireColumn.read(codes[i] & 0xFF, metadata, nullable.get(i)));
         }
-        return new TableMap(
-                table,
-                List.copyOf(columns),
-                new OptionalMetadata(columns, body, event.format().mariaDb()),
-                event.format());
+        FormatDescription format = event.format();
+        return new TableMap(table, List.copyOf(columns), new OptionalMetadata(columns, body, format.mariaDb()), format);
     }
 
     /**
@@ -63,14 +60,8 @@ public record TableMap(TableId table, List<WireColumn> columns, OptionalMetadata
         for (int i = 0; i < layout.definition().columns().size(); i++) {
             WireColumn wire = columns.get(i);
             if (wire.type().isOldTemporal()) {
-                scaled.set(
-                        i,
-                        new WireColumn(
-                                wire.type(),
-                                0,
-                                Math.max(0, layout.definition().columns().get(i).scale()),
-                                wire.nullable(),
-                                false));
+                int scale = Math.max(0, layout.definition().columns().get(i).scale());
+                scaled.set(i, new WireColumn(wire.type(), 0, scale, wire.nullable(), false));
             }
         }
         return new TableMap(table, scaled, metadata, format);

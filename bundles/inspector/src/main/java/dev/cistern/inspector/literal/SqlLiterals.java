@@ -103,11 +103,8 @@ final class SqlLiterals {
         }
         String shortest = NumberOutput.toString(value, true);
         double read = Double.parseDouble(shortest);
-        putFloating(
-                (float) read == value && Math.abs(read) <= Float.MAX_VALUE
-                        ? shortest
-                        : NumberOutput.toString((double) value, true),
-                out);
+        boolean survives = (float) read == value && Math.abs(read) <= Float.MAX_VALUE;
+        putFloating(survives ? shortest : NumberOutput.toString((double) value, true), out);
     }
 
     private static void putFloating(String number, ByteWriter out) {

@@ -36,11 +36,6 @@ public final class Output {
     private long quietSinceNanos = System.nanoTime();
     private boolean showsProgress;
 
-    /** Creates an output of which neither stream is a terminal. */
-    public Output(OutputStream results, PrintStream notes) {
-        this(results, notes, false, false);
-    }
-
     public Output(OutputStream results, PrintStream notes, boolean resultsOnTerminal, boolean notesOnTerminal) {
         this.results = results;
         this.notes = notes;

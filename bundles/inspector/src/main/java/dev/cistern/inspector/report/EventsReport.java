@@ -1,5 +1,7 @@
 package dev.cistern.inspector.report;
 
+import static dev.cistern.inspector.output.TextFormats.alignLeft;
+import static dev.cistern.inspector.output.TextFormats.alignRight;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.model.TableId;
@@ -69,7 +71,7 @@ public final class EventsReport implements Report {
             showsTransaction = true;
             printer(scanned).run();
             printRows(scanned);
-        } else if (scanned.table() == null && !isDmlOrDdl(cursor.statement())) {
+        } else if (scanned.table() == null && !scanned.isDmlOrDdl()) {
             if (showsTransaction) {
                 printer(scanned).run();
             } else if (cursor.group() != null && deferred.size() < MAX_DEFERRED) {
@@ -97,8 +99,8 @@ public final class EventsReport implements Report {
             String line = formatOffset(start.offset()) + "  "
                     + formatOffset(cursor.eventEnd().offset()) + "  "
                     + TextFormats.time(event.epochSecond())
-                    + TextFormats.alignRight(event.size(), 10)
-                    + TextFormats.alignRight(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
+                    + alignRight(event.size(), 10)
+                    + alignRight(gtid == null ? "-" : Long.toUnsignedString(gtid.number()), 10) + "  "
                     + indent(scanned) + EventDetails.type(event) + "  " + EventDetails.describe(details);
             return () -> printLine(start.file(), line);
         }
@@ -155,15 +157,15 @@ public final class EventsReport implements Report {
     private void printRows(ScannedEvent scanned) {
         if (verbose && !json && scanned.rows() > 0) {
             String margin = " ".repeat(EVENT_COLUMN) + indent(scanned) + "  ";
-            valuesOf(requireNonNull(scanned.table()))
-                    .forEach(
-                            scanned.event(),
-                            images -> images.forEach((side, columns) -> output.line(margin
-                                    + TextFormats.alignLeft(side, 8)
-                                    + columns.entrySet().stream()
-                                            .map(Object::toString)
-                                            .collect(Collectors.joining(", ")))));
+            RowValues values = valuesOf(requireNonNull(scanned.table()));
+            values.forEach(
+                    scanned.event(), images -> images.forEach((side, columns) -> printImage(margin, side, columns)));
         }
+    }
+
+    private void printImage(String margin, String side, Map<String, String> columns) {
+        String values = columns.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
+        output.line(margin + alignLeft(side, 8) + values);
     }
 
     private RowValues valuesOf(MappedTable table) {
@@ -176,14 +178,8 @@ public final class EventsReport implements Report {
                 }));
     }
 
-    private static boolean isDmlOrDdl(BinlogCursor.@Nullable Statement statement) {
-        return statement != null
-                && (statement.effect() instanceof StatementEffect.Dml
-                        || statement.effect() instanceof StatementEffect.Ddl);
-    }
-
     private static String formatOffset(long offset) {
-        return TextFormats.alignRight(offset, 10) + TextFormats.alignRight("0x" + Long.toHexString(offset), 11);
+        return alignRight(offset, 10) + alignRight("0x" + Long.toHexString(offset), 11);
     }
 
     /**
@@ -200,8 +196,7 @@ public final class EventsReport implements Report {
         boolean opensOrEnds = group.ending() != null
                 || scanned.event().type() == EventType.TRANSACTION_PAYLOAD
                 || (statement != null && statement.effect() == StatementEffect.Marker.BEGIN);
-        return "  "
-                .repeat((opensOrEnds ? 1 : scanned.event().type().rowOp() == null ? 2 : 3)
-                        + (cursor.isInCompressedTransaction() ? 1 : 0));
+        int level = opensOrEnds ? 1 : scanned.event().type().rowOp() == null ? 2 : 3;
+        return "  ".repeat(level + (cursor.isInCompressedTransaction() ? 1 : 0));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.inspector.report;
 
+import static dev.cistern.inspector.output.TextFormats.alignRight;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.model.Op;
@@ -156,7 +157,7 @@ public final class SummaryReport implements Report {
                 "     BYTES       INSERTS       UPDATES       DELETES  TABLE",
                 tables.stream()
                         .limit(top)
-                        .map(table -> TextFormats.alignRight(TextFormats.size(table.bytes), 10)
+                        .map(table -> alignRight(TextFormats.size(table.bytes), 10)
                                 + countColumn(table.inserts) + countColumn(table.updates) + countColumn(table.deletes)
                                 + "  " + table.db + "." + table.table));
         printSection(volume.title(), "", volume.chart().stream());
@@ -181,10 +182,10 @@ public final class SummaryReport implements Report {
         output.line("Server        " + serverVersion);
         output.line("Read          " + TextFormats.count(events, "event") + ", " + TextFormats.size(bytes) + " in "
                 + TextFormats.count(files, "file") + ", up to " + end);
-        output.line("Transactions  " + TextFormats.grouped(transactions)
-                + (transactions == 0
-                        ? ""
-                        : ", from " + TextFormats.time(firstSecond) + " to " + TextFormats.time(lastSecond)));
+        String span = transactions == 0
+                ? ""
+                : ", from " + TextFormats.time(firstSecond) + " to " + TextFormats.time(lastSecond);
+        output.line("Transactions  " + TextFormats.grouped(transactions) + span);
         output.line("Rows          " + TextFormats.count(all.inserts, "insert") + ", "
                 + TextFormats.count(all.updates, "update") + ", " + TextFormats.count(all.deletes, "delete"));
         if (statements > 0) {
@@ -208,13 +209,13 @@ public final class SummaryReport implements Report {
     }
 
     private static String describe(TransactionsReport.Line line) {
-        return TextFormats.alignRight(TextFormats.size(line.bytes()), 10) + countColumn(line.rows())
-                + TextFormats.alignRight(line.seconds(), 9) + "  "
+        return alignRight(TextFormats.size(line.bytes()), 10) + countColumn(line.rows())
+                + alignRight(line.seconds(), 9) + "  "
                 + line.file() + ":" + line.start() + "  " + line.end() + "  " + requireNonNullElse(line.gtid(), "-")
                 + "  " + line.subject() + (line.committed() ? "" : "  (" + line.outcome() + ")");
     }
 
     private static String countColumn(long number) {
-        return TextFormats.alignRight(TextFormats.grouped(number), 14);
+        return alignRight(TextFormats.grouped(number), 14);
     }
 }

@@ -1,5 +1,7 @@
 package dev.cistern.inspector.report;
 
+import static dev.cistern.inspector.output.TextFormats.alignLeft;
+import static dev.cistern.inspector.output.TextFormats.alignRight;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.binlog.cursor.EventGroup;
@@ -78,10 +80,10 @@ public final class TransactionsReport implements Report {
             output.line("# " + file);
             output.line(HEADER);
         }
-        output.line(TextFormats.alignRight(line.start, 10) + TextFormats.alignRight(line.end, 12) + "  "
+        output.line(alignRight(line.start, 10) + alignRight(line.end, 12) + "  "
                 + TextFormats.time(transaction.timeMicros() / 1_000_000)
-                + TextFormats.alignRight(line.bytes, 12) + TextFormats.alignRight(line.rows, 10) + "  "
-                + TextFormats.alignLeft(line.outcome, 15)
+                + alignRight(line.bytes, 12) + alignRight(line.rows, 10) + "  "
+                + alignLeft(line.outcome, 15)
                 + requireNonNullElse(line.gtid, "-") + "  " + line.subject
                 + (line.endFile.equals(file) ? "" : "  (ends in " + line.endFile + ")"));
     }

@@ -1,5 +1,7 @@
 package dev.cistern.inspector.report;
 
+import static dev.cistern.inspector.output.TextFormats.alignRight;
+
 import dev.cistern.inspector.output.TextFormats;
 import java.util.List;
 import java.util.NavigableMap;
@@ -50,9 +52,8 @@ final class VolumeHistogram {
 
     List<String> chart() {
         long maxBytes = starts().map(this::bytesAt).max().orElse(1);
-        return starts().mapToObj(start ->
-                        TextFormats.time(start) + TextFormats.alignRight(TextFormats.size(bytesAt(start)), 11) + "  "
-                                + "#".repeat((int) ((bytesAt(start) * BAR_WIDTH + maxBytes - 1) / maxBytes)))
+        return starts().mapToObj(start -> TextFormats.time(start) + alignRight(TextFormats.size(bytesAt(start)), 11)
+                        + "  " + "#".repeat((int) ((bytesAt(start) * BAR_WIDTH + maxBytes - 1) / maxBytes)))
                 .toList();
     }
 
@@ -60,9 +61,7 @@ final class VolumeHistogram {
         return bytesByStart.isEmpty()
                 ? LongStream.empty()
                 : LongStream.iterate(
-                        bytesByStart.firstKey(),
-                        start -> start <= bytesByStart.lastKey(),
-                        start -> start + widthSeconds);
+                        bytesByStart.firstKey(), at -> at <= bytesByStart.lastKey(), at -> at + widthSeconds);
     }
 
     private long bytesAt(long start) {

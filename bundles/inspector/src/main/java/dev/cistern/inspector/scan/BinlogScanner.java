@@ -6,6 +6,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventGroup;
+import dev.cistern.binlog.cursor.EventGroup.Ending;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventType;
@@ -94,7 +95,7 @@ public final class BinlogScanner {
         BinlogCursor.Statement statement = cursor.statement();
         List<TableChange> changes = List.of();
         if (statement != null && !statement.effect().changes().isEmpty()) {
-            changes = schemas.follow(statement, requireNonNull(cursor.group()).isExplicit()).stream()
+            changes = schemas.apply(statement, requireNonNull(cursor.group()).isExplicit()).stream()
                     .filter(this::isWanted)
                     .toList();
             tables.clear();
@@ -134,7 +135,7 @@ public final class BinlogScanner {
         if (ended != null) {
             Xid xid = ended.group().xid();
             if (xid != null
-                    && ended.ending() == EventGroup.Ending.PREPARE
+                    && ended.ending() == Ending.PREPARE
                     && ended.isWanted()
                     && options.filter().isPresent()) {
                 wantedXids.add(xid);

@@ -103,11 +103,10 @@ final class RangeBounds {
 
     private void reportStartInsideTransaction(EventGroup group, String next) {
         partialTransaction = null;
-        problems.accept(CisternException.fatal(
-                "--start-position=" + start.offset() + " lies inside a transaction",
-                (next.isEmpty() ? "The nearest boundary is " : "The nearest boundaries are ")
-                        + group.start().offset()
-                        + next));
+        String nearest = next.isEmpty() ? "The nearest boundary is " : "The nearest boundaries are ";
+        String remedy = nearest + group.start().offset() + next;
+        problems.accept(
+                CisternException.fatal("--start-position=" + start.offset() + " lies inside a transaction", remedy));
     }
 
     private CisternException beyondEnd() {

@@ -2,6 +2,7 @@ package dev.cistern.inspector.scan;
 
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.event.Event;
+import dev.cistern.mysql.sql.StatementEffect;
 import dev.cistern.mysql.sql.TableChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,5 +19,11 @@ public record ScannedEvent(
         BinlogCursor cursor, @Nullable MappedTable table, int rows, List<TableChange> changes, boolean wanted) {
     public Event event() {
         return cursor.event();
+    }
+
+    public boolean isDmlOrDdl() {
+        StatementEffect effect =
+                cursor.statement() == null ? null : cursor.statement().effect();
+        return effect instanceof StatementEffect.Dml || effect instanceof StatementEffect.Ddl;
     }
 }

@@ -48,7 +48,8 @@ public final class SchemaResolver implements AutoCloseable {
                 history, files, server.isPresent() ? server.get() : LiveCatalogue.UNREACHABLE, REMEDY);
     }
 
-    List<TableChange> follow(BinlogCursor.Statement statement, boolean inTransaction) {
+    /** Applies a statement's DDL to the schema history, and returns its effect on each table. */
+    List<TableChange> apply(BinlogCursor.Statement statement, boolean inTransaction) {
         return history.apply(statement.query(), statement.effect(), inTransaction);
     }
 

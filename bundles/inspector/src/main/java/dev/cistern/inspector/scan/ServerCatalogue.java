@@ -5,7 +5,6 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.connection.MySqlConnections;
 import dev.cistern.binlog.connection.MySqlEndpoint;
-import dev.cistern.binlog.connection.MySqlServerInfo;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventSource;
 import dev.cistern.binlog.event.BinlogOffset;
@@ -30,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The current table definitions of the server at {@code --url}. If that server wrote the files and still has the last
  * one, its later binlog is scanned, and a table that DDL has changed since is refused. Not thread-safe.
+ *
+ * <p>Labels are never looked up, because the inspector writes an uncertain label as its number.
  */
 final class ServerCatalogue implements LiveCatalogue {
     private final MySqlConnections server;
@@ -41,9 +42,8 @@ final class ServerCatalogue implements LiveCatalogue {
     ServerCatalogue(MySqlEndpoint endpoint, Path lastFile) {
         this.lastFile = lastFile;
         server = new MySqlConnections(endpoint);
-        String sql = "SELECT @@lower_case_table_names";
-        ignoresNameCase = !server.negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, sql))
-                .equals(List.of(List.of("0")));
+        ignoresNameCase =
+                !server.negotiateAndQuery("SELECT @@lower_case_table_names").equals(List.of(List.of("0")));
     }
 
     boolean ignoresNameCase() {
@@ -62,12 +62,6 @@ final class ServerCatalogue implements LiveCatalogue {
                     "Put the table's CREATE TABLE as of that time in a file, and pass it with --schema-file");
         });
         return current;
-    }
-
-    /** Needs no query, because the inspector writes an uncertain label as its number. */
-    @Override
-    public Optional<String> label(TableId table, Column column, int member) {
-        return Optional.empty();
     }
 
     /** Marks the generated columns, which even full row metadata does not identify. */
@@ -115,9 +109,9 @@ final class ServerCatalogue implements LiveCatalogue {
     private BinlogOffset endOfLastFile(String name) {
         FileEventSource events = lastFileOnly().read(BinlogOffset.startOf(name));
         try (BinlogCursor cursor = new BinlogCursor(events)) {
-            cursor.advanceWhile(
-                    () -> events.isFileInUse() || lastFile.toString().endsWith(".gz"));
-            return events.isFileInUse() || lastFile.toString().endsWith(".gz")
+            boolean gzipped = lastFile.toString().endsWith(".gz");
+            cursor.advanceWhile(() -> events.isFileInUse() || gzipped);
+            return events.isFileInUse() || gzipped
                     ? cursor.eventEnd()
                     : new BinlogOffset(name, lastFile.toFile().length());
         }

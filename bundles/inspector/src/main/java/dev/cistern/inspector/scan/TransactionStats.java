@@ -5,7 +5,6 @@ import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventGroup;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.inspector.output.TextFormats;
-import dev.cistern.mysql.sql.StatementEffect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -49,9 +48,7 @@ public final class TransactionStats {
         if (logged != null
                 && scanned.wanted()
                 && statement.isEmpty()
-                && (!group.isExplicit()
-                        || logged.effect() instanceof StatementEffect.Dml
-                        || logged.effect() instanceof StatementEffect.Ddl)) {
+                && (!group.isExplicit() || scanned.isDmlOrDdl())) {
             statement = TextFormats.excerpt(logged.query().sql(), EXCERPT_LENGTH);
         }
     }

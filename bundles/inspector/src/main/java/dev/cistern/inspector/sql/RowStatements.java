@@ -9,6 +9,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Op;
 import dev.cistern.binlog.row.RowScanner;
+import dev.cistern.binlog.row.RowScanner.RowImage;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.inspector.literal.RowLiterals;
 import dev.cistern.inspector.scan.MappedTable;
@@ -55,11 +56,10 @@ final class RowStatements {
 
     /** Writes the statement for the current row of the table's {@link RowScanner}. */
     ByteWriter write(Op op, boolean undo, ByteWriter out) {
-        RowScanner.RowImage before =
-                op.hasBefore() ? requireComplete(table.rows().before()) : null;
-        RowScanner.RowImage after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
-        RowScanner.RowImage from = undo ? after : before;
-        RowScanner.RowImage to = undo ? before : after;
+        RowImage before = op.hasBefore() ? requireComplete(table.rows().before()) : null;
+        RowImage after = op.hasAfter() ? requireComplete(table.rows().after()) : null;
+        RowImage from = undo ? after : before;
+        RowImage to = undo ? before : after;
         if (from == null) {
             return values(requireNonNull(to), out.put(insert)).put(')').put(';');
         }
@@ -67,7 +67,7 @@ final class RowStatements {
                 .put(';');
     }
 
-    private ByteWriter values(RowScanner.RowImage row, ByteWriter out) {
+    private ByteWriter values(RowImage row, ByteWriter out) {
         for (int i = 0; i < settable.length; i++) {
             value(settable[i], row, i == 0 ? out : out.put(',').put(' '));
         }
@@ -78,12 +78,12 @@ final class RowStatements {
      * Assigns the changed columns, and every DATETIME and TIMESTAMP, which ON UPDATE might otherwise overwrite. If that
      * leaves nothing, the last column is assigned, so that the statement is valid.
      */
-    private ByteWriter assignments(RowScanner.RowImage from, RowScanner.RowImage to, ByteWriter out) {
+    private ByteWriter assignments(RowImage from, RowImage to, ByteWriter out) {
         int start = out.size();
         for (int column : settable) {
             LogicalType type = columns.get(column).type();
-            boolean nothingAssignedYet = column == settable[settable.length - 1] && out.size() == start;
-            if (nothingAssignedYet
+            boolean mustAssignLast = column == settable[settable.length - 1] && out.size() == start;
+            if (mustAssignLast
                     || type == LogicalType.INSTANT
                     || type == LogicalType.DATETIME
                     || !from.valueEquals(column, to)) {
@@ -95,7 +95,7 @@ final class RowStatements {
     }
 
     /** Matches a row by its key. Without a key, it matches one of the rows that are identical in every byte. */
-    private ByteWriter where(RowScanner.RowImage row, ByteWriter out) {
+    private ByteWriter where(RowImage row, ByteWriter out) {
         int[] matched = key.length > 0 ? key : settable;
         for (int i = 0; i < matched.length; i++) {
             int column = matched[i];
@@ -109,11 +109,11 @@ final class RowStatements {
         return key.length > 0 ? out : out.putUtf8(" LIMIT 1");
     }
 
-    private void value(int column, RowScanner.RowImage row, ByteWriter out) {
+    private void value(int column, RowImage row, ByteWriter out) {
         requireExact(literals.write(column, row, out), column);
     }
 
-    private RowScanner.RowImage requireComplete(RowScanner.RowImage row) {
+    private RowImage requireComplete(RowImage row) {
         for (int[] needed : List.of(settable, key)) {
             for (int column : needed) {
                 if (!row.isPresent(column)) {

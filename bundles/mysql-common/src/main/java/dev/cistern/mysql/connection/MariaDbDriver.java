@@ -63,20 +63,14 @@ public final class MariaDbDriver {
     public static Connection connect(String address, String user, String password, Map<String, String> options)
             throws SQLException {
         Properties properties = new Properties();
-        properties.putAll(Map.of(
-                "user",
-                user,
-                "password",
-                password,
-                // Needed for caching_sha2_password after every restart of the server.
-                "allowPublicKeyRetrieval",
-                "true",
-                "allowLocalInfile",
-                "false"));
+        properties.setProperty("user", user);
+        properties.setProperty("password", password);
+        // Needed for caching_sha2_password after every restart of the server.
+        properties.setProperty("allowPublicKeyRetrieval", "true");
+        properties.setProperty("allowLocalInfile", "false");
         properties.putAll(options);
-        return Driver.connect(Configuration.parse(
-                "jdbc:mariadb://" + addressForTls(address, options.getOrDefault("sslMode", "disable")) + "/",
-                properties));
+        String url = "jdbc:mariadb://" + addressForTls(address, options.getOrDefault("sslMode", "disable")) + "/";
+        return Driver.connect(Configuration.parse(url, properties));
     }
 
     /**
@@ -108,10 +102,8 @@ public final class MariaDbDriver {
         }
         try {
             InetAddress resolved = InetAddress.getByName(host);
-            return (resolved instanceof Inet6Address
-                            ? "[" + resolved.getHostAddress() + "]"
-                            : resolved.getHostAddress())
-                    + address.substring(host.length());
+            String ip = resolved.getHostAddress();
+            return (resolved instanceof Inet6Address ? "[" + ip + "]" : ip) + address.substring(host.length());
         } catch (UnknownHostException e) {
             throw new SQLException("The host name is unknown", "08000", e);
         }

@@ -7,6 +7,7 @@ import java.net.SocketTimeoutException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
@@ -26,8 +27,9 @@ public final class TlsNegotiator {
     public static final int TLS_REQUIRED = 3159;
 
     /** The JDBC driver reports these TLS failures with neither an error code nor an {@link SSLException}. */
-    private static final Pattern DRIVER_TLS_FAILURE =
-            Pattern.compile("ssl not enabled in the server|SSL hostname verification|Self signed certificates");
+    private static final Predicate<String> DRIVER_TLS_FAILURE = Pattern.compile(
+                    "ssl not enabled in the server|SSL hostname verification|Self signed certificates")
+            .asPredicate();
 
     private final TlsOptions options;
     private volatile boolean usesTls;
@@ -49,9 +51,7 @@ public final class TlsNegotiator {
                 && CisternException.chainOf(failure).stream()
                         .anyMatch(cause -> cause instanceof SSLException
                                 || cause instanceof GeneralSecurityException
-                                || DRIVER_TLS_FAILURE
-                                        .matcher(String.valueOf(cause.getMessage()))
-                                        .find());
+                                || DRIVER_TLS_FAILURE.test(String.valueOf(cause.getMessage())));
     }
 
     /** The choice that last worked in {@link #negotiate}, or the first choice before that. */

@@ -57,12 +57,7 @@ public record TlsOptions(
     /** Parses a URL's query parameters, and rejects unknown ones. */
     public static TlsOptions of(Map<String, String> query) {
         UrlOptions options = new UrlOptions(query);
-        TlsOptions tls = of(options);
-        options.rejectUnknown();
-        return tls;
-    }
 
-    private static TlsOptions of(UrlOptions options) {
         String caFile = options.take("sslCa", "serverSslCert");
         String trustStore =
                 options.take("trustStore", "trustCertificateKeyStoreUrl").replaceFirst("^file:(//)?", "");
@@ -83,31 +78,23 @@ public record TlsOptions(
                     "The url names certificates to trust, and sslMode=" + modeName + " would not check them",
                     "Use sslMode=VERIFY_IDENTITY or VERIFY_CA");
         }
+        String trustStorePassword = options.take("trustStorePassword", "trustCertificateKeyStorePassword");
+        String keyStorePassword = options.take("keyStorePassword", "clientCertificateKeyStorePassword");
+        options.rejectUnknown();
         // A trust store replaces the PEM file, so that the JDBC driver and the replica connection trust the same CAs.
         return new TlsOptions(
-                mode,
-                trustStore.isEmpty() ? caFile : "",
-                trustStore,
-                options.take("trustStorePassword", "trustCertificateKeyStorePassword"),
-                keyStore,
-                options.take("keyStorePassword", "clientCertificateKeyStorePassword"));
+                mode, trustStore.isEmpty() ? caFile : "", trustStore, trustStorePassword, keyStore, keyStorePassword);
     }
 
     /** Returns these settings as connection properties of the JDBC driver. */
     public Map<String, String> driverOptions() {
-        Map<String, String> options = new HashMap<>(Map.of(
-                "sslMode",
-                mode.driverName,
-                "serverSslCert",
-                caFile,
-                "trustStore",
-                trustStore,
-                "trustStorePassword",
-                trustStorePassword,
-                "keyStore",
-                keyStore,
-                "keyStorePassword",
-                keyStorePassword));
+        Map<String, String> options = new HashMap<>();
+        options.put("sslMode", mode.driverName);
+        options.put("serverSslCert", caFile);
+        options.put("trustStore", trustStore);
+        options.put("trustStorePassword", trustStorePassword);
+        options.put("keyStore", keyStore);
+        options.put("keyStorePassword", keyStorePassword);
         options.values().removeIf(String::isEmpty);
         return options;
     }

@@ -49,13 +49,13 @@ final class UrlOptions {
 
     /** Fails if an option was never taken. It could be a misspelt TLS option, so ignoring it would be unsafe. */
     void rejectUnknown() {
-        unread.keySet().stream()
-                .filter(key -> !IGNORED.contains(normalize(key)))
-                .findFirst()
-                .ifPresent(key -> {
-                    throw CisternException.invalid(
-                            "There is no URL option " + key,
-                            "The options are sslMode, sslCa, trustStore, trustStorePassword, keyStore and keyStorePassword");
-                });
+        for (String key : unread.keySet()) {
+            if (!IGNORED.contains(normalize(key))) {
+                throw CisternException.invalid(
+                        "There is no URL option " + key,
+                        "The options are sslMode, sslCa, trustStore, trustStorePassword, keyStore"
+                                + " and keyStorePassword");
+            }
+        }
     }
 }

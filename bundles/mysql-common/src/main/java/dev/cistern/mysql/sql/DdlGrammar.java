@@ -43,10 +43,8 @@ final class DdlGrammar {
             case "INDEX" -> alterTableAfterOn(unique ? List.of(TableEdit.Simple.ADD_UNIQUE_KEY) : List.of());
             case "VIEW", "SEQUENCE" -> {
                 TableId name = tokens.takeTableName();
-                changes.add(
-                        temporary
-                                ? new SchemaChange.TemporaryTable(name, true)
-                                : new SchemaChange.ViewOrSequence(name, true));
+                SchemaChange created = new SchemaChange.ViewOrSequence(name, true);
+                changes.add(temporary ? new SchemaChange.TemporaryTable(name, true) : created);
             }
             case "DATABASE", "SCHEMA" -> {
                 String name = tokens.next();

@@ -69,8 +69,7 @@ public enum MariaDbType {
         return Arrays.stream(groups, from, to).mapToObj(Integer::toHexString).collect(Collectors.joining(":"));
     }
 
-    private static String formatIpv4(long formatIpv6) {
-        return (formatIpv6 >> 24) + "." + (formatIpv6 >> 16 & 0xFF) + "." + (formatIpv6 >> 8 & 0xFF) + "."
-                + (formatIpv6 & 0xFF);
+    private static String formatIpv4(long address) {
+        return (address >> 24) + "." + (address >> 16 & 0xFF) + "." + (address >> 8 & 0xFF) + "." + (address & 0xFF);
     }
 }

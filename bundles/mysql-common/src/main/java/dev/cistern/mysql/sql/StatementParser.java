@@ -1,6 +1,7 @@
 package dev.cistern.mysql.sql;
 
 import dev.cistern.api.model.TableId;
+import dev.cistern.mysql.sql.StatementEffect.Marker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +22,7 @@ public final class StatementParser {
     }
 
     public static StatementEffect effectOf(LoggedStatement query) {
-        return query.sql().equals("BEGIN") ? StatementEffect.Marker.BEGIN : new StatementParser(query).parseStatement();
+        return query.sql().equals("BEGIN") ? Marker.BEGIN : new StatementParser(query).parseStatement();
     }
 
     private StatementEffect parseStatement() {
@@ -33,18 +34,16 @@ public final class StatementParser {
             tokens.skipTo("UPDATE", "DELETE");
         }
         if (tokens.atEnd()) {
-            return StatementEffect.Marker.NOTHING;
+            return Marker.NOTHING;
         }
         DdlGrammar ddl = new DdlGrammar(tokens, query);
         return switch (tokens.takeKeyword()) {
-            case "BEGIN" -> StatementEffect.Marker.BEGIN;
-            case "COMMIT" -> StatementEffect.Marker.COMMIT;
+            case "BEGIN" -> Marker.BEGIN;
+            case "COMMIT" -> Marker.COMMIT;
             case "XA" -> parseXa();
             case "SAVEPOINT" -> new StatementEffect.Savepoint(parseSavepointName());
             case "ROLLBACK" ->
-                tokens.take("TO")
-                        ? new StatementEffect.RollbackTo(parseSavepointName())
-                        : StatementEffect.Marker.ROLLBACK;
+                tokens.take("TO") ? new StatementEffect.RollbackTo(parseSavepointName()) : Marker.ROLLBACK;
             case "CREATE" -> ddl.parseCreate();
             case "ALTER" -> ddl.parseAlter();
             case "DROP" -> ddl.parseDrop();
@@ -65,17 +64,8 @@ public final class StatementParser {
                 yield dml(tablesBefore("SET"));
             }
             case "DELETE" -> parseDelete();
-            case "GRANT",
-                    "REVOKE",
-                    "SET",
-                    "FLUSH",
-                    "ANALYZE",
-                    "OPTIMIZE",
-                    "REPAIR",
-                    "INSTALL",
-                    "UNINSTALL",
-                    "RELEASE",
-                    "PURGE" -> StatementEffect.Marker.NOTHING;
+            case "GRANT", "REVOKE", "SET", "INSTALL", "UNINSTALL", "RELEASE" -> Marker.NOTHING;
+            case "FLUSH", "ANALYZE", "OPTIMIZE", "REPAIR", "PURGE" -> Marker.NOTHING;
             default -> UNKNOWN_TABLES;
         };
     }
@@ -84,15 +74,13 @@ public final class StatementParser {
     private StatementEffect parseXa() {
         String verb = tokens.takeKeyword();
         if (!verb.equals("COMMIT") && !verb.equals("ROLLBACK")) {
-            return verb.equals("START") ? StatementEffect.Marker.BEGIN : StatementEffect.Marker.NOTHING;
+            return verb.equals("START") ? Marker.BEGIN : Marker.NOTHING;
         }
         String global = parseXidPart();
         String branch = parseXidPart();
-        // A hand-written script may omit the format id, which defaults to 1.
+        // A script that the server did not generate may omit the format id, which defaults to 1.
         Xid xid = new Xid(global, branch, tokens.atEnd() || tokens.is("ONE") ? 1 : Long.parseLong(tokens.next()));
-        return tokens.is("ONE")
-                ? StatementEffect.Marker.COMMIT
-                : new StatementEffect.XaOutcome(xid, verb.equals("COMMIT"));
+        return tokens.is("ONE") ? Marker.COMMIT : new StatementEffect.XaOutcome(xid, verb.equals("COMMIT"));
     }
 
     private String parseXidPart() {

@@ -13,6 +13,8 @@ import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.schema.SchemaFileLoader;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
 import dev.cistern.reader.mysql.transaction.MySqlTransactionAssembler;
+import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +42,9 @@ final class MySqlReader implements SourceReader {
             binlog.open();
             SchemaHistory history = new SchemaHistory(capture.state(), binlog.ignoresNameCase());
             MySqlPosition from = resolveStart(new MySqlStartResolver(binlog, capture.state(), history));
-            source.settings()
-                    .find(MySqlReaderProvider.SCHEMA_FILE)
-                    .ifPresent(
-                            file -> SchemaFileLoader.apply(file, binlog.ignoresNameCase(), history, capture.state()));
+            Optional<Path> schemaFile = source.settings().find(MySqlReaderProvider.SCHEMA_FILE);
+            schemaFile.ifPresent(
+                    file -> SchemaFileLoader.apply(file, binlog.ignoresNameCase(), history, capture.state()));
             binlog.checkFilter();
             StatementPolicy policy = binlog.isOceanBase()
                     ? StatementPolicy.IGNORE

@@ -9,6 +9,7 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.api.settings.Settings;
 import dev.cistern.binlog.connection.MySqlEndpoint;
 import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.connection.FolderSource;
@@ -76,10 +77,8 @@ public final class MySqlReaderProvider implements ReaderProvider {
                 : MySqlSurvey.of(source, included, source.settings().get(STATEMENTS));
         Stream<Prerequisite> schemaFileCheck =
                 source.settings().find(SCHEMA_FILE).stream().map(SchemaFileLoader::check);
-        return new Survey(
-                Stream.concat(survey.prerequisites().stream(), schemaFileCheck).toList(),
-                survey.tables(),
-                survey.columns());
+        Stream<Prerequisite> all = Stream.concat(survey.prerequisites().stream(), schemaFileCheck);
+        return new Survey(all.toList(), survey.tables(), survey.columns());
     }
 
     @Override
@@ -116,13 +115,10 @@ public final class MySqlReaderProvider implements ReaderProvider {
 
     @Override
     public SourceReader create(Source source, Capture capture) {
+        Settings settings = source.settings();
         BinlogSource binlog = source.scheme().equals(FOLDER_SCHEME)
                 ? new FolderSource(source, capture)
-                : new ServerSource(
-                        source,
-                        capture,
-                        source.settings().find(SERVER_ID),
-                        source.settings().get(STATEMENTS));
+                : new ServerSource(source, capture, settings.find(SERVER_ID), settings.get(STATEMENTS));
         return new MySqlReader(source, capture, binlog);
     }
 }

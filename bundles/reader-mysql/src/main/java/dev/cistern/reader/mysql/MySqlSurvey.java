@@ -70,27 +70,23 @@ final class MySqlSurvey {
     }
 
     private List<TableId> run(Predicate<TableId> included, StatementPolicy statementPolicy) {
-        server.negotiateAndCall(connection -> MySqlServerInfo.queryRows(connection, "SHOW GLOBAL VARIABLES"))
-                .forEach(row -> variables.put(row.get(0), row.get(1)));
+        server.negotiateAndQuery("SHOW GLOBAL VARIABLES").forEach(row -> variables.put(row.get(0), row.get(1)));
         ServerVersion version = ServerVersion.parse(variable("version"));
         supportsSetPersist = version.isMySqlAtLeast(8, 0);
         results.add(Prerequisite.ok("Connection", "Logged in to " + variable("version") + " as " + source.user()));
         boolean binlogEnabled = variable("log_bin").equals("ON");
-        results.add(
-                variableResult("Binlog", "log_bin")
-                        .orFail(
-                                binlogEnabled && !variable("server_id").equals("0"),
-                                "Put log_bin and a server_id other than 0 in my.cnf, without skip-log-bin, and restart the server."));
+        String enableBinlog =
+                "Put log_bin and a server_id other than 0 in my.cnf, without skip-log-bin, and restart the server.";
+        boolean hasServerId = !variableEquals("server_id", "0");
+        results.add(variableResult("Binlog", "log_bin").orFail(binlogEnabled && hasServerId, enableBinlog));
         String setRowFormat = setStatement("binlog_format", "'ROW'");
+        boolean logsRows = variableEquals("binlog_format", "ROW");
         results.add(variableResult("Row format", "binlog_format")
                 .orFail(
-                        variableEquals("binlog_format", "ROW") || statementPolicy == StatementPolicy.RECORD,
+                        logsRows || statementPolicy == StatementPolicy.RECORD,
                         "The binlog does not hold the changed rows. Run this, and then let applications reconnect:",
                         setRowFormat)
-                .orAdvise(
-                        variableEquals("binlog_format", "ROW"),
-                        "Changes will be stored as SQL, without their rows.",
-                        setRowFormat));
+                .orAdvise(logsRows, "Changes will be stored as SQL, without their rows.", setRowFormat));
         checkPrivileges(binlogEnabled);
         adviseOnSettings(version);
         if (!variableEquals("innodb_native_foreign_keys", "OFF")) {
@@ -106,14 +102,11 @@ final class MySqlSurvey {
 
     /** OceanBase's binlog service fixes its own binlog settings, so the only useful check is to read the binlog. */
     private List<TableId> runOnOceanBase(Predicate<TableId> included) {
-        String version = server.negotiateAndCall(
-                        connection -> MySqlServerInfo.queryRows(connection, "SELECT VERSION()"))
-                .get(0)
-                .get(0);
+        String version = server.negotiateAndQuery("SELECT VERSION()").get(0).get(0);
         results.add(Prerequisite.ok("Connection", "Logged in to " + version + " as " + source.user()));
         checkReplication();
         List<TableId> tables = server.call(MySqlCatalogue::tableNames);
-        List<String> unconvertible = query(UNCONVERTIBLE_COLUMNS).stream()
+        List<String> unconvertible = server.queryRows(UNCONVERTIBLE_COLUMNS).stream()
                 .filter(row -> tables.contains(TableId.of(row.get(0), row.get(1)))
                         && included.test(TableId.of(row.get(0), row.get(1))))
                 .map(row -> String.join(".", row))
@@ -126,14 +119,10 @@ final class MySqlSurvey {
         return tables;
     }
 
-    private List<List<String>> query(String sql) {
-        return server.call(connection -> MySqlServerInfo.queryRows(connection, sql));
-    }
-
     private void checkPrivileges(boolean binlogEnabled) {
-        String user = query("SELECT CURRENT_USER()").get(0).get(0);
+        String user = server.queryRows("SELECT CURRENT_USER()").get(0).get(0);
         String account = account(user.substring(0, user.lastIndexOf('@')), user.substring(user.lastIndexOf('@') + 1));
-        List<List<String>> grants = query("SHOW GRANTS");
+        List<List<String>> grants = server.queryRows("SHOW GRANTS");
         List<String> missing = Stream.of("REPLICATION CLIENT", "REPLICATION SLAVE", "SELECT")
                 .filter(privilege -> grants.stream().noneMatch(row -> isGrantedBy(privilege, row.get(0))))
                 .toList();
@@ -172,17 +161,15 @@ final class MySqlSurvey {
     }
 
     private void adviseOnSettings(ServerVersion version) {
-        results.add(variableResult("Row images", "binlog_row_image")
-                .orAdvise(
-                        variableEquals("binlog_row_image", "FULL"),
-                        "Records will lack the columns that the server leaves out of its row images.",
-                        setStatement("binlog_row_image", "'FULL'")));
+        adviseFull(
+                "Row images",
+                "binlog_row_image",
+                "Records will lack the columns that the server leaves out of its row images.");
         if (variables.containsKey("binlog_row_metadata")) {
-            results.add(variableResult("Column names", "binlog_row_metadata")
-                    .orAdvise(
-                            variableEquals("binlog_row_metadata", "FULL"),
-                            "FULL keeps rows readable after DDL that Cistern cannot parse.",
-                            setStatement("binlog_row_metadata", "'FULL'")));
+            adviseFull(
+                    "Column names",
+                    "binlog_row_metadata",
+                    "FULL keeps rows readable after DDL that Cistern cannot parse.");
         }
         if (!version.mariaDb()) {
             results.add(variableResult("GTIDs", "gtid_mode")
@@ -202,6 +189,11 @@ final class MySqlSurvey {
                         seconds == 0 || seconds >= DAY_SECONDS,
                         "Changes are lost if the store is stopped for longer than that.",
                         setStatement(expiry, inSeconds ? "604800" : "7")));
+    }
+
+    private void adviseFull(String name, String variable, String advice) {
+        String fix = setStatement(variable, "'FULL'");
+        results.add(variableResult(name, variable).orAdvise(variableEquals(variable, "FULL"), advice, fix));
     }
 
     private Prerequisite variableResult(String name, String variable) {

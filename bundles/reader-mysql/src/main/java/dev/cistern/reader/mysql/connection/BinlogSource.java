@@ -5,6 +5,7 @@ import dev.cistern.binlog.cursor.Binlog;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventSource;
 import dev.cistern.binlog.gtid.GtidPosition;
+import dev.cistern.binlog.gtid.MySqlGtidSet;
 import dev.cistern.binlog.schema.LiveCatalogue;
 import dev.cistern.binlog.schema.SchemaBaseline;
 import dev.cistern.reader.mysql.position.MySqlPosition;
@@ -37,7 +38,9 @@ public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
     }
 
     /** The GTIDs that the source has executed and that none of its binlog files holds. */
-    GtidPosition purged();
+    default GtidPosition purged() {
+        return MySqlGtidSet.EMPTY;
+    }
 
     PositionLocator locator();
 
@@ -63,7 +66,9 @@ public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
     EventSource readToEnd(MySqlPosition from);
 
     /** The current definitions of the tables; empty if there is no server to query. */
-    Optional<SchemaBaseline> catalogue();
+    default Optional<SchemaBaseline> catalogue() {
+        return Optional.empty();
+    }
 
     /**
      * Passes a cursor to {@code reader}, and does so again whenever more events are available. This method never

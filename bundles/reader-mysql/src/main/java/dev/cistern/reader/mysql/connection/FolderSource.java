@@ -1,8 +1,6 @@
 package dev.cistern.reader.mysql.connection;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.model.Column;
-import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
@@ -14,16 +12,12 @@ import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.file.BinlogFiles;
 import dev.cistern.binlog.file.FileEventSource;
 import dev.cistern.binlog.gtid.GtidPosition;
-import dev.cistern.binlog.gtid.MySqlGtidSet;
-import dev.cistern.binlog.schema.SchemaBaseline;
-import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionLocator;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -88,12 +82,9 @@ public final class FolderSource implements BinlogSource {
             // Reading each file's first events fails if the file is not a binlog, or is encrypted.
             names.forEach(PositionLocator.forFolder(files)::createdSeconds);
             String last = names.get(names.size() - 1);
+            long between = BinlogFiles.countFilesBetween(names.get(0), last).orElse(names.size() - 2L);
             found = Prerequisite.ok("Files", "Found " + names.size() + ", from " + names.get(0) + " to " + last)
-                    .orAdvise(
-                            BinlogFiles.countFilesBetween(names.get(0), last)
-                                    .map(between -> between + 2 == names.size())
-                                    .orElse(true),
-                            "Some files between the first and the last are missing.");
+                    .orAdvise(between + 2 == names.size(), "Some files between the first and the last are missing.");
         } catch (CisternException e) {
             found = Prerequisite.failed("Files", e);
         }
@@ -108,11 +99,6 @@ public final class FolderSource implements BinlogSource {
     @Override
     public boolean ignoresNameCase() {
         return ignoresNameCase;
-    }
-
-    @Override
-    public GtidPosition purged() {
-        return MySqlGtidSet.EMPTY;
     }
 
     @Override
@@ -169,11 +155,6 @@ public final class FolderSource implements BinlogSource {
     }
 
     @Override
-    public Optional<SchemaBaseline> catalogue() {
-        return Optional.empty();
-    }
-
-    @Override
     public void follow(MySqlPosition from, Consumer<BinlogCursor> reader) {
         FileEventSource events = files.read(from.coordinates());
         try (BinlogCursor cursor = new BinlogCursor(events)) {
@@ -206,16 +187,6 @@ public final class FolderSource implements BinlogSource {
     }
 
     @Override
-    public Optional<TableLayout> table(TableId table) {
-        return Optional.empty();
-    }
-
-    @Override
-    public Optional<String> label(TableId table, Column column, int member) {
-        return Optional.empty();
-    }
-
-    @Override
     public void close() {
         closed.countDown();
     }
@@ -231,10 +202,7 @@ public final class FolderSource implements BinlogSource {
 
     private void warnIfUnfinished(@Nullable EventGroup open, FileEventSource events) {
         String inside = open != null ? "the transaction at " + open.start() : "the event at " + events.position();
-        capture.warn(
-                "unfinished",
-                open == null && !events.endsInsideEvent()
-                        ? null
-                        : "The files end inside " + inside + ", which will be stored once the rest of it arrives.");
+        String warning = "The files end inside " + inside + ", which will be stored once the rest of it arrives.";
+        capture.warn("unfinished", open != null || events.endsInsideEvent() ? warning : null);
     }
 }

@@ -81,14 +81,13 @@ public final class ServerSource implements BinlogSource {
     @Override
     public void checkFilter() {
         List<TableId> tables = server.call(MySqlCatalogue::tableNames);
-        capture.checkFilter(
-                tables,
-                () -> server.call(connection -> MySqlCatalogue.columnNames(
-                        connection,
-                        tables.stream()
-                                .filter(table -> capture.matchesFilter(table)
-                                        || capture.lineage().isTracked(table))
-                                .toList())));
+        capture.checkFilter(tables, () -> {
+            List<TableId> relevant = tables.stream()
+                    .filter(table ->
+                            capture.matchesFilter(table) || capture.lineage().isTracked(table))
+                    .toList();
+            return server.call(connection -> MySqlCatalogue.columnNames(connection, relevant));
+        });
     }
 
     @Override
@@ -123,7 +122,7 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition at(Instant time) {
-        String oldest = info().binlogFiles().get(0);
+        String oldest = oldestFile();
         Instant created = Instant.ofEpochSecond(locator().createdSeconds(oldest));
         if (time.isBefore(created) && !oldest.endsWith(".000001")) {
             throw CisternException.fatal(
@@ -184,13 +183,7 @@ public final class ServerSource implements BinlogSource {
         }
         requireCanResumeAfter(gtids);
         // On another server only the GTIDs apply. The dump skips what they cover, so the oldest file serves as a start.
-        return sameServer
-                ? stored
-                : new MySqlPosition(
-                        info().identity(),
-                        BinlogOffset.startOf(info().binlogFiles().get(0)),
-                        0,
-                        gtids);
+        return sameServer ? stored : new MySqlPosition(info().identity(), BinlogOffset.startOf(oldestFile()), 0, gtids);
     }
 
     @Override
@@ -269,10 +262,7 @@ public final class ServerSource implements BinlogSource {
 
     /** MariaDB has no {@code gtid_purged}; the GTID list at the start of its oldest file takes that role. */
     private boolean retainsAllAfter(GtidPosition processed) {
-        return processed.containsAll(
-                info().version().mariaDb()
-                        ? locator().gtidsBefore(info().binlogFiles().get(0))
-                        : purged());
+        return processed.containsAll(info().version().mariaDb() ? locator().gtidsBefore(oldestFile()) : purged());
     }
 
     private DumpStream dump(long id, MySqlPosition from) {
@@ -280,6 +270,10 @@ public final class ServerSource implements BinlogSource {
         return gtids == null || info().executedGtids() == null
                 ? server.dump(id, from.coordinates())
                 : server.dump(id, gtids, info().version().mariaDb());
+    }
+
+    private String oldestFile() {
+        return info().binlogFiles().get(0);
     }
 
     private MySqlServerInfo info() {

@@ -33,10 +33,8 @@ final class ServerWarnings {
 
     void warnAtStart(MySqlServerInfo info) {
         if (!info.logFilters().isEmpty()) {
-            capture.warn(
-                    "log filters",
-                    "The server logs only some databases (" + info.logFilters()
-                            + "); changes to the others cannot be captured.");
+            String scope = "The server logs only some databases (" + info.logFilters() + ")";
+            capture.warn("log filters", scope + "; changes to the others cannot be captured.");
         }
         if (info.replicating() && !info.logsReplicaUpdates()) {
             capture.warn(
@@ -70,11 +68,8 @@ final class ServerWarnings {
     }
 
     private void warnOfCascades(List<TableId> tables) {
-        capture.warn(
-                "cascades",
-                tables.isEmpty()
-                        ? null
-                        : "A foreign key cascades into " + Messages.listNames(tables)
-                                + ". This server does not log the rows that a cascade changes, so they cannot be captured.");
+        String warning = "A foreign key cascades into " + Messages.listNames(tables)
+                + ". This server does not log the rows that a cascade changes, so they cannot be captured.";
+        capture.warn("cascades", tables.isEmpty() ? null : warning);
     }
 }

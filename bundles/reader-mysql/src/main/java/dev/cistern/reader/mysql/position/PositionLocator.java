@@ -21,27 +21,17 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/** Finds positions between transactions, by scanning the binlog. */
-public final class PositionLocator {
+/**
+ * Finds positions between transactions, by scanning the binlog.
+ *
+ * @param writesGtids whether future transactions will have GTIDs, which decides whether a position at the end of the
+ *     binlog has them
+ */
+public record PositionLocator(Binlog binlog, String serverIdentity, GtidPosition purged, boolean writesGtids) {
     private static final long MICROS_PER_SECOND = 1_000_000;
 
     /** A file's creation time and the GTIDs that precede the file, as its first events state them. */
     private record FileHeader(long created, GtidPosition before) {}
-
-    private final Binlog binlog;
-    private final String serverIdentity;
-    private final GtidPosition purged;
-    /**
-     * Whether future transactions will have GTIDs, which decides whether a position at the end of the binlog has them.
-     */
-    private final boolean writesGtids;
-
-    private PositionLocator(Binlog binlog, String serverIdentity, GtidPosition purged, boolean writesGtids) {
-        this.binlog = binlog;
-        this.serverIdentity = serverIdentity;
-        this.purged = purged;
-        this.writesGtids = writesGtids;
-    }
 
     public static PositionLocator forServer(Binlog binlog, MySqlServerInfo server) {
         return new PositionLocator(binlog, server.identity(), server.purgedGtids(), server.executedGtids() != null);
@@ -76,12 +66,12 @@ public final class PositionLocator {
         long wanted = time.getEpochSecond() * MICROS_PER_SECOND + time.getNano() / 1000;
         return scanUntil(lastFileMatching(header -> header.created < time.getEpochSecond()), cursor -> {
             EventGroup group = cursor.group();
+            if (group == null || group.ending() == null) {
+                return false;
+            }
             // MySQL 5.7 and MariaDB log only whole seconds. Every transaction of the requested second is included.
-            return group != null
-                    && group.ending() != null
-                    && group.commitMicros()
-                                    + (group.commitMicros() % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0)
-                            >= wanted;
+            long micros = group.commitMicros();
+            return micros + (micros % MICROS_PER_SECOND == 0 ? MICROS_PER_SECOND - 1 : 0) >= wanted;
         });
     }
 
@@ -113,15 +103,11 @@ public final class PositionLocator {
                 boolean startsTransaction = cursor.opensGroup() || isIncident(cursor);
                 if (cursor.openGroup() == null) {
                     BinlogOffset start = cursor.eventStart();
-                    BinlogOffset end = cursor.group() != null
-                            ? cursor.eventEnd()
-                            : new BinlogOffset(
-                                    start.file(),
-                                    start.offset() + cursor.event().size());
-                    boundaries.add(end);
-                    boundaries
-                            .headSet(requireNonNull(boundaries.floor(coordinates)))
-                            .clear();
+                    long endOffset = start.offset() + cursor.event().size();
+                    boundaries.add(
+                            cursor.group() != null ? cursor.eventEnd() : new BinlogOffset(start.file(), endOffset));
+                    BinlogOffset lastBefore = requireNonNull(boundaries.floor(coordinates));
+                    boundaries.headSet(lastBefore).clear();
                 }
                 return startsTransaction && cursor.eventStart().compareTo(coordinates) >= 0;
             });
@@ -162,11 +148,8 @@ public final class PositionLocator {
                         "No transaction follows " + from.text(), "Start the store without repositioning it");
             }
             MySqlPosition reached = tracker.position();
-            return new MySqlPosition(
-                    serverIdentity,
-                    cursor.abandonedGroup() == null ? cursor.eventEnd() : cursor.eventStart(),
-                    reached.fileCreatedSeconds(),
-                    reached.gtids());
+            BinlogOffset end = cursor.abandonedGroup() == null ? cursor.eventEnd() : cursor.eventStart();
+            return new MySqlPosition(serverIdentity, end, reached.fileCreatedSeconds(), reached.gtids());
         }
     }
 
@@ -220,9 +203,8 @@ public final class PositionLocator {
             long created = cursor.event().epochSecond();
             boolean more = cursor.advanceWhile(
                     () -> cursor.group() == null && GtidPosition.previousGtidsOf(cursor.event()) == null);
-            return new FileHeader(
-                    created,
-                    requireNonNullElse(more ? GtidPosition.previousGtidsOf(cursor.event()) : null, MySqlGtidSet.EMPTY));
+            GtidPosition before = more ? GtidPosition.previousGtidsOf(cursor.event()) : null;
+            return new FileHeader(created, requireNonNullElse(before, MySqlGtidSet.EMPTY));
         }
     }
 

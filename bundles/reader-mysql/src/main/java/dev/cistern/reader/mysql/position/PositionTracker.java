@@ -55,11 +55,9 @@ public final class PositionTracker {
             executed = executed.plus(gtid);
         }
         // No GTID set can describe the position after a transaction that has no GTID.
-        position = new MySqlPosition(
-                position.serverIdentity(),
-                cursor.eventEnd(),
-                position.fileCreatedSeconds(),
-                gtid == null ? null : executed);
+        GtidPosition gtids = gtid == null ? null : executed;
+        position =
+                new MySqlPosition(position.serverIdentity(), cursor.eventEnd(), position.fileCreatedSeconds(), gtids);
         return true;
     }
 
@@ -77,11 +75,8 @@ public final class PositionTracker {
         BinlogOffset coordinates = sameFile && end.compareTo(position.coordinates()) < 0 ? position.coordinates() : end;
         // A relay log also holds its source's format description. Only a file's first one gives the creation time.
         boolean keepsCreationTime = !opensFile || (sameFile && position.fileCreatedSeconds() != 0);
-        position = new MySqlPosition(
-                position.serverIdentity(),
-                coordinates,
-                keepsCreationTime ? position.fileCreatedSeconds() : event.epochSecond(),
-                position.gtids());
+        long createdSeconds = keepsCreationTime ? position.fileCreatedSeconds() : event.epochSecond();
+        position = new MySqlPosition(position.serverIdentity(), coordinates, createdSeconds, position.gtids());
         return true;
     }
 }

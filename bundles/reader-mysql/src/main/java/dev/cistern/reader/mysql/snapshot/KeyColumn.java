@@ -54,12 +54,9 @@ record KeyColumn(Column column, MySqlCharset charset, String collation, boolean 
                         throw CisternException.retry(
                                 "The key of " + table.id() + " has just changed", "Cistern keeps trying");
                     }
-                    parts.add(new KeyColumn(
-                            column,
-                            layout.charsets().get(index),
-                            row.getString(1),
-                            row.getBoolean(2),
-                            column.type() == LogicalType.GEOMETRY ? 0 : row.getInt(3)));
+                    MySqlCharset charset = layout.charsets().get(index);
+                    int prefixLength = column.type() == LogicalType.GEOMETRY ? 0 : row.getInt(3);
+                    parts.add(new KeyColumn(column, charset, row.getString(1), row.getBoolean(2), prefixLength));
                 }
             }
         }

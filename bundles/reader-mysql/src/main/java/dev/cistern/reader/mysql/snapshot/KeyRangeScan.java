@@ -15,6 +15,7 @@ import dev.cistern.mysql.sql.Identifiers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -50,11 +51,9 @@ final class KeyRangeScan implements TableScan {
             MySqlCharset charset = layout.charsets().get(all.indexOf(column));
             parsers[i] = values.parser(column, charset, definition.key().contains(i));
         }
-        Stream<String> columns = definition.columns().stream()
-                .map(
-                        tableReader.isMariaDb()
-                                ? TextRowDecoder::mariaDbSelectExpression
-                                : TextRowDecoder::selectExpression);
+        Function<Column, String> expression =
+                tableReader.isMariaDb() ? TextRowDecoder::mariaDbSelectExpression : TextRowDecoder::selectExpression;
+        Stream<String> columns = definition.columns().stream().map(expression);
         List<String> keyExpressions =
                 key.stream().map(KeyColumn::selectExpression).toList();
         List<String> selected =

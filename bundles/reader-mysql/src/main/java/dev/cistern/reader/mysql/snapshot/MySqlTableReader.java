@@ -108,11 +108,9 @@ public final class MySqlTableReader implements TableReader {
         // earlier transaction may be the one that is still committing, so all of them are in doubt.
         long committing =
                 anonymous + state.get(0).chars().filter(mark -> mark == '#').count();
-        return new BinlogView(
-                progress,
-                binlogEnd,
-                committing == 0 || state.get(1).equals("1") ? committing : Integer.MAX_VALUE,
-                state.get(2).equals("ON") ? GtidPosition.parse(state.get(3)) : null);
+        long inDoubt = committing == 0 || state.get(1).equals("1") ? committing : Integer.MAX_VALUE;
+        GtidPosition executed = state.get(2).equals("ON") ? GtidPosition.parse(state.get(3)) : null;
+        return new BinlogView(progress, binlogEnd, inDoubt, executed);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventGroup;
+import dev.cistern.binlog.cursor.EventGroup.Ending;
 import dev.cistern.binlog.cursor.XaPrepareIndex;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.Event;
@@ -121,29 +122,27 @@ public final class MySqlTransactionAssembler {
         }
         Transaction transaction = requireNonNull(open);
         eventDecoder.add(cursor, transaction);
-        EventGroup.Ending ending = group.ending();
+        Ending ending = group.ending();
         if (ending == null) {
             return;
         }
         open = null;
         Xid xid = group.xid();
-        if (xid != null && ending == EventGroup.Ending.PREPARE) {
+        if (xid != null && ending == Ending.PREPARE) {
             transaction.prepare();
             Optional.ofNullable(prepared.put(xid, transaction)).ifPresent(Transaction::rollback);
         } else if (xid != null) {
             // XA COMMIT and XA ROLLBACK form a group of their own, which holds no rows.
             transaction.rollback();
             transaction = prepared.remove(xid);
-            transaction = transaction == null && ending == EventGroup.Ending.COMMIT
-                    ? rereadPrepared(xid, group)
-                    : transaction;
+            transaction = transaction == null && ending == Ending.COMMIT ? rereadPrepared(xid, group) : transaction;
         }
         tracker.advance(cursor);
         snapshotProgress.transactionEnded(tracker.position());
-        if (transaction != null && ending == EventGroup.Ending.COMMIT) {
+        if (transaction != null && ending == Ending.COMMIT) {
             commit(cursor, group, transaction);
         } else {
-            if (transaction != null && ending == EventGroup.Ending.ROLLBACK) {
+            if (transaction != null && ending == Ending.ROLLBACK) {
                 transaction.rollback();
             }
             capture.advance(tracker.position());
@@ -174,7 +173,7 @@ public final class MySqlTransactionAssembler {
                         EventDecoder.SKIP_REMEDY));
         Function<TableMap, TableLayout> layoutAtPrepare = layouts.resolverForEarlier(start, outcome.start());
         EventDecoder prepareDecoder = new EventDecoder(
-                capture, layouts, (map, point) -> layoutAtPrepare.apply(map), statements, binlog.isOceanBase());
+                capture, layouts, (map, position) -> layoutAtPrepare.apply(map), statements, binlog.isOceanBase());
         Transaction transaction = capture.transactions().begin(outcome.id(), tracker.position());
         try (BinlogCursor cursor = new BinlogCursor(binlog.read(start))) {
             boolean complete = cursor.advanceWhile(() -> {
