@@ -55,7 +55,7 @@ final class Db2Reader implements SourceReader {
     Db2Reader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        Db2Endpoint endpoint = Db2Endpoint.of(source);
+        Db2Endpoint endpoint = new Db2Endpoint(source);
         connections = new JdbcConnections(endpoint);
         api = new ReadLogApi(endpoint);
     }
@@ -74,11 +74,9 @@ final class Db2Reader implements SourceReader {
             history.checkFilter();
             capture.started(position);
             Veil veil = new Veil(source.settings());
-            readLog(
-                    new Db2TransactionAssembler(
-                            capture.transactions(), veil, history::mayCapture, lri -> position.movedTo(lri, Lri.NONE)),
-                    new Db2Finisher(capture, history, new Db2ValueLookups(session), veil),
-                    catalogue);
+            Db2TransactionAssembler assembler = new Db2TransactionAssembler(
+                    capture.transactions(), veil, history::mayCapture, lri -> position.movedTo(lri, Lri.NONE));
+            readLog(assembler, new Db2Finisher(capture, history, new Db2ValueLookups(session), veil), catalogue);
         }
     }
 
@@ -128,11 +126,8 @@ final class Db2Reader implements SourceReader {
             // The log shows nothing of a new table that lacks DATA CAPTURE CHANGES, so the catalogue is polled.
             if (System.nanoTime() - lastTableCheckNanos >= TABLE_CHECK_INTERVAL_NANOS) {
                 Prerequisite storage = checkTableStorage(catalogue);
-                capture.warn(
-                        storage.name(),
-                        storage.outcome() == Prerequisite.Outcome.OK
-                                ? null
-                                : storage.detail() + " " + String.join(" ", storage.statements()));
+                String warning = storage.detail() + " " + String.join(" ", storage.statements());
+                capture.warn(storage.name(), storage.outcome() == Prerequisite.Outcome.OK ? null : warning);
                 lastTableCheckNanos = System.nanoTime();
             }
             ReadLogApi.Batch batch = api.read(next);
@@ -168,10 +163,8 @@ final class Db2Reader implements SourceReader {
     }
 
     private Db2Position moveTo(Lri restartIfNoneIsOpen, Lri firstUnread) {
-        Lri restart = capture.transactions()
-                .oldestStart()
-                .map(start -> ((Db2Position) start).restart())
-                .orElse(restartIfNoneIsOpen);
+        Optional<Db2Position> oldest = capture.transactions().oldestStart().map(Db2Position.class::cast);
+        Lri restart = oldest.map(Db2Position::restart).orElse(restartIfNoneIsOpen);
         position = position.movedTo(restart, firstUnread);
         return position;
     }

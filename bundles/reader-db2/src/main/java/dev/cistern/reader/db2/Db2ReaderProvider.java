@@ -48,7 +48,8 @@ public final class Db2ReaderProvider implements ReaderProvider {
 
     @Override
     public void validate(Source source) {
-        Db2Endpoint.of(source);
+        // The constructor validates the connection settings.
+        new Db2Endpoint(source);
         Db2StartResolver.parse(source.start());
     }
 

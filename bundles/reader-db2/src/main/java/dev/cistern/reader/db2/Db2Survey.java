@@ -10,6 +10,7 @@ import dev.cistern.reader.db2.connection.Db2Endpoint;
 import dev.cistern.reader.db2.connection.Db2Errors;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
+import dev.cistern.reader.db2.log.Lri;
 import dev.cistern.reader.db2.schema.Db2Catalogue;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
@@ -26,7 +27,7 @@ final class Db2Survey {
     private Db2Survey() {}
 
     static Survey run(Source source, Predicate<TableId> included) {
-        Db2Endpoint endpoint = Db2Endpoint.of(source);
+        Db2Endpoint endpoint = new Db2Endpoint(source);
         List<Prerequisite> prerequisites = new ArrayList<>();
         List<Db2Catalogue.Listing> tables = List.of();
         try (JdbcConnections connections = new JdbcConnections(endpoint)) {
@@ -64,9 +65,8 @@ final class Db2Survey {
                                 .anyMatch(column -> column.type().isLob()))
                 .map(Db2Table::id)
                 .toList();
-        return Prerequisite.ok(
-                        "Columns",
-                        unreadable.isEmpty() ? "All columns can be read or looked up" : Messages.listNames(unreadable))
+        String detail = unreadable.isEmpty() ? "All columns can be read or looked up" : Messages.listNames(unreadable);
+        return Prerequisite.ok("Columns", detail)
                 .orFail(
                         unreadable.isEmpty() || source.excludesColumns(),
                         "Add these columns to exclude.columns, or their tables to exclude.")
@@ -81,9 +81,8 @@ final class Db2Survey {
     private static Prerequisite checkLogAccess(Db2Endpoint endpoint, String user) {
         try (ReadLogApi api = new ReadLogApi(endpoint)) {
             api.connect();
-            return Prerequisite.ok(
-                    "Log",
-                    "IBM's library reads the log, which ends at " + api.status().end());
+            Lri end = api.status().end();
+            return Prerequisite.ok("Log", "IBM's library reads the log, which ends at " + end);
         } catch (CisternException e) {
             String grant = "GRANT DBADM ON DATABASE TO USER " + SqlTokens.quote(user.toUpperCase(Locale.ROOT)) + ";";
             return Db2Errors.lacksAuthority(e)

@@ -31,7 +31,7 @@ final class OceanBaseReader implements SourceReader {
     OceanBaseReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
-        endpoint = OceanBaseEndpoint.of(source);
+        endpoint = new OceanBaseEndpoint(source);
         connection = new ProxyConnection(endpoint);
     }
 
@@ -88,7 +88,7 @@ final class OceanBaseReader implements SourceReader {
         OceanBasePosition from = new OceanBasePosition(
                 endpoint.tenant(), parseStartMicros(capture.repositionTarget().orElse(source.start())));
         if (from.micros() > System.currentTimeMillis() * 1000) {
-            throw CisternException.fatal(from.text() + " is still to come", "Check the time's zone, or choose now");
+            throw CisternException.fatal(from.text() + " is in the future", "Check the time's zone, or choose now");
         }
         if (from.micros() != 0
                 && stored.filter(previous -> from.micros() < previous.micros()).isPresent()) {

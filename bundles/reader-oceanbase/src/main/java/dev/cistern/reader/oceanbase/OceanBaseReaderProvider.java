@@ -69,7 +69,8 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
 
     @Override
     public void validate(Source source) {
-        OceanBaseEndpoint.of(source);
+        // The constructor validates the connection settings.
+        new OceanBaseEndpoint(source);
         OceanBaseReader.parseStartMicros(source.start());
     }
 
@@ -80,15 +81,14 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
         List<Prerequisite> results = new ArrayList<>();
-        try (ProxyConnection connection = new ProxyConnection(OceanBaseEndpoint.of(source))) {
+        try (ProxyConnection connection = new ProxyConnection(new OceanBaseEndpoint(source))) {
             results.add(Prerequisite.ok(
                     "Connection", "oblogproxy " + connection.open(0, SURVEY_TIMEOUT) + " accepts " + source.user()));
             LogMessage first = connection.next().poll();
-            results.add(
-                    Prerequisite.ok("Stream", "The proxy sends the tenant's log")
-                            .orAdvise(
-                                    first == null || first.has(MessagePart.OLD_ORIGINS),
-                                    "This version does not mark the LOBs that it leaves out, so a LOB that is set to NULL may show as unchanged."));
+            String advice = "This version does not mark the LOBs that it leaves out,"
+                    + " so a LOB that is set to NULL may show as unchanged.";
+            results.add(Prerequisite.ok("Stream", "The proxy sends the tenant's log")
+                    .orAdvise(first == null || first.has(MessagePart.OLD_ORIGINS), advice));
         } catch (CisternException e) {
             boolean timedOut = !results.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
             if (timedOut) {

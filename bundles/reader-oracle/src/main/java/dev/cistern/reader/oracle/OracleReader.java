@@ -67,12 +67,9 @@ final class OracleReader implements SourceReader {
             RedoStream redo = new RedoStream(context, from.sequences(), from.fromScn());
             try {
                 capture.started(from);
-                OracleRecordWriter recordWriter = new OracleRecordWriter(capture, history, session, serverInfo);
-                mine(
-                        redo,
-                        new RedoInterpreter(
-                                capture, redo, history, recordWriter, new Veil(settings), from, this::toUtc),
-                        session);
+                OracleRecordWriter writer = new OracleRecordWriter(capture, history, session, serverInfo);
+                Veil veil = new Veil(settings);
+                mine(redo, new RedoInterpreter(capture, redo, history, writer, veil, from, this::toUtc), session);
             } finally {
                 connections.close();
                 redo.close();
@@ -104,12 +101,12 @@ final class OracleReader implements SourceReader {
         if (!start.knowsOpenTransactions()) {
             KnownTransactionStarts.enable(capture.state());
         }
+        Optional<OraclePosition> previous =
+                stored.filter(position -> position.identity().equals(serverInfo.identity()));
         for (int attempt = 1; ; attempt++) {
             long serverClockSeconds = OracleServerInfo.clockSeconds(session);
             OraclePosition from = start.resolve(session, logs, serverInfo);
-            if (stored.filter(previous ->
-                            previous.identity().equals(serverInfo.identity()) && from.startScn() < previous.scn())
-                    .isPresent()) {
+            if (previous.isPresent() && from.startScn() < previous.get().scn()) {
                 throw CisternException.conflict(
                         "SCN " + from.startScn() + " is before the store's position, so changes would be stored twice",
                         "Reposition to a later SCN, or to now");
@@ -147,8 +144,7 @@ final class OracleReader implements SourceReader {
     }
 
     private long toUtc(long clockSeconds) {
-        return LocalDateTime.ofEpochSecond(clockSeconds, 0, ZoneOffset.UTC)
-                .atZone(serverZone)
-                .toEpochSecond();
+        LocalDateTime time = LocalDateTime.ofEpochSecond(clockSeconds, 0, ZoneOffset.UTC);
+        return time.atZone(serverZone).toEpochSecond();
     }
 }

@@ -66,7 +66,8 @@ public final class OracleReaderProvider implements ReaderProvider {
 
     @Override
     public void validate(Source source) {
-        OracleEndpoint.of(source);
+        // The constructor validates the connection settings.
+        new OracleEndpoint(source);
         OracleStartResolver.parse(source.start());
     }
 

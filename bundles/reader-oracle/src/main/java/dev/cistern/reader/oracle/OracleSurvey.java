@@ -10,7 +10,7 @@ import dev.cistern.reader.oracle.connection.OracleConnections;
 import dev.cistern.reader.oracle.connection.OracleServerInfo;
 import dev.cistern.reader.oracle.connection.mining.LogMinerPool;
 import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue;
-import dev.cistern.reader.oracle.connection.mining.RedoLogFile;
+import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue.RedoThread;
 import dev.cistern.reader.oracle.schema.OracleCatalogue;
 import dev.cistern.reader.oracle.schema.OracleColumn;
 import dev.cistern.reader.oracle.schema.OracleTable;
@@ -33,6 +33,7 @@ final class OracleSurvey {
 
     private static final Set<Integer> NOT_GRANTED = Set.of(942, 1031);
 
+    private static final Set<OracleType> RISKY_TYPES = Set.of(OracleType.OTHER, OracleType.BOOLEAN, OracleType.JSON);
     private static final String DATABASE_LOGGING = """
             SELECT SUPPLEMENTAL_LOG_DATA_ALL, SUPPLEMENTAL_LOG_DATA_PK FROM V$DATABASE
             UNION ALL SELECT ALL_COLUMN, PRIMARY_KEY FROM DBA_SUPPLEMENTAL_LOGGING""";
@@ -72,17 +73,14 @@ final class OracleSurvey {
         List<TableId> tables = catalogue.tables().stream().map(OracleTable::id).toList();
         Map<TableId, TableColumns> captured =
                 tables.stream().filter(included).collect(Collectors.toMap(id -> id, catalogue::readColumns));
-        JdbcSession.RowReader<TableId> tableIdReader = row -> catalogue.id(row.getString(1), row.getString(2));
-        checkLogging(session, captured.keySet(), tableIdReader);
-        checkColumns(
-                captured,
-                session.queryRows(NESTED_TABLES, tableIdReader),
-                session.queryRows(IDENTITY_TABLES, tableIdReader));
+        checkLogging(session, captured.keySet(), catalogue);
+        List<TableId> nested = session.queryRows(NESTED_TABLES, catalogue::readId);
+        checkColumns(captured, nested, session.queryRows(IDENTITY_TABLES, catalogue::readId));
         Set<String> privileges =
                 Set.copyOf(session.queryRows("SELECT PRIVILEGE FROM SESSION_PRIVS", row -> row.getString(1)));
         boolean canLookUp = privileges.containsAll(List.of("SELECT ANY TABLE", "FLASHBACK ANY TABLE"));
-        prerequisites.add(Prerequisite.ok(
-                        "Lookups", source.user() + (canLookUp ? " may" : " may not") + " read all tables as of an SCN")
+        String lookups = source.user() + (canLookUp ? " may" : " may not") + " read all tables as of an SCN";
+        prerequisites.add(Prerequisite.ok("Lookups", lookups)
                 .orAdvise(
                         canLookUp,
                         "Tables with LOB, LONG or XML columns need SELECT and FLASHBACK, one by one or through:",
@@ -97,45 +95,40 @@ final class OracleSurvey {
     private void checkMining(OracleConnections connections, OracleServerInfo serverInfo) {
         try {
             RedoLogCatalogue logs = new RedoLogCatalogue(connections.openForMining(serverInfo));
-            RedoLogCatalogue.RedoThread thread = logs.threads().stream()
-                    .filter(RedoLogCatalogue.RedoThread::enabled)
+            RedoThread thread = logs.threads().stream()
+                    .filter(RedoThread::enabled)
                     .findFirst()
                     .orElseThrow();
-            for (RedoLogFile file : logs.files(thread.number(), thread.sequence(), thread.sequence())
-                    .values()) {
-                new LogMinerPool(connections, serverInfo)
-                        .mine(file, file.fileNames().get(0), Long.MAX_VALUE, row -> {});
-            }
-            prerequisites.add(Prerequisite.ok(
-                    "Mining",
-                    "The online log can be mined; "
-                            + logs.contiguousLogs(thread.number()).size() + " logs of redo thread " + thread.number()
-                            + " are available"));
+            int number = thread.number();
+            LogMinerPool pool = new LogMinerPool(connections, serverInfo);
+            logs.files(number, thread.sequence(), thread.sequence())
+                    .forEach(
+                            (sequence, file) -> pool.mine(file, file.fileNames().get(0), Long.MAX_VALUE, row -> {}));
+            String available = logs.contiguousLogs(number).size() + " logs of redo thread " + number + " are available";
+            prerequisites.add(Prerequisite.ok("Mining", "The online log can be mined; " + available));
         } catch (CisternException e) {
             prerequisites.add(Prerequisite.failed("Mining", e, grants()));
         }
     }
 
-    private void checkLogging(
-            JdbcSession session, Set<TableId> captured, JdbcSession.RowReader<TableId> tableIdReader) {
+    private void checkLogging(JdbcSession session, Set<TableId> captured, OracleCatalogue catalogue) {
         boolean allColumns =
                 session.queryRows(DATABASE_LOGGING, row -> row.getString(1)).contains("YES");
         boolean allKeys = allColumns
                 || session.queryRows(DATABASE_LOGGING, row -> row.getString(2)).contains("YES");
         Set<TableId> partlyLogged = new HashSet<>(allColumns ? Set.of() : captured);
-        session.queryRows(TABLE_LOGGING, tableIdReader, "ALL COLUMN LOGGING").forEach(partlyLogged::remove);
+        session.queryRows(TABLE_LOGGING, catalogue::readId, "ALL COLUMN LOGGING")
+                .forEach(partlyLogged::remove);
         Set<TableId> keyless = new HashSet<>(allKeys ? Set.of() : partlyLogged);
-        session.queryRows(TABLE_LOGGING, tableIdReader, "PRIMARY KEY LOGGING").forEach(keyless::remove);
+        session.queryRows(TABLE_LOGGING, catalogue::readId, "PRIMARY KEY LOGGING")
+                .forEach(keyless::remove);
         String[] fixes = Messages.alterStatements(partlyLogged, "ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS");
-        prerequisites.add(Prerequisite.ok(
-                        "Row images",
-                        partlyLogged.isEmpty()
-                                ? "All columns of the captured tables are logged"
-                                : "Not all columns are logged for " + Messages.listNames(partlyLogged))
-                .orFail(
-                        keyless.isEmpty(),
-                        "An update of " + Messages.listNames(keyless) + " would lack its key.",
-                        fixes)
+        String detail = partlyLogged.isEmpty()
+                ? "All columns of the captured tables are logged"
+                : "Not all columns are logged for " + Messages.listNames(partlyLogged);
+        String lacksKey = "An update of " + Messages.listNames(keyless) + " would lack its key.";
+        prerequisites.add(Prerequisite.ok("Row images", detail)
+                .orFail(keyless.isEmpty(), lacksKey, fixes)
                 .orAdvise(partlyLogged.isEmpty(), "Records will lack the columns that an update did not change.", fixes)
                 .orAdvise(
                         allKeys,
@@ -154,20 +147,15 @@ final class OracleSurvey {
                 risky.add(table + " (identity column)");
             }
             for (OracleColumn column : columns.visible()) {
-                OracleType kind = column.type().kind();
-                if (kind == OracleType.OTHER
-                        || kind == OracleType.BOOLEAN
-                        || kind == OracleType.JSON
-                        || column.type().length() > 4000) {
+                if (RISKY_TYPES.contains(column.type().kind()) || column.type().length() > 4000) {
                     risky.add(table + "." + column.name() + " (" + column.type() + ")");
                 }
             }
         });
-        prerequisites.add(Prerequisite.ok(
-                        "Supported tables",
-                        unsupported.isEmpty()
-                                ? "LogMiner supports all captured tables"
-                                : "LogMiner skips the changes of " + Messages.listNames(unsupported))
+        String detail = unsupported.isEmpty()
+                ? "LogMiner supports all captured tables"
+                : "LogMiner skips the changes of " + Messages.listNames(unsupported);
+        prerequisites.add(Prerequisite.ok("Supported tables", detail)
                 .orFail(unsupported.isEmpty(), "Add these tables to exclude.")
                 .orAdvise(
                         risky.isEmpty(),

@@ -71,7 +71,7 @@ final class PostgresReader implements SourceReader {
 
     @Override
     public void run() {
-        try {
+        try (connections) {
             PostgresSession session = connections.connect();
             int version = session.requireLogicalDecoding();
             PostgresSession replication = connections.connectForReplication();
@@ -83,9 +83,9 @@ final class PostgresReader implements SourceReader {
             ReplicationSlot slot = new ReplicationSlot(session, names.slot());
             Publications publications =
                     source.settings().get(PublicationSetting.SETTING).create(session, names, version);
-            RenameTracker renames = new RenameTracker(session, capture, source.path());
-            PublicationReconciler reconciler = new PublicationReconciler(
-                    session, capture, publications, source.path(), renames, progress::hasPassed);
+            RenameTracker renames = new RenameTracker(session, capture.state(), capture.lineage(), source.path());
+            PublicationReconciler reconciler =
+                    new PublicationReconciler(capture, publications, source.path(), renames, progress::hasPassed);
             PostgresPosition from;
             if (stored.isPresent() && capture.repositionTarget().isEmpty()) {
                 from = stored.get();
@@ -126,8 +126,6 @@ final class PostgresReader implements SourceReader {
                 capture.started(from);
                 follow(stream, assembler, poll);
             }
-        } finally {
-            connections.close();
         }
     }
 
@@ -149,11 +147,8 @@ final class PostgresReader implements SourceReader {
 
     /** The LSN up to which this server's WAL is the same as the WAL that the store has read. */
     private long sharedUntil(Timelines server) {
-        return capture.state()
-                .get(TIMELINES_KEY)
-                .map(Timelines::decode)
-                .orElse(server)
-                .sharedUntil(server);
+        Optional<Timelines> stored = capture.state().get(TIMELINES_KEY).map(Timelines::decode);
+        return stored.orElse(server).sharedUntil(server);
     }
 
     private void requireSameWal(PostgresPosition position, Timelines server) {

@@ -86,7 +86,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
     public void release(Source source, String logId) {
         ObjectNames names = ObjectNames.of(logId);
         PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source));
-        try {
+        try (connections) {
             PostgresSession session = connections.connect();
             new ReplicationSlot(session, names.slot()).drop();
             session.executeText(names.dropPublications());
@@ -100,22 +100,15 @@ public final class PostgresReaderProvider implements ReaderProvider {
                             "Run in that database: SELECT pg_drop_replication_slot('" + names.slot() + "'); "
                                     + names.dropPublications())
                     .because(e);
-        } finally {
-            connections.close();
         }
     }
 
     @Override
     public Map<String, Long> probe(Source source, String logId) {
-        PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source));
-        try {
-            return Map.of(
-                    PostgresReader.RETAINED_WAL,
-                    new ReplicationSlot(
-                                    connections.connect(), ObjectNames.of(logId).slot())
-                            .retainedBytes());
-        } finally {
-            connections.close();
+        try (PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source))) {
+            ReplicationSlot slot = new ReplicationSlot(
+                    connections.connect(), ObjectNames.of(logId).slot());
+            return Map.of(PostgresReader.RETAINED_WAL, slot.retainedBytes());
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
@@ -14,6 +16,7 @@ import dev.cistern.reader.postgres.schema.NamedOid;
 import dev.cistern.reader.postgres.schema.RenameTracker;
 import dev.cistern.reader.postgres.schema.publication.PublicationSetting;
 import dev.cistern.reader.postgres.schema.publication.PublicationSurvey;
+import dev.cistern.reader.postgres.schema.publication.Publications;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,34 +33,28 @@ final class PostgresSurvey {
     private PostgresSurvey(Source source) {
         this.source = source;
         connections = new PostgresConnections(PostgresEndpoint.of(source));
-        role = PostgresSession.quoteName(source.user());
+        role = quote(source.user());
     }
 
     static Survey of(Source source, Predicate<TableId> included, String logId) {
         PostgresSurvey survey = new PostgresSurvey(source);
         Map<TableId, List<String>> tables = Map.of();
-        try {
-            tables = survey.run(included, ObjectNames.of(logId));
+        try (PostgresConnections connections = survey.connections) {
+            tables = survey.run(connections.connect(), included, ObjectNames.of(logId));
         } catch (CisternException e) {
+            String createRole = "CREATE ROLE " + survey.role + " LOGIN REPLICATION PASSWORD 'the password';";
             survey.results.add(
                     PostgresErrors.stateOf(e).startsWith("28")
-                            ? Prerequisite.failed(
-                                    "Connection",
-                                    e,
-                                    "CREATE ROLE " + survey.role + " LOGIN REPLICATION PASSWORD 'the password';")
+                            ? Prerequisite.failed("Connection", e, createRole)
                             : Prerequisite.failed("Connection", e));
-        } finally {
-            survey.connections.close();
         }
         return new Survey(survey.results, List.copyOf(tables.keySet()), tables);
     }
 
-    private Map<TableId, List<String>> run(Predicate<TableId> included, ObjectNames names) {
-        PostgresSession session = connections.connect();
+    private Map<TableId, List<String>> run(PostgresSession session, Predicate<TableId> included, ObjectNames names) {
         int version = session.requireKnownVersion();
-        results.add(Prerequisite.ok(
-                        "Connection",
-                        "Logged in to PostgreSQL " + session.setting("server_version") + " as " + source.user())
+        String login = "Logged in to PostgreSQL " + session.setting("server_version") + " as " + source.user();
+        results.add(Prerequisite.ok("Connection", login)
                 .orFail(!session.isStandby(), "It is a standby; point url at the primary."));
         String level = session.setting("wal_level");
         results.add(Prerequisite.ok("Logical decoding", "wal_level is " + level)
@@ -79,7 +76,7 @@ final class PostgresSurvey {
         int usedSlots = session.queryRows(
                         "SELECT FROM pg_replication_slots WHERE slot_name <> ?", row -> true, names.slot())
                 .size();
-        results.add(Prerequisite.ok("Slot", "Others use " + usedSlots + " of " + slots)
+        results.add(Prerequisite.ok("Slot", "Other clients use " + usedSlots + " of " + slots + " replication slots")
                 .orFail(
                         usedSlots < slots,
                         "Drop one that is unused, or restart the server after this:",
@@ -91,13 +88,9 @@ final class PostgresSurvey {
                         "A stopped store can fill the server's disk.",
                         "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';",
                         "SELECT pg_reload_conf();"));
-        List<NamedOid> tables = PublicationSurvey.run(
-                session,
-                source,
-                source.settings().get(PublicationSetting.SETTING).create(session, names, version),
-                version,
-                included,
-                results::add);
+        Publications publications =
+                source.settings().get(PublicationSetting.SETTING).create(session, names, version);
+        List<NamedOid> tables = PublicationSurvey.run(publications, source, included, results::add);
         Map<TableId, List<String>> columns = new LinkedHashMap<>();
         tables.forEach(table -> columns.put(table.id(), List.of()));
         columns.putAll(RenameTracker.columnNames(session, source.path(), tables));

@@ -10,10 +10,6 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.common.records.Gap;
-import dev.cistern.support.sql.SqlTokens;
-import dev.cistern.support.sql.TableStatement;
-import java.util.List;
-import java.util.Map;
 
 /**
  * Writes the records that describe a table and hold no row: DDL, truncations and gaps. No record is written for a table
@@ -32,14 +28,16 @@ public final class TableEventWriter {
      *
      * @param previous the table's name before the statement
      * @param table the table's definition after the statement
+     * @param columns the columns that the statement renamed or dropped
      */
-    public void writeDdl(TableId previous, TableDefinition table, String sql, ChangeSink records) {
+    public void writeDdl(
+            TableId previous, TableDefinition table, ColumnChanges columns, String sql, ChangeSink records) {
         ColumnLineage lineage = capture.lineage();
         if (!previous.equals(table.id())) {
             lineage.tableDerived(previous, table.id());
             lineage.tableDropped(previous);
         }
-        lineage.columnsAltered(table.id(), parseColumnChanges(sql));
+        lineage.columnsAltered(table.id(), columns);
         if (capture.includes(previous) || capture.includes(table.id())) {
             writer.start(Op.DDL, capture.schemaOf(table)).field(Field.SQL, sql);
             if (!previous.equals(table.id())) {
@@ -55,10 +53,8 @@ public final class TableEventWriter {
     public void writeDrop(TableId table, String sql, ChangeSink records) {
         capture.lineage().tableDropped(table);
         if (capture.includes(table)) {
-            records.accept(start(Op.DDL, table)
-                    .field(Field.SQL, sql)
-                    .field(Field.DROPPED, 1)
-                    .encoded());
+            RecordWriter ddl = start(Op.DDL, table).field(Field.SQL, sql);
+            records.accept(ddl.field(Field.DROPPED, 1).encoded());
         }
     }
 
@@ -77,19 +73,6 @@ public final class TableEventWriter {
     /** Writes a gap that names no table, because any table may be affected. */
     public void writeGap(String reason, ChangeSink records) {
         new Gap(null, reason).writeTo(records, writer);
-    }
-
-    /**
-     * Recognizes only RENAME COLUMN and DROP COLUMN. After any other form of rename or drop, the column lineage errs on
-     * the side of keeping a column excluded.
-     */
-    private static ColumnChanges parseColumnChanges(String sql) {
-        SqlTokens tokens = new SqlTokens(sql);
-        if (TableStatement.read(tokens).isPresent() && tokens.takePhrase("RENAME", "COLUMN")) {
-            String previous = tokens.next();
-            return new ColumnChanges(tokens.take("TO") ? Map.of(previous, tokens.next()) : Map.of(), List.of());
-        }
-        return new ColumnChanges(Map.of(), tokens.takePhrase("DROP", "COLUMN") ? List.of(tokens.next()) : List.of());
     }
 
     private RecordWriter start(Op op, TableId table) {

@@ -42,12 +42,11 @@ public final class Veil {
 
     /** Returns the bytes to buffer for a record, which are valid until the next call. */
     public ByteWriter cover(ByteWriter record) {
-        return key == null
-                ? record
-                : encrypted
-                        .clear()
-                        .putVarLong(++recordCount)
-                        .put(crypt(key, recordCount, record.array(), 0, record.size()));
+        if (key == null) {
+            return record;
+        }
+        byte[] ciphertext = crypt(key, ++recordCount, record.array(), 0, record.size());
+        return encrypted.clear().putVarLong(recordCount).put(ciphertext);
     }
 
     /** Returns the original record for bytes that {@link #cover} produced. */

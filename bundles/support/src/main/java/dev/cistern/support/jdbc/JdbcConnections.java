@@ -1,6 +1,7 @@
 package dev.cistern.support.jdbc;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Source;
 import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.common.jdbc.OpenSessions;
 import java.sql.Connection;
@@ -27,12 +28,19 @@ public final class JdbcConnections implements AutoCloseable {
         this.vendor = vendor;
     }
 
+    /** Rejects a source whose {@code user} setting is empty, without connecting. */
+    public static void requireUser(Source source) {
+        if (source.user().isEmpty()) {
+            throw CisternException.invalid("The setting user is missing", "Set user and password");
+        }
+    }
+
     /** Opens a session that fails if the server is silent for longer than the timeout. */
     public JdbcSession open(Duration timeout) {
         try {
-            JdbcSession session = sessions.add(
-                    new JdbcSession(vendor.connect(), e -> vendor.translate(e).because(e)));
-            session.setTimeout(timeout);
+            JdbcSession session =
+                    new JdbcSession(vendor.connect(), e -> vendor.translate(e).because(e));
+            sessions.add(session).setTimeout(timeout);
             return session;
         } catch (SQLException e) {
             throw vendor.translate(e).because(e);

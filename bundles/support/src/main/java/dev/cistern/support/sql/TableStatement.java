@@ -1,5 +1,8 @@
 package dev.cistern.support.sql;
 
+import dev.cistern.api.model.ColumnChanges;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -56,6 +59,19 @@ public record TableStatement(Verb verb, String schema, String table, String newN
                         && !statement.table.startsWith(RECYCLE_BIN_PREFIX));
     }
 
+    /**
+     * The column that a statement renames or drops. Recognizes only RENAME COLUMN and DROP COLUMN. After any other form
+     * of rename or drop, the column lineage errs on the side of keeping a column excluded.
+     */
+    public static ColumnChanges columnChangesOf(String sql) {
+        SqlTokens tokens = new SqlTokens(sql);
+        if (read(tokens).isPresent() && tokens.takePhrase("RENAME", "COLUMN")) {
+            String previous = tokens.next();
+            return new ColumnChanges(tokens.take("TO") ? Map.of(previous, tokens.next()) : Map.of(), List.of());
+        }
+        return new ColumnChanges(Map.of(), tokens.takePhrase("DROP", "COLUMN") ? List.of(tokens.next()) : List.of());
+    }
+
     public boolean renames() {
         return !newName.equals(table);
     }
@@ -64,9 +80,8 @@ public record TableStatement(Verb verb, String schema, String table, String newN
         String first = tokens.next();
         boolean qualified = tokens.take(".");
         String table = qualified ? tokens.next() : first;
-        return table.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new TableStatement(verb, qualified ? first : "", table, table));
+        String schema = qualified ? first : "";
+        return table.isEmpty() ? Optional.empty() : Optional.of(new TableStatement(verb, schema, table, table));
     }
 
     private TableStatement renamedTo(String name) {

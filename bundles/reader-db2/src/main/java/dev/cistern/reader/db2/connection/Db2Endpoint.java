@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The database's address and credentials, for both the JDBC driver and IBM's client library. */
-public final class Db2Endpoint implements JdbcConnections.Vendor {
+public record Db2Endpoint(Source source) implements JdbcConnections.Vendor {
     public static final Setting<Path> DRIVER_FOLDER = DriverLoader.folderSetting("db2");
     public static final Setting<Path> LIBRARY = new Setting<>(
             "library",
@@ -30,33 +30,22 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
     private static final String TLS_OPTION = "sslConnection";
     private static final String CERTIFICATE_OPTION = "sslCertLocation";
 
-    private final Source source;
-
-    private Db2Endpoint(Source source) {
-        this.source = source;
-    }
-
     /** Validates the URL and the user, without connecting. */
-    public static Db2Endpoint of(Source source) {
+    public Db2Endpoint {
         if (source.host().isEmpty() || !source.path().matches("[\\w@#$]{1,8}")) {
             throw CisternException.invalid(
                     "The url lacks the host, or a database name of up to 8 letters and digits",
                     "Write it as db2://host:50000/database, with any options after a ?");
         }
-        if (source.user().isEmpty()) {
-            throw CisternException.invalid("The setting user is missing", "Set user and password");
-        }
+        JdbcConnections.requireUser(source);
+        boolean tls = "true".equals(source.options().get(TLS_OPTION));
         source.options().forEach((option, value) -> {
-            if (option.equals(TLS_OPTION)
-                    ? !value.matches("true|false")
-                    : !option.equals(CERTIFICATE_OPTION)
-                            || !"true".equals(source.options().get(TLS_OPTION))) {
+            if (option.equals(TLS_OPTION) ? !value.matches("true|false") : !option.equals(CERTIFICATE_OPTION) || !tls) {
                 throw CisternException.invalid(
                         "The Db2 reader does not support the URL option " + option,
                         "The only options are sslConnection=true and, together with it, sslCertLocation");
             }
         });
-        return new Db2Endpoint(source);
     }
 
     @Override
@@ -73,21 +62,14 @@ public final class Db2Endpoint implements JdbcConnections.Vendor {
 
     @Override
     public CisternException translate(SQLException failure) {
-        return Db2Errors.translate(
-                failure.getErrorCode(),
-                String.valueOf(failure.getSQLState()),
-                String.valueOf(failure.getMessage()),
-                this);
+        String sqlState = String.valueOf(failure.getSQLState());
+        return Db2Errors.translate(failure.getErrorCode(), sqlState, String.valueOf(failure.getMessage()), this);
     }
 
     /** The address and the database name, without credentials. */
     @Override
     public String toString() {
         return source.address(DEFAULT_PORT) + "/" + source.path();
-    }
-
-    Source source() {
-        return source;
     }
 
     /** The CLI connection string for IBM's library, or an empty string if the library connects to an alias. */

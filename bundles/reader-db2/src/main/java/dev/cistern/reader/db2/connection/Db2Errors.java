@@ -1,5 +1,8 @@
 package dev.cistern.reader.db2.connection;
 
+import static dev.cistern.api.CisternException.fatal;
+import static dev.cistern.api.CisternException.retry;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
 import dev.cistern.common.jdbc.JdbcSession;
@@ -37,48 +40,48 @@ public final class Db2Errors {
                     "Correct the user and password");
         }
         if (UNREACHABLE.contains(sqlcode) || sqlState.startsWith("08")) {
-            return CisternException.retry(
+            return retry(
                     "Cannot reach Db2 at " + endpoint + ": " + text + " (" + sqlcode + ")",
                     "Check the host and port in url, and that the database is up");
         }
         if (NO_AUTHORITY.contains(sqlcode)) {
-            return CisternException.fatal(summary, "Run GRANT DBADM ON DATABASE TO USER " + user);
+            return fatal(summary, "Run GRANT DBADM ON DATABASE TO USER " + user);
         }
         return switch (sqlcode) {
             case LogReaderProcess.NO_LIBRARY -> missingLibrary(endpoint, "cannot be loaded: " + text);
             case LogReaderProcess.NO_ENVIRONMENT ->
-                CisternException.retry(
+                retry(
                         "IBM's client library cannot initialize its environment",
                         "Set DB2INSTANCE in Cistern's environment to the client's instance");
             case -1013, -1031 ->
-                CisternException.fatal(
+                fatal(
                         summary + ": the client does not know the alias",
                         "Run CATALOG TCPIP NODE and CATALOG DATABASE, or remove the setting alias");
             case 2653 ->
-                CisternException.fatal(
+                fatal(
                         summary + ": the database was restored or rolled forward, so its LRIs were reused",
                         "Check what the restore undid, then " + Messages.SKIP_AHEAD);
             case -2650 ->
-                CisternException.fatal(
+                fatal(
                         summary + ": the log cannot be read from this LRI",
                         "Check that url and alias lead to the store's own database, or " + Messages.SKIP_AHEAD);
             case -2651 ->
-                CisternException.fatal(
+                fatal(
                         summary + ": the database uses circular logging",
                         "Set LOGARCHMETH1 and take a backup; cdc:check shows how");
             case -2652 ->
-                CisternException.retry(
+                retry(
                         summary + ": the server has too little memory to read its log",
                         "Cistern retries; if the error persists, free memory on the server");
             case -2655, -2656, LOG_MISSING ->
-                CisternException.fatal(
+                fatal(
                         summary + ": a log file that the store needs is "
                                 + (sqlcode == LOG_MISSING ? "missing" : "damaged, or belongs to another database"),
                         "Restore it to the log path or the archive and start the store, or " + Messages.SKIP_AHEAD);
             default ->
                 sqlState.matches("(40|57).*") || sqlcode == LogReaderProcess.NO_DIAGNOSTICS
-                        ? CisternException.retry(summary, "Cistern retries; if the error persists, check db2diag.log")
-                        : CisternException.fatal(
+                        ? retry(summary, "Cistern retries; if the error persists, check db2diag.log")
+                        : fatal(
                                 summary,
                                 "Look the error up with db2 ? SQL" + Math.abs(sqlcode)
                                         + ", and start the store once the cause is fixed");
@@ -86,7 +89,7 @@ public final class Db2Errors {
     }
 
     static CisternException missingLibrary(Db2Endpoint endpoint, String problem) {
-        return CisternException.retry(
+        return retry(
                 "IBM's client library " + problem,
                 "Link libdb2.so.1 of a full or runtime client to "
                         + endpoint.source().settings().get(Db2Endpoint.LIBRARY)

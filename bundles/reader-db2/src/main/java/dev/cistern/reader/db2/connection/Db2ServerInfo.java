@@ -37,16 +37,14 @@ public record Db2ServerInfo(String name, String identity, long version, boolean 
 
     /** The prerequisites that concern the whole database, as opposed to single tables. */
     public List<Prerequisite> prerequisites() {
+        String archiving = archiveLogging ? "The log is archived" : "LOGARCHMETH1 and LOGARCHMETH2 are OFF";
+        String partitioned =
+                "It has " + partitions + " database partitions, and one connection sees the log of only one.";
         return List.of(
                 Prerequisite.ok("Database", name + " runs on Db2 " + version / 1_000_000 + "." + version / 10_000 % 100)
                         .orFail(version >= MIN_VERSION, "Use Db2 10.1 or later.")
-                        .orFail(
-                                partitions <= 1,
-                                "It has " + partitions
-                                        + " database partitions, and one connection sees the log of only one."),
-                Prerequisite.ok(
-                                "Archive logging",
-                                archiveLogging ? "The log is archived" : "LOGARCHMETH1 and LOGARCHMETH2 are OFF")
+                        .orFail(partitions <= 1, partitioned),
+                Prerequisite.ok("Archive logging", archiving)
                         .orFail(
                                 archiveLogging,
                                 "A circular log cannot be read. The change needs an offline backup:",

@@ -69,12 +69,9 @@ public final class ReadLogApi implements AutoCloseable {
             if (closed) {
                 close();
             }
-            requireSuccess(started.connect(
-                    library.toString(),
-                    source.settings().get(Db2Endpoint.ALIAS),
-                    source.user(),
-                    source.password(),
-                    connectionString));
+            String alias = source.settings().get(Db2Endpoint.ALIAS);
+            requireSuccess(
+                    started.connect(library.toString(), alias, source.user(), source.password(), connectionString));
         } catch (IOException e) {
             throw childFailure(e);
         }
@@ -115,9 +112,9 @@ public final class ReadLogApi implements AutoCloseable {
             }
         }
         try {
+            int count = (int) response.infoField(StructLayouts.INFO_RECORDS).littleEndian(4);
             List<Db2LogRecord> records =
-                    Db2LogRecord.split(requireSuccess(response).records(), (int)
-                            response.infoField(StructLayouts.INFO_RECORDS).littleEndian(4));
+                    Db2LogRecord.split(requireSuccess(response).records(), count);
             boolean idle = records.isEmpty()
                     && response.infoField(StructLayouts.INFO_NEXT_START).littleEndian(8) == 0;
             Lri next = idle ? from : Lri.read(response.infoField(StructLayouts.INFO_NEXT_START));

@@ -6,6 +6,7 @@ import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
 import dev.cistern.support.capture.Messages;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +20,7 @@ public final class Db2RowDecoder {
     /** Each column's offset in the fixed section, then the section's length. A null flag follows a nullable value. */
     private final int[] offsets;
 
-    private final List<Optional<Db2ValueDecoders.Decoder>> decoders;
+    private final List<Optional<Db2ValueDecoders.Decoder>> decoders = new ArrayList<>();
 
     /** Creates a decoder for the columns whose names {@code wanted} accepts. */
     public Db2RowDecoder(Db2Table table, Predicate<String> wanted) {
@@ -30,14 +31,10 @@ public final class Db2RowDecoder {
         List<Db2Column> columns = table.columns();
         offsets = new int[columns.size() + 1];
         for (int i = 0; i < columns.size(); i++) {
-            offsets[i + 1] =
-                    offsets[i] + columns.get(i).fixedBytes() + (columns.get(i).nullable() ? 1 : 0);
+            Db2Column column = columns.get(i);
+            offsets[i + 1] = offsets[i] + column.fixedBytes() + (column.nullable() ? 1 : 0);
+            decoders.add(wanted.test(column.name()) ? Optional.of(Db2ValueDecoders.of(column)) : Optional.empty());
         }
-        decoders = columns.stream()
-                .map(column -> Optional.of(column)
-                        .filter(candidate -> wanted.test(candidate.name()))
-                        .map(Db2ValueDecoders::of))
-                .toList();
     }
 
     /** The number of columns in an image. A row that was written before ADD COLUMN has fewer than its table. */

@@ -12,7 +12,6 @@ import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.reader.db2.log.Lri;
-import dev.cistern.reader.db2.schema.Db2Column;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.support.capture.Messages;
 import dev.cistern.support.jdbc.ValueLookups;
@@ -46,11 +45,8 @@ public final class Db2RowEncoder {
                     "The table was altered or dropped after this row, and its columns at that time are not known",
                     Messages.EXCLUDE_OR_SKIP);
         }
-        decoder = new Db2RowDecoder(
-                table,
-                schema(table.columns().size()).columns().stream()
-                        .map(Column::name)
-                        .collect(Collectors.toSet())::contains);
+        List<Column> wanted = schema(table.columns().size()).columns();
+        decoder = new Db2RowDecoder(table, wanted.stream().map(Column::name).collect(Collectors.toSet())::contains);
     }
 
     public Db2Table table() {
@@ -59,15 +55,13 @@ public final class Db2RowEncoder {
 
     /** Returns the record of a change, valid until the next call. An image that the operation lacks is ignored. */
     public ByteWriter encode(Op op, RowImage before, RowImage after, Lri lri) {
-        int columnCount = Math.max(
-                table.confirmedColumns(),
-                Math.max(
-                        op.hasBefore() ? decoder.columnCount(before) : 0,
-                        op.hasAfter() ? decoder.columnCount(after) : 0));
+        int beforeCount = op.hasBefore() ? decoder.columnCount(before) : 0;
+        int afterCount = op.hasAfter() ? decoder.columnCount(after) : 0;
+        int columnCount = Math.max(table.confirmedColumns(), Math.max(beforeCount, afterCount));
         List<Integer> missing = new ArrayList<>();
         ByteWriter record = write(op, before, after, lri, columnCount, Map.of(), missing);
         // A column that was added after the row was written is left out, not looked up.
-        missing.removeIf(index -> index >= decoder.columnCount(after));
+        missing.removeIf(index -> index >= afterCount);
         if (missing.isEmpty()) {
             return record;
         }
@@ -124,8 +118,7 @@ public final class Db2RowEncoder {
         return schemas.computeIfAbsent(columnCount, unused -> {
             TableSchema schema = capture.schemaOf(table.definition(columnCount));
             // An old row lacks the columns that were added later. The lineage must not take those columns for dropped.
-            List<String> names = table.columns().stream().map(Db2Column::name).toList();
-            capture.lineage().columnsObserved(table.id(), names);
+            capture.lineage().columnsObserved(table.id(), table.columnNames());
             return schema;
         });
     }

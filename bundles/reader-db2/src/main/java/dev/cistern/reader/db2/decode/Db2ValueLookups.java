@@ -15,6 +15,7 @@ import dev.cistern.support.sql.SqlTokens;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,21 +24,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Reads values that the log lacks from the source table. Db2 has no flashback query, so the result is the current
  * value, which may be newer than the change.
  */
-public final class Db2ValueLookups {
+public record Db2ValueLookups(JdbcSession session) {
     /** The sqlcodes for a table or a column that no longer exists. */
     private static final Set<Integer> UNDEFINED_OBJECT = Set.of(-204, -206);
-
-    private final JdbcSession session;
-
-    public Db2ValueLookups(JdbcSession session) {
-        this.session = session;
-    }
 
     /** Returns, by column index, an action that writes the column's cell. The map is empty if the row is gone. */
     Map<Integer, Consumer<CellWriter>> read(Db2Table table, List<Integer> columns, Row key) {
@@ -50,18 +44,17 @@ public final class Db2ValueLookups {
                         .map(column -> SqlTokens.quote(column.name()) + " = ?")
                         .collect(Collectors.joining(" AND ", " WHERE ", " FOR READ ONLY WITH CS"));
         Map<Integer, Consumer<CellWriter>> values = new HashMap<>();
+        JdbcSession.RowConsumer readValues = row -> {
+            for (int index : columns) {
+                values.put(
+                        index,
+                        readValue(row, values.size() + 1, table, table.columns().get(index)));
+            }
+        };
+        Object[] parameters = new Object[key.size()];
+        Arrays.setAll(parameters, i -> toParameter(keyColumns.get(i).logicalType(), key, i));
         try {
-            session.forEachRow(
-                    query,
-                    row -> {
-                        for (int index : columns) {
-                            Db2Column column = table.columns().get(index);
-                            values.put(index, readValue(row, values.size() + 1, table, column));
-                        }
-                    },
-                    IntStream.range(0, key.size())
-                            .mapToObj(i -> toParameter(keyColumns.get(i).logicalType(), key, i))
-                            .toArray());
+            session.forEachRow(query, readValues, parameters);
         } catch (CisternException e) {
             if (!UNDEFINED_OBJECT.contains(JdbcSession.errorCode(e))) {
                 throw e;
@@ -101,10 +94,10 @@ public final class Db2ValueLookups {
 
     private static String toPlainDecimal(String number) {
         String word = number.toUpperCase(Locale.ROOT);
-        return word.endsWith("NAN")
-                ? "NaN"
-                : word.contains("INF")
-                        ? (word.startsWith("-") ? "-Infinity" : "Infinity")
-                        : new BigDecimal(number).toPlainString();
+        if (word.endsWith("NAN")) {
+            return "NaN";
+        }
+        String infinity = word.startsWith("-") ? "-Infinity" : "Infinity";
+        return word.contains("INF") ? infinity : new BigDecimal(number).toPlainString();
     }
 }

@@ -81,12 +81,8 @@ public record Db2Change(
     }
 
     public ByteWriter writeTo(ByteWriter out) {
-        out.put(KINDS.indexOf(kind))
-                .putVarLong(lri.part1())
-                .putVarLong(lri.part2())
-                .putLittleEndian(tableIds, 4)
-                .putSignedVarLong(detail)
-                .put(decomposed ? 1 : 0);
+        out.put(KINDS.indexOf(kind)).putVarLong(lri.part1()).putVarLong(lri.part2());
+        out.putLittleEndian(tableIds, 4).putSignedVarLong(detail).put(decomposed ? 1 : 0);
         return out.putSized(before.array(), before.position(), before.remaining())
                 .putSized(after.array(), after.position(), after.remaining());
     }

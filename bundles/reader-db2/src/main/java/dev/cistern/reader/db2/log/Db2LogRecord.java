@@ -26,11 +26,8 @@ public record Db2LogRecord(Lri lri, int sqlcode, LogRecordHeader header, ByteRea
                 int start = buffer.position();
                 LogRecordHeader header = LogRecordHeader.read(buffer);
                 // The length comes from the header. The prefix's length is the size on disk, before decompression.
-                records.add(new Db2LogRecord(
-                        lri,
-                        (int) prefix.littleEndian(4),
-                        header,
-                        buffer.slice(header.length() - (buffer.position() - start))));
+                ByteReader body = buffer.slice(header.length() - (buffer.position() - start));
+                records.add(new Db2LogRecord(lri, (int) prefix.littleEndian(4), header, body));
             }
         } catch (IndexOutOfBoundsException e) {
             throw malformed("Log record " + (records.size() + 1) + " does not fit its buffer")

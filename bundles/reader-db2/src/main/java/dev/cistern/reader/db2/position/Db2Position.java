@@ -2,6 +2,7 @@ package dev.cistern.reader.db2.position;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
@@ -27,13 +28,10 @@ public record Db2Position(String identity, Lri restart, Lri firstUnread) impleme
 
     @Override
     public byte[] encode() {
-        return FORMAT.writer()
-                .putString(identity)
-                .putVarLong(restart.part1())
-                .putVarLong(restart.part2())
-                .putVarLong(firstUnread.part1())
-                .putVarLong(firstUnread.part2())
-                .toByteArray();
+        ByteWriter out = FORMAT.writer().putString(identity);
+        out.putVarLong(restart.part1()).putVarLong(restart.part2());
+        out.putVarLong(firstUnread.part1()).putVarLong(firstUnread.part2());
+        return out.toByteArray();
     }
 
     @Override

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Reads the current table definitions from the SYSCAT views. */
-public final class Db2Catalogue {
+public record Db2Catalogue(JdbcSession session, String database) {
     /** A table without its columns, and the storage options that decide whether its changes can be read. */
     public record Listing(Db2Table table, boolean dataCapture, boolean valueCompression, boolean columnOrganized) {}
 
@@ -30,14 +30,6 @@ public final class Db2Catalogue {
             FROM SYSCAT.COLUMNS C LEFT JOIN SYSCAT.DATATYPES D
               ON D.TYPESCHEMA = C.TYPESCHEMA AND D.TYPENAME = C.TYPENAME AND D.METATYPE = 'T' AND D.TYPEMODULENAME IS NULL
             WHERE C.TABSCHEMA = ? AND C.TABNAME = ? ORDER BY C.COLNO""";
-
-    private final JdbcSession session;
-    private final String database;
-
-    public Db2Catalogue(JdbcSession session, String database) {
-        this.session = session;
-        this.database = database;
-    }
 
     public Collection<Listing> tables() {
         Map<TableId, Listing> tables = new LinkedHashMap<>();
@@ -63,22 +55,16 @@ public final class Db2Catalogue {
     public Db2Table withColumns(Db2Table table) {
         List<Db2Column> columns = new ArrayList<>();
         Map<Integer, Integer> key = new TreeMap<>();
+        JdbcSession.RowConsumer addColumn = row -> {
+            if (row.getInt(7) > 0) {
+                key.put(row.getInt(7), columns.size());
+            }
+            String type = row.getString(2).strip();
+            boolean nullable = row.getString(5).equals("Y");
+            columns.add(new Db2Column(row.getString(1), type, row.getInt(3), row.getInt(4), nullable, row.getInt(6)));
+        };
         session.forEachRow(
-                COLUMNS,
-                row -> {
-                    if (row.getInt(7) > 0) {
-                        key.put(row.getInt(7), columns.size());
-                    }
-                    columns.add(new Db2Column(
-                            row.getString(1),
-                            row.getString(2).strip(),
-                            row.getInt(3),
-                            row.getInt(4),
-                            row.getString(5).equals("Y"),
-                            row.getInt(6)));
-                },
-                table.id().namespace(),
-                table.id().table());
+                COLUMNS, addColumn, table.id().namespace(), table.id().table());
         return new Db2Table(table.id(), table.ids(), columns, List.copyOf(key.values()), columns.size());
     }
 

@@ -65,7 +65,7 @@ public record Db2Column(
         LogicalType logical = logicalType();
         boolean scaled = type == Db2Type.DECIMAL || type == Db2Type.TIMESTAMP;
         boolean sized = type == Db2Type.DECIMAL
-                || ((logical == LogicalType.TEXT || logical == LogicalType.BINARY) && !type.isNeverLogged());
+                || ((logical == LogicalType.TEXT || logical == LogicalType.BINARY) && !type.isAlwaysLookedUp());
         String arguments = sized ? "(" + length + (scaled ? "," + scale : "") + ")" : scaled ? "(" + scale + ")" : "";
         String declared = typeName + arguments + (logical != type.logicalType() ? " FOR BIT DATA" : "");
         return new Column(
@@ -73,12 +73,8 @@ public record Db2Column(
     }
 
     void writeTo(ByteWriter out) {
-        out.putString(name)
-                .putString(typeName)
-                .putVarLong(length)
-                .putVarLong(scale)
-                .put(nullable ? 1 : 0)
-                .putVarLong(codePage);
+        out.putString(name).putString(typeName).putVarLong(length).putVarLong(scale);
+        out.put(nullable ? 1 : 0).putVarLong(codePage);
     }
 
     static Db2Column read(ByteReader in) {

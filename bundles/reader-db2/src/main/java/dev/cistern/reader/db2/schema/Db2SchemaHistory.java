@@ -63,10 +63,7 @@ public final class Db2SchemaHistory {
     /** Checks the filter's patterns against the known tables. */
     public void checkFilter() {
         Map<TableId, List<String>> columns = new HashMap<>();
-        byId.values()
-                .forEach(table -> columns.put(
-                        table.id(),
-                        table.columns().stream().map(Db2Column::name).toList()));
+        byId.values().forEach(table -> columns.put(table.id(), table.columnNames()));
         capture.checkFilter(columns.keySet(), () -> columns);
     }
 
@@ -96,13 +93,12 @@ public final class Db2SchemaHistory {
         Db2Table before = byId.get(change.tableIds());
         Optional<Db2Table> live = catalogue.findByIds(change.tableIds());
         lookahead.searchFrom(change.lri());
-        Set<Kind> laterDdl = lookahead.ddlFrom(
-                change.lri().justAfter(),
-                before != null ? before.ids() : live.map(Db2Table::ids).orElse(List.of()));
+        Lri next = change.lri().justAfter();
+        List<Integer> ids =
+                before != null ? before.ids() : live.map(Db2Table::ids).orElse(List.of());
+        Set<Kind> laterDdl = lookahead.ddlFrom(next, ids);
         boolean stillExists = live.isPresent()
-                && !lookahead
-                        .ddlFrom(change.lri().justAfter(), List.of(change.tableIds()))
-                        .contains(Kind.DROP);
+                && !lookahead.ddlFrom(next, List.of(change.tableIds())).contains(Kind.DROP);
         // Unknown ids may be those of a new partition of a known table.
         Db2Table owner =
                 before == null && stillExists ? byId.get(live.get().ids().get(0)) : null;

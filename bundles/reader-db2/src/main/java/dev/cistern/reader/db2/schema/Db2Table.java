@@ -30,6 +30,10 @@ public record Db2Table(
                 key.stream().allMatch(index -> index < columnCount) ? key : List.of());
     }
 
+    public List<String> columnNames() {
+        return columns.stream().map(Db2Column::name).toList();
+    }
+
     Db2Table withName(TableId name) {
         return new Db2Table(name, ids, columns, key, confirmedColumns);
     }

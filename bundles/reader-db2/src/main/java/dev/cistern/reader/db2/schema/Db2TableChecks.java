@@ -50,11 +50,11 @@ public final class Db2TableChecks {
                 reason = "is of the unknown type " + column.typeName();
             } else if (isWanted
                     && column.logicalType() == LogicalType.TEXT
-                    && !column.type().isNeverLogged()
+                    && !column.type().isAlwaysLookedUp()
                     && column.charset().isEmpty()) {
                 reason = "has the unknown code page " + column.codePage();
             } else if (isWanted
-                    && column.type().isNeverLogged()
+                    && column.type().isAlwaysLookedUp()
                     && (table.key().isEmpty() || table.key().contains(i))) {
                 reason = "must be looked up, which needs a primary key of other columns";
             }

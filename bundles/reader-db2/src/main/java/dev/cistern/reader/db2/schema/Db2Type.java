@@ -48,7 +48,7 @@ public enum Db2Type {
     }
 
     /** Whether the reader never takes values of this type from the log, and always looks them up. */
-    public boolean isNeverLogged() {
+    public boolean isAlwaysLookedUp() {
         return this == LONG_VARCHAR || this == LONG_VARGRAPHIC || this == XML || this == DECFLOAT;
     }
 

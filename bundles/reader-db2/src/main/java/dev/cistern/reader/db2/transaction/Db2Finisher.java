@@ -21,6 +21,7 @@ import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.support.capture.Messages;
 import dev.cistern.support.capture.TableEventWriter;
 import dev.cistern.support.capture.Veil;
+import dev.cistern.support.sql.TableStatement;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -163,7 +164,9 @@ public final class Db2Finisher implements Finisher {
             applyDdl(change);
             return;
         }
-        ddl.previousName = ddl.previousName != null || before == null ? ddl.previousName : before.id();
+        if (ddl.previousName == null && before != null) {
+            ddl.previousName = before.id();
+        }
         switch (change.kind()) {
             case TRUNCATE -> {
                 ddl.table = before;
@@ -202,17 +205,14 @@ public final class Db2Finisher implements Finisher {
                     ? "-- " + (ddl.dropped ? "drop" : String.join(", ", ddl.actions)) + "; the log has no text"
                     : ddl.sql;
             if (table == null) {
-                Optional.ofNullable(ddl.previousName)
-                        .ifPresent(name -> events.writeGap(
-                                name,
-                                "The table was renamed, and renamed again or dropped before capture got here",
-                                records));
+                String reason = "The table was renamed, and renamed again or dropped before capture got here";
+                Optional.ofNullable(ddl.previousName).ifPresent(name -> events.writeGap(name, reason, records));
             } else if (ddl.dropped) {
                 events.writeDrop(table.id(), sql, records);
             } else {
                 if (!ddl.actions.isEmpty() || !ddl.truncated) {
-                    events.writeDdl(
-                            requireNonNullElse(ddl.previousName, table.id()), table.definition(0), sql, records);
+                    TableId previous = requireNonNullElse(ddl.previousName, table.id());
+                    events.writeDdl(previous, table.definition(0), TableStatement.columnChangesOf(sql), sql, records);
                 }
                 if (ddl.truncated) {
                     events.writeTruncate(table.id(), records);

@@ -86,14 +86,9 @@ public final class SplitChangeJoiner {
         deleteHalf = null;
         // A row that moves to another partition has other ids there. So the delete's ids go into the detail, and the
         // caller checks that both halves belong to one table.
+        int oldIds = deleted.tableIds();
         return Optional.of(new Db2Change(
-                Kind.UPDATE,
-                change.lri(),
-                change.tableIds(),
-                deleted.tableIds(),
-                true,
-                deleted.before(),
-                change.after()));
+                Kind.UPDATE, change.lri(), change.tableIds(), oldIds, true, deleted.before(), change.after()));
     }
 
     /** Checks that no such part is held yet, and returns a copy that stays valid when the change's buffer is reused. */

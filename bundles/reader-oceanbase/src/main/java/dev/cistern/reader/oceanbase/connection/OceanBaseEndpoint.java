@@ -40,13 +40,9 @@ public final class OceanBaseEndpoint {
     private final Source source;
     private final TlsOptions tls;
 
-    private OceanBaseEndpoint(Source source, TlsOptions tls) {
-        this.source = source;
-        this.tls = tls;
-    }
-
     /** Validates the settings. The handshake separates its values with spaces, and cannot escape a space. */
-    public static OceanBaseEndpoint of(Source source) {
+    public OceanBaseEndpoint(Source source) {
+        this.source = source;
         if (source.host().isEmpty() || !source.path().matches("[\\w$-]+")) {
             throw CisternException.invalid(
                     "The url lacks the host, or the name of one tenant", "Write it as oceanbase://host:2983/tenant");
@@ -56,7 +52,7 @@ public final class OceanBaseEndpoint {
                     "The setting user is missing, holds a space, or names another tenant than url",
                     "Set user and password to an account of " + source.path());
         }
-        String servers = rootServers(source);
+        String servers = rootServers();
         String url = source.settings().get(CLUSTER_URL);
         if (servers.isEmpty() == url.isEmpty()) {
             throw CisternException.invalid(
@@ -70,7 +66,7 @@ public final class OceanBaseEndpoint {
                     "The setting " + (url.isEmpty() ? "rootservers" : "cluster.url") + " is malformed",
                     "Give ip:rpc_port:sql_port joined by ;, or a URL without spaces");
         }
-        return new OceanBaseEndpoint(source, TlsOptions.of(source.options()));
+        tls = TlsOptions.of(source.options());
     }
 
     public String tenant() {
@@ -116,7 +112,7 @@ public final class OceanBaseEndpoint {
         String url = source.settings().get(CLUSTER_URL);
         return String.join(
                 " ",
-                url.isEmpty() ? "rootserver_list=" + rootServers(source) : "cluster_url=" + url,
+                url.isEmpty() ? "rootserver_list=" + rootServers() : "cluster_url=" + url,
                 "cluster_user=" + user(),
                 "cluster_password=" + hashedPassword(),
                 "tb_white_list=" + tenant() + ".*.*",
@@ -134,19 +130,16 @@ public final class OceanBaseEndpoint {
 
     private String hashedPassword() {
         try {
-            return HexFormat.of()
-                    .withUpperCase()
-                    .formatHex(MessageDigest.getInstance("SHA-1")
-                            .digest(source.password().getBytes(UTF_8)));
+            byte[] password = source.password().getBytes(UTF_8);
+            byte[] hash = MessageDigest.getInstance("SHA-1").digest(password);
+            return HexFormat.of().withUpperCase().formatHex(hash);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    private static String rootServers(Source source) {
-        return source.settings()
-                .get(ROOT_SERVERS)
-                .replaceAll("\\s*[;,]\\s*", ";")
-                .replaceFirst(";$", "");
+    private String rootServers() {
+        String servers = source.settings().get(ROOT_SERVERS);
+        return servers.replaceAll("\\s*[;,]\\s*", ";").replaceFirst(";$", "");
     }
 }

@@ -55,13 +55,10 @@ public final class ProxyConnection implements AutoCloseable {
             socket.setKeepAlive(true);
             Socket transport = endpoint.wrapInTls(socket);
             // A client id stays in use until the proxy's process for it has ended, so each attempt uses a new id.
-            transport
-                    .getOutputStream()
-                    .write(ProxyPacket.handshake(
-                            socket.getLocalAddress().getHostAddress(),
-                            "cistern_" + UUID.randomUUID(),
-                            CLIENT_VERSION,
-                            endpoint.handshakeConfiguration(fromMicros)));
+            String clientId = "cistern_" + UUID.randomUUID();
+            String ip = socket.getLocalAddress().getHostAddress();
+            String configuration = endpoint.handshakeConfiguration(fromMicros);
+            transport.getOutputStream().write(ProxyPacket.handshake(ip, clientId, CLIENT_VERSION, configuration));
             in = new DataInputStream(new BufferedInputStream(transport.getInputStream(), 1 << 16));
             ProxyPacket response = read(ProxyPacket.HANDSHAKE_RESPONSE);
             if (response.number(1) != 0) {
@@ -71,7 +68,7 @@ public final class ProxyConnection implements AutoCloseable {
             socket.setSoTimeout(millis(firstMessageTimeout));
             return response.text(3);
         } catch (IOException e) {
-            throw connectionFailure(e);
+            throw connectionFailure(e).because(e);
         }
     }
 
@@ -85,7 +82,7 @@ public final class ProxyConnection implements AutoCloseable {
             }
             return packet.messages(endpoint.packetLimitBytes());
         } catch (IOException e) {
-            throw connectionFailure(e);
+            throw connectionFailure(e).because(e);
         }
     }
 
@@ -127,33 +124,28 @@ public final class ProxyConnection implements AutoCloseable {
                     "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                     "Correct the user and password, and check the proxy's own sys account");
         }
-        return code == REFUSED_CODE
-                ? CisternException.retry(reason, "Check rootservers or cluster.url, as the proxy reaches them")
-                : CisternException.retry(
-                        reason,
-                        "Cistern keeps trying; if this persists, check the proxy's log and its limit on clients");
+        String remedy = code == REFUSED_CODE
+                ? "Check rootservers or cluster.url, as the proxy reaches them"
+                : "Cistern keeps trying; if this persists, check the proxy's log and its limit on clients";
+        return CisternException.retry(reason, remedy);
     }
 
     private CisternException connectionFailure(IOException cause) {
         Throwable root = CisternException.rootOf(cause);
         boolean timedOut = root instanceof SocketTimeoutException;
-        if (cause instanceof SSLException
-                && !accepted
-                && !timedOut
-                && !(root instanceof SocketException)
-                && !(root instanceof EOFException)) {
+        boolean networkFailed = timedOut || root instanceof SocketException || root instanceof EOFException;
+        if (cause instanceof SSLException && !accepted && !networkFailed) {
             return CisternException.fatal(
-                            "TLS with the log proxy at " + endpoint + " failed: " + root.getMessage(),
-                            "Check that the proxy has tls_enable set, and check sslCa in url")
-                    .because(cause);
+                    "TLS with the log proxy at " + endpoint + " failed: " + root.getMessage(),
+                    "Check that the proxy has tls_enable set, and check sslCa in url");
         }
         if (accepted && !streaming) {
             return CisternException.retry(
-                            "The log proxy at " + endpoint
-                                    + (timedOut ? " sent nothing" : " closed the stream before any message") + " from "
-                                    + startText() + " on",
-                            "If this repeats, the log of that time may be gone: check the proxy's log and BEGIN_SCN in GV$OB_LOG_STAT, and use cdc:reposition")
-                    .because(cause);
+                    "The log proxy at " + endpoint
+                            + (timedOut ? " sent nothing" : " closed the stream before any message") + " from "
+                            + startText() + " on",
+                    "If this repeats, the log of that time may be gone: check the proxy's log"
+                            + " and BEGIN_SCN in GV$OB_LOG_STAT, and use cdc:reposition");
         }
         String detail = timedOut
                 ? "it has fallen silent"
@@ -161,9 +153,8 @@ public final class ProxyConnection implements AutoCloseable {
                         ? "the host name is unknown"
                         : requireNonNullElse(root.getMessage(), "the connection was closed");
         return CisternException.retry(
-                        "Cannot reach the log proxy at " + endpoint + ": " + detail,
-                        "Check the host and port in url, that the proxy is running, and whether it needs TLS")
-                .because(cause);
+                "Cannot reach the log proxy at " + endpoint + ": " + detail,
+                "Check the host and port in url, that the proxy is running, and whether it needs TLS");
     }
 
     private String startText() {

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.Map;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.lz4.LZ4SafeDecompressor;
 
 /**
  * One packet of version 2 of the log proxy's protocol.
@@ -115,10 +116,9 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         }
         byte[] raw = new byte[requireWithinLimit(rawBytes, limitBytes)];
         try {
-            if (LZ4Factory.safeInstance()
-                            .safeDecompressor()
-                            .decompress(records.array(), records.position(), records.remaining(), raw, 0, raw.length)
-                    != raw.length) {
+            LZ4SafeDecompressor lz4 = LZ4Factory.safeInstance().safeDecompressor();
+            int size = lz4.decompress(records.array(), records.position(), records.remaining(), raw, 0, raw.length);
+            if (size != raw.length) {
                 throw LogMessage.malformed("A packet decompresses to less than its stated size");
             }
         } catch (LZ4Exception | IndexOutOfBoundsException e) {

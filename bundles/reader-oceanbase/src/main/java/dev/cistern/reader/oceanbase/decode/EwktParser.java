@@ -13,7 +13,7 @@ import java.util.Objects;
  * Converts a geometry from EWKT, as the proxy sends it, to the bytes that SELECT returns: a 4-byte SRID followed by
  * WKB, both little-endian.
  */
-final class EwktParser {
+record EwktParser(ByteReader in, ByteWriter out) {
     /** A kind's WKB type code is its index plus 1. A MULTI kind's code is that of its elements plus 3. */
     private static final List<String> KINDS = List.of(
             "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION");
@@ -23,14 +23,6 @@ final class EwktParser {
     private static final int POLYGON = 3;
     private static final int COLLECTION = 7;
     private static final int MAX_DEPTH = 64;
-
-    private final ByteReader in;
-    private final ByteWriter out;
-
-    private EwktParser(ByteReader in, ByteWriter out) {
-        this.in = in;
-        this.out = out;
-    }
 
     static ByteWriter toWkb(ByteReader text, ByteWriter out) {
         EwktParser parser = new EwktParser(text, out);

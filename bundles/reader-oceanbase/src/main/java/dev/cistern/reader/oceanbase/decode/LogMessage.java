@@ -61,18 +61,16 @@ public final class LogMessage {
 
     /** Reads the next message, and verifies its version and, if it has one, its checksum. */
     public static LogMessage read(ByteReader in) {
-        long size = new LogMessage(in.array(), in.position(), in.remaining())
-                        .slice(4, 4)
-                        .littleEndian(4)
-                + 8;
+        LogMessage rest = new LogMessage(in.array(), in.position(), in.remaining());
+        long size = rest.unsigned(4, 4) + 8;
         if (size < MIN_MESSAGE_BYTES || size > in.remaining()) {
             throw malformed("A message of " + size + " bytes does not fit its packet");
         }
         LogMessage message = new LogMessage(in.array(), in.skip((int) size), (int) size);
-        if (message.slice(17, 1).u8() != VERSION) {
+        long version = message.unsigned(17, 1);
+        if (version != VERSION) {
             throw CisternException.fatal(
-                    "A message has the unsupported format version "
-                            + message.slice(17, 1).u8(),
+                    "A message has the unsupported format version " + version,
                     "Use a version of oblogproxy that writes version " + VERSION);
         }
         long expectedChecksum = message.tailField(8);
@@ -101,7 +99,7 @@ public final class LogMessage {
 
     /** Returns 0 if the message has complete row images, and 2 if the old row was not logged. */
     public int category() {
-        return (int) slice(21, 4).littleEndian(4);
+        return (int) unsigned(21, 4);
     }
 
     /** Whether the message's sub-version has a reference to the part. */
@@ -110,12 +108,12 @@ public final class LogMessage {
     }
 
     public long commitMicros() {
-        return slice(33, 8).littleEndian(8) * MICROS_PER_SECOND + tailField(4);
+        return unsigned(33, 8) * MICROS_PER_SECOND + tailField(4);
     }
 
     /** The time before which the proxy has sent every committed transaction. */
     public long checkpointMicros() {
-        return slice(73, 8).littleEndian(8) * MICROS_PER_SECOND + slice(81, 8).littleEndian(8);
+        return unsigned(73, 8) * MICROS_PER_SECOND + unsigned(81, 8);
     }
 
     /** The id of the transaction for a BEGIN, or of the statement for DDL; empty if there is none. */
@@ -189,12 +187,11 @@ public final class LogMessage {
         if (item == null || item.count == 0 || item.tag == TAG_NULL_STRING) {
             return;
         }
-        long size = item.tag == TAG_STRING
-                ? item.count
-                : item.tag == TAG_STRING_ARRAY
-                        ? 4 * (item.count + 1L)
-                                + slice(item.bodyOffset + 4L * item.count, 4).littleEndian(4)
-                        : (long) item.count * width(item, part);
+        long size = switch (item.tag) {
+            case TAG_STRING -> item.count;
+            case TAG_STRING_ARRAY -> 4 * (item.count + 1L) + unsigned(item.bodyOffset + 4L * item.count, 4);
+            default -> (long) item.count * width(item, part);
+        };
         ByteReader bytes = slice(item.bodyOffset, size);
         out.put(item.tag).put(data, bytes.position(), bytes.remaining());
     }
@@ -207,9 +204,7 @@ public final class LogMessage {
             return null;
         }
         int tag = slice(ITEMS_START + reference, 1).u8();
-        long count = tag == TAG_NULL_STRING
-                ? 0
-                : slice(ITEMS_START + reference + 1, 4).littleEndian(4);
+        long count = tag == TAG_NULL_STRING ? 0 : unsigned(ITEMS_START + reference + 1, 4);
         require(count <= length, part);
         return new Item(tag, (int) count, (int) (ITEMS_START + reference + 5));
     }
@@ -220,14 +215,16 @@ public final class LogMessage {
      */
     private long tailField(int offset) {
         Item item = item(MessagePart.TAIL);
-        return item == null || item.count < offset + 4
-                ? 0
-                : slice(item.bodyOffset + (long) offset, 4).littleEndian(4);
+        return item == null || item.count < offset + 4 ? 0 : unsigned(item.bodyOffset + (long) offset, 4);
     }
 
     private static int width(Item item, MessagePart part) {
         require(item.tag > TAG_NUMBER_ARRAY && item.tag <= TAG_NUMBER_ARRAY + 8, part);
         return 1 << ((item.tag - TAG_NUMBER_ARRAY - 1) / 2);
+    }
+
+    private long unsigned(long offset, int bytes) {
+        return slice(offset, bytes).littleEndian(bytes);
     }
 
     private ByteReader slice(long offset, long count) {

@@ -105,12 +105,8 @@ public final class OceanBaseRowDecoder {
                     && before[i] == null
                     && after[i] == null
                     && column.column().isLob();
-            write(
-                    column,
-                    !hasMark(newOrigins, i, PADDING) && !hasMark(diffs, i, 1) && !maybeNotLogged,
-                    after[i],
-                    values,
-                    cells);
+            boolean logged = !hasMark(newOrigins, i, PADDING) && !hasMark(diffs, i, 1) && !maybeNotLogged;
+            write(column, logged, after[i], values, cells);
             diffColumn = hasMark(diffs, i, 1) ? column.column().name() : diffColumn;
         }
         records.accept(writer.encoded());
@@ -136,10 +132,8 @@ public final class OceanBaseRowDecoder {
                 values.write(column.column(), column.type(), column.charset(), value, cells);
             } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException | DateTimeException e) {
                 // The cause is not attached, because its message may reveal the value.
-                throw unreadable(
-                        column.column(),
-                        "has a value that is not a valid "
-                                + column.column().toColumn().declaredType());
+                String declared = column.column().toColumn().declaredType();
+                throw unreadable(column.column(), "has a value that is not a valid " + declared);
             }
         }
     }

@@ -127,11 +127,10 @@ public final class OceanBaseValueDecoder {
 
     private static String floatText(ByteReader value) {
         String text = ascii(value);
-        return text.equalsIgnoreCase("nan")
-                ? "NaN"
-                : text.toLowerCase(Locale.ROOT).endsWith("inf")
-                        ? text.substring(0, text.length() - 3) + "Infinity"
-                        : text;
+        if (text.toLowerCase(Locale.ROOT).endsWith("inf")) {
+            return text.substring(0, text.length() - 3) + "Infinity";
+        }
+        return text.equalsIgnoreCase("nan") ? "NaN" : text;
     }
 
     private static String ascii(ByteReader value) {

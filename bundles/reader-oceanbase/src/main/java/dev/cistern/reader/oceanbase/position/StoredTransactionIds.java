@@ -22,9 +22,9 @@ public final class StoredTransactionIds {
 
     public StoredTransactionIds(ReaderState state) {
         this.state = state;
-        state.keys(PREFIX)
-                .forEach(key ->
-                        byTime.add(new Stored(key, new ByteReader(state.get(key).orElseThrow()).varLong())));
+        for (String key : state.keys(PREFIX)) {
+            byTime.add(new Stored(key, new ByteReader(state.get(key).orElseThrow()).varLong()));
+        }
     }
 
     public boolean contains(String id) {

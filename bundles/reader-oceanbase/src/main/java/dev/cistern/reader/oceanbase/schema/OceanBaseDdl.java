@@ -1,6 +1,7 @@
 package dev.cistern.reader.oceanbase.schema;
 
 import dev.cistern.api.model.ChangeSink;
+import dev.cistern.api.model.ColumnChanges;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
@@ -18,6 +19,7 @@ import dev.cistern.support.sql.SqlTokens;
 import dev.cistern.support.sql.TableStatement;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -58,22 +60,18 @@ public final class OceanBaseDdl {
     }
 
     public void apply(LogMessage message, ChangeSink records) {
-        String sql = message.texts(MessagePart.NEW_VALUES).stream()
-                .findFirst()
-                .orElse("")
-                .strip();
+        List<String> values = message.texts(MessagePart.NEW_VALUES);
+        String sql = values.isEmpty() ? "" : values.get(0).strip();
         List<SchemaChange> changes = oracleMode
                 ? parseOracleDdl(sql, message.database())
                 : StatementParser.effectOf(LoggedStatement.of(message.database(), SqlMode.PLAIN, sql))
                         .changes();
         for (SchemaChange change : changes) {
             if (change instanceof SchemaChange.CreateTable create) {
-                resolveName(create.table(), sql, records)
-                        .ifPresent(table -> events.writeDdl(table, TableDefinition.nameOnly(table), sql, records));
+                resolveName(create.table(), sql, records).ifPresent(table -> create(table, sql, records));
             } else if (change instanceof SchemaChange.CreateTableLike copy) {
                 capture.lineage().tableDerived(copy.original(), copy.table());
-                resolveName(copy.table(), sql, records)
-                        .ifPresent(table -> events.writeDdl(table, TableDefinition.nameOnly(table), sql, records));
+                resolveName(copy.table(), sql, records).ifPresent(table -> create(table, sql, records));
             } else if (change instanceof SchemaChange.AlterTable alter) {
                 resolveName(alter.table(), sql, records).ifPresent(table -> alter(table, alter, sql, records));
             } else if (change instanceof SchemaChange.Truncate truncate) {
@@ -89,12 +87,16 @@ public final class OceanBaseDdl {
         }
     }
 
+    private void create(TableId table, String sql, ChangeSink records) {
+        events.writeDdl(table, TableDefinition.nameOnly(table), new ColumnChanges(Map.of(), List.of()), sql, records);
+    }
+
     private void alter(TableId previousName, SchemaChange.AlterTable alter, String sql, ChangeSink records) {
         TableId table = alter.newName().equals(alter.table()) ? previousName : alter.newName();
-        events.writeDdl(previousName, TableDefinition.nameOnly(table), sql, records);
-        capture.lineage()
-                .columnsAltered(
-                        table, new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges());
+        ColumnChanges columns = oracleMode
+                ? TableStatement.columnChangesOf(sql)
+                : new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits()).columnChanges();
+        events.writeDdl(previousName, TableDefinition.nameOnly(table), columns, sql, records);
         if (!table.equals(previousName) && forget(previousName)) {
             recordTableWithRows(table);
         }
@@ -144,23 +146,20 @@ public final class OceanBaseDdl {
         if (tokens.takePhrase("DROP", "USER")) {
             return List.of(new SchemaChange.DropDatabase(tokens.next()));
         }
-        return TableStatement.read(tokens).stream()
-                .<SchemaChange>map(head -> {
-                    TableId table = TableId.of(head.schema().isEmpty() ? database : head.schema(), head.table());
-                    boolean movesRows =
-                            tokens.take("DROP", "TRUNCATE", "EXCHANGE") && tokens.is("PARTITION", "SUBPARTITION");
-                    return switch (head.verb()) {
-                        case CREATE -> new SchemaChange.CreateTable(table, false, List.of());
-                        case ALTER ->
-                            new SchemaChange.AlterTable(
-                                    table,
-                                    false,
-                                    TableId.of(table.database(), head.newName()),
-                                    movesRows ? List.of(TableEdit.Simple.MOVE_ROWS) : List.of());
-                        case DROP -> new SchemaChange.DropTable(table);
-                        case TRUNCATE -> new SchemaChange.Truncate(table);
-                    };
-                })
-                .toList();
+        TableStatement head = TableStatement.read(tokens).orElse(null);
+        if (head == null) {
+            return List.of();
+        }
+        TableId table = TableId.of(head.schema().isEmpty() ? database : head.schema(), head.table());
+        TableId newName = TableId.of(table.database(), head.newName());
+        boolean movesRows = tokens.take("DROP", "TRUNCATE", "EXCHANGE") && tokens.is("PARTITION", "SUBPARTITION");
+        List<TableEdit> edits = movesRows ? List.of(TableEdit.Simple.MOVE_ROWS) : List.of();
+        SchemaChange change = switch (head.verb()) {
+            case CREATE -> new SchemaChange.CreateTable(table, false, List.of());
+            case ALTER -> new SchemaChange.AlterTable(table, false, newName, edits);
+            case DROP -> new SchemaChange.DropTable(table);
+            case TRUNCATE -> new SchemaChange.Truncate(table);
+        };
+        return List.of(change);
     }
 }

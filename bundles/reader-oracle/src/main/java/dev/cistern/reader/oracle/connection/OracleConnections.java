@@ -22,7 +22,7 @@ public final class OracleConnections implements AutoCloseable {
     private final JdbcConnections connections;
 
     public OracleConnections(Source source) {
-        connections = new JdbcConnections(OracleEndpoint.of(source));
+        connections = new JdbcConnections(new OracleEndpoint(source));
     }
 
     /** Opens a session in the container that holds the tables. */

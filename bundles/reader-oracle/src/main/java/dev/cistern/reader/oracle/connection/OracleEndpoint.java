@@ -11,42 +11,30 @@ import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
-import java.util.regex.Pattern;
 
 /** The database's address and credentials, and the options of the JDBC driver. */
-public final class OracleEndpoint implements JdbcConnections.Vendor {
+public record OracleEndpoint(Source source) implements JdbcConnections.Vendor {
     public static final Setting<Path> DRIVER_FOLDER = DriverLoader.folderSetting("oracle");
 
     private static final int DEFAULT_PORT = 1521;
     private static final String PROTOCOL = "protocol";
-    private static final Pattern DRIVER_OPTION = Pattern.compile("(oracle\\.net|javax\\.net\\.ssl)\\.\\w+");
-
-    private final Source source;
-
-    private OracleEndpoint(Source source) {
-        this.source = source;
-    }
+    private static final String DRIVER_OPTION = "(oracle\\.net|javax\\.net\\.ssl)\\.\\w+";
 
     /** Validates the URL and the user, without connecting. */
-    public static OracleEndpoint of(Source source) {
+    public OracleEndpoint {
         if (source.host().isEmpty() || !source.path().matches("[\\w.$#-]+")) {
             throw CisternException.invalid(
                     "The url lacks the host, or a service name of letters, digits and _.$#-",
                     "Write it as oracle://host:1521/service");
         }
-        if (source.user().isEmpty()) {
-            throw CisternException.invalid("The setting user is missing", "Set user and password");
-        }
+        JdbcConnections.requireUser(source);
         source.options().forEach((option, value) -> {
-            if (option.equals(PROTOCOL)
-                    ? !value.matches("(?i)tcps?")
-                    : !DRIVER_OPTION.matcher(option).matches()) {
+            if (option.equals(PROTOCOL) ? !value.matches("(?i)tcps?") : !option.matches(DRIVER_OPTION)) {
                 throw CisternException.invalid(
                         "The Oracle reader does not support the URL option " + option,
                         "Use protocol=tcps for TLS, and the driver's oracle.net.* and javax.net.ssl.* properties");
             }
         });
-        return new OracleEndpoint(source);
     }
 
     @Override
@@ -64,11 +52,8 @@ public final class OracleEndpoint implements JdbcConnections.Vendor {
         properties.remove(PROTOCOL);
         properties.putAll(Map.of("user", source.user(), "password", source.password()));
         String protocol = source.options().getOrDefault(PROTOCOL, "tcp").toLowerCase(Locale.ROOT);
-        return DriverLoader.connect(
-                source.settings().get(DRIVER_FOLDER),
-                "jdbc:oracle:thin:@" + protocol + "://" + this,
-                properties,
-                "Oracle's ojdbc11.jar");
+        String url = "jdbc:oracle:thin:@" + protocol + "://" + this;
+        return DriverLoader.connect(source.settings().get(DRIVER_FOLDER), url, properties, "Oracle's ojdbc11.jar");
     }
 
     @Override

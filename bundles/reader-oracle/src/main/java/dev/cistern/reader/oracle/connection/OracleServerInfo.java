@@ -78,18 +78,16 @@ public record OracleServerInfo(
 
     /** The prerequisites that concern the whole database, as opposed to single tables. */
     public List<Prerequisite> prerequisites() {
+        String database = name + " is a " + role.toLowerCase(Locale.ROOT) + " database of Oracle " + version;
+        String archiving = archiveLogMode ? "Redo is archived" : "The database is in NOARCHIVELOG mode";
         return List.of(
-                Prerequisite.ok(
-                                "Database",
-                                name + " is a " + role.toLowerCase(Locale.ROOT) + " database of Oracle " + version)
+                Prerequisite.ok("Database", database)
                         .orFail(!version.matches("(\\d|1[01]|12\\.1)\\..*"), "Use Oracle 12.2 or later.")
                         .orFail(role.equals("PRIMARY"), "Point url at the primary.")
                         .orFail(
                                 !name.equals("CDB$ROOT"),
                                 "Point url at the service of the pluggable database that has the tables."),
-                Prerequisite.ok(
-                                "Archive mode",
-                                archiveLogMode ? "Redo is archived" : "The database is in NOARCHIVELOG mode")
+                Prerequisite.ok("Archive mode", archiving)
                         .orFail(
                                 archiveLogMode,
                                 "Redo is overwritten before it can be read. As SYSDBA in the root container:",

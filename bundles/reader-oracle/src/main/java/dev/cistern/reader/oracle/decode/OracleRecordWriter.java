@@ -38,8 +38,8 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
             Capture capture, OracleSchemaHistory history, JdbcSession session, OracleServerInfo serverInfo) {
         this.capture = capture;
         this.history = history;
-        ddl = new OracleDdl(capture, history);
         events = new TableEventWriter(capture);
+        ddl = new OracleDdl(capture, history, history.catalogue(), events);
         OracleValueDecoder decoder = new OracleValueDecoder(
                 serverInfo.characterSet(),
                 serverInfo.nationalCharacterSet(),
@@ -61,11 +61,9 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
             for (OracleTable owner : history.possibleOwners(row.objectId())) {
                 // A table with fewer columns than the row cannot be the owner.
                 if (!row.sql().contains("\"COL " + (owner.layout().stored().size() + 1) + "\"")) {
-                    events.writeGap(
-                            owner.id(),
-                            "Object " + row.objectId()
-                                    + " was changed and dropped before capture got here; it may have been a partition or index of this table",
-                            records);
+                    String reason = "Object " + row.objectId() + " was changed and dropped before capture got here;"
+                            + " it may have been a partition or index of this table";
+                    events.writeGap(owner.id(), reason, records);
                 }
             }
         }
@@ -97,12 +95,9 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
 
     @Override
     public void onAmbiguousUndo(RedoRow undo, ChangeSink records) {
-        history.tableOf(undo.objectId())
-                .ifPresent(table -> events.writeGap(
-                        table.id(),
-                        "A part of this transaction was rolled back at SCN " + undo.scn()
-                                + ", and the log does not show which part",
-                        records));
+        String reason = "A part of this transaction was rolled back at SCN " + undo.scn()
+                + ", and the log does not show which part";
+        history.tableOf(undo.objectId()).ifPresent(table -> events.writeGap(table.id(), reason, records));
     }
 
     @Override

@@ -11,6 +11,8 @@ import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
+import dev.cistern.reader.oracle.decode.ColumnMapper.Value;
+import dev.cistern.reader.oracle.decode.CommittedChangeHandler.RowChange;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.schema.OracleColumn;
 import dev.cistern.reader.oracle.schema.OracleTable;
@@ -54,32 +56,30 @@ final class OracleRowEncoder {
         schema = context.capture().schemaOf(table.layout().definition(table.id()));
         mapper = new ColumnMapper(table, schema, liveColumns);
         columns = mapper.columns();
-        columns.stream()
-                .filter(column -> column.type().kind() == OracleType.OTHER)
-                .findFirst()
-                .ifPresent(column -> {
-                    throw CisternException.fatal(
-                            "The column " + column.name() + " has the type " + column.type()
-                                    + ", which LogMiner does not show",
-                            "Add the column to exclude.columns");
-                });
+        for (OracleColumn column : columns) {
+            if (column.type().kind() == OracleType.OTHER) {
+                throw CisternException.fatal(
+                        "The column " + column.name() + " has the type " + column.type()
+                                + ", which LogMiner does not show",
+                        "Add the column to exclude.columns");
+            }
+        }
     }
 
     OracleTable table() {
         return table;
     }
 
-    ByteWriter encode(CommittedChangeHandler.RowChange change, long commitScn) {
+    ByteWriter encode(RowChange change, long commitScn) {
         Op op = change.op();
-        ColumnMapper.@Nullable Value[] before = mapper.map(change.before(), change.first());
-        ColumnMapper.@Nullable Value[] assigned = op == Op.INSERT
+        @Nullable Value[] before = mapper.map(change.before(), change.first());
+        @Nullable
+        Value[] assigned = op == Op.INSERT
                 ? mapper.mapInsert(change.values(), change.first())
                 : mapper.map(change.values(), change.first());
-        ByteWriter record = context.writer().encoded();
-        CellWriter cells = context.writer()
-                .start(op, schema)
-                .field(Field.LOG_OFFSET, change.first().scn())
-                .images();
+        RecordWriter writer = context.writer().start(op, schema);
+        CellWriter cells = writer.field(Field.LOG_OFFSET, change.first().scn()).images();
+        ByteWriter record = writer.encoded();
         for (int i = 0; op.hasBefore() && i < before.length; i++) {
             if (!write(i, before[i], cells)) {
                 requireNonKeyColumn(i);
@@ -102,11 +102,11 @@ final class OracleRowEncoder {
 
     /** Writes the after image. Returns the indexes of the columns that were set to a value which is not known. */
     private List<Integer> writeAfter(
-            Op op, ColumnMapper.@Nullable Value[] assigned, Map<Integer, RedoLiteral> found, CellWriter cells) {
+            Op op, @Nullable Value[] assigned, Map<Integer, RedoLiteral> found, CellWriter cells) {
         List<Integer> missing = new ArrayList<>();
         for (int i = 0; i < assigned.length; i++) {
             RedoLiteral fetched = found.get(i);
-            if (fetched != null && write(i, new ColumnMapper.Value(fetched, false), cells)) {
+            if (fetched != null && write(i, new Value(fetched, false), cells)) {
                 cells.fetched();
             } else if (!write(i, assigned[i], cells)) {
                 cells.absent();
@@ -119,11 +119,7 @@ final class OracleRowEncoder {
     }
 
     private Map<Integer, RedoLiteral> lookUp(
-            List<Integer> missing,
-            CommittedChangeHandler.RowChange change,
-            ColumnMapper.@Nullable Value[] before,
-            ColumnMapper.@Nullable Value[] assigned,
-            long scn) {
+            List<Integer> missing, RowChange change, @Nullable Value[] before, @Nullable Value[] assigned, long scn) {
         Map<String, Object> where = new LinkedHashMap<>();
         for (int index : schema.definition().key()) {
             ByteWriter cell = new ByteWriter();
@@ -142,20 +138,19 @@ final class OracleRowEncoder {
         Optional<List<RedoLiteral>> values =
                 where.isEmpty() ? Optional.empty() : context.lookups().read(table.id(), wanted, where, scn);
         Map<Integer, RedoLiteral> found = new HashMap<>();
-        values.ifPresentOrElse(
-                row -> IntStream.range(0, row.size()).forEach(i -> found.put(missing.get(i), row.get(i))),
-                () -> ValueLookups.warnNotFound(
-                        context.capture(),
-                        table.id(),
-                        wanted.get(0).name(),
-                        "SCN " + scn,
-                        where.isEmpty() ? "its row has no key" : "its row is gone"));
+        if (values.isPresent()) {
+            IntStream.range(0, missing.size())
+                    .forEach(i -> found.put(missing.get(i), values.get().get(i)));
+        } else {
+            String reason = where.isEmpty() ? "its row has no key" : "its row is gone";
+            ValueLookups.warnNotFound(
+                    context.capture(), table.id(), wanted.get(0).name(), "SCN " + scn, reason);
+        }
         return found;
     }
 
     /** Throws if an unknown new value has a known old value, since consumers would take the column for unchanged. */
-    private void requireNoStaleValue(
-            List<Integer> missing, Map<Integer, RedoLiteral> found, ColumnMapper.@Nullable Value[] before) {
+    private void requireNoStaleValue(List<Integer> missing, Map<Integer, RedoLiteral> found, @Nullable Value[] before) {
         for (int index : missing) {
             if (!found.containsKey(index) && write(index, before[index], new CellWriter(new ByteWriter()))) {
                 throw CisternException.fatal(
@@ -165,7 +160,7 @@ final class OracleRowEncoder {
         }
     }
 
-    private boolean write(int index, ColumnMapper.@Nullable Value value, CellWriter cells) {
+    private boolean write(int index, @Nullable Value value, CellWriter cells) {
         OracleColumn column = columns.get(index);
         try {
             return value != null && context.decoder().write(column.type(), value.literal(), value.numbered(), cells);

@@ -38,6 +38,9 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
     private static final String LONG_PLACEHOLDER = "LONG DATA";
     private static final int MAX_EXPONENT = 200;
 
+    /** The spellings of a BOOLEAN, in pairs of false and true. */
+    private static final List<String> BOOLEANS = List.of("0", "1", "00", "01", "FALSE", "TRUE");
+
     /**
      * Writes a value's cell. Writes nothing and returns false if the literal does not hold the value. A literal that
      * does not fit the type causes one of the JDK's runtime exceptions.
@@ -102,20 +105,13 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
             case NUMBER, FLOAT ->
                 writeNumber(type, raw == null ? new BigDecimal(text.strip()) : RawValues.number(raw), cells);
             case BINARY_FLOAT ->
-                cells.float32(
-                        raw == null
-                                ? Float.parseFloat(javaFloat(text))
-                                : Float.intBitsToFloat((int) RawValues.floatBits(raw, Float.BYTES)));
+                cells.float32(raw == null ? Float.parseFloat(javaFloat(text)) : RawValues.float32(raw));
             case BINARY_DOUBLE ->
-                cells.float64(
-                        raw == null
-                                ? Double.parseDouble(javaFloat(text))
-                                : Double.longBitsToDouble(RawValues.floatBits(raw, Double.BYTES)));
-            case BOOLEAN ->
-                cells.integer(Objects.checkIndex(
-                                List.of("0", "1", "00", "01", "FALSE", "TRUE").indexOf(text.toUpperCase(Locale.ROOT)),
-                                6)
-                        % 2);
+                cells.float64(raw == null ? Double.parseDouble(javaFloat(text)) : RawValues.float64(raw));
+            case BOOLEAN -> {
+                int spelling = BOOLEANS.indexOf(text.toUpperCase(Locale.ROOT));
+                cells.integer(Objects.checkIndex(spelling, BOOLEANS.size()) % 2);
+            }
             case INTERVAL_YM -> {
                 Matcher parts = match(YEARS, raw == null ? text : RawValues.yearsAndMonths(raw));
                 cells.text(leadingField(parts, type) + "-" + padded(parts.group(3), 2));

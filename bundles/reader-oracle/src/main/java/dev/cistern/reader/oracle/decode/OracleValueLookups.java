@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Reads values that the log lacks from the source table. Uses a flashback query as of the commit's SCN, and falls back
  * to the current value if that query is not possible.
  */
-final class OracleValueLookups {
+record OracleValueLookups(JdbcSession session) {
     /** The undo is gone, the table was altered since the SCN, the SCN is too old, or the query involves a LONG. */
     private static final Set<Integer> FLASHBACK_UNAVAILABLE = Set.of(997, 1466, 1555, 8180, 8181, 22924, 30052);
 
@@ -31,12 +31,6 @@ final class OracleValueLookups {
     private static final Set<Integer> OBJECT_GONE = Set.of(904, 942, 1410, 8103);
 
     private static final int NO_TABLE = 942;
-
-    private final JdbcSession session;
-
-    OracleValueLookups(JdbcSession session) {
-        this.session = session;
-    }
 
     /**
      * Reads columns of one row. Returns empty if the row is gone.
@@ -51,10 +45,9 @@ final class OracleValueLookups {
         JdbcSession.RowReader<List<RedoLiteral>> reader = row -> readValues(row, table, columns);
         try {
             try {
-                return session.queryFirst(
-                        select + " AS OF SCN ?" + condition,
-                        reader,
-                        Stream.concat(Stream.of(scn), where.values().stream()).toArray());
+                Object[] parameters =
+                        Stream.concat(Stream.of(scn), where.values().stream()).toArray();
+                return session.queryFirst(select + " AS OF SCN ?" + condition, reader, parameters);
             } catch (CisternException e) {
                 if (!FLASHBACK_UNAVAILABLE.contains(JdbcSession.errorCode(e))) {
                     throw e;
@@ -73,11 +66,8 @@ final class OracleValueLookups {
     }
 
     private boolean exists(TableId table) {
-        return session.queryFirst(
-                        "SELECT 1 FROM DBA_TABLES WHERE OWNER = ? AND TABLE_NAME = ?",
-                        row -> true,
-                        table.namespace(),
-                        table.table())
+        String query = "SELECT 1 FROM DBA_TABLES WHERE OWNER = ? AND TABLE_NAME = ?";
+        return session.queryFirst(query, row -> true, table.namespace(), table.table())
                 .isPresent();
     }
 

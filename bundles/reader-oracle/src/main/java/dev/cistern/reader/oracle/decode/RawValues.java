@@ -43,18 +43,13 @@ final class RawValues {
         String name = CHARACTER_SETS.getOrDefault(
                 characterSet,
                 characterSet.replaceFirst("^\\w+8ISO8859P", "ISO-8859-").replaceFirst("^\\w+8MSWIN", "windows-"));
-        if (!Charset.isSupported(name)) {
-            // Every database character set except EBCDIC is a superset of ASCII, so pure ASCII text can still be
-            // decoded.
-            name = "US-ASCII";
-        }
+        // Every database character set except EBCDIC is a superset of ASCII, so ASCII text can always be decoded.
+        Charset charset = Charset.forName(Charset.isSupported(name) ? name : "US-ASCII");
         try {
             return characterSet.contains("EBCDIC")
                     ? Optional.empty()
-                    : Optional.of(Charset.forName(name)
-                            .newDecoder()
-                            .decode(ByteBuffer.wrap(bytes))
-                            .toString());
+                    : Optional.of(
+                            charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
         } catch (CharacterCodingException e) {
             return Optional.empty();
         }
@@ -81,8 +76,16 @@ final class RawValues {
         return negative ? value.negate() : value;
     }
 
+    static float float32(byte[] bytes) {
+        return Float.intBitsToFloat((int) floatBits(bytes, Float.BYTES));
+    }
+
+    static double float64(byte[] bytes) {
+        return Double.longBitsToDouble(floatBits(bytes, Double.BYTES));
+    }
+
     /** Restores the IEEE 754 bits from Oracle's stored form, which is transformed so that it sorts bytewise. */
-    static long floatBits(byte[] bytes, int size) {
+    private static long floatBits(byte[] bytes, int size) {
         Objects.checkIndex(bytes.length - size, 1);
         long bits = new ByteReader(bytes).bigEndian(size);
         return bytes[0] < 0 ? bits ^ (1L << (8 * size - 1)) : ~bits;
@@ -126,10 +129,8 @@ final class RawValues {
             in.u8() - FIELD_BIAS,
             in.bigEndian(4) - BIAS
         };
-        return (LongStream.of(fields).anyMatch(field -> field < 0) ? "-" : "+")
-                + String.format(
-                        Locale.ROOT,
-                        "%d %02d:%02d:%02d.%09d",
-                        LongStream.of(fields).map(Math::abs).boxed().toArray());
+        String sign = LongStream.of(fields).anyMatch(field -> field < 0) ? "-" : "+";
+        Object[] magnitudes = LongStream.of(fields).map(Math::abs).boxed().toArray();
+        return sign + String.format(Locale.ROOT, "%d %02d:%02d:%02d.%09d", magnitudes);
     }
 }

@@ -28,10 +28,8 @@ public record OracleStartResolver(String text) {
     /** Validates the text, without connecting. */
     public static OracleStartResolver parse(String text) {
         OracleStartResolver start = new OracleStartResolver(text.toLowerCase(Locale.ROOT));
-        if (!start.isNow()
-                && !start.text.equals("earliest")
-                && !SCNS.matcher(text).matches()
-                && start.time().isEmpty()) {
+        boolean keyword = start.isNow() || start.text.equals("earliest");
+        if (!keyword && !SCNS.matcher(text).matches() && start.time().isEmpty()) {
             throw CisternException.invalid(
                     "The Oracle reader cannot start at '" + text + "'",
                     "Give now, earliest, an SCN, a store's position, or a time with its zone such as 2026-03-01T10:00:00Z");
@@ -117,18 +115,15 @@ public record OracleStartResolver(String text) {
     private static long scnAt(Instant time, JdbcSession session) {
 
         try {
-            return session.queryFirst(
-                            "SELECT TIMESTAMP_TO_SCN(?) FROM DUAL",
-                            row -> row.getLong(1),
-                            LocalDateTime.ofInstant(time, OracleServerInfo.clockOffset(session)))
+            LocalDateTime clockTime = LocalDateTime.ofInstant(time, OracleServerInfo.clockOffset(session));
+            return session.queryFirst("SELECT TIMESTAMP_TO_SCN(?) FROM DUAL", row -> row.getLong(1), clockTime)
                     .orElseThrow();
         } catch (CisternException e) {
             if (!NO_SUCH_TIME.contains(JdbcSession.errorCode(e))) {
                 throw e;
             }
-            throw CisternException.fatal(
-                            "The database cannot find an SCN for " + time,
-                            "Choose a time in the last five days, or an SCN")
+            String remedy = "Choose a time in the last five days, or an SCN";
+            throw CisternException.fatal("The database cannot find an SCN for " + time, remedy)
                     .because(e);
         }
     }

@@ -2,6 +2,7 @@ package dev.cistern.reader.oracle.schema;
 
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.support.sql.SqlTokens;
+import java.util.Set;
 
 /**
  * A column's declared type.
@@ -20,6 +21,10 @@ public record DataType(OracleType kind, String name, int length, int scale) {
     private static final int MAX_FLOAT_BITS = 126;
     private static final int MAX_INT64_DIGITS = 18;
 
+    /** The types whose declared size, if any, is ignored, and that are named like their {@link OracleType}. */
+    private static final Set<String> UNSIZED = Set.of(
+            "BINARY_FLOAT", "BINARY_DOUBLE", "DATE", "CLOB", "NCLOB", "BLOB", "XMLTYPE", "JSON", "ROWID", "UROWID");
+
     private DataType(OracleType kind, int length, int scale) {
         this(kind, kind.name().replace("LONG_", "LONG "), length, scale);
     }
@@ -34,37 +39,25 @@ public record DataType(OracleType kind, String name, int length, int scale) {
         return switch (word) {
             case "CHAR", "CHARACTER", "NCHAR", "VARCHAR", "VARCHAR2", "NVARCHAR2" -> {
                 String kind = tokens.take("VARYING") || word.contains("VAR") ? "VARCHAR2" : "CHAR";
-                yield new DataType(
-                        OracleType.valueOf(national || word.startsWith("N") ? "N" + kind : kind),
-                        argument(tokens, 1),
-                        NO_SCALE);
+                String prefix = national || word.startsWith("N") ? "N" : "";
+                yield new DataType(OracleType.valueOf(prefix + kind), argument(tokens, 1), NO_SCALE);
             }
             case "NUMBER", "NUMERIC", "DECIMAL", "DEC" -> number(tokens, word.equals("NUMBER") ? NO_SCALE : 0);
             case "INTEGER", "INT", "SMALLINT" -> new DataType(OracleType.NUMBER, MAX_DIGITS, 0);
             case "FLOAT", "DOUBLE", "REAL" -> {
                 tokens.take("PRECISION");
-                yield new DataType(
-                        OracleType.FLOAT,
-                        argument(tokens, word.equals("REAL") ? MAX_FLOAT_BITS / 2 : MAX_FLOAT_BITS),
-                        NO_SCALE);
+                int defaultBits = word.equals("REAL") ? MAX_FLOAT_BITS / 2 : MAX_FLOAT_BITS;
+                yield new DataType(OracleType.FLOAT, argument(tokens, defaultBits), NO_SCALE);
             }
             case "TIMESTAMP" -> timestamp(tokens);
             case "INTERVAL" -> interval(tokens);
             case "LONG" -> new DataType(tokens.take("RAW") ? OracleType.LONG_RAW : OracleType.LONG, -1, NO_SCALE);
             case "RAW" -> new DataType(OracleType.RAW, argument(tokens, -1), NO_SCALE);
-            case "BOOL" -> new DataType(OracleType.BOOLEAN, -1, NO_SCALE);
-            case "BINARY_FLOAT",
-                    "BINARY_DOUBLE",
-                    "DATE",
-                    "CLOB",
-                    "NCLOB",
-                    "BLOB",
-                    "XMLTYPE",
-                    "JSON",
-                    "BOOLEAN",
-                    "ROWID",
-                    "UROWID" -> new DataType(OracleType.valueOf(word), -1, NO_SCALE);
-            default -> new DataType(OracleType.OTHER, word, -1, NO_SCALE);
+            case "BOOL", "BOOLEAN" -> new DataType(OracleType.BOOLEAN, -1, NO_SCALE);
+            default ->
+                UNSIZED.contains(word)
+                        ? new DataType(OracleType.valueOf(word), -1, NO_SCALE)
+                        : new DataType(OracleType.OTHER, word, -1, NO_SCALE);
         };
     }
 

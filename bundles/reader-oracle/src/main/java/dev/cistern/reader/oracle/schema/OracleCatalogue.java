@@ -15,7 +15,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** Reads the current table definitions from the data dictionary. Oracle-maintained schemas are never captured. */
-public final class OracleCatalogue {
+public record OracleCatalogue(JdbcSession session, String database) {
     /** DROPPED is null for a partitioned table. */
     private static final String TABLES = """
             SELECT O.OWNER, O.OBJECT_NAME, O.OBJECT_ID, T.PARTITIONED, T.IOT_TYPE
@@ -59,16 +59,13 @@ public final class OracleCatalogue {
     /** The name that Oracle gives to a column after SET UNUSED. */
     private static final Pattern UNUSED = Pattern.compile("SYS_C\\d+_.*\\$");
 
-    private final JdbcSession session;
-    private final String database;
-
-    public OracleCatalogue(JdbcSession session, String database) {
-        this.session = session;
-        this.database = database;
-    }
-
     public TableId id(String owner, String table) {
         return new TableId(database, owner, table);
+    }
+
+    /** Reads the owner and the table name from the first two columns of a row. */
+    public TableId readId(ResultSet row) throws SQLException {
+        return id(row.getString(1), row.getString(2));
     }
 
     /** All user tables, without their columns. */
@@ -78,30 +75,22 @@ public final class OracleCatalogue {
 
     /** A user table, without its columns. */
     Optional<OracleTable> table(TableId id) {
-        return tables(
-                        TABLES + " AND O.OWNER = ? AND O.OBJECT_NAME = ?",
-                        OBJECT_IDS + " WHERE OWNER = ? AND TABLE_NAME = ?",
-                        id.namespace(),
-                        id.table())
-                .stream()
+        String tablesQuery = TABLES + " AND O.OWNER = ? AND O.OBJECT_NAME = ?";
+        String objectIdsQuery = OBJECT_IDS + " WHERE OWNER = ? AND TABLE_NAME = ?";
+        return tables(tablesQuery, objectIdsQuery, id.namespace(), id.table()).stream()
                 .findFirst();
     }
 
     /** The user table whose rows are logged under an object id, without its columns. */
     Optional<OracleTable> tableOf(long objectId) {
-        return session
-                .queryRows(OBJECT_IDS + " WHERE OBJECT_ID = ?", row -> id(row.getString(1), row.getString(2)), objectId)
-                .stream()
-                .flatMap(id -> table(id).stream())
-                .findFirst();
+        List<TableId> ids = session.queryRows(OBJECT_IDS + " WHERE OBJECT_ID = ?", this::readId, objectId);
+        return ids.stream().flatMap(id -> table(id).stream()).findFirst();
     }
 
     /** Whether an object with this id currently exists outside the recycle bin. */
     boolean exists(long objectId) {
-        return session.queryFirst(
-                        "SELECT 1 FROM DBA_OBJECTS WHERE OBJECT_ID = ? AND OBJECT_NAME NOT LIKE 'BIN$%'",
-                        row -> true, objectId)
-                .isPresent();
+        String query = "SELECT 1 FROM DBA_OBJECTS WHERE OBJECT_ID = ? AND OBJECT_NAME NOT LIKE 'BIN$%'";
+        return session.queryFirst(query, row -> true, objectId).isPresent();
     }
 
     long currentScn() {
@@ -109,9 +98,8 @@ public final class OracleCatalogue {
     }
 
     boolean isOracleMaintained(String owner) {
-        return session.queryFirst(
-                        "SELECT 1 FROM DBA_USERS WHERE USERNAME = ? AND ORACLE_MAINTAINED = 'Y'", row -> true, owner)
-                .isPresent();
+        String query = "SELECT 1 FROM DBA_USERS WHERE USERNAME = ? AND ORACLE_MAINTAINED = 'Y'";
+        return session.queryFirst(query, row -> true, owner).isPresent();
     }
 
     public TableColumns readColumns(TableId id) {
@@ -127,24 +115,20 @@ public final class OracleCatalogue {
 
     private Collection<OracleTable> tables(String tablesQuery, String objectIdsQuery, Object... parameters) {
         Map<TableId, OracleTable> tables = new LinkedHashMap<>();
-        session.forEachRow(
-                tablesQuery,
-                row -> {
-                    TableId id = id(row.getString(1), row.getString(2));
-                    long objectId = row.getLong(3);
-                    boolean hasParts = row.getString(4).equals("YES") || row.getString(5) != null;
-                    tables.put(id, new OracleTable(id, objectId, new TreeSet<>(), hasParts, TableColumns.UNKNOWN));
-                },
-                parameters);
-        session.forEachRow(
-                objectIdsQuery,
-                row -> {
-                    OracleTable table = tables.get(id(row.getString(1), row.getString(2)));
-                    if (table != null && table.objectId() != row.getLong(3)) {
-                        table.partIds().add(row.getLong(3));
-                    }
-                },
-                parameters);
+        JdbcSession.RowConsumer addTable = row -> {
+            TableId id = readId(row);
+            long objectId = row.getLong(3);
+            boolean hasParts = row.getString(4).equals("YES") || row.getString(5) != null;
+            tables.put(id, new OracleTable(id, objectId, new TreeSet<>(), hasParts, TableColumns.UNKNOWN));
+        };
+        JdbcSession.RowConsumer addPart = row -> {
+            OracleTable table = tables.get(readId(row));
+            if (table != null && table.objectId() != row.getLong(3)) {
+                table.partIds().add(row.getLong(3));
+            }
+        };
+        session.forEachRow(tablesQuery, addTable, parameters);
+        session.forEachRow(objectIdsQuery, addPart, parameters);
         return tables.values();
     }
 

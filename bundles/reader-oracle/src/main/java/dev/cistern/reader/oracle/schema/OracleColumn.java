@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Column;
+import dev.cistern.api.model.LogicalType;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -44,16 +45,9 @@ public record OracleColumn(
 
     Column toColumn() {
         int scale = Math.max(-1, type.scale());
+        LogicalType logical = type.logicalType();
         return new Column(
-                name,
-                type.logicalType(),
-                null,
-                type.toString(),
-                type.length(),
-                scale,
-                nullable,
-                defaultValue,
-                List.of());
+                name, logical, null, type.toString(), type.length(), scale, nullable, defaultValue, List.of());
     }
 
     void writeTo(ByteWriter out) {

@@ -1,6 +1,7 @@
 package dev.cistern.reader.oracle.schema;
 
 import dev.cistern.api.model.ChangeSink;
+import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
@@ -11,19 +12,8 @@ import java.util.List;
 import java.util.Set;
 
 /** Applies committed DDL to the schema history, and writes the DDL's records. */
-public final class OracleDdl {
-    private final Capture capture;
-    private final OracleSchemaHistory history;
-    private final OracleCatalogue catalogue;
-    private final TableEventWriter events;
-
-    public OracleDdl(Capture capture, OracleSchemaHistory history) {
-        this.capture = capture;
-        this.history = history;
-        catalogue = history.catalogue();
-        events = new TableEventWriter(capture);
-    }
-
+public record OracleDdl(
+        Capture capture, OracleSchemaHistory history, OracleCatalogue catalogue, TableEventWriter events) {
     public void apply(RedoRow row, ChangeSink records) {
         SqlTokens tokens = new SqlTokens(row.sql());
         TableStatement statement = TableStatement.read(tokens).orElse(null);
@@ -46,10 +36,8 @@ public final class OracleDdl {
             if (statement.verb() == TableStatement.Verb.DROP
                     && row.scn() <= history.initialScn()
                     && !catalogue.isOracleMaintained(id.namespace())) {
-                events.writeGap(
-                        id,
-                        "The table was dropped before the store was created, so its rows could not be read",
-                        records);
+                String reason = "The table was dropped before the store was created, so its rows could not be read";
+                events.writeGap(id, reason, records);
                 events.writeDrop(id, sql, records);
             }
         } else if (statement.verb() == TableStatement.Verb.TRUNCATE) {
@@ -68,7 +56,8 @@ public final class OracleDdl {
     private void storeAndWrite(TableId previous, OracleTable changed, String sql, ChangeSink records) {
         OracleTable table = history.ensureColumns(history.put(changed));
         history.requireSupported(table);
-        events.writeDdl(previous, table.layout().definition(table.id()), sql, records);
+        TableDefinition definition = table.layout().definition(table.id());
+        events.writeDdl(previous, definition, TableStatement.columnChangesOf(sql), sql, records);
     }
 
     private OracleTable create(TableId id, RedoRow row, SqlTokens tokens) {
@@ -117,12 +106,9 @@ public final class OracleDdl {
                 && (!fromDdl.orderKnown() || live.validSinceSeconds() <= row.clockSeconds());
         boolean keyDropped =
                 grammar.keyMayBeDropped() && live.isKnown() && !live.key().equals(fromDdl.key());
+        List<OracleColumn> columns = sameLayout ? live.columns() : fromDdl.columns();
         return new TableColumns(
-                sameLayout ? live.columns() : fromDdl.columns(),
-                keyDropped ? List.of() : fromDdl.key(),
-                sameLayout || fromDdl.orderKnown(),
-                0,
-                0);
+                columns, keyDropped ? List.of() : fromDdl.key(), sameLayout || fromDdl.orderKnown(), 0, 0);
     }
 
     private static boolean tryParse(Runnable parser) {

@@ -200,10 +200,9 @@ final class OracleDdlGrammar {
         require(type.kind() != OracleType.OTHER || type.equals(previous.type()));
         orderKnown &=
                 type.kind() == previous.type().kind() || previous.type().kind().preservesColumnOrder();
-        columns.set(
-                index,
-                attributes(new OracleColumn(
-                        previous.name(), type, previous.role(), previous.nullable(), previous.defaultValue())));
+        OracleColumn retyped =
+                new OracleColumn(previous.name(), type, previous.role(), previous.nullable(), previous.defaultValue());
+        columns.set(index, attributes(retyped));
     }
 
     private OracleColumn attributes(OracleColumn column) {
@@ -272,9 +271,8 @@ final class OracleDdlGrammar {
         tokens.take("TO");
         String name = tokens.next();
         int index = indexOf(previous);
-        columns.set(
-                index,
-                columns.get(index).withNameAndRole(name, columns.get(index).role()));
+        OracleColumn column = columns.get(index);
+        columns.set(index, column.withNameAndRole(name, column.role()));
         key = key.stream().map(part -> part.equals(previous) ? name : part).toList();
     }
 

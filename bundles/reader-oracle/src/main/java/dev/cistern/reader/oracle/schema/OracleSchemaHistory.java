@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,9 +58,7 @@ public final class OracleSchemaHistory {
      * time. Returns whether this applied to every table whose columns are known.
      */
     public boolean confirmUnchangedSince(long clockSeconds) {
-        List<OracleTable> withColumns = byName.values().stream()
-                .filter(table -> table.layout().isKnown())
-                .toList();
+        List<OracleTable> withColumns = tablesWithColumns().toList();
         List<OracleTable> unchanged = withColumns.stream()
                 .filter(table -> table.layout().validSinceSeconds() < clockSeconds)
                 .toList();
@@ -72,13 +71,9 @@ public final class OracleSchemaHistory {
     public void checkFilter() {
         capture.checkFilter(
                 byName.keySet(),
-                () -> byName.values().stream()
-                        .filter(table -> table.layout().isKnown())
+                () -> tablesWithColumns()
                         .collect(Collectors.toMap(
-                                OracleTable::id,
-                                table -> table.layout().visible().stream()
-                                        .map(OracleColumn::name)
-                                        .toList())));
+                                OracleTable::id, table -> table.layout().visibleNames())));
     }
 
     public void resume() {
@@ -131,7 +126,7 @@ public final class OracleSchemaHistory {
         return new ByteReader(capture.state().get(INITIAL_SCN_KEY).orElseThrow()).varLong();
     }
 
-    OracleCatalogue catalogue() {
+    public OracleCatalogue catalogue() {
         return catalogue;
     }
 
@@ -145,17 +140,12 @@ public final class OracleSchemaHistory {
 
     /** Returns the table, after loading its columns from the catalogue if it is captured and they are unknown. */
     OracleTable ensureColumns(OracleTable table) {
-        if (!capture.includes(table.id())) {
-            return table;
-        }
-        return table.layout().isKnown() ? table : put(table.withLayout(liveColumns(table)));
+        boolean missing = capture.includes(table.id()) && !table.layout().isKnown();
+        return missing ? put(table.withLayout(liveColumns(table))) : table;
     }
 
     OracleTable put(OracleTable table) {
-        OracleTable previous = byName.get(table.id());
-        if (previous != null) {
-            remove(previous);
-        }
+        findByName(table.id()).ifPresent(this::remove);
         capture.state().put(key(table), table.encode());
         index(table);
         return table;
@@ -177,6 +167,10 @@ public final class OracleSchemaHistory {
                         "Add the table to exclude");
             });
         }
+    }
+
+    private Stream<OracleTable> tablesWithColumns() {
+        return byName.values().stream().filter(table -> table.layout().isKnown());
     }
 
     private void loadCapturedColumns() {

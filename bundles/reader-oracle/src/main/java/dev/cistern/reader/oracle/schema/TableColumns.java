@@ -37,8 +37,12 @@ public record TableColumns(
         return columns.stream().filter(OracleColumn::isStored).toList();
     }
 
+    List<String> visibleNames() {
+        return visible().stream().map(OracleColumn::name).toList();
+    }
+
     public TableDefinition definition(TableId id) {
-        List<String> names = visible().stream().map(OracleColumn::name).toList();
+        List<String> names = visibleNames();
         // A key that includes a virtual column is not in the log, so the table counts as keyless.
         List<Integer> indexes =
                 names.containsAll(key) ? key.stream().map(names::indexOf).toList() : List.of();
@@ -48,7 +52,7 @@ public record TableColumns(
 
     /** The reason why LogMiner would skip all changes of the table, if there is one. */
     public Optional<String> unsupportedReason(TableId id) {
-        return Stream.concat(Stream.of(id.table()), visible().stream().map(OracleColumn::name))
+        return Stream.concat(Stream.of(id.table()), visibleNames().stream())
                 .filter(name -> name.length() > MAX_NAME_LENGTH)
                 .map(name -> "the name " + name + " is longer than " + MAX_NAME_LENGTH + " characters")
                 .findFirst()

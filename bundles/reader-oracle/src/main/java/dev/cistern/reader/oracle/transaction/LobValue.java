@@ -34,11 +34,10 @@ final class LobValue {
     }
 
     RedoLiteral value() {
-        return incomplete || !endKnown
-                ? RedoLiteral.UNKNOWN
-                : length == 0
-                        ? new RedoLiteral(RedoLiteral.Kind.EMPTY_CLOB, "")
-                        : new RedoLiteral(kind, text.toString());
+        if (incomplete || !endKnown) {
+            return RedoLiteral.UNKNOWN;
+        }
+        return length == 0 ? new RedoLiteral(RedoLiteral.Kind.EMPTY_CLOB, "") : new RedoLiteral(kind, text.toString());
     }
 
     private void write(RedoStatement call) {

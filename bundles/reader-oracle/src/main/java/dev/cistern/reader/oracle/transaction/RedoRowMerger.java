@@ -7,6 +7,7 @@ import dev.cistern.api.model.Op;
 import dev.cistern.api.transaction.Finisher;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
 import dev.cistern.reader.oracle.decode.CommittedChangeHandler;
+import dev.cistern.reader.oracle.decode.CommittedChangeHandler.RowChange;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.decode.redo.RedoParser;
 import dev.cistern.reader.oracle.decode.redo.RedoStatement;
@@ -25,8 +26,8 @@ final class RedoRowMerger implements Finisher {
     private final Veil veil;
     private final CommittedChangeHandler handler;
     private final Map<String, LobValue> lobs = new LinkedHashMap<>();
-    private CommittedChangeHandler.@Nullable RowChange pending;
-    private CommittedChangeHandler.@Nullable RowChange previous;
+    private @Nullable RowChange pending;
+    private @Nullable RowChange previous;
 
     RedoRowMerger(Veil veil, CommittedChangeHandler handler) {
         this.veil = veil;
@@ -54,7 +55,7 @@ final class RedoRowMerger implements Finisher {
 
     @Override
     public void finish(ChangeSink records) {
-        CommittedChangeHandler.RowChange change = pending;
+        RowChange change = pending;
         if (change == null) {
             return;
         }
@@ -95,7 +96,7 @@ final class RedoRowMerger implements Finisher {
     }
 
     private void merge(RedoRow row, RedoStatement statement) {
-        CommittedChangeHandler.RowChange current = pending;
+        RowChange current = pending;
         Op op = switch (statement.operation()) {
             case INSERT -> Op.INSERT;
             case DELETE -> Op.DELETE;
@@ -115,7 +116,7 @@ final class RedoRowMerger implements Finisher {
         if (op == Op.INSERT) {
             lobs.values().forEach(LobValue::markInitiallyEmpty);
         }
-        pending = new CommittedChangeHandler.RowChange(
+        pending = new RowChange(
                 current == null ? row : current.first(),
                 op,
                 current == null || RedoRow.isRealRowId(row.rowId()) ? row.rowId() : current.rowId(),
@@ -127,7 +128,7 @@ final class RedoRowMerger implements Finisher {
      * Whether the change only repeats the previous change's lookup. When an application writes a LOB piece by piece,
      * each piece would otherwise look up the same final value.
      */
-    private boolean repeatsLookup(CommittedChangeHandler.RowChange change) {
+    private boolean repeatsLookup(RowChange change) {
         return previous != null
                 && RedoRowGroup.isLobOperation(change.first().operationCode())
                 && RedoRow.isRealRowId(change.rowId())

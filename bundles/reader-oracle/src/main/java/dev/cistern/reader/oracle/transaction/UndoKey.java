@@ -13,14 +13,9 @@ import dev.cistern.reader.oracle.connection.mining.RedoRow;
  */
 record UndoKey(long group, long objectId, int operationCode, String rowId, boolean hasEarlierRows, boolean ambiguous) {
     byte[] encode() {
-        return new ByteWriter(48)
-                .putVarLong(group)
-                .putVarLong(objectId)
-                .put(operationCode)
-                .putString(rowId)
-                .put(hasEarlierRows ? 1 : 0)
-                .put(ambiguous ? 1 : 0)
-                .toByteArray();
+        ByteWriter out = new ByteWriter(48).putVarLong(group).putVarLong(objectId);
+        out.put(operationCode).putString(rowId);
+        return out.put(hasEarlierRows ? 1 : 0).put(ambiguous ? 1 : 0).toByteArray();
     }
 
     static UndoKey read(ByteReader in) {

@@ -12,7 +12,7 @@ import java.util.Properties;
 import org.postgresql.Driver;
 
 /** Opens connections to one database. Any thread may close it, which aborts all open and future connections. */
-public final class PostgresConnections {
+public final class PostgresConnections implements AutoCloseable {
     private static final String SYNTAX_ERROR = "42601";
     private static final Duration NETWORK_TIMEOUT = Duration.ofMinutes(2);
 
@@ -48,6 +48,7 @@ public final class PostgresConnections {
         return session;
     }
 
+    @Override
     public void close() {
         sessions.close();
     }

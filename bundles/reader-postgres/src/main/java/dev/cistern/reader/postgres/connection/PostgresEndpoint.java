@@ -3,6 +3,7 @@ package dev.cistern.reader.postgres.connection;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Source;
 import dev.cistern.common.jdbc.PostgresJdbc;
+import dev.cistern.support.jdbc.JdbcConnections;
 import java.util.Map;
 
 /**
@@ -17,15 +18,10 @@ public record PostgresEndpoint(String address, String database, String user, Str
             throw CisternException.invalid(
                     "The url lacks the host or the database", "Write it as postgresql://host:5432/database");
         }
-        if (source.user().isEmpty()) {
-            throw CisternException.invalid("The setting user is missing", "Set user and password");
-        }
-        return new PostgresEndpoint(
-                source.address(PostgresJdbc.DEFAULT_PORT),
-                source.path(),
-                source.user(),
-                source.password(),
-                PostgresJdbc.tlsOptions(source.options()));
+        JdbcConnections.requireUser(source);
+        String address = source.address(PostgresJdbc.DEFAULT_PORT);
+        Map<String, String> tls = PostgresJdbc.tlsOptions(source.options());
+        return new PostgresEndpoint(address, source.path(), source.user(), source.password(), tls);
     }
 
     /** Omits the password and the TLS options, which may hold secrets. */

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.connection;
 
+import static dev.cistern.api.CisternException.fatal;
+import static dev.cistern.api.CisternException.retry;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
@@ -29,9 +31,9 @@ public final class PostgresErrors {
                 new LoginRefusedException(
                         "PostgreSQL at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
                         "Correct the store's user, password and sslmode, and check pg_hba.conf");
-            case "3D000" -> CisternException.fatal(reason, "Correct the database in url");
+            case "3D000" -> fatal(reason, "Correct the database in url");
             case NO_PRIVILEGE ->
-                CisternException.fatal(
+                fatal(
                         reason,
                         "The role " + endpoint.user()
                                 + " needs REPLICATION. To create its own publication it also needs CREATE on the database and"
@@ -40,11 +42,9 @@ public final class PostgresErrors {
                 text.contains("startup parameter: replication")
                         ? pooled(endpoint)
                         : unreachable(endpoint, failure, text);
-            case "53400" ->
-                CisternException.fatal(
-                        reason, "Raise max_replication_slots or drop an unused slot; then start the store");
+            case "53400" -> fatal(reason, "Raise max_replication_slots or drop an unused slot; then start the store");
             case "55000", "42704", "58P01" ->
-                CisternException.fatal(
+                fatal(
                         "The store's slot or publication cannot be used, so changes are lost. " + reason,
                         "To go on after a gap, run cdc:reposition with the store's name and now");
             default -> state.startsWith("08") ? unreachable(endpoint, failure, text) : other(state, reason);
@@ -53,7 +53,7 @@ public final class PostgresErrors {
     }
 
     static CisternException pooled(PostgresEndpoint endpoint) {
-        return CisternException.fatal(
+        return fatal(
                 endpoint + " is a connection pooler that does not forward replication connections",
                 "Point url at the server itself");
     }
@@ -61,9 +61,8 @@ public final class PostgresErrors {
     /** Errors of data, syntax, unsupported features and limits would recur, so they are fatal. Others are retried. */
     private static CisternException other(String state, String reason) {
         return Stream.of("0A", "22", "42", "54").anyMatch(state::startsWith)
-                ? CisternException.fatal(
-                        reason + " (" + state + ")", "See the server's log, fix the cause, and start the store")
-                : CisternException.retry(reason + " (" + state + ")", "Check the server; Cistern keeps trying");
+                ? fatal(reason + " (" + state + ")", "See the server's log, fix the cause, and start the store")
+                : retry(reason + " (" + state + ")", "Check the server; Cistern keeps trying");
     }
 
     private static CisternException unreachable(PostgresEndpoint endpoint, SQLException failure, String text) {
@@ -72,14 +71,14 @@ public final class PostgresErrors {
                 || text.contains("certificate")
                 || CisternException.chainOf(failure).stream().anyMatch(CertificateException.class::isInstance);
         if (untrusted) {
-            return CisternException.fatal(
+            return fatal(
                     "The certificate of PostgreSQL at " + endpoint + " is not trusted: " + text,
                     "Point sslrootcert at its CA certificate, and use a host name that the server's certificate lists");
         }
         String cause = root instanceof UnknownHostException
                 ? "the host name is unknown"
                 : requireNonNullElse(root.getMessage(), "the connection was closed");
-        return CisternException.retry(
+        return retry(
                 "Cannot reach PostgreSQL at " + endpoint + ": " + cause,
                 "Check the host and port in url, that the server is running, and the network; Cistern keeps trying");
     }

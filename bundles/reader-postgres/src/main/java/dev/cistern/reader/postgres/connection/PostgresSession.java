@@ -27,10 +27,6 @@ public final class PostgresSession extends JdbcSession {
         this.localSettings = localSettings;
     }
 
-    public static String quoteName(String name) {
-        return '"' + name.replace("\"", "\"\"") + '"';
-    }
-
     public static String quoteText(String text) {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }

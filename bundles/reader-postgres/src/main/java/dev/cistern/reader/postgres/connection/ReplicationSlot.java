@@ -9,7 +9,7 @@ import java.util.Optional;
  * The store's replication slot. A new slot cannot supply the changes that the old one held, so the slot is recreated
  * only for a reposition request, which stores a gap.
  */
-public final class ReplicationSlot {
+public record ReplicationSlot(PostgresSession session, String name) {
     private static final String STATE = """
             SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
                    pg_current_wal_lsn() - '0/0', active_pid
@@ -18,14 +18,6 @@ public final class ReplicationSlot {
     private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(12);
 
     private record State(boolean lost, long confirmedLsn, long retainedBytes, long endOfWal, int activePid) {}
-
-    private final PostgresSession session;
-    private final String name;
-
-    public ReplicationSlot(PostgresSession session, String name) {
-        this.session = session;
-        this.name = name;
-    }
 
     /** Creates the slot, and returns the LSN at which it starts. */
     public long create() {
@@ -81,15 +73,13 @@ public final class ReplicationSlot {
         while (state().filter(state -> state.activePid != 0).isPresent()) {
             if (System.nanoTime() - deadline > 0) {
                 throw CisternException.conflict(
-                        "The slot " + name + " is being read by another store, and was left alone",
+                        "The slot " + name + " is being read by another store, so it was not dropped",
                         "If this store is a copy of that one, purge it and create a new store");
             }
             session.executeText("SELECT pg_sleep(0.1)");
         }
-        session.queryRows(
-                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
-                row -> true,
-                name);
+        String drop = "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?";
+        session.queryRows(drop, row -> true, name);
     }
 
     private Optional<State> state() {

@@ -7,6 +7,7 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.common.threads.PeriodicTask;
 import dev.cistern.reader.postgres.position.Lsn;
+import dev.cistern.support.sql.SqlTokens;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -60,7 +61,7 @@ public final class ReplicationStream implements AutoCloseable {
 
     public void start(String slot, long lsn, List<String> publications, int version) {
         String names = publications.stream()
-                .map(PostgresSession::quoteName)
+                .map(SqlTokens::quote)
                 .collect(Collectors.joining(","))
                 .replace("'", "''");
         String protocol =

@@ -62,10 +62,8 @@ final class ValueParsers {
             into.date((int) digits(text), numberAfter('-', text), numberAfter('-', text));
         }
         if (type != LogicalType.DATE) {
-            into.time(
-                    type == LogicalType.TIME ? (int) digits(text) : numberAfter(' ', text),
-                    numberAfter(':', text),
-                    numberAfter(':', text));
+            int hour = type == LogicalType.TIME ? (int) digits(text) : numberAfter(' ', text);
+            into.time(hour, numberAfter(':', text), numberAfter(':', text));
             if (text.take('.')) {
                 int start = text.position();
                 into.fraction(digits(text), text.position() - start);

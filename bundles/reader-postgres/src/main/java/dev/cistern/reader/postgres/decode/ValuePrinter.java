@@ -1,11 +1,10 @@
 package dev.cistern.reader.postgres.decode;
 
 import dev.cistern.api.bytes.ByteReader;
-import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
-import dev.cistern.api.model.Temporal;
+import dev.cistern.support.jdbc.ValueLookups;
 import java.util.HexFormat;
 import java.util.StringJoiner;
 
@@ -25,11 +24,7 @@ final class ValuePrinter {
             case DOUBLE -> String.valueOf(row.float64(index));
             case BINARY ->
                 "\\x" + HexFormat.of().formatHex(row.array(), row.offset(index), row.offset(index) + row.length(index));
-            case DATE, TIME, DATETIME, INSTANT -> {
-                ByteWriter text = new ByteWriter();
-                row.temporal(index, new Temporal()).format(type, text);
-                yield text.toString();
-            }
+            case DATE, TIME, DATETIME, INSTANT -> ValueLookups.temporalText(type, row, index);
             default -> row.text(index);
         };
     }

@@ -2,6 +2,7 @@ package dev.cistern.reader.postgres.position;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.Position;
 import dev.cistern.support.capture.PositionFormat;
 
@@ -21,11 +22,8 @@ public record PostgresPosition(String cluster, String database, long lsn) implem
 
     @Override
     public byte[] encode() {
-        return FORMAT.writer()
-                .putString(cluster)
-                .putString(database)
-                .putVarLong(lsn)
-                .toByteArray();
+        ByteWriter out = FORMAT.writer().putString(cluster).putString(database);
+        return out.putVarLong(lsn).toByteArray();
     }
 
     @Override

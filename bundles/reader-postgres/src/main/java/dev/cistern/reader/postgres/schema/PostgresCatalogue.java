@@ -4,6 +4,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,25 +50,6 @@ public final class PostgresCatalogue {
             FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
             WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY place""";
 
-    /** The built-in types that are not text, by oid. */
-    private static final Map<Long, LogicalType> BUILT_IN = Map.ofEntries(
-            Map.entry(16L, LogicalType.BOOLEAN),
-            Map.entry(17L, LogicalType.BINARY),
-            Map.entry(20L, LogicalType.INTEGER),
-            Map.entry(21L, LogicalType.INTEGER),
-            Map.entry(23L, LogicalType.INTEGER),
-            Map.entry(26L, LogicalType.INTEGER),
-            Map.entry(114L, LogicalType.JSON),
-            Map.entry(142L, LogicalType.XML),
-            Map.entry(700L, LogicalType.FLOAT),
-            Map.entry(701L, LogicalType.DOUBLE),
-            Map.entry(1082L, LogicalType.DATE),
-            Map.entry(1083L, LogicalType.TIME),
-            Map.entry(1114L, LogicalType.DATETIME),
-            Map.entry(1184L, LogicalType.INSTANT),
-            Map.entry(1700L, LogicalType.DECIMAL),
-            Map.entry(3802L, LogicalType.JSON));
-
     private static final long FIRST_USER_OID = 16_384;
     private static final Pattern MODIFIERS = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
 
@@ -79,8 +61,7 @@ public final class PostgresCatalogue {
 
     private record TypeRow(long oid, String declared, long base, long element, char delimiter, List<String> labels) {}
 
-    private record ColumnRow(
-            String name, boolean notNull, @Nullable String defaultValue, boolean inKey) {}
+    private record ColumnRow(boolean notNull, @Nullable String defaultValue, boolean inKey) {}
 
     private final PostgresSession session;
     /**
@@ -103,27 +84,20 @@ public final class PostgresCatalogue {
 
     public TableDescription describe(TableId table, Relation relation) {
         Map<String, ColumnRow> live = new LinkedHashMap<>();
-        session.queryRows(
-                        COLUMNS,
-                        row -> new ColumnRow(
-                                row.getString(1), row.getBoolean(2), row.getString(3), row.getObject(4) != null),
-                        Integer.toUnsignedLong(relation.oid()))
-                .forEach(column -> live.put(column.name, column));
+        JdbcSession.RowConsumer addColumn = row -> live.put(
+                row.getString(1), new ColumnRow(row.getBoolean(2), row.getString(3), row.getObject(4) != null));
+        session.forEachRow(COLUMNS, addColumn, Integer.toUnsignedLong(relation.oid()));
         List<Column> columns = new ArrayList<>();
         List<Character> delimiters = new ArrayList<>();
         for (Relation.Attribute attribute : relation.attributes()) {
             Type type = typeOf(attribute.typeOid(), attribute.typeModifier());
-            columns.add(column(
-                    attribute.name(),
-                    type,
-                    live.getOrDefault(attribute.name(), new ColumnRow("", false, null, false))));
+            ColumnRow liveColumn = live.getOrDefault(attribute.name(), new ColumnRow(false, null, false));
+            columns.add(column(attribute.name(), type, liveColumn));
             delimiters.add(type.delimiter);
         }
         List<String> names = columns.stream().map(Column::name).toList();
-        List<String> liveKey = live.values().stream()
-                .filter(ColumnRow::inKey)
-                .map(ColumnRow::name)
-                .toList();
+        live.values().removeIf(column -> !column.inKey);
+        List<String> liveKey = List.copyOf(live.keySet());
         boolean useLiveKey = relation.fullIdentity()
                 || relation.identity().isEmpty()
                 || relation.identity().equals(Set.copyOf(liveKey));
@@ -193,8 +167,25 @@ public final class PostgresCatalogue {
             LogicalType logical = element.logical == LogicalType.ARRAY ? LogicalType.TEXT : element.logical;
             return new Type(LogicalType.ARRAY, logical, element.delimiter, type.declared, element.labels);
         }
-        LogicalType logical =
-                BUILT_IN.getOrDefault(type.oid, type.labels.isEmpty() ? LogicalType.TEXT : LogicalType.ENUM);
-        return new Type(logical, null, type.delimiter, type.declared, type.labels);
+        return new Type(scalarType(type), null, type.delimiter, type.declared, type.labels);
+    }
+
+    /** The numbers are the fixed oids of the built-in types that are not text. */
+    private static LogicalType scalarType(TypeRow type) {
+        return switch ((int) type.oid) {
+            case 16 -> LogicalType.BOOLEAN;
+            case 17 -> LogicalType.BINARY;
+            case 20, 21, 23, 26 -> LogicalType.INTEGER;
+            case 114, 3802 -> LogicalType.JSON;
+            case 142 -> LogicalType.XML;
+            case 700 -> LogicalType.FLOAT;
+            case 701 -> LogicalType.DOUBLE;
+            case 1082 -> LogicalType.DATE;
+            case 1083 -> LogicalType.TIME;
+            case 1114 -> LogicalType.DATETIME;
+            case 1184 -> LogicalType.INSTANT;
+            case 1700 -> LogicalType.DECIMAL;
+            default -> type.labels.isEmpty() ? LogicalType.TEXT : LogicalType.ENUM;
+        };
     }
 }

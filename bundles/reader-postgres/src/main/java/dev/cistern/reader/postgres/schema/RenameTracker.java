@@ -4,9 +4,9 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.ColumnChanges;
 import dev.cistern.api.model.TableId;
-import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
+import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  * so this class stores each such table's column names by oid and column number in the reader's state. It compares them
  * with the catalogue at every poll, and before a new Relation message is used. Only the capture thread uses it.
  */
-public final class RenameTracker {
+public record RenameTracker(PostgresSession session, ReaderState state, ColumnLineage lineage, String database) {
     private static final String KEY_PREFIX = "columns:";
     private static final String COLUMNS = """
             SELECT c.oid, n.nspname, c.relname, array_agg(a.attnum::int ORDER BY a.attnum), array_agg(a.attname::text ORDER BY a.attnum)
@@ -34,27 +34,11 @@ public final class RenameTracker {
     /** A table's name, and its column names by {@code attnum}. */
     private record Tracked(TableId id, Map<Integer, String> columns) {}
 
-    private final PostgresSession session;
-    private final ReaderState state;
-    private final ColumnLineage lineage;
-    private final String database;
-
-    public RenameTracker(PostgresSession session, Capture capture, String database) {
-        this.session = session;
-        this.database = database;
-        state = capture.state();
-        lineage = capture.lineage();
-    }
-
     /** Reads the current column names of the given tables. */
     public static Map<TableId, List<String>> columnNames(
             PostgresSession session, String database, List<NamedOid> tables) {
-        return readLive(
-                        session,
-                        database,
-                        tables.stream().mapToLong(NamedOid::oid).toArray())
-                .values()
-                .stream()
+        long[] oids = tables.stream().mapToLong(NamedOid::oid).toArray();
+        return readLive(session, database, oids).values().stream()
                 .collect(Collectors.toMap(Tracked::id, table -> List.copyOf(table.columns.values())));
     }
 
@@ -132,18 +116,15 @@ public final class RenameTracker {
 
     private static Map<Long, Tracked> readLive(PostgresSession session, String database, long[] oids) {
         Map<Long, Tracked> tables = new HashMap<>();
+        JdbcSession.RowConsumer addTable = row -> {
+            Integer[] numbers = (Integer[]) row.getArray(4).getArray();
+            String[] names = (String[]) row.getArray(5).getArray();
+            Map<Integer, String> columns = new TreeMap<>();
+            IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
+            tables.put(row.getLong(1), new Tracked(new TableId(database, row.getString(2), row.getString(3)), columns));
+        };
         if (oids.length > 0) {
-            session.forEachRow(
-                    COLUMNS,
-                    row -> {
-                        Integer[] numbers = (Integer[]) row.getArray(4).getArray();
-                        String[] names = (String[]) row.getArray(5).getArray();
-                        Map<Integer, String> columns = new TreeMap<>();
-                        IntStream.range(0, names.length).forEach(i -> columns.put(numbers[i], names[i]));
-                        TableId id = new TableId(database, row.getString(2), row.getString(3));
-                        tables.put(row.getLong(1), new Tracked(id, columns));
-                    },
-                    (Object) oids);
+            session.forEachRow(COLUMNS, addTable, (Object) oids);
         }
         return tables;
     }

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.snapshot;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.Row;
@@ -45,7 +47,7 @@ final class CopyScan implements TableScan {
         encodedKey = key.isEmpty() ? null : EncodedKey.ifNeeded(reader.session(), table);
         select = "SELECT " + (encodedKey == null ? "" : encodedKey.column() + ", ")
                 + decoder.definition().columns().stream()
-                        .map(column -> PostgresSession.quoteName(column.name()))
+                        .map(column -> quote(column.name()))
                         .collect(Collectors.joining(", "))
                 + " FROM " + table.fromClause() + " t WHERE " + table.rowFilter();
     }
@@ -75,16 +77,13 @@ final class CopyScan implements TableScan {
         if (encodedKey != null) {
             encodedKey.startAt(resumeKey);
         }
-        String order =
-                key.stream().map(part -> PostgresSession.quoteName(part.name())).collect(Collectors.joining(", "));
+        String order = key.stream().map(part -> quote(part.name())).collect(Collectors.joining(", "));
         readIfUnchanged(session -> {
             int left = limit;
             for (String range : rangesAfter(resumeKey)) {
                 if (left > 0 && !rows.isFull()) {
-                    left -= copy(
-                            session,
-                            key.isEmpty() ? select : select + " AND " + range + " ORDER BY " + order + " LIMIT " + left,
-                            rows);
+                    String chunk = key.isEmpty() ? "" : " AND " + range + " ORDER BY " + order + " LIMIT " + left;
+                    left -= copy(session, select + chunk, rows);
                 }
             }
         });
@@ -94,13 +93,10 @@ final class CopyScan implements TableScan {
     @Override
     public void readByKey(List<Row> keys, RowSink rows) {
         String wanted = keys.stream()
-                .map(values -> String.join(
-                        " AND ",
-                        comparisons(
-                                decoder.textsOf(values).stream()
-                                        .map(PostgresSession::quoteText)
-                                        .toList(),
-                                "=")))
+                .map(row -> decoder.textsOf(row).stream()
+                        .map(PostgresSession::quoteText)
+                        .toList())
+                .map(values -> String.join(" AND ", comparisons(values, "=")))
                 .collect(Collectors.joining(" OR "));
         readIfUnchanged(session -> copy(session, select + " AND (" + wanted + ")", rows));
     }
@@ -132,8 +128,7 @@ final class CopyScan implements TableScan {
 
     private List<String> comparisons(List<String> values, String operator) {
         return IntStream.range(0, key.size())
-                .mapToObj(i ->
-                        key.get(i).compare(PostgresSession.quoteName(key.get(i).name()), operator, values.get(i)))
+                .mapToObj(i -> key.get(i).compare(quote(key.get(i).name()), operator, values.get(i)))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern.reader.postgres.snapshot;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
@@ -88,7 +89,7 @@ final class EncodedKey {
 
     private String joinKeyParts(String separator, BiFunction<String, PublishedTable.KeyPart, String> expression) {
         return table.keyParts().stream()
-                .map(part -> expression.apply(PostgresSession.quoteName(part.name()), part))
+                .map(part -> expression.apply(quote(part.name()), part))
                 .collect(Collectors.joining(separator));
     }
 }

@@ -6,6 +6,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.snapshot.ListedTable;
 import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.snapshot.TableScan;
+import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PgLocks;
 import dev.cistern.reader.postgres.connection.PostgresConnections;
 import dev.cistern.reader.postgres.connection.PostgresSession;
@@ -56,13 +57,9 @@ public final class PostgresTableReader implements TableReader {
 
     @Override
     public List<ListedTable> tables() {
-        return session()
-                .queryRows(
-                        TABLES,
-                        row -> new ListedTable(
-                                new TableId(options.database(), row.getString(2), row.getString(3)),
-                                row.getString(1),
-                                row.getLong(4)));
+        JdbcSession.RowReader<ListedTable> reader = row -> new ListedTable(
+                new TableId(options.database(), row.getString(2), row.getString(3)), row.getString(1), row.getLong(4));
+        return session().queryRows(TABLES, reader);
     }
 
     @Override
@@ -135,11 +132,10 @@ public final class PostgresTableReader implements TableReader {
      * commit follows, so in that case the query takes a transaction id and commits.
      */
     private Horizon queryHorizon(XidView view) {
-        return session()
-                .queryOne(
-                        "SELECT pg_current_wal_insert_lsn() - '0/0',"
-                                + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN pg_current_xact_id()::text::bigint END",
-                        row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)));
+        String query = "SELECT pg_current_wal_insert_lsn() - '0/0',"
+                + " CASE WHEN pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn()"
+                + " THEN pg_current_xact_id()::text::bigint END";
+        return session().queryOne(query, row -> new Horizon(view, row.getLong(1), (int) row.getLong(2)));
     }
 
     private Set<Long> writersOf(long oid) {

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.snapshot;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.model.TableId;
 import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PostgresSession;
@@ -63,26 +65,21 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
 
     static Optional<PublishedTable> find(PostgresSession session, StreamOptions options, TableId table) {
         record Found(long oid, boolean partitioned, boolean fullIdentity) {}
-        return session.queryFirst(
-                        TABLE,
-                        row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3)),
-                        table.namespace(),
-                        table.table())
-                .map(found -> new PublishedTable(
-                        new Relation(
-                                (int) found.oid,
-                                table.namespace(),
-                                table.table(),
-                                found.fullIdentity,
-                                attributes(session, options, found.oid),
-                                Set.of()),
-                        found.partitioned,
-                        rowFilter(session, options, found.oid),
-                        session.queryRows(
-                                KEY,
-                                row -> new KeyPart(
-                                        row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
-                                found.oid)));
+        JdbcSession.RowReader<Found> readTable = row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3));
+        Found found = session.queryFirst(TABLE, readTable, table.namespace(), table.table())
+                .orElse(null);
+        if (found == null) {
+            return Optional.empty();
+        }
+        List<Relation.Attribute> columns = attributes(session, options, found.oid);
+        String filter = rowFilter(session, options, found.oid);
+        List<KeyPart> key = session.queryRows(
+                KEY,
+                row -> new KeyPart(row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
+                found.oid);
+        Relation relation =
+                new Relation((int) found.oid, table.namespace(), table.table(), found.fullIdentity, columns, Set.of());
+        return Optional.of(new PublishedTable(relation, found.partitioned, filter, key));
     }
 
     long oid() {
@@ -94,8 +91,7 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
      * inheritance children under their own names.
      */
     String fromClause() {
-        return (partitioned ? "" : "ONLY ") + PostgresSession.quoteName(relation.schema()) + "."
-                + PostgresSession.quoteName(relation.name());
+        return (partitioned ? "" : "ONLY ") + quote(relation.schema()) + "." + quote(relation.name());
     }
 
     private static List<Relation.Attribute> attributes(PostgresSession session, StreamOptions options, long oid) {

@@ -143,12 +143,11 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             case 'c' -> {
                 String xid = xid(in);
                 relations.streamCommitted(xid);
-                commit(
-                        capture.transactions()
-                                .find(xid)
-                                .orElseThrow(() ->
-                                        unreadable("Transaction " + xid + " commits, but none of it was streamed")),
-                        in);
+                Optional<Transaction> streamed = capture.transactions().find(xid);
+                if (streamed.isEmpty()) {
+                    throw unreadable("Transaction " + xid + " commits, but none of it was streamed");
+                }
+                commit(streamed.get(), in);
             }
             case 'A' -> abort(xid(in), in.bigEndian(4));
             case 'R' -> relations.readRelation(in);
@@ -165,13 +164,8 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             Optional<TableId> table = relations.truncatedTable((int) in.bigEndian(4));
             if (table.isPresent()) {
                 TableSchema schema = capture.schemaOf(TableDefinition.nameOnly(table.get()));
-                requireCurrent()
-                        .add(
-                                writer.start(Op.TRUNCATE, schema)
-                                        .field(Field.LOG_OFFSET, lsn)
-                                        .encoded(),
-                                subtransaction,
-                                NO_UNDO_KEY);
+                writer.start(Op.TRUNCATE, schema).field(Field.LOG_OFFSET, lsn);
+                requireCurrent().add(writer.encoded(), subtransaction, NO_UNDO_KEY);
             }
         }
     }

@@ -38,14 +38,11 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
     }
 
     void read(JdbcSession session, OracleServerInfo serverInfo) {
+        long firstBlock = afterAddress >> BYTE_OFFSET_BITS;
         if (serverInfo.pluggable()) {
-            session.forEachRow(
-                    CONTENTS.formatted("SRC_CON_NAME = ? AND"),
-                    this,
-                    afterAddress >> BYTE_OFFSET_BITS,
-                    serverInfo.name());
+            session.forEachRow(CONTENTS.formatted("SRC_CON_NAME = ? AND"), this, firstBlock, serverInfo.name());
         } else {
-            session.forEachRow(CONTENTS.formatted(""), this, afterAddress >> BYTE_OFFSET_BITS);
+            session.forEachRow(CONTENTS.formatted(""), this, firstBlock);
         }
         if (!sql.isEmpty()) {
             throw CisternException.retry(
@@ -66,7 +63,12 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
             throw new SQLException("The file of " + file + " holds log " + row.getLong(1), "", LOG_REUSED);
         }
         if (address != 0 ? address <= afterAddress : afterAddress != 0 && code != RedoRow.ROLLBACK) {
-            requireAddress(address, code);
+            // In a partly read log, a row without a redo address may or may not have been read before.
+            if (address == 0 && code != RedoRow.START) {
+                throw CisternException.retry(
+                        "LogMiner returned a row of operation " + code + " in " + file + " without a redo address",
+                        "Cistern reads that log again from its start");
+            }
             return;
         }
         sql.append(JdbcSession.textOrEmpty(row, 17));
@@ -90,16 +92,5 @@ public final class LogMinerQuery implements JdbcSession.RowConsumer {
                     sql.toString()));
         }
         sql.setLength(0);
-    }
-
-    /**
-     * Rejects a row without a redo address in a partly read log, since the row may or may not have been read before.
-     */
-    private void requireAddress(long address, int code) {
-        if (address == 0 && code != RedoRow.START) {
-            throw CisternException.retry(
-                    "LogMiner returned a row of operation " + code + " in " + file + " without a redo address",
-                    "Cistern reads that log again from its start");
-        }
     }
 }

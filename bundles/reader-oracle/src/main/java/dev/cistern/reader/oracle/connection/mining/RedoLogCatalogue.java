@@ -12,7 +12,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** Reads the redo threads and their log files from the control file's views, which cover all instances of a RAC. */
-public final class RedoLogCatalogue {
+public record RedoLogCatalogue(JdbcSession session) {
     /**
      * A redo thread, of which each instance has one.
      *
@@ -43,12 +43,6 @@ public final class RedoLogCatalogue {
             WHERE A.THREAD# = ? AND A.SEQUENCE# BETWEEN ? AND ? AND A.STATUS = 'A' AND A.STANDBY_DEST = 'NO'
               AND A.NAME IS NOT NULL
             ORDER BY A.DEST_ID""";
-
-    private final JdbcSession session;
-
-    public RedoLogCatalogue(JdbcSession session) {
-        this.session = session;
-    }
 
     public long currentScn() {
         return OracleServerInfo.currentScn(session);
@@ -81,7 +75,7 @@ public final class RedoLogCatalogue {
         return !list(ONLINE, file.thread(), file.sequence(), file.sequence()).isEmpty();
     }
 
-    /** The logs of a redo thread from the last missing sequence number to the newest log, oldest first. */
+    /** The newest logs of a redo thread that have no gap in their sequence numbers, oldest first. */
     public List<LogStart> contiguousLogs(int thread) {
         NavigableMap<Long, LogStart> all = new TreeMap<>();
         JdbcSession.RowConsumer collect = row -> all.put(row.getLong(1), new LogStart(row.getLong(1), row.getLong(4)));
@@ -109,11 +103,11 @@ public final class RedoLogCatalogue {
                     "The database no longer has the redo of thread " + thread.number() + " from SCN " + scn + " on",
                     "Restore its archived logs with RMAN, or choose a later start");
         }
-        return OptionalLong.of(logs.stream()
-                .filter(log -> log.firstScn() <= scn)
-                .mapToLong(LogStart::sequence)
-                .max()
-                .orElse(logs.get(0).sequence()));
+        long sequence = logs.get(0).sequence();
+        for (LogStart log : logs) {
+            sequence = log.firstScn() <= scn ? log.sequence() : sequence;
+        }
+        return OptionalLong.of(sequence);
     }
 
     private Map<Long, RedoLogFile> list(String query, int thread, long first, long last) {
@@ -124,10 +118,9 @@ public final class RedoLogCatalogue {
                 case "CURRENT" -> RedoLogFile.State.CURRENT;
                 default -> RedoLogFile.State.FILLED;
             };
-            files.computeIfAbsent(
-                            row.getLong(1), sequence -> new RedoLogFile(thread, sequence, state, new ArrayList<>()))
-                    .fileNames()
-                    .add(row.getString(3));
+            RedoLogFile file = files.computeIfAbsent(
+                    row.getLong(1), sequence -> new RedoLogFile(thread, sequence, state, new ArrayList<>()));
+            file.fileNames().add(row.getString(3));
         };
         session.forEachRow(query, collect, thread, first, last);
         return files;

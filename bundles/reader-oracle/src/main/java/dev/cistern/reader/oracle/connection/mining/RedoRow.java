@@ -78,11 +78,8 @@ public record RedoRow(
     }
 
     public ByteWriter writeTo(ByteWriter out) {
-        out.putVarLong(thread)
-                .putVarLong(sequence)
-                .putVarLong(address)
-                .putVarLong(scn)
-                .putVarLong(clockSeconds);
+        out.putVarLong(thread).putVarLong(sequence).putVarLong(address);
+        out.putVarLong(scn).putVarLong(clockSeconds);
         out.putVarLong(operationCode).putVarLong(xid).put(undo ? 1 : 0).putVarLong(objectId);
         return out.putString(owner).putString(rowId).putString(sql);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cistern.support.capture.PollTimer;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -89,11 +90,10 @@ public final class RedoStream implements AutoCloseable {
         int before = threads.size();
         long currentScn = context.logs().currentScn();
         for (RedoLogCatalogue.RedoThread thread : context.logs().threads()) {
-            if (!threads.containsKey(thread.number())) {
-                context.logs()
-                        .sequenceAt(thread, threadsCheckedScn)
-                        .ifPresent(sequence ->
-                                threads.put(thread.number(), new RedoThreadReader(thread.number(), sequence, context)));
+            int number = thread.number();
+            if (!threads.containsKey(number)) {
+                OptionalLong first = context.logs().sequenceAt(thread, threadsCheckedScn);
+                first.ifPresent(sequence -> threads.put(number, new RedoThreadReader(number, sequence, context)));
             }
         }
         threadsCheckedScn = currentScn;

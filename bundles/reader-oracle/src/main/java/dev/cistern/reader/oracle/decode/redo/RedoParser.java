@@ -251,14 +251,13 @@ public final class RedoParser {
             if (next == '\\' && escaped.startsWith("\\", cursor)) {
                 cursor++;
             } else if (next == '\\') {
-                if (cursor + CODE_UNIT_DIGITS > escaped.length()
-                        || !escaped.substring(cursor, cursor + CODE_UNIT_DIGITS)
-                                .chars()
-                                .allMatch(HexFormat::isHexDigit)) {
+                int end = cursor + CODE_UNIT_DIGITS;
+                if (end > escaped.length()
+                        || !escaped.substring(cursor, end).chars().allMatch(HexFormat::isHexDigit)) {
                     throw tokens.unexpected("four hex digits in UNISTR");
                 }
-                next = (char) HexFormat.fromHexDigits(escaped, cursor, cursor + CODE_UNIT_DIGITS);
-                cursor += CODE_UNIT_DIGITS;
+                next = (char) HexFormat.fromHexDigits(escaped, cursor, end);
+                cursor = end;
             }
             plain.append(next);
         }

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.schema.publication;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
@@ -19,10 +21,9 @@ final class AllTablesPublication extends Publications {
 
     @Override
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
-        List<String> statements = new ArrayList<>(PublicationSurvey.statementsFor(
-                all, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentityStatement));
+        List<String> statements = new ArrayList<>(PublicationSurvey.identityStatements(all));
         if (!session.setting("is_superuser").equals("on")) {
-            statements.add("ALTER ROLE " + PostgresSession.quoteName(source.user()) + " SUPERUSER;");
+            statements.add("ALTER ROLE " + quote(source.user()) + " SUPERUSER;");
         }
         return Prerequisite.ok(
                         "Publication", "Publishing all tables takes a superuser, and a replica identity on every one")

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.schema.publication;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
@@ -19,17 +21,11 @@ final class ExternalPublications extends Publications {
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
         List<String> statements = new ArrayList<>();
         missing()
-                .forEach(name -> statements.add("CREATE PUBLICATION " + PostgresSession.quoteName(name)
-                        + " WITH (publish_via_partition_root = true);"));
-        statements.addAll(PublicationSurvey.statementsFor(
-                wanted,
-                notFullyPublished(),
-                table -> "ALTER PUBLICATION " + PostgresSession.quoteName(names().get(0)) + " ADD TABLE "
-                        + table.quotedName() + ";"));
-        return Prerequisite.ok(
-                        "Publication",
-                        String.join(", ", names()) + (statements.isEmpty() ? " covers" : " does not cover")
-                                + " the matching tables")
+                .forEach(name -> statements.add(
+                        "CREATE PUBLICATION " + quote(name) + " WITH (publish_via_partition_root = true);"));
+        statements.addAll(PublicationSurvey.statementsFor(wanted, notFullyPublished(), table -> addTable(table) + ";"));
+        String verb = statements.isEmpty() ? " covers" : " does not cover";
+        return Prerequisite.ok("Publication", String.join(", ", names()) + verb + " the matching tables")
                 .orFail(
                         statements.isEmpty(),
                         "Publishing a table without a replica identity makes its updates fail; exclude such tables. Then run:",
@@ -46,10 +42,13 @@ final class ExternalPublications extends Publications {
         wanted.stream().filter(notFullyPublished()).findFirst().ifPresent(table -> {
             throw CisternException.fatal(
                     "The publication does not send all changes of " + table.id(),
-                    "Exclude the table, or run ALTER PUBLICATION " + PostgresSession.quoteName(names().get(0))
-                            + " ADD TABLE " + table.quotedName()
+                    "Exclude the table, or run " + addTable(table)
                             + "; it must publish every operation, and a partitioned table via its root");
         });
+    }
+
+    private String addTable(SourceTable table) {
+        return "ALTER PUBLICATION " + quote(names().get(0)) + " ADD TABLE " + quote(table.id());
     }
 
     private Predicate<SourceTable> notFullyPublished() {

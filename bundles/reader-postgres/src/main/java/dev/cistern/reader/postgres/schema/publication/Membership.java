@@ -7,7 +7,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * A table's membership in the store's publications. It is stored as words separated by spaces.
+ * A table's membership in the store's publications. It is stored as words separated by spaces: the coverage, the
+ * entries, and last the word "interrupted" if that flag is set.
  *
  * @param entries the oids of the catalogue rows that publish the table; removing the table and adding it again gives a
  *     new oid
@@ -27,20 +28,14 @@ record Membership(Coverage coverage, Set<Long> entries, boolean interrupted) {
 
     static Membership decode(byte[] stored) {
         List<String> words = List.of(new String(stored, UTF_8).split(" ", -1));
-        return new Membership(
-                Coverage.valueOf(words.get(0)),
-                words.stream()
-                        .skip(1)
-                        .filter(word -> !word.equals(INTERRUPTED_WORD))
-                        .map(Long::valueOf)
-                        .collect(Collectors.toSet()),
-                words.contains(INTERRUPTED_WORD));
+        boolean interrupted = words.contains(INTERRUPTED_WORD);
+        List<String> oids = words.subList(1, words.size() - (interrupted ? 1 : 0));
+        Set<Long> entries = oids.stream().map(Long::valueOf).collect(Collectors.toSet());
+        return new Membership(Coverage.valueOf(words.get(0)), entries, interrupted);
     }
 
     byte[] encode() {
-        return (coverage
-                        + entries.stream().map(oid -> " " + oid).collect(Collectors.joining())
-                        + (interrupted ? " " + INTERRUPTED_WORD : ""))
-                .getBytes(UTF_8);
+        String oids = entries.stream().map(oid -> " " + oid).collect(Collectors.joining());
+        return (coverage + oids + (interrupted ? " " + INTERRUPTED_WORD : "")).getBytes(UTF_8);
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.reader.postgres.schema.publication;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
@@ -44,13 +45,12 @@ public final class PublicationReconciler {
     private final Map<NamedOid, Boolean> publishedTables = new HashMap<>();
 
     public PublicationReconciler(
-            PostgresSession session,
             Capture capture,
             Publications publications,
             String database,
             RenameTracker renames,
             LongPredicate streamHasPassed) {
-        this.session = session;
+        session = publications.session;
         this.capture = capture;
         this.publications = publications;
         this.database = database;
@@ -209,7 +209,7 @@ public final class PublicationReconciler {
 
     private void warnOfLosses(SourceTable table, Coverage now) {
         if (!table.logged()) {
-            warnings.add(table.id() + " is unlogged, so it cannot be captured. Run ALTER TABLE " + table.quotedName()
+            warnings.add(table.id() + " is unlogged, so it cannot be captured. Run ALTER TABLE " + quote(table.id())
                     + " SET LOGGED, or exclude it.");
         } else if (table.safeCoverage().exceeds(now)) {
             warnings.add(

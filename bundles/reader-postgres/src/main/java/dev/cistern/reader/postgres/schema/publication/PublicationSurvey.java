@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.schema.publication;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
@@ -25,32 +27,23 @@ public final class PublicationSurvey {
 
     /** Passes each check's result to {@code results}, and returns all tables of the database. */
     public static List<NamedOid> run(
-            PostgresSession session,
-            Source source,
-            Publications publications,
-            int version,
-            Predicate<TableId> included,
-            Consumer<Prerequisite> results) {
-        List<SourceTable> all = SourceTable.all(session, source.path(), version);
+            Publications publications, Source source, Predicate<TableId> included, Consumer<Prerequisite> results) {
+        List<SourceTable> all = SourceTable.all(publications.session, source.path(), publications.version);
         List<SourceTable> wanted =
                 all.stream().filter(table -> included.test(table.id())).toList();
         results.accept(publications.check(source, all, wanted));
-        List<String> identities = statementsFor(
-                wanted, table -> table.safeCoverage() == Coverage.INSERTS, PublicationSurvey::fullIdentityStatement);
-        results.accept(Prerequisite.ok(
-                        "Replica identity",
-                        identities.isEmpty() ? "Every captured table has one" : "Some tables have none")
-                .orAdvise(
-                        identities.isEmpty(),
-                        "Only their inserts are captured. Add a primary key, or run:",
-                        identities.toArray(String[]::new)));
+        String[] identities = identityStatements(wanted).toArray(String[]::new);
+        boolean allHaveOne = identities.length == 0;
+        String detail = allHaveOne ? "Every captured table has one" : "Some tables have none";
+        results.accept(Prerequisite.ok("Replica identity", detail)
+                .orAdvise(allHaveOne, "Only their inserts are captured. Add a primary key, or run:", identities));
         List<String> unlogged = statementsFor(
-                wanted, table -> !table.logged(), table -> "ALTER TABLE " + table.quotedName() + " SET LOGGED;");
+                wanted, table -> !table.logged(), table -> "ALTER TABLE " + quote(table.id()) + " SET LOGGED;");
         if (!unlogged.isEmpty()) {
             results.accept(Prerequisite.ok("Logged tables", "Some tables are unlogged")
                     .orAdvise(false, "They cannot be captured.", unlogged.toArray(String[]::new)));
         }
-        results.accept(checkSnapshotPrivileges(session, wanted));
+        results.accept(checkSnapshotPrivileges(publications.session, wanted));
         return all.stream().map(SourceTable::named).toList();
     }
 
@@ -73,7 +66,11 @@ public final class PublicationSurvey {
                 .toList();
     }
 
-    static String fullIdentityStatement(SourceTable table) {
-        return "ALTER TABLE " + table.withoutIdentity() + " REPLICA IDENTITY FULL;";
+    /** Returns the statements that give a replica identity to the logged tables that have none. */
+    static List<String> identityStatements(List<SourceTable> tables) {
+        return statementsFor(
+                tables,
+                table -> table.safeCoverage() == Coverage.INSERTS,
+                table -> "ALTER TABLE " + table.withoutIdentity() + " REPLICA IDENTITY FULL;");
     }
 }

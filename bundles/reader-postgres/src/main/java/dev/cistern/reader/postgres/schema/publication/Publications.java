@@ -4,6 +4,7 @@ import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
+import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.HashMap;
 import java.util.List;
@@ -43,11 +44,8 @@ public abstract class Publications {
         }
 
         byte[] encode() {
-            return new ByteWriter()
-                    .putString(oids)
-                    .putString(xmins)
-                    .putString(owners)
-                    .toByteArray();
+            ByteWriter out = new ByteWriter().putString(oids).putString(xmins);
+            return out.putString(owners).toByteArray();
         }
 
         /**
@@ -87,15 +85,12 @@ public abstract class Publications {
     Function<SourceTable, Membership> readMembers() {
         Map<Long, Membership> byOid = new HashMap<>();
         String query = MEMBERS.formatted(version < SCHEMAS_SINCE ? "" : MEMBERS_BY_SCHEMA);
-        session.forEachRow(
-                query,
-                row -> {
-                    Coverage coverage = row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS;
-                    Set<Long> entries =
-                            Set.copyOf(List.of((Long[]) row.getArray(3).getArray()));
-                    byOid.put(row.getLong(1), new Membership(coverage, entries, false));
-                },
-                namesParameter());
+        JdbcSession.RowConsumer addMember = row -> {
+            Coverage coverage = row.getBoolean(2) ? Coverage.FULL : Coverage.INSERTS;
+            Long[] entries = (Long[]) row.getArray(3).getArray();
+            byOid.put(row.getLong(1), new Membership(coverage, Set.copyOf(List.of(entries)), false));
+        };
+        session.forEachRow(query, addMember, namesParameter());
         return table -> byOid.getOrDefault(table.oid(), Membership.NONE);
     }
 
@@ -106,11 +101,8 @@ public abstract class Publications {
 
     /** Whether a new table is published from its first row. */
     boolean coversNewTables() {
-        return !session.queryRows(
-                        "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)",
-                        row -> true,
-                        namesParameter())
-                .isEmpty();
+        String query = "SELECT FROM pg_publication WHERE puballtables AND pubname = ANY (?)";
+        return session.queryFirst(query, row -> true, namesParameter()).isPresent();
     }
 
     List<String> missing() {

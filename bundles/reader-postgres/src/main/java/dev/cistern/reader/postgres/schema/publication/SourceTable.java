@@ -72,10 +72,6 @@ record SourceTable(
         return new NamedOid(oid, id);
     }
 
-    String quotedName() {
-        return PostgresSession.quoteName(id.namespace()) + "." + PostgresSession.quoteName(id.table());
-    }
-
     /** The highest coverage that does not make the application's statements fail. */
     Coverage safeCoverage() {
         return !logged ? Coverage.NONE : withoutIdentity == null ? Coverage.FULL : Coverage.INSERTS;

@@ -1,5 +1,7 @@
 package dev.cistern.reader.postgres.schema.publication;
 
+import static dev.cistern.support.sql.SqlTokens.quote;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
@@ -39,11 +41,11 @@ final class TablePublications extends Publications {
 
     @Override
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
-        String role = PostgresSession.quoteName(source.user());
+        String role = quote(source.user());
         Set<Long> oids = wanted.stream().map(SourceTable::oid).collect(Collectors.toSet());
         List<String> statements = new ArrayList<>(session.queryRows(
                 "SELECT WHERE NOT has_database_privilege(current_database(), 'CREATE')",
-                row -> "GRANT CREATE ON DATABASE " + PostgresSession.quoteName(source.path()) + " TO " + role + ";"));
+                row -> "GRANT CREATE ON DATABASE " + quote(source.path()) + " TO " + role + ";"));
         session
                 .queryRows(MISSING_GRANTS, row -> Map.entry(row.getLong(1), row.getString(2) + " TO " + role + ";"))
                 .stream()
@@ -52,13 +54,10 @@ final class TablePublications extends Publications {
                 .distinct()
                 .limit(PublicationSurvey.MAX_STATEMENTS)
                 .forEach(statements::add);
-        return Prerequisite.ok(
-                        "Publication",
-                        source.user() + (statements.isEmpty() ? " may" : " may not") + " publish the matching tables")
-                .orFail(
-                        statements.isEmpty(),
-                        "Set publication to an administrator's, or run:",
-                        statements.toArray(String[]::new));
+        String detail = source.user() + (statements.isEmpty() ? " may" : " may not") + " publish the matching tables";
+        String[] fixes = statements.toArray(String[]::new);
+        return Prerequisite.ok("Publication", detail)
+                .orFail(statements.isEmpty(), "Set publication to an administrator's, or run:", fixes);
     }
 
     @Override
@@ -93,6 +92,6 @@ final class TablePublications extends Publications {
         String publication = coverage == Coverage.FULL ? names.publication() : names.insertsPublication();
         return coverage == Coverage.NONE
                 ? ""
-                : "ALTER PUBLICATION " + publication + " " + verb + " TABLE ONLY " + table.quotedName() + ";";
+                : "ALTER PUBLICATION " + publication + " " + verb + " TABLE ONLY " + quote(table.id()) + ";";
     }
 }
