@@ -32,7 +32,7 @@ function cancelButton(store) {
     const work = () => call("DELETE", path(store));
     return h(
         ConfirmButton,
-        { buttonText: "Cancel snapshot…", title: "Cancel the snapshot?", confirm: "End it", danger: true, work },
+        { buttonText: "Cancel snapshot…", title: "Cancel the snapshot?", confirm: "End snapshot", danger: true, work },
         p(
             "The rows already read stay in the log. If the snapshot was repairing a gap, a new gap is stored, and sinks stop there.",
         ),
@@ -43,6 +43,7 @@ function cancelButton(store) {
 export function snapshotProgress(store) {
     const { table, tables, tablesDone, rows, estimatedRows, secondsLeft, waiting } = store.snapshot;
     const estimated = estimatedRows > rows;
+    const heading = table ? `Snapshot of ${table}` : "Listing the tables";
     const summary = [
         `${count(tablesDone)} of ${plural(tables, "table")}`,
         estimated ? `${count(rows)} of about ${plural(estimatedRows, "row")}` : plural(rows, "row"),
@@ -52,7 +53,7 @@ export function snapshotProgress(store) {
         "busy",
         div(
             { class: "snapshot" },
-            p(strong(table ? `Copying ${table}` : "Listing the tables"), " · ", summary.filter(Boolean).join(" · ")),
+            p(strong(heading), " · ", summary.filter(Boolean).join(" · ")),
             progress({ "aria-label": "Snapshot", max: estimatedRows || 1, ...(estimated && { value: rows }) }),
             waiting && p({ class: "muted" }, `Waiting: ${waiting}`),
         ),

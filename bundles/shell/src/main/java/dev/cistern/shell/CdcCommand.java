@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.karaf.shell.api.action.Action;
 import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Reference;
@@ -73,12 +74,15 @@ public abstract class CdcCommand implements Action {
         if (json) {
             Terminal.printJson(items);
         } else {
-            Terminal.printTable(
-                    headers,
-                    items.stream()
-                            .map(item -> cells.apply(item).stream()
-                                    .map(Terminal::text)
-                                    .toList()));
+            Terminal.printTable(headers, items.stream().map(cells));
+        }
+    }
+
+    /** Prints the error and the warnings of a store or a sink below a table. JSON output already contains them. */
+    protected void printProblems(String name, @Nullable String error, List<String> warnings) {
+        if (!json) {
+            Stream.concat(Stream.ofNullable(error), warnings.stream())
+                    .forEach(text -> Terminal.print(name + ": " + text));
         }
     }
 

@@ -73,10 +73,8 @@ public final class SnapshotCommand extends StoreCommand {
             store = admin.status(name);
         }
         String error = snapshotOf(store).error();
-        printResult(
-                !cancels && snapshotOf(store).state() == SnapshotStatus.State.FAILED,
-                store,
-                statusLine(store) + (error == null ? "" : "\n" + error));
+        boolean failed = !cancels && snapshotOf(store).state() == SnapshotStatus.State.FAILED;
+        printResult(failed, store, statusLine(store) + (error == null ? "" : "\n" + error));
     }
 
     private static String statusLine(StoreStatus store) {

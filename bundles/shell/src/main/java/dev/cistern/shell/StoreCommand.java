@@ -9,7 +9,7 @@ import org.apache.karaf.shell.api.action.Completion;
 /** The base of the commands whose first argument is a store's name. */
 public abstract class StoreCommand extends CdcCommand {
     @Argument(index = 0, name = "name", description = "The store's name", required = true)
-    @Completion(StoreNames.class)
+    @Completion(WordCompleter.StoreNames.class)
     protected String name = "";
 
     /** Waits for the store to start and prints its state. The command fails if the store has failed. */
@@ -29,9 +29,7 @@ public abstract class StoreCommand extends CdcCommand {
         boolean snapshotting = status.state() == StoreState.RUNNING
                 && snapshot != null
                 && snapshot.state() == SnapshotStatus.State.RUNNING;
-        return describeState(
-                name + " is " + status.state() + (snapshotting ? ", and is copying existing rows" : ""),
-                status.error(),
-                status.warnings());
+        String state = name + " is " + status.state() + (snapshotting ? ", and its snapshot has started" : "");
+        return describeState(state, status.error(), status.warnings());
     }
 }

@@ -40,11 +40,11 @@ final class Terminal {
         }
     }
 
-    static void printTable(List<String> headers, Stream<List<String>> rows) {
+    static void printTable(List<String> headers, Stream<List<?>> rows) {
         ShellTable table = new ShellTable().emptyTableText("None");
         headers.forEach(table::column);
-        rows.forEach(row -> table.addRow()
-                .addContent(row.stream().map(Terminal::escapeControls).toArray()));
+        rows.map(row -> row.stream().map(cell -> escapeControls(text(cell))).toArray())
+                .forEach(cells -> table.addRow().addContent(cells));
         table.print(System.out);
     }
 
