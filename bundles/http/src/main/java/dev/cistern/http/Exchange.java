@@ -64,6 +64,10 @@ record Exchange(
         return query().get(name);
     }
 
+    String parameterOrEmpty(String name) {
+        return query().getOrDefault(name, "");
+    }
+
     boolean booleanParameter(String name) {
         String value = query().getOrDefault(name, "false");
         if (!List.of("", "true", "false").contains(value)) {

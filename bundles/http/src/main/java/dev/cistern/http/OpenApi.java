@@ -9,11 +9,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** Generates the OpenAPI description: operations from the table of routes, and schemas from Java records. */
 final class OpenApi {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
+
+    private static final Route.Content PROBLEM = new Route.Content("application/problem+json", Problem.class, false);
 
     record Problem(int status, String detail) {}
 
@@ -26,52 +29,35 @@ final class OpenApi {
         Map<String, Map<String, Object>> paths = new LinkedHashMap<>();
         routes.forEach(route -> paths.computeIfAbsent(route.path(), unused -> new LinkedHashMap<>())
                 .put(route.method().toLowerCase(Locale.ROOT), description.operation(route)));
+        Map<String, Object> security = Map.of("basic", object("type", "http", "scheme", "basic"));
         return object(
                 "openapi", "3.1.0",
                 "info", object("title", "Cistern", "version", "1"),
                 "security", List.of(Map.of("basic", List.of())),
                 "paths", paths,
-                "components",
-                        object(
-                                "securitySchemes",
-                                Map.of("basic", object("type", "http", "scheme", "basic")),
-                                "schemas",
-                                description.schemas));
+                "components", object("securitySchemes", security, "schemas", description.schemas));
     }
 
     private Map<String, Object> operation(Route route) {
         List<Object> parameters = new ArrayList<>();
-        PLACEHOLDER
-                .matcher(route.path())
-                .results()
-                .forEach(name -> parameters.add(
-                        object("name", name.group(1), "in", "path", "required", true, "schema", schema(String.class))));
+        Map<String, Object> string = schema(String.class);
+        for (MatchResult name : PLACEHOLDER.matcher(route.path()).results().toList()) {
+            parameters.add(object("name", name.group(1), "in", "path", "required", true, "schema", string));
+        }
         route.parameters()
-                .forEach((name, text) -> parameters.add(
-                        object("name", name, "in", "query", "description", text, "schema", schema(String.class))));
-        boolean empty = route.response().equals(Route.Content.NONE);
+                .forEach((name, text) ->
+                        parameters.add(object("name", name, "in", "query", "description", text, "schema", string)));
+        String request = (route.method() + route.path().replace("/api/v1", "")).toLowerCase(Locale.ROOT);
+        Map<String, Object> responses = route.response().equals(Route.Content.NONE)
+                ? object("204", Map.of("description", "Success"))
+                : object("2XX", response("Success", route.response()));
+        responses.put("default", response("An error; detail gives the cause and the remedy", PROBLEM));
         Map<String, Object> operation = object(
-                "operationId",
-                        (route.method() + route.path().replace("/api/v1", ""))
-                                .toLowerCase(Locale.ROOT)
-                                .replaceAll("\\W+", " ")
-                                .strip()
-                                .replace(' ', '_'),
+                "operationId", request.replaceAll("\\W+", " ").strip().replace(' ', '_'),
                 "summary", route.summary(),
                 "x-roles", route.access().acceptedRoles("{name}"),
                 "parameters", parameters,
-                "responses",
-                        object(
-                                empty ? "204" : "2XX",
-                                empty
-                                        ? Map.of("description", "Success")
-                                        : object("description", "Success", "content", content(route.response())),
-                                "default",
-                                object(
-                                        "description",
-                                        "An error; detail gives the cause and the remedy",
-                                        "content",
-                                        content(new Route.Content("application/problem+json", Problem.class, false)))));
+                "responses", responses);
         Route.Content body = route.body();
         if (body != null) {
             operation.put("requestBody", Map.of("content", content(body)));
@@ -82,11 +68,14 @@ final class OpenApi {
         return operation;
     }
 
+    private Map<String, Object> response(String description, Route.Content content) {
+        return object("description", description, "content", content(content));
+    }
+
     private Map<String, Object> content(Route.Content content) {
-        Map<String, Object> itemSchema = schema(content.type());
-        return Map.of(
-                content.mediaType(),
-                Map.of("schema", content.list() ? object("type", "array", "items", itemSchema) : itemSchema));
+        Map<String, Object> item = schema(content.type());
+        Map<String, Object> schema = content.list() ? object("type", "array", "items", item) : item;
+        return Map.of(content.mediaType(), Map.of("schema", schema));
     }
 
     private Map<String, Object> schema(Type type) {
@@ -100,11 +89,9 @@ final class OpenApi {
         if (rawType.isRecord()) {
             Map<String, Object> properties = new LinkedHashMap<>();
             for (RecordComponent component : rawType.getRecordComponents()) {
-                properties.put(
-                        component.getName(),
-                        mayBeNull(component)
-                                ? Map.of("anyOf", List.of(schema(component.getGenericType()), Map.of("type", "null")))
-                                : schema(component.getGenericType()));
+                Map<String, Object> value = schema(component.getGenericType());
+                Map<String, Object> orNull = Map.of("anyOf", List.of(value, Map.of("type", "null")));
+                properties.put(component.getName(), mayBeNull(component) ? orNull : value);
             }
             schemas.put(rawType.getSimpleName(), object("type", "object", "properties", properties));
             return Map.of("$ref", "#/components/schemas/" + rawType.getSimpleName());
@@ -112,12 +99,13 @@ final class OpenApi {
         if (rawType.isEnum()) {
             return object("type", "string", "enum", List.of(rawType.getEnumConstants()));
         }
-        boolean integral = List.of(long.class, Long.class, int.class).contains(rawType);
-        return Map.of(
-                "type",
-                integral
-                        ? "integer"
-                        : rawType == boolean.class ? "boolean" : rawType == String.class ? "string" : "object");
+        String jsonType = switch (rawType.getSimpleName()) {
+            case "long", "Long", "int" -> "integer";
+            case "boolean" -> "boolean";
+            case "String" -> "string";
+            default -> "object";
+        };
+        return Map.of("type", jsonType);
     }
 
     /** Guesses from the type whether a field is nullable, because {@code @Nullable} is not available at run time. */

@@ -1,5 +1,7 @@
 package dev.cistern.http;
 
+import static dev.cistern.http.Route.route;
+
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ReadRequest;
 import dev.cistern.api.admin.RecordStream;
@@ -38,8 +40,8 @@ final class RecordRoute implements Route.Handler {
         this.admin = admin;
     }
 
-    Route route(String request) {
-        return Route.of(request, Access.CONSUMER, "Streams records as one JSON object per line")
+    Route declare(String request) {
+        return route(request, Access.CONSUMER, "Streams records as one JSON object per line")
                 .respondsWith(Route.Content.ofMediaType("application/x-ndjson"), this)
                 .withParameter("from", "Where to start: an offset, earliest (the default) or latest")
                 .withParameter("since", "Start at the first transaction that committed at or after this time")

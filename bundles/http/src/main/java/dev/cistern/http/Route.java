@@ -51,10 +51,21 @@ record Route(
         }
     }
 
-    /** The first half of a route's declaration. Either method completes it with a response and a handler. */
+    /** A response that several routes share: its content, and the handler that sends it. */
+    record Reply(Content content, Handler sender) {}
+
+    /** The first half of a route's declaration. Each method completes it with a response and a handler. */
     record Declaration(String method, String path, Access access, String summary) {
         Route returns(Content response, JsonHandler handler) {
             return respondsWith(response, exchange -> exchange.send(200, handler.handle(exchange)));
+        }
+
+        /** Completes a route that runs the action and then sends the reply. */
+        Route runs(Handler action, Reply reply) {
+            return respondsWith(reply.content, exchange -> {
+                action.handle(exchange);
+                reply.sender.handle(exchange);
+            });
         }
 
         Route respondsWith(Content response, Handler handler) {
@@ -63,7 +74,7 @@ record Route(
     }
 
     /** Starts declaring a route, from a request line such as {@code GET /health}. */
-    static Declaration of(String request, Access access, String summary) {
+    static Declaration route(String request, Access access, String summary) {
         String[] parts = request.split(" ", 2);
         return new Declaration(parts[0], parts[1], access, summary);
     }

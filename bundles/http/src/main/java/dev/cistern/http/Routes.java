@@ -8,7 +8,7 @@ import static dev.cistern.http.Access.VIEWER_OR_CONSUMER;
 import static dev.cistern.http.Route.Content.json;
 import static dev.cistern.http.Route.Content.jsonArray;
 import static dev.cistern.http.Route.Content.ofMediaType;
-import static java.util.Objects.requireNonNullElse;
+import static dev.cistern.http.Route.route;
 
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
@@ -22,16 +22,15 @@ import dev.cistern.api.storage.RepairResult;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.http.Route.Content;
+import dev.cistern.http.Route.Reply;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The API's table of routes, with the handlers that only delegate to a service. */
-final class Routes {
+record Routes(Administration admin, Supplier<Deployment> deployment) {
     static final String API = "/api/v1";
     static final String PUT_CONDITIONS = "With If-None-Match: *, it fails if the name is taken."
             + " With If-Match, it returns 412 if the settings have changed since that ETag was read";
@@ -54,53 +53,43 @@ final class Routes {
 
     record Deleted(List<String> warnings) {}
 
-    private final Administration admin;
-    private final Supplier<Deployment> deployment;
-
-    private Routes(Administration admin, Supplier<Deployment> deployment) {
-        this.admin = admin;
-        this.deployment = deployment;
-    }
-
     static List<Route> all(Administration admin, Supplier<Deployment> deployment, RecordRoute records) {
         Routes routes = new Routes(admin, deployment);
         List<Route> all = new ArrayList<>();
-        all.add(Route.of("GET /health", ANYONE, "Returns 200 once the API is ready; says nothing about the stores")
+        all.add(route("GET /health", ANYONE, "Returns 200 once the API is ready; says nothing about the stores")
                 .returns(json(Health.class), exchange -> new Health("UP")));
-        all.add(Route.of("GET /metrics", VIEWER, "Returns metrics in Prometheus's text format")
+        all.add(route("GET /metrics", VIEWER, "Returns metrics in Prometheus's text format")
                 .respondsWith(ofMediaType("text/plain"), new Metrics(admin)));
-        all.add(Route.of("GET " + API + "/openapi.json", VIEWER_OR_CONSUMER, "Returns this OpenAPI description")
+        all.add(route("GET " + API + "/openapi.json", VIEWER_OR_CONSUMER, "Returns this OpenAPI description")
                 .returns(json(Object.class), exchange -> OpenApi.of(all)));
-        Stream.of(
-                        routes.readers(),
-                        routes.stores(),
-                        routes.snapshots(),
-                        routes.maintenance(),
-                        List.of(records.route("GET " + STORE_PATH + "/records")),
-                        routes.consumers(),
-                        new SinkRoutes(admin.sinks()).all())
-                .forEach(all::addAll);
+        all.addAll(routes.readers());
+        all.addAll(routes.stores());
+        all.addAll(routes.snapshots());
+        all.addAll(routes.maintenance());
+        all.add(records.declare("GET " + STORE_PATH + "/records"));
+        all.addAll(routes.consumers());
+        all.addAll(new SinkRoutes(admin.sinks()).all());
         return all;
     }
 
     private List<Route> readers() {
-        Content readers = jsonArray(PluginStatus.class);
+        Reply readers = new Reply(jsonArray(PluginStatus.class), exchange -> exchange.send(200, admin.readers()));
         return List.of(
-                Route.of("GET " + API + "/readers", VIEWER, "Lists the installed and the available readers")
-                        .returns(readers, exchange -> admin.readers()),
-                Route.of(
+                route("GET " + API + "/readers", VIEWER, "Lists the installed and the available readers")
+                        .respondsWith(readers.content(), readers.sender()),
+                route(
                                 "POST " + FEATURE_PATH + "/install",
                                 ADMIN,
                                 "Installs or starts the Karaf feature of a reader, a kind of sink, or a part of Cistern")
-                        .respondsWith(readers, thenSendReaders(Deployment::install)),
-                Route.of("POST " + FEATURE_PATH + "/stop", ADMIN, "Stops a reader or a kind of sink")
-                        .respondsWith(readers, thenSendReaders(Deployment::stop)),
-                Route.of("DELETE " + FEATURE_PATH, ADMIN, "Uninstalls a reader or a kind of sink")
-                        .respondsWith(readers, thenSendReaders(Deployment::uninstall)),
-                Route.of("PUT " + API + "/kars/{id}", ADMIN, "Uploads and installs a .kar archive; id is its file name")
-                        .respondsWith(readers, this::deployKar)
+                        .runs(exchange -> deployment.get().install(exchange.id()), readers),
+                route("POST " + FEATURE_PATH + "/stop", ADMIN, "Stops a reader or a kind of sink")
+                        .runs(exchange -> deployment.get().stop(exchange.id()), readers),
+                route("DELETE " + FEATURE_PATH, ADMIN, "Uninstalls a reader or a kind of sink")
+                        .runs(exchange -> deployment.get().uninstall(exchange.id()), readers),
+                route("PUT " + API + "/kars/{id}", ADMIN, "Uploads and installs a .kar archive; id is its file name")
+                        .runs(this::deployKar, readers)
                         .withBody(ofMediaType("application/octet-stream")),
-                Route.of(
+                route(
                                 "POST " + API + "/check",
                                 ADMIN,
                                 "Checks the prerequisites of the source that the settings in the body describe")
@@ -110,35 +99,29 @@ final class Routes {
 
     private List<Route> stores() {
         return List.of(
-                Route.of("GET " + API + "/stores", VIEWER, "Lists the stores")
+                route("GET " + API + "/stores", VIEWER, "Lists the stores")
                         .returns(jsonArray(StoreStatus.class), exchange -> admin.stores()),
-                Route.of("GET " + STORE_PATH, VIEWER, "Returns a store's status and settings")
-                        .respondsWith(STATUS, thenSendStatus(exchange -> {})),
-                Route.of(
+                route("GET " + STORE_PATH, VIEWER, "Returns a store's status and settings")
+                        .respondsWith(STATUS, exchange -> sendStatus(exchange, 200)),
+                route(
                                 "PUT " + STORE_PATH,
                                 ADMIN,
                                 "Creates a store (201) or replaces all of its settings (200). " + PUT_CONDITIONS)
                         .respondsWith(STATUS, this::putStore)
                         .withBody(SETTINGS),
-                Route.of("PATCH " + STORE_PATH, ADMIN, PATCH_SUMMARY)
-                        .respondsWith(
-                                STATUS,
-                                thenSendStatus(exchange -> admin.update(
-                                        exchange.store(), exchange.flatBody(), exchange.expectedVersion())))
+                route("PATCH " + STORE_PATH, ADMIN, PATCH_SUMMARY)
+                        .runs(this::patchStore, statusReply())
                         .withBody(SETTINGS),
-                Route.of("DELETE " + STORE_PATH, ADMIN, "Deletes a store; its log stays readable unless purge is true")
-                        .returns(
-                                json(Deleted.class),
-                                exchange ->
-                                        new Deleted(admin.delete(exchange.store(), exchange.booleanParameter("purge"))))
+                route("DELETE " + STORE_PATH, ADMIN, "Deletes a store; its log stays readable unless purge is true")
+                        .returns(json(Deleted.class), this::deleteStore)
                         .withParameter("purge", "If true, also delete the log and the consumers' offsets"),
-                Route.of("POST " + STORE_PATH + "/start", ADMIN, "Starts a stopped store, or retries a failed one")
-                        .respondsWith(STATUS, thenSendStatus(exchange -> admin.start(exchange.store()))),
-                Route.of("POST " + STORE_PATH + "/stop", ADMIN, "Stops capture; the log stays readable")
-                        .respondsWith(STATUS, thenSendStatus(exchange -> admin.stop(exchange.store()))),
-                Route.of("GET " + STORE_PATH + "/tables", VIEWER, "Returns the number of stored changes per table")
+                route("POST " + STORE_PATH + "/start", ADMIN, "Starts a stopped store, or retries a failed one")
+                        .runs(exchange -> admin.start(exchange.store()), statusReply()),
+                route("POST " + STORE_PATH + "/stop", ADMIN, "Stops capture; the log stays readable")
+                        .runs(exchange -> admin.stop(exchange.store()), statusReply()),
+                route("GET " + STORE_PATH + "/tables", VIEWER, "Returns the number of stored changes per table")
                         .returns(jsonArray(TableCounts.class), exchange -> admin.tableCounts(exchange.store())),
-                Route.of(
+                route(
                                 "GET " + STORE_PATH + "/transactions",
                                 VIEWER,
                                 "Lists the source transactions that are buffered until they commit")
@@ -149,22 +132,22 @@ final class Routes {
 
     private List<Route> snapshots() {
         return List.of(
-                Route.of(
+                route(
                                 "POST " + STORE_PATH + "/snapshots",
                                 ADMIN,
                                 "Requests a snapshot of the tables that match include, by default all captured tables")
-                        .respondsWith(STATUS, thenSendStatus(this::requestSnapshot))
+                        .runs(this::requestSnapshot, statusReply())
                         .withBody(json(Selection.class)),
-                Route.of(
+                route(
                                 "DELETE " + STORE_PATH + "/snapshots",
                                 ADMIN,
                                 "Cancels the running snapshot, or dismisses a failed one")
-                        .respondsWith(STATUS, thenSendStatus(exchange -> admin.cancelSnapshot(exchange.store()))));
+                        .runs(exchange -> admin.cancelSnapshot(exchange.store()), statusReply()));
     }
 
     private List<Route> maintenance() {
         return List.of(
-                Route.of(
+                route(
                                 "POST " + STORE_PATH + "/check",
                                 ADMIN,
                                 "Checks the prerequisites of the store's source; the body may override settings")
@@ -172,21 +155,20 @@ final class Routes {
                                 json(SourceCheck.class),
                                 exchange -> admin.checkSource(exchange.store(), exchange.optionalFlatBody()))
                         .withBody(SETTINGS),
-                Route.of(
+                route(
                                 "POST " + STORE_PATH + "/reposition",
                                 ADMIN,
                                 "Skips changes that capture cannot read, and stores a gap record")
-                        .respondsWith(
-                                STATUS,
-                                thenSendStatus(exchange -> admin.reposition(
-                                        exchange.store(), requireNonNullElse(exchange.parameter("to"), ""))))
+                        .runs(
+                                exchange -> admin.reposition(exchange.store(), exchange.parameterOrEmpty("to")),
+                                statusReply())
                         .withParameter(
                                 "to",
                                 "Where to resume: now, a time, a source position, or next to skip one transaction;"
                                         + " by default the source's oldest log"),
-                Route.of("POST " + STORE_PATH + "/verify", ADMIN, "Reads the whole log and verifies its checksums")
+                route("POST " + STORE_PATH + "/verify", ADMIN, "Reads the whole log and verifies its checksums")
                         .returns(json(VerificationResult.class), exchange -> admin.verify(exchange.store())),
-                Route.of(
+                route(
                                 "POST " + STORE_PATH + "/repair",
                                 ADMIN,
                                 "Repairs a damaged log: keeps the intact records, and stores a gap for the lost ones")
@@ -202,63 +184,37 @@ final class Routes {
     private List<Route> consumers() {
         Content offset = json(Offset.class);
         return List.of(
-                Route.of(
+                route(
                                 "GET " + STORE_PATH + "/consumers",
                                 VIEWER_OR_CONSUMER,
                                 "Lists the consumers, with their offsets and lag")
                         .returns(jsonArray(ConsumerStatus.class), exchange -> admin.consumers(exchange.store())),
-                Route.of(
-                                "GET " + CONSUMER_PATH,
-                                VIEWER_OR_CONSUMER,
-                                "Returns the next offset that a consumer will read")
-                        .respondsWith(
-                                offset,
-                                exchange ->
-                                        sendOffset(exchange, admin.consumerOffset(exchange.store(), exchange.id()))),
-                Route.of("PUT " + CONSUMER_PATH, CONSUMER, "Stores a consumer's next offset")
+                route("GET " + CONSUMER_PATH, VIEWER_OR_CONSUMER, "Returns the next offset that a consumer will read")
+                        .respondsWith(offset, this::getConsumer),
+                route("PUT " + CONSUMER_PATH, CONSUMER, "Stores a consumer's next offset")
                         .respondsWith(offset, this::putConsumer)
                         .withBody(offset)
                         .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
-                Route.of(
+                route(
                                 "POST " + CONSUMER_PATH + "/seek",
                                 CONSUMER,
                                 "Moves a consumer to an offset or a time, and creates it if it is new")
-                        .respondsWith(
-                                offset,
-                                exchange -> sendOffset(
-                                        exchange,
-                                        admin.seek(
-                                                exchange.store(),
-                                                authorizedConsumerId(exchange),
-                                                requireNonNullElse(exchange.parameter("to"), ""),
-                                                exchange.logId())))
+                        .respondsWith(offset, this::seekConsumer)
                         .withParameter("to", SEEK_TARGET)
                         .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
-                Route.of("DELETE " + CONSUMER_PATH, CONSUMER, "Deletes a consumer")
+                route("DELETE " + CONSUMER_PATH, CONSUMER, "Deletes a consumer")
                         .respondsWith(Content.NONE, exchange -> {
                             admin.deleteConsumer(exchange.store(), authorizedConsumerId(exchange));
                             exchange.response().setStatus(204);
                         }));
     }
 
-    /** Returns a handler that runs the action and then responds with the store's status. */
-    private Route.Handler thenSendStatus(Route.Handler action) {
-        return exchange -> {
-            action.handle(exchange);
-            sendStatus(exchange, 200);
-        };
-    }
-
-    private Route.Handler thenSendReaders(BiConsumer<Deployment, String> action) {
-        return exchange -> {
-            action.accept(deployment.get(), exchange.id());
-            exchange.send(200, admin.readers());
-        };
+    private Reply statusReply() {
+        return new Reply(STATUS, exchange -> sendStatus(exchange, 200));
     }
 
     private void deployKar(Exchange exchange) throws IOException {
         deployment.get().deploy(exchange.id(), exchange.request().getInputStream());
-        exchange.send(200, admin.readers());
     }
 
     private void putStore(Exchange exchange) throws IOException {
@@ -269,6 +225,14 @@ final class Routes {
             created = admin.createOrReplace(exchange.store(), exchange.flatBody(), exchange.expectedVersion());
         }
         sendStatus(exchange, created ? 201 : 200);
+    }
+
+    private void patchStore(Exchange exchange) throws IOException {
+        admin.update(exchange.store(), exchange.flatBody(), exchange.expectedVersion());
+    }
+
+    private Deleted deleteStore(Exchange exchange) {
+        return new Deleted(admin.delete(exchange.store(), exchange.booleanParameter("purge")));
     }
 
     private void sendStatus(Exchange exchange, int code) throws IOException {
@@ -285,6 +249,15 @@ final class Routes {
             }
         }
         admin.requestSnapshot(exchange.store(), body.getOrDefault("include", ""));
+    }
+
+    private void getConsumer(Exchange exchange) throws IOException {
+        sendOffset(exchange, admin.consumerOffset(exchange.store(), exchange.id()));
+    }
+
+    private void seekConsumer(Exchange exchange) throws IOException {
+        String consumer = authorizedConsumerId(exchange);
+        sendOffset(exchange, admin.seek(exchange.store(), consumer, exchange.parameterOrEmpty("to"), exchange.logId()));
     }
 
     private void putConsumer(Exchange exchange) throws IOException {
@@ -304,9 +277,8 @@ final class Routes {
     }
 
     private void sendOffset(Exchange exchange, long offset) throws IOException {
-        exchange.response()
-                .setHeader(
-                        Exchange.LOG_ID_HEADER, admin.status(exchange.store()).logId());
+        String logId = admin.status(exchange.store()).logId();
+        exchange.response().setHeader(Exchange.LOG_ID_HEADER, logId);
         exchange.send(200, new Offset(offset));
     }
 }
