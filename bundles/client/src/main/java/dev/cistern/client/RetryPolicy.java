@@ -3,6 +3,7 @@ package dev.cistern.client;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -59,11 +60,7 @@ final class RetryPolicy {
         requireOpen();
         if (giveUpAt == null) {
             giveUpAt = new Deadline(maxOutage);
-            LOG.log(
-                    System.Logger.Level.WARNING,
-                    "Lost the connection to {0}, and will retry: {1}",
-                    url,
-                    causeOf(failure));
+            LOG.log(Level.WARNING, "Lost the connection to {0}, and will retry: {1}", url, causeOf(failure));
         }
         if (giveUpAt.nanosLeft() == 0) {
             throw unreachable(url, failure);

@@ -20,6 +20,7 @@ import dev.cistern.formats.MessageLines;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -70,11 +71,8 @@ final class FlatMessages {
         }
         sqlTypes.put(row, out.put(keyNames));
         putEnd(op == Op.READ ? Op.INSERT.name() : op.name(), out);
-        return new KeyedMessage(
-                null,
-                out,
-                key.isEmpty() ? null : key.putPresent(row, values, rowKey),
-                all.qualifiers(record, MessageLines.HEADER_PREFIX));
+        ByteWriter orderingKey = key.isEmpty() ? null : key.putPresent(row, values, rowKey);
+        return new KeyedMessage(null, out, orderingKey, all.qualifiers(record, MessageLines.HEADER_PREFIX));
     }
 
     KeyedMessage ddlMessage(LogRecord record, ByteWriter out) {
@@ -96,12 +94,8 @@ final class FlatMessages {
         if (before.isQualified() && all.anyMatch(before::isUntrusted) && !key.changed(before, after)) {
             JsonValues.putNull(out);
         } else {
-            all.putWhere(
-                    column -> !before.isUntrusted(column) && !before.sameValue(column, after),
-                    before,
-                    values,
-                    out.put('['));
-            out.put(']');
+            IntPredicate changed = column -> !before.isUntrusted(column) && !before.sameValue(column, after);
+            all.putWhere(changed, before, values, out.put('[')).put(']');
         }
     }
 
@@ -115,12 +109,8 @@ final class FlatMessages {
     }
 
     private void putEnd(String type, ByteWriter out) {
-        out.put(table)
-                .putDecimal(System.currentTimeMillis())
-                .putUtf8(",\"type\":\"")
-                .putUtf8(type)
-                .put('"')
-                .put('}');
+        out.put(table).putDecimal(System.currentTimeMillis());
+        out.putUtf8(",\"type\":\"").putUtf8(type).put('"').put('}');
     }
 
     private static String ddlType(String sql, Fields fields) {

@@ -53,13 +53,8 @@ final class DebeziumMessages implements MessageRenderer {
             delete(envelope, record, qualifiers, out);
         } else if (op == Op.UPDATE && envelope.key().changed(before, after)) {
             delete(envelope, record, withKeyHeader(qualifiers, "__debezium.newkey", envelope, after), out);
-            out.accept(message(
-                    envelope,
-                    record,
-                    'c',
-                    null,
-                    after,
-                    withKeyHeader(qualifiers, "__debezium.oldkey", envelope, before)));
+            Map<String, String> headers = withKeyHeader(qualifiers, "__debezium.oldkey", envelope, before);
+            out.accept(message(envelope, record, 'c', null, after, headers));
         } else if (op == Op.UPDATE) {
             boolean trusted = qualifiers.isEmpty() || !envelope.columns().anyMatch(before::isUntrusted);
             out.accept(message(envelope, record, 'u', trusted ? before : null, after, qualifiers));

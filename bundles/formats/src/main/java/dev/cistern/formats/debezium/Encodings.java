@@ -87,13 +87,10 @@ final class Encodings {
     }
 
     private static ConnectSchema labelled(String name, Column column, boolean escaped) {
-        return ConnectSchema.STRING
-                .logical(name)
-                .parameter(
-                        "allowed",
-                        column.labels().stream()
-                                .map(label -> escaped ? label.replace(",", "\\,") : label)
-                                .collect(Collectors.joining(",")));
+        String allowed = column.labels().stream()
+                .map(label -> escaped ? label.replace(",", "\\,") : label)
+                .collect(Collectors.joining(","));
+        return ConnectSchema.STRING.logical(name).parameter("allowed", allowed);
     }
 
     private static Encoding bits(long length) {
@@ -130,28 +127,26 @@ final class Encodings {
     /** Encodes an array. Only one dimension is representable, because Connect's arrays have one. */
     private static Encoding array(Encoding element) {
         Row elements = new Row();
-        return new Encoding(
-                ConnectSchema.of("array")
-                        .withTypeMember("items", element.schema().optionalJson()),
-                (row, index, out) -> {
-                    ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
-                    boolean fits = in.u8() == 1;
-                    out.put('[');
-                    elements.read(in, fits ? Integer.MAX_VALUE : 0);
-                    for (int i = 0; fits && i < elements.size(); i++) {
-                        if (i > 0) {
-                            out.put(',');
-                        }
-                        if (elements.isNull(i)) {
-                            JsonValues.putNull(out);
-                        } else {
-                            fits = element.encoder().put(elements, i, out);
-                        }
-                    }
-                    out.put(']');
-                    // Drop the reference to the record's buffer, which may be large.
-                    elements.read(new ByteReader(), 0);
-                    return fits;
-                });
+        String items = element.schema().optionalJson();
+        return new Encoding(ConnectSchema.of("array").withTypeMember("items", items), (row, index, out) -> {
+            ByteReader in = new ByteReader(row.array(), row.offset(index), row.length(index));
+            boolean fits = in.u8() == 1;
+            out.put('[');
+            elements.read(in, fits ? Integer.MAX_VALUE : 0);
+            for (int i = 0; fits && i < elements.size(); i++) {
+                if (i > 0) {
+                    out.put(',');
+                }
+                if (elements.isNull(i)) {
+                    JsonValues.putNull(out);
+                } else {
+                    fits = element.encoder().put(elements, i, out);
+                }
+            }
+            out.put(']');
+            // Drop the reference to the record's buffer, which may be large.
+            elements.read(new ByteReader(), 0);
+            return fits;
+        });
     }
 }

@@ -77,11 +77,8 @@ final class Envelope {
         long now = System.currentTimeMillis();
         if (now != timesMillis) {
             timesMillis = now;
-            times.clear()
-                    .putUtf8("\",\"ts_ms\":")
-                    .putDecimal(now)
-                    .putUtf8(",\"ts_us\":")
-                    .putDecimal(now * 1000);
+            times.clear().putUtf8("\",\"ts_ms\":").putDecimal(now);
+            times.putUtf8(",\"ts_us\":").putDecimal(now * 1000);
             times.putUtf8(",\"ts_ns\":").putDecimal(now * 1_000_000).put('}');
         }
         return times;

@@ -43,27 +43,21 @@ final class PostgresEncodings {
         ConnectSchema bits = ConnectSchema.BYTES
                 .logical("data.Bits")
                 .parameter("length", String.valueOf(length < 0 ? Integer.MAX_VALUE : length));
-        return Optional.ofNullable(
-                switch (type.startsWith("interval") ? "interval" : type) {
-                    case "bit", "bit varying" ->
-                        length == 1
-                                ? converted(
-                                        ConnectSchema.BOOLEAN,
-                                        (text, out) -> out.putUtf8(String.valueOf(text.equals("1"))))
-                                : converted(bits, PostgresEncodings::putBits);
-                    case "money" ->
-                        converted(
-                                ConnectDecimals.schema("\"scale\":\"2\""),
-                                (text, out) ->
-                                        ConnectDecimals.putUnscaled(new BigDecimal(text.replaceAll("[$,]", "")), out));
-                    case "time with time zone" ->
-                        converted(ConnectSchema.STRING.logical("time.ZonedTime"), PostgresEncodings::putZonedTime);
-                    case "interval" ->
-                        converted(ConnectSchema.INT64.logical("time.MicroDuration"), PostgresEncodings::putInterval);
-                    case "point" -> converted(GeometryEncodings.POINT, PostgresEncodings::putPoint);
-                    case "hstore" -> converted(ConnectSchema.STRING.logical("data.Json"), PostgresEncodings::putHstore);
-                    default -> null;
-                });
+        Encoding encoding = switch (type.startsWith("interval") ? "interval" : type) {
+            case "bit", "bit varying" ->
+                length == 1
+                        ? converted(ConnectSchema.BOOLEAN, (text, out) -> out.putUtf8(String.valueOf(text.equals("1"))))
+                        : converted(bits, PostgresEncodings::putBits);
+            case "money" -> converted(ConnectDecimals.schema("\"scale\":\"2\""), PostgresEncodings::putMoney);
+            case "time with time zone" ->
+                converted(ConnectSchema.STRING.logical("time.ZonedTime"), PostgresEncodings::putZonedTime);
+            case "interval" ->
+                converted(ConnectSchema.INT64.logical("time.MicroDuration"), PostgresEncodings::putInterval);
+            case "point" -> converted(GeometryEncodings.POINT, PostgresEncodings::putPoint);
+            case "hstore" -> converted(ConnectSchema.STRING.logical("data.Json"), PostgresEncodings::putHstore);
+            default -> null;
+        };
+        return Optional.ofNullable(encoding);
     }
 
     private static Encoding converted(ConnectSchema schema, Converter converter) {
@@ -87,6 +81,10 @@ final class PostgresEncodings {
         }
         byte[] bytes = bits.toByteArray();
         JsonValues.putBase64(bytes, 0, bytes.length, out);
+    }
+
+    private static void putMoney(String text, ByteWriter out) {
+        ConnectDecimals.putUnscaled(new BigDecimal(text.replaceAll("[$,]", "")), out);
     }
 
     private static void putZonedTime(String text, ByteWriter out) {
@@ -114,11 +112,9 @@ final class PostgresEncodings {
 
     private static void putPoint(String text, ByteWriter out) {
         int comma = text.indexOf(',');
-        GeometryEncodings.putPoint(
-                Double.parseDouble(text.substring(1, comma)),
-                Double.parseDouble(text.substring(comma + 1, text.length() - 1)),
-                0,
-                out);
+        double x = Double.parseDouble(text.substring(1, comma));
+        double y = Double.parseDouble(text.substring(comma + 1, text.length() - 1));
+        GeometryEncodings.putPoint(x, y, 0, out);
     }
 
     /** Converts text such as {@code "a"=>"1", "b"=>NULL} to a string that holds a JSON object. */

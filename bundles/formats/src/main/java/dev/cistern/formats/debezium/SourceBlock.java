@@ -128,20 +128,15 @@ final class SourceBlock {
         } else {
             head.putUtf8(",\"sequence\":null");
         }
-        middle.putUtf8(",\"ts_us\":")
-                .putDecimal(micros)
-                .putUtf8(",\"ts_ns\":")
-                .putDecimal(micros * 1000)
-                .putUtf8(table);
+        middle.putUtf8(",\"ts_us\":").putDecimal(micros);
+        middle.putUtf8(",\"ts_ns\":").putDecimal(micros * 1000).putUtf8(table);
         if (mySql) {
             middle.putUtf8(",\"server_id\":")
                     .putDecimal(fields.number(Field.SERVER_ID).orElse(0));
             middle.putUtf8(",\"gtid\":")
                     .putUtf8(fields.number(Field.HAS_GTID).isPresent() ? JsonValues.quoted(current.id()) : "null");
-            JsonStrings.put(
-                            middle.putUtf8(",\"file\":"),
-                            fields.text(Field.LOG_FILE).orElse(""))
-                    .putUtf8(",\"pos\":");
+            String file = fields.text(Field.LOG_FILE).orElse("");
+            JsonStrings.put(middle.putUtf8(",\"file\":"), file).putUtf8(",\"pos\":");
             OptionalLong thread = fields.number(Field.THREAD);
             tail.clear()
                     .putUtf8(",\"thread\":" + (thread.isPresent() ? String.valueOf(thread.getAsLong()) : "null")

@@ -31,22 +31,16 @@ final class TemporalEncodings {
     static Encoding of(Column column, LogicalType type, boolean mySql) {
         int digits = column.scale() >= 0 ? column.scale() : mySql ? 0 : MICRO_DIGITS;
         boolean millis = digits <= 3;
+        ConnectSchema timestamp = ConnectSchema.INT64.logical(millis ? "time.Timestamp" : "time.MicroTimestamp");
+        ConnectSchema zoned = ConnectSchema.STRING.logical("time.ZonedTimestamp");
         return switch (type) {
             case DATE -> dated(ConnectSchema.INT32.logical("time.Date"), column, TemporalEncodings::putDays);
             case TIME ->
                 millis && !mySql
                         ? time(ConnectSchema.INT32.logical("time.Time"), 1000)
                         : time(ConnectSchema.INT64.logical("time.MicroTime"), 1);
-            case DATETIME ->
-                dated(
-                        ConnectSchema.INT64.logical(millis ? "time.Timestamp" : "time.MicroTimestamp"),
-                        column,
-                        (value, out) -> putEpochTime(value, millis, out));
-            default ->
-                dated(
-                        ConnectSchema.STRING.logical("time.ZonedTimestamp"),
-                        column,
-                        (value, out) -> putIso(value, digits, out));
+            case DATETIME -> dated(timestamp, column, (value, out) -> putEpochTime(value, millis, out));
+            default -> dated(zoned, column, (value, out) -> putIso(value, digits, out));
         };
     }
 

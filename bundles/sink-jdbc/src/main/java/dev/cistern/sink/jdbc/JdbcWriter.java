@@ -277,12 +277,8 @@ final class JdbcWriter implements SinkWriter {
                 flushForDdl(record.offset());
                 cleaner().dropKeyTable();
             }
-            binding = new Bindings(
-                    rows,
-                    cleaner()
-                            .keyTableOf(schema.table())
-                            .map(keys -> rows.bindKeyTable(keys, dialect))
-                            .orElse(null));
+            TargetTable keyTable = cleaner().keyTableOf(schema.table()).orElse(null);
+            binding = new Bindings(rows, keyTable == null ? null : rows.bindKeyTable(keyTable, dialect));
             bindings.put(schema.id(), binding);
         }
         return binding;
@@ -293,7 +289,7 @@ final class JdbcWriter implements SinkWriter {
      * source transactions, so that the ALTER does not split the current one.
      */
     private void prepareForAlter(LogRecord record, TableId table) throws SQLException {
-        if (dialect.commitsAtDdl() && batch.flushEarlierTransactions(table)) {
+        if (dialect.product().commitsAtDdl() && batch.flushEarlierTransactions(table)) {
             commitAt(transactionStartOffset);
         } else {
             flushForDdl(record.offset());
@@ -303,7 +299,7 @@ final class JdbcWriter implements SinkWriter {
     /** Writes all buffered changes. Where DDL commits implicitly, it also commits them with the given position. */
     private void flushForDdl(long nextOffset) throws SQLException {
         batch.flush();
-        if (dialect.commitsAtDdl()) {
+        if (dialect.product().commitsAtDdl()) {
             commitAt(nextOffset);
         }
     }

@@ -7,7 +7,6 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.RecordRefusedException;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.InvalidRecordException;
@@ -81,26 +80,21 @@ final class KafkaErrors {
         return isTooLarge(failure) || hasCause(failure, InvalidRecordException.class);
     }
 
-    /** Returns a refusal of the record if its message caused the failure; otherwise empty. */
-    static Optional<RecordRefusedException> toRefusal(
-            Exception failure, long offset, TableId table, byte @Nullable [] rowKey) {
+    /** Converts a failure for which {@link #isCausedByMessage} holds into a refusal of the message's record. */
+    static RecordRefusedException toRefusal(Exception failure, long offset, TableId table, byte @Nullable [] rowKey) {
         boolean large = isTooLarge(failure);
-        if (!isCausedByMessage(failure)) {
-            return Optional.empty();
-        }
         String key = rowKey == null
                 ? ""
                 : new String(rowKey, UTF_8).replaceFirst("(?s)^\\{\"schema\":.*,\"payload\":(.*)}$", "$1");
         String keyClause =
                 key.isEmpty() ? "" : " with the key " + key.substring(0, Math.min(key.length(), MAX_KEY_CHARACTERS));
-        return Optional.of(
-                new RecordRefusedException(
-                        offset,
-                        "The change of " + table + keyClause + " at offset " + offset
-                                + (large ? " is too large for" : " is refused by") + " Kafka: " + rootMessage(failure),
-                        large
-                                ? "Raise producer.max.request.size, producer.buffer.memory and the topic's max.message.bytes, and start the sink"
-                                : "A compacted topic refuses messages without a key: change its cleanup.policy, and start the sink"));
+        return new RecordRefusedException(
+                offset,
+                "The change of " + table + keyClause + " at offset " + offset
+                        + (large ? " is too large for" : " is refused by") + " Kafka: " + rootMessage(failure),
+                large
+                        ? "Raise producer.max.request.size, producer.buffer.memory and the topic's max.message.bytes, and start the sink"
+                        : "A compacted topic refuses messages without a key: change its cleanup.policy, and start the sink");
     }
 
     private static boolean isTooLarge(Throwable failure) {

@@ -45,6 +45,10 @@ final class KafkaKeys {
             ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
             ProducerConfig.ACKS_CONFIG);
 
+    /** The fixed settings that users may still give, with the only value that is accepted. */
+    private static final Map<String, String> FIXED_VALUES =
+            Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true");
+
     static final List<Setting<?>> ALL = Stream.<Setting<?>>concat(
                     Stream.of(TOMBSTONES, SKIP_TRUNCATES, SKIP_DDL, PARTITIONS, POSITIONS),
                     ContextClassLoader.call(ProducerConfig::configDef).configKeys().values().stream()
@@ -57,11 +61,7 @@ final class KafkaKeys {
 
     private static Setting<String> producerSetting(ConfigDef.ConfigKey key) {
         return new Setting<>(PRODUCER + key.name, null, "Kafka's producer setting " + key.name, text -> {
-            boolean harmless = Map.of(
-                            ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true")
-                    .entrySet()
-                    .contains(Map.entry(key.name, text));
-            if (FIXED.contains(key.name) && !harmless) {
+            if (FIXED.contains(key.name) && !text.equals(FIXED_VALUES.get(key.name))) {
                 throw new IllegalArgumentException("no value for it, since the sink sets it");
             }
             try {

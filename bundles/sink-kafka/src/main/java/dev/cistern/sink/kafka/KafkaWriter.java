@@ -113,7 +113,7 @@ final class KafkaWriter implements SinkWriter {
             context.warn(
                     "truncates",
                     "The truncation of " + schema.table() + " at offset " + record.offset()
-                            + " was not sent. Empty its copies, or set truncates=send if the consumers can read one.");
+                            + " was not sent. Empty the table downstream, or set truncates=send if the consumers can read one.");
             return;
         }
         try {
@@ -215,9 +215,8 @@ final class KafkaWriter implements SinkWriter {
         Integer partition = key == null ? Integer.valueOf(partitionOf(topic, rowKey)) : null;
         ensureTransaction().send(new ProducerRecord<>(topic, partition, key, value, headers), (stored, failure) -> {
             acknowledgedBytes.addAndGet(size);
-            if (failure != null) {
-                KafkaErrors.toRefusal(failure, offset, table, rowKey)
-                        .ifPresent(found -> refusal.compareAndSet(null, found));
+            if (failure != null && KafkaErrors.isCausedByMessage(failure)) {
+                refusal.compareAndSet(null, KafkaErrors.toRefusal(failure, offset, table, rowKey));
             }
         });
     }

@@ -52,8 +52,7 @@ record PositionTopic(String topic, ClientSettings settings, String logId) {
      * Reads the stored position. Call this after {@code initTransactions}, which ends the sink's earlier transactions.
      */
     Optional<SinkPosition> read(Admin admin) {
-        String last = lastValue(admin);
-        return last == null ? Optional.empty() : decode(last);
+        return Optional.ofNullable(lastValue(admin)).flatMap(this::decode);
     }
 
     /** Returns empty if the position belongs to another log. */

@@ -7,8 +7,7 @@ import java.util.List;
 
 /** The part of a dialect that {@link TargetConnection} needs: how to use the JDBC driver for one target. */
 public interface TargetDriver {
-    /** The product's name, for messages. */
-    String name();
+    TargetProduct product();
 
     TargetAddress address();
 

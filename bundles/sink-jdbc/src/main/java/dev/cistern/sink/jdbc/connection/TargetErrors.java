@@ -36,7 +36,7 @@ public record TargetErrors(TargetDriver driver) {
                 .replaceFirst("^(\\(conn=\\d+\\) |ERROR: |FATAL: )", "")
                 .replaceFirst("(?s)\\n\\s*(Where:|Position:|Hint:|Detail: Failing row).*", "")
                 .replaceAll("\\s+", " ");
-        return driver.name() + " says: "
+        return driver.product().name() + " says: "
                 + (text.length() > MAX_MESSAGE_CHARS ? text.substring(0, MAX_MESSAGE_CHARS) + "…" : text);
     }
 
@@ -50,7 +50,7 @@ public record TargetErrors(TargetDriver driver) {
             translated = CisternException.fatal(reason, "Create that database, or correct the sink's url");
         } else if (CisternException.chainOf(failure).stream().anyMatch(CertificateException.class::isInstance)) {
             translated = CisternException.fatal(
-                    "The certificate of " + driver.name() + " at " + driver.address() + " is not trusted: "
+                    "The certificate of " + driver.product().name() + " at " + driver.address() + " is not trusted: "
                             + serverMessage(failure),
                     "Add its CA certificate to the url's TLS options, and use a host name that the server's certificate lists");
         } else if (isAccessDenied(failure)) {
@@ -61,7 +61,7 @@ public record TargetErrors(TargetDriver driver) {
         } else if (state.startsWith("08") && failure.getErrorCode() <= 0) {
             Throwable root = CisternException.rootOf(failure);
             translated = CisternException.retry(
-                    "Cannot reach " + driver.name() + " at " + driver.address() + ": "
+                    "Cannot reach " + driver.product().name() + " at " + driver.address() + ": "
                             + (root instanceof UnknownHostException
                                     ? "the host name is unknown"
                                     : requireNonNullElse(root.getMessage(), "the connection was closed")),

@@ -9,22 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The SQL and the capabilities of one kind of target. Methods that return statements do not run them. */
+/** The SQL of one kind of target. Methods that return statements do not run them. */
 public interface Dialect extends TargetDriver {
-
-    int defaultPort();
-
-    /** Whether a namespace is a schema inside a database (PostgreSQL) rather than a database (MySQL). */
-    boolean hasSchemas();
 
     /** The namespace for tables if the setting {@code schema} is absent. A star stands for the source's namespace. */
     String defaultNamespace();
-
-    /** Whether DDL commits the open transaction implicitly. */
-    boolean commitsAtDdl();
-
-    boolean supportsZeroDates();
 
     /** Identifies the running server in the format that its reader passes to {@code Capture.identify}. */
     String instanceName(TargetConnection connection) throws SQLException;
@@ -101,6 +92,12 @@ public interface Dialect extends TargetDriver {
 
     default String quote(TableName table) {
         return quote(table.namespace()) + "." + quote(table.table());
+    }
+
+    /** Joins column definitions and the primary key, if there is one, into the parenthesised list of CREATE TABLE. */
+    default String tableElements(Stream<String> definitions, List<String> key) {
+        String columns = definitions.collect(Collectors.joining(", "));
+        return "(" + columns + (key.isEmpty() ? "" : ", PRIMARY KEY " + quote(key)) + ")";
     }
 
     default String quote(List<String> names) {

@@ -42,11 +42,8 @@ public final class SourceTypes {
 
     /** The maximum length in characters; -1 if no limit is known. */
     public static long textLength(Column column) {
-        return column.type() == LogicalType.TEXT
-                        && column.length() > 0
-                        && BOUNDED_TEXT.matcher(baseTypeName(column)).matches()
-                ? column.length()
-                : -1;
+        boolean bounded = BOUNDED_TEXT.matcher(baseTypeName(column)).matches();
+        return column.type() == LogicalType.TEXT && bounded && column.length() > 0 ? column.length() : -1;
     }
 
     public static int fractionDigits(Column column) {

@@ -8,18 +8,18 @@ import dev.cistern.api.sink.RecordRefusedException;
  * this exception with {@link #toRefusal}.
  */
 public final class TargetMismatchException extends RuntimeException {
-    private final String reason;
+
     private final String remedy;
 
     public TargetMismatchException(String reason, String remedy) {
         super(reason);
-        this.reason = reason;
+
         this.remedy = remedy;
     }
 
     /** Converts a mismatch that arose outside any record, while reading or storing the position. */
     public CisternException toFatal() {
-        return CisternException.fatal("The sink cannot keep its position: " + reason, remedy);
+        return CisternException.fatal("The sink cannot keep its position: " + getMessage(), remedy);
     }
 
     /**
@@ -29,6 +29,6 @@ public final class TargetMismatchException extends RuntimeException {
      */
     public RecordRefusedException toRefusal(long offset, String subject) {
         return new RecordRefusedException(
-                offset, "Cannot copy " + subject + " at offset " + offset + ": " + reason, remedy);
+                offset, "Cannot copy " + subject + " at offset " + offset + ": " + getMessage(), remedy);
     }
 }

@@ -40,10 +40,11 @@ final class CellDecoder {
         this.source = source;
         this.target = target;
         this.nullsZeroDates = nullsZeroDates;
-        postgres = dialect.hasSchemas();
+        postgres = dialect.product().hasSchemas();
         arraySyntax = postgres && !target.type().startsWith("json") ? ArraySyntax.POSTGRES : ArraySyntax.JSON;
         exactNumber = EXACT_NUMBER.matcher(target.type()).matches();
-        refusesZeroDates = !dialect.supportsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
+        refusesZeroDates =
+                !dialect.product().supportsZeroDates() && target.scale() >= 0 && source.type() != LogicalType.TIME;
     }
 
     Object decode(Row row) {

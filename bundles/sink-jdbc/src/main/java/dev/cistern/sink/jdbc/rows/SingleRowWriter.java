@@ -88,10 +88,8 @@ record SingleRowWriter(TargetConnection connection, Dialect dialect, SinkContext
         String assignments = known.stream()
                 .map(index -> dialect.quote(binding.columns.get(index).name()) + " = ?")
                 .collect(Collectors.joining(", "));
-        return connection.update(
-                        "UPDATE " + dialect.quote(binding.table.name()) + " SET " + assignments + " WHERE " + row.sql,
-                        concat(known.stream().map(image::get).toList(), row.values))
-                > 0;
+        String sql = "UPDATE " + dialect.quote(binding.table.name()) + " SET " + assignments + " WHERE " + row.sql;
+        return connection.update(sql, concat(known.stream().map(image::get).toList(), row.values)) > 0;
     }
 
     /**
@@ -113,12 +111,9 @@ record SingleRowWriter(TargetConnection connection, Dialect dialect, SinkContext
                 return;
             }
         }
-        connection.update(
-                dialect.insertInto(
-                                binding.table.name(),
-                                known.stream().map(binding.names()::get).toList())
-                        + placeholders(known.size()),
-                known.stream().map(image::get).toList());
+        List<String> names = known.stream().map(binding.names()::get).toList();
+        String sql = dialect.insertInto(binding.table.name(), names) + placeholders(known.size());
+        connection.update(sql, known.stream().map(image::get).toList());
     }
 
     private void delete(TableBinding binding, Clause row) throws SQLException {
@@ -145,11 +140,8 @@ record SingleRowWriter(TargetConnection connection, Dialect dialect, SinkContext
                 values.add(image.get(index));
             }
         }
-        return new Clause(
-                binding.key.isEmpty()
-                        ? dialect.limitToOneRow(binding.table.name(), condition.toString())
-                        : condition.toString(),
-                values);
+        String sql = condition.toString();
+        return new Clause(binding.key.isEmpty() ? dialect.limitToOneRow(binding.table.name(), sql) : sql, values);
     }
 
     private static List<Integer> knownColumns(List<Object> image, IntPredicate wanted) {

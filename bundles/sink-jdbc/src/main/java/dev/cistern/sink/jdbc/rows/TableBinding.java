@@ -1,5 +1,7 @@
 package dev.cistern.sink.jdbc.rows;
 
+import static java.util.Arrays.asList;
+
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.LogicalType;
@@ -13,7 +15,6 @@ import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,14 +84,8 @@ public final class TableBinding {
         List<Column> keyColumns = key.stream()
                 .map(i -> Column.of(columns.get(i).name(), LogicalType.TEXT))
                 .toList();
-        return new TableBinding(
-                dialect,
-                new TableDefinition(
-                        source,
-                        keyColumns,
-                        IntStream.range(0, keyColumns.size()).boxed().toList()),
-                keys,
-                false);
+        List<Integer> indexes = IntStream.range(0, keyColumns.size()).boxed().toList();
+        return new TableBinding(dialect, new TableDefinition(source, keyColumns, indexes), keys, false);
     }
 
     public TargetTable table() {
@@ -118,21 +113,14 @@ public final class TableBinding {
                 afterValues[i] = decoders.get(i).decode(after);
             }
             RowChange change = new RowChange(
-                    this,
-                    record.offset(),
-                    record.op(),
-                    record.sizeBytes(),
-                    Arrays.asList(beforeValues),
-                    Arrays.asList(afterValues));
+                    this, record.offset(), record.op(), record.sizeBytes(), asList(beforeValues), asList(afterValues));
             requireIdentity(change);
             return change;
         } catch (TargetMismatchException e) {
             Row image = record.op().hasAfter() ? after : before;
-            throw e.toRefusal(
-                    record.offset(),
-                    describe(key.stream()
-                            .map(i -> decoders.get(i).display(image))
-                            .toList()));
+            List<String> keyValues =
+                    key.stream().map(i -> decoders.get(i).display(image)).toList();
+            throw e.toRefusal(record.offset(), describe(keyValues));
         }
     }
 

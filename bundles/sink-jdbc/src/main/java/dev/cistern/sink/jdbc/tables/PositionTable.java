@@ -36,11 +36,8 @@ public final class PositionTable {
      * commits later, {@link #commit} detects that the offset has changed.
      */
     public Optional<SinkPosition> claim() throws SQLException {
-        dialect.takeOverLock(
-                connection,
-                UUID.nameUUIDFromBytes(
-                        String.join("\n", sink, logId, dialect.address().database())
-                                .getBytes(UTF_8)));
+        String lock = String.join("\n", sink, logId, dialect.address().database());
+        dialect.takeOverLock(connection, UUID.nameUUIDFromBytes(lock.getBytes(UTF_8)));
         // Check first, because CREATE TABLE IF NOT EXISTS needs the CREATE privilege even if the table exists.
         if (dialect.describe(connection, new TableName(dialect.currentNamespace(connection), TABLE))
                 .isEmpty()) {
@@ -48,15 +45,13 @@ public final class PositionTable {
                     + " (sink varchar(128), log_id varchar(64), next_offset bigint NOT NULL, run varchar(64) NOT NULL,"
                     + " PRIMARY KEY (sink, log_id))" + dialect.tableOptions());
         }
-        List<SinkPosition> stored = connection.query(
-                "SELECT next_offset, run FROM " + TABLE + OWN_ROW,
-                row -> new SinkPosition(row.getLong(1), row.getString(2)),
-                sink,
-                logId);
-        storedOffset =
-                stored.stream().mapToLong(SinkPosition::nextOffset).findAny().orElse(-1);
+        String query = "SELECT next_offset, run FROM " + TABLE + OWN_ROW;
+        Optional<SinkPosition> stored =
+                connection.query(query, row -> new SinkPosition(row.getLong(1), row.getString(2)), sink, logId).stream()
+                        .findAny();
+        storedOffset = stored.map(SinkPosition::nextOffset).orElse(-1L);
         connection.commit();
-        return stored.stream().findAny();
+        return stored;
     }
 
     /** Stores the position and commits the transaction. Fails if another writer has changed the stored offset. */

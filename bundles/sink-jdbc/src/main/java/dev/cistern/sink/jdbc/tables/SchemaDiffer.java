@@ -154,6 +154,6 @@ final class SchemaDiffer {
         if (value == TargetValues.NULL) {
             return null;
         }
-        return column.type() == LogicalType.ARRAY && !dialect.hasSchemas() ? "[]" : value.toString();
+        return column.type() == LogicalType.ARRAY && !dialect.product().hasSchemas() ? "[]" : value.toString();
     }
 }

@@ -31,15 +31,12 @@ public final class TableNameMapper {
     /** Refuses a target table that the store would capture, since the changes would loop. */
     TableName targetOf(TableId source) {
         TableName name = new TableName(namespace.replace("*", source.namespace()), source.table());
-        boolean sameDatabase = dialect.hasSchemas() == (source.schema() != null)
-                && (!dialect.hasSchemas() || dialect.address().database().equals(source.database()));
+        boolean sameDatabase = dialect.product().hasSchemas()
+                ? source.schema() != null && dialect.address().database().equals(source.database())
+                : source.schema() == null;
         if (sameDatabase && isSourceServer()) {
             boolean itself = name.namespace().equalsIgnoreCase(source.namespace());
-            if (itself
-                    || context.captures(
-                            dialect.hasSchemas()
-                                    ? new TableId(source.database(), name.namespace(), name.table())
-                                    : TableId.of(name.namespace(), name.table()))) {
+            if (itself || context.captures(inSameDatabase(source, name.namespace(), name.table()))) {
                 throw new TargetMismatchException(
                         itself
                                 ? "its copy would be the source's table itself"
@@ -51,17 +48,21 @@ public final class TableNameMapper {
         return name;
     }
 
+    /** Names another table of the same PostgreSQL database or, for a source without schemas, of the same server. */
+    static TableId inSameDatabase(TableId source, String namespace, String table) {
+        return source.schema() == null
+                ? TableId.of(namespace, table)
+                : new TableId(source.database(), namespace, table);
+    }
+
     private boolean isSourceServer() {
-        return context.sourceIdentity()
-                        .filter(identity -> identity.lines().anyMatch(instance::equals))
-                        .isPresent()
-                || hasSourceAddress();
+        return context.sourceIdentity().orElse("").lines().anyMatch(instance::equals) || hasSourceAddress();
     }
 
     private boolean hasSourceAddress() {
         InetSocketAddress target = new InetSocketAddress(
                 dialect.address().host(), dialect.address().port());
-        return context.sourceAddress(dialect.defaultPort())
+        return context.sourceAddress(dialect.product().defaultPort())
                 .filter(source -> source.equals(target)
                         || (source.getPort() == target.getPort() && isLoopback(source) && isLoopback(target)))
                 .isPresent();

@@ -46,8 +46,8 @@ public record TableOwnership(
         if (hasOtherOwner(table, source)) {
             throw new TargetMismatchException(
                     table.name() + " in the target is " + table.comment(),
-                    "Keep them apart with the sink's setting schema, such as schema=" + sink
-                            + "_*, or exclude one. If that copy is no longer kept, drop it");
+                    "Change this sink's setting schema, such as to schema=" + sink
+                            + "_*, or exclude the table. If no sink writes that copy any more, drop it");
         }
         if (namesOwner(table) || existingRows == ExistingRows.KEEP) {
             return;
@@ -116,9 +116,7 @@ public record TableOwnership(
     }
 
     private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
-                .toString()
-                .replace("-", "")
-                .substring(0, DIGEST_DIGITS);
+        String uuid = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        return uuid.replace("-", "").substring(0, DIGEST_DIGITS);
     }
 }

@@ -25,29 +25,15 @@ import java.util.stream.IntStream;
  * Creates, alters, renames and drops the copy's tables. Each operation reads the target's catalogue first, so it can be
  * repeated after a crash. Only tables and columns that a sink created are ever dropped or retyped.
  */
-public final class TargetTables {
+public record TargetTables(
+        TargetConnection connection,
+        Dialect dialect,
+        TableNameMapper nameMapper,
+        TableOwnership ownership,
+        SinkContext context) {
     /** Runs before a table is altered, to write the changes that were buffered for its old definition. */
     public interface Preparation {
         void run() throws SQLException;
-    }
-
-    private final TargetConnection connection;
-    private final Dialect dialect;
-    private final TableNameMapper nameMapper;
-    private final TableOwnership ownership;
-    private final SinkContext context;
-
-    public TargetTables(
-            TargetConnection connection,
-            Dialect dialect,
-            TableNameMapper nameMapper,
-            TableOwnership ownership,
-            SinkContext context) {
-        this.ownership = ownership;
-        this.connection = connection;
-        this.dialect = dialect;
-        this.nameMapper = nameMapper;
-        this.context = context;
     }
 
     /** Creates or alters the target table so that it can store rows of the given definition. */
@@ -80,11 +66,7 @@ public final class TargetTables {
         Optional<String> previousName = fields.text(Field.RENAMED_FROM);
         if (previousName.isPresent()) {
             String namespace = fields.text(Field.MOVED_FROM).orElse(source.namespace());
-            rename(
-                    source.schema() == null
-                            ? TableId.of(namespace, previousName.get())
-                            : new TableId(source.database(), namespace, previousName.get()),
-                    source);
+            rename(TableNameMapper.inSameDatabase(source, namespace, previousName.get()), source);
         }
         Optional<TargetTable> table = find(source);
         if (table.isPresent()) {
@@ -93,7 +75,7 @@ public final class TargetTables {
             unlogged.ifPresent(what -> context.warn(
                     "unlogged " + source,
                     "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL " + what
-                            + " in the source, which its log does not show. cdc:snapshot copies the table again."));
+                            + " in the source, which its log does not show. cdc:snapshot reads the table again."));
         }
         if (!definition.columns().isEmpty()) {
             createOrAlter(definition, () -> {}, SchemaDiffer.Trigger.DDL);
@@ -142,14 +124,12 @@ public final class TargetTables {
         TableName name = nameMapper.targetOf(definition.id());
         List<ColumnType> types = dialect.typesOf(definition);
         List<String> names = definition.columns().stream().map(Column::name).toList();
-        List<String> statements = dialect.create(
-                name,
-                IntStream.range(0, names.size())
-                        .mapToObj(i -> new TableDelta.ColumnSpec(names.get(i), types.get(i), null))
-                        .toList(),
-                definition.key().stream().map(names::get).toList(),
-                ownership.commentFor(definition.id()));
-        if (!dialect.commitsAtDdl() && connection.holdsTableLocks()) {
+        List<TableDelta.ColumnSpec> columns = IntStream.range(0, names.size())
+                .mapToObj(i -> new TableDelta.ColumnSpec(names.get(i), types.get(i), null))
+                .toList();
+        List<String> key = definition.key().stream().map(names::get).toList();
+        List<String> statements = dialect.create(name, columns, key, ownership.commentFor(definition.id()));
+        if (!dialect.product().commitsAtDdl() && connection.holdsTableLocks()) {
             dialect.prepareTableName(connection, name);
             executeAll(connection, statements);
             return;
@@ -172,10 +152,7 @@ public final class TargetTables {
         if (!table.get().isCreatedBySink()) {
             deleteAllRows(source);
         } else if (ownership.mayDelete(find(source).orElseThrow(), "TRUE")) {
-            executeAll(
-                    connection,
-                    List.of("DROP TABLE " + dialect.quote(table.get().name())));
-            dialect.discardPreparedStatements(connection);
+            executeDdl(List.of("DROP TABLE " + dialect.quote(table.get().name())));
         }
     }
 
@@ -188,7 +165,7 @@ public final class TargetTables {
                 context.warn(
                         "renamed " + source,
                         previous + " was renamed to " + source
-                                + ". The copy has none of the rows that it had by then; cdc:snapshot copies them.");
+                                + ". The copy lacks the rows from before the rename; cdc:snapshot reads them.");
             }
             return;
         }
@@ -203,15 +180,18 @@ public final class TargetTables {
         String comment = moving.get().isCreatedBySink()
                 ? ownership.commentFor(source)
                 : moving.get().comment();
-        executeAll(connection, dialect.rename(moving.get().name(), name, comment));
-        dialect.discardPreparedStatements(connection);
+        executeDdl(dialect.rename(moving.get().name(), name, comment));
     }
 
     private void alter(TableDelta delta) throws SQLException {
         if (delta.isNeeded()) {
-            executeAll(connection, dialect.alter(delta));
-            dialect.discardPreparedStatements(connection);
+            executeDdl(dialect.alter(delta));
         }
+    }
+
+    private void executeDdl(List<String> statements) throws SQLException {
+        executeAll(connection, statements);
+        dialect.discardPreparedStatements(connection);
     }
 
     static boolean isEmpty(TargetConnection connection, Dialect dialect, TargetTable table) throws SQLException {

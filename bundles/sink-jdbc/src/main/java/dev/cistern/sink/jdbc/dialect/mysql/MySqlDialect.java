@@ -11,6 +11,7 @@ import dev.cistern.mysql.connection.TlsNegotiator;
 import dev.cistern.mysql.connection.TlsOptions;
 import dev.cistern.sink.jdbc.connection.TargetAddress;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.connection.TargetProduct;
 import dev.cistern.sink.jdbc.dialect.BinaryValue;
 import dev.cistern.sink.jdbc.dialect.ColumnType;
 import dev.cistern.sink.jdbc.dialect.Dialect;
@@ -40,7 +41,8 @@ import java.util.stream.Stream;
  * limit. Only the sink's thread uses it, except for {@link #abort}.
  */
 public final class MySqlDialect implements Dialect {
-    private static final int PORT = 3306;
+    private static final TargetProduct PRODUCT = new TargetProduct(
+            "MySQL", 3306, /* hasSchemas= */ false, /* commitsAtDdl= */ true, /* supportsZeroDates= */ true);
     private static final int PRIVILEGE_MISSING = 1227;
     private static final int SQL_TEXT_BYTES = 64 << 10;
     /** KILL fails with these codes if the session has already ended or belongs to another account. */
@@ -60,13 +62,13 @@ public final class MySqlDialect implements Dialect {
     private long maxPacketBytes = Integer.MAX_VALUE;
 
     public MySqlDialect(SourceUrl url, SinkTarget target) {
-        address = TargetAddress.of(url, PORT, target);
+        address = TargetAddress.of(url, PRODUCT.defaultPort(), target);
         tls = TlsOptions.of(url.options());
     }
 
     @Override
-    public String name() {
-        return "MySQL";
+    public TargetProduct product() {
+        return PRODUCT;
     }
 
     @Override
@@ -75,28 +77,8 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public int defaultPort() {
-        return PORT;
-    }
-
-    @Override
-    public boolean hasSchemas() {
-        return false;
-    }
-
-    @Override
     public String defaultNamespace() {
         return address.database();
-    }
-
-    @Override
-    public boolean commitsAtDdl() {
-        return true;
-    }
-
-    @Override
-    public boolean supportsZeroDates() {
-        return true;
     }
 
     @Override
@@ -191,13 +173,9 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
-        List<String> parts =
-                new ArrayList<>(columns.stream().map(this::definition).toList());
-        if (!key.isEmpty()) {
-            parts.add("PRIMARY KEY " + quote(key));
-        }
-        return List.of("CREATE TABLE IF NOT EXISTS " + quote(table) + " (" + String.join(", ", parts) + ")"
-                + tableOptions() + " COMMENT " + literal(comment));
+        String elements = tableElements(columns.stream().map(this::definition), key);
+        return List.of("CREATE TABLE IF NOT EXISTS " + quote(table) + " " + elements + tableOptions() + " COMMENT "
+                + literal(comment));
     }
 
     @Override
@@ -354,11 +332,8 @@ public final class MySqlDialect implements Dialect {
         String type = column.type().sql();
         String backfill = column.backfill();
         // MySQL accepts a default for LONGTEXT, LONGBLOB and JSON only as an expression, in parentheses.
-        String value = backfill == null
-                ? ""
-                : type.matches("long.*|json")
-                        ? " DEFAULT (" + literal(backfill) + ")"
-                        : " DEFAULT " + literal(backfill);
+        String clause = type.matches("long.*|json") ? " DEFAULT (%s)" : " DEFAULT %s";
+        String value = backfill == null ? "" : clause.formatted(literal(backfill));
         return quote(column.name()) + " " + type + value + " COMMENT "
                 + literal(column.type().comment());
     }

@@ -37,13 +37,12 @@ final class MySqlTypes {
 
     private MySqlTypes(TableDefinition table, boolean mariaDb) {
         this.table = table;
-        shortTextOverflows = table.columns().stream()
-                                .mapToLong(MySqlTypes::charactersOf)
-                                .filter(length -> length > 0 && length < MIN_OFF_PAGE_VARCHAR_CHARS)
-                                .sum()
-                        * BYTES_PER_CHARACTER
-                > SHORT_TEXT_BYTES;
         this.mariaDb = mariaDb;
+        long shortTextChars = table.columns().stream()
+                .mapToLong(MySqlTypes::charactersOf)
+                .filter(length -> length > 0 && length < MIN_OFF_PAGE_VARCHAR_CHARS)
+                .sum();
+        shortTextOverflows = shortTextChars * BYTES_PER_CHARACTER > SHORT_TEXT_BYTES;
     }
 
     static List<ColumnType> of(TableDefinition table, boolean mariaDb) {

@@ -9,6 +9,7 @@ import dev.cistern.common.jdbc.PostgresJdbc;
 import dev.cistern.common.url.SourceUrl;
 import dev.cistern.sink.jdbc.connection.TargetAddress;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
+import dev.cistern.sink.jdbc.connection.TargetProduct;
 import dev.cistern.sink.jdbc.dialect.BinaryValue;
 import dev.cistern.sink.jdbc.dialect.ColumnType;
 import dev.cistern.sink.jdbc.dialect.Dialect;
@@ -39,6 +40,12 @@ import org.postgresql.PGConnection;
 /** The dialect of PostgreSQL 12 and later. */
 public final class PostgresDialect implements Dialect {
 
+    private static final TargetProduct PRODUCT = new TargetProduct(
+            "PostgreSQL",
+            PostgresJdbc.DEFAULT_PORT,
+            /* hasSchemas= */ true,
+            /* commitsAtDdl= */ false,
+            /* supportsZeroDates= */ false);
     private static final int MAX_NAME_BYTES = 63;
 
     /** PostgreSQL reserves these column names, so the sink writes them in upper case. */
@@ -72,8 +79,8 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public String name() {
-        return "PostgreSQL";
+    public TargetProduct product() {
+        return PRODUCT;
     }
 
     @Override
@@ -82,31 +89,9 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public int defaultPort() {
-        return PostgresJdbc.DEFAULT_PORT;
-    }
-
-    @Override
-    public boolean hasSchemas() {
-        return true;
-    }
-
-    @Override
     public String defaultNamespace() {
-        return address.options()
-                .getOrDefault("currentSchema", "*")
-                .split(",", 2)[0]
-                .strip();
-    }
-
-    @Override
-    public boolean commitsAtDdl() {
-        return false;
-    }
-
-    @Override
-    public boolean supportsZeroDates() {
-        return false;
+        String searchPath = address.options().getOrDefault("currentSchema", "*");
+        return searchPath.split(",", 2)[0].strip();
     }
 
     @Override
@@ -181,14 +166,9 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
-        List<String> parts =
-                new ArrayList<>(columns.stream().map(this::definition).toList());
-        if (!key.isEmpty()) {
-            parts.add("PRIMARY KEY " + quote(key));
-        }
-        List<String> statements = new ArrayList<>(List.of(
-                "CREATE TABLE " + quote(table) + " (" + String.join(", ", parts) + ")",
-                commentOnTable(table, comment)));
+        String elements = tableElements(columns.stream().map(this::definition), key);
+        List<String> statements = new ArrayList<>(
+                List.of("CREATE TABLE " + quote(table) + " " + elements, commentOnTable(table, comment)));
         columns.forEach(column -> statements.add(commentOnColumn(table, column)));
         if (key.isEmpty()) {
             // If the target publishes all tables, a table without a replica identity would refuse updates.
@@ -282,12 +262,10 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public String onConflict(List<String> key, List<String> others) {
-        return " ON CONFLICT " + quote(key)
-                + (others.isEmpty()
-                        ? " DO NOTHING"
-                        : others.stream()
-                                .map(name -> quote(name) + " = excluded." + quote(name))
-                                .collect(Collectors.joining(", ", " DO UPDATE SET ", "")));
+        String update = others.stream()
+                .map(name -> quote(name) + " = excluded." + quote(name))
+                .collect(Collectors.joining(", "));
+        return " ON CONFLICT " + quote(key) + (others.isEmpty() ? " DO NOTHING" : " DO UPDATE SET " + update);
     }
 
     @Override

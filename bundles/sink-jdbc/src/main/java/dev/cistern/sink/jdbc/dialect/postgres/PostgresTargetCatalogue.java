@@ -55,10 +55,8 @@ final class PostgresTargetCatalogue {
     }
 
     static boolean isOrderSensitive(TargetConnection connection, TableName name) throws SQLException {
-        return connection.exists(
-                "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDER_SENSITIVE,
-                name.namespace(),
-                name.table());
+        String query = "SELECT FROM pg_class c WHERE c.oid = " + OID + " AND " + ORDER_SENSITIVE;
+        return connection.exists(query, name.namespace(), name.table());
     }
 
     /**

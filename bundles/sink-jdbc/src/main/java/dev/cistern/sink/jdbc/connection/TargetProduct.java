@@ -1,0 +1,11 @@
+package dev.cistern.sink.jdbc.connection;
+
+/**
+ * The fixed properties of a database product that the sink writes to.
+ *
+ * @param name the product's name, for messages
+ * @param hasSchemas whether a namespace is a schema inside a database (PostgreSQL) rather than a database (MySQL)
+ * @param commitsAtDdl whether DDL commits the open transaction implicitly
+ */
+public record TargetProduct(
+        String name, int defaultPort, boolean hasSchemas, boolean commitsAtDdl, boolean supportsZeroDates) {}
