@@ -17,6 +17,10 @@
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
     <module name="IllegalImport"/>
+    <module name="ImportControl">
+      <property name="file" value="${config_loc}/import-control.xml"/>
+      <property name="path" value="^.*[\\/]bundles[\\/][^\\/]+[\\/]src[\\/]main[\\/].*$"/>
+    </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
     <module name="MethodLength">

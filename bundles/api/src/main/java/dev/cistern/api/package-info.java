@@ -1,6 +1,6 @@
 /** The exceptions that cross bundles. Each states a cause and a remedy. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.cistern.api;
 

@@ -24,7 +24,7 @@ public final class RecoveryCommands {
         protected void run() {
             VerificationResult result = admin.verify(name);
             String size = Terminal.size(result.bytes()) + " in " + Terminal.count(result.files(), "file");
-            print(result, name + " is sound: " + Terminal.count(result.records(), "record") + ", " + size);
+            print(result, name + " is intact: " + Terminal.count(result.records(), "record") + ", " + size);
         }
     }
 
@@ -49,7 +49,7 @@ public final class RecoveryCommands {
                 return;
             }
             if (repair.findings().isEmpty()) {
-                Terminal.print("The log is sound, and nothing was changed.");
+                Terminal.print("The log is intact, and nothing was changed.");
             }
             repair.findings().forEach(Terminal::print);
             // A restored store may be FAILED until cdc:reposition. The repair must still succeed, so that a script can

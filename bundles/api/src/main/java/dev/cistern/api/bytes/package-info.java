@@ -1,6 +1,6 @@
 /** Reusable byte buffers, which let the per-row path run without allocating for each value. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.cistern.api.bytes;
 

@@ -1,6 +1,6 @@
 /** Filters that select the tables and columns to capture or deliver. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.api.filter;
 

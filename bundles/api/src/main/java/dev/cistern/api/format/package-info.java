@@ -1,6 +1,6 @@
 /** Output formats, which render records as lines for consumers or as keyed messages for sinks. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.api.format;
 

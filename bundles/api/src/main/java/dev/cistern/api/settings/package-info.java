@@ -1,6 +1,6 @@
 /** Typed settings. Each is declared once, with its default, its description and its parser. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.cistern.api.settings;
 

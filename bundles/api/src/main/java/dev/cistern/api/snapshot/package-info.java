@@ -4,7 +4,7 @@
  * <em>snapshot thread</em> while the capture thread keeps running, unless a method says otherwise.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.cistern.api.snapshot;
 

@@ -1,6 +1,6 @@
 /** Buffers a source's interleaved transactions, and applies their partial rollbacks, until they commit. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.cistern.api.transaction;
 

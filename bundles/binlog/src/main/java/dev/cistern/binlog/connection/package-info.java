@@ -1,6 +1,6 @@
 /** Connects to a server, to run queries and to read its binlog as a replica does. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.connection;
 

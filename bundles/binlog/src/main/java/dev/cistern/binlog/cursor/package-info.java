@@ -1,6 +1,6 @@
 /** Iterates over a binlog, from a server or from files, and groups its events into transactions. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.cursor;
 

@@ -1,6 +1,6 @@
 /** Splits a binlog into events, verifies their checksums, and parses query events and compressed transactions. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.event;
 

@@ -1,6 +1,6 @@
 /** Binlog files on disk: plain or gzipped, closed or still growing. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.file;
 

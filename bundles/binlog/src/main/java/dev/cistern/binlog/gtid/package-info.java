@@ -1,6 +1,6 @@
 /** The GTIDs and GTID positions of MySQL and MariaDB. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.gtid;
 

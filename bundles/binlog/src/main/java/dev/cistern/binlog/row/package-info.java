@@ -1,6 +1,6 @@
 /** Decodes row events straight into Cistern's binary rows. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.row;
 

@@ -1,6 +1,6 @@
 /** Tracks DDL to find the definition that a table had when a row was written. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.schema;
 

@@ -1,6 +1,6 @@
 /** Table maps and table layouts, and the check that a map matches a layout. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.binlog.table;
 

@@ -1,6 +1,6 @@
 /** The parts of capture that are the same for several readers: stored formats, table events, pauses and messages. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.cistern.support.capture;
 

@@ -1,6 +1,6 @@
 /** JDBC access to a source, with drivers that are loaded from plain jar files and not installed as bundles. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.support.jdbc;
 

@@ -1,6 +1,6 @@
 /** Tokenizes standard SQL, as far as readers need that to follow DDL. */
 @Export
-@Version("1.0.0")
+@Version("2.0.0")
 @NullMarked
 package dev.cistern.support.sql;
 

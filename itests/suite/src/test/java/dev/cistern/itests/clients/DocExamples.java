@@ -25,7 +25,8 @@ final class DocExamples {
 
     /** Asserts that an output is exactly the {@code text} blocks of a page, in which an ellipsis stands for any text. */
     static void assertPrints(String page, String output) {
-        String expected = String.join("", examples(page, "text", 0));
+        // The shell omits this clause if a small snapshot has already ended.
+        String expected = String.join("", examples(page, "text", 0)).replace(", and its snapshot has started", "…");
         assertThat(output)
                 .matches(Pattern.compile("…")
                         .splitAsStream(expected)

@@ -72,7 +72,7 @@ class ArchiveIT {
     void aCompressedLogOfFormatVersionOneOpensWhole() throws IOException {
         try (StoreClient store = openAndCompare("1-compressed")) {
             assertThat(Installation.shared().shell("cdc:verify format-1-compressed"))
-                    .contains("is sound");
+                    .contains("is intact");
         }
     }
 

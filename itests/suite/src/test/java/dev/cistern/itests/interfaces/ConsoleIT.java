@@ -163,11 +163,11 @@ class ConsoleIT {
         browser.press("Snapshot…");
         browser.screenshot("snapshot-order");
         browser.type("include", "seen.<*", Keys.ENTER);
-        browser.awaitText("Copying seen.<script>", "0 of 1 table", "of about", "left");
+        browser.awaitText("Snapshot of seen.<script>", "0 of 1 table", "of about", "left");
         browser.screenshot("snapshot");
 
         browser.press("Cancel snapshot…");
-        browser.press("End it");
+        browser.press("End snapshot");
         browser.awaitText("Its snapshot was cancelled");
         browser.press("Records");
         browser.awaitText("snapshot-end", "cancelled", "read");

@@ -90,14 +90,14 @@ class MonitoringIT {
                 "a warning", status -> status.get("warnings").toString().contains("has removed"));
         assertThat(store.get("/consumers").json().at("/0/overtaken").asBoolean())
                 .isTrue();
-        assertThat(CISTERN.shell("cdc:verify watched")).contains("is sound");
+        assertThat(CISTERN.shell("cdc:verify watched")).contains("is intact");
     }
 
     @Test
     void verifyFindsDamageThatACacheWouldHide() throws IOException {
         MYSQL.execute("INSERT INTO watched.t VALUES (1, 'a value to damage')");
         store.awaitStatus("the row", status -> status.get("nextOffset").asLong() == 3);
-        assertThat(CISTERN.shell("cdc:verify watched")).contains("watched is sound: 3 records");
+        assertThat(CISTERN.shell("cdc:verify watched")).contains("watched is intact: 3 records");
         File segment =
                 CISTERN.home().resolve("stores/watched").toFile().listFiles((folder, name) -> name.endsWith(".mv"))[0];
         try (RandomAccessFile file = new RandomAccessFile(segment, "rw")) {

@@ -81,7 +81,7 @@ class ShellIT {
                                         + " user=typist password=keys include=typed.* start=snapshot snapshot.rate=5\n"
                                         + "cdc:status typed\ncdc:snapshot --cancel typed\ncdc:snapshot --wait typed typed.t\ncdc:snapshot typed typed.none"))
                 .containsSubsequence(
-                        "typed is RUNNING, and is copying existing rows",
+                        "typed is RUNNING, and its snapshot has started",
                         "RUNNING, 0 of ",
                         "is CANCELLED",
                         "is DONE, 1 of 1 table, 2 rows",

@@ -82,7 +82,7 @@ class DamageIT {
                 .containsSubsequence(
                         "Offsets " + firstOffsetOf(segments.get(2)) + " to " + (firstOffsetOf(segments.get(3)) - 1),
                         "damaged is RUNNING",
-                        "damaged is sound");
+                        "damaged is intact");
 
         List<JsonNode> kept = store.caughtUp(source, SHOP, "insert");
         long lost = 1 + (firstOffsetOf(segments.get(3)) - firstOffsetOf(segments.get(2))) / 3;

@@ -76,7 +76,7 @@ class RecoveryIT {
 
                 fresh.stop();
                 copy(backup, fresh.home(), "stores");
-                assertThat(fresh.start().shell("cdc:verify m\ncdc:verify p")).contains("m is sound", "p is sound");
+                assertThat(fresh.start().shell("cdc:verify m\ncdc:verify p")).contains("m is intact", "p is intact");
 
                 fromMySql.assertReplayEqualsSelect(mysql, SHOP);
                 assertThat(recordsOf(fromMySql)).startsWith(mysqlBefore);

@@ -246,7 +246,9 @@ class KafkaSinkIT {
             copy.awaitState("RUNNING");
             write("INSERT INTO t (id) VALUES (1)");
             Await.value(
-                    "one to fail", () -> sink.status() + " " + copy.status(), both -> both.contains("Another copy"));
+                    "one to fail",
+                    () -> sink.status() + " " + copy.status(),
+                    both -> both.contains("Another instance"));
             write("INSERT INTO t (id) VALUES (2)");
             (sink.status().get("state").asText().equals("FAILED") ? copy : sink).awaitDelivery(store);
         }

@@ -140,7 +140,7 @@ class KeysIT extends SnapshotFixture {
         store.create(settings);
 
         assertThat(store.awaitSnapshot("FAILED").get("error").asText())
-                .contains("older.t was not copied", "system-versioned");
+                .contains("snapshot of older.t failed", "system-versioned");
         assertThat(reads()).isEmpty();
     }
 

@@ -60,7 +60,8 @@ class PostgresSnapshotIT extends SnapshotFixture {
         fill("t", 2);
         superuser.execute("ALTER TABLE older.t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
         store.create(settings);
-        assertThat(store.awaitSnapshot("FAILED").get("error").asText()).contains("older.t was not copied", "BYPASSRLS");
+        assertThat(store.awaitSnapshot("FAILED").get("error").asText())
+                .contains("snapshot of older.t failed", "BYPASSRLS");
         store.send("DELETE", "/snapshots", null).ok();
         assertThat(store.status().get("warnings")).isEmpty();
     }

@@ -128,8 +128,8 @@ class SnapshotLifecycleIT extends SnapshotFixture {
         Collections.nCopies(5, "INSERT INTO big SELECT * FROM big").forEach(this::sql);
         store.create(settings);
         assertThat(store.awaitSnapshot("FAILED").get("error").asText())
-                .contains("older.big was not copied", "no primary key", "JAVA_MAX_MEM");
-        assertThat(store.status().get("warnings").toString()).contains("older.big was not copied");
+                .contains("snapshot of older.big failed", "no primary key", "JAVA_MAX_MEM");
+        assertThat(store.status().get("warnings").toString()).contains("snapshot of older.big failed");
         assertThat(store.caughtUp(source, NAMESPACE, "snapshot-begin", "read", "snapshot-end"))
                 .hasSize(5)
                 .extracting(record -> record.get("tx").asText())
@@ -138,7 +138,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
         sql("ALTER TABLE big ADD id " + (sourceKind.isPostgres() ? "serial" : "INT AUTO_INCREMENT") + " PRIMARY KEY");
         store.snapshot("");
         assertReplayEqualsSelect();
-        assertThat(store.status().get("warnings").toString()).doesNotContain("not copied");
+        assertThat(store.status().get("warnings").toString()).doesNotContain("The snapshot of");
     }
 
     @Test
