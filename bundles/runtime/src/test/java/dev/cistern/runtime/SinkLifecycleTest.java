@@ -171,7 +171,7 @@ class SinkLifecycleTest {
         awaitOffset(9);
         target.positions.clear();
         restart();
-        assertThat(awaitState(StoreState.FAILED).error()).contains("holds no position", "offset 9");
+        assertThat(awaitState(StoreState.FAILED).error()).contains("holds no offset", "offset 9");
 
         admin.delete("s", true);
         assertThat(awaitState(StoreState.FAILED).error()).contains("no store named s");

@@ -41,7 +41,8 @@ final class KafkaErrors {
             return new LoginRefusedException(reason, "Correct user, password, or the producer's sasl and ssl settings");
         }
         if (hasCause(failure, AuthorizationException.class)) {
-            return CisternException.fatal(reason, "Grant the rights that docs/kafka.md lists, and start the sink");
+            return CisternException.fatal(
+                    reason, "Grant the rights that docs/sinks/kafka.md lists, and start the sink");
         }
         if (hasCause(failure, InvalidConfigurationException.class)
                 || hasCause(failure, PolicyViolationException.class)
