@@ -123,7 +123,7 @@ class Db2IT {
     @CsvSource({
         "2653, restored or rolled forward",
         "-2651, circular logging",
-        "-2655, of another database",
+        "-2655, belongs to another database",
         "-2656, damaged",
         "-1092, GRANT DBADM"
     })

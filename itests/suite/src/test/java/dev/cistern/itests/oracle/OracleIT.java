@@ -238,11 +238,11 @@ class OracleIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            255 | Unsupported | LogMiner cannot show this change
+            255 | Unsupported | LogMiner does not support this change
             34  | none | redo is missing
             1   | insert into "shop"."orders"("id","total") values ('1','4111's') | SQL_REDO cannot be read
             1   | insert into "shop"."orders"("id","total") values ('1','4111x') | A value of total does not fit its type NUMBER(8,2)
-            1   | insert into "shop"."orders"("COL 1","COL 2","COL 3") values (NULL,NULL,NULL) | has a COL 3
+            1   | insert into "shop"."orders"("COL 1","COL 2","COL 3") values (NULL,NULL,NULL) | has the column COL 3
             3   | update "shop"."orders" set "total" = '1' where "total" = '2' | ADD SUPPLEMENTAL LOG DATA
             """)
     void whatCannotBeReadStopsTheStoreWithoutShowingValues(int code, String sql, String error) {
