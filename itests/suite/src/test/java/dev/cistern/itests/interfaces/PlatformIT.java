@@ -88,11 +88,15 @@ class PlatformIT {
     void httpsAloneServesOnLoopbackAndABackupRestores() throws Exception {
         mysql.recreate("secured");
         int port = Workspace.freePort();
-        try (Installation cistern =
-                new Installation("cistern-secured", Map.of("KEYSTORE_PASSWORD", Certificates.PASSWORD)).start()) {
+        int debugPort = Workspace.freePort();
+        Map<String, String> environment = Map.of(
+                "KEYSTORE_PASSWORD", Certificates.PASSWORD, "KARAF_DEBUG", "true", "JAVA_DEBUG_PORT", "" + debugPort);
+        try (Installation cistern = new Installation("cistern-secured", environment).start()) {
             StoreClient store = cistern.api().store("secured").create(mysql.storeSettings("secured"));
             store.assertReplayEqualsSelect(mysql, "secured");
-            assertThat(listeningAddresses(cistern)).isNotEmpty().allMatch(address -> address.endsWith("0100007F"));
+            assertThat(listeningAddresses(cistern))
+                    .anyMatch(address -> address.endsWith(":%04X".formatted(debugPort)))
+                    .allMatch(address -> address.contains("0100007F:"));
             cistern.stop();
             Workspace.run(
                     new ProcessBuilder("sh", "-c", "tar czf backup.tgz etc stores")
@@ -153,7 +157,7 @@ class PlatformIT {
                     : List.<String>of()) {
                 String[] fields = line.strip().split("\\s+");
                 if (fields[3].equals("0A") && open.contains("socket:[" + fields[9] + "]")) {
-                    addresses.add(fields[1].split(":")[0]);
+                    addresses.add(fields[1]);
                 }
             }
         }
