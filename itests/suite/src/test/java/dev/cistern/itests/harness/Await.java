@@ -24,6 +24,13 @@ public final class Await {
             NullPointerException.class,
             UnsupportedOperationException.class);
 
+    /** A wait that ran out of time. Unlike other assertion errors, it does not show that any data is wrong. */
+    public static final class TimeoutError extends AssertionError {
+        private TimeoutError(String message, Throwable cause) {
+            super(message, cause);
+        }
+    }
+
     private Await() {}
 
     public static <T> T value(String what, Callable<T> probe, Predicate<T> wanted) {
@@ -37,7 +44,7 @@ public final class Await {
      * programming error ends the wait at once. So does an {@link AssertionError}, which lets a probe check an invariant
      * on every poll; a state that is not reached yet belongs in the predicate.
      *
-     * @throws AssertionError on timeout, with the first exception as its cause and the last result in its message
+     * @throws TimeoutError with the first exception as its cause and the last result in its message
      */
     public static <T> T value(String what, Duration timeout, Callable<T> probe, Predicate<T> wanted) {
         long deadlineNanos = System.nanoTime() + timeout.toNanos();
@@ -60,7 +67,7 @@ public final class Await {
             pause(POLL_INTERVAL);
         } while (System.nanoTime() - deadlineNanos < 0);
 
-        AssertionError timedOut = new AssertionError(
+        TimeoutError timedOut = new TimeoutError(
                 "Gave up waiting for " + what + "; last saw " + lastResult
                         + (firstFailure == null ? "" : "; the first failure was " + firstFailure),
                 firstFailure);

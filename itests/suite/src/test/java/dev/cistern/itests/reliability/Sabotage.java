@@ -42,13 +42,15 @@ enum Sabotage {
 
     /**
      * Runs faults against the sabotaged installation, and returns the message of the check that failed. Throws if every
-     * check passed.
+     * check passed, or if the run only timed out.
      */
     String expose(long seed) throws Exception {
         try (FaultEnvironment environment =
                 new FaultEnvironment("sabotage", seed, home -> Await.unchecked(() -> patchBundle(home)))) {
             try {
                 Torture.injectAll(environment, Collections.nCopies(15, exposedBy), seed);
+            } catch (Await.TimeoutError timeout) {
+                throw new AssertionError(this + " was not caught by a check of the data", timeout);
             } catch (AssertionError caught) {
                 return caught.getMessage();
             }
