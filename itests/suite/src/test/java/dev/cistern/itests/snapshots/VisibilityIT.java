@@ -95,7 +95,7 @@ class VisibilityIT extends SnapshotFixture {
             settings.remove("exclude");
             store.create(settings);
             if (sourceKind.isPostgres()) {
-                awaitWaiting("wrote to " + NAMESPACE + ".t before the snapshot began");
+                awaitWaitForWritersOf(NAMESPACE + ".t");
             }
             open.commit();
         }
@@ -103,6 +103,16 @@ class VisibilityIT extends SnapshotFixture {
         assertThat(store.records("snapshot-end"))
                 .extracting(end -> end.get("table").asText())
                 .containsExactly("marker", "t");
+    }
+
+    /** On PostgreSQL versions with the WAL sender bug, capture itself waits, and the snapshot waits for capture. */
+    private void awaitWaitForWritersOf(String table) {
+        store.awaitStatus("a wait for the writers of " + table, status -> {
+            String waiting = status.at("/snapshot/waiting").asText();
+            return waiting.contains("wrote to " + table + " before the snapshot began")
+                    || (waiting.contains("Capture of " + table + " has not begun")
+                            && status.get("warnings").toString().contains("transactions that were writing to it"));
+        });
     }
 
     /**

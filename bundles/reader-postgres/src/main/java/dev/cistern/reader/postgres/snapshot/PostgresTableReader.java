@@ -67,7 +67,8 @@ public final class PostgresTableReader implements TableReader {
         return PublishedTable.find(session(), options, table).map(found -> {
             boolean published = progress.isPublished(new NamedOid(found.oid(), table))
                     .orElseThrow(() -> CisternException.retry(
-                            "The reader has not yet discovered " + table, "It polls the catalogue every few seconds"));
+                            "Capture of " + table + " has not begun",
+                            "It begins within seconds, unless the store's warnings say otherwise"));
             if (!published) {
                 throw CisternException.fatal(
                         "Its changes are not published, so a snapshot of it would go out of date",
