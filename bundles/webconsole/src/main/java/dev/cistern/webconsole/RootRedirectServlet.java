@@ -1,14 +1,17 @@
 package dev.cistern.webconsole;
 
 import java.io.IOException;
+import java.net.URL;
 import javax.servlet.ServletException;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.http.HttpContext;
 import org.osgi.service.http.HttpService;
 import org.osgi.service.http.NamespaceException;
 
@@ -20,7 +23,7 @@ public final class RootRedirectServlet extends HttpServlet {
     @Activate
     public RootRedirectServlet(@Reference HttpService server) throws ServletException, NamespaceException {
         this.server = server;
-        server.registerServlet("/", this, null, null);
+        server.registerServlet("/", this, null, new OwnContext());
     }
 
     @Deactivate
@@ -35,6 +38,28 @@ public final class RootRedirectServlet extends HttpServlet {
             response.setHeader("Location", "system/console/cistern");
         } else {
             response.sendError(HttpServletResponse.SC_NOT_FOUND);
+        }
+    }
+
+    /**
+     * Keeps this servlet out of the default context, which the API uses. Pax Web caches the servlet of a path per
+     * context. In a shared context, a request that arrives here just before the API registers its path would cache this
+     * servlet for that path, which would then return 404 until the next restart.
+     */
+    private static final class OwnContext implements HttpContext {
+        @Override
+        public boolean handleSecurity(HttpServletRequest request, HttpServletResponse response) {
+            return true;
+        }
+
+        @Override
+        public @Nullable URL getResource(String name) {
+            return null;
+        }
+
+        @Override
+        public @Nullable String getMimeType(String name) {
+            return null;
         }
     }
 }
