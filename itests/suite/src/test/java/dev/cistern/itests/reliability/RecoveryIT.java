@@ -116,7 +116,7 @@ class RecoveryIT {
 
             volume.unmount();
             postgres.execute("INSERT INTO " + SHOP + ".ledger (id) VALUES (1)");
-            assertThat(store.awaitState("FAILED")).contains("has vanished");
+            assertThat(store.awaitState("FAILED")).contains("unmounted while in use");
             cistern.kill();
             assertThat(volume.root()).isEmptyDirectory();
 

@@ -136,7 +136,7 @@ public final class Segment implements AutoCloseable {
         if (size < writtenBytes) {
             closeFile();
             throw StorageErrors.corrupt(
-                    path, size < 0 ? "it was deleted while in use" : "it was truncated while in use");
+                    path, size < 0 ? "it was deleted or unmounted while in use" : "it was truncated while in use");
         }
         SegmentFile open = read(Function.identity());
         boolean done = false;
