@@ -40,7 +40,12 @@ class TortureIT {
     @Test
     @Tag("slow")
     void aPositionThatIsCommittedSeparatelyFromItsRecordsIsCaught() throws Exception {
+        // The transaction that is read twice is either a row change or a DDL statement.
         assertThat(Sabotage.POSITION_APART.expose(1))
-                .containsAnyOf("a row that exists", "a row that does not exist", "has a before image");
+                .containsAnyOf(
+                        "a row that exists",
+                        "a row that does not exist",
+                        "has a before image",
+                        "does not match the previously known definition");
     }
 }
