@@ -255,13 +255,17 @@ class ConsoleIT {
         browser.press("Readers");
         browser.pressIn(POSTGRES_ROW, "Remove");
         browser.press("Remove");
-        browser.awaitText("Available");
+        awaitPostgresReader("Available");
         browser.screenshot("readers");
         browser.find("[type=file]")
                 .sendKeys(Workspace.built("features/reader-postgres", ".kar").toString());
+        awaitPostgresReader("Running");
+    }
+
+    private void awaitPostgresReader(String state) {
         Await.until(
-                "the reader",
-                () -> browser.texts("[data-reader=postgres]").stream().anyMatch(row -> row.contains("Running")));
+                "the reader to be " + state,
+                () -> browser.texts("[data-reader=postgres]").stream().anyMatch(row -> row.contains(state)));
     }
 
     @Test
