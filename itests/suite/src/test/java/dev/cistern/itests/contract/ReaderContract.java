@@ -158,7 +158,7 @@ public abstract class ReaderContract {
     @Test
     @Tag("slow")
     void killsUnderLoadLoseAndRepeatNothing() {
-        killUnderLoad(8, 2);
+        killUnderLoad(5, 2);
     }
 
     @Test

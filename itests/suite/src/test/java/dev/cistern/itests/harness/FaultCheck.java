@@ -39,7 +39,7 @@ public final class FaultCheck {
                 store.awaitRunning();
                 store.awaitStatus("the consumer to get records", status -> check.seen.size() > before);
                 load.awaitCommits(random.nextInt(300));
-                fault.run();
+                load.during(fault);
             }
             load.awaitCommits(50);
         } finally {

@@ -11,6 +11,8 @@ import java.util.regex.Pattern;
 
 /** The built archive, unpacked into a scratch folder and run through its own scripts on free ports. */
 public final class Installation implements AutoCloseable {
+    private static final int OPTIMISING_JIT = 4;
+
     private static Installation shared;
 
     private final Path home;
@@ -31,10 +33,14 @@ public final class Installation implements AutoCloseable {
         environment.put("CISTERN_HTTP_PORT", String.valueOf(httpPort));
         environment.put("CISTERN_SSH_PORT", String.valueOf(Workspace.freePort()));
         environment.putAll(variables);
-        environment.merge(
-                "EXTRA_JAVA_OPTS",
-                "-XX:TieredStopAtLevel=" + Integer.getInteger("cistern.jit", 4),
-                (options, jit) -> options + " " + jit);
+        // Most tests end before the optimising compiler has earned what it costs. Benchmarks do not set the property.
+        useJitLevel(Integer.getInteger("cistern.jit") == null ? OPTIMISING_JIT : 1);
+    }
+
+    /** Lets a full run use the optimising compiler, for an installation that runs for long or does much work. */
+    public Installation optimised() {
+        useJitLevel(Integer.getInteger("cistern.jit", OPTIMISING_JIT));
+        return this;
     }
 
     /**
@@ -52,7 +58,7 @@ public final class Installation implements AutoCloseable {
                     "C",
                     "EXTRA_JAVA_OPTS",
                     "-Duser.language=tr");
-            shared = new Installation("cistern-shared", variables).start();
+            shared = new Installation("cistern-shared", variables).optimised().start();
         }
         return shared;
     }
@@ -149,6 +155,11 @@ public final class Installation implements AutoCloseable {
             Await.until("the sink", () -> isInstalled("sink-kinds", name));
         }
         return this;
+    }
+
+    /** Of several such options, the JVM takes the last. */
+    private void useJitLevel(int level) {
+        environment.merge("EXTRA_JAVA_OPTS", "-XX:TieredStopAtLevel=" + level, (options, jit) -> options + " " + jit);
     }
 
     private boolean isInstalled(String plugins, String name) {

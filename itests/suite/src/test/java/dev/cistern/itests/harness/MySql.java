@@ -29,7 +29,7 @@ public record MySql(int port) implements Database {
     @Override
     public Connection connect() throws SQLException {
         String options =
-                "user=root&allowPublicKeyRetrieval=true&connectionTimeZone=UTC&forceConnectionTimeZoneToSession=true";
+                "user=root&allowPublicKeyRetrieval=true&cacheCodecs=true&connectionTimeZone=UTC&forceConnectionTimeZoneToSession=true";
         return new Driver().connect("jdbc:mariadb://127.0.0.1:" + port + "/?" + options, new Properties());
     }
 

@@ -28,7 +28,9 @@ public final class PostgresServer implements AutoCloseable {
         process = new ServerProcess("postgres-" + version, name, options);
         client = new Postgres(process.port(), Postgres.USER);
         start();
+        // Tests connect for every statement, so the default of 4,096 rounds of hashing would take much of their time.
         psql("postgres", "", """
+                SELECT set_config(name, '16', false) FROM pg_settings WHERE name = 'scram_iterations';
                 CREATE ROLE cdc LOGIN REPLICATION PASSWORD '%s';
                 CREATE DATABASE app OWNER cdc;
                 ALTER DATABASE app SET TimeZone = 'Asia/Kathmandu';

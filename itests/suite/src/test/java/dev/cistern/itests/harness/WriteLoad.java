@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 public final class WriteLoad implements AutoCloseable {
     private static final int WRITERS = 2;
     private static final int KEYS_PER_WRITER = 100_000_000;
+    private static final int COMMITS_PER_FAULT = 400;
 
     private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
     private final List<Future<?>> writers = new ArrayList<>();
@@ -31,6 +32,7 @@ public final class WriteLoad implements AutoCloseable {
     private final Duration pause;
     private final int keptKeys;
     private volatile boolean closed;
+    private volatile long maxCommits = Long.MAX_VALUE;
 
     public WriteLoad(Database source, String namespace, long seed) {
         // The pause leaves some CPU time for Cistern.
@@ -77,6 +79,16 @@ public final class WriteLoad implements AutoCloseable {
                 () -> commits.get() >= wanted || writers.stream().anyMatch(Future::isDone));
     }
 
+    /** Runs a fault, during which the writers make only some commits. The backlog is then the same on any machine. */
+    public void during(Runnable fault) {
+        maxCommits = commits.get() + COMMITS_PER_FAULT;
+        try {
+            fault.run();
+        } finally {
+            maxCommits = Long.MAX_VALUE;
+        }
+    }
+
     @Override
     public void close() {
         closed = true;
@@ -121,7 +133,9 @@ public final class WriteLoad implements AutoCloseable {
                     connection.commit();
                     commits.incrementAndGet();
                 }
-                Await.pause(pause);
+                do {
+                    Await.pause(pause);
+                } while (commits.get() >= maxCommits);
             }
         }
     }

@@ -274,7 +274,7 @@ class LimitsIT {
     }
 
     private Installation ownInstallation() {
-        Installation cistern = new Installation("cistern-limits", Map.of("JAVA_MAX_MEM", "256M"));
+        Installation cistern = new Installation("cistern-limits", Map.of("JAVA_MAX_MEM", "256M")).optimised();
         closeLater(() -> Workspace.delete(cistern.home().resolve("stores")));
         return closeLater(cistern).start();
     }

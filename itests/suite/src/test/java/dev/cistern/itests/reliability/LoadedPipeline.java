@@ -31,11 +31,9 @@ final class LoadedPipeline implements AutoCloseable {
 
     private static final int FAULTS_BEFORE_AUDIT = 3;
 
-    /**
-     * The quick run writes more slowly, because another JVM's tests share the CPUs and the sinks must still keep up.
-     */
+    /** A test writes more slowly than {@code ./run torture}, because another JVM's tests share the CPUs. */
     private static final Duration WRITERS_PAUSE =
-            Duration.ofMillis(System.getProperty("cistern.excluded", "").contains("slow") ? 150 : 30);
+            Duration.ofMillis(System.getProperty("cistern.fork") != null ? 150 : 30);
 
     private final Database source;
     private final Proxy proxy;

@@ -24,7 +24,9 @@ class ManyStoresIT {
 
     private final MySqlServer server = new MySqlServer("many-stores", List.of("--max-connections=1000"));
     private final MySql mysql = server.client();
-    private final Installation cistern = new Installation("cistern-many", Map.of("JAVA_MAX_MEM", "512M")).start();
+    private final Installation cistern = new Installation("cistern-many", Map.of("JAVA_MAX_MEM", "512M"))
+            .optimised()
+            .start();
     private final List<StoreClient> stores = new ArrayList<>();
 
     @AfterEach

@@ -56,7 +56,7 @@ class ExactlyOnceIT {
                     load.awaitCommits(20);
                     sinks.forEach(sink -> sink.awaitDelivery(store));
                     Await.pause(Duration.ofMillis(random.nextInt(500)));
-                    inject(fault, cistern);
+                    load.during(() -> inject(fault, cistern));
                 }
             }
             store.assertReplayEqualsSelect(MYSQL, name);

@@ -33,6 +33,9 @@ final class ConcurrentWriters implements AutoCloseable {
     private final int ids;
     private volatile boolean closed;
 
+    /** Without a pause, the writers take so much of two cores that capture never catches up with them. */
+    private volatile Duration pause = Duration.ofMillis(3);
+
     /** Creates the table with about the given number of rows and as many unused keys, and starts the writers. */
     ConcurrentWriters(SourceKind sourceKind, String namespace, int rows, long seed) {
         this.sourceKind = sourceKind;
@@ -55,6 +58,11 @@ final class ConcurrentWriters implements AutoCloseable {
             Random writerRandom = new Random(random.nextLong());
             writers.add(threads.submit(() -> write(writerRandom)));
         }
+    }
+
+    /** Keeps the backlog small enough for a JVM that has just started. */
+    void slowDown() {
+        pause = Duration.ofMillis(40);
     }
 
     long commits() {
@@ -93,8 +101,7 @@ final class ConcurrentWriters implements AutoCloseable {
                     }
                     connection.rollback();
                 }
-                // Without a pause, the writers take so much of two cores that capture never catches up with them.
-                Await.pause(Duration.ofMillis(3));
+                Await.pause(pause);
             }
         }
         return null;

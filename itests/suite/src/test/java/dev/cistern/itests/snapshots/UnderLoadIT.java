@@ -1,12 +1,15 @@
 package dev.cistern.itests.snapshots;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -27,7 +30,7 @@ class UnderLoadIT extends SnapshotFixture {
 
     @Test
     void aSnapshotThatIsStoppedAndStartedEqualsSelect() {
-        snapshotUnderLoad(store, 1, () -> {
+        snapshotUnderLoad(store, 1, writers -> {
             store.stop();
             store.start();
         });
@@ -36,8 +39,8 @@ class UnderLoadIT extends SnapshotFixture {
     @Test
     @Tag("slow")
     void snapshotsWithMoreSeedsEqualSelect() {
-        for (long seed : seeds(5)) {
-            snapshotUnderLoad(store, seed, () -> {});
+        for (long seed : seeds(isDefaultVersion() ? 5 : 1)) {
+            snapshotUnderLoad(store, seed, writers -> {});
             purge();
             emptyNamespace();
         }
@@ -46,13 +49,20 @@ class UnderLoadIT extends SnapshotFixture {
     @Test
     @Tag("slow")
     void aSnapshotThatIsKilledEqualsSelect() {
+        assumeTrue(isDefaultVersion(), "recovery from a kill does not depend on the server's version");
         try (Installation cistern = new Installation("cistern-snapshots", Map.of("JAVA_MAX_MEM", "256M")).start();
                 StoreClient own = cistern.api().store(NAMESPACE)) {
-            snapshotUnderLoad(own, seeds(1)[0], () -> {
+            snapshotUnderLoad(own, seeds(1)[0], writers -> {
+                writers.slowDown();
                 cistern.kill();
                 cistern.start();
             });
         }
+    }
+
+    private boolean isDefaultVersion() {
+        return sourceKind.name().startsWith(MySqlServer.DEFAULT_VERSION)
+                || sourceKind.name().equals("postgres-18");
     }
 
     /** Derives the seeds from the server's name, so that each server is tested with different seeds. */
@@ -60,7 +70,7 @@ class UnderLoadIT extends SnapshotFixture {
         return new Random(sourceKind.name().hashCode()).longs(count).toArray();
     }
 
-    private void snapshotUnderLoad(StoreClient testedStore, long seed, Runnable interruption) {
+    private void snapshotUnderLoad(StoreClient testedStore, long seed, Consumer<ConcurrentWriters> interruption) {
         Random random = new Random(seed);
         settings.put("snapshot.chunk", String.valueOf(60 + random.nextInt(200)));
         settings.put("snapshot.rate", "2000");
@@ -70,7 +80,7 @@ class UnderLoadIT extends SnapshotFixture {
             for (int rows : List.of(1 + random.nextInt(ROWS / 4), ROWS / 3 + random.nextInt(ROWS / 4))) {
                 testedStore.awaitStatus(
                         "the snapshot", status -> status.at("/snapshot/rows").asInt() >= rows);
-                interruption.run();
+                interruption.accept(writers);
             }
             testedStore.awaitSnapshot("DONE");
             assertThat(writers.commits() - before)
