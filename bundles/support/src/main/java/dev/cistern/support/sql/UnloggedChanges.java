@@ -36,6 +36,18 @@ public final class UnloggedChanges {
                 : scan(tokens);
     }
 
+    /** As {@link #of}, for a source whose tables are described without defaults. No consumer learns what a default filled in. */
+    public static Optional<String> withUnknownDefaults(String sql) {
+        SqlTokens tokens = new SqlTokens(sql);
+        boolean alters = tokens.is("ALTER");
+        boolean adds = false;
+        while (!tokens.atEnd() && !(adds && tokens.is("DEFAULT"))) {
+            adds = tokens.is("ADD") || (adds && !tokens.is("MODIFY", "ALTER"));
+            tokens.next();
+        }
+        return alters && !tokens.atEnd() ? Optional.of("filled a new column with its default") : of(sql);
+    }
+
     private static Optional<String> scan(SqlTokens tokens) {
         boolean modifies = false;
         while (!tokens.atEnd()) {

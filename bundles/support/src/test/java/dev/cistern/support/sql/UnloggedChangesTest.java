@@ -2,6 +2,7 @@ package dev.cistern.support.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,5 +43,15 @@ class UnloggedChangesTest {
             })
     void anyOtherStatementIsMarked(String sql) {
         assertThat(UnloggedChanges.of(sql)).isPresent();
+    }
+
+    @Test
+    void aDefaultThatIsNotReportedChangesRowsOnlyInANewColumn() {
+        assertThat(UnloggedChanges.withUnknownDefaults("ALTER TABLE t ADD c INT DEFAULT 5"))
+                .isPresent();
+        assertThat(UnloggedChanges.withUnknownDefaults("ALTER TABLE t ADD c INT ALTER d SET DEFAULT 5"))
+                .isEmpty();
+        assertThat(UnloggedChanges.withUnknownDefaults("CREATE TABLE t (c INT DEFAULT 5)"))
+                .isEmpty();
     }
 }

@@ -219,7 +219,7 @@ public final class Db2Finisher implements Finisher {
                             previous,
                             table.definition(0),
                             TableStatement.columnChangesOf(sql),
-                            keepsRows ? Optional.empty() : UnloggedChanges.of(sql),
+                            keepsRows ? Optional.empty() : UnloggedChanges.withUnknownDefaults(sql),
                             sql,
                             records);
                 }

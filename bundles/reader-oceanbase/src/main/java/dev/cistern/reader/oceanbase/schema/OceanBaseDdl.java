@@ -101,7 +101,8 @@ public final class OceanBaseDdl {
         TableId table = alter.newName().equals(alter.table()) ? previousName : alter.newName();
         TableChange change = new TableChange(TableChange.Kind.REDEFINED, table, null, alter.edits());
         ColumnChanges columns = oracleMode ? TableStatement.columnChangesOf(sql) : change.columnChanges();
-        Optional<String> unloggedChange = oracleMode ? UnloggedChanges.of(sql) : change.unloggedChange(false);
+        Optional<String> unloggedChange =
+                oracleMode ? UnloggedChanges.withUnknownDefaults(sql) : change.unloggedChange(false);
         events.writeDdl(previousName, TableDefinition.nameOnly(table), columns, unloggedChange, sql, records);
         if (!table.equals(previousName) && forget(previousName)) {
             recordTableWithRows(table);
