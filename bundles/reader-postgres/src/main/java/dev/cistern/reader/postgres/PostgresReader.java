@@ -53,10 +53,10 @@ final class PostgresReader implements SourceReader {
 
     private static final String TIMELINES_KEY = "timelines";
     private static final long MIN_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(3);
-    private static final long MAX_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final long MAX_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(25);
 
     /** A poll blocks capture and is slow with thousands of tables, so the interval is this many times its duration. */
-    private static final int INTERVAL_PER_POLL_DURATION = 20;
+    private static final int INTERVAL_PER_POLL_DURATION = 60;
 
     private record Identity(String cluster, long timeline) {}
 

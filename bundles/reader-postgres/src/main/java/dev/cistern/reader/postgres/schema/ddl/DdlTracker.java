@@ -138,7 +138,7 @@ public final class DdlTracker {
             follow(after, listener);
             discardFinding(oid);
         }
-        // A partition that is dropped before a poll has seen it must be missed by that poll.
+        // The partition is recorded now, so that the next poll notices its loss even if no poll has ever seen it.
         if (partition.isPresent() && !after.members().containsKey(partition.getAsLong())) {
             tracked.put(after.withPartition(partition.getAsLong()));
             readAgain(oid);
@@ -200,7 +200,10 @@ public final class DdlTracker {
                 listener.altered(
                         after,
                         change.withRemovedRanges(
-                                before, after, catalogue::mayHoldRows, range -> catalogue.hasNoRowsIn(after, range)));
+                                before,
+                                after,
+                                catalogue::mayHoldRows,
+                                range -> catalogue.hasNoRowsIn(after, range, after.newOrDefaultPartitions(before))));
             }
         }
     }

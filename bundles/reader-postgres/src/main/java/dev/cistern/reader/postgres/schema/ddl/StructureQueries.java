@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Reads {@link TableStructure}s from the catalogue, without locking any table. Only the capture thread uses it. */
+/** Reads {@link TableStructure}s from the catalogue. Only {@link #hasNoRowsIn} reads a table. Only the capture thread uses it. */
 public record StructureQueries(PostgresSession session, String database, PublishedColumns published) {
     /** Every DDL statement writes one of these catalogue rows, which gives that row a new xmin. */
     private static final String FINGERPRINTS = PostgresCatalogue.WITH_PARTITION_TREE.formatted("<> 't'") + """
@@ -95,6 +95,11 @@ public record StructureQueries(PostgresSession session, String database, Publish
             SELECT used.root, t.oid, string_agg(a.attnum::text, ' ' ORDER BY a.attnum) FROM used JOIN pg_type t ON t.oid = used.type
             JOIN pg_attribute a ON a.attrelid = t.typrelid AND a.attnum > 0 AND NOT a.attisdropped GROUP BY 1, 2""";
 
+    /** A transaction keeps its locks until its commit is visible. */
+    private static final String WRITERS = """
+            SELECT FROM pg_locks WHERE relation = ANY (?::oid[]) AND mode = 'RowExclusiveLock'
+               AND database = (SELECT oid FROM pg_database WHERE datname = current_database())""";
+
     /** The parts of one structure, while its rows arrive. */
     private static final class Parts {
         final TableId id;
@@ -153,19 +158,24 @@ public record StructureQueries(PostgresSession session, String database, Publish
     }
 
     /**
-     * Whether a table now has no row in a range. Only the partitions that cover the range are read, and after a drop
-     * that is at most the default partition. False if the query fails.
+     * Whether a table now has no row in a range. Only the partitions that cover the range are read, and after a drop that
+     * is at most the default partition. False if the query fails.
+     *
+     * @param mayCover the oids of the partitions that may cover the range. The stream can have shown a row in one of them
+     *     whose commit is not visible yet, so the answer is false while any of them has a writer.
      */
-    boolean hasNoRowsIn(TableStructure table, PartitionRange range) {
+    boolean hasNoRowsIn(TableStructure table, PartitionRange range, Collection<Long> mayCover) {
         try {
-            return table.columnName(range.columnNumber())
-                    .filter(column -> session.queryFirst(
-                                    "SELECT FROM " + quote(table.id()) + " WHERE " + range.conditionOn(quote(column))
-                                            + " UNION ALL SELECT WHERE row_security_active(?::oid) LIMIT 1",
-                                    row -> true,
-                                    table.oid())
-                            .isEmpty())
-                    .isPresent();
+            return session.queryFirst(WRITERS, row -> true, asArray(mayCover)).isEmpty()
+                    && table.columnName(range.columnNumber())
+                            .filter(column -> session.queryFirst(
+                                            "SELECT FROM " + quote(table.id()) + " WHERE "
+                                                    + range.conditionOn(quote(column))
+                                                    + " UNION ALL SELECT WHERE row_security_active(?::oid) LIMIT 1",
+                                            row -> true,
+                                            table.oid())
+                                    .isEmpty())
+                            .isPresent();
         } catch (CisternException e) {
             return false;
         }

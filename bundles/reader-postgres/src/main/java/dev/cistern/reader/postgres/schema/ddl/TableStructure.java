@@ -6,6 +6,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.schema.Relation;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -171,5 +172,16 @@ public record TableStructure(
             map.put(in.varLong(), value.get());
         }
         return map;
+    }
+
+    /** The partitions that are new, truncated or the default. Only they can hold a row of a range that has been removed. */
+    List<Long> newOrDefaultPartitions(TableStructure before) {
+        return members.entrySet().stream()
+                .filter(member -> member.getKey() != oid
+                        && (!member.getValue().equals(before.members.get(member.getKey()))
+                                || PartitionRange.parse(member.getValue().range())
+                                        .isEmpty()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 }

@@ -6,6 +6,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.connection.PostgresSession;
+import dev.cistern.reader.postgres.schema.PublishedColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -13,7 +14,6 @@ import java.util.function.Predicate;
 
 /** Publications that an administrator manages. The store checks them and never changes them. */
 final class ExternalPublications extends Publications {
-    private static final int ROW_FILTERS_SINCE = 15;
 
     /** Describes each row filter and column list. */
     private static final String NARROWED = """
@@ -35,7 +35,7 @@ final class ExternalPublications extends Publications {
                 .forEach(name -> statements.add(
                         "CREATE PUBLICATION " + quote(name) + " WITH (publish_via_partition_root = true);"));
         statements.addAll(PublicationSurvey.statementsFor(wanted, notFullyPublished(), table -> addTable(table) + ";"));
-        List<String> narrowed = version < ROW_FILTERS_SINCE
+        List<String> narrowed = version < PublishedColumns.FILTERS_SINCE
                 ? List.of()
                 : session.queryRows(
                         NARROWED,
