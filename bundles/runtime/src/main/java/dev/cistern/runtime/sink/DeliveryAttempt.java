@@ -283,6 +283,11 @@ final class DeliveryAttempt implements Supervisor.Attempt {
         if (record.op() == Op.GAP && passGap(record)) {
             return;
         }
+        if (record.op() == Op.STATEMENT && context.canRepair()) {
+            // A statement can change other tables than its own, through a trigger or a foreign key.
+            requireNonNull(load).startOver();
+            return;
+        }
         if (record.op() == Op.GAP || record.op() == Op.STATEMENT) {
             throw RecordRefusedException.of(record.offset(), missingChangesAt(record));
         }

@@ -47,7 +47,10 @@ import org.jspecify.annotations.Nullable;
 final class InitialLoad implements AutoCloseable {
     private static final String TOPIC = "existing rows";
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long SNAPSHOT_RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final long FAILED_SNAPSHOT_RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    /** A snapshot can succeed unnoticed if the sink crashes at its end. The delay lets a sink that is behind see the end. */
+    private static final long UNNOTICED_SNAPSHOT_RETRY_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final DeliveryDependencies dependencies;
     private final SinkFiles files;
@@ -247,7 +250,10 @@ final class InitialLoad implements AutoCloseable {
         if (coverage.awaited().isEmpty() || hasSnapshotIn(SnapshotStatus.State.CANCELLED)) {
             snapshotRetryNanos = OptionalLong.empty();
         } else if (snapshotRetryNanos.isEmpty()) {
-            snapshotRetryNanos = OptionalLong.of(System.nanoTime() + SNAPSHOT_RETRY_NANOS);
+            snapshotRetryNanos = OptionalLong.of(System.nanoTime()
+                    + (hasSnapshotIn(SnapshotStatus.State.DONE)
+                            ? UNNOTICED_SNAPSHOT_RETRY_NANOS
+                            : FAILED_SNAPSHOT_RETRY_NANOS));
         } else if (System.nanoTime() - snapshotRetryNanos.getAsLong() > 0) {
             snapshotRetryNanos = OptionalLong.empty();
             save(coverage.withMissing(union(coverage.missing(), coverage.awaited()))
