@@ -362,11 +362,14 @@
     <subpackage name="position">
       <allow pkg="dev.cistern.reader.mysql.position"/>
     </subpackage>
+    <subpackage name="partition">
+      <allow pkg="dev.cistern.reader.mysql.partition"/>
+    </subpackage>
     <subpackage name="cascade">
       <allow pkg="dev.cistern.reader.mysql.cascade"/>
     </subpackage>
     <subpackage name="decode">
-      <allow pkg="dev.cistern.reader.mysql.(decode|cascade)" regex="true"/>
+      <allow pkg="dev.cistern.reader.mysql.(decode|cascade|partition)" regex="true"/>
     </subpackage>
     <subpackage name="schema">
       <allow pkg="dev.cistern.reader.mysql.schema"/>
@@ -375,10 +378,10 @@
       <allow pkg="dev.cistern.reader.mysql.(snapshot|position)" regex="true"/>
     </subpackage>
     <subpackage name="connection">
-      <allow pkg="dev.cistern.reader.mysql.(connection|cascade|decode|position|snapshot)" regex="true"/>
+      <allow pkg="dev.cistern.reader.mysql.(connection|cascade|decode|partition|position|snapshot)" regex="true"/>
     </subpackage>
     <subpackage name="transaction">
-      <allow pkg="dev.cistern.reader.mysql.(transaction|connection|cascade|decode|position|snapshot)" regex="true"/>
+      <allow pkg="dev.cistern.reader.mysql.(transaction|connection|cascade|decode|partition|position|snapshot)" regex="true"/>
     </subpackage>
   </subpackage>
 

@@ -3,6 +3,7 @@ package dev.cistern.api.model;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import java.time.LocalDateTime;
+import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
@@ -38,7 +39,23 @@ public record RemovedRange(int column, Row bounds) {
         return Base64.getEncoder().encodeToString(out.toByteArray());
     }
 
-    /** Returns whether a row lies in the range. Its cell of the range's column must be known. */
+    /**
+     * Returns whether the bounds tell if a row was removed. They do not for a date that is not in the calendar, which
+     * MySQL can store in a partition of other dates. Whoever holds such a row must have the table read again.
+     */
+    public boolean decides(TableDefinition table, Row row) {
+        if (row.isNull(column) || hasIntegers(table)) {
+            return true;
+        }
+        Temporal time = row.temporal(column, new Temporal());
+        return time.isInfinite()
+                || (time.year() != 0
+                        && time.month() != 0
+                        && YearMonth.of(time.year() < 0 ? time.year() + 1 : time.year(), time.month())
+                                .isValidDay(time.day()));
+    }
+
+    /** Returns whether a row lies in the range. Its cell must be known, and one that the range {@link #decides}. */
     public boolean contains(TableDefinition table, Row row) {
         LogicalType type = table.columns().get(column).type();
         return !row.isNull(column)
@@ -46,9 +63,18 @@ public record RemovedRange(int column, Row bounds) {
                 && (bounds.isAbsent(1) || compare(type, row, 1) < 0);
     }
 
+    /** Returns whether the range's column holds integers, and not dates or timestamps. */
+    public boolean hasIntegers(TableDefinition table) {
+        LogicalType type = table.columns().get(column).type();
+        return type == LogicalType.INTEGER || type == LogicalType.UNSIGNED;
+    }
+
     private int compare(LogicalType type, Row row, int bound) {
-        return type == LogicalType.INTEGER
-                ? Long.compare(row.integer(column), bounds.integer(bound))
-                : CHRONOLOGICAL.compare(row.temporal(column, new Temporal()), bounds.temporal(bound, new Temporal()));
+        return switch (type) {
+            case INTEGER -> Long.compare(row.integer(column), bounds.integer(bound));
+            case UNSIGNED -> Long.compareUnsigned(row.integer(column), bounds.integer(bound));
+            default ->
+                CHRONOLOGICAL.compare(row.temporal(column, new Temporal()), bounds.temporal(bound, new Temporal()));
+        };
     }
 }

@@ -25,6 +25,9 @@ public interface SourceChunk {
     /** Returns the keys that were inserted or deleted during the read. The chunk says nothing about their rows. */
     List<Row> omittedKeys();
 
+    /** Returns a number of rows that {@link #forEachRow} does not exceed. */
+    int maxRows();
+
     /** Passes on each row as a {@code read} record, which is valid only during the call. */
     void forEachRow(Consumer<LogRecord> action);
 }

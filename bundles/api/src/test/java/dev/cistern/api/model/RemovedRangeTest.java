@@ -33,6 +33,16 @@ class RemovedRangeTest {
         assertThat(range.contains(TABLE, row(CellWriter::sqlNull))).isFalse();
     }
 
+    @Test
+    void aRangeDoesNotDecideDatesThatAreNotInTheCalendar() {
+        RemovedRange range = new RemovedRange(0, row(cells -> cells.absent().temporal(day(4))));
+
+        assertThat(Stream.of(0, 28, 29)
+                        .filter(day ->
+                                range.decides(TABLE, row(cells -> cells.temporal(new Temporal().date(2026, 2, day))))))
+                .containsExactly(28);
+    }
+
     private static boolean contains(RemovedRange range, Temporal value) {
         return range.contains(TABLE, row(cells -> cells.temporal(value)));
     }

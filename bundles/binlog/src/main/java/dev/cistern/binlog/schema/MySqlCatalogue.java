@@ -49,6 +49,8 @@ public record MySqlCatalogue(
     /** The error codes for an unknown database, column and table. */
     private static final Set<Integer> NOT_FOUND_ERRORS = Set.of(1049, 1054, 1146);
 
+    public static final int TABLE_ACCESS_DENIED = 1142;
+
     private static final String COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE,
                    COLUMN_DEFAULT, EXTRA,
@@ -121,6 +123,22 @@ public record MySqlCatalogue(
                 .filter(TableState.Known.class::isInstance)
                 .map(known -> ((TableState.Known) known).layout())
                 .findFirst();
+    }
+
+    /**
+     * Waits for DDL that is committing, and keeps other DDL from committing until the transaction ends. Returns false if the
+     * table does not exist, or if the account may not read it.
+     */
+    public static boolean lockDefinition(Connection connection, TableId table) throws SQLException {
+        try {
+            return firstValue(connection, "SELECT COUNT(*) FROM " + Identifiers.quote(table) + " WHERE FALSE", 1)
+                    .isPresent();
+        } catch (SQLException e) {
+            if (e.getErrorCode() == TABLE_ACCESS_DENIED) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Reads the label of an ENUM or SET member, whose index starts at 0, from any row that has that member. */

@@ -18,6 +18,7 @@ import dev.cistern.rows.table.StoredTable;
 import dev.cistern.rows.table.TableCatalogue;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -146,9 +147,7 @@ public final class RecordApplier {
             return true;
         }
         List<RemovedRange> ranges = RemovedRange.allOf(ddl);
-        if (!ranges.isEmpty() && table.completeness().isExact()) {
-            SchemaChanges.followRows(table, definition);
-            removeRanges(table, ranges);
+        if (!ranges.isEmpty() && table.completeness().isExact() && removeRanges(table, definition, ranges)) {
             output.replace(record, Field.DIFFERENCES_FOLLOW);
             return false;
         }
@@ -165,14 +164,20 @@ public final class RecordApplier {
         return !needsRepair;
     }
 
-    private void removeRanges(StoredTable table, List<RemovedRange> ranges) {
+    /** Returns false if the table has a row of which the ranges do not tell whether it was removed. */
+    private boolean removeRanges(StoredTable table, TableDefinition definition, List<RemovedRange> ranges) {
+        SchemaChanges.followRows(table, definition);
+        AtomicBoolean decided = new AtomicBoolean(true);
         table.forEach((key, stored) -> {
-            if (ranges.stream().anyMatch(range -> range.contains(table.definition(), stored.row()))) {
+            if (!ranges.get(0).decides(definition, stored.row())) {
+                decided.set(false);
+            } else if (ranges.stream().anyMatch(range -> range.contains(definition, stored.row()))) {
                 LongStream.range(0, stored.total())
                         .forEach(copy -> output.derive(table, stored.row(), null, Fields.NONE));
                 table.put(key, stored, new StoredRow(stored.row(), stored.read(), 0, 0));
             }
         });
+        return decided.get();
     }
 
     private void rename(TableId from, TableId to) {

@@ -29,7 +29,7 @@ final class ComparisonAttempt implements Supervisor.Attempt {
     private final ComparisonProgress progress;
     private final SinkTasks tasks;
     private final ComparedSink sink;
-    private final Runnable store;
+    private final Runnable saveProgress;
     private final InstantSource clock;
     private final NavigableMap<String, ListedTable> queue = new TreeMap<>();
     private final Set<TableId> listed = new HashSet<>();
@@ -39,13 +39,16 @@ final class ComparisonAttempt implements Supervisor.Attempt {
     private volatile boolean aborted;
     private Instant nextSave = Instant.MIN;
 
-    /** {@code store} makes the progress durable. */
     ComparisonAttempt(
-            ComparisonProgress progress, SinkTasks tasks, ComparedSink sink, Runnable store, InstantSource clock) {
+            ComparisonProgress progress,
+            SinkTasks tasks,
+            ComparedSink sink,
+            Runnable saveProgress,
+            InstantSource clock) {
         this.progress = progress;
         this.tasks = tasks;
         this.sink = sink;
-        this.store = store;
+        this.saveProgress = saveProgress;
         this.clock = clock;
     }
 
@@ -65,11 +68,8 @@ final class ComparisonAttempt implements Supervisor.Attempt {
                 }
                 saveIfDue();
             }
-            source().atNextOffset(offset -> tasks.submit(offset, writer -> {
-                        writer.comparer().orElseThrow().end();
-                        return writer;
-                    }))
-                    .await();
+            tasks.runAtEndOfLog(
+                    source(), writer -> TableComparison.comparerOf(writer).end());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return;
@@ -99,7 +99,7 @@ final class ComparisonAttempt implements Supervisor.Attempt {
 
     void save() {
         nextSave = clock.instant().plusSeconds(1);
-        store.run();
+        saveProgress.run();
     }
 
     void saveIfDue() {

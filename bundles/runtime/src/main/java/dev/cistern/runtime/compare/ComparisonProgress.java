@@ -5,6 +5,7 @@ import dev.cistern.api.admin.ComparisonStatus.Example;
 import dev.cistern.api.admin.ComparisonStatus.State;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.sink.CopyComparer.Matching;
 import dev.cistern.api.sink.Differences;
 import dev.cistern.runtime.snapshot.ScanPosition;
 import java.time.Instant;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * encoded form is enough to continue after a restart. Thread-safe.
  */
 final class ComparisonProgress {
-    private static final int FORMAT_VERSION = 1;
+    private static final int FORMAT_VERSION = 2;
 
     /** Beyond this many examples, only the first of each further table is added, up to twice as many. */
     private static final int MAX_EXAMPLES = 100;
@@ -51,6 +52,8 @@ final class ComparisonProgress {
     private @Nullable ScanPosition position;
     private long tableRows;
     private DifferenceCounts unsettled = DifferenceCounts.NONE;
+
+    private Matching matching = Matching.BY_RANGE;
 
     ComparisonProgress(String include, boolean repair, Instant startedAt) {
         this.include = include;
@@ -81,11 +84,22 @@ final class ComparisonProgress {
         return Optional.ofNullable(table.equals(name) ? position : null);
     }
 
+    synchronized Matching matching() {
+        return matching;
+    }
+
+    /** Starts the current table again, and matches its rows by key from now on. */
+    synchronized void restartTableByKey() {
+        restartTable(table);
+        matching = Matching.BY_KEY;
+    }
+
     /** Forgets the rows of the current table, and its differences unless they were repaired. */
     synchronized void restartTable(String name) {
         if (!repair) {
             examples.removeIf(example -> position != null && example.table().equals(table));
         }
+        matching = name.equals(table) ? matching : Matching.BY_RANGE;
         table = name;
         position = null;
         tableRows = 0;
@@ -162,7 +176,7 @@ final class ComparisonProgress {
     synchronized byte[] encode() {
         ByteWriter out = new ByteWriter().put(FORMAT_VERSION).putString(include).put(repair ? 1 : 0);
         out.putVarLong(startedAt.toEpochMilli()).putString(state.name()).putVarLong(endedAt.toEpochMilli());
-        out.putString(error).putString(lastTableDone).putString(table);
+        out.putString(error).putString(lastTableDone).putString(table).putString(matching.name());
         out.putVarLong(tables).putVarLong(tablesDone).putVarLong(estimatedRows);
         out.putVarLong(rowsDone).putVarLong(tableRows).putVarLong(repaired);
         settled.encode(out);
@@ -194,6 +208,7 @@ final class ComparisonProgress {
         progress.error = in.string();
         progress.lastTableDone = in.string();
         progress.table = in.string();
+        progress.matching = Matching.valueOf(in.string());
         progress.tables = in.varInt();
         progress.tablesDone = in.varInt();
         progress.estimatedRows = in.varLong();

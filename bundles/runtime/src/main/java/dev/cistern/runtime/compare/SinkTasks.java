@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.sink.SinkWriter;
+import dev.cistern.runtime.snapshot.AlignedReader;
 import dev.cistern.runtime.snapshot.AlignedScan.Pending;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +63,15 @@ public final class SinkTasks {
 
     void setExpected(boolean isExpected) {
         expected = isExpected;
+    }
+
+    /** Runs work on the sink's thread, once the target has everything that the log has now. */
+    void runAtEndOfLog(AlignedReader source, Consumer<SinkWriter> work) throws InterruptedException {
+        source.atNextOffset(offset -> submit(offset, writer -> {
+                    work.accept(writer);
+                    return writer;
+                }))
+                .await();
     }
 
     /** Call it while the log cannot grow beyond the offset, so that the sink cannot have passed it. */

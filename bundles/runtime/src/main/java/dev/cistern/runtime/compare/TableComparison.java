@@ -13,7 +13,6 @@ import dev.cistern.runtime.snapshot.AlignedScan;
 import dev.cistern.runtime.snapshot.ScanPosition;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /**
  * Compares one table, on the comparison's thread. Each chunk shows the source as of an offset, and the sink compares it
@@ -65,14 +64,11 @@ record TableComparison(
         if (position == null || !position.fingerprint().equals(start.fingerprint())) {
             progress.restartTable(name());
             attempt.save();
-            onSink(writer -> comparerOf(writer).begin(scan.schema()));
+            tasks.runAtEndOfLog(source, writer -> comparerOf(writer).begin(scan.schema(), progress.matching()));
             position = start;
         }
         scan.awaitBarrier();
         while (!position.isEnd()) {
-            if (sink.isRepairing(table.id())) {
-                return false;
-            }
             AlignedScan.Step<Optional<Differences>> step = scan.read(
                             position, (offset, chunk) -> tasks.submit(offset, writer -> compare(chunk, writer)))
                     .orElse(null);
@@ -81,7 +77,6 @@ record TableComparison(
             }
             Differences found = step.result().orElse(null);
             if (found == null) {
-                progress.restartTable(name());
                 return false;
             }
             boolean repaired = progress.repair && found.isRepairableByKey() && repairByKey(scan, found);
@@ -92,11 +87,20 @@ record TableComparison(
         return true;
     }
 
-    /** Runs on the sink's thread, where the records before the chunk may just have started a repair. */
+    /**
+     * Runs on the sink's thread, where the records before the chunk may just have started a repair. Returns empty if the
+     * table starts again.
+     */
     private Optional<Differences> compare(SourceChunk chunk, SinkWriter writer) {
-        return sink.isRepairing(table.id())
-                ? Optional.empty()
-                : comparerOf(writer).compare(chunk, progress.repair);
+        if (sink.isRepairing(table.id())) {
+            progress.restartTable(name());
+            return Optional.empty();
+        }
+        Optional<Differences> found = comparerOf(writer).compare(chunk, progress.matching(), progress.repair);
+        if (found.isEmpty()) {
+            progress.restartTableByKey();
+        }
+        return found;
     }
 
     /** Returns false if the scan became invalid first. */
@@ -126,7 +130,7 @@ record TableComparison(
         while (source.isInSnapshot(table.id())) {
             Thread.sleep(POLL_MILLIS);
         }
-        onSink(writer -> {});
+        tasks.runAtEndOfLog(source, writer -> {});
         attempt.setWaitReason(null);
         if (!source.hasSnapshotSucceeded(table.id())) {
             progress.fail("The snapshot that would repair " + name() + " did not finish. cdc:status shows why.");
@@ -135,20 +139,11 @@ record TableComparison(
         }
     }
 
-    /** Runs work on the sink's thread, once the target has everything that the log has now. */
-    private void onSink(Consumer<SinkWriter> work) throws InterruptedException {
-        source.atNextOffset(offset -> tasks.submit(offset, writer -> {
-                    work.accept(writer);
-                    return writer;
-                }))
-                .await();
-    }
-
     private String name() {
         return table.id().toString();
     }
 
-    private static CopyComparer comparerOf(SinkWriter writer) {
+    static CopyComparer comparerOf(SinkWriter writer) {
         return writer.comparer().orElseThrow();
     }
 }

@@ -34,6 +34,11 @@ record AlignedChunk(
     }
 
     @Override
+    public int maxRows() {
+        return rows.count();
+    }
+
+    @Override
     public void forEachRow(Consumer<LogRecord> action) {
         LogRecord record = new LogRecord();
         rows.drainTo(

@@ -15,65 +15,65 @@ import org.jspecify.annotations.Nullable;
  * or read the wait reason.
  */
 public final class AlignedReader implements AutoCloseable {
-    private final AlignedReaders store;
+    private final AlignedReaders readers;
     private final TableReader reader;
     private final ChunkThrottle throttle;
     private volatile ConcurrentChanges changes = ConcurrentChanges.NONE;
 
-    AlignedReader(AlignedReaders store, TableReader reader, ChunkThrottle throttle) {
-        this.store = store;
+    AlignedReader(AlignedReaders readers, TableReader reader, ChunkThrottle throttle) {
+        this.readers = readers;
         this.reader = reader;
         this.throttle = throttle;
     }
 
     /** Lists the tables that the store captures. */
     public List<ListedTable> tables() {
-        return store.selector.captured(reader.tables(), table -> true);
+        return readers.selector.captured(reader.tables(), table -> true);
     }
 
     /** Starts to read a table, and ends the previous scan. Empty if the source has no such table. */
     public Optional<AlignedScan> scan(TableId table) throws InterruptedException {
-        store.untrack(changes);
-        changes = store.track(table);
-        Optional<TableScan> scan = reader.scan(table, store.selector::project);
+        readers.untrack(changes);
+        changes = readers.track(table);
+        Optional<TableScan> scan = reader.scan(table, readers.selector::project);
         if (scan.isEmpty()) {
             return Optional.empty();
         }
-        ScanSynchronizer synchronizer = new ScanSynchronizer(store.log, throttle, reader, scan.get(), changes);
+        ScanSynchronizer synchronizer = new ScanSynchronizer(readers.log, throttle, reader, scan.get(), changes);
         // Capture must first reach the definition that the scan found in the catalogue.
         synchronizer.awaitCapture(reader.view());
         throttle.resume();
         throttle.startTable(scan.get().definition());
         return Optional.of(new AlignedScan(
-                store,
+                readers,
                 synchronizer,
-                store.withLock(() -> store.log.define(scan.get().definition()))));
+                readers.withLock(() -> readers.log.define(scan.get().definition()))));
     }
 
     /** Runs an action with the log's next offset, while nothing can be appended. */
     public <T> T atNextOffset(LongFunction<T> action) {
-        return store.withLock(() -> {
-            store.log.sync();
-            return action.apply(store.log.nextOffset());
+        return readers.withLock(() -> {
+            readers.log.sync();
+            return action.apply(readers.log.nextOffset());
         });
     }
 
     public void requestSnapshot(ListedTable table) {
-        store.withLock(() -> {
-            store.snapshots.request(List.of(table));
+        readers.withLock(() -> {
+            readers.snapshots.request(List.of(table));
             return table;
         });
     }
 
     /** Whether a snapshot of a table is queued or running. */
     public boolean isInSnapshot(TableId table) {
-        return store.withLock(() -> store.snapshots.covers(table));
+        return readers.withLock(() -> readers.snapshots.covers(table));
     }
 
     /** Whether a table's snapshot, which has just ended, has neither failed nor been cancelled. */
     public boolean hasSnapshotSucceeded(TableId table) {
-        return store.withLock(() -> !store.snapshots.hasFailed(table)
-                && store.snapshots
+        return readers.withLock(() -> !readers.snapshots.hasFailed(table)
+                && readers.snapshots
                         .status(Long.MAX_VALUE)
                         .filter(status -> status.state() == SnapshotStatus.State.CANCELLED)
                         .isEmpty());
@@ -86,7 +86,7 @@ public final class AlignedReader implements AutoCloseable {
 
     @Override
     public void close() {
-        store.untrack(changes);
+        readers.untrack(changes);
         reader.close();
     }
 }

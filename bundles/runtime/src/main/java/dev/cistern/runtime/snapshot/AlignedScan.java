@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one table in chunks, each of which shows the source as of an offset of the log. A method returns empty once the
@@ -29,14 +30,21 @@ public final class AlignedScan {
     /** What became of a chunk, and where the next one starts. */
     public record Step<T>(T result, int rows, ScanPosition next) {}
 
-    private final AlignedReaders store;
+    /** Rows that capture has passed, and that no consumer has got yet. */
+    private record Read(SnapshotChunk rows, View view, ScanPosition from, ScanPosition to) {}
+
+    private final AlignedReaders readers;
     private final ScanSynchronizer synchronizer;
     private final TableSchema schema;
     private final TableDefinition definition;
     private final SnapshotChunk chunk = new SnapshotChunk(2 * SnapshotMemory.chunkBytes());
+    private final SnapshotChunk spareChunk = new SnapshotChunk(2 * SnapshotMemory.chunkBytes());
 
-    AlignedScan(AlignedReaders store, ScanSynchronizer synchronizer, TableSchema schema) {
-        this.store = store;
+    /** The chunk that was read while the consumer handled the one before it. */
+    private @Nullable Read readAhead;
+
+    AlignedScan(AlignedReaders readers, ScanSynchronizer synchronizer, TableSchema schema) {
+        this.readers = readers;
         this.synchronizer = synchronizer;
         this.schema = schema;
         definition = schema.definition();
@@ -57,7 +65,7 @@ public final class AlignedScan {
     }
 
     /**
-     * Reads the next chunk, and waits for its consumer.
+     * Gives the next chunk to a consumer, and waits for the result. Meanwhile it reads the chunk after that one.
      *
      * @param consumer gets the chunk and its offset while nothing can be appended, so it must only start its work
      */
@@ -65,22 +73,20 @@ public final class AlignedScan {
             throws InterruptedException {
         if (definition.key().isEmpty()) {
             ScanPosition end = new ScanPosition(from.fingerprint(), from.source(), from.lastKey(), true);
-            return synchronizer.readWholeTable((rows, view, position) -> hand(rows, view, from, end, consumer));
+            return synchronizer.readWholeTable((rows, view, position) -> {
+                Read whole = new Read(rows, view, from, end);
+                return await(whole, submit(whole, consumer));
+            });
         }
-        int limit = Math.min(MAX_ROWS, synchronizer.throttle().limit());
-        View view = synchronizer.reader().view();
-        long startNanos = System.nanoTime();
-        byte[] position = synchronizer.scan().readAfter(from.sourceBytes(), limit, chunk);
-        synchronizer.throttle().measure(chunk, System.nanoTime() - startNanos);
-        boolean isEnd = chunk.count() < limit && !chunk.isFull();
-        ScanPosition to = new ScanPosition(
-                from.fingerprint(),
-                Base64.getEncoder().encodeToString(position),
-                isEnd ? from.lastKey() : chunk.lastKey(definition),
-                isEnd);
-        synchronizer.awaitCapture(view);
-        Optional<Step<T>> step = hand(chunk, view, from, to, consumer);
-        synchronizer.pauseAfter(chunk, 2 * SnapshotMemory.chunkBytes());
+        Read current = readAhead != null && readAhead.from.equals(from) ? readAhead : readAfter(from, chunk);
+        readAhead = null;
+        Optional<Pending<T>> pending = submit(current, consumer);
+        // A full chunk may hold a large row, and there is memory for only one of those.
+        if (pending.isPresent() && !current.to.isEnd() && !current.rows.isFull()) {
+            readAhead = readAfter(current.to, current.rows.equals(chunk) ? spareChunk : chunk);
+        }
+        Optional<Step<T>> step = await(current, pending);
+        synchronizer.pauseAfter(current.rows, 2 * SnapshotMemory.chunkBytes());
         return step;
     }
 
@@ -93,19 +99,20 @@ public final class AlignedScan {
      */
     public Optional<Integer> correct(List<Row> keys, BiFunction<Long, List<LogRecord>, Pending<?>> consumer)
             throws InterruptedException {
+        // The newer view discards the concurrent changes that a chunk from before it needs.
+        readAhead = null;
         View view = synchronizer.reader().view();
-        synchronizer.scan().readByKey(keys, chunk);
+        synchronizer.scan().readByKey(keys, emptied(chunk));
         if (chunk.isFull() && chunk.count() < keys.size()) {
-            chunk.clear(2 * SnapshotMemory.chunkBytes());
             return correct(keys.subList(0, keys.size() / 2), consumer);
         }
         synchronizer.awaitCapture(view);
         Optional<Pending<?>> pending = whenAligned(view, reconciler -> {
-            RowCorrections corrections = new RowCorrections(store.log.define(definition), store.keptRows);
+            RowCorrections corrections = new RowCorrections(readers.log.define(definition), readers.keptRows);
             corrections.collect(keys, chunk, reconciler);
-            corrections.appendTo(store.log);
-            store.log.sync();
-            long offset = store.log.nextOffset();
+            corrections.appendTo(readers.log);
+            readers.log.sync();
+            long offset = readers.log.nextOffset();
             return consumer.apply(offset, corrections.forCopyOnly(offset));
         });
         if (pending.isPresent()) {
@@ -115,30 +122,47 @@ public final class AlignedScan {
         return pending.map(done -> keys.size());
     }
 
-    private <T> Optional<Step<T>> hand(
-            SnapshotChunk rows,
-            View view,
-            ScanPosition from,
-            ScanPosition to,
-            BiFunction<Long, SourceChunk, Pending<T>> consumer)
-            throws InterruptedException {
-        Optional<Pending<T>> pending = whenAligned(view, reconciler -> {
-            store.log.sync();
-            long offset = store.log.nextOffset();
-            return consumer.apply(offset, new AlignedChunk(schema, offset, rows, reconciler, from, to));
+    private Read readAfter(ScanPosition from, SnapshotChunk rows) throws InterruptedException {
+        int limit = Math.min(MAX_ROWS, synchronizer.throttle().limit());
+        View view = synchronizer.reader().view();
+        long startNanos = System.nanoTime();
+        byte[] position = synchronizer.scan().readAfter(from.sourceBytes(), limit, emptied(rows));
+        synchronizer.throttle().measure(rows, System.nanoTime() - startNanos);
+        boolean isEnd = rows.count() < limit && !rows.isFull();
+        ScanPosition to = new ScanPosition(
+                from.fingerprint(),
+                Base64.getEncoder().encodeToString(position),
+                isEnd ? from.lastKey() : rows.lastKey(definition),
+                isEnd);
+        synchronizer.awaitCapture(view);
+        return new Read(rows, view, from, to);
+    }
+
+    private <T> Optional<Pending<T>> submit(Read read, BiFunction<Long, SourceChunk, Pending<T>> consumer) {
+        return whenAligned(read.view, reconciler -> {
+            readers.log.sync();
+            long offset = readers.log.nextOffset();
+            return consumer.apply(offset, new AlignedChunk(schema, offset, read.rows, reconciler, read.from, read.to));
         });
+    }
+
+    private static <T> Optional<Step<T>> await(Read read, Optional<Pending<T>> pending) throws InterruptedException {
         return pending.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Step<>(pending.get().await(), rows.count(), to));
+                : Optional.of(new Step<>(pending.get().await(), read.rows.count(), read.to));
+    }
+
+    private static SnapshotChunk emptied(SnapshotChunk rows) {
+        return rows.clear(2 * SnapshotMemory.chunkBytes());
     }
 
     /** Runs an action between the reader's transactions, with the changes that a read under the view may have missed. */
     private <T> Optional<T> whenAligned(View view, Function<ChunkReconciler, T> action) {
         ConcurrentChanges changes = synchronizer.changes();
-        return store.withLock(() -> {
+        return readers.withLock(() -> {
             if (changes.isInvalid()
-                    || store.selector.hidesAnyOf(definition)
-                    || store.snapshots.covers(definition.id())) {
+                    || readers.selector.hidesAnyOf(definition)
+                    || readers.snapshots.covers(definition.id())) {
                 return Optional.empty();
             }
             changes.discardVisibleIn(view);

@@ -3,6 +3,7 @@ package dev.cistern.runtime.compare;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.api.admin.ComparisonStatus;
+import dev.cistern.api.sink.CopyComparer.Matching;
 import dev.cistern.api.sink.Differences;
 import dev.cistern.runtime.commit.RowKey;
 import dev.cistern.runtime.snapshot.ScanPosition;
@@ -26,6 +27,18 @@ class ComparisonProgressTest {
         assertThat(restored.positionIn("db.b")).contains(POSITION);
         assertThat(restored.isDone("db.a")).isTrue();
         assertThat(restored.isDone("db.b")).isFalse();
+    }
+
+    @Test
+    void matchingByKeyLastsUntilTheTableEnds() {
+        ComparisonProgress progress = inSecondTable(false);
+        progress.restartTableByKey();
+        progress.restartTable("db.b");
+
+        ComparisonProgress restored = ComparisonProgress.decode(progress.encode());
+        assertThat(restored.matching()).isEqualTo(Matching.BY_KEY);
+        restored.endTable("db.b");
+        assertThat(restored.matching()).isEqualTo(Matching.BY_RANGE);
     }
 
     @Test

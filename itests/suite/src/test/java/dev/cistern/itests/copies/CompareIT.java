@@ -95,6 +95,23 @@ class CompareIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
+    void aMissingRowIsFoundHoweverTheTargetOrdersTheKeys(TestServer from, TestServer to) {
+        try (CopyPipeline pipeline = withTables(new CopyPipeline(from, to), "snapshot.chunk", "100")) {
+            pipeline.inTarget("DELETE FROM named WHERE n = 98");
+            assertThat(countsOf(pipeline.sink.compare(REPAIR)))
+                    .isEqualTo("DONE: 1 missing, 0 extra, 0 different, 1 repaired");
+
+            // MySQL's default collation ignores case, and so orders these keys differently from a binary one.
+            pipeline.inSource("INSERT INTO named SELECT CONCAT('B', id), id, v FROM numbered");
+            pipeline.awaitDelivery();
+            pipeline.inTarget("DELETE FROM named WHERE k = 'B98'");
+            assertThat(countsOf(pipeline.sink.compare(REPAIR)))
+                    .isEqualTo("DONE: 1 missing, 0 extra, 0 different, 1 repaired");
+        }
+    }
+
     @Test
     void concurrentWritesCauseNoFalseAlarm() {
         compareUnderLoad(POSTGRES, POSTGRES);

@@ -1,5 +1,6 @@
 package dev.cistern.itests.copies;
 
+import static dev.cistern.itests.copies.TestServer.MYSQL;
 import static dev.cistern.itests.copies.TestServer.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,7 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Rotates the range partitions of a PostgreSQL table, as a daily job does. */
+/** Rotates the range partitions of a table, as a daily job does. */
 @Tag("slow")
 class PartitionRotationIT {
     @ParameterizedTest
@@ -48,12 +49,46 @@ class PartitionRotationIT {
                     "ALTER TABLE events DETACH PARTITION d3; DROP TABLE d3");
             pipeline.awaitRepairedCopy();
             assertThat(pipeline.targetRows("events")).hasSize(3);
-            assertThat(pipeline.store.get("/records?from=" + offset).lines())
-                    .filteredOn(record -> record.path("table").asText().equals("events"))
-                    .as("a repair would add reads, or deletes in a transaction of their own")
-                    .noneMatch(record -> record.get("op").asText().equals("read")
-                            || record.get("tx").asText().startsWith("repair:"));
+            assertNoRepairSince(offset, pipeline);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "POSTGRES, none, 2026-01-01",
+        "MYSQL, none, 2026-01-01",
+        "MYSQL, none, 2026-03-00",
+        "MYSQL, all, 2026-03-00"
+    })
+    void aRotationOnMySqlReadsTheTableOnlyForAnInvalidDate(TestServer to, String keep, String dateInFirstPartition) {
+        try (CopyPipeline pipeline = new CopyPipeline(MYSQL, to)) {
+            pipeline.store.send("PATCH", "", Map.of("keep", keep)).ok();
+            pipeline.inSource(
+                    "CREATE TABLE events (id int, at date, PRIMARY KEY (id, at)) PARTITION BY RANGE (TO_DAYS(at))"
+                            + " (PARTITION d1 VALUES LESS THAN (TO_DAYS('2026-01-02')), PARTITION d2 VALUES LESS THAN (TO_DAYS('2026-01-03')))",
+                    "INSERT INTO events VALUES (1, '" + dateInFirstPartition + "'), (2, '2026-01-02')");
+            pipeline.start().awaitRepairedCopy();
+            long offset = pipeline.store.nextOffset();
+
+            pipeline.inSource(
+                    "ALTER TABLE events ADD PARTITION (PARTITION d3 VALUES LESS THAN (TO_DAYS('2026-01-04')))",
+                    "ALTER TABLE events DROP PARTITION d1",
+                    "INSERT INTO events VALUES (3, '2026-01-01')");
+            pipeline.awaitRepairedCopy();
+
+            assertThat(pipeline.targetRows("events")).hasSize(2);
+            if (!dateInFirstPartition.endsWith("00")) {
+                assertNoRepairSince(offset, pipeline);
+            }
+        }
+    }
+
+    private static void assertNoRepairSince(long offset, CopyPipeline pipeline) {
+        assertThat(pipeline.store.get("/records?from=" + offset).lines())
+                .filteredOn(record -> record.path("table").asText().equals("events"))
+                .as("a repair would add reads, or deletes in a transaction of their own")
+                .noneMatch(record -> record.get("op").asText().equals("read")
+                        || record.get("tx").asText().startsWith("repair:"));
     }
 
     private static String partition(String name, String from, String to) {

@@ -30,7 +30,7 @@ final class RandomMigrations {
                 namespace,
                 postgres
                         ? "CREATE TABLE parts (id int PRIMARY KEY, a int) PARTITION BY RANGE (id)"
-                        : "CREATE TABLE parts (id int PRIMARY KEY, a int) PARTITION BY LIST (id DIV 10) (PARTITION p0 VALUES IN (0))");
+                        : "CREATE TABLE parts (id int PRIMARY KEY, a int) PARTITION BY RANGE (id) (PARTITION p0 VALUES LESS THAN (10))");
         TABLES.subList(1, TABLES.size()).forEach(table -> run(create(table)));
     }
 
@@ -119,19 +119,24 @@ final class RandomMigrations {
     private List<String> partition(int number) {
         String name = "p" + number;
         String bounds = " FOR VALUES FROM (" + number * 10 + ") TO (" + (number + 1) * 10 + ")";
+        String declared = "PARTITION " + name + " VALUES LESS THAN (" + (number + 1) * 10 + ")";
         String fill = " (id) VALUES (" + number * 10 + ")";
         return switch (random.nextInt(5)) {
             case 0 -> List.of(postgres ? "DROP TABLE " + name : "ALTER TABLE parts DROP PARTITION " + name);
             case 1 -> List.of(postgres ? "TRUNCATE " + name : "ALTER TABLE parts TRUNCATE PARTITION " + name);
             case 2 ->
                 List.of(
-                        "CREATE TABLE %1$s (LIKE parts INCLUDING ALL); INSERT INTO %1$s%2$s; ALTER TABLE parts ATTACH PARTITION %1$s%3$s"
-                                .formatted(name, fill, bounds));
+                        postgres
+                                ? "CREATE TABLE %1$s (LIKE parts INCLUDING ALL); INSERT INTO %1$s%2$s; ALTER TABLE parts ATTACH PARTITION %1$s%3$s"
+                                        .formatted(name, fill, bounds)
+                                : "ALTER TABLE parts REORGANIZE PARTITION p" + random.nextInt(IDS / 10) + " INTO ("
+                                        + declared + ", PARTITION p" + (number + 1) + " VALUES LESS THAN ("
+                                        + (number + 2) * 10 + "))");
             default ->
                 List.of(
                         postgres
                                 ? "CREATE TABLE " + name + " PARTITION OF parts" + bounds
-                                : "ALTER TABLE parts ADD PARTITION (PARTITION " + name + " VALUES IN (" + number + "))",
+                                : "ALTER TABLE parts ADD PARTITION (" + declared + ")",
                         "INSERT INTO parts" + fill);
         };
     }

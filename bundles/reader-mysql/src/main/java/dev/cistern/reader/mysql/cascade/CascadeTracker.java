@@ -13,9 +13,7 @@ import dev.cistern.api.reader.Cascades;
 import dev.cistern.api.rows.Unlogged;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.binlog.connection.MySqlConnections;
-import dev.cistern.binlog.cursor.Binlog;
-import dev.cistern.binlog.cursor.EventSource;
-import dev.cistern.binlog.event.BinlogOffset;
+import dev.cistern.binlog.cursor.StatementLookahead;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.schema.MySqlCatalogue;
 import dev.cistern.binlog.schema.SchemaFile;
@@ -33,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,16 +51,10 @@ public final class CascadeTracker {
     /**
      * The server behind the binlog.
      *
-     * @param unread supplies the events after the reader's position
      * @param logsCascades whether it logs the cascades of its own statements. As a replica it may still log none.
      * @param mayLoseDeletes whether it can keep a row that one foreign key deletes and another sets to NULL, as MySQL 5.7.20 does
      */
-    public record Server(
-            MySqlConnections connections,
-            Binlog binlog,
-            Supplier<EventSource> unread,
-            boolean logsCascades,
-            boolean mayLoseDeletes) {}
+    public record Server(MySqlConnections connections, boolean logsCascades, boolean mayLoseDeletes) {}
 
     private final Capture capture;
     private final UnaryOperator<TableId> canonical;
@@ -91,12 +82,12 @@ public final class CascadeTracker {
     }
 
     /** Loads the foreign keys. Without a server they are known only from DDL and the schema file, and every cascade becomes a gap. */
-    public void start(Optional<Server> server, Optional<Path> schemaFile, Supplier<BinlogOffset> position) {
+    public void start(Optional<Server> server, Optional<Path> schemaFile, StatementLookahead lookahead) {
         ForeignKeyHistory loaded = new ForeignKeyHistory(capture.state(), canonical);
         history = loaded;
         if (server.isPresent()) {
             catalogue = new ForeignKeyCatalogue(server.get().connections);
-            laterDdl = new LaterDdl(server.get().binlog, server.get().unread, position, canonical);
+            laterDdl = new LaterDdl(lookahead, canonical);
             collations = new ServerCollations(server.get().connections);
             mayLoseDeletes = server.get().mayLoseDeletes;
             needsRows = !server.get().logsCascades

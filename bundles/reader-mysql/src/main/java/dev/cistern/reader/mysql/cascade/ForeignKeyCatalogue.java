@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
  * their actions needs more than the SELECT privilege.
  */
 public record ForeignKeyCatalogue(MySqlConnections server) {
-    private static final int TABLE_ACCESS_DENIED = 1142;
+
     private static final String COLUMNS =
             "SELECT COLUMN_NAME, COALESCE(COLLATION_NAME, ''), COLUMN_KEY = 'PRI' FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
@@ -73,7 +73,7 @@ public record ForeignKeyCatalogue(MySqlConnections server) {
         try {
             return MySqlCatalogue.createStatement(connection, table).orElse("");
         } catch (SQLException e) {
-            if (e.getErrorCode() == TABLE_ACCESS_DENIED) {
+            if (e.getErrorCode() == MySqlCatalogue.TABLE_ACCESS_DENIED) {
                 return "";
             }
             throw e;

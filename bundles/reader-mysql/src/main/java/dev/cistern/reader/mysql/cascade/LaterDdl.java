@@ -1,9 +1,7 @@
 package dev.cistern.reader.mysql.cascade;
 
 import dev.cistern.api.model.TableId;
-import dev.cistern.binlog.cursor.Binlog;
-import dev.cistern.binlog.cursor.BinlogCursor;
-import dev.cistern.binlog.cursor.EventSource;
+import dev.cistern.binlog.cursor.StatementLookahead;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.mysql.sql.ForeignKeyClause;
 import dev.cistern.mysql.sql.LoggedStatement;
@@ -15,19 +13,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The DDL between the reader's position and the end of the binlog that concerns foreign keys. If a table has none, its
- * foreign keys in the catalogue are those at the reader's position. Each part of the binlog is scanned once. Not
+ * foreign keys in the catalogue are those at the reader's position. Not
  * thread-safe.
  */
 final class LaterDdl {
-    private final Binlog binlog;
-    private final Supplier<EventSource> unread;
-    private final Supplier<BinlogOffset> position;
+    private final StatementLookahead statements;
     private final UnaryOperator<TableId> canonical;
 
     /** The last DDL that may change each table's own foreign keys. An empty table name stands for a whole database. */
@@ -41,17 +35,8 @@ final class LaterDdl {
 
     private final Set<TableId> losingKeys = new HashSet<>();
 
-    private @Nullable BinlogOffset scannedTo;
-
-    /** {@code unread} supplies the events after the reader's position. */
-    LaterDdl(
-            Binlog binlog,
-            Supplier<EventSource> unread,
-            Supplier<BinlogOffset> position,
-            UnaryOperator<TableId> canonical) {
-        this.binlog = binlog;
-        this.unread = unread;
-        this.position = position;
+    LaterDdl(StatementLookahead statements, UnaryOperator<TableId> canonical) {
+        this.statements = statements;
         this.canonical = canonical;
     }
 
@@ -66,37 +51,20 @@ final class LaterDdl {
     }
 
     void scanToEnd() {
-        EventSource events =
-                scannedTo == null || scannedTo.compareTo(position.get()) < 0 ? unread.get() : binlog.read(scannedTo);
-        try (BinlogCursor cursor = new BinlogCursor(events)) {
-            cursor.advanceWhile(() -> {
-                BinlogCursor.Statement statement = cursor.statement();
-                if (statement != null) {
-                    statement
-                            .effect()
-                            .changes()
-                            .forEach(change -> record(statement.query(), change, cursor.eventStart()));
-                }
-                return true;
-            });
-            scannedTo = cursor.eventEnd();
-        }
+        statements.scanToEnd((statement, at) ->
+                statement.effect().changes().forEach(change -> record(statement.query(), change, at)));
     }
 
     /** Whether the scanned DDL that is still ahead may change a table's foreign keys, which are the given ones. */
     boolean mayChange(TableId table, List<ForeignKey> keys) {
-        return isAhead(changes.get(table))
-                || isAhead(changes.get(TableId.of(table.database(), "")))
-                || keys.stream().anyMatch(key -> isAhead(renames.get(key.parent())));
+        return statements.isAhead(changes.get(table))
+                || statements.isAhead(changes.get(TableId.of(table.database(), "")))
+                || keys.stream().anyMatch(key -> statements.isAhead(renames.get(key.parent())));
     }
 
     /** The tables that may have had a foreign key at the start of the scan which the catalogue no longer shows. */
     Set<TableId> olderTablesLosingKeys() {
         return losingKeys;
-    }
-
-    private boolean isAhead(@Nullable BinlogOffset ddl) {
-        return ddl != null && ddl.compareTo(position.get()) >= 0;
     }
 
     private void record(LoggedStatement query, SchemaChange change, BinlogOffset at) {

@@ -9,13 +9,13 @@ import dev.cistern.binlog.gtid.MySqlGtidSet;
 import dev.cistern.binlog.schema.LiveCatalogue;
 import dev.cistern.binlog.schema.SchemaBaseline;
 import dev.cistern.reader.mysql.cascade.CascadeTracker;
+import dev.cistern.reader.mysql.partition.PartitionCatalogue;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionLocator;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * The binlog that a store reads: that of a server, or a folder of files. Only the capture thread uses it, except that
@@ -84,7 +84,12 @@ public interface BinlogSource extends Binlog, LiveCatalogue, AutoCloseable {
     }
 
     /** The server that knows the foreign keys and collations; empty for files. */
-    default Optional<CascadeTracker.Server> cascadeServer(Supplier<EventSource> unread) {
+    default Optional<CascadeTracker.Server> cascadeServer() {
+        return Optional.empty();
+    }
+
+    /** The server that knows the bounds of partitions; empty for files. */
+    default Optional<PartitionCatalogue> partitionCatalogue() {
         return Optional.empty();
     }
 

@@ -23,6 +23,7 @@ import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.mysql.connection.MariaDbDriver;
 import dev.cistern.reader.mysql.cascade.CascadeTracker;
 import dev.cistern.reader.mysql.decode.StatementPolicy;
+import dev.cistern.reader.mysql.partition.PartitionCatalogue;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionLocator;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
@@ -31,7 +32,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -213,9 +213,14 @@ public final class ServerSource implements BinlogSource {
     }
 
     @Override
-    public Optional<CascadeTracker.Server> cascadeServer(Supplier<EventSource> unread) {
+    public Optional<CascadeTracker.Server> cascadeServer() {
         boolean isMySql5 = !info().version().mariaDb() && !info().version().isMySqlAtLeast(8, 0);
-        return Optional.of(new CascadeTracker.Server(server, this, unread, info().logsCascades(), isMySql5));
+        return Optional.of(new CascadeTracker.Server(server, info().logsCascades(), isMySql5));
+    }
+
+    @Override
+    public Optional<PartitionCatalogue> partitionCatalogue() {
+        return isOceanBase() ? Optional.empty() : Optional.of(new PartitionCatalogue(server));
     }
 
     @Override

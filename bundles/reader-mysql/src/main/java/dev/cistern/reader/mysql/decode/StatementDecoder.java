@@ -5,6 +5,7 @@ import dev.cistern.api.model.ColumnFills;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.RecordWriter;
+import dev.cistern.api.model.RemovedRange;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
@@ -20,6 +21,8 @@ import dev.cistern.mysql.sql.SchemaChange;
 import dev.cistern.mysql.sql.StatementEffect;
 import dev.cistern.mysql.sql.TableChange;
 import dev.cistern.reader.mysql.cascade.CascadeTracker;
+import dev.cistern.reader.mysql.partition.PartitionHistory;
+import dev.cistern.reader.mysql.partition.RangePartitions;
 import dev.cistern.support.capture.TableEventWriter;
 import java.util.HashMap;
 import java.util.List;
@@ -37,8 +40,15 @@ public final class StatementDecoder {
     private final StatementPolicy policy;
     private final RecordWriter writer = new RecordWriter();
     private final CascadeTracker cascades;
+    private final PartitionHistory partitions;
 
-    public StatementDecoder(Capture capture, SchemaHistory history, StatementPolicy policy, CascadeTracker cascades) {
+    public StatementDecoder(
+            Capture capture,
+            SchemaHistory history,
+            StatementPolicy policy,
+            CascadeTracker cascades,
+            PartitionHistory partitions) {
+        this.partitions = partitions;
         this.cascades = cascades;
         this.capture = capture;
         this.history = history;
@@ -71,12 +81,17 @@ public final class StatementDecoder {
         cascades.apply(query, changes, change -> createsEmptyTable(statement.effect(), change));
         for (TableChange change : changes) {
             reportLineage(change);
+            Optional<RangePartitions.Removal> removal = partitions.apply(query, change);
             TableId previousName = change.previousName();
             if (captures(change.table()) || (previousName != null && captures(previousName))) {
                 RecordWriter record = encode(change, before.get(change.table()), query.sql(), changes.size() == 1);
                 if (createsEmptyTable(statement.effect(), change)) {
                     record.field(Field.CREATED, 1);
                 }
+                removal.map(removed ->
+                                removed.rangesIn(definedSchemaOf(change.table()).columns()))
+                        .filter(ranges -> !ranges.isEmpty())
+                        .ifPresent(ranges -> record.field(Field.REMOVED_RANGES, RemovedRange.encode(ranges)));
                 transaction.add(record.encoded());
             }
         }

@@ -12,6 +12,7 @@ import dev.cistern.api.transaction.Transaction;
 import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventGroup;
 import dev.cistern.binlog.cursor.EventGroup.Ending;
+import dev.cistern.binlog.cursor.StatementLookahead;
 import dev.cistern.binlog.cursor.XaPrepareIndex;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.event.Event;
@@ -26,6 +27,7 @@ import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.decode.EventDecoder;
 import dev.cistern.reader.mysql.decode.StatementDecoder;
 import dev.cistern.reader.mysql.decode.StatementPolicy;
+import dev.cistern.reader.mysql.partition.PartitionHistory;
 import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.position.PositionTracker;
 import dev.cistern.reader.mysql.snapshot.BinlogProgress;
@@ -53,6 +55,7 @@ public final class MySqlTransactionAssembler {
     private final StatementDecoder statements;
     private final EventDecoder eventDecoder;
     private final CascadeTracker cascades;
+    private final PartitionHistory partitions;
     private final XaPrepareIndex prepareIndex;
 
     /**
@@ -77,17 +80,15 @@ public final class MySqlTransactionAssembler {
         tracker = new PositionTracker(from, binlog.purged());
         layouts = new LayoutResolver(history, binlog, binlog, UNKNOWN_COLUMNS_REMEDY);
         cascades = new CascadeTracker(capture, history::canonical);
-        statements = new StatementDecoder(capture, history, statementPolicy, cascades);
+        partitions = new PartitionHistory(capture, history::canonical, binlog.partitionCatalogue(), newLookahead());
+        statements = new StatementDecoder(capture, history, statementPolicy, cascades, partitions);
         eventDecoder = new EventDecoder(capture, layouts, layouts::resolve, statements, cascades, binlog.isOceanBase());
         prepareIndex = new XaPrepareIndex(binlog);
     }
 
     /** Starts to derive cascades. Call this or {@link #ignoreCascades} before the first event. */
     public void deriveCascades(Optional<Path> schemaFile) {
-        cascades.start(
-                binlog.cascadeServer(() -> binlog.readToEnd(tracker.position())),
-                schemaFile,
-                () -> tracker.position().coordinates());
+        cascades.start(binlog.cascadeServer(), schemaFile, newLookahead());
     }
 
     public void ignoreCascades() {
@@ -120,12 +121,14 @@ public final class MySqlTransactionAssembler {
                 snapshotProgress.markDelivered(
                         new BinlogOffset(cursor.eventEnd().file(), event.nextPosition()));
                 eventDecoder.confirmForeignKeys();
+                partitions.readDueTables();
             }
             capture.caughtUp();
         } else if (tracker.advance(cursor) && started) {
             capture.advance(tracker.position());
         } else if (event.type() == EventType.FORMAT_DESCRIPTION && !started) {
             // Every dump starts with this event, so receiving it shows that the server has accepted the position.
+            partitions.start();
             capture.started(tracker.position());
             started = true;
         }
@@ -135,6 +138,9 @@ public final class MySqlTransactionAssembler {
         if (cursor.opensGroup()) {
             EventDecoder.requireIntactBoundary(cursor, group);
             open = capture.transactions().begin(group.id(), tracker.position());
+        }
+        if (cursor.event().type() == EventType.TABLE_MAP) {
+            partitions.readDueTables();
         }
         Transaction transaction = requireNonNull(open);
         eventDecoder.add(cursor, transaction);
@@ -206,5 +212,12 @@ public final class MySqlTransactionAssembler {
             }
         }
         return transaction;
+    }
+
+    private StatementLookahead newLookahead() {
+        return new StatementLookahead(
+                binlog,
+                () -> binlog.readToEnd(tracker.position()),
+                () -> tracker.position().coordinates());
     }
 }

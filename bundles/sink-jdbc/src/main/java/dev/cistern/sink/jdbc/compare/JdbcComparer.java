@@ -25,8 +25,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Compares the copy on the sink's own connection, so that it sees the target exactly between two batches. Unless a
- * table's key is one integer, its extra rows are found at the end, as those whose keys were neither read nor written.
+ * Compares the copy on the sink's own connection, so that it sees the target exactly between two batches. If a table is
+ * matched by key, its extra rows are found at the end, as those whose keys were neither read nor written.
  *
  * @param onKeyTableChange makes the sink's writer look for the key table again
  */
@@ -44,25 +44,25 @@ public record JdbcComparer(
     }
 
     @Override
-    public void begin(TableSchema schema) {
+    public void begin(TableSchema schema, Matching matching) {
         end();
         TableDefinition definition = schema.definition();
         inTransaction(() -> {
             Optional<TargetTable> table = tables.find(schema.table())
                     .filter(found -> lackedColumns(definition, found).isEmpty());
-            if (table.isPresent() && !definition.key().isEmpty()) {
+            if (matching == Matching.BY_KEY
+                    && table.isPresent()
+                    && !definition.key().isEmpty()) {
                 TableBinding binding = new TableBinding(dialect, definition, table.get(), nullsZeroDates);
-                if (!KeyedComparison.hasIntegerKey(definition, binding)) {
-                    seenKeys.begin(schema.table(), table.get(), binding.keyNames());
-                    onKeyTableChange.run();
-                }
+                seenKeys.begin(schema.table(), table.get(), binding.keyNames());
+                onKeyTableChange.run();
             }
             return table;
         });
     }
 
     @Override
-    public Optional<Differences> compare(SourceChunk chunk, boolean forRepair) {
+    public Optional<Differences> compare(SourceChunk chunk, Matching matching, boolean forRepair) {
         TableDefinition definition = chunk.schema().definition();
         return inTransaction(() -> {
             Differences differences = new Differences();
@@ -76,7 +76,7 @@ public record JdbcComparer(
             }
             // With existing.rows=keep, a user's table may hold the rows of other sinks.
             boolean shared = !table.isCreatedBySink() && tables.ownership().existingRows() == ExistingRows.KEEP;
-            if (!compare(chunk, table, differences, shared ? extra -> {} : differences::add)) {
+            if (!compare(chunk, matching, table, differences, shared ? extra -> {} : differences::add)) {
                 return Optional.empty();
             }
             if (forRepair && differences.count(Kind.EXTRA) > 0) {
@@ -97,37 +97,45 @@ public record JdbcComparer(
         }
     }
 
-    /** Returns false if the table's key table is gone. */
-    private boolean compare(SourceChunk chunk, TargetTable table, Differences differences, Consumer<Difference> extras)
+    /** Returns false if the chunk cannot be matched by range, or if the table's key table is gone. */
+    private boolean compare(
+            SourceChunk chunk,
+            Matching matching,
+            TargetTable table,
+            Differences differences,
+            Consumer<Difference> extras)
             throws SQLException {
         TableDefinition definition = chunk.schema().definition();
         TableBinding binding = new TableBinding(dialect, definition, table, nullsZeroDates);
         CanonicalRows target = new CanonicalRows(connection, dialect, binding);
         if (definition.key().isEmpty()) {
-            new KeylessComparison(connection, binding, target).run(chunk, differences, extras);
+            new KeylessComparison(target).run(chunk, differences, extras);
             return true;
         }
-        KeyedComparison comparison = new KeyedComparison(dialect, binding, target, chunk);
+        if (matching == Matching.BY_RANGE) {
+            KeyRange range = new KeyRange(dialect, binding, chunk);
+            return range.isReadable()
+                    && (target.equalsInOrder(range.firstRows(), range.parameters(), chunk)
+                            || new KeyedComparison(dialect, binding, target, chunk)
+                                    .compareRange(range, differences, extras));
+        }
         Optional<TargetTable> keyTable = seenKeys.keyTableOf(definition.id());
-        if (KeyedComparison.hasIntegerKey(definition, binding)) {
-            comparison.matchRange(extras);
-        } else if (keyTable.isEmpty()) {
+        if (keyTable.isEmpty()) {
             return false;
-        } else {
-            comparison.matchByKey();
-            TableBinding keys = binding.bindKeyTable(keyTable.get(), dialect);
-            for (RowChange row : comparison.rows()) {
-                // A key that is too long for the table is missing from it, and would not fit the key table either.
-                if (!binding.isKeyTooLong(row)) {
-                    batch.add(row.keyOnly(keys));
-                }
-            }
-            batch.flush();
-            if (chunk.endsWith().isEmpty()) {
-                target.read(seenKeys.unseenRowCondition(table), List.of(), row -> extras.accept(comparison.extra(row)));
+        }
+        KeyedComparison comparison = new KeyedComparison(dialect, binding, target, chunk);
+        comparison.compareByKey(differences);
+        TableBinding keys = binding.bindKeyTable(keyTable.get(), dialect);
+        for (RowChange row : comparison.rows()) {
+            // A key that is too long for the table is missing from it, and would not fit the key table either.
+            if (!binding.isKeyTooLong(row)) {
+                batch.add(row.keyOnly(keys));
             }
         }
-        comparison.report(differences);
+        batch.flush();
+        if (chunk.endsWith().isEmpty()) {
+            target.read(seenKeys.unseenRowCondition(table), List.of(), row -> extras.accept(comparison.extra(row)));
+        }
         return true;
     }
 

@@ -20,6 +20,20 @@ final class KeyCells {
         return Row.of(out.toByteArray());
     }
 
+    /** The inverse of {@link #ofSourceRow}. The cells outside the key are absent. */
+    static Row asRow(TableDefinition table, Row key) {
+        ByteWriter out = new ByteWriter(32);
+        CellWriter cells = new CellWriter(out);
+        for (int column = 0; column < table.columns().size(); column++) {
+            if (table.key().contains(column)) {
+                cells.copy(key, table.key().indexOf(column));
+            } else {
+                cells.absent();
+            }
+        }
+        return Row.of(out.toByteArray());
+    }
+
     /**
      * Returns null unless the source's encoding follows from the target's values, as it does for integers, text and bytes.
      *

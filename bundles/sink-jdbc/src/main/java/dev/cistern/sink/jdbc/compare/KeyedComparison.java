@@ -1,6 +1,5 @@
 package dev.cistern.sink.jdbc.compare;
 
-import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.sink.Differences;
@@ -8,27 +7,23 @@ import dev.cistern.api.sink.Differences.Difference;
 import dev.cistern.api.sink.Differences.Kind;
 import dev.cistern.api.sink.SourceChunk;
 import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.rows.KeyCondition;
 import dev.cistern.sink.jdbc.rows.RowChange;
 import dev.cistern.sink.jdbc.rows.TableBinding;
-import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares one chunk of a table that has a key. Every database orders integers alike, so a chunk with an integer key is
- * a range in the target too. The rows of any other chunk are looked up by key.
- */
+/** Compares one chunk of a table that has a key. */
 final class KeyedComparison {
     private static final int KEYS_PER_QUERY = 256;
     private static final int MAX_KEY_CHARS = 200;
@@ -58,59 +53,58 @@ final class KeyedComparison {
         }
     }
 
-    static boolean hasIntegerKey(TableDefinition table, TableBinding binding) {
-        return table.key().size() == 1
-                && KeyCells.isInteger(table.columns().get(table.key().get(0)).type())
-                && binding.columns()
-                        .get(binding.key().get(0))
-                        .type()
-                        .matches("((tiny|small|medium|big)?int(eger)?|numeric\\(20,0\\))(\\(\\d+\\))?( unsigned)?");
-    }
-
     List<RowChange> rows() {
         return rows;
     }
 
-    /** Reads the chunk's range of an integer key, and passes on the extra rows in it. */
-    void matchRange(Consumer<Difference> extras) throws SQLException {
-        String key = dialect.quote(binding.keyNames().get(0));
-        List<String> conditions = new ArrayList<>(List.of("TRUE"));
-        List<Object> bounds = new ArrayList<>();
-        chunk.startsAfter().ifPresent(bound -> {
-            conditions.add(key + " > ?");
-            bounds.add(numberOf(bound));
-        });
-        chunk.endsWith().ifPresent(bound -> {
-            conditions.add(key + " <= ?");
-            bounds.add(numberOf(bound));
-        });
-        Set<List<Object>> omitted = chunk.omittedKeys().stream()
-                .map(omittedKey -> List.<Object>of(numberOf(omittedKey).toString()))
-                .collect(Collectors.toSet());
-        target.read(String.join(" AND ", conditions), bounds, row -> {
+    /**
+     * Reads the chunk's range of keys, and passes on the extra rows in it. Returns false if the target may order the keys
+     * differently, which shows as a row in the range that the chunk lacks, or as one of its rows outside the range.
+     *
+     * <p>The ranges of all chunks cover every key in any order. So if all of them match, the copy has no other rows.
+     */
+    boolean compareRange(KeyRange range, Differences differences, Consumer<Difference> extras) throws SQLException {
+        Set<List<Object>> omitted = Set.copyOf(target.expectedKeys(range.omittedKeys()));
+        AtomicBoolean sameOrder = new AtomicBoolean(true);
+        Consumer<List<Object>> unexpected =
+                range.isOrderCertain() ? row -> extras.accept(extra(row)) : row -> sameOrder.set(false);
+        // A range in another order may hold most of the table.
+        target.read(range.isOrderCertain() ? range.allRows() : range.firstRows(), range.parameters(), row -> {
             if (!match(row) && !omitted.contains(keyOf(row))) {
-                extras.accept(extra(row));
+                unexpected.accept(row);
             }
         });
+        int foundInRange = found.cardinality();
+        if (!range.isOrderCertain() && sameOrder.get()) {
+            lookUpRemainingRows();
+        }
+        report(differences);
+        return sameOrder.get() && found.cardinality() == foundInRange;
     }
 
-    void matchByKey() throws SQLException {
-        List<String> key = binding.keyNames().stream().map(dialect::quote).toList();
-        for (int from = 0; from < rows.size(); from += KEYS_PER_QUERY) {
-            List<RowChange> part = rows.subList(from, Math.min(rows.size(), from + KEYS_PER_QUERY));
-            String condition = key.size() == 1
-                    ? key.get(0) + " IN (" + String.join(",", Collections.nCopies(part.size(), "?")) + ")"
-                    : String.join(
-                            " OR ", Collections.nCopies(part.size(), "(" + String.join(" = ? AND ", key) + " = ?)"));
+    /** Reports the missing and different rows, but cannot find extra ones. */
+    void compareByKey(Differences differences) throws SQLException {
+        lookUpRemainingRows();
+        report(differences);
+    }
+
+    private void lookUpRemainingRows() throws SQLException {
+        List<RowChange> sought = IntStream.range(0, rows.size())
+                .filter(index -> !found.get(index))
+                .mapToObj(rows::get)
+                .toList();
+        KeyCondition condition = KeyCondition.of(dialect, binding);
+        for (int from = 0; from < sought.size(); from += KEYS_PER_QUERY) {
+            List<RowChange> part = sought.subList(from, Math.min(sought.size(), from + KEYS_PER_QUERY));
             target.read(
-                    condition,
+                    condition.forKeys(part.size()),
                     part.stream().flatMap(row -> keyOf(row.after()).stream()).toList(),
                     this::match);
         }
     }
 
     /** Reports the chunk's rows that were missing or different. */
-    void report(Differences differences) {
+    private void report(Differences differences) {
         if (found.cardinality() == rows.size() && differingColumns.isEmpty()) {
             return;
         }
@@ -168,11 +162,5 @@ final class KeyedComparison {
                     text.length() > MAX_KEY_CHARS ? text.substring(0, MAX_KEY_CHARS) + "…" : text);
         }
         return key;
-    }
-
-    private Object numberOf(Row key) {
-        long value = key.integer(0);
-        boolean unsigned = definition.columns().get(definition.key().get(0)).type() == LogicalType.UNSIGNED;
-        return unsigned && value < 0 ? new BigDecimal(Long.toUnsignedString(value)) : Long.valueOf(value);
     }
 }

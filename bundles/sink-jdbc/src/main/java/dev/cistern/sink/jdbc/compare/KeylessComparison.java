@@ -6,12 +6,8 @@ import dev.cistern.api.sink.Differences;
 import dev.cistern.api.sink.Differences.Difference;
 import dev.cistern.api.sink.Differences.Kind;
 import dev.cistern.api.sink.SourceChunk;
-import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
-import dev.cistern.sink.jdbc.rows.RowChange;
-import dev.cistern.sink.jdbc.rows.TableBinding;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /** Compares a table without a key, by counting how often each side has each row. It holds a hash of 64 bits per row. */
-record KeylessComparison(TargetConnection connection, TableBinding binding, CanonicalRows target) {
-    private static final int ROWS_PER_SLICE = 5000;
+record KeylessComparison(CanonicalRows target) {
 
     static Difference row(Kind kind) {
         return new Difference(kind, Map.of(), List.of(), null);
@@ -47,24 +42,11 @@ record KeylessComparison(TargetConnection connection, TableBinding binding, Cano
 
     private LongStream sourceHashes(SourceChunk chunk) {
         LongStream.Builder hashes = LongStream.builder();
-        List<RowChange> slice = new ArrayList<>();
-        chunk.forEachRow(record -> {
-            slice.add(binding.decode(record));
-            if (slice.size() == ROWS_PER_SLICE) {
-                drain(slice, hashes);
-            }
+        target.allExpected(chunk, row -> {
+            hashes.add(hashOf(row));
+            return true;
         });
-        drain(slice, hashes);
         return hashes.build();
-    }
-
-    private void drain(List<RowChange> slice, LongStream.Builder hashes) {
-        try {
-            target.expected(slice).forEach(row -> hashes.add(hashOf(row)));
-        } catch (SQLException e) {
-            throw connection.errors().translate(e);
-        }
-        slice.clear();
     }
 
     private static long hashOf(List<Object> row) {

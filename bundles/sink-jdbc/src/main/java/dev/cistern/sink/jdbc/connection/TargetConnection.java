@@ -81,19 +81,29 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
-    /** Streams the rows of a query, which may take hours to find them. */
+    /** Passes on each row of a query, as {@link #stream} reads them. */
     public void forEachRow(String sql, List<Object> values, RowAction action) throws SQLException {
+        stream(sql, values, rows -> {
+            while (rows.next()) {
+                action.accept(rows);
+            }
+            return rows;
+        });
+    }
+
+    /** Streams the rows of a query, which may take hours to find them. The reader gets the result before its first row. */
+    public <T> T stream(String sql, List<Object> values, RowReader<T> reader) throws SQLException {
+        T result;
         jdbc().setNetworkTimeout(Runnable::run, 0);
         try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
             statement.setFetchSize(FETCH_ROWS);
             driver.bind(statement, values);
             try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    action.accept(rows);
-                }
+                result = reader.read(rows);
             }
         }
         jdbc().setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+        return result;
     }
 
     /** Returns the first row of a query that always has one. */

@@ -6,6 +6,12 @@ package dev.cistern.sink.jdbc.connection;
  * @param name the product's name, for messages
  * @param hasSchemas whether a namespace is a schema inside a database (PostgreSQL) rather than a database (MySQL)
  * @param commitsAtDdl whether DDL commits the open transaction implicitly
+ * @param indexesRowComparisons whether a condition such as {@code (a, b) > (1, 2)} reads a range of an index
  */
 public record TargetProduct(
-        String name, int defaultPort, boolean hasSchemas, boolean commitsAtDdl, boolean supportsZeroDates) {}
+        String name,
+        int defaultPort,
+        boolean hasSchemas,
+        boolean commitsAtDdl,
+        boolean supportsZeroDates,
+        boolean indexesRowComparisons) {}

@@ -21,4 +21,16 @@ public enum TargetValues {
                 ? text.codePointCount(0, text.length())
                 : value instanceof BinaryValue bytes ? bytes.array.length : 0;
     }
+
+    public static String withoutFractionZeros(String text) {
+        return text.indexOf('.') < 0 ? text : withoutTrailing('.', withoutTrailing('0', text));
+    }
+
+    public static String withoutTrailing(char padding, String text) {
+        int end = text.length();
+        while (end > 0 && text.charAt(end - 1) == padding) {
+            end--;
+        }
+        return text.substring(0, end);
+    }
 }

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 
 /** Merges changes table by table, and writes their net effect with statements of many rows. */
 record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter singleRows) {
@@ -73,23 +74,19 @@ record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter 
     }
 
     private void delete(TableBinding binding, List<Write> keys) throws SQLException {
-        List<String> key = binding.keyNames().stream().map(dialect::quote).toList();
         String head = "DELETE FROM " + dialect.quote(binding.table.name()) + " WHERE ";
-        if (key.size() == 1) {
-            executeInChunks(keys, head + key.get(0) + " IN (", "?", ",", ")");
-        } else {
-            executeInChunks(keys, head, "(" + String.join(" = ? AND ", key) + " = ?)", " OR ", "");
-        }
+        KeyCondition condition = KeyCondition.of(dialect, binding);
+        executeInChunks(keys, count -> head + condition.forKeys(count));
     }
 
     private void insert(TableBinding binding, List<Write> rows, String onConflict) throws SQLException {
         String head = dialect.insertInto(binding.table.name(), binding.names());
-        executeInChunks(rows, head, SingleRowWriter.placeholders(binding.columns.size()), ",", onConflict);
+        String perRow = SingleRowWriter.placeholders(binding.columns.size());
+        executeInChunks(rows, count -> head + String.join(",", Collections.nCopies(count, perRow)) + onConflict);
     }
 
     /** Chunk sizes are powers of two, so that the target sees few distinct statements and can cache their plans. */
-    private void executeInChunks(List<Write> rows, String head, String perRow, String separator, String tail)
-            throws SQLException {
+    private void executeInChunks(List<Write> rows, IntFunction<String> statementFor) throws SQLException {
         int maxRows = Math.min(
                 MAX_STATEMENT_ROWS,
                 MAX_STATEMENT_PARAMETERS / rows.get(0).values().size());
@@ -104,7 +101,7 @@ record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter 
             count = Integer.highestOneBit(count);
             List<Object> values = new ArrayList<>();
             rows.subList(from, from + count).forEach(row -> values.addAll(row.values()));
-            connection.update(head + String.join(separator, Collections.nCopies(count, perRow)) + tail, values);
+            connection.update(statementFor.apply(count), values);
         }
     }
 }

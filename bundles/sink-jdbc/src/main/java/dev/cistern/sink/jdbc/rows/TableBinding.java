@@ -134,6 +134,11 @@ public final class TableBinding {
         }
     }
 
+    /** Decodes only the key of a source row, as {@link #keyOf} would return it. */
+    public List<Object> decodeKey(Row row) {
+        return key.stream().map(index -> decoders.get(index).decode(row)).toList();
+    }
+
     public boolean isKeyTooLong(RowChange change) {
         for (int i = 0; i < key.size(); i++) {
             if (isTooLong(change, key.get(i))) {

@@ -12,10 +12,12 @@ import dev.cistern.api.sink.SinkContext;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.ColumnType;
 import dev.cistern.sink.jdbc.dialect.Dialect;
+import dev.cistern.sink.jdbc.dialect.RemovedRows;
 import dev.cistern.sink.jdbc.dialect.TableDelta;
 import dev.cistern.sink.jdbc.dialect.TableName;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +61,7 @@ public record TargetTables(
 
     /** Applies a {@code ddl} record. {@code fills} has the values of its new columns, and {@code removedRows} is the condition for the rows that it removed, if that is known and all that it did. */
     public void applyDdl(
-            LogRecord ddl, TableDefinition definition, Map<String, Object> fills, Optional<String> removedRows)
+            LogRecord ddl, TableDefinition definition, Map<String, Object> fills, Optional<RemovedRows> removedRows)
             throws SQLException {
         TableId source = definition.id();
         Fields fields = ddl.fields();
@@ -83,11 +85,7 @@ public record TargetTables(
                     "The copy of " + source + " may differ since offset " + ddl.offset() + ": DDL " + unlogged.get()
                             + ", and the source has no snapshots. Load the table with the source's own tools.");
         } else if (unlogged.isPresent() && !differencesFollow) {
-            // A column that a user has retyped may order its values differently.
-            Optional<TargetTable> unchanged = find(source).filter(TargetTable::hasTheSinksTypes);
-            if (removedRows.isPresent() && unchanged.isPresent()) {
-                delete(unchanged.get(), removedRows.get());
-            } else {
+            if (removedRows.isEmpty() || !remove(source, removedRows.get())) {
                 context.requestRepair(source);
             }
         }
@@ -98,6 +96,22 @@ public record TargetTables(
         if (!definition.columns().isEmpty()) {
             createOrAlter(definition, () -> {}, new KnownValues(fills, differencesFollow));
         }
+    }
+
+    /** Deletes the rows that DDL has removed. Returns false if the copy cannot tell which they are. */
+    private boolean remove(TableId source, RemovedRows rows) throws SQLException {
+        // A column that a user has retyped may order its values differently.
+        TargetTable table = find(source).filter(TargetTable::hasTheSinksTypes).orElse(null);
+        if (table == null) {
+            return false;
+        }
+        delete(table, rows.condition());
+        return rows.undecided().isEmpty()
+                || !connection.stream(
+                        "SELECT 1 FROM " + dialect.quote(table.name()) + " WHERE "
+                                + rows.undecided().get() + " LIMIT 1",
+                        List.of(),
+                        ResultSet::next);
     }
 
     private TargetTable createOrAlter(TableDefinition definition, Preparation preparation, KnownValues known)

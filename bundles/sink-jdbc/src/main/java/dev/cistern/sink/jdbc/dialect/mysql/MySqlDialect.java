@@ -43,7 +43,12 @@ import java.util.stream.Stream;
  */
 public final class MySqlDialect implements Dialect {
     private static final TargetProduct PRODUCT = new TargetProduct(
-            "MySQL", 3306, /* hasSchemas= */ false, /* commitsAtDdl= */ true, /* supportsZeroDates= */ true);
+            "MySQL",
+            3306,
+            /* hasSchemas= */ false,
+            /* commitsAtDdl= */ true,
+            /* supportsZeroDates= */ true,
+            /* indexesRowComparisons= */ false);
     private static final int PRIVILEGE_MISSING = 1227;
     private static final int SQL_TEXT_BYTES = 64 << 10;
     /** KILL fails with these codes if the session has already ended or belongs to another account. */

@@ -136,24 +136,12 @@ final class MySqlValues implements ColumnValues {
     private String canonical(String text) {
         return switch (kind) {
             case TEXT, BINARY, JSON, OTHER -> text;
-            case PADDED_TEXT -> withoutTrailing(' ', text);
-            case INTEGER, DECIMAL -> withoutFractionZeros(text);
+            case PADDED_TEXT -> TargetValues.withoutTrailing(' ', text);
+            case INTEGER, DECIMAL -> TargetValues.withoutFractionZeros(text);
             // Adding zero turns a negative zero, which no literal can express, into zero.
             case FLOAT -> Float.toString((float) Double.parseDouble(text) + 0f);
             case DOUBLE -> Double.toString(Double.parseDouble(text) + 0d);
-            case TEMPORAL -> withoutFractionZeros(text).replace(" 00:00:00", "");
+            case TEMPORAL -> TargetValues.withoutFractionZeros(text).replace(" 00:00:00", "");
         };
-    }
-
-    private static String withoutFractionZeros(String text) {
-        return text.indexOf('.') < 0 ? text : withoutTrailing('.', withoutTrailing('0', text));
-    }
-
-    private static String withoutTrailing(char padding, String text) {
-        int end = text.length();
-        while (end > 0 && text.charAt(end - 1) == padding) {
-            end--;
-        }
-        return text.substring(0, end);
     }
 }

@@ -46,7 +46,8 @@ public final class PostgresDialect implements Dialect {
             PostgresJdbc.DEFAULT_PORT,
             /* hasSchemas= */ true,
             /* commitsAtDdl= */ false,
-            /* supportsZeroDates= */ false);
+            /* supportsZeroDates= */ false,
+            /* indexesRowComparisons= */ true);
     private static final int MAX_NAME_BYTES = 63;
 
     /** PostgreSQL reserves these column names, so the sink writes them in upper case. */
@@ -102,6 +103,8 @@ public final class PostgresDialect implements Dialect {
                 .ifPresent(schema -> properties.put("currentSchema", schema));
         // With this option the server parses each string parameter as the type of its column.
         properties.put("stringtype", "unspecified");
+        // A comparison needs values as the server prints them, and the driver prints binary values in its own way.
+        properties.put("binaryTransfer", "false");
         return requireNonNull(new Driver().connect(PostgresJdbc.url(address.server(), address.database()), properties));
     }
 
