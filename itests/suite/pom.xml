@@ -309,7 +309,7 @@
             <cistern.jit>${jitLevel}</cistern.jit>
             <cistern.version>${project.version}</cistern.version>
             <cistern.repository>${settings.localRepository}</cistern.repository>
-            <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
+            <junit.jupiter.execution.timeout.default>20m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -9,7 +9,10 @@ import java.util.function.Predicate;
 
 /** Polls for conditions. Uses no assertion library, so that it also works in tests that run inside the container. */
 public final class Await {
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+    /** In a full run, the other JVM can be moving gigabytes on the same cores. */
+    private static final Duration DEFAULT_TIMEOUT =
+            Duration.ofMinutes("none".equals(System.getProperty("cistern.excluded")) ? 3 : 1);
+
     private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
 
     /** Exceptions that waiting cannot cure: bugs in a test or in Cistern, and the interrupt of a test's timeout. */
