@@ -50,6 +50,7 @@ public record MySqlCatalogue(
     private static final Set<Integer> NOT_FOUND_ERRORS = Set.of(1049, 1054, 1146);
 
     public static final int TABLE_ACCESS_DENIED = 1142;
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     private static final String COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, IS_NULLABLE,
@@ -127,14 +128,14 @@ public record MySqlCatalogue(
 
     /**
      * Waits for DDL that is committing, and keeps other DDL from committing until the transaction ends. Returns false if the
-     * table does not exist, or if the account may not read it.
+     * table does not exist, if the account may not read it, or if the wait times out.
      */
     public static boolean lockDefinition(Connection connection, TableId table) throws SQLException {
         try {
             return firstValue(connection, "SELECT COUNT(*) FROM " + Identifiers.quote(table) + " WHERE FALSE", 1)
                     .isPresent();
         } catch (SQLException e) {
-            if (e.getErrorCode() == TABLE_ACCESS_DENIED) {
+            if (e.getErrorCode() == TABLE_ACCESS_DENIED || e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
                 return false;
             }
             throw e;

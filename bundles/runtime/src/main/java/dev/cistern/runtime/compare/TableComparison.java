@@ -77,6 +77,11 @@ record TableComparison(
             }
             Differences found = step.result().orElse(null);
             if (found == null) {
+                if (sink.isRepairing(table.id())) {
+                    progress.restartTable(name());
+                } else {
+                    progress.restartTableByKey();
+                }
                 return false;
             }
             boolean repaired = progress.repair && found.isRepairableByKey() && repairByKey(scan, found);
@@ -92,15 +97,9 @@ record TableComparison(
      * table starts again.
      */
     private Optional<Differences> compare(SourceChunk chunk, SinkWriter writer) {
-        if (sink.isRepairing(table.id())) {
-            progress.restartTable(name());
-            return Optional.empty();
-        }
-        Optional<Differences> found = comparerOf(writer).compare(chunk, progress.matching(), progress.repair);
-        if (found.isEmpty()) {
-            progress.restartTableByKey();
-        }
-        return found;
+        return sink.isRepairing(table.id())
+                ? Optional.empty()
+                : comparerOf(writer).compare(chunk, progress.matching(), progress.repair);
     }
 
     /** Returns false if the scan became invalid first. */

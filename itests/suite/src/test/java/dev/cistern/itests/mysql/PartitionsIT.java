@@ -3,6 +3,9 @@ package dev.cistern.itests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -61,6 +64,21 @@ class PartitionsIT extends MySqlFixture {
                 .as("a repair has a transaction of its own")
                 .noneMatch(row -> row.get("tx").asText().startsWith("repair:"));
         store.assertReplayAfterSnapshotEqualsSelect(mysql, SHOP);
+    }
+
+    @Test
+    void aLockedTableDoesNotHoldUpCapture() throws SQLException {
+        sql(
+                "CREATE TABLE locked (id INT PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION p VALUES LESS THAN (9))",
+                "CREATE TABLE t (id INT PRIMARY KEY)");
+        store.create(settings).stop();
+        try (Connection other = mysql.connect();
+                Statement statement = other.createStatement()) {
+            statement.execute("LOCK TABLES " + SHOP + ".locked WRITE");
+            sql("INSERT INTO t VALUES (1)");
+            store.start();
+            assertThat(insertedIds()).containsExactly(1);
+        }
     }
 
     private static String table(List<String> kind) {

@@ -29,11 +29,12 @@ public record PartitionCatalogue(MySqlConnections server) {
                 .toList();
     }
 
-    /** Leaves out a table that has no range partitions, or that the account may not read. */
+    /** Leaves out a table that has no range partitions, that is locked, or that the account may not read. */
     Map<TableId, RangePartitions> read(Collection<TableId> tables) {
         return server.call(connection -> {
             Map<TableId, RangePartitions> found = new HashMap<>();
-            MySqlServerInfo.queryRows(connection, "SET sql_mode = '', autocommit = 0");
+            // Capture waits meanwhile, so a table that an application has locked is given up soon.
+            MySqlServerInfo.queryRows(connection, "SET sql_mode = '', autocommit = 0, lock_wait_timeout = 2");
             for (TableId table : tables) {
                 if (MySqlCatalogue.lockDefinition(connection, table)) {
                     read(connection, table).ifPresent(partitions -> found.put(table, partitions));
