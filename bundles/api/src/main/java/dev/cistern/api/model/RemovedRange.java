@@ -55,7 +55,7 @@ public record RemovedRange(int column, Row bounds) {
                                 .isValidDay(time.day()));
     }
 
-    /** Returns whether a row lies in the range. Its cell must be known, and one that the range {@link #decides}. */
+    /** Returns whether a row lies in the range. The row's cell must be known, and {@link #decides} must be true. */
     public boolean contains(TableDefinition table, Row row) {
         LogicalType type = table.columns().get(column).type();
         return !row.isNull(column)

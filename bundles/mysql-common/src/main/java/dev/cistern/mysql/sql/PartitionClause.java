@@ -38,6 +38,11 @@ public record PartitionClause(Verb verb, List<String> names) {
                         verb == Verb.ADD ? Optional.of(new PartitionClause(verb, List.of())) : named(verb, tokens));
     }
 
+    /** Whether the named partitions lose all their rows. */
+    public boolean removesRows() {
+        return verb == Verb.DROP || verb == Verb.TRUNCATE;
+    }
+
     private static Optional<PartitionClause> named(Verb verb, MySqlTokens tokens) {
         tokens.takePhrase("IF", "EXISTS");
         tokens.skipAny("NO_WRITE_TO_BINLOG", "LOCAL");

@@ -33,7 +33,7 @@ public final class Installation implements AutoCloseable {
         environment.put("CISTERN_HTTP_PORT", String.valueOf(httpPort));
         environment.put("CISTERN_SSH_PORT", String.valueOf(Workspace.freePort()));
         environment.putAll(variables);
-        // Most tests end before the optimising compiler has earned what it costs. Benchmarks do not set the property.
+        // In a short test, the optimising compiler takes more time than it saves. Benchmarks do not set the property.
         useJitLevel(Integer.getInteger("cistern.jit") == null ? OPTIMISING_JIT : 1);
     }
 

@@ -17,8 +17,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * The DDL between the reader's position and the end of the binlog that concerns foreign keys. If a table has none, its
- * foreign keys in the catalogue are those at the reader's position. Not
- * thread-safe.
+ * foreign keys in the catalogue are those at the reader's position. Not thread-safe.
  */
 final class LaterDdl {
     private final StatementLookahead statements;

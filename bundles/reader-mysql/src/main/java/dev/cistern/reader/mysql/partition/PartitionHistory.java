@@ -80,8 +80,7 @@ public final class PartitionHistory {
                 || !Set.of(TableChange.Kind.TUNED, TableChange.Kind.TRUNCATED).contains(change.kind())) {
             capture.state().remove(keyOf(table));
         }
-        return clause.filter(any -> change.kind() == TableChange.Kind.ROWS_MOVED)
-                .filter(found -> found.verb() != PartitionClause.Verb.REORGANIZE)
+        return clause.filter(PartitionClause::removesRows)
                 .map(found -> new RangePartitions.Removal(before.get(), found.names()));
     }
 

@@ -69,7 +69,8 @@ record PartitionKey(String function, int column, LogicalType type) {
             cells.integer(Long.parseUnsignedLong(bound));
         } else {
             // A bound of 0 is a common way to set invalid dates apart. No date of the calendar is below the year 1.
-            LocalDateTime time = timeOf(bound).getYear() < 1 ? YEAR_ZERO.plusYears(1) : timeOf(bound);
+            LocalDateTime given = timeOf(bound);
+            LocalDateTime time = given.getYear() < 1 ? YEAR_ZERO.plusYears(1) : given;
             boolean fits = switch (type) {
                 case DATE -> time.toLocalTime().equals(LocalTime.MIDNIGHT);
                 case DATETIME -> time.getNano() == 0;

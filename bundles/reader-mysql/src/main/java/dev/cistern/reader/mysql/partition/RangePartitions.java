@@ -28,7 +28,7 @@ public record RangePartitions(String expression, List<Partition> known) {
 
     /** Some partitions that have lost all their rows. */
     public record Removal(RangePartitions before, List<String> names) {
-        /** Returns the ranges of their rows; none unless all of them are ranges of one of the given columns. */
+        /** Returns each partition's range of values. Empty if a bound is unknown, or if the key is not among the columns. */
         public List<RemovedRange> rangesIn(List<Column> columns) {
             Optional<PartitionKey> key = PartitionKey.of(before.expression, columns);
             List<RemovedRange> ranges = new ArrayList<>();

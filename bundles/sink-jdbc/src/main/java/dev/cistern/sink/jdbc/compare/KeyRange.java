@@ -8,7 +8,6 @@ import dev.cistern.sink.jdbc.rows.TableBinding;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
@@ -44,8 +43,7 @@ final class KeyRange {
                 && KeyCells.isInteger(
                         definition.columns().get(definition.key().get(0)).type())
                 && INTEGER.matcher(types.get(0)).matches();
-        isIndexed = Set.copyOf(binding.table().key()).equals(Set.copyOf(binding.keyNames()))
-                && types.stream().noneMatch(LABELS.asMatchPredicate());
+        isIndexed = binding.hasSameKeyInTarget() && types.stream().noneMatch(LABELS.asMatchPredicate());
         names = isIndexed ? binding.table().key() : binding.keyNames();
         chunk.startsAfter().ifPresent(key -> addBound(key, ">", ">"));
         chunk.endsWith().ifPresent(key -> addBound(key, "<", "<="));
@@ -56,7 +54,7 @@ final class KeyRange {
         return isOrderCertain;
     }
 
-    /** Whether the range is worth reading. */
+    /** Whether the chunk can be matched by range, which needs a key of one integer or the target's index on the key. */
     boolean isReadable() {
         return isOrderCertain || isIndexed;
     }
@@ -67,7 +65,7 @@ final class KeyRange {
 
     /** Selects the range's first rows in order, and more of them than the chunk accounts for. */
     String firstRows() {
-        // An unqualified name could refer to the text that the query selects.
+        // An unqualified name in ORDER BY would refer to a column that the query has cast to text.
         String table = dialect.quote(binding.table().name());
         List<String> order =
                 names.stream().map(name -> table + "." + dialect.quote(name)).toList();

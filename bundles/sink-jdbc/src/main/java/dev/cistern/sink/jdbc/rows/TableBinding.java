@@ -173,7 +173,12 @@ public final class TableBinding {
 
     /** Whether changes of different rows may be merged and reordered. */
     boolean allowsBulk() {
-        return !orderSensitive && (key.isEmpty() || Set.copyOf(table.key()).equals(Set.copyOf(keyNames())));
+        return !orderSensitive && (key.isEmpty() || hasSameKeyInTarget());
+    }
+
+    /** Whether the target's primary key has the columns of the source's key, in any order. */
+    public boolean hasSameKeyInTarget() {
+        return Set.copyOf(table.key()).equals(Set.copyOf(keyNames()));
     }
 
     public List<Object> keyOf(List<Object> image) {

@@ -25,7 +25,10 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Reads {@link TableStructure}s from the catalogue. Only {@link #hasNoRowsIn} reads a table. Only the capture thread uses it. */
+/**
+ * Reads {@link TableStructure}s from the catalogue, on the capture thread. No method locks or reads a table, except
+ * {@link #hasNoRowsIn}.
+ */
 public record StructureQueries(PostgresSession session, String database, PublishedColumns published) {
     /** Every DDL statement writes one of these catalogue rows, which gives that row a new xmin. */
     private static final String FINGERPRINTS = PostgresCatalogue.WITH_PARTITION_TREE.formatted("<> 't'") + """
