@@ -35,21 +35,24 @@
     </subpackage>
     <subpackage name="storage">
       <allow class="dev.cistern.api.[A-Z].*" regex="true"/>
-      <allow pkg="dev.cistern.api.(storage|model)" regex="true"/>
+      <allow pkg="dev.cistern.api.(storage|bytes|model)" regex="true"/>
     </subpackage>
     <subpackage name="transaction">
       <allow pkg="dev.cistern.api.(transaction|bytes|model)" regex="true"/>
+    </subpackage>
+    <subpackage name="undo">
+      <allow pkg="dev.cistern.api.(undo|model)" regex="true"/>
     </subpackage>
     <subpackage name="rows">
       <allow pkg="dev.cistern.api.(rows|model|storage)" regex="true"/>
     </subpackage>
     <subpackage name="reader">
       <allow class="dev.cistern.api.[A-Z].*" regex="true"/>
-      <allow pkg="dev.cistern.api.(reader|filter|model|rows|settings|snapshot|transaction)" regex="true"/>
+      <allow pkg="dev.cistern.api.(reader|filter|model|rows|settings|snapshot|transaction|undo)" regex="true"/>
     </subpackage>
     <subpackage name="sink">
       <allow class="dev.cistern.api.[A-Z].*" regex="true"/>
-      <allow pkg="dev.cistern.api.(sink|format|model|settings)" regex="true"/>
+      <allow pkg="dev.cistern.api.(sink|format|model|reader|settings)" regex="true"/>
     </subpackage>
     <subpackage name="admin">
       <allow class="dev.cistern.api.[A-Z].*" regex="true"/>
@@ -134,6 +137,9 @@
     <subpackage name="row">
       <allow pkg="dev.cistern.binlog.(row|event|table)" regex="true"/>
     </subpackage>
+    <subpackage name="literal">
+      <allow pkg="dev.cistern.binlog.(literal|row)" regex="true"/>
+    </subpackage>
     <subpackage name="connection">
       <allow pkg="dev.cistern.binlog.(connection|cursor|event|gtid)" regex="true"/>
     </subpackage>
@@ -207,8 +213,14 @@
     <subpackage name="config">
       <allow pkg="dev.cistern.runtime.(config|services)" regex="true"/>
     </subpackage>
+    <subpackage name="search">
+      <allow pkg="dev.cistern.runtime.(search|commit)" regex="true"/>
+    </subpackage>
+    <subpackage name="undo">
+      <allow pkg="dev.cistern.runtime.(undo|search)" regex="true"/>
+    </subpackage>
     <subpackage name="consumer">
-      <allow pkg="dev.cistern.runtime.(consumer|services|state)" regex="true"/>
+      <allow pkg="dev.cistern.runtime.(consumer|search|services|state)" regex="true"/>
     </subpackage>
     <subpackage name="filter">
       <allow pkg="dev.cistern.runtime.(filter|config|state)" regex="true"/>
@@ -232,7 +244,7 @@
       <allow pkg="dev.cistern.runtime.(store|capture|config|filter|lifecycle|rows|services|snapshot)" regex="true"/>
     </subpackage>
     <subpackage name="sink">
-      <allow pkg="dev.cistern.runtime.(sink|compare|config|consumer|lifecycle|rows|services|snapshot|state|store)" regex="true"/>
+      <allow pkg="dev.cistern.runtime.(sink|compare|config|consumer|lifecycle|rows|search|services|snapshot|state|store)" regex="true"/>
     </subpackage>
   </subpackage>
 
@@ -279,6 +291,9 @@
     </subpackage>
     <subpackage name="write">
       <allow pkg="dev.cistern.storage.mvstore.(write|io|segment)" regex="true"/>
+    </subpackage>
+    <subpackage name="index">
+      <allow pkg="dev.cistern.storage.mvstore.(index|io|segment|write)" regex="true"/>
     </subpackage>
     <subpackage name="retention">
       <allow pkg="dev.cistern.storage.mvstore.(retention|io|segment|write)" regex="true"/>
@@ -374,6 +389,10 @@
     <subpackage name="schema">
       <allow pkg="dev.cistern.reader.mysql.schema"/>
     </subpackage>
+    <subpackage name="undo">
+      <allow pkg="dev.cistern.common"/>
+      <allow pkg="dev.cistern.reader.mysql.(undo|cascade)" regex="true"/>
+    </subpackage>
     <subpackage name="snapshot">
       <allow pkg="dev.cistern.reader.mysql.(snapshot|position)" regex="true"/>
     </subpackage>
@@ -446,6 +465,9 @@
     </subpackage>
     <subpackage name="decode">
       <allow pkg="dev.cistern.reader.postgres.(decode|connection|schema)" regex="true"/>
+    </subpackage>
+    <subpackage name="undo">
+      <allow pkg="dev.cistern.reader.postgres.(undo|connection|decode)" regex="true"/>
     </subpackage>
     <subpackage name="snapshot">
       <allow pkg="dev.cistern.reader.postgres.(snapshot|connection|decode|schema)" regex="true"/>

@@ -58,6 +58,7 @@
   <!-- The runtime starts after the services that it uses, so that no store waits at boot and /health implies readiness. -->
   <feature name="cistern-runtime" version="${project.version}" description="Creates and supervises stores and sinks">
     <feature>cistern-api</feature>
+    <feature>cistern-jackson</feature>
     <feature>feature</feature>
     <feature>kar</feature>
     <bundle start-level="84">mvn:dev.cistern/cistern-karaf/${project.version}</bundle>

@@ -4,9 +4,12 @@ import static dev.cistern.http.Route.route;
 
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordQuery;
 import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.RowsRequest;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.storage.Order;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -17,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Streams a store's records or its kept rows as JSON lines. Each stream occupies a container thread, which sleeps at the end of the log
+ * Streams a store's records, its kept rows or an undo. Each stream occupies a container thread, which sleeps at the end of the log
  * until a commit wakes it. Any thread may call {@link #close}.
  */
 final class RecordRoute implements Route.Handler {
@@ -26,6 +29,10 @@ final class RecordRoute implements Route.Handler {
 
     private static final String FORMAT_DESCRIPTION =
             "json by default; debezium-json, debezium-json-schema, debezium-json-readable or canal-json";
+    private static final String KEY_DESCRIPTION =
+            "It is a JSON object, or the value of a key of one column, and include must name one table";
+    private static final String JSON_LINES = "application/x-ndjson";
+
     private static final Logger LOG = LoggerFactory.getLogger(RecordRoute.class);
 
     /** Lower than {@code maxThreads} in {@code org.ops4j.pax.web.cfg}, so that other requests are still served. */
@@ -33,6 +40,13 @@ final class RecordRoute implements Route.Handler {
 
     private static final Duration POLL_TIMEOUT = Duration.ofSeconds(1);
     private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    /** What a response holds. Only records have control lines between them. */
+    private enum Body {
+        RECORDS,
+        FOLLOWED_RECORDS,
+        SQL
+    }
 
     private interface StreamOpener {
         RecordStream open() throws InterruptedException;
@@ -47,14 +61,11 @@ final class RecordRoute implements Route.Handler {
     }
 
     Route declare(String request) {
-        return route(request, Access.CONSUMER, "Streams records as one JSON object per line")
-                .respondsWith(Route.Content.ofMediaType("application/x-ndjson"), this)
-                .withParameter("from", "Where to start: an offset, earliest (the default) or latest")
-                .withParameter("since", "Start at the first transaction that committed at or after this time")
+        return withQuery(route(request, Access.CONSUMER, "Streams records as one JSON object per line")
+                        .respondsWith(Route.Content.ofMediaType(JSON_LINES), this))
+                .withParameter("order", "asc (the default), or desc for the newest first")
                 .withParameter("consumer", "Start at this consumer's stored offset, if it has one")
                 .withParameter("limit", "The maximum number of records to send")
-                .withParameter("include", "Comma-separated patterns of the tables to send")
-                .withParameter("exclude", "Comma-separated patterns of the tables to leave out")
                 .withParameter("format", FORMAT_DESCRIPTION)
                 .withParameter("follow", "If true, keep the stream open and wait for new records")
                 .withParameter("logId", LOG_ID_DESCRIPTION);
@@ -65,37 +76,53 @@ final class RecordRoute implements Route.Handler {
                         request,
                         Access.CONSUMER,
                         "Streams the kept rows as read records, and then the offset from which their changes follow")
-                .respondsWith(
-                        Route.Content.ofMediaType("application/x-ndjson"),
-                        exchange -> stream(
-                                exchange,
-                                false,
-                                () -> admin.readRows(
-                                        exchange.store(),
-                                        tablesOf(exchange),
-                                        exchange.parameter("format"),
-                                        exchange.logId())))
+                .respondsWith(Route.Content.ofMediaType(JSON_LINES), this::sendRows)
+                .withParameter("key", "Send only the row with this key. " + KEY_DESCRIPTION)
+                .withParameter("at", "Send the rows as they were just before this offset or time")
                 .withParameter("include", "Comma-separated patterns of the tables to send; by default all kept tables")
                 .withParameter("exclude", "Comma-separated patterns of the tables to leave out")
                 .withParameter("format", FORMAT_DESCRIPTION)
                 .withParameter("logId", LOG_ID_DESCRIPTION);
     }
 
+    Route declareUndo(String request) {
+        return withQuery(route(
+                        request,
+                        Access.CONSUMER,
+                        "Returns SQL that undoes the selected changes in the source; it needs tx, since or from")
+                .respondsWith(
+                        Route.Content.ofMediaType("text/plain"),
+                        exchange -> stream(exchange, Body.SQL, () -> admin.undo(exchange.store(), queryOf(exchange)))));
+    }
+
     @Override
     public void handle(Exchange exchange) throws IOException {
         ReadRequest request = requestOf(exchange);
-        stream(exchange, request.follow(), () -> admin.read(exchange.store(), request));
+        stream(
+                exchange,
+                request.follow() ? Body.FOLLOWED_RECORDS : Body.RECORDS,
+                () -> admin.read(exchange.store(), request));
     }
 
-    private void stream(Exchange exchange, boolean follow, StreamOpener opener) throws IOException {
+    private void sendRows(Exchange exchange) throws IOException {
+        RowsRequest request = new RowsRequest(
+                tablesOf(exchange),
+                exchange.parameter("key"),
+                exchange.parameter("at"),
+                exchange.parameter("format"),
+                exchange.logId());
+        stream(exchange, Body.RECORDS, () -> admin.readRows(exchange.store(), request));
+    }
+
+    private void stream(Exchange exchange, Body body, StreamOpener opener) throws IOException {
         if (!streams.tryAcquire()) {
             throw new HttpProblem(
                     429, MAX_STREAMS + " streams are open, which is the limit. Close one, or try again later.");
         }
         try (RecordStream stream = opener.open()) {
             exchange.response().setHeader(Exchange.LOG_ID_HEADER, stream.logId());
-            exchange.response().setContentType("application/x-ndjson");
-            send(stream, follow, exchange.response());
+            exchange.response().setContentType(body == Body.SQL ? "text/plain;charset=UTF-8" : JSON_LINES);
+            send(stream, body, exchange.response());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new HttpProblem(503, "The API is stopping. Try again.");
@@ -109,7 +136,7 @@ final class RecordRoute implements Route.Handler {
         closed = true;
     }
 
-    private void send(RecordStream stream, boolean follow, HttpServletResponse response) throws IOException {
+    private void send(RecordStream stream, Body body, HttpServletResponse response) throws IOException {
         OutputStream out = response.getOutputStream();
         ByteWriter lines = new ByteWriter();
         long lastSentNanos = System.nanoTime();
@@ -120,7 +147,9 @@ final class RecordRoute implements Route.Handler {
                 if (closed) {
                     throw new HttpProblem(503, "The API is stopping. Read again from your offset.");
                 }
-                if (lines.size() == 0 && follow && System.nanoTime() - lastSentNanos >= HEARTBEAT_NANOS) {
+                if (lines.size() == 0
+                        && body == Body.FOLLOWED_RECORDS
+                        && System.nanoTime() - lastSentNanos >= HEARTBEAT_NANOS) {
                     appendControlLine("heartbeat", stream, lines);
                 }
                 if (lines.size() > 0 || timeout.isZero()) {
@@ -130,7 +159,9 @@ final class RecordRoute implements Route.Handler {
                     atLineBoundary = endsLine(lines, atLineBoundary);
                 }
             }
-            appendControlLine("end", stream, lines);
+            if (body != Body.SQL) {
+                appendControlLine("end", stream, lines);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (RuntimeException e) {
@@ -143,7 +174,7 @@ final class RecordRoute implements Route.Handler {
             }
             // If part of a large record's line has been sent, an error line would corrupt that line. The response is
             // then just cut off, which the client detects by the missing end line.
-            if (endsLine(lines, atLineBoundary)) {
+            if (body != Body.SQL && endsLine(lines, atLineBoundary)) {
                 lines.put(problem.toErrorLine());
             }
         }
@@ -161,14 +192,45 @@ final class RecordRoute implements Route.Handler {
     private static ReadRequest requestOf(Exchange exchange) {
         String limit = exchange.parameter("limit");
         return new ReadRequest(
-                exchange.parameter("from"),
-                exchange.parameter("since"),
+                queryOf(exchange),
+                orderOf(exchange),
                 exchange.parameter("consumer"),
                 limit == null ? Long.MAX_VALUE : Exchange.parseNonNegativeLong("limit", limit),
-                tablesOf(exchange),
                 exchange.parameter("format"),
                 exchange.booleanParameter("follow"),
                 exchange.logId());
+    }
+
+    private static Route withQuery(Route route) {
+        return route.withParameter("from", "Where to start: an offset, earliest (the default) or latest")
+                .withParameter("since", "Start at the first transaction that committed at or after this time")
+                .withParameter(
+                        "until",
+                        "End before this offset, or before the first transaction that committed at or after this time")
+                .withParameter("include", "Comma-separated patterns of the tables to select")
+                .withParameter("exclude", "Comma-separated patterns of the tables to leave out")
+                .withParameter("key", "Select the changes of the row with this key. " + KEY_DESCRIPTION)
+                .withParameter("op", "Comma-separated ops to select, such as update,delete")
+                .withParameter("tx", "Select the transaction with this id");
+    }
+
+    private static RecordQuery queryOf(Exchange exchange) {
+        return new RecordQuery(
+                exchange.parameter("from"),
+                exchange.parameter("since"),
+                exchange.parameter("until"),
+                tablesOf(exchange),
+                exchange.parameter("key"),
+                exchange.parameter("op"),
+                exchange.parameter("tx"));
+    }
+
+    private static Order orderOf(Exchange exchange) {
+        String order = exchange.parameterOrEmpty("order");
+        if (!order.matches("(?i)|asc|desc")) {
+            throw new HttpProblem(400, "order cannot be '" + order + "'. Give asc or desc.");
+        }
+        return order.equalsIgnoreCase("desc") ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
     }
 
     private static FilterRules tablesOf(Exchange exchange) {

@@ -19,6 +19,7 @@ import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.http.Route.Content;
@@ -68,6 +69,7 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
         all.addAll(routes.maintenance());
         all.add(records.declare("GET " + STORE_PATH + "/records"));
         all.add(records.declareRows("GET " + STORE_PATH + "/rows"));
+        all.add(records.declareUndo("GET " + STORE_PATH + "/undo"));
         all.addAll(routes.consumers());
         all.addAll(new SinkRoutes(admin.sinks()).all());
         return all;
@@ -127,8 +129,18 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
                                 VIEWER,
                                 "Lists the source transactions that are buffered until they commit")
                         .returns(
-                                jsonArray(OpenTransaction.class),
-                                exchange -> admin.openTransactions(exchange.store())));
+                                jsonArray(OpenTransaction.class), exchange -> admin.openTransactions(exchange.store())),
+                route(
+                                "GET " + STORE_PATH + "/largest-transactions",
+                                CONSUMER,
+                                "Lists the " + TransactionSummary.MAX_LISTED
+                                        + " stored transactions with the most row changes")
+                        .returns(
+                                jsonArray(TransactionSummary.class),
+                                exchange -> admin.largestTransactions(
+                                        exchange.store(), exchange.parameter("since"), exchange.parameter("until")))
+                        .withParameter("since", "Leave out the transactions that committed before this time")
+                        .withParameter("until", "Leave out the transactions that committed at or after this time"));
     }
 
     private List<Route> snapshots() {
@@ -202,7 +214,7 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
                 route(
                                 "POST " + CONSUMER_PATH + "/seek",
                                 CONSUMER,
-                                "Moves a consumer to an offset or a time, and creates it if it is new")
+                                "Moves a consumer to an offset or a time, and creates it if it is new. With If-None-Match: *, it only creates")
                         .respondsWith(offset, this::seekConsumer)
                         .withParameter("to", SEEK_TARGET)
                         .withParameter("logId", RecordRoute.LOG_ID_DESCRIPTION),
@@ -261,6 +273,12 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
 
     private void seekConsumer(Exchange exchange) throws IOException {
         String consumer = authorizedConsumerId(exchange);
+        if ("*".equals(exchange.request().getHeader("If-None-Match"))
+                && admin.consumers(exchange.store()).stream()
+                        .anyMatch(known -> known.id().equals(consumer))) {
+            throw new HttpProblem(
+                    409, "The consumer " + consumer + " already exists. Choose another id, or move that consumer.");
+        }
         sendOffset(exchange, admin.seek(exchange.store(), consumer, exchange.parameterOrEmpty("to"), exchange.logId()));
     }
 

@@ -8,6 +8,7 @@ import static dev.cistern.http.Route.route;
 
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.SinkAdministration;
+import dev.cistern.api.admin.SinkCheck;
 import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.http.Route.Content;
 import dev.cistern.http.Route.Reply;
@@ -56,6 +57,14 @@ record SinkRoutes(SinkAdministration sinks) {
                             sinks.delete(exchange.id());
                             exchange.send(200, new Routes.Deleted(List.of()));
                         }),
+                route(
+                                "POST " + SINK_PATH + "/check",
+                                ADMIN,
+                                "Checks a sink's target; the body gives the settings of a new sink, or overrides those of an existing one")
+                        .returns(
+                                json(SinkCheck.class),
+                                exchange -> sinks.check(exchange.id(), exchange.optionalFlatBody()))
+                        .withBody(SETTINGS),
                 route("POST " + SINK_PATH + "/start", ADMIN, "Starts a sink")
                         .runs(exchange -> sinks.start(exchange.id()), statusReply()),
                 route("POST " + SINK_PATH + "/stop", ADMIN, "Stops a sink")

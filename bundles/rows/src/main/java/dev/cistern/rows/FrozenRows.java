@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.rows.KeptTable;
 import dev.cistern.api.rows.RowsView;
@@ -90,6 +92,19 @@ final class FrozenRows implements RowsView {
                 .toList();
         return new SnapshotRecords(
                 withColumns, format -> requireNonNull(entries).scan(format.prefix()), nextOffset);
+    }
+
+    @Override
+    public Supplier<@Nullable LogRecord> records(TableId table, Row withKey) {
+        return new SnapshotRecords(
+                List.of(requireNonNull(formats.get(table))),
+                format -> requireNonNull(entries).scan(format.keyOf(withKey)),
+                nextOffset);
+    }
+
+    @Override
+    public TableDefinition definitionOf(TableId table) {
+        return requireNonNull(formats.get(table)).definition();
     }
 
     @Override

@@ -55,7 +55,7 @@ final class RowsFixture implements KeepRules, LogWriter.Listener, AutoCloseable 
     RowsFixture(Path folder) {
         this.folder = folder;
         log = logs.open(
-                folder, new LogOptions(Duration.ofDays(1), Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, false));
+                folder, new LogOptions(Duration.ofDays(1), Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, false, true));
         open();
     }
 

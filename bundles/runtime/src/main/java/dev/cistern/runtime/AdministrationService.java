@@ -5,7 +5,9 @@ import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordQuery;
 import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.RowsRequest;
 import dev.cistern.api.admin.SinkAdministration;
 import dev.cistern.api.admin.SourceCheck;
 import dev.cistern.api.admin.StoreStatus;
@@ -13,12 +15,17 @@ import dev.cistern.api.admin.TableCounts;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderProvider;
+import dev.cistern.api.reader.Source;
 import dev.cistern.api.rows.KeptRows;
+import dev.cistern.api.rows.KeptTable;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
+import dev.cistern.api.undo.UndoDialect;
 import dev.cistern.runtime.commit.TableCounter;
 import dev.cistern.runtime.config.StoreKeys;
 import dev.cistern.runtime.consumer.ConsumerOffsets;
@@ -26,14 +33,20 @@ import dev.cistern.runtime.consumer.RecordStreams;
 import dev.cistern.runtime.consumer.RowSelection;
 import dev.cistern.runtime.consumer.RowStream;
 import dev.cistern.runtime.rows.KeepPolicy;
+import dev.cistern.runtime.search.Offsets;
 import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.PluginCatalogue;
+import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
+import dev.cistern.runtime.undo.UndoRequest;
+import dev.cistern.runtime.undo.UndoScript;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Implements {@link Administration} by delegating to the stores and sinks. It needs no OSGi. Thread-safe. */
@@ -142,9 +155,8 @@ final class AdministrationService implements Administration {
     }
 
     @Override
-    public RecordStream readRows(String store, FilterRules tables, @Nullable String format, @Nullable String logId)
-            throws InterruptedException {
-        RecordStreams.checkLogId(log(store), logId);
+    public RecordStream readRows(String store, RowsRequest request) throws InterruptedException {
+        RecordStreams.checkLogId(log(store), request.logId());
         Store owner = stores.get(store);
         FilterEngine engine = stores.services().first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter);
         Optional<TableFilter> keep = owner.config()
@@ -154,8 +166,45 @@ final class AdministrationService implements Administration {
                 store,
                 owner.log(),
                 owner.rows(),
-                new RowSelection(engine.compile(tables), keep),
-                RecordStreams.formatOf(format, stores.services()));
+                new RowSelection(engine.compile(request.tables()), keep),
+                request,
+                RecordStreams.formatOf(request.format(), stores.services()));
+    }
+
+    @Override
+    public List<TransactionSummary> largestTransactions(String store, @Nullable String since, @Nullable String until) {
+        RecordQuery range = new RecordQuery(null, since, until, FilterRules.EVERYTHING, null, null, null);
+        ChangeLog log = log(store);
+        return log.largestTransactions(Offsets.startOf(log, range), Offsets.endOf(log, range));
+    }
+
+    @Override
+    public RecordStream undo(String store, RecordQuery query) {
+        Store owner = stores.get(store);
+        ServiceSet services = stores.services();
+        Source source = owner.source()
+                .orElseThrow(() -> CisternException.conflict(
+                        "The store " + store + " has no valid settings, and an undo needs its source's catalogue",
+                        "Restore its settings"));
+        ReaderProvider reader = services.reader(source.scheme())
+                .orElseThrow(() -> MissingBundleErrors.reader(source.scheme(), catalogue));
+        Set<TableId> incomplete = owner.openRows().stream()
+                .flatMap(rows -> rows.tables().stream())
+                .filter(table -> table.state() != KeptTable.State.COMPLETE)
+                .map(KeptTable::id)
+                .collect(Collectors.toSet());
+        FilterEngine engine = services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter);
+        TableFilter notExcluded =
+                engine.compile(FilterRules.ofTables(null, query.tables().exclude()));
+        UndoRequest request = new UndoRequest(
+                query,
+                engine.compile(query.tables()),
+                notExcluded::includes,
+                table -> owner.captures(table, engine),
+                incomplete);
+        try (UndoDialect dialect = reader.openUndo(source)) {
+            return UndoScript.plan(owner.log(), request, dialect);
+        }
     }
 
     @Override

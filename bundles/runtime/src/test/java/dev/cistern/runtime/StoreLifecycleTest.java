@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordQuery;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
 import dev.cistern.api.bytes.ByteWriter;
@@ -14,6 +15,7 @@ import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStorage;
+import dev.cistern.api.storage.Order;
 import dev.cistern.api.storage.RepairResult;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -236,7 +238,16 @@ class StoreLifecycleTest extends StoresFixture {
 
     private List<String> read(String include) throws InterruptedException {
         ByteWriter lines = new ByteWriter();
-        admin.read("s", new ReadRequest(null, null, null, 100, new FilterRules(include, "", ""), null, false, null))
+        admin.read(
+                        "s",
+                        new ReadRequest(
+                                RecordQuery.of(null, new FilterRules(include, "", "")),
+                                Order.OLDEST_FIRST,
+                                null,
+                                100,
+                                null,
+                                false,
+                                null))
                 .read(lines, Duration.ZERO);
         return lines.toString().lines().toList();
     }

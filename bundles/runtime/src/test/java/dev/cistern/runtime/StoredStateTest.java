@@ -24,6 +24,6 @@ class StoredStateTest extends StoresFixture {
         assertThat(stores.get("s").log().stateWithPrefix("count:").get("count:db.t"))
                 .containsExactly(1, 0, 0, 0, 4, 8, 0);
         assertThat(admin.tableCounts("s"))
-                .containsExactly(new TableCounts("db.t", 0, 0, 0, 2, 4, "1970-01-01T00:00:00Z"));
+                .containsExactly(new TableCounts("db.t", 0, 0, 0, 0, 2, 4, "1970-01-01T00:00:00Z"));
     }
 }

@@ -3,9 +3,11 @@ package dev.cistern.shell;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.reader.Prerequisite;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -68,6 +70,16 @@ public abstract class CdcCommand implements Action {
         if (json || !isFailure) {
             print(asJson, asText);
         }
+    }
+
+    /** Prints the result of checking a source or a target, which fails the command unless that is ready. */
+    protected void printCheck(Object asJson, List<Prerequisite> prerequisites, boolean ready, String subject) {
+        for (Prerequisite prerequisite : json ? List.<Prerequisite>of() : prerequisites) {
+            Terminal.print(String.format(
+                    Locale.ROOT, "%-7s %-17s %s", prerequisite.outcome(), prerequisite.name(), prerequisite.detail()));
+            prerequisite.statements().forEach(statement -> Terminal.print(" ".repeat(28) + statement));
+        }
+        printResult(!ready, asJson, "The " + subject + (ready ? " is ready." : " is not ready."));
     }
 
     protected <T> void printList(List<T> items, List<String> headers, Function<T, List<?>> cells) {

@@ -1,10 +1,8 @@
 package dev.cistern.shell;
 
 import dev.cistern.api.admin.SourceCheck;
-import dev.cistern.api.reader.Prerequisite;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.karaf.shell.api.action.Argument;
 import org.apache.karaf.shell.api.action.Command;
@@ -49,16 +47,7 @@ public final class LifecycleCommands {
                 overrides.put("url", source);
             }
             SourceCheck check = admin.checkSource(isUrl ? null : source, overrides);
-            for (Prerequisite prerequisite : json ? List.<Prerequisite>of() : check.prerequisites()) {
-                Terminal.print(String.format(
-                        Locale.ROOT,
-                        "%-7s %-17s %s",
-                        prerequisite.outcome(),
-                        prerequisite.name(),
-                        prerequisite.detail()));
-                prerequisite.statements().forEach(statement -> Terminal.print(" ".repeat(28) + statement));
-            }
-            printResult(!check.ready(), check, check.ready() ? "The source is ready." : "The source is not ready.");
+            printCheck(check, check.prerequisites(), check.ready(), "source");
         }
     }
 

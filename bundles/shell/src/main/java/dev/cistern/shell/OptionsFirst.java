@@ -12,8 +12,19 @@ import org.apache.karaf.shell.support.parsing.DefaultParser;
 /** Moves a command's options in front of its arguments, because Karaf accepts no option after an argument. */
 @Service
 public final class OptionsFirst extends DefaultParser {
-    static final Set<String> OPTIONS_WITH_VALUE =
-            Set.of("--from", "--since", "-n", "--limit", "--include", "--exclude", "--format");
+    static final Set<String> OPTIONS_WITH_VALUE = Set.of(
+            "--from",
+            "--since",
+            "-n",
+            "--limit",
+            "--include",
+            "--exclude",
+            "--format",
+            "--until",
+            "--key",
+            "--op",
+            "--tx",
+            "--at");
 
     private static final Pattern OPTION = Pattern.compile("--[a-z][a-z-]*(=.*)?|-[fn]");
 

@@ -1,6 +1,7 @@
 package dev.cistern.shell;
 
 import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.RowsRequest;
 import dev.cistern.api.filter.FilterRules;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Argument;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 @Command(
         scope = "cdc",
         name = "rows",
-        description = "Prints the current rows of kept tables as JSON lines, and then the offset that follows them")
+        description = "Prints the rows of kept tables as JSON lines, and then the offset that follows them")
 public final class RowsCommand extends StoreCommand {
     @Argument(
             index = 1,
@@ -29,6 +30,12 @@ public final class RowsCommand extends StoreCommand {
 
     @Option(name = "--exclude", description = "Leave out the tables that match these patterns")
     private @Nullable String exclude;
+
+    @Option(name = "--key", description = "Print only the row with this key, such as 4711 or '{\"id\":4711}'")
+    private @Nullable String key;
+
+    @Option(name = "--at", description = "Print the rows as they were just before this offset or commit time")
+    private @Nullable String at;
 
     @Option(
             name = "--format",
@@ -41,8 +48,9 @@ public final class RowsCommand extends StoreCommand {
 
     @Override
     protected void run() throws InterruptedException {
-        try (RecordStream stream =
-                admin.readRows(name, FilterRules.ofTables(String.join(",", tables), exclude), format, null)) {
+        try (RecordStream stream = admin.readRows(
+                name,
+                new RowsRequest(FilterRules.ofTables(String.join(",", tables), exclude), key, at, format, null))) {
             if (RecordPrinter.print(stream, session)) {
                 Terminal.print("{\"op\":\"end\",\"nextOffset\":" + stream.nextOffset() + "}");
             }

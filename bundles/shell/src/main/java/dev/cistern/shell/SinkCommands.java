@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import dev.cistern.api.admin.SinkCheck;
 import dev.cistern.api.admin.SinkStatus;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -46,6 +47,28 @@ public final class SinkCommands {
                     Terminal.print(sink.name() + ": Its comparison is " + CompareCommand.describe(sink.comparison()));
                 }
             }
+        }
+    }
+
+    /** Checks a sink's target. */
+    @Service
+    @Parsing(OptionsFirst.class)
+    @Command(
+            scope = "cdc",
+            name = "sink-check",
+            description = "Checks a sink's target, and prints the grants that it needs")
+    public static final class SinkCheckCommand extends SinkCommand {
+        @Argument(
+                index = 1,
+                name = "settings",
+                description = "key=value; a sink that does not exist yet needs store and url",
+                multiValued = true)
+        private List<String> settings = List.of();
+
+        @Override
+        protected void run() {
+            SinkCheck check = admin.sinks().check(name, parseSettings(settings));
+            printCheck(check, check.prerequisites(), check.ready(), "target");
         }
     }
 

@@ -68,6 +68,12 @@ public final class StatusCommands {
             line("First offset", store.firstOffset());
             line("Next offset", store.nextOffset());
             line("Size", Terminal.size(store.bytes()));
+            Optional.ofNullable(store.index())
+                    .filter(index -> index.bytes() > 0)
+                    .ifPresent(index -> line(
+                            "Index",
+                            Terminal.size(index.bytes()) + ", " + Terminal.count(index.unindexedRecords(), "record")
+                                    + " not indexed yet"));
             KeptRowsStatus rows = store.keptRows();
             if (rows != null) {
                 line(
@@ -96,12 +102,13 @@ public final class StatusCommands {
         protected void run() {
             printList(
                     admin.tableCounts(name),
-                    List.of("Table", "Inserts", "Updates", "Deletes", "Others", "Size", "Last change"),
+                    List.of("Table", "Inserts", "Updates", "Deletes", "Snapshot rows", "Others", "Size", "Last change"),
                     table -> List.of(
                             table.name(),
                             table.inserts(),
                             table.updates(),
                             table.deletes(),
+                            table.reads(),
                             table.others(),
                             Terminal.size(table.bytes()),
                             table.lastTime()));

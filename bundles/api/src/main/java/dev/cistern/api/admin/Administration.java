@@ -1,7 +1,7 @@
 package dev.cistern.api.admin;
 
-import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
 import java.util.List;
@@ -108,12 +108,21 @@ public interface Administration {
     /**
      * Opens a stream of the kept rows, as rendered {@code read} records. The caller must close the stream.
      *
-     * @param format a format's name; null for the native format
-     * @param logId as for {@link #putConsumerOffset}
-     * @throws dev.cistern.api.CisternException of kind {@code CONFLICT} if a table is not kept or not complete
+     * @throws dev.cistern.api.CisternException of kind {@code CONFLICT} if a table is not kept or not complete, or if the
+     *     log does not tell what its rows were at the requested time
      */
-    RecordStream readRows(String store, FilterRules tables, @Nullable String format, @Nullable String logId)
-            throws InterruptedException;
+    RecordStream readRows(String store, RowsRequest request) throws InterruptedException;
+
+    /** Lists the transactions with the most row changes, largest first. The bounds are as in {@link RecordQuery}. */
+    List<TransactionSummary> largestTransactions(String store, @Nullable String since, @Nullable String until);
+
+    /**
+     * Opens a stream of the SQL that undoes the selected changes. It reads the source's catalogue, and changes nothing. The
+     * caller must close the stream.
+     *
+     * @throws dev.cistern.api.CisternException of kind {@code CONFLICT} if a change cannot be undone exactly
+     */
+    RecordStream undo(String store, RecordQuery query);
 
     /** Lists a store's consumers, sorted by id. */
     List<ConsumerStatus> consumers(String store);

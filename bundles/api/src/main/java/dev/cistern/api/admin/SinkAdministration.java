@@ -14,6 +14,13 @@ public interface SinkAdministration {
     /** Lists the kinds of sink that are installed or available to install. */
     List<PluginStatus> kinds();
 
+    /**
+     * Tests a target's prerequisites without changing anything in the target.
+     *
+     * @param sink the sink's name. If it exists, its settings are the base for the given ones.
+     */
+    SinkCheck check(String sink, Map<String, String> settings);
+
     /** Returns the status of every sink. */
     List<SinkStatus> list();
 

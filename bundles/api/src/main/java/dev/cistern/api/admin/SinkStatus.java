@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param nextOffset every record before this offset has been delivered; null while the store's log is not open
  * @param lag the number of undelivered records; null while the store's log is not open
  * @param lagMillis the time since the oldest undelivered record committed; null if unknown
+ * @param gapOffset the offset of the gap at which the sink has failed, and which a snapshot would repair; otherwise null
  * @param repairing the sink's tables that may differ from the source until their rows have been delivered again
  * @param partial whether the sink leaves out existing rows, because of its {@code from} or because nothing can supply
  *     them; false until it has connected
@@ -27,6 +28,7 @@ public record SinkStatus(
         @Nullable Long nextOffset,
         @Nullable Long lag,
         @Nullable Long lagMillis,
+        @Nullable Long gapOffset,
         List<String> repairing,
         boolean partial,
         @Nullable ComparisonStatus comparison,
@@ -43,6 +45,7 @@ public record SinkStatus(
                 nextOffset,
                 lag,
                 lagMillis,
+                gapOffset,
                 repairing,
                 partial,
                 comparison == null ? null : comparison.withoutExamples(),

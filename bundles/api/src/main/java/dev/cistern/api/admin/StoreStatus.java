@@ -1,5 +1,6 @@
 package dev.cistern.api.admin;
 
+import dev.cistern.api.storage.IndexStatus;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ public record StoreStatus(
         @Nullable Long bytes,
         @Nullable Long freeBytes,
         Map<String, Long> source,
+        @Nullable IndexStatus index,
         @Nullable SnapshotStatus snapshot,
         @Nullable KeptRowsStatus keptRows,
         List<String> repairing,

@@ -46,6 +46,11 @@ public enum Op {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    /** Returns whether this is an insert, an update or a delete. */
+    public boolean changesRow() {
+        return this == INSERT || hasBefore();
+    }
+
     public boolean hasBefore() {
         return this == UPDATE || this == DELETE;
     }

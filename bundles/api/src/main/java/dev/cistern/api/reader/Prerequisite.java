@@ -1,6 +1,7 @@
 package dev.cistern.api.reader;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
 import java.util.List;
 
 /**
@@ -25,6 +26,16 @@ public record Prerequisite(String name, Outcome outcome, String detail, List<Str
 
     public static Prerequisite failed(String name, CisternException failure, String... statements) {
         return new Prerequisite(name, Outcome.FAILED, String.valueOf(failure.getMessage()), List.of(statements));
+    }
+
+    /** The result of {@link ReaderProvider#checkPosition}, given a test that throws if capture cannot resume. */
+    public static Prerequisite ofPosition(Position stored, Runnable test) {
+        try {
+            test.run();
+            return ok("Position", "The source has every change after " + stored.text());
+        } catch (CisternException e) {
+            return failed(e.kind() == CisternException.Kind.TRANSIENT ? "Connection" : "Position", e);
+        }
     }
 
     /** Returns this prerequisite if the condition holds, and otherwise a failed one with the consequence appended. */

@@ -1,11 +1,14 @@
 package dev.cistern.api.reader;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.api.undo.UndoDialect;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -73,6 +76,25 @@ public interface ReaderProvider {
      * {@link SourceReader#run()} is called.
      */
     SourceReader create(Source source, Capture capture);
+
+    /**
+     * Connects to a source, in order to print SQL that undoes some of its changes. The default refuses.
+     *
+     * @throws CisternException of kind {@code CONFLICT} if the source has no undo
+     */
+    default UndoDialect openUndo(Source source) {
+        throw CisternException.conflict(
+                "The " + name() + " reader has no undo; only MySQL, MariaDB and PostgreSQL servers do",
+                "Search for the records, and restore their before images yourself");
+    }
+
+    /**
+     * Connects to a source, and tests whether it still has every change after a store's position. This serves {@code
+     * cdc:check}. The default does not know, and returns empty.
+     */
+    default Optional<Prerequisite> checkPosition(Source source, String logId, Position stored) {
+        return Optional.empty();
+    }
 
     /**
      * Drops the objects that a store created in a source, such as a replication slot. The runtime calls it after the

@@ -1,6 +1,8 @@
 package dev.cistern.api.rows;
 
 import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Row;
+import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import java.util.List;
 import java.util.function.Supplier;
@@ -24,6 +26,12 @@ public interface RowsView extends AutoCloseable {
      * one. Each record is valid until the next, and has the offset before {@link #nextOffset}.
      */
     Supplier<@Nullable LogRecord> records(List<TableId> tables);
+
+    /** Like {@link #records(List)}, for the row of one table that has exactly the key of the given row. */
+    Supplier<@Nullable LogRecord> records(TableId table, Row withKey);
+
+    /** Returns the columns and the key of one of the {@link #tables}. */
+    TableDefinition definitionOf(TableId table);
 
     @Override
     void close();

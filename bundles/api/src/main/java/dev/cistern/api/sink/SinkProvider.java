@@ -1,6 +1,7 @@
 package dev.cistern.api.sink;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.settings.Setting;
 import java.util.List;
 import java.util.Set;
@@ -34,6 +35,16 @@ public interface SinkProvider {
      * @throws CisternException of kind {@code INVALID} if a setting is wrong
      */
     void validate(SinkTarget target);
+
+    /**
+     * Connects to a target and tests what the sink needs there, without changing anything. Report an unreachable target as
+     * a failed prerequisite.
+     *
+     * @param logId the id of the log that the sink reads
+     */
+    default List<Prerequisite> check(SinkTarget target, String logId) {
+        return List.of(Prerequisite.ok("Settings", "They are valid; this kind of sink tests nothing more"));
+    }
 
     /**
      * Returns whether the target holds tables that must equal the source's, as opposed to a stream of changes. Such a sink

@@ -1,8 +1,14 @@
 package dev.cistern.api.storage;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Predicate;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -16,6 +22,9 @@ public interface ChangeLog extends AutoCloseable {
 
     /** Returns the log's current offsets, size and warnings. */
     LogStatus status();
+
+    /** Returns the durable source position; empty until a reader has started. */
+    Optional<Position> position();
 
     /** Replaces the options, with effect from the next commit or retention run. */
     void configure(LogOptions options);
@@ -34,6 +43,22 @@ public interface ChangeLog extends AutoCloseable {
      * Returns the offset of the first retained transaction that committed at or after a time, or else the log's end.
      */
     long offsetAt(Instant time);
+
+    /**
+     * Returns a cursor over the matching records from offset {@code from} up to, and not including, {@code to}. It skips
+     * what the index rules out. Its {@link LogCursor#nextOffset} is the bound that a later search needs in order to go on:
+     * {@code from} for the oldest first, and {@code to} for the newest first.
+     */
+    LogCursor search(RecordFilter filter, long from, long to, Order order);
+
+    /**
+     * Returns the definitions that the retained records of some tables have, oldest first. Each is reduced to its key's
+     * columns. It may also return definitions that no retained record has.
+     */
+    List<TableDefinition> keyDefinitions(Predicate<TableId> tables);
+
+    /** Returns the transactions with the most row changes, largest first, between two offsets that split none. */
+    List<TransactionSummary> largestTransactions(long from, long to);
 
     /**
      * Returns the stored entries of the writer's state whose keys start with a prefix. The entries may be one commit

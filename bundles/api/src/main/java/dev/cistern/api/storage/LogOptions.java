@@ -10,6 +10,12 @@ import java.time.Duration;
  * @param commitInterval the minimum time between two commits under load
  * @param segmentBytes the size at which a new segment file is started
  * @param compress whether newly written blocks are compressed
+ * @param index whether the log has a search index
  */
 public record LogOptions(
-        Duration retentionTime, long retentionBytes, Duration commitInterval, long segmentBytes, boolean compress) {}
+        Duration retentionTime,
+        long retentionBytes,
+        Duration commitInterval,
+        long segmentBytes,
+        boolean compress,
+        boolean index) {}

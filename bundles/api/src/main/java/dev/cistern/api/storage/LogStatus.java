@@ -17,4 +17,5 @@ public record LogStatus(
         @Nullable String position,
         long sizeBytes,
         long freeBytes,
+        IndexStatus index,
         List<String> warnings) {}

@@ -188,7 +188,7 @@ public final class BinaryJson {
      * Prints the shortest digits that identify the value, with an exponent only beyond 15 digits on either side of the
      * point.
      */
-    private static String doubleText(double value) {
+    public static String doubleText(double value) {
         if (value == 0) {
             return Double.toString(value);
         }

@@ -19,6 +19,9 @@ public enum HeapShare {
     SNAPSHOT_CHANGES(32, 0, 16 << 20),
     /** One batch of a JDBC sink. A larger batch merges more changes of the same row. */
     SINK_BATCH(24, 0, 32 << 20),
+    /** The changes that all running requests for an undo or for past rows hold. */
+    HISTORY(4, 0, Integer.MAX_VALUE),
+
     /** The memory of one consumer, of which there may be hundreds. The minimum fits a block of ordinary records. */
     CONSUMER(2048, 160 << 10, Integer.MAX_VALUE),
     /** One renderer's cache of the output that it precomputes for each schema. */

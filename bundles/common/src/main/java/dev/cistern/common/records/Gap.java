@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public record Gap(@Nullable TableSchema table, String reason) {
     /** Returns a synthetic transaction that contains only the given gaps. */
     public static Commit toCommit(List<Gap> gaps, String position, long timeMillis) {
-        TransactionInfo info = new TransactionInfo("gap:" + UUID.randomUUID(), timeMillis * 1000, Fields.NONE);
+        TransactionInfo info =
+                new TransactionInfo(TransactionInfo.GAP_PREFIX + UUID.randomUUID(), timeMillis * 1000, Fields.NONE);
         RecordWriter writer = new RecordWriter();
         return new Commit(info, position, records -> gaps.forEach(gap -> gap.writeTo(records, writer)));
     }

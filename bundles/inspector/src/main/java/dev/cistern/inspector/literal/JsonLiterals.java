@@ -2,6 +2,7 @@ package dev.cistern.inspector.literal;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.binlog.literal.SqlLiterals;
 import dev.cistern.binlog.row.BinaryJson;
 import dev.cistern.binlog.row.JsonValue;
 import java.util.Map;

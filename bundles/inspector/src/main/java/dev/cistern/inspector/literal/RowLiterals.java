@@ -8,6 +8,7 @@ import dev.cistern.api.model.Column;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
 import dev.cistern.binlog.event.Zlib;
+import dev.cistern.binlog.literal.SqlLiterals;
 import dev.cistern.binlog.row.JsonEdits;
 import dev.cistern.binlog.row.JsonValue;
 import dev.cistern.binlog.row.PackedDecimals;
@@ -94,9 +95,11 @@ public final class RowLiterals {
             case DECIMAL -> PackedDecimals.format(in, wire.size(), wire.scale(), out);
             case BIT -> putUnsigned(in.bigEndian(in.remaining()), out);
             case YEAR -> out.putDecimal(in.isAt('\0') ? 0 : 1900 + in.u8());
-            case DATE -> putQuoted(PackedTemporals.date(in, temporal), LogicalType.DATE, out);
-            case TIME -> putQuoted(PackedTemporals.time(in, wire.scale(), temporal), LogicalType.TIME, out);
-            case OLD_TIME -> putQuoted(PackedTemporals.oldTime(in, wire.scale(), temporal), LogicalType.TIME, out);
+            case DATE -> SqlLiterals.putTemporal(PackedTemporals.date(in, temporal), LogicalType.DATE, out);
+            case TIME ->
+                SqlLiterals.putTemporal(PackedTemporals.time(in, wire.scale(), temporal), LogicalType.TIME, out);
+            case OLD_TIME ->
+                SqlLiterals.putTemporal(PackedTemporals.oldTime(in, wire.scale(), temporal), LogicalType.TIME, out);
             case DATETIME -> putDateTime(PackedTemporals.dateTime(in, wire.scale(), temporal), out);
             case OLD_DATETIME -> putDateTime(PackedTemporals.oldDateTime(in, wire.scale(), temporal), out);
             case TIMESTAMP -> putDateTime(PackedTemporals.timestamp(in.bigEndian(4), in, wire.scale(), temporal), out);
@@ -226,15 +229,8 @@ public final class RowLiterals {
         SqlLiterals.putUtf8(new ByteReader(text.getBytes(UTF_8)), out);
     }
 
-    private static void putQuoted(Temporal value, LogicalType type, ByteWriter out) {
-        value.format(type, out.put('\''));
-        out.put('\'');
-    }
-
     private static void putDateTime(Temporal value, ByteWriter out) {
-        value.format(LogicalType.DATE, out.put('\''));
-        value.format(LogicalType.TIME, out.put(' '));
-        out.put('\'');
+        SqlLiterals.putTemporal(value, LogicalType.DATETIME, out);
     }
 
     private static void putUnsigned(long value, ByteWriter out) {

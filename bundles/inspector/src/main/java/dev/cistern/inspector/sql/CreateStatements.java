@@ -1,5 +1,6 @@
 package dev.cistern.inspector.sql;
 
+import dev.cistern.binlog.literal.SqlLiterals;
 import dev.cistern.mysql.sql.Identifiers;
 import dev.cistern.mysql.sql.LoggedStatement;
 import dev.cistern.mysql.sql.SqlMode;
@@ -44,7 +45,7 @@ final class CreateStatements {
             statements.add("USE " + Identifiers.quote(query.database()) + ";");
         }
         // The statement may end in a line comment, so its semicolon goes on a new line.
-        statements.addAll(List.of(modes, create + "\n;", "SET " + SqlReport.SQL_MODE + ";"));
+        statements.addAll(List.of(modes, create + "\n;", "SET " + SqlLiterals.SQL_MODE + ";"));
         return statements;
     }
 }

@@ -9,6 +9,7 @@ import dev.cistern.binlog.cursor.BinlogCursor;
 import dev.cistern.binlog.cursor.EventGroup;
 import dev.cistern.binlog.event.Event;
 import dev.cistern.binlog.event.EventType;
+import dev.cistern.binlog.literal.SqlLiterals;
 import dev.cistern.binlog.row.RowScanner;
 import dev.cistern.common.json.JsonStrings;
 import dev.cistern.inspector.output.Output;
@@ -37,7 +38,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SqlReport implements Report, AutoCloseable {
     static final String NARROW_REMEDY = "Narrow the range, or leave the table out with --exclude";
-    static final String SQL_MODE = "sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
 
     private record Span(long from, long to) {}
 
@@ -118,7 +118,7 @@ public final class SqlReport implements Report, AutoCloseable {
         for (String line : List.of(
                 "-- " + (undo ? "Undoes " : "Replays ") + TextFormats.count(transactions, "transaction") + ".",
                 "SET NAMES utf8mb4;",
-                "SET time_zone = '+00:00', " + SQL_MODE + ";")) {
+                "SET " + SqlLiterals.SESSION_SETTINGS + ";")) {
             ByteWriter encoded = encode(text.clear().putUtf8(line));
             output.bytes(encoded.array(), 0, encoded.size());
         }

@@ -1,6 +1,7 @@
 package dev.cistern.reader.mysql;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Prerequisite;
@@ -10,15 +11,21 @@ import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.settings.Settings;
+import dev.cistern.api.undo.UndoDialect;
+import dev.cistern.binlog.connection.MySqlConnections;
 import dev.cistern.binlog.connection.MySqlEndpoint;
 import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.connection.FolderSource;
+import dev.cistern.reader.mysql.connection.ServerBinlog;
 import dev.cistern.reader.mysql.connection.ServerSource;
 import dev.cistern.reader.mysql.decode.StatementPolicy;
+import dev.cistern.reader.mysql.position.MySqlPosition;
 import dev.cistern.reader.mysql.schema.SchemaFileLoader;
+import dev.cistern.reader.mysql.undo.MySqlUndoDialect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -125,5 +132,26 @@ public final class MySqlReaderProvider implements ReaderProvider {
                 ? new FolderSource(source, capture)
                 : new ServerSource(source, capture, settings.find(SERVER_ID), settings.get(STATEMENTS));
         return new MySqlReader(source, capture, binlog);
+    }
+
+    @Override
+    public UndoDialect openUndo(Source source) {
+        if (!hasSnapshots(source)) {
+            throw CisternException.conflict(
+                    "An undo needs the catalogue of a MySQL or MariaDB server, which " + source.scheme()
+                            + ":// does not give",
+                    "For binlog files, use bin/binlog sql --flashback");
+        }
+        return new MySqlUndoDialect(source, source.settings().get(DERIVE_CASCADES));
+    }
+
+    @Override
+    public Optional<Prerequisite> checkPosition(Source source, String logId, Position stored) {
+        if (source.scheme().equals(FOLDER_SCHEME)) {
+            return Optional.empty();
+        }
+        MySqlConnections server = new MySqlConnections(MySqlEndpoint.of(source));
+        return Optional.of(Prerequisite.ofPosition(
+                stored, () -> new ServerBinlog(server, server.readServerInfo()).resume(MySqlPosition.decode(stored))));
     }
 }

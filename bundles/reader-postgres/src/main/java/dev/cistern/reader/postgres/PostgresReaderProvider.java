@@ -1,21 +1,27 @@
 package dev.cistern.reader.postgres;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.api.undo.UndoDialect;
 import dev.cistern.reader.postgres.connection.ObjectNames;
 import dev.cistern.reader.postgres.connection.PostgresConnections;
 import dev.cistern.reader.postgres.connection.PostgresEndpoint;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.connection.ReplicationSlot;
+import dev.cistern.reader.postgres.position.PostgresPosition;
 import dev.cistern.reader.postgres.schema.publication.PublicationSetting;
+import dev.cistern.reader.postgres.undo.PostgresUndoDialect;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.service.component.annotations.Component;
@@ -109,6 +115,22 @@ public final class PostgresReaderProvider implements ReaderProvider {
             ReplicationSlot slot = new ReplicationSlot(
                     connections.connect(), ObjectNames.of(logId).slot());
             return Map.of(PostgresReader.RETAINED_WAL, slot.retainedBytes());
+        }
+    }
+
+    @Override
+    public UndoDialect openUndo(Source source) {
+        return new PostgresUndoDialect(source);
+    }
+
+    @Override
+    public Optional<Prerequisite> checkPosition(Source source, String logId, Position stored) {
+        try (PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source))) {
+            return Optional.of(Prerequisite.ofPosition(
+                    stored,
+                    () -> new ReplicationSlot(
+                                    connections.connect(), ObjectNames.of(logId).slot())
+                            .requireIntactAt(PostgresPosition.decode(stored).lsn())));
         }
     }
 }

@@ -24,6 +24,10 @@ public record RowFormat(int space, TableDefinition definition, int oldestVersion
         return Keys.prefixOf(space);
     }
 
+    public byte[] keyOf(Row row) {
+        return Keys.ofRow(space, definition, row);
+    }
+
     public StoredRow decodeRow(byte[] value) {
         ByteReader in = new ByteReader(value);
         int version = in.varInt();

@@ -171,12 +171,12 @@ final class SharedWriter implements LogAppender {
 
     @Override
     public void insert(ChangeSource records) {
-        insert("snapshot:", records, CommitStage.Origin.SNAPSHOT);
+        insert(TransactionInfo.SNAPSHOT_PREFIX, records, CommitStage.Origin.SNAPSHOT);
     }
 
     /** Like {@link #insert}, for the records of a read that only fills the kept rows. */
     void insertSilently(ChangeSource records) {
-        insert("repair:", records, CommitStage.Origin.SILENT_READ);
+        insert(TransactionInfo.REPAIR_PREFIX, records, CommitStage.Origin.SILENT_READ);
     }
 
     @Override

@@ -35,8 +35,9 @@ public final class TableCounter implements CommitStage {
     private static final int OTHERS = 3;
     private static final int BYTES = 4;
     private static final int LAST_MICROS = 5;
+    private static final int READS = 6;
 
-    /** A table's value is six signed varints, in the order of the indexes above. Its key is its qualified name. */
+    /** A table's value is a signed varint for each of the indexes above; format version 1 lacks the last. Its key is its qualified name. */
     private static final StateCodec<long[]> COUNTS = StateCodec.versioned(
             "count:",
             (values, out) -> {
@@ -44,7 +45,9 @@ public final class TableCounter implements CommitStage {
                     out.putSignedVarLong(value);
                 }
             },
-            in -> LongStream.generate(in::signedVarLong).limit(LAST_MICROS + 1L).toArray());
+            in -> LongStream.generate(() -> in.hasRemaining() ? in.signedVarLong() : 0)
+                    .limit(READS + 1L)
+                    .toArray());
 
     private static final class Counts {
         final String key;
@@ -83,7 +86,14 @@ public final class TableCounter implements CommitStage {
         String lastTime =
                 Instant.ofEpochMilli(Math.floorDiv(values[LAST_MICROS], 1000)).toString();
         return new TableCounts(
-                table, values[INSERTS], values[UPDATES], values[DELETES], values[OTHERS], values[BYTES], lastTime);
+                table,
+                values[INSERTS],
+                values[UPDATES],
+                values[DELETES],
+                values[READS],
+                values[OTHERS],
+                values[BYTES],
+                lastTime);
     }
 
     @Override
@@ -111,13 +121,23 @@ public final class TableCounter implements CommitStage {
         }
         Counts counts = last;
         if (counts != null) {
-            counts.values[op == Op.UPDATE ? UPDATES : op == Op.DELETE ? DELETES : op.hasAfter() ? INSERTS : OTHERS]++;
+            counts.values[indexOf(op)]++;
             counts.values[BYTES] += length;
             if (!counts.changed) {
                 counts.changed = true;
                 changed.add(counts);
             }
         }
+    }
+
+    private static int indexOf(Op op) {
+        return switch (op) {
+            case INSERT -> INSERTS;
+            case UPDATE -> UPDATES;
+            case DELETE -> DELETES;
+            case READ -> READS;
+            default -> OTHERS;
+        };
     }
 
     private void save(long timeMicros) {
@@ -142,6 +162,6 @@ public final class TableCounter implements CommitStage {
             return null;
         }
         storedTables += stored.isEmpty() ? 1 : 0;
-        return new Counts(key, stored.orElseGet(() -> new long[LAST_MICROS + 1]));
+        return new Counts(key, stored.orElseGet(() -> new long[READS + 1]));
     }
 }

@@ -23,7 +23,7 @@ public record StoreConfig(
      * real settings would keep.
      */
     public static final LogOptions KEEP_EVERYTHING =
-            new LogOptions(StoreKeys.FOREVER, Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true);
+            new LogOptions(StoreKeys.FOREVER, Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true, true);
 
     private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(10);
 
@@ -50,6 +50,7 @@ public record StoreConfig(
                         StoreKeys.COMMIT_INTERVAL,
                         StoreKeys.SEGMENT_SIZE,
                         StoreKeys.COMPRESSION,
+                        StoreKeys.INDEX,
                         StoreKeys.SNAPSHOT_RATE,
                         StoreKeys.SNAPSHOT_CHUNK));
         FilterRules rules = new FilterRules(
@@ -95,7 +96,8 @@ public record StoreConfig(
                 settings.find(StoreKeys.RETENTION_SIZE).orElse(Long.MAX_VALUE),
                 interval,
                 settings.get(StoreKeys.SEGMENT_SIZE),
-                settings.get(StoreKeys.COMPRESSION));
+                settings.get(StoreKeys.COMPRESSION),
+                settings.get(StoreKeys.INDEX));
     }
 
     private static String orElse(String value, String fallback) {

@@ -61,6 +61,9 @@ public final class StoreKeys {
                 default -> throw new IllegalArgumentException("zstd or none");
             });
 
+    static final Setting<Boolean> INDEX =
+            Setting.choice("index", "Whether the log is indexed for searches, in the background", "true", "false");
+
     private static final List<Setting<?>> ALL = List.of(
             URL,
             USER,
@@ -77,7 +80,8 @@ public final class StoreKeys {
             RETENTION_SIZE,
             COMMIT_INTERVAL,
             SEGMENT_SIZE,
-            COMPRESSION);
+            COMPRESSION,
+            INDEX);
 
     private StoreKeys() {}
 

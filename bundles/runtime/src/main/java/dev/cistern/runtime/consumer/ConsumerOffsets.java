@@ -5,6 +5,7 @@ import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogStatus;
+import dev.cistern.runtime.search.Offsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +43,7 @@ public record ConsumerOffsets(ChangeLog log) {
             throw CisternException.invalid("The consumer id is not valid", "Use 1 to 128 letters, digits and _ . @ -");
         }
         RecordStreams.checkLogId(log, logId);
-        long offset = RecordStreams.offsetOf(log, position.strip());
+        long offset = Offsets.of(log, position.strip());
         log.putConsumerOffset(id, offset);
         return offset;
     }

@@ -4,20 +4,21 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordQuery;
 import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.format.RecordOrigin;
-import dev.cistern.api.settings.Times;
 import dev.cistern.api.storage.ChangeLog;
-import dev.cistern.api.storage.LogCursor;
+import dev.cistern.api.storage.Order;
+import dev.cistern.api.storage.RecordFilter;
+import dev.cistern.runtime.search.Offsets;
+import dev.cistern.runtime.search.RecordSearch;
 import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.state.SourceKindState;
-import java.time.Instant;
-import java.util.Locale;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a consumer's read request into a stream: chooses its format, its filter and its start offset. */
@@ -29,14 +30,16 @@ public final class RecordStreams {
     public static RecordStream open(String store, ChangeLog log, ReadRequest request, ServiceSet services) {
         checkLogId(log, request.logId());
         RecordFormat format = formatOf(request.format(), services);
-        TableFilter filter = request.tables().includesEverything()
-                ? null
+        RecordOrigin origin = SourceKindState.originOf(store, log);
+        return new RenderedStream(log.id(), rangeOf(log, request, services), format, origin, request.limit());
+    }
+
+    public static TableFilter compile(FilterRules tables, ServiceSet services) {
+        return tables.includesEverything()
+                ? TableFilter.EVERYTHING
                 : services.first(FilterEngine.class)
                         .orElseThrow(MissingBundleErrors::filter)
-                        .compile(request.tables());
-        LogCursor cursor = log.cursorAt(startOffset(log, request));
-        RecordOrigin origin = SourceKindState.originOf(store, log);
-        return new RenderedStream(log, cursor, filter, format, origin, request);
+                        .compile(tables);
     }
 
     public static void checkLogId(ChangeLog log, @Nullable String expected) {
@@ -57,53 +60,36 @@ public final class RecordStreams {
         return services.format(requireNonNullElse(name, NATIVE_FORMAT)).orElseThrow(MissingBundleErrors::formats);
     }
 
+    private static RecordRange rangeOf(ChangeLog log, ReadRequest request, ServiceSet services) {
+        RecordQuery query = request.query();
+        Order order = request.order();
+        if (request.follow() && (order == Order.NEWEST_FIRST || query.until() != null || query.key() != null)) {
+            throw CisternException.invalid(
+                    "follow cannot be combined with key, until or a descending order",
+                    "Leave it out, and ask again from the offset at which the response ends");
+        }
+        TableFilter tables = compile(query.tables(), services);
+        long from = startOffset(log, request);
+        long to = request.follow() ? Long.MAX_VALUE : Math.max(from, Offsets.endOf(log, query));
+        if (!query.isSearch() && order == Order.OLDEST_FIRST) {
+            return new RecordRange(
+                    log::cursorAt, from, to, order, query.tables().includesEverything() ? null : tables);
+        }
+        RecordFilter found = RecordSearch.filterOf(log, query, tables);
+        // The terms are of the tables that the log has now, and a follower must also see later ones.
+        RecordFilter filter = request.follow() ? new RecordFilter(null, found.test()) : found;
+        return order == Order.OLDEST_FIRST
+                ? new RecordRange(offset -> log.search(filter, offset, to, order), from, to, order, null)
+                : new RecordRange(offset -> log.search(filter, from, offset, order), to, from, order, null);
+    }
+
     private static long startOffset(ChangeLog log, ReadRequest request) {
-        String from = request.from();
-        String since = request.since();
+        RecordQuery query = request.query();
         String consumer = request.consumer();
-        if (from != null && since != null) {
-            throw CisternException.invalid("from and since both say where to start", "Give one of them");
-        }
         Long stored = consumer == null ? null : log.consumerOffsets().get(consumer);
-        if (stored != null) {
-            return stored;
-        }
-        if (since != null) {
-            return log.offsetAt(parseTime("since", since));
-        }
-        if (from == null && consumer != null) {
+        if (stored == null && consumer != null && query.from() == null && query.since() == null) {
             throw unknownConsumer(consumer);
         }
-        return parseOffset(log, requireNonNullElse(from, "earliest"))
-                .orElseThrow(() -> CisternException.invalid(
-                        "from cannot be '" + from + "'", "Give an offset, earliest or latest"));
-    }
-
-    /** Resolves a position, which is an offset, earliest, latest or a time. */
-    public static long offsetOf(ChangeLog log, String position) {
-        if (position.matches("\\d{4}-.*")) {
-            return log.offsetAt(parseTime("The time", position));
-        }
-        return parseOffset(log, position)
-                .orElseThrow(() -> CisternException.invalid(
-                        "A consumer cannot be at '" + position + "'",
-                        "Give an offset from 0 up, earliest, latest, or a time such as 2026-03-01T10:00:00Z"));
-    }
-
-    private static OptionalLong parseOffset(ChangeLog log, String position) {
-        return switch (position.toLowerCase(Locale.ROOT)) {
-            case "earliest" -> OptionalLong.of(log.status().firstOffset());
-            case "latest" -> OptionalLong.of(log.status().nextOffset());
-            default -> position.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(position)) : OptionalLong.empty();
-        };
-    }
-
-    private static Instant parseTime(String subject, String text) {
-        // An unescaped plus arrives from a URL as a space.
-        return Times.parse(text)
-                .or(() -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1")))
-                .orElseThrow(() -> CisternException.invalid(
-                        subject + " cannot be '" + text + "'",
-                        "Give a time with its zone, such as 2026-03-01T10:00:00Z"));
+        return stored == null ? Offsets.startOf(log, query) : stored;
     }
 }

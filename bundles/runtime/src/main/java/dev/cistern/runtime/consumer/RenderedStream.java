@@ -1,7 +1,6 @@
 package dev.cistern.runtime.consumer;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.admin.ReadRequest;
 import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.TableFilter;
@@ -10,9 +9,9 @@ import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
-import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.common.memory.HeapShare;
+import dev.cistern.runtime.search.RecordSelector;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +28,11 @@ final class RenderedStream implements RecordStream {
     private static final LargeRecordRenderer LARGE_RECORDS =
             new LargeRecordRenderer(HeapShare.CONSUMER.bytes(), 1L << 30);
 
-    private final ChangeLog log;
+    private final RecordRange range;
     private final String logId;
-    private final @Nullable TableFilter filter;
+
     private final String format;
     private final RecordRenderer renderer;
-    private final long endOffset;
 
     private LogCursor cursor;
     private long recordsLeft;
@@ -55,21 +53,13 @@ final class RenderedStream implements RecordStream {
 
     private int spoolBytesSent;
 
-    RenderedStream(
-            ChangeLog log,
-            LogCursor cursor,
-            @Nullable TableFilter filter,
-            RecordFormat format,
-            RecordOrigin origin,
-            ReadRequest request) {
-        this.log = log;
-        this.cursor = cursor;
-        this.filter = filter;
+    RenderedStream(String logId, RecordRange range, RecordFormat format, RecordOrigin origin, long limit) {
+        this.logId = logId;
+        this.range = range;
         this.format = format.name();
-        endOffset = request.follow() ? Long.MAX_VALUE : log.status().nextOffset();
-        logId = log.id();
+        cursor = range.cursors().apply(range.start());
         renderer = format.newRenderer(origin);
-        recordsLeft = request.limit();
+        recordsLeft = limit;
     }
 
     @Override
@@ -110,14 +100,16 @@ final class RenderedStream implements RecordStream {
 
     private void renderBatch(ByteWriter lines) throws InterruptedException {
         int fullSize = lines.size() + BATCH_BYTES;
+        TableFilter filter = range.tables();
         for (int i = 0; i < BATCH_RECORDS && lines.size() < fullSize && spool == null && hasMore(); i++) {
+            long offset = cursor.nextOffset();
             LogRecord record = next();
             if (record == null) {
                 break;
             }
             if (!holdsLock && LARGE_RECORDS.isLarge(record.heldBytes()) && !tryLock(Duration.ZERO)) {
                 needsLock = true;
-                cursor = log.cursorAt(record.offset());
+                cursor = range.cursors().apply(offset);
                 break;
             }
             if (filter == null) {
@@ -150,7 +142,7 @@ final class RenderedStream implements RecordStream {
             needsLock = false;
             try {
                 // Reopen the cursor, which would keep its large block for as long as the consumer or the log is idle.
-                cursor = log.cursorAt(cursor.nextOffset());
+                cursor = range.cursors().apply(cursor.nextOffset());
             } finally {
                 LARGE_RECORDS.unlock();
             }
@@ -158,7 +150,7 @@ final class RenderedStream implements RecordStream {
     }
 
     private boolean hasMore() {
-        return recordsLeft > 0 && cursor.nextOffset() < endOffset;
+        return recordsLeft > 0 && range.hasMoreAt(cursor.nextOffset());
     }
 
     private void sendIfWanted(LogRecord record, TableFilter tables, ByteWriter lines) {

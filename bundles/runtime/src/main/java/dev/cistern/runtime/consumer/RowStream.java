@@ -1,20 +1,18 @@
 package dev.cistern.runtime.consumer;
 
 import dev.cistern.api.admin.RecordStream;
+import dev.cistern.api.admin.RowsRequest;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.LogRecord;
-import dev.cistern.api.model.Op;
-import dev.cistern.api.model.TableId;
 import dev.cistern.api.rows.KeptRows;
 import dev.cistern.api.rows.RowsView;
 import dev.cistern.api.storage.ChangeLog;
+import dev.cistern.runtime.search.HistoryMemory;
+import dev.cistern.runtime.search.RowQuery;
 import dev.cistern.runtime.state.SourceKindState;
 import java.time.Duration;
-import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Renders kept rows for one consumer, as {@code read} records. Not thread-safe. */
 public final class RowStream implements RecordStream {
@@ -27,19 +25,24 @@ public final class RowStream implements RecordStream {
 
     private final String logId;
     private final RowsView view;
-    private final Supplier<@Nullable LogRecord> records;
+    private final RowQuery records;
     private final RecordRenderer renderer;
 
-    private RowStream(String logId, RowsView view, List<TableId> tables, RecordRenderer renderer) {
+    private RowStream(String logId, RowsView view, RowQuery records, RecordRenderer renderer) {
         this.logId = logId;
         this.view = view;
         this.renderer = renderer;
-        records = view.records(tables);
+        this.records = records;
     }
 
     /** Refuses the request unless every table that it asks for is kept and complete. */
     public static RecordStream open(
-            String store, ChangeLog log, KeptRows rows, RowSelection selection, RecordFormat format)
+            String store,
+            ChangeLog log,
+            KeptRows rows,
+            RowSelection selection,
+            RowsRequest request,
+            RecordFormat format)
             throws InterruptedException {
         RecordRenderer renderer = format.newRenderer(SourceKindState.originOf(store, log));
 
@@ -54,7 +57,11 @@ public final class RowStream implements RecordStream {
             view = rows.openView();
         }
         try {
-            return new RowStream(log.id(), view, selection.tablesIn(view), renderer);
+            return new RowStream(
+                    log.id(),
+                    view,
+                    new RowQuery(log, view, selection.tablesIn(view), selection.wanted(), request, new HistoryMemory()),
+                    renderer);
         } catch (RuntimeException e) {
             view.close();
             throw e;
@@ -68,26 +75,25 @@ public final class RowStream implements RecordStream {
 
     @Override
     public long nextOffset() {
-        return view.nextOffset();
+        return records.nextOffset();
     }
 
     @Override
     public boolean read(ByteWriter lines, Duration timeout) {
         int fullSize = lines.size() + BATCH_BYTES;
         while (lines.size() < fullSize) {
-            LogRecord record = records.get();
+            LogRecord record = records.next();
             if (record == null) {
                 return false;
             }
-            if (record.op() == Op.READ) {
-                renderer.render(record, lines);
-            }
+            renderer.render(record, lines);
         }
         return true;
     }
 
     @Override
     public void close() {
+        records.close();
         view.close();
     }
 }

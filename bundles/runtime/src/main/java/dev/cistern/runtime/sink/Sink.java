@@ -20,11 +20,11 @@ import dev.cistern.runtime.config.SinkCoverage;
 import dev.cistern.runtime.config.SinkFiles;
 import dev.cistern.runtime.config.SinkFiles.SinkMetadata;
 import dev.cistern.runtime.consumer.ConsumerOffsets;
-import dev.cistern.runtime.consumer.RecordStreams;
 import dev.cistern.runtime.lifecycle.ManagedInstance;
 import dev.cistern.runtime.lifecycle.RunStatus;
 import dev.cistern.runtime.lifecycle.Supervisor;
 import dev.cistern.runtime.rows.KeptRowsSummary;
+import dev.cistern.runtime.search.Offsets;
 import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.services.ServiceSet;
@@ -111,6 +111,7 @@ final class Sink extends ManagedInstance {
                 offset,
                 log == null || offset == null ? null : log.status().nextOffset() - offset,
                 log == null || offset == null ? null : new ConsumerOffsets(log).lagMillis(offset),
+                running != null && runStatus.state() == StoreState.FAILED ? running.progress.gapOffset() : null,
                 repairing(coverage),
                 coverage.filter(SinkCoverage::partial).isPresent(),
                 comparisons
@@ -187,7 +188,7 @@ final class Sink extends ManagedInstance {
         ChangeLog log = stores.get(store().orElseThrow(() -> CisternException.conflict(
                         "The sink " + files.name() + " has no valid settings", "Correct them first")))
                 .log();
-        long offset = RecordStreams.offsetOf(log, position.strip());
+        long offset = Offsets.of(log, position.strip());
         log.cursorAt(offset); // Throws if the offset is outside the log.
         close();
         log.putConsumerOffset(files.consumerId(), offset);
@@ -293,8 +294,7 @@ final class Sink extends ManagedInstance {
         openLog().filter(log -> isNew || metadata.logId().equals(log.id())).ifPresent(log -> {
             if (!log.consumerOffsets().containsKey(files.consumerId()) || (isNew && fromChanged)) {
                 close();
-                log.putConsumerOffset(
-                        files.consumerId(), RecordStreams.offsetOf(log, isNew ? settings.from() : "earliest"));
+                log.putConsumerOffset(files.consumerId(), Offsets.of(log, isNew ? settings.from() : "earliest"));
             }
         });
     }

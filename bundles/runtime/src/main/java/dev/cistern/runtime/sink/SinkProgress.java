@@ -40,6 +40,7 @@ final class SinkProgress {
     private volatile long offset;
     private volatile @Nullable SinkCoverage coverage;
     private volatile BooleanSupplier gapIsCovered = () -> false;
+    private volatile @Nullable Long gapOffset;
     private boolean hasCommitted;
     private long savedOffset;
     private long savedAtNanos;
@@ -68,8 +69,15 @@ final class SinkProgress {
     }
 
     /** Notes that delivery stops at a gap. A null table stands for all tables. */
-    void stopAtGap(@Nullable TableId table, long gapOffset) {
-        gapIsCovered = () -> GapRepairs.isCoveredBySnapshot(log, table, gapOffset);
+    void stopAtGap(@Nullable TableId table, long gap) {
+        gapOffset = gap;
+        gapIsCovered = () -> GapRepairs.isCoveredBySnapshot(log, table, gap);
+    }
+
+    /** Null unless delivery has stopped at a gap. */
+    @Nullable
+    Long gapOffset() {
+        return gapOffset;
     }
 
     /** Whether delivery has stopped at a gap, and a snapshot has been requested since. Any thread may ask. */

@@ -3,16 +3,19 @@ package dev.cistern.runtime.sink;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.SinkAdministration;
+import dev.cistern.api.admin.SinkCheck;
 import dev.cistern.api.admin.SinkStatus;
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.config.ConfigKind;
 import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkConfig;
 import dev.cistern.runtime.config.SinkFiles;
-import dev.cistern.runtime.consumer.RecordStreams;
 import dev.cistern.runtime.lifecycle.Reconciler;
+import dev.cistern.runtime.search.Offsets;
 import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.services.ServiceSet;
@@ -68,6 +71,24 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
                         kind.exampleUrl(),
                         SinkConfig.keysWith(kind.settings())))
                 .toList());
+    }
+
+    @Override
+    public SinkCheck check(String name, Map<String, String> given) {
+        Map<String, String> written =
+                find(name).map(sink -> sink.file().settings()).orElse(Map.of());
+        if (written.isEmpty() && given.isEmpty()) {
+            get(name);
+        }
+        SinkConfig config = SinkConfig.of(name, Secrets.merge(written, given), placeholders, stores.services());
+        SinkProvider provider = stores.services()
+                .sink(config.scheme())
+                .orElseThrow(() -> MissingBundleErrors.sink(config.scheme(), catalogue));
+        List<Prerequisite> prerequisites =
+                provider.check(config.target(), stores.get(config.store()).log().id());
+        return new SinkCheck(
+                prerequisites.stream().noneMatch(found -> found.outcome() == Prerequisite.Outcome.FAILED),
+                prerequisites);
     }
 
     @Override
@@ -172,7 +193,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
 
     private static void checkStart(ChangeLog log, String from) {
         try {
-            log.cursorAt(RecordStreams.offsetOf(log, from));
+            log.cursorAt(Offsets.of(log, from));
         } catch (CisternException e) {
             throw e.at("The setting from");
         }

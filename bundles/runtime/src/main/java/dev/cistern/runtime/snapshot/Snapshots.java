@@ -195,17 +195,21 @@ public final class Snapshots implements AutoCloseable {
     }
 
     private void queue(List<ListedTable> tables, Runnable inSameTransaction) {
-        log.runWithLock(() -> {
-            plan.change(records -> {
-                if (!plan.isRunning()) {
-                    plan.clearFailures();
-                }
-                tables.forEach(plan::queue);
-                inSameTransaction.run();
+        try {
+            log.runWithLock(() -> {
+                plan.change(records -> {
+                    if (!plan.isRunning()) {
+                        plan.clearFailures();
+                    }
+                    tables.forEach(plan::queue);
+                    inSameTransaction.run();
+                });
+                log.sync();
             });
-            log.sync();
-        });
-        wake();
+        } finally {
+            // A sink that is stopped is interrupted while it waits for the sync, and its request stands nevertheless.
+            wake();
+        }
     }
 
     private void wake() {

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SourceCheck;
+import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.ReaderState;
 import dev.cistern.api.reader.Survey;
+import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.common.state.InMemoryReaderState;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
@@ -53,6 +55,12 @@ final class SourceChecks {
         List<TableId> included = requireNonNull(byMatch.get(true));
         List<TableId> excluded = requireNonNull(byMatch.get(false));
         List<Prerequisite> prerequisites = new ArrayList<>(survey.prerequisites());
+        // A running store has just shown that its position is valid, and moves it during the check.
+        store.filter(known -> !anyFailed(prerequisites) && known.status().state() != StoreState.RUNNING)
+                .flatMap(Store::openLog)
+                .flatMap(ChangeLog::position)
+                .flatMap(position -> reader.checkPosition(config.source(), logId, position))
+                .ifPresent(prerequisites::add);
         if (!survey.tables().isEmpty()) {
             prerequisites.add(Prerequisite.ok(
                             "Tables", included.size() + " of " + survey.tables().size() + " match")

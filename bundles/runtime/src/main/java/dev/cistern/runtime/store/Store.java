@@ -161,6 +161,7 @@ public final class Store extends ManagedInstance {
                 logStatus == null ? null : logStatus.sizeBytes(),
                 logStatus == null ? null : logStatus.freeBytes(),
                 running != null && running.reportsMetrics() ? running.health().metrics() : probe.metrics(),
+                logStatus == null ? null : logStatus.index(),
                 snapshot.orElse(null),
                 KeptRowsSummary.status(keptTables, () -> requireNonNull(rows).sizeBytes()),
                 KeptRowsSummary.names(KeptRowsSummary.repairing(keptTables)),

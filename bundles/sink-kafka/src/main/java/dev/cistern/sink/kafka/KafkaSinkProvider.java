@@ -1,5 +1,6 @@
 package dev.cistern.sink.kafka;
 
+import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.settings.Setting;
 import dev.cistern.api.sink.SinkContext;
 import dev.cistern.api.sink.SinkProvider;
@@ -71,6 +72,11 @@ public final class KafkaSinkProvider implements SinkProvider {
     @Override
     public void validate(SinkTarget target) {
         ClientSettings.of(target, "");
+    }
+
+    @Override
+    public List<Prerequisite> check(SinkTarget target, String logId) {
+        return ContextClassLoader.call(() -> KafkaCheck.run(target, logId));
     }
 
     @Override

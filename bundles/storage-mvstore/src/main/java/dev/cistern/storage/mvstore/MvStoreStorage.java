@@ -5,6 +5,7 @@ import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.storage.RepairResult;
 import dev.cistern.common.threads.PeriodicTask;
+import dev.cistern.storage.mvstore.index.LogIndex;
 import dev.cistern.storage.mvstore.io.FolderLock;
 import dev.cistern.storage.mvstore.recovery.LogRepairer;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
-/** Stores logs in MVStore files, and runs the maintenance of all open logs on one thread. Thread-safe. */
+/** Stores logs in MVStore files, and runs the maintenance of all open logs on one thread and their indexing on another. Thread-safe. */
 @Component(service = LogStorage.class)
 public final class MvStoreStorage implements LogStorage, AutoCloseable {
     private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
@@ -23,6 +24,13 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     private final Set<SegmentedLog> logs = ConcurrentHashMap.newKeySet();
     private final PeriodicTask maintenance =
             new PeriodicTask("cistern-upkeep", MAINTENANCE_INTERVAL, () -> logs.forEach(SegmentedLog::runMaintenance));
+
+    private final IndexThrottle throttle = new IndexThrottle(
+            System::nanoTime,
+            () -> logs.stream().mapToLong(SegmentedLog::nextOffset).sum(),
+            Runtime.getRuntime().availableProcessors());
+    private final PeriodicTask indexing =
+            new PeriodicTask("cistern-index", MAINTENANCE_INTERVAL, () -> throttle.run(this::indexEachLog));
 
     @Override
     public ChangeLog open(Path folder, LogOptions options) {
@@ -34,6 +42,7 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     @Override
     public RepairResult repair(Path folder, String logId, boolean restored) {
         try (FolderLock lock = FolderLock.acquire(folder)) {
+            LogIndex.deleteIn(lock.folder());
             return LogRepairer.repair(lock.folder(), logId, restored, System.currentTimeMillis());
         }
     }
@@ -48,5 +57,15 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     public void close() {
         logs.forEach(SegmentedLog::close);
         maintenance.close();
+        indexing.close();
+    }
+
+    /** Builds one index file for each log that needs one, and returns whether any did. */
+    private boolean indexEachLog() {
+        boolean built = false;
+        for (SegmentedLog log : logs) {
+            built |= log.buildIndexFile();
+        }
+        return built;
     }
 }

@@ -4,13 +4,21 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Position;
+import dev.cistern.api.model.TableDefinition;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
+import dev.cistern.api.storage.Order;
+import dev.cistern.api.storage.RecordFilter;
+import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
+import dev.cistern.storage.mvstore.index.LogIndex;
+import dev.cistern.storage.mvstore.index.OffsetRange;
+import dev.cistern.storage.mvstore.index.SearchCursor;
 import dev.cistern.storage.mvstore.io.ConsumerFile;
 import dev.cistern.storage.mvstore.io.CorruptFileException;
 import dev.cistern.storage.mvstore.io.DiskSpace;
@@ -24,12 +32,15 @@ import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
 import dev.cistern.storage.mvstore.write.GroupCommitWriter;
 import dev.cistern.storage.mvstore.write.TailCache;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +52,7 @@ import org.slf4j.LoggerFactory;
  */
 final class SegmentedLog implements ChangeLog {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentedLog.class);
+    private static final Duration INDEX_RETRY_DELAY = Duration.ofMinutes(5);
 
     private final Path folder;
     private final FolderLock lock;
@@ -49,6 +61,7 @@ final class SegmentedLog implements ChangeLog {
     private final TailCache tail;
     private final ActiveSegmentWriter segmentWriter;
     private final LogMaintenance maintenance;
+    private final LogIndex index;
     private final Consumer<SegmentedLog> onClose;
 
     private volatile LogOptions options;
@@ -57,6 +70,9 @@ final class SegmentedLog implements ChangeLog {
     private final AtomicReference<@Nullable GroupCommitWriter> writer = new AtomicReference<>();
 
     private boolean closed;
+
+    /** Used only by the indexing thread. */
+    private long indexRetryMillis;
 
     private SegmentedLog(
             Path folder, FolderLock lock, LogOptions initial, InstantSource clock, Consumer<SegmentedLog> onClose) {
@@ -77,6 +93,7 @@ final class SegmentedLog implements ChangeLog {
             throw e;
         }
         maintenance = new LogMaintenance(folder, segments, space, segmentWriter, consumers, clock);
+        index = new LogIndex(folder, segments, tail::nextOffset);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
@@ -104,7 +121,13 @@ final class SegmentedLog implements ChangeLog {
                 position == null ? null : position.text(),
                 segments.sizeBytes(),
                 folder.toFile().getUsableSpace(),
+                index.status(),
                 maintenance.warnings());
+    }
+
+    @Override
+    public Optional<Position> position() {
+        return Optional.ofNullable(segmentWriter.checkpoint().position());
     }
 
     @Override
@@ -152,6 +175,23 @@ final class SegmentedLog implements ChangeLog {
             }
         }
         return cursor.nextOffset();
+    }
+
+    @Override
+    public LogCursor search(RecordFilter filter, long from, long to, Order order) {
+        checkRange(from);
+        return new SearchCursor(index, tail, this::blockAt, filter, new OffsetRange(from, to), order);
+    }
+
+    @Override
+    public List<TableDefinition> keyDefinitions(Predicate<TableId> tables) {
+        tail.checkOpen();
+        return reportingCorruption(() -> index.keyDefinitions(tables));
+    }
+
+    @Override
+    public List<TransactionSummary> largestTransactions(long from, long to) {
+        return index.largestTransactions(new OffsetRange(from, Math.min(to, tail.nextOffset())), this::blockAt);
     }
 
     @Override
@@ -204,6 +244,7 @@ final class SegmentedLog implements ChangeLog {
         onClose.accept(this);
         Optional.ofNullable(writer.get()).ifPresent(GroupCommitWriter::close);
         maintenance.close();
+        index.close();
         synchronized (consumers) {
             tail.close();
         }
@@ -220,6 +261,26 @@ final class SegmentedLog implements ChangeLog {
     void runMaintenance() {
         tail.trim();
         maintenance.run(options);
+        index.removeBefore(options.index() ? segments.firstOffset() : Long.MAX_VALUE);
+    }
+
+    long nextOffset() {
+        return tail.nextOffset();
+    }
+
+    /** Builds the next file of the index, and returns false if none is due. */
+    boolean buildIndexFile() {
+        try {
+            return options.index()
+                    && System.currentTimeMillis() >= indexRetryMillis
+                    && reportingCorruption(index::buildNext);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (!index.isClosed()) {
+                LOG.warn("Store {}: indexing failed, so searches are slower for now", folder.getFileName(), e);
+            }
+            indexRetryMillis = System.currentTimeMillis() + INDEX_RETRY_DELAY.toMillis();
+            return false;
+        }
     }
 
     private Block blockAt(long offset) {

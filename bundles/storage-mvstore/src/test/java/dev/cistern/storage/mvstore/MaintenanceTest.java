@@ -54,7 +54,7 @@ class MaintenanceTest {
     @Test
     void retentionBySizeRemovesUnreadRecordsAndFailsTheirCursor() {
         try (TestLog test =
-                new TestLog(folder, new LogOptions(Duration.ofDays(7), 1 << 20, Duration.ZERO, 1 << 30, true))) {
+                new TestLog(folder, new LogOptions(Duration.ofDays(7), 1 << 20, Duration.ZERO, 1 << 30, true, true))) {
             test.log.putConsumerOffset("slow", 0);
             test.appendEachSynced(30, 98);
             LogCursor overtaken = test.log.cursorAt(0);

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class RepairTest {
     private static final LogOptions SEGMENTS =
-            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 400 << 10, true);
+            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 400 << 10, true, true);
     private static final int TRANSACTIONS = 30;
     private static final long NOW_MILLIS = 1_000_000;
 

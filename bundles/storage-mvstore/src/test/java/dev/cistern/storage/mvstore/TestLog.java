@@ -42,9 +42,9 @@ import java.util.stream.IntStream;
  */
 final class TestLog implements AutoCloseable, LogWriter.Listener {
     static final LogOptions DEFAULTS =
-            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20, true);
+            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20, true, true);
     static final LogOptions SMALL_SEGMENTS =
-            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 64 << 10, true);
+            new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 64 << 10, true, true);
 
     final AtomicLong nowMillis = new AtomicLong(1_000_000);
     final AtomicInteger lastDurable = new AtomicInteger();

@@ -43,7 +43,8 @@ class WritingTest {
             }
         });
         try (TestLog test = new TestLog(
-                folder, new LogOptions(Duration.ofDays(1), Long.MAX_VALUE, Duration.ofSeconds(9), 1 << 30, true))) {
+                folder,
+                new LogOptions(Duration.ofDays(1), Long.MAX_VALUE, Duration.ofSeconds(9), 1 << 30, true, true))) {
             test.append(1);
             await("the commit after a quiet spell")
                     .until(() -> test.log.status().nextOffset() == 3);
@@ -143,7 +144,7 @@ class WritingTest {
 
     @Test
     void compressionCanChangeAtAnyTime() {
-        LogOptions plain = new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20, false);
+        LogOptions plain = new LogOptions(Duration.ofDays(7), Long.MAX_VALUE, Duration.ZERO, 128 << 20, false, true);
         try (TestLog test = new TestLog(folder, plain)) {
             test.appendEachSynced(1, 500);
             long plainBytes = test.log.status().sizeBytes();

@@ -30,6 +30,8 @@ public final class Benchmark {
                 () -> BacklogBenchmark.run(
                         name + "-bulk-kept", source, Workload.BULK, Map.of("keep", "all"), report, new Chart())));
         all.put("kept-rows", () -> KeptRowsBenchmark.run(report));
+        all.put("history", () -> HistoryBenchmark.search(report));
+        all.put("index-capture", () -> HistoryBenchmark.capture(report));
         all.put("filtered", () -> FilterBenchmark.run(report));
         all.put("kafka", () -> SinkBenchmark.run(report));
         all.put("copy", () -> CopyBenchmark.run(report));

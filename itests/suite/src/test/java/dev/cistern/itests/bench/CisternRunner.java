@@ -12,7 +12,15 @@ final class CisternRunner implements AutoCloseable {
     private static final long MIN_PAUSE_NANOS = 10_000_000;
     private static final long MAX_PAUSE_NANOS = 250_000_000;
 
-    private final Installation cistern = new Installation("bench-cistern", Map.of());
+    private final Installation cistern;
+
+    CisternRunner() {
+        this("bench-cistern");
+    }
+
+    CisternRunner(String name) {
+        cistern = new Installation(name, Map.of());
+    }
 
     /** Creates one stopped store per run, each positioned at the current end of the source's log. */
     CisternRunner prepare(Map<String, String> settings) {

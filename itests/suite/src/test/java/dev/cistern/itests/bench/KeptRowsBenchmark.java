@@ -46,7 +46,7 @@ final class KeptRowsBenchmark {
         Map<String, String> settings = source.client().storeSettings("bench");
         settings.putAll(Map.of("include", "bench.big", "keep", "all"));
         StoreClient store = cistern.start().api().store("kept");
-        double readSeconds = seconds(() -> awaitStatus(
+        double readSeconds = Runs.seconds(() -> awaitStatus(
                 store.create(settings),
                 status -> status.at("/keptRows/completeTables").asInt() == 1));
 
@@ -61,7 +61,7 @@ final class KeptRowsBenchmark {
         long first = awaitStatus(store, status -> status.get("nextOffset").asLong() > end - UPDATES)
                 .get("nextOffset")
                 .asLong();
-        double updateSeconds = seconds(
+        double updateSeconds = Runs.seconds(
                 () -> awaitStatus(store, status -> status.get("nextOffset").asLong() >= end));
         JsonNode last = store.get("/records?from=" + (end - 2)).lines().get(0);
         Replay.require(
@@ -69,8 +69,8 @@ final class KeptRowsBenchmark {
                 "An update has no whole before image",
                 last);
 
-        double rowsSeconds =
-                seconds(() -> Replay.require(countLines(store) == rows + 1, "The kept rows are not the table's", rows));
+        double rowsSeconds = Runs.seconds(
+                () -> Replay.require(countLines(store) == rows + 1, "The kept rows are not the table's", rows));
         report.row(
                 HEADER,
                 "%,d | %,d | %,.0f | %,.0f | %,.0f | %.0f | %,.0f",
@@ -100,11 +100,5 @@ final class KeptRowsBenchmark {
             }
             return lines;
         });
-    }
-
-    private static double seconds(Runnable work) {
-        long start = System.nanoTime();
-        work.run();
-        return (System.nanoTime() - start) / 1e9;
     }
 }

@@ -8,6 +8,12 @@ import java.util.function.ToDoubleFunction;
 final class Runs<T> {
     private final List<T> results = new ArrayList<>();
 
+    static double seconds(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - start) / 1e9;
+    }
+
     void add(T result) {
         System.out.println("    " + result.toString().replaceAll("(\\.\\d\\d)\\d+(?!\\d*E)", "$1"));
         results.add(result);

@@ -3,10 +3,12 @@ package dev.cistern.itests.container;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.ReadRequest;
+import dev.cistern.api.admin.RecordQuery;
 import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.FilterRules;
+import dev.cistern.api.storage.Order;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Database;
@@ -32,7 +34,15 @@ record ContainerStore(Administration admin, String name) {
 
     List<JsonNode> read(String from, String consumer) {
         RecordStream stream = admin.read(
-                name, new ReadRequest(from, null, consumer, Long.MAX_VALUE, FilterRules.EVERYTHING, null, false, null));
+                name,
+                new ReadRequest(
+                        RecordQuery.of(from, FilterRules.EVERYTHING),
+                        Order.OLDEST_FIRST,
+                        consumer,
+                        Long.MAX_VALUE,
+                        null,
+                        false,
+                        null));
         ByteWriter lines = new ByteWriter();
         boolean more = true;
         while (more) {

@@ -108,6 +108,8 @@ public final class Workspace {
             Process process = command.redirectErrorStream(true).start();
             try (OutputStream stdin = process.getOutputStream()) {
                 stdin.write(input.getBytes(UTF_8));
+            } catch (IOException endedEarly) {
+                // The program's output and exit code say why it stopped reading.
             }
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             return new Outcome(process.waitFor(), output);

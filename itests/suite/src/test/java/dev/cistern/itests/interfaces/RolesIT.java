@@ -45,7 +45,8 @@ class RolesIT {
             "GET (/metrics|/api/v1/(readers|sink-kinds|sinks(/one)?|stores|stores/guarded(/tables|/transactions)?))",
                     "looker",
             "GET .*/consumers(/one)?", "looker reader owner",
-            "GET .*/(records|rows)|(PUT|DELETE|POST) .*/consumers/one(/seek)?", "reader owner");
+            "GET .*/(records|rows|undo|largest-transactions)|(PUT|DELETE|POST) .*/consumers/one(/seek)?",
+                    "reader owner");
 
     private static final Set<String> VIEWERS_COMMANDS =
             Set.of("consumers", "list", "readers", "sinks", "status", "tables", "transactions");

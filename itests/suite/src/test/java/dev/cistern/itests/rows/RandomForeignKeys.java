@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Random;
 
 /** Generates tables that refer to each other, and statements that change their rows. A seed fixes both. */
-final class RandomForeignKeys {
+public final class RandomForeignKeys {
     private static final int TABLES = 6;
     private static final List<String> TEXTS =
             List.of("a", "A", "á", "a ", "b", "B", "ß", "ss", "s", "c", "ä", "ae", "å", "aa");
@@ -23,7 +23,7 @@ final class RandomForeignKeys {
      * MySQL 8 adds a collation in which trailing spaces count. A strict replay needs two exceptions. MySQL 9.6 logs the
      * delete of a row that refers to itself twice. On MySQL 5.7, a table with both delete actions is repaired by a read.
      */
-    RandomForeignKeys(long seed, MySqlServer server) {
+    public RandomForeignKeys(long seed, MySqlServer server) {
         boolean hasNoPadCollation = server.is("8") || server.is("9");
         selfReferences = !server.is("9");
         mixesDeleteActions = !server.is("5");
@@ -36,7 +36,7 @@ final class RandomForeignKeys {
      * Each table can be referred to by its number, its text or both, and refers to up to three earlier tables or itself.
      * The last table has no primary key.
      */
-    List<String> schema() {
+    public List<String> schema() {
         List<String> statements = new ArrayList<>();
         for (int table = 0; table < TABLES; table++) {
             StringBuilder sql = new StringBuilder(
@@ -58,7 +58,7 @@ final class RandomForeignKeys {
     }
 
     /** A statement, which the server may refuse. */
-    String statement() {
+    public String statement() {
         String table = "t" + random.nextInt(TABLES);
         String where = " WHERE id = " + number();
         return switch (random.nextInt(20)) {

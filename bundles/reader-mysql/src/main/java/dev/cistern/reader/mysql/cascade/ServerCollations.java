@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares text as the server's collations do, by asking the server for sort keys. Only the capture thread uses it. */
-final class ServerCollations {
+/** Compares text as the server's collations do, by asking the server for sort keys. Not thread-safe. */
+public final class ServerCollations {
     /** A connection that was idle for longer is replaced, before the server or a firewall drops it. */
     private static final long MAX_IDLE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -32,12 +32,12 @@ final class ServerCollations {
     private @Nullable QueryConnection connection;
     private long usedNanos;
 
-    ServerCollations(MySqlConnections server) {
+    public ServerCollations(MySqlConnections server) {
         this.server = server;
     }
 
     /** Returns the comparison of rows whose columns have these collations. An empty name compares bytes. */
-    Collation of(List<String> collations) {
+    public Collation of(List<String> collations) {
         return new Collation() {
             @Override
             public String name() {

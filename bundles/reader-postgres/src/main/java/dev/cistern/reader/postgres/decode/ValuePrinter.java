@@ -9,10 +9,10 @@ import java.util.HexFormat;
 import java.util.StringJoiner;
 
 /** Prints a cell as text that the server reads as the same value: the reverse of {@link ValueParsers}. */
-final class ValuePrinter {
+public final class ValuePrinter {
     private ValuePrinter() {}
 
-    static String of(Column column, char delimiter, Row row, int index) {
+    public static String of(Column column, char delimiter, Row row, int index) {
         LogicalType element = column.elementType();
         return element == null ? scalar(column.type(), row, index) : array(element, delimiter, row, index);
     }

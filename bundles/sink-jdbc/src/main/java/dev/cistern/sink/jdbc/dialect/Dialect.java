@@ -26,6 +26,8 @@ public interface Dialect extends TargetDriver {
      */
     void takeOverLock(TargetConnection connection, UUID lock) throws SQLException;
 
+    TargetPrivileges privileges();
+
     /** The namespace in which unqualified table names resolve. */
     String currentNamespace(TargetConnection connection) throws SQLException;
 

@@ -1,6 +1,7 @@
 package dev.cistern.storage.mvstore.segment;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableSchema;
 import dev.cistern.common.files.AtomicFiles;
 import dev.cistern.storage.mvstore.io.GradualDeletion;
 import dev.cistern.storage.mvstore.io.StorageErrors;
@@ -10,6 +11,7 @@ import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -108,6 +110,19 @@ public final class Segment implements AutoCloseable {
             }
             return block;
         });
+    }
+
+    /** Returns null if the segment was closed after the caller looked it up. */
+    synchronized @Nullable Collection<TableSchema> schemas() {
+        if (closed) {
+            return null;
+        }
+        boolean wasOpen = file != null;
+        Collection<TableSchema> schemas = read(SegmentFile::schemas);
+        if (!wasOpen) {
+            closeIfSealed();
+        }
+        return schemas;
     }
 
     public synchronized <T> T read(Function<SegmentFile, T> query) {

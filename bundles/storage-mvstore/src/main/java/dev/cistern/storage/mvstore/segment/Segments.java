@@ -2,11 +2,13 @@ package dev.cistern.storage.mvstore.segment;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.model.TableSchema;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.io.StorageErrors;
 import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,6 +60,11 @@ public final class Segments implements AutoCloseable {
         return manifest.active().nextOffset();
     }
 
+    /** Returns the sealed segments, and then the active one. */
+    public List<SegmentInfo> all() {
+        return manifest.segments();
+    }
+
     public List<SegmentInfo> sealed() {
         return manifest.sealed();
     }
@@ -100,6 +107,22 @@ public final class Segments implements AutoCloseable {
                     segment.closeIfSealed();
                 }
                 return block;
+            }
+        }
+        throw StorageErrors.closed();
+    }
+
+    /** Returns the schemas of the segment that contains an offset; none if retention has removed the offset. */
+    public Collection<TableSchema> schemasAt(long offset) {
+        while (!closed) {
+            SegmentInfo info = manifest.segmentAt(offset);
+            if (info == null) {
+                return List.of();
+            }
+            Segment segment = byNumber.get(info.number());
+            Collection<TableSchema> schemas = segment == null ? null : segment.schemas();
+            if (schemas != null) {
+                return schemas;
             }
         }
         throw StorageErrors.closed();

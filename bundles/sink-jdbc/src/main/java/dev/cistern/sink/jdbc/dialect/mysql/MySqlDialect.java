@@ -19,6 +19,7 @@ import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TableDelta;
 import dev.cistern.sink.jdbc.dialect.TableName;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
+import dev.cistern.sink.jdbc.dialect.TargetPrivileges;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.math.BigDecimal;
@@ -80,6 +81,11 @@ public final class MySqlDialect implements Dialect {
     @Override
     public TargetAddress address() {
         return address;
+    }
+
+    @Override
+    public TargetPrivileges privileges() {
+        return new MySqlPrivileges(this);
     }
 
     @Override

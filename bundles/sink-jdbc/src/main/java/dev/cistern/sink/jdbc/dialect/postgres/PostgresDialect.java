@@ -18,6 +18,7 @@ import dev.cistern.sink.jdbc.dialect.TableDelta;
 import dev.cistern.sink.jdbc.dialect.TableName;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
 import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
+import dev.cistern.sink.jdbc.dialect.TargetPrivileges;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.sql.Connection;
@@ -88,6 +89,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public TargetAddress address() {
         return address;
+    }
+
+    @Override
+    public TargetPrivileges privileges() {
+        return new PostgresPrivileges(this);
     }
 
     @Override

@@ -1,10 +1,12 @@
-package dev.cistern.inspector.literal;
+package dev.cistern.binlog.literal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.model.LogicalType;
+import dev.cistern.api.model.Temporal;
 import java.util.Arrays;
 import java.util.List;
 
@@ -12,7 +14,13 @@ import java.util.List;
  * Writes SQL literals for a connection in utf8mb4 with backslash escapes. No literal contains a control character, so
  * the output is safe to show on a terminal.
  */
-final class SqlLiterals {
+public final class SqlLiterals {
+    /** Accepts every value that a table can hold. */
+    public static final String SQL_MODE = "sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
+
+    /** The session that the literals assume: UTC, backslash escapes, and no strict mode. */
+    public static final String SESSION_SETTINGS = "time_zone = '+00:00', " + SQL_MODE;
+
     private static final byte[] HEX_DIGITS = "0123456789ABCDEF".getBytes(UTF_8);
 
     /**
@@ -36,12 +44,12 @@ final class SqlLiterals {
     private SqlLiterals() {}
 
     /** Writes a quoted string. Writes nothing and returns false unless the text is valid, printable UTF-8. */
-    static boolean tryQuoteUtf8(ByteReader text, ByteWriter out) {
+    public static boolean tryQuoteUtf8(ByteReader text, ByteWriter out) {
         return tryQuote(text, true, out);
     }
 
     /** Writes a quoted string. Writes nothing and returns false unless the text is printable ASCII. */
-    static boolean tryQuoteAscii(ByteReader text, ByteWriter out) {
+    public static boolean tryQuoteAscii(ByteReader text, ByteWriter out) {
         return tryQuote(text, false, out);
     }
 
@@ -73,12 +81,12 @@ final class SqlLiterals {
     }
 
     /** Writes a literal that the server reads as utf8mb4 text, even if it has to be written in hex. */
-    static ByteWriter putUtf8(ByteReader text, ByteWriter out) {
+    public static ByteWriter putUtf8(ByteReader text, ByteWriter out) {
         return tryQuoteUtf8(text, out) ? out : putHex(text, out.putUtf8("_utf8mb4 "));
     }
 
     /** Writes a hex literal, which a column accepts as bytes in its own character set. */
-    static ByteWriter putHex(ByteReader bytes, ByteWriter out) {
+    public static ByteWriter putHex(ByteReader bytes, ByteWriter out) {
         byte[] data = bytes.array();
         out.put('X').put('\'');
         for (int at = bytes.position(), end = at + bytes.remaining(); at < end; at++) {
@@ -88,14 +96,14 @@ final class SqlLiterals {
     }
 
     /** Always writes an exponent, without which the server would read the literal as a DECIMAL. */
-    static void putDouble(double value, ByteWriter out) {
+    public static void putDouble(double value, ByteWriter out) {
         putFloating(NumberOutput.toString(value, true), out);
     }
 
     /**
      * The server rounds a literal to a double and then to a float. The shortest form is used only if it survives both.
      */
-    static void putFloat(float value, ByteWriter out) {
+    public static void putFloat(float value, ByteWriter out) {
         if (Float.compare(value, -0.0f) == 0) {
             // MariaDB drops the sign of a literal zero, but keeps the sign of a number that underflows to zero.
             out.putUtf8("-1E-300");
@@ -120,5 +128,16 @@ final class SqlLiterals {
             }
         }
         return true;
+    }
+
+    /** Writes a date, a time or both. An instant is in UTC. */
+    public static void putTemporal(Temporal value, LogicalType type, ByteWriter out) {
+        if (type == LogicalType.DATETIME || type == LogicalType.INSTANT) {
+            value.format(LogicalType.DATE, out.put('\''));
+            value.format(LogicalType.TIME, out.put(' '));
+        } else {
+            value.format(type, out.put('\''));
+        }
+        out.put('\'');
     }
 }

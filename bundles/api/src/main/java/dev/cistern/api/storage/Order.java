@@ -1,0 +1,7 @@
+package dev.cistern.api.storage;
+
+/** The order in which a search returns records. */
+public enum Order {
+    OLDEST_FIRST,
+    NEWEST_FIRST
+}
