@@ -1,6 +1,6 @@
-import { useRoute } from "./core/hooks.js";
+import { announce, useAnnouncements, useRoute } from "./core/hooks.js";
 import { needsAttention, useStores } from "./core/stores.js";
-import { h, render, tags, useEffect, useRef, useState } from "./core/ui.js";
+import { h, render, tags, useEffect, useRef } from "./core/ui.js";
 import { loaded, notice } from "./parts/basics.js";
 import { Comparison } from "./views/comparison.js";
 import { NewStore } from "./views/form.js";
@@ -38,7 +38,7 @@ function App() {
     const { parts, parameters } = useRoute();
     const stores = useStores();
     const sinks = useSinks();
-    const [announcements, announce] = useState([]);
+    const announcements = useAnnouncements();
     const content = useRef();
     const view = VIEWS.get(parts[0]) ?? Overview;
     const problemCount = [...(stores.data ?? []), ...(sinks.data ?? [])].filter(needsAttention).length;
@@ -55,9 +55,11 @@ function App() {
                 notice(
                     "warn",
                     announcements.map((text) => p(text)),
-                    button({ onClick: () => announce([]) }, "Dismiss"),
+                    button({ onClick: () => announce() }, "Dismiss"),
                 ),
-            loaded(stores, (data) => h(view, { stores: data, sinks, parts, parameters, announce })),
+            loaded(stores, (data) =>
+                h(view, { stores: data, sinks, unreachable: Boolean(stores.error), parts, parameters }),
+            ),
         ),
     ];
 }

@@ -1,10 +1,16 @@
+import { UnavailableError } from "./api.js";
 import { useEffect, useState } from "./ui.js";
 
 const CHANGED = "cistern-changed";
+const ANNOUNCED = "cistern-announced";
+const RETRY_MILLIS = 2000;
+
+/** Makes every `useLoad` load again. */
+export const reload = () => dispatchEvent(new Event(CHANGED));
 
 /**
- * Calls `load` now, after every action, and every `pollMillis` if that is given. A failure keeps the last data. `key`
- * identifies what is loaded: when it changes, the old data is dropped.
+ * Calls `load` now, after every action, and every `pollMillis` if that is given. A failure keeps the last data, and the load is
+ * repeated while Cistern is unavailable. `key` identifies what is loaded: when it changes, the old data is dropped.
  */
 export function useLoad(key, load, pollMillis) {
     const [state, setState] = useState({});
@@ -17,11 +23,12 @@ export function useLoad(key, load, pollMillis) {
             clearTimeout(timer);
             const outcome = await load(abort.signal).then(
                 (data) => ({ data, error: null }),
-                (failure) => ({ error: failure.message }),
+                (failure) => ({ error: failure.message, unavailable: failure instanceof UnavailableError }),
             );
             if (requestNumber === latestRequest && !abort.signal.aborted) {
                 setState((previous) => ({ ...(previous.key === key && previous), ...outcome, key }));
-                timer = pollMillis && setTimeout(tick, pollMillis);
+                const delay = pollMillis ?? (outcome.unavailable && RETRY_MILLIS);
+                timer = delay && setTimeout(tick, delay);
             }
         };
         tick();
@@ -44,7 +51,7 @@ export function useAction() {
             (failure) => failure.message,
         );
         setState({ busy: false, error });
-        dispatchEvent(new Event(CHANGED));
+        reload();
         return error === null;
     };
     return { ...state, run };
@@ -60,4 +67,17 @@ export function useRoute() {
     }, []);
     const [path, search] = hash.slice(1).split("?");
     return { parts: path.split("/").filter(Boolean), parameters: Object.fromEntries(new URLSearchParams(search)) };
+}
+
+/** Shows texts above every view until the user dismisses them, for a result that outlives its dialog. */
+export const announce = (...texts) => dispatchEvent(new CustomEvent(ANNOUNCED, { detail: texts }));
+
+export function useAnnouncements() {
+    const [texts, setTexts] = useState([]);
+    useEffect(() => {
+        const show = ({ detail }) => setTexts(detail);
+        addEventListener(ANNOUNCED, show);
+        return () => removeEventListener(ANNOUNCED, show);
+    }, []);
+    return texts;
 }

@@ -1,4 +1,5 @@
-import { query, request, storePath } from "./api.js";
+import { notResponding, query, request, storePath } from "./api.js";
+import { patternOf } from "./format.js";
 
 /** A read stops after about this much text, however few records it has returned. */
 const MAX_READ_BYTES = 16 << 20;
@@ -62,8 +63,19 @@ function columnsOf(record) {
     });
 }
 
+/** Returns a key as the API takes it. */
+function keyText(key) {
+    const values = Object.entries(key).map(([name, value]) => [name, asText(value)]);
+    return values.length === 1 && /^[\w.-]+$/.test(values[0][1])
+        ? values[0][1]
+        : JSON.stringify(Object.fromEntries(values));
+}
+
 function describe(record) {
     return {
+        pattern: record.table === undefined ? "" : patternOf(record.schema ?? record.db, record.table),
+        key: record.key && keyText(record.key),
+        derived: record.derived,
         offset: Number(record.offset.text),
         op: record.op,
         tx: record.tx,
@@ -87,35 +99,41 @@ async function* linesOf(response) {
             }
             pieces.push(rest);
         }
+    } catch (cause) {
+        throw notResponding(cause);
     } finally {
         reader.cancel().catch(() => {});
     }
 }
 
-/** Reads records up to MAX_READ_BYTES, and returns the last `keep` of them. `next` is the offset to resume from. */
-export async function readRecords(store, parameters, keep, signal) {
-    const response = await request("GET", `${storePath(store)}/records${query(parameters)}`, { signal });
+/** Reads a response's lines, until it ends or has given `limit` lines or MAX_READ_BYTES. `more` says if it goes on. */
+export async function readLines(path, limit, signal) {
     const lines = [];
     let bytesRead = 0;
-    let end;
-    for await (const line of linesOf(response)) {
-        if (!line.startsWith('{"offset"')) {
-            end = JSON.parse(line);
-            break;
+    for await (const line of linesOf(await request("GET", path, { signal }))) {
+        if (lines.length === limit || bytesRead > MAX_READ_BYTES) {
+            return { lines, more: true };
         }
         lines.push(line);
         bytesRead += line.length;
-        if (bytesRead > MAX_READ_BYTES) {
-            break;
-        }
     }
+    return { lines, more: false };
+}
+
+/**
+ * Reads up to `limit` of a store's records or rows. `next` is the bound from which a later request goes on, and `more`
+ * says whether the response had more.
+ */
+export async function readRecords(store, part, parameters, limit, signal) {
+    const { lines, more } = await readLines(`${storePath(store)}/${part}${query(parameters)}`, limit + 1, signal);
+    const end = lines.length > 0 && !lines.at(-1).startsWith('{"offset"') ? JSON.parse(lines.pop()) : undefined;
     if (end?.op === "error") {
         throw new Error(end.detail);
     }
-    const records = lines.slice(-keep).map((line) => describe(parse(line)));
-    return {
-        records,
-        dropped: lines.length - records.length,
-        next: end?.nextOffset ?? (records.at(-1)?.offset ?? -1) + 1,
-    };
+    if (!end && !more) {
+        throw notResponding();
+    }
+    const records = lines.slice(0, limit).map((line) => describe(parse(line)));
+    const next = end?.nextOffset ?? records.at(-1).offset + (parameters.order === "desc" ? 0 : 1);
+    return { records, next, more: !end };
 }

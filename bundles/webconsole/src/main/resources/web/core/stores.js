@@ -1,4 +1,4 @@
-import { call } from "./api.js";
+import { getStatus } from "./api.js";
 import { useLoad } from "./hooks.js";
 
 const POLL_MILLIS = 1000;
@@ -8,7 +8,7 @@ const MAX_SAMPLES = 300;
 export const samples = [];
 
 async function sample(signal) {
-    const stores = await call("GET", "/stores", { signal });
+    const stores = await getStatus("/stores", signal);
     const seconds = Date.now() / 1000;
     const last = samples.at(-1);
     const isNewSample = !last || seconds - last.seconds > POLL_MILLIS / 2000;

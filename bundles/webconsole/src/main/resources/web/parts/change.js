@@ -1,13 +1,16 @@
 import { count, plural, time } from "../core/format.js";
+import { tabAddress } from "../core/links.js";
 import { h, tags, useState } from "../core/ui.js";
 import { badge } from "./basics.js";
 
-const { article, button, code, div, em, header, mark, pre, span, strong, table, tbody, td, th, thead, tr } = tags;
+const { a, article, button, code, div, em, header, li, mark, ol, pre, span, strong, table, tbody, td, th, thead, tr } =
+    tags;
 
 const SHORT_CHARACTERS = 200;
 const FIRST_COLUMNS = 12;
 const TONES = { insert: "good", read: "good", update: "busy", delete: "bad", truncate: "bad", gap: "warn" };
 const MEANINGS = {
+    derived: "The source did not log this change. It is a cascade, or a difference that a repair found",
     untrusted: "The source did not send this value, so the row's real value may have been different",
     unchanged: "The source did not send this value, since it did not change",
     fetched: "This value was looked up later, and may be newer than the change",
@@ -15,7 +18,7 @@ const MEANINGS = {
 
 const note = (kind) => span({ class: "tag", title: MEANINGS[kind] }, kind);
 
-function Value({ value: { kind, start, length } }) {
+export function Value({ value: { kind, start, length } }) {
     const [long, setLong] = useState(false);
     if (kind === "null" || length === 0) {
         return em({ class: "muted" }, kind === "null" ? "NULL" : "empty");
@@ -39,9 +42,10 @@ function cell(column, side) {
     return td({ class: side }, column.changed ? mark(value) : value, notes.map(note));
 }
 
-function Row({ record: { op, columns } }) {
+/** `leading` is how many of the first columns show although they have not changed. */
+function Row({ record: { op, columns }, leading }) {
     const [all, setAll] = useState(false);
-    const visible = columns.filter((column, index) => all || index < FIRST_COLUMNS || column.changed || column.isKey);
+    const visible = columns.filter((column, index) => all || index < leading || column.changed || column.isKey);
     const sides = op === "update" ? ["before", "after"] : [op === "delete" ? "before" : "after"];
     const line = (column) =>
         tr(
@@ -67,38 +71,57 @@ function Row({ record: { op, columns } }) {
     );
 }
 
-function change(record) {
+const isRowChange = ({ op }) => ["insert", "update", "delete"].includes(op);
+
+const opBadge = (record) => span(badge(TONES[record.op] ?? "off", record.op), record.derived && note("derived"));
+
+function details(record, leading) {
+    return record.columns.length > 0
+        ? h(Row, { record, leading })
+        : div(record.text && pre(h(Value, { value: record.text })));
+}
+
+function change(store, record) {
     return div(
         { class: "change", key: record.offset },
         div(
             { class: "about" },
-            badge(TONES[record.op] ?? "off", record.op),
+            opBadge(record),
             strong(record.table),
             span({ class: "muted" }, `offset ${count(record.offset)}`),
+            record.key &&
+                a({ href: tabAddress(store.name, "records", { include: record.pattern, key: record.key }) }, "History"),
         ),
-        record.columns.length > 0 ? h(Row, { record }) : div(record.text && pre(h(Value, { value: record.text }))),
+        details(record, FIRST_COLUMNS),
     );
 }
 
-function transaction(records) {
+function transaction(store, records, filtered) {
     const [first] = records;
     const changes = records.filter((record) => record.op !== "begin" && record.op !== "commit");
     const whole = first.op === "begin" && records.at(-1).op === "commit";
     const extent = whole
         ? plural(changes.length, "change")
-        : `${plural(changes.length, "change")} of a longer transaction`;
+        : filtered
+          ? plural(changes.length, "matching change")
+          : `${plural(changes.length, "change")} of a longer transaction`;
     return (
         changes.length > 0 &&
         article(
             { class: "card transaction", key: first.offset },
-            header(strong(time(first.time)), code(first.tx), span({ class: "muted" }, extent)),
-            changes.map(change),
+            header(
+                strong(time(first.time)),
+                code(a({ href: tabAddress(store.name, "records", { tx: first.tx, from: "earliest" }) }, first.tx)),
+                span({ class: "muted" }, extent),
+                changes.some(isRowChange) && a({ href: tabAddress(store.name, "undo", { tx: first.tx }) }, "Undo…"),
+            ),
+            changes.map((record) => change(store, record)),
         )
     );
 }
 
-/** Renders records in log order, grouped by transaction. */
-export function transactions(records) {
+/** Renders records in log order, grouped by transaction. `filtered` says that a search has left some out. */
+export function transactions(store, records, filtered) {
     const groups = [];
     for (const record of records) {
         if (record.op === "begin" || record.tx !== groups.at(-1)?.[0].tx) {
@@ -106,5 +129,28 @@ export function transactions(records) {
         }
         groups.at(-1).push(record);
     }
-    return groups.map(transaction).filter(Boolean);
+    return groups.map((group) => transaction(store, group, filtered)).filter(Boolean);
+}
+
+/** Renders one row's changes, newest first. An update shows only the key and what differs. */
+export function timeline(store, records) {
+    const entry = (record) => {
+        const row = { include: record.pattern, key: record.key };
+        return li(
+            { class: `change ${TONES[record.op] ?? "off"}`, key: record.offset },
+            div(
+                { class: "about" },
+                strong(time(record.time)),
+                opBadge(record),
+                span({ class: "muted" }, `${record.table} · offset ${count(record.offset)}`),
+                a({ href: tabAddress(store.name, "records", { tx: record.tx, from: "earliest" }) }, "Its transaction"),
+                isRowChange(record) &&
+                    a({ href: tabAddress(store.name, "undo", { ...row, tx: record.tx }) }, "Undo this change…"),
+            ),
+            details(record, record.op === "update" ? 0 : FIRST_COLUMNS),
+        );
+    };
+    return records.length === 0
+        ? []
+        : [ol({ class: "card timeline", "aria-label": "History" }, records.toReversed().map(entry))];
 }

@@ -1,12 +1,13 @@
 // The buttons here are chosen by the state and the settings of a store or a sink, never by the text of its error.
-import { call, query, storePath } from "../core/api.js";
-import { schemeOf } from "../core/format.js";
-import { useLoad } from "../core/hooks.js";
+import { call, getStatus, query, storePath } from "../core/api.js";
+import { parsePosition, schemeOf } from "../core/format.js";
+import { announce, useLoad } from "../core/hooks.js";
+import { tabAddress } from "../core/links.js";
 import { h, tags } from "../core/ui.js";
-import { Action, field, notice } from "./basics.js";
+import { Action, field, loading, notice } from "./basics.js";
 import { ConfirmButton } from "./dialog.js";
 
-const { a, div, p } = tags;
+const { a, button, div, input, label, p, span } = tags;
 
 const PLUGIN_POLL_MILLIS = 3000;
 
@@ -15,14 +16,57 @@ const PLUGIN_POLL_MILLIS = 3000;
  * Otherwise some other bundle is missing, so it links to Karaf's list of features. `path` lists the candidates.
  */
 export function InstallButton({ path, url }) {
-    const { data: plugins } = useLoad(path, (signal) => call("GET", path, { signal }), PLUGIN_POLL_MILLIS);
+    const { data: plugins } = useLoad(path, (signal) => getStatus(path, signal), PLUGIN_POLL_MILLIS);
     const feature = plugins?.find((plugin) => !plugin.installed && plugin.schemes.includes(schemeOf(url)))?.feature;
     return feature
         ? h(Action, { primary: true, work: () => call("POST", `/features/${feature}/install`) }, `Install ${feature}`)
         : plugins && a({ class: "button", href: "features" }, "See the features");
 }
 
+/** The fields of the dialog. A check tells whether the source has lost the store's position, in which case nothing is left to skip. */
+function SkipChoices({ store }) {
+    const check = useLoad(store.name, (signal) => call("POST", `${storePath(store.name)}/check`, { body: {}, signal }));
+    if (!check.data && !check.error) {
+        return loading();
+    }
+    const lost = check.data?.prerequisites.some(({ name, outcome }) => name === "Position" && outcome === "FAILED");
+    const hasBinlog = /mysql|mariadb|binlog/.test(schemeOf(store.settings.url));
+    return [
+        p(
+            lost
+                ? "The source no longer has the changes after the store's position. They are lost, and a gap record tells the store's consumers so."
+                : "Do this only if the error advises cdc:reposition. The skipped changes are lost, and a gap record tells the store's consumers so.",
+        ),
+        field(
+            "Resume at",
+            { name: "to", required: !lost, placeholder: lost && "the oldest change that the source still has" },
+            hasBinlog && !lost
+                ? "next skips one transaction. You can also give now, a time, or a source position."
+                : "Give now, or where the source allows it a time or a source position.",
+        ),
+        label(
+            { class: "option" },
+            input({ type: "checkbox", name: "snapshot", defaultChecked: lost }),
+            span("Then take a snapshot, which brings every sink and consumer up to date"),
+        ),
+    ];
+}
+
 function repositionButton(store) {
+    const work = async ({ to, snapshot }) => {
+        if (to === undefined) {
+            throw new Error("The source is still being checked. Try again in a moment.");
+        }
+        // Only a time is converted, since a GTID set has commas of its own.
+        await call(
+            "POST",
+            `${storePath(store.name)}/reposition${query({ to: /^\s*\d{4}-\d\d-/.test(to) ? parsePosition(to) : to })}`,
+        );
+        await (snapshot &&
+            call("POST", `${storePath(store.name)}/snapshots`).catch((failure) =>
+                announce(`The store has skipped ahead, but has no snapshot. ${failure.message}`),
+            ));
+    };
     return h(
         ConfirmButton,
         {
@@ -30,18 +74,17 @@ function repositionButton(store) {
             title: `Skip changes that ${store.name} cannot read`,
             confirm: "Skip and store a gap",
             danger: true,
-            work: ({ to }) => call("POST", `${storePath(store.name)}/reposition${query({ to })}`),
+            work,
         },
         notice("bad", p(store.error)),
-        p(
-            "Do this only if the error advises cdc:reposition. The skipped changes never reach this store, and a gap record tells its consumers so.",
-        ),
-        field(
-            "Resume at",
-            { name: "to", placeholder: "the source's oldest log" },
-            "next skips one transaction. You can also give now, a time, or a source position.",
-        ),
+        h(SkipChoices, { store }),
     );
+}
+
+/** The address differs at each press, so that the button also works on the page that it leads to. */
+function checkButton(store) {
+    const open = () => (location.hash = tabAddress(store.name, "settings", { check: Date.now() }));
+    return button({ type: "button", onClick: open }, "Check the source");
 }
 
 function remedies(store) {
@@ -52,7 +95,7 @@ function remedies(store) {
         ];
     }
     return [
-        a({ class: "button", href: `#/stores/${store.name}/settings?check=1` }, "Check the source"),
+        checkButton(store),
         h(Action, { work: () => call("POST", `${storePath(store.name)}/start`) }, "Try again"),
         store.state === "FAILED" && repositionButton(store),
     ];

@@ -1,6 +1,7 @@
-import { call, query, storePath } from "../core/api.js";
-import { count, duration, NONE, parseStart, plural, size, time } from "../core/format.js";
+import { call, getStatus, query, storePath } from "../core/api.js";
+import { count, duration, NONE, parsePosition, patternOfName, plural, size, time } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
+import { tabAddress } from "../core/links.js";
 import { h, tags } from "../core/ui.js";
 import { badge, card, dataTable, empty, field, loaded, numberCell } from "../parts/basics.js";
 import { charts } from "../parts/chart.js";
@@ -15,7 +16,7 @@ const MAX_ROWS = 200;
 function List({ store, part, title, headings, row, order = () => 0, none, aside }) {
     // After a store is deleted, the address changes a moment before this view unmounts. A request then would get 404.
     const load = async (signal) =>
-        location.hash.startsWith("#/stores/") ? call("GET", `${storePath(store.name)}/${part}`, { signal }) : [];
+        location.hash.startsWith("#/stores/") ? getStatus(`${storePath(store.name)}/${part}`, signal) : [];
     const list = useLoad(`${store.logId}/${part}`, load, POLL_MILLIS);
     const view = (items) =>
         items.length === 0 ? none : dataTable(headings, items.toSorted(order).slice(0, MAX_ROWS).map(row));
@@ -41,19 +42,11 @@ function tiles(store) {
 }
 
 function tables(store) {
-    // Quote unusual names, so that the pattern matches only this table.
-    const pattern = (name) =>
-        name.replace(/^([^.]*)\.(.*)$/s, (_, ...parts) =>
-            parts
-                .slice(0, 2)
-                .map((part) => (/^\w+$/.test(part) ? part : `"${part.replaceAll('"', '""')}"`))
-                .join("."),
-        );
     return h(List, {
         store,
         part: "tables",
         title: "Tables",
-        headings: ["Table", "#Inserts", "#Updates", "#Deletes", "#Size", "#Last change"],
+        headings: ["Table", "#Inserts", "#Updates", "#Deletes", "#Snapshot rows", "#Size", "#Last change"],
         order: (one, other) => other.bytes - one.bytes,
         none: empty(
             "No change has arrived yet",
@@ -64,9 +57,9 @@ function tables(store) {
                 { key: table.name },
                 td(
                     { class: "wrap" },
-                    a({ href: `#/stores/${store.name}/records${query({ include: pattern(table.name) })}` }, table.name),
+                    a({ href: tabAddress(store.name, "records", { include: patternOfName(table.name) }) }, table.name),
                 ),
-                [table.inserts, table.updates, table.deletes].map((number) => numberCell(count(number))),
+                [table.inserts, table.updates, table.deletes, table.reads].map((number) => numberCell(count(number))),
                 numberCell(size(table.bytes)),
                 numberCell(time(table.lastTime)),
             ),
@@ -74,24 +67,24 @@ function tables(store) {
 }
 
 function moveButton(store, consumer) {
-    const work = ({ id = consumer.id, to }) => {
-        const { from, since } = parseStart(to);
-        return call(
+    const work = async ({ id = consumer.id, to }) =>
+        call(
             "POST",
-            `${storePath(store.name)}/consumers/${encodeURIComponent(id.trim())}/seek${query({ to: from ?? since })}`,
+            `${storePath(store.name)}/consumers/${encodeURIComponent(id.trim())}/seek${query({ to: parsePosition(to) })}`,
+            { headers: consumer ? {} : { "If-None-Match": "*" } },
         );
-    };
     return h(
         ConfirmButton,
         {
             buttonText: consumer ? "Move…" : "Add…",
             title: consumer ? `Move ${consumer.id}` : "Add a consumer",
             confirm: consumer ? "Move" : "Add",
+            danger: Boolean(consumer),
             work,
         },
         p(
             consumer
-                ? "Moving a consumer back repeats records, and moving it forward skips them."
+                ? "Moving a consumer back repeats records, and moving it forward skips them permanently."
                 : "Records are kept until the consumer has read them, up to retention.size.",
         ),
         !consumer && field("Id", { name: "id", required: true }),
@@ -131,8 +124,9 @@ function consumers(store) {
                 td(
                     div(
                         { class: "actions end" },
-                        moveButton(store, consumer),
-                        !consumer.id.startsWith("sink:") && forgetButton(store, consumer),
+                        consumer.id.startsWith("sink:")
+                            ? a({ class: "button", href: "#/sinks" }, "See the sink")
+                            : [moveButton(store, consumer), forgetButton(store, consumer)],
                     ),
                 ),
             ),

@@ -1,5 +1,5 @@
 import { call, sinkPath } from "../core/api.js";
-import { count, plural } from "../core/format.js";
+import { count, plural, time } from "../core/format.js";
 import { h, tags } from "../core/ui.js";
 import { Action, card, dataTable, empty, failure, field, loaded, notice, numberCell } from "../parts/basics.js";
 import { ConfirmButton } from "../parts/dialog.js";
@@ -53,11 +53,7 @@ function summary(comparison) {
     const { state, table, tables, tablesDone, rows, estimatedRows, waiting, endedAt } = comparison;
     const running = state === "RUNNING";
     const equal = state === "DONE" && found(comparison) === comparison.repaired;
-    const details = [
-        table,
-        `${count(tablesDone)} of ${plural(tables, "table")}`,
-        endedAt && new Date(endedAt).toLocaleString(),
-    ];
+    const details = [table, `${count(tablesDone)} of ${plural(tables, "table")}`, endedAt && time(endedAt)];
     return notice(
         running ? "busy" : equal ? "good" : "warn",
         div(

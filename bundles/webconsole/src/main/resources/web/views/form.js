@@ -1,34 +1,35 @@
-import { call, saveSettings, storePath } from "../core/api.js";
+import { saveSettings, storePath } from "../core/api.js";
 import { schemeOf } from "../core/format.js";
 import { useAction } from "../core/hooks.js";
 import { h, tags, useEffect, useRef, useState } from "../core/ui.js";
 import { Action, card, empty, failure, field, loaded } from "../parts/basics.js";
-import { checkResult } from "../parts/check.js";
-import { install, useReaders } from "./readers.js";
+import { checkResult, useCheck } from "../parts/check.js";
+import { install, READERS, usePlugins } from "../parts/plugins.js";
 
-const { a, button, details, div, form, h1, nav, span, strong, summary } = tags;
+const { a, button, details, div, fieldset, form, h1, input, label, legend, nav, span, strong, summary } = tags;
 
 const FIRST_KEYS = ["url", "user", "password", "include", "exclude"];
 const PREVIEW_DEBOUNCE_MILLIS = 400;
 
-/** Runs source checks on demand. If checks overlap, only the latest one's response is shown. */
-function useCheck(store) {
-    const [check, setCheck] = useState(null);
-    const latest = useRef(0);
-    const run = async (settings) => {
-        const requestNumber = ++latest.current;
-        setCheck((previous) => ({ data: previous?.data, busy: true }));
-        const outcome = await call("POST", store ? `${storePath(store.name)}/check` : "/check", {
-            body: settings,
-        }).then(
-            (data) => ({ data }),
-            (cause) => ({ error: cause.message }),
+/** Lets a new store start with a snapshot. It is the setting `start`, which takes other values under More settings. */
+function existingRows(settings, change) {
+    const isSnapshot = settings.start?.trim().toLowerCase() === "snapshot";
+    const choice = (value, checked, title, text) =>
+        label(
+            { class: "option" },
+            input({ type: "radio", name: "existing", value, checked, onChange: () => change("start", value) }),
+            span(strong(title), " ", span({ class: "muted" }, text)),
         );
-        if (requestNumber === latest.current) {
-            setCheck(outcome);
-        }
-    };
-    return [check, run];
+    return fieldset(
+        legend("Existing rows"),
+        choice("", !isSnapshot, "Capture changes only.", "Rows that nobody changes do not reach the store."),
+        choice(
+            "snapshot",
+            isSnapshot,
+            "Copy the existing rows too.",
+            "A snapshot reads the tables without a lock, and the store keeps their rows.",
+        ),
+    );
 }
 
 function settingField({ key, defaultText, description }, reader, settings, change) {
@@ -43,18 +44,20 @@ function settingField({ key, defaultText, description }, reader, settings, chang
     return field(key, attributes, key === "url" ? `The source, such as ${reader.exampleUrl}` : description);
 }
 
-function Settings({ reader, store, checkOnOpen }) {
-    const [name, setName] = useState("");
+/** `checkRequest` changes whenever a link asks for a check. A new store's `name` outlives the choice of its reader. */
+function Settings({ reader, store, checkRequest, name, setName }) {
     const [settings, setSettings] = useState(store?.settings ?? {});
     const original = useRef(store?.settings);
-    const [check, runCheck] = useCheck(store);
+    const [check, run, discardCheck] = useCheck();
+    const runCheck = () => run(store ? `${storePath(store.name)}/check` : "/check", settings);
     const saving = useAction();
-    const previews = useRef(false);
-    previews.current ||= check?.data?.tables.length > 0;
     useEffect(() => {
-        const timer =
-            (previews.current || (checkOnOpen && check === null)) &&
-            setTimeout(() => runCheck(settings), PREVIEW_DEBOUNCE_MILLIS);
+        if (checkRequest) {
+            runCheck();
+        }
+    }, [checkRequest]);
+    useEffect(() => {
+        const timer = check?.data?.tables.length > 0 && setTimeout(runCheck, PREVIEW_DEBOUNCE_MILLIS);
         return () => clearTimeout(timer);
     }, [settings.include, settings.exclude]);
 
@@ -65,7 +68,13 @@ function Settings({ reader, store, checkOnOpen }) {
             location.hash = `#/stores/${target}`;
         }
     };
-    const change = (key, value) => setSettings((previous) => ({ ...previous, [key]: value }));
+    const change = (key, value) => {
+        setSettings((previous) => ({ ...previous, [key]: value }));
+        // A change of the patterns runs the check again by itself, as a preview of the matching tables.
+        if (!(["include", "exclude"].includes(key) && check?.data?.tables.length > 0)) {
+            discardCheck();
+        }
+    };
     // Keys that the reader does not know are shown too, so that the user can clear them.
     const unknownKeys = Object.keys(store?.settings ?? {}).filter(
         (key) => !reader.settings.some((known) => known.key === key),
@@ -92,6 +101,7 @@ function Settings({ reader, store, checkOnOpen }) {
             !store && field("name", nameField, "Lower-case letters, digits, _ and -"),
             fields(true),
         ),
+        !store && existingRows(settings, change),
         details(
             { open: Object.keys(store?.settings ?? {}).some((key) => !FIRST_KEYS.includes(key)) },
             summary("More settings"),
@@ -100,7 +110,7 @@ function Settings({ reader, store, checkOnOpen }) {
         failure(saving.error),
         div(
             { class: "actions" },
-            button({ type: "button", "aria-busy": check?.busy, onClick: () => runCheck(settings) }, "Check the source"),
+            button({ type: "button", "aria-busy": check?.busy, onClick: runCheck }, "Check the source"),
             button({ class: "primary", "aria-busy": saving.busy }, store ? "Save" : "Create and start"),
         ),
     );
@@ -119,6 +129,7 @@ function settingsOf(reader, attributes) {
 }
 
 export function NewStore({ parameters }) {
+    const [name, setName] = useState("");
     const view = (readers) => {
         const chosen =
             readers.find((reader) => reader.name === parameters.reader) ??
@@ -131,7 +142,10 @@ export function NewStore({ parameters }) {
                 span({ class: "muted" }, reader.description),
             );
         return chosen
-            ? [nav({ class: "choices", "aria-label": "Kind of source" }, readers.map(choice)), settingsOf(chosen)]
+            ? [
+                  nav({ class: "choices", "aria-label": "Kind of source" }, readers.map(choice)),
+                  settingsOf(chosen, { name, setName }),
+              ]
             : card(
                   "Source",
                   empty(
@@ -141,16 +155,16 @@ export function NewStore({ parameters }) {
                   ),
               );
     };
-    return [div({ class: "title" }, h1("New store")), loaded(useReaders(), view)];
+    return [div({ class: "title" }, h1("New store")), loaded(usePlugins(READERS), view)];
 }
 
 export function EditStore({ store, parameters }) {
-    return loaded(useReaders(), (readers) => {
+    return loaded(usePlugins(READERS), (readers) => {
         const reader =
             readers.find(({ schemes }) => schemes.includes(schemeOf(store.settings.url))) ??
             readers.find(({ installed }) => installed);
         return reader
-            ? settingsOf(reader, { store, checkOnOpen: "check" in parameters })
+            ? settingsOf(reader, { store, checkRequest: parameters.check })
             : card("Settings", empty("No reader is running", "Install one first."));
     });
 }

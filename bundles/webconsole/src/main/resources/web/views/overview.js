@@ -34,21 +34,46 @@ function attentionHeadline(unhealthy, noun) {
     return [tone, `${plural(unhealthy.length, noun)} ${unhealthy.length === 1 ? "needs" : "need"} attention`];
 }
 
-function headline(stores, sinks) {
+/** A running sink counts as behind once it is this much later than its store. */
+const BEHIND_MILLIS = 60_000;
+
+const isBehind = (sink) => sink.lag > 0 && (sink.state === "STOPPED" || sink.lagMillis > BEHIND_MILLIS);
+
+function sinksHeadline(sinks) {
+    const [unhealthy, behind] = [sinks.filter(needsAttention), sinks.filter(isBehind)];
+    const warnings = sinks.flatMap((sink) => sink.warnings).length;
+    if (unhealthy.length > 0) {
+        return attentionHeadline(unhealthy, "sink");
+    }
+    if (behind.length > 0) {
+        const stopped = behind.every((sink) => sink.state === "STOPPED") ? "stopped and " : "";
+        return ["warn", `${plural(behind.length, "sink")} ${behind.length === 1 ? "is" : "are"} ${stopped}behind`];
+    }
+    return warnings > 0 ? ["warn", `The sinks have ${plural(warnings, "warning")}`] : null;
+}
+
+function headline(stores, sinks, unreachable) {
     const unhealthy = stores.filter(needsAttention);
     const running = stores.filter((store) => store.state === "RUNNING").length;
-    const warnings = stores.reduce((sum, store) => sum + store.warnings.length, 0);
+    const warnings = stores.flatMap((store) => store.warnings).length;
+    const repairing = new Set([...stores, ...(sinks.data ?? [])].flatMap((status) => status.repairing)).size;
+    const ofSinks = sinksHeadline(sinks.data ?? []);
+    if (unreachable || sinks.error) {
+        return ["bad", "The status is unknown"];
+    }
     if (unhealthy.length > 0) {
         return attentionHeadline(unhealthy, "store");
     }
-    if (sinks.some(needsAttention)) {
-        const [tone, text] = attentionHeadline(sinks.filter(needsAttention), "sink");
-        return [tone, a({ href: "#/sinks" }, text)];
+    if (ofSinks) {
+        return [ofSinks[0], a({ href: "#/sinks" }, ofSinks[1])];
     }
     if (warnings > 0) {
         return ["warn", `${running} of ${stores.length} running, with ${plural(warnings, "warning")}`];
     }
-    return running === stores.length
+    if (repairing > 0) {
+        return ["busy", `Repairing ${plural(repairing, "table")}`];
+    }
+    return running === stores.length && sinks.data
         ? ["good", "All is well"]
         : ["off", `${running} of ${plural(stores.length, "store")} running`];
 }
@@ -79,11 +104,11 @@ function rows(store) {
     );
 }
 
-export function Overview({ stores, sinks }) {
+export function Overview({ stores, sinks, unreachable }) {
     if (stores.length === 0) {
         return welcome();
     }
-    const [tone, text] = headline(stores, sinks.data ?? []);
+    const [tone, text] = headline(stores, sinks, unreachable);
     const urgentFirst = stores.toSorted((one, other) => needsAttention(other) - needsAttention(one));
     return [
         div({ class: "title" }, h1(span({ class: `light ${tone}` }), text), newStore("New store")),

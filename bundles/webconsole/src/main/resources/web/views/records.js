@@ -1,121 +1,112 @@
 import { query } from "../core/api.js";
-import { count, parseStart, plural, time } from "../core/format.js";
+import { count, plural } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
+import { tabAddress } from "../core/links.js";
 import { readRecords } from "../core/records.js";
 import { h, tags, useRef } from "../core/ui.js";
-import { empty, field, loaded } from "../parts/basics.js";
-import { transactions } from "../parts/change.js";
+import { empty, loaded } from "../parts/basics.js";
+import { timeline, transactions } from "../parts/change.js";
+import { Toolbar } from "../parts/toolbar.js";
 
-const { a, button, div, form, section, span } = tags;
+const { a, button, div, section, span } = tags;
 
 const PAGE = 100;
 const FOLLOW_MILLIS = 700;
 
-/** With a table filter and no start, this many of the latest records are searched. */
-const FILTERED_LOOKBACK = 5000;
-
-const address = (store, parameters) => `#/stores/${store.name}/records${query(parameters)}`;
-
-const nearEnd = (store, include) =>
-    Math.max(store.firstOffset, store.nextOffset - (include ? FILTERED_LOOKBACK : PAGE));
+/** Asking for these ops makes a page count matches, and not the begin and commit records around them. */
+const TABLE_OPS = "insert,update,delete,truncate,ddl,statement,snapshot-begin,read,snapshot-end,gap";
 
 const nothing = (text) => section({ class: "card" }, empty("No records here", text));
 
-function Page({ store, parameters: { from, since, include } }) {
-    const latest = !from && !since;
-    const wanted = latest
-        ? { from: nearEnd(store, include), limit: include ? FILTERED_LOOKBACK : PAGE }
-        : { from, since, limit: PAGE };
-    const page = useLoad(query({ log: store.logId, from, since, include }), (signal) =>
-        readRecords(store.name, { ...wanted, include }, PAGE, signal),
-    );
+const filterOf = ({ include, key, op, tx }) => ({ include, key, op, tx });
+
+const isFiltered = ({ include, op }) => Boolean(include || op);
+
+/** Reads one page, and returns its records in log order. */
+async function readPage(store, parameters, signal) {
+    const op = parameters.op ?? (parameters.include && TABLE_OPS);
+    const page = await readRecords(store.name, "records", { ...parameters, op, limit: PAGE }, PAGE, signal);
+    return parameters.order === "desc" ? { ...page, records: page.records.toReversed() } : page;
+}
+
+/** A page starts at `from` or `since`. Without them it ends at `until`, or at the end of the log. */
+function Page({ store, parameters }) {
+    const { from, since, until, key } = parameters;
+    const filter = filterOf(parameters);
+    const forward = Boolean(from || since);
+    const wanted = { ...filter, from, since, until, order: forward ? "asc" : "desc" };
+    const page = useLoad(query({ ...wanted, log: store.logId }), (signal) => readPage(store, wanted, signal));
     return loaded(page, ({ records, next }) => {
-        const first = records[0]?.offset ?? next;
-        const link = (text, offset, possible) =>
-            possible && a({ class: "button", href: address(store, { from: offset, include }) }, text);
-        const pager = div(
-            { class: "pager" },
-            span(
-                { class: "muted" },
-                records.length > 0 &&
-                    `Offsets ${count(first)} to ${count(records.at(-1).offset)}, of ${count(store.nextOffset)}`,
-            ),
-            link("Earliest", "earliest", first > store.firstOffset),
-            link("Earlier", Math.max(store.firstOffset, first - PAGE), first > store.firstOffset),
-            link("Later", next, next < store.nextOffset),
-        );
-        const groups = transactions(records);
-        const hint =
-            latest && include
-                ? "None of the latest records matches. Start earlier."
-                : "Start earlier, or follow live and change a row in the source.";
-        return [pager, groups.length > 0 ? groups : nothing(hint)];
+        const [first, end] = records.length > 0 ? [records[0].offset, records.at(-1).offset + 1] : [next, next];
+        const hasEarlier = (forward ? first : next) > store.firstOffset && from !== "earliest";
+        const hasLater = forward ? next < store.nextOffset : Boolean(until);
+        const link = (text, range) =>
+            a({ class: "button", href: tabAddress(store.name, "records", { ...filter, ...range }) }, text);
+        const pager = () =>
+            div(
+                { class: "pager" },
+                span(
+                    { class: "muted" },
+                    records.length > 0 && `Offsets ${count(first)} to ${count(end - 1)}, of ${count(store.nextOffset)}`,
+                ),
+                hasEarlier && [link("Earliest", { from: "earliest" }), link("Earlier", { until: first })],
+                hasLater && [link("Later", { from: end }), link("Latest", {})],
+            );
+        const groups = key ? timeline(store, records) : transactions(store, records, isFiltered(filter));
+        const hint = Object.values(parameters).some(Boolean)
+            ? "Nothing matches in this range of the log."
+            : "Change a row in the source, and it shows here.";
+        return groups.length > 0 ? [pager(), groups, pager()] : [pager(), nothing(hint)];
     });
 }
 
 /** Follows the log by polling. Each poll reads only the newest records, so a busy store cannot overload the page. */
-function Live({ store, parameters: { include } }) {
+function Live({ store, parameters }) {
     const current = useRef();
     current.current = store;
-    const seen = useRef({ records: [], next: null, skipped: 0 });
+    const filter = filterOf(parameters);
+    const seen = useRef({ records: [], end: null, skipped: 0 });
     const poll = async (signal) => {
         const previous = seen.current;
-        // The server skips other tables quickly. With a filter, the view therefore continues from its last offset, and
-        // jumps ahead only if the matching tables alone produce more than a page per poll.
-        const keepsUp = include && previous.next !== null && !previous.flooded;
-        const from = Math.max(
-            previous.next ?? 0,
-            keepsUp ? current.current.firstOffset : nearEnd(current.current, include),
-        );
-        const { records, dropped, next } = await readRecords(
-            store.name,
-            { from, include, limit: include ? FILTERED_LOOKBACK : PAGE },
-            PAGE,
-            signal,
-        );
-        const missed = previous.next === null ? 0 : from - previous.next + dropped;
+        const { firstOffset, nextOffset: until } = current.current;
+        const from = Math.max(previous.end ?? 0, firstOffset);
+        const { records, next } = await readPage(store, { ...filter, from, until, order: "desc" }, signal);
+        const missed = previous.end === null ? 0 : next - from;
         seen.current = {
             records: [...(missed > 0 ? [] : previous.records), ...records].slice(-PAGE),
-            next,
+            end: Math.max(from, until),
             skipped: previous.skipped + missed,
-            flooded: dropped > 0,
         };
         return seen.current;
     };
     return loaded(useLoad(store.logId, poll, FOLLOW_MILLIS), ({ records, skipped }) => {
-        const groups = transactions(records).reverse();
-        const status = `Live, newest first${skipped > 0 ? `; ${plural(skipped, "record")} came too fast to show` : ""}`;
+        const groups = filter.key
+            ? timeline(store, records)
+            : transactions(store, records, isFiltered(filter)).reverse();
+        const missed = `; ${isFiltered(filter) ? "up to " : ""}${plural(skipped, "record")} came too fast to show`;
         return [
-            div({ class: "pager" }, span({ class: "muted" }, span({ class: "light good" }), status)),
+            div(
+                { class: "pager" },
+                span(
+                    { class: "muted" },
+                    span({ class: "light good" }),
+                    `Live, newest first${skipped > 0 ? missed : ""}`,
+                ),
+            ),
             groups.length > 0 ? groups : nothing("Waiting for the next change."),
         ];
     });
 }
 
 export function Records({ store, parameters }) {
-    const { from, since, include, follow } = parameters;
-    const submit = (event) => {
-        event.preventDefault();
-        const values = Object.fromEntries(new FormData(event.target));
-        const start = event.submitter?.name === "follow" ? { follow: follow ? "" : "1" } : parseStart(values.start);
-        location.hash = address(store, { ...start, include: values.include.trim() });
-    };
+    const { follow } = parameters;
     return [
-        form(
-            { class: "toolbar", key: query(parameters), onSubmit: submit },
-            field("Start at", {
-                name: "start",
-                defaultValue: since ? time(since) : from,
-                placeholder: "an offset or a time; the latest if empty",
-            }),
-            field("Tables", {
-                name: "include",
-                defaultValue: include,
-                placeholder: "all, or such as shop.orders, crm.*",
-            }),
-            button("Show"),
-            button({ name: "follow", class: "primary" }, follow ? "Stop following" : "Follow live"),
+        h(
+            Toolbar,
+            { store, tab: "records", fields: ["include", "key", "op", "tx", "start", "until"], parameters },
+            button({ class: "primary" }, "Show"),
+            button({ name: "follow", value: follow ? "" : "1" }, follow ? "Stop following" : "Follow live"),
         ),
-        h(follow ? Live : Page, { store, parameters, key: `${store.logId} ${include}` }),
+        h(follow ? Live : Page, { store, parameters, key: `${store.logId} ${query(filterOf(parameters))}` }),
     ];
 }

@@ -1,13 +1,15 @@
-import { call, query, saveSettings, sinkPath } from "../core/api.js";
-import { count, duration } from "../core/format.js";
-import { useLoad } from "../core/hooks.js";
-import { Fragment, h, tags } from "../core/ui.js";
+import { call, getStatus, query, saveSettings, sinkPath, storePath } from "../core/api.js";
+import { count, duration, parsePosition, time } from "../core/format.js";
+import { announce, useLoad } from "../core/hooks.js";
+import { Fragment, h, tags, useEffect, useRef } from "../core/ui.js";
 import { Action, card, dataTable, empty, field, loaded, notice, stateBadge, numberCell } from "../parts/basics.js";
+import { prerequisites, useCheck } from "../parts/check.js";
 import { ConfirmButton } from "../parts/dialog.js";
+import { Plugins, SINK_KINDS } from "../parts/plugins.js";
 import { InstallButton, problems } from "../parts/problems.js";
 import { comparisonOutcome } from "./comparison.js";
 
-const { a, div, h1, label, option, p, select, small, span, strong, td, textarea, tr } = tags;
+const { a, div, h1, input, label, option, p, select, small, span, strong, td, textarea, tr } = tags;
 
 const isCopy = (sink) => /^(jdbc|postgres|mysql|mariadb)/i.test(sink.settings.url ?? "");
 
@@ -19,10 +21,28 @@ function parseLines(text) {
     return Object.fromEntries(lines.map((line) => line.split(/=(.*)/s, 2).map((part) => part.trim())));
 }
 
+const settingsOf = ({ more, store, url, user, password }) => ({ store, url, user, password, ...parseLines(more) });
+
+/** Checks the target that the surrounding form describes. An edit of the form discards the result. */
+function TargetCheck({ sink }) {
+    const [check, run, discard] = useCheck();
+    const element = useRef();
+    useEffect(() => element.current.closest("form").addEventListener("input", discard), []);
+    const work = async () => {
+        const values = Object.fromEntries(new FormData(element.current.closest("form")));
+        await run(`${sinkPath(sink?.name ?? (values.name.trim() || "new"))}/check`, settingsOf(values));
+    };
+    return div(
+        { ref: element, class: "stack" },
+        div(h(Action, { work }, "Check the target")),
+        check && prerequisites("Target", check),
+    );
+}
+
 function editButton(stores, sink) {
     const { store, url, user, password, ...rest } = sink?.settings ?? {};
-    const work = async ({ name = sink.name, more, ...first }) =>
-        saveSettings(sinkPath(name.trim()), sink?.settings, { ...first, ...parseLines(more) });
+    const work = async (values) =>
+        saveSettings(sinkPath(sink?.name ?? values.name.trim()), sink?.settings, settingsOf(values));
     const names = new Set([store, ...stores.map(({ name }) => name)].filter(Boolean));
     const lines = Object.entries(rest).map(([key, value]) => `${key} = ${value}`);
     return h(
@@ -59,30 +79,36 @@ function editButton(stores, sink) {
             ),
             small("One per line, such as format = canal-json or from = latest"),
         ),
+        h(TargetCheck, { sink }),
     );
 }
 
 function moveButton(sink) {
+    const work = async ({ to, repair }) => {
+        await call("POST", `${sinkPath(sink.name)}/seek${query({ to: parsePosition(to) })}`);
+        await (repair &&
+            call("POST", `${sinkPath(sink.name)}/comparisons`, { body: { repair: true } }).catch((failure) =>
+                announce(`${sink.name} has moved, but its copy is not being repaired. ${failure.message}`),
+            ));
+    };
     return h(
         ConfirmButton,
-        {
-            buttonText: "Move…",
-            title: `Move ${sink.name}`,
-            confirm: "Move",
-            danger: true,
-            work: ({ to }) => call("POST", `${sinkPath(sink.name)}/seek${query({ to })}`),
-        },
+        { buttonText: "Move…", title: `Move ${sink.name}`, confirm: "Move", danger: true, work },
         sink.error && notice("bad", p(sink.error)),
-        p("Moving a sink forward skips records permanently. Moving it back delivers them again."),
+        p(
+            `The sink is at offset ${count(sink.nextOffset)}. Moving it forward loses the skipped changes: they never reach the target. Moving it back delivers changes again.`,
+        ),
         field(
             "Resume at",
-            {
-                name: "to",
-                required: true,
-                defaultValue: String(sink.nextOffset),
-            },
-            "An offset, earliest, latest, or a time such as 2026-03-01T10:00:00Z",
+            { name: "to", required: true },
+            `An offset, earliest, latest, or a time such as ${time(Date.now())}`,
         ),
+        isCopy(sink) &&
+            label(
+                { class: "option" },
+                input({ type: "checkbox", name: "repair", defaultChecked: true }),
+                span("Then compare the copy with its source and repair it. Without that, the copy can stay wrong."),
+            ),
     );
 }
 
@@ -101,7 +127,13 @@ const commandButton = (sink, verb, text) =>
 function remedies(sink) {
     return [
         sink.state === "WAITING" && h(InstallButton, { path: "/sink-kinds", url: sink.settings.url }),
-        commandButton(sink, "start", "Try again"),
+        sink.gapOffset === null
+            ? commandButton(sink, "start", "Try again")
+            : h(
+                  Action,
+                  { primary: true, work: () => call("POST", `${storePath(sink.store)}/snapshots`) },
+                  "Repair with a snapshot",
+              ),
     ];
 }
 
@@ -145,7 +177,7 @@ function rows(sink, stores) {
     );
 }
 
-export const useSinks = () => useLoad("sinks", (signal) => call("GET", "/sinks", { signal }), 1000);
+export const useSinks = () => useLoad("sinks", (signal) => getStatus("/sinks", signal), 1000);
 
 export function Sinks({ stores, sinks }) {
     const list = (all) =>
@@ -158,5 +190,9 @@ export function Sinks({ stores, sinks }) {
                   ["Sink", "State", "Store", "#Next offset", "#Records behind", "#Time behind", "#Actions"],
                   all.map((sink) => rows(sink, stores)),
               );
-    return [div({ class: "title" }, h1("Sinks"), editButton(stores)), card("Deliveries", loaded(sinks, list))];
+    return [
+        div({ class: "title" }, h1("Sinks"), editButton(stores)),
+        card("Deliveries", loaded(sinks, list)),
+        h(Plugins, { title: "Kinds of sink", kind: SINK_KINDS, users: sinks.data ?? [] }),
+    ];
 }

@@ -1,19 +1,24 @@
-import { call, query, storePath } from "../core/api.js";
+import { call, query, sinkPath, storePath } from "../core/api.js";
 import { plural, size } from "../core/format.js";
+import { announce } from "../core/hooks.js";
 import { h, tags } from "../core/ui.js";
-import { Action, empty, stateBadge } from "../parts/basics.js";
+import { Action, empty, notice, stateBadge } from "../parts/basics.js";
 import { ConfirmButton } from "../parts/dialog.js";
 import { isSnapshotRunning, snapshotOutcome, snapshotProgress, snapshotButton } from "../parts/snapshot.js";
 import { problems } from "../parts/problems.js";
 import { Activity } from "./activity.js";
 import { EditStore } from "./form.js";
 import { Records } from "./records.js";
+import { Rows } from "./rows.js";
+import { Undo } from "./undo.js";
 
 const { a, div, h1, input, label, nav, p, section, span } = tags;
 
 const TABS = new Map([
     ["", ["Activity", Activity]],
     ["records", ["Records", Records]],
+    ["rows", ["Rows", Rows]],
+    ["undo", ["Undo", Undo]],
     ["settings", ["Settings", EditStore]],
 ]);
 
@@ -29,10 +34,10 @@ function stopButton(store) {
     );
 }
 
-function repairButton(store, announce) {
+function repairButton(store) {
     const work = async () => {
         const { findings } = await call("POST", `${storePath(store.name)}/repair`);
-        announce(findings.length > 0 ? findings : ["The log is intact, and nothing was changed."]);
+        announce(...(findings.length > 0 ? findings : ["The log is intact, and nothing was changed."]));
     };
     return h(
         ConfirmButton,
@@ -49,10 +54,12 @@ function repairButton(store, announce) {
     );
 }
 
-function deleteButton(store, announce) {
-    const work = async ({ purge }) => {
+function deleteButton(store, sinks) {
+    const names = sinks.filter((sink) => sink.store === store.name).map((sink) => sink.name);
+    const work = async ({ purge, withSinks }) => {
+        await Promise.all((withSinks ? names : []).map((name) => call("DELETE", sinkPath(name))));
         const { warnings } = await call("DELETE", `${storePath(store.name)}${query({ purge })}`);
-        announce(warnings);
+        announce(...warnings);
         location.hash = "#/";
     };
     const kept = `${plural(store.nextOffset - store.firstOffset, "record")} (${size(store.bytes ?? 0)})`;
@@ -67,10 +74,23 @@ function deleteButton(store, announce) {
             input({ type: "checkbox", name: "purge", value: "true" }),
             span(`Also delete its ${kept} and its consumers' offsets`),
         ),
+        names.length > 0 && [
+            notice(
+                "warn",
+                p(
+                    `Its ${names.length === 1 ? "sink" : "sinks"} ${names.join(", ")} will get no more changes, and will fail if the records are deleted.`,
+                ),
+            ),
+            label(
+                { class: "option" },
+                input({ type: "checkbox", name: "withSinks" }),
+                span(`Also delete ${names.join(", ")}. Delivered data stays in the target.`),
+            ),
+        ],
     );
 }
 
-export function Store({ stores, parts: [, name, tab = ""], parameters, announce }) {
+export function Store({ stores, sinks, parts: [, name, tab = ""], parameters }) {
     const store = stores.find((candidate) => candidate.name === name);
     if (!store || !TABS.has(tab)) {
         return section(
@@ -85,6 +105,8 @@ export function Store({ stores, parts: [, name, tab = ""], parameters, announce 
     const links = [...TABS].map(([path, [title]]) =>
         a({ href: `#/stores/${name}/${path}`, "aria-current": path === tab && "page" }, title),
     );
+    // A deleted store has no settings left, and cannot be started.
+    const hasSettings = Object.keys(store.settings).length > 0;
     const startButton = h(Action, { primary: true, work: () => call("POST", `${storePath(name)}/start`) }, "Start");
     return [
         div(
@@ -96,9 +118,9 @@ export function Store({ stores, parts: [, name, tab = ""], parameters, announce 
             div(
                 { class: "actions" },
                 store.state === "RUNNING" && snapshotButton(store),
-                store.state === "STOPPED" ? startButton : stopButton(store),
-                repairButton(store, announce),
-                deleteButton(store, announce),
+                store.state === "STOPPED" ? hasSettings && startButton : stopButton(store),
+                repairButton(store),
+                deleteButton(store, sinks.data ?? []),
             ),
         ),
         problems(store),

@@ -48,6 +48,22 @@ public final class Browser implements AutoCloseable {
         return driver.getCurrentUrl();
     }
 
+    /** Gives the page the width of a phone. */
+    public void emulateWidth(int pixels) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", pixels, "height", 800, "deviceScaleFactor", 0, "mobile", false));
+    }
+
+    public void endEmulation() {
+        driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+
+    /** Waits until the page's text no longer contains a string. */
+    public void awaitNoText(String part) {
+        Await.value("no " + part, () -> driver.findElement(By.tagName("body")).getText(), text -> !text.contains(part));
+    }
+
     public void reload() {
         driver.navigate().refresh();
     }

@@ -5,75 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
-import dev.cistern.itests.harness.Browser;
 import dev.cistern.itests.harness.CopyTarget;
-import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.KafkaBroker;
 import dev.cistern.itests.harness.MySql;
-import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.SinkClient;
-import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Tests the web console in a real browser, starting from an empty installation. */
-class ConsoleIT {
-    private static final MySql MYSQL = MySqlServer.plain().client();
-    private static final String MARKUP = "<script>alert(1)</script>";
-    private static final String TABLE = "seen.`<script>`";
-    private static final String POSTGRES_ROW = "//tr[@data-reader='postgres']";
-
-    private static Installation cistern;
-    private static Browser browser;
-    private static String bootLog;
-
-    private final StoreClient store = cistern.api().store("seen");
-
-    @BeforeAll
-    static void start() {
-        cistern = new Installation("cistern-console", Map.of()).start();
-        browser = new Browser();
-        Await.until("the console", () -> statusFromAnotherSite("/system/console/cistern") == 403);
-        bootLog = cistern.read("data/log/karaf.log");
-    }
-
-    @AfterAll
-    static void stop() {
-        browser.close();
-        cistern.close();
-    }
-
-    @BeforeEach
-    void logIn() {
-        MYSQL.recreate("seen");
-        MYSQL.execute(
-                "CREATE TABLE " + TABLE + " (id BIGINT UNSIGNED PRIMARY KEY, note LONGTEXT, n INT)",
-                "CREATE TABLE seen.other (id INT)");
-        browser.open("http://admin:" + cistern.api().password() + "@127.0.0.1:"
-                + cistern.api().port() + "/");
-        browser.awaitText("Capture your first database");
-    }
-
-    @AfterEach
-    void assertNoBrowserWarnings() {
-        List<String> warnings = browser.consoleWarnings();
-        assertThat(
-                        browser.evaluate(
-                                "performance.getEntriesByType('resource').every(file => new URL(file.name).origin === location.origin)"))
-                .isEqualTo(true);
-        browser.open("about:blank");
-        store.close();
-        assertThat(warnings).isEmpty();
-    }
+class ConsoleIT extends ConsoleFixture {
+    private static final String POSTGRES_ROW = "//tr[@data-plugin='postgres']";
 
     @Test
     void aNewUserCreatesAStoreAndSeesARowArrive() {
@@ -89,6 +35,7 @@ class ConsoleIT {
         browser.press("Check the source");
         browser.awaitText("Not ready", "refused the login", "GRANT SELECT");
         browser.type("password", MySql.PASSWORD);
+        browser.awaitText("Not checked yet");
         browser.press("Check the source");
         browser.awaitText("Ready", "seen.<script>", "2 of ");
         browser.type("exclude", "*.other");
@@ -116,7 +63,7 @@ class ConsoleIT {
         assertThat(browser.address()).endsWith("#/stores/seen/records?from=3");
         browser.press("Activity");
         browser.press("seen.<script>");
-        browser.awaitText("Offsets 0 to 8");
+        browser.awaitText("Offsets 1 to 7");
     }
 
     @Test
@@ -293,12 +240,13 @@ class ConsoleIT {
         browser.find("[type=file]")
                 .sendKeys(Workspace.built("features/reader-postgres", ".kar").toString());
         awaitPostgresReader("Running");
+        browser.awaitText("It has added the postgres reader");
     }
 
     private void awaitPostgresReader(String state) {
         Await.until(
                 "the reader to be " + state,
-                () -> browser.texts("[data-reader=postgres]").stream().anyMatch(row -> row.contains(state)));
+                () -> browser.texts("[data-plugin=postgres]").stream().anyMatch(row -> row.contains(state)));
     }
 
     @Test
@@ -349,11 +297,5 @@ class ConsoleIT {
     @Test
     void theConsoleStartsWithoutRestartingTheApi() {
         assertThat(bootLog).containsOnlyOnce("Starting Jetty context \"/\"");
-    }
-
-    private static int statusFromAnotherSite(String path) {
-        return cistern.api()
-                .send("POST", path, null, "Origin", "https://elsewhere.example")
-                .status();
     }
 }
