@@ -66,6 +66,8 @@ class RoutesTest {
                         "GET /health",
                         "GET /api/v1/openapi.json",
                         "GET " + STORE + "/records",
+                        "GET " + STORE + "/undo",
+                        "GET " + STORE + "/largest-transactions",
                         "GET " + STORE + "/rows",
                         "GET " + STORE + "/consumers",
                         "GET " + CONSUMER,

@@ -16,13 +16,13 @@ class StoredStateTest extends StoresFixture {
     }
 
     @Test
-    void countsAreAVersionAndSixSignedVarintsAndContinueAfterARestart() {
+    void countsAreAVersionAndSevenSignedVarintsAndContinueAfterARestart() {
         createWithTransactions(1);
         restart();
         awaitTransactions(2);
         // Two truncates of 2 bytes each, committed at time 0. The numbers are zigzag-encoded.
         assertThat(stores.get("s").log().stateWithPrefix("count:").get("count:db.t"))
-                .containsExactly(1, 0, 0, 0, 4, 8, 0);
+                .containsExactly(1, 0, 0, 0, 4, 8, 0, 0);
         assertThat(admin.tableCounts("s"))
                 .containsExactly(new TableCounts("db.t", 0, 0, 0, 0, 2, 4, "1970-01-01T00:00:00Z"));
     }

@@ -26,10 +26,12 @@ class OptionsFirstTest {
 
     @Test
     void everyOptionWithAValueIsListed() {
-        assertThat(Stream.of(TailCommand.class.getDeclaredFields())
+        assertThat(Stream.of(QueryCommand.class, TailCommand.class, RowsCommand.class)
+                        .flatMap(command -> Stream.of(command.getDeclaredFields()))
                         .filter(field -> field.isAnnotationPresent(Option.class) && field.getType() != boolean.class)
                         .map(field -> field.getAnnotation(Option.class))
-                        .flatMap(option -> Stream.concat(Stream.of(option.name()), Stream.of(option.aliases()))))
+                        .flatMap(option -> Stream.concat(Stream.of(option.name()), Stream.of(option.aliases())))
+                        .distinct())
                 .containsExactlyInAnyOrderElementsOf(OptionsFirst.OPTIONS_WITH_VALUE);
     }
 }
