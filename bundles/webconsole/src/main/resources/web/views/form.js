@@ -59,7 +59,7 @@ function Settings({ reader, store, checkRequest, name, setName }) {
     useEffect(() => {
         const timer = check?.data?.tables.length > 0 && setTimeout(runCheck, PREVIEW_DEBOUNCE_MILLIS);
         return () => clearTimeout(timer);
-    }, [settings.include, settings.exclude]);
+    }, [settings]);
 
     const save = async (event) => {
         event.preventDefault();
