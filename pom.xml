@@ -185,7 +185,7 @@
                 </requireMavenVersion>
                 <requireJavaVersion>
                   <version>[17,24)</version>
-                  <message>Cistern builds with JDK 17. Point JAVA_HOME at one.</message>
+                  <message>Cistern builds with JDK 17 or 21. Point JAVA_HOME at one of those.</message>
                 </requireJavaVersion>
               </rules>
             </configuration>

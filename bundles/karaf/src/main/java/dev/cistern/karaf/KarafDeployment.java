@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -108,6 +109,9 @@ public final class KarafDeployment implements Deployment {
             try {
                 save(kar, file);
                 kars.install(file.toUri());
+                // Karaf installs the files in deploy/ again after an upgrade, and skips one that is installed.
+                Path deploy = Files.createDirectories(Path.of(context.getProperty("karaf.base"), "deploy"));
+                Files.move(file, deploy.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
             } finally {
                 Files.deleteIfExists(file);
                 Files.delete(folder);
