@@ -243,6 +243,9 @@
     <subpackage name="store">
       <allow pkg="dev.cistern.runtime.(store|capture|config|filter|lifecycle|rows|services|snapshot)" regex="true"/>
     </subpackage>
+    <subpackage name="backup">
+      <allow pkg="dev.cistern.runtime.(backup|config|store)" regex="true"/>
+    </subpackage>
     <subpackage name="sink">
       <allow pkg="dev.cistern.runtime.(sink|compare|config|consumer|lifecycle|rows|search|services|snapshot|state|store)" regex="true"/>
     </subpackage>
@@ -294,6 +297,9 @@
     </subpackage>
     <subpackage name="index">
       <allow pkg="dev.cistern.storage.mvstore.(index|io|segment|write)" regex="true"/>
+    </subpackage>
+    <subpackage name="backup">
+      <allow pkg="dev.cistern.storage.mvstore.(backup|io|recovery|segment|write)" regex="true"/>
     </subpackage>
     <subpackage name="retention">
       <allow pkg="dev.cistern.storage.mvstore.(retention|io|segment|write)" regex="true"/>

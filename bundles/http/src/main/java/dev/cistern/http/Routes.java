@@ -11,6 +11,7 @@ import static dev.cistern.http.Route.Content.ofMediaType;
 import static dev.cistern.http.Route.route;
 
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.BackupResult;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.Deployment;
 import dev.cistern.api.admin.PluginStatus;
@@ -46,6 +47,8 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
     private static final Content SETTINGS = json(Map.class);
     private static final Content STATUS = json(StoreStatus.class);
 
+    record BackupRequest(String folder) {}
+
     record Health(String status) {}
 
     record Offset(long offset) {}
@@ -67,6 +70,14 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
         all.addAll(routes.stores());
         all.addAll(routes.snapshots());
         all.addAll(routes.maintenance());
+        all.add(route(
+                        "POST " + API + "/backups",
+                        ADMIN,
+                        "Backs up the settings, logs, offsets and kept rows into a folder on the server, and responds when that is done")
+                .returns(
+                        json(BackupResult.class),
+                        exchange -> admin.backUp(exchange.flatBody().getOrDefault("folder", "")))
+                .withBody(json(BackupRequest.class)));
         all.add(records.declare("GET " + STORE_PATH + "/records"));
         all.add(records.declareRows("GET " + STORE_PATH + "/rows"));
         all.add(records.declareUndo("GET " + STORE_PATH + "/undo"));

@@ -110,7 +110,8 @@ final class Options {
         }
         SourceUrl parts = SourceUrl.tryParse(url.strip())
                 .filter(parsed -> parsed.scheme().matches("mysql|mariadb")
-                        && !parsed.user().isEmpty())
+                        && !parsed.user().isEmpty()
+                        && parsed.otherServers().isEmpty())
                 .orElseThrow(() -> CisternException.invalid(
                         "--url is not a server's URL with a user", "Write it as mysql://user:password@host:3306"));
         String password =

@@ -11,6 +11,7 @@ import dev.cistern.api.storage.LogWriter;
 import dev.cistern.rows.db.Checkpoints;
 import dev.cistern.rows.db.DamagedRowsException;
 import dev.cistern.rows.table.StoredTable;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -126,6 +127,13 @@ final class StoreRows implements KeptRows {
         if (current != null) {
             current.db().verify();
         }
+    }
+
+    @Override
+    public long backUp(Path target, Path previous) {
+        return withLock(checkpoints::pin)
+                .map(pinned -> Checkpoints.backUp(pinned, target, previous))
+                .orElse(0L);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.cistern.runtime;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.BackupResult;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
@@ -26,6 +27,8 @@ import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.undo.UndoDialect;
+import dev.cistern.runtime.backup.Backups;
+import dev.cistern.runtime.capture.Primary;
 import dev.cistern.runtime.commit.TableCounter;
 import dev.cistern.runtime.config.StoreKeys;
 import dev.cistern.runtime.consumer.ConsumerOffsets;
@@ -54,11 +57,13 @@ final class AdministrationService implements Administration {
     private final Stores stores;
     private final Sinks sinks;
     private final PluginCatalogue catalogue;
+    private final Backups backups;
 
     AdministrationService(Stores stores, Sinks sinks, PluginCatalogue catalogue) {
         this.sinks = sinks;
         this.stores = stores;
         this.catalogue = catalogue;
+        backups = new Backups(stores);
     }
 
     @Override
@@ -202,7 +207,7 @@ final class AdministrationService implements Administration {
                 notExcluded::includes,
                 table -> owner.captures(table, engine),
                 incomplete);
-        try (UndoDialect dialect = reader.openUndo(source)) {
+        try (UndoDialect dialect = reader.openUndo(Primary.find(reader, source).source())) {
             return UndoScript.plan(owner.log(), request, dialect);
         }
     }
@@ -238,6 +243,11 @@ final class AdministrationService implements Administration {
             throw CisternException.conflict("The consumer " + consumer + " is a sink", "Delete the sink instead");
         }
         new ConsumerOffsets(log(store)).remove(consumer);
+    }
+
+    @Override
+    public BackupResult backUp(String folder) {
+        return backups.take(folder);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.cistern.shell;
 
+import dev.cistern.api.admin.BackupResult;
 import dev.cistern.api.storage.RepairResult;
 import dev.cistern.api.storage.VerificationResult;
 import org.apache.karaf.shell.api.action.Argument;
@@ -8,9 +9,33 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.Parsing;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
-/** The commands that find and repair damage in a log, and that skip changes that capture cannot read. */
+/** The commands that back up, that find and repair damage in a log, and that skip changes that capture cannot read. */
 public final class RecoveryCommands {
     private RecoveryCommands() {}
+
+    /** Takes a backup. */
+    @Service
+    @Parsing(OptionsFirst.class)
+    @Command(
+            scope = "cdc",
+            name = "backup",
+            description = "Backs up the settings, logs, offsets and kept rows while everything runs")
+    public static final class BackupCommand extends CdcCommand {
+        @Argument(
+                name = "folder",
+                description = "An absolute path; a folder that holds a backup gets only what is new",
+                required = true)
+        private String folder = "";
+
+        @Override
+        protected void run() {
+            BackupResult backup = admin.backUp(folder);
+            String summary = backup.folder() + " holds " + Terminal.count(backup.stores(), "store") + " in "
+                    + Terminal.size(backup.bytes()) + ", of which " + Terminal.size(backup.copiedBytes())
+                    + " were copied";
+            printResult(!backup.warnings().isEmpty(), backup, describeState(summary, null, backup.warnings()));
+        }
+    }
 
     /** Verifies a log's checksums. */
     @Service
@@ -52,9 +77,8 @@ public final class RecoveryCommands {
                 Terminal.print("The log is intact, and nothing was changed.");
             }
             repair.findings().forEach(Terminal::print);
-            // A restored store may be FAILED until cdc:reposition. The repair must still succeed, so that a script can
-            // run
-            // that command next.
+            // A restored store may be FAILED until cdc:reposition. The repair must still succeed, so that a script
+            // can run that command next.
             printOutcomeWithoutFailing();
         }
     }

@@ -148,6 +148,14 @@ public interface Administration {
     /** Removes a consumer, so that retention no longer waits for it. */
     void deleteConsumer(String store, String consumer);
 
+    /**
+     * Copies the settings, logs, offsets and kept rows of all stores and sinks, while they run. An earlier backup in the folder stays
+     * intact until this one is complete.
+     *
+     * @param folder an absolute path on this machine
+     */
+    BackupResult backUp(String folder);
+
     /** Returns the service that manages sinks. */
     SinkAdministration sinks();
 }

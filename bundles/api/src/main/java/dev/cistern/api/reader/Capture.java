@@ -104,6 +104,12 @@ public interface Capture {
     TransactionManager transactions();
 
     /**
+     * Reports that this attempt starts at another position than the stored one, because the source has lost the changes in
+     * between. Call it before {@link #started}. The runtime stores a gap together with the new position.
+     */
+    void reportGap(String reason);
+
+    /**
      * Reports that the source has accepted a start position, and blocks until the position is durable. The store is
      * then {@code RUNNING}. Call it once per attempt, before any {@link #commit} or {@link #advance}.
      */
@@ -130,6 +136,13 @@ public interface Capture {
 
     /** Reports that the source has nothing more to send for now, which sets the store's lag to zero. */
     void caughtUp();
+
+    /**
+     * Reports that the source has changes which it does not send. The store shows the reason, and its lag grows.
+     *
+     * @param reason null once the source sends again
+     */
+    void reportHeldBack(@Nullable String reason);
 
     /**
      * Shows a warning in the store's status until the next attempt, replacing any warning on the same topic.

@@ -66,6 +66,21 @@ public interface ReaderProvider {
         throw CisternException.invalid("The " + name() + " reader cannot be repositioned", "Create a new store");
     }
 
+    /** Returns whether this source's URL may name several hosts, in which case {@link #primaryRank} chooses among them. */
+    default boolean acceptsSeveralHosts(Source source) {
+        return false;
+    }
+
+    /**
+     * Connects to the first host of a source, and tells whether it is the primary. The runtime uses the host with the highest
+     * rank, and asks again every few seconds.
+     *
+     * @return 0 if the server is not a primary. A primary must rank above a former one that is still running.
+     */
+    default long primaryRank(Source source) {
+        return 1;
+    }
+
     /** Returns whether the readers for this source implement {@link SourceReader#openTables()}. */
     default boolean hasSnapshots(Source source) {
         return false;

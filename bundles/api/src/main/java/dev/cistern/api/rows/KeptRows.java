@@ -1,6 +1,7 @@
 package dev.cistern.api.rows;
 
 import dev.cistern.api.storage.LogWriter;
+import java.nio.file.Path;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -28,6 +29,14 @@ public interface KeptRows extends AutoCloseable {
      * @throws CisternException if they are damaged, in which case they are discarded and filled again
      */
     void verify();
+
+    /**
+     * Copies the last checkpoint. Back the log up afterwards, since the rows catch up from it.
+     *
+     * @param previous an earlier copy, whose files are shared where they still apply; it need not exist
+     * @return the number of bytes that were written
+     */
+    long backUp(Path target, Path previous);
 
     /** Marks every table as incomplete, because the log has lost records or now captures other columns. */
     void invalidate();

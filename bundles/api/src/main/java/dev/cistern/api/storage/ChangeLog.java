@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +18,9 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface ChangeLog extends AutoCloseable {
+    /** The key of the state that is set when a backup is first opened. The writer removes it once it has acted on it. */
+    String RESTORED_KEY = "restored";
+
     /** Returns the log's id, which no other log shares. */
     String id();
 
@@ -72,6 +76,16 @@ public interface ChangeLog extends AutoCloseable {
      * @throws CisternException that names the first damaged file
      */
     VerificationResult verify();
+
+    /**
+     * Copies the log and its consumers' offsets as they are now, while capture continues. When the copy is first opened, it skips the
+     * offsets that this log may have used since, stores a gap, and sets {@link #RESTORED_KEY}.
+     *
+     * @param target an existing folder without a log
+     * @param previous an earlier copy, whose files are shared where they still apply; it need not exist
+     * @return the number of bytes that were written
+     */
+    long backUp(Path target, Path previous);
 
     /** Returns the next offset that each known consumer will read, by consumer id. */
     SortedMap<String, Long> consumerOffsets();

@@ -29,7 +29,7 @@ public final class MySqlErrors {
     public static CisternException binlogPurged(String detail) {
         return CisternException.fatal(
                 "The server no longer has the binlog that the store needs, so changes are lost. " + detail,
-                "Raise binlog_expire_logs_seconds; then read copies of the files with url=binlog:///folder, or skip the gap with cdc:reposition");
+                "Raise binlog_expire_logs_seconds (on RDS, binlog retention hours); then read copies of the files with url=binlog:///folder, or skip the gap with cdc:reposition");
     }
 
     static CisternException of(MySqlEndpoint endpoint, SQLException failure) {

@@ -51,7 +51,7 @@ public record MySqlServerInfo(
         Instant serverTime) {
     private static final String VARIABLES = """
             SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin', 'binlog_format', 'lower_case_table_names',
-              'server_id', 'server_uuid', 'gtid_mode', 'log_slave_updates', 'log_replica_updates', 'innodb_native_foreign_keys')""";
+              'server_id', 'server_uuid', 'gtid_mode', 'log_slave_updates', 'log_replica_updates', 'innodb_native_foreign_keys', 'innodb_read_only')""";
 
     /** Queries the server, and fails if its binlog is disabled. */
     public static MySqlServerInfo read(Connection connection) throws SQLException {
@@ -60,10 +60,15 @@ public record MySqlServerInfo(
         UnaryOperator<String> variable = name -> variables.getOrDefault(name, "");
         Predicate<String> isOn = name -> variable.apply(name).equals("ON");
         ServerVersion version = ServerVersion.parse(variable.apply("version"));
+        if (isOn.test("innodb_read_only")) {
+            throw CisternException.retry(
+                    "The server is a read-only instance with no binlog, as an Aurora reader is",
+                    "Point url at the cluster's writer endpoint. After a failover its DNS name needs a moment; Cistern keeps trying");
+        }
         if (!isOn.test("log_bin")) {
             throw CisternException.fatal(
                     "The server writes no binlog (log_bin is OFF)",
-                    "Restart it with log_bin and binlog_format=ROW, without skip-log-bin; then start the store");
+                    "Restart it with log_bin and binlog_format=ROW, without skip-log-bin (for a managed service, see cdc:check); then start the store");
         }
         // MySQL 8.2 renamed these commands, and 8.4 removed the old names.
         boolean newNames = version.isMySqlAtLeast(8, 2);

@@ -69,7 +69,7 @@ final class ReplicaConnection implements AutoCloseable {
         try {
             socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), timeoutMillis);
             socket.setSoTimeout(READ_TIMEOUT_MILLIS);
-            channel = new PacketChannel(socket);
+            channel = new Ed25519Channel(socket, endpoint.password());
             byte[] greeting = channel.read();
             throwIfError(new ByteReader(greeting));
             GreetingPacket handshake = new GreetingPacket(greeting);

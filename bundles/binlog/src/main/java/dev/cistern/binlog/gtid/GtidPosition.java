@@ -43,4 +43,7 @@ public sealed interface GtidPosition permits MySqlGtidSet, MariaDbGtidPosition {
     boolean containsAll(GtidPosition other);
 
     boolean isEmpty();
+
+    /** Returns the number of transactions. */
+    long count();
 }

@@ -86,4 +86,9 @@ public record MariaDbGtidPosition(SortedMap<Long, Gtid> lastByDomain) implements
     private static long domainOf(Gtid gtid) {
         return Long.parseLong(gtid.source(), 0, gtid.source().indexOf('-'), 10);
     }
+
+    @Override
+    public long count() {
+        return lastByDomain.values().stream().mapToLong(Gtid::number).sum();
+    }
 }

@@ -166,4 +166,12 @@ public record MySqlGtidSet(SortedMap<String, List<Range>> ranges) implements Gti
         union.add(insertionIndex, merged);
         return union;
     }
+
+    @Override
+    public long count() {
+        return ranges.values().stream()
+                .flatMap(List::stream)
+                .mapToLong(range -> range.last - range.first + 1)
+                .sum();
+    }
 }

@@ -7,6 +7,7 @@ import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 
@@ -20,8 +21,14 @@ public final class PostgresJdbc {
             List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
     /** These options are common in pasted JDBC URLs, so they are accepted, but they are not passed to the driver. */
-    private static final Set<String> IGNORED_OPTIONS =
-            Set.of("currentSchema", "ApplicationName", "application_name", "reWriteBatchedInserts", "stringtype");
+    private static final Set<String> IGNORED_OPTIONS = Set.of(
+            "currentSchema",
+            "ApplicationName",
+            "application_name",
+            "reWriteBatchedInserts",
+            "stringtype",
+            "targetServerType",
+            "target_session_attrs");
 
     private PostgresJdbc() {}
 
@@ -29,6 +36,8 @@ public final class PostgresJdbc {
     public static Map<String, String> tlsOptions(Map<String, String> urlOptions) {
         Map<String, String> tls = new HashMap<>(urlOptions);
         tls.keySet().removeAll(IGNORED_OPTIONS);
+        // Neon prints its URLs with libpq's name for this option.
+        Optional.ofNullable(tls.remove("channel_binding")).ifPresent(mode -> tls.put("channelBinding", mode));
         for (String option : tls.keySet()) {
             if (!TLS_OPTIONS.contains(option)) {
                 throw CisternException.invalid(

@@ -4,20 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.Source;
 import java.net.URLDecoder;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The parsed parts of a {@code url} setting. Error messages never include the URL, because it may contain a password.
  *
  * @param port -1 if the URL has no port
+ * @param otherServers the hosts after the first, in a URL such as {@code mysql://one:3306,two:3306}
  * @param options the query parameters, except for the user and the password
  * @param withoutCredentials the URL with the user and the password removed
  */
@@ -25,14 +29,18 @@ public record SourceUrl(
         String scheme,
         String host,
         int port,
+        List<Source.Server> otherServers,
         String path,
         Map<String, String> options,
         String user,
         String password,
         String withoutCredentials) {
     private static final String SCHEME = "(?<head>(?:jdbc:)?(?<scheme>[a-z][a-z0-9+.-]*)://)";
+    private static final String OTHER_SERVERS = "(?<others>(?:, *(?:\\[[0-9a-f:.]+]|[\\w.-]+)(?::\\d{1,5})?){0,15})";
     private static final String LOCATION =
-            "(?<location>(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?(?:/(?<path>[^?@]*))?)";
+            "(?<location>(?:\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?" + OTHER_SERVERS
+                    + "(?:/(?<path>[^?@]*))?)";
+    private static final Pattern OTHER_SERVER = Pattern.compile(", *\\[?((?<=\\[)[^]]+|[^:,]+)]?(?::(\\d+))?");
     private static final String QUERY = "(?:\\?(?<query>[\\w.-]+=.*)?)?";
     /**
      * Matches the shortest credentials after which the rest is a valid URL, because people paste passwords that contain
@@ -94,15 +102,22 @@ public record SourceUrl(
                 query.add(name + "=" + value);
             }
         }
-        int port = url.group("port") == null ? -1 : Integer.parseInt(url.group("port"));
+        int port = portOf(url.group("port"));
+        List<Source.Server> others = OTHER_SERVER
+                .matcher(url.group("others"))
+                .results()
+                .map(server -> new Source.Server(server.group(1), portOf(server.group(2))))
+                .toList();
         String user = requireNonNullElse(options.remove("user"), decode(url.group("user")));
         String password = requireNonNullElse(options.remove("password"), decode(url.group("password")));
-        return port == 0 || port > 0xFFFF
+        return Stream.concat(Stream.of(port), others.stream().map(Source.Server::port))
+                        .anyMatch(each -> each == 0 || each > 0xFFFF)
                 ? Optional.empty()
                 : Optional.of(new SourceUrl(
                         url.group("scheme").toLowerCase(Locale.ROOT),
                         requireNonNullElse(url.group("ipv6"), url.group("host")),
                         port,
+                        others,
                         decode(url.group("path")),
                         options,
                         user,
@@ -120,5 +135,9 @@ public record SourceUrl(
     private static String decode(@Nullable String text) {
         return ESCAPES.matcher(requireNonNullElse(text, ""))
                 .replaceAll(escapes -> Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));
+    }
+
+    private static int portOf(@Nullable String digits) {
+        return digits == null ? -1 : Integer.parseInt(digits);
     }
 }

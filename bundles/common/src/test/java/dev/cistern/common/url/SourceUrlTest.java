@@ -2,10 +2,21 @@ package dev.cistern.common.url;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cistern.api.reader.Source;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SourceUrlTest {
+    @Test
+    void severalHostsKeepTheirOrderAndTheirOwnPorts() {
+        SourceUrl url = SourceUrl.parse("postgresql://u:a,b@one:5432, [::1]:5433,three/db?sslmode=require");
+        assertThat(url.host() + " " + url.password() + " " + url.path()).isEqualTo("one a,b db");
+        assertThat(url.otherServers()).containsExactly(new Source.Server("::1", 5433), new Source.Server("three", -1));
+        assertThat(SourceUrl.tryParse("mysql://one,two:70000")).isEmpty();
+        assertThat(SourceUrl.tryParse("mysql://one,")).isEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

@@ -14,6 +14,8 @@ import dev.cistern.api.settings.Settings;
 import dev.cistern.api.undo.UndoDialect;
 import dev.cistern.binlog.connection.MySqlConnections;
 import dev.cistern.binlog.connection.MySqlEndpoint;
+import dev.cistern.binlog.connection.MySqlServerInfo;
+import dev.cistern.binlog.gtid.GtidPosition;
 import dev.cistern.reader.mysql.connection.BinlogSource;
 import dev.cistern.reader.mysql.connection.FolderSource;
 import dev.cistern.reader.mysql.connection.ServerBinlog;
@@ -118,6 +120,26 @@ public final class MySqlReaderProvider implements ReaderProvider {
         if (!target.equalsIgnoreCase(MySqlStartResolver.NEXT)) {
             StartSetting.parse(target);
         }
+    }
+
+    @Override
+    public boolean acceptsSeveralHosts(Source source) {
+        return hasSnapshots(source);
+    }
+
+    /**
+     * A writable server that replicates from no other outranks one that does, and then the one with more transactions wins. Without
+     * GTIDs, a store could not go back from a replica that was writable by mistake, so that one is never chosen.
+     */
+    @Override
+    public long primaryRank(Source source) {
+        MySqlConnections server = new MySqlConnections(MySqlEndpoint.of(source));
+        if (!server.negotiateAndQuery("SELECT @@global.read_only").get(0).get(0).matches("0|OFF")) {
+            return 0;
+        }
+        MySqlServerInfo info = server.readServerInfo();
+        GtidPosition executed = info.executedGtids();
+        return (info.replicating() ? 0 : Long.MAX_VALUE / 2) + (executed == null ? 0 : 1 + executed.count());
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.cistern.mysql.sql.Identifiers;
 import dev.cistern.reader.mysql.cascade.ForeignKeyCatalogue;
 import dev.cistern.reader.mysql.decode.StatementPolicy;
 import dev.cistern.support.capture.Messages;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,7 @@ import java.util.stream.Stream;
  */
 final class MySqlSurvey {
     private static final long DAY_SECONDS = 86_400;
+    private static final String SHORT_RETENTION = "Changes are lost if the store is stopped for longer than that.";
 
     /** Lists the columns that OceanBase's binlog service cannot convert: geometries, and BIT wider than 31. */
     private static final String UNCONVERTIBLE_COLUMNS = """
@@ -40,7 +42,7 @@ final class MySqlSurvey {
     private final MySqlConnections server;
     private final List<Prerequisite> results = new ArrayList<>();
     private final Map<String, String> variables = new HashMap<>();
-    private boolean supportsSetPersist;
+    private MySqlHosting hosting = MySqlHosting.SELF_MANAGED;
 
     private MySqlSurvey(Source source) {
         this.source = source;
@@ -74,13 +76,12 @@ final class MySqlSurvey {
     private List<TableId> run(Predicate<TableId> included, StatementPolicy statementPolicy) {
         server.negotiateAndQuery("SHOW GLOBAL VARIABLES").forEach(row -> variables.put(row.get(0), row.get(1)));
         ServerVersion version = ServerVersion.parse(variable("version"));
-        supportsSetPersist = version.isMySqlAtLeast(8, 0);
-        results.add(Prerequisite.ok("Connection", "Logged in to " + variable("version") + " as " + source.user()));
+        hosting = MySqlHosting.of(variables);
+        results.add(Prerequisite.ok(
+                "Connection", "Logged in to " + variable("version") + hosting.suffix() + " as " + source.user()));
         boolean binlogEnabled = variable("log_bin").equals("ON");
-        String enableBinlog =
-                "Put log_bin and a server_id other than 0 in my.cnf, without skip-log-bin, and restart the server.";
         boolean hasServerId = !variableEquals("server_id", "0");
-        results.add(variableResult("Binlog", "log_bin").orFail(binlogEnabled && hasServerId, enableBinlog));
+        results.add(variableResult("Binlog", "log_bin").orFail(binlogEnabled && hasServerId, hosting.enableBinlog));
         String setRowFormat = setStatement("binlog_format", "'ROW'");
         boolean logsRows = variableEquals("binlog_format", "ROW");
         results.add(variableResult("Row format", "binlog_format")
@@ -191,14 +192,37 @@ final class MySqlSurvey {
                             setStatement("gtid_mode", "ON_PERMISSIVE"),
                             setStatement("gtid_mode", "ON")));
         }
+        results.add(hosting.isAmazon() ? checkAmazonRetention() : checkExpiry());
+    }
+
+    /** By default Amazon deletes a binlog within minutes of its end, so the shortest outage would lose changes. */
+    private Prerequisite checkAmazonRetention() {
+        String fix = "CALL mysql.rds_set_configuration('binlog retention hours', 168);";
+        try {
+            long hours = server
+                    .queryRows(
+                            "SELECT value + 0 FROM mysql.rds_configuration WHERE name = 'binlog retention hours' AND value IS NOT NULL")
+                    .stream()
+                    .mapToLong(row -> (long) Double.parseDouble(row.get(0)))
+                    .sum();
+            return Prerequisite.ok("Retention", "binlog retention hours is " + (hours == 0 ? "not set" : hours))
+                    .orFail(hours > 0, "Binlogs are deleted as soon as possible, so any outage loses changes.", fix)
+                    .orAdvise(hours >= Duration.ofDays(1).toHours(), SHORT_RETENTION, fix);
+        } catch (CisternException e) {
+            return Prerequisite.ok("Retention", "mysql.rds_configuration cannot be read")
+                    .orAdvise(false, "Unless binlog retention hours is set, any outage loses changes.", fix);
+        }
+    }
+
+    private Prerequisite checkExpiry() {
         boolean inSeconds = variables.containsKey("binlog_expire_logs_seconds");
         String expiry = inSeconds ? "binlog_expire_logs_seconds" : "expire_logs_days";
         double seconds = Double.parseDouble(variables.getOrDefault(expiry, "0")) * (inSeconds ? 1 : DAY_SECONDS);
-        results.add(variableResult("Retention", expiry)
+        return variableResult("Retention", expiry)
                 .orAdvise(
                         seconds == 0 || seconds >= DAY_SECONDS,
-                        "Changes are lost if the store is stopped for longer than that.",
-                        setStatement(expiry, inSeconds ? "604800" : "7")));
+                        SHORT_RETENTION,
+                        setStatement(expiry, inSeconds ? "604800" : "7"));
     }
 
     private void adviseFull(String name, String variable, String advice) {
@@ -219,8 +243,7 @@ final class MySqlSurvey {
     }
 
     private String setStatement(String variable, String value) {
-        return "SET " + (supportsSetPersist ? "PERSIST " : "GLOBAL ") + variable + " = " + value + ";"
-                + (supportsSetPersist ? "" : " -- and in my.cnf");
+        return hosting.set(variable, value, ServerVersion.parse(variable("version")));
     }
 
     private static String grantStatement(String account) {

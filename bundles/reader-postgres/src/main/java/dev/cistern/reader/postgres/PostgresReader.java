@@ -2,7 +2,6 @@ package dev.cistern.reader.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
@@ -16,7 +15,6 @@ import dev.cistern.reader.postgres.connection.ReplicationSlot;
 import dev.cistern.reader.postgres.connection.ReplicationStream;
 import dev.cistern.reader.postgres.connection.StandbyFeedback;
 import dev.cistern.reader.postgres.decode.RelationCache;
-import dev.cistern.reader.postgres.position.Lsn;
 import dev.cistern.reader.postgres.position.PostgresPosition;
 import dev.cistern.reader.postgres.position.Timelines;
 import dev.cistern.reader.postgres.schema.PublishedColumns;
@@ -51,7 +49,6 @@ final class PostgresReader implements SourceReader {
     private static final String INSTANCE =
             "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())";
 
-    private static final String TIMELINES_KEY = "timelines";
     private static final long MIN_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long MAX_POLL_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(25);
 
@@ -82,24 +79,17 @@ final class PostgresReader implements SourceReader {
             Identity identity = replication.queryOne(
                     "IDENTIFY_SYSTEM", row -> new Identity(row.getString("systemid"), row.getLong("timeline")));
             Timelines timelines = replication.timelines(identity.timeline);
-            Optional<PostgresPosition> stored = capture.storedPosition().map(PostgresPosition::decode);
-            ObjectNames names = ObjectNames.of(capture.logId());
+            ObjectNames names = ObjectNames.of(source, capture.logId());
+            Optional<PostgresPosition> resumed = new PostgresStartResolver(
+                            capture, session, names, identity.cluster, source.path(), timelines, version)
+                    .resolve();
             ReplicationSlot slot = new ReplicationSlot(session, names.slot());
             Publications publications =
                     source.settings().get(PublicationSetting.SETTING).create(session, names, version);
             RenameTracker renames = new RenameTracker(session, capture.state(), capture.lineage(), source.path());
             PublicationReconciler reconciler =
                     new PublicationReconciler(capture, publications, source.path(), renames, progress::hasPassed);
-            boolean resumes = stored.isPresent() && capture.repositionTarget().isEmpty();
-            if (resumes) {
-                stored.get().requireSource(identity.cluster, source.path());
-                requireSameWal(stored.get(), timelines);
-                slot.requireIntactAt(stored.get().lsn());
-                reconciler.resume();
-            } else {
-                clearStateForNewSlot(
-                        stored.filter(position -> position.isIn(identity.cluster, source.path())), timelines, slot);
-            }
+            resumed.ifPresent(position -> reconciler.resume());
             PublishedColumns published = new PublishedColumns(version, publications.names());
             TrackedTables tracked = new TrackedTables(capture.state());
             DdlTracker ddl = new DdlTracker(
@@ -107,10 +97,11 @@ final class PostgresReader implements SourceReader {
                     tracked,
                     capture::matchesFilter,
                     reconciler::rowsSkipped);
-            PostgresPosition from = resumes
-                    ? stored.get()
-                    : new PostgresPosition(identity.cluster, source.path(), createSlot(slot, reconciler, ddl));
-            capture.state().put(TIMELINES_KEY, timelines.encode());
+            PostgresPosition from = resumed.orElseGet(
+                    () -> new PostgresPosition(identity.cluster, source.path(), createSlot(slot, reconciler, ddl)));
+            if (version >= ReplicationSlot.FAILOVER_SINCE) {
+                slot.enableFailover(replication);
+            }
             capture.reportServerIdentity("postgres " + identity.cluster + " " + source.path() + "\n"
                     + session.queryOne(INSTANCE, row -> row.getString(1)));
             feedback.poll(session);
@@ -125,9 +116,11 @@ final class PostgresReader implements SourceReader {
                         ddl,
                         new UnsentChanges(session, capture.state(), InstantSource.system()),
                         progress);
+                StandbyWait standbyWait = new StandbyWait(slot, capture);
                 Runnable poll = () -> {
                     catalogue.run(assembler);
                     feedback.poll(session);
+                    standbyWait.poll(assembler.lsn());
                     capture.report(RETAINED_WAL, slot.retainedBytes());
                 };
                 poll.run();
@@ -153,25 +146,6 @@ final class PostgresReader implements SourceReader {
         feedback.durable(PostgresPosition.decode(position).lsn());
     }
 
-    /** Within the same database, the tables' oids still reveal renames, so what is known of them is kept. */
-    private void clearStateForNewSlot(
-            Optional<PostgresPosition> inSameDatabase, Timelines timelines, ReplicationSlot slot) {
-        boolean resumable = inSameDatabase
-                .map(PostgresPosition::lsn)
-                .filter(lsn -> lsn <= sharedUntil(timelines) && slot.isIntactAt(lsn))
-                .isPresent();
-        if (resumable && capture.repositionTarget().orElseThrow().isEmpty()) {
-            throw CisternException.conflict(
-                    "The slot still holds every change after the store's position",
-                    "To discard those changes, reposition to now");
-        }
-        capture.state().keys().stream()
-                .filter(key -> inSameDatabase.isEmpty()
-                        || !(key.startsWith(RenameTracker.KEY_PREFIX) || key.startsWith(TrackedTables.KEY_PREFIX)))
-                .toList()
-                .forEach(capture.state()::remove);
-    }
-
     /** Returns the LSN at which the new slot starts. */
     private long createSlot(ReplicationSlot slot, PublicationReconciler reconciler, DdlTracker ddl) {
         // Decoding sees the catalogue as of each change, so the publications must exist before the slot.
@@ -181,23 +155,6 @@ final class PostgresReader implements SourceReader {
         long lsn = slot.create();
         capture.warn("slot", null);
         return lsn;
-    }
-
-    /** The LSN up to which this server's WAL is the same as the WAL that the store has read. */
-    private long sharedUntil(Timelines server) {
-        Optional<Timelines> stored = capture.state().get(TIMELINES_KEY).map(Timelines::decode);
-        return stored.orElse(server).sharedUntil(server);
-    }
-
-    private void requireSameWal(PostgresPosition position, Timelines server) {
-        long shared = sharedUntil(server);
-        if (position.lsn() > shared) {
-            throw CisternException.fatal(
-                    "The server left the store's timeline at " + Lsn.text(shared) + ", before the store's position "
-                            + position.text()
-                            + ". After such a promotion the log may hold commits that the server has lost",
-                    "Go on after a gap with cdc:reposition, and take a snapshot; synchronized_standby_slots prevents it");
-        }
     }
 
     private static void follow(ReplicationStream stream, PostgresTransactionAssembler assembler, Runnable poll) {

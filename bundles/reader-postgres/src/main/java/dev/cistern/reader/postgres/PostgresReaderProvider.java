@@ -56,7 +56,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(PublicationSetting.SETTING);
+        return List.of(PublicationSetting.SETTING, ObjectNames.SLOT);
     }
 
     @Override
@@ -79,6 +79,23 @@ public final class PostgresReaderProvider implements ReaderProvider {
     }
 
     @Override
+    public boolean acceptsSeveralHosts(Source source) {
+        return true;
+    }
+
+    /** Each promotion starts a later timeline, with which the names of the WAL's files begin. */
+    @Override
+    public long primaryRank(Source source) {
+        try (PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source))) {
+            return connections
+                    .connect()
+                    .queryOne(
+                            "SELECT CASE WHEN pg_is_in_recovery() THEN '0' ELSE left(pg_walfile_name(pg_current_wal_lsn()), 8) END",
+                            row -> Long.parseLong(row.getString(1), 16));
+        }
+    }
+
+    @Override
     public boolean hasSnapshots(Source source) {
         return true;
     }
@@ -90,7 +107,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
 
     @Override
     public void release(Source source, String logId) {
-        ObjectNames names = ObjectNames.of(logId);
+        ObjectNames names = ObjectNames.of(source, logId);
         PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source));
         try (connections) {
             PostgresSession session = connections.connect();
@@ -113,7 +130,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
     public Map<String, Long> probe(Source source, String logId) {
         try (PostgresConnections connections = new PostgresConnections(PostgresEndpoint.of(source))) {
             ReplicationSlot slot = new ReplicationSlot(
-                    connections.connect(), ObjectNames.of(logId).slot());
+                    connections.connect(), ObjectNames.of(source, logId).slot());
             return Map.of(PostgresReader.RETAINED_WAL, slot.retainedBytes());
         }
     }
@@ -129,7 +146,8 @@ public final class PostgresReaderProvider implements ReaderProvider {
             return Optional.of(Prerequisite.ofPosition(
                     stored,
                     () -> new ReplicationSlot(
-                                    connections.connect(), ObjectNames.of(logId).slot())
+                                    connections.connect(),
+                                    ObjectNames.of(source, logId).slot())
                             .requireIntactAt(PostgresPosition.decode(stored).lsn())));
         }
     }

@@ -11,6 +11,7 @@ import dev.cistern.reader.postgres.connection.ObjectNames;
 import dev.cistern.reader.postgres.connection.PostgresConnections;
 import dev.cistern.reader.postgres.connection.PostgresEndpoint;
 import dev.cistern.reader.postgres.connection.PostgresErrors;
+import dev.cistern.reader.postgres.connection.PostgresHosting;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.NamedOid;
 import dev.cistern.reader.postgres.schema.RenameTracker;
@@ -40,9 +41,13 @@ final class PostgresSurvey {
         PostgresSurvey survey = new PostgresSurvey(source);
         Map<TableId, List<String>> tables = Map.of();
         try (PostgresConnections connections = survey.connections) {
-            tables = survey.run(connections.connect(), included, ObjectNames.of(logId));
+            tables = survey.run(connections.connect(), included, ObjectNames.of(source, logId));
         } catch (CisternException e) {
-            String createRole = "CREATE ROLE " + survey.role + " LOGIN REPLICATION PASSWORD 'the password';";
+            // Without a login the hosting is unknown, and RDS refuses the REPLICATION attribute. The next check adds
+            // it.
+            boolean isRds = source.host().endsWith(".rds.amazonaws.com");
+            String createRole = "CREATE ROLE " + survey.role + (isRds ? " LOGIN" : " LOGIN REPLICATION")
+                    + " PASSWORD 'the password';";
             survey.results.add(
                     PostgresErrors.stateOf(e).startsWith("28")
                             ? Prerequisite.failed("Connection", e, createRole)
@@ -53,7 +58,9 @@ final class PostgresSurvey {
 
     private Map<TableId, List<String>> run(PostgresSession session, Predicate<TableId> included, ObjectNames names) {
         int version = session.requireKnownVersion();
-        String login = "Logged in to PostgreSQL " + session.setting("server_version") + " as " + source.user();
+        PostgresHosting hosting = PostgresHosting.of(session);
+        String login = "Logged in to PostgreSQL " + session.setting("server_version") + hosting.suffix() + " as "
+                + source.user();
         results.add(Prerequisite.ok("Connection", login)
                 .orFail(!session.isStandby(), "It is a standby; point url at the primary."));
         String level = session.setting("wal_level");
@@ -61,7 +68,7 @@ final class PostgresSurvey {
                 .orFail(
                         level.equals("logical"),
                         "The log does not hold the changed rows. Restart the server after this:",
-                        "ALTER SYSTEM SET wal_level = logical;"));
+                        hosting.enableLogicalDecoding()));
         try {
             connections.connectForReplication();
             results.add(Prerequisite.ok("Replication", source.user() + " may open a replication connection"));
@@ -69,7 +76,7 @@ final class PostgresSurvey {
             results.add(
                     PostgresErrors.stateOf(e).equals(PostgresErrors.NO_PRIVILEGE)
                             ? Prerequisite.ok("Replication", source.user() + " may not open a replication connection")
-                                    .orFail(false, "Allow it:", "ALTER ROLE " + role + " REPLICATION;")
+                                    .orFail(false, "Allow it:", hosting.grantReplication(role))
                             : Prerequisite.failed("Replication", e));
         }
         int slots = Integer.parseInt(session.setting("max_replication_slots"));
@@ -80,14 +87,14 @@ final class PostgresSurvey {
                 .orFail(
                         usedSlots < slots,
                         "Drop one that is unused, or restart the server after this:",
-                        "ALTER SYSTEM SET max_replication_slots = " + (slots + 10) + ";"));
+                        hosting.set("max_replication_slots", String.valueOf(slots + 10))));
         String keepSize = session.setting("max_slot_wal_keep_size");
         results.add(Prerequisite.ok("Retained WAL", "max_slot_wal_keep_size is " + keepSize)
                 .orAdvise(
                         !keepSize.equals("-1"),
                         "A stopped store can fill the server's disk.",
-                        "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';",
-                        "SELECT pg_reload_conf();"));
+                        hosting.setAndReload("max_slot_wal_keep_size", "'50GB'")));
+        results.addAll(new FailoverSurvey(source, session, hosting, version, names.slot()).run());
         Publications publications =
                 source.settings().get(PublicationSetting.SETTING).create(session, names, version);
         List<NamedOid> tables = PublicationSurvey.run(publications, source, included, results::add);

@@ -2,11 +2,13 @@ package dev.cistern.rows.db;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.common.files.AtomicFiles;
+import dev.cistern.common.files.BackupFiles;
 import dev.cistern.common.files.Folders;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
  * <pre>
  * checkpoint-N/   the only durable state; it never changes, and the highest N wins
  * work/           the open database, which starts as hard links to the checkpoint's files
+ * backup/         hard links to a checkpoint's files, while a backup copies them
  * </pre>
  *
  * The open database runs ahead of the log's last sync, so after a crash it is worthless and is made anew from the
@@ -52,6 +55,48 @@ public record Checkpoints(Path folder, RocksSettings settings) {
             Folders.deleteTree(folder.resolve(PREFIX + previous));
         } catch (IOException e) {
             throw unusable(folder, e);
+        }
+    }
+
+    /** Links the latest checkpoint's files into a new folder, where the next checkpoint leaves them alone. Empty if there is none. */
+    public Optional<Path> pin() {
+        try {
+            long latest = latest();
+            if (latest == 0) {
+                return Optional.empty();
+            }
+            Path pinned = folder.resolve("backup");
+            Folders.deleteTree(pinned);
+            Files.createDirectory(pinned);
+            for (String name : Folders.listNames(folder.resolve(PREFIX + latest))) {
+                Files.createLink(
+                        pinned.resolve(name), folder.resolve(PREFIX + latest).resolve(name));
+            }
+            return Optional.of(pinned);
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    /** Makes a pinned checkpoint the only one of another folder, and releases it. Returns the bytes written. Any thread may call it. */
+    public static long backUp(Path pinned, Path target, Path previous) {
+        String first = PREFIX + 1;
+        try {
+            try (Stream<Path> files = Files.list(pinned)) {
+                Path checkpoint = Files.createDirectories(target.resolve(first));
+                long bytes = 0;
+                for (Path file : files.toList()) {
+                    bytes += BackupFiles.copyIfChanged(
+                            file,
+                            checkpoint.resolve(file.getFileName()),
+                            previous.resolve(first).resolve(file.getFileName()));
+                }
+                return bytes;
+            } finally {
+                Folders.deleteTree(pinned);
+            }
+        } catch (IOException e) {
+            throw unusable(target, e);
         }
     }
 

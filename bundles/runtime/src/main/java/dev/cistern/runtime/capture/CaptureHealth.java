@@ -1,5 +1,7 @@
 package dev.cistern.runtime.capture;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.runtime.snapshot.AlignedReaders;
@@ -33,6 +35,9 @@ public final class CaptureHealth {
     private final Map<String, Long> metrics = new ConcurrentHashMap<>();
     /** The last commit that was read. Null while the source has nothing to send. */
     private volatile @Nullable Sample latest;
+
+    /** Since when the source has been holding changes back; null if it is not. */
+    private volatile @Nullable Long heldBackSinceMillis;
 
     private volatile @Nullable TransactionManager transactions;
 
@@ -69,6 +74,12 @@ public final class CaptureHealth {
         warnings.clear();
         metrics.clear();
         latest = null;
+        heldBackSinceMillis = null;
+    }
+
+    void setHeldBack(@Nullable String reason) {
+        warn("held back", reason);
+        heldBackSinceMillis = reason == null ? null : requireNonNullElse(heldBackSinceMillis, clock.millis());
     }
 
     void warn(String topic, @Nullable String text) {
@@ -100,8 +111,13 @@ public final class CaptureHealth {
         latest = new Sample(committedMillis, clock.millis());
     }
 
-    /** How old the last commit was when it was read. While capture is stalled, the lag grows with the clock. */
+    /** How old the last commit was when it was read. While capture is stalled or held back, the lag grows with the clock. */
     public long lagMillis() {
+        Long since = heldBackSinceMillis;
+        return Math.max(lastCommitLagMillis(), since == null ? 0 : clock.millis() - since);
+    }
+
+    private long lastCommitLagMillis() {
         Sample sample = latest;
         if (sample == null) {
             return 0;

@@ -9,11 +9,11 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Cascades;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
+import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.common.records.Gap;
 import dev.cistern.runtime.filter.CaptureFilter;
 import dev.cistern.runtime.state.SourceKindState;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,8 @@ record LogCapture(
         TransactionManager transactions,
         CaptureHealth health,
         Runnable onRunning,
-        @Nullable RepositionRequest reposition)
+        @Nullable RepositionRequest reposition,
+        List<Gap> pendingGaps)
         implements Capture {
 
     @Override
@@ -98,17 +99,24 @@ record LogCapture(
     }
 
     @Override
+    public void reportGap(String reason) {
+        pendingGaps.add(new Gap(null, reason));
+    }
+
+    @Override
     public void started(Position position) {
-        List<Gap> gaps = new ArrayList<>();
         if (reposition != null) {
-            String previous = writer.openedPosition().orElseThrow().text();
-            gaps.add(new Gap(null, "Capture was moved from " + previous + " to " + position.text()));
+            reportGap("Capture was moved from "
+                    + writer.openedPosition().orElseThrow().text() + " to " + position.text());
         }
         for (TableDefinition table : filter.skipped().takeIncluded(filter.tables())) {
-            gaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));
+            pendingGaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));
         }
-        append(Gap.toCommit(gaps, position.text(), System.currentTimeMillis()), position);
-        writer.runWithLock(writer::sync);
+        appendGaps(position);
+        writer.runWithLock(() -> {
+            finishRestore();
+            writer.sync();
+        });
         pipeline.snapshots().start();
         onRunning.run();
         if (reposition != null) {
@@ -118,6 +126,9 @@ record LogCapture(
 
     @Override
     public void commit(Commit commit, Position resume) {
+        if (!pendingGaps.isEmpty()) {
+            appendGaps(resume);
+        }
         health.recordCommit(commit.transaction().timeMicros() / 1000);
         append(commit, resume);
     }
@@ -136,6 +147,11 @@ record LogCapture(
     }
 
     @Override
+    public void reportHeldBack(@Nullable String reason) {
+        health.setHeldBack(reason);
+    }
+
+    @Override
     public void warn(String topic, @Nullable String text) {
         health.warn(topic, text);
     }
@@ -143,6 +159,22 @@ record LogCapture(
     @Override
     public void report(String name, long value) {
         health.report(name, value);
+    }
+
+    private void appendGaps(Position position) {
+        append(Gap.toCommit(List.copyOf(pendingGaps), position.text(), System.currentTimeMillis()), position);
+        pendingGaps.clear();
+    }
+
+    /** Sinks and consumers may hold changes that a restored log lacks, so only a snapshot makes them right again. */
+    private void finishRestore() {
+        if (writer.stateOf(ChangeLog.RESTORED_KEY).isPresent()) {
+            if (dependencies.reader().hasSnapshots(dependencies.source())) {
+                pipeline.snapshots().requestAll();
+            }
+            writer.putState(ChangeLog.RESTORED_KEY, null);
+            writer.checkWritable();
+        }
     }
 
     private void append(Commit commit, Position resume) {

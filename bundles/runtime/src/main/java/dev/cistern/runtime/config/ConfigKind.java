@@ -3,6 +3,7 @@ package dev.cistern.runtime.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
@@ -46,6 +47,16 @@ public enum ConfigKind {
                     .orElse(ConfigFile.ABSENT);
         } catch (CisternException e) {
             return ConfigFile.unreadable(requireNonNull(e.at(file.toString()).getMessage()));
+        }
+    }
+
+    /** Refuses to replace or delete a file that a deployment provides, since the change would fail or be undone at the next start. */
+    public void requireOwnFile(Path etc, String name) {
+        Path file = configFile(etc, name);
+        if (Files.exists(file) && (Files.isSymbolicLink(file) || !Files.isWritable(file))) {
+            throw CisternException.conflict(
+                    "The " + this + " " + name + " is declared elsewhere: " + file + " is a link or is read-only",
+                    "Change or remove the variable or the file that declares it");
         }
     }
 

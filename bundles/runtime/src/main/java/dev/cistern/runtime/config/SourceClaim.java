@@ -3,6 +3,7 @@ package dev.cistern.runtime.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.reader.Source;
+import dev.cistern.api.settings.Setting;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,15 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
 
     public SourceClaim abandon() {
         return new SourceClaim(file, store, logId, true, settings);
+    }
+
+    /** Takes the URL and the account from newer settings. The other settings still name what was created. */
+    public SourceClaim withLoginOf(SourceClaim newer) {
+        Map<String, String> merged = new HashMap<>(settings);
+        for (Setting<?> login : List.of(StoreKeys.URL, StoreKeys.USER, StoreKeys.PASSWORD)) {
+            merged.compute(login.key(), (key, old) -> newer.settings.get(key));
+        }
+        return new SourceClaim(file, store, logId, abandoned, merged);
     }
 
     public void write() {

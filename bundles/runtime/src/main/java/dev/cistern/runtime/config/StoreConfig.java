@@ -52,7 +52,8 @@ public record StoreConfig(
                         StoreKeys.COMPRESSION,
                         StoreKeys.INDEX,
                         StoreKeys.SNAPSHOT_RATE,
-                        StoreKeys.SNAPSHOT_CHUNK));
+                        StoreKeys.SNAPSHOT_CHUNK),
+                url.otherServers());
         FilterRules rules = new FilterRules(
                 settings.get(StoreKeys.INCLUDE),
                 settings.get(StoreKeys.EXCLUDE),
@@ -73,7 +74,11 @@ public record StoreConfig(
             KnownKeys.check(source.settings().keys(), StoreKeys.with(reader.settings()));
             reader.settings().forEach(source.settings()::find);
             snapshots.check(reader, source);
-            reader.validate(source);
+            if (!source.otherServers().isEmpty() && !reader.acceptsSeveralHosts(source)) {
+                throw CisternException.invalid(
+                        "A " + source.scheme() + ":// url cannot name several hosts", "Give one host");
+            }
+            source.eachServer().forEach(reader::validate);
         });
         services.first(FilterEngine.class).ifPresent(engine -> {
             engine.compile(rules);

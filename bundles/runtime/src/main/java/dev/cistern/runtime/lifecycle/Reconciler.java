@@ -196,6 +196,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
             if (!isNew) {
                 checkChangeable(name);
             }
+            kind.requireOwnFile(etc, name);
             Map<String, String> settings = change.apply(old);
             prepareWrite(name, settings);
             kind.writeConfig(etc, name, settings);

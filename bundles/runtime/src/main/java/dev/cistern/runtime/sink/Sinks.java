@@ -137,6 +137,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
     public void delete(String name) {
         locks.run(name, () -> {
             Sink sink = get(name);
+            ConfigKind.SINK.requireOwnFile(etc, name);
             sink.close();
             EtcFiles.delete(sink.files().configFile());
             sink.removeConsumerExceptIn(Optional.empty());

@@ -106,10 +106,10 @@ final class SnapshotChangeObserver implements CommitStage {
             return;
         }
         planChanged |= auto || plan.progress().isPresent();
-        plan.restart();
         if (auto) {
-            plan.requestAllExcept(SnapshotPlan.NO_TABLES);
-            gaps.recordSnapshotRequest(null);
+            plan.restartWithAllTables();
+        } else {
+            plan.restart();
         }
     }
 

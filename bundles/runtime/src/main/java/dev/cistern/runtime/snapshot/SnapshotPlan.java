@@ -167,6 +167,13 @@ final class SnapshotPlan {
         progress().map(TableSnapshotProgress::table).ifPresent(this::queue);
     }
 
+    /** Requests every table from its first row, which repairs all gaps so far. */
+    void restartWithAllTables() {
+        restart();
+        requestAllExcept(NO_TABLES);
+        gaps.recordSnapshotRequest(null);
+    }
+
     boolean hasFailures() {
         return failures.size() > 0;
     }

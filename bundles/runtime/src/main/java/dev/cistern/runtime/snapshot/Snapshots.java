@@ -138,6 +138,11 @@ public final class Snapshots implements AutoCloseable {
         return tables.stream().map(ListedTable::id).toList();
     }
 
+    /** Requests a snapshot of all tables, which the worker lists. It covers every gap so far, and needs the writer's lock. */
+    public void requestAll() {
+        plan.change(records -> plan.restartWithAllTables());
+    }
+
     /** Requests a snapshot of tables that were just listed. */
     public void request(List<ListedTable> tables) {
         queue(tables, () -> {});

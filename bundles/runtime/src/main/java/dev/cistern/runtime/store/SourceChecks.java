@@ -10,9 +10,11 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.ReaderState;
+import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.common.state.InMemoryReaderState;
+import dev.cistern.runtime.capture.Primary;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.filter.CaptureFilter;
@@ -49,7 +51,13 @@ final class SourceChecks {
         FilterEngine engine = services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter);
         CaptureFilter filter =
                 CaptureFilter.open(engine, config.rules(), prefix -> copyOfState(store, prefix), warnings::put);
-        Survey survey = reader.survey(config.source(), filter.tables()::contains, logId);
+        Source source;
+        try {
+            source = Primary.find(reader, config.source()).source();
+        } catch (CisternException e) {
+            return new SourceCheck(false, List.of(Prerequisite.failed("Primary", e)), 0, 0, List.of());
+        }
+        Survey survey = reader.survey(source, filter.tables()::contains, logId);
         Map<Boolean, List<TableId>> byMatch =
                 survey.tables().stream().collect(Collectors.partitioningBy(filter.tables()::contains));
         List<TableId> included = requireNonNull(byMatch.get(true));
@@ -59,7 +67,7 @@ final class SourceChecks {
         store.filter(known -> !anyFailed(prerequisites) && known.status().state() != StoreState.RUNNING)
                 .flatMap(Store::openLog)
                 .flatMap(ChangeLog::position)
-                .flatMap(position -> reader.checkPosition(config.source(), logId, position))
+                .flatMap(position -> reader.checkPosition(source, logId, position))
                 .ifPresent(prerequisites::add);
         if (!survey.tables().isEmpty()) {
             prerequisites.add(Prerequisite.ok(

@@ -3,7 +3,9 @@ package dev.cistern.runtime.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
+import dev.cistern.runtime.capture.Primary;
 import dev.cistern.runtime.config.EtcFiles;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.SourceClaim;
@@ -113,11 +115,11 @@ final class SourceCleanup {
             ServiceSet present = services.get();
             Source source = StoreConfig.of(leftover.claim.settings(), placeholders, ServiceSet.NONE)
                     .source();
-            present.reader(source.scheme())
+            ReaderProvider reader = present.reader(source.scheme())
                     .orElseThrow(() -> CisternException.retry(
                             "The reader for " + source.scheme() + ":// is not running, so nothing was dropped",
-                            "Install it"))
-                    .release(source, leftover.claim.logId());
+                            "Install it"));
+            reader.release(Primary.find(reader, source).source(), leftover.claim.logId());
             remove(leftover);
             return Optional.empty();
         } catch (RuntimeException e) {

@@ -2,6 +2,7 @@ package dev.cistern.runtime.store;
 
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
+import dev.cistern.runtime.capture.Primary;
 import dev.cistern.runtime.lifecycle.BackgroundTask;
 import java.time.Duration;
 import java.util.Map;
@@ -35,7 +36,7 @@ final class SourceProbe {
     void refresh(Executor workers, ReaderProvider reader, Source source, String logId) {
         probes.startIfDue(workers, () -> {
             try {
-                metrics = reader.probe(source, logId);
+                metrics = reader.probe(Primary.find(reader, source).source(), logId);
                 return INTERVAL;
             } catch (RuntimeException e) {
                 LOG.debug("The metrics of {} cannot be read", source, e);

@@ -48,6 +48,15 @@ public final class Stores extends Reconciler<Store> {
         cleanup = new SourceCleanup(etc, placeholders, () -> services);
     }
 
+    public Path etc() {
+        return etc;
+    }
+
+    /** The parent of the logs' folders. */
+    public Path data() {
+        return data;
+    }
+
     public ServiceSet services() {
         return services;
     }
@@ -162,6 +171,7 @@ public final class Stores extends Reconciler<Store> {
         return locks.call(name, () -> {
             Store store = get(name);
             store.refuseDuringRepair();
+            ConfigKind.STORE.requireOwnFile(etc, name);
             StoreFiles files = store.files();
             Optional<LogStorage> storage = services.first(LogStorage.class);
             if (purge && storage.isEmpty()) {
@@ -261,12 +271,22 @@ public final class Stores extends Reconciler<Store> {
         List<SourceClaim> claims = SourceClaim.allIn(etc).stream()
                 .filter(claim -> claim.logId().equals(logId) && !claim.abandoned())
                 .map(claim -> present.filter(newer -> newer.file().equals(claim.file()))
+                        .map(claim::withLoginOf)
                         .orElse(claim))
                 .toList();
         if (claims.isEmpty() && (present.isEmpty() || !files.hasLog())) {
             return List.of("The store's settings or its log are missing, so nothing was dropped in the source."
                     + " Unless another store uses it, drop by hand what the reader's manual says that the log " + logId
                     + " has created there.");
+        }
+        // A store that has never run has created nothing without a claim, and a slot of the name that it was given is
+        // another's.
+        if (claims.isEmpty()
+                && get(files.name())
+                        .openLog()
+                        .filter(log -> log.position().isEmpty())
+                        .isPresent()) {
+            return List.of();
         }
         cleanup.add(claims.isEmpty() ? List.of(present.orElseThrow()) : claims);
         return List.of();

@@ -74,7 +74,10 @@ final class KafkaErrors {
                 .map(cause -> requireNonNullElse(cause.getMessage(), cause.toString()))
                 .distinct()
                 .collect(Collectors.joining(": "));
-        return CisternException.fatal(causes, "Correct the producer's settings").because(failure);
+        return CisternException.fatal(
+                        causes,
+                        "Correct the producer's settings. The jar of a class that they name belongs in drivers/kafka/")
+                .because(failure);
     }
 
     static boolean isCausedByMessage(Throwable failure) {

@@ -37,7 +37,7 @@ public final class KafkaSinkProvider implements SinkProvider {
     @Deactivate
     void deactivate() {
         for (Provider provider : Security.getProviders()) {
-            if (getClass().getClassLoader().equals(provider.getClass().getClassLoader())) {
+            if (ContextClassLoader.owns(provider.getClass())) {
                 Security.removeProvider(provider.getName());
                 REMOVED_PROVIDERS.add(provider);
             }

@@ -95,7 +95,7 @@ final class KafkaWriter implements SinkWriter {
             }
             try {
                 topics = new Topics(admin, target, context);
-                topics.createIfMissing(positions.newTopic());
+                positions.createIfMissing(topics);
                 producer.initTransactions();
                 return positions.read(admin);
             } catch (RuntimeException e) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.sink.SinkPosition;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,9 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +37,20 @@ record PositionTopic(String topic, ClientSettings settings, String logId) {
     /** Used for trees only. Binding a class of this bundle would pin its class loader in Jackson's static caches. */
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** Uses small segments, which are compacted sooner, so that reading the topic stays fast. */
-    NewTopic newTopic() {
-        return new NewTopic(topic, Optional.of(1), Optional.empty())
-                .configs(Map.of(
-                        TopicConfig.CLEANUP_POLICY_CONFIG,
-                        TopicConfig.CLEANUP_POLICY_COMPACT,
-                        TopicConfig.SEGMENT_BYTES_CONFIG,
-                        String.valueOf(8 << 20)));
+    /** Small segments are compacted sooner, which keeps reading the topic fast. A hosted cluster may refuse them. */
+    void createIfMissing(Topics topics) {
+        Map<String, String> configs = new HashMap<>(Map.of(
+                TopicConfig.CLEANUP_POLICY_CONFIG,
+                TopicConfig.CLEANUP_POLICY_COMPACT,
+                TopicConfig.SEGMENT_BYTES_CONFIG,
+                String.valueOf(8 << 20)));
+        NewTopic created = new NewTopic(topic, Optional.of(1), Optional.empty()).configs(configs);
+        try {
+            topics.createIfMissing(created);
+        } catch (PolicyViolationException | InvalidConfigurationException | InvalidRequestException refused) {
+            configs.remove(TopicConfig.SEGMENT_BYTES_CONFIG);
+            topics.createIfMissing(created.configs(configs));
+        }
     }
 
     ProducerRecord<byte[], byte[]> record(SinkPosition position) {

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
-/** Stores logs in MVStore files, and runs the maintenance of all open logs on one thread and their indexing on another. Thread-safe. */
+/** Stores logs in MVStore files. Retention, rewriting and indexing each have one thread for all open logs. Thread-safe. */
 @Component(service = LogStorage.class)
 public final class MvStoreStorage implements LogStorage, AutoCloseable {
     private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
@@ -25,6 +25,8 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     private final PeriodicTask maintenance =
             new PeriodicTask("cistern-upkeep", MAINTENANCE_INTERVAL, () -> logs.forEach(SegmentedLog::runMaintenance));
 
+    private final PeriodicTask rewriting = new PeriodicTask(
+            "cistern-rewrite", MAINTENANCE_INTERVAL, () -> logs.forEach(SegmentedLog::rewriteNextSegment));
     private final IndexThrottle throttle = new IndexThrottle(
             System::nanoTime,
             () -> logs.stream().mapToLong(SegmentedLog::nextOffset).sum(),
@@ -57,6 +59,7 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
     public void close() {
         logs.forEach(SegmentedLog::close);
         maintenance.close();
+        rewriting.close();
         indexing.close();
     }
 

@@ -16,6 +16,7 @@ import dev.cistern.api.storage.Order;
 import dev.cistern.api.storage.RecordFilter;
 import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
+import dev.cistern.storage.mvstore.backup.LogBackup;
 import dev.cistern.storage.mvstore.index.LogIndex;
 import dev.cistern.storage.mvstore.index.OffsetRange;
 import dev.cistern.storage.mvstore.index.SearchCursor;
@@ -23,9 +24,11 @@ import dev.cistern.storage.mvstore.io.ConsumerFile;
 import dev.cistern.storage.mvstore.io.CorruptFileException;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.io.FolderLock;
+import dev.cistern.storage.mvstore.recovery.LogRestore;
 import dev.cistern.storage.mvstore.recovery.LogVerifier;
 import dev.cistern.storage.mvstore.recovery.Recovery;
 import dev.cistern.storage.mvstore.retention.LogMaintenance;
+import dev.cistern.storage.mvstore.retention.SegmentRewriter;
 import dev.cistern.storage.mvstore.segment.Block;
 import dev.cistern.storage.mvstore.segment.Segments;
 import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
@@ -42,6 +45,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,6 +65,7 @@ final class SegmentedLog implements ChangeLog {
     private final TailCache tail;
     private final ActiveSegmentWriter segmentWriter;
     private final LogMaintenance maintenance;
+    private final SegmentRewriter rewriter;
     private final LogIndex index;
     private final Consumer<SegmentedLog> onClose;
 
@@ -93,12 +98,14 @@ final class SegmentedLog implements ChangeLog {
             throw e;
         }
         maintenance = new LogMaintenance(folder, segments, space, segmentWriter, consumers, clock);
+        rewriter = new SegmentRewriter(folder, segments, maintenance::reportCorruption);
         index = new LogIndex(folder, segments, tail::nextOffset);
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
         try {
+            LogRestore.finishIfPending(folder, clock.millis());
             return new SegmentedLog(folder, lock, options, clock, onClose);
         } catch (RuntimeException e) {
             lock.close();
@@ -122,7 +129,8 @@ final class SegmentedLog implements ChangeLog {
                 segments.sizeBytes(),
                 folder.toFile().getUsableSpace(),
                 index.status(),
-                maintenance.warnings());
+                Stream.concat(maintenance.warnings().stream(), rewriter.warning().stream())
+                        .toList());
     }
 
     @Override
@@ -209,17 +217,21 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
+    public long backUp(Path target, Path previous) {
+        tail.checkOpen();
+        // The offsets are taken first, so that none lies beyond the backup's end.
+        SortedMap<String, Long> offsets = consumers.offsets();
+        return new LogBackup(folder, segments, target, previous).write(segmentWriter.sealForBackup(), offsets);
+    }
+
+    @Override
     public SortedMap<String, Long> consumerOffsets() {
         return consumers.offsets();
     }
 
     @Override
     public void putConsumerOffset(String id, long offset) {
-        // Retention holds the same monitor, so it cannot remove the offset between the check and the write.
-        synchronized (consumers) {
-            checkRange(offset);
-            consumers.put(id, offset);
-        }
+        consumers.put(id, offset, () -> checkRange(offset));
     }
 
     @Override
@@ -229,10 +241,7 @@ final class SegmentedLog implements ChangeLog {
 
     @Override
     public boolean removeConsumer(String id) {
-        synchronized (consumers) {
-            tail.checkOpen();
-            return consumers.remove(id);
-        }
+        return consumers.remove(id, tail::checkOpen);
     }
 
     @Override
@@ -243,11 +252,11 @@ final class SegmentedLog implements ChangeLog {
         closed = true;
         onClose.accept(this);
         Optional.ofNullable(writer.get()).ifPresent(GroupCommitWriter::close);
+        rewriter.close();
         maintenance.close();
         index.close();
-        synchronized (consumers) {
-            tail.close();
-        }
+        tail.close();
+        consumers.awaitWrites();
         try {
             segments.recordEnd(tail.nextOffset());
         } catch (CisternException e) {
@@ -262,6 +271,10 @@ final class SegmentedLog implements ChangeLog {
         tail.trim();
         maintenance.run(options);
         index.removeBefore(options.index() ? segments.firstOffset() : Long.MAX_VALUE);
+    }
+
+    void rewriteNextSegment() {
+        rewriter.rewriteNext(options);
     }
 
     long nextOffset() {

@@ -140,8 +140,8 @@ class CorruptionTest {
             test.appendEachSynced(30, 1);
             List<Path> before = TestLog.segmentsIn(sparse);
             Files.write(before.get(0), new byte[(int) Files.size(before.get(0))]);
-            test.log.runMaintenance();
-            test.log.runMaintenance();
+            test.maintain();
+            test.maintain();
 
             assertThat(test.log.status().warnings())
                     .anySatisfy(warning -> assertThat(warning).contains(before.get(0) + " is damaged", "cdc:repair"));

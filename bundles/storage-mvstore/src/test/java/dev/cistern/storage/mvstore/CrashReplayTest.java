@@ -33,13 +33,13 @@ class CrashReplayTest {
             running = test;
             test.appendEachSynced(14, 1);
             moveConsumer(test, 3);
-            test.log.runMaintenance();
+            test.maintain();
             test.nowMillis.addAndGet(Duration.ofDays(8).toMillis());
             test.appendEachSynced(2, 80);
             moveConsumer(test, 45);
-            test.log.runMaintenance();
+            test.maintain();
             test.appendEachSynced(8, 2);
-            test.log.runMaintenance();
+            test.maintain();
             assertThat(test.log.status().firstOffset()).isPositive();
             test.appendEachSynced(1, 2500);
         }

@@ -7,12 +7,15 @@ import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
 import dev.cistern.common.files.Folders;
+import dev.cistern.storage.mvstore.io.ConsumerFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,21 +27,39 @@ class MaintenanceTest {
     Path folder;
 
     @Test
+    void concurrentCommitsAreEachDurableWhenTheyReturn() {
+        try (TestLog test = new TestLog(folder, TestLog.DEFAULTS)) {
+            test.appendEachSynced(1, 50);
+            IntStream.range(0, 16)
+                    .mapToObj(id -> CompletableFuture.runAsync(
+                            () -> {
+                                for (long offset = 0; offset < 30; offset++) {
+                                    test.log.putConsumerOffset("c" + id, offset);
+                                    assertThat(ConsumerFile.offsetsIn(folder)).containsEntry("c" + id, offset);
+                                }
+                            },
+                            task -> new Thread(task).start()))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+
+    @Test
     void retentionByTimeKeepsUnreadRecords() {
         try (TestLog test = new TestLog(folder, TestLog.SMALL_SEGMENTS)) {
             test.appendEachSynced(5, 98);
             test.appendEachSynced(1, 1);
             test.log.putConsumerOffset("slow", 250);
-            test.log.runMaintenance();
+            test.maintain();
             assertThat(test.log.status().firstOffset()).isZero();
 
             test.nowMillis.addAndGet(EIGHT_DAYS);
-            test.log.runMaintenance();
+            test.maintain();
             assertThat(test.log.status().firstOffset()).isEqualTo(200);
             test.verify();
 
             test.log.removeConsumer("slow");
-            test.log.runMaintenance();
+            test.maintain();
             assertThat(test.log.status().firstOffset())
                     .as("an idle log empties too")
                     .isEqualTo(503);
@@ -58,7 +79,7 @@ class MaintenanceTest {
             test.log.putConsumerOffset("slow", 0);
             test.appendEachSynced(30, 98);
             LogCursor overtaken = test.log.cursorAt(0);
-            test.log.runMaintenance();
+            test.maintain();
 
             assertThat(test.log.status().sizeBytes()).isBetween(600_000L, 1L << 20);
             assertThatThrownBy(overtaken::next).isInstanceOfSatisfying(OffsetOutOfRangeException.class, e -> {
@@ -79,7 +100,7 @@ class MaintenanceTest {
             LogCursor reader = test.log.cursorAt(0);
             reader.next();
             test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
-            test.log.runMaintenance();
+            test.maintain();
 
             assertThat(test.log.status().sizeBytes()).isLessThan(sparse / 4).isLessThan(260_000);
             assertThat(Stream.generate(reader::next).takeWhile(Objects::nonNull).count())
@@ -107,7 +128,7 @@ class MaintenanceTest {
             long bytes = Files.size(link);
             for (int round = 0; round < 2; round++) {
                 test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
-                test.log.runMaintenance();
+                test.maintain();
                 test.appendEachSynced(1200, 1);
             }
             assertThat(link).hasSize(bytes);

@@ -53,7 +53,7 @@ class RepairTest {
                 earlyManifest = i == 12 ? Files.readAllBytes(folder.resolve("manifest")) : earlyManifest;
             }
             test.log.putConsumerOffset("reader", 5);
-            test.log.runMaintenance();
+            test.maintain();
             logId = test.log.id();
             original = readAll(test);
         }
@@ -213,8 +213,8 @@ class RepairTest {
 
             test.appendEachSynced(8, 2);
             test.nowMillis.addAndGet(Duration.ofDays(1).toMillis());
-            test.log.runMaintenance();
-            test.log.runMaintenance();
+            test.maintain();
+            test.maintain();
             NavigableMap<Long, String> later = readAll(test);
             assertThat(later.headMap(kept.lastKey(), true))
                     .as("after a rewrite")

@@ -67,7 +67,7 @@ class SearchTest {
             for (int round = 0; round < 4; round++) {
                 append(test, 150);
                 assertSearchesAgree(test.log);
-                test.log.runMaintenance();
+                test.maintain();
                 test.log.buildIndexFile();
                 assertSearchesAgree(test.log);
                 buildIndex(test.log);
@@ -136,14 +136,14 @@ class SearchTest {
             append(test, 400);
             buildIndex(test.log);
             test.log.configure(options(1 << 20, true));
-            test.log.runMaintenance();
+            test.maintain();
             assertThat(test.log.status().firstOffset()).isPositive();
             assertThat(Long.parseLong(indexFiles().get(0).split("-")[0]))
                     .isEqualTo(test.log.status().firstOffset());
             assertSearchesAgree(test.log);
 
             test.log.configure(options(1 << 20, false));
-            test.log.runMaintenance();
+            test.maintain();
             assertThat(test.log.buildIndexFile()).isFalse();
             assertThat(indexFiles()).isEmpty();
         }

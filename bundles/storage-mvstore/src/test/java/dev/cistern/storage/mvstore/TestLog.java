@@ -73,6 +73,11 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
                 .orElse(0);
     }
 
+    void maintain() {
+        log.runMaintenance();
+        log.rewriteNextSegment();
+    }
+
     /** The number of the last transaction. */
     int last() {
         return last;

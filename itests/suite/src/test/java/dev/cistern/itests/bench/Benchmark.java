@@ -39,6 +39,7 @@ public final class Benchmark {
         all.put("postgres-catalogue", () -> CatalogueBenchmark.run(report));
         all.put("latency", () -> LatencyBenchmark.run(report));
         all.put("consumers", () -> ConsumersBenchmark.run(report));
+        all.put("commits", () -> CommitsBenchmark.run(report));
         SOURCES.forEach((name, source) -> all.put(name + "-tables", () -> ScaleBenchmark.tables(name, source, report)));
         all.put("segments", () -> ScaleBenchmark.segments(report));
         all.put("inspector", () -> InspectorBenchmark.run(report));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.StoreClient;
+import java.io.BufferedReader;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +15,7 @@ import java.util.Base64;
 import java.util.zip.CRC32C;
 
 /**
- * A minimal HTTP client for reading records. It shares the CPUs with the engine under test, so it does as little as
+ * A minimal HTTP client. It shares the CPUs with the engine under test, so it does as little as
  * possible.
  */
 final class PlainHttp {
@@ -30,8 +31,8 @@ final class PlainHttp {
     static InputStream get(StoreClient store, String suffix) throws IOException {
         Api api = store.api();
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), api.port());
-        String login = Base64.getEncoder().encodeToString((api.user() + ":" + api.password()).getBytes(UTF_8));
-        String request = "GET " + store.path() + suffix + " HTTP/1.0\r\nAuthorization: Basic " + login;
+
+        String request = "GET " + store.path() + suffix + " HTTP/1.0\r\nAuthorization: Basic " + loginOf(api);
         socket.getOutputStream().write((request + "\r\n\r\n").getBytes(UTF_8));
         InputStream in = socket.getInputStream();
         String status = new String(in.readNBytes("HTTP/1.1 200".length()), UTF_8);
@@ -46,6 +47,23 @@ final class PlainHttp {
         return in;
     }
 
+    /** Sends a PUT on an open connection, and waits for its status. It skips the rest of the previous response. */
+    static void put(Socket socket, BufferedReader responses, StoreClient store, String suffix, String json)
+            throws IOException {
+        String head = "PUT " + store.path() + suffix + " HTTP/1.1\r\nHost: localhost\r\nAuthorization: Basic "
+                + loginOf(store.api()) + "\r\nContent-Length: " + json.length();
+        socket.getOutputStream().write((head + "\r\n\r\n" + json).getBytes(UTF_8));
+        String status = responses
+                .lines()
+                .filter(line -> line.contains("HTTP/1.1 "))
+                .findFirst()
+                .orElse("no response");
+        if (!status.contains(" 200 ")) {
+            char[] details = new char[1024];
+            throw new IOException(status + "\n" + new String(details, 0, Math.max(0, responses.read(details))));
+        }
+    }
+
     /** Reads a store's whole log, and returns the checksum of the response body. */
     static long checksum(StoreClient store) {
         return Await.unchecked(() -> {
@@ -58,5 +76,9 @@ final class PlainHttp {
             }
             return crc.getValue();
         });
+    }
+
+    private static String loginOf(Api api) {
+        return Base64.getEncoder().encodeToString((api.user() + ":" + api.password()).getBytes(UTF_8));
     }
 }

@@ -35,7 +35,7 @@ public final class TableContents {
     }
 
     /** Waits until the copy equals the source, which must be idle, and the sink has nothing left to repair. */
-    static void awaitEqual(Database source, String namespace, Database target, String copy, SinkClient sink) {
+    public static void awaitEqual(Database source, String namespace, Database target, String copy, SinkClient sink) {
         Await.value(
                 "an equal copy",
                 () -> {

@@ -1,7 +1,10 @@
 package dev.cistern.itests.harness;
 
+import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,6 +59,7 @@ public final class KafkaBroker implements AutoCloseable {
     private final Path folder;
     private final String compiler;
     private Process process;
+    private String extraClasses = "";
 
     /** What the broker's JIT compiler is tuned for. */
     public enum Jit {
@@ -87,6 +91,14 @@ public final class KafkaBroker implements AutoCloseable {
             shared = new KafkaBroker("kafka", Jit.FAST_START);
         }
         return shared;
+    }
+
+    /** Restarts the broker with a further setting, and with a folder of classes on its class path. */
+    public void restartWith(String setting, Path classes) throws IOException {
+        stop();
+        Files.writeString(folder.resolve("server.properties"), setting + "\n", StandardOpenOption.APPEND);
+        extraClasses = File.pathSeparator + classes;
+        start();
     }
 
     public String address() {
@@ -175,6 +187,8 @@ public final class KafkaBroker implements AutoCloseable {
     private ProcessBuilder java(String... arguments) {
         ProcessBuilder command = Workspace.peer("kafka", "-Xmx512m", "-XX:+UseSerialGC", compiler)
                 .directory(folder.toFile());
+        int classPath = command.command().indexOf("-cp") + 1;
+        command.command().set(classPath, command.command().get(classPath) + extraClasses);
         command.command().addAll(List.of(arguments));
         return command;
     }

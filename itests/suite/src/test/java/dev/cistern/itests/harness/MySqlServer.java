@@ -90,6 +90,13 @@ public final class MySqlServer implements AutoCloseable {
         process.start(() -> client.query("SELECT 1"));
     }
 
+    /** Shuts the server down cleanly, and starts it with further options. */
+    public void restartWith(String... options) {
+        process.signal("TERM");
+        process.addOptions(List.of(options));
+        start();
+    }
+
     public String program(String name) {
         return process.program(name);
     }

@@ -41,6 +41,24 @@ public final class PostgresServer implements AutoCloseable {
                 """.formatted(Postgres.PASSWORD));
     }
 
+    /** Starts a standby of a PostgreSQL 18, with a physical slot of the given name. */
+    public PostgresServer(String name, PostgresServer primary) {
+        process = new ServerProcess("postgres-18", name, TEST_OPTIONS);
+        client = new Postgres(process.port(), Postgres.USER);
+        Workspace.run(
+                new ProcessBuilder(
+                        process.program("pg_basebackup"),
+                        "--pgdata=" + data(),
+                        "--write-recovery-conf",
+                        "--create-slot",
+                        "--slot=" + name,
+                        "--checkpoint=fast",
+                        "--no-sync",
+                        "--dbname=host=127.0.0.1 user=postgres dbname=postgres port=" + primary.client.port()),
+                "");
+        start();
+    }
+
     /** Returns the server of a major version that all tests in this JVM share. */
     public static synchronized PostgresServer shared(int version) {
         return SHARED.computeIfAbsent(

@@ -19,7 +19,7 @@ final class ServerProcess implements AutoCloseable {
     private final int port = Workspace.freePort();
     private final Path folder;
     private final Path programs;
-    private final List<String> command;
+    private List<String> command;
     private Process process;
 
     ServerProcess(String server, String name, List<String> options) {
@@ -32,6 +32,10 @@ final class ServerProcess implements AutoCloseable {
 
     int port() {
         return port;
+    }
+
+    void addOptions(List<String> options) {
+        command = Stream.concat(command.stream(), options.stream()).toList();
     }
 
     ProcessHandle handle() {

@@ -36,7 +36,7 @@ class StandbysIT {
     }
 
     @Test
-    void aPromotionThatLosesNothingIsFollowedAndOneThatLosesCommitsIsNot() throws IOException {
+    void aPromotionThatLosesNothingIsFollowedAndOneThatLosesCommitsLeavesAGap() throws IOException {
         start("18");
         insert(1, 10);
         store.caughtUp(postgres, SHOP);
@@ -61,9 +61,8 @@ class StandbysIT {
         promote();
         insert(31, 5000);
         store.start();
-        assertThat(store.awaitState("FAILED")).contains("timeline", "cdc:reposition");
-        store.send("POST", "/reposition", null).ok();
-        assertThat(store.records("gap")).hasSize(1);
+        store.awaitRunning();
+        assertThat(store.records("gap")).singleElement().asString().contains("A standby was promoted", "timeline");
     }
 
     @Test

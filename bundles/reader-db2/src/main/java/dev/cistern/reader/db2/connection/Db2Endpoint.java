@@ -3,6 +3,7 @@ package dev.cistern.reader.db2.connection;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.common.files.JarLoaders;
 import dev.cistern.support.jdbc.DriverLoader;
 import dev.cistern.support.jdbc.JdbcConnections;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ public record Db2Endpoint(Source source) implements JdbcConnections.Vendor {
             "library",
             "drivers/db2/libdb2.so.1",
             "IBM's client library, or a link to it; a relative path starts at the installation folder",
-            DriverLoader::resolveInInstallation);
+            JarLoaders::resolve);
     public static final Setting<String> ALIAS = Setting.text(
             "alias",
             "",

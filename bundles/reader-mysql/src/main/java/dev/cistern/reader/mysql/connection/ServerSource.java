@@ -64,7 +64,7 @@ public final class ServerSource implements BinlogSource {
                     "The server's binlog_format is " + info.binlogFormat()
                             + ", so its log does not hold the changed rows",
                     "Run SET " + (info.version().isMySqlAtLeast(8, 0) ? "PERSIST" : "GLOBAL")
-                            + " binlog_format = 'ROW' and let applications reconnect; then start the store");
+                            + " binlog_format = 'ROW' (for a managed service, see cdc:check) and let applications reconnect; then start the store");
         }
         if (info.serverIds().contains(serverId)) {
             throw CisternException.fatal(

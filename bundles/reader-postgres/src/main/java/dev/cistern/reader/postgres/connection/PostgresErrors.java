@@ -36,8 +36,8 @@ public final class PostgresErrors {
                 fatal(
                         reason,
                         "The role " + endpoint.user()
-                                + " needs REPLICATION. To create its own publication it also needs CREATE on the database and"
-                                + " ownership of the tables, or with publication=all to be a superuser. Otherwise exclude the table, or set publication to an administrator's");
+                                + " needs REPLICATION (on RDS, rds_replication). To create its own publication it also needs CREATE on the database and"
+                                + " ownership of the tables, or with publication=all to be a superuser or a managed service's administrator. Otherwise exclude the table, or set publication to an administrator's");
             case "08P01" ->
                 text.contains("startup parameter: replication")
                         ? pooled(endpoint)

@@ -46,13 +46,15 @@ public final class PostgresSession extends JdbcSession {
     public int requireLogicalDecoding() {
         int version = requireKnownVersion();
         if (isStandby()) {
-            throw CisternException.retry("The server is a standby", "Point url at the primary");
+            throw CisternException.retry(
+                    "The server is a standby", "Point url at the primary, or list all hosts in it");
         }
         String level = setting("wal_level");
         if (!level.equals("logical")) {
             throw CisternException.fatal(
                     "The server's wal_level is " + level + ", so its log does not hold the changed rows",
-                    "Run ALTER SYSTEM SET wal_level = logical and restart it; then start the store");
+                    "Restart it after this, and then start the store: "
+                            + PostgresHosting.of(this).enableLogicalDecoding());
         }
         return version;
     }

@@ -2,14 +2,19 @@ package dev.cistern.reader.postgres.connection;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.reader.postgres.position.Lsn;
+import dev.cistern.support.sql.SqlTokens;
 import java.time.Duration;
 import java.util.Optional;
 
 /**
  * The store's replication slot. A new slot cannot supply the changes that the old one held, so the slot is recreated
- * only for a reposition request, which stores a gap.
+ * only together with a gap.
  */
 public record ReplicationSlot(PostgresSession session, String name) {
+    /** From this version on, standbys can keep a copy of a logical slot. */
+    public static final int FAILOVER_SINCE = 17;
+
+    private static final int STATISTICS_SINCE = 14;
     private static final String STATE = """
             SELECT wal_status = 'lost', confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn,
                    pg_current_wal_lsn() - '0/0', active_pid
@@ -31,8 +36,35 @@ public record ReplicationSlot(PostgresSession session, String name) {
         return state().map(State::confirmedLsn).orElseThrow();
     }
 
-    public boolean isIntactAt(long lsn) {
-        return errorAt(lsn).isEmpty();
+    /** Lets standbys copy the slot, unless they already may. No one may be reading the slot. */
+    public void enableFailover(PostgresSession replication) {
+        if (session.queryFirst(
+                        "SELECT FROM pg_replication_slots WHERE slot_name = ? AND NOT failover", row -> true, name)
+                .isPresent()) {
+            replication.executeText("ALTER_REPLICATION_SLOT " + SqlTokens.quote(name) + " (FAILOVER true)");
+        }
+    }
+
+    /** Whether the slot exists, and is of another kind than Cistern's or may have been read. Patroni's new slots are neither. */
+    public boolean isInUse(int version) {
+        String wasRead = version < STATISTICS_SINCE
+                ? "true"
+                : "slot_name IN (SELECT slot_name FROM pg_stat_replication_slots WHERE total_txns > 0)";
+        return session.queryFirst(
+                        "SELECT FROM pg_replication_slots WHERE slot_name = ? AND (plugin IS DISTINCT FROM 'pgoutput' OR database <> current_database() OR "
+                                + wasRead + ")",
+                        row -> true,
+                        name)
+                .isPresent();
+    }
+
+    /** Whether the slot's sender has WAL to send, which a standby in {@code synchronized_standby_slots} has not confirmed. */
+    public boolean isWaitingForStandby() {
+        return session.queryFirst(
+                        "SELECT FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid WHERE slot_name = ? AND wait_event = 'WaitForStandbyConfirmation'",
+                        row -> true,
+                        name)
+                .isPresent();
     }
 
     /** Throws if the slot can no longer supply every change after the LSN. */
@@ -42,10 +74,11 @@ public record ReplicationSlot(PostgresSession session, String name) {
         });
     }
 
-    private Optional<CisternException> errorAt(long lsn) {
+    /** Returns why the slot cannot supply every change after the LSN; empty if it can. */
+    public Optional<CisternException> errorAt(long lsn) {
         State state = state().orElse(null);
         if (state == null) {
-            return lost("is gone", "Keep others from dropping it; a failover loses it too");
+            return lost("is gone", "Keep others from dropping it");
         }
         if (state.lost) {
             return lost("was invalidated", "Raise max_slot_wal_keep_size or idle_replication_slot_timeout");

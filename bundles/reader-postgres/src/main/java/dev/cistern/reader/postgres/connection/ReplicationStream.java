@@ -66,8 +66,8 @@ public final class ReplicationStream implements AutoCloseable {
                 .replace("'", "''");
         String protocol =
                 version >= FIRST_STREAMING_VERSION ? "proto_version '2', streaming 'on'" : "proto_version '1'";
-        String command = "START_REPLICATION SLOT " + slot + " LOGICAL " + Lsn.text(lsn) + " (" + protocol
-                + ", publication_names '" + names + "')";
+        String command = "START_REPLICATION SLOT " + SqlTokens.quote(slot) + " LOGICAL " + Lsn.text(lsn) + " ("
+                + protocol + ", publication_names '" + names + "')";
         CopyDual opened = connection.call(
                 open -> open.unwrap(PGConnection.class).getCopyAPI().copyDual(command));
         frames = connection.call(open -> new CopyFrameReader(open, opened));

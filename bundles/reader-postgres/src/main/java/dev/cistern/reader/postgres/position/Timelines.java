@@ -36,6 +36,10 @@ public record Timelines(List<Segment> segments) {
         return new Timelines(segments);
     }
 
+    public long current() {
+        return segments.get(segments.size() - 1).timeline;
+    }
+
     public byte[] encode() {
         ByteWriter out = new ByteWriter();
         segments.forEach(segment -> out.putVarLong(segment.timeline).putVarLong(segment.endLsn));

@@ -66,6 +66,10 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
         position = from;
     }
 
+    public long lsn() {
+        return position.lsn();
+    }
+
     public boolean isBetweenTransactions() {
         return current == null;
     }

@@ -18,6 +18,11 @@ public record TargetAddress(
                     "The url lacks the host or the database",
                     "Write it as jdbc:" + url.scheme() + "://host:" + defaultPort + "/database");
         }
+        if (!url.otherServers().isEmpty()) {
+            throw CisternException.invalid(
+                    "A sink's url cannot name several hosts",
+                    "Give an address that always leads to the target's primary");
+        }
         if (target.user().isEmpty()) {
             throw CisternException.invalid("The setting user is missing", "Set user and password");
         }

@@ -8,6 +8,8 @@ import java.util.Optional;
  * A table as the target's catalogue describes it.
  *
  * @param keyName the name of the primary key constraint; empty if there is none
+ * @param surrogateKey an invisible column that exists only because the server demands a primary key. It is not among the
+ *     columns or in the key.
  * @param orderSensitive whether a foreign key, a trigger or a second unique key makes the order of changes matter
  */
 public record TargetTable(
@@ -15,6 +17,7 @@ public record TargetTable(
         List<TargetColumn> columns,
         List<String> key,
         String keyName,
+        Optional<String> surrogateKey,
         boolean orderSensitive,
         String comment) {
     /** The start of the comment of every table that a sink has created. Its wording is a stored format. */

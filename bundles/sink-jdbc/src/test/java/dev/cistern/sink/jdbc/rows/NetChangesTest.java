@@ -17,6 +17,7 @@ import dev.cistern.sink.jdbc.rows.NetChanges.InsertMode;
 import dev.cistern.sink.jdbc.rows.NetChanges.Write;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -120,8 +121,8 @@ class NetChangesTest {
         List<TargetColumn> columns = COLUMNS.stream()
                 .map(name -> new TargetColumn(name, "bigint", 0, false, false, ""))
                 .toList();
-        TargetTable target =
-                new TargetTable(new TableName("shop", "t"), columns, COLUMNS.subList(0, keyColumns), "", false, "");
+        TargetTable target = new TargetTable(
+                new TableName("shop", "t"), columns, COLUMNS.subList(0, keyColumns), "", Optional.empty(), false, "");
         return new TableBinding(Fixtures.POSTGRES, source, target, false);
     }
 

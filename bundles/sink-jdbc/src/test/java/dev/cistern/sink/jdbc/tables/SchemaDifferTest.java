@@ -19,6 +19,7 @@ import dev.cistern.sink.jdbc.dialect.TargetMismatchException;
 import dev.cistern.sink.jdbc.dialect.TargetTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class SchemaDifferTest {
@@ -170,7 +171,7 @@ class SchemaDifferTest {
     @Test
     void aUsersTableKeepsItsKeyAndTypesAndMayUseAnotherCase() {
         List<TargetColumn> columns = List.of(usersColumn("ID", "text"), usersColumn("Quantity", "text"));
-        TargetTable table = new TargetTable(NAME, columns, List.of("Quantity"), "t_pkey", false, "");
+        TargetTable table = new TargetTable(NAME, columns, List.of("Quantity"), "t_pkey", Optional.empty(), false, "");
 
         assertThat(differ(table, ID, QUANTITY).forTableWithRows().isNeeded()).isFalse();
     }
@@ -190,7 +191,7 @@ class SchemaDifferTest {
 
     private static TargetTable sinksTable(TargetColumn... columns) {
         String comment = TargetTable.COMMENT_PREFIX + "shop.t";
-        return new TargetTable(NAME, List.of(columns), List.of("id"), "t_pkey", false, comment);
+        return new TargetTable(NAME, List.of(columns), List.of("id"), "t_pkey", Optional.empty(), false, comment);
     }
 
     /** The column that the sink creates for a source column. */

@@ -2,6 +2,7 @@ package dev.cistern.storage.mvstore.recovery;
 
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableSchema;
+import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.storage.mvstore.io.CorruptFileException;
 import dev.cistern.storage.mvstore.recovery.IntactRangeScanner.IntactRange;
 import dev.cistern.storage.mvstore.segment.Block;
@@ -29,6 +30,9 @@ final class SegmentRepairer {
      * manifest records, and an offset must never be reused.
      */
     private static final long UNKNOWN_END_MARGIN = 1_000_000_000;
+
+    /** More than any log can grow by. A backup skips at this rate for its age, so that two restores of it share no offset either. */
+    private static final long MAX_OFFSETS_PER_MILLI = 10_000;
 
     /** The checkpoint and state from which capture resumes. Without a position, capture starts like a new store. */
     private record ResumePoint(Checkpoint checkpoint, Map<String, byte[]> state) {
@@ -67,6 +71,25 @@ final class SegmentRepairer {
             repaired.add(0, repairSealed(chain.get(i), chain.get(i + 1).firstOffset()));
         }
         return repaired;
+    }
+
+    /** Returns the replacement for the active segment of a backup, whose entry has the time of the backup. */
+    SegmentInfo continueBackup(SegmentInfo active) {
+        try (Segment segment = Segment.openReadOnly(folder, active)) {
+            Checkpoint last = segment.checkpoint();
+            nextSchemaId = last.nextSchemaId();
+            timeUpperBoundMicros = Math.max(timeUpperBoundMicros, last.latestTimeMicros());
+            Map<String, byte[]> state = segment.read(SegmentFile::state);
+            state.put(ChangeLog.RESTORED_KEY, new byte[0]);
+            long ageMillis = active.lastStoredMillis() == 0 ? 0 : Math.max(0, nowMillis - active.lastStoredMillis());
+            return copyIntactRanges(
+                    segment,
+                    active,
+                    last.nextOffset() + UNKNOWN_END_MARGIN + ageMillis * MAX_OFFSETS_PER_MILLI,
+                    new ResumePoint(last, state),
+                    from -> "The log was restored from a backup that ends at offset " + from
+                            + ", so changes may be missing or repeated");
+        }
     }
 
     private SegmentInfo repairSealed(SegmentInfo info, long end) {

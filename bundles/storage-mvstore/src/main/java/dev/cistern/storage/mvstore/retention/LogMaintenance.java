@@ -11,18 +11,16 @@ import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A log's periodic background work: retention, rolling an old active segment, and rewriting segments that small commits
- * have left mostly empty. The maintenance thread calls {@link #run}; any thread may call the other methods.
+ * A log's periodic background work: retention, and rolling an old active segment. The maintenance thread calls {@link #run}; any
+ * thread may call the other methods.
  */
 public final class LogMaintenance {
     private static final Logger LOG = LoggerFactory.getLogger(LogMaintenance.class);
@@ -33,9 +31,6 @@ public final class LogMaintenance {
     private final ActiveSegmentWriter segmentWriter;
     private final ConsumerFile consumers;
     private final InstantSource clock;
-    /** The numbers of the segments in which a rewrite found corruption. They are not rewritten again. */
-    private final Set<Long> corruptSegments = new HashSet<>();
-
     private volatile boolean closed;
     private volatile long retainedOffset = Long.MAX_VALUE;
     private volatile @Nullable String corruptionWarning;
@@ -93,10 +88,6 @@ public final class LogMaintenance {
             segments.undoFailedChanges();
             segmentWriter.rollIfDue();
             segments.recordEnd(segmentWriter.checkpoint().nextOffset());
-            segments.sealed().stream()
-                    .filter(segment -> !segment.dense() && !corruptSegments.contains(segment.number()))
-                    .findFirst()
-                    .ifPresent(segment -> rewrite(segment, options));
             failureWarning = null;
         } catch (RuntimeException | OutOfMemoryError e) {
             String message = CisternException.of(e).getMessage();
@@ -107,20 +98,11 @@ public final class LogMaintenance {
         }
     }
 
-    /** Cancels any rewrite, and waits for the current run to end. */
+    /** Waits for the current run to end. */
     public void close() {
         closed = true;
         synchronized (this) {
             failureWarning = null;
-        }
-    }
-
-    private void rewrite(SegmentInfo segment, LogOptions options) {
-        try {
-            segments.rewrite(segment, options.compress(), () -> closed);
-        } catch (CorruptFileException e) {
-            corruptSegments.add(segment.number());
-            reportCorruption(e);
         }
     }
 
@@ -139,14 +121,13 @@ public final class LogMaintenance {
     private void applyRetention(LogOptions options) {
         long oldestKeptMillis = clock.millis() - options.retentionTime().toMillis();
         for (SegmentInfo oldest : segments.sealed()) {
-            synchronized (consumers) {
+            boolean removed = consumers.withOldestOffset(wanted -> {
                 boolean expired = oldest.lastStoredMillis() < oldestKeptMillis
-                        && retainedOffset >= oldest.nextOffset()
-                        && consumers.offsets().values().stream().allMatch(wanted -> wanted >= oldest.nextOffset());
-                if (!expired && segments.sizeBytes() <= options.retentionBytes()) {
-                    return;
-                }
-                segments.remove(oldest);
+                        && Math.min(retainedOffset, wanted) >= oldest.nextOffset();
+                return (expired || segments.sizeBytes() > options.retentionBytes()) && segments.remove(oldest);
+            });
+            if (!removed) {
+                return;
             }
         }
     }

@@ -58,7 +58,7 @@ public record Manifest(String logId, List<SegmentInfo> segments, TaggedFields fi
         return low == 0 ? null : segments.get(low - 1);
     }
 
-    Manifest replacing(SegmentInfo old, List<SegmentInfo> successors) {
+    public Manifest replacing(SegmentInfo old, List<SegmentInfo> successors) {
         List<SegmentInfo> changed = new ArrayList<>(segments);
         int index = changed.indexOf(old);
         changed.remove(index);

@@ -60,6 +60,10 @@ public final class Segments implements AutoCloseable {
         return manifest.active().nextOffset();
     }
 
+    public Manifest manifest() {
+        return manifest;
+    }
+
     /** Returns the sealed segments, and then the active one. */
     public List<SegmentInfo> all() {
         return manifest.segments();
@@ -172,14 +176,18 @@ public final class Segments implements AutoCloseable {
             copyBlocks(source, old, new BlockCopier(file, compress), cancelled);
             file.commit(source.checkpoint());
         });
-        replace(old, List.of(draft.sealed(old.nextOffset(), old.lastStoredMillis(), copy.sizeBytes(), true)));
-        discard(old, cancelled);
+        SegmentInfo dense = draft.sealed(old.nextOffset(), old.lastStoredMillis(), copy.sizeBytes(), true);
+        discard(replaceIfListed(old, List.of(dense)) ? old : draft, cancelled);
     }
 
-    public void remove(SegmentInfo oldest) {
-        replace(oldest, List.of());
+    /** Returns false if a rewrite has just replaced the segment. */
+    public boolean remove(SegmentInfo oldest) {
+        if (!replaceIfListed(oldest, List.of())) {
+            return false;
+        }
         // Delete at once, because the space may be needed and consumers cannot store offsets during the call.
         discardNow(oldest);
+        return true;
     }
 
     /** Rolls back a failed roll or rewrite, after which either the old or the new manifest may be on disk. */
@@ -220,6 +228,15 @@ public final class Segments implements AutoCloseable {
         Segment.create(segment.path(), contents);
         byNumber.put(info.number(), segment);
         return segment;
+    }
+
+    /** Retention and a rewrite can compete for a segment, and the first one wins. */
+    private synchronized boolean replaceIfListed(SegmentInfo old, List<SegmentInfo> successors) {
+        boolean listed = manifest.segments().contains(old);
+        if (listed) {
+            replace(old, successors);
+        }
+        return listed;
     }
 
     private synchronized void replace(SegmentInfo old, List<SegmentInfo> successors) {

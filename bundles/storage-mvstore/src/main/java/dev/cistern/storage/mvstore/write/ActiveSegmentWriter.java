@@ -7,6 +7,7 @@ import dev.cistern.api.storage.LogOptions;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.segment.Block;
 import dev.cistern.storage.mvstore.segment.Checkpoint;
+import dev.cistern.storage.mvstore.segment.Manifest;
 import dev.cistern.storage.mvstore.segment.Segment;
 import dev.cistern.storage.mvstore.segment.SegmentFile;
 import dev.cistern.storage.mvstore.segment.Segments;
@@ -15,6 +16,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -25,6 +27,9 @@ import java.util.function.Supplier;
 public final class ActiveSegmentWriter {
     /** The stored checkpoint, state and schemas from which a new writer continues. */
     record InitialState(Checkpoint checkpoint, WriterState state, Collection<TableSchema> schemas) {}
+
+    /** The log's segments, and the checkpoint and state of the active one, at one moment. */
+    public record LogEnd(Manifest manifest, Checkpoint checkpoint, Map<String, byte[]> state) {}
 
     private static final long MIN_SEGMENT_BYTES = 64 << 10;
     /** Retention removes whole segments, so a segment may span only this fraction of the retention size and time. */
@@ -79,11 +84,21 @@ public final class ActiveSegmentWriter {
         boolean large = segments.active().sizeBytes() - initialSegmentBytes >= Math.max(maxBytes, MIN_SEGMENT_BYTES);
         boolean old = checkpoint.payloadBytes() > 0 && clock.millis() - checkpoint.firstStoredMillis() > maxAgeMillis;
         if (large || old || segments.active().read(SegmentFile::schemaCount) > MAX_SCHEMAS) {
-            needsRecovery = true;
-            checkpoint = segments.roll(checkpoint);
-            initialSegmentBytes = segments.active().sizeBytes();
-            needsRecovery = false;
+            roll();
         }
+    }
+
+    /** Seals the active segment, so that the next backup need not copy its records again. A partly written transaction prevents that. */
+    public synchronized LogEnd sealForBackup() {
+        if (!hasWriter) {
+            recover();
+        }
+        requireRecovered();
+        if (unpublishedBytes == 0
+                && checkpoint.nextOffset() > segments.manifest().active().firstOffset()) {
+            roll();
+        }
+        return new LogEnd(segments.manifest(), checkpoint, segments.active().read(SegmentFile::state));
     }
 
     synchronized InitialState attachWriter() {
@@ -107,10 +122,7 @@ public final class ActiveSegmentWriter {
     }
 
     synchronized void write(CommitBatch batch) {
-        if (needsRecovery) {
-            throw CisternException.retry(
-                    "A new segment could not be started", "Check the free space on the log's disk");
-        }
+        requireRecovered();
         space.requireHeadroom();
         needsRecovery = true;
         boolean compress = options.get().compress();
@@ -132,6 +144,20 @@ public final class ActiveSegmentWriter {
             publish(stored, progress);
         }
         needsRecovery = false;
+    }
+
+    private void roll() {
+        needsRecovery = true;
+        checkpoint = segments.roll(checkpoint);
+        initialSegmentBytes = segments.active().sizeBytes();
+        needsRecovery = false;
+    }
+
+    private void requireRecovered() {
+        if (needsRecovery) {
+            throw CisternException.retry(
+                    "A new segment could not be started", "Check the free space on the log's disk");
+        }
     }
 
     private void publish(List<StoredBlock> stored, CommitBatch.Progress progress) {

@@ -60,7 +60,7 @@ class FormatTest {
 
     @Test
     void versionOneConsumerOffsetsAreReadAndWrittenUnchanged() throws IOException {
-        new ConsumerFile(folder, new DiskSpace(folder)).put("billing", 7);
+        new ConsumerFile(folder, new DiskSpace(folder)).put("billing", 7, () -> {});
         assertThat(folder.resolve("consumers")).hasBinaryContent(HEX.parseHex(CONSUMERS));
         assertThat(ConsumerFile.offsetsIn(folder)).isEqualTo(Map.of("billing", 7L));
     }

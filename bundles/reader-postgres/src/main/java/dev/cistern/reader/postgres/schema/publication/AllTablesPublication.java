@@ -6,6 +6,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.reader.postgres.connection.ObjectNames;
+import dev.cistern.reader.postgres.connection.PostgresHosting;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,11 +23,13 @@ final class AllTablesPublication extends Publications {
     @Override
     Prerequisite check(Source source, List<SourceTable> all, List<SourceTable> wanted) {
         List<String> statements = new ArrayList<>(PublicationSurvey.identityStatements(all));
-        if (!session.setting("is_superuser").equals("on")) {
-            statements.add("ALTER ROLE " + quote(source.user()) + " SUPERUSER;");
+        PostgresHosting hosting = PostgresHosting.of(session);
+        if (!hosting.mayPublishAllTables(session)) {
+            statements.add(hosting.grantPublishingAllTables(quote(source.user())));
         }
         return Prerequisite.ok(
-                        "Publication", "Publishing all tables takes a superuser, and a replica identity on every one")
+                        "Publication",
+                        "Publishing all tables takes a superuser or a managed service's administrator, and a replica identity on every one")
                 .orFail(statements.isEmpty(), "Set publication=tables, or run:", statements.toArray(String[]::new));
     }
 

@@ -62,10 +62,16 @@ public final class MySqlDialect implements Dialect {
     private static final String EXACT_COLLATION = "SELECT COLLATION_NAME FROM information_schema.COLLATIONS"
             + " WHERE COLLATION_NAME IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1 DESC";
 
+    private static final String KEY_DEMANDS =
+            "SHOW VARIABLES WHERE Value = 'ON' AND Variable_name IN ('sql_require_primary_key', 'sql_generate_invisible_primary_key', 'innodb_force_primary_key')";
+    private static final String ROW_ID_COLUMN =
+            MySqlTargetCatalogue.ROW_ID + " bigint unsigned NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY";
+
     private final TargetAddress address;
     private final TlsOptions tls;
     private String collation = "";
     private boolean mariaDb;
+    private boolean demandsPrimaryKey;
     private long maxPacketBytes = Integer.MAX_VALUE;
 
     public MySqlDialect(SourceUrl url, SinkTarget target) {
@@ -128,6 +134,7 @@ public final class MySqlDialect implements Dialect {
                         "MySQL at " + address + " has no binary NO PAD collation, so distinct keys could compare equal",
                         "Copy to MySQL 8.0.17 or later, or to MariaDB"));
         mariaDb = collation.contains("nopad");
+        demandsPrimaryKey = connection.exists(KEY_DEMANDS);
         maxPacketBytes = connection.queryOne("SELECT @@max_allowed_packet", row -> row.getLong(1));
         createNamespaceIfMissing(connection, address.database());
         connection.execute("USE " + quote(address.database()));
@@ -185,7 +192,11 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public List<String> create(TableName table, List<TableDelta.ColumnSpec> columns, List<String> key, String comment) {
-        String elements = tableElements(columns.stream().map(this::definition), key);
+        String elements = tableElements(
+                Stream.concat(
+                        columns.stream().map(this::definition),
+                        Stream.of(ROW_ID_COLUMN).filter(column -> key.isEmpty() && demandsPrimaryKey)),
+                key);
         return List.of("CREATE TABLE IF NOT EXISTS " + quote(table) + " " + elements + tableOptions() + " COMMENT "
                 + literal(comment));
     }
@@ -202,9 +213,11 @@ public final class MySqlDialect implements Dialect {
     @Override
     public List<String> alter(TableDelta delta) {
         List<String> clauses = new ArrayList<>();
-        if (delta.changesKey() && !delta.table.key().isEmpty()) {
+        Optional<String> surrogate = delta.table.surrogateKey().filter(column -> delta.changesKey());
+        if (surrogate.isPresent() || (delta.changesKey() && !delta.table.key().isEmpty())) {
             clauses.add("DROP PRIMARY KEY");
         }
+        surrogate.ifPresent(column -> clauses.add("DROP COLUMN " + quote(column)));
         delta.dropped.forEach(name -> clauses.add("DROP COLUMN " + quote(name)));
         delta.renamed.forEach(
                 (previous, name) -> clauses.add("RENAME COLUMN " + quote(previous) + " TO " + quote(name)));
@@ -212,6 +225,8 @@ public final class MySqlDialect implements Dialect {
         delta.added.forEach(column -> clauses.add("ADD COLUMN " + definition(column)));
         if (delta.changesKey() && !delta.key.isEmpty()) {
             clauses.add("ADD PRIMARY KEY " + quote(delta.key));
+        } else if (delta.changesKey() && demandsPrimaryKey) {
+            clauses.add("ADD COLUMN " + ROW_ID_COLUMN);
         }
         String table = quote(delta.table.name());
         return Stream.concat(

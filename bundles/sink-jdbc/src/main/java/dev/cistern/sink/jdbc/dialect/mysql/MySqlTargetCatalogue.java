@@ -12,6 +12,9 @@ import java.util.Optional;
 
 /** Reads a table from MySQL's catalogue. */
 final class MySqlTargetCatalogue {
+    /** The invisible key of a keyless copy, on a server that demands a primary key. */
+    static final String ROW_ID = "cistern_row_id";
+
     private static final String BY_NAME = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
 
     private static final String TABLE = """
@@ -41,6 +44,11 @@ final class MySqlTargetCatalogue {
             UNION ALL SELECT 1 FROM information_schema.KEY_COLUMN_USAGE
             WHERE TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME IS NOT NULL AND ? IN (TABLE_NAME, REFERENCED_TABLE_NAME)""";
 
+    /** Finds the sink's row id, or the one that {@code sql_generate_invisible_primary_key} has added. */
+    private static final String SURROGATE_KEY =
+            "SELECT COLUMN_NAME FROM information_schema.COLUMNS" + BY_NAME + " AND COLUMN_NAME IN ('my_row_id', '"
+                    + ROW_ID + "') AND EXTRA LIKE '%auto_increment%INVISIBLE%' AND COLUMN_KEY = 'PRI'";
+
     private MySqlTargetCatalogue() {}
 
     static Optional<TargetTable> describe(TargetConnection connection, TableName name) throws SQLException {
@@ -55,12 +63,18 @@ final class MySqlTargetCatalogue {
                     name + " in the target has no transactions, so a change could arrive twice",
                     "Convert the table to ENGINE=InnoDB, and start the sink");
         }
-        List<String> key = connection.query(KEY, row -> row.getString(1), parameters);
+        Optional<String> surrogate = connection.query(SURROGATE_KEY, row -> row.getString(1), parameters).stream()
+                .findAny();
+        List<String> key =
+                surrogate.isPresent() ? List.of() : connection.query(KEY, row -> row.getString(1), parameters);
         return Optional.of(new TargetTable(
                 name,
-                connection.query(COLUMNS, TargetColumn::read, parameters),
+                connection.query(COLUMNS, TargetColumn::read, parameters).stream()
+                        .filter(column -> !surrogate.equals(Optional.of(column.name())))
+                        .toList(),
                 key,
                 key.isEmpty() ? "" : "PRIMARY",
+                surrogate,
                 isOrderSensitive(connection, name),
                 found.get(0).getKey()));
     }

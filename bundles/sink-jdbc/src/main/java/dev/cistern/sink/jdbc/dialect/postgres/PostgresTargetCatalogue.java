@@ -48,7 +48,8 @@ final class PostgresTargetCatalogue {
         List<TargetColumn> columns = connection.query(COLUMNS, TargetColumn::read, name.namespace(), name.table());
         RowReader<TargetTable> reader = row -> {
             List<String> key = List.of((String[]) row.getArray(2).getArray());
-            return new TargetTable(name, columns, key, row.getString(1), row.getBoolean(3), row.getString(4));
+            return new TargetTable(
+                    name, columns, key, row.getString(1), Optional.empty(), row.getBoolean(3), row.getString(4));
         };
         return connection.query(TABLE, reader, name.namespace(), name.table()).stream()
                 .findAny();
