@@ -14,14 +14,18 @@ import javax.security.auth.callback.NameCallback;
 import javax.security.auth.callback.PasswordCallback;
 import javax.security.auth.callback.UnsupportedCallbackException;
 import javax.security.auth.login.AccountLockedException;
+import javax.security.auth.login.FailedLoginException;
 import javax.security.auth.login.LoginContext;
 import javax.security.auth.login.LoginException;
 import javax.servlet.http.HttpServletRequest;
 import org.apache.karaf.jaas.boot.principal.ClientPrincipal;
 import org.apache.karaf.jaas.boot.principal.RolePrincipal;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Basic authentication against Cistern's JAAS realm. */
 final class BasicAuthentication {
+    private static final Logger LOG = LoggerFactory.getLogger(BasicAuthentication.class);
     private static final String REALM = "cistern";
     private static final Pattern BASIC = Pattern.compile("Basic +(\\S+)", Pattern.CASE_INSENSITIVE);
 
@@ -51,8 +55,11 @@ final class BasicAuthentication {
             throw new HttpProblem(
                     429,
                     "Too many logins of this user have failed from this address. Wait up to a minute, and try again.");
-        } catch (LoginException | IllegalArgumentException e) {
+        } catch (FailedLoginException | IllegalArgumentException e) {
             throw wrongCredentials();
+        } catch (LoginException e) {
+            LOG.warn("A login could not be checked: {}", e.getMessage());
+            throw new HttpProblem(503, "The login cannot be checked now. Try again; data/log/karaf.log has the cause.");
         }
     }
 
