@@ -150,7 +150,11 @@ public final class Installation implements AutoCloseable {
     /** Installs a sink's feature from the archive, unless it is already installed. */
     public Installation withSink(String name) {
         if (!isInstalled("sink-kinds", name)) {
-            api().send("POST", "/api/v1/features/cistern-sink-" + name + "/install", null)
+            // The API can be ready a moment before Karaf's features service is, and then answers 503.
+            Await.value(
+                            "the features service",
+                            () -> api().send("POST", "/api/v1/features/cistern-sink-" + name + "/install", null),
+                            response -> response.status() != 503)
                     .ok();
             Await.until("the sink", () -> isInstalled("sink-kinds", name));
         }

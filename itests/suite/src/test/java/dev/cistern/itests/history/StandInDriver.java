@@ -44,6 +44,8 @@ public final class StandInDriver implements Driver {
             session.socket =
                     new Socket("127.0.0.1", Integer.parseInt(URL.matcher(url).replaceFirst("$1")));
             session.socket.setTcpNoDelay(true);
+            // A login cannot be aborted, so like a real driver this one gives up on a server that stays silent.
+            session.socket.setSoTimeout(10_000);
             session.out = new ObjectOutputStream(new BufferedOutputStream(session.socket.getOutputStream()));
             session.out.flush();
             session.in = new ObjectInputStream(new BufferedInputStream(session.socket.getInputStream()));
@@ -52,6 +54,11 @@ public final class StandInDriver implements Driver {
         }
         session.send(properties.getProperty("password"), List.of());
         session.receive();
+        try {
+            session.socket.setSoTimeout(0);
+        } catch (IOException e) {
+            throw connectionLost(e);
+        }
         return proxy(Connection.class, (self, method, arguments) -> switch (method.getName()) {
             case "prepareStatement" -> session.statement((String) arguments[0]);
             case "setNetworkTimeout" -> null;
