@@ -29,6 +29,8 @@
     <failOnWarning>true</failOnWarning>
 
     <karaf.version>4.4.10</karaf.version>
+    <!-- The version that Karaf ships for SSH. -->
+    <bouncycastle.version>1.83</bouncycastle.version>
     <jackson.version>2.23.0</jackson.version>
     <jackson.annotations.version>2.23</jackson.annotations.version>
     <kafka.version>4.4.0</kafka.version>
@@ -38,6 +40,7 @@
     <ojdbc.version>23.26.4.0.0</ojdbc.version>
     <picocli.version>4.7.7</picocli.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <ratis.version>3.2.2</ratis.version>
     <snappy.version>1.1.10.7</snappy.version>
     <zstd.version>1.5.7-28</zstd.version>
     <junit.version>5.14.1</junit.version>

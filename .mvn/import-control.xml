@@ -58,6 +58,10 @@
       <allow class="dev.cistern.api.[A-Z].*" regex="true"/>
       <allow pkg="dev.cistern.api.(admin|bytes|filter|reader|sink|storage|transaction)" regex="true"/>
     </subpackage>
+    <subpackage name="cluster">
+      <allow class="dev.cistern.api.[A-Z].*" regex="true"/>
+      <allow pkg="dev.cistern.api.(cluster|admin|rows|storage)" regex="true"/>
+    </subpackage>
   </subpackage>
 
   <subpackage name="client">
@@ -148,6 +152,27 @@
     </subpackage>
     <subpackage name="schema">
       <allow pkg="dev.cistern.binlog.(schema|connection|cursor|event|row|table)" regex="true"/>
+    </subpackage>
+  </subpackage>
+
+  <subpackage name="cluster">
+    <allow pkg="dev.cistern.api"/>
+    <allow pkg="dev.cistern.common"/>
+    <allow pkg="dev.cistern.cluster" local-only="true"/>
+    <subpackage name="transport">
+      <allow pkg="dev.cistern.cluster.transport"/>
+    </subpackage>
+    <subpackage name="members">
+      <allow pkg="dev.cistern.cluster.(members|transport)" regex="true"/>
+    </subpackage>
+    <subpackage name="raft">
+      <allow pkg="dev.cistern.cluster.(raft|members|transport)" regex="true"/>
+    </subpackage>
+    <subpackage name="settings">
+      <allow pkg="dev.cistern.cluster.(settings|members|raft|transport)" regex="true"/>
+    </subpackage>
+    <subpackage name="stores">
+      <allow pkg="dev.cistern.cluster.(stores|members|raft|settings|transport)" regex="true"/>
     </subpackage>
   </subpackage>
 
@@ -244,10 +269,13 @@
       <allow pkg="dev.cistern.runtime.(store|capture|config|filter|lifecycle|rows|services|snapshot)" regex="true"/>
     </subpackage>
     <subpackage name="backup">
-      <allow pkg="dev.cistern.runtime.(backup|config|store)" regex="true"/>
+      <allow pkg="dev.cistern.runtime.(backup|config|services|store)" regex="true"/>
     </subpackage>
     <subpackage name="sink">
       <allow pkg="dev.cistern.runtime.(sink|compare|config|consumer|lifecycle|rows|search|services|snapshot|state|store)" regex="true"/>
+    </subpackage>
+    <subpackage name="cluster">
+      <allow pkg="dev.cistern.runtime.(cluster|config|services|sink|store)" regex="true"/>
     </subpackage>
   </subpackage>
 
@@ -303,6 +331,9 @@
     </subpackage>
     <subpackage name="retention">
       <allow pkg="dev.cistern.storage.mvstore.(retention|io|segment|write)" regex="true"/>
+    </subpackage>
+    <subpackage name="replication">
+      <allow pkg="dev.cistern.storage.mvstore.(replication|backup|io|recovery|retention|segment|write)" regex="true"/>
     </subpackage>
   </subpackage>
 

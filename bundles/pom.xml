@@ -20,6 +20,7 @@
     <module>rows</module>
     <module>formats</module>
     <module>runtime</module>
+    <module>cluster</module>
     <module>karaf</module>
     <module>support</module>
     <module>mysql-common</module>

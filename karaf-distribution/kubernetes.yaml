@@ -1,6 +1,7 @@
-# Runs Cistern with one store. Push the image to your registry and name it below. Then run:
+# Runs a cluster of three members with one store. Push the image to your registry and name it below. Then run:
 #
-#   kubectl create secret generic cistern --from-literal=admin=a-long-password --from-literal=shop=the-source-password
+#   kubectl create secret generic cistern --from-literal=admin=a-long-password --from-literal=shop=the-source-password \
+#     --from-literal=cluster="$(openssl rand -hex 32)"
 #   kubectl apply -f kubernetes.yaml
 
 apiVersion: v1
@@ -15,26 +16,51 @@ data:
     include = shop.*
     start = snapshot
 ---
+# The load balancer for consumers and administrators.
 apiVersion: v1
 kind: Service
 metadata:
   name: cistern
 spec:
-  clusterIP: None
   selector:
     app: cistern
   ports:
     - name: http
       port: 8181
 ---
+# The members' own names, which they need before they are ready.
+apiVersion: v1
+kind: Service
+metadata:
+  name: cistern-members
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    app: cistern
+  ports:
+    - name: raft
+      port: 8281
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: cistern
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app: cistern
+---
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: cistern
 spec:
-  serviceName: cistern
-  # A second replica would be a second, independent installation.
-  replicas: 1
+  serviceName: cistern-members
+  replicas: 3
+  # A new cluster starts only once all of its members run.
+  podManagementPolicy: Parallel
   selector:
     matchLabels:
       app: cistern
@@ -47,6 +73,13 @@ spec:
       enableServiceLinks: false
       automountServiceAccountToken: false
       terminationGracePeriodSeconds: 60
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels:
+                  app: cistern
       securityContext:
         runAsNonRoot: true
         fsGroup: 10001
@@ -57,7 +90,20 @@ spec:
           ports:
             - name: http
               containerPort: 8181
+            - name: raft
+              containerPort: 8281
           env:
+            - name: CISTERN_CLUSTER
+              value: cistern-0=cistern-0.cistern-members:8281,cistern-1=cistern-1.cistern-members:8281,cistern-2=cistern-2.cistern-members:8281
+            - name: CISTERN_NODE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+            - name: CISTERN_CLUSTER_SECRET
+              valueFrom:
+                secretKeyRef:
+                  name: cistern
+                  key: cluster
             - name: JAVA_MAX_MEM
               value: 1G
             - name: CISTERN_ADMIN_PASSWORD
@@ -84,8 +130,9 @@ spec:
             failureThreshold: 120
           readinessProbe:
             httpGet:
-              path: /health
+              path: /ready
               port: http
+            timeoutSeconds: 5
           volumeMounts:
             - name: data
               mountPath: /var/lib/cistern

@@ -162,6 +162,7 @@
             <feature>cistern-reader-oceanbase</feature>
             <feature>cistern-sink-kafka</feature>
             <feature>cistern-sink-jdbc</feature>
+            <feature>cistern-cluster</feature>
             <feature>cistern-client</feature>
           </installedFeatures>
           <bootFeatures>

@@ -64,3 +64,18 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "The slot of {{ $labels.store }} holds {{ $value | humanize1024 }}B of WAL"}
+      - alert: CisternMemberNotUp
+        expr: cistern_member_state{state="UP"} == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "The member {{ $labels.member }} is down or still joining, so the loss of another may stop capture"}
+      - alert: CisternReplicaLagging
+        expr: cistern_replica_lag_records > 1e6
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The copy of {{ $labels.store }} on {{ $labels.member }} is {{ $value | humanize }} records behind"}
+      - alert: CisternReplicaError
+        expr: cistern_replica_error == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.member }} could not take over {{ $labels.store }}; cdc:cluster gives the remedy"}

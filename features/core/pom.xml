@@ -20,6 +20,12 @@
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
+      <artifactId>cistern-cluster</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
       <artifactId>cistern-filter</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

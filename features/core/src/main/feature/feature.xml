@@ -65,6 +65,16 @@
     <bundle start-level="85">mvn:dev.cistern/cistern-runtime/${project.version}</bundle>
   </feature>
 
+  <!-- The cluster starts before the runtime and stops after it, so that the stores can be handed over. -->
+  <feature name="cistern-cluster" version="${project.version}" description="Replicates stores among several machines, with Apache Ratis">
+    <feature>cistern-api</feature>
+    <feature>cistern-jackson</feature>
+    <bundle dependency="true">mvn:org.bouncycastle/bcprov-jdk18on/${bouncycastle.version}</bundle>
+    <bundle dependency="true">mvn:org.bouncycastle/bcutil-jdk18on/${bouncycastle.version}</bundle>
+    <bundle dependency="true">mvn:org.bouncycastle/bcpkix-jdk18on/${bouncycastle.version}</bundle>
+    <bundle start-level="83">mvn:dev.cistern/cistern-cluster/${project.version}</bundle>
+  </feature>
+
   <!-- The login bundle starts before the SSH server, so that the realm exists at the first login. -->
   <feature name="cistern-login" version="${project.version}" description="Throttles failed logins, and checks hashed passwords">
     <feature>jaas</feature>
@@ -82,6 +92,7 @@
   <feature name="cistern-shell" version="${project.version}" description="The cdc:* commands">
     <!-- Without this, any user of the shell could run every command. -->
     <config name="org.apache.karaf.command.acl.cdc">
+      cluster = admin,viewer
       consumers = admin,viewer
       list = admin,viewer
       readers = admin,viewer

@@ -5,6 +5,7 @@ import { card, dataTable, stateBadge, numberCell } from "../parts/basics.js";
 import { charts } from "../parts/chart.js";
 import { isSnapshotRunning, snapshotProgress } from "../parts/snapshot.js";
 import { problems } from "../parts/problems.js";
+import { clusterProblem } from "./cluster.js";
 
 const { a, div, h1, li, ol, p, section, span, strong, td, tr } = tags;
 
@@ -52,17 +53,21 @@ function sinksHeadline(sinks) {
     return warnings > 0 ? ["warn", `The sinks have ${plural(warnings, "warning")}`] : null;
 }
 
-function headline(stores, sinks, unreachable) {
+function headline(stores, sinks, cluster, unreachable) {
     const unhealthy = stores.filter(needsAttention);
     const running = stores.filter((store) => store.state === "RUNNING").length;
     const warnings = stores.flatMap((store) => store.warnings).length;
     const repairing = new Set([...stores, ...(sinks.data ?? [])].flatMap((status) => status.repairing)).size;
     const ofSinks = sinksHeadline(sinks.data ?? []);
+    const ofCluster = clusterProblem(cluster.data);
     if (unreachable || sinks.error) {
         return ["bad", "The status is unknown"];
     }
     if (unhealthy.length > 0) {
         return attentionHeadline(unhealthy, "store");
+    }
+    if (ofCluster) {
+        return [ofCluster[0], a({ href: "#/cluster" }, ofCluster[1])];
     }
     if (ofSinks) {
         return [ofSinks[0], a({ href: "#/sinks" }, ofSinks[1])];
@@ -86,7 +91,7 @@ function rows(store) {
         tr(
             { class: hasDetails && "joined" },
             td(a({ class: "name", href: `#/stores/${store.name}` }, store.name)),
-            td(stateBadge(store.state)),
+            td(stateBadge(store.state), store.node && span({ class: "muted" }, ` on ${store.node}`)),
             td({ class: "muted wrap" }, store.settings.url),
             numberCell(duration(store.lagMillis)),
             numberCell(count(store.rate)),
@@ -104,11 +109,11 @@ function rows(store) {
     );
 }
 
-export function Overview({ stores, sinks, unreachable }) {
+export function Overview({ stores, sinks, cluster, unreachable }) {
     if (stores.length === 0) {
         return welcome();
     }
-    const [tone, text] = headline(stores, sinks, unreachable);
+    const [tone, text] = headline(stores, sinks, cluster, unreachable);
     const urgentFirst = stores.toSorted((one, other) => needsAttention(other) - needsAttention(one));
     return [
         div({ class: "title" }, h1(span({ class: `light ${tone}` }), text), newStore("New store")),

@@ -113,13 +113,18 @@ export function Store({ stores, sinks, parts: [, name, tab = ""], parameters }) 
             { class: "title" },
             div(
                 h1(name, stateBadge(store.state)),
-                p({ class: "muted wrap" }, store.settings.url, snapshotOutcome(store)),
+                p(
+                    { class: "muted wrap" },
+                    store.settings.url,
+                    store.node && ` · led by ${store.node}`,
+                    snapshotOutcome(store),
+                ),
             ),
             div(
                 { class: "actions" },
                 store.state === "RUNNING" && snapshotButton(store),
                 store.state === "STOPPED" ? hasSettings && startButton : stopButton(store),
-                repairButton(store),
+                !store.node && repairButton(store),
                 deleteButton(store, sinks.data ?? []),
             ),
         ),

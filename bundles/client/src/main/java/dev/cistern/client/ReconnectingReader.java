@@ -35,6 +35,7 @@ final class ReconnectingReader {
                 return read(deadline);
             } catch (IOException e) {
                 disconnect();
+                api.failOver();
                 retryPolicy.recordFailure(e);
             } catch (ClientException e) {
                 disconnect();

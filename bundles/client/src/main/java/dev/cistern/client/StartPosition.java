@@ -5,29 +5,47 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Where a subscription starts. Finding it fails at once if Cistern is unreachable. */
+/** Where a subscription starts. Finding it fails at once if no address of Cistern can be reached. */
 record StartPosition(String logId, long offset) {
     /** Resolves the parameters of a request for records, whose limit must be 0. */
     static StartPosition of(StoreApi api, Map<String, String> parameters) throws InterruptedException {
-        return read(api, api.records(parameters), record -> {});
+        return read(api, () -> api.records(parameters), record -> {});
     }
 
     /** Passes on the kept rows, and returns the position that follows them. */
     static StartPosition afterRows(StoreApi api, Map<String, String> filter, Consumer<ChangeRecord> action)
             throws InterruptedException {
         try {
-            return read(api, api.rows(filter), action);
+            return read(api, () -> api.rows(filter), action);
         } catch (StoreReplacedException conflict) {
             // The request names no log, so a conflict means that a table is not kept or not complete.
             throw new ClientException(conflict.status(), String.valueOf(conflict.getMessage()), null);
         }
     }
 
-    private static StartPosition read(StoreApi api, StreamingResponse response, Consumer<ChangeRecord> action)
+    /** Another address is tried only until the first row, since the action must not get a row twice. */
+    private static StartPosition read(StoreApi api, Supplier<StreamingResponse> request, Consumer<ChangeRecord> action)
             throws InterruptedException {
+        AtomicBoolean hasRows = new AtomicBoolean();
+        for (int addressesLeft = api.addressCount() - 1; ; addressesLeft--) {
+            try {
+                return readResponse(api, request.get(), action.andThen(row -> hasRows.set(true)));
+            } catch (IOException e) {
+                if (addressesLeft == 0 || hasRows.get()) {
+                    throw RetryPolicy.unreachable(api.toString(), e);
+                }
+                api.failOver();
+            }
+        }
+    }
+
+    private static StartPosition readResponse(StoreApi api, StreamingResponse response, Consumer<ChangeRecord> action)
+            throws IOException, InterruptedException {
         try {
             HttpResponse.ResponseInfo head = requireNonNull(api.awaitSuccess(response, Deadline.never()));
             String logId = head.headers()
@@ -44,8 +62,6 @@ record StartPosition(String logId, long offset) {
                 }
                 action.accept(new ChangeRecord(fields, line.length));
             }
-        } catch (IOException e) {
-            throw RetryPolicy.unreachable(api.toString(), e);
         } finally {
             api.release(response);
         }

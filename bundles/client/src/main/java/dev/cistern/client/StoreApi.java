@@ -10,10 +10,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +27,19 @@ final class StoreApi {
     private static final int CONFLICT = 409;
 
     private final HttpClient http;
-    private final String storeUrl;
+    private final List<String> storeUrls;
     private final String authorization;
     private final Set<StreamingResponse> openResponses = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    StoreApi(HttpClient http, URI cistern, String store, String user, String password) {
+    /** The number of times that requests have moved on to the next address. */
+    private final AtomicInteger failovers = new AtomicInteger();
+
+    StoreApi(HttpClient http, List<URI> addresses, String store, String user, String password) {
         this.http = http;
-        this.storeUrl = cistern.toString().replaceFirst("/+$", "") + "/api/v1/stores/" + escape(store);
+        storeUrls = addresses.stream()
+                .map(address -> address.toString().replaceFirst("/+$", "") + "/api/v1/stores/" + escape(store))
+                .toList();
         authorization = "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     }
 
@@ -83,6 +90,15 @@ final class StoreApi {
         throw failure(head.statusCode(), JsonReader.object(requireNonNull(response.line(Deadline.never()))));
     }
 
+    int addressCount() {
+        return storeUrls.size();
+    }
+
+    /** Sends the later requests to the next address. */
+    void failOver() {
+        failovers.incrementAndGet();
+    }
+
     void release(StreamingResponse response) {
         openResponses.remove(response);
         response.close();
@@ -94,15 +110,16 @@ final class StoreApi {
         openResponses.forEach(this::release);
     }
 
-    /** Returns the store's URL, which contains no credentials. */
+    /** Returns the store's URLs, which contain no credentials. */
     @Override
     public String toString() {
-        return storeUrl;
+        return String.join(", ", storeUrls);
     }
 
     private HttpRequest.Builder request(String path, Map<String, String> parameters) {
         StringJoiner query = new StringJoiner("&", "?", "");
         parameters.forEach((name, value) -> query.add(name + "=" + escape(value)));
+        String storeUrl = storeUrls.get(Math.floorMod(failovers.get(), storeUrls.size()));
         return HttpRequest.newBuilder(URI.create(storeUrl + path + query)).header("Authorization", authorization);
     }
 

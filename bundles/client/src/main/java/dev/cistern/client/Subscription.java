@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,13 +53,18 @@ public final class Subscription implements AutoCloseable {
                 api, parameters, position, new RetryPolicy(api.toString(), builder.maxOutage, closing));
     }
 
-    /** Starts building a subscription to a store. The address is Cistern's, such as {@code http://localhost:8181}. */
+    /**
+     * Starts building a subscription to a store. The address is Cistern's, such as {@code http://localhost:8181}. For a cluster,
+     * give the members' addresses with commas between them. The subscription moves to the next whenever one fails.
+     */
     public static Builder to(String address, String store) {
-        if (!address.strip().matches("https?://[^/@?#\\s]+(/[^?#\\s]*)?")) {
+        List<String> addresses =
+                Stream.of(address.split(",", -1)).map(String::strip).toList();
+        if (!addresses.stream().allMatch(each -> each.matches("https?://[^/@?#\\s]+(/[^?#\\s]*)?"))) {
             throw new IllegalArgumentException(
                     "The address must look like http://localhost:8181. Pass credentials to login().");
         }
-        return new Builder(URI.create(address.strip()), store);
+        return new Builder(addresses.stream().map(URI::create).toList(), store);
     }
 
     /** Waits for the next record. */
@@ -115,6 +121,7 @@ public final class Subscription implements AutoCloseable {
                 commitRetryPolicy.recordSuccess();
                 return;
             } catch (IOException e) {
+                api.failOver();
                 commitRetryPolicy.recordFailure(e);
             } finally {
                 api.release(response);
@@ -170,7 +177,7 @@ public final class Subscription implements AutoCloseable {
         private static final long DEFAULT_TRANSACTION_LIMIT_BYTES = 32 << 20;
         private static final int NOT_FOUND = 404;
 
-        private final URI address;
+        private final List<URI> addresses;
         private final String store;
         private final Map<String, String> start = new LinkedHashMap<>(Map.of("from", "earliest", "limit", "0"));
         private final Map<String, String> filter = new LinkedHashMap<>();
@@ -180,8 +187,8 @@ public final class Subscription implements AutoCloseable {
         private Duration maxOutage = ChronoUnit.FOREVER.getDuration();
         private @Nullable HttpClient http;
 
-        private Builder(URI address, String store) {
-            this.address = address;
+        private Builder(List<URI> addresses, String store) {
+            this.addresses = addresses;
             this.store = store;
         }
 
@@ -287,7 +294,7 @@ public final class Subscription implements AutoCloseable {
                     : HttpClient.newBuilder()
                             .version(HttpClient.Version.HTTP_1_1)
                             .build();
-            return new StoreApi(client, address, store, user, password);
+            return new StoreApi(client, addresses, store, user, password);
         }
 
         private Map<String, String> withFilter(Map<String, String> parameters) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
+import dev.cistern.api.admin.ClusterStatus;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.KeptRowsStatus;
 import dev.cistern.api.admin.SinkStatus;
@@ -86,6 +87,7 @@ record Metrics(Administration admin) implements Route.Handler {
         samples.gauge("heap_limit_bytes", "Maximum heap size", jvm.maxMemory());
         admin.stores().forEach(store -> addStore(store, samples.with("store", store.name())));
         admin.sinks().list().forEach(sink -> addSink(sink, samples.with("sink", sink.name())));
+        admin.cluster().status().members().forEach(member -> addMember(member, samples.with("member", member.name())));
         exchange.response().setContentType(PrometheusTextFormatWriter.CONTENT_TYPE);
         PrometheusTextFormatWriter.create().write(exchange.response().getOutputStream(), samples.all());
     }
@@ -115,6 +117,25 @@ record Metrics(Administration admin) implements Route.Handler {
             addLogMetrics(store.name(), samples);
         } catch (CisternException logIsNotOpen) {
             // These metrics are omitted while the log is closed, which store_state already reports.
+        }
+    }
+
+    private static void addMember(ClusterStatus.MemberStatus member, Samples samples) {
+        samples.state("member", member.state());
+        for (ClusterStatus.ReplicaStatus replica : member.replicas()) {
+            Samples ofReplica = samples.with("store", replica.store());
+            ofReplica.gauge(
+                    "replica_leader",
+                    "1 if the member leads the store",
+                    replica.role() == ClusterStatus.Role.LEADER ? 1 : 0);
+            ofReplica.gauge(
+                    "replica_lag_records",
+                    "Records by which the member's copy is behind the most advanced one",
+                    replica.lag());
+            ofReplica.gauge(
+                    "replica_error",
+                    "1 if the member's copy has failed, or could not take over",
+                    replica.error() == null ? 0 : 1);
         }
     }
 

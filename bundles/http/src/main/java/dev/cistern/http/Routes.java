@@ -12,6 +12,7 @@ import static dev.cistern.http.Route.route;
 
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.BackupResult;
+import dev.cistern.api.admin.ClusterStatus;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.Deployment;
 import dev.cistern.api.admin.PluginStatus;
@@ -62,6 +63,11 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
         List<Route> all = new ArrayList<>();
         all.add(route("GET /health", ANYONE, "Returns 200 once the API is ready; says nothing about the stores")
                 .returns(json(Health.class), exchange -> new Health("UP")));
+        all.add(route(
+                        "GET /ready",
+                        ANYONE,
+                        "Like /health, but returns 503 while a member of a cluster is still being filled")
+                .returns(json(Health.class), exchange -> routes.readiness()));
         all.add(route("GET /metrics", VIEWER, "Returns metrics in Prometheus's text format")
                 .respondsWith(ofMediaType("text/plain"), new Metrics(admin)));
         all.add(route("GET " + API + "/openapi.json", VIEWER_OR_CONSUMER, "Returns this OpenAPI description")
@@ -83,6 +89,7 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
         all.add(records.declareUndo("GET " + STORE_PATH + "/undo"));
         all.addAll(routes.consumers());
         all.addAll(new SinkRoutes(admin.sinks()).all());
+        all.addAll(routes.cluster());
         return all;
     }
 
@@ -95,11 +102,11 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
                                 "POST " + FEATURE_PATH + "/install",
                                 ADMIN,
                                 "Installs or starts the Karaf feature of a reader, a kind of sink, or a part of Cistern")
-                        .runs(exchange -> deployment.get().install(exchange.id()), readers),
+                        .runs(this::install, readers),
                 route("POST " + FEATURE_PATH + "/stop", ADMIN, "Stops a reader or a kind of sink")
                         .runs(exchange -> deployment.get().stop(exchange.id()), readers),
                 route("DELETE " + FEATURE_PATH, ADMIN, "Uninstalls a reader or a kind of sink")
-                        .runs(exchange -> deployment.get().uninstall(exchange.id()), readers),
+                        .runs(this::uninstall, readers),
                 route("PUT " + API + "/kars/{id}", ADMIN, "Uploads and installs a .kar archive; id is its file name")
                         .runs(this::deployKar, readers)
                         .withBody(ofMediaType("application/octet-stream")),
@@ -234,6 +241,37 @@ record Routes(Administration admin, Supplier<Deployment> deployment) {
                             admin.deleteConsumer(exchange.store(), authorizedConsumerId(exchange));
                             exchange.response().setStatus(204);
                         }));
+    }
+
+    private List<Route> cluster() {
+        Reply status = new Reply(
+                json(ClusterStatus.class),
+                exchange -> exchange.send(200, admin.cluster().status()));
+        return List.of(
+                route(
+                                "GET " + API + "/cluster",
+                                VIEWER,
+                                "Lists the cluster's members and their copies of each store; none on a single machine")
+                        .respondsWith(status.content(), status.sender()),
+                route("DELETE " + API + "/cluster/members/{id}", ADMIN, "Removes a member from the cluster")
+                        .runs(exchange -> admin.cluster().remove(exchange.id()), status));
+    }
+
+    private Health readiness() {
+        if (!admin.cluster().status().ready()) {
+            throw new HttpProblem(503, "This member is not ready. Ask another; cdc:cluster shows why.");
+        }
+        return new Health("UP");
+    }
+
+    private void install(Exchange exchange) {
+        deployment.get().install(exchange.id());
+        admin.cluster().shareFeature(exchange.id(), true);
+    }
+
+    private void uninstall(Exchange exchange) {
+        deployment.get().uninstall(exchange.id());
+        admin.cluster().shareFeature(exchange.id(), false);
     }
 
     private Reply statusReply() {

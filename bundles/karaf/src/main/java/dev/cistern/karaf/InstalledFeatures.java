@@ -94,6 +94,9 @@ public final class InstalledFeatures implements FeaturesListener {
                         lines.remove(REMOVED + name);
                         lines.add(name);
                     });
+            if (!requireNonNullElse(System.getenv("CISTERN_CLUSTER"), "").isBlank()) {
+                lines.add("cistern-cluster");
+            }
             lines.stream().filter(line -> newCache || !line.startsWith(REMOVED)).forEach(this::apply);
         } catch (IOException e) {
             LOG.error("{} cannot be read, so its features are not installed", file, e);

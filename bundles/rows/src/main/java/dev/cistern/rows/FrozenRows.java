@@ -48,7 +48,7 @@ final class FrozenRows implements RowsView {
     }
 
     /** Waits until the log has synced what the rows reflect. Nobody may see a change that a crash could still undo. */
-    FrozenRows onceDurableIn(ChangeLog log) throws InterruptedException {
+    FrozenRows onceDurableIn(ChangeLog log, long leaderChanges) throws InterruptedException {
         boolean durable = false;
         try {
             for (long end = log.status().nextOffset();
@@ -59,6 +59,9 @@ final class FrozenRows implements RowsView {
                             "The log has not stored the latest changes of the kept rows",
                             "See the store's status, and try again");
                 }
+            }
+            if (log.leaderChanges() != leaderChanges) {
+                throw CisternException.retry("Another member has taken over the store", "Try again");
             }
             durable = true;
             return this;

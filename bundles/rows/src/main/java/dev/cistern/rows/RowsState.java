@@ -9,6 +9,7 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogWriter;
+import dev.cistern.api.storage.StateAtEnd;
 import dev.cistern.rows.table.TableCatalogue;
 import java.util.Collection;
 import java.util.Map;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * to keep, and which of them have had changes that no record shows.
  *
  * <pre>
- * rows:table:NAME   1  table  captured  keptSince  unloggedVersion
+ * rows:table:NAME   1  table  captured  keptSince  unloggedVersion  [awaitsRepair]
  * rows:version      1  unloggedVersion
  * rows:listed       the settings under which the source's tables were listed, in UTF-8
  * </pre>
@@ -37,15 +38,18 @@ final class RowsState {
     private static final String VERSION = "rows:version";
     private static final String LISTED = "rows:listed";
 
-    /** One kept table, with the end of the log when it was registered, and the version of its last unlogged change. */
-    record Entry(TableId table, boolean captured, long keptSince, long unloggedVersion) {}
+    /** One kept table, with the end of the log when it was registered, the version of its last unlogged change, and whether consumers are waiting for its differences. */
+    record Entry(TableId table, boolean captured, long keptSince, long unloggedVersion, boolean awaitsRepair) {}
 
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+    private final long logEnd;
     private long unloggedVersion;
     private @Nullable String listedSettings;
 
     RowsState(ChangeLog log) {
-        log.stateWithPrefix("rows:").forEach((key, value) -> {
+        StateAtEnd stored = log.stateAtEnd("rows:");
+        logEnd = stored.nextOffset();
+        stored.entries().forEach((key, value) -> {
             if (key.equals(LISTED)) {
                 listedSettings = new String(value, UTF_8);
             } else if (key.equals(VERSION)) {
@@ -54,9 +58,19 @@ final class RowsState {
                 ByteReader in = readerOf(value);
                 entries.put(
                         key,
-                        new Entry(TableDefinition.decode(in.sized()).id(), in.u8() != 0, in.varLong(), in.varLong()));
+                        new Entry(
+                                TableDefinition.decode(in.sized()).id(),
+                                in.u8() != 0,
+                                in.varLong(),
+                                in.varLong(),
+                                in.hasRemaining()));
             }
         });
+    }
+
+    /** The end of the log when this state was read from it. */
+    long logEnd() {
+        return logEnd;
     }
 
     Collection<Entry> entries() {
@@ -85,7 +99,7 @@ final class RowsState {
                 .put(FORMAT_VERSION)
                 .putSized(TableDefinition.nameOnly(entry.table).encode());
         out.put(entry.captured ? 1 : 0).putVarLong(entry.keptSince).putVarLong(entry.unloggedVersion);
-        log.putState(keyOf(entry.table), out.toByteArray());
+        log.putState(keyOf(entry.table), (entry.awaitsRepair ? out.put(1) : out).toByteArray());
     }
 
     void remove(TableId table, LogWriter log) {
@@ -96,7 +110,7 @@ final class RowsState {
 
     void recordUnloggedChange(TableId table, LogWriter log) {
         find(table).ifPresent(entry -> {
-            put(new Entry(entry.table, entry.captured, entry.keptSince, ++unloggedVersion), log);
+            put(new Entry(entry.table, entry.captured, entry.keptSince, ++unloggedVersion, entry.awaitsRepair), log);
             log.putState(
                     VERSION,
                     new ByteWriter()
@@ -104,6 +118,13 @@ final class RowsState {
                             .putVarLong(unloggedVersion)
                             .toByteArray());
         });
+    }
+
+    void setAwaitsRepair(TableId table, boolean awaits, LogWriter log) {
+        find(table)
+                .filter(entry -> entry.awaitsRepair != awaits)
+                .ifPresent(entry -> put(
+                        new Entry(entry.table, entry.captured, entry.keptSince, entry.unloggedVersion, awaits), log));
     }
 
     void setListedSettings(@Nullable String settings, LogWriter log) {

@@ -24,7 +24,6 @@ import dev.cistern.rows.table.Accuracy;
 import dev.cistern.rows.table.StoredRow;
 import dev.cistern.rows.table.StoredTable;
 import dev.cistern.rows.table.TableCatalogue;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -36,25 +35,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Feeds one connection attempt's transactions to the kept rows, and records in the log's state which tables are kept. */
 final class StoreRowWriter implements RowWriter, Registry {
-    /** A crash costs a replay of this much of the log. */
-    private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
-
     private final StoreRows rows;
     private final RowsState state;
     private final KeepRules rules;
     private final LogWriter log;
+    private final long leaderChanges;
     private final RecordOutput output;
     private final IntFunction<TableSchema> schemas;
 
     /** The tables that the current transaction has changed without a record. */
     private final Set<TableId> changedUnlogged = new HashSet<>();
 
+    /** The tables that the current transaction may have completed, or made incomplete. */
+    private final Set<TableId> reassessed = new HashSet<>();
+
     private @Nullable RecordApplier applier;
     private LogRecord view = new LogRecord();
     private int lastSchemaId;
     private boolean lastIsCaptured;
 
-    StoreRowWriter(StoreRows rows, RowsState state, KeepRules rules, LogWriter log) {
+    StoreRowWriter(StoreRows rows, RowsState state, KeepRules rules, LogWriter log, long leaderChanges) {
+        this.leaderChanges = leaderChanges;
         this.rows = rows;
         this.state = state;
         this.rules = rules;
@@ -102,6 +103,8 @@ final class StoreRowWriter implements RowWriter, Registry {
                     table.erase();
                     applying.drop(id);
                     applying.register(id);
+                    // Other members still have the erased rows.
+                    changedUnlogged.add(id);
                 }
             }
         });
@@ -179,6 +182,17 @@ final class StoreRowWriter implements RowWriter, Registry {
     }
 
     @Override
+    public List<TableId> lostRepairs() {
+        return rows.withLock(() -> state.entries().stream()
+                .filter(entry -> entry.captured() && entry.awaitsRepair())
+                .map(RowsState.Entry::table)
+                .filter(table -> status(table)
+                        .filter(kept -> kept.state() == KeptTable.State.UNREAD)
+                        .isPresent())
+                .toList());
+    }
+
+    @Override
     public Optional<TableSchema> searchableSchema(TableId table) {
         return stored(table)
                 .filter(found -> found.completeness().hasEveryRow())
@@ -205,7 +219,7 @@ final class StoreRowWriter implements RowWriter, Registry {
         copy.db().damage().ifPresent(damage -> {
             throw damage;
         });
-        if (!rows.withLock(() -> copy.hasChangedSinceCheckpoint() && rows.takeCheckpointTurn(CHECKPOINT_INTERVAL))) {
+        if (!rows.withLock(() -> copy.hasChangedSinceCheckpoint() && rows.takeCheckpointTurn())) {
             return false;
         }
         copy.db().flush();
@@ -237,7 +251,7 @@ final class StoreRowWriter implements RowWriter, Registry {
     @Override
     public void added(TableId table) {
         state.put(
-                new RowsState.Entry(table, rules.captures(table), rows.require().nextOffset(), 0), log);
+                new RowsState.Entry(table, rules.captures(table), rows.require().nextOffset(), 0, false), log);
         if (!rules.captures(table)) {
             changedUnlogged.add(table);
         }
@@ -247,7 +261,10 @@ final class StoreRowWriter implements RowWriter, Registry {
     public void renamed(TableId from, TableId to) {
         RowsState.Entry entry = state.find(from).orElseThrow();
         state.remove(from, log);
-        state.put(new RowsState.Entry(to, entry.captured(), entry.keptSince(), entry.unloggedVersion()), log);
+        state.put(
+                new RowsState.Entry(
+                        to, entry.captured(), entry.keptSince(), entry.unloggedVersion(), entry.awaitsRepair()),
+                log);
     }
 
     @Override
@@ -263,7 +280,14 @@ final class StoreRowWriter implements RowWriter, Registry {
     /** Applies a record, and returns whether it goes on to the log. */
     private boolean apply(RecordApplier applying, LogRecord record, Reads reads) {
         Op op = record.op();
+        if (op == Op.DDL || op == Op.SNAPSHOT_END || op == Op.TRUNCATE) {
+            Optional.ofNullable(record.schema()).ifPresent(schema -> reassessed.add(schema.table()));
+        }
         if (reads == Reads.SILENT) {
+            if (op == Op.SNAPSHOT_END) {
+                // No record shows what was read, so only a checkpoint keeps it, and brings it to other members.
+                rows.hastenCheckpoint();
+            }
             if (op != Op.GAP) {
                 applying.apply(record, reads);
             }
@@ -301,14 +325,24 @@ final class StoreRowWriter implements RowWriter, Registry {
             }
             long start = log.nextOffset();
             copy.endTransaction(start, state);
-            copy.beginTransaction();
+            copy.beginTransaction(leaderChanges);
             applier.beginTransaction();
             change.accept(applier);
             changedUnlogged.forEach(table -> state.recordUnloggedChange(table, log));
+            reassessed.addAll(changedUnlogged);
+            reassessed.forEach(this::recordWhetherRepairing);
+            reassessed.clear();
             changedUnlogged.clear();
             // The log adds a commit record to a transaction that has any records.
             copy.endTransaction(log.nextOffset() == start ? start : log.nextOffset() + 1, state);
         });
+    }
+
+    private void recordWhetherRepairing(TableId table) {
+        status(table)
+                .map(KeptTable::state)
+                .filter(now -> now != KeptTable.State.UNREAD)
+                .ifPresent(now -> state.setAwaitsRepair(table, now == KeptTable.State.REPAIRING, log));
     }
 
     private Optional<StoredTable> stored(TableId table) {

@@ -1,6 +1,7 @@
 package dev.cistern.rows;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.rows.KeepRules;
 import dev.cistern.api.rows.KeptRows;
 import dev.cistern.api.rows.KeptTable;
@@ -15,11 +16,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +37,9 @@ import org.slf4j.LoggerFactory;
 final class StoreRows implements KeptRows {
     private static final Logger LOG = LoggerFactory.getLogger(StoreRows.class);
 
+    /** A crash costs a replay of this much of the log. */
+    private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
+
     private final ReentrantLock lock = new ReentrantLock(true);
     private final Checkpoints checkpoints;
     private final ChangeLog log;
@@ -41,6 +48,7 @@ final class StoreRows implements KeptRows {
     private volatile RowsState state;
     private volatile @Nullable WorkingCopy copy;
     private volatile Instant checkpointDue = Instant.MIN;
+    private volatile boolean closing;
     private boolean invalidated;
     private boolean hasWriter;
     private boolean closed;
@@ -63,6 +71,7 @@ final class StoreRows implements KeptRows {
     @Override
     public RowWriter openWriter(KeepRules rules, LogWriter writer) {
         return withLock(() -> {
+            long leaderChanges = log.leaderChanges();
             recover();
             if (invalidated) {
                 List.copyOf(state.entries()).forEach(entry -> state.recordUnloggedChange(entry.table(), writer));
@@ -72,31 +81,33 @@ final class StoreRows implements KeptRows {
                 state.setListedSettings(null, writer);
             }
             hasWriter = true;
-            return new StoreRowWriter(this, state, rules, writer);
+            return new StoreRowWriter(this, state, rules, writer, leaderChanges);
         });
     }
 
     @Override
     public RowsView openView() throws InterruptedException {
         FrozenRows view;
+        long leaderChanges = log.leaderChanges();
         lock.lockInterruptibly();
         try {
             if (!hasWriter) {
                 recover();
             }
             WorkingCopy current = copy;
-            if (current != null && current.isMidTransaction()) {
+            if (current != null && (current.isMidTransaction() || current.mayHoldUncommitted())) {
                 throw CisternException.retry("The kept rows are being recovered", "Try again");
             }
             view = current == null
                     ? FrozenRows.empty(
-                            log.status().nextOffset(), state.listedSettings().isPresent())
+                            hasWriter ? log.status().nextOffset() : state.logEnd(),
+                            state.listedSettings().isPresent())
                     : FrozenRows.of(
                             current, capturedTables(), state.listedSettings().isPresent());
         } finally {
             lock.unlock();
         }
-        return view.onceDurableIn(log);
+        return view.onceDurableIn(log, leaderChanges);
     }
 
     @Override
@@ -137,12 +148,55 @@ final class StoreRows implements KeptRows {
     }
 
     @Override
+    public void follow() {
+        runWithLock(() -> {
+            if (!hasWriter) {
+                recover();
+                current()
+                        .filter(open -> open.hasChangedSinceCheckpoint() && takeCheckpointTurn())
+                        .ifPresent(WorkingCopy::checkpoint);
+            }
+        });
+    }
+
+    @Override
+    public Set<TableId> exportableTables() {
+        WorkingCopy current = copy;
+        return current == null
+                ? Set.of()
+                : capturedTables().stream()
+                        .filter(table -> table.completeness().isExact())
+                        .map(StoredTable::id)
+                        .filter(table -> state.find(table)
+                                .filter(current::isCompleteInCheckpoint)
+                                .isPresent())
+                        .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void export(Path target) {
+        runWithLock(() -> checkpoints.export(target));
+    }
+
+    @Override
+    public void install(Path exported) {
+        runWithLock(() -> {
+            if (!hasWriter) {
+                closeCopy();
+                checkpoints.install(exported);
+                recover();
+            }
+        });
+    }
+
+    @Override
     public void invalidate() {
         runWithLock(() -> invalidated = true);
     }
 
     @Override
     public void close() {
+        closing = true;
         lock.lock();
         try {
             WorkingCopy current = copy;
@@ -191,12 +245,17 @@ final class StoreRows implements KeptRows {
     }
 
     /** Returns true at most once in each interval. The time is kept here, so that reconnects do not postpone it. */
-    boolean takeCheckpointTurn(Duration interval) {
+    boolean takeCheckpointTurn() {
         boolean due = !clock.instant().isBefore(checkpointDue);
         if (due) {
-            checkpointDue = clock.instant().plus(interval);
+            checkpointDue = clock.instant().plus(CHECKPOINT_INTERVAL);
         }
         return due;
+    }
+
+    /** Makes the next checkpoint due within a second. */
+    void hastenCheckpoint() {
+        checkpointDue = Collections.min(List.of(checkpointDue, clock.instant().plusSeconds(1)));
     }
 
     /** Deletes the files if no table is kept any more. It needs the lock. */
@@ -219,7 +278,7 @@ final class StoreRows implements KeptRows {
                 .toList();
     }
 
-    /** Makes the rows agree with the log, which nobody may be writing. */
+    /** Makes the rows agree with the log, which no writer here may be using. */
     private void recover() {
         state = new RowsState(log);
         deleteIfUnused();
@@ -246,7 +305,7 @@ final class StoreRows implements KeptRows {
             closeCopy();
         }
         WorkingCopy current = require();
-        current.catchUp(state);
+        current.catchUp(state, () -> closing);
         if (invalidated) {
             state.entries().forEach(entry -> current.degrade(entry.table()));
         }

@@ -3,13 +3,11 @@ package dev.cistern.rows;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.rows.RowWriter.Reads;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
-import dev.cistern.api.storage.LogStatus;
 import dev.cistern.rows.apply.RecordApplier;
 import dev.cistern.rows.apply.RecordOutput;
 import dev.cistern.rows.db.Checkpoints;
@@ -19,6 +17,10 @@ import dev.cistern.rows.table.StoredTable;
 import dev.cistern.rows.table.TableCatalogue;
 import dev.cistern.rows.table.TableCatalogue.Progress;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 
 /** The open database of a store's kept rows, and the place in the log that it reflects. Use it under the rows' lock. */
 final class WorkingCopy {
@@ -35,6 +37,12 @@ final class WorkingCopy {
     /** Whether a transaction has been applied only in part. */
     private boolean midTransaction;
 
+    /** The log's {@link ChangeLog#leaderChanges} when a writer began to run ahead of it; empty if the rows only follow the log. */
+    private OptionalLong writtenUnder = OptionalLong.empty();
+
+    private volatile Set<TableId> completeAtCheckpoint;
+    private volatile long versionAtCheckpoint;
+
     private WorkingCopy(Checkpoints checkpoints, ChangeLog log) {
         this.checkpoints = checkpoints;
         this.log = log;
@@ -47,6 +55,8 @@ final class WorkingCopy {
             throw e;
         }
         progress = checkpoint.orElse(new Progress(log.id(), log.status().nextOffset(), 0));
+        completeAtCheckpoint = completeTables();
+        versionAtCheckpoint = progress.unloggedVersion();
     }
 
     /** Opens the last checkpoint. If that is missing, or is of no use to this log, the rows start empty. */
@@ -58,14 +68,13 @@ final class WorkingCopy {
             copy = new WorkingCopy(checkpoints, log);
         }
         if (copy.checkpoint.isEmpty()) {
-            LogStatus status = log.status();
+            long end = state.logEnd();
             long start = Math.max(
-                    status.firstOffset(),
+                    log.status().firstOffset(),
                     state.entries().stream()
                             .mapToLong(RowsState.Entry::keptSince)
-                            .reduce(status.nextOffset(), Math::min));
-            copy.progress = new Progress(
-                    log.id(), status.nextOffset() - start > MAX_REBUILD_RECORDS ? status.nextOffset() : start, 0);
+                            .reduce(end, Math::min));
+            copy.progress = new Progress(log.id(), end - start > MAX_REBUILD_RECORDS ? end : start, 0);
         }
         log.retainFrom(copy.progress.nextOffset());
         return copy;
@@ -89,26 +98,30 @@ final class WorkingCopy {
 
     /** False if the rows hold changes that the log has lost, or lack changes that the log no longer has. */
     boolean canCatchUp(RowsState state) {
-        LogStatus status = log.status();
         return !midTransaction
+                && !mayHoldUncommitted()
                 && progress.logId().equals(log.id())
-                && progress.nextOffset() >= status.firstOffset()
-                && progress.nextOffset() <= status.nextOffset()
+                && log.holds(progress.nextOffset())
                 && progress.unloggedVersion() <= state.unloggedVersion();
     }
 
-    /** Replays the rest of the log, and then makes the tables agree with the log's state. */
-    void catchUp(RowsState state) {
+    /** Whether the rows ran ahead of a log that another leader may since have continued with other records. */
+    boolean mayHoldUncommitted() {
+        return writtenUnder.isPresent() && writtenUnder.getAsLong() != log.leaderChanges();
+    }
+
+    /** Replays the log up to the state's end, and then makes the tables agree with the state. */
+    void catchUp(RowsState state, BooleanSupplier cancelled) {
         midTransaction = true;
         RecordApplier applier = new RecordApplier(
                 catalogue, table -> state.isCaptured(table), new RecordOutput(table -> new TableSchema(1, table)));
         LogCursor cursor = log.cursorAt(progress.nextOffset());
-        for (LogRecord record = cursor.next(); record != null; record = cursor.next()) {
-            if (Thread.currentThread().isInterrupted()) {
+        while (cursor.nextOffset() < state.logEnd()) {
+            if (Thread.currentThread().isInterrupted() || cancelled.getAsBoolean()) {
                 throw CisternException.retry(
                         "The kept rows were interrupted while catching up with the log", "Try again");
             }
-            applier.apply(record, Reads.LOGGED);
+            applier.apply(requireNonNull(cursor.next()), Reads.LOGGED);
         }
         catalogue.all().stream()
                 .map(StoredTable::id)
@@ -128,7 +141,8 @@ final class WorkingCopy {
         requireNonNull(catalogue.forUpdate(table)).completeness().degrade(Accuracy.STALE);
     }
 
-    void beginTransaction() {
+    void beginTransaction(long leaderChanges) {
+        writtenUnder = OptionalLong.of(leaderChanges);
         midTransaction = true;
     }
 
@@ -147,10 +161,24 @@ final class WorkingCopy {
         checkpoint = Optional.empty();
         checkpoints.write(db);
         checkpoint = Optional.of(progress);
+        completeAtCheckpoint = completeTables();
+        versionAtCheckpoint = progress.unloggedVersion();
         log.retainFrom(progress.nextOffset());
+    }
+
+    /** Whether a replay from the checkpoint would leave a table complete. Any thread may ask. */
+    boolean isCompleteInCheckpoint(RowsState.Entry entry) {
+        return entry.unloggedVersion() <= versionAtCheckpoint && completeAtCheckpoint.contains(entry.table());
     }
 
     void close() {
         db.close();
+    }
+
+    private Set<TableId> completeTables() {
+        return catalogue.all().stream()
+                .filter(table -> table.completeness().isExact())
+                .map(StoredTable::id)
+                .collect(Collectors.toSet());
     }
 }

@@ -142,7 +142,17 @@ final class RowsFixture implements KeepRules, LogWriter.Listener, AutoCloseable 
         return rowWriter.status(table.id()).orElseThrow().state();
     }
 
+    List<TableId> lostRepairsIn(KeptRows other) {
+        try (RowWriter successor = other.openWriter(this, writer)) {
+            return successor.lostRepairs();
+        }
+    }
+
     List<String> keptRows(TableDefinition table) throws InterruptedException {
+        return rowsIn(rows, table);
+    }
+
+    static List<String> rowsIn(KeptRows rows, TableDefinition table) throws InterruptedException {
         List<String> kept = new ArrayList<>();
         try (RowsView view = rows.openView()) {
             Supplier<LogRecord> records = view.records(List.of(table.id()));

@@ -3,6 +3,7 @@ package dev.cistern.runtime;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.BackupResult;
+import dev.cistern.api.admin.ClusterAdministration;
 import dev.cistern.api.admin.ConsumerStatus;
 import dev.cistern.api.admin.PluginStatus;
 import dev.cistern.api.admin.ReadRequest;
@@ -29,6 +30,7 @@ import dev.cistern.api.transaction.OpenTransaction;
 import dev.cistern.api.undo.UndoDialect;
 import dev.cistern.runtime.backup.Backups;
 import dev.cistern.runtime.capture.Primary;
+import dev.cistern.runtime.cluster.Members;
 import dev.cistern.runtime.commit.TableCounter;
 import dev.cistern.runtime.config.StoreKeys;
 import dev.cistern.runtime.consumer.ConsumerOffsets;
@@ -253,6 +255,11 @@ final class AdministrationService implements Administration {
     @Override
     public SinkAdministration sinks() {
         return sinks;
+    }
+
+    @Override
+    public ClusterAdministration cluster() {
+        return new Members(stores.etc().membership());
     }
 
     private ChangeLog log(String store) {

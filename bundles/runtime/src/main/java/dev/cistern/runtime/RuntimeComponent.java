@@ -8,6 +8,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.Administration;
 import dev.cistern.api.admin.Deployment;
 import dev.cistern.api.admin.PluginStatus;
+import dev.cistern.api.cluster.ClusterProvider;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.reader.ReaderProvider;
@@ -16,7 +17,12 @@ import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.common.threads.PeriodicTask;
+import dev.cistern.runtime.cluster.ClusteredAdministration;
+import dev.cistern.runtime.cluster.RuntimeNode;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.services.Membership;
+import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Stores;
@@ -29,6 +35,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.BundleContext;
@@ -57,8 +64,10 @@ public final class RuntimeComponent {
 
     private final BundleContext context;
     private final PluginCatalogue catalogue = catalogueOf(Deployment::readers);
+    private final Membership membership;
     private final Stores stores;
     private final Sinks sinks;
+    private final Administration local;
     private final ExecutorService workers =
             new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
                 Thread worker = new Thread(task, "cistern-settings-worker");
@@ -82,8 +91,10 @@ public final class RuntimeComponent {
                     "CISTERN_DATA lies inside Karaf's data folder, which 'karaf clean' wipes", "Choose another folder");
         }
         Placeholders placeholders = new Placeholders(System::getenv, etc.resolve("secrets"));
-        stores = new Stores(etc, data, placeholders, catalogue);
-        sinks = new Sinks(stores, etc, placeholders, catalogueOf(Deployment::sinks), System::nanoTime);
+        membership = Membership.of(System.getenv("CISTERN_CLUSTER"), data);
+        stores = new Stores(new EtcFolder(etc, membership), data, placeholders, catalogue);
+        sinks = new Sinks(stores, placeholders, catalogueOf(Deployment::sinks), System::nanoTime);
+        local = new AdministrationService(stores, sinks, catalogue);
     }
 
     @Activate
@@ -91,8 +102,8 @@ public final class RuntimeComponent {
         stores.load();
         sinks.load();
         watcher = new PeriodicTask("cistern-settings", WATCH_INTERVAL, this::pollFiles);
-        registration = context.registerService(
-                Administration.class, new AdministrationService(stores, sinks, catalogue), null);
+        Administration shown = membership.isClustered() ? new ClusteredAdministration(stores, sinks, local) : local;
+        registration = context.registerService(Administration.class, shown, null);
     }
 
     @Deactivate
@@ -105,6 +116,7 @@ public final class RuntimeComponent {
         }
         sinks.close();
         stores.close();
+        leaveCluster();
         workers.shutdownNow();
         if (!workers.awaitTermination(WORKER_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
             LOG.warn("A call to a source or a target is still running while the runtime stops");
@@ -146,12 +158,39 @@ public final class RuntimeComponent {
         add(sink);
     }
 
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = DYNAMIC, unbind = "unsetCluster")
+    void setCluster(ClusterProvider provider) {
+        if (System.getenv("CISTERN_CLUSTER") != null && membership.isClustered()) {
+            try {
+                membership.started(
+                        provider.start(new RuntimeNode(stores, sinks, local, () -> Optional.ofNullable(deployment))));
+            } catch (CisternException e) {
+                LOG.error("This member cannot join its cluster. {}", e.getMessage(), e);
+                membership.stopped(e.as(CisternException.Kind.TRANSIENT));
+            }
+            stores.updateServices(UnaryOperator.identity());
+        }
+    }
+
+    void unsetCluster(ClusterProvider unused) {
+        leaveCluster();
+    }
+
     void remove(Object service) {
         stores.updateServices(present -> present.without(service));
     }
 
     private void add(Object service) {
         stores.updateServices(present -> present.with(service));
+    }
+
+    /** The stores close their replicas first, which hands them over to other members. */
+    private void leaveCluster() {
+        membership.running().ifPresent(cluster -> {
+            membership.stopped(MissingBundleErrors.cluster());
+            stores.updateServices(UnaryOperator.identity());
+            cluster.close();
+        });
     }
 
     private PluginCatalogue catalogueOf(Function<Deployment, List<PluginStatus>> kind) {

@@ -11,7 +11,9 @@ import dev.cistern.api.admin.StoreState;
 import dev.cistern.filter.GlobFilterEngine;
 import dev.cistern.formats.NativeJsonFormat;
 import dev.cistern.rows.RocksRowStorage;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.services.Membership;
 import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.sink.Sinks;
@@ -239,8 +241,8 @@ class SinkLifecycleTest {
 
     private void boot() {
         Placeholders placeholders = new Placeholders(name -> null, etc);
-        stores = new Stores(etc, data, placeholders, List::of);
-        sinks = new Sinks(stores, etc, placeholders, KINDS, () -> nanos.addAndGet(TimeUnit.SECONDS.toNanos(1)));
+        stores = new Stores(new EtcFolder(etc, Membership.SINGLE_MACHINE), data, placeholders, List::of);
+        sinks = new Sinks(stores, placeholders, KINDS, () -> nanos.addAndGet(TimeUnit.SECONDS.toNanos(1)));
         stores.updateServices(none -> new ServiceSet(List.of(
                 reader,
                 storage,

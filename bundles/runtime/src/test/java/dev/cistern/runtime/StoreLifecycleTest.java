@@ -14,9 +14,11 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogReplica;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.storage.Order;
 import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.Replicator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -217,6 +219,11 @@ class StoreLifecycleTest extends StoresFixture {
     }
 
     private record SlowToRepair(LogStorage real) implements LogStorage {
+        @Override
+        public LogReplica openReplica(Path folder, LogOptions options, String logId, Replicator replicator) {
+            return real.openReplica(folder, options, logId, replicator);
+        }
+
         @Override
         public ChangeLog open(Path folder, LogOptions options) {
             return real.open(folder, options);

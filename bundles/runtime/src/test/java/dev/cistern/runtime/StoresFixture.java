@@ -10,7 +10,9 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.filter.GlobFilterEngine;
 import dev.cistern.formats.NativeJsonFormat;
 import dev.cistern.rows.RocksRowStorage;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.Placeholders;
+import dev.cistern.runtime.services.Membership;
 import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.sink.Sinks;
@@ -50,11 +52,15 @@ abstract class StoresFixture {
 
     @BeforeEach
     void boot() {
-        stores = new Stores(etc, data, new Placeholders(Map.of("HOST", "from-env")::get, etc), CATALOGUE);
+        stores = new Stores(
+                new EtcFolder(etc, Membership.SINGLE_MACHINE),
+                data,
+                new Placeholders(Map.of("HOST", "from-env")::get, etc),
+                CATALOGUE);
         stores.updateServices(none -> new ServiceSet(
                 List.of(reader, storage, rowStorage, filter, new SpillingTransactionEngine(), new NativeJsonFormat())));
         stores.load();
-        sinks = new Sinks(stores, etc, new Placeholders(name -> null, etc), List::of, System::nanoTime);
+        sinks = new Sinks(stores, new Placeholders(name -> null, etc), List::of, System::nanoTime);
         admin = new AdministrationService(stores, sinks, CATALOGUE);
     }
 

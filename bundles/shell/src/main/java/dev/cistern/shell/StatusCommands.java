@@ -57,6 +57,7 @@ public final class StatusCommands {
                 return;
             }
             line("State", store.state());
+            Optional.ofNullable(store.node()).ifPresent(node -> line("Leader", node));
             if (store.error() != null) {
                 line("Error", store.error());
             }

@@ -158,4 +158,7 @@ public interface Administration {
 
     /** Returns the service that manages sinks. */
     SinkAdministration sinks();
+
+    /** Returns the service that manages the cluster's members. */
+    ClusterAdministration cluster();
 }

@@ -10,9 +10,12 @@ public final class StaleSettingsException extends CisternException {
      * @param subject the owner of the settings, such as {@code the store shop}
      */
     public StaleSettingsException(String subject) {
-        super(
-                Kind.CONFLICT,
+        this(
                 "The settings of " + subject + " have changed since they were read",
                 "Read them again, and repeat the change");
+    }
+
+    public StaleSettingsException(String reason, String remedy) {
+        super(Kind.CONFLICT, reason, remedy);
     }
 }

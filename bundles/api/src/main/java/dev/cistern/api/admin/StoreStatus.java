@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The status of a store at one moment. The values that come from the log are null while the log is not open.
  *
+ * @param node the cluster member that leads the store; null on a single machine, and while no member does
  * @param error the cause and the remedy, while the store is retrying, waiting or failed
  * @param position the durable source position, which is valid as another store's {@code start} setting
  * @param lagMillis how far capture is behind the source's commits; null unless the store is running
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoreStatus(
         String name,
+        @Nullable String node,
         @Nullable String logId,
         StoreState state,
         @Nullable String error,

@@ -31,6 +31,11 @@ public interface Capture {
      */
     String logId();
 
+    /** Returns the name of this cluster member; empty on a single machine. A former leader may still be connected to the source under its own name. */
+    default String member() {
+        return "";
+    }
+
     /**
      * Returns the position that was durable when this attempt began; empty for a new store. If the source sends
      * transactions from before this position again, the reader must drop them.

@@ -1,8 +1,10 @@
 package dev.cistern.api.rows;
 
+import dev.cistern.api.model.TableId;
 import dev.cistern.api.storage.LogWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The kept rows of one open log. The log is their write-ahead log, so they catch up from it after a crash. Thread-safe. */
@@ -37,6 +39,18 @@ public interface KeptRows extends AutoCloseable {
      * @return the number of bytes that were written
      */
     long backUp(Path target, Path previous);
+
+    /** Catches up with a log that another member writes, and writes a checkpoint if one is due. */
+    void follow();
+
+    /** Returns the captured tables that would be complete in a replica that installed an {@link #export} now. */
+    Set<TableId> exportableTables();
+
+    /** Links the last checkpoint's files into an empty folder. */
+    void export(Path target);
+
+    /** Replaces the rows by another member's {@link #export}, whose files it takes. The log must have caught up with that member's since. */
+    void install(Path exported);
 
     /** Marks every table as incomplete, because the log has lost records or now captures other columns. */
     void invalidate();

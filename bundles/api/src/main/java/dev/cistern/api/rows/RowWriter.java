@@ -53,6 +53,9 @@ public interface RowWriter extends RowLookup, AutoCloseable {
     /** Returns whether the log has a gap for a table since the table was last complete. */
     boolean hasGap(TableId table);
 
+    /** Returns the tables whose rows were lost while consumers were waiting for their differences. */
+    List<TableId> lostRepairs();
+
     /**
      * Does the slow part of a checkpoint, and returns true, if one is due. Call it without the log writer's lock.
      *

@@ -43,6 +43,9 @@ public interface ChangeLog extends AutoCloseable {
      */
     LogCursor cursorAt(long offset);
 
+    /** Returns whether {@link #cursorAt} accepts an offset. A replica may still hold records before its first offset. */
+    boolean holds(long offset);
+
     /**
      * Returns the offset of the first retained transaction that committed at or after a time, or else the log's end.
      */
@@ -69,6 +72,12 @@ public interface ChangeLog extends AutoCloseable {
      * ahead of the visible records.
      */
     SortedMap<String, byte[]> stateWithPrefix(String prefix);
+
+    /** Like {@link #stateWithPrefix}, but exactly as of the visible records. It may wait for a commit. */
+    StateAtEnd stateAtEnd(String prefix);
+
+    /** Returns a number that changes whenever another member may have taken over. Offsets that a writer here had not made durable by then can get other records. */
+    long leaderChanges();
 
     /**
      * Reads every visible record back from the files, and checks it. The log stays in use meanwhile.

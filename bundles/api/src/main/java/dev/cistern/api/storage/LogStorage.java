@@ -13,6 +13,9 @@ public interface LogStorage {
      */
     ChangeLog open(Path folder, LogOptions options);
 
+    /** Like {@link #open}, for a log that a cluster replicates. A new log gets the given id. */
+    LogReplica openReplica(Path folder, LogOptions options, String logId, Replicator replicator);
+
     /**
      * Repairs a closed log. Every complete transaction that is still readable keeps its offsets. Each range of lost
      * offsets becomes a hole that ends with a {@code gap}. An interrupt cancels the repair, which can then be run

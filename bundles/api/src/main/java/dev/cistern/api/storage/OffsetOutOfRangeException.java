@@ -4,7 +4,7 @@ import dev.cistern.api.CisternException;
 
 /** An offset that retention has removed, or that lies past the end of the log. */
 public final class OffsetOutOfRangeException extends CisternException {
-    private final boolean removed;
+    private final long offset;
     private final long firstOffset;
     private final long nextOffset;
 
@@ -14,13 +14,17 @@ public final class OffsetOutOfRangeException extends CisternException {
                 "Offset " + offset
                         + (offset < firstOffset ? " was removed by retention" : " is past the end of the log"),
                 "Use an offset from " + firstOffset + " to " + nextOffset);
-        this.removed = offset < firstOffset;
+        this.offset = offset;
         this.firstOffset = firstOffset;
         this.nextOffset = nextOffset;
     }
 
+    public long offset() {
+        return offset;
+    }
+
     public boolean isRemoved() {
-        return removed;
+        return offset < firstOffset;
     }
 
     public long firstOffset() {

@@ -67,11 +67,7 @@ public record Checkpoints(Path folder, RocksSettings settings) {
             }
             Path pinned = folder.resolve("backup");
             Folders.deleteTree(pinned);
-            Files.createDirectory(pinned);
-            for (String name : Folders.listNames(folder.resolve(PREFIX + latest))) {
-                Files.createLink(
-                        pinned.resolve(name), folder.resolve(PREFIX + latest).resolve(name));
-            }
+            linkAll(folder.resolve(PREFIX + latest), Files.createDirectory(pinned));
             return Optional.of(pinned);
         } catch (IOException e) {
             throw unusable(folder, e);
@@ -97,6 +93,28 @@ public record Checkpoints(Path folder, RocksSettings settings) {
             }
         } catch (IOException e) {
             throw unusable(target, e);
+        }
+    }
+
+    /** Links the latest checkpoint's files into an empty folder. */
+    public void export(Path target) {
+        try {
+            linkAll(folder.resolve(PREFIX + latest()), target);
+        } catch (IOException e) {
+            throw unusable(folder, e);
+        }
+    }
+
+    /** Makes the synced files of another folder the latest checkpoint. The database must be closed. */
+    public void install(Path exported) {
+        try {
+            Path incoming = folder.resolve("incoming");
+            Folders.deleteTree(incoming);
+            linkAll(exported, Files.createDirectories(incoming));
+            AtomicFiles.syncFolderOf(incoming.resolve("CURRENT"));
+            AtomicFiles.rename(incoming, folder.resolve(PREFIX + (latest() + 1)));
+        } catch (IOException e) {
+            throw unusable(folder, e);
         }
     }
 
@@ -131,6 +149,12 @@ public record Checkpoints(Path folder, RocksSettings settings) {
                         "The kept rows in " + folder + " cannot be read or written: " + cause.getMessage(),
                         "Check that disk, its free space and its permissions")
                 .because(cause);
+    }
+
+    private static void linkAll(Path source, Path target) throws IOException {
+        for (String name : Folders.listNames(source)) {
+            BackupFiles.share(source.resolve(name), target.resolve(name));
+        }
     }
 
     /** Table files never change, so they are linked. The database would append to the others. */

@@ -5,7 +5,9 @@ import dev.cistern.api.admin.BackupResult;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.common.files.BackupFiles;
 import dev.cistern.common.files.Folders;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.StoreFiles;
+import dev.cistern.runtime.services.Membership;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
 import java.io.IOException;
@@ -33,7 +35,7 @@ public final class Backups {
 
     public Backups(Stores stores) {
         this.stores = stores;
-        etc = stores.etc();
+        etc = stores.etc().path();
         data = stores.data();
     }
 
@@ -62,12 +64,12 @@ public final class Backups {
 
     private BackupResult write(BackupFolder folder, Path next) throws IOException {
         Path copiedEtc = next.resolve(BackupFolder.ETC);
-        Path copiedStores = Files.createDirectory(next.resolve(BackupFolder.STORES));
+        Files.createDirectory(next.resolve(BackupFolder.STORES));
         long bytes = copyTree(etc, copiedEtc);
         int logs = 0;
         List<String> warnings = new ArrayList<>();
         for (String name : StoreFiles.namesIn(copiedEtc, data)) {
-            StoreFiles target = new StoreFiles(copiedEtc, copiedStores, name);
+            StoreFiles target = filesIn(next, name);
             StoreFiles previous = filesIn(folder.path(), name);
             String logId = target.readMetadata().logId();
             Optional<Store> store = stores.find(name);
@@ -154,6 +156,9 @@ public final class Backups {
     }
 
     private static StoreFiles filesIn(Path backup, String store) {
-        return new StoreFiles(backup.resolve(BackupFolder.ETC), backup.resolve(BackupFolder.STORES), store);
+        return new StoreFiles(
+                new EtcFolder(backup.resolve(BackupFolder.ETC), Membership.SINGLE_MACHINE),
+                backup.resolve(BackupFolder.STORES),
+                store);
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.runtime.capture;
 
+import dev.cistern.api.cluster.Leadership;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.reader.ReaderProvider;
@@ -22,4 +23,5 @@ public record CaptureDependencies(
         FilterEngine filterEngine,
         TransactionEngine transactionEngine,
         ChangeLog log,
-        KeptRows rows) {}
+        KeptRows rows,
+        Leadership leadership) {}

@@ -1,5 +1,7 @@
 package dev.cistern.runtime.capture;
 
+import dev.cistern.api.cluster.Cluster;
+import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
@@ -9,10 +11,12 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Cascades;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
+import dev.cistern.api.rows.Unlogged;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.transaction.TransactionManager;
 import dev.cistern.common.records.Gap;
 import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.rows.RowKeeper;
 import dev.cistern.runtime.state.SourceKindState;
 import java.util.Collection;
 import java.util.List;
@@ -37,6 +41,17 @@ record LogCapture(
     @Override
     public String logId() {
         return dependencies.log().id();
+    }
+
+    @Override
+    public String member() {
+        return dependencies
+                .files()
+                .etc()
+                .membership()
+                .running()
+                .map(Cluster::name)
+                .orElse("");
     }
 
     @Override
@@ -113,6 +128,7 @@ record LogCapture(
             pendingGaps.add(new Gap(writer.define(table), "The table was changed while the filter left it out"));
         }
         appendGaps(position);
+        reportLostRepairs(position);
         writer.runWithLock(() -> {
             finishRestore();
             writer.sync();
@@ -164,6 +180,19 @@ record LogCapture(
     private void appendGaps(Position position) {
         append(Gap.toCommit(List.copyOf(pendingGaps), position.text(), System.currentTimeMillis()), position);
         pendingGaps.clear();
+    }
+
+    /** A member that takes over may lack the rows against which a repair would have found the differences. */
+    private void reportLostRepairs(Position position) {
+        RowKeeper keeper = pipeline.keeper();
+        List<TableId> lost = keeper.lostRepairs();
+        if (!lost.isEmpty()) {
+            Commit empty = Gap.toCommit(List.of(), position.text(), System.currentTimeMillis());
+            String reason = "The table's kept rows were lost before they were repaired";
+            ChangeSource gaps = records ->
+                    lost.forEach(table -> keeper.reportUnlogged(table, Unlogged.ANY_CHANGE, reason, records));
+            append(new Commit(empty.transaction(), empty.end(), gaps), position);
+        }
     }
 
     /** Sinks and consumers may hold changes that a restored log lacks, so only a snapshot makes them right again. */

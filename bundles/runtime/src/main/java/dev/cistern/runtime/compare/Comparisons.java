@@ -31,6 +31,11 @@ public final class Comparisons {
     public Comparisons(SinkFiles files, InstantSource clock) {
         this.files = files;
         this.clock = clock;
+        reload();
+    }
+
+    /** Reads the latest comparison from its file. Its thread must not be running. */
+    public void reload() {
         try {
             latest = files.readComparison().map(ComparisonProgress::decode).orElse(null);
         } catch (CisternException | IllegalArgumentException | IndexOutOfBoundsException e) {

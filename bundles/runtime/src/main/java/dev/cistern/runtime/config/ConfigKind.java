@@ -7,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What a settings file in {@code etc/} configures. The lower-case name appears in file names and in messages. */
 public enum ConfigKind {
@@ -23,6 +26,13 @@ public enum ConfigKind {
     /** The file that administrators edit. */
     public Path configFile(Path etc, String name) {
         return etc.resolve(configFileName(name));
+    }
+
+    /** The store or sink of this kind to which a settings file or a metadata file belongs. */
+    public Optional<String> ownerOf(String fileName) {
+        Matcher parts =
+                Pattern.compile("cistern\\." + this + "-(.+)\\.(cfg|state)").matcher(fileName);
+        return parts.matches() ? Optional.of(parts.group(1)) : Optional.empty();
     }
 
     String configFileName(String name) {
@@ -61,11 +71,12 @@ public enum ConfigKind {
     }
 
     /** Replaces the settings in a file. The file's comments are kept, unless the file cannot be parsed. */
-    public void writeConfig(Path etc, String name, Map<String, String> settings) {
-        Path file = configFile(etc, name);
-        String text =
-                readConfig(etc, name).error() == null ? EtcFiles.readText(file).orElse("") : "";
-        EtcFiles.write(file, ConfigText.edit(text, settings));
+    public void writeConfig(EtcFolder etc, String name, Map<String, String> settings) {
+        Path file = configFile(etc.path(), name);
+        String text = readConfig(etc.path(), name).error() == null
+                ? EtcFiles.readText(file).orElse("")
+                : "";
+        etc.writeText(file, ConfigText.edit(text, settings));
     }
 
     @Override

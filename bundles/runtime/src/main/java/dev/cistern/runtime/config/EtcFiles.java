@@ -1,7 +1,5 @@
 package dev.cistern.runtime.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.cistern.api.CisternException;
 import dev.cistern.common.files.AtomicFiles;
 import dev.cistern.common.files.Folders;
@@ -15,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +22,7 @@ import java.util.stream.Collectors;
  * Reads and writes the files of stores and sinks in {@code etc/}: the {@code .cfg} files that administrators edit, and
  * the {@code .state} files that hold Cistern's metadata. An I/O error is reported as a transient failure.
  */
-public final class EtcFiles {
+final class EtcFiles {
     private EtcFiles() {}
 
     static boolean isName(String text) {
@@ -47,13 +44,7 @@ public final class EtcFiles {
         return ConfigText.parse(readText(file).orElse(""));
     }
 
-    static void writeMetadata(Path file, Map<String, Object> values) {
-        StringBuilder text = new StringBuilder("# Written by Cistern. Keep it with the .cfg file of the same name.\n");
-        new TreeMap<>(values).forEach((key, value) -> text.append(key + " = " + value + "\n"));
-        write(file, text.toString());
-    }
-
-    public static void delete(Path file) {
+    static void delete(Path file) {
         try {
             Files.deleteIfExists(file);
             AtomicFiles.syncFolderOf(file);
@@ -74,15 +65,6 @@ public final class EtcFiles {
         }
     }
 
-    static void write(Path file, String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        if (bytes.length > ConfigText.MAX_BYTES) {
-            throw CisternException.invalid(
-                    "The settings exceed " + (ConfigText.MAX_BYTES >> 10) + " KB", "Shorten them");
-        }
-        writeBytes(file, bytes);
-    }
-
     /** Empty if the file does not exist. */
     static Optional<byte[]> readBytes(Path file) {
         try (InputStream in = new FileInputStream(file.toFile())) {
@@ -95,7 +77,7 @@ public final class EtcFiles {
         }
     }
 
-    static void writeBytes(Path file, byte[] bytes) {
+    static void write(Path file, byte[] bytes) {
         try {
             AtomicFiles.write(file, bytes);
         } catch (IOException e) {

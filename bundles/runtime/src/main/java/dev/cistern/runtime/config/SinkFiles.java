@@ -7,9 +7,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The paths of one sink's settings file and of its {@link SinkMetadata}. */
-public record SinkFiles(Path etc, String name) {
+public record SinkFiles(EtcFolder etc, String name) {
     /**
      * What Cistern stores about a sink. The sink's position is not here, but in its target.
      *
@@ -23,12 +24,17 @@ public record SinkFiles(Path etc, String name) {
         return EtcFiles.namesIn(etc, "sink", "cfg|state");
     }
 
+    /** The same files, for a delivery. In a cluster, its changes are refused once another member leads its store. */
+    public SinkFiles ownedBy(String store) {
+        return new SinkFiles(etc.forLeaderOf(store), name);
+    }
+
     public Path configFile() {
-        return ConfigKind.SINK.configFile(etc, name);
+        return ConfigKind.SINK.configFile(etc.path(), name);
     }
 
     public Path metadataFile() {
-        return ConfigKind.SINK.metadataFile(etc, name);
+        return ConfigKind.SINK.metadataFile(etc.path(), name);
     }
 
     public Path coverageFile() {
@@ -48,7 +54,7 @@ public record SinkFiles(Path etc, String name) {
     }
 
     public void writeCoverage(SinkCoverage coverage) {
-        EtcFiles.writeBytes(coverageFile(), coverage.encode());
+        etc.write(coverageFile(), coverage.encode());
     }
 
     public Path comparisonFile() {
@@ -61,7 +67,7 @@ public record SinkFiles(Path etc, String name) {
     }
 
     public void writeComparison(byte[] progress) {
-        EtcFiles.writeBytes(comparisonFile(), progress);
+        etc.write(comparisonFile(), progress);
     }
 
     public String consumerId() {
@@ -84,7 +90,12 @@ public record SinkFiles(Path etc, String name) {
 
     public void writeMetadata(SinkMetadata metadata) {
         String movedTo = metadata.movedTo.isPresent() ? String.valueOf(metadata.movedTo.getAsLong()) : "";
-        EtcFiles.writeMetadata(
+        etc.writeMetadata(
                 metadataFile(), Map.of("logId", metadata.logId, "stopped", metadata.stopped, "movedTo", movedTo));
+    }
+
+    /** Deletes what Cistern has stored about the sink. The metadata goes last, because it keeps the sink listed. */
+    public void deleteState() {
+        Stream.of(coverageFile(), comparisonFile(), metadataFile()).forEach(etc::delete);
     }
 }

@@ -46,11 +46,11 @@ public record SourceClaim(Path file, String store, String logId, boolean abandon
         return new SourceClaim(file, store, logId, abandoned, merged);
     }
 
-    public void write() {
+    public void writeTo(EtcFolder etc) {
         if (!equals(read(file))) {
             Map<String, Object> values = new HashMap<>(Map.of("store", store, "logId", logId, "abandoned", abandoned));
             settings.forEach((key, value) -> values.put(SETTING + key, value));
-            EtcFiles.writeMetadata(file, values);
+            etc.writeMetadata(file, values);
         }
     }
 

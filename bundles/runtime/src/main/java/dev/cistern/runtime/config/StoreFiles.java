@@ -11,7 +11,7 @@ import java.util.Set;
  * @param etc the folder of the settings file and of the {@link StoreMetadata}
  * @param data the parent of the log's folder
  */
-public record StoreFiles(Path etc, Path data, String name) {
+public record StoreFiles(EtcFolder etc, Path data, String name) {
     /**
      * What Cistern stores about a store, apart from its log and its settings file.
      *
@@ -29,19 +29,29 @@ public record StoreFiles(Path etc, Path data, String name) {
         for (String folder : EtcFiles.list(data)) {
             // An unreadable folder counts as a store, whose status then shows the error.
             if (EtcFiles.isName(folder)
-                    && (!Files.isReadable(data.resolve(folder)) || new StoreFiles(etc, data, folder).hasLog())) {
+                    && (!Files.isReadable(data.resolve(folder))
+                            || !EtcFiles.list(data.resolve(folder)).isEmpty())) {
                 names.add(folder);
             }
         }
         return names;
     }
 
+    public static Set<String> namesWithMetadataIn(Path etc) {
+        return EtcFiles.namesIn(etc, "store", "state");
+    }
+
+    /** The same files, for changes that only the store's leader may make. */
+    public StoreFiles ownedByLeader() {
+        return new StoreFiles(etc.forLeaderOf(name), data, name);
+    }
+
     public Path configFile() {
-        return ConfigKind.STORE.configFile(etc, name);
+        return ConfigKind.STORE.configFile(etc.path(), name);
     }
 
     public Path metadataFile() {
-        return ConfigKind.STORE.metadataFile(etc, name);
+        return ConfigKind.STORE.metadataFile(etc.path(), name);
     }
 
     public Path logFolder() {
@@ -57,7 +67,7 @@ public record StoreFiles(Path etc, Path data, String name) {
     }
 
     public ConfigFile readConfig() {
-        return ConfigKind.STORE.readConfig(etc, name);
+        return ConfigKind.STORE.readConfig(etc.path(), name);
     }
 
     public StoreMetadata readMetadata() {
@@ -69,7 +79,7 @@ public record StoreFiles(Path etc, Path data, String name) {
     }
 
     public void writeMetadata(StoreMetadata metadata) {
-        EtcFiles.writeMetadata(
+        etc.writeMetadata(
                 metadataFile(),
                 Map.of("logId", metadata.logId, "stopped", metadata.stopped, "deleted", metadata.deleted));
     }

@@ -3,6 +3,7 @@ package dev.cistern.runtime.lifecycle;
 import dev.cistern.api.CisternException;
 import dev.cistern.runtime.config.ConfigFile;
 import dev.cistern.runtime.config.ConfigKind;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.MisnamedFiles;
 import dev.cistern.runtime.config.Secrets;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Reconciler<T extends ManagedInstance> implements AutoCloseable {
     private final ConfigKind kind;
+    private final EtcFolder folder;
     private final Path etc;
     private final MisnamedFiles misnamed;
     private final NavigableMap<String, T> instances = new ConcurrentSkipListMap<>();
@@ -38,9 +40,10 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
 
     private volatile boolean closed;
 
-    protected Reconciler(ConfigKind kind, Path etc) {
+    protected Reconciler(ConfigKind kind, EtcFolder folder) {
         this.kind = kind;
-        this.etc = etc;
+        this.folder = folder;
+        etc = folder.path();
         misnamed = new MisnamedFiles(etc, kind);
     }
 
@@ -75,9 +78,14 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
         pendingEdits.keySet().retainAll(names);
         for (String name : names) {
             if (!locks.isBusy(name) && needsReload(name, onDisk)) {
-                workers.execute(() -> locks.run(name, () -> reloadOrUnload(name)));
+                workers.execute(() -> refresh(name));
             }
         }
+    }
+
+    /** Applies the present files of one name at once. */
+    public final void refresh(String name) {
+        locks.run(name, () -> reloadOrUnload(name));
     }
 
     /** Creates an instance, and refuses a name that is in use. */
@@ -199,7 +207,7 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
             kind.requireOwnFile(etc, name);
             Map<String, String> settings = change.apply(old);
             prepareWrite(name, settings);
-            kind.writeConfig(etc, name, settings);
+            kind.writeConfig(folder, name, settings);
             reload(name);
             return isNew;
         });

@@ -17,6 +17,7 @@ import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.snapshot.LogAppender;
 import dev.cistern.runtime.snapshot.Snapshots;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -75,6 +76,11 @@ public final class RowKeeper implements CommitStage, Cascades, AutoCloseable {
         if (rows.isActive()) {
             maintenance.wake();
         }
+    }
+
+    /** The tables whose rows were lost while consumers were waiting for their differences. */
+    public List<TableId> lostRepairs() {
+        return rows.lostRepairs();
     }
 
     @Override

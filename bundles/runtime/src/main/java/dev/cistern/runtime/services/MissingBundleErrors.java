@@ -14,6 +14,10 @@ public final class MissingBundleErrors {
         return bundle("rows bundle", "cistern-rows");
     }
 
+    public static CisternException cluster() {
+        return bundle("cluster bundle", "cistern-cluster");
+    }
+
     public static CisternException filter() {
         return bundle("filter", "cistern-filter");
     }

@@ -78,6 +78,8 @@ final class DeliveryAttempt implements Supervisor.Attempt {
         LargeRowLimiter.useBackgroundQuota();
         RecordRefusedException refusal = null;
         while (!aborted) {
+            // Connecting fences off the other writers, which a deposed member must not do to its successor.
+            dependencies.leadership().confirm();
             try (SinkWriter writer = dependencies.provider().create(config.target(), context)) {
                 current = writer;
                 if (!aborted) {
@@ -338,6 +340,9 @@ final class DeliveryAttempt implements Supervisor.Attempt {
     }
 
     private void commit(SinkWriter writer, long nextOffset) {
+        if (!dependencies.leadership().isHeld()) {
+            dependencies.leadership().confirm();
+        }
         writer.commit(progress.positionAt(nextOffset));
         progress.advanceTo(nextOffset);
     }

@@ -1,5 +1,6 @@
 package dev.cistern.runtime.sink;
 
+import dev.cistern.api.cluster.Leadership;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.sink.SinkProvider;
@@ -17,4 +18,5 @@ record DeliveryDependencies(
         SinkProvider provider,
         RecordFormat format,
         @Nullable FilterEngine filter,
-        ChangeLog log) {}
+        ChangeLog log,
+        Leadership leadership) {}

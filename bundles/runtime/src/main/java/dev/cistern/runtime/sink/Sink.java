@@ -3,6 +3,7 @@ package dev.cistern.runtime.sink;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SinkStatus;
 import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.cluster.Leadership;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.rows.KeptRows;
@@ -61,6 +62,7 @@ final class Sink extends ManagedInstance {
     private volatile @Nullable Running delivery;
     private volatile Supplier<RunStatus> idleStatus = () -> RunStatus.STARTING;
     private volatile @Nullable String warning;
+    private Optional<Leadership> leadership = Optional.empty();
 
     Sink(
             SinkFiles files,
@@ -85,6 +87,13 @@ final class Sink extends ManagedInstance {
 
     Optional<String> store() {
         return Optional.ofNullable(config).map(SinkConfig::store);
+    }
+
+    /** Whether this machine has the bundle for the sink's target. */
+    boolean canDeliver() {
+        return Optional.ofNullable(config)
+                .flatMap(settings -> stores.services().sink(settings.scheme()))
+                .isPresent();
     }
 
     SinkStatus status() {
@@ -130,6 +139,7 @@ final class Sink extends ManagedInstance {
         String error = readSettings(stores.services());
         SinkMetadata metadata = files.readMetadata();
         SinkConfig settings = config;
+        followLeadership();
         if (!file().exists()) {
             warning = "The sink is stopped because " + files.configFile()
                     + " is missing. Restore it, or delete the sink.";
@@ -230,6 +240,16 @@ final class Sink extends ManagedInstance {
                 coverage.stream().flatMap(known -> Stream.concat(known.missing().stream(), known.awaited().stream()))));
     }
 
+    /** Another member may have run the sink and its comparison since the last reconciliation. */
+    private void followLeadership() {
+        Optional<Leadership> current = store().flatMap(stores::find).flatMap(Store::leadership);
+        if (!current.equals(leadership)) {
+            stop(() -> RunStatus.STARTING);
+            comparisons.reload();
+            leadership = current;
+        }
+    }
+
     private void resumeComparison() {
         Running running = delivery;
         if (isComparisonDue(running)) {
@@ -291,12 +311,16 @@ final class Sink extends ManagedInstance {
     private void registerConsumer(SinkConfig settings, @Nullable SinkConfig previous, SinkMetadata metadata) {
         boolean fromChanged = previous != null && !previous.from().equals(settings.from());
         boolean isNew = metadata.logId().isEmpty();
-        openLog().filter(log -> isNew || metadata.logId().equals(log.id())).ifPresent(log -> {
-            if (!log.consumerOffsets().containsKey(files.consumerId()) || (isNew && fromChanged)) {
-                close();
-                log.putConsumerOffset(files.consumerId(), Offsets.of(log, isNew ? settings.from() : "earliest"));
-            }
-        });
+        openLog()
+                .filter(log ->
+                        leadership.isPresent() && (isNew || metadata.logId().equals(log.id())))
+                .ifPresent(log -> {
+                    if (!log.consumerOffsets().containsKey(files.consumerId()) || (isNew && fromChanged)) {
+                        close();
+                        log.putConsumerOffset(
+                                files.consumerId(), Offsets.of(log, isNew ? settings.from() : "earliest"));
+                    }
+                });
     }
 
     private void startOrStopDelivery(SinkConfig settings, SinkMetadata metadata, ServiceSet services) {
@@ -320,6 +344,8 @@ final class Sink extends ManagedInstance {
                     "The store " + settings.store() + " has another log than the one that the sink has read."
                             + " Bring the target or its consumers up to date, then go on with "
                             + files.seekCommand(settings.store(), "earliest") + "."));
+        } else if (leadership.isEmpty()) {
+            stop(stores.get(settings.store())::standbyStatus);
         } else if (provider.isEmpty()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.sink(settings.scheme(), catalogue)));
         } else if (filter.isEmpty() && !settings.rules().includesEverything()) {
@@ -328,7 +354,12 @@ final class Sink extends ManagedInstance {
             services.format(settings.format())
                     .ifPresentOrElse(
                             format -> startDelivery(new DeliveryDependencies(
-                                    settings, provider.get(), format, filter.orElse(null), log)),
+                                    settings,
+                                    provider.get(),
+                                    format,
+                                    filter.orElse(null),
+                                    log,
+                                    leadership.orElseThrow())),
                             () -> stop(() -> RunStatus.waiting(MissingBundleErrors.formats())));
         }
     }
@@ -339,11 +370,17 @@ final class Sink extends ManagedInstance {
         if (running == null || !running.dependencies.equals(dependencies) || canPassGap(running)) {
             stop(() -> RunStatus.STARTING);
             removeConsumerExceptIn(Optional.of(dependencies.log()));
-            SinkProgress progress = new SinkProgress(dependencies.log(), files.consumerId(), nanoClock);
+            SinkProgress progress =
+                    new SinkProgress(dependencies.log(), dependencies.leadership(), files.consumerId(), nanoClock);
             Supervisor supervisor = new Supervisor(
                     "Sink " + files.name(),
                     "cistern-sink-" + files.name(),
-                    () -> new DeliveryAttempt(dependencies, files, progress, stores, comparisons.tasks()));
+                    () -> new DeliveryAttempt(
+                            dependencies,
+                            files.ownedBy(dependencies.config().store()),
+                            progress,
+                            stores,
+                            comparisons.tasks()));
             delivery = new Running(dependencies, supervisor, progress);
         }
     }

@@ -1,6 +1,7 @@
 package dev.cistern.runtime.sink;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.cluster.Leadership;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.SinkPosition;
 import dev.cistern.api.storage.ChangeLog;
@@ -34,6 +35,7 @@ final class SinkProgress {
 
     private final LongSupplier nanoClock;
     private final ChangeLog log;
+    private final Leadership leadership;
     private final String consumer;
     private final Map<String, String> warnings = new ConcurrentSkipListMap<>();
     private final String runId = UUID.randomUUID().toString();
@@ -46,7 +48,8 @@ final class SinkProgress {
     private long savedAtNanos;
     private long committedAtNanos;
 
-    SinkProgress(ChangeLog log, String consumer, LongSupplier nanoClock) {
+    SinkProgress(ChangeLog log, Leadership leadership, String consumer, LongSupplier nanoClock) {
+        this.leadership = leadership;
         this.nanoClock = nanoClock;
         savedAtNanos = nanoClock.getAsLong() - SAVE_INTERVAL_NANOS;
         this.log = log;
@@ -119,7 +122,7 @@ final class SinkProgress {
     }
 
     void save() {
-        if (savedOffset != offset) {
+        if (savedOffset != offset && leadership.isHeld()) {
             savedAtNanos = nanoClock.getAsLong();
             try {
                 log.putConsumerOffset(consumer, offset);

@@ -9,7 +9,7 @@ import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.sink.SinkProvider;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.config.ConfigKind;
-import dev.cistern.runtime.config.EtcFiles;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SinkConfig;
@@ -21,7 +21,6 @@ import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.services.ServiceSet;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,17 +33,16 @@ import java.util.function.LongSupplier;
  */
 public final class Sinks extends Reconciler<Sink> implements SinkAdministration {
     private final Stores stores;
-    private final Path etc;
+    private final EtcFolder etc;
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
     private final LongSupplier nanoClock;
 
     /** Creates the sinks, and subscribes them to changes of the stores and of the services. */
-    public Sinks(
-            Stores stores, Path etc, Placeholders placeholders, PluginCatalogue catalogue, LongSupplier nanoClock) {
-        super(ConfigKind.SINK, etc);
+    public Sinks(Stores stores, Placeholders placeholders, PluginCatalogue catalogue, LongSupplier nanoClock) {
+        super(ConfigKind.SINK, stores.etc());
         this.stores = stores;
-        this.etc = etc;
+        etc = stores.etc();
         this.placeholders = placeholders;
         this.catalogue = catalogue;
         this.nanoClock = nanoClock;
@@ -58,6 +56,20 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
                         && sink.store().equals(Optional.of(store)))
                 .map(sink -> sink.files().name())
                 .findAny();
+    }
+
+    /** The store that a sink reads. Empty if there is no such sink, or it has no valid settings. */
+    public Optional<String> storeOf(String sink) {
+        return find(sink)
+                .flatMap(known -> known.store()
+                        .or(() -> Optional.ofNullable(known.file().settings().get(SinkConfig.STORE.key()))));
+    }
+
+    /** Whether this machine has what each sink of a store needs. */
+    public boolean canDeliverAll(String store) {
+        return instances().stream()
+                .filter(sink -> storeOf(sink.files().name()).equals(Optional.of(store)))
+                .allMatch(Sink::canDeliver);
     }
 
     @Override
@@ -137,13 +149,11 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
     public void delete(String name) {
         locks.run(name, () -> {
             Sink sink = get(name);
-            ConfigKind.SINK.requireOwnFile(etc, name);
+            ConfigKind.SINK.requireOwnFile(etc.path(), name);
             sink.close();
-            EtcFiles.delete(sink.files().configFile());
+            etc.delete(sink.files().configFile());
             sink.removeConsumerExceptIn(Optional.empty());
-            EtcFiles.delete(sink.files().coverageFile());
-            EtcFiles.delete(sink.files().comparisonFile());
-            EtcFiles.delete(sink.files().metadataFile());
+            sink.files().deleteState();
             unload(name);
         });
     }
@@ -161,7 +171,7 @@ public final class Sinks extends Reconciler<Sink> implements SinkAdministration 
 
     @Override
     protected Set<String> storedNames() {
-        return SinkFiles.namesIn(etc);
+        return SinkFiles.namesIn(etc.path());
     }
 
     @Override

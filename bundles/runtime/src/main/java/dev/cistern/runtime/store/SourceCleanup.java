@@ -6,13 +6,12 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.runtime.capture.Primary;
-import dev.cistern.runtime.config.EtcFiles;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.SourceClaim;
 import dev.cistern.runtime.config.StoreConfig;
 import dev.cistern.runtime.lifecycle.BackgroundTask;
 import dev.cistern.runtime.services.ServiceSet;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -35,11 +34,12 @@ final class SourceCleanup {
 
     private static final class Leftover {
         final SourceClaim claim;
-        final BackgroundTask retries = new BackgroundTask();
+        final BackgroundTask retries;
         volatile String reason = "";
 
-        Leftover(SourceClaim claim) {
+        Leftover(SourceClaim claim, Duration firstTry) {
             this.claim = claim;
+            retries = new BackgroundTask(firstTry);
         }
 
         String warning() {
@@ -48,30 +48,33 @@ final class SourceCleanup {
         }
     }
 
-    private final Path etc;
+    private final EtcFolder etc;
     private final Placeholders placeholders;
     private final Supplier<ServiceSet> services;
     private final Set<Leftover> leftovers = ConcurrentHashMap.newKeySet();
 
-    SourceCleanup(Path etc, Placeholders placeholders, Supplier<ServiceSet> services) {
+    SourceCleanup(EtcFolder etc, Placeholders placeholders, Supplier<ServiceSet> services) {
         this.etc = etc;
         this.placeholders = placeholders;
         this.services = services;
     }
 
-    void load() {
-        SourceClaim.allIn(etc).stream()
+    /** Makes the list of leftovers match the files. In a cluster, the member that deleted a store gets the first try. */
+    synchronized void load() {
+        List<SourceClaim> abandoned = SourceClaim.allIn(etc.path()).stream()
                 .filter(SourceClaim::abandoned)
-                .map(Leftover::new)
-                .forEach(leftovers::add);
+                .toList();
+        leftovers.removeIf(leftover -> !abandoned.contains(leftover.claim));
+        Duration firstTry = etc.membership().isClustered() ? RETRY_INTERVAL : Duration.ZERO;
+        abandoned.stream()
+                .filter(claim -> leftovers.stream().noneMatch(known -> known.claim.equals(claim)))
+                .forEach(claim -> leftovers.add(new Leftover(claim, firstTry)));
     }
 
     /** Records durably that the objects behind these claims must be dropped. */
     void add(List<SourceClaim> claims) {
-        for (SourceClaim claim : claims) {
-            claim.abandon().write();
-            leftovers.add(new Leftover(claim));
-        }
+        claims.forEach(claim -> claim.abandon().writeTo(etc));
+        load();
     }
 
     /** Drops one log's leftovers on the caller's thread, and returns a warning for each that could not be dropped. */
@@ -138,7 +141,7 @@ final class SourceCleanup {
     }
 
     private void remove(Leftover leftover) {
-        EtcFiles.delete(leftover.claim.file());
+        etc.delete(leftover.claim.file());
         leftovers.remove(leftover);
     }
 }

@@ -21,7 +21,7 @@ final class SourceProbe {
     /** Longer than the usual interval, since the source may log or count each refused login. */
     private static final Duration INTERVAL_AFTER_FAILURE = Duration.ofSeconds(30);
 
-    private final BackgroundTask probes = new BackgroundTask();
+    private final BackgroundTask probes = new BackgroundTask(Duration.ZERO);
     private volatile Map<String, Long> metrics = Map.of();
 
     /** Empty if the metrics are not known. */

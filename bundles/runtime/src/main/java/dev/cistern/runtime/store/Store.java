@@ -1,21 +1,19 @@
 package dev.cistern.runtime.store;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.admin.SnapshotStatus;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.api.admin.StoreStatus;
+import dev.cistern.api.cluster.Leadership;
+import dev.cistern.api.cluster.Replica;
 import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.rows.KeptRows;
-import dev.cistern.api.rows.KeptTable;
 import dev.cistern.api.rows.RowStorage;
 import dev.cistern.api.storage.ChangeLog;
-import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.storage.RepairResult;
 import dev.cistern.api.transaction.OpenTransaction;
@@ -34,7 +32,6 @@ import dev.cistern.runtime.filter.CapturedTables;
 import dev.cistern.runtime.lifecycle.ManagedInstance;
 import dev.cistern.runtime.lifecycle.RunStatus;
 import dev.cistern.runtime.lifecycle.Supervisor;
-import dev.cistern.runtime.rows.KeptRowsSummary;
 import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.PluginCatalogue;
 import dev.cistern.runtime.services.ServiceSet;
@@ -46,7 +43,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -131,42 +127,34 @@ public final class Store extends ManagedInstance {
         RunningCapture running = capture;
         RunStatus runStatus =
                 running == null ? idleStatus.get() : running.supervisor().status();
-        ChangeLog open = log.current();
-        LogStatus logStatus = open == null ? null : open.status();
-        Optional<SnapshotStatus> snapshot = open == null || logStatus == null
-                ? Optional.empty()
-                : RunningCapture.snapshotOf(open, running, logStatus.nextOffset());
-        KeptRows rows = log.rows();
-        List<KeptTable> keptTables = rows == null ? List.of() : rows.tables();
-        List<String> warnings = Stream.of(
-                        Stream.ofNullable(warning),
-                        externalWarnings.get().stream(),
-                        snapshot.map(SnapshotStatus::error).stream(),
-                        running == null ? Stream.<String>empty() : running.health().warnings().stream(),
-                        logStatus == null ? Stream.<String>empty() : logStatus.warnings().stream())
-                .flatMap(Function.identity())
+        List<String> warnings = Stream.concat(Stream.ofNullable(warning), externalWarnings.get().stream())
                 .toList();
-        return new StoreStatus(
-                files.name(),
-                open == null ? null : open.id(),
-                runStatus.state(),
-                runStatus.error(),
-                warnings,
-                logStatus == null ? null : logStatus.firstOffset(),
-                logStatus == null ? null : logStatus.nextOffset(),
-                logStatus == null ? null : logStatus.position(),
-                running != null && runStatus.state() == StoreState.RUNNING
-                        ? running.health().lagMillis()
-                        : null,
-                logStatus == null ? null : logStatus.sizeBytes(),
-                logStatus == null ? null : logStatus.freeBytes(),
-                running != null && running.reportsMetrics() ? running.health().metrics() : probe.metrics(),
-                logStatus == null ? null : logStatus.index(),
-                snapshot.orElse(null),
-                KeptRowsSummary.status(keptTables, () -> requireNonNull(rows).sizeBytes()),
-                KeptRowsSummary.names(KeptRowsSummary.repairing(keptTables)),
-                settings.masked(),
-                file().version());
+        return new StoreReport(log, running, runStatus, warnings, probe.metrics())
+                .toStatus(files.name(), settings.masked(), file().version());
+    }
+
+    /** Empty on a single machine, and while the log is not open. */
+    public Optional<Replica> replica() {
+        return log.replica();
+    }
+
+    /** Present while this machine may run the store and its sinks. */
+    public Optional<Leadership> leadership() {
+        return log.leadership();
+    }
+
+    /** The status of the store and of its sinks on a member that does not lead it. */
+    public RunStatus standbyStatus() {
+        return replica().flatMap(Replica::problem).map(RunStatus::waiting).orElse(RunStatus.STARTING);
+    }
+
+    /** Whether this machine has valid settings for the store, and every bundle that its capture needs. */
+    public boolean canCapture() {
+        ServiceSet services = currentServices.get();
+        return log.rows() != null
+                && readerIn(services).isPresent()
+                && services.first(FilterEngine.class).isPresent()
+                && services.first(TransactionEngine.class).isPresent();
     }
 
     /** The snapshots of the running capture. Throws, with the reason, if the store cannot take a snapshot now. */
@@ -231,7 +219,7 @@ public final class Store extends ManagedInstance {
         RunningCapture running = capture;
         Optional<Source> source = source();
         Optional<ReaderProvider> reader = source.flatMap(present -> services.reader(present.scheme()));
-        if (reader.isEmpty() || (running != null && running.reportsMetrics())) {
+        if (reader.isEmpty() || leadership().isEmpty() || (running != null && running.reportsMetrics())) {
             probe.clear();
         } else if (!log.id().isEmpty()) {
             probe.refresh(workers, reader.get(), source.orElseThrow(), log.id());
@@ -241,7 +229,13 @@ public final class Store extends ManagedInstance {
     @Override
     protected boolean shouldRetry() {
         CisternException failure = logFailure;
-        return super.shouldRetry() || (failure != null && failure.kind() == CisternException.Kind.TRANSIENT);
+        boolean awaitsLog = failure == null
+                && log.current() == null
+                && config().isPresent()
+                && files.etc().membership().isClustered();
+        return super.shouldRetry()
+                || awaitsLog
+                || (failure != null && failure.kind() == CisternException.Kind.TRANSIENT);
     }
 
     /**
@@ -308,11 +302,12 @@ public final class Store extends ManagedInstance {
             return;
         }
         String settingsError = settings.apply(file(), services);
-        StoreMetadata metadata = files.readMetadata();
         if (!log.isOpenIn(storage)) {
             closeLog(() -> storage.isEmpty() ? RunStatus.waiting(MissingBundleErrors.storage()) : RunStatus.STARTING);
             storage.ifPresent(this::tryOpenLog);
         }
+        log.recordId();
+        StoreMetadata metadata = files.readMetadata();
         Optional<RowStorage> rowStorage = services.first(RowStorage.class);
         if (log.current() != null && !log.areRowsOpenIn(rowStorage)) {
             stop(() -> RunStatus.STARTING);
@@ -345,7 +340,7 @@ public final class Store extends ManagedInstance {
 
     private void tryOpenLog(LogStorage storage) {
         try {
-            if (config().isPresent() || files.hasLog()) {
+            if (config().isPresent() || log.exists()) {
                 log.open(storage, settings.logOptions());
             }
         } catch (CisternException e) {
@@ -374,14 +369,21 @@ public final class Store extends ManagedInstance {
         FilterEngine filter = services.first(FilterEngine.class).orElse(null);
         TransactionEngine transactions = services.first(TransactionEngine.class).orElse(null);
         ReaderProvider reader = readerIn(services).orElse(null);
+        Leadership leadership = leadership().orElse(null);
         if (failure != null) {
-            stop(() -> RunStatus.of(failure));
+            boolean awaitsCluster =
+                    files.etc().membership().isClustered() && failure.kind() == CisternException.Kind.TRANSIENT;
+            stop(() -> awaitsCluster ? RunStatus.waiting(failure) : RunStatus.of(failure));
         } else if (metadata.stopped() || metadata.deleted() || !file().exists()) {
             stop(() -> RunStatus.STOPPED);
         } else if (config == null) {
             stop(() -> RunStatus.failed(settingsError));
         } else if (open == null) {
-            stop(() -> RunStatus.waiting(MissingBundleErrors.storage()));
+            stop(() -> services.first(LogStorage.class).isEmpty()
+                    ? RunStatus.waiting(MissingBundleErrors.storage())
+                    : RunStatus.STARTING);
+        } else if (leadership == null) {
+            stop(this::standbyStatus);
         } else if (rows == null) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.rows()));
         } else if (filter == null) {
@@ -404,7 +406,8 @@ public final class Store extends ManagedInstance {
                     filter,
                     transactions,
                     open,
-                    rows));
+                    rows,
+                    leadership));
         }
     }
 

@@ -1,6 +1,9 @@
 package dev.cistern.runtime.store;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.cluster.Cluster;
+import dev.cistern.api.cluster.Leadership;
+import dev.cistern.api.cluster.Replica;
 import dev.cistern.api.rows.KeptRows;
 import dev.cistern.api.rows.RowStorage;
 import dev.cistern.api.storage.ChangeLog;
@@ -20,6 +23,9 @@ final class StoreLog {
     private @Nullable LogStorage openedBy;
     private volatile String id = "";
     private volatile @Nullable ChangeLog log;
+    /** Null on a single machine, and while the log is not open. */
+    private volatile @Nullable Replica replica;
+
     private @Nullable RowStorage rowsOpenedBy;
     private volatile @Nullable KeptRows rows;
 
@@ -41,36 +47,66 @@ final class StoreLog {
         return id;
     }
 
+    /** Empty on a single machine, and while the log is not open. */
+    Optional<Replica> replica() {
+        return Optional.ofNullable(replica);
+    }
+
+    /** Present while this machine may run the store. */
+    Optional<Leadership> leadership() {
+        return files.etc().membership().isClustered()
+                ? replica().flatMap(Replica::leadership)
+                : Optional.of(Leadership.SOLE);
+    }
+
+    /** Whether the log exists here, or on other members. A member keeps a copy even of a store whose settings it cannot use. */
+    boolean exists() {
+        return files.hasLog()
+                || (files.etc().membership().isClustered()
+                        && !files.readMetadata().logId().isEmpty());
+    }
+
     boolean isOpenIn(Optional<LogStorage> storage) {
-        return log != null && storage.equals(Optional.ofNullable(openedBy));
+        return log != null
+                && storage.equals(Optional.ofNullable(openedBy))
+                && files.etc().membership().problem().isEmpty()
+                && replica().filter(Replica::isObsolete).isEmpty();
     }
 
     /** Opens the log, or creates it if the store never had one. */
     void open(LogStorage storage, LogOptions options) {
         StoreMetadata metadata = files.readMetadata();
         id = metadata.logId();
+        Optional<Cluster> cluster = files.etc().membership().require();
+        if (cluster.isPresent()) {
+            cluster.get().openReplica(files.name(), id, storage, options).ifPresent(opened -> {
+                replica = opened;
+                adopt(opened.log(), storage);
+            });
+            return;
+        }
         if (!metadata.logId().isEmpty() && !files.hasLog()) {
             throw CisternException.fatal(
                     "The store's log has vanished from " + files.logFolder(),
                     "Mount or restore it, or correct CISTERN_DATA, and start the store; to start over, purge the store");
         }
         ChangeLog opened = storage.open(files.logFolder(), options);
-        try {
-            if (metadata.logId().isEmpty()) {
-                files.writeMetadata(new StoreMetadata(opened.id(), metadata.stopped(), metadata.deleted()));
-            } else if (!metadata.logId().equals(opened.id())) {
-                throw CisternException.fatal(
-                        files.logFolder() + " holds another log than the store's own, " + metadata.logId(),
-                        "Restore the right one; to adopt this one, delete " + files.metadataFile()
-                                + " and start the store");
-            }
-        } catch (RuntimeException e) {
+        if (!id.isEmpty() && !id.equals(opened.id())) {
             opened.close();
-            throw e;
+            throw CisternException.fatal(
+                    files.logFolder() + " holds another log than the store's own, " + id,
+                    "Restore the right one; to adopt this one, delete " + files.metadataFile()
+                            + " and start the store");
         }
-        id = opened.id();
-        openedBy = storage;
-        log = opened;
+        adopt(opened, storage);
+    }
+
+    /** Stores the id of a new log in the metadata. In a cluster only the leader does, so that members do not overwrite each other. */
+    void recordId() {
+        StoreMetadata metadata = files.readMetadata();
+        if (log != null && metadata.logId().isEmpty() && leadership().isPresent()) {
+            files.ownedByLeader().writeMetadata(new StoreMetadata(id, metadata.stopped(), metadata.deleted()));
+        }
     }
 
     /** Null while the log is not open, or the rows bundle is not running. */
@@ -110,10 +146,20 @@ final class StoreLog {
     void close() {
         reopenRows(Optional.empty());
         ChangeLog open = log;
+        Replica shared = replica;
         log = null;
+        replica = null;
         openedBy = null;
-        if (open != null) {
+        if (shared != null) {
+            shared.close();
+        } else if (open != null) {
             open.close();
         }
+    }
+
+    private void adopt(ChangeLog opened, LogStorage storage) {
+        id = opened.id();
+        openedBy = storage;
+        log = opened;
     }
 }

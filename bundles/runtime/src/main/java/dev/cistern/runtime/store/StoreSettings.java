@@ -85,7 +85,7 @@ final class StoreSettings implements CaptureSettings {
     @Override
     public void claim(String logId, Source source) {
         if (config().map(StoreConfig::source).equals(Optional.of(source))) {
-            SourceClaim.of(files, logId, source, lastValidSettings).write();
+            SourceClaim.of(files, logId, source, lastValidSettings).writeTo(files.etc());
         }
     }
 

@@ -6,7 +6,7 @@ import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.storage.RepairResult;
 import dev.cistern.runtime.capture.RepositionRequest;
 import dev.cistern.runtime.config.ConfigKind;
-import dev.cistern.runtime.config.EtcFiles;
+import dev.cistern.runtime.config.EtcFolder;
 import dev.cistern.runtime.config.Placeholders;
 import dev.cistern.runtime.config.Secrets;
 import dev.cistern.runtime.config.SourceClaim;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All stores of an installation, and the services that stores and sinks use. Thread-safe, as {@link Reconciler} is. */
 public final class Stores extends Reconciler<Store> {
-    private final Path etc;
+    private final EtcFolder etc;
     private final Path data;
     private final Placeholders placeholders;
     private final PluginCatalogue catalogue;
@@ -39,7 +39,7 @@ public final class Stores extends Reconciler<Store> {
     private volatile ServiceSet services = ServiceSet.NONE;
     private volatile Consumer<Optional<String>> listener = store -> {};
 
-    public Stores(Path etc, Path data, Placeholders placeholders, PluginCatalogue catalogue) {
+    public Stores(EtcFolder etc, Path data, Placeholders placeholders, PluginCatalogue catalogue) {
         super(ConfigKind.STORE, etc);
         this.etc = etc;
         this.data = data;
@@ -48,7 +48,7 @@ public final class Stores extends Reconciler<Store> {
         cleanup = new SourceCleanup(etc, placeholders, () -> services);
     }
 
-    public Path etc() {
+    public EtcFolder etc() {
         return etc;
     }
 
@@ -80,6 +80,11 @@ public final class Stores extends Reconciler<Store> {
     public void load() {
         cleanup.load();
         super.load();
+    }
+
+    /** Applies a change that another member has made to the record of what stores have created in their sources. */
+    public void reloadClaims() {
+        cleanup.load();
     }
 
     /** Also refreshes the metrics of idle stores' sources, and retries the cleanup after deleted stores. */
@@ -145,6 +150,12 @@ public final class Stores extends Reconciler<Store> {
     /** Repairs a store's log. It holds no lock during the repair, which reads the whole log. */
     public RepairResult repair(String name, boolean restored) {
         Store store = get(name);
+        if (etc.membership().isClustered()) {
+            throw CisternException.conflict(
+                    "A member of a cluster replaces a damaged log from the others by itself",
+                    "Run cdc:verify " + name
+                            + " on it. If every member's log is damaged, repair one on a single machine");
+        }
         LogRepair repair = locks.call(
                 name,
                 () -> store.beginRepair(services.first(LogStorage.class).orElseThrow(MissingBundleErrors::storage)));
@@ -171,7 +182,7 @@ public final class Stores extends Reconciler<Store> {
         return locks.call(name, () -> {
             Store store = get(name);
             store.refuseDuringRepair();
-            ConfigKind.STORE.requireOwnFile(etc, name);
+            ConfigKind.STORE.requireOwnFile(etc.path(), name);
             StoreFiles files = store.files();
             Optional<LogStorage> storage = services.first(LogStorage.class);
             if (purge && storage.isEmpty()) {
@@ -189,14 +200,14 @@ public final class Stores extends Reconciler<Store> {
                 warnings.addAll(abandonSources(files, metadata.logId(), present));
             }
             files.writeMetadata(new StoreMetadata(metadata.logId(), true, true));
-            EtcFiles.delete(files.configFile());
+            etc.delete(files.configFile());
             reload(name);
             warnings.addAll(cleanup.releaseNow(metadata.logId()));
             if (purge || !files.hasLog()) {
                 store.close();
                 try {
                     storage.filter(open -> files.hasLog()).ifPresent(open -> open.delete(files.logFolder()));
-                    EtcFiles.delete(files.metadataFile());
+                    etc.delete(files.metadataFile());
                 } finally {
                     reloadOrUnload(name);
                 }
@@ -207,8 +218,12 @@ public final class Stores extends Reconciler<Store> {
 
     @Override
     protected Set<String> storedNames() {
-        Set<String> names = StoreFiles.namesIn(etc, data);
+        Set<String> names = StoreFiles.namesIn(etc.path(), data);
         names.addAll(cleanup.stores());
+        if (etc.membership().isClustered()) {
+            // A deleted store has no settings file, and a new member has yet to get its log.
+            names.addAll(StoreFiles.namesWithMetadataIn(etc.path()));
+        }
         return names;
     }
 
@@ -237,7 +252,7 @@ public final class Stores extends Reconciler<Store> {
         }
         // A new store must not inherit the log id of an earlier store of the same name.
         if (!exists(name)) {
-            EtcFiles.delete(filesOf(name).metadataFile());
+            etc.delete(filesOf(name).metadataFile());
         }
     }
 
@@ -268,7 +283,7 @@ public final class Stores extends Reconciler<Store> {
                         + other.files().name() + " has the same log id and uses it.");
             }
         }
-        List<SourceClaim> claims = SourceClaim.allIn(etc).stream()
+        List<SourceClaim> claims = SourceClaim.allIn(etc.path()).stream()
                 .filter(claim -> claim.logId().equals(logId) && !claim.abandoned())
                 .map(claim -> present.filter(newer -> newer.file().equals(claim.file()))
                         .map(claim::withLoginOf)

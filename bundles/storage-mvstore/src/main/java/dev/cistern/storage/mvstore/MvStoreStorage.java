@@ -2,8 +2,10 @@ package dev.cistern.storage.mvstore;
 
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogReplica;
 import dev.cistern.api.storage.LogStorage;
 import dev.cistern.api.storage.RepairResult;
+import dev.cistern.api.storage.Replicator;
 import dev.cistern.common.threads.PeriodicTask;
 import dev.cistern.storage.mvstore.index.LogIndex;
 import dev.cistern.storage.mvstore.io.FolderLock;
@@ -39,6 +41,19 @@ public final class MvStoreStorage implements LogStorage, AutoCloseable {
         SegmentedLog log = SegmentedLog.open(folder, options, InstantSource.system(), logs::remove);
         logs.add(log);
         return log;
+    }
+
+    @Override
+    public LogReplica openReplica(Path folder, LogOptions options, String logId, Replicator replicator) {
+        SegmentedLog log = SegmentedLog.open(folder, logId, options, InstantSource.system(), logs::remove);
+        try {
+            LogReplica replica = log.replicateWith(replicator);
+            logs.add(log);
+            return replica;
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
     }
 
     @Override

@@ -9,11 +9,14 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.LogCursor;
 import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.LogReplica;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.LogWriter;
 import dev.cistern.api.storage.OffsetOutOfRangeException;
 import dev.cistern.api.storage.Order;
 import dev.cistern.api.storage.RecordFilter;
+import dev.cistern.api.storage.Replicator;
+import dev.cistern.api.storage.StateAtEnd;
 import dev.cistern.api.storage.TransactionSummary;
 import dev.cistern.api.storage.VerificationResult;
 import dev.cistern.storage.mvstore.backup.LogBackup;
@@ -27,11 +30,15 @@ import dev.cistern.storage.mvstore.io.FolderLock;
 import dev.cistern.storage.mvstore.recovery.LogRestore;
 import dev.cistern.storage.mvstore.recovery.LogVerifier;
 import dev.cistern.storage.mvstore.recovery.Recovery;
+import dev.cistern.storage.mvstore.replication.ChangeSender;
+import dev.cistern.storage.mvstore.replication.ReplicatedConsumers;
+import dev.cistern.storage.mvstore.replication.SegmentReplica;
 import dev.cistern.storage.mvstore.retention.LogMaintenance;
 import dev.cistern.storage.mvstore.retention.SegmentRewriter;
 import dev.cistern.storage.mvstore.segment.Block;
 import dev.cistern.storage.mvstore.segment.Segments;
 import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
+import dev.cistern.storage.mvstore.write.CommitTarget;
 import dev.cistern.storage.mvstore.write.GroupCommitWriter;
 import dev.cistern.storage.mvstore.write.TailCache;
 import java.nio.file.Path;
@@ -40,7 +47,10 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -61,6 +71,7 @@ final class SegmentedLog implements ChangeLog {
     private final Path folder;
     private final FolderLock lock;
     private final Segments segments;
+    private final DiskSpace space;
     private final ConsumerFile consumers;
     private final TailCache tail;
     private final ActiveSegmentWriter segmentWriter;
@@ -69,7 +80,13 @@ final class SegmentedLog implements ChangeLog {
     private final LogIndex index;
     private final Consumer<SegmentedLog> onClose;
 
+    private final AtomicLong leaderChanges = new AtomicLong();
     private volatile LogOptions options;
+
+    /** Null on a single machine. */
+    private @Nullable ChangeSender cluster;
+
+    private @Nullable ReplicatedConsumers replicatedConsumers;
 
     /** Cleared when the writer closes, because its listener would keep an uninstalled reader's classes loaded. */
     private final AtomicReference<@Nullable GroupCommitWriter> writer = new AtomicReference<>();
@@ -80,13 +97,18 @@ final class SegmentedLog implements ChangeLog {
     private long indexRetryMillis;
 
     private SegmentedLog(
-            Path folder, FolderLock lock, LogOptions initial, InstantSource clock, Consumer<SegmentedLog> onClose) {
+            Path folder,
+            FolderLock lock,
+            String newLogId,
+            LogOptions initial,
+            InstantSource clock,
+            Consumer<SegmentedLog> onClose) {
         this.folder = folder;
         this.lock = lock;
         this.onClose = onClose;
         options = initial;
-        DiskSpace space = new DiskSpace(folder);
-        segments = new Segments(folder, space, Recovery.recover(folder));
+        space = new DiskSpace(folder);
+        segments = new Segments(folder, space, Recovery.recover(folder, newLogId));
         space.fillReserve();
         consumers = new ConsumerFile(folder, space);
         tail = new TailCache();
@@ -103,14 +125,28 @@ final class SegmentedLog implements ChangeLog {
     }
 
     static SegmentedLog open(Path folder, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
+        return open(folder, UUID.randomUUID().toString(), options, clock, onClose);
+    }
+
+    static SegmentedLog open(
+            Path folder, String newLogId, LogOptions options, InstantSource clock, Consumer<SegmentedLog> onClose) {
         FolderLock lock = FolderLock.acquire(folder);
         try {
             LogRestore.finishIfPending(folder, clock.millis());
-            return new SegmentedLog(folder, lock, options, clock, onClose);
+            return new SegmentedLog(folder, lock, newLogId, options, clock, onClose);
         } catch (RuntimeException e) {
             lock.close();
             throw e;
         }
+    }
+
+    /** Sends all further changes through a cluster. Call it before the log is shared with other threads. */
+    LogReplica replicateWith(Replicator replicator) {
+        cluster = new ChangeSender(replicator, segmentWriter, space);
+        replicatedConsumers = new ReplicatedConsumers(folder, consumers, space);
+        SegmentReplica.Parts parts =
+                new SegmentReplica.Parts(folder, segments, segmentWriter, replicatedConsumers, space, maintenance);
+        return new SegmentReplica(this, parts, leaderChanges::incrementAndGet);
     }
 
     @Override
@@ -120,7 +156,7 @@ final class SegmentedLog implements ChangeLog {
 
     @Override
     public LogStatus status() {
-        long firstOffset = segments.firstOffset();
+        long firstOffset = segments.commonFirstOffset();
         Position position = segmentWriter.checkpoint().position();
         return new LogStatus(
                 firstOffset,
@@ -151,8 +187,9 @@ final class SegmentedLog implements ChangeLog {
             throw new IllegalStateException("The log already has a writer");
         }
         String name = String.valueOf(folder.getFileName());
+        CommitTarget target = cluster == null ? segmentWriter : cluster.newCommitTarget();
         GroupCommitWriter opened =
-                new GroupCommitWriter(segmentWriter, listener, name, ended -> writer.compareAndSet(ended, null));
+                new GroupCommitWriter(target, listener, name, ended -> writer.compareAndSet(ended, null));
         writer.set(opened);
         return opened;
     }
@@ -164,9 +201,14 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
+    public boolean holds(long offset) {
+        return offset >= segments.firstOffset() && offset <= tail.nextOffset();
+    }
+
+    @Override
     public long offsetAt(Instant time) {
         long micros = saturatedMicros(time);
-        long low = segments.firstOffset();
+        long low = segments.commonFirstOffset();
         long high = tail.nextOffset();
         while (low < high) {
             Block block = blockAt((low + high) >>> 1);
@@ -209,6 +251,17 @@ final class SegmentedLog implements ChangeLog {
     }
 
     @Override
+    public StateAtEnd stateAtEnd(String prefix) {
+        tail.checkOpen();
+        return segmentWriter.stateAtEnd(prefix);
+    }
+
+    @Override
+    public long leaderChanges() {
+        return leaderChanges.get();
+    }
+
+    @Override
     public VerificationResult verify() {
         tail.checkOpen();
         VerificationResult result = reportingCorruption(() -> LogVerifier.verify(folder, segments, tail.nextOffset()));
@@ -231,7 +284,13 @@ final class SegmentedLog implements ChangeLog {
 
     @Override
     public void putConsumerOffset(String id, long offset) {
-        consumers.put(id, offset, () -> checkRange(offset));
+        if (cluster == null) {
+            consumers.put(id, offset, () -> checkRange(offset));
+        } else {
+            checkRange(offset);
+            consumers.requireRoomFor(id);
+            cluster.changeConsumer(id, OptionalLong.of(offset));
+        }
     }
 
     @Override
@@ -241,7 +300,12 @@ final class SegmentedLog implements ChangeLog {
 
     @Override
     public boolean removeConsumer(String id) {
-        return consumers.remove(id, tail::checkOpen);
+        if (cluster == null) {
+            return consumers.remove(id, tail::checkOpen);
+        }
+        boolean known = consumers.offsets().containsKey(id);
+        cluster.changeConsumer(id, OptionalLong.empty());
+        return known;
     }
 
     @Override
@@ -259,6 +323,7 @@ final class SegmentedLog implements ChangeLog {
         consumers.awaitWrites();
         try {
             segments.recordEnd(tail.nextOffset());
+            Optional.ofNullable(replicatedConsumers).ifPresent(ReplicatedConsumers::flush);
         } catch (CisternException e) {
             LOG.warn("The manifest could not be updated when the log closed; no records are lost: {}", e.getMessage());
         } finally {
@@ -269,7 +334,7 @@ final class SegmentedLog implements ChangeLog {
 
     void runMaintenance() {
         tail.trim();
-        maintenance.run(options);
+        maintenance.run(options, cluster);
         index.removeBefore(options.index() ? segments.firstOffset() : Long.MAX_VALUE);
     }
 
@@ -320,8 +385,8 @@ final class SegmentedLog implements ChangeLog {
 
     private void checkRange(long offset) {
         tail.checkOpen();
-        if (offset < segments.firstOffset() || offset > tail.nextOffset()) {
-            throw new OffsetOutOfRangeException(offset, segments.firstOffset(), tail.nextOffset());
+        if (!holds(offset)) {
+            throw new OffsetOutOfRangeException(offset, segments.commonFirstOffset(), tail.nextOffset());
         }
     }
 

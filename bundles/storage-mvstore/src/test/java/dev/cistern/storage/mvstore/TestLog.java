@@ -63,6 +63,11 @@ final class TestLog implements AutoCloseable, LogWriter.Listener {
         }
     }
 
+    /** Takes a log that is open, without opening its writer. */
+    TestLog(SegmentedLog log) {
+        this.log = log;
+    }
+
     void reopenWriter() {
         if (writer != null) {
             writer.close();

@@ -41,6 +41,10 @@ public final class Benchmark {
         all.put("consumers", () -> ConsumersBenchmark.run(report));
         all.put("commits", () -> CommitsBenchmark.run(report));
         SOURCES.forEach((name, source) -> all.put(name + "-tables", () -> ScaleBenchmark.tables(name, source, report)));
+        all.put("cluster-bulk", () -> ClusterBenchmark.capture(Workload.BULK, report));
+        all.put("cluster-latency", () -> ClusterBenchmark.latency(report));
+        all.put("cluster-takeover", () -> ClusterBenchmark.takeover(report));
+        all.put("cluster-idle", () -> ClusterBenchmark.idle(report));
         all.put("segments", () -> ScaleBenchmark.segments(report));
         all.put("inspector", () -> InspectorBenchmark.run(report));
         all.put("oracle-mining", () -> MiningBenchmark.run(report));

@@ -85,7 +85,7 @@ final class CisternRunner implements AutoCloseable {
         cistern.close();
     }
 
-    private static long awaitRecords(StoreClient store, long wanted) {
+    static long awaitRecords(StoreClient store, long wanted) {
         long startTime = System.nanoTime();
         long first = -1;
         while (true) {

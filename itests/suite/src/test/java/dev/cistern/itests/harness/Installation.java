@@ -43,6 +43,12 @@ public final class Installation implements AutoCloseable {
         return this;
     }
 
+    /** Turns the optimising compiler off, for an installation that is restarted often. */
+    public Installation compilingQuickly() {
+        useJitLevel(1);
+        return this;
+    }
+
     /**
      * Returns the running installation that all tests in this JVM share. It has a small heap, and an unusual time zone
      * and locale, to expose code that depends on the defaults.
@@ -67,6 +73,11 @@ public final class Installation implements AutoCloseable {
     public Installation withDebugger(int port) {
         environment.putAll(Map.of("KARAF_DEBUG", "true", "JAVA_DEBUG_PORT", String.valueOf(port)));
         return this;
+    }
+
+    /** Sets a variable for the next start, and returns its previous value. Null removes it. */
+    public String setVariable(String name, String value) {
+        return value == null ? environment.remove(name) : environment.put(name, value);
     }
 
     public Path home() {
@@ -166,7 +177,7 @@ public final class Installation implements AutoCloseable {
         environment.merge("EXTRA_JAVA_OPTS", "-XX:TieredStopAtLevel=" + level, (options, jit) -> options + " " + jit);
     }
 
-    private boolean isInstalled(String plugins, String name) {
+    public boolean isInstalled(String plugins, String name) {
         return api().send("GET", "/api/v1/" + plugins, null).ok().json().findParents("installed").stream()
                 .anyMatch(plugin -> plugin.path("name").asText().equals(name)
                         && plugin.path("installed").asBoolean());

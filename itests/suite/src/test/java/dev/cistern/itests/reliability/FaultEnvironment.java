@@ -5,7 +5,6 @@ import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Workspace;
-import dev.cistern.itests.harness.WriteLoad;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -40,12 +39,8 @@ final class FaultEnvironment implements AutoCloseable {
         syncVolume();
         cistern.start().withSink("jdbc");
 
-        mysql.client().recreate(LoadedPipeline.NAMESPACE);
-        postgres.client().recreate(LoadedPipeline.NAMESPACE);
-        WriteLoad.createTables(mysql.client(), LoadedPipeline.NAMESPACE);
-        WriteLoad.createTables(postgres.client(), LoadedPipeline.NAMESPACE);
-        // With full before images, a lost or repeated update is detected at the row's next change.
-        postgres.client().execute("ALTER TABLE " + LoadedPipeline.NAMESPACE + ".ledger REPLICA IDENTITY FULL");
+        LoadedPipeline.prepare(mysql.client());
+        LoadedPipeline.prepare(postgres.client());
         pipelines = List.of(
                 closeLater(new LoadedPipeline(mysql.client(), cistern.api().store("mysql"), seed)),
                 closeLater(new LoadedPipeline(postgres.client(), cistern.api().store("postgres"), seed + 100)));

@@ -17,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * One source under write load with everything downstream of it: a proxy, a store, a {@link StabilityChecker}, and a
@@ -38,6 +39,7 @@ final class LoadedPipeline implements AutoCloseable {
     private final Database source;
     private final Proxy proxy;
     private final StoreClient store;
+    private final Supplier<List<StoreClient>> copies;
     private final Proxy sinkProxy;
     private final SinkClient sink;
     private final StabilityChecker checker;
@@ -46,6 +48,13 @@ final class LoadedPipeline implements AutoCloseable {
 
     /** The source must have the tables of {@link WriteLoad}. */
     LoadedPipeline(Database source, StoreClient store, long seed) throws IOException {
+        this(source, store, () -> List.of(store), seed);
+    }
+
+    /** {@code copies} gives the store on each member of a cluster. */
+    LoadedPipeline(Database source, StoreClient store, Supplier<List<StoreClient>> copies, long seed)
+            throws IOException {
+        this.copies = copies;
         this.source = source;
         this.store = store;
         proxy = new Proxy(source.port());
@@ -56,7 +65,7 @@ final class LoadedPipeline implements AutoCloseable {
                 Map.of("retention.time", "6s", "segment.size", "1MB", "snapshot.chunk", "50", "snapshot.rate", "500"));
         settings.put("keep", keepsRows() ? NAMESPACE + ".ledger" : "none");
         store.create(settings);
-        checker = new StabilityChecker(store);
+        checker = new StabilityChecker(store, copies);
         source.recreate(COPY);
         sinkProxy = new Proxy(source.port());
         Map<String, String> sinkSettings = CopyTarget.settings(source, COPY, sinkProxy.port());
@@ -68,6 +77,16 @@ final class LoadedPipeline implements AutoCloseable {
         sink = store.api().sink(sinkSettings.get("store"));
         sink.send("PUT", "", sinkSettings).ok();
         load = new WriteLoad(source, NAMESPACE, seed, WRITERS_PAUSE, 2000);
+    }
+
+    /** Creates the tables that the load writes to. */
+    static void prepare(Database source) {
+        source.recreate(NAMESPACE);
+        WriteLoad.createTables(source, NAMESPACE);
+        if (source instanceof Postgres) {
+            // With full before images, a lost or repeated update is detected at the row's next change.
+            source.execute("ALTER TABLE " + NAMESPACE + ".ledger REPLICA IDENTITY FULL");
+        }
     }
 
     /** Only one of the two stores keeps rows, so that the faults hit both kinds. PostgreSQL's images depend on them. */
@@ -102,6 +121,15 @@ final class LoadedPipeline implements AutoCloseable {
      * from a few faults ago.
      */
     void awaitRecovery() {
+        awaitProgress();
+        awaitingAudit.add(checker.nextOffset());
+        if (awaitingAudit.size() > FAULTS_BEFORE_AUDIT) {
+            checker.audit(awaitingAudit.remove());
+        }
+    }
+
+    /** Waits until the store runs, and a record that it has stored since the call has reached the checker. */
+    void awaitProgress() {
         long end = Await.value("the log", store::status, status -> failed(status) || status.hasNonNull("nextOffset"))
                 .path("nextOffset")
                 .asLong();
@@ -115,9 +143,9 @@ final class LoadedPipeline implements AutoCloseable {
         if (failed(status)) {
             throw new AssertionError("The store failed: " + status.get("error").asText());
         }
-        awaitingAudit.add(checker.nextOffset());
-        if (awaitingAudit.size() > FAULTS_BEFORE_AUDIT) {
-            checker.audit(awaitingAudit.remove());
+        JsonNode copy = Await.value("the sink's status", sink::status, any -> true);
+        if (failed(copy)) {
+            throw new AssertionError("The sink failed: " + copy.get("error").asText());
         }
     }
 
@@ -148,9 +176,9 @@ final class LoadedPipeline implements AutoCloseable {
         sink.awaitState("RUNNING");
         TableContents.assertEqual(source, NAMESPACE, source, COPY, List.of("ledger", Replica.MARKER_TABLE));
         if (keepsRows()) {
-            store.assertKeptRowsEqualSelect(source, NAMESPACE, List.of("ledger"));
+            copies.get().forEach(copy -> copy.assertKeptRowsEqualSelect(source, NAMESPACE, List.of("ledger")));
         }
-        store.send("POST", "/verify", null).ok();
+        copies.get().forEach(copy -> copy.send("POST", "/verify", null).ok());
         store.awaitStatus("retention", status -> status.get("firstOffset").asLong() > 0);
         return end;
     }

@@ -11,13 +11,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /**
- * Deliberate bugs that prove that {@link Torture} can fail. Each is a text replacement in one class of the storage
- * bundle, compiled into a throwaway installation.
+ * Deliberate bugs that prove that {@link Torture} can fail. Each is a text replacement in one class of the storage bundle, compiled into a throwaway installation.
  */
 enum Sabotage {
     NO_SYNC(Fault.POWER_CUT, "SegmentFile", "store.sync();", ""),
@@ -26,14 +26,21 @@ enum Sabotage {
             "ActiveSegmentWriter",
             "file.commit(next);",
             "file.commit(next.at(checkpoint.position() == null ? position : checkpoint.position()));"
-                    + " java.util.concurrent.locks.LockSupport.parkNanos(10_000_000); file.commit(next);");
+                    + " java.util.concurrent.locks.LockSupport.parkNanos(10_000_000); file.commit(next);"),
 
-    private final Fault exposedBy;
+    /** The leader shows a batch to its consumers before any other member has it. */
+    PUBLISH_BEFORE_MAJORITY(
+            ClusterFault.ISOLATE_IN_SNAPSHOT,
+            "ChangeSender",
+            "leader.accept(encode(batch));",
+            "segmentWriter.store(batch); leader.accept(encode(batch));");
+
+    private final Enum<?> exposedBy;
     private final String className;
     private final String originalCode;
     private final String faultyCode;
 
-    Sabotage(Fault exposedBy, String className, String originalCode, String faultyCode) {
+    Sabotage(Enum<?> exposedBy, String className, String originalCode, String faultyCode) {
         this.exposedBy = exposedBy;
         this.className = className;
         this.originalCode = originalCode;
@@ -45,15 +52,24 @@ enum Sabotage {
      * check passed, or if the run only timed out.
      */
     String expose(long seed) throws Exception {
-        try (FaultEnvironment environment =
-                new FaultEnvironment("sabotage", seed, home -> Await.unchecked(() -> patchBundle(home)))) {
-            try {
-                Torture.injectAll(environment, Collections.nCopies(15, exposedBy), seed);
-            } catch (Await.TimeoutError timeout) {
-                throw new AssertionError(this + " was not caught by a check of the data", timeout);
-            } catch (AssertionError caught) {
-                return caught.getMessage();
+        Consumer<Path> patch = home -> Await.unchecked(() -> patchBundle(home));
+        if (exposedBy instanceof ClusterFault fault) {
+            try (ClusterEnvironment environment = new ClusterEnvironment("sabotage", seed, patch)) {
+                return failureOf(() -> ClusterTorture.injectAll(environment, Collections.nCopies(15, fault), seed));
             }
+        }
+        try (FaultEnvironment environment = new FaultEnvironment("sabotage", seed, patch)) {
+            return failureOf(() -> Torture.injectAll(environment, Collections.nCopies(15, (Fault) exposedBy), seed));
+        }
+    }
+
+    private String failureOf(Runnable faults) {
+        try {
+            faults.run();
+        } catch (Await.TimeoutError timeout) {
+            throw new AssertionError(this + " was not caught by a check of the data", timeout);
+        } catch (AssertionError caught) {
+            return caught.getMessage();
         }
         throw new AssertionError(this + " went unnoticed");
     }

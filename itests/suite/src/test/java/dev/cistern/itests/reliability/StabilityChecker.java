@@ -8,9 +8,12 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Checks that a record never changes once a consumer has seen it, using two consumers of one store. The consumer
@@ -22,6 +25,7 @@ final class StabilityChecker implements AutoCloseable {
     private static final long COMMIT_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
 
     private final StoreClient store;
+    private final Supplier<List<StoreClient>> copies;
     private final Queue<String> unaudited = new ConcurrentLinkedQueue<>();
     private final Replica replica = new Replica();
     private final Thread thread = new Thread(this::follow);
@@ -30,8 +34,10 @@ final class StabilityChecker implements AutoCloseable {
     private volatile String violation;
     private volatile boolean closed;
 
-    StabilityChecker(StoreClient store) {
+    /** The auditor reads each of the copies, which are the members of a cluster or else the one store. */
+    StabilityChecker(StoreClient store, Supplier<List<StoreClient>> copies) {
         this.store = store;
+        this.copies = copies;
         commit("auditor", 0);
         commit("witness", 0);
         thread.setDaemon(true);
@@ -56,19 +62,10 @@ final class StabilityChecker implements AutoCloseable {
         }
         long from = replica.nextOffset();
         if (from < end) {
-            try (BufferedReader lines =
-                    store.api().stream(store.path() + "/records?from=" + from + "&limit=" + (end - from))) {
-                while (replica.nextOffset() < end) {
-                    String seen = unaudited.remove();
-                    String now = lines.readLine();
-                    if (!seen.equals(now)) {
-                        throw new AssertionError("A consumer saw " + seen + " where the log now has " + now);
-                    }
-                    replica.apply(Api.parse(now));
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            List<String> seen =
+                    Stream.generate(unaudited::remove).limit(end - from).toList();
+            copies.get().forEach(copy -> requireUnchanged(copy, from, seen));
+            seen.forEach(line -> replica.apply(Api.parse(line)));
             commit("auditor", end);
         }
         return replica;
@@ -77,6 +74,20 @@ final class StabilityChecker implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+    }
+
+    private static void requireUnchanged(StoreClient copy, long from, List<String> seen) {
+        try (BufferedReader lines =
+                copy.api().stream(copy.path() + "/records?from=" + from + "&limit=" + seen.size())) {
+            for (String before : seen) {
+                String now = lines.readLine();
+                if (!before.equals(now)) {
+                    throw new AssertionError("A consumer saw " + before + " where the log now has " + now);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void follow() {

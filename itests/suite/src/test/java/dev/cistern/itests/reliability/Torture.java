@@ -33,7 +33,7 @@ public final class Torture {
             Map.entry(Fault.SNAPSHOT, 8),
             Map.entry(Fault.SINK_CUT, 6),
             Map.entry(Fault.ADMINISTRATION, 6));
-    private static final String USAGE = "Usage: ./run torture [faults | soak | sabotage] [SEED]";
+    private static final String USAGE = "Usage: ./run torture [faults | cluster | soak | sabotage] [SEED]";
 
     private Torture() {}
 
@@ -43,7 +43,7 @@ public final class Torture {
         for (String argument : arguments) {
             if (argument.matches("\\d{1,18}")) {
                 seed = Long.parseLong(argument);
-            } else if (argument.matches("faults|soak|sabotage")) {
+            } else if (argument.matches("faults|cluster|soak|sabotage")) {
                 kind = argument;
             } else {
                 System.err.println(USAGE);
@@ -92,6 +92,7 @@ public final class Torture {
     private static void run(String kind, long seed) throws Exception {
         System.out.println("Seed " + seed);
         switch (kind) {
+            case "cluster" -> ClusterTorture.run(ClusterTorture.LONG_RUN, seed);
             case "soak" -> Soak.run(Duration.ofMinutes(20));
             case "sabotage" -> {
                 for (Sabotage mistake : Sabotage.values()) {
@@ -102,7 +103,7 @@ public final class Torture {
         }
     }
 
-    private static long secondsSince(Instant start) {
+    static long secondsSince(Instant start) {
         return Duration.between(start, Instant.now()).toSeconds();
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -47,5 +49,17 @@ class TortureIT {
                         "a row that does not exist",
                         "has a before image",
                         "does not match the previously known definition");
+    }
+
+    @Test
+    @Tag("slow")
+    void aClusterSurvivesEachKindOfFault() throws Exception {
+        ClusterTorture.run(Stream.of(ClusterFault.values()).collect(Collectors.toMap(fault -> fault, fault -> 1)), 3);
+    }
+
+    @Test
+    @Tag("slow")
+    void aLeaderThatPublishesBeforeTheMajorityIsCaught() throws Exception {
+        assertThat(Sabotage.PUBLISH_BEFORE_MAJORITY.expose(1)).containsAnyOf("A consumer saw", "past the end");
     }
 }

@@ -53,7 +53,8 @@ public final class ServerSource implements BinlogSource {
         this.source = source;
         // Two replicas with the same id disconnect each other endlessly. Administrators number their servers from 1, so
         // the default id lies above 2^30.
-        serverId = configuredId.orElse((1L << 30) | (capture.logId().hashCode() & ((1 << 30) - 1)));
+        serverId =
+                configuredId.orElse((1L << 30) | ((capture.logId() + capture.member()).hashCode() & ((1 << 30) - 1)));
     }
 
     @Override

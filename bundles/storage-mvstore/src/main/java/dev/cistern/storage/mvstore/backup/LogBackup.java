@@ -1,13 +1,10 @@
 package dev.cistern.storage.mvstore.backup;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.common.files.BackupFiles;
 import dev.cistern.storage.mvstore.io.ConsumerFile;
 import dev.cistern.storage.mvstore.io.CorruptFileException;
 import dev.cistern.storage.mvstore.io.StorageErrors;
 import dev.cistern.storage.mvstore.recovery.LogRestore;
-import dev.cistern.storage.mvstore.segment.Block;
-import dev.cistern.storage.mvstore.segment.BlockCopier;
 import dev.cistern.storage.mvstore.segment.Manifest;
 import dev.cistern.storage.mvstore.segment.Segment;
 import dev.cistern.storage.mvstore.segment.SegmentInfo;
@@ -34,7 +31,10 @@ public record LogBackup(Path folder, Segments segments, Path target, Path previo
     public long write(ActiveSegmentWriter.LogEnd end, SortedMap<String, Long> consumers) {
         try {
             SegmentInfo active = end.manifest().active();
-            long bytes = writeActive(end);
+            // The active file is being written, so its visible records are copied instead. Usually it has just been
+            // started.
+            long bytes = RangeCopy.write(
+                    segments, active.firstOffset(), end.checkpoint(), end.state(), target.resolve(active.fileName()));
             // The active segment's entry holds the time of the backup, from which a restore works out how many offsets
             // to skip.
             Deque<SegmentInfo> copied = new ArrayDeque<>(
@@ -62,31 +62,6 @@ public record LogBackup(Path folder, Segments segments, Path target, Path previo
         } catch (IOException e) {
             throw StorageErrors.unwritable(target, e);
         }
-    }
-
-    /** The active file is being written, so its visible records are copied instead. Usually it has just been started. */
-    private long writeActive(ActiveSegmentWriter.LogEnd end) {
-        SegmentInfo active = end.manifest().active();
-        long nextOffset = end.checkpoint().nextOffset();
-        Path path = target.resolve(active.fileName());
-        Segment.create(path, file -> {
-            end.state().forEach(file::putState);
-            segments.schemasAt(active.firstOffset()).stream()
-                    .filter(schema -> schema.id() < end.checkpoint().nextSchemaId())
-                    .forEach(file::put);
-            BlockCopier blocks = new BlockCopier(file, /* compress= */ true);
-            for (long offset = active.firstOffset(); offset < nextOffset; ) {
-                Block block = segments.blockAt(offset);
-                if (block == null) {
-                    throw CisternException.retry("Retention overtook the backup", "Raise retention.size, or try again");
-                }
-                blocks.add(block.slice(offset, Math.min(block.nextOffset(), nextOffset)));
-                offset = block.nextOffset();
-            }
-            blocks.finish();
-            file.commit(end.checkpoint());
-        });
-        return Segment.sizeOf(path);
     }
 
     /** Returns false if the segment was replaced or removed, in which case its file may have been cut short. */

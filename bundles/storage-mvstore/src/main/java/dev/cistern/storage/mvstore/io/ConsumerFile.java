@@ -25,6 +25,25 @@ import org.jspecify.annotations.Nullable;
 public final class ConsumerFile {
     private static final int MAX_CONSUMERS = 10_000;
 
+    /** The tag of the index of the last replicated change that the file reflects. */
+    private static final int APPLIED_INDEX = 1;
+
+    /** A replica's offsets as of the change at an index. */
+    public record Replicated(long index, SortedMap<String, Long> offsets) {
+        public static Replicated readFrom(Path folder) {
+            return fileIn(folder).read(ConsumerFile::decode).orElseGet(() -> new Replicated(0, new TreeMap<>()));
+        }
+
+        public void writeTo(Path folder) {
+            fileIn(folder)
+                    .write(encode(
+                            TaggedFields.NONE.with(
+                                    APPLIED_INDEX,
+                                    new ByteWriter().putVarLong(index).toByteArray()),
+                            offsets));
+        }
+    }
+
     /** The changes of one write. An empty value removes its consumer. */
     private static final class Group {
         final Map<String, OptionalLong> changes = new HashMap<>();
@@ -53,11 +72,15 @@ public final class ConsumerFile {
     }
 
     public static SortedMap<String, Long> offsetsIn(Path folder) {
-        return fileIn(folder).read(ConsumerFile::decode).orElseGet(TreeMap::new);
+        return Replicated.readFrom(folder).offsets();
     }
 
     public static ByteWriter encode(SortedMap<String, Long> offsets) {
-        ByteWriter out = TaggedFields.NONE.encodeHeader();
+        return encode(TaggedFields.NONE, offsets);
+    }
+
+    private static ByteWriter encode(TaggedFields fields, SortedMap<String, Long> offsets) {
+        ByteWriter out = fields.encodeHeader();
         offsets.forEach((id, offset) -> out.putString(id).putVarLong(offset));
         return out;
     }
@@ -71,6 +94,14 @@ public final class ConsumerFile {
     public void put(String id, long offset, Runnable check) {
         change(id, OptionalLong.of(offset), () -> {
             check.run();
+            requireRoomFor(id);
+        });
+    }
+
+    /** Refuses a new consumer if the log has too many. */
+    public void requireRoomFor(String id) {
+        lock.lock();
+        try {
             if (!offsets.containsKey(id)
                     && offsets.size()
                                     + unwritten()
@@ -81,7 +112,14 @@ public final class ConsumerFile {
                         "A store keeps at most " + MAX_CONSUMERS + " consumers",
                         "Delete the consumers that are no longer used");
             }
-        });
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Replaces the offsets without writing them, for a replica, which has the Raft log and writes them itself. */
+    public void show(SortedMap<String, Long> replicated) {
+        offsets = replicated;
     }
 
     /** Returns whether the consumer was known. */
@@ -166,12 +204,15 @@ public final class ConsumerFile {
                 .flatMap(group -> group.changes.entrySet().stream());
     }
 
-    private static SortedMap<String, Long> decode(Path path, ByteReader in) {
-        TaggedFields.decodeHeader(path, in, Set.of());
+    private static Replicated decode(Path path, ByteReader in) {
+        long index = TaggedFields.decodeHeader(path, in, Set.of(APPLIED_INDEX))
+                .get(APPLIED_INDEX)
+                .map(value -> new ByteReader(value).varLong())
+                .orElse(0L);
         SortedMap<String, Long> decoded = new TreeMap<>();
         while (in.hasRemaining()) {
             decoded.put(in.string(), in.varLong());
         }
-        return decoded;
+        return new Replicated(index, decoded);
     }
 }

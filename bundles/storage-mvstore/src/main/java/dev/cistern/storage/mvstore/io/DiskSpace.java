@@ -31,17 +31,17 @@ public final class DiskSpace {
 
     /** Throws a transient failure if the disk is too full for capture to continue. */
     public void requireHeadroom() {
-        long free = folder.getUsableSpace();
-        if (free >= MAX_HEADROOM_BYTES) {
-            return;
-        }
-        long headroom = Math.min(MAX_HEADROOM_BYTES, folder.getTotalSpace() / HEADROOM_DIVISOR);
-        if (free < headroom) {
+        if (!hasHeadroom()) {
             throw CisternException.retry(
                     "The disk of " + folder + " is full, so capture is paused",
                     "Make room or lower retention.size; capture resumes automatically once more than "
-                            + (headroom >> 20) + " MB are free");
+                            + (headroomBytes() >> 20) + " MB are free");
         }
+    }
+
+    public boolean hasHeadroom() {
+        long free = folder.getUsableSpace();
+        return free >= MAX_HEADROOM_BYTES || free >= headroomBytes();
     }
 
     public boolean hasSpaceFor(long bytes) {
@@ -58,6 +58,10 @@ public final class DiskSpace {
         } catch (CisternException e) {
             retryUsingReserve(write, e);
         }
+    }
+
+    private long headroomBytes() {
+        return Math.min(MAX_HEADROOM_BYTES, folder.getTotalSpace() / HEADROOM_DIVISOR);
     }
 
     private synchronized void retryUsingReserve(Runnable write, CisternException first) {

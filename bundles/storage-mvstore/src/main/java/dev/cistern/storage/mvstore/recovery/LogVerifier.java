@@ -52,7 +52,7 @@ public final class LogVerifier {
     }
 
     /** Checks a segment's size, checkpoint and state and a range of its records. Returns the number of records. */
-    static long verifySegment(Segment segment, SegmentInfo info, long from, long to) {
+    public static long verifySegment(Segment segment, SegmentInfo info, long from, long to) {
         Recovery.checkPresent(segment.path(), info);
         segment.checkpoint().requireReaching(segment.path(), to);
         segment.read(SegmentFile::state);

@@ -15,15 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** Makes a log's folder consistent with its manifest after a crash, or fails if stored records are missing. */
 public final class Recovery {
     private Recovery() {}
 
-    /** Recovers the folder and returns its manifest. Creates an empty log if the folder has none. */
-    public static Manifest recover(Path folder) {
+    /** Recovers the folder and returns its manifest. Creates an empty log with the given id if the folder has none. */
+    public static Manifest recover(Path folder, String newLogId) {
         Optional<Manifest> stored = Manifest.fileIn(folder).read(Manifest::decode);
         List<SegmentInfo> listed = stored.map(Manifest::segments).orElse(List.of());
         for (SegmentInfo segment : listed) {
@@ -38,8 +37,7 @@ public final class Recovery {
         }
         stored.ifPresent(manifest -> TornWrite.dropIfTorn(folder, manifest.active()));
         return stored.orElseGet(() -> {
-            Manifest fresh =
-                    new Manifest(UUID.randomUUID().toString(), List.of(SegmentInfo.empty(1, 0)), TaggedFields.NONE);
+            Manifest fresh = new Manifest(newLogId, List.of(SegmentInfo.empty(1, 0)), TaggedFields.NONE);
             Segment.create(folder.resolve(fresh.active().fileName()), file -> file.commit(Checkpoint.NEW_LOG));
             fresh.writeTo(folder);
             return fresh;

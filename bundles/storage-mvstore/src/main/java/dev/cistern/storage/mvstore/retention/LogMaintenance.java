@@ -71,18 +71,29 @@ public final class LogMaintenance {
         retainedOffset = offset;
     }
 
+    public boolean hasFoundCorruption() {
+        return corruptionWarning != null;
+    }
+
     public void clearCorruptionWarning() {
         corruptionWarning = null;
     }
 
-    public synchronized void run(LogOptions options) {
+    /** {@code shared} is null on a single machine. */
+    public synchronized void run(LogOptions options, @Nullable SharedRetention shared) {
         if (closed) {
             return;
         }
         try {
             segments.closeIdle();
             // Retention runs first, because it frees the disk space that the other steps may need.
-            applyRetention(options);
+            if (shared != null) {
+                applySharedRetention(options, shared);
+            }
+            // A member whose disk is full may be unable to hear from its leader.
+            if (shared == null || !space.hasHeadroom()) {
+                applyRetention(options);
+            }
             space.fillReserve();
             updateCapacityWarnings(options);
             segments.undoFailedChanges();
@@ -119,16 +130,35 @@ public final class LogMaintenance {
     }
 
     private void applyRetention(LogOptions options) {
-        long oldestKeptMillis = clock.millis() - options.retentionTime().toMillis();
         for (SegmentInfo oldest : segments.sealed()) {
-            boolean removed = consumers.withOldestOffset(wanted -> {
-                boolean expired = oldest.lastStoredMillis() < oldestKeptMillis
-                        && Math.min(retainedOffset, wanted) >= oldest.nextOffset();
-                return (expired || segments.sizeBytes() > options.retentionBytes()) && segments.remove(oldest);
-            });
-            if (!removed) {
+            if (!consumers.withOldestOffset(wanted ->
+                    (hasExpired(oldest, wanted, options) || isTooLarge(options)) && segments.remove(oldest))) {
                 return;
             }
         }
+    }
+
+    private void applySharedRetention(LogOptions options, SharedRetention shared) {
+        for (SegmentInfo oldest : segments.sealed()) {
+            long end = oldest.nextOffset();
+            boolean tooLarge = isTooLarge(options);
+            if (end > segments.commonFirstOffset()
+                    && (tooLarge || consumers.withOldestOffset(wanted -> hasExpired(oldest, wanted, options)))) {
+                shared.releaseBefore(end, tooLarge);
+            }
+            if (end > segments.commonFirstOffset() || (end > retainedOffset && !tooLarge) || !segments.remove(oldest)) {
+                return;
+            }
+        }
+    }
+
+    private boolean hasExpired(SegmentInfo segment, long oldestWanted, LogOptions options) {
+        return segment.lastStoredMillis()
+                        < clock.millis() - options.retentionTime().toMillis()
+                && Math.min(retainedOffset, oldestWanted) >= segment.nextOffset();
+    }
+
+    private boolean isTooLarge(LogOptions options) {
+        return segments.sizeBytes() > options.retentionBytes();
     }
 }

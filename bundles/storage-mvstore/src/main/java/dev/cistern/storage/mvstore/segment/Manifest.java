@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Manifest(String logId, List<SegmentInfo> segments, TaggedFields fields) {
     /** The tags that this release understands. A feature that adds a field to the manifest lists its tag here. */
-    private static final Set<Integer> KNOWN_TAGS = Set.of();
+    private static final Set<Integer> KNOWN_TAGS = Set.of(Manifest.RETAINED_FROM);
+
+    private static final int RETAINED_FROM = 1;
 
     public static ChecksummedFile fileIn(Path folder) {
         return new ChecksummedFile(folder, "manifest");
@@ -33,6 +35,20 @@ public record Manifest(String logId, List<SegmentInfo> segments, TaggedFields fi
     public static Manifest readFrom(Path folder) {
         ChecksummedFile file = fileIn(folder);
         return file.read(Manifest::decode).orElseThrow(() -> StorageErrors.corrupt(file.path(), "it is missing"));
+    }
+
+    /** Returns the offset before which a cluster's leader has given up the records; 0 if it has given up none. */
+    public long retainedFrom() {
+        return fields.get(RETAINED_FROM)
+                .map(value -> new ByteReader(value).varLong())
+                .orElse(0L);
+    }
+
+    Manifest withRetainedFrom(long offset) {
+        return new Manifest(
+                logId,
+                segments,
+                fields.with(RETAINED_FROM, new ByteWriter().putVarLong(offset).toByteArray()));
     }
 
     public SegmentInfo active() {

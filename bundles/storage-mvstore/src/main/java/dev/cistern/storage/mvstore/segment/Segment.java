@@ -3,6 +3,7 @@ package dev.cistern.storage.mvstore.segment;
 import dev.cistern.api.CisternException;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.common.files.AtomicFiles;
+import dev.cistern.common.files.BackupFiles;
 import dev.cistern.storage.mvstore.io.GradualDeletion;
 import dev.cistern.storage.mvstore.io.StorageErrors;
 import dev.cistern.storage.mvstore.io.UninterruptibleFilePath;
@@ -165,6 +166,17 @@ public final class Segment implements AutoCloseable {
             if (!done) {
                 closeFile();
             }
+        }
+    }
+
+    /** Makes a synced file this segment's own. It may come from another disk, in which case it is copied. */
+    void moveFrom(Path source) {
+        try {
+            BackupFiles.share(source, temporaryPathOf(path));
+            AtomicFiles.rename(temporaryPathOf(path), path);
+            Files.delete(source);
+        } catch (IOException e) {
+            throw StorageErrors.unwritable(path, e);
         }
     }
 

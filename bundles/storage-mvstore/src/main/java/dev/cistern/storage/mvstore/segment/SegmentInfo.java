@@ -31,6 +31,10 @@ public record SegmentInfo(
         return new SegmentInfo(number, firstOffset, firstOffset, 0, 0, false);
     }
 
+    SegmentInfo withNumber(long other) {
+        return new SegmentInfo(other, firstOffset, nextOffset, lastStoredMillis, bytes, dense);
+    }
+
     public SegmentInfo withNextOffset(long offset) {
         return new SegmentInfo(number, firstOffset, offset, lastStoredMillis, bytes, dense);
     }

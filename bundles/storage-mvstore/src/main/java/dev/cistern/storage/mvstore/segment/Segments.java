@@ -12,11 +12,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +55,11 @@ public final class Segments implements AutoCloseable {
 
     public long firstOffset() {
         return manifest.segments().get(0).firstOffset();
+    }
+
+    /** Returns the first offset that every member of a cluster still has, since their segments begin at different offsets. */
+    public long commonFirstOffset() {
+        return Math.max(firstOffset(), manifest.retainedFrom());
     }
 
     /** Returns the offset that the manifest records the log as having reached. */
@@ -161,6 +168,47 @@ public final class Segments implements AutoCloseable {
         if (nextOffset > active.nextOffset()) {
             replace(active, List.of(active.withNextOffset(nextOffset)));
         }
+    }
+
+    /** Records that a cluster's leader has given up the records before an offset. */
+    public synchronized void retainFrom(long offset) {
+        if (offset > manifest.retainedFrom()) {
+            write(manifest.withRetainedFrom(offset));
+        }
+    }
+
+    /** Takes over the segments that another replica has exported. They follow this log's end, or else replace all of its segments. */
+    public synchronized void adopt(Checkpoint end, Path exported, Manifest received) {
+        SegmentInfo old = manifest.active();
+        Segment oldSegment = segment(old);
+        List<SegmentInfo> chain = new ArrayList<>();
+        if (received.segments().get(0).firstOffset() == end.nextOffset()) {
+            chain.addAll(manifest.sealed());
+            if (end.nextOffset() > old.firstOffset()) {
+                chain.add(old.sealed(end.nextOffset(), end.lastStoredMillis(), oldSegment.sizeBytes(), false));
+            }
+        }
+        Set<Long> kept = chain.stream().map(SegmentInfo::number).collect(Collectors.toSet());
+        List<SegmentInfo> dropped =
+                all().stream().filter(info -> !kept.contains(info.number())).toList();
+        int ownCount = chain.size();
+        try {
+            for (SegmentInfo info : received.segments()) {
+                SegmentInfo own = info.withNumber(lastNumber.incrementAndGet());
+                Segment segment = new Segment(
+                        folder.resolve(own.fileName()),
+                        info.equals(received.active()) ? AccessMode.WRITE : AccessMode.READ);
+                segment.moveFrom(exported.resolve(info.fileName()));
+                byNumber.put(own.number(), segment);
+                chain.add(own);
+            }
+            write(new Manifest(logId(), List.copyOf(chain), received.fields()));
+        } catch (RuntimeException e) {
+            orphans.addAll(chain.subList(ownCount, chain.size()));
+            throw e;
+        }
+        oldSegment.seal();
+        dropped.forEach(this::discardNow);
     }
 
     /** Copies a sealed segment into a new file with full blocks. Does nothing if the disk has no room for the copy. */

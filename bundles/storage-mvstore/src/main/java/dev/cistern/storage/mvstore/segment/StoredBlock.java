@@ -79,8 +79,13 @@ public final class StoredBlock {
         return block;
     }
 
-    byte[] bytes() {
+    public byte[] bytes() {
         return bytes;
+    }
+
+    /** Verifies and wraps the stored form of a block that another member has encoded. */
+    public static StoredBlock of(long firstOffset, byte[] bytes, Map<Integer, TableSchema> schemas) {
+        return new StoredBlock(decode(firstOffset, bytes, schemas), bytes);
     }
 
     /** Decodes a stored block. The checksum is verified first, so that no corrupt length is ever used. */

@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.StateAtEnd;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import dev.cistern.storage.mvstore.segment.Block;
 import dev.cistern.storage.mvstore.segment.Checkpoint;
@@ -12,6 +13,7 @@ import dev.cistern.storage.mvstore.segment.Segment;
 import dev.cistern.storage.mvstore.segment.SegmentFile;
 import dev.cistern.storage.mvstore.segment.Segments;
 import dev.cistern.storage.mvstore.segment.StoredBlock;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,9 +26,9 @@ import java.util.function.Supplier;
  * end, and only after a sync. The commit thread, the maintenance thread and the thread that opens a writer all use it,
  * under its monitor.
  */
-public final class ActiveSegmentWriter {
+public final class ActiveSegmentWriter implements CommitTarget {
     /** The stored checkpoint, state and schemas from which a new writer continues. */
-    record InitialState(Checkpoint checkpoint, WriterState state, Collection<TableSchema> schemas) {}
+    public record InitialState(Checkpoint checkpoint, WriterState state, Collection<TableSchema> schemas) {}
 
     /** The log's segments, and the checkpoint and state of the active one, at one moment. */
     public record LogEnd(Manifest manifest, Checkpoint checkpoint, Map<String, byte[]> state) {}
@@ -98,38 +100,91 @@ public final class ActiveSegmentWriter {
                 && checkpoint.nextOffset() > segments.manifest().active().firstOffset()) {
             roll();
         }
+        return end();
+    }
+
+    public synchronized LogEnd end() {
         return new LogEnd(segments.manifest(), checkpoint, segments.active().read(SegmentFile::state));
     }
 
-    synchronized InitialState attachWriter() {
+    public synchronized StateAtEnd stateAtEnd(String prefix) {
+        return new StateAtEnd(segments.stateWithPrefix(prefix), checkpoint.nextOffset());
+    }
+
+    @Override
+    public synchronized InitialState attachWriter() {
         // Check the disk first, so that the reader does not connect to the source in vain.
         space.requireHeadroom();
         recover();
-        Segment active = segments.active();
-        // Reading the whole state verifies it, so corruption is found before the reader relies on any part of it.
-        active.read(SegmentFile::state);
-        InitialState start = new InitialState(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
+        InitialState start = initialState();
         hasWriter = true;
         return start;
     }
 
-    synchronized void detachWriter() {
+    /** Discards an unfinished transaction of a replica. Its batches may arrive at any time, so it has a writer from now on. */
+    public synchronized void resetReplica() {
+        recover();
+        hasWriter = true;
+    }
+
+    public synchronized InitialState initialState() {
+        Segment active = segments.active();
+        // Reading the whole state verifies it, so corruption is found before the reader relies on any part of it.
+        active.read(SegmentFile::state);
+        return new InitialState(checkpoint, new WriterState(segments), active.read(SegmentFile::schemas));
+    }
+
+    @Override
+    public synchronized void detachWriter() {
         hasWriter = false;
     }
 
-    LogOptions options() {
+    @Override
+    public LogOptions options() {
         return options.get();
     }
 
-    synchronized void write(CommitBatch batch) {
-        requireRecovered();
+    @Override
+    public void afterCommit() {
+        rollIfDue();
+    }
+
+    @Override
+    public void write(CommitBatch batch) {
         space.requireHeadroom();
+        store(batch);
+    }
+
+    public synchronized boolean hasUnfinishedTransaction() {
+        return unpublishedBytes > 0;
+    }
+
+    /** Changes one key of the state, and nothing else. */
+    public synchronized void commitState(String key, byte[] value) {
+        recover();
+        segments.active().write(file -> {
+            file.putState(key, value);
+            file.commit(checkpoint);
+        });
+    }
+
+    /** Continues the log with the segments that another replica has exported. */
+    public synchronized void adopt(Path exported, Manifest received) {
+        recover();
+        needsRecovery = true;
+        segments.adopt(checkpoint, exported, received);
+        recover();
+    }
+
+    /** Writes a batch even if the disk is nearly full, since a replica must follow its leader in order to free space. */
+    public synchronized void store(CommitBatch batch) {
+        requireRecovered();
         needsRecovery = true;
         boolean compress = options.get().compress();
         List<StoredBlock> stored = new ArrayList<>();
         for (QueuedBlock queued : batch.blocks()) {
             Block block = queued.block();
-            StoredBlock encoded = queued.encoded() != null ? queued.encoded() : encoder.encode(block, compress);
+            StoredBlock encoded = queued.stored(encoder, compress);
             stored.add(encoded);
             unpublishedBytes += encoded.sizeBytes();
             block.schemas().keySet().forEach(id -> nextSchemaId = Math.max(nextSchemaId, id + 1));

@@ -11,12 +11,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param progress null if the blocks are only part of an unfinished transaction, and so must not become visible
  */
-record CommitBatch(List<QueuedBlock> blocks, @Nullable Progress progress) {
+public record CommitBatch(
+        List<QueuedBlock> blocks, @Nullable Progress progress) {
     /**
      * The position and the state at the end of the batch's last transaction.
      *
      * @param state the changed keys; an empty value removes its key
      * @param ticket the number of appends and advances up to this point
      */
-    record Progress(Position position, Map<String, Optional<byte[]>> state, long ticket) {}
+    public record Progress(Position position, Map<String, Optional<byte[]>> state, long ticket) {}
 }

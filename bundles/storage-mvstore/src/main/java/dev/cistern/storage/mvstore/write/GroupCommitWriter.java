@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The two threads meet at a {@link CommitQueue}.
  */
 public final class GroupCommitWriter implements LogWriter {
-    private final ActiveSegmentWriter segmentWriter;
+    private final CommitTarget target;
     private final Listener listener;
     private final Consumer<GroupCommitWriter> onClose;
     private final CommitQueue queue;
@@ -33,16 +33,15 @@ public final class GroupCommitWriter implements LogWriter {
     /** The failure of an earlier append. Its transaction may be partly queued, so nothing may be appended after it. */
     private @Nullable CisternException appendFailure;
 
-    public GroupCommitWriter(
-            ActiveSegmentWriter segmentWriter, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
+    public GroupCommitWriter(CommitTarget target, Listener listener, String name, Consumer<GroupCommitWriter> onClose) {
         this.onClose = onClose;
-        this.segmentWriter = segmentWriter;
+        this.target = target;
         this.listener = listener;
-        ActiveSegmentWriter.InitialState start = segmentWriter.attachWriter();
+        ActiveSegmentWriter.InitialState start = target.attachWriter();
         positionAtOpen = start.checkpoint().position();
         state = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
-        queue = new CommitQueue(() -> segmentWriter.options().commitInterval(), MemoryBudget.SHARED);
+        queue = new CommitQueue(() -> target.options().commitInterval(), MemoryBudget.SHARED);
         packer = new TransactionPacker(start.checkpoint(), schemas, this::enqueueFullBlock);
         committer = new Thread(this::commitUntilClosed, "cistern-commit-" + name);
         committer.start();
@@ -123,7 +122,7 @@ public final class GroupCommitWriter implements LogWriter {
 
     /** Compression is most of a commit's work, so the caller compresses the block if the commit thread is behind. */
     private void enqueueFullBlock(Block part) {
-        boolean compress = segmentWriter.options().compress();
+        boolean compress = target.options().compress();
         StoredBlock encoded = queue.isUnderPressure() ? encoder.encode(part, compress) : null;
         queue.addPartialTransaction(new QueuedBlock(part, encoded));
     }
@@ -146,7 +145,7 @@ public final class GroupCommitWriter implements LogWriter {
             listener.onFailure(failure);
         } finally {
             queue.releaseMemory();
-            segmentWriter.detachWriter();
+            target.detachWriter();
         }
     }
 
@@ -159,13 +158,13 @@ public final class GroupCommitWriter implements LogWriter {
         if (batch == null) {
             return false;
         }
-        segmentWriter.write(batch);
+        target.write(batch);
         queue.markWritten(batch);
         CommitBatch.Progress progress = batch.progress();
         if (progress != null) {
             state.markCommitted(progress.ticket());
             listener.onDurable(progress.position());
-            segmentWriter.rollIfDue();
+            target.afterCommit();
             queue.markCommitted(progress);
         }
         return true;

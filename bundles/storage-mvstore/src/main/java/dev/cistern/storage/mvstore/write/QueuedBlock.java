@@ -9,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param encoded the stored form; null if the commit thread must encode the block
  */
-record QueuedBlock(Block block, @Nullable StoredBlock encoded) {}
+public record QueuedBlock(Block block, @Nullable StoredBlock encoded) {
+    public StoredBlock stored(StoredBlock.Encoder encoder, boolean compress) {
+        return encoded != null ? encoded : encoder.encode(block, compress);
+    }
+}

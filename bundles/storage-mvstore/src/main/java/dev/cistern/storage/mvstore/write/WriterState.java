@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The log's state as its writer sees it: the keys in the active segment, overlaid with the uncommitted changes. Only
  * the appending thread changes the state, and any thread may read it.
  */
-final class WriterState {
+public final class WriterState {
     /** An uncommitted value, with the ticket of the append or advance that will commit it. */
     private record Change(Optional<byte[]> value, long ticket) {}
 

@@ -1,0 +1,92 @@
+package dev.cistern.storage.mvstore.replication;
+
+import dev.cistern.api.CisternException;
+import dev.cistern.api.bytes.ByteWriter;
+import dev.cistern.api.storage.LogOptions;
+import dev.cistern.api.storage.Replicator;
+import dev.cistern.storage.mvstore.io.DiskSpace;
+import dev.cistern.storage.mvstore.retention.SharedRetention;
+import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
+import dev.cistern.storage.mvstore.write.CommitBatch;
+import dev.cistern.storage.mvstore.write.CommitTarget;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/** Sends a replicated log's changes through the cluster. Each call returns once its change is applied here. Thread-safe. */
+public record ChangeSender(Replicator replicator, ActiveSegmentWriter segmentWriter, DiskSpace space)
+        implements SharedRetention {
+    /** An empty offset removes the consumer. */
+    public void changeConsumer(String id, OptionalLong offset) {
+        ByteWriter change = ChangeKind.CONSUMER.start().putString(id);
+        offset.ifPresent(change::putVarLong);
+        replicator.replicate(change.toByteArray());
+    }
+
+    @Override
+    public void releaseBefore(long offset, boolean evenIfUnread) {
+        ByteWriter change = ChangeKind.RETENTION.start().putVarLong(offset).put(evenIfUnread ? 1 : 0);
+        try {
+            replicator.asLeader().ifPresent(leader -> leader.accept(change.toByteArray()));
+        } catch (CisternException leadershipHasEnded) {
+            // The next leader's retention decides again.
+        }
+    }
+
+    /** Returns the target for one writer, which works only during this member's present leadership. */
+    public CommitTarget newCommitTarget() {
+        return new LeaderTarget(replicator
+                .asLeader()
+                .orElseThrow(
+                        () -> CisternException.retry("This member does not lead the store", "Its leader goes on")));
+    }
+
+    private final class LeaderTarget implements CommitTarget {
+        private final Consumer<byte[]> leader;
+        private final BatchCodec codec = new BatchCodec();
+
+        LeaderTarget(Consumer<byte[]> leader) {
+            this.leader = leader;
+        }
+
+        /** Once the writer's first change is applied, so is everything that earlier leaders have committed. */
+        @Override
+        public ActiveSegmentWriter.InitialState attachWriter() {
+            space.requireHeadroom();
+            leader.accept(ChangeKind.WRITER_CHANGE.start().toByteArray());
+            return segmentWriter.initialState();
+        }
+
+        @Override
+        public void write(CommitBatch batch) {
+            space.requireHeadroom();
+            leader.accept(encode(batch));
+        }
+
+        /** Each member starts new segments as it applies batches. */
+        @Override
+        public void afterCommit() {}
+
+        /** The Raft log cannot be cut during a transaction, so an abandoned one must not stay. */
+        @Override
+        public void detachWriter() {
+            if (segmentWriter.hasUnfinishedTransaction()) {
+                try {
+                    leader.accept(ChangeKind.WRITER_CHANGE.start().toByteArray());
+                } catch (CisternException leadershipHasEnded) {
+                    // The members discard the transaction when they hear from the next leader.
+                }
+            }
+        }
+
+        @Override
+        public LogOptions options() {
+            return segmentWriter.options();
+        }
+
+        private byte[] encode(CommitBatch batch) {
+            ByteWriter change = ChangeKind.BATCH.start();
+            codec.encode(batch, options().compress(), change);
+            return change.toByteArray();
+        }
+    }
+}

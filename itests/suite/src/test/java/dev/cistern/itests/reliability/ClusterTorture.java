@@ -1,0 +1,69 @@
+package dev.cistern.itests.reliability;
+
+import dev.cistern.itests.harness.Await;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+
+/** {@code ./run torture cluster}: faults of members, disks and the network between them, with the checks of {@link Torture}. */
+final class ClusterTorture {
+    static final Map<ClusterFault, Integer> LONG_RUN = Map.ofEntries(
+            Map.entry(ClusterFault.KILL_ONE, 20),
+            Map.entry(ClusterFault.KILL_ONE_AND_WAIT, 10),
+            Map.entry(ClusterFault.KILL_TWO, 8),
+            Map.entry(ClusterFault.KILL_ALL, 6),
+            Map.entry(ClusterFault.RESTART, 6),
+            Map.entry(ClusterFault.FREEZE, 20),
+            Map.entry(ClusterFault.FREEZE_BRIEFLY, 50),
+            Map.entry(ClusterFault.ISOLATE, 25),
+            Map.entry(ClusterFault.ISOLATE_IN_SNAPSHOT, 10),
+            Map.entry(ClusterFault.PARTITION_ONE_WAY, 65),
+            Map.entry(ClusterFault.PARTITION_TWO, 40),
+            Map.entry(ClusterFault.FULL_DISK, 10),
+            Map.entry(ClusterFault.WIPED_DISK, 10),
+            Map.entry(ClusterFault.LONG_OUTAGE, 4),
+            Map.entry(ClusterFault.REPLACE_MEMBER, 6),
+            Map.entry(ClusterFault.SNAPSHOT, 10));
+
+    private ClusterTorture() {}
+
+    /** Injects each fault the given number of times, in an order that the seed fixes. */
+    static void run(Map<ClusterFault, Integer> counts, long seed) throws Exception {
+        List<ClusterFault> faults = new ArrayList<>();
+        new TreeMap<>(counts).forEach((fault, count) -> faults.addAll(Collections.nCopies(count, fault)));
+        if (!LoopbackVolume.isPossible() && faults.removeIf(ClusterFault.FULL_DISK::equals)) {
+            System.out.println("Power cuts and full disks are left out: they need root on Linux.");
+        }
+        Collections.shuffle(faults, new Random(seed));
+        try (ClusterEnvironment environment = new ClusterEnvironment("members", seed, home -> {})) {
+            injectAll(environment, faults, seed);
+        }
+    }
+
+    static void injectAll(ClusterEnvironment environment, List<ClusterFault> faults, long seed) {
+        Random random = new Random(seed);
+        Instant start = Instant.now();
+        environment.awaitRecovery();
+        for (int i = 0; i < faults.size(); i++) {
+            Await.pause(Duration.ofMillis(random.nextInt(500)));
+            System.out.printf(
+                    "%4d s  %d of %d  %s%n", Torture.secondsSince(start), i + 1, faults.size(), faults.get(i));
+            faults.get(i).inject(environment, random);
+            environment.awaitRecovery();
+        }
+        long records =
+                environment.pipelines.stream().mapToLong(LoadedPipeline::finish).sum();
+        System.out.printf(
+                "Seed %d: %,d records through %d faults in %d s; the longest takeover took %.1f s. Replay equals SELECT, all members' logs are equal, and nothing seen has changed.%n",
+                seed,
+                records,
+                faults.size(),
+                Torture.secondsSince(start),
+                environment.longestTakeover().toMillis() / 1000.0);
+    }
+}
