@@ -199,6 +199,7 @@ final class LocalMember implements Cluster {
         settingsTask.startIfIdle(
                 () -> settings.maintain(context, settings.state().isEmpty() && replicas.hasOwnLogs()));
         replicas.poll();
+        context.groups().values().forEach(Group::tick);
         if (ticks++ % TICKS_PER_CHORE == 0) {
             settings.state().filter(state -> peers.removal().isEmpty()).ifPresent(this::startChores);
         }

@@ -60,8 +60,8 @@ record MemberEndpoint(RaftContext context, SharedSettings settings, Replicas rep
     }
 
     @Override
-    public Outcome propose(UUID group, byte[] change) {
-        return context.group(group).proposeAsLeader(0, change);
+    public Outcome propose(UUID group, long base, byte[] change) {
+        return context.group(group).proposeFor(base, change);
     }
 
     @Override

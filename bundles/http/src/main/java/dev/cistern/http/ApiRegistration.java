@@ -27,7 +27,7 @@ import org.osgi.service.http.NamespaceException;
  */
 @Component
 public final class ApiRegistration {
-    private static final List<String> PATHS = List.of("/api", "/metrics", "/health");
+    private static final List<String> PATHS = List.of("/api", "/metrics", "/health", "/ready");
 
     private final HttpService server;
     private final ServletRevival revival;

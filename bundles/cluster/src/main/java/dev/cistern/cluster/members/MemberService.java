@@ -25,8 +25,11 @@ public interface MemberService {
 
     MemberReport report();
 
-    /** Commits a change in a group that the callee leads. An empty change only proves that it does. */
-    Outcome propose(UUID group, byte[] change);
+    /** Commits a change in a group that the callee leads. An empty change only proves that it does.
+     *
+     * @param base the change is refused if the group had passed this index some time ago
+     */
+    Outcome propose(UUID group, long base, byte[] change);
 
     /**
      * Stops counting a member's vote in a group that the callee leads, so that the member may discard its Raft log.

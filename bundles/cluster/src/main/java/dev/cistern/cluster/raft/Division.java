@@ -114,15 +114,17 @@ final class Division {
         return 2 * (recent + 1) > voters.size();
     }
 
+    long commitIndex() {
+        return division.getRaftLog().getLastCommittedIndex();
+    }
+
     boolean hasAppliedNearlyAll() {
-        return division.getRaftLog().getLastCommittedIndex()
-                        - division.getInfo().getLastAppliedIndex()
-                < MAX_LAG_ENTRIES;
+        return commitIndex() - division.getInfo().getLastAppliedIndex() < MAX_LAG_ENTRIES;
     }
 
     /** The followers of this leader that have nearly all of its entries. */
     List<Member> caughtUpFollowers() {
-        long committed = division.getRaftLog().getLastCommittedIndex();
+        long committed = commitIndex();
         return followers().stream()
                 .filter(follower -> committed - follower.nextIndex < MAX_LAG_ENTRIES
                         && follower.silentMillis < RaftSettings.ELECTION_TIMEOUT.toMillis())

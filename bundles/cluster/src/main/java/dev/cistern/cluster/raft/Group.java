@@ -23,6 +23,7 @@ public final class Group implements AutoCloseable {
     private static final Duration CATCH_UP_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration READ_INDEX_TIMEOUT = Duration.ofSeconds(1);
     private static final byte[] NO_CHANGE = {};
+    private static final String LATE = "The change was held up";
 
     private final UUID id;
     private final ReplicatedState state;
@@ -30,6 +31,7 @@ public final class Group implements AutoCloseable {
     private final Peers peers;
     private final GroupLifecycle lifecycle;
     private final Voters voters;
+    private final LateProposals late = new LateProposals(System::nanoTime);
     private volatile Deadline cutOff = Deadline.after(LEADER_TIMEOUT);
 
     /** The label names the group in the container's log, such as {@code Store shop}. */
@@ -60,6 +62,11 @@ public final class Group implements AutoCloseable {
         if (leadsInTerm() > 0) {
             voters.dropFormerMembers();
         }
+    }
+
+    /** The timer calls it for every group. It does not wait. */
+    public void tick() {
+        late.sample(commitIndex());
     }
 
     /** Changes the voters, while this member leads. */
@@ -114,15 +121,31 @@ public final class Group implements AutoCloseable {
         return running.propose(term, change);
     }
 
+    /** See {@link MemberService#propose}. */
+    public MemberService.Outcome proposeFor(long base, byte[] change) {
+        return late.isLate(base) ? new MemberService.Outcome(0, LATE) : proposeAsLeader(0, change);
+    }
+
     /** Commits a change through the leader, and waits until it is applied here. It may be committed twice. Returns its refusal, or an empty string. */
     public String propose(byte[] change) {
+        return propose(Long.MAX_VALUE, change);
+    }
+
+    /** Like {@link #propose}, but it fails if the change has been {@linkplain LateProposals held up}. */
+    public void proposePromptly(byte[] change) {
+        if (!propose(late.baseOf(commitIndex()), change).isEmpty()) {
+            throw behind();
+        }
+    }
+
+    private String propose(long base, byte[] change) {
         Deadline deadline = Deadline.after(LEADER_TIMEOUT);
         MemberService.Outcome outcome = onLeader(
                 deadline,
                 failure -> failure.kind() == CisternException.Kind.TRANSIENT,
                 leader -> leader.equals(peers.self())
-                        ? proposeAsLeader(0, change)
-                        : peers.serviceOf(leader).propose(id, change));
+                        ? proposeFor(base, change)
+                        : peers.serviceOf(leader).propose(id, base, change));
         Division running = lifecycle.division().orElseThrow(this::behind);
         if (!Deadline.after(CATCH_UP_TIMEOUT).await(running.machine().whenApplied(outcome.index()))) {
             throw behind();
@@ -211,6 +234,10 @@ public final class Group implements AutoCloseable {
     public void close() {
         context.groups().remove(id, this);
         lifecycle.close();
+    }
+
+    private long commitIndex() {
+        return lifecycle.division().map(Division::commitIndex).orElse(-1L);
     }
 
     private boolean hasContact() {

@@ -30,6 +30,7 @@ final class RaftSettings {
         if (config.isOnLoopback()) {
             GrpcConfigKeys.Server.setHost(properties, config.self().host());
         }
+        GrpcConfigKeys.setFlowControlWindow(properties, SizeInBytes.valueOf("4MB"));
         setTimeouts(properties);
         setLog(properties);
         RaftServerConfigKeys.Read.setOption(properties, RaftServerConfigKeys.Read.Option.LINEARIZABLE);
@@ -57,7 +58,6 @@ final class RaftSettings {
 
     private static void setLog(RaftProperties properties) {
         RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, APPEND_BYTES);
-        RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
         RaftServerConfigKeys.Log.setWriteBufferSize(
                 properties, SizeInBytes.valueOf(APPEND_BYTES.getSize() + Long.BYTES));
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SEGMENT_BYTES);

@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a follower's kept rows current. It replays the log into them, as after a crash. What the leader reads from the source
+ * Keeps the kept rows current while no capture runs here. It replays the log into them, as after a crash. What the leader reads from the source
  * without logging it is in no record, so the follower then fetches the leader's checkpoint. One thread at a time may use it.
  */
 final class RowsFollower {
@@ -22,7 +22,7 @@ final class RowsFollower {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
 
     /** An idle log still needs its last checkpoint written. */
-    private static final Duration IDLE_INTERVAL = Duration.ofSeconds(11);
+    private static final Duration IDLE_INTERVAL = Duration.ofSeconds(3);
 
     /** A table that is read again and again must not keep the network busy for more than one part in this many. */
     private static final int FETCH_SHARE = 10;

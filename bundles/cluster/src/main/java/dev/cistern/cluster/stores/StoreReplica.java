@@ -81,7 +81,7 @@ final class StoreReplica implements Replica, Replicator {
 
     void poll() {
         maintenance.startIfIdle(this::maintain);
-        if (rows.isDue() && leader.tenure().isEmpty()) {
+        if (rows.isDue()) {
             context.node().rows(store).ifPresent(kept -> following.startIfIdle(() -> rows.follow(kept)));
         }
     }
@@ -145,7 +145,7 @@ final class StoreReplica implements Replica, Replicator {
 
     @Override
     public void replicate(byte[] change) {
-        group.propose(change);
+        group.proposePromptly(change);
     }
 
     @Override

@@ -119,7 +119,6 @@ public final class RpcClient implements AutoCloseable {
             return new NoLeaderException(
                     who + " accepts no connection", "Start it, or check its address and the firewall");
         }
-        return CisternException.retry(
-                who + " does not answer", "Check it and the network, and whether a request has taken effect");
+        return CisternException.retry(who + " does not answer", "Check that it is running, and the network");
     }
 }

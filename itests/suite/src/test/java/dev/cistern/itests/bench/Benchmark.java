@@ -42,6 +42,7 @@ public final class Benchmark {
         all.put("commits", () -> CommitsBenchmark.run(report));
         SOURCES.forEach((name, source) -> all.put(name + "-tables", () -> ScaleBenchmark.tables(name, source, report)));
         all.put("cluster-bulk", () -> ClusterBenchmark.capture(Workload.BULK, report));
+        all.put("cluster-bulk-x5", () -> ClusterBenchmark.capture(Workload.BULK.times(5), report));
         all.put("cluster-latency", () -> ClusterBenchmark.latency(report));
         all.put("cluster-takeover", () -> ClusterBenchmark.takeover(report));
         all.put("cluster-idle", () -> ClusterBenchmark.idle(report));

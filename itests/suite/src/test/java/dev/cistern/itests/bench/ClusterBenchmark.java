@@ -12,6 +12,7 @@ import dev.cistern.itests.harness.TestCluster.Node;
 import dev.cistern.itests.harness.WriteLoad;
 import java.io.File;
 import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -50,7 +51,8 @@ final class ClusterBenchmark {
             for (int run = 0; run < Benchmark.RUNS; run++) {
                 cluster.restart(cluster.members());
                 cluster.awaitAllUp();
-                Await.pause(Duration.ofSeconds(3));
+                // Three containers that boot at once keep compiling and syncing their bundles for this long.
+                Await.pause(Duration.ofSeconds(12));
                 Node leader = cluster.leaderOf("run" + run);
                 Node follower = cluster.membersExcept(leader).get(0);
                 runs.add(drain(leader, follower, "run" + run, workload));

@@ -170,7 +170,7 @@ class OperationsIT {
         try (StoreClient store = create("streamed");
                 SinkClient sink = cluster.api()
                         .sink("stream")
-                        .put("streamed", kafka.url(), "topic.prefix", "members", "tombstones", "false")) {
+                        .put("streamed", kafka.url(), "topic.prefix", "members", "tombstones.on.delete", "false")) {
             try (WriteLoad load = new WriteLoad(MYSQL, "streamed", 1, Duration.ofMillis(20), 2000)) {
                 load.awaitCommits(20);
                 sink.awaitDelivery(store);

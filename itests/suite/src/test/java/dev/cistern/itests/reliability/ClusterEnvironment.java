@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Three members, each with its own disk, that capture a MySQL and a PostgreSQL server under load. All clients go through a load balancer. */
 final class ClusterEnvironment implements AutoCloseable {
@@ -98,13 +100,20 @@ final class ClusterEnvironment implements AutoCloseable {
 
     private LoadedPipeline pipelineOf(Database source, String store, long seed) throws IOException {
         LoadedPipeline.prepare(source);
-        return closeLater(new LoadedPipeline(
+        LoadedPipeline pipeline = closeLater(new LoadedPipeline(
                 source,
                 cluster.api().store(store),
                 () -> cluster.members().stream()
                         .map(node -> node.api().store(store))
                         .toList(),
                 seed));
+        // With enough rows and small chunks, a snapshot lasts through a fault, and most commits hold a part of it.
+        pipeline.store().send("PATCH", "", Map.of("snapshot.chunk", "5")).ok();
+        source.execute(IntStream.rangeClosed(1, 1500)
+                .mapToObj(id -> "(-" + id + ", 0)")
+                .collect(Collectors.joining(
+                        ", ", "INSERT INTO " + LoadedPipeline.NAMESPACE + ".ledger (id, version) VALUES ", "")));
+        return pipeline;
     }
 
     private Path diskOf(String folder, String member) {

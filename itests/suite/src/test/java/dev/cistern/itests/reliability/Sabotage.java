@@ -99,11 +99,12 @@ enum Sabotage {
                 .filter(jar -> jar.getFileName().toString().startsWith("cistern-storage-mvstore"))
                 .findFirst()
                 .orElseThrow();
-        String entry = sources.relativize(sourceFile)
-                .resolveSibling(className + ".class")
-                .toString();
-        try (FileSystem jar = FileSystems.newFileSystem(bundle)) {
-            Files.copy(build.resolve(entry), jar.getPath(entry), StandardCopyOption.REPLACE_EXISTING);
+        try (FileSystem jar = FileSystems.newFileSystem(bundle);
+                Stream<Path> compiled = Files.walk(build)) {
+            for (Path file :
+                    compiled.filter(path -> path.toString().endsWith(".class")).toList()) {
+                Files.copy(file, jar.getPath(build.relativize(file).toString()), StandardCopyOption.REPLACE_EXISTING);
+            }
         }
         return bundle;
     }

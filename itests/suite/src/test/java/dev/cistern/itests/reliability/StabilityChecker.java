@@ -66,7 +66,7 @@ final class StabilityChecker implements AutoCloseable {
                     Stream.generate(unaudited::remove).limit(end - from).toList();
             copies.get().forEach(copy -> requireUnchanged(copy, from, seen));
             seen.forEach(line -> replica.apply(Api.parse(line)));
-            commit("auditor", end);
+            Await.until("the auditor's commit", () -> commit("auditor", end));
         }
         return replica;
     }
@@ -114,7 +114,10 @@ final class StabilityChecker implements AutoCloseable {
         }
     }
 
-    private void commit(String consumer, long offset) {
-        store.send("PUT", "/consumers/" + consumer, Map.of("offset", offset)).ok();
+    private boolean commit(String consumer, long offset) {
+        return store.send("PUT", "/consumers/" + consumer, Map.of("offset", offset))
+                        .ok()
+                        .status()
+                == 200;
     }
 }

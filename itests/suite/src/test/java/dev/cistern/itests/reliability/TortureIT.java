@@ -60,6 +60,7 @@ class TortureIT {
     @Test
     @Tag("slow")
     void aLeaderThatPublishesBeforeTheMajorityIsCaught() throws Exception {
-        assertThat(Sabotage.PUBLISH_BEFORE_MAJORITY.expose(1)).containsAnyOf("A consumer saw", "past the end");
+        assertThat(Sabotage.PUBLISH_BEFORE_MAJORITY.expose(1))
+                .containsAnyOf("A consumer saw", "past the end", "holds more than the log");
     }
 }

@@ -32,6 +32,12 @@ import java.util.function.Function;
 final class BatchCodec {
     private static final int MAX_CACHED_SCHEMAS = 1000;
 
+    /** Room for what a usual batch has besides its blocks, so that the buffer need not grow. */
+    private static final int SPARE_BYTES = 4 << 10;
+
+    /** A larger batch is part of a backlog, and would leave the cache of recent blocks before consumers reach it. */
+    private static final int MAX_DECOMPRESSED_BYTES = 400 << 10;
+
     private final StoredBlock.Encoder encoder = new StoredBlock.Encoder();
 
     /** Each batch repeats its schemas, and converting them would cost more than a small transaction does. */
@@ -39,17 +45,21 @@ final class BatchCodec {
 
     private final Map<ByteBuffer, TableDefinition> decodedDefinitions = new HashMap<>();
 
-    void encode(CommitBatch batch, boolean compress, ByteWriter out) {
+    /** Returns the whole change, which starts with its {@link ChangeKind}. */
+    byte[] encode(CommitBatch batch, boolean compress) {
+        List<StoredBlock> blocks = batch.blocks().stream()
+                .map(queued -> queued.stored(encoder, compress))
+                .toList();
+        ByteWriter out = new ByteWriter(SPARE_BYTES
+                        + blocks.stream().mapToInt(StoredBlock::sizeBytes).sum())
+                .put(ChangeKind.BATCH.start());
         Map<Integer, TableSchema> schemas = new HashMap<>();
         batch.blocks().forEach(queued -> schemas.putAll(queued.block().schemas()));
         out.putVarLong(schemas.size());
         schemas.forEach((id, schema) ->
                 out.putVarLong(id).putSized(cached(encodedDefinitions, schema.definition(), TableDefinition::encode)));
         out.putVarLong(batch.blocks().size());
-        for (QueuedBlock queued : batch.blocks()) {
-            out.putVarLong(queued.block().firstOffset())
-                    .putSized(queued.stored(encoder, compress).bytes());
-        }
+        blocks.forEach(stored -> out.putVarLong(stored.block().firstOffset()).putSized(stored.bytes()));
         CommitBatch.Progress progress = batch.progress();
         if (progress != null) {
             out.putSized(progress.position().encode())
@@ -59,10 +69,12 @@ final class BatchCodec {
                 value.ifPresent(out::putSized);
             });
         }
+        return out.toByteArray();
     }
 
     /** The state of the result's progress may be changed. */
     CommitBatch decode(ByteReader in) {
+        boolean isBacklog = in.remaining() > MAX_DECOMPRESSED_BYTES;
         Map<Integer, TableSchema> schemas = new HashMap<>();
         for (int left = in.varInt(); left > 0; left--) {
             int id = in.varInt();
@@ -72,7 +84,9 @@ final class BatchCodec {
         }
         List<QueuedBlock> blocks = new ArrayList<>();
         for (int left = in.varInt(); left > 0; left--) {
-            StoredBlock stored = StoredBlock.of(in.varLong(), in.sized(), schemas);
+            StoredBlock stored = isBacklog
+                    ? StoredBlock.withoutRecords(in.varLong(), in.sized(), schemas)
+                    : StoredBlock.of(in.varLong(), in.sized(), schemas);
             blocks.add(new QueuedBlock(stored.block(), stored));
         }
         if (!in.hasRemaining()) {

@@ -9,6 +9,7 @@ import dev.cistern.storage.mvstore.retention.SharedRetention;
 import dev.cistern.storage.mvstore.write.ActiveSegmentWriter;
 import dev.cistern.storage.mvstore.write.CommitBatch;
 import dev.cistern.storage.mvstore.write.CommitTarget;
+import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -41,8 +42,12 @@ public record ChangeSender(Replicator replicator, ActiveSegmentWriter segmentWri
     }
 
     private final class LeaderTarget implements CommitTarget {
+        private static final int BULK_BATCH_BYTES = 64 << 10;
+        private static final int BULK_INTERVAL_FACTOR = 5;
+
         private final Consumer<byte[]> leader;
         private final BatchCodec codec = new BatchCodec();
+        private boolean lastWasBulk;
 
         LeaderTarget(Consumer<byte[]> leader) {
             this.leader = leader;
@@ -83,10 +88,16 @@ public record ChangeSender(Replicator replicator, ActiveSegmentWriter segmentWri
             return segmentWriter.options();
         }
 
+        /** Each batch costs every member two syncs and several messages, so a backlog is sent in fewer and larger ones. */
+        @Override
+        public Duration commitInterval() {
+            return options().commitInterval().multipliedBy(lastWasBulk ? BULK_INTERVAL_FACTOR : 1);
+        }
+
         private byte[] encode(CommitBatch batch) {
-            ByteWriter change = ChangeKind.BATCH.start();
-            codec.encode(batch, options().compress(), change);
-            return change.toByteArray();
+            byte[] change = codec.encode(batch, options().compress());
+            lastWasBulk = change.length >= BULK_BATCH_BYTES;
+            return change;
         }
     }
 }

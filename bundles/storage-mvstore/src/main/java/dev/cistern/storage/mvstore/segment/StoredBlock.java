@@ -88,6 +88,16 @@ public final class StoredBlock {
         return new StoredBlock(decode(firstOffset, bytes, schemas), bytes);
     }
 
+    /** Like {@link #of}, but it does not decompress the records, so its {@link #block} is a hole with the same offsets and schemas. */
+    public static StoredBlock withoutRecords(long firstOffset, byte[] bytes, Map<Integer, TableSchema> schemas) {
+        ByteReader header = Checksums.verify(firstOffset, bytes);
+        header.u8();
+        return new StoredBlock(
+                new Block(
+                        firstOffset, header.varInt(), header.signedVarLong(), new ByteReader(new byte[] {0}), schemas),
+                bytes);
+    }
+
     /** Decodes a stored block. The checksum is verified first, so that no corrupt length is ever used. */
     static Block decode(long firstOffset, byte[] bytes, Map<Integer, TableSchema> schemas) {
         ByteReader in = Checksums.verify(firstOffset, bytes);

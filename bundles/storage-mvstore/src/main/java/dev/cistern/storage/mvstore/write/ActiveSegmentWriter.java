@@ -229,7 +229,7 @@ public final class ActiveSegmentWriter implements CommitTarget {
         checkpoint = next;
         if (!blocks.isEmpty()) {
             unpublishedBytes = 0;
-            tail.publish(blocks, next.nextOffset());
+            tail.publish(blocks.stream().filter(block -> !block.isHole()).toList(), next.nextOffset());
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.cistern.storage.mvstore.write;
 
 import dev.cistern.api.storage.LogOptions;
+import java.time.Duration;
 
 /** Where a writer's batches go: straight to the active segment, or to every member of a cluster. */
 public interface CommitTarget {
@@ -16,4 +17,9 @@ public interface CommitTarget {
     void detachWriter();
 
     LogOptions options();
+
+    /** The minimum time between the last batch and the next. */
+    default Duration commitInterval() {
+        return options().commitInterval();
+    }
 }

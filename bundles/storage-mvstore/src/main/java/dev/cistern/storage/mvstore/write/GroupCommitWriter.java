@@ -41,7 +41,7 @@ public final class GroupCommitWriter implements LogWriter {
         positionAtOpen = start.checkpoint().position();
         state = start.state();
         schemas = new SchemaRegistry(start.schemas(), start.checkpoint().nextSchemaId());
-        queue = new CommitQueue(() -> target.options().commitInterval(), MemoryBudget.SHARED);
+        queue = new CommitQueue(target::commitInterval, MemoryBudget.SHARED);
         packer = new TransactionPacker(start.checkpoint(), schemas, this::enqueueFullBlock);
         committer = new Thread(this::commitUntilClosed, "cistern-commit-" + name);
         committer.start();
