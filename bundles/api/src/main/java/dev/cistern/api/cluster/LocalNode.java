@@ -13,6 +13,8 @@ public interface LocalNode {
     /** How much of a store's work a member can do, from least to most. */
     enum Readiness {
         NONE,
+        /** It has what capture needs, but has been retrying for some time. Another member may be able to reach the source. */
+        RETRYING,
         CAPTURE,
         CAPTURE_AND_SINKS
     }

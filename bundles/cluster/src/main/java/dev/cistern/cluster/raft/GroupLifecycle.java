@@ -47,6 +47,10 @@ final class GroupLifecycle {
     private boolean isFounder;
     private int failedStarts;
     private Deadline nextStart = Deadline.after(Duration.ZERO);
+
+    /** A member that restarts a group is the first to call an election, so one whose disk keeps failing would keep winning. */
+    private Deadline othersTurn = Deadline.after(Duration.ZERO);
+
     private volatile Deadline settled = Deadline.after(Duration.ZERO);
 
     /** The wait to be admitted, which a failure of the group must end. */
@@ -85,6 +89,9 @@ final class GroupLifecycle {
                 return;
             }
             Optional<Member> leader = peers.leaderOf(id);
+            if (division == null && leader.isEmpty() && !othersTurn.hasPassed()) {
+                return;
+            }
             if (peers.removal().isPresent() && (division == null || isLeftOutBy(leader))) {
                 stop();
             } else if (division == null && canResume()) {
@@ -114,6 +121,7 @@ final class GroupLifecycle {
         division().flatMap(Division::failure).ifPresent(failure -> {
             admission.interrupt();
             stop();
+            othersTurn = Deadline.after(Group.LEADER_TIMEOUT);
             throw failure;
         });
     }

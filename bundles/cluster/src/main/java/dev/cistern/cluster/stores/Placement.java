@@ -20,7 +20,7 @@ final class Placement {
     /** Why a store should move, with how long that must last first. A move restarts capture, so a passing state is not worth one. */
     enum Reason {
         CANNOT_CAPTURE(Duration.ZERO),
-        CANNOT_DELIVER(Duration.ofSeconds(5)),
+        MORE_READY(Duration.ofSeconds(5)),
         BALANCE(Duration.ofSeconds(10));
 
         private final long delayMillis;
@@ -48,9 +48,7 @@ final class Placement {
         int gain = other.replica.readiness().compareTo(leader.replica.readiness());
         if (gain > 0) {
             return Optional.of(
-                    leader.replica.readiness() == LocalNode.Readiness.NONE
-                            ? Reason.CANNOT_CAPTURE
-                            : Reason.CANNOT_DELIVER);
+                    leader.replica.readiness() == LocalNode.Readiness.NONE ? Reason.CANNOT_CAPTURE : Reason.MORE_READY);
         }
         boolean balances = gain == 0
                 && leader.load - other.load > 1

@@ -205,7 +205,7 @@ final class StoreReplica implements Replica, Replicator {
                         "This member cannot lead the store. Install its reader here, and provide the variables and secrets that its settings name.";
                     case CAPTURE ->
                         "This member cannot run all sinks of the store. Install their features here, and provide the variables and secrets that their settings name.";
-                    case CAPTURE_AND_SINKS -> null;
+                    case RETRYING, CAPTURE_AND_SINKS -> null;
                 };
         return new MemberReport.ReplicaReport(
                 unusable ? LocalNode.Readiness.NONE : readiness, log().status().nextOffset(), (int) complete, problem);

@@ -29,7 +29,7 @@ class PlacementTest {
         assertThat(Placement.reasonToMove(candidate(NONE, 0, 1), candidate(CAPTURE, 0, 9)))
                 .contains(Placement.Reason.CANNOT_CAPTURE);
         assertThat(Placement.reasonToMove(candidate(CAPTURE, 0, 1), candidate(CAPTURE_AND_SINKS, 0, 9)))
-                .contains(Placement.Reason.CANNOT_DELIVER);
+                .contains(Placement.Reason.MORE_READY);
         assertThat(Placement.reasonToMove(candidate(CAPTURE, 1, 2), candidate(CAPTURE, 1, 0)))
                 .contains(Placement.Reason.BALANCE);
         assertThat(Placement.reasonToMove(candidate(CAPTURE, 1, 2), candidate(CAPTURE, 1, 1)))

@@ -9,6 +9,7 @@ import dev.cistern.runtime.sink.Sinks;
 import dev.cistern.runtime.store.Store;
 import dev.cistern.runtime.store.Stores;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -16,6 +17,8 @@ import java.util.function.Supplier;
 public record RuntimeNode(
         Stores stores, Sinks sinks, Administration administration, Supplier<Optional<Deployment>> deployments)
         implements LocalNode {
+    private static final Duration MAX_RETRY_TIME = Duration.ofSeconds(25);
+
     @Override
     public Path etc() {
         return stores.etc().path();
@@ -30,6 +33,11 @@ public record RuntimeNode(
     public Readiness readiness(String store) {
         if (stores.find(store).filter(Store::canCapture).isEmpty()) {
             return Readiness.NONE;
+        }
+        if (stores.find(store)
+                .filter(found -> found.hasBeenRetryingFor(MAX_RETRY_TIME))
+                .isPresent()) {
+            return Readiness.RETRYING;
         }
         return sinks.canDeliverAll(store) ? Readiness.CAPTURE_AND_SINKS : Readiness.CAPTURE;
     }

@@ -2,6 +2,8 @@ package dev.cistern.runtime.lifecycle;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.StoreState;
+import dev.cistern.api.cluster.Replica;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,11 @@ public record RunStatus(StoreState state, @Nullable String error) {
 
     public static RunStatus waiting(CisternException missing) {
         return new RunStatus(StoreState.WAITING, missing.getMessage());
+    }
+
+    /** The status of a store and of its sinks on a member that does not lead it. */
+    public static RunStatus standingBy(Optional<Replica> replica) {
+        return replica.flatMap(Replica::problem).map(RunStatus::waiting).orElse(STARTING);
     }
 
     public static RunStatus failed(@Nullable String error) {

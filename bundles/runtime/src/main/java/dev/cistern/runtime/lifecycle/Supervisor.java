@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.StoreState;
 import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.common.threads.Threads;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -35,6 +36,7 @@ public final class Supervisor implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread;
     private volatile RunStatus status = RunStatus.STARTING;
+    private volatile long stateSinceNanos = System.nanoTime();
     private volatile @Nullable Attempt current;
 
     /** Starts the thread. The name appears in the container's log, such as {@code Store shop}. */
@@ -47,6 +49,11 @@ public final class Supervisor implements AutoCloseable {
 
     public RunStatus status() {
         return status;
+    }
+
+    /** Whether every attempt has met a transient failure for at least this long. */
+    public boolean hasBeenRetryingFor(Duration time) {
+        return status.state() == StoreState.RETRYING && System.nanoTime() - stateSinceNanos >= time.toNanos();
     }
 
     /** Whether the job has failed, has ended or is waiting for a retry. */
@@ -113,6 +120,7 @@ public final class Supervisor implements AutoCloseable {
         if (closing.getCount() == 0 || next.equals(status)) {
             return;
         }
+        stateSinceNanos = next.state() == status.state() ? stateSinceNanos : System.nanoTime();
         status = next;
         if (next.error() == null) {
             LOG.info("{} is {}", name, next.state());

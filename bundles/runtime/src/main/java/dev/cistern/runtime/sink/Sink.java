@@ -345,7 +345,7 @@ final class Sink extends ManagedInstance {
                             + " Bring the target or its consumers up to date, then go on with "
                             + files.seekCommand(settings.store(), "earliest") + "."));
         } else if (leadership.isEmpty()) {
-            stop(stores.get(settings.store())::standbyStatus);
+            stop(() -> RunStatus.standingBy(stores.find(settings.store()).flatMap(Store::replica)));
         } else if (provider.isEmpty()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.sink(settings.scheme(), catalogue)));
         } else if (filter.isEmpty() && !settings.rules().includesEverything()) {

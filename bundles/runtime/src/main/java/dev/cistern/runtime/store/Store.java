@@ -143,11 +143,6 @@ public final class Store extends ManagedInstance {
         return log.leadership();
     }
 
-    /** The status of the store and of its sinks on a member that does not lead it. */
-    public RunStatus standbyStatus() {
-        return replica().flatMap(Replica::problem).map(RunStatus::waiting).orElse(RunStatus.STARTING);
-    }
-
     /** Whether this machine has valid settings for the store, and every bundle that its capture needs. */
     public boolean canCapture() {
         ServiceSet services = currentServices.get();
@@ -155,6 +150,12 @@ public final class Store extends ManagedInstance {
                 && readerIn(services).isPresent()
                 && services.first(FilterEngine.class).isPresent()
                 && services.first(TransactionEngine.class).isPresent();
+    }
+
+    public boolean hasBeenRetryingFor(Duration time) {
+        return Optional.ofNullable(capture)
+                .filter(running -> running.supervisor().hasBeenRetryingFor(time))
+                .isPresent();
     }
 
     /** The snapshots of the running capture. Throws, with the reason, if the store cannot take a snapshot now. */
@@ -383,7 +384,7 @@ public final class Store extends ManagedInstance {
                     ? RunStatus.waiting(MissingBundleErrors.storage())
                     : RunStatus.STARTING);
         } else if (leadership == null) {
-            stop(this::standbyStatus);
+            stop(() -> RunStatus.standingBy(replica()));
         } else if (rows == null) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.rows()));
         } else if (filter == null) {

@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -255,6 +256,54 @@ class OperationsIT {
                     leaders -> Set.copyOf(leaders).equals(Set.of("a", "b", "c")));
         } finally {
             stores.forEach(StoreClient::close);
+        }
+    }
+
+    @Test
+    void aLeaderThatCannotReachTheSourceHandsOver() {
+        try (StoreClient store = create("unreachable")) {
+            Node leader = cluster.leaderOf("unreachable");
+            for (Node node : cluster.members()) {
+                Await.unchecked(() -> Files.writeString(
+                        Files.createDirectories(node.cistern().home().resolve("etc/secrets"))
+                                .resolve("port"),
+                        String.valueOf(node == leader ? Workspace.freePort() : MYSQL.port())));
+            }
+            String url = MYSQL.storeSettings("unreachable").get("url").replace(":" + MYSQL.port(), ":$[secret:port]");
+            store.send("PATCH", "", Map.of("url", url)).ok();
+            store.awaitState("RETRYING");
+
+            store.awaitRunning();
+            assertThat(cluster.leaderOf("unreachable")).isNotEqualTo(leader);
+        }
+    }
+
+    @Test
+    void aLargeRowAndATransactionLargerThanTheHeapReachEveryMember() {
+        try (StoreClient store = create("large")) {
+            String noise = "CONCAT(" + String.join(", ", Collections.nCopies(10, "RANDOM_BYTES(1024)")) + ")";
+            MYSQL.execute(
+                    "CREATE TABLE large.blobs (id INT PRIMARY KEY, noise LONGBLOB)",
+                    "SET cte_max_recursion_depth = 30000, group_concat_max_len = 20000000",
+                    "INSERT INTO large.blobs WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30000) SELECT i, "
+                            + noise + " FROM n",
+                    "INSERT INTO large.blobs SELECT 0, GROUP_CONCAT(noise) FROM large.blobs WHERE id <= 1500");
+            store.awaitMarker(MYSQL, "large");
+            long end = store.nextOffset();
+
+            for (Node node : cluster.members()) {
+                StoreClient own = node.api().store("large");
+                Await.until(
+                        "the last record on " + node,
+                        () -> own.get("/records?from=" + end).status() == 200);
+                assertThat(own.send("POST", "/verify", null)
+                                .ok()
+                                .json()
+                                .get("bytes")
+                                .asLong())
+                        .isGreaterThan(300_000_000);
+                assertThat(node.cistern().read("data/log/karaf.log")).doesNotContain("OutOfMemory");
+            }
         }
     }
 

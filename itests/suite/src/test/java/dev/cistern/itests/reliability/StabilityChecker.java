@@ -56,7 +56,12 @@ final class StabilityChecker implements AutoCloseable {
      */
     Replica audit(long end) {
         long committed = committedOffset;
-        long stored = store.get("/consumers/witness").ok().json().get("offset").asLong();
+        long stored = Await.value(
+                        "the witness's offset",
+                        () -> store.get("/consumers/witness").ok().json(),
+                        any -> true)
+                .get("offset")
+                .asLong();
         if (stored < committed) {
             throw new AssertionError("The offset " + committed + " was committed, and is now " + stored);
         }
@@ -77,8 +82,10 @@ final class StabilityChecker implements AutoCloseable {
     }
 
     private static void requireUnchanged(StoreClient copy, long from, List<String> seen) {
-        try (BufferedReader lines =
-                copy.api().stream(copy.path() + "/records?from=" + from + "&limit=" + seen.size())) {
+        try (BufferedReader lines = Await.value(
+                "a member that has caught up",
+                () -> copy.api().stream(copy.path() + "/records?from=" + from + "&limit=" + seen.size()),
+                any -> true)) {
             for (String before : seen) {
                 String now = lines.readLine();
                 if (!before.equals(now)) {
