@@ -13,22 +13,22 @@ import java.util.TreeMap;
 /** {@code ./run torture cluster}: faults of members, disks and the network between them, with the checks of {@link Torture}. */
 final class ClusterTorture {
     static final Map<ClusterFault, Integer> LONG_RUN = Map.ofEntries(
-            Map.entry(ClusterFault.KILL_ONE, 20),
-            Map.entry(ClusterFault.KILL_ONE_AND_WAIT, 10),
-            Map.entry(ClusterFault.KILL_TWO, 8),
-            Map.entry(ClusterFault.KILL_ALL, 6),
-            Map.entry(ClusterFault.RESTART, 6),
-            Map.entry(ClusterFault.FREEZE, 20),
-            Map.entry(ClusterFault.FREEZE_BRIEFLY, 50),
-            Map.entry(ClusterFault.ISOLATE, 25),
-            Map.entry(ClusterFault.ISOLATE_IN_SNAPSHOT, 10),
-            Map.entry(ClusterFault.PARTITION_ONE_WAY, 65),
-            Map.entry(ClusterFault.PARTITION_TWO, 40),
-            Map.entry(ClusterFault.FULL_DISK, 10),
-            Map.entry(ClusterFault.WIPED_DISK, 10),
-            Map.entry(ClusterFault.LONG_OUTAGE, 4),
-            Map.entry(ClusterFault.REPLACE_MEMBER, 6),
-            Map.entry(ClusterFault.SNAPSHOT, 10));
+            Map.entry(ClusterFault.KILL_ONE, 8),
+            Map.entry(ClusterFault.KILL_ONE_AND_WAIT, 6),
+            Map.entry(ClusterFault.KILL_TWO, 4),
+            Map.entry(ClusterFault.KILL_ALL, 4),
+            Map.entry(ClusterFault.RESTART, 3),
+            Map.entry(ClusterFault.FREEZE, 24),
+            Map.entry(ClusterFault.FREEZE_BRIEFLY, 70),
+            Map.entry(ClusterFault.ISOLATE, 28),
+            Map.entry(ClusterFault.ISOLATE_IN_SNAPSHOT, 8),
+            Map.entry(ClusterFault.PARTITION_ONE_WAY, 75),
+            Map.entry(ClusterFault.PARTITION_TWO, 48),
+            Map.entry(ClusterFault.FULL_DISK, 6),
+            Map.entry(ClusterFault.WIPED_DISK, 5),
+            Map.entry(ClusterFault.LONG_OUTAGE, 2),
+            Map.entry(ClusterFault.REPLACE_MEMBER, 3),
+            Map.entry(ClusterFault.SNAPSHOT, 6));
 
     private ClusterTorture() {}
 

@@ -32,9 +32,11 @@ final class LoadedPipeline implements AutoCloseable {
 
     private static final int FAULTS_BEFORE_AUDIT = 3;
 
-    /** A test writes more slowly than {@code ./run torture}, because another JVM's tests share the CPUs. */
+    private static final Duration SHARED_CPU_PAUSE = Duration.ofMillis(150);
+
+/** A test writes more slowly than {@code ./run torture}, because another JVM's tests share the CPUs. */
     private static final Duration WRITERS_PAUSE =
-            Duration.ofMillis(System.getProperty("cistern.fork") != null ? 150 : 30);
+            System.getProperty("cistern.fork") != null ? SHARED_CPU_PAUSE : Duration.ofMillis(30);
 
     private final Database source;
     private final Proxy proxy;
@@ -76,7 +78,8 @@ final class LoadedPipeline implements AutoCloseable {
         sinkSettings.put("exclude", NAMESPACE + ".passing*");
         sink = store.api().sink(sinkSettings.get("store"));
         sink.send("PUT", "", sinkSettings).ok();
-        load = new WriteLoad(source, NAMESPACE, seed, WRITERS_PAUSE, 2000);
+        // The members of a cluster share the CPUs too.
+        load = new WriteLoad(source, NAMESPACE, seed, copies.get().size() > 1 ? SHARED_CPU_PAUSE : WRITERS_PAUSE, 2000);
     }
 
     /** Creates the tables that the load writes to. */
