@@ -34,7 +34,7 @@ final class LoadedPipeline implements AutoCloseable {
 
     private static final Duration SHARED_CPU_PAUSE = Duration.ofMillis(150);
 
-/** A test writes more slowly than {@code ./run torture}, because another JVM's tests share the CPUs. */
+    /** A test writes more slowly than {@code ./run torture}, because another JVM's tests share the CPUs. */
     private static final Duration WRITERS_PAUSE =
             System.getProperty("cistern.fork") != null ? SHARED_CPU_PAUSE : Duration.ofMillis(30);
 
