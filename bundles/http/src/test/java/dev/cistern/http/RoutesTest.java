@@ -29,9 +29,9 @@ class RoutesTest {
     private final List<Route> routes = Routes.all(admin, () -> null, new RecordRoute(admin));
 
     @Test
-    void onlyTheHealthCheckIsOpenToAUserWithoutRoles() {
-        assertThat(allowedFor()).containsExactly("GET /health");
-        assertThat(allowedFor("ssh", "manager")).containsExactly("GET /health");
+    void onlyTheHealthChecksAreOpenToAUserWithoutRoles() {
+        assertThat(allowedFor()).containsExactly("GET /health", "GET /ready");
+        assertThat(allowedFor("ssh", "manager")).containsExactly("GET /health", "GET /ready");
     }
 
     @Test
@@ -44,9 +44,11 @@ class RoutesTest {
         assertThat(allowedFor("viewer"))
                 .containsExactlyInAnyOrder(
                         "GET /health",
+                        "GET /ready",
                         "GET /metrics",
                         "GET /api/v1/openapi.json",
                         "GET /api/v1/readers",
+                        "GET /api/v1/cluster",
                         "GET /api/v1/stores",
                         "GET " + STORE,
                         "GET " + STORE + "/tables",
@@ -64,6 +66,7 @@ class RoutesTest {
         assertThat(allowedFor(role))
                 .containsExactlyInAnyOrder(
                         "GET /health",
+                        "GET /ready",
                         "GET /api/v1/openapi.json",
                         "GET " + STORE + "/records",
                         "GET " + STORE + "/undo",
@@ -79,7 +82,7 @@ class RoutesTest {
     @ParameterizedTest
     @ValueSource(strings = {"consumer-crm", "consumer-sho", "consumer-shop2", "consumer-"})
     void aConsumerOfAnotherStoreReachesNothingOfThisOne(String role) {
-        assertThat(allowedFor(role)).containsExactlyInAnyOrder("GET /health", "GET /api/v1/openapi.json");
+        assertThat(allowedFor(role)).containsExactlyInAnyOrder("GET /health", "GET /ready", "GET /api/v1/openapi.json");
     }
 
     @Test
