@@ -57,7 +57,7 @@ class MonitoringIT {
                             "cistern_store_changes_total{op=\"insert\",store=\"watched\"} 2",
                             "cistern_store_open_transactions{store=\"watched\"} 1",
                             "cistern_consumer_lag_records{consumer=\"billing\",store=\"watched\"} 3");
-            assertThat(CISTERN.alertedMetrics("(?!source|sink|comparison)\\w+"))
+            assertThat(CISTERN.alertedMetrics("(?!source|sink|comparison|member|replica)\\w+"))
                     .isNotEmpty()
                     .allMatch(name -> metrics.contains(name + "{"));
         } finally {

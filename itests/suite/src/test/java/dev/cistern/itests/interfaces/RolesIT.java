@@ -40,16 +40,16 @@ class RolesIT {
 
     /** The users other than admin who may call each route. Listed here, not derived from the route table under test. */
     private static final Map<String, String> ALLOWED = Map.of(
-            "GET /health", "anonymous looker reader owner stranger nobody",
+            "GET /(health|ready)", "anonymous looker reader owner stranger nobody",
             "GET /api/v1/openapi.json", "looker reader owner stranger",
-            "GET (/metrics|/api/v1/(readers|sink-kinds|sinks(/one)?|stores|stores/guarded(/tables|/transactions)?))",
+            "GET (/metrics|/api/v1/(cluster|readers|sink-kinds|sinks(/one)?|stores|stores/guarded(/tables|/transactions)?))",
                     "looker",
             "GET .*/consumers(/one)?", "looker reader owner",
             "GET .*/(records|rows|undo|largest-transactions)|(PUT|DELETE|POST) .*/consumers/one(/seek)?",
                     "reader owner");
 
     private static final Set<String> VIEWERS_COMMANDS =
-            Set.of("consumers", "list", "readers", "sinks", "status", "tables", "transactions");
+            Set.of("cluster", "consumers", "list", "readers", "sinks", "status", "tables", "transactions");
 
     private static StoreClient store;
 
