@@ -59,9 +59,6 @@ public class HotDeploymentIT {
     private Administration admin;
 
     @Inject
-    private FeaturesService features;
-
-    @Inject
     private BundleContext context;
 
     private final Map<String, Database> sources = new LinkedHashMap<>();
@@ -120,6 +117,14 @@ public class HotDeploymentIT {
         });
     }
 
+    /** Karaf replaces this service when its settings arrive during the boot, so an injected one may have stopped. */
+    private FeaturesService features() {
+        return context.getService(Await.value(
+                "the features service",
+                () -> context.getServiceReference(FeaturesService.class),
+                found -> found != null));
+    }
+
     private void reinstallReader(String leaving, String staying, String connections) throws Exception {
         Set<String> disturbed = ConcurrentHashMap.newKeySet();
         BundleListener listener = event -> {
@@ -131,7 +136,7 @@ public class HotDeploymentIT {
         WeakReference<ClassLoader> oldLoader = loaderOf(bundle("reader." + leaving));
         context.addBundleListener(listener);
         try {
-            features.uninstallFeature("cistern-reader-" + leaving);
+            features().uninstallFeature("cistern-reader-" + leaving);
             assertEquals(StoreState.WAITING, admin.status(leaving).state());
             assertTrue(admin.status(leaving).error().contains("feature:install cistern-reader-" + leaving));
             assertEquals(Set.of(), threadsOf(leaving));
@@ -142,7 +147,7 @@ public class HotDeploymentIT {
             awaitCollected(leaving, oldLoader);
             long reached = admin.status(staying).nextOffset();
             Await.until("the other store to go on", () -> admin.status(staying).nextOffset() > reached);
-            features.installFeature("cistern-reader-" + leaving);
+            features().installFeature("cistern-reader-" + leaving);
             awaitRunning();
         } finally {
             context.removeBundleListener(listener);
