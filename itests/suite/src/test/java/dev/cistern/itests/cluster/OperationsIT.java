@@ -290,7 +290,6 @@ class OperationsIT {
                     "INSERT INTO large.blobs SELECT 0, GROUP_CONCAT(noise) FROM large.blobs WHERE id <= 1500");
             store.awaitMarker(MYSQL, "large");
             long end = store.nextOffset();
-
             for (Node node : cluster.members()) {
                 StoreClient own = node.api().store("large");
                 Await.until(
@@ -317,7 +316,6 @@ class OperationsIT {
                     "the edit",
                     status -> status.at("/settings/retention.time").asText().equals("2d"));
             Files.delete(follower.cistern().home().resolve(file));
-
             cluster.members()
                     .forEach(node -> Await.until(
                             "the file on " + node,
@@ -370,7 +368,6 @@ class OperationsIT {
             cluster.avoid(List.of(next));
             next.cistern().stop();
             load.awaitCommits(20);
-
             assertThat(next.cistern().read("data/log/karaf.log")).contains("Store handed: handing over");
             store.awaitRunning();
             cluster.restart(List.of(next));
