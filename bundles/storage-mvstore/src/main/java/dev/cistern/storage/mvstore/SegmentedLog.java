@@ -142,8 +142,8 @@ final class SegmentedLog implements ChangeLog {
 
     /** Sends all further changes through a cluster. Call it before the log is shared with other threads. */
     LogReplica replicateWith(Replicator replicator) {
-        cluster = new ChangeSender(replicator, segmentWriter, space);
         replicatedConsumers = new ReplicatedConsumers(folder, consumers, space);
+        cluster = new ChangeSender(replicator, segmentWriter, replicatedConsumers, space);
         SegmentReplica.Parts parts =
                 new SegmentReplica.Parts(folder, segments, segmentWriter, replicatedConsumers, space, maintenance);
         return new SegmentReplica(this, parts, leaderChanges::incrementAndGet);

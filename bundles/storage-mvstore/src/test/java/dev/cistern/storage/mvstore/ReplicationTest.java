@@ -8,6 +8,7 @@ import dev.cistern.api.storage.LogOptions;
 import dev.cistern.api.storage.LogReplica;
 import dev.cistern.api.storage.LogStatus;
 import dev.cistern.api.storage.Replicator;
+import dev.cistern.storage.mvstore.io.ConsumerFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -179,6 +180,53 @@ class ReplicationTest {
         member.applyUpTo(first);
 
         assertThat(member.log.consumerOffsets()).containsEntry("app", 6L);
+    }
+
+    @Test
+    void aCommitThatWasHeldUpDoesNotUndoALaterOne() {
+        Member member = founder();
+        member.test.appendEachSynced(2, 1);
+        member.log.putConsumerOffset("app", 3);
+        byte[] heldUp = committed.get(member.applied);
+        member.log.putConsumerOffset("app", 6);
+
+        member.replicate(heldUp);
+
+        assertThat(member.log.consumerOffsets()).containsEntry("app", 6L);
+    }
+
+    @Test
+    void aMemberThatIsBehindStillCommitsAndRemoves() throws IOException {
+        Member first = founder();
+        first.test.appendEachSynced(3, 1);
+        Member behind = new Member();
+        behind.installFrom(first);
+
+        first.log.putConsumerOffset("app", 3);
+        behind.log.putConsumerOffset("app", 6);
+        assertThat(first.log.consumerOffsets()).containsEntry("app", 6L);
+
+        first.log.putConsumerOffset("app", 9);
+        behind.log.removeConsumer("app");
+        assertThat(first.log.consumerOffsets()).isEmpty();
+    }
+
+    @Test
+    void offsetsAreStoredBeforeRetentionPassesTheirOldValues() {
+        Member member = founder();
+        member.log.putConsumerOffset("app", 0);
+        member.replica.flush();
+        member.test.appendEachSynced(4, 80);
+        member.log.putConsumerOffset("app", member.log.status().nextOffset());
+        nowMillis.addAndGet(Duration.ofDays(1).toMillis());
+
+        member.test.maintain();
+
+        assertThat(member.log.status().firstOffset())
+                .isPositive()
+                .isLessThanOrEqualTo(ConsumerFile.Replicated.readFrom(member.folder)
+                        .offsets()
+                        .get("app"));
     }
 
     @Test

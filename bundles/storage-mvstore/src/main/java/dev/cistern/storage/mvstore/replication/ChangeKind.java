@@ -10,7 +10,7 @@ enum ChangeKind {
     WRITER_CHANGE,
     /** A batch follows, as {@link BatchCodec} describes it. */
     BATCH,
-    /** A consumer's id follows, and then its offset unless the consumer is removed. */
+    /** A consumer's id follows, and then its expected and its new offset, each plus 1, with 0 for none. */
     CONSUMER,
     /** The new first offset follows, and then 1 if unread records are given up too. */
     RETENTION;

@@ -14,13 +14,24 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** Sends a replicated log's changes through the cluster. Each call returns once its change is applied here. Thread-safe. */
-public record ChangeSender(Replicator replicator, ActiveSegmentWriter segmentWriter, DiskSpace space)
+public record ChangeSender(
+        Replicator replicator, ActiveSegmentWriter segmentWriter, ReplicatedConsumers consumers, DiskSpace space)
         implements SharedRetention {
-    /** An empty offset removes the consumer. */
+    /** The client of an older request may have given up and committed a later offset elsewhere. */
+    private static final Duration CONSUMER_RETRY_TIME = Duration.ofSeconds(1);
+
+    /** An empty offset removes the consumer. A member that was behind learns the present offset from its first attempt. */
     public void changeConsumer(String id, OptionalLong offset) {
-        ByteWriter change = ChangeKind.CONSUMER.start().putString(id);
-        offset.ifPresent(change::putVarLong);
-        replicator.replicate(change.toByteArray());
+        long startNanos = System.nanoTime();
+        do {
+            replicator.replicate(new ConsumerChange(id, consumers.offsetOf(id), offset).encode());
+            if (consumers.offsetOf(id).equals(offset)) {
+                return;
+            }
+        } while (System.nanoTime() - startNanos < CONSUMER_RETRY_TIME.toNanos());
+        throw CisternException.retry(
+                "The offset of the consumer " + id + " was changed by another request while this one waited",
+                "Try again");
     }
 
     @Override

@@ -3,9 +3,9 @@ package dev.cistern.storage.mvstore.replication;
 import dev.cistern.storage.mvstore.io.ConsumerFile;
 import dev.cistern.storage.mvstore.io.DiskSpace;
 import java.nio.file.Path;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** A replica's consumer offsets. A commit is durable in the Raft log, so the file is written only now and then. Thread-safe. */
 public final class ReplicatedConsumers {
@@ -35,11 +35,17 @@ public final class ReplicatedConsumers {
         return current;
     }
 
-    /** A null offset removes the consumer. A change that the file already reflects is skipped, so a replay never moves a consumer back. */
-    void apply(long index, String id, @Nullable Long offset) {
-        if (index > current.index()) {
+    OptionalLong offsetOf(String id) {
+        Long offset = current.offsets().get(id);
+        return offset == null ? OptionalLong.empty() : OptionalLong.of(offset);
+    }
+
+    /** A change that the file already reflects is skipped, so a replay never moves a consumer back. */
+    void apply(long index, ConsumerChange change) {
+        if (index > current.index() && offsetOf(change.id()).equals(change.from())) {
             SortedMap<String, Long> offsets = new TreeMap<>(current.offsets());
-            offsets.compute(id, (same, old) -> offset);
+            offsets.remove(change.id());
+            change.to().ifPresent(offset -> offsets.put(change.id(), offset));
             replace(new ConsumerFile.Replicated(index, offsets));
         }
     }

@@ -77,7 +77,7 @@ public final class SegmentReplica implements LogReplica {
             switch (ChangeKind.read(in)) {
                 case WRITER_CHANGE -> discardUnfinished();
                 case BATCH -> applyBatch(index, in);
-                case CONSUMER -> parts.consumers.apply(index, in.string(), in.hasRemaining() ? in.varLong() : null);
+                case CONSUMER -> parts.consumers.apply(index, ConsumerChange.read(in));
                 case RETENTION -> applyRetention(in.varLong(), in.u8() != 0);
             }
         });
@@ -134,9 +134,9 @@ public final class SegmentReplica implements LogReplica {
                 discardUnfinished();
             });
         }
-        parts.segments.retainFrom(received.retainedFrom());
         parts.consumers.replace(ConsumerFile.Replicated.readFrom(exported));
         flush();
+        parts.segments.retainFrom(received.retainedFrom());
     }
 
     private void discardUnfinished() {
@@ -169,6 +169,8 @@ public final class SegmentReplica implements LogReplica {
 
     private void applyRetention(long firstOffset, boolean evenIfUnread) {
         if (evenIfUnread || parts.consumers.haveRead(firstOffset)) {
+            // After a crash, no stored offset may lie before the log's start unless its records were really lost.
+            flush();
             parts.segments.retainFrom(firstOffset);
         }
     }
