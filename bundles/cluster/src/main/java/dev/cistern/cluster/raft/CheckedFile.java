@@ -1,13 +1,11 @@
 package dev.cistern.cluster.raft;
 
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.cluster.transport.Json;
 import dev.cistern.common.files.AtomicFiles;
-import dev.cistern.common.files.Folders;
+import dev.cistern.common.files.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
@@ -21,19 +19,14 @@ public record CheckedFile<T>(Path path, Class<T> type) {
 
     /** Empty if the file is missing or damaged. The member then gets its content from the others. */
     public Optional<T> read() {
-        try {
-            byte[] stored = Files.readAllBytes(path);
+        return LocalFiles.read(path).flatMap(stored -> {
             byte[] json = Arrays.copyOfRange(stored, Math.min(Integer.BYTES, stored.length), stored.length);
             if (Arrays.equals(stored, withChecksum(json))) {
                 return Optional.of(Json.read(json, type));
             }
             LOG.warn("{} is damaged", path);
             return Optional.empty();
-        } catch (NoSuchFileException e) {
-            return Optional.empty();
-        } catch (IOException e) {
-            throw unusable(path, e);
-        }
+        });
     }
 
     public void write(T value) {
@@ -41,22 +34,7 @@ public record CheckedFile<T>(Path path, Class<T> type) {
             Files.createDirectories(path.getParent());
             AtomicFiles.write(path, withChecksum(Json.write(value)));
         } catch (IOException e) {
-            throw unusable(path, e);
-        }
-    }
-
-    public static CisternException unusable(Path path, Exception cause) {
-        return CisternException.retry(
-                        "Cannot use " + path + ": " + cause, "Check its permissions and the disk's free space")
-                .because(cause);
-    }
-
-    /** Deletes a file, or a folder with all that it holds. */
-    public static void delete(Path path) {
-        try {
-            Folders.deleteTree(path);
-        } catch (IOException e) {
-            throw unusable(path, e);
+            throw LocalFiles.unusable(path, e);
         }
     }
 

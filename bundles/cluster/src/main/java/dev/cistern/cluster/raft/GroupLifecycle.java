@@ -6,8 +6,7 @@ import dev.cistern.cluster.members.MemberService;
 import dev.cistern.cluster.members.Peers;
 import dev.cistern.cluster.members.SerialTask;
 import dev.cistern.cluster.transport.Member;
-import dev.cistern.common.files.Folders;
-import java.io.IOException;
+import dev.cistern.common.files.LocalFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -152,8 +151,8 @@ final class GroupLifecycle {
         isFounder = false;
         failedStarts = 0;
         // Without this file the folder counts as lost, so a crash cannot leave a part of it in use.
-        CheckedFile.delete(folder.resolve("current").resolve("raft-meta"));
-        CheckedFile.delete(folder);
+        LocalFiles.deleteTree(folder.resolve("current").resolve("raft-meta"));
+        LocalFiles.deleteTree(folder);
         start(List.of());
         awaitsAdmission = true;
         boolean started = admission.startIfIdle(() -> {
@@ -173,8 +172,8 @@ final class GroupLifecycle {
         CheckedFile<Snapshot> file = Snapshot.fileIn(folder);
         file.read().filter(Snapshot::replacesLog).ifPresent(installed -> {
             segmentFiles()
-                    .forEach(
-                            name -> CheckedFile.delete(folder.resolve("current").resolve(name)));
+                    .forEach(name ->
+                            LocalFiles.deleteTree(folder.resolve("current").resolve(name)));
             file.write(new Snapshot(installed.term(), installed.index(), installed.stateIndex(), false));
         });
         SerialTask download = new SerialTask(label, context.workers());
@@ -197,12 +196,8 @@ final class GroupLifecycle {
 
     /** The names of the files of Ratis's log. */
     private List<String> segmentFiles() {
-        try {
-            return Folders.listNames(folder.resolve("current")).stream()
-                    .filter(name -> name.startsWith("log_"))
-                    .toList();
-        } catch (IOException e) {
-            throw CheckedFile.unusable(folder, e);
-        }
+        return LocalFiles.list(folder.resolve("current")).stream()
+                .filter(name -> name.startsWith("log_"))
+                .toList();
     }
 }

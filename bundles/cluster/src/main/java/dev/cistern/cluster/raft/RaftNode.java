@@ -4,6 +4,7 @@ import dev.cistern.api.CisternException;
 import dev.cistern.cluster.members.ClusterConfig;
 import dev.cistern.cluster.transport.Member;
 import dev.cistern.cluster.transport.MemberTls;
+import dev.cistern.common.files.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,7 +118,7 @@ public final class RaftNode implements AutoCloseable {
             }
             return new Division(this, server.getDivision(id), machine);
         } catch (IOException e) {
-            throw CheckedFile.unusable(folderOf(group), new IOException(CisternException.rootOf(e)));
+            throw LocalFiles.unusable(folderOf(group), new IOException(CisternException.rootOf(e)));
         } finally {
             starting.remove(id);
         }

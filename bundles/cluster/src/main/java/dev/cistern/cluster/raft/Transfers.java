@@ -5,6 +5,7 @@ import dev.cistern.cluster.members.Deadline;
 import dev.cistern.cluster.members.MemberService;
 import dev.cistern.cluster.transport.Member;
 import dev.cistern.common.files.Folders;
+import dev.cistern.common.files.LocalFiles;
 import java.io.EOFException;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -33,7 +34,7 @@ public final class Transfers {
     public Transfers(Path folder, Function<Member, MemberService> services) {
         this.folder = folder;
         this.services = services;
-        CheckedFile.delete(folder);
+        LocalFiles.deleteTree(folder);
     }
 
     /** Has files written into an empty folder, and keeps them until they are read or their reader has gone. */
@@ -49,10 +50,10 @@ public final class Transfers {
             exports.put(id, Deadline.after(IDLE_TIMEOUT));
             return new MemberService.Export(id, term, index, files);
         } catch (IOException e) {
-            throw CheckedFile.unusable(target, e);
+            throw LocalFiles.unusable(target, e);
         } finally {
             if (!exports.containsKey(id)) {
-                CheckedFile.delete(target);
+                LocalFiles.deleteTree(target);
             }
         }
     }
@@ -66,13 +67,13 @@ public final class Transfers {
             file.skipNBytes(position);
             return file.readNBytes(PIECE_BYTES);
         } catch (IOException e) {
-            throw CheckedFile.unusable(path, e);
+            throw LocalFiles.unusable(path, e);
         }
     }
 
     public void end(UUID export) {
         exports.remove(export);
-        CheckedFile.delete(folderOf(export));
+        LocalFiles.deleteTree(folderOf(export));
     }
 
     public void endAbandoned() {
@@ -102,9 +103,9 @@ public final class Transfers {
             }
             return installer.apply(export, target);
         } catch (IOException e) {
-            throw CheckedFile.unusable(folder, e);
+            throw LocalFiles.unusable(folder, e);
         } finally {
-            CheckedFile.delete(target);
+            LocalFiles.deleteTree(target);
         }
     }
 

@@ -25,7 +25,7 @@ public sealed interface Change {
     String applyTo(SharedState state);
 
     /**
-     * Replaces a file, or deletes it if there are no contents.
+     * Replaces a file, or deletes it if there are no contents. Deleting a store's {@code .state} file purges the store, so its group goes too.
      *
      * @param ownedBy a store that the writer must be the last to have taken over
      */

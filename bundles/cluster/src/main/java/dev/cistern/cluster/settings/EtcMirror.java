@@ -2,12 +2,7 @@ package dev.cistern.cluster.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cistern.cluster.raft.CheckedFile;
-import dev.cistern.common.files.AtomicFiles;
-import dev.cistern.common.files.Folders;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.cistern.common.files.LocalFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -31,9 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 final class EtcMirror {
     private static final Logger LOG = LoggerFactory.getLogger(EtcMirror.class);
-
-    /** The runtime refuses larger settings files, and says so. */
-    private static final int MAX_EDITED_BYTES = 256 << 10;
 
     private final Path etc;
     private final Consumer<String> onChange;
@@ -59,18 +51,15 @@ final class EtcMirror {
     }
 
     void markAsOf(UUID cluster) {
-        write(marker, markerOf(cluster));
+        LocalFiles.write(marker, markerOf(cluster));
     }
 
     SortedMap<String, String> readAll() {
         SortedMap<String, String> files = new TreeMap<>();
-        try {
-            Folders.listNames(etc).stream()
-                    .filter(SharedFiles::isShared)
-                    .forEach(name -> read(etc.resolve(name)).ifPresent(contents -> files.put(name, contents)));
-        } catch (IOException e) {
-            throw CheckedFile.unusable(etc, e);
-        }
+        LocalFiles.list(etc).stream()
+                .filter(SharedFiles::isShared)
+                .forEach(name -> read(etc.resolve(name)).ifPresent(contents -> files.put(name, contents)));
+
         return files;
     }
 
@@ -107,7 +96,7 @@ final class EtcMirror {
             } else if (contents == null || !SharedFiles.isEditable(name)) {
                 replace(name, null, shared.get(name));
             } else if (!(isDeclared(name) && contents.equals(sharedDeclarations.get(name)))
-                    && SharedFiles.decode(contents).length <= MAX_EDITED_BYTES) {
+                    && SharedFiles.decode(contents).length <= LocalFiles.MAX_SETTINGS_BYTES) {
                 edits.put(name, contents);
             }
         }
@@ -128,13 +117,13 @@ final class EtcMirror {
         Optional<String> own = read(file);
         if (!own.equals(Optional.ofNullable(contents))) {
             own.filter(unshared -> !unshared.equals(expected)).ifPresent(unshared -> {
-                write(etc.resolve(name + ".replaced"), SharedFiles.decode(unshared));
+                LocalFiles.write(etc.resolve(name + ".replaced"), SharedFiles.decode(unshared));
                 LOG.warn("{} differed from the cluster's, and is kept as {}.replaced", file, name);
             });
             if (contents == null) {
-                delete(file);
+                LocalFiles.delete(file);
             } else {
-                write(file, SharedFiles.decode(contents));
+                LocalFiles.write(file, SharedFiles.decode(contents));
             }
         }
         onChange.accept(name);
@@ -152,30 +141,6 @@ final class EtcMirror {
     }
 
     private static Optional<String> read(Path file) {
-        try (InputStream in = new FileInputStream(file.toFile())) {
-            return Optional.of(SharedFiles.encode(in.readAllBytes()));
-        } catch (IOException e) {
-            if (Files.notExists(file)) {
-                return Optional.empty();
-            }
-            throw CheckedFile.unusable(file, e);
-        }
-    }
-
-    private static void write(Path file, byte[] contents) {
-        try {
-            AtomicFiles.write(file, contents);
-        } catch (IOException e) {
-            throw CheckedFile.unusable(file, e);
-        }
-    }
-
-    private static void delete(Path file) {
-        try {
-            Files.delete(file);
-            AtomicFiles.syncFolderOf(file);
-        } catch (IOException e) {
-            throw CheckedFile.unusable(file, e);
-        }
+        return LocalFiles.read(file).map(SharedFiles::encode);
     }
 }

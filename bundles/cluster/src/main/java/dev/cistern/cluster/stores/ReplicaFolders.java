@@ -5,6 +5,7 @@ import dev.cistern.cluster.raft.CheckedFile;
 import dev.cistern.cluster.raft.RaftNode;
 import dev.cistern.common.files.AtomicFiles;
 import dev.cistern.common.files.Folders;
+import dev.cistern.common.files.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,8 +50,8 @@ record ReplicaFolders(Path data, RaftNode raft) {
 
     /** Deletes the Raft log and the mark of a store whose log is gone. */
     void forget(String store) {
-        groupOf(store).ifPresent(group -> CheckedFile.delete(raft.folderOf(group)));
-        CheckedFile.delete(markOf(store).path());
+        groupOf(store).ifPresent(group -> LocalFiles.deleteTree(raft.folderOf(group)));
+        LocalFiles.deleteTree(markOf(store).path());
     }
 
     void setAside(String store) {
@@ -58,7 +59,7 @@ record ReplicaFolders(Path data, RaftNode raft) {
         try {
             AtomicFiles.rename(logOf(store), target);
         } catch (IOException e) {
-            throw CheckedFile.unusable(logOf(store), e);
+            throw LocalFiles.unusable(logOf(store), e);
         }
         LOG.warn(
                 "Store {}: the cluster has its own log for this store, so the one that was here is now in {}",
@@ -78,7 +79,7 @@ record ReplicaFolders(Path data, RaftNode raft) {
         try {
             return Folders.listNames(folder);
         } catch (IOException e) {
-            throw CheckedFile.unusable(folder, e);
+            throw LocalFiles.unusable(folder, e);
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.settings.Settings;
+import dev.cistern.common.files.LocalFiles;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -20,7 +21,6 @@ import java.util.regex.Pattern;
  * backslashes, decodes UTF-8 as Latin-1 and loses the key after a byte order mark.
  */
 public final class ConfigText {
-    static final int MAX_BYTES = 256 << 10;
 
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
     private static final Pattern ENTRY = Pattern.compile("([\\w.-]+)\\h*[=:](.*)", Pattern.DOTALL);
@@ -30,8 +30,9 @@ public final class ConfigText {
 
     /** Decodes UTF-8 with or without a byte order mark, and UTF-16 with one, as editors on Windows save text. */
     static String decode(byte[] bytes) {
-        if (bytes.length > MAX_BYTES) {
-            throw CisternException.invalid("The file is larger than " + (MAX_BYTES >> 10) + " KB", "Shorten it");
+        if (bytes.length > LocalFiles.MAX_SETTINGS_BYTES) {
+            throw CisternException.invalid(
+                    "The file is larger than " + (LocalFiles.MAX_SETTINGS_BYTES >> 10) + " KB", "Shorten it");
         }
         // The UTF-16 decoder consumes a byte order mark of either order, and yields a character for any other two
         // bytes.

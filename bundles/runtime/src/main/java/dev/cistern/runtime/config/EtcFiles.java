@@ -1,15 +1,10 @@
 package dev.cistern.runtime.config;
 
-import dev.cistern.api.CisternException;
-import dev.cistern.common.files.AtomicFiles;
-import dev.cistern.common.files.Folders;
-import java.io.FileInputStream;
+import dev.cistern.common.files.LocalFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -19,8 +14,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Reads and writes the files of stores and sinks in {@code etc/}: the {@code .cfg} files that administrators edit, and
- * the {@code .state} files that hold Cistern's metadata. An I/O error is reported as a transient failure.
+ * Finds and reads the files of stores and sinks in {@code etc/}: the {@code .cfg} files that administrators edit, and
+ * the {@code .state} files that hold Cistern's metadata.
  */
 final class EtcFiles {
     private EtcFiles() {}
@@ -32,7 +27,7 @@ final class EtcFiles {
     /** The names in all files that are called {@code cistern.<kind>-<name>.<extension>}. */
     static Set<String> namesIn(Path etc, String kind, String extensionPattern) {
         Pattern file = Pattern.compile("cistern\\." + kind + "-(.*)\\.(?:" + extensionPattern + ")");
-        return list(etc).stream()
+        return LocalFiles.list(etc).stream()
                 .map(file::matcher)
                 .filter(Matcher::matches)
                 .map(found -> found.group(1))
@@ -44,45 +39,9 @@ final class EtcFiles {
         return ConfigText.parse(readText(file).orElse(""));
     }
 
-    static void delete(Path file) {
-        try {
-            Files.deleteIfExists(file);
-            AtomicFiles.syncFolderOf(file);
-        } catch (IOException e) {
-            throw inaccessible(file, e);
-        }
-    }
-
     /** Empty if the file does not exist. */
     static Optional<String> readText(Path file) {
-        try (InputStream in = new FileInputStream(file.toFile())) {
-            return Optional.of(ConfigText.decode(in.readNBytes(ConfigText.MAX_BYTES + 1)));
-        } catch (IOException e) {
-            if (Files.notExists(file)) {
-                return Optional.empty();
-            }
-            throw inaccessible(file, e);
-        }
-    }
-
-    /** Empty if the file does not exist. */
-    static Optional<byte[]> readBytes(Path file) {
-        try (InputStream in = new FileInputStream(file.toFile())) {
-            return Optional.of(in.readAllBytes());
-        } catch (IOException e) {
-            if (Files.notExists(file)) {
-                return Optional.empty();
-            }
-            throw inaccessible(file, e);
-        }
-    }
-
-    static void write(Path file, byte[] bytes) {
-        try {
-            AtomicFiles.write(file, bytes);
-        } catch (IOException e) {
-            throw inaccessible(file, e);
-        }
+        return LocalFiles.read(file, LocalFiles.MAX_SETTINGS_BYTES + 1).map(ConfigText::decode);
     }
 
     /**
@@ -98,19 +57,5 @@ final class EtcFiles {
         } catch (IOException | UnsupportedOperationException e) {
             // The file is absent, on a read-only volume, or owned by another user, who then decides on its permissions.
         }
-    }
-
-    static List<String> list(Path folder) {
-        try {
-            return Folders.listNames(folder);
-        } catch (IOException e) {
-            throw inaccessible(folder, e);
-        }
-    }
-
-    private static CisternException inaccessible(Path file, IOException cause) {
-        return CisternException.retry(
-                        "Cannot use " + file + ": " + cause, "Check its permissions and the disk's free space")
-                .because(cause);
     }
 }

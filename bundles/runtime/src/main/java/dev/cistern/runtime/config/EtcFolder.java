@@ -3,6 +3,7 @@ package dev.cistern.runtime.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.common.files.LocalFiles;
 import dev.cistern.runtime.services.Membership;
 import java.nio.file.Path;
 import java.util.Map;
@@ -34,7 +35,7 @@ public record EtcFolder(
         membership
                 .require()
                 .ifPresentOrElse(
-                        cluster -> cluster.writeFile(nameOf(file), null, ownedBy), () -> EtcFiles.delete(file));
+                        cluster -> cluster.writeFile(nameOf(file), null, ownedBy), () -> LocalFiles.delete(file));
     }
 
     void write(Path file, byte[] contents) {
@@ -42,14 +43,14 @@ public record EtcFolder(
                 .require()
                 .ifPresentOrElse(
                         cluster -> cluster.writeFile(nameOf(file), contents, ownedBy),
-                        () -> EtcFiles.write(file, contents));
+                        () -> LocalFiles.write(file, contents));
     }
 
     void writeText(Path file, String text) {
         byte[] bytes = text.getBytes(UTF_8);
-        if (bytes.length > ConfigText.MAX_BYTES) {
+        if (bytes.length > LocalFiles.MAX_SETTINGS_BYTES) {
             throw CisternException.invalid(
-                    "The settings exceed " + (ConfigText.MAX_BYTES >> 10) + " KB", "Shorten them");
+                    "The settings exceed " + (LocalFiles.MAX_SETTINGS_BYTES >> 10) + " KB", "Shorten them");
         }
         write(file, bytes);
     }

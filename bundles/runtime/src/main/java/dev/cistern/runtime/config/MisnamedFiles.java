@@ -1,5 +1,6 @@
 package dev.cistern.runtime.config;
 
+import dev.cistern.common.files.LocalFiles;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -35,7 +36,7 @@ public final class MisnamedFiles {
     /** Lists the folder again, and returns the names of the stores or sinks that misnamed files are meant for. */
     public Set<String> refresh() {
         Map<String, String> found = new HashMap<>();
-        for (String file : EtcFiles.list(etc)) {
+        for (String file : LocalFiles.list(etc)) {
             Matcher parts = misnamed.matcher(file);
             if (parts.matches() && !file.equals(kind.configFileName(parts.group(1)))) {
                 String name = parts.group(1).toLowerCase(Locale.ROOT);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.settings.Settings;
+import dev.cistern.common.files.LocalFiles;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -50,7 +51,8 @@ public record Placeholders(Function<String, @Nullable String> environment, Path 
     private String secret(String key, String name) {
         File file = secretsFolder.resolve(name).toFile();
         try (InputStream in = new FileInputStream(file)) {
-            return ConfigText.decode(in.readNBytes(ConfigText.MAX_BYTES + 1)).replaceFirst("\r?\n\\z", "");
+            return ConfigText.decode(in.readNBytes(LocalFiles.MAX_SETTINGS_BYTES + 1))
+                    .replaceFirst("\r?\n\\z", "");
         } catch (IOException e) {
             throw CisternException.invalid(
                             "The setting " + key + " needs the file " + file + ", which cannot be read",

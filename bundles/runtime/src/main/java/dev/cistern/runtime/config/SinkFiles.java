@@ -2,6 +2,7 @@ package dev.cistern.runtime.config;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.SinkAdministration;
+import dev.cistern.common.files.LocalFiles;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +45,7 @@ public record SinkFiles(EtcFolder etc, String name) {
     /** Empty for a sink that has not connected yet. */
     public Optional<SinkCoverage> readCoverage() {
         try {
-            return EtcFiles.readBytes(coverageFile()).map(SinkCoverage::decode);
+            return LocalFiles.read(coverageFile()).map(SinkCoverage::decode);
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw CisternException.fatal(
                             coverageFile() + " cannot be read: " + e.getMessage(),
@@ -63,7 +64,7 @@ public record SinkFiles(EtcFolder etc, String name) {
 
     /** Empty for a sink that has never been compared. */
     public Optional<byte[]> readComparison() {
-        return EtcFiles.readBytes(comparisonFile());
+        return LocalFiles.read(comparisonFile());
     }
 
     public void writeComparison(byte[] progress) {

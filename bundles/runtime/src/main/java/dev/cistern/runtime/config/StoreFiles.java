@@ -1,5 +1,6 @@
 package dev.cistern.runtime.config;
 
+import dev.cistern.common.files.LocalFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -26,11 +27,11 @@ public record StoreFiles(EtcFolder etc, Path data, String name) {
      */
     public static Set<String> namesIn(Path etc, Path data) {
         Set<String> names = EtcFiles.namesIn(etc, "store", "cfg");
-        for (String folder : EtcFiles.list(data)) {
+        for (String folder : LocalFiles.list(data)) {
             // An unreadable folder counts as a store, whose status then shows the error.
             if (EtcFiles.isName(folder)
                     && (!Files.isReadable(data.resolve(folder))
-                            || !EtcFiles.list(data.resolve(folder)).isEmpty())) {
+                            || !LocalFiles.list(data.resolve(folder)).isEmpty())) {
                 names.add(folder);
             }
         }
@@ -63,7 +64,7 @@ public record StoreFiles(EtcFolder etc, Path data, String name) {
     }
 
     public boolean hasLog() {
-        return !EtcFiles.list(logFolder()).isEmpty();
+        return !LocalFiles.list(logFolder()).isEmpty();
     }
 
     public ConfigFile readConfig() {

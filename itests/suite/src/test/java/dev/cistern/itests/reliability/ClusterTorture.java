@@ -3,12 +3,9 @@ package dev.cistern.itests.reliability;
 import dev.cistern.itests.harness.Await;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
 
 /** {@code ./run torture cluster}: faults of members, disks and the network between them, with the checks of {@link Torture}. */
 final class ClusterTorture {
@@ -34,12 +31,7 @@ final class ClusterTorture {
 
     /** Injects each fault the given number of times, in an order that the seed fixes. */
     static void run(Map<ClusterFault, Integer> counts, long seed) throws Exception {
-        List<ClusterFault> faults = new ArrayList<>();
-        new TreeMap<>(counts).forEach((fault, count) -> faults.addAll(Collections.nCopies(count, fault)));
-        if (!LoopbackVolume.isPossible() && faults.removeIf(ClusterFault.FULL_DISK::equals)) {
-            System.out.println("Power cuts and full disks are left out: they need root on Linux.");
-        }
-        Collections.shuffle(faults, new Random(seed));
+        List<ClusterFault> faults = FaultSchedule.of(counts, ClusterFault.FULL_DISK::equals, seed);
         try (ClusterEnvironment environment = new ClusterEnvironment("members", seed, home -> {})) {
             injectAll(environment, faults, seed);
         }

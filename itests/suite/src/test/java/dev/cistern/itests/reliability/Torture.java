@@ -3,12 +3,9 @@ package dev.cistern.itests.reliability;
 import dev.cistern.itests.harness.Await;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
 
 /**
  * The main class of {@code ./run torture}, which injects faults under load. A seed fixes the load's statements, the
@@ -62,12 +59,7 @@ public final class Torture {
 
     /** Injects each fault the given number of times, in an order that the seed fixes. */
     static void run(Map<Fault, Integer> counts, long seed) throws Exception {
-        List<Fault> faults = new ArrayList<>();
-        new TreeMap<>(counts).forEach((fault, count) -> faults.addAll(Collections.nCopies(count, fault)));
-        if (!LoopbackVolume.isPossible() && faults.removeIf(Fault::needsVolume)) {
-            System.out.println("Power cuts and full disks are left out: they need root on Linux.");
-        }
-        Collections.shuffle(faults, new Random(seed));
+        List<Fault> faults = FaultSchedule.of(counts, Fault::needsVolume, seed);
         try (FaultEnvironment environment = new FaultEnvironment("torture", seed, home -> {})) {
             injectAll(environment, faults, seed);
         }
