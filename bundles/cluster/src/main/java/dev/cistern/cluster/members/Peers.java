@@ -26,7 +26,22 @@ public final class Peers implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     /** The cluster's id, which is null until this member has joined, and its members as of an index of the settings. */
-    public record Roster(@Nullable UUID cluster, long index, List<Member> members) {}
+    public record Roster(@Nullable UUID cluster, long index, List<Member> members) {
+        /** The members as of the newest settings, here or in a report. */
+        List<Member> newestMembers(Stream<MemberReport> reports) {
+            return reports.filter(report -> report.settingsIndex() > index)
+                    .max(Comparator.comparingLong(MemberReport::settingsIndex))
+                    .map(MemberReport::members)
+                    .orElse(members);
+        }
+
+        /** The members to ask for reports. One that is empty or was away must find a leader that joined meanwhile. */
+        List<Member> toAsk(Stream<MemberReport> reports) {
+            return Stream.concat(members.stream(), newestMembers(reports).stream())
+                    .distinct()
+                    .toList();
+        }
+    }
 
     private final class Peer {
         final Member member;
@@ -80,7 +95,9 @@ public final class Peers implements AutoCloseable {
     }
 
     public void poll() {
-        List<Member> others = others().toList();
+        List<Member> others = roster.get().toAsk(reports()).stream()
+                .filter(member -> !member.equals(self))
+                .toList();
         peers.keySet().stream().filter(former -> !others.contains(former)).forEach(former -> {
             peers.remove(former);
             rpc.disconnect(former);
@@ -132,11 +149,7 @@ public final class Peers implements AutoCloseable {
     /** Present if this member has been removed, as far as the newest settings known here say. */
     public Optional<CisternException> removal() {
         Roster own = roster.get();
-        List<Member> latest = reports()
-                .filter(report -> own.cluster() != null && report.settingsIndex() > own.index())
-                .max(Comparator.comparingLong(MemberReport::settingsIndex))
-                .map(MemberReport::members)
-                .orElse(own.members());
+        List<Member> latest = own.cluster() == null ? own.members() : own.newestMembers(reports());
         return latest.stream().anyMatch(member -> member.name().equals(self.name()))
                 ? Optional.empty()
                 : Optional.of(CisternException.retry(
