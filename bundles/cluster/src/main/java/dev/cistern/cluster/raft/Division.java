@@ -150,7 +150,11 @@ final class Division {
     /** Waits until this member has applied what its leader had committed at the call. */
     boolean catchUp(Deadline deadline) {
         CompletableFuture<RaftClientReply> read = submit(Message.EMPTY, RaftClientRequest.readRequestType());
-        return deadline.await(read) && read.join().isSuccess();
+        // Ratis skips the check of its leadership for an index that was confirmed before, so a deposed leader would
+        // answer.
+        return deadline.await(read)
+                && read.join().isSuccess()
+                && (!division.getInfo().isLeader() || hasLease());
     }
 
     /** Returns once the new voters have caught up, and the change is committed. */

@@ -182,7 +182,12 @@ public final class ClusteredAdministration implements Administration {
         if (consumer.startsWith(SinkAdministration.CONSUMER_PREFIX)) {
             seek(store, consumer, Long.toString(offset), logId);
         } else {
-            router.withoutCatchingUp(store, admin -> admin.seek(store, consumer, Long.toString(offset), logId));
+            Router.Read<Long, CisternException> commit =
+                    admin -> admin.seek(store, consumer, Long.toString(offset), logId);
+            router.withoutCatchingUp(store, commit, admin -> {
+                requireNotOvertaken(store, consumer, offset);
+                return commit.from(admin);
+            });
         }
     }
 
@@ -221,6 +226,18 @@ public final class ClusteredAdministration implements Administration {
             request.accept(admin);
             return true;
         };
+    }
+
+    /** While a commit waited for this member to catch up, its client may have given up and committed a later offset elsewhere. */
+    private void requireNotOvertaken(String store, String consumer, long offset) {
+        if (router.replicaOf(store)
+                .map(replica -> replica.log().consumerOffsets().get(consumer))
+                .filter(stored -> stored > offset)
+                .isPresent()) {
+            throw CisternException.retry(
+                    "The consumer " + consumer + " has committed a later offset while this request waited",
+                    "Try again to move it back");
+        }
     }
 
     private static int completeTables(StoreStatus status) {

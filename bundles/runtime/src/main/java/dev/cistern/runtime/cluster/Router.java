@@ -79,8 +79,13 @@ record Router(Stores stores, Administration local) {
 
     /** A claim that an offset, a consumer or a store does not exist needs a majority, because another member may have served it. */
     <T, E extends Exception> T withoutCatchingUp(String store, Read<T, E> read) throws E {
+        return withoutCatchingUp(store, read, read);
+    }
+
+    /** The second request runs if the first has found this member behind, once it has caught up. */
+    <T, E extends Exception> T withoutCatchingUp(String store, Read<T, E> first, Read<T, E> second) throws E {
         try {
-            return read.from(local);
+            return first.from(local);
         } catch (CisternException e) {
             boolean mayBeBehind = e instanceof OffsetOutOfRangeException range
                     ? !range.isRemoved()
@@ -90,7 +95,7 @@ record Router(Stores stores, Administration local) {
             }
             cluster().ifPresent(Cluster::requireCurrent);
             replicaOf(store).ifPresent(Replica::requireCurrent);
-            return read.from(local);
+            return second.from(local);
         }
     }
 

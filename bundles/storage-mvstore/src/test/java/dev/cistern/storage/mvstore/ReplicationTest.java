@@ -196,7 +196,7 @@ class ReplicationTest {
     }
 
     @Test
-    void aMemberThatIsBehindStillCommitsAndRemoves() throws IOException {
+    void aMemberThatIsBehindCommitsAndRemovesButUndoesNoLaterCommit() throws IOException {
         Member first = founder();
         first.test.appendEachSynced(3, 1);
         Member behind = new Member();
@@ -207,6 +207,10 @@ class ReplicationTest {
         assertThat(first.log.consumerOffsets()).containsEntry("app", 6L);
 
         first.log.putConsumerOffset("app", 9);
+        assertThatThrownBy(() -> behind.log.putConsumerOffset("app", 7)).hasMessageContaining("another request");
+        assertThat(first.log.consumerOffsets()).containsEntry("app", 9L);
+
+        first.log.putConsumerOffset("app", 3);
         behind.log.removeConsumer("app");
         assertThat(first.log.consumerOffsets()).isEmpty();
     }

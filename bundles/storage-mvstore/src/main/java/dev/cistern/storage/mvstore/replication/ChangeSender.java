@@ -20,15 +20,22 @@ public record ChangeSender(
     /** The client of an older request may have given up and committed a later offset elsewhere. */
     private static final Duration CONSUMER_RETRY_TIME = Duration.ofSeconds(1);
 
-    /** An empty offset removes the consumer. A member that was behind learns the present offset from its first attempt. */
+    /**
+     * An empty offset removes the consumer. A member that was behind learns the present offset from its first attempt. It then
+     * tries again, unless that would turn a commit that moved the consumer forward into one that moves it back.
+     */
     public void changeConsumer(String id, OptionalLong offset) {
         long startNanos = System.nanoTime();
+        ConsumerChange first = new ConsumerChange(id, consumers.offsetOf(id), offset);
+        ConsumerChange change = first;
         do {
-            replicator.replicate(new ConsumerChange(id, consumers.offsetOf(id), offset).encode());
-            if (consumers.offsetOf(id).equals(offset)) {
+            replicator.replicate(change.encode());
+            change = new ConsumerChange(id, consumers.offsetOf(id), offset);
+            if (change.from().equals(offset)) {
                 return;
             }
-        } while (System.nanoTime() - startNanos < CONSUMER_RETRY_TIME.toNanos());
+        } while ((first.movesBack() || !change.movesBack())
+                && System.nanoTime() - startNanos < CONSUMER_RETRY_TIME.toNanos());
         throw CisternException.retry(
                 "The offset of the consumer " + id + " was changed by another request while this one waited",
                 "Try again");

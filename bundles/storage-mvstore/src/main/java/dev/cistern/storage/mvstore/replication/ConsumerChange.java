@@ -15,6 +15,10 @@ record ConsumerChange(String id, OptionalLong from, OptionalLong to) {
         return new ConsumerChange(in.string(), readOffset(in), readOffset(in));
     }
 
+    boolean movesBack() {
+        return to.isPresent() && to.getAsLong() < from.orElse(0);
+    }
+
     byte[] encode() {
         return ChangeKind.CONSUMER
                 .start()
