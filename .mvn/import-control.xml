@@ -68,6 +68,11 @@
     <allow pkg="dev.cistern.client"/>
   </subpackage>
 
+  <subpackage name="connect">
+    <allow pkg="dev.cistern.client"/>
+    <allow pkg="dev.cistern.connect"/>
+  </subpackage>
+
   <subpackage name="login">
     <allow pkg="dev.cistern.login"/>
   </subpackage>
@@ -245,7 +250,7 @@
       <allow pkg="dev.cistern.runtime.(undo|search)" regex="true"/>
     </subpackage>
     <subpackage name="consumer">
-      <allow pkg="dev.cistern.runtime.(consumer|search|services|state)" regex="true"/>
+      <allow pkg="dev.cistern.runtime.(consumer|search|services|state|snapshot)" regex="true"/>
     </subpackage>
     <subpackage name="filter">
       <allow pkg="dev.cistern.runtime.(filter|config|state)" regex="true"/>
@@ -272,7 +277,7 @@
       <allow pkg="dev.cistern.runtime.(backup|config|services|store)" regex="true"/>
     </subpackage>
     <subpackage name="sink">
-      <allow pkg="dev.cistern.runtime.(sink|compare|config|consumer|lifecycle|rows|search|services|snapshot|state|store)" regex="true"/>
+      <allow pkg="dev.cistern.runtime.(sink|compare|config|consumer|filter|lifecycle|rows|search|services|snapshot|state|store)" regex="true"/>
     </subpackage>
     <subpackage name="cluster">
       <allow pkg="dev.cistern.runtime.(cluster|config|services|sink|store)" regex="true"/>
@@ -299,6 +304,12 @@
     <subpackage name="tables">
       <allow pkg="dev.cistern.sink.jdbc.(tables|connection|dialect)" regex="true"/>
     </subpackage>
+  </subpackage>
+
+  <subpackage name="sink.http">
+    <allow pkg="dev.cistern.api"/>
+    <allow pkg="dev.cistern.common"/>
+    <allow pkg="dev.cistern.sink.http"/>
   </subpackage>
 
   <subpackage name="sink.kafka">

@@ -42,6 +42,10 @@ function displayValue(value) {
     return { kind: value === null ? "null" : typeof value === "string" ? "text" : "plain", start, length: text.length };
 }
 
+function messageOf(record) {
+    return record.op === "message" ? `${record.prefix}: ${record.content}` : undefined;
+}
+
 function columnsOf(record) {
     const [before, after, key] = [record.before, record.after, record.key].map(
         (image) => new Map(Object.entries(image ?? {})),
@@ -81,7 +85,7 @@ function describe(record) {
         tx: record.tx,
         time: record.time,
         table: record.table === undefined ? "" : `${record.schema ?? record.db}.${record.table}`,
-        text: displayValue(record.sql ?? record.reason ?? record.outcome),
+        text: displayValue(record.sql ?? record.reason ?? record.outcome ?? messageOf(record)),
         columns: columnsOf(record),
     };
 }

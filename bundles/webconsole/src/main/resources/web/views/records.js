@@ -14,7 +14,7 @@ const PAGE = 100;
 const FOLLOW_MILLIS = 700;
 
 /** Asking for these ops makes a page count matches, and not the begin and commit records around them. */
-const TABLE_OPS = "insert,update,delete,truncate,ddl,statement,snapshot-begin,read,snapshot-end,gap";
+const TABLE_OPS = "insert,update,delete,truncate,ddl,statement,snapshot-begin,read,snapshot-end,gap,message";
 
 const nothing = (text) => section({ class: "card" }, empty("No records here", text));
 

@@ -2,6 +2,7 @@ package dev.cistern.client;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,18 @@ public final class ChangeRecord {
     ChangeRecord(Map<String, @Nullable Object> fields, int jsonBytes) {
         this.fields = fields;
         this.jsonBytes = jsonBytes;
+    }
+
+    /** Parses a line of Cistern's own format. */
+    static ChangeRecord of(Message line) {
+        try {
+            return new ChangeRecord(JsonReader.object(line.json()), line.json().length);
+        } catch (IOException e) {
+            throw new ClientException(
+                    0,
+                    "The record at offset " + line.offset() + " is not JSON. Check any proxy in front of Cistern.",
+                    e);
+        }
     }
 
     public long offset() {

@@ -23,6 +23,8 @@ public enum Op {
     SNAPSHOT_END,
     /** Changes may be missing here. Such a record is delivered only inside a {@link GapException}. */
     GAP,
+    /** One of PostgreSQL's logical messages, with the fields {@code prefix} and {@code content}. */
+    MESSAGE,
     /** A kind that this version of the client does not know. */
     OTHER;
 

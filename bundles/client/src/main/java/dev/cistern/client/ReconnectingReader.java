@@ -5,13 +5,18 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Returns each record of one log once and in order, reconnecting as often as necessary. Not thread-safe. */
+/** Returns each line of one log once and in order, reconnecting as often as necessary. Not thread-safe. */
 final class ReconnectingReader {
     private final StoreApi api;
     private final Map<String, String> parameters;
     private final RetryPolicy retryPolicy;
     private @Nullable StreamingResponse response;
     private long nextOffset;
+
+    /** How many lines of the record at {@link #nextOffset} have been returned, and how many of them this connection has yet to repeat. */
+    private int returnedLines;
+
+    private int repeatedLines;
 
     /** The query parameters must include the log id and any table filter; they are sent with every connection. */
     ReconnectingReader(StoreApi api, Map<String, String> parameters, long nextOffset, RetryPolicy retryPolicy) {
@@ -26,9 +31,14 @@ final class ReconnectingReader {
         return nextOffset;
     }
 
-    /** Returns the next record, or null if the deadline passes first. */
+    /** Moves past the record of the last line, for a caller that knows it to have no further one. */
+    void finishRecord() {
+        moveTo(nextOffset + 1);
+    }
+
+    /** Returns the next line, or null if the deadline passes first. */
     @Nullable
-    ChangeRecord next(Deadline deadline) throws InterruptedException {
+    Message next(Deadline deadline) throws InterruptedException {
         retryPolicy.requireOpen();
         while (response != null || retryPolicy.awaitNextAttempt(deadline)) {
             try {
@@ -45,31 +55,34 @@ final class ReconnectingReader {
         return null;
     }
 
-    private @Nullable ChangeRecord read(Deadline deadline) throws IOException, InterruptedException {
+    private @Nullable Message read(Deadline deadline) throws IOException, InterruptedException {
         if (response == null) {
             parameters.putAll(Map.of("from", String.valueOf(nextOffset), "follow", "true"));
             response = api.records(parameters);
+            repeatedLines = returnedLines;
         }
         StreamingResponse stream = response;
         if (api.awaitSuccess(stream, deadline) == null) {
             return null;
         }
-        // A truncated line fails to parse with an IOException, so the reader reconnects and receives it again.
-        for (byte[] line = stream.line(deadline); line != null; line = stream.line(deadline)) {
-            Map<String, @Nullable Object> fields = JsonReader.object(line);
-            if ("error".equals(fields.get("op")) && fields.get("status") instanceof Long status) {
-                throw StoreApi.failure(status.intValue(), fields);
-            }
+        for (byte[] line = stream.wholeLine(deadline); line != null; line = stream.wholeLine(deadline)) {
+            long offset = Message.offsetOf(line);
+            moveTo(offset < 0 ? StoreApi.nextOffsetIn(line).orElse(nextOffset) : offset);
             retryPolicy.recordSuccess();
-            if (fields.get("offset") instanceof Long offset) {
-                nextOffset = offset + 1;
-                return new ChangeRecord(fields, line.length);
-            }
-            if (fields.get("nextOffset") instanceof Long offset) {
-                nextOffset = offset;
+            if (offset >= 0 && repeatedLines-- <= 0) {
+                repeatedLines = 0;
+                return new Message(offset, returnedLines++, line);
             }
         }
         return null;
+    }
+
+    private void moveTo(long offset) {
+        if (offset != nextOffset) {
+            nextOffset = offset;
+            returnedLines = 0;
+            repeatedLines = 0;
+        }
     }
 
     private void disconnect() {

@@ -12,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
@@ -60,6 +61,15 @@ final class StoreApi {
         return status == CONFLICT
                 ? new StoreReplacedException(status, detail)
                 : new ClientException(status, detail, null);
+    }
+
+    /** Reads a control line, and throws if it reports an error. Empty for a kind of line that has no offset. */
+    static OptionalLong nextOffsetIn(byte[] controlLine) throws IOException {
+        Map<String, @Nullable Object> fields = JsonReader.object(controlLine);
+        if ("error".equals(fields.get("op")) && fields.get("status") instanceof Long status) {
+            throw failure(status.intValue(), fields);
+        }
+        return fields.get("nextOffset") instanceof Long offset ? OptionalLong.of(offset) : OptionalLong.empty();
     }
 
     StreamingResponse records(Map<String, String> parameters) {

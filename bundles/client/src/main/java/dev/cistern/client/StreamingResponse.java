@@ -78,6 +78,15 @@ final class StreamingResponse implements AutoCloseable {
         return line;
     }
 
+    /** Like {@link #line}, but fails if the body ends before a line feed, as it does when a proxy cuts it off. */
+    byte @Nullable [] wholeLine(Deadline deadline) throws IOException, InterruptedException {
+        byte[] line = line(deadline);
+        if (ended) {
+            throw new IOException("The response ended early");
+        }
+        return line;
+    }
+
     /** Reads the rest of the body, so that the connection can be reused. */
     void skipRest() throws IOException, InterruptedException {
         while (!ended) {

@@ -40,14 +40,14 @@ public final class Subscription implements AutoCloseable {
     private boolean inTransaction;
     private long position;
 
-    private Subscription(Builder builder, StoreApi api, StartPosition start) {
+    private Subscription(Builder builder, StoreApi api, StartPosition start, Map<String, String> query) {
         this.api = api;
         logId = start.logId();
         consumer = builder.start.get("consumer");
         transactionLimit = builder.transactionLimit;
         position = start.offset();
         commitRetryPolicy = new RetryPolicy(api.toString(), builder.maxOutage, closing);
-        Map<String, String> parameters = new LinkedHashMap<>(builder.filter);
+        Map<String, String> parameters = new LinkedHashMap<>(query);
         parameters.put("logId", logId);
         reader = new ReconnectingReader(
                 api, parameters, position, new RetryPolicy(api.toString(), builder.maxOutage, closing));
@@ -137,8 +137,10 @@ public final class Subscription implements AutoCloseable {
     }
 
     private Optional<ChangeRecord> read(Deadline deadline) throws InterruptedException {
-        ChangeRecord record = reader.next(deadline);
+        Message line = reader.next(deadline);
+        ChangeRecord record = line == null ? null : ChangeRecord.of(line);
         if (record != null) {
+            reader.finishRecord();
             inTransaction = record.op() != Op.COMMIT;
         }
         if (!inTransaction) {
@@ -263,7 +265,33 @@ public final class Subscription implements AutoCloseable {
          */
         public Subscription open() throws InterruptedException {
             StoreApi api = connect();
-            return new Subscription(this, api, StartPosition.of(api, withFilter(start)));
+            return new Subscription(this, api, StartPosition.of(api, withFilter(start)), filter);
+        }
+
+        /** Like {@link #open}, for the lines of a format such as {@code debezium-json}. */
+        public MessageSubscription openMessages(String format) throws InterruptedException {
+            StoreApi api = connect();
+            Map<String, String> query = withFilter(Map.of("format", format));
+            Map<String, String> first = new LinkedHashMap<>(start);
+            first.putAll(query);
+            Subscription subscription = new Subscription(this, api, StartPosition.of(api, first), query);
+            return new MessageSubscription(subscription, subscription.reader);
+        }
+
+        /** Requests the kept rows in a format. The options are further parameters of that request, such as {@code at}. */
+        public KeptRows openRows(String format, Map<String, String> options) throws InterruptedException {
+            StoreApi api = connect();
+            Map<String, String> query = withFilter(options);
+            query.put("format", format);
+            return KeptRows.open(api, () -> api.rows(query));
+        }
+
+        /** Durably stores the consumer's offset in a log, without reading from it. */
+        public void commit(String logId, long nextOffset) throws InterruptedException {
+            try (Subscription unread =
+                    new Subscription(this, connect(), new StartPosition(logId, nextOffset), filter)) {
+                unread.commit();
+            }
         }
 
         /**
@@ -278,14 +306,14 @@ public final class Subscription implements AutoCloseable {
             try {
                 StartPosition resumed = StartPosition.of(api, withFilter(stored));
                 if (start.containsKey("consumer")) {
-                    return new Subscription(this, api, resumed);
+                    return new Subscription(this, api, resumed, filter);
                 }
             } catch (ClientException e) {
                 if (e.status() != NOT_FOUND) {
                     throw e;
                 }
             }
-            return new Subscription(this, api, StartPosition.afterRows(api, filter, action));
+            return new Subscription(this, api, StartPosition.afterRows(api, filter, action), filter);
         }
 
         private StoreApi connect() {

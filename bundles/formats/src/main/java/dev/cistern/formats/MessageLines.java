@@ -55,6 +55,11 @@ public final class MessageLines implements RecordRenderer {
     private static void put(long offset, KeyedMessage message, ByteWriter out) {
         putOrNull(message.key(), out.put(OFFSET).putDecimal(offset).put(KEY));
         putOrNull(message.value(), out.put(VALUE));
+        finishLine(message, out);
+    }
+
+    /** Writes a message's headers, if it has any, and ends its line. */
+    public static void finishLine(KeyedMessage message, ByteWriter out) {
         if (!message.headers().isEmpty()) {
             StringJoiner headers = new StringJoiner(",", ",\"headers\":{", "}");
             message.headers().forEach((name, json) -> headers.add(JsonValues.quoted(name) + ":" + json));

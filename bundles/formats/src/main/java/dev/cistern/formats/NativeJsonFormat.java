@@ -32,9 +32,12 @@ public final class NativeJsonFormat implements RecordFormat {
         return (record, out) -> {
             TableSchema schema = record.schema();
             // Snapshot markers are dropped, because they cannot enclose rows that are spread over partitions.
-            if (schema != null && record.op() != Op.SNAPSHOT_BEGIN && record.op() != Op.SNAPSHOT_END) {
-                TableRenderer table = lines.rendererOf(schema);
-                ByteWriter key = table.hasKey(record.op()) ? table.putKey(record, keyBuffer.clear()) : null;
+            if (schema == null
+                    ? record.op() == Op.MESSAGE
+                    : record.op() != Op.SNAPSHOT_BEGIN && record.op() != Op.SNAPSHOT_END) {
+                TableRenderer table = schema == null ? null : lines.rendererOf(schema);
+                ByteWriter key =
+                        table != null && table.hasKey(record.op()) ? table.putKey(record, keyBuffer.clear()) : null;
                 lines.render(record, value);
                 value.truncate(value.size() - 1);
                 out.accept(new KeyedMessage(key, value, key, Map.of()));

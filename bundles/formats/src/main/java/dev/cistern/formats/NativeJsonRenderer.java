@@ -15,6 +15,7 @@ import dev.cistern.common.json.JsonStrings;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
@@ -55,6 +56,8 @@ final class NativeJsonRenderer implements RecordRenderer {
         }
         if (record.op() == Op.COMMIT) {
             putText(POSITION, record.fields().text(Field.POSITION), out);
+        } else if (record.op() == Op.MESSAGE) {
+            putMessage(record.fields(), out);
         } else if (record.op() != Op.BEGIN
                 && !record.op().hasBefore()
                 && !record.op().hasAfter()) {
@@ -98,6 +101,18 @@ final class NativeJsonRenderer implements RecordRenderer {
         }
         if (fields.text(Field.UNLOGGED).isPresent()) {
             out.putUtf8(",\"changesRows\":true");
+        }
+    }
+
+    /** PostgreSQL does not say whether the content was given as text or as bytes, so it is text wherever that loses nothing. */
+    private static void putMessage(Fields fields, ByteWriter out) {
+        putText(",\"db\":", fields.text(Field.DATABASE), out);
+        putText(",\"prefix\":", fields.text(Field.PREFIX), out);
+        byte[] content = fields.bytes(Field.CONTENT).orElseThrow();
+        if (Arrays.equals(new String(content, UTF_8).getBytes(UTF_8), content)) {
+            JsonStrings.put(out.putUtf8(",\"content\":"), content, 0, content.length);
+        } else {
+            JsonValues.putBase64(content, 0, content.length, out.putUtf8(",\"encoding\":\"base64\",\"content\":"));
         }
     }
 

@@ -80,6 +80,9 @@ final class RecordRoute implements Route.Handler {
                 .withParameter("key", "Send only the row with this key. " + KEY_DESCRIPTION)
                 .withParameter("at", "Send the rows as they were just before this offset or time")
                 .withParameter("include", "Comma-separated patterns of the tables to send; by default all kept tables")
+                .withParameter(
+                        "partial",
+                        "If true, leave out the tables that are not kept, and answer 503 while a kept one is incomplete")
                 .withParameter("exclude", "Comma-separated patterns of the tables to leave out")
                 .withParameter("format", FORMAT_DESCRIPTION)
                 .withParameter("logId", LOG_ID_DESCRIPTION);
@@ -110,7 +113,8 @@ final class RecordRoute implements Route.Handler {
                 exchange.parameter("key"),
                 exchange.parameter("at"),
                 exchange.parameter("format"),
-                exchange.logId());
+                exchange.logId(),
+                exchange.booleanParameter("partial"));
         stream(exchange, Body.RECORDS, () -> admin.readRows(exchange.store(), request));
     }
 

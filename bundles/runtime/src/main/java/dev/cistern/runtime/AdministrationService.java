@@ -173,7 +173,7 @@ final class AdministrationService implements Administration {
                 store,
                 owner.log(),
                 owner.rows(),
-                new RowSelection(engine.compile(request.tables()), keep),
+                new RowSelection(engine.compile(request.tables()), keep, request.partial()),
                 request,
                 RecordStreams.formatOf(request.format(), stores.services()));
     }

@@ -50,7 +50,8 @@ public final class RowsCommand extends StoreCommand {
     protected void run() throws InterruptedException {
         try (RecordStream stream = admin.readRows(
                 name,
-                new RowsRequest(FilterRules.ofTables(String.join(",", tables), exclude), key, at, format, null))) {
+                new RowsRequest(
+                        FilterRules.ofTables(String.join(",", tables), exclude), key, at, format, null, false))) {
             if (RecordPrinter.print(stream, session)) {
                 Terminal.print("{\"op\":\"end\",\"nextOffset\":" + stream.nextOffset() + "}");
             }

@@ -3,6 +3,7 @@ package dev.cistern.api.filter;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.settings.Setting;
+import dev.cistern.api.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ public record FilterRules(String include, String exclude, String excludeColumns)
     public static final Setting<String> EXCLUDE_COLUMNS = patternSetting(
             "exclude.columns", "none", "Globs of the columns that never reach the disk, such as crm.customers.ssn");
 
+    public static final Setting<String> MASK_COLUMNS = patternSetting(
+            "mask.columns",
+            "none",
+            "Globs of the columns that are stored as keyed hashes, such as crm.customers.email");
+
     public static final FilterRules EVERYTHING = new FilterRules("", "", "");
 
     /**
@@ -27,6 +33,11 @@ public record FilterRules(String include, String exclude, String excludeColumns)
      */
     public static Setting<String> patternSetting(String key, String defaultWord, String description) {
         return new Setting<>(key, "", description, text -> text.equalsIgnoreCase(defaultWord) ? "" : text);
+    }
+
+    /** Returns whether a store has columns whose values must not reach the disk, because they are excluded or masked. */
+    public static boolean hidesValues(Settings store) {
+        return !store.get(EXCLUDE_COLUMNS).isEmpty() || !store.get(MASK_COLUMNS).isEmpty();
     }
 
     /** Returns rules that exclude no columns. A null argument means "not set". */

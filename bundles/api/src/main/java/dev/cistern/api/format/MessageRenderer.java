@@ -8,6 +8,6 @@ import org.osgi.annotation.versioning.ConsumerType;
 @ConsumerType
 @FunctionalInterface
 public interface MessageRenderer {
-    /** Emits zero or more messages for a row change, a truncation or DDL, and none for any other record. */
+    /** Emits zero or more messages for a row change, a truncation, DDL or a logical message, and none for any other record. */
     void render(LogRecord record, Consumer<KeyedMessage> out);
 }

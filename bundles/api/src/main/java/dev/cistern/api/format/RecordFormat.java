@@ -11,6 +11,11 @@ public interface RecordFormat {
     /** Creates a line renderer for one consumer's stream of one log. */
     RecordRenderer newRenderer(RecordOrigin origin);
 
+    /** Returns whether consumers of this format are told only of the gaps for which no snapshot has been requested, as sinks are. */
+    default boolean omitsRepairedGaps() {
+        return false;
+    }
+
     /** Creates a message renderer for one sink. */
     MessageRenderer newMessageRenderer(RecordOrigin origin);
 }

@@ -2,7 +2,9 @@ package dev.cistern.api.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends cells to a row or an array, with one call per column in the schema's order. The column's {@link LogicalType}
@@ -11,41 +13,53 @@ import dev.cistern.api.bytes.ByteWriter;
 public final class CellWriter {
     private final ByteWriter out;
     private final ByteWriter scratch = new ByteWriter(32);
+    private final @Nullable CellMask mask;
     private int lastHeader;
+    private int maskedRowCells;
 
     public CellWriter(ByteWriter out) {
+        this(out, null);
+    }
+
+    private CellWriter(ByteWriter out, @Nullable CellMask mask) {
         this.out = out;
+        this.mask = mask;
+    }
+
+    /** Returns a writer of whole row images into the same buffer, which applies a mask if there is one. */
+    public CellWriter masking(@Nullable CellMask rowMask) {
+        return rowMask == null ? this : new CellWriter(out, rowMask);
     }
 
     /** Writes a cell for a column that the source did not send. In an update's after image, this means "unchanged". */
     public CellWriter absent() {
         next().put(Cell.ABSENT);
-        return this;
+        return finish();
     }
 
     public CellWriter sqlNull() {
         next().put(Cell.NULL);
-        return this;
+        return finish();
     }
 
     public CellWriter integer(long value) {
         Cell.putInteger(next(), value);
-        return this;
+        return finish();
     }
 
     public CellWriter float32(float value) {
         Cell.putFixed(next(), Float.floatToIntBits(value), Float.BYTES);
-        return this;
+        return finish();
     }
 
     public CellWriter float64(double value) {
         Cell.putFixed(next(), Double.doubleToLongBits(value), Double.BYTES);
-        return this;
+        return finish();
     }
 
     public CellWriter bytes(byte[] value, int offset, int length) {
         Cell.putValue(next(), value, offset, length);
-        return this;
+        return finish();
     }
 
     public CellWriter bytes(ByteWriter value) {
@@ -96,5 +110,22 @@ public final class CellWriter {
     private ByteWriter next() {
         lastHeader = out.size();
         return out;
+    }
+
+    private CellWriter finish() {
+        if (mask != null) {
+            replaceIfCovered(mask, maskedRowCells++ % mask.columnCount());
+        }
+        return this;
+    }
+
+    private void replaceIfCovered(CellMask rowMask, int column) {
+        int header = out.array()[lastHeader];
+        if (rowMask.covers(column) && header != Cell.ABSENT && header != Cell.NULL) {
+            Row value = new Row().read(new ByteReader(out.array(), lastHeader, out.size() - lastHeader), 1);
+            byte[] replacement = rowMask.replacement(column, value);
+            out.truncate(lastHeader);
+            Cell.putValue(out, replacement, 0, replacement.length);
+        }
     }
 }

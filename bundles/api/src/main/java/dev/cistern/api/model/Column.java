@@ -24,6 +24,9 @@ public record Column(
         boolean nullable,
         @Nullable String defaultValue,
         List<String> labels) {
+    private static final String MASKED_TYPE = "hmac-sha256";
+    private static final int MASKED_LENGTH = 64;
+
     public Column {
         labels = List.copyOf(labels);
         if ((type == LogicalType.ARRAY) != (elementType != null)) {
@@ -34,5 +37,24 @@ public record Column(
     /** Returns a nullable column of which only the name and the type are known. */
     public static Column of(String name, LogicalType type) {
         return new Column(name, type, null, type.name().toLowerCase(Locale.ROOT), -1, -1, true, null, List.of());
+    }
+
+    /** Returns this column as it is stored under {@code mask.columns}. Its declared type names the key, so that a new key changes it. */
+    public Column masked(String keyId) {
+        return new Column(
+                name,
+                LogicalType.TEXT,
+                null,
+                MASKED_TYPE + "(" + keyId + ")",
+                MASKED_LENGTH,
+                -1,
+                nullable,
+                null,
+                List.of());
+    }
+
+    /** Returns whether the column holds keyed hashes in place of the source's values. */
+    public boolean isMasked() {
+        return declaredType.startsWith(MASKED_TYPE + "(");
     }
 }

@@ -25,7 +25,7 @@ public final class ColumnFills {
      */
     public static void write(RecordWriter ddl, List<Column> columns, BiPredicate<Column, CellWriter> fill) {
         ByteWriter out = new ByteWriter();
-        CellWriter cells = new CellWriter(out);
+        CellWriter cells = new CellWriter(out).masking(ddl.mask());
         for (Column column : columns) {
             if (!fill.test(column, cells)) {
                 cells.absent();

@@ -54,6 +54,15 @@ public record Field(int id) {
     /** Text, on a {@code ddl} with {@link #UNLOGGED}: the encoded {@link RemovedRange}s, if they are all that it did. */
     public static final Field REMOVED_RANGES = new Field(18);
 
+    /** Text, on {@code message}: the prefix that the application gave it. */
+    public static final Field PREFIX = new Field(19);
+
+    /** Bytes, on {@code message}. */
+    public static final Field CONTENT = new Field(20);
+
+    /** Text, on {@code message}: the database in which it was written. */
+    public static final Field DATABASE = new Field(21);
+
     /** Number: the id of the server on which the transaction first ran. */
     public static final Field SERVER_ID = new Field(32);
     /** Text: the source's log file. */

@@ -42,6 +42,10 @@ public final class Fields {
         return Optional.ofNullable(find(field)).map(value -> value.utf8(value.remaining()));
     }
 
+    public Optional<byte[]> bytes(Field field) {
+        return Optional.ofNullable(find(field)).map(value -> value.bytes(value.remaining()));
+    }
+
     void writeTo(ByteWriter out) {
         out.put(encoded);
     }

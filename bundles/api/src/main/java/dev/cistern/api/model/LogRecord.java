@@ -2,6 +2,7 @@ package dev.cistern.api.model;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.api.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,12 @@ public final class LogRecord {
             transaction = TransactionInfo.of(fields());
         }
         return this;
+    }
+
+    /** Points this view at a rewritten form of another record, whose offset and transaction it takes. */
+    public LogRecord wrapInPlaceOf(LogRecord original, ByteWriter encoded, TableSchema newSchema) {
+        transaction = original.transaction;
+        return wrap(original.offset, encoded.array(), 0, encoded.size(), id -> newSchema);
     }
 
     /** Returns a copy that stays valid after the cursor moves, and that retains only this record's bytes. */

@@ -21,7 +21,9 @@ public enum Op {
     READ(10),
     SNAPSHOT_END(11),
     /** Marks a point in the log at which changes may be missing. */
-    GAP(12);
+    GAP(12),
+    /** A message that an application wrote into the source's log. It belongs to no table. */
+    MESSAGE(13);
 
     private static final List<Op> BY_CODE =
             Stream.of(values()).sorted(Comparator.comparingInt(Op::code)).toList();

@@ -2,6 +2,7 @@ package dev.cistern.api.model;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes one record at a time into a reused buffer.
@@ -16,6 +17,7 @@ import dev.cistern.api.bytes.ByteWriter;
 public final class RecordWriter {
     private final ByteWriter out = new ByteWriter(1024);
     private final CellWriter cells = new CellWriter(out);
+    private @Nullable CellMask mask;
 
     /** Returns the schema id of an encoded record; 0 if the record belongs to no table. */
     public static int schemaIdOf(byte[] data, int offset, int length) {
@@ -25,12 +27,14 @@ public final class RecordWriter {
     /** Starts a record that belongs to no table, discarding the previous record. */
     public RecordWriter start(Op op) {
         out.clear().put(op.code()).put(0);
+        mask = null;
         return this;
     }
 
     /** Starts a record of a table, discarding the previous record. Add any fields before the images. */
     public RecordWriter start(Op op, TableSchema schema) {
         out.clear().put(op.code()).putVarLong(schema.id());
+        mask = schema.mask();
         return this;
     }
 
@@ -46,6 +50,12 @@ public final class RecordWriter {
         return this;
     }
 
+    public RecordWriter field(Field field, byte[] value, int offset, int length) {
+        out.putVarLong(field.id());
+        cells.bytes(value, offset, length);
+        return this;
+    }
+
     public RecordWriter fields(Fields fields) {
         fields.writeTo(out);
         return this;
@@ -54,7 +64,7 @@ public final class RecordWriter {
     /** Ends the fields, and returns the writer for the cells: first the before image's, then the after image's. */
     public CellWriter images() {
         out.put(0);
-        return cells;
+        return cells.masking(mask);
     }
 
     /** Discards the record, so that a huge record does not stay in memory while its transaction is stored. */
@@ -65,5 +75,10 @@ public final class RecordWriter {
     /** Returns the record as written so far. The buffer is valid until the next {@code start}. */
     public ByteWriter encoded() {
         return out;
+    }
+
+    @Nullable
+    CellMask mask() {
+        return mask;
     }
 }

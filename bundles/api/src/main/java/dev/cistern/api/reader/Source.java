@@ -81,7 +81,7 @@ public record Source(
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + (port < 0 ? defaultPort : port);
     }
 
-    /** Returns whether {@code exclude.columns} is set. If so, raw log entries must not reach the disk unmasked. */
+    /** Returns whether {@code exclude.columns} is set. */
     public boolean excludesColumns() {
         return !settings.get(FilterRules.EXCLUDE_COLUMNS).isEmpty();
     }

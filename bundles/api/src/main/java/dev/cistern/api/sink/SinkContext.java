@@ -1,6 +1,7 @@
 package dev.cistern.api.sink;
 
 import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.TableId;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -49,6 +50,16 @@ public interface SinkContext {
 
     /** Creates a message renderer for the sink's {@code format} setting. */
     MessageRenderer newMessageRenderer();
+
+    /** Creates a line renderer for the sink's {@code format} setting. */
+    RecordRenderer newRenderer();
+
+    /**
+     * Shows the sink as {@code RETRYING}, while a writer repeats a request by itself.
+     *
+     * @param reason the cause and the remedy; null once the writer no longer retries
+     */
+    void reportRetry(@Nullable String reason);
 
     /**
      * Shows a warning in the sink's status, replacing any warning on the same topic.

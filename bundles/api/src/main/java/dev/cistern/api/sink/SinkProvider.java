@@ -54,6 +54,14 @@ public interface SinkProvider {
         return false;
     }
 
+    /**
+     * Returns whether the target stores the sink's position with each batch. If not, the runtime stores it after the batch, so
+     * delivery is at least once, and {@link SinkWriter#connect()} returns no position.
+     */
+    default boolean storesPosition() {
+        return true;
+    }
+
     /** Describes the settings that decide where in the target a table goes. When they change, its rows are sent again. */
     default String destination(SinkTarget target) {
         return target.topicPrefix();

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 /** Which files of {@code etc/} the members share, and to whom each belongs. */
 final class SharedFiles {
     private static final Pattern NAME =
-            Pattern.compile("cistern\\.(store|sink|source)-[a-z0-9_-]{1,63}\\.(cfg|state|tables|comparison)");
+            Pattern.compile("cistern\\.(store|sink|source)-[a-z0-9_-]{1,63}\\.(cfg|state|tables|comparison|columns)");
 
     private SharedFiles() {}
 

@@ -61,6 +61,11 @@ record ConnectSchema(String typeMembers, String trailingMembers) {
         return with("field", JsonValues.quoted(field)).requiredJson();
     }
 
+    /** What precedes the payload of a message that has this schema. */
+    String messagePrefix() {
+        return "{\"schema\":" + requiredJson() + ",\"payload\":";
+    }
+
     String optionalJson() {
         return "{" + typeMembers + ",\"optional\":true" + trailingMembers + "}";
     }

@@ -24,12 +24,15 @@ import org.jspecify.annotations.Nullable;
  * tombstone and a create. Not thread-safe.
  */
 final class DebeziumMessages implements MessageRenderer {
+    private final RecordOrigin origin;
     private final Profile profile;
     private final SchemaCache<Envelope> envelopes;
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
+    private @Nullable LogicalMessageEnvelope logicalMessages;
 
     DebeziumMessages(RecordOrigin origin, Profile profile) {
+        this.origin = origin;
         this.profile = profile;
         envelopes = new SchemaCache<>(table -> new Envelope(table, origin, profile));
     }
@@ -38,6 +41,9 @@ final class DebeziumMessages implements MessageRenderer {
     public void render(LogRecord record, Consumer<KeyedMessage> out) {
         TableSchema schema = record.schema();
         if (schema == null) {
+            if (record.op() == Op.MESSAGE) {
+                out.accept(logicalMessage(record));
+            }
             return;
         }
         Op op = record.op();
@@ -68,6 +74,14 @@ final class DebeziumMessages implements MessageRenderer {
                     "Empty the table downstream, and resume after this record");
         }
         value.clear();
+    }
+
+    private KeyedMessage logicalMessage(LogRecord record) {
+        if (logicalMessages == null) {
+            logicalMessages = new LogicalMessageEnvelope(
+                    record.fields().text(Field.DATABASE).orElseThrow(), origin, profile == Profile.WITH_SCHEMA);
+        }
+        return logicalMessages.render(record, key.clear(), value.clear());
     }
 
     private void delete(Envelope envelope, LogRecord record, Map<String, String> headers, Consumer<KeyedMessage> out) {

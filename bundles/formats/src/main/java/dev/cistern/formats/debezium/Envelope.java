@@ -17,6 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the keys and the values of one table's Debezium messages. Not thread-safe. */
 final class Envelope {
+    static final ConnectSchema TRANSACTION = ConnectSchema.struct(
+                    "event.block",
+                    List.of(
+                            ConnectSchema.STRING.required("id"),
+                            ConnectSchema.INT64.required("total_order"),
+                            ConnectSchema.INT64.required("data_collection_order")))
+            .version(1);
+
     private static final byte[] BEFORE = "{\"before\":".getBytes(UTF_8);
     private static final byte[] AFTER = ",\"after\":".getBytes(UTF_8);
     private static final byte[] SOURCE = ",\"source\":".getBytes(UTF_8);
@@ -103,19 +111,13 @@ final class Envelope {
             ConnectSchema row = ConnectSchema.struct(
                     topic + ".Value",
                     images.fields(IntStream.range(0, table.columns().size()).boxed()));
-            ConnectSchema transaction = ConnectSchema.struct(
-                    "event.block",
-                    List.of(
-                            ConnectSchema.STRING.required("id"),
-                            ConnectSchema.INT64.required("total_order"),
-                            ConnectSchema.INT64.required("data_collection_order")));
             return ConnectSchema.struct(
                             topic + ".Envelope",
                             List.of(
                                     row.optional("before"),
                                     row.optional("after"),
                                     source.schema().required("source"),
-                                    transaction.version(1).optional("transaction"),
+                                    TRANSACTION.optional("transaction"),
                                     ConnectSchema.STRING.required("op"),
                                     ConnectSchema.INT64.optional("ts_ms"),
                                     ConnectSchema.INT64.optional("ts_us"),
@@ -125,6 +127,6 @@ final class Envelope {
     }
 
     private byte[] schemaPrefix(Supplier<ConnectSchema> schema) {
-        return (includesSchema ? "{\"schema\":" + schema.get().requiredJson() + ",\"payload\":" : "").getBytes(UTF_8);
+        return (includesSchema ? schema.get().messagePrefix() : "").getBytes(UTF_8);
     }
 }

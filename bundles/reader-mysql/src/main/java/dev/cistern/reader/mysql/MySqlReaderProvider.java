@@ -1,6 +1,7 @@
 package dev.cistern.reader.mysql;
 
 import dev.cistern.api.CisternException;
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Capture;
@@ -108,10 +109,10 @@ public final class MySqlReaderProvider implements ReaderProvider {
             MySqlEndpoint.of(source);
         }
         StartSetting.parse(source.start());
-        if (source.settings().get(STATEMENTS) == StatementPolicy.RECORD && source.excludesColumns()) {
+        if (source.settings().get(STATEMENTS) == StatementPolicy.RECORD && FilterRules.hidesValues(source.settings())) {
             throw CisternException.invalid(
                     "statements=record would store the values of excluded columns inside SQL",
-                    "Remove either statements=record or exclude.columns");
+                    "Remove either statements=record or exclude.columns and mask.columns");
         }
     }
 

@@ -14,6 +14,7 @@ import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.connection.ReplicationSlot;
 import dev.cistern.reader.postgres.connection.ReplicationStream;
 import dev.cistern.reader.postgres.connection.StandbyFeedback;
+import dev.cistern.reader.postgres.decode.LogicalMessages;
 import dev.cistern.reader.postgres.decode.RelationCache;
 import dev.cistern.reader.postgres.position.PostgresPosition;
 import dev.cistern.reader.postgres.position.Timelines;
@@ -106,9 +107,20 @@ final class PostgresReader implements SourceReader {
                     + session.queryOne(INSTANCE, row -> row.getString(1)));
             feedback.poll(session);
             try (ReplicationStream stream = new ReplicationStream(replication, feedback)) {
-                stream.start(names.slot(), from.lsn(), publications.names(), version);
+                LogicalMessages messages = LogicalMessages.of(source);
+                stream.start(
+                        names.slot(),
+                        from.lsn(),
+                        publications.names(),
+                        version,
+                        !messages.prefixes().isEmpty());
                 PostgresTransactionAssembler assembler = new PostgresTransactionAssembler(
-                        capture, new RelationCache(session, capture, source.path(), renames), ddl, progress, from);
+                        capture,
+                        new RelationCache(session, capture, source.path(), renames),
+                        ddl,
+                        progress,
+                        messages,
+                        from);
                 options = new StreamOptions(source.path(), published, tracked);
                 CataloguePoll catalogue = new CataloguePoll(
                         session,

@@ -16,6 +16,7 @@ import dev.cistern.reader.postgres.connection.PostgresConnections;
 import dev.cistern.reader.postgres.connection.PostgresEndpoint;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.connection.ReplicationSlot;
+import dev.cistern.reader.postgres.decode.LogicalMessages;
 import dev.cistern.reader.postgres.position.PostgresPosition;
 import dev.cistern.reader.postgres.schema.publication.PublicationSetting;
 import dev.cistern.reader.postgres.undo.PostgresUndoDialect;
@@ -56,7 +57,7 @@ public final class PostgresReaderProvider implements ReaderProvider {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(PublicationSetting.SETTING, ObjectNames.SLOT);
+        return List.of(PublicationSetting.SETTING, ObjectNames.SLOT, LogicalMessages.SETTING);
     }
 
     @Override

@@ -117,12 +117,13 @@ public final class CaptureAttempt implements Supervisor.Attempt, LogWriter.Liste
         SharedWriter writer = new SharedWriter(logWriter);
         SourceKindState.recordReader(writer, dependencies.reader().name());
         FilterEngine engine = dependencies.filterEngine();
-        CaptureFilter filter = CaptureFilter.open(engine, dependencies.rules(), writer::readerState, health::warn);
+        CaptureFilter filter = CaptureFilter.open(
+                engine, dependencies.rules(), dependencies.source().settings(), writer::readerState, health::warn);
         try (CommitPipeline pipeline = new CommitPipeline(
                         dependencies,
                         writer,
                         filter,
-                        () -> requireNonNull(reader).openTables(),
+                        () -> filter.masked().applyTo(requireNonNull(reader).openTables()),
                         health,
                         this::onFailure);
                 PeriodicTask monitor = monitorOf(primary)) {

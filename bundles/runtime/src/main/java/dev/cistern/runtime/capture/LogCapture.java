@@ -85,12 +85,12 @@ record LogCapture(
 
     @Override
     public void checkFilter(Collection<TableId> tables, Supplier<Map<TableId, List<String>>> columns) {
-        filter.patterns().checkSource(tables, columns);
+        filter.checkSource(tables, columns);
     }
 
     @Override
     public ColumnLineage lineage() {
-        return filter.hidden();
+        return filter.lineage();
     }
 
     @Override
@@ -110,7 +110,7 @@ record LogCapture(
 
     @Override
     public TableSchema schemaOf(TableDefinition table) {
-        return writer.define(filter.projectLogged(table));
+        return filter.schemaOfLogged(table, writer::define);
     }
 
     @Override
@@ -129,6 +129,7 @@ record LogCapture(
         }
         appendGaps(position);
         reportLostRepairs(position);
+        MaskChanges.follow(dependencies, writer, filter.masked(), pipeline.snapshots());
         writer.runWithLock(() -> {
             finishRestore();
             writer.sync();

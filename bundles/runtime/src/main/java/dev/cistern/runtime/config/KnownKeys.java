@@ -17,7 +17,10 @@ final class KnownKeys {
         for (String key : new TreeSet<>(keys)) {
             if (!known.contains(key)) {
                 throw CisternException.invalid(
-                        "There is no setting " + key, "Did you mean " + NameSuggestions.nearest(key, known) + "?");
+                        "There is no setting " + key,
+                        DebeziumProperties.adviceFor(key)
+                                .map(advice -> "It is a property of Debezium. " + advice)
+                                .orElseGet(() -> "Did you mean " + NameSuggestions.nearest(key, known) + "?"));
             }
         }
     }

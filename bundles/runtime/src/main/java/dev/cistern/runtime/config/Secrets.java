@@ -20,7 +20,7 @@ public final class Secrets {
     private static final String PASSWORD = StoreKeys.PASSWORD.key();
 
     private static final Pattern SECRET_KEY =
-            Pattern.compile("password|(.*\\.)(password|passphrase|secret|jaas\\.config|keystore\\.key)");
+            Pattern.compile("password|secret|(.*\\.)(password|passphrase|secret|jaas\\.config|keystore\\.key)");
 
     private Secrets() {}
 

@@ -33,6 +33,8 @@ public record SinkConfig(
     private static final Setting<String> USER = Setting.text("user", "", "The account at the target");
     private static final Setting<String> INCLUDE =
             FilterRules.patternSetting("include", "all", "Globs of the tables to deliver; all if empty");
+    private static final Setting<String> EXCLUDE_COLUMNS = FilterRules.patternSetting(
+            FilterRules.EXCLUDE_COLUMNS.key(), "none", "Globs of the columns to leave out, such as crm.customers.ssn");
     private static final Setting<String> FROM =
             Setting.text("from", "earliest", "Where a new sink begins: earliest, latest, an offset or a time");
     private static final Setting<String> FORMAT = Setting.text(
@@ -45,7 +47,8 @@ public record SinkConfig(
 
     /** The settings that every sink has, followed by a provider's own. */
     public static List<Setting<?>> keysWith(List<Setting<?>> providerSettings) {
-        Stream<Setting<?>> common = Stream.of(STORE, URL, USER, PASSWORD, INCLUDE, EXCLUDE, FROM, FORMAT, PREFIX);
+        Stream<Setting<?>> common =
+                Stream.of(STORE, URL, USER, PASSWORD, INCLUDE, EXCLUDE, EXCLUDE_COLUMNS, FROM, FORMAT, PREFIX);
         return Stream.concat(common, providerSettings.stream()).toList();
     }
 
@@ -76,6 +79,14 @@ public record SinkConfig(
         return config;
     }
 
+    public String excludedColumns() {
+        return target.settings().get(EXCLUDE_COLUMNS);
+    }
+
+    public boolean needsFilter() {
+        return !rules.includesEverything() || !excludedColumns().isEmpty();
+    }
+
     /** Runs the checks that need the sink's provider or the filter engine. A missing service's checks are skipped. */
     public void check(ServiceSet services) {
         services.sink(scheme).ifPresent(provider -> {
@@ -83,6 +94,8 @@ public record SinkConfig(
             provider.settings().forEach(target.settings()::find);
             provider.validate(target);
         });
-        services.first(FilterEngine.class).ifPresent(engine -> engine.compile(rules));
+        services.first(FilterEngine.class)
+                .ifPresent(
+                        engine -> engine.compile(new FilterRules(rules.include(), rules.exclude(), excludedColumns())));
     }
 }

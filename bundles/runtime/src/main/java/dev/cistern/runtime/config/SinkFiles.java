@@ -71,6 +71,15 @@ public record SinkFiles(EtcFolder etc, String name) {
         etc.write(comparisonFile(), progress);
     }
 
+    /** The earlier names of the columns that the sink leaves out. Empty if none is known. */
+    public Optional<byte[]> readColumnHistory() {
+        return LocalFiles.read(columnsFile());
+    }
+
+    public void writeColumnHistory(byte[] history) {
+        etc.write(columnsFile(), history);
+    }
+
     public String consumerId() {
         return SinkAdministration.CONSUMER_PREFIX + name;
     }
@@ -97,6 +106,11 @@ public record SinkFiles(EtcFolder etc, String name) {
 
     /** Deletes what Cistern has stored about the sink. The metadata goes last, because it keeps the sink listed. */
     public void deleteState() {
-        Stream.of(coverageFile(), comparisonFile(), metadataFile()).forEach(etc::delete);
+        Stream.of(coverageFile(), comparisonFile(), columnsFile(), metadataFile())
+                .forEach(etc::delete);
+    }
+
+    private Path columnsFile() {
+        return etc.resolve("cistern.sink-" + name + ".columns");
     }
 }

@@ -25,6 +25,7 @@ public record StoreConfig(
     public static final LogOptions KEEP_EVERYTHING =
             new LogOptions(StoreKeys.FOREVER, Long.MAX_VALUE, Duration.ZERO, Long.MAX_VALUE, true, true);
 
+    private static final int MIN_MASK_SECRET_LENGTH = 16;
     private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(10);
 
     /** Parses the settings of a file, and validates them as far as the available services allow. */
@@ -58,6 +59,13 @@ public record StoreConfig(
                 settings.get(StoreKeys.INCLUDE),
                 settings.get(StoreKeys.EXCLUDE),
                 settings.get(FilterRules.EXCLUDE_COLUMNS));
+        if (!settings.get(FilterRules.MASK_COLUMNS).isEmpty()
+                && settings.get(StoreKeys.MASK_SECRET).length() < MIN_MASK_SECRET_LENGTH) {
+            throw CisternException.invalid(
+                    "mask.columns needs a mask.secret of at least " + MIN_MASK_SECRET_LENGTH
+                            + " characters, or the values could be guessed from their hashes",
+                    "Set one, such as the output of openssl rand -hex 32");
+        }
         StoreConfig config = new StoreConfig(
                 source,
                 rules,
@@ -82,6 +90,8 @@ public record StoreConfig(
         });
         services.first(FilterEngine.class).ifPresent(engine -> {
             engine.compile(rules);
+            engine.columnPatterns(
+                    FilterRules.MASK_COLUMNS.key(), source.settings().get(FilterRules.MASK_COLUMNS));
             keep.rules(false).ifPresent(engine::compile);
         });
     }

@@ -19,6 +19,8 @@ public final class StoreKeys {
             "include", "all", "Globs of the tables to capture, such as shop.*, crm.customers; all if empty");
     static final Setting<String> EXCLUDE =
             FilterRules.patternSetting("exclude", "none", "Globs of the tables to leave out");
+    public static final Setting<String> MASK_SECRET =
+            Setting.text("mask.secret", "", "The key of the hashes of mask.columns, of at least 16 characters");
     static final Setting<String> START = Setting.text(
             "start",
             "",
@@ -71,6 +73,8 @@ public final class StoreKeys {
             INCLUDE,
             EXCLUDE,
             FilterRules.EXCLUDE_COLUMNS,
+            FilterRules.MASK_COLUMNS,
+            MASK_SECRET,
             START,
             SNAPSHOT_AUTO,
             SNAPSHOT_RATE,

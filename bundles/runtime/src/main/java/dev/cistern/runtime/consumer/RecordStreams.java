@@ -11,6 +11,9 @@ import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.format.RecordFormat;
 import dev.cistern.api.format.RecordOrigin;
+import dev.cistern.api.format.RecordRenderer;
+import dev.cistern.api.model.Op;
+import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.storage.Order;
 import dev.cistern.api.storage.RecordFilter;
@@ -18,6 +21,7 @@ import dev.cistern.runtime.search.Offsets;
 import dev.cistern.runtime.search.RecordSearch;
 import dev.cistern.runtime.services.MissingBundleErrors;
 import dev.cistern.runtime.services.ServiceSet;
+import dev.cistern.runtime.snapshot.GapRepairs;
 import dev.cistern.runtime.state.SourceKindState;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +35,13 @@ public final class RecordStreams {
         checkLogId(log, request.logId());
         RecordFormat format = formatOf(request.format(), services);
         RecordOrigin origin = SourceKindState.originOf(store, log);
-        return new RenderedStream(log.id(), rangeOf(log, request, services), format, origin, request.limit());
+        RecordRenderer renderer = format.newRenderer(origin);
+        return new RenderedStream(
+                log.id(),
+                rangeOf(log, request, services),
+                format.name(),
+                format.omitsRepairedGaps() ? withoutRepairedGaps(renderer, log) : renderer,
+                request.limit());
     }
 
     public static TableFilter compile(FilterRules tables, ServiceSet services) {
@@ -58,6 +68,16 @@ public final class RecordStreams {
 
     public static RecordFormat formatOf(@Nullable String name, ServiceSet services) {
         return services.format(requireNonNullElse(name, NATIVE_FORMAT)).orElseThrow(MissingBundleErrors::formats);
+    }
+
+    private static RecordRenderer withoutRepairedGaps(RecordRenderer renderer, ChangeLog log) {
+        return (record, out) -> {
+            TableSchema schema = record.schema();
+            if (record.op() != Op.GAP
+                    || !GapRepairs.isCoveredBySnapshot(log, schema == null ? null : schema.table(), record.offset())) {
+                renderer.render(record, out);
+            }
+        };
     }
 
     private static RecordRange rangeOf(ChangeLog log, ReadRequest request, ServiceSet services) {

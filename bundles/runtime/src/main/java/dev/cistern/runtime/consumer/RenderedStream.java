@@ -4,8 +4,6 @@ import dev.cistern.api.CisternException;
 import dev.cistern.api.admin.RecordStream;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.filter.TableFilter;
-import dev.cistern.api.format.RecordFormat;
-import dev.cistern.api.format.RecordOrigin;
 import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
@@ -53,12 +51,12 @@ final class RenderedStream implements RecordStream {
 
     private int spoolBytesSent;
 
-    RenderedStream(String logId, RecordRange range, RecordFormat format, RecordOrigin origin, long limit) {
+    RenderedStream(String logId, RecordRange range, String format, RecordRenderer renderer, long limit) {
         this.logId = logId;
         this.range = range;
-        this.format = format.name();
+        this.format = format;
         cursor = range.cursors().apply(range.start());
-        renderer = format.newRenderer(origin);
+        this.renderer = renderer;
         recordsLeft = limit;
     }
 

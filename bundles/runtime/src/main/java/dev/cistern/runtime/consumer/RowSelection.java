@@ -15,8 +15,9 @@ import java.util.stream.Collectors;
  * rather than answered in part.
  *
  * @param keep the store's setting {@code keep}; empty if that selects no table
+ * @param partial whether the consumer has asked for just those of its tables that are kept
  */
-public record RowSelection(TableFilter wanted, Optional<TableFilter> keep) {
+public record RowSelection(TableFilter wanted, Optional<TableFilter> keep, boolean partial) {
     private static final int MAX_NAMES = 10;
 
     List<TableId> tablesIn(RowsView view) {
@@ -24,8 +25,11 @@ public record RowSelection(TableFilter wanted, Optional<TableFilter> keep) {
                 .filter(pattern -> !isKept(pattern, view.tables()))
                 .map(FilterPattern::text)
                 .collect(Collectors.joining(", "));
-        if ((!unkept.isEmpty() && (view.isListed() || keep.isEmpty()))
-                || (view.tables().isEmpty() && keep.isEmpty())) {
+        boolean keepsNone = view.tables().isEmpty() && keep.isEmpty();
+        if (partial && keepsNone) {
+            return List.of();
+        }
+        if (keepsNone || (!partial && !unkept.isEmpty() && (view.isListed() || keep.isEmpty()))) {
             throw CisternException.conflict(
                     unkept.isEmpty()
                             ? "The store keeps the rows of no table"
@@ -42,10 +46,11 @@ public record RowSelection(TableFilter wanted, Optional<TableFilter> keep) {
                 .collect(Collectors.joining(", "));
         if (!incomplete.isEmpty() || !view.isListed()) {
             throw CisternException.conflict(
-                    incomplete.isEmpty()
-                            ? "The store has not listed its source's tables yet"
-                            : "The kept rows of " + incomplete + " are not complete",
-                    "Try again once the store is running and its status shows them as complete, or exclude them");
+                            incomplete.isEmpty()
+                                    ? "The store has not listed its source's tables yet"
+                                    : "The kept rows of " + incomplete + " are not complete",
+                            "Try again once the store is running and its status shows them as complete, or exclude them")
+                    .as(partial ? CisternException.Kind.TRANSIENT : CisternException.Kind.CONFLICT);
         }
         return tables.stream().map(KeptTable::id).toList();
     }

@@ -10,24 +10,28 @@ import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ColumnLineage;
 import dev.cistern.api.reader.ReaderState;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which columns {@code exclude.columns} hides. A column is hidden if a pattern matches any name that the column
+ * Decides which columns a setting such as {@code exclude.columns} hides. A column is hidden if a pattern matches any name that the column
  * and its table have ever had, or the name of the original that they are a {@linkplain ShadowNames shadow} of.
  *
  * <p>The history of names is in the log's state, and belongs to the reader's position. Only the reader's thread changes
  * it. Any thread may call {@link #project}.
  */
 public record HiddenColumns(
-        List<FilterPattern> patterns, ReaderState histories, BiConsumer<String, @Nullable String> warnings)
+        String setting,
+        List<FilterPattern> patterns,
+        ReaderState histories,
+        BiConsumer<String, @Nullable String> warnings)
         implements ColumnLineage {
 
     /**
@@ -47,31 +51,38 @@ public record HiddenColumns(
         }
     }
 
-    /**
-     * A definition without its hidden columns.
-     *
-     * @throws CisternException if a hidden column is part of the key
-     */
+    /** A definition without its hidden columns. It fails as {@link #hiddenNamesOf} does. */
     public TableDefinition project(TableDefinition table) {
+        Set<String> hidden = hiddenNamesOf(table);
+        return hidden.isEmpty()
+                ? table
+                : table.withKeyAnd(namesOf(table).stream()
+                        .filter(name -> !hidden.contains(name))
+                        .toList());
+    }
+
+    /**
+     * The names of a definition's hidden columns.
+     *
+     * @throws CisternException if one of them is part of the key
+     */
+    public Set<String> hiddenNamesOf(TableDefinition table) {
         if (!isTracked(table.id())) {
-            return table;
+            return Set.of();
         }
-        Predicate<String> hidden = hiddenIn(table.id(), withInferredRenames(table.id(), namesOf(table)));
-        List<Column> kept = table.columns().stream()
-                .filter(column -> !hidden.test(column.name()))
-                .toList();
-        List<Integer> key = new ArrayList<>();
+        List<String> names = namesOf(table);
+        Set<String> hidden = names.stream()
+                .filter(hiddenIn(table.id(), withInferredRenames(table.id(), names)))
+                .collect(Collectors.toSet());
         for (int index : table.key()) {
-            Column column = table.columns().get(index);
-            if (!kept.contains(column)) {
+            if (hidden.contains(names.get(index))) {
                 throw CisternException.invalid(
-                        "exclude.columns matches " + table.id() + "." + column.name()
+                        setting + " matches " + table.id() + "." + names.get(index)
                                 + ", which is part of the table's key",
                         "Narrow the pattern, or exclude the whole table");
             }
-            key.add(kept.indexOf(column));
         }
-        return new TableDefinition(table.id(), kept, key);
+        return hidden;
     }
 
     public boolean hidesAnyOf(TableDefinition table) {
@@ -149,8 +160,13 @@ public record HiddenColumns(
                             "hidden " + table + "." + column,
                             table + "." + column
                                     + " is hidden, since it stands where a hidden column was and may be that column under a new name."
-                                    + " To show it, take that column's pattern out of exclude.columns."));
+                                    + " To show it, take that column's pattern out of " + setting + "."));
         }
+    }
+
+    /** The names that a table's hidden columns had before they were renamed. */
+    public Stream<String> previousColumnNames(TableId table) {
+        return historyOf(table).previousColumns().values().stream().flatMap(Set::stream);
     }
 
     public static List<String> namesOf(TableDefinition table) {
@@ -194,7 +210,7 @@ public record HiddenColumns(
     }
 
     /** The patterns that match the table under any of its names. */
-    private List<FilterPattern> patternsOf(TableId table) {
+    public List<FilterPattern> patternsOf(TableId table) {
         Set<TableId> previousNames = withOriginals(table, historyOf(table)).previousTables();
         return patterns.stream()
                 .filter(pattern ->

@@ -2,7 +2,6 @@ package dev.cistern.runtime.filter;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterPattern;
-import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.ReaderState;
@@ -17,7 +16,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the patterns of a filter that match nothing. A pattern in {@code exclude.columns} is refused if it looks like a
+ * Finds the patterns of a filter that match nothing. A pattern for columns is refused if it looks like a
  * mistake for a captured column. Any other pattern may be for a table that does not exist yet, so it gets a warning and
  * is checked again with each new definition. A pattern that has matched once stays valid, since its column may be
  * renamed or dropped later.
@@ -43,7 +42,7 @@ public final class PatternCheck {
         this.hidden = hidden;
         this.matched = matched;
         this.warnings = warnings;
-        unmatchedColumns = new ArrayList<>(captured.filter().columnPatterns());
+        unmatchedColumns = new ArrayList<>(hidden.patterns());
         for (String text : matched.keys()) {
             if (!unmatchedColumns.removeIf(pattern -> pattern.text().equals(text))) {
                 matched.remove(text);
@@ -115,14 +114,15 @@ public final class PatternCheck {
         });
         if (!candidates.isEmpty()) {
             throw CisternException.fatal(
-                    "The pattern " + pattern.text() + " in exclude.columns matches no column, so it would hide nothing",
+                    "The pattern " + pattern.text() + " in " + hidden.setting()
+                            + " matches no column, so it would hide nothing",
                     "Did you mean " + NameSuggestions.nearest(pattern.text(), candidates) + "?");
         }
     }
 
     private void warn() {
         warn("include", "table", unmatchedTables);
-        warn(FilterRules.EXCLUDE_COLUMNS.key(), "column", unmatchedColumns);
+        warn(hidden.setting(), "column", unmatchedColumns);
     }
 
     private void warn(String setting, String subject, List<FilterPattern> unmatched) {

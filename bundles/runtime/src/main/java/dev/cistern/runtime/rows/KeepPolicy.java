@@ -6,10 +6,12 @@ import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
+import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.rows.KeepRules;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.config.KeepSetting;
 import dev.cistern.runtime.filter.CaptureFilter;
+import dev.cistern.runtime.snapshot.LogAppender;
 import dev.cistern.runtime.state.LogState;
 import dev.cistern.runtime.state.StateCodec;
 import dev.cistern.runtime.state.StateMap;
@@ -92,11 +94,13 @@ public final class KeepPolicy implements KeepRules {
     }
 
     /** A table whose key is hidden loses its key, since the user cannot be asked to exclude a table that is not captured. */
-    TableDefinition withoutHiddenColumns(TableDefinition table) {
-        Predicate<String> hidden = filter.hidden().hiddenIn(table.id());
+    TableSchema schemaOfUncaptured(TableDefinition table, LogAppender log) {
+        Predicate<String> hidden =
+                filter.hidden().hiddenIn(table.id()).or(filter.masked().names().hiddenIn(table.id()));
         boolean hidesKey = table.key().stream()
                 .anyMatch(column -> hidden.test(table.columns().get(column).name()));
-        return filter.hidden().project(hidesKey ? new TableDefinition(table.id(), table.columns(), List.of()) : table);
+        return filter.schemaOf(
+                hidesKey ? new TableDefinition(table.id(), table.columns(), List.of()) : table, log::define);
     }
 
     /** Whether {@code keep} selects any table, so that the source's tables must be listed. */
@@ -131,6 +135,6 @@ public final class KeepPolicy implements KeepRules {
 
     @Override
     public boolean hidesAnyOf(TableDefinition table) {
-        return filter.hidden().hidesAnyOf(table);
+        return filter.isOutdated(table);
     }
 }

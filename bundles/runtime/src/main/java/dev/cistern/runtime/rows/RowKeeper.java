@@ -106,7 +106,7 @@ public final class RowKeeper implements CommitStage, Cascades, AutoCloseable {
 
     @Override
     public TableSchema schemaOfUncaptured(TableDefinition table) {
-        return log.define(policy.withoutHiddenColumns(table));
+        return policy.schemaOfUncaptured(table, log);
     }
 
     @Override

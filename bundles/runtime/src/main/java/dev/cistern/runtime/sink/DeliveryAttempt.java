@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.filter.FilterEngine;
+import dev.cistern.api.filter.FilterPattern;
+import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.filter.TableFilter;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.LogRecord;
@@ -28,6 +30,7 @@ import dev.cistern.runtime.search.RecordSelector;
 import dev.cistern.runtime.snapshot.GapRepairs;
 import dev.cistern.runtime.store.Stores;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -60,6 +63,7 @@ final class DeliveryAttempt implements Supervisor.Attempt {
     private volatile boolean aborted;
     private volatile @Nullable SinkWriter current;
     private @Nullable InitialLoad load;
+    private @Nullable RecordProjector projector;
 
     DeliveryAttempt(
             DeliveryDependencies dependencies, SinkFiles files, SinkProgress progress, Stores stores, SinkTasks tasks) {
@@ -80,7 +84,7 @@ final class DeliveryAttempt implements Supervisor.Attempt {
         while (!aborted) {
             // Connecting fences off the other writers, which a deposed member must not do to its successor.
             dependencies.leadership().confirm();
-            try (SinkWriter writer = dependencies.provider().create(config.target(), context)) {
+            try (SinkWriter writer = createWriter()) {
                 current = writer;
                 if (!aborted) {
                     LogCursor cursor = resume(writer);
@@ -125,10 +129,24 @@ final class DeliveryAttempt implements Supervisor.Attempt {
         Optional.ofNullable(current).ifPresent(SinkWriter::abort);
     }
 
+    private SinkWriter createWriter() {
+        if (!config.excludedColumns().isEmpty()) {
+            List<FilterPattern> patterns = requireNonNull(dependencies.filter())
+                    .columnPatterns(FilterRules.EXCLUDE_COLUMNS.key(), config.excludedColumns());
+            projector = new RecordProjector(new ExcludedColumns(patterns, files, log, progress));
+        }
+        SinkWriter writer = dependencies.provider().create(config.target(), context);
+        return projector == null ? writer : new ProjectingWriter(writer, projector);
+    }
+
     /** Connects, decides where delivery starts, and stores that offset in the target. */
     private LogCursor resume(SinkWriter writer) throws InterruptedException {
         SinkMetadata metadata = files.readMetadata();
-        Optional<SinkPosition> stored = writer.connect();
+        Optional<SinkPosition> stored = writer.connect()
+                .or(() -> dependencies.provider().storesPosition()
+                                || metadata.logId().isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(progress.positionAt(progress.offset())));
         if (stored.isEmpty()
                 && metadata.movedTo().isEmpty()
                 && !metadata.logId().isEmpty()) {
@@ -254,7 +272,7 @@ final class DeliveryAttempt implements Supervisor.Attempt {
 
     private Predicate<LogRecord> recordFilter() {
         FilterEngine engine = dependencies.filter();
-        if (engine == null) {
+        if (engine == null || config.rules().includesEverything()) {
             return record -> true;
         }
         TableFilter tables = engine.compile(config.rules());
@@ -279,6 +297,9 @@ final class DeliveryAttempt implements Supervisor.Attempt {
     }
 
     private void writeIfWanted(LogRecord record, Predicate<LogRecord> wanted, SinkWriter writer) {
+        if (projector != null) {
+            projector.observe(record);
+        }
         if (!wanted.test(record)) {
             return;
         }
@@ -345,6 +366,9 @@ final class DeliveryAttempt implements Supervisor.Attempt {
         }
         writer.commit(progress.positionAt(nextOffset));
         progress.advanceTo(nextOffset);
+        if (!dependencies.provider().storesPosition()) {
+            progress.save();
+        }
     }
 
     private CisternException outOfRange(OffsetOutOfRangeException cause) {

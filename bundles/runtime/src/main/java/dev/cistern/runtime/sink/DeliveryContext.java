@@ -4,6 +4,7 @@ import dev.cistern.api.filter.FilterEngine;
 import dev.cistern.api.filter.FilterRules;
 import dev.cistern.api.format.MessageRenderer;
 import dev.cistern.api.format.RecordOrigin;
+import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.sink.NameReuse;
@@ -118,8 +119,17 @@ final class DeliveryContext implements SinkContext {
 
     @Override
     public MessageRenderer newMessageRenderer() {
-        RecordOrigin origin = SourceKindState.originOf(config.target().topicPrefix(), log);
-        return dependencies.format().newMessageRenderer(origin);
+        return dependencies.format().newMessageRenderer(origin());
+    }
+
+    @Override
+    public RecordRenderer newRenderer() {
+        return dependencies.format().newRenderer(origin());
+    }
+
+    @Override
+    public void reportRetry(@Nullable String reason) {
+        progress.setRetryReason(reason);
     }
 
     @Override
@@ -129,5 +139,9 @@ final class DeliveryContext implements SinkContext {
 
     private Optional<Store> store() {
         return stores.find(config.store());
+    }
+
+    private RecordOrigin origin() {
+        return SourceKindState.originOf(config.target().topicPrefix(), log);
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that a delivery is built from. When any component changes, the delivery is restarted.
  *
- * @param filter null if the sink delivers every table
+ * @param filter null if the sink delivers every table and column
  */
 record DeliveryDependencies(
         SinkConfig config,

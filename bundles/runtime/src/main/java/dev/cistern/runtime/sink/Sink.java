@@ -46,7 +46,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sink extends ManagedInstance {
 
-    private record Running(DeliveryDependencies dependencies, Supervisor supervisor, SinkProgress progress) {}
+    private record Running(DeliveryDependencies dependencies, Supervisor supervisor, SinkProgress progress) {
+        RunStatus status() {
+            RunStatus status = supervisor.status();
+            String retry = progress.retryReason();
+            return retry != null && status.state() == StoreState.RUNNING
+                    ? new RunStatus(StoreState.RETRYING, retry)
+                    : status;
+        }
+    }
 
     private final SinkFiles files;
     private final Stores stores;
@@ -98,7 +106,7 @@ final class Sink extends ManagedInstance {
 
     SinkStatus status() {
         Running running = delivery;
-        RunStatus runStatus = running == null ? idleStatus.get() : running.supervisor.status();
+        RunStatus runStatus = running == null ? idleStatus.get() : running.status();
         ChangeLog log = openLog().orElse(null);
         Long offset = running != null
                 ? Long.valueOf(running.progress.offset())
@@ -326,8 +334,7 @@ final class Sink extends ManagedInstance {
     private void startOrStopDelivery(SinkConfig settings, SinkMetadata metadata, ServiceSet services) {
         ChangeLog log = openLog().orElse(null);
         Optional<SinkProvider> provider = services.sink(settings.scheme());
-        Optional<FilterEngine> filter = services.first(FilterEngine.class)
-                .filter(engine -> !settings.rules().includesEverything());
+        Optional<FilterEngine> filter = services.first(FilterEngine.class).filter(engine -> settings.needsFilter());
         if (metadata.stopped()) {
             stop(() -> RunStatus.STOPPED);
         } else if (stores.find(settings.store()).isEmpty()) {
@@ -348,7 +355,7 @@ final class Sink extends ManagedInstance {
             stop(() -> RunStatus.standingBy(stores.find(settings.store()).flatMap(Store::replica)));
         } else if (provider.isEmpty()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.sink(settings.scheme(), catalogue)));
-        } else if (filter.isEmpty() && !settings.rules().includesEverything()) {
+        } else if (filter.isEmpty() && settings.needsFilter()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.filter()));
         } else {
             services.format(settings.format())

@@ -43,6 +43,7 @@ final class SinkProgress {
     private volatile @Nullable SinkCoverage coverage;
     private volatile BooleanSupplier gapIsCovered = () -> false;
     private volatile @Nullable Long gapOffset;
+    private volatile @Nullable String retryReason;
     private boolean hasCommitted;
     private long savedOffset;
     private long savedAtNanos;
@@ -91,6 +92,16 @@ final class SinkProgress {
             LOG.debug("The log of {} cannot be read; its store reports that", consumer, e);
             return false;
         }
+    }
+
+    /** Null unless the writer is repeating a request by itself. */
+    @Nullable
+    String retryReason() {
+        return retryReason;
+    }
+
+    void setRetryReason(@Nullable String reason) {
+        retryReason = reason;
     }
 
     SinkPosition positionAt(long nextOffset) {

@@ -2,6 +2,7 @@ package dev.cistern.runtime.snapshot;
 
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.model.LogRecord;
+import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
@@ -68,11 +69,12 @@ final class ConcurrentChanges {
                 add(transaction, after, schema, encoded);
             }
         } else if (schema == null
-                || isOf(schema.table())
-                || schema.table()
-                        .beforeRename(record.fields())
-                        .filter(this::isOf)
-                        .isPresent()) {
+                ? record.op() != Op.MESSAGE
+                : isOf(schema.table())
+                        || schema.table()
+                                .beforeRename(record.fields())
+                                .filter(this::isOf)
+                                .isPresent()) {
             invalidate();
         }
     }

@@ -34,9 +34,9 @@ public record SnapshotTableSelector(
                         : table.withKeyAnd(extraTables.get().getOrDefault(table.id(), Set.of())));
     }
 
-    /** Whether a projected definition has a column that has since been recognised as a renamed hidden column. */
+    /** Whether a projected definition has a column that has since been recognised as a renamed hidden or masked column. */
     boolean hidesAnyOf(TableDefinition table) {
-        return filter.hidden().hidesAnyOf(table);
+        return filter.isOutdated(table);
     }
 
     FilterRules tableRules() {

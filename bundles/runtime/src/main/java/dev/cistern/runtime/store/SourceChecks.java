@@ -49,8 +49,12 @@ final class SourceChecks {
                 services.reader(scheme).orElseThrow(() -> MissingBundleErrors.reader(scheme, catalogue));
         Map<String, @Nullable String> warnings = new TreeMap<>();
         FilterEngine engine = services.first(FilterEngine.class).orElseThrow(MissingBundleErrors::filter);
-        CaptureFilter filter =
-                CaptureFilter.open(engine, config.rules(), prefix -> copyOfState(store, prefix), warnings::put);
+        CaptureFilter filter = CaptureFilter.open(
+                engine,
+                config.rules(),
+                config.source().settings(),
+                prefix -> copyOfState(store, prefix),
+                warnings::put);
         Source source;
         try {
             source = Primary.find(reader, config.source()).source();
@@ -76,7 +80,7 @@ final class SourceChecks {
                             !included.isEmpty(),
                             "Nothing is captured until a table matches; check include and exclude."));
             try {
-                filter.patterns().checkSource(survey.tables(), survey::columns);
+                filter.checkSource(survey.tables(), survey::columns);
                 warnings.values().stream()
                         .filter(Objects::nonNull)
                         .forEach(text -> prerequisites.add(advice("Filter", text)));

@@ -128,6 +128,9 @@ final class UndoTable {
             if (!live.columns().containsKey(column.name())) {
                 throw UndoRequest.refusal(id(), "the source no longer has its column " + column.name());
             }
+            if (column.isMasked()) {
+                throw UndoRequest.refusal(id(), "the log has only hashes of its masked column " + column.name());
+            }
         }
         // Deleting an inserted row needs only its key, and the values that other rows may refer to.
         boolean needsAll = op != Op.INSERT

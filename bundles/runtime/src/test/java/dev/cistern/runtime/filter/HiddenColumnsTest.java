@@ -22,6 +22,7 @@ class HiddenColumnsTest {
     private static final TableId USERS = TableId.of("pii", "u");
 
     private final HiddenColumns hidden = new HiddenColumns(
+            "exclude.columns",
             new GlobFilterEngine().compile(new FilterRules("", "", "pii.u.ssn")).columnPatterns(),
             new InMemoryReaderState(),
             (topic, text) -> {});

@@ -147,7 +147,7 @@ class HistoryTest implements KeepRules, LogWriter.Listener {
     }
 
     private List<String> pastRows(String at, String key, long bytesPerPass) throws InterruptedException {
-        RowsRequest request = new RowsRequest(FilterRules.EVERYTHING, key, at, null, null);
+        RowsRequest request = new RowsRequest(FilterRules.EVERYTHING, key, at, null, null, false);
         try (RowsView view = kept.openView();
                 RowQuery query = new RowQuery(
                         log,

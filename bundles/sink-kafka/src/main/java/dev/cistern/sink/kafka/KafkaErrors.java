@@ -85,7 +85,8 @@ final class KafkaErrors {
     }
 
     /** Converts a failure for which {@link #isCausedByMessage} holds into a refusal of the message's record. */
-    static RecordRefusedException toRefusal(Exception failure, long offset, TableId table, byte @Nullable [] rowKey) {
+    static RecordRefusedException toRefusal(
+            Exception failure, long offset, @Nullable TableId table, byte @Nullable [] rowKey) {
         boolean large = isTooLarge(failure);
         String key = rowKey == null
                 ? ""
@@ -94,7 +95,7 @@ final class KafkaErrors {
                 key.isEmpty() ? "" : " with the key " + key.substring(0, Math.min(key.length(), MAX_KEY_CHARACTERS));
         return new RecordRefusedException(
                 offset,
-                "The change of " + table + keyClause + " at offset " + offset
+                (table == null ? "The logical message" : "The change of " + table) + keyClause + " at offset " + offset
                         + (large ? " is too large for" : " is refused by") + " Kafka: " + rootMessage(failure),
                 large
                         ? "Raise producer.max.request.size, producer.buffer.memory and the topic's max.message.bytes, and start the sink"

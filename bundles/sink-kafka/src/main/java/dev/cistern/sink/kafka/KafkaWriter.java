@@ -107,7 +107,8 @@ final class KafkaWriter implements SinkWriter {
     @Override
     public void write(LogRecord record) {
         TableSchema schema = record.schema();
-        if (schema == null || (record.op() == Op.DDL && skipDdl)) {
+        TableId table = schema == null ? null : schema.table();
+        if (table == null ? record.op() != Op.MESSAGE : record.op() == Op.DDL && skipDdl) {
             return;
         }
         // The truncation of a kept table comes both as deletes and as itself, and only one of the two is sent.
@@ -119,12 +120,12 @@ final class KafkaWriter implements SinkWriter {
         if (record.op() == Op.TRUNCATE && skipTruncates) {
             context.warn(
                     "truncates",
-                    "The truncation of " + schema.table() + " at offset " + record.offset()
+                    "The truncation of " + table + " at offset " + record.offset()
                             + " was not sent. Empty the table downstream. To send later ones, add the table to the store's keep, or set truncates=send.");
             return;
         }
         try {
-            renderer.render(record, message -> send(record.offset(), schema.table(), message));
+            renderer.render(record, message -> send(record.offset(), table, message));
         } catch (CisternException e) {
             throw e.kind() == CisternException.Kind.CONFLICT ? RecordRefusedException.of(record.offset(), e) : e;
         } catch (RuntimeException e) {
@@ -205,7 +206,7 @@ final class KafkaWriter implements SinkWriter {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if a send has.
-    private void send(long offset, TableId table, KeyedMessage message) {
+    private void send(long offset, @Nullable TableId table, KeyedMessage message) {
         if (message.value() == null && !tombstones) {
             return;
         }

@@ -20,6 +20,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.jspecify.annotations.Nullable;
 
 /** Names each table's topic as Debezium does, and creates missing topics. Only the sink's thread uses it. */
 final class Topics {
@@ -30,7 +31,7 @@ final class Topics {
     private final SinkTarget target;
     private final SinkContext context;
     private final Set<String> existing;
-    private final Map<TableId, String> byTable = new HashMap<>();
+    private final Map<@Nullable TableId, String> byTable = new HashMap<>();
 
     Topics(Admin admin, SinkTarget target, SinkContext context) {
         this.admin = admin;
@@ -56,12 +57,14 @@ final class Topics {
         }
     }
 
-    String topicOf(TableId table) {
+    /** Logical messages have no table. */
+    String topicOf(@Nullable TableId table) {
         String known = byTable.get(table);
         if (known != null) {
             return known;
         }
-        String fullName = ILLEGAL.matcher(target.topicPrefix() + "." + table).replaceAll("_");
+        String fullName = ILLEGAL.matcher(target.topicPrefix() + "." + (table == null ? "message" : table))
+                .replaceAll("_");
         String name = fullName.substring(0, Math.min(fullName.length(), MAX_LENGTH));
         if (byTable.containsValue(name)) {
             context.warn(

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps excluded columns off the disk, for a reader that buffers its source's raw records and decodes them at commit.
  * Raw records still hold the excluded columns, and the transaction buffer may spill to a file. So if {@code
- * exclude.columns} is set, each record is encrypted with a key that exists only in this object.
+ * exclude.columns} or {@code mask.columns} is set, each record is encrypted with a key that exists only in this object.
  *
  * <p>An encrypted record is a record number (a varlong, from which the IV is derived) followed by AES-CTR ciphertext.
  * Only the capture thread may use an instance.
@@ -32,9 +32,9 @@ public final class Veil {
     public Veil(Settings settings) {
         try {
             cipher = Cipher.getInstance("AES/CTR/NoPadding");
-            key = settings.get(FilterRules.EXCLUDE_COLUMNS).isEmpty()
-                    ? null
-                    : KeyGenerator.getInstance("AES").generateKey();
+            key = FilterRules.hidesValues(settings)
+                    ? KeyGenerator.getInstance("AES").generateKey()
+                    : null;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }

@@ -3,12 +3,15 @@ package dev.cistern.itests.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.client.ChangeRecord;
 import dev.cistern.client.ClientException;
 import dev.cistern.client.GapException;
+import dev.cistern.client.MessageSubscription;
 import dev.cistern.client.Op;
 import dev.cistern.client.StoreReplacedException;
 import dev.cistern.client.Subscription;
+import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySql;
 import dev.cistern.itests.harness.MySqlServer;
@@ -78,6 +81,31 @@ class ClientIT {
                         .forEach(change -> seen.add(change.offset()));
             }
             assertThat(seen).hasSizeGreaterThan(50).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aLinkThatIsCutBetweenTheMessagesOfOneRecordLosesAndRepeatsNone() throws Exception {
+        try (Proxy proxy = new Proxy(CISTERN.api().port());
+                MessageSubscription messages = to(proxy.port()).openMessages("debezium-json")) {
+            MYSQL.execute("INSERT INTO fed.other VALUES (0)");
+            messages.poll(Duration.ofMinutes(1)).orElseThrow();
+            List<String> seen = new ArrayList<>();
+            for (int id = 1; id <= 4; id++) {
+                // A key change has three messages, and the cuts fall into each of them.
+                int bytes = id * 250;
+                CompletableFuture<Void> cut = CompletableFuture.runAsync(() -> proxy.cutAfter(bytes));
+                MYSQL.execute("UPDATE fed.other SET id = " + id);
+                for (int line = 0; line < 3; line++) {
+                    JsonNode message = Api.parse(
+                            messages.poll(Duration.ofMinutes(1)).orElseThrow().toString());
+                    seen.add(message.at("/value/op").asText("-") + message.at("/key/id"));
+                }
+                while (!cut.isDone()) {
+                    assertThat(messages.poll(MOMENT)).isEmpty();
+                }
+            }
+            assertThat(String.join(" ", seen)).isEqualTo("d0 -0 c1 d1 -1 c2 d2 -2 c3 d3 -3 c4");
         }
     }
 

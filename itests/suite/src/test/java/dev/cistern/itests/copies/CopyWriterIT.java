@@ -3,6 +3,7 @@ package dev.cistern.itests.copies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.api.format.MessageRenderer;
+import dev.cistern.api.format.RecordRenderer;
 import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.Column;
 import dev.cistern.api.model.Field;
@@ -219,5 +220,15 @@ class CopyWriterIT implements SinkContext {
     public void warn(String topic, String text) {
         warnings.clear();
         warnings.add(text);
+    }
+
+    @Override
+    public RecordRenderer newRenderer() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void reportRetry(String reason) {
+        throw new UnsupportedOperationException();
     }
 }

@@ -155,7 +155,7 @@ class SlotIT extends PostgresFixture {
         String holder = "SELECT active_pid FROM pg_replication_slots WHERE slot_name = '" + slot() + "'";
         Await.until("the slot to be free", () -> postgres.value(holder) == null);
         try (ReplicationStream stream = new ReplicationStream(direct.connectForReplication(), new StandbyFeedback())) {
-            stream.start(slot(), 0, List.of(slot()), version());
+            stream.start(slot(), 0, List.of(slot()), version(), false);
             String sender = postgres.value(holder);
             Await.pause(Duration.ofSeconds(13));
             assertThat(postgres.value(holder)).isNotNull().isEqualTo(sender);

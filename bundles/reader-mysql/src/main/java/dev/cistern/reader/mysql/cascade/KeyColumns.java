@@ -22,10 +22,13 @@ import java.util.stream.IntStream;
  */
 record KeyColumns(
         TableDefinition parent, List<Integer> parentIndexes, TableDefinition child, List<Integer> childIndexes) {
-    /** The indexes of the named columns; empty if a column is excluded, or none is named. */
+    /** The indexes of the named columns; empty if a column is excluded or masked, or none is named. */
     static Optional<List<Integer>> indexesIn(TableDefinition table, List<String> names) {
         return Optional.of(names.stream().map(table::indexOf).toList())
-                .filter(indexes -> !indexes.isEmpty() && !indexes.contains(-1));
+                .filter(indexes -> !indexes.isEmpty()
+                        && indexes.stream()
+                                .allMatch(index -> index >= 0
+                                        && !table.columns().get(index).isMasked()));
     }
 
     /** Whether equal values have equal cells in both tables. InnoDB compares an ENUM or SET by number, not by label. */

@@ -46,8 +46,10 @@ final class OceanBaseRowChecks {
      * absent. If the after image has NULL too, it is also marked absent, which means unchanged.
      */
     private ByteWriter withoutFalseNulls(TableSchema schema, BitSet lobColumns) {
-        CellWriter cells =
-                writer.start(record.op(), schema).fields(record.fields()).images();
+        // The cells are masked already.
+        CellWriter cells = writer.start(record.op(), new TableSchema(schema.id(), schema.definition()))
+                .fields(record.fields())
+                .images();
         Row before = record.before();
         for (Row image : List.of(before, record.after())) {
             for (int i = 0; i < image.size(); i++) {

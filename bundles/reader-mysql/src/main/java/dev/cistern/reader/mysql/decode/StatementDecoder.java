@@ -90,7 +90,9 @@ public final class StatementDecoder {
                 }
                 removal.map(removed ->
                                 removed.rangesIn(definedSchemaOf(change.table()).columns()))
-                        .filter(ranges -> !ranges.isEmpty())
+                        .filter(ranges -> !ranges.isEmpty()
+                                && !definedSchemaOf(change.table())
+                                        .masks(ranges.get(0).column()))
                         .ifPresent(ranges -> record.field(Field.REMOVED_RANGES, RemovedRange.encode(ranges)));
                 transaction.add(record.encoded());
             }

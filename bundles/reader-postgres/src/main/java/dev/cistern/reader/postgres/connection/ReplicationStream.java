@@ -59,13 +59,23 @@ public final class ReplicationStream implements AutoCloseable {
         this.feedback = feedback;
     }
 
-    public void start(String slot, long lsn, List<String> publications, int version) {
+    /**
+     * With messages, open transactions are not streamed. The server does not say to which subtransaction a streamed message
+     * belongs, so one that a savepoint rolls back could not be dropped.
+     */
+    public void start(String slot, long lsn, List<String> publications, int version, boolean withMessages) {
+        if (withMessages && version < FIRST_STREAMING_VERSION) {
+            throw CisternException.fatal(
+                    "PostgreSQL sends logical messages only from version 14 on",
+                    "Remove the setting messages, or upgrade the server");
+        }
         String names = publications.stream()
                 .map(SqlTokens::quote)
                 .collect(Collectors.joining(","))
                 .replace("'", "''");
-        String protocol =
-                version >= FIRST_STREAMING_VERSION ? "proto_version '2', streaming 'on'" : "proto_version '1'";
+        String protocol = withMessages
+                ? "proto_version '1', messages 'true'"
+                : version >= FIRST_STREAMING_VERSION ? "proto_version '2', streaming 'on'" : "proto_version '1'";
         String command = "START_REPLICATION SLOT " + SqlTokens.quote(slot) + " LOGICAL " + Lsn.text(lsn) + " ("
                 + protocol + ", publication_names '" + names + "')";
         CopyDual opened = connection.call(

@@ -90,6 +90,7 @@ public record DdlEncoder(
         change.unloggedChange().ifPresent(how -> ddl.field(Field.UNLOGGED, how));
         List<RemovedRange> ranges = change.removedRanges().stream()
                 .flatMap(range -> encode(table, schema, range).stream())
+                .filter(range -> !schema.masks(range.column()))
                 .toList();
         if (!ranges.isEmpty()) {
             ddl.field(Field.REMOVED_RANGES, RemovedRange.encode(ranges));

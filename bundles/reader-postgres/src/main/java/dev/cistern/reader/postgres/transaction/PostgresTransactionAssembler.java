@@ -21,6 +21,7 @@ import dev.cistern.common.records.Gap;
 import dev.cistern.reader.postgres.connection.ReplicationStream;
 import dev.cistern.reader.postgres.decode.DdlEncoder;
 import dev.cistern.reader.postgres.decode.DescribedRelation;
+import dev.cistern.reader.postgres.decode.LogicalMessages;
 import dev.cistern.reader.postgres.decode.RelationCache;
 import dev.cistern.reader.postgres.decode.RelationDecoder;
 import dev.cistern.reader.postgres.position.Lsn;
@@ -47,6 +48,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     private final WalProgress progress;
     private final DdlTracker tracker;
     private final DdlMarkers markers;
+    private final LogicalMessages messages;
     private final RecordWriter writer = new RecordWriter();
 
     private PostgresPosition position;
@@ -56,7 +58,13 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     private boolean inStreamBlock;
 
     public PostgresTransactionAssembler(
-            Capture capture, RelationCache relations, DdlTracker tracker, WalProgress progress, PostgresPosition from) {
+            Capture capture,
+            RelationCache relations,
+            DdlTracker tracker,
+            WalProgress progress,
+            LogicalMessages messages,
+            PostgresPosition from) {
+        this.messages = messages;
         this.tracker = tracker;
         markers = new DdlMarkers(capture, tracker);
         this.progress = progress;
@@ -137,7 +145,13 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     @Override
     public void oversized(long lsn, ByteReader start, int size) {
         String what = "A message";
-        if ("IUD".indexOf(start.u8()) >= 0) {
+        int type = start.u8();
+        if (type == 'M') {
+            start.skip(9);
+            if (messages.readPrefix(start).isEmpty()) {
+                return;
+            }
+        } else if ("IUD".indexOf(type) >= 0) {
             long subtransaction = inStreamBlock ? start.bigEndian(4) : 0;
             RelationDecoder table = relations.decoderFor((int) start.bigEndian(4));
             if (table == null) {
@@ -178,6 +192,7 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
                 }
             }
             case 'T' -> truncate(lsn, in, subtransaction);
+            case 'M' -> logicalMessage(in);
             case 'B' -> {
                 in.skip(16);
                 enter(xid(in));
@@ -207,6 +222,27 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
             case 'O' -> in.skip(in.remaining());
             default -> throw unreadable("A message has the unknown type " + type);
         }
+    }
+
+    /** A message that is not transactional arrives between transactions, and is stored as one of its own. */
+    private void logicalMessage(ByteReader in) {
+        boolean transactional = in.u8() != 0;
+        long end = in.bigEndian(8);
+        String prefix = messages.readPrefix(in).orElse(null);
+        if (prefix != null && transactional) {
+            requireCurrent().add(messages.encode(prefix, end, in, writer), 0, NO_UNDO_KEY);
+        } else if (prefix != null && end > position.lsn()) {
+            Fields fields = Fields.NONE.with(Field.PREVIOUS_END, position.lsn());
+            position = position.at(end);
+            TransactionInfo info =
+                    new TransactionInfo("message:" + position.text(), System.currentTimeMillis() * 1000, fields);
+            capture.commit(
+                    new Commit(
+                            info, position.text(), records -> records.accept(messages.encode(prefix, end, in, writer))),
+                    position);
+            progress.advance(end);
+        }
+        writer.release();
     }
 
     private void truncate(long lsn, ByteReader in, long subtransaction) {

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 
 /** Derives size and precision from a source column's declared type, since the logical type omits them. */
 public final class SourceTypes {
-    private static final Pattern BOUNDED_TEXT = Pattern.compile("n?(var)?(char|character|char2|graphic)( varying)?");
+    private static final Pattern BOUNDED_TEXT =
+            Pattern.compile("n?(var)?(char|character|char2|graphic)( varying)?|hmac-sha256");
 
     private SourceTypes() {}
 
