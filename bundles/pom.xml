@@ -32,7 +32,9 @@
     <module>reader-oceanbase</module>
     <module>sink-kafka</module>
     <module>sink-jdbc</module>
+    <module>sink-http</module>
     <module>client</module>
+    <module>connect</module>
     <module>login</module>
     <module>http</module>
     <module>shell</module>

@@ -20,6 +20,7 @@
     <module>reader-oceanbase</module>
     <module>sink-kafka</module>
     <module>sink-jdbc</module>
+    <module>sink-http</module>
   </modules>
 
   <dependencies>

@@ -18,6 +18,7 @@
   <modules>
     <module>debezium-peer</module>
     <module>kafka-peer</module>
+    <module>avro-peer</module>
     <module>flink-peer</module>
     <module>suite</module>
   </modules>

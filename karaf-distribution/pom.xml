@@ -92,6 +92,14 @@
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
+      <artifactId>cistern-feature-sink-http</artifactId>
+      <version>${project.version}</version>
+      <classifier>features</classifier>
+      <type>xml</type>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
       <artifactId>cistern-feature-sink-jdbc</artifactId>
       <version>${project.version}</version>
       <classifier>features</classifier>
@@ -162,6 +170,7 @@
             <feature>cistern-reader-oceanbase</feature>
             <feature>cistern-sink-kafka</feature>
             <feature>cistern-sink-jdbc</feature>
+            <feature>cistern-sink-http</feature>
             <feature>cistern-cluster</feature>
             <feature>cistern-client</feature>
           </installedFeatures>

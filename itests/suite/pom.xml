@@ -15,10 +15,36 @@
   </properties>
 
   <dependencies>
-    <!-- The tests run the first five as programs. They are listed so that Maven builds them before the suite. -->
+    <!-- The tests run the first seven as programs. They are listed so that Maven builds them before the suite. -->
     <dependency>
       <groupId>dev.cistern</groupId>
       <artifactId>cistern-debezium-peer</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-connect</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-avro-peer</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -119,6 +145,12 @@
       <groupId>dev.cistern</groupId>
       <artifactId>cistern-client</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>

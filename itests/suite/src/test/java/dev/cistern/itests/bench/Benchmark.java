@@ -34,6 +34,8 @@ public final class Benchmark {
         all.put("index-capture", () -> HistoryBenchmark.capture(report));
         all.put("filtered", () -> FilterBenchmark.run(report));
         all.put("kafka", () -> SinkBenchmark.run(report));
+        all.put("connect", () -> ConnectBenchmark.connectors(report));
+        all.put("webhook", () -> ConnectBenchmark.webhook(report));
         all.put("copy", () -> CopyBenchmark.run(report));
         all.put("compare", () -> CompareBenchmark.run(report));
         all.put("postgres-catalogue", () -> CatalogueBenchmark.run(report));

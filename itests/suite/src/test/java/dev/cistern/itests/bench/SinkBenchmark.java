@@ -157,7 +157,7 @@ final class SinkBenchmark {
     }
 
     /** Computes the digest of the messages' order, ops and keys, to compare with that of {@link Replay}. */
-    private static long digestOf(KafkaBroker kafka, String topic) {
+    static long digestOf(KafkaBroker kafka, String topic) {
         AtomicLong digest = new AtomicLong();
         kafka.read(topic, message -> {
             long id = Api.parse(message.key()).get("id").asLong();

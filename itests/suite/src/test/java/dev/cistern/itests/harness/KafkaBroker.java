@@ -17,6 +17,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
@@ -41,6 +42,7 @@ public final class KafkaBroker implements AutoCloseable {
             transaction.state.log.replication.factor=1
             transaction.state.log.min.isr=1
             transaction.state.log.num.partitions=1
+            transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
             broker.heartbeat.interval.ms=500
             broker.session.timeout.ms=3000
             log.cleaner.dedupe.buffer.size=4000000
@@ -145,6 +147,16 @@ public final class KafkaBroker implements AutoCloseable {
         List<ConsumerRecord<String, String>> records = new ArrayList<>();
         read(topic, records::add);
         return records;
+    }
+
+    public byte[] readFirstValue(String topic) {
+        try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
+                Map.of("bootstrap.servers", address(), "auto.offset.reset", "earliest"),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer())) {
+            consumer.assign(List.of(new TopicPartition(topic, 0)));
+            return consumer.poll(Duration.ofMinutes(1)).iterator().next().value();
+        }
     }
 
     public void read(String topic, Consumer<ConsumerRecord<String, String>> handler) {

@@ -1,8 +1,11 @@
 package dev.cistern.itests.sinks;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.FloatNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Database;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Runs Debezium's engine in a child process, capturing one namespace of a source. The namespace is also the topic
@@ -125,5 +129,37 @@ final class Debezium implements AutoCloseable {
                                 "schema.history.internal", "io.debezium.storage.file.history.FileSchemaHistory",
                                 "schema.history.internal.file.filename", "history"));
         return settings;
+    }
+
+    /** Returns the payload as text, without the fields that the manual lists as different from Debezium's. */
+    static String comparable(JsonNode payload) {
+        if (!payload.has("source")) {
+            return payload.isObject() ? payload.toString() : "null";
+        }
+        ObjectNode copy = payload.deepCopy();
+        ObjectNode source = copy.withObject("/source");
+        Stream.of("ts_ms", "ts_us", "ts_ns")
+                .filter(field -> field.equals("ts_ms") || !copy.has("message"))
+                .forEach(field -> blank(copy, field));
+        blank(source, "version");
+        if (source.get("sequence").isTextual()) {
+            source.put(
+                    "sequence",
+                    Api.parse(source.get("sequence").asText()).get(1).asText());
+        }
+        if (copy.get("op").asText().equals("t") && source.has("pos")) {
+            Stream.of("ts_ms", "ts_us", "ts_ns", "pos", "thread").forEach(field -> blank(source, field));
+        }
+        // Before version 19, Java prints some floats with more digits than they need.
+        copy.findParents("single").stream()
+                .filter(row -> row.get("single").isNumber())
+                .forEach(row -> ((ObjectNode) row)
+                        .set("single", FloatNode.valueOf(row.get("single").floatValue())));
+        return copy.toString();
+    }
+
+    private static void blank(ObjectNode object, String field) {
+        assertThat(object.has(field)).as(field).isTrue();
+        object.putNull(field);
     }
 }

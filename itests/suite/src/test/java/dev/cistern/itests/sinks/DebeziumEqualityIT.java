@@ -3,9 +3,6 @@ package dev.cistern.itests.sinks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.FloatNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Database;
 import dev.cistern.itests.harness.Installation;
@@ -16,7 +13,6 @@ import dev.cistern.itests.harness.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Captures the same changes with Debezium's engine and with Cistern, and checks that the messages are equal. */
@@ -63,10 +59,12 @@ class DebeziumEqualityIT {
                     assertThat(wrapped.get(i).at("/value/schema").toString())
                             .isEqualTo(expected.at("/value/schema").toString());
                 }
-                String payload = comparable(expected.at("/value/payload"));
-                assertThat(comparable(wrapped.get(i).at("/value/payload"))).isEqualTo(payload);
-                assertThat(comparable(plain.get(i).get("value"))).isEqualTo(payload);
-                assertThat(comparable(plain.get(i).get("key"))).isEqualTo(comparable(expected.at("/key/payload")));
+                String payload = Debezium.comparable(expected.at("/value/payload"));
+                assertThat(Debezium.comparable(wrapped.get(i).at("/value/payload")))
+                        .isEqualTo(payload);
+                assertThat(Debezium.comparable(plain.get(i).get("value"))).isEqualTo(payload);
+                assertThat(Debezium.comparable(plain.get(i).get("key")))
+                        .isEqualTo(Debezium.comparable(expected.at("/key/payload")));
             }
         }
     }
@@ -86,35 +84,5 @@ class DebeziumEqualityIT {
         return List.of(
                 message.path("headers").path("__debezium.oldkey"),
                 message.path("headers").path("__debezium.newkey"));
-    }
-
-    /** Returns the payload as text, without the fields that the manual lists as different from Debezium's. */
-    private static String comparable(JsonNode payload) {
-        if (!payload.has("source")) {
-            return payload.isObject() ? payload.toString() : "null";
-        }
-        ObjectNode copy = payload.deepCopy();
-        ObjectNode source = copy.withObject("/source");
-        Stream.of("ts_ms", "ts_us", "ts_ns").forEach(field -> blank(copy, field));
-        blank(source, "version");
-        if (source.get("sequence").isTextual()) {
-            source.put(
-                    "sequence",
-                    Api.parse(source.get("sequence").asText()).get(1).asText());
-        }
-        if (copy.get("op").asText().equals("t") && source.has("pos")) {
-            Stream.of("ts_ms", "ts_us", "ts_ns", "pos", "thread").forEach(field -> blank(source, field));
-        }
-        // Before version 19, Java prints some floats with more digits than they need.
-        copy.findParents("single").stream()
-                .filter(row -> row.get("single").isNumber())
-                .forEach(row -> ((ObjectNode) row)
-                        .set("single", FloatNode.valueOf(row.get("single").floatValue())));
-        return copy.toString();
-    }
-
-    private static void blank(ObjectNode object, String field) {
-        assertThat(object.has(field)).as(field).isTrue();
-        object.putNull(field);
     }
 }
