@@ -65,7 +65,7 @@ public final class CisternSourceConnector extends SourceConnector {
         return ConnectorTransactionBoundaries.SUPPORTED;
     }
 
-    /** Refuses an offset that the store's log does not have, and moves the connector's consumer to any other. */
+    /** Refuses an offset that the store's log does not have, and moves the connector's consumer to any other, or after a reset to {@code from}. */
     @Override
     public boolean alterOffsets(Map<String, String> given, Map<Map<String, ?>, @Nullable Map<String, ?>> offsets) {
         ConnectorSettings settings = new ConnectorSettings(given);
@@ -78,11 +78,10 @@ public final class CisternSourceConnector extends SourceConnector {
         });
         Map<String, ?> offset = offsets.get(partition);
         try {
-            if (offset != null) {
-                session.openAt(SourcePosition.of(offset)).close();
-                session.hold(SourcePosition.of(offset));
-            }
-            return true;
+            SourcePosition position = offset == null ? session.configuredStart() : SourcePosition.of(offset);
+session.openAt(position).close();
+session.hold(position);
+return true;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ConnectException(e);

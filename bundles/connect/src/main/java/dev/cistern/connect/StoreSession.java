@@ -25,28 +25,31 @@ final class StoreSession {
         this.settings = settings;
     }
 
-    /**
-     * Decides where a connector without an offset begins. Its consumer may have an offset, from a run that committed no record.
-     * The log before the kept rows is skipped only if they hold all of the connector's tables.
-     */
-    SourcePosition findStart() throws InterruptedException {
-        if (!settings.startsAtEarliest()) {
-            return resolve(settings.withStart(builder()), false);
-        }
-        try (KeptRows rows = (settings.includesAllTables() ? builder().include("*.*") : builder())
-                .openRows(LineParser.FORMAT, Map.of())) {
-            return resolve(builder().logId(rows.logId()).from(rows.nextOffset()), true);
-        } catch (ClientException e) {
-            if (e.status() != CONFLICT) {
-                throw e;
-            }
-        }
-        // This request fails while a kept table is incomplete, and the search then starts again.
-        builder().openRows(LineParser.FORMAT, PARTIAL).close();
-        return positionOf(builder(), true);
-    }
+    /** Decides where a connector without an offset begins. Its consumer may have an offset, from a run that committed no record. */
+SourcePosition findStart() throws InterruptedException {
+  SourcePosition configured = configuredStart();
+  try {
+    return positionOf(at(configured).consumer(settings.consumer()), configured.needsRows());
+  } catch (ClientException e) {
+    if (e.status() != GONE) { throw e; }
+    return configured;
+  }
+}
 
-    /** Opens the log. If retention has removed the position, the consumer's offset tells whether the connector missed anything. */
+/** Resolves {@code from}. The log before the kept rows is skipped only if they hold all of the connector's tables. */
+SourcePosition configuredStart() throws InterruptedException {
+  if (!settings.startsAtEarliest()) { return positionOf(settings.withStart(builder()), false); }
+  try (KeptRows rows = (settings.includesAllTables() ? builder().include("*.*") : builder()).openRows(LineParser.FORMAT, Map.of())) {
+    return new SourcePosition(rows.logId(), rows.nextOffset(), 0, true);
+  } catch (ClientException e) {
+    if (e.status() != CONFLICT) { throw e; }
+  }
+  // This request fails while a kept table is incomplete, and the search then starts again.
+  builder().openRows(LineParser.FORMAT, PARTIAL).close();
+  return positionOf(builder(), true);
+}
+
+/** Opens the log. If retention has removed the position, the consumer's offset tells whether the connector missed anything. */
     MessageSubscription openLog(SourcePosition position) throws InterruptedException {
         try {
             return openAt(position);
@@ -55,9 +58,7 @@ final class StoreSession {
                 throw removed;
             }
             try {
-                return builder()
-                        .logId(position.logId())
-                        .from(position.offset())
+                return at(position)
                         .consumer(settings.consumer())
                         .openMessages(LineParser.FORMAT);
             } catch (ClientException e) {
@@ -67,7 +68,7 @@ final class StoreSession {
     }
 
     MessageSubscription openAt(SourcePosition position) throws InterruptedException {
-        return builder().logId(position.logId()).from(position.offset()).openMessages(LineParser.FORMAT);
+        return at(position).openMessages(LineParser.FORMAT);
     }
 
     /** Opens the kept rows as they were at a position. Empty if the store cannot go back to it. */
@@ -102,19 +103,9 @@ final class StoreSession {
         builder().consumer(settings.consumer()).giveUpAfter(COMMIT_TIMEOUT).commit(position.logId(), position.offset());
     }
 
-    private SourcePosition resolve(Subscription.Builder start, boolean needsRows) throws InterruptedException {
-        SourcePosition configured = positionOf(start, needsRows);
-        try {
-            return positionOf(start.consumer(settings.consumer()), needsRows);
-        } catch (ClientException e) {
-            if (e.status() != GONE) {
-                throw e;
-            }
-            return configured;
-        }
-    }
+    private Subscription.Builder at(SourcePosition position) { return builder().logId(position.logId()).from(position.offset()); }
 
-    private static SourcePosition positionOf(Subscription.Builder start, boolean needsRows)
+private static SourcePosition positionOf(Subscription.Builder start, boolean needsRows)
             throws InterruptedException {
         try (MessageSubscription log = start.openMessages(LineParser.FORMAT)) {
             return new SourcePosition(log.logId(), log.position(), 0, needsRows);

@@ -85,7 +85,7 @@ final class InitialLoad implements AutoCloseable {
         this.matchers = matchers;
         SinkConfig config = dependencies.config();
         rules = config.rules();
-        String destination = dependencies.provider().destination(config.target());
+        String destination = destination();
         boolean fromEarliest = config.from().equalsIgnoreCase("earliest");
         Optional<SinkCoverage> stored = isNew ? Optional.empty() : files.readCoverage();
         coverage = stored.orElse(
@@ -106,9 +106,7 @@ final class InitialLoad implements AutoCloseable {
     void startOver() {
         inSnapshot.clear();
         seenWhole.clear();
-        String destination =
-                dependencies.provider().destination(dependencies.config().target());
-        save(coverage.withNoTable().following(destination, rules));
+        save(coverage.withNoTable().following(destination(), rules));
     }
 
     /**
@@ -341,7 +339,12 @@ final class InitialLoad implements AutoCloseable {
                         : null);
     }
 
-    private boolean keepsAll() {
+    /** A change of the excluded columns counts as a new destination, because the target's rows then have other columns. */
+private String destination() {
+  return dependencies.provider().destination(dependencies.config().target()) + dependencies.config().excludedColumns();
+}
+
+private boolean keepsAll() {
         return store.config()
                 .filter(config -> KeepPolicy.keepsAll(config.keep(), dependencies.log()))
                 .isPresent();
