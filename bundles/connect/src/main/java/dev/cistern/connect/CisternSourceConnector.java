@@ -79,9 +79,9 @@ public final class CisternSourceConnector extends SourceConnector {
         Map<String, ?> offset = offsets.get(partition);
         try {
             SourcePosition position = offset == null ? session.configuredStart() : SourcePosition.of(offset);
-session.openAt(position).close();
-session.hold(position);
-return true;
+            session.openAt(position).close();
+            session.hold(position);
+            return true;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ConnectException(e);

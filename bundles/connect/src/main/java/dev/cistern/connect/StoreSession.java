@@ -26,30 +26,37 @@ final class StoreSession {
     }
 
     /** Decides where a connector without an offset begins. Its consumer may have an offset, from a run that committed no record. */
-SourcePosition findStart() throws InterruptedException {
-  SourcePosition configured = configuredStart();
-  try {
-    return positionOf(at(configured).consumer(settings.consumer()), configured.needsRows());
-  } catch (ClientException e) {
-    if (e.status() != GONE) { throw e; }
-    return configured;
-  }
-}
+    SourcePosition findStart() throws InterruptedException {
+        SourcePosition configured = configuredStart();
+        try {
+            return positionOf(at(configured).consumer(settings.consumer()), configured.needsRows());
+        } catch (ClientException e) {
+            if (e.status() != GONE) {
+                throw e;
+            }
+            return configured;
+        }
+    }
 
-/** Resolves {@code from}. The log before the kept rows is skipped only if they hold all of the connector's tables. */
-SourcePosition configuredStart() throws InterruptedException {
-  if (!settings.startsAtEarliest()) { return positionOf(settings.withStart(builder()), false); }
-  try (KeptRows rows = (settings.includesAllTables() ? builder().include("*.*") : builder()).openRows(LineParser.FORMAT, Map.of())) {
-    return new SourcePosition(rows.logId(), rows.nextOffset(), 0, true);
-  } catch (ClientException e) {
-    if (e.status() != CONFLICT) { throw e; }
-  }
-  // This request fails while a kept table is incomplete, and the search then starts again.
-  builder().openRows(LineParser.FORMAT, PARTIAL).close();
-  return positionOf(builder(), true);
-}
+    /** Resolves {@code from}. The log before the kept rows is skipped only if they hold all of the connector's tables. */
+    SourcePosition configuredStart() throws InterruptedException {
+        if (!settings.startsAtEarliest()) {
+            return positionOf(settings.withStart(builder()), false);
+        }
+        try (KeptRows rows = (settings.includesAllTables() ? builder().include("*.*") : builder())
+                .openRows(LineParser.FORMAT, Map.of())) {
+            return new SourcePosition(rows.logId(), rows.nextOffset(), 0, true);
+        } catch (ClientException e) {
+            if (e.status() != CONFLICT) {
+                throw e;
+            }
+        }
+        // This request fails while a kept table is incomplete, and the search then starts again.
+        builder().openRows(LineParser.FORMAT, PARTIAL).close();
+        return positionOf(builder(), true);
+    }
 
-/** Opens the log. If retention has removed the position, the consumer's offset tells whether the connector missed anything. */
+    /** Opens the log. If retention has removed the position, the consumer's offset tells whether the connector missed anything. */
     MessageSubscription openLog(SourcePosition position) throws InterruptedException {
         try {
             return openAt(position);
@@ -58,9 +65,7 @@ SourcePosition configuredStart() throws InterruptedException {
                 throw removed;
             }
             try {
-                return at(position)
-                        .consumer(settings.consumer())
-                        .openMessages(LineParser.FORMAT);
+                return at(position).consumer(settings.consumer()).openMessages(LineParser.FORMAT);
             } catch (ClientException e) {
                 throw e.status() == GONE || e.status() == NOT_FOUND ? removed : e;
             }
@@ -103,9 +108,11 @@ SourcePosition configuredStart() throws InterruptedException {
         builder().consumer(settings.consumer()).giveUpAfter(COMMIT_TIMEOUT).commit(position.logId(), position.offset());
     }
 
-    private Subscription.Builder at(SourcePosition position) { return builder().logId(position.logId()).from(position.offset()); }
+    private Subscription.Builder at(SourcePosition position) {
+        return builder().logId(position.logId()).from(position.offset());
+    }
 
-private static SourcePosition positionOf(Subscription.Builder start, boolean needsRows)
+    private static SourcePosition positionOf(Subscription.Builder start, boolean needsRows)
             throws InterruptedException {
         try (MessageSubscription log = start.openMessages(LineParser.FORMAT)) {
             return new SourcePosition(log.logId(), log.position(), 0, needsRows);

@@ -154,6 +154,7 @@ final class Division {
         // answer.
         return deadline.await(read)
                 && read.join().isSuccess()
+                && failure().isEmpty()
                 && (!division.getInfo().isLeader() || hasLease());
     }
 

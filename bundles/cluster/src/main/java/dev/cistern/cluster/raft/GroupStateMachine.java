@@ -114,7 +114,7 @@ final class GroupStateMachine extends BaseStateMachine {
     public synchronized CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
         ByteString data = entry.getStateMachineLogEntry().getLogData();
-        String refusal = apply(TermIndex.valueOf(entry), data.size(), () -> {
+        Optional<String> refusal = apply(TermIndex.valueOf(entry), data.size(), () -> {
             Entry part = Entry.decode(data);
             if (part.term() != 0 && part.term() != entry.getTerm()) {
                 return STALE_TERM;
@@ -125,7 +125,8 @@ final class GroupStateMachine extends BaseStateMachine {
                     .map(change -> state.apply(entry.getIndex(), change))
                     .orElse("");
         });
-        return CompletableFuture.completedFuture(Message.valueOf(refusal));
+        return refusal.map(text -> CompletableFuture.completedFuture(Message.valueOf(text)))
+                .orElseGet(() -> CompletableFuture.failedFuture(requireNonNull(failure)));
     }
 
     @Override
@@ -141,13 +142,13 @@ final class GroupStateMachine extends BaseStateMachine {
 
     @Override
     public synchronized long takeSnapshot() {
-        Optional<TermIndex> cut = installing || failure != null ? Optional.empty() : compaction.takeCut(oldestNeeded);
-        cut.ifPresent(entry -> failing(() -> {
-            state.flush();
-            store(new Snapshot(entry.getTerm(), entry.getIndex(), state.appliedIndex(), false));
-            return true;
-        }));
-        return cut.map(TermIndex::getIndex).orElse(RaftLog.INVALID_LOG_INDEX);
+        Optional<TermIndex> cut = installing ? Optional.empty() : compaction.takeCut(oldestNeeded);
+        return cut.flatMap(entry -> unlessFailed(() -> {
+                    state.flush();
+                    store(new Snapshot(entry.getTerm(), entry.getIndex(), state.appliedIndex(), false));
+                    return entry.getIndex();
+                }))
+                .orElse(RaftLog.INVALID_LOG_INDEX);
     }
 
     @Override
@@ -158,8 +159,9 @@ final class GroupStateMachine extends BaseStateMachine {
         LOG.info("{}: fetching a snapshot from the member {}", download.label(), leader.name());
         CompletableFuture<TermIndex> installed = new CompletableFuture<>();
         installing = true;
-        boolean started = download.startIfIdle(() -> installed.complete(failing(
-                () -> transfers.download(leader, service -> service.exportState(group, state.end()), this::install))));
+        boolean started = download.startIfIdle(() -> unlessFailed(() ->
+                        transfers.download(leader, service -> service.exportState(group, state.end()), this::install))
+                .ifPresent(installed::complete));
         if (!started) {
             fail(CisternException.retry("A snapshot is already being fetched", "Cistern starts again"));
         }
@@ -220,24 +222,25 @@ final class GroupStateMachine extends BaseStateMachine {
         }
     }
 
-    private String apply(TermIndex entry, int size, Supplier<String> change) {
+    /** Returns the refusal, which is empty text for a change that was made; nothing once the machine has failed. */
+    private Optional<String> apply(TermIndex entry, int size, Supplier<String> change) {
         Snapshot latest = snapshot;
         if (latest != null && entry.getIndex() <= latest.index()) {
-            return "";
+            return Optional.of("");
         }
-        String refusal = failing(() -> {
+        return unlessFailed(() -> {
             if (entry.getTerm() != term) {
                 term = entry.getTerm();
                 reassembly.clear();
                 state.changeLeader();
             }
-            return change.get();
+            String refusal = change.get();
+            boolean isBoundary = reassembly.isEmpty() && !state.isUnfinished();
+            boundary = isBoundary ? entry : boundary;
+            compaction.add(entry, size, isBoundary);
+            markApplied(entry);
+            return refusal;
         });
-        boolean isBoundary = reassembly.isEmpty() && !state.isUnfinished();
-        boundary = isBoundary ? entry : boundary;
-        compaction.add(entry, size, isBoundary);
-        markApplied(entry);
-        return refusal;
     }
 
     private synchronized TermIndex install(MemberService.Export export, Path folder) {
@@ -266,13 +269,16 @@ final class GroupStateMachine extends BaseStateMachine {
                         waiter.getValue().complete(true) || waiter.getValue().isDone());
     }
 
-    /** Records a failure before Ratis sees it, since Ratis only logs it and closes the group. */
-    private <T> T failing(Supplier<T> work) {
+    /**
+     * Records a failure, and does no work after one. Ratis must never see an exception: if its thread that applies entries fails while
+     * the group is being closed, that thread spins, and the closing never ends.
+     */
+    private <T> Optional<T> unlessFailed(Supplier<T> work) {
         try {
-            return work.get();
+            return failure == null ? Optional.of(work.get()) : Optional.empty();
         } catch (RuntimeException | Error e) {
             fail(CisternException.of(e));
-            throw e;
+            return Optional.empty();
         }
     }
 }

@@ -340,11 +340,12 @@ final class InitialLoad implements AutoCloseable {
     }
 
     /** A change of the excluded columns counts as a new destination, because the target's rows then have other columns. */
-private String destination() {
-  return dependencies.provider().destination(dependencies.config().target()) + dependencies.config().excludedColumns();
-}
+    private String destination() {
+        return dependencies.provider().destination(dependencies.config().target())
+                + dependencies.config().excludedColumns();
+    }
 
-private boolean keepsAll() {
+    private boolean keepsAll() {
         return store.config()
                 .filter(config -> KeepPolicy.keepsAll(config.keep(), dependencies.log()))
                 .isPresent();

@@ -146,10 +146,11 @@ class MaskingIT {
         assertCopyComparesEqual();
 
         sink.send("PATCH", "", Map.of("exclude.columns", table + ".note")).ok();
-awaitCopy(source, "id, mail", List.of("1", "private1"), List.of("2", "private3"));
-assertThat(source.query("SELECT * FROM " + copy + ".people")).allSatisfy(row -> assertThat(row).doesNotContain("a", "c"));
+        awaitCopy(source, "id, mail", List.of("1", "private1"), List.of("2", "private3"));
+        assertThat(source.query("SELECT * FROM " + copy + ".people"))
+                .allSatisfy(row -> assertThat(row).doesNotContain("a", "c"));
 
-sink.send("PATCH", "", Map.of("exclude.columns", table + ".mial")).ok();
+        sink.send("PATCH", "", Map.of("exclude.columns", table + ".mial")).ok();
         source.execute("UPDATE " + table + " SET note = 'd'");
         assertThat(sink.awaitState("FAILED")).contains("Did you mean " + table + ".mail?");
     }

@@ -33,7 +33,16 @@ final class ClusterTorture {
     static void run(Map<ClusterFault, Integer> counts, long seed) throws Exception {
         List<ClusterFault> faults = FaultSchedule.of(counts, ClusterFault.FULL_DISK::equals, seed);
         try (ClusterEnvironment environment = new ClusterEnvironment("members", seed, home -> {})) {
-            injectAll(environment, faults, seed);
+            try {
+                injectAll(environment, faults, seed);
+            } catch (RuntimeException | AssertionError e) {
+                // Each member prints its threads into data/log/karaf.out, which shows where one is stuck.
+                environment.cluster.members().stream()
+                        .filter(node -> node.cistern().process().isAlive())
+                        .forEach(node -> node.signal("QUIT"));
+                Await.pause(Duration.ofSeconds(1));
+                throw e;
+            }
         }
     }
 

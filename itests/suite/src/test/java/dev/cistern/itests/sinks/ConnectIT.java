@@ -1,6 +1,5 @@
 package dev.cistern.itests.sinks;
 
-import java.util.function.IntFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -28,6 +27,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.generic.GenericDatumReader;
@@ -309,29 +309,49 @@ class ConnectIT {
     }
 
     @Test
-void theConnectorFollowsItsOffsetWhenThatIsMovedOrDeleted() {
-  createStore(Map.of(), "CREATE TABLE t (id INT PRIMARY KEY)");
-  execute("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)");
-  String topic = name + "." + name + ".t";
-  worker.put(name, connector).ok();
-  await(topic, 2);
-  Await.until("the consumer", () -> store.get("/consumers/connect-" + name).json().path("offset").asInt() == 6);
-  IntFunction<Object> offset = next -> Map.of("offsets", List.of(Map.of("partition", Map.of("store", name), "offset", Map.of("logId", store.status().get("logId").asText(), "offset", next))));
+    void theConnectorFollowsItsOffsetWhenThatIsMovedOrDeleted() {
+        createStore(Map.of(), "CREATE TABLE t (id INT PRIMARY KEY)");
+        execute("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)");
+        String topic = name + "." + name + ".t";
+        worker.put(name, connector).ok();
+        await(topic, 2);
+        Await.until(
+                "the consumer",
+                () -> store.get("/consumers/connect-" + name)
+                                .json()
+                                .path("offset")
+                                .asInt()
+                        == 6);
+        IntFunction<Object> offset = next -> Map.of(
+                "offsets",
+                List.of(Map.of(
+                        "partition",
+                        Map.of("store", name),
+                        "offset",
+                        Map.of("logId", store.status().get("logId").asText(), "offset", next))));
 
-  worker.send("PUT", name + "/stop", null).ok();
-  Await.value("the refusal", () -> worker.send("PATCH", name + "/offsets", offset.apply(99)).body(), body -> body.contains("99"));
-  worker.send("PATCH", name + "/offsets", offset.apply(3)).ok();
-  worker.send("PUT", name + "/resume", null).ok();
-  await(topic, 3);
+        worker.send("PUT", name + "/stop", null).ok();
+        Await.value(
+                "the refusal",
+                () -> worker.send("PATCH", name + "/offsets", offset.apply(99)).body(),
+                body -> body.contains("99"));
+        worker.send("PATCH", name + "/offsets", offset.apply(3)).ok();
+        worker.send("PUT", name + "/resume", null).ok();
+        await(topic, 3);
 
-  worker.send("PUT", name + "/stop", null).ok();
-  Await.value("the reset", () -> worker.send("DELETE", name + "/offsets", null).status(), status -> status == 200);
-  worker.send("PUT", name + "/resume", null).ok();
+        worker.send("PUT", name + "/stop", null).ok();
+        Await.value(
+                "the reset",
+                () -> worker.send("DELETE", name + "/offsets", null).status(),
+                status -> status == 200);
+        worker.send("PUT", name + "/resume", null).ok();
 
-  assertThat(await(topic, 5)).extracting(record -> Api.parse(record.key()).at("/payload/id").asInt()).containsExactly(1, 2, 2, 1, 2);
-}
+        assertThat(await(topic, 5))
+                .extracting(record -> Api.parse(record.key()).at("/payload/id").asInt())
+                .containsExactly(1, 2, 2, 1, 2);
+    }
 
-private void createStore(Map<String, String> more, String... statements) {
+    private void createStore(Map<String, String> more, String... statements) {
         MYSQL.recreate(name);
         Replica.createMarkerTable(MYSQL, name);
         execute(statements);
